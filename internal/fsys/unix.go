@@ -1,0 +1,55 @@
+//go:build unix
+
+package fsys
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+func openNameless(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(path); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err == nil {
+		err = errors.Join(dir.Sync(), dir.Close())
+	}
+	// A folder may be writable yet not readable, and some file systems cannot sync one.
+	if errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+// TryLock takes a lock that ends with the file or the process, and is false if another run has it.
+// A file system without locks grants it.
+func (f *File) TryLock() bool {
+	return !errors.Is(syscall.Flock(int(f.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// WhileLocked renames or removes the locked file before letting go of it, so that no other run gets in between.
+func (f *File) WhileLocked(change func() error) error {
+	defer f.Drop()
+	return change()
+}
+
+// IsClosedPipe reports whether err says that the reader has gone.
+func IsClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
+
+// Resemble gives the file the permissions and, as far as this user may, the owner of another.
+func (f *File) Resemble(other os.FileInfo) {
+	if stat, ok := other.Sys().(*syscall.Stat_t); ok && f.file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
+		_ = f.file.Chown(-1, int(stat.Gid))
+	}
+	_ = f.file.Chmod(other.Mode().Perm()) // Some file systems have no permissions.
+}

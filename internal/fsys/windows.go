@@ -1,0 +1,40 @@
+//go:build windows
+
+package fsys
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+func openNameless(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
+}
+
+// Windows cannot sync a folder; NTFS journals renames by itself.
+func syncDir(string) error { return nil }
+
+// TryLock takes a lock that ends with the file or the process, and is false if another run has it.
+// A file system without locks grants it.
+func (f *File) TryLock() bool {
+	farPastTheEnd := windows.Overlapped{OffsetHigh: 1 << 30}
+	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
+	err := windows.LockFileEx(windows.Handle(f.file.Fd()), flags, 0, 1, 0, &farPastTheEnd)
+	return !errors.Is(err, windows.ERROR_LOCK_VIOLATION)
+}
+
+// WhileLocked renames or removes the locked file. Windows allows that only once it is closed.
+func (f *File) WhileLocked(change func() error) error {
+	f.Drop()
+	return change()
+}
+
+// IsClosedPipe reports whether err says that the reader has gone.
+func IsClosedPipe(err error) bool {
+	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)
+}
+
+// Resemble leaves the file with the permissions of its folder, as Windows does.
+func (f *File) Resemble(os.FileInfo) {}

@@ -1,0 +1,96 @@
+// Package manifest is the list of chunks that stands in an output folder.
+package manifest
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/fsys"
+)
+
+// The files that tsthin keeps in a folder beside the data.
+const (
+	Name        = "_manifest.json"
+	IndexName   = "_index.json"
+	JournalName = ".tsthin-journal"
+)
+
+// Version is the version of the format that is written.
+const Version = 1
+
+// Manifest is the content of a manifest or a journal.
+type Manifest struct {
+	Version int    `json:"version"`
+	Rows    int64  `json:"rows"`
+	Files   []File `json:"files"`
+}
+
+// File is one chunk. Its path is relative to the folder, with forward slashes.
+type File struct {
+	Path   string `json:"path"`
+	Rows   int64  `json:"rows"`
+	Bytes  int64  `json:"bytes"`
+	SHA256 string `json:"sha256"`
+}
+
+// Read returns nil if there is no file at path, and a data error if it is no manifest.
+func Read(files fsys.FS, path string) (*Manifest, error) {
+	data, err := files.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var m Manifest
+	if err := json.Unmarshal(data, &m); err != nil || m.Version < 1 {
+		return nil, fault.Data(path + " is not a manifest that tsthin wrote")
+	}
+	if m.Version > Version {
+		return nil, fault.Data(fmt.Sprintf("%s has format version %d, which needs a later tsthin", path, m.Version))
+	}
+	for _, file := range m.Files {
+		if !filepath.IsLocal(filepath.FromSlash(file.Path)) {
+			return nil, fault.Data(fmt.Sprintf("%s names %s, which is outside its folder", path, fault.Quote(file.Path)))
+		}
+	}
+	return &m, nil
+}
+
+// Encode returns the manifest as it is stored.
+func (m *Manifest) Encode() []byte {
+	if m.Files == nil {
+		m.Files = []File{}
+	}
+	data, _ := json.MarshalIndent(m, "", "  ") // Strings and integers cannot fail.
+	return append(data, '\n')
+}
+
+// Mismatch says how the chunk in dir differs from its entry, or returns "".
+func (f File) Mismatch(files fsys.FS, dir string) (string, error) {
+	file, err := files.Open(filepath.Join(dir, filepath.FromSlash(f.Path)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "is missing", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	defer file.Drop()
+	hash := sha256.New()
+	switch size, err := io.Copy(hash, file); {
+	case err != nil:
+		return "", err
+	case size != f.Bytes:
+		return fmt.Sprintf("has %d bytes, not %d", size, f.Bytes), nil
+	case hex.EncodeToString(hash.Sum(nil)) != f.SHA256:
+		return "has another checksum", nil
+	}
+	return "", nil
+}

@@ -1,0 +1,207 @@
+package number
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"unsafe"
+)
+
+// decimal is a plain number taken apart. Its slices point into the text.
+type decimal struct {
+	negative        bool
+	whole, fraction []byte
+	exponent        int
+	integer         bool // spelled with neither a point nor an exponent
+}
+
+// hugeExponent is far past float64's range, yet safe to add a cell's length to.
+const hugeExponent = 1 << 28
+
+func isDigit(b byte) bool { return b-'0' <= 9 }
+
+func leadingDigits(text []byte) (digits, rest []byte) {
+	n := 0
+	for n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return text[:n], text[n:]
+}
+
+func cutSign(text []byte) (negative bool, rest []byte) {
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		return text[0] == '-', text[1:]
+	}
+	return false, text
+}
+
+func (d *decimal) read(text []byte) bool {
+	d.negative, text = cutSign(text)
+	d.whole, text = leadingDigits(text)
+	d.integer = len(text) == 0
+	if len(text) > 0 && text[0] == '.' {
+		d.fraction, text = leadingDigits(text[1:])
+	}
+	if len(d.whole)+len(d.fraction) == 0 {
+		return false
+	}
+	if len(text) == 0 {
+		return true
+	}
+	if text[0]|0x20 != 'e' {
+		return false
+	}
+	below, text := cutSign(text[1:])
+	digits, text := leadingDigits(text)
+	for _, b := range digits {
+		d.exponent = min(d.exponent*10+int(b-'0'), hugeExponent)
+	}
+	if below {
+		d.exponent = -d.exponent
+	}
+	return len(digits) > 0 && len(text) == 0
+}
+
+// digit returns the i-th digit, counting from the first one written, and zero beyond both ends.
+func (d *decimal) digit(i int) uint64 {
+	switch {
+	case i < 0 || i >= len(d.whole)+len(d.fraction):
+		return 0
+	case i < len(d.whole):
+		return uint64(d.whole[i] - '0')
+	}
+	return uint64(d.fraction[i-len(d.whole)] - '0')
+}
+
+// significant returns the range of digits between the leading and the trailing zeros.
+func (d *decimal) significant() (from, to int) {
+	to = len(d.whole) + len(d.fraction)
+	for from < to && d.digit(from) == 0 {
+		from++
+	}
+	for from < to && d.digit(to-1) == 0 {
+		to--
+	}
+	return from, to
+}
+
+// point returns the index of the first digit after the decimal point.
+func (d *decimal) point() int { return len(d.whole) + d.exponent }
+
+var powersOfTen = [...]float64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
+	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+}
+
+// Parse reads a number without separators. An integer that fits int64 or
+// uint64 is exact, and anything else is the nearest float64.
+func Parse(text []byte) (Number, bool) {
+	var d decimal
+	if !d.read(text) {
+		near, ok := parseWord(text)
+		return Number{Near: near}, ok
+	}
+	n, ok := d.exactly()
+	if !ok {
+		// The syntax is checked, and out of range rightly gives an infinity.
+		near, _ := strconv.ParseFloat(unsafe.String(&text[0], len(text)), 64)
+		return Number{Near: near}, true
+	}
+	if d.negative {
+		n = n.Negated()
+	}
+	return n, true
+}
+
+// exactly returns the size of d where at most one rounding step leads to it.
+func (d *decimal) exactly() (Number, bool) {
+	if len(d.whole)+len(d.fraction) > 19 {
+		if !d.integer || d.negative {
+			return Number{}, false
+		}
+		u, err := strconv.ParseUint(string(d.whole), 10, 64)
+		return FromUint(u), err == nil
+	}
+	var digits uint64
+	for _, b := range d.whole {
+		digits = digits*10 + uint64(b-'0')
+	}
+	if d.integer {
+		return FromUint(digits), !d.negative || digits <= 1<<63
+	}
+	for _, b := range d.fraction {
+		digits = digits*10 + uint64(b-'0')
+	}
+	power := d.exponent - len(d.fraction)
+	switch {
+	case digits > ExactFloats || power >= len(powersOfTen) || -power >= len(powersOfTen):
+		return Number{}, false
+	case power < 0:
+		return Number{Near: float64(digits) / powersOfTen[-power]}, true
+	}
+	return Number{Near: float64(digits) * powersOfTen[power]}, true
+}
+
+func parseWord(text []byte) (float64, bool) {
+	negative, word := cutSign(text)
+	switch {
+	case bytes.EqualFold(word, []byte("nan")):
+		return math.NaN(), true
+	case !bytes.EqualFold(word, []byte("inf")) && !bytes.EqualFold(word, []byte("infinity")):
+		return 0, false
+	case negative:
+		return math.Inf(-1), true
+	}
+	return math.Inf(1), true
+}
+
+// IsWord reports whether text spells NaN or an infinity.
+func IsWord(text []byte) bool {
+	_, ok := parseWord(text)
+	return ok
+}
+
+// IsInteger reports whether text is digits alone, after an optional sign.
+func IsInteger(text []byte) bool {
+	_, text = cutSign(text)
+	digits, rest := leadingDigits(text)
+	return len(digits) > 0 && len(rest) == 0
+}
+
+// LooksLikeIdentifier reports digits that a number would not keep: a needless leading zero, or more than 64 bits.
+func LooksLikeIdentifier(text []byte) bool {
+	if digits, rest := leadingDigits(text); len(digits) < 2 || len(rest) > 0 {
+		return false
+	}
+	if text[0] == '0' || len(text) < 20 {
+		return text[0] == '0'
+	}
+	_, err := strconv.ParseUint(string(text), 10, 64)
+	return err != nil
+}
+
+// AppendJSON rewrites a plain number in JSON's stricter syntax, losing no digit that counts.
+// It fails for NaN and the infinities.
+func AppendJSON(dst, text []byte) ([]byte, bool) {
+	var d decimal
+	if !d.read(text) {
+		return dst, false
+	}
+	if d.negative {
+		dst = append(dst, '-')
+	}
+	whole := bytes.TrimLeft(d.whole, "0")
+	if len(whole) == 0 {
+		dst = append(dst, '0')
+	}
+	dst = append(dst, whole...)
+	if len(d.fraction) > 0 {
+		dst = append(append(dst, '.'), d.fraction...)
+	}
+	for i := len(text) - 1; i > 0 && !d.integer && text[i] != '.'; i-- {
+		if text[i]|0x20 == 'e' {
+			return append(dst, text[i:]...), true
+		}
+	}
+	return dst, true
+}

@@ -1,0 +1,154 @@
+// Package parquetrow is the form in which Parquet rows travel from reader to writer.
+//
+// A record holds each leaf column in turn. A leaf outside any list is one
+// entry; a leaf inside one is a uvarint count and then as many entries, each
+// after its repetition level. An entry is a definition level and, if that is
+// the leaf's highest, the value in PLAIN encoding (a boolean takes a byte).
+package parquetrow
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// KeyValue is an item of a file's metadata.
+type KeyValue = format.KeyValue
+
+// Node is a field of a schema.
+type Node struct {
+	Element   format.SchemaElement
+	Children  []*Node
+	Path      []string
+	LeafCount int
+	// The highest definition and repetition levels at this node.
+	Definition, Repetition byte
+}
+
+const deepestNesting = 250
+
+var errSchema = errors.New("its schema is not a tree")
+
+// Tree links the elements of a file's schema, and returns the root.
+func Tree(elements []format.SchemaElement) (*Node, error) {
+	if len(elements) == 0 {
+		return nil, errSchema
+	}
+	root := &Node{Element: elements[0]}
+	rest, err := root.adopt(elements[1:])
+	if err == nil && len(rest) > 0 {
+		err = errSchema
+	}
+	return root, err
+}
+
+func (n *Node) adopt(elements []format.SchemaElement) (rest []format.SchemaElement, err error) {
+	for range n.Element.NumChildren.V {
+		if len(elements) == 0 || len(n.Path) > deepestNesting {
+			return nil, errSchema
+		}
+		child := &Node{Element: elements[0], Definition: n.Definition, Repetition: n.Repetition}
+		child.Path = append(slices.Clone(n.Path), child.Element.Name)
+		if child.Element.RepetitionType.V != format.Required {
+			child.Definition++
+		}
+		if child.IsRepeated() {
+			child.Repetition++
+		}
+		if elements, err = child.adopt(elements[1:]); err != nil {
+			return nil, err
+		}
+		if child.IsLeaf() && (!child.Element.Type.Valid || child.Width() < 0) {
+			return nil, errSchema
+		}
+		child.LeafCount = max(child.LeafCount, 1)
+		n.Children, n.LeafCount = append(n.Children, child), n.LeafCount+child.LeafCount
+	}
+	return elements, nil
+}
+
+// IsLeaf reports whether the node holds values.
+func (n *Node) IsLeaf() bool { return len(n.Children) == 0 }
+
+// IsRepeated reports whether the node itself repeats.
+func (n *Node) IsRepeated() bool { return n.Element.RepetitionType.V == format.Repeated }
+
+// IsOptional reports whether the node may be null.
+func (n *Node) IsOptional() bool { return n.Element.RepetitionType.V == format.Optional }
+
+// IsCollection reports whether the node is marked as a list or a map.
+func (n *Node) IsCollection() bool {
+	converted, ok := n.Element.ConvertedType.Get()
+	switch n.Element.LogicalType.Value.(type) {
+	case *format.ListType, *format.MapType:
+		return true
+	}
+	return ok && (converted == deprecated.List || converted == deprecated.Map || converted == deprecated.MapKeyValue)
+}
+
+// Leaves lists the leaves at or below the node.
+func (n *Node) Leaves() []*Node {
+	if n.IsLeaf() {
+		return []*Node{n}
+	}
+	var leaves []*Node
+	for _, child := range n.Children {
+		leaves = append(leaves, child.Leaves()...)
+	}
+	return leaves
+}
+
+// Columns lists the nodes at or below this one that are columns of a table: leaves, and whole lists and maps.
+func (n *Node) Columns() []*Node {
+	if n.IsLeaf() || n.IsRepeated() || n.IsCollection() {
+		return []*Node{n}
+	}
+	var columns []*Node
+	for _, child := range n.Children {
+		columns = append(columns, child.Columns()...)
+	}
+	return columns
+}
+
+// Elements lists the node and all below it, as a footer does.
+func (n *Node) Elements() []format.SchemaElement {
+	elements := []format.SchemaElement{n.Element}
+	for _, child := range n.Children {
+		elements = append(elements, child.Elements()...)
+	}
+	return elements
+}
+
+// Equal reports whether two fields have the same names and types throughout.
+func (n *Node) Equal(other *Node) bool {
+	return n == other || reflect.DeepEqual(n.Elements(), other.Elements())
+}
+
+// SameType reports whether two leaves hold the same kind of value.
+func (n *Node) SameType(other *Node) bool {
+	return n.Width() == other.Width() && n.Element.Type == other.Element.Type && n.Meaning() == other.Meaning()
+}
+
+// Width returns the size of a leaf's values, or zero if it varies.
+func (n *Node) Width() int {
+	switch n.Element.Type.V {
+	case format.Boolean:
+		return 1
+	case format.Int32, format.Float:
+		return 4
+	case format.Int64, format.Double:
+		return 8
+	case format.Int96:
+		return 12
+	case format.ByteArray:
+		return 0
+	case format.FixedLenByteArray:
+		if n.Element.TypeLength.V > 0 {
+			return int(n.Element.TypeLength.V)
+		}
+	}
+	return -1
+}

@@ -1,0 +1,47 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// EIGHT takes in eight values. Where one is NaN, VMINPD and VMAXPD give their other operand.
+#define EIGHT(at) \
+	VMOVUPD (at), Y4 \
+	VMOVUPD 32(at), Y5 \
+	VMINPD Y0, Y4, Y0 \
+	VMINPD Y1, Y5, Y1 \
+	VMAXPD Y2, Y4, Y2 \
+	VMAXPD Y3, Y5, Y3
+
+// func minMaxAVX2(values *float64, count int) (least, greatest float64)
+TEXT ·minMaxAVX2(SB), NOSPLIT, $0-32
+	MOVQ values+0(FP), SI
+	MOVQ count+8(FP), CX
+	LEAQ -64(SI)(CX*8), DI // The last eight, which may overlap those before.
+	MOVQ $0x7ff0000000000000, AX
+	VMOVQ AX, X0
+	VPBROADCASTQ X0, Y0
+	VMOVAPD Y0, Y1
+	MOVQ $0xfff0000000000000, AX
+	VMOVQ AX, X2
+	VPBROADCASTQ X2, Y2
+	VMOVAPD Y2, Y3
+
+loop:
+	EIGHT(SI)
+	ADDQ $64, SI
+	CMPQ SI, DI
+	JB loop
+	EIGHT(DI)
+	VMINPD Y0, Y1, Y0
+	VMAXPD Y2, Y3, Y2
+	VEXTRACTF128 $1, Y0, X1
+	VEXTRACTF128 $1, Y2, X3
+	VMINPD X0, X1, X0
+	VMAXPD X2, X3, X2
+	VUNPCKHPD X0, X0, X1
+	VUNPCKHPD X2, X2, X3
+	VMINSD X0, X1, X0
+	VMAXSD X2, X3, X2
+	VMOVSD X0, least+16(FP)
+	VMOVSD X2, greatest+24(FP)
+	VZEROUPPER
+	RET

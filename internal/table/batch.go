@@ -1,0 +1,100 @@
+package table
+
+import "math"
+
+// TimeUse is how much a job needs the time column.
+type TimeUse uint8
+
+// The uses of time.
+const (
+	TimeUnused   TimeUse = iota
+	TimeOptional         // only to spell it in another format: a row without one gets NoTime
+	TimeRequired
+)
+
+// Range is the times from From to Last, both included.
+type Range struct{ From, Last int64 }
+
+// AllTime leaves no row out.
+var AllTime = Range{math.MinInt64, math.MaxInt64}
+
+// Holds reports whether t lies in the range.
+func (r Range) Holds(t int64) bool { return t >= r.From && t <= r.Last }
+
+// Plan tells a reader what to put in its batches. Cells of other columns are never converted.
+type Plan struct {
+	Time      TimeUse
+	Keys      []int
+	Numbers   []int // date-times and booleans come as numbers in their natural order
+	Texts     []int
+	Canonical bool // Texts has the numbers of numeric columns in their plain form
+
+	Recorded []int  // the columns that records must hold
+	Sparse   bool   // few records will be asked for
+	Range    *Range // the reader may leave out rows beyond it
+	Skim     bool   // the reader may leave out all but the first and last rows of each input
+	Linger   int    // how many more batches are consumed before one is recalled
+}
+
+// BadRow is a row that cannot be used.
+type BadRow struct {
+	Row     int32 // in the batch; if it is Absent, the next one
+	Place   Place
+	Problem string
+	Absent  bool        // it could not even be split into cells
+	Timed   bool        // its time was read, so a range may excuse it
+	Fatal   bool        // it cannot be skipped
+	Doubt   *DoubtError // set if the row may yet prove fine
+}
+
+// Fold is a row whose clock reading occurs twice. Its time is the first; the second is Repeat later.
+type Fold struct {
+	Row    int32
+	Repeat int64
+}
+
+// Group is the rows of one series within a batch.
+type Group struct {
+	Key      []byte
+	Series   int32 // set by the consumer
+	From, To int32
+	Rising   bool // each time is greater than the one before
+}
+
+// Borrower uses a batch's rows after its turn.
+type Borrower interface {
+	// GiveBack copies whatever is still needed.
+	GiveBack()
+}
+
+// Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
+type Batch struct {
+	Run
+	Keys   []Texts
+	Bad    []BadRow // in row order
+	Folds  []Fold
+	Novel  []Novelty
+	Groups []Group // set once the rows are filtered and grouped by series
+
+	KeyBytes  []byte // holds the groups' keys
+	borrowers []Borrower
+}
+
+// Novelty is a column that the schema lacks.
+type Novelty struct {
+	Name  string
+	Place Place
+	Kind  CellKind // of its first cell in the batch that is not null
+}
+
+// Lend notes that b keeps using the batch.
+func (b *Batch) Lend(borrower Borrower) { b.borrowers = append(b.borrowers, borrower) }
+
+// Recall ends all loans, so that the batch can be filled again.
+func (b *Batch) Recall() {
+	for _, borrower := range b.borrowers {
+		borrower.GiveBack()
+	}
+	clear(b.borrowers)
+	b.borrowers = b.borrowers[:0]
+}

@@ -1,0 +1,89 @@
+package table
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// CellKind is the type of one cell.
+type CellKind uint8
+
+// The kinds of cell.
+const (
+	Null    CellKind = iota
+	Untyped          // CSV text, before its column's kind is applied
+	String
+	Number  // Text is plain: a decimal point and no separators
+	Bool    // Text is true or false, in any case
+	Instant // Time on the table's axis; Text, if any, spells it already
+	JSON    // an array or other nested value
+)
+
+// Cell is one value. Its slices belong to whoever made it, and last until that maker's next call.
+type Cell struct {
+	Kind CellKind
+	Text []byte
+	Raw  []byte // as the input's format stores it; set only for output in that format
+	Time int64
+}
+
+// NoTime is the time of a row whose date-time could not be read.
+const NoTime = math.MinInt64
+
+// Pack appends the cell in a form that Unpack reads.
+func (c *Cell) Pack(dst []byte) []byte {
+	dst = PackBytes(PackBytes(append(dst, byte(c.Kind)), c.Text), c.Raw)
+	if c.Kind == Instant {
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(c.Time))
+	}
+	return dst
+}
+
+// Unpack points the cell into packed, and returns what follows it.
+func (c *Cell) Unpack(packed []byte) []byte {
+	c.Kind = CellKind(packed[0])
+	c.Text, packed = UnpackBytes(packed[1:])
+	c.Raw, packed = UnpackBytes(packed)
+	if c.Kind == Instant {
+		c.Time, packed = int64(binary.LittleEndian.Uint64(packed)), packed[8:]
+	}
+	return packed
+}
+
+// PackBytes appends data after its length.
+func PackBytes(dst, data []byte) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(data))), data...)
+}
+
+// UnpackBytes undoes PackBytes.
+func UnpackBytes(packed []byte) (data, rest []byte) {
+	size, n := binary.Uvarint(packed)
+	return packed[n : n+int(size)], packed[n+int(size):]
+}
+
+// Decoder turns records into cells. Each goroutine needs its own.
+type Decoder interface {
+	// Cells returns a cell for every column of the table.
+	Cells(row *Row) ([]Cell, error)
+}
+
+// Topic is something about a table that its first rows may not show.
+type Topic string
+
+// The topics, as messages name them.
+const (
+	DateOrder   Topic = "the order of day and month"
+	DecimalMark Topic = "the decimal mark"
+	TimeScale   Topic = "the precision of the time column"
+	LateColumn  Topic = "a new column"
+)
+
+// DoubtError is a cell that cannot be read under what was assumed so far. The run starts over once that is settled.
+type DoubtError struct {
+	Topic  Topic
+	Place  Place
+	Column int
+	Value  string
+}
+
+func (d *DoubtError) Error() string { return "in doubt: " + string(d.Topic) }

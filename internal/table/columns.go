@@ -1,0 +1,115 @@
+package table
+
+import (
+	"slices"
+
+	"tsthin/internal/number"
+)
+
+// Resize returns s with length n. What it holds is undefined.
+func Resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
+
+// Numbers is a column of numbers, laid out for tight loops.
+type Numbers struct {
+	Near    []float64
+	Rest    []int16 // empty while all are zero
+	HasNull bool    // false promises that there is none
+}
+
+// Reset makes room for n numbers.
+func (c *Numbers) Reset(n int) {
+	c.Near, c.Rest, c.HasNull = Resize(c.Near, n), c.Rest[:0], false
+}
+
+// At returns the i-th number.
+func (c *Numbers) At(i int) number.Number {
+	if len(c.Rest) == 0 {
+		return number.Number{Near: c.Near[i]}
+	}
+	return number.Number{Near: c.Near[i], Rest: c.Rest[i]}
+}
+
+// Set stores the i-th number.
+func (c *Numbers) Set(i int, n number.Number) {
+	c.Near[i], c.HasNull = n.Near, c.HasNull || number.IsNull(n.Near)
+	if n.Rest != 0 && len(c.Rest) == 0 {
+		c.Rest = Resize(c.Rest, len(c.Near))
+		clear(c.Rest)
+	}
+	if len(c.Rest) > 0 {
+		c.Rest[i] = n.Rest
+	}
+}
+
+// Push appends a number.
+func (c *Numbers) Push(n number.Number) {
+	if c.Near = append(c.Near, 0); len(c.Rest) > 0 {
+		c.Rest = append(c.Rest, 0)
+	}
+	c.Set(len(c.Near)-1, n)
+}
+
+// Slice returns a view of the numbers from lo up to hi.
+func (c *Numbers) Slice(lo, hi int) Numbers {
+	if len(c.Rest) == 0 {
+		return Numbers{Near: c.Near[lo:hi], HasNull: c.HasNull}
+	}
+	return Numbers{c.Near[lo:hi], c.Rest[lo:hi], c.HasNull}
+}
+
+// Points counts the numbers that are not null.
+func (c *Numbers) Points() int {
+	count := len(c.Near)
+	if c.HasNull {
+		for _, near := range c.Near {
+			if number.IsNull(near) {
+				count--
+			}
+		}
+	}
+	return count
+}
+
+// Span is a range of bytes. In Texts, the zero Span is null.
+type Span struct{ Start, End uint32 }
+
+// Texts is a column of text. Most of it stays in the buffer that it was read into.
+type Texts struct {
+	Spans []Span
+	Base  []byte // not owned
+	extra []byte // addressed as if it followed Base
+}
+
+// Reset makes room for n texts within base.
+func (c *Texts) Reset(n int, base []byte) {
+	c.Spans, c.Base, c.extra = Resize(c.Spans, n), base, append(c.extra[:0], 0)
+}
+
+// At returns the i-th text, which is empty for a null.
+func (c *Texts) At(i int) []byte {
+	span, base := c.Spans[i], uint32(len(c.Base))
+	if span.End <= base {
+		return c.Base[span.Start:span.End]
+	}
+	return c.extra[span.Start-base : span.End-base]
+}
+
+// IsNull tells a null from an empty text.
+func (c *Texts) IsNull(i int) bool { return c.Spans[i].End == 0 }
+
+// Set stores a copy of text as the i-th.
+func (c *Texts) Set(i int, text []byte) {
+	start := uint32(len(c.Base) + len(c.extra))
+	c.extra = append(c.extra, text...)
+	c.Spans[i] = Span{start, start + uint32(len(text))}
+}
+
+// Push appends a copy of text, or a null.
+func (c *Texts) Push(text []byte, null bool) {
+	if c.Spans = append(c.Spans, Span{}); !null {
+		c.Set(len(c.Spans)-1, text)
+	}
+}
+
+// Slice returns a view of the texts from lo up to hi.
+func (c *Texts) Slice(lo, hi int) Texts { return Texts{c.Spans[lo:hi], c.Base, c.extra} }

@@ -1,0 +1,161 @@
+// Package table holds the types that pass between readers, algorithms and writers.
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/parquetrow"
+	"tsthin/internal/timestamp"
+)
+
+// MaxColumns is the most columns that a table may have.
+const MaxColumns = 20_000
+
+// Format is a file format.
+type Format string
+
+// The formats. TSV is CSV with tabs, and only ever a choice of the user's.
+const (
+	CSV     Format = "csv"
+	TSV     Format = "tsv"
+	NDJSON  Format = "ndjson"
+	Parquet Format = "parquet"
+)
+
+// Kind is what a column holds.
+type Kind string
+
+// The kinds of column.
+const (
+	NumberColumn Kind = "number"
+	TextColumn   Kind = "text"
+	BoolColumn   Kind = "boolean"
+	TimeColumn   Kind = "date-time"
+)
+
+// Column describes a column of the input or the output.
+type Column struct {
+	Name     string
+	Kind     Kind
+	Integers bool // all numbers seen so far are spelled as integers
+	Sparse   bool // nulls have been seen
+
+	// A column from Parquet has its type, if it is flat, and its top-level field, where all inputs agree on them.
+	Leaf, Field *parquetrow.Node
+}
+
+// Schema describes the table that all inputs form together.
+type Schema struct {
+	Columns     []Column
+	TimeColumns []int // none, one, or a date and a time of day
+	Axis        timestamp.Axis
+	Origin      Origin
+}
+
+// Origin is what a writer must know to give rows back as they came.
+type Origin struct {
+	Format       Format
+	Alike        bool   // all inputs have one dialect, so cells can be copied
+	Verbatim     int    // every record holds exactly this many leading columns; zero if records differ
+	Header       []byte // the header line of CSV records
+	Headless     bool
+	Delimiter    byte
+	DecimalComma bool
+	Metadata     []parquetrow.KeyValue
+}
+
+// Names lists the names of some columns.
+func (s *Schema) Names(columns []int) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = s.Columns[column].Name
+	}
+	return names
+}
+
+// All lists every column.
+func (s *Schema) All() []int { return s.Except() }
+
+// TimeName is the name that a computed time column takes.
+func (s *Schema) TimeName() string {
+	if len(s.TimeColumns) == 0 {
+		return "time"
+	}
+	return s.Columns[s.TimeColumns[0]].Name
+}
+
+// Except lists the columns that are in none of the lists.
+func (s *Schema) Except(lists ...[]int) []int {
+	taken := make([]bool, len(s.Columns))
+	for _, column := range slices.Concat(lists...) {
+		taken[column] = true
+	}
+	rest := []int{}
+	for i := range s.Columns {
+		if !taken[i] {
+			rest = append(rest, i)
+		}
+	}
+	return rest
+}
+
+// OfKind keeps the columns of one kind.
+func (s *Schema) OfKind(kind Kind, columns []int) []int {
+	return slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return s.Columns[i].Kind != kind })
+}
+
+// Index finds a name exactly, or else ignoring case and outer spaces. It returns -1 unless just one column fits.
+func (s *Schema) Index(name string) int {
+	found := slices.IndexFunc(s.Columns, func(c Column) bool { return c.Name == name })
+	if found >= 0 {
+		return found
+	}
+	for i, c := range s.Columns {
+		if strings.EqualFold(strings.TrimSpace(c.Name), strings.TrimSpace(name)) {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
+}
+
+// UnknownColumnError names a column that the table does not have, or not yet.
+type UnknownColumnError struct{ error }
+
+func (e UnknownColumnError) Unwrap() error { return e.error }
+
+// UnknownColumn returns a usage error that a look at the rest of the input may mend.
+func UnknownColumn(message string) error { return UnknownColumnError{fault.Usage(message)} }
+
+// Find resolves the arguments of a flag that lists columns, dropping repeats.
+func (s *Schema) Find(flag string, arguments []string) ([]int, error) {
+	var columns []int
+	for _, argument := range arguments {
+		names := strings.Split(argument, ",")
+		if s.Index(argument) >= 0 {
+			names = []string{argument}
+		}
+		for _, name := range names {
+			i := s.Index(name)
+			if i < 0 {
+				message := fmt.Sprintf("%s: no column %s; the columns are %s", flag, fault.Quote(name), fault.List(s.Names(s.All())))
+				return nil, UnknownColumn(message)
+			}
+			if !slices.Contains(columns, i) {
+				columns = append(columns, i)
+			}
+		}
+	}
+	return columns, nil
+}
+
+// Partition is a key=value folder. An empty value is null.
+type Partition struct{ Key, Value string }
+
+// NullPartition is how Hive and Spark spell a null in a folder's name.
+const NullPartition = "__HIVE_DEFAULT_PARTITION__"

@@ -1,0 +1,176 @@
+// Package timestamp reads and writes date-times, durations and the time axis of a table.
+package timestamp
+
+import (
+	"errors"
+	"time"
+)
+
+// Why a date-time was not read. Each text completes a sentence about the value.
+var (
+	ErrSyntax    = errors.New("is not a date or time in a known spelling (--time-format gives one)")
+	ErrNoSuchDay = errors.New("is not a date and time that exists")
+	ErrYear      = errors.New("lies outside the years 1678 to 2261")
+	ErrZoneName  = errors.New("has a zone abbreviation, which can mean several zones (use an offset, or --input-tz)")
+	ErrOrder     = errors.New("could be day first or month first")
+	ErrSkipped   = errors.New("never occurs in the zone of --input-tz: the clocks jump over it")
+)
+
+// Order is the order of day and month in dates such as 01/02/2024.
+type Order uint8
+
+// The orders.
+const (
+	UnknownOrder Order = iota
+	DayFirst
+	MonthFirst
+)
+
+// Spelling is what has to be known of a column to read its date-times.
+type Spelling struct {
+	Order   Order
+	Compact bool   // eight digits alone are a date
+	Format  Format // tried first
+}
+
+// Reading is a date-time as written.
+type Reading struct {
+	Clock     int64 // nanoseconds since 1970 on the writer's clock
+	Offset    int64 // nanoseconds east of UTC
+	HasOffset bool
+	HasClock  bool // a time of day was written
+	shape     shape
+}
+
+// shape tells where a reading's time of day stands, so that the next cell can be matched against it.
+type shape struct {
+	regular  bool // two digits each, with colons, on the 24-hour clock
+	clockAt  int
+	fields   int // of hour, minute and second
+	fraction int // digits
+}
+
+type fields struct {
+	year, month, day, hour, minute, second, nanos int
+	offset                                        int // seconds
+	hasOffset, hasClock                           bool
+	shape                                         shape
+}
+
+// Parse reads ISO 8601, or any other spelling that can have only one meaning under s.
+func (s Spelling) Parse(text []byte) (Reading, error) {
+	if s.Format != "" {
+		if r, err := s.Format.parse(text); !errors.Is(err, ErrSyntax) {
+			return r, err
+		}
+	}
+	var f fields
+	c := cursor{text: text}
+	ok, loose := c.date(&f, s.Compact)
+	if !ok {
+		return Reading{}, ErrSyntax
+	}
+	if err := c.clockAndZone(&f); err != nil {
+		return Reading{}, err
+	}
+	if s.Format != "" {
+		if !isISO(text) {
+			return Reading{}, ErrSyntax
+		}
+		f.shape.regular = false
+	}
+	if loose && s.Order == MonthFirst {
+		f.day, f.month = f.month, f.day
+	}
+	if loose && s.Order == UnknownOrder && min(f.day, f.month) <= 12 {
+		return Reading{}, ErrOrder
+	}
+	return f.reading()
+}
+
+func isISO(text []byte) bool { return len(text) >= 7 && text[4] == '-' && isDigit(text[3]) }
+
+// OrderShownBy returns the only order in which text is a date, if there is just one.
+func OrderShownBy(text []byte) Order {
+	var f fields
+	c := cursor{text: text}
+	ok, loose := c.date(&f, false)
+	switch {
+	case ok && loose && f.day > 12 && f.day <= 31 && f.month <= 12:
+		return DayFirst
+	case ok && loose && f.month > 12 && f.month <= 31 && f.day <= 12:
+		return MonthFirst
+	}
+	return UnknownOrder
+}
+
+// LooksLikeDate reports whether text has the form of a date, be it a valid one or not.
+func (s Spelling) LooksLikeDate(text []byte) bool {
+	_, err := s.Parse(text)
+	return !errors.Is(err, ErrSyntax)
+}
+
+// IsTimeOfDay reports whether text is a clock reading with no date.
+func IsTimeOfDay(text []byte) bool {
+	var f fields
+	c := cursor{text: text}
+	return c.clock(&f) && f.shape.fields > 1 && c.zone(&f) == nil
+}
+
+const secondsPerDay = 86400
+
+func (f *fields) reading() (Reading, error) {
+	endOfDay := f.hour == 24 && f.minute+f.second+f.nanos == 0
+	if f.month < 1 || f.month > 12 || f.day < 1 || f.day > DaysIn(f.year, f.month) ||
+		f.hour > 23 && !endOfDay || f.minute > 59 || f.second > 59 {
+		return Reading{}, ErrNoSuchDay
+	}
+	if f.year < 1678 || f.year > 2261 {
+		return Reading{}, ErrYear
+	}
+	seconds := DayNumber(f.year, f.month, f.day)*secondsPerDay + int64(f.hour*3600+f.minute*60+f.second)
+	f.shape.regular = f.shape.regular && !endOfDay
+	return Reading{
+		Clock:     seconds*int64(time.Second) + int64(f.nanos),
+		Offset:    int64(f.offset) * int64(time.Second),
+		HasOffset: f.hasOffset,
+		HasClock:  f.hasClock,
+		shape:     f.shape,
+	}, nil
+}
+
+// DaysIn returns the length of a month.
+func DaysIn(year, month int) int {
+	switch {
+	case month != 2:
+		return 30 + (month+month/8)%2
+	case year%4 == 0 && (year%100 != 0 || year%400 == 0):
+		return 29
+	}
+	return 28
+}
+
+// DayNumber counts the days from 1970-01-01 to a date.
+func DayNumber(year, month, day int) int64 {
+	if month <= 2 {
+		year, month = year-1, month+12 // Years that start in March end with their leap day.
+	}
+	y := int64(year)
+	return 365*y + FloorDiv(y, 4) - FloorDiv(y, 100) + FloorDiv(y, 400) + int64((153*(month-3)+2)/5+day) - 719469
+}
+
+// FloorDiv divides by a positive b, rounding down.
+func FloorDiv(a, b int64) int64 {
+	if a%b < 0 {
+		return a/b - 1
+	}
+	return a / b
+}
+
+// FloorMod is the remainder of FloorDiv.
+func FloorMod(a, b int64) int64 {
+	if a%b < 0 {
+		return a%b + b
+	}
+	return a % b
+}

@@ -1,0 +1,75 @@
+package timestamp
+
+import (
+	"errors"
+	"time"
+	_ "time/tzdata" // Zones must work on machines that have none installed.
+)
+
+// Zone is a time zone. Its methods count in whole seconds since 1970.
+type Zone struct{ location *time.Location }
+
+// UTC is the zone with no offset.
+var UTC = &Zone{time.UTC}
+
+// LoadZone reads an IANA name or a fixed offset.
+func LoadZone(name string) (*Zone, error) {
+	var f fields
+	if c := (cursor{text: []byte(name)}); c.zone(&f) == nil && f.hasOffset {
+		return &Zone{time.FixedZone(name, f.offset)}, nil
+	}
+	location, err := time.LoadLocation(name)
+	// "Local" would make the result depend on the machine.
+	if err != nil || name == "" || name == "Local" {
+		return nil, errors.New("is no time zone; use a name such as Europe/Berlin, or an offset such as +01:00")
+	}
+	return &Zone{location}, nil
+}
+
+// Location returns the zone as the standard library knows it.
+func (z *Zone) Location() *time.Location { return z.location }
+
+// Period is a stretch of time with one offset. Its neighbours may have the same one.
+type Period struct{ Start, End, Offset int64 }
+
+// forever is beyond every date that is read, and far from overflow.
+const forever = 1 << 60
+
+// PeriodAt returns the period that holds an instant.
+func (z *Zone) PeriodAt(instant int64) Period {
+	t := time.Unix(instant, 0).In(z.location)
+	_, offset := t.Zone()
+	p := Period{-forever, forever, int64(offset)}
+	start, end := t.ZoneBounds()
+	if !start.IsZero() {
+		p.Start = start.Unix()
+	}
+	if !end.IsZero() {
+		p.End = end.Unix()
+	}
+	if p.End <= instant {
+		p.End += secondsPerDay // Past the zone's table, ZoneBounds ends a leap year a day early.
+	}
+	return p
+}
+
+// widestOffset bounds how far a clock reading is from its instant.
+const widestOffset = 26 * 3600
+
+// Instants returns the first and last time that the clock shows a reading.
+// For a reading that it jumps over, both are the jump and occurs is false.
+func (z *Zone) Instants(reading int64) (first, last int64, occurs bool) {
+	for p := z.PeriodAt(reading - widestOffset); ; p = z.PeriodAt(p.End) {
+		switch instant := reading - p.Offset; {
+		case instant < p.Start && !occurs:
+			return p.Start, p.Start, false
+		case instant >= p.Start && instant < p.End:
+			if last = instant; !occurs {
+				first, occurs = instant, true
+			}
+		}
+		if p.End > reading+widestOffset {
+			return first, last, occurs
+		}
+	}
+}
