@@ -1,0 +1,137 @@
+package readers
+
+import (
+	"bytes"
+	"errors"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// The slow and complete reading of one cell as a number or a time.
+
+var (
+	missingTime = &cellFault{}
+	doubtedMark = &cellFault{topic: table.DecimalMark}
+)
+
+// plainNumber appends a cell as number.Parse reads it, if it is a number.
+func plainNumber(dst []byte, cell table.Cell, mark number.Mark) ([]byte, bool) {
+	if cell.Kind == table.Number {
+		return append(dst, cell.Text...), true
+	}
+	return mark.AppendPlain(dst, bytes.TrimSpace(cell.Text))
+}
+
+// doubtOf is for a cell that is no number under mark. It may be one once the mark is known.
+func doubtOf(cell table.Cell, mark number.Mark) *cellFault {
+	if mark != number.Undecided || cell.Kind == table.Number {
+		return nil
+	}
+	if text := bytes.TrimSpace(cell.Text); number.EvidenceOf(text) != number.NoNumber && bytes.ContainsAny(text, ".,") {
+		return doubtedMark
+	}
+	return nil
+}
+
+func notNumber(cell table.Cell, mark number.Mark) *cellFault {
+	if f := doubtOf(cell, mark); f != nil {
+		return f
+	}
+	text := bytes.TrimSpace(cell.Text)
+	if number.EvidenceOf(text) != number.NoNumber {
+		return &cellFault{problem: "has another decimal mark than the numbers before it (--decimal says which is right; --null reads it as missing)"}
+	}
+	token := "TOKEN"
+	if len(text) <= 40 {
+		token = fault.Argument(string(text))
+	}
+	return &cellFault{problem: "is not a number (--null " + token + " reads it as missing)"}
+}
+
+// number returns null along with a fault.
+func (c *converter) number(cell table.Cell, column int, mark number.Mark) (number.Number, *cellFault) {
+	null, text := number.Number{Near: number.Null()}, bytes.TrimSpace(cell.Text)
+	if c.nulls.isMissing(text) {
+		return null, nil
+	}
+	switch c.schema.Columns[column].Kind {
+	case table.BoolColumn:
+		if !isBool(text) {
+			return null, &cellFault{problem: "is neither true nor false (--null reads it as missing)"}
+		}
+		return number.FromInt(int64(len("false") - len(text))), nil
+	case table.TimeColumn:
+		reading, err := c.spellings[column].Parse(text)
+		if err != nil {
+			return null, timeFault(err, text)
+		}
+		return number.FromInt(reading.Clock - reading.Offset), nil
+	}
+	var ok bool
+	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); !ok {
+		return null, notNumber(cell, mark)
+	}
+	n, _ := number.Parse(c.scratch)
+	return n, nil
+}
+
+func (c *converter) timeClock() *timestamp.Clock {
+	if c.clock == nil {
+		c.clock = &timestamp.Clock{Spelling: c.spellings[c.schema.TimeColumns[0]], Zone: c.zone, NeedOffset: c.needsZone}
+	}
+	return c.clock
+}
+
+func (c *converter) time(cell table.Cell, mark number.Mark) (t, repeat int64, f *cellFault) {
+	text := bytes.TrimSpace(cell.Text)
+	if c.nulls.isMissing(text) {
+		return 0, 0, missingTime
+	}
+	if c.schema.Axis.Numeric {
+		t, f = c.ticks(cell, mark)
+		return t, 0, f
+	}
+	var padded [timestamp.Slack]byte
+	copy(padded[:], text)
+	if t, ok := c.timeClock().Recall(padded[:], 0, len(text)); ok {
+		return t, 0, nil
+	}
+	t, repeat, err := c.timeClock().Instant(text)
+	if err != nil {
+		return 0, 0, timeFault(err, text)
+	}
+	return t, repeat, nil
+}
+
+func timeFault(err error, text []byte) *cellFault {
+	switch {
+	case errors.Is(err, timestamp.ErrOrder):
+		return &cellFault{topic: table.DateOrder}
+	case errors.Is(err, timestamp.ErrNoOffset):
+		return &cellFault{problem: "has no offset, so --tz needs --input-tz"}
+	case errors.Is(err, timestamp.ErrNoSuchDay) && timestamp.OrderShownBy(text) != timestamp.UnknownOrder:
+		return &cellFault{problem: err.Error() + " in this column's order of day and month (--date-order sets it)"}
+	}
+	return &cellFault{problem: err.Error()}
+}
+
+func (c *converter) ticks(cell table.Cell, mark number.Mark) (int64, *cellFault) {
+	var ok bool
+	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); !ok || number.IsWord(c.scratch) {
+		if f := doubtOf(cell, mark); f != nil {
+			return 0, f
+		}
+		return 0, &cellFault{problem: "is not a number, as the times before it are"}
+	}
+	ticks, exact, err := number.Fixed(c.scratch, c.schema.Axis.Scale)
+	if err == nil && (exact || c.rounds) {
+		return ticks, nil
+	}
+	if _, _, wholeErr := number.Fixed(c.scratch, 0); wholeErr == nil && (err != nil || c.mayRefine) {
+		return 0, &cellFault{topic: table.TimeScale, value: string(c.scratch)}
+	}
+	return 0, &cellFault{problem: "is out of range: with the places that this column needs, a time must fit 64 bits"}
+}

@@ -1,0 +1,226 @@
+package readers
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/internal/format"
+)
+
+// converter fills batches from blocks. The formats' fast paths do what they can, and it does the rest.
+type converter struct {
+	*reading
+	plan    *table.Plan
+	slot    *slot
+	clock   *timestamp.Clock
+	misses  []int32
+	scratch []byte
+	counted []int32 // 0, 1, 2...
+}
+
+func (c *converter) fill(s *slot) {
+	c.slot = s
+	n, plan := s.block.Len(), c.plan
+	for len(c.counted) < n {
+		c.counted = append(c.counted, int32(len(c.counted)))
+	}
+	s.Len, s.Source, s.Lender = n, s, &s.Batch
+	s.Index, s.Times, s.Folds = append(s.Index[:0], c.counted[:n]...), s.Times[:0], s.Folds[:0]
+	if len(c.schema.TimeColumns) > 0 && (plan.Time == table.TimeRequired || plan.Time == table.TimeOptional && !c.schema.Axis.Numeric) {
+		s.Times = table.Resize(s.Times, n)
+		c.fillTimes()
+	}
+	s.Keys, s.Numbers, s.Texts = table.Resize(s.Keys, len(plan.Keys)), table.Resize(s.Numbers, len(plan.Numbers)), table.Resize(s.Texts, len(plan.Texts))
+	for i, column := range plan.Keys {
+		c.fillTexts(column, &s.Keys[i], true)
+	}
+	for i, column := range plan.Numbers {
+		c.fillNumbers(column, &s.Numbers[i])
+	}
+	for i, column := range plan.Texts {
+		if c.fillTexts(column, &s.Texts[i], false); plan.Canonical && c.schema.Columns[column].Kind == table.NumberColumn {
+			c.makePlain(column, &s.Texts[i])
+		}
+	}
+	if len(s.Bad) > 1 {
+		slices.SortStableFunc(s.Bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
+		s.Bad = slices.CompactFunc(s.Bad, func(a, b table.BadRow) bool { return a.Place == b.Place && (a.Doubt == nil) == (b.Doubt == nil) })
+	}
+}
+
+// cellFault is why a cell was not read.
+type cellFault struct {
+	problem string      // completes a sentence about the value
+	topic   table.Topic // set if it is only in doubt
+	value   string      // set if a doubt needs another spelling than the cell's
+}
+
+func (c *converter) reject(row int32, column int, text []byte, f *cellFault, timed bool) {
+	bad := table.BadRow{Row: row, Place: table.Place{Line: c.slot.block.Line(int(row))}, Timed: timed}
+	switch name := fault.Quote(c.schema.Columns[column].Name); {
+	case f.topic != "":
+		bad.Doubt = &table.DoubtError{Topic: f.topic, Column: column, Value: cmp.Or(f.value, string(text))}
+	case f == missingTime:
+		bad.Problem = fmt.Sprintf("the time in column %s is missing", name)
+	default:
+		bad.Problem = fmt.Sprintf("%s in column %s %s", fault.Quote(text), name, f.problem)
+	}
+	c.slot.Bad = append(c.slot.Bad, bad)
+}
+
+func (c *converter) fillTimes() {
+	s, column := c.slot, c.schema.TimeColumns[0]
+	own, mark := s.part.binding.columns[column], s.part.binding.marks[column]
+	switch {
+	case own < 0 || len(c.schema.TimeColumns) > 1 || c.nulls.timely:
+		c.misses = format.MissAll(s.Len, c.misses[:0])
+	case c.schema.Axis.Numeric:
+		c.misses = s.block.Ticks(own, mark, c.schema.Axis.Scale, s.Times, c.misses[:0])
+	default:
+		c.misses = s.block.Instants(own, c.timeClock(), s.Times, c.misses[:0])
+	}
+	for _, row := range c.misses {
+		cell := s.cell(column, int(row))
+		if len(c.schema.TimeColumns) > 1 {
+			cell = c.join(cell, int(row))
+		}
+		t, repeat, f := c.time(cell, mark)
+		switch s.Times[row] = t; {
+		case f != nil && f.topic == "" && c.plan.Time == table.TimeOptional:
+			s.Times[row] = table.NoTime
+		case f != nil:
+			c.reject(row, column, cell.Text, f, false)
+		case c.ambiguous == Later:
+			s.Times[row] += repeat
+		case c.ambiguous == "" && repeat != 0:
+			s.Folds = append(s.Folds, table.Fold{Row: row, Repeat: repeat})
+		}
+	}
+}
+
+// join puts the time of day after a date. A date that has a time of its own, midnight aside, stands alone.
+func (c *converter) join(date table.Cell, row int) table.Cell {
+	text := bytes.TrimSpace(date.Text)
+	if bytes.IndexByte(text, ':') >= 0 {
+		day, midnight := bytes.CutSuffix(text, []byte("00:00:00"))
+		if text = bytes.TrimRight(day, "T "); !midnight {
+			return date
+		}
+	}
+	c.scratch = append(append(c.scratch[:0], text...), ' ')
+	clock := c.slot.cell(c.schema.TimeColumns[1], row)
+	if c.nulls.isMissing(c.scratch[:len(text)]) || c.nulls.isMissing(clock.Text) {
+		return table.Cell{}
+	}
+	c.scratch = append(c.scratch, bytes.TrimSpace(clock.Text)...)
+	return table.Cell{Kind: table.String, Text: c.scratch}
+}
+
+func (c *converter) fillNumbers(column int, out *table.Numbers) {
+	s := c.slot
+	own, mark := s.part.binding.columns[column], s.part.binding.marks[column]
+	switch out.Reset(s.Len); {
+	case own < 0 && s.part.fixed[column].Kind == table.Null:
+		for i := range out.Near {
+			out.Near[i] = number.Null()
+		}
+		out.HasNull = true
+		return
+	case own < 0 || c.schema.Columns[column].Kind != table.NumberColumn:
+		c.misses = format.MissAll(s.Len, c.misses[:0])
+	default:
+		c.misses = s.block.Numbers(own, mark, out, c.misses[:0])
+	}
+	for _, row := range c.misses {
+		cell := s.cell(column, int(row))
+		n, f := c.number(cell, column, mark)
+		if out.Set(int(row), n); f != nil {
+			c.reject(row, column, cell.Text, f, true)
+		}
+	}
+	if len(c.nulls.numbers) > 0 {
+		c.nullByValue(column, out)
+	}
+}
+
+func (c *converter) nullByValue(column int, out *table.Numbers) {
+	// -999.9 as a float32 is not -999.9, yet it is what the token means.
+	leaf := c.schema.Columns[column].Leaf
+	isFloat32 := leaf != nil && leaf.Width() == 4 && !c.schema.Columns[column].Integers
+	for i, near := range out.Near {
+		rounded := func(token number.Number) bool { return float64(float32(token.Near)) == near }
+		if c.nulls.isNumber(out.At(i)) || isFloat32 && slices.ContainsFunc(c.nulls.numbers, rounded) {
+			out.Set(i, number.Number{Near: number.Null()})
+		}
+	}
+}
+
+func (c *converter) fillTexts(column int, out *table.Texts, isKey bool) {
+	s := c.slot
+	if own := s.part.binding.columns[column]; own >= 0 {
+		c.misses = s.block.Texts(own, out, c.misses[:0])
+	} else {
+		out.Reset(s.Len, nil)
+		c.misses = format.MissAll(min(s.Len, 1), c.misses[:0])
+	}
+	for _, row := range c.misses {
+		cell := s.cell(column, int(row))
+		if isKey && cell.Kind == table.Untyped {
+			cell.Text = bytes.Trim(cell.Text, " \t")
+		}
+		if out.Set(int(row), cell.Text); len(cell.Text) == 0 && cell.Kind != table.String {
+			out.Spans[row] = table.Span{}
+		}
+	}
+	if s.part.binding.columns[column] < 0 {
+		for i := range out.Spans {
+			out.Spans[i] = out.Spans[0]
+		}
+	}
+	kind := c.schema.Columns[column].Kind
+	hasNullWords := kind == table.NumberColumn || kind == table.TimeColumn
+	if !hasNullWords && len(c.nulls.tokens) == 0 {
+		return
+	}
+	for i := range out.Spans {
+		text := out.At(i)
+		if len(text) > 0 && text[0]-'0' <= 9 && len(c.nulls.tokens) == 0 {
+			continue
+		}
+		if hasNullWords && c.nulls.isMissing(text) || c.nulls.isToken(text) {
+			out.Spans[i] = table.Span{}
+		}
+	}
+}
+
+// makePlain rewrites the numbers that have separators or a decimal comma.
+func (c *converter) makePlain(column int, out *table.Texts) {
+	mark := c.slot.part.binding.marks[column]
+	for i := range out.Spans {
+		if mark != number.Comma && isSimple(out.At(i)) {
+			continue
+		}
+		cell := c.slot.cell(column, i)
+		var ok bool
+		if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); ok && !out.IsNull(i) {
+			out.Set(i, c.scratch)
+		} else if f := doubtOf(cell, mark); f != nil {
+			c.reject(int32(i), column, cell.Text, f, true)
+		}
+	}
+}
+
+func isSimple(text []byte) bool {
+	for _, b := range text {
+		if b-'-' > '9'-'-' {
+			return false
+		}
+	}
+	return true
+}

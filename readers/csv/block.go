@@ -1,0 +1,178 @@
+package csv
+
+import (
+	"bytes"
+	"fmt"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/internal/text"
+)
+
+// block holds, for each row, the place before it and the end of each cell.
+type block struct {
+	text.Chunk
+	file     *File
+	unquoter unquoter
+
+	bounds   []uint32
+	stride   int
+	width    int // cells with a bound, of which those past the header's are empty
+	rows     int
+	crlf     bool
+	escapes  bool
+	lines    int64
+	rowLines []int32 // empty if each row is one line
+	faults   []table.BadRow
+}
+
+func (b *block) Load() error {
+	b.rows, b.lines, b.rowLines, b.faults = 0, 0, b.rowLines[:0], b.faults[:0]
+	b.unquoter.lexer = b.file.shape.lexer
+	if err := b.Chunk.Load(); err != nil {
+		return err
+	}
+	if b.Start == b.End || !b.readFast() {
+		b.readSlowly()
+	}
+	return nil
+}
+
+func (b *block) readFast() bool {
+	x, bounds, ok := indexBlock(b.Data, b.Start, b.End, b.file.shape.lexer.delimiter, append(b.bounds[:0], uint32(b.Start-1)))
+	if b.bounds = bounds; !ok {
+		return false
+	}
+	data, columns, width := b.Data, len(b.file.shape.names), (len(bounds)-1)/x.rows
+	if width < columns || width*x.rows != len(bounds)-1 {
+		return false
+	}
+	b.stride, b.width, b.rows, b.lines, b.crlf, b.escapes = width, width, x.rows, int64(x.rows), x.crlf, x.escapes
+	lineEnd, suspicious := data[b.End-1], &b.file.suspicious
+	for row, at := 0, 0; row < x.rows; row, at = row+1, at+width {
+		start, end := bounds[at]+1, bounds[at+width]
+		if data[end] != lineEnd ||
+			width > columns && int(end-bounds[at+columns]) != width-columns+b.trim() ||
+			suspicious[data[start]] && b.file.isNoData(data[start:int(end)-b.trim()]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *block) trim() int {
+	if b.crlf {
+		return 1
+	}
+	return 0
+}
+
+// readSlowly gives each row one bound more than it has cells: the end of its text, surplus cells included.
+func (b *block) readSlowly() {
+	lexer, columns, data := b.file.shape.lexer, len(b.file.shape.names), b.Data[:b.End]
+	b.bounds, b.stride, b.width, b.rows, b.lines, b.crlf, b.escapes = b.bounds[:0], columns+2, columns+1, 0, 0, false, true
+	for at := b.Start; at < b.End; {
+		first := len(b.bounds)
+		var r record
+		r, b.bounds = lexer.read(data, at, append(b.bounds, uint32(at-1)), columns)
+		switch row := data[at:r.end]; {
+		case r.unclosed:
+			b.addFault(first, "a quote is never closed, in "+fault.Quote(row), true)
+			return
+		case r.filled == 0 || b.file.suspicious[row[0]] && b.file.isNoData(row):
+			b.bounds = b.bounds[:first]
+		case r.cells < columns || r.filled > columns:
+			b.addFault(first, b.file.miscount(r, row), false)
+		default:
+			b.bounds = append(b.bounds, uint32(r.end))
+			b.rowLines = append(b.rowLines, int32(b.lines))
+			b.rows++
+		}
+		at, b.lines = r.next, b.lines+int64(r.lines)
+	}
+	if b.TooLong {
+		b.addFault(len(b.bounds), tooLong, true)
+	}
+}
+
+const tooLong = text.TooLong + " (is a quote never closed?)"
+
+func (f *File) miscount(r record, row []byte) string {
+	cells := fmt.Sprintf("%d cells", r.cells)
+	if r.cells == 1 {
+		cells = "1 cell"
+	}
+	return fmt.Sprintf("%s has %s where line %d has %d (-d and --skip say how the table is laid out)",
+		fault.Quote(row), cells, f.headerLine, len(f.shape.names))
+}
+
+// addFault drops the row whose bounds start at first.
+func (b *block) addFault(first int, problem string, fatal bool) {
+	b.bounds = b.bounds[:first]
+	b.faults = append(b.faults, table.BadRow{Row: int32(b.rows), Place: table.Place{Line: b.lines}, Problem: problem, Absent: true, Fatal: fatal})
+}
+
+func (b *block) Len() int               { return b.rows }
+func (b *block) Lines() int64           { return b.lines }
+func (b *block) Faults() []table.BadRow { return b.faults }
+func (b *block) Novel() []table.Novelty { return nil }
+
+func (b *block) Line(row int) int64 {
+	if len(b.rowLines) == 0 {
+		return int64(row)
+	}
+	return int64(b.rowLines[row])
+}
+
+func (b *block) AppendRecord(dst []byte, row int) []byte {
+	at := row * b.stride
+	return append(dst, b.Data[b.bounds[at]+1:int(b.bounds[at+b.width])-b.trim()]...)
+}
+
+func (b *block) column(column int) *text.Column {
+	c := text.Column{Data: b.Data, Bounds: b.bounds[min(column, len(b.bounds)):], Stride: b.stride, Len: b.rows}
+	if column == b.width-1 {
+		c.Trim = b.trim()
+	}
+	if b.escapes {
+		c.Escape = '"'
+	}
+	return &c
+}
+
+func (b *block) Cell(column, row int) table.Cell {
+	start, end := b.column(column).Span(row)
+	b.unquoter.unescaped = b.unquoter.unescaped[:0]
+	return b.unquoter.cell(b.Data[start:end])
+}
+
+func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
+	return b.column(column).Numbers(mark, out, misses)
+}
+
+func (b *block) Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32 {
+	return b.column(column).Instants(clock, out, misses)
+}
+
+func (b *block) Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32 {
+	return b.column(column).Ticks(mark, scale, out, misses)
+}
+
+func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
+	return b.column(column).Texts(out, misses)
+}
+
+// isNoData reports a blank row, or a line from the top of the file that comes again, as after cat.
+func (f *File) isNoData(row []byte) bool {
+	row = bytes.TrimPrefix(row, []byte(bom))
+	lexer := f.shape.lexer
+	for _, b := range row {
+		if !lexer.stops[b] && !lexer.padding[b] && b != '"' {
+			return len(row) <= f.longestRepeatable && f.repeatable[string(row)]
+		}
+	}
+	r, _ := lexer.read(row, 0, nil, 0)
+	return r.filled == 0 && !r.unclosed
+}

@@ -1,0 +1,196 @@
+package readers
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/internal/source"
+)
+
+// learned is what the rows beyond the probe have shown. Columns go by name, since their numbers can change.
+type learned struct {
+	kinds       map[string]table.Kind
+	orders      map[string]timestamp.Order
+	marks       map[byte]number.Mark // by delimiter
+	decimalTime bool
+	largestTime float64
+	allKeys     bool
+}
+
+func newLearned() learned {
+	return learned{kinds: map[string]table.Kind{}, orders: map[string]timestamp.Order{}, marks: map[byte]number.Mark{}}
+}
+
+// Settle reads as far as it takes to end a doubt. Describe must follow.
+func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) error {
+	// The evidence may lie in a file that was spared. The doubt will then come again.
+	if slices.ContainsFunc(t.parts, func(in *part) bool { return in.file == nil }) {
+		return t.unspare(ctx)
+	}
+	switch doubt.Topic {
+	case table.LateColumn:
+		_, err := t.FindAllColumns(ctx)
+		return err
+	case table.TimeScale:
+		value, _ := number.Parse([]byte(doubt.Value))
+		t.learned.decimalTime = t.learned.decimalTime || number.Places([]byte(doubt.Value)) > 0
+		// Leaving room for growth bounds the number of passes.
+		if size := math.Abs(value.Near); size*math.Pow10(t.Schema.Axis.Scale) >= 9.2e18 {
+			t.learned.largestTime = size
+			if t.Schema.Axis.Scale > 9 {
+				t.learned.largestTime = min(1000*size, max(size, 9e9))
+			}
+		}
+		return nil
+	case table.DateOrder:
+		return t.settleOrder(ctx, doubt)
+	}
+	return t.settleMark(ctx, doubt)
+}
+
+// Unsettled is the error for a doubt that cannot be settled.
+func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
+	where := fmt.Sprintf("%s: %s", t.Where(doubt.Place), fault.Quote(doubt.Value))
+	if doubt.Topic == table.LateColumn {
+		return fault.Data(fmt.Sprintf("%s is a new key, %s; write to a file with -o, or name the columns with --values", where, why))
+	}
+	where += " in column " + fault.Quote(t.Schema.Columns[doubt.Column].Name)
+	switch doubt.Topic {
+	case table.DateOrder:
+		return fault.Data(fmt.Sprintf("%s could be day first or month first, %s; give --date-order dmy or mdy", where, why))
+	case table.DecimalMark:
+		return fault.Data(fmt.Sprintf("%s could hold a decimal comma or a thousands separator, %s; give --decimal comma or point", where, why))
+	}
+	return fault.Data(fmt.Sprintf("%s needs another precision than the times before it, %s; read from a file and write to one with -o", where, why))
+}
+
+// scout offers each cell of some columns that is not null, until found has had enough or the kept part of a pipe ends.
+func (t *Table) scout(ctx context.Context, columns []int, within func(*part) bool, found func(s *slot, i, row int) (next int, enough bool)) error {
+	spec := scanSpec{plan: table.Plan{Texts: columns}, stopAtCap: true, within: within}
+	err := t.scan(ctx, spec, func(s *slot) error {
+		for i := range s.Texts {
+			for row := 0; row < s.Len; row++ {
+				if s.Texts[i].IsNull(row) {
+					continue
+				}
+				next, enough := found(s, i, row)
+				if enough {
+					return table.ErrEnough
+				}
+				row = next - 1
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, source.ErrCap) {
+		return nil
+	}
+	return err
+}
+
+func (t *Table) settleOrder(ctx context.Context, doubt *table.DoubtError) error {
+	var order timestamp.Order
+	err := t.scout(ctx, []int{doubt.Column}, nil, func(s *slot, i, row int) (int, bool) {
+		order = timestamp.OrderShownBy(bytes.TrimSpace(s.Texts[i].At(row)))
+		return row + 1, order != timestamp.UnknownOrder
+	})
+	if err == nil && order == timestamp.UnknownOrder {
+		return t.Unsettled(doubt, "and no other date tells")
+	}
+	t.learned.orders[t.Schema.Columns[doubt.Column].Name] = order
+	return err
+}
+
+func (t *Table) settleMark(ctx context.Context, doubt *table.DoubtError) error {
+	delimiter := t.parts[doubt.Place.Part].binding.delimiter
+	columns := t.Schema.OfKind(table.NumberColumn, t.Schema.All())
+	if !slices.Contains(columns, doubt.Column) {
+		columns = append(columns, doubt.Column)
+	}
+	var seen evidence
+	sameDialect := func(in *part) bool { return in.binding.delimiter == delimiter }
+	err := t.scout(ctx, columns, sameDialect, func(s *slot, i, row int) (int, bool) {
+		if text := s.Texts[i].At(row); bytes.ContainsAny(text, ".,") && s.cell(columns[i], row).Kind != table.Number {
+			seen[number.EvidenceOf(bytes.TrimSpace(text))]++
+		}
+		return row + 1, seen.mark() != number.Undecided
+	})
+	if err == nil && seen.mark() == number.Undecided {
+		return t.Unsettled(doubt, "and no other number tells")
+	}
+	t.learned.marks[delimiter] = seen.mark()
+	return err
+}
+
+// SettleKinds finds the first cell of each column that is empty in the probe. If it reports news, Describe must follow.
+func (t *Table) SettleKinds(ctx context.Context) (news bool, err error) {
+	var open []int
+	for column, p := range t.profiles {
+		if c := t.Schema.Columns[column]; p != nil && p.cells == 0 && c.Field == nil && !t.reading.named[column] && t.learned.kinds[c.Name] == "" {
+			open = append(open, column)
+		}
+	}
+	if len(open) == 0 || t.options.Live {
+		return false, nil
+	}
+	left := len(open)
+	hasAny := func(in *part) bool {
+		return slices.ContainsFunc(open, func(column int) bool { return in.binding.columns[column] >= 0 || in.fixed[column].Kind != table.Null })
+	}
+	err = t.scout(ctx, open, hasAny, func(s *slot, i, row int) (int, bool) {
+		name := t.Schema.Columns[open[i]].Name
+		if t.learned.kinds[name] != "" {
+			return s.Len, false
+		}
+		p := profile{evidence: map[byte]*evidence{}}
+		if t.addToProfile(&p, 0, s.cell(open[i], row)); p.cells == 0 {
+			return row + 1, false
+		}
+		t.learned.kinds[name], news, left = p.kind(), news || p.kind() != table.NumberColumn, left-1
+		return s.Len, left == 0
+	})
+	for _, column := range open {
+		if name := t.Schema.Columns[column].Name; t.learned.kinds[name] == "" {
+			t.learned.kinds[name] = table.NumberColumn
+		}
+	}
+	return news, err
+}
+
+// FindAllColumns looks for JSON keys beyond the probe. If it reports news, Describe must follow.
+func (t *Table) FindAllColumns(ctx context.Context) (news bool, err error) {
+	if t.format != table.NDJSON || t.learned.allKeys || t.options.Live {
+		return false, nil
+	}
+	t.learned.allKeys = true
+	return t.findKeys(ctx, false)
+}
+
+func (t *Table) findKeys(ctx context.Context, probe bool) (news bool, err error) {
+	var names []string
+	rows := 0
+	err = t.scan(ctx, scanSpec{probe: probe, stopAtCap: true, unbound: true}, func(s *slot) error {
+		for _, novelty := range s.Novel {
+			names = append(names, novelty.Name)
+		}
+		if rows += s.block.Len(); probe && (rows >= probeRows || t.options.Live && rows+len(s.Bad) > 0) {
+			return table.ErrEnough
+		}
+		return nil
+	})
+	for _, name := range names {
+		t.keys.Add(name)
+	}
+	if errors.Is(err, source.ErrCap) {
+		err = nil
+	}
+	return len(names) > 0, err
+}

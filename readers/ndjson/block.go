@@ -1,0 +1,122 @@
+package ndjson
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/internal/format"
+	"tsthin/readers/internal/source"
+	"tsthin/readers/internal/text"
+)
+
+type block struct {
+	text.Chunk
+	layout  *layout
+	scanner *scanner
+
+	bounds   []uint32
+	rowLines []int32
+	faults   []table.BadRow
+	scratch  []byte
+}
+
+func (b *block) Load() error {
+	s, stride := b.scanner, b.layout.stride
+	b.bounds, b.rowLines, b.faults, s.line = b.bounds[:0], b.rowLines[:0], b.faults[:0], 0
+	s.startBlock()
+	if err := b.Chunk.Load(); err != nil {
+		return err
+	}
+	for data, at := b.Data, b.Start; at < b.End; s.line++ {
+		b.bounds = slices.Grow(b.bounds, stride)
+		row := b.bounds[len(b.bounds) : len(b.bounds)+stride]
+		clearRow(row)
+		start, end, isRow := at, s.scanFast(data, at, row), true
+		if end == 0 {
+			start, end, isRow = b.readSlowly(at, row)
+		}
+		if isRow {
+			row[0], row[1] = uint32(start), uint32(end)
+			b.bounds, b.rowLines = b.bounds[:len(b.bounds)+stride], append(b.rowLines, int32(s.line))
+		}
+		if at = end + 1; data[end] == '\r' && data[at] == '\n' {
+			at++
+		}
+	}
+	if b.TooLong {
+		b.addFault(text.TooLong, true)
+	}
+	return nil
+}
+
+func (b *block) readSlowly(at int, row []uint32) (start, end int, isRow bool) {
+	end = at + bytes.IndexAny(b.Data[at:b.End], "\r\n")
+	line := bytes.TrimPrefix(b.Data[at:end], []byte(source.BOM)) // as after cat
+	if len(bytes.TrimSpace(line)) == 0 {
+		return at, end, false
+	}
+	clearRow(row)
+	err := b.scanner.scanSlowly(b.Data, end-len(line), end, row)
+	if err != nil {
+		b.addFault(err.Error(), errors.Is(err, errTooDeep))
+	}
+	return end - len(line), end, err == nil
+}
+
+func (b *block) addFault(problem string, fatal bool) {
+	b.faults = append(b.faults, table.BadRow{Row: int32(b.Len()), Place: table.Place{Line: b.scanner.line}, Problem: problem, Absent: true, Fatal: fatal})
+}
+
+func (b *block) Len() int               { return len(b.rowLines) }
+func (b *block) Lines() int64           { return b.scanner.line }
+func (b *block) Line(row int) int64     { return int64(b.rowLines[row]) }
+func (b *block) Faults() []table.BadRow { return b.faults }
+func (b *block) Novel() []table.Novelty { return b.scanner.novel }
+
+func (b *block) AppendRecord(dst []byte, row int) []byte {
+	at := row * b.layout.stride
+	return append(dst, b.Data[b.bounds[at]:b.bounds[at+1]]...)
+}
+
+func (b *block) column(column int) *text.Column {
+	first := min(b.layout.columns[column], len(b.bounds))
+	c := text.Column{Data: b.Data, Bounds: b.bounds[first:], Stride: b.layout.stride, Len: b.Len(), JSON: true}
+	if b.scanner.escapes {
+		c.Escape = '\\'
+	}
+	return &c
+}
+
+func (b *block) Cell(column, row int) table.Cell {
+	start, end := b.column(column).Span(row)
+	b.scratch = b.scratch[:0]
+	return cell(b.Data[start:end], &b.scratch)
+}
+
+// A decimal comma can only apply to strings, and only Cell tells those from JSON's own numbers.
+
+func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
+	if mark == number.Comma {
+		return format.MissAll(b.Len(), misses)
+	}
+	return b.column(column).Numbers(mark, out, misses)
+}
+
+func (b *block) Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32 {
+	if mark == number.Comma {
+		return format.MissAll(b.Len(), misses)
+	}
+	return b.column(column).Ticks(mark, scale, out, misses)
+}
+
+func (b *block) Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32 {
+	return b.column(column).Instants(clock, out, misses)
+}
+
+func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
+	return b.column(column).Texts(out, misses)
+}
