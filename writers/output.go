@@ -1,0 +1,188 @@
+package writers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/fsys"
+	"tsthin/internal/table"
+	"tsthin/writers/csv"
+	"tsthin/writers/internal/encode"
+	"tsthin/writers/ndjson"
+	"tsthin/writers/parquet"
+)
+
+// The types that cross from the pipeline to the formats.
+type (
+	Shape   = encode.Shape
+	Rows    = encode.Rows
+	Encoder = encode.Encoder
+)
+
+// ErrOutgrown, from an Encoder, means that the run has to start over with the wider types that it has noted.
+var ErrOutgrown = encode.ErrOutgrown
+
+// target is a stream, a file or a folder of chunks.
+type target interface {
+	begin(a *Attempt) error
+	write(rows, labels Rows) error
+	flush() error
+	canRetract() bool
+	commit() (notes []string, err error)
+	Abort()
+}
+
+// Output is the destination of a run. It outlasts the run's attempts.
+type Output struct {
+	options Options
+	choice  choice
+	target  target
+	types   *parquet.Types
+}
+
+// Open claims the destination. showing is called before anything appears on stdout.
+func Open(ctx context.Context, options Options, inputs []Input, showing func()) (*Output, error) {
+	o := &Output{options: options, types: new(parquet.Types)}
+	if _, err := options.choose(""); err != nil && (options.Format != "" || options.Live) {
+		return nil, err
+	}
+	stdout, _ := options.Stdout.Stat()
+	toStream := &stream{ctx: ctx, file: options.FS.Wrap(options.Stdout), name: "stdout", limit: StdoutCap, before: showing}
+	if options.Live {
+		toStream.limit = 0
+	}
+	if options.IsStdout() {
+		o.target = &single{outlet: toStream}
+		return o, RefuseOverlap("", stdout, inputs)
+	}
+	existing, err := options.FS.Stat(options.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !options.IsChunked() {
+		return nil, cannotWrite(options.Path, err)
+	}
+	if err := RefuseOverlap(options.Path, existing, inputs); err != nil {
+		return nil, err
+	}
+	switch {
+	case options.IsChunked():
+		o.target, err = openFolder(ctx, options, inputs)
+	case existing != nil && existing.IsDir():
+		err = fault.Usage(fmt.Sprintf("-o %s is a folder; name a file, or write chunks with -o %s/", options.Path, options.Path))
+	case existing != nil && os.SameFile(existing, stdout) && strings.HasPrefix(options.Path, "/dev/"):
+		o.target, err = &single{outlet: toStream}, nil
+	case existing != nil && !existing.Mode().IsRegular():
+		toStream.name, toStream.owned = options.Path, true
+		toStream.file, err = fsys.Interruptible(ctx, func() (*fsys.File, error) { return options.FS.OpenFile(options.Path, os.O_WRONLY, 0) })
+		o.target, err = &single{outlet: toStream}, cannotWrite(options.Path, err)
+	default:
+		var file *AtomicFile
+		file, err = Create(options.FS, options.Path)
+		o.target = &single{outlet: replacement{file}}
+	}
+	return o, err
+}
+
+// Choose settles the format, given the input's, and returns it.
+func (o *Output) Choose(input table.Format) (_ table.Format, err error) {
+	o.choice, err = o.options.choose(input)
+	return o.choice.format, err
+}
+
+// ForgetTypes is for when the cells that widened them are no longer the output's.
+func (o *Output) ForgetTypes() { o.types = new(parquet.Types) }
+
+// CanRetract reports whether all that was written can be taken back.
+func (o *Output) CanRetract() bool { return o.target.canRetract() }
+
+// Abort leaves the destination as it was, unless the output is committed. It must always be called.
+func (o *Output) Abort() { o.target.Abort() }
+
+// Attempt is one writing of the output.
+type Attempt struct {
+	// SplitBy lists the columns whose cells go into the label of each row.
+	SplitBy []int
+
+	target    target
+	format    encode.Format
+	shape     Shape
+	extension string
+}
+
+// Begin drops what earlier attempts wrote.
+func (o *Output) Begin(shape Shape) (a *Attempt, err error) {
+	a = &Attempt{target: o.target, shape: shape, extension: o.choice.extension(shape.Origin)}
+	schema := table.Schema{Columns: shape.Columns}
+	if len(shape.Columns) > 0 {
+		if a.SplitBy, err = schema.Find("--split-by", o.options.SplitBy); err != nil {
+			return nil, err
+		}
+	}
+	switch o.choice.format {
+	case table.NDJSON:
+		a.format, err = ndjson.New(shape, o.choice.compression)
+	case table.Parquet:
+		options := parquet.Options{Compression: o.choice.compression, Omitted: a.SplitBy, Types: o.types, Threads: o.options.Threads}
+		if options.Pinned, err = pinnedTypes(&schema, o.options.Types); err == nil {
+			a.format, err = parquet.New(shape, options)
+		}
+	default:
+		a.format = csv.New(shape, o.choice.delimiter(shape.Origin), o.choice.compression)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return a, o.target.begin(a)
+}
+
+func pinnedTypes(schema *table.Schema, arguments []string) (map[int]parquet.Type, error) {
+	pinned := map[int]parquet.Type{}
+	for _, argument := range arguments {
+		for rest := argument; rest != "" && len(schema.Columns) > 0; {
+			names, typeName, more := cutPin(rest)
+			if typeName == "" {
+				return nil, fault.Usage(fmt.Sprintf("--type %s must be COL=int, COL=float, COL=bool or COL=string", fault.Quote(argument)))
+			}
+			columns, err := schema.Find("--type", []string{names})
+			if err != nil {
+				return nil, err
+			}
+			for _, column := range columns {
+				pinned[column] = parquet.TypeNames[typeName]
+			}
+			rest = more
+		}
+	}
+	return pinned, nil
+}
+
+// cutPin takes the first NAME=TYPE off a list of them. Names may hold commas and equals signs.
+func cutPin(list string) (names, typeName, rest string) {
+	for at := range list {
+		if list[at] != '=' {
+			continue
+		}
+		if typeName, rest, _ = strings.Cut(list[at+1:], ","); parquet.TypeNames[typeName] != 0 {
+			return list[:at], typeName, rest
+		}
+	}
+	return "", "", ""
+}
+
+// NeedsCells is false if the encoders and labels need records alone.
+func (a *Attempt) NeedsCells() bool { return !a.format.Verbatim() || len(a.SplitBy) > 0 }
+
+// NewEncoder returns an encoder for one goroutine.
+func (a *Attempt) NewEncoder() Encoder { return a.format.NewEncoder() }
+
+// Write takes encoded rows and, if the output is split, a label for each.
+func (a *Attempt) Write(rows, labels Rows) error { return a.target.write(rows, labels) }
+
+// Flush passes on what was written.
+func (a *Attempt) Flush() error { return a.target.flush() }
+
+// Commit completes the output. The notes say what a user might not expect of it.
+func (a *Attempt) Commit() (notes []string, err error) { return a.target.commit() }

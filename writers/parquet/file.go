@@ -1,0 +1,150 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	pq "github.com/parquet-go/parquet-go/format"
+
+	"tsthin/writers/internal/encode"
+)
+
+const (
+	magic = "PAR1"
+	// groupSize is the most bytes of records in a row group. It is the same under every budget, so that the file is too.
+	groupSize = 12 << 20
+)
+
+type file struct {
+	*Format
+	out     encode.Counter
+	limit   int64
+	groups  []pq.RowGroup
+	rows    int64
+	closing int64 // the size of the footer as it stands, and of what follows it
+}
+
+// NewFile implements encode.Format.
+func (f *Format) NewFile(w io.Writer, limit int64) encode.File {
+	return &file{Format: f, out: encode.Counter{Writer: w}, limit: limit}
+}
+
+func (f *file) Flush() error { return nil }
+
+func (f *file) room() int64 {
+	if f.limit == 0 {
+		return math.MaxInt64
+	}
+	return f.limit - max(f.out.Size, int64(len(magic))) - f.closing
+}
+
+// Appetite aims a little short of the limit, as a row group that proves too large has to be encoded again.
+func (f *file) Appetite() int { return int(min(groupSize, max(0.95*float64(f.room())/f.ratio, 0))) }
+
+func (f *file) Write(rows encode.Rows) (int, error) {
+	if f.rows > 0 && f.room() < f.limit/10 {
+		return 0, nil
+	}
+	for count := max(rows.Within(int64(f.Appetite())), 1); ; {
+		group, err := f.encodeGroup(rows.Slice(0, count))
+		if err != nil {
+			return 0, err
+		}
+		size, closing := group.TotalCompressedSize, int64(0)
+		if f.limit > 0 {
+			footer, err := f.encodeFooter(append(f.groups, group))
+			if err != nil {
+				return 0, err
+			}
+			closing = int64(len(footer))
+		}
+		raw, room := float64(len(rows.Slice(0, count).Bytes())), f.room()+f.closing-closing
+		switch f.ratio = float64(size) / max(raw, 1); {
+		case size <= room || count == 1 && f.rows == 0:
+			f.closing = closing
+			return count, f.writeGroup(group)
+		case count == 1:
+			return 0, nil
+		}
+		count = min(max(rows.Within(int64(0.9*raw*float64(room)/float64(size))), 1), count-1)
+	}
+}
+
+func (f *file) encodeGroup(rows encode.Rows) (pq.RowGroup, error) {
+	for _, c := range f.chunks {
+		c.reset()
+	}
+	for records, left := rows.Bytes(), rows.Len(); left > 0; left-- {
+		for _, c := range f.chunks {
+			records = c.take(records)
+		}
+	}
+	var working sync.WaitGroup
+	var next atomic.Int64
+	failures := make([]error, len(f.chunks))
+	if f.scratches == nil {
+		f.scratches = make([]scratch, max(1, min(f.Threads, len(f.chunks), 8)))
+	}
+	for worker := range f.scratches {
+		working.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(f.chunks)); i = next.Add(1) - 1 {
+				failures[i] = f.chunks[i].encode(&f.scratches[worker])
+			}
+		})
+	}
+	working.Wait()
+	group := pq.RowGroup{NumRows: int64(rows.Len()), FileOffset: max(f.out.Size, int64(len(magic))), Ordinal: int16(len(f.groups))}
+	for _, c := range f.chunks {
+		meta, start := c.meta, group.FileOffset+group.TotalCompressedSize
+		if meta.DataPageOffset > 0 {
+			meta.DictionaryPageOffset = start
+		}
+		meta.DataPageOffset += start
+		group.Columns = append(group.Columns, pq.ColumnChunk{MetaData: meta})
+		group.TotalByteSize, group.TotalCompressedSize = group.TotalByteSize+meta.TotalUncompressedSize, group.TotalCompressedSize+meta.TotalCompressedSize
+	}
+	return group, errors.Join(failures...)
+}
+
+func (f *file) write(data []byte) error {
+	if f.out.Size == 0 {
+		if _, err := io.WriteString(&f.out, magic); err != nil {
+			return err
+		}
+	}
+	_, err := f.out.Write(data)
+	return err
+}
+
+func (f *file) writeGroup(group pq.RowGroup) error {
+	f.groups, f.rows = append(f.groups, group), f.rows+group.NumRows
+	for _, c := range f.chunks {
+		if err := f.write(c.encoded); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *file) encodeFooter(groups []pq.RowGroup) ([]byte, error) {
+	footer := f.footer
+	footer.RowGroups = append([]pq.RowGroup{}, groups...)
+	for _, group := range groups {
+		footer.NumRows += group.NumRows
+	}
+	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &footer)
+	return append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), magic...), err
+}
+
+func (f *file) Close() error {
+	footer, err := f.encodeFooter(f.groups)
+	if err != nil {
+		return err
+	}
+	return f.write(footer)
+}
