@@ -1,0 +1,228 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/windowing"
+)
+
+// attempt is one run of the reducers over the input.
+type attempt struct {
+	*runner
+	stage      Stage
+	newReducer func(Series) table.Reducer
+	reducers   []table.Reducer // by series; nil until it appears, and outside the shard
+	gate       *windowing.Gate
+	results    *collector
+	actual     *census
+	view       table.Run
+}
+
+func (r *runner) attempt() error {
+	if r.task == nil {
+		if err := r.plan(); err != nil {
+			return err
+		}
+	}
+	r.tally.in, r.tally.out = 0, 0
+	a := &attempt{runner: r, actual: newCensus(len(r.task.Numbers))}
+	a.stage = Stage{Pool: new(table.RowPool), Shelf: spill.NewShelf(r.ctx, r.Budget), Budget: r.Budget, Sorted: r.sorting}
+	defer a.close()
+	if err := a.start(); err != nil {
+		return err
+	}
+	if err := a.feedAll(); err != nil && !errors.Is(err, table.ErrEnough) {
+		return err
+	}
+	return a.finish()
+}
+
+// start opens the output first, so that a wrong flag is refused before anything is read.
+func (a *attempt) start() (err error) {
+	if a.isOrdered() {
+		a.gate = &windowing.Gate{Policy: cmp.Or(a.Policy, windowing.Refuse), Repeats: a.task.Repeats, Pass: a.feed}
+	}
+	if a.output == nil {
+		return nil
+	}
+	if a.results, err = a.newCollector(); err == nil {
+		a.stage.Output, a.stage.Selection = a.results, a.results.selection(a.job.Layout)
+	}
+	return err
+}
+
+func (a *attempt) feedAll() (err error) {
+	switch {
+	case a.sorting:
+		err = a.sortRows()
+	case a.guess == nil && a.task.needsCensus():
+		a.guess, err = a.survey()
+	}
+	if err != nil {
+		return err
+	}
+	a.stage.Span = cmp.Or(a.guess, a.actual).bounds(a.setting)
+	if a.newReducer, err = a.task.Start(&a.stage); err != nil {
+		return err
+	}
+	if a.sorting {
+		return a.sorted.replay(a.runner, a.consume)
+	}
+	a.tally.skipped = 0
+	return a.read(pass{plan: a.readPlan(), adjacent: a.Read.Live, visit: a.consume})
+}
+
+func (a *attempt) close() {
+	if a.stage.Shelf.Close(); a.results != nil {
+		a.results.close()
+	}
+	a.Budget.ReleaseRequired()
+}
+
+type clashError struct{ *windowing.Clash }
+
+func (clashError) Error() string { return "a row is not after the one before it" }
+
+func (a *attempt) consume(b *table.Batch) error {
+	if a.task.NeedsSpan {
+		a.actual.widen(b)
+	}
+	var earliest *windowing.Clash
+	for _, group := range b.Groups {
+		if a.tally.in += int64(group.To - group.From); !a.Shard.Holds(group.Key) {
+			continue
+		}
+		a.view.View(&b.Run, int(group.From), int(group.To))
+		clash, err := a.admit(group)
+		if err != nil {
+			return err
+		}
+		if clash != nil && (earliest == nil || clash.After.Position < earliest.After.Position) {
+			if earliest = clash; a.Read.Live {
+				break
+			}
+		}
+	}
+	if err := a.deliver(earliest == nil); err != nil || earliest == nil {
+		return err
+	}
+	return clashError{earliest}
+}
+
+func (a *attempt) admit(group table.Group) (*windowing.Clash, error) {
+	if a.gate == nil {
+		return nil, a.feed(group.Series, &a.view)
+	}
+	return a.gate.Admit(group.Series, &a.view, group.Rising)
+}
+
+func (a *attempt) feed(series int32, run *table.Run) error {
+	for int(series) >= len(a.reducers) {
+		a.reducers = append(a.reducers, nil)
+	}
+	if a.reducers[series] == nil {
+		a.reducers[series] = a.newReducer(a.describe(series))
+		if a.results != nil {
+			a.results.addSeries(series, run)
+		}
+	}
+	if a.task.NeedsCounts {
+		a.actual.count(series, run, nil)
+	}
+	err := a.reducers[series].Feed(run)
+	if a.Read.Live && a.results != nil {
+		a.results.releaseLive(series, a.pending(series))
+	}
+	return err
+}
+
+func (a *attempt) describe(id int32) Series {
+	s := Series{ID: id, Key: a.series.Key(id)}
+	if a.task.NeedsCounts {
+		counts := a.guess.of(id)
+		s.Rows = counts[0]
+		for _, nulls := range counts[1:] {
+			s.Points = append(s.Points, s.Rows-nulls)
+		}
+	}
+	return s
+}
+
+func (a *attempt) pending(series int32) int64 {
+	pending := int64(table.NothingPending)
+	if int(series) < len(a.reducers) && a.reducers[series] != nil {
+		pending = a.reducers[series].Pending()
+	}
+	if a.gate != nil {
+		pending = min(pending, a.gate.Pending(series))
+	}
+	return pending
+}
+
+// deliver writes the results that are final. Those that rest on a guess are not.
+func (a *attempt) deliver(sound bool) error {
+	a.fitMemoryLimit()
+	if err := a.stage.Shelf.Err(); err != nil || a.results == nil {
+		return err
+	}
+	if sound && a.guess == nil && a.results.isDue(a.series.Len()) {
+		earliest := int64(table.NothingPending)
+		for series := range int32(a.series.Len()) {
+			earliest = min(earliest, a.pending(series))
+		}
+		a.results.release(earliest)
+	}
+	return a.results.endBatch()
+}
+
+func (a *attempt) isGuessRight() bool {
+	if a.task.NeedsSpan && a.actual.bounds(a.setting) != a.stage.Span && a.tally.in > 0 {
+		return false
+	}
+	for series, reducer := range a.reducers {
+		if reducer != nil && a.task.NeedsCounts && !slices.Equal(a.actual.of(int32(series)), a.guess.of(int32(series))) {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *attempt) finish() error {
+	if a.gate != nil {
+		if err := a.gate.Finish(); err != nil && !errors.Is(err, table.ErrEnough) {
+			return err
+		}
+		a.tally.settled = a.gate.Settled
+	}
+	if !a.isGuessRight() {
+		a.guess = a.actual
+		return errWrongGuess
+	}
+	for series, reducer := range a.reducers {
+		if reducer == nil {
+			continue
+		}
+		if err := cmp.Or(reducer.Finish(), context.Cause(a.ctx)); err != nil {
+			return err
+		}
+		if a.reducers[series] = nil; a.Read.Live && a.results != nil {
+			a.results.releaseLive(int32(series), table.NothingPending)
+		}
+	}
+	if a.task.Done != nil {
+		if err := a.task.Done(); err != nil {
+			return err
+		}
+	}
+	if a.results == nil {
+		return nil
+	}
+	var err error
+	a.tally.notes, err = a.results.commit()
+	return err
+}

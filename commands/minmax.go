@@ -1,0 +1,16 @@
+package commands
+
+func minmaxCommand() Command {
+	return Command{
+		Name: "minmax", Summary: "keep each window's lowest and highest point", Arguments: extremesArguments,
+		Examples: []Example{
+			{"tsthin minmax -n 200 sensor.csv", "Keep at most 200 points of each column, every peak among them."},
+			{"tsthin minmax --size 100 --layout long --by device fleet.csv", "Keep the extremes of every 100 rows, one point per line."},
+		},
+		About: "This keeps the envelope of a signal in half the points of m4. A tie goes to the earliest point. " +
+			"NaN is never lowest or highest; a window that holds nothing else keeps its first point.",
+		Memory: extremesMemory,
+		Flags:  extremesFlags("2"),
+		run:    func(c *call) error { return runExtremes(c, false) },
+	}
+}
