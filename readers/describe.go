@@ -80,6 +80,9 @@ func (t *Table) Describe(ctx context.Context, timeUse table.TimeUse) error {
 			t.reading.spellings[column].Order = cmp.Or(t.options.DateOrder, p.order, t.learned.orders[columns[column].Name])
 		}
 	}
+	if len(t.Schema.TimeColumns) > 0 {
+		t.Schema.DateOrder = t.reading.spellings[t.Schema.TimeColumns[0]].Order
+	}
 	t.describeOrigin(bindings)
 	return nil
 }

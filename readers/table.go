@@ -84,6 +84,7 @@ type Table struct {
 // part is an input that has content.
 type part struct {
 	Input
+	number  int         // among the inputs
 	file    format.File // nil if it is spared
 	binding *binding
 	fixed   map[int]table.Cell // its partitions and path, by column
@@ -109,7 +110,7 @@ func Open(ctx context.Context, inputs []Input, options Options) (*Table, error) 
 	t.opener = &o
 	parts := make([]*part, len(inputs))
 	for i, input := range inputs {
-		parts[i] = &part{Input: input}
+		parts[i] = &part{Input: input, number: i}
 	}
 	if err := o.addAll(ctx, parts); err != nil {
 		t.Close()
@@ -123,7 +124,7 @@ func (o *opener) addAll(ctx context.Context, parts []*part) (err error) {
 	for _, in := range parts {
 		if in.file != nil || in.Spared != nil {
 			o.parts = append(o.parts, in)
-		} else if err := o.add(ctx, in.Input); err != nil {
+		} else if err := o.add(ctx, in); err != nil {
 			return err
 		}
 	}
@@ -148,7 +149,7 @@ type opener struct {
 	settings *source.Settings
 }
 
-func (o *opener) add(ctx context.Context, input Input) error {
+func (o *opener) add(ctx context.Context, input *part) error {
 	src, err := source.New(ctx, o.settings, input.Path, input.Info, input.Stdin)
 	if err != nil {
 		return err
@@ -171,7 +172,7 @@ func (o *opener) add(ctx context.Context, input Input) error {
 	case o.format != kind:
 		return fault.Data(fmt.Sprintf("%s is %s but %s is %s; all inputs must have one format", input.Path, kind, o.first, o.format))
 	}
-	o.parts = append(o.parts, &part{Input: input, file: file})
+	input.file, o.parts = file, append(o.parts, input)
 	return context.Cause(ctx)
 }
 

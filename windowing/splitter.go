@@ -28,6 +28,11 @@ type RowError struct {
 	Time  int64
 }
 
+// NewRowError places an error of Grid.Open at the i-th row of a run.
+func NewRowError(err error, run *table.Run, i int) error {
+	return &RowError{err, run.Place(i), run.Times[i]}
+}
+
 // Cutting is what the splitters of all series share.
 type Cutting struct {
 	Traits
@@ -64,7 +69,7 @@ func (s *Splitter) Feed(c *Cutting, run *table.Run, panes Panes) error {
 		s.closeBefore(x, panes)
 		if !s.started || x > s.quietUntil {
 			if err := s.openAt(c, x, run, lo); err != nil {
-				return &RowError{err, run.Place(lo), run.Times[lo]}
+				return NewRowError(err, run, lo)
 			}
 		}
 		last := s.quietUntil

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"tsthin/internal/number"
@@ -113,3 +115,24 @@ func (c *Texts) Push(text []byte, null bool) {
 
 // Slice returns a view of the texts from lo up to hi.
 func (c *Texts) Slice(lo, hi int) Texts { return Texts{c.Spans[lo:hi], c.Base, c.extra} }
+
+// SkipEqual returns the first row from lo on that may differ from a text, or hi. It stops at every empty one.
+func (c *Texts) SkipEqual(text []byte, lo, hi int) int {
+	if len(text) == 0 {
+		return lo
+	}
+	if len(text) > 8 || cap(text) < 8 {
+		for lo < hi && bytes.Equal(c.At(lo), text) {
+			lo++
+		}
+		return lo
+	}
+	mask := ^uint64(0) >> (64 - 8*len(text))
+	want := binary.LittleEndian.Uint64(text[:8]) & mask
+	for i, span := range c.Spans[lo:hi] {
+		if start := int(span.Start); int(span.End)-start != len(text) || start+8 > len(c.Base) || binary.LittleEndian.Uint64(c.Base[start:])&mask != want {
+			return lo + i
+		}
+	}
+	return hi
+}

@@ -52,6 +52,7 @@ type Schema struct {
 	Columns     []Column
 	TimeColumns []int // none, one, or a date and a time of day
 	Axis        timestamp.Axis
+	DateOrder   timestamp.Order // of the time column, if it is known
 	Origin      Origin
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -65,6 +66,20 @@ func ParseDuration(text string) (Duration, error) {
 	d.Span = time.Duration(span.Num().Int64())
 	d.Days, d.Weeks = d.Days && d.Span%day == 0, d.Weeks && d.Span%(7*day) == 0
 	return d, nil
+}
+
+// SpellDuration writes a positive span as ParseDuration reads it.
+func SpellDuration(span time.Duration) string {
+	var text []byte
+	for _, unit := range []string{"d", "h", "m"} {
+		if size := fixedUnits[unit]; span >= size {
+			text, span = append(strconv.AppendInt(text, int64(span/size), 10), unit...), span%size
+		}
+	}
+	if span > 0 {
+		text = append(text, strings.Replace(span.String(), "µ", "u", 1)...)
+	}
+	return string(text)
 }
 
 // Roughly returns the length of d, taking a month as 30 days.

@@ -1,0 +1,127 @@
+package algo
+
+import (
+	"slices"
+
+	"tsthin/internal/table"
+)
+
+func twmeanFunction() Function {
+	return Function{Name: "twmean", start: func(r *Resample) Aggregate {
+		return &twmean{folded: newFolded[steps](r, nil), timed: r.Cutting.Timed}
+	}}
+}
+
+// steps is a line that holds each value until the next point.
+type steps struct {
+	values      total
+	first, last int64
+	latest      float64
+	area        compensated // from first to last
+	// The value that was held when the pane began.
+	carried float64
+	carries bool
+}
+
+func weigh(value float64, from, to int64) float64 {
+	if from == to {
+		return 0 // even for an infinity
+	}
+	return float64(value * float64(uint64(to-from)))
+}
+
+func (s steps) with(cells Cells) steps {
+	started := s.values.count > 0
+	for i, t := range cells.Times {
+		if !cells.counts(i) {
+			continue
+		}
+		if started {
+			s.area = s.area.plus(weigh(s.latest, s.last, t))
+		} else {
+			s.first, started = t, true
+		}
+		s.last, s.latest = t, cells.Numbers.Near[i]
+	}
+	s.values = s.values.with(cells)
+	return s
+}
+
+func (s steps) merge(later steps) steps {
+	if s.values.count == 0 {
+		return later
+	}
+	if later.values.count > 0 {
+		s.area = s.area.plus(weigh(s.latest, s.last, later.first)).merge(later.area)
+		s.values, s.last, s.latest = s.values.merge(later.values), later.last, later.latest
+	}
+	return s
+}
+
+// twmean holds back the windows that end with the latest point: it lasts to their end only if another follows.
+type twmean struct {
+	*folded[steps]
+	timed   bool
+	latest  float64
+	seen    bool
+	waiting []openEnded
+}
+
+type openEnded struct {
+	steps
+	slot       Slot
+	start, end int64
+	hasEnd     bool // a window of rows ends at the next row
+}
+
+func (w *twmean) Push(cells Cells) {
+	for i := range w.waiting {
+		if o := &w.waiting[i]; !o.hasEnd {
+			o.end, o.hasEnd = cells.Times[0], true
+		}
+	}
+	if cells.Pane != w.pane {
+		w.endPane()
+		w.pane = cells.Pane
+	}
+	if w.current.values.count == 0 {
+		w.current.carried, w.current.carries = w.latest, w.seen
+	}
+	before := w.current.values.count
+	if w.folded.Push(cells); w.current.values.count > before {
+		w.latest, w.seen = w.current.latest, true
+		w.settle(true)
+	}
+}
+
+func (w *twmean) Close(window *table.Window, slot Slot) {
+	o := openEnded{w.total(window), slot, window.FirstTime, window.End, w.timed}
+	if w.timed {
+		o.start = window.Start
+	}
+	if o.values.count == 0 {
+		slot.set(Result{})
+	} else {
+		w.waiting = append(w.waiting, o)
+	}
+}
+
+func (w *twmean) Finish() { w.settle(false) }
+
+func (w *twmean) settle(continues bool) {
+	for _, o := range w.waiting {
+		from, to, area := o.first, o.last, o.area
+		if o.carries {
+			from, area = o.start, area.plus(weigh(o.carried, o.start, o.first))
+		}
+		if continues {
+			to, area = o.end, area.plus(weigh(o.latest, o.last, o.end))
+		}
+		if from == to {
+			o.slot.set(o.values.mean())
+		} else {
+			o.slot.set(floatResult(area.value() / float64(uint64(to-from))))
+		}
+	}
+	w.waiting = slices.Delete(w.waiting, 0, len(w.waiting))
+}

@@ -1,0 +1,21 @@
+package table
+
+// FileFacts is what a look at one file tells, enough to choose it or leave it out.
+type FileFacts struct {
+	Columns []Column // by name and kind
+	Rows    int64
+	BadRows int64
+	Times   *TimeSpan // nil if it has no time
+	// Values has, for each column that was asked about, the one value that the file holds, or nil.
+	Values map[string]*string
+}
+
+// TimeSpan is a file's least and greatest time, in ticks of an axis with these properties.
+type TimeSpan struct {
+	Column   string `json:"column"`
+	Least    int64  `json:"least"`
+	Greatest int64  `json:"greatest"`
+	Numeric  bool   `json:"numeric,omitzero"`
+	Scale    int    `json:"scale,omitzero"`
+	UnitNs   int64  `json:"unit_ns,omitzero"`
+}

@@ -1,0 +1,166 @@
+package sampling
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/windowing"
+)
+
+// Rule says how whole files are sampled.
+type Rule struct {
+	Method
+	By, Key      []string
+	Per          *windowing.Shape // nil for none
+	Zone         *timestamp.Zone
+	TimeFromName bool
+}
+
+// File is a candidate.
+type File struct {
+	Path       string
+	Partitions []table.Partition
+	Facts      *table.FileFacts // nil if it has not been looked at
+}
+
+func (f *File) partition(column string) (string, bool) {
+	for _, p := range slices.Backward(f.Partitions) {
+		if strings.EqualFold(p.Key, strings.TrimSpace(column)) {
+			return p.Value, true
+		}
+	}
+	return "", false
+}
+
+// Columns lists those whose values the rule needs.
+func (r Rule) Columns() []string { return slices.Concat(r.By, r.Key) }
+
+// NeedsTime reports whether the rule needs the times in the files.
+func (r Rule) NeedsTime() bool { return r.Per != nil && !r.TimeFromName }
+
+// Knows reports whether all that the rule needs of a file is known.
+func (r Rule) Knows(f *File) bool {
+	for _, columns := range [...][]string{r.By, r.Key} {
+		for _, column := range columns {
+			if _, inFolder := f.partition(column); inFolder {
+				continue
+			}
+			if f.Facts == nil {
+				return false
+			}
+			if _, asked := f.Facts.Values[column]; !asked {
+				return false
+			}
+		}
+	}
+	return f.Facts != nil || !r.NeedsTime()
+}
+
+// key is false unless the file has one value in each column.
+func (f *File) key(columns []string) ([]byte, bool) {
+	texts := make([]table.Texts, len(columns))
+	for i, column := range columns {
+		value, inFolder := f.partition(column)
+		if !inFolder {
+			held := f.Facts.Values[column]
+			if held == nil {
+				return nil, false
+			}
+			value = *held
+		}
+		texts[i].Reset(0, nil)
+		texts[i].Push([]byte(value), inFolder && value == "")
+	}
+	return windowing.AppendKey(nil, texts, 0), true
+}
+
+// AxisOf returns the axis that a span's ticks lie on.
+func AxisOf(span *table.TimeSpan, zone *timestamp.Zone) timestamp.Axis {
+	return timestamp.Axis{Numeric: span.Numeric, Scale: span.Scale, Unit: time.Duration(span.UnitNs), Zone: zone}
+}
+
+// window returns the name of the file's window, and false if the file has no time.
+func (r Rule) window(f *File, grids map[timestamp.Axis]windowing.Grid) (string, bool, error) {
+	axis, latest, found := timestamp.Axis{Unit: time.Nanosecond, Zone: r.Zone}, int64(0), false
+	switch {
+	case r.Per == nil:
+		return "", true, nil
+	case r.TimeFromName:
+		latest, found = timeInName(f.Path, axis)
+	case f.Facts.Times != nil:
+		axis, latest, found = AxisOf(f.Facts.Times, r.Zone), f.Facts.Times.Greatest, true
+	}
+	if !found {
+		return "", false, nil
+	}
+	if grids[axis] == nil {
+		grid, err := r.Per.Grid(axis)
+		if err != nil {
+			return "", false, err
+		}
+		grids[axis] = grid
+	}
+	windows, _, _ := grids[axis].Open(nil, math.MinInt64, latest)
+	if len(windows) == 0 {
+		return "", false, nil
+	}
+	return windowName(axis, windows[0].First), true, nil
+}
+
+// Choose takes files in byte order of their paths, all of which the rule knows.
+// It reports which stay, and counts those that it had to skip.
+func (r Rule) Choose(files []File) (chosen []bool, skipped int64, err error) {
+	type groupName struct{ key, window string }
+	groups, grids := map[groupName][]int{}, map[timestamp.Axis]windowing.Grid{}
+	chosen = make([]bool, len(files))
+	for i := range files {
+		window, timed, err := r.window(&files[i], grids)
+		if err != nil {
+			return nil, 0, err
+		}
+		key, keyed := files[i].key(r.By)
+		decider, decided := files[i].key(r.Key)
+		switch name := (groupName{string(key), window}); {
+		case !timed || !keyed || !decided:
+			skipped++
+		case r.ByKey:
+			chosen[i] = r.keyChance(decider) <= r.highestChance()
+		default:
+			groups[name] = append(groups[name], i)
+		}
+	}
+	for name, members := range groups {
+		seed, highest := r.groupSeed([]byte(name.key), name.window), r.highestChance()
+		if r.Random > 0 {
+			highest = r.cutoff(seed, int64(len(members)))
+		}
+		for number, i := range members {
+			chosen[i] = r.keeps(seed, int64(number), highest)
+		}
+	}
+	return chosen, skipped, nil
+}
+
+var dateInName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\d{4}-\d\d-\d\d|\d{8})(?:T(\d\d(?::?\d\d){0,2})(Z?))?`)
+})
+
+// timeInName finds the last date in a path that is not part of a longer number.
+func timeInName(path string, axis timestamp.Axis) (int64, bool) {
+	isDigit := func(at int) bool { return at >= 0 && at < len(path) && path[at]-'0' <= 9 }
+	for _, match := range slices.Backward(dateInName().FindAllStringSubmatchIndex(path, -1)) {
+		if isDigit(match[0]-1) || isDigit(match[3]) {
+			continue
+		}
+		if t, err := axis.Point(path[match[0]:match[1]]); err == nil {
+			return t, true
+		}
+	}
+	return 0, false
+}

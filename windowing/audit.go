@@ -1,0 +1,148 @@
+package windowing
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+)
+
+// Case is one instance of a finding: a row, and the earlier row of its series that it is measured against.
+type Case struct {
+	Series          int32
+	Place, Other    table.Place
+	Time, OtherTime int64
+}
+
+// Finding counts cases, and keeps those that come first in the input.
+type Finding struct {
+	Count int64
+	First []Case
+}
+
+// FewCases is how many cases of a finding are kept.
+const FewCases = 5
+
+func comparePlaces(a, b Case) int {
+	return cmp.Or(cmp.Compare(a.Place.Part, b.Place.Part), cmp.Compare(a.Place.Line, b.Place.Line))
+}
+
+func (f *Finding) add(c Case) {
+	f.Count++
+	if at, _ := slices.BinarySearchFunc(f.First, c, comparePlaces); at < FewCases {
+		f.First = slices.Insert(f.First, at, c)
+		f.First = f.First[:min(len(f.First), FewCases)]
+	}
+}
+
+// Audit reports what the gate would refuse. Backward is right for rows
+// as they come; the other findings are right only if it counts none.
+type Audit struct {
+	Gap int64 // negative for none
+
+	Backward, Duplicates, Conflicts, Gaps Finding
+
+	// Steps are counted by their leading bits, which tells their median to within 1%.
+	steps [64 << stepBits]struct{ count, least uint64 }
+}
+
+const stepBits = 7
+
+// UsualStep returns the median step forward, or zero if there is none.
+func (a *Audit) UsualStep() uint64 {
+	var total, below uint64
+	for _, bin := range a.steps {
+		total += bin.count
+	}
+	for _, bin := range a.steps {
+		if below += bin.count; bin.count > 0 && 2*below >= total {
+			return bin.least
+		}
+	}
+	return 0
+}
+
+func (a *Audit) countSteps(step, count uint64) {
+	bin := &a.steps[min(math.Float64bits(float64(step))>>(52-stepBits)-1023<<stepBits, uint64(len(a.steps)-1))]
+	if bin.count == 0 || step < bin.least {
+		bin.least = step
+	}
+	bin.count += count
+}
+
+// Auditor is the audit of one series.
+type Auditor struct {
+	Series int32
+	place  table.Place  // of the latest row
+	first  *table.Store // the first row with the latest time
+}
+
+// Feed takes the series' next rows.
+func (s *Auditor) Feed(a *Audit, run *table.Run) {
+	earliest, at, i := run, 0, 1
+	if s.first != nil {
+		earliest, i = &s.first.Run, 0
+	}
+	latest := earliest.Times[0]
+	var step, repeats uint64
+	for ; i < run.Len; i++ {
+		t := run.Times[i]
+		forward := uint64(t - latest)
+		switch {
+		case t == latest:
+			c := Case{s.Series, run.Place(i), earliest.Place(at), t, t}
+			if a.Duplicates.add(c); !sameCells(earliest, at, run, i) {
+				a.Conflicts.add(c)
+			}
+			continue
+		case t < latest:
+			a.Backward.add(s.stepTo(run, i, latest))
+		case a.Gap >= 0 && forward > uint64(a.Gap):
+			a.Gaps.add(s.stepTo(run, i, latest))
+		}
+		if t > latest && forward != step && repeats > 0 {
+			a.countSteps(step, repeats)
+			repeats = 0
+		}
+		if t > latest {
+			step, repeats = forward, repeats+1
+		}
+		earliest, at, latest = run, i, t
+	}
+	if s.place = run.Place(run.Len - 1); repeats > 0 {
+		a.countSteps(step, repeats)
+	}
+	if earliest == run {
+		if s.first == nil {
+			s.first = new(table.Store)
+		}
+		s.first.Reset(len(run.Numbers), len(run.Texts))
+		s.first.Append(run, at, at+1)
+	}
+}
+
+func (s *Auditor) stepTo(run *table.Run, i int, from int64) Case {
+	c := Case{s.Series, run.Place(i), s.place, run.Times[i], from}
+	if i > 0 {
+		c.Other = run.Place(i - 1)
+	}
+	return c
+}
+
+func sameCells(a *table.Run, i int, b *table.Run, j int) bool {
+	for c := range a.Numbers {
+		x, y := a.Numbers[c].At(i), b.Numbers[c].At(j)
+		if x != y && (!math.IsNaN(x.Near) || !math.IsNaN(y.Near) || number.IsNull(x.Near) != number.IsNull(y.Near)) {
+			return false
+		}
+	}
+	for c := range a.Texts {
+		if a.Texts[c].IsNull(i) != b.Texts[c].IsNull(j) || !bytes.Equal(a.Texts[c].At(i), b.Texts[c].At(j)) {
+			return false
+		}
+	}
+	return true
+}
