@@ -45,7 +45,7 @@ func (c *call) has(name string) bool {
 }
 
 func (c *call) list(name string) []string {
-	if !c.has(name) {
+	if f, _ := c.command.flag(name); !c.has(name) || f.Value == "" {
 		return nil
 	}
 	return c.parsed.StringSlice(name)

@@ -143,11 +143,24 @@ func (c *call) find(o *pipeline.Options, arguments []string) (err error) {
 	return err
 }
 
+// inputs finds the files to read, and leaves out those that a sampler or an index shows to be unwanted.
+func (c *call) inputs(o *pipeline.Options, arguments []string) error {
+	if err := c.find(o, arguments); err != nil {
+		return err
+	}
+	return c.narrow(o, nil)
+}
+
 // runJob runs a job on the command's inputs.
 func (c *call) runJob(job pipeline.Job) error {
 	o := c.options()
-	if err := c.find(&o, c.parsed.Args().Slice()); err != nil {
+	if err := c.inputs(&o, c.parsed.Args().Slice()); err != nil {
 		return err
 	}
 	return pipeline.Run(c.ctx, o, job)
+}
+
+// deliver writes a small result that is no table, to stdout or in place of a file.
+func (c *call) deliver(o pipeline.Options, path string, content []byte) error {
+	return writers.Deliver(c.ctx, writers.Options{Path: path, Stdout: c.Stdout, FS: c.FS}, pipeline.Protected(o.Inputs), content)
 }

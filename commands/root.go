@@ -48,7 +48,7 @@ type Example struct{ Line, Effect string }
 
 // All lists the commands in the order of the help.
 func All() []Command {
-	return []Command{lttbCommand(), m4Command(), minmaxCommand(), convertCommand()}
+	return []Command{lttbCommand(), m4Command(), minmaxCommand(), resampleCommand(), dedupeCommand(), sampleCommand(), indexCommand(), checkCommand(), convertCommand(), plotCommand(), compareCommand()}
 }
 
 // version is set by release builds.

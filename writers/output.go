@@ -186,3 +186,20 @@ func (a *Attempt) Flush() error { return a.target.flush() }
 
 // Commit completes the output. The notes say what a user might not expect of it.
 func (a *Attempt) Commit() (notes []string, err error) { return a.target.commit() }
+
+// Deliver writes what is no table, by the same rules as a single output.
+func Deliver(ctx context.Context, options Options, inputs []Input, content []byte) error {
+	if options.IsChunked() {
+		return fault.Usage(fmt.Sprintf("%s is a folder; name a file", options.Path))
+	}
+	o, err := Open(ctx, options, inputs, nil)
+	if err != nil {
+		return err
+	}
+	defer o.Abort()
+	file, _ := o.target.(*single)
+	if _, err := file.Write(content); err != nil {
+		return err
+	}
+	return file.Commit()
+}

@@ -52,15 +52,25 @@ func (r *runner) textColumns() []int {
 	return r.setting.OfKind(table.TextColumn, r.setting.Except(r.setting.Keys, r.setting.TimeColumns))
 }
 
+// KeyOf returns the text of each of a series' keys.
+func (s *Setting) KeyOf(series int32) []string {
+	return windowing.SplitKey(string(s.series.Key(series)), len(s.Keys))
+}
+
+// SeriesName spells a series for a message. It is empty if there are no keys.
+func (s *Setting) SeriesName(series int32) string {
+	parts := s.KeyOf(series)
+	for i, column := range s.Keys {
+		parts[i] = s.Columns[column].Name + "=" + fault.Quote(parts[i])
+	}
+	return strings.Join(parts, ", ")
+}
+
 func (r *runner) inSeries(series int32) string {
 	if len(r.setting.Keys) == 0 {
 		return ""
 	}
-	parts := windowing.SplitKey(string(r.series.Key(series)), len(r.setting.Keys))
-	for i, column := range r.setting.Keys {
-		parts[i] = fault.Printable(r.setting.Columns[column].Name) + "=" + fault.Quote(parts[i])
-	}
-	return " in series " + strings.Join(parts, ", ")
+	return " in series " + r.setting.SeriesName(series)
 }
 
 func (r *runner) duplicateError(clash *windowing.Clash) error {

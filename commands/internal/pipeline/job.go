@@ -71,6 +71,8 @@ type Setting struct {
 	Keys     []int
 	From, To *int64
 	Where    func(table.Place) string
+
+	series *windowing.Directory
 }
 
 // Task is a job, planned for a schema.

@@ -44,7 +44,7 @@ func (r *runner) plan() (err error) {
 			return err
 		}
 	}
-	r.setting = &Setting{Schema: r.input.Schema, Keys: r.input.Keys, Where: r.input.Where}
+	r.setting = &Setting{Schema: r.input.Schema, Keys: r.input.Keys, Where: r.input.Where, series: &r.series}
 	if err := r.planRange(); err != nil {
 		return err
 	}

@@ -1,0 +1,144 @@
+package commands
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"tsthin/algo"
+	"tsthin/commands/internal/pipeline"
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/windowing"
+)
+
+func resampleCommand() Command {
+	return Command{
+		Name: "resample", Summary: "write one row of aggregates per window", Arguments: "--size SIZE [-a SPEC]... [flags] [INPUT...]",
+		Examples: []Example{
+			{"tsthin resample --size 1h --by device fleet.csv", "Take the hourly mean of each numeric column."},
+			{"tsthin resample --size 1d --tz Europe/Berlin -a temp:min,temp:max,temp:p95 sensor.csv", "Sum up each local day."},
+			{"tsthin resample --size 15m -a last --fill previous sensor.csv", "Put readings on a regular grid."},
+		},
+		About: "A SPEC is FUNC, for every value column, or COL:FUNC. FUNC is mean, sum, min, max, first, last, count, stddev, median, " +
+			"pNN (such as p99.9), twmean (weighted by how long each value held) or ohlc. With one plain FUNC the columns keep their names; " +
+			"otherwise they are COL_FUNC.\n\nNulls and NaN are left out. Where nothing is left the result is null, never 0.",
+		Memory: "a few numbers for each series and aggregate. median and pNN hold a window's values, within --memory.",
+		Flags: rowFlags(append(windowFlags(),
+			Flag{Name: "agg", Short: "a", Value: "SPEC", Repeats: true, Help: "the aggregates, separated by commas (default: mean)"},
+			valuesFlag(),
+			Flag{Name: "fill", Value: "null|previous|linear", Help: "also write the empty windows within a series"},
+			Flag{Name: "fill-limit", Value: "K", Help: "leave out runs of more than K empty windows"},
+		)...),
+		run: runResample,
+	}
+}
+
+// aggregateSpec is one FUNC or COL:FUNC.
+type aggregateSpec struct {
+	column    string // empty for every value column
+	functions []*algo.Function
+}
+
+// aggregateSpecs lets a column's name hold commas and colons: a SPEC ends at the first comma after a function's name.
+func (c *call) aggregateSpecs() (specs []aggregateSpec) {
+	arguments := c.list("agg")
+	if arguments == nil {
+		arguments = []string{"mean"}
+	}
+	for _, argument := range arguments {
+		pieces := strings.Split(argument, ",")
+		for start, end := 0, 1; end <= len(pieces); end++ {
+			text := strings.Join(pieces[start:end], ",")
+			colon := strings.LastIndexByte(text, ':')
+			if functions := algo.FindFunctions(text[colon+1:]); functions != nil && colon != 0 {
+				specs, start = append(specs, aggregateSpec{text[:max(colon, 0)], functions}), end
+			} else if end == len(pieces) {
+				name, _, _ := strings.Cut(text[colon+1:], ",")
+				c.refuse(fmt.Sprintf("--agg: %s is no function; there are %s", fault.Quote(name), strings.Join(algo.FunctionNames(), ", ")))
+			}
+		}
+	}
+	return specs
+}
+
+func runResample(c *call) error {
+	shape, specs := c.shape(), c.aggregateSpecs()
+	fill := algo.Fill{Method: algo.FillMethod(c.choice("fill")), Limit: -1}
+	if c.needs("fill", "fill-limit"); c.has("fill-limit") {
+		fill.Limit = c.integer("fill-limit", 0, math.MaxInt64)
+	}
+	if shape == nil {
+		c.refuse("resample needs --size, such as --size 1h")
+	} else if c.has("fill") && (shape.CountsRows() || shape.Slides()) {
+		c.refuse("--fill needs --size to be a duration, and no --slide")
+	}
+	job := pipeline.Job{Ordered: true, Layout: pipeline.Computed}
+	if !c.has("values") && slices.ContainsFunc(specs, func(spec aggregateSpec) bool { return spec.column == "" }) {
+		job.Scope = pipeline.NumericColumns
+	}
+	job.Plan = func(s *pipeline.Setting) (_ *pipeline.Task, err error) {
+		if fill.Grid, err = shape.Grid(s.Axis); err != nil {
+			return nil, err
+		}
+		task := &pipeline.Task{Lead: []table.Column{s.TimeColumn(s.TimeName())}, TimedWindows: fill.Grid.Traits().Timed, InOrder: true}
+		outputs, err := c.planAggregates(s, task, specs, fill.Method == algo.FillLinear)
+		if left := s.Except(s.TimeColumns, s.Keys, task.Values); job.Scope == pipeline.NumericColumns && len(left) > 0 {
+			task.Notes = []string{"left out what is not numeric: " + fault.List(s.Names(left)) + " (see --by, and --agg COL:first)"}
+		}
+		fill.Axis = s.Axis
+		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
+			resample := &algo.Resample{Cutting: windowing.NewCutting(fill.Grid), Outputs: outputs, Fill: fill, Budget: stage.Budget, Out: stage.Output}
+			return func(series pipeline.Series) table.Reducer { return resample.New(series.ID) }, nil
+		}
+		return task, err
+	}
+	return c.runJob(job)
+}
+
+func (c *call) specColumns(s *pipeline.Setting, spec aggregateSpec) ([]int, error) {
+	if spec.column == "" {
+		return c.valueColumns(s)
+	}
+	columns, err := s.Find("--agg", []string{spec.column})
+	for _, column := range columns {
+		if own := s.Columns[column]; own.Kind != table.NumberColumn && !spec.functions[0].TakesText || len(spec.functions) > 1 && own.Kind != table.NumberColumn {
+			return nil, fault.Usage(fmt.Sprintf("--agg: column %s is not numeric, and only first, last and count take text; --values %s reads it as numbers",
+				fault.Quote(own.Name), fault.Argument(own.Name)))
+		}
+	}
+	return columns, err
+}
+
+func (c *call) planAggregates(s *pipeline.Setting, task *pipeline.Task, specs []aggregateSpec, interpolates bool) (outputs []algo.Output, err error) {
+	keepsNames := len(specs) == 1 && specs[0].column == "" && len(specs[0].functions) == 1
+	for _, spec := range specs {
+		columns, err := c.specColumns(s, spec)
+		if err != nil {
+			return nil, err
+		}
+		for _, column := range columns {
+			if !slices.Contains(task.Values, column) {
+				task.Values = append(task.Values, column)
+			}
+			source := s.Columns[column]
+			for _, f := range spec.functions {
+				result, kind := table.Column{Name: source.Name, Kind: table.NumberColumn}, table.String
+				if result.Integers = f.Counts || f.KeepsType && source.Integers && !interpolates; !keepsNames {
+					result.Name += "_" + f.Name
+				}
+				switch {
+				case f.Counts || source.Kind == table.NumberColumn:
+				case source.Kind == table.BoolColumn:
+					result.Kind, kind = table.BoolColumn, table.Bool
+				default:
+					result.Kind = table.TextColumn
+				}
+				task.Rest = append(task.Rest, result)
+				outputs = append(outputs, algo.Output{Column: addColumn(task, column, source.Kind != table.NumberColumn), Function: f, TextKind: kind})
+			}
+		}
+	}
+	return outputs, nil
+}
