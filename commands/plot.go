@@ -103,7 +103,7 @@ func (c *call) deliverPicture(o pipeline.Options, path string, drawing *chart.Ch
 	if strings.EqualFold(filepath.Ext(path), ".svg") {
 		encode = drawing.SVG
 	}
-	content, err := encode(width, cmp.Or(height, max(defaultHeight, 120*len(drawing.Panels))))
+	content, err := encode(width, cmp.Or(height, max(defaultHeight, 80*len(drawing.Panels))))
 	if err != nil {
 		return err
 	}
