@@ -112,11 +112,10 @@ func (c *call) zone(name string) *timestamp.Zone {
 	return zone
 }
 
-// oneOf returns the one of some flags that is given.
-func (c *call) oneOf(names ...string) string {
-	given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.has(name) })
-	if len(given) == 1 {
-		return given[0]
+// oneOf insists on just one of some flags.
+func (c *call) oneOf(names ...string) {
+	if given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.has(name) }); len(given) == 1 {
+		return
 	}
 	spelled := make([]string, len(names))
 	for i, name := range names {
@@ -124,7 +123,6 @@ func (c *call) oneOf(names ...string) string {
 	}
 	last := len(spelled) - 1
 	c.refuse(fmt.Sprintf("%s takes exactly one of %s and %s (see tsthin %[1]s --help)", c.command.Name, strings.Join(spelled[:last], ", "), spelled[last]))
-	return ""
 }
 
 // needs refuses each of some flags unless another is given too.

@@ -152,7 +152,7 @@ func (c *call) verifyManifests(inputs readers.Inputs) (mismatches []string, err 
 			}
 		}
 		for _, in := range slices.Concat(inputs.Files, inputs.Unchosen) {
-			if in.Folder == folder.Path && !listed[relativePath(in)] {
+			if in.Folder == folder.Path && !listed[in.Relative()] {
 				mismatches = append(mismatches, in.Path+" is not in the manifest")
 			}
 		}

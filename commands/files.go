@@ -51,10 +51,6 @@ func (c *call) readingFlags() map[string][]string {
 	return given
 }
 
-func relativePath(in readers.Input) string {
-	return filepath.ToSlash(strings.TrimLeft(in.Path[len(strings.TrimRight(in.Folder, `/\`)):], "/"+string(filepath.Separator)))
-}
-
 func (c *call) newCatalog(o *pipeline.Options) *catalog {
 	indexes := map[string]*sampling.Index{}
 	for _, folder := range o.Inputs.Folders {
@@ -66,7 +62,7 @@ func (c *call) newCatalog(o *pipeline.Options) *catalog {
 	k := &catalog{call: c, options: o, files: make([]sampling.File, len(o.Inputs.Files))}
 	for i, in := range o.Inputs.Files {
 		if k.files[i] = (sampling.File{Path: in.Path, Partitions: in.Partitions}); in.Folder != "" {
-			k.files[i].Facts = indexes[in.Folder].Facts(relativePath(in), in.Info)
+			k.files[i].Facts = indexes[in.Folder].Facts(in.Relative(), in.Info)
 		}
 	}
 	return k

@@ -78,7 +78,7 @@ func (c *call) index(o pipeline.Options, folder string, samplers []sampling.Samp
 	}
 	index := sampling.NewIndex(c.readingFlags())
 	for i, in := range o.Inputs.Files {
-		index.Add(relativePath(in), in.Info, k.files[i].Facts)
+		index.Add(in.Relative(), in.Info, k.files[i].Facts)
 	}
 	for _, sampler := range samplers {
 		chosen, _, err := sampler.Rule.Choose(k.files)
@@ -88,7 +88,7 @@ func (c *call) index(o pipeline.Options, folder string, samplers []sampling.Samp
 		index.Samplers[sampler.Name] = []string{}
 		for i, in := range o.Inputs.Files {
 			if chosen[i] {
-				index.Samplers[sampler.Name] = append(index.Samplers[sampler.Name], relativePath(in))
+				index.Samplers[sampler.Name] = append(index.Samplers[sampler.Name], in.Relative())
 			}
 		}
 	}

@@ -133,6 +133,16 @@ func isData(name string) bool {
 	return name != "tsthin.json" && slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(name), "."))
 }
 
+func prefixOf(folder string) string {
+	for folder != "" && os.IsPathSeparator(folder[len(folder)-1]) {
+		folder = folder[:len(folder)-1]
+	}
+	return folder + string(filepath.Separator)
+}
+
+// Relative returns the path below the input's Folder, with forward slashes.
+func (in Input) Relative() string { return filepath.ToSlash(in.Path[len(prefixOf(in.Folder)):]) }
+
 // walk follows links, but not round in a circle.
 func (f *finder) walk(dir Input, ancestors []fs.FileInfo) error {
 	entries, err := f.files.ReadDir(dir.Path)
@@ -147,7 +157,7 @@ func (f *finder) walk(dir Input, ancestors []fs.FileInfo) error {
 	} else if has(manifest.JournalName) {
 		return fault.Data(dir.Path + " is half written: a run into it is finishing or was killed; run that command again")
 	}
-	prefix := strings.TrimRight(dir.Path, "/"+string(filepath.Separator)) + string(filepath.Separator)
+	prefix := prefixOf(dir.Path)
 	for _, entry := range entries {
 		name, child := entry.Name(), dir
 		if isHidden(name) || entry.Type().IsRegular() && !isData(name) {

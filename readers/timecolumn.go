@@ -108,7 +108,8 @@ func (t *Table) isCompact(p *profile) bool {
 
 func (t *Table) describeAxis(ctx context.Context) error {
 	s, column := t.Schema, t.Schema.TimeColumns[0]
-	c, bare := &s.Columns[column], false
+	c := &s.Columns[column]
+	var bare bool
 	if c.Leaf != nil && c.Kind == table.TimeColumn {
 		meaning := c.Leaf.Meaning()
 		s.Axis.Offsets, bare = meaning.UTC, !meaning.UTC

@@ -17,14 +17,16 @@ import (
 	"tsthin/writers/parquet"
 )
 
-// The types that cross from the pipeline to the formats.
 type (
-	Shape   = encode.Shape
-	Rows    = encode.Rows
+	// Shape describes the rows to write.
+	Shape = encode.Shape
+	// Rows is encoded rows, end to end.
+	Rows = encode.Rows
+	// Encoder turns rows into bytes. Each goroutine needs its own.
 	Encoder = encode.Encoder
 )
 
-// ErrOutgrown, from an Encoder, means that the run has to start over with the wider types that it has noted.
+// ErrOutgrown is an Encoder's way to say that the run has to start over with the wider types that it has noted.
 var ErrOutgrown = encode.ErrOutgrown
 
 // target is a stream, a file or a folder of chunks.

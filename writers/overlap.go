@@ -39,8 +39,8 @@ func resolve(path string) (string, error) {
 // ancestors returns the folders above a path, as far as they exist.
 func ancestors(path string) (folders []fs.FileInfo) {
 	path, _ = filepath.Abs(path)
-	if real, err := resolve(path); err == nil {
-		path = real
+	if resolved, err := resolve(path); err == nil {
+		path = resolved
 	}
 	for filepath.Dir(path) != path {
 		path = filepath.Dir(path)
@@ -62,7 +62,7 @@ func RefuseOverlap(path string, existing fs.FileInfo, inputs []Input) error {
 	for _, in := range inputs {
 		isInput := func(info fs.FileInfo) bool { return os.SameFile(info, in.Info) }
 		isOutput := func(info fs.FileInfo) bool { return os.SameFile(info, existing) }
-		relation := ""
+		var relation string
 		switch {
 		case existing != nil && isInput(existing) && (existing.IsDir() || existing.Mode().IsRegular()):
 			relation = "is"

@@ -153,7 +153,8 @@ func (p *page) readValues(piece *piece, data []byte, count int) (err error) {
 	if piece.header.Type == pq.DataPageV2 {
 		encoding = piece.header.DataPageHeaderV2.V.Encoding
 	}
-	if p.dictionary = nil; count == 0 || encoding != pq.RLEDictionary && encoding != pq.PlainDictionary {
+	coded := encoding == pq.RLEDictionary || encoding == pq.PlainDictionary //nolint:staticcheck // Files of version 1 have it.
+	if p.dictionary = nil; count == 0 || !coded {
 		return p.values.decode(p.chunk.leaf, encoding, data, count)
 	}
 	if p.dictionary, err = p.chunk.loadDictionary(); err != nil {

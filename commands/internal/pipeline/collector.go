@@ -174,7 +174,8 @@ func (c *collector) release(before int64) {
 
 // releaseLive writes the results of one series that are final. It must follow each call to its reducer.
 func (c *collector) releaseLive(series int32, before int64) {
-	waiting := append(c.liveSeries[series], c.live...)
+	waiting := c.liveSeries[series]
+	waiting = append(waiting, c.live...)
 	if len(c.live) > 0 {
 		slices.SortStableFunc(waiting, func(a, b liveResult) int {
 			return cmp.Or(cmp.Compare(a.key.Major, b.key.Major), cmp.Compare(a.key.Minor, b.key.Minor))

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in golden/ and the docs")
+
+// TestMain puts the real main on the PATH as tsthin.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tsthin": main}) }
+
+func TestGolden(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "golden", UpdateScripts: *update, RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error { return os.CopyFS(env.WorkDir, os.DirFS("golden/data")) },
+		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// exits is exec with an exact status: exits 3 tsthin m4 ...
+func exits(script *testscript.TestScript, _ bool, words []string) {
+	want, err := strconv.Atoi(words[0])
+	script.Check(err)
+	got := 0
+	err = script.Exec(words[1], words[2:]...)
+	if failure, failed := errors.AsType[*exec.ExitError](err); failed {
+		got, err = failure.ExitCode(), nil
+	}
+	if script.Check(err); got != want {
+		script.Fatalf("exit status %d, want %d", got, want)
+	}
+}
