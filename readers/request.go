@@ -10,7 +10,7 @@ import (
 // request puts the plan in the terms of one input.
 func (s *scan) request(in *part) format.Request {
 	plan := &s.plan
-	request := format.Request{Sparse: plan.Sparse, Skim: plan.Skim, Probe: s.probe, StopAtCap: s.stopAtCap}
+	request := format.Request{Sparse: plan.Sparse, Skim: plan.Skim, Guess: plan.Guess, Probe: s.probe, StopAtCap: s.stopAtCap}
 	if s.unbound {
 		return request
 	}

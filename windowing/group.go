@@ -16,7 +16,8 @@ type Grouping struct {
 // Grouper drops a batch's unwanted rows and brings each series' rows together. Each worker needs its own.
 type Grouper struct {
 	Grouping
-	keys    Directory
+	keys    batchKeys
+	joined  table.Texts
 	key     []byte
 	rows    []int32 // those that stay, in their new order
 	numbers []int32
@@ -85,25 +86,36 @@ func (g *Grouper) filter(b *table.Batch) (moved bool) {
 	return len(g.rows) < b.Len
 }
 
-func (g *Grouper) group(b *table.Batch) (moved bool) {
-	g.keys.Reset()
-	g.numbers = table.Resize(g.numbers, len(g.rows))
-	changes, previous := 0, int32(-1)
-	for i, row := range g.rows {
-		var key []byte
-		if len(b.Keys) == 1 {
-			key = keyPart(&b.Keys[0], int(row))
-		} else {
+// number gives each row the number of its key, and counts the rows of each key in starts.
+func (g *Grouper) number(b *table.Batch) (changes int) {
+	keys := &b.Keys[0]
+	if len(b.Keys) > 1 {
+		keys = &g.joined
+		keys.Reset(b.Len, nil)
+		for _, row := range g.rows {
 			g.key = AppendKey(g.key[:0], b.Keys, int(row))
-			key = g.key
-		}
-		if g.numbers[i] = g.keys.Number(key); g.numbers[i] != previous {
-			changes, previous = changes+1, g.numbers[i]
+			keys.Set(int(row), g.key)
 		}
 	}
+	g.numbers = table.Resize(g.numbers, len(g.rows))
+	g.keys.numberAll(g.numbers, keys, g.rows)
+	g.starts = table.Resize(g.starts, len(g.keys.entries))
+	clear(g.starts)
+	counts, previous := g.starts, int32(-1)
+	for _, number := range g.numbers {
+		if counts[number]++; number != previous {
+			changes++
+		}
+		previous = number
+	}
+	return changes
+}
+
+func (g *Grouper) group(b *table.Batch) (moved bool) {
+	changes := g.number(b)
 	b.KeyBytes = append(b.KeyBytes, g.keys.text...)
-	keyOf := func(number int32) []byte { return b.KeyBytes[g.keys.ends[number]:g.keys.ends[number+1]] }
-	if g.Adjacent || changes == g.keys.Len() {
+	keyOf := func(number int32) []byte { return b.KeyBytes[g.keys.entries[number].start:g.keys.entries[number].end] }
+	if g.Adjacent || changes == len(g.starts) {
 		for i, number := range g.numbers {
 			if i == 0 || number != g.numbers[i-1] {
 				b.Groups = append(b.Groups, table.Group{Key: keyOf(number), From: int32(i)})
@@ -112,20 +124,15 @@ func (g *Grouper) group(b *table.Batch) (moved bool) {
 		}
 		return false
 	}
-	g.starts = table.Resize(g.starts, g.keys.Len())
-	clear(g.starts)
-	for _, number := range g.numbers {
-		g.starts[number]++
-	}
 	total := int32(0)
 	for number, count := range g.starts {
 		b.Groups = append(b.Groups, table.Group{Key: keyOf(int32(number)), From: total, To: total + count})
 		g.starts[number], total = total, total+count
 	}
-	sorted := table.Resize(g.spareInts, len(g.rows))
+	sorted, starts, rows := table.Resize(g.spareInts, len(g.rows)), g.starts, g.rows[:len(g.numbers)]
 	for i, number := range g.numbers {
-		sorted[g.starts[number]] = g.rows[i]
-		g.starts[number]++
+		at := starts[number]
+		sorted[at], starts[number] = rows[i], at+1
 	}
 	g.rows, g.spareInts = sorted, g.rows
 	return true

@@ -2,6 +2,7 @@ package number
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -97,14 +98,47 @@ func ShortFixed(data []byte, start, end int, mark byte, scale int) (int64, bool)
 	return int64(ticks), over == 0 && int64(ticks) >= 0
 }
 
-// ShortColumn applies Short to the cells that lie after bounds[i*stride] and
-// end trim bytes before bounds[i*stride+1]. It appends those that it declines to misses.
-func ShortColumn(out []float64, data []byte, bounds []uint32, stride, trim int, mark byte, misses []int32) []int32 {
-	for i := range out {
-		near, ok := Short(data, int(bounds[i*stride])+1, int(bounds[i*stride+1])-trim, mark)
-		if out[i] = near; !ok {
-			misses = append(misses, int32(i))
-		}
+// Long is Short for up to 19 digits that count, which covers every float as programs print it without an exponent.
+func Long(data []byte, start, end int, mark byte) (float64, bool) {
+	negative := data[start] == '-'
+	if negative {
+		start++
 	}
-	return misses
+	if uint(end-start-17) >= 8 {
+		return 0, false
+	}
+	low, places, ok := shortDigits(data, end, 16, mark)
+	high, strays := digitsBefore(data, end-16, end-start-16)
+	weight := uint64(1e15)
+	if data[end-1-places] != mark {
+		var marked bool
+		high, places, marked = dropMark(high, strays, mark)
+		places, weight, ok = places+16, 1e16, ok && marked && strays != 0
+	} else if strays != 0 {
+		return 0, false
+	}
+	if high = EightDigits(high); !ok || high >= 1000 {
+		return 0, false
+	}
+	near := quotient(high*weight+low, places)
+	if negative {
+		near = -near
+	}
+	return near, true
+}
+
+var powersOfFive = func() (powers [24]uint64) {
+	for i, power := 0, uint64(1); i < len(powers); i, power = i+1, power*5 {
+		powers[i] = power
+	}
+	return powers
+}()
+
+// quotient returns the float nearest to digits / 10^places. It divides to 62 bits or more, and keeps a trace of the remainder.
+func quotient(digits uint64, places int) float64 {
+	up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(powersOfFive[places])
+	digits <<= up & 63
+	whole, rest := bits.Div64(digits>>2, digits<<62, powersOfFive[places]<<down)
+	exponent := down - up - 62 - places
+	return float64(int64(whole|min(rest, 1))) * math.Float64frombits(uint64(1023+exponent)<<52)
 }

@@ -6,14 +6,17 @@
 	VMOVD AX, x \
 	VPBROADCASTB x, y
 
-// MASK stores, at offset in the current Masks, where Y0 and Y1 equal the bytes of want.
-#define MASK(want, offset) \
+// EQUAL sets a bit of AX wherever Y0 and Y1 equal the bytes of want.
+#define EQUAL(want) \
 	VPCMPEQB want, Y0, Y2 \
 	VPCMPEQB want, Y1, Y3 \
 	VPMOVMSKB Y2, AX \
 	VPMOVMSKB Y3, BX \
 	SHLQ $32, BX \
-	ORQ BX, AX \
+	ORQ BX, AX
+
+#define MASK(want, offset) \
+	EQUAL(want) \
 	MOVQ AX, offset(DI)
 
 // func classifyAVX2(masks *Masks, data *byte, count int, delimiter byte)
@@ -51,6 +54,24 @@ loop:
 	ADDL DX, BX \
 	MOVL BX, offset(R9)
 
+// POSITIONS stores the places of the set bits of AX at DI, and moves DI past them.
+#define POSITIONS \
+	POPCNTQ AX, R8 \
+	MOVQ DI, R9 \
+	LEAQ (DI)(R8*4), DI \
+	POSITION(0) \
+	POSITION(4) \
+	POSITION(8) \
+	POSITION(12) \
+four: \
+	POSITION(16) \
+	POSITION(20) \
+	POSITION(24) \
+	POSITION(28) \
+	ADDQ $16, R9 \
+	TESTQ AX, AX \
+	JNZ four
+
 // func positionsBMI(dst *uint32, masks *uint64, count int, base uint32) int
 TEXT ·positionsBMI(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
@@ -60,22 +81,7 @@ TEXT ·positionsBMI(SB), NOSPLIT, $0-40
 
 mask:
 	MOVQ (SI), AX
-	POPCNTQ AX, R8
-	MOVQ DI, R9
-	LEAQ (DI)(R8*4), DI
-	POSITION(0)
-	POSITION(4)
-	POSITION(8)
-	POSITION(12)
-
-four:
-	POSITION(16)
-	POSITION(20)
-	POSITION(24)
-	POSITION(28)
-	ADDQ $16, R9
-	TESTQ AX, AX
-	JNZ four
+	POSITIONS
 	ADDL $64, DX
 	ADDQ $8, SI
 	DECQ CX
@@ -83,4 +89,52 @@ four:
 	SUBQ dst+0(FP), DI
 	SHRQ $2, DI
 	MOVQ DI, ret+32(FP)
+	RET
+
+// func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter, unwanted byte) (found, feeds int, plain bool)
+TEXT ·separatorsAVX2(SB), NOSPLIT, $0-49
+	MOVQ dst+0(FP), DI
+	MOVQ data+8(FP), SI
+	MOVQ count+16(FP), CX
+	MOVL base+24(FP), DX
+	MOVBLZX delimiter+28(FP), AX
+	SPLAT(X4, Y4)
+	MOVL $0x0a, AX
+	SPLAT(X5, Y5)
+	MOVL $0x0d, AX
+	SPLAT(X6, Y6)
+	MOVBLZX unwanted+29(FP), AX
+	SPLAT(X7, Y7)
+	VPXOR Y8, Y8, Y8
+	XORL R10, R10
+
+loop:
+	VMOVDQU (SI), Y0
+	VMOVDQU 32(SI), Y1
+	VPCMPEQB Y6, Y0, Y2
+	VPCMPEQB Y6, Y1, Y3
+	VPCMPEQB Y7, Y0, Y9
+	VPCMPEQB Y7, Y1, Y10
+	VPOR Y2, Y3, Y2
+	VPOR Y9, Y10, Y9
+	VPOR Y2, Y9, Y2
+	VPOR Y2, Y8, Y8
+	EQUAL(Y5)
+	MOVQ AX, R11
+	POPCNTQ AX, AX
+	ADDQ AX, R10
+	EQUAL(Y4)
+	ORQ R11, AX
+	POSITIONS
+	ADDL $64, DX
+	ADDQ $64, SI
+	DECQ CX
+	JNZ loop
+	SUBQ dst+0(FP), DI
+	SHRQ $2, DI
+	MOVQ DI, found+32(FP)
+	MOVQ R10, feeds+40(FP)
+	VPTEST Y8, Y8
+	SETEQ plain+48(FP)
+	VZEROUPPER
 	RET

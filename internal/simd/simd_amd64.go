@@ -2,9 +2,14 @@
 
 package simd
 
-import "golang.org/x/sys/cpu"
+import (
+	"sync"
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+	"golang.org/x/sys/cpu"
+)
+
+// Every processor with these has LZCNT too.
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 //go:noescape
 func classifyAVX2(masks *Masks, data *byte, count int, delimiter byte)
@@ -40,4 +45,45 @@ func MinMax(values []float64) (least, greatest float64) {
 		return minMaxPortable(values)
 	}
 	return minMaxAVX2(&values[0], len(values))
+}
+
+//go:noescape
+func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter, unwanted byte) (found, feeds int, plain bool)
+
+// AppendSeparators appends base plus the place of each delimiter and LF in data, which is whole strides,
+// and counts the LFs. It declines data with a CR or an unwanted byte. dst must have room for a stride more than data.
+func AppendSeparators(dst []uint32, data []byte, base uint32, delimiter, unwanted byte) (_ []uint32, feeds int, ok bool) {
+	if !hasAVX2 {
+		return dst, 0, false
+	}
+	room := dst[len(dst) : len(dst)+len(data)+Stride]
+	found, feeds, ok := separatorsAVX2(&room[0], &data[0], len(data)/Stride, base, delimiter, unwanted)
+	return dst[:len(dst)+found], feeds, ok
+}
+
+//go:noescape
+func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte) (declined bool)
+
+var recipeTable = sync.OnceValue(newRecipes)
+
+// Decimals converts some leading cells, and counts them. It gives NaN, and reports that, for
+// all but plain numbers of up to 15 digits. Its twin is number.Short.
+func Decimals(out []float64, cells *Cells, mark byte) (done int, declined bool) {
+	if done = len(out) &^ 3; !hasAVX2 || done == 0 {
+		return 0, false
+	}
+	_ = cells.Bounds[(done-1)*cells.Stride+1]
+	return done, decimalsAVX2(&out[0], done/4, cells, recipeTable(), mark)
+}
+
+//go:noescape
+func instantsAVX2(out *int64, from, to int, cells *Cells, patterns *Patterns) int
+
+// Instants converts cells from one on, and returns the first that no pattern matches. Its twin is timestamp.Clock.Recall.
+func Instants(out []int64, from int, cells *Cells, patterns *Patterns) int {
+	if !hasAVX2 || from >= len(out) {
+		return from
+	}
+	_ = cells.Bounds[(len(out)-1)*cells.Stride+1]
+	return instantsAVX2(&out[0], from, len(out), cells, patterns)
 }

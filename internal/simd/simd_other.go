@@ -2,9 +2,6 @@
 
 package simd
 
-// Classify fills masks from the first len(masks)*Stride bytes of data.
-func Classify(masks []Masks, data []byte, delimiter byte) { classifyPortable(masks, data, delimiter) }
-
 // AppendPositions appends base plus the index of each set bit. dst must have room for one mask more than there are.
 func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 	return appendPositionsPortable(dst, masks, base)
@@ -12,3 +9,14 @@ func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 
 // MinMax returns the extremes of the values that are not NaN. With none, least is above greatest.
 func MinMax(values []float64) (least, greatest float64) { return minMaxPortable(values) }
+
+// AppendSeparators declines, which leaves the work to Classify.
+func AppendSeparators(dst []uint32, _ []byte, _ uint32, _, _ byte) (_ []uint32, feeds int, ok bool) {
+	return dst, 0, false
+}
+
+// Decimals leaves all cells to number.Short.
+func Decimals([]float64, *Cells, byte) (done int, declined bool) { return 0, false }
+
+// Instants leaves all cells to timestamp.Clock.Recall.
+func Instants(_ []int64, from int, _ *Cells, _ *Patterns) int { return from }

@@ -33,6 +33,7 @@ type Plan struct {
 	Sparse   bool   // few records will be asked for
 	Range    *Range // the reader may leave out rows beyond it
 	Skim     bool   // the reader may leave out all but the first and last rows of each input
+	Guess    bool   // no record will be asked for, and the number of rows may be off
 	Linger   int    // how many more batches are consumed before one is recalled
 }
 

@@ -117,7 +117,11 @@ func IsTimeOfDay(text []byte) bool {
 	return c.clock(&f) && f.shape.fields > 1 && c.zone(&f) == nil
 }
 
-const secondsPerDay = 86400
+const (
+	secondsPerDay = 86400
+	// The whole years whose nanoseconds fit int64.
+	firstYear, lastYear = 1678, 2261
+)
 
 func (f *fields) reading() (Reading, error) {
 	endOfDay := f.hour == 24 && f.minute+f.second+f.nanos == 0
@@ -125,7 +129,7 @@ func (f *fields) reading() (Reading, error) {
 		f.hour > 23 && !endOfDay || f.minute > 59 || f.second > 59 {
 		return Reading{}, ErrNoSuchDay
 	}
-	if f.year < 1678 || f.year > 2261 {
+	if f.year < firstYear || f.year > lastYear {
 		return Reading{}, ErrYear
 	}
 	seconds := DayNumber(f.year, f.month, f.day)*secondsPerDay + int64(f.hour*3600+f.minute*60+f.second)

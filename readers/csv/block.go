@@ -15,6 +15,7 @@ import (
 type block struct {
 	text.Chunk
 	file     *File
+	guesses  bool // only the number of rows is wanted
 	unquoter unquoter
 
 	bounds   []uint32
@@ -34,7 +35,7 @@ func (b *block) Load() error {
 	if err := b.Chunk.Load(); err != nil {
 		return err
 	}
-	if b.Start == b.End || !b.readFast() {
+	if b.Start == b.End || (!b.guesses || !b.guessRows()) && !b.readFast() {
 		b.readSlowly()
 	}
 	return nil
@@ -50,15 +51,30 @@ func (b *block) readFast() bool {
 		return false
 	}
 	b.stride, b.width, b.rows, b.lines, b.crlf, b.escapes = width, width, x.rows, int64(x.rows), x.crlf, x.escapes
-	lineEnd, suspicious := data[b.End-1], &b.file.suspicious
-	for row, at := 0, 0; row < x.rows; row, at = row+1, at+width {
-		start, end := bounds[at]+1, bounds[at+width]
-		if data[end] != lineEnd ||
-			width > columns && int(end-bounds[at+columns]) != width-columns+b.trim() ||
-			suspicious[data[start]] && b.file.isNoData(data[start:int(end)-b.trim()]) {
+	for at := 0; width > columns && at+width < len(bounds); at += width {
+		if int(bounds[at+width]-bounds[at+columns]) != width-columns+b.trim() {
 			return false
 		}
 	}
+	lineEnd, suspicious := data[b.End-1], &b.file.suspicious
+	for at, start := width, uint32(b.Start); at < len(bounds); at += width {
+		end := bounds[at]
+		if data[end] != lineEnd || suspicious[data[start]] && b.file.isNoData(data[start:int(end)-b.trim()]) {
+			return false
+		}
+		start = end + 1
+	}
+	return true
+}
+
+// guessRows takes each line for a row, if the number of delimiters bears that out.
+func (b *block) guessRows() bool {
+	data := b.Data[b.Start:b.End]
+	lines := bytes.Count(data, []byte("\n"))
+	if lines == 0 || bytes.Count(data, []byte{b.file.shape.lexer.delimiter}) != lines*(len(b.file.shape.names)-1) {
+		return false
+	}
+	b.rows, b.lines = lines, int64(lines)
 	return true
 }
 
@@ -132,7 +148,7 @@ func (b *block) AppendRecord(dst []byte, row int) []byte {
 }
 
 func (b *block) column(column int) *text.Column {
-	c := text.Column{Data: b.Data, Bounds: b.bounds[min(column, len(b.bounds)):], Stride: b.stride, Len: b.rows}
+	c := b.Column(b.bounds[min(column, len(b.bounds)):], b.stride, b.rows)
 	if column == b.width-1 {
 		c.Trim = b.trim()
 	}

@@ -111,13 +111,14 @@ func (f *File) Shape() format.Shape { return f.shape }
 
 type cursor struct {
 	*text.Cutter
-	file *File
+	file    *File
+	guesses bool
 }
 
 // Open implements format.File.
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {
 	cutter, err := text.NewCutter(ctx, f.source, int64(len(f.bytes)), f.blockSize, request, f.shape.lexer.lastEnd)
-	return cursor{cutter, f}, err
+	return cursor{cutter, f, request.Guess && len(request.Columns) == 0}, err
 }
 
 func (c cursor) FirstLine() int64 { return c.file.lines + 1 }
@@ -127,7 +128,7 @@ func (c cursor) Next(spare format.Block) (format.Block, error) {
 	if !ok {
 		b = new(block)
 	}
-	b.file = c.file
+	b.file, b.guesses = c.file, c.guesses
 	return b, c.Claim(&b.Chunk)
 }
 

@@ -61,6 +61,9 @@ func indexBlock(data []byte, start, end int, delimiter byte, bounds []uint32) (i
 	if delimiter == Blanks || end-start > longestIndexed {
 		return index{}, bounds, false
 	}
+	if all, rows, ok := text.AppendSeparators(bounds, data, start, end, delimiter, '"'); ok {
+		return index{rows: rows}, all, true
+	}
 	endsWithCR := data[end-1] == '\r'
 	x := indexer{lastEdge: 1}
 	var masks [64]simd.Masks

@@ -84,8 +84,8 @@ func (b *block) AppendRecord(dst []byte, row int) []byte {
 
 func (b *block) column(column int) *text.Column {
 	first := min(b.layout.columns[column], len(b.bounds))
-	c := text.Column{Data: b.Data, Bounds: b.bounds[first:], Stride: b.layout.stride, Len: b.Len(), JSON: true}
-	if b.scanner.escapes {
+	c := b.Column(b.bounds[first:], b.layout.stride, b.Len())
+	if c.JSON = true; b.scanner.escapes {
 		c.Escape = '\\'
 	}
 	return &c

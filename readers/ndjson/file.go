@@ -153,9 +153,9 @@ func (s *splitter) Split(record []byte) []table.Cell {
 	return s.cells
 }
 
-// clearRow makes every value one of no bytes.
+// clearRow makes every value one of no bytes, far enough in for the kernels to read around it.
 func clearRow(row []uint32) {
 	for i := 0; i+1 < len(row); i += 2 {
-		row[i], row[i+1] = 0, 1
+		row[i], row[i+1] = text.Margin/2, text.Margin/2+1
 	}
 }

@@ -70,7 +70,7 @@ func (c *census) take(task *Task, b *table.Batch, at []int) {
 // shown no null, and for the span alone, only the two ends of each input.
 func (r *runner) survey() (*census, error) {
 	task, guess := r.task, newCensus(len(r.task.Numbers))
-	plan := table.Plan{Skim: !task.NeedsCounts && !r.Read.NoTime}
+	plan := table.Plan{Guess: true, Skim: !task.NeedsCounts && !r.Read.NoTime}
 	if task.NeedsSpan || r.span != nil {
 		plan.Time = table.TimeRequired
 	}

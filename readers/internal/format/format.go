@@ -38,6 +38,7 @@ type Request struct {
 	Recorded  []int
 	Sparse    bool
 	Skim      bool
+	Guess     bool
 	Probe     bool // only the first rows will be read
 	StopAtCap bool // end with source.ErrCap rather than read more of a pipe than is kept
 

@@ -2,28 +2,23 @@ package text
 
 import (
 	"bytes"
+	"math"
+	"slices"
 
 	"tsthin/internal/number"
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 )
 
-// Column is the cells of one column within a block. Cell i lies after
-// Bounds[i*Stride] and ends Trim bytes before Bounds[i*Stride+1].
+// Column is the cells of one column within a block.
 type Column struct {
-	Data   []byte
-	Bounds []uint32
-	Stride int
-	Trim   int
+	simd.Cells
 	Len    int
 	Escape byte // what starts an escape within quotes; zero if the block has none
 	JSON   bool // an empty string is not null
-}
 
-// Span returns where the i-th cell lies.
-func (c *Column) Span(i int) (start, end int) {
-	pair := c.Bounds[i*c.Stride : i*c.Stride+2]
-	return int(pair[0]) + 1, int(pair[1]) - c.Trim
+	spare *[]uint32
 }
 
 // peel drops the spaces around a cell, and then its quotes.
@@ -40,45 +35,95 @@ func peel(data []byte, start, end int) (from, to int, quoted bool) {
 	return start, end, false
 }
 
+// peeled returns the cells without their quotes and padding, if the first has any.
+func (c *Column) peeled() *simd.Cells {
+	if start, end := c.Span(0); start == end || c.Data[start] != '"' && c.Data[start] != ' ' {
+		return &c.Cells
+	}
+	bounds := table.Resize(*c.spare, 2*c.Len)
+	for i := range c.Len {
+		start, end := c.Span(i)
+		start, end, _ = peel(c.Data, start, end)
+		bounds[2*i], bounds[2*i+1] = uint32(start-1), uint32(end)
+	}
+	*c.spare = bounds
+	return &simd.Cells{Data: c.Data, Bounds: bounds, Stride: 2}
+}
+
 // Numbers converts the plain numbers and the empty cells.
 func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) []int32 {
-	near, point, from := out.Near[:c.Len], mark.Byte(), len(misses)
-	misses = number.ShortColumn(near, c.Data, c.Bounds, c.Stride, c.Trim, point, misses)
-	left := misses[:from]
-	for _, i := range misses[from:] {
-		start, end := c.Span(int(i))
-		if start, end, _ = peel(c.Data, start, end); start == end {
-			near[i], out.HasNull = number.Null(), true
-		} else if value, ok := number.Short(c.Data, start, end, point); ok {
-			near[i] = value
-		} else if n, ok := number.Parse(c.Data[start:end]); ok && mark != number.Comma {
-			out.Set(int(i), n)
-		} else {
-			left = append(left, i)
+	if c.Len == 0 {
+		return misses
+	}
+	near := out.Near[:c.Len]
+	done, declined := simd.Decimals(near, c.peeled(), mark.Byte())
+	first := done
+	if declined {
+		first = 0
+	}
+	for i := first; i < len(near); i++ {
+		if (i >= done || math.IsNaN(near[i])) && !c.number(i, mark, out) {
+			misses = append(misses, int32(i))
 		}
 	}
-	return left
+	return misses
+}
+
+func (c *Column) number(i int, mark number.Mark, out *table.Numbers) (ok bool) {
+	start, end := c.Span(i)
+	if c.Data[start] <= '"' || c.Data[end-1] == ' ' {
+		start, end, _ = peel(c.Data, start, end)
+	}
+	switch {
+	case start == end:
+		out.Near[i], out.HasNull, ok = number.Null(), true, true
+	case end-start <= 16 || end-start == 17 && c.Data[start] == '-':
+		out.Near[i], ok = number.Short(c.Data, start, end, mark.Byte())
+	default:
+		out.Near[i], ok = number.Long(c.Data, start, end, mark.Byte())
+	}
+	if ok || mark == number.Comma {
+		return ok
+	}
+	n, ok := number.Parse(c.Data[start:end])
+	out.Set(i, n)
+	return ok
 }
 
 // Instants converts the date-times that have one meaning.
 func (c *Column) Instants(clock *timestamp.Clock, out []int64, misses []int32) []int32 {
-	data := c.Data
-	for i := range out[:c.Len] {
-		start, end := c.Span(i)
-		if b := data[start]; b <= '"' || data[end-1] == ' ' {
-			start, end, _ = peel(data, start, end)
+	out = out[:c.Len]
+	// Where the date changes every few rows, teaching costs more than it saves, so it is tried ever less often.
+	for i, untaught := 0, 1; i < len(out); untaught *= 2 {
+		from := i
+		if i = clock.RecallRun(out, i, &c.Cells); i-from >= 8 {
+			untaught = 1
 		}
-		instant, ok := clock.Recall(data, start, end)
-		if !ok {
-			var repeat int64
-			var err error
-			if instant, repeat, err = clock.Instant(data[start:end]); err != nil || repeat != 0 {
+		for end := min(i+untaught, len(out)); i < end; i++ {
+			var ok bool
+			if out[i], ok = c.instant(clock, i, i == end-1); !ok {
 				misses = append(misses, int32(i))
 			}
 		}
-		out[i] = instant
 	}
 	return misses
+}
+
+func (c *Column) instant(clock *timestamp.Clock, i int, teach bool) (int64, bool) {
+	from, to := c.Span(i)
+	start, end := from, to
+	if c.Data[start] <= '"' || c.Data[end-1] == ' ' {
+		start, end, _ = peel(c.Data, start, end)
+	}
+	instant, ok := clock.Recall(c.Data, start, end)
+	if !ok {
+		instant, repeat, err := clock.Instant(c.Data[start:end])
+		return instant, err == nil && repeat == 0
+	}
+	if teach {
+		clock.Teach(c.Data[from:to], start-from, end-from)
+	}
+	return instant, true
 }
 
 // Ticks converts the numeric times that need no rounding.
@@ -100,12 +145,13 @@ func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32)
 
 // Texts points out at the cells that need no more than peeling.
 func (c *Column) Texts(out *table.Texts, misses []int32) []int32 {
-	data := c.Data
+	data, bounds, stride, trim := c.Data, c.Bounds, c.Stride, c.Trim
 	out.Reset(c.Len, data)
-	for i := range out.Spans {
-		start, end := c.Span(i)
+	spans := out.Spans
+	for i, at := 0, 0; i < len(spans); i, at = i+1, at+stride {
+		start, end := int(bounds[at])+1, int(bounds[at+1])-trim
 		if start < end && data[start] > '"' && data[end-1] > ' ' {
-			out.Spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
+			spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
 			continue
 		}
 		start, end, quoted := peel(data, start, end)
@@ -115,7 +161,22 @@ func (c *Column) Texts(out *table.Texts, misses []int32) []int32 {
 		case data[start] <= '"' || data[end-1] <= ' ' || c.Escape != 0 && bytes.IndexByte(data[start:end], c.Escape) >= 0:
 			misses = append(misses, int32(i))
 		}
-		out.Spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
+		spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
 	}
 	return misses
+}
+
+// AppendSeparators appends the place of each delimiter and LF in a block, and counts the LFs.
+// It declines a block with a CR or an unwanted byte, and any block on a processor that has no kernel for this.
+func AppendSeparators(bounds []uint32, data []byte, start, end int, delimiter, unwanted byte) (_ []uint32, feeds int, ok bool) {
+	const step = 64 * simd.Stride
+	for at := start; at < end; at += step {
+		size := min(step, (end-at+simd.Stride-1)&^(simd.Stride-1))
+		var more int
+		if bounds, more, ok = simd.AppendSeparators(slices.Grow(bounds, size+simd.Stride), data[at:at+size], uint32(at), delimiter, unwanted); !ok {
+			return nil, 0, false
+		}
+		feeds += more
+	}
+	return bounds, feeds, ok
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 	"tsthin/readers/internal/format"
 	"tsthin/readers/internal/source"
@@ -74,6 +75,7 @@ type Chunk struct {
 	Start, End int
 	TooLong    bool // the record at End is past MaxRecord
 
+	spare    []uint32
 	cutter   *Cutter
 	buffer   []byte
 	offset   int64
@@ -189,3 +191,8 @@ func (k *Chunk) prepend(carried []byte) {
 
 // Ahead implements format.Block.
 func (k *Chunk) Ahead() func() { return nil }
+
+// Column describes some of the chunk's cells.
+func (k *Chunk) Column(bounds []uint32, stride, rows int) Column {
+	return Column{Cells: simd.Cells{Data: k.Data, Bounds: bounds, Stride: stride}, Len: rows, spare: &k.spare}
+}
