@@ -14,7 +14,7 @@ import (
 //
 // Products are wrapped in float64() throughout, which keeps processors that fuse them with a sum from rounding otherwise.
 type Aggregate interface {
-	Push(cells Cells)
+	Push(cells *Cells)
 	// Close owes the slot a result, now or in a later call.
 	Close(window *table.Window, slot Slot)
 	Finish()
@@ -29,7 +29,7 @@ type Cells struct {
 }
 
 // counts is false for the nulls and NaN that all aggregates leave out.
-func (c Cells) counts(i int) bool {
+func (c *Cells) counts(i int) bool {
 	if c.Texts != nil {
 		return !c.Texts.IsNull(i)
 	}
@@ -109,7 +109,7 @@ func FunctionNames() []string { return append(slices.Sorted(maps.Keys(functionsB
 // summary is the state of an aggregate that takes constant space. Its zero value is that of no cells.
 type summary[S any] interface {
 	merger[S]
-	with(cells Cells) S
+	with(cells *Cells) S
 }
 
 // folded keeps a summary for each pane, and merges them for windows that overlap.
@@ -141,7 +141,7 @@ func (f *folded[S]) endPane() (ended S) {
 	return ended
 }
 
-func (f *folded[S]) Push(cells Cells) {
+func (f *folded[S]) Push(cells *Cells) {
 	if cells.Pane != f.pane {
 		f.endPane()
 	}

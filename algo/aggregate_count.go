@@ -6,7 +6,7 @@ func countFunction() Function {
 
 type counter int64
 
-func (c counter) with(cells Cells) counter {
+func (c counter) with(cells *Cells) counter {
 	for i := range cells.Times {
 		if cells.counts(i) {
 			c++

@@ -15,14 +15,14 @@ type (
 	last  Result
 )
 
-func (c Cells) result(i int) Result {
+func (c *Cells) result(i int) Result {
 	if c.Texts != nil {
 		return Result{Kind: table.String, Text: string(c.Texts.At(i))}
 	}
 	return exactResult(c.Numbers.At(i))
 }
 
-func (f first) with(cells Cells) first {
+func (f first) with(cells *Cells) first {
 	for i := 0; i < len(cells.Times) && f.Kind == table.Null; i++ {
 		if cells.counts(i) {
 			f = first(cells.result(i))
@@ -38,7 +38,7 @@ func (f first) merge(later first) first {
 	return f
 }
 
-func (l last) with(cells Cells) last {
+func (l last) with(cells *Cells) last {
 	for i := len(cells.Times) - 1; i >= 0; i-- {
 		if cells.counts(i) {
 			return last(cells.result(i))

@@ -18,7 +18,7 @@ type extremes struct {
 	found     bool
 }
 
-func (e extremes) with(cells Cells) extremes {
+func (e extremes) with(cells *Cells) extremes {
 	values := cells.Numbers
 	least, greatest := simd.MinMax(values.Near)
 	if least > greatest {

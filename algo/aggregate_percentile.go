@@ -51,7 +51,7 @@ func (p *percentile) grow(values *[]float64, size int) bool {
 	return true
 }
 
-func (p *percentile) Push(cells Cells) {
+func (p *percentile) Push(cells *Cells) {
 	if n := len(p.panes); n == 0 || p.panes[n-1].row != cells.Pane {
 		p.panes = append(p.panes, pane[int]{cells.Pane, len(p.values)})
 	}

@@ -25,7 +25,7 @@ func (s spread) distance(n number.Number) float64 {
 	return (n.Near - s.origin.Near) + float64(n.Rest-s.origin.Rest)
 }
 
-func (s spread) with(cells Cells) spread {
+func (s spread) with(cells *Cells) spread {
 	for i := range cells.Times {
 		if !cells.counts(i) {
 			continue

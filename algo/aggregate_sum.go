@@ -2,6 +2,7 @@ package algo
 
 import (
 	"math"
+	"slices"
 
 	"tsthin/internal/number"
 )
@@ -51,57 +52,98 @@ type total struct {
 	count      int64
 	integers   number.Wide
 	fractional bool
+	shrunk     bool // floats has overflowed on the way to a result that may fit, and is scaled down
 	floats     compensated
-	shrunk     float64 // for when floats overflows on the way to a result that fits
 }
 
-func (t total) with(cells Cells) total {
-	floats, shrunk, count := t.floats, t.shrunk, t.count
-	for _, v := range cells.Numbers.Near {
-		if !math.IsNaN(v) {
-			floats, shrunk, count = floats.plus(v), shrunk+float64(v*shrink), count+1
-		}
+// with gives the same result however the values are cut into stretches.
+func (t total) with(cells *Cells) total {
+	near := cells.Numbers.Near
+	if len(cells.Numbers.Rest) == 0 && !t.shrunk && (t.addSmallIntegers(near) || t.addFractions(near)) {
+		return t
 	}
-	for i, rest := range cells.Numbers.Rest {
-		if rest != 0 && cells.counts(i) {
-			floats.lost += float64(rest)
+	for i := range near {
+		if cells.counts(i) {
+			t.add(cells.Numbers.At(i))
 		}
-	}
-	t.floats, t.shrunk, t.count = floats, shrunk, count
-	if !t.fractional {
-		t.addIntegers(cells)
 	}
 	return t
 }
 
-func (t *total) addIntegers(cells Cells) {
-	sum := t.integers
-	for i, v := range cells.Numbers.Near {
-		switch size := math.Abs(v); {
-		case size < number.ExactFloats && float64(int64(v)) == v:
-			sum = sum.Add(number.WideOf(int64(v)))
-		case size >= number.ExactFloats && size <= 1<<64:
-			sum = sum.Add(cells.Numbers.At(i).Scaled(0))
-		case !math.IsNaN(v):
-			t.fractional = true
-			return
+// addSmallIntegers is for values whose sum in floats loses nothing.
+func (t *total) addSmallIntegers(values []float64) bool {
+	if t.fractional || math.Abs(t.floats.sum) > 1<<51 || len(values) > 1<<19 {
+		return false
+	}
+	var sum, count int64
+	for _, v := range values {
+		if integer := int64(int32(v)); float64(integer) == v {
+			sum, count = sum+integer, count+1
+		} else if !math.IsNaN(v) {
+			return false
 		}
 	}
-	t.integers = sum
+	t.count, t.integers, t.floats.sum = t.count+count, t.integers.Add(number.WideOf(sum)), t.floats.sum+float64(sum)
+	return true
+}
+
+// addFractions is for a sum that is, or becomes, no integer, and stays finite.
+func (t *total) addFractions(values []float64) bool {
+	if !t.fractional && !slices.ContainsFunc(values, isFractional) {
+		return false
+	}
+	floats, count := t.floats, t.count
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			floats, count = floats.plus(v), count+1
+		}
+	}
+	if !number.IsFinite(floats.sum) {
+		return false
+	}
+	t.floats, t.count, t.fractional = floats, count, true
+	return true
+}
+
+func isFractional(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 }
+
+func (t *total) add(n number.Number) {
+	t.count++
+	if t.fractional = t.fractional || isFractional(n.Near) || math.Abs(n.Near) > 1<<64; !t.fractional {
+		t.integers = t.integers.Add(n.Scaled(0))
+	}
+	if !number.IsFinite(t.floats.sum + n.Near) {
+		t.scaleDown()
+	}
+	if t.shrunk {
+		n = number.Number{Near: float64(n.Near * shrink)}
+	}
+	t.floats = t.floats.plus(n.Near)
+	t.floats.lost += float64(n.Rest)
+}
+
+func (t *total) scaleDown() {
+	if !t.shrunk {
+		t.shrunk, t.floats = true, compensated{t.floats.sum * shrink, t.floats.lost * shrink}
+	}
 }
 
 func (t total) merge(later total) total {
-	return total{t.count + later.count, t.integers.Add(later.integers), t.fractional || later.fractional, t.floats.merge(later.floats), t.shrunk + later.shrunk}
+	if t.shrunk || later.shrunk || !number.IsFinite(t.floats.sum+later.floats.sum) {
+		t.scaleDown()
+		later.scaleDown()
+	}
+	return total{t.count + later.count, t.integers.Add(later.integers), t.fractional || later.fractional, t.shrunk, t.floats.merge(later.floats)}
 }
 
 func (t total) dividedBy(divisor float64) float64 {
-	switch sum := t.floats.value(); {
+	switch {
 	case !t.fractional:
 		return t.integers.Float() / divisor
-	case number.IsFinite(sum):
-		return sum / divisor
+	case t.shrunk:
+		return t.floats.value() / divisor / shrink
 	}
-	return t.shrunk / divisor / shrink
+	return t.floats.value() / divisor
 }
 
 func (t total) mean() Result {

@@ -30,7 +30,7 @@ func weigh(value float64, from, to int64) float64 {
 	return float64(value * float64(uint64(to-from)))
 }
 
-func (s steps) with(cells Cells) steps {
+func (s steps) with(cells *Cells) steps {
 	started := s.values.count > 0
 	for i, t := range cells.Times {
 		if !cells.counts(i) {
@@ -74,7 +74,7 @@ type openEnded struct {
 	hasEnd     bool // a window of rows ends at the next row
 }
 
-func (w *twmean) Push(cells Cells) {
+func (w *twmean) Push(cells *Cells) {
 	for i := range w.waiting {
 		if o := &w.waiting[i]; !o.hasEnd {
 			o.end, o.hasEnd = cells.Times[0], true

@@ -35,7 +35,7 @@ func (r *Range) AddNumbers(values *table.Numbers) {
 		return
 	}
 	if !e.found || least <= e.low.Near || greatest >= e.high.Near {
-		e = e.with(Cells{Numbers: *values})
+		e = e.with(&Cells{Numbers: *values})
 		r.Least, r.Greatest, r.Found = number.Number{Near: e.low.Near + 0, Rest: e.low.Rest}, number.Number{Near: e.high.Near + 0, Rest: e.high.Rest}, true
 	}
 	if r.plain && least >= r.low && greatest <= r.high {

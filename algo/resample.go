@@ -14,10 +14,12 @@ type Resample struct {
 	Budget  *spill.Budget
 	Out     table.Output
 
-	err   error
-	cells []table.Cell
-	text  []byte
-	spare []*windowRow
+	err     error
+	stretch Cells
+	texts   table.Texts
+	cells   []table.Cell
+	text    []byte
+	spare   []*windowRow
 }
 
 // Output is one computed column.
@@ -66,13 +68,14 @@ func (s *resampleSeries) Feed(run *table.Run) error {
 }
 
 func (s *resampleSeries) Add(run *table.Run, rows windowing.Stretch) {
+	cells := &s.stretch
+	cells.Times, cells.Pane = run.Times[rows.Lo:rows.Hi], rows.Pane
 	for i := range s.Outputs {
-		cells := Cells{Times: run.Times[rows.Lo:rows.Hi], Pane: rows.Pane}
 		if column := s.Outputs[i].Column; column.IsText {
-			texts := run.Texts[column.Index].Slice(rows.Lo, rows.Hi)
-			cells.Texts = &texts
+			s.texts = run.Texts[column.Index].Slice(rows.Lo, rows.Hi)
+			cells.Texts = &s.texts
 		} else {
-			cells.Numbers = run.Numbers[column.Index].Slice(rows.Lo, rows.Hi)
+			cells.Numbers, cells.Texts = run.Numbers[column.Index].Slice(rows.Lo, rows.Hi), nil
 		}
 		s.aggregates[i].Push(cells)
 	}

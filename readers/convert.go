@@ -44,9 +44,7 @@ func (c *converter) fill(s *slot) {
 		c.fillNumbers(column, &s.Numbers[i])
 	}
 	for i, column := range plan.Texts {
-		if c.fillTexts(column, &s.Texts[i], false); plan.Canonical && c.schema.Columns[column].Kind == table.NumberColumn {
-			c.makePlain(column, &s.Texts[i])
-		}
+		c.fillTexts(column, &s.Texts[i], false)
 	}
 	if len(s.Bad) > 1 {
 		slices.SortStableFunc(s.Bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
@@ -188,39 +186,29 @@ func (c *converter) fillTexts(column int, out *table.Texts, isKey bool) {
 	if !hasNullWords && len(c.nulls.tokens) == 0 {
 		return
 	}
-	for i := range out.Spans {
-		text := out.At(i)
-		if len(text) > 0 && text[0]-'0' <= 9 && len(c.nulls.tokens) == 0 {
-			continue
+	makesPlain, mark := c.plan.Canonical && !isKey && kind == table.NumberColumn, s.part.binding.marks[column]
+	looksAtAll := len(c.nulls.tokens) > 0 || makesPlain && mark == number.Comma
+	for i := 0; i < len(out.Spans); i++ {
+		if !looksAtAll {
+			if i = out.SkipNumerals(i); i == len(out.Spans) {
+				break
+			}
 		}
-		if hasNullWords && c.nulls.isMissing(text) || c.nulls.isToken(text) {
+		if text := out.At(i); hasNullWords && c.nulls.isMissing(text) || c.nulls.isToken(text) {
 			out.Spans[i] = table.Span{}
+		} else if makesPlain {
+			c.makePlain(column, i, out)
 		}
 	}
 }
 
-// makePlain rewrites the numbers that have separators or a decimal comma.
-func (c *converter) makePlain(column int, out *table.Texts) {
-	mark := c.slot.part.binding.marks[column]
-	for i := range out.Spans {
-		if mark != number.Comma && isSimple(out.At(i)) {
-			continue
-		}
-		cell := c.slot.cell(column, i)
-		var ok bool
-		if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); ok && !out.IsNull(i) {
-			out.Set(i, c.scratch)
-		} else if f := doubtOf(cell, mark); f != nil {
-			c.reject(int32(i), column, cell.Text, f, true)
-		}
+// makePlain rewrites a number that has separators or a decimal comma.
+func (c *converter) makePlain(column, row int, out *table.Texts) {
+	cell, mark := c.slot.cell(column, row), c.slot.part.binding.marks[column]
+	var ok bool
+	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); ok {
+		out.Set(row, c.scratch)
+	} else if f := doubtOf(cell, mark); f != nil {
+		c.reject(int32(row), column, cell.Text, f, true)
 	}
-}
-
-func isSimple(text []byte) bool {
-	for _, b := range text {
-		if b-'-' > '9'-'-' {
-			return false
-		}
-	}
-	return true
 }

@@ -12,10 +12,11 @@ import (
 // batchKeys numbers the keys of one batch in the order that they first appear.
 // A short key is held in two words, so that a row costs no call and no comparison of bytes.
 type batchKeys struct {
-	entries []keyEntry
-	slots   []int32 // number + 1
-	text    []byte
-	seed    maphash.Seed
+	entries  []keyEntry
+	slots    []int32 // number + 1
+	byMiddle []int32 // likewise
+	text     []byte
+	seed     maphash.Seed
 }
 
 type keyEntry struct {
@@ -41,11 +42,28 @@ func (k *batchKeys) numberAll(numbers []int32, keys *table.Texts, rows []int32) 
 	if k.entries, k.text = k.entries[:0], k.text[:0]; k.slots == nil {
 		k.slots, k.seed = make([]int32, 4096), maphash.MakeSeed()
 	}
-	clear(k.slots)
+	if clear(k.slots); keys.Size() < len(rows) {
+		k.numberShared(numbers, keys, rows)
+		return
+	}
 	for i := 0; i < len(rows); i++ {
 		if i += k.numberKnown(numbers[i:], keys, rows[i:]); i < len(rows) {
 			numbers[i] = k.number(keyPart(keys, int(rows[i])))
 		}
+	}
+}
+
+// numberShared is for rows that share their texts, as in a dictionary. Spans do not overlap, so their middles tell them apart.
+func (k *batchKeys) numberShared(numbers []int32, keys *table.Texts, rows []int32) {
+	k.byMiddle = table.Resize(k.byMiddle, 2*keys.Size()+1)
+	clear(k.byMiddle)
+	spans, known, numbers := keys.Spans, k.byMiddle, numbers[:len(rows)]
+	for i, row := range rows {
+		number := &known[spans[row].Start+spans[row].End]
+		if *number == 0 {
+			*number = k.number(keyPart(keys, int(row))) + 1
+		}
+		numbers[i] = *number - 1
 	}
 }
 

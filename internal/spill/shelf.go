@@ -106,25 +106,20 @@ func (h *Shelf) drop(s *segment) {
 	s.loan, s.copied, s.cost = nil, nil, 0
 }
 
-func bytesOf[T int16 | int64 | float64 | table.StoredRow](items []T) []byte {
-	var item T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item)))
-}
-
 func (h *Shelf) spill(s *segment) {
 	c := s.copied
 	s.offset = h.file.size
-	h.file.write(bytesOf(c.Times))
+	h.file.write(table.BytesOf(c.Times))
 	for _, column := range c.Numbers {
-		h.file.write(bytesOf(column.Near))
+		h.file.write(table.BytesOf(column.Near))
 		if len(column.Rest) == 0 {
 			h.values.Rest = table.Resize(h.values.Rest, c.Len)
 			clear(h.values.Rest)
 			column.Rest = h.values.Rest
 		}
-		h.file.write(bytesOf(column.Rest))
+		h.file.write(table.BytesOf(column.Rest))
 	}
-	h.file.write(bytesOf(c.Origins))
+	h.file.write(table.BytesOf(c.Origins))
 	h.file.write(c.Records)
 	h.drop(s)
 }
@@ -137,9 +132,9 @@ func (h *Shelf) readPoints(s *segment, column, lo, hi int) ([]int64, table.Numbe
 	h.times = table.Resize(h.times, hi-lo)
 	h.values = table.Numbers{Near: table.Resize(h.values.Near, hi-lo), Rest: table.Resize(h.values.Rest, hi-lo), HasNull: true}
 	start := s.columnOffset(column)
-	ok := h.file.readAt(bytesOf(h.times), s.offset+8*int64(lo)) &&
-		h.file.readAt(bytesOf(h.values.Near), start+8*int64(lo)) &&
-		h.file.readAt(bytesOf(h.values.Rest), start+8*(s.end-s.first)+2*int64(lo))
+	ok := h.file.readAt(table.BytesOf(h.times), s.offset+8*int64(lo)) &&
+		h.file.readAt(table.BytesOf(h.values.Near), start+8*int64(lo)) &&
+		h.file.readAt(table.BytesOf(h.values.Rest), start+8*(s.end-s.first)+2*int64(lo))
 	return h.times, h.values, ok
 }
 
@@ -150,8 +145,8 @@ func (h *Shelf) readRow(s *segment, i int, pool *table.RowPool) *table.Row {
 	if i == 0 {
 		wanted = origins[1:]
 	}
-	h.file.readAt(bytesOf(time[:]), s.offset+8*int64(i))
-	h.file.readAt(bytesOf(wanted), start+originSize*int64(i+1-len(wanted)))
+	h.file.readAt(table.BytesOf(time[:]), s.offset+8*int64(i))
+	h.file.readAt(table.BytesOf(wanted), start+originSize*int64(i+1-len(wanted)))
 	own := origins[1]
 	row := pool.New(own.Position)
 	row.Time, row.Place = time[0], table.Place{Part: own.Part, Line: own.Line}

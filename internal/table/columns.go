@@ -4,12 +4,19 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"tsthin/internal/number"
 )
 
 // Resize returns s with length n. What it holds is undefined.
 func Resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
+
+// BytesOf returns the memory of some items.
+func BytesOf[T int16 | int64 | float64 | StoredRow](items []T) []byte {
+	var item T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item)))
+}
 
 // Numbers is a column of numbers, laid out for tight loops.
 type Numbers struct {
@@ -96,6 +103,9 @@ func (c *Texts) At(i int) []byte {
 	return c.extra[span.Start-base : span.End-base]
 }
 
+// Size returns the end of the last span that there can be.
+func (c *Texts) Size() int { return len(c.Base) + len(c.extra) }
+
 // IsNull tells a null from an empty text.
 func (c *Texts) IsNull(i int) bool { return c.Spans[i].End == 0 }
 
@@ -116,6 +126,34 @@ func (c *Texts) Push(text []byte, null bool) {
 // Slice returns a view of the texts from lo up to hi.
 func (c *Texts) Slice(lo, hi int) Texts { return Texts{c.Spans[lo:hi], c.Base, c.extra} }
 
+// SkipNumerals returns the first row from lo on whose text is empty or has a byte that is no digit, minus, point, slash or colon.
+func (c *Texts) SkipNumerals(lo int) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	base := c.Base
+	for i, span := range c.Spans[lo:] {
+		if size := span.End - span.Start; size-1 < 8 && int(span.Start)+8 <= len(base) {
+			// Adding sets a byte's high bit if it is above the range, and subtracting if it is below.
+			word := binary.LittleEndian.Uint64(base[span.Start:])
+			if ((word+ones*(0x7f-':'))|(word-ones*'-'))&highBits<<((64-8*size)&63) == 0 {
+				continue
+			}
+		}
+		if !isNumerals(c.At(lo + i)) {
+			return lo + i
+		}
+	}
+	return len(c.Spans)
+}
+
+func isNumerals(text []byte) bool {
+	for _, b := range text {
+		if b < '-' || b > ':' {
+			return false
+		}
+	}
+	return len(text) > 0
+}
+
 // SkipEqual returns the first row from lo on that may differ from a text, or hi. It stops at every empty one.
 func (c *Texts) SkipEqual(text []byte, lo, hi int) int {
 	if len(text) == 0 {
@@ -127,10 +165,10 @@ func (c *Texts) SkipEqual(text []byte, lo, hi int) int {
 		}
 		return lo
 	}
-	mask := ^uint64(0) >> (64 - 8*len(text))
+	mask, base := ^uint64(0)>>(64-8*len(text)), c.Base
 	want := binary.LittleEndian.Uint64(text[:8]) & mask
 	for i, span := range c.Spans[lo:hi] {
-		if start := int(span.Start); int(span.End)-start != len(text) || start+8 > len(c.Base) || binary.LittleEndian.Uint64(c.Base[start:])&mask != want {
+		if start := int(span.Start); int(span.End)-start != len(text) || start+8 > len(base) || binary.LittleEndian.Uint64(base[start:])&mask != want {
 			return lo + i
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pq "github.com/parquet-go/parquet-go/format"
+	"golang.org/x/sys/cpu"
 
 	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
@@ -39,10 +40,15 @@ func fill[T float64 | int64](s slice, out []T, cache func(*dictionary) *converte
 		return convert(out, s.plain[s.first*s.width:s.end*s.width])
 	}
 	distinct, ok := cache(s.dictionary).get(s.dictionary, convert)
-	for i, code := range s.codes[s.first:s.end] {
+	lookUp(out, distinct, s.codes[s.first:s.end])
+	return ok
+}
+
+func lookUp[T float64 | int64 | table.Span](out, distinct []T, codes []int32) {
+	out = out[:len(codes)]
+	for i, code := range codes {
 		out[i] = distinct[code]
 	}
-	return ok
 }
 
 // spread moves the values from the front of out to their rows, and reports whether there are nulls between them.
@@ -86,15 +92,18 @@ func (l *leaf) integerAt(plain []byte, i int) (int64, bool) {
 
 func (l *leaf) toFloats(out []float64, plain []byte) bool {
 	switch {
-	case l.stored == pq.Double:
-		for i := range out {
-			if out[i] = math.Float64frombits(binary.LittleEndian.Uint64(plain[8*i : 8*i+8])); number.IsNull(out[i]) {
+	case l.stored == pq.Double && !cpu.IsBigEndian:
+		copy(table.BytesOf(out), plain[:8*len(out)])
+		for i, near := range out {
+			if number.IsNull(near) {
 				out[i] = math.NaN()
 			}
 		}
 	case l.Class == parquetrow.Float:
 		for i := range out {
-			out[i] = floatOf(plain[i*l.Width : (i+1)*l.Width])
+			if out[i] = floatOf(plain[i*l.Width : (i+1)*l.Width]); number.IsNull(out[i]) {
+				out[i] = math.NaN()
+			}
 		}
 	case l.kind() == table.NumberColumn && l.Scale <= timestamp.MaxScale:
 		divisor := float64(number.Pow10(l.Scale))
@@ -114,9 +123,9 @@ func (l *leaf) toFloats(out []float64, plain []byte) bool {
 // toMultiples multiplies integers by a factor. It declines results beyond the given range.
 func (l *leaf) toMultiples(out []int64, plain []byte, factor int64, within table.Range) bool {
 	least, span := within.From/factor, uint64(within.Last/factor-within.From/factor)
-	if l.stored == pq.Int64 && l.Class != parquetrow.Unsigned {
-		for i := range out {
-			value := int64(binary.LittleEndian.Uint64(plain[8*i : 8*i+8]))
+	if l.stored == pq.Int64 && l.Class != parquetrow.Unsigned && !cpu.IsBigEndian {
+		copy(table.BytesOf(out), plain[:8*len(out)])
+		for i, value := range out {
 			if out[i] = value * factor; uint64(value-least) > span {
 				return false
 			}
@@ -179,9 +188,7 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	case ok && s.dictionary != nil:
 		text, spans := s.dictionary.texts(s.leaf)
 		out.Reset(b.Len(), text)
-		for i, code := range s.codes[s.first:s.end] {
-			out.Spans[i] = spans[code]
-		}
+		lookUp(out.Spans, spans, s.codes[s.first:s.end])
 		spread(s, out.Spans, table.Span{})
 	case ok && s.leaf.Width == 0 && s.leaf.Class == parquetrow.Text:
 		out.Reset(b.Len(), s.plain)

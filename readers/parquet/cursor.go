@@ -179,7 +179,7 @@ func (c *cursor) pageAt(t *track, row int64) (*page, error) {
 }
 
 const (
-	mostRows  = 8 << 10
+	mostRows  = 16 << 10
 	mostCells = 256 << 10
 	probeRows = 1000
 )

@@ -14,7 +14,6 @@ import (
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/compress/brotli"
 	"github.com/parquet-go/parquet-go/compress/gzip"
-	"github.com/parquet-go/parquet-go/compress/snappy"
 	"github.com/parquet-go/parquet-go/compress/zstd"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -231,7 +230,7 @@ func (d *decoded) readLevels(c *chunk, p *piece) (data []byte, err error) {
 }
 
 var codecs = map[pq.CompressionCodec]compress.Codec{
-	pq.Snappy: new(snappy.Codec), pq.Gzip: new(gzip.Codec), pq.Zstd: new(zstd.Codec), pq.Brotli: new(brotli.Codec),
+	pq.Gzip: new(gzip.Codec), pq.Zstd: new(zstd.Codec), pq.Brotli: new(brotli.Codec),
 }
 
 // readBody returns what follows the first bytes of a piece, which are never compressed.
@@ -248,6 +247,9 @@ func (d *decoded) readBody(c *chunk, p *piece, first int) (body []byte, err erro
 	switch {
 	case c.codec == pq.Uncompressed || told && !compressed || len(stored) == 0:
 		body = stored
+	case c.codec == pq.Snappy:
+		d.body = table.Resize(d.body, size)
+		body, err = d.body, unsnap(d.body, stored)
 	case c.codec == pq.Lz4Raw:
 		d.body = table.Resize(d.body, size)
 		var n int

@@ -151,7 +151,7 @@ func (d *dictionary) texts(l *leaf) ([]byte, []table.Span) {
 			s.text, _ = l.appendText(s.text, l.Value(d.at(i)))
 			s.spans[i] = table.Span{Start: start, End: uint32(len(s.text))}
 		}
-		s.text = append(s.text, make([]byte, 16)...) // Short texts are compared a word at a time.
+		s.text = append(s.text, make([]byte, 16)...) // Short texts are read a word at a time.
 	})
 	return s.text, s.spans
 }

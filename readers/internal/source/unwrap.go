@@ -35,7 +35,8 @@ var (
 		return reader, func() {}, err
 	}}
 	zstded = &compression{"zstd", func(r io.Reader) (io.Reader, func(), error) {
-		reader, err := zstd.NewReader(r, zstd.WithDecoderLowmem(false))
+		// The concurrency is how many blocks are under way. By default it is too few to keep the stages busy.
+		reader, err := zstd.NewReader(r, zstd.WithDecoderLowmem(false), zstd.WithDecoderConcurrency(12))
 		return reader, reader.Close, err
 	}}
 )

@@ -21,7 +21,7 @@ const (
 	// Margin is how many bytes may be read before and after a block's records.
 	Margin = 64
 	// BlockSize leaves room in the second-level cache for the columns that a block becomes.
-	BlockSize = 256 << 10
+	BlockSize = 512 << 10
 
 	probeSize = 64 << 10
 	carryRoom = 4 << 10
