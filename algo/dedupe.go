@@ -2,6 +2,8 @@ package algo
 
 import (
 	"bytes"
+	"math"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -11,6 +13,7 @@ import (
 type Compared struct {
 	Name    string
 	Numeric bool
+	Floats  int // which of the run's Numbers it is paired with, as in table.Plan, or -1
 }
 
 // Emit is what dedupe writes.
@@ -34,31 +37,42 @@ type Dedupe struct {
 	Pool         *table.RowPool
 	Out          table.Output
 
-	reference [][]byte // the last kept row's cells, while a run is fed; nil for a null
-	changed   []byte
+	changed []byte
 }
 
-func (c Compared) same(a, b, tolerance []byte) bool {
+// comparand is a cell. Its text counts only if near is NaN, and is nil for a null.
+type comparand struct {
+	near float64
+	text []byte
+}
+
+func (c Compared) at(run *table.Run, column, i int) comparand {
+	cell := comparand{near: math.NaN()}
+	if c.Floats >= 0 {
+		cell.near = run.Numbers[c.Floats].Near[i]
+	}
+	if texts := &run.Texts[column]; math.IsNaN(cell.near) && !texts.IsNull(i) {
+		cell.text = texts.At(i)
+	}
+	return cell
+}
+
+func (c Compared) same(a, b comparand, tolerance []byte) bool {
 	switch {
-	case a == nil || b == nil:
-		return a == nil && b == nil
-	case bytes.Equal(a, b):
+	case !math.IsNaN(a.near) || !math.IsNaN(b.near):
+		return a.near == b.near
+	case a.text == nil || b.text == nil:
+		return a.text == nil && b.text == nil
+	case bytes.Equal(a.text, b.text):
 		return true
 	}
-	return c.Numeric && (number.SameDecimal(a, b) || tolerance != nil && number.Within(a, b, tolerance))
-}
-
-func textOrNil(texts *table.Texts, i int) []byte {
-	if texts.IsNull(i) {
-		return nil
-	}
-	return texts.At(i)
+	return c.Numeric && (tolerance != nil && number.Within(a.text, b.text, tolerance) || number.SameDecimal(a.text, b.text))
 }
 
 // Agree reports whether two rows are the same in every compared column.
 func Agree(columns []Compared, a *table.Run, i int, b *table.Run, j int) bool {
 	for c, column := range columns {
-		if !column.same(textOrNil(&a.Texts[c], i), textOrNil(&b.Texts[c], j), nil) {
+		if !column.same(column.at(a, c, i), column.at(b, c, j), nil) {
 			return false
 		}
 	}
@@ -69,27 +83,26 @@ type dedupeSeries struct {
 	*Dedupe
 	started bool
 	time    int64       // of the last kept row
-	cells   table.Texts // of the last kept row
+	cells   []comparand // of the last kept row
+	texts   []byte      // holds their texts between runs
 	dropped *table.Row  // the latest, if it came after that
 	written *table.Row
 }
 
 // New returns the reducer of one series.
-func (d *Dedupe) New() table.Reducer { return &dedupeSeries{Dedupe: d} }
+func (d *Dedupe) New() table.Reducer {
+	return &dedupeSeries{Dedupe: d, cells: make([]comparand, len(d.Columns))}
+}
 
 func (s *dedupeSeries) Feed(run *table.Run) error {
-	s.reference = table.Resize(s.reference, len(s.Columns))
-	for c := range s.cells.Spans {
-		s.reference[c] = textOrNil(&s.cells, c)
-	}
 	kept := -1
 	for i := s.nextToKeep(run, 0); i < run.Len; i = s.nextToKeep(run, i+1) {
 		if s.KeepEnds && i > kept+1 {
 			s.hold(&s.dropped, run, i-1)
 		}
 		s.keep(run, i)
-		for c := range s.Columns {
-			s.reference[c] = textOrNil(&run.Texts[c], i)
+		for c, column := range s.Columns {
+			s.cells[c] = column.at(run, c, i)
 		}
 		s.started, s.time, kept = true, run.Times[i], i
 	}
@@ -97,12 +110,20 @@ func (s *dedupeSeries) Feed(run *table.Run) error {
 		s.hold(&s.dropped, run, run.Len-1)
 	}
 	if kept >= 0 {
-		s.cells.Reset(0, nil)
-		for _, text := range s.reference {
-			s.cells.Push(text, text == nil)
-		}
+		s.ownTexts()
 	}
 	return nil
+}
+
+// ownTexts copies the texts of the last kept row out of its run.
+func (s *dedupeSeries) ownTexts() {
+	s.texts = s.texts[:0]
+	for c, cell := range s.cells {
+		if start := len(s.texts); cell.text != nil {
+			s.texts = append(slices.Grow(s.texts, len(cell.text)+8), cell.text...)
+			s.cells[c].text = s.texts[start:]
+		}
+	}
 }
 
 func (s *dedupeSeries) hold(held **table.Row, run *table.Run, i int) {
@@ -116,11 +137,11 @@ func (s *dedupeSeries) nextToKeep(run *table.Run, from int) int {
 		return from
 	}
 	// Looking only so far ahead keeps a quiet column from being searched again at each change of a busy one.
-	for stride := 8; from < run.Len; stride *= 2 {
+	for stride := 32; from < run.Len; stride *= 2 {
 		limit := min(from+stride, run.Len)
 		end := s.firstDue(run.Times[:limit], from)
-		for c, column := range s.Columns {
-			end = s.firstChange(column, &run.Texts[c], s.reference[c], from, end)
+		for c := range s.Columns {
+			end = s.firstChange(run, c, from, end)
 		}
 		if from = end; end < limit {
 			break
@@ -142,9 +163,18 @@ func (s *dedupeSeries) firstDue(times []int64, from int) int {
 	return len(times)
 }
 
-func (s *dedupeSeries) firstChange(column Compared, texts *table.Texts, reference []byte, from, to int) int {
-	for i := texts.SkipEqual(reference, from, to); i < to; i = texts.SkipEqual(reference, i+1, to) {
-		if !column.same(reference, textOrNil(texts, i), s.Tolerance) {
+func (s *dedupeSeries) firstChange(run *table.Run, c, from, to int) int {
+	column, kept, texts := &s.Columns[c], s.cells[c], &run.Texts[c]
+	if !math.IsNaN(kept.near) {
+		for i, near := range run.Numbers[column.Floats].Near[from:to] {
+			if near != kept.near {
+				return from + i
+			}
+		}
+		return to
+	}
+	for i := texts.SkipEqual(kept.text, from, to); i < to; i = texts.SkipEqual(kept.text, i+1, to) {
+		if !column.same(kept, column.at(run, c, i), s.Tolerance) {
 			return i
 		}
 	}
@@ -160,7 +190,7 @@ func (s *dedupeSeries) keep(run *table.Run, i int) {
 	}
 	s.changed = s.changed[:0]
 	for c, column := range s.Columns {
-		if s.started && !column.same(s.reference[c], textOrNil(&run.Texts[c], i), s.Tolerance) {
+		if s.started && !column.same(s.cells[c], column.at(run, c, i), s.Tolerance) {
 			s.changed = append(append(s.changed, ';'), column.Name...)
 		}
 	}

@@ -49,7 +49,7 @@ func runDedupe(c *call) error {
 		job.Scope = pipeline.NamedColumns
 	}
 	job.Plan = func(s *pipeline.Setting) (*pipeline.Task, error) {
-		dedupe, task := base, &pipeline.Task{Canonical: true, InOrder: true}
+		dedupe, task := base, &pipeline.Task{Canonical: true, Paired: !c.has("tolerance") && !c.has("null"), InOrder: true}
 		if err := c.planDedupe(s, task, &dedupe); err != nil {
 			return nil, err
 		}
@@ -81,8 +81,12 @@ func (c *call) planDedupe(s *pipeline.Setting, task *pipeline.Task, dedupe *algo
 	}
 	for _, column := range s.Except(s.TimeColumns, s.Keys, ignored) {
 		if own := s.Columns[column]; len(named) == 0 || slices.Contains(named, column) {
-			task.Texts = append(task.Texts, column)
-			dedupe.Columns = append(dedupe.Columns, algo.Compared{Name: own.Name, Numeric: own.Kind == table.NumberColumn})
+			compared := algo.Compared{Name: own.Name, Numeric: own.Kind == table.NumberColumn, Floats: -1}
+			// Where Parquet inputs differ in a column's type, only its digits can be compared.
+			if compared.Numeric && task.Paired && (own.Leaf != nil || s.Origin.Format != table.Parquet) {
+				compared.Floats, task.Numbers = len(task.Numbers), append(task.Numbers, column)
+			}
+			task.Texts, dedupe.Columns = append(task.Texts, column), append(dedupe.Columns, compared)
 		}
 	}
 	task.Values = task.Texts

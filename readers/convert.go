@@ -41,10 +41,18 @@ func (c *converter) fill(s *slot) {
 		c.fillTexts(column, &s.Keys[i], true)
 	}
 	for i, column := range plan.Numbers {
-		c.fillNumbers(column, &s.Numbers[i])
+		if !plan.Paired {
+			c.fillNumbers(column, &s.Numbers[i])
+		}
 	}
+	pair := 0
 	for i, column := range plan.Texts {
-		c.fillTexts(column, &s.Texts[i], false)
+		if plan.Paired && pair < len(plan.Numbers) && plan.Numbers[pair] == column {
+			c.fillPair(column, &s.Numbers[pair], &s.Texts[i])
+			pair++
+		} else {
+			c.fillTexts(column, &s.Texts[i], false)
+		}
 	}
 	if len(s.Bad) > 1 {
 		slices.SortStableFunc(s.Bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
@@ -156,59 +164,5 @@ func (c *converter) nullByValue(column int, out *table.Numbers) {
 		if c.nulls.isNumber(out.At(i)) || isFloat32 && slices.ContainsFunc(c.nulls.numbers, rounded) {
 			out.Set(i, number.Number{Near: number.Null()})
 		}
-	}
-}
-
-func (c *converter) fillTexts(column int, out *table.Texts, isKey bool) {
-	s := c.slot
-	if own := s.part.binding.columns[column]; own >= 0 {
-		c.misses = s.block.Texts(own, out, c.misses[:0])
-	} else {
-		out.Reset(s.Len, nil)
-		c.misses = format.MissAll(min(s.Len, 1), c.misses[:0])
-	}
-	for _, row := range c.misses {
-		cell := s.cell(column, int(row))
-		if isKey && cell.Kind == table.Untyped {
-			cell.Text = bytes.Trim(cell.Text, " \t")
-		}
-		if out.Set(int(row), cell.Text); len(cell.Text) == 0 && cell.Kind != table.String {
-			out.Spans[row] = table.Span{}
-		}
-	}
-	if s.part.binding.columns[column] < 0 {
-		for i := range out.Spans {
-			out.Spans[i] = out.Spans[0]
-		}
-	}
-	kind := c.schema.Columns[column].Kind
-	hasNullWords := kind == table.NumberColumn || kind == table.TimeColumn
-	if !hasNullWords && len(c.nulls.tokens) == 0 {
-		return
-	}
-	makesPlain, mark := c.plan.Canonical && !isKey && kind == table.NumberColumn, s.part.binding.marks[column]
-	looksAtAll := len(c.nulls.tokens) > 0 || makesPlain && mark == number.Comma
-	for i := 0; i < len(out.Spans); i++ {
-		if !looksAtAll {
-			if i = out.SkipNumerals(i); i == len(out.Spans) {
-				break
-			}
-		}
-		if text := out.At(i); hasNullWords && c.nulls.isMissing(text) || c.nulls.isToken(text) {
-			out.Spans[i] = table.Span{}
-		} else if makesPlain {
-			c.makePlain(column, i, out)
-		}
-	}
-}
-
-// makePlain rewrites a number that has separators or a decimal comma.
-func (c *converter) makePlain(column, row int, out *table.Texts) {
-	cell, mark := c.slot.cell(column, row), c.slot.part.binding.marks[column]
-	var ok bool
-	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); ok {
-		out.Set(row, c.scratch)
-	} else if f := doubtOf(cell, mark); f != nil {
-		c.reject(int32(row), column, cell.Text, f, true)
 	}
 }

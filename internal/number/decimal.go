@@ -56,6 +56,19 @@ func Places(text []byte) int {
 	return max(0, to-d.point())
 }
 
+// ShortDigits is how many digits a decimal may have and still be the only one with its float.
+const ShortDigits = 15
+
+// IsShort reports whether text is such a decimal.
+func IsShort(text []byte) bool {
+	var d decimal
+	if !d.read(text) {
+		return false
+	}
+	from, to := d.significant()
+	return from == to || to-from <= ShortDigits && max(d.point()-from, from-d.point()) < 300
+}
+
 // AppendFixed writes ticks divided by 10^scale, with no trailing zeros.
 func AppendFixed(dst []byte, ticks int64, scale int) []byte {
 	size := uint64(ticks)

@@ -28,6 +28,9 @@ type Plan struct {
 	Numbers   []int // date-times and booleans come as numbers in their natural order
 	Texts     []int
 	Canonical bool // Texts has the numbers of numeric columns in their plain form
+	// Paired says that each column of Numbers is among Texts too, in the same order, and that a cell is in just one of them:
+	// in Numbers if no other value has its float, and else in Texts, beside a NaN.
+	Paired bool
 
 	Recorded []int  // the columns that records must hold
 	Sparse   bool   // few records will be asked for

@@ -168,6 +168,10 @@ func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses
 	return b.column(column).Numbers(mark, out, misses)
 }
 
+func (b *block) ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32 {
+	return b.column(column).ShortNumbers(mark, out, misses)
+}
+
 func (b *block) Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32 {
 	return b.column(column).Instants(clock, out, misses)
 }

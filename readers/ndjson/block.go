@@ -106,6 +106,13 @@ func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses
 	return b.column(column).Numbers(mark, out, misses)
 }
 
+func (b *block) ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32 {
+	if mark == number.Comma {
+		return format.MissAll(b.Len(), misses)
+	}
+	return b.column(column).ShortNumbers(mark, out, misses)
+}
+
 func (b *block) Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32 {
 	if mark == number.Comma {
 		return format.MissAll(b.Len(), misses)

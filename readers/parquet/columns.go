@@ -154,6 +154,22 @@ func (b *block) Numbers(column int, _ number.Mark, out *table.Numbers, misses []
 	return misses
 }
 
+func (b *block) ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32 {
+	if all := b.Numbers(column, mark, &table.Numbers{Near: out}, misses); len(all) > len(misses) {
+		return all
+	}
+	limit := math.Inf(1)
+	if s, _ := b.slice(column); s.leaf.Class != parquetrow.Float {
+		limit = math.Pow10(number.ShortDigits - 1 - s.leaf.Scale)
+	}
+	for i, near := range out {
+		if !(math.Abs(near) <= limit) {
+			misses = append(misses, int32(i))
+		}
+	}
+	return misses
+}
+
 var readableYears = table.Range{
 	From: timestamp.DayNumber(1678, 1, 1) * int64(24*time.Hour),
 	Last: timestamp.DayNumber(2262, 1, 1)*int64(24*time.Hour) - 1,

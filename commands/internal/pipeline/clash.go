@@ -110,7 +110,9 @@ func (r *runner) forgottenKey(position int64) (found int, err error) {
 	first, changed := make([][]byte, len(columns)), make([]bool, len(columns))
 	rows := 0
 	plan := r.readPlan()
-	plan.Texts, plan.Canonical, plan.Recorded, plan.Linger = columns, false, nil, 0
+	if plan.Texts, plan.Canonical, plan.Recorded, plan.Linger = columns, false, nil, 0; plan.Paired {
+		plan.Numbers, plan.Paired = nil, false
+	}
 	err = r.read(pass{plan: plan, lenient: true, visit: func(b *table.Batch) error {
 		for _, group := range b.Groups {
 			for i := int(group.From); i < int(group.To); i, rows = i+1, rows+1 {

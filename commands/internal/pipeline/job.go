@@ -77,10 +77,10 @@ type Setting struct {
 
 // Task is a job, planned for a schema.
 type Task struct {
-	Numbers, Texts []int // the columns of each run
-	Canonical      bool  // as in table.Plan
-	Sparse         bool
-	Linger         int
+	Numbers, Texts    []int // the columns of each run
+	Canonical, Paired bool  // as in table.Plan
+	Sparse            bool
+	Linger            int
 
 	Values       []int          // the value columns, as picks count them
 	Lead, Rest   []table.Column // under Rows, Rest follows the input's columns

@@ -75,6 +75,8 @@ type Block interface {
 	// column quickly, and append the rows that they leave to Cell to misses.
 	Cell(column, row int) table.Cell
 	Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32
+	// ShortNumbers converts only the numbers that share their float with no other value that the column can hold.
+	ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32
 	Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32
 	Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32
 	Texts(column int, out *table.Texts, misses []int32) []int32

@@ -50,23 +50,36 @@ func (c *Column) peeled() *simd.Cells {
 	return &simd.Cells{Data: c.Data, Bounds: bounds, Stride: 2}
 }
 
-// Numbers converts the plain numbers and the empty cells.
-func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) []int32 {
+// decimals leaves to convert the cells that the kernel does not take.
+func (c *Column) decimals(mark number.Mark, out []float64, misses []int32, convert func(i int) bool) []int32 {
 	if c.Len == 0 {
 		return misses
 	}
-	near := out.Near[:c.Len]
-	done, declined := simd.Decimals(near, c.peeled(), mark.Byte())
+	done, declined := simd.Decimals(out[:c.Len], c.peeled(), mark.Byte())
 	first := done
 	if declined {
 		first = 0
 	}
-	for i := first; i < len(near); i++ {
-		if (i >= done || math.IsNaN(near[i])) && !c.number(i, mark, out) {
+	for i := first; i < c.Len; i++ {
+		if (i >= done || math.IsNaN(out[i])) && !convert(i) {
 			misses = append(misses, int32(i))
 		}
 	}
 	return misses
+}
+
+// ShortNumbers converts the plain numbers of up to 15 digits.
+func (c *Column) ShortNumbers(mark number.Mark, out []float64, misses []int32) []int32 {
+	return c.decimals(mark, out, misses, func(i int) (ok bool) {
+		start, end := c.Span(i)
+		out[i], ok = number.Short(c.Data, start, end, mark.Byte())
+		return ok && end-start <= number.ShortDigits
+	})
+}
+
+// Numbers converts the plain numbers and the empty cells.
+func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) []int32 {
+	return c.decimals(mark, out.Near, misses, func(i int) bool { return c.number(i, mark, out) })
 }
 
 func (c *Column) number(i int, mark number.Mark, out *table.Numbers) (ok bool) {
