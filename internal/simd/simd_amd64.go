@@ -87,3 +87,15 @@ func Instants(out []int64, from int, cells *Cells, patterns *Patterns) int {
 	_ = cells.Bounds[(len(out)-1)*cells.Stride+1]
 	return instantsAVX2(&out[0], from, len(out), cells, patterns)
 }
+
+//go:noescape
+func linesAVX2(rows *uint32, most, stride int, data *byte, at int, steps *Step, values int) (count, next int)
+
+// Lines reads the JSON lines from data[at] on that take these steps, with a plain string, number or null after
+// each. Each row gets the bounds of its line and of its values. The lines must be followed by 64 zeros.
+func Lines(rows []uint32, stride int, data []byte, at int, steps []Step) (count, next int) {
+	if !hasAVX2 || len(steps) == 0 || len(rows) < stride {
+		return 0, at
+	}
+	return linesAVX2(&rows[0], len(rows)/stride, stride, &data[0], at, &steps[0], len(steps)-1)
+}

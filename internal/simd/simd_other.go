@@ -20,3 +20,6 @@ func Decimals([]float64, *Cells, byte) (done int, declined bool) { return 0, fal
 
 // Instants leaves all cells to timestamp.Clock.Recall.
 func Instants(_ []int64, from int, _ *Cells, _ *Patterns) int { return from }
+
+// Lines leaves all lines to the scanner.
+func Lines(_ []uint32, _ int, _ []byte, at int, _ []Step) (count, next int) { return 0, at }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tsthin/internal/number"
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/readers/internal/format"
@@ -25,32 +26,68 @@ type block struct {
 }
 
 func (b *block) Load() error {
-	s, stride := b.scanner, b.layout.stride
+	s := b.scanner
 	b.bounds, b.rowLines, b.faults, s.line = b.bounds[:0], b.rowLines[:0], b.faults[:0], 0
 	s.startBlock()
 	if err := b.Chunk.Load(); err != nil {
 		return err
 	}
-	for data, at := b.Data, b.Start; at < b.End; s.line++ {
-		b.bounds = slices.Grow(b.bounds, stride)
-		row := b.bounds[len(b.bounds) : len(b.bounds)+stride]
-		clearRow(row)
-		start, end, isRow := at, s.scanFast(data, at, row), true
-		if end == 0 {
-			start, end, isRow = b.readSlowly(at, row)
+	// Where lines differ, tracing one costs more than it saves, so it is tried ever less often.
+	for at, untraced := b.Start, 1; at < b.End; untraced *= 2 {
+		before := b.Len()
+		if at = b.readAlike(at); b.Len()-before >= 4 {
+			untraced = 1
 		}
-		if isRow {
-			row[0], row[1] = uint32(start), uint32(end)
-			b.bounds, b.rowLines = b.bounds[:len(b.bounds)+stride], append(b.rowLines, int32(s.line))
-		}
-		if at = end + 1; data[end] == '\r' && data[at] == '\n' {
-			at++
+		for left := untraced; left > 0 && at < b.End; left-- {
+			at = b.readLine(at, left == 1)
 		}
 	}
 	if b.TooLong {
 		b.addFault(text.TooLong, true)
 	}
 	return nil
+}
+
+// readAlike reads the lines that are laid out as the last one traced, and returns where they end.
+func (b *block) readAlike(at int) int {
+	const most = 256
+	s, stride := b.scanner, b.layout.stride
+	for count := most; count == most && len(s.steps) > 0; {
+		b.bounds = slices.Grow(b.bounds, most*stride)
+		rows := b.bounds[len(b.bounds) : len(b.bounds)+most*stride]
+		count, at = simd.Lines(rows, stride, b.Data, at, s.steps)
+		for _, slot := range s.absent {
+			for row := range count {
+				clearRow(rows[row*stride+slot:][:2])
+			}
+		}
+		b.bounds = b.bounds[:len(b.bounds)+count*stride]
+		for range count {
+			b.rowLines, s.line = append(b.rowLines, int32(s.line)), s.line+1
+		}
+	}
+	return at
+}
+
+func (b *block) readLine(at int, trace bool) (next int) {
+	s, stride, data := b.scanner, b.layout.stride, b.Data
+	b.bounds = slices.Grow(b.bounds, stride)
+	row := b.bounds[len(b.bounds) : len(b.bounds)+stride]
+	clearRow(row)
+	start, end, isRow := at, s.scanFast(data, at, row), true
+	if end == 0 {
+		start, end, isRow = b.readSlowly(at, row)
+	} else if trace {
+		s.trace(data, at, stride)
+	}
+	if isRow {
+		row[0], row[1] = uint32(start), uint32(end)
+		b.bounds, b.rowLines = b.bounds[:len(b.bounds)+stride], append(b.rowLines, int32(s.line))
+	}
+	if s.line++; data[end] == '\r' && data[end+1] == '\n' {
+		return end + 2
+	}
+	return end + 1
 }
 
 func (b *block) readSlowly(at int, row []uint32) (start, end int, isRow bool) {

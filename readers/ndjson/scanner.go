@@ -3,6 +3,7 @@ package ndjson
 import (
 	"bytes"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 )
 
@@ -16,6 +17,9 @@ type scanner struct {
 	start   node
 	nodes   map[string]*node
 	escapes bool
+
+	steps  []simd.Step // of the line that was traced last
+	absent []int       // the slots that it does not fill
 
 	novelties map[string]*novelty
 	novel     []table.Novelty // of the current block
@@ -89,6 +93,28 @@ func (s *scanner) scanFast(data []byte, at int, row []uint32) int {
 		}
 		store(row, e.slot, data, at, end)
 		at, n = end, e.next
+	}
+}
+
+// trace turns a line that scanFast has read into steps for the kernel. It leaves none if the kernel cannot take them.
+func (s *scanner) trace(data []byte, at, stride int) {
+	s.steps, s.absent = s.steps[:0], s.absent[:0]
+	filled := make([]bool, stride)
+	for n := &s.start; n != nil; {
+		e := n.match(data, at)
+		step, fits := simd.NewStep(e.text, e.slot)
+		if at += len(e.text); !fits || e.novelty != nil || e.next != nil && data[at] == '[' {
+			s.steps = s.steps[:0]
+			return
+		}
+		if s.steps, filled[e.slot], n = append(s.steps, step), true, e.next; n != nil {
+			at = s.scalarEnd(data, at)
+		}
+	}
+	for slot := discardSlot + 2; slot < stride; slot += 2 {
+		if !filled[slot] {
+			s.absent = append(s.absent, slot)
+		}
 	}
 }
 

@@ -1,0 +1,130 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+#define SPLAT(value, x, y) \
+	MOVL value, AX \
+	VMOVD AX, x \
+	VPBROADCASTB x, y
+
+// func linesAVX2(rows *uint32, most, stride int, data *byte, at int, steps *Step, values int) (count, next int)
+TEXT ·linesAVX2(SB), NOSPLIT, $0-72
+	MOVQ rows+0(FP), DI
+	MOVQ data+24(FP), SI
+	MOVQ at+32(FP), R8
+	MOVQ stride+16(FP), R13
+	XORL R12, R12
+	SPLAT($0x22, X8, Y8)
+	SPLAT($0x5c, X9, Y9)
+	SPLAT($0x1f, X10, Y10)
+	SPLAT($0x30, X11, Y11)
+	SPLAT($0x76, X12, Y12)
+
+line:
+	MOVQ R8, DX
+	MOVQ steps+40(FP), BX
+	MOVQ values+48(FP), R9
+
+step:
+	VMOVDQU (SI)(DX*1), Y0
+	VPXOR Step_want(BX), Y0, Y0
+	VPTEST Step_mask(BX), Y0
+	JNZ done
+	ADDL Step_size(BX), DX
+	DECQ R9
+	JLT end
+	MOVL Step_slot(BX), R10
+	ADDQ $Step__size, BX
+	LEAL -1(DX), AX
+	MOVL AX, (DI)(R10*4)
+	MOVBLZX (SI)(DX*1), R11
+	CMPL R11, $0x22
+	JEQ string
+
+	// AX gets a bit for each byte that is no digit, but for a leading minus.
+	VPXOR (SI)(DX*1), Y11, Y0
+	VPADDUSB Y12, Y0, Y0
+	VPMOVMSKB Y0, AX
+	CMPL R11, $0x2d
+	SETEQ R11B
+	ANDNL AX, R11, AX
+	TZCNTL AX, CX
+	ADDQ DX, CX
+	ADDQ DX, R11
+	CMPQ CX, R11
+	JEQ null
+	CMPB (SI)(R11*1), $0x30
+	JEQ zero
+
+whole:
+	CMPB (SI)(CX*1), $0x2e
+	JNE number
+	BLSRL AX, AX
+	LEAQ 1(CX), R11
+	TZCNTL AX, CX
+	ADDQ DX, CX
+	CMPQ CX, R11
+	JLE done
+
+number:
+	// More digits or an exponent fail the next step.
+	MOVQ CX, DX
+	MOVL DX, 4(DI)(R10*4)
+	JMP step
+
+zero:
+	INCQ R11
+	CMPQ CX, R11
+	JEQ whole
+	JMP done
+
+null:
+	CMPL (SI)(DX*1), $0x6c6c756e
+	JNE done
+	MOVL DX, 4(DI)(R10*4)
+	ADDQ $4, DX
+	JMP step
+
+string:
+	VMOVDQU 1(SI)(DX*1), Y0
+	VPCMPEQB Y8, Y0, Y1
+	VPCMPEQB Y9, Y0, Y2
+	VPMINUB Y10, Y0, Y3
+	VPCMPEQB Y3, Y0, Y3
+	VPOR Y1, Y2, Y1
+	VPOR Y1, Y3, Y1
+	VPMOVMSKB Y1, AX
+	TZCNTL AX, CX
+	JCS longer
+	LEAQ 2(DX)(CX*1), DX
+	CMPB -1(SI)(DX*1), $0x22
+	JNE done
+	MOVL DX, 4(DI)(R10*4)
+	JMP step
+
+longer:
+	ADDQ $32, DX
+	JMP string
+
+end:
+	MOVL R8, (DI)
+	MOVL DX, 4(DI)
+	CMPW (SI)(DX*1), $0x0a0d
+	JNE feed
+	INCQ DX
+
+feed:
+	CMPB (SI)(DX*1), $0x0a
+	JNE done
+	LEAQ 1(DX), R8
+	LEAQ (DI)(R13*4), DI
+	INCQ R12
+	CMPQ R12, most+8(FP)
+	JLT line
+
+done:
+	MOVQ R12, count+56(FP)
+	MOVQ R8, next+64(FP)
+	VZEROUPPER
+	RET
