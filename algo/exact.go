@@ -43,8 +43,8 @@ func (t *triangle) unit() int {
 		unit = 0
 	}
 	for _, b := range [...]*bucket{t.bucket, t.ahead} {
-		for i := range b.panes {
-			if pane := &b.panes[i]; pane.count > 0 {
+		for i := range b.panes() {
+			if pane := &b.panes()[i]; pane.count > 0 {
 				unit = min(unit, t.unitOf(pane))
 			}
 		}
@@ -82,25 +82,25 @@ type arithmetic interface {
 func (t *triangle) chooseExactly() point {
 	var areas arithmetic
 	// Wrapping integers give the true area as long as that fits, however large the terms.
-	if unit := t.unit(); math.Ldexp((t.best+t.margin)*float64(t.ahead.total.count), -unit) < 0x1p125 && !math.IsInf(t.margin, 1) {
+	if unit := t.unit(); math.Ldexp((t.best+t.margin)*float64(t.ahead.total().count), -unit) < 0x1p125 && !math.IsInf(t.margin, 1) {
 		areas = &wideAreas{unit: unit, time: number.WideOf(t.a.time), value: t.a.value.Scaled(unit), x: t.timesAhead(), best: number.WideOf(-1)}
 	} else {
 		areas = newBigAreas(t, unit)
 	}
-	areas.addRepeated(t.a.value.Negated(), t.ahead.total.count)
-	for i := range t.ahead.panes {
-		if pane := &t.ahead.panes[i]; pane.count == 1 || pane.count > 0 && pane.isFlat() {
+	areas.addRepeated(t.a.value.Negated(), t.ahead.total().count)
+	for i := range t.ahead.panes() {
+		if pane := &t.ahead.panes()[i]; pane.count == 1 || pane.count > 0 && pane.isFlat() {
 			areas.addRepeated(pane.first.value, pane.count)
 		} else if pane.count > 0 {
 			t.eachFinite(pane, areas.addAhead)
 		}
 	}
-	winner, floor, blind := t.bucket.total.first, t.best-t.margin, math.IsInf(t.margin, 1)
-	for i := range t.bucket.panes {
-		if !t.mayWin(&t.bucket.panes[i]) {
+	winner, floor, blind := t.bucket.total().first, t.best-t.margin, math.IsInf(t.margin, 1)
+	for i := range t.bucket.panes() {
+		if !t.mayWin(&t.bucket.panes()[i]) {
 			continue
 		}
-		t.eachFinite(&t.bucket.panes[i], func(p spill.Points) {
+		t.eachFinite(&t.bucket.panes()[i], func(p spill.Points) {
 			for i, near := range p.Values.Near {
 				if (blind || t.scoreOf(p.Times[i], near) >= floor) && number.IsFinite(near) && areas.beats(p.Times[i], p.Values.At(i)) {
 					winner = pointOf(p, i)

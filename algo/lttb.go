@@ -16,9 +16,10 @@ type LTTB struct {
 	// ByWindow makes each window's picks come in one call. Without it they come as soon as they are final.
 	ByWindow bool
 
-	next, lone bucket
-	islands    []spill.Span
-	spare      []*outcome
+	next    bucket
+	bounds  []float64
+	islands []spill.Span
+	spare   []*outcome
 }
 
 // outcome gathers the picks of a window, which its columns make at different times.
@@ -123,13 +124,13 @@ func (s *lttbSeries) settle(o *outcome) {
 // closeBucket takes a column's next bucket, which is in s.next.
 func (s *lttbSeries) closeBucket(column int, o *outcome) {
 	switch c := &s.chains[column]; {
-	case s.next.total.isEmpty():
-	case s.next.total.count == 0:
-		s.pick(o, column, s.next.total.rows.From, middle)
+	case s.next.total().isEmpty():
+	case s.next.total().count == 0:
+		s.pick(o, column, s.next.total().rows.From, middle)
 	default:
 		o.owed++
 		s.decide(column, &s.next)
-		c.waiting, s.next, c.owes = s.next, c.waiting, o
+		c.waiting, c.owes = s.next, o
 	}
 }
 
@@ -138,7 +139,7 @@ func (s *lttbSeries) decide(column int, ahead *bucket) {
 	if c.owes == nil {
 		return
 	}
-	t := triangle{log: &s.log, column: s.Columns[column].Index, a: c.anchor, bucket: &c.waiting, ahead: ahead, winner: c.waiting.total.first}
+	t := triangle{log: &s.log, column: s.Columns[column].Index, a: c.anchor, bucket: &c.waiting, ahead: ahead, bounds: &s.bounds, winner: c.waiting.total().first}
 	c.anchor = t.choose()
 	s.pick(c.owes, column, c.anchor.row, middle)
 	s.settle(c.owes)
@@ -147,17 +148,15 @@ func (s *lttbSeries) decide(column int, ahead *bucket) {
 
 // finishChain aims the last bucket at the last finite point.
 func (s *lttbSeries) finishChain(column int) {
-	final := tallyOf(s.chains[column].final)
-	s.lone.reset()
-	s.lone.push(&final)
-	s.decide(column, &s.lone)
+	s.next = bucket{whole: [1]tally{tallyOf(s.chains[column].final)}}
+	s.decide(column, &s.next)
 }
 
 // trim forgets the rows before from that no bucket needs. s.islands may hold more rows to keep.
 func (s *lttbSeries) trim(from int64) {
 	for i := range s.chains {
 		if c := &s.chains[i]; c.owes != nil {
-			s.islands = append(s.islands, c.waiting.total.rows)
+			s.islands = append(s.islands, c.waiting.total().rows)
 		}
 	}
 	s.log.Trim(from, s.islands)

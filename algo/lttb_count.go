@@ -84,8 +84,7 @@ func (s *countedSeries) feedColumn(column int, run *table.Run) {
 		s.chains[column].see(points)
 		c.open.add(points)
 		if lo, c.seen = hi, c.seen+taken; c.seen == c.end {
-			s.next.reset()
-			s.next.push(&c.open)
+			s.next = bucket{whole: [1]tally{c.open}}
 			s.closeBucket(column, s.whole)
 			s.nextBucket(c)
 		}

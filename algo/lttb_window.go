@@ -59,8 +59,9 @@ func (s *windowedSeries) Feed(run *table.Run) error {
 // tally returns the pane's tally, which is the last one or a new one.
 func (c *windowedColumn) tally(pane int64) *tally {
 	if n := len(c.panes); n == c.gone || c.panes[n-1].pane != pane {
-		if 2*c.gone >= n {
-			c.panes, c.gone = c.panes[:copy(c.panes, c.panes[c.gone:])], 0
+		// The waiting bucket may be a view of the panes, so they are never moved in place.
+		if n == cap(c.panes) {
+			c.panes, c.gone = append(make([]tally, 0, 2*(n-c.gone)+2), c.panes[c.gone:]...), 0
 		}
 		c.panes = append(c.panes, tally{pane: pane})
 	}
@@ -120,10 +121,11 @@ func (s *windowedSeries) closeColumn(column int, o *outcome) {
 	for c.gone < len(c.panes) && c.panes[c.gone].pane < o.window.From {
 		c.gone++
 	}
-	s.next.reset()
-	for i := c.gone; i < len(c.panes) && c.panes[i].pane < o.window.To; i++ {
-		s.next.push(&c.panes[i])
+	end := len(c.panes)
+	for end > c.gone && c.panes[end-1].pane >= o.window.To {
+		end--
 	}
+	s.next = bucketOf(c.panes[c.gone:end])
 	s.closeBucket(column, o)
 }
 

@@ -110,7 +110,12 @@ func (t *tally) merge(later *tally) {
 		t.last = later.last
 	}
 	t.count, t.times, t.sum = t.count+later.count, t.times.Add(later.times), t.sum+later.sum
-	t.low, t.high = min(t.low, later.low), max(t.high, later.high)
+	if later.low < t.low {
+		t.low = later.low
+	}
+	if later.high > t.high {
+		t.high = later.high
+	}
 }
 
 // tallyOf sums up one point.
@@ -124,15 +129,25 @@ func tallyOf(p point) tally {
 
 // bucket is the points that LTTB picks one from, pane by pane.
 type bucket struct {
-	panes []tally
-	total tally
+	many  []tally // not owned; empty if the whole is one pane
+	whole [1]tally
 }
 
-func (b *bucket) reset() { b.panes, b.total = b.panes[:0], tally{} }
-
-func (b *bucket) push(t *tally) {
-	if !t.isEmpty() {
-		b.panes = append(b.panes, *t)
-		b.total.merge(t)
+func bucketOf(panes []tally) bucket {
+	b := bucket{many: panes}
+	for i := range panes {
+		if !panes[i].isEmpty() {
+			b.total().merge(&panes[i])
+		}
 	}
+	return b
+}
+
+func (b *bucket) total() *tally { return &b.whole[0] }
+
+func (b *bucket) panes() []tally {
+	if len(b.many) < 2 {
+		return b.whole[:]
+	}
+	return b.many
 }

@@ -5,6 +5,7 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/spill"
+	"tsthin/internal/table"
 )
 
 // triangle finds the point B of a bucket that makes the largest triangle with
@@ -15,6 +16,7 @@ type triangle struct {
 	column        int
 	a             point
 	bucket, ahead *bucket
+	bounds        *[]float64 // scratch
 
 	towardTime, towardValue float64 // C - A
 	margin                  float64 // twice the most that a score can be off; infinite if floats are no use
@@ -31,15 +33,22 @@ func (t *triangle) scoreOf(time int64, value float64) float64 {
 	return t.score(float64(time-t.a.time), value-t.a.value.Near)
 }
 
-// bound is the highest score in a pane's bounding box.
+// bound is the highest score in a pane's bounding box, which one of two opposite corners has.
 func (t *triangle) bound(pane *tally) float64 {
-	return max(t.scoreOf(pane.first.time, pane.low), t.scoreOf(pane.first.time, pane.high),
-		t.scoreOf(pane.last.time, pane.low), t.scoreOf(pane.last.time, pane.high))
+	early, late := pane.low, pane.high
+	if (t.towardTime < 0) == (t.towardValue < 0) {
+		early, late = late, early
+	}
+	a, b := t.scoreOf(pane.first.time, early), t.scoreOf(pane.last.time, late)
+	if a > b {
+		return a
+	}
+	return b
 }
 
 // timesAhead returns the count of the points ahead times (C - A)'s time.
 func (t *triangle) timesAhead() number.Wide {
-	return t.ahead.total.times.Sub(number.WideOf(t.ahead.total.count).Mul(number.WideOf(t.a.time)))
+	return t.ahead.total().times.Sub(number.WideOf(t.ahead.total().count).Mul(number.WideOf(t.a.time)))
 }
 
 // aim works out C and the margin. With u = 2^-53 and values up to size, a
@@ -47,7 +56,7 @@ func (t *triangle) timesAhead() number.Wide {
 // included), the mean of n by n*u*size more, and each product by 4u of itself.
 // The margin allows twice that, which also covers fused operations.
 func (t *triangle) aim() {
-	own, ahead := &t.bucket.total, &t.ahead.total
+	own, ahead := t.bucket.total(), t.ahead.total()
 	count := float64(ahead.count)
 	t.towardTime, t.towardValue = t.timesAhead().Float()/count, ahead.sum/count-t.a.value.Near
 	size := max(math.Abs(t.a.value.Near), -own.low, own.high, -ahead.low, ahead.high)
@@ -61,7 +70,7 @@ func (t *triangle) aim() {
 }
 
 func (t *triangle) choose() point {
-	if own := &t.bucket.total; own.count == 1 {
+	if own := t.bucket.total(); own.count == 1 {
 		return own.first
 	}
 	if t.aim(); math.IsInf(t.margin, 1) {
@@ -69,15 +78,23 @@ func (t *triangle) choose() point {
 	}
 	t.best, t.second = math.Inf(-1), math.Inf(-1)
 	// Starting with the most promising pane lets the bounds rule out most of the others.
-	panes, top := t.bucket.panes, 0
-	for i, highest := 0, -1.0; i < len(panes) && len(panes) > 1; i++ {
-		if bound := t.bound(&panes[i]); panes[i].count > 0 && bound > highest {
-			top, highest = i, bound
+	panes, top := t.bucket.panes(), 0
+	bounds := append((*t.bounds)[:0], 0)
+	if len(panes) > 1 {
+		bounds = table.Resize(bounds, len(panes))
+		for i, highest := 0, -1.0; i < len(panes); i++ {
+			if bounds[i] = math.Inf(-1); panes[i].count > 0 {
+				bounds[i] = t.bound(&panes[i])
+			}
+			if bounds[i] > highest {
+				top, highest = i, bounds[i]
+			}
 		}
 	}
+	*t.bounds = bounds
 	t.scan(&panes[top])
-	for i := range panes {
-		if i != top && t.mayWin(&panes[i]) {
+	for i, bound := range bounds {
+		if bound >= t.best-2*t.margin && i != top {
 			t.scan(&panes[i])
 		}
 	}

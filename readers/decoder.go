@@ -68,6 +68,10 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 // interpret gives a cell the type of its column, if it has that. It is false while the decimal mark is in doubt.
 func (d *decoder) interpret(cell *table.Cell, column int, mark number.Mark) bool {
 	c := &d.schema.Columns[column]
+	if c.Kind == table.NumberColumn && len(d.nulls.tokens) == 0 && mark != number.Comma && cell.Kind != table.String && number.IsUsual(cell.Text) {
+		cell.Kind = table.Number
+		return true
+	}
 	text := bytes.TrimSpace(cell.Text)
 	typed := c.Kind == table.NumberColumn || c.Kind == table.TimeColumn
 	switch {

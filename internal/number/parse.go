@@ -168,6 +168,18 @@ func IsInteger(text []byte) bool {
 	return len(digits) > 0 && len(rest) == 0
 }
 
+// IsUsual is a quick test for most plain numbers, and none that could be an identifier.
+func IsUsual(text []byte) bool {
+	if len(text) > 1 && text[0] == '-' {
+		text = text[1:]
+	}
+	whole, text := leadingDigits(text)
+	if len(text) > 1 && text[0] == '.' {
+		_, text = leadingDigits(text[1:])
+	}
+	return len(text) == 0 && len(whole) > 0 && len(whole) < 20 && (whole[0] != '0' || len(whole) == 1)
+}
+
 // LooksLikeIdentifier reports digits that a number would not keep: a needless leading zero, or more than 64 bits.
 func LooksLikeIdentifier(text []byte) bool {
 	if digits, rest := leadingDigits(text); len(digits) < 2 || len(rest) > 0 {

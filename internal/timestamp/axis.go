@@ -138,18 +138,17 @@ func (a Axis) Append(dst []byte, ticks int64) []byte {
 	if a.Numeric {
 		return number.AppendFixed(dst, ticks, a.Scale)
 	}
-	t := time.Unix(0, ticks).UTC()
+	t := time.Unix(0, ticks)
 	if a.Zone != nil {
 		// RFC 3339 cannot spell the offsets with seconds that zones had before standard time.
 		if _, offset := t.In(a.Zone.location).Zone(); offset%60 == 0 {
-			t = t.In(a.Zone.location)
+			return t.In(a.Zone.location).AppendFormat(dst, time.RFC3339Nano)
 		}
 	}
-	dst = t.AppendFormat(dst, time.RFC3339Nano)
-	if a.Zone == nil && !a.Offsets {
-		return dst[:len(dst)-1]
+	if dst = AppendClock(dst, t); a.Zone == nil && !a.Offsets {
+		return dst
 	}
-	return dst
+	return append(dst, 'Z')
 }
 
 // Format is Append for messages.

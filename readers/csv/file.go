@@ -163,7 +163,13 @@ func (s *splitter) Split(record []byte) []table.Cell {
 	clear(s.cells[len(s.ends):])
 	start := uint32(0)
 	for i, end := range s.ends {
-		s.cells[i], start = s.cell(record[start:end]), end+1
+		// Field by field, as copying a whole cell would cost more than all the rest.
+		if cell, raw := &s.cells[i], record[start:end]; len(raw) > 0 && raw[0] > '"' && raw[len(raw)-1] > ' ' {
+			cell.Kind, cell.Text, cell.Raw = table.Untyped, raw, raw
+		} else {
+			*cell = s.cell(raw)
+		}
+		start = end + 1
 	}
 	return s.cells
 }

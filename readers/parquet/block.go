@@ -94,6 +94,7 @@ func (d *decoded) appendEntry(dst []byte, highest byte, entry int) []byte {
 func (b *block) Cell(column, row int) table.Cell {
 	c := b.speller.shape.columns[column]
 	b.record, b.speller.text = b.appendLeaves(b.record[:0], row, c.first, c.end), b.speller.text[:0]
-	cell, _ := b.speller.cell(c, b.record)
+	var cell table.Cell
+	b.speller.cell(&cell, c, b.record)
 	return cell
 }

@@ -34,14 +34,15 @@ func (s *Shape) NewSplitter() format.Splitter {
 func (s *splitter) Split(record []byte) []table.Cell {
 	s.text = s.text[:0]
 	for i, c := range s.shape.columns {
-		s.cells[i], record = s.cell(c, record)
+		record = s.cell(&s.cells[i], c, record)
 	}
 	return s.cells
 }
 
 // cell takes a column off the start of a record. Its Raw is its part of the record, for a null too.
-func (s *speller) cell(c column, record []byte) (cell table.Cell, rest []byte) {
+func (s *speller) cell(cell *table.Cell, c column, record []byte) (rest []byte) {
 	start := len(s.text)
+	cell.Kind, cell.Text = table.Null, nil
 	if c.isFlat() {
 		l := &s.shape.leaves[c.first]
 		var e parquetrow.Entry
@@ -56,7 +57,7 @@ func (s *speller) cell(c column, record []byte) (cell table.Cell, rest []byte) {
 	if cell.Raw = record[:len(record)-len(rest)]; cell.Kind != table.Null {
 		cell.Text = s.text[start:]
 	}
-	return cell, rest
+	return rest
 }
 
 func (s *speller) unpack(c column, record []byte) []byte {

@@ -114,8 +114,8 @@ func (l *leaf) appendTime(dst, value []byte) []byte {
 	if l.Class == parquetrow.TimeOfDay {
 		return moment.UTC().AppendFormat(dst, "15:04:05.999999999")
 	}
-	if dst = moment.UTC().AppendFormat(dst, time.RFC3339Nano); !l.UTC {
-		return dst[:len(dst)-1]
+	if dst = timestamp.AppendClock(dst, moment); l.UTC {
+		return append(dst, 'Z')
 	}
 	return dst
 }

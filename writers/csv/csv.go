@@ -11,16 +11,18 @@ import (
 // Format writes one shape as CSV.
 type Format struct {
 	encode.Lines
-	shape     encode.Shape
-	delimiter byte
-	asRead    bool // the delimiter is the input's, so cells can be copied with their quotes
-	special   [256]bool
+	shape        encode.Shape
+	delimiter    byte
+	asRead       bool // the delimiter is the input's, so cells can be copied with their quotes
+	special      [256]bool
+	plainNumbers bool // numbers and times need no quotes and no other decimal mark
 }
 
 // New prepares a shape.
 func New(shape encode.Shape, delimiter byte, compression encode.Compression) *Format {
 	f := &Format{shape: shape, delimiter: delimiter, asRead: shape.Native && delimiter == shape.Origin.Delimiter}
 	f.Compression = compression
+	f.plainNumbers = bytes.IndexByte([]byte(",;|\t "), delimiter) >= 0 && (!shape.Native || !shape.Origin.DecimalComma)
 	for _, b := range []byte{delimiter, '"', '\n', '\r'} {
 		f.special[b] = true
 	}
@@ -69,6 +71,10 @@ func (e *encoder) appendCells(dst []byte, cells []table.Cell) []byte {
 		case cell.Kind == table.Null && len(cells) > 1 && e.delimiter != ' ':
 		case len(cell.Raw) > 0 && e.asRead:
 			dst = append(dst, cell.Raw...)
+		case cell.Kind == table.Number && e.plainNumbers:
+			dst = append(dst, cell.Text...)
+		case cell.Kind == table.Instant && e.plainNumbers:
+			dst = e.shape.Axis.Append(dst, cell.Time)
 		default:
 			dst = e.appendText(dst, e.text(cell))
 		}

@@ -16,16 +16,21 @@ func (c *collector) selection(layout Layout) table.Selection {
 	case Windows:
 		return &windowsLayout{collector: c}
 	}
-	return rowsLayout{c}
+	return &rowsLayout{collector: c}
 }
 
-type rowsLayout struct{ *collector }
+// rowsLayout spares the collector most of the rows that several columns or windows pick.
+type rowsLayout struct {
+	*collector
+	kept [4096]int64 // position + 1
+}
 
-func (l rowsLayout) Select(_ *table.Window, picks []table.Pick) {
+func (l *rowsLayout) Select(_ *table.Window, picks []table.Pick) {
 	for _, pick := range picks {
-		if !pick.Row.Kept {
-			pick.Row.Kept = true
-			l.KeepAs(pick.Row.Position, pick.Row, nil)
+		row := pick.Row
+		if recent := &l.kept[row.Position%int64(len(l.kept))]; !row.Kept && *recent != row.Position+1 {
+			row.Kept, *recent = true, row.Position+1
+			l.KeepAs(row.Position, row, nil)
 		}
 	}
 }

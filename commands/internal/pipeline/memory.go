@@ -17,7 +17,7 @@ func (r *runner) fitMemoryLimit() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	size := int64(live[0].Value.Uint64())
-	if limit := max(r.Budget.Limit+headroom, size+size/4); limit > r.memoryLimit {
+	if limit := max(r.Budget.Limit+headroom, size+size/4+max(size-r.Budget.Limit, 0)/2); limit > r.memoryLimit {
 		r.memoryLimit = limit
 		debug.SetMemoryLimit(limit)
 	}
