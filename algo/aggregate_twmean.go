@@ -75,11 +75,6 @@ type openEnded struct {
 }
 
 func (w *twmean) Push(cells *Cells) {
-	for i := range w.waiting {
-		if o := &w.waiting[i]; !o.hasEnd {
-			o.end, o.hasEnd = cells.Times[0], true
-		}
-	}
 	if cells.Pane != w.pane {
 		w.endPane()
 		w.pane = cells.Pane
@@ -87,10 +82,21 @@ func (w *twmean) Push(cells *Cells) {
 	if w.current.values.count == 0 {
 		w.current.carried, w.current.carries = w.latest, w.seen
 	}
-	before := w.current.values.count
-	if w.folded.Push(cells); w.current.values.count > before {
-		w.latest, w.seen = w.current.latest, true
-		w.settle(true)
+	w.folded.Push(cells)
+	w.carry(cells)
+}
+
+// carry takes every row, in a window or not: its value may be the one that holds when the next window starts.
+func (w *twmean) carry(cells *Cells) {
+	for i := len(w.waiting) - 1; i >= 0 && !w.waiting[i].hasEnd; i-- {
+		w.waiting[i].end, w.waiting[i].hasEnd = cells.Times[0], true
+	}
+	for i := len(cells.Times) - 1; i >= 0; i-- {
+		if cells.counts(i) {
+			w.latest, w.seen = cells.Numbers.Near[i], true
+			w.settle(true)
+			return
+		}
 	}
 }
 

@@ -107,7 +107,7 @@ func (s *m4Series) addNumbers(c *corners, run *table.Run, values *table.Numbers,
 		return
 	}
 	// Only a big integer can pass an extreme that is the same as a float.
-	rests := len(values.Rest) > 0 || math.Max(-least, greatest) > number.ExactFloats
+	rests := len(values.Rest) > 0 || math.Max(-least, greatest) >= number.ExactFloats
 	if c.low.row == nil || least < c.low.value.Near || rests && least == c.low.value.Near {
 		if i := lo + locate(values.Slice(lo, hi), least, -1); c.low.row == nil || values.At(i).Less(c.low.value) {
 			c.low.value = values.At(i)

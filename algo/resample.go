@@ -81,6 +81,15 @@ func (s *resampleSeries) Add(run *table.Run, rows windowing.Stretch) {
 	}
 }
 
+// Skip implements windowing.Skipper.
+func (s *resampleSeries) Skip(run *table.Run, rows windowing.Stretch) {
+	for i, aggregate := range s.aggregates {
+		if weighted, ok := aggregate.(*twmean); ok {
+			weighted.carry(&Cells{Times: run.Times[rows.Lo:rows.Hi], Numbers: run.Numbers[s.Outputs[i].Index].Slice(rows.Lo, rows.Hi)})
+		}
+	}
+}
+
 func (s *resampleSeries) rowCost() int64 { return 128 + 48*int64(len(s.Outputs)) }
 
 func (s *resampleSeries) Close(window *table.Window) {

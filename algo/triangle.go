@@ -134,9 +134,12 @@ func (t *triangle) scanPoints(p spill.Points) {
 	best, second, winner := t.best, t.second, -1
 	times := p.Times[:len(p.Values.Near)]
 	for i, near := range p.Values.Near {
-		score := math.Abs(towardTime*(near-value) - float64(times[i]-time)*towardValue)
+		signed := towardTime*(near-value) - float64(times[i]-time)*towardValue
+		if !(signed > second || -signed > second) {
+			continue
+		}
 		// A point that is not finite scores NaN or infinity.
-		if score > second && score <= math.MaxFloat64 {
+		if score := math.Abs(signed); score <= math.MaxFloat64 {
 			if second = score; score > best {
 				best, second, winner = score, best, i
 			}

@@ -61,7 +61,7 @@ func (c *call) readOptions() readers.Options {
 		DateOrder: map[string]timestamp.Order{"dmy": timestamp.DayFirst, "mdy": timestamp.MonthFirst}[c.choice("date-order")],
 		InputZone: c.zone("input-tz"), Zone: c.zone("tz"), Ambiguous: readers.Ambiguous(c.choice("ambiguous")),
 
-		Live: c.has("stream"), Threads: cmp.Or(int(c.integer("threads", 1, 4096)), runtime.GOMAXPROCS(0)), FS: c.FS, TempDir: c.text("temp-dir"),
+		Live: c.has("stream"), Threads: cmp.Or(int(c.integer("threads", 1, 4096)), runtime.GOMAXPROCS(0)), FS: c.FS, TempDir: c.text("temp-dir"), BlockSize: c.BlockSize,
 	}
 	for _, name := range []string{"size", "slide", "origin", "per", "split-every", "gap", "heartbeat"} {
 		o.TimeFlags = append(o.TimeFlags, c.text(name))

@@ -23,6 +23,7 @@ type Env struct {
 	Stdin, Stdout *os.File
 	Stderr        io.Writer
 	FS            fsys.FS
+	BlockSize     int // of text input; zero but in tests, which put block edges everywhere
 }
 
 func isTerminal(stream io.Writer) bool {

@@ -21,6 +21,11 @@ type Panes interface {
 	Close(window *table.Window)
 }
 
+// Skipper is Panes that also wants the rows between windows.
+type Skipper interface {
+	Skip(run *table.Run, rows Stretch)
+}
+
 // RowError is a fault of one row. Its text completes a sentence about the row's time.
 type RowError struct {
 	error
@@ -84,6 +89,8 @@ func (s *Splitter) Feed(c *Cutting, run *table.Run, panes Panes) error {
 		}
 		if s.closed < len(s.open) {
 			panes.Add(run, Stretch{lo, hi, s.rows, s.pane})
+		} else if skipper, ok := panes.(Skipper); ok {
+			skipper.Skip(run, Stretch{lo, hi, s.rows, s.pane})
 		}
 		s.rows, lo = s.rows+int64(hi-lo), hi
 	}

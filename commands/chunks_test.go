@@ -1,0 +1,126 @@
+package commands_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"tsthin/internal/fsys"
+	"tsthin/internal/manifest"
+)
+
+func TestChunksKeepTheirLimitsAndTheOrder(t *testing.T) {
+	forAll(t, func(t *rapid.T, b *bench) {
+		in := csvOf(drawRows(t, tameCells[:1]))
+		b.write("in.csv", in)
+		format := rapid.SampledFrom([]string{"csv", "csv --compress gzip", "ndjson --compress zstd", "parquet"}).Draw(t, "format")
+		rows, bytes := rapid.Int64Range(20, 200).Draw(t, "rows"), rapid.Int64Range(400, 3000).Draw(t, "bytes")
+		b.output(t, fmt.Sprintf("convert @in.csv -o @out/ -f %s --chunk-rows %d --chunk-bytes %d", format, rows, bytes))
+		b.expect(t, "convert -f csv @out", in)
+		lines := linesOf(in)[1:]
+		for _, chunk := range must(manifest.Read(fsys.FS{}, b.path("out/_manifest.json"))).Files {
+			if mismatch := must(chunk.Mismatch(fsys.FS{}, b.path("out"))); mismatch != "" || chunk.Rows > rows || chunk.Bytes > bytes && chunk.Rows > 1 {
+				t.Fatalf("%+v %s", chunk, mismatch)
+			}
+			if lines = lines[chunk.Rows:]; format == "csv" && len(lines) > 0 && chunk.Rows < rows && chunk.Bytes+int64(len(lines[0])) <= bytes {
+				t.Fatalf("%+v has room for another row", chunk)
+			}
+		}
+	})
+}
+
+// snapshot maps the files below a folder to their content.
+func snapshot(dir string, hiddenToo bool) map[string]string {
+	files := map[string]string{}
+	check(fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && (hiddenToo || !strings.Contains("/"+path, "/.")) {
+			files[path] = string(must(os.ReadFile(filepath.Join(dir, path))))
+		}
+		return err
+	}))
+	return files
+}
+
+var errInjected = errors.New("injected fault")
+
+// failing fails the n-th file operation and, if it persists, all later ones, which leaves what a crash there would.
+func failing(n int64, persists bool, count *atomic.Int64) fsys.FS {
+	return fsys.FS{Before: func(string, string) error {
+		if own := count.Add(1); own == n || persists && own > n {
+			return errInjected
+		}
+		return nil
+	}}
+}
+
+func TestEveryFileOperationMayFail(t *testing.T) {
+	for name, job := range map[string]struct {
+		line string
+		rows int
+	}{
+		"file":     {"m4 --size 4 --by key -o @out/result.csv", 40},
+		"parquet":  {"convert -o @out/result.parquet", 40},
+		"chunks":   {"convert --chunk-rows 15 -o @out/", 40},
+		"split":    {"convert --split-by key -o @out/", 12},
+		"spilling": {"minmax --size 9000 --sort --memory 16MiB -o @out/result.csv", 130_000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if t.Parallel(); testing.Short() && job.rows > 1000 {
+				t.Skip("too slow under the race detector")
+			}
+			b := &bench{dir: t.TempDir()}
+			check(os.Mkdir(b.path("out"), 0o777))
+			b.write("old.csv", strings.ReplaceAll(manyRows(50, true), "k4", "gone"))
+			b.write("new.csv", manyRows(job.rows, true))
+			for _, persists := range []bool{false, true} {
+				failEach(t, b, job.line+" --threads 1 --temp-dir @.", persists)
+			}
+		})
+	}
+}
+
+func failEach(t *testing.T, b *bench, line string, persists bool) {
+	result := func(input string) map[string]string {
+		b.output(t, line+" "+input)
+		return snapshot(b.path("out"), true)
+	}
+	want, old := result("@new.csv"), result("@old.csv")
+	for n := int64(1); ; n++ {
+		var count atomic.Int64
+		b.files = failing(n, persists, &count)
+		run := b.run(line + " @new.csv")
+		b.files = fsys.FS{}
+		visible, all := snapshot(b.path("out"), false), snapshot(b.path("out"), true)
+		var allowed bool
+		switch {
+		case run.status == 0:
+			allowed = maps.Equal(visible, want)
+		case run.status != 5:
+		case !persists:
+			allowed = maps.Equal(all, old)
+		default:
+			marked := all[manifest.JournalName] != "" && all[manifest.Name] == "" && b.run("convert @out").status == 3
+			allowed = marked || maps.Equal(visible, old) || maps.Equal(visible, want)
+		}
+		if !allowed {
+			t.Fatalf("operation %d (persists: %t): exit %d, %s leaves %.40q", n, persists, run.status, run.stderr, all)
+		}
+		if maps.Equal(all, old) && count.Load() >= n {
+			continue
+		}
+		if mended := result("@new.csv"); !maps.Equal(mended, want) {
+			t.Fatalf("operation %d (persists: %t): a rerun leaves %.40q", n, persists, mended)
+		}
+		if result("@old.csv"); count.Load() < n {
+			return
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package commands_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"tsthin/commands"
+	"tsthin/internal/fsys"
+)
+
+// TestMain makes the properties repeatable. -rapid.seed and -rapid.checks explore further.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "150", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// bench runs command lines in this process, on files in a folder of its own.
+type bench struct {
+	dir       string
+	blockSize int
+	files     fsys.FS
+}
+
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+func (b *bench) write(name, content string) {
+	check(os.MkdirAll(filepath.Dir(b.path(name)), 0o777))
+	check(os.WriteFile(b.path(name), []byte(content), 0o666))
+}
+
+// run takes each word that starts with @ as a path within the folder.
+func (b *bench) run(line string) outcome {
+	words := strings.Fields(line)
+	for i, word := range words {
+		if name, isPath := strings.CutPrefix(word, "@"); isPath {
+			words[i] = b.dir + string(filepath.Separator) + name
+		}
+	}
+	stdin, stdout := must(os.Open(os.DevNull)), must(os.Create(b.path(".stdout")))
+	var stderr strings.Builder
+	env := commands.Env{Stdin: stdin, Stdout: stdout, Stderr: &stderr, FS: b.files, BlockSize: b.blockSize}
+	status := commands.Report(commands.Run(context.Background(), words, env), env)
+	check(stdin.Close())
+	check(stdout.Close())
+	return outcome{status, string(must(os.ReadFile(b.path(".stdout")))), stderr.String()}
+}
+
+type failer interface {
+	Helper()
+	Error(...any)
+	FailNow()
+}
+
+func fail(t failer, message string) {
+	t.Helper()
+	t.Error(message)
+	t.FailNow()
+}
+
+func (b *bench) output(t failer, line string) string {
+	t.Helper()
+	result := b.run(line)
+	if result.status != 0 {
+		fail(t, fmt.Sprintf("tsthin %s: exit %d: %s", line, result.status, result.stderr))
+	}
+	return result.stdout
+}
+
+func (b *bench) expect(t failer, line, want string) {
+	t.Helper()
+	if got := b.output(t, line); got != want {
+		fail(t, fmt.Sprintf("tsthin %s\ngot:\n%.3000s\nwant:\n%.3000s", line, got, want))
+	}
+}
+
+// forAll checks a property with the edges of blocks in ever other places.
+func forAll(t *testing.T, property func(*rapid.T, *bench)) {
+	t.Parallel()
+	b := &bench{dir: t.TempDir()}
+	rapid.Check(t, func(t *rapid.T) {
+		b.blockSize = rapid.SampledFrom([]int{0, 17, 100, 700, 3000}).Draw(t, "block size")
+		property(t, b)
+	})
+}
+
+func linesOf(text string) []string { return slices.Collect(strings.Lines(text)) }

@@ -1,0 +1,190 @@
+package commands_test
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pgregory.net/rapid"
+)
+
+// The slow twin of series and windows, on tables with a time, a key and two value columns.
+
+type row struct {
+	position int
+	time     int64
+	key      string
+	cells    [2]string
+}
+
+const header = "time,key,a,b\n"
+
+func (r row) String() string {
+	return fmt.Sprintf("%d,%s,%s,%s\n", r.time, r.key, r.cells[0], r.cells[1])
+}
+
+func csvOf(rows []row) string {
+	var text strings.Builder
+	for _, r := range rows {
+		text.WriteString(r.String())
+	}
+	return header + text.String()
+}
+
+func (r row) float(column int) float64 {
+	f, _ := strconv.ParseFloat(r.cells[column], 64)
+	return f
+}
+
+// exact is nil for a cell that is null or not finite.
+func (r row) exact(column int) *big.Rat {
+	if integer, ok := new(big.Int).SetString(r.cells[column], 10); ok {
+		return new(big.Rat).SetInt(integer)
+	}
+	if r.cells[column] == "" {
+		return nil
+	}
+	return new(big.Rat).SetFloat64(r.float(column))
+}
+
+func (r row) isNaN(column int) bool { return math.IsNaN(r.float(column)) }
+
+func compareCells(a, b row, column int) int {
+	if x, y := a.exact(column), b.exact(column); x != nil && y != nil {
+		return x.Cmp(y)
+	}
+	return cmp.Compare(a.float(column), b.float(column))
+}
+
+type speller func(random *rand.Rand, i int) string
+
+func oneOf(cells ...string) speller {
+	return func(random *rand.Rand, _ int) string { return cells[random.IntN(len(cells))] }
+}
+
+var tameCells = []speller{
+	oneOf("0", "1", "2", "-3"),
+	oneOf("1", "2", "3", "0.5"),
+	func(random *rand.Rand, _ int) string { return fmt.Sprintf("%.3f", random.NormFloat64()*100) },
+	func(random *rand.Rand, _ int) string { return fmt.Sprint(random.NormFloat64()) },
+	func(_ *rand.Rand, i int) string { return fmt.Sprintf("%.1f", 20.1+0.1*float64(max(i-20, 0))) },
+}
+
+var wildCells = slices.Concat(tameCells, []speller{
+	oneOf("9223372036854775807", "9223372036854775806", "9223372036854775805", "-9223372036854775808", "18446744073709551615"),
+	oneOf("9007199254740993", "9007199254740992", "9007199254740994"),
+	oneOf("1e308", "-1e308", "1.7e308", "5e-324", "0", "1e-300"),
+	oneOf("1", "2", "7.5", "NaN", "Inf", "-Inf"),
+	oneOf("NaN", "NaN", "NaN", "4"),
+})
+
+// drawRows returns interleaved series, each in time order, some with repeated times.
+func drawRows(t *rapid.T, kinds []speller) []row {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	rows, keys := make([]row, rapid.IntRange(1, 250).Draw(t, "rows")), rapid.IntRange(1, 3).Draw(t, "keys")
+	time := rapid.SampledFrom([]int64{0, -40, 1_767_225_600_000_000_000, math.MinInt64 + 1000}).Draw(t, "start")
+	steps := rapid.SampledFrom([][]int64{{1}, {1, 2, 3}, {0, 1}, {1, 1, 1, 1, 1, 30}}).Draw(t, "steps")
+	spellers := [2]speller{kinds[random.IntN(len(kinds))], kinds[random.IntN(len(kinds))]}
+	nulls := []float64{0, 0, 0.2, 0.9}[random.IntN(4)]
+	for i := range rows {
+		time += steps[random.IntN(len(steps))]
+		rows[i] = row{position: i, time: time, key: "k" + strconv.Itoa(random.IntN(keys))}
+		for column, spell := range spellers {
+			if random.Float64() >= nulls {
+				rows[i].cells[column] = spell(random, i)
+			}
+		}
+	}
+	return rows
+}
+
+// reading is the flags that go with the tables of drawRows.
+const reading = " --time-unit ns --by key --on-duplicate keep -y a,b @in.csv"
+
+// save writes the rows, at times in another order that sorts back to this one.
+func save(t *rapid.T, b *bench, rows []row) (flags string) {
+	if rapid.IntRange(0, 3).Draw(t, "sorted") > 0 {
+		b.write("in.csv", csvOf(rows))
+		return reading
+	}
+	shuffled := slices.Clone(rows)
+	slices.SortStableFunc(shuffled, func(a, b row) int { return cmp.Compare(a.time%7, b.time%7) })
+	b.write("in.csv", csvOf(shuffled))
+	return " --sort" + reading
+}
+
+func seriesOf(rows []row) map[string][]row {
+	series := map[string][]row{}
+	for _, r := range rows {
+		series[r.key] = append(series[r.key], r)
+	}
+	return series
+}
+
+func pointsOf(rows []row, column int) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.cells[column] == "" })
+}
+
+type shape struct {
+	size, slide, origin int64
+	countsRows          bool
+}
+
+func drawShape(t *rapid.T) shape {
+	s := shape{size: rapid.Int64Range(1, 60).Draw(t, "size"), countsRows: rapid.Bool().Draw(t, "counts rows")}
+	if s.slide = s.size; rapid.Bool().Draw(t, "slides") {
+		s.slide = rapid.Int64Range(1, 40).Draw(t, "slide")
+	}
+	if !s.countsRows {
+		s.origin = rapid.Int64Range(-9, 9).Draw(t, "origin")
+	}
+	return s
+}
+
+func (s shape) String() string {
+	if s.countsRows {
+		return fmt.Sprintf(" --size %d --slide %d", s.size, s.slide)
+	}
+	return fmt.Sprintf(" --size %dns --slide %dns --origin=%d", s.size, s.slide, s.origin)
+}
+
+type window struct {
+	start int64
+	rows  []row
+}
+
+// cut tries every start that could hold a row.
+func (s shape) cut(series []row) (windows []window) {
+	place, from := func(i int) int64 { return series[i].time }, series[0].time-s.size
+	if s.countsRows {
+		place, from = func(i int) int64 { return int64(i) }, 0
+	}
+	for start := from; start <= place(len(series)-1); start++ {
+		w := window{start: start}
+		for i := 0; i < len(series) && (start-s.origin)%s.slide == 0; i++ {
+			if place(i) >= start && place(i) < start+s.size {
+				w.rows = append(w.rows, series[i])
+			}
+		}
+		if len(w.rows) > 0 {
+			windows = append(windows, w)
+		}
+	}
+	return windows
+}
+
+// keptBy returns the rows that pick names for any column of any series.
+func keptBy(rows []row, pick func(series []row, column int) []row) string {
+	kept := map[int]bool{}
+	for _, series := range seriesOf(rows) {
+		for _, r := range slices.Concat(pick(series, 0), pick(series, 1)) {
+			kept[r.position] = true
+		}
+	}
+	return csvOf(slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !kept[r.position] }))
+}
