@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -80,6 +81,7 @@ func (x *Index) checksum() string {
 		addText(f.Path)
 		add(int64(f.Schema))
 		if add(f.BadRows); f.Times != nil {
+			addText(f.Times.Column + strconv.FormatBool(f.Times.Numeric))
 			for _, n := range [...]int64{f.Times.Least, f.Times.Greatest, int64(f.Times.Scale), f.Times.UnitNs} {
 				add(n)
 			}

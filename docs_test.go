@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"tsthin/commands"
+)
+
+var (
+	codeBlock = regexp.MustCompile("(?ms)^```(sh|console)\n(.*?)^```$")
+	// These build, test or install tsthin rather than use it.
+	upkeep = regexp.MustCompile(`(?m)^(go (test|install|tool|run \./)|scripts/|\.ci/|sudo |spark-submit ).*\n`)
+)
+
+// shell runs scripts in a copy of the sample data, and returns all that they print.
+func shell(t *testing.T) func(script string) (output string, status int) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the examples are for bash")
+	}
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("golden/data")); err != nil {
+		t.Fatal(err)
+	}
+	return func(script string) (string, int) {
+		script = strings.NewReplacer("go run .", "tsthin", "golden/data/", "").Replace(upkeep.ReplaceAllString(script, ""))
+		bash := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script)
+		bash.Dir, bash.Env = dir, append(os.Environ(), "LC_ALL=C")
+		output, _ := bash.CombinedOutput()
+		return string(output), bash.ProcessState.ExitCode()
+	}
+}
+
+// TestDocs runs each sh block, which must succeed, and each console block, which must print what it shows.
+func TestDocs(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			text, err := os.ReadFile(page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			run := shell(t)
+			actual := codeBlock.ReplaceAllStringFunc(string(text), func(block string) string { return replay(t, block, run) })
+			if *update && actual != string(text) {
+				if err := os.WriteFile(page, []byte(actual), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+func replay(t *testing.T, block string, run func(string) (string, int)) string {
+	parts := codeBlock.FindStringSubmatch(block)
+	if parts[1] == "sh" {
+		if output, status := run(parts[2]); status != 0 {
+			t.Errorf("%s\nexits with %d:\n%s", block, status, output)
+		}
+		return block
+	}
+	actual := "```console\n"
+	for line := range strings.Lines(parts[2]) {
+		if command, ok := strings.CutPrefix(line, "$ "); ok {
+			output, status := run(command)
+			if actual += line + output; status != 0 {
+				actual += fmt.Sprintf("(exit %d)\n", status)
+			}
+		}
+	}
+	if actual += "```"; actual != block && !*update {
+		t.Errorf("the page shows\n%s\nbut the run gives\n%s", block, actual)
+	}
+	return actual
+}
+
+func TestHelpExamples(t *testing.T) {
+	for _, command := range commands.All() {
+		for _, example := range command.Examples {
+			if output, status := shell(t)(example.Line); status != 0 {
+				t.Errorf("%s exits with %d:\n%s", example.Line, status, output)
+			}
+		}
+	}
+}
