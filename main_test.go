@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -19,8 +20,10 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tsthin": mai
 func TestGolden(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "golden", UpdateScripts: *update, RequireExplicitExec: true,
-		Setup: func(env *testscript.Env) error { return os.CopyFS(env.WorkDir, os.DirFS("golden/data")) },
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Setup: func(env *testscript.Env) error {
+			return errors.Join(os.CopyFS(env.WorkDir, os.DirFS("golden/data")), os.CopyFS(filepath.Join(env.WorkDir, "stored"), os.DirFS("golden/stored")))
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
 }
 

@@ -79,9 +79,8 @@ func (t *triangle) choose() point {
 	t.best, t.second = math.Inf(-1), math.Inf(-1)
 	// Starting with the most promising pane lets the bounds rule out most of the others.
 	panes, top := t.bucket.panes(), 0
-	bounds := append((*t.bounds)[:0], 0)
+	bounds := table.Resize(*t.bounds, len(panes))
 	if len(panes) > 1 {
-		bounds = table.Resize(bounds, len(panes))
 		for i, highest := 0, -1.0; i < len(panes); i++ {
 			if bounds[i] = math.Inf(-1); panes[i].count > 0 {
 				bounds[i] = t.bound(&panes[i])
