@@ -21,7 +21,9 @@ func TestGolden(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "golden", UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			return errors.Join(os.CopyFS(env.WorkDir, os.DirFS("golden/data")), os.CopyFS(filepath.Join(env.WorkDir, "stored"), os.DirFS("golden/stored")))
+			return errors.Join(os.CopyFS(env.WorkDir, os.DirFS("golden/data")),
+				os.CopyFS(filepath.Join(env.WorkDir, "stored"), os.DirFS("golden/stored")),
+				os.CopyFS(filepath.Join(env.WorkDir, "parquet"), os.DirFS("golden/parquet")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})

@@ -11,14 +11,42 @@ func stddevFunction() Function {
 		if s.count < 2 {
 			return Result{}
 		}
-		return floatResult(math.Sqrt(s.squares / (s.count - 1)))
+		return floatResult(s.squares.root(s.count - 1))
 	})}
+}
+
+// squareSum keeps very large and very small squares apart, scaled so that they neither overflow nor vanish.
+type squareSum struct{ small, usual, large float64 }
+
+const squareScale = 0x1p600
+
+// add takes two factors of about the same size.
+func (s *squareSum) add(a, b float64) {
+	switch size := math.Abs(a); {
+	case size > 0x1p400:
+		s.large += float64(a / squareScale * (b / squareScale))
+	case size < 0x1p-400:
+		s.small += float64(a * squareScale * (b * squareScale))
+	default:
+		s.usual += float64(a * b)
+	}
+}
+
+func (s *squareSum) root(divisor float64) float64 {
+	switch {
+	case s.large != 0:
+		return math.Sqrt((s.large+s.usual/squareScale/squareScale)/divisor) * squareScale
+	case s.usual != 0:
+		return math.Sqrt((s.usual + s.small/squareScale/squareScale) / divisor)
+	}
+	return math.Sqrt(s.small/divisor) / squareScale
 }
 
 // spread is Welford's running variance, of the distances from the first value so that a large offset costs no digits.
 type spread struct {
-	origin               number.Number
-	count, mean, squares float64
+	origin      number.Number
+	count, mean float64
+	squares     squareSum
 }
 
 func (s spread) distance(n number.Number) float64 {
@@ -36,7 +64,7 @@ func (s spread) with(cells *Cells) spread {
 		v := s.distance(cells.Numbers.At(i))
 		step := v - s.mean
 		s.mean += step / s.count
-		s.squares += float64(step * (v - s.mean))
+		s.squares.add(step, v-s.mean)
 	}
 	return s
 }
@@ -50,6 +78,8 @@ func (s spread) merge(later spread) spread {
 		return s
 	}
 	count, step := s.count+later.count, s.distance(later.origin)+later.mean-s.mean
-	share := later.count / count
-	return spread{s.origin, count, s.mean + float64(step*share), s.squares + later.squares + float64(step*step*s.count*share)}
+	shift := float64(step * (later.count / count))
+	squares := squareSum{s.squares.small + later.squares.small, s.squares.usual + later.squares.usual, s.squares.large + later.squares.large}
+	squares.add(step, shift*s.count)
+	return spread{s.origin, count, s.mean + shift, squares}
 }

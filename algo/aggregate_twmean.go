@@ -3,6 +3,7 @@ package algo
 import (
 	"slices"
 
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
 
@@ -17,17 +18,33 @@ type steps struct {
 	values      total
 	first, last int64
 	latest      float64
-	area        compensated // from first to last
+	area        area // from first to last
 	// The value that was held when the pane began.
 	carried float64
 	carries bool
 }
 
-func weigh(value float64, from, to int64) float64 {
+// area is a sum of values times spans.
+type area struct {
+	sum    compensated
+	shrunk float64 // for when sum overflows
+}
+
+func (a area) plus(value float64, from, to int64) area {
 	if from == to {
-		return 0 // even for an infinity
+		return a // even for an infinity
 	}
-	return float64(value * float64(uint64(to-from)))
+	span := float64(uint64(to - from))
+	return area{a.sum.plus(float64(value * span)), a.shrunk + float64(value*(span*shrink))}
+}
+
+func (a area) merge(later area) area { return area{a.sum.merge(later.sum), a.shrunk + later.shrunk} }
+
+func (a area) over(span float64) float64 {
+	if sum := a.sum.value(); number.IsFinite(sum) {
+		return sum / span
+	}
+	return a.shrunk / (span * shrink)
 }
 
 func (s steps) with(cells *Cells) steps {
@@ -37,7 +54,7 @@ func (s steps) with(cells *Cells) steps {
 			continue
 		}
 		if started {
-			s.area = s.area.plus(weigh(s.latest, s.last, t))
+			s.area = s.area.plus(s.latest, s.last, t)
 		} else {
 			s.first, started = t, true
 		}
@@ -52,7 +69,7 @@ func (s steps) merge(later steps) steps {
 		return later
 	}
 	if later.values.count > 0 {
-		s.area = s.area.plus(weigh(s.latest, s.last, later.first)).merge(later.area)
+		s.area = s.area.plus(s.latest, s.last, later.first).merge(later.area)
 		s.values, s.last, s.latest = s.values.merge(later.values), later.last, later.latest
 	}
 	return s
@@ -118,15 +135,15 @@ func (w *twmean) settle(continues bool) {
 	for _, o := range w.waiting {
 		from, to, area := o.first, o.last, o.area
 		if o.carries {
-			from, area = o.start, area.plus(weigh(o.carried, o.start, o.first))
+			from, area = o.start, area.plus(o.carried, o.start, o.first)
 		}
 		if continues {
-			to, area = o.end, area.plus(weigh(o.latest, o.last, o.end))
+			to, area = o.end, area.plus(o.latest, o.last, o.end)
 		}
 		if from == to {
 			o.slot.set(o.values.mean())
 		} else {
-			o.slot.set(floatResult(area.value() / float64(uint64(to-from))))
+			o.slot.set(floatResult(area.over(float64(uint64(to - from)))))
 		}
 	}
 	w.waiting = slices.Delete(w.waiting, 0, len(w.waiting))

@@ -81,16 +81,23 @@ func (e *Envelope) Extremes() (least, greatest float64) {
 	return least, greatest
 }
 
-// usualStep is the median of the steps from one pixel column to the next, which are steps between neighbouring points.
+// usualStep judges by the steps from one pixel column to the next, which are steps between neighbouring points.
+// A sensor that reports on change may also have a slow heartbeat, which shows as long steps in a row.
 func (e *Envelope) usualStep() uint64 {
 	var steps []uint64
 	for i := 1; i < len(e.Columns); i++ {
 		steps = append(steps, uint64(e.Columns[i].First.Time-e.Columns[i-1].Last.Time))
 	}
+	var heartbeat uint64
+	for i := 3; i < len(steps); i++ {
+		if c := e.Columns[i-2 : i+1]; c[0].First == c[0].Last && c[1].First == c[1].Last && c[2].First == c[2].Last {
+			heartbeat = max(heartbeat, slices.Min(steps[i-3:i+1]))
+		}
+	}
 	if slices.Sort(steps); len(steps) == 0 {
 		return 0
 	}
-	return steps[len(steps)/2]
+	return max(steps[len(steps)/2], heartbeat)
 }
 
 // Line returns the points in order, with a NaN wherever the line breaks: at a step

@@ -68,7 +68,7 @@ func outputFlags() []Flag {
 		Flag{Name: "format", Short: "f", Value: "csv|tsv|ndjson|parquet", Help: "the output format (default: that of -o, or the input's)"},
 		Flag{Name: "compress", Value: "gzip|zstd|snappy|none", Help: "the compression (default: that of -o; zstd for Parquet)"},
 		Flag{Name: "type", Value: "COL=TYPE", Repeats: true, Help: "make a Parquet column int, float, bool or string"},
-		Flag{Name: "allow-empty", Help: "replace the output even if the input is zero bytes"},
+		Flag{Name: "allow-empty", Help: "replace the output even if the input is zero bytes, or all bad rows"},
 		Flag{Name: "chunk-rows", Value: "N", Help: "the most rows in a chunk"},
 		Flag{Name: "chunk-bytes", Value: "SIZE", Help: "the most bytes in a chunk on disk (default: 128MiB)"},
 		Flag{Name: "split-by", Value: "COLS", Repeats: true, Help: "write a COL=VALUE folder of chunks for each value"},

@@ -60,6 +60,7 @@ func (c *call) share(name string) float64 {
 func (c *call) sampleRule() *sampling.Rule {
 	c.needs("fraction", "key")
 	c.needs("files", "time-from")
+	c.excludes("list", ", which divides rows", "shard")
 	methods := []string{"n", "first", "step", "fraction"}
 	if c.has("sampler") && !c.has("files") && !c.has("per") && !slices.ContainsFunc(methods, c.has) {
 		return nil

@@ -81,6 +81,7 @@ func (c *converter) number(cell table.Cell, column int, mark number.Mark) (numbe
 func (c *converter) timeClock() *timestamp.Clock {
 	if c.clock == nil {
 		c.clock = &timestamp.Clock{Spelling: c.spellings[c.schema.TimeColumns[0]], Zone: c.zone, NeedOffset: c.needsZone}
+		c.clock.RefuseOffset = !c.schema.Axis.Offsets
 	}
 	return c.clock
 }
@@ -110,10 +111,12 @@ func timeFault(err error, text []byte) *cellFault {
 	switch {
 	case errors.Is(err, timestamp.ErrOrder):
 		return &cellFault{topic: table.DateOrder}
+	case errors.Is(err, timestamp.ErrOffset):
+		return &cellFault{topic: table.TimeOffset}
 	case errors.Is(err, timestamp.ErrNoOffset):
 		return &cellFault{problem: "has no offset, so --tz needs --input-tz"}
 	case errors.Is(err, timestamp.ErrNoSuchDay) && timestamp.OrderShownBy(text) != timestamp.UnknownOrder:
-		return &cellFault{problem: err.Error() + " in this column's order of day and month (--date-order sets it)"}
+		return &cellFault{problem: err.Error() + " in this column's order of day and month (--date-order sets it)", misleads: true}
 	}
 	return &cellFault{problem: err.Error()}
 }

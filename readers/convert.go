@@ -62,9 +62,10 @@ func (c *converter) fill(s *slot) {
 
 // cellFault is why a cell was not read.
 type cellFault struct {
-	problem string      // completes a sentence about the value
-	topic   table.Topic // set if it is only in doubt
-	value   string      // set if a doubt needs another spelling than the cell's
+	problem  string      // completes a sentence about the value
+	topic    table.Topic // set if it is only in doubt
+	misleads bool        // it shows that other cells may have been misread
+	value    string      // set if a doubt needs another spelling than the cell's
 }
 
 func (c *converter) reject(row int32, column int, text []byte, f *cellFault, timed bool) {
@@ -98,7 +99,7 @@ func (c *converter) fillTimes() {
 		}
 		t, repeat, f := c.time(cell, mark)
 		switch s.Times[row] = t; {
-		case f != nil && f.topic == "" && c.plan.Time == table.TimeOptional:
+		case f != nil && f.topic == "" && !f.misleads && c.plan.Time == table.TimeOptional:
 			s.Times[row] = table.NoTime
 		case f != nil:
 			c.reject(row, column, cell.Text, f, false)

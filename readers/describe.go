@@ -83,8 +83,13 @@ func (t *Table) Describe(ctx context.Context, timeUse table.TimeUse) error {
 	if len(t.Schema.TimeColumns) > 0 {
 		t.Schema.DateOrder = t.reading.spellings[t.Schema.TimeColumns[0]].Order
 	}
-	t.describeOrigin(bindings)
-	return nil
+	if t.describeOrigin(bindings); t.agreesWithSpared(bindings) {
+		return nil
+	}
+	if err := t.unspare(ctx); err != nil {
+		return err
+	}
+	return t.Describe(ctx, timeUse)
 }
 
 // unite matches the inputs' columns by name. Partitions and the file's path come last.
@@ -174,7 +179,7 @@ func (u *union) add(columns []table.Column, opened bool) {
 			*known, u.opened[column] = c, true
 			continue
 		}
-		if known.Leaf != nil && (c.Leaf == nil || !known.Leaf.SameType(c.Leaf)) {
+		if known.Decimals = known.Decimals || c.Decimals; known.Leaf != nil && (c.Leaf == nil || !known.Leaf.SameType(c.Leaf)) {
 			known.Leaf, known.Integers = nil, known.Integers && c.Integers
 		}
 		if known.Field != nil && !known.Field.Equal(c.Field) {

@@ -79,9 +79,7 @@ func (t *Table) inspect(ctx context.Context, facts []table.FileFacts, wanted fun
 			continue
 		}
 		if described[in.binding] == nil {
-			for _, c := range in.binding.shape.Columns() {
-				described[in.binding] = append(described[in.binding], table.Column{Name: c.Name, Kind: t.Schema.Columns[t.Schema.Index(c.Name)].Kind})
-			}
+			described[in.binding] = t.columnFacts(in.binding)
 		}
 		facts[in.number].Columns, values[in.number] = described[in.binding], make([]onlyValue, len(plan.Keys))
 		scanned[in.number] = len(in.binding.own(plan.Keys)) > 0 || !t.readFooter(in, &facts[in.number])

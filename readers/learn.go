@@ -17,12 +17,12 @@ import (
 
 // learned is what the rows beyond the probe have shown. Columns go by name, since their numbers can change.
 type learned struct {
-	kinds       map[string]table.Kind
-	orders      map[string]timestamp.Order
-	marks       map[byte]number.Mark // by delimiter
-	decimalTime bool
-	largestTime float64
-	allKeys     bool
+	kinds                map[string]table.Kind
+	orders               map[string]timestamp.Order
+	marks                map[byte]number.Mark // by delimiter
+	decimalTime, offsets bool
+	largestTime          float64
+	allKeys              bool
 }
 
 func newLearned() learned {
@@ -32,7 +32,7 @@ func newLearned() learned {
 // Settle reads as far as it takes to end a doubt. Describe must follow.
 func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) error {
 	// The evidence may lie in a file that was spared. The doubt will then come again.
-	if slices.ContainsFunc(t.parts, func(in *part) bool { return in.file == nil }) {
+	if t.hasSpared() {
 		return t.unspare(ctx)
 	}
 	switch doubt.Topic {
@@ -50,6 +50,9 @@ func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) error {
 			}
 		}
 		return nil
+	case table.TimeOffset:
+		t.learned.offsets = true
+		return nil
 	case table.DateOrder:
 		return t.settleOrder(ctx, doubt)
 	}
@@ -59,17 +62,23 @@ func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) error {
 // Unsettled is the error for a doubt that cannot be settled.
 func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
 	where := fmt.Sprintf("%s: %s", t.Where(doubt.Place), fault.Quote(doubt.Value))
+	toFile := "read from a file and write to one with -o"
+	if t.options.Live {
+		toFile = "leave out --stream"
+	}
 	if doubt.Topic == table.LateColumn {
-		return fault.Data(fmt.Sprintf("%s is a new key, %s; write to a file with -o, or name the columns with --values", where, why))
+		return fault.Data(fmt.Sprintf("%s is a new key, %s; %s, or name the columns with --values if the command has it", where, why, toFile))
 	}
 	where += " in column " + fault.Quote(t.Schema.Columns[doubt.Column].Name)
 	switch doubt.Topic {
 	case table.DateOrder:
 		return fault.Data(fmt.Sprintf("%s could be day first or month first, %s; give --date-order dmy or mdy", where, why))
+	case table.TimeOffset:
+		return fault.Data(fmt.Sprintf("%s has an offset, unlike the times before it, %s; give their zone with --input-tz", where, why))
 	case table.DecimalMark:
 		return fault.Data(fmt.Sprintf("%s could hold a decimal comma or a thousands separator, %s; give --decimal comma or point", where, why))
 	}
-	return fault.Data(fmt.Sprintf("%s needs another precision than the times before it, %s; read from a file and write to one with -o", where, why))
+	return fault.Data(fmt.Sprintf("%s needs another precision than the times before it, %s; %s", where, why, toFile))
 }
 
 // scout offers each cell of some columns that is not null, until found has had enough or the kept part of a pipe ends.
@@ -110,11 +119,18 @@ func (t *Table) settleOrder(ctx context.Context, doubt *table.DoubtError) error 
 }
 
 func (t *Table) settleMark(ctx context.Context, doubt *table.DoubtError) error {
-	delimiter := t.parts[doubt.Place.Part].binding.delimiter
 	columns := t.Schema.OfKind(table.NumberColumn, t.Schema.All())
 	if !slices.Contains(columns, doubt.Column) {
 		columns = append(columns, doubt.Column)
 	}
+	mark, err := t.findMark(ctx, t.parts[doubt.Place.Part].binding.delimiter, columns)
+	if err == nil && mark == number.Undecided {
+		return t.Unsettled(doubt, "and no other number tells")
+	}
+	return err
+}
+
+func (t *Table) findMark(ctx context.Context, delimiter byte, columns []int) (number.Mark, error) {
 	var seen evidence
 	sameDialect := func(in *part) bool { return in.binding.delimiter == delimiter }
 	err := t.scout(ctx, columns, sameDialect, func(s *slot, i, row int) (int, bool) {
@@ -123,11 +139,29 @@ func (t *Table) settleMark(ctx context.Context, doubt *table.DoubtError) error {
 		}
 		return row + 1, seen.mark() != number.Undecided
 	})
-	if err == nil && seen.mark() == number.Undecided {
-		return t.Unsettled(doubt, "and no other number tells")
-	}
 	t.learned.marks[delimiter] = seen.mark()
-	return err
+	return seen.mark(), err
+}
+
+// SettleMarks is for a job that reads only some rows' numbers, and so may never come upon a decimal comma.
+// It looks for one where the probe has only numbers such as 1.234. If it reports news, Describe must follow.
+func (t *Table) SettleMarks(ctx context.Context) (news bool, err error) {
+	columns := t.Schema.OfKind(table.NumberColumn, t.Schema.All())
+	for _, in := range t.parts {
+		if in.file == nil || t.options.Live || t.format != table.CSV || in.binding.delimiter == ',' {
+			continue
+		}
+		b := in.binding
+		inDoubt := func(column int) bool {
+			shows := t.profiles[column].evidence[b.delimiter]
+			return b.marks[column] == number.Undecided && shows != nil && shows[number.DoubtfulPoint] > 0
+		}
+		if _, searched := t.learned.marks[b.delimiter]; !searched && slices.ContainsFunc(columns, func(c int) bool { return t.profiles[c] != nil && inDoubt(c) }) {
+			_, err = t.findMark(ctx, b.delimiter, columns)
+			return true, err
+		}
+	}
+	return false, nil
 }
 
 // SettleKinds finds the first cell of each column that is empty in the probe. If it reports news, Describe must follow.

@@ -31,6 +31,7 @@ type profile struct {
 
 	dates, compact, withOffset int
 	order                      timestamp.Order
+	yearFirst                  yearFirstSigns
 	timesOfDay, bools          int
 }
 
@@ -99,6 +100,7 @@ func (t *Table) addToProfile(p *profile, delimiter byte, cell table.Cell) {
 		}
 	case t.probeSpelling().LooksLikeDate(text):
 		p.dates++
+		p.yearFirst.see(text)
 		p.order = cmp.Or(p.order, timestamp.OrderShownBy(text))
 		if reading.HasOffset || err != nil && hasOffsetMonthFirst(text) {
 			p.withOffset++
@@ -108,6 +110,23 @@ func (t *Table) addToProfile(p *profile, delimiter byte, cell table.Cell) {
 			p.withOffset++
 		}
 	}
+}
+
+// yearFirstSigns follows dates such as 24-01-15, to see whether the last number moves as a day does.
+type yearFirstSigns struct {
+	example         string
+	moves, ruledOut bool
+}
+
+func (s *yearFirstSigns) see(text []byte) {
+	if s.ruledOut = s.ruledOut || len(text) < 8 || len(text) > 8 && text[8]-'0' <= 9 || text[2] != '-' && text[2] != '/' || text[5] != text[2]; s.ruledOut {
+		return
+	}
+	if s.example == "" {
+		s.example = string(text[:8])
+	}
+	s.ruledOut = string(text[:2]) != s.example[:2] || string(text[3:5]) > "12" || string(text[6:8]) > "31" || string(text[6:8]) == "00"
+	s.moves = s.moves || string(text[6:8]) != s.example[6:]
 }
 
 func hasOffsetMonthFirst(text []byte) bool {

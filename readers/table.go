@@ -134,13 +134,6 @@ func (o *opener) addAll(ctx context.Context, parts []*part) (err error) {
 	return err
 }
 
-func (t *Table) unspare(ctx context.Context) error {
-	for _, in := range t.parts {
-		in.Spared = nil
-	}
-	return t.opener.addAll(ctx, t.parts)
-}
-
 type opener struct {
 	*Table
 	csv      csv.Opener

@@ -121,6 +121,10 @@ func (t *Table) describeAxis(ctx context.Context) error {
 		if len(s.TimeColumns) == 1 && t.options.TimeFormat == "" && p.mostly(p.numbers) && !t.isCompact(p) {
 			return t.describeNumbers(ctx, column)
 		}
+		if signs := p.yearFirst; signs.moves && !signs.ruledOut && t.options.TimeFormat == "" && t.options.DateOrder == timestamp.UnknownOrder {
+			return fault.Data(fmt.Sprintf("%s: dates such as %s in column %s may start with the year; give --time-format, as in '%%y%c%%m%[4]c%%d %%H:%%M', or else --date-order dmy or mdy",
+				t.Path(table.Place{}), fault.Quote(signs.example), fault.Quote(c.Name), signs.example[2]))
+		}
 		s.Axis.Offsets, bare = p.withOffset > 0, p.withOffset == 0 && p.dates+p.compact > 0
 		if len(s.TimeColumns) == 2 && t.profiles[s.TimeColumns[1]].withOffset > 0 {
 			s.Axis.Offsets, bare = true, false
@@ -131,7 +135,7 @@ func (t *Table) describeAxis(ctx context.Context) error {
 		return fault.Usage(fmt.Sprintf("--tz: the times in %s have no offset, so they could be local or UTC; say which with --input-tz", fault.Quote(c.Name)))
 	}
 	c.Kind, s.Axis.Numeric, s.Axis.Unit = table.TimeColumn, false, time.Nanosecond
-	s.Axis.Offsets = s.Axis.Offsets || t.options.InputZone != nil
+	s.Axis.Offsets = s.Axis.Offsets || t.learned.offsets || t.options.InputZone != nil
 	return nil
 }
 

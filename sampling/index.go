@@ -33,8 +33,9 @@ type Index struct {
 }
 
 type indexedColumn struct {
-	Name string     `json:"name"`
-	Type table.Kind `json:"type"`
+	Name    string     `json:"name"`
+	Type    table.Kind `json:"type"`
+	Reading string     `json:"reading"`
 }
 
 type indexedFile struct {
@@ -57,7 +58,7 @@ func NewIndex(options map[string][]string) *Index {
 func (x *Index) Add(path string, info fs.FileInfo, facts *table.FileFacts) {
 	columns := make([]indexedColumn, len(facts.Columns))
 	for i, c := range facts.Columns {
-		columns[i] = indexedColumn{c.Name, c.Kind}
+		columns[i] = indexedColumn{c.Name, c.Kind, c.Reading}
 	}
 	key := fmt.Sprintf("%q", columns)
 	if _, known := x.schemas[key]; !known {
@@ -74,6 +75,7 @@ func (x *Index) checksum() string {
 		for _, c := range columns {
 			addText(c.Name)
 			addText(string(c.Type))
+			addText(c.Reading)
 		}
 	}
 	for i := range x.Files {
@@ -112,7 +114,7 @@ func DecodeIndex(content []byte, options map[string][]string) *Index {
 	for _, stored := range x.Schemas {
 		columns := make([]table.Column, len(stored))
 		for i, c := range stored {
-			columns[i] = table.Column{Name: c.Name, Kind: c.Type}
+			columns[i] = table.Column{Name: c.Name, Kind: c.Type, Reading: c.Reading}
 		}
 		x.columns = append(x.columns, columns)
 	}

@@ -2,6 +2,7 @@ package sampling
 
 import (
 	"math"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/spill"
@@ -36,7 +37,9 @@ type sampledSeries struct {
 	key     []byte
 	current *group
 	window  windowing.Bounds
-	groups  map[int64]*group // by window
+	groups  map[int64]*group // by window, where rows are held
+	counts  windowCounts     // else all that has to be kept of a window
+	count   *int64
 }
 
 // New returns the reducer of one series.
@@ -46,14 +49,14 @@ func (r *Rows) New(key []byte, rows int64) table.Reducer {
 		s.key, s.groups, s.window = append([]byte{}, key...), map[int64]*group{}, windowing.Bounds{First: 1}
 		return s
 	}
-	if s.current = s.newGroup(""); r.Counted {
+	if s.current = new(s.newGroup("")); r.Counted {
 		s.current.highest = r.cutoff(s.current.seed, rows)
 	}
 	return s
 }
 
-func (s *sampledSeries) newGroup(window string) *group {
-	g := &group{seed: s.groupSeed(s.key, window), highest: math.MaxUint64, held: lowest[*table.Row]{limit: s.Random}}
+func (s *sampledSeries) newGroup(window string) group {
+	g := group{seed: s.groupSeed(s.key, window), highest: math.MaxUint64, held: lowest[*table.Row]{limit: s.Random}}
 	if s.Fraction > 0 {
 		g.highest = s.highestChance()
 	}
@@ -75,10 +78,9 @@ func (s *sampledSeries) Feed(run *table.Run) error {
 			if err != nil {
 				return windowing.NewRowError(err, run, lo)
 			}
-			if s.window = windows[0]; s.groups[s.window.First] == nil {
-				s.groups[s.window.First] = s.newGroup(windowName(s.Axis, s.window.First))
+			if err := s.enter(windows[0]); err != nil {
+				return err
 			}
-			s.current = s.groups[s.window.First]
 		}
 		for hi < run.Len && run.Times[hi] >= s.window.First && run.Times[hi] <= s.window.Last {
 			hi++
@@ -88,6 +90,52 @@ func (s *sampledSeries) Feed(run *table.Run) error {
 		}
 	}
 	return nil
+}
+
+func (s *sampledSeries) enter(window windowing.Bounds) error {
+	const what, groupCost = "a count for each group of --per", 160
+	if s.window = window; s.holdsRows() {
+		if s.current = s.groups[window.First]; s.current != nil {
+			return nil
+		}
+		s.current = new(s.newGroup(windowName(s.Axis, window.First)))
+		s.groups[window.First] = s.current
+		return s.Budget.Require(groupCost, what)
+	}
+	if s.current == nil {
+		s.current = new(group)
+	} else {
+		*s.count = s.current.rows
+	}
+	var cost int64
+	*s.current = s.newGroup(windowName(s.Axis, window.First))
+	s.count, cost = s.counts.of(window.First)
+	s.current.rows = *s.count
+	return s.Budget.Require(cost, what)
+}
+
+// windowCounts is compact for windows that first appear in time order.
+type windowCounts struct {
+	starts, rows []int64
+	others       map[int64]*int64
+}
+
+// of returns a count that is valid until the next call, and the memory that it has newly taken.
+func (c *windowCounts) of(start int64) (count *int64, cost int64) {
+	if n := len(c.starts); n == 0 || start > c.starts[n-1] {
+		c.starts, c.rows = append(c.starts, start), append(c.rows, 0)
+		return &c.rows[n], 32
+	}
+	if i, found := slices.BinarySearch(c.starts, start); found {
+		return &c.rows[i], 0
+	}
+	if c.others == nil {
+		c.others = map[int64]*int64{}
+	}
+	if c.others[start] == nil {
+		c.others[start], cost = new(int64), 64
+	}
+	return c.others[start], cost
 }
 
 func (s *sampledSeries) holdsRows() bool { return s.Random > 0 && !s.Counted }

@@ -70,7 +70,7 @@ func (g *Grouper) filter(b *table.Batch) (moved bool) {
 	const dropped = -1
 	counted := b.Bad[:0]
 	for _, bad := range b.Bad {
-		if bad.Timed && ranged && !g.Range.Holds(b.Times[bad.Row]) {
+		if bad.Timed && bad.Doubt == nil && ranged && !g.Range.Holds(b.Times[bad.Row]) {
 			continue
 		}
 		if counted = append(counted, bad); !g.SkipBad || bad.Fatal || bad.Doubt != nil {

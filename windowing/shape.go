@@ -28,7 +28,7 @@ const mostOverlap = 10_000
 
 // FlagError is the usage error for a flag's value. err completes a sentence about it.
 func FlagError(flag, value string, err error) error {
-	return fault.Usage(fmt.Sprintf("%s %s %v", flag, fault.Quote(value), err))
+	return fmt.Errorf("%w %w", fault.Usage(flag+" "+fault.Quote(value)), err)
 }
 
 func parseExtent(flag, text string) (e extent, err error) {

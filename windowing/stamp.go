@@ -2,6 +2,7 @@ package windowing
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 
@@ -22,10 +23,12 @@ type stamps struct {
 	step     int64 // that led to previous
 	folded   bool  // previous is a repeated reading
 	later    bool  // the clock has been set back
+	repeats  bool  // previous came more than once
+	crowded  bool  // so did the time before it
 }
 
-// Stamp needs the groups' series.
-func (s *Stamper) Stamp(b *table.Batch) {
+// Stamp needs the groups' series. It fails at a row that may or may not be the second of its reading.
+func (s *Stamper) Stamp(b *table.Batch) error {
 	if s.Numbered {
 		b.Times = table.Resize(b.Times, b.Len)
 	}
@@ -41,18 +44,26 @@ func (s *Stamper) Stamp(b *table.Batch) {
 				times[i] = state.rows + int64(i)
 			}
 		case len(b.Folds) == 0:
-			*state = stamps{rows: state.rows + int64(len(times)), previous: times[len(times)-1]}
+			// Only the last few rows matter to those that follow.
+			last := max(len(times)-3, 0)
+			state.unfold(times[last:], b.Index[group.From:group.To][last:], nil)
+			state.rows += int64(len(times))
 			continue
 		default:
-			state.unfold(times, b.Index[group.From:group.To], b.Folds)
+			if unclear := state.unfold(times, b.Index[group.From:group.To], b.Folds); unclear >= 0 {
+				return NewRowError(errUnclear, &b.Run, int(group.From)+unclear)
+			}
 		}
 		state.rows += int64(len(times))
 		s.clip(b, group)
 	}
 	b.Groups = slices.DeleteFunc(b.Groups, func(group table.Group) bool { return group.From == group.To })
+	return nil
 }
 
-func (s *stamps) unfold(times []int64, rows []int32, folds []table.Fold) {
+var errUnclear = errors.New("is a clock reading that occurs twice, among times that repeat anyway; give --by for separate series, or --ambiguous")
+
+func (s *stamps) unfold(times []int64, rows []int32, folds []table.Fold) (unclear int) {
 	for i, t := range times {
 		step := t - s.previous
 		if s.rows == 0 && i == 0 {
@@ -62,13 +73,20 @@ func (s *stamps) unfold(times []int64, rows []int32, folds []table.Fold) {
 		switch {
 		case !folded || !s.folded || step >= folds[at].Repeat:
 			s.later = false
+		case step == 0 && s.step >= folds[at].Repeat && s.crowded:
+			return i
 		case step < 0, step == 0 && s.step >= folds[at].Repeat:
 			s.later = true
 		}
+		if step != 0 {
+			s.crowded = s.repeats
+		}
+		s.repeats = step == 0
 		if s.previous, s.step, s.folded = t, step, folded; s.later {
 			times[i] += folds[at].Repeat
 		}
 	}
+	return -1
 }
 
 func (s *Stamper) clip(b *table.Batch, group *table.Group) {

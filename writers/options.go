@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tsthin/internal/fault"
@@ -48,6 +49,8 @@ var (
 		".csv": table.CSV, ".tsv": table.TSV, ".ndjson": table.NDJSON, ".jsonl": table.NDJSON, ".json": table.NDJSON,
 		".parquet": table.Parquet, ".pq": table.Parquet,
 	}
+	// A file with such a name would be taken for what it is not.
+	foreignExtensions       = strings.Fields(".xlsx .xls .ods .png .svg .jpg .pdf .arrow .feather .avro .orc .zip .bz2 .xz")
 	compressionsByExtension = map[string]encode.Compression{".gz": encode.Gzip, ".zst": encode.Zstd}
 )
 
@@ -66,6 +69,9 @@ func (o *Options) choose(input table.Format) (choice, error) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	asked := cmp.Or(o.Format, formatsByExtension[filepath.Ext(name)])
+	if asked == "" && !o.IsChunked() && slices.Contains(foreignExtensions, filepath.Ext(name)) {
+		return choice{}, fault.Usage(fmt.Sprintf("-o %s: rows are written as .csv, .tsv, .ndjson or .parquet, and pictures by tsthin plot; -f overrules the name", o.Path))
+	}
 	c := choice{format: cmp.Or(asked, input, table.CSV), tabs: asked == table.TSV, commas: asked == table.CSV}
 	if c.tabs || c.format == table.Parquet && o.IsStdout() && o.IsTerminal {
 		c.format = table.CSV

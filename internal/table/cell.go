@@ -75,6 +75,7 @@ const (
 	DateOrder   Topic = "the order of day and month"
 	DecimalMark Topic = "the decimal mark"
 	TimeScale   Topic = "the precision of the time column"
+	TimeOffset  Topic = "whether times have offsets"
 	LateColumn  Topic = "a new column"
 )
 

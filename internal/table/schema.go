@@ -41,7 +41,10 @@ type Column struct {
 	Name     string
 	Kind     Kind
 	Integers bool // all numbers seen so far are spelled as integers
+	Decimals bool // some input has Parquet decimals in it, whose digits a float may not hold
 	Sparse   bool // nulls have been seen
+	// Reading sums up all else that was worked out about its cells. Only an index keeps it.
+	Reading string
 
 	// A column from Parquet has its type, if it is flat, and its top-level field, where all inputs agree on them.
 	Leaf, Field *parquetrow.Node

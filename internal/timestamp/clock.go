@@ -9,15 +9,18 @@ import (
 	"tsthin/internal/simd"
 )
 
-// ErrNoOffset is returned for a bare clock reading where only an instant will do.
-var ErrNoOffset = errors.New("has no offset")
+// Errors for a reading of the kind that a Clock was told not to take.
+var (
+	ErrNoOffset = errors.New("has no offset")
+	ErrOffset   = errors.New("has an offset")
+)
 
 // Clock turns the cells of one column into instants. It remembers the form of
 // recent cells, so each goroutine needs its own.
 type Clock struct {
-	Spelling   Spelling
-	Zone       *Zone // of readings without an offset; nil takes them as UTC
-	NeedOffset bool
+	Spelling                 Spelling
+	Zone                     *Zone // of readings without an offset; nil takes them as UTC
+	NeedOffset, RefuseOffset bool
 
 	templates [longestTemplate + 1]template // by length
 	patterns  simd.Patterns
@@ -40,6 +43,8 @@ func (c *Clock) Instant(text []byte) (instant, repeat int64, err error) {
 // Place is Instant for a reading that is parsed already.
 func (c *Clock) Place(r Reading) (instant, repeat int64, err error) {
 	switch {
+	case r.HasOffset && c.RefuseOffset:
+		return 0, 0, ErrOffset
 	case r.HasOffset:
 		return r.Clock - r.Offset, 0, nil
 	case c.NeedOffset:

@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
@@ -97,7 +98,7 @@ func (b *block) readSlowly() {
 		case r.unclosed:
 			b.addFault(first, "a quote is never closed, in "+fault.Quote(row), true)
 			return
-		case r.filled == 0 || b.file.suspicious[row[0]] && b.file.isNoData(row):
+		case len(row) == 0 || b.file.suspicious[row[0]] && b.file.isNoData(row):
 			b.bounds = b.bounds[:first]
 		case r.cells < columns || r.filled > columns:
 			b.addFault(first, b.file.miscount(r, row), false)
@@ -187,10 +188,14 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 // isNoData reports a blank row, or a line from the top of the file that comes again, as after cat.
 func (f *File) isNoData(row []byte) bool {
 	row = bytes.TrimPrefix(row, []byte(bom))
+	if len(f.shape.names) == 1 && string(row) == `""` {
+		return false // The only way to write a null in a table of one column.
+	}
 	lexer := f.shape.lexer
 	for _, b := range row {
 		if !lexer.stops[b] && !lexer.padding[b] && b != '"' {
-			return len(row) <= f.longestRepeatable && f.repeatable[string(row)]
+			return len(row) <= f.longestRepeatable && f.repeatable[string(row)] ||
+				slices.ContainsFunc(f.annotations, func(start []byte) bool { return bytes.HasPrefix(row, start) })
 		}
 	}
 	r, _ := lexer.read(row, 0, nil, 0)

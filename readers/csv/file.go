@@ -50,6 +50,7 @@ type top struct {
 
 	repeatable        map[string]bool
 	longestRepeatable int
+	annotations       [][]byte
 	suspicious        [256]bool // the first bytes of rows that may be no data
 }
 
@@ -82,7 +83,7 @@ func (o *Opener) startsAlike(head []byte, known *top) bool {
 }
 
 func (o *Opener) newTop(found *layout) *top {
-	t := &top{bytes: found.above, headerLine: found.headerLine, dropped: found.dropped, repeatable: map[string]bool{}}
+	t := &top{bytes: found.above, headerLine: found.headerLine, dropped: found.dropped, repeatable: map[string]bool{}, annotations: found.annotations}
 	t.lines = int64(countLineEnds(found.above))
 	shape := &Shape{lexer: found.lexer, names: format.UniqueNames(found.names), header: found.header}
 	key := fmt.Sprintf("%c%t%q", found.lexer.delimiter, found.header == nil, shape.names)

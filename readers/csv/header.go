@@ -5,19 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
 
 // layout is how a file's table starts.
 type layout struct {
-	lexer      *lexer
-	above      []byte // all before the first row of data
-	header     []byte
-	headerLine int64
-	names      []string
-	dropped    int
-	repeatable [][]byte
-	hasData    bool
+	lexer       *lexer
+	above       []byte // all before the first row of data
+	header      []byte
+	headerLine  int64
+	names       []string
+	dropped     int
+	repeatable  [][]byte
+	annotations [][]byte // the first cells of comments such as InfluxDB's #datatype, which come again with other content
+	hasData     bool
 }
 
 // body is what the rows of data look like.
@@ -81,7 +83,9 @@ func (b body) isData(r row) bool {
 	return b.fits(r) && r.typed > 0 && b.typedWords(r) == 0 && (!r.comment || !bytes.HasPrefix(r.texts[0], []byte("# ")))
 }
 
-func (b body) isUnits(r row) bool { return r.typed == 0 && r.filled <= b.width && b.typedWords(r) > 0 }
+func (b body) isUnits(r row) bool {
+	return r.typed == 0 && r.filled <= b.width && b.typedWords(r) > 0 && !slices.ContainsFunc(r.texts, number.IsWord)
+}
 
 var (
 	timeNames = strings.Fields("time timestamp ts datetime date _time t x x-axis")
@@ -108,7 +112,7 @@ func (b body) headerScore(r row) (score float64) {
 	for _, clue := range []struct {
 		found  bool
 		weight float64
-	}{{hasTimeName, 4}, {hasUnit, -0.5}, {repeats, -2}, {r.typed > 0, -1}, {isDirtyData, -5}, {r.cells < b.width, -1}} {
+	}{{hasTimeName, 4}, {hasUnit, -0.5}, {repeats, -2}, {r.typed > 0, -1}, {isDirtyData, -5}, {r.cells < b.width, -1}, {r.filled == 1 && b.width > 1, -3}} {
 		if clue.found {
 			score += clue.weight
 		}
@@ -152,6 +156,8 @@ func (s *sniffer) locate(rows []row) (header, data int) {
 		return -1, max(firstUncommented, 0)
 	case s.NoHeader:
 		return -1, min(slices.IndexFunc(rows, func(r row) bool { return b.fits(r) && !r.comment || b.isData(r) }), plain)
+	case plain == 0 && b.first == 0 && rows[0].kinds[0] == Empty:
+		return 0, 1 // pandas leaves the index without a name, and numbers the columns that have none.
 	case plain == 0:
 		return -1, 0
 	case s.Skip >= 0 && !rows[0].comment:
@@ -190,6 +196,9 @@ func (s *sniffer) arrange(head []byte, rows []row) *layout {
 	}
 	for _, r := range rows[:data] {
 		found.repeatable = append(found.repeatable, found.above[r.start:r.end])
+		if r.comment && r.cells > 1 && len(r.texts[0]) > 1 && (header < 0 || r.start != rows[header].start) {
+			found.annotations = append(found.annotations, append(bytes.Clone(r.texts[0]), s.lexer.delimiter))
+		}
 	}
 	if header < 0 {
 		found.names, found.headerLine = make([]string, rows[data].cells), rows[data].line

@@ -43,13 +43,32 @@ func (p *parser) parse(line []byte) error {
 	if err != nil && p.maskWords(line) {
 		err = p.parseStrictly(p.masked)
 	}
-	if err == nil || errors.Is(err, errTooDeep) {
+	if err == nil {
+		return p.checkNames()
+	}
+	if errors.Is(err, errTooDeep) {
 		return err
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		err = fmt.Errorf("%w, at byte %d", syntax.Err, syntax.ByteOffset+1)
 	}
 	return fmt.Errorf("%s is not one JSON object on one line: %w", fault.Quote(line), err)
+}
+
+// checkNames refuses a line in which a key with a point and a nested key would be one column.
+func (p *parser) checkNames() error {
+	if !bytes.Contains(p.paths, []byte(".")) {
+		return nil
+	}
+	depths := map[string]int{}
+	for _, f := range p.fields {
+		name := p.names[f.name.Start:f.name.End]
+		if depth, seen := depths[string(name)]; seen && depth != f.depth {
+			return fmt.Errorf("%s is both a key and the path of a nested one", fault.Quote(name))
+		}
+		depths[string(name)] = f.depth
+	}
+	return nil
 }
 
 // maskWords overwrites bare NaN and Infinity with as many digits, which jsontext accepts.

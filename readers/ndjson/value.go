@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -160,9 +161,8 @@ func cell(raw []byte, scratch *[]byte) table.Cell {
 	case table.String:
 		if c.Text = raw[1 : len(raw)-1]; bytes.IndexByte(raw, '\\') >= 0 {
 			start := len(*scratch)
-			// The only error left is invalid UTF-8, such as half a surrogate pair.
-			var err error
-			if *scratch, err = jsontext.AppendUnquote(*scratch, raw); err == nil {
+			// Half a surrogate pair becomes U+FFFD. Bytes that are not UTF-8 are left for the writer to judge.
+			if *scratch, _ = jsontext.AppendUnquote(*scratch, raw); utf8.Valid(raw) {
 				c.Text = (*scratch)[start:]
 			}
 		}

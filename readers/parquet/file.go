@@ -73,6 +73,7 @@ func (s *Shape) Columns() []table.Column {
 		if c.isFlat() {
 			l := s.leaves[c.first]
 			columns[i].Leaf, columns[i].Kind = c.node, l.kind()
+			columns[i].Decimals = l.Class == parquetrow.Decimal
 			columns[i].Integers = l.Class == parquetrow.Signed || l.Class == parquetrow.Unsigned
 		}
 	}

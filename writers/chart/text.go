@@ -32,7 +32,7 @@ func (t Terminal) paint(text string, series int) string {
 
 // Text draws the chart in braille.
 func (c *Chart) Text(t Terminal) []byte {
-	rows := min(max((t.Rows-4)/len(c.Panels)-1, 4), 200)
+	rows := min(max((t.Rows-4)/len(c.Panels)-1, 3), 200)
 	labels, margin := make([][]string, len(c.Panels)), 0
 	for i := range c.Panels {
 		labels[i] = make([]string, rows)
@@ -119,7 +119,7 @@ func (t Terminal) spell(cells []cell) string {
 
 func (c *Chart) textAxis(columns int) []string {
 	rule, labels := []rune("└"+strings.Repeat("─", columns)), ""
-	for _, tick := range c.timeTicks(columns / 9) {
+	for _, tick := range c.timeTicks(columns / 11) {
 		at := 1 + dotOf(tick.at, 2*columns)/2
 		if start := min(max(at-len(tick.text)/2, 0), columns+1-len(tick.text)); labels == "" && start >= 0 || start > len(labels) {
 			rule[at], labels = '┬', labels+strings.Repeat(" ", start-len(labels))+tick.text
@@ -138,7 +138,10 @@ func (t Terminal) legend(series []string, columns int) string {
 			fmt.Fprintf(&out, "and %d more", len(series)-i)
 			break
 		}
-		out.WriteString(t.paint("⠒", i) + " " + name + "  ")
+		if t.Colour {
+			name = t.paint("⠒", i) + " " + name
+		}
+		out.WriteString(name + "  ")
 	}
 	return out.String()
 }

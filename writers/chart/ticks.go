@@ -39,9 +39,15 @@ func spellTick(v, step float64) string {
 	return string(number.AppendFloat(nil, v, 64))
 }
 
-// ticks returns at most so many round values.
+// ticks returns about so many round values, and two at least, without which there is no scale.
 func (s scale) ticks(most int) (ticks []tick) {
-	step := roundStep(2 * ((s.high/2 - s.low/2) / float64(max(most, 2))))
+	for parts := max(most, 2); len(ticks) < 2 && parts <= max(most, 5); parts++ {
+		ticks = s.ticksEvery(roundStep(2 * ((s.high/2 - s.low/2) / float64(parts))))
+	}
+	return ticks
+}
+
+func (s scale) ticksEvery(step float64) (ticks []tick) {
 	switch {
 	case s.empty:
 		return nil

@@ -28,8 +28,9 @@ var codecs = map[encode.Compression]compress.Codec{
 // chunkWriter encodes one leaf of a row group.
 type chunkWriter struct {
 	parquetrow.Leaf
-	node  *parquetrow.Node
-	codec compress.Codec
+	node        *parquetrow.Node
+	codec       compress.Codec
+	categorical bool // it always gets a dictionary
 
 	repetitions, definitions, plain []byte
 	pageEnds                        []mark
@@ -83,7 +84,7 @@ func (c *chunkWriter) encode(s *scratch) error {
 		Type: c.node.Element.Type.V, PathInSchema: c.node.Path, Codec: c.codec.CompressionCodec(),
 		Encoding: []pq.Encoding{pq.Plain, pq.RLE}, NumValues: int64(len(c.definitions)), Statistics: c.statistics(),
 	}
-	coded := c.Width == 0 && s.buildDictionary(c.plain)
+	coded := c.Width == 0 && s.buildDictionary(c.plain, c.categorical)
 	if coded {
 		header := pq.PageHeader{Type: pq.DictionaryPage, DictionaryPageHeader: thrift.New(pq.DictionaryPageHeader{NumValues: int32(len(s.dictionary))})}
 		if err := c.appendPage(s, &header, s.distinct); err != nil {
@@ -99,7 +100,7 @@ func (c *chunkWriter) encode(s *scratch) error {
 			present := bytes.Count(c.definitions[from.entries:to.entries], []byte{c.Definition})
 			own, codes = codes[:present], codes[present:]
 		}
-		if err := c.appendDataPage(s, from, to, own); err != nil {
+		if err := c.appendDataPage(s, from, to, own, coded); err != nil {
 			return err
 		}
 	}
@@ -108,7 +109,7 @@ func (c *chunkWriter) encode(s *scratch) error {
 }
 
 // buildDictionary gives up on texts that are mostly distinct.
-func (s *scratch) buildDictionary(plain []byte) bool {
+func (s *scratch) buildDictionary(plain []byte, always bool) bool {
 	if s.dictionary == nil {
 		s.dictionary = map[string]int32{}
 	}
@@ -119,14 +120,14 @@ func (s *scratch) buildDictionary(plain []byte) bool {
 		code, known := s.dictionary[string(value)]
 		if !known {
 			code = int32(len(s.dictionary))
-			if s.distinct = append(s.distinct, value...); len(s.distinct) > min(pageSize, len(plain)/2) {
+			if s.distinct = append(s.distinct, value...); !always && len(s.distinct) > min(pageSize, len(plain)/2) {
 				return false
 			}
 			s.dictionary[string(value)] = code
 		}
 		s.codes, rest = append(s.codes, code), rest[len(value):]
 	}
-	return len(s.codes) > 0
+	return always || len(s.codes) > 0
 }
 
 func (s *scratch) appendLevels(levels []byte, highest byte) (err error) {
@@ -135,7 +136,7 @@ func (s *scratch) appendLevels(levels []byte, highest byte) (err error) {
 	return err
 }
 
-func (c *chunkWriter) appendDataPage(s *scratch, from, to mark, codes []int32) (err error) {
+func (c *chunkWriter) appendDataPage(s *scratch, from, to mark, codes []int32, coded bool) (err error) {
 	header := pq.DataPageHeader{NumValues: int32(to.entries - from.entries), DefinitionLevelEncoding: pq.RLE, RepetitionLevelEncoding: pq.RLE}
 	definitions, values := c.definitions[from.entries:to.entries], c.plain[from.bytes:to.bytes]
 	header.Statistics.NullCount = int64(len(definitions) - bytes.Count(definitions, []byte{c.Definition}))
@@ -147,10 +148,11 @@ func (c *chunkWriter) appendDataPage(s *scratch, from, to mark, codes []int32) (
 	}
 	switch {
 	case err != nil:
-	case codes != nil:
+	case coded:
 		header.Encoding = pq.RLEDictionary
-		s.part, err = (&rle.Encoding{BitWidth: max(1, bits.Len(uint(len(s.dictionary)-1)))}).EncodeInt32(s.part[:0], codes)
-		s.body = append(append(s.body, byte(max(1, bits.Len(uint(len(s.dictionary)-1))))), s.part...)
+		width := bits.Len(uint(max(len(s.dictionary)-1, 1)))
+		s.part, err = (&rle.Encoding{BitWidth: width}).EncodeInt32(s.part[:0], codes)
+		s.body = append(append(s.body, byte(width)), s.part...)
 	case c.meta.Type == pq.Boolean:
 		start := len(s.body)
 		s.body = append(s.body, make([]byte, (len(values)+7)/8)...)

@@ -56,10 +56,11 @@ type column struct {
 func New(shape encode.Shape, options Options) (*Format, error) {
 	f := &Format{Options: options, shape: shape, ratio: 0.5}
 	elements := []pq.SchemaElement{{Name: "schema"}}
+	var fields []arrowField
 	for at := 0; at < len(shape.Columns); {
 		field, taken := f.nextField(at)
 		if at += taken; len(field) > 0 {
-			elements = append(elements, field...)
+			elements, fields = append(elements, field...), append(fields, arrowField{field[0].Name, f.columns[len(f.columns)-1].typed})
 			elements[0].NumChildren.Set(elements[0].NumChildren.V + 1)
 		}
 	}
@@ -80,11 +81,13 @@ func New(shape encode.Shape, options Options) (*Format, error) {
 	}
 	f.verbatim = shape.Origin.Verbatim == len(shape.Columns) && len(f.columns) == len(shape.Columns) &&
 		!slices.ContainsFunc(f.columns, func(c column) bool { return c.field == nil })
-	// These keys describe the input's columns, and would hide any others from their readers.
-	describesColumns := []string{"ARROW:schema", "pandas", "org.apache.spark.sql.parquet.row.metadata", "parquet.avro.schema"}
-	f.footer.KeyValueMetadata = slices.DeleteFunc(slices.Clone(shape.Origin.Metadata), func(item pq.KeyValue) bool {
-		return !f.verbatim && slices.Contains(describesColumns, item.Key)
-	})
+	f.footer.KeyValueMetadata = f.metadata(fields)
+	if i := slices.IndexFunc(f.footer.KeyValueMetadata, func(item pq.KeyValue) bool { return item.Key == arrowKey }); i >= 0 {
+		names := categoricals(f.footer.KeyValueMetadata[i].Value)
+		for _, c := range f.chunks {
+			c.categorical = slices.Contains(names, c.node.Path[0])
+		}
+	}
 	return f, shape.CheckNames()
 }
 
@@ -192,7 +195,12 @@ func (e *encoder) valueOf(c *column, cell *table.Cell) value {
 	case cell.Kind == table.Bool:
 		return value{holds: String | Bool, integer: int64(len("false") - len(cell.Text))}
 	case cell.Kind == table.Number || cell.Kind == table.Instant:
-		return numberValue(encode.Text(cell, &e.shape.Axis, &e.scratch))
+		text := encode.Text(cell, &e.shape.Axis, &e.scratch)
+		v := numberValue(text)
+		if e.shape.Columns[c.cell].Decimals && !number.IsShort(text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {
+			v.holds &^= Float
+		}
+		return v
 	}
 	return value{holds: String}
 }

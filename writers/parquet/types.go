@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"math"
 	"math/bits"
 	"sync"
@@ -85,7 +86,8 @@ func numberValue(text []byte) value {
 		if v.integer, _, err = number.Fixed(text, 0); err == nil {
 			v.holds |= Int
 		}
-		if n.Rest != 0 || err != nil {
+		// A large float is spelled with zeros in place of its last digits.
+		if (n.Rest != 0 || err != nil) && !bytes.Equal(number.AppendFloat(nil, n.Near, 64), text) {
 			v.holds &^= Float
 		}
 	case size > math.MaxFloat64 && !number.IsWord(text):

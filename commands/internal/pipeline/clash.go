@@ -76,6 +76,9 @@ func (r *runner) inSeries(series int32) string {
 func (r *runner) duplicateError(clash *windowing.Clash) error {
 	message := fmt.Sprintf("%s: duplicate time %s%s, as at %s; --on-duplicate first, last or keep settles it",
 		r.input.Where(clash.After.Place), r.timeText(&clash.After), r.inSeries(clash.Series), r.input.Where(clash.Before.Place))
+	if r.setting.Axis.Numeric && len(r.Read.Time) == 0 {
+		message += fmt.Sprintf("; if %s is not the time, give --time", fault.Quote(r.setting.TimeName()))
+	}
 	before, beforeErr := r.input.NewDecoder(true).Cells(&clash.Before)
 	after, afterErr := r.input.NewDecoder(true).Cells(&clash.After)
 	keys := r.setting.Names(r.setting.Keys)

@@ -62,6 +62,7 @@ type longLayout struct {
 func longColumns(s *Setting, t *Task) (lead, rest []table.Column) {
 	value := s.Columns[t.Values[0]]
 	for _, c := range s.copied(t.Values) {
+		value.Decimals = value.Decimals || c.Decimals
 		if value.Integers = value.Integers && c.Integers; value.Leaf != nil && (c.Leaf == nil || !c.Leaf.SameType(value.Leaf)) {
 			value.Leaf = nil
 		}

@@ -32,7 +32,9 @@ func (r *runner) read(p pass) error {
 			return r.foldError(b)
 		}
 		if r.number(b); stamper.Numbered || folds && len(b.Times) > 0 {
-			stamper.Stamp(b)
+			if err := stamper.Stamp(b); err != nil {
+				return err
+			}
 		}
 		if err := p.visit(b); err != nil {
 			return err

@@ -37,10 +37,7 @@ func (r *runner) plan() (err error) {
 		if err := r.input.Describe(r.ctx, use); err != nil {
 			return err
 		}
-		if r.scope() == NamedColumns {
-			break
-		}
-		if news, err = r.input.SettleKinds(r.ctx); err != nil {
+		if news, err = r.lookAhead(); err != nil {
 			return err
 		}
 	}
@@ -58,6 +55,17 @@ func (r *runner) plan() (err error) {
 		r.input.KeepAll()
 	}
 	return nil
+}
+
+// lookAhead settles what the probe leaves open and the run itself would not come upon.
+func (r *runner) lookAhead() (news bool, err error) {
+	if r.scope() != NamedColumns {
+		news, err = r.input.SettleKinds(r.ctx)
+	}
+	if news || err != nil || r.output == nil || r.isNative() {
+		return news, err
+	}
+	return r.input.SettleMarks(r.ctx)
 }
 
 func (r *runner) planRange() error {

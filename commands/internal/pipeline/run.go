@@ -9,6 +9,7 @@ import (
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/readers"
 	"tsthin/windowing"
 	"tsthin/writers"
@@ -143,6 +144,8 @@ func (r *runner) mend(err error) error {
 		}
 	}
 	switch {
+	case errors.Is(err, timestamp.ErrNoUnit) && len(r.Read.Time) == 0 && !r.Read.NoTime:
+		return fmt.Errorf("%w (that column is %s; --time chooses another)", err, fault.Quote(r.input.Schema.TimeName()))
 	case errors.Is(err, errWrongGuess):
 		return nil
 	case errors.Is(err, ErrSort):

@@ -42,6 +42,7 @@ type Check struct {
 	filled       bool
 	looksForGaps bool
 	likelyKey    string
+	filesClash   bool // a conflict is between two files
 }
 
 // Column is what one column holds.
@@ -118,6 +119,7 @@ func (r *Check) Fill(s *pipeline.Setting, check *algo.Check, checked []int, bad 
 	r.filled, r.looksForGaps, r.Rows, r.Series, r.BadRows = true, check.Gap >= 0, check.Rows, check.Series, bad.count
 	r.Duplicates, r.Conflicts, r.Backward, r.Gaps = audit.Duplicates.Count, audit.Conflicts.Count, check.Backward.Count, audit.Gaps.Count
 	r.Cases = Cases{cases(s, audit.Duplicates), cases(s, audit.Conflicts), cases(s, check.Backward), cases(s, audit.Gaps), append([]Case{}, bad.first...)}
+	r.filesClash = len(s.Keys) == 0 && slices.ContainsFunc(audit.Conflicts.First, func(c windowing.Case) bool { return c.Place.Part != c.Other.Part })
 	if len(s.TimeColumns) > 0 {
 		r.TimeColumn = textValue(strings.Join(s.Names(s.TimeColumns), ","))
 	}

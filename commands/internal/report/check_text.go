@@ -76,8 +76,12 @@ func (r *Check) findings() string {
 		})
 	}
 	text += r.finding(r.BadRows, fault.Count(r.BadRows, "bad row"), r.Cases.BadRows, "", func(c Case) string { return c.Problem })
-	if r.likelyKey != "" && r.Conflicts+r.Backward > 0 {
-		text += fmt.Sprintf("\nIf %s tells separate series apart, check again with --by %s.\n", fault.Quote(r.likelyKey), fault.Argument(r.likelyKey))
+	// This comes first, since mending what are separate series would lose rows.
+	switch {
+	case r.likelyKey != "" && r.Conflicts+r.Backward > 0:
+		return fmt.Sprintf("If %s tells separate series apart, mend nothing yet: check again with --by %s.\n\n", fault.Quote(r.likelyKey), fault.Argument(r.likelyKey)) + text
+	case r.filesClash:
+		return "If each file is a series of its own, mend nothing yet: check again with --file-column file --by file.\n\n" + text
 	}
 	return text
 }
