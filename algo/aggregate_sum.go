@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tsthin/internal/number"
+	"tsthin/internal/simd"
 )
 
 func sumFunction() Function {
@@ -72,19 +73,14 @@ func (t total) with(cells *Cells) total {
 
 // addSmallIntegers is for values whose sum in floats loses nothing.
 func (t *total) addSmallIntegers(values []float64) bool {
-	if t.fractional || math.Abs(t.floats.sum) > 1<<51 || len(values) > 1<<19 {
+	if t.fractional || math.Abs(t.floats.sum) > 1<<51 || len(values) > 1<<19 || isFractional(values[0]) {
 		return false
 	}
-	var sum, count int64
-	for _, v := range values {
-		if integer := int64(int32(v)); float64(integer) == v {
-			sum, count = sum+integer, count+1
-		} else if !math.IsNaN(v) {
-			return false
-		}
+	sum, count, ok := simd.SumIntegers(values)
+	if ok {
+		t.count, t.integers, t.floats.sum = t.count+int64(count), t.integers.Add(number.WideOf(int64(sum))), t.floats.sum+sum
 	}
-	t.count, t.integers, t.floats.sum = t.count+count, t.integers.Add(number.WideOf(sum)), t.floats.sum+float64(sum)
-	return true
+	return ok
 }
 
 // addFractions is for a sum that is, or becomes, no integer, and stays finite.

@@ -3,6 +3,7 @@
 package simd
 
 import (
+	"math"
 	"sync"
 
 	"golang.org/x/sys/cpu"
@@ -98,4 +99,29 @@ func Lines(rows []uint32, stride int, data []byte, at int, steps []Step) (count,
 		return 0, at
 	}
 	return linesAVX2(&rows[0], len(rows)/stride, stride, &data[0], at, &steps[0], len(steps)-1)
+}
+
+//go:noescape
+func sumIntegersAVX2(values *float64, fours int) (sum float64, ok bool)
+
+// SumIntegers adds and counts the values that are not NaN, if all of them fit 32 bits. The sum of up to 2^21 is exact.
+func SumIntegers(values []float64) (sum float64, count int, ok bool) {
+	if whole := len(values) &^ 3; hasAVX2 && whole > 0 {
+		if front, ok := sumIntegersAVX2(&values[0], whole/4); ok {
+			sum, count, ok = sumIntegersPortable(values[whole:])
+			return front + sum, whole + count, ok
+		}
+	}
+	return sumIntegersPortable(values)
+}
+
+//go:noescape
+func containsAVX2(values *float64, fours int, bits uint64) bool
+
+// Contains looks for the very bits of a float, so it tells one NaN from another.
+func Contains(values []float64, want float64) bool {
+	if whole := len(values) &^ 3; hasAVX2 && whole > 0 {
+		return containsAVX2(&values[0], whole/4, math.Float64bits(want)) || containsPortable(values[whole:], want)
+	}
+	return containsPortable(values, want)
 }

@@ -23,3 +23,11 @@ func Instants(_ []int64, from int, _ *Cells, _ *Patterns) int { return from }
 
 // Lines leaves all lines to the scanner.
 func Lines(_ []uint32, _ int, _ []byte, at int, _ []Step) (count, next int) { return 0, at }
+
+// SumIntegers adds and counts the values that are not NaN, if all of them fit 32 bits. The sum of up to 2^21 is exact.
+func SumIntegers(values []float64) (sum float64, count int, ok bool) {
+	return sumIntegersPortable(values)
+}
+
+// Contains looks for the very bits of a float, so it tells one NaN from another.
+func Contains(values []float64, want float64) bool { return containsPortable(values, want) }

@@ -86,3 +86,21 @@ func TestDecimalsTakeJustTheShortOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestSumIntegersAndContains(t *testing.T) {
+	random, odd := rand.New(rand.NewPCG(1, 1)), []float64{0.5, math.NaN(), math.Inf(1), 1 << 31, -1 << 31, -1<<31 - 1, 7}
+	for round := range 2000 {
+		values := make([]float64, 1+random.IntN(20))
+		for i := range values {
+			values[i] = float64(int32(random.Uint32()))
+		}
+		values[random.IntN(len(values))] = odd[round%len(odd)]
+		sum, count, ok := SumIntegers(values)
+		if want, wantCount, wantOK := sumIntegersPortable(values); ok != wantOK || ok && (sum != want || count != wantCount) {
+			t.Fatalf("%v adds up to %v, %d, %t", values, sum, count, ok)
+		}
+		if Contains(values, math.NaN()) != slices.ContainsFunc(values, math.IsNaN) {
+			t.Fatalf("Contains is wrong on %v", values)
+		}
+	}
+}

@@ -107,8 +107,8 @@ func (c *chunk) countRows(p *piece) error {
 	if p.rows = int64(p.entries()); c.leaf.Repetition == 0 {
 		return nil
 	}
-	d := newDecoded()
-	defer d.recycle()
+	d := newDecoded(c.leaf)
+	defer d.recycle(c.leaf)
 	if _, err := d.readLevels(c, p); err != nil {
 		return err
 	}
@@ -147,8 +147,8 @@ func (c *chunk) loadDictionary() (*dictionary, error) {
 	c.dictionaryOnce.Do(func() {
 		c.dictionaryErr = errors.New("its dictionary is missing or damaged")
 		if p := c.dictionaryPage; p != nil {
-			var d decoded
-			data, err := d.readBody(c, p, 0)
+			d := decoded{scratch: new(scratch)}
+			_, data, err := d.readBody(c, p, 0)
 			if err == nil {
 				err = c.dictionary.decode(c.leaf, pq.Plain, data, p.entries())
 			}

@@ -10,6 +10,7 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/readers/internal/format"
@@ -94,8 +95,9 @@ func (l *leaf) toFloats(out []float64, plain []byte) bool {
 	switch {
 	case l.stored == pq.Double && !cpu.IsBigEndian:
 		copy(table.BytesOf(out), plain[:8*len(out)])
-		for i, near := range out {
-			if number.IsNull(near) {
+		// The NaN that stands for null must not come from a file.
+		for i, clashes := 0, simd.Contains(out, number.Null()); clashes && i < len(out); i++ {
+			if number.IsNull(out[i]) {
 				out[i] = math.NaN()
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -36,6 +37,7 @@ type leaf struct {
 	parquetrow.Meaning
 	stored pq.Type
 	name   string
+	spare  *sync.Pool // of decoded pages
 }
 
 // column is a leaf outside any list, or a whole list or map.
@@ -52,7 +54,7 @@ func newShape(root *parquetrow.Node, metadata []parquetrow.KeyValue) *Shape {
 		for _, node := range field.Columns() {
 			first := len(s.leaves)
 			for _, n := range node.Leaves() {
-				s.leaves = append(s.leaves, leaf{n.Leaf(), n.Meaning(), n.Element.Type.V, strings.Join(n.Path, ".")})
+				s.leaves = append(s.leaves, leaf{n.Leaf(), n.Meaning(), n.Element.Type.V, strings.Join(n.Path, "."), new(sync.Pool)})
 			}
 			s.columns = append(s.columns, column{node, field, first, len(s.leaves)})
 		}

@@ -44,23 +44,38 @@ type decoded struct {
 	dictionary               *dictionary // set if the values are codes
 	values
 
-	stored, body, levels []byte
+	body     []byte
+	*scratch // only while it is decoded
 }
 
-var spareDecoded sync.Pool
+type scratch struct{ stored, levels []byte }
 
-func newDecoded() *decoded {
-	d, ok := spareDecoded.Get().(*decoded)
+var spareScratch sync.Pool
+
+// newDecoded reuses the buffers of the same leaf, which are of the right kinds and sizes. Fresh memory costs as much as decoding into it.
+func newDecoded(l *leaf) *decoded {
+	d, ok := l.spare.Get().(*decoded)
 	if !ok {
-		return new(decoded)
+		d = new(decoded)
+	}
+	if d.scratch, ok = spareScratch.Get().(*scratch); !ok {
+		d.scratch = new(scratch)
 	}
 	d.repetitions, d.definitions, d.rowStarts, d.valuesBefore = d.repetitions[:0], d.definitions[:0], d.rowStarts[:0], d.valuesBefore[:0]
 	return d
 }
 
-func (d *decoded) recycle() {
+func (d *decoded) dropScratch() {
+	if d.scratch != nil {
+		spareScratch.Put(d.scratch)
+		d.scratch = nil
+	}
+}
+
+func (d *decoded) recycle(l *leaf) {
+	d.dropScratch()
 	d.dictionary = nil
-	spareDecoded.Put(d)
+	l.spare.Put(d)
 }
 
 func (p *page) hold() *page {
@@ -70,7 +85,7 @@ func (p *page) hold() *page {
 
 func (p *page) release() {
 	if p != nil && p.holders.Add(-1) == 0 && p.decoded != nil {
-		p.recycle()
+		p.recycle(p.chunk.leaf)
 	}
 }
 
@@ -86,10 +101,11 @@ func (p *page) load(wait bool) error {
 	}
 	defer p.mutex.Unlock()
 	if !p.ready.Load() {
-		p.decoded = newDecoded()
+		p.decoded = newDecoded(p.chunk.leaf)
 		if err := guarded(p.decode); err != nil {
 			p.err = p.chunk.explain(err, p.row)
 		}
+		p.dropScratch()
 		p.ready.Store(true)
 	}
 	return p.err
@@ -105,7 +121,7 @@ func (p *page) decode() error {
 			return err
 		}
 		count := piece.entries()
-		if l.Definition > 0 {
+		if len(p.definitions) > before {
 			count = bytes.Count(p.definitions[before:], []byte{l.Definition})
 		}
 		if err := p.readValues(piece, data, count); err != nil {
@@ -165,11 +181,7 @@ func (p *page) readValues(piece *piece, data []byte, count int) (err error) {
 	if len(p.codes) < count {
 		return errTooFew
 	}
-	highest := uint32(0)
-	for _, code := range p.codes[:count] {
-		highest = max(highest, uint32(code))
-	}
-	if int64(highest) >= int64(p.dictionary.count) {
+	if size := uint32(p.dictionary.count); slices.ContainsFunc(p.codes[:count], func(code int32) bool { return uint32(code) >= size }) {
 		return errors.New("it points past its dictionary")
 	}
 	return nil
@@ -194,10 +206,10 @@ func (d *decoded) valueIndex(entry int) int {
 // readLevels appends a piece's levels, and returns its encoded values.
 func (d *decoded) readLevels(c *chunk, p *piece) (data []byte, err error) {
 	v1, v2 := &p.header.DataPageHeader.V, &p.header.DataPageHeaderV2.V
-	if data, err = d.readBody(c, p, int(v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength)); err != nil {
+	inFront, data, err := d.readBody(c, p, int(v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength))
+	if err != nil {
 		return nil, err
 	}
-	inFront := d.stored
 	for _, kind := range []struct {
 		levels   *[]byte
 		highest  byte
@@ -218,6 +230,9 @@ func (d *decoded) readLevels(c *chunk, p *piece) (data []byte, err error) {
 			end := 4 + int(binary.LittleEndian.Uint32(data))
 			encoded, data = data[4:end], data[end:]
 		}
+		if kind.levels == &d.definitions && c.leaf.Repetition == 0 && isOneRun(encoded, kind.highest, p.entries()) {
+			continue
+		}
 		if d.levels, err = (&rle.Encoding{BitWidth: bits.Len8(kind.highest)}).DecodeLevels(d.levels, encoded); err != nil {
 			return nil, err
 		}
@@ -229,24 +244,30 @@ func (d *decoded) readLevels(c *chunk, p *piece) (data []byte, err error) {
 	return data, nil
 }
 
+// isOneRun spares a flat page with no null its levels.
+func isOneRun(encoded []byte, level byte, count int) bool {
+	header, size := binary.Uvarint(encoded)
+	return size > 0 && size < len(encoded) && header&1 == 0 && header>>1 >= uint64(count) && encoded[size] == level
+}
+
 var codecs = map[pq.CompressionCodec]compress.Codec{
 	pq.Gzip: new(gzip.Codec), pq.Zstd: new(zstd.Codec), pq.Brotli: new(brotli.Codec),
 }
 
-// readBody returns what follows the first bytes of a piece, which are never compressed.
-func (d *decoded) readBody(c *chunk, p *piece, first int) (body []byte, err error) {
+// readBody returns the first bytes of a piece, which are never compressed, and what follows them.
+func (d *decoded) readBody(c *chunk, p *piece, first int) (inFront, body []byte, err error) {
 	d.stored = table.Resize(d.stored, int(p.header.CompressedPageSize))
 	if err := readAt(c.file, d.stored, p.offset); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if p.header.CRC != 0 && uint32(p.header.CRC) != crc32.ChecksumIEEE(d.stored) {
-		return nil, errors.New("it is damaged: the checksum does not match")
+		return nil, nil, errors.New("it is damaged: the checksum does not match")
 	}
-	size, stored := int(p.header.UncompressedPageSize)-first, d.stored[first:]
+	size, inFront, stored := int(p.header.UncompressedPageSize)-first, d.stored[:first], d.stored[first:]
 	compressed, told := p.header.DataPageHeaderV2.V.IsCompressed.Get()
 	switch {
 	case c.codec == pq.Uncompressed || told && !compressed || len(stored) == 0:
-		body = stored
+		body, d.body, d.stored = stored, d.stored, d.body
 	case c.codec == pq.Snappy:
 		d.body = table.Resize(d.body, size)
 		body, err = d.body, unsnap(d.body, stored)
@@ -259,10 +280,10 @@ func (d *decoded) readBody(c *chunk, p *piece, first int) (body []byte, err erro
 		d.body, err = codecs[c.codec].Decode(table.Resize(d.body, size), stored)
 		body = d.body
 	default:
-		return nil, fmt.Errorf("the obsolete codec %v is not supported; save the file with zstd, snappy or LZ4_RAW", c.codec)
+		return nil, nil, fmt.Errorf("the obsolete codec %v is not supported; save the file with zstd, snappy or LZ4_RAW", c.codec)
 	}
 	if err == nil && len(body) != size {
 		err = errors.New("it is damaged: the size does not match")
 	}
-	return body, err
+	return inFront, body, err
 }

@@ -45,3 +45,47 @@ loop:
 	VMOVSD X2, greatest+24(FP)
 	VZEROUPPER
 	RET
+
+// func sumIntegersAVX2(values *float64, fours int) (sum float64, ok bool)
+TEXT ·sumIntegersAVX2(SB), NOSPLIT, $0-25
+	MOVQ values+0(FP), SI
+	MOVQ fours+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+
+loop:
+	VMOVUPD (SI), Y2
+	VADDPD Y2, Y0, Y0
+	VCVTTPD2DQY Y2, X3
+	VCVTDQ2PD X3, Y3
+	VCMPPD $4, Y2, Y3, Y3
+	VPOR Y3, Y1, Y1
+	ADDQ $32, SI
+	DECQ CX
+	JNZ loop
+	VEXTRACTF128 $1, Y0, X2
+	VADDPD X2, X0, X0
+	VHADDPD X0, X0, X0
+	VMOVSD X0, sum+16(FP)
+	VPTEST Y1, Y1
+	SETEQ ok+24(FP)
+	VZEROUPPER
+	RET
+
+// func containsAVX2(values *float64, fours int, bits uint64) bool
+TEXT ·containsAVX2(SB), NOSPLIT, $0-25
+	MOVQ values+0(FP), SI
+	MOVQ fours+8(FP), CX
+	VPBROADCASTQ bits+16(FP), Y0
+	VPXOR Y1, Y1, Y1
+
+loop:
+	VPCMPEQQ (SI), Y0, Y2
+	VPOR Y2, Y1, Y1
+	ADDQ $32, SI
+	DECQ CX
+	JNZ loop
+	VPTEST Y1, Y1
+	SETNE ret+24(FP)
+	VZEROUPPER
+	RET

@@ -1,0 +1,34 @@
+package simd
+
+import (
+	"math"
+	"slices"
+)
+
+func minMaxPortable(values []float64) (least, greatest float64) {
+	least, greatest = math.Inf(1), math.Inf(-1)
+	for _, v := range values {
+		if v < least {
+			least = v
+		}
+		if v > greatest {
+			greatest = v
+		}
+	}
+	return least, greatest
+}
+
+func sumIntegersPortable(values []float64) (sum float64, count int, ok bool) {
+	for _, v := range values {
+		if float64(int32(v)) == v {
+			sum, count = sum+v, count+1
+		} else if !math.IsNaN(v) {
+			return 0, 0, false
+		}
+	}
+	return sum, count, true
+}
+
+func containsPortable(values []float64, want float64) bool {
+	return slices.ContainsFunc(values, func(v float64) bool { return math.Float64bits(v) == math.Float64bits(want) })
+}
