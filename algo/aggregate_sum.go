@@ -88,10 +88,20 @@ func (t *total) addFractions(values []float64) bool {
 	if !t.fractional && !slices.ContainsFunc(values, isFractional) {
 		return false
 	}
-	floats, count := t.floats, t.count
-	for _, v := range values {
-		if !math.IsNaN(v) {
-			floats, count = floats.plus(v), count+1
+	floats, count := t.floats, t.count+int64(len(values))
+	for rest := values; len(rest) > 0; rest = rest[1:] {
+		// Four at a time, as far as none is NaN.
+		for ; len(rest) > 4; rest = rest[4:] {
+			next := floats.plus(rest[0]).plus(rest[1]).plus(rest[2]).plus(rest[3])
+			if math.IsNaN(next.sum) {
+				break
+			}
+			floats = next
+		}
+		if math.IsNaN(rest[0]) {
+			count--
+		} else {
+			floats = floats.plus(rest[0])
 		}
 	}
 	if !number.IsFinite(floats.sum) {

@@ -63,7 +63,13 @@ func (k *batchKeys) numberShared(numbers []int32, keys *table.Texts, rows []int3
 		if *number == 0 {
 			*number = k.number(keyPart(keys, int(row))) + 1
 		}
-		numbers[i] = *number - 1
+		// Where the first key comes round again, the rest may well be a repeat.
+		if numbers[i] = *number - 1; i > 0 && i == len(k.entries) && len(rows) == len(spans) && bytes.Equal(table.BytesOf(spans[i:]), table.BytesOf(spans[:len(spans)-i])) {
+			for done := i; done < len(numbers); done *= 2 {
+				copy(numbers[done:], numbers[:done])
+			}
+			return
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package windowing
 
 import (
+	"bytes"
 	"slices"
 
 	"tsthin/internal/table"
@@ -16,34 +17,33 @@ type Grouping struct {
 // Grouper drops a batch's unwanted rows and brings each series' rows together. Each worker needs its own.
 type Grouper struct {
 	Grouping
+
 	keys    batchKeys
 	joined  table.Texts
 	key     []byte
-	rows    []int32 // those that stay, in their new order
-	numbers []int32
+	rows    []int32 // those that stay
+	numbers []int32 // for each of them: its key's number, and then its new place
 	starts  []int32
-
-	spareInts   []int32
-	spareTimes  []int64
-	spareFloats []float64
-	spareRests  []int16
-	spareSpans  []table.Span
+	spares
 }
 
 // Prepare leaves in Bad the rows that were skipped and then, if there is one, the row that stops the run.
 // Rows after that are dropped. A batch with folds keeps its rows beyond the range, for Stamper to drop.
 func (g *Grouper) Prepare(b *table.Batch) {
-	moved := g.filter(b)
+	dropped, moved := g.filter(b), false
 	b.Groups, b.KeyBytes = b.Groups[:0], b.KeyBytes[:0]
 	switch {
 	case len(g.rows) == 0:
 	case len(b.Keys) == 0:
 		b.Groups = append(b.Groups, table.Group{To: int32(len(g.rows))})
 	default:
-		moved = g.group(b) || moved
+		moved = g.group(b)
 	}
-	if b.Len = len(g.rows); moved {
-		g.gather(b)
+	if b.Len = len(g.rows); dropped {
+		g.rearrange(&b.Run, move{g.rows, false})
+	}
+	if moved {
+		g.rearrange(&b.Run, move{g.numbers, true})
 	}
 	for i := range b.Groups {
 		if group := &b.Groups[i]; len(b.Times) > 0 {
@@ -53,6 +53,11 @@ func (g *Grouper) Prepare(b *table.Batch) {
 }
 
 func isRising(times []int64) bool {
+	for ; len(times) > 4; times = times[4:] {
+		if times[1] <= times[0] || times[2] <= times[1] || times[3] <= times[2] || times[4] <= times[3] {
+			return false
+		}
+	}
 	for i := 1; i < len(times); i++ {
 		if times[i] <= times[i-1] {
 			return false
@@ -61,7 +66,7 @@ func isRising(times []int64) bool {
 	return true
 }
 
-func (g *Grouper) filter(b *table.Batch) (moved bool) {
+func (g *Grouper) filter(b *table.Batch) (changed bool) {
 	ranged := g.Range != nil && len(b.Times) > 0
 	g.rows = append(g.rows[:0], b.Index...)
 	if len(b.Bad) == 0 && !ranged {
@@ -86,77 +91,58 @@ func (g *Grouper) filter(b *table.Batch) (moved bool) {
 	return len(g.rows) < b.Len
 }
 
-// number gives each row the number of its key, and counts the rows of each key in starts.
-func (g *Grouper) number(b *table.Batch) (changes int) {
-	keys := &b.Keys[0]
-	if len(b.Keys) > 1 {
-		keys = &g.joined
-		keys.Reset(b.Len, nil)
-		for _, row := range g.rows {
-			g.key = AppendKey(g.key[:0], b.Keys, int(row))
-			keys.Set(int(row), g.key)
-		}
+func (g *Grouper) keysOf(b *table.Batch) *table.Texts {
+	if len(b.Keys) == 1 {
+		return &b.Keys[0]
 	}
-	g.numbers = table.Resize(g.numbers, len(g.rows))
-	g.keys.numberAll(g.numbers, keys, g.rows)
-	g.starts = table.Resize(g.starts, len(g.keys.entries))
-	clear(g.starts)
-	counts, previous := g.starts, int32(-1)
-	for _, number := range g.numbers {
-		if counts[number]++; number != previous {
-			changes++
-		}
-		previous = number
+	g.joined.Reset(b.Len, nil)
+	for _, row := range g.rows {
+		g.key = AppendKey(g.key[:0], b.Keys, int(row))
+		g.joined.Set(int(row), g.key)
 	}
-	return changes
+	return &g.joined
 }
 
 func (g *Grouper) group(b *table.Batch) (moved bool) {
-	changes := g.number(b)
+	g.numbers = table.Resize(g.numbers, len(g.rows))
+	g.keys.numberAll(g.numbers, g.keysOf(b), g.rows)
 	b.KeyBytes = append(b.KeyBytes, g.keys.text...)
 	keyOf := func(number int32) []byte { return b.KeyBytes[g.keys.entries[number].start:g.keys.entries[number].end] }
-	if g.Adjacent || changes == len(g.starts) {
-		for i, number := range g.numbers {
-			if i == 0 || number != g.numbers[i-1] {
+	// Keys are numbered as they appear, so the numbers never fall if each series is together.
+	if numbers := g.numbers; g.Adjacent || slices.IsSorted(numbers) {
+		for i, number := range numbers {
+			if i == 0 || number != numbers[i-1] {
 				b.Groups = append(b.Groups, table.Group{Key: keyOf(number), From: int32(i)})
 			}
 			b.Groups[len(b.Groups)-1].To = int32(i + 1)
 		}
 		return false
 	}
-	total := int32(0)
-	for number, count := range g.starts {
-		b.Groups = append(b.Groups, table.Group{Key: keyOf(int32(number)), From: total, To: total + count})
-		g.starts[number], total = total, total+count
+	g.starts = table.Resize(g.starts, len(g.keys.entries))
+	numbers, starts, total := g.numbers, g.starts, int32(0)
+	count(starts, numbers)
+	for number, rows := range starts {
+		b.Groups = append(b.Groups, table.Group{Key: keyOf(int32(number)), From: total, To: total + rows})
+		starts[number], total = total, total+rows
 	}
-	sorted, starts, rows := table.Resize(g.spareInts, len(g.rows)), g.starts, g.rows[:len(g.numbers)]
-	for i, number := range g.numbers {
-		at := starts[number]
-		sorted[at], starts[number] = rows[i], at+1
+	for i, number := range numbers {
+		numbers[i] = starts[number]
+		starts[number]++
 	}
-	g.rows, g.spareInts = sorted, g.rows
 	return true
 }
 
-func (g *Grouper) gather(b *table.Batch) {
-	b.Index = append(b.Index[:0], g.rows...)
-	reorder(&b.Times, &g.spareTimes, g.rows)
-	for i := range b.Numbers {
-		reorder(&b.Numbers[i].Near, &g.spareFloats, g.rows)
-		reorder(&b.Numbers[i].Rest, &g.spareRests, g.rows)
-	}
-	for i := range b.Texts {
-		reorder(&b.Texts[i].Spans, &g.spareSpans, g.rows)
-	}
-}
-
-func reorder[T int16 | int64 | float64 | table.Span](column, spare *[]T, rows []int32) {
-	if len(*column) == 0 {
+// count has a short cut for series that take turns.
+func count(counts, numbers []int32) {
+	keys := len(counts)
+	if bytes.Equal(table.BytesOf(numbers[keys:]), table.BytesOf(numbers[:len(numbers)-keys])) {
+		for number := range counts {
+			counts[number] = int32((len(numbers) - number + keys - 1) / keys)
+		}
 		return
 	}
-	from, to := *column, table.Resize(*spare, len(rows))
-	for i, row := range rows {
-		to[i] = from[row]
+	clear(counts)
+	for _, number := range numbers {
+		counts[number]++
 	}
-	*column, *spare = to, from
 }

@@ -81,7 +81,9 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 		return append(dst, "Infinity"...)
 	case math.IsInf(f, -1):
 		return append(dst, "-Infinity"...)
-	case size == 0 || size >= 1e-6 && size < 1e21:
+	case size >= 1 && size < 1e21:
+		return appendPlain(dst, f, bitSize)
+	case size == 0 || size >= 1e-6 && size < 1:
 		return strconv.AppendFloat(dst, f, 'f', -1, bitSize)
 	}
 	dst = strconv.AppendFloat(dst, f, 'e', -1, bitSize)
@@ -89,4 +91,22 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 		dst = append(dst[:n-2], dst[n-1])
 	}
 	return dst
+}
+
+// appendPlain moves the point of the exponent form, which the library writes faster than the plain one.
+func appendPlain(dst []byte, f float64, bitSize int) []byte {
+	point := len(dst) + 1
+	if dst = strconv.AppendFloat(dst, f, 'e', -1, bitSize); f < 0 {
+		point++
+	}
+	end := len(dst) - len("e+00")
+	exponent := int(dst[end+2]-'0')*10 + int(dst[end+3]-'0')
+	if decimals := max(end-point-1, 0); decimals <= exponent {
+		return append(append(dst[:point], dst[point+1:point+1+decimals]...), "00000000000000000000"[:exponent-decimals]...)
+	}
+	for i := point; i < point+exponent; i++ {
+		dst[i] = dst[i+1]
+	}
+	dst[point+exponent] = '.'
+	return dst[:end]
 }

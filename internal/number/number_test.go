@@ -2,6 +2,7 @@ package number
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
@@ -64,6 +65,11 @@ func TestRandomDecimalsMatchTheLibrary(t *testing.T) {
 	for range 20_000 {
 		f := random.NormFloat64() * math.Pow10(random.IntN(24)-8)
 		checkAgainstTheLibrary(t, strconv.FormatFloat(f, "fffe"[random.IntN(4)], random.IntN(24)-1, 64))
+		for _, f := range []float64{f, math.Round(f), f * 1e6} {
+			if want, _ := json.Marshal(f); !bytes.Equal(AppendFloat([]byte("x"), f, 64)[1:], want) {
+				t.Fatalf("%s is written as %s", want, AppendFloat(nil, f, 64))
+			}
+		}
 		checkAgainstTheLibrary(t, strconv.FormatUint(random.Uint64()>>random.IntN(64), 10))
 	}
 }

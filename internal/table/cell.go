@@ -57,7 +57,10 @@ func PackBytes(dst, data []byte) []byte {
 
 // UnpackBytes undoes PackBytes.
 func UnpackBytes(packed []byte) (data, rest []byte) {
-	size, n := binary.Uvarint(packed)
+	size, n := uint64(packed[0]), 1
+	if size >= 0x80 {
+		size, n = binary.Uvarint(packed)
+	}
 	return packed[n : n+int(size)], packed[n+int(size):]
 }
 

@@ -13,7 +13,7 @@ import (
 func Resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 
 // BytesOf returns the memory of some items.
-func BytesOf[T int16 | int64 | float64 | StoredRow](items []T) []byte {
+func BytesOf[T int16 | int32 | int64 | float64 | Span | StoredRow](items []T) []byte {
 	var item T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item)))
 }

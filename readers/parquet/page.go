@@ -181,10 +181,19 @@ func (p *page) readValues(piece *piece, data []byte, count int) (err error) {
 	if len(p.codes) < count {
 		return errTooFew
 	}
-	if size := uint32(p.dictionary.count); slices.ContainsFunc(p.codes[:count], func(code int32) bool { return uint32(code) >= size }) {
+	if !areBelow(p.codes[:count], uint32(p.dictionary.count)) {
 		return errors.New("it points past its dictionary")
 	}
 	return nil
+}
+
+func areBelow(codes []int32, limit uint32) bool {
+	for ; len(codes) >= 4; codes = codes[4:] {
+		if uint32(codes[0]) >= limit || uint32(codes[1]) >= limit || uint32(codes[2]) >= limit || uint32(codes[3]) >= limit {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(codes, func(code int32) bool { return uint32(code) >= limit })
 }
 
 // value returns the i-th value that is not null, in PLAIN encoding.

@@ -12,25 +12,41 @@ import (
 
 var errSnappy = errors.New("its snappy data is damaged")
 
-// snappyTag is what the first byte of an element says.
-type snappyTag struct {
-	offsetMask  uint32 // of the four bytes that follow
-	offsetHigh  uint16
-	length      uint8 // for a literal past 60, 60 + the size of its real length
-	shortLength uint8 // past shortElement for what unsnapShort leaves alone
+// element returns what a tag says: how many bytes of a number follow it, a length, and the high bits of an offset.
+// A literal that is followed by a number has that, plus one, for its length.
+func element(tag byte) (extra, length, offsetHigh int) {
+	switch rest := int(tag >> 2); tag & 3 {
+	case 0:
+		return max(rest-59, 0), rest + 1, 0
+	case 1:
+		return 1, rest&7 + 4, rest >> 3 << 8
+	case 2:
+		return 2, rest + 1, 0
+	default:
+		return 4, rest + 1, 0
+	}
 }
 
-var snappyTags = func() (tags [256]snappyTag) {
-	for tag := range tags {
-		tags[tag] = snappyTag{offsetMask: [...]uint32{0, 0xff, 0xffff, 0xffffffff}[tag&3], length: uint8(tag>>2 + 1)}
-		if tag&3 == 1 {
-			tags[tag].length, tags[tag].offsetHigh = uint8(tag>>2&7+4), uint16(tag>>5<<8)
-		}
-		if tags[tag].shortLength = tags[tag].length; tag&3 == 3 {
-			tags[tag].shortLength = shortElement + 1
+const shortLength = 16
+
+// shortElements has the tags that unsnapShort takes. Any other is a literal of nothing, and a copy longer than its offset.
+type shortElements struct {
+	offsetMask, offsetHigh, copyLength [256]uint32
+	literalLength, literalSize         [256]uint8
+}
+
+var shortTags = func() (s shortElements) {
+	for tag := range 256 {
+		extra, length, offsetHigh := element(byte(tag))
+		switch s.copyLength[tag] = 1; {
+		case length > shortLength || extra > 2:
+		case tag&3 == 0:
+			s.literalLength[tag], s.literalSize[tag] = uint8(length), uint8(length+1)
+		default:
+			s.offsetMask[tag], s.offsetHigh[tag], s.copyLength[tag] = 1<<(8*extra)-1, uint32(offsetHigh), uint32(length)
 		}
 	}
-	return tags
+	return s
 }()
 
 // unsnap fills all of dst.
@@ -50,8 +66,6 @@ func unsnap(dst, src []byte) error {
 	}
 }
 
-const shortElement = 16
-
 // unsnapShort stops at an element that is long or overlaps itself, and near either end.
 //
 //go:noescape
@@ -61,8 +75,8 @@ func unsnapOne(dst, src []byte, out, in int) (_, _ int, ok bool) {
 	if in >= len(src) {
 		return 0, 0, false
 	}
-	t, kind := snappyTags[src[in]], int(src[in]&3)
-	length, extra := int(t.length), [...]int{max(int(t.length)-60, 0), 1, 2, 4}[kind]
+	kind := src[in] & 3
+	extra, length, offsetHigh := element(src[in])
 	if in += 1 + extra; in > len(src) {
 		return 0, 0, false
 	}
@@ -72,7 +86,7 @@ func unsnapOne(dst, src []byte, out, in int) (_, _ int, ok bool) {
 	if kind == 0 && extra > 0 {
 		length = number + 1
 	}
-	switch offset := number + int(t.offsetHigh); {
+	switch offset := number + offsetHigh; {
 	case length > len(dst)-out, kind == 0 && length > len(src)-in, kind != 0 && (offset == 0 || offset > out):
 		return 0, 0, false
 	case kind == 0:
