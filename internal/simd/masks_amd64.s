@@ -91,7 +91,7 @@ mask:
 	MOVQ DI, ret+32(FP)
 	RET
 
-// func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter, unwanted byte) (found, feeds int, plain bool)
+// func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter byte) (found, feeds int, plain bool)
 TEXT ·separatorsAVX2(SB), NOSPLIT, $0-49
 	MOVQ dst+0(FP), DI
 	MOVQ data+8(FP), SI
@@ -103,7 +103,7 @@ TEXT ·separatorsAVX2(SB), NOSPLIT, $0-49
 	SPLAT(X5, Y5)
 	MOVL $0x0d, AX
 	SPLAT(X6, Y6)
-	MOVBLZX unwanted+29(FP), AX
+	MOVL $0x22, AX
 	SPLAT(X7, Y7)
 	VPXOR Y8, Y8, Y8
 	XORL R10, R10

@@ -49,16 +49,16 @@ func MinMax(values []float64) (least, greatest float64) {
 }
 
 //go:noescape
-func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter, unwanted byte) (found, feeds int, plain bool)
+func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter byte) (found, feeds int, plain bool)
 
 // AppendSeparators appends base plus the place of each delimiter and LF in data, which is whole strides,
-// and counts the LFs. It declines data with a CR or an unwanted byte. dst must have room for a stride more than data.
-func AppendSeparators(dst []uint32, data []byte, base uint32, delimiter, unwanted byte) (_ []uint32, feeds int, ok bool) {
+// and counts the LFs. It declines data with a CR or a quote. dst must have room for a stride more than data.
+func AppendSeparators(dst []uint32, data []byte, base uint32, delimiter byte) (_ []uint32, feeds int, ok bool) {
 	if !hasAVX2 {
 		return dst, 0, false
 	}
 	room := dst[len(dst) : len(dst)+len(data)+Stride]
-	found, feeds, ok := separatorsAVX2(&room[0], &data[0], len(data)/Stride, base, delimiter, unwanted)
+	found, feeds, ok := separatorsAVX2(&room[0], &data[0], len(data)/Stride, base, delimiter)
 	return dst[:len(dst)+found], feeds, ok
 }
 

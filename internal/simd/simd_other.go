@@ -11,7 +11,7 @@ func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 func MinMax(values []float64) (least, greatest float64) { return minMaxPortable(values) }
 
 // AppendSeparators declines, which leaves the work to Classify.
-func AppendSeparators(dst []uint32, _ []byte, _ uint32, _, _ byte) (_ []uint32, feeds int, ok bool) {
+func AppendSeparators(dst []uint32, _ []byte, _ uint32, _ byte) (_ []uint32, feeds int, ok bool) {
 	return dst, 0, false
 }
 

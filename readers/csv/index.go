@@ -55,13 +55,27 @@ func (x *indexer) separators(m *simd.Masks) uint64 {
 	return found
 }
 
+// indexPlain is indexBlock in one step, for a block with no quote and no CR.
+func indexPlain(data []byte, start, end int, delimiter byte, bounds []uint32) (_ []uint32, rows int, ok bool) {
+	const step = 64 * simd.Stride
+	for at := start; at < end; at += step {
+		size := min(step, (end-at+simd.Stride-1)&^(simd.Stride-1))
+		var feeds int
+		if bounds, feeds, ok = simd.AppendSeparators(slices.Grow(bounds, size+simd.Stride), data[at:at+size], uint32(at), delimiter); !ok {
+			return nil, 0, false
+		}
+		rows += feeds
+	}
+	return bounds, rows, ok
+}
+
 // indexBlock appends the place of each separator. It declines what only the lexer reads rightly:
 // stray or padded quotes, quoted line ends, and line ends of mixed kinds.
 func indexBlock(data []byte, start, end int, delimiter byte, bounds []uint32) (index, []uint32, bool) {
 	if delimiter == Blanks || end-start > longestIndexed {
 		return index{}, bounds, false
 	}
-	if all, rows, ok := text.AppendSeparators(bounds, data, start, end, delimiter, '"'); ok {
+	if all, rows, ok := indexPlain(data, start, end, delimiter, bounds); ok {
 		return index{rows: rows}, all, true
 	}
 	endsWithCR := data[end-1] == '\r'

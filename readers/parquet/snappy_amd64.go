@@ -8,7 +8,7 @@ import (
 )
 
 // A column of numbers compresses to a short literal and a short copy for each value, in an order that
-// no processor predicts. The library's decoder branches on each of them, and this one does not.
+// no processor predicts. The library's decoder branches on the kind of each, and this one does not.
 
 var errSnappy = errors.New("its snappy data is damaged")
 
@@ -29,24 +29,17 @@ func element(tag byte) (extra, length, offsetHigh int) {
 
 const shortLength = 16
 
-// shortElements has the tags that unsnapShort takes. Any other is a literal of nothing, and a copy longer than its offset.
-type shortElements struct {
-	offsetMask, offsetHigh, copyLength [256]uint32
-	literalLength, literalSize         [256]uint8
-}
+// copyTags describes the copies that unsnapShort takes. Any other tag looks like a copy longer than its offset.
+type copyTags struct{ offsetMask, offsetHigh, length [256]uint32 }
 
-var shortTags = func() (s shortElements) {
+var shortCopies = func() (c copyTags) {
 	for tag := range 256 {
-		extra, length, offsetHigh := element(byte(tag))
-		switch s.copyLength[tag] = 1; {
-		case length > shortLength || extra > 2:
-		case tag&3 == 0:
-			s.literalLength[tag], s.literalSize[tag] = uint8(length), uint8(length+1)
-		default:
-			s.offsetMask[tag], s.offsetHigh[tag], s.copyLength[tag] = 1<<(8*extra)-1, uint32(offsetHigh), uint32(length)
+		c.length[tag] = 1
+		if extra, length, offsetHigh := element(byte(tag)); tag&3 != 0 && extra <= 2 && length <= shortLength {
+			c.offsetMask[tag], c.offsetHigh[tag], c.length[tag] = 1<<(8*extra)-1, uint32(offsetHigh), uint32(length)
 		}
 	}
-	return s
+	return c
 }()
 
 // unsnap fills all of dst.

@@ -3,53 +3,71 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// PAIR takes a short literal, which may be none, and then a short copy.
-#define PAIR \
-	MOVBLZX (SI), AX \
-	MOVOU 1(SI), X0 \
-	MOVOU X0, (DI) \
-	MOVBLZX shortElements_literalSize(R11)(AX*1), BX \
-	MOVBLZX shortElements_literalLength(R11)(AX*1), CX \
-	ADDQ BX, SI \
-	ADDQ CX, DI \
-	MOVBLZX (SI), AX \
-	MOVL 1(SI), BX \
-	ANDL shortElements_offsetMask(R11)(AX*4), BX \
-	ADDL shortElements_offsetHigh(R11)(AX*4), BX \
-	MOVL shortElements_copyLength(R11)(AX*4), CX \
-	CMPL BX, CX \
-	JCS done \
-	MOVQ DI, DX \
-	SUBQ BX, DX \
-	CMPQ DX, R8 \
-	JCS done \
-	MOVOU (DX), X0 \
-	MOVOU X0, (DI) \
-	ADDQ CX, DI \
-	ANDL $3, AX \
-	LEAQ 1(SI)(AX*1), SI
+// Each round takes a short literal, which may be none, and then a short copy.
+// Its speed is that of the chain from one tag to the next, so the second tag is shifted into place rather than loaded.
 
 // func unsnapShort(dst, src []byte, out, in int) (nextOut, nextIn int)
 TEXT ·unsnapShort(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), R8
 	MOVQ dst_len+8(FP), R9
-	LEAQ (-4*const_shortLength)(R8)(R9*1), R9
+	LEAQ (-2*const_shortLength)(R8)(R9*1), R9
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), R10
-	LEAQ (-4*const_shortLength)(SI)(R10*1), R10
+	LEAQ (-2*const_shortLength)(SI)(R10*1), R10
 	MOVQ out+48(FP), DI
 	ADDQ R8, DI
 	ADDQ in+56(FP), SI
-	LEAQ ·shortTags(SB), R11
+	LEAQ ·shortCopies(SB), R11
+	XORL R13, R13
 
 loop:
 	CMPQ SI, R10
 	JGE done
 	CMPQ DI, R9
 	JGE done
-	PAIR
-	PAIR
+	MOVQ (SI), R12
+	MOVOU 1(SI), X0
+	MOVOU X0, (DI)
+	MOVL R12, CX
+	ANDL $0xfc, CX
+	LEAL 16(CX)(CX*1), CX // The bits in a literal, with its tag.
+	TESTB $3, R12
+	CMOVLNE R13, CX
+	CMPL CX, $56
+	JHI longer
+	SHRQ CX, R12
+	SHRL $3, CX
+
+copy:
+	ADDQ CX, SI
+	CMPL CX, $1
+	ADCL $-1, CX // One less for the tag, if there was one.
+	ADDQ CX, DI
+	MOVBLZX R12, AX
+	MOVL 1(SI), BX
+	ANDL copyTags_offsetMask(R11)(AX*4), BX
+	ADDL copyTags_offsetHigh(R11)(AX*4), BX
+	MOVL copyTags_length(R11)(AX*4), CX
+	CMPL BX, CX
+	JCS done
+	MOVQ DI, DX
+	SUBQ BX, DX
+	CMPQ DX, R8
+	JLT done
+	MOVOU (DX), X0
+	MOVOU X0, (DI)
+	ADDQ CX, DI
+	INCQ SI
+	ANDL $3, R12
+	ADDQ R12, SI
 	JMP loop
+
+longer:
+	SHRL $3, CX
+	CMPL CX, $(const_shortLength+1)
+	JHI done
+	MOVBLZX (SI)(CX*1), R12
+	JMP copy
 
 done:
 	SUBQ src_base+24(FP), SI

@@ -3,7 +3,6 @@ package text
 import (
 	"bytes"
 	"math"
-	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
@@ -177,19 +176,4 @@ func (c *Column) Texts(out *table.Texts, misses []int32) []int32 {
 		spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
 	}
 	return misses
-}
-
-// AppendSeparators appends the place of each delimiter and LF in a block, and counts the LFs.
-// It declines a block with a CR or an unwanted byte, and any block on a processor that has no kernel for this.
-func AppendSeparators(bounds []uint32, data []byte, start, end int, delimiter, unwanted byte) (_ []uint32, feeds int, ok bool) {
-	const step = 64 * simd.Stride
-	for at := start; at < end; at += step {
-		size := min(step, (end-at+simd.Stride-1)&^(simd.Stride-1))
-		var more int
-		if bounds, more, ok = simd.AppendSeparators(slices.Grow(bounds, size+simd.Stride), data[at:at+size], uint32(at), delimiter, unwanted); !ok {
-			return nil, 0, false
-		}
-		feeds += more
-	}
-	return bounds, feeds, ok
 }
