@@ -38,7 +38,7 @@ func TestMasksAndPositions(t *testing.T) {
 		if got := AppendPositions(room, separators, 7); !slices.Equal(got, want) || !slices.Equal(appendPositionsPortable(nil, separators, 7), want) {
 			t.Fatalf("%q has separators at %d, want %d", data, got, want)
 		}
-		got, feeds, ok := AppendSeparators(room, data, 7, '';')
+		got, feeds, ok := AppendSeparators(room, data, 7, ';')
 		if ok && (bytes.ContainsAny(data, "\r\"") || !slices.Equal(got, want) || feeds != bytes.Count(data, []byte("\n"))) {
 			t.Fatalf("%q has separators at %d and %d feeds", data, got, feeds)
 		}
