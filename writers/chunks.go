@@ -124,9 +124,7 @@ func (c *chunker) closeChunk() error {
 		c.staged.abandon()
 		return err
 	}
-	if err := c.finish(c.staged); err != nil {
-		return err
-	}
+	c.finish(c.staged)
 	return c.checkSize(c.staged.entry)
 }
 

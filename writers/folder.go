@@ -1,7 +1,6 @@
 package writers
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +30,7 @@ type folder struct {
 	inputs     []Input
 	created    []string // the folders that were not there before, innermost first
 	lock       *fsys.File
-	buffer     *bufio.Writer
+	hasher     *hasher
 	chunks     []manifest.File // staged
 	syncing    *errgroup.Group
 }
@@ -44,7 +43,7 @@ func newSyncGroup() *errgroup.Group {
 }
 
 func openFolder(ctx context.Context, options Options, inputs []Input) (*chunker, error) {
-	f := &folder{files: options.FS, name: options.Path, inputs: inputs, syncing: newSyncGroup(), buffer: bufio.NewWriterSize(nil, 1<<20)}
+	f := &folder{files: options.FS, name: options.Path, inputs: inputs, syncing: newSyncGroup(), hasher: newHasher()}
 	if info, err := os.Stat(filepath.Clean(f.name)); err == nil && !info.IsDir() {
 		return nil, fault.Usage(fmt.Sprintf("-o %s is a file, but chunks need a folder", f.name))
 	}

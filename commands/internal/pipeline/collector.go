@@ -83,7 +83,11 @@ func (c *collector) close() {
 	c.encoding.close()
 }
 
-func (c *collector) fail(err error) { c.err = cmp.Or(c.err, err) }
+func (c *collector) fail(err error) {
+	if err != nil && c.err == nil {
+		c.err = err
+	}
+}
 
 func (c *collector) add(key spill.Key) {
 	switch {
