@@ -29,16 +29,13 @@ func lttbCommand() Command {
 	}
 }
 
-// lttbLinger lets the two buckets of a usual job stay in their batches, so that their rows are never copied.
-const lttbLinger = 6
-
 func runLTTB(c *call) error {
 	shape := c.shape()
 	c.oneOf("n", "size")
 	c.needs("size", "endpoints")
 	target, endpoints := c.integer("n", 3, math.MaxInt64), c.has("endpoints")
 	return c.runPoints(pointAlgorithm{numbersOnly: true, plan: func(s *pipeline.Setting, task *pipeline.Task) (_ startPoints, err error) {
-		task.Linger, task.PadsWindows, task.NeedsCounts = lttbLinger, !endpoints, shape == nil
+		task.Borrows, task.PadsWindows, task.NeedsCounts = true, !endpoints, shape == nil
 		var grid windowing.Grid
 		if shape != nil {
 			if grid, err = shape.Grid(s.Axis); err != nil {

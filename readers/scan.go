@@ -88,10 +88,11 @@ type scan struct {
 	stopped   bool
 	err       error
 
-	lingering      []*slot
-	current        format.Cursor
-	position, line int64
-	novel          map[string]table.CellKind
+	lingering, spare []*slot
+	lingered         int64 // the size of the former
+	current          format.Cursor
+	position, line   int64
+	novel            map[string]table.CellKind
 }
 
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*slot) error) error {
@@ -107,7 +108,7 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*slot) err
 	if spec.probe {
 		workers = 1
 	}
-	for range workers + min(2*workers-2, 16) + spec.plan.Linger {
+	for range workers + min(2*workers-2, 16) {
 		s.free = append(s.free, new(slot))
 	}
 	t.options.Progress.Store(0)
@@ -254,11 +255,10 @@ func (s *scan) deliver(done *slot) {
 		slot := s.ready[s.consumed]
 		delete(s.ready, s.consumed)
 		s.mutex.Unlock()
-		spent, err := s.take(slot)
+		err := s.take(slot)
+		spent := s.retire(slot)
 		s.mutex.Lock()
-		if s.consumed++; spent != nil {
-			s.free = append(s.free, spent)
-		}
+		s.consumed, s.free = s.consumed+1, append(s.free, spent)
 		if err != nil && !s.stopped {
 			s.stopped, s.err = true, err
 		}
@@ -267,8 +267,7 @@ func (s *scan) deliver(done *slot) {
 	s.consuming = false
 }
 
-// take consumes a slot, and returns one that may be filled again.
-func (s *scan) take(slot *slot) (spent *slot, err error) {
+func (s *scan) take(slot *slot) (err error) {
 	for _, cursor := range slot.finished {
 		s.close(cursor)
 	}
@@ -277,27 +276,45 @@ func (s *scan) take(slot *slot) (spent *slot, err error) {
 	}
 	if slot.err != nil {
 		if fault.KindOf(slot.err) == fault.KindData && slot.cursor != nil && s.table.format != table.Parquet {
-			return nil, fmt.Errorf("%s: at or after this line, %w", s.table.Where(table.Place{Part: slot.index, Line: s.line}), slot.err)
+			return fmt.Errorf("%s: at or after this line, %w", s.table.Where(table.Place{Part: slot.index, Line: s.line}), slot.err)
 		}
-		return nil, slot.err
+		return slot.err
 	}
 	slot.position, slot.line = s.position, s.line
 	s.position, s.line = s.position+int64(slot.block.Len()), s.line+slot.block.Lines()
 	if err := s.placeFindings(slot); err != nil {
-		return nil, err
+		return err
 	}
-	s.lingering = append(s.lingering, slot)
 	fatal := slices.ContainsFunc(slot.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
 	if err = s.consume(slot); err == nil && fatal {
 		err = table.ErrEnough // A pass that looks past bad rows cannot look past this one.
 	}
-	if err = cmp.Or(slot.cursor.Err(), err); err != nil || len(s.lingering) <= s.plan.Linger {
-		return nil, err
+	return cmp.Or(slot.cursor.Err(), err)
+}
+
+func (s *slot) size() int64 {
+	return s.block.Size() + int64(cap(s.Index))*int64(24+8*len(s.Keys)+10*len(s.Numbers)+8*len(s.Texts))
+}
+
+// retire returns a slot to fill in place of one that has had its turn. A batch that is on loan
+// lingers while the plan allows, which spares its rows being copied.
+func (s *scan) retire(done *slot) *slot {
+	if done.IsOnLoan() {
+		s.lingering, s.lingered = append(s.lingering, done), s.lingered+done.size()
+	} else {
+		s.spare = append(s.spare, done)
 	}
-	spent = s.lingering[0]
-	s.lingering = slices.Delete(s.lingering, 0, 1)
-	spent.Recall()
-	return spent, nil
+	for len(s.lingering) > 0 && (s.lingered > s.plan.Linger || !s.lingering[0].IsOnLoan()) {
+		oldest := s.lingering[0]
+		oldest.Recall()
+		s.lingering, s.lingered, s.spare = s.lingering[1:], s.lingered-oldest.size(), append(s.spare, oldest)
+	}
+	if len(s.spare) == 0 {
+		return new(slot)
+	}
+	next := s.spare[len(s.spare)-1]
+	s.spare = s.spare[:len(s.spare)-1]
+	return next
 }
 
 // placeFindings makes lines count from the file's start, and leaves only the novelties that are news.

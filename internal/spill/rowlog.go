@@ -77,6 +77,9 @@ func (s *segment) GiveBack() {
 	l.shelf.drop(s)
 }
 
+// IsDone implements table.Borrower.
+func (s *segment) IsDone() bool { return s.loan == nil }
+
 // find returns the first segment that ends after a row.
 func (l *RowLog) find(row int64) int {
 	return sort.Search(len(l.segments), func(i int) bool { return l.segments[i].end > row })

@@ -37,7 +37,7 @@ type Plan struct {
 	Range    *Range // the reader may leave out rows beyond it
 	Skim     bool   // the reader may leave out all but the first and last rows of each input
 	Guess    bool   // no record will be asked for, and the number of rows may be off
-	Linger   int    // how many more batches are consumed before one is recalled
+	Linger   int64  // how many bytes of batches may stay on loan after their turn
 }
 
 // BadRow is a row that cannot be used.
@@ -69,6 +69,8 @@ type Group struct {
 type Borrower interface {
 	// GiveBack copies whatever is still needed.
 	GiveBack()
+	// IsDone reports that nothing is.
+	IsDone() bool
 }
 
 // Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
@@ -93,6 +95,14 @@ type Novelty struct {
 
 // Lend notes that b keeps using the batch.
 func (b *Batch) Lend(borrower Borrower) { b.borrowers = append(b.borrowers, borrower) }
+
+// IsOnLoan reports whether a borrower still needs the batch.
+func (b *Batch) IsOnLoan() bool {
+	for n := len(b.borrowers); n > 0 && b.borrowers[n-1].IsDone(); n-- {
+		b.borrowers[n-1], b.borrowers = nil, b.borrowers[:n-1]
+	}
+	return len(b.borrowers) > 0
+}
 
 // Recall ends all loans, so that the batch can be filled again.
 func (b *Batch) Recall() {

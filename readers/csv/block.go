@@ -132,6 +132,7 @@ func (b *block) addFault(first int, problem string, fatal bool) {
 }
 
 func (b *block) Len() int               { return b.rows }
+func (b *block) Size() int64            { return int64(cap(b.Data) + 4*cap(b.bounds)) }
 func (b *block) Lines() int64           { return b.lines }
 func (b *block) Faults() []table.BadRow { return b.faults }
 func (b *block) Novel() []table.Novelty { return nil }

@@ -109,6 +109,7 @@ func (b *block) addFault(problem string, fatal bool) {
 }
 
 func (b *block) Len() int               { return len(b.rowLines) }
+func (b *block) Size() int64            { return int64(cap(b.Data) + 4*cap(b.bounds)) }
 func (b *block) Lines() int64           { return b.scanner.line }
 func (b *block) Line(row int) int64     { return int64(b.rowLines[row]) }
 func (b *block) Faults() []table.BadRow { return b.faults }

@@ -55,6 +55,16 @@ func (b *block) Line(row int) int64     { return b.row + int64(row) }
 func (b *block) Faults() []table.BadRow { return nil }
 func (b *block) Novel() []table.Novelty { return nil }
 
+// Size is the block's share of its pages, allowing for their codes and offsets.
+func (b *block) Size() (size int64) {
+	for _, p := range b.pages {
+		for i := 0; p != nil && i < len(p.pieces); i++ {
+			size += (int64(p.pieces[i].header.UncompressedPageSize)/(p.end-p.row) + 8) * (b.end - b.row)
+		}
+	}
+	return size
+}
+
 func (b *block) AppendRecord(dst []byte, row int) []byte {
 	return b.appendLeaves(dst, row, 0, len(b.pages))
 }

@@ -75,8 +75,14 @@ func (a *attempt) feedAll() (err error) {
 	if a.sorting {
 		return a.sorted.replay(a.runner, a.consume)
 	}
-	a.tally.skipped = 0
-	return a.read(pass{plan: a.readPlan(), adjacent: a.Read.Live, visit: a.consume})
+	plan := a.readPlan()
+	if a.tally.skipped = 0; a.task.Borrows {
+		plan.Linger = a.Budget.Limit / 4
+		if err := a.Budget.Require(plan.Linger, "reading"); err != nil {
+			return err
+		}
+	}
+	return a.read(pass{plan: plan, adjacent: a.Read.Live, visit: a.consume})
 }
 
 func (a *attempt) close() {

@@ -113,7 +113,7 @@ func (r *runner) forgottenKey(position int64) (found int, err error) {
 	first, changed := make([][]byte, len(columns)), make([]bool, len(columns))
 	rows := 0
 	plan := r.readPlan()
-	if plan.Texts, plan.Canonical, plan.Recorded, plan.Linger = columns, false, nil, 0; plan.Paired {
+	if plan.Texts, plan.Canonical, plan.Recorded = columns, false, nil; plan.Paired {
 		plan.Numbers, plan.Paired = nil, false
 	}
 	err = r.read(pass{plan: plan, lenient: true, visit: func(b *table.Batch) error {

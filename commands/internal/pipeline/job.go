@@ -80,7 +80,7 @@ type Task struct {
 	Numbers, Texts    []int // the columns of each run
 	Canonical, Paired bool  // as in table.Plan
 	Sparse            bool
-	Linger            int
+	Borrows           bool // reducers keep using batches after their turn
 
 	Values       []int          // the value columns, as picks count them
 	Lead, Rest   []table.Column // under Rows, Rest follows the input's columns

@@ -101,7 +101,7 @@ func (r *runner) readPlan() table.Plan {
 	t, s := r.task, r.setting
 	plan := table.Plan{
 		Keys: s.Keys, Numbers: t.Numbers, Texts: t.Texts, Canonical: t.Canonical, Paired: t.Paired,
-		Sparse: t.Sparse && !r.isOrdered(), Linger: t.Linger, Range: r.span,
+		Sparse: t.Sparse && !r.isOrdered(), Range: r.span,
 	}
 	switch {
 	case r.needsTime():

@@ -30,7 +30,7 @@ func (r *runner) sortRows() error {
 		return nil
 	}
 	plan := r.readPlan()
-	plan.Linger, plan.Sparse, r.tally.skipped = 0, false, 0
+	plan.Sparse, r.tally.skipped = false, 0
 	r.sorted = &sortedRows{spill.NewSorter(r.ctx, r.Budget, r.Budget.Limit*3/4), len(plan.Numbers), len(plan.Texts)}
 	guess := newCensus(len(plan.Numbers))
 	var packed []byte

@@ -65,6 +65,7 @@ type Block interface {
 	Ahead() func()
 
 	Len() int
+	Size() int64        // roughly, the memory that it keeps
 	Lines() int64       // by which the next block's lines are offset
 	Line(row int) int64 // from the block's start
 	Faults() []table.BadRow
