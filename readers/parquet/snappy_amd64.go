@@ -49,7 +49,7 @@ func unsnap(dst, src []byte) error {
 		return errSnappy
 	}
 	for out := 0; ; {
-		if out, in = unsnapShort(dst, src, out, in); in == len(src) && out == len(dst) {
+		if out, in = unsnapShort(dst, src, out, in, &shortCopies); in == len(src) && out == len(dst) {
 			return nil
 		}
 		var ok bool
@@ -62,7 +62,7 @@ func unsnap(dst, src []byte) error {
 // unsnapShort stops at an element that is long or overlaps itself, and near either end.
 //
 //go:noescape
-func unsnapShort(dst, src []byte, out, in int) (nextOut, nextIn int)
+func unsnapShort(dst, src []byte, out, in int, copies *copyTags) (nextOut, nextIn int)
 
 func unsnapOne(dst, src []byte, out, in int) (_, _ int, ok bool) {
 	if in >= len(src) {

@@ -6,8 +6,8 @@
 // Each round takes a short literal, which may be none, and then a short copy.
 // Its speed is that of the chain from one tag to the next, so the second tag is shifted into place rather than loaded.
 
-// func unsnapShort(dst, src []byte, out, in int) (nextOut, nextIn int)
-TEXT ·unsnapShort(SB), NOSPLIT, $0-80
+// func unsnapShort(dst, src []byte, out, in int, copies *copyTags) (nextOut, nextIn int)
+TEXT ·unsnapShort(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), R8
 	MOVQ dst_len+8(FP), R9
 	LEAQ (-2*const_shortLength)(R8)(R9*1), R9
@@ -17,7 +17,7 @@ TEXT ·unsnapShort(SB), NOSPLIT, $0-80
 	MOVQ out+48(FP), DI
 	ADDQ R8, DI
 	ADDQ in+56(FP), SI
-	LEAQ ·shortCopies(SB), R11
+	MOVQ copies+64(FP), R11
 	XORL R13, R13
 
 loop:
@@ -72,6 +72,6 @@ longer:
 done:
 	SUBQ src_base+24(FP), SI
 	SUBQ R8, DI
-	MOVQ DI, nextOut+64(FP)
-	MOVQ SI, nextIn+72(FP)
+	MOVQ DI, nextOut+72(FP)
+	MOVQ SI, nextIn+80(FP)
 	RET
