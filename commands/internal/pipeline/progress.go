@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -43,6 +44,7 @@ func startProgress(o Options) *progress {
 
 func (p *progress) draw(o Options, stopping <-chan struct{}) {
 	var bar *progressbar.ProgressBar
+	var shownTotal int64
 	for wait := barDelay; ; wait = barPace {
 		select {
 		case <-time.After(wait):
@@ -58,14 +60,14 @@ func (p *progress) draw(o Options, stopping <-chan struct{}) {
 		} else {
 			total = -1
 		}
-		if bar == nil || bar.GetMax64() != total || done < bar.State().CurrentNum && total > 0 {
+		if bar == nil || shownTotal != total || done < bar.State().CurrentNum && total > 0 {
 			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(o.Stderr), progressbar.OptionSetWidth(24),
-				progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionSetElapsedTime(true),
+				progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(true),
 				progressbar.OptionSpinnerType(9), progressbar.OptionSetSpinnerChangeInterval(0))
 		}
-		_ = bar.Set64(done)
+		shownTotal, _ = total, bar.Set64(done)
 		// The bar redraws only when its count has moved, and a waiting run must still show life.
 		spinner := `|/-\`
-		bar.Describe("tsthin " + string(spinner[time.Now().UnixMilli()/barPace.Milliseconds()%4]))
+		bar.Describe("tsthin " + string(spinner[time.Now().UnixMilli()/barPace.Milliseconds()%4]) + " " + humanize.Bytes(uint64(done)))
 	}
 }
