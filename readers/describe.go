@@ -32,6 +32,8 @@ type reading struct {
 	ambiguous Ambiguous
 	rounds    bool // numeric times with more places than the scale are rounded
 	mayRefine bool // or else call for a finer scale
+
+	unclearTime error // stops only a job that reads the times
 }
 
 // Describe works out the schema from the probe and all that was learnt since.

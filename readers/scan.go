@@ -96,6 +96,9 @@ type scan struct {
 }
 
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*slot) error) error {
+	if spec.plan.Time != table.TimeUnused && t.reading.unclearTime != nil {
+		return t.reading.unclearTime
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &scan{scanSpec: spec, ctx: ctx, table: t, reading: t.reading, consume: consume,

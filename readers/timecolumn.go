@@ -122,7 +122,7 @@ func (t *Table) describeAxis(ctx context.Context) error {
 			return t.describeNumbers(ctx, column)
 		}
 		if signs := p.yearFirst; signs.moves && !signs.ruledOut && t.options.TimeFormat == "" && t.options.DateOrder == timestamp.UnknownOrder {
-			return fault.Data(fmt.Sprintf("%s: dates such as %s in column %s may start with the year; give --time-format, as in '%%y%c%%m%[4]c%%d %%H:%%M', or else --date-order dmy or mdy",
+			t.reading.unclearTime = fault.Data(fmt.Sprintf("%s: dates such as %s in column %s may start with the year; give --time-format, as in '%%y%c%%m%[4]c%%d %%H:%%M', or else --date-order dmy or mdy",
 				t.Path(table.Place{}), fault.Quote(signs.example), fault.Quote(c.Name), signs.example[2]))
 		}
 		s.Axis.Offsets, bare = p.withOffset > 0, p.withOffset == 0 && p.dates+p.compact > 0
