@@ -24,13 +24,9 @@ type triangle struct {
 	winner                  point
 }
 
-// score is twice the area, given B - A.
-func (t *triangle) score(time, value float64) float64 {
-	return math.Abs(t.towardTime*value - time*t.towardValue)
-}
-
+// scoreOf is twice the area.
 func (t *triangle) scoreOf(time int64, value float64) float64 {
-	return t.score(float64(time-t.a.time), value-t.a.value.Near)
+	return math.Abs(t.towardTime*(value-t.a.value.Near) - float64(time-t.a.time)*t.towardValue)
 }
 
 // bound is the highest score in a pane's bounding box, which one of two opposite corners has.

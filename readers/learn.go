@@ -146,17 +146,20 @@ func (t *Table) findMark(ctx context.Context, delimiter byte, columns []int) (nu
 // SettleMarks is for a job that reads only some rows' numbers, and so may never come upon a decimal comma.
 // It looks for one where the probe has only numbers such as 1.234. If it reports news, Describe must follow.
 func (t *Table) SettleMarks(ctx context.Context) (news bool, err error) {
+	if t.options.Live || t.format != table.CSV {
+		return false, nil
+	}
 	columns := t.Schema.OfKind(table.NumberColumn, t.Schema.All())
 	for _, in := range t.parts {
-		if in.file == nil || t.options.Live || t.format != table.CSV || in.binding.delimiter == ',' {
+		if in.file == nil || in.binding.delimiter == ',' {
 			continue
 		}
 		b := in.binding
 		inDoubt := func(column int) bool {
-			shows := t.profiles[column].evidence[b.delimiter]
-			return b.marks[column] == number.Undecided && shows != nil && shows[number.DoubtfulPoint] > 0
+			p := t.profiles[column]
+			return b.marks[column] == number.Undecided && p != nil && p.evidence[b.delimiter] != nil && p.evidence[b.delimiter][number.DoubtfulPoint] > 0
 		}
-		if _, searched := t.learned.marks[b.delimiter]; !searched && slices.ContainsFunc(columns, func(c int) bool { return t.profiles[c] != nil && inDoubt(c) }) {
+		if _, searched := t.learned.marks[b.delimiter]; !searched && slices.ContainsFunc(columns, inDoubt) {
 			_, err = t.findMark(ctx, b.delimiter, columns)
 			return true, err
 		}

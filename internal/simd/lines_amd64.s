@@ -1,12 +1,8 @@
 //go:build !purego
 
 #include "go_asm.h"
+#include "splat_amd64.h"
 #include "textflag.h"
-
-#define SPLAT(value, x, y) \
-	MOVL value, AX \
-	VMOVD AX, x \
-	VPBROADCASTB x, y
 
 // func linesAVX2(rows *uint32, most, stride int, data *byte, at int, steps *Step, values int) (count, next int)
 TEXT ·linesAVX2(SB), NOSPLIT, $0-72

@@ -1,10 +1,14 @@
 //go:build !purego
 
+#include "splat_amd64.h"
 #include "textflag.h"
 
-#define SPLAT(x, y) \
-	VMOVD AX, x \
-	VPBROADCASTB x, y
+// SPLAT_MARKS fills Y4 to Y7 with the delimiter in AX, LF, CR and the quote.
+#define SPLAT_MARKS \
+	SPLAT(AX, X4, Y4) \
+	SPLAT($0x0a, X5, Y5) \
+	SPLAT($0x0d, X6, Y6) \
+	SPLAT($0x22, X7, Y7)
 
 // EQUAL sets a bit of AX wherever Y0 and Y1 equal the bytes of want.
 #define EQUAL(want) \
@@ -25,13 +29,7 @@ TEXT ·classifyAVX2(SB), NOSPLIT, $0-25
 	MOVQ data+8(FP), SI
 	MOVQ count+16(FP), CX
 	MOVBLZX delimiter+24(FP), AX
-	SPLAT(X4, Y4)
-	MOVL $0x0a, AX
-	SPLAT(X5, Y5)
-	MOVL $0x0d, AX
-	SPLAT(X6, Y6)
-	MOVL $0x22, AX
-	SPLAT(X7, Y7)
+	SPLAT_MARKS
 
 loop:
 	VMOVDQU (SI), Y0
@@ -98,13 +96,7 @@ TEXT ·separatorsAVX2(SB), NOSPLIT, $0-49
 	MOVQ count+16(FP), CX
 	MOVL base+24(FP), DX
 	MOVBLZX delimiter+28(FP), AX
-	SPLAT(X4, Y4)
-	MOVL $0x0a, AX
-	SPLAT(X5, Y5)
-	MOVL $0x0d, AX
-	SPLAT(X6, Y6)
-	MOVL $0x22, AX
-	SPLAT(X7, Y7)
+	SPLAT_MARKS
 	VPXOR Y8, Y8, Y8
 	XORL R10, R10
 

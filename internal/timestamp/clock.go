@@ -158,7 +158,7 @@ func (t *template) moveTo(cell *[Slack]byte) bool {
 	}
 	pairs := digits&^dashes*10 + digits>>8
 	year, month, date := int(pairs&0xff*100+pairs>>16&0xff), int(pairs>>40&0xff), int(tens*10+ones)
-	if year < firstYear || year > lastYear || month < 1 || month > 12 || date < 1 || date > DaysIn(year, month) {
+	if year < FirstYear || year > LastYear || month < 1 || month > 12 || date < 1 || date > DaysIn(year, month) {
 		return false
 	}
 	number := DayNumber(year, month, date)

@@ -119,8 +119,10 @@ func IsTimeOfDay(text []byte) bool {
 
 const (
 	secondsPerDay = 86400
-	// The whole years whose nanoseconds fit int64.
-	firstYear, lastYear = 1678, 2261
+	// FirstYear is the earliest whole year whose nanoseconds fit int64.
+	FirstYear = 1678
+	// LastYear is the latest such year.
+	LastYear = 2261
 )
 
 func (f *fields) reading() (Reading, error) {
@@ -129,7 +131,7 @@ func (f *fields) reading() (Reading, error) {
 		f.hour > 23 && !endOfDay || f.minute > 59 || f.second > 59 {
 		return Reading{}, ErrNoSuchDay
 	}
-	if f.year < firstYear || f.year > lastYear {
+	if f.year < FirstYear || f.year > LastYear {
 		return Reading{}, ErrYear
 	}
 	seconds := DayNumber(f.year, f.month, f.day)*secondsPerDay + int64(f.hour*3600+f.minute*60+f.second)

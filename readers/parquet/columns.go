@@ -173,8 +173,8 @@ func (b *block) ShortNumbers(column int, mark number.Mark, out []float64, misses
 }
 
 var readableYears = table.Range{
-	From: timestamp.DayNumber(1678, 1, 1) * int64(24*time.Hour),
-	Last: timestamp.DayNumber(2262, 1, 1)*int64(24*time.Hour) - 1,
+	From: timestamp.DayNumber(timestamp.FirstYear, 1, 1) * int64(24*time.Hour),
+	Last: timestamp.DayNumber(timestamp.LastYear+1, 1, 1)*int64(24*time.Hour) - 1,
 }
 
 func (b *block) Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32 {

@@ -259,6 +259,8 @@ func isOneRun(encoded []byte, level byte, count int) bool {
 	return size > 0 && size < len(encoded) && header&1 == 0 && header>>1 >= uint64(count) && encoded[size] == level
 }
 
+var errSnappy = errors.New("its snappy data is damaged")
+
 var codecs = map[pq.CompressionCodec]compress.Codec{
 	pq.Gzip: new(gzip.Codec), pq.Zstd: new(zstd.Codec), pq.Brotli: new(brotli.Codec),
 }

@@ -2,15 +2,10 @@
 
 package parquet
 
-import (
-	"encoding/binary"
-	"errors"
-)
+import "encoding/binary"
 
 // A column of numbers compresses to a short literal and a short copy for each value, in an order that
 // no processor predicts. The library's decoder branches on the kind of each, and this one does not.
-
-var errSnappy = errors.New("its snappy data is damaged")
 
 // element returns what a tag says: how many bytes of a number follow it, a length, and the high bits of an offset.
 // A literal that is followed by a number has that, plus one, for its length.

@@ -2,16 +2,12 @@
 
 package parquet
 
-import (
-	"errors"
-
-	"github.com/klauspost/compress/s2"
-)
+import "github.com/klauspost/compress/s2"
 
 // unsnap fills all of dst.
 func unsnap(dst, src []byte) error {
 	if size, err := s2.DecodedLen(src); err != nil || size != len(dst) {
-		return errors.New("its snappy data is damaged")
+		return errSnappy
 	}
 	_, err := s2.Decode(dst, src)
 	return err
