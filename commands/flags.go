@@ -60,22 +60,6 @@ func shardFlags() []Flag {
 	return grouped("Series", Flag{Name: "shard", Value: "I/N", Help: "take only part I of N of the series, counting from 0"})
 }
 
-func outputFlags() []Flag {
-	return slices.Concat(grouped("Series",
-		Flag{Name: "stream", Help: "for a live pipe: write each result as soon as it is final"},
-	), grouped("Output",
-		Flag{Name: "output", Short: "o", Value: "PATH", Help: "write to a file, whole or not at all, or to chunks in DIR/"},
-		Flag{Name: "format", Short: "f", Value: "csv|tsv|ndjson|parquet", Help: "the output format (default: that of -o, or the input's)"},
-		Flag{Name: "compress", Value: "gzip|zstd|snappy|none", Help: "the compression (default: that of -o; zstd for Parquet)"},
-		Flag{Name: "type", Value: "COL=TYPE", Repeats: true, Help: "make a Parquet column int, float, bool or string"},
-		Flag{Name: "allow-empty", Help: "replace the output even if the input is zero bytes, or all bad rows"},
-		Flag{Name: "chunk-rows", Value: "N", Help: "the most rows in a chunk"},
-		Flag{Name: "chunk-bytes", Value: "SIZE", Help: "the most bytes in a chunk on disk (default: 128MiB)"},
-		Flag{Name: "split-by", Value: "COLS", Repeats: true, Help: "write a COL=VALUE folder of chunks for each value"},
-		Flag{Name: "split-every", Value: "DURATION", Help: "write chunks for each period, named by its start"},
-	))
-}
-
 func runFlags() []Flag {
 	return grouped("Run",
 		Flag{Name: "memory", Value: "SIZE", Help: "the budget for buffered rows (default: 512MiB)"},

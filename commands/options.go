@@ -20,7 +20,6 @@ import (
 	"tsthin/internal/timestamp"
 	"tsthin/readers"
 	"tsthin/windowing"
-	"tsthin/writers"
 )
 
 const (
@@ -110,23 +109,6 @@ func (c *call) shard() (s windowing.Shard) {
 	return s
 }
 
-func (c *call) writeOptions(o *pipeline.Options) *writers.Options {
-	w := &writers.Options{
-		Path: c.text("output"), Format: table.Format(c.choice("format")), Compression: c.choice("compress"), Types: c.list("type"),
-		ChunkRows: c.count("chunk-rows"), ChunkBytes: c.bytes("chunk-bytes"), SplitBy: c.list("split-by"), SplitEvery: c.has("split-every"),
-		Stdout: c.Stdout, IsTerminal: isTerminal(c.Stdout), Live: o.Read.Live, Threads: o.Read.Threads, FS: c.FS, Budget: o.Budget,
-	}
-	if w.SplitEvery {
-		shape, err := windowing.ParsePeriod("--split-every", c.text("split-every"))
-		c.fail(err)
-		o.SplitEvery = &shape
-	}
-	if w.IsChunked() && w.IsStdout() {
-		c.refuse("--chunk-rows, --chunk-bytes, --split-by and --split-every need a folder: give -o DIR")
-	}
-	return w
-}
-
 // find lists the files to read, once all flags have proved right.
 func (c *call) find(o *pipeline.Options, arguments []string) (err error) {
 	switch {
@@ -158,9 +140,4 @@ func (c *call) runJob(job pipeline.Job) error {
 		return err
 	}
 	return pipeline.Run(c.ctx, o, job)
-}
-
-// deliver writes a small result that is no table, to stdout or in place of a file.
-func (c *call) deliver(o pipeline.Options, path string, content []byte) error {
-	return writers.Deliver(c.ctx, writers.Options{Path: path, Stdout: c.Stdout, FS: c.FS}, pipeline.Protected(o.Inputs), content)
 }

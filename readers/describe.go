@@ -153,60 +153,6 @@ func (p *part) fix(column int, kind table.CellKind, text string) {
 	p.fixed[column] = table.Cell{Kind: kind, Text: []byte(text)}
 }
 
-type union struct {
-	schema *table.Schema
-	index  map[string]int
-	opened map[int]bool // some file that is read has the column
-}
-
-func (u *union) column(c table.Column) int {
-	if _, known := u.index[c.Name]; !known {
-		u.index[c.Name], u.schema.Columns = len(u.schema.Columns), append(u.schema.Columns, c)
-	}
-	return u.index[c.Name]
-}
-
-// add keeps a Parquet type only while all inputs agree on it.
-func (u *union) add(columns []table.Column, opened bool) {
-	if u.opened == nil {
-		u.opened = map[int]bool{}
-	}
-	for _, c := range columns {
-		column := u.column(c)
-		known := &u.schema.Columns[column]
-		switch {
-		case !opened:
-			continue
-		case !u.opened[column]:
-			*known, u.opened[column] = c, true
-			continue
-		}
-		if known.Decimals = known.Decimals || c.Decimals; known.Leaf != nil && (c.Leaf == nil || !known.Leaf.SameType(c.Leaf)) {
-			known.Leaf, known.Integers = nil, known.Integers && c.Integers
-		}
-		if known.Field != nil && !known.Field.Equal(c.Field) {
-			known.Field = nil
-		}
-		if known.Kind != c.Kind {
-			known.Kind = ""
-		}
-	}
-}
-
-func (u *union) bind(b *binding) {
-	b.columns = slices.Repeat([]int{-1}, len(u.schema.Columns))
-	b.marks = make([]number.Mark, len(b.columns))
-	for own, c := range b.shape.Columns() {
-		b.columns[u.index[c.Name]] = own
-	}
-	for column, own := range b.columns {
-		// A field that must be present cannot stand for an input that lacks it.
-		if c := &u.schema.Columns[column]; own < 0 && c.Field != nil && !c.Field.IsOptional() {
-			c.Field = nil
-		}
-	}
-}
-
 // decideMarks gives each column the mark that its own cells show, or else the one that those of its dialect show.
 func (t *Table) decideMarks(bindings []*binding) {
 	for _, b := range bindings {
@@ -226,28 +172,4 @@ func (t *Table) decideMarks(bindings []*binding) {
 			b.marks[column] = cmp.Or(t.options.Decimal, own, all.mark(), t.learned.marks[b.delimiter])
 		}
 	}
-}
-
-func (t *Table) describeOrigin(bindings []*binding) {
-	if len(bindings) == 0 {
-		return
-	}
-	first := bindings[0]
-	origin := first.shape.Origin()
-	origin.Alike = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
-	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.shape.Origin().Headless })
-	if origin.Alike {
-		origin.DecimalComma = origin.Format == table.CSV && slices.Contains(first.marks, number.Comma)
-	} else {
-		origin.Delimiter = ','
-	}
-	own := len(first.shape.Columns())
-	leads := len(bindings) == 1
-	for column := range own {
-		leads = leads && first.columns[column] == column
-	}
-	if leads {
-		origin.Verbatim = own
-	}
-	t.Schema.Origin = origin
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"tsthin/internal/fault"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -229,9 +227,6 @@ func (a *attempt) finish() error {
 	}
 	if a.results == nil {
 		return nil
-	}
-	if a.tally.in == 0 && a.tally.skipped > 0 && a.span == nil && !a.Write.IsStdout() && !a.AllowEmpty {
-		return fault.Data(fmt.Sprintf("every row is bad, from %s on, so %s is left as it was; --allow-empty writes it all the same", a.tally.firstSkipped, a.Write.Path))
 	}
 	var err error
 	a.tally.notes, err = a.results.commit()

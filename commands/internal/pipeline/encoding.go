@@ -145,6 +145,9 @@ func (e *encoding) commit() (notes []string, err error) {
 	if e.outgrown != nil {
 		return nil, e.outgrown
 	}
+	if e.tally.in == 0 && e.tally.skipped > 0 && e.span == nil && !e.Write.IsStdout() && !e.AllowEmpty {
+		return nil, fault.Data(fmt.Sprintf("every row is bad, from %s on, so %s is left as it was; --allow-empty writes it all the same", e.tally.firstSkipped, e.Write.Path))
+	}
 	return e.out.Commit()
 }
 

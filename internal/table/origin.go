@@ -1,0 +1,15 @@
+package table
+
+import "tsthin/internal/parquetrow"
+
+// Origin is what a writer must know to give rows back as they came.
+type Origin struct {
+	Format       Format
+	Alike        bool   // all inputs have one dialect, so cells can be copied
+	Verbatim     int    // every record holds exactly this many leading columns; zero if records differ
+	Header       []byte // the header line of CSV records
+	Headless     bool
+	Delimiter    byte
+	DecimalComma bool
+	Metadata     []parquetrow.KeyValue
+}
