@@ -85,7 +85,10 @@ func (t *Table) Describe(ctx context.Context, timeUse table.TimeUse) error {
 	if len(t.Schema.TimeColumns) > 0 {
 		t.Schema.DateOrder = t.reading.spellings[t.Schema.TimeColumns[0]].Order
 	}
-	if t.describeOrigin(bindings); t.agreesWithSpared(bindings) {
+	if err := t.describeOrigin(bindings); err != nil {
+		return err
+	}
+	if t.agreesWithSpared(bindings) {
 		return nil
 	}
 	if err := t.unspare(ctx); err != nil {

@@ -61,9 +61,9 @@ func (u *union) bind(b *binding) {
 	}
 }
 
-func (t *Table) describeOrigin(bindings []*binding) {
+func (t *Table) describeOrigin(bindings []*binding) error {
 	if len(bindings) == 0 {
-		return
+		return nil
 	}
 	first := bindings[0]
 	origin := first.shape.Origin()
@@ -83,4 +83,5 @@ func (t *Table) describeOrigin(bindings []*binding) {
 		origin.Verbatim = own
 	}
 	t.Schema.Origin = origin
+	return nil
 }
