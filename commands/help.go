@@ -61,7 +61,7 @@ func overview(all []Command) string {
 	for _, c := range all {
 		text += wrap(fmt.Sprintf("  %-11s ", c.Name), c.Summary)
 	}
-	text += "  completion  print the completion script for bash, zsh or fish\n\n" + wrap("", Overview) + "\nExit status:\n"
+	text += "  completion  " + completionSummary + "\n\n" + wrap("", Overview) + "\nExit status:\n"
 	for status, meaning := range Statuses() {
 		text += fmt.Sprintf("  %d  %s\n", status, meaning)
 	}

@@ -37,19 +37,16 @@ func dashed(name string) string {
 
 func (c Command) parser(env Env) *cli.Command {
 	parser := &cli.Command{
-		Name: c.Name, Usage: c.Summary, HideHelp: true, DisableSliceFlagSeparator: true, OnUsageError: usageError,
+		Name: c.Name, HideHelp: true, DisableSliceFlagSeparator: true, OnUsageError: usageError,
 		Action: func(ctx context.Context, parsed *cli.Command) error {
 			return c.run(&call{ctx: ctx, Env: env, command: c, parsed: parsed})
 		},
 	}
-	if c.Alias != "" {
-		parser.Aliases = []string{c.Alias}
-	}
 	for _, f := range c.Flags {
 		if aliases := f.names()[1:]; f.Value == "" {
-			parser.Flags = append(parser.Flags, &cli.BoolFlag{Name: f.Name, Aliases: aliases, Usage: f.Help})
+			parser.Flags = append(parser.Flags, &cli.BoolFlag{Name: f.Name, Aliases: aliases})
 		} else {
-			parser.Flags = append(parser.Flags, &cli.StringSliceFlag{Name: f.Name, Aliases: aliases, Usage: f.Help})
+			parser.Flags = append(parser.Flags, &cli.StringSliceFlag{Name: f.Name, Aliases: aliases})
 		}
 	}
 	return parser

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -64,55 +63,62 @@ func Version() string {
 }
 
 // Run carries out a command line, given without the program's name.
-// The parser takes flags apart and completes words; help is ours, as the man pages share it.
+// The parser only takes flags apart. Help and completion are ours, and share the table of commands with the man pages.
 func Run(ctx context.Context, arguments []string, env Env) error {
 	all := All()
+	switch {
+	case len(arguments) == 0 || len(arguments) == 1 && isHelp(arguments[0]):
+		return write(env.Stdout, overview(all))
+	case isHelp(arguments[0]):
+		arguments = []string{arguments[1], "--help"}
+	}
+	switch arguments[0] {
+	case "--version", "-V", "version":
+		return write(env.Stdout, "tsthin "+Version()+"\n")
+	case "completion":
+		return writeCompletionScript(env.Stdout, arguments[1:])
+	case "__complete":
+		return write(env.Stdout, complete(all, arguments[1:]))
+	}
+	command, known := findCommand(all, arguments[0])
+	if !known {
+		return unknownCommand(all, arguments[0])
+	}
+	rest, asksHelp := command.normalize(arguments[1:])
+	if asksHelp || len(arguments) == 1 && isTerminal(env.Stdin) {
+		return write(env.Stdout, command.help())
+	}
 	root := &cli.Command{
 		Name: "tsthin", Writer: env.Stdout, ErrWriter: env.Stderr, HideHelp: true, HideVersion: true,
-		EnableShellCompletion: true, ConfigureShellCompletionCommand: configureCompletion,
-		ExitErrHandler: func(context.Context, *cli.Command, error) {}, OnUsageError: usageError,
+		Commands:       []*cli.Command{command.parser(env)},
+		ExitErrHandler: func(context.Context, *cli.Command, error) {},
 	}
-	for _, command := range all {
-		root.Commands = append(root.Commands, command.parser(env))
-	}
-	if slices.Contains(arguments, "--generate-shell-completion") || len(arguments) > 0 && arguments[0] == "completion" {
-		return root.Run(ctx, append([]string{root.Name}, arguments...))
-	}
-	asksHelp := len(arguments) == 0 || slices.Contains([]string{"help", "--help", "-h"}, arguments[0])
-	switch {
-	case asksHelp && len(arguments) < 2:
-		return write(env.Stdout, overview(all))
-	case asksHelp:
-		arguments = []string{arguments[1], "--help"}
-	case slices.Contains([]string{"--version", "-V", "version"}, arguments[0]):
-		return write(env.Stdout, "tsthin "+Version()+"\n")
-	}
-	i := slices.IndexFunc(all, func(c Command) bool { return c.is(arguments[0]) })
-	if i < 0 {
-		return unknownCommand(root, arguments[0])
-	}
-	rest, asksHelp := all[i].normalize(arguments[1:])
-	if asksHelp || len(arguments) == 1 && isTerminal(env.Stdin) {
-		return write(env.Stdout, all[i].help())
-	}
-	return root.Run(ctx, append([]string{root.Name, all[i].Name}, rest...))
+	return root.Run(ctx, append([]string{root.Name, command.Name}, rest...))
 }
 
-func (c Command) is(name string) bool { return name == c.Name || name != "" && name == c.Alias }
+func isHelp(word string) bool { return word == "help" || word == "--help" || word == "-h" }
 
-func configureCompletion(completion *cli.Command) {
-	completion.OnUsageError = usageError
-	completion.Action = func(context.Context, *cli.Command) error {
-		return fault.Usage("completion takes bash, zsh or fish, as in: source <(tsthin completion bash)")
+func findCommand(all []Command, name string) (Command, bool) {
+	for _, c := range all {
+		if name == c.Name || name != "" && name == c.Alias {
+			return c, true
+		}
 	}
+	return Command{}, false
 }
 
-func unknownCommand(root *cli.Command, word string) error {
-	hint := "did you mean " + cmp.Or(cli.SuggestCommand(root.Commands, word), "lttb") + "?"
+func unknownCommand(all []Command, word string) error {
+	var names []string
+	for _, c := range commandCandidates(all) {
+		names = append(names, c.word)
+	}
+	message := "unknown command " + fault.Quote(word)
 	if _, err := os.Stat(word); err == nil || strings.HasPrefix(word, "-") {
-		hint = "the command comes first, as in: tsthin lttb -n 500 data.csv"
+		message += "; the command comes first, as in: tsthin lttb -n 500 data.csv"
+	} else if name := nearest(word, names); name != "" {
+		message += "; did you mean " + name + "?"
 	}
-	return fault.Usage(fmt.Sprintf("unknown command %s; %s (see tsthin --help)", fault.Quote(word), hint))
+	return fault.Usage(message + " (see tsthin --help)")
 }
 
 func write(out io.Writer, text string) error {
@@ -124,11 +130,19 @@ func usageError(_ context.Context, parsed *cli.Command, err error, _ bool) error
 	message := err.Error()
 	if name, unknown := strings.CutPrefix(message, "flag provided but not defined: -"); unknown {
 		message = "unknown flag " + fault.Quote(dashed(name))
-		if nearest := cli.SuggestFlag(parsed.Flags, name, true); nearest != "" {
-			message += "; did you mean " + nearest + "?"
+		if meant := nearest(name, flagNames(parsed)); meant != "" {
+			message += "; did you mean " + dashed(meant) + "?"
 		}
 	}
 	return fault.Usage(fmt.Sprintf("%s (see %s --help)", message, parsed.FullName()))
+}
+
+func flagNames(parsed *cli.Command) []string {
+	var names []string
+	for _, f := range parsed.Flags {
+		names = append(names, f.Names()...)
+	}
+	return names
 }
 
 // Report explains an error on stderr, and returns the exit status.

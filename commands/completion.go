@@ -1,0 +1,121 @@
+package commands
+
+import (
+	"embed"
+	"io"
+	"slices"
+	"strings"
+
+	"tsthin/internal/fault"
+)
+
+// Each shell's script hands the words of the line to "tsthin __complete", and offers what that prints.
+// If it prints nothing, the shell offers file names.
+//
+//go:embed completion
+var completionScripts embed.FS
+
+const completionSummary = "print the completion script for bash, zsh or fish"
+
+var shells = []string{"bash", "zsh", "fish"}
+
+func writeCompletionScript(out io.Writer, arguments []string) error {
+	const usage = "completion takes bash, zsh or fish, as in: source <(tsthin completion bash)"
+	if slices.ContainsFunc(arguments, isHelp) {
+		return write(out, "tsthin "+usage+"\n")
+	}
+	if len(arguments) != 1 || !slices.Contains(shells, arguments[0]) {
+		return fault.Usage(usage)
+	}
+	script, err := completionScripts.ReadFile("completion/tsthin." + arguments[0])
+	if err != nil {
+		return err
+	}
+	return write(out, string(script))
+}
+
+// candidate is a word that may come next on a command line.
+type candidate struct{ word, help string }
+
+// complete lists the candidates for the last of the words, one a line, with any help after a tab.
+func complete(all []Command, words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	last := len(words) - 1
+	var lines strings.Builder
+	for _, c := range candidates(all, words[:last], words[last]) {
+		if strings.HasPrefix(c.word, words[last]) {
+			lines.WriteString(strings.TrimSpace(c.word+"\t"+c.help) + "\n")
+		}
+	}
+	return lines.String()
+}
+
+func candidates(all []Command, before []string, current string) []candidate {
+	switch {
+	case len(before) == 0 && strings.HasPrefix(current, "-"):
+		return choices("", []string{"--help", "--version"})
+	case len(before) == 0 || len(before) == 1 && isHelp(before[0]):
+		return commandCandidates(all)
+	case len(before) == 1 && before[0] == "completion":
+		return choices("", shells)
+	}
+	command, known := findCommand(all, before[0])
+	if !known || slices.Contains(before, "--") {
+		return nil
+	}
+	if f := command.flagSpelled(before[len(before)-1]); f.Value != "" {
+		return choices("", f.choices())
+	}
+	if spelled, _, joined := strings.Cut(current, "="); joined {
+		return choices(spelled+"=", command.flagSpelled(spelled).choices())
+	}
+	if strings.HasPrefix(current, "-") {
+		return command.flagCandidates()
+	}
+	return nil
+}
+
+func commandCandidates(all []Command) []candidate {
+	var list []candidate
+	for _, c := range all {
+		list = append(list, candidate{word: c.Name, help: c.Summary})
+	}
+	return append(list, candidate{word: "completion", help: completionSummary})
+}
+
+func (c Command) flagCandidates() []candidate {
+	var list []candidate
+	for _, f := range c.Flags {
+		for _, name := range f.names() {
+			list = append(list, candidate{word: dashed(name), help: f.Help})
+		}
+	}
+	return list
+}
+
+func choices(prefix string, words []string) []candidate {
+	var list []candidate
+	for _, word := range words {
+		list = append(list, candidate{word: prefix + word})
+	}
+	return list
+}
+
+// flagSpelled returns the flag that a word such as --size names, or else the zero Flag.
+func (c Command) flagSpelled(word string) Flag {
+	if !strings.HasPrefix(word, "-") {
+		return Flag{}
+	}
+	f, _ := c.flag(strings.TrimLeft(word, "-"))
+	return f
+}
+
+// choices returns the values that a placeholder such as point|comma allows, and none for one such as FILE.
+func (f Flag) choices() []string {
+	if !strings.Contains(f.Value, "|") {
+		return nil
+	}
+	return strings.Split(f.Value, "|")
+}
