@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,21 +57,57 @@ type pinotTable struct {
 	} `json:"tableIndexConfig"`
 }
 
+// pinotFile is a table config, bare or under its table's type, as Pinot's controller returns it.
+type pinotFile struct {
+	pinotTable
+	Offline  pinotTable `json:"OFFLINE"`
+	Realtime pinotTable `json:"REALTIME"`
+}
+
 // ParseConfig checks every sampler in a file's content.
 func ParseConfig(path string, content []byte) (*Config, error) {
 	content, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	var pinot pinotTable
-	if err := json.Unmarshal(content, &pinot); err != nil {
+	var file pinotFile
+	if err := json.Unmarshal(content, &file); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			path += ":" + strconv.Itoa(bytes.Count(content[:syntax.Offset], []byte("\n"))+1)
 		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the whole"), wrong.Value)
+			field := strings.TrimPrefix(wrong.Field, "pinotTable.")
+			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(field, "the whole"), wrong.Value)
 		}
 		return nil, fault.Usage(fmt.Sprintf("%s: %v", path, err))
 	}
 	config := &Config{Path: path}
-	for i, entry := range pinot.TableSamplers {
-		p := properties{values: entry.Properties, partitioned: slices.Sorted(maps.Keys(pinot.TableIndexConfig.SegmentPartitionConfig.ColumnPartitionMap))}
+	for _, table := range []pinotTable{file.pinotTable, file.Offline, file.Realtime} {
+		part, err := table.config(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := config.merge(part); err != nil {
+			return nil, err
+		}
+	}
+	return config, nil
+}
+
+// merge adds the samplers of a hybrid table's other half. Files belong to neither half, so a name must mean the same in both.
+func (c *Config) merge(other *Config) error {
+	for _, sampler := range other.Samplers {
+		switch i := c.index(sampler.Name); {
+		case i < 0:
+			c.Samplers = append(c.Samplers, sampler)
+		case !reflect.DeepEqual(c.Samplers[i].Rule, sampler.Rule):
+			return fault.Usage(fmt.Sprintf("%s: its table configs define sampler %s differently; keep one of OFFLINE and REALTIME", c.Path, fault.Quote(sampler.Name)))
+		}
+	}
+	return nil
+}
+
+func (t pinotTable) config(path string) (*Config, error) {
+	config := &Config{Path: path}
+	partitioned := slices.Sorted(maps.Keys(t.TableIndexConfig.SegmentPartitionConfig.ColumnPartitionMap))
+	for i, entry := range t.TableSamplers {
+		p := properties{values: entry.Properties, partitioned: partitioned}
 		sampler := Sampler{Name: strings.TrimSpace(entry.Name)}
 		switch kind, known := registry[normal(entry.Type)]; {
 		case sampler.Name == "":
