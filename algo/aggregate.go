@@ -20,6 +20,16 @@ type Aggregate interface {
 	Finish()
 }
 
+// reacher is an Aggregate whose results also depend on the points around a window. Its Function sets LooksBeyond.
+type reacher interface {
+	// startAfter takes the nearest point before --from, ahead of all cells.
+	startAfter(point table.Point)
+	// carry takes the cells that lie between windows.
+	carry(cells *Cells)
+	// endBefore takes the nearest point from --to on, and the time of the nearest row there, just before Finish.
+	endBefore(point table.Point, nextRow int64)
+}
+
 // Cells is a stretch of one column, within one pane.
 type Cells struct {
 	Times   []int64
@@ -70,20 +80,23 @@ func (s Slot) set(result Result) {
 
 // Function is an aggregate as a user names it.
 type Function struct {
-	Name      string
-	TakesText bool
-	Counts    bool // it gives an integer, and zero for an empty window
-	KeepsType bool // it gives integers for integers
-	start     func(*Resample) Aggregate
+	Name        string
+	TakesText   bool
+	Counts      bool // it gives an integer, and zero for an empty window
+	KeepsType   bool // it gives integers for integers
+	LooksBeyond bool // it needs the nearest points beyond --from and --to
+	filling     filling
+	start       func(*Resample) Aggregate
 }
 
 func functionsByName() map[string][]*Function {
-	named := func(name string, f Function) *Function {
+	price := func(name string, f Function) *Function {
 		f.Name = name
+		f.filling = withHeld
 		return &f
 	}
 	byName := map[string][]*Function{
-		"ohlc": {named("open", firstFunction()), named("high", maxFunction()), named("low", minFunction()), named("close", lastFunction())},
+		"ohlc": {price("open", firstFunction()), price("high", maxFunction()), price("low", minFunction()), price("close", lastFunction())},
 	}
 	for _, f := range []Function{
 		meanFunction(), sumFunction(), minFunction(), maxFunction(), firstFunction(), lastFunction(),

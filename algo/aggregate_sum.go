@@ -9,7 +9,7 @@ import (
 )
 
 func sumFunction() Function {
-	return Function{Name: "sum", KeepsType: true, start: fold(func(t total) Result {
+	return Function{Name: "sum", KeepsType: true, filling: withZero, start: fold(func(t total) Result {
 		exact, fits := t.integers.Int64()
 		switch {
 		case t.count == 0:

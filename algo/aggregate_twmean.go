@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"math"
 	"slices"
 
 	"tsthin/internal/number"
@@ -8,8 +9,8 @@ import (
 )
 
 func twmeanFunction() Function {
-	return Function{Name: "twmean", start: func(r *Resample) Aggregate {
-		return &twmean{folded: newFolded[steps](r, nil), timed: r.Cutting.Timed}
+	return Function{Name: "twmean", LooksBeyond: true, filling: withHeldFloat, start: func(r *Resample) Aggregate {
+		return &twmean{folded: newFolded[steps](r, nil), timed: r.Cutting.Timed, since: math.MinInt64}
 	}}
 }
 
@@ -81,6 +82,7 @@ type twmean struct {
 	timed   bool
 	latest  float64
 	seen    bool
+	since   int64 // the time of the point before --from; nothing is known to hold earlier
 	waiting []openEnded
 }
 
@@ -89,6 +91,28 @@ type openEnded struct {
 	slot       Slot
 	start, end int64
 	hasEnd     bool // a window of rows ends at the next row
+}
+
+func (w *twmean) startAfter(point table.Point) {
+	if point.Found {
+		w.latest = point.Value
+		w.since = point.Time
+		w.seen = true
+	}
+}
+
+func (w *twmean) endBefore(point table.Point, nextRow int64) {
+	if !point.Found {
+		return
+	}
+	for i := range w.waiting {
+		o := &w.waiting[i]
+		if !o.hasEnd {
+			o.end = nextRow
+		}
+		o.end = min(o.end, point.Time)
+	}
+	w.settle(true)
 }
 
 func (w *twmean) Push(cells *Cells) {
@@ -120,7 +144,7 @@ func (w *twmean) carry(cells *Cells) {
 func (w *twmean) Close(window *table.Window, slot Slot) {
 	o := openEnded{w.total(window), slot, window.FirstTime, window.End, w.timed}
 	if w.timed {
-		o.start = window.Start
+		o.start = max(window.Start, w.since)
 	}
 	if o.values.count == 0 {
 		slot.set(Result{})

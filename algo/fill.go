@@ -2,6 +2,7 @@ package algo
 
 import (
 	"fmt"
+	"math"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
@@ -9,15 +10,15 @@ import (
 	"tsthin/windowing"
 )
 
-// Fill is how the empty windows between two others are written.
+// Fill is how the windows in which a column has no value are written.
 type Fill struct {
-	Method FillMethod // empty to leave them out
-	Limit  int64      // longer runs stay out; negative if it was not given
+	Method FillMethod // empty to leave out the windows without a row
+	Limit  int64      // longer runs are not filled; negative if it was not given
 	Grid   windowing.Grid
 	Axis   timestamp.Axis
 }
 
-// FillMethod is what goes into the cells of an empty window.
+// FillMethod is what goes into the cells of such a window.
 type FillMethod string
 
 // The methods.
@@ -27,51 +28,111 @@ const (
 	FillLinear   FillMethod = "linear"
 )
 
+// filling is what a function gives, under FillPrevious and FillLinear, for a window without a value.
+type filling uint8
+
+const (
+	byMethod      filling = iota // its result before, repeated or interpolated
+	withZero                     // nothing has happened, so there is nothing to add up
+	withHeld                     // the column's latest value
+	withHeldFloat                // the same, for a function that gives floats
+)
+
 // longestFill keeps one stray date from building a grid of billions of rows.
 const longestFill = 1_000_000
+
+func (f *Fill) givesValues() bool { return f.Method == FillPrevious || f.Method == FillLinear }
+
+func (f *Fill) isTooLong(windows int64) bool { return f.Limit >= 0 && windows > f.Limit }
+
+// windowAt returns the bounds of the window that holds a time. Those that do not fit 64 bits are cut to the time itself.
+func (f *Fill) windowAt(t int64) (start, end int64) {
+	var room [1]windowing.Bounds
+	windows, _, err := f.Grid.Open(room[:0], math.MinInt64, t)
+	if err != nil || len(windows) == 0 {
+		return t, max(t, t+1)
+	}
+	return windows[0].First, windows[0].Last + 1
+}
 
 // eachStart visits the windows from one start up to another, until visit has had enough.
 func (f *Fill) eachStart(from, to int64, visit func(start int64) bool) {
 	var windows []windowing.Bounds
 	for start := from; start < to && visit(start); start = windows[0].Last + 1 {
-		// Windows between two that fit cannot overflow.
 		windows, _, _ = f.Grid.Open(windows[:0], start, start)
+		if len(windows) == 0 {
+			return // The window does not fit 64 bits.
+		}
 	}
 }
 
-func (s *resampleSeries) fill(before, after *windowRow) error {
-	from, to, limit := before.window.End, after.window.Start, s.Fill.Limit
-	if limit < 0 {
-		limit = longestFill
-	}
-	count := int64(0)
-	s.Fill.eachStart(from, to, func(int64) bool {
-		count++
-		return count <= limit
+// count counts the windows from one start up to another, but stops once they are more than most.
+func (f *Fill) count(from, to, most int64) (windows int64) {
+	f.eachStart(from, to, func(int64) bool {
+		windows++
+		return windows <= most
 	})
-	switch {
-	case count > limit && s.Fill.Limit < 0:
-		return fault.Data(fmt.Sprintf("--fill: there are more than 1,000,000 empty windows from %s to %s; --fill-limit K leaves out the runs longer than K",
-			s.Fill.Axis.Format(from), s.Fill.Axis.Format(to)))
-	case count > limit || count == 0:
+	return windows
+}
+
+// countForLimit counts only as far as it takes to tell a run that is too long.
+func (f *Fill) countForLimit(from, to int64) int64 {
+	if f.Limit < 0 {
+		return 0
+	}
+	return f.count(from, to, f.Limit)
+}
+
+// refuseStray fails on a run of empty windows that is longer than anyone is likely to want.
+func (f *Fill) refuseStray(from, to int64) error {
+	if f.Limit >= 0 || f.count(from, to, longestFill) <= longestFill {
 		return nil
 	}
-	window, results := after.window, make([]Result, len(s.Outputs))
-	s.Fill.eachStart(from, to, func(start int64) bool {
-		done, whole := uint64(start-before.window.Start), uint64(to-before.window.Start)
-		for i, output := range s.Outputs {
-			switch a, b := before.results[i], after.results[i]; {
-			case output.Function.Counts:
-				results[i] = integerResult(0)
-			case s.Fill.Method == FillPrevious:
-				results[i] = a
-			case s.Fill.Method == FillLinear && a.Kind == table.Number && b.Kind == table.Number:
-				results[i] = floatResult(between(a.Number.Near, b.Number.Near, done, whole))
-			}
-		}
-		window.Start = start
-		s.write(&window, results)
+	return fault.Data(fmt.Sprintf("--fill: there are more than 1,000,000 empty windows from %s to %s; --fill-limit K leaves out the runs longer than K",
+		f.Axis.Format(from), f.Axis.Format(to)))
+}
+
+// anchor is a result that a hole is filled from, and the start of its window.
+type anchor struct {
+	result Result
+	start  int64
+}
+
+// hole is a run of windows in which the column of one output has no value.
+type hole struct {
+	before, after anchor // null at the ends of the series
+	windows       int64  // counted only under a limit
+	ended         bool
+}
+
+// canFill reports whether no later window can change what goes into a hole.
+func (f *Fill) canFill(h *hole, function *Function) bool {
+	switch {
+	case h.ended || function.Counts || f.isTooLong(h.windows):
 		return true
-	})
-	return nil
+	case function.filling != withZero && h.before.result.Kind == table.Null:
+		return true
+	case f.Limit >= 0:
+		return false
+	}
+	return f.Method == FillPrevious || function.filling != byMethod || h.before.result.Kind != table.Number
+}
+
+// result returns the result of a window in a hole. The hole is nil under FillNull.
+func (f *Fill) result(h *hole, function *Function, start int64) Result {
+	switch {
+	case function.Counts:
+		return integerResult(0)
+	case h == nil || f.isTooLong(h.windows):
+		return Result{}
+	case function.filling == withZero:
+		return integerResult(0)
+	case function.filling != byMethod || f.Method == FillPrevious:
+		return h.before.result
+	case h.before.result.Kind != table.Number || h.after.result.Kind != table.Number:
+		return Result{}
+	}
+	done := uint64(start - h.before.start)
+	whole := uint64(h.after.start - h.before.start)
+	return floatResult(between(h.before.result.Number.Near, h.after.result.Number.Near, done, whole))
 }

@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"slices"
+
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -13,6 +15,11 @@ type Resample struct {
 	Fill    Fill
 	Budget  *spill.Budget
 	Out     table.Output
+
+	// computed is Outputs and then, if holes are filled, the last value of each of their columns.
+	// That value is null just where the column has none in a window.
+	computed []Output
+	lastOf   []int // for each output: where its column's last value is in computed
 
 	err     error
 	stretch Cells
@@ -34,23 +41,54 @@ type windowRow struct {
 	window  table.Window
 	results []Result
 	owed    int
+
+	// The empty windows to write before it start from emptyFrom up to emptyTo.
+	emptyFrom, emptyTo int64
+	// holes has, for each output, the hole that this row or its empty windows lie in, or nil. It is empty unless holes are filled.
+	holes []*hole
 }
 
 type resampleSeries struct {
 	*Resample
 	splitter   windowing.Splitter
 	aggregates []Aggregate
+	neighbours *table.Neighbours
 	queue      []*windowRow
-	previous   *windowRow // the last one written, if windows are filled
+	filler     *filler // nil without --fill
 }
 
-// New returns the reducer of one series.
-func (r *Resample) New(series int32) table.Reducer {
-	s := &resampleSeries{Resample: r, splitter: windowing.Splitter{Series: series}, aggregates: make([]Aggregate, len(r.Outputs))}
-	for i, output := range r.Outputs {
+// New returns the reducer of one series. Its neighbours are nil unless there is a range to look beyond.
+func (r *Resample) New(series int32, neighbours *table.Neighbours) table.Reducer {
+	if r.computed == nil {
+		r.plan()
+	}
+	s := &resampleSeries{Resample: r, splitter: windowing.Splitter{Series: series}, aggregates: make([]Aggregate, len(r.computed)), neighbours: neighbours}
+	for i, output := range r.computed {
 		s.aggregates[i] = output.Function.start(r)
+		if reaching, ok := s.aggregates[i].(reacher); ok && neighbours != nil {
+			reaching.startAfter(neighbours.Before.Points[output.Index])
+		}
+	}
+	if r.Fill.Method != "" {
+		s.filler = r.newFiller(series, neighbours)
 	}
 	return s
+}
+
+func (r *Resample) plan() {
+	r.computed = slices.Clone(r.Outputs)
+	if !r.Fill.givesValues() {
+		return
+	}
+	last := lastFunction()
+	places := map[Column]int{}
+	for _, output := range r.Outputs {
+		if _, planned := places[output.Column]; !planned {
+			places[output.Column] = len(r.computed)
+			r.computed = append(r.computed, Output{Column: output.Column, Function: &last})
+		}
+		r.lastOf = append(r.lastOf, places[output.Column])
+	}
 }
 
 func (r *Resample) fail(err error) {
@@ -70,8 +108,8 @@ func (s *resampleSeries) Feed(run *table.Run) error {
 func (s *resampleSeries) Add(run *table.Run, rows windowing.Stretch) {
 	cells := &s.stretch
 	cells.Times, cells.Pane = run.Times[rows.Lo:rows.Hi], rows.Pane
-	for i := range s.Outputs {
-		if column := s.Outputs[i].Column; column.IsText {
+	for i := range s.computed {
+		if column := s.computed[i].Column; column.IsText {
 			s.texts = run.Texts[column.Index].Slice(rows.Lo, rows.Hi)
 			cells.Texts = &s.texts
 		} else {
@@ -84,24 +122,33 @@ func (s *resampleSeries) Add(run *table.Run, rows windowing.Stretch) {
 // Skip implements windowing.Skipper.
 func (s *resampleSeries) Skip(run *table.Run, rows windowing.Stretch) {
 	for i, aggregate := range s.aggregates {
-		if weighted, ok := aggregate.(*twmean); ok {
-			weighted.carry(&Cells{Times: run.Times[rows.Lo:rows.Hi], Numbers: run.Numbers[s.Outputs[i].Index].Slice(rows.Lo, rows.Hi)})
+		if reaching, ok := aggregate.(reacher); ok {
+			reaching.carry(&Cells{Times: run.Times[rows.Lo:rows.Hi], Numbers: run.Numbers[s.Outputs[i].Index].Slice(rows.Lo, rows.Hi)})
 		}
 	}
 }
 
-func (s *resampleSeries) rowCost() int64 { return 128 + 48*int64(len(s.Outputs)) }
+// rowCost is the bytes of a waiting row, with a hole of its own for each output.
+func (r *Resample) rowCost() int64 { return 160 + 48*int64(len(r.computed)) + 136*int64(len(r.lastOf)) }
+
+func (r *Resample) newRow() *windowRow {
+	n := len(r.spare)
+	if n == 0 {
+		return &windowRow{results: make([]Result, len(r.computed)), holes: make([]*hole, len(r.lastOf))}
+	}
+	row := r.spare[n-1]
+	r.spare = r.spare[:n-1]
+	return row
+}
 
 func (s *resampleSeries) Close(window *table.Window) {
-	if len(s.spare) == 0 {
-		s.spare = append(s.spare, &windowRow{results: make([]Result, len(s.Outputs))})
-	}
-	row := s.spare[len(s.spare)-1]
-	s.spare, row.window, row.owed = s.spare[:len(s.spare)-1], *window, len(s.aggregates)
+	row := s.newRow()
+	row.window = *window
+	row.owed = len(s.aggregates)
 	for i, aggregate := range s.aggregates {
-		aggregate.Close(window, Slot{row, i})
+		aggregate.Close(window, Slot{row: row, index: i})
 	}
-	s.fail(s.Budget.Require(s.rowCost(), "the windows that wait for twmean's next point"))
+	s.fail(s.Budget.Require(s.rowCost(), "holding the windows that wait for a column's next value (for twmean or --fill)"))
 	s.queue = append(s.queue, row)
 	s.writeReady()
 }
@@ -109,21 +156,22 @@ func (s *resampleSeries) Close(window *table.Window) {
 func (s *resampleSeries) writeReady() {
 	ready := 0
 	for ; ready < len(s.queue) && s.queue[ready].owed == 0 && s.err == nil; ready++ {
-		row := s.queue[ready]
-		if s.previous != nil {
-			s.fail(s.fill(s.previous, row))
-		}
-		s.write(&row.window, row.results)
-		if s.Budget.Release(s.rowCost()); s.Fill.Method != "" {
-			s.previous, row = row, s.previous
-		}
-		if row != nil {
-			s.spare = append(s.spare, row)
+		if s.filler != nil {
+			s.filler.add(s.queue[ready])
+		} else {
+			s.writeRow(s.queue[ready])
 		}
 	}
 	if ready > 0 {
 		s.queue = s.queue[:copy(s.queue, s.queue[ready:])]
 	}
+}
+
+// writeRow also gives the row up for reuse.
+func (r *Resample) writeRow(row *windowRow) {
+	r.write(&row.window, row.results[:len(r.Outputs)])
+	r.Budget.Release(r.rowCost())
+	r.spare = append(r.spare, row)
 }
 
 func (r *Resample) write(window *table.Window, results []Result) {
@@ -147,14 +195,24 @@ func (r *Resample) write(window *table.Window, results []Result) {
 
 func (s *resampleSeries) Finish() error {
 	s.splitter.Finish(s)
-	for _, aggregate := range s.aggregates {
+	for i, aggregate := range s.aggregates {
+		if reaching, ok := aggregate.(reacher); ok && s.neighbours != nil {
+			after := &s.neighbours.After
+			reaching.endBefore(after.Points[s.computed[i].Index], after.Nearest)
+		}
 		aggregate.Finish()
 	}
 	s.writeReady()
+	if s.filler != nil {
+		s.filler.finish()
+	}
 	return s.err
 }
 
 func (s *resampleSeries) Pending() int64 {
+	if s.filler != nil && len(s.filler.queue) > 0 {
+		return s.filler.queue[0].window.Position
+	}
 	if len(s.queue) > 0 {
 		return s.queue[0].window.Position
 	}

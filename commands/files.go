@@ -160,7 +160,7 @@ func (c *call) narrow(o *pipeline.Options, own *sampling.Rule) error {
 	if own != nil {
 		rules = append(rules, *own)
 	}
-	ranged := (o.From != "" || o.To != "") && !o.Read.NoTime && len(o.Inputs.Folders) > 0
+	ranged := (o.From != "" || o.To != "") && !o.Read.NoTime && len(o.Inputs.Folders) > 0 && !c.looksBeyondRange()
 	if len(rules) == 0 && !ranged {
 		return nil
 	}

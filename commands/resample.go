@@ -23,13 +23,17 @@ func resampleCommand() Command {
 		},
 		About: "A SPEC is FUNC, for every value column, or COL:FUNC. FUNC is mean, sum, min, max, first, last, count, stddev, median, " +
 			"pNN (such as p99.9), twmean (weighted by how long each value held) or ohlc. With one plain FUNC the columns keep their names; " +
-			"otherwise they are COL_FUNC.\n\nNulls and NaN are left out. Where nothing is left the result is null, never 0.",
-		Memory: "a few numbers for each series and aggregate. median and pNN hold a window's values, within --memory.",
+			"otherwise they are COL_FUNC.\n\nNulls and NaN are left out. Where nothing is left the result is null, never 0.\n\n" +
+			"--fill previous and linear work column by column, wherever a column has no value. There count and sum are 0, twmean and ohlc are " +
+			"the value that holds, and any other result is repeated or interpolated.\n\n" +
+			"twmean also uses the nearest points beyond --from and --to, and reads the whole input to find them.",
+		Memory: "a few numbers for each series and aggregate. median and pNN hold a window's values, and twmean and --fill the windows " +
+			"that wait for a column's next value, within --memory.",
 		Flags: rowFlags(append(windowFlags(),
 			Flag{Name: "agg", Short: "a", Value: "SPEC", Repeats: true, Help: "the aggregates, separated by commas (default: mean)"},
 			valuesFlag(),
-			Flag{Name: "fill", Value: "null|previous|linear", Help: "also write the empty windows within a series"},
-			Flag{Name: "fill-limit", Value: "K", Help: "leave out runs of more than K empty windows"},
+			Flag{Name: "fill", Value: "null|previous|linear", Help: "also write the empty windows within a series, and fill where a column has no value"},
+			Flag{Name: "fill-limit", Value: "K", Help: "do not fill runs of more than K windows"},
 		)...),
 		run: runResample,
 	}
@@ -63,6 +67,14 @@ func (c *call) aggregateSpecs() (specs []aggregateSpec) {
 	return specs
 }
 
+// looksBeyondRange reports whether an aggregate needs points from outside --from and --to, which may be in any file.
+func (c *call) looksBeyondRange() bool {
+	if !c.has("from") && !c.has("to") {
+		return false
+	}
+	return slices.ContainsFunc(c.aggregateSpecs(), func(spec aggregateSpec) bool { return spec.functions[0].LooksBeyond })
+}
+
 func runResample(c *call) error {
 	shape, specs := c.shape(), c.aggregateSpecs()
 	fill := algo.Fill{Method: algo.FillMethod(c.choice("fill")), Limit: -1}
@@ -83,6 +95,8 @@ func runResample(c *call) error {
 			return nil, err
 		}
 		task := &pipeline.Task{Lead: []table.Column{s.TimeColumn(s.TimeName())}, TimedWindows: fill.Grid.Traits().Timed, InOrder: true}
+		task.NeedsNeighbours = c.looksBeyondRange()
+		task.Rereads = task.NeedsNeighbours
 		outputs, err := c.planAggregates(s, task, specs, fill.Method == algo.FillLinear)
 		if left := s.Except(s.TimeColumns, s.Keys, task.Values); job.Scope == pipeline.NumericColumns && len(left) > 0 {
 			task.Notes = []string{"left out what is not numeric: " + fault.List(s.Names(left)) + " (see --by, and --agg COL:first)"}
@@ -90,7 +104,7 @@ func runResample(c *call) error {
 		fill.Axis = s.Axis
 		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
 			resample := &algo.Resample{Cutting: windowing.NewCutting(fill.Grid), Outputs: outputs, Fill: fill, Budget: stage.Budget, Out: stage.Output}
-			return func(series pipeline.Series) table.Reducer { return resample.New(series.ID) }, nil
+			return func(series pipeline.Series) table.Reducer { return resample.New(series.ID, series.Neighbours) }, nil
 		}
 		return task, err
 	}
@@ -123,9 +137,12 @@ func (c *call) planAggregates(s *pipeline.Setting, task *pipeline.Task, specs []
 				task.Values = append(task.Values, column)
 			}
 			source := s.Columns[column]
+			// Text declares no types: a column that has only whole numbers tonight may have a fraction tomorrow.
+			keepsIntegers := source.Integers && s.Origin.Format == table.Parquet && !interpolates
 			for _, f := range spec.functions {
 				result, kind := table.Column{Name: source.Name, Kind: table.NumberColumn}, table.String
-				if result.Integers = f.Counts || f.KeepsType && source.Integers && !interpolates; !keepsNames {
+				result.Integers = f.Counts || f.KeepsType && keepsIntegers
+				if !keepsNames {
 					result.Name += "_" + f.Name
 				}
 				switch {

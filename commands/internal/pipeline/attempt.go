@@ -20,7 +20,9 @@ type attempt struct {
 	gate       *windowing.Gate
 	results    *collector
 	actual     *census
+	outskirts  *outskirts // nil unless the task needs neighbours
 	view       table.Run
+	keyRow     table.Row
 }
 
 func (r *runner) attempt() error {
@@ -56,7 +58,27 @@ func (a *attempt) start() (err error) {
 	return err
 }
 
+// lookBeyond finds the neighbours, if the task needs them. A live run comes upon them as it reads.
+func (a *attempt) lookBeyond() (err error) {
+	switch {
+	case !a.task.NeedsNeighbours || a.span == nil:
+	case a.Read.Live:
+		a.outskirts = a.newOutskirts()
+	case a.task.outskirts != nil:
+		a.outskirts = a.task.outskirts
+	default:
+		a.outskirts, err = a.findOutskirts()
+		if err == nil {
+			a.task.outskirts = a.outskirts
+		}
+	}
+	return err
+}
+
 func (a *attempt) feedAll() (err error) {
+	if err := a.lookBeyond(); err != nil {
+		return err
+	}
 	switch {
 	case a.sorting:
 		err = a.sortRows()
@@ -80,7 +102,15 @@ func (a *attempt) feedAll() (err error) {
 			return err
 		}
 	}
-	return a.read(pass{plan: plan, adjacent: a.Read.Live, visit: a.consume})
+	visit := a.consume
+	if a.Read.Live && a.outskirts != nil {
+		plan.Range = nil
+		visit = func(b *table.Batch) error {
+			a.outskirts.take(b)
+			return a.consume(b)
+		}
+	}
+	return a.read(pass{plan: plan, adjacent: a.Read.Live, visit: visit})
 }
 
 func (a *attempt) close() {
@@ -127,15 +157,27 @@ func (a *attempt) admit(group table.Group) (*windowing.Clash, error) {
 	return a.gate.Admit(group.Series, &a.view, group.Rising)
 }
 
-func (a *attempt) feed(series int32, run *table.Run) error {
+func (a *attempt) hasStarted(series int32) bool {
+	return int(series) < len(a.reducers) && a.reducers[series] != nil
+}
+
+// startSeries makes a series' reducer. The row is any of the series, and gives its keys.
+func (a *attempt) startSeries(series int32, row *table.Row) {
 	for int(series) >= len(a.reducers) {
 		a.reducers = append(a.reducers, nil)
 	}
-	if a.reducers[series] == nil {
-		a.reducers[series] = a.newReducer(a.describe(series))
-		if a.results != nil {
-			a.results.addSeries(series, run)
+	a.reducers[series] = a.newReducer(a.describe(series))
+	if a.results != nil {
+		a.results.addSeries(series, row)
+	}
+}
+
+func (a *attempt) feed(series int32, run *table.Run) error {
+	if !a.hasStarted(series) {
+		if a.job.Layout.spellsKeys() {
+			run.CopyRow(&a.keyRow, 0)
 		}
+		a.startSeries(series, &a.keyRow)
 	}
 	if a.task.NeedsCounts {
 		a.actual.count(series, run, nil)
@@ -149,6 +191,9 @@ func (a *attempt) feed(series int32, run *table.Run) error {
 
 func (a *attempt) describe(id int32) Series {
 	s := Series{ID: id, Key: a.series.Key(id)}
+	if a.outskirts != nil {
+		s.Neighbours = a.outskirts.neighbours(id)
+	}
 	if a.task.NeedsCounts {
 		counts := a.guess.of(id)
 		s.Rows = counts[0]
@@ -161,7 +206,7 @@ func (a *attempt) describe(id int32) Series {
 
 func (a *attempt) pending(series int32) int64 {
 	pending := int64(table.NothingPending)
-	if int(series) < len(a.reducers) && a.reducers[series] != nil {
+	if a.hasStarted(series) {
 		pending = a.reducers[series].Pending()
 	}
 	if a.gate != nil {
@@ -208,6 +253,9 @@ func (a *attempt) finish() error {
 	if !a.isGuessRight() {
 		a.guess = a.actual
 		return errWrongGuess
+	}
+	if a.outskirts != nil {
+		a.startSurrounded()
 	}
 	for series, reducer := range a.reducers {
 		if reducer == nil {

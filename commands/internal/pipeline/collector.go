@@ -140,17 +140,15 @@ func (c *collector) startComputed(window *table.Window, row *table.Row, lead []t
 	c.result = append(appendCells(appendResultHeader(c.result[:0], time, place), lead), keys...)
 }
 
-func (c *collector) addSeries(series int32, run *table.Run) {
-	if c.job.Layout != Windows && c.job.Layout != Computed {
+func (c *collector) addSeries(series int32, row *table.Row) {
+	if !c.job.Layout.spellsKeys() {
 		return
 	}
 	for int(series) >= len(c.keys) {
 		c.keys = append(c.keys, nil)
 	}
-	var row table.Row
-	run.CopyRow(&row, 0)
 	c.result = appendPlace(c.result[:0], row.Place)
-	cells := c.cellsOf(&row)
+	cells := c.cellsOf(row)
 	for _, column := range c.setting.Keys {
 		c.result = cells[column].Pack(c.result)
 	}

@@ -65,6 +65,9 @@ const (
 	Computed Layout = "computed"
 )
 
+// spellsKeys reports whether rows are built around the keys of their series, rather than from a row of the input.
+func (l Layout) spellsKeys() bool { return l == Windows || l == Computed }
+
 // Setting is what a job is planned for.
 type Setting struct {
 	*table.Schema
@@ -92,6 +95,8 @@ type Task struct {
 	NeedsCounts, NeedsSpan bool
 	// Rereads lifts the cap on the copy of a pipe.
 	Rereads bool
+	// NeedsNeighbours asks for each series' nearest points beyond --from and --to. Such a task must set Rereads too.
+	NeedsNeighbours bool
 
 	Repeats func(a *table.Run, i int, b *table.Run, j int) bool // as in windowing.Gate
 	OnBad   func(table.BadRow)                                  // takes the bad rows that are skipped, in place of a note
@@ -101,6 +106,8 @@ type Task struct {
 	Start func(*Stage) (func(Series) table.Reducer, error)
 	// Done, if set, follows the last Finish. It may return ErrSort.
 	Done func() error
+
+	outskirts *outskirts // found once, for all attempts at this task
 }
 
 func (t *Task) needsCensus() bool { return t.NeedsCounts || t.NeedsSpan }
@@ -128,4 +135,6 @@ type Series struct {
 	Key    []byte
 	Rows   int64   // if the task needs counts
 	Points []int64 // likewise, for each of its Numbers
+
+	Neighbours *table.Neighbours // if the task needs them and there is a range
 }

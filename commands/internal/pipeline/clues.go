@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/windowing"
+)
+
+// clue is what one column shows about some pairs of rows that clash.
+type clue struct {
+	column     int
+	tellsApart int  // the pairs whose cells differ
+	holdsClock bool // it tells two rows of one time apart by times of day
+	isUnique   bool // no value was seen at two times, so it is no key of series
+	values     int  // how many were seen
+}
+
+func (c *clue) compare(pair windowing.Case, a, b []byte) {
+	a, b = bytes.TrimSpace(a), bytes.TrimSpace(b)
+	if bytes.Equal(a, b) {
+		return
+	}
+	c.tellsApart++
+	if pair.Time == pair.OtherTime && timestamp.IsTimeOfDay(a) && timestamp.IsTimeOfDay(b) {
+		c.holdsClock = true
+	}
+}
+
+// possibleKeys lists the text columns and then the integer ones, but for the time and the keys.
+func (r *runner) possibleKeys() (texts, integers []int) {
+	s := r.setting
+	others := s.Except(s.Keys, s.TimeColumns)
+	integers = slices.DeleteFunc(s.OfKind(table.NumberColumn, others), func(column int) bool { return !s.Columns[column].Integers })
+	return s.OfKind(table.TextColumn, others), integers
+}
+
+// newClues leaves out an integer column without which the job would have nothing to work on.
+func (r *runner) newClues() (clues []clue) {
+	texts, integers := r.possibleKeys()
+	others := r.setting.Except(r.setting.Keys, r.setting.TimeColumns)
+	integers = slices.DeleteFunc(integers, func(column int) bool { return len(others) == 1 || slices.Equal(r.task.Values, []int{column}) })
+	for _, column := range slices.Concat(texts, integers) {
+		clues = append(clues, clue{column: column})
+	}
+	return clues
+}
+
+// readTexts is a pass that gives some columns as text. It ends quietly at a row that cannot be read.
+func (r *runner) readTexts(columns []int, visit func(*table.Batch) error) error {
+	plan := r.readPlan()
+	plan.Texts = columns
+	plan.Canonical = false
+	plan.Recorded = nil
+	if plan.Paired {
+		plan.Paired = false
+		plan.Numbers = nil
+	}
+	err := r.read(pass{plan: plan, lenient: true, visit: visit})
+	if errors.Is(err, errNoGuess) {
+		return nil
+	}
+	return err
+}
+
+// mostCellsSurveyed bounds the time and the memory that it takes to tell whether values recur.
+const mostCellsSurveyed = 1 << 20
+
+// inquiry is a pass that finds the cells of some pairs of rows, and the columns whose values recur.
+type inquiry struct {
+	cases []windowing.Case
+	clues []clue
+
+	cells    map[table.Place][][]byte // for each row of the cases: nil, or a cell for each clue
+	missing  int                      // the rows not found yet
+	firstAt  []map[uint64]int64       // for each clue: the time at which each hashed value came first
+	surveyed int
+}
+
+// explain reads the input again for the remedies of some cases.
+func (r *runner) explain(cases []windowing.Case) ([]Remedy, error) {
+	q := inquiry{cases: cases, clues: r.newClues(), cells: map[table.Place][][]byte{}}
+	if len(cases) == 0 || len(q.clues) == 0 {
+		return r.remedies(cases, nil), nil
+	}
+	for _, c := range cases {
+		q.cells[c.Place] = nil
+		q.cells[c.Other] = nil
+	}
+	q.missing = len(q.cells)
+	var columns []int
+	for i := range q.clues {
+		q.clues[i].isUnique = true
+		q.firstAt = append(q.firstAt, map[uint64]int64{})
+		columns = append(columns, q.clues[i].column)
+	}
+	// A fault in a later row only cuts the inquiry short. It must not hide the fault that is being explained.
+	_ = r.readTexts(columns, q.visit)
+	return r.remedies(cases, q.clues), context.Cause(r.ctx)
+}
+
+func (q *inquiry) visit(b *table.Batch) error {
+	for _, group := range b.Groups {
+		for i := int(group.From); i < int(group.To); i++ {
+			if q.surveyed < mostCellsSurveyed {
+				q.survey(b, i)
+			}
+			if q.missing > 0 {
+				q.collect(b, i)
+			}
+		}
+	}
+	isOpen := func(c clue) bool { return c.tellsApart > 0 && c.isUnique }
+	if q.missing == 0 && (q.surveyed >= mostCellsSurveyed || !slices.ContainsFunc(q.clues, isOpen)) {
+		return table.ErrEnough
+	}
+	return nil
+}
+
+func (q *inquiry) survey(b *table.Batch, row int) {
+	q.surveyed += len(q.clues)
+	for i := range q.clues {
+		text := b.Texts[i].At(row)
+		if len(text) == 0 {
+			continue
+		}
+		hash := windowing.Hash(text)
+		if first, seen := q.firstAt[i][hash]; !seen {
+			q.firstAt[i][hash] = b.Time(row)
+			q.clues[i].values++
+		} else if first != b.Time(row) {
+			q.clues[i].isUnique = false
+		}
+	}
+}
+
+// collect keeps the cells of a row that is in a case. With the last such row, it compares the pairs.
+func (q *inquiry) collect(b *table.Batch, row int) {
+	place := b.Place(row)
+	cells, wanted := q.cells[place]
+	if !wanted || cells != nil {
+		return
+	}
+	for i := range q.clues {
+		cells = append(cells, bytes.Clone(b.Texts[i].At(row)))
+	}
+	q.cells[place] = cells
+	q.missing--
+	if q.missing > 0 {
+		return
+	}
+	for _, pair := range q.cases {
+		for i := range q.clues {
+			q.clues[i].compare(pair, q.cells[pair.Other][i], q.cells[pair.Place][i])
+		}
+	}
+}
+
+func caseOf(clash *windowing.Clash) windowing.Case {
+	return windowing.Case{Series: clash.Series, Place: clash.After.Place, Other: clash.Before.Place, Time: clash.After.Time, OtherTime: clash.Before.Time}
+}
+
+// explainClash goes by the two rows alone if the input cannot be read again.
+func (r *runner) explainClash(clash *windowing.Clash) ([]Remedy, error) {
+	cases := []windowing.Case{caseOf(clash)}
+	if r.input.Rewindable() {
+		return r.explain(cases)
+	}
+	before, beforeErr := r.input.NewDecoder(true).Cells(&clash.Before)
+	after, afterErr := r.input.NewDecoder(true).Cells(&clash.After)
+	var clues []clue
+	if beforeErr == nil && afterErr == nil {
+		clues = r.newClues()
+	}
+	for i, c := range clues {
+		clues[i].compare(cases[0], before[c.column].Text, after[c.column].Text)
+	}
+	return r.remedies(cases, clues), nil
+}
