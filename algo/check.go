@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/windowing"
 )
@@ -11,13 +12,15 @@ import (
 // Check gathers what check reports. If the rows as they come step back, a
 // second pass over the sorted rows finds the duplicates and gaps.
 type Check struct {
-	Columns []Column
-	Gap     int64 // negative for none
+	Columns  []Column
+	Gap      int64 // negative for none
+	From, To *int64
 
 	Rows, Series int64
 	Span         table.Range
 	Ranges       []Range
 	Backward     windowing.Finding
+	NonFinite    []windowing.Finding // for each column: its NaN and infinities
 	Audit        *windowing.Audit
 
 	sorted bool
@@ -28,13 +31,27 @@ func (c *Check) Start(sorted bool) {
 	if sorted {
 		c.Backward = c.Audit.Backward
 	} else {
-		*c = Check{Columns: c.Columns, Gap: c.Gap, Span: table.Range{From: math.MaxInt64, Last: math.MinInt64}, Ranges: make([]Range, len(c.Columns))}
+		*c = Check{
+			Columns: c.Columns, Gap: c.Gap, From: c.From, To: c.To,
+			Span:   table.Range{From: math.MaxInt64, Last: math.MinInt64},
+			Ranges: make([]Range, len(c.Columns)), NonFinite: make([]windowing.Finding, len(c.Columns)),
+		}
 	}
-	c.Audit, c.sorted = &windowing.Audit{Gap: c.Gap}, sorted
+	c.Audit = &windowing.Audit{Gap: c.Gap, From: c.From, To: c.To}
+	c.sorted = sorted
 }
 
 // NeedsSorting reports whether the second pass is yet to come.
 func (c *Check) NeedsSorting() bool { return c.Audit.Backward.Count > 0 }
+
+// Clashes returns the first duplicates and steps back. Rows that differ show more than exact repeats.
+func (c *Check) Clashes() []windowing.Case {
+	repeats := c.Audit.Conflicts.First
+	if len(repeats) == 0 {
+		repeats = c.Audit.Duplicates.First
+	}
+	return slices.Concat(repeats, c.Backward.First)
+}
 
 type checkedSeries struct {
 	*Check
@@ -46,11 +63,12 @@ func (c *Check) New(series int32) table.Reducer {
 	if !c.sorted {
 		c.Series++
 	}
-	return &checkedSeries{c, windowing.Auditor{Series: series}}
+	return &checkedSeries{Check: c, auditor: windowing.Auditor{Series: series}}
 }
 
 func (s *checkedSeries) Feed(run *table.Run) error {
-	if s.auditor.Feed(s.Audit, run); s.sorted {
+	s.auditor.Feed(s.Audit, run)
+	if s.sorted {
 		return nil
 	}
 	s.Rows += int64(run.Len)
@@ -60,10 +78,23 @@ func (s *checkedSeries) Feed(run *table.Run) error {
 			s.Ranges[i].AddTexts(&run.Texts[column.Index])
 		} else {
 			s.Ranges[i].AddNumbers(&run.Numbers[column.Index])
+			s.findNonFinite(&s.NonFinite[i], run, run.Numbers[column.Index].Near)
 		}
 	}
 	return nil
 }
 
-func (s *checkedSeries) Finish() error  { return nil }
+func (s *checkedSeries) findNonFinite(finding *windowing.Finding, run *table.Run, values []float64) {
+	for i, value := range values {
+		if !number.IsFinite(value) && !number.IsNull(value) {
+			finding.Add(windowing.Case{Series: s.auditor.Series, Place: run.Place(i), Time: run.Times[i]})
+		}
+	}
+}
+
+func (s *checkedSeries) Finish() error {
+	s.auditor.Finish(s.Audit)
+	return nil
+}
+
 func (s *checkedSeries) Pending() int64 { return table.NothingPending }

@@ -25,11 +25,11 @@ func checkCommand() Command {
 		},
 		About: "check reads everything, past any bad row, and reports each finding with its first lines and the command that would mend it. " +
 			"It also gives each column's type, nulls and range, and verifies a folder against its _manifest.json. " +
-			"The exit status is 1 if it finds anything that --fail-on lists.",
+			"The exit status is 1 if it finds anything that --fail-on lists. An input with no rows fails too, unless --fail-on is none.",
 		Memory: "a row for each series. Input that steps back is read again and sorted, within --memory.",
 		Flags: slices.Concat(grouped("Options",
-			Flag{Name: "gap", Value: "DURATION", Help: "count the steps that are longer than this"},
-			Flag{Name: "fail-on", Value: "LIST", Repeats: true, Help: "any of duplicates, order, gaps, bad-rows (these four by default) and nulls; or none"},
+			Flag{Name: "gap", Value: "DURATION", Help: "count the steps that are longer than this, also from --from and to --to"},
+			Flag{Name: "fail-on", Value: "LIST", Repeats: true, Help: "any of duplicates, order, gaps, bad-rows, empty (these by default), nulls and non-finite; or none"},
 			Flag{Name: "json", Help: "report as JSON"},
 			Flag{Name: "values", Short: "y", Value: "COLS", Repeats: true, Help: "columns that must be numeric, whatever they look like"},
 		), keyFlags(), shardFlags(), timeFlags(), without(inputFlags(), "on-bad-row"), samplerFlags(), runFlags()),
@@ -39,7 +39,7 @@ func checkCommand() Command {
 
 func (c *call) failOn() []string {
 	if !c.has("fail-on") {
-		return report.Gates[:4]
+		return report.DefaultGates
 	}
 	gates := c.names("fail-on")
 	for i, gate := range gates {
@@ -62,8 +62,12 @@ func runCheck(c *call) error {
 	}
 	o.SkipBad = true
 	err = pipeline.Run(c.ctx, o, c.checkJob(&result))
+	switch {
+	case errors.Is(err, pipeline.ErrEmpty):
+		result.Empty = true
 	// A chunk that is damaged may well be unreadable.
-	if result.Empty = errors.Is(err, pipeline.ErrEmpty); err != nil && !result.Empty && (len(result.Mismatches) == 0 || fault.KindOf(err) != fault.KindData) {
+	case len(result.Mismatches) > 0 && err != nil && fault.KindOf(err) == fault.KindData:
+	case err != nil:
 		return err
 	}
 	failed := result.Judge(gates)
@@ -98,7 +102,7 @@ func (c *call) sameInput() string {
 
 func (c *call) checkJob(result *report.Check) pipeline.Job {
 	return pipeline.Job{NeedsTime: true, Scope: pipeline.AllColumns, Plan: func(s *pipeline.Setting) (*pipeline.Task, error) {
-		task, check := &pipeline.Task{Rereads: true}, &algo.Check{Gap: -1}
+		task, check := &pipeline.Task{Rereads: true}, &algo.Check{Gap: -1, From: s.From, To: s.To}
 		checked := s.Except(s.TimeColumns)
 		for _, column := range checked {
 			check.Columns = append(check.Columns, addColumn(task, column, s.Columns[column].Kind != table.NumberColumn))
@@ -110,16 +114,22 @@ func (c *call) checkJob(result *report.Check) pipeline.Job {
 				bad.Add(s, row)
 			}
 		}
-		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
+		var stage *pipeline.Stage
+		task.Start = func(current *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
+			stage = current
 			check.Start(stage.Sorted)
 			return func(series pipeline.Series) table.Reducer { return check.New(series.ID) }, nil
 		}
 		task.Done = func() error {
-			if counted = true; check.NeedsSorting() {
+			counted = true
+			if check.NeedsSorting() {
 				return pipeline.ErrSort
 			}
 			result.Fill(s, check, checked, bad)
-			return nil
+			result.Empty = stage.RowsRead() == 0
+			var err error
+			result.Remedies, err = stage.Explain(check.Clashes())
+			return err
 		}
 		var err error
 		if c.has("gap") {

@@ -11,6 +11,7 @@ import (
 )
 
 // Case is one instance of a finding: a row, and the earlier row of its series that it is measured against.
+// For a gap that starts at --from or ends at --to, both places are those of its one row.
 type Case struct {
 	Series          int32
 	Place, Other    table.Place
@@ -26,13 +27,15 @@ type Finding struct {
 // FewCases is how many cases of a finding are kept.
 const FewCases = 5
 
-func comparePlaces(a, b Case) int {
+// ComparePlaces orders cases as the input does.
+func ComparePlaces(a, b Case) int {
 	return cmp.Or(cmp.Compare(a.Place.Part, b.Place.Part), cmp.Compare(a.Place.Line, b.Place.Line))
 }
 
-func (f *Finding) add(c Case) {
+// Add counts a case.
+func (f *Finding) Add(c Case) {
 	f.Count++
-	if at, _ := slices.BinarySearchFunc(f.First, c, comparePlaces); at < FewCases {
+	if at, _ := slices.BinarySearchFunc(f.First, c, ComparePlaces); at < FewCases {
 		f.First = slices.Insert(f.First, at, c)
 		f.First = f.First[:min(len(f.First), FewCases)]
 	}
@@ -41,7 +44,8 @@ func (f *Finding) add(c Case) {
 // Audit reports what the gate would refuse. Backward is right for rows
 // as they come; the other findings are right only if it counts none.
 type Audit struct {
-	Gap int64 // negative for none
+	Gap      int64  // negative for none
+	From, To *int64 // if set, a series is expected to reach them
 
 	Backward, Duplicates, Conflicts, Gaps Finding
 
@@ -87,21 +91,25 @@ func (s *Auditor) Feed(a *Audit, run *table.Run) {
 		earliest, i = &s.first.Run, 0
 	}
 	latest := earliest.Times[0]
+	if s.first == nil && a.From != nil {
+		s.measureEnd(a, run.Place(0), *a.From, latest)
+	}
 	var step, repeats uint64
 	for ; i < run.Len; i++ {
 		t := run.Times[i]
 		forward := uint64(t - latest)
 		switch {
 		case t == latest:
-			c := Case{s.Series, run.Place(i), earliest.Place(at), t, t}
-			if a.Duplicates.add(c); !sameCells(earliest, at, run, i) {
-				a.Conflicts.add(c)
+			c := Case{Series: s.Series, Place: run.Place(i), Other: earliest.Place(at), Time: t, OtherTime: t}
+			a.Duplicates.Add(c)
+			if !sameCells(earliest, at, run, i) {
+				a.Conflicts.Add(c)
 			}
 			continue
 		case t < latest:
-			a.Backward.add(s.stepTo(run, i, latest))
+			a.Backward.Add(s.stepTo(run, i, latest))
 		case a.Gap >= 0 && forward > uint64(a.Gap):
-			a.Gaps.add(s.stepTo(run, i, latest))
+			a.Gaps.Add(s.stepTo(run, i, latest))
 		}
 		if t > latest && forward != step && repeats > 0 {
 			a.countSteps(step, repeats)
@@ -124,8 +132,22 @@ func (s *Auditor) Feed(a *Audit, run *table.Run) {
 	}
 }
 
+// Finish follows the series' last row.
+func (s *Auditor) Finish(a *Audit) {
+	if s.first != nil && a.To != nil {
+		s.measureEnd(a, s.place, s.first.Times[0], *a.To)
+	}
+}
+
+// measureEnd takes the stretch between a bound and the row nearest to it.
+func (s *Auditor) measureEnd(a *Audit, place table.Place, from, to int64) {
+	if a.Gap >= 0 && uint64(to-from) > uint64(a.Gap) {
+		a.Gaps.Add(Case{Series: s.Series, Place: place, Other: place, Time: to, OtherTime: from})
+	}
+}
+
 func (s *Auditor) stepTo(run *table.Run, i int, from int64) Case {
-	c := Case{s.Series, run.Place(i), s.place, run.Times[i], from}
+	c := Case{Series: s.Series, Place: run.Place(i), Other: s.place, Time: run.Times[i], OtherTime: from}
 	if i > 0 {
 		c.Other = run.Place(i - 1)
 	}

@@ -33,7 +33,8 @@ func (r *runner) attempt() error {
 	}
 	r.tally.in, r.tally.out = 0, 0
 	a := &attempt{runner: r, actual: newCensus(len(r.task.Numbers))}
-	a.stage = Stage{Pool: new(table.RowPool), Shelf: spill.NewShelf(r.ctx, r.Budget), Budget: r.Budget, Sorted: r.sorting}
+	a.stage = Stage{Pool: new(table.RowPool), Shelf: spill.NewShelf(r.ctx, r.Budget), Budget: r.Budget, Sorted: r.sorting, Explain: r.explain}
+	a.stage.RowsRead = func() int64 { return r.tally.in }
 	defer a.close()
 	if err := a.start(); err != nil {
 		return err

@@ -127,6 +127,10 @@ type Stage struct {
 	Selection table.Selection
 	Span      table.Range // the least and greatest time, if the task needs them
 	Sorted    bool
+	// RowsRead counts the rows so far that lie within the range, those of other shards too.
+	RowsRead func() int64
+	// Explain finds what would keep the rows of some cases. It reads the input again, so it is for a task's Done.
+	Explain func([]windowing.Case) ([]Remedy, error)
 }
 
 // Series is a series that has just appeared.

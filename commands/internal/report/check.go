@@ -8,14 +8,18 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/windowing"
 )
 
-// Gates are the values of --fail-on. The first four are the default.
-var Gates = []string{"duplicates", "order", "gaps", "bad-rows", "nulls"}
+// DefaultGates are what check fails on without --fail-on.
+var DefaultGates = []string{"duplicates", "order", "gaps", "bad-rows", "empty"}
+
+// Gates are the values of --fail-on.
+var Gates = slices.Concat(DefaultGates, []string{"nulls", "non-finite"})
 
 // Check is the report of check.
 type Check struct {
@@ -31,18 +35,18 @@ type Check struct {
 	Backward   int64 `json:"backward_steps"`
 	Gaps       int64 `json:"gaps"`
 	BadRows    int64 `json:"bad_rows"`
+	NonFinite  int64 `json:"non_finite"`
+	Empty      bool  `json:"empty"`
 
 	Columns    []Column `json:"columns"`
 	Cases      Cases    `json:"cases"`
 	Mismatches []string `json:"manifest_mismatches"`
 	Failed     []string `json:"failed"`
 
-	Empty        bool   `json:"-"`
-	Arguments    string `json:"-"` // that a mending command has to repeat
+	Remedies     []pipeline.Remedy `json:"-"`
+	Arguments    string            `json:"-"` // that a mending command has to repeat
 	filled       bool
 	looksForGaps bool
-	likelyKey    string
-	filesClash   bool // a conflict is between two files
 }
 
 // Column is what one column holds.
@@ -62,6 +66,7 @@ type Cases struct {
 	Backward   []Case `json:"backward_steps"`
 	Gaps       []Case `json:"gaps"`
 	BadRows    []Case `json:"bad_rows"`
+	NonFinite  []Case `json:"non_finite"`
 }
 
 // Case is a row, and what is wrong with it or the earlier row that it is measured against.
@@ -104,7 +109,10 @@ func lengthValue(axis timestamp.Axis, ticks uint64) Value {
 func cases(s *pipeline.Setting, finding windowing.Finding) []Case {
 	list := []Case{}
 	for _, c := range finding.First {
-		own := Case{Place: s.Where(c.Place), Series: s.SeriesName(c.Series), Time: timeValue(s.Axis, c.Time), Other: s.Where(c.Other)}
+		own := Case{Place: s.Where(c.Place), Series: s.SeriesName(c.Series), Time: timeValue(s.Axis, c.Time)}
+		if c.Other != c.Place {
+			own.Other = s.Where(c.Other)
+		}
 		if c.Time != c.OtherTime {
 			own.OtherTime, own.Length = timeValue(s.Axis, c.OtherTime), lengthValue(s.Axis, uint64(max(c.Time, c.OtherTime)-min(c.Time, c.OtherTime)))
 		}
@@ -116,10 +124,23 @@ func cases(s *pipeline.Setting, finding windowing.Finding) []Case {
 // Fill takes the results of a run over the given columns.
 func (r *Check) Fill(s *pipeline.Setting, check *algo.Check, checked []int, bad BadRows) {
 	audit := check.Audit
-	r.filled, r.looksForGaps, r.Rows, r.Series, r.BadRows = true, check.Gap >= 0, check.Rows, check.Series, bad.count
-	r.Duplicates, r.Conflicts, r.Backward, r.Gaps = audit.Duplicates.Count, audit.Conflicts.Count, check.Backward.Count, audit.Gaps.Count
-	r.Cases = Cases{cases(s, audit.Duplicates), cases(s, audit.Conflicts), cases(s, check.Backward), cases(s, audit.Gaps), append([]Case{}, bad.first...)}
-	r.filesClash = len(s.Keys) == 0 && slices.ContainsFunc(audit.Conflicts.First, func(c windowing.Case) bool { return c.Place.Part != c.Other.Part })
+	r.filled = true
+	r.looksForGaps = check.Gap >= 0
+	r.Rows = check.Rows
+	r.Series = check.Series
+	r.BadRows = bad.count
+	r.Duplicates = audit.Duplicates.Count
+	r.Conflicts = audit.Conflicts.Count
+	r.Backward = check.Backward.Count
+	r.Gaps = audit.Gaps.Count
+	r.Cases = Cases{
+		Duplicates: cases(s, audit.Duplicates),
+		Conflicts:  cases(s, audit.Conflicts),
+		Backward:   cases(s, check.Backward),
+		Gaps:       cases(s, audit.Gaps),
+		BadRows:    append([]Case{}, bad.first...),
+	}
+	r.NonFinite, r.Cases.NonFinite = nonFinite(s, check.NonFinite, checked)
 	if len(s.TimeColumns) > 0 {
 		r.TimeColumn = textValue(strings.Join(s.Names(s.TimeColumns), ","))
 	}
@@ -133,12 +154,31 @@ func (r *Check) Fill(s *pipeline.Setting, check *algo.Check, checked []int, bad 
 		c := Column{Name: own.Name, Type: own.Kind, Least: r.FirstTime, Greatest: r.LastTime}
 		if i := slices.Index(checked, column); i >= 0 {
 			c = describe(own, &check.Ranges[i])
-			if r.likelyKey == "" && own.Kind == table.TextColumn && c.Least != c.Greatest && len(s.Keys) == 0 {
-				r.likelyKey = own.Name
-			}
 		}
 		r.Columns = append(r.Columns, c)
 	}
+}
+
+// nonFinite counts the NaN and infinities of all columns, and lists the first.
+func nonFinite(s *pipeline.Setting, findings []windowing.Finding, checked []int) (count int64, first []Case) {
+	type cell struct {
+		windowing.Case
+		column string
+	}
+	var cells []cell
+	for i, finding := range findings {
+		count += finding.Count
+		for _, c := range finding.First {
+			cells = append(cells, cell{Case: c, column: s.Columns[checked[i]].Name})
+		}
+	}
+	slices.SortStableFunc(cells, func(a, b cell) int { return windowing.ComparePlaces(a.Case, b.Case) })
+	first = []Case{}
+	for _, c := range cells[:min(len(cells), windowing.FewCases)] {
+		problem := "NaN or an infinity in column " + fault.Quote(c.column)
+		first = append(first, Case{Place: s.Where(c.Place), Problem: problem, Series: s.SeriesName(c.Series), Time: timeValue(s.Axis, c.Time)})
+	}
+	return count, first
 }
 
 func describe(own table.Column, found *algo.Range) Column {
@@ -158,17 +198,27 @@ func describe(own table.Column, found *algo.Range) Column {
 
 // Judge returns what the report fails on.
 func (r *Check) Judge(gates []string) []string {
-	hasNulls := slices.ContainsFunc(r.Columns, func(c Column) bool { return c.Nulls > 0 })
-	r.Failed, r.Mismatches = []string{}, append([]string{}, r.Mismatches...)
-	for i, found := range []bool{r.Duplicates > 0, r.Backward > 0, r.Gaps > 0, r.BadRows > 0, hasNulls} {
-		if found && slices.Contains(gates, Gates[i]) {
-			r.Failed = append(r.Failed, Gates[i])
+	r.Failed = []string{}
+	r.Mismatches = append([]string{}, r.Mismatches...)
+	found := map[string]bool{
+		"duplicates": r.Duplicates > 0,
+		"order":      r.Backward > 0,
+		"gaps":       r.Gaps > 0,
+		"bad-rows":   r.BadRows > 0,
+		"nulls":      slices.ContainsFunc(r.Columns, func(c Column) bool { return c.Nulls > 0 }),
+		"non-finite": r.NonFinite > 0,
+	}
+	for _, gate := range Gates {
+		if found[gate] && slices.Contains(gates, gate) {
+			r.Failed = append(r.Failed, gate)
 		}
 	}
-	if len(r.Mismatches) > 0 && (len(gates) > 0 || !r.filled) {
+	// Lost rows would pass every other gate, so these two fail under any of them.
+	judges := len(gates) > 0 || !r.filled
+	if judges && len(r.Mismatches) > 0 {
 		r.Failed = append(r.Failed, "manifest")
 	}
-	if r.Empty {
+	if judges && r.Empty {
 		r.Failed = append(r.Failed, "empty")
 	}
 	return r.Failed

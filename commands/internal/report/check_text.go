@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -13,11 +14,11 @@ import (
 // Text returns the report for people.
 func (r *Check) Text() []byte {
 	var sections []string
-	switch {
-	case r.Empty:
-		sections = append(sections, "The input is empty.\n")
-	case r.filled:
-		sections = append(sections, r.overview(), r.columnTable(), r.findings())
+	if r.filled {
+		sections = append(sections, r.overview(), r.columnTable(), r.remedies()+r.findings())
+	}
+	if r.Empty {
+		sections = append(sections, "FOUND  no rows: the input is empty\n")
 	}
 	if n := len(r.Mismatches); n > 0 {
 		text := fmt.Sprintf("FOUND  %s that the manifest does not match\n", fault.Count(int64(n), "file"))
@@ -54,36 +55,67 @@ func (r *Check) columnTable() string {
 	return columns(rows)
 }
 
+// remedies come before the findings, since mending what is only misread would lose rows.
+func (r *Check) remedies() string {
+	var text strings.Builder
+	for _, remedy := range r.Remedies {
+		text.WriteString(fault.Printable(fmt.Sprintf("If %s, mend nothing yet: check again with %s.", remedy.If, remedy.Flags)) + "\n\n")
+	}
+	return text.String()
+}
+
 func (r *Check) findings() string {
-	duplicates, repeats, mendDuplicates := fault.Count(r.Duplicates, "duplicate"), r.Cases.Duplicates, "dedupe"
-	if r.Conflicts > 0 {
-		duplicates += fmt.Sprintf(", %s with other values than the first", humanize.Comma(r.Conflicts))
-		repeats, mendDuplicates = r.Cases.Conflicts, "dedupe --on-duplicate last"
-	}
-	text := r.finding(r.Duplicates, duplicates, repeats, mendDuplicates, func(c Case) string {
-		return fmt.Sprintf("%s again, as at %s", c.Time.Text, c.otherLine())
-	})
-	text += r.finding(r.Backward, fault.Count(r.Backward, "backward step"), r.Cases.Backward, "convert --sort --on-duplicate keep", func(c Case) string {
-		return fmt.Sprintf("%s is %s before %s", c.Time.Text, c.Length.Text, c.otherLine())
-	})
+	text := r.duplicates()
+	text += finding(r.Backward, fault.Count(r.Backward, "backward step"), r.Cases.Backward, Case.stepBack, "mend: "+r.command("convert --sort --on-duplicate keep"))
 	if r.looksForGaps {
-		mend := "resample --fill previous --size " + r.UsualStep.Text
-		if r.UsualStep.IsNumber {
-			mend = "resample --fill previous --size DURATION"
-		}
-		text += r.finding(r.Gaps, fault.Count(r.Gaps, "gap"), r.Cases.Gaps, mend, func(c Case) string {
-			return fmt.Sprintf("nothing for %s, from %s to %s", c.Length.Text, c.OtherTime.Text, c.Time.Text)
-		})
+		text += r.gaps()
 	}
-	text += r.finding(r.BadRows, fault.Count(r.BadRows, "bad row"), r.Cases.BadRows, "", func(c Case) string { return c.Problem })
-	// This comes first, since mending what are separate series would lose rows.
-	switch {
-	case r.likelyKey != "" && r.Conflicts+r.Backward > 0:
-		return fmt.Sprintf("If %s tells separate series apart, mend nothing yet: check again with --by %s.\n\n", fault.Quote(r.likelyKey), fault.Argument(r.likelyKey)) + text
-	case r.filesClash:
-		return "If each file is a series of its own, mend nothing yet: check again with --file-column file --by file.\n\n" + text
+	text += finding(r.BadRows, fault.Count(r.BadRows, "bad row"), r.Cases.BadRows, Case.problem,
+		"mend: --null WORD keeps the rows in which a word means missing; --on-bad-row skip drops the rest")
+	if r.NonFinite > 0 {
+		text += finding(r.NonFinite, fault.Count(r.NonFinite, "non-finite value"), r.Cases.NonFinite, Case.problem)
 	}
 	return text
+}
+
+func (r *Check) duplicates() string {
+	title := fault.Count(r.Duplicates, "duplicate")
+	if r.Conflicts == 0 {
+		return finding(r.Duplicates, title, r.Cases.Duplicates, Case.repeat, "mend: "+r.command("dedupe"))
+	}
+	title += fmt.Sprintf(", %s with other values than the first", humanize.Comma(r.Conflicts))
+	return finding(r.Duplicates, title, r.Cases.Conflicts, Case.repeat,
+		"to keep every row: give --on-duplicate keep to the command that reads it",
+		fmt.Sprintf("to drop %s: %s", fault.Count(r.Duplicates, "row"), r.command("dedupe --on-duplicate last")))
+}
+
+func (r *Check) gaps() string {
+	size := r.UsualStep.Text
+	if r.UsualStep.IsNumber || !r.UsualStep.IsSet {
+		size = "DURATION"
+	}
+	var advice []string
+	// Filling does nothing for a gap at --from or --to.
+	if slices.ContainsFunc(r.Cases.Gaps, func(c Case) bool { return c.Other != "" }) {
+		advice = append(advice, "for a regular grid of means: "+r.command("resample --fill previous --size "+size))
+	}
+	return finding(r.Gaps, fault.Count(r.Gaps, "gap"), r.Cases.Gaps, Case.gap, advice...)
+}
+
+func (r *Check) command(words string) string {
+	return strings.TrimRight("tsthin "+words+" "+r.Arguments, " ")
+}
+
+func (c Case) problem() string { return c.Problem }
+
+func (c Case) repeat() string { return fmt.Sprintf("%s again, as at %s", c.Time.Text, c.otherLine()) }
+
+func (c Case) stepBack() string {
+	return fmt.Sprintf("%s is %s before %s", c.Time.Text, c.Length.Text, c.otherLine())
+}
+
+func (c Case) gap() string {
+	return fmt.Sprintf("nothing for %s, from %s to %s", c.Length.Text, c.OtherTime.Text, c.Time.Text)
 }
 
 // otherLine leaves out the file if it is the same.
@@ -95,7 +127,7 @@ func (c Case) otherLine() string {
 	return c.Other
 }
 
-func (r *Check) finding(count int64, title string, first []Case, mend string, explain func(Case) string) string {
+func finding(count int64, title string, first []Case, explain func(Case) string, advice ...string) string {
 	if count == 0 {
 		return "ok     " + title + "\n"
 	}
@@ -107,8 +139,8 @@ func (r *Check) finding(count int64, title string, first []Case, mend string, ex
 		}
 		text += "         " + fault.Printable(line) + "\n"
 	}
-	if mend == "" {
-		return text + "       mend: give --on-bad-row skip, or --null, to the command that reads it\n"
+	for _, line := range advice {
+		text += "       " + line + "\n"
 	}
-	return text + strings.TrimRight("       mend: tsthin "+mend+" "+r.Arguments, " ") + "\n"
+	return text
 }
