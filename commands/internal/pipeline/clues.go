@@ -26,12 +26,17 @@ func (c *clue) compare(pair windowing.Case, a, b []byte) {
 		return
 	}
 	c.tellsApart++
-	if pair.Time == pair.OtherTime && timestamp.IsTimeOfDay(a) && timestamp.IsTimeOfDay(b) {
+	if pair.Time == pair.OtherTime && isClock(a) && isClock(b) {
 		c.holdsClock = true
 	}
 }
 
-// possibleKeys lists the text columns and then the integer ones, but for the time and the keys.
+// isClock asks for a colon, since many a reading could pass for HHMM.
+func isClock(text []byte) bool {
+	return bytes.Contains(text, []byte(":")) && timestamp.IsTimeOfDay(text)
+}
+
+// possibleKeys lists the text columns and the integer ones, but for the time and the keys.
 func (r *runner) possibleKeys() (texts, integers []int) {
 	s := r.setting
 	others := s.Except(s.Keys, s.TimeColumns)
