@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -69,7 +70,7 @@ func TestEveryFileOperationMayFail(t *testing.T) {
 		"file":     {"m4 --size 4 --by key -o @out/result.csv", 40},
 		"parquet":  {"convert -o @out/result.parquet", 40},
 		"chunks":   {"convert --chunk-rows 15 -o @out/", 40},
-		"split":    {"convert --split-by key -o @out/", 12},
+		"split":    {"convert --split-by key --replace all -o @out/", 12},
 		"spilling": {"minmax --size 9000 --sort --memory 16MiB -o @out/result.csv", 130_000},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,22 +82,59 @@ func TestEveryFileOperationMayFail(t *testing.T) {
 			b.write("old.csv", strings.ReplaceAll(manyRows(50, true), "k4", "gone"))
 			b.write("new.csv", manyRows(job.rows, true))
 			for _, persists := range []bool{false, true} {
-				failEach(t, b, job.line+" --threads 1 --temp-dir @.", persists)
+				line := job.line + " --threads 1 --temp-dir @."
+				failEach(t, b, line+" @old.csv", line+" @new.csv", persists)
 			}
 		})
 	}
 }
 
-func failEach(t *testing.T, b *bench, line string, persists bool) {
-	result := func(input string) map[string]string {
-		b.output(t, line+" "+input)
+// nights returns two rows of each key for each day of January 2026.
+func nights(keys []string, value int, days ...int) string {
+	text := "time,key,v\n"
+	for _, day := range days {
+		for _, key := range keys {
+			text += fmt.Sprintf("2026-01-%02[1]dT01:00:00Z,%[2]s,%[3]d\n2026-01-%02[1]dT02:00:00Z,%[2]s,%[3]d\n", day, key, value)
+		}
+	}
+	return text
+}
+
+func TestEveryFileOperationMayFailBesideKeptChunks(t *testing.T) {
+	for name, job := range map[string]struct{ format, flags, input string }{
+		"range":        {format: "csv", flags: "--replace range --from 2026-01-02 --to 2026-01-04", input: nights([]string{"a", "c"}, 7, 2)},
+		"none":         {format: "csv", flags: "--replace none --chunk-rows 1", input: nights([]string{"a"}, 1, 3, 4) + "2026-01-04T03:00:00Z,c,1\n"},
+		"none-parquet": {format: "parquet", flags: "--replace none", input: nights([]string{"a"}, 1, 4)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			b := &bench{dir: t.TempDir()}
+			b.write("old.csv", nights([]string{"a"}, 1, 1, 2, 3)+"2026-01-02T03:00:00Z,b,1\n")
+			b.write("new.csv", job.input)
+			line := "convert --split-by key --split-every 1d --threads 1 -o @out/ -f " + job.format
+			for _, persists := range []bool{false, true} {
+				failEach(t, b, line+" --replace all @old.csv", line+" "+job.flags+" @new.csv", persists)
+			}
+			if snapshot(b.path("out"), false)["key=a/2026-01-01-000000."+job.format] == "" {
+				t.Error("the first day is gone")
+			}
+		})
+	}
+}
+
+// failEach runs a line on the result of reset once for each file operation, which it fails, and then once more to mend the result.
+func failEach(t *testing.T, b *bench, reset, line string, persists bool) {
+	result := func(line string) map[string]string {
+		b.output(t, line)
 		return snapshot(b.path("out"), true)
 	}
-	want, old := result("@new.csv"), result("@old.csv")
+	result(reset)
+	want := result(line)
+	old := result(reset)
 	for n := int64(1); ; n++ {
 		var count atomic.Int64
 		b.files = failing(n, persists, &count)
-		run := b.run(line + " @new.csv")
+		run := b.run(line)
 		b.files = fsys.FS{}
 		visible, all := snapshot(b.path("out"), false), snapshot(b.path("out"), true)
 		var allowed bool
@@ -116,11 +154,30 @@ func failEach(t *testing.T, b *bench, line string, persists bool) {
 		if maps.Equal(all, old) && count.Load() >= n {
 			continue
 		}
-		if mended := result("@new.csv"); !maps.Equal(mended, want) {
+		if mended := result(line); !maps.Equal(mended, want) {
 			t.Fatalf("operation %d (persists: %t): a rerun leaves %.40q", n, persists, mended)
 		}
-		if result("@old.csv"); count.Load() < n {
+		if count.Load() < n {
 			return
+		}
+		result(reset)
+	}
+}
+
+func TestALockThatFailsIsNoGrant(t *testing.T) {
+	b := &bench{dir: t.TempDir()}
+	b.write("in.csv", nights([]string{"a"}, 1, 1))
+	for failure, want := range map[error]int{syscall.ENOLCK: 5, syscall.EBADF: 5, errors.ErrUnsupported: 0} {
+		b.files = fsys.FS{Before: func(operation, _ string) error {
+			if operation == "lock" {
+				return failure
+			}
+			return nil
+		}}
+		for _, target := range []string{"@out.csv", "@out/"} {
+			if run := b.run("convert @in.csv -o " + target); run.status != want {
+				t.Errorf("%v, -o %s: exit %d, %s", failure, target, run.status, run.stderr)
+			}
 		}
 	}
 }

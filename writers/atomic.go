@@ -19,21 +19,28 @@ func claim(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, error) {
 		file, err := files.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
 		left := errors.Is(err, fs.ErrExist)
 		if left {
-			if file, err = files.Open(path); errors.Is(err, fs.ErrNotExist) {
+			if file, err = openToLock(files, path); errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
 		}
 		if err != nil {
 			return nil, err
 		}
-		if !file.TryLock() {
-			file.Drop()
-			break
-		}
+		granted, err := file.TryLock()
 		// Its last owner may have moved it away between our opening and our locking it.
 		own, _ := file.OS().Stat()
-		switch named, _ := os.Stat(path); {
-		case !os.SameFile(own, named):
+		named, _ := os.Stat(path)
+		switch isNamed := os.SameFile(own, named); {
+		case err != nil:
+			file.Drop()
+			if isNamed && !left {
+				_ = files.Remove(path) // If it stays, the next run removes it.
+			}
+			return nil, fmt.Errorf("it cannot be locked: %w", causeOf(err))
+		case !granted:
+			file.Drop()
+			return nil, errBusy
+		case !isNamed:
 			file.Drop()
 		case !left:
 			return file, nil
@@ -44,6 +51,15 @@ func claim(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, error) {
 		}
 	}
 	return nil, errBusy
+}
+
+// openToLock opens for writing, which a lock on NFS needs. A file that may only be read can still be locked elsewhere.
+func openToLock(files fsys.FS, path string) (*fsys.File, error) {
+	file, err := files.OpenFile(path, os.O_RDWR, 0)
+	if errors.Is(err, fs.ErrPermission) {
+		return files.Open(path)
+	}
+	return file, err
 }
 
 // AtomicFile is written beside its target, and takes the target's place when it is whole.
@@ -84,10 +100,15 @@ func cannotWrite(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+	return fmt.Errorf("cannot write %s: %w", path, causeOf(err))
+}
+
+// causeOf leaves out the path that an error names.
+func causeOf(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return err
 }
 
 // syncEvery lets the disk work while the run does.

@@ -10,6 +10,7 @@ import (
 	"tsthin/internal/manifest"
 	"tsthin/internal/spill"
 	"tsthin/writers/internal/encode"
+	"tsthin/writers/internal/parts"
 )
 
 const defaultChunkBytes = 128 << 20
@@ -23,7 +24,7 @@ type chunker struct {
 	attempt   *Attempt
 	labels    map[string]int64
 	prefixes  []string // by label
-	namer     namer
+	namer     *parts.Namer
 	byLabel   *spill.Sorter
 	prefix    string
 	number    int
@@ -37,12 +38,14 @@ func (c *chunker) flush() error     { return nil }
 
 func (c *chunker) begin(a *Attempt) error {
 	c.drop()
-	c.attempt, c.labels, c.prefixes, c.prefix, c.number, c.oversized = a, map[string]int64{}, nil, "part-", 0, 0
-	c.namer = namer{}
-	for _, column := range a.SplitBy {
-		c.namer.columns = append(c.namer.columns, a.shape.Columns[column].Name)
-	}
-	if len(c.options.SplitBy) > 0 || c.options.SplitEvery {
+	c.attempt = a
+	c.labels = map[string]int64{}
+	c.prefixes = nil
+	c.prefix = "part-"
+	c.number = 0
+	c.oversized = 0
+	c.namer = parts.NewNamer(a.succession.rule.SplitBy, a.succession.kept)
+	if c.options.IsSplit() {
 		c.byLabel = spill.NewSorter(c.ctx, c.options.Budget, c.options.Budget.Limit/4)
 	}
 	return c.clearStage()
@@ -75,7 +78,7 @@ func (c *chunker) write(rows, labels Rows) error {
 		label := labels.Slice(i, i+1).Bytes()
 		number, known := c.labels[string(label)]
 		if !known {
-			prefix, err := c.namer.prefix(label)
+			prefix, err := c.namer.Prefix(c.attempt.openLabel(label))
 			if err != nil {
 				return err
 			}
@@ -180,5 +183,5 @@ func (c *chunker) commit() (notes []string, err error) {
 	if c.oversized > 0 {
 		notes = append(notes, fault.Count(int64(c.oversized), "row")+" too large for --chunk-bytes, each alone in its chunk")
 	}
-	return notes, c.moveIn()
+	return notes, c.moveIn(c.attempt.succession.plan)
 }

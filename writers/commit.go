@@ -8,39 +8,37 @@ import (
 	"slices"
 
 	"tsthin/internal/manifest"
+	"tsthin/writers/internal/parts"
 )
 
-// moveIn replaces the folder's chunks with the staged ones. The manifest goes
-// first and comes back last, and in between a journal names the chunks of both
-// runs. So at any moment the folder has one whole result, or is marked as having none.
-func (f *folder) moveIn() error {
+// moveIn makes the change that decide plans. The manifest goes first and comes
+// back last, and in between a journal names the chunks of both runs. So at any moment
+// the folder has one whole result, or is marked as having none. Kept chunks are not touched.
+func (f *folder) moveIn(decide func() (parts.Plan, error)) error {
 	if err := f.syncing.Wait(); err != nil {
 		return cannotWrite(f.name, err)
 	}
-	old, err := f.survey()
+	// The lock keeps out other runs, but not other programs.
+	if err := f.survey(); err != nil {
+		return err
+	}
+	plan, err := decide()
 	if err != nil {
 		return err
 	}
-	result := manifest.Manifest{Version: manifest.Version, Files: f.chunks}
-	journal := manifest.Manifest{Version: manifest.Version, Files: slices.Clone(f.chunks)}
-	for _, chunk := range f.chunks {
-		result.Rows += chunk.Rows
-	}
-	for _, relative := range old {
-		journal.Files = append(journal.Files, manifest.File{Path: relative})
-	}
+	journal := parts.Journal(plan.Result, plan.Outgoing)
 	_, journalErr := os.Stat(f.at(manifest.JournalName))
 	_, manifestErr := os.Stat(f.at(manifest.Name))
 	m := mover{folder: f}
 	m.writeStaged("journal", journal.Encode())
-	m.writeStaged("manifest", result.Encode())
+	m.writeStaged("manifest", plan.Result.Encode())
 	m.do(func() error { return f.files.Rename(f.stagePath("journal", 0), f.at(manifest.JournalName)) })
 	m.sync(".")
 	if manifestErr == nil {
 		m.move(f.at(manifest.Name), f.stagePath("old manifest", 0))
 		m.sync(".")
 	}
-	m.swap(old)
+	m.swap(plan)
 	m.move(f.stagePath("manifest", 0), f.at(manifest.Name))
 	m.sync(".")
 	// Undone, the folder is as it was, and needs a journal only if it did then.
@@ -85,22 +83,38 @@ func (m *mover) move(from, to string) {
 	}
 }
 
-func (m *mover) swap(old []string) {
-	for i, relative := range old {
+func (m *mover) swap(plan parts.Plan) {
+	for i, relative := range plan.Outgoing {
 		m.move(m.at(relative), m.stagePath("old", i))
 	}
+	// A deletion from a folder that stays must last too, or the file would come back as a stranger.
+	m.syncAll(foldersOf(plan.Outgoing))
 	// Folders go too, so that none keeps an old spelling on a file system that ignores case.
 	m.do(func() error { return m.prune(".") })
-	dirs := map[string]bool{}
-	for i, chunk := range m.chunks {
-		if dir := path.Dir(chunk.Path); !dirs[dir] {
-			m.do(func() error { return m.files.MkdirAll(m.at(dir)) })
-			for ; !dirs[dir]; dir = path.Dir(dir) {
-				dirs[dir] = true
-			}
+	var incoming []string
+	for _, i := range plan.Incoming {
+		relative := m.chunks[i].Path
+		if len(incoming) == 0 || path.Dir(relative) != path.Dir(incoming[len(incoming)-1]) {
+			m.do(func() error { return m.files.MkdirAll(m.at(path.Dir(relative))) })
 		}
-		m.move(m.stagePath("new", i), m.at(chunk.Path))
+		m.move(m.stagePath("new", i), m.at(relative))
+		incoming = append(incoming, relative)
 	}
+	m.syncAll(foldersOf(incoming))
+}
+
+// foldersOf returns all folders above some relative paths.
+func foldersOf(paths []string) map[string]bool {
+	dirs := map[string]bool{}
+	for _, relative := range paths {
+		for dir := path.Dir(relative); !dirs[dir]; dir = path.Dir(dir) {
+			dirs[dir] = true
+		}
+	}
+	return dirs
+}
+
+func (m *mover) syncAll(dirs map[string]bool) {
 	m.do(func() error {
 		group := newSyncGroup()
 		for dir := range dirs {

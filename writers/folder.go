@@ -16,6 +16,7 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/writers/internal/parts"
 )
 
 const (
@@ -31,6 +32,8 @@ type folder struct {
 	created    []string // the folders that were not there before, innermost first
 	lock       *fsys.File
 	hasher     *hasher
+	stored     parts.Stored
+	hasResult  bool            // it has a manifest or a journal
 	chunks     []manifest.File // staged
 	syncing    *errgroup.Group
 }
@@ -61,7 +64,7 @@ func openFolder(ctx context.Context, options Options, inputs []Input) (*chunker,
 		f.lock, err = claim(f.files, f.at(lockName), 0o666)
 	}
 	if err = cannotWrite(f.name, err); err == nil {
-		_, err = f.survey()
+		err = f.survey()
 	}
 	if err != nil {
 		f.release()
@@ -72,6 +75,14 @@ func openFolder(ctx context.Context, options Options, inputs []Input) (*chunker,
 
 func (f *folder) at(relative string) string {
 	return filepath.Join(f.path, filepath.FromSlash(relative))
+}
+
+func (f *folder) pathsOf(chunks []manifest.File) []string {
+	var paths []string
+	for _, chunk := range chunks {
+		paths = append(paths, f.at(chunk.Path))
+	}
+	return paths
 }
 
 // release removes what is hidden, but for a journal. What it cannot remove, the next run does.
@@ -87,39 +98,69 @@ func (f *folder) release() {
 	}
 }
 
-// survey lists the chunks that earlier runs left, and refuses a folder with any other visible file.
-func (f *folder) survey() (old []string, err error) {
+// survey learns what earlier runs left.
+func (f *folder) survey() error {
+	result, err := f.readManifest(manifest.Name)
+	if err != nil {
+		return err
+	}
+	journal, err := f.readManifest(manifest.JournalName)
+	if err != nil {
+		return err
+	}
+	sizes, err := f.listChunks(result, journal)
+	if err != nil {
+		return err
+	}
+	f.hasResult = result != nil || journal != nil
+	switch {
+	case result != nil:
+		f.stored = parts.Stored{Chunks: result.Files, Sizes: sizes, Layout: result.Layout}
+	case journal != nil:
+		f.stored, err = parts.Recover(journal, sizes, func(chunk manifest.File) (bool, error) {
+			mismatch, err := chunk.Mismatch(f.files, f.path)
+			return mismatch == "", err
+		})
+	}
+	return err
+}
+
+func (f *folder) readManifest(name string) (*manifest.Manifest, error) {
+	m, err := manifest.Read(f.files, f.at(name))
+	if err != nil && fault.KindOf(err) == fault.KindData {
+		return nil, fault.Usage(fmt.Sprintf("-o %s: %v; choose an empty folder", f.name, err))
+	}
+	return m, err
+}
+
+// listChunks returns the sizes of the visible files, and refuses one that is in none of the manifests.
+func (f *folder) listChunks(manifests ...*manifest.Manifest) (map[string]int64, error) {
 	ours := map[string]bool{}
-	for _, name := range []string{manifest.Name, manifest.JournalName} {
-		m, err := manifest.Read(f.files, f.at(name))
-		if err != nil && fault.KindOf(err) == fault.KindData {
-			return nil, fault.Usage(fmt.Sprintf("-o %s: %v; choose an empty folder", f.name, err))
-		} else if err != nil {
-			return nil, err
-		}
+	for _, m := range manifests {
 		for i := 0; m != nil && i < len(m.Files); i++ {
 			ours[m.Files[i].Path] = true
 		}
 	}
-	err = f.walk(".", func(relative string, entry fs.DirEntry) error {
+	sizes := map[string]int64{}
+	err := f.walk(".", func(relative string, entry fs.DirEntry) error {
 		if !ours[relative] || !entry.Type().IsRegular() {
 			return fault.Usage(fmt.Sprintf("-o %s holds %s, which tsthin did not write; move it, or choose an empty folder", f.name, fault.Quote(relative)))
 		}
-		old = append(old, relative)
-		return f.refuseStdin(relative, entry)
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		sizes[relative] = info.Size()
+		return f.refuseStdin(relative, info)
 	})
-	return old, err
+	return sizes, err
 }
 
 // refuseStdin covers the one input that has no path to compare.
-func (f *folder) refuseStdin(relative string, entry fs.DirEntry) error {
+func (f *folder) refuseStdin(relative string, info fs.FileInfo) error {
 	i := slices.IndexFunc(f.inputs, func(in Input) bool { return !in.Named })
 	if i < 0 || !f.inputs[i].Info.Mode().IsRegular() {
 		return nil
-	}
-	info, err := entry.Info()
-	if err != nil {
-		return err
 	}
 	return RefuseOverlap(f.at(relative), info, f.inputs[i:i+1])
 }

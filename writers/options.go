@@ -14,6 +14,7 @@ import (
 	"tsthin/internal/fsys"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/writers/internal/encode"
 )
 
@@ -26,7 +27,9 @@ type Options struct {
 
 	ChunkRows, ChunkBytes int64
 	SplitBy               []string
-	SplitEvery            bool
+	// Periods lays --split-every over the rows' time axis. It is nil without that flag.
+	Periods func(timestamp.Axis) (Periods, error)
+	Replace Replace
 
 	Stdout     *os.File
 	IsTerminal bool // stdout
@@ -38,8 +41,11 @@ type Options struct {
 
 // IsChunked reports whether the output is a folder.
 func (o *Options) IsChunked() bool {
-	return o.ChunkRows > 0 || o.ChunkBytes > 0 || len(o.SplitBy) > 0 || o.SplitEvery || o.Path != "" && os.IsPathSeparator(o.Path[len(o.Path)-1])
+	return o.ChunkRows > 0 || o.ChunkBytes > 0 || o.IsSplit() || o.Path != "" && os.IsPathSeparator(o.Path[len(o.Path)-1])
 }
+
+// IsSplit reports whether the output is a folder of parts.
+func (o *Options) IsSplit() bool { return len(o.SplitBy) > 0 || o.Periods != nil }
 
 // IsStdout reports whether no path is given.
 func (o *Options) IsStdout() bool { return o.Path == "" || o.Path == "-" }

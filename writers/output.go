@@ -41,15 +41,22 @@ type target interface {
 
 // Output is the destination of a run. It outlasts the run's attempts.
 type Output struct {
+	// Inspector must be set before Begin, if the input has any content.
+	Inspector Inspector
+
 	options Options
 	choice  choice
 	target  target
 	types   *parquet.Types
+	exists  bool
 }
 
 // Open claims the destination. showing is called before anything appears on stdout.
 func Open(ctx context.Context, options Options, inputs []Input, showing func()) (*Output, error) {
 	o := &Output{options: options, types: new(parquet.Types)}
+	if fsys.IsURL(options.Path) {
+		return nil, fault.Usage(fmt.Sprintf("the output %s is a URL, but tsthin writes only local files; write there and copy, or start the path with ./", options.Path))
+	}
 	if _, err := options.choose(""); err != nil && (options.Format != "" || options.Live) {
 		return nil, err
 	}
@@ -71,7 +78,12 @@ func Open(ctx context.Context, options Options, inputs []Input, showing func()) 
 	}
 	switch {
 	case options.IsChunked():
-		o.target, err = openFolder(ctx, options, inputs)
+		var folder *chunker
+		if folder, err = openFolder(ctx, options, inputs); err != nil {
+			return nil, err
+		}
+		o.target = folder
+		o.exists = folder.hasResult
 	case existing != nil && existing.IsDir():
 		err = fault.Usage(fmt.Sprintf("-o %s is a folder; name a file, or write chunks with -o %s/", options.Path, options.Path))
 	case existing != nil && os.SameFile(existing, stdout) && strings.HasPrefix(options.Path, "/dev/"):
@@ -84,6 +96,7 @@ func Open(ctx context.Context, options Options, inputs []Input, showing func()) 
 		var file *AtomicFile
 		file, err = Create(options.FS, options.Path)
 		o.target = &single{outlet: replacement{file}}
+		o.exists = existing != nil
 	}
 	return o, err
 }
@@ -97,6 +110,9 @@ func (o *Output) Choose(input table.Format) (_ table.Format, err error) {
 // ForgetTypes is for when the cells that widened them are no longer the output's.
 func (o *Output) ForgetTypes() { o.types = new(parquet.Types) }
 
+// Exists reports whether a commit would replace a file, or the result in a folder.
+func (o *Output) Exists() bool { return o.exists }
+
 // CanRetract reports whether all that was written can be taken back.
 func (o *Output) CanRetract() bool { return o.target.canRetract() }
 
@@ -108,10 +124,11 @@ type Attempt struct {
 	// SplitBy lists the columns whose cells go into the label of each row.
 	SplitBy []int
 
-	target    target
-	format    encode.Format
-	shape     Shape
-	extension string
+	target     target
+	format     encode.Format
+	shape      Shape
+	extension  string
+	succession *succession // nil unless the output is a folder
 }
 
 // Begin drops what earlier attempts wrote.
@@ -123,14 +140,16 @@ func (o *Output) Begin(shape Shape) (a *Attempt, err error) {
 			return nil, err
 		}
 	}
+	if chunks, isFolder := o.target.(*chunker); isFolder {
+		if a.succession, err = o.newSuccession(chunks.folder, a); err != nil {
+			return nil, err
+		}
+	}
 	switch o.choice.format {
 	case table.NDJSON:
 		a.format, err = ndjson.New(shape, o.choice.compression)
 	case table.Parquet:
-		options := parquet.Options{Compression: o.choice.compression, Omitted: a.SplitBy, Types: o.types, Threads: o.options.Threads}
-		if options.Pinned, err = pinnedTypes(&schema, o.options.Types); err == nil {
-			a.format, err = parquet.New(shape, options)
-		}
+		a.format, err = o.newParquet(a)
 	default:
 		a.format = csv.New(shape, o.choice.delimiter(shape.Origin), o.choice.compression)
 	}
@@ -138,6 +157,18 @@ func (o *Output) Begin(shape Shape) (a *Attempt, err error) {
 		return nil, err
 	}
 	return a, o.target.begin(a)
+}
+
+func (o *Output) newParquet(a *Attempt) (encode.Format, error) {
+	pinned, err := pinnedTypes(&table.Schema{Columns: a.shape.Columns}, o.options.Types)
+	if err != nil {
+		return nil, err
+	}
+	options := parquet.Options{Compression: o.choice.compression, Pinned: pinned, Omitted: a.SplitBy, Types: o.types, Threads: o.options.Threads}
+	if a.succession != nil && a.succession.keptColumns != nil {
+		return parquet.NewBeside(a.shape, options, a.succession.keptColumns)
+	}
+	return parquet.New(a.shape, options)
 }
 
 func pinnedTypes(schema *table.Schema, arguments []string) (map[int]parquet.Type, error) {

@@ -175,6 +175,22 @@ func (f *File) Empty() error {
 	return f.file.Truncate(0)
 }
 
+// TryLock takes a lock that ends with the file or the process, and is false if another run has it.
+// On NFS the file must be open for writing. A file system that does not support locks grants it.
+func (f *File) TryLock() (bool, error) {
+	err := f.fs.ask("lock", f.file.Name())
+	if err == nil {
+		err = f.lock()
+	}
+	switch {
+	case err == nil || errors.Is(err, errors.ErrUnsupported):
+		return true, nil
+	case errors.Is(err, errLocked):
+		return false, nil
+	}
+	return false, err
+}
+
 // Close closes the file even when it reports a failure.
 func (f *File) Close() error {
 	return errors.Join(f.fs.ask("close", f.file.Name()), f.file.Close())

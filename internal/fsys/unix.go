@@ -31,11 +31,10 @@ func syncDir(path string) error {
 	return err
 }
 
-// TryLock takes a lock that ends with the file or the process, and is false if another run has it.
-// A file system without locks grants it.
-func (f *File) TryLock() bool {
-	return !errors.Is(syscall.Flock(int(f.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
-}
+// errLocked is how lock says that another process has the lock.
+const errLocked = syscall.EWOULDBLOCK
+
+func (f *File) lock() error { return syscall.Flock(int(f.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
 
 // WhileLocked renames or removes the locked file before letting go of it, so that no other run gets in between.
 func (f *File) WhileLocked(change func() error) error {

@@ -16,13 +16,13 @@ func openNameless(path string) (*os.File, error) {
 // Windows cannot sync a folder; NTFS journals renames by itself.
 func syncDir(string) error { return nil }
 
-// TryLock takes a lock that ends with the file or the process, and is false if another run has it.
-// A file system without locks grants it.
-func (f *File) TryLock() bool {
+// errLocked is how lock says that another process has the lock.
+const errLocked = windows.ERROR_LOCK_VIOLATION
+
+func (f *File) lock() error {
 	farPastTheEnd := windows.Overlapped{OffsetHigh: 1 << 30}
 	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
-	err := windows.LockFileEx(windows.Handle(f.file.Fd()), flags, 0, 1, 0, &farPastTheEnd)
-	return !errors.Is(err, windows.ERROR_LOCK_VIOLATION)
+	return windows.LockFileEx(windows.Handle(f.file.Fd()), flags, 0, 1, 0, &farPastTheEnd)
 }
 
 // WhileLocked renames or removes the locked file. Windows allows that only once it is closed.

@@ -30,6 +30,17 @@ type Manifest struct {
 	Version int    `json:"version"`
 	Rows    int64  `json:"rows"`
 	Files   []File `json:"files"`
+	// Layout is nil if the folder is not split, or was written before layouts were recorded.
+	Layout *Layout `json:"layout,omitempty"`
+}
+
+// Layout is what the chunks of a split folder have in common, beyond what their paths say.
+type Layout struct {
+	SplitEvery string   `json:"split_every,omitempty"`
+	Zone       string   `json:"tz,omitempty"` // of the periods; empty for UTC
+	Columns    []string `json:"columns"`
+	Delimiter  string   `json:"delimiter,omitempty"` // of CSV
+	Codec      string   `json:"codec,omitempty"`     // of Parquet
 }
 
 // File is one chunk. Its path is relative to the folder, with forward slashes.
@@ -38,6 +49,14 @@ type File struct {
 	Rows   int64  `json:"rows"`
 	Bytes  int64  `json:"bytes"`
 	SHA256 string `json:"sha256"`
+}
+
+// CountRows adds up the rows of some chunks.
+func CountRows(files []File) (rows int64) {
+	for _, file := range files {
+		rows += file.Rows
+	}
+	return rows
 }
 
 // Read returns nil if there is no file at path, and a data error if it is no manifest.

@@ -38,6 +38,7 @@ func (t Type) narrowest() Type { return 1 << bits.TrailingZeros8(uint8(t)) }
 type Types struct {
 	mutex    sync.Mutex
 	excluded map[string]Type
+	fixed    map[string]Type // by the files that the new ones will lie beside
 }
 
 func (t *Types) exclude(column string, types Type) {
@@ -50,6 +51,9 @@ func (t *Types) exclude(column string, types Type) {
 }
 
 func (t *Types) choose(c table.Column) Type {
+	if fixed := t.fixed[c.Name]; fixed != 0 {
+		return fixed
+	}
 	types := String
 	switch {
 	case c.Kind == table.TimeColumn:

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
@@ -16,7 +15,7 @@ type encoding struct {
 	*runner
 	out        *writers.Attempt
 	shape      writers.Shape
-	periods    windowing.Grid
+	periods    *periods // nil without --split-every
 	inline     bool
 	needsCells bool
 	filling    *parcel
@@ -45,10 +44,11 @@ func (r *runner) newEncoding() (e *encoding, err error) {
 		return nil, err
 	}
 	if r.SplitEvery != nil {
-		if e.periods, err = r.SplitEvery.Grid(r.setting.Axis); err != nil {
+		if e.periods, err = newPeriods(r.SplitEvery, r.setting.Axis); err != nil {
 			return nil, err
 		}
 	}
+	r.output.Inspector = inspector{encoding: e}
 	if e.out, err = r.output.Begin(e.shape); err != nil {
 		return nil, err
 	}
@@ -145,10 +145,29 @@ func (e *encoding) commit() (notes []string, err error) {
 	if e.outgrown != nil {
 		return nil, e.outgrown
 	}
-	if e.tally.in == 0 && e.tally.skipped > 0 && e.span == nil && !e.Write.IsStdout() && !e.AllowEmpty {
-		return nil, fault.Data(fmt.Sprintf("every row is bad, from %s on, so %s is left as it was; --allow-empty writes it all the same", e.tally.firstSkipped, e.Write.Path))
+	if err := e.refuseEmpty(); err != nil {
+		return nil, err
 	}
 	return e.out.Commit()
+}
+
+// refuseEmpty keeps a run that had no row to work on from wiping a result. Rows of other shards count as rows.
+func (e *encoding) refuseEmpty() error {
+	if e.tally.in > 0 || e.AllowEmpty || e.Write.IsStdout() {
+		return nil
+	}
+	var why string
+	switch {
+	case e.tally.skipped > 0 && e.span == nil:
+		why = fmt.Sprintf("every row is bad, from %s on", e.tally.firstSkipped)
+	case !e.output.Exists():
+		return nil
+	case e.span != nil:
+		why = "no row lies within --from and --to"
+	default:
+		why = "the input has no rows"
+	}
+	return fault.Data(fmt.Sprintf("%s, so %s is left as it was; --allow-empty writes it all the same", why, e.Write.Path))
 }
 
 func (e *encoding) close() {
@@ -194,12 +213,15 @@ func (p *parcel) encode(result []byte) {
 
 func (p *parcel) label(time int64, cells []table.Cell) error {
 	if p.periods != nil && (time < p.period.First || time > p.period.Last) {
-		windows, _, err := p.periods.Open(nil, math.MinInt64, time)
+		if err := p.refuseOutside(time); err != nil {
+			return err
+		}
+		period, err := p.periods.at(time)
 		if err != nil {
 			return fault.Data("the time " + err.Error())
 		}
-		p.period = windows[0]
-		p.periodName = []byte(writers.PeriodName(p.shape.Axis.Time(p.period.First), p.SplitEvery.Size()))
+		p.period = period
+		p.periodName = []byte(p.periods.name(period))
 	}
 	p.labels.Data = p.out.AppendLabel(p.labels.Data, cells, p.periodName)
 	p.labels.End()

@@ -1,0 +1,155 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/readers"
+	"tsthin/writers"
+)
+
+// inspector reads the chunks of the output folder. It implements writers.Inspector.
+type inspector struct{ *encoding }
+
+// open reads chunks as one table, with no columns from their folders. The options say how to read the time.
+func (i inspector) open(paths []string, dialect writers.Dialect, options readers.Options) (*readers.Table, error) {
+	var inputs []readers.Input
+	for _, path := range paths {
+		info, err := i.Read.FS.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, readers.Input{Path: path, Info: info})
+	}
+	options.Format = dialect.Format
+	options.Delimiter = dialect.Delimiter
+	options.NoHeader = dialect.Headless
+	options.Skip = new(0)
+	options.Threads = i.Read.Threads
+	options.FS = i.Read.FS
+	options.TempDir = i.Read.TempDir
+	chunks, err := readers.Open(i.ctx, inputs, options)
+	if err != nil {
+		return nil, err
+	}
+	use := table.TimeRequired
+	if options.NoTime {
+		use = table.TimeUnused
+	}
+	if chunks.IsEmpty() {
+		err = fault.Data(paths[0] + " is empty")
+	}
+	if err == nil {
+		_, err = chunks.FindAllColumns(i.ctx)
+	}
+	if err == nil {
+		err = chunks.Describe(i.ctx, use)
+	}
+	if err != nil {
+		chunks.Close()
+		return nil, err
+	}
+	return chunks, nil
+}
+
+// uninterpreted reads neither times nor numbers, so nothing about them is left to guess.
+var uninterpreted = readers.Options{NoTime: true, Decimal: number.Point}
+
+func (i inspector) scan(chunks *readers.Table, plan table.Plan, visit func(*table.Batch) error) error {
+	noPrepare := func() func(*table.Batch) { return func(*table.Batch) {} }
+	return chunks.Scan(i.ctx, plan, noPrepare, func(b *table.Batch) error {
+		if len(b.Bad) > 0 {
+			return fault.Data(chunks.Where(b.Bad[0].Place) + ": " + b.Bad[0].Problem)
+		}
+		return visit(b)
+	})
+}
+
+func (i inspector) Columns(paths []string, dialect writers.Dialect) ([]table.Column, error) {
+	chunks, err := i.open(paths, dialect, uninterpreted)
+	if err != nil {
+		return nil, err
+	}
+	defer chunks.Close()
+	return chunks.Schema.Columns, nil
+}
+
+func (i inspector) Digest(paths []string, dialect writers.Dialect) ([sha256.Size]byte, error) {
+	chunks, err := i.open(paths, dialect, uninterpreted)
+	if err != nil {
+		return [sha256.Size]byte{}, err
+	}
+	defer chunks.Close()
+	hash := sha256.New()
+	var record, framed []byte
+	err = i.scan(chunks, table.Plan{Recorded: chunks.Schema.All()}, func(b *table.Batch) error {
+		for row := range b.Len {
+			record = b.Source.AppendRecord(record[:0], row)
+			framed = table.PackBytes(framed[:0], record)
+			hash.Write(framed)
+		}
+		return nil
+	})
+	return [sha256.Size]byte(hash.Sum(nil)), err
+}
+
+var errOtherPeriod = errors.New("a row lies in another period")
+
+// IsPeriod goes by the reading alone where the chunk has no times that this run could have written.
+func (i inspector) IsPeriod(start time.Time, path string, dialect writers.Dialect) (bool, error) {
+	if !i.periods.holds(start, nil) {
+		return false, nil
+	}
+	err := i.checkTimes(start, path, dialect)
+	switch kind := fault.KindOf(err); {
+	case errors.Is(err, errOtherPeriod):
+		return false, nil
+	case err == nil || kind == fault.KindUsage || kind == fault.KindData:
+		return true, nil
+	}
+	return false, err
+}
+
+func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dialect) error {
+	if i.job.Layout == Windows && !i.task.TimedWindows {
+		return nil // Its first column numbers the windows.
+	}
+	chunks, err := i.open([]string{path}, dialect, i.timeOptions())
+	if err != nil {
+		return err
+	}
+	defer chunks.Close()
+	own, err := newPeriods(i.SplitEvery, chunks.Schema.Axis)
+	if err != nil {
+		return err
+	}
+	return i.scan(chunks, table.Plan{Time: table.TimeRequired}, func(b *table.Batch) error {
+		if !own.holds(start, b.Times) {
+			return errOtherPeriod
+		}
+		return nil
+	})
+}
+
+// timeOptions say how to read the times that this run writes.
+func (i inspector) timeOptions() readers.Options {
+	s := i.setting
+	options := readers.Options{Time: []string{i.shape.Columns[0].Name}, Zone: i.Read.Zone, InputZone: i.Read.InputZone, Ambiguous: readers.Earlier}
+	if s.Axis.Numeric {
+		options.TimeUnit = s.Axis.Unit
+		options.TimeFlags = i.Read.TimeFlags
+	}
+	switch {
+	case i.shape.Rows && i.shape.Native:
+		options.Time = s.Names(s.TimeColumns)
+		options.TimeFormat = i.Read.TimeFormat
+		options.DateOrder = s.DateOrder
+	case i.shape.Rows:
+		options.Time = []string{s.TimeName()}
+	}
+	return options
+}

@@ -1,0 +1,118 @@
+package parts
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/manifest"
+	"tsthin/internal/table"
+)
+
+// Namer turns keys into paths that stay inside the folder, and that differ even on a file system that ignores case.
+type Namer struct{ levels []level }
+
+// level names the folders of one --split-by column.
+type level struct {
+	column string          // escaped
+	values map[Key]string  // escaped
+	taken  map[string]bool // those values, folded
+}
+
+// NewNamer returns a namer that repeats the spellings of the kept chunks, so that no key gets a second folder.
+// Those chunks must be split by the same columns.
+func NewNamer(columns []string, kept []manifest.File) *Namer {
+	n := &Namer{}
+	for _, column := range columns {
+		// A name that starts with a point or an underscore would be hidden from readers.
+		startsHidden := func(at int) bool { return at == 0 && column[0] < utf8.RuneSelf && !isAlphanumeric(column[0]) }
+		l := level{column: escape(column, startsHidden), values: map[Key]string{}, taken: map[string]bool{}}
+		l.note(Key{IsNull: true}, table.NullPartition)
+		n.levels = append(n.levels, l)
+	}
+	for _, chunk := range kept {
+		for i, folder := range Of(chunk.Path).Folders {
+			column, value, _ := strings.Cut(folder.name, "=")
+			n.levels[i].column = column
+			n.levels[i].note(folder.Key, value)
+		}
+	}
+	return n
+}
+
+const longestName = 255
+
+// Prefix returns what the chunks of a part have before their number. The period may be empty.
+func (n *Namer) Prefix(keys []Key, period string) (string, error) {
+	var path strings.Builder
+	for i, key := range keys {
+		folder := n.levels[i].column + "=" + n.levels[i].spell(key)
+		if len(folder) > longestName {
+			return "", fault.Data(fmt.Sprintf("--split-by: %s is too long for a folder's name, which may have 255 bytes once escaped", fault.Quote(key.Value)))
+		}
+		path.WriteString(folder + "/")
+	}
+	return path.String() + cmp.Or(period, noPeriod) + "-", nil
+}
+
+func (l *level) note(key Key, value string) {
+	l.values[key] = value
+	l.taken[fold(value)] = true
+}
+
+// spell escapes as little as it takes to differ from the values before.
+func (l *level) spell(key Key) string {
+	if value, known := l.values[key]; known {
+		return value
+	}
+	text := key.Value
+	// Windows drops a point at the end of a name.
+	value := escape(text, func(at int) bool { return text[at:] == "." })
+	if l.taken[fold(value)] {
+		value = escape(text, func(at int) bool { return text[at] < utf8.RuneSelf })
+	}
+	if l.taken[fold(value)] {
+		value = escape(text, func(int) bool { return true })
+	}
+	l.note(key, value)
+	return value
+}
+
+// fold gives one form to the names that some file system takes for the same.
+// Windows compares upper case. macOS folds case, and ignores whether an accent is a character of its own.
+func fold(name string) string {
+	return cases.Fold().String(strings.ToUpper(norm.NFD.String(name)))
+}
+
+func isAlphanumeric(b byte) bool { return b-'0' <= 9 || (b|0x20)-'a' < 26 }
+
+// isSafe lets what is printable beyond ASCII through, since Spark would unescape each of its bytes as a character.
+func isSafe(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isAlphanumeric(byte(r)) || r == '-' || r == '_' || r == '.'
+	}
+	return r != utf8.RuneError && unicode.IsGraphic(r)
+}
+
+// escape percent-escapes the characters that are not safe, and those at whose offset also is true.
+func escape(text string, also func(at int) bool) string {
+	var out strings.Builder
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if isSafe(r) && !also(at) {
+			out.WriteRune(r)
+		} else {
+			for _, b := range []byte(text[at : at+size]) {
+				fmt.Fprintf(&out, "%%%02X", b)
+			}
+		}
+		at += size
+	}
+	return out.String()
+}
