@@ -80,7 +80,7 @@ func (c *call) planDedupe(s *pipeline.Setting, task *pipeline.Task, dedupe *algo
 		dedupe.Heartbeat = max(heartbeat, 1)
 	}
 	for _, column := range s.Except(s.TimeColumns, s.Keys, ignored) {
-		if own := s.Columns[column]; len(named) == 0 || slices.Contains(named, column) {
+		if own := s.Columns[column]; len(named) == 0 && !own.IsRowIndex() || slices.Contains(named, column) {
 			compared := algo.Compared{Name: own.Name, Numeric: own.Kind == table.NumberColumn, Floats: -1}
 			// Where Parquet inputs differ in a column's type, only its digits can be compared.
 			if compared.Numeric && task.Paired && (own.Leaf != nil || s.Origin.Format != table.Parquet) {

@@ -29,7 +29,8 @@ func clockFlags() []Flag {
 	return grouped("Time",
 		Flag{Name: "time", Short: "t", Value: "COL", Repeats: true, Help: "the time column, or Date,Time to join two"},
 		Flag{Name: "time-format", Value: "FORMAT", Help: "how times are spelled, in strftime codes"},
-		Flag{Name: "date-order", Value: "dmy|mdy", Help: "the order in dates such as 01/02/2026, if none shows it"},
+		Flag{Name: "start-date", Value: "DATE", Help: "the date of the first row, for a --time-format that has no year"},
+		Flag{Name: "date-order", Value: "dmy|mdy|ymd", Help: "the order in dates such as 01/02/2026 and 26-01-02, if none shows it"},
 		Flag{Name: "time-unit", Value: "s|ms|us|ns", Help: "the unit of numeric time"},
 		Flag{Name: "input-tz", Value: "ZONE", Help: "the zone of times that have no offset"},
 		Flag{Name: "ambiguous", Value: "earlier|later", Help: "which instant a clock reading that occurs twice means"},
@@ -77,7 +78,7 @@ func rowFlags(own ...Flag) []Flag {
 }
 
 func valuesFlag() Flag {
-	return Flag{Name: "values", Short: "y", Value: "COLS", Repeats: true, Help: "the value columns (default: all numeric ones but time and keys)"}
+	return Flag{Name: "values", Short: "y", Value: "COLS", Repeats: true, Help: "the value columns (default: all numeric ones but time, keys and ids)"}
 }
 
 func windowFlags() []Flag {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,7 @@ func (c *call) readOptions() readers.Options {
 		Decimal: map[string]number.Mark{"point": number.Point, "comma": number.Comma}[c.choice("decimal")],
 
 		Time: c.list("time"), NoTime: c.has("no-time"), TimeUnit: timestamp.Units[c.choice("time-unit")],
-		DateOrder: map[string]timestamp.Order{"dmy": timestamp.DayFirst, "mdy": timestamp.MonthFirst}[c.choice("date-order")],
+		DateOrder: map[string]timestamp.Order{"dmy": timestamp.DayFirst, "mdy": timestamp.MonthFirst, "ymd": timestamp.YearFirst}[c.choice("date-order")],
 		InputZone: c.zone("input-tz"), Zone: c.zone("tz"), Ambiguous: readers.Ambiguous(c.choice("ambiguous")),
 
 		Live: c.has("stream"), Threads: cmp.Or(int(c.integer("threads", 1, 4096)), runtime.GOMAXPROCS(0)), FS: c.FS, TempDir: c.text("temp-dir"), BlockSize: c.BlockSize,
@@ -73,6 +74,7 @@ func (c *call) readOptions() readers.Options {
 		o.TimeFormat, err = timestamp.ParseFormat(c.text("time-format"))
 		c.check("time-format", err)
 	}
+	o.Calendar = c.calendar(o.TimeFormat)
 	if c.has("encoding") {
 		if o.Encoding, err = htmlindex.Get(c.text("encoding")); err != nil {
 			c.check("encoding", errors.New("is not known; examples are windows-1252, iso-8859-2, shift_jis, gbk and utf-16le"))
@@ -81,6 +83,22 @@ func (c *call) readOptions() readers.Options {
 		}
 	}
 	return o
+}
+
+// calendar reads --start-date, which a format needs just if it has no year.
+func (c *call) calendar(format timestamp.Format) timestamp.Calendar {
+	calendar := timestamp.Calendar{Cycle: format.Cycle()}
+	switch lacksYear := calendar.Cycle != timestamp.NoCycle; {
+	case lacksYear && !c.has("start-date"):
+		c.check("time-format", errors.New("has no year; give the date of the first row, as in --start-date 2026-01-31"))
+	case lacksYear:
+		var err error
+		calendar.Start, err = timestamp.ParseDate(c.text("start-date"))
+		c.check("start-date", err)
+	case c.has("start-date"):
+		c.refuse("--start-date goes with a --time-format that has no year")
+	}
+	return calendar
 }
 
 func (c *call) delimiter() byte {
@@ -122,7 +140,17 @@ func (c *call) find(o *pipeline.Options, arguments []string) (err error) {
 		}
 	}
 	o.Inputs, err = readers.Find(c.FS, arguments, c.Stdin)
-	return err
+	if err != nil {
+		return err
+	}
+	if passed := o.Inputs.PassedOver; len(passed) > 0 {
+		note := fmt.Sprintf("passed over %s of another kind, the first %s", fault.Count(int64(len(passed)), "file"), passed[0])
+		o.Notes = append(slices.Clip(o.Notes), note)
+	}
+	if c.command.Name == "check" {
+		return nil // It reports a damaged folder itself.
+	}
+	return o.Inputs.Damage
 }
 
 // inputs finds the files to read, and leaves out those that a sampler or an index shows to be unwanted.

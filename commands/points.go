@@ -32,16 +32,16 @@ func (c *call) shape() *windowing.Shape {
 	return &shape
 }
 
-// valueColumns returns the columns of --values, or else the numeric ones but for time and keys.
+// valueColumns returns the columns of --values, or else the numeric ones but for time, keys and labels.
 func (c *call) valueColumns(s *pipeline.Setting) ([]int, error) {
 	values, err := s.Find("--values", c.list("values"))
 	if err != nil || len(values) > 0 {
 		return values, cmp.Or(err, refuseRoles(s, "--values", values))
 	}
-	others := s.Except(s.TimeColumns, s.Keys)
-	if values = s.OfKind(table.NumberColumn, others); len(values) == 0 {
+	values = s.OfKind(table.NumberColumn, s.Measured(s.Except(s.TimeColumns, s.Keys)))
+	if len(values) == 0 {
 		// A JSON key may yet appear.
-		return nil, table.UnknownColumn(fmt.Sprintf("there is no numeric column beside the time and the keys among %s; name one with --values", fault.List(s.Names(s.All()))))
+		return nil, table.UnknownColumn(fmt.Sprintf("there is no numeric column beside the time, the keys and ids among %s; name one with --values", fault.List(s.Names(s.All()))))
 	}
 	return values, nil
 }
@@ -119,11 +119,12 @@ func (c *call) runPoints(algorithm pointAlgorithm) error {
 }
 
 func (c *call) pointColumns(s *pipeline.Setting, all, numbersOnly bool) ([]int, error) {
-	others := s.Except(s.TimeColumns, s.Keys)
+	others := s.Measured(s.Except(s.TimeColumns, s.Keys))
 	if !all || len(others) == 0 {
 		return c.valueColumns(s)
 	}
-	if rest := s.Except(s.TimeColumns, s.Keys, s.OfKind(table.NumberColumn, others)); numbersOnly && len(rest) > 0 {
+	rest := s.Measured(s.Except(s.TimeColumns, s.Keys, s.OfKind(table.NumberColumn, others)))
+	if numbersOnly && len(rest) > 0 {
 		return nil, fault.Usage(fmt.Sprintf("--layout windows takes every column, and %s cannot reduce %s; name the numeric ones with --values",
 			c.command.Name, fault.List(s.Names(rest))))
 	}

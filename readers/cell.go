@@ -25,24 +25,13 @@ func plainNumber(dst []byte, cell table.Cell, mark number.Mark) ([]byte, bool) {
 	return mark.AppendPlain(dst, bytes.TrimSpace(cell.Text))
 }
 
-// doubtOf is for a cell that is no number under mark. It may be one once the mark is known.
-func doubtOf(cell table.Cell, mark number.Mark) *cellFault {
-	if mark != number.Undecided || cell.Kind == table.Number {
-		return nil
-	}
-	if text := bytes.TrimSpace(cell.Text); number.EvidenceOf(text) != number.NoNumber && bytes.ContainsAny(text, ".,") {
-		return doubtedMark
-	}
-	return nil
-}
-
-func notNumber(cell table.Cell, mark number.Mark) *cellFault {
-	if f := doubtOf(cell, mark); f != nil {
+func notNumber(cell table.Cell, column int, marks *marks) *cellFault {
+	if f := marks.doubt(cell, column); f != nil {
 		return f
 	}
 	text := bytes.TrimSpace(cell.Text)
 	if number.EvidenceOf(text) != number.NoNumber {
-		return &cellFault{problem: "has another decimal mark than the numbers before it (--decimal says which is right; --null reads it as missing)"}
+		return &cellFault{problem: "has another decimal mark than most numbers in that column (--decimal says which is right; --null reads it as missing)"}
 	}
 	token := "TOKEN"
 	if len(text) <= 40 {
@@ -52,7 +41,7 @@ func notNumber(cell table.Cell, mark number.Mark) *cellFault {
 }
 
 // number returns null along with a fault.
-func (c *converter) number(cell table.Cell, column int, mark number.Mark) (number.Number, *cellFault) {
+func (c *converter) number(cell table.Cell, column int) (number.Number, *cellFault) {
 	null, text := number.Number{Near: number.Null()}, bytes.TrimSpace(cell.Text)
 	if c.nulls.isMissing(text) {
 		return null, nil
@@ -70,9 +59,11 @@ func (c *converter) number(cell table.Cell, column int, mark number.Mark) (numbe
 		}
 		return number.FromInt(reading.Clock - reading.Offset), nil
 	}
+	marks := c.slot.part.marks
 	var ok bool
-	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); !ok {
-		return null, notNumber(cell, mark)
+	c.scratch, ok = plainNumber(c.scratch[:0], cell, marks.columns[column])
+	if !ok {
+		return null, notNumber(cell, column, marks)
 	}
 	n, _ := number.Parse(c.scratch)
 	return n, nil
@@ -86,13 +77,13 @@ func (c *converter) timeClock() *timestamp.Clock {
 	return c.clock
 }
 
-func (c *converter) time(cell table.Cell, mark number.Mark) (t, repeat int64, f *cellFault) {
+func (c *converter) time(cell table.Cell, marks *marks) (t, repeat int64, f *cellFault) {
 	text := bytes.TrimSpace(cell.Text)
 	if c.nulls.isMissing(text) {
 		return 0, 0, missingTime
 	}
 	if c.schema.Axis.Numeric {
-		t, f = c.ticks(cell, mark)
+		t, f = c.ticks(cell, marks)
 		return t, 0, f
 	}
 	var padded [timestamp.Slack]byte
@@ -105,6 +96,23 @@ func (c *converter) time(cell table.Cell, mark number.Mark) (t, repeat int64, f 
 		return 0, 0, timeFault(err, text)
 	}
 	return t, repeat, nil
+}
+
+// partialTime reads a time whose format has no year. The rows before it have to complete it.
+func (c *converter) partialTime(cell table.Cell) (timestamp.Reading, *cellFault) {
+	text := bytes.TrimSpace(cell.Text)
+	if c.nulls.isMissing(text) {
+		return timestamp.Reading{}, missingTime
+	}
+	clock := c.timeClock()
+	reading, err := clock.Spelling.Parse(text)
+	if err == nil && reading.HasOffset && clock.RefuseOffset {
+		err = timestamp.ErrOffset
+	}
+	if err != nil {
+		return reading, timeFault(err, text)
+	}
+	return reading, nil
 }
 
 func timeFault(err error, text []byte) *cellFault {
@@ -121,10 +129,12 @@ func timeFault(err error, text []byte) *cellFault {
 	return &cellFault{problem: err.Error()}
 }
 
-func (c *converter) ticks(cell table.Cell, mark number.Mark) (int64, *cellFault) {
+func (c *converter) ticks(cell table.Cell, marks *marks) (int64, *cellFault) {
+	column := c.schema.TimeColumns[0]
 	var ok bool
-	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); !ok || number.IsWord(c.scratch) {
-		if f := doubtOf(cell, mark); f != nil {
+	c.scratch, ok = plainNumber(c.scratch[:0], cell, marks.columns[column])
+	if !ok || number.IsWord(c.scratch) {
+		if f := marks.doubt(cell, column); f != nil {
 			return 0, f
 		}
 		return 0, &cellFault{problem: "is not a number, as the times before it are"}

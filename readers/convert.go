@@ -22,6 +22,8 @@ type converter struct {
 	misses  []int32
 	scratch []byte
 	counted []int32 // 0, 1, 2...
+	watched []int
+	texts   table.Texts // of a column that is only looked at
 }
 
 func (c *converter) fill(s *slot) {
@@ -54,6 +56,8 @@ func (c *converter) fill(s *slot) {
 			c.fillTexts(column, &s.Texts[i], false)
 		}
 	}
+	c.tallyWords()
+	c.watchForComma()
 	if len(s.Bad) > 1 {
 		slices.SortStableFunc(s.Bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
 		s.Bad = slices.CompactFunc(s.Bad, func(a, b table.BadRow) bool { return a.Place == b.Place && (a.Doubt == nil) == (b.Doubt == nil) })
@@ -83,9 +87,13 @@ func (c *converter) reject(row int32, column int, text []byte, f *cellFault, tim
 
 func (c *converter) fillTimes() {
 	s, column := c.slot, c.schema.TimeColumns[0]
-	own, mark := s.part.binding.columns[column], s.part.binding.marks[column]
+	own := s.part.binding.columns[column]
+	mark := s.part.marks.columns[column]
+	if c.lacksYear {
+		s.Readings = table.Resize(s.Readings, s.Len)
+	}
 	switch {
-	case own < 0 || len(c.schema.TimeColumns) > 1 || c.nulls.timely:
+	case own < 0 || len(c.schema.TimeColumns) > 1 || c.nulls.timely || c.lacksYear || mark == number.Unclear:
 		c.misses = format.MissAll(s.Len, c.misses[:0])
 	case c.schema.Axis.Numeric:
 		c.misses = s.block.Ticks(own, mark, c.schema.Axis.Scale, s.Times, c.misses[:0])
@@ -94,11 +102,18 @@ func (c *converter) fillTimes() {
 	}
 	for _, row := range c.misses {
 		cell := s.cell(column, int(row))
+		var t, repeat int64
+		var f *cellFault
 		if len(c.schema.TimeColumns) > 1 {
-			cell = c.join(cell, int(row))
+			cell, f = c.join(cell, int(row))
 		}
-		t, repeat, f := c.time(cell, mark)
-		switch s.Times[row] = t; {
+		if f == nil && c.lacksYear {
+			s.Readings[row], f = c.partialTime(cell)
+		} else if f == nil {
+			t, repeat, f = c.time(cell, s.part.marks)
+		}
+		s.Times[row] = t
+		switch {
 		case f != nil && f.topic == "" && !f.misleads && c.plan.Time == table.TimeOptional:
 			s.Times[row] = table.NoTime
 		case f != nil:
@@ -111,27 +126,35 @@ func (c *converter) fillTimes() {
 	}
 }
 
-// join puts the time of day after a date. A date that has a time of its own, midnight aside, stands alone.
-func (c *converter) join(date table.Cell, row int) table.Cell {
+var notMidnight = &cellFault{problem: "has a time of day of its own, so the next column of --time cannot give one (--time chooses the columns)"}
+
+// join puts the time of day after a date, whose own clock may only read midnight.
+func (c *converter) join(date table.Cell, row int) (table.Cell, *cellFault) {
 	text := bytes.TrimSpace(date.Text)
-	if bytes.IndexByte(text, ':') >= 0 {
-		day, midnight := bytes.CutSuffix(text, []byte("00:00:00"))
-		if text = bytes.TrimRight(day, "T "); !midnight {
-			return date
-		}
+	clock := bytes.TrimSpace(c.slot.cell(c.schema.TimeColumns[1], row).Text)
+	if c.nulls.isMissing(text) || c.nulls.isMissing(clock) {
+		return table.Cell{}, missingTime
 	}
-	c.scratch = append(append(c.scratch[:0], text...), ' ')
-	clock := c.slot.cell(c.schema.TimeColumns[1], row)
-	if c.nulls.isMissing(c.scratch[:len(text)]) || c.nulls.isMissing(clock.Text) {
-		return table.Cell{}
+	joined := func(day []byte) table.Cell {
+		c.scratch = append(append(append(c.scratch[:0], day...), ' '), clock...)
+		return table.Cell{Kind: table.String, Text: c.scratch}
 	}
-	c.scratch = append(c.scratch, bytes.TrimSpace(clock.Text)...)
-	return table.Cell{Kind: table.String, Text: c.scratch}
+	const longestBareDate = len("2024-01-31")
+	spelling := c.spellings[c.schema.TimeColumns[0]]
+	if len(text) <= longestBareDate && bytes.IndexByte(text, ':') < 0 || spelling.Format.Matches(joined(text).Text) {
+		return joined(text), nil
+	}
+	day, isMidnight := spelling.CutClock(text)
+	if !isMidnight {
+		return date, notMidnight
+	}
+	return joined(day), nil
 }
 
 func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	s := c.slot
-	own, mark := s.part.binding.columns[column], s.part.binding.marks[column]
+	own := s.part.binding.columns[column]
+	mark := s.part.marks.columns[column]
 	switch out.Reset(s.Len); {
 	case own < 0 && s.part.fixed[column].Kind == table.Null:
 		for i := range out.Near {
@@ -139,14 +162,14 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 		}
 		out.HasNull = true
 		return
-	case own < 0 || c.schema.Columns[column].Kind != table.NumberColumn:
+	case own < 0 || c.schema.Columns[column].Kind != table.NumberColumn || mark == number.Unclear:
 		c.misses = format.MissAll(s.Len, c.misses[:0])
 	default:
 		c.misses = s.block.Numbers(own, mark, out, c.misses[:0])
 	}
 	for _, row := range c.misses {
 		cell := s.cell(column, int(row))
-		n, f := c.number(cell, column, mark)
+		n, f := c.number(cell, column)
 		if out.Set(int(row), n); f != nil {
 			c.reject(row, column, cell.Text, f, true)
 		}

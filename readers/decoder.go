@@ -58,7 +58,7 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 		}
 		if column == d.timeIs && row.Time != table.NoTime {
 			*cell = table.Cell{Kind: table.Instant, Time: row.Time, Raw: cell.Raw}
-		} else if !d.interpret(cell, column, in.binding.marks[column]) {
+		} else if !d.interpret(cell, column, in.marks) {
 			return nil, &table.DoubtError{Topic: table.DecimalMark, Place: row.Place, Column: column, Value: string(cell.Text)}
 		}
 	}
@@ -66,9 +66,11 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 }
 
 // interpret gives a cell the type of its column, if it has that. It is false while the decimal mark is in doubt.
-func (d *decoder) interpret(cell *table.Cell, column int, mark number.Mark) bool {
+func (d *decoder) interpret(cell *table.Cell, column int, marks *marks) bool {
 	c := &d.schema.Columns[column]
-	if c.Kind == table.NumberColumn && len(d.nulls.tokens) == 0 && mark != number.Comma && cell.Kind != table.String && number.IsUsual(cell.Text) {
+	mark := marks.columns[column]
+	readsPoint := mark == number.BarePoint || mark == number.Point
+	if c.Kind == table.NumberColumn && len(d.nulls.tokens) == 0 && readsPoint && cell.Kind != table.String && number.IsUsual(cell.Text) {
 		cell.Kind = table.Number
 		return true
 	}
@@ -78,7 +80,7 @@ func (d *decoder) interpret(cell *table.Cell, column int, mark number.Mark) bool
 	case typed && d.nulls.isMissing(text) || d.nulls.isToken(cell.Text):
 		*cell = table.Cell{Raw: cell.Raw}
 	case c.Kind == table.NumberColumn && (cell.Kind == table.Untyped || cell.Kind == table.String && (d.named[column] || number.IsWord(text))):
-		return d.interpretNumber(cell, text, c.Integers && !d.named[column], mark)
+		return d.interpretNumber(cell, text, c.Integers && !d.named[column], mark) || marks.doubt(*cell, column) == nil
 	case cell.Kind == table.Untyped && c.Kind == table.BoolColumn && isBool(text):
 		cell.Kind, cell.Text = table.Bool, text
 	case cell.Kind == table.Untyped:
@@ -87,6 +89,7 @@ func (d *decoder) interpret(cell *table.Cell, column int, mark number.Mark) bool
 	return true
 }
 
+// interpretNumber leaves a cell that is no number as a string, and is false then.
 func (d *decoder) interpretNumber(cell *table.Cell, text []byte, amongIntegers bool, mark number.Mark) bool {
 	cell.Kind = table.String
 	if amongIntegers && number.LooksLikeIdentifier(text) {
@@ -95,10 +98,10 @@ func (d *decoder) interpretNumber(cell *table.Cell, text []byte, amongIntegers b
 	start := len(d.plain)
 	var ok bool
 	if d.plain, ok = mark.AppendPlain(d.plain, text); !ok {
-		return doubtOf(*cell, mark) == nil
+		return false
 	}
 	cell.Kind, cell.Text = table.Number, d.plain[start:]
-	if mark == number.Comma && d.nulls.isMissing(cell.Text) {
+	if mark.IsComma() && d.nulls.isMissing(cell.Text) {
 		*cell = table.Cell{}
 	}
 	return true

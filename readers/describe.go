@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
@@ -18,7 +19,7 @@ type binding struct {
 	shape     format.Shape
 	delimiter byte
 	columns   []int         // -1 where the shape lacks one
-	marks     []number.Mark // by the table's columns
+	marks     []number.Mark // of its first file, by the table's columns
 }
 
 // reading is how cells are read under the current schema. It never changes, so workers can share it.
@@ -33,7 +34,8 @@ type reading struct {
 	rounds    bool // numeric times with more places than the scale are rounded
 	mayRefine bool // or else call for a finer scale
 
-	unclearTime error // stops only a job that reads the times
+	lacksYear bool
+	yearDoubt *table.DoubtError // raised only by a job that reads the times
 }
 
 // Describe works out the schema from the probe and all that was learnt since.
@@ -65,6 +67,10 @@ func (t *Table) Describe(ctx context.Context, timeUse table.TimeUse) error {
 		if c.Kind = p.kind(); p.cells == 0 {
 			c.Kind = cmp.Or(t.learned.kinds[c.Name], table.NumberColumn)
 		}
+		if t.learned.hasValues[c.Name] {
+			c.Kind = table.NumberColumn
+		}
+		c.Numerals = c.Kind == table.TextColumn && p.isNumerals()
 		c.Integers, c.Sparse = p.integers == p.numbers, p.nulls+p.nullWords > 0
 	}
 	for _, column := range named {
@@ -73,9 +79,14 @@ func (t *Table) Describe(ctx context.Context, timeUse table.TimeUse) error {
 		}
 		t.reading.named[column] = true
 	}
-	t.decideMarks(bindings)
+	if err := t.decideMarks(ctx); err != nil {
+		return err
+	}
 	if err := t.describeTime(ctx, timeUse); err != nil {
 		return err
+	}
+	if timeUse != table.TimeUnused && !t.mayHaveUnits() && t.keepUnitRows() {
+		return t.Describe(ctx, timeUse)
 	}
 	for column, p := range t.profiles {
 		if p != nil {
@@ -97,6 +108,32 @@ func (t *Table) Describe(ctx context.Context, timeUse table.TimeUse) error {
 	return t.Describe(ctx, timeUse)
 }
 
+// mayHaveUnits reports a table of measurements: one with a time, and a numeric column beside it.
+func (t *Table) mayHaveUnits() bool {
+	s := t.Schema
+	isMeasured := func(column int) bool { return !s.Columns[column].FromPath }
+	hasTime := len(s.TimeColumns) > 0 || t.options.NoTime
+	return hasTime && slices.ContainsFunc(s.OfKind(table.NumberColumn, s.Except(s.TimeColumns)), isMeasured)
+}
+
+// typeFolderKeys gives a kind to the columns that only folders hold, from the first such one on.
+// They keep their text, so they are numeric only if each is the usual spelling of an integer.
+func (t *Table) typeFolderKeys(first int) {
+	for column := first; column < len(t.Schema.Columns); column++ {
+		c := &t.Schema.Columns[column]
+		c.Kind = table.NumberColumn
+		c.Integers = true
+		for _, in := range t.parts {
+			cell := in.fixed[column]
+			value, err := strconv.ParseInt(string(cell.Text), 10, 64)
+			c.Sparse = c.Sparse || cell.Kind == table.Null
+			if cell.Kind != table.Null && (err != nil || strconv.FormatInt(value, 10) != string(cell.Text)) {
+				c.Kind = table.TextColumn
+			}
+		}
+	}
+}
+
 // unite matches the inputs' columns by name. Partitions and the file's path come last.
 func (t *Table) unite() ([]*binding, error) {
 	u := union{schema: t.Schema, index: map[string]int{}}
@@ -115,17 +152,21 @@ func (t *Table) unite() ([]*binding, error) {
 		}
 		in.binding = byShape[shape]
 	}
+	t.ownColumns = len(t.Schema.Columns)
 	for _, in := range t.parts {
 		in.fixed = nil
 		for _, partition := range in.Partitions {
-			in.fix(u.column(table.Column{Name: partition.Key}), table.Untyped, partition.Value)
+			column := u.column(table.Column{Name: partition.Key})
+			t.Schema.Columns[column].FromPath = true
+			in.fix(column, table.Untyped, partition.Value)
 		}
 	}
+	t.typeFolderKeys(t.ownColumns)
 	if name := t.options.FileColumn; name != "" {
 		if _, taken := u.index[name]; taken {
 			return nil, fault.Usage(fmt.Sprintf("--file-column: there is a column %s already", fault.Quote(name)))
 		}
-		column := u.column(table.Column{Name: name, Kind: table.TextColumn})
+		column := u.column(table.Column{Name: name, Kind: table.TextColumn, FromPath: true})
 		for _, in := range t.parts {
 			in.fix(column, table.String, in.Path)
 		}
@@ -154,25 +195,4 @@ func (p *part) fix(column int, kind table.CellKind, text string) {
 		kind = table.Null
 	}
 	p.fixed[column] = table.Cell{Kind: kind, Text: []byte(text)}
-}
-
-// decideMarks gives each column the mark that its own cells show, or else the one that those of its dialect show.
-func (t *Table) decideMarks(bindings []*binding) {
-	for _, b := range bindings {
-		var all evidence
-		for column, p := range t.profiles {
-			if p == nil || p.evidence[b.delimiter] == nil {
-				continue
-			}
-			b.marks[column] = p.evidence[b.delimiter].mark()
-			for shows, count := range p.evidence[b.delimiter] {
-				if t.Schema.Columns[column].Kind == table.NumberColumn {
-					all[shows] += count
-				}
-			}
-		}
-		for column, own := range b.marks {
-			b.marks[column] = cmp.Or(t.options.Decimal, own, all.mark(), t.learned.marks[b.delimiter])
-		}
-	}
 }

@@ -69,7 +69,8 @@ func (t *Table) inspect(ctx context.Context, facts []table.FileFacts, wanted fun
 	if slices.Contains(plan.Keys, -1) {
 		return fault.Usage("a partition column is one column, but " + fault.List(t.options.Keys) + " names several")
 	}
-	if len(t.Schema.TimeColumns) > 0 {
+	// Without a year, a file's times depend on the files before it.
+	if len(t.Schema.TimeColumns) > 0 && !t.reading.lacksYear {
 		plan.Time = table.TimeRequired
 	}
 	values, scanned := make([][]onlyValue, len(facts)), make([]bool, len(facts))
@@ -111,12 +112,12 @@ func (t *Table) widen(f *table.FileFacts, least, greatest int64) {
 func (t *Table) readFooter(in *part, f *table.FileFacts) bool {
 	file, isParquet := in.file.(*parquet.File)
 	own := in.binding.own(t.Schema.TimeColumns)
-	if !isParquet || len(t.Schema.TimeColumns) != 1 || len(own) != 1 {
+	if !isParquet || len(t.Schema.TimeColumns) != 1 || len(own) != 1 || t.reading.lacksYear {
 		return false
 	}
 	c, sound := converter{reading: t.reading}, true
 	told := file.Bounds(own[0], func(least, greatest table.Cell) {
-		from, last, ok := c.bounds(least, greatest)
+		from, last, ok := c.bounds(least, greatest, in.marks)
 		t.widen(f, from, last)
 		sound = sound && ok
 	})

@@ -12,25 +12,37 @@ import (
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
+	"tsthin/readers/csv"
 	"tsthin/readers/internal/source"
 )
 
 // learned is what the rows beyond the probe have shown. Columns go by name, since their numbers can change.
 type learned struct {
-	kinds                map[string]table.Kind
-	orders               map[string]timestamp.Order
-	marks                map[byte]number.Mark // by delimiter
-	decimalTime, offsets bool
-	largestTime          float64
-	allKeys              bool
+	kinds                                                 map[string]table.Kind
+	orders                                                map[string]timestamp.Order
+	hasValues                                             map[string]bool // its numbers are few, but so are its words
+	surveysMarks, searchedWords, unitsAreRows, yearIsLast bool
+	decimalTime, offsets                                  bool
+	largestTime                                           float64
+	allKeys                                               bool
 }
 
 func newLearned() learned {
-	return learned{kinds: map[string]table.Kind{}, orders: map[string]timestamp.Order{}, marks: map[byte]number.Mark{}}
+	return learned{kinds: map[string]table.Kind{}, orders: map[string]timestamp.Order{}, hasValues: map[string]bool{}}
 }
 
 // Settle reads as far as it takes to end a doubt. Describe must follow.
 func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) error {
+	switch doubt.Topic {
+	case table.LastRecord:
+		return nil // The next reading leaves it out.
+	case table.DecimalMark:
+		if t.learned.surveysMarks {
+			return t.unclearMark(doubt)
+		}
+		t.SettleMarks()
+		return nil
+	}
 	// The evidence may lie in a file that was spared. The doubt will then come again.
 	if t.hasSpared() {
 		return t.unspare(ctx)
@@ -53,10 +65,42 @@ func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) error {
 	case table.TimeOffset:
 		t.learned.offsets = true
 		return nil
-	case table.DateOrder:
-		return t.settleOrder(ctx, doubt)
+	case table.UnitRow:
+		t.keepUnitRows()
+		return nil
+	case table.RareNumbers:
+		t.learned.hasValues[t.Schema.Columns[doubt.Column].Name] = true
+		_, err := t.FindRareNumbers(ctx)
+		return err
+	case table.ShortYear:
+		return t.settleYear(ctx, doubt)
 	}
-	return t.settleMark(ctx, doubt)
+	return t.settleOrder(ctx, doubt)
+}
+
+// keepUnitRows takes the unit rows of all files for data, and reports whether there were any.
+func (t *Table) keepUnitRows() (found bool) {
+	t.learned.unitsAreRows = true
+	for _, in := range t.parts {
+		if file, isCSV := in.file.(*csv.File); isCSV && file.KeepUnitRows() {
+			found = true
+		}
+	}
+	return found
+}
+
+// settleYear follows all dates of the time column, unless one rules out that the year comes first.
+func (t *Table) settleYear(ctx context.Context, doubt *table.DoubtError) error {
+	var years timestamp.ShortYears
+	err := t.scout(ctx, []int{doubt.Column}, nil, func(s *slot, i, row int) (int, bool) {
+		years.See(bytes.TrimSpace(s.Texts[i].At(row)))
+		return row + 1, years.RulesOutYearFirst()
+	})
+	if err == nil && years.IsAmbiguous() {
+		return t.Unsettled(doubt, "and no other date tells")
+	}
+	t.learned.yearIsLast = true
+	return err
 }
 
 // Unsettled is the error for a doubt that cannot be settled.
@@ -66,13 +110,22 @@ func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
 	if t.options.Live {
 		toFile = "leave out --stream"
 	}
-	if doubt.Topic == table.LateColumn {
+	switch doubt.Topic {
+	case table.LateColumn:
 		return fault.Data(fmt.Sprintf("%s is a new key, %s; %s, or name the columns with --values if the command has it", where, why, toFile))
+	case table.UnitRow:
+		return fault.Data(fmt.Sprintf("%s was dropped as a unit row but comes again among the data, %s; %s", where, why, toFile))
+	case table.LastRecord:
+		return fmt.Errorf("the last record of %s was still being written when it was read, %s; %s", doubt.Value, why, toFile)
 	}
 	where += " in column " + fault.Quote(t.Schema.Columns[doubt.Column].Name)
 	switch doubt.Topic {
 	case table.DateOrder:
 		return fault.Data(fmt.Sprintf("%s could be day first or month first, %s; give --date-order dmy or mdy", where, why))
+	case table.ShortYear:
+		return fault.Data(fmt.Sprintf("%s could start with the year, %s; give --date-order ymd, dmy or mdy", where, why))
+	case table.RareNumbers:
+		return fault.Data(fmt.Sprintf("%s is a number in a column that started out as words, %s; give --null for the words, or choose the value columns with -y", where, why))
 	case table.TimeOffset:
 		return fault.Data(fmt.Sprintf("%s has an offset, unlike the times before it, %s; give their zone with --input-tz", where, why))
 	case table.DecimalMark:
@@ -118,55 +171,6 @@ func (t *Table) settleOrder(ctx context.Context, doubt *table.DoubtError) error 
 	return err
 }
 
-func (t *Table) settleMark(ctx context.Context, doubt *table.DoubtError) error {
-	columns := t.Schema.OfKind(table.NumberColumn, t.Schema.All())
-	if !slices.Contains(columns, doubt.Column) {
-		columns = append(columns, doubt.Column)
-	}
-	mark, err := t.findMark(ctx, t.parts[doubt.Place.Part].binding.delimiter, columns)
-	if err == nil && mark == number.Undecided {
-		return t.Unsettled(doubt, "and no other number tells")
-	}
-	return err
-}
-
-func (t *Table) findMark(ctx context.Context, delimiter byte, columns []int) (number.Mark, error) {
-	var seen evidence
-	sameDialect := func(in *part) bool { return in.binding.delimiter == delimiter }
-	err := t.scout(ctx, columns, sameDialect, func(s *slot, i, row int) (int, bool) {
-		if text := s.Texts[i].At(row); bytes.ContainsAny(text, ".,") && s.cell(columns[i], row).Kind != table.Number {
-			seen[number.EvidenceOf(bytes.TrimSpace(text))]++
-		}
-		return row + 1, seen.mark() != number.Undecided
-	})
-	t.learned.marks[delimiter] = seen.mark()
-	return seen.mark(), err
-}
-
-// SettleMarks is for a job that reads only some rows' numbers, and so may never come upon a decimal comma.
-// It looks for one where the probe has only numbers such as 1.234. If it reports news, Describe must follow.
-func (t *Table) SettleMarks(ctx context.Context) (news bool, err error) {
-	if t.options.Live || t.format != table.CSV {
-		return false, nil
-	}
-	columns := t.Schema.OfKind(table.NumberColumn, t.Schema.All())
-	for _, in := range t.parts {
-		if in.file == nil || in.binding.delimiter == ',' {
-			continue
-		}
-		b := in.binding
-		inDoubt := func(column int) bool {
-			p := t.profiles[column]
-			return b.marks[column] == number.Undecided && p != nil && p.evidence[b.delimiter] != nil && p.evidence[b.delimiter][number.DoubtfulPoint] > 0
-		}
-		if _, searched := t.learned.marks[b.delimiter]; !searched && slices.ContainsFunc(columns, inDoubt) {
-			_, err = t.findMark(ctx, b.delimiter, columns)
-			return true, err
-		}
-	}
-	return false, nil
-}
-
 // SettleKinds finds the first cell of each column that is empty in the probe. If it reports news, Describe must follow.
 func (t *Table) SettleKinds(ctx context.Context) (news bool, err error) {
 	var open []int
@@ -187,8 +191,9 @@ func (t *Table) SettleKinds(ctx context.Context) (news bool, err error) {
 		if t.learned.kinds[name] != "" {
 			return s.Len, false
 		}
-		p := profile{evidence: map[byte]*evidence{}}
-		if t.addToProfile(&p, 0, s.cell(open[i], row)); p.cells == 0 {
+		var p profile
+		t.addToProfile(&p, s.cell(open[i], row))
+		if p.cells == 0 {
 			return row + 1, false
 		}
 		t.learned.kinds[name], news, left = p.kind(), news || p.kind() != table.NumberColumn, left-1

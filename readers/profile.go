@@ -22,33 +22,25 @@ type profile struct {
 	cells     int // that are not null
 	nulls     int
 	nullWords int
+	words     wordTally
 
 	numbers, quoted             int // quoted ones are strings in JSON or Parquet
 	integers, identifiers       int
-	evidence                    map[byte]*evidence // by delimiter
+	phoneNumbers                int
 	first, last, least, largest float64
 	falls                       bool
 
-	dates, compact, withOffset int
-	order                      timestamp.Order
-	yearFirst                  yearFirstSigns
-	timesOfDay, bools          int
-}
+	commaNumbers, decimalPoints, doubtfulPoints int
 
-type evidence [number.DoubtfulComma + 1]int
-
-func (e *evidence) mark() number.Mark {
-	switch {
-	case e == nil || e[number.ShowsPoint]+e[number.ShowsComma] == 0:
-		return number.Undecided
-	case e[number.ShowsComma] > e[number.ShowsPoint]:
-		return number.Comma
-	}
-	return number.Point
+	dates, packed, withOffset int
+	order                     timestamp.Order
+	years                     timestamp.ShortYears
+	firstDate                 *table.DoubtError // in case its year is in doubt
+	timesOfDay, bools         int
 }
 
 func (t *Table) probeSpelling() timestamp.Spelling {
-	return timestamp.Spelling{Compact: true, Order: timestamp.DayFirst, Format: t.options.TimeFormat}
+	return timestamp.Spelling{Packed: true, Order: cmp.Or(t.options.DateOrder, timestamp.DayFirst), Format: t.options.TimeFormat}
 }
 
 // sniffKind serves the search for a CSV header.
@@ -69,7 +61,7 @@ func (t *Table) sniffKind(text []byte) csv.CellKind {
 	return csv.Word
 }
 
-func (t *Table) addToProfile(p *profile, delimiter byte, cell table.Cell) {
+func (t *Table) addToProfile(p *profile, cell table.Cell) {
 	text := bytes.TrimSpace(cell.Text)
 	switch {
 	case cell.Kind == table.Null || t.nulls.isToken(text):
@@ -85,22 +77,24 @@ func (t *Table) addToProfile(p *profile, delimiter byte, cell table.Cell) {
 		shows = number.EvidenceOf(text)
 	}
 	if shows != number.NoNumber {
-		p.addNumber(delimiter, cell.Kind, text, shows)
+		p.addNumber(cell.Kind, text, shows)
+	}
+	if !isReading(cell) && !number.IsWord(text) {
+		p.words.addWord(text)
 	}
 	if cell.Kind == table.Bool || cell.Kind == table.Untyped && isBool(text) {
 		p.bools++
 	}
-	if shows != number.NoNumber && len(text) != len("20240131") && t.options.TimeFormat == "" {
+	if shows != number.NoNumber && t.options.TimeFormat == "" {
+		if timestamp.IsPacked(text) {
+			p.packed++
+		}
 		return
 	}
 	switch reading, err := t.probeSpelling().Parse(text); {
-	case shows != number.NoNumber && t.options.TimeFormat == "":
-		if err == nil {
-			p.compact++
-		}
 	case t.probeSpelling().LooksLikeDate(text):
 		p.dates++
-		p.yearFirst.see(text)
+		p.years.See(text)
 		p.order = cmp.Or(p.order, timestamp.OrderShownBy(text))
 		if reading.HasOffset || err != nil && hasOffsetMonthFirst(text) {
 			p.withOffset++
@@ -112,33 +106,24 @@ func (t *Table) addToProfile(p *profile, delimiter byte, cell table.Cell) {
 	}
 }
 
-// yearFirstSigns follows dates such as 24-01-15, to see whether the last number moves as a day does.
-type yearFirstSigns struct {
-	example         string
-	moves, ruledOut bool
-}
-
-func (s *yearFirstSigns) see(text []byte) {
-	if s.ruledOut = s.ruledOut || len(text) < 8 || len(text) > 8 && text[8]-'0' <= 9 || text[2] != '-' && text[2] != '/' || text[5] != text[2]; s.ruledOut {
-		return
-	}
-	if s.example == "" {
-		s.example = string(text[:8])
-	}
-	s.ruledOut = string(text[:2]) != s.example[:2] || string(text[3:5]) > "12" || string(text[6:8]) > "31" || string(text[6:8]) == "00"
-	s.moves = s.moves || string(text[6:8]) != s.example[6:]
-}
-
 func hasOffsetMonthFirst(text []byte) bool {
 	reading, _ := timestamp.Spelling{Order: timestamp.MonthFirst}.Parse(text)
 	return reading.HasOffset
 }
 
-func (p *profile) addNumber(delimiter byte, kind table.CellKind, text []byte, shows number.Evidence) {
-	if p.evidence[delimiter] == nil {
-		p.evidence[delimiter] = new(evidence)
+func (p *profile) addNumber(kind table.CellKind, text []byte, shows number.Evidence) {
+	switch shows {
+	case number.Unmarked:
+	case number.ShowsPoint:
+		p.decimalPoints++
+	case number.DoubtfulPoint:
+		p.doubtfulPoints++
+	default:
+		p.commaNumbers++
 	}
-	p.evidence[delimiter][shows]++
+	if kind == table.Untyped && number.LooksLikePhoneNumber(text) {
+		p.phoneNumbers++
+	}
 	switch {
 	case kind == table.String && !number.IsWord(text):
 		p.quoted++
@@ -162,9 +147,17 @@ func (p *profile) addNumber(delimiter byte, kind table.CellKind, text []byte, sh
 
 func (p *profile) mostly(count int) bool { return 2*count >= p.cells }
 
+// isIdentifiers reports digits that would lose something as numbers.
+func (p *profile) isIdentifiers() bool {
+	return p.identifiers > 0 && p.integers == p.numbers || p.cells > 0 && p.phoneNumbers == p.cells
+}
+
+// isNumerals reports cells that read as numbers, whatever their column is taken for.
+func (p *profile) isNumerals() bool { return p.cells > 0 && p.mostly(p.numbers) }
+
 func (p *profile) kind() table.Kind {
 	switch {
-	case p.mostly(p.numbers-p.quoted) && (p.identifiers == 0 || p.integers < p.numbers):
+	case p.mostly(p.numbers-p.quoted) && !p.isIdentifiers():
 		return table.NumberColumn
 	case p.mostly(p.dates):
 		return table.TimeColumn
@@ -182,16 +175,14 @@ func (p *profile) epochUnit() time.Duration {
 	return 0
 }
 
-// sample visits the probe's cells of some columns.
-func (t *Table) sample(ctx context.Context, columns []int, visit func(in *part, column int, cell table.Cell)) error {
+// sample visits the rows of the probe, whose cells in some columns can then be read.
+func (t *Table) sample(ctx context.Context, columns []int, visit func(s *slot, row int)) error {
 	left := probeRows
 	size := 0
 	var record []byte
 	return t.scan(ctx, scanSpec{plan: table.Plan{Texts: columns}, probe: true}, func(s *slot) error {
 		for row := 0; row < s.block.Len() && left > 0; row, left = row+1, left-1 {
-			for _, column := range columns {
-				visit(s.part, column, s.cell(column, row))
-			}
+			visit(s, row)
 			if t.format != table.Parquet {
 				record = s.block.AppendRecord(record[:0], row)
 				size += len(record)
@@ -212,9 +203,15 @@ func (t *Table) probe(ctx context.Context, columns []int) error {
 		return nil
 	}
 	for _, column := range columns {
-		t.profiles[column] = &profile{evidence: map[byte]*evidence{}}
+		t.profiles[column] = new(profile)
 	}
-	return t.sample(ctx, columns, func(in *part, column int, cell table.Cell) {
-		t.addToProfile(t.profiles[column], in.binding.delimiter, cell)
+	return t.sample(ctx, columns, func(s *slot, row int) {
+		for _, column := range columns {
+			p := t.profiles[column]
+			t.addToProfile(p, s.cell(column, row))
+			if p.firstDate == nil && p.years.FitsYearFirst() {
+				p.firstDate = &table.DoubtError{Topic: table.ShortYear, Place: s.Place(row), Column: column, Value: string(s.cell(column, row).Text)}
+			}
+		}
 	})
 }

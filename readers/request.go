@@ -10,7 +10,7 @@ import (
 // request puts the plan in the terms of one input.
 func (s *scan) request(in *part) format.Request {
 	plan := &s.plan
-	request := format.Request{Sparse: plan.Sparse, Skim: plan.Skim, Guess: plan.Guess, Probe: s.probe, StopAtCap: s.stopAtCap}
+	request := format.Request{Sparse: plan.Sparse, Skim: plan.Skim, Guess: plan.Guess, Probe: s.probe || s.firstBlocks, StopAtCap: s.stopAtCap}
 	if s.unbound {
 		return request
 	}
@@ -18,13 +18,13 @@ func (s *scan) request(in *part) format.Request {
 	if plan.Time != table.TimeUnused {
 		times = s.reading.schema.TimeColumns
 	}
-	request.Columns = in.binding.own(slices.Concat(times, plan.Keys, plan.Numbers, plan.Texts))
+	request.Columns = in.binding.own(slices.Concat(times, plan.Keys, plan.Numbers, plan.Texts, s.watched))
 	request.Recorded = in.binding.own(plan.Recorded)
 	if own := in.binding.own(times); plan.Range != nil && len(times) == 1 && len(own) == 1 {
 		c := converter{reading: s.reading}
 		request.TimeColumn = own[0]
 		request.Wanted = func(least, greatest table.Cell) bool {
-			from, last, ok := c.bounds(least, greatest)
+			from, last, ok := c.bounds(least, greatest, in.marks)
 			return !ok || last >= plan.Range.From && from <= plan.Range.Last
 		}
 	}
@@ -43,8 +43,8 @@ func (b *binding) own(columns []int) []int {
 }
 
 // bounds reads the statistics of the time column. Those near a clock change are not trusted.
-func (c *converter) bounds(least, greatest table.Cell) (from, last int64, ok bool) {
-	from, fromRepeat, fromFault := c.time(least, 0)
-	last, lastRepeat, lastFault := c.time(greatest, 0)
+func (c *converter) bounds(least, greatest table.Cell, marks *marks) (from, last int64, ok bool) {
+	from, fromRepeat, fromFault := c.time(least, marks)
+	last, lastRepeat, lastFault := c.time(greatest, marks)
 	return from, last, fromFault == nil && lastFault == nil && fromRepeat+lastRepeat == 0 && from <= last
 }

@@ -17,19 +17,46 @@ import (
 // Scan reads the table from its start. Each worker calls its own prepare on the
 // batches that it fills; consume then gets them in order, one at a time.
 func (t *Table) Scan(ctx context.Context, plan table.Plan, newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-	return t.scan(ctx, scanSpec{plan: plan, newPrepare: newPrepare}, func(s *slot) error { return consume(&s.Batch) })
+	spec := scanSpec{plan: plan, newPrepare: newPrepare}
+	var words *wordWatch
+	if plan.AllValues && !plan.Guess {
+		words = t.newWordWatch()
+		spec.watched = words.columns
+	}
+	readsAll := true
+	t.repeated = 0
+	err := t.scan(ctx, spec, func(s *slot) error {
+		t.repeated += int64(len(s.block.Repeats()))
+		if s.commaDoubt != nil {
+			s.commaDoubt.Place = s.Place(s.commaRow)
+			return s.commaDoubt
+		}
+		words.add(s)
+		if t.options.Live && words.doubt() != nil {
+			return words.doubt()
+		}
+		err := consume(&s.Batch)
+		readsAll = err == nil
+		return err
+	})
+	if err == nil && readsAll {
+		return words.doubt()
+	}
+	return err
 }
 
 // mostWorkers bounds the memory of blocks in flight. The consumer could not keep up with more.
 const mostWorkers = 32
 
 type scanSpec struct {
-	plan       table.Plan
-	newPrepare func() func(*table.Batch)
-	within     func(*part) bool
-	probe      bool // one worker loads blocks and converts nothing
-	stopAtCap  bool
-	unbound    bool // there is no schema to go by
+	plan        table.Plan
+	newPrepare  func() func(*table.Batch)
+	within      func(*part) bool
+	probe       bool  // one worker loads blocks and converts nothing
+	firstBlocks bool  // only the start of each input is read
+	watched     []int // columns whose words are tallied
+	stopAtCap   bool  // it looks for evidence, and raises no doubt itself
+	unbound     bool  // there is no schema to go by
 }
 
 // slot is a batch and the block that it came from. It is the batch's table.Source.
@@ -44,6 +71,10 @@ type slot struct {
 	err      error
 
 	position, line int64
+
+	words      []wordTally       // by watched column
+	commaDoubt *table.DoubtError // a decimal comma in a file that was taken to have none
+	commaRow   int
 }
 
 func (s *slot) Position(row int) int64 { return s.position + int64(row) }
@@ -93,12 +124,26 @@ type scan struct {
 	current          format.Cursor
 	position, line   int64
 	novel            map[string]table.CellKind
+	belowHeader      bool // no row has come since the latest header
 }
 
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*slot) error) error {
-	if spec.plan.Time != table.TimeUnused && t.reading.unclearTime != nil {
-		return t.reading.unclearTime
+	if spec.plan.Time != table.TimeUnused && t.reading.yearDoubt != nil {
+		return t.reading.yearDoubt
 	}
+	err := t.runScan(ctx, spec, consume)
+	// A file that changed explains any other fault, and a probe is always followed by more.
+	if ctx.Err() != nil || err == nil && (spec.probe || spec.firstBlocks) {
+		return err
+	}
+	changed := t.verify()
+	if _, hasGrown := errors.AsType[*table.DoubtError](changed); changed == nil || hasGrown && spec.stopAtCap {
+		return err
+	}
+	return changed
+}
+
+func (t *Table) runScan(ctx context.Context, spec scanSpec, consume func(*slot) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &scan{scanSpec: spec, ctx: ctx, table: t, reading: t.reading, consume: consume,
@@ -153,7 +198,7 @@ func (s *scan) stop(err error) {
 }
 
 func (s *scan) work() {
-	converter := converter{reading: s.reading, plan: &s.plan}
+	converter := converter{reading: s.reading, plan: &s.plan, watched: s.watched}
 	prepare := func(*table.Batch) {}
 	if s.newPrepare != nil {
 		prepare = s.newPrepare()
@@ -204,7 +249,11 @@ func (s *scan) nextBlock(slot *slot) (err error) {
 				return err
 			}
 		}
-		if slot.block, err = s.cursor.Next(slot.block); !errors.Is(err, io.EOF) {
+		err = io.EOF
+		if !s.firstBlocks || !s.handed {
+			slot.block, err = s.cursor.Next(slot.block)
+		}
+		if !errors.Is(err, io.EOF) {
 			slot.part, slot.index, slot.cursor, s.handed = &s.parts[s.next-1], int32(s.next-1), s.cursor, true
 			return err
 		}
@@ -276,6 +325,7 @@ func (s *scan) take(slot *slot) (err error) {
 	}
 	if slot.cursor != s.current && slot.cursor != nil {
 		s.current, s.line = slot.cursor, slot.cursor.FirstLine()
+		s.belowHeader = false
 	}
 	if slot.err != nil {
 		if fault.KindOf(slot.err) == fault.KindData && slot.cursor != nil && s.table.format != table.Parquet {
@@ -288,11 +338,32 @@ func (s *scan) take(slot *slot) (err error) {
 	if err := s.placeFindings(slot); err != nil {
 		return err
 	}
+	if err := s.checkRepeats(slot); err != nil {
+		return err
+	}
 	fatal := slices.ContainsFunc(slot.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
 	if err = s.consume(slot); err == nil && fatal {
 		err = table.ErrEnough // A pass that looks past bad rows cannot look past this one.
 	}
 	return cmp.Or(slot.cursor.Err(), err)
+}
+
+// checkRepeats doubts a unit row that comes again anywhere but below a header: it was a row of data.
+func (s *scan) checkRepeats(slot *slot) error {
+	if s.stopAtCap || s.plan.Skim {
+		return nil
+	}
+	row := 0
+	for _, repeat := range slot.block.Repeats() {
+		if repeat.IsUnits && (!s.belowHeader || repeat.Row > row) {
+			place := table.Place{Part: slot.index, Line: slot.line + repeat.Line}
+			return &table.DoubtError{Topic: table.UnitRow, Place: place, Value: repeat.Text}
+		}
+		s.belowHeader = true
+		row = repeat.Row
+	}
+	s.belowHeader = s.belowHeader && slot.block.Len() == row
+	return nil
 }
 
 func (s *slot) size() int64 {
@@ -330,7 +401,7 @@ func (s *scan) placeFindings(slot *slot) error {
 	}
 	slot.Novel = slices.DeleteFunc(slot.Novel, func(n table.Novelty) bool {
 		kind, seen := s.novel[n.Name]
-		return seen && (kind != table.Null || n.Kind == table.Null)
+		return seen && (kind == n.Kind || kind != table.Null && n.Kind != table.Number)
 	})
 	for i := range slot.Novel {
 		n := &slot.Novel[i]

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 )
@@ -25,7 +24,7 @@ func (t *Table) columnFacts(b *binding) []table.Column {
 			}
 		}
 		add(b.delimiter != 0, fmt.Sprintf("delimiter=%d", b.delimiter))
-		add(c.Kind == table.NumberColumn && b.marks[column] == number.Comma, "comma")
+		add(c.Kind == table.NumberColumn && b.marks[column].IsComma(), "comma")
 		add(c.Kind == table.NumberColumn && c.Integers, "integers")
 		add(t.reading.spellings[column].Order == timestamp.MonthFirst, "mdy")
 		add(t.reading.spellings[column].Order == timestamp.DayFirst, "dmy")

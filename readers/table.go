@@ -2,6 +2,7 @@ package readers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -39,6 +40,7 @@ type Options struct {
 	Time            []string
 	NoTime          bool
 	TimeFormat      timestamp.Format
+	Calendar        timestamp.Calendar // completes a TimeFormat that has no year
 	DateOrder       timestamp.Order
 	TimeUnit        time.Duration
 	InputZone, Zone *timestamp.Zone
@@ -67,18 +69,19 @@ type Table struct {
 	Schema *table.Schema
 	Keys   []int
 
-	options Options
-	nulls   nulls
-	format  table.Format
-	parts   []*part
-	sources []*source.Source
-	keys    ndjson.Shape
-	dropped int
-	opener  *opener
+	options  Options
+	nulls    nulls
+	format   table.Format
+	parts    []*part
+	sources  []*source.Source
+	keys     ndjson.Shape
+	repeated int64 // header lines among the rows of the latest scan
+	opener   *opener
 
-	learned  learned
-	profiles []*profile
-	reading  *reading
+	learned    learned
+	ownColumns int // those that come from the files, before any from their paths
+	profiles   []*profile
+	reading    *reading
 }
 
 // part is an input that has content.
@@ -87,6 +90,7 @@ type part struct {
 	number  int         // among the inputs
 	file    format.File // nil if it is spared
 	binding *binding
+	marks   *marks
 	fixed   map[int]table.Cell // its partitions and path, by column
 }
 
@@ -194,7 +198,9 @@ func (o *opener) openFile(kind table.Format, src *source.Source, head []byte) (f
 	if file == nil {
 		return nil, err
 	}
-	o.dropped += file.Dropped()
+	if o.learned.unitsAreRows {
+		file.KeepUnitRows()
+	}
 	return file, nil
 }
 
@@ -212,7 +218,31 @@ func (t *Table) IsEmpty() bool { return t.format == "" }
 func (t *Table) Format() table.Format { return t.format }
 
 // DroppedLines counts the title, comment and unit lines.
-func (t *Table) DroppedLines() int { return t.dropped }
+func (t *Table) DroppedLines() (lines int64) {
+	for _, in := range t.parts {
+		if file, isCSV := in.file.(*csv.File); isCSV {
+			lines += int64(file.Dropped())
+		}
+	}
+	return lines
+}
+
+// RepeatedLines counts the lines from the top of a file that the latest Scan met again among its rows.
+func (t *Table) RepeatedLines() int64 { return t.repeated }
+
+// verify fails if an input has changed since it was found.
+func (t *Table) verify() error {
+	for _, src := range t.sources {
+		err := src.Verify()
+		if errors.Is(err, source.ErrGrew) {
+			return &table.DoubtError{Topic: table.LastRecord, Value: src.Name}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Size returns the bytes that one pass reads, or -1 if there is a pipe.
 func (t *Table) Size() (size int64) {

@@ -36,8 +36,8 @@ func (c *converter) fillTexts(column int, out *table.Texts, isKey bool) {
 	if !hasNullWords && len(c.nulls.tokens) == 0 {
 		return
 	}
-	makesPlain, mark := c.plan.Canonical && !isKey && kind == table.NumberColumn, s.part.binding.marks[column]
-	looksAtAll := len(c.nulls.tokens) > 0 || makesPlain && mark == number.Comma
+	makesPlain, mark := c.plan.Canonical && !isKey && kind == table.NumberColumn, s.part.marks.columns[column]
+	looksAtAll := len(c.nulls.tokens) > 0 || makesPlain && (mark.IsComma() || mark == number.Unclear)
 	for i := 0; i < len(out.Spans); i++ {
 		if !looksAtAll {
 			if i = out.SkipNumerals(i); i == len(out.Spans) {
@@ -54,11 +54,11 @@ func (c *converter) fillTexts(column int, out *table.Texts, isKey bool) {
 
 // makePlain rewrites a number that has separators or a decimal comma.
 func (c *converter) makePlain(column, row int, out *table.Texts) {
-	cell, mark := c.slot.cell(column, row), c.slot.part.binding.marks[column]
+	cell, mark := c.slot.cell(column, row), c.slot.part.marks.columns[column]
 	var ok bool
 	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); ok {
 		out.Set(row, c.scratch)
-	} else if f := doubtOf(cell, mark); f != nil {
+	} else if f := c.slot.part.marks.doubt(cell, column); f != nil {
 		c.reject(int32(row), column, cell.Text, f, true)
 	}
 }
@@ -66,10 +66,11 @@ func (c *converter) makePlain(column, row int, out *table.Texts) {
 // fillPair is for table.Plan.Paired.
 func (c *converter) fillPair(column int, numbers *table.Numbers, texts *table.Texts) {
 	s := c.slot
-	own, mark := s.part.binding.columns[column], s.part.binding.marks[column]
+	own, mark := s.part.binding.columns[column], s.part.marks.columns[column]
 	numbers.Reset(s.Len)
 	texts.Reset(s.Len, nil)
-	if clear(texts.Spans); own < 0 {
+	clear(texts.Spans)
+	if own < 0 || mark == number.Unclear {
 		c.misses = format.MissAll(s.Len, c.misses[:0])
 	} else {
 		c.misses = s.block.ShortNumbers(own, mark, numbers.Near, c.misses[:0])

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,79 +37,22 @@ func (t *Table) describeTime(ctx context.Context, use table.TimeUse) (err error)
 	if len(s.TimeColumns) == 0 {
 		return nil
 	}
+	if format := t.options.TimeFormat; format != "" && len(s.TimeColumns) == 2 && !strings.Contains(string(format), " ") {
+		return fault.Usage(fmt.Sprintf("--time-format %s must cover both %s, with a space between them, as in '%%d.%%m.%%Y %%H:%%M'",
+			fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
+	}
 	return t.describeAxis(ctx)
 }
 
-var timeNames = []string{"time", "timestamp", "ts", "datetime", "date", "_time"}
-
-// findTime applies the rules in order. A key is never the time.
-func (t *Table) findTime(ctx context.Context) ([]int, error) {
-	s := t.Schema
-	candidates := s.Except(t.Keys)
-	named := func(name string) int {
-		if i := slices.IndexFunc(candidates, func(c int) bool { return strings.EqualFold(strings.TrimSpace(s.Columns[c].Name), name) }); i >= 0 {
-			return candidates[i]
-		}
-		return -1
-	}
-	if date, clock := named("date"), named("time"); date >= 0 && clock >= 0 {
-		if err := t.probe(ctx, []int{clock}); err != nil {
-			return nil, err
-		}
-		if p := t.profiles[clock]; p.timesOfDay > 0 && p.mostly(p.timesOfDay) {
-			return []int{date, clock}, nil
-		}
-	}
-	for _, name := range timeNames {
-		if column := named(name); column >= 0 {
-			return []int{column}, nil
-		}
-	}
-	if err := t.probe(ctx, slices.Concat(s.OfKind(table.TextColumn, candidates), s.OfKind(table.NumberColumn, candidates))); err != nil {
-		return nil, err
-	}
-	isNumeric := func(column int) bool { return s.Columns[column].Kind == table.NumberColumn }
-	for _, rule := range []struct {
-		what  string
-		holds func(column int) bool
-	}{
-		{"dates", t.holdsDates},
-		{"", func(column int) bool { return column == named("t") && isNumeric(column) }},
-		{"", func(column int) bool { return column == named("x") && isNumeric(column) }},
-		{"epoch counts", func(column int) bool { return isNumeric(column) && t.profiles[column].epochUnit() != 0 }},
-		{"", func(column int) bool {
-			return column == 0 && len(s.Columns) > 1 && isNumeric(0) && !t.profiles[0].falls
-		}},
-	} {
-		switch found := slices.DeleteFunc(slices.Clone(candidates), func(column int) bool { return !rule.holds(column) }); {
-		case len(found) == 1:
-			return found, nil
-		case len(found) > 1:
-			return nil, fault.Usage(fmt.Sprintf("several columns hold %s (%s); choose one with --time", rule.what, fault.List(s.Names(found))))
-		}
-	}
-	hint := ""
-	if len(s.Columns) == 1 && t.format == table.CSV {
-		hint = " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
-	}
-	return nil, fault.Usage(fmt.Sprintf("none of the columns looks like time: %s%s; name it with --time, or number the rows with --no-time",
-		fault.List(s.Names(s.All())), hint))
-}
-
-func (t *Table) holdsDates(column int) bool {
-	p := t.profiles[column]
-	return t.Schema.Columns[column].Kind == table.TimeColumn || p != nil && p.cells > 0 && (p.mostly(p.dates) || t.isCompact(p))
-}
-
-func (t *Table) isCompact(p *profile) bool {
-	return p.cells > 0 && p.compact == p.cells && t.options.TimeUnit == 0
+func (t *Table) isPacked(p *profile) bool {
+	return p != nil && p.cells > 0 && p.packed == p.cells && t.options.TimeUnit == 0
 }
 
 func (t *Table) describeAxis(ctx context.Context) error {
 	s, column := t.Schema, t.Schema.TimeColumns[0]
 	c := &s.Columns[column]
 	var bare bool
-	if c.Leaf != nil && c.Kind == table.TimeColumn {
+	if c.Leaf != nil && c.Kind == table.TimeColumn && len(s.TimeColumns) == 1 {
 		meaning := c.Leaf.Meaning()
 		s.Axis.Offsets, bare = meaning.UTC, !meaning.UTC
 	} else {
@@ -118,18 +60,16 @@ func (t *Table) describeAxis(ctx context.Context) error {
 			return err
 		}
 		p := t.profiles[column]
-		if len(s.TimeColumns) == 1 && t.options.TimeFormat == "" && p.mostly(p.numbers) && !t.isCompact(p) {
+		if len(s.TimeColumns) == 1 && t.options.TimeFormat == "" && p.mostly(p.numbers) && !t.isPacked(p) {
 			return t.describeNumbers(ctx, column)
 		}
-		if signs := p.yearFirst; signs.moves && !signs.ruledOut && t.options.TimeFormat == "" && t.options.DateOrder == timestamp.UnknownOrder {
-			t.reading.unclearTime = fault.Data(fmt.Sprintf("%s: dates such as %s in column %s may start with the year; give --time-format, as in '%%y%c%%m%[4]c%%d %%H:%%M', or else --date-order dmy or mdy",
-				t.Path(table.Place{}), fault.Quote(signs.example), fault.Quote(c.Name), signs.example[2]))
-		}
-		s.Axis.Offsets, bare = p.withOffset > 0, p.withOffset == 0 && p.dates+p.compact > 0
-		if len(s.TimeColumns) == 2 && t.profiles[s.TimeColumns[1]].withOffset > 0 {
-			s.Axis.Offsets, bare = true, false
-		}
-		t.reading.spellings[column] = timestamp.Spelling{Compact: true, Format: t.options.TimeFormat}
+		t.doubtYear(p)
+		// A date that is joined to a time of day gives only its day.
+		offsets := t.profiles[s.TimeColumns[len(s.TimeColumns)-1]].withOffset
+		s.Axis.Offsets = offsets > 0
+		bare = offsets == 0 && p.dates+p.packed > 0
+		t.reading.spellings[column] = timestamp.Spelling{Packed: true, Format: t.options.TimeFormat}
+		t.reading.lacksYear = t.options.Calendar.Cycle != timestamp.NoCycle
 	}
 	if bare && t.reading.needsZone {
 		return fault.Usage(fmt.Sprintf("--tz: the times in %s have no offset, so they could be local or UTC; say which with --input-tz", fault.Quote(c.Name)))
@@ -139,13 +79,23 @@ func (t *Table) describeAxis(ctx context.Context) error {
 	return nil
 }
 
+// doubtYear is for dates such as 24-01-15. A live input has only its probe to go by.
+func (t *Table) doubtYear(p *profile) {
+	isGiven := t.options.TimeFormat != "" || t.options.DateOrder != timestamp.UnknownOrder
+	isOpen := p.years.FitsYearFirst() && !t.learned.yearIsLast
+	if !isGiven && isOpen && (!t.options.Live || p.years.IsAmbiguous()) {
+		t.reading.yearDoubt = p.firstDate
+	}
+}
+
 // describeNumbers settles the unit of numeric time, and how many decimal places its ticks keep.
 func (t *Table) describeNumbers(ctx context.Context, column int) error {
 	var steps numberSteps
 	var plain []byte
-	err := t.sample(ctx, []int{column}, func(in *part, _ int, cell table.Cell) {
+	err := t.sample(ctx, []int{column}, func(s *slot, row int) {
 		var ok bool
-		if plain, ok = plainNumber(plain[:0], cell, in.binding.marks[column]); ok && !t.nulls.isMissing(plain) {
+		plain, ok = plainNumber(plain[:0], s.cell(column, row), s.part.marks.columns[column])
+		if ok && !t.nulls.isMissing(plain) {
 			steps.add(plain)
 		}
 	})

@@ -70,7 +70,7 @@ func (t *Table) describeOrigin(bindings []*binding) error {
 	origin.Alike = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
 	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.shape.Origin().Headless })
 	if origin.Alike {
-		origin.DecimalComma = origin.Format == table.CSV && slices.Contains(first.marks, number.Comma)
+		origin.DecimalComma = origin.Format == table.CSV && slices.ContainsFunc(first.marks, number.Mark.IsComma)
 	} else {
 		origin.Delimiter = ','
 	}

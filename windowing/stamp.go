@@ -2,91 +2,120 @@ package windowing
 
 import (
 	"cmp"
-	"errors"
-	"math"
 	"slices"
 
 	"tsthin/internal/table"
 )
 
-// Stamper sets the times that depend on a series' earlier rows: row numbers
-// under --no-time, and clock readings that occur twice. It takes batches in order.
+// Stamper sets the times that depend on a series' earlier rows: row numbers under --no-time,
+// readings that lack their year, and readings that the clock shows twice. It takes batches in order.
 type Stamper struct {
 	Numbered bool
+	Unfolds  bool      // the series decide between the two instants of a repeated reading
+	Rollover *Rollover // nil if the readings have their year
 	Range    *table.Range
-	series   []stamps
+
+	rows  []int64 // by series
+	folds []foldState
 }
 
-type stamps struct {
-	rows     int64
-	previous int64 // as read: a repeated reading counts as its first time
-	step     int64 // that led to previous
-	folded   bool  // previous is a repeated reading
-	later    bool  // the clock has been set back
-	repeats  bool  // previous came more than once
-	crowded  bool  // so did the time before it
-}
+// IsNeeded reports whether any time depends on earlier rows.
+func (s *Stamper) IsNeeded() bool { return s.Numbered || s.Unfolds || s.Rollover != nil }
 
-// Stamp needs the groups' series. It fails at a row that may or may not be the second of its reading.
+// Stamp needs the groups' series. It also drops the rows that prove to lie outside the range.
 func (s *Stamper) Stamp(b *table.Batch) error {
 	if s.Numbered {
 		b.Times = table.Resize(b.Times, b.Len)
 	}
+	if len(b.Times) == 0 {
+		return nil
+	}
+	if s.Rollover != nil {
+		if err := s.Rollover.complete(b); err != nil {
+			return err
+		}
+	}
+	changesTimes := s.Numbered || s.Rollover != nil || len(b.Folds) > 0
 	for i := range b.Groups {
 		group := &b.Groups[i]
-		for int(group.Series) >= len(s.series) {
-			s.series = append(s.series, stamps{})
-		}
-		state, times := &s.series[group.Series], b.Times[group.From:group.To]
-		switch {
-		case s.Numbered:
-			for i := range times {
-				times[i] = state.rows + int64(i)
-			}
-		case len(b.Folds) == 0:
-			// Only the last few rows matter to those that follow.
-			last := max(len(times)-3, 0)
-			state.unfold(times[last:], b.Index[group.From:group.To][last:], nil)
-			state.rows += int64(len(times))
-			continue
-		default:
-			if unclear := state.unfold(times, b.Index[group.From:group.To], b.Folds); unclear >= 0 {
-				return NewRowError(errUnclear, &b.Run, int(group.From)+unclear)
+		if s.Numbered {
+			s.number(b, group)
+		} else if s.Unfolds {
+			if err := s.unfold(b, group, changesTimes); err != nil {
+				return err
 			}
 		}
-		state.rows += int64(len(times))
-		s.clip(b, group)
+		if changesTimes {
+			s.clip(b, group)
+		}
 	}
 	b.Groups = slices.DeleteFunc(b.Groups, func(group table.Group) bool { return group.From == group.To })
 	return nil
 }
 
-var errUnclear = errors.New("is a clock reading that occurs twice, among times that repeat anyway; give --by for separate series, or --ambiguous")
-
-func (s *stamps) unfold(times []int64, rows []int32, folds []table.Fold) (unclear int) {
-	for i, t := range times {
-		step := t - s.previous
-		if s.rows == 0 && i == 0 {
-			step = math.MaxInt64
-		}
-		at, folded := slices.BinarySearchFunc(folds, rows[i], func(f table.Fold, row int32) int { return cmp.Compare(f.Row, row) })
-		switch {
-		case !folded || !s.folded || step >= folds[at].Repeat:
-			s.later = false
-		case step == 0 && s.step >= folds[at].Repeat && s.crowded:
-			return i
-		case step < 0, step == 0 && s.step >= folds[at].Repeat:
-			s.later = true
-		}
-		if step != 0 {
-			s.crowded = s.repeats
-		}
-		s.repeats = step == 0
-		if s.previous, s.step, s.folded = t, step, folded; s.later {
-			times[i] += folds[at].Repeat
+// Unsettled returns the error for the first repeated reading that no later row has settled, or nil.
+func (s *Stamper) Unsettled() error {
+	var first *RowError
+	for i := range s.folds {
+		if own := s.folds[i].unsettled; own != nil && (first == nil || own.Place.Before(first.Place)) {
+			first = own
 		}
 	}
-	return -1
+	if first == nil {
+		return nil
+	}
+	return first
+}
+
+func (s *Stamper) number(b *table.Batch, group *table.Group) {
+	rows := stateOf(&s.rows, group.Series)
+	for i := group.From; i < group.To; i++ {
+		b.Times[i] = *rows
+		*rows++
+	}
+}
+
+// stateOf returns a series' entry, which starts out as the zero value.
+func stateOf[T int64 | foldState | cycleState](states *[]T, series int32) *T {
+	var zero T
+	for int(series) >= len(*states) {
+		*states = append(*states, zero)
+	}
+	return &(*states)[series]
+}
+
+func (s *Stamper) holds(t int64) bool { return s.Range == nil || s.Range.Holds(t) }
+
+func (s *Stamper) unfold(b *table.Batch, group *table.Group, everyRow bool) error {
+	state := stateOf(&s.folds, group.Series)
+	for i := int(group.From); i < int(group.To); i++ {
+		// Within a rising stretch, only the rows at its ends tell anything.
+		if !everyRow && group.Rising && i > int(group.From) {
+			i = max(i, int(group.To)-3)
+		}
+		t := b.Times[i]
+		repeat := repeatOf(b, i)
+		var err error
+		switch {
+		case repeat > 0:
+			err = state.seeRepeated(&b.Run, i, repeat, s.holds(t) || s.holds(t+repeat))
+		case t != table.NoTime && s.holds(t):
+			err = state.seeUnique(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repeatOf returns how long after its first instant the i-th row's reading comes again, or zero.
+func repeatOf(b *table.Batch, i int) int64 {
+	at, found := slices.BinarySearchFunc(b.Folds, b.Index[i], func(f table.Fold, row int32) int { return cmp.Compare(f.Row, row) })
+	if !found {
+		return 0
+	}
+	return b.Folds[at].Repeat
 }
 
 func (s *Stamper) clip(b *table.Batch, group *table.Group) {

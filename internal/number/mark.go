@@ -5,16 +5,21 @@ import "bytes"
 // Mark is the decimal mark of a column.
 type Mark uint8
 
-// The marks. Undecided reads a point, and has no answer for a cell that holds a comma.
+// The marks. The bare ones decline a cell in which the other character might be either mark or separator.
 const (
-	Undecided Mark = iota
-	Point
-	Comma
+	BarePoint Mark = iota // reads 1.5 and 1,234.5, but not 1,234
+	BareComma             // reads 1,5 and 1.234,5, but not 1.234
+	Point                 // also reads 1,234, as thousands
+	Comma                 // also reads 1.234, as thousands
+	Unclear               // reads no cell that holds a point or a comma
 )
+
+// IsComma reports whether m takes a comma for the decimal mark.
+func (m Mark) IsComma() bool { return m == Comma || m == BareComma }
 
 // Byte returns the character that m reads as the decimal mark.
 func (m Mark) Byte() byte {
-	if m == Comma {
+	if m.IsComma() {
 		return ','
 	}
 	return '.'
@@ -28,27 +33,34 @@ const typographicMinus = "\u2212"
 // AppendPlain appends a number as Parse reads it: with a decimal point and no
 // thousands separators. It fails for text that is no number under m.
 func (m Mark) AppendPlain(dst, text []byte) ([]byte, bool) {
+	if m == Unclear && bytes.ContainsAny(text, ".,") {
+		return dst, false
+	}
 	start := len(dst)
 	if rest, ok := bytes.CutPrefix(text, []byte(typographicMinus)); ok {
-		dst, text = append(dst, '-'), rest
+		dst = append(dst, '-')
+		text = rest
 	} else if _, rest := cutSign(text); len(rest) < len(text) {
-		dst, text = append(dst, text[0]), rest
+		dst = append(dst, text[0])
+		text = rest
 	}
 	group, text := leadingDigits(text)
 	dst = append(dst, group...)
 	if separator := m.separatorAt(text); separator != "" {
-		if len(group) == 0 || len(group) > 3 || group[0] == '0' {
+		if len(group) == 0 || len(group) > 3 || group[0] == '0' || m.declines(text) {
 			return dst[:start], false
 		}
 		for bytes.HasPrefix(text, []byte(separator)) {
-			if group, text = leadingDigits(text[len(separator):]); len(group) != 3 {
+			group, text = leadingDigits(text[len(separator):])
+			if len(group) != 3 {
 				return dst[:start], false
 			}
 			dst = append(dst, group...)
 		}
 	}
 	if len(text) > 0 && text[0] == m.Byte() {
-		dst, text = append(dst, '.'), text[1:]
+		dst = append(dst, '.')
+		text = text[1:]
 	} else if len(text) > 0 && (text[0] == '.' || isDigit(text[0])) {
 		return dst[:start], false
 	}
@@ -60,15 +72,22 @@ func (m Mark) AppendPlain(dst, text []byte) ([]byte, bool) {
 	return dst, true
 }
 
+// declines takes the rest of a cell from its first separator on. If that is the
+// only point or comma, it might as well be the decimal mark.
+func (m Mark) declines(rest []byte) bool {
+	isBare := m == BarePoint || m == BareComma
+	return isBare && (rest[0] == '.' || rest[0] == ',') && !bytes.ContainsAny(rest[1:], ".,")
+}
+
 func (m Mark) separatorAt(text []byte) string {
 	switch {
 	case len(text) == 0 || text[0] == m.Byte():
 		return ""
-	case m == Point && text[0] == ',':
+	case !m.IsComma() && text[0] == ',':
 		return ","
-	case m == Comma && text[0] == '.':
+	case m.IsComma() && text[0] == '.':
 		return "."
-	case m == Comma && text[0] == ' ':
+	case m.IsComma() && text[0] == ' ':
 		return " "
 	}
 	for _, separator := range groupSeparators {
@@ -77,40 +96,4 @@ func (m Mark) separatorAt(text []byte) string {
 		}
 	}
 	return ""
-}
-
-// Evidence is what a cell tells about its file's decimal mark.
-type Evidence uint8
-
-// The kinds of evidence.
-const (
-	NoNumber      Evidence = iota
-	Unmarked               // 1234, NaN
-	ShowsPoint             // 2.6, 1,234,567
-	ShowsComma             // 2,6, 1.234,5
-	DoubtfulPoint          // 1.234
-	DoubtfulComma          // 1,234
-)
-
-// EvidenceOf reads text under both marks.
-func EvidenceOf(text []byte) Evidence {
-	var buffer [48]byte
-	_, point := Point.AppendPlain(buffer[:0], text)
-	if point && !bytes.ContainsAny(text, ".,") {
-		return Unmarked
-	}
-	_, comma := Comma.AppendPlain(buffer[:0], text)
-	hasComma := bytes.IndexByte(text, ',') >= 0
-	switch {
-	case point && comma && hasComma:
-		return DoubtfulComma
-	case point && comma:
-		return DoubtfulPoint
-	case point:
-		return ShowsPoint
-	// Without a comma, only two points show anything: three may be a network address.
-	case comma && (hasComma || bytes.Count(text, []byte(".")) == 2):
-		return ShowsComma
-	}
-	return NoNumber
 }

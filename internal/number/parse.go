@@ -217,3 +217,8 @@ func AppendJSON(dst, text []byte) ([]byte, bool) {
 	}
 	return dst, true
 }
+
+// LooksLikePhoneNumber reports a plus sign followed by seven or more digits.
+func LooksLikePhoneNumber(text []byte) bool {
+	return len(text) > 7 && text[0] == '+' && IsInteger(text)
+}

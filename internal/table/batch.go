@@ -1,6 +1,10 @@
 package table
 
-import "math"
+import (
+	"math"
+
+	"tsthin/internal/timestamp"
+)
 
 // TimeUse is how much a job needs the time column.
 type TimeUse uint8
@@ -31,6 +35,10 @@ type Plan struct {
 	// Paired says that each column of Numbers is among Texts too, in the same order, and that a cell is in just one of them:
 	// in Numbers if no other value has its float, and else in Texts, beside a NaN.
 	Paired bool
+	// Interpreted says that the records' numbers will be read too, for output in another format.
+	Interpreted bool
+	// AllValues says that the job is meant for every column of values, so those that start out as words are watched.
+	AllValues bool
 
 	Recorded []int  // the columns that records must hold
 	Sparse   bool   // few records will be asked for
@@ -76,11 +84,13 @@ type Borrower interface {
 // Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
 type Batch struct {
 	Run
-	Keys   []Texts
-	Bad    []BadRow // in row order
-	Folds  []Fold
-	Novel  []Novelty
-	Groups []Group // set once the rows are filtered and grouped by series
+	Keys  []Texts
+	Bad   []BadRow // in row order
+	Folds []Fold
+	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
+	Readings []timestamp.Reading
+	Novel    []Novelty
+	Groups   []Group // set once the rows are filtered and grouped by series
 
 	KeyBytes  []byte // holds the groups' keys
 	borrowers []Borrower
@@ -90,7 +100,7 @@ type Batch struct {
 type Novelty struct {
 	Name  string
 	Place Place
-	Kind  CellKind // of its first cell in the batch that is not null
+	Kind  CellKind // Number if the batch has one, and else that of its first cell that is not null
 }
 
 // Lend notes that b keeps using the batch.

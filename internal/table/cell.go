@@ -80,6 +80,10 @@ const (
 	TimeScale   Topic = "the precision of the time column"
 	TimeOffset  Topic = "whether times have offsets"
 	LateColumn  Topic = "a new column"
+	ShortYear   Topic = "the place of a two-digit year"
+	UnitRow     Topic = "whether a first row holds units"
+	RareNumbers Topic = "whether a column of words holds values"
+	LastRecord  Topic = "the end of a file that is growing"
 )
 
 // DoubtError is a cell that cannot be read under what was assumed so far. The run starts over once that is settled.

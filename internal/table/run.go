@@ -6,6 +6,11 @@ type Place struct {
 	Line int64 // from 1; for Parquet, the row
 }
 
+// Before reports whether p comes earlier in the input than other.
+func (p Place) Before(other Place) bool {
+	return p.Part < other.Part || p.Part == other.Part && p.Line < other.Line
+}
+
 // Source gives out the rows behind a run. A record is a row in its input's own form, which only a Decoder understands.
 type Source interface {
 	Position(row int) int64 // rises in input order

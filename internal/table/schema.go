@@ -3,6 +3,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,11 +44,26 @@ type Column struct {
 	Integers bool // all numbers seen so far are spelled as integers
 	Decimals bool // some input has Parquet decimals in it, whose digits a float may not hold
 	Sparse   bool // nulls have been seen
+	Numerals bool // it is text, but its cells read as numbers
+	FromPath bool // it is a key=value folder, or the file's path
 	// Reading sums up all else that was worked out about its cells. Only an index keeps it.
 	Reading string
 
 	// A column from Parquet has its type, if it is flat, and its top-level field, where all inputs agree on them.
 	Leaf, Field *parquetrow.Node
+}
+
+var pandasIndex = regexp.MustCompile(`^__index_level_\d+__$`)
+
+// IsRowIndex reports a column in which pandas stored an index that had no name.
+func (c *Column) IsRowIndex() bool { return pandasIndex.MatchString(c.Name) }
+
+// IsLabel reports a column that says where a row belongs rather than what was measured.
+func (c *Column) IsLabel() bool {
+	name := strings.TrimSpace(c.Name)
+	lower := strings.ToLower(name)
+	isIdentifier := lower == "id" || name == "#" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(name, "Id")
+	return isIdentifier || c.FromPath || c.IsRowIndex()
 }
 
 // Schema describes the table that all inputs form together.
@@ -97,6 +113,11 @@ func (s *Schema) Except(lists ...[]int) []int {
 // OfKind keeps the columns of one kind.
 func (s *Schema) OfKind(kind Kind, columns []int) []int {
 	return slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return s.Columns[i].Kind != kind })
+}
+
+// Measured keeps the columns that are no labels.
+func (s *Schema) Measured(columns []int) []int {
+	return slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return s.Columns[i].IsLabel() })
 }
 
 // Index finds a name exactly, or else ignoring case and outer spaces. It returns -1 unless just one column fits.

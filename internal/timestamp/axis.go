@@ -84,7 +84,7 @@ func (a Axis) Point(text string) (int64, error) {
 	if ticks, _, err := number.Fixed([]byte(text), a.Scale); a.Numeric && !errors.Is(err, number.ErrSyntax) {
 		return ticks, err
 	}
-	r, err := Spelling{Compact: true}.Parse([]byte(text))
+	r, err := Spelling{Packed: true}.Parse([]byte(text))
 	if errors.Is(err, ErrSyntax) || errors.Is(err, ErrOrder) {
 		err = errors.New("is not an ISO 8601 time such as 2026-01-31 or 2026-01-31T09:00:00Z")
 	}

@@ -8,8 +8,9 @@ import (
 
 // cursor takes the parts of a date-time off the front of a text.
 type cursor struct {
-	text []byte
-	at   int
+	text   []byte
+	at     int
+	packed bool // the date was digits alone, so the clock's digits may follow at once
 }
 
 func isDigit(b byte) bool  { return b-'0' <= 9 }
@@ -88,20 +89,27 @@ func (c *cursor) year(f *fields) (digits int, ok bool) {
 }
 
 // date reads any known spelling. A loose one was read day first and may be meant month first.
-func (c *cursor) date(f *fields, compact bool) (ok, loose bool) {
+func (c *cursor) date(f *fields, s Spelling) (ok, loose bool) {
 	first, count := c.digits(8)
-	switch count {
-	case 0:
+	switch {
+	case count == 0:
 		return c.monthNameFirst(f), false
-	case 1, 2:
+	case count == 2 && s.Order == YearFirst && c.at+1 < len(c.text) && isDigit(c.text[c.at+1]):
+		f.year = fullYear(first)
+		return c.yearFirst(f), false
+	case count <= 2:
 		f.day = first
-		return c.dayFirst(f, count)
-	case 4:
+		ok, loose = c.dayFirst(f, count)
+		return ok && !(loose && s.Order == YearFirst), loose
+	case count == 4:
 		f.year = first
 		return c.yearFirst(f), false
-	case 8:
-		f.year, f.month, f.day = first/10000, first/100%100, first%100
-		return compact || c.peek() == 'T', false
+	case count == 8:
+		f.year = first / 10000
+		f.month = first / 100 % 100
+		f.day = first % 100
+		c.packed = s.Packed
+		return s.Packed || c.peek() == 'T', false
 	}
 	return false, false
 }
@@ -117,7 +125,7 @@ func (c *cursor) yearFirst(f *fields) bool {
 	}
 	if c.done() {
 		f.day = 1
-		return separator == '-' && count == 2
+		return separator == '-' && count == 2 && c.at == len("2024-01")
 	}
 	if !c.take(separator) {
 		return false
@@ -168,11 +176,15 @@ func (c *cursor) clockAndZone(f *fields) error {
 		f.shape = shape{regular: true, clockAt: c.at}
 		return nil
 	}
-	marked := c.take('T') || c.take('t')
+	marked := c.take('T') || c.take('t') || c.packed && isDigit(c.peek())
 	if !marked {
 		if comma := c.take(','); !c.spaces() && !comma {
 			return ErrSyntax
 		}
+	}
+	digitsOnly := c.packed && isDigit(c.text[c.at-1])
+	if digitsOnly && len(c.text)-c.at == 1 {
+		return ErrSyntax // A packed hour has two digits.
 	}
 	if !c.clock(f) || !marked && f.shape.fields == 1 {
 		return ErrSyntax

@@ -3,6 +3,7 @@ package timestamp
 
 import (
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -16,7 +17,7 @@ var (
 	ErrSkipped   = errors.New("never occurs in the zone of --input-tz: the clocks jump over it")
 )
 
-// Order is the order of day and month in dates such as 01/02/2024.
+// Order is the order of the numbers in dates such as 01/02/2024 and 24-01-02.
 type Order uint8
 
 // The orders.
@@ -24,22 +25,25 @@ const (
 	UnknownOrder Order = iota
 	DayFirst
 	MonthFirst
+	YearFirst
 )
 
 // Spelling is what has to be known of a column to read its date-times.
 type Spelling struct {
-	Order   Order
-	Compact bool   // eight digits alone are a date
-	Format  Format // tried first
+	Order  Order
+	Packed bool   // digits alone are a date, as in 20240131 and 2024013109
+	Format Format // tried first
 }
 
 // Reading is a date-time as written.
 type Reading struct {
-	Clock     int64 // nanoseconds since 1970 on the writer's clock
-	Offset    int64 // nanoseconds east of UTC
-	HasOffset bool
-	HasClock  bool // a time of day was written
-	shape     shape
+	Clock      int64 // nanoseconds since 1970 on the writer's clock
+	Offset     int64 // nanoseconds east of UTC
+	HasOffset  bool
+	HasClock   bool // a time of day was written
+	IsPartial  bool // its format has no year, so a Calendar has to complete it
+	countsDays bool // it gave the day of the year
+	shape      shape
 }
 
 // shape tells where a reading's time of day stands, so that the next cell can be matched against it.
@@ -66,7 +70,7 @@ func (s Spelling) Parse(text []byte) (Reading, error) {
 	}
 	var f fields
 	c := cursor{text: text}
-	ok, loose := c.date(&f, s.Compact)
+	ok, loose := c.date(&f, s)
 	if !ok {
 		return Reading{}, ErrSyntax
 	}
@@ -94,7 +98,7 @@ func isISO(text []byte) bool { return len(text) >= 7 && text[4] == '-' && isDigi
 func OrderShownBy(text []byte) Order {
 	var f fields
 	c := cursor{text: text}
-	ok, loose := c.date(&f, false)
+	ok, loose := c.date(&f, Spelling{})
 	switch {
 	case ok && loose && f.day > 12 && f.day <= 31 && f.month <= 12:
 		return DayFirst
@@ -179,4 +183,29 @@ func FloorMod(a, b int64) int64 {
 		return a%b + b
 	}
 	return a % b
+}
+
+// IsPacked reports whether text is a real date of 1900 to 2100 as YYYYMMDD, with or without HH, HHMM or HHMMSS.
+func IsPacked(text []byte) bool {
+	if len(text) < 8 || len(text) > 14 || string(text[:4]) < "1900" || string(text[:4]) > "2100" {
+		return false
+	}
+	if slices.ContainsFunc(text, func(b byte) bool { return !isDigit(b) }) {
+		return false
+	}
+	_, err := Spelling{Packed: true}.Parse(text)
+	return err == nil
+}
+
+// CutClock returns the date that text starts with, and whether the clock after it, if any, reads midnight.
+// Text that is no date-time in a known spelling is returned whole.
+func (s Spelling) CutClock(text []byte) (date []byte, isMidnight bool) {
+	var f fields
+	c := cursor{text: text}
+	ok, _ := c.date(&f, s)
+	date = text[:c.at]
+	if !ok || c.clockAndZone(&f) != nil {
+		return text, true
+	}
+	return date, f.hour+f.minute+f.second+f.nanos == 0
 }

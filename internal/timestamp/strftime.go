@@ -1,6 +1,7 @@
 package timestamp
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -15,30 +16,76 @@ var shorthands = strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:
 
 // ParseFormat checks the codes of a strftime pattern.
 func ParseFormat(pattern string) (Format, error) {
-	pattern = shorthands.Replace(pattern)
-	if !strings.Contains(pattern, "%") {
+	format := Format(shorthands.Replace(pattern))
+	if !strings.Contains(string(format), "%") {
 		return "", fmt.Errorf("has no %% code; an example is %s", "'%d/%m/%Y %H:%M:%S'")
 	}
-	for i := 0; i < len(pattern); i++ {
-		if pattern[i] != '%' {
-			continue
-		}
-		if i++; i == len(pattern) || !strings.Contains(formatCodes, pattern[i:i+1]) {
+	codes := format.codes()
+	for i, code := range codes {
+		if !strings.ContainsRune(formatCodes, code) {
 			return "", fmt.Errorf("has an unknown code; after %% may come one of %s", formatCodes+"FTRD")
 		}
+		if strings.ContainsAny(codes[:i], synonymsOf(code)) {
+			return "", fmt.Errorf("gives what %%%c stands for twice, and a row has only one time", code)
+		}
 	}
-	return Format(pattern), nil
+	return format, nil
+}
+
+// synonymsOf returns the codes that set the same field as code.
+func synonymsOf(code rune) string {
+	for _, codes := range []string{"Yy", "mbBh", "de", "HI"} {
+		if strings.ContainsRune(codes, code) {
+			return codes
+		}
+	}
+	return string(code)
+}
+
+// codes returns what follows each % sign, but for %%. A % at the very end gives a space.
+func (format Format) codes() string {
+	var codes []byte
+	pieces := strings.Split(strings.ReplaceAll(string(format), "%%", ""), "%")
+	for _, piece := range pieces[1:] {
+		codes = append(codes, (piece + " ")[0])
+	}
+	return string(codes)
+}
+
+// Cycle returns the period after which the format's readings come round again.
+func (format Format) Cycle() Cycle {
+	switch codes := format.codes(); {
+	case format == "" || strings.ContainsAny(codes, "Yys"):
+		return NoCycle
+	case strings.ContainsAny(codes, "mbBhj"):
+		return Yearly
+	case strings.ContainsAny(codes, "de"):
+		return Monthly
+	case strings.ContainsAny(codes, "HI"):
+		return Daily
+	}
+	return Hourly
+}
+
+// Matches reports whether text has the format's form.
+func (format Format) Matches(text []byte) bool {
+	if format == "" {
+		return false
+	}
+	_, err := format.parse(text)
+	return !errors.Is(err, ErrSyntax)
 }
 
 // formatted gathers the codes that take effect only once the whole text is read.
 type formatted struct {
 	fields
+	hasYear            bool
 	dayOfYear          int
 	halfDay, afternoon bool
 }
 
 func (format Format) parse(text []byte) (Reading, error) {
-	f := formatted{fields: fields{year: 1970, month: 1, day: 1}}
+	f := formatted{fields: fields{year: standInYear, month: 1, day: 1}}
 	c := cursor{text: text}
 	for i := 0; i < len(format); i++ {
 		ok := true
@@ -67,11 +114,15 @@ func (format Format) parse(text []byte) (Reading, error) {
 			f.day -= DaysIn(f.year, f.month)
 		}
 	}
-	return f.reading()
+	r, err := f.reading()
+	r.IsPartial = !f.hasYear
+	r.countsDays = f.dayOfYear > 0
+	return r, err
 }
 
 func (c *cursor) code(code byte, f *formatted) (ok bool) {
 	count := 0
+	f.hasYear = f.hasYear || code == 'Y' || code == 'y' || code == 's'
 	switch code {
 	case 'Y':
 		f.year, count = c.digits(4)

@@ -17,7 +17,7 @@ func TestSpellings(t *testing.T) {
 		"2024/01/31 5:06": "2024-01-31T05:06:00", "01.02.2024": "2024-02-01T00:00:00", "1/31/24 12:05 AM": "2024-01-31T00:05:00",
 		"1/2/69 1:00:00\u202fPM": "1969-01-02T13:00:00", "31-Jan-2024": "2024-01-31T00:00:00", "Jan 31, 2024 10:00 UTC": "2024-01-31T10:00:00",
 	} {
-		r, err := Spelling{Order: MonthFirst, Compact: true}.Parse([]byte(text))
+		r, err := Spelling{Order: MonthFirst, Packed: true}.Parse([]byte(text))
 		if got := (Axis{}).Format(r.Clock - r.Offset); err != nil || got != want {
 			t.Errorf("%s is read as %s, %v", text, got, err)
 		}

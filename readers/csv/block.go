@@ -9,6 +9,7 @@ import (
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
+	"tsthin/readers/internal/format"
 	"tsthin/readers/internal/text"
 )
 
@@ -28,10 +29,12 @@ type block struct {
 	lines    int64
 	rowLines []int32 // empty if each row is one line
 	faults   []table.BadRow
+	repeats  []format.Repeat
 }
 
 func (b *block) Load() error {
 	b.rows, b.lines, b.rowLines, b.faults = 0, 0, b.rowLines[:0], b.faults[:0]
+	b.repeats = b.repeats[:0]
 	b.unquoter.lexer = b.file.shape.lexer
 	if err := b.Chunk.Load(); err != nil {
 		return err
@@ -60,7 +63,7 @@ func (b *block) readFast() bool {
 	lineEnd, suspicious := data[b.End-1], &b.file.suspicious
 	for at, start := width, uint32(b.Start); at < len(bounds); at += width {
 		end := bounds[at]
-		if data[end] != lineEnd || suspicious[data[start]] && b.file.isNoData(data[start:int(end)-b.trim()]) {
+		if data[end] != lineEnd || suspicious[data[start]] && b.file.kindOf(data[start:int(end)-b.trim()]) != dataLine {
 			return false
 		}
 		start = end + 1
@@ -94,12 +97,14 @@ func (b *block) readSlowly() {
 		first := len(b.bounds)
 		var r record
 		r, b.bounds = lexer.read(data, at, append(b.bounds, uint32(at-1)), columns)
-		switch row := data[at:r.end]; {
+		row := data[at:r.end]
+		switch kind := b.file.kindOf(row); {
 		case r.unclosed:
 			b.addFault(first, "a quote is never closed, in "+fault.Quote(row), true)
 			return
-		case len(row) == 0 || b.file.suspicious[row[0]] && b.file.isNoData(row):
+		case kind != dataLine:
 			b.bounds = b.bounds[:first]
+			b.noteRepeat(kind, row)
 		case r.cells < columns || r.filled > columns:
 			b.addFault(first, b.file.miscount(r, row), false)
 		default:
@@ -111,6 +116,31 @@ func (b *block) readSlowly() {
 	}
 	if b.TooLong {
 		b.addFault(len(b.bounds), tooLong, true)
+	}
+}
+
+func (b *block) noteRepeat(kind lineKind, row []byte) {
+	switch kind {
+	case topLine:
+		b.repeats = append(b.repeats, format.Repeat{Row: b.rows, Line: b.lines})
+	case unitLine:
+		b.repeats = append(b.repeats, format.Repeat{Row: b.rows, Line: b.lines, IsUnits: true, Text: string(row)})
+	}
+}
+
+func (b *block) Repeats() []format.Repeat { return b.repeats }
+
+func (b *block) MayHoldDecimalComma() bool {
+	// The margin lets the search look one byte beyond each end.
+	for at := b.Start; ; at++ {
+		found := bytes.IndexByte(b.Data[at:b.End], ',')
+		if found < 0 {
+			return false
+		}
+		at += found
+		if b.Data[at-1]-'0' <= 9 && b.Data[at+1]-'0' <= 9 {
+			return true
+		}
 	}
 }
 
@@ -186,19 +216,45 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	return b.column(column).Texts(out, misses)
 }
 
-// isNoData reports a blank row, or a line from the top of the file that comes again, as after cat.
-func (f *File) isNoData(row []byte) bool {
+// lineKind is what a line below the header is.
+type lineKind uint8
+
+const (
+	dataLine lineKind = iota
+	blankLine
+	topLine  // the header, or a line from above it, that comes again
+	unitLine // a unit row that comes again
+)
+
+// InfluxDB starts each table of an export with these, and their content differs from table to table.
+var influxAnnotations = []string{"#group", "#datatype", "#default"}
+
+func (f *File) kindOf(row []byte) lineKind {
+	if len(row) > 0 && !f.suspicious[row[0]] {
+		return dataLine
+	}
 	row = bytes.TrimPrefix(row, []byte(bom))
 	if len(f.shape.names) == 1 && string(row) == `""` {
-		return false // The only way to write a null in a table of one column.
+		return dataLine // The only way to write a null in a table of one column.
 	}
 	lexer := f.shape.lexer
 	for _, b := range row {
 		if !lexer.stops[b] && !lexer.padding[b] && b != '"' {
-			return len(row) <= f.longestRepeatable && f.repeatable[string(row)] ||
-				slices.ContainsFunc(f.annotations, func(start []byte) bool { return bytes.HasPrefix(row, start) })
+			return f.kindOfFilled(row)
 		}
 	}
-	r, _ := lexer.read(row, 0, nil, 0)
-	return r.filled == 0 && !r.unclosed
+	if r, _ := lexer.read(row, 0, nil, 0); r.filled > 0 || r.unclosed {
+		return dataLine
+	}
+	return blankLine
+}
+
+func (f *File) kindOfFilled(row []byte) lineKind {
+	if row[0] == '#' && slices.Contains(influxAnnotations, string(row[:f.shape.lexer.nextStop(row, 0)])) {
+		return topLine
+	}
+	if len(row) > f.longestRepeatable {
+		return dataLine
+	}
+	return f.repeatable[string(row)]
 }

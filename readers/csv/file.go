@@ -23,7 +23,7 @@ type Opener struct {
 	BlockSize int
 
 	shapes map[string]*Shape
-	latest *File
+	latest *top
 }
 
 // Shape is a header and a dialect.
@@ -48,17 +48,18 @@ type top struct {
 	headerLine int64
 	dropped    int
 
-	repeatable        map[string]bool
+	repeatable        map[string]lineKind
 	longestRepeatable int
-	annotations       [][]byte
 	suspicious        [256]bool // the first bytes of rows that may be no data
+
+	withoutUnits *top // the same with its unit rows taken for data; nil if it has none
 }
 
 // Open reads the top of a file. It returns nil for one that holds only blank lines.
 func (o *Opener) Open(src *source.Source, head []byte) (*File, error) {
 	file := &File{source: src, blockSize: o.BlockSize}
-	if o.latest != nil && o.startsAlike(head, o.latest.top) {
-		file.top = o.latest.top
+	if o.latest != nil && o.startsAlike(head, o.latest) {
+		file.top = o.latest
 		return file, nil
 	}
 	found, err := o.sniff(src)
@@ -68,7 +69,8 @@ func (o *Opener) Open(src *source.Source, head []byte) (*File, error) {
 	if len(found.names) > table.MaxColumns {
 		return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, found.headerLine, format.TooManyColumns))
 	}
-	file.top, o.latest = o.newTop(found), file
+	file.top = o.newTop(found)
+	o.latest = file.top
 	return file, nil
 }
 
@@ -83,8 +85,6 @@ func (o *Opener) startsAlike(head []byte, known *top) bool {
 }
 
 func (o *Opener) newTop(found *layout) *top {
-	t := &top{bytes: found.above, headerLine: found.headerLine, dropped: found.dropped, repeatable: map[string]bool{}, annotations: found.annotations}
-	t.lines = int64(countLineEnds(found.above))
 	shape := &Shape{lexer: found.lexer, names: format.UniqueNames(found.names), header: found.header}
 	key := fmt.Sprintf("%c%t%q", found.lexer.delimiter, found.header == nil, shape.names)
 	if o.shapes == nil {
@@ -93,15 +93,45 @@ func (o *Opener) newTop(found *layout) *top {
 	if o.shapes[key] == nil {
 		o.shapes[key] = shape
 	}
-	t.shape = o.shapes[key]
-	for b := range t.suspicious {
-		t.suspicious[b] = shape.lexer.stops[b] || shape.lexer.padding[b] || b == '"' || b == int(bom[0])
-	}
-	for _, line := range found.repeatable {
-		t.repeatable[string(line)], t.suspicious[line[0]] = true, true
-		t.longestRepeatable = max(t.longestRepeatable, len(line))
+	t := topOf(found, o.shapes[key])
+	if len(found.units) > 0 {
+		t.withoutUnits = topOf(found.withoutUnits(), t.shape)
 	}
 	return t
+}
+
+func topOf(found *layout, shape *Shape) *top {
+	t := &top{
+		shape:      shape,
+		bytes:      found.above,
+		lines:      int64(countLineEnds(found.above)),
+		headerLine: found.headerLine,
+		dropped:    found.dropped + len(found.units),
+		repeatable: map[string]lineKind{},
+	}
+	for b := range t.suspicious {
+		t.suspicious[b] = shape.lexer.stops[b] || shape.lexer.padding[b] || b == '"' || b == '#' || b == int(bom[0])
+	}
+	t.mayRepeat(found.units, unitLine)
+	t.mayRepeat(found.repeatable, topLine)
+	return t
+}
+
+func (t *top) mayRepeat(lines [][]byte, kind lineKind) {
+	for _, line := range lines {
+		t.repeatable[string(line)] = kind
+		t.suspicious[line[0]] = true
+		t.longestRepeatable = max(t.longestRepeatable, len(line))
+	}
+}
+
+// KeepUnitRows takes the file's unit rows for data from now on, and reports whether it had any.
+func (f *File) KeepUnitRows() bool {
+	if f.withoutUnits == nil {
+		return false
+	}
+	f.top = f.withoutUnits
+	return true
 }
 
 // Dropped counts the title, comment and unit lines.

@@ -11,22 +11,31 @@ import (
 
 // layout is how a file's table starts.
 type layout struct {
-	lexer       *lexer
-	above       []byte // all before the first row of data
-	header      []byte
-	headerLine  int64
-	names       []string
-	dropped     int
-	repeatable  [][]byte
-	annotations [][]byte // the first cells of comments such as InfluxDB's #datatype, which come again with other content
-	hasData     bool
+	lexer      *lexer
+	above      []byte // all before the first row of data
+	header     []byte
+	headerLine int64
+	headerEnd  int // in above
+	names      []string
+	dropped    int      // titles and comments
+	repeatable [][]byte // the header and the lines above it
+	units      [][]byte
+	hasData    bool
+}
+
+func (l *layout) withoutUnits() *layout {
+	plain := *l
+	plain.above = l.above[:l.headerEnd]
+	plain.units = nil
+	return &plain
 }
 
 // body is what the rows of data look like.
 type body struct {
 	width int
 	typed []bool // by column: it holds numbers or times
-	first int    // the first such column, or -1
+	timed []bool // by column: it holds times
+	first int    // the first typed column, or -1
 }
 
 const (
@@ -51,6 +60,7 @@ func bodyOf(rows []row) body {
 		sample = sample[max(min(1, len(sample)-1), len(sample)-bodyRows, 0):]
 	}
 	b := body{width: width, typed: make([]bool, min(width, table.MaxColumns+1))}
+	b.timed = make([]bool, len(b.typed))
 	for column := range b.typed {
 		var counts [Time + 1]int
 		for _, r := range sample {
@@ -58,7 +68,8 @@ func bodyOf(rows []row) body {
 				counts[r.kinds[column]]++
 			}
 		}
-		b.typed[column] = counts[Time] > 0 && 4*counts[Time] >= counts[Word] || counts[Number] >= max(counts[Word], 1)
+		b.timed[column] = counts[Time] > 0 && 4*counts[Time] >= counts[Word]
+		b.typed[column] = b.timed[column] || counts[Number] >= max(counts[Word], 1)
 	}
 	b.first = slices.Index(b.typed, true)
 	return b
@@ -81,6 +92,16 @@ func (b body) typedWords(r row) (words int) {
 
 func (b body) isData(r row) bool {
 	return b.fits(r) && r.typed > 0 && b.typedWords(r) == 0 && (!r.comment || !bytes.HasPrefix(r.texts[0], []byte("# ")))
+}
+
+// holdsTime reports a row that has a date-time where the body has them, which no header does.
+func (b body) holdsTime(r row) bool {
+	for column, kind := range r.kinds {
+		if column < len(b.timed) && b.timed[column] && kind == Time {
+			return b.fits(r)
+		}
+	}
+	return false
 }
 
 func (b body) isUnits(r row) bool {
@@ -174,13 +195,17 @@ func (s *sniffer) locate(rows []row) (header, data int) {
 			return -1, plain
 		}
 	}
-	data, units := header+1, 0
-	for ; data < plain && (rows[data].comment || b.isUnits(rows[data])); data++ {
-		if !rows[data].comment {
-			units++
+	if len(rows) > 1 && b.holdsTime(rows[header]) && !rows[header].comment {
+		for header > 0 && b.holdsTime(rows[header-1]) && !rows[header].afterBlank {
+			header--
 		}
+		return -1, header
 	}
-	if units > mostUnitRows {
+	data = header + 1
+	for data < plain && b.isUnits(rows[data]) {
+		data++
+	}
+	if data-header-1 > mostUnitRows {
 		return header, header + 1
 	}
 	return header, data
@@ -188,23 +213,27 @@ func (s *sniffer) locate(rows []row) (header, data int) {
 
 func (s *sniffer) arrange(head []byte, rows []row) *layout {
 	header, data := s.locate(rows)
-	found := &layout{lexer: s.lexer, hasData: data < len(rows), dropped: data}
+	found := &layout{lexer: s.lexer, hasData: data < len(rows)}
 	if data == 0 {
 		found.above = bytes.Clone(head[:rows[0].start])
 	} else {
 		found.above = bytes.Clone(head[:rows[data-1].next])
 	}
-	for _, r := range rows[:data] {
-		found.repeatable = append(found.repeatable, found.above[r.start:r.end])
-		if r.comment && r.cells > 1 && len(r.texts[0]) > 1 && (header < 0 || r.start != rows[header].start) {
-			found.annotations = append(found.annotations, append(bytes.Clone(r.texts[0]), s.lexer.delimiter))
+	for i, r := range rows[:data] {
+		line := found.above[r.start:r.end]
+		if header >= 0 && i > header {
+			found.units = append(found.units, line)
+		} else {
+			found.repeatable = append(found.repeatable, line)
 		}
 	}
+	found.dropped = len(found.repeatable)
 	if header < 0 {
 		found.names, found.headerLine = make([]string, rows[data].cells), rows[data].line
 	} else {
 		r := rows[header]
 		found.header, found.headerLine = found.above[r.start:r.end], r.line
+		found.headerEnd = r.next
 		found.dropped--
 		if r.comment && string(r.texts[0]) != "#" {
 			found.header = bytes.TrimLeft(found.header, "# ")

@@ -138,21 +138,21 @@ func (b *block) Cell(column, row int) table.Cell {
 // A decimal comma can only apply to strings, and only Cell tells those from JSON's own numbers.
 
 func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
-	if mark == number.Comma {
+	if mark.IsComma() {
 		return format.MissAll(b.Len(), misses)
 	}
 	return b.column(column).Numbers(mark, out, misses)
 }
 
 func (b *block) ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32 {
-	if mark == number.Comma {
+	if mark.IsComma() {
 		return format.MissAll(b.Len(), misses)
 	}
 	return b.column(column).ShortNumbers(mark, out, misses)
 }
 
 func (b *block) Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32 {
-	if mark == number.Comma {
+	if mark.IsComma() {
 		return format.MissAll(b.Len(), misses)
 	}
 	return b.column(column).Ticks(mark, scale, out, misses)
@@ -165,3 +165,6 @@ func (b *block) Instants(column int, clock *timestamp.Clock, out []int64, misses
 func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	return b.column(column).Texts(out, misses)
 }
+
+func (b *block) Repeats() []format.Repeat  { return nil }
+func (b *block) MayHoldDecimalComma() bool { return false }

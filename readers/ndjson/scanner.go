@@ -126,8 +126,15 @@ func store(row []uint32, slot int, data []byte, start, end int) {
 	row[slot], row[slot+1] = uint32(start-1), uint32(end)
 }
 
+// tellsMore reports whether a value says more about a new key than the kind that is known: any value
+// says more than null, and a number more than a word, since it makes the key a value column.
+func tellsMore(raw []byte, known table.CellKind) bool {
+	kind := kindOf(raw)
+	return kind != known && (known == table.Null || kind == table.Number)
+}
+
 func (s *scanner) isReported(n *novelty, raw []byte) bool {
-	return n.block == s.block && (s.novel[n.index].Kind != table.Null || isNull(raw))
+	return n.block == s.block && !tellsMore(raw, s.novel[n.index].Kind)
 }
 
 // scanSlowly reads the line data[start:end], and learns from it.
@@ -175,7 +182,7 @@ func (s *scanner) report(name, raw []byte) *novelty {
 		n.block, n.index = s.block, len(s.novel)
 		s.novel = append(s.novel, table.Novelty{Name: n.name, Place: table.Place{Line: s.line}})
 	}
-	if found := &s.novel[n.index]; found.Kind == table.Null && !isNull(raw) {
+	if found := &s.novel[n.index]; tellsMore(raw, found.Kind) {
 		found.Kind, found.Place.Line = kindOf(raw), s.line
 	}
 	return n

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"tsthin/internal/table"
+	"tsthin/readers/internal/format"
 )
 
 type block struct {
@@ -108,3 +109,6 @@ func (b *block) Cell(column, row int) table.Cell {
 	b.speller.cell(&cell, c, b.record)
 	return cell
 }
+
+func (b *block) Repeats() []format.Repeat  { return nil }
+func (b *block) MayHoldDecimalComma() bool { return false }

@@ -2,10 +2,11 @@ package pipeline
 
 import (
 	"errors"
-	"fmt"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers"
 	"tsthin/windowing"
 )
 
@@ -14,33 +15,76 @@ type pass struct {
 	plan     table.Plan
 	adjacent bool // rows stay in input order
 	lenient  bool // it only makes a guess, so bad rows are of no interest
-	sorting  bool
 	visit    func(*table.Batch) error
 }
 
 // read gives visit the wanted rows of each batch, grouped by series.
 func (r *runner) read(p pass) error {
 	grouping := windowing.Grouping{Range: p.plan.Range, SkipBad: r.SkipBad || p.lenient, Adjacent: p.adjacent}
-	stamper := windowing.Stamper{Numbered: r.Read.NoTime && p.plan.Time == table.TimeRequired, Range: p.plan.Range}
-	folds := r.Read.InputZone != nil && r.Read.Ambiguous == ""
+	stamper := r.newStamper(p.plan)
+	if stamper.Rollover != nil {
+		// Each time depends on all rows before it.
+		grouping.Range = nil
+		grouping.Adjacent = true
+		p.plan.Range = nil
+	}
 	newPrepare := func() func(*table.Batch) { return (&windowing.Grouper{Grouping: grouping}).Prepare }
-	return r.input.Scan(r.ctx, p.plan, newPrepare, func(b *table.Batch) error {
+	hasEnough := false
+	err := r.input.Scan(r.ctx, p.plan, newPrepare, func(b *table.Batch) error {
 		if err := r.checkNovelties(b); err != nil {
 			return err
 		}
-		if p.sorting && len(b.Folds) > 0 {
-			return r.foldError(b)
-		}
-		if r.number(b); stamper.Numbered || folds && len(b.Times) > 0 {
+		r.number(b)
+		if stamper.IsNeeded() {
 			if err := stamper.Stamp(b); err != nil {
 				return err
 			}
 		}
-		if err := p.visit(b); err != nil {
-			return err
+		if !hasEnough {
+			err := p.visit(b)
+			hasEnough = errors.Is(err, table.ErrEnough)
+			if !hasEnough {
+				return r.judge(b, err, p.lenient)
+			}
 		}
-		return r.judgeBadRows(b, p.lenient)
+		// The rows that were taken may rest on a guess that only later ones confirm.
+		if stamper.Unsettled() == nil {
+			return table.ErrEnough
+		}
+		return nil
 	})
+	if _, isUnsettled := errors.AsType[*windowing.RowError](err); p.lenient && isUnsettled {
+		return errNoGuess
+	}
+	if err != nil || p.lenient {
+		return err
+	}
+	return stamper.Unsettled()
+}
+
+func (r *runner) newStamper(plan table.Plan) *windowing.Stamper {
+	stamper := &windowing.Stamper{
+		Numbered: r.Read.NoTime && plan.Time == table.TimeRequired,
+		Unfolds:  r.Read.InputZone != nil && r.Read.Ambiguous == "",
+		Range:    plan.Range,
+	}
+	if r.Read.Calendar.Cycle != timestamp.NoCycle {
+		stamper.Rollover = &windowing.Rollover{
+			Calendar: r.Read.Calendar,
+			Zone:     r.Read.InputZone,
+			Earlier:  r.Read.Ambiguous == readers.Earlier,
+			Later:    r.Read.Ambiguous == readers.Later,
+		}
+	}
+	return stamper
+}
+
+// judge ends a batch's turn. A failure of the visit comes first, as its rows precede any bad row that stops the run.
+func (r *runner) judge(b *table.Batch, visitErr error, lenient bool) error {
+	if visitErr != nil {
+		return visitErr
+	}
+	return r.judgeBadRows(b, lenient)
 }
 
 func (r *runner) number(b *table.Batch) {
@@ -58,11 +102,6 @@ func (r *runner) checkNovelties(b *table.Batch) error {
 	return nil
 }
 
-func (r *runner) foldError(b *table.Batch) error {
-	return fault.Data(fmt.Sprintf("%s: this clock reading occurs twice in the zone of --input-tz, and in input that has to be sorted nothing tells which is meant; "+
-		"give --ambiguous earlier or later", r.input.Where(b.Source.Place(int(b.Folds[0].Row)))))
-}
-
 // errNoGuess ends a lenient pass at a row that no pass can get by.
 var errNoGuess = errors.New("the input cannot be surveyed")
 
@@ -76,6 +115,8 @@ func (r *runner) judgeBadRows(b *table.Batch, lenient bool) error {
 			return bad.Doubt
 		case bad.Fatal:
 			return fault.Data(r.input.Where(bad.Place) + ": " + bad.Problem)
+		case !r.SkipBad && bad.Timed && r.job.Scope == NumericColumns:
+			return fault.Data(r.input.Where(bad.Place) + ": " + bad.Problem + "; -y chooses the value columns, and --on-bad-row skip drops such rows")
 		case !r.SkipBad:
 			return fault.Data(r.input.Where(bad.Place) + ": " + bad.Problem + "; --on-bad-row skip drops such rows")
 		case r.task.OnBad != nil:

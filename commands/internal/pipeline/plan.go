@@ -48,6 +48,12 @@ func (r *runner) plan() (err error) {
 	if r.task, err = r.job.Plan(r.setting); err != nil {
 		return err
 	}
+	// A sample may stop reading before the cell that shows the decimal mark.
+	if r.task.Sparse && r.changesFormat() && r.input.MayHideComma() {
+		r.task = nil
+		r.input.SettleMarks()
+		return r.plan()
+	}
 	switch {
 	case r.Read.Live:
 		r.input.KeepNoMore()
@@ -62,11 +68,16 @@ func (r *runner) lookAhead() (news bool, err error) {
 	if r.scope() != NamedColumns {
 		news, err = r.input.SettleKinds(r.ctx)
 	}
-	if news || err != nil || r.output == nil || r.isNative() {
+	if news || err != nil {
 		return news, err
 	}
-	return r.input.SettleMarks(r.ctx)
+	if r.job.Scope == NumericColumns {
+		return false, r.input.FindNumerals(r.ctx)
+	}
+	return false, nil
 }
+
+func (r *runner) changesFormat() bool { return r.output != nil && !r.isNative() }
 
 func (r *runner) planRange() error {
 	s, span := r.setting, table.AllTime
@@ -102,6 +113,7 @@ func (r *runner) readPlan() table.Plan {
 	plan := table.Plan{
 		Keys: s.Keys, Numbers: t.Numbers, Texts: t.Texts, Canonical: t.Canonical, Paired: t.Paired,
 		Sparse: t.Sparse && !r.isOrdered(), Range: r.span,
+		Interpreted: r.changesFormat(), AllValues: r.job.Scope == NumericColumns,
 	}
 	switch {
 	case r.needsTime():

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/table"
 )
 
 // tally is what the latest attempt counted.
@@ -25,7 +26,10 @@ func (r *runner) report() {
 	}
 	notes := slices.Clone(r.Notes)
 	if dropped := r.input.DroppedLines(); dropped > 0 {
-		notes = append(notes, "dropped "+fault.Count(int64(dropped), "title, comment or unit line"))
+		notes = append(notes, "dropped "+fault.Count(dropped, "title, comment or unit line"))
+	}
+	if repeated := r.input.RepeatedLines(); repeated > 0 {
+		notes = append(notes, "dropped "+fault.Count(repeated, "repeated header line"))
 	}
 	if r.sortCause != "" {
 		notes = append(notes, "sorted the input by time, which steps back at "+r.sortCause)
@@ -37,7 +41,7 @@ func (r *runner) report() {
 		notes = append(notes, fmt.Sprintf("dropped %s, keeping the %s of each time", fault.Count(r.tally.settled, "duplicate"), r.Policy))
 	}
 	if r.task != nil {
-		notes = slices.Concat(notes, r.task.Notes, r.tally.notes)
+		notes = slices.Concat(notes, r.leftOutNumbers(), r.task.Notes, r.tally.notes)
 	}
 	if len(notes) > 0 {
 		Say(r.Options, strings.Join(notes, "; "))
@@ -45,6 +49,24 @@ func (r *runner) report() {
 	if r.Verbose || r.IsTerminal {
 		Say(r.Options, r.closingLine())
 	}
+}
+
+// leftOutNumbers names the columns that a user may have expected among the default value columns.
+func (r *runner) leftOutNumbers() []string {
+	if r.job.Scope == NamedColumns || len(r.Read.Numeric) > 0 || len(r.task.Values) == 0 || r.task.Canonical {
+		return nil
+	}
+	s := r.setting
+	var names []string
+	for _, column := range s.Except(s.TimeColumns, s.Keys, r.task.Values) {
+		if c := s.Columns[column]; c.Kind == table.NumberColumn || c.Numerals {
+			names = append(names, c.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{"took no values from what looks like labels: " + fault.List(names) + " (see -y and --by)"}
 }
 
 // Say writes a line on stderr.

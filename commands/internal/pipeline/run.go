@@ -134,10 +134,10 @@ func (r *runner) mend(err error) error {
 		return r.mendClash(clash.Clash)
 	}
 	if row, ok := errors.AsType[*windowing.RowError](err); ok {
-		return fault.Data(fmt.Sprintf("%s: the time %s %v", r.input.Where(row.Place), r.input.Schema.Axis.Format(row.Time), row))
+		return r.timeError(row)
 	}
 	if _, ok := errors.AsType[table.UnknownColumnError](err); ok {
-		news, findErr := r.input.FindAllColumns(r.ctx)
+		news, findErr := r.findMoreColumns()
 		if news || findErr != nil {
 			r.forget()
 			return findErr
@@ -158,6 +158,23 @@ func (r *runner) mend(err error) error {
 		return nil
 	}
 	return err
+}
+
+func (r *runner) timeError(row *windowing.RowError) error {
+	subject := "the time"
+	if row.Time != table.NoTime {
+		subject += " " + r.input.Schema.Axis.Format(row.Time)
+	}
+	return fault.Data(fmt.Sprintf("%s: %s %v", r.input.Where(row.Place), subject, row))
+}
+
+// findMoreColumns looks past the probe for a column that the job lacks.
+func (r *runner) findMoreColumns() (news bool, err error) {
+	news, err = r.input.FindAllColumns(r.ctx)
+	if news || err != nil || r.job.Scope != NumericColumns {
+		return news, err
+	}
+	return r.input.FindRareNumbers(r.ctx)
 }
 
 // whyNoRestart completes a sentence, or is empty if the run can start over.

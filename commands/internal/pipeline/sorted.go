@@ -34,7 +34,7 @@ func (r *runner) sortRows() error {
 	r.sorted = &sortedRows{spill.NewSorter(r.ctx, r.Budget, r.Budget.Limit*3/4), len(plan.Numbers), len(plan.Texts)}
 	guess := newCensus(len(plan.Numbers))
 	var packed []byte
-	err := r.read(pass{plan: plan, adjacent: true, sorting: true, visit: func(b *table.Batch) error {
+	err := r.read(pass{plan: plan, adjacent: true, visit: func(b *table.Batch) error {
 		guess.take(r.task, b, nil)
 		for _, group := range b.Groups {
 			for i := int(group.From); i < int(group.To); i++ {

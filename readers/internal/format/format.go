@@ -70,6 +70,9 @@ type Block interface {
 	Line(row int) int64 // from the block's start
 	Faults() []table.BadRow
 	Novel() []table.Novelty
+	Repeats() []Repeat
+	// MayHoldDecimalComma is a quick test. If it is false, no cell is a number with a comma.
+	MayHoldDecimalComma() bool
 	AppendRecord(dst []byte, row int) []byte
 
 	// Cell is slow and always right. The other methods convert a whole
@@ -81,6 +84,14 @@ type Block interface {
 	Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32
 	Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32
 	Texts(column int, out *table.Texts, misses []int32) []int32
+}
+
+// Repeat is a line from the top of a file that comes again among its rows, as after cat. It is no row.
+type Repeat struct {
+	Row     int   // how many rows of the block come before it
+	Line    int64 // from the block's start
+	IsUnits bool
+	Text    string // of a unit row
 }
 
 // MissAll appends every row of a block.

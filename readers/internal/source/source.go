@@ -36,11 +36,13 @@ type Source struct {
 	pipe        *pipe
 	unwrapped   *pipe
 	wrapping    wrapping
+	version     version // of a regular file
 }
 
 // New prepares the file at path, or stdin if that is not nil.
 func New(ctx context.Context, settings *Settings, name string, info fs.FileInfo, stdin *os.File) (*Source, error) {
 	s := &Source{Name: name, Settings: settings, path: name, size: info.Size()}
+	s.version.info = info
 	// Files such as those in /proc have content but no size.
 	regular := info.Mode().IsRegular() && info.Size() > 0
 	var err error
@@ -133,7 +135,7 @@ func (c counted) ReadAt(data []byte, offset int64) (int, error) {
 	n, err := c.file.ReadAt(data, offset)
 	c.source.Progress.Add(int64(n))
 	if errors.Is(err, io.EOF) && n < len(data) {
-		err = &fs.PathError{Op: "read", Path: c.source.Name, Err: errors.New("the file shrank while it was read")}
+		err = c.source.changed("cut short")
 	}
 	return n, err
 }
@@ -154,6 +156,10 @@ func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
 			return nil, err
 		}
 		stream.closers = append(stream.closers, file.Drop)
+	}
+	if err := s.checkOpened(file); err != nil {
+		stream.Close()
+		return nil, err
 	}
 	stream.At = io.NewSectionReader(counted{s, file}, s.start, s.size)
 	stream.Reader = stream.At

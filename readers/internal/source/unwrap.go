@@ -114,7 +114,7 @@ func (s *Source) Open(stopAtCap bool) (*Stream, error) {
 		return nil, err
 	}
 	if s.wrapping.compression != nil {
-		d := &decompressor{compression: s.wrapping.compression, input: stream.Reader}
+		d := &decompressor{compression: s.wrapping.compression, input: stream.Reader, isGrowing: s.hasGrown}
 		stream.Reader, stream.At, stream.closers = d, nil, append(stream.closers, d.close)
 	}
 	if s.wrapping.transcoded {
@@ -130,10 +130,11 @@ func (s *Source) Open(stopAtCap bool) (*Stream, error) {
 // decompressor tells the faults of a compressed stream from those of the file beneath it.
 type decompressor struct {
 	*compression
-	input   io.Reader
-	mutex   sync.Mutex
-	output  io.Reader
-	release func()
+	input     io.Reader
+	isGrowing func() bool
+	mutex     sync.Mutex
+	output    io.Reader
+	release   func()
 }
 
 type inputError struct{ error }
@@ -168,6 +169,9 @@ func (d *decompressor) explain(err error) error {
 		return input.error
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		if d.isGrowing() {
+			return io.EOF
+		}
 		return fault.Data("the " + d.name + " stream is truncated")
 	}
 	return fault.Data("the " + d.name + " stream is damaged: " + err.Error())

@@ -94,7 +94,7 @@ func (c *Column) number(i int, mark number.Mark, out *table.Numbers) (ok bool) {
 	default:
 		out.Near[i], ok = number.Long(c.Data, start, end, mark.Byte())
 	}
-	if ok || mark == number.Comma {
+	if ok || mark.IsComma() {
 		return ok
 	}
 	n, ok := number.Parse(c.Data[start:end])
@@ -146,7 +146,7 @@ func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32)
 		ticks, ok := number.ShortFixed(c.Data, start, end, point, scale)
 		if !ok {
 			start, end, _ = peel(c.Data, start, end)
-			if ticks, ok, _ = number.Fixed(c.Data[start:end], scale); !ok || mark == number.Comma {
+			if ticks, ok, _ = number.Fixed(c.Data[start:end], scale); !ok || mark.IsComma() {
 				misses = append(misses, int32(i))
 			}
 		}

@@ -162,10 +162,7 @@ func (k *Chunk) cut(before carry) (after carry) {
 	}
 	switch {
 	case k.last:
-		if len(data) > 0 && data[len(data)-1] != '\n' {
-			k.Data[k.End] = '\n'
-			k.End++
-		}
+		k.endLastRecord()
 	case whole == 0 && k.Start == Margin && len(data) > carryRoom:
 		// The next block appends to the same long buffer.
 		after = carry{data: k.Data[:k.End], searched: searched}
@@ -176,6 +173,20 @@ func (k *Chunk) cut(before carry) (after carry) {
 	}
 	clear(k.Data[k.End : k.End+Margin])
 	return after
+}
+
+// endLastRecord gives the last record its line end, or leaves it out if it is still being written.
+func (k *Chunk) endLastRecord() {
+	data := k.Data[k.Start:k.End]
+	whole := k.cutter.lastEnd(data)
+	switch {
+	case whole == len(data):
+	case !k.cutter.source.TakesUnended():
+		k.End = k.Start + whole
+	case data[len(data)-1] != '\n':
+		k.Data[k.End] = '\n'
+		k.End++
+	}
 }
 
 // prepend takes a carry, which starts with a margin.

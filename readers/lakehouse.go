@@ -1,0 +1,53 @@
+package readers
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tsthin/internal/fault"
+)
+
+// Delta, Iceberg and Hudi keep the files of deleted and rewritten rows, and only their log tells which are dead.
+
+// refuseTable fails for the root folder of such a table. has tells whether the folder holds a name.
+func (f *finder) refuseTable(folder string, has func(name string) bool) error {
+	var kind string
+	switch {
+	case has("_delta_log"):
+		kind = "a Delta"
+	case has(".hoodie"):
+		kind = "a Hudi"
+	case has("metadata") && f.holdsIcebergMetadata(filepath.Join(folder, "metadata")):
+		kind = "an Iceberg"
+	default:
+		return nil
+	}
+	return fault.Data(fmt.Sprintf("%s is %s table, whose files also hold rows that were deleted or replaced; "+
+		"export it with a tool that reads the table's log, or name the live files one by one", folder, kind))
+}
+
+func (f *finder) holdsIcebergMetadata(folder string) bool {
+	entries, _ := f.files.ReadDir(folder) // What is no folder holds nothing.
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.Contains(entry.Name(), ".metadata.json") })
+}
+
+// refusePartOfTable fails for such a table's root, its data folder, and the key=value folders below them.
+func (f *finder) refusePartOfTable(folder string) error {
+	for folder = filepath.Clean(folder); !f.plainFolders[folder]; folder = filepath.Dir(folder) {
+		err := f.refuseTable(folder, func(name string) bool {
+			_, err := f.files.Stat(filepath.Join(folder, name))
+			return err == nil
+		})
+		if err != nil {
+			return err
+		}
+		f.plainFolders[folder] = true
+		if name := filepath.Base(folder); name != "data" && !strings.Contains(name, "=") {
+			break
+		}
+	}
+	return nil
+}
