@@ -98,7 +98,9 @@ func runResample(c *call) error {
 		task.NeedsNeighbours = c.looksBeyondRange()
 		task.Rereads = task.NeedsNeighbours
 		outputs, err := c.planAggregates(s, task, specs, fill.Method == algo.FillLinear)
-		if left := s.Except(s.TimeColumns, s.Keys, task.Values); job.Scope == pipeline.NumericColumns && len(left) > 0 {
+		// The pipeline names the columns that read as numbers.
+		left := slices.DeleteFunc(s.Except(s.TimeColumns, s.Keys, task.Values), func(column int) bool { return s.Columns[column].ReadsAsNumbers() })
+		if job.Scope == pipeline.NumericColumns && len(left) > 0 {
 			task.Notes = []string{"left out what is not numeric: " + fault.List(s.Names(left)) + " (see --by, and --agg COL:first)"}
 		}
 		fill.Axis = s.Axis

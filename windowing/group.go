@@ -9,7 +9,8 @@ import (
 
 // Grouping is what happens to a batch before its turn comes.
 type Grouping struct {
-	Range    *table.Range
+	Range    *table.Range // rows beyond it are dropped
+	Judged   *table.Range // if set, a row beyond it is dropped silently for a bad value, even where Range is not set
 	SkipBad  bool
 	Adjacent bool // keep the rows in input order, so that a series may have several groups
 }
@@ -75,7 +76,8 @@ func (g *Grouper) filter(b *table.Batch) (changed bool) {
 	const dropped = -1
 	counted := b.Bad[:0]
 	for _, bad := range b.Bad {
-		if bad.Timed && bad.Doubt == nil && ranged && !g.Range.Holds(b.Times[bad.Row]) {
+		if bad.Timed && bad.Doubt == nil && g.Judged != nil && len(b.Times) > 0 && !g.Judged.Holds(b.Times[bad.Row]) {
+			g.rows[bad.Row] = dropped
 			continue
 		}
 		if counted = append(counted, bad); !g.SkipBad || bad.Fatal || bad.Doubt != nil {

@@ -12,6 +12,7 @@ import (
 type Stamper struct {
 	Numbered bool
 	Unfolds  bool      // the series decide between the two instants of a repeated reading
+	Lenient  bool      // a repeated reading that stays unclear is no fault
 	Rollover *Rollover // nil if the readings have their year
 	Range    *table.Range
 
@@ -98,7 +99,7 @@ func (s *Stamper) unfold(b *table.Batch, group *table.Group, everyRow bool) erro
 		var err error
 		switch {
 		case repeat > 0:
-			err = state.seeRepeated(&b.Run, i, repeat, s.holds(t) || s.holds(t+repeat))
+			err = state.seeRepeated(&b.Run, i, repeat, !s.Lenient && (s.holds(t) || s.holds(t+repeat)))
 		case t != table.NoTime && s.holds(t):
 			err = state.seeUnique(t)
 		}

@@ -89,7 +89,9 @@ func TestSeparators(t *testing.T) {
 		mark  Mark
 		plain string
 	}{
-		{"67,211.9", ShowsPoint, Point, "67211.9"}, {"1.234,5", ShowsComma, Comma, "1234.5"}, {"2,6", ShowsComma, Comma, "2.6"},
+		{"1,234", DoubtfulComma, BarePoint, ""}, {"1.234", DoubtfulPoint, BareComma, ""}, {"1.234", DoubtfulPoint, BarePoint, "1.234"},
+		{"1,234,567", GroupsByCommas, BarePoint, "1234567"}, {"1.234,5", GroupsByPoints, BareComma, "1234.5"}, {"2.5", ShowsPoint, Unclear, ""},
+		{"67,211.9", GroupsByCommas, Point, "67211.9"}, {"1.234,5", GroupsByPoints, Comma, "1234.5"}, {"2,6", ShowsComma, Comma, "2.6"},
 		{"1,234", DoubtfulComma, Point, "1234"}, {"1,234", DoubtfulComma, Comma, "1.234"}, {"0,123", ShowsComma, Comma, "0.123"},
 		{"1'234.5", ShowsPoint, Point, "1234.5"}, {"\u22121,5", ShowsComma, Comma, "-1.5"}, {"10.0.0.1", NoNumber, Point, ""}, {"1,23,4", NoNumber, Comma, ""},
 	} {

@@ -58,6 +58,9 @@ var pandasIndex = regexp.MustCompile(`^__index_level_\d+__$`)
 // IsRowIndex reports a column in which pandas stored an index that had no name.
 func (c *Column) IsRowIndex() bool { return pandasIndex.MatchString(c.Name) }
 
+// ReadsAsNumbers is also true of text such as 045.
+func (c *Column) ReadsAsNumbers() bool { return c.Kind == NumberColumn || c.Numerals }
+
 // IsLabel reports a column that says where a row belongs rather than what was measured.
 func (c *Column) IsLabel() bool {
 	name := strings.TrimSpace(c.Name)

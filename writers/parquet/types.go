@@ -67,7 +67,11 @@ func (t *Types) choose(c table.Column) Type {
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	return (types &^ t.excluded[c.Name]).narrowest()
+	excluded := t.excluded[c.Name]
+	if c.Kind == table.NumberColumn && excluded&Float != 0 {
+		types |= Int // It may hold the digits that a double would lose.
+	}
+	return (types &^ excluded).narrowest()
 }
 
 // value is a cell under each type that holds it.

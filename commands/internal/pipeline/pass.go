@@ -20,11 +20,13 @@ type pass struct {
 
 // read gives visit the wanted rows of each batch, grouped by series.
 func (r *runner) read(p pass) error {
-	grouping := windowing.Grouping{Range: p.plan.Range, SkipBad: r.SkipBad || p.lenient, Adjacent: p.adjacent}
+	grouping := windowing.Grouping{Range: p.plan.Range, Judged: r.span, SkipBad: r.SkipBad || p.lenient, Adjacent: p.adjacent}
 	stamper := r.newStamper(p.plan)
+	stamper.Lenient = p.lenient
 	if stamper.Rollover != nil {
 		// Each time depends on all rows before it.
 		grouping.Range = nil
+		grouping.Judged = nil
 		grouping.Adjacent = true
 		p.plan.Range = nil
 	}

@@ -122,7 +122,7 @@ func (r *runner) readPlan() table.Plan {
 		plan.Time = table.TimeOptional
 	}
 	switch {
-	case r.allRecords || r.output != nil && r.job.Layout == Rows:
+	case r.output != nil && r.job.Layout == Rows:
 		plan.Recorded = s.All()
 	case r.job.Layout == Long || r.job.Layout == Windows:
 		plan.Recorded = slices.Concat(s.Keys, t.Values)

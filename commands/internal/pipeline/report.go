@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/table"
 )
 
 // tally is what the latest attempt counted.
@@ -59,7 +58,7 @@ func (r *runner) leftOutNumbers() []string {
 	s := r.setting
 	var names []string
 	for _, column := range s.Except(s.TimeColumns, s.Keys, r.task.Values) {
-		if c := s.Columns[column]; c.Kind == table.NumberColumn || c.Numerals {
+		if c := s.Columns[column]; c.ReadsAsNumbers() {
 			names = append(names, c.Name)
 		}
 	}

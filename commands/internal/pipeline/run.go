@@ -32,11 +32,10 @@ type runner struct {
 	series  windowing.Directory
 	guess   *census
 
-	sorting    bool
-	sortCause  string
-	sorted     *sortedRows
-	allRecords bool // records hold every column, to explain a duplicate
-	tally      tally
+	sorting   bool
+	sortCause string
+	sorted    *sortedRows
+	tally     tally
 
 	batches     int
 	memoryLimit int64
