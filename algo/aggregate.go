@@ -43,7 +43,7 @@ func (c *Cells) counts(i int) bool {
 	if c.Texts != nil {
 		return !c.Texts.IsNull(i)
 	}
-	return !math.IsNaN(c.Numbers.Near[i])
+	return !math.IsNaN(c.Numbers.Floats[i])
 }
 
 // Result is an aggregate's value. The zero Result is null.
@@ -54,7 +54,9 @@ type Result struct {
 	Text   string
 }
 
-func floatResult(f float64) Result { return Result{Kind: table.Number, Number: number.Number{Near: f}} }
+func floatResult(f float64) Result {
+	return Result{Kind: table.Number, Number: number.Number{Float: f}}
+}
 
 func exactResult(n number.Number) Result { return Result{Kind: table.Number, Number: n, Exact: true} }
 
@@ -64,7 +66,7 @@ func (r Result) appendNumber(dst []byte) []byte {
 	if r.Exact {
 		return r.Number.Append(dst)
 	}
-	return number.AppendFloat(dst, r.Number.Near, 64)
+	return number.AppendFloat(dst, r.Number.Float, 64)
 }
 
 // Slot is the place of one result.

@@ -20,7 +20,7 @@ type extremes struct {
 
 func (e extremes) with(cells *Cells) extremes {
 	values := cells.Numbers
-	least, greatest := simd.MinMax(values.Near)
+	least, greatest := simd.MinMax(values.Floats)
 	if least > greatest {
 		return e
 	}

@@ -58,7 +58,7 @@ func (p *percentile) Push(cells *Cells) {
 	if !p.grow(&p.values, len(p.values)+len(cells.Times)) {
 		return
 	}
-	for _, v := range cells.Numbers.Near {
+	for _, v := range cells.Numbers.Floats {
 		if !math.IsNaN(v) {
 			p.values = append(p.values, v+0) // Adding zero turns -0 into 0, which sorts the same.
 		}

@@ -50,7 +50,7 @@ type spread struct {
 }
 
 func (s spread) distance(n number.Number) float64 {
-	return (n.Near - s.origin.Near) + float64(n.Rest-s.origin.Rest)
+	return (n.Float - s.origin.Float) + float64(n.Residual-s.origin.Residual)
 }
 
 func (s spread) with(cells *Cells) spread {

@@ -59,8 +59,8 @@ type total struct {
 
 // with gives the same result however the values are cut into stretches.
 func (t total) with(cells *Cells) total {
-	near := cells.Numbers.Near
-	if len(cells.Numbers.Rest) == 0 && !t.shrunk && (t.addSmallIntegers(near) || t.addFractions(near)) {
+	near := cells.Numbers.Floats
+	if len(cells.Numbers.Residuals) == 0 && !t.shrunk && (t.addSmallIntegers(near) || t.addFractions(near)) {
 		return t
 	}
 	for i := range near {
@@ -115,17 +115,17 @@ func isFractional(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 }
 
 func (t *total) add(n number.Number) {
 	t.count++
-	if t.fractional = t.fractional || isFractional(n.Near) || math.Abs(n.Near) > 1<<64; !t.fractional {
+	if t.fractional = t.fractional || isFractional(n.Float) || math.Abs(n.Float) > 1<<64; !t.fractional {
 		t.integers = t.integers.Add(n.Scaled(0))
 	}
-	if !number.IsFinite(t.floats.sum + n.Near) {
+	if !number.IsFinite(t.floats.sum + n.Float) {
 		t.scaleDown()
 	}
 	if t.shrunk {
-		n = number.Number{Near: float64(n.Near * shrink)}
+		n = number.Number{Float: float64(n.Float * shrink)}
 	}
-	t.floats = t.floats.plus(n.Near)
-	t.floats.lost += float64(n.Rest)
+	t.floats = t.floats.plus(n.Float)
+	t.floats.lost += float64(n.Residual)
 }
 
 func (t *total) scaleDown() {

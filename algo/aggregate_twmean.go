@@ -59,7 +59,7 @@ func (s steps) with(cells *Cells) steps {
 		} else {
 			s.first, started = t, true
 		}
-		s.last, s.latest = t, cells.Numbers.Near[i]
+		s.last, s.latest = t, cells.Numbers.Floats[i]
 	}
 	s.values = s.values.with(cells)
 	return s
@@ -134,7 +134,7 @@ func (w *twmean) carry(cells *Cells) {
 	}
 	for i := len(cells.Times) - 1; i >= 0; i-- {
 		if cells.counts(i) {
-			w.latest, w.seen = cells.Numbers.Near[i], true
+			w.latest, w.seen = cells.Numbers.Floats[i], true
 			w.settle(true)
 			return
 		}

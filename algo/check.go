@@ -66,7 +66,7 @@ func (c *Check) New(series int32) table.Reducer {
 	return &checkedSeries{Check: c, auditor: windowing.Auditor{Series: series}}
 }
 
-func (s *checkedSeries) Feed(run *table.Run) error {
+func (s *checkedSeries) Feed(run *table.Rows) error {
 	s.auditor.Feed(s.Audit, run)
 	if s.sorted {
 		return nil
@@ -78,13 +78,13 @@ func (s *checkedSeries) Feed(run *table.Run) error {
 			s.Ranges[i].AddTexts(&run.Texts[column.Index])
 		} else {
 			s.Ranges[i].AddNumbers(&run.Numbers[column.Index])
-			s.findNonFinite(&s.NonFinite[i], run, run.Numbers[column.Index].Near)
+			s.findNonFinite(&s.NonFinite[i], run, run.Numbers[column.Index].Floats)
 		}
 	}
 	return nil
 }
 
-func (s *checkedSeries) findNonFinite(finding *windowing.Finding, run *table.Run, values []float64) {
+func (s *checkedSeries) findNonFinite(finding *windowing.Finding, run *table.Rows, values []float64) {
 	for i, value := range values {
 		if !number.IsFinite(value) && !number.IsNull(value) {
 			finding.Add(windowing.Case{Series: s.auditor.Series, Place: run.Place(i), Time: run.Times[i]})

@@ -46,10 +46,10 @@ type comparand struct {
 	text []byte
 }
 
-func (c Compared) at(run *table.Run, column, i int) comparand {
+func (c Compared) at(run *table.Rows, column, i int) comparand {
 	cell := comparand{near: math.NaN()}
 	if c.Floats >= 0 {
-		cell.near = run.Numbers[c.Floats].Near[i]
+		cell.near = run.Numbers[c.Floats].Floats[i]
 	}
 	if texts := &run.Texts[column]; math.IsNaN(cell.near) && !texts.IsNull(i) {
 		cell.text = texts.At(i)
@@ -70,7 +70,7 @@ func (c Compared) same(a, b comparand, tolerance []byte) bool {
 }
 
 // Agree reports whether two rows are the same in every compared column.
-func Agree(columns []Compared, a *table.Run, i int, b *table.Run, j int) bool {
+func Agree(columns []Compared, a *table.Rows, i int, b *table.Rows, j int) bool {
 	for c, column := range columns {
 		if !column.same(column.at(a, c, i), column.at(b, c, j), nil) {
 			return false
@@ -94,7 +94,7 @@ func (d *Dedupe) New() table.Reducer {
 	return &dedupeSeries{Dedupe: d, cells: make([]comparand, len(d.Columns))}
 }
 
-func (s *dedupeSeries) Feed(run *table.Run) error {
+func (s *dedupeSeries) Feed(run *table.Rows) error {
 	kept := -1
 	for i := s.nextToKeep(run, 0); i < run.Len; i = s.nextToKeep(run, i+1) {
 		if s.KeepEnds && i > kept+1 {
@@ -126,13 +126,13 @@ func (s *dedupeSeries) ownTexts() {
 	}
 }
 
-func (s *dedupeSeries) hold(held **table.Row, run *table.Run, i int) {
+func (s *dedupeSeries) hold(held **table.Row, run *table.Rows, i int) {
 	s.Pool.Release(*held)
 	*held = s.Pool.Hold(run, i)
 }
 
 // nextToKeep narrows the search a column at a time, so that the usual row costs a short comparison per column.
-func (s *dedupeSeries) nextToKeep(run *table.Run, from int) int {
+func (s *dedupeSeries) nextToKeep(run *table.Rows, from int) int {
 	if !s.started || from == run.Len || s.ComparesTime && run.Times[from] != s.time {
 		return from
 	}
@@ -163,10 +163,10 @@ func (s *dedupeSeries) firstDue(times []int64, from int) int {
 	return len(times)
 }
 
-func (s *dedupeSeries) firstChange(run *table.Run, c, from, to int) int {
+func (s *dedupeSeries) firstChange(run *table.Rows, c, from, to int) int {
 	column, kept, texts := &s.Columns[c], s.cells[c], &run.Texts[c]
 	if !math.IsNaN(kept.near) {
-		for i, near := range run.Numbers[column.Floats].Near[from:to] {
+		for i, near := range run.Numbers[column.Floats].Floats[from:to] {
 			if near != kept.near {
 				return from + i
 			}
@@ -183,7 +183,7 @@ func (s *dedupeSeries) firstChange(run *table.Run, c, from, to int) int {
 
 func word(text string) table.Cell { return table.Cell{Kind: table.String, Text: []byte(text)} }
 
-func (s *dedupeSeries) keep(run *table.Run, i int) {
+func (s *dedupeSeries) keep(run *table.Rows, i int) {
 	if s.Emit == EmitRows && s.dropped == nil {
 		s.Out.Keep(run, i)
 		return

@@ -137,11 +137,11 @@ type Outline struct {
 }
 
 // Feed implements table.Reducer.
-func (o *Outline) Feed(run *table.Run) error {
+func (o *Outline) Feed(run *table.Rows) error {
 	added := 0
 	for i := range o.Envelopes {
 		before := len(o.Envelopes[i].Columns)
-		o.Envelopes[i].Add(o.Grid, run.Times, run.Numbers[i].Near)
+		o.Envelopes[i].Add(o.Grid, run.Times, run.Numbers[i].Floats)
 		added += len(o.Envelopes[i].Columns) - before
 	}
 	return o.Charge(int64(added) * EnvelopeCost)

@@ -38,8 +38,8 @@ func lowestBit(near float64) int {
 
 // unit returns an exponent that makes every value an integer.
 func (t *triangle) unit() int {
-	unit := lowestBit(t.a.value.Near)
-	if t.a.value.Rest != 0 {
+	unit := lowestBit(t.a.value.Float)
+	if t.a.value.Residual != 0 {
 		unit = 0
 	}
 	for _, b := range [...]*bucket{t.bucket, t.ahead} {
@@ -64,7 +64,7 @@ func (t *triangle) unitOf(pane *tally) int {
 		return min(unit, exponent)
 	}
 	t.eachFinite(pane, func(p spill.Points) {
-		for _, near := range p.Values.Near {
+		for _, near := range p.Values.Floats {
 			unit = min(unit, lowestBit(near))
 		}
 	})
@@ -101,7 +101,7 @@ func (t *triangle) chooseExactly() point {
 			continue
 		}
 		t.eachFinite(&t.bucket.panes()[i], func(p spill.Points) {
-			for i, near := range p.Values.Near {
+			for i, near := range p.Values.Floats {
 				if (blind || t.scoreOf(p.Times[i], near) >= floor) && number.IsFinite(near) && areas.beats(p.Times[i], p.Values.At(i)) {
 					winner = pointOf(p, i)
 				}
@@ -118,7 +118,7 @@ type wideAreas struct {
 
 func (w *wideAreas) addAhead(p spill.Points) {
 	y := w.y
-	for i, near := range p.Values.Near {
+	for i, near := range p.Values.Floats {
 		if number.IsFinite(near) {
 			y = y.Add(p.Values.At(i).Scaled(w.unit))
 		}
@@ -153,20 +153,20 @@ func newBigAreas(t *triangle, unit int) *bigAreas {
 
 // scaled returns its result in term.
 func (b *bigAreas) scaled(value number.Number) *big.Int {
-	mantissa, exponent := number.Split(value.Near)
+	mantissa, exponent := number.Split(value.Float)
 	if b.term.SetInt64(mantissa); exponent >= b.unit {
 		b.term.Lsh(&b.term, uint(exponent-b.unit))
 	} else {
 		b.term.Rsh(&b.term, uint(b.unit-exponent))
 	}
-	if value.Rest != 0 {
-		b.term.Add(&b.term, b.other.Lsh(b.other.SetInt64(int64(value.Rest)), uint(-b.unit)))
+	if value.Residual != 0 {
+		b.term.Add(&b.term, b.other.Lsh(b.other.SetInt64(int64(value.Residual)), uint(-b.unit)))
 	}
 	return &b.term
 }
 
 func (b *bigAreas) addAhead(p spill.Points) {
-	for i, near := range p.Values.Near {
+	for i, near := range p.Values.Floats {
 		if number.IsFinite(near) {
 			b.y.Add(b.y, b.scaled(p.Values.At(i)))
 		}

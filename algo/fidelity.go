@@ -24,10 +24,10 @@ type Tracer struct {
 const TraceCost = 40
 
 // Feed implements table.Reducer.
-func (t *Tracer) Feed(run *table.Run) error {
+func (t *Tracer) Feed(run *table.Rows) error {
 	t.Rows += int64(run.Len)
 	for c := range t.Traces {
-		for i, v := range run.Numbers[c].Near {
+		for i, v := range run.Numbers[c].Floats {
 			if !number.IsNull(v) {
 				t.Traces[c].Times, t.Traces[c].Values = append(t.Traces[c].Times, run.Times[i]), append(t.Traces[c].Values, v)
 			}
@@ -122,10 +122,10 @@ type Gauged struct {
 }
 
 // Feed implements table.Reducer.
-func (g *Gauged) Feed(run *table.Run) error {
+func (g *Gauged) Feed(run *table.Rows) error {
 	g.Rows += int64(run.Len)
 	for i := range g.Gauges {
-		g.Gauges[i].Add(run.Times, run.Numbers[i].Near)
+		g.Gauges[i].Add(run.Times, run.Numbers[i].Floats)
 	}
 	return g.Outline.Feed(run)
 }

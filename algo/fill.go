@@ -134,5 +134,5 @@ func (f *Fill) result(h *hole, function *Function, start int64) Result {
 	}
 	done := uint64(start - h.before.start)
 	whole := uint64(h.after.start - h.before.start)
-	return floatResult(between(h.before.result.Number.Near, h.after.result.Number.Near, done, whole))
+	return floatResult(between(h.before.result.Number.Float, h.after.result.Number.Float, done, whole))
 }

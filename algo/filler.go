@@ -110,7 +110,7 @@ func (f *filler) follow(row *windowRow, output int) {
 	case withHeld:
 		own.result = held
 	case withHeldFloat:
-		own.result = floatResult(held.Number.Near)
+		own.result = floatResult(held.Number.Float)
 	}
 	if h := f.open[output]; h != nil {
 		h.after = own

@@ -19,7 +19,7 @@ type gapEdge struct{ point, next *table.Row }
 // New returns the reducer of one series.
 func (g *Gaps) New() table.Reducer { return &gapSeries{g, make([]gapEdge, len(g.Columns))} }
 
-func (s *gapSeries) Feed(run *table.Run) error {
+func (s *gapSeries) Feed(run *table.Rows) error {
 	for c, column := range s.Columns {
 		edge, latest := &s.edges[c], -1
 		catchUp := func(i int) {

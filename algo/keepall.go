@@ -6,7 +6,7 @@ import "tsthin/internal/table"
 type KeepAll struct{ Out table.Output }
 
 // Feed implements table.Reducer.
-func (k KeepAll) Feed(run *table.Run) error {
+func (k KeepAll) Feed(run *table.Rows) error {
 	for i := range run.Len {
 		k.Out.Keep(run, i)
 	}

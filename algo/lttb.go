@@ -12,7 +12,7 @@ import (
 // LTTB is Largest-Triangle-Three-Buckets (Steinarsson, 2013), with areas compared exactly.
 type LTTB struct {
 	Selector
-	Shelf *spill.Shelf
+	Shelf *spill.Store
 	// ByWindow makes each window's picks come in one call. Without it they come as soon as they are final.
 	ByWindow bool
 
@@ -64,7 +64,7 @@ func (l *LTTB) newSeries() lttbSeries {
 
 // see notes the first and last finite point.
 func (c *chain) see(p spill.Points) {
-	near := p.Values.Near
+	near := p.Values.Floats
 	last := len(near) - 1
 	for last >= 0 && !number.IsFinite(near[last]) {
 		last--

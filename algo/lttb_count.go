@@ -43,7 +43,7 @@ func (s *countedSeries) nextBucket(c *countedColumn) {
 	c.open = tally{}
 }
 
-func (s *countedSeries) Feed(run *table.Run) error {
+func (s *countedSeries) Feed(run *table.Rows) error {
 	if s.whole == nil {
 		s.whole = s.newOutcome(&table.Window{Position: run.Position(0), FirstTime: run.Times[0], Series: s.series})
 	}
@@ -63,11 +63,11 @@ func (s *countedSeries) Feed(run *table.Run) error {
 	return s.Shelf.Err()
 }
 
-func (s *countedSeries) feedColumn(column int, run *table.Run) {
+func (s *countedSeries) feedColumn(column int, run *table.Rows) {
 	c, index := &s.columns[column], s.Columns[column].Index
 	values := &run.Numbers[index]
 	for lo := 0; lo < run.Len && c.seen < c.total; {
-		if number.IsNull(values.Near[lo]) {
+		if number.IsNull(values.Floats[lo]) {
 			lo++
 			continue
 		}
@@ -94,11 +94,11 @@ func (s *countedSeries) feedColumn(column int, run *table.Run) {
 // takePoints returns where so many points from lo on end, or else the run, and how many there were.
 func takePoints(values *table.Numbers, lo int, wanted int64) (hi int, taken int64) {
 	if !values.HasNull {
-		taken = min(wanted, int64(len(values.Near)-lo))
+		taken = min(wanted, int64(len(values.Floats)-lo))
 		return lo + int(taken), taken
 	}
-	for hi = lo; hi < len(values.Near) && taken < wanted; hi++ {
-		if !number.IsNull(values.Near[hi]) {
+	for hi = lo; hi < len(values.Floats) && taken < wanted; hi++ {
+		if !number.IsNull(values.Floats[hi]) {
 			taken++
 		}
 	}

@@ -38,7 +38,7 @@ func (l *LTTB) NewWindowed(series int32, cutting *windowing.Cutting, endpoints b
 	}
 }
 
-func (s *windowedSeries) Feed(run *table.Run) error {
+func (s *windowedSeries) Feed(run *table.Rows) error {
 	s.log.Append(run)
 	err := s.splitter.Feed(s.cutting, run, s)
 	if from, position := s.splitter.Oldest(); s.closed || position == table.NothingPending {
@@ -68,7 +68,7 @@ func (c *windowedColumn) tally(pane int64) *tally {
 	return &c.panes[len(c.panes)-1]
 }
 
-func (s *windowedSeries) Add(run *table.Run, rows windowing.Stretch) {
+func (s *windowedSeries) Add(run *table.Rows, rows windowing.Stretch) {
 	for i, column := range s.Columns {
 		first, last := column.ends(run, rows.Lo, rows.Hi)
 		if first == rows.Hi {

@@ -63,7 +63,7 @@ func (m *M4) New(series int32) table.Reducer {
 	return s
 }
 
-func (s *m4Series) Feed(run *table.Run) error { return s.splitter.Feed(s.Cutting, run, s) }
+func (s *m4Series) Feed(run *table.Rows) error { return s.splitter.Feed(s.Cutting, run, s) }
 
 func (s *m4Series) Finish() error {
 	s.splitter.Finish(s)
@@ -75,7 +75,7 @@ func (s *m4Series) Pending() int64 {
 	return position
 }
 
-func (s *m4Series) Add(run *table.Run, rows windowing.Stretch) {
+func (s *m4Series) Add(run *table.Rows, rows windowing.Stretch) {
 	if rows.Pane != s.pane {
 		s.endPane()
 		s.pane = rows.Pane
@@ -100,21 +100,21 @@ func (s *m4Series) Add(run *table.Run, rows windowing.Stretch) {
 	}
 }
 
-func (s *m4Series) addNumbers(c *corners, run *table.Run, values *table.Numbers, lo, hi int) {
-	near := values.Near[lo:hi]
+func (s *m4Series) addNumbers(c *corners, run *table.Rows, values *table.Numbers, lo, hi int) {
+	near := values.Floats[lo:hi]
 	least, greatest := simd.MinMax(near)
 	if least > greatest {
 		return
 	}
 	// Only a big integer can pass an extreme that is the same as a float.
-	rests := len(values.Rest) > 0 || math.Max(-least, greatest) >= number.ExactFloats
-	if c.low.row == nil || least < c.low.value.Near || rests && least == c.low.value.Near {
+	rests := len(values.Residuals) > 0 || math.Max(-least, greatest) >= number.ExactFloats
+	if c.low.row == nil || least < c.low.value.Float || rests && least == c.low.value.Float {
 		if i := lo + locate(values.Slice(lo, hi), least, -1); c.low.row == nil || values.At(i).Less(c.low.value) {
 			c.low.value = values.At(i)
 			s.replace(&c.low.row, run, i)
 		}
 	}
-	if c.high.row == nil || greatest > c.high.value.Near || rests && greatest == c.high.value.Near {
+	if c.high.row == nil || greatest > c.high.value.Float || rests && greatest == c.high.value.Float {
 		if i := lo + locate(values.Slice(lo, hi), greatest, 1); c.high.row == nil || c.high.value.Less(values.At(i)) {
 			c.high.value = values.At(i)
 			s.replace(&c.high.row, run, i)
@@ -124,16 +124,16 @@ func (s *m4Series) addNumbers(c *corners, run *table.Run, values *table.Numbers,
 
 // locate returns the earliest of the numbers nearest to a float that lies farthest in a direction.
 func locate(values table.Numbers, near float64, direction int16) int {
-	best := slices.Index(values.Near, near)
-	for i := best + 1; i < len(values.Rest); i++ {
-		if values.Near[i] == near && direction*values.Rest[i] > direction*values.Rest[best] {
+	best := slices.Index(values.Floats, near)
+	for i := best + 1; i < len(values.Residuals); i++ {
+		if values.Floats[i] == near && direction*values.Residuals[i] > direction*values.Residuals[best] {
 			best = i
 		}
 	}
 	return best
 }
 
-func (s *m4Series) addTexts(c *corners, run *table.Run, texts *table.Texts, lo, hi int) {
+func (s *m4Series) addTexts(c *corners, run *table.Rows, texts *table.Texts, lo, hi int) {
 	low, high := lo, lo
 	for i := lo + 1; i < hi; i++ {
 		switch text := string(texts.At(i)); {

@@ -28,20 +28,20 @@ var standIns = []float64{
 
 // AddNumbers takes more of a numeric column.
 func (r *Range) AddNumbers(values *table.Numbers) {
-	r.Nulls += int64(len(values.Near) - values.Points())
+	r.Nulls += int64(len(values.Floats) - values.Points())
 	e := extremes{r.Least, r.Greatest, r.Found}
-	least, greatest := simd.MinMax(values.Near)
+	least, greatest := simd.MinMax(values.Floats)
 	if least > greatest {
 		return
 	}
-	if !e.found || least <= e.low.Near || greatest >= e.high.Near {
+	if !e.found || least <= e.low.Float || greatest >= e.high.Float {
 		e = e.with(&Cells{Numbers: *values})
-		r.Least, r.Greatest, r.Found = number.Number{Near: e.low.Near + 0, Rest: e.low.Rest}, number.Number{Near: e.high.Near + 0, Rest: e.high.Rest}, true
+		r.Least, r.Greatest, r.Found = number.Number{Float: e.low.Float + 0, Residual: e.low.Residual}, number.Number{Float: e.high.Float + 0, Residual: e.high.Residual}, true
 	}
 	if r.plain && least >= r.low && greatest <= r.high {
 		return
 	}
-	for _, v := range values.Near {
+	for _, v := range values.Floats {
 		if math.IsNaN(v) || r.plain && v >= r.low && v <= r.high || slices.Contains(standIns, v) {
 			continue
 		}
@@ -56,10 +56,10 @@ func (r *Range) AddNumbers(values *table.Numbers) {
 func (r *Range) StandIn() (float64, bool) {
 	reach := (r.high - r.low) / 2
 	switch {
-	case r.plain && r.low-r.Least.Near > reach:
-		return r.Least.Near, true
-	case r.plain && r.Greatest.Near-r.high > reach:
-		return r.Greatest.Near, true
+	case r.plain && r.low-r.Least.Float > reach:
+		return r.Least.Float, true
+	case r.plain && r.Greatest.Float-r.high > reach:
+		return r.Greatest.Float, true
 	}
 	return 0, false
 }

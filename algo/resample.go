@@ -97,7 +97,7 @@ func (r *Resample) fail(err error) {
 	}
 }
 
-func (s *resampleSeries) Feed(run *table.Run) error {
+func (s *resampleSeries) Feed(run *table.Rows) error {
 	if err := s.splitter.Feed(s.Cutting, run, s); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *resampleSeries) Feed(run *table.Run) error {
 	return s.err
 }
 
-func (s *resampleSeries) Add(run *table.Run, rows windowing.Stretch) {
+func (s *resampleSeries) Add(run *table.Rows, rows windowing.Stretch) {
 	cells := &s.stretch
 	cells.Times, cells.Pane = run.Times[rows.Lo:rows.Hi], rows.Pane
 	for i := range s.computed {
@@ -120,7 +120,7 @@ func (s *resampleSeries) Add(run *table.Run, rows windowing.Stretch) {
 }
 
 // Skip implements windowing.Skipper.
-func (s *resampleSeries) Skip(run *table.Run, rows windowing.Stretch) {
+func (s *resampleSeries) Skip(run *table.Rows, rows windowing.Stretch) {
 	for i, aggregate := range s.aggregates {
 		if reaching, ok := aggregate.(reacher); ok {
 			reaching.carry(&Cells{Times: run.Times[rows.Lo:rows.Hi], Numbers: run.Numbers[s.Outputs[i].Index].Slice(rows.Lo, rows.Hi)})

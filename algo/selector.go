@@ -20,15 +20,15 @@ type Selector struct {
 	picks []table.Pick
 }
 
-func (c Column) isNull(run *table.Run, i int) bool {
+func (c Column) isNull(run *table.Rows, i int) bool {
 	if c.IsText {
 		return run.Texts[c.Index].IsNull(i)
 	}
-	return number.IsNull(run.Numbers[c.Index].Near[i])
+	return number.IsNull(run.Numbers[c.Index].Floats[i])
 }
 
 // ends returns the first and last point from lo up to hi. If there is none, first is hi.
-func (c Column) ends(run *table.Run, lo, hi int) (first, last int) {
+func (c Column) ends(run *table.Rows, lo, hi int) (first, last int) {
 	if first, last = lo, hi-1; !c.IsText && !run.Numbers[c.Index].HasNull {
 		return first, last
 	}
@@ -42,7 +42,7 @@ func (c Column) ends(run *table.Run, lo, hi int) (first, last int) {
 }
 
 // replace holds the run's i-th row in place of another.
-func (s *Selector) replace(held **table.Row, run *table.Run, i int) {
+func (s *Selector) replace(held **table.Row, run *table.Rows, i int) {
 	s.Pool.Release(*held)
 	*held = s.Pool.Hold(run, i)
 }
@@ -51,7 +51,7 @@ func (s *Selector) replace(held **table.Row, run *table.Run, i int) {
 type Both [2]table.Reducer
 
 // Feed implements table.Reducer.
-func (b Both) Feed(run *table.Run) error {
+func (b Both) Feed(run *table.Rows) error {
 	if err := b[0].Feed(run); err != nil {
 		return err
 	}

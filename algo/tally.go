@@ -19,7 +19,7 @@ func pointOf(p spill.Points, i int) point {
 	return point{p.First + int64(i), p.Times[i], p.Values.At(i)}
 }
 
-func pointsOf(run *table.Run, column, lo, hi int, row int64) spill.Points {
+func pointsOf(run *table.Rows, column, lo, hi int, row int64) spill.Points {
 	return spill.Points{First: row, Times: run.Times[lo:hi], Values: run.Numbers[column].Slice(lo, hi)}
 }
 
@@ -43,7 +43,7 @@ func (t *tally) isFlat() bool { return t.low == t.high && math.Abs(t.low) < numb
 
 // add takes the points that follow.
 func (t *tally) add(p spill.Points) {
-	near, lo := p.Values.Near, 0
+	near, lo := p.Values.Floats, 0
 	for lo < len(near) && number.IsNull(near[lo]) {
 		lo++
 	}
@@ -121,7 +121,7 @@ func (t *tally) merge(later *tally) {
 // tallyOf sums up one point.
 func tallyOf(p point) tally {
 	t := tally{rows: spill.Span{From: p.row, To: p.row + 1}}
-	if near := p.value.Near; number.IsFinite(near) {
+	if near := p.value.Float; number.IsFinite(near) {
 		t.count, t.times, t.sum, t.low, t.high, t.first, t.last = 1, number.WideOf(p.time), near, near, near, p, p
 	}
 	return t

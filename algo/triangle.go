@@ -26,7 +26,7 @@ type triangle struct {
 
 // scoreOf is twice the area.
 func (t *triangle) scoreOf(time int64, value float64) float64 {
-	return math.Abs(t.towardTime*(value-t.a.value.Near) - float64(time-t.a.time)*t.towardValue)
+	return math.Abs(t.towardTime*(value-t.a.value.Float) - float64(time-t.a.time)*t.towardValue)
 }
 
 // bound is the highest score in a pane's bounding box, which one of two opposite corners has.
@@ -54,8 +54,8 @@ func (t *triangle) timesAhead() number.Wide {
 func (t *triangle) aim() {
 	own, ahead := t.bucket.total(), t.ahead.total()
 	count := float64(ahead.count)
-	t.towardTime, t.towardValue = t.timesAhead().Float()/count, ahead.sum/count-t.a.value.Near
-	size := max(math.Abs(t.a.value.Near), -own.low, own.high, -ahead.low, ahead.high)
+	t.towardTime, t.towardValue = t.timesAhead().Float()/count, ahead.sum/count-t.a.value.Float
+	size := max(math.Abs(t.a.value.Float), -own.low, own.high, -ahead.low, ahead.high)
 	earliest, latest := min(own.first.time, t.a.time), max(own.last.time, t.a.time)
 	reach := float64(uint64(latest - earliest))
 	scale := size * (16*math.Abs(t.towardTime) + (count+16)*reach)
@@ -117,7 +117,7 @@ func (t *triangle) scan(pane *tally) {
 }
 
 func (t *triangle) offer(p point) {
-	if score := t.scoreOf(p.time, p.value.Near); score > t.best {
+	if score := t.scoreOf(p.time, p.value.Float); score > t.best {
 		t.best, t.second, t.winner = score, t.best, p
 	} else {
 		t.second = max(t.second, score)
@@ -125,10 +125,10 @@ func (t *triangle) offer(p point) {
 }
 
 func (t *triangle) scanPoints(p spill.Points) {
-	towardTime, towardValue, time, value := t.towardTime, t.towardValue, t.a.time, t.a.value.Near
+	towardTime, towardValue, time, value := t.towardTime, t.towardValue, t.a.time, t.a.value.Float
 	best, second, winner := t.best, t.second, -1
-	times := p.Times[:len(p.Values.Near)]
-	for i, near := range p.Values.Near {
+	times := p.Times[:len(p.Values.Floats)]
+	for i, near := range p.Values.Floats {
 		signed := towardTime*(near-value) - float64(times[i]-time)*towardValue
 		if !(signed > second || -signed > second) {
 			continue

@@ -44,7 +44,7 @@ func runCompare(c *call) error {
 	mostPixels := c.share("max-pixel-error")
 	mostError, isNumber := number.Parse([]byte(c.text("max-error")))
 	switch {
-	case c.has("max-error") && (!isNumber || !(mostError.Near >= 0)):
+	case c.has("max-error") && (!isNumber || !(mostError.Float >= 0)):
 		c.check("max-error", errors.New("must be a number, zero or more"))
 	case len(arguments) != 2 || arguments[0] == "-" && arguments[1] == "-":
 		c.refuse("compare takes two inputs, the original and the reduced one; only one may be - for stdin")
@@ -70,7 +70,7 @@ func runCompare(c *call) error {
 	if c.has("json") {
 		content = m.result.JSON()
 	}
-	return cmp.Or(c.deliver(o, "", content), c.judge(&m.result.Figures, mostPixels, mostError.Near))
+	return cmp.Or(c.deliver(o, "", content), c.judge(&m.result.Figures, mostPixels, mostError.Float))
 }
 
 func (c *call) judge(overall *report.Figures, mostPixels, mostError float64) error {

@@ -107,7 +107,7 @@ type refusal struct {
 	err error
 }
 
-func (r refusal) Feed(*table.Run) error { return r.err }
+func (r refusal) Feed(*table.Rows) error { return r.err }
 
 func (m *comparer) newPair(s *pipeline.Setting, values []int, stage *pipeline.Stage, series pipeline.Series) (*algo.Gauged, error) {
 	if err := m.readReduced(s, values); err != nil {

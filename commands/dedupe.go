@@ -40,7 +40,7 @@ func runDedupe(c *call) error {
 	base := algo.Dedupe{KeepEnds: c.has("keep-ends"), Emit: algo.Emit(cmp.Or(c.choice("emit"), "rows"))}
 	if c.has("tolerance") {
 		base.Tolerance = []byte(c.text("tolerance"))
-		if n, ok := number.Parse(base.Tolerance); !ok || !number.IsFinite(n.Near) || n.Near < 0 {
+		if n, ok := number.Parse(base.Tolerance); !ok || !number.IsFinite(n.Float) || n.Float < 0 {
 			c.check("tolerance", errors.New("must be a number, zero or more"))
 		}
 	}
@@ -53,7 +53,7 @@ func runDedupe(c *call) error {
 		if err := c.planDedupe(s, task, &dedupe); err != nil {
 			return nil, err
 		}
-		task.Repeats = func(a *table.Run, i int, b *table.Run, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
+		task.Repeats = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
 		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
 			dedupe.Pool, dedupe.Out = stage.Pool, stage.Output
 			return func(pipeline.Series) table.Reducer { return dedupe.New() }, nil

@@ -74,8 +74,8 @@ func (k *catalog) look(columns []string, use table.TimeUse, known func(*sampling
 	for i := range inputs {
 		if f := &k.files[i]; !known(f) {
 			wanted = true
-		} else if inputs[i].Spared = []table.Column{}; f.Facts != nil && f.Facts.Columns != nil {
-			inputs[i].Spared = f.Facts.Columns
+		} else if inputs[i].Pruned = []table.Column{}; f.Facts != nil && f.Facts.Columns != nil {
+			inputs[i].Pruned = f.Facts.Columns
 		}
 	}
 	if !wanted {
@@ -85,7 +85,7 @@ func (k *catalog) look(columns []string, use table.TimeUse, known func(*sampling
 	options.Keys, options.Numeric, options.FileColumn, options.Live, options.NoTime = columns, nil, "", false, false
 	facts, err := readers.Inspect(k.ctx, inputs, options, use)
 	for i := range facts {
-		if inputs[i].Spared == nil {
+		if inputs[i].Pruned == nil {
 			k.files[i].Facts = &facts[i]
 			k.looked++
 		}
@@ -129,7 +129,7 @@ func (k *catalog) spare() {
 	for i, f := range slices.Backward(k.files) {
 		isKey := func(name string) bool { return strings.EqualFold(name, f.Facts.Times.Column) }
 		if f.Facts != nil && (opened || i > 0) && sampling.Misses(f.Facts, o.From, o.To, cmp.Or(o.Read.Zone, o.Read.InputZone)) && !slices.ContainsFunc(k.names("by"), isKey) {
-			o.Inputs.Files[i].Spared = f.Facts.Columns
+			o.Inputs.Files[i].Pruned = f.Facts.Columns
 		} else {
 			opened = opened || o.Inputs.Files[i].Info.Size() > 0
 		}

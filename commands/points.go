@@ -23,11 +23,11 @@ func pointFlags(own ...Flag) []Flag {
 }
 
 // shape reads the window flags. It is nil without --size.
-func (c *call) shape() *windowing.Shape {
+func (c *call) shape() *windowing.Spec {
 	if c.needs("size", "slide", "origin"); !c.has("size") {
 		return nil
 	}
-	shape, err := windowing.ParseShape(c.text("size"), c.text("slide"), c.text("origin"))
+	shape, err := windowing.ParseSpec(c.text("size"), c.text("slide"), c.text("origin"))
 	c.fail(err)
 	return &shape
 }

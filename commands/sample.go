@@ -50,10 +50,10 @@ func (c *call) share(name string) float64 {
 		text = percent + "e-2"
 	}
 	n, ok := number.Parse([]byte(text))
-	if c.has(name) && (!ok || !(n.Near >= 0 && n.Near <= 1)) {
+	if c.has(name) && (!ok || !(n.Float >= 0 && n.Float <= 1)) {
 		c.check(name, errors.New("must be from 0 to 1, or from 0% to 100%"))
 	}
-	return n.Near
+	return n.Float
 }
 
 // sampleRule is nil if a named sampler does all the sampling.

@@ -42,7 +42,7 @@ func notNumber(cell table.Cell, column int, marks *marks) *cellFault {
 
 // number returns null along with a fault.
 func (c *converter) number(cell table.Cell, column int) (number.Number, *cellFault) {
-	null, text := number.Number{Near: number.Null()}, bytes.TrimSpace(cell.Text)
+	null, text := number.Number{Float: number.Null()}, bytes.TrimSpace(cell.Text)
 	if c.nulls.isMissing(text) {
 		return null, nil
 	}

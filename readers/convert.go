@@ -32,7 +32,9 @@ func (c *converter) fill(s *slot) {
 	for len(c.counted) < n {
 		c.counted = append(c.counted, int32(len(c.counted)))
 	}
-	s.Len, s.Source, s.Lender = n, s, &s.Batch
+	s.Len = n
+	s.Source = s
+	s.Rows.Batch = &s.Batch
 	s.Index, s.Times, s.Folds = append(s.Index[:0], c.counted[:n]...), s.Times[:0], s.Folds[:0]
 	if len(c.schema.TimeColumns) > 0 && (plan.Time == table.TimeRequired || plan.Time == table.TimeOptional && !c.schema.Axis.Numeric) {
 		s.Times = table.Resize(s.Times, n)
@@ -157,8 +159,8 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	mark := s.part.marks.columns[column]
 	switch out.Reset(s.Len); {
 	case own < 0 && s.part.fixed[column].Kind == table.Null:
-		for i := range out.Near {
-			out.Near[i] = number.Null()
+		for i := range out.Floats {
+			out.Floats[i] = number.Null()
 		}
 		out.HasNull = true
 		return
@@ -183,10 +185,10 @@ func (c *converter) nullByValue(column int, out *table.Numbers) {
 	// -999.9 as a float32 is not -999.9, yet it is what the token means.
 	leaf := c.schema.Columns[column].Leaf
 	isFloat32 := leaf != nil && leaf.Width() == 4 && !c.schema.Columns[column].Integers
-	for i, near := range out.Near {
-		rounded := func(token number.Number) bool { return float64(float32(token.Near)) == near }
+	for i, near := range out.Floats {
+		rounded := func(token number.Number) bool { return float64(float32(token.Float)) == near }
 		if c.nulls.isNumber(out.At(i)) || isFloat32 && slices.ContainsFunc(c.nulls.numbers, rounded) {
-			out.Set(i, number.Number{Near: number.Null()})
+			out.Set(i, number.Number{Float: number.Null()})
 		}
 	}
 }

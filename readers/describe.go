@@ -141,7 +141,7 @@ func (t *Table) unite() ([]*binding, error) {
 	byShape := map[format.Shape]*binding{}
 	for _, in := range t.parts {
 		if in.file == nil {
-			u.add(in.Spared, false)
+			u.add(in.Pruned, false)
 			continue
 		}
 		shape := in.file.Shape()

@@ -34,7 +34,7 @@ func Inspect(ctx context.Context, inputs []Input, options Options, use table.Tim
 			return nil, err
 		}
 		if err = t.Describe(ctx, use); err == nil {
-			err = t.inspect(ctx, facts, func(in *part) bool { return inputs[in.number].Spared == nil })
+			err = t.inspect(ctx, facts, func(in *part) bool { return inputs[in.number].Pruned == nil })
 		}
 		doubt, inDoubt := errors.AsType[*table.DoubtError](err)
 		if !inDoubt {

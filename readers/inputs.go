@@ -27,7 +27,7 @@ type Input struct {
 	Folder     string // the argument that it was found below, if any
 	Partitions []table.Partition
 	// Spared, if set, holds the columns of a file that has no wanted row. It is not opened.
-	Spared []table.Column
+	Pruned []table.Column
 }
 
 // Inputs is what the arguments stand for.

@@ -55,7 +55,7 @@ func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) error {
 		value, _ := number.Parse([]byte(doubt.Value))
 		t.learned.decimalTime = t.learned.decimalTime || number.Places([]byte(doubt.Value)) > 0
 		// Leaving room for growth bounds the number of passes.
-		if size := math.Abs(value.Near); size*math.Pow10(t.Schema.Axis.Scale) >= 9.2e18 {
+		if size := math.Abs(value.Float); size*math.Pow10(t.Schema.Axis.Scale) >= 9.2e18 {
 			t.learned.largestTime = size
 			if t.Schema.Axis.Scale > 9 {
 				t.learned.largestTime = min(1000*size, max(size, 9e9))
@@ -145,7 +145,7 @@ func (t *Table) scout(ctx context.Context, columns []int, within func(*part) boo
 				}
 				next, enough := found(s, i, row)
 				if enough {
-					return table.ErrEnough
+					return table.ErrStop
 				}
 				row = next - 1
 			}
@@ -224,7 +224,7 @@ func (t *Table) findKeys(ctx context.Context, probe bool) (news bool, err error)
 			names = append(names, novelty.Name)
 		}
 		if rows += s.block.Len(); probe && (rows >= probeRows || t.options.Live && rows+len(s.Bad) > 0) {
-			return table.ErrEnough
+			return table.ErrStop
 		}
 		return nil
 	})

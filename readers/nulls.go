@@ -33,7 +33,7 @@ func (n *nulls) isToken(text []byte) bool {
 
 func (n *nulls) isNumber(value number.Number) bool {
 	return slices.ContainsFunc(n.numbers, func(token number.Number) bool {
-		return token == value || math.IsNaN(token.Near) && math.IsNaN(value.Near)
+		return token == value || math.IsNaN(token.Float) && math.IsNaN(value.Float)
 	})
 }
 

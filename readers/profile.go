@@ -139,10 +139,10 @@ func (p *profile) addNumber(kind table.CellKind, text []byte, shows number.Evide
 	}
 	value, _ := number.Parse(plain)
 	if p.numbers++; p.numbers == 1 {
-		p.first, p.last, p.least, p.largest = value.Near, value.Near, value.Near, value.Near
+		p.first, p.last, p.least, p.largest = value.Float, value.Float, value.Float, value.Float
 	}
-	p.falls = p.falls || value.Near < p.last || math.IsNaN(value.Near)
-	p.last, p.least, p.largest = value.Near, min(p.least, value.Near), max(p.largest, value.Near)
+	p.falls = p.falls || value.Float < p.last || math.IsNaN(value.Float)
+	p.last, p.least, p.largest = value.Float, min(p.least, value.Float), max(p.largest, value.Float)
 }
 
 func (p *profile) mostly(count int) bool { return 2*count >= p.cells }
@@ -190,7 +190,7 @@ func (t *Table) sample(ctx context.Context, columns []int, visit func(s *slot, r
 		}
 		// Huge rows cut the probe short, so that it stays quick.
 		if left == 0 || size > 32<<20 || t.options.Live && left < probeRows {
-			return table.ErrEnough
+			return table.ErrStop
 		}
 		return nil
 	})

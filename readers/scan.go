@@ -8,9 +8,11 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/internal/turns"
 	"tsthin/readers/internal/format"
 )
 
@@ -65,9 +67,9 @@ type slot struct {
 	block    format.Block
 	part     *part
 	index    int32
-	cursor   format.Cursor
-	finished []format.Cursor // those that ended before this block
-	sequence int
+	cursor   *sharedCursor
+	finished []*sharedCursor // those that ended before this block
+	turn     turns.Turn
 	err      error
 
 	position, line int64
@@ -76,6 +78,20 @@ type slot struct {
 	commaDoubt *table.DoubtError // a decimal comma in a file that was taken to have none
 	commaRow   int
 }
+
+// sharedCursor stays open while the scan, or a batch whose records are read late, refers to it.
+type sharedCursor struct {
+	format.Cursor
+	references atomic.Int32
+}
+
+func (c *sharedCursor) release() {
+	if c.references.Add(-1) == 0 {
+		c.Close()
+	}
+}
+
+func (s *slot) Err() error { return s.cursor.Err() }
 
 func (s *slot) Position(row int) int64 { return s.position + int64(row) }
 
@@ -92,8 +108,7 @@ func (s *slot) cell(column, row int) table.Cell {
 	return s.part.fixed[column]
 }
 
-// scan has no goroutine for consuming. The worker that finishes the batch whose
-// turn it is consumes it, while it is still in that core's cache.
+// scan is one reading of the table. Its workers claim blocks in order, load them at once, and consume them in turn.
 type scan struct {
 	scanSpec
 	ctx     context.Context
@@ -101,30 +116,23 @@ type scan struct {
 	table   *Table
 	parts   []part // a copy, as a worker stuck on a pipe may outlive the scan
 	consume func(*slot) error
+	queue   *turns.Queue
 
-	claiming sync.Mutex
-	next     int // part
-	cursor   format.Cursor
+	claiming sync.Mutex // guards the next four
+	next     int        // part
+	cursor   *sharedCursor
 	handed   bool // the cursor has given a block
-	claimed  int
 	ended    bool
 
-	mutex     sync.Mutex
-	changed   *sync.Cond
-	free      []*slot
-	ready     map[int]*slot
-	open      map[format.Cursor]bool
-	consumed  int
-	consuming bool
-	stopped   bool
-	err       error
+	mutex sync.Mutex // guards the next two
+	free  []*slot
+	open  map[*sharedCursor]bool // nil once the scan is over
 
-	lingering, spare []*slot
-	lingered         int64 // the size of the former
-	current          format.Cursor
-	position, line   int64
-	novel            map[string]table.CellKind
-	belowHeader      bool // no row has come since the latest header
+	// Only the batch whose turn it is uses the rest.
+	current        *sharedCursor
+	position, line int64
+	novel          map[string]table.CellKind
+	belowHeader    bool // no row has come since the latest header
 }
 
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*slot) error) error {
@@ -146,56 +154,43 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*slot) err
 func (t *Table) runScan(ctx context.Context, spec scanSpec, consume func(*slot) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &scan{scanSpec: spec, ctx: ctx, table: t, reading: t.reading, consume: consume,
-		ready: map[int]*slot{}, open: map[format.Cursor]bool{}, novel: map[string]table.CellKind{}}
-	s.changed = sync.NewCond(&s.mutex)
-	for _, in := range t.parts {
-		s.parts = append(s.parts, *in)
-	}
 	workers := min(max(t.options.Threads, 1), mostWorkers)
 	if spec.probe {
 		workers = 1
 	}
-	for range workers + min(2*workers-2, 16) {
-		s.free = append(s.free, new(slot))
+	s := &scan{
+		scanSpec: spec, ctx: ctx, table: t, reading: t.reading, consume: consume,
+		queue: turns.NewQueue(workers + min(2*workers-2, 16)),
+		open:  map[*sharedCursor]bool{}, novel: map[string]table.CellKind{},
+	}
+	for _, in := range t.parts {
+		s.parts = append(s.parts, *in)
 	}
 	t.options.Progress.Store(0)
 	var working sync.WaitGroup
 	for range workers {
 		working.Go(s.work)
 	}
-	defer context.AfterFunc(ctx, func() { s.stop(context.Cause(ctx)) })()
-	s.mutex.Lock()
-	for !s.stopped || s.consuming {
-		s.changed.Wait()
-	}
-	s.mutex.Unlock()
+	defer context.AfterFunc(ctx, func() { s.queue.Stop(context.Cause(ctx)) })()
+	err := s.queue.AwaitStop()
+	cancel()
 	// A worker that waits for a pipe may wait for ever.
-	if cancel(); t.Size() >= 0 {
+	if t.Size() >= 0 {
 		working.Wait()
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for _, late := range s.lingering {
-		late.Recall()
-	}
 	for cursor := range s.open {
-		cursor.Close()
+		cursor.release()
 	}
-	if errors.Is(s.err, table.ErrEnough) {
+	s.open = nil
+	if errors.Is(err, table.ErrStop) || errors.Is(err, errEndOfInput) {
 		return nil
 	}
-	return s.err
+	return err
 }
 
-func (s *scan) stop(err error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if !s.stopped {
-		s.stopped, s.err = true, err
-	}
-	s.changed.Broadcast()
-}
+var errEndOfInput = errors.New("there is no more input")
 
 func (s *scan) work() {
 	converter := converter{reading: s.reading, plan: &s.plan, watched: s.watched}
@@ -215,7 +210,8 @@ func (s *scan) work() {
 				prepare(&slot.Batch)
 			}
 		}
-		if s.deliver(slot); ahead != nil {
+		slot.turn.Finish(func() error { return s.take(slot) })
+		if ahead != nil {
 			ahead()
 		}
 	}
@@ -225,21 +221,41 @@ func (s *scan) work() {
 func (s *scan) claim() *slot {
 	s.claiming.Lock()
 	defer s.claiming.Unlock()
-	s.mutex.Lock()
-	for len(s.free) == 0 && !s.stopped && !s.ended {
-		s.changed.Wait()
-	}
-	if s.stopped || s.ended {
-		s.mutex.Unlock()
+	if s.ended {
 		return nil
 	}
-	slot := s.free[len(s.free)-1]
-	s.free = s.free[:len(s.free)-1]
-	s.mutex.Unlock()
-	slot.sequence, slot.finished = s.claimed, slot.finished[:0]
+	turn, isOpen := s.queue.Take()
+	if !isOpen {
+		return nil
+	}
+	slot := s.newSlot()
+	slot.turn = turn
+	slot.finished = slot.finished[:0]
 	slot.err = s.nextBlock(slot)
-	s.claimed, s.ended = s.claimed+1, slot.err != nil
+	s.ended = slot.err != nil
 	return slot
+}
+
+func (s *scan) newSlot() *slot {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if n := len(s.free); n > 0 {
+		spare := s.free[n-1]
+		s.free = s.free[:n-1]
+		return spare
+	}
+	fresh := new(slot)
+	fresh.Recycle = func() { s.recycle(fresh) }
+	return fresh
+}
+
+func (s *scan) recycle(spent *slot) {
+	if s.plan.Sparse {
+		spent.cursor.release()
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.free = append(s.free, spent)
 }
 
 func (s *scan) nextBlock(slot *slot) (err error) {
@@ -265,58 +281,39 @@ func (s *scan) nextBlock(slot *slot) (err error) {
 	}
 }
 
-func (s *scan) openNext() (err error) {
+func (s *scan) openNext() error {
 	for s.next < len(s.parts) && (s.parts[s.next].file == nil || s.within != nil && !s.within(&s.parts[s.next])) {
 		s.next++
 	}
 	if s.next == len(s.parts) {
-		return table.ErrEnough
+		return errEndOfInput
 	}
 	in := &s.parts[s.next]
-	if s.cursor, err = in.file.Open(s.ctx, s.request(in)); err != nil {
+	cursor, err := in.file.Open(s.ctx, s.request(in))
+	if err != nil {
 		return err
 	}
-	s.next, s.handed = s.next+1, false
+	s.cursor = &sharedCursor{Cursor: cursor}
+	s.cursor.references.Store(1)
+	s.next++
+	s.handed = false
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.stopped {
-		s.cursor.Close()
-		return table.ErrEnough
+	if s.open == nil {
+		s.cursor.release()
+		return errEndOfInput
 	}
 	s.open[s.cursor] = true
 	return nil
 }
 
-func (s *scan) close(cursor format.Cursor) {
+func (s *scan) close(cursor *sharedCursor) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !s.stopped {
+	if s.open != nil {
 		delete(s.open, cursor)
-		cursor.Close()
+		cursor.release()
 	}
-}
-
-func (s *scan) deliver(done *slot) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.ready[done.sequence] = done; s.consuming {
-		return
-	}
-	s.consuming = true
-	for !s.stopped && s.ready[s.consumed] != nil {
-		slot := s.ready[s.consumed]
-		delete(s.ready, s.consumed)
-		s.mutex.Unlock()
-		err := s.take(slot)
-		spent := s.retire(slot)
-		s.mutex.Lock()
-		s.consumed, s.free = s.consumed+1, append(s.free, spent)
-		if err != nil && !s.stopped {
-			s.stopped, s.err = true, err
-		}
-		s.changed.Broadcast()
-	}
-	s.consuming = false
 }
 
 func (s *scan) take(slot *slot) (err error) {
@@ -342,8 +339,15 @@ func (s *scan) take(slot *slot) (err error) {
 		return err
 	}
 	fatal := slices.ContainsFunc(slot.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
-	if err = s.consume(slot); err == nil && fatal {
-		err = table.ErrEnough // A pass that looks past bad rows cannot look past this one.
+	if s.plan.Sparse {
+		slot.cursor.references.Add(1)
+	}
+	slot.Bytes = slot.size()
+	slot.Retain()
+	defer slot.Release()
+	err = s.consume(slot)
+	if err == nil && fatal {
+		err = table.ErrStop // A pass that looks past bad rows cannot look past this one.
 	}
 	return cmp.Or(slot.cursor.Err(), err)
 }
@@ -368,27 +372,6 @@ func (s *scan) checkRepeats(slot *slot) error {
 
 func (s *slot) size() int64 {
 	return s.block.Size() + int64(cap(s.Index))*int64(24+8*len(s.Keys)+10*len(s.Numbers)+8*len(s.Texts))
-}
-
-// retire returns a slot to fill in place of one that has had its turn. A batch that is on loan
-// lingers while the plan allows, which spares its rows being copied.
-func (s *scan) retire(done *slot) *slot {
-	if done.IsOnLoan() {
-		s.lingering, s.lingered = append(s.lingering, done), s.lingered+done.size()
-	} else {
-		s.spare = append(s.spare, done)
-	}
-	for len(s.lingering) > 0 && (s.lingered > s.plan.Linger || !s.lingering[0].IsOnLoan()) {
-		oldest := s.lingering[0]
-		oldest.Recall()
-		s.lingering, s.lingered, s.spare = s.lingering[1:], s.lingered-oldest.size(), append(s.spare, oldest)
-	}
-	if len(s.spare) == 0 {
-		return new(slot)
-	}
-	next := s.spare[len(s.spare)-1]
-	s.spare = s.spare[:len(s.spare)-1]
-	return next
 }
 
 // placeFindings makes lines count from the file's start, and leaves only the novelties that are news.

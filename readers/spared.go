@@ -51,7 +51,7 @@ func (t *Table) agreesWithSpared(bindings []*binding) bool {
 		}
 	}
 	for _, in := range t.parts {
-		for _, recorded := range in.Spared {
+		for _, recorded := range in.Pruned {
 			if c, opened := readings[recorded.Name]; opened && (c.Kind != recorded.Kind || c.Reading != recorded.Reading) {
 				return false
 			}
@@ -66,7 +66,7 @@ func (t *Table) hasSpared() bool {
 
 func (t *Table) unspare(ctx context.Context) error {
 	for _, in := range t.parts {
-		in.Spared = nil
+		in.Pruned = nil
 	}
 	return t.opener.addAll(ctx, t.parts)
 }

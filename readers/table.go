@@ -126,7 +126,7 @@ func Open(ctx context.Context, inputs []Input, options Options) (*Table, error) 
 func (o *opener) addAll(ctx context.Context, parts []*part) (err error) {
 	o.parts = nil
 	for _, in := range parts {
-		if in.file != nil || in.Spared != nil {
+		if in.file != nil || in.Pruned != nil {
 			o.parts = append(o.parts, in)
 		} else if err := o.add(ctx, in); err != nil {
 			return err

@@ -73,18 +73,18 @@ func (c *converter) fillPair(column int, numbers *table.Numbers, texts *table.Te
 	if own < 0 || mark == number.Unclear {
 		c.misses = format.MissAll(s.Len, c.misses[:0])
 	} else {
-		c.misses = s.block.ShortNumbers(own, mark, numbers.Near, c.misses[:0])
+		c.misses = s.block.ShortNumbers(own, mark, numbers.Floats, c.misses[:0])
 	}
 	for _, miss := range c.misses {
 		row := int(miss)
 		cell := s.cell(column, row)
-		if numbers.Near[row] = math.NaN(); c.nulls.isMissing(cell.Text) {
+		if numbers.Floats[row] = math.NaN(); c.nulls.isMissing(cell.Text) {
 			continue
 		}
 		texts.Set(row, cell.Text)
 		if c.makePlain(column, row, texts); number.IsShort(texts.At(row)) {
 			n, _ := number.Parse(texts.At(row))
-			numbers.Near[row] = n.Near
+			numbers.Floats[row] = n.Float
 		}
 	}
 }

@@ -142,13 +142,13 @@ type numberSteps struct {
 
 func (s *numberSteps) add(plain []byte) {
 	value, _ := number.Parse(plain)
-	if !(math.Abs(value.Near) <= math.MaxInt64) {
+	if !(math.Abs(value.Float) <= math.MaxInt64) {
 		return
 	}
 	if s.count++; s.count == 1 {
-		s.first = value.Near
-	} else if step := math.Abs(value.Near - s.last); step > 0 && (s.smallest == 0 || step < s.smallest) {
+		s.first = value.Float
+	} else if step := math.Abs(value.Float - s.last); step > 0 && (s.smallest == 0 || step < s.smallest) {
 		s.smallest = step
 	}
-	s.last, s.largest, s.decimals = value.Near, max(s.largest, math.Abs(value.Near)), s.decimals || number.Places(plain) > 0
+	s.last, s.largest, s.decimals = value.Float, max(s.largest, math.Abs(value.Float)), s.decimals || number.Places(plain) > 0
 }

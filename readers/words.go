@@ -138,7 +138,7 @@ func (t *Table) FindRareNumbers(ctx context.Context) (news bool, err error) {
 	err = t.scan(ctx, scanSpec{watched: watch.columns, stopAtCap: true}, func(s *slot) error {
 		watch.add(s)
 		if !slices.ContainsFunc(watch.tallies, func(w wordTally) bool { return !w.isText() }) {
-			return table.ErrEnough
+			return table.ErrStop
 		}
 		return nil
 	})

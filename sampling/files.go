@@ -17,7 +17,7 @@ import (
 type Rule struct {
 	Method
 	By, Key      []string
-	Per          *windowing.Shape // nil for none
+	Per          *windowing.Spec // nil for none
 	Zone         *timestamp.Zone
 	TimeFromName bool
 }

@@ -68,7 +68,7 @@ func windowName(axis timestamp.Axis, start int64) string {
 	return string(number.AppendFixed(nil, start, axis.Scale))
 }
 
-func (s *sampledSeries) Feed(run *table.Run) error {
+func (s *sampledSeries) Feed(run *table.Rows) error {
 	if s.Per == nil {
 		return s.take(run, 0, run.Len)
 	}
@@ -140,7 +140,7 @@ func (c *windowCounts) of(start int64) (count *int64, cost int64) {
 
 func (s *sampledSeries) holdsRows() bool { return s.Random > 0 && !s.Counted }
 
-func (s *sampledSeries) take(run *table.Run, lo, hi int) error {
+func (s *sampledSeries) take(run *table.Rows, lo, hi int) error {
 	g := s.current
 	offset := g.rows - int64(lo)
 	g.rows += int64(hi - lo)
@@ -167,7 +167,7 @@ func (s *sampledSeries) take(run *table.Run, lo, hi int) error {
 		}
 	}
 	if s.Only && s.First > 0 && g.rows >= s.First {
-		return table.ErrEnough
+		return table.ErrStop
 	}
 	return nil
 }

@@ -80,15 +80,15 @@ func (a *Audit) countSteps(step, count uint64) {
 // Auditor is the audit of one series.
 type Auditor struct {
 	Series int32
-	place  table.Place  // of the latest row
-	first  *table.Store // the first row with the latest time
+	place  table.Place      // of the latest row
+	first  *table.RowBuffer // the first row with the latest time
 }
 
 // Feed takes the series' next rows.
-func (s *Auditor) Feed(a *Audit, run *table.Run) {
+func (s *Auditor) Feed(a *Audit, run *table.Rows) {
 	earliest, at, i := run, 0, 1
 	if s.first != nil {
-		earliest, i = &s.first.Run, 0
+		earliest, i = &s.first.Rows, 0
 	}
 	latest := earliest.Times[0]
 	if s.first == nil && a.From != nil {
@@ -125,7 +125,7 @@ func (s *Auditor) Feed(a *Audit, run *table.Run) {
 	}
 	if earliest == run {
 		if s.first == nil {
-			s.first = new(table.Store)
+			s.first = new(table.RowBuffer)
 		}
 		s.first.Reset(len(run.Numbers), len(run.Texts))
 		s.first.Append(run, at, at+1)
@@ -146,7 +146,7 @@ func (s *Auditor) measureEnd(a *Audit, place table.Place, from, to int64) {
 	}
 }
 
-func (s *Auditor) stepTo(run *table.Run, i int, from int64) Case {
+func (s *Auditor) stepTo(run *table.Rows, i int, from int64) Case {
 	c := Case{Series: s.Series, Place: run.Place(i), Other: s.place, Time: run.Times[i], OtherTime: from}
 	if i > 0 {
 		c.Other = run.Place(i - 1)
@@ -154,10 +154,10 @@ func (s *Auditor) stepTo(run *table.Run, i int, from int64) Case {
 	return c
 }
 
-func sameCells(a *table.Run, i int, b *table.Run, j int) bool {
+func sameCells(a *table.Rows, i int, b *table.Rows, j int) bool {
 	for c := range a.Numbers {
 		x, y := a.Numbers[c].At(i), b.Numbers[c].At(j)
-		if x != y && (!math.IsNaN(x.Near) || !math.IsNaN(y.Near) || number.IsNull(x.Near) != number.IsNull(y.Near)) {
+		if x != y && (!math.IsNaN(x.Float) || !math.IsNaN(y.Float) || number.IsNull(x.Float) != number.IsNull(y.Float)) {
 			return false
 		}
 	}

@@ -59,7 +59,7 @@ func (s *foldState) seeUnique(t int64) error {
 
 // seeRepeated takes the run's i-th row, and moves it to its second instant once the clock has been set back.
 // A reading that is not wanted under either instant only serves as evidence.
-func (s *foldState) seeRepeated(run *table.Run, i int, repeat int64, wanted bool) error {
+func (s *foldState) seeRepeated(run *table.Rows, i int, repeat int64, wanted bool) error {
 	t := run.Times[i]
 	step := s.stepTo(t)
 	staysInHour := s.inHour && -repeat < step && step < repeat

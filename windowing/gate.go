@@ -26,23 +26,23 @@ func (c *Clash) IsDuplicate() bool { return c.Before.Time == c.After.Time }
 type Gate struct {
 	Policy Policy
 	// Repeats, if set, reports rows that agree, of which the second is dropped rather than refused.
-	Repeats func(a *table.Run, i int, b *table.Run, j int) bool
-	Pass    func(series int32, run *table.Run) error
+	Repeats func(a *table.Rows, i int, b *table.Rows, j int) bool
+	Pass    func(series int32, run *table.Rows) error
 	Settled int64 // the duplicates that the policy dropped
 
 	series []entrance
-	view   table.Run
+	view   table.Rows
 }
 
 type entrance struct {
 	latest table.Row
 	seen   bool
 	// The latest row with its cells, where it is needed. Under KeepLast it has not passed yet.
-	cells *table.Store
+	cells *table.RowBuffer
 }
 
 // Admit passes the run's rows up to the first clash. It may rearrange them.
-func (g *Gate) Admit(series int32, run *table.Run, rising bool) (*Clash, error) {
+func (g *Gate) Admit(series int32, run *table.Rows, rising bool) (*Clash, error) {
 	for int(series) >= len(g.series) {
 		g.series = append(g.series, entrance{})
 	}
@@ -66,7 +66,7 @@ func (g *Gate) Admit(series int32, run *table.Run, rising bool) (*Clash, error) 
 	e.seen = true
 	if run.CopyRow(&e.latest, kept-1); g.Policy == KeepLast || g.Repeats != nil {
 		if e.cells == nil {
-			e.cells = new(table.Store)
+			e.cells = new(table.RowBuffer)
 		}
 		e.cells.Reset(len(run.Numbers), len(run.Texts))
 		e.cells.Append(run, kept-1, kept)
@@ -82,7 +82,7 @@ func (g *Gate) Admit(series int32, run *table.Run, rising bool) (*Clash, error) 
 }
 
 // settle moves the rows that stay to the front, and counts them.
-func (g *Gate) settle(e *entrance, run *table.Run) (kept int, clash *Clash) {
+func (g *Gate) settle(e *entrance, run *table.Rows) (kept int, clash *Clash) {
 	latest, seen := e.latest.Time, e.seen
 	for i, t := range run.Times {
 		switch {
@@ -96,7 +96,7 @@ func (g *Gate) settle(e *entrance, run *table.Run) (kept int, clash *Clash) {
 			} else {
 				e.cells.Len = 0
 			}
-		case t == latest && g.Repeats != nil && (kept > 0 && g.Repeats(run, kept-1, run, i) || kept == 0 && g.Repeats(&e.cells.Run, 0, run, i)):
+		case t == latest && g.Repeats != nil && (kept > 0 && g.Repeats(run, kept-1, run, i) || kept == 0 && g.Repeats(&e.cells.Rows, 0, run, i)):
 			continue
 		default:
 			clash = &Clash{Before: e.latest}
@@ -114,7 +114,7 @@ func (g *Gate) settle(e *entrance, run *table.Run) (kept int, clash *Clash) {
 	return kept, nil
 }
 
-func (g *Gate) held(series int32) *table.Store {
+func (g *Gate) held(series int32) *table.RowBuffer {
 	if g.Policy != KeepLast || int(series) >= len(g.series) || g.series[series].cells == nil || g.series[series].cells.Len == 0 {
 		return nil
 	}
@@ -123,7 +123,7 @@ func (g *Gate) held(series int32) *table.Store {
 
 func (g *Gate) release(series int32) error {
 	if held := g.held(series); held != nil {
-		return g.Pass(series, &held.Run)
+		return g.Pass(series, &held.Rows)
 	}
 	return nil
 }

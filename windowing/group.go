@@ -32,22 +32,22 @@ type Grouper struct {
 // Rows after that are dropped. A batch with folds keeps its rows beyond the range, for Stamper to drop.
 func (g *Grouper) Prepare(b *table.Batch) {
 	dropped, moved := g.filter(b), false
-	b.Groups, b.KeyBytes = b.Groups[:0], b.KeyBytes[:0]
+	b.Runs, b.KeyBytes = b.Runs[:0], b.KeyBytes[:0]
 	switch {
 	case len(g.rows) == 0:
 	case len(b.Keys) == 0:
-		b.Groups = append(b.Groups, table.Group{To: int32(len(g.rows))})
+		b.Runs = append(b.Runs, table.Run{To: int32(len(g.rows))})
 	default:
 		moved = g.group(b)
 	}
 	if b.Len = len(g.rows); dropped {
-		g.rearrange(&b.Run, move{g.rows, false})
+		g.rearrange(&b.Rows, move{g.rows, false})
 	}
 	if moved {
-		g.rearrange(&b.Run, move{g.numbers, true})
+		g.rearrange(&b.Rows, move{g.numbers, true})
 	}
-	for i := range b.Groups {
-		if group := &b.Groups[i]; len(b.Times) > 0 {
+	for i := range b.Runs {
+		if group := &b.Runs[i]; len(b.Times) > 0 {
 			group.Rising = isRising(b.Times[group.From:group.To])
 		}
 	}
@@ -114,9 +114,9 @@ func (g *Grouper) group(b *table.Batch) (moved bool) {
 	if numbers := g.numbers; g.Adjacent || slices.IsSorted(numbers) {
 		for i, number := range numbers {
 			if i == 0 || number != numbers[i-1] {
-				b.Groups = append(b.Groups, table.Group{Key: keyOf(number), From: int32(i)})
+				b.Runs = append(b.Runs, table.Run{Key: keyOf(number), From: int32(i)})
 			}
-			b.Groups[len(b.Groups)-1].To = int32(i + 1)
+			b.Runs[len(b.Runs)-1].To = int32(i + 1)
 		}
 		return false
 	}
@@ -124,7 +124,7 @@ func (g *Grouper) group(b *table.Batch) (moved bool) {
 	numbers, starts, total := g.numbers, g.starts, int32(0)
 	count(starts, numbers)
 	for number, rows := range starts {
-		b.Groups = append(b.Groups, table.Group{Key: keyOf(int32(number)), From: total, To: total + rows})
+		b.Runs = append(b.Runs, table.Run{Key: keyOf(int32(number)), From: total, To: total + rows})
 		starts[number], total = total, total+rows
 	}
 	for i, number := range numbers {

@@ -18,12 +18,12 @@ type spares struct {
 	spans  []table.Span
 }
 
-func (s *spares) rearrange(run *table.Run, m move) {
+func (s *spares) rearrange(run *table.Rows, m move) {
 	reorder(&run.Index, &s.index, m)
 	reorder(&run.Times, &s.times, m)
 	for i := range run.Numbers {
-		reorder(&run.Numbers[i].Near, &s.floats, m)
-		reorder(&run.Numbers[i].Rest, &s.rests, m)
+		reorder(&run.Numbers[i].Floats, &s.floats, m)
+		reorder(&run.Numbers[i].Residuals, &s.rests, m)
 	}
 	for i := range run.Texts {
 		reorder(&run.Texts[i].Spans, &s.spans, m)

@@ -59,7 +59,7 @@ func (r *Rollover) advance(series int32, reading int64) int {
 
 func (r *Rollover) complete(b *table.Batch) error {
 	clock := timestamp.Clock{Zone: r.Zone}
-	for _, group := range b.Groups {
+	for _, group := range b.Runs {
 		for i := int(group.From); i < int(group.To); i++ {
 			if b.Times[i] == table.NoTime {
 				continue

@@ -17,13 +17,13 @@ type Stretch struct {
 
 // Panes is an algorithm as a Splitter sees it. A window holds the panes from its From up to its To.
 type Panes interface {
-	Add(run *table.Run, rows Stretch)
+	Add(run *table.Rows, rows Stretch)
 	Close(window *table.Window)
 }
 
 // Skipper is Panes that also wants the rows between windows.
 type Skipper interface {
-	Skip(run *table.Run, rows Stretch)
+	Skip(run *table.Rows, rows Stretch)
 }
 
 // RowError is a fault of one row. Its text completes a sentence about the row's time.
@@ -34,7 +34,7 @@ type RowError struct {
 }
 
 // NewRowError places an error of Grid.Open at the i-th row of a run.
-func NewRowError(err error, run *table.Run, i int) error {
+func NewRowError(err error, run *table.Rows, i int) error {
 	return &RowError{err, run.Place(i), run.Times[i]}
 }
 
@@ -65,7 +65,7 @@ type openWindow struct {
 }
 
 // Feed takes the series' next rows, which are in time order.
-func (s *Splitter) Feed(c *Cutting, run *table.Run, panes Panes) error {
+func (s *Splitter) Feed(c *Cutting, run *table.Rows, panes Panes) error {
 	for lo := 0; lo < run.Len; {
 		x := s.rows
 		if !c.CountsRows {
@@ -110,7 +110,7 @@ func firstAfter(times []int64, lo int, last int64) int {
 	return lo + found
 }
 
-func (s *Splitter) openAt(c *Cutting, x int64, run *table.Run, i int) (err error) {
+func (s *Splitter) openAt(c *Cutting, x int64, run *table.Rows, i int) (err error) {
 	from := int64(math.MinInt64)
 	if s.started {
 		from = s.quietUntil + 1

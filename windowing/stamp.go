@@ -37,8 +37,8 @@ func (s *Stamper) Stamp(b *table.Batch) error {
 		}
 	}
 	changesTimes := s.Numbered || s.Rollover != nil || len(b.Folds) > 0
-	for i := range b.Groups {
-		group := &b.Groups[i]
+	for i := range b.Runs {
+		group := &b.Runs[i]
 		if s.Numbered {
 			s.number(b, group)
 		} else if s.Unfolds {
@@ -50,7 +50,7 @@ func (s *Stamper) Stamp(b *table.Batch) error {
 			s.clip(b, group)
 		}
 	}
-	b.Groups = slices.DeleteFunc(b.Groups, func(group table.Group) bool { return group.From == group.To })
+	b.Runs = slices.DeleteFunc(b.Runs, func(group table.Run) bool { return group.From == group.To })
 	return nil
 }
 
@@ -68,7 +68,7 @@ func (s *Stamper) Unsettled() error {
 	return first
 }
 
-func (s *Stamper) number(b *table.Batch, group *table.Group) {
+func (s *Stamper) number(b *table.Batch, group *table.Run) {
 	rows := stateOf(&s.rows, group.Series)
 	for i := group.From; i < group.To; i++ {
 		b.Times[i] = *rows
@@ -87,7 +87,7 @@ func stateOf[T int64 | foldState | cycleState](states *[]T, series int32) *T {
 
 func (s *Stamper) holds(t int64) bool { return s.Range == nil || s.Range.Holds(t) }
 
-func (s *Stamper) unfold(b *table.Batch, group *table.Group, everyRow bool) error {
+func (s *Stamper) unfold(b *table.Batch, group *table.Run, everyRow bool) error {
 	state := stateOf(&s.folds, group.Series)
 	for i := int(group.From); i < int(group.To); i++ {
 		// Within a rising stretch, only the rows at its ends tell anything.
@@ -99,7 +99,7 @@ func (s *Stamper) unfold(b *table.Batch, group *table.Group, everyRow bool) erro
 		var err error
 		switch {
 		case repeat > 0:
-			err = state.seeRepeated(&b.Run, i, repeat, !s.Lenient && (s.holds(t) || s.holds(t+repeat)))
+			err = state.seeRepeated(&b.Rows, i, repeat, !s.Lenient && (s.holds(t) || s.holds(t+repeat)))
 		case t != table.NoTime && s.holds(t):
 			err = state.seeUnique(t)
 		}
@@ -119,7 +119,7 @@ func repeatOf(b *table.Batch, i int) int64 {
 	return b.Folds[at].Repeat
 }
 
-func (s *Stamper) clip(b *table.Batch, group *table.Group) {
+func (s *Stamper) clip(b *table.Batch, group *table.Run) {
 	if s.Range != nil {
 		end := group.From
 		for i := group.From; i < group.To; i++ {

@@ -70,7 +70,7 @@ func (c *chunker) Abort() {
 	c.release()
 }
 
-func (c *chunker) write(rows, labels Rows) error {
+func (c *chunker) write(rows, labels Encoded) error {
 	if c.byLabel == nil {
 		return c.feed(rows, false, c.enough, c.take)
 	}
@@ -96,12 +96,12 @@ func (c *chunker) rowsLeft() int64 {
 	return cmp.Or(c.options.ChunkRows, math.MaxInt64) - c.staged.entry.Rows
 }
 
-func (c *chunker) enough(rows Rows) bool {
+func (c *chunker) enough(rows Encoded) bool {
 	return c.file == nil || int64(rows.Len()) >= c.rowsLeft() || len(rows.Bytes()) > c.file.Appetite()
 }
 
 // take opens a chunk, or writes to the open one and closes that if it is full.
-func (c *chunker) take(rows Rows) (int, error) {
+func (c *chunker) take(rows Encoded) (int, error) {
 	if c.file == nil {
 		var err error
 		if c.staged, err = c.stage(fmt.Sprintf("%s%06d%s", c.prefix, c.number, c.attempt.extension)); err != nil {
@@ -142,7 +142,7 @@ func (c *chunker) checkSize(entry manifest.File) error {
 	return nil
 }
 
-func (c *chunker) endLabel(rows Rows) error {
+func (c *chunker) endLabel(rows Encoded) error {
 	if err := c.feed(rows, true, c.enough, c.take); err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (c *chunker) endLabel(rows Rows) error {
 }
 
 func (c *chunker) writeLabels() error {
-	var rows Rows
+	var rows Encoded
 	current := int64(-1)
 	err := c.byLabel.Each(func(key spill.Key, row []byte) (err error) {
 		if key.Major != current {
@@ -175,7 +175,7 @@ func (c *chunker) commit() (notes []string, err error) {
 	if c.byLabel != nil {
 		err = c.writeLabels()
 	} else {
-		err = c.endLabel(Rows{})
+		err = c.endLabel(Encoded{})
 	}
 	if err = cmp.Or(err, context.Cause(c.ctx)); err != nil {
 		return nil, err

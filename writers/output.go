@@ -18,10 +18,10 @@ import (
 )
 
 type (
-	// Shape describes the rows to write.
-	Shape = encode.Shape
-	// Rows is encoded rows, end to end.
-	Rows = encode.Rows
+	// Schema describes the rows to write.
+	Schema = encode.Schema
+	// Encoded is encoded rows, end to end.
+	Encoded = encode.Encoded
 	// Encoder turns rows into bytes. Each goroutine needs its own.
 	Encoder = encode.Encoder
 )
@@ -32,7 +32,7 @@ var ErrOutgrown = encode.ErrOutgrown
 // target is a stream, a file or a folder of chunks.
 type target interface {
 	begin(a *Attempt) error
-	write(rows, labels Rows) error
+	write(rows, labels Encoded) error
 	flush() error
 	canRetract() bool
 	commit() (notes []string, err error)
@@ -126,13 +126,13 @@ type Attempt struct {
 
 	target     target
 	format     encode.Format
-	shape      Shape
+	shape      Schema
 	extension  string
 	succession *succession // nil unless the output is a folder
 }
 
 // Begin drops what earlier attempts wrote.
-func (o *Output) Begin(shape Shape) (a *Attempt, err error) {
+func (o *Output) Begin(shape Schema) (a *Attempt, err error) {
 	a = &Attempt{target: o.target, shape: shape, extension: o.choice.extension(shape.Origin)}
 	schema := table.Schema{Columns: shape.Columns}
 	if len(shape.Columns) > 0 {
@@ -212,7 +212,7 @@ func (a *Attempt) NeedsCells() bool { return !a.format.Verbatim() || len(a.Split
 func (a *Attempt) NewEncoder() Encoder { return a.format.NewEncoder() }
 
 // Write takes encoded rows and, if the output is split, a label for each.
-func (a *Attempt) Write(rows, labels Rows) error { return a.target.write(rows, labels) }
+func (a *Attempt) Write(rows, labels Encoded) error { return a.target.write(rows, labels) }
 
 // Flush passes on what was written.
 func (a *Attempt) Flush() error { return a.target.flush() }

@@ -12,10 +12,10 @@ import (
 )
 
 // feeder gathers rows until a file wants them.
-type feeder struct{ waiting Rows }
+type feeder struct{ waiting Encoded }
 
 // feed offers rows to take until they run out or, unless they are the last, until they are not enough.
-func (f *feeder) feed(rows Rows, last bool, enough func(Rows) bool, take func(Rows) (int, error)) error {
+func (f *feeder) feed(rows Encoded, last bool, enough func(Encoded) bool, take func(Encoded) (int, error)) error {
 	if f.waiting.Len() > 0 {
 		f.waiting.Append(rows)
 		rows = f.waiting
@@ -76,8 +76,8 @@ func (s *single) begin(a *Attempt) error {
 	return nil
 }
 
-func (s *single) write(rows, _ Rows) error {
-	return s.feed(rows, false, func(rows Rows) bool { return len(rows.Bytes()) > s.file.Appetite() }, s.file.Write)
+func (s *single) write(rows, _ Encoded) error {
+	return s.feed(rows, false, func(rows Encoded) bool { return len(rows.Bytes()) > s.file.Appetite() }, s.file.Write)
 }
 
 func (s *single) flush() error {
@@ -88,7 +88,7 @@ func (s *single) flush() error {
 }
 
 func (s *single) commit() (notes []string, err error) {
-	if err := s.feed(Rows{}, true, nil, s.file.Write); err != nil {
+	if err := s.feed(Encoded{}, true, nil, s.file.Write); err != nil {
 		return nil, err
 	}
 	if err := s.file.Close(); err != nil {

@@ -156,6 +156,14 @@ func (f *File) Write(p []byte) (int, error) {
 	return f.file.Write(p)
 }
 
+// WriteAt implements io.WriterAt.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	if err := f.fs.ask("write", f.file.Name()); err != nil {
+		return 0, err
+	}
+	return f.file.WriteAt(p, offset)
+}
+
 // Sync is os.File.Sync.
 func (f *File) Sync() error {
 	if err := f.fs.ask("sync", f.file.Name()); err != nil {

@@ -119,11 +119,11 @@ func Within(a, b, limit []byte) bool {
 	x, aOK := Parse(a)
 	y, bOK := Parse(b)
 	most, _ := Parse(limit)
-	if !aOK || !bOK || !IsFinite(x.Near) || !IsFinite(y.Near) {
+	if !aOK || !bOK || !IsFinite(x.Float) || !IsFinite(y.Float) {
 		return false
 	}
-	excess := math.Abs(x.Near-y.Near) - most.Near
-	if math.Abs(excess) > (math.Abs(x.Near)+math.Abs(y.Near)+most.Near)*0x1p-50 {
+	excess := math.Abs(x.Float-y.Float) - most.Float
+	if math.Abs(excess) > (math.Abs(x.Float)+math.Abs(y.Float)+most.Float)*0x1p-50 {
 		return excess < 0
 	}
 	if places := max(Places(a), Places(b), Places(limit)); places <= 18 {

@@ -10,8 +10,8 @@ import (
 // Number is exactly Near + Rest. Rest is zero but for integers past 2^53, so
 // most code works on plain floats and all of int64 and uint64 stays exact.
 type Number struct {
-	Near float64
-	Rest int16
+	Float    float64
+	Residual int16
 }
 
 const nullBits = 0x7ff8_0000_6e75_6c6c
@@ -46,29 +46,29 @@ func FromUint(u uint64) Number {
 }
 
 // Negated returns -n.
-func (n Number) Negated() Number { return Number{-n.Near, -n.Rest} }
+func (n Number) Negated() Number { return Number{-n.Float, -n.Residual} }
 
 // Compare orders two numbers that are not NaN.
 func (n Number) Compare(other Number) int {
-	return cmp.Or(cmp.Compare(n.Near, other.Near), cmp.Compare(n.Rest, other.Rest))
+	return cmp.Or(cmp.Compare(n.Float, other.Float), cmp.Compare(n.Residual, other.Residual))
 }
 
 // Less is false when either side is NaN.
 func (n Number) Less(other Number) bool {
-	return n.Near < other.Near || n.Near == other.Near && n.Rest < other.Rest
+	return n.Float < other.Float || n.Float == other.Float && n.Residual < other.Residual
 }
 
 // Append writes an integer with all its digits, and any other number as AppendFloat does.
 func (n Number) Append(dst []byte) []byte {
-	size := math.Abs(n.Near)
-	if size < ExactFloats || !(size < 1<<64 || size == 1<<64 && n.Rest != 0) {
-		return AppendFloat(dst, n.Near, 64)
+	size := math.Abs(n.Float)
+	if size < ExactFloats || !(size < 1<<64 || size == 1<<64 && n.Residual != 0) {
+		return AppendFloat(dst, n.Float, 64)
 	}
-	if n.Near < 0 {
+	if n.Float < 0 {
 		dst, n = append(dst, '-'), n.Negated()
 	}
 	// Halving keeps 2^64 itself within uint64, where the sum then wraps to the right value.
-	return strconv.AppendUint(dst, uint64(size/2)*2+uint64(n.Rest), 10)
+	return strconv.AppendUint(dst, uint64(size/2)*2+uint64(n.Residual), 10)
 }
 
 // AppendFloat writes the shortest text that reads back as f, the way JSON does.

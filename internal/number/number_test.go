@@ -24,8 +24,8 @@ func checkAgainstTheLibrary(t *testing.T, text string) {
 	if ok != (plain || wordSyntax.MatchString(text)) {
 		t.Fatalf("Parse(%q) is %t", text, ok)
 	}
-	if want, _ := strconv.ParseFloat(text, 64); plain && math.Float64bits(n.Near) != math.Float64bits(want) {
-		t.Fatalf("Parse(%q) = %v, want %v", text, n.Near, want)
+	if want, _ := strconv.ParseFloat(text, 64); plain && math.Float64bits(n.Float) != math.Float64bits(want) {
+		t.Fatalf("Parse(%q) = %v, want %v", text, n.Float, want)
 	}
 	if i, isInteger := new(big.Int).SetString(text, 10); isInteger && i.Sign() != 0 && (i.IsInt64() || i.IsUint64()) && string(n.Append(nil)) != i.String() {
 		t.Fatalf("Parse(%q) is spelled %s", text, n.Append(nil))
@@ -36,7 +36,7 @@ func checkAgainstTheLibrary(t *testing.T, text string) {
 	// The bytes around a cell must not matter.
 	data := []byte(strings.Repeat("1.", Slack/2) + text + "-5")
 	for _, fast := range []func([]byte, int, int, byte) (float64, bool){Short, Long} {
-		if got, took := fast(data, Slack, Slack+len(text), '.'); took && (!ok || Number{Near: got} != n || math.Signbit(got) != math.Signbit(n.Near)) {
+		if got, took := fast(data, Slack, Slack+len(text), '.'); took && (!ok || Number{Float: got} != n || math.Signbit(got) != math.Signbit(n.Float)) {
 			t.Fatalf("a fast path reads %q as %v, want %v", text, got, n)
 		}
 	}

@@ -99,13 +99,13 @@ func Parse(text []byte) (Number, bool) {
 	var d decimal
 	if !d.read(text) {
 		near, ok := parseWord(text)
-		return Number{Near: near}, ok
+		return Number{Float: near}, ok
 	}
 	n, ok := d.exactly()
 	if !ok {
 		// The syntax is checked, and out of range rightly gives an infinity.
 		near, _ := strconv.ParseFloat(unsafe.String(&text[0], len(text)), 64)
-		return Number{Near: near}, true
+		return Number{Float: near}, true
 	}
 	if d.negative {
 		n = n.Negated()
@@ -137,9 +137,9 @@ func (d *decimal) exactly() (Number, bool) {
 	case digits > ExactFloats || power >= len(powersOfTen) || -power >= len(powersOfTen):
 		return Number{}, false
 	case power < 0:
-		return Number{Near: float64(digits) / powersOfTen[-power]}, true
+		return Number{Float: float64(digits) / powersOfTen[-power]}, true
 	}
-	return Number{Near: float64(digits) * powersOfTen[power]}, true
+	return Number{Float: float64(digits) * powersOfTen[power]}, true
 }
 
 func parseWord(text []byte) (float64, bool) {

@@ -69,10 +69,10 @@ func (w Wide) Float() float64 {
 
 // Scaled returns n / 2^exponent, wrapped. n must be finite and a multiple of 2^exponent.
 func (n Number) Scaled(exponent int) Wide {
-	mantissa, own := Split(n.Near)
+	mantissa, own := Split(n.Float)
 	w := shifted(mantissa, own-exponent)
-	if n.Rest != 0 {
-		w = w.Add(shifted(int64(n.Rest), -exponent))
+	if n.Residual != 0 {
+		w = w.Add(shifted(int64(n.Residual), -exponent))
 	}
 	return w
 }

@@ -12,7 +12,7 @@ import (
 // their number in the series. They stay in their batch while that lasts, are
 // copied if they outlive it, and go to disk when the budget runs out.
 type RowLog struct {
-	shelf    *Shelf
+	shelf    *Store
 	segments []*segment
 	count    int64
 }
@@ -22,8 +22,8 @@ type segment struct {
 	log        *RowLog
 	first, end int64
 	needed     int64 // no row before this is wanted any more
-	loan       *table.Run
-	copied     *table.Store
+	loan       *table.Rows
+	copied     *table.RowBuffer
 	cost       int64 // reserved for the copy
 	slot       int   // in the shelf's list of copies
 	offset     int64 // on disk
@@ -37,20 +37,20 @@ const (
 )
 
 // Append adds the series' next rows.
-func (l *RowLog) Append(run *table.Run) {
+func (l *RowLog) Append(run *table.Rows) {
 	first := l.count
 	l.count += int64(run.Len)
-	if run.Lender == nil || run.Len < shortRun {
+	if run.Batch == nil || run.Len < shortRun {
 		l.copyIn(len(l.segments), first, run, 0)
 		return
 	}
 	s := &segment{log: l, first: first, end: l.count, needed: first, loan: l.shelf.view(run)}
 	l.segments = append(l.segments, s)
-	run.Lender.Lend(s)
+	l.shelf.borrow(run.Batch, s)
 }
 
 // copyIn copies the run's rows from lo on, numbered from first, to the given place among the segments.
-func (l *RowLog) copyIn(place int, first int64, run *table.Run, lo int) {
+func (l *RowLog) copyIn(place int, first int64, run *table.Rows, lo int) {
 	l.shelf.makeRoom(run, run.Len-lo)
 	var s *segment
 	if place > 0 {
@@ -66,8 +66,8 @@ func (l *RowLog) copyIn(place int, first int64, run *table.Run, lo int) {
 	l.shelf.charge(s)
 }
 
-// GiveBack implements table.Borrower.
-func (s *segment) GiveBack() {
+// copyOut ends a loan by copying the rows that are still needed.
+func (s *segment) copyOut() {
 	if s.loan == nil {
 		return
 	}
@@ -76,9 +76,6 @@ func (s *segment) GiveBack() {
 	l.copyIn(place, s.needed, s.loan, int(s.needed-s.first))
 	l.shelf.drop(s)
 }
-
-// IsDone implements table.Borrower.
-func (s *segment) IsDone() bool { return s.loan == nil }
 
 // find returns the first segment that ends after a row.
 func (l *RowLog) find(row int64) int {
@@ -140,9 +137,9 @@ func (s *segment) points(column int, rows Span) (Points, bool) {
 	return Points{first, times, values}, ok
 }
 
-func (s *segment) inMemory() *table.Run {
+func (s *segment) inMemory() *table.Rows {
 	if s.copied != nil {
-		return &s.copied.Run
+		return &s.copied.Rows
 	}
 	return s.loan
 }

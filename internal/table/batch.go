@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"sync/atomic"
 
 	"tsthin/internal/timestamp"
 )
@@ -45,7 +46,6 @@ type Plan struct {
 	Range    *Range // the reader may leave out rows beyond it
 	Skim     bool   // the reader may leave out all but the first and last rows of each input
 	Guess    bool   // no record will be asked for, and the number of rows may be off
-	Linger   int64  // how many bytes of batches may stay on loan after their turn
 }
 
 // BadRow is a row that cannot be used.
@@ -65,35 +65,33 @@ type Fold struct {
 	Repeat int64
 }
 
-// Group is the rows of one series within a batch.
-type Group struct {
+// Run is the rows of one series within a batch.
+type Run struct {
 	Key      []byte
 	Series   int32 // set by the consumer
 	From, To int32
 	Rising   bool // each time is greater than the one before
 }
 
-// Borrower uses a batch's rows after its turn.
-type Borrower interface {
-	// GiveBack copies whatever is still needed.
-	GiveBack()
-	// IsDone reports that nothing is.
-	IsDone() bool
-}
-
 // Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
+//
+// Its buffers belong to whoever made it, and are filled again once nobody refers to it. A function that is
+// handed a batch may use it during the call. To use it for longer, it calls Retain, and later Release.
 type Batch struct {
-	Run
+	Rows
 	Keys  []Texts
 	Bad   []BadRow // in row order
 	Folds []Fold
 	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
 	Readings []timestamp.Reading
 	Novel    []Novelty
-	Groups   []Group // set once the rows are filtered and grouped by series
+	Runs     []Run // set once the rows are filtered and grouped by series
 
-	KeyBytes  []byte // holds the groups' keys
-	borrowers []Borrower
+	KeyBytes []byte // holds the groups' keys
+
+	Bytes      int64  // roughly, the memory that it keeps
+	Recycle    func() // is called when the last reference has gone
+	references atomic.Int32
 }
 
 // Novelty is a column that the schema lacks.
@@ -103,22 +101,12 @@ type Novelty struct {
 	Kind  CellKind // Number if the batch has one, and else that of its first cell that is not null
 }
 
-// Lend notes that b keeps using the batch.
-func (b *Batch) Lend(borrower Borrower) { b.borrowers = append(b.borrowers, borrower) }
+// Retain adds a reference. It may be called concurrently, by anyone who has one.
+func (b *Batch) Retain() { b.references.Add(1) }
 
-// IsOnLoan reports whether a borrower still needs the batch.
-func (b *Batch) IsOnLoan() bool {
-	for n := len(b.borrowers); n > 0 && b.borrowers[n-1].IsDone(); n-- {
-		b.borrowers[n-1], b.borrowers = nil, b.borrowers[:n-1]
+// Release ends a reference.
+func (b *Batch) Release() {
+	if b.references.Add(-1) == 0 && b.Recycle != nil {
+		b.Recycle()
 	}
-	return len(b.borrowers) > 0
-}
-
-// Recall ends all loans, so that the batch can be filled again.
-func (b *Batch) Recall() {
-	for _, borrower := range b.borrowers {
-		borrower.GiveBack()
-	}
-	clear(b.borrowers)
-	b.borrowers = b.borrowers[:0]
 }

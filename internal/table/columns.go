@@ -20,57 +20,57 @@ func BytesOf[T int16 | int32 | int64 | float64 | Span | StoredRow](items []T) []
 
 // Numbers is a column of numbers, laid out for tight loops.
 type Numbers struct {
-	Near    []float64
-	Rest    []int16 // empty while all are zero
-	HasNull bool    // false promises that there is none
+	Floats    []float64
+	Residuals []int16 // empty while all are zero
+	HasNull   bool    // false promises that there is none
 }
 
 // Reset makes room for n numbers.
 func (c *Numbers) Reset(n int) {
-	c.Near, c.Rest, c.HasNull = Resize(c.Near, n), c.Rest[:0], false
+	c.Floats, c.Residuals, c.HasNull = Resize(c.Floats, n), c.Residuals[:0], false
 }
 
 // At returns the i-th number.
 func (c *Numbers) At(i int) number.Number {
-	if len(c.Rest) == 0 {
-		return number.Number{Near: c.Near[i]}
+	if len(c.Residuals) == 0 {
+		return number.Number{Float: c.Floats[i]}
 	}
-	return number.Number{Near: c.Near[i], Rest: c.Rest[i]}
+	return number.Number{Float: c.Floats[i], Residual: c.Residuals[i]}
 }
 
 // Set stores the i-th number.
 func (c *Numbers) Set(i int, n number.Number) {
-	c.Near[i], c.HasNull = n.Near, c.HasNull || number.IsNull(n.Near)
-	if n.Rest != 0 && len(c.Rest) == 0 {
-		c.Rest = Resize(c.Rest, len(c.Near))
-		clear(c.Rest)
+	c.Floats[i], c.HasNull = n.Float, c.HasNull || number.IsNull(n.Float)
+	if n.Residual != 0 && len(c.Residuals) == 0 {
+		c.Residuals = Resize(c.Residuals, len(c.Floats))
+		clear(c.Residuals)
 	}
-	if len(c.Rest) > 0 {
-		c.Rest[i] = n.Rest
+	if len(c.Residuals) > 0 {
+		c.Residuals[i] = n.Residual
 	}
 }
 
 // Push appends a number.
 func (c *Numbers) Push(n number.Number) {
-	if c.Near = append(c.Near, 0); len(c.Rest) > 0 {
-		c.Rest = append(c.Rest, 0)
+	if c.Floats = append(c.Floats, 0); len(c.Residuals) > 0 {
+		c.Residuals = append(c.Residuals, 0)
 	}
-	c.Set(len(c.Near)-1, n)
+	c.Set(len(c.Floats)-1, n)
 }
 
 // Slice returns a view of the numbers from lo up to hi.
 func (c *Numbers) Slice(lo, hi int) Numbers {
-	if len(c.Rest) == 0 {
-		return Numbers{Near: c.Near[lo:hi], HasNull: c.HasNull}
+	if len(c.Residuals) == 0 {
+		return Numbers{Floats: c.Floats[lo:hi], HasNull: c.HasNull}
 	}
-	return Numbers{c.Near[lo:hi], c.Rest[lo:hi], c.HasNull}
+	return Numbers{c.Floats[lo:hi], c.Residuals[lo:hi], c.HasNull}
 }
 
 // Points counts the numbers that are not null.
 func (c *Numbers) Points() int {
-	count := len(c.Near)
+	count := len(c.Floats)
 	if c.HasNull {
-		for _, near := range c.Near {
+		for _, near := range c.Floats {
 			if number.IsNull(near) {
 				count--
 			}

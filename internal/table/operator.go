@@ -5,13 +5,13 @@ import (
 	"math"
 )
 
-// ErrEnough ends the reading early, as a success.
-var ErrEnough = errors.New("enough has been read")
+// ErrStop ends the reading early, as a success.
+var ErrStop = errors.New("enough has been read")
 
 // Reducer is an algorithm at work on one series.
 type Reducer interface {
 	// Feed takes the series' next rows.
-	Feed(run *Run) error
+	Feed(run *Rows) error
 	// Finish is called after the last of them.
 	Finish() error
 	// Pending returns the earliest position of a result still to come from the rows fed so far, or NothingPending.
@@ -46,7 +46,7 @@ type Selection interface {
 // A failure in it stops the run after the current batch.
 type Output interface {
 	// Keep writes a run's i-th row.
-	Keep(run *Run, i int)
+	Keep(run *Rows, i int)
 	// KeepAs writes a row with more cells after its own. Of two at one position, the first one given leads.
 	KeepAs(position int64, row *Row, more []Cell)
 	// Emit writes a computed row: lead, then the keys of the window's series, then rest.

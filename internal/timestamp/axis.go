@@ -64,7 +64,7 @@ func (a Axis) Ticks(span time.Duration) (int64, error) {
 // Span reads a duration or, for numeric time, a positive number.
 func (a Axis) Span(text string) (int64, error) {
 	if ticks, _, err := number.Fixed([]byte(text), a.Scale); a.Numeric && !errors.Is(err, number.ErrSyntax) {
-		if n, _ := number.Parse([]byte(text)); n.Near <= 0 {
+		if n, _ := number.Parse([]byte(text)); n.Float <= 0 {
 			return 0, errors.New("must be more than zero")
 		}
 		return ticks, err

@@ -149,15 +149,15 @@ func (l *leaf) toMultiples(out []int64, plain []byte, factor int64, within table
 
 func (b *block) Numbers(column int, _ number.Mark, out *table.Numbers, misses []int32) []int32 {
 	s, ok := b.slice(column)
-	if !ok || !fill(s, out.Near, func(d *dictionary) *converted[float64] { return &d.floats }, s.leaf.toFloats) {
+	if !ok || !fill(s, out.Floats, func(d *dictionary) *converted[float64] { return &d.floats }, s.leaf.toFloats) {
 		return format.MissAll(b.Len(), misses)
 	}
-	out.HasNull = spread(s, out.Near, number.Null())
+	out.HasNull = spread(s, out.Floats, number.Null())
 	return misses
 }
 
 func (b *block) ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32 {
-	if all := b.Numbers(column, mark, &table.Numbers{Near: out}, misses); len(all) > len(misses) {
+	if all := b.Numbers(column, mark, &table.Numbers{Floats: out}, misses); len(all) > len(misses) {
 		return all
 	}
 	limit := math.Inf(1)

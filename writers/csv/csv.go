@@ -11,7 +11,7 @@ import (
 // Format writes one shape as CSV.
 type Format struct {
 	encode.Lines
-	shape        encode.Shape
+	shape        encode.Schema
 	delimiter    byte
 	asRead       bool // the delimiter is the input's, so cells can be copied with their quotes
 	special      [256]bool
@@ -19,7 +19,7 @@ type Format struct {
 }
 
 // New prepares a shape.
-func New(shape encode.Shape, delimiter byte, compression encode.Compression) *Format {
+func New(shape encode.Schema, delimiter byte, compression encode.Compression) *Format {
 	f := &Format{shape: shape, delimiter: delimiter, asRead: shape.Native && delimiter == shape.Origin.Delimiter}
 	f.Compression = compression
 	f.plainNumbers = bytes.IndexByte([]byte(",;|\t "), delimiter) >= 0 && (!shape.Native || !shape.Origin.DecimalComma)

@@ -14,13 +14,13 @@ import (
 // Format writes one shape as NDJSON.
 type Format struct {
 	encode.Lines
-	shape  encode.Shape
+	shape  encode.Schema
 	keys   [][]byte // each with its quotes and colon
 	copies bool     // a line starts as its record
 }
 
 // New prepares a shape.
-func New(shape encode.Shape, compression encode.Compression) (*Format, error) {
+func New(shape encode.Schema, compression encode.Compression) (*Format, error) {
 	f := &Format{shape: shape, copies: shape.Native && shape.Rows}
 	f.Compression = compression
 	for _, c := range shape.Columns {

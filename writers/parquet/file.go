@@ -46,7 +46,7 @@ func (f *file) room() int64 {
 // Appetite aims a little short of the limit, as a row group that proves too large has to be encoded again.
 func (f *file) Appetite() int { return int(min(groupSize, max(0.95*float64(f.room())/f.ratio, 0))) }
 
-func (f *file) Write(rows encode.Rows) (int, error) {
+func (f *file) Write(rows encode.Encoded) (int, error) {
 	if f.rows > 0 && f.room() < f.limit/10 {
 		return 0, nil
 	}
@@ -75,7 +75,7 @@ func (f *file) Write(rows encode.Rows) (int, error) {
 	}
 }
 
-func (f *file) encodeGroup(rows encode.Rows) (pq.RowGroup, error) {
+func (f *file) encodeGroup(rows encode.Encoded) (pq.RowGroup, error) {
 	for _, c := range f.chunks {
 		c.reset()
 	}

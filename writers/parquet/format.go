@@ -34,7 +34,7 @@ type Options struct {
 // Format writes one shape as Parquet.
 type Format struct {
 	Options
-	shape     encode.Shape
+	shape     encode.Schema
 	columns   []column
 	verbatim  bool
 	footer    pq.FileMetaData
@@ -53,7 +53,7 @@ type column struct {
 }
 
 // New prepares a shape.
-func New(shape encode.Shape, options Options) (*Format, error) {
+func New(shape encode.Schema, options Options) (*Format, error) {
 	f := &Format{Options: options, shape: shape, ratio: 0.5}
 	elements := []pq.SchemaElement{{Name: "schema"}}
 	var fields []arrowField
@@ -208,7 +208,7 @@ func (e *encoder) valueOf(c *column, cell *table.Cell) value {
 // pinnedValue goes by what a cell means rather than by how it is spelled.
 func pinnedValue(text []byte) (v value) {
 	if n, ok := number.Parse(text); ok {
-		v.holds, v.float = Float, n.Near
+		v.holds, v.float = Float, n.Float
 	}
 	if integer, exact, _ := number.Fixed(text, 0); exact {
 		if v.holds, v.integer = v.holds|Int, integer; integer == 0 || integer == 1 {

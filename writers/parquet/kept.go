@@ -15,7 +15,7 @@ import (
 
 // NewBeside prepares a shape whose files will lie beside others, and take the types of their columns.
 // Where that is no Type, a column stays as it is, and CheckTypes has the last word.
-func NewBeside(shape encode.Shape, options Options, kept []table.Column) (encode.Format, error) {
+func NewBeside(shape encode.Schema, options Options, kept []table.Column) (encode.Format, error) {
 	options.Types = &Types{fixed: map[string]Type{}}
 	shape.Columns = slices.Clone(shape.Columns)
 	leaves := map[string]*parquetrow.Node{}

@@ -83,10 +83,10 @@ type value struct {
 
 func numberValue(text []byte) value {
 	n, _ := number.Parse(text)
-	v := value{holds: String | Float, float: n.Near}
-	switch size := math.Abs(n.Near); {
+	v := value{holds: String | Float, float: n.Float}
+	switch size := math.Abs(n.Float); {
 	case size < number.ExactFloats:
-		if v.integer = int64(n.Near); float64(v.integer) == n.Near && number.IsInteger(text) {
+		if v.integer = int64(n.Float); float64(v.integer) == n.Float && number.IsInteger(text) {
 			v.holds |= Int
 		}
 	case number.IsInteger(text):
@@ -95,7 +95,7 @@ func numberValue(text []byte) value {
 			v.holds |= Int
 		}
 		// A large float is spelled with zeros in place of its last digits.
-		if (n.Rest != 0 || err != nil) && !bytes.Equal(number.AppendFloat(nil, n.Near, 64), text) {
+		if (n.Residual != 0 || err != nil) && !bytes.Equal(number.AppendFloat(nil, n.Float, 64), text) {
 			v.holds &^= Float
 		}
 	case size > math.MaxFloat64 && !number.IsWord(text):

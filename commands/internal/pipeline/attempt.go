@@ -21,7 +21,7 @@ type attempt struct {
 	results    *collector
 	actual     *census
 	outskirts  *outskirts // nil unless the task needs neighbours
-	view       table.Run
+	view       table.Rows
 	keyRow     table.Row
 }
 
@@ -33,13 +33,13 @@ func (r *runner) attempt() error {
 	}
 	r.tally.in, r.tally.out = 0, 0
 	a := &attempt{runner: r, actual: newCensus(len(r.task.Numbers))}
-	a.stage = Stage{Pool: new(table.RowPool), Shelf: spill.NewShelf(r.ctx, r.Budget), Budget: r.Budget, Sorted: r.sorting, Explain: r.explain}
+	a.stage = Stage{Pool: new(table.RowPool), Shelf: spill.NewStore(r.ctx, r.Budget), Budget: r.Budget, Sorted: r.sorting, Explain: r.explain}
 	a.stage.RowsRead = func() int64 { return r.tally.in }
 	defer a.close()
 	if err := a.start(); err != nil {
 		return err
 	}
-	if err := a.feedAll(); err != nil && !errors.Is(err, table.ErrEnough) {
+	if err := a.feedAll(); err != nil && !errors.Is(err, table.ErrStop) {
 		return err
 	}
 	return a.finish()
@@ -98,8 +98,7 @@ func (a *attempt) feedAll() (err error) {
 	}
 	plan := a.readPlan()
 	if a.tally.skipped = 0; a.task.Borrows {
-		plan.Linger = a.Budget.Limit / 4
-		if err := a.Budget.Require(plan.Linger, "reading"); err != nil {
+		if err := a.Budget.Require(a.Budget.Retained(), "reading"); err != nil {
 			return err
 		}
 	}
@@ -130,11 +129,11 @@ func (a *attempt) consume(b *table.Batch) error {
 		a.actual.widen(b)
 	}
 	var earliest *windowing.Clash
-	for _, group := range b.Groups {
+	for _, group := range b.Runs {
 		if a.tally.in += int64(group.To - group.From); !a.Shard.Holds(group.Key) {
 			continue
 		}
-		a.view.View(&b.Run, int(group.From), int(group.To))
+		a.view.View(&b.Rows, int(group.From), int(group.To))
 		clash, err := a.admit(group)
 		if err != nil {
 			return err
@@ -151,7 +150,7 @@ func (a *attempt) consume(b *table.Batch) error {
 	return clashError{earliest}
 }
 
-func (a *attempt) admit(group table.Group) (*windowing.Clash, error) {
+func (a *attempt) admit(group table.Run) (*windowing.Clash, error) {
 	if a.gate == nil {
 		return nil, a.feed(group.Series, &a.view)
 	}
@@ -173,7 +172,7 @@ func (a *attempt) startSeries(series int32, row *table.Row) {
 	}
 }
 
-func (a *attempt) feed(series int32, run *table.Run) error {
+func (a *attempt) feed(series int32, run *table.Rows) error {
 	if !a.hasStarted(series) {
 		if a.job.Layout.spellsKeys() {
 			run.CopyRow(&a.keyRow, 0)
@@ -219,6 +218,7 @@ func (a *attempt) pending(series int32) int64 {
 // deliver writes the results that are final. Those that rest on a guess are not.
 func (a *attempt) deliver(sound bool) error {
 	a.fitMemoryLimit()
+	a.stage.Shelf.ReturnBatches()
 	if err := a.stage.Shelf.Err(); err != nil || a.results == nil {
 		return err
 	}
@@ -246,7 +246,7 @@ func (a *attempt) isGuessRight() bool {
 
 func (a *attempt) finish() error {
 	if a.gate != nil {
-		if err := a.gate.Finish(); err != nil && !errors.Is(err, table.ErrEnough) {
+		if err := a.gate.Finish(); err != nil && !errors.Is(err, table.ErrStop) {
 			return err
 		}
 		a.tally.settled = a.gate.Settled

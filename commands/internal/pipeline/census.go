@@ -31,7 +31,7 @@ func (c *census) of(series int32) []int64 {
 }
 
 // count takes a run whose i-th Numbers is the census' column at[i], or the i-th if at is nil.
-func (c *census) count(series int32, run *table.Run, at []int) {
+func (c *census) count(series int32, run *table.Rows, at []int) {
 	counts := c.of(series)
 	counts[0] += int64(run.Len)
 	for i := range run.Numbers {
@@ -44,7 +44,7 @@ func (c *census) count(series int32, run *table.Run, at []int) {
 }
 
 func (c *census) widen(b *table.Batch) {
-	for _, group := range b.Groups {
+	for _, group := range b.Runs {
 		times := b.Times[group.From:group.To]
 		least, greatest := times[0], times[len(times)-1]
 		if !group.Rising {
@@ -59,10 +59,10 @@ func (c *census) take(task *Task, b *table.Batch, at []int) {
 	if task.NeedsSpan {
 		c.widen(b)
 	}
-	var run table.Run
-	for i := 0; task.NeedsCounts && i < len(b.Groups); i++ {
-		run.View(&b.Run, int(b.Groups[i].From), int(b.Groups[i].To))
-		c.count(b.Groups[i].Series, &run, at)
+	var run table.Rows
+	for i := 0; task.NeedsCounts && i < len(b.Runs); i++ {
+		run.View(&b.Rows, int(b.Runs[i].From), int(b.Runs[i].To))
+		c.count(b.Runs[i].Series, &run, at)
 	}
 }
 

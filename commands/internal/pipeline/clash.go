@@ -113,7 +113,7 @@ func (r *runner) forgottenKey(position int64) (int, error) {
 	changed := make([]bool, len(columns))
 	rows := 0
 	err := r.readTexts(columns, func(b *table.Batch) error {
-		for _, group := range b.Groups {
+		for _, group := range b.Runs {
 			for i := int(group.From); i < int(group.To); i, rows = i+1, rows+1 {
 				for c := range columns {
 					switch text := b.Texts[c].At(i); {
@@ -122,13 +122,13 @@ func (r *runner) forgottenKey(position int64) (int, error) {
 					case changed[c] || bytes.Equal(text, first[c]):
 					case b.Position(i) == position && rows >= 2:
 						found = columns[c]
-						return table.ErrEnough
+						return table.ErrStop
 					default:
 						changed[c] = true
 					}
 				}
 				if b.Position(i) >= position || !slices.Contains(changed, false) {
-					return table.ErrEnough
+					return table.ErrStop
 				}
 			}
 		}

@@ -109,7 +109,7 @@ func (r *runner) explain(cases []windowing.Case) ([]Remedy, error) {
 }
 
 func (q *inquiry) visit(b *table.Batch) error {
-	for _, group := range b.Groups {
+	for _, group := range b.Runs {
 		for i := int(group.From); i < int(group.To); i++ {
 			if q.surveyed < mostCellsSurveyed {
 				q.survey(b, i)
@@ -121,7 +121,7 @@ func (q *inquiry) visit(b *table.Batch) error {
 	}
 	isOpen := func(c clue) bool { return c.tellsApart > 0 && c.isUnique }
 	if q.missing == 0 && (q.surveyed >= mostCellsSurveyed || !slices.ContainsFunc(q.clues, isOpen)) {
-		return table.ErrEnough
+		return table.ErrStop
 	}
 	return nil
 }

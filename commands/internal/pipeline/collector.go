@@ -111,7 +111,7 @@ func (c *collector) write(key spill.Key, result []byte) error {
 	return c.encoding.add(result)
 }
 
-func (c *collector) Keep(run *table.Run, i int) {
+func (c *collector) Keep(run *table.Rows, i int) {
 	c.result = endRecord(run.Source.AppendRecord(appendResultHeader(c.result[:0], run.Time(i), run.Place(i)), int(run.Index[i])))
 	c.add(spill.Key{Major: run.Position(i)})
 }

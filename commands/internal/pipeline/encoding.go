@@ -14,7 +14,7 @@ import (
 type encoding struct {
 	*runner
 	out        *writers.Attempt
-	shape      writers.Shape
+	shape      writers.Schema
 	periods    *periods // nil without --split-every
 	inline     bool
 	needsCells bool
@@ -27,7 +27,7 @@ type encoding struct {
 // parcel is some results, and what one goroutine needs to encode them.
 type parcel struct {
 	*encoding
-	results, rows, labels writers.Rows
+	results, rows, labels writers.Encoded
 	encoder               writers.Encoder
 	decoder               table.Decoder
 	row                   table.Row

@@ -25,7 +25,7 @@ type Options struct {
 	Sort       bool
 	Policy     windowing.Policy // empty unless it was given
 	Shard      windowing.Shard
-	SplitEvery *windowing.Shape
+	SplitEvery *windowing.Spec
 	AllowEmpty bool
 
 	Stderr         io.Writer
@@ -98,8 +98,8 @@ type Task struct {
 	// NeedsNeighbours asks for each series' nearest points beyond --from and --to. Such a task must set Rereads too.
 	NeedsNeighbours bool
 
-	Repeats func(a *table.Run, i int, b *table.Run, j int) bool // as in windowing.Gate
-	OnBad   func(table.BadRow)                                  // takes the bad rows that are skipped, in place of a note
+	Repeats func(a *table.Rows, i int, b *table.Rows, j int) bool // as in windowing.Gate
+	OnBad   func(table.BadRow)                                    // takes the bad rows that are skipped, in place of a note
 	Notes   []string
 
 	// Start begins an attempt, and returns what makes the reducer of each series.
@@ -121,7 +121,7 @@ var ErrEmpty = errors.New("the input is empty")
 // Stage is what the reducers of one attempt work with.
 type Stage struct {
 	Pool      *table.RowPool
-	Shelf     *spill.Shelf
+	Shelf     *spill.Store
 	Budget    *spill.Budget
 	Output    table.Output
 	Selection table.Selection

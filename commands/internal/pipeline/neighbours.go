@@ -48,10 +48,10 @@ func (r *runner) findOutskirts() (*outskirts, error) {
 	defer sorted.Close()
 	var packed []byte
 	err = r.readBeyond(func(b *table.Batch) error {
-		for _, group := range b.Groups {
+		for _, group := range b.Runs {
 			for i := int(group.From); i < int(group.To); i++ {
 				if !r.span.Holds(b.Times[i]) {
-					packed = packRow(table.PackBytes(packed[:0], group.Key), &b.Run, i)
+					packed = packRow(table.PackBytes(packed[:0], group.Key), &b.Rows, i)
 					sorted.Add(spill.Key{Major: b.Times[i]}, packed)
 				}
 			}
@@ -90,12 +90,12 @@ func (o *outskirts) visit(b *table.Batch) error {
 
 // take leaves only the rows within the range in the batch's groups.
 func (o *outskirts) take(b *table.Batch) {
-	for g := range b.Groups {
-		group := &b.Groups[g]
+	for g := range b.Runs {
+		group := &b.Runs[g]
 		end := group.From
 		for i := group.From; i < group.To; i++ {
 			if !o.span.Holds(b.Times[i]) {
-				o.add(group.Series, &b.Run, int(i))
+				o.add(group.Series, &b.Rows, int(i))
 				continue
 			}
 			if end != i {
@@ -105,7 +105,7 @@ func (o *outskirts) take(b *table.Batch) {
 		}
 		group.To = end
 	}
-	b.Groups = slices.DeleteFunc(b.Groups, func(group table.Group) bool { return group.From == group.To })
+	b.Runs = slices.DeleteFunc(b.Runs, func(group table.Run) bool { return group.From == group.To })
 }
 
 func (o *outskirts) of(series int32) *outskirt {
@@ -125,7 +125,7 @@ func (o *outskirts) of(series int32) *outskirt {
 	return o.series[series]
 }
 
-func (o *outskirts) add(series int32, run *table.Run, i int) {
+func (o *outskirts) add(series int32, run *table.Rows, i int) {
 	own, t := o.of(series), run.Times[i]
 	if !own.isHeld {
 		run.CopyRow(&own.keyRow, i)
@@ -142,7 +142,7 @@ func (o *outskirts) add(series int32, run *table.Run, i int) {
 	own.time = t
 	own.isHeld = true
 	for c := range own.values {
-		own.values[c] = run.Numbers[c].Near[i]
+		own.values[c] = run.Numbers[c].Floats[i]
 	}
 }
 

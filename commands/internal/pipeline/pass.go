@@ -44,14 +44,14 @@ func (r *runner) read(p pass) error {
 		}
 		if !hasEnough {
 			err := p.visit(b)
-			hasEnough = errors.Is(err, table.ErrEnough)
+			hasEnough = errors.Is(err, table.ErrStop)
 			if !hasEnough {
 				return r.judge(b, err, p.lenient)
 			}
 		}
 		// The rows that were taken may rest on a guess that only later ones confirm.
 		if stamper.Unsettled() == nil {
-			return table.ErrEnough
+			return table.ErrStop
 		}
 		return nil
 	})
@@ -90,8 +90,8 @@ func (r *runner) judge(b *table.Batch, visitErr error, lenient bool) error {
 }
 
 func (r *runner) number(b *table.Batch) {
-	for i := range b.Groups {
-		b.Groups[i].Series = r.series.Number(b.Groups[i].Key)
+	for i := range b.Runs {
+		b.Runs[i].Series = r.series.Number(b.Runs[i].Key)
 	}
 }
 

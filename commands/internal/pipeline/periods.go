@@ -19,7 +19,7 @@ type periods struct {
 	size timestamp.Duration
 }
 
-func newPeriods(shape *windowing.Shape, axis timestamp.Axis) (*periods, error) {
+func newPeriods(shape *windowing.Spec, axis timestamp.Axis) (*periods, error) {
 	grid, err := shape.Grid(axis)
 	return &periods{grid: grid, axis: axis, size: shape.Size()}, err
 }

@@ -153,9 +153,9 @@ func (s *Setting) copied(columns []int) []table.Column {
 	return copies
 }
 
-func (r *runner) shape() (writers.Shape, error) {
+func (r *runner) shape() (writers.Schema, error) {
 	s, t := r.setting, r.task
-	shape := writers.Shape{Axis: s.Axis, Origin: s.Origin, Rows: r.job.Layout == Rows, Native: r.isNative()}
+	shape := writers.Schema{Axis: s.Axis, Origin: s.Origin, Rows: r.job.Layout == Rows, Native: r.isNative()}
 	lead, middle, rest := t.Lead, s.Keys, t.Rest
 	switch r.job.Layout {
 	case Rows:

@@ -114,7 +114,7 @@ func (r *runner) finishEmpty() error {
 	case !r.AllowEmpty:
 		return fault.Data(fmt.Sprintf("the input is empty, so %s is left as it was; --allow-empty writes it all the same", r.Write.Path))
 	}
-	out, err := r.output.Begin(writers.Shape{})
+	out, err := r.output.Begin(writers.Schema{})
 	if err == nil {
 		_, err = out.Commit()
 	}

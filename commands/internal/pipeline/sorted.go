@@ -36,9 +36,9 @@ func (r *runner) sortRows() error {
 	var packed []byte
 	err := r.read(pass{plan: plan, adjacent: true, visit: func(b *table.Batch) error {
 		guess.take(r.task, b, nil)
-		for _, group := range b.Groups {
+		for _, group := range b.Runs {
 			for i := int(group.From); i < int(group.To); i++ {
-				packed = packRow(table.PackBytes(packed[:0], group.Key), &b.Run, i)
+				packed = packRow(table.PackBytes(packed[:0], group.Key), &b.Rows, i)
 				r.sorted.Add(spill.Key{Major: b.Times[i]}, packed)
 			}
 		}
@@ -63,11 +63,11 @@ func cutPlace(packed []byte) (table.Place, []byte) {
 	return table.Place{Part: int32(binary.LittleEndian.Uint32(packed)), Line: int64(binary.LittleEndian.Uint64(packed[4:]))}, packed[12:]
 }
 
-func packRow(dst []byte, run *table.Run, i int) []byte {
+func packRow(dst []byte, run *table.Rows, i int) []byte {
 	dst = appendPlace(dst, run.Place(i))
 	for c := range run.Numbers {
 		n := run.Numbers[c].At(i)
-		dst = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint64(dst, math.Float64bits(n.Near)), uint16(n.Rest))
+		dst = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint64(dst, math.Float64bits(n.Float)), uint16(n.Residual))
 	}
 	for c := range run.Texts {
 		if run.Texts[c].IsNull(i) {
@@ -79,10 +79,10 @@ func packRow(dst []byte, run *table.Run, i int) []byte {
 	return run.Source.AppendRecord(dst, int(run.Index[i]))
 }
 
-func unpackRow(store *table.Store, position, time int64, packed []byte) {
+func unpackRow(store *table.RowBuffer, position, time int64, packed []byte) {
 	place, packed := cutPlace(packed)
 	for c := range store.Numbers {
-		store.Numbers[c].Push(number.Number{Near: math.Float64frombits(binary.LittleEndian.Uint64(packed)), Rest: int16(binary.LittleEndian.Uint16(packed[8:]))})
+		store.Numbers[c].Push(number.Number{Float: math.Float64frombits(binary.LittleEndian.Uint64(packed)), Residual: int16(binary.LittleEndian.Uint16(packed[8:]))})
 		packed = packed[10:]
 	}
 	for c := range store.Texts {
@@ -100,7 +100,7 @@ func unpackRow(store *table.Store, position, time int64, packed []byte) {
 // replay makes batches of the sorted rows, just as a pass gives them.
 func (s *sortedRows) replay(r *runner, consume func(*table.Batch) error) error {
 	const batchBytes = 512 << 10
-	var store table.Store
+	var store table.RowBuffer
 	var grouper windowing.Grouper
 	batch := table.Batch{Keys: make([]table.Texts, min(len(r.setting.Keys), 1))}
 	position, size := int64(0), 0
@@ -112,11 +112,11 @@ func (s *sortedRows) replay(r *runner, consume func(*table.Batch) error) error {
 		size = 0
 	}
 	flush := func() error {
-		batch.Run = store.Run
+		batch.Rows = store.Rows
 		grouper.Prepare(&batch)
 		r.number(&batch)
 		err := consume(&batch)
-		store.Run = batch.Run
+		store.Rows = batch.Rows
 		if reset(); err != nil {
 			return err
 		}

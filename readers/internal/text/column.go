@@ -78,7 +78,7 @@ func (c *Column) ShortNumbers(mark number.Mark, out []float64, misses []int32) [
 
 // Numbers converts the plain numbers and the empty cells.
 func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) []int32 {
-	return c.decimals(mark, out.Near, misses, func(i int) bool { return c.number(i, mark, out) })
+	return c.decimals(mark, out.Floats, misses, func(i int) bool { return c.number(i, mark, out) })
 }
 
 func (c *Column) number(i int, mark number.Mark, out *table.Numbers) (ok bool) {
@@ -88,11 +88,11 @@ func (c *Column) number(i int, mark number.Mark, out *table.Numbers) (ok bool) {
 	}
 	switch {
 	case start == end:
-		out.Near[i], out.HasNull, ok = number.Null(), true, true
+		out.Floats[i], out.HasNull, ok = number.Null(), true, true
 	case end-start <= 16 || end-start == 17 && c.Data[start] == '-':
-		out.Near[i], ok = number.Short(c.Data, start, end, mark.Byte())
+		out.Floats[i], ok = number.Short(c.Data, start, end, mark.Byte())
 	default:
-		out.Near[i], ok = number.Long(c.Data, start, end, mark.Byte())
+		out.Floats[i], ok = number.Long(c.Data, start, end, mark.Byte())
 	}
 	if ok || mark.IsComma() {
 		return ok

@@ -13,8 +13,8 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Shape describes the rows to write.
-type Shape struct {
+// Schema describes the rows to write.
+type Schema struct {
 	Columns []table.Column
 	Axis    timestamp.Axis
 	Origin  table.Origin
@@ -43,24 +43,24 @@ type File interface {
 	// Appetite is how many bytes of rows Write should be offered, unless there are no more.
 	Appetite() int
 	// Write takes some of the leading rows. It takes none only when the file is full, and never from an empty file.
-	Write(rows Rows) (taken int, err error)
+	Write(rows Encoded) (taken int, err error)
 	// Flush passes on all that was written, for a reader who is waiting.
 	Flush() error
 	Close() error
 }
 
-// Rows is encoded rows, end to end.
-type Rows struct {
+// Encoded is encoded rows, end to end.
+type Encoded struct {
 	Data  []byte
 	Ends  []int
 	Start int // of the first row
 }
 
 // Len counts the rows.
-func (r Rows) Len() int { return len(r.Ends) }
+func (r Encoded) Len() int { return len(r.Ends) }
 
 // Bytes returns all rows.
-func (r Rows) Bytes() []byte {
+func (r Encoded) Bytes() []byte {
 	if len(r.Ends) == 0 {
 		return nil
 	}
@@ -68,7 +68,7 @@ func (r Rows) Bytes() []byte {
 }
 
 // Slice returns a view of the rows from lo up to hi.
-func (r Rows) Slice(lo, hi int) Rows {
+func (r Encoded) Slice(lo, hi int) Encoded {
 	if lo > 0 {
 		r.Start = r.Ends[lo-1]
 	}
@@ -77,18 +77,18 @@ func (r Rows) Slice(lo, hi int) Rows {
 }
 
 // Within counts the leading rows that fit in so many bytes.
-func (r Rows) Within(bytes int64) int {
+func (r Encoded) Within(bytes int64) int {
 	return sort.Search(len(r.Ends), func(i int) bool { return int64(r.Ends[i]-r.Start) > bytes })
 }
 
 // Reset empties the rows.
-func (r *Rows) Reset() { r.Data, r.Ends, r.Start = r.Data[:0], r.Ends[:0], 0 }
+func (r *Encoded) Reset() { r.Data, r.Ends, r.Start = r.Data[:0], r.Ends[:0], 0 }
 
 // End marks what was appended to Data as a row.
-func (r *Rows) End() { r.Ends = append(r.Ends, len(r.Data)) }
+func (r *Encoded) End() { r.Ends = append(r.Ends, len(r.Data)) }
 
 // Append copies more rows, which may be a view of these.
-func (r *Rows) Append(more Rows) {
+func (r *Encoded) Append(more Encoded) {
 	shift := len(r.Data) - more.Start
 	r.Data = append(r.Data, more.Bytes()...)
 	for _, end := range more.Ends {
@@ -114,7 +114,7 @@ func CheckUTF8(text []byte) error {
 }
 
 // CheckNames applies CheckUTF8 to the names of the columns.
-func (s Shape) CheckNames() error {
+func (s Schema) CheckNames() error {
 	for _, c := range s.Columns {
 		if err := CheckUTF8([]byte(c.Name)); err != nil {
 			return fmt.Errorf("the column name %w", err)

@@ -79,11 +79,11 @@ func (f *plainFile) writeHeader(w io.Writer) (err error) {
 	return err
 }
 
-func (f *plainFile) Write(rows Rows) (int, error) {
+func (f *plainFile) Write(rows Encoded) (int, error) {
 	return f.write(&f.out, rows, rows.Within(f.limit-f.out.Size-int64(len(f.header))))
 }
 
-func (f *plainFile) write(w io.Writer, rows Rows, fitting int) (int, error) {
+func (f *plainFile) write(w io.Writer, rows Encoded, fitting int) (int, error) {
 	if f.rows == 0 {
 		fitting = max(fitting, 1)
 	}
@@ -109,12 +109,12 @@ type packedFile struct {
 // Beyond that, they add less than a byte in 256 to data that does not shrink.
 const framing = 64
 
-func (f *packedFile) fitting(rows Rows) int {
+func (f *packedFile) fitting(rows Encoded) int {
 	room := f.limit - f.flushed - framing
 	return rows.Within(room - room/256 - f.pending - int64(len(f.header)))
 }
 
-func (f *packedFile) Write(rows Rows) (int, error) {
+func (f *packedFile) Write(rows Encoded) (int, error) {
 	fitting := f.fitting(rows)
 	if fitting == 0 && f.pending > 0 {
 		if err := f.Flush(); err != nil {

@@ -7,35 +7,37 @@ import (
 	"tsthin/internal/table"
 )
 
-// Shelf is the memory and the temporary file that all row logs of a run share.
+// Store is the memory and the temporary file that all row logs of a run share.
 //
 // On disk a segment is its times, then each column's Near and Rest, then its
 // origins, then its records, so that one column or one row can be read alone.
-type Shelf struct {
+type Store struct {
 	share       share
 	file        scratch
 	columns     int
 	copies      []*segment
-	spareViews  []*table.Run
-	spareStores []*table.Store
+	loans       []loan // oldest first
+	borrowed    int64  // the size of their batches
+	spareViews  []*table.Rows
+	spareStores []*table.RowBuffer
 	recordSize  int64 // of late, to reserve before a copy is made
 	times       []int64
 	values      table.Numbers
 }
 
-// NewShelf returns an empty shelf.
-func NewShelf(ctx context.Context, budget *Budget) *Shelf {
-	return &Shelf{share: share{budget: budget, ceiling: budget.Limit / 2}, file: scratch{ctx: ctx, budget: budget}}
+// NewStore returns an empty shelf.
+func NewStore(ctx context.Context, budget *Budget) *Store {
+	return &Store{share: share{budget: budget, ceiling: budget.Limit / 2}, file: scratch{ctx: ctx, budget: budget}}
 }
 
 // NewLog returns an empty log on the shelf.
-func (h *Shelf) NewLog() RowLog { return RowLog{shelf: h} }
+func (h *Store) NewLog() RowLog { return RowLog{shelf: h} }
 
 // Err returns the first failure of the temporary file.
-func (h *Shelf) Err() error { return h.file.failure() }
+func (h *Store) Err() error { return h.file.failure() }
 
 // Close gives back the memory and the temporary file.
-func (h *Shelf) Close() {
+func (h *Store) Close() {
 	h.share.force(-h.share.held)
 	h.file.close()
 }
@@ -58,13 +60,13 @@ func pop[T any](spare *[]*T) *T {
 	return item
 }
 
-func (h *Shelf) view(run *table.Run) *table.Run {
+func (h *Store) view(run *table.Rows) *table.Rows {
 	view := pop(&h.spareViews)
 	view.View(run, 0, run.Len)
 	return view
 }
 
-func (h *Shelf) makeRoom(run *table.Run, rows int) {
+func (h *Store) makeRoom(run *table.Rows, rows int) {
 	cost := int64(rows) * (rowOverhead + h.recordSize + bytesPerCell*int64(len(run.Numbers)))
 	if h.share.grow(cost) {
 		h.share.force(-cost) // The copy is charged at its true size.
@@ -76,13 +78,13 @@ func (h *Shelf) makeRoom(run *table.Run, rows int) {
 	_ = h.file.flush() // Err reports it.
 }
 
-func (h *Shelf) admit(s *segment, columns int) {
+func (h *Store) admit(s *segment, columns int) {
 	h.columns, s.copied, s.slot = columns, pop(&h.spareStores), len(h.copies)
 	s.copied.Reset(columns, 0)
 	h.copies = append(h.copies, s)
 }
 
-func (h *Shelf) charge(s *segment) {
+func (h *Store) charge(s *segment) {
 	c := s.copied
 	cost := segmentCost + int64(cap(c.Records)) + int64(cap(c.Origins))*(rowOverhead+bytesPerCell*int64(h.columns))
 	h.share.force(cost - s.cost)
@@ -90,7 +92,7 @@ func (h *Shelf) charge(s *segment) {
 }
 
 // drop frees whatever memory a segment has.
-func (h *Shelf) drop(s *segment) {
+func (h *Store) drop(s *segment) {
 	if s.loan != nil {
 		h.spareViews = append(h.spareViews, s.loan)
 	}
@@ -106,18 +108,18 @@ func (h *Shelf) drop(s *segment) {
 	s.loan, s.copied, s.cost = nil, nil, 0
 }
 
-func (h *Shelf) spill(s *segment) {
+func (h *Store) spill(s *segment) {
 	c := s.copied
 	s.offset = h.file.size
 	h.file.write(table.BytesOf(c.Times))
 	for _, column := range c.Numbers {
-		h.file.write(table.BytesOf(column.Near))
-		if len(column.Rest) == 0 {
-			h.values.Rest = table.Resize(h.values.Rest, c.Len)
-			clear(h.values.Rest)
-			column.Rest = h.values.Rest
+		h.file.write(table.BytesOf(column.Floats))
+		if len(column.Residuals) == 0 {
+			h.values.Residuals = table.Resize(h.values.Residuals, c.Len)
+			clear(h.values.Residuals)
+			column.Residuals = h.values.Residuals
 		}
-		h.file.write(table.BytesOf(column.Rest))
+		h.file.write(table.BytesOf(column.Residuals))
 	}
 	h.file.write(table.BytesOf(c.Origins))
 	h.file.write(c.Records)
@@ -128,17 +130,17 @@ func (s *segment) columnOffset(column int) int64 {
 	return s.offset + (s.end-s.first)*(8+bytesPerCell*int64(column))
 }
 
-func (h *Shelf) readPoints(s *segment, column, lo, hi int) ([]int64, table.Numbers, bool) {
+func (h *Store) readPoints(s *segment, column, lo, hi int) ([]int64, table.Numbers, bool) {
 	h.times = table.Resize(h.times, hi-lo)
-	h.values = table.Numbers{Near: table.Resize(h.values.Near, hi-lo), Rest: table.Resize(h.values.Rest, hi-lo), HasNull: true}
+	h.values = table.Numbers{Floats: table.Resize(h.values.Floats, hi-lo), Residuals: table.Resize(h.values.Residuals, hi-lo), HasNull: true}
 	start := s.columnOffset(column)
 	ok := h.file.readAt(table.BytesOf(h.times), s.offset+8*int64(lo)) &&
-		h.file.readAt(table.BytesOf(h.values.Near), start+8*int64(lo)) &&
-		h.file.readAt(table.BytesOf(h.values.Rest), start+8*(s.end-s.first)+2*int64(lo))
+		h.file.readAt(table.BytesOf(h.values.Floats), start+8*int64(lo)) &&
+		h.file.readAt(table.BytesOf(h.values.Residuals), start+8*(s.end-s.first)+2*int64(lo))
 	return h.times, h.values, ok
 }
 
-func (h *Shelf) readRow(s *segment, i int, pool *table.RowPool) *table.Row {
+func (h *Store) readRow(s *segment, i int, pool *table.RowPool) *table.Row {
 	var time [1]int64
 	var origins [2]table.StoredRow // the row before, whose end is this one's start, and the row
 	wanted, start := origins[:], s.columnOffset(h.columns)

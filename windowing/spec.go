@@ -12,8 +12,8 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Shape is the window flags, as far as they can be checked before the time column is known.
-type Shape struct {
+// Spec is the window flags, as far as they can be checked before the time column is known.
+type Spec struct {
 	flag, sizeText, slideText, origin string
 	size, slide                       extent
 }
@@ -43,9 +43,9 @@ func parseExtent(flag, text string) (e extent, err error) {
 	return e, nil
 }
 
-// ParseShape checks --size, --slide and --origin. The last two may be empty.
-func ParseShape(size, slide, origin string) (s Shape, err error) {
-	s = Shape{flag: "--size", sizeText: size, slideText: cmp.Or(slide, size), origin: origin}
+// ParseSpec checks --size, --slide and --origin. The last two may be empty.
+func ParseSpec(size, slide, origin string) (s Spec, err error) {
+	s = Spec{flag: "--size", sizeText: size, slideText: cmp.Or(slide, size), origin: origin}
 	if s.size, err = parseExtent("--size", size); err != nil {
 		return s, err
 	}
@@ -67,28 +67,28 @@ func ParseShape(size, slide, origin string) (s Shape, err error) {
 }
 
 // ParsePeriod checks a flag that takes a duration and cuts time into windows of that size.
-func ParsePeriod(flag, text string) (Shape, error) {
+func ParsePeriod(flag, text string) (Spec, error) {
 	d, err := timestamp.ParseDuration(text)
 	if err != nil {
-		return Shape{}, FlagError(flag, text, err)
+		return Spec{}, FlagError(flag, text, err)
 	}
-	return Shape{flag: flag, sizeText: text, slideText: text, size: extent{Duration: d}, slide: extent{Duration: d}}, nil
+	return Spec{flag: flag, sizeText: text, slideText: text, size: extent{Duration: d}, slide: extent{Duration: d}}, nil
 }
 
 // CountsRows tells count windows from time windows.
-func (s Shape) CountsRows() bool { return s.size.rows > 0 }
+func (s Spec) CountsRows() bool { return s.size.rows > 0 }
 
 // Slides reports whether the windows overlap or leave gaps.
-func (s Shape) Slides() bool { return s.size != s.slide }
+func (s Spec) Slides() bool { return s.size != s.slide }
 
 // Size returns the duration of time windows.
-func (s Shape) Size() timestamp.Duration { return s.size.Duration }
+func (s Spec) Size() timestamp.Duration { return s.size.Duration }
 
 // Weeks count from the Monday before the epoch, as they do in DuckDB and Polars.
 const firstMonday = -3 * 24 * time.Hour
 
 // Grid lays the shape over a time axis.
-func (s Shape) Grid(axis timestamp.Axis) (Grid, error) {
+func (s Spec) Grid(axis timestamp.Axis) (Grid, error) {
 	if s.CountsRows() {
 		return fixedGrid{size: s.size.rows, slide: s.slide.rows, countsRows: true}, nil
 	}

@@ -1,8 +1,8 @@
 package table
 
-// Store is a run that owns its rows.
-type Store struct {
-	Run
+// RowBuffer is a run that owns its rows.
+type RowBuffer struct {
+	Rows
 	Origins []StoredRow
 	Records []byte
 }
@@ -15,7 +15,7 @@ type StoredRow struct {
 }
 
 // Reset empties the store and gives it so many columns.
-func (s *Store) Reset(numbers, texts int) {
+func (s *RowBuffer) Reset(numbers, texts int) {
 	s.Len, s.Source = 0, s
 	s.Times, s.Index, s.Origins, s.Records = s.Times[:0], s.Index[:0], s.Origins[:0], s.Records[:0]
 	s.Numbers, s.Texts = Resize(s.Numbers, numbers), Resize(s.Texts, texts)
@@ -28,12 +28,12 @@ func (s *Store) Reset(numbers, texts int) {
 }
 
 // Append copies the run's rows from lo up to hi. The run must have times.
-func (s *Store) Append(run *Run, lo, hi int) {
+func (s *RowBuffer) Append(run *Rows, lo, hi int) {
 	s.Times = append(s.Times, run.Times[lo:hi]...)
 	for c := range s.Numbers {
 		from, to := &run.Numbers[c], &s.Numbers[c]
-		if len(from.Rest)+len(to.Rest) == 0 {
-			to.Near, to.HasNull = append(to.Near, from.Near[lo:hi]...), to.HasNull || from.HasNull
+		if len(from.Residuals)+len(to.Residuals) == 0 {
+			to.Floats, to.HasNull = append(to.Floats, from.Floats[lo:hi]...), to.HasNull || from.HasNull
 			continue
 		}
 		for i := lo; i < hi; i++ {
@@ -50,23 +50,26 @@ func (s *Store) Append(run *Run, lo, hi int) {
 }
 
 // EndRow completes a row whose cells and record have been appended.
-func (s *Store) EndRow(position int64, place Place) {
+func (s *RowBuffer) EndRow(position int64, place Place) {
 	s.Origins = append(s.Origins, StoredRow{position, place.Line, place.Part, uint32(len(s.Records))})
 	s.Index = append(s.Index, int32(s.Len))
 	s.Len++
 }
 
 // Position implements Source.
-func (s *Store) Position(row int) int64 { return s.Origins[row].Position }
+func (s *RowBuffer) Position(row int) int64 { return s.Origins[row].Position }
 
 // Place implements Source.
-func (s *Store) Place(row int) Place { return Place{s.Origins[row].Part, s.Origins[row].Line} }
+func (s *RowBuffer) Place(row int) Place { return Place{s.Origins[row].Part, s.Origins[row].Line} }
 
 // AppendRecord implements Source.
-func (s *Store) AppendRecord(dst []byte, row int) []byte {
+func (s *RowBuffer) AppendRecord(dst []byte, row int) []byte {
 	start := uint32(0)
 	if row > 0 {
 		start = s.Origins[row-1].End
 	}
 	return append(dst, s.Records[start:s.Origins[row].End]...)
 }
+
+// Err implements Source.
+func (s *RowBuffer) Err() error { return nil }

@@ -16,27 +16,29 @@ type Source interface {
 	Position(row int) int64 // rises in input order
 	Place(row int) Place
 	AppendRecord(dst []byte, row int) []byte
+	// Err returns a failure that AppendRecord met.
+	Err() error
 }
 
-// Run is a stretch of rows in columns, most often of one series. It lasts only for the call that it is passed to.
-type Run struct {
+// Rows is a stretch of rows in columns, most often of one series. It lasts only for the call that it is passed to.
+type Rows struct {
 	Len     int
 	Times   []int64 // empty if the job has no time
 	Numbers []Numbers
 	Texts   []Texts
 	Index   []int32 // the source's row for each of these
 	Source  Source
-	Lender  *Batch // if set, the columns and the source last until it recalls them
+	Batch   *Batch // if set, the columns and the source last as long as it is retained
 }
 
 // Position returns the place of the i-th row in input order.
-func (r *Run) Position(i int) int64 { return r.Source.Position(int(r.Index[i])) }
+func (r *Rows) Position(i int) int64 { return r.Source.Position(int(r.Index[i])) }
 
 // Place returns where the i-th row stands.
-func (r *Run) Place(i int) Place { return r.Source.Place(int(r.Index[i])) }
+func (r *Rows) Place(i int) Place { return r.Source.Place(int(r.Index[i])) }
 
 // Time returns the i-th row's time, or NoTime.
-func (r *Run) Time(i int) int64 {
+func (r *Rows) Time(i int) int64 {
 	if len(r.Times) == 0 {
 		return NoTime
 	}
@@ -44,14 +46,14 @@ func (r *Run) Time(i int) int64 {
 }
 
 // CopyRow fills row with the i-th row, reusing its record's buffer.
-func (r *Run) CopyRow(row *Row, i int) {
+func (r *Rows) CopyRow(row *Row, i int) {
 	row.Position, row.Place, row.Time = r.Position(i), r.Place(i), r.Time(i)
 	row.Record = r.Source.AppendRecord(row.Record[:0], int(r.Index[i]))
 }
 
 // View makes r show the rows of whole from lo up to hi.
-func (r *Run) View(whole *Run, lo, hi int) {
-	r.Len, r.Index, r.Source, r.Lender, r.Times = hi-lo, whole.Index[lo:hi], whole.Source, whole.Lender, nil
+func (r *Rows) View(whole *Rows, lo, hi int) {
+	r.Len, r.Index, r.Source, r.Batch, r.Times = hi-lo, whole.Index[lo:hi], whole.Source, whole.Batch, nil
 	if len(whole.Times) > 0 {
 		r.Times = whole.Times[lo:hi]
 	}
@@ -65,7 +67,7 @@ func (r *Run) View(whole *Run, lo, hi int) {
 }
 
 // Move overwrites row `to` with row `from`.
-func (r *Run) Move(to, from int) {
+func (r *Rows) Move(to, from int) {
 	r.Times[to], r.Index[to] = r.Times[from], r.Index[from]
 	for c := range r.Numbers {
 		r.Numbers[c].Set(to, r.Numbers[c].At(from))
@@ -93,7 +95,7 @@ type RowPool struct {
 }
 
 // Hold returns a copy of the run's i-th row, which lasts until it is released.
-func (p *RowPool) Hold(run *Run, i int) *Row {
+func (p *RowPool) Hold(run *Rows, i int) *Row {
 	position := run.Position(i)
 	if row := p.Find(position); row != nil {
 		return row
