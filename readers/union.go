@@ -5,6 +5,7 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/readers/parquet"
 )
 
 type union struct {
@@ -20,7 +21,7 @@ func (u *union) column(c table.Column) int {
 	return u.index[c.Name]
 }
 
-// add keeps a Parquet type only while all inputs agree on it.
+// add keeps a Parquet type only while it holds the values of all inputs.
 func (u *union) add(columns []table.Column, opened bool) {
 	if u.opened == nil {
 		u.opened = map[int]bool{}
@@ -35,15 +36,30 @@ func (u *union) add(columns []table.Column, opened bool) {
 			*known, u.opened[column] = c, true
 			continue
 		}
-		if known.Decimals = known.Decimals || c.Decimals; known.Leaf != nil && (c.Leaf == nil || !known.Leaf.SameType(c.Leaf)) {
-			known.Leaf, known.Integers = nil, known.Integers && c.Integers
-		}
-		if known.Field != nil && !known.Field.Equal(c.Field) {
-			known.Field = nil
-		}
-		if known.Kind != c.Kind {
-			known.Kind = ""
-		}
+		widen(known, c)
+	}
+}
+
+// widen makes a column hold the cells of another input too.
+func widen(known *table.Column, other table.Column) {
+	known.Decimals = known.Decimals || other.Decimals
+	if known.Field != nil && !known.Field.Equal(other.Field) {
+		known.Field = nil
+	}
+	areFlat := known.Leaf != nil && other.Leaf != nil
+	switch {
+	case areFlat && known.Leaf.Holds(other.Leaf):
+		return
+	case areFlat && other.Leaf.Holds(known.Leaf):
+		known.Leaf = other.Leaf
+		known.Kind = other.Kind
+		known.Integers = other.Integers
+	case known.Leaf != nil:
+		known.Leaf = nil
+		known.Integers = known.Integers && other.Integers
+	}
+	if known.Kind != other.Kind {
+		known.Kind = ""
 	}
 }
 
@@ -83,5 +99,28 @@ func (t *Table) describeOrigin(bindings []*binding) error {
 		origin.Verbatim = own
 	}
 	t.Schema.Origin = origin
+	if origin.Format == table.Parquet {
+		return t.uniteFooters()
+	}
 	return nil
+}
+
+func (t *Table) uniteFooters() (err error) {
+	var files []*parquet.File
+	for _, in := range t.parts {
+		file, isOpen := in.file.(*parquet.File)
+		if !isOpen {
+			continue
+		}
+		var supplied []string
+		for column := range in.fixed {
+			if in.binding.columns[column] < 0 {
+				supplied = append(supplied, t.Schema.Columns[column].Name)
+			}
+		}
+		file.Supply(supplied)
+		files = append(files, file)
+	}
+	t.Schema.Origin.Parquet, err = parquet.Unite(files)
+	return err
 }

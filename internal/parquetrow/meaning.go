@@ -58,6 +58,29 @@ func (n *Node) Meaning() Meaning {
 	return Meaning{}
 }
 
+// Precision returns the bits of an integer leaf or the digits of a decimal one, and zero for any other.
+func (n *Node) Precision() int32 {
+	class := n.Meaning().Class
+	if class != Signed && class != Unsigned && class != Decimal {
+		return 0
+	}
+	switch t := n.Element.LogicalType.Value.(type) {
+	case *format.IntType:
+		return int32(t.BitWidth)
+	case *format.DecimalType:
+		return t.Precision
+	}
+	switch n.Element.ConvertedType.V {
+	case deprecated.Decimal:
+		return n.Element.Precision.V
+	case deprecated.Int8, deprecated.Uint8:
+		return 8
+	case deprecated.Int16, deprecated.Uint16:
+		return 16
+	}
+	return int32(8 * n.Width())
+}
+
 var convertedMeanings = map[deprecated.ConvertedType]Meaning{
 	deprecated.UTF8:            {Class: Text},
 	deprecated.Enum:            {Class: Text},

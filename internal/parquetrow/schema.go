@@ -10,13 +10,11 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 )
-
-// KeyValue is an item of a file's metadata.
-type KeyValue = format.KeyValue
 
 // Node is a field of a schema.
 type Node struct {
@@ -26,6 +24,7 @@ type Node struct {
 	LeafCount int
 	// The highest definition and repetition levels at this node.
 	Definition, Repetition byte
+	Measure                Measure
 }
 
 const deepestNesting = 250
@@ -79,6 +78,17 @@ func (n *Node) IsRepeated() bool { return n.Element.RepetitionType.V == format.R
 // IsOptional reports whether the node may be null.
 func (n *Node) IsOptional() bool { return n.Element.RepetitionType.V == format.Optional }
 
+// IsAlwaysNull reports whether a leaf has the type that writers give a column with no value.
+func (n *Node) IsAlwaysNull() bool {
+	_, isNull := n.Element.LogicalType.Value.(*format.NullType)
+	return isNull
+}
+
+// IsPlainInt64 reports whether a leaf holds signed 64-bit integers.
+func (n *Node) IsPlainInt64() bool {
+	return n.IsLeaf() && n.Element.Type.V == format.Int64 && n.Meaning().Class == Signed
+}
+
 // IsCollection reports whether the node is marked as a list or a map.
 func (n *Node) IsCollection() bool {
 	converted, ok := n.Element.ConvertedType.Get()
@@ -87,6 +97,12 @@ func (n *Node) IsCollection() bool {
 		return true
 	}
 	return ok && (converted == deprecated.List || converted == deprecated.Map || converted == deprecated.MapKeyValue)
+}
+
+// WrapsItem reports whether the repeated node of a list only wraps the item.
+// By the format's rules for old files, some names mark a repeated group that is the item itself.
+func (n *Node) WrapsItem() bool {
+	return len(n.Children) == 1 && n.Element.Name != "array" && !strings.HasSuffix(n.Element.Name, "_tuple")
 }
 
 // Leaves lists the leaves at or below the node.
@@ -124,12 +140,22 @@ func (n *Node) Elements() []format.SchemaElement {
 
 // Equal reports whether two fields have the same names and types throughout.
 func (n *Node) Equal(other *Node) bool {
-	return n == other || reflect.DeepEqual(n.Elements(), other.Elements())
+	sameMeasure := func(a, b *Node) bool { return a.Measure == b.Measure }
+	return n == other || reflect.DeepEqual(n.Elements(), other.Elements()) && slices.EqualFunc(n.Leaves(), other.Leaves(), sameMeasure)
 }
 
 // SameType reports whether two leaves hold the same kind of value.
-func (n *Node) SameType(other *Node) bool {
-	return n.Width() == other.Width() && n.Element.Type == other.Element.Type && n.Meaning() == other.Meaning()
+func (n *Node) SameType(other *Node) bool { return n.Holds(other) && other.Holds(n) }
+
+// Holds reports whether the values of another leaf can be copied into this one as they are.
+func (n *Node) Holds(other *Node) bool {
+	return other.IsAlwaysNull() || n.SameStorage(other) && n.Measure == other.Measure && n.Precision() >= other.Precision()
+}
+
+// SameStorage reports whether two leaves store their values alike, whatever their precision and measure.
+func (n *Node) SameStorage(other *Node) bool {
+	return n.Width() == other.Width() && n.Element.Type == other.Element.Type && n.Meaning() == other.Meaning() &&
+		n.IsAlwaysNull() == other.IsAlwaysNull()
 }
 
 // Width returns the size of a leaf's values, or zero if it varies.

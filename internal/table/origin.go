@@ -1,6 +1,6 @@
 package table
 
-import "tsthin/internal/parquetrow"
+import "tsthin/internal/parquetmeta"
 
 // Origin is what a writer must know to give rows back as they came.
 type Origin struct {
@@ -11,5 +11,5 @@ type Origin struct {
 	Headless     bool
 	Delimiter    byte
 	DecimalComma bool
-	Metadata     []parquetrow.KeyValue
+	Parquet      *parquetmeta.Inputs // the footers of Parquet inputs
 }

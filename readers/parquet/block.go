@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 
+	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
 	"tsthin/readers/internal/format"
 )
@@ -67,7 +68,15 @@ func (b *block) Size() (size int64) {
 }
 
 func (b *block) AppendRecord(dst []byte, row int) []byte {
-	return b.appendLeaves(dst, row, 0, len(b.pages))
+	dst = b.appendLeaves(dst, row, 0, len(b.pages))
+	switch file := b.cursor.file; {
+	case !file.endsInLabel:
+		return dst
+	case file.labels == nil:
+		return parquetrow.AppendNoLabel(dst)
+	default:
+		return parquetrow.AppendLabel(dst, file.labels.At(b.row+int64(row)))
+	}
 }
 
 func (b *block) appendLeaves(dst []byte, row, first, end int) []byte {

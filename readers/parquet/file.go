@@ -10,14 +10,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"tsthin/internal/arrowschema"
 	"tsthin/internal/fault"
+	"tsthin/internal/parquetmeta"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
 	"tsthin/readers/internal/format"
@@ -26,10 +27,9 @@ import (
 
 // Shape is a schema.
 type Shape struct {
-	root     *parquetrow.Node
-	leaves   []leaf
-	columns  []column
-	metadata []parquetrow.KeyValue
+	first   *parquetmeta.Input // the file that it was made for
+	leaves  []leaf
+	columns []column
 }
 
 type leaf struct {
@@ -48,9 +48,9 @@ type column struct {
 
 func (c column) isFlat() bool { return c.node.IsLeaf() && !c.node.IsRepeated() }
 
-func newShape(root *parquetrow.Node, metadata []parquetrow.KeyValue) *Shape {
-	s := &Shape{root: root, metadata: metadata}
-	for _, field := range root.Children {
+func newShape(first *parquetmeta.Input) *Shape {
+	s := &Shape{first: first}
+	for _, field := range first.Root.Children {
 		for _, node := range field.Columns() {
 			first := len(s.leaves)
 			for _, n := range node.Leaves() {
@@ -96,7 +96,7 @@ func (l *leaf) kind() table.Kind {
 
 // Origin implements format.Shape.
 func (s *Shape) Origin() table.Origin {
-	return table.Origin{Format: table.Parquet, Metadata: s.metadata}
+	return table.Origin{Format: table.Parquet}
 }
 
 // Opener lets inputs with the same schema share a shape.
@@ -107,6 +107,10 @@ type File struct {
 	source *source.Source
 	shape  *Shape
 	groups []pq.RowGroup
+	meta   *parquetmeta.Input
+
+	endsInLabel bool               // each record does
+	labels      *parquetmeta.Range // nil if those labels are null
 }
 
 // Shape implements format.File.
@@ -130,11 +134,10 @@ func (o *Opener) Open(src *source.Source) (*File, error) {
 	if err != nil {
 		return nil, explain(err, src.Name+" is not a whole Parquet file")
 	}
-	known := slices.IndexFunc(o.shapes, func(s *Shape) bool { return s.root.Equal(root) })
-	if known < 0 {
-		known, o.shapes = len(o.shapes), append(o.shapes, newShape(root, footer.KeyValueMetadata))
-	}
-	file := &File{src, o.shapes[known], footer.RowGroups}
+	file := &File{source: src, groups: footer.RowGroups}
+	file.meta = parquetmeta.NewInput(src.Name, root, arrowschema.Metadata(footer.KeyValueMetadata), file.Rows())
+	file.meta.Dictionaries = file.visitDictionaries
+	file.shape = o.shapeOf(file.meta)
 	if len(file.shape.columns) > table.MaxColumns {
 		return nil, fault.Data(src.Name + ": " + format.TooManyColumns)
 	}
@@ -144,6 +147,17 @@ func (o *Opener) Open(src *source.Source) (*File, error) {
 		}
 	}
 	return file, nil
+}
+
+func (o *Opener) shapeOf(meta *parquetmeta.Input) *Shape {
+	for _, shape := range o.shapes {
+		if meta.Share(shape.first) {
+			return shape
+		}
+	}
+	shape := newShape(meta)
+	o.shapes = append(o.shapes, shape)
+	return shape
 }
 
 // systemError marks a failure to read, as opposed to a fault in what was read.

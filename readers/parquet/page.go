@@ -168,8 +168,8 @@ func (p *page) readValues(piece *piece, data []byte, count int) (err error) {
 	if piece.header.Type == pq.DataPageV2 {
 		encoding = piece.header.DataPageHeaderV2.V.Encoding
 	}
-	coded := encoding == pq.RLEDictionary || encoding == pq.PlainDictionary //nolint:staticcheck // Files of version 1 have it.
-	if p.dictionary = nil; count == 0 || !coded {
+	p.dictionary = nil
+	if count == 0 || !isCoded(encoding) {
 		return p.values.decode(p.chunk.leaf, encoding, data, count)
 	}
 	if p.dictionary, err = p.chunk.loadDictionary(); err != nil {
@@ -185,6 +185,10 @@ func (p *page) readValues(piece *piece, data []byte, count int) (err error) {
 		return errors.New("it points past its dictionary")
 	}
 	return nil
+}
+
+func isCoded(encoding pq.Encoding) bool {
+	return encoding == pq.RLEDictionary || encoding == pq.PlainDictionary //nolint:staticcheck // Files of version 1 have it.
 }
 
 func areBelow(codes []int32, limit uint32) bool {

@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"strings"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tsthin/internal/number"
@@ -127,9 +125,7 @@ func (s *speller) instance(node *parquetrow.Node, leaf int) {
 		return
 	}
 	if inner := node.Children[0]; node.IsCollection() && len(node.Children) == 1 && inner.IsRepeated() {
-		// By the format's rules for old files, these names mark a repeated group that is the item itself.
-		isItem := inner.Element.Name == "array" || strings.HasSuffix(inner.Element.Name, "_tuple")
-		s.list(inner, leaf, len(inner.Children) == 1 && !isItem)
+		s.list(inner, leaf, inner.WrapsItem())
 		return
 	}
 	separator := byte('{')

@@ -28,9 +28,9 @@ var codecs = map[encode.Compression]compress.Codec{
 // chunkWriter encodes one leaf of a row group.
 type chunkWriter struct {
 	parquetrow.Leaf
-	node        *parquetrow.Node
-	codec       compress.Codec
-	categorical bool // it always gets a dictionary
+	node       *parquetrow.Node
+	codec      compress.Codec
+	categories *categories // set for a categorical, which always gets a dictionary
 
 	repetitions, definitions, plain []byte
 	pageEnds                        []mark
@@ -75,7 +75,8 @@ type scratch struct {
 	dictionary                   map[string]int32
 }
 
-func (c *chunkWriter) encode(s *scratch) error {
+// encode is for a file of at most limit bytes. Zero is no limit.
+func (c *chunkWriter) encode(s *scratch, limit int64) error {
 	if c.pageEnds[len(c.pageEnds)-1].entries < len(c.definitions) {
 		c.pageEnds = append(c.pageEnds, mark{len(c.definitions), len(c.plain)})
 	}
@@ -84,7 +85,7 @@ func (c *chunkWriter) encode(s *scratch) error {
 		Type: c.node.Element.Type.V, PathInSchema: c.node.Path, Codec: c.codec.CompressionCodec(),
 		Encoding: []pq.Encoding{pq.Plain, pq.RLE}, NumValues: int64(len(c.definitions)), Statistics: c.statistics(),
 	}
-	coded := c.Width == 0 && s.buildDictionary(c.plain, c.categorical)
+	coded := c.Width == 0 && s.buildDictionary(c.categories.seed(limit), c.plain, c.categories != nil)
 	if coded {
 		header := pq.PageHeader{Type: pq.DictionaryPage, DictionaryPageHeader: thrift.New(pq.DictionaryPageHeader{NumValues: int32(len(s.dictionary))})}
 		if err := c.appendPage(s, &header, s.distinct); err != nil {
@@ -108,13 +109,17 @@ func (c *chunkWriter) encode(s *scratch) error {
 	return nil
 }
 
-// buildDictionary gives up on texts that are mostly distinct.
-func (s *scratch) buildDictionary(plain []byte, always bool) bool {
+// buildDictionary starts with the seed's distinct values. It gives up on texts that are mostly distinct.
+func (s *scratch) buildDictionary(seed []string, plain []byte, always bool) bool {
 	if s.dictionary == nil {
 		s.dictionary = map[string]int32{}
 	}
 	clear(s.dictionary)
 	s.distinct, s.codes = s.distinct[:0], s.codes[:0]
+	for code, value := range seed {
+		s.dictionary[value] = int32(code)
+		s.distinct = append(s.distinct, value...)
+	}
 	for rest := plain; len(rest) > 0; {
 		value := rest[:4+binary.LittleEndian.Uint32(rest)]
 		code, known := s.dictionary[string(value)]

@@ -26,6 +26,7 @@ type file struct {
 	limit   int64
 	groups  []pq.RowGroup
 	rows    int64
+	moved   bool  // some row that was written is not where the sole input's range has it
 	closing int64 // the size of the footer as it stands, and of what follows it
 }
 
@@ -51,13 +52,15 @@ func (f *file) Write(rows encode.Encoded) (int, error) {
 		return 0, nil
 	}
 	for count := max(rows.Within(int64(f.Appetite())), 1); ; {
-		group, err := f.encodeGroup(rows.Slice(0, count))
+		f.takeGroup(rows.Slice(0, count))
+		moved := f.moved || f.labels.areMoved(f.rows)
+		group, err := f.encodeGroup(count, f.writtenChunks(moved))
 		if err != nil {
 			return 0, err
 		}
 		size, closing := group.TotalCompressedSize, int64(0)
 		if f.limit > 0 {
-			footer, err := f.encodeFooter(append(f.groups, group))
+			footer, err := f.encodeFooter(append(f.groups, group), moved)
 			if err != nil {
 				return 0, err
 			}
@@ -67,6 +70,7 @@ func (f *file) Write(rows encode.Encoded) (int, error) {
 		switch f.ratio = float64(size) / max(raw, 1); {
 		case size <= room || count == 1 && f.rows == 0:
 			f.closing = closing
+			f.moved = moved
 			return count, f.writeGroup(group)
 		case count == 1:
 			return 0, nil
@@ -75,7 +79,7 @@ func (f *file) Write(rows encode.Encoded) (int, error) {
 	}
 }
 
-func (f *file) encodeGroup(rows encode.Encoded) (pq.RowGroup, error) {
+func (f *file) takeGroup(rows encode.Encoded) {
 	for _, c := range f.chunks {
 		c.reset()
 	}
@@ -84,31 +88,38 @@ func (f *file) encodeGroup(rows encode.Encoded) (pq.RowGroup, error) {
 			records = c.take(records)
 		}
 	}
+}
+
+func (f *file) encodeGroup(rows int, chunks []*chunkWriter) (pq.RowGroup, error) {
 	var working sync.WaitGroup
 	var next atomic.Int64
-	failures := make([]error, len(f.chunks))
+	failures := make([]error, len(chunks))
 	if f.scratches == nil {
 		f.scratches = make([]scratch, max(1, min(f.Threads, len(f.chunks), 8)))
 	}
 	for worker := range f.scratches {
 		working.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(f.chunks)); i = next.Add(1) - 1 {
-				failures[i] = f.chunks[i].encode(&f.scratches[worker])
+			for i := next.Add(1) - 1; i < int64(len(chunks)); i = next.Add(1) - 1 {
+				failures[i] = chunks[i].encode(&f.scratches[worker], f.limit)
 			}
 		})
 	}
 	working.Wait()
-	group := pq.RowGroup{NumRows: int64(rows.Len()), FileOffset: max(f.out.Size, int64(len(magic))), Ordinal: int16(len(f.groups))}
-	for _, c := range f.chunks {
-		meta, start := c.meta, group.FileOffset+group.TotalCompressedSize
-		if meta.DataPageOffset > 0 {
-			meta.DictionaryPageOffset = start
-		}
-		meta.DataPageOffset += start
-		group.Columns = append(group.Columns, pq.ColumnChunk{MetaData: meta})
-		group.TotalByteSize, group.TotalCompressedSize = group.TotalByteSize+meta.TotalUncompressedSize, group.TotalCompressedSize+meta.TotalCompressedSize
+	group := pq.RowGroup{NumRows: int64(rows), FileOffset: max(f.out.Size, int64(len(magic))), Ordinal: int16(len(f.groups))}
+	for _, c := range chunks {
+		addChunk(&group, c.meta, group.FileOffset+group.TotalCompressedSize)
 	}
 	return group, errors.Join(failures...)
+}
+
+func addChunk(group *pq.RowGroup, meta pq.ColumnMetaData, start int64) {
+	if meta.DataPageOffset > 0 {
+		meta.DictionaryPageOffset = start
+	}
+	meta.DataPageOffset += start
+	group.Columns = append(group.Columns, pq.ColumnChunk{MetaData: meta})
+	group.TotalByteSize += meta.TotalUncompressedSize
+	group.TotalCompressedSize += meta.TotalCompressedSize
 }
 
 func (f *file) write(data []byte) error {
@@ -123,7 +134,7 @@ func (f *file) write(data []byte) error {
 
 func (f *file) writeGroup(group pq.RowGroup) error {
 	f.groups, f.rows = append(f.groups, group), f.rows+group.NumRows
-	for _, c := range f.chunks {
+	for _, c := range f.chunks[:len(group.Columns)] {
 		if err := f.write(c.encoded); err != nil {
 			return err
 		}
@@ -131,18 +142,22 @@ func (f *file) writeGroup(group pq.RowGroup) error {
 	return nil
 }
 
-func (f *file) encodeFooter(groups []pq.RowGroup) ([]byte, error) {
+func (f *file) encodeFooter(groups []pq.RowGroup, moved bool) ([]byte, error) {
 	footer := f.footer
 	footer.RowGroups = append([]pq.RowGroup{}, groups...)
 	for _, group := range groups {
 		footer.NumRows += group.NumRows
 	}
+	f.describe(&footer, moved)
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &footer)
 	return append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), magic...), err
 }
 
 func (f *file) Close() error {
-	footer, err := f.encodeFooter(f.groups)
+	if err := f.completeLabels(); err != nil {
+		return err
+	}
+	footer, err := f.encodeFooter(f.groups, f.moved)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
+	"tsthin/internal/parquetmeta"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
 	"tsthin/writers/internal/encode"
@@ -38,7 +39,9 @@ type Format struct {
 	columns   []column
 	verbatim  bool
 	footer    pq.FileMetaData
-	chunks    []*chunkWriter // by leaf, and kept from file to file
+	metadata  *parquetmeta.Plan // nil unless the inputs are Parquet
+	labels    *labels           // nil unless the records end in labels
+	chunks    []*chunkWriter    // by leaf, and kept from file to file
 	scratches []scratch
 	ratio     float64 // of the latest row group's size to its records'
 }
@@ -56,11 +59,12 @@ type column struct {
 func New(shape encode.Schema, options Options) (*Format, error) {
 	f := &Format{Options: options, shape: shape, ratio: 0.5}
 	elements := []pq.SchemaElement{{Name: "schema"}}
-	var fields []arrowField
+	var firsts []column // of each top-level field
 	for at := 0; at < len(shape.Columns); {
 		field, taken := f.nextField(at)
 		if at += taken; len(field) > 0 {
-			elements, fields = append(elements, field...), append(fields, arrowField{field[0].Name, f.columns[len(f.columns)-1].typed})
+			elements = append(elements, field...)
+			firsts = append(firsts, f.columns[len(f.columns)-taken])
 			elements[0].NumChildren.Set(elements[0].NumChildren.V + 1)
 		}
 	}
@@ -81,12 +85,8 @@ func New(shape encode.Schema, options Options) (*Format, error) {
 	}
 	f.verbatim = shape.Origin.Verbatim == len(shape.Columns) && len(f.columns) == len(shape.Columns) &&
 		!slices.ContainsFunc(f.columns, func(c column) bool { return c.field == nil })
-	f.footer.KeyValueMetadata = f.metadata(fields)
-	if i := slices.IndexFunc(f.footer.KeyValueMetadata, func(item pq.KeyValue) bool { return item.Key == arrowKey }); i >= 0 {
-		names := categoricals(f.footer.KeyValueMetadata[i].Value)
-		for _, c := range f.chunks {
-			c.categorical = slices.Contains(names, c.node.Path[0])
-		}
+	if err := f.planMetadata(root.Children, firsts); err != nil {
+		return nil, err
 	}
 	return f, shape.CheckNames()
 }
@@ -152,7 +152,14 @@ type encoder struct {
 }
 
 // Append returns encode.ErrOutgrown only after it has noted the whole row.
-func (e *encoder) Append(dst, record []byte, cells []table.Cell) (_ []byte, outgrown error) {
+func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
+	if e.labels != nil {
+		return e.appendLabelled(dst, record, cells)
+	}
+	return e.appendColumns(dst, record, cells)
+}
+
+func (e *encoder) appendColumns(dst, record []byte, cells []table.Cell) (_ []byte, outgrown error) {
 	if e.verbatim {
 		return append(dst, record...), nil
 	}

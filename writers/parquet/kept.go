@@ -109,8 +109,11 @@ func typeError(column, problem string) error {
 	return fault.Data(fmt.Sprintf("column %s %s; convert the folder to a new one with a --type that holds every run's values, and add to that", fault.Quote(column), problem))
 }
 
-// describe spells a leaf's type as Parquet does.
+// describe spells a leaf's type as Parquet does, unless it has a unit.
 func describe(leaf *parquetrow.Node) string {
+	if leaf.Measure != (parquetrow.Measure{}) {
+		return fault.Printable(leaf.Measure.String())
+	}
 	if logical := leaf.Element.LogicalType; logical.Value != nil {
 		return logical.String()
 	}

@@ -1,0 +1,107 @@
+package parquetmeta
+
+import (
+	"slices"
+
+	"tsthin/internal/arrowschema"
+	"tsthin/internal/parquetrow"
+)
+
+const (
+	extensionName     = "ARROW:extension:name"
+	extensionMetadata = "ARROW:extension:metadata"
+)
+
+// uniteField returns the Arrow field that is true of every version of a column, and the categories of its leaves.
+func uniteField(written *parquetrow.Node, versions []version) (*arrowschema.Field, []*Categories, error) {
+	if isFlat(written) {
+		field, categories, err := uniteLeaf(written, versions)
+		return field, []*Categories{categories}, err
+	}
+	// A nested field is only ever written as all inputs store it, so its leaves pair up with theirs.
+	field := impliedField(written)
+	if len(versions) > 0 && all(versions, func(v version) bool { return sameNesting(v.arrow, versions[0].arrow) }) {
+		field = versions[0].arrow.Clone()
+	}
+	byLeaf := make([][]version, written.LeafCount)
+	for _, v := range versions {
+		for i, leaf := range v.leaves() {
+			byLeaf[i] = append(byLeaf[i], leaf)
+		}
+	}
+	nodes := written.Leaves()
+	var categories []*Categories
+	for i, leaf := range field.Leaves() {
+		united, own, err := uniteLeaf(nodes[i], byLeaf[i])
+		if err != nil {
+			return nil, nil, err
+		}
+		leaf.Type = united.Type
+		leaf.Dictionary = united.Dictionary
+		leaf.Metadata = united.Metadata
+		categories = append(categories, own)
+	}
+	return field, categories, nil
+}
+
+// sameNesting compares all of two fields but their leaves.
+func sameNesting(a, b *arrowschema.Field) bool {
+	if len(a.Children) == 0 {
+		return len(b.Children) == 0
+	}
+	return a.Type == b.Type && slices.Equal(a.Metadata, b.Metadata) && slices.EqualFunc(a.Children, b.Children, sameNesting)
+}
+
+// uniteLeaf falls back on what the Parquet type implies wherever the versions disagree.
+func uniteLeaf(written *parquetrow.Node, versions []version) (*arrowschema.Field, *Categories, error) {
+	field := impliedInstance(written)
+	versions = slices.DeleteFunc(slices.Clone(versions), func(v version) bool {
+		return v.node != nil && v.node.IsAlwaysNull() && !written.IsAlwaysNull()
+	})
+	if len(versions) == 0 {
+		return field, nil, nil
+	}
+	first := versions[0].arrow
+	storedAlike := all(versions, func(v version) bool { return v.storedAs(written) })
+	switch {
+	case storedAlike && all(versions, func(v version) bool { return v.arrow.Type == first.Type }):
+		field.Type = first.Type
+	case field.Type.Zone != "" && first.Type.Zone != "" && all(versions, func(v version) bool { return v.arrow.Type.Zone == first.Type.Zone }):
+		field.Type.Zone = first.Type.Zone
+	}
+	if storedAlike {
+		field.Metadata = commonMetadata(versions)
+	}
+	if written.Width() == 0 {
+		categories, err := uniteCategorical(field, written, versions)
+		return field, categories, err
+	}
+	// No reader rebuilds a categorical of numbers from Parquet, so there are no categories to keep.
+	if storedAlike && len(versions) == 1 {
+		field.Dictionary = first.Dictionary
+	}
+	return field, nil, nil
+}
+
+func (v version) storedAs(leaf *parquetrow.Node) bool {
+	return v.node != nil && v.node.IsLeaf() && v.node.SameStorage(leaf)
+}
+
+// commonMetadata keeps the items that all versions have. An extension type stays only with its parameters.
+func commonMetadata(versions []version) (common arrowschema.Metadata) {
+	agreeOn := func(key string) bool {
+		want, wanted := versions[0].arrow.Metadata.Lookup(key)
+		return all(versions, func(v version) bool {
+			value, found := v.arrow.Metadata.Lookup(key)
+			return value == want && found == wanted
+		})
+	}
+	sameExtension := agreeOn(extensionName) && agreeOn(extensionMetadata)
+	for _, item := range versions[0].arrow.Metadata {
+		isExtension := item.Key == extensionName || item.Key == extensionMetadata
+		if agreeOn(item.Key) && (sameExtension || !isExtension) {
+			common = append(common, item)
+		}
+	}
+	return common
+}

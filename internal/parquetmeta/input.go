@@ -1,0 +1,115 @@
+// Package parquetmeta decides what a Parquet output may say of itself.
+//
+// A footer holds items that describe the file: ARROW:schema its types, pandas its
+// index and dtypes, and geo its geometries. Copied blindly, they make readers
+// misread the output. So they are worked out anew, in three steps:
+//
+//  1. NewInput takes the items of each file that is opened.
+//  2. Unite checks that the files' numbers mean the same, whatever the output is.
+//  3. Inputs.Plan unites the items for the columns that a Parquet output has,
+//     and Plan.Items completes them once a file's rows are known.
+package parquetmeta
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"tsthin/internal/arrowschema"
+	"tsthin/internal/parquetrow"
+)
+
+// Input is one file.
+type Input struct {
+	Name string
+	Rows int64
+	// Root is the file's schema. Files with equal schemas should share it.
+	Root *parquetrow.Node
+	// Supplied names the columns that the file lacks and its path fills.
+	Supplied []string
+	// Dictionaries visits the values in a leaf's dictionary pages, until visit returns false.
+	// It reports whether those are all the values that the leaf can have.
+	Dictionaries func(leaf int, visit func(value []byte) bool) (complete bool, err error)
+	// Labels is the file's pandas RangeIndex, if it has one.
+	Labels *Range
+
+	items    arrowschema.Metadata
+	embedded arrowschema.Metadata // the items inside ARROW:schema, which are the ones that pyarrow reads
+	fields   []*arrowschema.Field // by top-level field; nil where the file has no sound Arrow field for it
+}
+
+// NewInput reads a footer's items, and sets the measures of the leaves. An item that is damaged counts as absent.
+func NewInput(name string, root *parquetrow.Node, items arrowschema.Metadata, rows int64) *Input {
+	in := &Input{Name: name, Rows: rows, Root: root, items: items, fields: make([]*arrowschema.Field, len(root.Children))}
+	encoded, _ := items.Lookup(arrowschema.Key)
+	if schema, err := arrowschema.Decode(encoded); err == nil {
+		in.embedded = schema.Metadata
+		in.matchFields(schema.Fields)
+	}
+	in.Labels = in.findRange()
+	return in
+}
+
+// Share lets the file use the schema of an earlier one, if they are equal. A folder may have many thousands.
+func (in *Input) Share(earlier *Input) bool {
+	if !in.Root.Equal(earlier.Root) {
+		return false
+	}
+	in.Root = earlier.Root
+	if reflect.DeepEqual(in.fields, earlier.fields) {
+		in.fields = earlier.fields
+	}
+	return true
+}
+
+// matchFields goes by name as well, since some tools change the columns and copy the old Arrow schema.
+func (in *Input) matchFields(fields []*arrowschema.Field) {
+	byName := map[string][]*arrowschema.Field{}
+	for _, field := range fields {
+		byName[field.Name] = append(byName[field.Name], field)
+	}
+	for i, node := range in.Root.Children {
+		namesakes := byName[node.Element.Name]
+		if len(namesakes) == 0 {
+			continue
+		}
+		field := namesakes[0]
+		byName[field.Name] = namesakes[1:]
+		nodes := node.Leaves()
+		leaves := field.Leaves()
+		if isFlat(node) != (len(field.Children) == 0) || !slices.EqualFunc(nodes, leaves, describes) {
+			continue
+		}
+		in.fields[i] = field
+		for k, leaf := range leaves {
+			nodes[k].Measure = measureOf(leaf)
+		}
+	}
+}
+
+func measureOf(leaf *arrowschema.Field) (measure parquetrow.Measure) {
+	if leaf.Type.Kind == arrowschema.Duration {
+		measure.Duration = leaf.Type.Unit()
+	}
+	if name, _ := leaf.Metadata.Lookup(extensionName); name == "pandas.period" {
+		measure.Period, _ = leaf.Metadata.Lookup(extensionMetadata)
+	}
+	return measure
+}
+
+// item returns the value of a key, or "".
+func (in *Input) item(key string) string {
+	inFooter, _ := in.items.Lookup(key)
+	embedded, _ := in.embedded.Lookup(key)
+	return cmp.Or(inFooter, embedded)
+}
+
+func (in *Input) hasArrow() bool {
+	return slices.ContainsFunc(in.fields, func(field *arrowschema.Field) bool { return field != nil })
+}
+
+// hasColumn reports whether the file, or its path, gives a top-level column of that name.
+func (in *Input) hasColumn(name string) bool {
+	isNamed := func(node *parquetrow.Node) bool { return node.Element.Name == name }
+	return slices.ContainsFunc(in.Root.Children, isNamed) || slices.Contains(in.Supplied, name)
+}

@@ -1,0 +1,148 @@
+package parquetmeta
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tsthin/internal/arrowschema"
+	"tsthin/internal/fault"
+	"tsthin/internal/parquetrow"
+)
+
+// Inputs is the files of one table.
+type Inputs struct {
+	files   []*Input
+	rows    int64
+	layouts map[*parquetrow.Node]layout // by root
+}
+
+// layout finds the top-level fields and the table's columns in a schema.
+type layout struct {
+	byNode map[*parquetrow.Node]place
+	byName map[string]place
+}
+
+// place is where a node lies in its schema.
+type place struct {
+	node       *parquetrow.Node
+	field      int // the top-level field that holds it
+	leaf       int // its first leaf in the file
+	leafInside int // the same, within the top-level field
+}
+
+func columnName(node *parquetrow.Node) string { return strings.Join(node.Path, ".") }
+
+func newLayout(root *parquetrow.Node) layout {
+	l := layout{byNode: map[*parquetrow.Node]place{}, byName: map[string]place{}}
+	leaf := 0
+	for i, field := range root.Children {
+		first := leaf
+		l.add(place{node: field, field: i, leaf: first})
+		for _, column := range field.Columns() {
+			l.add(place{node: column, field: i, leaf: leaf, leafInside: leaf - first})
+			leaf += column.LeafCount
+		}
+	}
+	return l
+}
+
+func (l layout) add(p place) {
+	l.byNode[p.node] = p
+	if _, taken := l.byName[columnName(p.node)]; !taken {
+		l.byName[columnName(p.node)] = p
+	}
+}
+
+// Unite fails if the files count a column in different units. Its numbers could then be neither compared nor written.
+func Unite(files []*Input) (*Inputs, error) {
+	s := &Inputs{files: files, layouts: map[*parquetrow.Node]layout{}}
+	type leafName struct {
+		column string
+		leaf   int
+	}
+	type sighting struct {
+		file    string
+		measure parquetrow.Measure
+	}
+	seen := map[leafName]sighting{}
+	for _, in := range files {
+		s.rows += in.Rows
+		if _, known := s.layouts[in.Root]; known {
+			continue
+		}
+		s.layouts[in.Root] = newLayout(in.Root)
+		for _, column := range columnsOf(in.Root) {
+			for i, leaf := range column.Leaves() {
+				name := leafName{column: columnName(column), leaf: i}
+				first, known := seen[name]
+				switch {
+				case leaf.IsAlwaysNull() || s.layouts[in.Root].byName[name.column].node != column:
+				case !known:
+					seen[name] = sighting{file: in.Name, measure: leaf.Measure}
+				case first.measure != leaf.Measure:
+					return nil, fault.Data(fmt.Sprintf("column %s holds %s in %s but %s in %s; save the files with one unit, or run them apart",
+						fault.Quote(name.column), fault.Printable(first.measure.String()), first.file, fault.Printable(leaf.Measure.String()), in.Name))
+				}
+			}
+		}
+	}
+	return s, nil
+}
+
+func columnsOf(root *parquetrow.Node) (columns []*parquetrow.Node) {
+	for _, field := range root.Children {
+		columns = append(columns, field.Columns()...)
+	}
+	return columns
+}
+
+// version is a column as one file has it.
+type version struct {
+	*Input
+	place                    // its node is nil if the file's path supplies the column
+	arrow *arrowschema.Field // what the file says of it, or else what its Parquet type implies
+}
+
+// versions finds a column in each file that has it. The node settles which is meant of two columns with one name.
+func (s *Inputs) versions(name string, node *parquetrow.Node) (versions []version) {
+	for _, in := range s.files {
+		at, found := s.layouts[in.Root].byNode[node]
+		if !found {
+			at, found = s.layouts[in.Root].byName[name]
+		}
+		switch {
+		case found:
+			versions = append(versions, version{Input: in, place: at, arrow: in.arrowField(at)})
+		case slices.Contains(in.Supplied, name):
+			versions = append(versions, version{Input: in, arrow: &arrowschema.Field{}})
+		}
+	}
+	return versions
+}
+
+func (in *Input) arrowField(at place) *arrowschema.Field {
+	field := in.fields[at.field]
+	switch {
+	case field != nil && at.node == in.Root.Children[at.field]:
+		return field
+	case field != nil && isFlat(at.node):
+		return field.Leaves()[at.leafInside]
+	}
+	return impliedField(at.node)
+}
+
+// leaves splits a version into one for each of its leaves.
+func (v version) leaves() []version {
+	fields := v.arrow.Leaves()
+	var leaves []version
+	for i, node := range v.node.Leaves() {
+		leaves = append(leaves, version{Input: v.Input, place: place{node: node, leaf: v.leaf + i}, arrow: fields[i]})
+	}
+	return leaves
+}
+
+// all reports whether a test holds for every element.
+func all[T any](elements []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(elements, func(element T) bool { return !test(element) })
+}

@@ -1,0 +1,57 @@
+package parquetmeta
+
+import (
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// members holds those of an object that no rule looks into.
+type members = map[string]jsontext.Value
+
+// sameJSON ignores spacing, escapes and the order of members.
+func sameJSON(a, b jsontext.Value) bool {
+	if string(a) == string(b) {
+		return true
+	}
+	a = a.Clone()
+	b = b.Clone()
+	return a.Canonicalize() == nil && b.Canonicalize() == nil && string(a) == string(b)
+}
+
+var stringOrNonFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
+
+// unmarshalPython also takes the NaN and Infinity that Python writes, as null.
+func unmarshalPython[T any](text string, into *T) error {
+	if strings.Contains(text, "NaN") || strings.Contains(text, "Infinity") {
+		text = stringOrNonFinite().ReplaceAllStringFunc(text, func(token string) string {
+			if token[0] == '"' {
+				return token
+			}
+			return "null"
+		})
+	}
+	return json.Unmarshal([]byte(text), into)
+}
+
+// respell returns the original text of an item if its content is unchanged, and "" if the content cannot be spelled.
+func respell[T any](content *T, original string) string {
+	var before T
+	if unmarshalPython(original, &before) == nil && reflect.DeepEqual(content, &before) {
+		return original
+	}
+	text, err := json.Marshal(content, json.Deterministic(true))
+	if err != nil {
+		return ""
+	}
+	return string(text)
+}
+
+func quoteJSON(text string) jsontext.Value {
+	quoted, _ := jsontext.AppendQuote(nil, text) // It fails only for text that is not UTF-8, which it mends.
+	return quoted
+}

@@ -1,0 +1,116 @@
+package parquetmeta
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/parquetrow"
+)
+
+// Range is a pandas RangeIndex. It labels the rows by their place in the file, so it is false once one is dropped or moved.
+type Range struct {
+	Kind  string         `json:"kind"`
+	Name  jsontext.Value `json:"name"`
+	Start int64          `json:"start"`
+	Stop  int64          `json:"stop"`
+	Step  int64          `json:"step"`
+}
+
+// At returns the label of a row, counted from zero.
+func (r *Range) At(row int64) int64 { return r.Start + row*r.Step }
+
+func (r *Range) isNamed() bool { return len(r.Name) > 0 && r.Name.Kind() != 'n' }
+
+// isDefault reports whether pandas would give the same labels to a file with no index.
+func (r *Range) isDefault() bool { return !r.isNamed() && r.Start == 0 && r.Step == 1 }
+
+// findRange ignores a range of the wrong length, as pandas does.
+func (in *Input) findRange() *Range {
+	var index struct {
+		Levels []jsontext.Value `json:"index_columns"`
+	}
+	var r Range
+	if unmarshalPython(in.item(pandasKey), &index) != nil || len(index.Levels) != 1 || json.Unmarshal(index.Levels[0], &r) != nil {
+		return nil
+	}
+	if r.Kind != "range" || r.Step == 0 {
+		return nil
+	}
+	length := (r.Stop - r.Start) / r.Step
+	if (r.Stop-r.Start)%r.Step != 0 {
+		length++
+	}
+	if max(length, 0) != in.Rows {
+		return nil
+	}
+	return &r
+}
+
+// labelColumn returns the name under which pandas would store the file's range as a column.
+func (in *Input) labelColumn() string {
+	if in.Labels.isNamed() {
+		var name string
+		if json.Unmarshal(in.Labels.Name, &name) != nil {
+			name = string(in.Labels.Name)
+		}
+		if !in.hasColumn(name) {
+			return name
+		}
+	}
+	for level := 0; ; level++ {
+		if name := fmt.Sprintf("__index_level_%d__", level); !in.hasColumn(name) {
+			return name
+		}
+	}
+}
+
+// Labelling is what becomes of the ranges when rows are copied to Parquet.
+type Labelling struct {
+	// Column is the name of the column that takes the labels. Other files may store their index in it.
+	Column string
+	// Named is false for labels that are not worth a column of their own.
+	Named bool
+	// Only is the range of a sole input. It stays true of a file that has all the rows in their places.
+	Only *Range
+}
+
+// Labelling returns nil if no labels matter. Otherwise the records of the table must end in their labels.
+func (s *Inputs) Labelling() (*Labelling, error) {
+	ranged := slices.DeleteFunc(slices.Clone(s.files), func(in *Input) bool { return in.Labels == nil })
+	if len(ranged) == 0 {
+		return nil, nil
+	}
+	first := ranged[max(0, slices.IndexFunc(ranged, func(in *Input) bool { return in.Labels.isNamed() }))]
+	l := &Labelling{Column: first.labelColumn(), Named: first.Labels.isNamed()}
+	for _, in := range ranged {
+		if in.Labels.isNamed() && in.labelColumn() != l.Column {
+			return nil, fault.Data(fmt.Sprintf("the pandas index is %s in %s but %s in %s; give it one name, or run the files apart",
+				fault.Quote(l.Column), first.Name, fault.Quote(in.labelColumn()), in.Name))
+		}
+	}
+	stored := s.versions(l.Column, nil)
+	misfit := slices.IndexFunc(stored, func(v version) bool {
+		return v.node == nil || !isFlat(v.node) || !v.node.IsPlainInt64() || v.node.Measure != parquetrow.Measure{}
+	})
+	switch {
+	case misfit >= 0 && l.Named:
+		return nil, fault.Data(fmt.Sprintf("column %s is a pandas RangeIndex in %s but does not hold 64-bit integers in %s; run the files apart",
+			fault.Quote(l.Column), first.Name, stored[misfit].Name))
+	case misfit >= 0:
+		return nil, nil
+	case len(s.files) == 1 && !first.Labels.isDefault():
+		l.Only = first.Labels
+	case !l.Named && len(stored) == 0:
+		return nil, nil
+	}
+	return l, nil
+}
+
+// Takes reports whether a file's range gives the labels of its rows. An unnamed range does not fill a named index.
+func (l *Labelling) Takes(in *Input) bool {
+	return l != nil && in.Labels != nil && in.labelColumn() == l.Column
+}

@@ -1,0 +1,188 @@
+package parquetmeta
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"tsthin/internal/arrowschema"
+	"tsthin/internal/parquetrow"
+)
+
+// Column is a top-level field of the output.
+type Column struct {
+	Node *parquetrow.Node
+	// FromInputs means that its values are those of the inputs' column of the same name.
+	FromInputs bool
+	// Source is that column in one of the inputs, if they agree on its type.
+	Source *parquetrow.Node
+}
+
+// Output describes the files to be written.
+type Output struct {
+	Columns []Column
+	// FolderKeys names the columns that are left to the folders. Readers of the whole folder add them again.
+	FolderKeys []string
+	// CopiesRows is false for rows that are computed, which have no index.
+	CopiesRows bool
+}
+
+type plannedColumn struct {
+	Column
+	files      []*Input // those that its values come from
+	isCopy     bool     // it is stored as in all of them
+	field      *arrowschema.Field
+	categories []*Categories // by leaf
+}
+
+// Plan is the metadata of an output.
+type Plan struct {
+	inputs     *Inputs
+	columns    []plannedColumn
+	copiesRows bool
+	labelling  *Labelling
+	hasArrow   bool
+	frame      *framePlan
+	geo        *geo
+	spelled    map[Written][]format.KeyValue
+}
+
+// Plan fails where the inputs disagree on a column beyond repair.
+func (s *Inputs) Plan(output Output) (p *Plan, err error) {
+	p = &Plan{inputs: s, copiesRows: output.CopiesRows, spelled: map[Written][]format.KeyValue{}}
+	for _, column := range output.Columns {
+		planned, err := s.planColumn(column)
+		if err != nil {
+			return nil, err
+		}
+		p.columns = append(p.columns, planned)
+		p.hasArrow = p.hasArrow || column.Node.Measure.Duration != 0 || slices.ContainsFunc(planned.files, (*Input).hasArrow)
+	}
+	if output.CopiesRows {
+		if p.labelling, err = s.Labelling(); err != nil {
+			return nil, err
+		}
+		p.frame = p.uniteFrames(output.FolderKeys)
+	}
+	p.geo, err = p.uniteGeo()
+	return p, err
+}
+
+func (s *Inputs) planColumn(column Column) (planned plannedColumn, err error) {
+	var versions []version
+	if column.FromInputs {
+		versions = s.versions(column.Node.Element.Name, column.Source)
+	}
+	planned = plannedColumn{Column: column, isCopy: len(versions) > 0}
+	for _, v := range versions {
+		if v.node != nil && v.node.IsAlwaysNull() && !column.Node.IsAlwaysNull() {
+			continue
+		}
+		planned.files = append(planned.files, v.Input)
+		planned.isCopy = planned.isCopy && (!isFlat(column.Node) || v.storedAs(column.Node))
+	}
+	planned.isCopy = planned.isCopy && len(planned.files) > 0
+	planned.field, planned.categories, err = uniteField(column.Node, versions)
+	return planned, err
+}
+
+// Rows counts the rows of the inputs.
+func (p *Plan) Rows() int64 { return p.inputs.rows }
+
+// Labelling returns what becomes of the inputs' ranges, or nil if the records have no labels to write.
+func (p *Plan) Labelling() *Labelling { return p.labelling }
+
+// Categories has an element for each leaf of the output. It is nil unless the leaf is a categorical.
+func (p *Plan) Categories() (byLeaf []*Categories) {
+	for _, column := range p.columns {
+		byLeaf = append(byLeaf, column.categories...)
+	}
+	return byLeaf
+}
+
+// Written is what one file of the output holds.
+type Written struct {
+	// AllRows means that it has as many rows as the inputs.
+	AllRows bool
+	// InPlace means that each row is where it was in the sole input.
+	InPlace bool
+	// LabelColumn means that the labels follow the planned columns, as an optional INT64.
+	LabelColumn bool
+}
+
+// Items returns the metadata of one file. An item that is still true keeps its bytes.
+// It must not be called concurrently.
+func (p *Plan) Items(written Written) []format.KeyValue {
+	if _, known := p.spelled[written]; !known {
+		p.spelled[written] = p.spell(written)
+	}
+	return p.spelled[written]
+}
+
+func (p *Plan) spell(written Written) []format.KeyValue {
+	first := p.inputs.files[0]
+	revised := map[string]string{pandasKey: p.spellFrame(written), geoKey: p.spellGeo(written), arrowschema.Key: ""}
+	if written.LabelColumn || !p.keepsSchema() {
+		// These list the columns, and hide any other from their readers.
+		revised["org.apache.spark.sql.parquet.row.metadata"] = ""
+		revised["parquet.avro.schema"] = ""
+	}
+	if p.hasArrow {
+		embedded := first.embedded
+		if !first.hasArrow() {
+			embedded = first.items
+		}
+		revised[arrowschema.Key] = p.spellArrow(written, p.revise(embedded, revised))
+	}
+	return p.revise(first.items, revised)
+}
+
+// keepsSchema reports whether the output has just the columns of each input, with their types.
+func (p *Plan) keepsSchema() bool {
+	same := func(column plannedColumn, node *parquetrow.Node) bool {
+		return column.Source != nil && reflect.DeepEqual(column.Node.Elements(), node.Elements())
+	}
+	for root := range p.inputs.layouts {
+		if !slices.EqualFunc(p.columns, root.Children, same) {
+			return false
+		}
+	}
+	return true
+}
+
+// revise gives some items new values, of which "" removes one. Any other item stays if all inputs have it.
+func (p *Plan) revise(items arrowschema.Metadata, revised map[string]string) (kept arrowschema.Metadata) {
+	for _, item := range items {
+		value, isRevised := revised[item.Key]
+		own := p.inputs.files[0].item(item.Key)
+		switch {
+		case isRevised && value != "":
+			kept = append(kept, format.KeyValue{Key: item.Key, Value: value})
+		case !isRevised && all(p.inputs.files[1:], func(in *Input) bool { return in.item(item.Key) == own }):
+			kept = append(kept, item)
+		}
+	}
+	for _, key := range []string{geoKey, arrowschema.Key} {
+		_, listed := kept.Lookup(key)
+		if !listed && revised[key] != "" && revised[key] != p.inputs.files[0].item(key) {
+			kept = append(kept, format.KeyValue{Key: key, Value: revised[key]})
+		}
+	}
+	return kept
+}
+
+func (p *Plan) spellArrow(written Written, embedded arrowschema.Metadata) string {
+	schema := &arrowschema.Schema{Metadata: embedded}
+	for _, column := range p.columns {
+		schema.Fields = append(schema.Fields, column.field)
+	}
+	if written.LabelColumn {
+		schema.Fields = append(schema.Fields, &arrowschema.Field{Name: p.labelling.Column, Nullable: true, Type: arrowschema.Integer(64, true)})
+	}
+	original := p.inputs.files[0].item(arrowschema.Key)
+	if before, err := arrowschema.Decode(original); err == nil && reflect.DeepEqual(schema, before) {
+		return original
+	}
+	return schema.Encode()
+}
