@@ -8,7 +8,6 @@ import (
 
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
-	"tsthin/internal/spill"
 	"tsthin/writers/internal/encode"
 	"tsthin/writers/internal/parts"
 )
@@ -25,7 +24,7 @@ type chunker struct {
 	labels    map[string]int64
 	prefixes  []string // by label
 	namer     *parts.Namer
-	byLabel   *spill.Sorter
+	byLabel   *labelSorter
 	prefix    string
 	number    int
 	staged    *stagedFile
@@ -46,7 +45,7 @@ func (c *chunker) begin(a *Attempt) error {
 	c.oversized = 0
 	c.namer = parts.NewNamer(a.succession.rule.SplitBy, a.succession.kept)
 	if c.options.IsSplit() {
-		c.byLabel = spill.NewSorter(c.ctx, c.options.Budget, c.options.Budget.Limit/4)
+		c.byLabel = newLabelSorter(c.ctx, c.options)
 	}
 	return c.clearStage()
 }
@@ -59,7 +58,7 @@ func (c *chunker) drop() {
 		c.file = nil
 	}
 	if c.byLabel != nil {
-		c.byLabel.Close()
+		c.byLabel.close()
 		c.byLabel = nil
 	}
 	c.waiting.Reset()
@@ -85,9 +84,11 @@ func (c *chunker) write(rows, labels Encoded) error {
 			number, c.prefixes = int64(len(c.prefixes)), append(c.prefixes, prefix)
 			c.labels[string(label)] = number
 		}
-		c.byLabel.Add(spill.Key{Major: number}, rows.Slice(i, i+1).Bytes())
+		if err := c.byLabel.add(number, rows.Slice(i, i+1).Bytes()); err != nil {
+			return err
+		}
 	}
-	return c.byLabel.Err()
+	return nil
 }
 
 func (c *chunker) limit() int64 { return cmp.Or(c.options.ChunkBytes, defaultChunkBytes) }
@@ -152,10 +153,10 @@ func (c *chunker) endLabel(rows Encoded) error {
 func (c *chunker) writeLabels() error {
 	var rows Encoded
 	current := int64(-1)
-	err := c.byLabel.Each(func(key spill.Key, row []byte) (err error) {
-		if key.Major != current {
+	err := c.byLabel.each(func(label int64, row []byte) (err error) {
+		if label != current {
 			err = c.endLabel(rows)
-			current, c.prefix, c.number = key.Major, c.prefixes[key.Major], 0
+			current, c.prefix, c.number = label, c.prefixes[label], 0
 			rows.Reset()
 		} else if len(rows.Data) >= 256<<10 {
 			err = c.feed(rows, false, c.enough, c.take)
