@@ -6,6 +6,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -14,6 +15,16 @@ linters:
     - unparam
     - usetesting
     - wastedassign
+  settings:
+    gocritic:
+      enabled-checks:
+        - ruleguard
+      settings:
+        ruleguard:
+          failOn: all # Otherwise rules that do not load are skipped in silence.
+          rules: ${base-path}/scripts/lint/rules.go
+    lll:
+      line-length: 130
 formatters:
   enable:
     - gofmt
