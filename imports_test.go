@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -12,17 +13,18 @@ var mayImport = map[string][]string{
 	"":                           {"commands"},
 	"scripts":                    {"commands"},
 	"commands":                   {"commands/internal/pipeline", "readers", "windowing", "algo", "sampling", "writers"},
-	"commands/internal/pipeline": {"readers", "windowing", "writers"},
+	"commands/internal/pipeline": {"readers", "windowing", "algo", "writers"},
 	"algo":                       {"windowing"},
-	"sampling":                   {"windowing"},
+	"sampling":                   {"windowing", "algo"},
 }
 
-func partOf(path string) string {
-	path = strings.TrimLeft(strings.TrimPrefix(path, "tsthin"), "/")
-	if _, listed := mayImport[path]; !listed {
-		path, _, _ = strings.Cut(path, "/")
+// partOf returns the innermost listed folder that holds a package, or else its top-level folder.
+func partOf(importPath string) string {
+	folder := strings.TrimLeft(strings.TrimPrefix(importPath, "tsthin"), "/")
+	for strings.Contains(folder, "/") && mayImport[folder] == nil {
+		folder = path.Dir(folder)
 	}
-	return path
+	return folder
 }
 
 func TestImportsFollowTheArchitecture(t *testing.T) {
@@ -33,9 +35,9 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
 		own := partOf(paths[0])
-		for _, path := range paths[1:] {
-			if strings.HasPrefix(path, "tsthin/") && !slices.Contains(append(mayImport[own], "internal", own), partOf(path)) {
-				t.Errorf("%s must not import %s", paths[0], path)
+		for _, imported := range paths[1:] {
+			if strings.HasPrefix(imported, "tsthin/") && !slices.Contains(append(mayImport[own], "internal", own), partOf(imported)) {
+				t.Errorf("%s must not import %s", paths[0], imported)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
-	"tsthin/windowing"
+	"tsthin/windowing/series"
 )
 
 // Check gathers what check reports. If the rows as they come step back, a
@@ -19,9 +19,9 @@ type Check struct {
 	Rows, Series int64
 	Span         table.Range
 	Ranges       []Range
-	Backward     windowing.Finding
-	NonFinite    []windowing.Finding // for each column: its NaN and infinities
-	Audit        *windowing.Audit
+	Backward     series.Finding
+	NonFinite    []series.Finding // for each column: its NaN and infinities
+	Audit        *series.Audit
 
 	sorted bool
 }
@@ -34,10 +34,10 @@ func (c *Check) Start(sorted bool) {
 		*c = Check{
 			Columns: c.Columns, Gap: c.Gap, From: c.From, To: c.To,
 			Span:   table.Range{From: math.MaxInt64, Last: math.MinInt64},
-			Ranges: make([]Range, len(c.Columns)), NonFinite: make([]windowing.Finding, len(c.Columns)),
+			Ranges: make([]Range, len(c.Columns)), NonFinite: make([]series.Finding, len(c.Columns)),
 		}
 	}
-	c.Audit = &windowing.Audit{Gap: c.Gap, From: c.From, To: c.To}
+	c.Audit = &series.Audit{Gap: c.Gap, From: c.From, To: c.To}
 	c.sorted = sorted
 }
 
@@ -45,7 +45,7 @@ func (c *Check) Start(sorted bool) {
 func (c *Check) NeedsSorting() bool { return c.Audit.Backward.Count > 0 }
 
 // Clashes returns the first duplicates and steps back. Rows that differ show more than exact repeats.
-func (c *Check) Clashes() []windowing.Case {
+func (c *Check) Clashes() []series.Case {
 	repeats := c.Audit.Conflicts.First
 	if len(repeats) == 0 {
 		repeats = c.Audit.Duplicates.First
@@ -55,15 +55,15 @@ func (c *Check) Clashes() []windowing.Case {
 
 type checkedSeries struct {
 	*Check
-	auditor windowing.Auditor
+	auditor series.Auditor
 }
 
 // New returns the reducer of one series.
-func (c *Check) New(series int32) table.Reducer {
+func (c *Check) New(key []byte) SeriesReducer {
 	if !c.sorted {
 		c.Series++
 	}
-	return &checkedSeries{Check: c, auditor: windowing.Auditor{Series: series}}
+	return &checkedSeries{Check: c, auditor: series.Auditor{Key: key}}
 }
 
 func (s *checkedSeries) Feed(run *table.Rows) error {
@@ -84,10 +84,10 @@ func (s *checkedSeries) Feed(run *table.Rows) error {
 	return nil
 }
 
-func (s *checkedSeries) findNonFinite(finding *windowing.Finding, run *table.Rows, values []float64) {
+func (s *checkedSeries) findNonFinite(finding *series.Finding, run *table.Rows, values []float64) {
 	for i, value := range values {
 		if !number.IsFinite(value) && !number.IsNull(value) {
-			finding.Add(windowing.Case{Series: s.auditor.Series, Place: run.Place(i), Time: run.Times[i]})
+			finding.Add(series.Case{Key: s.auditor.Key, Place: run.Place(i), Time: run.Times[i]})
 		}
 	}
 }

@@ -90,7 +90,7 @@ type dedupeSeries struct {
 }
 
 // New returns the reducer of one series.
-func (d *Dedupe) New() table.Reducer {
+func (d *Dedupe) New() SeriesReducer {
 	return &dedupeSeries{Dedupe: d, cells: make([]comparand, len(d.Columns))}
 }
 
@@ -185,7 +185,7 @@ func word(text string) table.Cell { return table.Cell{Kind: table.String, Text: 
 
 func (s *dedupeSeries) keep(run *table.Rows, i int) {
 	if s.Emit == EmitRows && s.dropped == nil {
-		s.Out.Keep(run, i)
+		s.Out.Keep(run, i, i+1)
 		return
 	}
 	s.changed = s.changed[:0]

@@ -136,7 +136,7 @@ type Outline struct {
 	Charge    func(bytes int64) error
 }
 
-// Feed implements table.Reducer.
+// Feed implements SeriesReducer.
 func (o *Outline) Feed(run *table.Rows) error {
 	added := 0
 	for i := range o.Envelopes {
@@ -147,8 +147,8 @@ func (o *Outline) Feed(run *table.Rows) error {
 	return o.Charge(int64(added) * EnvelopeCost)
 }
 
-// Finish implements table.Reducer.
+// Finish implements SeriesReducer.
 func (o *Outline) Finish() error { return nil }
 
-// Pending implements table.Reducer.
+// Pending implements SeriesReducer.
 func (o *Outline) Pending() int64 { return table.NothingPending }

@@ -23,7 +23,7 @@ type Tracer struct {
 // TraceCost is the memory of one point, with the slack of its slices and its finite twin.
 const TraceCost = 40
 
-// Feed implements table.Reducer.
+// Feed implements SeriesReducer.
 func (t *Tracer) Feed(run *table.Rows) error {
 	t.Rows += int64(run.Len)
 	for c := range t.Traces {
@@ -36,10 +36,10 @@ func (t *Tracer) Feed(run *table.Rows) error {
 	return t.Charge(int64(run.Len*len(t.Traces)) * TraceCost)
 }
 
-// Finish implements table.Reducer.
+// Finish implements SeriesReducer.
 func (t *Tracer) Finish() error { return nil }
 
-// Pending implements table.Reducer.
+// Pending implements SeriesReducer.
 func (t *Tracer) Pending() int64 { return table.NothingPending }
 
 // Deviation is how far the finite points of an original lie from a reduced line.
@@ -121,7 +121,7 @@ type Gauged struct {
 	Gauges []Gauge
 }
 
-// Feed implements table.Reducer.
+// Feed implements SeriesReducer.
 func (g *Gauged) Feed(run *table.Rows) error {
 	g.Rows += int64(run.Len)
 	for i := range g.Gauges {

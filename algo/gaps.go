@@ -17,7 +17,7 @@ type gapSeries struct {
 type gapEdge struct{ point, next *table.Row }
 
 // New returns the reducer of one series.
-func (g *Gaps) New() table.Reducer { return &gapSeries{g, make([]gapEdge, len(g.Columns))} }
+func (g *Gaps) New() SeriesReducer { return &gapSeries{g, make([]gapEdge, len(g.Columns))} }
 
 func (s *gapSeries) Feed(run *table.Rows) error {
 	for c, column := range s.Columns {

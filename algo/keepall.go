@@ -5,16 +5,16 @@ import "tsthin/internal/table"
 // KeepAll is the reducer that reduces nothing.
 type KeepAll struct{ Out table.Output }
 
-// Feed implements table.Reducer.
-func (k KeepAll) Feed(run *table.Rows) error {
-	for i := range run.Len {
-		k.Out.Keep(run, i)
+// Feed implements Reducer.
+func (k KeepAll) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		k.Out.Keep(rows, int(run.From), int(run.To))
 	}
 	return nil
 }
 
-// Finish implements table.Reducer.
+// Finish implements Reducer.
 func (KeepAll) Finish() error { return nil }
 
-// Pending implements table.Reducer.
-func (KeepAll) Pending() int64 { return table.NothingPending }
+// Pending implements Reducer.
+func (KeepAll) Pending(int32) int64 { return table.NothingPending }

@@ -25,7 +25,7 @@ type countedColumn struct {
 
 // NewCounted returns the reducer that keeps target points of each column of a series.
 // If totals proves wrong, the picks are of no use, but nothing fails.
-func (l *LTTB) NewCounted(series int32, target int64, totals []int64) table.Reducer {
+func (l *LTTB) NewCounted(series int32, target int64, totals []int64) SeriesReducer {
 	s := &countedSeries{lttbSeries: l.newSeries(), series: series, target: target, columns: make([]countedColumn, len(totals))}
 	for i, total := range totals {
 		s.columns[i] = countedColumn{total: total, bucket: -1}

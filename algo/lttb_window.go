@@ -31,7 +31,7 @@ type windowedColumn struct {
 }
 
 // NewWindowed returns the reducer that keeps a point per window of a series and, if asked, the series' first and last.
-func (l *LTTB) NewWindowed(series int32, cutting *windowing.Cutting, endpoints bool) table.Reducer {
+func (l *LTTB) NewWindowed(series int32, cutting *windowing.Cutting, endpoints bool) SeriesReducer {
 	return &windowedSeries{
 		lttbSeries: l.newSeries(), cutting: cutting, splitter: windowing.Splitter{Series: series},
 		endpoints: endpoints, columns: make([]windowedColumn, len(l.Columns)),

@@ -55,7 +55,7 @@ type m4Series struct {
 }
 
 // New returns the reducer of one series.
-func (m *M4) New(series int32) table.Reducer {
+func (m *M4) New(series int32) SeriesReducer {
 	s := &m4Series{M4: m, splitter: windowing.Splitter{Series: series}, current: make([]corners, len(m.Columns))}
 	if m.Cutting.Overlaps {
 		s.sliders = make([]slider[corners], len(m.Columns))

@@ -13,7 +13,7 @@ type Resample struct {
 	Cutting *windowing.Cutting
 	Outputs []Output
 	Fill    Fill
-	Budget  *spill.Budget
+	Budget  *spill.Account
 	Out     table.Output
 
 	// computed is Outputs and then, if holes are filled, the last value of each of their columns.
@@ -58,7 +58,7 @@ type resampleSeries struct {
 }
 
 // New returns the reducer of one series. Its neighbours are nil unless there is a range to look beyond.
-func (r *Resample) New(series int32, neighbours *table.Neighbours) table.Reducer {
+func (r *Resample) New(series int32, neighbours *table.Neighbours) SeriesReducer {
 	if r.computed == nil {
 		r.plan()
 	}

@@ -48,9 +48,9 @@ func (s *Selector) replace(held **table.Row, run *table.Rows, i int) {
 }
 
 // Both runs two reducers on one series.
-type Both [2]table.Reducer
+type Both [2]SeriesReducer
 
-// Feed implements table.Reducer.
+// Feed implements SeriesReducer.
 func (b Both) Feed(run *table.Rows) error {
 	if err := b[0].Feed(run); err != nil {
 		return err
@@ -58,7 +58,7 @@ func (b Both) Feed(run *table.Rows) error {
 	return b[1].Feed(run)
 }
 
-// Finish implements table.Reducer.
+// Finish implements SeriesReducer.
 func (b Both) Finish() error {
 	if err := b[0].Finish(); err != nil {
 		return err
@@ -66,5 +66,5 @@ func (b Both) Finish() error {
 	return b[1].Finish()
 }
 
-// Pending implements table.Reducer.
+// Pending implements SeriesReducer.
 func (b Both) Pending() int64 { return min(b[0].Pending(), b[1].Pending()) }

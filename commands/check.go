@@ -101,34 +101,34 @@ func (c *call) sameInput() string {
 }
 
 func (c *call) checkJob(result *report.Check) pipeline.Job {
-	return pipeline.Job{NeedsTime: true, Scope: pipeline.AllColumns, Plan: func(s *pipeline.Setting) (*pipeline.Task, error) {
-		task, check := &pipeline.Task{Rereads: true}, &algo.Check{Gap: -1, From: s.From, To: s.To}
+	// An input that steps back takes a second attempt, which adds to what the first has found.
+	var check *algo.Check
+	var bad report.BadRows
+	return pipeline.Job{NeedsTime: true, Scope: pipeline.AllColumns, Plan: func(s *pipeline.Input) (*pipeline.Plan, error) {
+		task := &pipeline.Plan{Needs: algo.Needs{Rereads: true, OneLane: true}}
 		checked := s.Except(s.TimeColumns)
+		var columns []algo.Column
 		for _, column := range checked {
-			check.Columns = append(check.Columns, addColumn(task, column, s.Columns[column].Kind != table.NumberColumn))
+			columns = append(columns, addColumn(task, column, s.Columns[column].Kind != table.NumberColumn))
 		}
-		var bad report.BadRows
-		var counted bool
-		task.OnBad = func(row table.BadRow) {
-			if !counted {
-				bad.Add(s, row)
-			}
+		task.OnBadRow = func(table.BadRow) {}
+		if !s.Sorted {
+			check = &algo.Check{Columns: columns, Gap: -1, From: s.From, To: s.To}
+			bad = report.BadRows{}
+			task.OnBadRow = func(row table.BadRow) { bad.Add(s, row) }
 		}
-		var stage *pipeline.Stage
-		task.Start = func(current *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			stage = current
-			check.Start(stage.Sorted)
-			return func(series pipeline.Series) table.Reducer { return check.New(series.ID) }, nil
+		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
+			check.Start(s.Sorted)
+			return algo.EachSeries(func(id int32) algo.SeriesReducer { return check.New(lane.Series.Key(id)) })
 		}
-		task.Done = func() error {
-			counted = true
+		task.Done = func(outcome pipeline.Outcome) error {
 			if check.NeedsSorting() {
-				return pipeline.ErrSort
+				return &pipeline.Restart{Reason: pipeline.OutOfOrder}
 			}
 			result.Fill(s, check, checked, bad)
-			result.Empty = stage.RowsRead() == 0
+			result.Empty = outcome.RowsIn == 0
 			var err error
-			result.Remedies, err = stage.Explain(check.Clashes())
+			result.Remedies, err = outcome.Remedies(check.Clashes())
 			return err
 		}
 		var err error

@@ -10,7 +10,7 @@ import (
 	"tsthin/commands/internal/report"
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
-	"tsthin/windowing"
+	"tsthin/windowing/series"
 )
 
 func compareCommand() Command {
@@ -38,7 +38,7 @@ func compareCommand() Command {
 
 func runCompare(c *call) error {
 	arguments, path, o := c.parsed.Args().Slice(), c.text("plot"), c.options()
-	o.Policy = cmp.Or(o.Policy, windowing.KeepAll)
+	o.Policy = cmp.Or(o.Policy, series.KeepAll)
 	m := comparer{call: c, reducedOptions: c.options()}
 	m.width, m.height = int(cmp.Or(c.integer("width", 1, largestSide), defaultWidth)), int(cmp.Or(c.integer("height", 1, largestSide), defaultHeight))
 	mostPixels := c.share("max-pixel-error")

@@ -16,6 +16,7 @@ import (
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/windowing"
+	"tsthin/windowing/series"
 	"tsthin/writers/chart"
 )
 
@@ -41,7 +42,6 @@ type reducedSeries struct {
 }
 
 type pair struct {
-	series   int32
 	key      string
 	original *algo.Gauged
 	reduced  []algo.Envelope
@@ -49,27 +49,32 @@ type pair struct {
 }
 
 // readReduced waits for the original's first rows, which settle the columns and the order of day and month for both.
-func (m *comparer) readReduced(original *pipeline.Setting, values []int) error {
+func (m *comparer) readReduced(original *pipeline.Input, values []int) error {
 	if m.reduced != nil && slices.Equal(m.columns, original.Names(values)) {
 		return nil
 	}
 	o := m.reducedOptions
 	m.columns = original.Names(values)
 	o.Read.Time, o.Read.Numeric, o.Read.DateOrder = original.Names(original.TimeColumns), m.columns, original.DateOrder
-	o.Policy, o.Sort, o.Quiet = windowing.KeepAll, len(original.Keys) == 0, true
-	err := pipeline.Run(m.ctx, o, pipeline.Job{Ordered: true, Plan: func(s *pipeline.Setting) (*pipeline.Task, error) {
+	o.Policy, o.Sort, o.Quiet = series.KeepAll, len(original.Keys) == 0, true
+	err := pipeline.Run(m.ctx, o, pipeline.Job{Ordered: true, Plan: func(s *pipeline.Input) (*pipeline.Plan, error) {
 		columns, err := s.Find("", m.columns)
-		return &pipeline.Task{Numbers: columns, Start: func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			m.reduced, m.reducedAxis, m.reducedCost = map[string]*reducedSeries{}, s.Axis, 0
+		newReducer := func(lane *algo.Lane) algo.Reducer {
+			m.reduced = map[string]*reducedSeries{}
+			m.reducedAxis = s.Axis
+			m.reducedCost = 0
 			charge := func(bytes int64) error {
 				m.reducedCost += bytes
-				return stage.Budget.Require(bytes, "the reduced input")
+				return lane.Budget.Require(bytes, "the reduced input")
 			}
-			return func(series pipeline.Series) table.Reducer {
-				m.reduced[string(series.Key)] = &reducedSeries{algo.Tracer{Traces: make([]algo.Trace, len(columns)), Charge: charge}, s.SeriesName(series.ID)}
-				return m.reduced[string(series.Key)]
-			}, nil
-		}}, err
+			return algo.EachSeries(func(id int32) algo.SeriesReducer {
+				key := lane.Series.Key(id)
+				own := &reducedSeries{Tracer: algo.Tracer{Traces: make([]algo.Trace, len(columns)), Charge: charge}, name: s.NameOf(key)}
+				m.reduced[string(key)] = own
+				return own
+			})
+		}
+		return &pipeline.Plan{Needs: algo.Needs{Numbers: columns, OneLane: true}, NewReducer: newReducer}, err
 	}})
 	if _, unknown := errors.AsType[table.UnknownColumnError](err); unknown {
 		_, detail, _ := strings.Cut(err.Error(), ": ")
@@ -103,26 +108,26 @@ func (m *comparer) onAxis(series *reducedSeries, axis timestamp.Axis) ([]algo.Tr
 
 // refusal is the reducer of a series that cannot be compared.
 type refusal struct {
-	algo.KeepAll
+	algo.SeriesReducer
 	err error
 }
 
 func (r refusal) Feed(*table.Rows) error { return r.err }
 
-func (m *comparer) newPair(s *pipeline.Setting, values []int, stage *pipeline.Stage, series pipeline.Series) (*algo.Gauged, error) {
+func (m *comparer) newPair(s *pipeline.Input, values []int, lane *algo.Lane, key []byte) (*algo.Gauged, error) {
 	if err := m.readReduced(s, values); err != nil {
 		return nil, err
 	}
 	if len(m.pairs) == 0 {
-		if err := stage.Budget.Require(m.reducedCost, "the reduced input"); err != nil {
+		if err := lane.Budget.Require(m.reducedCost, "the reduced input"); err != nil {
 			return nil, err
 		}
 	}
 	// A series that has no point need not be in the reduced input.
-	reduced := cmp.Or(m.reduced[string(series.Key)], &reducedSeries{Tracer: algo.Tracer{Traces: make([]algo.Trace, len(values))}})
+	reduced := cmp.Or(m.reduced[string(key)], &reducedSeries{Tracer: algo.Tracer{Traces: make([]algo.Trace, len(values))}})
 	traces, err := m.onAxis(reduced, s.Axis)
-	grid := windowing.Columns(m.width, stage.Span.From, stage.Span.Last)
-	p := pair{series.ID, string(series.Key), &algo.Gauged{Outline: newOutline(stage, grid, len(values))}, make([]algo.Envelope, len(values)), reduced.Rows}
+	grid := windowing.Columns(m.width, lane.Span.From, lane.Span.Last)
+	p := pair{string(key), &algo.Gauged{Outline: newOutline(lane, grid, len(values))}, make([]algo.Envelope, len(values)), reduced.Rows}
 	for i, trace := range traces {
 		p.original.Gauges = append(p.original.Gauges, algo.NewGauge(trace))
 		p.reduced[i].Add(grid, trace.Times, trace.Values)
@@ -131,19 +136,20 @@ func (m *comparer) newPair(s *pipeline.Setting, values []int, stage *pipeline.St
 	return p.original, err
 }
 
-func (m *comparer) plan(s *pipeline.Setting, task *pipeline.Task) error {
-	task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-		m.pairs, m.drawing = nil, newChart(s, task.Values, stage.Span)
-		return func(series pipeline.Series) table.Reducer {
-			gauged, err := m.newPair(s, task.Values, stage, series)
+func (m *comparer) plan(s *pipeline.Input, task *pipeline.Plan) error {
+	task.NewReducer = func(lane *algo.Lane) algo.Reducer {
+		m.pairs = nil
+		m.drawing = newChart(s, task.Results.Values, lane.Span)
+		return algo.EachSeries(func(id int32) algo.SeriesReducer {
+			gauged, err := m.newPair(s, task.Results.Values, lane, lane.Series.Key(id))
 			if err != nil {
 				return refusal{err: err}
 			}
 			return gauged
-		}, nil
+		})
 	}
-	task.Done = func() error {
-		if err := m.readReduced(s, task.Values); err != nil {
+	task.Done = func(pipeline.Outcome) error {
+		if err := m.readReduced(s, task.Results.Values); err != nil {
 			return err
 		}
 		return m.conclude(s)
@@ -151,10 +157,10 @@ func (m *comparer) plan(s *pipeline.Setting, task *pipeline.Task) error {
 	return nil
 }
 
-func (m *comparer) conclude(s *pipeline.Setting) error {
+func (m *comparer) conclude(s *pipeline.Input) error {
 	m.result, m.drawing.Overlay = report.NewComparison(m.width, m.height), true
 	for _, p := range m.pairs {
-		name, legend := s.SeriesName(p.series), ""
+		name, legend := s.NameOf([]byte(p.key)), ""
 		for i, column := range m.columns {
 			if p.original.Gauges[i].Lost && p.rows == 0 && name != "" {
 				return mismatch("the reduced input lacks the series " + name)
@@ -162,9 +168,9 @@ func (m *comparer) conclude(s *pipeline.Setting) error {
 				return mismatch(strings.TrimSpace(fmt.Sprintf("the reduced input has no finite value in column %s %s", fault.Quote(column), name)))
 			}
 		}
-		m.result.AddSeries(s.Names(s.Keys), s.KeyOf(p.series), m.columns, p.original, p.reduced, p.rows)
+		m.result.AddSeries(s.Names(s.Keys), s.KeyOf([]byte(p.key)), m.columns, p.original, p.reduced, p.rows)
 		if delete(m.reduced, p.key); name != "" {
-			legend = legendName(s, p.series) + " "
+			legend = legendName(s, []byte(p.key)) + " "
 		}
 		if m.has("plot") {
 			addLines(m.drawing, legend+"original", p.original.Envelopes, 0)

@@ -3,7 +3,7 @@ package commands
 import (
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
-	"tsthin/internal/table"
+	"tsthin/commands/internal/pipeline/layout"
 )
 
 func convertCommand() Command {
@@ -23,9 +23,8 @@ func convertCommand() Command {
 }
 
 func convertJob() pipeline.Job {
-	return pipeline.Job{Layout: pipeline.Rows, Plan: func(*pipeline.Setting) (*pipeline.Task, error) {
-		return &pipeline.Task{InOrder: true, Start: func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			return func(pipeline.Series) table.Reducer { return algo.KeepAll{Out: stage.Output} }, nil
-		}}, nil
+	return pipeline.Job{Layout: layout.Rows, Plan: func(*pipeline.Input) (*pipeline.Plan, error) {
+		newReducer := func(lane *algo.Lane) algo.Reducer { return algo.KeepAll{Out: lane.Output} }
+		return &pipeline.Plan{Hints: algo.Hints{KeepsAtOnce: true}, NewReducer: newReducer}, nil
 	}}
 }

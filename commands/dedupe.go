@@ -7,6 +7,7 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -44,26 +45,30 @@ func runDedupe(c *call) error {
 			c.check("tolerance", errors.New("must be a number, zero or more"))
 		}
 	}
-	job := pipeline.Job{Ordered: true, Layout: pipeline.Rows, Scope: pipeline.AllColumns}
+	job := pipeline.Job{Ordered: true, Layout: layout.Rows, Scope: pipeline.AllColumns}
 	if c.has("values") {
 		job.Scope = pipeline.NamedColumns
 	}
-	job.Plan = func(s *pipeline.Setting) (*pipeline.Task, error) {
-		dedupe, task := base, &pipeline.Task{Canonical: true, Paired: !c.has("tolerance") && !c.has("null"), InOrder: true}
+	job.Plan = func(s *pipeline.Input) (*pipeline.Plan, error) {
+		dedupe, task := base, &pipeline.Plan{Needs: algo.Needs{Canonical: true, Paired: !c.has("tolerance") && !c.has("null")}}
+		task.Hints.KeepsAtOnce = dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds
+		task.Results.NamedBy = "the input"
 		if err := c.planDedupe(s, task, &dedupe); err != nil {
 			return nil, err
 		}
-		task.Repeats = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
-		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			dedupe.Pool, dedupe.Out = stage.Pool, stage.Output
-			return func(pipeline.Series) table.Reducer { return dedupe.New() }, nil
+		task.Needs.Repeats = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
+		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
+			own := dedupe
+			own.Pool = lane.Pool
+			own.Out = lane.Output
+			return algo.EachSeries(func(int32) algo.SeriesReducer { return own.New() })
 		}
 		return task, nil
 	}
 	return c.runJob(job)
 }
 
-func (c *call) planDedupe(s *pipeline.Setting, task *pipeline.Task, dedupe *algo.Dedupe) error {
+func (c *call) planDedupe(s *pipeline.Input, task *pipeline.Plan, dedupe *algo.Dedupe) error {
 	ignored, ignoreErr := s.Find("--ignore", c.list("ignore"))
 	named, valuesErr := s.Find("--values", c.list("values"))
 	heartbeat, heartbeatErr := c.span(s, "heartbeat")
@@ -83,19 +88,19 @@ func (c *call) planDedupe(s *pipeline.Setting, task *pipeline.Task, dedupe *algo
 		if own := s.Columns[column]; len(named) == 0 && !own.IsRowIndex() || slices.Contains(named, column) {
 			compared := algo.Compared{Name: own.Name, Numeric: own.Kind == table.NumberColumn, Floats: -1}
 			// Where Parquet inputs differ in a column's type, only its digits can be compared.
-			if compared.Numeric && task.Paired && (own.Leaf != nil || s.Origin.Format != table.Parquet) {
-				compared.Floats, task.Numbers = len(task.Numbers), append(task.Numbers, column)
+			if compared.Numeric && task.Needs.Paired && (own.Leaf != nil || s.Origin.Format != table.Parquet) {
+				compared.Floats, task.Needs.Numbers = len(task.Needs.Numbers), append(task.Needs.Numbers, column)
 			}
-			task.Texts, dedupe.Columns = append(task.Texts, column), append(dedupe.Columns, compared)
+			task.Needs.Texts, dedupe.Columns = append(task.Needs.Texts, column), append(dedupe.Columns, compared)
 		}
 	}
-	task.Values = task.Texts
+	task.Results.Values = task.Needs.Texts
 	operation := table.Column{Name: "_op", Kind: table.TextColumn}
 	switch dedupe.Emit {
 	case algo.EmitChanges:
-		task.Rest = []table.Column{operation, {Name: "_changed", Kind: table.TextColumn}}
+		task.Results.Rest = []table.Column{operation, {Name: "_changed", Kind: table.TextColumn}}
 	case algo.EmitChangelog:
-		task.Rest = []table.Column{operation}
+		task.Results.Rest = []table.Column{operation}
 	}
 	return nil
 }

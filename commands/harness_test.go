@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -28,9 +29,11 @@ func TestMain(m *testing.M) {
 
 // bench runs command lines in this process, on files in a folder of its own.
 type bench struct {
-	dir       string
-	blockSize int
-	files     fsys.FS
+	dir         string
+	blockSize   int
+	releaseSize int64
+	threads     int // zero for the default
+	files       fsys.FS
 }
 
 type outcome struct {
@@ -66,7 +69,10 @@ func (b *bench) run(line string) outcome {
 	}
 	stdin, stdout := must(os.Open(os.DevNull)), must(os.Create(b.path(".stdout")))
 	var stderr strings.Builder
-	env := commands.Env{Stdin: stdin, Stdout: stdout, Stderr: &stderr, FS: b.files, BlockSize: b.blockSize}
+	env := commands.Env{Stdin: stdin, Stdout: stdout, Stderr: &stderr, FS: b.files, BlockSize: b.blockSize, ReleaseSize: b.releaseSize}
+	if b.threads > 0 && !slices.Contains(words, "--threads") {
+		words = append(words, "--threads", strconv.Itoa(b.threads))
+	}
 	status := commands.Report(commands.Run(context.Background(), words, env), env)
 	check(stdin.Close())
 	check(stdout.Close())
@@ -101,12 +107,14 @@ func (b *bench) expect(t failer, line, want string) {
 	}
 }
 
-// forAll checks a property with the edges of blocks in ever other places.
+// forAll checks a property with the edges of blocks in ever other places, and results released early and late.
 func forAll(t *testing.T, property func(*rapid.T, *bench)) {
 	t.Parallel()
 	b := &bench{dir: t.TempDir()}
 	rapid.Check(t, func(t *rapid.T) {
 		b.blockSize = rapid.SampledFrom([]int{0, 17, 100, 700, 3000}).Draw(t, "block size")
+		b.releaseSize = rapid.SampledFrom([]int64{0, 1, 300, 4000}).Draw(t, "release size")
+		b.threads = rapid.SampledFrom([]int{1, 2, 8}).Draw(t, "threads")
 		property(t, b)
 	})
 }

@@ -5,7 +5,7 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
-	"tsthin/internal/table"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/windowing"
 )
 
@@ -34,22 +34,28 @@ func runLTTB(c *call) error {
 	c.oneOf("n", "size")
 	c.needs("size", "endpoints")
 	target, endpoints := c.integer("n", 3, math.MaxInt64), c.has("endpoints")
-	return c.runPoints(pointAlgorithm{numbersOnly: true, plan: func(s *pipeline.Setting, task *pipeline.Task) (_ startPoints, err error) {
-		task.Borrows, task.PadsWindows, task.NeedsCounts = true, !endpoints, shape == nil
+	return c.runPoints(pointAlgorithm{numbersOnly: true, plan: func(s *pipeline.Input, task *pipeline.Plan) (_ startPoints, err error) {
+		task.Needs.RetainsBatches = true
+		task.Needs.Counts = shape == nil
+		task.Results.PadsWindows = !endpoints
+		byWindow := c.layout() == layout.Windows
 		var grid windowing.Grid
 		if shape != nil {
 			if grid, err = shape.Grid(s.Axis); err != nil {
 				return nil, err
 			}
-			task.TimedWindows = grid.Traits().Timed
+			task.Results.TimedWindows = grid.Traits().Timed
 		}
-		return func(stage *pipeline.Stage, selector algo.Selector) func(pipeline.Series) table.Reducer {
-			lttb := &algo.LTTB{Selector: selector, Shelf: stage.Shelf, ByWindow: c.layout() == pipeline.Windows}
+		return func(lane *algo.Lane, selector algo.Selector) func(int32) algo.SeriesReducer {
+			lttb := &algo.LTTB{Selector: selector, Shelf: lane.Store, ByWindow: byWindow}
 			if shape == nil {
-				return func(series pipeline.Series) table.Reducer { return lttb.NewCounted(series.ID, target, series.Points) }
+				return func(id int32) algo.SeriesReducer {
+					_, points := lane.Series.Counts(id)
+					return lttb.NewCounted(id, target, points)
+				}
 			}
 			cutting := windowing.NewCutting(grid)
-			return func(series pipeline.Series) table.Reducer { return lttb.NewWindowed(series.ID, cutting, endpoints) }
+			return func(id int32) algo.SeriesReducer { return lttb.NewWindowed(id, cutting, endpoints) }
 		}, nil
 	}})
 }

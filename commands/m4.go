@@ -5,7 +5,6 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
-	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
@@ -43,21 +42,25 @@ func runExtremes(c *call, ends bool) error {
 	}
 	c.oneOf("size", "width", "n")
 	width := int(c.count("width") + c.integer("n", perWindow, math.MaxInt64)/perWindow)
-	return c.runPoints(pointAlgorithm{plan: func(s *pipeline.Setting, task *pipeline.Task) (_ startPoints, err error) {
+	return c.runPoints(pointAlgorithm{plan: func(s *pipeline.Input, task *pipeline.Plan) (_ startPoints, err error) {
 		var grid windowing.Grid
 		if shape != nil {
 			if grid, err = shape.Grid(s.Axis); err != nil {
 				return nil, err
 			}
-			task.TimedWindows = grid.Traits().Timed
+			task.Results.TimedWindows = grid.Traits().Timed
 		}
-		task.NeedsSpan = shape == nil && (s.From == nil || s.To == nil)
-		return func(stage *pipeline.Stage, selector algo.Selector) func(pipeline.Series) table.Reducer {
+		task.Needs.Span = shape == nil && (s.From == nil || s.To == nil)
+		if shape != nil && !shape.CountsRows() && !shape.Slides() {
+			task.Hints.Windows = grid
+		}
+		return func(lane *algo.Lane, selector algo.Selector) func(int32) algo.SeriesReducer {
+			own := grid
 			if shape == nil {
-				grid = windowing.Columns(width, stage.Span.From, stage.Span.Last)
+				own = windowing.Columns(width, lane.Span.From, lane.Span.Last)
 			}
-			m4 := &algo.M4{Selector: selector, Cutting: windowing.NewCutting(grid), Ends: ends}
-			return func(series pipeline.Series) table.Reducer { return m4.New(series.ID) }
+			m4 := &algo.M4{Selector: selector, Cutting: windowing.NewCutting(own), Ends: ends}
+			return m4.New
 		}, nil
 	}})
 }

@@ -20,7 +20,7 @@ import (
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/readers"
-	"tsthin/windowing"
+	"tsthin/windowing/series"
 )
 
 const (
@@ -34,8 +34,9 @@ func (c *call) options() pipeline.Options {
 		Read:   c.readOptions(),
 		Budget: &spill.Budget{Limit: cmp.Or(c.bytes("memory"), defaultMemory), TempDir: c.text("temp-dir"), FS: c.FS},
 		From:   c.text("from"), To: c.text("to"), SkipBad: c.choice("on-bad-row") == "skip",
-		Sort: c.has("sort"), Policy: windowing.Policy(c.choice("on-duplicate")), Shard: c.shard(), AllowEmpty: c.has("allow-empty"),
-		Stderr: c.Stderr, IsTerminal: isTerminal(c.Stderr), Verbose: c.has("verbose"), Quiet: c.has("quiet"),
+		Sort: c.has("sort"), Policy: series.Policy(c.choice("on-duplicate")), Shard: c.shard(), AllowEmpty: c.has("allow-empty"),
+		ReleaseSize: c.ReleaseSize,
+		Stderr:      c.Stderr, IsTerminal: isTerminal(c.Stderr), Verbose: c.has("verbose"), Quiet: c.has("quiet"),
 	}
 	if o.Budget.Limit < leastMemory {
 		c.check("memory", errors.New("must be at least 16MiB"))
@@ -113,7 +114,7 @@ func (c *call) delimiter() byte {
 	return c.text("delimiter")[0]
 }
 
-func (c *call) shard() (s windowing.Shard) {
+func (c *call) shard() (s series.Shard) {
 	if !c.has("shard") {
 		return s
 	}

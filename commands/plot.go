@@ -13,9 +13,11 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/windowing"
+	"tsthin/windowing/series"
 	"tsthin/writers/chart"
 )
 
@@ -58,7 +60,7 @@ func isPicture(path string) bool {
 
 func runPlot(c *call) error {
 	path, o := c.text("output"), c.options()
-	o.Policy = cmp.Or(o.Policy, windowing.KeepAll)
+	o.Policy = cmp.Or(o.Policy, series.KeepAll)
 	width, height := int(c.integer("width", 20, largestSide)), int(c.integer("height", 8, largestSide))
 	room, pixels := c.terminal(path, width, height), cmp.Or(width, defaultWidth)
 	if !isPicture(path) {
@@ -111,12 +113,12 @@ func (c *call) deliverPicture(o pipeline.Options, path string, drawing *chart.Ch
 }
 
 // chartJob plans a pass over the value columns, with the time axis cut into pixel columns.
-func (c *call) chartJob(complete func(*pipeline.Setting, *pipeline.Task) error) pipeline.Job {
+func (c *call) chartJob(complete func(*pipeline.Input, *pipeline.Plan) error) pipeline.Job {
 	job := pipeline.Job{Ordered: true, Scope: pipeline.NumericColumns}
 	if c.has("values") {
 		job.Scope = pipeline.NamedColumns
 	}
-	job.Plan = func(s *pipeline.Setting) (*pipeline.Task, error) {
+	job.Plan = func(s *pipeline.Input) (*pipeline.Plan, error) {
 		values, err := c.valueColumns(s)
 		if err != nil {
 			return nil, err
@@ -124,18 +126,21 @@ func (c *call) chartJob(complete func(*pipeline.Setting, *pipeline.Task) error) 
 		if len(values) > mostPanels && (c.command.Name == "plot" || c.has("plot")) {
 			return nil, fault.Usage(fmt.Sprintf("a chart has room for %d value columns, and there are %d; choose some with --values", mostPanels, len(values)))
 		}
-		task := &pipeline.Task{Values: values, Numbers: values, NeedsSpan: s.From == nil || s.To == nil}
+		task := &pipeline.Plan{
+			Needs:   algo.Needs{Numbers: values, Span: s.From == nil || s.To == nil, OneLane: true},
+			Results: layout.Results{Values: values},
+		}
 		return task, complete(s, task)
 	}
 	return job
 }
 
-func newOutline(stage *pipeline.Stage, grid windowing.Grid, columns int) algo.Outline {
-	charge := func(bytes int64) error { return stage.Budget.Require(bytes, "a line for each series") }
+func newOutline(lane *algo.Lane, grid windowing.Grid, columns int) algo.Outline {
+	charge := func(bytes int64) error { return lane.Budget.Require(bytes, "a line for each series") }
 	return algo.Outline{Grid: grid, Envelopes: make([]algo.Envelope, columns), Charge: charge}
 }
 
-func newChart(s *pipeline.Setting, values []int, span table.Range) *chart.Chart {
+func newChart(s *pipeline.Input, values []int, span table.Range) *chart.Chart {
 	drawing := &chart.Chart{Axis: s.Axis, Span: span}
 	for _, name := range s.Names(values) {
 		drawing.Panels = append(drawing.Panels, chart.Panel{Title: name})
@@ -155,24 +160,26 @@ func addLines(drawing *chart.Chart, name string, envelopes []algo.Envelope, gap 
 	}
 }
 
-func legendName(s *pipeline.Setting, series int32) string {
-	return cmp.Or(strings.Join(s.KeyOf(series), ", "), "(null)")
+func legendName(s *pipeline.Input, key []byte) string {
+	return cmp.Or(strings.Join(s.KeyOf(key), ", "), "(null)")
 }
 
 func (c *call) plotJob(pixels int, drawing **chart.Chart) pipeline.Job {
-	return c.chartJob(func(s *pipeline.Setting, task *pipeline.Task) error {
+	return c.chartJob(func(s *pipeline.Input, task *pipeline.Plan) error {
 		gap, err := c.span(s, "gap")
 		var outlines []*algo.Outline
 		var names []string
-		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			*drawing, outlines, names = newChart(s, task.Values, stage.Span), nil, nil
-			grid := windowing.Columns(pixels, stage.Span.From, stage.Span.Last)
-			return func(series pipeline.Series) table.Reducer {
-				outlines, names = append(outlines, new(newOutline(stage, grid, len(task.Values)))), append(names, legendName(s, series.ID))
-				return outlines[len(outlines)-1]
-			}, nil
+		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
+			*drawing = newChart(s, task.Results.Values, lane.Span)
+			grid := windowing.Columns(pixels, lane.Span.From, lane.Span.Last)
+			return algo.EachSeries(func(id int32) algo.SeriesReducer {
+				outline := new(newOutline(lane, grid, len(task.Results.Values)))
+				outlines = append(outlines, outline)
+				names = append(names, legendName(s, lane.Series.Key(id)))
+				return outline
+			})
 		}
-		task.Done = func() error {
+		task.Done = func(pipeline.Outcome) error {
 			for i, outline := range outlines {
 				addLines(*drawing, names[i], outline.Envelopes, gap)
 				outline.Envelopes = nil

@@ -7,6 +7,7 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -33,7 +34,7 @@ func (c *call) shape() *windowing.Spec {
 }
 
 // valueColumns returns the columns of --values, or else the numeric ones but for time, keys and labels.
-func (c *call) valueColumns(s *pipeline.Setting) ([]int, error) {
+func (c *call) valueColumns(s *pipeline.Input) ([]int, error) {
 	values, err := s.Find("--values", c.list("values"))
 	if err != nil || len(values) > 0 {
 		return values, cmp.Or(err, refuseRoles(s, "--values", values))
@@ -46,7 +47,7 @@ func (c *call) valueColumns(s *pipeline.Setting) ([]int, error) {
 	return values, nil
 }
 
-func refuseRoles(s *pipeline.Setting, flag string, columns []int) error {
+func refuseRoles(s *pipeline.Input, flag string, columns []int) error {
 	for _, column := range columns {
 		if name := fault.Quote(s.Columns[column].Name); slices.Contains(s.TimeColumns, column) {
 			return fault.Usage(fmt.Sprintf("%s: %s is the time column (--time chooses another, and --no-time none)", flag, name))
@@ -58,10 +59,10 @@ func refuseRoles(s *pipeline.Setting, flag string, columns []int) error {
 }
 
 // addColumn asks the reader for a column as numbers or, if it is text, as that.
-func addColumn(task *pipeline.Task, column int, isText bool) algo.Column {
-	list := &task.Numbers
+func addColumn(task *pipeline.Plan, column int, isText bool) algo.Column {
+	list := &task.Needs.Numbers
 	if isText {
-		list = &task.Texts
+		list = &task.Needs.Texts
 	}
 	if !slices.Contains(*list, column) {
 		*list = append(*list, column)
@@ -73,31 +74,31 @@ func addColumn(task *pipeline.Task, column int, isText bool) algo.Column {
 type pointAlgorithm struct {
 	numbersOnly bool
 	// plan completes the task, and returns what starts each attempt.
-	plan func(*pipeline.Setting, *pipeline.Task) (startPoints, error)
+	plan func(*pipeline.Input, *pipeline.Plan) (startPoints, error)
 }
 
-type startPoints func(*pipeline.Stage, algo.Selector) func(pipeline.Series) table.Reducer
+type startPoints func(*algo.Lane, algo.Selector) func(id int32) algo.SeriesReducer
 
-func (c *call) layout() pipeline.Layout { return pipeline.Layout(cmp.Or(c.choice("layout"), "rows")) }
+func (c *call) layout() layout.Kind { return layout.Kind(cmp.Or(c.choice("layout"), "rows")) }
 
 func (c *call) runPoints(algorithm pointAlgorithm) error {
 	job := pipeline.Job{Ordered: true, Layout: c.layout(), Scope: pipeline.NumericColumns}
 	switch {
-	case c.has("gap") && job.Layout != pipeline.Rows:
+	case c.has("gap") && job.Layout != layout.Rows:
 		c.refuse("--gap goes with --layout rows")
 	case c.has("values"):
 		job.Scope = pipeline.NamedColumns
-	case job.Layout == pipeline.Windows:
+	case job.Layout == layout.Windows:
 		job.Scope = pipeline.AllColumns
 	}
-	job.Plan = func(s *pipeline.Setting) (*pipeline.Task, error) {
-		task := &pipeline.Task{}
+	job.Plan = func(s *pipeline.Input) (*pipeline.Plan, error) {
+		task := &pipeline.Plan{Results: layout.Results{Picks: true, NamedBy: "--values and --by"}}
 		var err error
-		if task.Values, err = c.pointColumns(s, job.Scope == pipeline.AllColumns, algorithm.numbersOnly); err != nil {
+		if task.Results.Values, err = c.pointColumns(s, job.Scope == pipeline.AllColumns, algorithm.numbersOnly); err != nil {
 			return nil, err
 		}
 		var columns []algo.Column
-		for _, column := range task.Values {
+		for _, column := range task.Results.Values {
 			columns = append(columns, addColumn(task, column, s.Columns[column].Kind == table.TextColumn))
 		}
 		gap, err := c.span(s, "gap")
@@ -105,20 +106,25 @@ func (c *call) runPoints(algorithm pointAlgorithm) error {
 			return nil, err
 		}
 		start, err := algorithm.plan(s, task)
-		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			selector := algo.Selector{Columns: columns, Pool: stage.Pool, Out: stage.Selection}
-			reducer, gaps := start(stage, selector), &algo.Gaps{Selector: selector, Step: gap}
-			if !c.has("gap") {
-				return reducer, nil
+		if c.has("gap") {
+			task.Hints.Windows = nil
+		}
+		keepsGaps := c.has("gap")
+		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
+			selector := algo.Selector{Columns: columns, Pool: lane.Pool, Out: lane.Selection}
+			reducer := start(lane, selector)
+			if !keepsGaps {
+				return algo.EachSeries(reducer)
 			}
-			return func(series pipeline.Series) table.Reducer { return algo.Both{reducer(series), gaps.New()} }, nil
+			gaps := &algo.Gaps{Selector: selector, Step: gap}
+			return algo.EachSeries(func(id int32) algo.SeriesReducer { return algo.Both{reducer(id), gaps.New()} })
 		}
 		return task, err
 	}
 	return c.runJob(job)
 }
 
-func (c *call) pointColumns(s *pipeline.Setting, all, numbersOnly bool) ([]int, error) {
+func (c *call) pointColumns(s *pipeline.Input, all, numbersOnly bool) ([]int, error) {
 	others := s.Measured(s.Except(s.TimeColumns, s.Keys))
 	if !all || len(others) == 0 {
 		return c.valueColumns(s)
@@ -132,7 +138,7 @@ func (c *call) pointColumns(s *pipeline.Setting, all, numbersOnly bool) ([]int, 
 }
 
 // span reads a flag that is a length of time. It is zero if the flag is not given.
-func (c *call) span(s *pipeline.Setting, name string) (int64, error) {
+func (c *call) span(s *pipeline.Input, name string) (int64, error) {
 	if !c.has(name) {
 		return 0, nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -86,34 +87,37 @@ func runResample(c *call) error {
 	} else if c.has("fill") && (shape.CountsRows() || shape.Slides()) {
 		c.refuse("--fill needs --size to be a duration, and no --slide")
 	}
-	job := pipeline.Job{Ordered: true, Layout: pipeline.Computed}
+	job := pipeline.Job{Ordered: true, Layout: layout.Computed}
 	if !c.has("values") && slices.ContainsFunc(specs, func(spec aggregateSpec) bool { return spec.column == "" }) {
 		job.Scope = pipeline.NumericColumns
 	}
-	job.Plan = func(s *pipeline.Setting) (_ *pipeline.Task, err error) {
+	job.Plan = func(s *pipeline.Input) (_ *pipeline.Plan, err error) {
 		if fill.Grid, err = shape.Grid(s.Axis); err != nil {
 			return nil, err
 		}
-		task := &pipeline.Task{Lead: []table.Column{s.TimeColumn(s.TimeName())}, TimedWindows: fill.Grid.Traits().Timed, InOrder: true}
-		task.NeedsNeighbours = c.looksBeyondRange()
-		task.Rereads = task.NeedsNeighbours
+		task := &pipeline.Plan{Needs: algo.Needs{Neighbours: c.looksBeyondRange()}}
+		task.Results = layout.Results{Lead: []table.Column{s.ComputedTime(s.TimeName())}, TimedWindows: fill.Grid.Traits().Timed, NamedBy: "--agg and --by"}
+		carriesOver := fill.Method != "" || slices.ContainsFunc(specs, func(spec aggregateSpec) bool { return spec.functions[0].LooksBeyond })
+		if !carriesOver && !shape.CountsRows() && !shape.Slides() {
+			task.Hints.Windows = fill.Grid
+		}
 		outputs, err := c.planAggregates(s, task, specs, fill.Method == algo.FillLinear)
 		// The pipeline names the columns that read as numbers.
-		left := slices.DeleteFunc(s.Except(s.TimeColumns, s.Keys, task.Values), func(column int) bool { return s.Columns[column].ReadsAsNumbers() })
+		left := slices.DeleteFunc(s.Except(s.TimeColumns, s.Keys, task.Results.Values), func(column int) bool { return s.Columns[column].ReadsAsNumbers() })
 		if job.Scope == pipeline.NumericColumns && len(left) > 0 {
 			task.Notes = []string{"left out what is not numeric: " + fault.List(s.Names(left)) + " (see --by, and --agg COL:first)"}
 		}
 		fill.Axis = s.Axis
-		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			resample := &algo.Resample{Cutting: windowing.NewCutting(fill.Grid), Outputs: outputs, Fill: fill, Budget: stage.Budget, Out: stage.Output}
-			return func(series pipeline.Series) table.Reducer { return resample.New(series.ID, series.Neighbours) }, nil
+		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
+			resample := &algo.Resample{Cutting: windowing.NewCutting(fill.Grid), Outputs: outputs, Fill: fill, Budget: lane.Budget, Out: lane.Output}
+			return algo.EachSeries(func(id int32) algo.SeriesReducer { return resample.New(id, lane.Series.Neighbours(id)) })
 		}
 		return task, err
 	}
 	return c.runJob(job)
 }
 
-func (c *call) specColumns(s *pipeline.Setting, spec aggregateSpec) ([]int, error) {
+func (c *call) specColumns(s *pipeline.Input, spec aggregateSpec) ([]int, error) {
 	if spec.column == "" {
 		return c.valueColumns(s)
 	}
@@ -127,7 +131,7 @@ func (c *call) specColumns(s *pipeline.Setting, spec aggregateSpec) ([]int, erro
 	return columns, err
 }
 
-func (c *call) planAggregates(s *pipeline.Setting, task *pipeline.Task, specs []aggregateSpec, interpolates bool) (outputs []algo.Output, err error) {
+func (c *call) planAggregates(s *pipeline.Input, task *pipeline.Plan, specs []aggregateSpec, interpolates bool) (outputs []algo.Output, err error) {
 	keepsNames := len(specs) == 1 && specs[0].column == "" && len(specs[0].functions) == 1
 	for _, spec := range specs {
 		columns, err := c.specColumns(s, spec)
@@ -135,8 +139,8 @@ func (c *call) planAggregates(s *pipeline.Setting, task *pipeline.Task, specs []
 			return nil, err
 		}
 		for _, column := range columns {
-			if !slices.Contains(task.Values, column) {
-				task.Values = append(task.Values, column)
+			if !slices.Contains(task.Results.Values, column) {
+				task.Results.Values = append(task.Results.Values, column)
 			}
 			source := s.Columns[column]
 			// Text declares no types: a column that has only whole numbers tonight may have a fraction tomorrow.
@@ -154,7 +158,7 @@ func (c *call) planAggregates(s *pipeline.Setting, task *pipeline.Task, specs []
 				default:
 					result.Kind = table.TextColumn
 				}
-				task.Rest = append(task.Rest, result)
+				task.Results.Rest = append(task.Results.Rest, result)
 				outputs = append(outputs, algo.Output{Column: addColumn(task, column, source.Kind != table.NumberColumn), Function: f, TextKind: kind})
 			}
 		}

@@ -22,7 +22,8 @@ type Env struct {
 	Stdin, Stdout *os.File
 	Stderr        io.Writer
 	FS            fsys.FS
-	BlockSize     int // of text input; zero but in tests, which put block edges everywhere
+	ReleaseSize   int64 // as in pipeline.Options; zero but in tests
+	BlockSize     int   // of text input; zero but in tests, which put block edges everywhere
 }
 
 func isTerminal(stream io.Writer) bool {

@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -119,18 +121,27 @@ func runSample(c *call) error {
 }
 
 func (c *call) sampleJob(rule *sampling.Rule) pipeline.Job {
-	return pipeline.Job{NeedsTime: rule.Per != nil, Layout: pipeline.Rows, Plan: func(s *pipeline.Setting) (_ *pipeline.Task, err error) {
+	return pipeline.Job{NeedsTime: rule.Per != nil, Layout: layout.Rows, Plan: func(s *pipeline.Input) (_ *pipeline.Plan, err error) {
 		rows := sampling.Rows{Method: rule.Method, Axis: s.Axis, Only: len(s.Keys) == 0 && rule.Per == nil}
 		rows.Only = rows.Only && !c.has("on-duplicate") // A later row may yet be first in time.
 		// Parquet tells its number of rows for free, and then only the pages with a pick are decoded.
 		rows.Counted = rule.Random > 0 && rule.Random <= 1<<20 && rows.Only && s.Origin.Format == table.Parquet
-		task := &pipeline.Task{Sparse: true, NeedsCounts: rows.Counted, InOrder: rule.Random == 0}
-		if task.Texts, err = s.Find("--key", c.list("key")); err == nil && rule.Per != nil {
+		task := &pipeline.Plan{Needs: algo.Needs{Counts: rows.Counted}, Hints: algo.Hints{FewRecords: true, KeepsAtOnce: rule.Random == 0}}
+		if task.Needs.Texts, err = s.Find("--key", c.list("key")); err == nil && rule.Per != nil {
 			rows.Per, err = rule.Per.Grid(s.Axis)
 		}
-		task.Start = func(stage *pipeline.Stage) (func(pipeline.Series) table.Reducer, error) {
-			rows.Pool, rows.Budget, rows.Out = stage.Pool, stage.Budget, stage.Output
-			return func(series pipeline.Series) table.Reducer { return rows.New(series.Key, series.Rows) }, nil
+		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
+			own := rows
+			own.Pool = lane.Pool
+			own.Budget = lane.Budget
+			own.Out = lane.Output
+			return algo.EachSeries(func(id int32) algo.SeriesReducer {
+				var count int64
+				if own.Counted {
+					count, _ = lane.Series.Counts(id)
+				}
+				return own.New(lane.Series.Key(id), count)
+			})
 		}
 		return task, err
 	}}

@@ -214,6 +214,10 @@ func (t *Table) Close() {
 // IsEmpty reports that there is not even a header.
 func (t *Table) IsEmpty() bool { return t.format == "" }
 
+// RespellsTimes reports whether even output in the input's format needs the rows' times, because
+// Parquet inputs that differ in a column's type are written by their values.
+func (t *Table) RespellsTimes() bool { return t.format == table.Parquet && t.Schema.Origin.Verbatim == 0 }
+
 // Format returns the format of the inputs.
 func (t *Table) Format() table.Format { return t.format }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"tsthin/algo"
 	"tsthin/internal/number"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
@@ -19,7 +20,7 @@ type Rows struct {
 	Only    bool // there is one group, so First can end the reading
 	Counted bool // the size of each series is known, so Random need hold no row
 	Pool    *table.RowPool
-	Budget  *spill.Budget
+	Budget  *spill.Account
 	Out     table.Output
 
 	key []byte
@@ -43,7 +44,7 @@ type sampledSeries struct {
 }
 
 // New returns the reducer of one series.
-func (r *Rows) New(key []byte, rows int64) table.Reducer {
+func (r *Rows) New(key []byte, rows int64) algo.SeriesReducer {
 	s := &sampledSeries{Rows: r, key: key}
 	if r.Per != nil {
 		s.key, s.groups, s.window = append([]byte{}, key...), map[int64]*group{}, windowing.Bounds{First: 1}
@@ -76,7 +77,7 @@ func (s *sampledSeries) Feed(run *table.Rows) error {
 		if t := run.Times[lo]; t < s.window.First || t > s.window.Last {
 			windows, _, err := s.Per.Open(nil, math.MinInt64, t)
 			if err != nil {
-				return windowing.NewRowError(err, run, lo)
+				return run.ErrorAt(lo, err)
 			}
 			if err := s.enter(windows[0]); err != nil {
 				return err
@@ -156,18 +157,18 @@ func (s *sampledSeries) take(run *table.Rows, lo, hi int) error {
 	case s.ByKey:
 		for i := lo; i < hi; i++ {
 			if s.Rows.key = windowing.AppendKey(s.Rows.key[:0], run.Texts, i); s.keyChance(s.Rows.key) <= g.highest {
-				s.Out.Keep(run, i)
+				s.Out.Keep(run, i, i+1)
 			}
 		}
 	default:
 		for i := lo; i < hi; i++ {
 			if s.keeps(g.seed, offset+int64(i), g.highest) {
-				s.Out.Keep(run, i)
+				s.Out.Keep(run, i, i+1)
 			}
 		}
 	}
 	if s.Only && s.First > 0 && g.rows >= s.First {
-		return table.ErrStop
+		return algo.ErrDone
 	}
 	return nil
 }

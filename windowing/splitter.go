@@ -1,3 +1,4 @@
+// Package windowing lays grids of windows over time, and cuts series into them.
 package windowing
 
 import (
@@ -24,18 +25,6 @@ type Panes interface {
 // Skipper is Panes that also wants the rows between windows.
 type Skipper interface {
 	Skip(run *table.Rows, rows Stretch)
-}
-
-// RowError is a fault of one row. Its text completes a sentence about the row's time.
-type RowError struct {
-	error
-	Place table.Place
-	Time  int64
-}
-
-// NewRowError places an error of Grid.Open at the i-th row of a run.
-func NewRowError(err error, run *table.Rows, i int) error {
-	return &RowError{err, run.Place(i), run.Times[i]}
 }
 
 // Cutting is what the splitters of all series share.
@@ -74,7 +63,7 @@ func (s *Splitter) Feed(c *Cutting, run *table.Rows, panes Panes) error {
 		s.closeBefore(x, panes)
 		if !s.started || x > s.quietUntil {
 			if err := s.openAt(c, x, run, lo); err != nil {
-				return NewRowError(err, run, lo)
+				return run.ErrorAt(lo, err)
 			}
 		}
 		last := s.quietUntil

@@ -1,10 +1,8 @@
-// Package spill keeps buffered rows within a memory budget by moving them to temporary files.
 package spill
 
 import (
-	"bufio"
-	"context"
 	"fmt"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 
@@ -12,105 +10,113 @@ import (
 	"tsthin/internal/fsys"
 )
 
-// Budget is the memory that all buffers of a run share. One goroutine uses it at a time.
+// Budget is the memory that all buffers of a run share. Its methods may be called concurrently.
 type Budget struct {
 	Limit   int64
 	TempDir string
 	FS      fsys.FS
 
-	used, required, pinned int64
+	mutex    sync.Mutex
+	used     int64
+	required int64 // the part of used that cannot be spilled
+	pinned   int64 // the part that is sorted rows, which cannot make way while they are read
 }
 
-// Require reserves bytes for what cannot be spilled. Rows that were sorted in memory cannot make way, and count against it too.
+// Require reserves bytes for what cannot be spilled. The error names what, as the subject of a sentence.
 func (b *Budget) Require(bytes int64, what string) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	if b.required+b.pinned+bytes > b.Limit {
 		return fault.Data(fmt.Sprintf("%s needs more than the %s of --memory; raise it", what, humanize.IBytes(uint64(b.Limit))))
 	}
-	b.used, b.required = b.used+bytes, b.required+bytes
+	b.used += bytes
+	b.required += bytes
 	return nil
 }
 
 // Release undoes Require.
-func (b *Budget) Release(bytes int64) { b.used, b.required = b.used-bytes, b.required-bytes }
-
-// ReleaseRequired undoes every Require.
-func (b *Budget) ReleaseRequired() { b.Release(b.required) }
-
-// share is one buffer's part of the budget.
-type share struct {
-	budget        *Budget
-	held, ceiling int64
+func (b *Budget) Release(bytes int64) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.used -= bytes
+	b.required -= bytes
 }
 
-// grow reserves bytes, or tells its owner to spill. A small floor is always
+// Account is one goroutine's way to Require and Release small amounts often. It draws on the budget in larger steps.
+type Account struct {
+	Budget *Budget
+	drawn  int64
+	credit int64 // drawn and not in use
+}
+
+const accountStep = 32 << 10
+
+// Require is like that of the budget.
+func (a *Account) Require(bytes int64, what string) error {
+	if bytes > a.credit {
+		more := max(bytes-a.credit, accountStep)
+		if err := a.Budget.Require(more, what); err != nil {
+			return err
+		}
+		a.drawn += more
+		a.credit += more
+	}
+	a.credit -= bytes
+	return nil
+}
+
+// Release undoes Require.
+func (a *Account) Release(bytes int64) {
+	a.credit += bytes
+	if surplus := a.credit - accountStep; surplus > accountStep {
+		a.Budget.Release(surplus)
+		a.drawn -= surplus
+		a.credit -= surplus
+	}
+}
+
+// Close gives everything back. The account may be used again.
+func (a *Account) Close() {
+	a.Budget.Release(a.drawn)
+	a.drawn = 0
+	a.credit = 0
+}
+
+// share is the part of the budget that one buffer holds.
+type share struct {
+	budget  *Budget
+	held    int64
+	ceiling int64
+}
+
+// grow reserves bytes, or is false to tell its owner to spill. A small floor is always
 // granted, so that a buffer makes headway when others hold the whole budget.
 func (s *share) grow(bytes int64) bool {
-	floor := min(s.budget.Limit/16, 8<<20)
-	if s.held > floor && (s.held+bytes > s.ceiling || s.budget.used+bytes > s.budget.Limit) {
+	b := s.budget
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	floor := min(b.Limit/16, s.ceiling/4, 8<<20)
+	if s.held > floor && (s.held+bytes > s.ceiling || b.used+bytes > b.Limit) {
 		return false
 	}
-	s.force(bytes)
+	s.held += bytes
+	b.used += bytes
 	return true
 }
 
+// force reserves bytes whether or not they fit, or gives them back if they are negative.
 func (s *share) force(bytes int64) {
+	if bytes == 0 {
+		return
+	}
+	s.budget.mutex.Lock()
+	defer s.budget.mutex.Unlock()
 	s.held += bytes
 	s.budget.used += bytes
 }
 
-// TempError adds the flag that helps to a failure of a temporary file.
-func TempError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("temporary file: %w (--temp-dir chooses the folder)", err)
-}
-
-// scratch is a temporary file that is appended to and read at offsets. It is opened on first use.
-type scratch struct {
-	ctx    context.Context
-	budget *Budget
-	file   *fsys.File
-	writer *bufio.Writer
-	size   int64
-	err    error
-}
-
-func (s *scratch) write(data []byte) {
-	if s.file == nil && s.err == nil {
-		if s.file, s.err = s.budget.FS.Temp(s.budget.TempDir); s.err == nil {
-			s.writer = bufio.NewWriterSize(s.file, 256<<10)
-		}
-	}
-	if s.err == nil {
-		_, s.err = s.writer.Write(data)
-	}
-	s.size += int64(len(data))
-}
-
-func (s *scratch) flush() error {
-	if s.err == nil && s.writer != nil {
-		s.err = s.writer.Flush()
-	}
-	return s.failure()
-}
-
-func (s *scratch) readAt(data []byte, offset int64) bool {
-	if s.err == nil {
-		_, s.err = s.file.ReadAt(data, offset)
-	}
-	return s.err == nil
-}
-
-func (s *scratch) failure() error {
-	if s.err != nil {
-		return TempError(s.err)
-	}
-	return context.Cause(s.ctx)
-}
-
-func (s *scratch) close() {
-	if s.file != nil {
-		s.file.Drop()
-	}
+func (b *Budget) pin(bytes int64) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.pinned += bytes
 }

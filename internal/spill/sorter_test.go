@@ -1,42 +1,89 @@
 package spill
 
 import (
-	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 )
 
-func TestSorterIsStableUnderEveryBudget(t *testing.T) {
-	type item struct {
-		key    Key
-		record string
-	}
-	random := rand.New(rand.NewPCG(1, 1))
-	// The least of these makes more runs than one merge takes.
-	for _, limit := range []int64{2 << 10, 100 << 10, 64 << 20} {
-		budget := &Budget{Limit: limit, TempDir: t.TempDir()}
-		sorter := NewSorter(t.Context(), budget, limit)
-		var got, want []item
-		for i := range 20_000 {
-			own := item{Key{int64(random.Uint64()) >> (56 * (i % 2)), random.Uint32N(3)}, strconv.Itoa(i)}
-			if i%5000 == 0 {
-				own.record += strings.Repeat("x", 300<<10)
+type keyed struct {
+	key    Key
+	record string
+}
+
+func readAll(t *testing.T, stretches []*Stretch, keepsTies bool) (all []keyed) {
+	t.Helper()
+	var records Records
+	for _, stretch := range stretches {
+		if err := stretch.Read(&records); err != nil {
+			t.Fatal(err)
+		}
+		for i := range records.Len() {
+			key, record := records.At(i)
+			if keepsTies && i == 0 && len(all) > 0 && all[len(all)-1].key == key {
+				t.Fatalf("key %v is in two stretches", key)
 			}
-			sorter.Add(own.key, []byte(own.record))
-			want = append(want, own)
+			all = append(all, keyed{key: key, record: string(record)})
 		}
-		slices.SortStableFunc(want, func(a, b item) int {
-			return cmp.Or(cmp.Compare(a.key.Major, b.key.Major), cmp.Compare(a.key.Minor, b.key.Minor))
-		})
-		err := sorter.Each(func(key Key, record []byte) error {
-			got = append(got, item{key, string(record)})
-			return nil
-		})
-		if sorter.Close(); err != nil || !slices.Equal(got, want) || budget.used != 0 {
-			t.Errorf("under %d bytes: %d of %d records, %d bytes still in use, %v", limit, len(got), len(want), budget.used, err)
+	}
+	return all
+}
+
+// The sorter is drained now and then, as results are, and a tiny budget makes it merge on disk again and again.
+func TestSorterMatchesAStableSort(t *testing.T) {
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		budget := &Budget{Limit: []int64{2 << 10, 40 << 10, 1 << 30}[seed%3], TempDir: t.TempDir()}
+		options := SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 3, KeepsTies: seed%2 == 0, StretchSize: 1 << random.IntN(15)}
+		sorter := NewSorter(t.Context(), options)
+		spread := int64(1) << random.IntN(50)
+		floor := -spread
+		var builder Builder
+		var want, got []keyed
+		for range 150 {
+			for range random.IntN(1 << random.IntN(10)) {
+				key := Key{Major: floor + random.Int64N(spread), Minor: random.Uint32N(3)}
+				want = append(want, keyed{key: key, record: fmt.Sprint(len(want))})
+				builder.Add(key, []byte(want[len(want)-1].record))
+			}
+			if err := sorter.Add(builder.Segment()); err != nil {
+				t.Fatal(err)
+			}
+			if seed%5 < 2 && random.IntN(20) == 0 {
+				floor += spread / 2
+				got = append(got, readAll(t, sorter.Drain(floor), options.KeepsTies)...)
+			}
 		}
+		got = append(got, readAll(t, sorter.Stretches(), options.KeepsTies)...)
+		slices.SortStableFunc(want, func(a, b keyed) int { return a.key.Compare(b.key) })
+		if !slices.Equal(got, want) {
+			t.Fatalf("seed %d: %d records came out of order, of %d", seed, len(got), len(want))
+		}
+		sorter.Close()
+		if budget.used != 0 {
+			t.Errorf("seed %d: %d bytes are still reserved", seed, budget.used)
+		}
+	}
+}
+
+func TestAccountsStayWithinTheBudget(t *testing.T) {
+	budget := &Budget{Limit: 1 << 20}
+	first := Account{Budget: budget}
+	second := Account{Budget: budget}
+	if err := first.Require(700<<10, "the first"); err != nil {
+		t.Fatal(err)
+	}
+	if second.Require(700<<10, "the second") == nil {
+		t.Error("two accounts hold more than the budget")
+	}
+	first.Release(700 << 10)
+	if err := second.Require(700<<10, "the second"); err != nil {
+		t.Error(err)
+	}
+	first.Close()
+	second.Close()
+	if budget.used != 0 {
+		t.Errorf("%d bytes are still reserved", budget.used)
 	}
 }

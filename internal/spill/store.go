@@ -26,8 +26,8 @@ type Store struct {
 }
 
 // NewStore returns an empty shelf.
-func NewStore(ctx context.Context, budget *Budget) *Store {
-	return &Store{share: share{budget: budget, ceiling: budget.Limit / 2}, file: scratch{ctx: ctx, budget: budget}}
+func NewStore(ctx context.Context, budget *Budget, lanes int) *Store {
+	return &Store{share: share{budget: budget, ceiling: budget.Limit / 2 / int64(lanes)}, file: scratch{ctx: ctx, budget: budget}}
 }
 
 // NewLog returns an empty log on the shelf.
@@ -46,7 +46,7 @@ const (
 	originSize   = int64(unsafe.Sizeof(table.StoredRow{}))
 	rowOverhead  = originSize + 8 + 4
 	spareCopies  = 4
-	segmentCost  = 320
+	copyCost  = 320
 	bytesPerCell = 10
 )
 
@@ -86,7 +86,7 @@ func (h *Store) admit(s *segment, columns int) {
 
 func (h *Store) charge(s *segment) {
 	c := s.copied
-	cost := segmentCost + int64(cap(c.Records)) + int64(cap(c.Origins))*(rowOverhead+bytesPerCell*int64(h.columns))
+	cost := copyCost + int64(cap(c.Records)) + int64(cap(c.Origins))*(rowOverhead+bytesPerCell*int64(h.columns))
 	h.share.force(cost - s.cost)
 	s.cost, h.recordSize = cost, int64(len(c.Records)/c.Len)
 }

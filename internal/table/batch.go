@@ -1,51 +1,57 @@
 package table
 
 import (
-	"math"
+	"errors"
 	"sync/atomic"
 
 	"tsthin/internal/timestamp"
 )
 
-// TimeUse is how much a job needs the time column.
-type TimeUse uint8
+// ErrStop is how the consumer of batches ends a reading early. The reading then succeeds.
+var ErrStop = errors.New("no more rows are wanted")
 
-// The uses of time.
-const (
-	TimeUnused   TimeUse = iota
-	TimeOptional         // only to spell it in another format: a row without one gets NoTime
-	TimeRequired
-)
+// Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
+//
+// Its buffers belong to whoever made it, and are filled again once nobody refers to it. A function that is
+// handed a batch may use it during the call. To use it for longer, it calls Retain, and later Release.
+// Several lanes read one batch at once, and each writes only to its own runs and their times.
+type Batch struct {
+	Rows
+	Keys  []Texts  // by the source's rows, which grouping does not move
+	Bad   []BadRow // in row order
+	Folds []Fold
+	Novel []Novelty
+	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
+	Readings []timestamp.Reading
 
-// Range is the times from From to Last, both included.
-type Range struct{ From, Last int64 }
+	// Grouping sets these. The runs are in the order of their lanes, and a series' runs in input order.
+	Runs     []Run
+	RunKeys  []RunKey
+	KeyBytes []byte
+	LaneEnds []int32 // for each lane: the end of its runs
 
-// AllTime leaves no row out.
-var AllTime = Range{math.MinInt64, math.MaxInt64}
+	// Kept lists, for each lane, the source's rows that go straight to the output.
+	Kept [][]int32
 
-// Holds reports whether t lies in the range.
-func (r Range) Holds(t int64) bool { return t >= r.From && t <= r.Last }
+	Bytes      int64  // roughly, the memory that it keeps
+	Recycle    func() // is called when the last reference has gone
+	references atomic.Int32
+}
 
-// Plan tells a reader what to put in its batches. Cells of other columns are never converted.
-type Plan struct {
-	Time      TimeUse
-	Keys      []int
-	Numbers   []int // date-times and booleans come as numbers in their natural order
-	Texts     []int
-	Canonical bool // Texts has the numbers of numeric columns in their plain form
-	// Paired says that each column of Numbers is among Texts too, in the same order, and that a cell is in just one of them:
-	// in Numbers if no other value has its float, and else in Texts, beside a NaN.
-	Paired bool
-	// Interpreted says that the records' numbers will be read too, for output in another format.
-	Interpreted bool
-	// AllValues says that the job is meant for every column of values, so those that start out as words are watched.
-	AllValues bool
+// Run is consecutive rows of a batch that belong to one series.
+type Run struct {
+	Series   int32 // its number within the lane
+	From, To int32
+	Rising   bool // each time is greater than the one before
+}
 
-	Recorded []int  // the columns that records must hold
-	Sparse   bool   // few records will be asked for
-	Range    *Range // the reader may leave out rows beyond it
-	Skim     bool   // the reader may leave out all but the first and last rows of each input
-	Guess    bool   // no record will be asked for, and the number of rows may be off
+// Len counts the run's rows.
+func (r Run) Len() int { return int(r.To - r.From) }
+
+// RunKey is the key of a run's series.
+type RunKey struct {
+	Hash uint64
+	Span // in the batch's KeyBytes
 }
 
 // BadRow is a row that cannot be used.
@@ -65,40 +71,21 @@ type Fold struct {
 	Repeat int64
 }
 
-// Run is the rows of one series within a batch.
-type Run struct {
-	Key      []byte
-	Series   int32 // set by the consumer
-	From, To int32
-	Rising   bool // each time is greater than the one before
-}
-
-// Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
-//
-// Its buffers belong to whoever made it, and are filled again once nobody refers to it. A function that is
-// handed a batch may use it during the call. To use it for longer, it calls Retain, and later Release.
-type Batch struct {
-	Rows
-	Keys  []Texts
-	Bad   []BadRow // in row order
-	Folds []Fold
-	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
-	Readings []timestamp.Reading
-	Novel    []Novelty
-	Runs     []Run // set once the rows are filtered and grouped by series
-
-	KeyBytes []byte // holds the groups' keys
-
-	Bytes      int64  // roughly, the memory that it keeps
-	Recycle    func() // is called when the last reference has gone
-	references atomic.Int32
-}
-
 // Novelty is a column that the schema lacks.
 type Novelty struct {
 	Name  string
 	Place Place
 	Kind  CellKind // Number if the batch has one, and else that of its first cell that is not null
+}
+
+// Lane returns the runs of one lane, and their keys.
+func (b *Batch) Lane(lane int) ([]Run, []RunKey) {
+	start := int32(0)
+	if lane > 0 {
+		start = b.LaneEnds[lane-1]
+	}
+	end := b.LaneEnds[lane]
+	return b.Runs[start:end:end], b.RunKeys[start:end]
 }
 
 // Retain adds a reference. It may be called concurrently, by anyone who has one.

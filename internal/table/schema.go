@@ -1,4 +1,3 @@
-// Package table holds the types that pass between readers, algorithms and writers.
 package table
 
 import (
@@ -96,6 +95,23 @@ func (s *Schema) TimeName() string {
 		return "time"
 	}
 	return s.Columns[s.TimeColumns[0]].Name
+}
+
+// ComputedTime describes a column of times that are computed on the table's axis.
+func (s *Schema) ComputedTime(name string) Column {
+	if s.Axis.Numeric {
+		return Column{Name: name, Kind: NumberColumn, Integers: s.Axis.Scale == 0}
+	}
+	return Column{Name: name, Kind: TimeColumn}
+}
+
+// SeriesName spells the series with a key for a message. It is empty if there are no key columns.
+func (s *Schema) SeriesName(keyColumns []int, key []byte) string {
+	parts := SplitKey(key, len(keyColumns))
+	for i, column := range keyColumns {
+		parts[i] = s.Columns[column].Name + "=" + fault.Quote(parts[i])
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Except lists the columns that are in none of the lists.

@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"time"
 
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -13,13 +15,19 @@ import (
 )
 
 // inspector reads the chunks of the output folder. It implements writers.Inspector.
-type inspector struct{ *encoding }
+type inspector struct {
+	ctx     context.Context
+	options *Options
+	layout  *layout.Layout
+	schema  writers.Schema // of this run's output
+	periods *periods       // nil without --split-every
+}
 
 // open reads chunks as one table, with no columns from their folders. The options say how to read the time.
 func (i inspector) open(paths []string, dialect writers.Dialect, options readers.Options) (*readers.Table, error) {
 	var inputs []readers.Input
 	for _, path := range paths {
-		info, err := i.Read.FS.Stat(path)
+		info, err := i.options.Read.FS.Stat(path)
 		if err != nil {
 			return nil, err
 		}
@@ -29,9 +37,9 @@ func (i inspector) open(paths []string, dialect writers.Dialect, options readers
 	options.Delimiter = dialect.Delimiter
 	options.NoHeader = dialect.Headless
 	options.Skip = new(0)
-	options.Threads = i.Read.Threads
-	options.FS = i.Read.FS
-	options.TempDir = i.Read.TempDir
+	options.Threads = i.options.Read.Threads
+	options.FS = i.options.Read.FS
+	options.TempDir = i.options.Read.TempDir
 	chunks, err := readers.Open(i.ctx, inputs, options)
 	if err != nil {
 		return nil, err
@@ -115,7 +123,7 @@ func (i inspector) IsPeriod(start time.Time, path string, dialect writers.Dialec
 }
 
 func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dialect) error {
-	if i.job.Layout == Windows && !i.task.TimedWindows {
+	if i.layout.Kind == layout.Windows && !i.layout.TimedWindows {
 		return nil // Its first column numbers the windows.
 	}
 	chunks, err := i.open([]string{path}, dialect, i.timeOptions())
@@ -123,7 +131,7 @@ func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dial
 		return err
 	}
 	defer chunks.Close()
-	own, err := newPeriods(i.SplitEvery, chunks.Schema.Axis)
+	own, err := newPeriods(i.options.SplitEvery, chunks.Schema.Axis)
 	if err != nil {
 		return err
 	}
@@ -137,18 +145,18 @@ func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dial
 
 // timeOptions say how to read the times that this run writes.
 func (i inspector) timeOptions() readers.Options {
-	s := i.setting
-	options := readers.Options{Time: []string{i.shape.Columns[0].Name}, Zone: i.Read.Zone, InputZone: i.Read.InputZone, Ambiguous: readers.Earlier}
+	s := i.layout.Input
+	options := readers.Options{Time: []string{i.schema.Columns[0].Name}, Zone: i.options.Read.Zone, InputZone: i.options.Read.InputZone, Ambiguous: readers.Earlier}
 	if s.Axis.Numeric {
 		options.TimeUnit = s.Axis.Unit
-		options.TimeFlags = i.Read.TimeFlags
+		options.TimeFlags = i.options.Read.TimeFlags
 	}
 	switch {
-	case i.shape.Rows && i.shape.Native:
+	case i.schema.Rows && i.schema.Native:
 		options.Time = s.Names(s.TimeColumns)
-		options.TimeFormat = i.Read.TimeFormat
+		options.TimeFormat = i.options.Read.TimeFormat
 		options.DateOrder = s.DateOrder
-	case i.shape.Rows:
+	case i.schema.Rows:
 		options.Time = []string{s.TimeName()}
 	}
 	return options

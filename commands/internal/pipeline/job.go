@@ -1,37 +1,23 @@
-// Package pipeline is the one driver of all commands. It reads, orders and
-// writes; a command hands it a reducer for each series.
 package pipeline
 
 import (
 	"errors"
-	"io"
 
-	"tsthin/internal/spill"
+	"tsthin/algo"
+	"tsthin/commands/internal/pipeline/explain"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/table"
-	"tsthin/readers"
-	"tsthin/windowing"
-	"tsthin/writers"
+	"tsthin/windowing/series"
 )
 
-// Options are the flags that all commands share.
-type Options struct {
-	Inputs readers.Inputs
-	Read   readers.Options
-	Write  *writers.Options // nil for a command that writes no rows
-	Budget *spill.Budget
-
-	From, To   string
-	SkipBad    bool
-	Sort       bool
-	Policy     windowing.Policy // empty unless it was given
-	Shard      windowing.Shard
-	SplitEvery *windowing.Spec
-	AllowEmpty bool
-
-	Stderr         io.Writer
-	IsTerminal     bool // stderr
-	Verbose, Quiet bool
-	Notes          []string // on what happened before the run
+// Job is a command, before its input is known.
+type Job struct {
+	NeedsTime bool
+	Ordered   bool // reducers see each series in time order, with duplicates settled
+	Scope     Scope
+	Layout    layout.Kind // empty for a job that writes no rows
+	// Plan is called for each attempt.
+	Plan func(*Input) (*Plan, error)
 }
 
 // Scope is the columns that a job looks at without their being named.
@@ -44,101 +30,46 @@ const (
 	AllColumns
 )
 
-// Job is a command, before the input is known.
-type Job struct {
-	NeedsTime bool
-	Ordered   bool // reducers see each series in time order, with duplicates settled
-	Scope     Scope
-	Layout    Layout
-	// Plan is called again whenever the schema changes.
-	Plan func(*Setting) (*Task, error)
-}
-
-// Layout is the shape of the output.
-type Layout string
-
-// The layouts. Computed rows are a task's Lead, the keys, and its Rest.
-const (
-	Rows     Layout = "rows"
-	Long     Layout = "long"
-	Windows  Layout = "windows"
-	Computed Layout = "computed"
-)
-
-// spellsKeys reports whether rows are built around the keys of their series, rather than from a row of the input.
-func (l Layout) spellsKeys() bool { return l == Windows || l == Computed }
-
-// Setting is what a job is planned for.
-type Setting struct {
+// Input is what a job is planned for.
+type Input struct {
 	*table.Schema
 	Keys     []int
-	From, To *int64
+	From, To *int64 // nil if not given
+	Sorted   bool   // the rows will come in time order
 	Where    func(table.Place) string
-
-	series *windowing.Directory
 }
 
-// Task is a job, planned for a schema.
-type Task struct {
-	Numbers, Texts    []int // the columns of each run
-	Canonical, Paired bool  // as in table.Plan
-	Sparse            bool
-	Borrows           bool // reducers keep using batches after their turn
+// KeyOf returns the text of each part of a series' key.
+func (in *Input) KeyOf(key []byte) []string { return table.SplitKey(key, len(in.Keys)) }
 
-	Values       []int          // the value columns, as picks count them
-	Lead, Rest   []table.Column // under Rows, Rest follows the input's columns
-	TimedWindows bool           // windows have times rather than indexes
-	PadsWindows  bool           // under Windows, one with no pick gives a row of nulls
-	InOrder      bool           // a series' results come in order, each once
+// NameOf spells a series for a message. It is empty if there are no keys.
+func (in *Input) NameOf(key []byte) string { return in.SeriesName(in.Keys, key) }
 
-	// The facts that reducers need before they start. They are guessed, and a wrong guess starts the run over.
-	NeedsCounts, NeedsSpan bool
-	// Rereads lifts the cap on the copy of a pipe.
-	Rereads bool
-	// NeedsNeighbours asks for each series' nearest points beyond --from and --to. Such a task must set Rereads too.
-	NeedsNeighbours bool
+// Plan is a job, planned for one attempt.
+type Plan struct {
+	Needs   algo.Needs
+	Hints   algo.Hints
+	Results layout.Results
+	// NewReducer returns the reducer of a lane. It may be called concurrently, unless the plan needs one lane.
+	NewReducer func(*algo.Lane) algo.Reducer
 
-	Repeats func(a *table.Rows, i int, b *table.Rows, j int) bool // as in windowing.Gate
-	OnBad   func(table.BadRow)                                    // takes the bad rows that are skipped, in place of a note
-	Notes   []string
+	// The rest is optional.
 
-	// Start begins an attempt, and returns what makes the reducer of each series.
-	Start func(*Stage) (func(Series) table.Reducer, error)
-	// Done, if set, follows the last Finish. It may return ErrSort.
-	Done func() error
-
-	outskirts *outskirts // found once, for all attempts at this task
+	// Notes say what the job leaves out.
+	Notes []string
+	// OnBadRow takes the bad rows that are skipped, in input order, in place of a note.
+	OnBadRow func(table.BadRow)
+	// Done follows the last reducer's Finish. It may return a Restart.
+	Done func(Outcome) error
 }
 
-func (t *Task) needsCensus() bool { return t.NeedsCounts || t.NeedsSpan }
-
-// ErrSort asks for another attempt, on the input sorted by time.
-var ErrSort = errors.New("the input has to be sorted")
+// Outcome is what a plan's Done can ask about the attempt.
+type Outcome struct {
+	// RowsIn counts the rows within the range, those of other shards too.
+	RowsIn int64
+	// Remedies finds what would keep the rows of some cases. It reads the input again.
+	Remedies func([]series.Case) ([]explain.Remedy, error)
+}
 
 // ErrEmpty is returned for a job that writes no rows when there is not even a header.
 var ErrEmpty = errors.New("the input is empty")
-
-// Stage is what the reducers of one attempt work with.
-type Stage struct {
-	Pool      *table.RowPool
-	Shelf     *spill.Store
-	Budget    *spill.Budget
-	Output    table.Output
-	Selection table.Selection
-	Span      table.Range // the least and greatest time, if the task needs them
-	Sorted    bool
-	// RowsRead counts the rows so far that lie within the range, those of other shards too.
-	RowsRead func() int64
-	// Explain finds what would keep the rows of some cases. It reads the input again, so it is for a task's Done.
-	Explain func([]windowing.Case) ([]Remedy, error)
-}
-
-// Series is a series that has just appeared.
-type Series struct {
-	ID     int32
-	Key    []byte
-	Rows   int64   // if the task needs counts
-	Points []int64 // likewise, for each of its Numbers
-
-	Neighbours *table.Neighbours // if the task needs them and there is a range
-}

@@ -8,17 +8,28 @@ import (
 // headroom is for what the budget does not count: blocks being read, rows being encoded, and garbage.
 const headroom = 96 << 20
 
-// fitMemoryLimit makes the collector keep the heap within the budget. The
-// state of very many series is beyond the budget, and must not make it thrash.
-func (r *runner) fitMemoryLimit() {
-	if r.batches++; r.batches%16 != 1 {
+// heapLimit makes the garbage collector keep the heap within the budget.
+type heapLimit struct {
+	budget  int64
+	limit   int64
+	batches int
+}
+
+// adjust is called for each batch. The state of very many series is beyond
+// the budget, so the limit follows that upward, lest the collector thrash.
+func (h *heapLimit) adjust() {
+	const batchesPerLook = 16
+	h.batches++
+	if h.batches%batchesPerLook != 1 {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	size := int64(live[0].Value.Uint64())
-	if limit := max(r.Budget.Limit+headroom, size+size/4+max(size-r.Budget.Limit, 0)/2); limit > r.memoryLimit {
-		r.memoryLimit = limit
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	live := int64(samples[0].Value.Uint64())
+	beyondBudget := max(live-h.budget, 0)
+	limit := max(h.budget+headroom, live+live/4+beyondBudget/2)
+	if limit > h.limit {
+		h.limit = limit
 		debug.SetMemoryLimit(limit)
 	}
 }

@@ -2,132 +2,155 @@ package pipeline
 
 import (
 	"errors"
+	"fmt"
 
+	"tsthin/commands/internal/pipeline/exec"
+	"tsthin/commands/internal/pipeline/explain"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
-	"tsthin/internal/timestamp"
 	"tsthin/readers"
-	"tsthin/windowing"
+	"tsthin/windowing/series"
 )
 
-// pass is one reading of the input.
-type pass struct {
-	plan     table.Plan
-	adjacent bool // rows stay in input order
-	lenient  bool // it only makes a guess, so bad rows are of no interest
-	visit    func(*table.Batch) error
+func (d *driver) stamping(read table.Plan) series.Stamping {
+	o := &d.options.Read
+	return series.Stamping{
+		Numbered: o.NoTime && read.Time == table.TimeRequired,
+		Unfolds:  o.InputZone != nil && o.Ambiguous == "",
+		Range:    read.Range,
+		Calendar: o.Calendar,
+		Zone:     o.InputZone,
+		Earlier:  o.Ambiguous == readers.Earlier,
+		Later:    o.Ambiguous == readers.Later,
+	}
 }
 
-// read gives visit the wanted rows of each batch, grouped by series.
-func (r *runner) read(p pass) error {
-	grouping := windowing.Grouping{Range: p.plan.Range, Judged: r.span, SkipBad: r.SkipBad || p.lenient, Adjacent: p.adjacent}
-	stamper := r.newStamper(p.plan)
-	stamper.Lenient = p.lenient
-	if stamper.Rollover != nil {
-		// Each time depends on all rows before it.
-		grouping.Range = nil
-		grouping.Judged = nil
-		grouping.Adjacent = true
-		p.plan.Range = nil
+// newPass returns a reading of the input that has no Judge yet.
+func (d *driver) newPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
+	pass := exec.Pass{
+		Grouping:    series.Grouping{Range: read.Range, Judged: p.span, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live},
+		Stamping:    d.stamping(read),
+		Directories: directories,
+		Screen:      d.screen,
 	}
-	newPrepare := func() func(*table.Batch) { return (&windowing.Grouper{Grouping: grouping}).Prepare }
-	hasEnough := false
-	err := r.input.Scan(r.ctx, p.plan, newPrepare, func(b *table.Batch) error {
-		if err := r.checkNovelties(b); err != nil {
-			return err
+	// Without its year, a time is known only once all rows before it are.
+	if pass.Stamping.Completes() {
+		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
+		read.Range = nil
+	}
+	pass.Source = func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+		return d.input.Scan(d.ctx, read, newPrepare, consume)
+	}
+	return pass
+}
+
+// screen doubts the schema if a batch has a new column that the job would have used.
+func (d *driver) screen(b *table.Batch) error {
+	d.heap.adjust()
+	for _, novelty := range b.Novel {
+		if scope := d.scope(); scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number {
+			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
 		}
-		r.number(b)
-		if stamper.IsNeeded() {
-			if err := stamper.Stamp(b); err != nil {
+	}
+	return nil
+}
+
+// skippedRows counts the bad rows that were dropped.
+type skippedRows struct {
+	count int64
+	first table.Place
+}
+
+// strictPass is a reading of all rows that the job works on. A bad one stops it, or is counted in skipped.
+func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Directory, skipped *skippedRows) exec.Pass {
+	pass := d.newPass(p, read, directories)
+	pass.Judge = func(b *table.Batch) error {
+		for _, bad := range b.Bad {
+			if err := d.refuse(bad); err != nil {
 				return err
 			}
-		}
-		if !hasEnough {
-			err := p.visit(b)
-			hasEnough = errors.Is(err, table.ErrStop)
-			if !hasEnough {
-				return r.judge(b, err, p.lenient)
+			if p.OnBadRow != nil {
+				p.OnBadRow(bad)
+				continue
 			}
-		}
-		// The rows that were taken may rest on a guess that only later ones confirm.
-		if stamper.Unsettled() == nil {
-			return table.ErrStop
+			if skipped.count == 0 {
+				skipped.first = bad.Place
+			}
+			skipped.count++
 		}
 		return nil
-	})
-	if _, isUnsettled := errors.AsType[*windowing.RowError](err); p.lenient && isUnsettled {
-		return errNoGuess
 	}
-	if err != nil || p.lenient {
-		return err
-	}
-	return stamper.Unsettled()
+	return pass
 }
 
-func (r *runner) newStamper(plan table.Plan) *windowing.Stamper {
-	stamper := &windowing.Stamper{
-		Numbered: r.Read.NoTime && plan.Time == table.TimeRequired,
-		Unfolds:  r.Read.InputZone != nil && r.Read.Ambiguous == "",
-		Range:    plan.Range,
+// refuse returns nil for a bad row that may be skipped.
+func (d *driver) refuse(bad table.BadRow) error {
+	advice := "; --on-bad-row skip drops such rows"
+	switch {
+	case bad.Doubt != nil:
+		return bad.Doubt
+	case bad.Fatal:
+		advice = ""
+	case d.options.SkipBad:
+		return nil
+	case bad.Timed && d.job.Scope == NumericColumns:
+		advice = "; -y chooses the value columns, and --on-bad-row skip drops such rows"
 	}
-	if r.Read.Calendar.Cycle != timestamp.NoCycle {
-		stamper.Rollover = &windowing.Rollover{
-			Calendar: r.Read.Calendar,
-			Zone:     r.Read.InputZone,
-			Earlier:  r.Read.Ambiguous == readers.Earlier,
-			Later:    r.Read.Ambiguous == readers.Later,
-		}
-	}
-	return stamper
+	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.Where(bad.Place), bad.Problem, advice))
 }
 
-// judge ends a batch's turn. A failure of the visit comes first, as its rows precede any bad row that stops the run.
-func (r *runner) judge(b *table.Batch, visitErr error, lenient bool) error {
-	if visitErr != nil {
-		return visitErr
-	}
-	return r.judgeBadRows(b, lenient)
-}
+// errImpassable ends a lenient pass at a row that no pass can get by. The strict pass will say why.
+var errImpassable = errors.New("the input cannot be read further")
 
-func (r *runner) number(b *table.Batch) {
-	for i := range b.Runs {
-		b.Runs[i].Series = r.series.Number(b.Runs[i].Key)
-	}
-}
-
-func (r *runner) checkNovelties(b *table.Batch) error {
-	for _, n := range b.Novel {
-		if scope := r.scope(); scope == AllColumns || scope == NumericColumns && n.Kind == table.Number {
-			return &table.DoubtError{Topic: table.LateColumn, Place: n.Place, Value: n.Name}
-		}
-	}
-	return nil
-}
-
-// errNoGuess ends a lenient pass at a row that no pass can get by.
-var errNoGuess = errors.New("the input cannot be surveyed")
-
-func (r *runner) judgeBadRows(b *table.Batch, lenient bool) error {
-	for _, bad := range b.Bad {
-		switch {
-		case lenient && (bad.Doubt != nil || bad.Fatal):
-			return errNoGuess
-		case lenient:
-		case bad.Doubt != nil:
-			return bad.Doubt
-		case bad.Fatal:
-			return fault.Data(r.input.Where(bad.Place) + ": " + bad.Problem)
-		case !r.SkipBad && bad.Timed && r.job.Scope == NumericColumns:
-			return fault.Data(r.input.Where(bad.Place) + ": " + bad.Problem + "; -y chooses the value columns, and --on-bad-row skip drops such rows")
-		case !r.SkipBad:
-			return fault.Data(r.input.Where(bad.Place) + ": " + bad.Problem + "; --on-bad-row skip drops such rows")
-		case r.task.OnBad != nil:
-			r.task.OnBad(bad)
-		default:
-			if r.tally.skipped++; r.tally.skipped == 1 {
-				r.tally.firstSkipped = r.input.Where(bad.Place)
+// lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be run by runLeniently.
+func (d *driver) lenientPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
+	pass := d.newPass(p, read, directories)
+	pass.Grouping.SkipBad = true
+	pass.Stamping.Lenient = true
+	pass.Judge = func(b *table.Batch) error {
+		for _, bad := range b.Bad {
+			if bad.Doubt != nil || bad.Fatal {
+				return errImpassable
 			}
 		}
+		return nil
 	}
-	return nil
+	return pass
+}
+
+func runLeniently(pass exec.Pass, visit exec.Visitor) error {
+	err := pass.Run(visit)
+	if _, isRowFault := errors.AsType[*table.RowError](err); isRowFault || errors.Is(err, errImpassable) {
+		return nil
+	}
+	return err
+}
+
+func oneLane() []series.Directory { return make([]series.Directory, 1) }
+
+func (d *driver) newExplainer(p *planned) *explain.Explainer {
+	readTexts := func(columns []int, visit func(*table.Batch, []table.Run) error) error {
+		read := p.read
+		read.Texts = columns
+		read.Canonical = false
+		read.Recorded = nil
+		if read.Paired {
+			read.Paired = false
+			read.Numbers = nil
+		}
+		pass := d.lenientPass(p, read, oneLane())
+		return runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
+	}
+	o := &d.options.Read
+	return &explain.Explainer{
+		Context:       d.ctx,
+		Input:         d.input,
+		Schema:        p.input.Schema,
+		Keys:          p.input.Keys,
+		Values:        p.Results.Values,
+		InputZone:     o.InputZone,
+		HasFileColumn: o.FileColumn != "",
+		TimeIsGuessed: len(o.Time) == 0,
+		ReadTexts:     readTexts,
+	}
 }

@@ -19,9 +19,9 @@ type periods struct {
 	size timestamp.Duration
 }
 
-func newPeriods(shape *windowing.Spec, axis timestamp.Axis) (*periods, error) {
-	grid, err := shape.Grid(axis)
-	return &periods{grid: grid, axis: axis, size: shape.Size()}, err
+func newPeriods(spec *windowing.Spec, axis timestamp.Axis) (*periods, error) {
+	grid, err := spec.Grid(axis)
+	return &periods{grid: grid, axis: axis, size: spec.Size()}, err
 }
 
 // at returns the period that holds a time. Its error completes a sentence about the time.
@@ -54,10 +54,12 @@ func (o *Options) Periods(axis timestamp.Axis) (writers.Periods, error) {
 	if err != nil {
 		return described, err
 	}
-	if described.From, err = p.nameBound(o.From); err != nil {
+	described.From, err = p.nameBound(o.From)
+	if err != nil {
 		return described, windowing.FlagError("--from", o.From, err)
 	}
-	if described.To, err = p.nameBound(o.To); err != nil {
+	described.To, err = p.nameBound(o.To)
+	if err != nil {
 		return described, windowing.FlagError("--to", o.To, err)
 	}
 	return described, nil
@@ -129,11 +131,17 @@ func (p *periods) holds(reading time.Time, times []int64) bool {
 	return true
 }
 
-// refuseOutside refuses a result in a period that --replace range keeps.
-func (r *runner) refuseOutside(t int64) error {
-	if r.Write.Replace != writers.ReplaceRange || *r.setting.From <= t && t < *r.setting.To {
-		return nil
+// labeller returns what finds the period of each result. Under --replace range, it refuses one in a period that is kept.
+func (p *periods) labeller(replace writers.Replace, in *Input) func(int64) (windowing.Bounds, string, error) {
+	return func(t int64) (windowing.Bounds, string, error) {
+		if replace == writers.ReplaceRange && (t < *in.From || t >= *in.To) {
+			return windowing.Bounds{}, "", fault.Usage(fmt.Sprintf("the result at %s lies outside the periods that --replace range replaces; "+
+				"give --from and --to that are also bounds of the windows", p.axis.Format(t)))
+		}
+		period, err := p.at(t)
+		if err != nil {
+			return period, "", fault.Data("the time " + err.Error())
+		}
+		return period, p.name(period), nil
 	}
-	return fault.Usage(fmt.Sprintf("the result at %s lies outside the periods that --replace range replaces; give --from and --to that are also bounds of the windows",
-		r.setting.Axis.Format(t)))
 }

@@ -3,176 +3,191 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/windowing"
-	"tsthin/writers"
+	"tsthin/windowing/series"
 )
 
-func (r *runner) isOrdered() bool { return r.job.Ordered || r.Sort || r.Policy != "" }
+// planned is a job's plan, and all that follows from it for one attempt.
+type planned struct {
+	*Plan
+	input  *Input
+	span   *table.Range // of --from and --to; nil without them
+	layout layout.Layout
+	read   table.Plan // of a full pass
+}
 
-func (r *runner) needsTime() bool {
-	return r.job.NeedsTime || r.isOrdered() || r.From != "" || r.To != "" || r.SplitEvery != nil
+func (p *planned) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
+
+// policy is empty if the rows are taken as they come.
+func (d *driver) policy() series.Policy {
+	if d.job.Ordered || d.options.Sort {
+		return cmp.Or(d.options.Policy, series.Refuse)
+	}
+	return d.options.Policy
+}
+
+func (d *driver) needsTime() bool {
+	o := d.options
+	return d.job.NeedsTime || d.policy() != "" || o.From != "" || o.To != "" || o.SplitEvery != nil
 }
 
 // isNative reports whether cells can go out as they came in.
-func (r *runner) isNative() bool { return r.format == r.input.Format() && r.input.Schema.Origin.Alike }
+func (d *driver) isNative() bool { return d.format == d.input.Format() && d.input.Schema.Origin.Alike }
+
+func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
 // scope widens the job's when whole rows are written cell by cell.
-func (r *runner) scope() Scope {
-	if r.output != nil && r.job.Layout == Rows && !r.isNative() {
+func (d *driver) scope() Scope {
+	if d.job.Layout == layout.Rows && d.changesFormat() {
 		return AllColumns
 	}
-	return r.job.Scope
+	return d.job.Scope
 }
 
-func (r *runner) plan() (err error) {
+// plan asks the job for its plan, under the schema as it is now known.
+func (d *driver) plan() (*planned, error) {
+	if err := d.describe(); err != nil {
+		return nil, err
+	}
+	p := &planned{input: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
+	if err := p.planRange(d.options.From, d.options.To); err != nil {
+		return nil, err
+	}
+	var err error
+	p.Plan, err = d.job.Plan(p.input)
+	if err != nil {
+		return nil, err
+	}
+	// A job that takes few rows may stop before the cell that shows the decimal mark.
+	if p.Hints.FewRecords && d.changesFormat() && d.input.MayHideComma() {
+		d.input.SettleMarks()
+		d.forgetSchema()
+		return d.plan()
+	}
+	p.layout = layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: p.input.Schema, Keys: p.input.Keys}
+	p.read = d.planReading(p)
+	switch {
+	case d.options.Read.Live:
+		d.input.KeepNoMore()
+	case p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours:
+		d.input.KeepAll()
+	}
+	return p, nil
+}
+
+// describe works out the schema, and settles what the first rows leave open and the run itself would not come upon.
+func (d *driver) describe() error {
 	use := table.TimeOptional
-	if r.needsTime() {
+	if d.needsTime() {
 		use = table.TimeRequired
 	}
-	for news := true; news; {
-		if err := r.input.Describe(r.ctx, use); err != nil {
+	for !d.findings.isDescribed {
+		if err := d.input.Describe(d.ctx, use); err != nil {
 			return err
 		}
-		if news, err = r.lookAhead(); err != nil {
-			return err
+		if d.scope() != NamedColumns {
+			hasNews, err := d.input.SettleKinds(d.ctx)
+			if err != nil {
+				return err
+			}
+			if hasNews {
+				continue
+			}
 		}
-	}
-	r.setting = &Setting{Schema: r.input.Schema, Keys: r.input.Keys, Where: r.input.Where, series: &r.series}
-	if err := r.planRange(); err != nil {
-		return err
-	}
-	if r.task, err = r.job.Plan(r.setting); err != nil {
-		return err
-	}
-	// A sample may stop reading before the cell that shows the decimal mark.
-	if r.task.Sparse && r.changesFormat() && r.input.MayHideComma() {
-		r.task = nil
-		r.input.SettleMarks()
-		return r.plan()
-	}
-	switch {
-	case r.Read.Live:
-		r.input.KeepNoMore()
-	case r.task.needsCensus() || r.task.Rereads:
-		r.input.KeepAll()
+		if d.job.Scope == NumericColumns {
+			if err := d.input.FindNumerals(d.ctx); err != nil {
+				return err
+			}
+		}
+		d.findings.isDescribed = true
 	}
 	return nil
 }
 
-// lookAhead settles what the probe leaves open and the run itself would not come upon.
-func (r *runner) lookAhead() (news bool, err error) {
-	if r.scope() != NamedColumns {
-		news, err = r.input.SettleKinds(r.ctx)
+func (p *planned) planRange(from, to string) error {
+	in := p.input
+	var err error
+	in.From, err = parseBound(in, "--from", from)
+	if err != nil {
+		return err
 	}
-	if news || err != nil {
-		return news, err
+	in.To, err = parseBound(in, "--to", to)
+	if err != nil || in.From == nil && in.To == nil {
+		return err
 	}
-	if r.job.Scope == NumericColumns {
-		return false, r.input.FindNumerals(r.ctx)
-	}
-	return false, nil
-}
-
-func (r *runner) changesFormat() bool { return r.output != nil && !r.isNative() }
-
-func (r *runner) planRange() error {
-	s, span := r.setting, table.AllTime
-	for _, bound := range []struct {
-		flag, text string
-		into       **int64
-	}{{"--from", r.From, &s.From}, {"--to", r.To, &s.To}} {
-		if bound.text == "" {
-			continue
-		}
-		t, err := s.Axis.Point(bound.text)
-		if err != nil {
-			return windowing.FlagError(bound.flag, bound.text, err)
-		}
-		*bound.into, r.span = &t, &span
-	}
-	if s.From != nil {
-		span.From = *s.From
-	}
-	if s.To != nil {
-		if span.Last = *s.To - 1; *s.To < span.From {
-			return fault.Usage(fmt.Sprintf("--from %s is after --to %s", r.From, r.To))
-		} else if *s.To == span.From {
-			span = table.Range{From: 1}
-		}
-	}
-	return nil
-}
-
-// readPlan is the plan of a full pass.
-func (r *runner) readPlan() table.Plan {
-	t, s := r.task, r.setting
-	plan := table.Plan{
-		Keys: s.Keys, Numbers: t.Numbers, Texts: t.Texts, Canonical: t.Canonical, Paired: t.Paired,
-		Sparse: t.Sparse && !r.isOrdered(), Range: r.span,
-		Interpreted: r.changesFormat(), AllValues: r.job.Scope == NumericColumns,
+	span := table.AllTime
+	if in.From != nil {
+		span.From = *in.From
 	}
 	switch {
-	case r.needsTime():
-		plan.Time = table.TimeRequired
-	case r.output != nil && (!r.isNative() || r.format == table.Parquet && s.Origin.Verbatim == 0):
-		plan.Time = table.TimeOptional
-	}
-	switch {
-	case r.output != nil && r.job.Layout == Rows:
-		plan.Recorded = s.All()
-	case r.job.Layout == Long || r.job.Layout == Windows:
-		plan.Recorded = slices.Concat(s.Keys, t.Values)
+	case in.To == nil:
+	case *in.To < span.From:
+		return fault.Usage(fmt.Sprintf("--from %s is after --to %s", from, to))
+	case *in.To == span.From:
+		span = table.NoTimes
 	default:
-		plan.Recorded = s.Keys
+		span.Last = *in.To - 1
 	}
-	return plan
+	p.span = &span
+	return nil
 }
 
-// TimeColumn describes a column of computed times.
-func (s *Setting) TimeColumn(name string) table.Column {
-	if s.Axis.Numeric {
-		return table.Column{Name: name, Kind: table.NumberColumn, Integers: s.Axis.Scale == 0}
+// parseBound returns nil for a flag that is not given.
+func parseBound(in *Input, flag, text string) (*int64, error) {
+	if text == "" {
+		return nil, nil
 	}
-	return table.Column{Name: name, Kind: table.TimeColumn}
+	t, err := in.Axis.Point(text)
+	if err != nil {
+		return nil, windowing.FlagError(flag, text, err)
+	}
+	return &t, nil
 }
 
-// copied describes input columns in the output, where only the time column's date-times are timestamps.
-func (s *Setting) copied(columns []int) []table.Column {
-	var copies []table.Column
-	for _, column := range columns {
-		c := s.Columns[column]
-		if c.Kind == table.TimeColumn && (len(s.TimeColumns) == 0 || column != s.TimeColumns[0]) {
-			c.Kind = table.TextColumn
-		}
-		copies = append(copies, c)
+// bounded replaces the ends of a span by --from and --to, where those are given.
+func (p *planned) bounded(span table.Range) table.Range {
+	if p.input.From != nil {
+		span.From = *p.input.From
 	}
-	return copies
+	if p.input.To != nil {
+		span.Last = *p.input.To
+	}
+	return span
 }
 
-func (r *runner) shape() (writers.Schema, error) {
-	s, t := r.setting, r.task
-	shape := writers.Schema{Axis: s.Axis, Origin: s.Origin, Rows: r.job.Layout == Rows, Native: r.isNative()}
-	lead, middle, rest := t.Lead, s.Keys, t.Rest
-	switch r.job.Layout {
-	case Rows:
-		middle = s.All()
-	case Long:
-		lead, rest = longColumns(s, t)
-	case Windows:
-		lead, rest = windowColumns(s, t)
+func (d *driver) planReading(p *planned) table.Plan {
+	read := table.Plan{
+		Keys:        p.input.Keys,
+		Numbers:     p.Needs.Numbers,
+		Texts:       p.Needs.Texts,
+		Recorded:    p.layout.Recorded(),
+		Canonical:   p.Needs.Canonical,
+		Paired:      p.Needs.Paired,
+		Interpreted: d.changesFormat(),
+		AllValues:   d.job.Scope == NumericColumns,
+		Sparse:      p.Hints.FewRecords && d.policy() == "",
+		Range:       p.span,
 	}
-	shape.Columns = slices.Concat(lead, s.copied(middle), rest)
-	seen := map[string]bool{}
-	for _, c := range shape.Columns {
-		if seen[c.Name] {
-			return shape, fault.Usage(fmt.Sprintf("the output would have two columns named %s; rename one in the input, or leave it out of %s",
-				fault.Quote(c.Name), cmp.Or(map[Layout]string{Computed: "--agg and --by", Rows: "the input"}[r.job.Layout], "--values and --by")))
-		}
-		seen[c.Name] = true
+	switch {
+	case d.needsTime():
+		read.Time = table.TimeRequired
+	case d.changesFormat() || d.output != nil && d.input.RespellsTimes():
+		read.Time = table.TimeOptional
 	}
-	return shape, nil
+	return read
+}
+
+// laneCount shares the cores between reading and reducing. More lanes than that would only wake each other.
+func (d *driver) laneCount(p *planned) int {
+	const mostLanes = 16
+	read := &d.options.Read
+	isSerial := read.Threads == 1 || read.Live || p.Needs.OneLane || d.stamping(p.read).Completes()
+	if isSerial || len(p.input.Keys) == 0 {
+		return 1
+	}
+	return min(max(read.Threads/2, 2), mostLanes)
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,7 +28,8 @@ func startProgress(o Options) *progress {
 	if !o.IsTerminal || o.Quiet {
 		return p
 	}
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	p.stop = sync.OnceFunc(func() {
 		close(stopping)
 		<-stopped
@@ -54,20 +56,35 @@ func (p *progress) draw(o Options, stopping <-chan struct{}) {
 			}
 			return
 		}
-		total, done := p.total.Load(), p.bytes.Load()
+		total := p.total.Load()
+		done := p.bytes.Load()
 		if total > 0 {
 			done = min(done, total-1) // A full bar stops drawing, but another pass may follow.
 		} else {
-			total = -1
+			total = unknownTotal
 		}
-		if bar == nil || shownTotal != total || done < bar.State().CurrentNum && total > 0 {
-			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(o.Stderr), progressbar.OptionSetWidth(24),
-				progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(true),
-				progressbar.OptionSpinnerType(9), progressbar.OptionSetSpinnerChangeInterval(0))
+		if bar == nil || shownTotal != total || total > 0 && done < bar.State().CurrentNum {
+			bar = newBar(total, o.Stderr)
+			shownTotal = total
 		}
-		shownTotal, _ = total, bar.Set64(done)
+		_ = bar.Set64(done)
 		// The bar redraws only when its count has moved, and a waiting run must still show life.
-		spinner := `|/-\`
-		bar.Describe("tsthin " + string(spinner[time.Now().UnixMilli()/barPace.Milliseconds()%4]) + " " + humanize.Bytes(uint64(done)))
+		const spinner = `|/-\`
+		phase := time.Now().UnixMilli() / barPace.Milliseconds() % int64(len(spinner))
+		bar.Describe("tsthin " + string(spinner[phase]) + " " + humanize.Bytes(uint64(done)))
 	}
+}
+
+// unknownTotal makes the library show a spinner in place of a bar.
+const unknownTotal = -1
+
+func newBar(total int64, out io.Writer) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(out),
+		progressbar.OptionSetWidth(24),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetElapsedTime(true),
+		progressbar.OptionSpinnerType(9),
+		progressbar.OptionSetSpinnerChangeInterval(0),
+	)
 }

@@ -8,79 +8,82 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/internal/fault"
 )
 
-// tally is what the latest attempt counted.
-type tally struct {
-	in, out, skipped, settled int64
-	firstSkipped              string
-	notes                     []string
+// summary is what there is to say about a run that has succeeded.
+type summary struct {
+	writesRows bool
+	totals     exec.Totals
+	rowsOut    int64
+
+	timeColumns, valueColumns []string
+
+	droppedLines, repeatedLines int64
+	sortCause                   string
+	skipped                     int64
+	firstSkipped                string
+	notes                       []string
+}
+
+// describe notes the columns that the job took, and those that it left out.
+func (s *summary) describe(o *Options, scope Scope, p *planned) {
+	in := p.input
+	values := p.Results.Values
+	s.timeColumns = in.Names(in.TimeColumns)
+	s.valueColumns = in.Names(values)
+	tookDefaults := scope != NamedColumns && len(o.Read.Numeric) == 0 && len(values) > 0 && !p.Needs.Canonical
+	leftOut := slices.DeleteFunc(in.Except(in.TimeColumns, in.Keys, values), func(column int) bool { return !in.Columns[column].ReadsAsNumbers() })
+	if tookDefaults && len(leftOut) > 0 {
+		s.notes = append(s.notes, "took no values from what looks like labels: "+fault.List(in.Names(leftOut))+" (see -y and --by)")
+	}
+	s.notes = append(s.notes, p.Notes...)
 }
 
 // report writes one line on what the run did unasked or left out, and the closing line.
-func (r *runner) report() {
-	if r.progress.stop(); r.Quiet {
+func (s *summary) report(o *Options, elapsed time.Duration) {
+	if o.Quiet {
 		return
 	}
-	notes := slices.Clone(r.Notes)
-	if dropped := r.input.DroppedLines(); dropped > 0 {
-		notes = append(notes, "dropped "+fault.Count(dropped, "title, comment or unit line"))
+	notes := slices.Clone(o.Notes)
+	if s.droppedLines > 0 {
+		notes = append(notes, "dropped "+fault.Count(s.droppedLines, "title, comment or unit line"))
 	}
-	if repeated := r.input.RepeatedLines(); repeated > 0 {
-		notes = append(notes, "dropped "+fault.Count(repeated, "repeated header line"))
+	if s.repeatedLines > 0 {
+		notes = append(notes, "dropped "+fault.Count(s.repeatedLines, "repeated header line"))
 	}
-	if r.sortCause != "" {
-		notes = append(notes, "sorted the input by time, which steps back at "+r.sortCause)
+	if s.sortCause != "" {
+		notes = append(notes, "sorted the input by time, which steps back at "+s.sortCause)
 	}
-	if r.tally.skipped > 0 {
-		notes = append(notes, fmt.Sprintf("skipped %s, the first at %s", fault.Count(r.tally.skipped, "bad row"), r.tally.firstSkipped))
+	if s.skipped > 0 {
+		notes = append(notes, fmt.Sprintf("skipped %s, the first at %s", fault.Count(s.skipped, "bad row"), s.firstSkipped))
 	}
-	if r.tally.settled > 0 {
-		notes = append(notes, fmt.Sprintf("dropped %s, keeping the %s of each time", fault.Count(r.tally.settled, "duplicate"), r.Policy))
+	if s.totals.Settled > 0 {
+		notes = append(notes, fmt.Sprintf("dropped %s, keeping the %s of each time", fault.Count(s.totals.Settled, "duplicate"), o.Policy))
 	}
-	if r.task != nil {
-		notes = slices.Concat(notes, r.leftOutNumbers(), r.task.Notes, r.tally.notes)
-	}
+	notes = append(notes, s.notes...)
 	if len(notes) > 0 {
-		Say(r.Options, strings.Join(notes, "; "))
+		Say(*o, strings.Join(notes, "; "))
 	}
-	if r.Verbose || r.IsTerminal {
-		Say(r.Options, r.closingLine())
+	if o.Verbose || o.IsTerminal {
+		Say(*o, s.closingLine(elapsed))
 	}
-}
-
-// leftOutNumbers names the columns that a user may have expected among the default value columns.
-func (r *runner) leftOutNumbers() []string {
-	if r.job.Scope == NamedColumns || len(r.Read.Numeric) > 0 || len(r.task.Values) == 0 || r.task.Canonical {
-		return nil
-	}
-	s := r.setting
-	var names []string
-	for _, column := range s.Except(s.TimeColumns, s.Keys, r.task.Values) {
-		if c := s.Columns[column]; c.ReadsAsNumbers() {
-			names = append(names, c.Name)
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{"took no values from what looks like labels: " + fault.List(names) + " (see -y and --by)"}
 }
 
 // Say writes a line on stderr.
 func Say(o Options, line string) { _, _ = fmt.Fprintln(o.Stderr, "tsthin: "+fault.Printable(line)) }
 
-func (r *runner) closingLine() string {
-	line := fault.Count(r.tally.in, "row") + " in"
-	if r.output != nil {
-		line += ", " + humanize.Comma(r.tally.out) + " out"
+func (s *summary) closingLine(elapsed time.Duration) string {
+	line := fault.Count(s.totals.RowsIn, "row") + " in"
+	if s.writesRows {
+		line += ", " + humanize.Comma(s.rowsOut) + " out"
 	}
-	if r.task != nil && len(r.setting.TimeColumns) > 0 {
-		line += "; time: " + fault.List(r.setting.Names(r.setting.TimeColumns))
+	if len(s.timeColumns) > 0 {
+		line += "; time: " + fault.List(s.timeColumns)
 	}
-	if r.task != nil && len(r.task.Values) > 0 {
-		line += "; values: " + fault.List(r.setting.Names(r.task.Values))
+	if len(s.valueColumns) > 0 {
+		line += "; values: " + fault.List(s.valueColumns)
 	}
-	return fmt.Sprintf("%s; %.2f s", line, time.Since(r.began).Seconds())
+	return fmt.Sprintf("%s; %.2f s", line, elapsed.Seconds())
 }

@@ -8,11 +8,12 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/commands/internal/pipeline/explain"
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
-	"tsthin/windowing"
+	"tsthin/windowing/series"
 )
 
 // DefaultGates are what check fails on without --fail-on.
@@ -43,8 +44,8 @@ type Check struct {
 	Mismatches []string `json:"manifest_mismatches"`
 	Failed     []string `json:"failed"`
 
-	Remedies     []pipeline.Remedy `json:"-"`
-	Arguments    string            `json:"-"` // that a mending command has to repeat
+	Remedies     []explain.Remedy `json:"-"`
+	Arguments    string           `json:"-"` // that a mending command has to repeat
 	filled       bool
 	looksForGaps bool
 }
@@ -87,8 +88,8 @@ type BadRows struct {
 }
 
 // Add takes the next one.
-func (b *BadRows) Add(s *pipeline.Setting, row table.BadRow) {
-	if b.count++; b.count <= windowing.FewCases {
+func (b *BadRows) Add(s *pipeline.Input, row table.BadRow) {
+	if b.count++; b.count <= series.FewCases {
 		b.first = append(b.first, Case{Place: s.Where(row.Place), Problem: row.Problem})
 	}
 }
@@ -106,10 +107,10 @@ func lengthValue(axis timestamp.Axis, ticks uint64) Value {
 	return textValue(timestamp.SpellDuration(time.Duration(length)))
 }
 
-func cases(s *pipeline.Setting, finding windowing.Finding) []Case {
+func cases(s *pipeline.Input, finding series.Finding) []Case {
 	list := []Case{}
 	for _, c := range finding.First {
-		own := Case{Place: s.Where(c.Place), Series: s.SeriesName(c.Series), Time: timeValue(s.Axis, c.Time)}
+		own := Case{Place: s.Where(c.Place), Series: s.NameOf(c.Key), Time: timeValue(s.Axis, c.Time)}
 		if c.Other != c.Place {
 			own.Other = s.Where(c.Other)
 		}
@@ -122,7 +123,7 @@ func cases(s *pipeline.Setting, finding windowing.Finding) []Case {
 }
 
 // Fill takes the results of a run over the given columns.
-func (r *Check) Fill(s *pipeline.Setting, check *algo.Check, checked []int, bad BadRows) {
+func (r *Check) Fill(s *pipeline.Input, check *algo.Check, checked []int, bad BadRows) {
 	audit := check.Audit
 	r.filled = true
 	r.looksForGaps = check.Gap >= 0
@@ -160,9 +161,9 @@ func (r *Check) Fill(s *pipeline.Setting, check *algo.Check, checked []int, bad 
 }
 
 // nonFinite counts the NaN and infinities of all columns, and lists the first.
-func nonFinite(s *pipeline.Setting, findings []windowing.Finding, checked []int) (count int64, first []Case) {
+func nonFinite(s *pipeline.Input, findings []series.Finding, checked []int) (count int64, first []Case) {
 	type cell struct {
-		windowing.Case
+		series.Case
 		column string
 	}
 	var cells []cell
@@ -172,11 +173,11 @@ func nonFinite(s *pipeline.Setting, findings []windowing.Finding, checked []int)
 			cells = append(cells, cell{Case: c, column: s.Columns[checked[i]].Name})
 		}
 	}
-	slices.SortStableFunc(cells, func(a, b cell) int { return windowing.ComparePlaces(a.Case, b.Case) })
+	slices.SortStableFunc(cells, func(a, b cell) int { return series.ComparePlaces(a.Case, b.Case) })
 	first = []Case{}
-	for _, c := range cells[:min(len(cells), windowing.FewCases)] {
+	for _, c := range cells[:min(len(cells), series.FewCases)] {
 		problem := "NaN or an infinity in column " + fault.Quote(c.column)
-		first = append(first, Case{Place: s.Where(c.Place), Problem: problem, Series: s.SeriesName(c.Series), Time: timeValue(s.Axis, c.Time)})
+		first = append(first, Case{Place: s.Where(c.Place), Problem: problem, Series: s.NameOf(c.Key), Time: timeValue(s.Axis, c.Time)})
 	}
 	return count, first
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tsthin/internal/fault"
-	"tsthin/windowing"
+	"tsthin/windowing/series"
 )
 
 // Text returns the report for people.
@@ -22,7 +22,7 @@ func (r *Check) Text() []byte {
 	}
 	if n := len(r.Mismatches); n > 0 {
 		text := fmt.Sprintf("FOUND  %s that the manifest does not match\n", fault.Count(int64(n), "file"))
-		for _, mismatch := range r.Mismatches[:min(n, 4*windowing.FewCases)] {
+		for _, mismatch := range r.Mismatches[:min(n, 4*series.FewCases)] {
 			text += "         " + fault.Printable(mismatch) + "\n"
 		}
 		sections = append(sections, text+"       mend: run the command that wrote the folder again\n")

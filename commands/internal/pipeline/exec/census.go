@@ -1,0 +1,101 @@
+package exec
+
+import (
+	"slices"
+
+	"tsthin/internal/table"
+)
+
+// Census is what some reducers must know before their first row: the span of the
+// input's times, and each series' numbers of rows and nulls. Each lane counts for itself.
+type Census struct {
+	lanes   []laneCensus
+	columns int
+}
+
+type laneCensus struct {
+	span   table.Range
+	counts []int64 // for each series: its rows, then the nulls of each column
+}
+
+// NewCensus returns a census of no rows.
+func NewCensus(lanes, columns int) *Census {
+	c := &Census{lanes: make([]laneCensus, lanes), columns: columns}
+	c.SetSpan(table.NoTimes)
+	return c
+}
+
+// Span returns the least and greatest time.
+func (c *Census) Span() table.Range {
+	span := table.NoTimes
+	for i := range c.lanes {
+		span = span.Union(c.lanes[i].span)
+	}
+	return span
+}
+
+// SetSpan replaces the span by one that is known in another way.
+func (c *Census) SetSpan(span table.Range) {
+	for i := range c.lanes {
+		c.lanes[i].span = span
+	}
+}
+
+// Widen takes in the times of some runs.
+func (c *Census) Widen(lane int, rows *table.Rows, runs []table.Run) {
+	span := c.lanes[lane].span
+	for _, run := range runs {
+		times := rows.Times[run.From:run.To]
+		own := table.Range{From: times[0], Last: times[len(times)-1]}
+		if !run.Rising {
+			own = table.Range{From: slices.Min(times), Last: slices.Max(times)}
+		}
+		span = span.Union(own)
+	}
+	c.lanes[lane].span = span
+}
+
+// Count takes in some runs. The i-th of their Numbers is the census' column at[i].
+func (c *Census) Count(lane int, rows *table.Rows, runs []table.Run, at []int) {
+	for _, run := range runs {
+		counts := c.of(lane, run.Series)
+		counts[0] += int64(run.Len())
+		for i, column := range at {
+			if rows.Numbers[i].HasNull {
+				values := rows.Numbers[i].Slice(int(run.From), int(run.To))
+				counts[1+column] += int64(run.Len() - values.Points())
+			}
+		}
+	}
+}
+
+func (c *Census) of(lane int, series int32) []int64 {
+	own := &c.lanes[lane]
+	width := 1 + c.columns
+	start := int(series) * width
+	for len(own.counts) < start+width {
+		own.counts = append(own.counts, 0)
+	}
+	return own.counts[start : start+width]
+}
+
+// counts returns a series' rows, and its points in each column.
+func (c *Census) counts(lane int, series int32) (rows int64, points []int64) {
+	counts := c.of(lane, series)
+	for _, nulls := range counts[1:] {
+		points = append(points, counts[0]-nulls)
+	}
+	return counts[0], points
+}
+
+// Confirms reports whether a guess was right about every series that has rows in this census.
+func (c *Census) Confirms(guess *Census) bool {
+	for lane := range c.lanes {
+		for series := range int32(len(c.lanes[lane].counts) / (1 + c.columns)) {
+			if counts := c.of(lane, series); counts[0] > 0 && !slices.Equal(counts, guess.of(lane, series)) {
+				return false
+			}
+		}
+	}
+	return true
+}

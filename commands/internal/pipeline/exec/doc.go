@@ -1,0 +1,18 @@
+// Package exec runs a reading of the input on all cores.
+//
+// A Pass takes each batch through three steps:
+//
+//  1. The worker that filled the batch groups its rows into runs of one series, and gives each run a lane.
+//  2. In input order, the batch is screened and queued for every lane.
+//  3. Each lane, a goroutine of its own, numbers the series of its runs, stamps their times, and visits them.
+//
+// A series always goes to the same lane, so a lane shares no state with the others. With only
+// one lane there is no queue: the worker visits the batch itself, while that is in its cache.
+//
+// Several lanes may meet faults at once. No batch is queued after the first one is known, the lanes
+// finish those before it, and the fault that comes first in the input is reported.
+//
+// A Reduction is the visitor of the main pass. In each lane it takes the runs through the gate to a reducer,
+// and tells the output how far the lane's results are final. A Census and Outskirts are the visitors of the
+// passes that some reducers need before that.
+package exec

@@ -1,0 +1,292 @@
+package exec
+
+import (
+	"cmp"
+	"errors"
+
+	"tsthin/algo"
+	"tsthin/commands/internal/pipeline/layout"
+	"tsthin/commands/internal/pipeline/order"
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/windowing/series"
+)
+
+// reducingLane takes one lane's runs through the gate to its reducer. Only that lane's goroutine uses it.
+type reducingLane struct {
+	settings  *Settings
+	number    int
+	directory *series.Directory
+	gate      series.Gate
+	tools     algo.Lane
+	reducer   algo.Reducer
+	actual    *Census
+	columns   []int // 0, 1, 2... for each of the reducer's Numbers
+	rowsIn    int64
+
+	membership table.BySeries[membership]
+	wanted     []table.Run
+
+	// For a job that writes rows, the collector passes results to one of the next two, or lists them in the batch.
+	collector   *layout.Collector
+	feeder      *order.Feeder
+	live        *order.LiveQueue
+	keepsAtOnce bool
+	windows     *sharedWindows // nil unless there is a crew
+	unswept     int            // the input's rows since the watermark was last worked out
+}
+
+// membership says whether a series is in the shard.
+type membership uint8
+
+const (
+	unknown membership = iota
+	inShard
+	inOtherShard
+)
+
+func newReducingLane(r *Reduction, number int) *reducingLane {
+	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual, keepsAtOnce: r.keepsAtOnce}
+	l.gate = series.Gate{Policy: r.Policy, Repeats: r.Needs.Repeats, KeepsRows: r.Live, Directory: l.directory}
+	for column := range r.Needs.Numbers {
+		l.columns = append(l.columns, column)
+	}
+	l.tools = algo.Lane{
+		Series: l,
+		Span:   r.Span,
+		Pool:   new(table.RowPool),
+		Store:  spill.NewStore(r.ctx, r.Budget, len(r.Directories)),
+		Budget: &spill.Account{Budget: r.Budget},
+	}
+	switch {
+	case r.Writer == nil:
+	case r.merger != nil:
+		l.feeder = r.merger.NewFeeder()
+		l.collector = r.Writer.NewCollector(l.feeder.Add)
+	case r.keepsAtOnce:
+		l.collector = r.Writer.NewCollector(nil)
+	default:
+		l.live = order.NewLiveQueue(r.Writer.WriteResult)
+		l.collector = r.Writer.NewCollector(l.live.Add)
+	}
+	if l.collector != nil {
+		l.tools.Output = l.collector
+		l.tools.Selection = l.collector.Selection()
+	}
+	if r.crew != nil {
+		l.windows = &sharedWindows{crew: r.crew, directory: l.directory}
+	}
+	l.reducer = r.NewReducer(&l.tools)
+	return l
+}
+
+// Key implements algo.Series.
+func (l *reducingLane) Key(id int32) []byte { return l.directory.Key(id) }
+
+// Counts implements algo.Series.
+func (l *reducingLane) Counts(id int32) (rows int64, points []int64) {
+	return l.settings.Guess.counts(l.number, id)
+}
+
+// Neighbours implements algo.Series.
+func (l *reducingLane) Neighbours(id int32) *table.Neighbours {
+	if l.settings.Outskirts == nil {
+		return nil
+	}
+	return l.settings.Outskirts.neighbours(l.number, id)
+}
+
+func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
+	if l.settings.Live && l.settings.Outskirts != nil {
+		runs = l.followOutskirts(b, runs)
+	}
+	for _, run := range runs {
+		l.rowsIn += int64(run.Len())
+	}
+	if l.settings.Needs.Span {
+		l.actual.Widen(l.number, &b.Rows, runs)
+	}
+	if l.keepsAtOnce {
+		l.collector.KeepIn(&b.Kept[l.number])
+	}
+	err := l.admit(&b.Rows, l.ownRuns(runs))
+	l.tools.Store.ReturnBatches()
+	if err == nil && l.feeder != nil {
+		err = l.sweep(b)
+	}
+	if l.live != nil {
+		err = cmp.Or(l.settings.Writer.Flush(), err)
+	}
+	if errors.Is(err, algo.ErrDone) {
+		err = table.ErrStop
+	}
+	return cmp.Or(b.Source.Err(), l.failure(), err)
+}
+
+// failure returns what the reducer's tools have met. They report nothing to the reducer.
+func (l *reducingLane) failure() error {
+	err := l.tools.Store.Err()
+	if l.collector != nil {
+		err = cmp.Or(err, l.collector.Err())
+	}
+	return err
+}
+
+// followOutskirts returns the runs that lie within the range.
+func (l *reducingLane) followOutskirts(b *table.Batch, runs []table.Run) []table.Run {
+	outskirts := l.settings.Outskirts
+	_ = outskirts.Visit(l.number, b, runs) // It never fails.
+	var within []table.Run
+	for _, run := range runs {
+		within = series.AppendWithin(within, b.Times, run, outskirts.span)
+	}
+	return within
+}
+
+// ownRuns leaves out the series of other shards.
+func (l *reducingLane) ownRuns(runs []table.Run) []table.Run {
+	if l.settings.Shard.Count == 0 {
+		return runs
+	}
+	l.wanted = l.wanted[:0]
+	for _, run := range runs {
+		if l.isInShard(run.Series) {
+			l.wanted = append(l.wanted, run)
+		}
+	}
+	return l.wanted
+}
+
+func (l *reducingLane) isInShard(id int32) bool {
+	known := l.membership.At(id)
+	if *known == unknown {
+		*known = inOtherShard
+		if l.settings.Shard.Holds(l.directory.Key(id)) {
+			*known = inShard
+		}
+	}
+	return *known == inShard
+}
+
+func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
+	if l.settings.Policy == "" {
+		return l.feed(series.Passed{Rows: rows, Runs: runs})
+	}
+	// A live reader gets its results in the order that the rows came, so the gate must not run ahead of the reducer.
+	step := len(runs)
+	if l.settings.Live {
+		step = 1
+	}
+	for ; len(runs) > 0; runs = runs[step:] {
+		earlier, current, violation := l.gate.Admit(rows, runs[:step])
+		if err := l.feed(earlier); err != nil {
+			return err
+		}
+		if err := l.feed(current); err != nil {
+			return err
+		}
+		if violation != nil {
+			return violation
+		}
+	}
+	return nil
+}
+
+func (l *reducingLane) feed(passed series.Passed) error {
+	rows, runs := passed.Rows, passed.Runs
+	if len(runs) == 0 {
+		return nil
+	}
+	if l.settings.Needs.Counts {
+		l.actual.Count(l.number, rows, runs, l.columns)
+	}
+	if l.collector != nil {
+		l.collector.StartSeries(rows, runs)
+	}
+	if l.windows != nil && rows.Batch != nil {
+		runs = l.windows.shareOut(rows.Batch, runs)
+	}
+	if l.live == nil {
+		return l.reducer.Feed(rows, runs)
+	}
+	for i, run := range runs {
+		err := l.reducer.Feed(rows, runs[i:i+1])
+		err = cmp.Or(l.live.Release(run.Series, l.pending(run.Series)), err)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
+
+// sweep now and then works out the lane's watermark: the earliest position at which it may yet give a result.
+// That takes a look at every series, so it waits for at least as many rows.
+func (l *reducingLane) sweep(b *table.Batch) error {
+	const bytesPerRow = 64
+	l.unswept += b.Len
+	allSeries := int(l.directory.Len()) * len(l.settings.Directories)
+	if l.unswept < max(allSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
+		return nil
+	}
+	l.unswept = 0
+	watermark := b.Source.Position(0)
+	for id := range l.directory.Len() {
+		watermark = min(watermark, l.pending(id))
+	}
+	if l.windows != nil {
+		earliest, err := l.windows.pending()
+		if err != nil {
+			return err
+		}
+		watermark = min(watermark, earliest)
+	}
+	return l.feeder.Advance(l.number, watermark)
+}
+
+func (l *reducingLane) endInput() error {
+	err := l.gate.Finish(l.feed)
+	if errors.Is(err, algo.ErrDone) {
+		return nil
+	}
+	return err
+}
+
+func (l *reducingLane) finish() error {
+	if err := l.announceSurrounded(); err != nil {
+		return err
+	}
+	if err := l.reducer.Finish(); err != nil {
+		return err
+	}
+	if l.windows != nil {
+		if err := l.windows.wait(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case l.feeder != nil:
+		return cmp.Or(l.failure(), l.feeder.Flush())
+	case l.live != nil:
+		return cmp.Or(l.failure(), l.live.Finish())
+	}
+	return l.failure()
+}
+
+// announceSurrounded tells the reducer of the series that have rows on both sides of the range. They may have none within it.
+func (l *reducingLane) announceSurrounded() error {
+	if l.settings.Outskirts == nil {
+		return nil
+	}
+	var empty []table.Run
+	l.settings.Outskirts.complete(l.number, func(id int32, keyRow *table.Row) {
+		if l.isInShard(id) {
+			l.collector.StartSeriesAt(id, keyRow)
+			empty = append(empty, table.Run{Series: id})
+		}
+	})
+	var none table.RowBuffer
+	none.Reset(len(l.settings.Needs.Numbers), len(l.settings.Needs.Texts))
+	return l.reducer.Feed(&none.Rows, empty)
+}

@@ -1,0 +1,134 @@
+package exec
+
+import (
+	"errors"
+
+	"tsthin/internal/table"
+	"tsthin/windowing/series"
+)
+
+// Source reads batches. Each of its workers calls its own prepare on the batches
+// that it fills; consume then gets them in order, one at a time.
+type Source func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error
+
+// Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
+// If there is just one lane, it may return table.ErrStop.
+type Visitor func(lane int, b *table.Batch, runs []table.Run) error
+
+// Pass is one reading of the input.
+type Pass struct {
+	Source   Source
+	Grouping series.Grouping
+	Stamping series.Stamping
+	// Directories has one for each lane. Passes that share them give each series the same lane and number.
+	Directories []series.Directory
+
+	// The next three are optional, and are called for each batch in order.
+
+	// Screen comes before the lanes.
+	Screen func(*table.Batch) error
+	// Follow returns what to call once all lanes are through with the batch. That is told whether none has failed.
+	Follow func(*table.Batch) (then func(isSound bool), err error)
+	// Judge comes after the batch is queued, so its fault counts as later than any of the batch's rows.
+	Judge func(*table.Batch) error
+}
+
+// Run reads until the input ends, a fault is found, or the visitor has had enough.
+func (p Pass) Run(visit Visitor) error {
+	p.Grouping.Lanes = len(p.Directories)
+	workers := make([]laneWorker, len(p.Directories))
+	for i := range workers {
+		workers[i] = laneWorker{lane: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
+	}
+	lanes := startLanes(len(workers), func(lane int, b *table.Batch) error { return workers[lane].take(b) })
+	sawFault := false
+	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
+		err := p.consume(lanes, b)
+		sawFault = errors.Is(err, errLaneFailed)
+		hasEnough := len(workers) == 1 && workers[0].hasEnough
+		if err == nil && !hasEnough && p.Judge != nil {
+			return p.Judge(b)
+		}
+		return err
+	})
+	laneErr := lanes.wait()
+	switch {
+	// The source has found the cause of the lane's fault, such as a file that changed.
+	case sawFault && !errors.Is(readErr, errLaneFailed):
+		return readErr
+	case laneErr != nil:
+		return laneErr
+	case readErr != nil:
+		return readErr
+	}
+	return firstUnsettled(workers)
+}
+
+func (p *Pass) newPrepare() func(*table.Batch) {
+	grouper := &series.Grouper{Grouping: p.Grouping}
+	return func(b *table.Batch) {
+		grouper.Prepare(b)
+		if p.Stamping.Numbered {
+			b.Times = table.Resize(b.Times, b.Len)
+		}
+	}
+}
+
+func (p *Pass) consume(lanes *lanes, b *table.Batch) error {
+	if p.Screen != nil {
+		if err := p.Screen(b); err != nil {
+			return err
+		}
+	}
+	if p.Follow == nil {
+		return lanes.send(b, nil)
+	}
+	then, err := p.Follow(b)
+	if err != nil {
+		return err
+	}
+	return lanes.send(b, then)
+}
+
+// laneWorker is what a lane does with each batch.
+type laneWorker struct {
+	lane      int
+	directory *series.Directory
+	stamper   series.Stamper
+	visit     Visitor
+	hasEnough bool
+}
+
+func (w *laneWorker) take(b *table.Batch) error {
+	runs, keys := b.Lane(w.lane)
+	w.directory.Number(runs, keys, b.KeyBytes)
+	if w.stamper.IsNeeded() {
+		var err error
+		runs, err = w.stamper.Stamp(b, runs)
+		if err != nil {
+			return err
+		}
+	}
+	if !w.hasEnough {
+		err := w.visit(w.lane, b, runs)
+		if !errors.Is(err, table.ErrStop) {
+			return err
+		}
+		w.hasEnough = true
+	}
+	// The times of the rows that were taken may rest on a guess that only later rows confirm.
+	if w.stamper.Unsettled() != nil {
+		return nil
+	}
+	return table.ErrStop
+}
+
+func firstUnsettled(workers []laneWorker) error {
+	var first error
+	for i := range workers {
+		if err := workers[i].stamper.Unsettled(); err != nil && (first == nil || positionOf(err) < positionOf(first)) {
+			first = err
+		}
+	}
+	return first
+}

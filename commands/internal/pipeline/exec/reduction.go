@@ -1,0 +1,164 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"tsthin/algo"
+	"tsthin/commands/internal/pipeline/layout"
+	"tsthin/commands/internal/pipeline/order"
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/windowing/series"
+)
+
+// Settings say what the lanes of a reduction do. They are only read.
+type Settings struct {
+	Needs      algo.Needs
+	Hints      algo.Hints
+	NewReducer func(*algo.Lane) algo.Reducer
+
+	Directories []series.Directory
+	Shard       series.Shard
+	Policy      series.Policy // empty if the rows are taken as they come
+	Span        table.Range
+	Guess       *Census    // if the reducers need one
+	Outskirts   *Outskirts // likewise
+	// Live is for a stream that cannot be read again. Each result is written as soon as it is final, and the outskirts are followed on the way.
+	Live bool
+
+	Budget  *spill.Budget
+	Threads int
+	// ReleaseSize is how many bytes of results are held before it is worth asking which are final.
+	ReleaseSize int64
+
+	// Writer is nil for a job that writes no rows.
+	Writer *layout.Writer
+}
+
+// Reduction is one run of the reducers over the input.
+type Reduction struct {
+	Settings
+	ctx    context.Context
+	lanes  []*reducingLane
+	actual *Census
+	merger *order.Merger // nil unless results have to be put in order
+	crew   *crew         // nil unless windows are shared out
+	// keepsAtOnce says that batches go to the writer whole, with a list of the rows that were kept.
+	keepsAtOnce bool
+}
+
+// Totals is what a reduction has counted.
+type Totals struct {
+	RowsIn  int64 // within the range, those of other shards too
+	Settled int64 // the duplicates that the policy dropped
+}
+
+// NewReduction starts a reducer for each lane. It must be closed.
+func NewReduction(ctx context.Context, settings Settings) *Reduction {
+	r := &Reduction{Settings: settings, ctx: ctx, actual: NewCensus(len(settings.Directories), len(settings.Needs.Numbers))}
+	// Rows that rest on a guess must wait, and so must one that a later duplicate may replace.
+	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && r.Guess == nil && r.Policy != series.KeepLast
+	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
+		r.merger = order.NewMerger(ctx, order.MergerOptions{
+			Budget: r.Budget, Threads: r.Threads, Lanes: len(r.Directories), ReleaseSize: r.ReleaseSize,
+			KeepsTies: r.Writer.DropsRepeats(), HoldsAll: r.Guess != nil, Write: r.Writer.WriteStretch,
+		})
+	}
+	if r.merger != nil && r.Hints.Windows != nil && r.Threads > 1 {
+		r.crew = newCrew(r)
+	}
+	for lane := range r.Directories {
+		r.lanes = append(r.lanes, newReducingLane(r, lane))
+	}
+	return r
+}
+
+// Read feeds the reducers with the rows of a pass, which must have the same directories.
+func (r *Reduction) Read(pass Pass) error {
+	if r.keepsAtOnce {
+		pass.Follow = r.follow
+	}
+	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error { return r.lanes[lane].visit(b, runs) })
+	if err != nil && r.Writer != nil {
+		// Whatever has reached the writer lies before the fault.
+		return cmp.Or(r.Writer.Drain(), err)
+	}
+	return err
+}
+
+func (r *Reduction) follow(b *table.Batch) (func(isSound bool), error) {
+	b.Kept = table.Resize(b.Kept, len(r.lanes))
+	for lane := range b.Kept {
+		b.Kept[lane] = b.Kept[lane][:0]
+	}
+	turn, err := r.Writer.TakeTurn()
+	return func(isSound bool) {
+		// A live reader gets every row before the fault.
+		if isSound || r.Live {
+			r.Writer.WriteBatch(turn, b)
+		} else {
+			r.Writer.Skip(turn)
+		}
+	}, err
+}
+
+// inAllLanes runs a step in every lane at once.
+func (r *Reduction) inAllLanes(step func(*reducingLane) error) error {
+	failures := make([]error, len(r.lanes))
+	var running sync.WaitGroup
+	for i, lane := range r.lanes {
+		running.Go(func() { failures[i] = step(lane) })
+	}
+	running.Wait()
+	return cmp.Or(cmp.Or(failures...), context.Cause(r.ctx))
+}
+
+// EndInput passes the rows that the gates have held back, and returns the true census.
+func (r *Reduction) EndInput() (*Census, error) {
+	return r.actual, r.inAllLanes((*reducingLane).endInput)
+}
+
+// Finish ends the reducers, and writes all results that are left.
+func (r *Reduction) Finish() error {
+	if err := r.inAllLanes((*reducingLane).finish); err != nil {
+		return err
+	}
+	if r.merger != nil {
+		if err := r.merger.Finish(); err != nil {
+			return err
+		}
+	}
+	if r.Writer != nil {
+		return r.Writer.Drain()
+	}
+	return nil
+}
+
+// Totals must not be called while the lanes run.
+func (r *Reduction) Totals() Totals {
+	var totals Totals
+	for _, lane := range r.lanes {
+		totals.RowsIn += lane.rowsIn
+		totals.Settled += lane.gate.Settled
+	}
+	return totals
+}
+
+// Close waits for all goroutines, and gives back the memory and the temporary files.
+func (r *Reduction) Close() {
+	if r.crew != nil {
+		r.crew.running.Wait()
+	}
+	if r.Writer != nil {
+		r.Writer.Close()
+	}
+	if r.merger != nil {
+		r.merger.Close()
+	}
+	for _, lane := range r.lanes {
+		lane.tools.Store.Close()
+		lane.tools.Budget.Close()
+	}
+}

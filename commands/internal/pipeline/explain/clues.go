@@ -1,0 +1,179 @@
+package explain
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/windowing"
+	"tsthin/windowing/series"
+)
+
+// clue is what one column shows about some pairs of rows that violation.
+type clue struct {
+	column     int
+	tellsApart int  // the pairs whose cells differ
+	holdsClock bool // it tells two rows of one time apart by times of day
+	isUnique   bool // no value was seen at two times, so it is no key of series
+	values     int  // how many were seen
+}
+
+func (c *clue) compare(pair series.Case, a, b []byte) {
+	a = bytes.TrimSpace(a)
+	b = bytes.TrimSpace(b)
+	if bytes.Equal(a, b) {
+		return
+	}
+	c.tellsApart++
+	if pair.Time == pair.OtherTime && isClock(a) && isClock(b) {
+		c.holdsClock = true
+	}
+}
+
+// isClock asks for a colon, since many a reading could pass for HHMM.
+func isClock(text []byte) bool {
+	return bytes.Contains(text, []byte(":")) && timestamp.IsTimeOfDay(text)
+}
+
+// possibleKeys lists the text columns and the integer ones, but for the time and the keys.
+func (e *Explainer) possibleKeys() (texts, integers []int) {
+	s := e.Schema
+	others := s.Except(e.Keys, s.TimeColumns)
+	integers = slices.DeleteFunc(s.OfKind(table.NumberColumn, others), func(column int) bool { return !s.Columns[column].Integers })
+	return s.OfKind(table.TextColumn, others), integers
+}
+
+// newClues leaves out an integer column without which the job would have nothing to work on.
+func (e *Explainer) newClues() (clues []clue) {
+	texts, integers := e.possibleKeys()
+	others := e.Schema.Except(e.Keys, e.Schema.TimeColumns)
+	integers = slices.DeleteFunc(integers, func(column int) bool { return len(others) == 1 || slices.Equal(e.Values, []int{column}) })
+	for _, column := range slices.Concat(texts, integers) {
+		clues = append(clues, clue{column: column})
+	}
+	return clues
+}
+
+// mostCellsSurveyed bounds the time and the memory that it takes to tell whether values recur.
+const mostCellsSurveyed = 1 << 20
+
+// inquiry is a pass that finds the cells of some pairs of rows, and the columns whose values recur.
+type inquiry struct {
+	cases []series.Case
+	clues []clue
+
+	cells    map[table.Place][][]byte // for each row of the cases: nil, or a cell for each clue
+	missing  int                      // the rows not found yet
+	firstAt  []map[uint64]int64       // for each clue: the time at which each hashed value came first
+	surveyed int
+}
+
+// Remedies reads the input again for the remedies of some cases.
+func (e *Explainer) Remedies(cases []series.Case) ([]Remedy, error) {
+	q := inquiry{cases: cases, clues: e.newClues(), cells: map[table.Place][][]byte{}}
+	if len(cases) == 0 || len(q.clues) == 0 {
+		return e.fromClues(cases, nil), nil
+	}
+	for _, c := range cases {
+		q.cells[c.Place] = nil
+		q.cells[c.Other] = nil
+	}
+	q.missing = len(q.cells)
+	var columns []int
+	for i := range q.clues {
+		q.clues[i].isUnique = true
+		q.firstAt = append(q.firstAt, map[uint64]int64{})
+		columns = append(columns, q.clues[i].column)
+	}
+	// A fault in a later row only cuts the inquiry short. It must not hide the fault that is being explained.
+	_ = e.ReadTexts(columns, q.visit)
+	return e.fromClues(cases, q.clues), context.Cause(e.Context)
+}
+
+func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
+	for _, run := range runs {
+		for i := int(run.From); i < int(run.To); i++ {
+			if q.surveyed < mostCellsSurveyed {
+				q.survey(b, i)
+			}
+			if q.missing > 0 {
+				q.collect(b, i)
+			}
+		}
+	}
+	isOpen := func(c clue) bool { return c.tellsApart > 0 && c.isUnique }
+	if q.missing == 0 && (q.surveyed >= mostCellsSurveyed || !slices.ContainsFunc(q.clues, isOpen)) {
+		return table.ErrStop
+	}
+	return nil
+}
+
+func (q *inquiry) survey(b *table.Batch, row int) {
+	q.surveyed += len(q.clues)
+	for i := range q.clues {
+		text := b.Texts[i].At(row)
+		if len(text) == 0 {
+			continue
+		}
+		hash := windowing.Hash(text)
+		if first, seen := q.firstAt[i][hash]; !seen {
+			q.firstAt[i][hash] = b.Time(row)
+			q.clues[i].values++
+		} else if first != b.Time(row) {
+			q.clues[i].isUnique = false
+		}
+	}
+}
+
+// collect keeps the cells of a row that is in a case. With the last such row, it compares the pairs.
+func (q *inquiry) collect(b *table.Batch, row int) {
+	place := b.Place(row)
+	cells, wanted := q.cells[place]
+	if !wanted || cells != nil {
+		return
+	}
+	for i := range q.clues {
+		cells = append(cells, bytes.Clone(b.Texts[i].At(row)))
+	}
+	q.cells[place] = cells
+	q.missing--
+	if q.missing > 0 {
+		return
+	}
+	for _, pair := range q.cases {
+		for i := range q.clues {
+			q.clues[i].compare(pair, q.cells[pair.Other][i], q.cells[pair.Place][i])
+		}
+	}
+}
+
+func caseOf(violation *series.OrderViolation) series.Case {
+	return series.Case{
+		Key:   violation.Key,
+		Place: violation.After.Place, Time: violation.After.Time,
+		Other: violation.Before.Place, OtherTime: violation.Before.Time,
+	}
+}
+
+// explainViolation goes by the two rows alone if the input cannot be read again.
+func (e *Explainer) explainViolation(violation *series.OrderViolation) ([]Remedy, error) {
+	cases := []series.Case{caseOf(violation)}
+	if e.Input.Rewindable() {
+		return e.Remedies(cases)
+	}
+	if violation.Before.Record == nil {
+		return e.fromClues(cases, nil), nil
+	}
+	before, beforeErr := e.Input.NewDecoder(true).Cells(&violation.Before)
+	after, afterErr := e.Input.NewDecoder(true).Cells(&violation.After)
+	var clues []clue
+	if beforeErr == nil && afterErr == nil {
+		clues = e.newClues()
+	}
+	for i, c := range clues {
+		clues[i].compare(cases[0], before[c.column].Text, after[c.column].Text)
+	}
+	return e.fromClues(cases, clues), nil
+}

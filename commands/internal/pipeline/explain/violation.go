@@ -1,0 +1,155 @@
+package explain
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/windowing/series"
+)
+
+// Input is what an explainer asks of the reader.
+type Input interface {
+	Where(table.Place) string
+	Path(table.Place) string
+	Rewindable() bool
+	NewDecoder(native bool) table.Decoder
+}
+
+// Explainer explains the faults of one input. No pass may run beside it.
+type Explainer struct {
+	Context context.Context
+	Input   Input
+	Schema  *table.Schema
+	Keys    []int
+	Values  []int // the job's value columns
+
+	InputZone     *timestamp.Zone
+	HasFileColumn bool
+	TimeIsGuessed bool
+
+	// ReadTexts is a pass with one lane that gives some columns as text. It ends quietly at a row that cannot be read.
+	ReadTexts func(columns []int, visit func(*table.Batch, []table.Run) error) error
+}
+
+func (e *Explainer) inSeries(key []byte) string {
+	if len(e.Keys) == 0 {
+		return ""
+	}
+	return " in series " + e.Schema.SeriesName(e.Keys, key)
+}
+
+// Duplicate returns the error for two rows with one time.
+func (e *Explainer) Duplicate(violation *series.OrderViolation) error {
+	remedies, err := e.explainViolation(violation)
+	if err != nil {
+		return err
+	}
+	if e.Schema.Axis.Numeric && e.TimeIsGuessed {
+		remedies = append(remedies, Remedy{If: fault.Quote(e.Schema.TimeName()) + " is not the time", Flags: "--time"})
+	}
+	problem := fmt.Sprintf("%s: duplicate time %s%s, as at %s", e.Input.Where(violation.After.Place),
+		e.timeText(&violation.After), e.inSeries(violation.Key), e.Input.Where(violation.Before.Place))
+	const policies = "; --on-duplicate keep keeps every row, and first or last only one for each time"
+	return fault.Duplicate(problem + spellRemedies(remedies) + policies)
+}
+
+// timeText spells a row's time as the input does, so that it can be searched for.
+func (e *Explainer) timeText(row *table.Row) string {
+	cells, err := e.Input.NewDecoder(true).Cells(row)
+	if columns := e.Schema.TimeColumns; err == nil && len(columns) == 1 && len(cells[columns[0]].Text) > 0 {
+		return fault.Quote(cells[columns[0]].Text)
+	}
+	return e.Schema.Axis.Format(row.Time)
+}
+
+func (e *Explainer) describeStep(violation *series.OrderViolation) string {
+	axis := e.Schema.Axis
+	return fmt.Sprintf("%s: the time steps back to %s from %s at %s%s", e.Input.Where(violation.After.Place),
+		axis.Format(violation.After.Time), axis.Format(violation.Before.Time), e.Input.Where(violation.Before.Place), e.inSeries(violation.Key))
+}
+
+// LateStep returns the error for a step back that the run cannot sort away. why says why not, and how says how to sort.
+func (e *Explainer) LateStep(violation *series.OrderViolation, why, how string) error {
+	remedies, err := e.explainViolation(violation)
+	if err != nil {
+		return err
+	}
+	return fault.Data(fmt.Sprintf("%s, %s%s; %s", e.describeStep(violation), why, spellRemedies(remedies), how))
+}
+
+// SortCause returns the place of a step back, for the note that the input was sorted.
+// It fails if the step shows a forgotten key, since sorting would then merge separate series.
+func (e *Explainer) SortCause(violation *series.OrderViolation) (string, error) {
+	zoneAdvice := spellRemedies(e.byZone([]series.Case{caseOf(violation)}))
+	column, err := e.forgottenKey(violation.After.Position)
+	if err != nil {
+		return "", err
+	}
+	if column < 0 {
+		return e.Input.Where(violation.After.Place) + zoneAdvice, nil
+	}
+	name := e.Schema.Columns[column].Name
+	return "", fault.Usage(fmt.Sprintf("%s, just where column %s changes; if these are separate series, give %s%s; --sort merges them",
+		e.describeStep(violation), fault.Quote(name), e.byFlag(name), zoneAdvice))
+}
+
+// forgottenKey returns a text or integer column that had one value for two or more rows and first changes at a position, or -1.
+func (e *Explainer) forgottenKey(position int64) (int, error) {
+	s := e.Schema
+	columns, integers := e.possibleKeys()
+	// The only numeric column is what was measured.
+	if len(s.OfKind(table.NumberColumn, s.Except(s.TimeColumns))) > 1 {
+		columns = append(columns, integers...)
+	}
+	if len(e.Keys) > 0 || len(columns) == 0 {
+		return -1, nil
+	}
+	search := keySearch{position: position, first: make([][]byte, len(columns)), changed: make([]bool, len(columns)), found: -1}
+	err := e.ReadTexts(columns, search.visit)
+	if search.found < 0 {
+		return -1, err
+	}
+	return columns[search.found], err
+}
+
+// keySearch follows some columns up to a position, to see which of them first changes just there.
+type keySearch struct {
+	position int64
+	rows     int
+	first    [][]byte // each column's first cell
+	changed  []bool
+	found    int
+}
+
+func (k *keySearch) visit(b *table.Batch, runs []table.Run) error {
+	for _, run := range runs {
+		for i := int(run.From); i < int(run.To); i++ {
+			k.see(b, i)
+			if k.found >= 0 || b.Position(i) >= k.position || !slices.Contains(k.changed, false) {
+				return table.ErrStop
+			}
+		}
+	}
+	return nil
+}
+
+func (k *keySearch) see(b *table.Batch, i int) {
+	for c := range k.first {
+		switch text := b.Texts[c].At(i); {
+		case k.rows == 0:
+			k.first[c] = bytes.Clone(text)
+		case k.changed[c] || bytes.Equal(text, k.first[c]):
+		case b.Position(i) == k.position && k.rows >= 2:
+			k.found = c
+			return
+		default:
+			k.changed[c] = true
+		}
+	}
+	k.rows++
+}

@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"tsthin/commands/internal/pipeline/exec"
+	"tsthin/commands/internal/pipeline/order"
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/windowing/series"
+)
+
+// layGroundwork makes the passes that have to come before the reducers, unless an earlier attempt has.
+func (d *driver) layGroundwork(p *planned) error {
+	f := &d.findings
+	if f.directories == nil {
+		f.directories = make([]series.Directory, d.laneCount(p))
+	}
+	if p.Needs.Neighbours && p.span != nil && f.outskirts == nil {
+		if err := d.findOutskirts(p); err != nil {
+			return err
+		}
+	}
+	if p.needsCensus() && f.guess == nil {
+		if err := d.guessCensus(p); err != nil {
+			return err
+		}
+	}
+	if d.sorting && f.sorted == nil {
+		return d.sortInput(p)
+	}
+	return nil
+}
+
+// guessCensus reads as little as it can: no column that has shown no null and, for the span alone, only the ends of each input.
+func (d *driver) guessCensus(p *planned) error {
+	guess := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
+	d.findings.guess = guess
+	// Sorting finds the span on its way.
+	if d.sorting && !p.Needs.Counts {
+		return nil
+	}
+	read := table.Plan{Guess: true, Skim: !p.Needs.Counts && !d.options.Read.NoTime}
+	if p.Needs.Span || p.span != nil {
+		read.Time = table.TimeRequired
+	}
+	var counted []int
+	if !read.Skim {
+		read.Keys = p.input.Keys
+		read.Range = p.span
+		for i, column := range p.Needs.Numbers {
+			if p.Needs.Counts && p.input.Columns[column].Sparse {
+				read.Numbers = append(read.Numbers, column)
+				counted = append(counted, i)
+			}
+		}
+	}
+	directories := d.findings.directories
+	if read.Skim {
+		directories = oneLane() // It reads no keys.
+	}
+	return runLeniently(d.lenientPass(p, read, directories), func(lane int, b *table.Batch, runs []table.Run) error {
+		if p.Needs.Span {
+			guess.Widen(lane, &b.Rows, runs)
+		}
+		if p.Needs.Counts {
+			guess.Count(lane, &b.Rows, runs, counted)
+		}
+		return nil
+	})
+}
+
+func (d *driver) sortInput(p *planned) error {
+	f := &d.findings
+	read := p.read
+	read.Sparse = false
+	f.skipped = skippedRows{}
+	sorted := d.newSorted(p, d.options.Budget.Limit*3/4)
+	err := forSorting(d.strictPass(p, read, oneLane(), &f.skipped)).Run(sorted.Add)
+	if err == nil {
+		err = sorted.Seal()
+	}
+	if err != nil {
+		sorted.Close()
+		return err
+	}
+	f.sorted = sorted
+	if f.guess != nil {
+		f.guess.SetSpan(sorted.Span())
+	}
+	return nil
+}
+
+func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
+	sorter := spill.SorterOptions{Budget: d.options.Budget, Ceiling: ceiling, Threads: d.options.Read.Threads}
+	if d.options.ReleaseSize != defaultReleaseSize {
+		sorter.StretchSize = int(d.options.ReleaseSize)
+	}
+	return order.NewSorted(d.ctx, order.SortOptions{
+		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), HasKeys: len(p.read.Keys) > 0,
+	})
+}
+
+// forSorting leaves the rows in input order, and tells the series apart only if their times depend on that.
+func forSorting(pass exec.Pass) exec.Pass {
+	pass.Grouping.InputOrder = true
+	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()
+	return pass
+}
+
+// sortedPass is a reading of rows that were sorted, and whose times are final.
+func (d *driver) sortedPass(sorted *order.Sorted) exec.Pass {
+	return exec.Pass{Source: sorted.Scan, Directories: d.findings.directories, Screen: d.screen}
+}
+
+// findOutskirts reads the whole input once more, since the nearest point of a column may be anywhere in it.
+// A live run comes upon those points as it reads.
+func (d *driver) findOutskirts(p *planned) error {
+	f := &d.findings
+	newOutskirts := func() *exec.Outskirts {
+		return exec.NewOutskirts(len(f.directories), *p.span, d.options.Policy, len(p.Needs.Numbers))
+	}
+	f.outskirts = newOutskirts()
+	if d.options.Read.Live {
+		return nil
+	}
+	err := runLeniently(d.outskirtsPass(p, f.directories), f.outskirts.Visit)
+	if err != nil || !f.outskirts.NeedsSorting() {
+		return err
+	}
+	sorted := d.newSorted(p, d.options.Budget.Limit/4)
+	defer sorted.Close()
+	if err := runLeniently(forSorting(d.outskirtsPass(p, oneLane())), sorted.Add); err != nil {
+		return err
+	}
+	if err := sorted.Seal(); err != nil {
+		return err
+	}
+	f.outskirts = newOutskirts()
+	return d.sortedPass(sorted).Run(f.outskirts.Visit)
+}
+
+// outskirtsPass leaves out bad rows. But a row in doubt may be a neighbour, and the main pass might not come upon it.
+func (d *driver) outskirtsPass(p *planned, directories []series.Directory) exec.Pass {
+	read := p.read
+	read.Range = nil
+	pass := d.lenientPass(p, read, directories)
+	lenient := pass.Judge
+	pass.Judge = func(b *table.Batch) error {
+		for _, bad := range b.Bad {
+			if bad.Doubt != nil {
+				return bad.Doubt
+			}
+		}
+		return lenient(b)
+	}
+	return pass
+}

@@ -1,0 +1,134 @@
+package layout
+
+import (
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+)
+
+// Collector packs the results of one reducer. It implements table.Output, and belongs to one goroutine.
+type Collector struct {
+	layout  *Layout
+	decoder table.Decoder
+	add     func(key spill.Key, result []byte) error
+	kept    *[]int32 // if set, takes the kept rows in place of add
+	err     error
+	result  []byte
+
+	// Where the layout spells keys: for each series, the place of its first row and then its packed key cells.
+	keys    table.BySeries[[]byte]
+	keyPage []byte
+	keyRow  table.Row
+}
+
+// Err returns the first failure. Later results are dropped.
+func (c *Collector) Err() error { return c.err }
+
+// KeepIn makes Keep list the source's rows, from now on.
+func (c *Collector) KeepIn(list *[]int32) { c.kept = list }
+
+// pass hands on the result that was packed last.
+func (c *Collector) pass(key spill.Key) {
+	if c.err == nil {
+		c.err = c.add(key, c.result)
+	}
+}
+
+// Keep implements table.Output.
+func (c *Collector) Keep(rows *table.Rows, lo, hi int) {
+	if c.kept != nil {
+		*c.kept = append(*c.kept, rows.Index[lo:hi]...)
+		return
+	}
+	for i := lo; i < hi; i++ {
+		c.result = startResult(c.result, rows.Time(i), rows.Place(i))
+		c.result = rows.AppendRecord(c.result, i)
+		endRecord(c.result)
+		c.pass(spill.Key{Major: rows.Position(i)})
+	}
+}
+
+// KeepAs implements table.Output.
+func (c *Collector) KeepAs(position int64, row *table.Row, more []table.Cell) {
+	c.result = startResult(c.result, row.Time, row.Place)
+	c.result = append(c.result, row.Record...)
+	endRecord(c.result)
+	c.result = appendCells(c.result, more)
+	c.pass(spill.Key{Major: position})
+}
+
+// Emit implements table.Output.
+func (c *Collector) Emit(window *table.Window, lead, rest []table.Cell) {
+	c.startComputed(window, nil, lead)
+	c.result = appendCells(c.result, rest)
+	c.pass(spill.Key{Major: window.Position, Minor: window.Rank})
+}
+
+// startComputed packs a result up to its keys. Messages about it will name row, or else the series' first.
+func (c *Collector) startComputed(window *table.Window, row *table.Row, lead []table.Cell) {
+	place, keys := table.CutPlace(*c.keys.At(window.Series))
+	if row != nil {
+		place = row.Place
+	}
+	time := window.FirstTime
+	if c.layout.TimedWindows {
+		time = window.Start
+	}
+	c.result = startResult(c.result, time, place)
+	c.result = appendCells(c.result, lead)
+	c.result = append(c.result, keys...)
+}
+
+// StartSeries must see all runs before the reducer does. It notes how each new series spells its keys.
+func (c *Collector) StartSeries(rows *table.Rows, runs []table.Run) {
+	if !c.layout.spellsKeys() {
+		return
+	}
+	for _, run := range runs {
+		if *c.keys.At(run.Series) == nil {
+			rows.CopyRow(&c.keyRow, int(run.From))
+			c.StartSeriesAt(run.Series, &c.keyRow)
+		}
+	}
+}
+
+// StartSeriesAt is StartSeries for one row.
+func (c *Collector) StartSeriesAt(series int32, row *table.Row) {
+	const pageSize = 16 << 10
+	keys := c.keys.At(series)
+	if *keys != nil {
+		return
+	}
+	c.result = table.AppendPlace(c.result[:0], row.Place)
+	if len(c.layout.Keys) > 0 {
+		cells := c.cellsOf(row)
+		for _, column := range c.layout.Keys {
+			c.result = cells[column].Pack(c.result)
+		}
+	}
+	if len(c.result) > cap(c.keyPage)-len(c.keyPage) {
+		c.keyPage = make([]byte, 0, max(len(c.result), pageSize))
+	}
+	start := len(c.keyPage)
+	c.keyPage = append(c.keyPage, c.result...)
+	*keys = c.keyPage[start:]
+}
+
+// ForgetSeries lets the series' numbers be used for other series.
+func (c *Collector) ForgetSeries() {
+	for series := range c.keys.Len() {
+		*c.keys.At(series) = nil
+	}
+	c.keyPage = c.keyPage[:0]
+}
+
+// cellsOf gives nulls after a failure.
+func (c *Collector) cellsOf(row *table.Row) []table.Cell {
+	cells, err := c.decoder.Cells(row)
+	if err == nil {
+		return cells
+	}
+	if c.err == nil {
+		c.err = err
+	}
+	return make([]table.Cell, len(c.layout.Input.Columns))
+}

@@ -1,0 +1,209 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/windowing"
+	"tsthin/writers"
+)
+
+// encoder turns the rows of one batch or stretch into the output's bytes, a piece at a time. One goroutine has it at a time.
+type encoder struct {
+	options      *WriterOptions
+	format       writers.Encoder
+	decoder      table.Decoder
+	needsCells   bool
+	needsLabels  bool
+	dropsRepeats bool
+
+	// What is loaded: the kept rows of a batch, or else results.
+	batch       *table.Batch
+	kept        []int32 // the source's rows, in order
+	times       []int64 // by the source's rows
+	results     spill.Records
+	next, count int
+	latest      spill.Key // of the last result
+
+	// The piece.
+	encoded, labels writers.Encoded
+	err             error
+	outgrown        error // the first row that needs a wider type
+
+	row        table.Row
+	record     []byte
+	cells      []table.Cell
+	isKept     []bool
+	period     windowing.Bounds
+	periodName []byte
+}
+
+var (
+	noKey    = spill.Key{Major: -1}
+	noPeriod = windowing.Bounds{First: 1}
+)
+
+func newEncoder(options *WriterOptions, dropsRepeats bool) *encoder {
+	return &encoder{
+		options:      options,
+		format:       options.Out.NewEncoder(),
+		decoder:      options.NewDecoder(),
+		needsCells:   options.Layout.Kind == Rows && options.Out.NeedsCells(),
+		needsLabels:  options.Period != nil || len(options.Out.SplitBy) > 0,
+		dropsRepeats: dropsRepeats,
+		latest:       noKey,
+		period:       noPeriod,
+	}
+}
+
+func (e *encoder) loadStretch(stretch *spill.Stretch) {
+	e.err = stretch.Read(&e.results)
+	e.latest = noKey
+	e.next = 0
+	e.count = e.results.Len()
+}
+
+// loadBatch takes over a reference to the batch.
+func (e *encoder) loadBatch(b *table.Batch) {
+	e.batch = b
+	e.kept = e.kept[:0]
+	for _, own := range b.Kept {
+		e.kept = append(e.kept, own...)
+	}
+	e.next = 0
+	e.count = len(e.kept)
+	if e.count == 0 {
+		return
+	}
+	sourceRows := int(slices.Max(b.Index)) + 1
+	if !slices.IsSorted(e.kept) {
+		e.sortKept(sourceRows)
+	}
+	e.times = e.times[:0]
+	if len(b.Times) > 0 && (e.needsCells || e.needsLabels) {
+		e.times = table.Resize(e.times, sourceRows)
+		for i, row := range b.Index {
+			e.times[row] = b.Times[i]
+		}
+	}
+}
+
+// sortKept puts the kept rows back in input order, which grouping and the lanes have changed.
+func (e *encoder) sortKept(sourceRows int) {
+	e.isKept = table.Resize(e.isKept, sourceRows)
+	clear(e.isKept)
+	for _, row := range e.kept {
+		e.isKept[row] = true
+	}
+	e.kept = e.kept[:0]
+	for row, isKept := range e.isKept {
+		if isKept {
+			e.kept = append(e.kept, int32(row))
+		}
+	}
+}
+
+func (e *encoder) isDone() bool { return e.next == e.count }
+
+func (e *encoder) resetPiece() {
+	e.encoded.Reset()
+	e.labels.Reset()
+}
+
+// encodePiece encodes the next rows, up to a fault or the size of a piece.
+func (e *encoder) encodePiece() {
+	for ; e.next < e.count && e.err == nil && len(e.encoded.Data) < e.options.PieceSize; e.next++ {
+		if e.batch != nil {
+			e.encodeKept(int(e.kept[e.next]))
+		} else {
+			e.encodeResult(e.results.At(e.next))
+		}
+	}
+	if e.batch != nil && e.isDone() {
+		// A record that could not be read explains any other fault.
+		if err := e.batch.Source.Err(); err != nil {
+			e.err = err
+		}
+		e.batch.Release()
+		e.batch = nil
+	}
+}
+
+func (e *encoder) encodeKept(row int) {
+	source := e.batch.Source
+	e.record = source.AppendRecord(e.record[:0], row)
+	e.row.Record = e.record
+	e.row.Place = source.Place(row)
+	e.row.Time = table.NoTime
+	if len(e.times) > 0 {
+		e.row.Time = e.times[row]
+	}
+	e.encodeRow(nil)
+}
+
+func (e *encoder) encodeResult(key spill.Key, result []byte) {
+	if e.dropsRepeats && key == e.latest {
+		return
+	}
+	e.latest = key
+	e.encodeRow(openResult(result, &e.row))
+}
+
+// encodeRow encodes e.row, and then some packed cells.
+func (e *encoder) encodeRow(packed []byte) {
+	var cells []table.Cell
+	if e.needsCells {
+		cells, e.err = e.decoder.Cells(&e.row)
+		if e.err != nil {
+			return
+		}
+	}
+	if len(packed) > 0 {
+		e.cells = append(e.cells[:0], cells...)
+		for len(packed) > 0 {
+			e.cells = append(e.cells, table.Cell{})
+			packed = e.cells[len(e.cells)-1].Unpack(packed)
+		}
+		cells = e.cells
+	}
+	var err error
+	e.encoded.Data, err = e.format.Append(e.encoded.Data, e.row.Record, cells)
+	e.encoded.End()
+	if err == nil && e.needsLabels {
+		err = e.label(cells)
+	}
+	if err != nil {
+		e.fail(err)
+	}
+}
+
+func (e *encoder) fail(err error) {
+	isOutgrown := errors.Is(err, writers.ErrOutgrown)
+	if isOutgrown && e.outgrown != nil {
+		return
+	}
+	err = fmt.Errorf("%s: %w", e.options.Where(e.row.Place), err)
+	if isOutgrown {
+		e.outgrown = err
+	} else {
+		e.err = err
+	}
+}
+
+// label notes which chunks the row belongs to.
+func (e *encoder) label(cells []table.Cell) error {
+	if time := e.row.Time; e.options.Period != nil && (time < e.period.First || time > e.period.Last) {
+		period, name, err := e.options.Period(time)
+		if err != nil {
+			return err
+		}
+		e.period = period
+		e.periodName = []byte(name)
+	}
+	e.labels.Data = e.options.Out.AppendLabel(e.labels.Data, cells, e.periodName)
+	e.labels.End()
+	return nil
+}

@@ -1,0 +1,119 @@
+package layout
+
+import (
+	"fmt"
+	"slices"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+)
+
+// Kind is how results become rows.
+type Kind string
+
+// The kinds.
+const (
+	Rows     Kind = "rows"     // the input's columns, then Rest
+	Long     Kind = "long"     // a row for each picked point
+	Windows  Kind = "windows"  // a table of each window's picks
+	Computed Kind = "computed" // Lead, the keys, then Rest
+)
+
+// Results describes what a job's reducers give.
+type Results struct {
+	Values     []int          // the value columns, as picks count them
+	Lead, Rest []table.Column // the computed columns
+	Picks      bool           // they pick points, so one row may come several times
+
+	TimedWindows bool // windows have times rather than indexes
+	PadsWindows  bool // under Windows, one with no pick gives a row of nulls
+
+	// NamedBy is what chooses the columns, for a message about two with one name.
+	NamedBy string
+}
+
+// Layout is a kind of layout, applied to a job's results. It is only read.
+type Layout struct {
+	Kind Kind
+	Results
+	Input *table.Schema
+	Keys  []int
+}
+
+// spellsKeys reports whether rows are built around the keys of their series, rather than from a row of the input.
+func (l *Layout) spellsKeys() bool { return l.Kind == Windows || l.Kind == Computed }
+
+// Recorded lists the input's columns that records must hold.
+func (l *Layout) Recorded() []int {
+	switch l.Kind {
+	case Rows:
+		return l.Input.All()
+	case Long, Windows:
+		return slices.Concat(l.Keys, l.Values)
+	}
+	return l.Keys
+}
+
+// Columns returns the columns of the output.
+func (l *Layout) Columns() ([]table.Column, error) {
+	lead, rest := l.Lead, l.Rest
+	middle := l.Keys
+	switch l.Kind {
+	case Rows:
+		middle = l.Input.All()
+	case Long:
+		lead, rest = l.longColumns()
+	case Windows:
+		lead, rest = l.windowColumns()
+	}
+	columns := slices.Concat(lead, l.copied(middle), rest)
+	seen := map[string]bool{}
+	for _, c := range columns {
+		if seen[c.Name] {
+			return nil, fault.Usage(fmt.Sprintf("the output would have two columns named %s; rename one in the input, or leave it out of %s",
+				fault.Quote(c.Name), l.NamedBy))
+		}
+		seen[c.Name] = true
+	}
+	return columns, nil
+}
+
+// copied describes input columns in the output, where only the time column's date-times are timestamps.
+func (l *Layout) copied(columns []int) []table.Column {
+	var copies []table.Column
+	for _, column := range columns {
+		c := l.Input.Columns[column]
+		isTime := len(l.Input.TimeColumns) > 0 && column == l.Input.TimeColumns[0]
+		if c.Kind == table.TimeColumn && !isTime {
+			c.Kind = table.TextColumn
+		}
+		copies = append(copies, c)
+	}
+	return copies
+}
+
+// longColumns gives the value column a type that holds the cells of all value columns.
+func (l *Layout) longColumns() (lead, rest []table.Column) {
+	value := l.Input.Columns[l.Values[0]]
+	value.Name = "value"
+	for _, c := range l.copied(l.Values) {
+		value.Decimals = value.Decimals || c.Decimals
+		value.Integers = value.Integers && c.Integers
+		if value.Leaf != nil && (c.Leaf == nil || !c.Leaf.SameType(value.Leaf)) {
+			value.Leaf = nil
+		}
+	}
+	lead = []table.Column{l.Input.ComputedTime(l.Input.TimeName())}
+	return lead, []table.Column{{Name: "column", Kind: table.TextColumn}, value}
+}
+
+func (l *Layout) windowColumns() (lead, rest []table.Column) {
+	lead = []table.Column{{Name: "window_index", Kind: table.NumberColumn, Integers: true}}
+	if l.TimedWindows {
+		lead = []table.Column{l.Input.ComputedTime("window_start"), l.Input.ComputedTime("window_end")}
+	}
+	for _, c := range l.copied(l.Values) {
+		rest = append(rest, l.Input.ComputedTime(c.Name+"_time"), c)
+	}
+	return lead, rest
+}

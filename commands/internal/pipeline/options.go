@@ -1,0 +1,48 @@
+package pipeline
+
+import (
+	"io"
+	"slices"
+
+	"tsthin/internal/spill"
+	"tsthin/readers"
+	"tsthin/windowing"
+	"tsthin/windowing/series"
+	"tsthin/writers"
+)
+
+// Options are the flags that all commands share.
+type Options struct {
+	Inputs readers.Inputs
+	Read   readers.Options
+	Write  *writers.Options // nil for a command that writes no rows
+	Budget *spill.Budget
+
+	From, To   string
+	SkipBad    bool
+	Sort       bool
+	Policy     series.Policy // empty unless it was given
+	Shard      series.Shard
+	SplitEvery *windowing.Spec
+	AllowEmpty bool
+
+	// ReleaseSize is how many bytes of results are held before those that are final are written.
+	// The other thresholds between the reducers and the output follow it. It is zero but in tests.
+	ReleaseSize int64
+
+	Stderr         io.Writer
+	IsTerminal     bool // stderr
+	Verbose, Quiet bool
+	Notes          []string // on what happened before the run
+}
+
+const defaultReleaseSize = 1 << 20
+
+// Protected lists what an output must not overlap.
+func Protected(inputs readers.Inputs) []writers.Input {
+	var protected []writers.Input
+	for _, in := range slices.Concat(inputs.Folders, inputs.Files, inputs.Unchosen) {
+		protected = append(protected, writers.Input{Path: in.Path, Info: in.Info, Named: in.Stdin == nil})
+	}
+	return protected
+}

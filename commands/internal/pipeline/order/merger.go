@@ -1,0 +1,113 @@
+package order
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+)
+
+// MergerOptions describe a merger.
+type MergerOptions struct {
+	Budget  *spill.Budget
+	Threads int
+	Lanes   int
+	// ReleaseSize is how many bytes are held before any is released.
+	ReleaseSize int64
+	KeepsTies   bool // as in spill.SorterOptions
+	// HoldsAll releases nothing before Finish.
+	HoldsAll bool
+	// Write is given the results in order. Its calls do not overlap.
+	Write func(*spill.Stretch) error
+}
+
+// Merger puts the results of all lanes in the order of their positions. They go to disk if they have to wait too long.
+type Merger struct {
+	MergerOptions
+	sorter *spill.Sorter
+
+	mutex      sync.Mutex
+	watermarks []int64
+	released   int64 // everything below this position
+	dueAt      int64 // the bytes to hold before the next release
+}
+
+// NewMerger returns a merger, which must be closed.
+func NewMerger(ctx context.Context, options MergerOptions) *Merger {
+	sorter := spill.NewSorter(ctx, spill.SorterOptions{
+		Budget: options.Budget, Ceiling: options.Budget.Limit / 4, Threads: options.Threads,
+		KeepsTies: options.KeepsTies, StretchSize: int(max(options.ReleaseSize/4, 1)),
+	})
+	return &Merger{MergerOptions: options, sorter: sorter, watermarks: make([]int64, options.Lanes), dueAt: options.ReleaseSize}
+}
+
+func (m *Merger) advance(lane int, watermark int64) error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.watermarks[lane] = watermark
+	final := slices.Min(m.watermarks)
+	if m.HoldsAll || final <= m.released || m.sorter.Held() < m.dueAt {
+		return nil
+	}
+	m.released = final
+	stretches := m.sorter.Drain(final)
+	// A release looks at all that is held, so the next waits until that has grown.
+	m.dueAt = max(m.ReleaseSize, m.sorter.Held()*3/2)
+	return m.write(stretches)
+}
+
+func (m *Merger) write(stretches []*spill.Stretch) error {
+	for i, stretch := range stretches {
+		stretches[i] = nil // Its memory can go as soon as it is written.
+		if err := m.Write(stretch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish writes all results, once every feeder is flushed.
+func (m *Merger) Finish() error { return m.write(m.sorter.Stretches()) }
+
+// Close gives back the memory and the temporary file. No stretch may be read after it.
+func (m *Merger) Close() { m.sorter.Close() }
+
+// Feeder gathers the results of one goroutine.
+type Feeder struct {
+	merger   *Merger
+	builder  spill.Builder
+	earliest int64 // of the results in builder
+}
+
+// NewFeeder may be called concurrently.
+func (m *Merger) NewFeeder() *Feeder { return &Feeder{merger: m, earliest: table.NothingPending} }
+
+// Add copies a result. The major key is its position.
+func (f *Feeder) Add(key spill.Key, result []byte) error {
+	f.builder.Add(key, result)
+	f.earliest = min(f.earliest, key.Major)
+	if f.builder.Size() < f.merger.ReleaseSize/4 {
+		return nil
+	}
+	return f.Flush()
+}
+
+// Flush passes the results on to the merger.
+func (f *Feeder) Flush() error {
+	f.earliest = math.MaxInt64
+	return f.merger.sorter.Add(f.builder.Segment())
+}
+
+// Advance promises that a lane has no more results below a position, and writes those of all lanes that are final.
+func (f *Feeder) Advance(lane int, watermark int64) error {
+	// Passing on a few results at a time is a waste, unless others are waiting for them.
+	if f.merger.sorter.Held() >= f.merger.ReleaseSize/2 {
+		if err := f.Flush(); err != nil {
+			return err
+		}
+	}
+	return f.merger.advance(lane, min(watermark, f.earliest))
+}

@@ -1,0 +1,166 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/windowing/series"
+	"tsthin/writers"
+)
+
+// Reason is the assumption that an attempt found to be wrong.
+type Reason uint8
+
+// The reasons for starting over.
+const (
+	// InDoubt is a cell that cannot be read under what the first rows showed.
+	InDoubt Reason = iota + 1
+	// MissingColumn is a column that the job needs and the first rows lack.
+	MissingColumn
+	// OutOfOrder is a series that steps back. The next attempt reads the input sorted by time.
+	OutOfOrder
+	// WrongCensus is a guess of the counts or the span that was off. The next attempt has the true ones.
+	WrongCensus
+	// WiderType is a cell that the type of its output column does not hold.
+	WiderType
+)
+
+// Restart ends an attempt that has to be made again.
+type Restart struct {
+	Reason Reason
+	Cause  error // nil if the attempt ran to its end and then asked for another
+}
+
+func (r *Restart) Error() string { return "the run has to start over" }
+
+// restartFor tells whether starting over may mend the failure of an attempt.
+func restartFor(err error) (*Restart, bool) {
+	if restart, ok := errors.AsType[*Restart](err); ok {
+		return restart, true
+	}
+	if doubt, ok := errors.AsType[*table.DoubtError](err); ok {
+		return &Restart{Reason: InDoubt, Cause: doubt}, true
+	}
+	if _, ok := errors.AsType[table.UnknownColumnError](err); ok {
+		return &Restart{Reason: MissingColumn, Cause: err}, true
+	}
+	if violation, ok := errors.AsType[*series.OrderViolation](err); ok && !violation.IsDuplicate() {
+		return &Restart{Reason: OutOfOrder, Cause: violation}, true
+	}
+	if errors.Is(err, writers.ErrOutgrown) {
+		return &Restart{Reason: WiderType, Cause: err}, true
+	}
+	return nil, false
+}
+
+// prepare learns what the next attempt needs to do better. It fails if there can be no such attempt.
+// The plan is nil if the attempt failed before it had one.
+func (d *driver) prepare(restart *Restart, p *planned) error {
+	switch restart.Reason {
+	case InDoubt:
+		doubt, _ := errors.AsType[*table.DoubtError](restart.Cause)
+		return d.settle(doubt)
+	case MissingColumn:
+		return d.findColumn(restart.Cause)
+	case OutOfOrder:
+		return d.startSorting(restart.Cause, p)
+	case WiderType:
+		// The output has noted the wider types. Sorted rows need no second reading of the input.
+		if why := d.whyNoRestart(d.findings.sorted == nil); why != "" {
+			return fault.Data(fmt.Sprintf("%v, %s; give its type with --type COL=float or COL=string", restart.Cause, why))
+		}
+	}
+	return nil
+}
+
+// whyNoRestart completes a sentence, or is empty if the run can start over.
+func (d *driver) whyNoRestart(readsInput bool) string {
+	switch {
+	case d.options.Read.Live:
+		return "and --stream cannot start over"
+	case d.output != nil && !d.output.CanRetract():
+		return "and the run cannot start over after 16 MiB of output"
+	case readsInput && !d.input.Rewindable():
+		return "and the run cannot start over after 1 GiB of a pipe"
+	}
+	return ""
+}
+
+func (d *driver) settle(doubt *table.DoubtError) error {
+	if why := d.whyNoRestart(true); why != "" {
+		return d.input.Unsettled(doubt, why)
+	}
+	d.forgetSchema()
+	return d.input.Settle(d.ctx, doubt)
+}
+
+// findColumn looks past the first rows, and returns the complaint if that brings nothing new.
+func (d *driver) findColumn(complaint error) error {
+	found, err := d.input.FindAllColumns(d.ctx)
+	if !found && err == nil && d.job.Scope == NumericColumns {
+		found, err = d.input.FindRareNumbers(d.ctx)
+	}
+	if err != nil {
+		return err
+	}
+	if !found {
+		return complaint
+	}
+	d.forgetSchema()
+	return nil
+}
+
+func (d *driver) startSorting(cause error, p *planned) error {
+	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
+		explainer := d.newExplainer(p)
+		if why := d.whyNoRestart(true); why != "" {
+			how := "--sort puts the rows in time order"
+			if d.options.Read.Live {
+				how += ", without --stream"
+			}
+			return explainer.LateStep(violation, why, how)
+		}
+		var err error
+		d.sortCause, err = explainer.SortCause(violation)
+		if err != nil {
+			return err
+		}
+	}
+	d.sorting = true
+	d.forgetTypes()
+	return nil
+}
+
+// forgetSchema drops all that rests on the schema.
+func (d *driver) forgetSchema() {
+	d.findings.drop()
+	d.forgetTypes()
+}
+
+// forgetTypes is for when the cells that widened the output's types may no longer be among its rows.
+func (d *driver) forgetTypes() {
+	if d.output != nil {
+		d.output.ForgetTypes()
+	}
+}
+
+// explainFailure words the failures that their packages leave to the driver.
+func (d *driver) explainFailure(err error, p *planned) error {
+	if violation, ok := errors.AsType[*series.OrderViolation](err); ok {
+		return d.newExplainer(p).Duplicate(violation)
+	}
+	if row, ok := errors.AsType[*table.RowError](err); ok {
+		subject := "the time"
+		if row.Time != table.NoTime {
+			subject += " " + d.input.Schema.Axis.Format(row.Time)
+		}
+		return fault.Data(fmt.Sprintf("%s: %s %v", d.input.Where(row.Place), subject, row))
+	}
+	if errors.Is(err, timestamp.ErrNoUnit) && len(d.options.Read.Time) == 0 && !d.options.Read.NoTime {
+		return fmt.Errorf("%w (that column is %s; --time chooses another)", err, fault.Quote(d.input.Schema.TimeName()))
+	}
+	return err
+}

@@ -1,0 +1,123 @@
+package spill
+
+import (
+	"math"
+	"unsafe"
+)
+
+// entry is a record's key, and where the record ends in its block's data.
+type entry struct {
+	major int64
+	minor uint32
+	end   uint32
+}
+
+const entrySize = int(unsafe.Sizeof(entry{}))
+
+func (e entry) key() Key { return Key{Major: e.major, Minor: e.minor} }
+
+// block is some consecutive records of a segment: their entries, and then their data. It never changes.
+type block struct {
+	first, last Key
+	count       int32
+	size        int32
+	content     []byte // nil if it is on disk
+	offset      int64
+}
+
+// open takes a block's content apart. The content must be aligned as an int64 is.
+func (b *block) open(content []byte) (entries []entry, data []byte) {
+	entries = unsafe.Slice((*entry)(unsafe.Pointer(unsafe.SliceData(content))), b.count)
+	return entries, content[int(b.count)*entrySize:]
+}
+
+func aligned(size int) int { return (size + 7) &^ 7 }
+
+// Segment is records in the order of their keys.
+type Segment struct {
+	blocks  []block
+	content []byte // of all blocks; nil if they are on disk
+	floor   int64  // the records below this major key have been drained
+	merges  int    // how often its records have been written to disk
+}
+
+// segmentCost is the memory of a segment beside its content.
+const segmentCost = 192
+
+func (s *Segment) cost() int64 {
+	if s.content == nil {
+		return 0
+	}
+	return int64(cap(s.content)) + segmentCost
+}
+
+// pack copies sorted records into blocks of about blockSize bytes. It reuses spare if that is large enough.
+func pack(records *Records, blockSize int, spare []byte) *Segment {
+	total := records.bytes + records.Len()*entrySize
+	padding := 8 * (total/blockSize + 1)
+	s := &Segment{floor: math.MinInt64}
+	if cap(spare) >= total+padding {
+		s.content = spare[:0]
+	} else {
+		s.content = make([]byte, 0, aligned(total+padding))
+	}
+	for from := 0; from < records.Len(); {
+		to, size := from, 0
+		for to < records.Len() && size < blockSize {
+			_, record := records.At(to)
+			size += entrySize + len(record)
+			to++
+		}
+		start := len(s.content)
+		s.content = s.content[:start+aligned(size)]
+		b := block{count: int32(to - from), size: int32(aligned(size)), content: s.content[start:], offset: int64(start)}
+		b.fill(records, from)
+		s.blocks = append(s.blocks, b)
+		from = to
+	}
+	return s
+}
+
+func (b *block) fill(records *Records, from int) {
+	entries, data := b.open(b.content)
+	end := 0
+	for i := range entries {
+		key, record := records.At(from + i)
+		end += copy(data[end:], record)
+		entries[i] = entry{major: key.Major, minor: key.Minor, end: uint32(end)}
+	}
+	b.first = entries[0].key()
+	b.last = entries[len(entries)-1].key()
+}
+
+// Builder gathers one goroutine's records for a Sorter. The zero value is ready to use.
+type Builder struct {
+	records Records
+	data    []byte
+}
+
+// Add copies a record.
+func (b *Builder) Add(key Key, record []byte) {
+	// The list points into data, so a full buffer is left to it rather than copied.
+	if len(record) > cap(b.data)-len(b.data) {
+		b.data = make([]byte, 0, max(len(record), 2*cap(b.data), 4096))
+	}
+	start := len(b.data)
+	b.data = append(b.data, record...)
+	b.records.add(key, b.data[start:])
+}
+
+// Size returns the bytes that the records would take in a segment.
+func (b *Builder) Size() int64 { return int64(b.records.bytes + b.records.Len()*entrySize) }
+
+// memoryBlockSize is small, because a stretch has to look into one block of every segment that it overlaps.
+const memoryBlockSize = 8 << 10
+
+// Segment sorts the records and hands them over. The builder is empty afterwards.
+func (b *Builder) Segment() *Segment {
+	b.records.sort()
+	segment := pack(&b.records, memoryBlockSize, nil)
+	b.records.reset()
+	b.data = b.data[:0]
+	return segment
+}

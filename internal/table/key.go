@@ -1,0 +1,44 @@
+package table
+
+import "bytes"
+
+// A series' key is the text of its one key column, or each column's text after its length.
+// Samples and shards are drawn from these bytes, so the form must never change.
+
+// emptyString stands for a text of no bytes, since that is how a null looks. It is not UTF-8, so no real text has it.
+var emptyString = []byte{0xff, 0}
+
+// KeyPart returns what one column gives a row's key.
+func (c *Texts) KeyPart(row int) []byte {
+	text := c.At(row)
+	if len(text) == 0 && !c.IsNull(row) {
+		return emptyString
+	}
+	return text
+}
+
+// AppendKey appends the key that some columns give a row.
+func AppendKey(dst []byte, columns []Texts, row int) []byte {
+	if len(columns) == 1 {
+		return append(dst, columns[0].KeyPart(row)...)
+	}
+	for i := range columns {
+		dst = PackBytes(dst, columns[i].KeyPart(row))
+	}
+	return dst
+}
+
+// SplitKey returns the text of each column of a key.
+func SplitKey(key []byte, columns int) []string {
+	parts := make([]string, columns)
+	for i := range parts {
+		part := key
+		if columns > 1 {
+			part, key = UnpackBytes(key)
+		}
+		if !bytes.Equal(part, emptyString) {
+			parts[i] = string(part)
+		}
+	}
+	return parts
+}

@@ -1,0 +1,54 @@
+package table
+
+import "math"
+
+// TimeUse is how much a job needs the time column.
+type TimeUse uint8
+
+// The uses of time.
+const (
+	TimeUnused   TimeUse = iota
+	TimeOptional         // only to spell it in another format: a row without one gets NoTime
+	TimeRequired
+)
+
+// Range is the times from From to Last, both included.
+type Range struct{ From, Last int64 }
+
+var (
+	// AllTime leaves no row out.
+	AllTime = Range{From: math.MinInt64, Last: math.MaxInt64}
+	// NoTimes holds nothing, and its union with any range is that range.
+	NoTimes = Range{From: math.MaxInt64, Last: math.MinInt64}
+)
+
+// Holds reports whether t lies in the range.
+func (r Range) Holds(t int64) bool { return t >= r.From && t <= r.Last }
+
+// Union returns the least range that holds both.
+func (r Range) Union(other Range) Range {
+	return Range{From: min(r.From, other.From), Last: max(r.Last, other.Last)}
+}
+
+// Plan tells a reader what to put in its batches. Cells of other columns are never converted.
+type Plan struct {
+	Time      TimeUse
+	Keys      []int
+	Numbers   []int // date-times and booleans come as numbers in their natural order
+	Texts     []int
+	Recorded  []int // the columns that records must hold
+	Canonical bool  // Texts has the numbers of numeric columns in their plain form
+	// Paired says that each column of Numbers is among Texts too, in the same order, and that a cell is in
+	// just one of them: in Numbers if no other value has its float, and else in Texts, beside a NaN.
+	Paired bool
+	// Interpreted says that the records' numbers will be read too, for output in another format.
+	Interpreted bool
+	// AllValues says that the job is meant for every column of values, so those that start out as words are watched.
+	AllValues bool
+
+	// The rest are hints, which a reader may ignore.
+	Sparse bool   // few records will be asked for
+	Range  *Range // rows beyond it may be left out
+	Skim   bool   // all but the first and last rows of each input may be left out
+	Guess  bool   // no record will be asked for, and the number of rows may be off
+}

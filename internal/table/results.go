@@ -1,0 +1,53 @@
+package table
+
+import "math"
+
+// NothingPending is later than every position.
+const NothingPending = math.MaxInt64
+
+// Window is a window of one series that holds at least one row.
+type Window struct {
+	Start, End int64 // times; for other windows, Start is the index
+	From, To   int64 // the numbers of its rows in the series; To is set when it closes
+	FirstTime  int64
+	Position   int64  // of its first row
+	Rank       uint32 // among the windows that start at that row
+	Series     int32
+}
+
+// Pick is a point that a reducer keeps.
+type Pick struct {
+	Column int // among the value columns
+	Row    *Row
+}
+
+// Selection receives the points of a window. Picks come by column, then in time order, and are valid during the call.
+type Selection interface {
+	Select(window *Window, picks []Pick)
+}
+
+// Output receives results in any order, and writes them in the order of their positions.
+// It copies what it is given. A failure in it stops the run after the current batch.
+type Output interface {
+	// Keep writes the rows from lo up to hi.
+	Keep(rows *Rows, lo, hi int)
+	// KeepAs writes a row with more cells after its own. Of two at one position, the first one given leads.
+	KeepAs(position int64, row *Row, more []Cell)
+	// Emit writes a computed row: lead, then the keys of the window's series, then rest.
+	Emit(window *Window, lead, rest []Cell)
+}
+
+// RowError is a fault of one row. Its text completes a sentence about the row's time.
+type RowError struct {
+	Problem  error
+	Position int64
+	Place    Place
+	Time     int64 // NoTime if it has none
+}
+
+func (e *RowError) Error() string { return e.Problem.Error() }
+
+// ErrorAt places a problem at the i-th row.
+func (r *Rows) ErrorAt(i int, problem error) *RowError {
+	return &RowError{Problem: problem, Position: r.Position(i), Place: r.Place(i), Time: r.Times[i]}
+}

@@ -1,0 +1,135 @@
+package series
+
+import (
+	"bytes"
+	"hash/maphash"
+
+	"tsthin/internal/table"
+	"tsthin/windowing"
+)
+
+// Shard is one of Count parts of the series. The zero value is all of them.
+type Shard struct{ Index, Count uint64 }
+
+// Holds reports whether a series belongs to the shard.
+func (s Shard) Holds(key []byte) bool { return s.Count == 0 || windowing.Hash(key)%s.Count == s.Index }
+
+// seed differs from run to run. It decides which lane has a series, and no result depends on that.
+var seed = maphash.MakeSeed()
+
+func hashKey(key []byte) uint64 { return maphash.Bytes(seed, key) }
+
+// laneOf goes by the high bits of a hash, since a directory goes by the low ones.
+func laneOf(hash uint64, lanes int) int { return int(hash >> 32 * uint64(lanes) >> 32) }
+
+// Directory numbers the keys of one lane in the order that they first appear. The zero value is empty.
+type Directory struct {
+	entries table.BySeries[keyEntry]
+	pages   [][]byte // hold the keys
+	slots   []slot
+	latest  int32
+	touched uint32 // keeps the compiler from dropping the loads that warm the cache
+}
+
+type keyEntry struct {
+	hash        uint32
+	page        uint32
+	start, size uint32
+}
+
+type slot struct {
+	hash   uint32
+	number int32 // plus one; zero if the slot is free
+}
+
+const (
+	keyPageSize = 64 << 10
+	// cachedSlots is about how many slots stay in the second-level cache.
+	cachedSlots = 32 << 10
+)
+
+// Len counts the keys.
+func (d *Directory) Len() int32 { return d.entries.Len() }
+
+// Key returns the key with a number. It stays valid, and must not be changed.
+func (d *Directory) Key(number int32) []byte {
+	e := d.entries.At(number)
+	return d.pages[e.page][e.start : e.start+e.size]
+}
+
+// Number sets the series of some runs from their keys, and adds the keys that are new.
+func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byte) {
+	const group = 32
+	for len(runs) > 0 {
+		n := min(group, len(runs))
+		if len(d.slots) > cachedSlots {
+			d.warm(keys[:n])
+		}
+		for i, key := range keys[:n] {
+			d.latest = d.number(uint32(key.Hash), keyBytes[key.Start:key.End])
+			runs[i].Series = d.latest
+		}
+		runs = runs[n:]
+		keys = keys[n:]
+	}
+}
+
+// warm loads the slots of the next keys together, so that their cache misses overlap.
+func (d *Directory) warm(keys []table.RunKey) {
+	if d.latest+1 < d.Len() && d.entries.At(d.latest+1).hash == uint32(keys[0].Hash) {
+		return
+	}
+	mask := uint32(len(d.slots) - 1)
+	for _, key := range keys {
+		d.touched += d.slots[uint32(key.Hash)&mask].hash
+	}
+}
+
+func (d *Directory) number(hash uint32, key []byte) int32 {
+	// Series often take turns in a fixed order, and then need no search.
+	if next := d.latest + 1; next < d.Len() && d.entries.At(next).hash == hash && bytes.Equal(d.Key(next), key) {
+		return next
+	}
+	if 3*int(d.Len()) >= 2*len(d.slots) {
+		d.grow()
+	}
+	mask := uint32(len(d.slots) - 1)
+	for i := hash & mask; ; i = (i + 1) & mask {
+		own := &d.slots[i]
+		if own.number == 0 {
+			*own = slot{hash: hash, number: d.add(hash, key) + 1}
+			return own.number - 1
+		}
+		if own.hash == hash && bytes.Equal(d.Key(own.number-1), key) {
+			return own.number - 1
+		}
+	}
+}
+
+func (d *Directory) add(hash uint32, key []byte) int32 {
+	last := len(d.pages) - 1
+	if last < 0 || len(key) > cap(d.pages[last])-len(d.pages[last]) {
+		d.pages = append(d.pages, make([]byte, 0, max(len(key), keyPageSize)))
+		last++
+	}
+	number := d.Len()
+	*d.entries.At(number) = keyEntry{hash: hash, page: uint32(last), start: uint32(len(d.pages[last])), size: uint32(len(key))}
+	d.pages[last] = append(d.pages[last], key...)
+	return number
+}
+
+func (d *Directory) grow() {
+	old := d.slots
+	d.slots = make([]slot, max(256, 2*len(old)))
+	mask := uint32(len(d.slots) - 1)
+	for _, own := range old {
+		if own.number == 0 {
+			continue
+		}
+		i := own.hash & mask
+		for d.slots[i].number != 0 {
+			i = (i + 1) & mask
+		}
+		d.slots[i] = own
+	}
+}

@@ -1,0 +1,238 @@
+package series
+
+import (
+	"encoding/binary"
+
+	"tsthin/internal/table"
+)
+
+// Policy is what to do with rows of one series that have the same time.
+type Policy string
+
+// The policies.
+const (
+	Refuse    Policy = "error"
+	KeepFirst Policy = "first"
+	KeepLast  Policy = "last"
+	KeepAll   Policy = "keep"
+)
+
+// OrderViolation is a row whose time is not after that of the row before it in its series.
+type OrderViolation struct {
+	Key []byte
+	// Before has a record only if the gate keeps rows, or if it is in the same batch as After.
+	Before, After table.Row
+}
+
+func (v *OrderViolation) Error() string { return "a row is not after the one before it" }
+
+// IsDuplicate tells equal times from a step back.
+func (v *OrderViolation) IsDuplicate() bool { return v.Before.Time == v.After.Time }
+
+// Gate is the entrance of a lane's series: what passes it is in time order, with duplicates settled.
+// It moves no row. To drop one, it cuts its run in two.
+type Gate struct {
+	Policy Policy
+	// Repeats, if set, reports rows that agree, of which the second is dropped rather than refused.
+	Repeats func(a *table.Rows, i int, b *table.Rows, j int) bool
+	// KeepsRows copies each series' latest row, for a message about an input that cannot be read again.
+	KeepsRows bool
+	Directory *Directory
+
+	Settled int64 // the duplicates that the policy dropped
+
+	series  table.BySeries[latestRow]
+	packed  table.BySeries[[]byte] // each series' latest row after its position, where its cells may be needed
+	touched []int32                // the series whose latest row is in the current batch
+	passed  []table.Run
+
+	// Under KeepLast a row passes only once the next one has a later time, which may be in a later batch.
+	late     table.RowBuffer
+	lateRuns []table.Run
+	earlier  table.RowBuffer // one unpacked row
+}
+
+// latestRow is what the gate knows of a series.
+type latestRow struct {
+	time  int64
+	line  int64
+	part  int32
+	index int32 // in the current batch, plus one; or inEarlierBatch; or zero for a series with no row yet
+}
+
+const inEarlierBatch = -1
+
+// Passed is rows that have passed the gate. They last until its next call.
+type Passed struct {
+	Rows *table.Rows
+	Runs []table.Run
+}
+
+// Admit takes a batch's runs. The rows of earlier come from earlier batches, and have to be used first.
+// A series passes no row after its first violation. Of several, the one that comes first in the input is returned.
+func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passed, violation *OrderViolation) {
+	g.passed = g.passed[:0]
+	g.lateRuns = g.lateRuns[:0]
+	g.late.Reset(len(rows.Numbers), len(rows.Texts))
+	holdsBack := g.Policy == KeepLast
+	for _, run := range runs {
+		if violation != nil && rows.Position(int(run.From)) > violation.After.Position {
+			continue
+		}
+		latest := g.series.At(run.Series)
+		if !holdsBack && run.Rising && (latest.index == 0 || rows.Times[run.From] > latest.time) {
+			g.passed = append(g.passed, run)
+			g.advance(latest, run.Series, rows, run.To-1)
+			continue
+		}
+		found := g.settle(latest, rows, run)
+		if found != nil && (violation == nil || found.After.Position < violation.After.Position) {
+			violation = found
+		}
+	}
+	g.remember(rows)
+	return Passed{Rows: &g.late.Rows, Runs: g.lateRuns}, Passed{Rows: rows, Runs: g.passed}, violation
+}
+
+// advance makes a row of the current batch the latest of its series.
+func (g *Gate) advance(latest *latestRow, series int32, rows *table.Rows, i int32) {
+	if latest.index <= 0 {
+		g.touched = append(g.touched, series)
+	}
+	latest.time = rows.Times[i]
+	latest.index = i + 1
+}
+
+// settle takes a run row by row.
+func (g *Gate) settle(latest *latestRow, rows *table.Rows, run table.Run) *OrderViolation {
+	for i := run.From; i < run.To; i++ {
+		isLater := latest.index == 0 || rows.Times[i] > latest.time
+		isDuplicate := !isLater && rows.Times[i] == latest.time
+		switch {
+		case isLater && g.Policy == KeepLast:
+			g.passHeld(latest, run.Series)
+		case isLater, isDuplicate && g.Policy == KeepAll:
+			g.pass(run.Series, i)
+		case isDuplicate && g.Policy == KeepLast:
+			g.Settled++
+		case isDuplicate && g.Policy == KeepFirst:
+			g.Settled++
+			continue
+		case isDuplicate && g.isRepeat(latest, run.Series, rows, int(i)):
+			continue
+		default:
+			return g.violation(latest, run.Series, rows, int(i))
+		}
+		g.advance(latest, run.Series, rows, i)
+	}
+	return nil
+}
+
+// pass lets a row of the current batch through, as part of the last run if it follows that.
+func (g *Gate) pass(series, i int32) {
+	if n := len(g.passed); n > 0 && g.passed[n-1].Series == series && g.passed[n-1].To == i {
+		g.passed[n-1].To++
+		g.passed[n-1].Rising = g.Policy != KeepAll
+		return
+	}
+	g.passed = append(g.passed, table.Run{Series: series, From: i, To: i + 1, Rising: true})
+}
+
+// passHeld lets through the row that KeepLast has held back.
+func (g *Gate) passHeld(latest *latestRow, series int32) {
+	switch {
+	case latest.index > 0:
+		g.pass(series, latest.index-1)
+	case latest.index == inEarlierBatch:
+		g.lateRuns = append(g.lateRuns, table.Run{Series: series, From: int32(g.late.Len), To: int32(g.late.Len + 1), Rising: true})
+		g.unpack(&g.late, latest, series)
+	}
+}
+
+func (g *Gate) unpack(into *table.RowBuffer, latest *latestRow, series int32) {
+	into.Unpack(g.packedPosition(series), latest.time, (*g.packed.At(series))[8:])
+}
+
+func (g *Gate) packedPosition(series int32) int64 {
+	return int64(binary.LittleEndian.Uint64(*g.packed.At(series)))
+}
+
+// rowOf finds a series' latest row, which must be in the current batch or packed.
+func (g *Gate) rowOf(latest *latestRow, series int32, rows *table.Rows) (*table.Rows, int) {
+	if latest.index > 0 {
+		return rows, int(latest.index - 1)
+	}
+	g.earlier.Reset(len(rows.Numbers), len(rows.Texts))
+	g.unpack(&g.earlier, latest, series)
+	return &g.earlier.Rows, 0
+}
+
+func (g *Gate) isRepeat(latest *latestRow, series int32, rows *table.Rows, i int) bool {
+	if g.Repeats == nil {
+		return false
+	}
+	before, at := g.rowOf(latest, series, rows)
+	return g.Repeats(before, at, rows, i)
+}
+
+func (g *Gate) violation(latest *latestRow, series int32, rows *table.Rows, i int) *OrderViolation {
+	v := &OrderViolation{Key: g.Directory.Key(series)}
+	rows.CopyRow(&v.After, i)
+	if latest.index > 0 || g.KeepsRows {
+		before, at := g.rowOf(latest, series, rows)
+		before.CopyRow(&v.Before, at)
+	} else {
+		v.Before = table.Row{Time: latest.time, Place: table.Place{Part: latest.part, Line: latest.line}}
+	}
+	return v
+}
+
+// remember copies what is needed of each series' latest row, before its batch goes.
+func (g *Gate) remember(rows *table.Rows) {
+	needsRecord := g.Policy == KeepLast || g.KeepsRows
+	needsCells := needsRecord || g.Repeats != nil && g.Policy == Refuse
+	for _, series := range g.touched {
+		latest := g.series.At(series)
+		i := int(latest.index - 1)
+		place := rows.Place(i)
+		latest.part = place.Part
+		latest.line = place.Line
+		latest.index = inEarlierBatch
+		if !needsCells {
+			continue
+		}
+		packed := g.packed.At(series)
+		*packed = binary.LittleEndian.AppendUint64((*packed)[:0], uint64(rows.Position(i)))
+		*packed = rows.AppendCells(*packed, i)
+		if needsRecord {
+			*packed = rows.AppendRecord(*packed, i)
+		}
+	}
+	g.touched = g.touched[:0]
+}
+
+// Pending returns the position of the row that a series has waiting, or table.NothingPending.
+func (g *Gate) Pending(series int32) int64 {
+	if g.Policy != KeepLast || g.series.At(series).index == 0 {
+		return table.NothingPending
+	}
+	return g.packedPosition(series)
+}
+
+// Finish hands the rows that were waiting to use, some at a time.
+func (g *Gate) Finish(use func(Passed) error) error {
+	const step = 4096
+	for from := int32(0); from < g.series.Len() && g.Policy == KeepLast; from += step {
+		g.lateRuns = g.lateRuns[:0]
+		g.late.Reset(len(g.late.Numbers), len(g.late.Texts))
+		for series := from; series < min(from+step, g.series.Len()); series++ {
+			latest := g.series.At(series)
+			g.passHeld(latest, series)
+			latest.index = 0
+		}
+		if err := use(Passed{Rows: &g.late.Rows, Runs: g.lateRuns}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,242 @@
+package series
+
+import (
+	"bytes"
+	"slices"
+
+	"tsthin/internal/table"
+)
+
+// Grouping says how batches are cut into runs.
+type Grouping struct {
+	Range   *table.Range // rows beyond it are dropped
+	Judged  *table.Range // if set, a row beyond it is dropped silently for a bad value, even where Range is not set
+	SkipBad bool
+	Lanes   int
+	// InputOrder leaves the rows where they are, so that each lane's runs are in input order.
+	InputOrder bool
+	// IgnoresKeys makes one run of all rows.
+	IgnoresKeys bool
+}
+
+// Grouper drops a batch's unwanted rows and cuts the rest into runs. Each worker needs its own.
+//
+// With few series it moves each one's rows together, since long runs suit the vector kernels.
+// With many there is nothing to gain from that, and most runs are a single row, left in its place.
+type Grouper struct {
+	Grouping
+
+	rows      []int32 // the source's rows that stay
+	scattered int     // for how many more batches there are taken to be many series
+
+	keys    batchKeys
+	joined  table.Texts // the keys, if they have several columns
+	key     []byte
+	numbers []int32 // for each row: its key's number, and then its new place
+	starts  []int32
+	spares  spares
+
+	spareRuns []table.Run
+	spareKeys []table.RunKey
+}
+
+const (
+	// shortestRun is the average length below which runs are not worth forming.
+	shortestRun = 6
+	// scatteredBatches is how long a worker goes without trying again.
+	scatteredBatches = 32
+)
+
+// Prepare leaves in Bad the rows that were skipped and then, if there is one, the row that stops the run.
+// Rows after that are dropped. A batch with folds keeps its rows beyond the range, for a Stamper to drop.
+func (g *Grouper) Prepare(b *table.Batch) {
+	if g.filter(b) {
+		g.spares.gather(&b.Rows, g.rows)
+	}
+	b.Len = len(g.rows)
+	b.Runs = b.Runs[:0]
+	b.RunKeys = b.RunKeys[:0]
+	b.KeyBytes = b.KeyBytes[:0]
+	switch {
+	case b.Len == 0:
+	case len(b.Keys) == 0 || g.IgnoresKeys:
+		b.Runs = append(b.Runs, table.Run{To: int32(b.Len)})
+		b.RunKeys = append(b.RunKeys, table.RunKey{})
+	case g.InputOrder || g.scattered > 0:
+		g.scattered--
+		g.cutInPlace(b)
+	default:
+		g.bringTogether(b)
+	}
+	for i := range b.Runs {
+		run := &b.Runs[i]
+		run.Rising = run.Len() == 1 || len(b.Times) > 0 && isRising(b.Times[run.From:run.To])
+	}
+	g.sortByLane(b)
+}
+
+func isRising(times []int64) bool {
+	for ; len(times) > 4; times = times[4:] {
+		if times[1] <= times[0] || times[2] <= times[1] || times[3] <= times[2] || times[4] <= times[3] {
+			return false
+		}
+	}
+	for i := 1; i < len(times); i++ {
+		if times[i] <= times[i-1] {
+			return false
+		}
+	}
+	return true
+}
+
+// filter lists the rows that stay, and reports whether any is dropped.
+func (g *Grouper) filter(b *table.Batch) bool {
+	isRanged := g.Range != nil && len(b.Times) > 0 && len(b.Folds) == 0
+	g.rows = append(g.rows[:0], b.Index...)
+	if len(b.Bad) == 0 && !isRanged {
+		return false
+	}
+	const dropped = -1
+	counted := b.Bad[:0]
+	for _, bad := range b.Bad {
+		isExcused := bad.Timed && bad.Doubt == nil && g.Judged != nil && len(b.Times) > 0 && !g.Judged.Holds(b.Times[bad.Row])
+		if !isExcused {
+			counted = append(counted, bad)
+		}
+		if !isExcused && (!g.SkipBad || bad.Fatal || bad.Doubt != nil) {
+			g.rows = g.rows[:bad.Row]
+			break
+		}
+		if !bad.Absent {
+			g.rows[bad.Row] = dropped
+		}
+	}
+	b.Bad = counted
+	g.rows = slices.DeleteFunc(g.rows, func(row int32) bool { return row == dropped || isRanged && !g.Range.Holds(b.Times[row]) })
+	return len(g.rows) < b.Len
+}
+
+// cutInPlace starts a run wherever the key changes.
+func (g *Grouper) cutInPlace(b *table.Batch) {
+	keyBytes := b.KeyBytes
+	var latest table.RunKey
+	for i, row := range g.rows {
+		start := len(keyBytes)
+		keyBytes = table.AppendKey(keyBytes, b.Keys, int(row))
+		hash := hashKey(keyBytes[start:])
+		if i > 0 && hash == latest.Hash && bytes.Equal(keyBytes[start:], keyBytes[latest.Start:latest.End]) {
+			keyBytes = keyBytes[:start]
+			b.Runs[len(b.Runs)-1].To++
+			continue
+		}
+		latest = table.RunKey{Hash: hash, Span: table.Span{Start: uint32(start), End: uint32(len(keyBytes))}}
+		b.Runs = append(b.Runs, table.Run{From: int32(i), To: int32(i + 1)})
+		b.RunKeys = append(b.RunKeys, latest)
+	}
+	b.KeyBytes = keyBytes
+}
+
+// keysOf returns the keys as one column.
+func (g *Grouper) keysOf(b *table.Batch) *table.Texts {
+	if len(b.Keys) == 1 {
+		return &b.Keys[0]
+	}
+	g.joined.Reset(len(b.Keys[0].Spans), nil)
+	for _, row := range g.rows {
+		g.key = table.AppendKey(g.key[:0], b.Keys, int(row))
+		g.joined.Set(int(row), g.key)
+	}
+	return &g.joined
+}
+
+// bringTogether makes one run of each series, by a counting sort.
+func (g *Grouper) bringTogether(b *table.Batch) {
+	g.numbers = table.Resize(g.numbers, len(g.rows))
+	g.keys.numberAll(g.numbers, g.keysOf(b), g.rows)
+	if len(g.keys.entries)*shortestRun > len(g.rows) {
+		g.scattered = scatteredBatches
+	}
+	b.KeyBytes = append(b.KeyBytes, g.keys.text...)
+	g.starts = table.Resize(g.starts, len(g.keys.entries))
+	numbers := g.numbers
+	starts := g.starts
+	count(starts, numbers)
+	total := int32(0)
+	for number, rows := range starts {
+		key := table.Span{Start: g.keys.entries[number].start, End: g.keys.entries[number].end}
+		b.Runs = append(b.Runs, table.Run{From: total, To: total + rows})
+		b.RunKeys = append(b.RunKeys, table.RunKey{Hash: hashKey(b.KeyBytes[key.Start:key.End]), Span: key})
+		starts[number] = total
+		total += rows
+	}
+	// Keys are numbered as they appear, so the numbers never fall if each series is together already.
+	if slices.IsSorted(numbers) {
+		return
+	}
+	for i, number := range numbers {
+		numbers[i] = starts[number]
+		starts[number]++
+	}
+	g.spares.scatter(&b.Rows, numbers)
+}
+
+// count tells how often each number occurs. It has a short cut for series that take turns.
+func count(counts, numbers []int32) {
+	keys := len(counts)
+	if hasPeriod(numbers, keys) {
+		for number := range counts {
+			counts[number] = int32((len(numbers) - number + keys - 1) / keys)
+		}
+		return
+	}
+	clear(counts)
+	for _, number := range numbers {
+		counts[number]++
+	}
+}
+
+// sortByLane is a stable counting sort of the runs.
+func (g *Grouper) sortByLane(b *table.Batch) {
+	if g.Lanes <= 1 {
+		b.LaneEnds = append(b.LaneEnds[:0], int32(len(b.Runs)))
+		return
+	}
+	next := table.Resize(b.LaneEnds, g.Lanes)
+	clear(next)
+	for _, key := range b.RunKeys {
+		next[laneOf(key.Hash, g.Lanes)]++
+	}
+	total := int32(0)
+	for lane, runs := range next {
+		next[lane] = total
+		total += runs
+	}
+	runs := table.Resize(g.spareRuns, len(b.Runs))
+	keys := table.Resize(g.spareKeys, len(b.Runs))
+	for i, key := range b.RunKeys {
+		at := &next[laneOf(key.Hash, g.Lanes)]
+		runs[*at] = b.Runs[i]
+		keys[*at] = key
+		*at++
+	}
+	g.spareRuns = b.Runs
+	g.spareKeys = b.RunKeys
+	b.Runs = runs
+	b.RunKeys = keys
+	b.LaneEnds = next
+}
+
+// AppendWithin appends the parts of a run whose times lie in a range.
+func AppendWithin(dst []table.Run, times []int64, run table.Run, span table.Range) []table.Run {
+	for lo := run.From; lo < run.To; lo++ {
+		hi := lo
+		for hi < run.To && span.Holds(times[hi]) {
+			hi++
+		}
+		if hi > lo {
+			dst = append(dst, table.Run{Series: run.Series, From: lo, To: hi, Rising: isRising(times[lo:hi])})
+		}
+		lo = hi
+	}
+	return dst
+}

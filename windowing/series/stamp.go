@@ -1,0 +1,137 @@
+package series
+
+import (
+	"cmp"
+	"slices"
+
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// Stamping says which times depend on earlier rows.
+type Stamping struct {
+	Numbered bool // the time is the row's number in its series
+	Unfolds  bool // each series decides between the two instants of a reading that the clock shows twice
+	Lenient  bool // such a reading that stays unclear is no fault
+	Range    *table.Range
+
+	// Calendar, if it has a cycle, completes readings that lack their year. That takes one lane, and rows in input order.
+	Calendar       timestamp.Calendar
+	Zone           *timestamp.Zone // of those readings; nil takes them as UTC
+	Earlier, Later bool            // which instant they have, if the clock shows them twice
+}
+
+// Completes reports whether the readings lack their year.
+func (s Stamping) Completes() bool { return s.Calendar.Cycle != timestamp.NoCycle }
+
+// IsNeeded reports whether any time depends on earlier rows.
+func (s Stamping) IsNeeded() bool { return s.Numbered || s.Unfolds || s.Completes() }
+
+// Stamper sets those times for one lane. It takes batches in order.
+type Stamper struct {
+	Stamping
+
+	rows     table.BySeries[int64]
+	folds    table.BySeries[foldState]
+	rollover rollover
+	within   []table.Run
+}
+
+// Stamp returns the runs without the rows that prove to lie outside the range. They last until its next call.
+// Under Numbered, the batch must have room for its times.
+func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
+	if len(b.Times) == 0 {
+		return runs, nil
+	}
+	if s.Completes() {
+		if err := s.complete(b, runs); err != nil {
+			return nil, err
+		}
+	}
+	changesTimes := s.Numbered || s.Completes() || len(b.Folds) > 0
+	var first *table.RowError
+	for _, run := range runs {
+		if s.Numbered {
+			s.number(b, run)
+		} else if s.Unfolds {
+			first = earlierOf(first, s.unfold(b, run, changesTimes))
+		}
+	}
+	if first != nil {
+		return nil, first
+	}
+	if !changesTimes {
+		return runs, nil
+	}
+	span := table.AllTime
+	if s.Range != nil {
+		span = *s.Range
+	}
+	s.within = s.within[:0]
+	for _, run := range runs {
+		s.within = AppendWithin(s.within, b.Times, run, span)
+	}
+	return s.within, nil
+}
+
+func earlierOf(a, b *table.RowError) *table.RowError {
+	if a == nil || b != nil && b.Position < a.Position {
+		return b
+	}
+	return a
+}
+
+// Unsettled returns the error for the first repeated reading that no later row has settled, or nil.
+func (s *Stamper) Unsettled() error {
+	var first *table.RowError
+	for series := range s.folds.Len() {
+		first = earlierOf(first, s.folds.At(series).unsettled)
+	}
+	if first == nil {
+		return nil
+	}
+	return first
+}
+
+func (s *Stamper) number(b *table.Batch, run table.Run) {
+	rows := s.rows.At(run.Series)
+	for i := run.From; i < run.To; i++ {
+		b.Times[i] = *rows
+		*rows++
+	}
+}
+
+func (s *Stamper) holds(t int64) bool { return s.Range == nil || s.Range.Holds(t) }
+
+func (s *Stamper) unfold(b *table.Batch, run table.Run, everyRow bool) *table.RowError {
+	state := s.folds.At(run.Series)
+	for i := int(run.From); i < int(run.To); i++ {
+		// Within a rising run, only the rows at its ends tell anything.
+		if !everyRow && run.Rising && i > int(run.From) {
+			i = max(i, int(run.To)-3)
+		}
+		t := b.Times[i]
+		repeat := repeatOf(b, i)
+		var problem *table.RowError
+		switch {
+		case repeat > 0:
+			isWanted := !s.Lenient && (s.holds(t) || s.holds(t+repeat))
+			problem = state.seeRepeated(&b.Rows, i, repeat, isWanted)
+		case t != table.NoTime && s.holds(t):
+			problem = state.seeUnique(t)
+		}
+		if problem != nil {
+			return problem
+		}
+	}
+	return nil
+}
+
+// repeatOf returns how long after its first instant the i-th row's reading comes again, or zero.
+func repeatOf(b *table.Batch, i int) int64 {
+	at, found := slices.BinarySearchFunc(b.Folds, b.Index[i], func(f table.Fold, row int32) int { return cmp.Compare(f.Row, row) })
+	if !found {
+		return 0
+	}
+	return b.Folds[at].Repeat
+}
