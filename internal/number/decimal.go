@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"math/big"
-	"strconv"
 )
 
 // Errors of Fixed.
@@ -24,23 +23,24 @@ func Fixed(text []byte, scale int) (ticks int64, exact bool, err error) {
 		return 0, true, nil
 	}
 	end := d.point() + scale
-	if end-from > 19 {
+	if end-from > safeDigits {
 		return 0, false, ErrRange
 	}
-	var size uint64
+	exact = to <= end
+	var magnitude uint64
 	for i := from; i < end; i++ {
-		size = size*10 + d.digit(i)
+		magnitude = magnitude*10 + d.digit(i)
 	}
 	if d.digit(end) >= 5 {
-		size++
+		magnitude++
 	}
 	switch {
-	case d.negative && size <= 1<<63:
-		return int64(-size), to <= end, nil
-	case size > math.MaxInt64:
+	case d.negative && magnitude <= 1<<63:
+		return int64(-magnitude), exact, nil
+	case magnitude > math.MaxInt64:
 		return 0, false, ErrRange
 	}
-	return int64(size), to <= end, nil
+	return int64(magnitude), exact, nil
 }
 
 // Places returns how many decimal places text needs.
@@ -56,37 +56,19 @@ func Places(text []byte) int {
 	return max(0, to-d.point())
 }
 
-// ShortDigits is how many digits a decimal may have and still be the only one with its float.
+// ShortDigits is the most significant digits at which different decimals always have different floats.
 const ShortDigits = 15
 
-// IsShort reports whether text is such a decimal.
+// IsShort reports whether text has at most ShortDigits significant digits, and lies well within the range of float64.
 func IsShort(text []byte) bool {
 	var d decimal
 	if !d.read(text) {
 		return false
 	}
 	from, to := d.significant()
-	return from == to || to-from <= ShortDigits && max(d.point()-from, from-d.point()) < 300
-}
-
-// AppendFixed writes ticks divided by 10^scale, with no trailing zeros.
-func AppendFixed(dst []byte, ticks int64, scale int) []byte {
-	size := uint64(ticks)
-	if ticks < 0 {
-		dst, size = append(dst, '-'), -size
-	}
-	unit := uint64(Pow10(scale))
-	dst = strconv.AppendUint(dst, size/unit, 10)
-	if size%unit == 0 {
-		return dst
-	}
-	point := len(dst)
-	dst = strconv.AppendUint(dst, size%unit+unit, 10)
-	dst[point] = '.'
-	for dst[len(dst)-1] == '0' {
-		dst = dst[:len(dst)-1]
-	}
-	return dst
+	isZero := from == to
+	exponent := d.point() - from
+	return isZero || to-from <= ShortDigits && max(exponent, -exponent) < 300
 }
 
 // Pow10 returns 10^n for n up to 18.
@@ -110,7 +92,9 @@ func SameDecimal(a, b []byte) bool {
 			return false
 		}
 	}
-	return xFrom == xTo || x.negative == y.negative && x.point()-xFrom == y.point()-yFrom
+	bothZero := xFrom == xTo
+	sameExponent := x.point()-xFrom == y.point()-yFrom
+	return bothZero || x.negative == y.negative && sameExponent
 }
 
 // Within reports whether a and b are finite numbers at most limit apart, by
@@ -118,24 +102,42 @@ func SameDecimal(a, b []byte) bool {
 func Within(a, b, limit []byte) bool {
 	x, aOK := Parse(a)
 	y, bOK := Parse(b)
-	most, _ := Parse(limit)
+	tolerance, _ := Parse(limit)
 	if !aOK || !bOK || !IsFinite(x.Float) || !IsFinite(y.Float) {
 		return false
 	}
-	excess := math.Abs(x.Float-y.Float) - most.Float
-	if math.Abs(excess) > (math.Abs(x.Float)+math.Abs(y.Float)+most.Float)*0x1p-50 {
+	// Floats settle all but the cases that lie within their rounding error of the limit.
+	excess := math.Abs(x.Float-y.Float) - tolerance.Float
+	roundingError := (math.Abs(x.Float) + math.Abs(y.Float) + tolerance.Float) * 0x1p-50
+	if math.Abs(excess) > roundingError {
 		return excess < 0
 	}
-	if places := max(Places(a), Places(b), Places(limit)); places <= 18 {
-		p, _, aErr := Fixed(a, places)
-		q, _, bErr := Fixed(b, places)
-		r, _, limitErr := Fixed(limit, places)
-		if aErr == nil && bErr == nil && limitErr == nil {
-			return uint64(max(p, q))-uint64(min(p, q)) <= uint64(r)
-		}
+	if within, ok := withinAsIntegers(a, b, limit); ok {
+		return within
 	}
-	p, aOK := new(big.Rat).SetString(string(a))
-	q, bOK := new(big.Rat).SetString(string(b))
-	r, limitOK := new(big.Rat).SetString(string(limit))
-	return aOK && bOK && limitOK && p.Abs(p.Sub(p, q)).Cmp(r) <= 0
+	return withinAsFractions(a, b, limit)
+}
+
+// withinAsIntegers declines unless all three numbers fit int64 at a common scale.
+func withinAsIntegers(a, b, limit []byte) (within, ok bool) {
+	places := max(Places(a), Places(b), Places(limit))
+	if places > 18 {
+		return false, false
+	}
+	x, _, aErr := Fixed(a, places)
+	y, _, bErr := Fixed(b, places)
+	tolerance, _, limitErr := Fixed(limit, places)
+	distance := uint64(max(x, y)) - uint64(min(x, y))
+	return distance <= uint64(tolerance), aErr == nil && bErr == nil && limitErr == nil
+}
+
+func withinAsFractions(a, b, limit []byte) bool {
+	x, aOK := new(big.Rat).SetString(string(a))
+	y, bOK := new(big.Rat).SetString(string(b))
+	tolerance, limitOK := new(big.Rat).SetString(string(limit))
+	if !aOK || !bOK || !limitOK {
+		return false
+	}
+	distance := x.Abs(x.Sub(x, y))
+	return distance.Cmp(tolerance) <= 0
 }

@@ -20,7 +20,7 @@ const (
 // IsDoubtful reports a cell that is a number under both marks, and not the same one.
 func (e Evidence) IsDoubtful() bool { return e == DoubtfulPoint || e == DoubtfulComma }
 
-// EvidenceOf reads text under both marks.
+// EvidenceOf tries text with a decimal point and with a decimal comma, and tells what that shows.
 func EvidenceOf(text []byte) Evidence {
 	var buffer [48]byte
 	_, underPoint := Point.AppendPlain(buffer[:0], text)
@@ -41,7 +41,7 @@ func EvidenceOf(text []byte) Evidence {
 		return ShowsPoint
 	case underComma && commas > 0 && points == 0:
 		return ShowsComma
-	// Without a comma, only two points show anything: three may be a network address.
+	// 1.234.567 counts, but with three points it may be a network address.
 	case underComma && (commas > 0 || points == 2):
 		return GroupsByPoints
 	}

@@ -5,7 +5,7 @@ import "bytes"
 // Mark is the decimal mark of a column.
 type Mark uint8
 
-// The marks. The bare ones decline a cell in which the other character might be either mark or separator.
+// The marks. The bare ones decline a cell such as 1,234, whose one separator might be a decimal mark too.
 const (
 	BarePoint Mark = iota // reads 1.5 and 1,234.5, but not 1,234
 	BareComma             // reads 1,5 and 1.234,5, but not 1.234
@@ -25,7 +25,7 @@ func (m Mark) Byte() byte {
 	return '.'
 }
 
-// groupSeparators are those that can never be a decimal mark.
+// groupSeparators are the thousands separators that can never be a decimal mark: three kinds of space and two apostrophes.
 var groupSeparators = []string{"\u00a0", "\u202f", "\u2009", "'", "\u2019"}
 
 const typographicMinus = "\u2212"
@@ -47,7 +47,8 @@ func (m Mark) AppendPlain(dst, text []byte) ([]byte, bool) {
 	group, text := leadingDigits(text)
 	dst = append(dst, group...)
 	if separator := m.separatorAt(text); separator != "" {
-		if len(group) == 0 || len(group) > 3 || group[0] == '0' || m.declines(text) {
+		canLead := len(group) >= 1 && len(group) <= 3 && group[0] != '0'
+		if !canLead || m.isDoubtful(text) {
 			return dst[:start], false
 		}
 		for bytes.HasPrefix(text, []byte(separator)) {
@@ -72,13 +73,14 @@ func (m Mark) AppendPlain(dst, text []byte) ([]byte, bool) {
 	return dst, true
 }
 
-// declines takes the rest of a cell from its first separator on. If that is the
-// only point or comma, it might as well be the decimal mark.
-func (m Mark) declines(rest []byte) bool {
+// isDoubtful reports whether m is bare and the cell's first separator is its only point or comma,
+// and so might be the decimal mark. rest is the cell from that separator on.
+func (m Mark) isDoubtful(rest []byte) bool {
 	isBare := m == BarePoint || m == BareComma
 	return isBare && (rest[0] == '.' || rest[0] == ',') && !bytes.ContainsAny(rest[1:], ".,")
 }
 
+// separatorAt returns the thousands separator that text starts with, if any.
 func (m Mark) separatorAt(text []byte) string {
 	switch {
 	case len(text) == 0 || text[0] == m.Byte():

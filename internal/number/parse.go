@@ -15,10 +15,15 @@ type decimal struct {
 	integer         bool // spelled with neither a point nor an exponent
 }
 
+// safeDigits is how many digits always fit uint64.
+const safeDigits = 19
+
 // hugeExponent is far past float64's range, yet safe to add a cell's length to.
 const hugeExponent = 1 << 28
 
 func isDigit(b byte) bool { return b-'0' <= 9 }
+
+func isExponentLetter(b byte) bool { return b == 'e' || b == 'E' }
 
 func leadingDigits(text []byte) (digits, rest []byte) {
 	n := 0
@@ -35,6 +40,7 @@ func cutSign(text []byte) (negative bool, rest []byte) {
 	return false, text
 }
 
+// read fills a zero decimal, and reports whether all of text is a plain number.
 func (d *decimal) read(text []byte) bool {
 	d.negative, text = cutSign(text)
 	d.whole, text = leadingDigits(text)
@@ -48,15 +54,15 @@ func (d *decimal) read(text []byte) bool {
 	if len(text) == 0 {
 		return true
 	}
-	if text[0]|0x20 != 'e' {
+	if !isExponentLetter(text[0]) {
 		return false
 	}
-	below, text := cutSign(text[1:])
+	negativeExponent, text := cutSign(text[1:])
 	digits, text := leadingDigits(text)
 	for _, b := range digits {
 		d.exponent = min(d.exponent*10+int(b-'0'), hugeExponent)
 	}
-	if below {
+	if negativeExponent {
 		d.exponent = -d.exponent
 	}
 	return len(digits) > 0 && len(text) == 0
@@ -88,6 +94,7 @@ func (d *decimal) significant() (from, to int) {
 // point returns the index of the first digit after the decimal point.
 func (d *decimal) point() int { return len(d.whole) + d.exponent }
 
+// powersOfTen are those that a float64 holds exactly.
 var powersOfTen = [...]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
 	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
@@ -98,14 +105,14 @@ var powersOfTen = [...]float64{
 func Parse(text []byte) (Number, bool) {
 	var d decimal
 	if !d.read(text) {
-		near, ok := parseWord(text)
-		return Number{Float: near}, ok
+		value, ok := parseWord(text)
+		return Number{Float: value}, ok
 	}
-	n, ok := d.exactly()
+	n, ok := d.magnitude()
 	if !ok {
 		// The syntax is checked, and out of range rightly gives an infinity.
-		near, _ := strconv.ParseFloat(unsafe.String(&text[0], len(text)), 64)
-		return Number{Float: near}, true
+		nearest, _ := strconv.ParseFloat(unsafe.String(&text[0], len(text)), 64)
+		return Number{Float: nearest}, true
 	}
 	if d.negative {
 		n = n.Negated()
@@ -113,9 +120,10 @@ func Parse(text []byte) (Number, bool) {
 	return n, true
 }
 
-// exactly returns the size of d where at most one rounding step leads to it.
-func (d *decimal) exactly() (Number, bool) {
-	if len(d.whole)+len(d.fraction) > 19 {
+// magnitude returns |d| if d is a 64-bit integer, or if one float operation on exact values gives it.
+// It declines the rest, where rounding twice could be wrong.
+func (d *decimal) magnitude() (Number, bool) {
+	if len(d.whole)+len(d.fraction) > safeDigits {
 		if !d.integer || d.negative {
 			return Number{}, false
 		}
@@ -142,6 +150,7 @@ func (d *decimal) exactly() (Number, bool) {
 	return Number{Float: float64(digits) * powersOfTen[power]}, true
 }
 
+// parseWord reads NaN and the infinities, in any case.
 func parseWord(text []byte) (float64, bool) {
 	negative, word := cutSign(text)
 	switch {
@@ -168,7 +177,7 @@ func IsInteger(text []byte) bool {
 	return len(digits) > 0 && len(rest) == 0
 }
 
-// IsUsual is a quick test for most plain numbers, and none that could be an identifier.
+// IsUsual quickly recognises most plain numbers. It is false for anything that could be an identifier.
 func IsUsual(text []byte) bool {
 	if len(text) > 1 && text[0] == '-' {
 		text = text[1:]
@@ -177,7 +186,10 @@ func IsUsual(text []byte) bool {
 	if len(text) > 1 && text[0] == '.' {
 		_, text = leadingDigits(text[1:])
 	}
-	return len(text) == 0 && len(whole) > 0 && len(whole) < 20 && (whole[0] != '0' || len(whole) == 1)
+	if len(text) > 0 || len(whole) == 0 || len(whole) > safeDigits {
+		return false
+	}
+	return whole[0] != '0' || len(whole) == 1
 }
 
 // LooksLikeIdentifier reports digits that a number would not keep: a needless leading zero, or more than 64 bits.
@@ -185,37 +197,14 @@ func LooksLikeIdentifier(text []byte) bool {
 	if digits, rest := leadingDigits(text); len(digits) < 2 || len(rest) > 0 {
 		return false
 	}
-	if text[0] == '0' || len(text) < 20 {
-		return text[0] == '0'
+	if text[0] == '0' {
+		return true
+	}
+	if len(text) <= safeDigits {
+		return false
 	}
 	_, err := strconv.ParseUint(string(text), 10, 64)
 	return err != nil
-}
-
-// AppendJSON rewrites a plain number in JSON's stricter syntax, losing no digit that counts.
-// It fails for NaN and the infinities.
-func AppendJSON(dst, text []byte) ([]byte, bool) {
-	var d decimal
-	if !d.read(text) {
-		return dst, false
-	}
-	if d.negative {
-		dst = append(dst, '-')
-	}
-	whole := bytes.TrimLeft(d.whole, "0")
-	if len(whole) == 0 {
-		dst = append(dst, '0')
-	}
-	dst = append(dst, whole...)
-	if len(d.fraction) > 0 {
-		dst = append(append(dst, '.'), d.fraction...)
-	}
-	for i := len(text) - 1; i > 0 && !d.integer && text[i] != '.'; i-- {
-		if text[i]|0x20 == 'e' {
-			return append(dst, text[i:]...), true
-		}
-	}
-	return dst, true
 }
 
 // LooksLikePhoneNumber reports a plus sign followed by seven or more digits.

@@ -6,139 +6,161 @@ import (
 	"math/bits"
 )
 
+// These constants treat a uint64 as eight bytes side by side.
 const (
-	zeros    = 0x3030303030303030
-	highBits = 0x8080808080808080
-	pastNine = 0x7676767676767676
+	asciiZeros = 0x3030303030303030
+	highBits   = 0x8080808080808080
+	pastNine   = 0x7676767676767676 // adding it sets the high bit of each byte above 9
 )
 
-// Slack is how many readable bytes the functions of this file need before a cell's end.
+// Slack is how many readable bytes Short, ShortFixed and Long need before a cell's end.
 const Slack = 24
 
 // EightDigits returns the number whose digits are the bytes of word, the lowest byte first.
+// It joins neighbours into numbers of two digits, then four, then eight.
 func EightDigits(word uint64) uint64 {
 	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return word * (10000<<32 + 1) >> 32
 }
 
-// digitsBefore loads the n <= 8 bytes before data[end] as digit values, and flags those that are none.
-func digitsBefore(data []byte, end, n int) (word, strays uint64) {
-	word = (binary.LittleEndian.Uint64(data[end-8:end]) ^ zeros) &^ (1<<uint(64-8*n) - 1)
+// digitsBefore loads the n <= 8 bytes before data[end] as digit values, with zeros in front.
+// In nonDigits, the high bit is set of each byte that is no digit.
+func digitsBefore(data []byte, end, n int) (word, nonDigits uint64) {
+	word = (binary.LittleEndian.Uint64(data[end-8:end]) ^ asciiZeros) &^ (1<<uint(64-8*n) - 1)
 	return word, (word + pastNine | word) & highBits
 }
 
-// dropMark closes up the one stray byte of word, if it is the mark, and counts the digits after it.
-func dropMark(word, strays uint64, mark byte) (closed uint64, places int, ok bool) {
-	at := uint(bits.TrailingZeros64(strays)) & 56
-	before := word & (1<<at - 1)
-	return before<<8 | word>>at>>8<<8<<at, int(7 - at/8), strays&(strays-1) == 0 && byte(word>>at) == mark^'0'
+// dropMark takes the decimal mark out of word, and counts the digits after it.
+// It fails unless the mark is the only byte that is no digit.
+func dropMark(word, nonDigits uint64, mark byte) (digits uint64, places int, ok bool) {
+	markBit := uint(bits.TrailingZeros64(nonDigits)) & 56
+	before := word & (1<<markBit - 1)
+	after := word >> markBit >> 8 << 8 << markBit
+	return before<<8 | after, int(7 - markBit/8), nonDigits&(nonDigits-1) == 0 && byte(word>>markBit) == mark^'0'
 }
 
-// shortDigits reads up to 16 bytes of digits with at most one mark among them.
+// shortDigits reads the n <= 16 bytes before data[end], which must be digits with at most one mark among them.
+// Their value is digits / 10^places.
 func shortDigits(data []byte, end, n int, mark byte) (digits uint64, places int, ok bool) {
-	low, lowStrays := digitsBefore(data, end, min(n, 8))
-	weight := uint64(1e8)
-	if lowStrays != 0 {
-		if low, places, ok = dropMark(low, lowStrays, mark); !ok || n == 1 {
+	low, lowNonDigits := digitsBefore(data, end, min(n, 8))
+	highWeight := uint64(1e8)
+	if lowNonDigits != 0 {
+		low, places, ok = dropMark(low, lowNonDigits, mark)
+		if !ok || n == 1 {
 			return 0, 0, false
 		}
-		weight = 1e7
+		highWeight = 1e7
 	}
 	if n <= 8 {
 		return EightDigits(low), places, true
 	}
-	high, highStrays := digitsBefore(data, end-8, n-8)
-	if highStrays != 0 {
-		if high, places, ok = dropMark(high, highStrays, mark); !ok || lowStrays != 0 {
+	high, highNonDigits := digitsBefore(data, end-8, n-8)
+	if highNonDigits != 0 {
+		high, places, ok = dropMark(high, highNonDigits, mark)
+		if !ok || lowNonDigits != 0 {
 			return 0, 0, false
 		}
 		places += 8
 	}
-	return EightDigits(high)*weight + EightDigits(low), places, true
+	return EightDigits(high)*highWeight + EightDigits(low), places, true
 }
 
-// Short is the fast twin of Parse for data[start:end]. It declines all but
-// short decimals with no exponent, separator or plus sign.
+// Short is the fast twin of Parse for data[start:end]. It reads decimals of 1 to 16 bytes, after an optional minus.
+// It declines exponents, separators and plus signs.
 func Short(data []byte, start, end int, mark byte) (float64, bool) {
 	negative := data[start] == '-'
 	if negative {
 		start++
 	}
-	if uint(end-start-1) >= 16 {
+	n := end - start
+	if n < 1 || n > 16 {
 		return 0, false
 	}
-	digits, places, ok := shortDigits(data, end, end-start, mark)
-	near := float64(int64(digits)) / powersOfTen[places&15]
+	digits, places, ok := shortDigits(data, end, n, mark)
+	// Both sides of the division are exact, so it rounds correctly. The mask only saves a bounds check.
+	value := float64(int64(digits)) / powersOfTen[places&15]
 	if negative {
-		near = -near
+		value = -value
 	}
-	return near, ok && digits <= ExactFloats
+	return value, ok && digits <= ExactFloats
 }
 
-// ShortFixed is the fast twin of Fixed for data[start:end]. It declines signs and whatever needs rounding.
+// ShortFixed is the fast twin of Fixed for data[start:end]. It reads up to 19 bytes.
+// It declines signs and whatever needs rounding.
 func ShortFixed(data []byte, start, end int, mark byte, scale int) (int64, bool) {
 	n := end - start
-	if uint(n-1) >= 19 {
+	if n < 1 || n > 19 {
 		return 0, false
 	}
 	digits, places, ok := shortDigits(data, end, min(n, 16), mark)
 	if n > 16 {
-		top, strays := digitsBefore(data, end-16, n-16)
-		weight := uint64(1e16)
+		high, nonDigits := digitsBefore(data, end-16, n-16)
+		highWeight := uint64(1e16)
 		if data[end-1-places] == mark {
-			weight = 1e15
+			highWeight = 1e15
 		}
-		digits, ok = digits+EightDigits(top)*weight, ok && strays == 0
+		digits += EightDigits(high) * highWeight
+		ok = ok && nonDigits == 0
 	}
 	if !ok || places > scale {
 		return 0, false
 	}
-	over, ticks := bits.Mul64(digits, uint64(Pow10(scale-places)))
-	return int64(ticks), over == 0 && int64(ticks) >= 0
+	overflow, ticks := bits.Mul64(digits, uint64(Pow10(scale-places)))
+	return int64(ticks), overflow == 0 && int64(ticks) >= 0
 }
 
-// Long is Short for up to 19 digits that count, which covers every float as programs print it without an exponent.
+// Long is Short for decimals of 17 to 24 bytes that have a mark and at most 19 significant digits.
+// That covers every float as programs print it without an exponent.
 func Long(data []byte, start, end int, mark byte) (float64, bool) {
 	negative := data[start] == '-'
 	if negative {
 		start++
 	}
-	if uint(end-start-17) >= 8 {
+	n := end - start
+	if n < 17 || n > 24 {
 		return 0, false
 	}
 	low, places, ok := shortDigits(data, end, 16, mark)
-	high, strays := digitsBefore(data, end-16, end-start-16)
-	weight := uint64(1e15)
+	high, nonDigits := digitsBefore(data, end-16, n-16)
+	highWeight := uint64(1e15)
 	if data[end-1-places] != mark {
-		var marked bool
-		high, places, marked = dropMark(high, strays, mark)
-		places, weight, ok = places+16, 1e16, ok && marked && strays != 0
-	} else if strays != 0 {
+		// The last 16 bytes hold no mark, so it has to be among those before them.
+		var hasMark bool
+		high, places, hasMark = dropMark(high, nonDigits, mark)
+		ok = ok && hasMark && nonDigits != 0
+		places += 16
+		highWeight = 1e16
+	} else if nonDigits != 0 {
 		return 0, false
 	}
-	if high = EightDigits(high); !ok || high >= 1000 {
+	high = EightDigits(high)
+	if !ok || high >= 1000 {
 		return 0, false
 	}
-	near := quotient(high*weight+low, places)
+	value := quotient(high*highWeight+low, places)
 	if negative {
-		near = -near
+		value = -value
 	}
-	return near, true
+	return value, true
 }
 
-var powersOfFive = func() (powers [24]uint64) {
-	for i, power := 0, uint64(1); i < len(powers); i, power = i+1, power*5 {
-		powers[i] = power
+var powersOfFive = func() [24]uint64 {
+	powers := [24]uint64{1}
+	for i := 1; i < len(powers); i++ {
+		powers[i] = 5 * powers[i-1]
 	}
 	return powers
 }()
 
-// quotient returns the float nearest to digits / 10^places. It divides to 62 bits or more, and keeps a trace of the remainder.
+// quotient returns the float nearest to digits / 10^places, which is digits / 5^places / 2^places.
+// The integer division yields at least 62 bits. A remainder sets the lowest one, so that only a true tie rounds as a tie.
 func quotient(digits uint64, places int) float64 {
-	up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(powersOfFive[places])
-	digits <<= up & 63
-	whole, rest := bits.Div64(digits>>2, digits<<62, powersOfFive[places]<<down)
-	exponent := down - up - 62 - places
-	return float64(int64(whole|min(rest, 1))) * math.Float64frombits(uint64(1023+exponent)<<52)
+	digitsShift := bits.LeadingZeros64(digits)
+	divisorShift := bits.LeadingZeros64(powersOfFive[places])
+	digits <<= digitsShift & 63
+	whole, remainder := bits.Div64(digits>>2, digits<<62, powersOfFive[places]<<divisorShift)
+	exponent := divisorShift - digitsShift - 62 - places
+	powerOfTwo := math.Float64frombits(uint64(1023+exponent) << 52)
+	return float64(int64(whole|min(remainder, 1))) * powerOfTwo
 }

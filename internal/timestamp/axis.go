@@ -10,7 +10,7 @@ import (
 
 // Axis gives meaning to the int64 ticks in which a table's times are held.
 type Axis struct {
-	Numeric bool          // else ticks are nanoseconds since 1970
+	Numeric bool          // the column holds numbers; otherwise ticks are nanoseconds since 1970
 	Scale   int           // a tick is 10^-Scale of the column's unit
 	Unit    time.Duration // zero if unknown
 	Zone    *Zone         // of windows, bounds and computed times
@@ -28,7 +28,7 @@ var Units = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "
 
 // EpochUnit returns the unit in which count lies between 1990 and 2100, or zero.
 func EpochUnit(count float64) time.Duration {
-	const from, to = 631152000, 4102444800
+	const from, to = 631152000, 4102444800 // the starts of those years, in seconds
 	for unit := time.Second; unit > 0; unit /= 1000 {
 		if perSecond := float64(time.Second / unit); count >= from*perSecond && count < to*perSecond {
 			return unit
@@ -38,23 +38,25 @@ func EpochUnit(count float64) time.Duration {
 }
 
 // PlacesOfNanosecond returns the decimal places at which unit reaches a nanosecond.
-func PlacesOfNanosecond(unit time.Duration) (places int) {
+func PlacesOfNanosecond(unit time.Duration) int {
+	places := 0
 	for ; unit > 1; unit /= 10 {
 		places++
 	}
 	return places
 }
 
-// TicksPerSecond needs a known unit.
+// TicksPerSecond returns how many ticks make a second. The unit must be known.
 func (a Axis) TicksPerSecond() int64 { return int64(time.Second/a.Unit) * number.Pow10(a.Scale) }
 
-// Ticks converts nanoseconds, rounding down.
+// Ticks converts a span to ticks, rounding down.
 func (a Axis) Ticks(span time.Duration) (int64, error) {
 	if a.Unit == 0 {
 		return 0, ErrNoUnit
 	}
 	ticks := big.NewInt(int64(span))
-	ticks.Div(ticks.Mul(ticks, big.NewInt(number.Pow10(a.Scale))), big.NewInt(int64(a.Unit)))
+	ticks.Mul(ticks, big.NewInt(number.Pow10(a.Scale)))
+	ticks.Div(ticks, big.NewInt(int64(a.Unit)))
 	if !ticks.IsInt64() {
 		return 0, errors.New("is too large for this time column")
 	}
@@ -141,11 +143,13 @@ func (a Axis) Append(dst []byte, ticks int64) []byte {
 	t := time.Unix(0, ticks)
 	if a.Zone != nil {
 		// RFC 3339 cannot spell the offsets with seconds that zones had before standard time.
-		if _, offset := t.In(a.Zone.location).Zone(); offset%60 == 0 {
-			return t.In(a.Zone.location).AppendFormat(dst, time.RFC3339Nano)
+		local := t.In(a.Zone.location)
+		if _, offset := local.Zone(); offset%60 == 0 {
+			return local.AppendFormat(dst, time.RFC3339Nano)
 		}
 	}
-	if dst = AppendClock(dst, t); a.Zone == nil && !a.Offsets {
+	dst = AppendClock(dst, t)
+	if a.Zone == nil && !a.Offsets {
 		return dst
 	}
 	return append(dst, 'Z')

@@ -35,13 +35,13 @@ type Calendar struct {
 	Start time.Time // the date that the first cycle holds
 }
 
-// Length returns the usual length of the cycle in nanoseconds.
+// Length returns the length of the longest such cycle in nanoseconds.
 func (c Calendar) Length() int64 {
 	lengths := [...]time.Duration{Yearly: 366 * day, Monthly: 31 * day, Daily: day, Hourly: time.Hour}
 	return int64(lengths[c.Cycle])
 }
 
-// Complete places a partial reading so many cycles after the first.
+// Complete gives a partial reading its full date, in the cycle that is so many after the first.
 func (c Calendar) Complete(r Reading, cycles int) (Reading, error) {
 	written := time.Unix(0, r.Clock).UTC()
 	year, month, date := c.Start.Date()

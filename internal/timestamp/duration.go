@@ -14,58 +14,81 @@ type Duration struct {
 	Months int64
 	Span   time.Duration
 	Days   bool // Span was written in whole days or weeks, so a zone may stretch it
-	Weeks  bool
+	Weeks  bool // Span was written in whole weeks, so windows start on Mondays
 }
-
-const day = 24 * time.Hour
 
 var (
 	durationPart = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([^\d.]*)`)
 	fixedUnits   = map[string]time.Duration{
 		"ns": 1, "us": time.Microsecond, "µs": time.Microsecond, "ms": time.Millisecond,
-		"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day,
+		"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": week,
 	}
 	monthUnits = map[string]int64{"mo": 1, "y": 12}
 )
 
+var errNoDuration = errors.New("is no duration; write one as 90s, 1.5h or 1h30m")
+
 // ParseDuration reads a positive duration such as 90s, 1.5h or 1h30m. Its errors complete a sentence about the text.
 func ParseDuration(text string) (Duration, error) {
-	var span, months big.Rat
-	d := Duration{Days: true, Weeks: true}
-	for rest := text; rest != "" || text == ""; {
-		part := durationPart.FindStringSubmatch(rest)
+	if text == "" {
+		return Duration{}, errNoDuration
+	}
+	var sum durationSum
+	for text != "" {
+		part := durationPart.FindStringSubmatch(text)
 		if part == nil {
-			return d, errors.New("is no duration; write one as 90s, 1.5h or 1h30m")
+			return Duration{}, errNoDuration
 		}
-		amount, _ := new(big.Rat).SetString(part[1])
-		switch unit := strings.TrimSpace(part[2]); {
-		case fixedUnits[unit] != 0:
-			span.Add(&span, amount.Mul(amount, big.NewRat(int64(fixedUnits[unit]), 1)))
-			d.Days, d.Weeks = d.Days && fixedUnits[unit] >= day, d.Weeks && unit == "w"
-		case monthUnits[unit] != 0:
-			months.Add(&months, amount.Mul(amount, big.NewRat(monthUnits[unit], 1)))
-		case unit == "M":
-			return d, errors.New("could mean two things: write " + part[1] + "m for minutes or " + part[1] + "mo for months")
-		default:
-			return d, errors.New("needs one of the units ns, us, ms, s, m, h, d, w, mo and y")
+		if err := sum.add(part[1], strings.TrimSpace(part[2])); err != nil {
+			return Duration{}, err
 		}
-		rest = rest[len(part[0]):]
+		text = text[len(part[0]):]
 	}
+	return sum.duration()
+}
+
+// durationSum adds up the parts of a duration. It uses fractions, so that 0.1h is exact.
+type durationSum struct {
+	nanos, months         big.Rat
+	belowDays, belowWeeks bool // some part has a unit shorter than that
+}
+
+func (s *durationSum) add(digits, unit string) error {
+	amount, _ := new(big.Rat).SetString(digits)
+	switch size := fixedUnits[unit]; {
+	case size != 0:
+		s.nanos.Add(&s.nanos, amount.Mul(amount, big.NewRat(int64(size), 1)))
+		s.belowDays = s.belowDays || size < day
+		s.belowWeeks = s.belowWeeks || size < week
+	case monthUnits[unit] != 0:
+		s.months.Add(&s.months, amount.Mul(amount, big.NewRat(monthUnits[unit], 1)))
+	case unit == "M":
+		return errors.New("could mean two things: write " + digits + "m for minutes or " + digits + "mo for months")
+	default:
+		return errors.New("needs one of the units ns, us, ms, s, m, h, d, w, mo and y")
+	}
+	return nil
+}
+
+func (s *durationSum) duration() (Duration, error) {
 	switch {
-	case span.Sign() == 0 && months.Sign() == 0:
-		return d, errors.New("must be more than zero")
-	case span.Sign() != 0 && months.Sign() != 0:
-		return d, errors.New("mixes months with shorter units")
-	case !span.IsInt() || !months.IsInt():
-		return d, errors.New("is not a whole number of nanoseconds or months")
-	case !span.Num().IsInt64() || months.Cmp(big.NewRat(12*292, 1)) > 0:
-		return d, errors.New("is longer than 292 years")
-	case months.Sign() != 0:
-		return Duration{Months: months.Num().Int64()}, nil
+	case s.nanos.Sign() == 0 && s.months.Sign() == 0:
+		return Duration{}, errors.New("must be more than zero")
+	case s.nanos.Sign() != 0 && s.months.Sign() != 0:
+		return Duration{}, errors.New("mixes months with shorter units")
+	case !s.nanos.IsInt() || !s.months.IsInt():
+		return Duration{}, errors.New("is not a whole number of nanoseconds or months")
+	case !s.nanos.Num().IsInt64() || s.months.Cmp(big.NewRat(12*292, 1)) > 0:
+		return Duration{}, errors.New("is longer than 292 years")
+	case s.months.Sign() != 0:
+		return Duration{Months: s.months.Num().Int64()}, nil
 	}
-	d.Span = time.Duration(span.Num().Int64())
-	d.Days, d.Weeks = d.Days && d.Span%day == 0, d.Weeks && d.Span%(7*day) == 0
-	return d, nil
+	span := time.Duration(s.nanos.Num().Int64())
+	return Duration{
+		Span:  span,
+		Days:  !s.belowDays && span%day == 0,
+		Weeks: !s.belowWeeks && span%week == 0,
+	}, nil
 }
 
 // SpellDuration writes a positive span as ParseDuration reads it.
@@ -73,7 +96,9 @@ func SpellDuration(span time.Duration) string {
 	var text []byte
 	for _, unit := range []string{"d", "h", "m"} {
 		if size := fixedUnits[unit]; span >= size {
-			text, span = append(strconv.AppendInt(text, int64(span/size), 10), unit...), span%size
+			text = strconv.AppendInt(text, int64(span/size), 10)
+			text = append(text, unit...)
+			span %= size
 		}
 	}
 	if span > 0 {

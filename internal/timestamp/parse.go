@@ -1,4 +1,3 @@
-// Package timestamp reads and writes date-times, durations and the time axis of a table.
 package timestamp
 
 import (
@@ -43,22 +42,23 @@ type Reading struct {
 	HasClock   bool // a time of day was written
 	IsPartial  bool // its format has no year, so a Calendar has to complete it
 	countsDays bool // it gave the day of the year
-	shape      shape
+	layout     clockLayout
 }
 
-// shape tells where a reading's time of day stands, so that the next cell can be matched against it.
-type shape struct {
-	regular  bool // two digits each, with colons, on the 24-hour clock
-	clockAt  int
-	fields   int // of hour, minute and second
-	fraction int // digits
+// clockLayout tells where the time of day stands in a cell, so that a template can be made of it.
+type clockLayout struct {
+	regular        bool // two digits each, with colons, on the 24-hour clock
+	start          int  // its offset in the cell
+	parts          int  // how many of hour, minute and second are written
+	fractionDigits int
 }
 
+// fields are the numbers of a date-time as written, before they are checked.
 type fields struct {
 	year, month, day, hour, minute, second, nanos int
-	offset                                        int // seconds
+	offset                                        int // seconds east of UTC
 	hasOffset, hasClock                           bool
-	shape                                         shape
+	layout                                        clockLayout
 }
 
 // Parse reads ISO 8601, or any other spelling that can have only one meaning under s.
@@ -70,7 +70,7 @@ func (s Spelling) Parse(text []byte) (Reading, error) {
 	}
 	var f fields
 	c := cursor{text: text}
-	ok, loose := c.date(&f, s)
+	ok, ambiguous := c.date(&f, s)
 	if !ok {
 		return Reading{}, ErrSyntax
 	}
@@ -78,31 +78,35 @@ func (s Spelling) Parse(text []byte) (Reading, error) {
 		return Reading{}, err
 	}
 	if s.Format != "" {
+		// Beside a format, only ISO 8601 is read. It gets no template, which might match cells meant for the format.
 		if !isISO(text) {
 			return Reading{}, ErrSyntax
 		}
-		f.shape.regular = false
+		f.layout.regular = false
 	}
-	if loose && s.Order == MonthFirst {
+	if ambiguous && s.Order == MonthFirst {
 		f.day, f.month = f.month, f.day
 	}
-	if loose && s.Order == UnknownOrder && min(f.day, f.month) <= 12 {
+	if ambiguous && s.Order == UnknownOrder && min(f.day, f.month) <= 12 {
 		return Reading{}, ErrOrder
 	}
 	return f.reading()
 }
 
+// isISO reports whether text starts with a year and a dash.
 func isISO(text []byte) bool { return len(text) >= 7 && text[4] == '-' && isDigit(text[3]) }
 
 // OrderShownBy returns the only order in which text is a date, if there is just one.
 func OrderShownBy(text []byte) Order {
 	var f fields
 	c := cursor{text: text}
-	ok, loose := c.date(&f, Spelling{})
+	ok, ambiguous := c.date(&f, Spelling{})
 	switch {
-	case ok && loose && f.day > 12 && f.day <= 31 && f.month <= 12:
+	case !ok || !ambiguous:
+		return UnknownOrder
+	case f.day > 12 && f.day <= 31 && f.month <= 12:
 		return DayFirst
-	case ok && loose && f.month > 12 && f.month <= 31 && f.day <= 12:
+	case f.month > 12 && f.month <= 31 && f.day <= 12:
 		return MonthFirst
 	}
 	return UnknownOrder
@@ -118,76 +122,36 @@ func (s Spelling) LooksLikeDate(text []byte) bool {
 func IsTimeOfDay(text []byte) bool {
 	var f fields
 	c := cursor{text: text}
-	return c.clock(&f) && f.shape.fields > 1 && c.zone(&f) == nil
+	return c.clock(&f) && f.layout.parts > 1 && c.zone(&f) == nil
 }
 
-const (
-	secondsPerDay = 86400
-	// FirstYear is the earliest whole year whose nanoseconds fit int64.
-	FirstYear = 1678
-	// LastYear is the latest such year.
-	LastYear = 2261
-)
-
+// reading checks that the fields name a real date and time.
 func (f *fields) reading() (Reading, error) {
 	endOfDay := f.hour == 24 && f.minute+f.second+f.nanos == 0
-	if f.month < 1 || f.month > 12 || f.day < 1 || f.day > DaysIn(f.year, f.month) ||
-		f.hour > 23 && !endOfDay || f.minute > 59 || f.second > 59 {
+	isRealTime := (f.hour <= 23 || endOfDay) && f.minute <= 59 && f.second <= 59
+	if !isRealDate(f.year, f.month, f.day) || !isRealTime {
 		return Reading{}, ErrNoSuchDay
 	}
 	if f.year < FirstYear || f.year > LastYear {
 		return Reading{}, ErrYear
 	}
 	seconds := DayNumber(f.year, f.month, f.day)*secondsPerDay + int64(f.hour*3600+f.minute*60+f.second)
-	f.shape.regular = f.shape.regular && !endOfDay
+	f.layout.regular = f.layout.regular && !endOfDay
 	return Reading{
 		Clock:     seconds*int64(time.Second) + int64(f.nanos),
 		Offset:    int64(f.offset) * int64(time.Second),
 		HasOffset: f.hasOffset,
 		HasClock:  f.hasClock,
-		shape:     f.shape,
+		layout:    f.layout,
 	}, nil
-}
-
-// DaysIn returns the length of a month.
-func DaysIn(year, month int) int {
-	switch {
-	case month != 2:
-		return 30 + (month+month/8)%2
-	case year%4 == 0 && (year%100 != 0 || year%400 == 0):
-		return 29
-	}
-	return 28
-}
-
-// DayNumber counts the days from 1970-01-01 to a date.
-func DayNumber(year, month, day int) int64 {
-	if month <= 2 {
-		year, month = year-1, month+12 // Years that start in March end with their leap day.
-	}
-	y := int64(year)
-	return 365*y + FloorDiv(y, 4) - FloorDiv(y, 100) + FloorDiv(y, 400) + int64((153*(month-3)+2)/5+day) - 719469
-}
-
-// FloorDiv divides by a positive b, rounding down.
-func FloorDiv(a, b int64) int64 {
-	if a%b < 0 {
-		return a/b - 1
-	}
-	return a / b
-}
-
-// FloorMod is the remainder of FloorDiv.
-func FloorMod(a, b int64) int64 {
-	if a%b < 0 {
-		return a%b + b
-	}
-	return a % b
 }
 
 // IsPacked reports whether text is a real date of 1900 to 2100 as YYYYMMDD, with or without HH, HHMM or HHMMSS.
 func IsPacked(text []byte) bool {
-	if len(text) < 8 || len(text) > 14 || string(text[:4]) < "1900" || string(text[:4]) > "2100" {
+	if len(text) < len("YYYYMMDD") || len(text) > len("YYYYMMDDHHMMSS") {
+		return false
+	}
+	if year := string(text[:4]); year < "1900" || year > "2100" {
 		return false
 	}
 	if slices.ContainsFunc(text, func(b byte) bool { return !isDigit(b) }) {

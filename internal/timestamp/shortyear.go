@@ -26,7 +26,8 @@ func (y *ShortYears) See(text []byte) {
 	}
 	var f fields
 	c := cursor{text: text}
-	if ok, loose := c.date(&f, Spelling{}); !ok || !loose {
+	ok, ambiguous := c.date(&f, Spelling{})
+	if !ok || !ambiguous {
 		return
 	}
 	date := text[:c.at]
@@ -42,16 +43,17 @@ func (r *dayRange) see(date []byte, order Order) {
 		r.ruledOut = true
 		return
 	}
-	number := reading.Clock / int64(day)
+	dayNumber := reading.Clock / int64(day)
 	if r.count == 0 {
-		r.first = number
-		r.last = number
+		r.first = dayNumber
+		r.last = dayNumber
 	}
 	r.count++
-	r.first = min(r.first, number)
-	r.last = max(r.last, number)
+	r.first = min(r.first, dayNumber)
+	r.last = max(r.last, dayNumber)
 }
 
+// days returns the length of the range. An order that is ruled out counts as the longest.
 func (r *dayRange) days() int64 {
 	if r.ruledOut {
 		return math.MaxInt64

@@ -12,7 +12,17 @@ type Format string
 
 const formatCodes = "YymdejHIMSfpbBhaAzZs%"
 
-var shorthands = strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:%S", "%R", "%H:%M", "%D", "%m/%d/%y", "%-", "%", "%:z", "%z", "%.f", ".%f")
+// shorthands rewrites the codes that stand for others.
+var shorthands = strings.NewReplacer(
+	"%%", "%%", // Keeps %%F from being read as %F.
+	"%F", "%Y-%m-%d",
+	"%T", "%H:%M:%S",
+	"%R", "%H:%M",
+	"%D", "%m/%d/%y",
+	"%-", "%",
+	"%:z", "%z",
+	"%.f", ".%f",
+)
 
 // ParseFormat checks the codes of a strftime pattern.
 func ParseFormat(pattern string) (Format, error) {
@@ -42,7 +52,7 @@ func synonymsOf(code rune) string {
 	return string(code)
 }
 
-// codes returns what follows each % sign, but for %%. A % at the very end gives a space.
+// codes returns what follows each % sign, except for %%. A % at the very end gives a space, which is no code.
 func (format Format) codes() string {
 	var codes []byte
 	pieces := strings.Split(strings.ReplaceAll(string(format), "%%", ""), "%")
@@ -76,43 +86,40 @@ func (format Format) Matches(text []byte) bool {
 	return !errors.Is(err, ErrSyntax)
 }
 
-// formatted gathers the codes that take effect only once the whole text is read.
-type formatted struct {
+// formatFields adds the codes that take effect only once the whole text is read.
+type formatFields struct {
 	fields
-	hasYear            bool
-	dayOfYear          int
-	halfDay, afternoon bool
+	hasYear                bool
+	dayOfYear              int
+	hasMeridiem, afternoon bool
 }
 
 func (format Format) parse(text []byte) (Reading, error) {
-	f := formatted{fields: fields{year: standInYear, month: 1, day: 1}}
+	f := formatFields{fields: fields{year: standInYear, month: 1, day: 1}}
 	c := cursor{text: text}
 	for i := 0; i < len(format); i++ {
-		ok := true
 		switch format[i] {
 		case '%':
 			i++
-			if code := format[i]; code != 'z' && code != 'Z' {
-				ok = c.code(code, &f)
-			} else if err := c.zoneNameAndOffset(&f.fields); err != nil {
+			if err := c.code(format[i], &f); err != nil {
 				return Reading{}, err
 			}
 		case ' ':
 			c.spaces()
 		default:
-			ok = c.take(format[i])
-		}
-		if !ok {
-			return Reading{}, ErrSyntax
+			if !c.take(format[i]) {
+				return Reading{}, ErrSyntax
+			}
 		}
 	}
-	if !c.done() || f.halfDay && !f.toHalfDay(f.afternoon) {
+	if !c.done() {
+		return Reading{}, ErrSyntax
+	}
+	if f.hasMeridiem && !f.to24Hours(f.afternoon) {
 		return Reading{}, ErrSyntax
 	}
 	if f.dayOfYear > 0 {
-		for f.month, f.day = 1, f.dayOfYear; f.month < 12 && f.day > DaysIn(f.year, f.month); f.month++ {
-			f.day -= DaysIn(f.year, f.month)
-		}
+		f.setDayOfYear(f.dayOfYear)
 	}
 	r, err := f.reading()
 	r.IsPartial = !f.hasYear
@@ -120,16 +127,39 @@ func (format Format) parse(text []byte) (Reading, error) {
 	return r, err
 }
 
-func (c *cursor) code(code byte, f *formatted) (ok bool) {
-	count := 0
-	f.hasYear = f.hasYear || code == 'Y' || code == 'y' || code == 's'
+// setDayOfYear sets the month and the day. A day past the year's end stays in December, where it is no real date.
+func (f *fields) setDayOfYear(dayOfYear int) {
+	f.month = 1
+	f.day = dayOfYear
+	for f.month < 12 && f.day > DaysIn(f.year, f.month) {
+		f.day -= DaysIn(f.year, f.month)
+		f.month++
+	}
+}
+
+// code reads what one % code stands for.
+func (c *cursor) code(code byte, f *formatFields) error {
+	if code == 'z' || code == 'Z' {
+		return c.zoneNameAndOffset(&f.fields)
+	}
+	if !c.field(code, f) {
+		return ErrSyntax
+	}
+	return nil
+}
+
+// field reads any code but those of the zone.
+func (c *cursor) field(code byte, f *formatFields) bool {
+	var count int // of digits
 	switch code {
 	case 'Y':
 		f.year, count = c.digits(4)
+		f.hasYear = true
 		return count == 4
 	case 'y':
 		f.year, count = c.digits(2)
 		f.year = fullYear(f.year)
+		f.hasYear = true
 		return count == 2
 	case 'm':
 		f.month, count = c.digits(2)
@@ -149,10 +179,11 @@ func (c *cursor) code(code byte, f *formatted) (ok bool) {
 	case 'f':
 		count = c.fraction(&f.fields)
 	case 'p':
-		f.afternoon, f.halfDay = c.halfDay()
-		return f.halfDay
+		f.afternoon, f.hasMeridiem = c.meridiem()
+		return f.hasMeridiem
 	case 'b', 'B', 'h':
-		f.month, ok = c.monthName()
+		month, ok := c.monthName()
+		f.month = month
 		return ok
 	case 'a', 'A':
 		return len(c.word()) >= 3
@@ -160,9 +191,13 @@ func (c *cursor) code(code byte, f *formatted) (ok bool) {
 		var seconds int
 		seconds, count = c.digits(10)
 		t := time.Unix(int64(seconds), 0).UTC()
-		f.year, f.month, f.day = t.Year(), int(t.Month()), t.Day()
+		f.year = t.Year()
+		f.month = int(t.Month())
+		f.day = t.Day()
 		f.hour, f.minute, f.second = t.Clock()
-		f.hasOffset, f.hasClock = true, true
+		f.hasYear = true
+		f.hasClock = true
+		f.hasOffset = true
 	case '%':
 		return c.take('%')
 	}

@@ -10,27 +10,31 @@ import (
 type Zone struct{ location *time.Location }
 
 // UTC is the zone with no offset.
-var UTC = &Zone{time.UTC}
+var UTC = &Zone{location: time.UTC}
 
 // LoadZone reads an IANA name or a fixed offset.
 func LoadZone(name string) (*Zone, error) {
 	var f fields
-	if c := (cursor{text: []byte(name)}); c.zone(&f) == nil && f.hasOffset {
-		return &Zone{time.FixedZone(name, f.offset)}, nil
+	c := cursor{text: []byte(name)}
+	if err := c.zone(&f); err == nil && f.hasOffset {
+		return &Zone{location: time.FixedZone(name, f.offset)}, nil
 	}
 	location, err := time.LoadLocation(name)
 	// "Local" would make the result depend on the machine.
 	if err != nil || name == "" || name == "Local" {
 		return nil, errors.New("is no time zone; use a name such as Europe/Berlin, or an offset such as +01:00")
 	}
-	return &Zone{location}, nil
+	return &Zone{location: location}, nil
 }
 
 // Location returns the zone as the standard library knows it.
 func (z *Zone) Location() *time.Location { return z.location }
 
 // Period is a stretch of time with one offset. Its neighbours may have the same one.
-type Period struct{ Start, End, Offset int64 }
+type Period struct {
+	Start, End int64 // End is the start of the next one
+	Offset     int64 // east of UTC
+}
 
 // forever is beyond every date that is read, and far from overflow.
 const forever = 1 << 60
@@ -39,7 +43,7 @@ const forever = 1 << 60
 func (z *Zone) PeriodAt(instant int64) Period {
 	t := time.Unix(instant, 0).In(z.location)
 	_, offset := t.Zone()
-	p := Period{-forever, forever, int64(offset)}
+	p := Period{Start: -forever, End: forever, Offset: int64(offset)}
 	start, end := t.ZoneBounds()
 	if !start.IsZero() {
 		p.Start = start.Unix()
@@ -56,6 +60,13 @@ func (z *Zone) PeriodAt(instant int64) Period {
 // widestOffset bounds how far a clock reading is from its instant.
 const widestOffset = 26 * 3600
 
+// changesNearDay reports whether the offset may change on or around the day that starts at midnight, in nanoseconds.
+func (z *Zone) changesNearDay(midnight int64) bool {
+	start := FloorDiv(midnight, int64(time.Second))
+	p := z.PeriodAt(start)
+	return start-widestOffset < p.Start || start+secondsPerDay+widestOffset > p.End
+}
+
 // Instants returns the first and last time that the clock shows a reading.
 // For a reading that it jumps over, both are the jump and occurs is false.
 func (z *Zone) Instants(reading int64) (first, last int64, occurs bool) {
@@ -64,9 +75,11 @@ func (z *Zone) Instants(reading int64) (first, last int64, occurs bool) {
 		case instant < p.Start && !occurs:
 			return p.Start, p.Start, false
 		case instant >= p.Start && instant < p.End:
-			if last = instant; !occurs {
-				first, occurs = instant, true
+			if !occurs {
+				first = instant
 			}
+			last = instant
+			occurs = true
 		}
 		if p.End > reading+widestOffset {
 			return first, last, occurs

@@ -1,0 +1,119 @@
+package number
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+)
+
+// Append writes an integer with all its digits, and any other number as AppendFloat does.
+func (n Number) Append(dst []byte) []byte {
+	magnitude := math.Abs(n.Float)
+	fitsUint64 := magnitude < 1<<64 || magnitude == 1<<64 && n.Residual != 0
+	if magnitude < ExactFloats || !fitsUint64 {
+		return AppendFloat(dst, n.Float, 64)
+	}
+	if n.Float < 0 {
+		dst = append(dst, '-')
+		n = n.Negated()
+	}
+	// Halving keeps 2^64 itself within uint64, where the sum then wraps to the right value.
+	return strconv.AppendUint(dst, uint64(magnitude/2)*2+uint64(n.Residual), 10)
+}
+
+// AppendFloat writes the shortest text that reads back as f, the way JSON does.
+func AppendFloat(dst []byte, f float64, bitSize int) []byte {
+	magnitude := math.Abs(f)
+	switch {
+	case math.IsNaN(f):
+		return append(dst, "NaN"...)
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...)
+	case magnitude >= 1 && magnitude < 1e21:
+		return appendWithoutExponent(dst, f, bitSize)
+	case magnitude == 0 || magnitude >= 1e-6 && magnitude < 1:
+		return strconv.AppendFloat(dst, f, 'f', -1, bitSize)
+	}
+	dst = strconv.AppendFloat(dst, f, 'e', -1, bitSize)
+	if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' {
+		dst = append(dst[:n-2], dst[n-1]) // 1e-07 becomes 1e-7.
+	}
+	return dst
+}
+
+// appendWithoutExponent is the fast twin of strconv's format 'f', for magnitudes from 1 to below 1e21.
+// It writes the format 'e', at which strconv is faster, and moves the point.
+func appendWithoutExponent(dst []byte, f float64, bitSize int) []byte {
+	point := len(dst) + 1
+	if f < 0 {
+		point++
+	}
+	dst = strconv.AppendFloat(dst, f, 'e', -1, bitSize)
+	end := len(dst) - len("e+00")
+	exponent := int(dst[end+2]-'0')*10 + int(dst[end+3]-'0')
+	if decimals := max(end-point-1, 0); decimals <= exponent {
+		// A whole number loses its point, and is filled up with zeros.
+		dst = append(dst[:point], dst[point+1:point+1+decimals]...)
+		return append(dst, "00000000000000000000"[:exponent-decimals]...)
+	}
+	for i := point; i < point+exponent; i++ {
+		dst[i] = dst[i+1]
+	}
+	dst[point+exponent] = '.'
+	return dst[:end]
+}
+
+// AppendFixed writes ticks divided by 10^scale, with no trailing zeros.
+func AppendFixed(dst []byte, ticks int64, scale int) []byte {
+	magnitude := uint64(ticks)
+	if ticks < 0 {
+		dst = append(dst, '-')
+		magnitude = -magnitude
+	}
+	unit := uint64(Pow10(scale))
+	dst = strconv.AppendUint(dst, magnitude/unit, 10)
+	if magnitude%unit == 0 {
+		return dst
+	}
+	// Adding the unit keeps the fraction's leading zeros. The point then replaces the 1 in front of them.
+	point := len(dst)
+	dst = strconv.AppendUint(dst, magnitude%unit+unit, 10)
+	dst[point] = '.'
+	for dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	return dst
+}
+
+// AppendJSON rewrites a plain number in JSON's stricter syntax, losing no significant digit.
+// It fails for NaN and the infinities.
+func AppendJSON(dst, text []byte) ([]byte, bool) {
+	var d decimal
+	if !d.read(text) {
+		return dst, false
+	}
+	if d.negative {
+		dst = append(dst, '-')
+	}
+	whole := bytes.TrimLeft(d.whole, "0")
+	if len(whole) == 0 {
+		dst = append(dst, '0')
+	}
+	dst = append(dst, whole...)
+	if len(d.fraction) > 0 {
+		dst = append(dst, '.')
+		dst = append(dst, d.fraction...)
+	}
+	if d.integer {
+		return dst, true
+	}
+	// An exponent is copied as it is.
+	for i := len(text) - 1; i > 0 && text[i] != '.'; i-- {
+		if isExponentLetter(text[i]) {
+			return append(dst, text[i:]...), true
+		}
+	}
+	return dst, true
+}

@@ -1,0 +1,164 @@
+package timestamp
+
+import "bytes"
+
+// clockAndZone reads all that follows the date, which may be nothing.
+func (c *cursor) clockAndZone(f *fields) error {
+	if c.done() {
+		f.layout = clockLayout{regular: true, start: c.at}
+		return nil
+	}
+	// An hour without minutes is only taken after a T, or as part of packed digits.
+	hourIsEnough := c.take('T') || c.take('t') || c.packed && isDigit(c.peek())
+	if !hourIsEnough {
+		hasComma := c.take(',')
+		hasSpaces := c.spaces()
+		if !hasComma && !hasSpaces {
+			return ErrSyntax
+		}
+	}
+	digitsOnly := c.packed && isDigit(c.text[c.at-1])
+	if digitsOnly && len(c.text)-c.at == 1 {
+		return ErrSyntax // A packed hour has two digits.
+	}
+	if !c.clock(f) {
+		return ErrSyntax
+	}
+	if f.layout.parts == 1 && !hourIsEnough {
+		return ErrSyntax
+	}
+	return c.zone(f)
+}
+
+// clock reads a time of day such as 09, 0930, 9:30 PM or 09:30:00.25.
+func (c *cursor) clock(f *fields) bool {
+	f.hasClock = true
+	f.layout = clockLayout{start: c.at, parts: 1}
+	var hourDigits int
+	f.hour, hourDigits = c.digits(2)
+	if hourDigits == 0 {
+		return false
+	}
+	hasColons := c.peek() == ':'
+	for _, part := range [...]*int{&f.minute, &f.second} {
+		if !c.startsPart(hasColons) {
+			break
+		}
+		value, count := c.digits(2)
+		if count != 2 {
+			return false
+		}
+		*part = value
+		f.layout.parts++
+	}
+	if f.layout.parts == 3 && (c.take('.') || c.take(',')) {
+		f.layout.fractionDigits = c.fraction(f)
+		if f.layout.fractionDigits == 0 {
+			return false
+		}
+		for isDigit(c.peek()) {
+			c.at++ // Digits finer than a nanosecond are dropped.
+		}
+	}
+	end := c.at
+	c.spaces()
+	if afternoon, found := c.meridiem(); found {
+		return f.to24Hours(afternoon)
+	}
+	c.at = end
+	f.layout.regular = hasColons && hourDigits == 2
+	return true
+}
+
+// startsPart reports whether the minutes or the seconds follow, and takes the colon before them.
+func (c *cursor) startsPart(hasColons bool) bool {
+	if hasColons {
+		return c.take(':')
+	}
+	return isDigit(c.peek())
+}
+
+// fraction reads up to nine decimals of a second, and counts them.
+func (c *cursor) fraction(f *fields) int {
+	nanos, count := c.digits(9)
+	for range 9 - count {
+		nanos *= 10
+	}
+	f.nanos = nanos
+	return count
+}
+
+// meridiem reads AM or PM, in any case.
+func (c *cursor) meridiem() (afternoon, found bool) {
+	word := c.word()
+	if len(word) != 2 || lower(word[1]) != 'm' {
+		return false, false
+	}
+	first := lower(word[0])
+	return first == 'p', first == 'p' || first == 'a'
+}
+
+// to24Hours converts an hour of the 12-hour clock, and fails if it is none.
+func (f *fields) to24Hours(afternoon bool) bool {
+	if f.hour > 12 {
+		return false
+	}
+	f.hour %= 12
+	if afternoon {
+		f.hour += 12
+	}
+	return true
+}
+
+// zone reads the rest of the text, which must be a zone or nothing.
+func (c *cursor) zone(f *fields) error {
+	c.spaces()
+	if err := c.zoneNameAndOffset(f); err != nil {
+		return err
+	}
+	if f.hasOffset && c.spaces() {
+		c.word() // Beside an offset, as in "+0100 CET", an abbreviation adds nothing.
+	}
+	if !c.done() {
+		return ErrSyntax
+	}
+	return nil
+}
+
+// zoneNameAndOffset reads Z, UTC, +01:00, GMT-5 or nothing.
+func (c *cursor) zoneNameAndOffset(f *fields) error {
+	switch name := c.word(); {
+	case len(name) == 0:
+	case namesUTC(name):
+		f.hasOffset = true
+	case len(name) <= 5 && c.done():
+		return ErrZoneName
+	default:
+		return ErrSyntax
+	}
+	sign := c.peek()
+	if sign != '-' && sign != '+' {
+		return nil
+	}
+	c.at++
+	hours, hourDigits := c.digits(2)
+	hasColon := c.take(':')
+	minutes, minuteDigits := c.digits(2)
+	isComplete := hourDigits > 0 && (minuteDigits == 2 || minuteDigits == 0 && !hasColon)
+	if !isComplete || hours > 23 || minutes > 59 {
+		return ErrSyntax
+	}
+	f.hasOffset = true
+	f.offset = hours*3600 + minutes*60
+	if sign == '-' {
+		f.offset = -f.offset
+	}
+	return nil
+}
+
+func namesUTC(name []byte) bool {
+	if len(name) == 1 {
+		return lower(name[0]) == 'z'
+	}
+	return bytes.EqualFold(name, []byte("UTC")) || bytes.EqualFold(name, []byte("GMT"))
+}
