@@ -19,14 +19,21 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tsthin": mai
 
 func TestGolden(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "golden", UpdateScripts: *update, RequireExplicitExec: true,
-		Setup: func(env *testscript.Env) error {
-			return errors.Join(os.CopyFS(env.WorkDir, os.DirFS("golden/data")),
-				os.CopyFS(filepath.Join(env.WorkDir, "stored"), os.DirFS("golden/stored")),
-				os.CopyFS(filepath.Join(env.WorkDir, "parquet"), os.DirFS("golden/parquet")))
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Dir:                 "golden",
+		UpdateScripts:       *update,
+		RequireExplicitExec: true,
+		Setup:               copyFixtures,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
+}
+
+// copyFixtures gives each script its own copy of the shared input files.
+func copyFixtures(env *testscript.Env) error {
+	return errors.Join(
+		os.CopyFS(env.WorkDir, os.DirFS("golden/data")),
+		os.CopyFS(filepath.Join(env.WorkDir, "stored"), os.DirFS("golden/stored")),
+		os.CopyFS(filepath.Join(env.WorkDir, "parquet"), os.DirFS("golden/parquet")),
+	)
 }
 
 // exits is exec with an exact status: exits 3 tsthin m4 ...
@@ -36,9 +43,11 @@ func exits(script *testscript.TestScript, _ bool, words []string) {
 	got := 0
 	err = script.Exec(words[1], words[2:]...)
 	if failure, failed := errors.AsType[*exec.ExitError](err); failed {
-		got, err = failure.ExitCode(), nil
+		got = failure.ExitCode()
+	} else {
+		script.Check(err)
 	}
-	if script.Check(err); got != want {
+	if got != want {
 		script.Fatalf("exit status %d, want %d", got, want)
 	}
 }

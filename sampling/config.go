@@ -3,15 +3,17 @@ package sampling
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -21,15 +23,16 @@ import (
 // samplerType is a kind of named sampler. Each has a file, which registers it.
 type samplerType struct {
 	name       string
-	properties []string
+	properties []string // those that it allows
 	rule       func(*properties) Rule
 }
 
 var registry = map[string]samplerType{}
 
-func register(t samplerType) { registry[normal(t.name)] = t }
+func register(t samplerType) { registry[foldName(t.name)] = t }
 
-func normal(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// foldName makes names compare without regard to case and surrounding spaces.
+func foldName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // Sampler is an entry of the configuration.
 type Sampler struct {
@@ -37,22 +40,25 @@ type Sampler struct {
 	Rule Rule
 }
 
-// Config is the named samplers of one file.
+// Config is the named samplers of one file. It does not change once parsed.
 type Config struct {
 	Path     string
 	Samplers []Sampler
 }
 
+// pinotSampler is an entry of tableSamplers.
+type pinotSampler struct {
+	Name       string                    `json:"name"`
+	Type       string                    `json:"type"`
+	Properties map[string]jsontext.Value `json:"properties"`
+}
+
 // pinotTable is what is read of a Pinot table config.
 type pinotTable struct {
-	TableSamplers []struct {
-		Name       string                     `json:"name"`
-		Type       string                     `json:"type"`
-		Properties map[string]json.RawMessage `json:"properties"`
-	} `json:"tableSamplers"`
+	TableSamplers    []pinotSampler `json:"tableSamplers"`
 	TableIndexConfig struct {
 		SegmentPartitionConfig struct {
-			ColumnPartitionMap map[string]json.RawMessage `json:"columnPartitionMap"`
+			ColumnPartitionMap map[string]jsontext.Value `json:"columnPartitionMap"`
 		} `json:"segmentPartitionConfig"`
 	} `json:"tableIndexConfig"`
 }
@@ -64,18 +70,21 @@ type pinotFile struct {
 	Realtime pinotTable `json:"REALTIME"`
 }
 
+// lenientJSON accepts member names in any case, a repeated member, of which the last counts, and broken surrogate pairs.
+var lenientJSON = json.JoinOptions(
+	json.MatchCaseInsensitiveNames(true),
+	jsonv1.MatchCaseSensitiveDelimiter(true),
+	jsontext.AllowDuplicateNames(true),
+	jsontext.AllowInvalidUTF8(true),
+)
+
 // ParseConfig checks every sampler in a file's content.
 func ParseConfig(path string, content []byte) (*Config, error) {
+	// Editors on Windows may write a byte order mark, or UTF-16.
 	content, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
 	var file pinotFile
-	if err := json.Unmarshal(content, &file); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			path += ":" + strconv.Itoa(bytes.Count(content[:syntax.Offset], []byte("\n"))+1)
-		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			field := strings.TrimPrefix(wrong.Field, "pinotTable.")
-			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(field, "the whole"), wrong.Value)
-		}
-		return nil, fault.Usage(fmt.Sprintf("%s: %v", path, err))
+	if err := json.Unmarshal(content, &file, lenientJSON); err != nil {
+		return nil, fault.Usage(describeJSONError(path, content, err))
 	}
 	config := &Config{Path: path}
 	for _, table := range []pinotTable{file.pinotTable, file.Offline, file.Realtime} {
@@ -90,26 +99,47 @@ func ParseConfig(path string, content []byte) (*Config, error) {
 	return config, nil
 }
 
-// merge adds the samplers of a hybrid table's other half. Files belong to neither half, so a name must mean the same in both.
+var jsonKindNames = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", '[': "array", '{': "object"}
+
+// describeJSONError names the line of a syntax error, or the member that has the wrong type.
+func describeJSONError(path string, content []byte, err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		line := 1 + bytes.Count(content[:syntax.ByteOffset], []byte("\n"))
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return fmt.Sprintf("%s:%d: unexpected end of JSON input", path, line)
+		}
+		return fmt.Sprintf("%s:%d: %v", path, line, syntax.Err)
+	}
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+		member := strings.Join(slices.Collect(mismatch.JSONPointer.Tokens()), ".")
+		return fmt.Sprintf("%s: %s cannot be a JSON %s", path, cmp.Or(member, "the whole"), jsonKindNames[mismatch.JSONKind])
+	}
+	return fmt.Sprintf("%s: %v", path, err)
+}
+
+// merge adds the samplers of a hybrid table's other half.
+// Files belong to neither half, so a name must mean the same in both.
 func (c *Config) merge(other *Config) error {
 	for _, sampler := range other.Samplers {
 		switch i := c.index(sampler.Name); {
 		case i < 0:
 			c.Samplers = append(c.Samplers, sampler)
 		case !reflect.DeepEqual(c.Samplers[i].Rule, sampler.Rule):
-			return fault.Usage(fmt.Sprintf("%s: its table configs define sampler %s differently; keep one of OFFLINE and REALTIME", c.Path, fault.Quote(sampler.Name)))
+			const problem = "%s: its table configs define sampler %s differently; keep one of OFFLINE and REALTIME"
+			return fault.Usage(fmt.Sprintf(problem, c.Path, fault.Quote(sampler.Name)))
 		}
 	}
 	return nil
 }
 
+// config checks the samplers of one table config.
 func (t pinotTable) config(path string) (*Config, error) {
 	config := &Config{Path: path}
-	partitioned := slices.Sorted(maps.Keys(t.TableIndexConfig.SegmentPartitionConfig.ColumnPartitionMap))
+	partitions := slices.Sorted(maps.Keys(t.TableIndexConfig.SegmentPartitionConfig.ColumnPartitionMap))
 	for i, entry := range t.TableSamplers {
-		p := properties{values: entry.Properties, partitioned: partitioned}
+		p := properties{values: entry.Properties, tablePartitions: partitions}
 		sampler := Sampler{Name: strings.TrimSpace(entry.Name)}
-		switch kind, known := registry[normal(entry.Type)]; {
+		switch kind, known := registry[foldName(entry.Type)]; {
 		case sampler.Name == "":
 			p.refuse("it has no name")
 		case config.index(entry.Name) >= 0:
@@ -137,8 +167,9 @@ func typeNames() string {
 	return strings.Join(names, ", ")
 }
 
+// index returns the position of a named sampler, or -1.
 func (c *Config) index(name string) int {
-	return slices.IndexFunc(c.Samplers, func(s Sampler) bool { return normal(s.Name) == normal(name) })
+	return slices.IndexFunc(c.Samplers, func(s Sampler) bool { return foldName(s.Name) == foldName(name) })
 }
 
 // Find returns the rule of a named sampler.
@@ -150,50 +181,7 @@ func (c *Config) Find(name string) (Rule, error) {
 	for _, s := range c.Samplers {
 		names = append(names, s.Name)
 	}
-	return Rule{}, fault.Usage(fmt.Sprintf("--sampler: %s has no sampler %s; its tableSamplers are: %s", c.Path, fault.Quote(name), cmp.Or(fault.List(names), "none")))
-}
-
-// properties reads an entry's properties, and keeps the first problem.
-type properties struct {
-	values      map[string]json.RawMessage
-	partitioned []string // the table's partition columns
-	problem     string
-}
-
-func (p *properties) refuse(problem string) { p.problem = cmp.Or(p.problem, problem) }
-
-func (p *properties) allowOnly(kind samplerType) {
-	for _, name := range slices.Sorted(maps.Keys(p.values)) {
-		if !slices.Contains(kind.properties, name) {
-			p.refuse(fmt.Sprintf("%s has no property %s; it has %s", kind.name, fault.Quote(name), strings.Join(kind.properties, ", ")))
-		}
-	}
-}
-
-func (p *properties) has(name string) bool { return p.values[name] != nil }
-
-// text takes a string or a number.
-func (p *properties) text(name string) string {
-	var text string
-	if json.Unmarshal(p.values[name], &text) != nil {
-		text = string(p.values[name])
-	}
-	return strings.TrimSpace(text)
-}
-
-// integer is zero if the property is absent.
-func (p *properties) integer(name string) int64 {
-	n, err := strconv.ParseInt(p.text(name), 10, 64)
-	if err != nil && p.has(name) {
-		p.refuse(fmt.Sprintf("%s is %s, but must be a whole number", name, fault.Quote(p.text(name))))
-	}
-	return n
-}
-
-func (p *properties) count(name string) int64 {
-	n := p.integer(name)
-	if n <= 0 {
-		p.refuse(name + " must be given, as a positive number")
-	}
-	return max(n, 1)
+	known := cmp.Or(fault.List(names), "none")
+	problem := fmt.Sprintf("--sampler: %s has no sampler %s; its tableSamplers are: %s", c.Path, fault.Quote(name), known)
+	return Rule{}, fault.Usage(problem)
 }

@@ -8,28 +8,34 @@ import (
 	"tsthin/windowing"
 )
 
-// Method says which members of a group stay. Just one of its first four fields is set.
+// Method says which members of a group stay. Exactly one of Random, First, Step and Fraction is set.
 type Method struct {
-	Random   int64
-	First    int64
-	Step     int64
-	Fraction float64
-	ByKey    bool // with Fraction: a key's text decides, not the member's number
+	Random   int64   // keep so many, at random
+	First    int64   // keep so many from the start
+	Step     int64   // keep one in so many
+	Fraction float64 // keep each with this probability
+	ByKey    bool    // with Fraction: a key's text decides, not the member's number
 	Seed     int64
 }
 
 // Users' fixtures depend on the three functions below, so they must never change. docs/sample.md spells them out.
 
+// groupSeed gives each series, and each of its windows, its own sequence of chances.
 func (m Method) groupSeed(key []byte, window string) uint64 {
-	text := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, uint64(m.Seed)), uint32(len(key)))
-	return windowing.Hash(append(append(text, key...), window...))
+	text := binary.LittleEndian.AppendUint64(nil, uint64(m.Seed))
+	text = binary.LittleEndian.AppendUint32(text, uint32(len(key)))
+	text = append(text, key...)
+	text = append(text, window...)
+	return windowing.Hash(text)
 }
 
-// chance is SplitMix64. No two members of a group draw the same number.
+// chance is the random number that a member of a group draws; the lowest chances stay.
+// It is SplitMix64, so no two members draw the same one.
 func chance(groupSeed uint64, number int64) uint64 {
 	return windowing.Mix(groupSeed + uint64(number+1)*0x9e3779b97f4a7c15)
 }
 
+// keyChance is the chance that all rows with this key share.
 func (m Method) keyChance(key []byte) uint64 {
 	return windowing.Mix(windowing.Hash(key) + windowing.Mix(uint64(m.Seed)))
 }
@@ -61,17 +67,36 @@ func (l *lowest[T]) bar() uint64 {
 	return l.items[0].chance
 }
 
-// add takes a chance within the bar, and returns the item that had to go, if any.
-func (l *lowest[T]) add(d drawn[T]) (gone T, full bool) {
+// add takes an item whose chance is at most bar(). If the heap was full, it returns the item that made room.
+func (l *lowest[T]) add(d drawn[T]) (evicted T, wasFull bool) {
 	if int64(len(l.items)) < l.limit {
-		l.items = append(l.items, d)
-		for i := len(l.items) - 1; i > 0 && l.items[(i-1)/2].chance < l.items[i].chance; i = (i - 1) / 2 {
-			l.items[i], l.items[(i-1)/2] = l.items[(i-1)/2], l.items[i]
-		}
-		return gone, false
+		l.push(d)
+		var none T
+		return none, false
 	}
-	gone, i := l.items[0].item, 0
-	for child := 1; child < len(l.items); i, child = child, 2*child+1 {
+	top := l.items[0]
+	l.replaceTop(d)
+	return top.item, true
+}
+
+func (l *lowest[T]) push(d drawn[T]) {
+	l.items = append(l.items, d)
+	i := len(l.items) - 1
+	for i > 0 {
+		parent := (i - 1) / 2
+		if l.items[parent].chance >= d.chance {
+			break
+		}
+		l.items[i] = l.items[parent]
+		i = parent
+	}
+	l.items[i] = d
+}
+
+func (l *lowest[T]) replaceTop(d drawn[T]) {
+	i := 0
+	for 2*i+1 < len(l.items) {
+		child := 2*i + 1
 		if child+1 < len(l.items) && l.items[child+1].chance > l.items[child].chance {
 			child++
 		}
@@ -79,9 +104,9 @@ func (l *lowest[T]) add(d drawn[T]) (gone T, full bool) {
 			break
 		}
 		l.items[i] = l.items[child]
+		i = child
 	}
 	l.items[i] = d
-	return gone, true
 }
 
 // cutoff returns the greatest chance that Random keeps in a group of known size.

@@ -15,31 +15,70 @@ func init() {
 	})
 }
 
+// timeBucketRule keeps the first files of each bucket of time, and of each partition.
 func timeBucketRule(p *properties) Rule {
-	count, length, unit := "numSegmentsPerDay", "bucketDays", "d"
-	if p.has("numSegmentsPerHour") || p.has("bucketHours") {
-		if p.has(count) || p.has(length) {
-			p.refuse("it mixes day and hour properties; give numSegmentsPerDay and bucketDays, or numSegmentsPerHour and bucketHours")
-		}
-		count, length, unit = "numSegmentsPerHour", "bucketHours", "h"
+	unit := bucketUnitOf(p)
+	var rule Rule
+	rule.First = p.count(unit.countProperty)
+	rule.Per = bucketWindows(p, unit)
+	rule.By = partitionColumns(p)
+	rule.TimeFromName = takesTimeFromName(p)
+	return rule
+}
+
+// bucketUnit is the properties that go with buckets of days, or of hours.
+type bucketUnit struct {
+	countProperty  string
+	lengthProperty string
+	suffix         string // of a duration
+}
+
+var (
+	dayBuckets  = bucketUnit{countProperty: "numSegmentsPerDay", lengthProperty: "bucketDays", suffix: "d"}
+	hourBuckets = bucketUnit{countProperty: "numSegmentsPerHour", lengthProperty: "bucketHours", suffix: "h"}
+)
+
+func (u bucketUnit) isUsedIn(p *properties) bool {
+	return p.has(u.countProperty) || p.has(u.lengthProperty)
+}
+
+func bucketUnitOf(p *properties) bucketUnit {
+	if !hourBuckets.isUsedIn(p) {
+		return dayBuckets
 	}
-	rule, units := Rule{Method: Method{First: p.count(count)}}, int64(1)
-	if p.has(length) {
-		units = p.count(length)
+	if dayBuckets.isUsedIn(p) {
+		p.refuse("it mixes day and hour properties; give numSegmentsPerDay and bucketDays, or numSegmentsPerHour and bucketHours")
 	}
-	shape, err := windowing.ParsePeriod(length, fmt.Sprint(units, unit))
-	if rule.Per = &shape; err != nil {
+	return hourBuckets
+}
+
+func bucketWindows(p *properties, unit bucketUnit) *windowing.Spec {
+	length := int64(1)
+	if p.has(unit.lengthProperty) {
+		length = p.count(unit.lengthProperty)
+	}
+	spec, err := windowing.ParsePeriod(unit.lengthProperty, fmt.Sprint(length, unit.suffix))
+	if err != nil {
 		p.refuse(err.Error())
 	}
-	switch rule.By = p.partitioned; {
-	case p.has("partitionColumn"):
-		rule.By = []string{p.text("partitionColumn")}
-	case len(rule.By) > 1:
-		p.refuse(fmt.Sprintf("columnPartitionMap has several columns (%s); choose one with partitionColumn", fault.List(rule.By)))
+	return &spec
+}
+
+func partitionColumns(p *properties) []string {
+	if p.has("partitionColumn") {
+		return []string{p.text("partitionColumn")}
 	}
-	from := normal(p.text("timeFrom"))
-	if rule.TimeFromName = from == "name"; p.has("timeFrom") && from != "name" && from != "data" {
-		p.refuse(fmt.Sprintf("timeFrom is %s, but must be data or name", fault.Quote(from)))
+	if len(p.tablePartitions) > 1 {
+		columns := fault.List(p.tablePartitions)
+		p.refuse(fmt.Sprintf("columnPartitionMap has several columns (%s); choose one with partitionColumn", columns))
 	}
-	return rule
+	return p.tablePartitions
+}
+
+func takesTimeFromName(p *properties) bool {
+	source := foldName(p.text("timeFrom"))
+	if p.has("timeFrom") && source != "name" && source != "data" {
+		p.refuse(fmt.Sprintf("timeFrom is %s, but must be data or name", fault.Quote(source)))
+	}
+	return source == "name"
 }

@@ -8,7 +8,11 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// calendarGrid follows a zone's clock, or months. A clock reading is held as the UTC time that reads the same.
+// calendarGrid lays windows by a zone's clock, or by months, so their lengths vary.
+//
+// It deals in instants and in readings. A reading is what the zone's clock shows, held as the UTC time that reads the same.
+// Slides of days and months count dates from the origin. Shorter slides start a window whenever the clock
+// shows a multiple of the slide, even for the second time, or jumps over one.
 type calendarGrid struct {
 	axis        timestamp.Axis
 	zone        *timestamp.Zone
@@ -16,27 +20,36 @@ type calendarGrid struct {
 	origin      time.Time // a reading
 }
 
-// start is where a window starts, and the reading that it stands for.
-type start struct{ at, reading time.Time }
+type windowStart struct {
+	at      time.Time
+	reading time.Time // set only for slides of days and months
+}
+
+// farthestSecond is about the last second from 1970, in either direction, whose nanoseconds fit int64.
+const farthestSecond = 9_215_000_000
 
 func (g calendarGrid) Traits() Traits { return Traits{Timed: true, Overlaps: g.size != g.slide} }
 
+// ticks converts an instant, and reports whether it fits the axis.
 func (g calendarGrid) ticks(t time.Time) (int64, bool) {
 	perSecond := g.axis.TicksPerSecond()
 	limit := math.MaxInt64/perSecond - 1
-	return t.Unix()*perSecond + int64(t.Nanosecond())/(1e9/perSecond), t.Unix() <= limit && t.Unix() >= -limit
+	fits := t.Unix() >= -limit && t.Unix() <= limit
+	return t.Unix()*perSecond + int64(t.Nanosecond())/(1e9/perSecond), fits
 }
 
+// Open walks back from the latest start until a window has ended before x.
 func (g calendarGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error) {
-	// Beyond this, a numeric time is no date whose nanoseconds fit.
-	if seconds := x / g.axis.TicksPerSecond(); max(seconds, -seconds) > 9_215_000_000 {
+	if seconds := x / g.axis.TicksPerSecond(); max(seconds, -seconds) > farthestSecond {
 		return dst, 0, errOverflow
 	}
-	t, known := g.axis.Time(x).UTC(), len(dst)
-	next := g.after(t)
-	for s := g.atOrBefore(t); ; s = g.atOrBefore(s.at.Add(-1)) {
-		end := g.end(s, next)
-		first, startFits := g.ticks(s.at)
+	t := g.axis.Time(x).UTC()
+	next := g.startAfter(t)
+	firstNew := len(dst)
+	start := g.startAtOrBefore(t)
+	for {
+		end := g.end(start, next)
+		first, startFits := g.ticks(start.at)
 		last, endFits := g.ticks(end)
 		if !end.After(t) || startFits && first < from {
 			break
@@ -44,27 +57,31 @@ func (g calendarGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error)
 		if !startFits || !endFits {
 			return dst, 0, errOverflow
 		}
-		if dst = append(dst, Bounds{first, last - 1, first}); g.size == g.slide {
+		dst = append(dst, Bounds{First: first, Last: last - 1, Label: first})
+		if g.size == g.slide {
 			break
 		}
+		start = g.startAtOrBefore(start.at.Add(-time.Nanosecond))
 	}
-	slices.Reverse(dst[known:])
+	slices.Reverse(dst[firstNew:])
 	if first, fits := g.ticks(next); fits {
 		return dst, first - 1, nil
 	}
 	return dst, math.MaxInt64, nil
 }
 
+// followsDates reports whether d counts dates on the calendar, and not elapsed time.
 func followsDates(d timestamp.Duration) bool { return d.Days || d.Months != 0 }
 
-func (g calendarGrid) end(s start, next time.Time) time.Time {
+// end returns the first instant after a window. Windows that do not slide end where the next one starts.
+func (g calendarGrid) end(start windowStart, next time.Time) time.Time {
 	switch {
 	case g.size == g.slide:
 		return next
 	case followsDates(g.size) && followsDates(g.slide):
-		return g.instant(advance(s.reading, g.size, 1))
+		return g.instant(advance(start.reading, g.size, 1))
 	}
-	return s.at.Add(g.size.Span)
+	return start.at.Add(g.size.Span)
 }
 
 // advance moves a reading by whole days or months. The 31st becomes the last day of a shorter month.
@@ -72,8 +89,9 @@ func advance(reading time.Time, by timestamp.Duration, times int64) time.Time {
 	if by.Months == 0 {
 		return reading.AddDate(0, 0, int(times*int64(by.Span/(24*time.Hour))))
 	}
-	month := reading.AddDate(0, int(times*by.Months), 1-reading.Day())
-	return month.AddDate(0, 0, min(reading.Day(), timestamp.DaysIn(month.Year(), int(month.Month())))-1)
+	firstOfMonth := reading.AddDate(0, int(times*by.Months), 1-reading.Day())
+	lastDay := timestamp.DaysIn(firstOfMonth.Year(), int(firstOfMonth.Month()))
+	return firstOfMonth.AddDate(0, 0, min(reading.Day(), lastDay)-1)
 }
 
 // instant returns the first time that the clock shows a reading, or the jump over it.
@@ -87,65 +105,72 @@ func (g calendarGrid) instant(reading time.Time) time.Time {
 
 // dateIndex returns the number of the last window that starts at or before t, for slides of days and months.
 func (g calendarGrid) dateIndex(t time.Time) int64 {
-	var k int64
+	// The estimate ignores the zone's offset and the day of the month. The loops correct it.
+	var index int64
 	if g.slide.Months != 0 {
-		k = timestamp.FloorDiv(int64((t.Year()-g.origin.Year())*12+int(t.Month()-g.origin.Month())), g.slide.Months)
+		months := (t.Year()-g.origin.Year())*12 + int(t.Month()-g.origin.Month())
+		index = timestamp.FloorDiv(int64(months), g.slide.Months)
 	} else {
-		k = timestamp.FloorDiv(t.Unix()-g.origin.Unix(), int64(g.slide.Span/time.Second))
+		index = timestamp.FloorDiv(t.Unix()-g.origin.Unix(), int64(g.slide.Span/time.Second))
 	}
-	for g.dateStart(k).at.After(t) {
-		k--
+	for g.dateStart(index).at.After(t) {
+		index--
 	}
-	for !g.dateStart(k + 1).at.After(t) {
-		k++
+	for !g.dateStart(index + 1).at.After(t) {
+		index++
 	}
-	return k
+	return index
 }
 
-func (g calendarGrid) dateStart(k int64) start {
-	reading := advance(g.origin, g.slide, k)
-	return start{g.instant(reading).UTC(), reading}
+// dateStart returns the start of the window that is so many slides after the origin.
+func (g calendarGrid) dateStart(index int64) windowStart {
+	reading := advance(g.origin, g.slide, index)
+	return windowStart{at: g.instant(reading).UTC(), reading: reading}
 }
 
 // sinceStart returns how long ago a clock with this offset last read a window's start.
 func (g calendarGrid) sinceStart(t time.Time, offset int64) time.Duration {
-	slide := int64(g.slide.Span)
 	reading := t.Add(time.Duration(offset) * time.Second)
-	return time.Duration(timestamp.FloorMod(timestamp.FloorMod(reading.UnixNano(), slide)-timestamp.FloorMod(g.origin.UnixNano(), slide), slide))
+	return time.Duration(sinceMultiple(reading.UnixNano(), g.origin.UnixNano(), int64(g.slide.Span)))
 }
 
 // skipsStart reports whether the clock jumps over a window's start as it enters a period.
-func (g calendarGrid) skipsStart(p timestamp.Period) bool {
-	jump := time.Duration(p.Offset-g.zone.PeriodAt(p.Start-1).Offset) * time.Second
-	return g.sinceStart(time.Unix(p.Start, 0), p.Offset) <= jump
+func (g calendarGrid) skipsStart(period timestamp.Period) bool {
+	previous := g.zone.PeriodAt(period.Start - 1)
+	jump := time.Duration(period.Offset-previous.Offset) * time.Second
+	return g.sinceStart(time.Unix(period.Start, 0), period.Offset) <= jump
 }
 
-func (g calendarGrid) atOrBefore(t time.Time) start {
+// startAtOrBefore returns the latest start up to t. It goes back through the zone's periods until one holds a start.
+func (g calendarGrid) startAtOrBefore(t time.Time) windowStart {
 	if followsDates(g.slide) {
 		return g.dateStart(g.dateIndex(t.UTC()))
 	}
 	for {
-		p := g.zone.PeriodAt(t.Unix())
-		if at := t.Add(-g.sinceStart(t, p.Offset)); at.Unix() >= p.Start {
-			return start{at: at}
+		period := g.zone.PeriodAt(t.Unix())
+		if at := t.Add(-g.sinceStart(t, period.Offset)); at.Unix() >= period.Start {
+			return windowStart{at: at}
 		}
-		if g.skipsStart(p) {
-			return start{at: time.Unix(p.Start, 0)}
+		if g.skipsStart(period) {
+			return windowStart{at: time.Unix(period.Start, 0)}
 		}
-		t = time.Unix(p.Start, -1)
+		t = time.Unix(period.Start, -1)
 	}
 }
 
-func (g calendarGrid) after(t time.Time) time.Time {
+// startAfter returns the earliest start after t. It goes on through the zone's periods until one holds a start.
+func (g calendarGrid) startAfter(t time.Time) time.Time {
 	if followsDates(g.slide) {
 		return g.dateStart(g.dateIndex(t) + 1).at
 	}
-	for p := g.zone.PeriodAt(t.Unix()); ; {
-		if at := t.Add(g.slide.Span - g.sinceStart(t, p.Offset)); at.Unix() < p.End {
+	period := g.zone.PeriodAt(t.Unix())
+	for {
+		if at := t.Add(g.slide.Span - g.sinceStart(t, period.Offset)); at.Unix() < period.End {
 			return at
 		}
-		t, p = time.Unix(p.End, 0), g.zone.PeriodAt(p.End)
-		if g.sinceStart(t, p.Offset) == 0 || g.skipsStart(p) {
+		t = time.Unix(period.End, 0)
+		period = g.zone.PeriodAt(period.End)
+		if g.sinceStart(t, period.Offset) == 0 || g.skipsStart(period) {
 			return t
 		}
 	}

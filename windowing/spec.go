@@ -14,10 +14,12 @@ import (
 
 // Spec is the window flags, as far as they can be checked before the time column is known.
 type Spec struct {
-	flag, sizeText, slideText, origin string
-	size, slide                       extent
+	sizeFlag                        string // the flag that gave the size, for messages
+	sizeText, slideText, originText string
+	size, slide                     extent
 }
 
+// extent is a size or a slide: a number of rows, or a duration.
 type extent struct {
 	rows int64 // zero for a duration
 	timestamp.Duration
@@ -31,34 +33,46 @@ func FlagError(flag, value string, err error) error {
 	return fmt.Errorf("%w %w", fault.Usage(flag+" "+fault.Quote(value)), err)
 }
 
-func parseExtent(flag, text string) (e extent, err error) {
+func parseExtent(flag, text string) (extent, error) {
 	if _, isNumber := number.Parse([]byte(text)); !isNumber {
-		e.Duration, err = timestamp.ParseDuration(text)
-	} else if e.rows, err = strconv.ParseInt(text, 10, 64); err != nil || e.rows <= 0 {
-		err = errors.New("must be a positive whole number of rows, or a duration such as 90s")
+		return parseDurationExtent(flag, text)
 	}
-	if err != nil {
-		return e, FlagError(flag, text, err)
+	rows, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || rows <= 0 {
+		return extent{}, FlagError(flag, text, errors.New("must be a positive whole number of rows, or a duration such as 90s"))
 	}
-	return e, nil
+	return extent{rows: rows}, nil
 }
 
+func parseDurationExtent(flag, text string) (extent, error) {
+	duration, err := timestamp.ParseDuration(text)
+	if err != nil {
+		return extent{}, FlagError(flag, text, err)
+	}
+	return extent{Duration: duration}, nil
+}
+
+// length returns the number of rows, or the rough number of nanoseconds.
+func (e extent) length() int64 { return e.rows + int64(e.Roughly()) }
+
 // ParseSpec checks --size, --slide and --origin. The last two may be empty.
-func ParseSpec(size, slide, origin string) (s Spec, err error) {
-	s = Spec{flag: "--size", sizeText: size, slideText: cmp.Or(slide, size), origin: origin}
-	if s.size, err = parseExtent("--size", size); err != nil {
+func ParseSpec(size, slide, origin string) (Spec, error) {
+	s := Spec{sizeFlag: "--size", sizeText: size, slideText: cmp.Or(slide, size), originText: origin}
+	var err error
+	s.size, err = parseExtent("--size", s.sizeText)
+	if err != nil {
 		return s, err
 	}
-	if s.slide, err = parseExtent("--slide", s.slideText); err != nil {
+	s.slide, err = parseExtent("--slide", s.slideText)
+	if err != nil {
 		return s, err
 	}
-	length, step := s.size.rows+int64(s.size.Roughly()), s.slide.rows+int64(s.slide.Roughly())
 	switch {
 	case (s.size.rows == 0) != (s.slide.rows == 0):
 		return s, fault.Usage("--size and --slide must both be durations or both be numbers of rows")
 	case s.size.rows > 0 && origin != "":
 		return s, fault.Usage("--origin goes with a duration, but --size is a number of rows")
-	case (length-1)/step >= mostOverlap:
+	case (s.size.length()-1)/s.slide.length() >= mostOverlap:
 		return s, fault.Usage("--size may be at most 10,000 times --slide")
 	case s.size.Months != 0 && !followsDates(s.slide.Duration):
 		return s, fault.Usage("with --size in months, --slide must be in days, weeks or months")
@@ -68,11 +82,11 @@ func ParseSpec(size, slide, origin string) (s Spec, err error) {
 
 // ParsePeriod checks a flag that takes a duration and cuts time into windows of that size.
 func ParsePeriod(flag, text string) (Spec, error) {
-	d, err := timestamp.ParseDuration(text)
+	size, err := parseDurationExtent(flag, text)
 	if err != nil {
-		return Spec{}, FlagError(flag, text, err)
+		return Spec{}, err
 	}
-	return Spec{flag: flag, sizeText: text, slideText: text, size: extent{Duration: d}, slide: extent{Duration: d}}, nil
+	return Spec{sizeFlag: flag, sizeText: text, slideText: text, size: size, slide: size}, nil
 }
 
 // CountsRows tells count windows from time windows.
@@ -87,40 +101,58 @@ func (s Spec) Size() timestamp.Duration { return s.size.Duration }
 // Weeks count from the Monday before the epoch, as they do in DuckDB and Polars.
 const firstMonday = -3 * 24 * time.Hour
 
-// Grid lays the shape over a time axis.
+// Grid lays the windows over a time axis.
 func (s Spec) Grid(axis timestamp.Axis) (Grid, error) {
 	if s.CountsRows() {
 		return fixedGrid{size: s.size.rows, slide: s.slide.rows, countsRows: true}, nil
 	}
-	var g fixedGrid
-	var err error
-	if g.size, err = exactTicks(axis, s.flag, s.sizeText, s.size.Span); err != nil {
+	size, err := exactTicks(axis, s.sizeFlag, s.sizeText, s.size.Span)
+	if err != nil {
 		return nil, err
 	}
-	if g.slide, err = exactTicks(axis, "--slide", s.slideText, s.slide.Span); err != nil {
+	slide, err := exactTicks(axis, "--slide", s.slideText, s.slide.Span)
+	if err != nil {
 		return nil, err
 	}
-	origin := time.Unix(0, 0).UTC()
-	if s.size.Weeks || s.slide.Weeks {
-		origin = origin.Add(firstMonday)
-		g.origin, _ = axis.Ticks(firstMonday) // It fits, as a week does.
-	}
-	if s.origin != "" {
-		if g.origin, err = axis.Point(s.origin); err != nil {
-			return nil, FlagError("--origin", s.origin, err)
-		}
-		_, offset := axis.Time(g.origin).Zone()
-		origin = axis.Time(g.origin).UTC().Add(time.Duration(offset) * time.Second)
+	originTicks, originReading, err := s.origin(axis)
+	if err != nil {
+		return nil, err
 	}
 	if axis.Zone == nil && s.size.Months == 0 && s.slide.Months == 0 {
-		return g, nil
+		return fixedGrid{size: size, slide: slide, origin: originTicks}, nil
 	}
 	if axis.TicksPerSecond() > 1e9 {
 		return nil, fault.Usage("--tz and months need times no finer than nanoseconds")
 	}
-	return calendarGrid{axis, cmp.Or(axis.Zone, timestamp.UTC), s.size.Duration, s.slide.Duration, origin}, nil
+	return calendarGrid{
+		axis:   axis,
+		zone:   cmp.Or(axis.Zone, timestamp.UTC),
+		size:   s.size.Duration,
+		slide:  s.slide.Duration,
+		origin: originReading,
+	}, nil
 }
 
+// origin returns where the windows count from: as ticks for a fixed grid, and as a clock reading for a calendar.
+func (s Spec) origin(axis timestamp.Axis) (int64, time.Time, error) {
+	epoch := time.Unix(0, 0).UTC()
+	switch {
+	case s.originText != "":
+		ticks, err := axis.Point(s.originText)
+		if err != nil {
+			return 0, time.Time{}, FlagError("--origin", s.originText, err)
+		}
+		local := axis.Time(ticks)
+		_, offset := local.Zone()
+		return ticks, local.UTC().Add(time.Duration(offset) * time.Second), nil
+	case s.size.Weeks || s.slide.Weeks:
+		ticks, _ := axis.Ticks(firstMonday) // It fits, as a week does.
+		return ticks, epoch.Add(firstMonday), nil
+	}
+	return 0, epoch, nil
+}
+
+// exactTicks converts a flag's duration, and refuses one that the axis would have to round.
 func exactTicks(axis timestamp.Axis, flag, text string, span time.Duration) (int64, error) {
 	ticks, err := axis.Ticks(span)
 	if err == nil && axis.Numeric && axis.PlacesFor(text) > axis.Scale {

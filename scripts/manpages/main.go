@@ -11,7 +11,7 @@ import (
 	"tsthin/commands"
 )
 
-// revised stands in the pages' footer. It is no clock reading, so that they change only when their text does.
+// revised is the date in the pages' footer. It is fixed, so that they change only when their text does.
 const revised = "2026-12-31"
 
 func main() {
@@ -32,41 +32,54 @@ func main() {
 
 var escaper = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`)
 
-// line keeps text that starts with a point from being a request.
+// lineWidth keeps the source of a page within the 80 columns that mandoc's lint asks for.
+const lineWidth = 76
+
+// line escapes one line of text. Roff would take a point at its start for a request.
 func line(text string) string {
-	if text = escaper.Replace(text); strings.HasPrefix(text, ".") {
+	text = escaper.Replace(text)
+	if strings.HasPrefix(text, ".") {
 		text = `\&` + text
 	}
 	return text + "\n"
 }
 
+// prose escapes a paragraph and wraps its lines.
 func prose(text string) string {
-	var out, words string
+	var done, current string
 	for word := range strings.FieldsSeq(text) {
-		if len(line(words+word)) > 76 {
-			out, words = out+line(strings.TrimSpace(words)), ""
+		if len(line(current+word)) > lineWidth {
+			done += line(strings.TrimSpace(current))
+			current = ""
 		}
-		words += word + " "
+		current += word + " "
 	}
-	return out + line(strings.TrimSpace(words))
+	return done + line(strings.TrimSpace(current))
 }
 
+// item is a term in bold with its indented description.
 func item(term, text string) string {
 	return ".TP\n\\fB" + escaper.Replace(term) + "\\fR\n" + prose(text)
 }
 
-func top(name, summary, usage, arguments string) string {
+func nameAndSynopsis(name, summary, usage, arguments string) string {
 	return ".SH NAME\n" + prose(name+" - "+summary) + ".SH SYNOPSIS\n.B " + usage + "\n" + prose(arguments)
 }
 
 func overview() string {
-	text := top("tsthin", commands.Tagline, "tsthin", "COMMAND [flags] [INPUT...]") + ".SH DESCRIPTION\n" + prose(commands.Overview) + ".SH COMMANDS\n"
+	text := nameAndSynopsis("tsthin", commands.Tagline, "tsthin", "COMMAND [flags] [INPUT...]")
+	text += ".SH DESCRIPTION\n" + prose(commands.Overview)
+	text += ".SH COMMANDS\n"
 	var related []string
 	for _, command := range commands.All() {
-		text, related = text+item(command.Name, command.Summary), append(related, `.BR tsthin\-`+command.Name+" (1)")
+		text += item(command.Name, command.Summary)
+		related = append(related, `.BR tsthin\-`+command.Name+" (1)")
 	}
 	text += item("completion bash|zsh|fish", "print the completion script for a shell")
-	text += ".SH ENVIRONMENT\n" + item("TMPDIR", "the default of --temp-dir") + item("NO_COLOR", "if set, plot uses no colour") + ".SH EXIT STATUS\n"
+	text += ".SH ENVIRONMENT\n"
+	text += item("TMPDIR", "the default of --temp-dir")
+	text += item("NO_COLOR", "if set, plot uses no colour")
+	text += ".SH EXIT STATUS\n"
 	for status, meaning := range commands.Statuses() {
 		text += item(fmt.Sprint(status), meaning)
 	}
@@ -74,7 +87,8 @@ func overview() string {
 }
 
 func commandPage(c commands.Command) string {
-	text := top("tsthin-"+c.Name, c.Summary, "tsthin "+c.Name, c.Arguments) + ".SH DESCRIPTION\n"
+	text := nameAndSynopsis("tsthin-"+c.Name, c.Summary, "tsthin "+c.Name, c.Arguments)
+	text += ".SH DESCRIPTION\n"
 	for paragraph := range strings.SplitSeq(c.About, "\n\n") {
 		text += prose(paragraph) + ".PP\n"
 	}
