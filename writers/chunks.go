@@ -7,182 +7,224 @@ import (
 	"math"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/manifest"
+	"tsthin/writers/commit"
 	"tsthin/writers/internal/encode"
 	"tsthin/writers/internal/parts"
 )
 
-const defaultChunkBytes = 128 << 20
+const (
+	defaultChunkBytes = 128 << 20
+	// sortedBatchBytes is how many bytes of sorted rows are gathered before they are offered to a chunk.
+	sortedBatchBytes = 256 << 10
+)
 
-// chunker cuts rows into files. Split rows are first sorted by label, so that only one file is open at a time.
+// chunker is the target that cuts rows into the files of a folder.
+// Split rows are first sorted by label, so that only one file is open at a time.
 type chunker struct {
-	*folder
-	feeder
-	ctx       context.Context
-	options   Options
+	ctx      context.Context
+	options  Options
+	folder   *commit.Folder
+	maxRows  int64 // of a chunk
+	maxBytes int64
+
+	// The rest belongs to the current attempt.
 	attempt   *Attempt
-	labels    map[string]int64
-	prefixes  []string // by label
-	namer     *parts.Namer
-	byLabel   *labelSorter
-	prefix    string
-	number    int
-	staged    *stagedFile
-	file      encode.File
-	oversized int
+	labels    *labelTable
+	byLabel   *labelSorter // nil unless the output is split
+	backlog   backlog
+	prefix    string     // what the paths of the current part have before their number
+	number    int        // of the part's next chunk
+	open      *openChunk // nil between two chunks
+	oversized int64      // rows that exceed maxBytes by themselves
+}
+
+// openChunk is the chunk that is being filled.
+type openChunk struct {
+	file   encode.File // writes to staged
+	staged *commit.Chunk
+	rows   int64
+}
+
+func openChunker(ctx context.Context, options Options, inputs []Input) (*chunker, error) {
+	existing, _ := options.FS.Stat(options.Path) // OpenFolder reports what is wrong with the path.
+	if err := commit.RefuseOverlap(options.FS, options.Path, existing, inputs); err != nil {
+		return nil, err
+	}
+	folder, err := commit.OpenFolder(options.FS, options.Path, inputs)
+	if err != nil {
+		return nil, err
+	}
+	return &chunker{
+		ctx:      ctx,
+		options:  options,
+		folder:   folder,
+		maxRows:  cmp.Or(options.ChunkRows, math.MaxInt64),
+		maxBytes: cmp.Or(options.ChunkBytes, defaultChunkBytes),
+	}, nil
 }
 
 func (c *chunker) canRetract() bool { return true }
 func (c *chunker) flush() error     { return nil }
 
 func (c *chunker) begin(a *Attempt) error {
-	c.drop()
+	c.dropAttempt()
 	c.attempt = a
-	c.labels = map[string]int64{}
-	c.prefixes = nil
-	c.prefix = "part-"
-	c.number = 0
+	c.startPart(parts.UnsplitPrefix)
 	c.oversized = 0
-	c.namer = parts.NewNamer(a.succession.rule.SplitBy, a.succession.kept)
 	if c.options.IsSplit() {
+		c.labels = newLabelTable(parts.NewNamer(a.planner.rule.SplitBy, a.planner.kept), len(a.SplitBy))
 		c.byLabel = newLabelSorter(c.ctx, c.options)
 	}
-	return c.clearStage()
+	return c.folder.ClearStage()
 }
 
-// drop forgets the work in progress.
-func (c *chunker) drop() {
-	if c.file != nil {
-		_ = c.file.Close()
-		c.staged.abandon()
-		c.file = nil
+// dropAttempt closes what the current attempt has open, and forgets its unwritten rows.
+func (c *chunker) dropAttempt() {
+	if c.open != nil {
+		_ = c.open.file.Close()
+		c.open.staged.Abandon()
+		c.open = nil
 	}
 	if c.byLabel != nil {
 		c.byLabel.close()
 		c.byLabel = nil
 	}
-	c.waiting.Reset()
+	c.backlog.clear()
 }
 
-func (c *chunker) Abort() {
-	c.drop()
-	c.release()
+func (c *chunker) abort() {
+	c.dropAttempt()
+	c.folder.Release()
 }
 
 func (c *chunker) write(rows, labels Encoded) error {
 	if c.byLabel == nil {
-		return c.feed(rows, false, c.enough, c.take)
+		return c.backlog.offer(c, rows)
 	}
 	for i := range rows.Len() {
-		label := labels.Slice(i, i+1).Bytes()
-		number, known := c.labels[string(label)]
-		if !known {
-			prefix, err := c.namer.Prefix(c.attempt.openLabel(label))
-			if err != nil {
-				return err
-			}
-			number, c.prefixes = int64(len(c.prefixes)), append(c.prefixes, prefix)
-			c.labels[string(label)] = number
+		label, err := c.labels.number(labels.Slice(i, i+1).Bytes())
+		if err != nil {
+			return err
 		}
-		if err := c.byLabel.add(number, rows.Slice(i, i+1).Bytes()); err != nil {
+		if err := c.byLabel.add(label, rows.Slice(i, i+1).Bytes()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *chunker) limit() int64 { return cmp.Or(c.options.ChunkBytes, defaultChunkBytes) }
-
-func (c *chunker) rowsLeft() int64 {
-	return cmp.Or(c.options.ChunkRows, math.MaxInt64) - c.staged.entry.Rows
+func (c *chunker) isEnough(rows Encoded) bool {
+	if c.open == nil {
+		return true
+	}
+	fillsChunk := int64(rows.Len()) >= c.maxRows-c.open.rows
+	return fillsChunk || len(rows.Bytes()) > c.open.file.Appetite()
 }
 
-func (c *chunker) enough(rows Encoded) bool {
-	return c.file == nil || int64(rows.Len()) >= c.rowsLeft() || len(rows.Bytes()) > c.file.Appetite()
-}
-
-// take opens a chunk, or writes to the open one and closes that if it is full.
+// take writes to the open chunk, and closes that if it is full.
+// If none is open it only opens one, since the new file may want more rows than these.
 func (c *chunker) take(rows Encoded) (int, error) {
-	if c.file == nil {
-		var err error
-		if c.staged, err = c.stage(fmt.Sprintf("%s%06d%s", c.prefix, c.number, c.attempt.extension)); err != nil {
-			return 0, err
-		}
-		c.file, c.number = c.attempt.format.NewFile(c.staged, c.limit()), c.number+1
-		return 0, context.Cause(c.ctx)
+	if c.open == nil {
+		return 0, c.openChunk()
 	}
-	room := c.rowsLeft()
-	taken, err := c.file.Write(rows.Slice(0, int(min(room, int64(rows.Len())))))
-	if c.staged.entry.Rows += int64(taken); err == nil && (taken == 0 || int64(taken) == room) {
-		err = c.closeChunk()
+	offered := min(int64(rows.Len()), c.maxRows-c.open.rows)
+	taken, err := c.open.file.Write(rows.Slice(0, int(offered)))
+	if err != nil {
+		return taken, err
 	}
-	return taken, err
+	c.open.rows += int64(taken)
+	if taken == 0 || c.open.rows == c.maxRows {
+		return taken, c.closeChunk()
+	}
+	return taken, nil
+}
+
+func (c *chunker) openChunk() error {
+	staged, err := c.folder.Stage(fmt.Sprintf("%s%06d%s", c.prefix, c.number, c.attempt.extension))
+	if err != nil {
+		return err
+	}
+	c.open = &openChunk{file: c.attempt.format.NewFile(staged, c.maxBytes), staged: staged}
+	c.number++
+	// Writing many sorted parts takes long, so a signal is heeded between chunks.
+	return context.Cause(c.ctx)
 }
 
 func (c *chunker) closeChunk() error {
-	if c.file == nil {
+	chunk := c.open
+	if chunk == nil {
 		return nil
 	}
-	err := c.file.Close()
-	if c.file = nil; err != nil {
-		c.staged.abandon()
+	c.open = nil
+	if err := chunk.file.Close(); err != nil {
+		chunk.staged.Abandon()
 		return err
 	}
-	c.finish(c.staged)
-	return c.checkSize(c.staged.entry)
-}
-
-func (c *chunker) checkSize(entry manifest.File) error {
-	switch {
-	case entry.Bytes <= c.limit():
-	case entry.Rows == 1:
-		c.oversized++
-	default:
+	entry := c.folder.Finish(chunk.staged, chunk.rows)
+	if entry.Bytes <= c.maxBytes {
+		return nil
+	}
+	if entry.Rows != 1 {
 		return fmt.Errorf("%s came to %d bytes, past --chunk-bytes; this is a fault in tsthin", entry.Path, entry.Bytes)
 	}
+	c.oversized++
 	return nil
 }
 
-func (c *chunker) endLabel(rows Encoded) error {
-	if err := c.feed(rows, true, c.enough, c.take); err != nil {
+func (c *chunker) startPart(prefix string) {
+	c.prefix = prefix
+	c.number = 0
+}
+
+// endPart writes the last rows of the current part, and closes its last chunk.
+func (c *chunker) endPart(rows Encoded) error {
+	if err := c.backlog.drain(c, rows); err != nil {
 		return err
 	}
 	return c.closeChunk()
 }
 
-func (c *chunker) writeLabels() error {
-	var rows Encoded
+// writeRest writes the rows that are not yet in a chunk. If the output is split, those are all rows, part by part.
+func (c *chunker) writeRest() error {
+	if c.byLabel == nil {
+		return c.endPart(Encoded{})
+	}
+	var batch Encoded
 	current := int64(-1)
-	err := c.byLabel.each(func(label int64, row []byte) (err error) {
+	err := c.byLabel.each(func(label int64, row []byte) error {
 		if label != current {
-			err = c.endLabel(rows)
-			current, c.prefix, c.number = label, c.prefixes[label], 0
-			rows.Reset()
-		} else if len(rows.Data) >= 256<<10 {
-			err = c.feed(rows, false, c.enough, c.take)
-			rows.Reset()
+			if err := c.endPart(batch); err != nil {
+				return err
+			}
+			batch.Reset()
+			current = label
+			c.startPart(c.labels.prefixes[label])
+		} else if len(batch.Data) >= sortedBatchBytes {
+			if err := c.backlog.offer(c, batch); err != nil {
+				return err
+			}
+			batch.Reset()
 		}
-		rows.Data = append(rows.Data, row...)
-		rows.End()
-		return err
+		batch.Data = append(batch.Data, row...)
+		batch.End()
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return c.endLabel(rows)
+	return c.endPart(batch)
 }
 
-func (c *chunker) commit() (notes []string, err error) {
-	if c.byLabel != nil {
-		err = c.writeLabels()
-	} else {
-		err = c.endLabel(Encoded{})
-	}
-	if err = cmp.Or(err, context.Cause(c.ctx)); err != nil {
+func (c *chunker) commit() ([]string, error) {
+	if err := c.writeRest(); err != nil {
 		return nil, err
 	}
-	if c.oversized > 0 {
-		notes = append(notes, fault.Count(int64(c.oversized), "row")+" too large for --chunk-bytes, each alone in its chunk")
+	if err := context.Cause(c.ctx); err != nil {
+		return nil, err
 	}
-	return notes, c.moveIn(c.attempt.succession.plan)
+	var notes []string
+	if c.oversized > 0 {
+		notes = append(notes, fault.Count(c.oversized, "row")+" too large for --chunk-bytes, each alone in its chunk")
+	}
+	return notes, c.folder.Commit(c.attempt.planner.plan)
 }

@@ -10,33 +10,71 @@ import (
 	"tsthin/writers/internal/parts"
 )
 
-// A label is the text of each --split-by cell, after a byte that tells a null, and then the name of its period.
+// A label says which part of a split folder a row belongs to. For each --split-by column it has one of these marks,
+// and then the cell's text after its length. It ends with the name of the row's period, if any.
+const (
+	nullMark  = 0
+	valueMark = 1
+)
 
 // AppendLabel appends the label of a row.
 func (a *Attempt) AppendLabel(dst []byte, cells []table.Cell, period []byte) []byte {
 	for _, column := range a.SplitBy {
 		var scratch []byte
 		cell := &cells[column]
-		text := encode.Text(cell, &a.shape.Axis, &scratch)
+		text := encode.Text(cell, &a.schema.Axis, &scratch)
 		if cell.Kind == table.Untyped {
 			text = bytes.Trim(text, " \t")
 		}
-		dst = table.PackBytes(append(dst, min(byte(cell.Kind), 1)), text)
+		mark := byte(valueMark)
+		if cell.Kind == table.Null {
+			mark = nullMark
+		}
+		dst = table.PackBytes(append(dst, mark), text)
 	}
 	return append(dst, period...)
 }
 
-func (a *Attempt) openLabel(label []byte) (keys []parts.Key, period string) {
-	for range a.SplitBy {
+// parseLabel returns the keys and the period of a label that has so many keys.
+func parseLabel(label []byte, keyCount int) ([]parts.Key, string) {
+	var keys []parts.Key
+	for range keyCount {
 		text, rest := table.UnpackBytes(label[1:])
 		key := parts.Key{IsNull: true}
-		if label[0] != 0 {
+		if label[0] != nullMark {
 			key = parts.Key{Value: string(text)}
 		}
 		keys = append(keys, key)
 		label = rest
 	}
 	return keys, string(label)
+}
+
+// labelTable numbers labels in the order in which they first appear, and names their parts.
+type labelTable struct {
+	namer    *parts.Namer
+	keyCount int
+	numbers  map[string]int64
+	prefixes []string // by number: what the paths of the part's chunks start with
+}
+
+func newLabelTable(namer *parts.Namer, keyCount int) *labelTable {
+	return &labelTable{namer: namer, keyCount: keyCount, numbers: map[string]int64{}}
+}
+
+// number returns the number of a label. It fails for a new label that cannot be made into a path.
+func (t *labelTable) number(label []byte) (int64, error) {
+	if number, known := t.numbers[string(label)]; known {
+		return number, nil
+	}
+	prefix, err := t.namer.Prefix(parseLabel(label, t.keyCount))
+	if err != nil {
+		return 0, err
+	}
+	number := int64(len(t.prefixes))
+	t.numbers[string(label)] = number
+	t.prefixes = append(t.prefixes, prefix)
+	return number, nil
 }
 
 // PeriodName spells the start of a --split-every window.

@@ -8,6 +8,7 @@ import (
 	"syscall"
 )
 
+// openNameless creates a file and unlinks it at once.
 func openNameless(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -36,7 +37,8 @@ const errLocked = syscall.EWOULDBLOCK
 
 func (f *File) lock() error { return syscall.Flock(int(f.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) }
 
-// WhileLocked renames or removes the locked file before letting go of it, so that no other run gets in between.
+// WhileLocked runs a change that renames or removes the locked file, and then closes the file.
+// In that order no other run can take the lock in between.
 func (f *File) WhileLocked(change func() error) error {
 	defer f.Drop()
 	return change()
@@ -47,8 +49,11 @@ func IsClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
 // Resemble gives the file the permissions and, as far as this user may, the owner of another.
 func (f *File) Resemble(other os.FileInfo) {
-	if stat, ok := other.Sys().(*syscall.Stat_t); ok && f.file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = f.file.Chown(-1, int(stat.Gid))
+	if stat, ok := other.Sys().(*syscall.Stat_t); ok {
+		if err := f.file.Chown(int(stat.Uid), int(stat.Gid)); err != nil {
+			// Only root may give a file away, but a member of the group may still set that.
+			_ = f.file.Chown(-1, int(stat.Gid))
+		}
 	}
 	_ = f.file.Chmod(other.Mode().Perm()) // Some file systems have no permissions.
 }

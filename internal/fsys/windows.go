@@ -20,12 +20,14 @@ func syncDir(string) error { return nil }
 const errLocked = windows.ERROR_LOCK_VIOLATION
 
 func (f *File) lock() error {
+	// A lock on Windows keeps others from reading its range, so the range lies beyond any content.
 	farPastTheEnd := windows.Overlapped{OffsetHigh: 1 << 30}
 	const flags = windows.LOCKFILE_EXCLUSIVE_LOCK | windows.LOCKFILE_FAIL_IMMEDIATELY
 	return windows.LockFileEx(windows.Handle(f.file.Fd()), flags, 0, 1, 0, &farPastTheEnd)
 }
 
-// WhileLocked renames or removes the locked file. Windows allows that only once it is closed.
+// WhileLocked closes the locked file, and then runs a change that renames or removes it.
+// Windows allows no such change to an open file.
 func (f *File) WhileLocked(change func() error) error {
 	f.Drop()
 	return change()

@@ -1,15 +1,17 @@
-// Package manifest is the list of chunks that stands in an output folder.
 package manifest
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/fsys"
@@ -25,7 +27,11 @@ const (
 // Version is the version of the format that is written.
 const Version = 1
 
-// Manifest is the content of a manifest or a journal.
+// storedSyntax fixes how a manifest is spelled and read, so that the same chunks give the same bytes in every release.
+// It escapes <, > and &, writes a nil list as null, and matches keys in any case.
+var storedSyntax = jsonv1.DefaultOptionsV1()
+
+// Manifest is the content of a manifest or a journal. It is plain data, which goroutines may share for reading.
 type Manifest struct {
 	Version int    `json:"version"`
 	Rows    int64  `json:"rows"`
@@ -52,7 +58,8 @@ type File struct {
 }
 
 // CountRows adds up the rows of some chunks.
-func CountRows(files []File) (rows int64) {
+func CountRows(files []File) int64 {
+	var rows int64
 	for _, file := range files {
 		rows += file.Rows
 	}
@@ -69,7 +76,8 @@ func Read(files fsys.FS, path string) (*Manifest, error) {
 		return nil, err
 	}
 	var m Manifest
-	if err := json.Unmarshal(data, &m); err != nil || m.Version < 1 {
+	err = json.Unmarshal(data, &m, storedSyntax)
+	if err != nil || m.Version < 1 {
 		return nil, fault.Data(path + " is not a manifest that tsthin wrote")
 	}
 	if m.Version > Version {
@@ -85,10 +93,11 @@ func Read(files fsys.FS, path string) (*Manifest, error) {
 
 // Encode returns the manifest as it is stored.
 func (m *Manifest) Encode() []byte {
-	if m.Files == nil {
-		m.Files = []File{}
+	stored := *m
+	if stored.Files == nil {
+		stored.Files = []File{}
 	}
-	data, _ := json.MarshalIndent(m, "", "  ") // Strings and integers cannot fail.
+	data, _ := json.Marshal(stored, storedSyntax, jsontext.WithIndent("  ")) // Strings and integers cannot fail.
 	return append(data, '\n')
 }
 
@@ -103,7 +112,8 @@ func (f File) Mismatch(files fsys.FS, dir string) (string, error) {
 	}
 	defer file.Drop()
 	hash := sha256.New()
-	switch size, err := io.Copy(hash, file); {
+	size, err := io.Copy(hash, file)
+	switch {
 	case err != nil:
 		return "", err
 	case size != f.Bytes:

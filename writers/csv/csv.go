@@ -1,4 +1,3 @@
-// Package csv writes delimited text.
 package csv
 
 import (
@@ -8,42 +7,60 @@ import (
 	"tsthin/writers/internal/encode"
 )
 
-// Format writes one shape as CSV.
+// Format writes rows of one schema as CSV.
 type Format struct {
 	encode.Lines
-	shape        encode.Schema
+	schema       encode.Schema
 	delimiter    byte
-	asRead       bool // the delimiter is the input's, so cells can be copied with their quotes
-	special      [256]bool
-	plainNumbers bool // numbers and times need no quotes and no other decimal mark
+	copiesCells  bool      // the delimiter is the input's, so cells can be copied with their quotes
+	needsQuotes  [256]bool // by byte
+	decimalComma bool      // numbers are written with a comma, as they were read
+	plainNumbers bool      // numbers and times need no quotes and no other decimal mark
 }
 
-// New prepares a shape.
-func New(shape encode.Schema, delimiter byte, compression encode.Compression) *Format {
-	f := &Format{shape: shape, delimiter: delimiter, asRead: shape.Native && delimiter == shape.Origin.Delimiter}
+// New prepares the format for a schema.
+func New(schema encode.Schema, delimiter byte, compression encode.Compression) *Format {
+	isUsualDelimiter := bytes.IndexByte([]byte(",;|\t "), delimiter) >= 0
+	decimalComma := schema.Native && schema.Origin.DecimalComma
+	f := &Format{
+		schema:       schema,
+		delimiter:    delimiter,
+		copiesCells:  schema.Native && delimiter == schema.Origin.Delimiter,
+		decimalComma: decimalComma,
+		plainNumbers: isUsualDelimiter && !decimalComma,
+	}
 	f.Compression = compression
-	f.plainNumbers = bytes.IndexByte([]byte(",;|\t "), delimiter) >= 0 && (!shape.Native || !shape.Origin.DecimalComma)
 	for _, b := range []byte{delimiter, '"', '\n', '\r'} {
-		f.special[b] = true
+		f.needsQuotes[b] = true
 	}
-	f.special['\t'] = f.special['\t'] || delimiter == ' '
-	switch {
-	case shape.Rows && shape.Origin.Headless || len(shape.Columns) == 0:
-	case f.Verbatim():
-		f.Header = append(bytes.Clone(shape.Origin.Header), '\n')
-	default:
-		names := make([]table.Cell, len(shape.Columns))
-		for i, c := range shape.Columns {
-			names[i] = table.Cell{Kind: table.String, Text: []byte(c.Name)}
-		}
-		f.Header = (&encoder{Format: f}).appendCells(nil, names)
+	if delimiter == ' ' {
+		// Where spaces separate cells, tabs do too.
+		f.needsQuotes['\t'] = true
 	}
+	f.Header = f.headerLine()
 	return f
+}
+
+// headerLine returns nil if the output has no header.
+func (f *Format) headerLine() []byte {
+	isHeadless := f.schema.Rows && f.schema.Origin.Headless
+	if isHeadless || len(f.schema.Columns) == 0 {
+		return nil
+	}
+	if f.Verbatim() {
+		return append(bytes.Clone(f.schema.Origin.Header), '\n')
+	}
+	names := make([]table.Cell, len(f.schema.Columns))
+	for i, column := range f.schema.Columns {
+		names[i] = table.Cell{Kind: table.String, Text: []byte(column.Name)}
+	}
+	e := encoder{Format: f}
+	return e.appendCells(nil, names)
 }
 
 // Verbatim implements encode.Format.
 func (f *Format) Verbatim() bool {
-	return f.asRead && f.shape.Rows && f.shape.Origin.Verbatim == len(f.shape.Columns)
+	return f.copiesCells && f.schema.Rows && f.schema.Origin.Verbatim == len(f.schema.Columns)
 }
 
 // NewEncoder implements encode.Format.
@@ -67,14 +84,16 @@ func (e *encoder) appendCells(dst []byte, cells []table.Cell) []byte {
 		if i > 0 {
 			dst = append(dst, e.delimiter)
 		}
-		switch cell := &cells[i]; {
+		cell := &cells[i]
+		switch {
 		case cell.Kind == table.Null && len(cells) > 1 && e.delimiter != ' ':
-		case len(cell.Raw) > 0 && e.asRead:
+			// A null is an empty cell. Alone on its line or between spaces it would vanish, and so gets quotes below.
+		case len(cell.Raw) > 0 && e.copiesCells:
 			dst = append(dst, cell.Raw...)
 		case cell.Kind == table.Number && e.plainNumbers:
 			dst = append(dst, cell.Text...)
 		case cell.Kind == table.Instant && e.plainNumbers:
-			dst = e.shape.Axis.Append(dst, cell.Time)
+			dst = e.schema.Axis.Append(dst, cell.Time)
 		default:
 			dst = e.appendText(dst, e.text(cell))
 		}
@@ -82,13 +101,15 @@ func (e *encoder) appendCells(dst []byte, cells []table.Cell) []byte {
 	return append(dst, '\n')
 }
 
+// text spells a cell without quotes. The result may lie in scratch.
 func (e *encoder) text(cell *table.Cell) []byte {
-	text := encode.Text(cell, &e.shape.Axis, &e.scratch)
-	isNumber := cell.Kind == table.Number || cell.Kind == table.Instant && e.shape.Axis.Numeric
-	if isNumber && e.shape.Native && e.shape.Origin.DecimalComma {
+	text := encode.Text(cell, &e.schema.Axis, &e.scratch)
+	isNumber := cell.Kind == table.Number || cell.Kind == table.Instant && e.schema.Axis.Numeric
+	if isNumber && e.decimalComma {
 		if point := bytes.IndexByte(text, '.'); point >= 0 {
 			e.scratch = append(e.scratch[:0], text...)
-			e.scratch[point], text = ',', e.scratch
+			e.scratch[point] = ','
+			return e.scratch
 		}
 	}
 	return text
@@ -96,10 +117,11 @@ func (e *encoder) text(cell *table.Cell) []byte {
 
 func isPadding(b byte) bool { return b == ' ' || b == '\t' }
 
+// appendText adds quotes if a reader would otherwise split the text, trim it, or take it for null.
 func (e *encoder) appendText(dst, text []byte) []byte {
 	plain := len(text) > 0 && !isPadding(text[0]) && !isPadding(text[len(text)-1])
 	for _, b := range text {
-		if e.special[b] {
+		if e.needsQuotes[b] {
 			plain = false
 		}
 	}
@@ -108,7 +130,8 @@ func (e *encoder) appendText(dst, text []byte) []byte {
 	}
 	dst = append(dst, '"')
 	for _, b := range text {
-		if dst = append(dst, b); b == '"' {
+		dst = append(dst, b)
+		if b == '"' {
 			dst = append(dst, b)
 		}
 	}

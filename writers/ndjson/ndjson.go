@@ -1,4 +1,3 @@
-// Package ndjson writes one JSON object per line.
 package ndjson
 
 import (
@@ -11,27 +10,29 @@ import (
 	"tsthin/writers/internal/encode"
 )
 
-// Format writes one shape as NDJSON.
+// Format writes rows of one schema as NDJSON.
 type Format struct {
 	encode.Lines
-	shape  encode.Schema
-	keys   [][]byte // each with its quotes and colon
-	copies bool     // a line starts as its record
+	schema        encode.Schema
+	keys          [][]byte // each with its quotes and colon
+	copiesRecords bool     // each line starts with the members of its record, as they were read
 }
 
-// New prepares a shape.
-func New(shape encode.Schema, compression encode.Compression) (*Format, error) {
-	f := &Format{shape: shape, copies: shape.Native && shape.Rows}
+// New prepares the format for a schema.
+func New(schema encode.Schema, compression encode.Compression) (*Format, error) {
+	f := &Format{schema: schema, copiesRecords: schema.Native && schema.Rows}
 	f.Compression = compression
-	for _, c := range shape.Columns {
+	for _, c := range schema.Columns {
 		key, _ := jsontext.AppendQuote(nil, c.Name) // CheckNames covers its one error.
 		f.keys = append(f.keys, append(key, ':'))
 	}
-	return f, shape.CheckNames()
+	return f, schema.CheckNames()
 }
 
 // Verbatim implements encode.Format.
-func (f *Format) Verbatim() bool { return f.copies && f.shape.Origin.Verbatim == len(f.shape.Columns) }
+func (f *Format) Verbatim() bool {
+	return f.copiesRecords && f.schema.Origin.Verbatim == len(f.schema.Columns)
+}
 
 // NewEncoder implements encode.Format.
 func (f *Format) NewEncoder() encode.Encoder { return &encoder{Format: f} }
@@ -41,31 +42,44 @@ type encoder struct {
 	scratch []byte
 }
 
-func (e *encoder) Append(dst, record []byte, cells []table.Cell) (_ []byte, err error) {
-	first, separator := 0, byte('{')
-	if e.copies {
-		if err := encode.CheckUTF8(record); err != nil || e.Verbatim() {
-			return append(append(dst, record...), '\n'), err
+func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
+	copied := 0 // the number of leading cells that the record covers
+	separator := byte('{')
+	if e.copiesRecords {
+		if err := encode.CheckUTF8(record); err != nil {
+			return dst, err
 		}
-		if members := bytes.TrimSpace(record[:bytes.LastIndexByte(record, '}')]); len(members) > 1 {
-			dst, separator = append(dst, members...), ','
+		if e.Verbatim() {
+			return append(append(dst, record...), '\n'), nil
 		}
-		first = e.shape.Origin.Verbatim
+		// The record's object is left open, for the further cells to join it.
+		openObject := bytes.TrimSpace(record[:bytes.LastIndexByte(record, '}')])
+		if len(openObject) > len("{") {
+			dst = append(dst, openObject...)
+			separator = ','
+		}
+		copied = e.schema.Origin.Verbatim
 	}
-	for i := first; i < len(cells); i++ {
-		if dst, err = e.appendValue(append(append(dst, separator), e.keys[i]...), &cells[i]); err != nil {
+	for i := copied; i < len(cells); i++ {
+		dst = append(dst, separator)
+		dst = append(dst, e.keys[i]...)
+		var err error
+		dst, err = e.appendValue(dst, &cells[i])
+		if err != nil {
 			return dst, err
 		}
 		separator = ','
 	}
 	if separator == '{' {
+		// The object has no member.
 		dst = append(dst, '{')
 	}
 	return append(dst, '}', '\n'), nil
 }
 
+// appendValue writes a cell as the JSON value of its kind. A number that JSON cannot spell becomes a string.
 func (e *encoder) appendValue(dst []byte, cell *table.Cell) ([]byte, error) {
-	text := encode.Text(cell, &e.shape.Axis, &e.scratch)
+	text := encode.Text(cell, &e.schema.Axis, &e.scratch)
 	switch {
 	case cell.Kind == table.Null:
 		return append(dst, "null"...), nil
@@ -77,13 +91,14 @@ func (e *encoder) appendValue(dst []byte, cell *table.Cell) ([]byte, error) {
 		return append(dst, "true"...), nil
 	case cell.Kind == table.Bool:
 		return append(dst, "false"...), nil
-	case cell.Kind == table.Number, cell.Kind == table.Instant && e.shape.Axis.Numeric:
-		if dst, ok := number.AppendJSON(dst, text); ok {
-			return dst, nil
+	case cell.Kind == table.Number, cell.Kind == table.Instant && e.schema.Axis.Numeric:
+		if extended, ok := number.AppendJSON(dst, text); ok {
+			return extended, nil
 		}
 	}
 	dst, err := jsontext.AppendQuote(dst, text)
 	if err != nil {
+		// Only bad UTF-8 fails, and this error says what to do about it.
 		err = encode.CheckUTF8(text)
 	}
 	return dst, err

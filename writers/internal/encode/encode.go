@@ -1,11 +1,9 @@
-// Package encode is the interface between the output targets and the package of each file format.
 package encode
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"sort"
 	"unicode/utf8"
 
 	"tsthin/internal/fault"
@@ -24,9 +22,9 @@ type Schema struct {
 	Native bool
 }
 
-// Format writes one shape.
+// Format writes rows of one schema. Its encoders may work concurrently, but only one of its files may be open at a time.
 type Format interface {
-	// Verbatim reports that the encoders need records alone.
+	// Verbatim reports that the encoders copy records and ignore cells.
 	Verbatim() bool
 	NewEncoder() Encoder
 	// NewFile starts a file of at most limit bytes, unless its one row is too large. Zero is no limit.
@@ -35,65 +33,21 @@ type Format interface {
 
 // Encoder turns rows into bytes for a File. Each goroutine needs its own.
 type Encoder interface {
+	// Append appends one row to dst. It keeps none of its arguments.
 	Append(dst, record []byte, cells []table.Cell) ([]byte, error)
 }
 
-// File is one output file.
+// File is one output file. It is for one goroutine at a time.
 type File interface {
 	// Appetite is how many bytes of rows Write should be offered, unless there are no more.
 	Appetite() int
-	// Write takes some of the leading rows. It takes none only when the file is full, and never from an empty file.
+	// Write takes some of the leading rows, and returns how many. Zero means that the file is full.
+	// A file without rows always takes at least one.
 	Write(rows Encoded) (taken int, err error)
 	// Flush passes on all that was written, for a reader who is waiting.
 	Flush() error
+	// Close completes the file. It does not close the writer beneath.
 	Close() error
-}
-
-// Encoded is encoded rows, end to end.
-type Encoded struct {
-	Data  []byte
-	Ends  []int
-	Start int // of the first row
-}
-
-// Len counts the rows.
-func (r Encoded) Len() int { return len(r.Ends) }
-
-// Bytes returns all rows.
-func (r Encoded) Bytes() []byte {
-	if len(r.Ends) == 0 {
-		return nil
-	}
-	return r.Data[r.Start:r.Ends[len(r.Ends)-1]]
-}
-
-// Slice returns a view of the rows from lo up to hi.
-func (r Encoded) Slice(lo, hi int) Encoded {
-	if lo > 0 {
-		r.Start = r.Ends[lo-1]
-	}
-	r.Ends = r.Ends[lo:hi]
-	return r
-}
-
-// Within counts the leading rows that fit in so many bytes.
-func (r Encoded) Within(bytes int64) int {
-	return sort.Search(len(r.Ends), func(i int) bool { return int64(r.Ends[i]-r.Start) > bytes })
-}
-
-// Reset empties the rows.
-func (r *Encoded) Reset() { r.Data, r.Ends, r.Start = r.Data[:0], r.Ends[:0], 0 }
-
-// End marks what was appended to Data as a row.
-func (r *Encoded) End() { r.Ends = append(r.Ends, len(r.Data)) }
-
-// Append copies more rows, which may be a view of these.
-func (r *Encoded) Append(more Encoded) {
-	shift := len(r.Data) - more.Start
-	r.Data = append(r.Data, more.Bytes()...)
-	for _, end := range more.Ends {
-		r.Ends = append(r.Ends, end+shift)
-	}
 }
 
 // Text returns a cell's text, spelling an instant into scratch.
@@ -105,12 +59,13 @@ func Text(cell *table.Cell, axis *timestamp.Axis, scratch *[]byte) []byte {
 	return *scratch
 }
 
-// CheckUTF8 is for the formats that can hold nothing else.
+// CheckUTF8 returns a data error for text that is not UTF-8, which NDJSON and Parquet cannot hold.
 func CheckUTF8(text []byte) error {
 	if utf8.Valid(text) {
 		return nil
 	}
-	return fault.Data(fmt.Sprintf("%s is not UTF-8; say what it is with --encoding, such as --encoding windows-1252", fault.Quote(text)))
+	return fault.Data(fmt.Sprintf(
+		"%s is not UTF-8; say what it is with --encoding, such as --encoding windows-1252", fault.Quote(text)))
 }
 
 // CheckNames applies CheckUTF8 to the names of the columns.

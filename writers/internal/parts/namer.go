@@ -16,13 +16,14 @@ import (
 )
 
 // Namer turns keys into paths that stay inside the folder, and that differ even on a file system that ignores case.
+// It remembers the names that it has given, so it is for one goroutine.
 type Namer struct{ levels []level }
 
 // level names the folders of one --split-by column.
 type level struct {
-	column string          // escaped
-	values map[Key]string  // escaped
-	taken  map[string]bool // those values, folded
+	column string          // the column's name, escaped
+	values map[Key]string  // the escaped value of each key so far
+	taken  map[string]bool // those values, after fold
 }
 
 // NewNamer returns a namer that repeats the spellings of the kept chunks, so that no key gets a second folder.
@@ -33,19 +34,20 @@ func NewNamer(columns []string, kept []manifest.File) *Namer {
 		// A name that starts with a point or an underscore would be hidden from readers.
 		startsHidden := func(at int) bool { return at == 0 && column[0] < utf8.RuneSelf && !isAlphanumeric(column[0]) }
 		l := level{column: escape(column, startsHidden), values: map[Key]string{}, taken: map[string]bool{}}
-		l.note(Key{IsNull: true}, table.NullPartition)
+		l.remember(Key{IsNull: true}, table.NullPartition)
 		n.levels = append(n.levels, l)
 	}
 	for _, chunk := range kept {
 		for i, folder := range Of(chunk.Path).Folders {
 			column, value, _ := strings.Cut(folder.name, "=")
 			n.levels[i].column = column
-			n.levels[i].note(folder.Key, value)
+			n.levels[i].remember(folder.Key, value)
 		}
 	}
 	return n
 }
 
+// longestName is the most bytes that common file systems allow in a name.
 const longestName = 255
 
 // Prefix returns what the chunks of a part have before their number. The period may be empty.
@@ -54,19 +56,21 @@ func (n *Namer) Prefix(keys []Key, period string) (string, error) {
 	for i, key := range keys {
 		folder := n.levels[i].column + "=" + n.levels[i].spell(key)
 		if len(folder) > longestName {
-			return "", fault.Data(fmt.Sprintf("--split-by: %s is too long for a folder's name, which may have 255 bytes once escaped", fault.Quote(key.Value)))
+			return "", fault.Data(fmt.Sprintf(
+				"--split-by: %s is too long for a folder's name, which may have 255 bytes once escaped",
+				fault.Quote(key.Value)))
 		}
 		path.WriteString(folder + "/")
 	}
 	return path.String() + cmp.Or(period, noPeriod) + "-", nil
 }
 
-func (l *level) note(key Key, value string) {
+func (l *level) remember(key Key, value string) {
 	l.values[key] = value
 	l.taken[fold(value)] = true
 }
 
-// spell escapes as little as it takes to differ from the values before.
+// spell returns the value in the name of a key's folder. It escapes as little as it takes to differ from earlier values.
 func (l *level) spell(key Key) string {
 	if value, known := l.values[key]; known {
 		return value
@@ -80,7 +84,7 @@ func (l *level) spell(key Key) string {
 	if l.taken[fold(value)] {
 		value = escape(text, func(int) bool { return true })
 	}
-	l.note(key, value)
+	l.remember(key, value)
 	return value
 }
 
@@ -90,9 +94,12 @@ func fold(name string) string {
 	return cases.Fold().String(strings.ToUpper(norm.NFD.String(name)))
 }
 
-func isAlphanumeric(b byte) bool { return b-'0' <= 9 || (b|0x20)-'a' < 26 }
+func isAlphanumeric(b byte) bool {
+	return '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+}
 
-// isSafe lets what is printable beyond ASCII through, since Spark would unescape each of its bytes as a character.
+// isSafe reports whether a character needs no escape.
+// Printable ones beyond ASCII are left alone, since Spark would unescape each of their bytes as a character.
 func isSafe(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isAlphanumeric(byte(r)) || r == '-' || r == '_' || r == '.'
@@ -100,12 +107,12 @@ func isSafe(r rune) bool {
 	return r != utf8.RuneError && unicode.IsGraphic(r)
 }
 
-// escape percent-escapes the characters that are not safe, and those at whose offset also is true.
-func escape(text string, also func(at int) bool) string {
+// escape percent-escapes the characters that are not safe, and those for whose offset force returns true.
+func escape(text string, force func(at int) bool) string {
 	var out strings.Builder
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
-		if isSafe(r) && !also(at) {
+		if isSafe(r) && !force(at) {
 			out.WriteRune(r)
 		} else {
 			for _, b := range []byte(text[at : at+size]) {

@@ -1,9 +1,3 @@
-// Package parts names the chunks of a split folder, and decides which of them a run replaces.
-//
-// A part is the chunks of one key and period. A Namer spells the folders of its
-// key, and Of reads key and period back from a chunk's path. Given what a folder
-// holds, Rule.Kept says which chunks stay whatever the run writes, and
-// Rule.Plan which come and go. Nothing here touches a file.
 package parts
 
 import (
@@ -41,6 +35,10 @@ type Part struct {
 // noPeriod starts the name of a chunk that has no period.
 const noPeriod = "part"
 
+// UnsplitPrefix is what the chunks of a folder that is not split have before their number.
+const UnsplitPrefix = noPeriod + "-"
+
+// chunkName matches PERIOD-NUMBER.EXTENSION.
 var chunkName = regexp.MustCompile(`^(.+)-\d{6,}(\.[a-z.]+)$`)
 
 // Of reads a chunk's path, which has forward slashes.
@@ -110,8 +108,10 @@ const (
 // PeriodName spells the start of a --split-every window, as finely as windows of that size need.
 // It has no offset, so the periods of an hour that the clock repeats share their names and their parts.
 func PeriodName(start time.Time, size timestamp.Duration) string {
+	isWholeDays := size.Span%(24*time.Hour) == 0
+	startsWithDay := size.Days || start.Hour()+start.Minute() == 0
 	switch {
-	case size.Span%(24*time.Hour) == 0 && (size.Days || start.Hour()+start.Minute() == 0) || size.Months != 0:
+	case size.Months != 0, isWholeDays && startsWithDay:
 		return start.Format(dayLayout)
 	case size.Span%time.Minute == 0:
 		return start.Format(minuteLayout)
@@ -120,7 +120,7 @@ func PeriodName(start time.Time, size timestamp.Duration) string {
 }
 
 // PeriodStart returns the clock reading that a period's name spells, as a time in UTC.
-func PeriodStart(name string) (reading time.Time, ok bool) {
+func PeriodStart(name string) (time.Time, bool) {
 	for _, layout := range []string{dayLayout, minuteLayout, secondLayout} {
 		if reading, err := time.Parse(layout, name); err == nil {
 			return reading, true

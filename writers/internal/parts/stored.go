@@ -33,17 +33,20 @@ func Recover(journal *manifest.Manifest, sizes map[string]int64, matches func(ma
 	arrived := map[string]bool{}
 	for _, entry := range journal.Files {
 		if _, isThere := sizes[entry.Path]; isThere && entry.SHA256 != "" {
-			var err error
-			if arrived[entry.Path], err = matches(entry); err != nil {
+			isIntact, err := matches(entry)
+			if err != nil {
 				return Stored{}, err
 			}
+			arrived[entry.Path] = isIntact
 		}
 	}
 	stored := Stored{Sizes: sizes, Layout: journal.Layout}
 	isTorn := map[string]bool{}
 	for _, entry := range journal.Files {
 		_, isThere := sizes[entry.Path]
-		if !arrived[entry.Path] && (isThere || entry.SHA256 != "") {
+		// A path is settled if it has its new content, or was to be deleted and is gone.
+		isDeleted := !isThere && entry.SHA256 == ""
+		if !arrived[entry.Path] && !isDeleted {
 			isTorn[Of(entry.Path).id()] = true
 		}
 	}

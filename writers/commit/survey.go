@@ -1,0 +1,124 @@
+package commit
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/manifest"
+	"tsthin/writers/internal/parts"
+)
+
+// survey is what earlier runs left in a folder.
+type survey struct {
+	stored      parts.Stored
+	hasManifest bool
+	hasJournal  bool
+}
+
+// survey compares the folder's files with its manifest or, after a killed run, with its journal.
+func (f *Folder) survey() (survey, error) {
+	result, err := f.readManifest(manifest.Name)
+	if err != nil {
+		return survey{}, err
+	}
+	journal, err := f.readManifest(manifest.JournalName)
+	if err != nil {
+		return survey{}, err
+	}
+	sizes, err := f.listChunks(pathsIn(result, journal))
+	if err != nil {
+		return survey{}, err
+	}
+	found := survey{hasManifest: result != nil, hasJournal: journal != nil}
+	switch {
+	case found.hasManifest:
+		found.stored = parts.Stored{Chunks: result.Files, Sizes: sizes, Layout: result.Layout}
+	case found.hasJournal:
+		found.stored, err = parts.Recover(journal, sizes, f.isIntact)
+	}
+	return found, err
+}
+
+// isIntact reports whether a chunk has the size and the checksum of its entry.
+func (f *Folder) isIntact(chunk manifest.File) (bool, error) {
+	mismatch, err := chunk.Mismatch(f.files, f.root)
+	return mismatch == "", err
+}
+
+// readManifest returns nil if the folder has no such file. A bad one means that the user chose the wrong folder.
+func (f *Folder) readManifest(name string) (*manifest.Manifest, error) {
+	m, err := manifest.Read(f.files, f.Path(name))
+	if err != nil && fault.KindOf(err) == fault.KindData {
+		return nil, fault.Usage(fmt.Sprintf("-o %s: %v; choose an empty folder", f.name, err))
+	}
+	return m, err
+}
+
+// pathsIn returns the set of paths in some manifests, any of which may be nil.
+func pathsIn(manifests ...*manifest.Manifest) map[string]bool {
+	paths := map[string]bool{}
+	for _, m := range manifests {
+		if m == nil {
+			continue
+		}
+		for _, chunk := range m.Files {
+			paths[chunk.Path] = true
+		}
+	}
+	return paths
+}
+
+// listChunks returns the sizes of the visible files by path, and refuses a file that is not expected.
+func (f *Folder) listChunks(expected map[string]bool) (map[string]int64, error) {
+	sizes := map[string]int64{}
+	err := f.walk(".", func(relative string, entry fs.DirEntry) error {
+		if !expected[relative] || !entry.Type().IsRegular() {
+			return fault.Usage(fmt.Sprintf("-o %s holds %s, which tsthin did not write; move it, or choose an empty folder",
+				f.name, fault.Quote(relative)))
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		sizes[relative] = info.Size()
+		return f.refuseStdin(relative, info)
+	})
+	return sizes, err
+}
+
+// refuseStdin refuses a chunk that stdin is redirected from.
+// Stdin has no path, so the check of the folder as a whole cannot tell that it lies inside.
+func (f *Folder) refuseStdin(relative string, info fs.FileInfo) error {
+	i := slices.IndexFunc(f.inputs, func(input Input) bool { return !input.Named })
+	if i < 0 || !f.inputs[i].Info.Mode().IsRegular() {
+		return nil
+	}
+	return RefuseOverlap(f.files, f.Path(relative), info, f.inputs[i:i+1])
+}
+
+// walk visits the files below dir, except for hidden ones, the manifest and the index.
+func (f *Folder) walk(dir string, visit func(relative string, entry fs.DirEntry) error) error {
+	entries, err := f.files.ReadDir(f.Path(dir))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		relative := path.Join(dir, entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), "."), relative == manifest.Name, relative == manifest.IndexName:
+			continue
+		case entry.IsDir():
+			err = f.walk(relative, visit)
+		default:
+			err = visit(relative, entry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package encode
+
+import "sort"
+
+// Encoded is encoded rows, end to end.
+// Its buffers belong to whoever filled it. A function that is passed one must copy what it keeps after returning.
+type Encoded struct {
+	Data  []byte
+	Ends  []int // the offset in Data at which each row ends
+	Start int   // the offset in Data of the first row
+}
+
+// Len counts the rows.
+func (e Encoded) Len() int { return len(e.Ends) }
+
+// Bytes returns all rows.
+func (e Encoded) Bytes() []byte {
+	if len(e.Ends) == 0 {
+		return nil
+	}
+	return e.Data[e.Start:e.Ends[len(e.Ends)-1]]
+}
+
+// Slice returns a view of the rows from lo up to hi.
+func (e Encoded) Slice(lo, hi int) Encoded {
+	if lo > 0 {
+		e.Start = e.Ends[lo-1]
+	}
+	e.Ends = e.Ends[lo:hi]
+	return e
+}
+
+// Within counts the leading rows that fit in so many bytes.
+func (e Encoded) Within(bytes int64) int {
+	return sort.Search(len(e.Ends), func(i int) bool { return int64(e.Ends[i]-e.Start) > bytes })
+}
+
+// Reset drops the rows and keeps the buffers.
+func (e *Encoded) Reset() {
+	e.Data = e.Data[:0]
+	e.Ends = e.Ends[:0]
+	e.Start = 0
+}
+
+// End marks what was appended to Data as a row.
+func (e *Encoded) End() { e.Ends = append(e.Ends, len(e.Data)) }
+
+// Append copies more rows, which may be a view of these.
+func (e *Encoded) Append(more Encoded) {
+	shift := len(e.Data) - more.Start
+	e.Data = append(e.Data, more.Bytes()...)
+	for _, end := range more.Ends {
+		e.Ends = append(e.Ends, end+shift)
+	}
+}

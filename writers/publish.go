@@ -1,0 +1,50 @@
+package writers
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/fsys"
+	"tsthin/writers/commit"
+)
+
+type (
+	// Input is a file or folder that the output must not touch.
+	Input = commit.Input
+	// AtomicFile is written beside its target, and takes the target's place when it is whole.
+	AtomicFile = commit.File
+)
+
+// Create is commit.Create.
+func Create(files fsys.FS, path string) (*AtomicFile, error) { return commit.Create(files, path) }
+
+// RefuseOverlap is commit.RefuseOverlap on the real file system.
+func RefuseOverlap(path string, existing fs.FileInfo, inputs []Input) error {
+	return commit.RefuseOverlap(fsys.FS{}, path, existing, inputs)
+}
+
+// WriteFile writes a small file whole or not at all.
+func WriteFile(files fsys.FS, path string, content []byte) error {
+	return commit.WriteFile(files, path, content)
+}
+
+// Deliver writes content that is not a table, such as a picture or a report, to a file or a stream.
+func Deliver(ctx context.Context, options Options, inputs []Input, content []byte) error {
+	if options.IsChunked() {
+		return fault.Usage(fmt.Sprintf("%s is a folder; name a file", options.Path))
+	}
+	if err := options.check(); err != nil {
+		return err
+	}
+	out, err := openOutlet(ctx, options, inputs, nil)
+	if err != nil {
+		return err
+	}
+	defer out.Abort()
+	if _, err := out.Write(content); err != nil {
+		return err
+	}
+	return out.Commit()
+}
