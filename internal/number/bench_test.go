@@ -1,0 +1,58 @@
+package number
+
+import (
+	"strconv"
+	"testing"
+)
+
+func benchmarkFloat(b *testing.B, text string, fast func([]byte, int, int, byte) (float64, bool)) {
+	data, start, end := afterOtherCells(text)
+	b.Run("fast", func(b *testing.B) {
+		for b.Loop() {
+			fast(data, start, end, '.')
+		}
+	})
+	b.Run("Parse", func(b *testing.B) {
+		for b.Loop() {
+			Parse(data[start:end])
+		}
+	})
+	b.Run("strconv", func(b *testing.B) {
+		for b.Loop() {
+			_, _ = strconv.ParseFloat(text, 64)
+		}
+	})
+}
+
+func BenchmarkShort(b *testing.B) { benchmarkFloat(b, "-1234.567", Short) }
+
+func BenchmarkLong(b *testing.B) { benchmarkFloat(b, "12.345678901234567", Long) }
+
+func BenchmarkShortFixed(b *testing.B) {
+	data, start, end := afterOtherCells("1767225600.123")
+	b.Run("fast", func(b *testing.B) {
+		for b.Loop() {
+			ShortFixed(data, start, end, '.', 6)
+		}
+	})
+	b.Run("Fixed", func(b *testing.B) {
+		for b.Loop() {
+			_, _, _ = Fixed(data[start:end], 6)
+		}
+	})
+}
+
+func BenchmarkAppendWithoutExponent(b *testing.B) {
+	const value = 1234.5678901234567
+	buffer := make([]byte, 0, 32)
+	b.Run("fast", func(b *testing.B) {
+		for b.Loop() {
+			appendWithoutExponent(buffer, value, 64)
+		}
+	})
+	b.Run("strconv", func(b *testing.B) {
+		for b.Loop() {
+			buffer = strconv.AppendFloat(buffer[:0], value, 'f', -1, 64)
+		}
+	})
+}
