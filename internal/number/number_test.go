@@ -140,6 +140,16 @@ func TestLongRoundsTiesToEven(t *testing.T) {
 	}
 }
 
+// The hardest decimals lie just beside the middle between two floats.
+func TestLongRoundsNearTiesCorrectly(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		middle := new(big.Float).SetPrec(64).SetFloat64(8 + random.Float64())
+		middle.Add(middle, big.NewFloat(0x1p-50))
+		checkFastFloats(t, middle.Text('f', 18))
+	}
+}
+
 func TestFixedRoundsHalfAwayFromZero(t *testing.T) {
 	for text, want := range map[string]int64{"1.25": 13, "-1.25": -13, "1.249": 12, "0.05": 1, "4e-2": 0} {
 		if got, exact, err := Fixed([]byte(text), 1); got != want || exact || err != nil {

@@ -50,6 +50,7 @@ func FuzzClock(f *testing.F) {
 	f.Add("2024-03-31 01:30:00", "2024-03-31 03:30:00")
 	f.Add("2024-01-31T10:00:00", "2024-02-01x10:00:00")
 	f.Add("2024-01-31 10:00:00", "2024-01-31 25:00:00")
+	f.Add("2024-01-15 10:00:00", "2024-07-15 10:00:00")
 	berlin := mustLoadZone(f, "Europe/Berlin")
 	f.Fuzz(func(t *testing.T, first, second string) {
 		for _, zone := range []*Zone{nil, berlin} {
