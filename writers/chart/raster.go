@@ -14,15 +14,19 @@ func rasterize(pixels *image.RGBA, stroke []vg.Point, colour color.RGBA) {
 		if !image.Pt(x, y).In(pixels.Rect) {
 			return
 		}
-		pixel, share := pixels.Pix[pixels.PixOffset(x, y):][:3], int(min(1.25*cover, 1)*256)
-		for i, own := range [...]uint8{colour.R, colour.G, colour.B} {
-			pixel[i] = uint8((int(own)*share + int(pixel[i])*(256-share)) >> 8)
+		pixel := pixels.Pix[pixels.PixOffset(x, y):][:3]
+		// A line that is shared between two pixels looks faint, so each gets a little more than its cover.
+		share := int(min(1.25*cover, 1) * 256)
+		for i, ink := range [...]uint8{colour.R, colour.G, colour.B} {
+			pixel[i] = uint8((int(ink)*share + int(pixel[i])*(256-share)) >> 8)
 		}
 	}
+	// The canvas counts upwards from the corner of a pixel, and the image downwards from its centre.
 	centre := func(p vg.Point) (x, y float64) {
 		return float64(p.X) - 0.5, float64(pixels.Rect.Dy()) - float64(p.Y) - 0.5
 	}
 	if len(stroke) == 1 {
+		// A lone point is a square of three by three pixels.
 		x, y := centre(stroke[0])
 		for i := range 9 {
 			blend(int(math.Round(x))+i%3-1, int(math.Round(y))+i/3-1, 1)
@@ -39,10 +43,12 @@ func rasterize(pixels *image.RGBA, stroke []vg.Point, colour color.RGBA) {
 	}
 }
 
-// wu steps along a line's longer direction, and shares each step between the two nearest pixels.
+// wu is Xiaolin Wu's algorithm. It steps along a line's longer direction,
+// and shares each step between the two nearest pixels in the other direction, which is called aside.
 func wu(from, fromAside, to, toAside float64, plot func(along, aside int, cover float64)) {
 	if from > to {
-		from, fromAside, to, toAside = to, toAside, from, fromAside
+		from, to = to, from
+		fromAside, toAside = toAside, fromAside
 	}
 	slope := (toAside - fromAside) / max(to-from, 1e-9)
 	for along := int(from + 0.5); along <= int(to+0.5); along++ {

@@ -85,7 +85,8 @@ func (r Rule) refuseLoss(stored Stored, outgoing []string, written map[string][]
 			return fault.Usage(fmt.Sprintf("-o %s: a run was killed while it wrote the part %s; "+
 				"run that command again, or give the part up with --replace range or all", r.Folder, part))
 		case isReplaced:
-			return r.Unlike("split", fmt.Sprintf("the part %s from %s", part, describeSplit(part, stored.Layout)), r.describeSplit())
+			old := fmt.Sprintf("the part %s from %s", part, describeSplit(part, stored.Layout))
+			return r.Unlike("split", old, r.describeSplit())
 		default:
 			return fault.Usage(fmt.Sprintf("-o %s holds the part %s, which this run would delete; "+
 				"--replace none or range keeps the other parts, and --replace all deletes them", r.Folder, part))

@@ -1,0 +1,180 @@
+package chart
+
+import (
+	"fmt"
+	"image/color"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+func rgb(r, g, b uint8) color.RGBA { return color.RGBA{R: r, G: g, B: b, A: 255} }
+
+var (
+	// palette is Tableau's ten colours, which stay distinct in thin lines.
+	palette = []color.RGBA{
+		rgb(31, 119, 180), rgb(255, 127, 14), rgb(44, 160, 44), rgb(214, 39, 40), rgb(148, 103, 189),
+		rgb(140, 86, 75), rgb(227, 119, 194), rgb(127, 127, 127), rgb(188, 189, 34), rgb(23, 190, 207),
+	}
+	inkColour  = rgb(60, 60, 60)
+	gridColour = rgb(232, 232, 232)
+	paleColour = rgb(190, 196, 204)
+)
+
+// Sizes in pixels.
+const (
+	labelSize      = 11
+	titleSize      = 13
+	timeTickWidth  = 80 // the room that each tick of the time axis needs
+	valueTickDepth = 28 // the room that each tick of a value axis needs
+)
+
+func (c *Chart) colour(series int) color.RGBA {
+	const red = 3 // stands out best against the pale lines
+	switch {
+	case !c.Overlay:
+		return palette[series%len(palette)]
+	case series%2 == 0:
+		return paleColour
+	}
+	return palette[(red+series/2)%len(palette)]
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
+
+func textStyle(size vg.Length) text.Style {
+	return text.Style{Color: inkColour, Font: sans(size), Handler: plot.DefaultTextHandler}
+}
+
+// strokeFunc draws one unbroken piece of a line. It must not keep the points.
+type strokeFunc func(area *draw.Canvas, stroke []vg.Point, colour color.RGBA)
+
+// layOut draws the whole page: the legend at the bottom, and the panels above it with their axes aligned.
+func (c *Chart) layOut(page draw.Canvas, drawStroke strokeFunc) {
+	corners := []vg.Point{page.Min, {X: page.Max.X, Y: page.Min.Y}, page.Max, {X: page.Min.X, Y: page.Max.Y}}
+	page.FillPolygon(color.White, corners)
+	page = draw.Crop(page, 8, -24, 6, -6)
+	if len(c.Series) > 0 {
+		c.drawLegend(page)
+		page = draw.Crop(page, 0, 0, 20, 0)
+	}
+	plots := make([][]*plot.Plot, len(c.Panels))
+	for i := range c.Panels {
+		isLowest := i == len(c.Panels)-1
+		plots[i] = []*plot.Plot{c.newPlot(&c.Panels[i], page, isLowest, drawStroke)}
+	}
+	areas := plot.Align(plots, draw.Tiles{Rows: len(plots), Cols: 1, PadY: 4}, page)
+	for i, row := range areas {
+		plots[i][0].Draw(row[0])
+	}
+}
+
+// drawLegend names as many series as fit on one line and have a colour of their own.
+func (c *Chart) drawLegend(page draw.Canvas) {
+	style := textStyle(labelSize)
+	at := vg.Point{X: page.Min.X + 40, Y: page.Min.Y + 2}
+	for i, name := range c.Series {
+		name = label(name, 40)
+		overflows := at.X+style.Width(name)+90 > page.Max.X
+		if i > 0 && overflows || i >= len(palette) {
+			page.FillText(style, at, fmt.Sprintf("and %d more", len(c.Series)-i))
+			return
+		}
+		page.StrokeLine2(draw.LineStyle{Color: c.colour(i), Width: 3}, at.X, at.Y+6, at.X+14, at.Y+6)
+		page.FillText(style, vg.Point{X: at.X + 19, Y: at.Y}, name)
+		at.X += style.Width(name) + 36
+	}
+}
+
+// newPlot sets up one panel. Only the lowest has labels on its time axis.
+// Both axes run from 0 to 1, which keeps nanoseconds and huge values away from the library's arithmetic.
+func (c *Chart) newPlot(panel *Panel, page draw.Canvas, isLowest bool, drawStroke strokeFunc) *plot.Plot {
+	plotter := &panelPlotter{chart: c, panel: panel, scale: panel.scale(), drawStroke: drawStroke}
+	plotter.timeTicks = c.timeTicks(int(page.Size().X) / timeTickWidth)
+	plotter.valueTicks = plotter.scale.ticks(min(int(page.Size().Y)/len(c.Panels)/valueTickDepth, 10))
+
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.Title.Text = panel.heading(100)
+	p.Title.Padding = 2
+	p.Title.TextStyle = textStyle(titleSize)
+	p.Title.TextStyle.XAlign = draw.XCenter
+	p.Title.TextStyle.YAlign = draw.YTop
+
+	styleAxis(&p.X, plotter.timeTicks, isLowest)
+	p.X.Min, p.X.Max = 0, 1
+	if isLowest {
+		p.X.Label.Text = c.caption()
+	}
+	styleAxis(&p.Y, plotter.valueTicks, true)
+	p.Y.Min, p.Y.Max = -0.03, 1.03 // The extremes stay clear of the frame.
+	p.Add(plotter)
+	return p
+}
+
+func styleAxis(axis *plot.Axis, ticks []tick, labelled bool) {
+	var marks plot.ConstantTicks
+	for _, t := range ticks {
+		mark := plot.Tick{Value: t.at}
+		if labelled {
+			mark.Label = t.text
+		}
+		marks = append(marks, mark)
+	}
+	axis.Color = inkColour
+	axis.Padding = 0
+	axis.Label.TextStyle.Color = inkColour
+	axis.Label.TextStyle.Font = sans(labelSize)
+	axis.Tick.Marker = marks
+	axis.Tick.Color = inkColour
+	axis.Tick.Length = 4
+	axis.Tick.Label.Color = inkColour
+	axis.Tick.Label.Font = sans(labelSize)
+}
+
+// panelPlotter is the plot.Plotter of a panel's grid and lines.
+type panelPlotter struct {
+	chart      *Chart
+	panel      *Panel
+	scale      scale
+	timeTicks  []tick
+	valueTicks []tick
+	drawStroke strokeFunc
+}
+
+func (p *panelPlotter) Plot(area draw.Canvas, axes *plot.Plot) {
+	x, y := axes.Transforms(&area)
+	grid := draw.LineStyle{Color: gridColour, Width: 1}
+	for _, t := range p.timeTicks {
+		area.StrokeLine2(grid, x(t.at), area.Min.Y, x(t.at), area.Max.Y)
+	}
+	for _, t := range p.valueTicks {
+		area.StrokeLine2(grid, area.Min.X, y(t.at), area.Max.X, y(t.at))
+	}
+	origin := vg.Point{X: x(0), Y: y(0)}
+	size := vg.Point{X: x(1), Y: y(1)}.Sub(origin)
+	var points []vg.Point
+	drawEvery := func(step, first int) {
+		for series := first; series < len(p.panel.Lines); series += step {
+			p.chart.strokes(p.panel.Lines[series], p.scale, func(stroke []position) {
+				points = points[:0]
+				for _, at := range stroke {
+					points = append(points, vg.Point{X: origin.X + size.X*vg.Length(at.x), Y: origin.Y + size.Y*vg.Length(at.y)})
+				}
+				p.drawStroke(&area, points, p.chart.colour(series))
+			})
+		}
+	}
+	if !p.chart.Overlay {
+		drawEvery(1, 0)
+		return
+	}
+	// All pale lines come first, so that none covers a coloured one.
+	drawEvery(2, 0)
+	drawEvery(2, 1)
+}
