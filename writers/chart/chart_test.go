@@ -60,6 +60,10 @@ func TestValueTicksAreRound(t *testing.T) {
 }
 
 func TestTimeTicksAreRoundOnTheClock(t *testing.T) {
+	berlin, err := timestamp.LoadZone("Europe/Berlin")
+	if err != nil {
+		t.Fatal(err)
+	}
 	ticksOf := func(text string) int64 {
 		at, err := time.Parse(time.DateTime, text)
 		if err != nil {
@@ -77,6 +81,10 @@ func TestTimeTicksAreRoundOnTheClock(t *testing.T) {
 		{from: "2026-01-15 00:00:00", to: "2026-11-01 00:00:00", want: "Apr 2026|Jul 2026|Oct 2026"},
 		{from: "1700-01-01 00:00:00", to: "2250-01-01 00:00:00", want: "1800|2000|2200"},
 		{from: "2026-01-01 10:00:00", to: "2026-01-01 10:00:00", want: "2026-01-01 10:00:00"},
+		// The clocks go forward on 29 March, and back on 25 October.
+		{from: "2026-03-29 12:00:00", to: "2026-04-02 00:00:00", zone: berlin, want: "Mar 30|Mar 31|Apr 1|Apr 2"},
+		{from: "2026-10-24 20:00:00", to: "2026-10-25 18:00:00", zone: berlin, want: "Oct 25|06:00|12:00|18:00"},
+		{from: "2026-03-28 20:00:00", to: "2026-03-29 18:00:00", zone: berlin, want: "Mar 29|06:00|12:00|18:00"},
 	} {
 		chart := Chart{
 			Axis: timestamp.Axis{Unit: time.Nanosecond, Zone: c.zone, Offsets: true},

@@ -116,7 +116,11 @@ func (s timeStep) atOrBefore(t time.Time) time.Time {
 		month := (t.Year()*12 + int(t.Month()) - 1) / s.months * s.months
 		return time.Date(month/12, time.Month(month%12+1), 1, 0, 0, 0, 0, t.Location())
 	}
-	return t.Add(-timeOfDay(t) % min(s.span, day))
+	earlier := t.Add(-timeOfDay(t) % min(s.span, day))
+	// If the clocks changed in between, the clock has moved by more or less than the time that has passed.
+	_, offset := t.Zone()
+	_, earlierOffset := earlier.Zone()
+	return earlier.Add(time.Duration(offset-earlierOffset) * time.Second)
 }
 
 // after returns the round time that follows t.
