@@ -89,6 +89,13 @@ type dedupeSeries struct {
 	written *table.Row
 }
 
+// NewReducer returns the reducer of a lane.
+func (d Dedupe) NewReducer(lane *Lane) Reducer {
+	d.Pool = lane.Pool
+	d.Out = lane.Output
+	return EachSeries(func(int32) SeriesReducer { return d.New() })
+}
+
 // New returns the reducer of one series.
 func (d *Dedupe) New() SeriesReducer {
 	return &dedupeSeries{Dedupe: d, cells: make([]comparand, len(d.Columns))}

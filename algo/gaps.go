@@ -4,20 +4,26 @@ import "tsthin/internal/table"
 
 // Gaps keeps the two points around each step longer than Step, and the first row between them.
 type Gaps struct {
-	Selector
-	Step int64
+	Columns []Column
+	Step    int64
 }
 
 type gapSeries struct {
-	*Gaps
+	*Selector
+	Step  int64
 	edges []gapEdge
 }
 
 // gapEdge is a column's latest point, and the row after it once that has come.
 type gapEdge struct{ point, next *table.Row }
 
-// New returns the reducer of one series.
-func (g *Gaps) New() SeriesReducer { return &gapSeries{g, make([]gapEdge, len(g.Columns))} }
+// NewReducer returns the reducer of a lane.
+func (g Gaps) NewReducer(lane *Lane) Reducer {
+	selector := &Selector{Columns: g.Columns, Pool: lane.Pool, Out: lane.Selection}
+	return EachSeries(func(int32) SeriesReducer {
+		return &gapSeries{Selector: selector, Step: g.Step, edges: make([]gapEdge, len(g.Columns))}
+	})
+}
 
 func (s *gapSeries) Feed(run *table.Rows) error {
 	for c, column := range s.Columns {

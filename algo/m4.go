@@ -3,7 +3,6 @@ package algo
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
@@ -13,9 +12,25 @@ import (
 
 // M4 keeps each window's lowest and highest point and, with Ends, its first and last.
 type M4 struct {
-	Selector
-	Cutting *windowing.Cutting
+	Columns []Column
+	Grid    windowing.Grid // nil to cut the lane's span into Width windows
+	Width   int
 	Ends    bool
+}
+
+type m4Lane struct {
+	Selector
+	splitter *windowing.Splitter
+	Ends     bool
+}
+
+// NewReducer returns the reducer of a lane.
+func (m M4) NewReducer(lane *Lane) Reducer {
+	if m.Grid == nil {
+		m.Grid = windowing.Columns(m.Width, lane.Span.From, lane.Span.Last)
+	}
+	selector := Selector{Columns: m.Columns, Pool: lane.Pool, Out: lane.Selection}
+	return EachSeries((&m4Lane{Selector: selector, splitter: windowing.NewSplitter(m.Grid, lane.Budget), Ends: m.Ends}).New)
 }
 
 // extreme is a point that is lowest or highest so far.
@@ -35,7 +50,7 @@ type corners struct {
 	low, high   extreme
 }
 
-func (c corners) merge(later corners) corners {
+func (c corners) Merge(later corners) corners {
 	c.first, c.last = cmp.Or(c.first, later.first), cmp.Or(later.last, c.last)
 	if c.low.row == nil || later.low.row != nil && later.low.below(&c.low) {
 		c.low = later.low
@@ -47,31 +62,33 @@ func (c corners) merge(later corners) corners {
 }
 
 type m4Series struct {
-	*M4
-	splitter windowing.Splitter
-	pane     int64
-	current  []corners
-	sliders  []slider[corners] // only for overlapping windows
+	*m4Lane
+	id      int32
+	pane    int64
+	current []corners
+	sliders []windowing.Slider[corners] // only for overlapping windows
 }
 
 // New returns the reducer of one series.
-func (m *M4) New(series int32) SeriesReducer {
-	s := &m4Series{M4: m, splitter: windowing.Splitter{Series: series}, current: make([]corners, len(m.Columns))}
-	if m.Cutting.Overlaps {
-		s.sliders = make([]slider[corners], len(m.Columns))
+func (m *m4Lane) New(series int32) SeriesReducer {
+	s := &m4Series{m4Lane: m, id: series, current: make([]corners, len(m.Columns))}
+	if m.splitter.Overlaps {
+		s.sliders = make([]windowing.Slider[corners], len(m.Columns))
 	}
 	return s
 }
 
-func (s *m4Series) Feed(run *table.Rows) error { return s.splitter.Feed(s.Cutting, run, s) }
+func (s *m4Series) Feed(run *table.Rows) error {
+	return s.splitter.Feed(run, table.Run{Series: s.id, To: int32(run.Len)}, s)
+}
 
 func (s *m4Series) Finish() error {
-	s.splitter.Finish(s)
+	s.splitter.Finish(s.id, s)
 	return nil
 }
 
 func (s *m4Series) Pending() int64 {
-	_, position := s.splitter.Oldest()
+	_, position := s.splitter.Oldest(s.id)
 	return position
 }
 
@@ -81,7 +98,7 @@ func (s *m4Series) Add(run *table.Rows, rows windowing.Stretch) {
 		s.pane = rows.Pane
 	}
 	for i, column := range s.Columns {
-		first, last := column.ends(run, rows.Lo, rows.Hi)
+		first, last := column.Ends(run, rows.Lo, rows.Hi)
 		if first == rows.Hi {
 			continue
 		}
@@ -109,28 +126,17 @@ func (s *m4Series) addNumbers(c *corners, run *table.Rows, values *table.Numbers
 	// Only a big integer can pass an extreme that is the same as a float.
 	rests := len(values.Residuals) > 0 || math.Max(-least, greatest) >= number.ExactFloats
 	if c.low.row == nil || least < c.low.value.Float || rests && least == c.low.value.Float {
-		if i := lo + locate(values.Slice(lo, hi), least, -1); c.low.row == nil || values.At(i).Less(c.low.value) {
+		if i := lo + values.Slice(lo, hi).Locate(least, -1); c.low.row == nil || values.At(i).Less(c.low.value) {
 			c.low.value = values.At(i)
 			s.replace(&c.low.row, run, i)
 		}
 	}
 	if c.high.row == nil || greatest > c.high.value.Float || rests && greatest == c.high.value.Float {
-		if i := lo + locate(values.Slice(lo, hi), greatest, 1); c.high.row == nil || c.high.value.Less(values.At(i)) {
+		if i := lo + values.Slice(lo, hi).Locate(greatest, 1); c.high.row == nil || c.high.value.Less(values.At(i)) {
 			c.high.value = values.At(i)
 			s.replace(&c.high.row, run, i)
 		}
 	}
-}
-
-// locate returns the earliest of the numbers nearest to a float that lies farthest in a direction.
-func locate(values table.Numbers, near float64, direction int16) int {
-	best := slices.Index(values.Floats, near)
-	for i := best + 1; i < len(values.Residuals); i++ {
-		if values.Floats[i] == near && direction*values.Residuals[i] > direction*values.Residuals[best] {
-			best = i
-		}
-	}
-	return best
 }
 
 func (s *m4Series) addTexts(c *corners, run *table.Rows, texts *table.Texts, lo, hi int) {
@@ -157,7 +163,7 @@ func (s *m4Series) addTexts(c *corners, run *table.Rows, texts *table.Texts, lo,
 func (s *m4Series) endPane() {
 	for i := range s.sliders {
 		if s.current[i].first != nil {
-			s.sliders[i].push(s.pane, s.current[i])
+			s.sliders[i].Push(s.pane, s.current[i])
 			s.current[i] = corners{}
 		}
 	}
@@ -174,7 +180,7 @@ func (s *m4Series) Close(window *table.Window) {
 	s.picks = s.picks[:0]
 	for i, c := range s.current {
 		if s.sliders != nil {
-			c = s.sliders[i].from(window.From, s.release)
+			c = s.sliders[i].From(window.From, s.release)
 		}
 		rows := [...]*table.Row{c.first, c.low.row, c.high.row, c.last}
 		if c.low.row != nil && c.low.row.Position > c.high.row.Position {

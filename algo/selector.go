@@ -27,8 +27,8 @@ func (c Column) isNull(run *table.Rows, i int) bool {
 	return number.IsNull(run.Numbers[c.Index].Floats[i])
 }
 
-// ends returns the first and last point from lo up to hi. If there is none, first is hi.
-func (c Column) ends(run *table.Rows, lo, hi int) (first, last int) {
+// Ends returns the first and last point from lo up to hi. If there is none, first is hi.
+func (c Column) Ends(run *table.Rows, lo, hi int) (first, last int) {
 	if first, last = lo, hi-1; !c.IsText && !run.Numbers[c.Index].HasNull {
 		return first, last
 	}
@@ -47,15 +47,15 @@ func (s *Selector) replace(held **table.Row, run *table.Rows, i int) {
 	*held = s.Pool.Hold(run, i)
 }
 
-// Both runs two reducers on one series.
-type Both [2]SeriesReducer
+// Both runs two reducers on the same rows.
+type Both [2]Reducer
 
-// Feed implements SeriesReducer.
-func (b Both) Feed(run *table.Rows) error {
-	if err := b[0].Feed(run); err != nil {
+// Feed implements Reducer.
+func (b Both) Feed(rows *table.Rows, runs []table.Run) error {
+	if err := b[0].Feed(rows, runs); err != nil {
 		return err
 	}
-	return b[1].Feed(run)
+	return b[1].Feed(rows, runs)
 }
 
 // Finish implements SeriesReducer.
@@ -66,5 +66,5 @@ func (b Both) Finish() error {
 	return b[1].Finish()
 }
 
-// Pending implements SeriesReducer.
-func (b Both) Pending() int64 { return min(b[0].Pending(), b[1].Pending()) }
+// Pending implements Reducer.
+func (b Both) Pending(series int32) int64 { return min(b[0].Pending(series), b[1].Pending(series)) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tsthin/algo"
+	"tsthin/algo/measure"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/report"
 	"tsthin/internal/fault"
@@ -102,7 +103,7 @@ func (c *call) sameInput() string {
 
 func (c *call) checkJob(result *report.Check) pipeline.Job {
 	// An input that steps back takes a second attempt, which adds to what the first has found.
-	var check *algo.Check
+	var check *measure.Check
 	var bad report.BadRows
 	return pipeline.Job{NeedsTime: true, Scope: pipeline.AllColumns, Plan: func(s *pipeline.Input) (*pipeline.Plan, error) {
 		task := &pipeline.Plan{Needs: algo.Needs{Rereads: true, OneLane: true}}
@@ -113,7 +114,7 @@ func (c *call) checkJob(result *report.Check) pipeline.Job {
 		}
 		task.OnBadRow = func(table.BadRow) {}
 		if !s.Sorted {
-			check = &algo.Check{Columns: columns, Gap: -1, From: s.From, To: s.To}
+			check = &measure.Check{Columns: columns, Gap: -1, From: s.From, To: s.To}
 			bad = report.BadRows{}
 			task.OnBadRow = func(row table.BadRow) { bad.Add(s, row) }
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tsthin/algo"
+	"tsthin/algo/measure"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/report"
 	"tsthin/internal/fault"
@@ -37,14 +38,14 @@ type comparer struct {
 }
 
 type reducedSeries struct {
-	algo.Tracer
+	measure.Tracer
 	name string
 }
 
 type pair struct {
 	key      string
-	original *algo.Gauged
-	reduced  []algo.Envelope
+	original *measure.Gauged
+	reduced  []measure.Envelope
 	rows     int64
 }
 
@@ -69,7 +70,7 @@ func (m *comparer) readReduced(original *pipeline.Input, values []int) error {
 			}
 			return algo.EachSeries(func(id int32) algo.SeriesReducer {
 				key := lane.Series.Key(id)
-				own := &reducedSeries{Tracer: algo.Tracer{Traces: make([]algo.Trace, len(columns)), Charge: charge}, name: s.NameOf(key)}
+				own := &reducedSeries{Tracer: measure.Tracer{Traces: make([]measure.Trace, len(columns)), Charge: charge}, name: s.NameOf(key)}
 				m.reduced[string(key)] = own
 				return own
 			})
@@ -89,7 +90,7 @@ func (m *comparer) readReduced(original *pipeline.Input, values []int) error {
 func mismatch(problem string) error { return fault.Data("the two inputs do not match: " + problem) }
 
 // onAxis returns a reduced series' traces in the original's ticks.
-func (m *comparer) onAxis(series *reducedSeries, axis timestamp.Axis) ([]algo.Trace, error) {
+func (m *comparer) onAxis(series *reducedSeries, axis timestamp.Axis) ([]measure.Trace, error) {
 	if axis.Numeric != m.reducedAxis.Numeric {
 		return nil, mismatch("one has numbers for time, and the other dates")
 	}
@@ -114,7 +115,7 @@ type refusal struct {
 
 func (r refusal) Feed(*table.Rows) error { return r.err }
 
-func (m *comparer) newPair(s *pipeline.Input, values []int, lane *algo.Lane, key []byte) (*algo.Gauged, error) {
+func (m *comparer) newPair(s *pipeline.Input, values []int, lane *algo.Lane, key []byte) (*measure.Gauged, error) {
 	if err := m.readReduced(s, values); err != nil {
 		return nil, err
 	}
@@ -124,12 +125,12 @@ func (m *comparer) newPair(s *pipeline.Input, values []int, lane *algo.Lane, key
 		}
 	}
 	// A series that has no point need not be in the reduced input.
-	reduced := cmp.Or(m.reduced[string(key)], &reducedSeries{Tracer: algo.Tracer{Traces: make([]algo.Trace, len(values))}})
+	reduced := cmp.Or(m.reduced[string(key)], &reducedSeries{Tracer: measure.Tracer{Traces: make([]measure.Trace, len(values))}})
 	traces, err := m.onAxis(reduced, s.Axis)
 	grid := windowing.Columns(m.width, lane.Span.From, lane.Span.Last)
-	p := pair{string(key), &algo.Gauged{Outline: newOutline(lane, grid, len(values))}, make([]algo.Envelope, len(values)), reduced.Rows}
+	p := pair{string(key), &measure.Gauged{Outline: newOutline(lane, grid, len(values))}, make([]measure.Envelope, len(values)), reduced.Rows}
 	for i, trace := range traces {
-		p.original.Gauges = append(p.original.Gauges, algo.NewGauge(trace))
+		p.original.Gauges = append(p.original.Gauges, measure.NewGauge(trace))
 		p.reduced[i].Add(grid, trace.Times, trace.Values)
 	}
 	m.pairs = append(m.pairs, p)

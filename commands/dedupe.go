@@ -57,12 +57,7 @@ func runDedupe(c *call) error {
 			return nil, err
 		}
 		task.Needs.Repeats = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
-		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
-			own := dedupe
-			own.Pool = lane.Pool
-			own.Out = lane.Output
-			return algo.EachSeries(func(int32) algo.SeriesReducer { return own.New() })
-		}
+		task.NewReducer = dedupe.NewReducer
 		return task, nil
 	}
 	return c.runJob(job)

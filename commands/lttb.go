@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"tsthin/algo"
+	"tsthin/algo/lttb"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/windowing"
@@ -46,16 +47,8 @@ func runLTTB(c *call) error {
 			}
 			task.Results.TimedWindows = grid.Traits().Timed
 		}
-		return func(lane *algo.Lane, selector algo.Selector) func(int32) algo.SeriesReducer {
-			lttb := &algo.LTTB{Selector: selector, Shelf: lane.Store, ByWindow: byWindow}
-			if shape == nil {
-				return func(id int32) algo.SeriesReducer {
-					_, points := lane.Series.Counts(id)
-					return lttb.NewCounted(id, target, points)
-				}
-			}
-			cutting := windowing.NewCutting(grid)
-			return func(id int32) algo.SeriesReducer { return lttb.NewWindowed(id, cutting, endpoints) }
+		return func(lane *algo.Lane, columns []algo.Column) algo.Reducer {
+			return lttb.Settings{Columns: columns, Target: target, Grid: grid, Endpoints: endpoints, ByWindow: byWindow}.NewReducer(lane)
 		}, nil
 	}})
 }

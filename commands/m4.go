@@ -54,13 +54,8 @@ func runExtremes(c *call, ends bool) error {
 		if shape != nil && !shape.CountsRows() && !shape.Slides() {
 			task.Hints.Windows = grid
 		}
-		return func(lane *algo.Lane, selector algo.Selector) func(int32) algo.SeriesReducer {
-			own := grid
-			if shape == nil {
-				own = windowing.Columns(width, lane.Span.From, lane.Span.Last)
-			}
-			m4 := &algo.M4{Selector: selector, Cutting: windowing.NewCutting(own), Ends: ends}
-			return m4.New
+		return func(lane *algo.Lane, columns []algo.Column) algo.Reducer {
+			return algo.M4{Columns: columns, Grid: grid, Width: width, Ends: ends}.NewReducer(lane)
 		}, nil
 	}})
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"tsthin/algo"
+	"tsthin/algo/measure"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
@@ -135,9 +136,9 @@ func (c *call) chartJob(complete func(*pipeline.Input, *pipeline.Plan) error) pi
 	return job
 }
 
-func newOutline(lane *algo.Lane, grid windowing.Grid, columns int) algo.Outline {
+func newOutline(lane *algo.Lane, grid windowing.Grid, columns int) measure.Outline {
 	charge := func(bytes int64) error { return lane.Budget.Require(bytes, "a line for each series") }
-	return algo.Outline{Grid: grid, Envelopes: make([]algo.Envelope, columns), Charge: charge}
+	return measure.Outline{Grid: grid, Envelopes: make([]measure.Envelope, columns), Charge: charge}
 }
 
 func newChart(s *pipeline.Input, values []int, span table.Range) *chart.Chart {
@@ -148,7 +149,7 @@ func newChart(s *pipeline.Input, values []int, span table.Range) *chart.Chart {
 	return drawing
 }
 
-func addLines(drawing *chart.Chart, name string, envelopes []algo.Envelope, gap int64) {
+func addLines(drawing *chart.Chart, name string, envelopes []measure.Envelope, gap int64) {
 	drawing.Series = append(drawing.Series, name)
 	for i := range envelopes {
 		samples := envelopes[i].Line(gap)
@@ -167,7 +168,7 @@ func legendName(s *pipeline.Input, key []byte) string {
 func (c *call) plotJob(pixels int, drawing **chart.Chart) pipeline.Job {
 	return c.chartJob(func(s *pipeline.Input, task *pipeline.Plan) error {
 		gap, err := c.span(s, "gap")
-		var outlines []*algo.Outline
+		var outlines []*measure.Outline
 		var names []string
 		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
 			*drawing = newChart(s, task.Results.Values, lane.Span)

@@ -77,7 +77,7 @@ type pointAlgorithm struct {
 	plan func(*pipeline.Input, *pipeline.Plan) (startPoints, error)
 }
 
-type startPoints func(*algo.Lane, algo.Selector) func(id int32) algo.SeriesReducer
+type startPoints func(*algo.Lane, []algo.Column) algo.Reducer
 
 func (c *call) layout() layout.Kind { return layout.Kind(cmp.Or(c.choice("layout"), "rows")) }
 
@@ -111,13 +111,10 @@ func (c *call) runPoints(algorithm pointAlgorithm) error {
 		}
 		keepsGaps := c.has("gap")
 		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
-			selector := algo.Selector{Columns: columns, Pool: lane.Pool, Out: lane.Selection}
-			reducer := start(lane, selector)
 			if !keepsGaps {
-				return algo.EachSeries(reducer)
+				return start(lane, columns)
 			}
-			gaps := &algo.Gaps{Selector: selector, Step: gap}
-			return algo.EachSeries(func(id int32) algo.SeriesReducer { return algo.Both{reducer(id), gaps.New()} })
+			return algo.Both{start(lane, columns), algo.Gaps{Columns: columns, Step: gap}.NewReducer(lane)}
 		}
 		return task, err
 	}

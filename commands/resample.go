@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"tsthin/algo"
+	"tsthin/algo/aggregate"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
-	"tsthin/windowing"
 )
 
 func resampleCommand() Command {
@@ -43,7 +43,7 @@ func resampleCommand() Command {
 // aggregateSpec is one FUNC or COL:FUNC.
 type aggregateSpec struct {
 	column    string // empty for every value column
-	functions []*algo.Function
+	functions []*aggregate.Function
 }
 
 // aggregateSpecs lets a column's name hold commas and colons: a SPEC ends at the first comma after a function's name.
@@ -57,11 +57,11 @@ func (c *call) aggregateSpecs() (specs []aggregateSpec) {
 		for start, end := 0, 1; end <= len(pieces); end++ {
 			text := strings.Join(pieces[start:end], ",")
 			colon := strings.LastIndexByte(text, ':')
-			if functions := algo.FindFunctions(text[colon+1:]); functions != nil && colon != 0 {
+			if functions := aggregate.FindFunctions(text[colon+1:]); functions != nil && colon != 0 {
 				specs, start = append(specs, aggregateSpec{text[:max(colon, 0)], functions}), end
 			} else if end == len(pieces) {
 				name, _, _ := strings.Cut(text[colon+1:], ",")
-				c.refuse(fmt.Sprintf("--agg: %s is no function; there are %s", fault.Quote(name), strings.Join(algo.FunctionNames(), ", ")))
+				c.refuse(fmt.Sprintf("--agg: %s is no function; there are %s", fault.Quote(name), strings.Join(aggregate.FunctionNames(), ", ")))
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func (c *call) looksBeyondRange() bool {
 
 func runResample(c *call) error {
 	shape, specs := c.shape(), c.aggregateSpecs()
-	fill := algo.Fill{Method: algo.FillMethod(c.choice("fill")), Limit: -1}
+	fill := aggregate.Fill{Method: aggregate.FillMethod(c.choice("fill")), Limit: -1}
 	if c.needs("fill", "fill-limit"); c.has("fill-limit") {
 		fill.Limit = c.integer("fill-limit", 0, math.MaxInt64)
 	}
@@ -101,17 +101,14 @@ func runResample(c *call) error {
 		if !carriesOver && !shape.CountsRows() && !shape.Slides() {
 			task.Hints.Windows = fill.Grid
 		}
-		outputs, err := c.planAggregates(s, task, specs, fill.Method == algo.FillLinear)
+		outputs, err := c.planAggregates(s, task, specs, fill.Method == aggregate.FillLinear)
 		// The pipeline names the columns that read as numbers.
 		left := slices.DeleteFunc(s.Except(s.TimeColumns, s.Keys, task.Results.Values), func(column int) bool { return s.Columns[column].ReadsAsNumbers() })
 		if job.Scope == pipeline.NumericColumns && len(left) > 0 {
 			task.Notes = []string{"left out what is not numeric: " + fault.List(s.Names(left)) + " (see --by, and --agg COL:first)"}
 		}
 		fill.Axis = s.Axis
-		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
-			resample := &algo.Resample{Cutting: windowing.NewCutting(fill.Grid), Outputs: outputs, Fill: fill, Budget: lane.Budget, Out: lane.Output}
-			return algo.EachSeries(func(id int32) algo.SeriesReducer { return resample.New(id, lane.Series.Neighbours(id)) })
-		}
+		task.NewReducer = aggregate.Resample{Grid: fill.Grid, Outputs: outputs, Fill: fill}.NewReducer
 		return task, err
 	}
 	return c.runJob(job)
@@ -131,7 +128,7 @@ func (c *call) specColumns(s *pipeline.Input, spec aggregateSpec) ([]int, error)
 	return columns, err
 }
 
-func (c *call) planAggregates(s *pipeline.Input, task *pipeline.Plan, specs []aggregateSpec, interpolates bool) (outputs []algo.Output, err error) {
+func (c *call) planAggregates(s *pipeline.Input, task *pipeline.Plan, specs []aggregateSpec, interpolates bool) (outputs []aggregate.Output, err error) {
 	keepsNames := len(specs) == 1 && specs[0].column == "" && len(specs[0].functions) == 1
 	for _, spec := range specs {
 		columns, err := c.specColumns(s, spec)
@@ -159,7 +156,7 @@ func (c *call) planAggregates(s *pipeline.Input, task *pipeline.Plan, specs []ag
 					result.Kind = table.TextColumn
 				}
 				task.Results.Rest = append(task.Results.Rest, result)
-				outputs = append(outputs, algo.Output{Column: addColumn(task, column, source.Kind != table.NumberColumn), Function: f, TextKind: kind})
+				outputs = append(outputs, aggregate.Output{Column: addColumn(task, column, source.Kind != table.NumberColumn), Function: f, TextKind: kind})
 			}
 		}
 	}

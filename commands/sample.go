@@ -130,19 +130,7 @@ func (c *call) sampleJob(rule *sampling.Rule) pipeline.Job {
 		if task.Needs.Texts, err = s.Find("--key", c.list("key")); err == nil && rule.Per != nil {
 			rows.Per, err = rule.Per.Grid(s.Axis)
 		}
-		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
-			own := rows
-			own.Pool = lane.Pool
-			own.Budget = lane.Budget
-			own.Out = lane.Output
-			return algo.EachSeries(func(id int32) algo.SeriesReducer {
-				var count int64
-				if own.Counted {
-					count, _ = lane.Series.Counts(id)
-				}
-				return own.New(lane.Series.Key(id), count)
-			})
-		}
+		task.NewReducer = rows.NewReducer
 		return task, err
 	}}
 }

@@ -43,6 +43,20 @@ type sampledSeries struct {
 	count   *int64
 }
 
+// NewReducer returns the reducer of a lane.
+func (r Rows) NewReducer(lane *algo.Lane) algo.Reducer {
+	r.Pool = lane.Pool
+	r.Budget = lane.Budget
+	r.Out = lane.Output
+	return algo.EachSeries(func(id int32) algo.SeriesReducer {
+		var count int64
+		if r.Counted {
+			count, _ = lane.Series.Counts(id)
+		}
+		return r.New(lane.Series.Key(id), count)
+	})
+}
+
 // New returns the reducer of one series.
 func (r *Rows) New(key []byte, rows int64) algo.SeriesReducer {
 	s := &sampledSeries{Rows: r, key: key}

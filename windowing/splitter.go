@@ -1,90 +1,123 @@
 // Package windowing lays grids of windows over time, and cuts series into them.
+//
+// A Spec is the window flags as the user gave them. Laid over a time axis it gives a Grid, which finds
+// the windows that hold a time. A Splitter follows each series of a lane along a grid. It hands a reducer
+// the series' rows in panes, the stretches between two window bounds, and tells it when a window has closed.
+// Where windows overlap, a Slider merges the summaries of a window's panes.
 package windowing
 
 import (
 	"math"
 	"slices"
+	"unsafe"
 
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
 
-// Stretch is rows of a run that lie in the same windows.
+// Stretch is rows of one run that lie in the same windows.
 type Stretch struct {
+	Series int32
 	Lo, Hi int
 	Row    int64 // the number of the first in its series
 	// Pane is the number of the first row that lies in just these windows. A pane may come in several stretches.
 	Pane int64
 }
 
-// Panes is an algorithm as a Splitter sees it. A window holds the panes from its From up to its To.
+// Panes is a reducer as a Splitter sees it. A window holds the panes from its From up to its To.
 type Panes interface {
-	Add(run *table.Rows, rows Stretch)
+	Add(rows *table.Rows, stretch Stretch)
+	// Close is given a window that lasts for the call.
 	Close(window *table.Window)
 }
 
 // Skipper is Panes that also wants the rows between windows.
 type Skipper interface {
-	Skip(run *table.Rows, rows Stretch)
+	Skip(rows *table.Rows, stretch Stretch)
 }
 
-// Cutting is what the splitters of all series share.
-type Cutting struct {
+// Splitter cuts the series of one lane into windows.
+type Splitter struct {
 	Traits
 	grid   Grid
-	bounds []Bounds
+	budget *spill.Account
+
+	series table.BySeries[progress]
+	later  table.BySeries[laterWindows] // only where windows overlap
+
+	// Series tend to reach a window at about the same time, so the grid's last answer is kept.
+	asked      table.Range // the places that it holds for
+	bounds     []Bounds
+	quietUntil int64
+	closing    table.Window
 }
 
-// NewCutting is for one goroutine.
-func NewCutting(grid Grid) *Cutting { return &Cutting{Traits: grid.Traits(), grid: grid} }
-
-// Splitter cuts one series into windows.
-type Splitter struct {
-	Series int32
-
-	open       []openWindow
-	closed     int // how many at the front of open
+// progress is how far a series has come.
+type progress struct {
 	rows, pane int64
 	quietUntil int64 // up to here, no window opens
-	started    bool
+	oldest     openWindow
+	isOpen     bool // there is an oldest window
 }
 
 type openWindow struct {
-	table.Window
-	last int64
+	label, last int64
+	from        int64 // the number of its first row
+	firstTime   int64
+	position    int64
+	rank        uint32
 }
 
-// Feed takes the series' next rows, which are in time order.
-func (s *Splitter) Feed(c *Cutting, run *table.Rows, panes Panes) error {
-	for lo := 0; lo < run.Len; {
-		x := s.rows
-		if !c.CountsRows {
-			x = run.Times[lo]
+// laterWindows are a series' open windows after the oldest.
+type laterWindows struct {
+	windows []openWindow
+	gone    int // how many at the front
+}
+
+// NewSplitter charges the open windows to a budget, where they overlap.
+func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
+	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, asked: table.NoTimes}
+}
+
+// Feed takes a series' next rows, which are in time order.
+func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
+	p := s.series.At(run.Series)
+	end := int(run.To)
+	for lo := int(run.From); lo < end; {
+		x := p.rows
+		if !s.CountsRows {
+			x = rows.Times[lo]
 		}
-		s.closeBefore(x, panes)
-		if !s.started || x > s.quietUntil {
-			if err := s.openAt(c, x, run, lo); err != nil {
-				return run.ErrorAt(lo, err)
+		for p.isOpen && p.oldest.last < x {
+			s.closeOldest(p, run.Series, panes)
+		}
+		if p.rows == 0 || x > p.quietUntil {
+			if err := s.open(p, run.Series, x, rows, lo); err != nil {
+				return err
 			}
 		}
-		last := s.quietUntil
-		if s.closed < len(s.open) {
-			last = min(last, s.open[s.closed].last)
+		last := p.quietUntil
+		if p.isOpen {
+			last = min(last, p.oldest.last)
 		}
-		hi := run.Len
-		if c.CountsRows {
-			hi = lo + 1 + int(min(last-x, int64(run.Len-lo-1)))
-		} else if run.Times[hi-1] > last {
-			hi = firstAfter(run.Times, lo, last)
+		hi := end
+		if s.CountsRows {
+			hi = lo + 1 + int(min(last-x, int64(end-lo-1)))
+		} else if rows.Times[end-1] > last {
+			hi = firstAfter(rows.Times[:end], lo, last)
 		}
-		if s.closed < len(s.open) {
-			panes.Add(run, Stretch{lo, hi, s.rows, s.pane})
+		stretch := Stretch{Series: run.Series, Lo: lo, Hi: hi, Row: p.rows, Pane: p.pane}
+		if p.isOpen {
+			panes.Add(rows, stretch)
 		} else if skipper, ok := panes.(Skipper); ok {
-			skipper.Skip(run, Stretch{lo, hi, s.rows, s.pane})
+			skipper.Skip(rows, stretch)
 		}
-		s.rows, lo = s.rows+int64(hi-lo), hi
+		p.rows += int64(hi - lo)
+		lo = hi
 	}
-	if c.CountsRows {
-		s.closeBefore(s.rows, panes)
+	// A window of rows is known to be full without waiting for the next row.
+	for s.CountsRows && p.isOpen && p.oldest.last < p.rows {
+		s.closeOldest(p, run.Series, panes)
 	}
 	return nil
 }
@@ -93,56 +126,99 @@ func (s *Splitter) Feed(c *Cutting, run *table.Rows, panes Panes) error {
 func firstAfter(times []int64, lo int, last int64) int {
 	step := 1
 	for lo+step < len(times) && times[lo+step] <= last {
-		lo, step = lo+step, 2*step
+		lo += step
+		step *= 2
 	}
 	found, _ := slices.BinarySearch(times[lo:min(lo+step, len(times))], last+1)
 	return lo + found
 }
 
-func (s *Splitter) openAt(c *Cutting, x int64, run *table.Rows, i int) (err error) {
-	from := int64(math.MinInt64)
-	if s.started {
-		from = s.quietUntil + 1
+// open adds the windows that the i-th row, at place x, is the first to lie in.
+func (s *Splitter) open(p *progress, series int32, x int64, rows *table.Rows, i int) error {
+	if err := s.ask(p, x); err != nil {
+		return rows.ErrorAt(i, err)
 	}
-	if c.bounds, s.quietUntil, err = c.grid.Open(c.bounds[:0], from, x); err != nil {
-		return err
-	}
-	if s.started, s.pane = true, s.rows; 2*s.closed >= len(s.open) {
-		s.open, s.closed = s.open[:copy(s.open, s.open[s.closed:])], 0
-	}
-	for rank, b := range c.bounds {
-		s.open = append(s.open, openWindow{table.Window{
-			Start: b.Label, End: b.Last + 1, From: s.rows,
-			FirstTime: run.Times[i], Position: run.Position(i), Rank: uint32(rank), Series: s.Series,
-		}, b.Last})
+	p.quietUntil = s.quietUntil
+	p.pane = p.rows
+	for rank, bounds := range s.bounds {
+		window := openWindow{
+			label: bounds.Label, last: bounds.Last, from: p.rows,
+			firstTime: rows.Times[i], position: rows.Position(i), rank: uint32(rank),
+		}
+		if !p.isOpen {
+			p.oldest = window
+			p.isOpen = true
+		} else if err := s.queue(s.later.At(series), window); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (s *Splitter) closeBefore(x int64, panes Panes) {
-	for s.closed < len(s.open) && s.open[s.closed].last < x {
-		s.closeOldest(panes)
+// ask has the grid find the windows at x that the series has not opened yet.
+func (s *Splitter) ask(p *progress, x int64) error {
+	if s.asked.Holds(x) {
+		return nil
+	}
+	from := int64(math.MinInt64)
+	if p.rows > 0 {
+		from = p.quietUntil + 1
+	}
+	var err error
+	s.bounds, s.quietUntil, err = s.grid.Open(s.bounds[:0], from, x)
+	s.asked = table.NoTimes
+	// A single window that reaches up to the next one is the answer for any series within it.
+	if err == nil && !s.Overlaps && len(s.bounds) == 1 && s.bounds[0].Last == s.quietUntil {
+		s.asked = table.Range{From: s.bounds[0].First, Last: s.quietUntil}
+	}
+	return err
+}
+
+func (s *Splitter) queue(later *laterWindows, window openWindow) error {
+	if len(later.windows) == cap(later.windows) && 4*later.gone >= len(later.windows) {
+		later.windows = later.windows[:copy(later.windows, later.windows[later.gone:])]
+		later.gone = 0
+	}
+	room := cap(later.windows)
+	later.windows = append(later.windows, window)
+	grown := int64(cap(later.windows)-room) * int64(unsafe.Sizeof(window))
+	return s.budget.Require(grown, "holding the open windows of --slide")
+}
+
+func (s *Splitter) closeOldest(p *progress, series int32, panes Panes) {
+	w := &p.oldest
+	s.closing = table.Window{
+		Start: w.label, End: w.last + 1, From: w.from, To: p.rows,
+		FirstTime: w.firstTime, Position: w.position, Rank: w.rank, Series: series,
+	}
+	p.pane = p.rows
+	p.isOpen = false
+	if s.Overlaps {
+		if later := s.later.At(series); later.gone < len(later.windows) {
+			p.oldest = later.windows[later.gone]
+			p.isOpen = true
+			later.gone++
+		}
+	}
+	panes.Close(&s.closing)
+}
+
+// Len is one more than the highest series that the splitter knows.
+func (s *Splitter) Len() int32 { return s.series.Len() }
+
+// Finish closes the windows of a series that are still open.
+func (s *Splitter) Finish(series int32, panes Panes) {
+	p := s.series.At(series)
+	for p.isOpen {
+		s.closeOldest(p, series, panes)
 	}
 }
 
-func (s *Splitter) closeOldest(panes Panes) {
-	window := &s.open[s.closed].Window
-	window.To, s.pane = s.rows, s.rows
-	s.closed++
-	panes.Close(window)
-}
-
-// Finish closes the windows that are still open.
-func (s *Splitter) Finish(panes Panes) {
-	for s.closed < len(s.open) {
-		s.closeOldest(panes)
+// Oldest returns the number and the position of a series' first row in any open window.
+func (s *Splitter) Oldest(series int32) (row, position int64) {
+	p := s.series.At(series)
+	if !p.isOpen {
+		return p.rows, table.NothingPending
 	}
-}
-
-// Oldest returns the number and the position of the first row in any open window.
-func (s *Splitter) Oldest() (row, position int64) {
-	if s.closed == len(s.open) {
-		return s.rows, table.NothingPending
-	}
-	return s.open[s.closed].From, s.open[s.closed].Position
+	return p.oldest.from, p.oldest.position
 }

@@ -66,6 +66,18 @@ func (c *Numbers) Slice(lo, hi int) Numbers {
 	return Numbers{c.Floats[lo:hi], c.Residuals[lo:hi], c.HasNull}
 }
 
+// Locate returns the earliest of the numbers with a given float that lies farthest in a direction, 1 or -1.
+// Only integers past 2^53 can share a float and still differ.
+func (c Numbers) Locate(float float64, direction int16) int {
+	best := slices.Index(c.Floats, float)
+	for i := best + 1; i < len(c.Residuals); i++ {
+		if c.Floats[i] == float && direction*c.Residuals[i] > direction*c.Residuals[best] {
+			best = i
+		}
+	}
+	return best
+}
+
 // Points counts the numbers that are not null.
 func (c *Numbers) Points() int {
 	count := len(c.Floats)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"tsthin/algo"
+	"tsthin/algo/measure"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/explain"
 	"tsthin/internal/fault"
@@ -123,7 +123,7 @@ func cases(s *pipeline.Input, finding series.Finding) []Case {
 }
 
 // Fill takes the results of a run over the given columns.
-func (r *Check) Fill(s *pipeline.Input, check *algo.Check, checked []int, bad BadRows) {
+func (r *Check) Fill(s *pipeline.Input, check *measure.Check, checked []int, bad BadRows) {
 	audit := check.Audit
 	r.filled = true
 	r.looksForGaps = check.Gap >= 0
@@ -182,7 +182,7 @@ func nonFinite(s *pipeline.Input, findings []series.Finding, checked []int) (cou
 	return count, first
 }
 
-func describe(own table.Column, found *algo.Range) Column {
+func describe(own table.Column, found *measure.Range) Column {
 	c := Column{Name: own.Name, Type: own.Kind, Nulls: found.Nulls}
 	switch {
 	case !found.Found:

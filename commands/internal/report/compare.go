@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize"
+	"tsthin/algo/measure"
 
-	"tsthin/algo"
+	"github.com/dustin/go-humanize"
 )
 
 // Figures is what a reduction lost, of one column of one series or of all.
@@ -18,7 +18,7 @@ type Figures struct {
 	ExtremesKept bool    `json:"extremes_kept"`
 	PixelError   float64 `json:"pixel_error"`
 
-	Deviation        algo.Deviation `json:"-"`
+	Deviation        measure.Deviation `json:"-"`
 	differing, inked int64
 }
 
@@ -51,7 +51,7 @@ func (f *Figures) conclude() {
 }
 
 // AddSeries takes the columns of one series.
-func (r *Comparison) AddSeries(keys, values, columns []string, original *algo.Gauged, reduced []algo.Envelope, reducedRows int64) {
+func (r *Comparison) AddSeries(keys, values, columns []string, original *measure.Gauged, reduced []measure.Envelope, reducedRows int64) {
 	series := map[string]string{}
 	for i, key := range keys {
 		series[key] = values[i]
@@ -61,7 +61,7 @@ func (r *Comparison) AddSeries(keys, values, columns []string, original *algo.Ga
 		least, greatest := original.Envelopes[i].Extremes()
 		keptLeast, keptGreatest := reduced[i].Extremes()
 		f.ExtremesKept = least == keptLeast && greatest == keptGreatest
-		f.differing, f.inked = algo.ComparePixels(&original.Envelopes[i], &reduced[i], r.Width, r.Height)
+		f.differing, f.inked = measure.ComparePixels(&original.Envelopes[i], &reduced[i], r.Width, r.Height)
 		f.conclude()
 		r.Details = append(r.Details, Detail{series, column, f, strings.Join(values, ", ")})
 		r.Deviation.Include(&f.Deviation)

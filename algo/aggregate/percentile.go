@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 import (
 	"math"
@@ -34,8 +34,13 @@ type percentile struct {
 	name   string
 	rank   uint64
 	values []float64
-	panes  []pane[int] // with where each starts in values
+	panes  []pane // with where each starts in values
 	spare  []float64
+}
+
+type pane struct {
+	row   int64
+	start int
 }
 
 func (p *percentile) grow(values *[]float64, size int) bool {
@@ -53,7 +58,7 @@ func (p *percentile) grow(values *[]float64, size int) bool {
 
 func (p *percentile) Push(cells *Cells) {
 	if n := len(p.panes); n == 0 || p.panes[n-1].row != cells.Pane {
-		p.panes = append(p.panes, pane[int]{cells.Pane, len(p.values)})
+		p.panes = append(p.panes, pane{cells.Pane, len(p.values)})
 	}
 	if !p.grow(&p.values, len(p.values)+len(cells.Times)) {
 		return
@@ -66,16 +71,16 @@ func (p *percentile) Push(cells *Cells) {
 }
 
 func (p *percentile) Close(window *table.Window, slot Slot) {
-	if !p.Cutting.Overlaps {
+	if !p.splitter.Overlaps {
 		slot.set(p.of(p.values))
 		p.values, p.panes = p.values[:0], p.panes[:0]
 		return
 	}
-	first := slices.IndexFunc(p.panes, func(own pane[int]) bool { return own.row >= window.From })
-	gone := p.panes[first].summary
+	first := slices.IndexFunc(p.panes, func(own pane) bool { return own.row >= window.From })
+	gone := p.panes[first].start
 	p.values, p.panes = slices.Delete(p.values, 0, gone), slices.Delete(p.panes, 0, first)
 	for i := range p.panes {
-		p.panes[i].summary -= gone
+		p.panes[i].start -= gone
 	}
 	if p.spare = p.spare[:0]; p.grow(&p.spare, len(p.values)) {
 		slot.set(p.of(append(p.spare, p.values...)))
@@ -95,7 +100,7 @@ func (p *percentile) of(values []float64) Result {
 		return floatResult(values[below])
 	}
 	common := gcd(part, wholeRank)
-	return floatResult(between(values[below], slices.Min(values[below+1:]), part/common, wholeRank/common))
+	return floatResult(number.Between(values[below], slices.Min(values[below+1:]), part/common, wholeRank/common))
 }
 
 func gcd(a, b uint64) uint64 {

@@ -1,9 +1,10 @@
-package algo
+package measure
 
 import (
 	"math"
 	"slices"
 
+	"tsthin/algo"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
@@ -12,7 +13,7 @@ import (
 // Check gathers what check reports. If the rows as they come step back, a
 // second pass over the sorted rows finds the duplicates and gaps.
 type Check struct {
-	Columns  []Column
+	Columns  []algo.Column
 	Gap      int64 // negative for none
 	From, To *int64
 
@@ -59,7 +60,7 @@ type checkedSeries struct {
 }
 
 // New returns the reducer of one series.
-func (c *Check) New(key []byte) SeriesReducer {
+func (c *Check) New(key []byte) algo.SeriesReducer {
 	if !c.sorted {
 		c.Series++
 	}

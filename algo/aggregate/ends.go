@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 import "tsthin/internal/table"
 
@@ -31,7 +31,7 @@ func (f first) with(cells *Cells) first {
 	return f
 }
 
-func (f first) merge(later first) first {
+func (f first) Merge(later first) first {
 	if f.Kind == table.Null {
 		return later
 	}
@@ -47,7 +47,7 @@ func (l last) with(cells *Cells) last {
 	return l
 }
 
-func (l last) merge(later last) last {
+func (l last) Merge(later last) last {
 	if later.Kind == table.Null {
 		return l
 	}

@@ -1,4 +1,4 @@
-package algo
+package measure
 
 import (
 	"math"
@@ -136,7 +136,7 @@ type Outline struct {
 	Charge    func(bytes int64) error
 }
 
-// Feed implements SeriesReducer.
+// Feed implements algo.SeriesReducer.
 func (o *Outline) Feed(run *table.Rows) error {
 	added := 0
 	for i := range o.Envelopes {
@@ -147,8 +147,8 @@ func (o *Outline) Feed(run *table.Rows) error {
 	return o.Charge(int64(added) * EnvelopeCost)
 }
 
-// Finish implements SeriesReducer.
+// Finish implements algo.SeriesReducer.
 func (o *Outline) Finish() error { return nil }
 
-// Pending implements SeriesReducer.
+// Pending implements algo.SeriesReducer.
 func (o *Outline) Pending() int64 { return table.NothingPending }

@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 import (
 	"tsthin/internal/number"
@@ -25,10 +25,10 @@ func (e extremes) with(cells *Cells) extremes {
 		return e
 	}
 	// The earliest of equal values decides between 0 and -0, whatever the processor.
-	return e.merge(extremes{values.At(locate(values, least, -1)), values.At(locate(values, greatest, 1)), true})
+	return e.Merge(extremes{values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)), true})
 }
 
-func (e extremes) merge(later extremes) extremes {
+func (e extremes) Merge(later extremes) extremes {
 	if !e.found {
 		return later
 	}

@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 import (
 	"maps"
@@ -8,6 +8,7 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
 
 // Aggregate computes one function of one column over the windows of one series.
@@ -123,7 +124,7 @@ func FunctionNames() []string { return append(slices.Sorted(maps.Keys(functionsB
 
 // summary is the state of an aggregate that takes constant space. Its zero value is that of no cells.
 type summary[S any] interface {
-	merger[S]
+	windowing.Summary[S]
 	with(cells *Cells) S
 }
 
@@ -132,14 +133,14 @@ type folded[S summary[S]] struct {
 	current S
 	pane    int64
 	filled  bool
-	slider  *slider[S]
+	slider  *windowing.Slider[S]
 	result  func(S) Result
 }
 
 func newFolded[S summary[S]](r *Resample, result func(S) Result) *folded[S] {
 	f := &folded[S]{result: result}
-	if r.Cutting.Overlaps {
-		f.slider = new(slider[S])
+	if r.splitter.Overlaps {
+		f.slider = new(windowing.Slider[S])
 	}
 	return f
 }
@@ -150,7 +151,7 @@ func fold[S summary[S]](result func(S) Result) func(*Resample) Aggregate {
 
 func (f *folded[S]) endPane() (ended S) {
 	if f.slider != nil && f.filled {
-		f.slider.push(f.pane, f.current)
+		f.slider.Push(f.pane, f.current)
 	}
 	ended, f.current, f.filled = f.current, ended, false
 	return ended
@@ -167,22 +168,8 @@ func (f *folded[S]) total(window *table.Window) S {
 	if ended := f.endPane(); f.slider == nil {
 		return ended
 	}
-	return f.slider.from(window.From, nil)
+	return f.slider.From(window.From, nil)
 }
 
 func (f *folded[S]) Close(window *table.Window, slot Slot) { slot.set(f.result(f.total(window))) }
 func (f *folded[S]) Finish()                               {}
-
-// between interpolates done/whole of the way from a to b.
-func between(a, b float64, done, whole uint64) float64 {
-	share := float64(done) / float64(whole)
-	switch step := float64((b-a)*float64(done)) / float64(whole); {
-	case a == b || done == 0:
-		return a
-	case 2*done == whole:
-		return float64(a/2) + float64(b/2)
-	case number.IsFinite(step):
-		return a + step
-	}
-	return float64(a*(1-share)) + float64(b*share)
-}

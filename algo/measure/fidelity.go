@@ -1,4 +1,4 @@
-package algo
+package measure
 
 import (
 	"math"
@@ -23,7 +23,7 @@ type Tracer struct {
 // TraceCost is the memory of one point, with the slack of its slices and its finite twin.
 const TraceCost = 40
 
-// Feed implements SeriesReducer.
+// Feed implements algo.SeriesReducer.
 func (t *Tracer) Feed(run *table.Rows) error {
 	t.Rows += int64(run.Len)
 	for c := range t.Traces {
@@ -36,10 +36,10 @@ func (t *Tracer) Feed(run *table.Rows) error {
 	return t.Charge(int64(run.Len*len(t.Traces)) * TraceCost)
 }
 
-// Finish implements SeriesReducer.
+// Finish implements algo.SeriesReducer.
 func (t *Tracer) Finish() error { return nil }
 
-// Pending implements SeriesReducer.
+// Pending implements algo.SeriesReducer.
 func (t *Tracer) Pending() int64 { return table.NothingPending }
 
 // Deviation is how far the finite points of an original lie from a reduced line.
@@ -48,15 +48,15 @@ type Deviation struct {
 	Max    float64
 	Lost   bool // there were points, but no line
 
-	squares compensated
+	squares number.Sum
 }
 
 // RMS returns the root of the mean square.
-func (d *Deviation) RMS() float64 { return math.Sqrt(d.squares.value() / float64(max(d.Points, 1))) }
+func (d *Deviation) RMS() float64 { return math.Sqrt(d.squares.Value() / float64(max(d.Points, 1))) }
 
 // Include adds another's points.
 func (d *Deviation) Include(other *Deviation) {
-	d.Points, d.Max, d.squares = d.Points+other.Points, max(d.Max, other.Max), d.squares.merge(other.squares)
+	d.Points, d.Max, d.squares = d.Points+other.Points, max(d.Max, other.Max), d.squares.Merge(other.squares)
 }
 
 // Gauge measures an original column, in time order, against the line through the finite points of a trace.
@@ -88,7 +88,7 @@ func (g *Gauge) Add(times []int64, values []float64) {
 			return
 		}
 		distance := g.distance(times[i], v)
-		g.Points, g.Max, g.squares = g.Points+1, max(g.Max, distance), g.squares.plus(float64(distance*distance))
+		g.Points, g.Max, g.squares = g.Points+1, max(g.Max, distance), g.squares.Plus(float64(distance*distance))
 	}
 }
 
@@ -110,7 +110,7 @@ func (g *Gauge) distance(t int64, v float64) float64 {
 	case at == 0:
 		return math.Abs(v - values[0])
 	default:
-		return math.Abs(v - between(values[at-1], values[at], uint64(t-times[at-1]), uint64(times[at]-times[at-1])))
+		return math.Abs(v - number.Between(values[at-1], values[at], uint64(t-times[at-1]), uint64(times[at]-times[at-1])))
 	}
 }
 
@@ -121,7 +121,7 @@ type Gauged struct {
 	Gauges []Gauge
 }
 
-// Feed implements SeriesReducer.
+// Feed implements algo.SeriesReducer.
 func (g *Gauged) Feed(run *table.Rows) error {
 	g.Rows += int64(run.Len)
 	for i := range g.Gauges {

@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 import (
 	"math"
@@ -23,28 +23,6 @@ func sumFunction() Function {
 
 func meanFunction() Function { return Function{Name: "mean", start: fold(total.mean)} }
 
-// compensated is a Neumaier sum.
-type compensated struct{ sum, lost float64 }
-
-// plus finds what the addition loses without a branch, by Knuth's two-sum.
-func (c compensated) plus(v float64) compensated {
-	sum := c.sum + v
-	taken := sum - c.sum
-	return compensated{sum, c.lost + ((c.sum - (sum - taken)) + (v - taken))}
-}
-
-func (c compensated) merge(later compensated) compensated {
-	c = c.plus(later.sum)
-	return compensated{c.sum, c.lost + later.lost}
-}
-
-func (c compensated) value() float64 {
-	if !number.IsFinite(c.lost) {
-		return c.sum
-	}
-	return c.sum + c.lost
-}
-
 // shrink scales values down so far that no sum of them overflows.
 const shrink = 0x1p-64
 
@@ -54,7 +32,7 @@ type total struct {
 	integers   number.Wide
 	fractional bool
 	shrunk     bool // floats has overflowed on the way to a result that may fit, and is scaled down
-	floats     compensated
+	floats     number.Sum
 }
 
 // with gives the same result however the values are cut into stretches.
@@ -73,12 +51,12 @@ func (t total) with(cells *Cells) total {
 
 // addSmallIntegers is for values whose sum in floats loses nothing.
 func (t *total) addSmallIntegers(values []float64) bool {
-	if t.fractional || math.Abs(t.floats.sum) > 1<<51 || len(values) > 1<<19 || isFractional(values[0]) {
+	if t.fractional || math.Abs(t.floats.Total) > 1<<51 || len(values) > 1<<19 || isFractional(values[0]) {
 		return false
 	}
 	sum, count, ok := simd.SumIntegers(values)
 	if ok {
-		t.count, t.integers, t.floats.sum = t.count+int64(count), t.integers.Add(number.WideOf(int64(sum))), t.floats.sum+sum
+		t.count, t.integers, t.floats.Total = t.count+int64(count), t.integers.Add(number.WideOf(int64(sum))), t.floats.Total+sum
 	}
 	return ok
 }
@@ -92,8 +70,8 @@ func (t *total) addFractions(values []float64) bool {
 	for rest := values; len(rest) > 0; rest = rest[1:] {
 		// Four at a time, as far as none is NaN.
 		for ; len(rest) > 4; rest = rest[4:] {
-			next := floats.plus(rest[0]).plus(rest[1]).plus(rest[2]).plus(rest[3])
-			if math.IsNaN(next.sum) {
+			next := floats.Plus(rest[0]).Plus(rest[1]).Plus(rest[2]).Plus(rest[3])
+			if math.IsNaN(next.Total) {
 				break
 			}
 			floats = next
@@ -101,10 +79,10 @@ func (t *total) addFractions(values []float64) bool {
 		if math.IsNaN(rest[0]) {
 			count--
 		} else {
-			floats = floats.plus(rest[0])
+			floats = floats.Plus(rest[0])
 		}
 	}
-	if !number.IsFinite(floats.sum) {
+	if !number.IsFinite(floats.Total) {
 		return false
 	}
 	t.floats, t.count, t.fractional = floats, count, true
@@ -118,28 +96,28 @@ func (t *total) add(n number.Number) {
 	if t.fractional = t.fractional || isFractional(n.Float) || math.Abs(n.Float) > 1<<64; !t.fractional {
 		t.integers = t.integers.Add(n.Scaled(0))
 	}
-	if !number.IsFinite(t.floats.sum + n.Float) {
+	if !number.IsFinite(t.floats.Total + n.Float) {
 		t.scaleDown()
 	}
 	if t.shrunk {
 		n = number.Number{Float: float64(n.Float * shrink)}
 	}
-	t.floats = t.floats.plus(n.Float)
-	t.floats.lost += float64(n.Residual)
+	t.floats = t.floats.Plus(n.Float)
+	t.floats.Lost += float64(n.Residual)
 }
 
 func (t *total) scaleDown() {
 	if !t.shrunk {
-		t.shrunk, t.floats = true, compensated{t.floats.sum * shrink, t.floats.lost * shrink}
+		t.shrunk, t.floats = true, number.Sum{Total: t.floats.Total * shrink, Lost: t.floats.Lost * shrink}
 	}
 }
 
-func (t total) merge(later total) total {
-	if t.shrunk || later.shrunk || !number.IsFinite(t.floats.sum+later.floats.sum) {
+func (t total) Merge(later total) total {
+	if t.shrunk || later.shrunk || !number.IsFinite(t.floats.Total+later.floats.Total) {
 		t.scaleDown()
 		later.scaleDown()
 	}
-	return total{t.count + later.count, t.integers.Add(later.integers), t.fractional || later.fractional, t.shrunk, t.floats.merge(later.floats)}
+	return total{t.count + later.count, t.integers.Add(later.integers), t.fractional || later.fractional, t.shrunk, t.floats.Merge(later.floats)}
 }
 
 func (t total) dividedBy(divisor float64) float64 {
@@ -147,9 +125,9 @@ func (t total) dividedBy(divisor float64) float64 {
 	case !t.fractional:
 		return t.integers.Float() / divisor
 	case t.shrunk:
-		return t.floats.value() / divisor / shrink
+		return t.floats.Value() / divisor / shrink
 	}
-	return t.floats.value() / divisor
+	return t.floats.Value() / divisor
 }
 
 func (t total) mean() Result {

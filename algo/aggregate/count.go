@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 func countFunction() Function {
 	return Function{Name: "count", TakesText: true, Counts: true, start: fold(func(c counter) Result { return integerResult(int64(c)) })}
@@ -15,4 +15,4 @@ func (c counter) with(cells *Cells) counter {
 	return c
 }
 
-func (c counter) merge(later counter) counter { return c + later }
+func (c counter) Merge(later counter) counter { return c + later }

@@ -1,4 +1,4 @@
-package algo
+package measure
 
 import (
 	"math"
@@ -29,14 +29,12 @@ var standIns = []float64{
 // AddNumbers takes more of a numeric column.
 func (r *Range) AddNumbers(values *table.Numbers) {
 	r.Nulls += int64(len(values.Floats) - values.Points())
-	e := extremes{r.Least, r.Greatest, r.Found}
 	least, greatest := simd.MinMax(values.Floats)
 	if least > greatest {
 		return
 	}
-	if !e.found || least <= e.low.Float || greatest >= e.high.Float {
-		e = e.with(&Cells{Numbers: *values})
-		r.Least, r.Greatest, r.Found = number.Number{Float: e.low.Float + 0, Residual: e.low.Residual}, number.Number{Float: e.high.Float + 0, Residual: e.high.Residual}, true
+	if !r.Found || least <= r.Least.Float || greatest >= r.Greatest.Float {
+		r.widen(values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)))
 	}
 	if r.plain && least >= r.low && greatest <= r.high {
 		return
@@ -78,4 +76,17 @@ func (r *Range) AddTexts(texts *table.Texts) {
 			r.GreatestText = string(text)
 		}
 	}
+}
+
+func (r *Range) widen(least, greatest number.Number) {
+	if !r.Found || least.Less(r.Least) {
+		r.Least = least
+	}
+	if !r.Found || r.Greatest.Less(greatest) {
+		r.Greatest = greatest
+	}
+	// Adding zero turns -0 into 0.
+	r.Least.Float += 0
+	r.Greatest.Float += 0
+	r.Found = true
 }

@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 import (
 	"math"
@@ -70,7 +70,7 @@ func (s spread) with(cells *Cells) spread {
 }
 
 // merge is Chan's formula.
-func (s spread) merge(later spread) spread {
+func (s spread) Merge(later spread) spread {
 	if s.count == 0 {
 		return later
 	}

@@ -1,18 +1,22 @@
-package algo
+package lttb
 
 import (
 	"cmp"
 	"slices"
 
+	"tsthin/algo"
 	"tsthin/internal/number"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
 
 // LTTB is Largest-Triangle-Three-Buckets (Steinarsson, 2013), with areas compared exactly.
 type LTTB struct {
-	Selector
-	Shelf *spill.Store
+	algo.Selector
+	splitter *windowing.Splitter
+	picks    []table.Pick
+	Shelf    *spill.Store
 	// ByWindow makes each window's picks come in one call. Without it they come as soon as they are final.
 	ByWindow bool
 
@@ -20,6 +24,28 @@ type LTTB struct {
 	bounds  []float64
 	islands []spill.Span
 	spare   []*outcome
+}
+
+// Settings choose the buckets: Target points of each column, or else one point for each window of Grid.
+type Settings struct {
+	Columns   []algo.Column
+	Target    int64
+	Grid      windowing.Grid
+	Endpoints bool // with Grid: also keep each column's first and last point
+	ByWindow  bool // each window's picks must come in one call
+}
+
+// NewReducer returns the reducer of a lane.
+func (s Settings) NewReducer(lane *algo.Lane) algo.Reducer {
+	l := &LTTB{Selector: algo.Selector{Columns: s.Columns, Pool: lane.Pool, Out: lane.Selection}, Shelf: lane.Store, ByWindow: s.ByWindow}
+	if s.Grid == nil {
+		return algo.EachSeries(func(id int32) algo.SeriesReducer {
+			_, points := lane.Series.Counts(id)
+			return l.NewCounted(id, s.Target, points)
+		})
+	}
+	l.splitter = windowing.NewSplitter(s.Grid, lane.Budget)
+	return algo.EachSeries(func(id int32) algo.SeriesReducer { return l.NewWindowed(id, s.Endpoints) })
 }
 
 // outcome gathers the picks of a window, which its columns make at different times.

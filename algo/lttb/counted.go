@@ -1,8 +1,9 @@
-package algo
+package lttb
 
 import (
 	"math/bits"
 
+	"tsthin/algo"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
@@ -25,7 +26,7 @@ type countedColumn struct {
 
 // NewCounted returns the reducer that keeps target points of each column of a series.
 // If totals proves wrong, the picks are of no use, but nothing fails.
-func (l *LTTB) NewCounted(series int32, target int64, totals []int64) SeriesReducer {
+func (l *LTTB) NewCounted(series int32, target int64, totals []int64) algo.SeriesReducer {
 	s := &countedSeries{lttbSeries: l.newSeries(), series: series, target: target, columns: make([]countedColumn, len(totals))}
 	for i, total := range totals {
 		s.columns[i] = countedColumn{total: total, bucket: -1}

@@ -1,6 +1,7 @@
-package algo
+package lttb
 
 import (
+	"tsthin/algo"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -9,8 +10,7 @@ import (
 // windowedSeries is LTTB with a bucket per window.
 type windowedSeries struct {
 	lttbSeries
-	cutting   *windowing.Cutting
-	splitter  windowing.Splitter
+	id        int32
 	endpoints bool
 	closed    bool // a window has closed since the log was trimmed
 	columns   []windowedColumn
@@ -31,17 +31,17 @@ type windowedColumn struct {
 }
 
 // NewWindowed returns the reducer that keeps a point per window of a series and, if asked, the series' first and last.
-func (l *LTTB) NewWindowed(series int32, cutting *windowing.Cutting, endpoints bool) SeriesReducer {
+func (l *LTTB) NewWindowed(series int32, endpoints bool) algo.SeriesReducer {
 	return &windowedSeries{
-		lttbSeries: l.newSeries(), cutting: cutting, splitter: windowing.Splitter{Series: series},
+		lttbSeries: l.newSeries(), id: series,
 		endpoints: endpoints, columns: make([]windowedColumn, len(l.Columns)),
 	}
 }
 
 func (s *windowedSeries) Feed(run *table.Rows) error {
 	s.log.Append(run)
-	err := s.splitter.Feed(s.cutting, run, s)
-	if from, position := s.splitter.Oldest(); s.closed || position == table.NothingPending {
+	err := s.splitter.Feed(run, table.Run{Series: s.id, To: int32(run.Len)}, s)
+	if from, position := s.splitter.Oldest(s.id); s.closed || position == table.NothingPending {
 		for i := range s.columns {
 			if deferred := s.columns[i].deferred; len(deferred) > 0 {
 				s.islands = append(s.islands, spill.Span{From: deferred[0].window.From, To: deferred[len(deferred)-1].window.To})
@@ -70,7 +70,7 @@ func (c *windowedColumn) tally(pane int64) *tally {
 
 func (s *windowedSeries) Add(run *table.Rows, rows windowing.Stretch) {
 	for i, column := range s.Columns {
-		first, last := column.ends(run, rows.Lo, rows.Hi)
+		first, last := column.Ends(run, rows.Lo, rows.Hi)
 		if first == rows.Hi {
 			continue
 		}
@@ -139,7 +139,7 @@ func (s *windowedSeries) closeDeferred(column int) {
 }
 
 func (s *windowedSeries) Finish() error {
-	s.splitter.Finish(s)
+	s.splitter.Finish(s.id, s)
 	for i := range s.columns {
 		if c := &s.columns[i]; len(c.deferred) > 0 {
 			s.pick(c.deferred[len(c.deferred)-1], i, c.latest.row, trailing)
@@ -147,13 +147,13 @@ func (s *windowedSeries) Finish() error {
 		s.closeDeferred(i)
 		s.finishChain(i)
 	}
-	rows, _ := s.splitter.Oldest()
+	rows, _ := s.splitter.Oldest(s.id)
 	s.trim(rows)
 	return s.Shelf.Err()
 }
 
 func (s *windowedSeries) Pending() int64 {
-	_, pending := s.splitter.Oldest()
+	_, pending := s.splitter.Oldest(s.id)
 	for i := range s.columns {
 		if o := s.chains[i].owes; o != nil {
 			pending = min(pending, o.window.Position)

@@ -1,4 +1,4 @@
-package algo
+package measure
 
 import (
 	"math"

@@ -1,10 +1,11 @@
-package algo
+package aggregate
 
 import (
 	"fmt"
 	"math"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/windowing"
@@ -134,5 +135,5 @@ func (f *Fill) result(h *hole, function *Function, start int64) Result {
 	}
 	done := uint64(start - h.before.start)
 	whole := uint64(h.after.start - h.before.start)
-	return floatResult(between(h.before.result.Number.Float, h.after.result.Number.Float, done, whole))
+	return floatResult(number.Between(h.before.result.Number.Float, h.after.result.Number.Float, done, whole))
 }

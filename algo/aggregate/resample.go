@@ -1,8 +1,9 @@
-package algo
+package aggregate
 
 import (
 	"slices"
 
+	"tsthin/algo"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -10,7 +11,7 @@ import (
 
 // Resample computes a row of aggregates for each window.
 type Resample struct {
-	Cutting *windowing.Cutting
+	Grid    windowing.Grid
 	Outputs []Output
 	Fill    Fill
 	Budget  *spill.Account
@@ -21,17 +22,18 @@ type Resample struct {
 	computed []Output
 	lastOf   []int // for each output: where its column's last value is in computed
 
-	err     error
-	stretch Cells
-	texts   table.Texts
-	cells   []table.Cell
-	text    []byte
-	spare   []*windowRow
+	splitter *windowing.Splitter
+	err      error
+	stretch  Cells
+	texts    table.Texts
+	cells    []table.Cell
+	text     []byte
+	spare    []*windowRow
 }
 
 // Output is one computed column.
 type Output struct {
-	Column
+	algo.Column
 	Function *Function
 	TextKind table.CellKind // of its cells, if it gives text
 }
@@ -50,19 +52,27 @@ type windowRow struct {
 
 type resampleSeries struct {
 	*Resample
-	splitter   windowing.Splitter
+	id         int32
 	aggregates []Aggregate
 	neighbours *table.Neighbours
 	queue      []*windowRow
 	filler     *filler // nil without --fill
 }
 
+// NewReducer returns the reducer of a lane.
+func (r Resample) NewReducer(lane *algo.Lane) algo.Reducer {
+	r.Budget = lane.Budget
+	r.Out = lane.Output
+	r.splitter = windowing.NewSplitter(r.Grid, lane.Budget)
+	return algo.EachSeries(func(id int32) algo.SeriesReducer { return r.New(id, lane.Series.Neighbours(id)) })
+}
+
 // New returns the reducer of one series. Its neighbours are nil unless there is a range to look beyond.
-func (r *Resample) New(series int32, neighbours *table.Neighbours) SeriesReducer {
+func (r *Resample) New(series int32, neighbours *table.Neighbours) algo.SeriesReducer {
 	if r.computed == nil {
 		r.plan()
 	}
-	s := &resampleSeries{Resample: r, splitter: windowing.Splitter{Series: series}, aggregates: make([]Aggregate, len(r.computed)), neighbours: neighbours}
+	s := &resampleSeries{Resample: r, id: series, aggregates: make([]Aggregate, len(r.computed)), neighbours: neighbours}
 	for i, output := range r.computed {
 		s.aggregates[i] = output.Function.start(r)
 		if reaching, ok := s.aggregates[i].(reacher); ok && neighbours != nil {
@@ -81,7 +91,7 @@ func (r *Resample) plan() {
 		return
 	}
 	last := lastFunction()
-	places := map[Column]int{}
+	places := map[algo.Column]int{}
 	for _, output := range r.Outputs {
 		if _, planned := places[output.Column]; !planned {
 			places[output.Column] = len(r.computed)
@@ -98,7 +108,7 @@ func (r *Resample) fail(err error) {
 }
 
 func (s *resampleSeries) Feed(run *table.Rows) error {
-	if err := s.splitter.Feed(s.Cutting, run, s); err != nil {
+	if err := s.splitter.Feed(run, table.Run{Series: s.id, To: int32(run.Len)}, s); err != nil {
 		return err
 	}
 	s.writeReady()
@@ -176,7 +186,7 @@ func (r *Resample) writeRow(row *windowRow) {
 
 func (r *Resample) write(window *table.Window, results []Result) {
 	r.cells, r.text = append(r.cells[:0], table.Cell{Kind: table.Instant, Time: window.FirstTime}), r.text[:0]
-	if r.Cutting.Timed {
+	if r.splitter.Timed {
 		r.cells[0].Time = window.Start
 	}
 	for i, result := range results {
@@ -194,7 +204,7 @@ func (r *Resample) write(window *table.Window, results []Result) {
 }
 
 func (s *resampleSeries) Finish() error {
-	s.splitter.Finish(s)
+	s.splitter.Finish(s.id, s)
 	for i, aggregate := range s.aggregates {
 		if reaching, ok := aggregate.(reacher); ok && s.neighbours != nil {
 			after := &s.neighbours.After
@@ -216,6 +226,6 @@ func (s *resampleSeries) Pending() int64 {
 	if len(s.queue) > 0 {
 		return s.queue[0].window.Position
 	}
-	_, position := s.splitter.Oldest()
+	_, position := s.splitter.Oldest(s.id)
 	return position
 }

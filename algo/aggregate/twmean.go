@@ -1,4 +1,4 @@
-package algo
+package aggregate
 
 import (
 	"math"
@@ -10,7 +10,7 @@ import (
 
 func twmeanFunction() Function {
 	return Function{Name: "twmean", LooksBeyond: true, filling: withHeldFloat, start: func(r *Resample) Aggregate {
-		return &twmean{folded: newFolded[steps](r, nil), timed: r.Cutting.Timed, since: math.MinInt64}
+		return &twmean{folded: newFolded[steps](r, nil), timed: r.splitter.Timed, since: math.MinInt64}
 	}}
 }
 
@@ -27,7 +27,7 @@ type steps struct {
 
 // area is a sum of values times spans.
 type area struct {
-	sum    compensated
+	sum    number.Sum
 	shrunk float64 // for when sum overflows
 }
 
@@ -36,13 +36,13 @@ func (a area) plus(value float64, from, to int64) area {
 		return a // even for an infinity
 	}
 	span := float64(uint64(to - from))
-	return area{a.sum.plus(float64(value * span)), a.shrunk + float64(value*(span*shrink))}
+	return area{a.sum.Plus(float64(value * span)), a.shrunk + float64(value*(span*shrink))}
 }
 
-func (a area) merge(later area) area { return area{a.sum.merge(later.sum), a.shrunk + later.shrunk} }
+func (a area) Merge(later area) area { return area{a.sum.Merge(later.sum), a.shrunk + later.shrunk} }
 
 func (a area) over(span float64) float64 {
-	if sum := a.sum.value(); number.IsFinite(sum) {
+	if sum := a.sum.Value(); number.IsFinite(sum) {
 		return sum / span
 	}
 	return a.shrunk / (span * shrink)
@@ -65,13 +65,13 @@ func (s steps) with(cells *Cells) steps {
 	return s
 }
 
-func (s steps) merge(later steps) steps {
+func (s steps) Merge(later steps) steps {
 	if s.values.count == 0 {
 		return later
 	}
 	if later.values.count > 0 {
-		s.area = s.area.plus(s.latest, s.last, later.first).merge(later.area)
-		s.values, s.last, s.latest = s.values.merge(later.values), later.last, later.latest
+		s.area = s.area.plus(s.latest, s.last, later.first).Merge(later.area)
+		s.values, s.last, s.latest = s.values.Merge(later.values), later.last, later.latest
 	}
 	return s
 }
