@@ -3,12 +3,15 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// SPLAT8 fills y with copies of eight bytes. x is the lower half of y. It overwrites AX.
 #define SPLAT8(value, x, y) \
 	MOVQ value, AX \
 	VMOVQ AX, x \
 	VPBROADCASTQ x, y
 
-// DIGITS leaves the next cell's digits right-aligned in x, and the place of its recipe in DX.
+// DIGITS leaves the next cell's digits right-aligned in x, and the offset of its recipe in DX.
+// It loads the 16 bytes that end with the cell, and finds the recipe's three indexes: the minus in R13,
+// the length in DX, and in AX the number of bytes after the last mark.
 #define DIGITS(x) \
 	MOVL (BX), AX \
 	MOVL 4(BX), DX \
@@ -31,6 +34,17 @@
 	VPXOR X13, x, x \
 	VPSHUFB (R10)(DX*1), x, x
 
+// decimalsAVX2 converts four cells in each turn of its loop.
+//
+//	DI   the next result          SI   the data
+//	CX   the turns that are left  R8   the data, less 16 and the trim
+//	BX   the next cell's bounds   R9   the stride in bytes
+//	R10  the recipes              R11  the trim plus one
+//	R12  the highest length that has a recipe
+//	X14  the decimal mark         Y13  the digit 0    Y12  the value 9
+//	Y11 to Y8  the weights 10, 100, 10^4 and 10^8
+//	Y7   is not zero once a cell was declined
+//
 // func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte) (declined bool)
 TEXT ·decimalsAVX2(SB), NOSPLIT, $0-41
 	MOVQ out+0(FP), DI
@@ -59,6 +73,7 @@ TEXT ·decimalsAVX2(SB), NOSPLIT, $0-41
 	VPXOR Y7, Y7, Y7
 
 loop:
+	// Y0 and Y1 get the digits of two cells each, and Y5 the four divisors.
 	DIGITS(X0)
 	VMOVQ recipe_divisor(R10)(DX*1), X5
 	DIGITS(X1)
@@ -97,6 +112,8 @@ loop:
 	VPBROADCASTQ twoTo52<>(SB), Y1
 	VPOR Y1, Y0, Y0
 	VSUBPD Y1, Y0, Y0
+
+	// The division places the decimal mark and gives the sign.
 	VDIVPD Y5, Y0, Y0
 	VMOVUPD Y0, (DI)
 	ADDQ $32, DI
@@ -111,12 +128,21 @@ loop:
 DATA twoTo52<>+0(SB)/8, $0x4330000000000000
 GLOBL twoTo52<>(SB), RODATA|NOPTR, $8
 
-// The weights that make minutes, tenths and two fours of digits; and from those, tenths of the day and eight digits.
+// The first 16 bytes turn the pairs HH MM SS 0f ff ff ff ff into minutes, tenths of a second and two groups of four digits.
+// The next 8 turn those into the tenths of the day and the nanoseconds within the tenth.
 DATA clockWeights<>+0(SB)/8, $0x0001000a0001003c
 DATA clockWeights<>+8(SB)/8, $0x0001006400010064
 DATA clockWeights<>+16(SB)/8, $0x0001271000010258
 GLOBL clockWeights<>(SB), RODATA|NOPTR, $32
 
+// instantsAVX2 converts one cell in each turn of its loop.
+//
+//	DI   the results              SI   the data
+//	CX   the cell's index         R12  the index to stop at
+//	BX   the cell's bounds        R9   the stride in bytes
+//	R10  the patterns             R11  the trim plus one
+//	X11, X10, X9  the weights that combine digits, in the order of their use
+//
 // func instantsAVX2(out *int64, from, to int, cells *Cells, patterns *Patterns) int
 TEXT ·instantsAVX2(SB), NOSPLIT, $0-48
 	MOVQ out+0(FP), DI
@@ -137,6 +163,7 @@ TEXT ·instantsAVX2(SB), NOSPLIT, $0-48
 	VMOVDQU clockWeights<>+16(SB), X9
 
 loop:
+	// AX gets the place before the cell, and DX the pattern for its length.
 	MOVL (BX), AX
 	MOVL 4(BX), DX
 	ADDQ R9, BX
@@ -146,6 +173,8 @@ loop:
 	JHI done
 	IMUL3Q $Pattern__size, DX, DX
 	ADDQ R10, DX
+
+	// Each byte must be within its limit. The XOR also turns digits into their values.
 	VMOVDQU 1(SI)(AX*1), Y0
 	VMOVDQU 33(SI)(AX*1), X1
 	VPXOR Pattern_want(DX), Y0, Y0
@@ -155,6 +184,8 @@ loop:
 	VPOR Y1, Y2, Y2
 	VPTEST Y2, Y2
 	JNZ done
+
+	// The lower half of R8 gets the tenths of the day, and the upper half the nanoseconds within the tenth.
 	VPSHUFB Pattern_digits(DX), Y0, Y0
 	VEXTRACTI128 $1, Y0, X1
 	VPOR X1, X0, X0

@@ -5,9 +5,10 @@ import (
 	"slices"
 )
 
-func minMaxPortable(values []float64) (least, greatest float64) {
-	least, greatest = math.Inf(1), math.Inf(-1)
+func minMaxPortable(values []float64) (float64, float64) {
+	least, greatest := math.Inf(1), math.Inf(-1)
 	for _, v := range values {
+		// NaN fails both comparisons. The built-in min and max would return it.
 		if v < least {
 			least = v
 		}
@@ -18,10 +19,13 @@ func minMaxPortable(values []float64) (least, greatest float64) {
 	return least, greatest
 }
 
-func sumIntegersPortable(values []float64) (sum float64, count int, ok bool) {
+func sumIntegersPortable(values []float64) (float64, int, bool) {
+	sum := 0.0
+	count := 0
 	for _, v := range values {
 		if float64(int32(v)) == v {
-			sum, count = sum+v, count+1
+			sum += v
+			count++
 		} else if !math.IsNaN(v) {
 			return 0, 0, false
 		}

@@ -2,15 +2,17 @@ package simd
 
 // Step is the text before one value of a JSON line or, as the last step, the text after them all.
 type Step struct {
-	want, mask [32]byte
-	size, slot uint32
+	want, mask [32]byte // the text, and 0xff for each of its bytes
+	size       uint32
+	slot       uint32 // where in a row the bounds of the value go
 }
 
-// NewStep says where in a row the value's bounds go. It fails for a text that is too long.
+// NewStep copies text. It fails for a text that is too long for the kernel.
 func NewStep(text []byte, slot int) (Step, bool) {
 	s := Step{size: uint32(len(text)), slot: uint32(slot)}
-	for i := range copy(s.want[:], text) {
+	copied := copy(s.want[:], text)
+	for i := range copied {
 		s.mask[i] = 0xff
 	}
-	return s, len(text) <= len(s.want)
+	return s, copied == len(text)
 }

@@ -4,6 +4,17 @@
 #include "splat_amd64.h"
 #include "textflag.h"
 
+// linesAVX2 matches the text of a step and then skips a value, until the line ends. At anything unexpected it
+// jumps to done, and the line that it was reading is not counted.
+//
+//	SI   the data                 DI   the line's row
+//	R8   the start of the line    DX   the place within it
+//	BX   the step                 R9   the values that the line still has
+//	R10  the slot of the value    R13  the stride
+//	R12  the lines read so far
+//	Y8   the quote    Y9  the backslash    Y10  the highest control character
+//	Y11  the digit 0  Y12  what sets a byte's high bit if it is above 9
+//
 // func linesAVX2(rows *uint32, most, stride int, data *byte, at int, steps *Step, values int) (count, next int)
 TEXT ·linesAVX2(SB), NOSPLIT, $0-72
 	MOVQ rows+0(FP), DI
@@ -23,6 +34,7 @@ line:
 	MOVQ values+48(FP), R9
 
 step:
+	// The text of the step must stand here. If a value follows, its slot gets the place before it.
 	VMOVDQU (SI)(DX*1), Y0
 	VPXOR Step_want(BX), Y0, Y0
 	VPTEST Step_mask(BX), Y0
@@ -38,7 +50,8 @@ step:
 	CMPL R11, $0x22
 	JEQ string
 
-	// AX gets a bit for each byte that is no digit, but for a leading minus.
+	// AX gets a bit for each of 32 bytes that is no digit, except for a leading minus.
+	// R11 gets the start of the digits, and CX their end.
 	VPXOR (SI)(DX*1), Y11, Y0
 	VPADDUSB Y12, Y0, Y0
 	VPMOVMSKB Y0, AX
@@ -54,6 +67,7 @@ step:
 	JEQ zero
 
 whole:
+	// A point must have at least one digit after it.
 	CMPB (SI)(CX*1), $0x2e
 	JNE number
 	BLSRL AX, AX
@@ -64,18 +78,20 @@ whole:
 	JLE done
 
 number:
-	// More digits or an exponent fail the next step.
+	// If more digits or an exponent follow, the text of the next step will not match.
 	MOVQ CX, DX
 	MOVL DX, 4(DI)(R10*4)
 	JMP step
 
 zero:
+	// A leading zero must be the only digit before the point.
 	INCQ R11
 	CMPQ CX, R11
 	JEQ whole
 	JMP done
 
 null:
+	// With no digits, only the word null is taken. It is stored as a value of no bytes.
 	CMPL (SI)(DX*1), $0x6c6c756e
 	JNE done
 	MOVL DX, 4(DI)(R10*4)
@@ -83,6 +99,7 @@ null:
 	JMP step
 
 string:
+	// The first quote, backslash or control character must be a quote.
 	VMOVDQU 1(SI)(DX*1), Y0
 	VPCMPEQB Y8, Y0, Y1
 	VPCMPEQB Y9, Y0, Y2
@@ -104,6 +121,7 @@ longer:
 	JMP string
 
 end:
+	// The row gets the bounds of its line, which must end with LF or CRLF.
 	MOVL R8, (DI)
 	MOVL DX, 4(DI)
 	CMPW (SI)(DX*1), $0x0a0d

@@ -1,4 +1,3 @@
-// Package simd holds the vector kernels, each with a portable twin.
 package simd
 
 import (
@@ -14,6 +13,7 @@ type Masks struct {
 	Delimiters, Feeds, Returns, Quotes uint64
 }
 
+// classifyPortable looks at eight bytes at a time.
 func classifyPortable(masks []Masks, data []byte, delimiter byte) {
 	for i := range masks {
 		var m Masks
@@ -30,16 +30,23 @@ func classifyPortable(masks []Masks, data []byte, delimiter byte) {
 
 // equalBits returns a bit for each byte of word that is b.
 func equalBits(word uint64, b byte) uint64 {
-	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	word ^= ones * uint64(b)
-	zero := ^(word&lows + lows | word | lows)
-	return zero >> 7 * 0x0102040810204080 >> 56
+	const (
+		ones    = 0x0101010101010101
+		lowBits = 0x7f7f7f7f7f7f7f7f
+		gather  = 0x0102040810204080 // a product with it has the lowest bit of each byte in its top byte
+	)
+	differences := word ^ ones*uint64(b)
+	// The addition carries into the high bit of each byte that has any lower bit.
+	nonzero := (differences&lowBits + lowBits) | differences
+	equal := ^(nonzero | lowBits) >> 7
+	return equal * gather >> 56
 }
 
 func appendPositionsPortable(dst []uint32, masks []uint64, base uint32) []uint32 {
 	for _, mask := range masks {
-		for ; mask != 0; mask &= mask - 1 {
+		for mask != 0 {
 			dst = append(dst, base+uint32(bits.TrailingZeros64(mask)))
+			mask &= mask - 1
 		}
 		base += Stride
 	}

@@ -10,7 +10,7 @@
 	SPLAT($0x0d, X6, Y6) \
 	SPLAT($0x22, X7, Y7)
 
-// EQUAL sets a bit of AX wherever Y0 and Y1 equal the bytes of want.
+// EQUAL sets a bit of AX for each of the 64 bytes in Y0 and Y1 that equals those of want. It overwrites BX, Y2 and Y3.
 #define EQUAL(want) \
 	VPCMPEQB want, Y0, Y2 \
 	VPCMPEQB want, Y1, Y3 \
@@ -19,6 +19,7 @@
 	SHLQ $32, BX \
 	ORQ BX, AX
 
+// MASK stores the bits of EQUAL in the field of Masks that lies at offset from DI.
 #define MASK(want, offset) \
 	EQUAL(want) \
 	MOVQ AX, offset(DI)
@@ -45,14 +46,16 @@ loop:
 	VZEROUPPER
 	RET
 
-// POSITION stores the lowest set bit of AX and clears it. Past the last bit it stores garbage, which is not counted.
+// POSITION stores DX plus the index of the lowest set bit of AX, and clears that bit.
+// Past the last bit it stores garbage, which is not counted.
 #define POSITION(offset) \
 	TZCNTQ AX, BX \
 	BLSRQ AX, AX \
 	ADDL DX, BX \
 	MOVL BX, offset(R9)
 
-// POSITIONS stores the places of the set bits of AX at DI, and moves DI past them.
+// POSITIONS stores the places of the set bits of AX at DI, and moves DI past them. It always stores eight
+// and then four at a time, since a branch for each bit would often be mispredicted.
 #define POSITIONS \
 	POPCNTQ AX, R8 \
 	MOVQ DI, R9 \
@@ -70,6 +73,8 @@ four: \
 	TESTQ AX, AX \
 	JNZ four
 
+// positionsBMI returns how many places it has stored. DX is the place of the mask's lowest bit.
+//
 // func positionsBMI(dst *uint32, masks *uint64, count int, base uint32) int
 TEXT ·positionsBMI(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
@@ -89,6 +94,9 @@ mask:
 	MOVQ DI, ret+32(FP)
 	RET
 
+// separatorsAVX2 is classifyAVX2 and positionsBMI in one loop. R10 counts the LFs.
+// Y8 is not zero once there was a CR or a quote.
+//
 // func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter byte) (found, feeds int, plain bool)
 TEXT ·separatorsAVX2(SB), NOSPLIT, $0-49
 	MOVQ dst+0(FP), DI

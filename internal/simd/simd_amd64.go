@@ -9,7 +9,9 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// Every processor with these has LZCNT too.
+// hasAVX2 covers all that the kernels use. Every processor with these has LZCNT too.
+//
+// The kernels check no bounds, so each function here first indexes the last element that its kernel will touch.
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
 //go:noescape
@@ -34,7 +36,8 @@ func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 		return appendPositionsPortable(dst, masks, base)
 	}
 	room := dst[len(dst) : len(dst)+(len(masks)+1)*Stride]
-	return dst[:len(dst)+positionsBMI(&room[0], &masks[0], len(masks), base)]
+	found := positionsBMI(&room[0], &masks[0], len(masks), base)
+	return dst[:len(dst)+found]
 }
 
 //go:noescape
@@ -67,20 +70,22 @@ func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark by
 
 var recipeTable = sync.OnceValue(newRecipes)
 
-// Decimals converts some leading cells, and counts them. It gives NaN, and reports that, for
-// all but plain numbers of up to 15 digits. Its twin is number.Short.
+// Decimals converts the first cells, four at a time, and returns how many it has done. For any of those that is not
+// a plain number of up to 15 digits it gives NaN, and sets declined. Its twin is number.Short.
 func Decimals(out []float64, cells *Cells, mark byte) (done int, declined bool) {
-	if done = len(out) &^ 3; !hasAVX2 || done == 0 {
+	fours := len(out) / 4
+	if !hasAVX2 || fours == 0 {
 		return 0, false
 	}
-	_ = cells.Bounds[(done-1)*cells.Stride+1]
-	return done, decimalsAVX2(&out[0], done/4, cells, recipeTable(), mark)
+	_ = cells.Bounds[(4*fours-1)*cells.Stride+1]
+	return 4 * fours, decimalsAVX2(&out[0], fours, cells, recipeTable(), mark)
 }
 
 //go:noescape
 func instantsAVX2(out *int64, from, to int, cells *Cells, patterns *Patterns) int
 
-// Instants converts cells from one on, and returns the first that no pattern matches. Its twin is timestamp.Clock.Recall.
+// Instants converts the cells from the index from on, and returns the index of the first that no pattern matches.
+// Its twin is timestamp.Clock.Recall.
 func Instants(out []int64, from int, cells *Cells, patterns *Patterns) int {
 	if !hasAVX2 || from >= len(out) {
 		return from
@@ -93,7 +98,9 @@ func Instants(out []int64, from int, cells *Cells, patterns *Patterns) int {
 func linesAVX2(rows *uint32, most, stride int, data *byte, at int, steps *Step, values int) (count, next int)
 
 // Lines reads the JSON lines from data[at] on that take these steps, with a plain string, number or null after
-// each. Each row gets the bounds of its line and of its values. The lines must be followed by 64 zeros.
+// each. It stops at the first other line, or when rows is full. A row is stride bounds: the start and end of its line,
+// and in each step's slot the place before the value and its end. The lines must be followed by 64 zeros.
+// Its twin is the scanner of package ndjson.
 func Lines(rows []uint32, stride int, data []byte, at int, steps []Step) (count, next int) {
 	if !hasAVX2 || len(steps) == 0 || len(rows) < stride {
 		return 0, at
@@ -106,13 +113,17 @@ func sumIntegersAVX2(values *float64, fours int) (sum float64, ok bool)
 
 // SumIntegers adds and counts the values that are not NaN, if all of them fit 32 bits. The sum of up to 2^21 is exact.
 func SumIntegers(values []float64) (sum float64, count int, ok bool) {
-	if whole := len(values) &^ 3; hasAVX2 && whole > 0 {
-		if front, ok := sumIntegersAVX2(&values[0], whole/4); ok {
-			sum, count, ok = sumIntegersPortable(values[whole:])
-			return front + sum, whole + count, ok
-		}
+	fours := len(values) / 4
+	if !hasAVX2 || fours == 0 {
+		return sumIntegersPortable(values)
 	}
-	return sumIntegersPortable(values)
+	frontSum, frontOK := sumIntegersAVX2(&values[0], fours)
+	if !frontOK {
+		// The kernel also declines NaN, which the twin can skip.
+		return sumIntegersPortable(values)
+	}
+	restSum, restCount, restOK := sumIntegersPortable(values[4*fours:])
+	return frontSum + restSum, 4*fours + restCount, restOK
 }
 
 //go:noescape
@@ -120,8 +131,9 @@ func containsAVX2(values *float64, fours int, bits uint64) bool
 
 // Contains looks for the very bits of a float, so it tells one NaN from another.
 func Contains(values []float64, want float64) bool {
-	if whole := len(values) &^ 3; hasAVX2 && whole > 0 {
-		return containsAVX2(&values[0], whole/4, math.Float64bits(want)) || containsPortable(values[whole:], want)
+	fours := len(values) / 4
+	if !hasAVX2 || fours == 0 {
+		return containsPortable(values, want)
 	}
-	return containsPortable(values, want)
+	return containsAVX2(&values[0], fours, math.Float64bits(want)) || containsPortable(values[4*fours:], want)
 }

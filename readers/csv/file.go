@@ -12,9 +12,8 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-const bom = source.BOM
-
 // Opener finds the layout of each input, and lets inputs with the same columns share a shape.
+// Calls of Open must not overlap.
 type Opener struct {
 	Delimiter byte // zero to find it
 	Skip      int  // lines above the table; negative to find them
@@ -22,115 +21,80 @@ type Opener struct {
 	Kind      func(text []byte) CellKind
 	BlockSize int
 
-	shapes map[string]*Shape
-	latest *top
+	schemas map[string]*schema
+	latest  *preamble // of the file that was sniffed last
 }
 
-// Shape is a header and a dialect.
-type Shape struct {
+// Open reads the start of a file, whose first bytes are head. It returns nil for a file that holds only blank lines.
+func (o *Opener) Open(src *source.Source, head []byte) (*File, error) {
+	// The thousands of files of one export need to be sniffed only once.
+	if o.latest == nil || !o.startsWith(head, o.latest) {
+		found, err := o.sniff(src)
+		if err != nil || found == nil {
+			return nil, err
+		}
+		if len(found.names) > table.MaxColumns {
+			return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, found.headerLine, format.TooManyColumns))
+		}
+		o.latest = newPreamble(found, o.schemaOf(found))
+	}
+	return &File{preamble: o.latest, source: src, blockSize: o.BlockSize}, nil
+}
+
+// startsWith reports whether head is a known preamble that has a header, followed by data or by nothing.
+func (o *Opener) startsWith(head []byte, known *preamble) bool {
+	rest, found := bytes.CutPrefix(head, known.text)
+	if !found || known.schema.header == nil || !bytes.HasSuffix(known.text, []byte("\n")) {
+		return false
+	}
+	first, found := o.sampler(known.schema.lexer).firstRow(rest)
+	return !found || first.typed > 0
+}
+
+// schemaOf returns the schema of the first file that had the same delimiter and names.
+func (o *Opener) schemaOf(found *layout) *schema {
+	names := format.UniqueNames(found.names)
+	key := fmt.Sprintf("%c%t%q", found.lexer.delimiter, found.header == nil, names)
+	if o.schemas == nil {
+		o.schemas = map[string]*schema{}
+	}
+	if o.schemas[key] == nil {
+		o.schemas[key] = &schema{lexer: found.lexer, names: names, header: found.header}
+	}
+	return o.schemas[key]
+}
+
+// schema is a header and a dialect. It implements format.Shape, and never changes.
+type schema struct {
 	lexer  *lexer
 	names  []string
 	header []byte // nil if there is none
 }
 
+func (s *schema) Columns() []table.Column { return format.UntypedColumns(s.names) }
+
+func (s *schema) Origin() table.Origin {
+	return table.Origin{Format: table.CSV, Header: s.header, Headless: s.header == nil, Delimiter: s.lexer.delimiter}
+}
+
+func (s *schema) NewSplitter() format.Splitter {
+	return &splitter{unquoter: unquoter{lexer: s.lexer}, cells: make([]table.Cell, len(s.names))}
+}
+
 // File is one CSV input.
 type File struct {
-	source *source.Source
-	*top
+	*preamble
+	source    *source.Source
 	blockSize int
 }
 
-// top is all that stands above the data. Files that start alike share it.
-type top struct {
-	shape      *Shape
-	bytes      []byte
-	lines      int64
-	headerLine int64
-	dropped    int
-
-	repeatable        map[string]lineKind
-	longestRepeatable int
-	suspicious        [256]bool // the first bytes of rows that may be no data
-
-	withoutUnits *top // the same with its unit rows taken for data; nil if it has none
-}
-
-// Open reads the top of a file. It returns nil for one that holds only blank lines.
-func (o *Opener) Open(src *source.Source, head []byte) (*File, error) {
-	file := &File{source: src, blockSize: o.BlockSize}
-	if o.latest != nil && o.startsAlike(head, o.latest) {
-		file.top = o.latest
-		return file, nil
-	}
-	found, err := o.sniff(src)
-	if err != nil || found == nil {
-		return nil, err
-	}
-	if len(found.names) > table.MaxColumns {
-		return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, found.headerLine, format.TooManyColumns))
-	}
-	file.top = o.newTop(found)
-	o.latest = file.top
-	return file, nil
-}
-
-// startsAlike spares the thousands of files of one export a look each.
-func (o *Opener) startsAlike(head []byte, known *top) bool {
-	rest, alike := bytes.CutPrefix(head, known.bytes)
-	if !alike || known.shape.header == nil || !bytes.HasSuffix(known.bytes, []byte("\n")) {
-		return false
-	}
-	first := (&sniffer{Opener: o, lexer: known.shape.lexer}).rows(rest, 0, 1, true)
-	return len(first) == 0 || first[0].typed > 0
-}
-
-func (o *Opener) newTop(found *layout) *top {
-	shape := &Shape{lexer: found.lexer, names: format.UniqueNames(found.names), header: found.header}
-	key := fmt.Sprintf("%c%t%q", found.lexer.delimiter, found.header == nil, shape.names)
-	if o.shapes == nil {
-		o.shapes = map[string]*Shape{}
-	}
-	if o.shapes[key] == nil {
-		o.shapes[key] = shape
-	}
-	t := topOf(found, o.shapes[key])
-	if len(found.units) > 0 {
-		t.withoutUnits = topOf(found.withoutUnits(), t.shape)
-	}
-	return t
-}
-
-func topOf(found *layout, shape *Shape) *top {
-	t := &top{
-		shape:      shape,
-		bytes:      found.above,
-		lines:      int64(countLineEnds(found.above)),
-		headerLine: found.headerLine,
-		dropped:    found.dropped + len(found.units),
-		repeatable: map[string]lineKind{},
-	}
-	for b := range t.suspicious {
-		t.suspicious[b] = shape.lexer.stops[b] || shape.lexer.padding[b] || b == '"' || b == '#' || b == int(bom[0])
-	}
-	t.mayRepeat(found.units, unitLine)
-	t.mayRepeat(found.repeatable, topLine)
-	return t
-}
-
-func (t *top) mayRepeat(lines [][]byte, kind lineKind) {
-	for _, line := range lines {
-		t.repeatable[string(line)] = kind
-		t.suspicious[line[0]] = true
-		t.longestRepeatable = max(t.longestRepeatable, len(line))
-	}
-}
-
 // KeepUnitRows takes the file's unit rows for data from now on, and reports whether it had any.
+// It must not be called during a pass.
 func (f *File) KeepUnitRows() bool {
 	if f.withoutUnits == nil {
 		return false
 	}
-	f.top = f.withoutUnits
+	f.preamble = f.withoutUnits
 	return true
 }
 
@@ -138,18 +102,23 @@ func (f *File) KeepUnitRows() bool {
 func (f *File) Dropped() int { return f.dropped }
 
 // Shape implements format.File.
-func (f *File) Shape() format.Shape { return f.shape }
-
-type cursor struct {
-	*text.Cutter
-	file    *File
-	guesses bool
-}
+func (f *File) Shape() format.Shape { return f.schema }
 
 // Open implements format.File.
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {
-	cutter, err := text.NewCutter(ctx, f.source, int64(len(f.bytes)), f.blockSize, request, f.shape.lexer.lastEnd)
-	return cursor{cutter, f, request.Guess && len(request.Columns) == 0}, err
+	framing := text.Framing{Skip: int64(len(f.text)), BlockSize: f.blockSize, WholeRecords: f.schema.lexer.wholeRecords}
+	cutter, err := text.NewCutter(ctx, f.source, framing, request)
+	if err != nil {
+		return nil, err
+	}
+	return cursor{Cutter: cutter, file: f, mayGuess: request.Guess && len(request.Columns) == 0}, nil
+}
+
+// cursor implements format.Cursor.
+type cursor struct {
+	*text.Cutter
+	file     *File
+	mayGuess bool
 }
 
 func (c cursor) FirstLine() int64 { return c.file.lines + 1 }
@@ -159,48 +128,7 @@ func (c cursor) Next(spare format.Block) (format.Block, error) {
 	if !ok {
 		b = new(block)
 	}
-	b.file, b.guesses = c.file, c.guesses
-	return b, c.Claim(&b.Chunk)
-}
-
-// Columns implements format.Shape.
-func (s *Shape) Columns() []table.Column {
-	columns := make([]table.Column, len(s.names))
-	for i, name := range s.names {
-		columns[i].Name = name
-	}
-	return columns
-}
-
-// Origin implements format.Shape.
-func (s *Shape) Origin() table.Origin {
-	return table.Origin{Format: table.CSV, Header: s.header, Headless: s.header == nil, Delimiter: s.lexer.delimiter}
-}
-
-// NewSplitter implements format.Shape.
-func (s *Shape) NewSplitter() format.Splitter {
-	return &splitter{unquoter: unquoter{lexer: s.lexer}, cells: make([]table.Cell, len(s.names))}
-}
-
-type splitter struct {
-	unquoter
-	ends  []uint32
-	cells []table.Cell
-}
-
-func (s *splitter) Split(record []byte) []table.Cell {
-	_, s.ends = s.read(record, 0, s.ends[:0], len(s.cells))
-	s.unescaped = s.unescaped[:0]
-	clear(s.cells[len(s.ends):])
-	start := uint32(0)
-	for i, end := range s.ends {
-		// Field by field, as copying a whole cell would cost more than all the rest.
-		if cell, raw := &s.cells[i], record[start:end]; len(raw) > 0 && raw[0] > '"' && raw[len(raw)-1] > ' ' {
-			cell.Kind, cell.Text, cell.Raw = table.Untyped, raw, raw
-		} else {
-			*cell = s.cell(raw)
-		}
-		start = end + 1
-	}
-	return s.cells
+	b.file = c.file
+	b.mayGuess = c.mayGuess
+	return b, c.Claim(&b.Block)
 }

@@ -10,14 +10,128 @@ import (
 
 // index is what the fast path learns of a block from bit masks.
 type index struct {
+	bounds  []uint32 // the place before the block, and then that of each delimiter and line end outside quotes
 	rows    int
-	crlf    bool
+	crlf    bool // lines end with CRLF, and their bound is the LF
 	escapes bool // a quoted cell holds a quote
 }
 
-// longestIndexed keeps the bounds of a huge record from taking four times its size.
-const longestIndexed = 8 * text.BlockSize
+const (
+	// longestIndexed keeps the bounds of a huge record from taking four times its size.
+	longestIndexed = 8 * text.BlockSize
+	// stridesPerStep is how much a kernel is given at once, and so how soon an irregular block is declined.
+	stridesPerStep = 64
+	stepSize       = stridesPerStep * simd.Stride
+)
 
+// indexBlock indexes data[start:end], which a margin of zeros must follow. It builds the bounds in room.
+// It declines what only the lexer reads rightly: stray or padded quotes, quoted line ends, and line ends of mixed kinds.
+// Even then it returns the bounds, so that their memory can be used again.
+func indexBlock(data []byte, start, end int, delimiter byte, room []uint32) (index, bool) {
+	bounds := append(room[:0], uint32(start-1))
+	if delimiter == Blanks || end-start > longestIndexed {
+		return index{bounds: bounds}, false
+	}
+	if found, ok := indexPlain(data, start, end, delimiter, bounds); ok {
+		return found, true
+	}
+	return indexByMasks(data, start, end, delimiter, bounds)
+}
+
+func stridesIn(size int) int { return (size + simd.Stride - 1) / simd.Stride }
+
+// indexPlain needs a single kernel, but takes only a block with no quote and no CR.
+func indexPlain(data []byte, start, end int, delimiter byte, bounds []uint32) (index, bool) {
+	rows := 0
+	for at := start; at < end; at += stepSize {
+		size := min(stridesPerStep, stridesIn(end-at)) * simd.Stride
+		bounds = slices.Grow(bounds, size+simd.Stride)
+		more, feeds, ok := simd.AppendSeparators(bounds, data[at:at+size], uint32(at), delimiter)
+		if !ok {
+			return index{}, false
+		}
+		bounds = more
+		rows += feeds
+	}
+	return index{bounds: bounds, rows: rows}, true
+}
+
+// indexByMasks also takes regular quotes, and line ends that are all CRLF or all CR.
+func indexByMasks(data []byte, start, end int, delimiter byte, bounds []uint32) (index, bool) {
+	endsWithCR := data[end-1] == '\r'
+	x := indexer{lastIsSpecial: 1}
+	var masks [stridesPerStep]simd.Masks
+	var separators [stridesPerStep]uint64
+	for at := start; at < end && x.irregular == 0; at += stepSize {
+		strides := min(stridesPerStep, stridesIn(end-at))
+		simd.Classify(masks[:strides], data[at:], delimiter)
+		for i := range strides {
+			m := &masks[i]
+			if endsWithCR {
+				// CR plays the part of LF, and any LF makes the line ends mixed.
+				m.Feeds, m.Returns = m.Returns, m.Feeds
+			}
+			separators[i] = x.separators(m)
+		}
+		bounds = slices.Grow(bounds, (strides+1)*simd.Stride)
+		bounds = simd.AppendPositions(bounds, separators[:strides], uint32(at))
+	}
+	hasReturns := x.returns != 0
+	regularQuotes := x.irregular == 0 && x.inQuotes == 0
+	uniformLineEnds := !hasReturns || x.unpaired == 0 && !endsWithCR
+	return index{bounds: bounds, rows: x.feeds, crlf: hasReturns, escapes: x.escapes}, regularQuotes && uniformLineEnds
+}
+
+// indexer carries the state of indexByMasks from one stride to the next.
+// In a mask, a shift left by one moves each bit to the byte after its own.
+type indexer struct {
+	// These describe the last byte of the stride before.
+	inQuotes      uint64 // all ones or zero
+	lastIsSpecial uint64 // 1 for a delimiter, line end or quote
+	lastIsClosing uint64 // 1 for a closing quote
+	lastIsReturn  uint64 // 1 for a CR
+
+	// These gather the bits of all strides. Only whether they are zero matters.
+	irregular uint64 // quotes and quoted line ends that need the lexer
+	returns   uint64
+	unpaired  uint64 // CRs with no LF after them, and LFs with no CR before them
+
+	feeds   int
+	escapes bool
+}
+
+// separators takes in the next stride, and returns its delimiters and LFs outside quotes.
+func (x *indexer) separators(m *simd.Masks) uint64 {
+	special := m.Delimiters | m.Feeds | m.Returns | m.Quotes
+	found := m.Delimiters | m.Feeds
+	if m.Quotes|x.inQuotes|x.lastIsClosing != 0 {
+		// quoted covers each opening quote and what follows, up to but without the closing one.
+		// A doubled quote counts as closing the cell and opening it again.
+		quoted := prefixXor(m.Quotes) ^ x.inQuotes
+		opening := m.Quotes & quoted
+		closing := m.Quotes &^ quoted
+		afterSpecial := special<<1 | x.lastIsSpecial
+		afterClosing := closing<<1 | x.lastIsClosing
+
+		opensWithinCell := opening &^ afterSpecial
+		textAfterClosing := afterClosing &^ special
+		quotedLineEnds := (m.Feeds | m.Returns) & quoted
+		x.irregular |= opensWithinCell | textAfterClosing | quotedLineEnds
+		x.escapes = x.escapes || afterClosing&m.Quotes != 0
+		x.inQuotes = uint64(int64(quoted) >> 63)
+		x.lastIsClosing = closing >> 63
+		found &^= quoted
+	}
+	afterReturn := m.Returns<<1 | x.lastIsReturn
+	x.unpaired |= afterReturn ^ m.Feeds
+	x.returns |= m.Returns
+	x.feeds += bits.OnesCount64(m.Feeds)
+	x.lastIsSpecial = special >> 63
+	x.lastIsReturn = m.Returns >> 63
+	return found
+}
+
+// prefixXor sets each bit at and below which x has an odd number of bits.
 func prefixXor(x uint64) uint64 {
 	x ^= x << 1
 	x ^= x << 2
@@ -25,74 +139,4 @@ func prefixXor(x uint64) uint64 {
 	x ^= x << 8
 	x ^= x << 16
 	return x ^ x<<32
-}
-
-// indexer carries the state of the fast path from one 64 bytes to the next.
-type indexer struct {
-	index
-	inside                       uint64 // all ones within quotes
-	lastEdge, lastClose, lastCR  uint64
-	irregular, returns, unpaired uint64
-}
-
-// separators returns the delimiters and line ends outside quotes.
-func (x *indexer) separators(m *simd.Masks) uint64 {
-	edges := m.Delimiters | m.Feeds | m.Returns | m.Quotes
-	found := m.Delimiters | m.Feeds
-	if m.Quotes|x.inside|x.lastClose != 0 {
-		quoted := prefixXor(m.Quotes) ^ x.inside
-		closing := m.Quotes &^ quoted
-		afterClosing := closing<<1 | x.lastClose
-		x.irregular |= m.Quotes&quoted&^(edges<<1|x.lastEdge) | afterClosing&^edges | (m.Feeds|m.Returns)&quoted
-		x.escapes = x.escapes || afterClosing&m.Quotes != 0
-		x.inside, x.lastClose = uint64(int64(quoted)>>63), closing>>63
-		found &^= quoted
-	}
-	x.returns |= m.Returns
-	x.unpaired |= (m.Returns<<1 | x.lastCR) ^ m.Feeds
-	x.lastEdge, x.lastCR = edges>>63, m.Returns>>63
-	x.rows += bits.OnesCount64(m.Feeds)
-	return found
-}
-
-// indexPlain is indexBlock in one step, for a block with no quote and no CR.
-func indexPlain(data []byte, start, end int, delimiter byte, bounds []uint32) (_ []uint32, rows int, ok bool) {
-	const step = 64 * simd.Stride
-	for at := start; at < end; at += step {
-		size := min(step, (end-at+simd.Stride-1)&^(simd.Stride-1))
-		var feeds int
-		if bounds, feeds, ok = simd.AppendSeparators(slices.Grow(bounds, size+simd.Stride), data[at:at+size], uint32(at), delimiter); !ok {
-			return nil, 0, false
-		}
-		rows += feeds
-	}
-	return bounds, rows, ok
-}
-
-// indexBlock appends the place of each separator. It declines what only the lexer reads rightly:
-// stray or padded quotes, quoted line ends, and line ends of mixed kinds.
-func indexBlock(data []byte, start, end int, delimiter byte, bounds []uint32) (index, []uint32, bool) {
-	if delimiter == Blanks || end-start > longestIndexed {
-		return index{}, bounds, false
-	}
-	if all, rows, ok := indexPlain(data, start, end, delimiter, bounds); ok {
-		return index{rows: rows}, all, true
-	}
-	endsWithCR := data[end-1] == '\r'
-	x := indexer{lastEdge: 1}
-	var masks [64]simd.Masks
-	var found [len(masks)]uint64
-	for at := start; at < end && x.irregular == 0; at += len(masks) * simd.Stride {
-		n := min(len(masks), (end-at+simd.Stride-1)/simd.Stride)
-		simd.Classify(masks[:n], data[at:], delimiter)
-		for i := range n {
-			if m := &masks[i]; endsWithCR {
-				m.Feeds, m.Returns = m.Returns, m.Feeds
-			}
-			found[i] = x.separators(&masks[i])
-		}
-		bounds = simd.AppendPositions(slices.Grow(bounds, (n+1)*simd.Stride), found[:n], uint32(at))
-	}
-	x.crlf = x.returns != 0
-	return x.index, bounds, x.irregular|x.inside == 0 && (!x.crlf || x.unpaired == 0 && !endsWithCR)
 }

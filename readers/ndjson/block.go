@@ -14,116 +14,161 @@ import (
 	"tsthin/readers/internal/text"
 )
 
+// block implements format.Block.
 type block struct {
-	text.Chunk
-	layout  *layout
-	scanner *scanner
+	text.Block
+	slots   *slots
+	scanner *scanner // keeps what it has learned when the block is used again
 
-	bounds   []uint32
-	rowLines []int32
+	bounds   []uint32 // one row after another, as slots lays them out
+	rowLines []int32  // the line of each row
+	lines    int64
 	faults   []table.BadRow
-	scratch  []byte
+	scratch  []byte // the unescaped text of the latest Cell
 }
 
 func (b *block) Load() error {
-	s := b.scanner
-	b.bounds, b.rowLines, b.faults, s.line = b.bounds[:0], b.rowLines[:0], b.faults[:0], 0
-	s.startBlock()
-	if err := b.Chunk.Load(); err != nil {
+	b.bounds = b.bounds[:0]
+	b.rowLines = b.rowLines[:0]
+	b.faults = b.faults[:0]
+	b.lines = 0
+	b.scanner.startBlock()
+	if err := b.Block.Load(); err != nil {
 		return err
 	}
-	// Where lines differ, tracing one costs more than it saves, so it is tried ever less often.
-	for at, untraced := b.Start, 1; at < b.End; untraced *= 2 {
-		before := b.Len()
-		if at = b.readAlike(at); b.Len()-before >= 4 {
-			untraced = 1
-		}
-		for left := untraced; left > 0 && at < b.End; left-- {
-			at = b.readLine(at, left == 1)
-		}
-	}
+	b.readLines()
 	if b.TooLong {
 		b.addFault(text.TooLong, true)
 	}
 	return nil
 }
 
-// readAlike reads the lines that are laid out as the last one traced, and returns where they end.
-func (b *block) readAlike(at int) int {
-	const most = 256
-	s, stride := b.scanner, b.layout.stride
-	for count := most; count == most && len(s.steps) > 0; {
-		b.bounds = slices.Grow(b.bounds, most*stride)
-		rows := b.bounds[len(b.bounds) : len(b.bounds)+most*stride]
-		count, at = simd.Lines(rows, stride, b.Data, at, s.steps)
-		for _, slot := range s.absent {
+// readLines alternates between runs of the kernel and lines that are read one by one, the last of which is traced.
+// Where lines differ, tracing costs more than it saves, so ever more lines are read one by one in between.
+func (b *block) readLines() {
+	const worthwhileRun = 4
+	oneByOne := 1
+	for at := b.Start; at < b.End; {
+		before := b.Len()
+		at = b.readByKernel(at)
+		if b.Len()-before >= worthwhileRun {
+			oneByOne = 1
+		}
+		for left := oneByOne; left > 0 && at < b.End; left-- {
+			at = b.readLine(at, left == 1)
+		}
+		oneByOne *= 2
+	}
+}
+
+// readByKernel reads the lines that are laid out as the one that was traced last, and returns where they end.
+func (b *block) readByKernel(at int) int {
+	const rowsPerCall = 256
+	if len(b.scanner.steps) == 0 {
+		return at
+	}
+	stride := b.slots.stride
+	for {
+		rows := b.roomFor(rowsPerCall)
+		count, next := simd.Lines(rows, stride, b.Data, at, b.scanner.steps)
+		for _, slot := range b.scanner.absentSlots {
 			for row := range count {
-				clearRow(rows[row*stride+slot:][:2])
+				clearSlots(rows[row*stride+slot:][:slotSize])
 			}
 		}
 		b.bounds = b.bounds[:len(b.bounds)+count*stride]
 		for range count {
-			b.rowLines, s.line = append(b.rowLines, int32(s.line)), s.line+1
+			b.rowLines = append(b.rowLines, int32(b.lines))
+			b.lines++
 		}
+		if count < rowsPerCall {
+			return next
+		}
+		at = next
 	}
-	return at
 }
 
-func (b *block) readLine(at int, trace bool) (next int) {
-	s, stride, data := b.scanner, b.layout.stride, b.Data
-	b.bounds = slices.Grow(b.bounds, stride)
-	row := b.bounds[len(b.bounds) : len(b.bounds)+stride]
-	clearRow(row)
-	start, end, isRow := at, s.scanFast(data, at, row), true
+// roomFor returns room for more rows right behind the bounds, without adding it to them.
+func (b *block) roomFor(rows int) []uint32 {
+	size := rows * b.slots.stride
+	b.bounds = slices.Grow(b.bounds, size)
+	return b.bounds[len(b.bounds) : len(b.bounds)+size]
+}
+
+// readLine reads one line with the scanner or else with the parser, and returns where the next starts.
+func (b *block) readLine(at int, trace bool) int {
+	row := b.roomFor(1)
+	clearSlots(row)
+	end := b.scanner.scan(b.Data, at, row)
 	if end == 0 {
-		start, end, isRow = b.readSlowly(at, row)
-	} else if trace {
-		s.trace(data, at, stride)
+		end = b.readByParser(at, row)
+	} else {
+		b.addRow(row, at, end)
+		if trace {
+			b.scanner.trace(b.Data, at)
+		}
 	}
-	if isRow {
-		row[0], row[1] = uint32(start), uint32(end)
-		b.bounds, b.rowLines = b.bounds[:len(b.bounds)+stride], append(b.rowLines, int32(s.line))
-	}
-	if s.line++; data[end] == '\r' && data[end+1] == '\n' {
+	b.lines++
+	if b.Data[end] == '\r' && b.Data[end+1] == '\n' {
 		return end + 2
 	}
 	return end + 1
 }
 
-func (b *block) readSlowly(at int, row []uint32) (start, end int, isRow bool) {
-	end = at + bytes.IndexAny(b.Data[at:b.End], "\r\n")
-	line := bytes.TrimPrefix(b.Data[at:end], []byte(source.BOM)) // as after cat
+// readByParser adds a row, a fault or, for a blank line, nothing. It returns where the line ends.
+func (b *block) readByParser(at int, row []uint32) int {
+	end := at + bytes.IndexAny(b.Data[at:b.End], "\r\n")
+	// Where files were joined, any line can start with a byte order mark.
+	line := bytes.TrimPrefix(b.Data[at:end], []byte(source.BOM))
 	if len(bytes.TrimSpace(line)) == 0 {
-		return at, end, false
+		return end
 	}
-	clearRow(row)
-	err := b.scanner.scanSlowly(b.Data, end-len(line), end, row)
-	if err != nil {
+	start := end - len(line)
+	if err := b.scanner.parseAndLearn(b.Data, start, end, row, b.lines); err != nil {
 		b.addFault(err.Error(), errors.Is(err, errTooDeep))
+		return end
 	}
-	return end - len(line), end, err == nil
+	b.addRow(row, start, end)
+	return end
 }
 
+// addRow keeps a row that came from roomFor, for the line from start to end.
+func (b *block) addRow(row []uint32, start, end int) {
+	row[lineSlot], row[lineSlot+1] = uint32(start), uint32(end)
+	b.bounds = b.bounds[:len(b.bounds)+len(row)]
+	b.rowLines = append(b.rowLines, int32(b.lines))
+}
+
+// addFault notes a problem of the line that is being read.
 func (b *block) addFault(problem string, fatal bool) {
-	b.faults = append(b.faults, table.BadRow{Row: int32(b.Len()), Place: table.Place{Line: b.scanner.line}, Problem: problem, Absent: true, Fatal: fatal})
+	b.faults = append(b.faults, table.BadRow{
+		Row:     int32(b.Len()),
+		Place:   table.Place{Line: b.lines},
+		Problem: problem,
+		Absent:  true,
+		Fatal:   fatal,
+	})
 }
 
-func (b *block) Len() int               { return len(b.rowLines) }
-func (b *block) Size() int64            { return int64(cap(b.Data) + 4*cap(b.bounds)) }
-func (b *block) Lines() int64           { return b.scanner.line }
-func (b *block) Line(row int) int64     { return int64(b.rowLines[row]) }
-func (b *block) Faults() []table.BadRow { return b.faults }
-func (b *block) Novel() []table.Novelty { return b.scanner.novel }
+func (b *block) Len() int                  { return len(b.rowLines) }
+func (b *block) Size() int64               { return int64(cap(b.Data) + 4*cap(b.bounds)) }
+func (b *block) Lines() int64              { return b.lines }
+func (b *block) Line(row int) int64        { return int64(b.rowLines[row]) }
+func (b *block) Faults() []table.BadRow    { return b.faults }
+func (b *block) Novel() []table.Novelty    { return b.scanner.novelties.found }
+func (b *block) Repeats() []format.Repeat  { return nil }
+func (b *block) MayHoldDecimalComma() bool { return false }
 
 func (b *block) AppendRecord(dst []byte, row int) []byte {
-	at := row * b.layout.stride
+	at := row*b.slots.stride + lineSlot
 	return append(dst, b.Data[b.bounds[at]:b.bounds[at+1]]...)
 }
 
 func (b *block) column(column int) *text.Column {
-	first := min(b.layout.columns[column], len(b.bounds))
-	c := b.Column(b.bounds[first:], b.layout.stride, b.Len())
-	if c.JSON = true; b.scanner.escapes {
+	first := min(b.slots.byColumn[column], len(b.bounds)) // A block with no rows has no bounds.
+	c := b.Column(b.bounds[first:], b.slots.stride, b.Len())
+	c.JSON = true
+	if b.scanner.escapes {
 		c.Escape = '\\'
 	}
 	return &c
@@ -132,10 +177,10 @@ func (b *block) column(column int) *text.Column {
 func (b *block) Cell(column, row int) table.Cell {
 	start, end := b.column(column).Span(row)
 	b.scratch = b.scratch[:0]
-	return cell(b.Data[start:end], &b.scratch)
+	return cellOf(b.Data[start:end], &b.scratch)
 }
 
-// A decimal comma can only apply to strings, and only Cell tells those from JSON's own numbers.
+// The next three methods leave a decimal comma to Cell. It applies only to strings, and they cannot tell those from numbers.
 
 func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
 	if mark.IsComma() {
@@ -165,6 +210,3 @@ func (b *block) Instants(column int, clock *timestamp.Clock, out []int64, misses
 func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	return b.column(column).Texts(out, misses)
 }
-
-func (b *block) Repeats() []format.Repeat  { return nil }
-func (b *block) MayHoldDecimalComma() bool { return false }

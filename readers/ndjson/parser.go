@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,31 +18,39 @@ const deepestNesting = 256
 
 var errTooDeep = errors.New("the JSON is nested deeper than the limit of 256")
 
-// field is a value that is no object with keys.
+// field is a value that becomes a cell: anything but an object with members, which become cells themselves.
 type field struct {
-	start, end int
-	depth      int
-	name       table.Span // its keys joined by points
-	path       table.Span // its keys as written, which tells "a.b" from a within b
+	start, end int        // within the line
+	depth      int        // how many objects enclose it
+	name       table.Span // in names: its keys joined by points
+	path       table.Span // in paths: its keys as written, which tells the key "a.b" from b within a
 }
 
 // parser is the slow and complete reading of a line.
 type parser struct {
+	// These are the result of parse, and last until its next call.
 	fields       []field
 	names, paths []byte
 
 	decoder    jsontext.Decoder
 	input      bytes.Buffer
-	name, path []byte
-	masked     []byte
+	name, path []byte // of the value that is being read
+	masked     []byte // the line as maskNumberWords leaves it
 }
 
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
+func (p *parser) nameOf(f field) []byte { return p.names[f.name.Start:f.name.End] }
+func (p *parser) pathOf(f field) []byte { return p.paths[f.path.Start:f.path.End] }
+
+// parse finds the fields of a line. Beyond JSON, it takes bare words such as NaN and Infinity, which Python writes.
 func (p *parser) parse(line []byte) error {
 	err := p.parseStrictly(line)
-	if err != nil && p.maskWords(line) {
-		err = p.parseStrictly(p.masked)
+	if err != nil {
+		p.masked = append(p.masked[:0], line...)
+		if found := maskNumberWords(p.masked); found {
+			err = p.parseStrictly(p.masked)
+		}
 	}
 	if err == nil {
 		return p.checkNames()
@@ -62,7 +71,7 @@ func (p *parser) checkNames() error {
 	}
 	depths := map[string]int{}
 	for _, f := range p.fields {
-		name := p.names[f.name.Start:f.name.End]
+		name := p.nameOf(f)
 		if depth, seen := depths[string(name)]; seen && depth != f.depth {
 			return fmt.Errorf("%s is both a key and the path of a nested one", fault.Quote(name))
 		}
@@ -71,28 +80,34 @@ func (p *parser) checkNames() error {
 	return nil
 }
 
-// maskWords overwrites bare NaN and Infinity with as many digits, which jsontext accepts.
-func (p *parser) maskWords(line []byte) (found bool) {
-	p.masked = append(p.masked[:0], line...)
-	inString, atValue := false, false
+// maskNumberWords overwrites each bare NaN or Infinity with as many digits, and reports whether there was any.
+// jsontext then accepts the line, and every value stays in its place.
+func maskNumberWords(line []byte) bool {
+	var found, inString, valueMayStart bool
 	for at := 0; at < len(line); at++ {
 		b := line[at]
-		switch end := wordEnd(line[:min(len(line), at+12)], at); {
+		switch {
 		case inString && b == '\\':
 			at++
 		case b == '"':
 			inString = !inString
-		case !inString && atValue && number.IsWord(line[at:end]) && (end == len(line) || bytes.IndexByte([]byte(",]} \t"), line[end]) >= 0):
-			copy(p.masked[at:end], "111111111")
-			found = true
+		case !inString && valueMayStart:
+			end := skipWord(line, at)
+			valueMayEnd := end == len(line) || strings.IndexByte(",]} \t", line[end]) >= 0
+			if valueMayEnd && number.IsWord(line[at:end]) {
+				copy(line[at:end], "111111111") // as long as -Infinity
+				found = true
+			}
 		}
-		atValue = b == ':' || b == ',' || b == '[' || b == ' ' || b == '\t'
+		valueMayStart = strings.IndexByte(":,[ \t", b) >= 0
 	}
 	return found
 }
 
 func (p *parser) parseStrictly(line []byte) error {
-	p.fields, p.names, p.paths, p.name, p.path = p.fields[:0], p.names[:0], p.paths[:0], p.name[:0], p.path[:0]
+	p.fields = p.fields[:0]
+	p.names, p.paths = p.names[:0], p.paths[:0]
+	p.name, p.path = p.name[:0], p.path[:0]
 	p.input = *bytes.NewBuffer(line)
 	p.decoder.Reset(&p.input, lenient...)
 	token, err := p.decoder.ReadToken()
@@ -102,7 +117,7 @@ func (p *parser) parseStrictly(line []byte) error {
 	if token.Kind() != '{' {
 		return errors.New("it does not start with {")
 	}
-	if err := p.members(); err != nil {
+	if err := p.readMembers(); err != nil {
 		return err
 	}
 	if _, err := p.decoder.ReadToken(); !errors.Is(err, io.EOF) {
@@ -111,8 +126,8 @@ func (p *parser) parseStrictly(line []byte) error {
 	return nil
 }
 
-// members reads up to and including the brace that closes an object.
-func (p *parser) members() error {
+// readMembers reads up to and including the brace that closes an object.
+func (p *parser) readMembers() error {
 	nameLength, pathLength := len(p.name), len(p.path)
 	for p.decoder.PeekKind() != '}' {
 		key, err := p.decoder.ReadValue()
@@ -120,8 +135,9 @@ func (p *parser) members() error {
 			return err
 		}
 		var scratch []byte
-		p.name, p.path = append(p.name[:nameLength], cell(key, &scratch).Text...), append(p.path[:pathLength], key...)
-		if err := p.value(); err != nil {
+		p.name = append(p.name[:nameLength], cellOf(key, &scratch).Text...)
+		p.path = append(p.path[:pathLength], key...)
+		if err := p.readValue(); err != nil {
 			return err
 		}
 	}
@@ -129,40 +145,55 @@ func (p *parser) members() error {
 	return err
 }
 
-func (p *parser) value() error {
+// readValue reads the value of a member, and adds its fields.
+func (p *parser) readValue() error {
 	depth := p.decoder.StackDepth()
 	kind := p.decoder.PeekKind()
 	if kind != '{' && kind != '[' {
-		raw, err := p.decoder.ReadValue()
-		if err == nil {
-			p.addField(int(p.decoder.InputOffset())-len(raw), depth)
-		}
-		return err
-	}
-	start := 0
-	for start == 0 || p.decoder.StackDepth() > depth {
-		if _, err := p.decoder.ReadToken(); err != nil {
+		scalar, err := p.decoder.ReadValue()
+		if err != nil {
 			return err
 		}
-		if p.decoder.StackDepth() > deepestNesting {
-			return errTooDeep
-		}
-		if start == 0 {
-			start = int(p.decoder.InputOffset()) - 1
-			if kind == '{' && p.decoder.PeekKind() != '}' {
-				p.name = append(p.name, '.')
-				return p.members()
-			}
+		p.addField(p.offset()-len(scalar), depth)
+		return nil
+	}
+	if err := p.skipToken(); err != nil {
+		return err
+	}
+	start := p.offset() - 1
+	if kind == '{' && p.decoder.PeekKind() != '}' {
+		p.name = append(p.name, '.')
+		return p.readMembers()
+	}
+	// An array or an empty object is one field.
+	for p.decoder.StackDepth() > depth {
+		if err := p.skipToken(); err != nil {
+			return err
 		}
 	}
 	p.addField(start, depth)
 	return nil
 }
 
+// skipToken reads a token, and fails if it opens one level too many.
+func (p *parser) skipToken() error {
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return err
+	}
+	if p.decoder.StackDepth() > deepestNesting {
+		return errTooDeep
+	}
+	return nil
+}
+
+// offset returns the place after the token that was read last.
+func (p *parser) offset() int { return int(p.decoder.InputOffset()) }
+
+// addField adds the value that was read last.
 func (p *parser) addField(start, depth int) {
-	f := field{start: start, end: int(p.decoder.InputOffset()), depth: depth}
-	f.name.Start, f.path.Start = uint32(len(p.names)), uint32(len(p.paths))
-	p.names, p.paths = append(p.names, p.name...), append(p.paths, p.path...)
-	f.name.End, f.path.End = uint32(len(p.names)), uint32(len(p.paths))
-	p.fields = append(p.fields, f)
+	name := table.Span{Start: uint32(len(p.names)), End: uint32(len(p.names) + len(p.name))}
+	path := table.Span{Start: uint32(len(p.paths)), End: uint32(len(p.paths) + len(p.path))}
+	p.names = append(p.names, p.name...)
+	p.paths = append(p.paths, p.path...)
+	p.fields = append(p.fields, field{start: start, end: p.offset(), depth: depth, name: name, path: path})
 }

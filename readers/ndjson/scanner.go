@@ -4,74 +4,48 @@ import (
 	"bytes"
 
 	"tsthin/internal/simd"
-	"tsthin/internal/table"
 )
 
-// scanner reads lines that look like earlier ones. It learns the text between
-// the values of each line that the slow parser has read, as a graph whose nodes
-// are keys. A line is then a walk along known edges, with a valid value after each.
+// scanner reads lines that look like earlier ones. It learns the text between the values of each line that
+// the parser has read, as a graph. A line is then a walk along known edges, with a valid value after each.
+// Each goroutine needs its own. The data that it is given must end with a line end and a margin.
 type scanner struct {
-	parser
-	slots   map[string]int // for each known column, where its bounds go in a row
-	discard int            // the slot for values that nobody wants
-	start   node
-	nodes   map[string]*node
-	escapes bool
+	parser parser
+	slots  *slots
+	start  node
+	nodes  map[string]*node // by the path of a key
 
-	steps  []simd.Step // of the line that was traced last
-	absent []int       // the slots that it does not fill
+	// These describe the line that was traced last.
+	steps       []simd.Step // empty if the kernel cannot take it
+	absentSlots []int
 
-	novelties map[string]*novelty
-	novel     []table.Novelty // of the current block
-	block     int
-	line      int64
+	// These describe the current block.
+	novelties novelties
+	escapes   bool // a line holds a backslash
 }
 
-type node struct{ edges []edge }
-
-type edge struct {
-	want, mask [2]uint64 // the first 16 bytes
-	text       []byte
-	slot       int
-	novelty    *novelty
-	next       *node // nil where the line ends
-}
-
-// novelty is a key that is not a column yet.
-type novelty struct {
-	name         string
-	block, index int // where it was last reported
-}
-
-const mostEdges = 32
-
-func newScanner(slots map[string]int, discard int) *scanner {
-	return &scanner{slots: slots, discard: discard, nodes: map[string]*node{}, novelties: map[string]*novelty{}}
+func newScanner(slots *slots) *scanner {
+	s := &scanner{slots: slots, nodes: map[string]*node{}, novelties: novelties{keys: map[string]*newKey{}}}
+	s.startBlock()
+	return s
 }
 
 func (s *scanner) startBlock() {
-	s.block, s.novel, s.escapes = s.block+1, s.novel[:0], false
+	s.novelties.startBlock()
+	s.escapes = false
 }
 
-func (n *node) match(data []byte, at int) *edge {
-	a, b := word(data, at), word(data, at+8)
-	for i := range n.edges {
-		e := &n.edges[i]
-		if (a^e.want[0])&e.mask[0]|(b^e.want[1])&e.mask[1] == 0 && (len(e.text) <= 16 || bytes.HasPrefix(data[at:], e.text)) {
-			return e
-		}
-	}
-	return nil
-}
-
-// scanFast fills row with the bounds of the values, and returns where the line ends, or zero if it declines.
-func (s *scanner) scanFast(data []byte, at int, row []uint32) int {
-	for n := &s.start; ; {
+// scan stores the bounds of the values of the line at data[at] in row, and returns where the line ends.
+// If it declines the line it returns zero, and may have changed row.
+func (s *scanner) scan(data []byte, at int, row []uint32) int {
+	n := &s.start
+	for {
 		e := n.match(data, at)
 		if e == nil {
 			return 0
 		}
-		if at += len(e.text); e.next == nil {
+		at += len(e.text)
+		if e.next == nil {
 			if data[at] != '\n' && data[at] != '\r' {
 				return 0
 			}
@@ -81,83 +55,82 @@ func (s *scanner) scanFast(data []byte, at int, row []uint32) int {
 		switch first := data[at]; {
 		case first == '"':
 			end = s.stringEnd(data, at)
-		case first-'0' <= 9:
+		case isDigit(first):
 			end = numberEnd(data, at)
 		case first == '[':
 			end = s.flatArrayEnd(data, at)
 		default:
 			end = s.scalarEnd(data, at)
 		}
-		if end == 0 || e.novelty != nil && !s.isReported(e.novelty, data[at:end]) {
+		if end == 0 {
+			return 0
+		}
+		// Only parseAndLearn reports new keys.
+		if e.newKey != nil && !s.novelties.isReported(e.newKey, data[at:end]) {
 			return 0
 		}
 		store(row, e.slot, data, at, end)
-		at, n = end, e.next
+		at = end
+		n = e.next
 	}
 }
 
-// trace turns a line that scanFast has read into steps for the kernel. It leaves none if the kernel cannot take them.
-func (s *scanner) trace(data []byte, at, stride int) {
-	s.steps, s.absent = s.steps[:0], s.absent[:0]
-	filled := make([]bool, stride)
-	for n := &s.start; n != nil; {
+// trace turns a line that scan has read into steps for the kernel. It leaves none if the kernel cannot take the line.
+func (s *scanner) trace(data []byte, at int) {
+	s.steps = s.steps[:0]
+	s.absentSlots = s.absentSlots[:0]
+	filled := make([]bool, s.slots.stride)
+	n := &s.start
+	for n != nil {
 		e := n.match(data, at)
+		at += len(e.text)
 		step, fits := simd.NewStep(e.text, e.slot)
-		if at += len(e.text); !fits || e.novelty != nil || e.next != nil && data[at] == '[' {
+		hasValue := e.next != nil
+		isArray := hasValue && data[at] == '['
+		if !fits || isArray || e.newKey != nil {
 			s.steps = s.steps[:0]
 			return
 		}
-		if s.steps, filled[e.slot], n = append(s.steps, step), true, e.next; n != nil {
+		s.steps = append(s.steps, step)
+		if hasValue {
+			filled[e.slot] = true
 			at = s.scalarEnd(data, at)
 		}
+		n = e.next
 	}
-	for slot := discardSlot + 2; slot < stride; slot += 2 {
+	for slot := firstValueSlot; slot < len(filled); slot += slotSize {
 		if !filled[slot] {
-			s.absent = append(s.absent, slot)
+			s.absentSlots = append(s.absentSlots, slot)
 		}
 	}
 }
 
-// store leaves a null with no bytes.
-func store(row []uint32, slot int, data []byte, start, end int) {
-	if data[start] == 'n' && data[start+1] == 'u' {
-		end = start
-	}
-	row[slot], row[slot+1] = uint32(start-1), uint32(end)
-}
-
-// tellsMore reports whether a value says more about a new key than the kind that is known: any value
-// says more than null, and a number more than a word, since it makes the key a value column.
-func tellsMore(raw []byte, known table.CellKind) bool {
-	kind := kindOf(raw)
-	return kind != known && (known == table.Null || kind == table.Number)
-}
-
-func (s *scanner) isReported(n *novelty, raw []byte) bool {
-	return n.block == s.block && !tellsMore(raw, s.novel[n.index].Kind)
-}
-
-// scanSlowly reads the line data[start:end], and learns from it.
-func (s *scanner) scanSlowly(data []byte, start, end int, row []uint32) error {
+// parseAndLearn is the slow twin of scan. It reads the line data[start:end] with the parser, and adds it to the graph.
+// New keys are reported as standing on lineNumber.
+func (s *scanner) parseAndLearn(data []byte, start, end int, row []uint32, lineNumber int64) error {
+	clearSlots(row)
 	line := data[start:end]
-	if err := s.parse(line); err != nil {
+	if err := s.parser.parse(line); err != nil {
 		return err
 	}
 	s.escapes = s.escapes || bytes.IndexByte(line, '\\') >= 0
-	n, at := &s.start, 0
-	for _, f := range s.fields {
-		e := edge{text: line[at:f.start], next: s.nodeOf(s.paths[f.path.Start:f.path.End])}
-		name := s.names[f.name.Start:f.name.End]
-		var known bool
-		if e.slot, known = s.slots[string(name)]; !known {
-			e.slot, e.novelty = s.discard, s.report(name, line[f.start:f.end])
+	n := &s.start
+	at := 0
+	for _, f := range s.parser.fields {
+		name := s.parser.nameOf(f)
+		slot, isColumn := s.slots.byName[string(name)]
+		e := edge{text: line[at:f.start], slot: slot, next: s.nodeOf(s.parser.pathOf(f))}
+		if !isColumn {
+			e.slot = discardSlot
+			e.newKey = s.novelties.report(name, line[f.start:f.end], lineNumber)
 		}
 		store(row, e.slot, data, start+f.start, start+f.end)
-		// A deep key goes unlearned, so that only the parser has to count levels.
+		// A key at the deepest level is not learned, so that only the parser has to count levels.
 		if f.depth < deepestNesting {
 			n.learn(e)
 		}
-		n, at = e.next, f.end
+		n = e.next
+		at = f.end
 	}
 	n.learn(edge{text: line[at:]})
 	return nil
@@ -170,42 +143,4 @@ func (s *scanner) nodeOf(path []byte) *node {
 		s.nodes[string(path)] = n
 	}
 	return n
-}
-
-func (s *scanner) report(name, raw []byte) *novelty {
-	n := s.novelties[string(name)]
-	if n == nil {
-		n = &novelty{name: string(name)}
-		s.novelties[n.name] = n
-	}
-	if n.block != s.block {
-		n.block, n.index = s.block, len(s.novel)
-		s.novel = append(s.novel, table.Novelty{Name: n.name, Place: table.Place{Line: s.line}})
-	}
-	if found := &s.novel[n.index]; tellsMore(raw, found.Kind) {
-		found.Kind, found.Place.Line = kindOf(raw), s.line
-	}
-	return n
-}
-
-// learn puts a new edge first, so that the oldest is the one to go.
-func (n *node) learn(e edge) {
-	for i := range n.edges {
-		if bytes.Equal(n.edges[i].text, e.text) {
-			return
-		}
-	}
-	if len(e.text) > 1024 {
-		return
-	}
-	e.text = bytes.Clone(e.text)
-	for i, b := range e.text[:min(len(e.text), 16)] {
-		e.want[i/8] |= uint64(b) << (i % 8 * 8)
-		e.mask[i/8] |= 0xff << (i % 8 * 8)
-	}
-	if len(n.edges) < mostEdges {
-		n.edges = append(n.edges, edge{})
-	}
-	copy(n.edges[1:], n.edges)
-	n.edges[0] = e
 }

@@ -2,64 +2,75 @@ package ndjson
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
-	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"tsthin/internal/number"
-	"tsthin/internal/table"
 )
 
-// The functions here return the end of the value at data[at], or zero if it is
-// not one that they know to be valid. A line end and a margin must follow it.
+// The functions for strings, numbers, scalars and arrays return the end of the value at data[at],
+// or zero if it is not one that they know to be valid. A line end and a margin must follow the value.
 
-const ones, highBits = 0x0101010101010101, 0x8080808080808080
+// These let one word stand for eight bytes: ones*b has b in each of them.
+const (
+	ones     = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
 
-func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }
-
+// stringEnd also notes whether the string has an escape.
 func (s *scanner) stringEnd(data []byte, at int) int {
-	for at++; ; {
-		w := word(data, at)
-		quotes, slashes := w^ones*'"', w^ones*'\\'
-		// The lowest flag is exact; borrows can only set false ones above it.
-		special := ((quotes - ones) | (slashes - ones) | (w - ones*' ')) &^ w & highBits
+	at++
+	for {
+		// A subtraction sets the high bit of a byte that is a quote, a backslash or a control character.
+		// The lowest such flag is exact. Borrows can only set false ones above it.
+		word := wordAt(data, at)
+		quotes := (word ^ ones*'"') - ones
+		backslashes := (word ^ ones*'\\') - ones
+		controls := word - ones*' '
+		special := (quotes | backslashes | controls) &^ word & highBits
 		if special == 0 {
 			at += 8
 			continue
 		}
-		switch at += bits.TrailingZeros64(special) / 8; data[at] {
+		at += bits.TrailingZeros64(special) / 8
+		switch data[at] {
 		case '"':
 			return at + 1
 		case '\\':
-			size := escapeSize(data[at : at+6])
+			size := escapeSize(data[at : at+longestEscape])
 			if size == 0 {
 				return 0
 			}
-			at, s.escapes = at+size, true
+			s.escapes = true
+			at += size
 		default:
 			return 0
 		}
 	}
 }
 
-func escapeSize(escape []byte) int {
-	switch escape[1] {
+const longestEscape = len(`\u0000`)
+
+// escapeSize returns the length of the escape that text starts with, or zero if it is invalid.
+func escapeSize(text []byte) int {
+	switch text[1] {
 	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
 		return 2
 	case 'u':
-		if len(bytes.TrimLeft(escape[2:], "0123456789abcdefABCDEF")) == 0 {
-			return 6
+		if len(bytes.TrimLeft(text[2:], "0123456789abcdefABCDEF")) == 0 {
+			return longestEscape
 		}
 	}
 	return 0
 }
 
-func digitsEnd(data []byte, at int) int {
+func isDigit(b byte) bool { return b-'0' <= 9 }
+
+// skipDigits returns the first place from at on that holds no digit.
+func skipDigits(data []byte, at int) int {
 	for {
-		w := word(data, at) ^ ones*'0'
-		if others := (w + ones*0x76 | w) & highBits; others != 0 {
+		// The digits become 0 to 9. Adding 0x76 sets the high bit of anything above that.
+		word := wordAt(data, at) ^ ones*'0'
+		if others := ((word + ones*0x76) | word) & highBits; others != 0 {
 			return at + bits.TrailingZeros64(others)/8
 		}
 		at += 8
@@ -70,40 +81,56 @@ func numberEnd(data []byte, at int) int {
 	if data[at] == '-' {
 		at++
 	}
-	end := digitsEnd(data, at)
-	if end == at || data[at] == '0' && end > at+1 {
+	end := skipDigits(data, at)
+	if end == at {
 		return 0
 	}
+	if data[at] == '0' && end > at+1 {
+		return 0 // JSON has no leading zeros.
+	}
 	if data[end] == '.' {
-		if at, end = end+1, digitsEnd(data, end+1); end == at {
+		fraction := end + 1
+		end = skipDigits(data, fraction)
+		if end == fraction {
 			return 0
 		}
 	}
-	if data[end]|0x20 == 'e' {
-		if at = end + 1; data[at] == '+' || data[at] == '-' {
-			at++
+	if toLower(data[end]) == 'e' {
+		exponent := end + 1
+		if data[exponent] == '+' || data[exponent] == '-' {
+			exponent++
 		}
-		if end = digitsEnd(data, at); end == at {
+		end = skipDigits(data, exponent)
+		if end == exponent {
 			return 0
 		}
 	}
 	return end
 }
 
-func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
+// toLower is right for ASCII letters, and makes no other byte a letter.
+func toLower(b byte) byte { return b | 0x20 }
 
-// wordEnd needs no margin. It returns at itself if no letter stands there, after an optional minus.
-func wordEnd(data []byte, at int) int {
-	end := at
-	for end < len(data) && (isLetter(data[end]) || end == at && data[end] == '-') {
+func isLetter(b byte) bool { return toLower(b)-'a' < 26 }
+
+// skipWord skips an optional minus and the letters after it. It returns at itself if there are no letters.
+// It needs no margin.
+func skipWord(data []byte, at int) int {
+	first := at
+	if first < len(data) && data[first] == '-' {
+		first++
+	}
+	end := first
+	for end < len(data) && isLetter(data[end]) {
 		end++
 	}
-	if end == at+1 && data[at] == '-' {
+	if end == first {
 		return at
 	}
 	return end
 }
 
+// scalarEnd takes any value but an array or an object. Beyond JSON, it takes bare words such as NaN and Infinity.
 func (s *scanner) scalarEnd(data []byte, at int) int {
 	if data[at] == '"' {
 		return s.stringEnd(data, at)
@@ -111,61 +138,33 @@ func (s *scanner) scalarEnd(data []byte, at int) int {
 	if end := numberEnd(data, at); end > 0 {
 		return end
 	}
-	end := wordEnd(data, at)
-	if text := data[at:end]; string(text) == "null" || string(text) == "true" || string(text) == "false" || number.IsWord(text) {
+	end := skipWord(data, at)
+	word := data[at:end]
+	isLiteral := string(word) == "null" || string(word) == "true" || string(word) == "false"
+	if isLiteral || number.IsWord(word) {
 		return end
 	}
 	return 0
 }
 
+// flatArrayEnd takes an array of scalars, with at most one space before each.
 func (s *scanner) flatArrayEnd(data []byte, at int) int {
 	if data[at+1] == ']' {
 		return at + 2
 	}
 	for {
-		if at++; data[at] == ' ' {
+		at++ // This skips the bracket or a comma.
+		if data[at] == ' ' {
 			at++
 		}
-		switch at = s.scalarEnd(data, at); {
-		case at > 0 && data[at] == ']':
+		at = s.scalarEnd(data, at)
+		switch {
+		case at == 0:
+			return 0
+		case data[at] == ']':
 			return at + 1
-		case at == 0 || data[at] != ',':
+		case data[at] != ',':
 			return 0
 		}
 	}
-}
-
-func isNull(raw []byte) bool { return len(raw) == 0 || string(raw) == "null" }
-
-func kindOf(raw []byte) table.CellKind {
-	if isNull(raw) {
-		return table.Null
-	}
-	switch raw[0] {
-	case '"':
-		return table.String
-	case 't', 'f':
-		return table.Bool
-	case '[', '{':
-		return table.JSON
-	}
-	return table.Number
-}
-
-// cell turns a valid value into a cell. What has to be unescaped is appended to scratch.
-func cell(raw []byte, scratch *[]byte) table.Cell {
-	c := table.Cell{Kind: kindOf(raw), Text: raw, Raw: raw}
-	switch c.Kind {
-	case table.Null:
-		return table.Cell{}
-	case table.String:
-		if c.Text = raw[1 : len(raw)-1]; bytes.IndexByte(raw, '\\') >= 0 {
-			start := len(*scratch)
-			// Half a surrogate pair becomes U+FFFD. Bytes that are not UTF-8 are left for the writer to judge.
-			if *scratch, _ = jsontext.AppendUnquote(*scratch, raw); utf8.Valid(raw) {
-				c.Text = (*scratch)[start:]
-			}
-		}
-	}
-	return c
 }

@@ -1,19 +1,16 @@
-// Package format is the interface between the reading engine and the package of each file format.
 package format
 
 import (
 	"context"
-	"slices"
-	"strconv"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 )
 
-// Shape is what inputs with the same columns share.
+// Shape is the columns of a file. Inputs with the same columns share one, so shapes can be compared with ==.
 type Shape interface {
-	// Columns leaves the kind empty where the cells decide it.
+	// Columns leaves the kind empty where the cells decide it. The caller owns the result.
 	Columns() []table.Column
 	// Origin describes a table that has this shape alone.
 	Origin() table.Origin
@@ -23,24 +20,29 @@ type Shape interface {
 // Splitter takes records apart. Each goroutine needs its own.
 type Splitter interface {
 	// Split returns a cell, with its Raw form, for each column of the shape.
+	// The cells last until the next call, and may point into record.
 	Split(record []byte) []table.Cell
 }
 
 // File is one input. It holds no descriptor until it is opened.
 type File interface {
 	Shape() Shape
+	// Open starts a pass at the first row.
 	Open(ctx context.Context, request Request) (Cursor, error)
 }
 
 // Request is a table.Plan in a file's own column numbers.
 type Request struct {
-	Columns   []int
-	Recorded  []int
-	Sparse    bool
-	Skim      bool
-	Guess     bool
-	Probe     bool // only the first rows will be read
-	StopAtCap bool // end with source.ErrCap rather than read more of a pipe than is kept
+	Columns   []int // those that will be converted
+	Recorded  []int // those that records must hold
+	StopAtCap bool  // end with source.ErrCap rather than read more of a pipe than is kept
+
+	// The rest are hints, which a format may ignore.
+
+	Sparse bool // few records will be asked for
+	Skim   bool // only the first and last rows are needed
+	Guess  bool // no record will be asked for, and the number of rows may be off
+	Probe  bool // only the first rows will be read
 
 	// Wanted, if set, tells from the bounds of TimeColumn whether some rows are worth reading.
 	Wanted     func(least, greatest table.Cell) bool
@@ -51,37 +53,52 @@ type Request struct {
 type Cursor interface {
 	// FirstLine is the line at which the first block starts.
 	FirstLine() int64
-	// Next claims the next block, reusing spare if it can, or returns io.EOF. Calls do not overlap.
+	// Next claims the next block, reusing spare if it can, or returns io.EOF. Calls must not overlap.
 	Next(spare Block) (Block, error)
 	// Err returns a failure that AppendRecord met.
 	Err() error
 	Close()
 }
 
-// Block is a few thousand rows. Blocks load and convert in parallel, and each that is claimed must be loaded.
+// Block is a few thousand rows. Different blocks may be used concurrently, but each by one goroutine at a time.
+// A block owns all that its methods return or point at, until it is handed to Cursor.Next as a spare.
 type Block interface {
+	// Load reads the rows. Each block that is claimed must be loaded, since the next one may wait for it.
 	Load() error
-	// Ahead does work that later blocks will need. It may run while this one is in use.
+	// Ahead returns work that later blocks will need, or nil. That work may run while this block is in use.
 	Ahead() func()
 
+	// Len counts the rows.
 	Len() int
-	Size() int64        // roughly, the memory that it keeps
-	Lines() int64       // by which the next block's lines are offset
-	Line(row int) int64 // from the block's start
+	// Size is roughly the memory that the block keeps, in bytes.
+	Size() int64
+	// Lines counts the block's lines, those that are no rows included.
+	Lines() int64
+	// Line is how many of the block's lines lie before a row.
+	Line(row int) int64
+
+	// Faults returns the records that could not be split into cells. They are not among the rows.
 	Faults() []table.BadRow
+	// Novel returns the columns that the block has and its shape lacks.
 	Novel() []table.Novelty
+	// Repeats returns the lines from the top of the file that come again in the block.
 	Repeats() []Repeat
 	// MayHoldDecimalComma is a quick test. If it is false, no cell is a number with a comma.
 	MayHoldDecimalComma() bool
-	AppendRecord(dst []byte, row int) []byte
 
-	// Cell is slow and always right. The other methods convert a whole
-	// column quickly, and append the rows that they leave to Cell to misses.
+	// AppendRecord appends a row in the form that the shape's Splitter takes.
+	AppendRecord(dst []byte, row int) []byte
+	// Cell is slow and always right. The cell lasts until the next call.
 	Cell(column, row int) table.Cell
+
+	// The methods below convert a whole column quickly, and append the rows that they leave to Cell to misses.
+
 	Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32
 	// ShortNumbers converts only the numbers that share their float with no other value that the column can hold.
 	ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32
+	// Instants converts date-times to nanoseconds since 1970.
 	Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32
+	// Ticks converts numeric times to whole multiples of 10^-scale.
 	Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32
 	Texts(column int, out *table.Texts, misses []int32) []int32
 }
@@ -94,36 +111,10 @@ type Repeat struct {
 	Text    string // of a unit row
 }
 
-// MissAll appends every row of a block.
+// MissAll appends every row of a block to misses, for a column that has no quick conversion.
 func MissAll(rows int, misses []int32) []int32 {
 	for row := range int32(rows) {
 		misses = append(misses, row)
 	}
 	return misses
-}
-
-// TooManyColumns is the problem of a table past table.MaxColumns.
-const TooManyColumns = "there are more columns than the limit of 20,000"
-
-// UniqueNames names the columns that have no name, or one that was used before.
-func UniqueNames(written []string) []string {
-	names, taken := slices.Clone(written), map[string]bool{}
-	for _, name := range written {
-		taken[name] = true
-	}
-	seen := map[string]int{}
-	for i, name := range written {
-		if seen[name]++; name != "" && seen[name] == 1 {
-			continue
-		}
-		names[i] = name + "_" + strconv.Itoa(seen[name])
-		if name == "" {
-			names[i] = "c" + strconv.Itoa(i+1)
-		}
-		for taken[names[i]] {
-			names[i] += "_"
-		}
-		taken[names[i]] = true
-	}
-	return names
 }

@@ -10,62 +10,86 @@ import (
 	"tsthin/internal/table"
 )
 
-var foreignFormats = []struct{ magic, name string }{
-	{"PK\x03\x04", "a zip archive or an Excel workbook; unpack it, or save the sheet as CSV"},
-	{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
-	{"\xfd7zXZ", "compressed with xz; pipe it through xz -dc"},
-	{"BZh91AY", "compressed with bzip2; pipe it through bzip2 -dc"},
-	{"\x04\x22\x4d\x18", "compressed with lz4; pipe it through lz4 -dc"},
-	{"ARROW1", "an Arrow file; save it as Parquet"},
-	{"Obj\x01", "an Avro file; save it as Parquet"},
-	{"SQLite format 3", "an SQLite database; export the table as CSV"},
-	{"\x89HDF", "an HDF5 file; save it as Parquet"},
-	{"%PDF-", "a PDF document"},
-	{"<!DOCTYPE", "an HTML or XML document, as a failed download often is"},
-	{"<html", "an HTML document, as a failed download often is"},
-	{"<?xml", "an XML document"},
+// foreignFormats are the files that people mistake for input, each with the way to convert it.
+var foreignFormats = []struct{ magic, description string }{
+	{magic: "PK\x03\x04", description: "a zip archive or an Excel workbook; unpack it, or save the sheet as CSV"},
+	{magic: "\xd0\xcf\x11\xe0", description: "an Excel workbook; save the sheet as CSV"},
+	{magic: "\xfd7zXZ", description: "compressed with xz; pipe it through xz -dc"},
+	{magic: "BZh91AY", description: "compressed with bzip2; pipe it through bzip2 -dc"},
+	{magic: "\x04\x22\x4d\x18", description: "compressed with lz4; pipe it through lz4 -dc"},
+	{magic: "ARROW1", description: "an Arrow file; save it as Parquet"},
+	{magic: "Obj\x01", description: "an Avro file; save it as Parquet"},
+	{magic: "SQLite format 3", description: "an SQLite database; export the table as CSV"},
+	{magic: "\x89HDF", description: "an HDF5 file; save it as Parquet"},
+	{magic: "%PDF-", description: "a PDF document"},
+	{magic: "<!DOCTYPE", description: "an HTML or XML document, as a failed download often is"},
+	{magic: "<html", description: "an HTML document, as a failed download often is"},
+	{magic: "<?xml", description: "an XML document"},
 }
 
-var jsonArray = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[\s*([{\["\]]|-?[\d.]+\s*[,\]]|$)`) })
+// jsonArray matches the start of a JSON array, but not a CSV header such as [time],[value].
+var jsonArray = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\[\s*([{\["\]]|-?[\d.]+\s*[,\]]|$)`)
+})
 
-func controlBytes(data []byte) (count int) {
+// FormatOf tells the format from the start of the content. It is empty for no content.
+func (s *Source) FormatOf(head []byte) (table.Format, error) {
+	if len(head) == 0 {
+		return "", nil
+	}
+	if isParquet(head) {
+		return table.Parquet, nil
+	}
+	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(BOM)))
+	for _, foreign := range foreignFormats {
+		if len(text) >= len(foreign.magic) && bytes.EqualFold(text[:len(foreign.magic)], []byte(foreign.magic)) {
+			return "", s.refusal(foreign.description)
+		}
+	}
+	switch {
+	case isBinary(head):
+		return "", s.refusal("binary data, not CSV, NDJSON or Parquet " +
+			"(for UTF-16 without a byte order mark, give --encoding utf-16le)")
+	case isNDJSON(text):
+		return table.NDJSON, nil
+	case bytes.HasPrefix(text, []byte("[")) && jsonArray().Match(text):
+		return "", s.refusal("a JSON array, but one object per line is needed: " +
+			"pipe it through jq -c '.[]' (if it is CSV, give --input-format csv)")
+	}
+	return table.CSV, nil
+}
+
+func (s *Source) refusal(description string) error {
+	return fault.Data(fmt.Sprintf("%s is %s", s.Name, description))
+}
+
+// isParquet asks for more than the magic number, so that a header such as PAR1,PAR2 stays text.
+func isParquet(head []byte) bool {
+	if !bytes.HasPrefix(head, []byte("PAR1")) {
+		return false
+	}
+	return len(head) == 4 || countControlBytes(head[:min(len(head), 32)]) > 0
+}
+
+// isNDJSON looks at the second line too, since the first may have lost its start, as after tail -c.
+func isNDJSON(text []byte) bool {
+	_, secondLine, _ := bytes.Cut(text, []byte("\n"))
+	return bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(secondLine, []byte(`{"`))
+}
+
+// isBinary lets text have a few stray control bytes, or up to one in twenty.
+func isBinary(head []byte) bool {
+	count := countControlBytes(head)
+	return count >= 4 && count*20 > len(head)
+}
+
+// countControlBytes leaves out those that text has: tabs, line ends and the escapes of coloured logs.
+func countControlBytes(data []byte) int {
+	count := 0
 	for _, b := range data {
 		if b < ' ' && b != '\t' && b != '\n' && b != '\r' && b != '\x1b' {
 			count++
 		}
 	}
 	return count
-}
-
-// isParquet lets a header such as PAR1,PAR2 be text.
-func isParquet(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("PAR1")) && (len(head) == 4 || controlBytes(head[:min(len(head), 32)]) > 0)
-}
-
-// FormatOf tells the format from the start of the content. It is empty for no content.
-func (s *Source) FormatOf(head []byte) (table.Format, error) {
-	if isParquet(head) {
-		return table.Parquet, nil
-	}
-	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(BOM)))
-	refuse := func(what string) (table.Format, error) {
-		return "", fault.Data(fmt.Sprintf("%s is %s", s.Name, what))
-	}
-	for _, foreign := range foreignFormats {
-		if len(text) >= len(foreign.magic) && bytes.EqualFold(text[:len(foreign.magic)], []byte(foreign.magic)) {
-			return refuse(foreign.name)
-		}
-	}
-	_, secondLine, _ := bytes.Cut(text, []byte("\n"))
-	switch control := controlBytes(head); {
-	case len(head) == 0:
-		return "", nil
-	case control >= 4 && control*20 > len(head):
-		return refuse("binary data, not CSV, NDJSON or Parquet (for UTF-16 without a byte order mark, give --encoding utf-16le)")
-	case bytes.HasPrefix(text, []byte("{")), bytes.HasPrefix(secondLine, []byte(`{"`)):
-		return table.NDJSON, nil
-	case bytes.HasPrefix(text, []byte("[")) && jsonArray().Match(text):
-		return refuse("a JSON array, but one object per line is needed: pipe it through jq -c '.[]' (if it is CSV, give --input-format csv)")
-	}
-	return table.CSV, nil
 }

@@ -22,109 +22,136 @@ const keptInMemory = 8 << 20
 var ErrCap = errors.New("the kept part of the pipe ends here")
 
 // pipe keeps what it reads from a stream, so that it can be read again from the start.
+// Any number of pipeReaders may read it concurrently.
 type pipe struct {
-	mutex  sync.Mutex
-	stream io.Reader
-	temp   func() (*fsys.File, error)
-	head   []byte
-	tail   *fsys.File
-	kept   int64
-	read   int64
-	err    error // of the stream, io.EOF included
-	limit  atomic.Int64
-	lost   atomic.Bool
+	createTemp func() (*fsys.File, error)
+	limit      atomic.Int64 // how many bytes may be kept
+	overflowed atomic.Bool  // some bytes were read and not kept
+
+	mutex    sync.Mutex // guards the rest, and is held while a read waits for the stream
+	stream   io.Reader
+	inMemory []byte     // the first bytes
+	onDisk   *fsys.File // those after them; nil while there are none
+	kept     int64      // bytes in memory and on disk
+	consumed int64      // bytes taken from the stream
+	err      error      // what ended the stream, io.EOF included
 }
 
-func newPipe(stream io.Reader, temp func() (*fsys.File, error)) *pipe {
-	p := &pipe{stream: stream, temp: temp}
+func newPipe(stream io.Reader, createTemp func() (*fsys.File, error)) *pipe {
+	p := &pipe{stream: stream, createTemp: createTemp}
 	p.limit.Store(PipeCap)
 	return p
 }
 
-func (p *pipe) readAt(data []byte, offset int64, stopAtCap bool) (int, error) {
+// read serves a reader that has come as far as offset, from the copy if it can and else from the stream.
+func (p *pipe) read(data []byte, offset int64, stopAtCap bool) (int, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	switch limit := p.limit.Load(); {
+	limit := p.limit.Load()
+	switch {
 	case offset < p.kept:
-		return p.readKept(data[:min(int64(len(data)), p.kept-offset)], offset)
-	case offset < p.read:
+		return p.readKept(data, offset)
+	case offset < p.consumed:
 		return 0, fault.Data("the run has to start over, but the pipe is past the 1 GiB that is kept; save it to a file first")
 	case p.err != nil:
 		return 0, p.err
 	case offset < limit:
-		data = data[:min(int64(len(data)), limit-offset)]
+		// No read crosses the limit, so that every byte below it is kept.
+		return p.readStream(data[:min(int64(len(data)), limit-offset)])
 	case stopAtCap:
 		return 0, ErrCap
 	}
+	return p.readStream(data)
+}
+
+// readStream takes new bytes from the stream. An error that comes with some is left for the next read.
+func (p *pipe) readStream(data []byte) (int, error) {
 	n, err := p.stream.Read(data)
-	if p.err = err; n == 0 {
+	p.err = err
+	if n == 0 {
 		return 0, err
 	}
-	if p.read += int64(n); p.read > p.limit.Load() {
-		p.lost.Store(true)
-	} else if err := p.keep(data[:n]); err != nil {
+	p.consumed += int64(n)
+	// The limit may have changed while the read waited.
+	if p.consumed > p.limit.Load() {
+		p.overflowed.Store(true)
+		return n, nil
+	}
+	if err := p.keep(data[:n]); err != nil {
 		p.err = spill.TempError(err)
 		return 0, p.err
 	}
+	p.kept += int64(n)
 	return n, nil
 }
 
-func (p *pipe) keep(data []byte) (err error) {
-	if p.tail == nil && len(p.head)+len(data) <= keptInMemory {
-		p.head = append(p.head, data...)
-		p.kept += int64(len(data))
-		return nil
-	}
-	if p.tail == nil {
-		if p.tail, err = p.temp(); err != nil {
+// keep adds data to the copy.
+func (p *pipe) keep(data []byte) error {
+	if p.onDisk == nil {
+		if len(p.inMemory)+len(data) <= keptInMemory {
+			p.inMemory = append(p.inMemory, data...)
+			return nil
+		}
+		file, err := p.createTemp()
+		if err != nil {
 			return err
 		}
+		p.onDisk = file
 	}
-	if _, err = p.tail.Write(data); err == nil {
-		p.kept += int64(len(data))
-	}
+	_, err := p.onDisk.Write(data)
 	return err
 }
 
+// readKept reads from the copy. It stops where the part in memory ends, and where the copy does.
 func (p *pipe) readKept(data []byte, offset int64) (int, error) {
-	if offset < int64(len(p.head)) {
-		return copy(data, p.head[offset:]), nil
+	memorySize := int64(len(p.inMemory))
+	if offset < memorySize {
+		return copy(data, p.inMemory[offset:]), nil
 	}
-	n, err := p.tail.ReadAt(data, offset-int64(len(p.head)))
+	data = data[:min(int64(len(data)), p.kept-offset)]
+	n, err := p.onDisk.ReadAt(data, offset-memorySize)
 	return n, spill.TempError(err)
 }
 
-// drain keeps the whole stream, after which ReadAt serves any part of it.
+// drain keeps all the rest of the stream.
 func (p *pipe) drain() error {
 	p.limit.Store(math.MaxInt64)
-	_, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, &pipeReader{pipe: p, offset: p.read}, make([]byte, 1<<20))
+	// Hiding the ReadFrom method of io.Discard makes the copy use the large buffer.
+	discard := struct{ io.Writer }{Writer: io.Discard}
+	_, err := io.CopyBuffer(discard, &pipeReader{pipe: p, offset: p.consumed}, make([]byte, 1<<20))
 	return err
 }
 
+// ReadAt may be called only after drain. The copy no longer changes then, so it takes no lock.
 func (p *pipe) ReadAt(data []byte, offset int64) (int, error) {
 	done := 0
 	for done < len(data) {
-		if offset+int64(done) >= p.kept {
+		at := offset + int64(done)
+		if at >= p.kept {
 			return done, io.EOF
 		}
-		n, err := p.readKept(data[done:min(int64(len(data)), p.kept-offset)], offset+int64(done))
-		if done += n; err != nil {
+		n, err := p.readKept(data[done:], at)
+		done += n
+		if err != nil {
 			return done, err
 		}
 	}
 	return done, nil
 }
 
-// close leaves the copy alone while an abandoned read still blocks: it ends with the process.
+// close drops the copy. If an abandoned read still holds the lock, the copy is left to end with the process.
 func (p *pipe) close() {
-	if p.mutex.TryLock() {
-		defer p.mutex.Unlock()
-		if p.err = io.ErrClosedPipe; p.tail != nil {
-			p.tail.Drop()
-		}
+	if !p.mutex.TryLock() {
+		return
+	}
+	defer p.mutex.Unlock()
+	p.err = io.ErrClosedPipe
+	if p.onDisk != nil {
+		p.onDisk.Drop()
 	}
 }
 
+// pipeReader is one reading of a pipe.
 type pipeReader struct {
 	pipe      *pipe
 	offset    int64
@@ -132,7 +159,7 @@ type pipeReader struct {
 }
 
 func (r *pipeReader) Read(data []byte) (int, error) {
-	n, err := r.pipe.readAt(data, r.offset, r.stopAtCap)
+	n, err := r.pipe.read(data, r.offset, r.stopAtCap)
 	r.offset += int64(n)
 	return n, err
 }

@@ -1,4 +1,3 @@
-// Package source turns a file or pipe into bytes that can be read any number of times, unwrapped and as UTF-8.
 package source
 
 import (
@@ -16,68 +15,77 @@ import (
 	"tsthin/internal/fsys"
 )
 
-// Settings are the same for all sources of a run.
+// Settings are the same for all sources of a run, and do not change during it.
 type Settings struct {
 	FS       fsys.FS
 	TempDir  string
 	Encoding encoding.Encoding // nil for UTF-8
 	Live     bool              // hand over bytes as they arrive
-	Progress *atomic.Int64     // counts the bytes read, before unwrapping
+	Progress *atomic.Int64     // counts the bytes read, before decompression
 }
 
-// Source is one input.
+// Source is one input. Identify, the first OpenAt and Verify must each run alone.
+// After Identify, several streams may be open and read at once.
 type Source struct {
 	Name string
-	*Settings
 
-	path        string
-	held        *fsys.File // a file that has no path to open it by
-	start, size int64
-	pipe        *pipe
-	unwrapped   *pipe
-	wrapping    wrapping
-	version     version // of a regular file
+	settings *Settings
+	fill     fillFunc
+	wrapping wrapping
+
+	// These describe a regular file.
+	stdin       *fsys.File // set if the file is the standard input, which has no path to open it by
+	start, size int64      // the part of the file that is read
+	version     version
+
+	pipe         *pipe // nil for a regular file
+	decompressed *pipe // the copy that OpenAt makes of compressed content
 }
 
-// New prepares the file at path, or stdin if that is not nil.
+// New prepares the file called name, or stdin if that is not nil. info describes that file.
 func New(ctx context.Context, settings *Settings, name string, info fs.FileInfo, stdin *os.File) (*Source, error) {
-	s := &Source{Name: name, Settings: settings, path: name, size: info.Size()}
-	s.version.info = info
-	// Files such as those in /proc have content but no size.
+	s := &Source{Name: name, settings: settings, fill: fillWhole, size: info.Size(), version: version{info: info}}
+	if settings.Live {
+		s.fill = fillWithArrived
+	}
+	// Files such as those in /proc have content but no size, so they are read as pipes.
 	regular := info.Mode().IsRegular() && info.Size() > 0
-	var err error
 	switch {
 	case stdin != nil && regular:
-		s.held = settings.FS.Wrap(stdin)
-		s.start, err = stdin.Seek(0, io.SeekCurrent)
-		s.size -= s.start
+		// The shell may have read a part of the file already.
+		start, err := stdin.Seek(0, io.SeekCurrent)
+		if err != nil {
+			return nil, err
+		}
+		s.stdin = settings.FS.Wrap(stdin)
+		s.start = start
+		s.size -= start
 	case stdin != nil:
 		s.readAsPipe(ctx, settings.FS.Wrap(stdin), false)
 	case !regular:
-		var file *fsys.File
-		if file, err = fsys.Interruptible(ctx, func() (*fsys.File, error) { return settings.FS.Open(name) }); err == nil {
-			s.readAsPipe(ctx, file, true)
+		// Opening a named pipe blocks until it has a writer.
+		file, err := fsys.Interruptible(ctx, func() (*fsys.File, error) { return settings.FS.Open(name) })
+		if err != nil {
+			return nil, err
 		}
+		s.readAsPipe(ctx, file, true)
 	}
-	return s, err
+	return s, nil
 }
-
-type readFunc func([]byte) (int, error)
-
-func (f readFunc) Read(data []byte) (int, error) { return f(data) }
 
 func (s *Source) readAsPipe(ctx context.Context, file *fsys.File, closeAtEnd bool) {
 	file.WidenPipe()
-	s.pipe = newPipe(readFunc(func(data []byte) (int, error) {
+	read := func(data []byte) (int, error) {
 		n, err := fsys.Interruptible(ctx, func() (int, error) { return file.Read(data) })
 		if err != nil && closeAtEnd {
 			file.Drop()
 		}
 		return n, err
-	}), s.temp)
+	}
+	s.pipe = newPipe(readFunc(read), s.createTemp)
 }
 
-func (s *Source) temp() (*fsys.File, error) { return s.FS.Temp(s.TempDir) }
+func (s *Source) createTemp() (*fsys.File, error) { return s.settings.FS.Temp(s.settings.TempDir) }
 
 // Size returns the bytes to read, or -1 for a pipe.
 func (s *Source) Size() int64 {
@@ -87,13 +95,13 @@ func (s *Source) Size() int64 {
 	return s.size
 }
 
-// Rewindable is false once a pipe has passed what is kept of it.
-func (s *Source) Rewindable() bool { return s.pipe == nil || !s.pipe.lost.Load() }
+// Rewindable is false once more has been read of a pipe than is kept.
+func (s *Source) Rewindable() bool { return s.pipe == nil || !s.pipe.overflowed.Load() }
 
 // KeepAll lifts the cap on a pipe's copy.
 func (s *Source) KeepAll() { s.keepUpTo(math.MaxInt64) }
 
-// KeepNoMore ends the copying of a pipe.
+// KeepNoMore ends the copying of a pipe. What is kept so far stays.
 func (s *Source) KeepNoMore() { s.keepUpTo(0) }
 
 func (s *Source) keepUpTo(limit int64) {
@@ -102,89 +110,101 @@ func (s *Source) keepUpTo(limit int64) {
 	}
 }
 
-// Close drops the copy of a pipe.
+// Close drops the copies of a pipe and of decompressed content.
 func (s *Source) Close() {
-	for _, p := range []*pipe{s.pipe, s.unwrapped} {
+	for _, p := range []*pipe{s.pipe, s.decompressed} {
 		if p != nil {
 			p.close()
 		}
 	}
 }
 
-// Stream is one reading of a source.
-type Stream struct {
-	io.Reader
-	At      *io.SectionReader // the same bytes, where they can be read at offsets
-	closers []func()
-}
-
-// Close releases the stream's file and decoders.
-func (s *Stream) Close() {
-	for _, release := range s.closers {
-		release()
+// Open reads the content from its start. With stopAtCap, a pipe ends with ErrCap rather than pass what is kept of it.
+func (s *Source) Open(stopAtCap bool) (*Stream, error) {
+	stream, err := s.openRaw(stopAtCap)
+	if err != nil {
+		return nil, err
 	}
+	s.unwrap(stream)
+	return stream, nil
 }
 
-// counted reads a file that must not shrink, and reports progress.
-type counted struct {
-	source *Source
-	file   io.ReaderAt
-}
-
-func (c counted) ReadAt(data []byte, offset int64) (int, error) {
-	n, err := c.file.ReadAt(data, offset)
-	c.source.Progress.Add(int64(n))
-	if errors.Is(err, io.EOF) && n < len(data) {
-		err = c.source.changed("cut short")
-	}
-	return n, err
-}
-
-func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
-	if s.pipe != nil {
-		reader := &pipeReader{pipe: s.pipe, stopAtCap: stopAtCap}
-		return &Stream{Reader: readFunc(func(data []byte) (int, error) {
-			n, err := reader.Read(data)
-			s.Progress.Add(int64(n))
-			return n, err
-		})}, nil
-	}
-	stream, file := &Stream{}, s.held
-	if file == nil {
-		var err error
-		if file, err = s.FS.Open(s.path); err != nil {
+// OpenAt is Open for a format that has to be read at offsets. It first copies all of a pipe or of compressed content.
+func (s *Source) OpenAt() (*Stream, error) {
+	switch {
+	case s.decompressed != nil:
+		return s.openCopy(s.decompressed)
+	case s.wrapping.compression != nil:
+		stream, err := s.Open(false)
+		if err != nil {
 			return nil, err
 		}
-		stream.closers = append(stream.closers, file.Drop)
+		defer stream.Close()
+		s.decompressed = newPipe(stream, s.createTemp)
+		return s.openCopy(s.decompressed)
+	case s.pipe != nil:
+		return s.openCopy(s.pipe)
 	}
+	return s.openFile()
+}
+
+func (s *Source) openCopy(p *pipe) (*Stream, error) {
+	if err := p.drain(); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	return s.streamOf(p, 0, p.kept), nil
+}
+
+// openRaw reads the bytes as they are stored, without decompressing or decoding them.
+func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
+	if s.pipe == nil {
+		return s.openFile()
+	}
+	reader := &pipeReader{pipe: s.pipe, stopAtCap: stopAtCap}
+	read := func(data []byte) (int, error) {
+		n, err := reader.Read(data)
+		s.settings.Progress.Add(int64(n))
+		return n, err
+	}
+	return &Stream{Reader: readFunc(read), fill: s.fill}, nil
+}
+
+func (s *Source) openFile() (*Stream, error) {
+	file := s.stdin
+	var closers []func()
+	if file == nil {
+		opened, err := s.settings.FS.Open(s.Name)
+		if err != nil {
+			return nil, err
+		}
+		file = opened
+		closers = append(closers, opened.Drop)
+	}
+	stream := s.streamOf(file, s.start, s.size)
+	stream.closers = closers
 	if err := s.checkOpened(file); err != nil {
 		stream.Close()
 		return nil, err
 	}
-	stream.At = io.NewSectionReader(counted{s, file}, s.start, s.size)
-	stream.Reader = stream.At
 	return stream, nil
 }
 
-// OpenAt is Open for a format that has to be read at offsets. It copies what is no plain file.
-func (s *Source) OpenAt() (*Stream, error) {
-	if s.pipe == nil && s.wrapping.compression == nil {
-		return s.openRaw(false)
+func (s *Source) streamOf(file io.ReaderAt, start, size int64) *Stream {
+	section := io.NewSectionReader(watchedFile{source: s, file: file}, start, size)
+	return &Stream{Reader: section, At: section, fill: s.fill}
+}
+
+// watchedFile reports progress, and fails if the file turns out shorter than it was found.
+type watchedFile struct {
+	source *Source
+	file   io.ReaderAt
+}
+
+func (w watchedFile) ReadAt(data []byte, offset int64) (int, error) {
+	n, err := w.file.ReadAt(data, offset)
+	w.source.settings.Progress.Add(int64(n))
+	if errors.Is(err, io.EOF) && n < len(data) {
+		return n, w.source.changed("cut short")
 	}
-	whole := s.pipe
-	if s.wrapping.compression != nil {
-		if s.unwrapped == nil {
-			stream, err := s.Open(false)
-			if err != nil {
-				return nil, err
-			}
-			defer stream.Close()
-			s.unwrapped = newPipe(stream, s.temp)
-		}
-		whole = s.unwrapped
-	}
-	if err := whole.drain(); err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Name, err)
-	}
-	return &Stream{At: io.NewSectionReader(counted{s, whole}, 0, whole.kept)}, nil
+	return n, err
 }

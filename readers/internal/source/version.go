@@ -14,9 +14,12 @@ import (
 
 // version is what a regular file was when the run found it. Only the bytes that it had then are read.
 type version struct {
-	info        fs.FileInfo
-	ends        uint32 // a checksum of its first and last bytes, which tells a file that grew from one that was rewritten
-	hasEnds     bool
+	info fs.FileInfo
+
+	// The checksum covers the first and last bytes. It tells a file that grew from one that was rewritten.
+	checksum    uint32
+	hasChecksum bool
+
 	grew        atomic.Bool
 	tookUnended atomic.Bool // a last record with no line end was read as a whole one
 }
@@ -24,10 +27,12 @@ type version struct {
 // ErrGrew means that a record which was read as the file's last has since got more bytes.
 var ErrGrew = errors.New("the file grew")
 
+// changed is the error for a file that cannot be trusted any more.
 func (s *Source) changed(how string) error {
 	return fmt.Errorf("%s was %s while it was read; run again once it is written", s.Name, how)
 }
 
+// checksumEnds sums the first and last bytes of the part of the file that is read.
 func (s *Source) checksumEnds(file *fsys.File) (uint32, error) {
 	const endSize = 256
 	var ends [2 * endSize]byte
@@ -55,7 +60,7 @@ func (s *Source) checkOpened(file *fsys.File) error {
 	switch {
 	case err != nil:
 		return err
-	case v.hasEnds && v.isUntouched(now):
+	case v.hasChecksum && v.isUntouched(now):
 		return nil
 	case !os.SameFile(now, v.info):
 		return s.changed("replaced")
@@ -64,14 +69,14 @@ func (s *Source) checkOpened(file *fsys.File) error {
 	case now.Size() == v.info.Size() && !v.isUntouched(now):
 		return s.changed("rewritten")
 	}
-	ends, err := s.checksumEnds(file)
+	checksum, err := s.checksumEnds(file)
 	switch {
 	case err != nil:
 		return err
-	case !v.hasEnds:
-		v.ends = ends
-		v.hasEnds = true
-	case ends != v.ends:
+	case !v.hasChecksum:
+		v.checksum = checksum
+		v.hasChecksum = true
+	case checksum != v.checksum:
 		return s.changed("rewritten")
 	}
 	if now.Size() > v.info.Size() {
@@ -81,10 +86,10 @@ func (s *Source) checkOpened(file *fsys.File) error {
 }
 
 func (s *Source) stat() (fs.FileInfo, error) {
-	if s.held != nil {
-		return s.held.OS().Stat()
+	if s.stdin != nil {
+		return s.stdin.OS().Stat()
 	}
-	return s.FS.Stat(s.path)
+	return s.settings.FS.Stat(s.Name)
 }
 
 // Verify fails if the file is no longer the one that was read. It must not run beside a reading.
@@ -96,7 +101,8 @@ func (s *Source) Verify() error {
 	if err != nil || s.version.isUntouched(now) {
 		return err
 	}
-	stream, err := s.openRaw(false)
+	// Opening fails for every change but growth.
+	stream, err := s.openFile()
 	if err != nil {
 		return err
 	}
@@ -116,7 +122,8 @@ func (s *Source) hasGrown() bool {
 	return s.version.grew.Load()
 }
 
-// TakesUnended is asked about a last record that has no line end. It is false if that record is still being written.
+// TakesUnended reports whether a last record with no line end counts as whole. It does not if the file has grown,
+// since it was then still being written. If the file grows only later, Verify returns ErrGrew.
 func (s *Source) TakesUnended() bool {
 	takes := !s.hasGrown()
 	s.version.tookUnended.Store(takes)

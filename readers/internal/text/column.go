@@ -10,14 +10,24 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Column is the cells of one column within a block.
+// Column is a view of the cells of one column within a Block.
+// Its methods convert them into out, and append the rows that they cannot convert to misses.
 type Column struct {
 	simd.Cells
 	Len    int
 	Escape byte // what starts an escape within quotes; zero if the block has none
 	JSON   bool // an empty string is not null
 
-	spare *[]uint32
+	peeledBounds *[]uint32 // the block's scratch
+}
+
+// IsBare is a quick test that a cell with these first and last bytes has no quotes or padding.
+// It also fails for a few cells that have none, such as those that start with an exclamation mark.
+func IsBare(first, last byte) bool { return first > '"' && last > ' ' }
+
+// mayNeedPeeling is a quick test that passes all cells that peel would change.
+func mayNeedPeeling(data []byte, start, end int) bool {
+	return data[start] <= '"' || data[end-1] == ' '
 }
 
 // peel drops the spaces around a cell, and then its quotes.
@@ -36,20 +46,21 @@ func peel(data []byte, start, end int) (from, to int, quoted bool) {
 
 // peeled returns the cells without their quotes and padding, if the first has any.
 func (c *Column) peeled() *simd.Cells {
-	if start, end := c.Span(0); start == end || c.Data[start] != '"' && c.Data[start] != ' ' {
+	start, end := c.Span(0)
+	if start == end || c.Data[start] != '"' && c.Data[start] != ' ' {
 		return &c.Cells
 	}
-	bounds := table.Resize(*c.spare, 2*c.Len)
+	bounds := table.Resize(*c.peeledBounds, 2*c.Len)
 	for i := range c.Len {
 		start, end := c.Span(i)
 		start, end, _ = peel(c.Data, start, end)
 		bounds[2*i], bounds[2*i+1] = uint32(start-1), uint32(end)
 	}
-	*c.spare = bounds
+	*c.peeledBounds = bounds
 	return &simd.Cells{Data: c.Data, Bounds: bounds, Stride: 2}
 }
 
-// decimals leaves to convert the cells that the kernel does not take.
+// decimals runs the kernel, and calls convert for each cell that the kernel declines or does not reach.
 func (c *Column) decimals(mark number.Mark, out []float64, misses []int32, convert func(i int) bool) []int32 {
 	if c.Len == 0 {
 		return misses
@@ -60,7 +71,11 @@ func (c *Column) decimals(mark number.Mark, out []float64, misses []int32, conve
 		first = 0
 	}
 	for i := first; i < c.Len; i++ {
-		if (i >= done || math.IsNaN(out[i])) && !convert(i) {
+		if i < done && !math.IsNaN(out[i]) {
+			continue
+		}
+		converted := convert(i)
+		if !converted {
 			misses = append(misses, int32(i))
 		}
 	}
@@ -69,31 +84,38 @@ func (c *Column) decimals(mark number.Mark, out []float64, misses []int32, conve
 
 // ShortNumbers converts the plain numbers of up to 15 digits.
 func (c *Column) ShortNumbers(mark number.Mark, out []float64, misses []int32) []int32 {
-	return c.decimals(mark, out, misses, func(i int) (ok bool) {
+	return c.decimals(mark, out, misses, func(i int) bool {
 		start, end := c.Span(i)
-		out[i], ok = number.Short(c.Data, start, end, mark.Byte())
+		value, ok := number.Short(c.Data, start, end, mark.Byte())
+		out[i] = value
 		return ok && end-start <= number.ShortDigits
 	})
 }
 
 // Numbers converts the plain numbers and the empty cells.
 func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) []int32 {
-	return c.decimals(mark, out.Floats, misses, func(i int) bool { return c.number(i, mark, out) })
+	return c.decimals(mark, out.Floats, misses, func(i int) bool { return c.convertNumber(i, mark, out) })
 }
 
-func (c *Column) number(i int, mark number.Mark, out *table.Numbers) (ok bool) {
+// convertNumber tries the parsers from the quickest to the most general, and reports whether one took the cell.
+func (c *Column) convertNumber(i int, mark number.Mark, out *table.Numbers) bool {
+	const shortSize = 16 // the most bytes that number.Short takes, not counting a minus
 	start, end := c.Span(i)
-	if c.Data[start] <= '"' || c.Data[end-1] == ' ' {
+	if mayNeedPeeling(c.Data, start, end) {
 		start, end, _ = peel(c.Data, start, end)
 	}
-	switch {
-	case start == end:
-		out.Floats[i], out.HasNull, ok = number.Null(), true, true
-	case end-start <= 16 || end-start == 17 && c.Data[start] == '-':
+	if start == end {
+		out.Floats[i] = number.Null()
+		out.HasNull = true
+		return true
+	}
+	var ok bool
+	if size := end - start; size <= shortSize || size == shortSize+1 && c.Data[start] == '-' {
 		out.Floats[i], ok = number.Short(c.Data, start, end, mark.Byte())
-	default:
+	} else {
 		out.Floats[i], ok = number.Long(c.Data, start, end, mark.Byte())
 	}
+	// number.Parse knows only the decimal point.
 	if ok || mark.IsComma() {
 		return ok
 	}
@@ -103,28 +125,37 @@ func (c *Column) number(i int, mark number.Mark, out *table.Numbers) (ok bool) {
 }
 
 // Instants converts the date-times that have one meaning.
+//
+// The kernel converts a run of cells that share their date with one that it was taught. Where the date changes
+// every few rows, teaching costs more than it saves, so ever more cells are converted one by one in between.
 func (c *Column) Instants(clock *timestamp.Clock, out []int64, misses []int32) []int32 {
+	const worthwhileRun = 8
 	out = out[:c.Len]
-	// Where the date changes every few rows, teaching costs more than it saves, so it is tried ever less often.
-	for i, untaught := 0, 1; i < len(out); untaught *= 2 {
-		from := i
-		if i = clock.RecallRun(out, i, &c.Cells); i-from >= 8 {
-			untaught = 1
+	oneByOne := 1
+	for at := 0; at < len(out); {
+		runEnd := clock.RecallRun(out, at, &c.Cells)
+		if runEnd-at >= worthwhileRun {
+			oneByOne = 1
 		}
-		for end := min(i+untaught, len(out)); i < end; i++ {
-			var ok bool
-			if out[i], ok = c.instant(clock, i, i == end-1); !ok {
+		end := min(runEnd+oneByOne, len(out))
+		for i := runEnd; i < end; i++ {
+			instant, ok := c.instant(clock, i, i == end-1)
+			out[i] = instant
+			if !ok {
 				misses = append(misses, int32(i))
 			}
 		}
+		at = end
+		oneByOne *= 2
 	}
 	return misses
 }
 
+// instant converts one cell. With teach, the kernel learns the cell's pattern, its quotes and padding included.
 func (c *Column) instant(clock *timestamp.Clock, i int, teach bool) (int64, bool) {
-	from, to := c.Span(i)
-	start, end := from, to
-	if c.Data[start] <= '"' || c.Data[end-1] == ' ' {
+	rawStart, rawEnd := c.Span(i)
+	start, end := rawStart, rawEnd
+	if mayNeedPeeling(c.Data, start, end) {
 		start, end, _ = peel(c.Data, start, end)
 	}
 	instant, ok := clock.Recall(c.Data, start, end)
@@ -133,7 +164,7 @@ func (c *Column) instant(clock *timestamp.Clock, i int, teach bool) (int64, bool
 		return instant, err == nil && repeat == 0
 	}
 	if teach {
-		clock.Teach(c.Data[from:to], start-from, end-from)
+		clock.Teach(c.Data[rawStart:rawEnd], start-rawStart, end-rawStart)
 	}
 	return instant, true
 }
@@ -146,7 +177,9 @@ func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32)
 		ticks, ok := number.ShortFixed(c.Data, start, end, point, scale)
 		if !ok {
 			start, end, _ = peel(c.Data, start, end)
-			if ticks, ok, _ = number.Fixed(c.Data[start:end], scale); !ok || mark.IsComma() {
+			ticks, ok, _ = number.Fixed(c.Data[start:end], scale)
+			// number.Fixed knows only the decimal point.
+			if !ok || mark.IsComma() {
 				misses = append(misses, int32(i))
 			}
 		}
@@ -155,25 +188,36 @@ func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32)
 	return misses
 }
 
-// Texts points out at the cells that need no more than peeling.
+// Texts points out at the cells that need no more than peeling. out then refers to the block's Data.
 func (c *Column) Texts(out *table.Texts, misses []int32) []int32 {
-	data, bounds, stride, trim := c.Data, c.Bounds, c.Stride, c.Trim
-	out.Reset(c.Len, data)
+	out.Reset(c.Len, c.Data)
+	// This is Span with its fields in locals, which stay in registers while the loop writes to memory.
+	data := c.Data
+	bounds := c.Bounds
+	stride := c.Stride
+	trim := c.Trim
 	spans := out.Spans
-	for i, at := 0, 0; i < len(spans); i, at = i+1, at+stride {
+	for i := range spans {
+		at := i * stride
 		start, end := int(bounds[at])+1, int(bounds[at+1])-trim
-		if start < end && data[start] > '"' && data[end-1] > ' ' {
+		if start < end && IsBare(data[start], data[end-1]) {
 			spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
 			continue
 		}
 		start, end, quoted := peel(data, start, end)
-		switch {
-		case start == end && (!quoted || !c.JSON):
-			start, end = 0, 0
-		case data[start] <= '"' || data[end-1] <= ' ' || c.Escape != 0 && bytes.IndexByte(data[start:end], c.Escape) >= 0:
-			misses = append(misses, int32(i))
+		isNull := start == end && (!quoted || !c.JSON)
+		if isNull {
+			spans[i] = table.Span{}
+			continue
 		}
 		spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
+		if !IsBare(data[start], data[end-1]) || c.hasEscape(data[start:end]) {
+			misses = append(misses, int32(i))
+		}
 	}
 	return misses
+}
+
+func (c *Column) hasEscape(cell []byte) bool {
+	return c.Escape != 0 && bytes.IndexByte(cell, c.Escape) >= 0
 }

@@ -1,0 +1,15 @@
+// Package simd holds the hand-written vector kernels. Each has a twin in plain Go that gives the same results.
+//
+// The kernels serve the steps of reading text, and then the reducers:
+//
+//  1. Classify, AppendPositions and AppendSeparators find the delimiters and line ends of CSV.
+//     Lines finds the values of JSON lines that are laid out alike.
+//  2. Decimals and Instants convert a column of Cells to numbers and to times.
+//  3. MinMax, SumIntegers and Contains scan a column of floats.
+//
+// All have AVX2 versions, and Classify has a NEON version too. On other processors, and with the build tag purego,
+// AppendSeparators, Lines, Decimals and Instants decline all their input, and the caller reads it with their twins.
+// The rest fall back on twins in this package.
+//
+// No kernel keeps any state or any of its arguments, so all may be called concurrently.
+package simd

@@ -1,0 +1,124 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+)
+
+// bodyRows is how many rows the columns are judged by.
+const bodyRows = 15
+
+// body is what the rows of data look like.
+type body struct {
+	width      int
+	kinds      []CellKind // of each column: Time, Number, or Word for any other
+	firstTyped int        // the first column of numbers or times, or -1
+}
+
+// bodyOf judges by the first rows that cannot be mistaken for the details of an export, or else by the last rows.
+func bodyOf(rows []row) body {
+	var width int
+	var sample []row
+	if first := firstSureData(rows); first >= 0 {
+		sample = rows[first:min(first+bodyRows, len(rows))]
+		width, _ = usualWidth(sample)
+	} else {
+		width, _ = usualWidth(rows)
+		sample = lastRowsOfWidth(rows, width)
+	}
+	b := body{width: width, kinds: make([]CellKind, min(width, table.MaxColumns+1))}
+	for column := range b.kinds {
+		b.kinds[column] = columnKind(sample, width, column)
+	}
+	b.firstTyped = slices.IndexFunc(b.kinds, CellKind.isTyped)
+	return b
+}
+
+// firstSureData finds the first row that looks like data and is as wide as the next, or returns -1.
+// A detail such as "Exported,2024-01-01" starts with a word and has two cells, so it does not look like data.
+func firstSureData(rows []row) int {
+	for i, r := range rows {
+		looksLikeData := r.kind(0).isTyped() || r.filled > 2 && slices.Contains(r.kinds, Time)
+		isLast := i == len(rows)-1
+		if looksLikeData && (isLast || rows[i+1].cells == r.cells) {
+			return i
+		}
+	}
+	return -1
+}
+
+// lastRowsOfWidth leaves out the first row of that width, which is probably the header, unless it is the only one.
+func lastRowsOfWidth(rows []row, width int) []row {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.cells != width })
+	if len(rows) > 1 {
+		rows = rows[1:]
+	}
+	return rows[max(len(rows)-bodyRows, 0):]
+}
+
+// columnKind lets a column of times have four words for each time, and one of numbers one word for each number.
+func columnKind(sample []row, width, column int) CellKind {
+	var counts [Time + 1]int
+	for _, r := range sample {
+		if r.cells == width {
+			counts[r.kind(column)]++
+		}
+	}
+	switch {
+	case counts[Time] > 0 && 4*counts[Time] >= counts[Word]:
+		return Time
+	case counts[Number] > 0 && counts[Number] >= counts[Word]:
+		return Number
+	}
+	return Word
+}
+
+// kind is Word for a column that the body lacks.
+func (b body) kind(column int) CellKind {
+	if column >= len(b.kinds) {
+		return Word
+	}
+	return b.kinds[column]
+}
+
+// fits reports whether a row is as wide as the body. It allows for a trailing delimiter that only some rows have,
+// except that a single cell never fits two columns.
+func (b body) fits(r row) bool {
+	lacksTrailingDelimiter := r.cells == b.width-1 && b.width > 2
+	return r.filled <= b.width && (r.cells >= b.width || lacksTrailingDelimiter)
+}
+
+// hasMisplacedWord reports whether a row has a word where numbers or times belong.
+func (b body) hasMisplacedWord(r row) bool {
+	for column, kind := range r.kinds {
+		if kind == Word && b.kind(column).isTyped() {
+			return true
+		}
+	}
+	return false
+}
+
+// isPlainData reports whether a row can be nothing but data. It may start with #, as #1 does, but not with "# ".
+func (b body) isPlainData(r row) bool {
+	isRemark := r.comment && bytes.HasPrefix(r.texts[0], []byte("# "))
+	return b.fits(r) && r.typed > 0 && !b.hasMisplacedWord(r) && !isRemark
+}
+
+// holdsTime reports whether a row fits and has a date-time where the body has them, which no header does.
+func (b body) holdsTime(r row) bool {
+	for column, kind := range r.kinds {
+		if kind == Time && b.kind(column) == Time {
+			return b.fits(r)
+		}
+	}
+	return false
+}
+
+// isUnits reports whether a row has words where numbers or times belong, and no value at all, not even NaN or Inf.
+func (b body) isUnits(r row) bool {
+	hasValue := r.typed > 0 || slices.ContainsFunc(r.texts, number.IsWord)
+	return !hasValue && r.filled <= b.width && b.hasMisplacedWord(r)
+}

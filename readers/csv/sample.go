@@ -1,0 +1,148 @@
+package csv
+
+import (
+	"bytes"
+
+	"tsthin/internal/table"
+)
+
+// CellKind is what a cell looks like, before anything is known of its column.
+type CellKind uint8
+
+// The kinds. A word is whatever is none of the others.
+const (
+	Empty CellKind = iota
+	NullWord
+	Word
+	Number
+	Time
+)
+
+// isTyped is true for numbers and times, which are what tells data from names.
+func (k CellKind) isTyped() bool { return k == Number || k == Time }
+
+const (
+	// enoughRows is far more than any export has above its table, comments aside.
+	enoughRows = 200
+	// enoughBytes ends a sample of long rows early, once it has fewestRows.
+	enoughBytes = 1 << 20
+	fewestRows  = 8
+)
+
+// row is one of the first records of a file that is not blank.
+type row struct {
+	record
+	start      int
+	line       int64 // from the start of the sample, from 0
+	afterBlank bool  // a blank line stands right above it
+	comment    bool  // it starts with #, though it may yet prove to be the header or data
+	texts      [][]byte
+	kinds      []CellKind
+	typed      int // how many cells are numbers or times
+}
+
+// kind is Empty for a column that the row lacks.
+func (r row) kind(column int) CellKind {
+	if column < 0 || column >= len(r.kinds) {
+		return Empty
+	}
+	return r.kinds[column]
+}
+
+// isProse is true for a comment that has no number or time, and so cannot be data.
+func (r row) isProse() bool { return r.comment && r.typed == 0 }
+
+// isCommentedOut is true for a comment, unless its # is a whole cell: that may be the name of a column of row numbers.
+func (r row) isCommentedOut() bool { return r.comment && string(r.texts[0]) != "#" }
+
+// sampler reads the first rows of a file under one delimiter.
+type sampler struct {
+	lexer  *lexer
+	kindOf func(text []byte) CellKind
+}
+
+func (o *Opener) sampler(lexer *lexer) sampler { return sampler{lexer: lexer, kindOf: o.Kind} }
+
+// rows reads up to limit rows from data[start:], not counting prose. An unfinished one is left out unless the input has ended.
+func (s sampler) rows(data []byte, start, limit int, ended bool) []row {
+	var rows []row
+	var line int64
+	afterBlank := false
+	for at := start; at < len(data) && limit > 0; {
+		if len(rows) >= fewestRows && at-start >= enoughBytes {
+			break
+		}
+		r, ends := s.rowAt(data, at)
+		if !r.whole && !ended {
+			break
+		}
+		r.line = line
+		r.afterBlank = afterBlank
+		at = r.next
+		line += int64(r.lines)
+		afterBlank = r.isBlank()
+		if r.isBlank() {
+			continue
+		}
+		s.classify(&r, data, ends)
+		rows = append(rows, r)
+		if !r.isProse() {
+			limit--
+		}
+	}
+	return rows
+}
+
+// firstRow returns the first row of data, if it has one.
+func (s sampler) firstRow(data []byte) (row, bool) {
+	rows := s.rows(data, 0, 1, true)
+	if len(rows) == 0 {
+		return row{}, false
+	}
+	return rows[0], true
+}
+
+// rowAt returns the record at data[at:], and where its cells end.
+func (s sampler) rowAt(data []byte, at int) (row, []uint32) {
+	r := row{start: at, comment: data[at] == '#'}
+	var ends []uint32
+	r.record, ends = s.lexer.read(data, at, nil, table.MaxColumns+1)
+	// A quote in a comment must not swallow the lines below.
+	if r.comment && (r.unclosed || r.lines > 1) {
+		r.record = physicalLine(data, at)
+		ends = []uint32{uint32(r.end)}
+	}
+	return r, ends
+}
+
+// classify gives a row the text and the kind of each cell.
+func (s sampler) classify(r *row, data []byte, ends []uint32) {
+	cells := unquoter{lexer: s.lexer}
+	start := uint32(r.start)
+	for _, end := range ends {
+		text := bytes.TrimSpace(cells.cell(data[start:end]).Text)
+		kind := s.kindOf(text)
+		r.texts = append(r.texts, text)
+		r.kinds = append(r.kinds, kind)
+		if kind.isTyped() {
+			r.typed++
+		}
+		start = end + 1
+	}
+}
+
+// usualWidth returns the number of cells that accounts for the most cells, and how many rows have it.
+func usualWidth(rows []row) (int, int) {
+	counts := map[int]int{}
+	width := 0
+	for _, r := range rows {
+		if r.isProse() {
+			continue
+		}
+		counts[r.cells]++
+		if counts[r.cells]*r.cells > counts[width]*width {
+			width = r.cells
+		}
+	}
+	return width, counts[width]
+}

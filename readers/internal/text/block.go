@@ -1,0 +1,145 @@
+package text
+
+import (
+	"bytes"
+	"context"
+
+	"tsthin/internal/simd"
+	"tsthin/readers/internal/source"
+)
+
+// Block is the bytes of one format.Block. It owns Data until it is claimed again.
+// One goroutine at a time may use it, with the Columns that it returns.
+type Block struct {
+	Data       []byte // the records lie from Start to End, within margins; the last ends with a line end
+	Start, End int
+	TooLong    bool // the record at End is past MaxRecord, and nothing more is read
+
+	cutter   *Cutter
+	claim    claim
+	carryIn  chan carry
+	carryOut chan carry
+
+	buffer       []byte   // the claimed bytes lie at carryRoom; it serves as Data unless the carry needs more room
+	peeledBounds []uint32 // scratch for Column
+}
+
+// carry is the unfinished record that a block hands to the next, which then owns its bytes.
+type carry struct {
+	data     []byte // a margin and then the record's start; nil before the first block
+	searched int    // this much of a long record is known to hold no end
+	broken   bool   // an earlier block failed, so all later ones are empty
+}
+
+// Load finds the block's whole records. It waits until the block before has found its own.
+func (b *Block) Load() error {
+	b.Data = b.buffer
+	b.Start, b.End = carryRoom, carryRoom+b.claim.length
+	b.TooLong = false
+	err := b.claim.err
+	if b.claim.unread && b.claim.length > 0 {
+		_, err = b.cutter.stream.At.ReadAt(b.Data[b.Start:b.End], b.claim.offset)
+	}
+	var before carry
+	select {
+	case before = <-b.carryIn:
+	case <-b.cutter.ctx.Done():
+		return context.Cause(b.cutter.ctx)
+	}
+	if before.broken || err != nil {
+		b.End = b.Start
+		b.carryOut <- carry{broken: true}
+		return err
+	}
+	b.carryOut <- b.cut(before)
+	return nil
+}
+
+// cut joins the carry of the block before to this block's bytes, and returns the carry for the next.
+func (b *Block) cut(before carry) carry {
+	if b.claim.afterJump {
+		before = carry{}
+		b.Start += bytes.IndexByte(b.Data[b.Start:b.End], '\n') + 1
+	}
+	b.prepend(before.data)
+	if b.startsWithTooLongRecord() {
+		b.End = b.Start
+		b.TooLong = true
+		return carry{broken: true}
+	}
+	var after carry
+	if b.claim.stop == source.Ended {
+		b.endLastRecord()
+	} else {
+		after = b.cutUnfinishedRecord(before.searched)
+	}
+	clear(b.Data[b.End : b.End+Margin])
+	return after
+}
+
+// prepend puts a carry in front of the block's bytes. If it does not fit there, those are appended to it instead.
+func (b *Block) prepend(carried []byte) {
+	if len(carried) > carryRoom {
+		b.Data = append(carried, b.Data[b.Start:b.End]...) //nolint:gocritic // The block takes over the carry's bytes.
+		b.Start, b.End = Margin, len(b.Data)
+		b.Data = append(b.Data, make([]byte, tailRoom)...)
+	} else if len(carried) > Margin {
+		record := carried[Margin:]
+		b.Start -= len(record)
+		copy(b.Data[b.Start:], record)
+	}
+}
+
+func (b *Block) startsWithTooLongRecord() bool {
+	data := b.Data[b.Start:b.End]
+	limit := b.cutter.maxRecord
+	return len(data) > limit && b.cutter.framing.WholeRecords(data[:limit+1]) == 0
+}
+
+// cutUnfinishedRecord ends the block after its last whole record, and returns the rest.
+// The first searched bytes are known to hold no end of a record.
+func (b *Block) cutUnfinishedRecord(searched int) carry {
+	data := b.Data[b.Start:b.End]
+	whole := 0
+	// A long record is searched again only when it has doubled, which keeps the work linear.
+	// Before a pause it is searched in any case, so that it does not wait for input that it does not need.
+	if len(data) >= 2*searched || len(data) > b.cutter.maxRecord || b.claim.stop == source.Paused {
+		whole = b.cutter.framing.WholeRecords(data)
+		searched = len(data)
+	}
+	if whole == 0 && b.Start == Margin && len(data) > carryRoom {
+		// The long record is handed on without a copy, and the next block appends to it.
+		after := carry{data: b.Data[:b.End], searched: searched}
+		b.Data = b.buffer
+		b.Start, b.End = carryRoom, carryRoom
+		return after
+	}
+	b.End = b.Start + whole
+	unfinished := data[whole:]
+	return carry{data: append(make([]byte, Margin, Margin+len(unfinished)), unfinished...)}
+}
+
+// endLastRecord gives the last record its line end, or leaves it out if it is still being written.
+func (b *Block) endLastRecord() {
+	data := b.Data[b.Start:b.End]
+	whole := b.cutter.framing.WholeRecords(data)
+	if whole == len(data) {
+		return
+	}
+	takes := b.cutter.source.TakesUnended()
+	if !takes {
+		b.End = b.Start + whole
+	} else if data[len(data)-1] != '\n' {
+		b.Data[b.End] = '\n'
+		b.End++
+	}
+}
+
+// Ahead implements format.Block. Text has no work to do ahead.
+func (b *Block) Ahead() func() { return nil }
+
+// Column describes one cell of each of so many rows. bounds and stride are as in simd.Cells.
+func (b *Block) Column(bounds []uint32, stride, rows int) Column {
+	cells := simd.Cells{Data: b.Data, Bounds: bounds, Stride: stride}
+	return Column{Cells: cells, Len: rows, peeledBounds: &b.peeledBounds}
+}
