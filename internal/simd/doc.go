@@ -11,5 +11,6 @@
 // AppendSeparators, Lines, Decimals and Instants decline all their input, and the caller reads it with their twins.
 // The rest fall back on twins in this package.
 //
+// Each kernel has a benchmark beside its twin, in the package that calls the twin.
 // No kernel keeps any state or any of its arguments, so all may be called concurrently.
 package simd

@@ -1,0 +1,87 @@
+package source
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"tsthin/internal/fault"
+)
+
+func gzipped(content string) string {
+	var stored bytes.Buffer
+	writer := gzip.NewWriter(&stored)
+	_, _ = writer.Write([]byte(content))
+	_ = writer.Close()
+	return stored.String()
+}
+
+func zstdCompressed(content string) string { return string(zstd.EncodeTo(nil, []byte(content))) }
+
+var compressors = map[string]func(string) string{"gzip": gzipped, "zstd": zstdCompressed}
+
+func TestJoinedStreamsAreOneContent(t *testing.T) {
+	const skippableFrame = "\x50\x2a\x4d\x18\x01\x00\x00\x00x"
+	for _, stored := range []string{
+		gzipped("one,") + gzipped("two"),
+		zstdCompressed("one,") + zstdCompressed("two"),
+		skippableFrame + zstdCompressed("one,two"),
+	} {
+		for kind, newSource := range sourceKinds {
+			if got, err := identifyAndRead(newSource(t, stored)); got != "one,two" || err != nil {
+				t.Errorf("a %s of %q gives %q and %v", kind, stored, got, err)
+			}
+		}
+	}
+}
+
+func TestFaultsOfCompressedStreams(t *testing.T) {
+	for name, compress := range compressors {
+		stored := compress("t,v\n" + noise(5000))
+		flipped := []byte(stored)
+		flipped[3000] ^= 1
+		for _, test := range []struct{ stored, problem string }{
+			{stored: stored[:5], problem: "truncated"},
+			{stored: stored[:3000], problem: "truncated"},
+			{stored: stored[:len(stored)-1], problem: "truncated"},
+			{stored: string(flipped), problem: "damaged"},
+			{stored: stored + "and then some text", problem: "damaged"},
+		} {
+			for _, newSource := range sourceKinds {
+				_, err := identifyAndRead(newSource(t, test.stored))
+				wantError(t, err, "the "+name+" stream is "+test.problem)
+				if fault.KindOf(err) != fault.KindData {
+					t.Errorf("%v is no fault of the data", err)
+				}
+			}
+		}
+	}
+}
+
+func TestFailureBeneathAStreamIsNotCalledDamage(t *testing.T) {
+	for name, compress := range compressors {
+		src := pipeSource(t, compress("t,v\n"+noise(5000)))
+		src.wrapping.compression = compressionOf([]byte(compress("t")))
+		src.keepUpTo(2000)
+		if _, err := readAll(src, true); !errors.Is(err, ErrCap) {
+			t.Errorf("%s ends with %v", name, err)
+		}
+	}
+}
+
+func TestGrowingCompressedFileEndsWhereItWasFound(t *testing.T) {
+	for name, compress := range compressors {
+		first := strings.Repeat("1,2\n", 500)
+		second := compress(noise(5000))
+		src := fileSource(t, compress(first)+second[:100])
+		appendTo(t, src.Name, second[100:])
+		got, err := identifyAndRead(src)
+		if err != nil || !strings.HasPrefix(got, first) || len(got) > len(first)+100 {
+			t.Errorf("%s gives %d bytes and %v", name, len(got), err)
+		}
+	}
+}
