@@ -107,8 +107,8 @@ func (b *Block) cutUnfinishedRecord(searched int) carry {
 		whole = b.cutter.framing.WholeRecords(data)
 		searched = len(data)
 	}
-	if whole == 0 && b.Start == Margin && len(data) > carryRoom {
-		// The long record is handed on without a copy, and the next block appends to it.
+	if inOwnBuffer := &b.Data[0] == &b.buffer[0]; whole == 0 && !inOwnBuffer {
+		// The long record is still in the bytes of the carry. They are handed on, and the next block appends to them.
 		after := carry{data: b.Data[:b.End], searched: searched}
 		b.Data = b.buffer
 		b.Start, b.End = carryRoom, carryRoom

@@ -242,3 +242,11 @@ func TestLoadStopsWaitingWhenTheRunEnds(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 }
+
+func TestLongRecordAfterACarryThatJustFits(t *testing.T) {
+	content := strings.Repeat("0123456789", carryRoom) + "\n"
+	cutter := lineCutter(t, sourcetest.File(t, content), carryRoom-Margin)
+	if got := strings.Join(cutAtOnce(t, cutter), ""); got != content {
+		t.Errorf("the record has changed, and has %d zero bytes", strings.Count(got, "\x00"))
+	}
+}
