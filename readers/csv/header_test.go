@@ -70,6 +70,8 @@ func TestHeaderSearch(t *testing.T) {
 		"title and no header":     {above: "Title\n", data: "\n" + three, names: "||"},
 		"pandas":                  {above: ",0,1\n", data: three, names: "|0|1"},
 		"numpy":                   {above: "# made today\n# a,b\n", data: two, names: "a|b"},
+		"nothing after the #":     {above: "##,\n", data: two, names: "##|"},
+		"open quote after #":      {above: "#\"a,b\n", data: two, names: `#"a|b`},
 		"column called #":         {above: "#,b\n", data: two, names: "#|b"},
 		"comment below header":    {above: "a,b\n# c,d\n", data: two, names: "a|b", units: 1},
 		"export details":          {above: "Model,M7\nSaved,2024-01-01\na,b\n", data: two, names: "a|b"},

@@ -59,8 +59,12 @@ func (l *layout) setHeader(s sampler, r row) {
 	l.headerEnd = r.next
 	texts := r.texts
 	if r.isCommentedOut() {
-		l.header = bytes.TrimLeft(l.header, "# ")
-		texts = s.rows(l.header, 0, 1, true)[0].texts
+		// The # stays if what follows it is no row.
+		uncommented := bytes.TrimLeft(l.header, "# ")
+		if bare, found := s.firstRow(uncommented); found && !bare.unclosed {
+			l.header = uncommented
+			texts = bare.texts
+		}
 	}
 	for _, text := range texts {
 		l.names = append(l.names, string(text))
