@@ -112,6 +112,31 @@ func TestDelimiterSearch(t *testing.T) {
 	}
 }
 
+func TestSniffReadsPastALongPreamble(t *testing.T) {
+	const lines = firstHeadSize / 10
+	found, err := newOpener().sniff(sourcetest.Pipe(t, strings.Repeat("# a remark on the data\n", lines)+"a,b\n1,2\n"))
+	must(t, err)
+	if string(found.header) != "a,b" || found.titles != lines || found.headerLine != lines+1 {
+		t.Errorf("the header is %q, on line %d below %d titles", found.header, found.headerLine, found.titles)
+	}
+}
+
+func TestSniffWaitsForTheTableBelowLiveComments(t *testing.T) {
+	src, writer := sourcetest.Live(t)
+	_, err := writer.WriteString("# one\n# two\n")
+	must(t, err)
+	// What Identify has read is kept, and makes a read of its own for the sniffing.
+	_, err = src.Identify()
+	must(t, err)
+	_, err = writer.WriteString("a,b\n1,2\n")
+	must(t, err)
+	found, err := newOpener().sniff(src)
+	must(t, err)
+	if string(found.header) != "a,b" {
+		t.Errorf("the header is %q", found.header)
+	}
+}
+
 func TestSniffDoesNotWaitForMoreRowsOfALiveSource(t *testing.T) {
 	src, writer := sourcetest.Live(t)
 	_, err := writer.WriteString("a,b\n1,2\n")

@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"tsthin/internal/fault"
 	"tsthin/readers/internal/source"
@@ -31,20 +32,29 @@ func (o *Opener) sniff(src *source.Source) (*layout, error) {
 		}
 		found, rows := o.layoutOf(head, stop == source.Ended)
 		isFull := len(head) >= maxHeadSize
-		// After a pause more rows may be long in coming, so those that have arrived must do.
-		isEnough := len(rows) >= enoughRows || len(head) >= enoughBytes || stop == source.Paused
 		switch {
 		case len(rows) > 0 && rows[0].unclosed:
 			return nil, unclosedQuoteError(src.Name, head, rows[0])
 		case stop == source.Ended:
 			return found, nil
-		case found != nil && (isFull || found.hasData && isEnough):
+		case found != nil && (isFull || found.hasData && isEnough(head, rows, stop)):
 			return found, nil
 		case isFull:
 			// No record ends in all of head, so the long one has started by enoughBytes.
 			return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, lineAt(head, enoughBytes), tooLong))
 		}
 	}
+}
+
+// isEnough reports whether the rows of head will do to judge the file by.
+func isEnough(head []byte, rows []row, stop source.Stop) bool {
+	if len(head) >= enoughBytes {
+		return true
+	}
+	// Comments alone say nothing of the table below them.
+	pastComments := slices.ContainsFunc(rows, func(r row) bool { return !r.isProse() })
+	// After a pause more rows may be long in coming, so those that have arrived must do.
+	return pastComments && (len(rows) >= enoughRows || stop == source.Paused)
 }
 
 func unclosedQuoteError(name string, head []byte, r row) error {
