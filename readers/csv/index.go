@@ -28,7 +28,8 @@ const (
 // It declines what only the lexer reads rightly: stray or padded quotes, quoted line ends, and line ends of mixed kinds.
 // Even then it returns the bounds, so that their memory can be used again.
 func indexBlock(data []byte, start, end int, delimiter byte, room []uint32) (index, bool) {
-	bounds := append(room[:0], uint32(start-1))
+	bounds := room[:0]
+	bounds = append(bounds, uint32(start-1))
 	if delimiter == Blanks || end-start > longestIndexed {
 		return index{bounds: bounds}, false
 	}

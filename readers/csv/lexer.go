@@ -74,7 +74,8 @@ func (l *lexer) read(data []byte, at int, ends []uint32, maxEnds int) (record, [
 			ends = append(ends, uint32(end))
 		}
 		if end == len(data) || data[end] == '\n' || data[end] == '\r' {
-			r.end, r.next = end, afterLineEnd(data, end)
+			r.end = end
+			r.next = afterLineEnd(data, end)
 			r.whole = end < len(data)
 			return r, ends
 		}

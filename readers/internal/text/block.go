@@ -34,7 +34,8 @@ type carry struct {
 // Load finds the block's whole records. It waits until the block before has found its own.
 func (b *Block) Load() error {
 	b.Data = b.buffer
-	b.Start, b.End = carryRoom, carryRoom+b.claim.length
+	b.Start = carryRoom
+	b.End = carryRoom + b.claim.length
 	b.TooLong = false
 	err := b.claim.err
 	if b.claim.unread && b.claim.length > 0 {
@@ -80,9 +81,11 @@ func (b *Block) cut(before carry) carry {
 // prepend puts a carry in front of the block's bytes. If it does not fit there, those are appended to it instead.
 func (b *Block) prepend(carried []byte) {
 	if len(carried) > carryRoom {
-		b.Data = append(carried, b.Data[b.Start:b.End]...) //nolint:gocritic // The block takes over the carry's bytes.
-		b.Start, b.End = Margin, len(b.Data)
-		b.Data = append(b.Data, make([]byte, tailRoom)...)
+		carried = append(carried, b.Data[b.Start:b.End]...)
+		b.Start = Margin
+		b.End = len(carried)
+		carried = append(carried, make([]byte, tailRoom)...)
+		b.Data = carried
 	} else if len(carried) > Margin {
 		record := carried[Margin:]
 		b.Start -= len(record)
