@@ -1,7 +1,3 @@
-// Package arrowschema reads and writes the value of ARROW:schema in a Parquet footer.
-//
-// Only that value tells of zones, durations and categoricals. It is an Arrow IPC
-// message in base64, laid out by Arrow's Message.fbs and Schema.fbs.
 package arrowschema
 
 import (

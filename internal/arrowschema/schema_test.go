@@ -70,7 +70,8 @@ func TestDecodeRefusesDamage(t *testing.T) {
 	if _, err := Decode(base64.StdEncoding.EncodeToString(bomb(2))); err != nil {
 		t.Errorf("a little sharing is refused: %v", err)
 	}
-	for _, damaged := range []string{"", "?", pyarrowSchema(t)[:80], "AAAAAAAAAAAAAAAAAAAA", base64.StdEncoding.EncodeToString(bomb(100))} {
+	huge := base64.StdEncoding.EncodeToString(bomb(100))
+	for _, damaged := range []string{"", "?", pyarrowSchema(t)[:80], "AAAAAAAAAAAAAAAAAAAA", huge} {
 		if _, err := Decode(damaged); !errors.Is(err, ErrDamaged) {
 			t.Errorf("%.20q gives %v", damaged, err)
 		}

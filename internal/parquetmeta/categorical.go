@@ -31,7 +31,8 @@ func uniteCategorical(field *arrowschema.Field, written *parquetrow.Node, versio
 	ordered := slices.IndexFunc(versions, version.isOrdered)
 	plain := slices.IndexFunc(versions, func(v version) bool { return v.arrow.Dictionary == nil || !v.storedAs(written) })
 	if ordered >= 0 && plain >= 0 && plain != ordered {
-		return nil, conflict(written, fmt.Sprintf("is an ordered categorical in %s but not in %s", versions[ordered].Name, versions[plain].Name))
+		problem := fmt.Sprintf("is an ordered categorical in %s but not in %s", versions[ordered].Name, versions[plain].Name)
+		return nil, conflict(written, problem)
 	}
 	if plain >= 0 {
 		return nil, nil
@@ -46,7 +47,9 @@ func uniteCategorical(field *arrowschema.Field, written *parquetrow.Node, versio
 	widenIndex(&field.Dictionary.Index, len(values), complete)
 	if field.Dictionary.Index != first.Index {
 		// Polars' own items name the index type.
-		field.Metadata = slices.DeleteFunc(field.Metadata, func(item format.KeyValue) bool { return strings.HasPrefix(item.Key, "_PL_CATEGORICAL") })
+		field.Metadata = slices.DeleteFunc(field.Metadata, func(item format.KeyValue) bool {
+			return strings.HasPrefix(item.Key, "_PL_CATEGORICAL")
+		})
 	}
 	for _, key := range enumKeys {
 		_, agreed := field.Metadata.Lookup(key)
@@ -59,7 +62,8 @@ func uniteCategorical(field *arrowschema.Field, written *parquetrow.Node, versio
 
 func conflict(written *parquetrow.Node, problem string) error {
 	name := written.Path[0]
-	return fault.Data(fmt.Sprintf("column %s %s; --type %s writes it as plain text", fault.Quote(name), problem, fault.Argument(name+"=string")))
+	return fault.Data(fmt.Sprintf("column %s %s; --type %s writes it as plain text",
+		fault.Quote(name), problem, fault.Argument(name+"=string")))
 }
 
 func (v version) hasItem(key string) bool {
@@ -81,10 +85,11 @@ func widenIndex(index *arrowschema.Type, count int, complete bool) {
 }
 
 // gatherCategories returns those of the ordered versions in an order that fits them all, and then the rest as they come.
-func gatherCategories(written *parquetrow.Node, versions []version, ordered bool) (values []string, complete bool, err error) {
+// It also reports whether those are all the categories.
+func gatherCategories(written *parquetrow.Node, versions []version, ordered bool) ([]string, bool, error) {
 	var ranking ranking
 	var rest distinct
-	complete = true
+	complete := true
 	for _, v := range versions {
 		into := &rest
 		if v.isOrdered() {
@@ -104,9 +109,9 @@ func gatherCategories(written *parquetrow.Node, versions []version, ordered bool
 			return nil, false, nil
 		}
 	}
-	united, clash := ranking.sorted()
-	if clash != nil {
-		return nil, false, conflict(written, clash.Error())
+	united, err := ranking.sorted()
+	if err != nil {
+		return nil, false, conflict(written, err.Error())
 	}
 	for _, value := range rest.values {
 		united.add(value)

@@ -14,7 +14,7 @@ const (
 
 // uniteField returns the Arrow field that is true of every version of a column, and the categories of its leaves.
 func uniteField(written *parquetrow.Node, versions []version) (*arrowschema.Field, []*Categories, error) {
-	if isFlat(written) {
+	if written.IsFlat() {
 		field, categories, err := uniteLeaf(written, versions)
 		return field, []*Categories{categories}, err
 	}
@@ -63,10 +63,12 @@ func uniteLeaf(written *parquetrow.Node, versions []version) (*arrowschema.Field
 	}
 	first := versions[0].arrow
 	storedAlike := all(versions, func(v version) bool { return v.storedAs(written) })
+	sameType := all(versions, func(v version) bool { return v.arrow.Type == first.Type })
+	sameZone := all(versions, func(v version) bool { return v.arrow.Type.Zone == first.Type.Zone })
 	switch {
-	case storedAlike && all(versions, func(v version) bool { return v.arrow.Type == first.Type }):
+	case storedAlike && sameType:
 		field.Type = first.Type
-	case field.Type.Zone != "" && first.Type.Zone != "" && all(versions, func(v version) bool { return v.arrow.Type.Zone == first.Type.Zone }):
+	case field.Type.Zone != "" && first.Type.Zone != "" && sameZone:
 		field.Type.Zone = first.Type.Zone
 	}
 	if storedAlike {

@@ -36,7 +36,8 @@ var meaningMembers = []struct{ name, fallback string }{
 	{name: "epoch", fallback: "null"},
 }
 
-// uniteGeo describes the geometry columns that are copied, and that every input which has them describes. It returns nil if there is none.
+// uniteGeo describes the geometry columns that are copied, and that every input which has them describes.
+// It returns nil if there is none.
 func (p *Plan) uniteGeo() (*geo, error) {
 	items := map[*Input]geo{}
 	var united *geo
@@ -90,7 +91,8 @@ func (c *plannedColumn) uniteGeometry(items map[*Input]geo) (*geometry, error) {
 		other := items[in].Columns[name]
 		for _, member := range meaningMembers {
 			if !sameJSON(united.meaning(member.name, member.fallback), other.meaning(member.name, member.fallback)) {
-				return nil, fault.Data(fmt.Sprintf("the geometries in column %s differ in their %s between %s and %s; make it the same, or run the files apart",
+				return nil, fault.Data(fmt.Sprintf(
+					"the geometries in column %s differ in their %s between %s and %s; make it the same, or run the files apart",
 					fault.Quote(name), member.name, c.files[0].Name, in.Name))
 			}
 		}
@@ -99,7 +101,8 @@ func (c *plannedColumn) uniteGeometry(items map[*Input]geo) (*geometry, error) {
 	return &united, nil
 }
 
-// meaning returns a member's value. For a CRS that is its identifier, if it has one, as versions of PROJ spell the rest differently.
+// meaning returns a member's value.
+// For a CRS that is its identifier, if it has one, as versions of PROJ spell the rest differently.
 func (g *geometry) meaning(name, fallback string) jsontext.Value {
 	value := g.Rest[name]
 	if value == nil {

@@ -11,8 +11,6 @@ import (
 	"tsthin/internal/parquetrow"
 )
 
-func isFlat(node *parquetrow.Node) bool { return node.IsLeaf() && !node.IsRepeated() }
-
 // impliedField returns the field that Arrow reads a node as when there is no Arrow schema.
 func impliedField(node *parquetrow.Node) *arrowschema.Field {
 	if !node.IsRepeated() {
@@ -28,8 +26,8 @@ func impliedInstance(node *parquetrow.Node) *arrowschema.Field {
 	switch {
 	case node.IsLeaf():
 		field.Type = impliedType(node)
-	case node.IsCollection() && len(node.Children) == 1 && node.Children[0].IsRepeated():
-		inner := node.Children[0]
+	case node.RepeatedChild() != nil:
+		inner := node.RepeatedChild()
 		item := impliedInstance(inner)
 		if inner.WrapsItem() {
 			item = item.Children[0]
@@ -106,7 +104,8 @@ func timestampType(unit time.Duration, utc bool) arrowschema.Type {
 	return t
 }
 
-// describes reports whether an Arrow leaf can be true of a Parquet leaf. It cannot if a tool changed the column and kept the schema.
+// describes reports whether an Arrow leaf can be true of a Parquet leaf.
+// It cannot if a tool changed the column and kept the schema.
 func describes(leaf *parquetrow.Node, field *arrowschema.Field) bool {
 	stored := impliedType(leaf).Kind
 	switch kind := field.Type.Kind; {
@@ -115,7 +114,8 @@ func describes(leaf *parquetrow.Node, field *arrowschema.Field) bool {
 	case slices.Contains(byteKinds, kind):
 		return slices.Contains(byteKinds, stored)
 	case kind == arrowschema.Date:
-		return stored == kind || stored == arrowschema.Timestamp || stored == arrowschema.Int // Writers differ on dates in milliseconds.
+		// Writers differ on dates in milliseconds.
+		return stored == kind || stored == arrowschema.Timestamp || stored == arrowschema.Int
 	case kind == arrowschema.Timestamp, kind == arrowschema.Time:
 		return stored == kind || stored == arrowschema.Int // arrow-rs stores seconds as bare integers.
 	default:

@@ -1,13 +1,3 @@
-// Package parquetmeta decides what a Parquet output may say of itself.
-//
-// A footer holds items that describe the file: ARROW:schema its types, pandas its
-// index and dtypes, and geo its geometries. Copied blindly, they make readers
-// misread the output. So they are worked out anew, in three steps:
-//
-//  1. NewInput takes the items of each file that is opened.
-//  2. Unite checks that the files' numbers mean the same, whatever the output is.
-//  3. Inputs.Plan unites the items for the columns that a Parquet output has,
-//     and Plan.Items completes them once a file's rows are known.
 package parquetmeta
 
 import (
@@ -19,7 +9,7 @@ import (
 	"tsthin/internal/parquetrow"
 )
 
-// Input is one file.
+// Input is one file. It must not change once Unite has seen it.
 type Input struct {
 	Name string
 	Rows int64
@@ -77,7 +67,8 @@ func (in *Input) matchFields(fields []*arrowschema.Field) {
 		byName[field.Name] = namesakes[1:]
 		nodes := node.Leaves()
 		leaves := field.Leaves()
-		if isFlat(node) != (len(field.Children) == 0) || !slices.EqualFunc(nodes, leaves, describes) {
+		isFlatField := len(field.Children) == 0
+		if node.IsFlat() != isFlatField || !slices.EqualFunc(nodes, leaves, describes) {
 			continue
 		}
 		in.fields[i] = field

@@ -3,14 +3,13 @@ package parquetmeta
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"tsthin/internal/arrowschema"
 	"tsthin/internal/fault"
 	"tsthin/internal/parquetrow"
 )
 
-// Inputs is the files of one table.
+// Inputs is the files of one table. It is read-only, so goroutines may share it.
 type Inputs struct {
 	files   []*Input
 	rows    int64
@@ -31,8 +30,6 @@ type place struct {
 	leafInside int // the same, within the top-level field
 }
 
-func columnName(node *parquetrow.Node) string { return strings.Join(node.Path, ".") }
-
 func newLayout(root *parquetrow.Node) layout {
 	l := layout{byNode: map[*parquetrow.Node]place{}, byName: map[string]place{}}
 	leaf := 0
@@ -49,45 +46,67 @@ func newLayout(root *parquetrow.Node) layout {
 
 func (l layout) add(p place) {
 	l.byNode[p.node] = p
-	if _, taken := l.byName[columnName(p.node)]; !taken {
-		l.byName[columnName(p.node)] = p
+	if _, taken := l.byName[p.node.DottedPath()]; !taken {
+		l.byName[p.node.DottedPath()] = p
 	}
 }
 
 // Unite fails if the files count a column in different units. Its numbers could then be neither compared nor written.
 func Unite(files []*Input) (*Inputs, error) {
 	s := &Inputs{files: files, layouts: map[*parquetrow.Node]layout{}}
-	type leafName struct {
-		column string
-		leaf   int
-	}
-	type sighting struct {
-		file    string
-		measure parquetrow.Measure
-	}
-	seen := map[leafName]sighting{}
+	seen := measures{}
 	for _, in := range files {
 		s.rows += in.Rows
 		if _, known := s.layouts[in.Root]; known {
 			continue
 		}
-		s.layouts[in.Root] = newLayout(in.Root)
+		own := newLayout(in.Root)
+		s.layouts[in.Root] = own
 		for _, column := range columnsOf(in.Root) {
-			for i, leaf := range column.Leaves() {
-				name := leafName{column: columnName(column), leaf: i}
-				first, known := seen[name]
-				switch {
-				case leaf.IsAlwaysNull() || s.layouts[in.Root].byName[name.column].node != column:
-				case !known:
-					seen[name] = sighting{file: in.Name, measure: leaf.Measure}
-				case first.measure != leaf.Measure:
-					return nil, fault.Data(fmt.Sprintf("column %s holds %s in %s but %s in %s; save the files with one unit, or run them apart",
-						fault.Quote(name.column), fault.Printable(first.measure.String()), first.file, fault.Printable(leaf.Measure.String()), in.Name))
-				}
+			// Of several columns with one name, only the first is matched across files.
+			if own.byName[column.DottedPath()].node != column {
+				continue
+			}
+			if err := seen.add(in.Name, column); err != nil {
+				return nil, err
 			}
 		}
 	}
 	return s, nil
+}
+
+// measures holds the measure of each leaf in the first file that has the leaf.
+type measures map[leafName]fileMeasure
+
+type leafName struct {
+	column string
+	leaf   int
+}
+
+type fileMeasure struct {
+	file    string
+	measure parquetrow.Measure
+}
+
+func (m fileMeasure) String() string { return fault.Printable(m.measure.String()) + " in " + m.file }
+
+// add fails if an earlier file has another measure for a leaf of the column.
+func (m measures) add(file string, column *parquetrow.Node) error {
+	for i, leaf := range column.Leaves() {
+		if leaf.IsAlwaysNull() {
+			continue
+		}
+		name := leafName{column: column.DottedPath(), leaf: i}
+		own := fileMeasure{file: file, measure: leaf.Measure}
+		first, known := m[name]
+		if !known {
+			m[name] = own
+		} else if first.measure != own.measure {
+			return fault.Data(fmt.Sprintf("column %s holds %s but %s; save the files with one unit, or run them apart",
+				fault.Quote(name.column), first, own))
+		}
+	}
+	return nil
 }
 
 func columnsOf(root *parquetrow.Node) (columns []*parquetrow.Node) {
@@ -126,7 +145,7 @@ func (in *Input) arrowField(at place) *arrowschema.Field {
 	switch {
 	case field != nil && at.node == in.Root.Children[at.field]:
 		return field
-	case field != nil && isFlat(at.node):
+	case field != nil && at.node.IsFlat():
 		return field.Leaves()[at.leafInside]
 	}
 	return impliedField(at.node)

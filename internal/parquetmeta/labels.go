@@ -33,11 +33,11 @@ func (in *Input) findRange() *Range {
 	var index struct {
 		Levels []jsontext.Value `json:"index_columns"`
 	}
-	var r Range
-	if unmarshalPython(in.item(pandasKey), &index) != nil || len(index.Levels) != 1 || json.Unmarshal(index.Levels[0], &r) != nil {
+	if unmarshalPython(in.item(pandasKey), &index) != nil || len(index.Levels) != 1 {
 		return nil
 	}
-	if r.Kind != "range" || r.Step == 0 {
+	var r Range
+	if json.Unmarshal(index.Levels[0], &r) != nil || r.Kind != "range" || r.Step == 0 {
 		return nil
 	}
 	length := (r.Stop - r.Start) / r.Step
@@ -84,21 +84,26 @@ func (s *Inputs) Labelling() (*Labelling, error) {
 	if len(ranged) == 0 {
 		return nil, nil
 	}
-	first := ranged[max(0, slices.IndexFunc(ranged, func(in *Input) bool { return in.Labels.isNamed() }))]
+	first := ranged[0]
+	if named := slices.IndexFunc(ranged, func(in *Input) bool { return in.Labels.isNamed() }); named >= 0 {
+		first = ranged[named]
+	}
 	l := &Labelling{Column: first.labelColumn(), Named: first.Labels.isNamed()}
 	for _, in := range ranged {
 		if in.Labels.isNamed() && in.labelColumn() != l.Column {
-			return nil, fault.Data(fmt.Sprintf("the pandas index is %s in %s but %s in %s; give it one name, or run the files apart",
+			return nil, fault.Data(fmt.Sprintf(
+				"the pandas index is %s in %s but %s in %s; give it one name, or run the files apart",
 				fault.Quote(l.Column), first.Name, fault.Quote(in.labelColumn()), in.Name))
 		}
 	}
 	stored := s.versions(l.Column, nil)
 	misfit := slices.IndexFunc(stored, func(v version) bool {
-		return v.node == nil || !isFlat(v.node) || !v.node.IsPlainInt64() || v.node.Measure != parquetrow.Measure{}
+		return v.node == nil || !v.node.IsFlat() || !v.node.IsPlainInt64() || v.node.Measure != parquetrow.Measure{}
 	})
 	switch {
 	case misfit >= 0 && l.Named:
-		return nil, fault.Data(fmt.Sprintf("column %s is a pandas RangeIndex in %s but does not hold 64-bit integers in %s; run the files apart",
+		return nil, fault.Data(fmt.Sprintf(
+			"column %s is a pandas RangeIndex in %s but does not hold 64-bit integers in %s; run the files apart",
 			fault.Quote(l.Column), first.Name, stored[misfit].Name))
 	case misfit >= 0:
 		return nil, nil

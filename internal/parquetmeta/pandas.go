@@ -13,7 +13,8 @@ import (
 
 const pandasKey = "pandas"
 
-// frame is the pandas item, as the pandas developer guide describes it under "Storing pandas DataFrame objects in Apache Parquet format".
+// frame is the pandas item, as the pandas developer guide describes it
+// under "Storing pandas DataFrame objects in Apache Parquet format".
 type frame struct {
 	Index      []jsontext.Value `json:"index_columns"` // the names of columns, or one Range
 	Headings   []members        `json:"column_indexes"`
@@ -60,8 +61,9 @@ type frameFile struct {
 	levels  []level
 }
 
-func readFrame(in *Input, labelling *Labelling) (file frameFile, sound bool) {
-	file = frameFile{frame: new(frame), columns: map[string]*frameColumn{}}
+// readFrame returns false if the input has no sound item.
+func readFrame(in *Input, labelling *Labelling) (frameFile, bool) {
+	file := frameFile{frame: new(frame), columns: map[string]*frameColumn{}}
 	if unmarshalPython(in.item(pandasKey), file.frame) != nil {
 		return file, false
 	}
@@ -146,7 +148,8 @@ func (f *framePlan) narrow(file frameFile) {
 	}
 }
 
-// hasTextHeadings reports whether any name can be a column's. pandas fails on one that it cannot turn into a number, date or tuple.
+// hasTextHeadings reports whether any name can be a column's.
+// pandas fails on one that it cannot turn into a number, date or tuple.
 func (f *framePlan) hasTextHeadings() bool {
 	return len(f.Headings) == 1 && sameJSON(f.Headings[0]["pandas_type"], quoteJSON("unicode"))
 }
@@ -199,7 +202,8 @@ func (p *Plan) spellFrame(written Written) string {
 		switch {
 		case slices.ContainsFunc(f.Columns, func(c frameColumn) bool { return c.field() == l.field }):
 		case written.LabelColumn && l.field == p.labelling.Column:
-			f.Columns = append(f.Columns, frameColumn{Name: jsontext.Value(l.name), Field: l.field, PandasType: "int64", NumpyType: "int64"})
+			labels := frameColumn{Name: jsontext.Value(l.name), Field: l.field, PandasType: "int64", NumpyType: "int64"}
+			f.Columns = append(f.Columns, labels)
 		default:
 			continue
 		}

@@ -49,8 +49,8 @@ type Plan struct {
 }
 
 // Plan fails where the inputs disagree on a column beyond repair.
-func (s *Inputs) Plan(output Output) (p *Plan, err error) {
-	p = &Plan{inputs: s, copiesRows: output.CopiesRows, spelled: map[Written][]format.KeyValue{}}
+func (s *Inputs) Plan(output Output) (*Plan, error) {
+	p := &Plan{inputs: s, copiesRows: output.CopiesRows, spelled: map[Written][]format.KeyValue{}}
 	for _, column := range output.Columns {
 		planned, err := s.planColumn(column)
 		if err != nil {
@@ -59,8 +59,10 @@ func (s *Inputs) Plan(output Output) (p *Plan, err error) {
 		p.columns = append(p.columns, planned)
 		p.hasArrow = p.hasArrow || column.Node.Measure.Duration != 0 || slices.ContainsFunc(planned.files, (*Input).hasArrow)
 	}
+	var err error
 	if output.CopiesRows {
-		if p.labelling, err = s.Labelling(); err != nil {
+		p.labelling, err = s.Labelling()
+		if err != nil {
 			return nil, err
 		}
 		p.frame = p.uniteFrames(output.FolderKeys)
@@ -69,20 +71,21 @@ func (s *Inputs) Plan(output Output) (p *Plan, err error) {
 	return p, err
 }
 
-func (s *Inputs) planColumn(column Column) (planned plannedColumn, err error) {
+func (s *Inputs) planColumn(column Column) (plannedColumn, error) {
 	var versions []version
 	if column.FromInputs {
 		versions = s.versions(column.Node.Element.Name, column.Source)
 	}
-	planned = plannedColumn{Column: column, isCopy: len(versions) > 0}
+	planned := plannedColumn{Column: column, isCopy: len(versions) > 0}
 	for _, v := range versions {
 		if v.node != nil && v.node.IsAlwaysNull() && !column.Node.IsAlwaysNull() {
 			continue
 		}
 		planned.files = append(planned.files, v.Input)
-		planned.isCopy = planned.isCopy && (!isFlat(column.Node) || v.storedAs(column.Node))
+		planned.isCopy = planned.isCopy && (!column.Node.IsFlat() || v.storedAs(column.Node))
 	}
 	planned.isCopy = planned.isCopy && len(planned.files) > 0
+	var err error
 	planned.field, planned.categories, err = uniteField(column.Node, versions)
 	return planned, err
 }
@@ -178,7 +181,8 @@ func (p *Plan) spellArrow(written Written, embedded arrowschema.Metadata) string
 		schema.Fields = append(schema.Fields, column.field)
 	}
 	if written.LabelColumn {
-		schema.Fields = append(schema.Fields, &arrowschema.Field{Name: p.labelling.Column, Nullable: true, Type: arrowschema.Integer(64, true)})
+		labels := &arrowschema.Field{Name: p.labelling.Column, Nullable: true, Type: arrowschema.Integer(64, true)}
+		schema.Fields = append(schema.Fields, labels)
 	}
 	original := p.inputs.files[0].item(arrowschema.Key)
 	if before, err := arrowschema.Decode(original); err == nil && reflect.DeepEqual(schema, before) {

@@ -17,11 +17,17 @@ import (
 )
 
 var (
-	text    = format.SchemaElement{Type: thrift.New(format.ByteArray), LogicalType: format.LogicalType{Value: new(format.StringType)}}
+	text = format.SchemaElement{
+		Type:        thrift.New(format.ByteArray),
+		LogicalType: format.LogicalType{Value: new(format.StringType)},
+	}
 	integer = format.SchemaElement{Type: thrift.New(format.Int64)}
 	instant = format.SchemaElement{
-		Type:        thrift.New(format.Int64),
-		LogicalType: format.LogicalType{Value: &format.TimestampType{IsAdjustedToUTC: true, Unit: format.TimeUnit{Value: new(format.MilliSeconds)}}},
+		Type: thrift.New(format.Int64),
+		LogicalType: format.LogicalType{Value: &format.TimestampType{
+			IsAdjustedToUTC: true,
+			Unit:            format.TimeUnit{Value: new(format.MilliSeconds)},
+		}},
 	}
 )
 
@@ -66,7 +72,8 @@ func mustPlan(t *testing.T, files ...*Input) *Plan {
 }
 
 func TestOrdersAreMerged(t *testing.T) {
-	for orders, want := range map[string]string{"ac abc": "abc", "cd ab bc": "abcd", "ab ac": "abc", "b a": "ba", "ab bc ca": "", "ab ba": ""} {
+	merged := map[string]string{"ac abc": "abc", "cd ab bc": "abcd", "ab ac": "abc", "b a": "ba", "ab bc ca": "", "ab ba": ""}
+	for orders, want := range merged {
 		var files []*Input
 		for order := range strings.FieldsSeq(orders) {
 			files = append(files, categorical(t, true, strings.Split(order, "")...))
@@ -151,7 +158,8 @@ func described(t testing.TB, pandas, geo string) *Input {
 
 const (
 	somePandas = `{"index_columns": [{"kind": "range", "name": "n", "start": 9, "stop": 4, "step": -2}], "attributes": {"a": NaN},
-		"column_indexes": [], "columns": [{"name": "c", "field_name": "c", "pandas_type": "int64", "numpy_type": "int64", "metadata": null}]}`
+		"column_indexes": [],
+		"columns": [{"name": "c", "field_name": "c", "pandas_type": "int64", "numpy_type": "int64", "metadata": null}]}`
 	someGeo = `{"primary_column": "c", "columns": {"c": {"encoding": "WKB", "geometry_types": ["Point"], "bbox": [0, 0, 1, 1]}}}`
 )
 
@@ -165,7 +173,8 @@ func TestTrueItemsKeepTheirBytes(t *testing.T) {
 func TestNullableDtypeWins(t *testing.T) {
 	nullable := strings.Replace(somePandas, `"numpy_type": "int64"`, `"numpy_type": "Int64"`, 1)
 	p := mustPlan(t, described(t, somePandas, ""), described(t, nullable, ""))
-	if got := p.spellFrame(Written{LabelColumn: true}); !strings.Contains(got, `"Int64"`) || !strings.Contains(got, `"index_columns":["n"]`) {
+	got := p.spellFrame(Written{LabelColumn: true})
+	if !strings.Contains(got, `"Int64"`) || !strings.Contains(got, `"index_columns":["n"]`) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -173,7 +182,8 @@ func TestNullableDtypeWins(t *testing.T) {
 // FuzzItems checks that items of any content give a data error or an Arrow schema that can be read.
 func FuzzItems(f *testing.F) {
 	f.Add(somePandas, someGeo, "1;a")
-	f.Add(`{"index_columns": ["c"], "columns": [{"name": "c"}]}`, `{"columns": {"c": {"bbox": [1], "covering": {"bbox": {"xmin": []}}}}}`, "-1;")
+	f.Add(`{"index_columns": ["c"], "columns": [{"name": "c"}]}`,
+		`{"columns": {"c": {"bbox": [1], "covering": {"bbox": {"xmin": []}}}}}`, "-1;")
 	f.Fuzz(func(t *testing.T, pandas, geo, enum string) {
 		values, _ := parseEnum(enum)
 		if again, sound := parseEnum(spellEnum(values)); !sound || !slices.Equal(values, again) {

@@ -57,7 +57,8 @@ func (r *ranking) add(file string, order []string) {
 }
 
 // sorted is a topological sort. Where no file tells, the category that appeared first comes first.
-func (r *ranking) sorted() (order distinct, clash error) {
+func (r *ranking) sorted() (distinct, error) {
+	var order distinct
 	placed := make([]bool, len(r.before))
 	onPath := make([]bool, len(r.before))
 	for category := range r.before {
@@ -89,7 +90,8 @@ func (r *ranking) explain(circle []step) error {
 	one := circle[0]
 	other := circle[max(0, slices.IndexFunc(circle, func(s step) bool { return s.file != one.file }))]
 	spell := func(s step) string {
-		return fmt.Sprintf("%s before %s in %s", fault.Quote(r.categories.values[s.earlier]), fault.Quote(r.categories.values[s.later]), s.file)
+		earlier, later := r.categories.values[s.earlier], r.categories.values[s.later]
+		return fmt.Sprintf("%s before %s in %s", fault.Quote(earlier), fault.Quote(later), s.file)
 	}
 	return fmt.Errorf("has categories in conflicting orders: %s, but %s", spell(one), spell(other))
 }

@@ -36,26 +36,41 @@ type Meaning struct {
 
 // Meaning returns the leaf's logical type. An annotation that does not fit the stored type is ignored.
 func (n *Node) Meaning() Meaning {
-	annotated, stored := n.annotation(), n.Element.Type.V
-	isInteger := stored == format.Int32 || stored == format.Int64
-	isBytes := stored == format.ByteArray || stored == format.FixedLenByteArray
-	switch class := annotated.Class; {
-	case class == Decimal && (isInteger || isBytes) && annotated.Scale >= 0 && annotated.Scale < 1000,
-		(class == Unsigned || class == Date || class == TimeOfDay || class == Timestamp) && isInteger,
-		(class == Text || class == JSONText) && isBytes,
-		class == UUID && n.Width() == 16,
-		class == Float && n.Width() == 2:
+	if annotated := n.annotation(); n.canMean(annotated) {
 		return annotated
-	case isInteger:
-		return Meaning{Class: Signed}
-	case stored == format.Boolean:
-		return Meaning{Class: Boolean}
-	case stored == format.Int96:
-		return Meaning{Class: Timestamp, Unit: time.Nanosecond}
-	case !isBytes:
-		return Meaning{Class: Float}
 	}
-	return Meaning{}
+	switch n.Element.Type.V {
+	case format.Int32, format.Int64:
+		return Meaning{Class: Signed}
+	case format.Boolean:
+		return Meaning{Class: Boolean}
+	case format.Int96:
+		return Meaning{Class: Timestamp, Unit: time.Nanosecond}
+	case format.ByteArray, format.FixedLenByteArray:
+		return Meaning{Class: Binary}
+	}
+	return Meaning{Class: Float}
+}
+
+// canMean reports whether an annotation fits the leaf's physical type.
+func (n *Node) canMean(annotated Meaning) bool {
+	const scaleLimit = 1000
+	physical := n.Element.Type.V
+	isInteger := physical == format.Int32 || physical == format.Int64
+	isBytes := physical == format.ByteArray || physical == format.FixedLenByteArray
+	switch annotated.Class {
+	case Decimal:
+		return (isInteger || isBytes) && annotated.Scale >= 0 && annotated.Scale < scaleLimit
+	case Unsigned, Date, TimeOfDay, Timestamp:
+		return isInteger
+	case Text, JSONText:
+		return isBytes
+	case UUID:
+		return n.Width() == 16
+	case Float:
+		return n.Width() == 2
+	}
+	return false
 }
 
 // Precision returns the bits of an integer leaf or the digits of a decimal one, and zero for any other.
@@ -96,6 +111,7 @@ var convertedMeanings = map[deprecated.ConvertedType]Meaning{
 	deprecated.Uint64:          {Class: Unsigned},
 }
 
+// annotation reads the logical type, or else the converted type that older writers give.
 func (n *Node) annotation() Meaning {
 	switch t := n.Element.LogicalType.Value.(type) {
 	case *format.StringType, *format.EnumType:

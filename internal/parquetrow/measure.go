@@ -1,8 +1,6 @@
 package parquetrow
 
-import (
-	"time"
-)
+import "time"
 
 // Measure is what a leaf's integers count. Parquet has no type for it, so it comes from the file's Arrow schema.
 // It is zero for plain numbers and for all other leaves.

@@ -1,9 +1,3 @@
-// Package parquetrow is the form in which Parquet rows travel from reader to writer.
-//
-// A record holds each leaf column in turn. A leaf outside any list is one
-// entry; a leaf inside one is a uvarint count and then as many entries, each
-// after its repetition level. An entry is a definition level and, if that is
-// the leaf's highest, the value in PLAIN encoding (a boolean takes a byte).
 package parquetrow
 
 import (
@@ -16,17 +10,18 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// Node is a field of a schema.
+// Node is a field of a schema. Its maker sets the measures of the leaves; from then on it is read-only, and may be shared.
 type Node struct {
 	Element   format.SchemaElement
 	Children  []*Node
 	Path      []string
 	LeafCount int
-	// The highest definition and repetition levels at this node.
-	Definition, Repetition byte
-	Measure                Measure
+	// These count the optional or repeated nodes, and the repeated ones, from the root down to this one.
+	MaxDefinition, MaxRepetition byte
+	Measure                      Measure
 }
 
+// deepestNesting keeps every level within a byte.
 const deepestNesting = 250
 
 var errSchema = errors.New("its schema is not a tree")
@@ -44,33 +39,54 @@ func Tree(elements []format.SchemaElement) (*Node, error) {
 	return root, err
 }
 
-func (n *Node) adopt(elements []format.SchemaElement) (rest []format.SchemaElement, err error) {
+// adopt takes the node's descendants off the start of elements, which lists them depth first. It returns the rest.
+func (n *Node) adopt(elements []format.SchemaElement) ([]format.SchemaElement, error) {
 	for range n.Element.NumChildren.V {
 		if len(elements) == 0 || len(n.Path) > deepestNesting {
 			return nil, errSchema
 		}
-		child := &Node{Element: elements[0], Definition: n.Definition, Repetition: n.Repetition}
-		child.Path = append(slices.Clone(n.Path), child.Element.Name)
-		if child.Element.RepetitionType.V != format.Required {
-			child.Definition++
-		}
-		if child.IsRepeated() {
-			child.Repetition++
-		}
-		if elements, err = child.adopt(elements[1:]); err != nil {
+		child := n.newChild(elements[0])
+		rest, err := child.adopt(elements[1:])
+		if err != nil {
 			return nil, err
 		}
-		if child.IsLeaf() && (!child.Element.Type.Valid || child.Width() < 0) {
-			return nil, errSchema
+		elements = rest
+		if child.IsLeaf() {
+			if !child.Element.Type.Valid || child.Width() < 0 {
+				return nil, errSchema
+			}
+			child.LeafCount = 1
 		}
-		child.LeafCount = max(child.LeafCount, 1)
-		n.Children, n.LeafCount = append(n.Children, child), n.LeafCount+child.LeafCount
+		n.Children = append(n.Children, child)
+		n.LeafCount += child.LeafCount
 	}
 	return elements, nil
 }
 
+func (n *Node) newChild(element format.SchemaElement) *Node {
+	child := &Node{
+		Element:       element,
+		Path:          append(slices.Clone(n.Path), element.Name),
+		MaxDefinition: n.MaxDefinition,
+		MaxRepetition: n.MaxRepetition,
+	}
+	if element.RepetitionType.V != format.Required {
+		child.MaxDefinition++
+	}
+	if child.IsRepeated() {
+		child.MaxRepetition++
+	}
+	return child
+}
+
 // IsLeaf reports whether the node holds values.
 func (n *Node) IsLeaf() bool { return len(n.Children) == 0 }
+
+// IsFlat reports whether the node is a leaf that does not itself repeat.
+func (n *Node) IsFlat() bool { return n.IsLeaf() && !n.IsRepeated() }
+
+// DottedPath returns the node's name as a column of a table.
+func (n *Node) DottedPath() string { return strings.Join(n.Path, ".") }
 
 // IsRepeated reports whether the node itself repeats.
 func (n *Node) IsRepeated() bool { return n.Element.RepetitionType.V == format.Repeated }
@@ -91,12 +107,20 @@ func (n *Node) IsPlainInt64() bool {
 
 // IsCollection reports whether the node is marked as a list or a map.
 func (n *Node) IsCollection() bool {
-	converted, ok := n.Element.ConvertedType.Get()
 	switch n.Element.LogicalType.Value.(type) {
 	case *format.ListType, *format.MapType:
 		return true
 	}
+	converted, ok := n.Element.ConvertedType.Get()
 	return ok && (converted == deprecated.List || converted == deprecated.Map || converted == deprecated.MapKeyValue)
+}
+
+// RepeatedChild returns the node that holds the items of a list or a map. It is nil for any other node.
+func (n *Node) RepeatedChild() *Node {
+	if n.IsCollection() && len(n.Children) == 1 && n.Children[0].IsRepeated() {
+		return n.Children[0]
+	}
+	return nil
 }
 
 // WrapsItem reports whether the repeated node of a list only wraps the item.
@@ -140,8 +164,11 @@ func (n *Node) Elements() []format.SchemaElement {
 
 // Equal reports whether two fields have the same names and types throughout.
 func (n *Node) Equal(other *Node) bool {
+	if n == other {
+		return true
+	}
 	sameMeasure := func(a, b *Node) bool { return a.Measure == b.Measure }
-	return n == other || reflect.DeepEqual(n.Elements(), other.Elements()) && slices.EqualFunc(n.Leaves(), other.Leaves(), sameMeasure)
+	return reflect.DeepEqual(n.Elements(), other.Elements()) && slices.EqualFunc(n.Leaves(), other.Leaves(), sameMeasure)
 }
 
 // SameType reports whether two leaves hold the same kind of value.
@@ -149,16 +176,20 @@ func (n *Node) SameType(other *Node) bool { return n.Holds(other) && other.Holds
 
 // Holds reports whether the values of another leaf can be copied into this one as they are.
 func (n *Node) Holds(other *Node) bool {
-	return other.IsAlwaysNull() || n.SameStorage(other) && n.Measure == other.Measure && n.Precision() >= other.Precision()
+	if other.IsAlwaysNull() {
+		return true
+	}
+	return n.SameStorage(other) && n.Measure == other.Measure && n.Precision() >= other.Precision()
 }
 
 // SameStorage reports whether two leaves store their values alike, whatever their precision and measure.
 func (n *Node) SameStorage(other *Node) bool {
-	return n.Width() == other.Width() && n.Element.Type == other.Element.Type && n.Meaning() == other.Meaning() &&
-		n.IsAlwaysNull() == other.IsAlwaysNull()
+	samePhysicalType := n.Element.Type == other.Element.Type && n.Width() == other.Width()
+	sameLogicalType := n.Meaning() == other.Meaning() && n.IsAlwaysNull() == other.IsAlwaysNull()
+	return samePhysicalType && sameLogicalType
 }
 
-// Width returns the size of a leaf's values, or zero if it varies.
+// Width returns the size of a leaf's values, or zero if it varies. It is negative for a type that is not valid.
 func (n *Node) Width() int {
 	switch n.Element.Type.V {
 	case format.Boolean:

@@ -8,65 +8,92 @@ import (
 	"tsthin/readers/internal/format"
 )
 
+// block is a range of rows, with a reference to the page of each leaf that holds them.
+// It keeps those pages until it is handed back to a cursor as a spare.
+//
+// Once it is loaded, any number of goroutines may call AppendRecord at once, and one other method may run beside them.
 type block struct {
-	cursor   *cursor
-	row, end int64   // in the file
-	pages    []*page // by leaf; nil for those that are not read
-	ahead    *page
-	speller  speller
-	record   []byte
+	cursor           *cursor
+	schema           *schema
+	firstRow, endRow int64   // in the file
+	pages            []*page // by leaf; nil for those that are not read
+	prefetch         *page   // a later page for Ahead to decode, or nil
+
+	// Cell alone uses these.
+	cellRecord []byte
+	cells      cellDecoder
 }
 
 func (b *block) reset(c *cursor) {
 	for _, p := range b.pages {
-		p.release()
+		if p != nil {
+			p.release()
+		}
 	}
-	b.cursor, b.pages, b.speller.shape = c, table.Resize(b.pages, len(c.file.shape.leaves)), c.file.shape
+	b.cursor = c
+	b.schema = c.file.schema
+	b.cells.schema = b.schema
+	b.pages = table.Resize(b.pages, len(b.schema.leaves))
 	clear(b.pages)
 }
 
-// Load first takes the pages that no other worker is at, and then waits for the rest.
+// Load first decodes the pages that no other worker is at, and then waits for the rest.
 func (b *block) Load() error {
-	for _, wait := range []bool{false, true} {
-		for _, t := range b.cursor.tracks {
-			if !t.eager {
-				continue
-			}
-			if err := b.pages[t.leaf].load(wait); err != nil && wait {
-				return err
-			}
+	for _, queue := range b.cursor.queues {
+		if queue.eager {
+			b.pages[queue.leaf].tryLoad()
+		}
+	}
+	for _, queue := range b.cursor.queues {
+		if !queue.eager {
+			continue
+		}
+		if err := b.pages[queue.leaf].load(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 func (b *block) Ahead() func() {
-	p := b.ahead
-	if b.ahead = nil; p == nil {
+	p := b.prefetch
+	if p == nil {
 		return nil
 	}
+	b.prefetch = nil
 	return func() {
-		_ = p.load(false) // The block that needs the page reports its error.
+		p.tryLoad()
 		p.release()
 	}
 }
 
-func (b *block) Len() int               { return int(b.end - b.row) }
-func (b *block) Lines() int64           { return 0 }
-func (b *block) Line(row int) int64     { return b.row + int64(row) }
-func (b *block) Faults() []table.BadRow { return nil }
-func (b *block) Novel() []table.Novelty { return nil }
+func (b *block) Len() int           { return int(b.endRow - b.firstRow) }
+func (b *block) Line(row int) int64 { return b.firstRow + int64(row) }
 
-// Size is the block's share of its pages, allowing for their codes and offsets.
-func (b *block) Size() (size int64) {
+// Lines is zero, because Line counts from the start of the file already.
+func (b *block) Lines() int64 { return 0 }
+
+func (b *block) Faults() []table.BadRow    { return nil }
+func (b *block) Novel() []table.Novelty    { return nil }
+func (b *block) Repeats() []format.Repeat  { return nil }
+func (b *block) MayHoldDecimalComma() bool { return false }
+
+// Size is the block's share of its pages.
+func (b *block) Size() int64 {
+	const rowOverhead = 8 // for dictionary indexes and offsets
+	var rowSize int64
 	for _, p := range b.pages {
-		for i := 0; p != nil && i < len(p.pieces); i++ {
-			size += (int64(p.pieces[i].header.UncompressedPageSize)/(p.end-p.row) + 8) * (b.end - b.row)
+		if p == nil {
+			continue
+		}
+		for _, part := range p.parts {
+			rowSize += int64(part.header.UncompressedPageSize)/(p.endRow-p.firstRow) + rowOverhead
 		}
 	}
-	return size
+	return rowSize * int64(b.Len())
 }
 
+// AppendRecord decodes the pages that Load left out. If one is damaged, its value is null, and the cursor has the error.
 func (b *block) AppendRecord(dst []byte, row int) []byte {
 	dst = b.appendLeaves(dst, row, 0, len(b.pages))
 	switch file := b.cursor.file; {
@@ -75,49 +102,62 @@ func (b *block) AppendRecord(dst []byte, row int) []byte {
 	case file.labels == nil:
 		return parquetrow.AppendNoLabel(dst)
 	default:
-		return parquetrow.AppendLabel(dst, file.labels.At(b.row+int64(row)))
+		return parquetrow.AppendLabel(dst, file.labels.At(b.firstRow+int64(row)))
 	}
 }
 
-func (b *block) appendLeaves(dst []byte, row, first, end int) []byte {
-	for i := first; i < end; i++ {
-		l, p := &b.speller.shape.leaves[i], b.pages[i]
-		if p != nil && (!p.ready.Load() || p.err != nil) && p.load(true) != nil {
-			b.cursor.failure.Store(&p.err)
-			p = nil
-		}
-		if p == nil {
+func (b *block) appendLeaves(dst []byte, row, firstLeaf, endLeaf int) []byte {
+	for i := firstLeaf; i < endLeaf; i++ {
+		l := &b.schema.leaves[i]
+		p := b.pages[i]
+		isUsable := p != nil && (p.isReady() || b.loadLazily(p))
+		if !isUsable {
 			dst = l.AppendAbsent(dst)
 			continue
 		}
-		entry := int(b.row-p.row) + row
-		if l.Repetition == 0 {
-			dst = p.appendEntry(dst, l.Definition, entry)
-			continue
-		}
-		from, to := int(p.rowStarts[entry]), int(p.rowStarts[entry+1])
-		dst = binary.AppendUvarint(dst, uint64(to-from))
-		for entry := from; entry < to; entry++ {
-			dst = p.appendEntry(append(dst, p.repetitions[entry]), l.Definition, entry)
+		rowInPage := int(b.firstRow-p.firstRow) + row
+		if l.MaxRepetition == 0 {
+			dst = p.appendEntry(dst, l.MaxDefinition, rowInPage)
+		} else {
+			dst = p.appendList(dst, l.MaxDefinition, rowInPage)
 		}
 	}
 	return dst
 }
 
-func (d *decoded) appendEntry(dst []byte, highest byte, entry int) []byte {
-	if len(d.valuesBefore) > 0 && d.definitions[entry] != highest {
+// loadLazily reports whether a page could be decoded.
+func (b *block) loadLazily(p *page) bool {
+	if p.load() != nil {
+		b.cursor.noteFailure(p)
+		return false
+	}
+	return true
+}
+
+func (d *pageData) appendList(dst []byte, maxDefinition byte, row int) []byte {
+	first, end := int(d.rowStarts[row]), int(d.rowStarts[row+1])
+	dst = binary.AppendUvarint(dst, uint64(end-first))
+	for entry := first; entry < end; entry++ {
+		dst = append(dst, d.repetitions[entry])
+		dst = d.appendEntry(dst, maxDefinition, entry)
+	}
+	return dst
+}
+
+func (d *pageData) appendEntry(dst []byte, maxDefinition byte, entry int) []byte {
+	hasNulls := len(d.valuesBefore) > 0
+	if hasNulls && d.definitions[entry] != maxDefinition {
 		return append(dst, d.definitions[entry])
 	}
-	return append(append(dst, highest), d.value(d.valueIndex(entry))...)
+	dst = append(dst, maxDefinition)
+	return append(dst, d.value(d.valueIndex(entry))...)
 }
 
 func (b *block) Cell(column, row int) table.Cell {
-	c := b.speller.shape.columns[column]
-	b.record, b.speller.text = b.appendLeaves(b.record[:0], row, c.first, c.end), b.speller.text[:0]
+	c := b.schema.columns[column]
+	b.cellRecord = b.appendLeaves(b.cellRecord[:0], row, c.firstLeaf, c.endLeaf)
+	b.cells.reset()
 	var cell table.Cell
-	b.speller.cell(&cell, c, b.record)
+	b.cells.decode(&cell, c, b.cellRecord)
 	return cell
 }
-
-func (b *block) Repeats() []format.Repeat  { return nil }
-func (b *block) MayHoldDecimalComma() bool { return false }

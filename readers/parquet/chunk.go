@@ -12,66 +12,35 @@ import (
 	"tsthin/internal/fault"
 )
 
-// chunk is one leaf of one row group. It finds the pages, which are decoded elsewhere.
-type chunk struct {
+// columnChunk is one leaf of one row group. It finds the pages, which are decoded elsewhere.
+// Only the cursor calls nextPage. The methods that decoding needs may be called concurrently.
+type columnChunk struct {
 	file     *io.SectionReader
-	name     string
+	fileName string
 	leaf     *leaf
 	codec    pq.CompressionCodec
-	offset   int64 // of the next header
-	row, end int64 // in the file: of the next page, and of the next group
-	peeked   *piece
+	endRow   int64 // of the row group, in the file
 
-	dictionaryPage *piece
+	offset      int64 // of the next page header
+	nextRow     int64 // the first of the next page, in the file
+	entriesLeft int64
+	peeked      *storedPage // it was found, but belongs to the next page
+
+	dictionaryPage *storedPage
 	dictionaryOnce sync.Once
 	dictionary     dictionary
 	dictionaryErr  error
 }
 
-// piece is a page as it lies in the file.
-type piece struct {
-	header    pq.PageHeader
-	offset    int64
-	rows      int64 // that start in it
-	continues bool  // it starts within a row
+// storedPage is a page as it lies in the file. It has an entry for each value and each null.
+type storedPage struct {
+	header       pq.PageHeader
+	offset       int64 // of what follows the header
+	rows         int64 // that start in it
+	startsMidRow bool  // it continues a list from the page before
 }
 
-func newChunk(file *io.SectionReader, name string, l *leaf, meta *pq.ColumnMetaData, row, rows int64) *chunk {
-	c := &chunk{file: file, name: name, leaf: l, codec: meta.Codec, offset: meta.DataPageOffset, row: row, end: row + rows}
-	if at := meta.DictionaryPageOffset; at > 0 && (at < c.offset || c.offset == 0) {
-		c.offset = at
-	}
-	return c
-}
-
-func (c *chunk) explain(err error, row int64) error {
-	return explain(err, fmt.Sprintf("%s: row %d: a page of column %s cannot be read", c.name, row+1, fault.Quote(c.leaf.name)))
-}
-
-func (c *chunk) readHeader() (*piece, error) {
-	for size := int64(512); ; size *= 16 {
-		data := make([]byte, max(0, min(size, c.file.Size()-c.offset)))
-		if err := readAt(c.file, data, c.offset); err != nil {
-			return nil, err
-		}
-		p := new(piece)
-		length, err := decodeThrift(data, &p.header)
-		switch {
-		case err != nil && (int64(len(data)) < size || size > 16<<20):
-			return nil, fmt.Errorf("its header is damaged (%w)", err)
-		case err != nil:
-			continue
-		}
-		p.offset = c.offset + int64(length)
-		c.offset = p.offset + int64(p.header.CompressedPageSize)
-		if p.header.CompressedPageSize < 0 || p.header.UncompressedPageSize < 0 || p.entries() < 0 || c.offset > c.file.Size() {
-			return nil, errors.New("its header is damaged")
-		}
-		return p, nil
-	}
-}
-
-func (p *piece) entries() int {
+func (p *storedPage) entries() int {
 	switch p.header.Type {
 	case pq.DataPageV2:
 		return int(p.header.DataPageHeaderV2.V.NumValues)
@@ -81,8 +50,83 @@ func (p *piece) entries() int {
 	return int(p.header.DataPageHeader.V.NumValues)
 }
 
-// nextPiece returns the next data page that holds anything.
-func (c *chunk) nextPiece() (*piece, error) {
+// encoding returns that of a data page's values.
+func (p *storedPage) encoding() pq.Encoding {
+	if p.header.Type == pq.DataPageV2 {
+		return p.header.DataPageHeaderV2.V.Encoding
+	}
+	return p.header.DataPageHeader.V.Encoding
+}
+
+func (f *File) openChunk(content *io.SectionReader, group rowGroup, leaf int) *columnChunk {
+	meta := &group.Columns[leaf].MetaData
+	return &columnChunk{
+		file:        content,
+		fileName:    f.source.Name,
+		leaf:        &f.schema.leaves[leaf],
+		codec:       meta.Codec,
+		endRow:      group.endRow,
+		offset:      firstPageOffset(meta),
+		nextRow:     group.firstRow,
+		entriesLeft: meta.NumValues,
+	}
+}
+
+// firstPageOffset takes the lower of the two offsets in the footer. Some writers leave either one zero.
+func firstPageOffset(meta *pq.ColumnMetaData) int64 {
+	dictionary, data := meta.DictionaryPageOffset, meta.DataPageOffset
+	if dictionary > 0 && (dictionary < data || data == 0) {
+		return dictionary
+	}
+	return data
+}
+
+func (c *columnChunk) isExhausted() bool { return c.nextRow == c.endRow }
+
+// explain names the file, the column and the row at which a bad page starts.
+func (c *columnChunk) explain(err error, row int64) error {
+	return explain(err, fmt.Sprintf("%s: row %d: a page of column %s cannot be read", c.fileName, row+1, fault.Quote(c.leaf.name)))
+}
+
+// nextPage returns the next page of whole rows, with one reference.
+func (c *columnChunk) nextPage() (*page, error) {
+	p := &page{chunk: c, firstRow: c.nextRow}
+	if err := catchPanic(func() error { return c.gatherParts(p) }); err != nil {
+		return nil, c.explain(err, p.firstRow)
+	}
+	p.retain()
+	return p, nil
+}
+
+// gatherParts gives a page the next stored page, and any more that continue its last row.
+func (c *columnChunk) gatherParts(p *page) error {
+	for {
+		part, err := c.nextDataPage()
+		if err != nil {
+			return err
+		}
+		if len(p.parts) > 0 && !part.startsMidRow {
+			c.peeked = part
+			break
+		}
+		p.parts = append(p.parts, part)
+		c.nextRow += part.rows
+		c.entriesLeft -= int64(part.entries())
+		if c.leaf.MaxRepetition == 0 || c.entriesLeft <= 0 {
+			break
+		}
+	}
+	p.endRow = c.nextRow
+	tooManyRows := c.nextRow > c.endRow
+	tooFewRows := c.entriesLeft <= 0 && c.nextRow < c.endRow
+	if tooManyRows || tooFewRows || p.parts[0].startsMidRow {
+		return errors.New("the column and its row group differ in their number of rows")
+	}
+	return nil
+}
+
+// nextDataPage skips empty pages, and notes the dictionary page on its way.
+func (c *columnChunk) nextDataPage() (*storedPage, error) {
 	if p := c.peeked; p != nil {
 		c.peeked = nil
 		return p, nil
@@ -93,6 +137,7 @@ func (c *chunk) nextPiece() (*piece, error) {
 		case err != nil:
 			return nil, err
 		case p.header.Type == pq.DictionaryPage && c.dictionaryPage != nil:
+			// A second dictionary is that of the next chunk.
 			return nil, errors.New("the column has fewer rows than its row group")
 		case p.header.Type == pq.DictionaryPage:
 			c.dictionaryPage = p
@@ -102,58 +147,53 @@ func (c *chunk) nextPiece() (*piece, error) {
 	}
 }
 
-// countRows has to look inside a page of lists, whose header counts only the items.
-func (c *chunk) countRows(p *piece) error {
-	if p.rows = int64(p.entries()); c.leaf.Repetition == 0 {
-		return nil
-	}
-	d := newDecoded(c.leaf)
-	defer d.recycle(c.leaf)
-	if _, err := d.readLevels(c, p); err != nil {
-		return err
-	}
-	p.rows, p.continues = int64(bytes.Count(d.repetitions, []byte{0})), d.repetitions[0] != 0
-	return nil
-}
-
-// nextPage gathers pieces up to the end of a row. entries counts down what is left of the chunk.
-func (c *chunk) nextPage(entries *int64) (*page, error) {
-	p := &page{chunk: c, row: c.row}
-	err := guarded(func() error {
-		for len(p.pieces) == 0 || c.leaf.Repetition > 0 && *entries > 0 {
-			next, err := c.nextPiece()
-			if err != nil {
-				return err
-			}
-			if len(p.pieces) > 0 && !next.continues {
-				c.peeked = next
-				break
-			}
-			p.pieces, c.row, *entries = append(p.pieces, next), c.row+next.rows, *entries-int64(next.entries())
-		}
-		if p.end = c.row; c.row > c.end || p.pieces[0].continues || *entries <= 0 && c.row < c.end {
-			return errors.New("the column and its row group differ in their number of rows")
-		}
-		return nil
-	})
+// readHeader reads the next page header, and moves past that page.
+func (c *columnChunk) readHeader() (*storedPage, error) {
+	p, err := c.decodeHeader()
 	if err != nil {
-		return nil, c.explain(err, p.row)
+		return nil, err
 	}
-	p.holders.Store(1)
+	c.offset = p.offset + int64(p.header.CompressedPageSize)
+	hasNegativeSize := p.header.CompressedPageSize < 0 || p.header.UncompressedPageSize < 0 || p.entries() < 0
+	if hasNegativeSize || c.offset > c.file.Size() {
+		return nil, errors.New("its header is damaged")
+	}
 	return p, nil
 }
 
-func (c *chunk) loadDictionary() (*dictionary, error) {
-	c.dictionaryOnce.Do(func() {
-		c.dictionaryErr = errors.New("its dictionary is missing or damaged")
-		if p := c.dictionaryPage; p != nil {
-			d := decoded{scratch: new(scratch)}
-			_, data, err := d.readBody(c, p, 0)
-			if err == nil {
-				err = c.dictionary.decode(c.leaf, pq.Plain, data, p.entries())
-			}
-			c.dictionaryErr = err
+// decodeHeader tries ever more bytes, since nothing tells how long a header is.
+func (c *columnChunk) decodeHeader() (*storedPage, error) {
+	const maxHeaderSize = 16 << 20
+	left := max(0, c.file.Size()-c.offset)
+	for size := int64(512); ; size *= 16 {
+		data := make([]byte, min(size, left))
+		if err := readAt(c.file, data, c.offset); err != nil {
+			return nil, err
 		}
-	})
-	return &c.dictionary, c.dictionaryErr
+		p := new(storedPage)
+		length, err := decodeThrift(data, &p.header)
+		if err == nil {
+			p.offset = c.offset + int64(length)
+			return p, nil
+		}
+		if size > left || size > maxHeaderSize {
+			return nil, fmt.Errorf("its header is damaged (%w)", err)
+		}
+	}
+}
+
+// countRows has to look inside a page of lists, whose header counts only the items.
+func (c *columnChunk) countRows(p *storedPage) error {
+	if c.leaf.MaxRepetition == 0 {
+		p.rows = int64(p.entries())
+		return nil
+	}
+	data := newPageData(c.leaf)
+	defer data.recycle(c.leaf)
+	if _, err := data.readLevels(c, p); err != nil {
+		return err
+	}
+	p.rows = int64(bytes.Count(data.repetitions, []byte{0}))
+	p.startsMidRow = data.repetitions[0] != 0
+	return nil
 }

@@ -7,43 +7,43 @@ import (
 	"slices"
 	"sync/atomic"
 
-	pq "github.com/parquet-go/parquet-go/format"
-
-	"tsthin/internal/parquetrow"
-	"tsthin/internal/table"
 	"tsthin/readers/internal/format"
 	"tsthin/readers/internal/source"
 )
 
-// group is a row group that is to be read.
-type group struct {
-	*pq.RowGroup
-	row int64 // its first, in the file
-}
+// The limits on the size of a block.
+const (
+	maxBlockRows  = 16 << 10
+	maxBlockCells = 256 << 10
+	maxProbeRows  = 1000
+)
 
 // cursor cuts blocks so that each lies within one page of every leaf that is read.
+// Calls of Next must not overlap. Err and noteFailure may be called concurrently with anything.
 type cursor struct {
 	file    *File
 	stream  *source.Stream
 	request format.Request
-	groups  []group
-	tracks  []*track
-	group   int
-	row     int64
-	depth   int     // how many pages each track decodes ahead
-	waiting []*page // for a worker to decode ahead
-	failure atomic.Pointer[error]
+	groups  []rowGroup   // those that are to be read
+	queues  []*pageQueue // one for each leaf that is read
+
+	group int   // the current one, in groups
+	row   int64 // the first that no block has had, in the file
+
+	pagesAhead int     // how many pages each queue holds beyond the current one
+	toPrefetch []*page // blocks take one each, to decode it before it is needed
+
+	failedPage atomic.Pointer[page] // the earliest that a record needed in vain
 }
 
-// track is the pages of one leaf, through all groups.
-type track struct {
-	leaf    int
-	eager   bool // else its pages are decoded only for the records that are asked for
-	pages   []*page
-	chunk   *chunk
-	entries int64 // left in the chunk
-	group   int   // the next one
-	err     error
+// pageQueue is the current and coming pages of one leaf, through all row groups.
+type pageQueue struct {
+	leaf      int
+	eager     bool // if false, a page is decoded only when a record is asked of it
+	pages     []*page
+	chunk     *columnChunk // the one that the next page comes from
+	nextGroup int
+	err       error // it is reported once the pages before it are used up
 }
 
 // Open implements format.File.
@@ -52,137 +52,66 @@ func (f *File) Open(_ context.Context, request format.Request) (format.Cursor, e
 	if err != nil {
 		return nil, err
 	}
-	c := &cursor{file: f, stream: stream, request: request}
-	row := int64(0)
-	for i := range f.groups {
-		if g := &f.groups[i]; g.NumRows > 0 && c.mayBeWanted(g) {
-			c.groups = append(c.groups, group{g, row})
-		}
-		row += f.groups[i].NumRows
-	}
-	if n := len(c.groups); request.Skim && n > 2 {
-		c.groups = []group{c.groups[0], c.groups[n-1]}
-	}
-	converted, recorded := f.shape.mark(request.Columns), f.shape.mark(request.Recorded)
-	for i, column := range f.shape.columns {
-		for l := column.first; l < column.end && (converted[i] || recorded[i]); l++ {
-			c.tracks = append(c.tracks, &track{leaf: l, eager: converted[i] || !request.Sparse})
-		}
-	}
-	// With many columns, a block's own pages are enough to keep the workers busy.
-	if workers := runtime.GOMAXPROCS(0); !request.Skim && !request.Probe && len(c.tracks) <= 8*workers {
-		c.depth = 1 + min(2*workers/(len(c.tracks)+1), 8)
+	c := &cursor{file: f, stream: stream, request: request, groups: f.groupsToRead(request), queues: f.newQueues(request)}
+	if !request.Skim && !request.Probe {
+		c.pagesAhead = pagesAhead(len(c.queues), runtime.GOMAXPROCS(0))
 	}
 	return c, nil
 }
 
-func (s *Shape) mark(columns []int) []bool {
-	marked := make([]bool, len(s.columns))
-	for _, column := range columns {
-		marked[column] = true
-	}
-	return marked
-}
-
-// mayBeWanted trusts only the statistics whose order is beyond doubt.
-func (c *cursor) mayBeWanted(g *pq.RowGroup) bool {
-	if c.request.Wanted == nil {
-		return true
-	}
-	least, greatest, ok := c.file.shape.bounds(g, c.request.TimeColumn)
-	return !ok || c.request.Wanted(least, greatest)
-}
-
-func (s *Shape) bounds(g *pq.RowGroup, column int) (least, greatest table.Cell, ok bool) {
-	l := &s.leaves[s.columns[column].first]
-	statistics := &g.Columns[s.columns[column].first].MetaData.Statistics
-	ordered := slices.Contains([]pq.Type{pq.Int32, pq.Int64, pq.Float, pq.Double}, l.stored) && l.Class != parquetrow.Unsigned
-	if !ordered || !s.columns[column].isFlat() || len(statistics.MinValue) != l.Width || len(statistics.MaxValue) != l.Width {
-		return least, greatest, false
-	}
-	least.Text, least.Kind = l.appendText(nil, statistics.MinValue)
-	greatest.Text, greatest.Kind = l.appendText(nil, statistics.MaxValue)
-	return least, greatest, true
-}
-
-// Bounds calls visit with the least and greatest cell of a column in each row group. It is false if the footer does not tell.
-func (f *File) Bounds(column int, visit func(least, greatest table.Cell)) bool {
-	for i := range f.groups {
-		if g := &f.groups[i]; g.NumRows > 0 {
-			least, greatest, ok := f.shape.bounds(g, column)
-			if !ok {
-				return false
-			}
-			visit(least, greatest)
+func (f *File) newQueues(request format.Request) []*pageQueue {
+	converted := f.schema.columnSet(request.Columns)
+	recorded := f.schema.columnSet(request.Recorded)
+	var queues []*pageQueue
+	for i, c := range f.schema.columns {
+		if !converted[i] && !recorded[i] {
+			continue
+		}
+		for leaf := c.firstLeaf; leaf < c.endLeaf; leaf++ {
+			queues = append(queues, &pageQueue{leaf: leaf, eager: converted[i] || !request.Sparse})
 		}
 	}
-	return true
+	return queues
 }
 
-// Rows adds up the row groups, since the footer's own count can be zero.
-func (f *File) Rows() (rows int64) {
-	for i := range f.groups {
-		rows += f.groups[i].NumRows
+func (s *schema) columnSet(columns []int) []bool {
+	set := make([]bool, len(s.columns))
+	for _, column := range columns {
+		set[column] = true
 	}
-	return rows
+	return set
+}
+
+// pagesAhead aims at two pages for each worker. With many leaves, a block's own pages keep the workers busy.
+func pagesAhead(leaves, workers int) int {
+	if leaves > 8*workers {
+		return 0
+	}
+	return 1 + min(2*workers/(leaves+1), 8)
 }
 
 func (c *cursor) FirstLine() int64 { return 1 }
 func (c *cursor) Close()           { c.stream.Close() }
 
 func (c *cursor) Err() error {
-	if err := c.failure.Load(); err != nil {
-		return *err
+	if p := c.failedPage.Load(); p != nil {
+		return p.err
 	}
 	return nil
 }
 
-// extend finds a track's next page. An error waits until that page is needed.
-func (c *cursor) extend(t *track) bool {
-	if t.chunk == nil || t.chunk.row == t.chunk.end {
-		if t.group == len(c.groups) {
-			return false
-		}
-		g := c.groups[t.group]
-		meta := &g.Columns[t.leaf].MetaData
-		t.chunk = newChunk(c.stream.At, c.file.source.Name, &c.file.shape.leaves[t.leaf], meta, g.row, g.NumRows)
-		t.entries, t.group = meta.NumValues, t.group+1
-	}
-	var p *page
-	if p, t.err = t.chunk.nextPage(&t.entries); t.err != nil {
-		return false
-	}
-	if t.pages = append(t.pages, p); t.eager && len(t.pages) > 1 {
-		c.waiting = append(c.waiting, p.hold())
-	}
-	return true
-}
-
-func (c *cursor) pageAt(t *track, row int64) (*page, error) {
+// noteFailure keeps the earliest page that cannot be decoded, whichever goroutine meets it first.
+func (c *cursor) noteFailure(p *page) {
 	for {
-		for len(t.pages) > 0 && t.pages[0].end <= row {
-			t.pages[0].release()
-			t.pages = slices.Delete(t.pages, 0, 1)
+		known := c.failedPage.Load()
+		if known != nil && known.firstRow <= p.firstRow {
+			return
 		}
-		for len(t.pages) <= c.depth && t.err == nil {
-			if !c.extend(t) {
-				break
-			}
-		}
-		if len(t.pages) == 0 {
-			return nil, t.err
-		}
-		if t.pages[0].end > row {
-			return t.pages[0], nil
+		if c.failedPage.CompareAndSwap(known, p) {
+			return
 		}
 	}
 }
-
-const (
-	mostRows  = 16 << 10
-	mostCells = 256 << 10
-	probeRows = 1000
-)
 
 func (c *cursor) Next(spare format.Block) (format.Block, error) {
 	b, ok := spare.(*block)
@@ -190,36 +119,93 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		b = new(block)
 	}
 	b.reset(c)
-	for c.group < len(c.groups) && c.row >= c.groups[c.group].row+c.groups[c.group].NumRows {
+	for c.group < len(c.groups) && c.row >= c.groups[c.group].endRow {
 		c.group++
 	}
 	if c.group == len(c.groups) {
 		return b, io.EOF
 	}
-	g, rows := c.groups[c.group], int64(min(mostRows, mostCells/(len(c.tracks)+1)))
-	if c.request.Probe {
-		rows = min(rows, probeRows)
-	}
+	rows := c.blockRows()
 	if c.request.Skim && c.row > 0 {
+		// After its first block, a skim jumps to the last rows.
 		c.group = len(c.groups) - 1
-		g = c.groups[c.group]
-		c.row = max(c.row, g.row+g.NumRows-rows)
+		c.row = max(c.row, c.groups[c.group].endRow-rows)
 	}
-	b.row = max(c.row, g.row)
-	b.end = min(b.row+rows, g.row+g.NumRows)
-	for _, t := range c.tracks {
-		p, err := c.pageAt(t, b.row)
+	group := c.groups[c.group]
+	b.firstRow = max(c.row, group.firstRow)
+	b.endRow = min(b.firstRow+rows, group.endRow)
+	for _, queue := range c.queues {
+		p, err := c.pageAt(queue, b.firstRow)
 		if err != nil {
 			return b, err
 		}
-		b.pages[t.leaf], b.end = p.hold(), min(b.end, p.end)
+		p.retain()
+		b.pages[queue.leaf] = p
+		b.endRow = min(b.endRow, p.endRow)
 	}
-	if c.row = b.end; len(c.waiting) > 0 {
-		b.ahead, c.waiting = c.waiting[0], c.waiting[1:]
-	}
-	for len(c.waiting) > 0 && c.waiting[0].row < c.row {
-		c.waiting[0].release()
-		c.waiting = c.waiting[1:]
-	}
+	c.row = b.endRow
+	b.prefetch = c.nextPrefetch()
 	return b, nil
+}
+
+func (c *cursor) blockRows() int64 {
+	rows := min(maxBlockRows, maxBlockCells/(len(c.queues)+1))
+	if c.request.Probe {
+		rows = min(rows, maxProbeRows)
+	}
+	return int64(rows)
+}
+
+// nextPrefetch hands over a page to decode early, or nil. It drops the pages that blocks have reached meanwhile.
+func (c *cursor) nextPrefetch() *page {
+	if len(c.toPrefetch) == 0 {
+		return nil
+	}
+	next := c.toPrefetch[0]
+	c.toPrefetch = c.toPrefetch[1:]
+	for len(c.toPrefetch) > 0 && c.toPrefetch[0].firstRow < c.row {
+		c.toPrefetch[0].release()
+		c.toPrefetch = c.toPrefetch[1:]
+	}
+	return next
+}
+
+// pageAt moves a queue on to the page that holds a row.
+func (c *cursor) pageAt(queue *pageQueue, row int64) (*page, error) {
+	for {
+		for len(queue.pages) > 0 && queue.pages[0].endRow <= row {
+			queue.pages[0].release()
+			queue.pages = slices.Delete(queue.pages, 0, 1)
+		}
+		c.refill(queue)
+		if len(queue.pages) == 0 {
+			return nil, queue.err
+		}
+		if queue.pages[0].endRow > row {
+			return queue.pages[0], nil
+		}
+	}
+}
+
+// refill finds pages until the queue is full, the row groups end, or a page cannot be found.
+func (c *cursor) refill(queue *pageQueue) {
+	for len(queue.pages) <= c.pagesAhead && queue.err == nil {
+		if queue.chunk == nil || queue.chunk.isExhausted() {
+			if queue.nextGroup == len(c.groups) {
+				return
+			}
+			queue.chunk = c.file.openChunk(c.stream.At, c.groups[queue.nextGroup], queue.leaf)
+			queue.nextGroup++
+		}
+		p, err := queue.chunk.nextPage()
+		if err != nil {
+			queue.err = err
+			return
+		}
+		queue.pages = append(queue.pages, p)
+		if queue.eager && len(queue.pages) > 1 {
+			p.retain()
+			c.toPrefetch = append(c.toPrefetch, p)
+		}
+	}
 }

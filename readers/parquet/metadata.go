@@ -11,7 +11,8 @@ import (
 // Supply names the columns that the file lacks and its path fills.
 func (f *File) Supply(columns []string) { f.meta.Supplied = columns }
 
-// Unite joins the metadata of a table's files. It settles whether their records end in labels, so it comes before any is kept.
+// Unite joins the metadata of a table's files.
+// It settles whether their records end in labels, so it must be called before any record is kept.
 func Unite(files []*File) (*parquetmeta.Inputs, error) {
 	metas := make([]*parquetmeta.Input, len(files))
 	for i, f := range files {
@@ -21,7 +22,8 @@ func Unite(files []*File) (*parquetmeta.Inputs, error) {
 	if err != nil {
 		return nil, err
 	}
-	labelling, _ := inputs.Labelling() // Indexes that disagree stop only a job that copies rows to Parquet, when it plans them.
+	// Indexes that disagree matter only to a job that copies rows to Parquet, and its writer reports them.
+	labelling, _ := inputs.Labelling()
 	for _, f := range files {
 		f.endsInLabel = labelling != nil
 		f.labels = nil
@@ -32,30 +34,25 @@ func Unite(files []*File) (*parquetmeta.Inputs, error) {
 	return inputs, nil
 }
 
-// visitDictionaries is parquetmeta.Input.Dictionaries.
-func (f *File) visitDictionaries(leaf int, visit func(value []byte) bool) (complete bool, err error) {
+// visitDictionaries implements parquetmeta.Input.Dictionaries.
+func (f *File) visitDictionaries(leaf int, visit func(value []byte) bool) (bool, error) {
 	stream, err := f.source.OpenAt()
 	if err != nil {
 		return false, err
 	}
 	defer stream.Close()
-	complete = true
-	l := &f.shape.leaves[leaf]
-	next := int64(0)
-	for _, group := range f.groups {
-		row := next
-		next += group.NumRows
-		if group.NumRows == 0 {
-			continue
+	complete := true
+	for _, group := range f.nonEmptyGroups() {
+		c := f.openChunk(stream.At, group, leaf)
+		if err := catchPanic(c.loadLeadingDictionary); err != nil {
+			return false, c.explain(err, group.firstRow)
 		}
-		meta := &group.Columns[leaf].MetaData
-		c := newChunk(stream.At, f.source.Name, l, meta, row, group.NumRows)
-		if err := guarded(c.loadLeadingDictionary); err != nil {
-			return false, c.explain(err, row)
+		pageKinds := group.Columns[leaf].MetaData.EncodingStats
+		if c.dictionaryPage == nil || slices.ContainsFunc(pageKinds, bypassesDictionary) {
+			complete = false
 		}
-		complete = complete && c.dictionaryPage != nil && !slices.ContainsFunc(meta.EncodingStats, bypassesDictionary)
 		for i := range c.dictionary.count {
-			if !visit(l.Value(c.dictionary.at(i))) {
+			if !visit(c.leaf.Value(c.dictionary.at(i))) {
 				return false, nil
 			}
 		}
@@ -64,7 +61,7 @@ func (f *File) visitDictionaries(leaf int, visit func(value []byte) bool) (compl
 }
 
 // loadLeadingDictionary decodes the chunk's first page if that is a dictionary.
-func (c *chunk) loadLeadingDictionary() error {
+func (c *columnChunk) loadLeadingDictionary() error {
 	first, err := c.readHeader()
 	if err != nil || first.header.Type != pq.DictionaryPage {
 		return err
@@ -75,5 +72,5 @@ func (c *chunk) loadLeadingDictionary() error {
 }
 
 func bypassesDictionary(pages pq.PageEncodingStats) bool {
-	return pages.PageType != pq.DictionaryPage && !isCoded(pages.Encoding)
+	return pages.PageType != pq.DictionaryPage && !usesDictionary(pages.Encoding)
 }

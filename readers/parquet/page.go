@@ -2,303 +2,167 @@ package parquet
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"hash/crc32"
-	"math/bits"
-	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/parquet-go/parquet-go/compress"
-	"github.com/parquet-go/parquet-go/compress/brotli"
-	"github.com/parquet-go/parquet-go/compress/gzip"
-	"github.com/parquet-go/parquet-go/compress/zstd"
-	"github.com/parquet-go/parquet-go/encoding/rle"
-	pq "github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
-
-	"tsthin/internal/table"
 )
 
-// page is whole rows of one leaf. The blocks that overlap it share it, and whichever needs it first decodes it.
+// page is whole rows of one leaf. That is one stored page, unless a list runs on into the next.
+//
+// The blocks that overlap a page share it, and whichever needs it first decodes it. Its data is read-only
+// from then on, and lasts until the last reference is released. Retaining, releasing and loading may be concurrent.
 type page struct {
-	chunk    *chunk
-	pieces   []*piece
-	row, end int64
-	holders  atomic.Int32
+	chunk            *columnChunk
+	parts            []*storedPage
+	firstRow, endRow int64 // in the file
+	references       atomic.Int32
 
-	mutex sync.Mutex
-	ready atomic.Bool
-	err   error
-	*decoded
+	decoding  sync.Mutex
+	isDecoded atomic.Bool // the fields below may be read once it is set
+	err       error
+	*pageData
 }
 
-// decoded is a page's content.
-type decoded struct {
-	repetitions, definitions []byte
-	rowStarts                []int32 // for lists: each row's first entry
-	valuesBefore             []int32 // for each entry; empty if none is null
-	codes                    []int32
-	dictionary               *dictionary // set if the values are codes
-	values
+// pageData is the content of a page. Its buffers are used again for later pages of the same leaf.
+type pageData struct {
+	levels
+	values                 // unused if there is a dictionary
+	dictionary *dictionary // set if the page holds indexes
+	indexes    []int32
 
-	body     []byte
-	*scratch // only while it is decoded
+	body    []byte   // the decompressed page, into which the values may point
+	scratch *scratch // set only while the page is decoded
 }
 
+// scratch is the buffers that no decoded page points into, so that all leaves can share a few.
 type scratch struct{ stored, levels []byte }
 
 var spareScratch sync.Pool
 
-// newDecoded reuses the buffers of the same leaf, which are of the right kinds and sizes. Fresh memory costs as much as decoding into it.
-func newDecoded(l *leaf) *decoded {
-	d, ok := l.spare.Get().(*decoded)
+// newPageData reuses the buffers of the same leaf, which are of the right kinds and sizes.
+// Fresh memory costs as much as decoding into it.
+func newPageData(l *leaf) *pageData {
+	d, ok := l.sparePages.Get().(*pageData)
 	if !ok {
-		d = new(decoded)
+		d = new(pageData)
 	}
-	if d.scratch, ok = spareScratch.Get().(*scratch); !ok {
+	d.scratch, ok = spareScratch.Get().(*scratch)
+	if !ok {
 		d.scratch = new(scratch)
 	}
-	d.repetitions, d.definitions, d.rowStarts, d.valuesBefore = d.repetitions[:0], d.definitions[:0], d.rowStarts[:0], d.valuesBefore[:0]
+	d.resetLevels()
 	return d
 }
 
-func (d *decoded) dropScratch() {
+func (d *pageData) releaseScratch() {
 	if d.scratch != nil {
 		spareScratch.Put(d.scratch)
 		d.scratch = nil
 	}
 }
 
-func (d *decoded) recycle(l *leaf) {
-	d.dropScratch()
+func (d *pageData) recycle(l *leaf) {
+	d.releaseScratch()
 	d.dictionary = nil
-	l.spare.Put(d)
-}
-
-func (p *page) hold() *page {
-	p.holders.Add(1)
-	return p
-}
-
-func (p *page) release() {
-	if p != nil && p.holders.Add(-1) == 0 && p.decoded != nil {
-		p.recycle(p.chunk.leaf)
-	}
-}
-
-// load decodes the page unless that is done. Without wait, it leaves a page that another goroutine is at.
-func (p *page) load(wait bool) error {
-	if p.ready.Load() {
-		return p.err
-	}
-	if wait {
-		p.mutex.Lock()
-	} else if !p.mutex.TryLock() {
-		return nil
-	}
-	defer p.mutex.Unlock()
-	if !p.ready.Load() {
-		p.decoded = newDecoded(p.chunk.leaf)
-		if err := guarded(p.decode); err != nil {
-			p.err = p.chunk.explain(err, p.row)
-		}
-		p.dropScratch()
-		p.ready.Store(true)
-	}
-	return p.err
-}
-
-func (p *page) decode() error {
-	l, present := p.chunk.leaf, 0
-	var joined []byte
-	for _, piece := range p.pieces {
-		before := len(p.definitions)
-		data, err := p.readLevels(p.chunk, piece)
-		if err != nil {
-			return err
-		}
-		count := piece.entries()
-		if len(p.definitions) > before {
-			count = bytes.Count(p.definitions[before:], []byte{l.Definition})
-		}
-		if err := p.readValues(piece, data, count); err != nil {
-			return err
-		}
-		for i := 0; i < count && len(p.pieces) > 1; i++ {
-			joined = append(joined, p.value(i)...)
-		}
-		present += count
-	}
-	if len(p.pieces) > 1 {
-		p.dictionary = nil
-		if err := p.index(l, joined, present); err != nil {
-			return err
-		}
-	}
-	return p.indexLevels(present)
-}
-
-func (p *page) indexLevels(present int) error {
-	if highest := p.chunk.leaf.Definition; present < len(p.definitions) {
-		p.valuesBefore = table.Resize(p.valuesBefore, len(p.definitions)+1)
-		count := int32(0)
-		for i, level := range p.definitions {
-			if p.valuesBefore[i] = count; level == highest {
-				count++
-			} else if level > highest {
-				return errors.New("its levels are damaged")
-			}
-		}
-		p.valuesBefore[len(p.definitions)] = count
-	}
-	for i, level := range p.repetitions {
-		if level == 0 {
-			p.rowStarts = append(p.rowStarts, int32(i))
-		}
-	}
-	p.rowStarts = append(p.rowStarts, int32(len(p.repetitions)))
-	return nil
-}
-
-func (p *page) readValues(piece *piece, data []byte, count int) (err error) {
-	encoding := piece.header.DataPageHeader.V.Encoding
-	if piece.header.Type == pq.DataPageV2 {
-		encoding = piece.header.DataPageHeaderV2.V.Encoding
-	}
-	p.dictionary = nil
-	if count == 0 || !isCoded(encoding) {
-		return p.values.decode(p.chunk.leaf, encoding, data, count)
-	}
-	if p.dictionary, err = p.chunk.loadDictionary(); err != nil {
-		return err
-	}
-	if p.codes, err = new(rle.DictionaryEncoding).DecodeInt32(slices.Grow(p.codes[:0], count+8), data); err != nil {
-		return err
-	}
-	if len(p.codes) < count {
-		return errTooFew
-	}
-	if !areBelow(p.codes[:count], uint32(p.dictionary.count)) {
-		return errors.New("it points past its dictionary")
-	}
-	return nil
-}
-
-func isCoded(encoding pq.Encoding) bool {
-	return encoding == pq.RLEDictionary || encoding == pq.PlainDictionary //nolint:staticcheck // Files of version 1 have it.
-}
-
-func areBelow(codes []int32, limit uint32) bool {
-	for ; len(codes) >= 4; codes = codes[4:] {
-		if uint32(codes[0]) >= limit || uint32(codes[1]) >= limit || uint32(codes[2]) >= limit || uint32(codes[3]) >= limit {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(codes, func(code int32) bool { return uint32(code) >= limit })
+	l.sparePages.Put(d)
 }
 
 // value returns the i-th value that is not null, in PLAIN encoding.
-func (d *decoded) value(i int) []byte {
+func (d *pageData) value(i int) []byte {
 	if d.dictionary != nil {
-		return d.dictionary.at(int(d.codes[i]))
+		return d.dictionary.at(int(d.indexes[i]))
 	}
 	return d.at(i)
 }
 
-// valueIndex counts the values before an entry.
-func (d *decoded) valueIndex(entry int) int {
-	if len(d.valuesBefore) == 0 {
-		return entry
+func (p *page) retain() { p.references.Add(1) }
+
+func (p *page) release() {
+	if p.references.Add(-1) == 0 && p.pageData != nil {
+		p.recycle(p.chunk.leaf)
 	}
-	return int(d.valuesBefore[entry])
 }
 
-// readLevels appends a piece's levels, and returns its encoded values.
-func (d *decoded) readLevels(c *chunk, p *piece) (data []byte, err error) {
-	v1, v2 := &p.header.DataPageHeader.V, &p.header.DataPageHeaderV2.V
-	inFront, data, err := d.readBody(c, p, int(v2.RepetitionLevelsByteLength+v2.DefinitionLevelsByteLength))
+// isReady reports whether the page has been decoded without an error. Unlike load, it is inlined.
+func (p *page) isReady() bool { return p.isDecoded.Load() && p.err == nil }
+
+// load decodes the page, or waits for the goroutine that does.
+func (p *page) load() error {
+	if !p.isDecoded.Load() {
+		p.decoding.Lock()
+		defer p.decoding.Unlock()
+		p.decodeOnce()
+	}
+	return p.err
+}
+
+// tryLoad decodes the page unless another goroutine is at it. A failure is left for load to report.
+func (p *page) tryLoad() {
+	if !p.isDecoded.Load() && p.decoding.TryLock() {
+		defer p.decoding.Unlock()
+		p.decodeOnce()
+	}
+}
+
+// decodeOnce is called with the lock held.
+func (p *page) decodeOnce() {
+	if p.isDecoded.Load() {
+		return
+	}
+	p.pageData = newPageData(p.chunk.leaf)
+	if err := catchPanic(p.decode); err != nil {
+		p.err = p.chunk.explain(err, p.firstRow)
+	}
+	p.releaseScratch()
+	p.isDecoded.Store(true)
+}
+
+func (p *page) decode() error {
+	if len(p.parts) > 1 {
+		return p.decodeAndJoin()
+	}
+	count, err := p.decodePart(p.parts[0])
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, kind := range []struct {
-		levels   *[]byte
-		highest  byte
-		encoding pq.Encoding
-		size     int32
-	}{
-		{&d.repetitions, c.leaf.Repetition, v1.RepetitionLevelEncoding, v2.RepetitionLevelsByteLength},
-		{&d.definitions, c.leaf.Definition, v1.DefinitionLevelEncoding, v2.DefinitionLevelsByteLength},
-	} {
-		encoded := inFront[:kind.size]
-		if inFront = inFront[kind.size:]; kind.highest == 0 {
-			continue
-		}
-		if p.header.Type != pq.DataPageV2 {
-			if kind.encoding != pq.RLE {
-				return nil, fmt.Errorf("its levels have the obsolete encoding %v", kind.encoding)
-			}
-			end := 4 + int(binary.LittleEndian.Uint32(data))
-			encoded, data = data[4:end], data[end:]
-		}
-		if kind.levels == &d.definitions && c.leaf.Repetition == 0 && isOneRun(encoded, kind.highest, p.entries()) {
-			continue
-		}
-		if d.levels, err = (&rle.Encoding{BitWidth: bits.Len8(kind.highest)}).DecodeLevels(d.levels, encoded); err != nil {
-			return nil, err
-		}
-		if len(d.levels) < p.entries() {
-			return nil, errTooFew
-		}
-		*kind.levels = append(*kind.levels, d.levels[:p.entries()]...)
-	}
-	return data, nil
+	return p.indexLevels(p.chunk.leaf, count)
 }
 
-// isOneRun spares a flat page with no null its levels.
-func isOneRun(encoded []byte, level byte, count int) bool {
-	header, size := binary.Uvarint(encoded)
-	return size > 0 && size < len(encoded) && header&1 == 0 && header>>1 >= uint64(count) && encoded[size] == level
+// decodeAndJoin copies the values of all parts into one PLAIN buffer, as the parts may differ in their encodings.
+func (p *page) decodeAndJoin() error {
+	var joined []byte
+	total := 0
+	for _, part := range p.parts {
+		count, err := p.decodePart(part)
+		if err != nil {
+			return err
+		}
+		for i := range count {
+			joined = append(joined, p.value(i)...)
+		}
+		total += count
+	}
+	p.dictionary = nil
+	if err := p.setPlain(p.chunk.leaf, joined, total); err != nil {
+		return err
+	}
+	return p.indexLevels(p.chunk.leaf, total)
 }
 
-var errSnappy = errors.New("its snappy data is damaged")
-
-var codecs = map[pq.CompressionCodec]compress.Codec{
-	pq.Gzip: new(gzip.Codec), pq.Zstd: new(zstd.Codec), pq.Brotli: new(brotli.Codec),
-}
-
-// readBody returns the first bytes of a piece, which are never compressed, and what follows them.
-func (d *decoded) readBody(c *chunk, p *piece, first int) (inFront, body []byte, err error) {
-	d.stored = table.Resize(d.stored, int(p.header.CompressedPageSize))
-	if err := readAt(c.file, d.stored, p.offset); err != nil {
-		return nil, nil, err
+// decodePart appends the levels of a stored page, and replaces the values with its own. It returns how many those are.
+func (p *page) decodePart(part *storedPage) (int, error) {
+	l := p.chunk.leaf
+	earlierLevels := len(p.definitions)
+	encoded, err := p.readLevels(p.chunk, part)
+	if err != nil {
+		return 0, err
 	}
-	if p.header.CRC != 0 && uint32(p.header.CRC) != crc32.ChecksumIEEE(d.stored) {
-		return nil, nil, errors.New("it is damaged: the checksum does not match")
+	count := part.entries()
+	if own := p.definitions[earlierLevels:]; len(own) > 0 {
+		count = bytes.Count(own, []byte{l.MaxDefinition})
 	}
-	size, inFront, stored := int(p.header.UncompressedPageSize)-first, d.stored[:first], d.stored[first:]
-	compressed, told := p.header.DataPageHeaderV2.V.IsCompressed.Get()
-	switch {
-	case c.codec == pq.Uncompressed || told && !compressed || len(stored) == 0:
-		body, d.body, d.stored = stored, d.stored, d.body
-	case c.codec == pq.Snappy:
-		d.body = table.Resize(d.body, size)
-		body, err = d.body, unsnap(d.body, stored)
-	case c.codec == pq.Lz4Raw:
-		d.body = table.Resize(d.body, size)
-		var n int
-		n, err = lz4.UncompressBlock(stored, d.body)
-		body = d.body[:max(n, 0)]
-	case codecs[c.codec] != nil:
-		d.body, err = codecs[c.codec].Decode(table.Resize(d.body, size), stored)
-		body = d.body
-	default:
-		return nil, nil, fmt.Errorf("the obsolete codec %v is not supported; save the file with zstd, snappy or LZ4_RAW", c.codec)
+	if count > 0 && usesDictionary(part.encoding()) {
+		return count, p.decodeIndexes(p.chunk, encoded, count)
 	}
-	if err == nil && len(body) != size {
-		err = errors.New("it is damaged: the size does not match")
-	}
-	return inFront, body, err
+	p.dictionary = nil
+	return count, p.decodeValues(l, part.encoding(), encoded, count)
 }

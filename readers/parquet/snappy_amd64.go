@@ -1,88 +1,118 @@
-//go:build !purego
+//go:build !purego && !librarysnappy
 
 package parquet
 
 import "encoding/binary"
 
-// A column of numbers compresses to a short literal and a short copy for each value, in an order that
-// no processor predicts. The library's decoder branches on the kind of each, and this one does not.
+// Snappy data is a series of elements, each a literal or a copy of earlier output. A column of numbers has
+// a short literal or none, and then a short copy, for each value, in an order that no processor predicts.
+// The library's decoder branches on the kind of each element, and this one does not.
+// scripts/bench-snappy measures what that is worth to a whole job.
 
-// element returns what a tag says: how many bytes of a number follow it, a length, and the high bits of an offset.
-// A literal that is followed by a number has that, plus one, for its length.
-func element(tag byte) (extra, length, offsetHigh int) {
-	switch rest := int(tag >> 2); tag & 3 {
+// element is what the tag byte at the start of an element says.
+type element struct {
+	isLiteral   bool
+	operandSize int // the bytes after the tag that hold a copy's offset, or a long literal's length less one
+	length      int // unless it is in the operand
+	offsetHigh  int // the bits of a copy's offset that are in the tag
+}
+
+func parseTag(tag byte) element {
+	upper := int(tag >> 2)
+	switch tag & 3 {
 	case 0:
-		return max(rest-59, 0), rest + 1, 0
+		return element{isLiteral: true, operandSize: max(upper-59, 0), length: upper + 1}
 	case 1:
-		return 1, rest&7 + 4, rest >> 3 << 8
+		return element{operandSize: 1, length: upper&7 + 4, offsetHigh: upper >> 3 << 8}
 	case 2:
-		return 2, rest + 1, 0
+		return element{operandSize: 2, length: upper + 1}
 	default:
-		return 4, rest + 1, 0
+		return element{operandSize: 4, length: upper + 1}
 	}
 }
 
+// shortLength is how many bytes the assembly moves at once.
 const shortLength = 16
 
-// copyTags describes the copies that unsnapShort takes. Any other tag looks like a copy longer than its offset.
+// copyTags describes, by tag, the copies that decodeShortElements takes.
+// Any other tag has length 1 and offset 0, so the test for a copy that overlaps itself stops there too.
 type copyTags struct{ offsetMask, offsetHigh, length [256]uint32 }
 
-var shortCopies = func() (c copyTags) {
-	for tag := range 256 {
-		c.length[tag] = 1
-		if extra, length, offsetHigh := element(byte(tag)); tag&3 != 0 && extra <= 2 && length <= shortLength {
-			c.offsetMask[tag], c.offsetHigh[tag], c.length[tag] = 1<<(8*extra)-1, uint32(offsetHigh), uint32(length)
-		}
-	}
-	return c
-}()
+var shortCopies = newCopyTags()
 
-// unsnap fills all of dst.
-func unsnap(dst, src []byte) error {
+func newCopyTags() copyTags {
+	var tags copyTags
+	for tag := range 256 {
+		e := parseTag(byte(tag))
+		if e.isLiteral || e.operandSize > 2 || e.length > shortLength {
+			tags.length[tag] = 1
+			continue
+		}
+		tags.offsetMask[tag] = 1<<(8*e.operandSize) - 1
+		tags.offsetHigh[tag] = uint32(e.offsetHigh)
+		tags.length[tag] = uint32(e.length)
+	}
+	return tags
+}
+
+// decodeSnappy fills all of dst.
+func decodeSnappy(dst, src []byte) error {
 	size, in := binary.Uvarint(src)
 	if in <= 0 || size != uint64(len(dst)) {
 		return errSnappy
 	}
-	for out := 0; ; {
-		if out, in = unsnapShort(dst, src, out, in, &shortCopies); in == len(src) && out == len(dst) {
+	out := 0
+	for {
+		out, in = decodeShortElements(dst, src, out, in, &shortCopies)
+		if in == len(src) && out == len(dst) {
 			return nil
 		}
 		var ok bool
-		if out, in, ok = unsnapOne(dst, src, out, in); !ok {
+		out, in, ok = decodeElement(dst, src, out, in)
+		if !ok {
 			return errSnappy
 		}
 	}
 }
 
-// unsnapShort stops at an element that is long or overlaps itself, and near either end.
+// decodeShortElements decodes from src[in] to dst[out], and returns how far it got.
+// It stops at an element that is long or overlaps itself, and near the end of either slice.
 //
 //go:noescape
-func unsnapShort(dst, src []byte, out, in int, copies *copyTags) (nextOut, nextIn int)
+func decodeShortElements(dst, src []byte, out, in int, copies *copyTags) (nextOut, nextIn int)
 
-func unsnapOne(dst, src []byte, out, in int) (_, _ int, ok bool) {
+// decodeElement decodes one element of any kind, and checks all bounds.
+func decodeElement(dst, src []byte, out, in int) (nextOut, nextIn int, ok bool) {
 	if in >= len(src) {
 		return 0, 0, false
 	}
-	kind := src[in] & 3
-	extra, length, offsetHigh := element(src[in])
-	if in += 1 + extra; in > len(src) {
+	e := parseTag(src[in])
+	in += 1 + e.operandSize
+	if in > len(src) {
 		return 0, 0, false
 	}
-	var trailer [8]byte
-	copy(trailer[:], src[in-extra:in])
-	number := int(binary.LittleEndian.Uint64(trailer[:]))
-	if kind == 0 && extra > 0 {
-		length = number + 1
+	var operandBytes [4]byte
+	copy(operandBytes[:], src[in-e.operandSize:in])
+	operand := int(binary.LittleEndian.Uint32(operandBytes[:]))
+	if e.isLiteral && e.operandSize > 0 {
+		e.length = operand + 1
 	}
-	switch offset := number + offsetHigh; {
-	case length > len(dst)-out, kind == 0 && length > len(src)-in, kind != 0 && (offset == 0 || offset > out):
+	end := out + e.length
+	if end > len(dst) {
 		return 0, 0, false
-	case kind == 0:
-		in += copy(dst[out:out+length], src[in:])
-	default:
-		for done := 0; done < length; {
-			done += copy(dst[out+done:out+length], dst[out-offset:out+done])
-		}
 	}
-	return out + length, in, true
+	if e.isLiteral {
+		copied := copy(dst[out:end], src[in:])
+		return end, in + copied, copied == e.length
+	}
+	offset := operand + e.offsetHigh
+	if offset == 0 || offset > out {
+		return 0, 0, false
+	}
+	// A copy that overlaps itself repeats a pattern, of which each round has twice as much to take from.
+	from := out - offset
+	for out < end {
+		out += copy(dst[out:end], dst[from:out])
+	}
+	return end, in, true
 }

@@ -1,13 +1,21 @@
-//go:build !purego
+//go:build !purego && !librarysnappy
 
 #include "go_asm.h"
 #include "textflag.h"
 
 // Each round takes a short literal, which may be none, and then a short copy.
-// Its speed is that of the chain from one tag to the next, so the second tag is shifted into place rather than loaded.
+// Each tag's place depends on the tag before it, and that chain sets the speed.
+// So the copy's tag is shifted out of the word that was loaded for the literal, which is quicker than a second load.
+//
+//	SI, DI   the next byte of src and of dst
+//	R10, R9  where SI and DI are too near the end to move 16 bytes twice
+//	R8       the start of dst
+//	R11      copies
+//	R12      the next 8 bytes of src; its low byte is the current tag
+//	R13      zero
 
-// func unsnapShort(dst, src []byte, out, in int, copies *copyTags) (nextOut, nextIn int)
-TEXT ·unsnapShort(SB), NOSPLIT, $0-88
+// func decodeShortElements(dst, src []byte, out, in int, copies *copyTags) (nextOut, nextIn int)
+TEXT ·decodeShortElements(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), R8
 	MOVQ dst_len+8(FP), R9
 	LEAQ (-2*const_shortLength)(R8)(R9*1), R9
@@ -25,6 +33,8 @@ loop:
 	JGE done
 	CMPQ DI, R9
 	JGE done
+
+	// Move 16 bytes as if a literal came next. What does not belong there is overwritten later.
 	MOVQ (SI), R12
 	MOVOU 1(SI), X0
 	MOVOU X0, (DI)
@@ -39,10 +49,13 @@ loop:
 	SHRL $3, CX
 
 copy:
+	// CX is the size of the literal with its tag, or zero.
 	ADDQ CX, SI
 	CMPL CX, $1
 	ADCL $-1, CX // One less for the tag, if there was one.
 	ADDQ CX, DI
+
+	// Look up the copy's offset (BX) and length (CX). Stop if it overlaps itself or starts before dst.
 	MOVBLZX R12, AX
 	MOVL 1(SI), BX
 	ANDL copyTags_offsetMask(R11)(AX*4), BX
@@ -57,12 +70,13 @@ copy:
 	MOVOU (DX), X0
 	MOVOU X0, (DI)
 	ADDQ CX, DI
-	INCQ SI
+	INCQ SI // Past the tag, whose low bits are the size of the offset.
 	ANDL $3, R12
 	ADDQ R12, SI
 	JMP loop
 
 longer:
+	// The literal fills the rest of R12, so the tag after it has to be loaded.
 	SHRL $3, CX
 	CMPL CX, $(const_shortLength+1)
 	JHI done

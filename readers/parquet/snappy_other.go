@@ -1,14 +1,15 @@
-//go:build !amd64 || purego
+//go:build !amd64 || purego || librarysnappy
 
 package parquet
 
 import "github.com/klauspost/compress/s2"
 
-// unsnap fills all of dst.
-func unsnap(dst, src []byte) error {
-	if size, err := s2.DecodedLen(src); err != nil || size != len(dst) {
+// decodeSnappy fills all of dst.
+func decodeSnappy(dst, src []byte) error {
+	size, err := s2.DecodedLen(src)
+	if err != nil || size != len(dst) {
 		return errSnappy
 	}
-	_, err := s2.Decode(dst, src)
+	_, err = s2.Decode(dst, src)
 	return err
 }

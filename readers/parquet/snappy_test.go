@@ -10,19 +10,38 @@ import (
 	"github.com/klauspost/compress/snappy"
 )
 
-func checkSnappy(t *testing.T, packed []byte) {
-	size, err := snappy.DecodedLen(packed)
+// checkSnappy compares decodeSnappy with the library, and checks that it writes nothing past its output.
+func checkSnappy(t *testing.T, compressed []byte) {
+	size, err := snappy.DecodedLen(compressed)
 	if err != nil || size > 1<<20 {
 		return
 	}
-	room := bytes.Repeat([]byte{0xa5}, size+64)
-	err = unsnap(room[:size], packed)
-	want, libraryErr := snappy.Decode(nil, packed)
-	_, strictErr := snappy.DecodeStrict(nil, packed)
-	// The library's usual decoder takes some extensions of the format too.
-	if err == nil && (libraryErr != nil || !bytes.Equal(room[:size], want)) || err != nil && strictErr == nil || bytes.Count(room[size:], []byte{0xa5}) != 64 {
-		t.Fatalf("%x: %v, but the library says %v", packed, err, libraryErr)
+	guard := bytes.Repeat([]byte{0xa5}, 64)
+	buffer := append(make([]byte, size), guard...)
+	err = decodeSnappy(buffer[:size], compressed)
+	if !bytes.Equal(buffer[size:], guard) {
+		t.Fatalf("%x: bytes past the output were changed", compressed)
 	}
+	if err != nil {
+		// The library's usual decoder takes some extensions of the format too.
+		if _, strictErr := snappy.DecodeStrict(nil, compressed); strictErr == nil {
+			t.Fatalf("%x is sound, but gives %v", compressed, err)
+		}
+		return
+	}
+	want, err := snappy.Decode(nil, compressed)
+	if err != nil || !bytes.Equal(buffer[:size], want) {
+		t.Fatalf("%x gives %x, but the library gives %x, %v", compressed, buffer[:size], want, err)
+	}
+}
+
+// compressedReadings compresses doubles with two decimals, as a sensor gives them.
+func compressedReadings(random *rand.Rand, count, distinct int) []byte {
+	var plain []byte
+	for range count {
+		plain = binary.LittleEndian.AppendUint64(plain, math.Float64bits(float64(random.IntN(distinct))/100))
+	}
+	return snappy.Encode(nil, plain)
 }
 
 func FuzzSnappy(f *testing.F) {
@@ -34,13 +53,31 @@ func FuzzSnappy(f *testing.F) {
 func TestSnappyMatchesTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for round := range 2000 {
-		var plain []byte
-		for range random.IntN(300) {
-			plain = binary.LittleEndian.AppendUint64(plain, math.Float64bits(float64(random.IntN(1+round))/100))
-		}
-		packed := snappy.Encode(nil, plain)
-		checkSnappy(t, packed)
-		packed[random.IntN(len(packed))] = byte(random.Uint32())
-		checkSnappy(t, packed)
+		compressed := compressedReadings(random, random.IntN(300), 1+round)
+		checkSnappy(t, compressed)
+		compressed[random.IntN(len(compressed))] = byte(random.Uint32())
+		checkSnappy(t, compressed)
 	}
+}
+
+func BenchmarkSnappy(b *testing.B) {
+	const count = 100_000
+	compressed := compressedReadings(rand.New(rand.NewPCG(1, 1)), count, 20_000)
+	plain := make([]byte, 8*count)
+	b.Run("own", func(b *testing.B) {
+		b.SetBytes(int64(len(plain)))
+		for b.Loop() {
+			if err := decodeSnappy(plain, compressed); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("library", func(b *testing.B) {
+		b.SetBytes(int64(len(plain)))
+		for b.Loop() {
+			if _, err := snappy.Decode(plain, compressed); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }

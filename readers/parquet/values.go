@@ -2,9 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
@@ -12,21 +10,22 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
 )
+
+const lengthSize = parquetrow.LengthSize
 
 // values are PLAIN values, whatever encoding they came in. A boolean takes a byte.
 type values struct {
 	plain   []byte
 	count   int
-	width   int
-	offsets []uint32 // where the width varies: each value's start, and the end
+	width   int      // zero if it varies
+	offsets []uint32 // if the width varies: the start of each value, and then the end of the last
 
-	converted []byte
-	integers  []int64
+	transcoded []byte  // holds plain if the page had another encoding
+	integers   []int64 // scratch for deltas
 }
-
-var errTooFew = errors.New("it is damaged: it holds fewer values than it says")
 
 func (v *values) at(i int) []byte {
 	if v.width == 0 {
@@ -35,123 +34,104 @@ func (v *values) at(i int) []byte {
 	return v.plain[i*v.width : (i+1)*v.width]
 }
 
-// decode may keep using data.
-func (v *values) decode(l *leaf, how pq.Encoding, data []byte, count int) (err error) {
+// decodeValues replaces the values. They may point into data afterwards.
+func (v *values) decodeValues(l *leaf, encoding pq.Encoding, data []byte, count int) error {
+	isInteger := l.physicalType == pq.Int32 || l.physicalType == pq.Int64
+	var err error
 	switch {
 	case count == 0:
-		return v.index(l, nil, 0)
-	case l.stored == pq.Boolean && (how == pq.Plain || how == pq.RLE):
-		err = v.spreadBits(how, data, count)
-	case how == pq.Plain:
-		return v.index(l, data, count)
-	case how == pq.DeltaBinaryPacked && (l.stored == pq.Int32 || l.stored == pq.Int64):
-		err = v.undoDeltas(data, l.Width)
-	case how == pq.ByteStreamSplit && l.Width > 0:
-		v.converted, err = new(bytestreamsplit.Encoding).DecodeFixedLenByteArray(v.converted[:0], data, l.Width)
-	case how == pq.DeltaByteArray && l.stored == pq.FixedLenByteArray:
-		v.converted, err = new(delta.ByteArrayEncoding).DecodeFixedLenByteArray(v.converted[:0], data, l.Width)
-	case how == pq.DeltaByteArray && l.Width == 0:
-		err = v.addLengths(new(delta.ByteArrayEncoding), data)
-	case how == pq.DeltaLengthByteArray && l.Width == 0:
-		err = v.addLengths(new(delta.LengthByteArrayEncoding), data)
+		return v.setPlain(l, nil, 0)
+	case l.physicalType == pq.Boolean && encoding == pq.Plain:
+		v.unpackBooleans(data, count)
+	case l.physicalType == pq.Boolean && encoding == pq.RLE:
+		err = v.decodeBooleanRuns(data, count)
+	case encoding == pq.Plain:
+		return v.setPlain(l, data, count)
+	case encoding == pq.DeltaBinaryPacked && isInteger:
+		err = v.decodeDeltas(data, l.Width)
+	case encoding == pq.ByteStreamSplit && l.Width > 0:
+		v.transcoded, err = new(bytestreamsplit.Encoding).DecodeFixedLenByteArray(v.transcoded[:0], data, l.Width)
+	case encoding == pq.DeltaByteArray && l.physicalType == pq.FixedLenByteArray:
+		v.transcoded, err = new(delta.ByteArrayEncoding).DecodeFixedLenByteArray(v.transcoded[:0], data, l.Width)
+	case encoding == pq.DeltaByteArray && l.Width == 0:
+		err = v.decodeByteArrays(new(delta.ByteArrayEncoding), data)
+	case encoding == pq.DeltaLengthByteArray && l.Width == 0:
+		err = v.decodeByteArrays(new(delta.LengthByteArrayEncoding), data)
 	default:
-		err = fmt.Errorf("the encoding %v is not supported for %v", how, l.stored)
+		err = fmt.Errorf("the encoding %v is not supported for %v", encoding, l.physicalType)
 	}
 	if err != nil {
 		return err
 	}
-	return v.index(l, v.converted, count)
+	return v.setPlain(l, v.transcoded, count)
 }
 
-func (v *values) index(l *leaf, plain []byte, count int) error {
-	if v.plain, v.count, v.width = plain, count, l.Width; len(plain) < count*max(l.Width, 1) {
+// setPlain checks that plain holds count values, and finds where each starts.
+func (v *values) setPlain(l *leaf, plain []byte, count int) error {
+	v.plain = plain
+	v.count = count
+	v.width = l.Width
+	if len(plain) < count*max(l.Width, 1) {
 		return errTooFew
 	}
 	if l.Width > 0 {
 		return nil
 	}
 	v.offsets = table.Resize(v.offsets, count+1)
-	at := 0
+	offset := 0
 	for i := range count {
-		v.offsets[i] = uint32(at)
-		if at += 4 + int(binary.LittleEndian.Uint32(plain[at:])); at > len(plain) {
+		v.offsets[i] = uint32(offset)
+		offset += lengthSize + int(binary.LittleEndian.Uint32(plain[offset:]))
+		if offset > len(plain) {
 			return errTooFew
 		}
 	}
-	v.offsets[count] = uint32(at)
+	v.offsets[count] = uint32(offset)
 	return nil
 }
 
-func (v *values) spreadBits(how pq.Encoding, packed []byte, count int) (err error) {
-	if how == pq.RLE {
-		if packed, err = (&rle.Encoding{BitWidth: 1}).DecodeBoolean(nil, packed); err != nil {
-			return err
-		}
+func (v *values) unpackBooleans(bits []byte, count int) {
+	v.transcoded = table.Resize(v.transcoded, min(count, 8*len(bits)))
+	for i := range v.transcoded {
+		v.transcoded[i] = bits[i/8] >> (i % 8) & 1
 	}
-	v.converted = table.Resize(v.converted, min(count, 8*len(packed)))
-	for i := range v.converted {
-		v.converted[i] = packed[i/8] >> (i % 8) & 1
+}
+
+func (v *values) decodeBooleanRuns(data []byte, count int) error {
+	bits, err := (&rle.Encoding{BitWidth: 1}).DecodeBoolean(nil, data)
+	if err != nil {
+		return err
 	}
+	v.unpackBooleans(bits, count)
 	return nil
 }
 
-// undoDeltas goes through 64 bits for INT32 too, whose deltas may need 33.
-func (v *values) undoDeltas(data []byte, width int) (err error) {
-	v.integers, err = new(delta.BinaryPackedEncoding).DecodeInt64(v.integers[:0], data)
-	v.converted = table.Resize(v.converted, len(v.integers)*width+8)
-	for i, integer := range v.integers {
-		binary.LittleEndian.PutUint64(v.converted[i*width:], uint64(integer))
+// decodeDeltas goes through 64 bits for INT32 too. Some writers store deltas of 33 bits, which the INT32 decoder misreads.
+func (v *values) decodeDeltas(data []byte, width int) error {
+	integers, err := new(delta.BinaryPackedEncoding).DecodeInt64(v.integers[:0], data)
+	if err != nil {
+		return err
 	}
-	v.converted = v.converted[:len(v.integers)*width]
-	return err
-}
-
-func (v *values) addLengths(how encoding.Encoding, data []byte) error {
-	joined, offsets, err := how.DecodeByteArray(nil, data, v.offsets[:0])
-	v.converted = v.converted[:0]
-	for i := 1; i < len(offsets) && err == nil; i++ {
-		v.converted = binary.LittleEndian.AppendUint32(v.converted, offsets[i]-offsets[i-1])
-		v.converted = append(v.converted, joined[offsets[i-1]:offsets[i]]...)
+	v.integers = integers
+	// Each integer is stored as 8 bytes. If the width is 4, the next one overwrites its upper half.
+	size := len(integers) * width
+	plain := table.Resize(v.transcoded, size+8)
+	for i, integer := range integers {
+		binary.LittleEndian.PutUint64(plain[i*width:], uint64(integer))
 	}
-	return err
+	v.transcoded = plain[:size]
+	return nil
 }
 
-// dictionary is a chunk's distinct values, each converted at most once.
-type dictionary struct {
-	values
-	floats   converted[float64]
-	integers converted[int64]
-	spelled  struct {
-		once  sync.Once
-		text  []byte
-		spans []table.Span
+// decodeByteArrays puts each value after its length, as PLAIN does.
+func (v *values) decodeByteArrays(decoder encoding.Encoding, data []byte) error {
+	joined, offsets, err := decoder.DecodeByteArray(nil, data, v.offsets[:0])
+	if err != nil {
+		return err
 	}
-}
-
-type converted[T float64 | int64] struct {
-	once   sync.Once
-	values []T
-	ok     bool
-}
-
-func (c *converted[T]) get(d *dictionary, convert func(out []T, plain []byte) bool) ([]T, bool) {
-	c.once.Do(func() {
-		c.values = make([]T, d.count)
-		c.ok = convert(c.values, d.plain)
-	})
-	return c.values, c.ok
-}
-
-func (d *dictionary) texts(l *leaf) ([]byte, []table.Span) {
-	s := &d.spelled
-	s.once.Do(func() {
-		s.text, s.spans = []byte{0}, make([]table.Span, d.count)
-		for i := range s.spans {
-			start := uint32(len(s.text))
-			s.text, _ = l.appendText(s.text, l.Value(d.at(i)))
-			s.spans[i] = table.Span{Start: start, End: uint32(len(s.text))}
-		}
-		s.text = append(s.text, make([]byte, 16)...) // Short texts are read a word at a time.
-	})
-	return s.text, s.spans
+	v.transcoded = v.transcoded[:0]
+	for i := 1; i < len(offsets); i++ {
+		v.transcoded = parquetrow.AppendByteArray(v.transcoded, joined[offsets[i-1]:offsets[i]])
+	}
+	return nil
 }

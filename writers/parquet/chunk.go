@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"math"
 	"math/bits"
 
 	"github.com/parquet-go/parquet-go/compress"
@@ -21,87 +20,104 @@ import (
 )
 
 var codecs = map[encode.Compression]compress.Codec{
-	encode.None: new(uncompressed.Codec), encode.Snappy: new(snappy.Codec),
-	encode.Gzip: &gzip.Codec{Level: gzip.DefaultCompression}, encode.Zstd: &zstd.Codec{Level: zstd.SpeedFastest},
+	encode.None:   new(uncompressed.Codec),
+	encode.Snappy: new(snappy.Codec),
+	encode.Gzip:   &gzip.Codec{Level: gzip.DefaultCompression},
+	encode.Zstd:   &zstd.Codec{Level: zstd.SpeedFastest},
 }
 
-// chunkWriter encodes one leaf of a row group.
+// pageSize is the bytes of PLAIN values after which a page ends.
+const pageSize = 512 << 10
+
+// chunkWriter encodes one leaf of a row group. Different ones may work concurrently.
 type chunkWriter struct {
 	parquetrow.Leaf
 	node       *parquetrow.Node
 	codec      compress.Codec
 	categories *categories // set for a categorical, which always gets a dictionary
 
+	// take fills these.
 	repetitions, definitions, plain []byte
-	pageEnds                        []mark
+	pageBounds                      []boundary // the first is the chunk's start
 
+	// encode fills these, which last until its next call.
 	encoded []byte
 	meta    pq.ColumnMetaData // its offsets count from the chunk's start
 }
 
-// mark is a place between two rows.
-type mark struct{ entries, bytes int }
+// boundary is a place between two rows, among the levels and among the PLAIN values.
+type boundary struct{ entries, bytes int }
 
-const pageSize = 512 << 10
+// scratch is the buffers of one encoding goroutine.
+type scratch struct {
+	body       []byte // a page before it is compressed
+	runs       []byte // levels or indexes in RLE
+	compressed []byte
+	dictionary dictionary
+}
 
 func newChunkWriter(node *parquetrow.Node, compression encode.Compression) *chunkWriter {
 	return &chunkWriter{Leaf: node.Leaf(), node: node, codec: codecs[compression]}
 }
 
 func (c *chunkWriter) reset() {
-	c.repetitions, c.definitions, c.plain, c.pageEnds = c.repetitions[:0], c.definitions[:0], c.plain[:0], append(c.pageEnds[:0], mark{})
+	c.repetitions = c.repetitions[:0]
+	c.definitions = c.definitions[:0]
+	c.plain = c.plain[:0]
+	c.pageBounds = append(c.pageBounds[:0], boundary{})
 }
 
-// take moves the leaf's part of a row off the start of its record.
+// take copies the leaf's part of a row from the start of its record, and returns the rest.
 func (c *chunkWriter) take(record []byte) []byte {
 	count, record := c.Count(record)
 	for range count {
-		var e parquetrow.Entry
-		if e, record = c.Next(record); c.Repetition > 0 {
-			c.repetitions = append(c.repetitions, e.Repetition)
+		var entry parquetrow.Entry
+		entry, record = c.Next(record)
+		if c.MaxRepetition > 0 {
+			c.repetitions = append(c.repetitions, entry.Repetition)
 		}
-		c.definitions, c.plain = append(c.definitions, e.Definition), append(c.plain, e.Plain...)
+		c.definitions = append(c.definitions, entry.Definition)
+		c.plain = append(c.plain, entry.Plain...)
 	}
-	if len(c.plain)-c.pageEnds[len(c.pageEnds)-1].bytes >= pageSize {
-		c.pageEnds = append(c.pageEnds, mark{len(c.definitions), len(c.plain)})
+	if len(c.plain)-c.pageStart().bytes >= pageSize {
+		c.endPage()
 	}
 	return record
 }
 
-// scratch is the buffers of one encoding goroutine.
-type scratch struct {
-	body, part, packed, distinct []byte
-	codes                        []int32
-	dictionary                   map[string]int32
+func (c *chunkWriter) pageStart() boundary { return c.pageBounds[len(c.pageBounds)-1] }
+
+func (c *chunkWriter) endPage() {
+	c.pageBounds = append(c.pageBounds, boundary{entries: len(c.definitions), bytes: len(c.plain)})
 }
 
-// encode is for a file of at most limit bytes. Zero is no limit.
+func (c *chunkWriter) countValues(definitions []byte) int {
+	return bytes.Count(definitions, []byte{c.MaxDefinition})
+}
+
+// encode makes the pages of the rows that were taken, for a file of at most limit bytes. Zero is no limit.
 func (c *chunkWriter) encode(s *scratch, limit int64) error {
-	if c.pageEnds[len(c.pageEnds)-1].entries < len(c.definitions) {
-		c.pageEnds = append(c.pageEnds, mark{len(c.definitions), len(c.plain)})
+	if c.pageStart().entries < len(c.definitions) {
+		c.endPage()
 	}
 	c.encoded = c.encoded[:0]
 	c.meta = pq.ColumnMetaData{
-		Type: c.node.Element.Type.V, PathInSchema: c.node.Path, Codec: c.codec.CompressionCodec(),
-		Encoding: []pq.Encoding{pq.Plain, pq.RLE}, NumValues: int64(len(c.definitions)), Statistics: c.statistics(),
+		Type:         c.node.Element.Type.V,
+		PathInSchema: c.node.Path,
+		Codec:        c.codec.CompressionCodec(),
+		Encoding:     []pq.Encoding{pq.Plain, pq.RLE},
+		NumValues:    int64(len(c.definitions)),
+		Statistics:   c.statistics(),
 	}
-	coded := c.Width == 0 && s.buildDictionary(c.categories.seed(limit), c.plain, c.categories != nil)
-	if coded {
-		header := pq.PageHeader{Type: pq.DictionaryPage, DictionaryPageHeader: thrift.New(pq.DictionaryPageHeader{NumValues: int32(len(s.dictionary))})}
-		if err := c.appendPage(s, &header, s.distinct); err != nil {
+	encoding := pq.Plain
+	if c.Width == 0 && s.dictionary.build(c.categories.seed(limit), c.plain, c.categories != nil) {
+		encoding = pq.RLEDictionary
+		if err := c.appendDictionaryPage(s); err != nil {
 			return err
 		}
-		c.meta.Encoding, c.meta.DataPageOffset = append(c.meta.Encoding, pq.RLEDictionary), int64(len(c.encoded))
 	}
-	codes := s.codes
-	for i := 1; i < len(c.pageEnds); i++ {
-		from, to := c.pageEnds[i-1], c.pageEnds[i]
-		var own []int32
-		if coded {
-			present := bytes.Count(c.definitions[from.entries:to.entries], []byte{c.Definition})
-			own, codes = codes[:present], codes[present:]
-		}
-		if err := c.appendDataPage(s, from, to, own, coded); err != nil {
+	for i := 1; i < len(c.pageBounds); i++ {
+		if err := c.appendDataPage(s, c.pageBounds[i-1], c.pageBounds[i], encoding); err != nil {
 			return err
 		}
 	}
@@ -109,108 +125,98 @@ func (c *chunkWriter) encode(s *scratch, limit int64) error {
 	return nil
 }
 
-// buildDictionary starts with the seed's distinct values. It gives up on texts that are mostly distinct.
-func (s *scratch) buildDictionary(seed []string, plain []byte, always bool) bool {
-	if s.dictionary == nil {
-		s.dictionary = map[string]int32{}
-	}
-	clear(s.dictionary)
-	s.distinct, s.codes = s.distinct[:0], s.codes[:0]
-	for code, value := range seed {
-		s.dictionary[value] = int32(code)
-		s.distinct = append(s.distinct, value...)
-	}
-	for rest := plain; len(rest) > 0; {
-		value := rest[:4+binary.LittleEndian.Uint32(rest)]
-		code, known := s.dictionary[string(value)]
-		if !known {
-			code = int32(len(s.dictionary))
-			if s.distinct = append(s.distinct, value...); !always && len(s.distinct) > min(pageSize, len(plain)/2) {
-				return false
-			}
-			s.dictionary[string(value)] = code
-		}
-		s.codes, rest = append(s.codes, code), rest[len(value):]
-	}
-	return always || len(s.codes) > 0
-}
-
-func (s *scratch) appendLevels(levels []byte, highest byte) (err error) {
-	s.part, err = (&rle.Encoding{BitWidth: bits.Len8(highest)}).EncodeLevels(s.part[:0], levels)
-	s.body = append(binary.LittleEndian.AppendUint32(s.body, uint32(len(s.part))), s.part...)
+func (c *chunkWriter) appendDictionaryPage(s *scratch) error {
+	header := pq.DictionaryPageHeader{NumValues: int32(s.dictionary.len())}
+	err := c.appendPage(s, &pq.PageHeader{Type: pq.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, s.dictionary.plain)
+	c.meta.Encoding = append(c.meta.Encoding, pq.RLEDictionary)
+	c.meta.DataPageOffset = int64(len(c.encoded))
 	return err
 }
 
-func (c *chunkWriter) appendDataPage(s *scratch, from, to mark, codes []int32, coded bool) (err error) {
-	header := pq.DataPageHeader{NumValues: int32(to.entries - from.entries), DefinitionLevelEncoding: pq.RLE, RepetitionLevelEncoding: pq.RLE}
-	definitions, values := c.definitions[from.entries:to.entries], c.plain[from.bytes:to.bytes]
-	header.Statistics.NullCount = int64(len(definitions) - bytes.Count(definitions, []byte{c.Definition}))
-	if s.body = s.body[:0]; c.Repetition > 0 {
-		err = s.appendLevels(c.repetitions[from.entries:to.entries], c.Repetition)
-	}
-	if c.Definition > 0 && err == nil {
-		err = s.appendLevels(definitions, c.Definition)
-	}
-	switch {
-	case err != nil:
-	case coded:
-		header.Encoding = pq.RLEDictionary
-		width := bits.Len(uint(max(len(s.dictionary)-1, 1)))
-		s.part, err = (&rle.Encoding{BitWidth: width}).EncodeInt32(s.part[:0], codes)
-		s.body = append(append(s.body, byte(width)), s.part...)
-	case c.meta.Type == pq.Boolean:
-		start := len(s.body)
-		s.body = append(s.body, make([]byte, (len(values)+7)/8)...)
-		for i, bit := range values {
-			s.body[start+i/8] |= bit << (i % 8)
+func (c *chunkWriter) appendDataPage(s *scratch, from, to boundary, encoding pq.Encoding) error {
+	s.body = s.body[:0]
+	if c.MaxRepetition > 0 {
+		if err := s.appendLevels(c.repetitions[from.entries:to.entries], c.MaxRepetition); err != nil {
+			return err
 		}
-	default:
-		s.body = append(s.body, values...)
 	}
-	if err != nil {
-		return err
+	definitions := c.definitions[from.entries:to.entries]
+	if c.MaxDefinition > 0 {
+		if err := s.appendLevels(definitions, c.MaxDefinition); err != nil {
+			return err
+		}
+	}
+	valueCount := c.countValues(definitions)
+	switch plain := c.plain[from.bytes:to.bytes]; {
+	case encoding == pq.RLEDictionary:
+		if err := s.appendIndexes(valueCount); err != nil {
+			return err
+		}
+	case c.meta.Type == pq.Boolean:
+		s.appendBits(plain)
+	default:
+		s.body = append(s.body, plain...)
+	}
+	header := pq.DataPageHeader{
+		NumValues:               int32(len(definitions)),
+		Encoding:                encoding,
+		DefinitionLevelEncoding: pq.RLE,
+		RepetitionLevelEncoding: pq.RLE,
+		Statistics:              pq.Statistics{NullCount: int64(len(definitions) - valueCount)},
 	}
 	return c.appendPage(s, &pq.PageHeader{Type: pq.DataPage, DataPageHeader: thrift.New(header)}, s.body)
 }
 
-func (c *chunkWriter) appendPage(s *scratch, header *pq.PageHeader, body []byte) (err error) {
-	if s.packed, err = c.codec.Encode(s.packed[:0], body); err != nil {
+// appendPage compresses a body, completes its header, and appends both to the chunk.
+func (c *chunkWriter) appendPage(s *scratch, header *pq.PageHeader, body []byte) error {
+	compressed, err := c.codec.Encode(s.compressed[:0], body)
+	if err != nil {
 		return err
 	}
-	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(s.packed))
-	header.CRC = int32(crc32.ChecksumIEEE(s.packed))
-	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), header)
-	c.encoded = append(append(c.encoded, encoded...), s.packed...)
-	c.meta.TotalUncompressedSize += int64(len(encoded) + len(body))
-	return err
+	s.compressed = compressed
+	header.UncompressedPageSize = int32(len(body))
+	header.CompressedPageSize = int32(len(compressed))
+	header.CRC = int32(crc32.ChecksumIEEE(compressed))
+	encodedHeader, err := thrift.Marshal(new(thrift.CompactProtocol), header)
+	if err != nil {
+		return err
+	}
+	c.encoded = append(c.encoded, encodedHeader...)
+	c.encoded = append(c.encoded, compressed...)
+	c.meta.TotalUncompressedSize += int64(len(encodedHeader) + len(body))
+	return nil
 }
 
-// statistics has bounds for the types that time columns have, so that readers can skip row groups.
-func (c *chunkWriter) statistics() pq.Statistics {
-	s := pq.Statistics{NullCount: int64(len(c.definitions) - bytes.Count(c.definitions, []byte{c.Definition}))}
-	stored := c.node.Element.Type.V
-	if len(c.plain) == 0 || c.node.Meaning().Class == parquetrow.Unsigned || stored != pq.Int32 && stored != pq.Int64 && stored != pq.Double {
-		return s
+// appendLevels adds levels to the body, after their size.
+func (s *scratch) appendLevels(levels []byte, maxLevel byte) error {
+	runs, err := (&rle.Encoding{BitWidth: bits.Len8(maxLevel)}).EncodeLevels(s.runs[:0], levels)
+	if err != nil {
+		return err
 	}
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
-	for at := 0; at < len(c.plain); at += c.Width {
-		rank := int64(int32(binary.LittleEndian.Uint32(c.plain[at:])))
-		if c.Width == 8 {
-			rank = int64(binary.LittleEndian.Uint64(c.plain[at:]))
-		}
-		if stored == pq.Double {
-			if math.IsNaN(math.Float64frombits(uint64(rank))) {
-				return s // Readers disagree on where NaN belongs.
-			}
-			rank ^= rank >> 63 & math.MaxInt64
-		}
-		if rank <= least {
-			least, s.MinValue = rank, c.plain[at:at+c.Width]
-		}
-		if rank >= greatest {
-			greatest, s.MaxValue = rank, c.plain[at:at+c.Width]
-		}
+	s.runs = runs
+	s.body = binary.LittleEndian.AppendUint32(s.body, uint32(len(runs)))
+	s.body = append(s.body, runs...)
+	return nil
+}
+
+// appendIndexes adds the dictionary indexes of the next values to the body, after their width in bits.
+func (s *scratch) appendIndexes(count int) error {
+	width := bits.Len(uint(max(s.dictionary.len()-1, 1)))
+	runs, err := (&rle.Encoding{BitWidth: width}).EncodeInt32(s.runs[:0], s.dictionary.nextIndexes(count))
+	if err != nil {
+		return err
 	}
-	s.MinValue, s.MaxValue = bytes.Clone(s.MinValue), bytes.Clone(s.MaxValue)
-	return s
+	s.runs = runs
+	s.body = append(s.body, byte(width))
+	s.body = append(s.body, runs...)
+	return nil
+}
+
+// appendBits adds booleans to the body, eight to a byte.
+func (s *scratch) appendBits(booleans []byte) {
+	start := len(s.body)
+	s.body = append(s.body, make([]byte, (len(booleans)+7)/8)...)
+	for i, bit := range booleans {
+		s.body[start+i/8] |= bit << (i % 8)
+	}
 }

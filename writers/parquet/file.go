@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -17,17 +18,26 @@ import (
 const (
 	magic = "PAR1"
 	// groupSize is the most bytes of records in a row group. It is the same under every budget, so that the file is too.
-	groupSize = 12 << 20
+	groupSize  = 12 << 20
+	maxWorkers = 8
 )
 
+// file is one output file. Each call of Write adds a row group.
 type file struct {
 	*Format
-	out     encode.Counter
-	limit   int64
-	groups  []pq.RowGroup
-	rows    int64
-	moved   bool  // some row that was written is not where the sole input's range has it
-	closing int64 // the size of the footer as it stands, and of what follows it
+	out        encode.Counter
+	limit      int64 // on the size of the whole file; zero is none
+	groups     []pq.RowGroup
+	rows       int64
+	moved      bool  // some row that was written is not where the sole input's range has it
+	footerSize int64 // if the file ended here; it is kept only under a limit
+}
+
+// draft is a row group that lies encoded in the chunk writers, with what the file's state would be after it.
+type draft struct {
+	group      pq.RowGroup
+	moved      bool
+	footerSize int64
 }
 
 // NewFile implements encode.Format.
@@ -35,85 +45,114 @@ func (f *Format) NewFile(w io.Writer, limit int64) encode.File {
 	return &file{Format: f, out: encode.Counter{Writer: w}, limit: limit}
 }
 
+// Flush does nothing, as no reader can use a file before it has its footer.
 func (f *file) Flush() error { return nil }
 
-func (f *file) room() int64 {
+// offset is where the next row group starts.
+func (f *file) offset() int64 { return max(f.out.Size, int64(len(magic))) }
+
+// room is the bytes that are left for row groups, before a footer of the given size.
+func (f *file) room(footerSize int64) int64 {
 	if f.limit == 0 {
 		return math.MaxInt64
 	}
-	return f.limit - max(f.out.Size, int64(len(magic))) - f.closing
+	return f.limit - f.offset() - footerSize
 }
 
 // Appetite aims a little short of the limit, as a row group that proves too large has to be encoded again.
-func (f *file) Appetite() int { return int(min(groupSize, max(0.95*float64(f.room())/f.ratio, 0))) }
+func (f *file) Appetite() int {
+	fitting := 0.95 * float64(f.room(f.footerSize)) / f.ratio
+	return int(min(groupSize, max(fitting, 0)))
+}
 
 func (f *file) Write(rows encode.Encoded) (int, error) {
-	if f.rows > 0 && f.room() < f.limit/10 {
+	// The last tenth of a file is not worth a small row group.
+	if f.rows > 0 && f.room(f.footerSize) < f.limit/10 {
 		return 0, nil
 	}
-	for count := max(rows.Within(int64(f.Appetite())), 1); ; {
-		f.takeGroup(rows.Slice(0, count))
-		moved := f.moved || f.labels.areMoved(f.rows)
-		group, err := f.encodeGroup(count, f.writtenChunks(moved))
+	count := max(rows.Within(int64(f.Appetite())), 1)
+	for {
+		taken := rows.Slice(0, count)
+		d, err := f.draftGroup(taken)
 		if err != nil {
 			return 0, err
 		}
-		size, closing := group.TotalCompressedSize, int64(0)
-		if f.limit > 0 {
-			footer, err := f.encodeFooter(append(f.groups, group), moved)
-			if err != nil {
-				return 0, err
-			}
-			closing = int64(len(footer))
+		size := d.group.TotalCompressedSize
+		room := f.room(d.footerSize)
+		recordBytes := float64(len(taken.Bytes()))
+		f.ratio = float64(size) / max(recordBytes, 1)
+		isOnlyRow := count == 1 && f.rows == 0
+		if size <= room || isOnlyRow {
+			return count, f.writeGroup(d)
 		}
-		raw, room := float64(len(rows.Slice(0, count).Bytes())), f.room()+f.closing-closing
-		switch f.ratio = float64(size) / max(raw, 1); {
-		case size <= room || count == 1 && f.rows == 0:
-			f.closing = closing
-			f.moved = moved
-			return count, f.writeGroup(group)
-		case count == 1:
+		if count == 1 {
 			return 0, nil
 		}
-		count = min(max(rows.Within(int64(0.9*raw*float64(room)/float64(size))), 1), count-1)
+		// The next try aims a tenth short of what this one suggests would fit.
+		fitting := rows.Within(int64(0.9 * recordBytes * float64(room) / float64(size)))
+		count = min(max(fitting, 1), count-1)
 	}
 }
 
-func (f *file) takeGroup(rows encode.Encoded) {
+func (f *file) draftGroup(rows encode.Encoded) (draft, error) {
+	f.fillChunks(rows)
+	d := draft{moved: f.moved || f.labels.areMoved(f.rows)}
+	chunks := f.writtenChunks(d.moved)
+	if err := f.encodeChunks(chunks); err != nil {
+		return draft{}, err
+	}
+	d.group = pq.RowGroup{NumRows: int64(rows.Len()), FileOffset: f.offset(), Ordinal: int16(len(f.groups))}
+	for _, c := range chunks {
+		addChunk(&d.group, c.meta, d.group.FileOffset+d.group.TotalCompressedSize)
+	}
+	if f.limit == 0 {
+		return d, nil
+	}
+	footer, err := f.encodeFooter(append(slices.Clip(f.groups), d.group), d.moved)
+	d.footerSize = int64(len(footer))
+	return d, err
+}
+
+// fillChunks takes records apart into columns.
+func (f *file) fillChunks(rows encode.Encoded) {
 	for _, c := range f.chunks {
 		c.reset()
 	}
-	for records, left := rows.Bytes(), rows.Len(); left > 0; left-- {
+	records := rows.Bytes()
+	for range rows.Len() {
 		for _, c := range f.chunks {
 			records = c.take(records)
 		}
 	}
 }
 
-func (f *file) encodeGroup(rows int, chunks []*chunkWriter) (pq.RowGroup, error) {
-	var working sync.WaitGroup
-	var next atomic.Int64
-	failures := make([]error, len(chunks))
+// encodeChunks shares the chunks out among several goroutines.
+func (f *file) encodeChunks(chunks []*chunkWriter) error {
 	if f.scratches == nil {
-		f.scratches = make([]scratch, max(1, min(f.Threads, len(f.chunks), 8)))
+		f.scratches = make([]scratch, max(1, min(f.Threads, len(f.chunks), maxWorkers)))
 	}
+	var workers sync.WaitGroup
+	var claimed atomic.Int64
+	failures := make([]error, len(chunks))
 	for worker := range f.scratches {
-		working.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(chunks)); i = next.Add(1) - 1 {
+		workers.Go(func() {
+			for {
+				i := int(claimed.Add(1)) - 1
+				if i >= len(chunks) {
+					return
+				}
 				failures[i] = chunks[i].encode(&f.scratches[worker], f.limit)
 			}
 		})
 	}
-	working.Wait()
-	group := pq.RowGroup{NumRows: int64(rows), FileOffset: max(f.out.Size, int64(len(magic))), Ordinal: int16(len(f.groups))}
-	for _, c := range chunks {
-		addChunk(&group, c.meta, group.FileOffset+group.TotalCompressedSize)
-	}
-	return group, errors.Join(failures...)
+	workers.Wait()
+	return errors.Join(failures...)
 }
 
+// addChunk lists a chunk that starts at the given offset of the file.
 func addChunk(group *pq.RowGroup, meta pq.ColumnMetaData, start int64) {
-	if meta.DataPageOffset > 0 {
+	hasDictionary := meta.DataPageOffset > 0
+	if hasDictionary {
 		meta.DictionaryPageOffset = start
 	}
 	meta.DataPageOffset += start
@@ -122,6 +161,20 @@ func addChunk(group *pq.RowGroup, meta pq.ColumnMetaData, start int64) {
 	group.TotalCompressedSize += meta.TotalCompressedSize
 }
 
+func (f *file) writeGroup(d draft) error {
+	f.groups = append(f.groups, d.group)
+	f.rows += d.group.NumRows
+	f.moved = d.moved
+	f.footerSize = d.footerSize
+	for _, c := range f.writtenChunks(d.moved) {
+		if err := f.write(c.encoded); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write puts the magic bytes before the first data.
 func (f *file) write(data []byte) error {
 	if f.out.Size == 0 {
 		if _, err := io.WriteString(&f.out, magic); err != nil {
@@ -132,25 +185,20 @@ func (f *file) write(data []byte) error {
 	return err
 }
 
-func (f *file) writeGroup(group pq.RowGroup) error {
-	f.groups, f.rows = append(f.groups, group), f.rows+group.NumRows
-	for _, c := range f.chunks[:len(group.Columns)] {
-		if err := f.write(c.encoded); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// encodeFooter returns all that follows the last row group.
 func (f *file) encodeFooter(groups []pq.RowGroup, moved bool) ([]byte, error) {
 	footer := f.footer
-	footer.RowGroups = append([]pq.RowGroup{}, groups...)
+	footer.RowGroups = append([]pq.RowGroup{}, groups...) // The list is required, so it must not be nil.
 	for _, group := range groups {
 		footer.NumRows += group.NumRows
 	}
-	f.describe(&footer, moved)
+	f.addMetadata(&footer, moved)
 	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &footer)
-	return append(binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded))), magic...), err
+	if err != nil {
+		return nil, err
+	}
+	encoded = binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded)))
+	return append(encoded, magic...), nil
 }
 
 func (f *file) Close() error {

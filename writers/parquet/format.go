@@ -1,14 +1,6 @@
-// Package parquet writes Parquet.
-//
-// It lays out the file itself and leaves Thrift, the encodings and the codecs
-// to parquet-go, whose writer can neither repeat every input schema nor tell
-// a row group's size before it is written.
 package parquet
 
 import (
-	"encoding/binary"
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -16,242 +8,155 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/number"
 	"tsthin/internal/parquetmeta"
 	"tsthin/internal/parquetrow"
-	"tsthin/internal/table"
 	"tsthin/writers/internal/encode"
 )
 
-// Options are what a user can choose.
+// Options are the settings of an output.
 type Options struct {
 	Compression encode.Compression
-	Pinned      map[int]Type
-	Omitted     []int
+	Pinned      map[int]Type // by column: the types that the user chose
+	Omitted     []int        // the columns that are left to the names of folders
 	Types       *Types
 	Threads     int
 }
 
-// Format writes one shape as Parquet.
+// Format writes the rows of one schema as Parquet.
+// Its encoders may run concurrently. Its files share its buffers, so calls to them must not overlap.
 type Format struct {
 	Options
-	shape     encode.Schema
-	columns   []column
-	verbatim  bool
-	footer    pq.FileMetaData
-	metadata  *parquetmeta.Plan // nil unless the inputs are Parquet
-	labels    *labels           // nil unless the records end in labels
-	chunks    []*chunkWriter    // by leaf, and kept from file to file
-	scratches []scratch
-	ratio     float64 // of the latest row group's size to its records'
+	schema   encode.Schema
+	columns  []column
+	verbatim bool              // the input's records are those of the output
+	footer   pq.FileMetaData   // the part that all files have
+	metadata *parquetmeta.Plan // nil unless the inputs are Parquet
+	labels   *labels           // nil unless the records end in labels
+
+	// These are kept from file to file.
+	chunks    []*chunkWriter // by leaf
+	scratches []scratch      // by worker
+	ratio     float64        // of the latest row group's size to that of its records
 }
 
-// column says how a cell gets into a record. It has one of the last three fields.
+// column says how a cell gets into a record. Just one of copiedLeaves, copiesValue and convertedTo is set.
 type column struct {
-	cell   int
-	pinned bool
-	field  []parquetrow.Leaf // it is copied with its levels, as part of a copied field
-	leaf   bool              // its value is copied
-	typed  Type
+	cell         int
+	copiedLeaves []parquetrow.Leaf // the cell is copied with its levels, as its whole top-level field is
+	copiesValue  bool              // the cell's value is copied into a flat, optional field
+	convertedTo  Type
+	pinned       bool // the user chose convertedTo
 }
 
-// New prepares a shape.
-func New(shape encode.Schema, options Options) (*Format, error) {
-	f := &Format{Options: options, shape: shape, ratio: 0.5}
-	elements := []pq.SchemaElement{{Name: "schema"}}
-	var firsts []column // of each top-level field
-	for at := 0; at < len(shape.Columns); {
-		field, taken := f.nextField(at)
-		if at += taken; len(field) > 0 {
-			elements = append(elements, field...)
-			firsts = append(firsts, f.columns[len(f.columns)-taken])
-			elements[0].NumChildren.Set(elements[0].NumChildren.V + 1)
-		}
-	}
-	if len(f.columns) == 0 && len(shape.Columns) > 0 {
+// field is a top-level field of the output, and the columns that fill it.
+type field struct {
+	elements []pq.SchemaElement
+	columns  []column
+}
+
+// New chooses the Parquet schema for some rows.
+func New(schema encode.Schema, options Options) (*Format, error) {
+	f := &Format{Options: options, schema: schema, ratio: 0.5}
+	fields := f.planFields()
+	if len(fields) == 0 && len(schema.Columns) > 0 {
 		return nil, fault.Usage("--split-by leaves no column for the Parquet files")
 	}
-	elements[0].NumChildren.Valid = true
+	elements := []pq.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}}
+	for _, field := range fields {
+		elements = append(elements, field.elements...)
+		f.columns = append(f.columns, field.columns...)
+	}
 	root, err := parquetrow.Tree(elements)
 	if err != nil {
 		return nil, err
 	}
 	f.footer = pq.FileMetaData{Version: 1, Schema: elements, CreatedBy: "tsthin"}
-	for _, field := range root.Children {
-		for _, node := range field.Leaves() {
-			f.chunks = append(f.chunks, newChunkWriter(node, options.Compression))
+	for _, node := range root.Children {
+		for _, leaf := range node.Leaves() {
+			f.chunks = append(f.chunks, newChunkWriter(leaf, options.Compression))
 			f.footer.ColumnOrders = append(f.footer.ColumnOrders, pq.ColumnOrder{Value: new(pq.TypeDefinedOrder)})
 		}
 	}
-	f.verbatim = shape.Origin.Verbatim == len(shape.Columns) && len(f.columns) == len(shape.Columns) &&
-		!slices.ContainsFunc(f.columns, func(c column) bool { return c.field == nil })
-	if err := f.planMetadata(root.Children, firsts); err != nil {
+	f.verbatim = f.copiesWholeRecords()
+	if err := f.planMetadata(root.Children, fields); err != nil {
 		return nil, err
 	}
-	return f, shape.CheckNames()
+	return f, schema.CheckNames()
 }
 
-// nextField makes a top-level field of one or more columns.
-func (f *Format) nextField(at int) (field []pq.SchemaElement, taken int) {
-	c, pinned := f.shape.Columns[at], f.Pinned[at]
-	if leaves, taken := f.wholeField(at); taken > 0 {
-		for i := range taken {
-			f.columns = append(f.columns, column{cell: at + i, field: leaves[i]})
+func (f *Format) planFields() []field {
+	var fields []field
+	next := 0
+	for next < len(f.schema.Columns) {
+		if slices.Contains(f.Omitted, next) {
+			next++
+			continue
 		}
-		return c.Field.Elements(), taken
+		planned, isCopied := f.copiedField(next)
+		if !isCopied {
+			planned = f.flatField(next)
+		}
+		fields = append(fields, planned)
+		next += len(planned.columns)
 	}
-	switch {
-	case slices.Contains(f.Omitted, at):
-		return nil, 1
-	case f.shape.Native && c.Leaf != nil && pinned == 0:
-		f.columns = append(f.columns, column{cell: at, leaf: true})
-		e := c.Leaf.Element
-		e.Name, e.RepetitionType, e.FieldID = c.Name, thrift.New(pq.Optional), 0
-		return []pq.SchemaElement{e}, 1
-	}
-	typed := pinned
-	if pinned == 0 {
-		typed = f.Types.choose(c)
-	}
-	f.columns = append(f.columns, column{cell: at, pinned: pinned != 0, typed: typed})
-	return []pq.SchemaElement{element(c.Name, typed, f.shape.Axis.Offsets)}, 1
+	return fields
 }
 
-// wholeField returns the leaves of each column of the input's field that starts here, if all of it can be copied.
-func (f *Format) wholeField(at int) (leaves [][]parquetrow.Leaf, taken int) {
-	field := f.shape.Columns[at].Field
-	if !f.shape.Native || !f.shape.Rows || field == nil {
-		return nil, 0
+// copiedField returns the input's top-level field that starts at a column, if all of that field can be copied.
+func (f *Format) copiedField(first int) (field, bool) {
+	source := f.schema.Columns[first].Field
+	if !f.schema.Native || !f.schema.Rows || source == nil {
+		return field{}, false
 	}
-	for i, node := range field.Columns() {
-		if i += at; i >= len(f.shape.Columns) || f.shape.Columns[i].Field == nil || !f.shape.Columns[i].Field.Equal(field) ||
-			f.Pinned[i] != 0 || slices.Contains(f.Omitted, i) || !strings.HasPrefix(f.shape.Columns[i].Name, strings.Join(node.Path, ".")) {
-			return nil, 0
+	copied := field{elements: source.Elements()}
+	for i, node := range source.Columns() {
+		c := column{cell: first + i}
+		if !f.canCopy(c.cell, node, source) {
+			return field{}, false
 		}
-		var own []parquetrow.Leaf
 		for _, leaf := range node.Leaves() {
-			own = append(own, leaf.Leaf())
+			c.copiedLeaves = append(c.copiedLeaves, leaf.Leaf())
 		}
-		leaves = append(leaves, own)
+		copied.columns = append(copied.columns, c)
 	}
-	return leaves, len(leaves)
+	return copied, true
+}
+
+// canCopy reports whether a column is the given node of an input's field, and is to be written as it is.
+func (f *Format) canCopy(cell int, node, source *parquetrow.Node) bool {
+	if cell >= len(f.schema.Columns) || f.Pinned[cell] != 0 || slices.Contains(f.Omitted, cell) {
+		return false
+	}
+	c := f.schema.Columns[cell]
+	// A name that the input has twice has got a suffix.
+	return c.Field != nil && c.Field.Equal(source) && strings.HasPrefix(c.Name, node.DottedPath())
+}
+
+// flatField makes an optional field of one column.
+func (f *Format) flatField(cell int) field {
+	c := f.schema.Columns[cell]
+	pinned := f.Pinned[cell]
+	if f.schema.Native && c.Leaf != nil && pinned == 0 {
+		element := c.Leaf.Element
+		element.Name = c.Name
+		element.RepetitionType = thrift.New(pq.Optional)
+		element.FieldID = 0
+		return field{elements: []pq.SchemaElement{element}, columns: []column{{cell: cell, copiesValue: true}}}
+	}
+	chosen := pinned
+	if pinned == 0 {
+		chosen = f.Types.choose(c)
+	}
+	return field{
+		elements: []pq.SchemaElement{newElement(c.Name, chosen, f.schema.Axis.Offsets)},
+		columns:  []column{{cell: cell, convertedTo: chosen, pinned: pinned != 0}},
+	}
+}
+
+func (f *Format) copiesWholeRecords() bool {
+	hasJustInputColumns := f.schema.Origin.Verbatim == len(f.schema.Columns) && len(f.columns) == len(f.schema.Columns)
+	return hasJustInputColumns && !slices.ContainsFunc(f.columns, func(c column) bool { return c.copiedLeaves == nil })
 }
 
 // Verbatim implements encode.Format.
 func (f *Format) Verbatim() bool { return f.verbatim }
-
-// NewEncoder implements encode.Format.
-func (f *Format) NewEncoder() encode.Encoder {
-	return &encoder{Format: f, holding: slices.Repeat([]Type{anyType}, len(f.columns))}
-}
-
-type encoder struct {
-	*Format
-	holding []Type // by column: the types that have held all cells so far
-	scratch []byte
-}
-
-// Append returns encode.ErrOutgrown only after it has noted the whole row.
-func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
-	if e.labels != nil {
-		return e.appendLabelled(dst, record, cells)
-	}
-	return e.appendColumns(dst, record, cells)
-}
-
-func (e *encoder) appendColumns(dst, record []byte, cells []table.Cell) (_ []byte, outgrown error) {
-	if e.verbatim {
-		return append(dst, record...), nil
-	}
-	for i := range e.columns {
-		c := &e.columns[i]
-		switch cell := &cells[c.cell]; {
-		case c.field != nil && len(cell.Raw) > 0:
-			dst = append(dst, cell.Raw...)
-		case c.field != nil:
-			for _, leaf := range c.field {
-				dst = leaf.AppendNullField(dst)
-			}
-		case cell.Kind == table.Null:
-			dst = append(dst, 0)
-		case c.leaf:
-			dst = append(append(dst, 1), cell.Raw[1:]...)
-		default:
-			var err error
-			if dst, err = e.appendTyped(dst, i, cell); fault.KindOf(err) == fault.KindData {
-				return dst, err
-			} else if err != nil {
-				outgrown = err
-			}
-		}
-	}
-	return dst, outgrown
-}
-
-func (e *encoder) valueOf(c *column, cell *table.Cell) value {
-	switch {
-	case c.typed == String:
-		return value{holds: anyType}
-	case cell.Kind == table.Instant && !e.shape.Axis.Numeric:
-		if cell.Time%1000 != 0 {
-			return value{holds: String | nanos, integer: cell.Time}
-		}
-		return value{holds: String | nanos | micros, integer: cell.Time}
-	case c.pinned:
-		return pinnedValue(encode.Text(cell, &e.shape.Axis, &e.scratch))
-	case cell.Kind == table.Bool:
-		return value{holds: String | Bool, integer: int64(len("false") - len(cell.Text))}
-	case cell.Kind == table.Number || cell.Kind == table.Instant:
-		text := encode.Text(cell, &e.shape.Axis, &e.scratch)
-		v := numberValue(text)
-		if e.shape.Columns[c.cell].Decimals && !number.IsShort(text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {
-			v.holds &^= Float
-		}
-		return v
-	}
-	return value{holds: String}
-}
-
-// pinnedValue goes by what a cell means rather than by how it is spelled.
-func pinnedValue(text []byte) (v value) {
-	if n, ok := number.Parse(text); ok {
-		v.holds, v.float = Float, n.Float
-	}
-	if integer, exact, _ := number.Fixed(text, 0); exact {
-		if v.holds, v.integer = v.holds|Int, integer; integer == 0 || integer == 1 {
-			v.holds |= Bool
-		}
-	}
-	if word := strings.ToLower(string(text)); word == "true" || word == "false" {
-		return value{holds: Bool, integer: int64(len("false") - len(word))}
-	}
-	return v
-}
-
-func (e *encoder) appendTyped(dst []byte, i int, cell *table.Cell) ([]byte, error) {
-	c := &e.columns[i]
-	v, name := e.valueOf(c, cell), e.shape.Columns[c.cell].Name
-	if e.holding[i]&^v.holds != 0 && !c.pinned {
-		e.holding[i] &= v.holds
-		e.Types.exclude(name, ^v.holds)
-	}
-	switch {
-	case v.holds&c.typed == 0 && c.pinned:
-		text := encode.Text(cell, &e.shape.Axis, &e.scratch)
-		return dst, fault.Data(fmt.Sprintf("%s does not fit the type that --type gives column %s", fault.Quote(text), fault.Quote(name)))
-	case v.holds&c.typed == 0:
-		return dst, encode.ErrOutgrown
-	}
-	switch dst = append(dst, 1); c.typed {
-	case Float:
-		return binary.LittleEndian.AppendUint64(dst, math.Float64bits(v.float)), nil
-	case Bool:
-		return append(dst, byte(v.integer)), nil
-	case micros:
-		return binary.LittleEndian.AppendUint64(dst, uint64(v.integer/1000)), nil
-	case String:
-		text := encode.Text(cell, &e.shape.Axis, &e.scratch)
-		return append(binary.LittleEndian.AppendUint32(dst, uint32(len(text))), text...), encode.CheckUTF8(text)
-	}
-	return binary.LittleEndian.AppendUint64(dst, uint64(v.integer)), nil
-}

@@ -27,12 +27,12 @@ func (f *Format) planLabels(labelling *parquetmeta.Labelling) error {
 	if labelling == nil {
 		return nil
 	}
-	cell := slices.IndexFunc(f.shape.Columns, func(c table.Column) bool { return c.Name == labelling.Column })
+	cell := slices.IndexFunc(f.schema.Columns, func(c table.Column) bool { return c.Name == labelling.Column })
 	f.labels = &labels{Labelling: labelling, cell: cell}
 	if cell >= 0 {
 		return nil
 	}
-	elements := []pq.SchemaElement{{}, element(labelling.Column, Int, false)}
+	elements := []pq.SchemaElement{{}, newElement(labelling.Column, Int, false)}
 	elements[0].NumChildren.Set(1)
 	root, err := parquetrow.Tree(elements)
 	if err != nil {
@@ -43,6 +43,7 @@ func (f *Format) planLabels(labelling *parquetmeta.Labelling) error {
 	return nil
 }
 
+// appendLabelled moves the label from the end of the input's record to its column.
 func (e *encoder) appendLabelled(dst, record []byte, cells []table.Cell) ([]byte, error) {
 	record, entry := parquetrow.CutLabel(record)
 	if e.labels.chunk != nil {
@@ -72,19 +73,24 @@ func (l *labels) areMoved(row int64) bool {
 	return false
 }
 
+func (l *labels) haveOwnChunk() bool { return l != nil && l.chunk != nil }
+
+// addTo adds the column of labels to a schema, and leaves the slices that other footers share as they are.
 func (l *labels) addTo(footer *pq.FileMetaData) {
 	footer.Schema = slices.Concat(footer.Schema, l.chunk.node.Elements())
 	footer.Schema[0].NumChildren.V++
 	footer.ColumnOrders = append(slices.Clip(footer.ColumnOrders), pq.ColumnOrder{Value: new(pq.TypeDefinedOrder)})
 }
 
-// hasLabelColumn is true of all chunks of a folder, which must have one schema.
+// hasLabelColumn reports whether the file gets a column for the labels.
+// A file with a limit always does, since it is one of a folder whose files must share a schema.
 func (f *file) hasLabelColumn(moved bool) bool {
-	return f.labels != nil && f.labels.chunk != nil && f.labels.Named && (moved || f.limit > 0)
+	return f.labels.haveOwnChunk() && f.labels.Named && (moved || f.limit > 0)
 }
 
+// writtenChunks leaves out the chunk of labels while that is held back.
 func (f *file) writtenChunks(moved bool) []*chunkWriter {
-	if f.labels == nil || f.labels.chunk == nil || f.hasLabelColumn(moved) {
+	if !f.labels.haveOwnChunk() || f.hasLabelColumn(moved) {
 		return f.chunks
 	}
 	return f.chunks[:len(f.chunks)-1]
@@ -102,7 +108,10 @@ func (f *file) completeLabels() error {
 	c := f.labels.chunk
 	var entry []byte
 	row := int64(0)
-	for i := 0; i < len(f.groups) && len(f.groups[i].Columns) < len(f.chunks); i++ {
+	for i := range f.groups {
+		if len(f.groups[i].Columns) == len(f.chunks) {
+			break // From this row group on, the labels were written with their rows.
+		}
 		c.reset()
 		for range f.groups[i].NumRows {
 			entry = parquetrow.AppendLabel(entry[:0], f.labels.Only.At(row))

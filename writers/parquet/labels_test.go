@@ -17,24 +17,25 @@ import (
 
 // rangedFormat copies a file of one empty column, whose four rows are labelled from 10 on.
 func rangedFormat(t *testing.T) *Format {
-	elements := []pq.SchemaElement{{}, element("v", Int, false)}
+	elements := []pq.SchemaElement{{}, newElement("v", Int, false)}
 	elements[0].NumChildren.Set(1)
 	root, err := parquetrow.Tree(elements)
 	if err != nil {
 		t.Fatal(err)
 	}
-	items := arrowschema.Metadata{{Key: "pandas", Value: `{"index_columns": [{"kind": "range", "name": "shot", "start": 10, "stop": 14, "step": 1}]}`}}
+	const index = `{"index_columns": [{"kind": "range", "name": "shot", "start": 10, "stop": 14, "step": 1}]}`
+	items := arrowschema.Metadata{{Key: "pandas", Value: index}}
 	inputs, err := parquetmeta.Unite([]*parquetmeta.Input{parquetmeta.NewInput("in", root, items, 4)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	shape := encode.Schema{
+	schema := encode.Schema{
 		Columns: []table.Column{{Name: "v", Leaf: root.Children[0], Field: root.Children[0]}},
 		Origin:  table.Origin{Verbatim: 1, Parquet: inputs},
 		Rows:    true,
 		Native:  true,
 	}
-	format, err := New(shape, Options{Compression: encode.Zstd})
+	format, err := New(schema, Options{Compression: encode.Zstd})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,31 +1,30 @@
 package parquet
 
 import (
-	"encoding/binary"
-	"strings"
-
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/parquetmeta"
 	"tsthin/internal/parquetrow"
 )
 
-// planMetadata works out what the footers may say of the top-level fields, given the first column of each.
-func (f *Format) planMetadata(fields []*parquetrow.Node, firsts []column) (err error) {
-	inputs := f.shape.Origin.Parquet
+// planMetadata works out what the footers may say of the top-level fields.
+func (f *Format) planMetadata(nodes []*parquetrow.Node, fields []field) error {
+	inputs := f.schema.Origin.Parquet
 	if inputs == nil {
 		return nil
 	}
-	output := parquetmeta.Output{CopiesRows: f.shape.Rows}
-	for i, field := range fields {
-		output.Columns = append(output.Columns, f.trace(field, firsts[i]))
+	output := parquetmeta.Output{CopiesRows: f.schema.Rows}
+	for i, node := range nodes {
+		output.Columns = append(output.Columns, f.trace(node, fields[i].columns[0]))
 	}
 	for _, omitted := range f.Omitted {
-		output.FolderKeys = append(output.FolderKeys, f.shape.Columns[omitted].Name)
+		output.FolderKeys = append(output.FolderKeys, f.schema.Columns[omitted].Name)
 	}
-	if f.metadata, err = inputs.Plan(output); err != nil {
+	plan, err := inputs.Plan(output)
+	if err != nil {
 		return err
 	}
+	f.metadata = plan
 	for leaf, united := range f.metadata.Categories() {
 		f.chunks[leaf].categories = newCategories(united)
 	}
@@ -35,17 +34,17 @@ func (f *Format) planMetadata(fields []*parquetrow.Node, firsts []column) (err e
 // trace tells where the values of a field come from, and gives its leaves the measures that they had there.
 func (f *Format) trace(field *parquetrow.Node, first column) parquetmeta.Column {
 	traced := parquetmeta.Column{Node: field}
-	switch own := f.shape.Columns[first.cell]; {
-	case first.field != nil:
+	switch own := f.schema.Columns[first.cell]; {
+	case first.copiedLeaves != nil:
 		traced.Source = own.Field
 		traced.FromInputs = true
-	case first.leaf:
+	case first.copiesValue:
 		traced.Source = own.Leaf
 		// The long layout gathers several columns under a new name.
-		traced.FromInputs = own.Name == strings.Join(own.Leaf.Path, ".")
+		traced.FromInputs = own.Name == own.Leaf.DottedPath()
 	default:
 		// A computed column may have the name of one whose type it has not.
-		traced.FromInputs = f.shape.Rows && !first.pinned
+		traced.FromInputs = f.schema.Rows && !first.pinned
 		return traced
 	}
 	sources := traced.Source.Leaves()
@@ -55,12 +54,16 @@ func (f *Format) trace(field *parquetrow.Node, first column) parquetmeta.Column 
 	return traced
 }
 
-// describe completes a footer that has its rows.
-func (f *file) describe(footer *pq.FileMetaData, moved bool) {
+// addMetadata completes a footer that has its rows.
+func (f *file) addMetadata(footer *pq.FileMetaData, moved bool) {
 	if f.metadata == nil {
 		return
 	}
-	written := parquetmeta.Written{AllRows: footer.NumRows == f.metadata.Rows(), InPlace: !moved, LabelColumn: f.hasLabelColumn(moved)}
+	written := parquetmeta.Written{
+		AllRows:     footer.NumRows == f.metadata.Rows(),
+		InPlace:     !moved,
+		LabelColumn: f.hasLabelColumn(moved),
+	}
 	footer.KeyValueMetadata = f.metadata.Items(written)
 	if written.LabelColumn {
 		f.labels.addTo(footer)
@@ -80,17 +83,21 @@ func newCategories(united *parquetmeta.Categories) *categories {
 	}
 	c := &categories{ordered: united.Ordered}
 	for _, value := range united.Values {
-		plain := string(binary.LittleEndian.AppendUint32(nil, uint32(len(value)))) + value
+		plain := string(parquetrow.AppendByteArray(nil, []byte(value)))
 		c.plain = append(c.plain, plain)
 		c.size += int64(len(plain))
 	}
 	return c
 }
 
-// seed leaves out unordered categories where they would crowd the rows out of a chunk.
+// seed returns the values that each dictionary starts with, in a file of at most limit bytes.
+// Unordered categories are left out if they would take more than a sixteenth of the file.
 func (c *categories) seed(limit int64) []string {
-	const leastShare = 16
-	if c == nil || !c.ordered && limit > 0 && c.size > limit/leastShare {
+	if c == nil {
+		return nil
+	}
+	crowdsOutRows := limit > 0 && c.size > limit/16
+	if crowdsOutRows && !c.ordered {
 		return nil
 	}
 	return c.plain

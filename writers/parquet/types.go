@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"bytes"
-	"math"
 	"math/bits"
 	"sync"
 
@@ -10,14 +8,13 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
-	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
 
 // Type is a set of the types that a column can be given. Of several, the lowest is chosen.
 type Type uint8
 
-// The types.
+// The types. Those that are not exported are timestamps.
 const (
 	Int Type = 1 << iota
 	Float
@@ -32,13 +29,17 @@ const (
 // TypeNames are the types that a user can pin.
 var TypeNames = map[string]Type{"int": Int, "float": Float, "bool": Bool, "string": String}
 
+// has reports whether the set includes all of another.
+func (t Type) has(other Type) bool { return t&other == other }
+
 func (t Type) narrowest() Type { return 1 << bits.TrailingZeros8(uint8(t)) }
 
 // Types remembers, from one attempt to the next, which types still hold all cells of each column.
+// Encoders may report to it concurrently.
 type Types struct {
 	mutex    sync.Mutex
-	excluded map[string]Type
-	fixed    map[string]Type // by the files that the new ones will lie beside
+	excluded map[string]Type // by column
+	fixed    map[string]Type // by column: its type in the files that the new ones will lie beside
 }
 
 func (t *Types) exclude(column string, types Type) {
@@ -50,6 +51,7 @@ func (t *Types) exclude(column string, types Type) {
 	t.excluded[column] |= types
 }
 
+// choose returns the narrowest type of the column's kind that no cell has excluded.
 func (t *Types) choose(c table.Column) Type {
 	if fixed := t.fixed[c.Name]; fixed != 0 {
 		return fixed
@@ -68,43 +70,14 @@ func (t *Types) choose(c table.Column) Type {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	excluded := t.excluded[c.Name]
-	if c.Kind == table.NumberColumn && excluded&Float != 0 {
+	if c.Kind == table.NumberColumn && excluded.has(Float) {
 		types |= Int // It may hold the digits that a double would lose.
 	}
 	return (types &^ excluded).narrowest()
 }
 
-// value is a cell under each type that holds it.
-type value struct {
-	holds   Type
-	integer int64 // also a boolean, or nanoseconds
-	float   float64
-}
-
-func numberValue(text []byte) value {
-	n, _ := number.Parse(text)
-	v := value{holds: String | Float, float: n.Float}
-	switch size := math.Abs(n.Float); {
-	case size < number.ExactFloats:
-		if v.integer = int64(n.Float); float64(v.integer) == n.Float && number.IsInteger(text) {
-			v.holds |= Int
-		}
-	case number.IsInteger(text):
-		var err error
-		if v.integer, _, err = number.Fixed(text, 0); err == nil {
-			v.holds |= Int
-		}
-		// A large float is spelled with zeros in place of its last digits.
-		if (n.Residual != 0 || err != nil) && !bytes.Equal(number.AppendFloat(nil, n.Float, 64), text) {
-			v.holds &^= Float
-		}
-	case size > math.MaxFloat64 && !number.IsWord(text):
-		v.holds = String
-	}
-	return v
-}
-
-func element(name string, t Type, utc bool) pq.SchemaElement {
+// newElement describes a flat, optional field.
+func newElement(name string, t Type, utc bool) pq.SchemaElement {
 	e := pq.SchemaElement{Name: name, RepetitionType: thrift.New(pq.Optional), Type: thrift.New(pq.Int64)}
 	switch t {
 	case Float:

@@ -1,9 +1,7 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -18,14 +16,14 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// appendText spells a value as CSV output does.
+// appendText formats a value as CSV output shows it. The value has no length in front.
 func (l *leaf) appendText(dst, value []byte) ([]byte, table.CellKind) {
 	switch l.Class {
 	case parquetrow.Boolean:
 		return strconv.AppendBool(dst, value[0] != 0), table.Bool
 	case parquetrow.Signed, parquetrow.Unsigned:
 		integer, fits := l.integerAt(value, 0)
-		if !fits {
+		if !fits { // It is a uint64 with the top bit set.
 			return strconv.AppendUint(dst, uint64(integer), 10), table.Number
 		}
 		return strconv.AppendInt(dst, integer, 10), table.Number
@@ -49,37 +47,12 @@ func (l *leaf) appendText(dst, value []byte) ([]byte, table.CellKind) {
 	return append(dst, value...), table.String
 }
 
-func floatOf(value []byte) float64 {
-	switch len(value) {
-	case 8:
-		return math.Float64frombits(binary.LittleEndian.Uint64(value))
-	case 4:
-		return float64(math.Float32frombits(binary.LittleEndian.Uint32(value)))
-	}
-	half := binary.LittleEndian.Uint16(value)
-	exponent, fraction := int(half>>10&31), float64(half&1023)
-	size := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		size = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		size = math.Inf(1)
-	case exponent == 31:
-		return math.NaN()
-	}
-	return math.Copysign(size, float64(int16(half)))
-}
-
 func (l *leaf) appendDecimal(dst, value []byte) []byte {
 	start := len(dst)
 	if integer, fits := l.integerAt(value, 0); fits {
 		dst = strconv.AppendInt(dst, integer, 10)
 	} else {
-		wide := new(big.Int).SetBytes(value)
-		if len(value) > 0 && value[0] >= 0x80 {
-			wide.Sub(wide, new(big.Int).Lsh(big.NewInt(1), uint(8*len(value))))
-		}
-		dst = wide.Append(dst, 10)
+		dst = bigInteger(value).Append(dst, 10)
 	}
 	if l.Scale == 0 {
 		return dst
@@ -87,35 +60,49 @@ func (l *leaf) appendDecimal(dst, value []byte) []byte {
 	if dst[start] == '-' {
 		start++
 	}
+	// Zeros in front give the number a digit before its point.
 	for len(dst)-start <= l.Scale {
 		dst = slices.Insert(dst, start, '0')
 	}
 	return slices.Insert(dst, len(dst)-l.Scale, '.')
 }
 
-// julian takes an INT96 apart into days since 1970 and nanoseconds.
-func julian(value []byte) (day, nanos int64) {
-	const epoch = 2440588
-	return int64(binary.LittleEndian.Uint32(value[8:])) - epoch, int64(binary.LittleEndian.Uint64(value))
+// bigInteger reads big-endian two's complement of any width.
+func bigInteger(data []byte) *big.Int {
+	integer := new(big.Int).SetBytes(data)
+	if len(data) > 0 && data[0] >= 0x80 {
+		modulus := new(big.Int).Lsh(big.NewInt(1), uint(8*len(data)))
+		integer.Sub(integer, modulus)
+	}
+	return integer
 }
 
 func (l *leaf) appendTime(dst, value []byte) []byte {
-	var moment time.Time
-	switch count, _ := l.integerAt(value, 0); {
-	case l.stored == pq.Int96:
-		day, nanos := julian(value)
-		moment = time.Unix(day*86400, nanos)
-	case l.Class == parquetrow.Date:
-		return time.Unix(count*86400, 0).UTC().AppendFormat(dst, time.DateOnly)
-	default:
-		perSecond := int64(time.Second / l.Unit)
-		moment = time.Unix(timestamp.FloorDiv(count, perSecond), timestamp.FloorMod(count, perSecond)*int64(l.Unit))
-	}
-	if l.Class == parquetrow.TimeOfDay {
+	moment := l.timeOf(value)
+	switch l.Class {
+	case parquetrow.Date:
+		return moment.UTC().AppendFormat(dst, time.DateOnly)
+	case parquetrow.TimeOfDay:
 		return moment.UTC().AppendFormat(dst, "15:04:05.999999999")
 	}
-	if dst = timestamp.AppendClock(dst, moment); l.UTC {
+	dst = timestamp.AppendClock(dst, moment)
+	if l.UTC {
 		return append(dst, 'Z')
 	}
 	return dst
+}
+
+// timeOf goes through seconds, which reach far beyond the years that nanoseconds do.
+func (l *leaf) timeOf(value []byte) time.Time {
+	const secondsPerDay = 86400
+	if l.physicalType == pq.Int96 {
+		day, nanos := splitInt96(value)
+		return time.Unix(day*secondsPerDay, nanos)
+	}
+	count, _ := l.integerAt(value, 0)
+	if l.Class == parquetrow.Date {
+		return time.Unix(count*secondsPerDay, 0)
+	}
+	perSecond := int64(time.Second / l.Unit)
+	return time.Unix(timestamp.FloorDiv(count, perSecond), timestamp.FloorMod(count, perSecond)*int64(l.Unit))
 }

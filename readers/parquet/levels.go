@@ -1,0 +1,150 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	pq "github.com/parquet-go/parquet-go/format"
+
+	"tsthin/internal/table"
+)
+
+// levels says which entries of a page start a row, and which have a value.
+type levels struct {
+	repetitions  []byte  // by entry; zero starts a row. It is empty outside lists.
+	definitions  []byte  // by entry; the leaf's highest level has a value. It may be empty if all entries have one.
+	rowStarts    []int32 // for lists: the first entry of each row, and then the number of entries
+	valuesBefore []int32 // by entry, and then the number of values. It is empty if all entries have a value.
+}
+
+func (v *levels) resetLevels() {
+	v.repetitions = v.repetitions[:0]
+	v.definitions = v.definitions[:0]
+	v.rowStarts = v.rowStarts[:0]
+	v.valuesBefore = v.valuesBefore[:0]
+}
+
+// valueIndex counts the values before an entry.
+func (v *levels) valueIndex(entry int) int {
+	if len(v.valuesBefore) == 0 {
+		return entry
+	}
+	return int(v.valuesBefore[entry])
+}
+
+// indexLevels fills valuesBefore and rowStarts, so that any row can be found at once.
+func (v *levels) indexLevels(l *leaf, valueCount int) error {
+	if valueCount < len(v.definitions) {
+		if err := v.indexValues(l.MaxDefinition); err != nil {
+			return err
+		}
+	}
+	for entry, level := range v.repetitions {
+		if level == 0 {
+			v.rowStarts = append(v.rowStarts, int32(entry))
+		}
+	}
+	v.rowStarts = append(v.rowStarts, int32(len(v.repetitions)))
+	return nil
+}
+
+func (v *levels) indexValues(maxDefinition byte) error {
+	v.valuesBefore = table.Resize(v.valuesBefore, len(v.definitions)+1)
+	count := int32(0)
+	for entry, level := range v.definitions {
+		v.valuesBefore[entry] = count
+		if level == maxDefinition {
+			count++
+		} else if level > maxDefinition {
+			return errors.New("its levels are damaged")
+		}
+	}
+	v.valuesBefore[len(v.definitions)] = count
+	return nil
+}
+
+// sections is the content of a data page, decompressed but still encoded.
+type sections struct{ repetitions, definitions, values []byte }
+
+// readLevels reads a data page and appends its levels. It returns the values, which are still encoded.
+func (d *pageData) readLevels(c *columnChunk, p *storedPage) ([]byte, error) {
+	encoded, err := d.readSections(c, p)
+	if err != nil {
+		return nil, err
+	}
+	l := c.leaf
+	if l.MaxRepetition > 0 {
+		d.repetitions, err = d.scratch.appendLevels(d.repetitions, encoded.repetitions, l.MaxRepetition, p.entries())
+		if err != nil {
+			return nil, err
+		}
+	}
+	// Most pages have no null, and then their definition levels need not be expanded.
+	isFlatAndFull := l.MaxRepetition == 0 && isOneRun(encoded.definitions, l.MaxDefinition, p.entries())
+	if l.MaxDefinition > 0 && !isFlatAndFull {
+		d.definitions, err = d.scratch.appendLevels(d.definitions, encoded.definitions, l.MaxDefinition, p.entries())
+	}
+	return encoded.values, err
+}
+
+func (d *pageData) readSections(c *columnChunk, p *storedPage) (sections, error) {
+	if p.header.Type == pq.DataPageV2 {
+		// Version 2 has the sizes of the levels in its header, and never compresses the levels.
+		header := &p.header.DataPageHeaderV2.V
+		split := int(header.RepetitionLevelsByteLength)
+		levels, body, err := d.readBody(c, p, split+int(header.DefinitionLevelsByteLength))
+		if err != nil {
+			return sections{}, err
+		}
+		return sections{repetitions: levels[:split], definitions: levels[split:], values: body}, nil
+	}
+	_, body, err := d.readBody(c, p, 0)
+	if err != nil {
+		return sections{}, err
+	}
+	header := &p.header.DataPageHeader.V
+	repetitions, body, err := cutLevels(body, c.leaf.MaxRepetition, header.RepetitionLevelEncoding)
+	if err != nil {
+		return sections{}, err
+	}
+	definitions, body, err := cutLevels(body, c.leaf.MaxDefinition, header.DefinitionLevelEncoding)
+	return sections{repetitions: repetitions, definitions: definitions, values: body}, err
+}
+
+// cutLevels takes one kind of levels off the body of a version 1 page, where they follow their size.
+// Levels that can only be zero are not stored.
+func cutLevels(body []byte, maxLevel byte, encoding pq.Encoding) (levels, rest []byte, err error) {
+	if maxLevel == 0 {
+		return nil, body, nil
+	}
+	if encoding != pq.RLE {
+		return nil, nil, fmt.Errorf("its levels have the obsolete encoding %v", encoding)
+	}
+	end := lengthSize + int(binary.LittleEndian.Uint32(body))
+	return body[lengthSize:end], body[end:], nil
+}
+
+func (s *scratch) appendLevels(dst, encoded []byte, maxLevel byte, count int) ([]byte, error) {
+	decoded, err := (&rle.Encoding{BitWidth: bits.Len8(maxLevel)}).DecodeLevels(s.levels, encoded)
+	if err != nil {
+		return dst, err
+	}
+	s.levels = decoded
+	if len(decoded) < count {
+		return dst, errTooFew
+	}
+	return append(dst, decoded[:count]...), nil
+}
+
+// isOneRun reports whether encoded levels start with a run of one level that covers count entries.
+func isOneRun(encoded []byte, level byte, count int) bool {
+	header, size := binary.Uvarint(encoded)
+	if size <= 0 || size == len(encoded) {
+		return false
+	}
+	isBitPacked := header&1 == 1
+	return !isBitPacked && header>>1 >= uint64(count) && encoded[size] == level
+}

@@ -1,0 +1,62 @@
+package parquet
+
+import (
+	"slices"
+
+	pq "github.com/parquet-go/parquet-go/format"
+
+	"tsthin/internal/parquetrow"
+	"tsthin/internal/table"
+	"tsthin/readers/internal/format"
+)
+
+// Bounds calls visit with the least and greatest cell of a column in each row group.
+// It returns false if the footer does not tell them all.
+func (f *File) Bounds(column int, visit func(least, greatest table.Cell)) bool {
+	for _, group := range f.nonEmptyGroups() {
+		least, greatest, known := f.schema.bounds(group, column)
+		if !known {
+			return false
+		}
+		visit(least, greatest)
+	}
+	return true
+}
+
+// groupsToRead prunes the row groups whose times are not wanted. For a skim it keeps only the first and last of the rest.
+func (f *File) groupsToRead(request format.Request) []rowGroup {
+	groups := f.nonEmptyGroups()
+	if request.Wanted != nil {
+		groups = slices.DeleteFunc(groups, func(group rowGroup) bool {
+			least, greatest, known := f.schema.bounds(group, request.TimeColumn)
+			return known && !request.Wanted(least, greatest)
+		})
+	}
+	if request.Skim && len(groups) > 2 {
+		return []rowGroup{groups[0], groups[len(groups)-1]}
+	}
+	return groups
+}
+
+// bounds reads the statistics of a column in one row group.
+func (s *schema) bounds(group rowGroup, column int) (least, greatest table.Cell, known bool) {
+	c := s.columns[column]
+	l := &s.leaves[c.firstLeaf]
+	statistics := &group.Columns[c.firstLeaf].MetaData.Statistics
+	hasBounds := len(statistics.MinValue) == l.Width && len(statistics.MaxValue) == l.Width
+	if !hasBounds || !c.node.IsFlat() || !l.hasSignedOrder() {
+		return table.Cell{}, table.Cell{}, false
+	}
+	least.Text, least.Kind = l.appendText(nil, statistics.MinValue)
+	greatest.Text, greatest.Kind = l.appendText(nil, statistics.MaxValue)
+	return least, greatest, true
+}
+
+// hasSignedOrder is true of the types whose statistics can be trusted. Writers have differed on the order of the others.
+func (l *leaf) hasSignedOrder() bool {
+	switch l.physicalType {
+	case pq.Int32, pq.Int64, pq.Float, pq.Double:
+		return l.Class != parquetrow.Unsigned
+	}
+	return false
+}

@@ -1,0 +1,36 @@
+"""Runs two builds in turns on snappy Parquet, and prints the median processor time of each."""
+
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from resource import RUSAGE_CHILDREN, getrusage
+
+import inputs
+
+ROWS = 10_000_000
+RUNS = 10
+JOBS = {"fleet.parquet": "m4 --size 1h --by device", "single.parquet": "lttb -n 2000"}
+
+
+def processor_seconds(command: list[str]) -> float:
+    before = getrusage(RUSAGE_CHILDREN)
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    after = getrusage(RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def main() -> None:
+    builds = sys.argv[1:]
+    folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tsthin" / f"bench-{ROWS}"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, job in JOBS.items():
+        arguments = [*job.split(), "-f", "csv", str(inputs.make(folder, name, ROWS))]
+        rounds = [[processor_seconds([build, *arguments]) for build in builds] for _ in range(RUNS)]
+        own, library = (statistics.median(times) for times in zip(*rounds, strict=True))
+        print(f"{job} {name}: own {own:.3f} s, library {library:.3f} s, {library / own - 1:+.0%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+package parquet
+
+import (
+	"bytes"
+	"math"
+	"strings"
+
+	"tsthin/internal/number"
+)
+
+const nanosPerMicro = 1000
+
+// value is a cell under each type that holds it without loss.
+type value struct {
+	fits    Type
+	integer int64 // also a boolean, or nanoseconds
+	float   float64
+}
+
+func instantValue(nanoseconds int64) value {
+	v := value{fits: String | nanos, integer: nanoseconds}
+	if nanoseconds%nanosPerMicro == 0 {
+		v.fits |= micros
+	}
+	return v
+}
+
+func boolValue(truth bool) value {
+	v := value{fits: String | Bool}
+	if truth {
+		v.integer = 1
+	}
+	return v
+}
+
+// numberValue takes only what is spelled as an integer for one, so that 2.0 stays a float.
+func numberValue(text []byte) value {
+	n, _ := number.Parse(text)
+	v := value{fits: String | Float, float: n.Float}
+	switch magnitude := math.Abs(n.Float); {
+	case magnitude < number.ExactFloats:
+		v.integer = int64(n.Float)
+		if float64(v.integer) == n.Float && number.IsInteger(text) {
+			v.fits |= Int
+		}
+	case number.IsInteger(text):
+		return largeIntegerValue(text, n)
+	case magnitude > math.MaxFloat64 && !number.IsWord(text):
+		v.fits = String // It is finite, but beyond any float.
+	}
+	return v
+}
+
+// largeIntegerValue is for an integer that a float may not hold exactly.
+func largeIntegerValue(text []byte, n number.Number) value {
+	integer, _, err := number.Fixed(text, 0)
+	fitsInt := err == nil
+	v := value{fits: String, integer: integer, float: n.Float}
+	if fitsInt {
+		v.fits |= Int
+	}
+	// A large float is printed with zeros in place of its last digits, and such text is that float.
+	isExact := fitsInt && n.Residual == 0
+	if isExact || bytes.Equal(number.AppendFloat(nil, n.Float, 64), text) {
+		v.fits |= Float
+	}
+	return v
+}
+
+// decimalValue is for a column that has Parquet decimals, all of whose digits count.
+func decimalValue(text []byte) value {
+	v := numberValue(text)
+	if !number.IsShort(text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {
+		v.fits &^= Float
+	}
+	return v
+}
+
+// pinnedValue goes by what a cell means rather than by how it is spelled: 2.0 is an integer, and 1 is a boolean.
+func pinnedValue(text []byte) value {
+	switch strings.ToLower(string(text)) {
+	case "true":
+		return value{fits: Bool, integer: 1}
+	case "false":
+		return value{fits: Bool}
+	}
+	var v value
+	if n, ok := number.Parse(text); ok {
+		v.fits |= Float
+		v.float = n.Float
+	}
+	if integer, exact, _ := number.Fixed(text, 0); exact {
+		v.fits |= Int
+		v.integer = integer
+		if integer == 0 || integer == 1 {
+			v.fits |= Bool
+		}
+	}
+	return v
+}
