@@ -14,7 +14,7 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
 	"tsthin/internal/table"
-	"tsthin/readers"
+	"tsthin/readers/discover"
 )
 
 func checkCommand() Command {
@@ -141,7 +141,7 @@ func (c *call) checkJob(result *report.Check) pipeline.Job {
 }
 
 // verifyManifests lists how the folders differ from their manifests.
-func (c *call) verifyManifests(inputs readers.Inputs) (mismatches []string, err error) {
+func (c *call) verifyManifests(inputs discover.Inputs) (mismatches []string, err error) {
 	for _, folder := range inputs.Folders {
 		m, err := manifest.Read(c.FS, filepath.Join(folder.Path, manifest.Name))
 		switch {

@@ -5,25 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
-	"tsthin/internal/manifest"
 	"tsthin/internal/table"
-	"tsthin/readers"
+	"tsthin/readers/catalog"
+	"tsthin/readers/discover"
 	"tsthin/sampling"
 )
-
-// catalog is the input files and what is known of them, from indexes or from a look.
-type catalog struct {
-	*call
-	options *pipeline.Options
-	files   []sampling.File // beside options.Inputs.Files
-	looked  int64
-}
 
 // config returns nil if the default file is absent and may be.
 func (c *call) config(needed bool) (*sampling.Config, error) {
@@ -41,8 +32,8 @@ func (c *call) config(needed bool) (*sampling.Config, error) {
 }
 
 // readingFlags are those that the facts of a file depend on.
-func (c *call) readingFlags() map[string][]string {
-	given := map[string][]string{}
+func (c *call) readingFlags() catalog.ReadingFlags {
+	given := catalog.ReadingFlags{}
 	for _, f := range slices.Concat(inputFlags(), clockFlags()) {
 		if c.has(f.Name) && f.Name != "on-bad-row" && f.Name != "file-column" {
 			given[f.Name] = append([]string{}, c.list(f.Name)...)
@@ -51,89 +42,41 @@ func (c *call) readingFlags() map[string][]string {
 	return given
 }
 
-func (c *call) newCatalog(o *pipeline.Options) *catalog {
-	indexes := map[string]*sampling.Index{}
-	for _, folder := range o.Inputs.Folders {
-		// Without its index, a folder only takes longer.
-		if content, err := c.FS.ReadFile(filepath.Join(folder.Path, manifest.IndexName)); err == nil {
-			indexes[folder.Path] = sampling.DecodeIndex(content, c.readingFlags())
-		}
-	}
-	k := &catalog{call: c, options: o, files: make([]sampling.File, len(o.Inputs.Files))}
-	for i, in := range o.Inputs.Files {
-		if k.files[i] = (sampling.File{Path: in.Path, Partitions: in.Partitions}); in.Folder != "" {
-			k.files[i].Facts = indexes[in.Folder].Facts(in.Relative(), in.Info)
-		}
-	}
-	return k
+// candidateOf is a file as a sampler sees it.
+func candidateOf(file *catalog.File) sampling.File {
+	return sampling.File{Path: file.Path, Partitions: file.Partitions, Facts: file.Facts}
 }
 
-// look reads the files that are not known well enough.
-func (k *catalog) look(columns []string, use table.TimeUse, known func(*sampling.File) bool) error {
-	inputs, wanted := slices.Clone(k.options.Inputs.Files), false
-	for i := range inputs {
-		if f := &k.files[i]; !known(f) {
-			wanted = true
-		} else if inputs[i].Pruned = []table.Column{}; f.Facts != nil && f.Facts.Columns != nil {
-			inputs[i].Pruned = f.Facts.Columns
-		}
+func candidatesOf(files *catalog.Catalog) []sampling.File {
+	candidates := make([]sampling.File, len(files.Files))
+	for i := range files.Files {
+		candidates[i] = candidateOf(&files.Files[i])
 	}
-	if !wanted {
-		return nil
-	}
-	options := k.options.Read
-	options.Keys, options.Numeric, options.FileColumn, options.Live, options.NoTime = columns, nil, "", false, false
-	facts, err := readers.Inspect(k.ctx, inputs, options, use)
-	for i := range facts {
-		if inputs[i].Pruned == nil {
-			k.files[i].Facts = &facts[i]
-			k.looked++
-		}
-	}
-	return err
+	return candidates
 }
 
-// apply leaves only the files that a rule chooses.
-func (k *catalog) apply(rule sampling.Rule) error {
-	inputs := &k.options.Inputs
-	use := table.TimeOptional
+// chooseFiles leaves in the catalog only the files that a rule chooses.
+func (c *call) chooseFiles(o *pipeline.Options, files *catalog.Catalog, rule sampling.Rule) error {
+	question := catalog.Question{
+		Columns:    rule.Columns(),
+		Time:       table.TimeOptional,
+		IsAnswered: func(file *catalog.File) bool { return rule.Knows(candidateOf(file)) },
+	}
 	if rule.NeedsTime() {
-		use = table.TimeRequired
+		question.Time = table.TimeRequired
 	}
-	if err := k.look(rule.Columns(), use, rule.Knows); err != nil {
+	if err := files.Inspect(c.ctx, o.Read, question); err != nil {
 		return err
 	}
-	chosen, skipped, err := rule.Choose(k.files)
+	chosen, skipped, err := rule.Choose(candidatesOf(files))
 	if err != nil {
 		return err
 	}
 	if skipped > 0 {
-		k.options.Notes = append(k.options.Notes, fmt.Sprintf("skipped %s with no time, or not one value to group by", fault.Count(skipped, "file")))
+		o.Notes = append(o.Notes, fmt.Sprintf("skipped %s with no time, or not one value to group by", fault.Count(skipped, "file")))
 	}
-	kept := 0
-	for i, in := range inputs.Files {
-		if !chosen[i] {
-			inputs.Unchosen = append(inputs.Unchosen, in)
-			continue
-		}
-		inputs.Files[kept], k.files[kept] = in, k.files[i]
-		kept++
-	}
-	inputs.Files, k.files = inputs.Files[:kept], k.files[:kept]
+	o.Inputs.Unchosen = append(o.Inputs.Unchosen, files.Keep(chosen)...)
 	return nil
-}
-
-// spare marks the files that --from and --to leave nothing of. One is always read, for its header.
-func (k *catalog) spare() {
-	o, opened := k.options, false
-	for i, f := range slices.Backward(k.files) {
-		isKey := func(name string) bool { return strings.EqualFold(name, f.Facts.Times.Column) }
-		if f.Facts != nil && (opened || i > 0) && sampling.Misses(f.Facts, o.From, o.To, cmp.Or(o.Read.Zone, o.Read.InputZone)) && !slices.ContainsFunc(k.names("by"), isKey) {
-			o.Inputs.Files[i].Pruned = f.Facts.Columns
-		} else {
-			opened = opened || o.Inputs.Files[i].Info.Size() > 0
-		}
-	}
 }
 
 // names splits the lists of a flag, where there is no schema to try them against.
@@ -153,9 +96,10 @@ func (c *call) narrow(o *pipeline.Options, own *sampling.Rule) error {
 			return err
 		}
 		rule, err := config.Find(c.text("sampler"))
-		if rules = append(rules, rule); err != nil {
+		if err != nil {
 			return err
 		}
+		rules = append(rules, rule)
 	}
 	if own != nil {
 		rules = append(rules, *own)
@@ -165,19 +109,20 @@ func (c *call) narrow(o *pipeline.Options, own *sampling.Rule) error {
 		return nil
 	}
 	if len(rules) > 0 {
-		if slices.ContainsFunc(o.Inputs.Files, func(in readers.Input) bool { return in.Stdin != nil || !in.Info.Mode().IsRegular() }) {
+		if slices.ContainsFunc(o.Inputs.Files, discover.Input.IsPipe) {
 			return fault.Usage("--sampler and --files choose among files, so they cannot read a pipe; name a folder")
 		}
-		slices.SortStableFunc(o.Inputs.Files, func(a, b readers.Input) int { return strings.Compare(a.Path, b.Path) })
+		discover.SortByPath(o.Inputs.Files)
 	}
-	k := c.newCatalog(o)
+	files := catalog.Load(c.FS, o.Inputs, c.readingFlags())
 	for _, rule := range rules {
-		if err := k.apply(rule); err != nil {
+		if err := c.chooseFiles(o, files, rule); err != nil {
 			return err
 		}
 	}
 	if ranged {
-		k.spare()
+		files.Prune(catalog.Bounds{From: o.From, To: o.To, Zone: cmp.Or(o.Read.Zone, o.Read.InputZone)}, c.names("by"))
 	}
+	o.Inputs.Files = files.Inputs()
 	return c.err
 }

@@ -9,6 +9,7 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
 	"tsthin/internal/table"
+	"tsthin/readers/catalog"
 	"tsthin/sampling"
 	"tsthin/writers"
 )
@@ -72,32 +73,33 @@ func (c *call) index(o pipeline.Options, folder string, samplers []sampling.Samp
 	}
 	slices.Sort(all.By)
 	all.By = slices.Compact(all.By)
-	k := c.newCatalog(&o)
-	if err := k.look(all.By, table.TimeOptional, func(f *sampling.File) bool { return f.Facts != nil && all.Knows(f) }); err != nil {
+	files := catalog.Load(c.FS, o.Inputs, c.readingFlags())
+	question := catalog.Question{
+		Columns:    all.By,
+		Time:       table.TimeOptional,
+		IsAnswered: func(file *catalog.File) bool { return file.Facts != nil && all.Knows(candidateOf(file)) },
+	}
+	if err := files.Inspect(c.ctx, o.Read, question); err != nil {
 		return err
 	}
-	index := sampling.NewIndex(c.readingFlags())
-	for i, in := range o.Inputs.Files {
-		index.Add(in.Relative(), in.Info, k.files[i].Facts)
-	}
+	choices := map[string][]bool{}
 	for _, sampler := range samplers {
-		chosen, _, err := sampler.Rule.Choose(k.files)
+		chosen, _, err := sampler.Rule.Choose(candidatesOf(files))
 		if err != nil {
 			return err
 		}
-		index.Samplers[sampler.Name] = []string{}
-		for i, in := range o.Inputs.Files {
-			if chosen[i] {
-				index.Samplers[sampler.Name] = append(index.Samplers[sampler.Name], in.Relative())
-			}
-		}
+		choices[sampler.Name] = chosen
 	}
-	content, err := index.Encode()
+	content, err := files.Index(choices)
 	if err != nil {
 		return fault.Data(fmt.Sprintf("%s has a path, name or value that is not UTF-8; give --encoding (%v)", folder, err))
 	}
-	if err = writers.WriteFile(c.FS, filepath.Join(folder, manifest.IndexName), content); err == nil && !o.Quiet && (o.Verbose || o.IsTerminal) {
-		pipeline.Say(o, fmt.Sprintf("indexed %s in %s; %d had to be read", fault.Count(int64(len(k.files)), "file"), folder, k.looked))
+	if err := writers.WriteFile(c.FS, filepath.Join(folder, manifest.IndexName), content); err != nil {
+		return err
 	}
-	return err
+	if !o.Quiet && (o.Verbose || o.IsTerminal) {
+		count := fault.Count(int64(len(files.Files)), "file")
+		pipeline.Say(o, fmt.Sprintf("indexed %s in %s; %d had to be read", count, folder, files.Inspected))
+	}
+	return nil
 }

@@ -20,6 +20,8 @@ import (
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/readers"
+	"tsthin/readers/discover"
+	"tsthin/readers/infer"
 	"tsthin/windowing/series"
 )
 
@@ -55,12 +57,16 @@ func (c *call) options() pipeline.Options {
 func (c *call) readOptions() readers.Options {
 	o := readers.Options{
 		Format: table.Format(c.choice("input-format")), Delimiter: c.delimiter(), NoHeader: c.has("no-header"),
-		Nulls: c.list("null"), FileColumn: c.text("file-column"), Keys: c.list("by"), Numeric: c.list("values"),
-		Decimal: map[string]number.Mark{"point": number.Point, "comma": number.Comma}[c.choice("decimal")],
+		FileColumn: c.text("file-column"),
+		Flags: infer.Flags{
+			Nulls: c.list("null"), Keys: c.list("by"), Numeric: c.list("values"),
+			Decimal: map[string]number.Mark{"point": number.Point, "comma": number.Comma}[c.choice("decimal")],
 
-		Time: c.list("time"), NoTime: c.has("no-time"), TimeUnit: timestamp.Units[c.choice("time-unit")],
-		DateOrder: map[string]timestamp.Order{"dmy": timestamp.DayFirst, "mdy": timestamp.MonthFirst, "ymd": timestamp.YearFirst}[c.choice("date-order")],
-		InputZone: c.zone("input-tz"), Zone: c.zone("tz"), Ambiguous: readers.Ambiguous(c.choice("ambiguous")),
+			Time: c.list("time"), NoTime: c.has("no-time"), TimeUnit: timestamp.Units[c.choice("time-unit")],
+			DateOrder: map[string]timestamp.Order{"dmy": timestamp.DayFirst, "mdy": timestamp.MonthFirst, "ymd": timestamp.YearFirst}[c.choice("date-order")],
+			InputZone: c.zone("input-tz"), Zone: c.zone("tz"),
+		},
+		Ambiguous: readers.Ambiguous(c.choice("ambiguous")),
 
 		Live: c.has("stream"), Threads: cmp.Or(int(c.integer("threads", 1, 4096)), runtime.GOMAXPROCS(0)), FS: c.FS, TempDir: c.text("temp-dir"), BlockSize: c.BlockSize,
 	}
@@ -140,7 +146,7 @@ func (c *call) find(o *pipeline.Options, arguments []string) (err error) {
 			return fmt.Errorf("--temp-dir %s is not a folder", fault.Quote(o.Budget.TempDir))
 		}
 	}
-	o.Inputs, err = readers.Find(c.FS, arguments, c.Stdin)
+	o.Inputs, err = discover.Find(c.FS, arguments, c.Stdin)
 	if err != nil {
 		return err
 	}

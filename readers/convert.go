@@ -1,194 +1,135 @@
 package readers
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/number"
 	"tsthin/internal/table"
-	"tsthin/internal/timestamp"
-	"tsthin/readers/internal/format"
+	"tsthin/readers/infer"
 )
 
-// converter fills batches from blocks. The formats' fast paths do what they can, and it does the rest.
+// converter fills batches from blocks. Each worker has its own.
+//
+// It takes one column at a time. The block's fast path converts what it is sure of, and lists the other rows as misses.
+// Those are then read cell by cell, which is slow and complete, and finds the bad rows.
 type converter struct {
-	*reading
-	plan    *table.Plan
-	slot    *slot
-	clock   *timestamp.Clock
-	misses  []int32
-	scratch []byte
-	counted []int32 // 0, 1, 2...
-	watched []int
-	texts   table.Texts // of a column that is only looked at
+	schema      *infer.Schema
+	plan        *table.Plan
+	wordColumns []int
+	ambiguous   Ambiguous
+	times       timeParser
+
+	batch *blockBatch  // the one being filled
+	marks *infer.Marks // of its file
+
+	misses   []int32
+	scratch  []byte
+	identity []int32     // 0, 1, 2 and so on
+	watched  table.Texts // of a column that is only looked at
 }
 
-func (c *converter) fill(s *slot) {
-	c.slot = s
-	n, plan := s.block.Len(), c.plan
-	for len(c.counted) < n {
-		c.counted = append(c.counted, int32(len(c.counted)))
+func (t *Table) newConverter(spec *scanSpec) *converter {
+	return &converter{
+		schema:      t.inferred,
+		plan:        &spec.plan,
+		wordColumns: spec.wordColumns,
+		ambiguous:   t.dataset.options.Ambiguous,
+		times:       timeParser{schema: t.inferred},
 	}
-	s.Len = n
-	s.Source = s
-	s.Rows.Batch = &s.Batch
-	s.Index, s.Times, s.Folds = append(s.Index[:0], c.counted[:n]...), s.Times[:0], s.Folds[:0]
-	if len(c.schema.TimeColumns) > 0 && (plan.Time == table.TimeRequired || plan.Time == table.TimeOptional && !c.schema.Axis.Numeric) {
-		s.Times = table.Resize(s.Times, n)
+}
+
+func (c *converter) fill(b *blockBatch) {
+	c.start(b)
+	plan := c.plan
+	if c.readsTimes() {
 		c.fillTimes()
 	}
-	s.Keys, s.Numbers, s.Texts = table.Resize(s.Keys, len(plan.Keys)), table.Resize(s.Numbers, len(plan.Numbers)), table.Resize(s.Texts, len(plan.Texts))
 	for i, column := range plan.Keys {
-		c.fillTexts(column, &s.Keys[i], true)
+		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	for i, column := range plan.Numbers {
-		if !plan.Paired {
-			c.fillNumbers(column, &s.Numbers[i])
+	if plan.Paired {
+		c.fillPairs()
+	} else {
+		for i, column := range plan.Numbers {
+			c.fillNumbers(column, &b.Numbers[i])
 		}
-	}
-	pair := 0
-	for i, column := range plan.Texts {
-		if plan.Paired && pair < len(plan.Numbers) && plan.Numbers[pair] == column {
-			c.fillPair(column, &s.Numbers[pair], &s.Texts[i])
-			pair++
-		} else {
-			c.fillTexts(column, &s.Texts[i], false)
+		for i, column := range plan.Texts {
+			c.fillTexts(column, &b.Texts[i], asValue)
 		}
 	}
 	c.tallyWords()
-	c.watchForComma()
-	if len(s.Bad) > 1 {
-		slices.SortStableFunc(s.Bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
-		s.Bad = slices.CompactFunc(s.Bad, func(a, b table.BadRow) bool { return a.Place == b.Place && (a.Doubt == nil) == (b.Doubt == nil) })
-	}
+	b.comma = c.findStrayComma()
+	b.Bad = firstFaultOfEachRow(b.Bad)
 }
+
+// start gives the batch all rows of its block, and room for the plan's columns.
+func (c *converter) start(b *blockBatch) {
+	c.batch = b
+	c.marks = c.schema.Marks[b.partIndex]
+	b.Len = b.block.Len()
+	b.Source = b
+	b.Rows.Batch = &b.Batch
+	for len(c.identity) < b.Len {
+		c.identity = append(c.identity, int32(len(c.identity)))
+	}
+	b.Index = append(b.Index[:0], c.identity[:b.Len]...)
+	b.Times = b.Times[:0]
+	b.Folds = b.Folds[:0]
+	b.Keys = table.Resize(b.Keys, len(c.plan.Keys))
+	b.Numbers = table.Resize(b.Numbers, len(c.plan.Numbers))
+	b.Texts = table.Resize(b.Texts, len(c.plan.Texts))
+}
+
+// readsTimes is false for optional numeric times, which are spelled like any other number.
+func (c *converter) readsTimes() bool {
+	isWanted := c.plan.Time == table.TimeRequired || c.plan.Time == table.TimeOptional && !c.schema.Axis.Numeric
+	return isWanted && len(c.schema.TimeColumns) > 0
+}
+
+// fileColumn returns the block's own number for one of the table's columns, or -1 if its file lacks it.
+func (c *converter) fileColumn(column int) int { return c.batch.part.binding.columns[column] }
 
 // cellFault is why a cell was not read.
 type cellFault struct {
 	problem  string      // completes a sentence about the value
 	topic    table.Topic // set if it is only in doubt
-	misleads bool        // it shows that other cells may have been misread
 	value    string      // set if a doubt needs another spelling than the cell's
+	misleads bool        // it shows that other cells may have been misread, so it is never passed over
 }
 
-func (c *converter) reject(row int32, column int, text []byte, f *cellFault, timed bool) {
-	bad := table.BadRow{Row: row, Place: table.Place{Line: c.slot.block.Line(int(row))}, Timed: timed}
-	switch name := fault.Quote(c.schema.Columns[column].Name); {
-	case f.topic != "":
-		bad.Doubt = &table.DoubtError{Topic: f.topic, Column: column, Value: cmp.Or(f.value, string(text))}
-	case f == missingTime:
+var (
+	missingTime = &cellFault{}
+	doubtedMark = &cellFault{topic: table.DecimalMark}
+)
+
+// badRow describes the row of a cell that was not read. Its line counts from the block's start until the batch's turn.
+func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) table.BadRow {
+	bad := table.BadRow{Row: row, Place: table.Place{Line: c.batch.block.Line(int(row))}}
+	name := fault.Quote(c.schema.Columns[column].Name)
+	switch {
+	case why.topic != "":
+		bad.Doubt = &table.DoubtError{Topic: why.topic, Column: column, Value: cmp.Or(why.value, string(text))}
+	case why == missingTime:
 		bad.Problem = fmt.Sprintf("the time in column %s is missing", name)
 	default:
-		bad.Problem = fmt.Sprintf("%s in column %s %s", fault.Quote(text), name, f.problem)
+		bad.Problem = fmt.Sprintf("%s in column %s %s", fault.Quote(text), name, why.problem)
 	}
-	c.slot.Bad = append(c.slot.Bad, bad)
+	return bad
 }
 
-func (c *converter) fillTimes() {
-	s, column := c.slot, c.schema.TimeColumns[0]
-	own := s.part.binding.columns[column]
-	mark := s.part.marks.columns[column]
-	if c.lacksYear {
-		s.Readings = table.Resize(s.Readings, s.Len)
-	}
-	switch {
-	case own < 0 || len(c.schema.TimeColumns) > 1 || c.nulls.timely || c.lacksYear || mark == number.Unclear:
-		c.misses = format.MissAll(s.Len, c.misses[:0])
-	case c.schema.Axis.Numeric:
-		c.misses = s.block.Ticks(own, mark, c.schema.Axis.Scale, s.Times, c.misses[:0])
-	default:
-		c.misses = s.block.Instants(own, c.timeClock(), s.Times, c.misses[:0])
-	}
-	for _, row := range c.misses {
-		cell := s.cell(column, int(row))
-		var t, repeat int64
-		var f *cellFault
-		if len(c.schema.TimeColumns) > 1 {
-			cell, f = c.join(cell, int(row))
-		}
-		if f == nil && c.lacksYear {
-			s.Readings[row], f = c.partialTime(cell)
-		} else if f == nil {
-			t, repeat, f = c.time(cell, s.part.marks)
-		}
-		s.Times[row] = t
-		switch {
-		case f != nil && f.topic == "" && !f.misleads && c.plan.Time == table.TimeOptional:
-			s.Times[row] = table.NoTime
-		case f != nil:
-			c.reject(row, column, cell.Text, f, false)
-		case c.ambiguous == Later:
-			s.Times[row] += repeat
-		case c.ambiguous == "" && repeat != 0:
-			s.Folds = append(s.Folds, table.Fold{Row: row, Repeat: repeat})
-		}
-	}
+// rejectValue notes a row that is bad for a cell other than its time.
+func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFault) {
+	bad := c.badRow(row, column, text, why)
+	bad.Timed = true
+	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-var notMidnight = &cellFault{problem: "has a time of day of its own, so the next column of --time cannot give one (--time chooses the columns)"}
-
-// join puts the time of day after a date, whose own clock may only read midnight.
-func (c *converter) join(date table.Cell, row int) (table.Cell, *cellFault) {
-	text := bytes.TrimSpace(date.Text)
-	clock := bytes.TrimSpace(c.slot.cell(c.schema.TimeColumns[1], row).Text)
-	if c.nulls.isMissing(text) || c.nulls.isMissing(clock) {
-		return table.Cell{}, missingTime
-	}
-	joined := func(day []byte) table.Cell {
-		c.scratch = append(append(append(c.scratch[:0], day...), ' '), clock...)
-		return table.Cell{Kind: table.String, Text: c.scratch}
-	}
-	const longestBareDate = len("2024-01-31")
-	spelling := c.spellings[c.schema.TimeColumns[0]]
-	if len(text) <= longestBareDate && bytes.IndexByte(text, ':') < 0 || spelling.Format.Matches(joined(text).Text) {
-		return joined(text), nil
-	}
-	day, isMidnight := spelling.CutClock(text)
-	if !isMidnight {
-		return date, notMidnight
-	}
-	return joined(day), nil
-}
-
-func (c *converter) fillNumbers(column int, out *table.Numbers) {
-	s := c.slot
-	own := s.part.binding.columns[column]
-	mark := s.part.marks.columns[column]
-	switch out.Reset(s.Len); {
-	case own < 0 && s.part.fixed[column].Kind == table.Null:
-		for i := range out.Floats {
-			out.Floats[i] = number.Null()
-		}
-		out.HasNull = true
-		return
-	case own < 0 || c.schema.Columns[column].Kind != table.NumberColumn || mark == number.Unclear:
-		c.misses = format.MissAll(s.Len, c.misses[:0])
-	default:
-		c.misses = s.block.Numbers(own, mark, out, c.misses[:0])
-	}
-	for _, row := range c.misses {
-		cell := s.cell(column, int(row))
-		n, f := c.number(cell, column)
-		if out.Set(int(row), n); f != nil {
-			c.reject(row, column, cell.Text, f, true)
-		}
-	}
-	if len(c.nulls.numbers) > 0 {
-		c.nullByValue(column, out)
-	}
-}
-
-func (c *converter) nullByValue(column int, out *table.Numbers) {
-	// -999.9 as a float32 is not -999.9, yet it is what the token means.
-	leaf := c.schema.Columns[column].Leaf
-	isFloat32 := leaf != nil && leaf.Width() == 4 && !c.schema.Columns[column].Integers
-	for i, near := range out.Floats {
-		rounded := func(token number.Number) bool { return float64(float32(token.Float)) == near }
-		if c.nulls.isNumber(out.At(i)) || isFloat32 && slices.ContainsFunc(c.nulls.numbers, rounded) {
-			out.Set(i, number.Number{Float: number.Null()})
-		}
-	}
+// firstFaultOfEachRow sorts by line, and drops the further faults of a row. A doubt does not hide a fault, nor a fault a doubt.
+func firstFaultOfEachRow(bad []table.BadRow) []table.BadRow {
+	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
+	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {
+		return a.Place == b.Place && (a.Doubt == nil) == (b.Doubt == nil)
+	})
 }

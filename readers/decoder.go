@@ -6,103 +6,138 @@ import (
 	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
+	"tsthin/readers/infer"
 	"tsthin/readers/internal/format"
 )
 
+// decoder implements table.Decoder. It owns the cells that it returns, until its next call.
 type decoder struct {
-	*reading
-	parts     []*part
-	native    bool
-	timeIs    int // the column that holds date-times, or -1
+	schema        *infer.Schema
+	parts         []part
+	isNative      bool
+	staysAsStored []bool // by column: a cell that a record holds needs no interpreting
+	instantColumn int    // the column whose cells are replaced by the row's time, or -1
+
 	splitters map[*binding]format.Splitter
 	cells     []table.Cell
-	plain     []byte
+	plain     []byte // holds the numbers that were rewritten
 }
 
 // NewDecoder returns a decoder of the table's records. A native one leaves
 // the cells as the input spells them, for output in the input's format.
-func (t *Table) NewDecoder(native bool) table.Decoder {
-	d := &decoder{reading: t.reading, parts: t.parts, native: native, timeIs: -1, splitters: map[*binding]format.Splitter{}}
-	d.cells = make([]table.Cell, len(t.Schema.Columns))
-	if len(t.Schema.TimeColumns) > 0 && !t.Schema.Axis.Numeric {
-		d.timeIs = t.Schema.TimeColumns[0]
-		if leaf := t.Schema.Columns[d.timeIs].Leaf; leaf != nil && leaf.Meaning().Class == parquetrow.Date {
-			d.timeIs = -1 // It stays a date.
-		}
+func (t *Table) NewDecoder(isNative bool) table.Decoder {
+	d := &decoder{
+		schema:        t.inferred,
+		parts:         t.parts,
+		isNative:      isNative,
+		staysAsStored: make([]bool, len(t.Schema.Columns)),
+		instantColumn: instantColumn(t.Schema),
+		splitters:     map[*binding]format.Splitter{},
+		cells:         make([]table.Cell, len(t.Schema.Columns)),
+	}
+	for column, c := range t.Schema.Columns {
+		// A column whose declared types differ between the inputs is written by its values.
+		d.staysAsStored[column] = isNative && (!t.dataset.format.declaresKinds || c.Leaf != nil)
 	}
 	return d
 }
 
+func instantColumn(schema *table.Schema) int {
+	if len(schema.TimeColumns) == 0 || schema.Axis.Numeric {
+		return -1
+	}
+	column := schema.TimeColumns[0]
+	if leaf := schema.Columns[column].Leaf; leaf != nil && leaf.Meaning().Class == parquetrow.Date {
+		return -1 // It stays a date.
+	}
+	return column
+}
+
 func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
-	in := d.parts[row.Place.Part]
-	splitter := d.splitters[in.binding]
+	p := &d.parts[row.Place.Part]
+	marks := d.schema.Marks[row.Place.Part]
+	splitter := d.splitters[p.binding]
 	if splitter == nil {
-		splitter = in.binding.shape.NewSplitter()
-		d.splitters[in.binding] = splitter
+		splitter = p.binding.shape.NewSplitter()
+		d.splitters[p.binding] = splitter
 	}
 	stored := splitter.Split(row.Record)
 	d.plain = d.plain[:0]
-	for column, own := range in.binding.columns {
+	for column, own := range p.binding.columns {
 		cell := &d.cells[column]
 		if own >= 0 {
 			*cell = stored[own]
 		} else {
-			*cell = in.fixed[column]
+			*cell = p.fromPath[column]
 		}
-		if !d.native {
+		if !d.isNative {
 			cell.Raw = nil
 		}
-		// Parquet columns whose types differ between the inputs are written by their values.
-		if cell.Kind == table.Null || d.native && own >= 0 && (d.schema.Origin.Format != table.Parquet || d.schema.Columns[column].Leaf != nil) {
+		if cell.Kind == table.Null || own >= 0 && d.staysAsStored[column] {
 			continue
 		}
-		if column == d.timeIs && row.Time != table.NoTime {
+		if column == d.instantColumn && row.Time != table.NoTime {
 			*cell = table.Cell{Kind: table.Instant, Time: row.Time, Raw: cell.Raw}
-		} else if !d.interpret(cell, column, in.marks) {
+			continue
+		}
+		if inDoubt := d.interpret(cell, column, marks); inDoubt {
 			return nil, &table.DoubtError{Topic: table.DecimalMark, Place: row.Place, Column: column, Value: string(cell.Text)}
 		}
 	}
 	return d.cells, nil
 }
 
-// interpret gives a cell the type of its column, if it has that. It is false while the decimal mark is in doubt.
-func (d *decoder) interpret(cell *table.Cell, column int, marks *marks) bool {
+// interpret gives a cell the kind of its column, if it fits that. It reports a cell whose decimal mark is in doubt.
+func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (inDoubt bool) {
 	c := &d.schema.Columns[column]
-	mark := marks.columns[column]
+	nulls := &d.schema.Nulls
+	mark := marks.Columns[column]
+	isNumeric := c.Kind == table.NumberColumn
 	readsPoint := mark == number.BarePoint || mark == number.Point
-	if c.Kind == table.NumberColumn && len(d.nulls.tokens) == 0 && readsPoint && cell.Kind != table.String && number.IsUsual(cell.Text) {
+	// Nearly every number is plain already.
+	if isNumeric && readsPoint && !nulls.HasTokens() && cell.Kind != table.String && number.IsUsual(cell.Text) {
 		cell.Kind = table.Number
-		return true
+		return false
 	}
 	text := bytes.TrimSpace(cell.Text)
-	typed := c.Kind == table.NumberColumn || c.Kind == table.TimeColumn
+	hasNullWords := isNumeric || c.Kind == table.TimeColumn
 	switch {
-	case typed && d.nulls.isMissing(text) || d.nulls.isToken(cell.Text):
+	case hasNullWords && nulls.IsMissing(text) || nulls.IsToken(cell.Text):
 		*cell = table.Cell{Raw: cell.Raw}
-	case c.Kind == table.NumberColumn && (cell.Kind == table.Untyped || cell.Kind == table.String && (d.named[column] || number.IsWord(text))):
-		return d.interpretNumber(cell, text, c.Integers && !d.named[column], mark) || marks.doubt(*cell, column) == nil
-	case cell.Kind == table.Untyped && c.Kind == table.BoolColumn && isBool(text):
-		cell.Kind, cell.Text = table.Bool, text
+	case isNumeric && d.mayBeNumber(cell.Kind, text, column):
+		return d.interpretNumber(cell, text, column, marks)
+	case cell.Kind == table.Untyped && c.Kind == table.BoolColumn && infer.IsBool(text):
+		cell.Kind = table.Bool
+		cell.Text = text
 	case cell.Kind == table.Untyped:
 		cell.Kind = table.String
 	}
-	return true
+	return false
 }
 
-// interpretNumber leaves a cell that is no number as a string, and is false then.
-func (d *decoder) interpretNumber(cell *table.Cell, text []byte, amongIntegers bool, mark number.Mark) bool {
+// mayBeNumber is true of a quoted string only under --values, or if it is a word such as NaN.
+func (d *decoder) mayBeNumber(kind table.CellKind, text []byte, column int) bool {
+	return kind == table.Untyped || kind == table.String && (d.schema.IsNamed[column] || number.IsWord(text))
+}
+
+// interpretNumber leaves a cell that is no number as a string.
+func (d *decoder) interpretNumber(cell *table.Cell, text []byte, column int, marks *infer.Marks) (inDoubt bool) {
 	cell.Kind = table.String
-	if amongIntegers && number.LooksLikeIdentifier(text) {
-		return true
-	}
-	start := len(d.plain)
-	var ok bool
-	if d.plain, ok = mark.AppendPlain(d.plain, text); !ok {
+	if d.schema.Columns[column].Integers && !d.schema.IsNamed[column] && number.LooksLikeIdentifier(text) {
 		return false
 	}
-	cell.Kind, cell.Text = table.Number, d.plain[start:]
-	if mark.IsComma() && d.nulls.isMissing(cell.Text) {
+	mark := marks.Columns[column]
+	start := len(d.plain)
+	var isNumber bool
+	d.plain, isNumber = mark.AppendPlain(d.plain, text)
+	if !isNumber {
+		return marks.IsInDoubt(*cell, column)
+	}
+	cell.Kind = table.Number
+	cell.Text = d.plain[start:]
+	// Only now can a number with a decimal comma be compared with the tokens.
+	if mark.IsComma() && d.schema.Nulls.IsMissing(cell.Text) {
 		*cell = table.Cell{}
 	}
-	return true
+	return false
 }

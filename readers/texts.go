@@ -6,85 +6,133 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/readers/infer"
 	"tsthin/readers/internal/format"
 )
 
-func (c *converter) fillTexts(column int, out *table.Texts, isKey bool) {
-	s := c.slot
-	if own := s.part.binding.columns[column]; own >= 0 {
-		c.misses = s.block.Texts(own, out, c.misses[:0])
+// textUse is what the texts of a column are for.
+type textUse int
+
+const (
+	asValue textUse = iota // numbers are made plain if the plan is canonical
+	asKey                  // bare text loses its padding, and numbers keep their spelling
+)
+
+func (c *converter) fillTexts(column int, out *table.Texts, use textUse) {
+	b := c.batch
+	if own := c.fileColumn(column); own >= 0 {
+		c.misses = b.block.Texts(own, out, c.misses[:0])
+		for _, row := range c.misses {
+			setText(out, int(row), b.block.Cell(own, int(row)), use)
+		}
 	} else {
-		out.Reset(s.Len, nil)
-		c.misses = format.MissAll(min(s.Len, 1), c.misses[:0])
+		out.Reset(b.Len, nil)
+		fillWithOneText(out, b.part.fromPath[column], use)
 	}
-	for _, row := range c.misses {
-		cell := s.cell(column, int(row))
-		if isKey && cell.Kind == table.Untyped {
-			cell.Text = bytes.Trim(cell.Text, " \t")
-		}
-		if out.Set(int(row), cell.Text); len(cell.Text) == 0 && cell.Kind != table.String {
-			out.Spans[row] = table.Span{}
-		}
+	c.applyKind(column, out, use)
+}
+
+// setText makes an empty cell null, unless it is a quoted string.
+func setText(out *table.Texts, row int, cell table.Cell, use textUse) {
+	text := cell.Text
+	if use == asKey && cell.Kind == table.Untyped {
+		text = bytes.Trim(text, " \t")
 	}
-	if s.part.binding.columns[column] < 0 {
-		for i := range out.Spans {
-			out.Spans[i] = out.Spans[0]
-		}
-	}
-	kind := c.schema.Columns[column].Kind
-	hasNullWords := kind == table.NumberColumn || kind == table.TimeColumn
-	if !hasNullWords && len(c.nulls.tokens) == 0 {
+	if len(text) == 0 && cell.Kind != table.String {
+		out.Spans[row] = table.Span{}
 		return
 	}
-	makesPlain, mark := c.plan.Canonical && !isKey && kind == table.NumberColumn, s.part.marks.columns[column]
-	looksAtAll := len(c.nulls.tokens) > 0 || makesPlain && (mark.IsComma() || mark == number.Unclear)
-	for i := 0; i < len(out.Spans); i++ {
-		if !looksAtAll {
-			if i = out.SkipNumerals(i); i == len(out.Spans) {
+	out.Set(row, text)
+}
+
+func fillWithOneText(out *table.Texts, cell table.Cell, use textUse) {
+	if len(out.Spans) == 0 {
+		return
+	}
+	setText(out, 0, cell, use)
+	for i := range out.Spans {
+		out.Spans[i] = out.Spans[0]
+	}
+}
+
+// applyKind makes null the texts that are missing values in a column of this kind, and makes numbers plain if they have to be.
+func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
+	nulls := &c.schema.Nulls
+	kind := c.schema.Columns[column].Kind
+	hasNullWords := kind == table.NumberColumn || kind == table.TimeColumn
+	if !hasNullWords && !nulls.HasTokens() {
+		return
+	}
+	makesPlain := c.plan.Canonical && use == asValue && kind == table.NumberColumn
+	mark := c.marks.Columns[column]
+	// Most often a text that looks like a usual number stays as it is, and a fast path can skip it.
+	skipsNumerals := !nulls.HasTokens() && (!makesPlain || !mark.IsComma() && mark != number.Unclear)
+	for row := 0; row < len(out.Spans); row++ {
+		if skipsNumerals {
+			row = out.SkipNumerals(row)
+			if row == len(out.Spans) {
 				break
 			}
 		}
-		if text := out.At(i); hasNullWords && c.nulls.isMissing(text) || c.nulls.isToken(text) {
-			out.Spans[i] = table.Span{}
+		if text := out.At(row); hasNullWords && nulls.IsMissing(text) || nulls.IsToken(text) {
+			out.Spans[row] = table.Span{}
 		} else if makesPlain {
-			c.makePlain(column, i, out)
+			c.makePlain(column, row, out)
 		}
 	}
 }
 
 // makePlain rewrites a number that has separators or a decimal comma.
 func (c *converter) makePlain(column, row int, out *table.Texts) {
-	cell, mark := c.slot.cell(column, row), c.slot.part.marks.columns[column]
-	var ok bool
-	if c.scratch, ok = plainNumber(c.scratch[:0], cell, mark); ok {
+	cell := c.batch.cell(column, row)
+	var isNumber bool
+	c.scratch, isNumber = infer.PlainNumber(c.scratch[:0], cell, c.marks.Columns[column])
+	if isNumber {
 		out.Set(row, c.scratch)
-	} else if f := c.slot.part.marks.doubt(cell, column); f != nil {
-		c.reject(int32(row), column, cell.Text, f, true)
+	} else if c.marks.IsInDoubt(cell, column) {
+		c.rejectValue(int32(row), column, cell.Text, doubtedMark)
 	}
 }
 
-// fillPair is for table.Plan.Paired.
+// fillPairs fills the numbers and texts of a plan that is Paired.
+func (c *converter) fillPairs() {
+	b := c.batch
+	next := 0 // among the plan's numbers
+	for i, column := range c.plan.Texts {
+		if next < len(c.plan.Numbers) && c.plan.Numbers[next] == column {
+			c.fillPair(column, &b.Numbers[next], &b.Texts[i])
+			next++
+		} else {
+			c.fillTexts(column, &b.Texts[i], asValue)
+		}
+	}
+}
+
+// fillPair gives a cell as a float if no other value has that float, and else as a text beside a NaN.
 func (c *converter) fillPair(column int, numbers *table.Numbers, texts *table.Texts) {
-	s := c.slot
-	own, mark := s.part.binding.columns[column], s.part.marks.columns[column]
-	numbers.Reset(s.Len)
-	texts.Reset(s.Len, nil)
+	b := c.batch
+	own := c.fileColumn(column)
+	mark := c.marks.Columns[column]
+	numbers.Reset(b.Len)
+	texts.Reset(b.Len, nil)
 	clear(texts.Spans)
 	if own < 0 || mark == number.Unclear {
-		c.misses = format.MissAll(s.Len, c.misses[:0])
+		c.misses = format.MissAll(b.Len, c.misses[:0])
 	} else {
-		c.misses = s.block.ShortNumbers(own, mark, numbers.Floats, c.misses[:0])
+		c.misses = b.block.ShortNumbers(own, mark, numbers.Floats, c.misses[:0])
 	}
 	for _, miss := range c.misses {
 		row := int(miss)
-		cell := s.cell(column, row)
-		if numbers.Floats[row] = math.NaN(); c.nulls.isMissing(cell.Text) {
+		numbers.Floats[row] = math.NaN()
+		text := b.cell(column, row).Text
+		if c.schema.Nulls.IsMissing(text) {
 			continue
 		}
-		texts.Set(row, cell.Text)
-		if c.makePlain(column, row, texts); number.IsShort(texts.At(row)) {
-			n, _ := number.Parse(texts.At(row))
-			numbers.Floats[row] = n.Float
+		texts.Set(row, text)
+		c.makePlain(column, row, texts)
+		if plain := texts.At(row); number.IsShort(plain) {
+			value, _ := number.Parse(plain)
+			numbers.Floats[row] = value.Float
 		}
 	}
 }

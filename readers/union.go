@@ -1,126 +1,166 @@
 package readers
 
 import (
+	"fmt"
 	"slices"
 
-	"tsthin/internal/number"
+	"tsthin/internal/fault"
 	"tsthin/internal/table"
-	"tsthin/readers/parquet"
+	"tsthin/readers/infer"
+	"tsthin/readers/internal/format"
 )
 
+// union is the columns of all inputs, matched by name. Partitions and the file's path come last.
 type union struct {
-	schema *table.Schema
-	index  map[string]int
-	opened map[int]bool // some file that is read has the column
+	columns    []table.Column
+	ownColumns int // those that come from the files, before any from their paths
+	parts      []part
+	bindings   []*binding // in the order of their first files
+
+	byName map[string]int
+	isRead map[int]bool // by column: some file that is not pruned has it
 }
 
-func (u *union) column(c table.Column) int {
-	if _, known := u.index[c.Name]; !known {
-		u.index[c.Name], u.schema.Columns = len(u.schema.Columns), append(u.schema.Columns, c)
+func unite(inputs []input, fileColumn string) (*union, error) {
+	u := &union{parts: make([]part, len(inputs)), byName: map[string]int{}, isRead: map[int]bool{}}
+	for i, in := range inputs {
+		u.parts[i].input = in
 	}
-	return u.index[c.Name]
+	u.addOwnColumns()
+	u.addPartitions()
+	if err := u.addFileColumn(fileColumn); err != nil {
+		return nil, err
+	}
+	if len(u.columns) > table.MaxColumns {
+		return nil, fault.Data(format.TooManyColumns)
+	}
+	for _, b := range u.bindings {
+		u.bind(b)
+	}
+	u.untypeCellsFromPaths()
+	return u, nil
 }
 
-// add keeps a Parquet type only while it holds the values of all inputs.
-func (u *union) add(columns []table.Column, opened bool) {
-	if u.opened == nil {
-		u.opened = map[int]bool{}
+// place returns the number of the column with c's name, and adds c if there is none.
+func (u *union) place(c table.Column) int {
+	column, isKnown := u.byName[c.Name]
+	if !isKnown {
+		column = len(u.columns)
+		u.byName[c.Name] = column
+		u.columns = append(u.columns, c)
 	}
-	for _, c := range columns {
-		column := u.column(c)
-		known := &u.schema.Columns[column]
-		switch {
-		case !opened:
-			continue
-		case !u.opened[column]:
-			*known, u.opened[column] = c, true
+	return column
+}
+
+func (u *union) addOwnColumns() {
+	byShape := map[format.Shape]*binding{}
+	for i := range u.parts {
+		p := &u.parts[i]
+		if p.file == nil {
+			for _, c := range p.Pruned {
+				u.place(c)
+			}
 			continue
 		}
-		widen(known, c)
+		shape := p.file.Shape()
+		if byShape[shape] == nil {
+			byShape[shape] = &binding{shape: shape, delimiter: shape.Origin().Delimiter, firstPart: i}
+			u.bindings = append(u.bindings, byShape[shape])
+			for _, c := range shape.Columns() {
+				u.merge(c)
+			}
+		}
+		p.binding = byShape[shape]
 	}
+	u.ownColumns = len(u.columns)
 }
 
-// widen makes a column hold the cells of another input too.
-func widen(known *table.Column, other table.Column) {
-	known.Decimals = known.Decimals || other.Decimals
-	if known.Field != nil && !known.Field.Equal(other.Field) {
+// merge adds a column of a file that is read. A declared type is kept only while all such files agree on it.
+func (u *union) merge(c table.Column) {
+	column := u.place(c)
+	known := &u.columns[column]
+	if !u.isRead[column] {
+		*known = c // It replaces what an index has said.
+		u.isRead[column] = true
+		return
+	}
+	known.Decimals = known.Decimals || c.Decimals
+	if known.Leaf != nil && (c.Leaf == nil || !known.Leaf.SameType(c.Leaf)) {
+		known.Leaf = nil
+		known.Integers = known.Integers && c.Integers
+	}
+	if known.Field != nil && !known.Field.Equal(c.Field) {
 		known.Field = nil
 	}
-	areFlat := known.Leaf != nil && other.Leaf != nil
-	switch {
-	case areFlat && known.Leaf.Holds(other.Leaf):
-		return
-	case areFlat && other.Leaf.Holds(known.Leaf):
-		known.Leaf = other.Leaf
-		known.Kind = other.Kind
-		known.Integers = other.Integers
-	case known.Leaf != nil:
-		known.Leaf = nil
-		known.Integers = known.Integers && other.Integers
-	}
-	if known.Kind != other.Kind {
+	if known.Kind != c.Kind {
 		known.Kind = ""
 	}
 }
 
+func (u *union) addPartitions() {
+	for i := range u.parts {
+		p := &u.parts[i]
+		for _, partition := range p.Partitions {
+			column := u.place(table.Column{Name: partition.Key})
+			u.columns[column].FromPath = true
+			p.setFromPath(column, table.Untyped, partition.Value)
+		}
+	}
+	for column := u.ownColumns; column < len(u.columns); column++ {
+		values := make([]string, len(u.parts))
+		for i := range u.parts {
+			values[i] = string(u.parts[i].fromPath[column].Text)
+		}
+		u.columns[column] = infer.FolderColumn(u.columns[column].Name, values)
+	}
+}
+
+func (u *union) addFileColumn(name string) error {
+	if name == "" {
+		return nil
+	}
+	if _, isTaken := u.byName[name]; isTaken {
+		return fault.Usage(fmt.Sprintf("--file-column: there is a column %s already", fault.Quote(name)))
+	}
+	column := u.place(table.Column{Name: name, Kind: table.TextColumn, FromPath: true})
+	for i := range u.parts {
+		u.parts[i].setFromPath(column, table.String, u.parts[i].Path)
+	}
+	return nil
+}
+
+func (p *part) setFromPath(column int, kind table.CellKind, text string) {
+	if p.fromPath == nil {
+		p.fromPath = map[int]table.Cell{}
+	}
+	if text == "" {
+		kind = table.Null
+	}
+	p.fromPath[column] = table.Cell{Kind: kind, Text: []byte(text)}
+}
+
+// bind fills in a binding, once all columns are known.
 func (u *union) bind(b *binding) {
-	b.columns = slices.Repeat([]int{-1}, len(u.schema.Columns))
-	b.marks = make([]number.Mark, len(b.columns))
+	b.columns = slices.Repeat([]int{-1}, len(u.columns))
 	for own, c := range b.shape.Columns() {
-		b.columns[u.index[c.Name]] = own
+		b.columns[u.byName[c.Name]] = own
 	}
 	for column, own := range b.columns {
 		// A field that must be present cannot stand for an input that lacks it.
-		if c := &u.schema.Columns[column]; own < 0 && c.Field != nil && !c.Field.IsOptional() {
+		if c := &u.columns[column]; own < 0 && c.Field != nil && !c.Field.IsOptional() {
 			c.Field = nil
 		}
 	}
 }
 
-func (t *Table) describeOrigin(bindings []*binding) error {
-	if len(bindings) == 0 {
-		return nil
-	}
-	first := bindings[0]
-	origin := first.shape.Origin()
-	origin.Alike = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
-	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.shape.Origin().Headless })
-	if origin.Alike {
-		origin.DecimalComma = origin.Format == table.CSV && slices.ContainsFunc(first.marks, number.Mark.IsComma)
-	} else {
-		origin.Delimiter = ','
-	}
-	own := len(first.shape.Columns())
-	leads := len(bindings) == 1
-	for column := range own {
-		leads = leads && first.columns[column] == column
-	}
-	if leads {
-		origin.Verbatim = own
-	}
-	t.Schema.Origin = origin
-	if origin.Format == table.Parquet {
-		return t.uniteFooters()
-	}
-	return nil
-}
-
-func (t *Table) uniteFooters() (err error) {
-	var files []*parquet.File
-	for _, in := range t.parts {
-		file, isOpen := in.file.(*parquet.File)
-		if !isOpen {
-			continue
-		}
-		var supplied []string
-		for column := range in.fixed {
-			if in.binding.columns[column] < 0 {
-				supplied = append(supplied, t.Schema.Columns[column].Name)
+// untypeCellsFromPaths drops the declared type of a column that some file gets from its path, as text.
+func (u *union) untypeCellsFromPaths() {
+	for _, p := range u.parts {
+		for column := range p.fromPath {
+			if p.binding != nil && p.binding.columns[column] < 0 {
+				u.columns[column].Leaf = nil
+				u.columns[column].Field = nil
 			}
 		}
-		file.Supply(supplied)
-		files = append(files, file)
 	}
-	t.Schema.Origin.Parquet, err = parquet.Unite(files)
-	return err
 }

@@ -29,6 +29,7 @@ type File struct {
 	Facts      *table.FileFacts // nil if it has not been looked at
 }
 
+// partition returns the value of the innermost key=value folder for a column.
 func (f *File) partition(column string) (string, bool) {
 	for _, p := range slices.Backward(f.Partitions) {
 		if strings.EqualFold(p.Key, strings.TrimSpace(column)) {
@@ -38,31 +39,19 @@ func (f *File) partition(column string) (string, bool) {
 	return "", false
 }
 
-// Columns lists those whose values the rule needs.
-func (r Rule) Columns() []string { return slices.Concat(r.By, r.Key) }
-
-// NeedsTime reports whether the rule needs the times in the files.
-func (r Rule) NeedsTime() bool { return r.Per != nil && !r.TimeFromName }
-
-// Knows reports whether all that the rule needs of a file is known.
-func (r Rule) Knows(f *File) bool {
-	for _, columns := range [...][]string{r.By, r.Key} {
-		for _, column := range columns {
-			if _, inFolder := f.partition(column); inFolder {
-				continue
-			}
-			if f.Facts == nil {
-				return false
-			}
-			if _, asked := f.Facts.Values[column]; !asked {
-				return false
-			}
-		}
+// knows reports whether the file's path or facts tell if it has one value in a column.
+func (f *File) knows(column string) bool {
+	if _, inFolder := f.partition(column); inFolder {
+		return true
 	}
-	return f.Facts != nil || !r.NeedsTime()
+	if f.Facts == nil {
+		return false
+	}
+	_, wasAsked := f.Facts.Values[column]
+	return wasAsked
 }
 
-// key is false unless the file has one value in each column.
+// key returns the key of a series that has the file's values. It is false unless the file has one value in each column.
 func (f *File) key(columns []string) ([]byte, bool) {
 	texts := make([]table.Texts, len(columns))
 	for i, column := range columns {
@@ -77,25 +66,44 @@ func (f *File) key(columns []string) ([]byte, bool) {
 		texts[i].Reset(0, nil)
 		texts[i].Push([]byte(value), inFolder && value == "")
 	}
-	return windowing.AppendKey(nil, texts, 0), true
+	return table.AppendKey(nil, texts, 0), true
 }
 
-// AxisOf returns the axis that a span's ticks lie on.
-func AxisOf(span *table.TimeSpan, zone *timestamp.Zone) timestamp.Axis {
-	return timestamp.Axis{Numeric: span.Numeric, Scale: span.Scale, Unit: time.Duration(span.UnitNs), Zone: zone}
-}
+// Columns lists those whose values the rule needs.
+func (r Rule) Columns() []string { return slices.Concat(r.By, r.Key) }
 
-// window returns the name of the file's window, and false if the file has no time.
-func (r Rule) window(f *File, grids map[timestamp.Axis]windowing.Grid) (string, bool, error) {
-	axis, latest, found := timestamp.Axis{Unit: time.Nanosecond, Zone: r.Zone}, int64(0), false
-	switch {
-	case r.Per == nil:
-		return "", true, nil
-	case r.TimeFromName:
-		latest, found = timeInName(f.Path, axis)
-	case f.Facts.Times != nil:
-		axis, latest, found = AxisOf(f.Facts.Times, r.Zone), f.Facts.Times.Greatest, true
+// NeedsTime reports whether the rule needs the times in the files.
+func (r Rule) NeedsTime() bool { return r.Per != nil && !r.TimeFromName }
+
+// Knows reports whether all that the rule needs of a file is known.
+func (r Rule) Knows(f File) bool {
+	for _, column := range r.Columns() {
+		if !f.knows(column) {
+			return false
+		}
 	}
+	return f.Facts != nil || !r.NeedsTime()
+}
+
+// timeOf returns the time that decides a file's window, and its axis. It is false if the file has none.
+func (r Rule) timeOf(f *File) (int64, timestamp.Axis, bool) {
+	if r.TimeFromName {
+		axis := timestamp.Axis{Unit: time.Nanosecond, Zone: r.Zone}
+		t, found := timeInName(f.Path, axis)
+		return t, axis, found
+	}
+	if f.Facts.Times == nil {
+		return 0, timestamp.Axis{}, false
+	}
+	return f.Facts.Times.Greatest, f.Facts.Times.Axis(r.Zone), true
+}
+
+// window returns the name of the file's window, and false if the file has no time. grids holds those that were made so far.
+func (r Rule) window(f *File, grids map[timestamp.Axis]windowing.Grid) (string, bool, error) {
+	if r.Per == nil {
+		return "", true, nil
+	}
+	t, axis, found := r.timeOf(f)
 	if !found {
 		return "", false, nil
 	}
@@ -106,7 +114,7 @@ func (r Rule) window(f *File, grids map[timestamp.Axis]windowing.Grid) (string, 
 		}
 		grids[axis] = grid
 	}
-	windows, _, _ := grids[axis].Open(nil, math.MinInt64, latest)
+	windows, _, _ := grids[axis].Open(nil, math.MinInt64, t)
 	if len(windows) == 0 {
 		return "", false, nil
 	}
@@ -117,7 +125,8 @@ func (r Rule) window(f *File, grids map[timestamp.Axis]windowing.Grid) (string, 
 // It reports which stay, and counts those that it had to skip.
 func (r Rule) Choose(files []File) (chosen []bool, skipped int64, err error) {
 	type groupName struct{ key, window string }
-	groups, grids := map[groupName][]int{}, map[timestamp.Axis]windowing.Grid{}
+	groups := map[groupName][]int{}
+	grids := map[timestamp.Axis]windowing.Grid{}
 	chosen = make([]bool, len(files))
 	for i := range files {
 		window, timed, err := r.window(&files[i], grids)
@@ -126,7 +135,8 @@ func (r Rule) Choose(files []File) (chosen []bool, skipped int64, err error) {
 		}
 		key, keyed := files[i].key(r.By)
 		decider, decided := files[i].key(r.Key)
-		switch name := (groupName{string(key), window}); {
+		name := groupName{key: string(key), window: window}
+		switch {
 		case !timed || !keyed || !decided:
 			skipped++
 		case r.ByKey:
@@ -136,7 +146,8 @@ func (r Rule) Choose(files []File) (chosen []bool, skipped int64, err error) {
 		}
 	}
 	for name, members := range groups {
-		seed, highest := r.groupSeed([]byte(name.key), name.window), r.highestChance()
+		seed := r.groupSeed([]byte(name.key), name.window)
+		highest := r.highestChance()
 		if r.Random > 0 {
 			highest = r.cutoff(seed, int64(len(members)))
 		}
@@ -153,7 +164,7 @@ var dateInName = sync.OnceValue(func() *regexp.Regexp {
 
 // timeInName finds the last date in a path that is not part of a longer number.
 func timeInName(path string, axis timestamp.Axis) (int64, bool) {
-	isDigit := func(at int) bool { return at >= 0 && at < len(path) && path[at]-'0' <= 9 }
+	isDigit := func(at int) bool { return at >= 0 && at < len(path) && '0' <= path[at] && path[at] <= '9' }
 	for _, match := range slices.Backward(dateInName().FindAllStringSubmatchIndex(path, -1)) {
 		if isDigit(match[0]-1) || isDigit(match[3]) {
 			continue

@@ -1,5 +1,11 @@
 package table
 
+import (
+	"time"
+
+	"tsthin/internal/timestamp"
+)
+
 // FileFacts is what a look at one file tells, enough to choose it or leave it out.
 type FileFacts struct {
 	Columns []Column // by name and kind
@@ -18,4 +24,9 @@ type TimeSpan struct {
 	Numeric  bool   `json:"numeric,omitzero"`
 	Scale    int    `json:"scale,omitzero"`
 	UnitNs   int64  `json:"unit_ns,omitzero"`
+}
+
+// Axis returns the axis that the span's ticks lie on.
+func (s *TimeSpan) Axis(zone *timestamp.Zone) timestamp.Axis {
+	return timestamp.Axis{Numeric: s.Numeric, Scale: s.Scale, Unit: time.Duration(s.UnitNs), Zone: zone}
 }

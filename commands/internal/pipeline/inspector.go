@@ -11,6 +11,8 @@ import (
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/readers"
+	"tsthin/readers/discover"
+	"tsthin/readers/infer"
 	"tsthin/writers"
 )
 
@@ -23,15 +25,21 @@ type inspector struct {
 	periods *periods       // nil without --split-every
 }
 
+// chunkTable is some chunks as one table. It has to be closed.
+type chunkTable struct {
+	*readers.Dataset
+	*readers.Table
+}
+
 // open reads chunks as one table, with no columns from their folders. The options say how to read the time.
-func (i inspector) open(paths []string, dialect writers.Dialect, options readers.Options) (*readers.Table, error) {
-	var inputs []readers.Input
+func (i inspector) open(paths []string, dialect writers.Dialect, options readers.Options) (*chunkTable, error) {
+	var inputs []discover.Input
 	for _, path := range paths {
 		info, err := i.options.Read.FS.Stat(path)
 		if err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, readers.Input{Path: path, Info: info})
+		inputs = append(inputs, discover.Input{Path: path, Info: info})
 	}
 	options.Format = dialect.Format
 	options.Delimiter = dialect.Delimiter
@@ -40,36 +48,31 @@ func (i inspector) open(paths []string, dialect writers.Dialect, options readers
 	options.Threads = i.options.Read.Threads
 	options.FS = i.options.Read.FS
 	options.TempDir = i.options.Read.TempDir
-	chunks, err := readers.Open(i.ctx, inputs, options)
+	dataset, err := readers.Open(i.ctx, inputs, options)
 	if err != nil {
 		return nil, err
 	}
-	use := table.TimeRequired
+	if dataset.IsEmpty() {
+		dataset.Close()
+		return nil, fault.Data(paths[0] + " is empty")
+	}
+	needs := infer.Needs{Time: table.TimeRequired}
 	if options.NoTime {
-		use = table.TimeUnused
+		needs.Time = table.TimeUnused
 	}
-	if chunks.IsEmpty() {
-		err = fault.Data(paths[0] + " is empty")
-	}
-	if err == nil {
-		_, err = chunks.FindAllColumns(i.ctx)
-	}
-	if err == nil {
-		err = chunks.Describe(i.ctx, use)
-	}
+	described, err := dataset.DescribeAll(i.ctx, needs)
 	if err != nil {
-		chunks.Close()
+		dataset.Close()
 		return nil, err
 	}
-	return chunks, nil
+	return &chunkTable{Dataset: dataset, Table: described}, nil
 }
 
 // uninterpreted reads neither times nor numbers, so nothing about them is left to guess.
-var uninterpreted = readers.Options{NoTime: true, Decimal: number.Point}
+var uninterpreted = readers.Options{Flags: infer.Flags{NoTime: true, Decimal: number.Point}}
 
-func (i inspector) scan(chunks *readers.Table, plan table.Plan, visit func(*table.Batch) error) error {
-	noPrepare := func() func(*table.Batch) { return func(*table.Batch) {} }
-	return chunks.Scan(i.ctx, plan, noPrepare, func(b *table.Batch) error {
+func (i inspector) scan(chunks *chunkTable, plan table.Plan, visit func(*table.Batch) error) error {
+	return chunks.Scan(i.ctx, plan, nil, func(b *table.Batch) error {
 		if len(b.Bad) > 0 {
 			return fault.Data(chunks.Where(b.Bad[0].Place) + ": " + b.Bad[0].Problem)
 		}
@@ -146,7 +149,10 @@ func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dial
 // timeOptions say how to read the times that this run writes.
 func (i inspector) timeOptions() readers.Options {
 	s := i.layout.Input
-	options := readers.Options{Time: []string{i.schema.Columns[0].Name}, Zone: i.options.Read.Zone, InputZone: i.options.Read.InputZone, Ambiguous: readers.Earlier}
+	options := readers.Options{
+		Flags:     infer.Flags{Time: []string{i.schema.Columns[0].Name}, Zone: i.options.Read.Zone, InputZone: i.options.Read.InputZone},
+		Ambiguous: readers.Earlier,
+	}
 	if s.Axis.Numeric {
 		options.TimeUnit = s.Axis.Unit
 		options.TimeFlags = i.options.Read.TimeFlags

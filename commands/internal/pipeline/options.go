@@ -6,6 +6,7 @@ import (
 
 	"tsthin/internal/spill"
 	"tsthin/readers"
+	"tsthin/readers/discover"
 	"tsthin/windowing"
 	"tsthin/windowing/series"
 	"tsthin/writers"
@@ -13,7 +14,7 @@ import (
 
 // Options are the flags that all commands share.
 type Options struct {
-	Inputs readers.Inputs
+	Inputs discover.Inputs
 	Read   readers.Options
 	Write  *writers.Options // nil for a command that writes no rows
 	Budget *spill.Budget
@@ -39,7 +40,7 @@ type Options struct {
 const defaultReleaseSize = 1 << 20
 
 // Protected lists what an output must not overlap.
-func Protected(inputs readers.Inputs) []writers.Input {
+func Protected(inputs discover.Inputs) []writers.Input {
 	var protected []writers.Input
 	for _, in := range slices.Concat(inputs.Folders, inputs.Files, inputs.Unchosen) {
 		protected = append(protected, writers.Input{Path: in.Path, Info: in.Info, Named: in.Stdin == nil})

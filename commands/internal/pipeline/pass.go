@@ -150,6 +150,7 @@ func (d *driver) newExplainer(p *planned) *explain.Explainer {
 		Values:        p.Results.Values,
 		InputZone:     o.InputZone,
 		HasFileColumn: o.FileColumn != "",
+		IsRewindable:  d.dataset.Rewindable,
 		TimeIsGuessed: len(o.Time) == 0,
 		ReadTexts:     readTexts,
 	}

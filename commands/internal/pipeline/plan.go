@@ -7,6 +7,7 @@ import (
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/readers/infer"
 	"tsthin/windowing"
 	"tsthin/windowing/series"
 )
@@ -36,7 +37,9 @@ func (d *driver) needsTime() bool {
 }
 
 // isNative reports whether cells can go out as they came in.
-func (d *driver) isNative() bool { return d.format == d.input.Format() && d.input.Schema.Origin.Alike }
+func (d *driver) isNative() bool {
+	return d.format == d.dataset.Format() && d.input.Schema.Origin.Alike
+}
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
@@ -50,8 +53,10 @@ func (d *driver) scope() Scope {
 
 // plan asks the job for its plan, under the schema as it is now known.
 func (d *driver) plan() (*planned, error) {
-	if err := d.describe(); err != nil {
-		return nil, err
+	if d.scope() != NamedColumns {
+		if _, err := d.revise(d.input.WithAllKinds); err != nil {
+			return nil, err
+		}
 	}
 	p := &planned{input: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
 	if err := p.planRange(d.options.From, d.options.To); err != nil {
@@ -63,49 +68,35 @@ func (d *driver) plan() (*planned, error) {
 		return nil, err
 	}
 	// A job that takes few rows may stop before the cell that shows the decimal mark.
-	if p.Hints.FewRecords && d.changesFormat() && d.input.MayHideComma() {
-		d.input.SettleMarks()
-		d.forgetSchema()
-		return d.plan()
+	if p.Hints.FewRecords && d.changesFormat() {
+		isRevised, err := d.revise(d.input.WithSureMarks)
+		if err != nil {
+			return nil, err
+		}
+		if isRevised {
+			return d.plan()
+		}
 	}
 	p.layout = layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: p.input.Schema, Keys: p.input.Keys}
 	p.read = d.planReading(p)
 	switch {
 	case d.options.Read.Live:
-		d.input.KeepNoMore()
+		d.dataset.KeepNoMore()
 	case p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours:
-		d.input.KeepAll()
+		d.dataset.KeepAll()
 	}
 	return p, nil
 }
 
-// describe works out the schema, and settles what the first rows leave open and the run itself would not come upon.
+// describe works out the first schema.
 func (d *driver) describe() error {
-	use := table.TimeOptional
+	needs := infer.Needs{Time: table.TimeOptional, AllValues: d.job.Scope == NumericColumns}
 	if d.needsTime() {
-		use = table.TimeRequired
+		needs.Time = table.TimeRequired
 	}
-	for !d.findings.isDescribed {
-		if err := d.input.Describe(d.ctx, use); err != nil {
-			return err
-		}
-		if d.scope() != NamedColumns {
-			hasNews, err := d.input.SettleKinds(d.ctx)
-			if err != nil {
-				return err
-			}
-			if hasNews {
-				continue
-			}
-		}
-		if d.job.Scope == NumericColumns {
-			if err := d.input.FindNumerals(d.ctx); err != nil {
-				return err
-			}
-		}
-		d.findings.isDescribed = true
-	}
-	return nil
+	var err error
+	d.input, err = d.dataset.Describe(d.ctx, needs)
+	return err
 }
 
 func (p *planned) planRange(from, to string) error {

@@ -1,12 +1,14 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
+	"tsthin/readers"
 	"tsthin/windowing/series"
 	"tsthin/writers"
 )
@@ -78,13 +80,12 @@ func (d *driver) prepare(restart *Restart, p *planned) error {
 
 // whyNoRestart completes a sentence, or is empty if the run can start over.
 func (d *driver) whyNoRestart(readsInput bool) string {
+	isLive := d.options.Read.Live
 	switch {
-	case d.options.Read.Live:
-		return "and --stream cannot start over"
-	case d.output != nil && !d.output.CanRetract():
+	case !isLive && d.output != nil && !d.output.CanRetract():
 		return "and the run cannot start over after 16 MiB of output"
-	case readsInput && !d.input.Rewindable():
-		return "and the run cannot start over after 1 GiB of a pipe"
+	case isLive || readsInput:
+		return d.dataset.WhyNotRewindable()
 	}
 	return ""
 }
@@ -94,23 +95,29 @@ func (d *driver) settle(doubt *table.DoubtError) error {
 		return d.input.Unsettled(doubt, why)
 	}
 	d.forgetSchema()
-	return d.input.Settle(d.ctx, doubt)
+	var err error
+	d.input, err = d.input.Settle(d.ctx, doubt)
+	return err
 }
 
 // findColumn looks past the first rows, and returns the complaint if that brings nothing new.
 func (d *driver) findColumn(complaint error) error {
-	found, err := d.input.FindAllColumns(d.ctx)
-	if !found && err == nil && d.job.Scope == NumericColumns {
-		found, err = d.input.FindRareNumbers(d.ctx)
-	}
-	if err != nil {
+	isRevised, err := d.revise(d.input.WithMoreColumns)
+	if err != nil || isRevised {
 		return err
 	}
-	if !found {
-		return complaint
+	return complaint
+}
+
+// revise takes the table that a look ahead returns, and reports whether it is another one.
+func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error)) (bool, error) {
+	revised, err := lookAhead(d.ctx)
+	if err != nil || revised == d.input {
+		return false, err
 	}
+	d.input = revised
 	d.forgetSchema()
-	return nil
+	return true, nil
 }
 
 func (d *driver) startSorting(cause error, p *planned) error {

@@ -21,7 +21,8 @@ type driver struct {
 	ctx     context.Context
 	options *Options
 	job     Job
-	input   *readers.Table
+	dataset *readers.Dataset
+	input   *readers.Table  // the dataset under the schema as it is now known
 	output  *writers.Output // nil for a job that writes no rows
 	format  table.Format    // of the output
 	heap    heapLimit
@@ -33,7 +34,6 @@ type driver struct {
 
 // findings is what earlier attempts have found under the current schema.
 type findings struct {
-	isDescribed bool
 	directories []series.Directory
 	guess       *exec.Census
 	outskirts   *exec.Outskirts
@@ -70,15 +70,15 @@ func Run(ctx context.Context, options Options, job Job) error {
 	if err := d.openInput(progress); err != nil {
 		return err
 	}
-	defer d.input.Close()
+	defer d.dataset.Close()
 	defer d.findings.drop()
 	result, err := d.run()
 	if err != nil {
 		return err
 	}
 	progress.stop()
-	result.droppedLines = d.input.DroppedLines()
-	result.repeatedLines = d.input.RepeatedLines()
+	result.droppedLines = d.dataset.DroppedLines()
+	result.repeatedLines = d.dataset.RepeatedLines()
 	result.sortCause = d.sortCause
 	result.report(&options, time.Since(began))
 	return nil
@@ -89,11 +89,11 @@ func (d *driver) openInput(progress *progress) error {
 	read.Progress = &progress.bytes
 	read.TimeFlags = slices.Concat(read.TimeFlags, []string{d.options.From, d.options.To})
 	var err error
-	d.input, err = readers.Open(d.ctx, d.options.Inputs.Files, read)
+	d.dataset, err = readers.Open(d.ctx, d.options.Inputs.Files, read)
 	if err != nil {
 		return err
 	}
-	progress.total.Store(d.input.Size())
+	progress.total.Store(d.dataset.Size())
 	return nil
 }
 
@@ -101,13 +101,16 @@ func (d *driver) openInput(progress *progress) error {
 func (d *driver) run() (summary, error) {
 	if d.output != nil {
 		var err error
-		d.format, err = d.output.Choose(d.input.Format())
+		d.format, err = d.output.Choose(d.dataset.Format())
 		if err != nil {
 			return summary{}, err
 		}
 	}
-	if d.input.IsEmpty() {
+	if d.dataset.IsEmpty() {
 		return summary{writesRows: true}, d.writeNothing()
+	}
+	if err := d.describe(); err != nil {
+		return summary{}, err
 	}
 	for range mostAttempts {
 		planned, err := d.plan()

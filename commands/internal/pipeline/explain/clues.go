@@ -160,7 +160,7 @@ func caseOf(violation *series.OrderViolation) series.Case {
 // explainViolation goes by the two rows alone if the input cannot be read again.
 func (e *Explainer) explainViolation(violation *series.OrderViolation) ([]Remedy, error) {
 	cases := []series.Case{caseOf(violation)}
-	if e.Input.Rewindable() {
+	if e.IsRewindable() {
 		return e.Remedies(cases)
 	}
 	if violation.Before.Record == nil {

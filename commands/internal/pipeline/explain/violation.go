@@ -16,7 +16,6 @@ import (
 type Input interface {
 	Where(table.Place) string
 	Path(table.Place) string
-	Rewindable() bool
 	NewDecoder(native bool) table.Decoder
 }
 
@@ -32,6 +31,8 @@ type Explainer struct {
 	HasFileColumn bool
 	TimeIsGuessed bool
 
+	// IsRewindable reports whether the input can still be read from its start.
+	IsRewindable func() bool
 	// ReadTexts is a pass with one lane that gives some columns as text. It ends quietly at a row that cannot be read.
 	ReadTexts func(columns []int, visit func(*table.Batch, []table.Run) error) error
 }

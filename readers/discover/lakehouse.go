@@ -1,4 +1,4 @@
-package readers
+package discover
 
 import (
 	"fmt"
@@ -10,10 +10,10 @@ import (
 	"tsthin/internal/fault"
 )
 
-// Delta, Iceberg and Hudi keep the files of deleted and rewritten rows, and only their log tells which are dead.
+// Delta, Iceberg and Hudi keep the files of deleted and rewritten rows, and only their log tells which files are dead.
 
-// refuseTable fails for the root folder of such a table. has tells whether the folder holds a name.
-func (f *finder) refuseTable(folder string, has func(name string) bool) error {
+// refuseLakehouse fails for the root folder of such a table. has tells whether the folder holds a name.
+func (f *finder) refuseLakehouse(folder string, has func(name string) bool) error {
 	var kind string
 	switch {
 	case has("_delta_log"):
@@ -30,24 +30,26 @@ func (f *finder) refuseTable(folder string, has func(name string) bool) error {
 }
 
 func (f *finder) holdsIcebergMetadata(folder string) bool {
-	entries, _ := f.files.ReadDir(folder) // What is no folder holds nothing.
+	entries, _ := f.files.ReadDir(folder) // A plain file of that name holds no metadata.
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.Contains(entry.Name(), ".metadata.json") })
 }
 
-// refusePartOfTable fails for such a table's root, its data folder, and the key=value folders below them.
-func (f *finder) refusePartOfTable(folder string) error {
-	for folder = filepath.Clean(folder); !f.plainFolders[folder]; folder = filepath.Dir(folder) {
-		err := f.refuseTable(folder, func(name string) bool {
+// refusePartOfLakehouse fails for such a table's root, its data folder, and the key=value folders below them.
+func (f *finder) refusePartOfLakehouse(folder string) error {
+	folder = filepath.Clean(folder)
+	for !f.plainFolders[folder] {
+		has := func(name string) bool {
 			_, err := f.files.Stat(filepath.Join(folder, name))
 			return err == nil
-		})
-		if err != nil {
+		}
+		if err := f.refuseLakehouse(folder, has); err != nil {
 			return err
 		}
 		f.plainFolders[folder] = true
 		if name := filepath.Base(folder); name != "data" && !strings.Contains(name, "=") {
 			break
 		}
+		folder = filepath.Dir(folder)
 	}
 	return nil
 }

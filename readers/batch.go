@@ -1,0 +1,94 @@
+package readers
+
+import (
+	"sync"
+
+	"tsthin/internal/table"
+	"tsthin/internal/turns"
+	"tsthin/readers/infer"
+	"tsthin/readers/internal/format"
+)
+
+// blockBatch is a batch and the block that it came from. It is the batch's table.Source.
+//
+// One worker owns it from its claim until its turn, in which it is numbered and handed to the consumer. From then on
+// nothing here writes to it until the last reference has gone. The methods of table.Source only read, so they may be
+// called concurrently. cell uses the block's scratch space, so it may not.
+type blockBatch struct {
+	table.Batch
+
+	// The claim sets these.
+	block     format.Block
+	part      *part
+	partIndex int32
+	cursor    *sharedCursor   // nil if there was no block to claim
+	finished  []*sharedCursor // those that ended before this block
+	turn      turns.Turn
+	err       error // of the claim or the loading
+
+	// The conversion sets these.
+	words []infer.WordTally // by watched column
+	comma *strayComma
+
+	// The turn sets these.
+	firstPosition int64
+	firstLine     int64
+}
+
+func (b *blockBatch) Err() error { return b.cursor.Err() }
+
+func (b *blockBatch) Position(row int) int64 { return b.firstPosition + int64(row) }
+
+func (b *blockBatch) Place(row int) table.Place { return b.placeOfLine(b.block.Line(row)) }
+
+func (b *blockBatch) AppendRecord(dst []byte, row int) []byte { return b.block.AppendRecord(dst, row) }
+
+// placeOfLine takes a line that counts from the block's start.
+func (b *blockBatch) placeOfLine(line int64) table.Place {
+	return table.Place{Part: b.partIndex, Line: b.firstLine + line}
+}
+
+// cell returns a cell of one of the table's columns. Its text lasts until the next call.
+func (b *blockBatch) cell(column, row int) table.Cell {
+	if own := b.part.binding.columns[column]; own >= 0 {
+		return b.block.Cell(own, row)
+	}
+	return b.part.fromPath[column]
+}
+
+// size is roughly the memory that the block and the converted columns keep.
+func (b *blockBatch) size() int64 {
+	bytesPerRow := 24 + 8*len(b.Keys) + 10*len(b.Numbers) + 8*len(b.Texts)
+	return b.block.Size() + int64(cap(b.Index))*int64(bytesPerRow)
+}
+
+// batchPool keeps the batches of one scan that nobody refers to. Its methods may be called concurrently.
+type batchPool struct {
+	// holdsCursors says that each batch which was handed over refers to its cursor, as its records are read late.
+	holdsCursors bool
+
+	mutex sync.Mutex
+	free  []*blockBatch
+}
+
+func (p *batchPool) get() *blockBatch {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if n := len(p.free); n > 0 {
+		b := p.free[n-1]
+		p.free = p.free[:n-1]
+		return b
+	}
+	b := new(blockBatch)
+	b.Recycle = func() { p.put(b) }
+	return b
+}
+
+func (p *batchPool) put(b *blockBatch) {
+	if p.holdsCursors {
+		b.cursor.release()
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.free = append(p.free, b)
+}

@@ -1,0 +1,70 @@
+package catalog
+
+import (
+	"path/filepath"
+
+	"tsthin/internal/fsys"
+	"tsthin/internal/manifest"
+	"tsthin/internal/table"
+	"tsthin/readers/discover"
+)
+
+// ReadingFlags are the given flags that the facts of a file depend on, with their arguments.
+type ReadingFlags map[string][]string
+
+// File is an input and what is known of it.
+type File struct {
+	discover.Input
+	Facts *table.FileFacts // nil if nothing is; never changed in place
+}
+
+// Catalog is the input files, in input order. Its methods must not be called concurrently.
+type Catalog struct {
+	Files     []File
+	Inspected int64 // how many files had to be read
+
+	flags ReadingFlags
+}
+
+// Load lists the inputs, with the facts that the indexes of their folders hold.
+func Load(files fsys.FS, inputs discover.Inputs, flags ReadingFlags) *Catalog {
+	indexes := map[string]*storedFacts{}
+	for _, folder := range inputs.Folders {
+		// Without its index, a folder only takes longer.
+		if content, err := files.ReadFile(filepath.Join(folder.Path, manifest.IndexName)); err == nil {
+			indexes[folder.Path] = decodeIndex(content, flags)
+		}
+	}
+	c := &Catalog{Files: make([]File, len(inputs.Files)), flags: flags}
+	for i, in := range inputs.Files {
+		c.Files[i].Input = in
+		if index := indexes[in.Folder]; index != nil {
+			c.Files[i].Facts = index.factsOf(in)
+		}
+	}
+	return c
+}
+
+// Inputs returns a copy of the list of files, for readers.Open.
+func (c *Catalog) Inputs() []discover.Input {
+	inputs := make([]discover.Input, len(c.Files))
+	for i := range c.Files {
+		inputs[i] = c.Files[i].Input
+	}
+	return inputs
+}
+
+// Keep leaves the files that are chosen, and returns the others.
+func (c *Catalog) Keep(chosen []bool) []discover.Input {
+	var kept []File
+	var unchosen []discover.Input
+	for i, file := range c.Files {
+		if chosen[i] {
+			kept = append(kept, file)
+		} else {
+			unchosen = append(unchosen, file.Input)
+		}
+	}
+	c.Files = kept
+	return unchosen
+}

@@ -1,0 +1,79 @@
+package discover
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"tsthin/internal/fault"
+)
+
+func isPattern(argument string) bool { return strings.ContainsAny(argument, "*?[{") }
+
+// addMatches adds the files and folders that a pattern matches.
+func (f *finder) addMatches(pattern string) error {
+	base, matches, err := glob(pattern)
+	if err != nil {
+		return err
+	}
+	for _, path := range matches {
+		info, err := f.files.Stat(path)
+		isFolder := err == nil && info.IsDir()
+		// Under **, a folder's files match by themselves.
+		if isFolder && strings.Contains(pattern, "**") {
+			continue
+		}
+		folder := path
+		if !isFolder {
+			folder = filepath.Dir(path)
+		}
+		if err := f.refusePartOfLakehouse(folder); err != nil {
+			return err
+		}
+		if err := f.add(path, partitionsAmong(namesBelow(base, folder))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// glob returns the folder that stands before a pattern's first wildcard, and the matches in byte order.
+func glob(pattern string) (base string, matches []string, err error) {
+	matches, err = doublestar.FilepathGlob(pattern, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+	if errors.Is(err, doublestar.ErrBadPattern) {
+		return "", nil, fault.Usage(fault.Quote(pattern) + " is neither a file nor a valid pattern")
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	base, _ = doublestar.SplitPattern(filepath.ToSlash(pattern))
+	if !asksForHidden(pattern, base) {
+		matches = slices.DeleteFunc(matches, func(path string) bool {
+			return slices.ContainsFunc(namesBelow(base, path), isHidden)
+		})
+	}
+	if len(matches) == 0 {
+		return "", nil, fmt.Errorf("%s: no file matches", pattern)
+	}
+	slices.Sort(matches)
+	return base, slices.Compact(matches), nil
+}
+
+// asksForHidden reports a pattern that spells out the start of a hidden name, somewhere after its base.
+func asksForHidden(pattern, base string) bool {
+	afterBase := filepath.ToSlash(pattern)[min(len(base), len(pattern)-1):]
+	return strings.Contains("/"+afterBase, "/.") || isHidden(filepath.Base(pattern))
+}
+
+// namesBelow lists the names on the way from base down to path.
+func namesBelow(base, path string) []string {
+	below, err := filepath.Rel(base, path)
+	if err != nil || below == "." {
+		return nil
+	}
+	return strings.Split(filepath.ToSlash(below), "/")
+}

@@ -1,0 +1,83 @@
+package discover
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/manifest"
+)
+
+// extensions are those of the files that are read from a folder, also with .gz or .zst after them.
+var extensions = []string{"csv", "tsv", "txt", "dat", "ndjson", "jsonl", "json", "parquet", "pq"}
+
+const configName = "tsthin.json"
+
+func isHidden(name string) bool { return name[0] == '.' || name[0] == '_' }
+
+func isData(name string) bool {
+	name = strings.ToLower(name)
+	name = strings.TrimSuffix(name, ".gz")
+	name = strings.TrimSuffix(name, ".zst")
+	return name != configName && slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(name), "."))
+}
+
+// walk adds the files below a folder. It follows links, unless they lead back to one of the ancestors.
+func (f *finder) walk(folder Input, ancestors []fs.FileInfo) error {
+	entries, err := f.files.ReadDir(folder.Path)
+	if err != nil {
+		return err
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+	if err := f.refuseLakehouse(folder.Path, has); err != nil {
+		return err
+	}
+	if has(manifest.JournalName) && !has(manifest.Name) {
+		return fault.Data(folder.Path + " is half written: a run into it is finishing or was killed; run that command again")
+	}
+	filesBefore := len(f.found.Files)
+	for _, entry := range entries {
+		if err := f.visit(folder, entry, ancestors); err != nil {
+			return err
+		}
+	}
+	if !has(manifest.Name) {
+		return nil
+	}
+	f.manifests++
+	return f.checkManifest(folder.Path, f.found.Files[filesBefore:])
+}
+
+func (f *finder) visit(folder Input, entry fs.DirEntry, ancestors []fs.FileInfo) error {
+	name := entry.Name()
+	if isHidden(name) || name == configName {
+		return nil
+	}
+	path := withSeparator(folder.Path) + name
+	if entry.Type().IsRegular() && !isData(name) {
+		f.found.PassedOver = append(f.found.PassedOver, path)
+		return nil
+	}
+	info, err := f.files.Stat(path)
+	child := Input{Path: path, Info: info, Folder: folder.Folder, Partitions: folder.Partitions}
+	// A broken link matters only if its name says that it should have been read.
+	switch {
+	case err != nil && (isData(name) || entry.IsDir()):
+		return err
+	case err == nil && info.Mode().IsRegular() && isData(name):
+		f.found.Files = append(f.found.Files, child)
+	case err != nil || !info.IsDir():
+		f.found.PassedOver = append(f.found.PassedOver, path)
+	case !slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return os.SameFile(ancestor, info) }):
+		if partition, isPartition := parsePartition(name); isPartition {
+			child.Partitions = append(slices.Clone(folder.Partitions), partition)
+		}
+		return f.walk(child, append(ancestors, info))
+	}
+	return nil
+}

@@ -1,0 +1,19 @@
+// Package readers reads the inputs as one table, and turns it into batches.
+//
+// The files come from package discover. From there, the types give the order of the calls:
+//
+//  1. Open looks at the start of each input, and returns a Dataset (dataset.go). What differs between the
+//     formats is settled there (formats.go), and so is what differs when the input is live (mode.go).
+//  2. Dataset.Describe matches the files' columns by name (union.go), has package infer work out what they
+//     hold from a sample (sample.go), and returns a Table (describe.go).
+//  3. Table.Scan cuts the files into blocks, which workers load in parallel (scan.go). Each worker converts
+//     the wanted columns of its block into a batch (convert.go), and the batches are then numbered, checked and
+//     handed over in input order (sequence.go).
+//  4. A row that is kept is copied as a record, in its input's own form. Table.NewDecoder turns records into cells.
+//
+// A Table never changes. When a row does not fit it, the scan reports a table.DoubtError. Table.Settle then reads
+// as far as it takes to know better, and returns a new Table, with which the caller starts over (settle.go).
+//
+// Package catalog records facts about files, so that later runs can prune them. A pruned file adds its columns
+// to the table, but is not opened (pruned.go).
+package readers

@@ -1,0 +1,162 @@
+package readers
+
+import (
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/csv"
+	"tsthin/readers/infer"
+	"tsthin/readers/internal/format"
+	"tsthin/readers/internal/source"
+	"tsthin/readers/ndjson"
+	"tsthin/readers/parquet"
+)
+
+// inputFormat is all that differs between the formats, beyond format.File. No other file of this package names a format.
+type inputFormat struct {
+	name table.Format
+	// open reads the header or footer. It returns nil for a file that holds nothing.
+	// Files share what they have in common through it, so its calls must not overlap.
+	open func(src *source.Source, head []byte) (format.File, error)
+
+	hasLines      bool // a place is a line, and a record is text that is at hand
+	isDelimited   bool // every cell is bare text
+	declaresKinds bool // the file says what each column holds
+
+	// keys is set if the rows name the columns, so that new ones can turn up anywhere.
+	keys keySet
+	// uniteMetadata is set if files carry metadata that the output may have to keep.
+	uniteMetadata func(parts []part, schema *table.Schema) error
+}
+
+// keySet is the columns that rows have named so far.
+type keySet interface {
+	Add(name string)
+	Len() int
+}
+
+// fileWithTop is a file that may have titles, comments or rows of units around its header.
+type fileWithTop interface {
+	Dropped() int
+	KeepUnitRows() (hadAny bool)
+}
+
+// fileWithStatistics is a file that may tell its rows and their bounds without being scanned.
+type fileWithStatistics interface {
+	Rows() int64
+	Bounds(column int, visit func(least, greatest table.Cell)) (told bool)
+}
+
+// A change to one of these methods must not go unnoticed.
+var (
+	_ fileWithTop        = (*csv.File)(nil)
+	_ fileWithStatistics = (*parquet.File)(nil)
+)
+
+// newFormats returns every format, ready to open the files of one dataset.
+func newFormats(options *Options) map[table.Format]*inputFormat {
+	return map[table.Format]*inputFormat{
+		table.CSV:     csvFormat(options),
+		table.NDJSON:  ndjsonFormat(options),
+		table.Parquet: parquetFormat(options),
+	}
+}
+
+// detectFormat goes by the flags, and else by the start of the content.
+func detectFormat(options *Options, src *source.Source, head []byte) (table.Format, error) {
+	delimiter := options.Delimiter
+	isWhitespace := '\t' <= delimiter && delimiter <= '\r'
+	switch {
+	case options.Format == table.TSV:
+		return table.CSV, nil
+	case options.Format != "":
+		return options.Format, nil
+	case delimiter != 0 && delimiter < ' ' && !isWhitespace:
+		return table.CSV, nil // A control character between the cells would make the text look binary.
+	}
+	return src.FormatOf(head)
+}
+
+func csvFormat(options *Options) *inputFormat {
+	nulls := infer.NewNulls(options.Nulls)
+	spelling := options.ProbeSpelling()
+	opener := &csv.Opener{
+		Delimiter: options.Delimiter,
+		Skip:      -1,
+		NoHeader:  options.NoHeader,
+		Kind:      func(text []byte) csv.CellKind { return csvCellKind(text, &nulls, spelling) },
+		BlockSize: options.BlockSize,
+	}
+	if options.Skip != nil {
+		opener.Skip = *options.Skip
+	}
+	if options.Format == table.TSV && options.Delimiter == 0 {
+		opener.Delimiter = '\t'
+	}
+	open := func(src *source.Source, head []byte) (format.File, error) {
+		file, err := opener.Open(src, head)
+		if file == nil {
+			return nil, err
+		}
+		return file, nil
+	}
+	return &inputFormat{name: table.CSV, open: open, hasLines: true, isDelimited: true}
+}
+
+// csvCellKind serves the search for the header.
+func csvCellKind(text []byte, nulls *infer.Nulls, spelling timestamp.Spelling) csv.CellKind {
+	switch {
+	case len(text) == 0:
+		return csv.Empty
+	case infer.IsNullWord(text) || nulls.IsToken(text):
+		return csv.NullWord
+	case number.IsWord(text) && text[0] != '-':
+		return csv.NullWord // A column may well be called Inf or NaN.
+	case number.EvidenceOf(text) != number.NoNumber:
+		return csv.Number
+	case spelling.LooksLikeDate(text), timestamp.Spelling{}.LooksLikeDate(text), timestamp.IsTimeOfDay(text):
+		return csv.Time
+	}
+	return csv.Word
+}
+
+func ndjsonFormat(options *Options) *inputFormat {
+	keys := new(ndjson.Shape)
+	open := func(src *source.Source, head []byte) (format.File, error) {
+		return ndjson.Open(src, head, keys, options.BlockSize), nil
+	}
+	return &inputFormat{name: table.NDJSON, open: open, hasLines: true, keys: keys}
+}
+
+func parquetFormat(options *Options) *inputFormat {
+	opener := new(parquet.Opener)
+	open := func(src *source.Source, _ []byte) (format.File, error) {
+		if options.Live {
+			return nil, fault.Usage("--stream cannot read Parquet, which needs the whole file")
+		}
+		return opener.Open(src)
+	}
+	return &inputFormat{name: table.Parquet, open: open, declaresKinds: true, uniteMetadata: uniteFooters}
+}
+
+func uniteFooters(parts []part, schema *table.Schema) error {
+	var files []*parquet.File
+	for _, p := range parts {
+		file, isOpen := p.file.(*parquet.File)
+		if !isOpen {
+			continue
+		}
+		var supplied []string
+		for column := range p.fromPath {
+			if p.binding.columns[column] < 0 {
+				supplied = append(supplied, schema.Columns[column].Name)
+			}
+		}
+		file.Supply(supplied)
+		files = append(files, file)
+	}
+	var err error
+	schema.Origin.Parquet, err = parquet.Unite(files)
+	return err
+}

@@ -1,0 +1,111 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// inferTime settles the time columns and their axis. A table without any has a numeric axis, for its row numbers.
+func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
+	s := in.schema
+	s.Axis = timestamp.Axis{Numeric: true, Unit: in.flags.TimeUnit, Zone: cmp.Or(in.flags.Zone, in.flags.InputZone)}
+	var err error
+	s.TimeColumns, err = s.Find("--time", in.flags.Time)
+	switch {
+	case err != nil:
+		return err
+	case len(s.TimeColumns) > 2:
+		return fault.Usage("--time takes one column, or a date and a time of day")
+	case in.flags.NoTime || use == table.TimeUnused:
+		return nil
+	case len(s.Columns) == 0:
+		s.Axis.Unit = time.Nanosecond // With no rows, any flag will do.
+		return nil
+	case len(s.TimeColumns) == 0:
+		s.TimeColumns, err = in.findTime(ctx)
+		if use == table.TimeOptional && fault.KindOf(err) == fault.KindUsage {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	format := in.flags.TimeFormat
+	if format != "" && len(s.TimeColumns) == 2 && !strings.Contains(string(format), " ") {
+		return fault.Usage(fmt.Sprintf("--time-format %s must cover both %s, with a space between them, as in '%%d.%%m.%%Y %%H:%%M'",
+			fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
+	}
+	return in.inferAxis(ctx)
+}
+
+// inferAxis tells declared timestamps, numbers and written dates apart.
+func (in *inference) inferAxis(ctx context.Context) error {
+	s := in.schema
+	column := s.TimeColumns[0]
+	isSingle := len(s.TimeColumns) == 1
+	if c := s.Columns[column]; isSingle && c.Leaf != nil && c.Kind == table.TimeColumn {
+		isUTC := c.Leaf.Meaning().UTC
+		return in.setDateAxis(isUTC, !isUTC)
+	}
+	if err := in.probe(ctx, s.TimeColumns); err != nil {
+		return err
+	}
+	p := in.profiles[column]
+	if isSingle && in.flags.TimeFormat == "" && p.mostly(p.numbers) && !in.holdsPackedDates(column) {
+		return in.inferTicks(ctx, column)
+	}
+	s.Spellings[column] = timestamp.Spelling{Packed: true, Format: in.flags.TimeFormat}
+	s.Time.LacksYear = in.flags.Calendar.Cycle != timestamp.NoCycle
+	s.Time.YearDoubt = in.yearDoubt(p)
+	// A date that is joined to a time of day gives only its day, so the offsets are those of the last column.
+	hasOffsets := in.profiles[s.TimeColumns[len(s.TimeColumns)-1]].withOffset > 0
+	return in.setDateAxis(hasOffsets, !hasOffsets && p.dates+p.packedDates > 0)
+}
+
+// setDateAxis makes the axis one of date-times. Both arguments are false if the probe has no date to tell by.
+func (in *inference) setDateAxis(hasOffsets, lacksOffsets bool) error {
+	s := in.schema
+	c := &s.Columns[s.TimeColumns[0]]
+	if lacksOffsets && s.Time.NeedsOffset {
+		const message = "--tz: the times in %s have no offset, so they could be local or UTC; say which with --input-tz"
+		return fault.Usage(fmt.Sprintf(message, fault.Quote(c.Name)))
+	}
+	c.Kind = table.TimeColumn
+	s.Axis.Numeric = false
+	s.Axis.Unit = time.Nanosecond
+	s.Axis.Offsets = hasOffsets || in.learned.hasOffsets || in.flags.InputZone != nil
+	return nil
+}
+
+// yearDoubt is for dates such as 24-01-15. It is nil if the place of the year is not in question.
+func (in *inference) yearDoubt(p *profile) *table.DoubtError {
+	isGiven := in.flags.TimeFormat != "" || in.flags.DateOrder != timestamp.UnknownOrder
+	if isGiven || in.learned.yearIsLast || !p.years.FitsYearFirst() {
+		return nil
+	}
+	// No later date can be waited for, so the probe decides.
+	if in.input.IsLive && !p.years.IsAmbiguous() {
+		return nil
+	}
+	return p.yearDoubt
+}
+
+// inferDateOrders gives each probed column its order of day and month. It may stay unknown until a date needs it.
+func (in *inference) inferDateOrders() {
+	s := in.schema
+	for column, p := range in.profiles {
+		if p != nil {
+			s.Spellings[column].Order = cmp.Or(in.flags.DateOrder, p.order, in.learned.orders[s.Columns[column].Name])
+		}
+	}
+	if len(s.TimeColumns) > 0 {
+		s.DateOrder = s.Spellings[s.TimeColumns[0]].Order
+	}
+}

@@ -1,0 +1,192 @@
+package infer
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// timeNames make a column the time whatever it holds. The first that a table has wins.
+var timeNames = []string{"time", "timestamp", "ts", "datetime", "date", "_time"}
+
+// hintsAtTime matches the names that make an epoch count a time. In "packets", ts is no word.
+var hintsAtTime = regexp.MustCompile(`(?i:time|date|epoch)|(?:^|[^A-Za-z])(?i:ts)(?:$|[^a-z])|[a-z](?:Ts|TS)(?:$|[^a-z])`)
+
+// findTime guesses the time column. A key is never the time, and a file's own columns come before folder keys.
+func (in *inference) findTime(ctx context.Context) ([]int, error) {
+	s := in.schema
+	candidates := s.Except(s.Keys)
+	pair, err := in.findDateAndClock(ctx, candidates)
+	if pair != nil || err != nil {
+		return pair, err
+	}
+	own, _ := slices.BinarySearch(candidates, in.input.OwnColumns)
+	for _, among := range [][]int{candidates[:own], candidates[own:]} {
+		found, err := in.findTimeAmong(ctx, among)
+		if found != nil || err != nil {
+			return found, err
+		}
+	}
+	columns := fault.List(s.Names(s.All()))
+	if len(s.Columns) == 1 && in.input.IsDelimited {
+		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
+	}
+	const advice = "name it with --time, or number the rows with --no-time"
+	return nil, fault.Usage(fmt.Sprintf("none of the columns looks like time: %s; %s", columns, advice))
+}
+
+// columnNamed returns the first of some columns that has a name, in any case, or -1.
+func (in *inference) columnNamed(name string, among []int) int {
+	for _, column := range among {
+		if strings.EqualFold(strings.TrimSpace(in.schema.Columns[column].Name), name) {
+			return column
+		}
+	}
+	return -1
+}
+
+// findDateAndClock returns the columns date and time, if the latter holds times of day.
+func (in *inference) findDateAndClock(ctx context.Context, among []int) ([]int, error) {
+	date := in.columnNamed("date", among)
+	clock := in.columnNamed("time", among)
+	if date < 0 || clock < 0 {
+		return nil, nil
+	}
+	if err := in.probe(ctx, []int{clock}); err != nil {
+		return nil, err
+	}
+	if p := in.profiles[clock]; p.timesOfDay > 0 && p.mostly(p.timesOfDay) {
+		return []int{date, clock}, nil
+	}
+	return nil, nil
+}
+
+// timeRule is one way to know the time column. If several columns meet it, the user has to choose.
+type timeRule struct {
+	content string // what such columns hold, for that message
+	applies func(column int) bool
+}
+
+// findTimeAmong goes by the names, and then by the first rule that applies to a column. It returns nil if none does.
+func (in *inference) findTimeAmong(ctx context.Context, among []int) ([]int, error) {
+	for _, name := range timeNames {
+		if column := in.columnNamed(name, among); column >= 0 {
+			return []int{column}, nil
+		}
+	}
+	rules, err := in.timeRules(ctx, among)
+	if err != nil {
+		return nil, err
+	}
+	for _, rule := range rules {
+		found := filter(among, rule.applies)
+		if len(found) == 1 {
+			return found, nil
+		}
+		if len(found) > 1 {
+			names := fault.List(in.schema.Names(found))
+			return nil, fault.Usage(fmt.Sprintf("several columns hold %s (%s); choose one with --time", rule.content, names))
+		}
+	}
+	return nil, nil
+}
+
+// timeRules probes some columns, and returns the rules for them, the surest first.
+func (in *inference) timeRules(ctx context.Context, among []int) ([]timeRule, error) {
+	s := in.schema
+	numeric := s.OfKind(table.NumberColumn, among)
+	if err := in.probe(ctx, slices.Concat(s.OfKind(table.TextColumn, among), numeric)); err != nil {
+		return nil, err
+	}
+	t := in.columnNamed("t", numeric)
+	x := in.columnNamed("x", numeric)
+	isEpoch := func(column int) bool {
+		return s.Columns[column].Kind == table.NumberColumn && in.profiles[column].isEpoch()
+	}
+	wanders, err := in.findWandering(ctx, filter(numeric, func(column int) bool { return column == x || isEpoch(column) }))
+	return []timeRule{
+		{content: "dates", applies: in.holdsDates},
+		{content: "dates", applies: in.holdsPackedDates},
+		{applies: func(column int) bool { return column == t }},
+		{applies: func(column int) bool { return column == x && !wanders[column] }},
+		{content: "epoch counts", applies: func(column int) bool {
+			return isEpoch(column) && (hintsAtTime.MatchString(s.Columns[column].Name) || !wanders[column])
+		}},
+		{applies: func(column int) bool { return column == 0 && in.firstColumnRises() }},
+	}, err
+}
+
+// isEpoch reports numbers that all lie between 1990 and 2100 in one unit.
+func (p *profile) isEpoch() bool {
+	unit := timestamp.EpochUnit(p.least)
+	return p.isNumerals() && unit != 0 && unit == timestamp.EpochUnit(p.greatest)
+}
+
+func (in *inference) holdsDates(column int) bool {
+	p := in.profiles[column]
+	return in.schema.Columns[column].Kind == table.TimeColumn || p != nil && p.cells > 0 && p.mostly(p.dates)
+}
+
+// holdsPackedDates reports cells such as 20240131. With --time-unit they are counts instead.
+func (in *inference) holdsPackedDates(column int) bool {
+	p := in.profiles[column]
+	return p != nil && p.cells > 0 && p.packedDates == p.cells && in.flags.TimeUnit == 0
+}
+
+func (in *inference) firstColumnRises() bool {
+	columns := in.schema.Columns
+	if len(columns) < 2 || columns[0].Kind != table.NumberColumn {
+		return false
+	}
+	p := in.profiles[0]
+	isConstant := p.numbers > 1 && p.least == p.greatest
+	return !p.falls && !isConstant
+}
+
+// trend follows the numbers of one column in one series.
+type trend struct {
+	last         number.Number
+	rises, falls bool
+}
+
+// findWandering tells which of some numeric columns both rise and fall within a series of the probe.
+func (in *inference) findWandering(ctx context.Context, columns []int) (map[int]bool, error) {
+	type seriesColumn struct {
+		key    string
+		column int
+	}
+	wanders := map[int]bool{}
+	if len(columns) == 0 {
+		return wanders, nil
+	}
+	s := in.schema
+	trends := map[seriesColumn]trend{}
+	err := in.input.Sample.Probe(ctx, slices.Concat(s.Keys, columns), func(block Block, row int) {
+		var key []byte
+		for _, column := range s.Keys {
+			key = table.PackBytes(key, block.Cell(column, row).Text)
+		}
+		for _, column := range columns {
+			plain, _ := PlainNumber(nil, block.Cell(column, row), s.markOf(block, column))
+			value, isNumber := number.Parse(plain)
+			if !isNumber || s.Nulls.IsMissing(plain) {
+				continue
+			}
+			id := seriesColumn{key: string(key), column: column}
+			own, seen := trends[id]
+			own.rises = own.rises || seen && own.last.Less(value)
+			own.falls = own.falls || seen && value.Less(own.last)
+			own.last = value
+			trends[id] = own
+			wanders[column] = wanders[column] || own.rises && own.falls
+		}
+	})
+	return wanders, err
+}

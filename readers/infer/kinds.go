@@ -1,0 +1,112 @@
+package infer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"tsthin/internal/table"
+)
+
+// inferKinds gives a kind to each column that has none, and makes those of --values numeric.
+func (in *inference) inferKinds(ctx context.Context) error {
+	s := in.schema
+	named, err := s.Find("--values", in.flags.Numeric)
+	if err != nil {
+		return err
+	}
+	untyped := s.OfKind("", s.All())
+	if err := in.probe(ctx, slices.Concat(untyped, s.OfKind(table.TextColumn, named))); err != nil {
+		return err
+	}
+	for _, column := range untyped {
+		c := &s.Columns[column]
+		p := in.profiles[column]
+		switch {
+		case in.learned.holdsValues[c.Name]:
+			c.Kind = table.NumberColumn
+		case p.cells == 0:
+			c.Kind = cmp.Or(in.learned.kinds[c.Name], table.NumberColumn)
+		default:
+			c.Kind = p.kind()
+		}
+		c.Numerals = c.Kind == table.TextColumn && p.isNumerals()
+		c.Integers = p.integers == p.numbers
+		c.Sparse = p.nulls+p.nullWords > 0
+	}
+	for _, column := range named {
+		s.IsNamed[column] = true
+		if c := &s.Columns[column]; c.Kind != table.NumberColumn {
+			c.Kind = table.NumberColumn
+			c.Leaf = nil
+		}
+	}
+	return nil
+}
+
+func (p *profile) kind() table.Kind {
+	switch {
+	case p.mostly(p.numbers-p.quotedNumbers) && !p.isIdentifiers():
+		return table.NumberColumn
+	case p.mostly(p.dates):
+		return table.TimeColumn
+	case p.bools == p.cells && p.nullWords == 0:
+		return table.BoolColumn
+	}
+	return table.TextColumn
+}
+
+// isIdentifiers reports digits that would lose something as numbers, such as a leading zero.
+func (p *profile) isIdentifiers() bool {
+	isCodes := p.identifiers > 0 && p.integers == p.numbers
+	isPhoneNumbers := p.cells > 0 && p.phoneNumbers == p.cells
+	return isCodes || isPhoneNumbers
+}
+
+// isNumerals reports cells that read as numbers, whatever their column is taken for.
+func (p *profile) isNumerals() bool { return p.cells > 0 && p.mostly(p.numbers) }
+
+// IsBool reports true or false, in any case.
+func IsBool(text []byte) bool {
+	return bytes.EqualFold(text, []byte("true")) || bytes.EqualFold(text, []byte("false"))
+}
+
+// findNumerals marks the text columns whose cells read as numbers, also where the input declares them text.
+func (in *inference) findNumerals(ctx context.Context) error {
+	s := in.schema
+	texts := s.OfKind(table.TextColumn, s.Except(s.TimeColumns, s.Keys))
+	if err := in.probe(ctx, texts); err != nil {
+		return err
+	}
+	for _, column := range texts {
+		s.Columns[column].Numerals = in.profiles[column].isNumerals()
+	}
+	return nil
+}
+
+// emptyColumns lists those whose kind neither the probe, the input nor a flag has told.
+func (in *inference) emptyColumns() []int {
+	s := in.schema
+	return filter(s.All(), func(column int) bool {
+		p := in.profiles[column]
+		return p != nil && p.cells == 0 && s.Columns[column].Field == nil && !s.IsNamed[column]
+	})
+}
+
+// FolderColumn describes a column that only key=value folders hold, from its value in each file. An empty one is null.
+// The values keep their text, so the column is numeric only if each is the usual spelling of an integer.
+func FolderColumn(name string, values []string) table.Column {
+	c := table.Column{Name: name, Kind: table.NumberColumn, Integers: true, FromPath: true}
+	for _, value := range values {
+		integer, err := strconv.ParseInt(value, 10, 64)
+		switch {
+		case value == "":
+			c.Sparse = true
+		case err != nil || strconv.FormatInt(integer, 10) != value:
+			c.Kind = table.TextColumn
+		}
+	}
+	return c
+}

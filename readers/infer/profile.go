@@ -1,0 +1,171 @@
+package infer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"math"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// profile counts what a column's cells in the probe look like. One cell may count as several things.
+type profile struct {
+	cells     int // that are not null
+	nulls     int
+	nullWords int
+	bools     int
+	words     WordTally
+
+	numbers        int
+	quotedNumbers  int // strings in JSON or Parquet
+	integers       int
+	identifiers    int // integers such as 045
+	phoneNumbers   int
+	commaNumbers   int // their spelling raises the question of a decimal comma
+	decimalPoints  int // such as 2.6
+	doubtfulPoints int // such as 1.234
+
+	last, least, greatest float64
+	falls                 bool // some number is less than the one before it
+
+	dates       int
+	packedDates int // such as 20240131
+	timesOfDay  int
+	withOffset  int
+	order       timestamp.Order // the first that a date shows
+	years       timestamp.ShortYears
+	yearDoubt   *table.DoubtError // about the first date that may start with a two-digit year
+}
+
+// probe profiles those of the columns that have no profile yet.
+func (in *inference) probe(ctx context.Context, columns []int) error {
+	columns = filter(columns, func(column int) bool { return in.profiles[column] == nil })
+	if len(columns) == 0 {
+		return nil
+	}
+	for _, column := range columns {
+		in.profiles[column] = new(profile)
+	}
+	return in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
+		for _, column := range columns {
+			p := in.profiles[column]
+			cell := block.Cell(column, row)
+			p.add(cell, &in.flags, &in.schema.Nulls)
+			if p.yearDoubt == nil && p.years.FitsYearFirst() {
+				p.yearDoubt = &table.DoubtError{Topic: table.ShortYear, Place: block.Place(row), Column: column, Value: string(cell.Text)}
+			}
+		}
+	})
+}
+
+func (p *profile) add(cell table.Cell, flags *Flags, nulls *Nulls) {
+	text := bytes.TrimSpace(cell.Text)
+	switch {
+	case cell.Kind == table.Null || nulls.IsToken(text):
+		p.nulls++
+		return
+	case IsNullWord(text):
+		p.nullWords++
+		return
+	}
+	p.cells++
+	evidence := number.Unmarked
+	if cell.Kind != table.Number {
+		evidence = number.EvidenceOf(text)
+	}
+	isNumber := evidence != number.NoNumber
+	if isNumber {
+		p.addSpelling(cell.Kind, text, evidence)
+		p.addValue(text)
+	}
+	if !isMeasurement(cell) && !number.IsWord(text) {
+		p.words.addWord(text)
+	}
+	if cell.Kind == table.Bool || cell.Kind == table.Untyped && IsBool(text) {
+		p.bools++
+	}
+	switch {
+	case !isNumber || flags.TimeFormat != "":
+		p.addTime(text, flags.ProbeSpelling())
+	case timestamp.IsPacked(text):
+		p.packedDates++
+	}
+}
+
+// addSpelling counts how a number is written.
+func (p *profile) addSpelling(kind table.CellKind, text []byte, evidence number.Evidence) {
+	switch evidence {
+	case number.Unmarked:
+	case number.ShowsPoint:
+		p.decimalPoints++
+	case number.DoubtfulPoint:
+		p.doubtfulPoints++
+	default:
+		p.commaNumbers++
+	}
+	if kind == table.Untyped && number.LooksLikePhoneNumber(text) {
+		p.phoneNumbers++
+	}
+	switch {
+	case kind == table.String && !number.IsWord(text):
+		p.quotedNumbers++
+	case number.IsInteger(text):
+		p.integers++
+		if kind == table.Untyped && number.LooksLikeIdentifier(text) {
+			p.identifiers++
+		}
+	}
+}
+
+// addValue follows the range of the numbers. The decimal mark is not known yet, so it tries both.
+func (p *profile) addValue(text []byte) {
+	var buffer [48]byte
+	plain, ok := number.Point.AppendPlain(buffer[:0], text)
+	if !ok {
+		plain, _ = number.Comma.AppendPlain(buffer[:0], text)
+	}
+	parsed, _ := number.Parse(plain)
+	value := parsed.Float
+	if p.numbers == 0 {
+		p.last = value
+		p.least = value
+		p.greatest = value
+	}
+	p.numbers++
+	p.falls = p.falls || value < p.last || math.IsNaN(value)
+	p.last = value
+	p.least = min(p.least, value)
+	p.greatest = max(p.greatest, value)
+}
+
+func (p *profile) addTime(text []byte, spelling timestamp.Spelling) {
+	switch {
+	case spelling.LooksLikeDate(text):
+		p.dates++
+		p.years.See(text)
+		p.order = cmp.Or(p.order, timestamp.OrderShownBy(text))
+		if hasOffset(text, spelling) {
+			p.withOffset++
+		}
+	case timestamp.IsTimeOfDay(text):
+		p.timesOfDay++
+		if bytes.ContainsAny(text, "Z+-") {
+			p.withOffset++
+		}
+	}
+}
+
+// hasOffset also tries the month first, since the order is not known yet.
+func hasOffset(date []byte, spelling timestamp.Spelling) bool {
+	reading, err := spelling.Parse(date)
+	if err != nil && !reading.HasOffset {
+		reading, _ = timestamp.Spelling{Order: timestamp.MonthFirst}.Parse(date)
+	}
+	return reading.HasOffset
+}
+
+// mostly reports whether a count covers at least half of the cells. It is true of a column that has none.
+func (p *profile) mostly(count int) bool { return 2*count >= p.cells }

@@ -1,0 +1,39 @@
+package infer
+
+import (
+	"context"
+
+	"tsthin/internal/table"
+)
+
+// ProbeRows is how many rows decide what the columns hold.
+const ProbeRows = 1000
+
+// Sample shows the cells of a table. Each call starts at the table's first row, and hands over
+// blocks in input order, one at a time.
+type Sample interface {
+	// Probe visits at most ProbeRows rows. Only the cells of the given columns may be asked for.
+	Probe(ctx context.Context, columns []int, visit func(block Block, row int)) error
+	// Search visits blocks until visit has had enough, or until the end of what can be read again later.
+	// The schema says which cells are null.
+	Search(ctx context.Context, schema *Schema, query Query, visit func(Block) (enough bool)) error
+}
+
+// Query says what a search reads.
+type Query struct {
+	Columns     []int
+	FirstBlocks bool // only the first block of each file
+	// SkipsLacking passes over the files that have none of the columns.
+	SkipsLacking bool
+}
+
+// Block is some consecutive rows of one file. It and all that it returns last only for the call that it is passed to.
+type Block interface {
+	File() int // as in table.Place.Part
+	Len() int
+	Place(row int) table.Place
+	// Cell is slow. Its text lasts until the next call.
+	Cell(column, row int) table.Cell
+	// Texts holds the i-th column of a search's query. A probe has none.
+	Texts(i int) *table.Texts
+}

@@ -1,0 +1,131 @@
+package infer
+
+import (
+	"bytes"
+	"slices"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+)
+
+// A sensor may report Bad for days before its first number. So a column of numbers and a few distinct words
+// holds values, however rare or late the numbers are, and each column that starts out as a few words is watched.
+
+// mostWords is how many distinct words a column of values may have.
+const mostWords = 3
+
+// wordColumns lists the columns that have to be watched.
+func (in *inference) wordColumns() []int {
+	if in.input.DeclaresKinds {
+		return nil
+	}
+	s := in.schema
+	texts := s.OfKind(table.TextColumn, s.Measured(s.Except(s.TimeColumns, s.Keys)))
+	return filter(texts, func(column int) bool {
+		p := in.profiles[column]
+		return p != nil && !p.words.isText() && !s.Columns[column].Numerals
+	})
+}
+
+// isMeasurement reports a number that is no string, no word such as NaN, and no code such as 045.
+func isMeasurement(cell table.Cell) bool {
+	text := bytes.TrimSpace(cell.Text)
+	if cell.Kind == table.Number {
+		return !number.IsWord(text)
+	}
+	if cell.Kind != table.Untyped || number.EvidenceOf(text) == number.NoNumber {
+		return false
+	}
+	return !number.IsWord(text) && !number.LooksLikeIdentifier(text) && !number.LooksLikePhoneNumber(text)
+}
+
+// WordTally sums up some cells of a column.
+type WordTally struct {
+	words     []string // distinct, and no more than it takes to be too many
+	hasNumber bool
+	numberRow int // of the first number
+}
+
+// Count starts the tally anew from a block's column, whose texts are given. Blocks may be counted concurrently.
+func (w *WordTally) Count(block Block, column int, texts *table.Texts) {
+	*w = WordTally{words: w.words[:0]}
+	for row := range block.Len() {
+		text := texts.At(row)
+		if len(text) == 0 || w.has(text) || IsNullWord(text) || number.IsWord(text) {
+			continue
+		}
+		if !isMeasurement(block.Cell(column, row)) {
+			w.addWord(text)
+		} else if !w.hasNumber {
+			w.hasNumber = true
+			w.numberRow = row
+		}
+		if w.isText() {
+			return
+		}
+	}
+}
+
+func (w *WordTally) isText() bool { return len(w.words) > mostWords }
+
+func (w *WordTally) has(text []byte) bool {
+	for _, word := range w.words {
+		if word == string(text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *WordTally) addWord(text []byte) {
+	if !w.isText() && !w.has(text) {
+		w.words = append(w.words, string(text))
+	}
+}
+
+// WordWatch adds up the tallies of one scan, in input order. The zero value watches nothing.
+type WordWatch struct {
+	Columns      []int
+	totals       []WordTally
+	firstNumbers []*table.DoubtError
+}
+
+// NewWordWatch watches the columns that have only a few distinct words in the probe.
+func (s *Schema) NewWordWatch() *WordWatch {
+	count := len(s.wordColumns)
+	return &WordWatch{Columns: s.wordColumns, totals: make([]WordTally, count), firstNumbers: make([]*table.DoubtError, count)}
+}
+
+// Add takes a block's tally of each of the Columns.
+func (w *WordWatch) Add(block Block, tallies []WordTally) {
+	for i, column := range w.Columns {
+		tally := &tallies[i]
+		for _, word := range tally.words {
+			w.totals[i].addWord([]byte(word))
+		}
+		if tally.hasNumber && w.firstNumbers[i] == nil {
+			w.firstNumbers[i] = &table.DoubtError{
+				Topic:  table.RareNumbers,
+				Place:  block.Place(tally.numberRow),
+				Column: column,
+				Value:  string(block.Cell(column, tally.numberRow).Text),
+			}
+		}
+	}
+}
+
+// IsAllText reports that every column has too many words to hold values, whatever follows.
+func (w *WordWatch) IsAllText() bool {
+	return !slices.ContainsFunc(w.totals, func(total WordTally) bool { return !total.isText() })
+}
+
+// Doubts returns the first number of each column that holds values, going by the blocks so far.
+func (w *WordWatch) Doubts() []*table.DoubtError {
+	var doubts []*table.DoubtError
+	for i, first := range w.firstNumbers {
+		if first != nil && !w.totals[i].isText() {
+			doubts = append(doubts, first)
+		}
+	}
+	return doubts
+}

@@ -1,0 +1,108 @@
+package readers
+
+import (
+	"bytes"
+	"slices"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/readers/infer"
+	"tsthin/readers/internal/format"
+)
+
+// fillNumbers converts a column to numbers. Booleans and date-times become numbers in their natural order.
+func (c *converter) fillNumbers(column int, out *table.Numbers) {
+	b := c.batch
+	own := c.fileColumn(column)
+	mark := c.marks.Columns[column]
+	out.Reset(b.Len)
+	switch {
+	case !b.part.has(column):
+		for i := range out.Floats {
+			out.Floats[i] = number.Null()
+		}
+		out.HasNull = true
+		return
+	case own < 0 || c.schema.Columns[column].Kind != table.NumberColumn || mark == number.Unclear:
+		c.misses = format.MissAll(b.Len, c.misses[:0])
+	default:
+		c.misses = b.block.Numbers(own, mark, out, c.misses[:0])
+	}
+	for _, row := range c.misses {
+		cell := b.cell(column, int(row))
+		value, why := c.parseNumber(cell, column)
+		out.Set(int(row), value)
+		if why != nil {
+			c.rejectValue(row, column, cell.Text, why)
+		}
+	}
+	if len(c.schema.Nulls.Numbers) > 0 {
+		c.nullByValue(column, out)
+	}
+}
+
+// nullByValue applies the tokens of --null that are numbers, which the fast path reads like any other.
+func (c *converter) nullByValue(column int, out *table.Numbers) {
+	nulls := &c.schema.Nulls
+	// -999.9 as a float32 is not -999.9, yet it is what the token means.
+	leaf := c.schema.Columns[column].Leaf
+	isFloat32 := leaf != nil && leaf.Width() == 4 && !c.schema.Columns[column].Integers
+	for i, value := range out.Floats {
+		roundsToValue := func(token number.Number) bool { return float64(float32(token.Float)) == value }
+		if nulls.IsNumber(out.At(i)) || isFloat32 && slices.ContainsFunc(nulls.Numbers, roundsToValue) {
+			out.Set(i, number.Number{Float: number.Null()})
+		}
+	}
+}
+
+// parseNumber is the slow and complete reading of one cell. Along with a fault, it returns null.
+func (c *converter) parseNumber(cell table.Cell, column int) (number.Number, *cellFault) {
+	null := number.Number{Float: number.Null()}
+	text := bytes.TrimSpace(cell.Text)
+	if c.schema.Nulls.IsMissing(text) {
+		return null, nil
+	}
+	switch c.schema.Columns[column].Kind {
+	case table.BoolColumn:
+		if !infer.IsBool(text) {
+			return null, &cellFault{problem: "is neither true nor false (--null reads it as missing)"}
+		}
+		if len(text) == len("true") {
+			return number.FromInt(1), nil
+		}
+		return number.FromInt(0), nil
+	case table.TimeColumn:
+		reading, err := c.schema.Spellings[column].Parse(text)
+		if err != nil {
+			return null, timeFault(err, text)
+		}
+		return number.FromInt(reading.Clock - reading.Offset), nil
+	}
+	var isNumber bool
+	c.scratch, isNumber = infer.PlainNumber(c.scratch[:0], cell, c.marks.Columns[column])
+	if !isNumber {
+		return null, c.whyNoNumber(cell, column)
+	}
+	value, _ := number.Parse(c.scratch)
+	return value, nil
+}
+
+// longestSuggestedToken is the most bytes of a cell that advice spells out as an argument of --null.
+const longestSuggestedToken = 40
+
+func (c *converter) whyNoNumber(cell table.Cell, column int) *cellFault {
+	if c.marks.IsInDoubt(cell, column) {
+		return doubtedMark
+	}
+	text := bytes.TrimSpace(cell.Text)
+	if number.EvidenceOf(text) != number.NoNumber {
+		const advice = "--decimal says which is right; --null reads it as missing"
+		return &cellFault{problem: "has another decimal mark than most numbers in that column (" + advice + ")"}
+	}
+	token := "TOKEN"
+	if len(text) <= longestSuggestedToken {
+		token = fault.Argument(string(text))
+	}
+	return &cellFault{problem: "is not a number (--null " + token + " reads it as missing)"}
+}

@@ -1,0 +1,40 @@
+package readers
+
+import (
+	"sync/atomic"
+
+	"golang.org/x/text/encoding"
+
+	"tsthin/internal/fsys"
+	"tsthin/internal/table"
+	"tsthin/readers/infer"
+)
+
+// Options say how to read. Zero values leave it to the data.
+type Options struct {
+	infer.Flags
+
+	Format     table.Format
+	Delimiter  byte
+	Skip       *int // lines above the table
+	NoHeader   bool
+	Encoding   encoding.Encoding
+	FileColumn string
+	Ambiguous  Ambiguous
+
+	Live      bool // rows are handed over as they arrive, and the run cannot start over
+	Threads   int
+	BlockSize int // in bytes of text
+	FS        fsys.FS
+	TempDir   string
+	Progress  *atomic.Int64 // counts the bytes that the current scan has read
+}
+
+// Ambiguous settles clock readings that occur twice. If it is empty, batches list such rows as folds.
+type Ambiguous string
+
+// The choices.
+const (
+	Earlier Ambiguous = "earlier"
+	Later   Ambiguous = "later"
+)

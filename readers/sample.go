@@ -1,0 +1,78 @@
+package readers
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tsthin/internal/table"
+	"tsthin/readers/infer"
+	"tsthin/readers/internal/source"
+)
+
+// mostProbeBytes cuts the probe short where rows are huge, so that it stays quick.
+const mostProbeBytes = 32 << 20
+
+// sample implements infer.Sample by scanning a table, which may be a draft.
+type sample struct{ table *Table }
+
+func (s sample) Probe(ctx context.Context, columns []int, visit func(block infer.Block, row int)) error {
+	d := s.table.dataset
+	var rows, size int
+	var record []byte
+	spec := scanSpec{plan: table.Plan{Texts: columns}, extent: firstRows, loadsOnly: true}
+	return s.table.scan(ctx, spec, func(b *blockBatch) error {
+		for row := range min(b.block.Len(), infer.ProbeRows-rows) {
+			visit(sampledBlock{batch: b}, row)
+			rows++
+			if d.format.hasLines {
+				record = b.AppendRecord(record[:0], row)
+				size += len(record)
+			}
+		}
+		if rows >= d.mode.enoughRows || size > mostProbeBytes {
+			return table.ErrStop
+		}
+		return nil
+	})
+}
+
+func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Query, visit func(infer.Block) bool) error {
+	spec := scanSpec{plan: table.Plan{Texts: query.Columns}}
+	if query.FirstBlocks {
+		spec.extent = firstBlocks
+	}
+	if query.SkipsLacking {
+		spec.includes = func(p *part) bool { return slices.ContainsFunc(query.Columns, p.has) }
+	}
+	return s.table.withSchema(schema).search(ctx, spec, func(b *blockBatch) bool { return visit(sampledBlock{batch: b}) })
+}
+
+// has reports whether an open file or its path gives a column.
+func (p *part) has(column int) bool {
+	return p.binding.columns[column] >= 0 || p.fromPath[column].Kind != table.Null
+}
+
+// search scans for evidence until visit has had enough. It ends early rather than read more of a pipe than is kept.
+func (t *Table) search(ctx context.Context, spec scanSpec, visit func(*blockBatch) (enough bool)) error {
+	spec.isSearch = true
+	err := t.scan(ctx, spec, func(b *blockBatch) error {
+		if visit(b) {
+			return table.ErrStop
+		}
+		return nil
+	})
+	if errors.Is(err, source.ErrCap) {
+		return nil
+	}
+	return err
+}
+
+// sampledBlock implements infer.Block.
+type sampledBlock struct{ batch *blockBatch }
+
+func (s sampledBlock) File() int                       { return int(s.batch.partIndex) }
+func (s sampledBlock) Len() int                        { return s.batch.block.Len() }
+func (s sampledBlock) Place(row int) table.Place       { return s.batch.Place(row) }
+func (s sampledBlock) Cell(column, row int) table.Cell { return s.batch.cell(column, row) }
+func (s sampledBlock) Texts(i int) *table.Texts        { return &s.batch.Texts[i] }

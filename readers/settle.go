@@ -1,0 +1,178 @@
+package readers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/readers/infer"
+)
+
+// Settle reads as far as it takes to end a doubt that a scan or a decoder of this table has raised.
+// It returns the table to start over with. The dataset must be rewindable.
+func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) (*Table, error) {
+	if err := t.learn(ctx, doubt); err != nil {
+		return nil, err
+	}
+	return t.dataset.Describe(ctx, t.needs)
+}
+
+// learn records in the dataset what ends a doubt.
+func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
+	d := t.dataset
+	// Each file settles its own end and its own decimal marks. Other evidence may lie in a pruned file.
+	isOfOneFile := doubt.Topic == table.LastRecord || doubt.Topic == table.DecimalMark
+	if !isOfOneFile && d.hasPruned() {
+		return d.openPruned(ctx) // If the doubt is still there, the next scan raises it again.
+	}
+	var err error
+	switch doubt.Topic {
+	case table.LastRecord:
+		// The source knows by now, and the next scan leaves that record out.
+	case table.DecimalMark:
+		if isNews := d.learned.SurveyMarks(); !isNews {
+			return t.unclearMark(doubt)
+		}
+	case table.LateColumn:
+		_, err = d.searchKeys(ctx)
+	case table.UnitRow:
+		d.keepUnitRows()
+	case table.TimeScale:
+		d.learned.NoteTime(t.inferred, doubt.Value)
+	case table.TimeOffset:
+		d.learned.NoteOffset()
+	case table.RareNumbers:
+		d.learned.NoteValues(t.inferred, doubt.Column)
+		_, err = t.searchRareNumbers(ctx)
+	case table.ShortYear:
+		err = d.learned.FindYearPlace(ctx, sample{table: t}, t.inferred, doubt.Column)
+	case table.DateOrder:
+		err = d.learned.FindDateOrder(ctx, sample{table: t}, t.inferred, doubt.Column)
+	}
+	if errors.Is(err, infer.ErrUndecided) {
+		return t.Unsettled(doubt, "and no other date tells")
+	}
+	return err
+}
+
+// The next three methods look ahead for what a scan would not come upon by itself.
+// Each returns t itself if it finds no news, or if the input is live.
+
+// WithAllKinds returns a table in which each column that is empty in the probe has the kind of its first cell.
+func (t *Table) WithAllKinds(ctx context.Context) (*Table, error) {
+	d := t.dataset
+	for !d.mode.isEndless {
+		isNews, err := d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags)
+		if err != nil {
+			return nil, err
+		}
+		if !isNews {
+			break
+		}
+		t, err = d.Describe(ctx, t.needs)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// WithMoreColumns is for a job that lacks a column. It looks beyond the probe for new keys,
+// and else, if the job is meant for all values, for numbers in columns that start out as words.
+func (t *Table) WithMoreColumns(ctx context.Context) (*Table, error) {
+	found, err := t.dataset.searchKeys(ctx)
+	if err == nil && !found && t.needs.AllValues {
+		found, err = t.searchRareNumbers(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		return t, nil
+	}
+	return t.dataset.Describe(ctx, t.needs)
+}
+
+// WithSureMarks is for a job that may stop before the cell that shows how 1.234 is meant.
+// If the probe has only such cells, it returns a table whose decimal marks all cells have decided.
+func (t *Table) WithSureMarks(ctx context.Context) (*Table, error) {
+	d := t.dataset
+	if d.mode.isEndless || !t.inferred.MayHideComma || t.Schema.Origin.Delimiter == ',' {
+		return t, nil
+	}
+	d.learned.SurveyMarks()
+	return d.Describe(ctx, t.needs)
+}
+
+// searchRareNumbers reads the columns that start out as a few words, and reports whether any holds values.
+// It reads them only once.
+func (t *Table) searchRareNumbers(ctx context.Context) (bool, error) {
+	d := t.dataset
+	if d.searchedWords || d.mode.isEndless {
+		return false, nil
+	}
+	d.searchedWords = true
+	watch := t.inferred.NewWordWatch()
+	if len(watch.Columns) == 0 {
+		return false, nil
+	}
+	err := t.search(ctx, scanSpec{wordColumns: watch.Columns}, func(b *blockBatch) bool {
+		watch.Add(sampledBlock{batch: b}, b.words)
+		return watch.IsAllText()
+	})
+	doubts := watch.Doubts()
+	for _, doubt := range doubts {
+		d.learned.NoteValues(t.inferred, doubt.Column)
+	}
+	return len(doubts) > 0, err
+}
+
+// cellDoubts has the words for each doubt about one cell: what is the matter with it, and which flag settles it.
+var cellDoubts = map[table.Topic]struct{ matter, advice string }{
+	table.DateOrder: {matter: "could be day first or month first", advice: "give --date-order dmy or mdy"},
+	table.ShortYear: {matter: "could start with the year", advice: "give --date-order ymd, dmy or mdy"},
+	table.RareNumbers: {
+		matter: "is a number in a column that started out as words",
+		advice: "give --null for the words, or choose the value columns with -y",
+	},
+	table.TimeOffset:  {matter: "has an offset, unlike the times before it", advice: "give their zone with --input-tz"},
+	table.DecimalMark: {matter: "could hold a decimal comma or a thousands separator", advice: "give --decimal comma or point"},
+	table.TimeScale:   {matter: "needs another precision than the times before it"},
+}
+
+// Unsettled is the error for a doubt that cannot be settled. why is a clause that starts with "and".
+func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
+	remedy := t.dataset.mode.remedy
+	subject := t.Where(doubt.Place) + ": " + fault.Quote(doubt.Value)
+	switch doubt.Topic {
+	case table.LastRecord:
+		return fmt.Errorf("the last record of %s was still being written when it was read, %s; %s", doubt.Value, why, remedy)
+	case table.LateColumn:
+		const orName = "or name the columns with --values if the command has it"
+		return fault.Data(fmt.Sprintf("%s is a new key, %s; %s, %s", subject, why, remedy, orName))
+	case table.UnitRow:
+		return fault.Data(fmt.Sprintf("%s was dropped as a unit row but comes again among the data, %s; %s", subject, why, remedy))
+	}
+	words := cellDoubts[doubt.Topic]
+	return fault.Data(fmt.Sprintf("%s %s, %s; %s", t.cellInDoubt(doubt), words.matter, why, cmp.Or(words.advice, remedy)))
+}
+
+func (t *Table) cellInDoubt(doubt *table.DoubtError) string {
+	name := t.Schema.Columns[doubt.Column].Name
+	return fmt.Sprintf("%s: %s in column %s", t.Where(doubt.Place), fault.Quote(doubt.Value), fault.Quote(name))
+}
+
+// unclearMark is the error for a cell that is still in doubt after all cells were surveyed.
+func (t *Table) unclearMark(doubt *table.DoubtError) error {
+	marks := t.inferred.Marks[doubt.Place.Part]
+	if marks.Columns[doubt.Column] != number.Unclear {
+		return t.Unsettled(doubt, "and no column of that file tells")
+	}
+	const message = "%s cannot be read safely: that column has cells whose separator could be a decimal mark " +
+		"or stand between thousands, and the file also has %s; give --decimal point or comma"
+	return fault.Data(fmt.Sprintf(message, t.cellInDoubt(doubt), fault.Quote(marks.Counterexample(doubt.Value))))
+}

@@ -1,0 +1,116 @@
+package readers
+
+import (
+	"bytes"
+	"errors"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/infer"
+)
+
+// timeParser is the slow and complete reading of one cell of the time column. Each goroutine needs its own.
+type timeParser struct {
+	schema    *infer.Schema
+	madeClock *timestamp.Clock
+	plain     []byte
+}
+
+// clock returns the reader of date-times, which the fast path shares.
+func (p *timeParser) clock() *timestamp.Clock {
+	if p.madeClock == nil {
+		p.madeClock = &timestamp.Clock{
+			Spelling:     p.schema.Spellings[p.schema.TimeColumns[0]],
+			Zone:         p.schema.Time.Zone,
+			NeedOffset:   p.schema.Time.NeedsOffset,
+			RefuseOffset: !p.schema.Axis.Offsets,
+		}
+	}
+	return p.madeClock
+}
+
+// parse returns a cell's time. If its clock reading occurs twice, repeat is how much later the second one is.
+func (p *timeParser) parse(cell table.Cell, marks *infer.Marks) (ticks, repeat int64, why *cellFault) {
+	text := bytes.TrimSpace(cell.Text)
+	if p.schema.Nulls.IsMissing(text) {
+		return 0, 0, missingTime
+	}
+	if p.schema.Axis.Numeric {
+		ticks, why = p.parseNumeric(cell, marks)
+		return ticks, 0, why
+	}
+	var padded [timestamp.Slack]byte
+	copy(padded[:], text)
+	if ticks, ok := p.clock().Recall(padded[:], 0, len(text)); ok {
+		return ticks, 0, nil
+	}
+	ticks, repeat, err := p.clock().Instant(text)
+	if err != nil {
+		return 0, 0, timeFault(err, text)
+	}
+	return ticks, repeat, nil
+}
+
+// parseWithoutYear reads a time whose format has no year. The rows before it have to complete it.
+func (p *timeParser) parseWithoutYear(cell table.Cell) (timestamp.Reading, *cellFault) {
+	text := bytes.TrimSpace(cell.Text)
+	if p.schema.Nulls.IsMissing(text) {
+		return timestamp.Reading{}, missingTime
+	}
+	clock := p.clock()
+	reading, err := clock.Spelling.Parse(text)
+	if err == nil && reading.HasOffset && clock.RefuseOffset {
+		err = timestamp.ErrOffset
+	}
+	if err != nil {
+		return reading, timeFault(err, text)
+	}
+	return reading, nil
+}
+
+func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *cellFault) {
+	column := p.schema.TimeColumns[0]
+	var isNumber bool
+	p.plain, isNumber = infer.PlainNumber(p.plain[:0], cell, marks.Columns[column])
+	if !isNumber || number.IsWord(p.plain) {
+		if marks.IsInDoubt(cell, column) {
+			return 0, doubtedMark
+		}
+		return 0, &cellFault{problem: "is not a number, as the times before it are"}
+	}
+	ticks, isExact, err := number.Fixed(p.plain, p.schema.Axis.Scale)
+	if err == nil && (isExact || p.schema.Time.Rounds) {
+		return ticks, nil
+	}
+	// Fewer places may make room for a time that is too large, and more may hold one that is too fine.
+	_, _, errAsWhole := number.Fixed(p.plain, 0)
+	if errAsWhole == nil && (err != nil || p.schema.Time.MayRefine) {
+		return 0, &cellFault{topic: table.TimeScale, value: string(p.plain)}
+	}
+	return 0, &cellFault{problem: "is out of range: with the places that this column needs, a time must fit 64 bits"}
+}
+
+// bounds reads a file's statistics of the time column. It is false for those that cannot be trusted, as near a clock change.
+func (p *timeParser) bounds(least, greatest table.Cell, marks *infer.Marks) (table.Range, bool) {
+	from, fromRepeat, fromFault := p.parse(least, marks)
+	last, lastRepeat, lastFault := p.parse(greatest, marks)
+	areRead := fromFault == nil && lastFault == nil
+	areUnique := fromRepeat == 0 && lastRepeat == 0
+	return table.Range{From: from, Last: last}, areRead && areUnique && from <= last
+}
+
+// timeFault tells the errors of a date-time that call for a better schema from those that make its row bad.
+func timeFault(err error, text []byte) *cellFault {
+	switch {
+	case errors.Is(err, timestamp.ErrOrder):
+		return &cellFault{topic: table.DateOrder}
+	case errors.Is(err, timestamp.ErrOffset):
+		return &cellFault{topic: table.TimeOffset}
+	case errors.Is(err, timestamp.ErrNoOffset):
+		return &cellFault{problem: "has no offset, so --tz needs --input-tz"}
+	case errors.Is(err, timestamp.ErrNoSuchDay) && timestamp.OrderShownBy(text) != timestamp.UnknownOrder:
+		return &cellFault{problem: err.Error() + " in this column's order of day and month (--date-order sets it)", misleads: true}
+	}
+	return &cellFault{problem: err.Error()}
+}

@@ -1,0 +1,46 @@
+package readers
+
+import (
+	"bytes"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+)
+
+// Workers also look through some columns that the job does not read, for cells that would change the schema.
+
+// tallyWords counts the words of the columns that may yet prove to hold values.
+func (c *converter) tallyWords() {
+	b := c.batch
+	b.words = table.Resize(b.words, len(c.wordColumns))
+	for i, column := range c.wordColumns {
+		c.fillTexts(column, &c.watched, asKey)
+		b.words[i].Count(sampledBlock{batch: b}, column, &c.watched)
+	}
+}
+
+// strayComma is a number with a comma, in a file that was taken to have none.
+type strayComma struct {
+	column, row int
+	text        string
+}
+
+// findStrayComma looks through all numeric columns, or returns nil. Where the delimiter
+// is no comma, a decimal comma in any of them changes how 1.234 is read in the others.
+func (c *converter) findStrayComma() *strayComma {
+	b := c.batch
+	readsNumericTimes := len(b.Times) > 0 && c.schema.Axis.Numeric
+	readsNumbers := c.plan.Interpreted || c.plan.Canonical || len(c.plan.Numbers) > 0 || readsNumericTimes
+	if !readsNumbers || b.part.binding.delimiter == ',' || !c.marks.IsAssumed() || !b.block.MayHoldDecimalComma() {
+		return nil
+	}
+	for _, column := range c.schema.OfKind(table.NumberColumn, c.schema.All()) {
+		c.fillTexts(column, &c.watched, asValue)
+		for row := range b.Len {
+			if text := c.watched.At(row); bytes.IndexByte(text, ',') >= 0 && number.EvidenceOf(text) != number.NoNumber {
+				return &strayComma{column: column, row: row, text: string(text)}
+			}
+		}
+	}
+	return nil
+}
