@@ -41,18 +41,3 @@ func BenchmarkShortFixed(b *testing.B) {
 		}
 	})
 }
-
-func BenchmarkAppendWithoutExponent(b *testing.B) {
-	const value = 1234.5678901234567
-	buffer := make([]byte, 0, 32)
-	b.Run("fast", func(b *testing.B) {
-		for b.Loop() {
-			appendWithoutExponent(buffer, value, 64)
-		}
-	})
-	b.Run("strconv", func(b *testing.B) {
-		for b.Loop() {
-			buffer = strconv.AppendFloat(buffer[:0], value, 'f', -1, 64)
-		}
-	})
-}

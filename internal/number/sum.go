@@ -32,7 +32,8 @@ func (s Sum) Value() float64 {
 // The conversions keep processors that fuse a product with a sum from rounding otherwise.
 func Between(a, b float64, done, whole uint64) float64 {
 	share := float64(done) / float64(whole)
-	switch step := float64((b-a)*float64(done)) / float64(whole); {
+	step := float64((b-a)*float64(done)) / float64(whole)
+	switch {
 	case a == b || done == 0:
 		return a
 	case 2*done == whole:

@@ -25,15 +25,15 @@ func (n Number) Append(dst []byte) []byte {
 func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 	magnitude := math.Abs(f)
 	switch {
+	case bitSize == 64 && magnitude >= 1e-6 && magnitude < ExactFloats:
+		return appendUsual(dst, f)
 	case math.IsNaN(f):
 		return append(dst, "NaN"...)
 	case math.IsInf(f, 1):
 		return append(dst, "Infinity"...)
 	case math.IsInf(f, -1):
 		return append(dst, "-Infinity"...)
-	case magnitude >= 1 && magnitude < 1e21:
-		return appendWithoutExponent(dst, f, bitSize)
-	case magnitude == 0 || magnitude >= 1e-6 && magnitude < 1:
+	case magnitude == 0 || magnitude >= 1e-6 && magnitude < 1e21:
 		return strconv.AppendFloat(dst, f, 'f', -1, bitSize)
 	}
 	dst = strconv.AppendFloat(dst, f, 'e', -1, bitSize)
@@ -41,28 +41,6 @@ func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 		dst = append(dst[:n-2], dst[n-1]) // 1e-07 becomes 1e-7.
 	}
 	return dst
-}
-
-// appendWithoutExponent is the fast twin of strconv's format 'f', for magnitudes from 1 to below 1e21.
-// It writes the format 'e', at which strconv is faster, and moves the point.
-func appendWithoutExponent(dst []byte, f float64, bitSize int) []byte {
-	point := len(dst) + 1
-	if f < 0 {
-		point++
-	}
-	dst = strconv.AppendFloat(dst, f, 'e', -1, bitSize)
-	end := len(dst) - len("e+00")
-	exponent := int(dst[end+2]-'0')*10 + int(dst[end+3]-'0')
-	if decimals := max(end-point-1, 0); decimals <= exponent {
-		// A whole number loses its point, and is filled up with zeros.
-		dst = append(dst[:point], dst[point+1:point+1+decimals]...)
-		return append(dst, "00000000000000000000"[:exponent-decimals]...)
-	}
-	for i := point; i < point+exponent; i++ {
-		dst[i] = dst[i+1]
-	}
-	dst[point+exponent] = '.'
-	return dst[:end]
 }
 
 // AppendFixed writes ticks divided by 10^scale, with no trailing zeros.
