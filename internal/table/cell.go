@@ -17,7 +17,15 @@ const (
 	Bool    // Text is true or false, in any case
 	Instant // Time on the table's axis; Text, if any, spells it already
 	JSON    // an array or other nested value
+	Float   // a computed number, which has no text until it is written
+	Integer // likewise
 )
+
+// IsNumber reports whether the kind is Number, Float or Integer.
+func (k CellKind) IsNumber() bool { return k == Number || k.IsComputed() }
+
+// IsComputed reports whether the kind is Float or Integer.
+func (k CellKind) IsComputed() bool { return k == Float || k == Integer }
 
 // Cell is one value. Its slices belong to whoever made it, and last until that maker's next call.
 type Cell struct {
@@ -25,14 +33,32 @@ type Cell struct {
 	Text []byte
 	Raw  []byte // as the input's format stores it; set only for output in that format
 	Time int64
+	bits uint64 // of a Float or an Integer
 }
+
+// FloatCell returns a cell of the kind Float.
+func FloatCell(f float64) Cell { return Cell{Kind: Float, bits: math.Float64bits(f)} }
+
+// IntegerCell returns a cell of the kind Integer.
+func IntegerCell(i int64) Cell { return Cell{Kind: Integer, bits: uint64(i)} }
+
+// Float returns the value of a cell of that kind.
+func (c *Cell) Float() float64 { return math.Float64frombits(c.bits) }
+
+// Integer returns the value of a cell of that kind.
+func (c *Cell) Integer() int64 { return int64(c.bits) }
 
 // NoTime is the time of a row whose date-time could not be read.
 const NoTime = math.MinInt64
 
 // Pack appends the cell in a form that Unpack reads.
 func (c *Cell) Pack(dst []byte) []byte {
-	dst = PackBytes(PackBytes(append(dst, byte(c.Kind)), c.Text), c.Raw)
+	dst = append(dst, byte(c.Kind))
+	if c.Kind.IsComputed() {
+		return binary.LittleEndian.AppendUint64(dst, c.bits)
+	}
+	dst = PackBytes(dst, c.Text)
+	dst = PackBytes(dst, c.Raw)
 	if c.Kind == Instant {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(c.Time))
 	}
@@ -42,6 +68,12 @@ func (c *Cell) Pack(dst []byte) []byte {
 // Unpack points the cell into packed, and returns what follows it.
 func (c *Cell) Unpack(packed []byte) []byte {
 	c.Kind = CellKind(packed[0])
+	if c.Kind.IsComputed() {
+		c.Text = nil
+		c.Raw = nil
+		c.bits = binary.LittleEndian.Uint64(packed[1:])
+		return packed[1+8:]
+	}
 	c.Text, packed = UnpackBytes(packed[1:])
 	c.Raw, packed = UnpackBytes(packed)
 	if c.Kind == Instant {

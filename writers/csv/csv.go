@@ -70,6 +70,7 @@ type encoder struct {
 	*Format
 	verbatim bool
 	scratch  []byte
+	latest   encode.LatestTime
 }
 
 func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
@@ -92,8 +93,10 @@ func (e *encoder) appendCells(dst []byte, cells []table.Cell) []byte {
 			dst = append(dst, cell.Raw...)
 		case cell.Kind == table.Number && e.plainNumbers:
 			dst = append(dst, cell.Text...)
+		case cell.Kind.IsComputed() && e.plainNumbers:
+			dst = encode.AppendComputed(dst, cell)
 		case cell.Kind == table.Instant && e.plainNumbers:
-			dst = e.schema.Axis.Append(dst, cell.Time)
+			dst = append(dst, e.latest.Text(&e.schema.Axis, cell.Time)...)
 		default:
 			dst = e.appendText(dst, e.text(cell))
 		}
@@ -104,7 +107,7 @@ func (e *encoder) appendCells(dst []byte, cells []table.Cell) []byte {
 // text spells a cell without quotes. The result may lie in scratch.
 func (e *encoder) text(cell *table.Cell) []byte {
 	text := encode.Text(cell, &e.schema.Axis, &e.scratch)
-	isNumber := cell.Kind == table.Number || cell.Kind == table.Instant && e.schema.Axis.Numeric
+	isNumber := cell.Kind.IsNumber() || cell.Kind == table.Instant && e.schema.Axis.Numeric
 	if isNumber && e.decimalComma {
 		if point := bytes.IndexByte(text, '.'); point >= 0 {
 			e.scratch = append(e.scratch[:0], text...)

@@ -79,6 +79,9 @@ func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error)
 
 // appendValue writes a cell as the JSON value of its kind. A number that JSON cannot spell becomes a string.
 func (e *encoder) appendValue(dst []byte, cell *table.Cell) ([]byte, error) {
+	if cell.Kind == table.Integer || cell.Kind == table.Float && number.IsFinite(cell.Float()) {
+		return encode.AppendComputed(dst, cell), nil
+	}
 	text := encode.Text(cell, &e.schema.Axis, &e.scratch)
 	switch {
 	case cell.Kind == table.Null:

@@ -1,6 +1,7 @@
 package ndjson
 
 import (
+	"math"
 	"testing"
 	"time"
 
@@ -30,6 +31,9 @@ func TestValues(t *testing.T) {
 		`true`:                   cell(table.Bool, "TRUE"),
 		`false`:                  cell(table.Bool, "False"),
 		`0.5`:                    cell(table.Number, ".5"),
+		`1e-7`:                   table.FloatCell(1e-7),
+		`"-Infinity"`:            table.FloatCell(math.Inf(-1)),
+		`9007199254740993`:       table.IntegerCell(1<<53 + 1),
 		`"12"`:                   cell(table.String, "12"),
 		`"<ö>\n\\"`:              cell(table.String, "<ö>\n\\"),
 		`[1, 2]`:                 cell(table.JSON, "[1, 2]"),

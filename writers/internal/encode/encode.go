@@ -50,15 +50,6 @@ type File interface {
 	Close() error
 }
 
-// Text returns a cell's text, spelling an instant into scratch.
-func Text(cell *table.Cell, axis *timestamp.Axis, scratch *[]byte) []byte {
-	if cell.Kind != table.Instant {
-		return cell.Text
-	}
-	*scratch = axis.Append((*scratch)[:0], cell.Time)
-	return *scratch
-}
-
 // CheckUTF8 returns a data error for text that is not UTF-8, which NDJSON and Parquet cannot hold.
 func CheckUTF8(text []byte) error {
 	if utf8.Valid(text) {
