@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 	"tsthin/readers/internal/text"
 )
@@ -117,6 +118,17 @@ func TestIndexMatchesTheLexer(t *testing.T) {
 		missesEscapes := !isDamaged && got.escapes != strings.Contains(content, `"""`)
 		if !ok || !wantOK || !isSame || missesEscapes {
 			t.Fatalf("%q has the index %v, %t; want %v, %t", content, got, ok, want, wantOK)
+		}
+	}
+}
+
+func TestIndexDeclinesIrregularTextAtEveryOffset(t *testing.T) {
+	for _, irregular := range []string{`"a"b`, `a"b"`, ` "a"`, "\"a\nb\"", "a\rb", `"a`} {
+		for offset := range 2 * simd.Stride {
+			content := strings.Repeat("x", offset) + "," + irregular + "\n"
+			if _, ok := indexBlock(withMargins(content), text.Margin, text.Margin+len(content), ',', nil); ok {
+				t.Fatalf("%q is indexed", content)
+			}
 		}
 	}
 }
