@@ -1,5 +1,7 @@
 package windowing
 
+import "unsafe"
+
 // Summary is what is known of some consecutive rows. It can take in the summary of those that follow.
 type Summary[T any] interface{ Merge(later T) T }
 
@@ -47,6 +49,11 @@ func (s *Slider[T]) From(row int64, drop func(T)) T {
 		return s.suffixes[s.gone]
 	}
 	return s.suffixes[s.gone].Merge(s.newer)
+}
+
+// Bytes returns the memory of the panes and their suffixes. It never shrinks.
+func (s *Slider[T]) Bytes() int64 {
+	return int64(cap(s.panes))*int64(unsafe.Sizeof(s.panes[0])) + int64(cap(s.suffixes))*int64(unsafe.Sizeof(s.newer))
 }
 
 // mergeSuffixes makes all panes that are left the older ones.

@@ -1,18 +1,22 @@
 package aggregate
 
-func countFunction() Function {
-	return Function{Name: "count", TakesText: true, Counts: true, start: fold(func(c counter) Result { return integerResult(int64(c)) })}
+func init() {
+	register(Function{Name: "count", TakesText: true, Counts: true, attach: summarize((*counter).result)})
 }
 
+// counter is the number of cells that have a value.
 type counter int64
 
-func (c counter) with(cells *Cells) counter {
-	for i := range cells.Times {
-		if cells.counts(i) {
-			c++
+func (n *counter) add(c cells) {
+	count := *n
+	for row := c.lo; row < c.hi; row++ {
+		if c.hasValue(row) {
+			count++
 		}
 	}
-	return c
+	*n = count
 }
 
-func (c counter) Merge(later counter) counter { return c + later }
+func (n counter) Merge(later counter) counter { return n + later }
+
+func (n *counter) result() result { return integerResult(int64(*n)) }

@@ -2,54 +2,63 @@ package aggregate
 
 import "tsthin/internal/table"
 
-func firstFunction() Function {
-	return Function{Name: "first", TakesText: true, KeepsType: true, start: fold(func(f first) Result { return Result(f) })}
-}
-
-func lastFunction() Function {
-	return Function{Name: "last", TakesText: true, KeepsType: true, start: fold(func(l last) Result { return Result(l) })}
-}
-
-type (
-	first Result
-	last  Result
+var (
+	firstFunction = Function{Name: "first", TakesText: true, KeepsType: true, attach: summarize((*first).result)}
+	lastFunction  = Function{Name: "last", TakesText: true, KeepsType: true, attach: summarize((*last).result)}
 )
 
-func (c *Cells) result(i int) Result {
-	if c.Texts != nil {
-		return Result{Kind: table.String, Text: string(c.Texts.At(i))}
-	}
-	return exactResult(c.Numbers.At(i))
+func init() {
+	register(firstFunction)
+	register(lastFunction)
 }
 
-func (f first) with(cells *Cells) first {
-	for i := 0; i < len(cells.Times) && f.Kind == table.Null; i++ {
-		if cells.counts(i) {
-			f = first(cells.result(i))
-		}
+// first is the earliest value, and last the latest.
+type (
+	first struct{ value result }
+	last  struct{ value result }
+)
+
+// copyValue reuses the buffer of a text, which nobody else sees before the pane has ended.
+func copyValue(to *result, c cells, row int) {
+	if c.column.IsText {
+		to.kind = table.String
+		to.text = append(to.text[:0], c.texts().At(row)...)
+		return
 	}
-	return f
+	to.kind = table.Number
+	to.exact = true
+	to.number = c.numbers().At(row)
+}
+
+func (f *first) add(c cells) {
+	if !f.value.isNull() {
+		return
+	}
+	if row, found := c.firstValue(); found {
+		copyValue(&f.value, c, row)
+	}
 }
 
 func (f first) Merge(later first) first {
-	if f.Kind == table.Null {
+	if f.value.isNull() {
 		return later
 	}
 	return f
 }
 
-func (l last) with(cells *Cells) last {
-	for i := len(cells.Times) - 1; i >= 0; i-- {
-		if cells.counts(i) {
-			return last(cells.result(i))
-		}
+func (f *first) result() result { return f.value }
+
+func (l *last) add(c cells) {
+	if row, found := c.lastValue(); found {
+		copyValue(&l.value, c, row)
 	}
-	return l
 }
 
 func (l last) Merge(later last) last {
-	if later.Kind == table.Null {
+	if later.value.isNull() {
 		return l
 	}
 	return later
 }
+
+func (l *last) result() result { return l.value }

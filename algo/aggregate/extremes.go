@@ -5,45 +5,71 @@ import (
 	"tsthin/internal/simd"
 )
 
-func minFunction() Function {
-	return Function{Name: "min", KeepsType: true, start: fold(func(e extremes) Result { return e.result(e.low) })}
+var (
+	minFunction = Function{Name: "min", KeepsType: true, attach: summarize((*extremes).least)}
+	maxFunction = Function{Name: "max", KeepsType: true, attach: summarize((*extremes).greatest)}
+)
+
+func init() {
+	register(minFunction)
+	register(maxFunction)
 }
 
-func maxFunction() Function {
-	return Function{Name: "max", KeepsType: true, start: fold(func(e extremes) Result { return e.result(e.high) })}
-}
-
+// extremes is the least and the greatest value. Of 0 and -0, it keeps the earlier.
 type extremes struct {
 	low, high number.Number
 	found     bool
 }
 
-func (e extremes) with(cells *Cells) extremes {
-	values := cells.Numbers
-	least, greatest := simd.MinMax(values.Floats)
-	if least > greatest {
-		return e
+func (e *extremes) add(c cells) {
+	if c.len() >= leastForKernel {
+		e.addMany(c)
+		return
 	}
-	// The earliest of equal values decides between 0 and -0, whatever the processor.
-	return e.Merge(extremes{values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)), true})
+	for row := c.lo; row < c.hi; row++ {
+		if c.hasValue(row) {
+			n := c.numbers().At(row)
+			e.widen(n, n)
+		}
+	}
+}
+
+func (e *extremes) addMany(c cells) {
+	values := c.numbers().Slice(c.lo, c.hi)
+	least, greatest := simd.MinMax(values.Floats)
+	switch {
+	case least > greatest: // No cell has a value.
+	case least == 0 || greatest == 0 || len(values.Residuals) > 0:
+		// The kernel tells neither the zeros apart, nor integers that share a float.
+		e.widen(values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)))
+	default:
+		e.widen(number.Number{Float: least}, number.Number{Float: greatest})
+	}
+}
+
+func (e *extremes) widen(low, high number.Number) {
+	if !e.found || low.Less(e.low) {
+		e.low = low
+	}
+	if !e.found || e.high.Less(high) {
+		e.high = high
+	}
+	e.found = true
 }
 
 func (e extremes) Merge(later extremes) extremes {
-	if !e.found {
-		return later
-	}
-	if later.found && later.low.Less(e.low) {
-		e.low = later.low
-	}
-	if later.found && e.high.Less(later.high) {
-		e.high = later.high
+	if later.found {
+		e.widen(later.low, later.high)
 	}
 	return e
 }
 
-func (e extremes) result(n number.Number) Result {
+func (e *extremes) least() result    { return e.ifFound(e.low) }
+func (e *extremes) greatest() result { return e.ifFound(e.high) }
+
+func (e *extremes) ifFound(n number.Number) result {
 	if !e.found {
-		return Result{}
+		return result{}
 	}
 	return exactResult(n)
 }

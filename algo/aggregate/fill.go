@@ -6,7 +6,6 @@ import (
 
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
-	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/windowing"
 )
@@ -42,6 +41,7 @@ const (
 // longestFill keeps one stray date from building a grid of billions of rows.
 const longestFill = 1_000_000
 
+// givesValues reports whether cells get anything but null.
 func (f *Fill) givesValues() bool { return f.Method == FillPrevious || f.Method == FillLinear }
 
 func (f *Fill) isTooLong(windows int64) bool { return f.Limit >= 0 && windows > f.Limit }
@@ -56,19 +56,25 @@ func (f *Fill) windowAt(t int64) (start, end int64) {
 	return windows[0].First, windows[0].Last + 1
 }
 
-// eachStart visits the windows from one start up to another, until visit has had enough.
+// eachStart visits the windows from one start up to another, until visit returns false.
 func (f *Fill) eachStart(from, to int64, visit func(start int64) bool) {
 	var windows []windowing.Bounds
-	for start := from; start < to && visit(start); start = windows[0].Last + 1 {
+	start := from
+	for start < to {
+		if !visit(start) {
+			return
+		}
 		windows, _, _ = f.Grid.Open(windows[:0], start, start)
 		if len(windows) == 0 {
 			return // The window does not fit 64 bits.
 		}
+		start = windows[0].Last + 1
 	}
 }
 
 // count counts the windows from one start up to another, but stops once they are more than most.
-func (f *Fill) count(from, to, most int64) (windows int64) {
+func (f *Fill) count(from, to, most int64) int64 {
+	windows := int64(0)
 	f.eachStart(from, to, func(int64) bool {
 		windows++
 		return windows <= most
@@ -89,13 +95,14 @@ func (f *Fill) refuseStray(from, to int64) error {
 	if f.Limit >= 0 || f.count(from, to, longestFill) <= longestFill {
 		return nil
 	}
-	return fault.Data(fmt.Sprintf("--fill: there are more than 1,000,000 empty windows from %s to %s; --fill-limit K leaves out the runs longer than K",
+	return fault.Data(fmt.Sprintf(
+		"--fill: there are more than 1,000,000 empty windows from %s to %s; --fill-limit K leaves out the runs longer than K",
 		f.Axis.Format(from), f.Axis.Format(to)))
 }
 
 // anchor is a result that a hole is filled from, and the start of its window.
 type anchor struct {
-	result Result
+	result result
 	start  int64
 }
 
@@ -108,32 +115,30 @@ type hole struct {
 
 // canFill reports whether no later window can change what goes into a hole.
 func (f *Fill) canFill(h *hole, function *Function) bool {
-	switch {
-	case h.ended || function.Counts || f.isTooLong(h.windows):
+	staysNull := function.filling != withZero && h.before.result.isNull()
+	if h.ended || function.Counts || f.isTooLong(h.windows) || staysNull {
 		return true
-	case function.filling != withZero && h.before.result.Kind == table.Null:
-		return true
-	case f.Limit >= 0:
-		return false
 	}
-	return f.Method == FillPrevious || function.filling != byMethod || h.before.result.Kind != table.Number
+	mayGrowTooLong := f.Limit >= 0
+	interpolates := f.Method == FillLinear && function.filling == byMethod && h.before.result.isNumber()
+	return !mayGrowTooLong && !interpolates
 }
 
 // result returns the result of a window in a hole. The hole is nil under FillNull.
-func (f *Fill) result(h *hole, function *Function, start int64) Result {
+func (f *Fill) result(h *hole, function *Function, start int64) result {
 	switch {
 	case function.Counts:
 		return integerResult(0)
 	case h == nil || f.isTooLong(h.windows):
-		return Result{}
+		return result{}
 	case function.filling == withZero:
 		return integerResult(0)
 	case function.filling != byMethod || f.Method == FillPrevious:
 		return h.before.result
-	case h.before.result.Kind != table.Number || h.after.result.Kind != table.Number:
-		return Result{}
+	case !h.before.result.isNumber() || !h.after.result.isNumber():
+		return result{}
 	}
 	done := uint64(start - h.before.start)
 	whole := uint64(h.after.start - h.before.start)
-	return floatResult(number.Between(h.before.result.Number.Float, h.after.result.Number.Float, done, whole))
+	return floatResult(number.Between(h.before.result.number.Float, h.after.result.number.Float, done, whole))
 }

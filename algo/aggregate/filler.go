@@ -2,202 +2,256 @@ package aggregate
 
 import (
 	"math"
-	"slices"
 
+	"tsthin/algo"
 	"tsthin/internal/table"
 )
 
-// filler writes the windows of one series under --fill. A row waits in it until all its holes can be filled.
+// filler writes the rows of a lane under --fill, and the empty windows between them.
+// A row waits in it until all its holes can be filled.
 type filler struct {
-	*Resample
-	series     int32
-	neighbours *table.Neighbours // nil unless an aggregate looks beyond the range
+	Fill
+	writer  *rowWriter
+	outputs []Output
+	// lastSlots has, for each output, the slot of its column's last value. That is null just where the column has none.
+	// It is empty unless holes are filled.
+	lastSlots []int
 
-	started bool
-	end     int64    // of the latest window, once started
-	latest  []anchor // for each output: what its next hole starts from
-	open    []*hole  // for each output: the hole that reaches to the latest window, or nil
-	queue   []*windowRow
+	series   table.BySeries[filledSeries]
+	trails   matrix[trail] // by output
+	emptyRow *windowRow
+}
+
+// filledSeries is how far one series has been filled.
+type filledSeries struct {
+	neighbours *table.Neighbours // nil unless an aggregate looks beyond the range
+	started    bool
+	end        int64 // of the latest window, once started
+	rows       rowQueue
+}
+
+// trail is how far one output of a series has been filled.
+type trail struct {
+	latest anchor // what its next hole starts from
+	open   *hole  // the hole that reaches to the latest window, or nil
 }
 
 // afterAllRows is the position of the empty windows that no row follows within the range.
 const afterAllRows = table.NothingPending - 1
 
-func (r *Resample) newFiller(series int32, neighbours *table.Neighbours) *filler {
-	f := &filler{Resample: r, series: series, neighbours: neighbours, latest: make([]anchor, len(r.Outputs)), open: make([]*hole, len(r.Outputs))}
-	if neighbours != nil && neighbours.Before.HasRows {
-		f.resume(&neighbours.Before)
+// newFiller has the reducer also compute what the filler needs.
+func newFiller(r *reducer, fill Fill, outputs []Output) *filler {
+	f := &filler{Fill: fill, writer: r.writer, outputs: outputs}
+	if fill.givesValues() {
+		f.attachLastValues(r)
 	}
+	f.writer.holes = len(f.lastSlots)
+	f.trails = newMatrix[trail](len(f.lastSlots))
+	f.emptyRow = f.writer.newRow()
 	return f
 }
 
-// resume starts where a run over the earlier rows would stand.
-func (f *filler) resume(before *table.Side) {
-	f.started = true
-	_, f.end = f.Fill.windowAt(before.Nearest)
-	for i, output := range f.Outputs {
-		if !f.Fill.givesValues() || !output.Function.LooksBeyond || !before.Points[output.Index].Found {
+func (f *filler) attachLastValues(r *reducer) {
+	slots := map[algo.Column]int{}
+	for _, output := range f.outputs {
+		if _, attached := slots[output.Column]; !attached {
+			slots[output.Column] = f.writer.slots
+			lastFunction.attach(r, target{column: output.Column, slot: f.writer.slots})
+			f.writer.slots++
+		}
+		f.lastSlots = append(f.lastSlots, slots[output.Column])
+	}
+}
+
+// start puts a series where it would stand after the rows before the range.
+func (f *filler) start(series int32, neighbours *table.Neighbours) {
+	own := f.series.At(series)
+	own.neighbours = neighbours
+	if neighbours == nil || !neighbours.Before.HasRows {
+		return
+	}
+	own.started = true
+	_, own.end = f.windowAt(neighbours.Before.Nearest)
+	trails := f.trails.at(series)
+	for i := range trails {
+		output := &f.outputs[i]
+		if !output.Function.LooksBeyond {
 			continue
 		}
-		point := before.Points[output.Index]
-		start, end := f.Fill.windowAt(point.Time)
-		f.latest[i] = anchor{result: floatResult(point.Value), start: start}
-		f.widen(i, f.Fill.countForLimit(end, f.end))
+		if point := neighbours.Before.Points[output.Index]; point.Found {
+			start, end := f.windowAt(point.Time)
+			trails[i].latest = anchor{result: floatResult(point.Value), start: start}
+			trails[i].widenHole(f.countForLimit(end, own.end))
+		}
 	}
 }
 
-// widen adds windows to an output's hole, and opens one if there is none.
-func (f *filler) widen(output int, windows int64) {
-	if f.open[output] == nil {
-		f.open[output] = &hole{before: f.latest[output]}
+// widenHole adds windows to the open hole, and opens one if there is none.
+func (t *trail) widenHole(windows int64) {
+	if t.open == nil {
+		t.open = &hole{before: t.latest}
 	}
-	f.open[output].windows += windows
+	t.open.windows += windows
 }
 
-// add takes the series' next window, with all its results.
+// endHole ends the open hole, if there is one, at a window that has a value.
+func (t *trail) endHole(after anchor) {
+	if t.open != nil {
+		t.open.after = after
+		t.open.ended = true
+	}
+	t.open = nil
+	t.latest = after
+}
+
+// add takes the next window of its series, with all its results.
 func (f *filler) add(row *windowRow) {
-	f.addEmptyWindows(row)
-	f.started = true
-	f.end = row.window.End
-	for i := range row.holes {
-		f.follow(row, i)
+	own := f.series.At(row.window.Series)
+	trails := f.trails.at(row.window.Series)
+	f.noteEmptyWindows(own, trails, row)
+	own.started = true
+	own.end = row.window.End
+	for i := range trails {
+		if f.hasValue(row, i) {
+			row.holes[i] = trails[i].open // The empty windows before the row may lie in it.
+			trails[i].endHole(f.anchorOf(row, i))
+		} else {
+			trails[i].widenHole(1)
+			row.holes[i] = trails[i].open
+		}
 	}
-	f.queue = append(f.queue, row)
-	f.writeReady()
+	own.rows.push(row)
+	f.writeReady(&own.rows)
 }
 
-// addEmptyWindows notes the windows between the latest one and a row.
-func (f *filler) addEmptyWindows(row *windowRow) {
+// hasValue reports whether an output's column has a value in a row's window.
+func (f *filler) hasValue(row *windowRow, output int) bool {
+	return !row.results[f.lastSlots[output]].isNull()
+}
+
+// anchorOf returns what an output's holes next to a row are filled from.
+func (f *filler) anchorOf(row *windowRow, output int) anchor {
+	held := &row.results[f.lastSlots[output]]
+	switch f.outputs[output].Function.filling {
+	case withHeld:
+		return anchor{result: *held, start: row.window.Start}
+	case withHeldFloat:
+		return anchor{result: floatResult(held.number.Float), start: row.window.Start}
+	}
+	return anchor{result: row.results[output], start: row.window.Start}
+}
+
+// noteEmptyWindows notes in a row, and in the holes, the windows between the series' latest one and the row.
+func (f *filler) noteEmptyWindows(own *filledSeries, trails []trail, row *windowRow) {
 	row.emptyFrom, row.emptyTo = 0, 0
-	if !f.started || f.end >= row.window.Start {
+	if !own.started || own.end >= row.window.Start {
 		return
 	}
-	windows := f.Fill.countForLimit(f.end, row.window.Start)
-	for i := range row.holes {
-		f.widen(i, windows)
+	windows := f.countForLimit(own.end, row.window.Start)
+	for i := range trails {
+		trails[i].widenHole(windows)
 	}
-	if !f.Fill.isTooLong(windows) {
-		row.emptyFrom, row.emptyTo = f.withinRange(f.end, row.window.Start)
-		f.fail(f.Fill.refuseStray(row.emptyFrom, row.emptyTo))
+	if f.isTooLong(windows) {
+		return
 	}
+	row.emptyFrom, row.emptyTo = own.end, row.window.Start
+	if own.neighbours != nil {
+		f.keepWithin(own.neighbours.Range, row)
+	}
+	f.writer.fail(f.refuseStray(row.emptyFrom, row.emptyTo))
 }
 
-// withinRange narrows a run of windows to those that start within --from and --to.
-func (f *filler) withinRange(from, to int64) (int64, int64) {
-	if f.neighbours == nil {
-		return from, to
-	}
-	span := f.neighbours.Range
-	if from < span.From {
-		_, from = f.Fill.windowAt(span.From - 1)
+// keepWithin narrows a row's empty windows to those that start within --from and --to.
+func (f *filler) keepWithin(span table.Range, row *windowRow) {
+	if row.emptyFrom < span.From {
+		_, row.emptyFrom = f.windowAt(span.From - 1)
 	}
 	if span.Last < math.MaxInt64 {
-		to = min(to, span.Last+1)
+		row.emptyTo = min(row.emptyTo, span.Last+1)
 	}
-	return from, to
-}
-
-// follow puts a row into an output's hole, or ends the hole with it.
-func (f *filler) follow(row *windowRow, output int) {
-	held := row.results[f.lastOf[output]]
-	if held.Kind == table.Null {
-		f.widen(output, 1)
-		row.holes[output] = f.open[output]
-		return
-	}
-	own := anchor{result: row.results[output], start: row.window.Start}
-	switch f.Outputs[output].Function.filling {
-	case withHeld:
-		own.result = held
-	case withHeldFloat:
-		own.result = floatResult(held.Number.Float)
-	}
-	if h := f.open[output]; h != nil {
-		h.after = own
-		h.ended = true
-	}
-	row.holes[output] = f.open[output]
-	f.open[output] = nil
-	f.latest[output] = own
 }
 
 func (f *filler) isReady(row *windowRow) bool {
 	for i, h := range row.holes {
-		if h != nil && !f.Fill.canFill(h, f.Outputs[i].Function) {
+		if h != nil && !f.canFill(h, f.outputs[i].Function) {
 			return false
 		}
 	}
 	return true
 }
 
-func (f *filler) writeReady() {
-	ready := 0
-	for ; ready < len(f.queue) && f.err == nil && f.isReady(f.queue[ready]); ready++ {
-		row := f.queue[ready]
+// writeReady fills and writes the leading rows whose holes can be filled.
+func (f *filler) writeReady(queue *rowQueue) {
+	for queue.first != nil && f.writer.err == nil && f.isReady(queue.first) {
+		row := queue.pop()
 		f.writeEmptyWindows(row)
 		for i, h := range row.holes {
-			if row.results[f.lastOf[i]].Kind == table.Null {
-				row.results[i] = f.Fill.result(h, f.Outputs[i].Function, row.window.Start)
+			if !f.hasValue(row, i) {
+				row.results[i] = f.result(h, f.outputs[i].Function, row.window.Start)
 			}
 		}
-		f.writeRow(row)
+		f.writer.writeHeld(row)
 	}
-	f.queue = slices.Delete(f.queue, 0, ready)
 }
 
 // writeEmptyWindows writes those before a row, at the row's position.
 func (f *filler) writeEmptyWindows(row *windowRow) {
-	if row.emptyFrom >= row.emptyTo {
-		return
-	}
-	window := row.window
-	results := make([]Result, len(f.Outputs))
-	f.Fill.eachStart(row.emptyFrom, row.emptyTo, func(start int64) bool {
-		for i, output := range f.Outputs {
+	empty := f.emptyRow
+	empty.window = row.window
+	f.eachStart(row.emptyFrom, row.emptyTo, func(start int64) bool {
+		empty.window.Start = start
+		for i, output := range f.outputs {
 			var h *hole
-			if f.Fill.givesValues() {
+			if f.givesValues() {
 				h = row.holes[i]
 			}
-			results[i] = f.Fill.result(h, output.Function, start)
+			empty.results[i] = f.result(h, output.Function, start)
 		}
-		window.Start = start
-		f.write(&window, results)
-		return true
+		f.writer.write(empty)
+		return f.writer.err == nil
 	})
 }
 
-func (f *filler) finish() {
-	var next *windowRow
-	if f.started && f.neighbours != nil && f.neighbours.After.HasRows {
-		next = f.reachBeyond(&f.neighbours.After)
+// finish writes what is left of a series.
+func (f *filler) finish(series int32) {
+	own := f.series.At(series)
+	trails := f.trails.at(series)
+	var beyond *windowRow
+	if own.started && own.neighbours != nil && own.neighbours.After.HasRows {
+		beyond = f.reachBeyond(series, &own.neighbours.After)
 	}
-	for _, h := range f.open {
-		if h != nil {
-			h.ended = true
+	for _, t := range trails {
+		if t.open != nil {
+			t.open.ended = true
 		}
 	}
-	f.writeReady()
-	if next != nil && f.err == nil {
-		f.writeEmptyWindows(next)
+	f.writeReady(&own.rows)
+	if beyond != nil {
+		f.writeEmptyWindows(beyond)
 	}
 }
 
-// reachBeyond widens the open holes as a run over the later rows would. It returns the first window of those rows.
-func (f *filler) reachBeyond(after *table.Side) *windowRow {
-	next := f.newRow()
-	start, _ := f.Fill.windowAt(after.Nearest)
-	next.window = table.Window{Start: start, Position: afterAllRows, Series: f.series}
-	f.addEmptyWindows(next)
-	copy(next.holes, f.open)
-	for i, h := range next.holes {
-		if h == nil || !f.Outputs[i].Function.LooksBeyond {
+// reachBeyond widens the open holes as the rows after the range would. It returns the first window of those rows.
+func (f *filler) reachBeyond(series int32, after *table.Side) *windowRow {
+	own := f.series.At(series)
+	trails := f.trails.at(series)
+	start, _ := f.windowAt(after.Nearest)
+	beyond := f.writer.newRow()
+	beyond.window = table.Window{Start: start, Position: afterAllRows, Series: series}
+	f.noteEmptyWindows(own, trails, beyond)
+	for i, t := range trails {
+		beyond.holes[i] = t.open
+		if t.open == nil || !f.outputs[i].Function.LooksBeyond {
 			continue
 		}
-		_, holeEnd := f.Fill.windowAt(after.Farthest)
-		if point := after.Points[f.Outputs[i].Index]; point.Found {
-			holeEnd, _ = f.Fill.windowAt(point.Time)
+		_, holeEnd := f.windowAt(after.Farthest)
+		if point := after.Points[f.outputs[i].Index]; point.Found {
+			holeEnd, _ = f.windowAt(point.Time)
 		}
-		h.windows += f.Fill.countForLimit(max(start, f.end), holeEnd)
+		t.open.windows += f.countForLimit(max(start, own.end), holeEnd)
 	}
-	return next
+	return beyond
 }
+
+// pending returns the position of a series' first waiting row, or table.NothingPending.
+func (f *filler) pending(series int32) int64 { return f.series.At(series).rows.position() }

@@ -2,13 +2,19 @@ package aggregate
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
+
+func init() {
+	register(percentileFunction("median", wholeRank/2))
+	registerFamily("pNN", parsePercentile)
+}
 
 // A percentile's rank is counted in billionths of a percent.
 const (
@@ -16,124 +22,138 @@ const (
 	wholeRank     = 100e9
 )
 
-func medianFunction() Function { return rankFunction("median", wholeRank/2) }
-
-func percentileFunction(name string) (Function, bool) {
-	digits, isPercentile := strings.CutPrefix(name, "p")
-	rank, exact, _ := number.Fixed([]byte(digits), percentPlaces)
-	return rankFunction(name, uint64(rank)), isPercentile && exact && rank <= wholeRank && strings.Trim(digits, "0123456789.") == ""
-}
-
-func rankFunction(name string, rank uint64) Function {
-	return Function{Name: name, start: func(r *Resample) Aggregate { return &percentile{Resample: r, name: name, rank: rank} }}
-}
-
-// percentile holds the values of all open windows, once.
-type percentile struct {
-	*Resample
-	name   string
-	rank   uint64
-	values []float64
-	panes  []pane // with where each starts in values
-	spare  []float64
-}
-
-type pane struct {
-	row   int64
-	start int
-}
-
-func (p *percentile) grow(values *[]float64, size int) bool {
-	if size > cap(*values) {
-		size = max(size, cap(*values)+cap(*values)/2)
-		// Both the old and the new are held during the copy.
-		if p.fail(p.Budget.Require(8*int64(size), "one window's "+p.name)); p.err != nil {
-			return false
-		}
-		p.Budget.Release(8 * int64(cap(*values)))
-		*values = append(make([]float64, 0, size), *values...)
+func parsePercentile(name string) *Function {
+	name = strings.ToLower(name)
+	digits, hasPrefix := strings.CutPrefix(name, "p")
+	if !hasPrefix || strings.Trim(digits, "0123456789.") != "" {
+		return nil
 	}
+	rank, isExact, _ := number.Fixed([]byte(digits), percentPlaces)
+	if !isExact || rank > wholeRank {
+		return nil
+	}
+	return new(percentileFunction(name, uint64(rank)))
+}
+
+func percentileFunction(name string, rank uint64) Function {
+	attach := func(r *reducer, to target) {
+		p := accumulatorOf(r, func(w *workspace) *percentiles { return &percentiles{workspace: w} })
+		i := p.include(to.column)
+		if i == len(p.wanted) {
+			p.wanted = append(p.wanted, wantedRanks{subject: "one window's " + name})
+		}
+		p.wanted[i].ranks = append(p.wanted[i].ranks, wantedRank{rank: rank, slot: to.slot})
+	}
+	return Function{Name: name, attach: attach}
+}
+
+// percentiles holds the values of the open windows, once for all ranks that are wanted of a column.
+type percentiles struct {
+	*workspace
+	columnStates[heldValues]
+	wanted []wantedRanks // by column
+	// scratch takes a copy of a window that overlaps others, since ranking reorders it.
+	scratch []float64
+}
+
+type wantedRanks struct {
+	ranks   []wantedRank
+	subject string // of the message if the values do not fit the budget
+}
+
+type wantedRank struct {
+	rank uint64
+	slot int
+}
+
+type heldValues struct {
+	values []float64
+	panes  []heldPane // only where windows overlap
+}
+
+type heldPane struct {
+	row   int64 // its first, in the series
+	start int   // in values
+}
+
+// reserve makes room for so many items in all, or is false if they do not fit the budget.
+func reserve[T any](w *workspace, items *[]T, size int, subject string) bool {
+	room := cap(*items)
+	if size <= room {
+		return true
+	}
+	size = max(size, room+room/2)
+	var item T
+	itemSize := int64(unsafe.Sizeof(item))
+	// Both the old and the new are held during the copy.
+	w.require(int64(size)*itemSize, subject)
+	if w.err != nil {
+		return false
+	}
+	*items = append(make([]T, 0, size), *items...)
+	w.budget.Release(int64(room) * itemSize)
 	return true
 }
 
-func (p *percentile) Push(cells *Cells) {
-	if n := len(p.panes); n == 0 || p.panes[n-1].row != cells.Pane {
-		p.panes = append(p.panes, pane{cells.Pane, len(p.values)})
+func (p *percentiles) add(rows *table.Rows, stretch windowing.Stretch) {
+	states := p.states.at(stretch.Series)
+	for i := range states {
+		held := &states[i]
+		startsPane := p.traits.Overlaps && stretch.Row == stretch.Pane
+		if startsPane && reserve(p.workspace, &held.panes, len(held.panes)+1, holdingPanes) {
+			held.panes = append(held.panes, heldPane{row: stretch.Pane, start: len(held.values)})
+		}
+		c := p.cells(i, rows, stretch)
+		if reserve(p.workspace, &held.values, len(held.values)+c.len(), p.wanted[i].subject) {
+			held.values = appendValues(held.values, c.floats())
+		}
 	}
-	if !p.grow(&p.values, len(p.values)+len(cells.Times)) {
-		return
-	}
-	for _, v := range cells.Numbers.Floats {
+}
+
+func appendValues(dst, floats []float64) []float64 {
+	for _, v := range floats {
 		if !math.IsNaN(v) {
-			p.values = append(p.values, v+0) // Adding zero turns -0 into 0, which sorts the same.
+			dst = append(dst, v+0) // Adding zero turns -0 into 0, so their order does not matter.
+		}
+	}
+	return dst
+}
+
+func (p *percentiles) close(row *windowRow) {
+	states := p.states.at(row.window.Series)
+	for i, wanted := range p.wanted {
+		window := ranking{values: p.take(&states[i], &row.window, wanted.subject)}
+		for _, w := range wanted.ranks {
+			row.results[w.slot] = window.percentile(w.rank)
 		}
 	}
 }
 
-func (p *percentile) Close(window *table.Window, slot Slot) {
-	if !p.splitter.Overlaps {
-		slot.set(p.of(p.values))
-		p.values, p.panes = p.values[:0], p.panes[:0]
-		return
+// take returns the values of a window that has just closed. They may be reordered, and last until the next call.
+func (p *percentiles) take(held *heldValues, window *table.Window, subject string) []float64 {
+	if p.err != nil {
+		return nil // Some values are missing.
 	}
-	first := slices.IndexFunc(p.panes, func(own pane) bool { return own.row >= window.From })
-	gone := p.panes[first].start
-	p.values, p.panes = slices.Delete(p.values, 0, gone), slices.Delete(p.panes, 0, first)
-	for i := range p.panes {
-		p.panes[i].start -= gone
+	if !p.traits.Overlaps {
+		values := held.values
+		held.values = values[:0]
+		return values
 	}
-	if p.spare = p.spare[:0]; p.grow(&p.spare, len(p.values)) {
-		slot.set(p.of(append(p.spare, p.values...)))
+	held.dropBefore(window.From)
+	p.scratch = p.scratch[:0]
+	if !reserve(p.workspace, &p.scratch, len(held.values), subject) {
+		return nil
 	}
+	return append(p.scratch, held.values...)
 }
 
-func (p *percentile) Finish() {}
-
-// of reorders the values.
-func (p *percentile) of(values []float64) Result {
-	if len(values) == 0 {
-		return Result{}
+// dropBefore drops the panes before the one that starts at a row.
+func (h *heldValues) dropBefore(row int64) {
+	first := slices.IndexFunc(h.panes, func(pane heldPane) bool { return pane.row >= row })
+	dropped := h.panes[first].start
+	h.values = slices.Delete(h.values, 0, dropped)
+	h.panes = slices.Delete(h.panes, 0, first)
+	for i := range h.panes {
+		h.panes[i].start -= dropped
 	}
-	upper, lower := bits.Mul64(p.rank, uint64(len(values)-1))
-	below, part := bits.Div64(upper, lower, wholeRank)
-	if selectNth(values, int(below)); part == 0 {
-		return floatResult(values[below])
-	}
-	common := gcd(part, wholeRank)
-	return floatResult(number.Between(values[below], slices.Min(values[below+1:]), part/common, wholeRank/common))
-}
-
-func gcd(a, b uint64) uint64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
-}
-
-// selectNth puts the n-th least value in its place, with none less after it. It falls back on sorting if it makes slow headway.
-func selectNth(values []float64, n int) {
-	for tries := 2 * bits.Len(uint(len(values))); len(values) > 12 && tries > 0; tries-- {
-		a, b, c := values[0], values[len(values)/2], values[len(values)-1]
-		pivot, i, j := max(min(a, b), min(max(a, b), c)), 0, len(values)-1
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j], i, j = values[j], values[i], i+1, j-1
-			}
-		}
-		switch {
-		case n <= j:
-			values = values[:j+1]
-		case n >= i:
-			values, n = values[i:], n-i
-		default:
-			return
-		}
-	}
-	slices.Sort(values)
 }

@@ -1,34 +1,17 @@
 package aggregate
 
 import (
-	"slices"
-
 	"tsthin/algo"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
-// Resample computes a row of aggregates for each window.
+// Resample computes a row of aggregates for each window. It holds settings only.
 type Resample struct {
 	Grid    windowing.Grid
 	Outputs []Output
 	Fill    Fill
-	Budget  *spill.Account
-	Out     table.Output
-
-	// computed is Outputs and then, if holes are filled, the last value of each of their columns.
-	// That value is null just where the column has none in a window.
-	computed []Output
-	lastOf   []int // for each output: where its column's last value is in computed
-
-	splitter *windowing.Splitter
-	err      error
-	stretch  Cells
-	texts    table.Texts
-	cells    []table.Cell
-	text     []byte
-	spare    []*windowRow
 }
 
 // Output is one computed column.
@@ -38,194 +21,201 @@ type Output struct {
 	TextKind table.CellKind // of its cells, if it gives text
 }
 
-// windowRow is a row that may be waiting for a late result, or for the rows before it.
-type windowRow struct {
-	window  table.Window
-	results []Result
-	owed    int
-
-	// The empty windows to write before it start from emptyFrom up to emptyTo.
-	emptyFrom, emptyTo int64
-	// holes has, for each output, the hole that this row or its empty windows lie in, or nil. It is empty unless holes are filled.
-	holes []*hole
+// workspace is what the parts of one reducer share.
+type workspace struct {
+	traits windowing.Traits
+	budget *spill.Account
+	err    error // the first failure, which ends the run after the current run of rows
 }
 
-type resampleSeries struct {
-	*Resample
-	id         int32
-	aggregates []Aggregate
-	neighbours *table.Neighbours
-	queue      []*windowRow
-	filler     *filler // nil without --fill
+// These name what is charged to the budget, as the subject of a message.
+const (
+	holdingPanes = "holding the open windows of --slide"
+	holdingRows  = "holding the windows that wait for a column's next value (for twmean or --fill)"
+)
+
+func (w *workspace) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+func (w *workspace) require(bytes int64, subject string) { w.fail(w.budget.Require(bytes, subject)) }
+
+// release does nothing after a failure, since the bytes may never have been granted.
+func (w *workspace) release(bytes int64) {
+	if w.err == nil {
+		w.budget.Release(bytes)
+	}
+}
+
+// reducer resamples the series of one lane.
+type reducer struct {
+	workspace
+	series       algo.Series
+	splitter     *windowing.Splitter
+	accumulators []accumulator
+	followers    []follower // those of the accumulators that are
+	writer       *rowWriter
+
+	// mayWait says that there is a follower or a filler. Otherwise every window is written at once, from one row.
+	mayWait bool
+	row     *windowRow
+	waiting table.BySeries[waitingSeries]
+	filler  *filler // nil without --fill
+}
+
+// waitingSeries is what a series needs only if its rows may wait.
+type waitingSeries struct {
+	started    bool
+	neighbours *table.Neighbours // nil unless there is a range to look beyond
+	rows       rowQueue          // from the first that is owed a result
 }
 
 // NewReducer returns the reducer of a lane.
-func (r Resample) NewReducer(lane *algo.Lane) algo.Reducer {
-	r.Budget = lane.Budget
-	r.Out = lane.Output
-	r.splitter = windowing.NewSplitter(r.Grid, lane.Budget)
-	return algo.EachSeries(func(id int32) algo.SeriesReducer { return r.New(id, lane.Series.Neighbours(id)) })
+func (s Resample) NewReducer(lane *algo.Lane) algo.Reducer {
+	r := &reducer{
+		workspace: workspace{traits: s.Grid.Traits(), budget: lane.Budget},
+		series:    lane.Series,
+		splitter:  windowing.NewSplitter(s.Grid, lane.Budget),
+	}
+	r.writer = newRowWriter(&r.workspace, s.Outputs, lane.Output)
+	for slot, output := range s.Outputs {
+		output.Function.attach(r, target{column: output.Column, slot: slot})
+	}
+	if s.Fill.Method != "" {
+		r.filler = newFiller(r, s.Fill, s.Outputs)
+	}
+	r.mayWait = len(r.followers) > 0 || r.filler != nil
+	r.row = r.writer.newRow()
+	return r
 }
 
-// New returns the reducer of one series. Its neighbours are nil unless there is a range to look beyond.
-func (r *Resample) New(series int32, neighbours *table.Neighbours) algo.SeriesReducer {
-	if r.computed == nil {
-		r.plan()
-	}
-	s := &resampleSeries{Resample: r, id: series, aggregates: make([]Aggregate, len(r.computed)), neighbours: neighbours}
-	for i, output := range r.computed {
-		s.aggregates[i] = output.Function.start(r)
-		if reaching, ok := s.aggregates[i].(reacher); ok && neighbours != nil {
-			reaching.startAfter(neighbours.Before.Points[output.Index])
+// Feed implements algo.Reducer.
+func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		if r.mayWait {
+			r.start(run.Series)
+		}
+		if err := r.splitter.Feed(rows, run, r); err != nil {
+			return err
+		}
+		if r.mayWait {
+			r.passReady(run.Series)
+		}
+		if r.err != nil {
+			return r.err
 		}
 	}
-	if r.Fill.Method != "" {
-		s.filler = r.newFiller(series, neighbours)
-	}
-	return s
+	return nil
 }
 
-func (r *Resample) plan() {
-	r.computed = slices.Clone(r.Outputs)
-	if !r.Fill.givesValues() {
+// start tells the followers and the filler what lies before a series, unless they have met it already.
+func (r *reducer) start(series int32) {
+	own := r.waiting.At(series)
+	if own.started {
 		return
 	}
-	last := lastFunction()
-	places := map[algo.Column]int{}
-	for _, output := range r.Outputs {
-		if _, planned := places[output.Column]; !planned {
-			places[output.Column] = len(r.computed)
-			r.computed = append(r.computed, Output{Column: output.Column, Function: &last})
-		}
-		r.lastOf = append(r.lastOf, places[output.Column])
+	own.started = true
+	own.neighbours = r.series.Neighbours(series)
+	var before *table.Side
+	if own.neighbours != nil {
+		before = &own.neighbours.Before
+	}
+	for _, f := range r.followers {
+		f.start(series, before)
+	}
+	if r.filler != nil {
+		r.filler.start(series, own.neighbours)
 	}
 }
 
-func (r *Resample) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
-
-func (s *resampleSeries) Feed(run *table.Rows) error {
-	if err := s.splitter.Feed(run, table.Run{Series: s.id, To: int32(run.Len)}, s); err != nil {
-		return err
-	}
-	s.writeReady()
-	return s.err
-}
-
-func (s *resampleSeries) Add(run *table.Rows, rows windowing.Stretch) {
-	cells := &s.stretch
-	cells.Times, cells.Pane = run.Times[rows.Lo:rows.Hi], rows.Pane
-	for i := range s.computed {
-		if column := s.computed[i].Column; column.IsText {
-			s.texts = run.Texts[column.Index].Slice(rows.Lo, rows.Hi)
-			cells.Texts = &s.texts
-		} else {
-			cells.Numbers, cells.Texts = run.Numbers[column.Index].Slice(rows.Lo, rows.Hi), nil
-		}
-		s.aggregates[i].Push(cells)
+// Add implements windowing.Panes.
+func (r *reducer) Add(rows *table.Rows, stretch windowing.Stretch) {
+	for _, a := range r.accumulators {
+		a.add(rows, stretch)
 	}
 }
 
 // Skip implements windowing.Skipper.
-func (s *resampleSeries) Skip(run *table.Rows, rows windowing.Stretch) {
-	for i, aggregate := range s.aggregates {
-		if reaching, ok := aggregate.(reacher); ok {
-			reaching.carry(&Cells{Times: run.Times[rows.Lo:rows.Hi], Numbers: run.Numbers[s.Outputs[i].Index].Slice(rows.Lo, rows.Hi)})
-		}
+func (r *reducer) Skip(rows *table.Rows, stretch windowing.Stretch) {
+	for _, f := range r.followers {
+		f.skip(rows, stretch)
 	}
 }
 
-// rowCost is the bytes of a waiting row, with a hole of its own for each output.
-func (r *Resample) rowCost() int64 { return 160 + 48*int64(len(r.computed)) + 136*int64(len(r.lastOf)) }
-
-func (r *Resample) newRow() *windowRow {
-	n := len(r.spare)
-	if n == 0 {
-		return &windowRow{results: make([]Result, len(r.computed)), holes: make([]*hole, len(r.lastOf))}
+// Close implements windowing.Panes.
+func (r *reducer) Close(window *table.Window) {
+	if !r.mayWait {
+		r.compute(r.row, window)
+		r.writer.write(r.row)
+		return
 	}
-	row := r.spare[n-1]
-	r.spare = r.spare[:n-1]
-	return row
+	row := r.writer.holdRow()
+	r.compute(row, window)
+	r.waiting.At(window.Series).rows.push(row)
+	r.passReady(window.Series)
 }
 
-func (s *resampleSeries) Close(window *table.Window) {
-	row := s.newRow()
+func (r *reducer) compute(row *windowRow, window *table.Window) {
 	row.window = *window
-	row.owed = len(s.aggregates)
-	for i, aggregate := range s.aggregates {
-		aggregate.Close(window, Slot{row: row, index: i})
+	for _, a := range r.accumulators {
+		a.close(row)
 	}
-	s.fail(s.Budget.Require(s.rowCost(), "holding the windows that wait for a column's next value (for twmean or --fill)"))
-	s.queue = append(s.queue, row)
-	s.writeReady()
 }
 
-func (s *resampleSeries) writeReady() {
-	ready := 0
-	for ; ready < len(s.queue) && s.queue[ready].owed == 0 && s.err == nil; ready++ {
-		if s.filler != nil {
-			s.filler.add(s.queue[ready])
+// passReady passes on the leading rows of a series that have all their results.
+func (r *reducer) passReady(series int32) {
+	queue := &r.waiting.At(series).rows
+	for queue.first != nil && queue.first.owed == 0 && r.err == nil {
+		if r.filler != nil {
+			r.filler.add(queue.pop())
 		} else {
-			s.writeRow(s.queue[ready])
+			r.writer.writeHeld(queue.pop())
 		}
 	}
-	if ready > 0 {
-		s.queue = s.queue[:copy(s.queue, s.queue[ready:])]
-	}
 }
 
-// writeRow also gives the row up for reuse.
-func (r *Resample) writeRow(row *windowRow) {
-	r.write(&row.window, row.results[:len(r.Outputs)])
-	r.Budget.Release(r.rowCost())
-	r.spare = append(r.spare, row)
-}
-
-func (r *Resample) write(window *table.Window, results []Result) {
-	r.cells, r.text = append(r.cells[:0], table.Cell{Kind: table.Instant, Time: window.FirstTime}), r.text[:0]
-	if r.splitter.Timed {
-		r.cells[0].Time = window.Start
-	}
-	for i, result := range results {
-		cell, start := table.Cell{Kind: result.Kind}, len(r.text)
-		switch result.Kind {
-		case table.Number:
-			r.text = result.appendNumber(r.text)
-		case table.String:
-			cell.Kind, r.text = r.Outputs[i].TextKind, append(r.text, result.Text...)
+// Finish implements algo.Reducer.
+func (r *reducer) Finish() error {
+	for series := range r.splitter.Len() {
+		r.splitter.Finish(series, r)
+		if r.mayWait {
+			r.finishWaiting(series)
 		}
-		cell.Text = r.text[start:]
-		r.cells = append(r.cells, cell)
-	}
-	r.Out.Emit(window, r.cells[:1], r.cells[1:])
-}
-
-func (s *resampleSeries) Finish() error {
-	s.splitter.Finish(s.id, s)
-	for i, aggregate := range s.aggregates {
-		if reaching, ok := aggregate.(reacher); ok && s.neighbours != nil {
-			after := &s.neighbours.After
-			reaching.endBefore(after.Points[s.computed[i].Index], after.Nearest)
+		if r.err != nil {
+			return r.err
 		}
-		aggregate.Finish()
 	}
-	s.writeReady()
-	if s.filler != nil {
-		s.filler.finish()
-	}
-	return s.err
+	return nil
 }
 
-func (s *resampleSeries) Pending() int64 {
-	if s.filler != nil && len(s.filler.queue) > 0 {
-		return s.filler.queue[0].window.Position
+func (r *reducer) finishWaiting(series int32) {
+	own := r.waiting.At(series)
+	if !own.started {
+		return // It belongs to another shard, or has no row in the range.
 	}
-	if len(s.queue) > 0 {
-		return s.queue[0].window.Position
+	var after *table.Side
+	if own.neighbours != nil {
+		after = &own.neighbours.After
 	}
-	_, position := s.splitter.Oldest(s.id)
+	for _, f := range r.followers {
+		f.finish(series, after)
+	}
+	r.passReady(series)
+	if r.filler != nil {
+		r.filler.finish(series)
+	}
+}
+
+// Pending implements algo.Reducer.
+func (r *reducer) Pending(series int32) int64 {
+	_, position := r.splitter.Oldest(series)
+	if r.mayWait {
+		position = min(position, r.waiting.At(series).rows.position())
+	}
+	if r.filler != nil {
+		position = min(position, r.filler.pending(series))
+	}
 	return position
 }

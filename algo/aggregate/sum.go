@@ -8,20 +8,10 @@ import (
 	"tsthin/internal/simd"
 )
 
-func sumFunction() Function {
-	return Function{Name: "sum", KeepsType: true, filling: withZero, start: fold(func(t total) Result {
-		exact, fits := t.integers.Int64()
-		switch {
-		case t.count == 0:
-			return Result{}
-		case fits && !t.fractional:
-			return integerResult(exact)
-		}
-		return floatResult(t.dividedBy(1))
-	})}
+func init() {
+	register(Function{Name: "sum", KeepsType: true, filling: withZero, attach: summarize((*total).sum)})
+	register(Function{Name: "mean", attach: summarize((*total).mean)})
 }
-
-func meanFunction() Function { return Function{Name: "mean", start: fold(total.mean)} }
 
 // shrink scales values down so far that no sum of them overflows.
 const shrink = 0x1p-64
@@ -29,71 +19,72 @@ const shrink = 0x1p-64
 // total is a sum that is exact while all its values are integers.
 type total struct {
 	count      int64
-	integers   number.Wide
-	fractional bool
-	shrunk     bool // floats has overflowed on the way to a result that may fit, and is scaled down
 	floats     number.Sum
+	integers   number.Wide
+	fractional bool // some value is no integer of 64 bits, so integers means nothing
+	shrunk     bool // floats has overflowed on the way to a result that may fit, and is scaled down
 }
 
-// with gives the same result however the values are cut into stretches.
-func (t total) with(cells *Cells) total {
-	near := cells.Numbers.Floats
-	if len(cells.Numbers.Residuals) == 0 && !t.shrunk && (t.addSmallIntegers(near) || t.addFractions(near)) {
-		return t
-	}
-	for i := range near {
-		if cells.counts(i) {
-			t.add(cells.Numbers.At(i))
+// add has fast paths for the usual values. Each leaves the total just as addNumber would.
+func (t *total) add(c cells) {
+	numbers := c.numbers()
+	if len(numbers.Residuals) == 0 && !t.shrunk {
+		values := c.floats()
+		if t.addSmallIntegers(values) || t.addFractions(values) {
+			return
 		}
 	}
-	return t
+	for row := c.lo; row < c.hi; row++ {
+		if c.hasValue(row) {
+			t.addNumber(numbers.At(row))
+		}
+	}
 }
 
-// addSmallIntegers is for values whose sum in floats loses nothing.
+// addSmallIntegers declines unless all values are integers of 32 bits, and their sum in floats loses nothing.
 func (t *total) addSmallIntegers(values []float64) bool {
 	if t.fractional || math.Abs(t.floats.Total) > 1<<51 || len(values) > 1<<19 || isFractional(values[0]) {
 		return false
 	}
 	sum, count, ok := simd.SumIntegers(values)
 	if ok {
-		t.count, t.integers, t.floats.Total = t.count+int64(count), t.integers.Add(number.WideOf(int64(sum))), t.floats.Total+sum
+		t.count += int64(count)
+		t.integers = t.integers.Add(number.WideOf(int64(sum)))
+		t.floats.Total += sum
 	}
 	return ok
 }
 
-// addFractions is for a sum that is, or becomes, no integer, and stays finite.
+// addFractions declines unless the total is, or becomes, fractional, and stays finite.
 func (t *total) addFractions(values []float64) bool {
 	if !t.fractional && !slices.ContainsFunc(values, isFractional) {
 		return false
 	}
-	floats, count := t.floats, t.count+int64(len(values))
-	for rest := values; len(rest) > 0; rest = rest[1:] {
-		// Four at a time, as far as none is NaN.
-		for ; len(rest) > 4; rest = rest[4:] {
-			next := floats.Plus(rest[0]).Plus(rest[1]).Plus(rest[2]).Plus(rest[3])
-			if math.IsNaN(next.Total) {
-				break
-			}
-			floats = next
-		}
-		if math.IsNaN(rest[0]) {
-			count--
+	floats := t.floats
+	missing := 0
+	for _, v := range values {
+		if math.IsNaN(v) {
+			missing++
 		} else {
-			floats = floats.Plus(rest[0])
+			floats = floats.Plus(v)
 		}
 	}
 	if !number.IsFinite(floats.Total) {
 		return false
 	}
-	t.floats, t.count, t.fractional = floats, count, true
+	t.floats = floats
+	t.count += int64(len(values) - missing)
+	t.fractional = true
 	return true
 }
 
+// isFractional is false for NaN and the infinities.
 func isFractional(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 }
 
-func (t *total) add(n number.Number) {
+func (t *total) addNumber(n number.Number) {
 	t.count++
-	if t.fractional = t.fractional || isFractional(n.Float) || math.Abs(n.Float) > 1<<64; !t.fractional {
+	t.fractional = t.fractional || isFractional(n.Float) || math.Abs(n.Float) > 1<<64
+	if !t.fractional {
 		t.integers = t.integers.Add(n.Scaled(0))
 	}
 	if !number.IsFinite(t.floats.Total + n.Float) {
@@ -108,7 +99,8 @@ func (t *total) add(n number.Number) {
 
 func (t *total) scaleDown() {
 	if !t.shrunk {
-		t.shrunk, t.floats = true, number.Sum{Total: t.floats.Total * shrink, Lost: t.floats.Lost * shrink}
+		t.shrunk = true
+		t.floats = number.Sum{Total: t.floats.Total * shrink, Lost: t.floats.Lost * shrink}
 	}
 }
 
@@ -117,10 +109,14 @@ func (t total) Merge(later total) total {
 		t.scaleDown()
 		later.scaleDown()
 	}
-	return total{t.count + later.count, t.integers.Add(later.integers), t.fractional || later.fractional, t.shrunk, t.floats.Merge(later.floats)}
+	t.count += later.count
+	t.floats = t.floats.Merge(later.floats)
+	t.integers = t.integers.Add(later.integers)
+	t.fractional = t.fractional || later.fractional
+	return t
 }
 
-func (t total) dividedBy(divisor float64) float64 {
+func (t *total) dividedBy(divisor float64) float64 {
 	switch {
 	case !t.fractional:
 		return t.integers.Float() / divisor
@@ -130,9 +126,19 @@ func (t total) dividedBy(divisor float64) float64 {
 	return t.floats.Value() / divisor
 }
 
-func (t total) mean() Result {
+func (t *total) sum() result {
 	if t.count == 0 {
-		return Result{}
+		return result{}
+	}
+	if exact, fits := t.integers.Int64(); fits && !t.fractional {
+		return integerResult(exact)
+	}
+	return floatResult(t.dividedBy(1))
+}
+
+func (t *total) mean() result {
+	if t.count == 0 {
+		return result{}
 	}
 	return floatResult(t.dividedBy(float64(t.count)))
 }

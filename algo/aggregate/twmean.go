@@ -2,173 +2,181 @@ package aggregate
 
 import (
 	"math"
-	"slices"
+	"unsafe"
 
-	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
 
-func twmeanFunction() Function {
-	return Function{Name: "twmean", LooksBeyond: true, filling: withHeldFloat, start: func(r *Resample) Aggregate {
-		return &twmean{folded: newFolded[steps](r, nil), timed: r.splitter.Timed, since: math.MinInt64}
-	}}
+func init() {
+	register(Function{Name: "twmean", LooksBeyond: true, filling: withHeldFloat, attach: attachTwmean})
 }
 
-// steps is a line that holds each value until the next point.
-type steps struct {
-	values      total
-	first, last int64
-	latest      float64
-	area        area // from first to last
-	// The value that was held when the pane began.
-	carried float64
-	carries bool
+func attachTwmean(r *reducer, to target) {
+	t := accumulatorOf(r, func(w *workspace) *twmeans { return &twmeans{summaries: summaries[steps]{workspace: w}} })
+	t.readings = append(t.readings, twmeanReading{state: t.include(to.column), slot: to.slot})
+	t.lines = newMatrix[line](len(t.readings))
 }
 
-// area is a sum of values times spans.
-type area struct {
-	sum    number.Sum
-	shrunk float64 // for when sum overflows
+// twmeans weighs each value by how long it held. A window's last value holds to the window's end
+// only if another point follows, so each result is owed until one does, or the series ends.
+type twmeans struct {
+	summaries[steps]
+	readings []twmeanReading
+	lines    matrix[line] // by reading
+	unused   *owedMean
 }
 
-func (a area) plus(value float64, from, to int64) area {
-	if from == to {
-		return a // even for an infinity
+type twmeanReading struct{ state, slot int }
+
+// line is how far one column of a series has come.
+type line struct {
+	latest    float64
+	hasLatest bool
+	since     int64     // the time of the point before --from; nothing is known to hold earlier
+	owed      *owedMean // the latest first
+}
+
+// owedMean is a window that has closed, and waits for the next point.
+type owedMean struct {
+	steps
+	start, end int64
+	hasEnd     bool // a window of rows ends only at the next row
+	row        *windowRow
+	next       *owedMean
+}
+
+const owedMeanSize = int64(unsafe.Sizeof(owedMean{}))
+
+func (t *twmeans) start(series int32, before *table.Side) {
+	lines := t.lines.at(series)
+	for i := range lines {
+		lines[i].since = math.MinInt64
+		if point := t.pointOf(before, i); point.Found {
+			lines[i] = line{latest: point.Value, hasLatest: true, since: point.Time}
+		}
 	}
-	span := float64(uint64(to - from))
-	return area{a.sum.Plus(float64(value * span)), a.shrunk + float64(value*(span*shrink))}
 }
 
-func (a area) Merge(later area) area { return area{a.sum.Merge(later.sum), a.shrunk + later.shrunk} }
-
-func (a area) over(span float64) float64 {
-	if sum := a.sum.Value(); number.IsFinite(sum) {
-		return sum / span
+// pointOf returns a reading's nearest point on one side of the range.
+func (t *twmeans) pointOf(side *table.Side, reading int) table.Point {
+	if side == nil {
+		return table.Point{}
 	}
-	return a.shrunk / (span * shrink)
+	return side.Points[t.columns[t.readings[reading].state].Index]
 }
 
-func (s steps) with(cells *Cells) steps {
-	started := s.values.count > 0
-	for i, t := range cells.Times {
-		if !cells.counts(i) {
+func (t *twmeans) add(rows *table.Rows, stretch windowing.Stretch) {
+	states := t.ofPane(stretch)
+	lines := t.lines.at(stretch.Series)
+	for i, r := range t.readings {
+		if state := &states[r.state]; state.isEmpty() {
+			state.carried = lines[i].latest
+			state.carries = lines[i].hasLatest
+		}
+	}
+	for i := range states {
+		states[i].add(t.cells(i, rows, stretch))
+	}
+	t.skip(rows, stretch)
+}
+
+// skip follows the lines along rows, in a window or not. Their last value may be the one that holds when the next window starts.
+func (t *twmeans) skip(rows *table.Rows, stretch windowing.Stretch) {
+	lines := t.lines.at(stretch.Series)
+	for i, r := range t.readings {
+		l := &lines[i]
+		l.endWindowsAt(rows.Times[stretch.Lo])
+		c := t.cells(r.state, rows, stretch)
+		if row, found := c.lastValue(); found {
+			l.latest = c.numbers().Floats[row]
+			l.hasLatest = true
+			t.settle(l, r.slot, true)
+		}
+	}
+}
+
+// endWindowsAt ends the windows of rows that have closed since the last row.
+func (l *line) endWindowsAt(nextRow int64) {
+	for o := l.owed; o != nil && !o.hasEnd; o = o.next {
+		o.end = nextRow
+		o.hasEnd = true
+	}
+}
+
+func (t *twmeans) close(row *windowRow) {
+	window := &row.window
+	totals := t.ofWindow(window)
+	lines := t.lines.at(window.Series)
+	for i, r := range t.readings {
+		if totals[r.state].isEmpty() {
+			row.results[r.slot] = result{}
 			continue
 		}
-		if started {
-			s.area = s.area.plus(s.latest, s.last, t)
-		} else {
-			s.first, started = t, true
+		l := &lines[i]
+		o := t.newOwed()
+		*o = owedMean{steps: totals[r.state], start: window.FirstTime, row: row, next: l.owed}
+		if t.traits.Timed {
+			o.start = max(window.Start, l.since)
+			o.end = window.End
+			o.hasEnd = true
 		}
-		s.last, s.latest = t, cells.Numbers.Floats[i]
-	}
-	s.values = s.values.with(cells)
-	return s
-}
-
-func (s steps) Merge(later steps) steps {
-	if s.values.count == 0 {
-		return later
-	}
-	if later.values.count > 0 {
-		s.area = s.area.plus(s.latest, s.last, later.first).Merge(later.area)
-		s.values, s.last, s.latest = s.values.Merge(later.values), later.last, later.latest
-	}
-	return s
-}
-
-// twmean holds back the windows that end with the latest point: it lasts to their end only if another follows.
-type twmean struct {
-	*folded[steps]
-	timed   bool
-	latest  float64
-	seen    bool
-	since   int64 // the time of the point before --from; nothing is known to hold earlier
-	waiting []openEnded
-}
-
-type openEnded struct {
-	steps
-	slot       Slot
-	start, end int64
-	hasEnd     bool // a window of rows ends at the next row
-}
-
-func (w *twmean) startAfter(point table.Point) {
-	if point.Found {
-		w.latest = point.Value
-		w.since = point.Time
-		w.seen = true
+		l.owed = o
+		row.owed++
 	}
 }
 
-func (w *twmean) endBefore(point table.Point, nextRow int64) {
-	if !point.Found {
-		return
+func (t *twmeans) newOwed() *owedMean {
+	t.require(owedMeanSize, holdingRows)
+	o := t.unused
+	if o == nil {
+		return new(owedMean)
 	}
-	for i := range w.waiting {
-		o := &w.waiting[i]
-		if !o.hasEnd {
-			o.end = nextRow
+	t.unused = o.next
+	return o
+}
+
+func (t *twmeans) finish(series int32, after *table.Side) {
+	lines := t.lines.at(series)
+	for i, r := range t.readings {
+		l := &lines[i]
+		point := t.pointOf(after, i)
+		if point.Found {
+			l.endWindowsAt(after.Nearest)
+			for o := l.owed; o != nil; o = o.next {
+				o.end = min(o.end, point.Time)
+			}
 		}
-		o.end = min(o.end, point.Time)
-	}
-	w.settle(true)
-}
-
-func (w *twmean) Push(cells *Cells) {
-	if cells.Pane != w.pane {
-		w.endPane()
-		w.pane = cells.Pane
-	}
-	if w.current.values.count == 0 {
-		w.current.carried, w.current.carries = w.latest, w.seen
-	}
-	w.folded.Push(cells)
-	w.carry(cells)
-}
-
-// carry takes every row, in a window or not: its value may be the one that holds when the next window starts.
-func (w *twmean) carry(cells *Cells) {
-	for i := len(w.waiting) - 1; i >= 0 && !w.waiting[i].hasEnd; i-- {
-		w.waiting[i].end, w.waiting[i].hasEnd = cells.Times[0], true
-	}
-	for i := len(cells.Times) - 1; i >= 0; i-- {
-		if cells.counts(i) {
-			w.latest, w.seen = cells.Numbers.Floats[i], true
-			w.settle(true)
-			return
-		}
+		t.settle(l, r.slot, point.Found)
 	}
 }
 
-func (w *twmean) Close(window *table.Window, slot Slot) {
-	o := openEnded{w.total(window), slot, window.FirstTime, window.End, w.timed}
-	if w.timed {
-		o.start = max(window.Start, w.since)
-	}
-	if o.values.count == 0 {
-		slot.set(Result{})
-	} else {
-		w.waiting = append(w.waiting, o)
+// settle sets all results that a line owes. continues says whether a point follows their windows.
+func (t *twmeans) settle(l *line, slot int, continues bool) {
+	for l.owed != nil {
+		o := l.owed
+		o.row.results[slot] = o.mean(continues)
+		o.row.owed--
+		l.owed = o.next
+		o.next = t.unused
+		t.unused = o
+		t.release(owedMeanSize)
 	}
 }
 
-func (w *twmean) Finish() { w.settle(false) }
-
-func (w *twmean) settle(continues bool) {
-	for _, o := range w.waiting {
-		from, to, area := o.first, o.last, o.area
-		if o.carries {
-			from, area = o.start, area.plus(o.carried, o.start, o.first)
-		}
-		if continues {
-			to, area = o.end, area.plus(o.latest, o.last, o.end)
-		}
-		if from == to {
-			o.slot.set(o.values.mean())
-		} else {
-			o.slot.set(floatResult(area.over(float64(uint64(to - from)))))
-		}
+func (o *owedMean) mean(continues bool) result {
+	from, to := o.first, o.last
+	whole := o.area
+	if o.carries {
+		from = o.start
+		whole = whole.plus(o.carried, o.start, o.first)
 	}
-	w.waiting = slices.Delete(w.waiting, 0, len(w.waiting))
+	if continues {
+		to = o.end
+		whole = whole.plus(o.latest, o.last, o.end)
+	}
+	if from == to {
+		return o.values.mean()
+	}
+	return floatResult(whole.mean(from, to))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
 	"tsthin/writers/internal/encode"
@@ -121,7 +122,11 @@ func (e *encoder) valueOf(c *column, cell *table.Cell) value {
 		return pinnedValue(e.textOf(cell))
 	case cell.Kind == table.Bool:
 		return boolValue(len(cell.Text) == len("true"))
-	case cell.Kind != table.Number && cell.Kind != table.Instant:
+	case cell.Kind == table.Float && math.Abs(cell.Float()) < number.ExactFloats:
+		return smallFloatValue(cell.Float())
+	case cell.Kind == table.Integer:
+		return integerValue(cell.Integer())
+	case !cell.Kind.IsNumber() && cell.Kind != table.Instant:
 		return value{fits: String}
 	case e.schema.Columns[c.cell].Decimals:
 		return decimalValue(e.textOf(cell))

@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"math"
+	"strconv"
 	"strings"
 
 	"tsthin/internal/number"
@@ -31,6 +32,25 @@ func boolValue(truth bool) value {
 		v.integer = 1
 	}
 	return v
+}
+
+// smallFloatValue is numberValue for a computed float below 2^53, which is spelled as an integer if it is one.
+func smallFloatValue(f float64) value {
+	v := value{fits: String | Float, integer: int64(f), float: f}
+	if float64(v.integer) == f {
+		v.fits |= Int
+	}
+	return v
+}
+
+// integerValue is numberValue for a computed integer.
+func integerValue(i int64) value {
+	n := number.FromInt(i)
+	if n.Residual == 0 {
+		return value{fits: String | Int | Float, integer: i, float: n.Float}
+	}
+	var room [len("-9223372036854775808")]byte
+	return largeIntegerValue(strconv.AppendInt(room[:0], i, 10), n)
 }
 
 // numberValue takes only what is spelled as an integer for one, so that 2.0 stays a float.

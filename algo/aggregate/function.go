@@ -1,0 +1,53 @@
+package aggregate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Function is an aggregate as a user names it. It holds settings only, and is shared by all lanes.
+type Function struct {
+	Name        string
+	TakesText   bool
+	Counts      bool // it gives an integer, and zero for an empty window
+	KeepsType   bool // it gives integers for integers
+	LooksBeyond bool // it needs the nearest points beyond --from and --to
+
+	filling filling
+	// attach has one of the reducer's accumulators compute the function for a target.
+	attach func(r *reducer, to target)
+}
+
+// These are filled while the program starts, and only read afterwards.
+var (
+	functionsByName = map[string][]*Function{}
+	familiesByName  = map[string]func(name string) *Function{}
+)
+
+// register makes a function known by its name.
+func register(f Function) { registerGroup(f.Name, &f) }
+
+// registerGroup makes one name stand for several functions.
+func registerGroup(name string, functions ...*Function) { functionsByName[name] = functions }
+
+// registerFamily makes known the functions whose names hold a setting, such as pNN. parse returns nil for other names.
+func registerFamily(pattern string, parse func(name string) *Function) {
+	familiesByName[pattern] = parse
+}
+
+// FindFunctions returns the functions that a name stands for, or none. They must not be changed.
+func FindFunctions(name string) []*Function {
+	name = strings.TrimSpace(name)
+	for _, parse := range familiesByName {
+		if f := parse(name); f != nil {
+			return []*Function{f}
+		}
+	}
+	return functionsByName[strings.ToLower(name)]
+}
+
+// FunctionNames lists the names for a message.
+func FunctionNames() []string {
+	return append(slices.Sorted(maps.Keys(functionsByName)), slices.Sorted(maps.Keys(familiesByName))...)
+}

@@ -1,0 +1,107 @@
+package aggregate
+
+import (
+	"unsafe"
+
+	"tsthin/internal/table"
+)
+
+// windowRow is the results of one window.
+type windowRow struct {
+	window  table.Window
+	results []result // those of the outputs, and then any that only the filler reads
+	owed    int      // how many are not known yet
+	next    *windowRow
+
+	// Under --fill, the empty windows to write before it start from emptyFrom up to emptyTo.
+	emptyFrom, emptyTo int64
+	// holes has, for each output, the hole that this row or its empty windows lie in, or nil. It is empty unless holes are filled.
+	holes []*hole
+}
+
+// rowQueue is some rows of one series, the oldest first. An empty one costs two words.
+type rowQueue struct{ first, last *windowRow }
+
+func (q *rowQueue) push(row *windowRow) {
+	row.next = nil
+	if q.first == nil {
+		q.first = row
+	} else {
+		q.last.next = row
+	}
+	q.last = row
+}
+
+func (q *rowQueue) pop() *windowRow {
+	row := q.first
+	q.first = row.next
+	return row
+}
+
+// position returns that of the first row, or table.NothingPending.
+func (q *rowQueue) position() int64 {
+	if q.first == nil {
+		return table.NothingPending
+	}
+	return q.first.window.Position
+}
+
+// rowWriter makes the rows of a reducer, and gives them to the lane's output.
+type rowWriter struct {
+	*workspace
+	outputs []Output
+	out     table.Output
+	cells   []table.Cell // the time, and then the results
+
+	// How many results and holes a row has. The filler adds to them before the first row is made.
+	slots, holes int
+	unused       rowQueue
+}
+
+func newRowWriter(w *workspace, outputs []Output, out table.Output) *rowWriter {
+	cells := make([]table.Cell, 1+len(outputs))
+	cells[0].Kind = table.Instant
+	return &rowWriter{workspace: w, outputs: outputs, out: out, cells: cells, slots: len(outputs)}
+}
+
+func (w *rowWriter) newRow() *windowRow {
+	return &windowRow{results: make([]result, w.slots), holes: make([]*hole, w.holes)}
+}
+
+// rowSize is the bytes of a row, with a hole of its own for each output.
+func (w *rowWriter) rowSize() int64 {
+	const holeSize = int(unsafe.Sizeof(&hole{}) + unsafe.Sizeof(hole{}))
+	return int64(int(unsafe.Sizeof(windowRow{})) + w.slots*int(unsafe.Sizeof(result{})) + w.holes*holeSize)
+}
+
+// holdRow returns a row that may wait. It is charged to the budget until writeHeld.
+func (w *rowWriter) holdRow() *windowRow {
+	w.require(w.rowSize(), holdingRows)
+	if w.unused.first == nil {
+		return w.newRow()
+	}
+	return w.unused.pop()
+}
+
+// writeHeld writes a row, and takes it back for reuse.
+func (w *rowWriter) writeHeld(row *windowRow) {
+	w.write(row)
+	w.release(w.rowSize())
+	w.unused.push(row)
+}
+
+// write does nothing after a failure, which may have left the results wrong.
+func (w *rowWriter) write(row *windowRow) {
+	if w.err != nil {
+		return
+	}
+	lead, rest := w.cells[:1], w.cells[1:]
+	lead[0].Time = row.window.FirstTime
+	if w.traits.Timed {
+		lead[0].Time = row.window.Start
+	}
+	for i := range rest {
+		rest[i] = row.results[i].cell(w.outputs[i].TextKind)
+	}
+	w.out.Emit(&row.window, lead, rest)
+}

@@ -1,0 +1,38 @@
+package aggregate
+
+import "math"
+
+// squareSum is a sum of squares. It keeps the very large and the very small ones apart,
+// scaled so that they neither overflow nor vanish.
+type squareSum struct{ small, usual, large float64 }
+
+const squareScale = 0x1p600
+
+// plus adds the product of two factors of about the same size.
+func (s squareSum) plus(a, b float64) squareSum {
+	size := math.Abs(a)
+	switch {
+	case size > 0x1p400:
+		s.large += float64(a / squareScale * (b / squareScale))
+	case size < 0x1p-400:
+		s.small += float64(a * squareScale * (b * squareScale))
+	default:
+		s.usual += float64(a * b)
+	}
+	return s
+}
+
+func (s squareSum) merge(other squareSum) squareSum {
+	return squareSum{small: s.small + other.small, usual: s.usual + other.usual, large: s.large + other.large}
+}
+
+// root returns the square root of the sum over a divisor.
+func (s squareSum) root(divisor float64) float64 {
+	switch {
+	case s.large != 0:
+		return math.Sqrt((s.large+s.usual/squareScale/squareScale)/divisor) * squareScale
+	case s.usual != 0:
+		return math.Sqrt((s.usual + s.small/squareScale/squareScale) / divisor)
+	}
+	return math.Sqrt(s.small/divisor) / squareScale
+}

@@ -1,0 +1,121 @@
+package aggregate
+
+import (
+	"tsthin/internal/table"
+	"tsthin/windowing"
+)
+
+// summary is a pointer to an S, which is the state of an aggregate that takes constant space.
+// The zero S stands for no cells. S also has Merge, for windows that overlap.
+type summary[S any] interface {
+	*S
+	add(c cells)
+}
+
+// summarize returns the attach of a Function whose result is read from a summary of the window.
+func summarize[S windowing.Summary[S], P summary[S]](read func(*S) result) func(*reducer, target) {
+	return func(r *reducer, to target) {
+		s := accumulatorOf(r, func(w *workspace) *summarizer[S, P] {
+			return &summarizer[S, P]{summaries: summaries[S]{workspace: w}}
+		})
+		s.readings = append(s.readings, reading[S]{state: s.include(to.column), slot: to.slot, read: read})
+	}
+}
+
+// summarizer is the accumulator of all functions that use one kind of summary.
+type summarizer[S windowing.Summary[S], P summary[S]] struct {
+	summaries[S]
+	readings []reading[S]
+}
+
+// reading says how one result is read from the summaries of a window.
+type reading[S any] struct {
+	state, slot int
+	read        func(*S) result
+}
+
+func (s *summarizer[S, P]) add(rows *table.Rows, stretch windowing.Stretch) {
+	states := s.ofPane(stretch)
+	for i := range states {
+		P(&states[i]).add(s.cells(i, rows, stretch))
+	}
+}
+
+func (s *summarizer[S, P]) close(row *windowRow) {
+	totals := s.ofWindow(&row.window)
+	for _, r := range s.readings {
+		row.results[r.slot] = r.read(&totals[r.state])
+	}
+}
+
+// summaries holds, for each series and column, the summary of the latest pane.
+// Where windows overlap, it also holds those of the earlier panes that some window still needs.
+type summaries[S windowing.Summary[S]] struct {
+	*workspace
+	columnStates[S]
+	sliding table.BySeries[slidingSeries[S]]
+	totals  []S
+}
+
+type slidingSeries[S windowing.Summary[S]] struct {
+	earlier []windowing.Slider[S] // by column
+	pane    int64                 // the latest one
+	isOpen  bool                  // it is not among the earlier ones yet
+}
+
+// ofPane returns the summaries that a stretch is to be added to.
+func (s *summaries[S]) ofPane(stretch windowing.Stretch) []S {
+	if s.traits.Overlaps {
+		s.enterPane(stretch.Series, stretch.Pane)
+	}
+	return s.states.at(stretch.Series)
+}
+
+func (s *summaries[S]) enterPane(series int32, pane int64) {
+	own := s.sliding.At(series)
+	if own.pane != pane {
+		s.endPane(series)
+	}
+	own.pane = pane
+	own.isOpen = true
+}
+
+// endPane moves the summaries of the latest pane to the earlier ones.
+func (s *summaries[S]) endPane(series int32) {
+	own := s.sliding.At(series)
+	if !own.isOpen {
+		return
+	}
+	if own.earlier == nil {
+		own.earlier = make([]windowing.Slider[S], len(s.columns))
+	}
+	latest := s.states.at(series)
+	for i := range own.earlier {
+		slider := &own.earlier[i]
+		before := slider.Bytes()
+		slider.Push(own.pane, latest[i])
+		s.require(slider.Bytes()-before, holdingPanes)
+	}
+	clear(latest)
+	own.isOpen = false
+}
+
+// ofWindow returns the summaries of a window that has just closed. They last until the next call.
+func (s *summaries[S]) ofWindow(window *table.Window) []S {
+	s.totals = s.totals[:0]
+	if !s.traits.Overlaps {
+		latest := s.states.at(window.Series)
+		s.totals = append(s.totals, latest...)
+		clear(latest)
+		return s.totals
+	}
+	s.endPane(window.Series)
+	earlier := s.sliding.At(window.Series).earlier
+	for i := range earlier {
+		slider := &earlier[i]
+		before := slider.Bytes()
+		s.totals = append(s.totals, slider.From(window.From, nil))
+		s.require(slider.Bytes()-before, holdingPanes)
+	}
+	return s.totals
+}
