@@ -88,3 +88,18 @@ func damage(random *rand.Rand, text []byte, alphabet string) string {
 	}
 	return string(text)
 }
+
+// describe opens the inputs for a job that needs the time and all values.
+func describe(t *testing.T, inputs []discover.Input, options Options) *Table {
+	t.Helper()
+	dataset, err := Open(t.Context(), inputs, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(dataset.Close)
+	input, err := dataset.Describe(t.Context(), infer.Needs{Time: table.TimeRequired, AllValues: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return input
+}
