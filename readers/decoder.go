@@ -91,12 +91,15 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (inDoubt bool) {
 	c := &d.schema.Columns[column]
 	nulls := &d.schema.Nulls
-	mark := marks.Columns[column]
 	isNumeric := c.Kind == table.NumberColumn
-	readsPoint := mark == number.BarePoint || mark == number.Point
-	// Nearly every number is plain already.
-	if isNumeric && readsPoint && !nulls.HasTokens() && cell.Kind != table.String && number.IsUsual(cell.Text) {
+	// Nearly every cell is a number that is plain already, or a text.
+	switch {
+	case nulls.HasTokens():
+	case isNumeric && readsPoint(marks.Columns[column]) && cell.Kind != table.String && number.IsUsual(cell.Text):
 		cell.Kind = table.Number
+		return false
+	case c.Kind == table.TextColumn && cell.Kind == table.Untyped:
+		cell.Kind = table.String
 		return false
 	}
 	text := bytes.TrimSpace(cell.Text)
@@ -114,6 +117,8 @@ func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (i
 	}
 	return false
 }
+
+func readsPoint(mark number.Mark) bool { return mark == number.BarePoint || mark == number.Point }
 
 // mayBeNumber is true of a quoted string only under --values, or if it is a word such as NaN.
 func (d *decoder) mayBeNumber(kind table.CellKind, text []byte, column int) bool {
