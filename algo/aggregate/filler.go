@@ -36,8 +36,9 @@ type trail struct {
 	open   *hole  // the hole that reaches to the latest window, or nil
 }
 
-// afterAllRows is the position of the empty windows that no row follows within the range.
-const afterAllRows = table.NothingPending - 1
+// afterAllRows is later than the position of any row. The empty windows that no row follows within the range
+// come from there on, with their series in the order of their first rows.
+const afterAllRows = 1 << 62
 
 // newFiller has the reducer also compute what the filler needs.
 func newFiller(r *reducer, fill Fill, outputs []Output) *filler {
@@ -237,7 +238,7 @@ func (f *filler) reachBeyond(series int32, after *table.Side) *windowRow {
 	trails := f.trails.at(series)
 	start, _ := f.windowAt(after.Nearest)
 	beyond := f.writer.newRow()
-	beyond.window = table.Window{Start: start, Position: afterAllRows, Series: series}
+	beyond.window = table.Window{Start: start, Position: afterAllRows + own.neighbours.FirstPosition, Series: series}
 	f.noteEmptyWindows(own, trails, beyond)
 	for i, t := range trails {
 		beyond.holes[i] = t.open

@@ -19,4 +19,5 @@ type Side struct {
 type Neighbours struct {
 	Range         Range
 	Before, After Side
+	FirstPosition int64 // of the series' first row, within the range or not
 }

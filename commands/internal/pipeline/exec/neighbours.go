@@ -17,7 +17,7 @@ type Outskirts struct {
 }
 
 type laneOutskirts struct {
-	series      table.BySeries[*outskirt] // nil for a series with no such row
+	series      table.BySeries[*outskirt]
 	steppedBack bool
 }
 
@@ -52,6 +52,9 @@ func (o *Outskirts) NeedsSorting() bool {
 // Visit is the Visitor of a pass over all rows.
 func (o *Outskirts) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	for _, run := range runs {
+		if isNew := *o.lanes[lane].series.At(run.Series) == nil; isNew && run.Len() > 0 {
+			o.of(lane, run.Series).FirstPosition = b.Position(int(run.From))
+		}
 		for i := int(run.From); i < int(run.To); i++ {
 			if !o.span.Holds(b.Times[i]) {
 				o.add(lane, run.Series, &b.Rows, i)
