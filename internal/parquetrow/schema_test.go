@@ -31,3 +31,27 @@ func TestALeafHoldsOnlyNarrowerOnes(t *testing.T) {
 		t.Error("seconds are taken for plain numbers")
 	}
 }
+
+func TestTreeCountsLevelsAndRefusesDamage(t *testing.T) {
+	oneChild := thrift.New[int32](1)
+	root := format.SchemaElement{NumChildren: oneChild}
+	group := format.SchemaElement{Name: "a", NumChildren: oneChild, RepetitionType: thrift.New(format.Optional)}
+	leaf := format.SchemaElement{Name: "b", Type: thrift.New(format.Int32), RepetitionType: thrift.New(format.Repeated)}
+	tree, err := Tree([]format.SchemaElement{root, group, leaf})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := tree.Leaves()[0]; got.Leaf() != (Leaf{Width: 4, MaxDefinition: 2, MaxRepetition: 1}) || got.DottedPath() != "a.b" {
+		t.Errorf("got %+v", got)
+	}
+	for name, elements := range map[string][]format.SchemaElement{
+		"nothing":         nil,
+		"a missing child": {root, group},
+		"one too many":    {root, leaf, leaf},
+		"an untyped leaf": {root, {Name: "b"}},
+	} {
+		if _, err := Tree(elements); err == nil {
+			t.Errorf("%s is taken for a tree", name)
+		}
+	}
+}
