@@ -49,10 +49,10 @@ func leastOf(values []float64) float64 {
 }
 
 func gcd(a, b uint64) uint64 {
-	for b != 0 {
-		a, b = b, a%b
+	if b == 0 {
+		return a
 	}
-	return a
+	return gcd(b, a%b)
 }
 
 // selectNth is quickselect: it puts the n-th least value in its place, with none greater before it and none less after it.
