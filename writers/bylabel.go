@@ -16,7 +16,8 @@ type labelSorter struct {
 const segmentSize = 1 << 20
 
 func newLabelSorter(ctx context.Context, options Options) *labelSorter {
-	sorter := spill.NewSorter(ctx, spill.SorterOptions{Budget: options.Budget, Ceiling: options.Budget.Limit / 4, Threads: options.Threads})
+	sorter := spill.NewSorter(ctx,
+		spill.SorterOptions{Budget: options.Budget, Ceiling: options.Budget.Limit / 4, Threads: options.Threads})
 	return &labelSorter{sorter: sorter}
 }
 

@@ -62,7 +62,8 @@ func pack(records *Records, blockSize int, spare []byte) *Segment {
 		s.content = make([]byte, 0, aligned(total+padding))
 	}
 	for from := 0; from < records.Len(); {
-		to, size := from, 0
+		to := from
+		size := 0
 		for to < records.Len() && size < blockSize {
 			_, record := records.At(to)
 			size += entrySize + len(record)

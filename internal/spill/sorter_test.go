@@ -35,7 +35,8 @@ func TestSorterMatchesAStableSort(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		budget := &Budget{Limit: []int64{2 << 10, 40 << 10, 1 << 30}[seed%3], TempDir: t.TempDir()}
-		options := SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 3, KeepsTies: seed%2 == 0, StretchSize: 1 << random.IntN(15)}
+		options := SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 3, KeepsTies: seed%2 == 0,
+			StretchSize: 1 << random.IntN(15)}
 		sorter := NewSorter(t.Context(), options)
 		spread := int64(1) << random.IntN(50)
 		floor := -spread

@@ -12,8 +12,10 @@ import (
 
 var (
 	errUnsettled = errors.New("is a clock reading that occurs twice in the zone of --input-tz, " +
-		"and its series does not show which is meant by stepping back once in that hour and rising elsewhere; give --ambiguous earlier or later")
-	errCrowded = errors.New("is a clock reading that occurs twice, among times that repeat anyway; give --by for separate series, or --ambiguous")
+		"and its series does not show which is meant by stepping back once " +
+		"in that hour and rising elsewhere; give --ambiguous earlier or later")
+	errCrowded = errors.New("is a clock reading that occurs twice, among times " +
+		"that repeat anyway; give --by for separate series, or --ambiguous")
 )
 
 // foldState follows one series through the repeated hours.

@@ -61,7 +61,8 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 		return nil, err
 	}
 	isNative := d.isNative()
-	schema := writers.Schema{Columns: columns, Axis: p.input.Axis, Origin: p.input.Origin, Rows: d.job.Layout == layout.Rows, Native: isNative}
+	schema := writers.Schema{Columns: columns, Axis: p.input.Axis, Origin: p.input.Origin,
+		Rows: d.job.Layout == layout.Rows, Native: isNative}
 	options := layout.WriterOptions{
 		Layout:     &p.layout,
 		CanRetract: d.output.CanRetract,
@@ -127,7 +128,7 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 func (d *driver) mainPass(p *planned, skipped *skippedRows) exec.Pass {
 	f := &d.findings
 	if f.sorted != nil {
-		return d.sortedPass(f.sorted)
+		return d.sortedPass(f.sorted.source)
 	}
 	read := p.read
 	if d.options.Read.Live && f.outskirts != nil {

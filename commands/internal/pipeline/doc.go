@@ -2,7 +2,9 @@
 //
 // A command hands Run a Job. The driver opens the output and the input, and then makes attempts:
 //
-//  1. It has the input described, and asks the job for a Plan: the columns that it needs, and a constructor of reducers (plan.go).
+//  1. It has the input described, and asks the job for a Plan: the columns that it
+//
+// needs, and a constructor of reducers (plan.go).
 //  2. If the plan calls for them, it sorts the input, guesses a census, or looks beyond --from and --to (attempt.go).
 //  3. It reads the input through the reducers (package exec), and commits their results (packages order and layout).
 //

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"errors"
+
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/commands/internal/pipeline/order"
 	"tsthin/internal/spill"
@@ -68,25 +70,65 @@ func (d *driver) guessCensus(p *planned) error {
 	})
 }
 
+// sortedInput is the input in time order.
+type sortedInput struct {
+	source exec.Source
+	span   table.Range
+	close  func()
+}
+
+// sortInput sorts only the late rows, unless they prove to be many.
 func (d *driver) sortInput(p *planned) error {
 	f := &d.findings
 	read := p.read
 	read.Sparse = false
-	f.skipped = skippedRows{}
-	sorted := d.newSorted(p, d.options.Budget.Limit*3/4)
-	err := forSorting(d.strictPass(p, read, oneLane(), &f.skipped)).Run(sorted.Add)
+	newPass := func() exec.Pass {
+		f.skipped = skippedRows{}
+		return forSorting(d.strictPass(p, read, oneLane(), &f.skipped))
+	}
+	var err error
+	f.sorted, err = d.sortLateRows(p, newPass)
+	if errors.Is(err, order.ErrManyLate) {
+		f.sorted, err = d.sortAllRows(p, newPass())
+	}
+	if err == nil && f.guess != nil {
+		f.guess.SetSpan(f.sorted.span)
+	}
+	return err
+}
+
+func (d *driver) sortLateRows(p *planned, newPass func() exec.Pass) (*sortedInput, error) {
+	const bytesPerRow = 16
+	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.ReleaseSize/bytesPerRow)
+	d.dataset.KeepAll()
+	if err := seal(late.Sorted, newPass().Run(late.Add)); err != nil {
+		return nil, err
+	}
+	reread := func(visit func(int, *table.Batch, []table.Run) error) error { return newPass().Run(visit) }
+	source := func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+		return late.Interleave(reread, newPrepare, consume)
+	}
+	return &sortedInput{source: source, span: late.Span(), close: late.Close}, nil
+}
+
+func (d *driver) sortAllRows(p *planned, pass exec.Pass) (*sortedInput, error) {
+	sorted := d.newSorted(p, d.options.Budget.Limit*7/8)
+	if err := seal(sorted, pass.Run(sorted.Add)); err != nil {
+		return nil, err
+	}
+	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil
+}
+
+// seal ends the pass that fills a Sorted, and closes that if either fails.
+func seal(sorted *order.Sorted, passErr error) error {
+	err := passErr
 	if err == nil {
 		err = sorted.Seal()
 	}
 	if err != nil {
 		sorted.Close()
-		return err
 	}
-	f.sorted = sorted
-	if f.guess != nil {
-		f.guess.SetSpan(sorted.Span())
-	}
-	return nil
+	return err
 }
 
 func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
@@ -95,7 +137,7 @@ func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
 		sorter.StretchSize = int(d.options.ReleaseSize)
 	}
 	return order.NewSorted(d.ctx, order.SortOptions{
-		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), HasKeys: len(p.read.Keys) > 0,
+		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
 	})
 }
 
@@ -107,8 +149,8 @@ func forSorting(pass exec.Pass) exec.Pass {
 }
 
 // sortedPass is a reading of rows that were sorted, and whose times are final.
-func (d *driver) sortedPass(sorted *order.Sorted) exec.Pass {
-	return exec.Pass{Source: sorted.Scan, Directories: d.findings.directories, Screen: d.screen}
+func (d *driver) sortedPass(source exec.Source) exec.Pass {
+	return exec.Pass{Source: source, Directories: d.findings.directories, Screen: d.heap.screen}
 }
 
 // findOutskirts reads the whole input once more, since the nearest point of a column may be anywhere in it.
@@ -135,7 +177,7 @@ func (d *driver) findOutskirts(p *planned) error {
 		return err
 	}
 	f.outskirts = newOutskirts()
-	return d.sortedPass(sorted).Run(f.outskirts.Visit)
+	return d.sortedPass(sorted.Scan).Run(f.outskirts.Visit)
 }
 
 // outskirtsPass leaves out bad rows. But a row in doubt may be a neighbour, and the main pass might not come upon it.

@@ -149,8 +149,9 @@ func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dial
 // timeOptions say how to read the times that this run writes.
 func (i inspector) timeOptions() readers.Options {
 	s := i.layout.Input
+	read := i.options.Read
 	options := readers.Options{
-		Flags:     infer.Flags{Time: []string{i.schema.Columns[0].Name}, Zone: i.options.Read.Zone, InputZone: i.options.Read.InputZone},
+		Flags:     infer.Flags{Time: []string{i.schema.Columns[0].Name}, Zone: read.Zone, InputZone: read.InputZone},
 		Ambiguous: readers.Earlier,
 	}
 	if s.Axis.Numeric {

@@ -3,6 +3,9 @@ package pipeline
 import (
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
+
+	"tsthin/internal/table"
 )
 
 // headroom is for what the budget does not count: blocks being read, rows being encoded, and garbage.
@@ -12,6 +15,7 @@ const headroom = 96 << 20
 type heapLimit struct {
 	budget  int64
 	limit   int64
+	mutex   sync.Mutex
 	batches int
 }
 
@@ -19,6 +23,8 @@ type heapLimit struct {
 // the budget, so the limit follows that upward, lest the collector thrash.
 func (h *heapLimit) adjust() {
 	const batchesPerLook = 16
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
 	h.batches++
 	if h.batches%batchesPerLook != 1 {
 		return
@@ -32,4 +38,10 @@ func (h *heapLimit) adjust() {
 		h.limit = limit
 		debug.SetMemoryLimit(limit)
 	}
+}
+
+// screen is adjust as a step of a pass.
+func (h *heapLimit) screen(*table.Batch) error {
+	h.adjust()
+	return nil
 }

@@ -87,14 +87,16 @@ func (p *periods) nameBound(text string) (string, error) {
 		return "", err
 	}
 	if period.First != bound {
-		return "", fmt.Errorf("must be a bound of --split-every under --replace range, such as %s or %s", p.axis.Format(period.First), p.axis.Format(period.Last+1))
+		return "", fmt.Errorf("must be a bound of --split-every under --replace range, such as %s or %s",
+			p.axis.Format(period.First), p.axis.Format(period.Last+1))
 	}
 	before, err := p.at(bound - 1)
 	if err != nil {
 		return "", err
 	}
 	if p.recursAcross(before.First, bound) || p.recursAcross(bound, bound) {
-		return "", errors.New("lies within the time that the clock repeats, whose periods share their chunks; give --replace range a bound before or after it")
+		return "", errors.New("lies within the time that the clock repeats, whose " +
+			"periods share their chunks; give --replace range a bound before or after it")
 	}
 	return p.name(period), nil
 }
@@ -135,7 +137,8 @@ func (p *periods) holds(reading time.Time, times []int64) bool {
 func (p *periods) labeller(replace writers.Replace, in *Input) func(int64) (windowing.Bounds, string, error) {
 	return func(t int64) (windowing.Bounds, string, error) {
 		if replace == writers.ReplaceRange && (t < *in.From || t >= *in.To) {
-			return windowing.Bounds{}, "", fault.Usage(fmt.Sprintf("the result at %s lies outside the periods that --replace range replaces; "+
+			return windowing.Bounds{}, "", fault.Usage(fmt.Sprintf("the result at %s lies "+
+				"outside the periods that --replace range replaces; "+
 				"give --from and --to that are also bounds of the windows", p.axis.Format(t)))
 		}
 		period, err := p.at(t)

@@ -34,7 +34,8 @@ func (s *summary) describe(o *Options, scope Scope, p *planned) {
 	s.timeColumns = in.Names(in.TimeColumns)
 	s.valueColumns = in.Names(values)
 	tookDefaults := scope != NamedColumns && len(o.Read.Numeric) == 0 && len(values) > 0 && !p.Needs.Canonical
-	leftOut := slices.DeleteFunc(in.Except(in.TimeColumns, in.Keys, values), func(column int) bool { return !in.Columns[column].ReadsAsNumbers() })
+	leftOut := slices.DeleteFunc(in.Except(in.TimeColumns, in.Keys, values),
+		func(column int) bool { return !in.Columns[column].ReadsAsNumbers() })
 	if tookDefaults && len(leftOut) > 0 {
 		s.notes = append(s.notes, "took no values from what looks like labels: "+fault.List(in.Names(leftOut))+" (see -y and --by)")
 	}
@@ -60,7 +61,8 @@ func (s *summary) report(o *Options, elapsed time.Duration) {
 		notes = append(notes, fmt.Sprintf("skipped %s, the first at %s", fault.Count(s.skipped, "bad row"), s.firstSkipped))
 	}
 	if s.totals.Settled > 0 {
-		notes = append(notes, fmt.Sprintf("dropped %s, keeping the %s of each time", fault.Count(s.totals.Settled, "duplicate"), o.Policy))
+		notes = append(notes, fmt.Sprintf("dropped %s, keeping the %s of each time",
+			fault.Count(s.totals.Settled, "duplicate"), o.Policy))
 	}
 	notes = append(notes, s.notes...)
 	if len(notes) > 0 {

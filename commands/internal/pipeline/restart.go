@@ -70,8 +70,8 @@ func (d *driver) prepare(restart *Restart, p *planned) error {
 	case OutOfOrder:
 		return d.startSorting(restart.Cause, p)
 	case WiderType:
-		// The output has noted the wider types. Sorted rows need no second reading of the input.
-		if why := d.whyNoRestart(d.findings.sorted == nil); why != "" {
+		// The output has noted the wider types.
+		if why := d.whyNoRestart(); why != "" {
 			return fault.Data(fmt.Sprintf("%v, %s; give its type with --type COL=float or COL=string", restart.Cause, why))
 		}
 	}
@@ -79,19 +79,15 @@ func (d *driver) prepare(restart *Restart, p *planned) error {
 }
 
 // whyNoRestart completes a sentence, or is empty if the run can start over.
-func (d *driver) whyNoRestart(readsInput bool) string {
-	isLive := d.options.Read.Live
-	switch {
-	case !isLive && d.output != nil && !d.output.CanRetract():
+func (d *driver) whyNoRestart() string {
+	if !d.options.Read.Live && d.output != nil && !d.output.CanRetract() {
 		return "and the run cannot start over after 16 MiB of output"
-	case isLive || readsInput:
-		return d.dataset.WhyNotRewindable()
 	}
-	return ""
+	return d.dataset.WhyNotRewindable()
 }
 
 func (d *driver) settle(doubt *table.DoubtError) error {
-	if why := d.whyNoRestart(true); why != "" {
+	if why := d.whyNoRestart(); why != "" {
 		return d.input.Unsettled(doubt, why)
 	}
 	d.forgetSchema()
@@ -123,7 +119,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 func (d *driver) startSorting(cause error, p *planned) error {
 	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
 		explainer := d.newExplainer(p)
-		if why := d.whyNoRestart(true); why != "" {
+		if why := d.whyNoRestart(); why != "" {
 			how := "--sort puts the rows in time order"
 			if d.options.Read.Live {
 				how += ", without --stream"

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"tsthin/commands/internal/pipeline/exec"
-	"tsthin/commands/internal/pipeline/order"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/readers"
@@ -37,13 +36,13 @@ type findings struct {
 	directories []series.Directory
 	guess       *exec.Census
 	outskirts   *exec.Outskirts
-	sorted      *order.Sorted
+	sorted      *sortedInput
 	skipped     skippedRows // while the rows were sorted
 }
 
 func (f *findings) drop() {
 	if f.sorted != nil {
-		f.sorted.Close()
+		f.sorted.close()
 	}
 	*f = findings{}
 }

@@ -46,7 +46,8 @@ const (
 )
 
 func newReducingLane(r *Reduction, number int) *reducingLane {
-	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual, keepsAtOnce: r.keepsAtOnce}
+	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual,
+		keepsAtOnce: r.keepsAtOnce}
 	l.gate = series.Gate{Policy: r.Policy, Repeats: r.Needs.Repeats, KeepsRows: r.Live, Directory: l.directory}
 	for column := range r.Needs.Numbers {
 		l.columns = append(l.columns, column)
@@ -193,7 +194,8 @@ func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 }
 
 func (l *reducingLane) feed(passed series.Passed) error {
-	rows, runs := passed.Rows, passed.Runs
+	rows := passed.Rows
+	runs := passed.Runs
 	if len(runs) == 0 {
 		return nil
 	}

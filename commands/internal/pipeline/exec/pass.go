@@ -117,10 +117,10 @@ func (w *laneWorker) take(b *table.Batch) error {
 		w.hasEnough = true
 	}
 	// The times of the rows that were taken may rest on a guess that only later rows confirm.
-	if w.stamper.Unsettled() != nil {
-		return nil
+	if w.stamper.Unsettled() == nil {
+		return table.ErrStop
 	}
-	return table.ErrStop
+	return nil
 }
 
 func firstUnsettled(workers []laneWorker) error {

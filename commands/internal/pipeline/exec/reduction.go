@@ -25,7 +25,8 @@ type Settings struct {
 	Span        table.Range
 	Guess       *Census    // if the reducers need one
 	Outskirts   *Outskirts // likewise
-	// Live is for a stream that cannot be read again. Each result is written as soon as it is final, and the outskirts are followed on the way.
+	// Live is for a stream that cannot be read again. Each result is written as soon as it is
+	// final, and the outskirts are followed on the way.
 	Live bool
 
 	Budget  *spill.Budget

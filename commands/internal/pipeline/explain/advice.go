@@ -49,7 +49,8 @@ func (e *Explainer) byColumn(keys []clue) []Remedy {
 		return nil
 	}
 	slices.SortStableFunc(keys, func(a, b clue) int {
-		return cmp.Or(cmp.Compare(b.tellsApart, a.tellsApart), cmp.Compare(e.keyRank(a.column), e.keyRank(b.column)), cmp.Compare(a.values, b.values))
+		return cmp.Or(cmp.Compare(b.tellsApart, a.tellsApart), cmp.Compare(e.keyRank(a.column), e.keyRank(b.column)),
+			cmp.Compare(a.values, b.values))
 	})
 	var flags []string
 	for _, key := range keys[:min(len(keys), mostKeys)] {
@@ -94,8 +95,10 @@ func (e *Explainer) byClock(clocks []clue) []Remedy {
 
 // autumnZones stand for the rules by which clocks are set back around the world.
 var autumnZones = []string{
-	"Europe/Berlin", "Europe/London", "Europe/Athens", "Europe/Moscow", "America/New_York", "America/Mexico_City", "America/Santiago", "America/Sao_Paulo",
-	"America/Asuncion", "Australia/Sydney", "Pacific/Auckland", "Asia/Jerusalem", "Asia/Beirut", "Asia/Tehran", "Africa/Cairo", "Africa/Casablanca",
+	"Europe/Berlin", "Europe/London", "Europe/Athens", "Europe/Moscow",
+	"America/New_York", "America/Mexico_City", "America/Santiago", "America/Sao_Paulo",
+	"America/Asuncion", "Australia/Sydney", "Pacific/Auckland",
+	"Asia/Jerusalem", "Asia/Beirut", "Asia/Tehran", "Africa/Cairo", "Africa/Casablanca",
 }
 
 // byZone looks for a row that repeats a time, or steps back, into an hour that some zone has twice.
@@ -111,7 +114,8 @@ func (e *Explainer) byZone(cases []series.Case) []Remedy {
 		for _, c := range cases {
 			first, last, _ := zone.Instants(timestamp.FloorDiv(c.Time, int64(time.Second)))
 			if first != last && uint64(c.OtherTime-c.Time) <= uint64(time.Hour) {
-				return []Remedy{{If: fmt.Sprintf("this is local time, whose clocks go back that night (as in %s)", name), Flags: "--input-tz ZONE"}}
+				return []Remedy{{If: fmt.Sprintf("this is local time, whose clocks go back that night (as in %s)", name),
+					Flags: "--input-tz ZONE"}}
 			}
 		}
 	}

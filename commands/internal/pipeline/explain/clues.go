@@ -49,7 +49,8 @@ func (e *Explainer) possibleKeys() (texts, integers []int) {
 func (e *Explainer) newClues() (clues []clue) {
 	texts, integers := e.possibleKeys()
 	others := e.Schema.Except(e.Keys, e.Schema.TimeColumns)
-	integers = slices.DeleteFunc(integers, func(column int) bool { return len(others) == 1 || slices.Equal(e.Values, []int{column}) })
+	integers = slices.DeleteFunc(integers,
+		func(column int) bool { return len(others) == 1 || slices.Equal(e.Values, []int{column}) })
 	for _, column := range slices.Concat(texts, integers) {
 		clues = append(clues, clue{column: column})
 	}

@@ -71,7 +71,8 @@ func (e *Explainer) timeText(row *table.Row) string {
 func (e *Explainer) describeStep(violation *series.OrderViolation) string {
 	axis := e.Schema.Axis
 	return fmt.Sprintf("%s: the time steps back to %s from %s at %s%s", e.Input.Where(violation.After.Place),
-		axis.Format(violation.After.Time), axis.Format(violation.Before.Time), e.Input.Where(violation.Before.Place), e.inSeries(violation.Key))
+		axis.Format(violation.After.Time), axis.Format(violation.Before.Time),
+		e.Input.Where(violation.Before.Place), e.inSeries(violation.Key))
 }
 
 // LateStep returns the error for a step back that the run cannot sort away. why says why not, and how says how to sort.
@@ -95,7 +96,8 @@ func (e *Explainer) SortCause(violation *series.OrderViolation) (string, error) 
 		return e.Input.Where(violation.After.Place) + zoneAdvice, nil
 	}
 	name := e.Schema.Columns[column].Name
-	return "", fault.Usage(fmt.Sprintf("%s, just where column %s changes; if these are separate series, give %s%s; --sort merges them",
+	return "", fault.Usage(fmt.Sprintf("%s, just where column %s changes; if "+
+		"these are separate series, give %s%s; --sort merges them",
 		e.describeStep(violation), fault.Quote(name), e.byFlag(name), zoneAdvice))
 }
 

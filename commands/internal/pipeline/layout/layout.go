@@ -70,7 +70,8 @@ func (l *Layout) Columns() ([]table.Column, error) {
 	seen := map[string]bool{}
 	for _, c := range columns {
 		if seen[c.Name] {
-			return nil, fault.Usage(fmt.Sprintf("the output would have two columns named %s; rename one in the input, or leave it out of %s",
+			return nil, fault.Usage(fmt.Sprintf("the output would have two columns "+
+				"named %s; rename one in the input, or leave it out of %s",
 				fault.Quote(c.Name), l.NamedBy))
 		}
 		seen[c.Name] = true

@@ -20,7 +20,8 @@ func (c *Collector) Selection() table.Selection {
 	return &rowsSelection{collector: c}
 }
 
-// rowsSelection keeps each picked row. It drops most of those that several columns or windows pick, and the writer drops the rest.
+// rowsSelection keeps each picked row. It drops most of those that several columns or
+// windows pick, and the writer drops the rest.
 type rowsSelection struct {
 	collector *Collector
 	recent    [4096]int64 // positions plus one

@@ -19,7 +19,8 @@ type WriterOptions struct {
 	CanRetract func() bool
 	NewDecoder func() table.Decoder
 	Where      func(table.Place) string
-	// Period returns the period of --split-every that holds a time, and its name. It is nil without that flag, and is called concurrently.
+	// Period returns the period of --split-every that holds a time, and its name. It is nil
+	// without that flag, and is called concurrently.
 	Period func(time int64) (windowing.Bounds, string, error)
 
 	Threads int

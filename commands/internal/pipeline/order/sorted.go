@@ -3,7 +3,6 @@ package order
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 
 	"tsthin/internal/spill"
@@ -14,8 +13,7 @@ import (
 // SortOptions describe the rows to sort, and how the sort may use the machine.
 type SortOptions struct {
 	spill.SorterOptions
-	Numbers, Texts int // how many columns of each kind
-	HasKeys        bool
+	Keys, Numbers, Texts int // how many columns of each kind
 }
 
 // Sorted is the input in time order. Each row is stored with its key and its converted cells, so nothing is parsed twice.
@@ -47,6 +45,9 @@ func (s *Sorted) window() int { return min(2*s.Threads, mostInFlight) }
 
 // Add is the Visitor of the pass that fills it. The runs must be in input order.
 func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
+	if len(runs) == 0 {
+		return nil
+	}
 	turn, isOpen := s.queue.Take()
 	if !isOpen {
 		return s.queue.Err()
@@ -55,7 +56,7 @@ func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
 	p.runs = append(p.runs[:0], runs...)
 	b.Retain()
 	s.packing.Go(func() {
-		segment, span := p.pack(b, s.HasKeys)
+		segment, span := p.pack(b)
 		err := b.Source.Err()
 		b.Release()
 		s.packers.Put(p)
@@ -69,19 +70,18 @@ func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
 
 // packer is the buffers for packing one batch.
 type packer struct {
-	runs        []table.Run
-	builder     spill.Builder
-	key, packed []byte
+	runs    []table.Run
+	builder spill.Builder
+	packed  []byte
 }
 
-func (p *packer) pack(b *table.Batch, hasKeys bool) (*spill.Segment, table.Range) {
+func (p *packer) pack(b *table.Batch) (*spill.Segment, table.Range) {
 	span := table.NoTimes
 	for _, run := range p.runs {
 		for i := int(run.From); i < int(run.To); i++ {
 			p.packed = p.packed[:0]
-			if hasKeys {
-				p.key = table.AppendKey(p.key[:0], b.Keys, int(b.Index[i]))
-				p.packed = table.PackBytes(p.packed, p.key)
+			for c := range b.Keys {
+				p.packed = table.PackBytes(p.packed, b.Keys[c].KeyPart(int(b.Index[i])))
 			}
 			p.packed = b.AppendCells(p.packed, i)
 			p.packed = b.AppendRecord(p.packed, i)
@@ -111,115 +111,65 @@ func (s *Sorted) Close() {
 	s.sorter.Close()
 }
 
-// sortedBatch is a batch of one stretch, whose rows it owns.
-type sortedBatch struct {
-	table.Batch
-	buffer table.RowBuffer
+// unpacked is stored rows in columns again.
+type unpacked struct {
+	table.RowBuffer
+	keys []table.Texts
 }
 
-// replay is one scan of the sorted rows.
-type replay struct {
-	*Sorted
-	queue   *turns.Queue
-	consume func(*table.Batch) error
-
-	claiming  sync.Mutex
-	stretches []*spill.Stretch
-	next      int
-
-	recycling sync.Mutex
-	free      []*sortedBatch
-}
-
-// Scan makes batches of the sorted rows, just as a reader does. It is an exec.Source.
-func (s *Sorted) Scan(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-	r := &replay{Sorted: s, queue: turns.NewQueue(s.window()), consume: consume, stretches: s.sorter.Stretches()}
-	var working sync.WaitGroup
-	for range min(s.Threads, mostInFlight) {
-		working.Go(func() { r.work(newPrepare()) })
+// unpack replaces the rows by the records from lo up to hi, and returns their size.
+func (u *unpacked) unpack(options *SortOptions, records *spill.Records, lo, hi int, firstPosition int64) (bytes int64) {
+	u.Reset(options.Numbers, options.Texts)
+	u.keys = table.Resize(u.keys, options.Keys)
+	for c := range u.keys {
+		u.keys[c].Reset(0, nil)
 	}
-	working.Wait()
-	if err := r.queue.Drain(); !errors.Is(err, table.ErrStop) {
-		return err
-	}
-	return nil
-}
-
-// claim returns the number of the next stretch, or false if none is left.
-func (r *replay) claim() (turns.Turn, int, bool) {
-	r.claiming.Lock()
-	defer r.claiming.Unlock()
-	if r.next == len(r.stretches) {
-		return turns.Turn{}, 0, false
-	}
-	turn, isOpen := r.queue.Take()
-	r.next++
-	return turn, r.next - 1, isOpen
-}
-
-func (r *replay) work(prepare func(*table.Batch)) {
-	var records spill.Records
-	for {
-		turn, number, found := r.claim()
-		if !found {
-			return
-		}
-		err := cmp.Or(context.Cause(r.ctx), r.stretches[number].Read(&records))
-		if err != nil || records.Len() == 0 {
-			turn.Finish(func() error { return err })
-			continue
-		}
-		b := r.newBatch()
-		// Positions only have to rise, so each stretch has a range of its own.
-		r.unpack(b, &records, int64(number)<<32)
-		prepare(&b.Batch)
-		turn.Finish(func() error {
-			b.Retain()
-			defer b.Release()
-			return r.consume(&b.Batch)
-		})
-	}
-}
-
-func (r *replay) newBatch() *sortedBatch {
-	r.recycling.Lock()
-	defer r.recycling.Unlock()
-	if n := len(r.free); n > 0 {
-		spare := r.free[n-1]
-		r.free = r.free[:n-1]
-		return spare
-	}
-	b := new(sortedBatch)
-	if r.HasKeys {
-		b.Keys = make([]table.Texts, 1) // It holds whole keys, however many columns they have.
-	}
-	b.Recycle = func() {
-		r.recycling.Lock()
-		defer r.recycling.Unlock()
-		r.free = append(r.free, b)
-	}
-	return b
-}
-
-func (s *Sorted) unpack(b *sortedBatch, records *spill.Records, firstPosition int64) {
-	// Grouping has swapped the columns' buffers since the batch was last filled.
-	b.buffer.Rows = b.Rows
-	b.buffer.Reset(s.Numbers, s.Texts)
-	if s.HasKeys {
-		b.Keys[0].Reset(0, nil)
-	}
-	size := 0
-	for i := range records.Len() {
+	for i := lo; i < hi; i++ {
 		key, packed := records.At(i)
-		size += len(packed)
-		if s.HasKeys {
+		bytes += int64(len(packed))
+		for c := range u.keys {
 			var text []byte
 			text, packed = table.UnpackBytes(packed)
-			b.Keys[0].Push(text, len(text) == 0)
+			u.keys[c].Push(text, len(text) == 0)
 		}
-		b.buffer.Unpack(firstPosition+int64(i), key.Major, packed)
+		u.Unpack(firstPosition+int64(i-lo), key.Major, packed)
 	}
-	b.Rows = b.buffer.Rows
-	b.Rows.Batch = &b.Batch
-	b.Bytes = 2 * int64(size)
+	return bytes
+}
+
+// positionsOf gives each batch a range of positions of its own. They only have to rise.
+func positionsOf(batch int) int64 { return int64(batch) << 32 }
+
+// freeList holds batches that can be filled again. Its methods may be called concurrently.
+type freeList[T sortedBatch | mergedBatch] struct {
+	mutex sync.Mutex
+	free  []*T
+}
+
+// take returns nil if there is none.
+func (l *freeList[T]) take() *T {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	n := len(l.free)
+	if n == 0 {
+		return nil
+	}
+	spare := l.free[n-1]
+	l.free = l.free[:n-1]
+	return spare
+}
+
+func (l *freeList[T]) put(spare *T) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.free = append(l.free, spare)
+}
+
+// deliver has a batch consumed in its turn.
+func deliver(turn turns.Turn, b *table.Batch, consume func(*table.Batch) error) {
+	turn.Finish(func() error {
+		b.Retain()
+		defer b.Release()
+		return consume(b)
+	})
 }

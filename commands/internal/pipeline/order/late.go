@@ -1,0 +1,238 @@
+package order
+
+import (
+	"errors"
+	"math"
+	"sort"
+	"sync"
+
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/internal/turns"
+)
+
+// A row is late if some row before it has a later time. The others are punctual, and are in order as they stand.
+// So where few rows are late, one pass sorts just those, and a second slips them in among the punctual ones.
+
+// ErrManyLate ends the first pass when sorting all rows is the better way.
+var ErrManyLate = errors.New("too many rows are late")
+
+// watch tells the late rows from the punctual ones.
+type watch struct {
+	latest         int64
+	punctual, late []table.Run // of the last batch
+}
+
+func newWatch() watch { return watch{latest: math.MinInt64} }
+
+// divide takes the next runs in input order.
+func (w *watch) divide(times []int64, runs []table.Run) {
+	w.punctual = w.punctual[:0]
+	w.late = w.late[:0]
+	latest := w.latest
+	for _, run := range runs {
+		for i := run.From; i < run.To; {
+			start := i
+			for ; i < run.To && times[i] >= latest; i++ {
+				latest = times[i]
+			}
+			w.punctual = appendRun(w.punctual, start, i)
+			start = i
+			for i < run.To && times[i] < latest {
+				i++
+			}
+			w.late = appendRun(w.late, start, i)
+		}
+	}
+	w.latest = latest
+}
+
+// appendRun drops an empty run, and joins one to the last if it follows that.
+func appendRun(runs []table.Run, from, to int32) []table.Run {
+	switch last := len(runs) - 1; {
+	case from == to:
+	case last >= 0 && runs[last].To == from:
+		runs[last].To = to
+	default:
+		runs = append(runs, table.Run{From: from, To: to})
+	}
+	return runs
+}
+
+func countRows(runs []table.Run) (rows int64) {
+	for _, run := range runs {
+		rows += int64(run.Len())
+	}
+	return rows
+}
+
+// LateRows sorts the late rows of an input.
+type LateRows struct {
+	*Sorted
+	// Tolerated is how many rows may be late whatever their share.
+	Tolerated int64
+
+	watch          watch
+	punctual, late int64
+	earliest       int64 // of the punctual rows
+}
+
+// NewLateRows takes over an empty Sorted.
+func NewLateRows(sorted *Sorted, tolerated int64) *LateRows {
+	return &LateRows{Sorted: sorted, Tolerated: tolerated, watch: newWatch()}
+}
+
+// Add is the Visitor of the first pass. The runs must be in input order.
+func (l *LateRows) Add(lane int, b *table.Batch, runs []table.Run) error {
+	l.watch.divide(b.Times, runs)
+	if l.punctual == 0 && len(l.watch.punctual) > 0 {
+		l.earliest = b.Times[l.watch.punctual[0].From]
+	}
+	l.punctual += countRows(l.watch.punctual)
+	l.late += countRows(l.watch.late)
+	if l.late > max(l.Tolerated, l.punctual) {
+		return ErrManyLate
+	}
+	return l.Sorted.Add(lane, b, l.watch.late)
+}
+
+// Span returns the least and greatest time of all rows.
+func (l *LateRows) Span() table.Range {
+	if l.punctual == 0 {
+		return table.NoTimes
+	}
+	return l.Sorted.Span().Union(table.Range{From: l.earliest, Last: l.watch.latest})
+}
+
+// Reread is a pass over the same rows as the first.
+type Reread func(visit func(lane int, b *table.Batch, runs []table.Run) error) error
+
+// interleaving is the second pass. It deals the rows out to batches in order, and other goroutines fill those.
+type interleaving struct {
+	sorted    *Sorted
+	watch     watch
+	stretches []*spill.Stretch // that are still to be read
+	late      *spill.Records   // the stretch at hand
+	taken     int              // of its records
+	dealt     int              // batches
+
+	queue      *turns.Queue
+	filling    sync.WaitGroup
+	batches    freeList[mergedBatch]
+	newPrepare func() func(*table.Batch)
+	consume    func(*table.Batch) error
+}
+
+// Interleave reads the input again, and makes batches of all its rows in time order. But for reread, it is an exec.Source.
+func (l *LateRows) Interleave(reread Reread, newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+	m := &interleaving{
+		sorted: l.Sorted, watch: newWatch(), stretches: l.sorter.Stretches(), late: new(spill.Records),
+		queue: turns.NewQueue(l.window()), newPrepare: newPrepare, consume: consume,
+	}
+	readErr := reread(m.visit)
+	m.filling.Wait()
+	switch err := m.queue.Drain(); {
+	case err == nil:
+		return readErr
+	case errors.Is(err, table.ErrStop):
+		return nil
+	default:
+		return err
+	}
+}
+
+// visit deals out a batch's punctual rows, with the late rows that come before the last of them.
+// Those may be many, so a batch is dealt for each stretch of them.
+func (m *interleaving) visit(_ int, b *table.Batch, runs []table.Run) error {
+	m.watch.divide(b.Times, runs)
+	punctual := m.watch.punctual
+	for len(punctual) > 0 {
+		if err := m.loadLate(); err != nil {
+			return err
+		}
+		due := sort.Search(m.late.Len(), func(i int) bool { return timeAt(m.late, i) >= m.watch.latest })
+		due = max(due, m.taken)
+		limit := m.watch.latest
+		if due == m.late.Len() && len(m.stretches) > 0 {
+			limit = timeAt(m.late, due-1)
+		}
+		merged := m.newBatch()
+		merged.punctual, punctual = cutAfter(merged.punctual[:0], punctual, b.Times, limit)
+		if err := m.deal(merged, b, due); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func timeAt(records *spill.Records, i int) int64 {
+	key, _ := records.At(i)
+	return key.Major
+}
+
+// loadLate reads on if the stretch at hand is used up.
+func (m *interleaving) loadLate() error {
+	for m.taken == m.late.Len() && len(m.stretches) > 0 {
+		m.late = new(spill.Records) // Batches that are being filled still use the last one.
+		m.taken = 0
+		if err := m.stretches[0].Read(m.late); err != nil {
+			return err
+		}
+		m.stretches = m.stretches[1:]
+	}
+	return nil
+}
+
+// cutAfter appends the rows up to a time to head, and returns the runs of the others.
+func cutAfter(head, runs []table.Run, times []int64, limit int64) (_, rest []table.Run) {
+	for len(runs) > 0 && times[runs[0].To-1] <= limit {
+		head = append(head, runs[0])
+		runs = runs[1:]
+	}
+	if len(runs) == 0 {
+		return head, nil
+	}
+	cut := firstAfter(times, runs[0], limit)
+	head = appendRun(head, runs[0].From, cut)
+	runs[0].From = cut
+	return head, runs
+}
+
+// firstAfter returns the first row of a run whose time is past a limit, or the run's end.
+func firstAfter(times []int64, run table.Run, limit int64) int32 {
+	return run.From + int32(sort.Search(run.Len(), func(i int) bool { return times[int(run.From)+i] > limit }))
+}
+
+func (m *interleaving) newBatch() *mergedBatch {
+	if spare := m.batches.take(); spare != nil {
+		return spare
+	}
+	b := &mergedBatch{prepare: m.newPrepare()}
+	b.Recycle = func() {
+		b.input.Release()
+		m.batches.put(b)
+	}
+	return b
+}
+
+// deal has a batch filled, with the late rows up to due.
+func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, due int) error {
+	turn, isOpen := m.queue.Take()
+	if !isOpen {
+		return m.queue.Err()
+	}
+	input.Retain()
+	merged.input = input
+	merged.firstPosition = positionsOf(m.dealt)
+	late := m.late
+	first := m.taken
+	m.taken = due
+	m.dealt++
+	m.filling.Go(func() {
+		merged.Bytes = 2 * (input.Bytes + merged.late.unpack(&m.sorted.SortOptions, late, first, due, 0))
+		merged.fill()
+		merged.prepare(&merged.Batch)
+		deliver(turn, &merged.Batch, m.consume)
+	})
+	return nil
+}

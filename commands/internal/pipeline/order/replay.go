@@ -1,0 +1,89 @@
+package order
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/internal/turns"
+)
+
+// sortedBatch is a batch of one stretch, whose rows it owns.
+type sortedBatch struct {
+	table.Batch
+	stored unpacked
+}
+
+// replay is one scan of the sorted rows.
+type replay struct {
+	sorted  *Sorted
+	queue   *turns.Queue
+	consume func(*table.Batch) error
+	batches freeList[sortedBatch]
+
+	claiming  sync.Mutex
+	stretches []*spill.Stretch
+	next      int
+}
+
+// Scan makes batches of the sorted rows, just as a reader does. It is an exec.Source.
+func (s *Sorted) Scan(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+	r := &replay{sorted: s, queue: turns.NewQueue(s.window()), consume: consume, stretches: s.sorter.Stretches()}
+	var working sync.WaitGroup
+	for range min(s.Threads, mostInFlight) {
+		working.Go(func() { r.work(newPrepare()) })
+	}
+	working.Wait()
+	if err := r.queue.Drain(); !errors.Is(err, table.ErrStop) {
+		return err
+	}
+	return nil
+}
+
+// claim returns the number of the next stretch, or false if none is left.
+func (r *replay) claim() (turns.Turn, int, bool) {
+	r.claiming.Lock()
+	defer r.claiming.Unlock()
+	if r.next == len(r.stretches) {
+		return turns.Turn{}, 0, false
+	}
+	turn, isOpen := r.queue.Take()
+	r.next++
+	return turn, r.next - 1, isOpen
+}
+
+func (r *replay) work(prepare func(*table.Batch)) {
+	var records spill.Records
+	for {
+		turn, number, found := r.claim()
+		if !found {
+			return
+		}
+		err := cmp.Or(context.Cause(r.sorted.ctx), r.stretches[number].Read(&records))
+		if err != nil || records.Len() == 0 {
+			turn.Finish(func() error { return err })
+			continue
+		}
+		b := r.newBatch()
+		// Grouping has swapped the columns' buffers since the batch was last filled.
+		b.stored.Rows = b.Rows
+		b.Bytes = 2 * b.stored.unpack(&r.sorted.SortOptions, &records, 0, records.Len(), positionsOf(number))
+		b.Rows = b.stored.Rows
+		b.Rows.Batch = &b.Batch
+		b.Keys = b.stored.keys
+		prepare(&b.Batch)
+		deliver(turn, &b.Batch, r.consume)
+	}
+}
+
+func (r *replay) newBatch() *sortedBatch {
+	if spare := r.batches.take(); spare != nil {
+		return spare
+	}
+	b := new(sortedBatch)
+	b.Recycle = func() { r.batches.put(b) }
+	return b
+}
