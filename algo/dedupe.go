@@ -1,20 +1,10 @@
 package algo
 
 import (
-	"bytes"
 	"math"
-	"slices"
 
-	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
-
-// Compared is a column that dedupe looks at. Its cells are the run's Texts, in the same order.
-type Compared struct {
-	Name    string
-	Numeric bool
-	Floats  int // which of the run's Numbers it is paired with, as in table.Plan, or -1
-}
 
 // Emit is what dedupe writes.
 type Emit string
@@ -34,217 +24,259 @@ type Dedupe struct {
 	Heartbeat    int64  // zero for none
 	KeepEnds     bool
 	Emit         Emit
-	Pool         *table.RowPool
-	Out          table.Output
-
-	changed []byte
 }
 
-// comparand is a cell. Its text counts only if near is NaN, and is nil for a null.
-type comparand struct {
-	near float64
-	text []byte
-}
+type dedupeReducer struct {
+	Dedupe
+	pool *table.RowPool
+	out  table.Output
+	// A row that comes more than this long after the last kept one is kept, whatever its cells.
+	patience uint64
 
-func (c Compared) at(run *table.Rows, column, i int) comparand {
-	cell := comparand{near: math.NaN()}
-	if c.Floats >= 0 {
-		cell.near = run.Numbers[c.Floats].Floats[i]
-	}
-	if texts := &run.Texts[column]; math.IsNaN(cell.near) && !texts.IsNull(i) {
-		cell.text = texts.At(i)
-	}
-	return cell
-}
+	series table.BySeries[dedupeSeries]
+	cells  ByColumn[keptCell]
+	texts  table.Slabs // of those cells
 
-func (c Compared) same(a, b comparand, tolerance []byte) bool {
-	switch {
-	case !math.IsNaN(a.near) || !math.IsNaN(b.near):
-		return a.near == b.near
-	case a.text == nil || b.text == nil:
-		return a.text == nil && b.text == nil
-	case bytes.Equal(a.text, b.text):
-		return true
-	}
-	return c.Numeric && (tolerance != nil && number.Within(a.text, b.text, tolerance) || number.SameDecimal(a.text, b.text))
-}
-
-// Agree reports whether two rows are the same in every compared column.
-func Agree(columns []Compared, a *table.Rows, i int, b *table.Rows, j int) bool {
-	for c, column := range columns {
-		if !column.same(column.at(a, c, i), column.at(b, c, j), nil) {
-			return false
-		}
-	}
-	return true
+	changed []bool // for each row of a run: it may differ from the row before
+	names   []byte // of the columns that have changed, each after a semicolon
+	row     table.Row
+	more    [2]table.Cell
 }
 
 type dedupeSeries struct {
-	*Dedupe
-	started bool
-	time    int64       // of the last kept row
-	cells   []comparand // of the last kept row
-	texts   []byte      // holds their texts between runs
-	dropped *table.Row  // the latest, if it came after that
-	written *table.Row
+	hasKept bool
+	time    int64      // of the last kept row
+	dropped table.Held // with KeepEnds: the latest row, if it came after that
+	written table.Held // with EmitChangelog: the row that the next one removes
 }
+
+// keptCell is a cell of a series' last kept row. Its text counts only if float is NaN, and is zero for a null.
+type keptCell struct {
+	float float64
+	text  table.Handle
+}
+
+// dedupeRun is a run on its way through the reducer.
+type dedupeRun struct {
+	*dedupeSeries
+	rows   *table.Rows
+	series int32
+	kept   int // the last kept row, or inEarlierRun while the series' cells have it
+}
+
+const inEarlierRun = -1
 
 // NewReducer returns the reducer of a lane.
 func (d Dedupe) NewReducer(lane *Lane) Reducer {
-	d.Pool = lane.Pool
-	d.Out = lane.Output
-	return EachSeries(func(int32) SeriesReducer { return d.New() })
+	r := &dedupeReducer{Dedupe: d, pool: lane.Pool, out: lane.Output, cells: NewByColumn[keptCell](len(d.Columns))}
+	switch {
+	case d.ComparesTime:
+		r.patience = 0
+	case d.Heartbeat > 0:
+		r.patience = uint64(d.Heartbeat) - 1
+	default:
+		r.patience = math.MaxUint64
+	}
+	return r
 }
 
-// New returns the reducer of one series.
-func (d *Dedupe) New() SeriesReducer {
-	return &dedupeSeries{Dedupe: d, cells: make([]comparand, len(d.Columns))}
-}
-
-func (s *dedupeSeries) Feed(run *table.Rows) error {
-	kept := -1
-	for i := s.nextToKeep(run, 0); i < run.Len; i = s.nextToKeep(run, i+1) {
-		if s.KeepEnds && i > kept+1 {
-			s.hold(&s.dropped, run, i-1)
+func (r *dedupeReducer) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		current := dedupeRun{dedupeSeries: r.series.At(run.Series), rows: rows, series: run.Series, kept: inEarlierRun}
+		lo, hi := int(run.From), int(run.To)
+		if r.keepsAll(&current, run) {
+			r.out.Keep(rows, lo, hi)
+			current.noteKept(hi - 1)
+		} else {
+			r.sift(&current, lo, hi)
 		}
-		s.keep(run, i)
-		for c, column := range s.Columns {
-			s.cells[c] = column.at(run, c, i)
+		if current.kept != inEarlierRun {
+			r.rememberCells(&current)
 		}
-		s.started, s.time, kept = true, run.Times[i], i
-	}
-	if s.KeepEnds && run.Len > kept+1 {
-		s.hold(&s.dropped, run, run.Len-1)
-	}
-	if kept >= 0 {
-		s.ownTexts()
 	}
 	return nil
 }
 
-// ownTexts copies the texts of the last kept row out of its run.
-func (s *dedupeSeries) ownTexts() {
-	s.texts = s.texts[:0]
-	for c, cell := range s.cells {
-		if start := len(s.texts); cell.text != nil {
-			s.texts = append(slices.Grow(s.texts, len(cell.text)+8), cell.text...)
-			s.cells[c].text = s.texts[start:]
+// keepsAll reports whether the times alone show that each row is written as it is.
+func (r *dedupeReducer) keepsAll(current *dedupeRun, run table.Run) bool {
+	if !r.ComparesTime || r.Emit != EmitRows || r.KeepEnds {
+		return false
+	}
+	return run.Rising && (!current.hasKept || current.rows.Times[run.From] != current.time)
+}
+
+func (run *dedupeRun) noteKept(i int) {
+	run.kept = i
+	run.hasKept = true
+	run.time = run.rows.Times[i]
+}
+
+// sift keeps those of the rows from lo up to hi that have changed or are due.
+func (r *dedupeReducer) sift(run *dedupeRun, lo, hi int) {
+	times := run.rows.Times[lo:hi]
+	undecided := lo // the row after the run's last kept one
+	for offset, mayDiffer := range r.markChanges(run.rows, lo, hi) {
+		isDue := uint64(times[offset]-run.time) > r.patience
+		if !mayDiffer && !isDue {
+			continue
+		}
+		i := lo + offset
+		if run.hasKept && !isDue && !r.hasChanged(run, i) {
+			continue
+		}
+		if r.KeepEnds && i > undecided {
+			r.pool.Replace(&run.dropped, run.rows, i-1)
+		}
+		r.keep(run, i)
+		run.noteKept(i)
+		undecided = i + 1
+	}
+	if r.KeepEnds && hi > undecided {
+		r.pool.Replace(&run.dropped, run.rows, hi-1)
+	}
+}
+
+// markChanges goes through a run a column at a time, and tells which rows may differ from the row before.
+// The others need no closer look: a copy of a row that was kept or dropped is dropped, even under a tolerance.
+func (r *dedupeReducer) markChanges(rows *table.Rows, lo, hi int) []bool {
+	r.changed = table.Resize(r.changed, hi-lo)
+	r.changed[0] = true
+	if later := r.changed[1:]; len(later) > 0 {
+		clear(later)
+		for c := range r.Columns {
+			r.Columns[c].markChanges(later, c, rows, lo+1)
+		}
+	}
+	return r.changed
+}
+
+func (r *dedupeReducer) hasChanged(run *dedupeRun, i int) bool {
+	for c := range r.Columns {
+		if !r.matchesKept(run, c, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchesKept compares one cell of the i-th row with that of the last kept row.
+func (r *dedupeReducer) matchesKept(run *dedupeRun, c, i int) bool {
+	column := &r.Columns[c]
+	if run.kept != inEarlierRun {
+		return column.same(c, run.rows, run.kept, run.rows, i, r.Tolerance)
+	}
+	kept := r.cells.At(run.series, c)
+	if float := column.float(run.rows, i); !math.IsNaN(float) || !math.IsNaN(kept.float) {
+		return float == kept.float
+	}
+	var text []byte
+	if kept.text != 0 {
+		text = r.texts.At(kept.text)
+	}
+	return column.sameText(text, textOrNil(&run.rows.Texts[c], i), r.Tolerance)
+}
+
+// rememberCells copies the cells of the last kept row, before its batch goes.
+func (r *dedupeReducer) rememberCells(run *dedupeRun) {
+	for c := range r.Columns {
+		cell := r.cells.At(run.series, c)
+		if cell.text != 0 {
+			r.texts.Free(cell.text)
+		}
+		*cell = keptCell{float: r.Columns[c].float(run.rows, run.kept)}
+		if texts := &run.rows.Texts[c]; math.IsNaN(cell.float) && !texts.IsNull(run.kept) {
+			text := texts.At(run.kept)
+			handle, stored := r.texts.Add(len(text))
+			copy(stored, text)
+			cell.text = handle
 		}
 	}
 }
 
-func (s *dedupeSeries) hold(held **table.Row, run *table.Rows, i int) {
-	s.Pool.Release(*held)
-	*held = s.Pool.Hold(run, i)
-}
-
-// nextToKeep narrows the search a column at a time, so that the usual row costs a short comparison per column.
-func (s *dedupeSeries) nextToKeep(run *table.Rows, from int) int {
-	if !s.started || from == run.Len || s.ComparesTime && run.Times[from] != s.time {
-		return from
-	}
-	// Looking only so far ahead keeps a quiet column from being searched again at each change of a busy one.
-	for stride := 32; from < run.Len; stride *= 2 {
-		limit := min(from+stride, run.Len)
-		end := s.firstDue(run.Times[:limit], from)
-		for c := range s.Columns {
-			end = s.firstChange(run, c, from, end)
-		}
-		if from = end; end < limit {
-			break
-		}
-	}
-	return from
-}
-
-func (s *dedupeSeries) firstDue(times []int64, from int) int {
-	wait := uint64(s.Heartbeat)
-	if s.ComparesTime {
-		wait = 1
-	}
-	for i := from; i < len(times) && wait > 0; i++ {
-		if uint64(times[i]-s.time) >= wait {
-			return i
-		}
-	}
-	return len(times)
-}
-
-func (s *dedupeSeries) firstChange(run *table.Rows, c, from, to int) int {
-	column, kept, texts := &s.Columns[c], s.cells[c], &run.Texts[c]
-	if !math.IsNaN(kept.near) {
-		for i, near := range run.Numbers[column.Floats].Floats[from:to] {
-			if near != kept.near {
-				return from + i
-			}
-		}
-		return to
-	}
-	for i := texts.SkipEqual(kept.text, from, to); i < to; i = texts.SkipEqual(kept.text, i+1, to) {
-		if !column.same(kept, column.at(run, c, i), s.Tolerance) {
-			return i
-		}
-	}
-	return to
-}
-
-func word(text string) table.Cell { return table.Cell{Kind: table.String, Text: []byte(text)} }
-
-func (s *dedupeSeries) keep(run *table.Rows, i int) {
-	if s.Emit == EmitRows && s.dropped == nil {
-		s.Out.Keep(run, i, i+1)
+// keep writes the i-th row, after the dropped one that ends the step before it.
+func (r *dedupeReducer) keep(run *dedupeRun, i int) {
+	if r.Emit == EmitRows && run.dropped == 0 {
+		r.out.Keep(run.rows, i, i+1)
 		return
 	}
-	s.changed = s.changed[:0]
-	for c, column := range s.Columns {
-		if s.started && !column.same(s.cells[c], column.at(run, c, i), s.Tolerance) {
-			s.changed = append(append(s.changed, ';'), column.Name...)
-		}
-	}
+	names := r.changedNames(run, i)
 	// A heartbeat is no change, so it ends no step.
-	if len(s.changed) > 0 && s.dropped != nil {
-		s.write(s.dropped, nil)
+	if names != nil && run.dropped != 0 {
+		r.write(run.dedupeSeries, run.dropped, nil)
 	}
-	s.Pool.Release(s.dropped)
-	s.dropped = nil
-	row := s.Pool.Hold(run, i)
-	s.write(row, s.changed[min(1, len(s.changed)):])
-	s.Pool.Release(row)
+	r.pool.Release(run.dropped)
+	run.dropped = 0
+	row := r.pool.Hold(run.rows, i)
+	r.write(run.dedupeSeries, row, names)
+	r.pool.Release(row)
 }
 
-func (s *dedupeSeries) write(row *table.Row, changed []byte) {
-	switch s.Emit {
+// changedNames lists the columns in which the i-th row differs from the last kept one. It is nil if there are none.
+func (r *dedupeReducer) changedNames(run *dedupeRun, i int) []byte {
+	r.names = r.names[:0]
+	for c := range r.Columns {
+		if run.hasKept && !r.matchesKept(run, c, i) {
+			r.names = append(r.names, ';')
+			r.names = append(r.names, r.Columns[c].Name...)
+		}
+	}
+	if len(r.names) == 0 {
+		return nil
+	}
+	return r.names[1:]
+}
+
+// The cells of the column _op.
+var (
+	addCell    = table.Cell{Kind: table.String, Text: []byte("add")}
+	modifyCell = table.Cell{Kind: table.String, Text: []byte("modify")}
+	removeCell = table.Cell{Kind: table.String, Text: []byte("remove")}
+)
+
+func (r *dedupeReducer) write(series *dedupeSeries, row table.Held, changedNames []byte) {
+	position := r.pool.Position(row)
+	switch r.Emit {
 	case EmitRows:
-		s.Out.KeepAs(row.Position, row, nil)
+		r.writeAt(position, row)
 	case EmitChanges:
-		more := []table.Cell{word("modify"), {}}
-		if !s.started {
-			more[0] = word("add")
+		operation := addCell
+		if series.hasKept {
+			operation = modifyCell
 		}
-		if len(changed) > 0 {
-			more[1] = table.Cell{Kind: table.String, Text: changed}
+		var changed table.Cell
+		if len(changedNames) > 0 {
+			changed = table.Cell{Kind: table.String, Text: changedNames}
 		}
-		s.Out.KeepAs(row.Position, row, more)
+		r.writeAt(position, row, operation, changed)
 	case EmitChangelog:
-		if s.written != nil {
-			s.Out.KeepAs(row.Position, s.written, []table.Cell{word("remove")})
+		if series.written != 0 {
+			r.writeAt(position, series.written, removeCell)
 		}
-		s.Out.KeepAs(row.Position, row, []table.Cell{word("add")})
-		s.Pool.Release(s.written)
-		s.written = row.Share()
+		r.writeAt(position, row, addCell)
+		r.pool.Release(series.written)
+		series.written = r.pool.Share(row)
 	}
 }
 
-func (s *dedupeSeries) Finish() error {
-	if s.dropped != nil {
-		s.write(s.dropped, nil)
+// writeAt copies its cells into the reducer, as they would otherwise be allocated for each call.
+func (r *dedupeReducer) writeAt(position int64, row table.Held, more ...table.Cell) {
+	count := copy(r.more[:], more)
+	r.pool.View(&r.row, row)
+	r.out.KeepAs(position, &r.row, r.more[:count])
+}
+
+func (r *dedupeReducer) Finish() error {
+	for id := range r.series.Len() {
+		if series := r.series.At(id); series.dropped != 0 {
+			r.write(series, series.dropped, nil)
+		}
 	}
 	return nil
 }
 
-func (s *dedupeSeries) Pending() int64 {
-	if s.dropped != nil {
-		return s.dropped.Position
+func (r *dedupeReducer) Pending(series int32) int64 {
+	if dropped := r.series.At(series).dropped; dropped != 0 {
+		return r.pool.Position(dropped)
 	}
 	return table.NothingPending
 }

@@ -8,74 +8,87 @@ type Gaps struct {
 	Step    int64
 }
 
-type gapSeries struct {
-	*Selector
-	Step  int64
-	edges []gapEdge
+type gapReducer struct {
+	Gaps
+	pool  *table.RowPool
+	out   table.Selection
+	edges ByColumn[gapEdge]
+	picks []table.Pick
 }
 
-// gapEdge is a column's latest point, and the row after it once that has come.
-type gapEdge struct{ point, next *table.Row }
+// gapEdge is what would come before a gap, if a column's next point proved to be late.
+type gapEdge struct {
+	point table.Held // the column's latest
+	time  int64      // of that point
+	next  table.Held // the row after it, once that has come with a null
+}
 
 // NewReducer returns the reducer of a lane.
 func (g Gaps) NewReducer(lane *Lane) Reducer {
-	selector := &Selector{Columns: g.Columns, Pool: lane.Pool, Out: lane.Selection}
-	return EachSeries(func(int32) SeriesReducer {
-		return &gapSeries{Selector: selector, Step: g.Step, edges: make([]gapEdge, len(g.Columns))}
-	})
+	return &gapReducer{Gaps: g, pool: lane.Pool, out: lane.Selection, edges: NewByColumn[gapEdge](len(g.Columns))}
 }
 
-func (s *gapSeries) Feed(run *table.Rows) error {
-	for c, column := range s.Columns {
-		edge, latest := &s.edges[c], -1
-		catchUp := func(i int) {
-			if latest >= 0 {
-				s.replace(&edge.point, run, latest)
-				s.Pool.Release(edge.next)
-				edge.next = nil
-			}
-			if edge.point != nil && edge.next == nil && latest+1 < i {
-				edge.next = s.Pool.Hold(run, latest+1)
-			}
+func (r *gapReducer) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		for column := range r.Columns {
+			r.feedColumn(rows, run, column)
 		}
-		var before int64
-		seen := edge.point != nil
-		if seen {
-			before = edge.point.Time
-		}
-		for i, t := range run.Times {
-			if column.isNull(run, i) {
-				continue
-			}
-			if seen && uint64(t-before) > uint64(s.Step) {
-				catchUp(i)
-				s.keep(c, *edge, s.Pool.Hold(run, i))
-			}
-			latest, before, seen = i, t, true
-		}
-		catchUp(run.Len)
 	}
 	return nil
 }
 
-func (s *gapSeries) keep(column int, edge gapEdge, after *table.Row) {
-	s.picks = s.picks[:0]
-	for _, row := range [...]*table.Row{edge.point, edge.next, after} {
-		if row != nil {
-			s.picks = append(s.picks, table.Pick{Column: column, Row: row})
+// feedColumn copies rows only at a gap and at the end of the run.
+func (r *gapReducer) feedColumn(rows *table.Rows, run table.Run, column int) {
+	edge := r.edges.At(run.Series, column)
+	cells := r.Columns[column]
+	lo, hi := int(run.From), int(run.To)
+	afterPoint := lo // the row after the run's latest point
+	for i := lo; i < hi; i++ {
+		if cells.isNull(rows, i) {
+			continue
 		}
+		hasPoint := afterPoint > lo || edge.point != 0
+		if hasPoint && uint64(rows.Times[i]-edge.time) > uint64(r.Step) {
+			r.holdEdge(edge, rows, lo, afterPoint, i)
+			r.keep(column, edge, r.pool.Hold(rows, i))
+		}
+		edge.time = rows.Times[i]
+		afterPoint = i + 1
 	}
-	s.Out.Select(nil, s.picks)
-	s.Pool.Release(after)
+	r.holdEdge(edge, rows, lo, afterPoint, hi)
 }
 
-func (s *gapSeries) Finish() error { return nil }
+// holdEdge brings an edge's rows up to date with those from lo up to hi, which are null from afterPoint on.
+func (r *gapReducer) holdEdge(edge *gapEdge, rows *table.Rows, lo, afterPoint, hi int) {
+	if afterPoint > lo {
+		r.pool.Replace(&edge.point, rows, afterPoint-1)
+		r.pool.Release(edge.next)
+		edge.next = 0
+	}
+	if edge.point != 0 && edge.next == 0 && afterPoint < hi {
+		edge.next = r.pool.Hold(rows, afterPoint)
+	}
+}
 
-func (s *gapSeries) Pending() int64 {
+// keep selects the rows of a gap, and releases the point after it.
+func (r *gapReducer) keep(column int, edge *gapEdge, after table.Held) {
+	r.picks = r.picks[:0]
+	for _, row := range [...]table.Held{edge.point, edge.next, after} {
+		if row != 0 {
+			r.picks = append(r.picks, table.Pick{Column: column, Row: row})
+		}
+	}
+	r.out.Select(nil, r.picks)
+	r.pool.Release(after)
+}
+
+func (r *gapReducer) Finish() error { return nil }
+
+func (r *gapReducer) Pending(series int32) int64 {
 	pending := int64(table.NothingPending)
-	for _, edge := range s.edges {
-		if edge.point != nil {
-			pending = min(pending, edge.point.Position)
+	for column := range r.Columns {
+		if point := r.edges.At(series, column).point; point != 0 {
+			pending = min(pending, r.pool.Position(point))
 		}
 	}
 	return pending

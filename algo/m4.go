@@ -1,16 +1,17 @@
 package algo
 
 import (
-	"cmp"
-	"math"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
 // M4 keeps each window's lowest and highest point and, with Ends, its first and last.
+// A tie goes to the earliest point. A window with nothing but NaN has no extremes, and keeps its first point.
 type M4 struct {
 	Columns []Column
 	Grid    windowing.Grid // nil to cut the lane's span into Width windows
@@ -18,187 +19,197 @@ type M4 struct {
 	Ends    bool
 }
 
-type m4Lane struct {
-	Selector
+type m4Reducer struct {
+	M4
+	pool     *table.RowPool
+	out      table.Selection
 	splitter *windowing.Splitter
-	Ends     bool
+	picks    []table.Pick
+
+	// These two are of each series' current pane. Unless windows overlap, that is its window.
+	corners ByColumn[corners]
+	texts   ByColumn[textRange] // only for columns of text
+
+	// The rest is only for windows that overlap.
+	panes       table.BySeries[int64] // the number of the current pane's first row
+	sliders     ByColumn[windowing.Slider[m4Pane]]
+	budget      *spill.Account
+	slidersSize int64
+	charged     int64
 }
+
+// corners are the four points of some rows. Each is zero while there is no such point.
+type corners struct {
+	first, last, low, high table.Held
+	least, greatest        number.Number // the values of low and high, in a column of numbers
+}
+
+// textRange is the values of the lowest and highest point in a column of text.
+type textRange struct{ least, greatest string }
 
 // NewReducer returns the reducer of a lane.
 func (m M4) NewReducer(lane *Lane) Reducer {
 	if m.Grid == nil {
 		m.Grid = windowing.Columns(m.Width, lane.Span.From, lane.Span.Last)
 	}
-	selector := Selector{Columns: m.Columns, Pool: lane.Pool, Out: lane.Selection}
-	return EachSeries((&m4Lane{Selector: selector, splitter: windowing.NewSplitter(m.Grid, lane.Budget), Ends: m.Ends}).New)
-}
-
-// extreme is a point that is lowest or highest so far.
-type extreme struct {
-	row   *table.Row
-	value number.Number
-	text  string
-}
-
-func (e *extreme) below(other *extreme) bool {
-	return e.value.Less(other.value) || e.text < other.text
-}
-
-// corners are the four points of some rows. A row is nil while there is no such point.
-type corners struct {
-	first, last *table.Row
-	low, high   extreme
-}
-
-func (c corners) Merge(later corners) corners {
-	c.first, c.last = cmp.Or(c.first, later.first), cmp.Or(later.last, c.last)
-	if c.low.row == nil || later.low.row != nil && later.low.below(&c.low) {
-		c.low = later.low
+	return &m4Reducer{
+		M4:       m,
+		pool:     lane.Pool,
+		out:      lane.Selection,
+		splitter: windowing.NewSplitter(m.Grid, lane.Budget),
+		corners:  NewByColumn[corners](len(m.Columns)),
+		texts:    NewByColumn[textRange](len(m.Columns)),
+		sliders:  NewByColumn[windowing.Slider[m4Pane]](len(m.Columns)),
+		budget:   lane.Budget,
 	}
-	if c.high.row == nil || later.high.row != nil && c.high.below(&later.high) {
-		c.high = later.high
+}
+
+func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		if r.splitter.Extend(rows, run) {
+			r.addToPane(rows, run.Series, int(run.From), int(run.To))
+			continue
+		}
+		if err := r.splitter.Feed(rows, run, r); err != nil {
+			return err
+		}
 	}
-	return c
+	return r.chargePanes()
 }
 
-type m4Series struct {
-	*m4Lane
-	id      int32
-	pane    int64
-	current []corners
-	sliders []windowing.Slider[corners] // only for overlapping windows
-}
-
-// New returns the reducer of one series.
-func (m *m4Lane) New(series int32) SeriesReducer {
-	s := &m4Series{m4Lane: m, id: series, current: make([]corners, len(m.Columns))}
-	if m.splitter.Overlaps {
-		s.sliders = make([]windowing.Slider[corners], len(m.Columns))
+func (r *m4Reducer) Finish() error {
+	for series := range r.splitter.Len() {
+		r.splitter.Finish(series, r)
 	}
-	return s
-}
-
-func (s *m4Series) Feed(run *table.Rows) error {
-	return s.splitter.Feed(run, table.Run{Series: s.id, To: int32(run.Len)}, s)
-}
-
-func (s *m4Series) Finish() error {
-	s.splitter.Finish(s.id, s)
 	return nil
 }
 
-func (s *m4Series) Pending() int64 {
-	_, position := s.splitter.Oldest(s.id)
+func (r *m4Reducer) Pending(series int32) int64 {
+	_, position := r.splitter.Oldest(series)
 	return position
 }
 
-func (s *m4Series) Add(run *table.Rows, rows windowing.Stretch) {
-	if rows.Pane != s.pane {
-		s.endPane()
-		s.pane = rows.Pane
+// Add implements windowing.Panes.
+func (r *m4Reducer) Add(rows *table.Rows, stretch windowing.Stretch) {
+	if r.splitter.Overlaps {
+		if pane := r.panes.At(stretch.Series); *pane != stretch.Pane {
+			r.endPane(stretch.Series)
+			*pane = stretch.Pane
+		}
 	}
-	for i, column := range s.Columns {
-		first, last := column.Ends(run, rows.Lo, rows.Hi)
-		if first == rows.Hi {
+	r.addToPane(rows, stretch.Series, stretch.Lo, stretch.Hi)
+}
+
+func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
+	for i, column := range r.Columns {
+		first, last := column.Ends(rows, lo, hi)
+		if first == hi {
 			continue
 		}
-		c := &s.current[i]
-		if c.first == nil {
-			c.first = s.Pool.Hold(run, first)
+		c := r.corners.At(series, i)
+		if c.first == 0 {
+			c.first = r.pool.Hold(rows, first)
 		}
-		if s.Ends {
-			s.replace(&c.last, run, last)
+		if r.Ends {
+			r.pool.Replace(&c.last, rows, last)
 		}
-		if column.IsText {
-			s.addTexts(c, run, &run.Texts[column.Index], first, last+1)
-		} else {
-			s.addNumbers(c, run, &run.Numbers[column.Index], first, last+1)
+		switch {
+		case column.IsText:
+			r.addTexts(c, r.texts.At(series, i), rows, &rows.Texts[column.Index], first, last+1)
+		case first == last && c.surrounds(rows.Numbers[column.Index].Floats[first]):
+			// This is the usual fate of a run of one row.
+		default:
+			r.addNumbers(c, rows, &rows.Numbers[column.Index], first, last+1)
 		}
 	}
 }
 
-func (s *m4Series) addNumbers(c *corners, run *table.Rows, values *table.Numbers, lo, hi int) {
-	near := values.Floats[lo:hi]
-	least, greatest := simd.MinMax(near)
+// surrounds reports whether a value lies strictly between the extremes.
+func (c *corners) surrounds(value float64) bool {
+	return value > c.least.Float && value < c.greatest.Float
+}
+
+func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbers, lo, hi int) {
+	least, greatest := simd.MinMax(values.Floats[lo:hi])
 	if least > greatest {
 		return
 	}
-	// Only a big integer can pass an extreme that is the same as a float.
-	rests := len(values.Residuals) > 0 || math.Max(-least, greatest) >= number.ExactFloats
-	if c.low.row == nil || least < c.low.value.Float || rests && least == c.low.value.Float {
-		if i := lo + values.Slice(lo, hi).Locate(least, -1); c.low.row == nil || values.At(i).Less(c.low.value) {
-			c.low.value = values.At(i)
-			s.replace(&c.low.row, run, i)
+	// Only a big integer can pass an extreme that has the same float.
+	mayPassTie := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
+	if c.low == 0 || least < c.least.Float || mayPassTie && least == c.least.Float {
+		if i := lo + values.Slice(lo, hi).Locate(least, -1); c.low == 0 || values.At(i).Less(c.least) {
+			c.least = values.At(i)
+			r.pool.Replace(&c.low, rows, i)
 		}
 	}
-	if c.high.row == nil || greatest > c.high.value.Float || rests && greatest == c.high.value.Float {
-		if i := lo + values.Slice(lo, hi).Locate(greatest, 1); c.high.row == nil || c.high.value.Less(values.At(i)) {
-			c.high.value = values.At(i)
-			s.replace(&c.high.row, run, i)
+	if c.high == 0 || greatest > c.greatest.Float || mayPassTie && greatest == c.greatest.Float {
+		if i := lo + values.Slice(lo, hi).Locate(greatest, 1); c.high == 0 || c.greatest.Less(values.At(i)) {
+			c.greatest = values.At(i)
+			r.pool.Replace(&c.high, rows, i)
 		}
 	}
 }
 
-func (s *m4Series) addTexts(c *corners, run *table.Rows, texts *table.Texts, lo, hi int) {
+// addTexts needs a point at lo.
+func (r *m4Reducer) addTexts(c *corners, extremes *textRange, rows *table.Rows, texts *table.Texts, lo, hi int) {
 	low, high := lo, lo
 	for i := lo + 1; i < hi; i++ {
-		switch text := string(texts.At(i)); {
+		switch text := texts.At(i); {
 		case texts.IsNull(i):
-		case text < string(texts.At(low)):
+		case string(text) < string(texts.At(low)):
 			low = i
-		case text > string(texts.At(high)):
+		case string(text) > string(texts.At(high)):
 			high = i
 		}
 	}
-	if c.low.row == nil || string(texts.At(low)) < c.low.text {
-		c.low.text = string(texts.At(low))
-		s.replace(&c.low.row, run, low)
+	if c.low == 0 || string(texts.At(low)) < extremes.least {
+		extremes.least = string(texts.At(low))
+		r.pool.Replace(&c.low, rows, low)
 	}
-	if c.high.row == nil || string(texts.At(high)) > c.high.text {
-		c.high.text = string(texts.At(high))
-		s.replace(&c.high.row, run, high)
-	}
-}
-
-func (s *m4Series) endPane() {
-	for i := range s.sliders {
-		if s.current[i].first != nil {
-			s.sliders[i].Push(s.pane, s.current[i])
-			s.current[i] = corners{}
-		}
+	if c.high == 0 || string(texts.At(high)) > extremes.greatest {
+		extremes.greatest = string(texts.At(high))
+		r.pool.Replace(&c.high, rows, high)
 	}
 }
 
-func (s *m4Series) release(c corners) {
-	for _, row := range [...]*table.Row{c.first, c.last, c.low.row, c.high.row} {
-		s.Pool.Release(row)
+// Close implements windowing.Panes.
+func (r *m4Reducer) Close(window *table.Window) {
+	r.picks = r.picks[:0]
+	if r.splitter.Overlaps {
+		r.closeSliding(window)
+		return
+	}
+	for column := range r.Columns {
+		r.pick(column, r.corners.At(window.Series, column))
+	}
+	r.out.Select(window, r.picks)
+	for column := range r.Columns {
+		c := r.corners.At(window.Series, column)
+		r.release(c)
+		*c = corners{}
 	}
 }
 
-func (s *m4Series) Close(window *table.Window) {
-	s.endPane()
-	s.picks = s.picks[:0]
-	for i, c := range s.current {
-		if s.sliders != nil {
-			c = s.sliders[i].From(window.From, s.release)
-		}
-		rows := [...]*table.Row{c.first, c.low.row, c.high.row, c.last}
-		if c.low.row != nil && c.low.row.Position > c.high.row.Position {
-			rows[1], rows[2] = rows[2], rows[1]
-		}
-		if !s.Ends && c.low.row != nil {
-			rows[0] = nil
-		}
-		latest := int64(-1)
-		for _, row := range rows {
-			if row != nil && row.Position > latest {
-				s.picks, latest = append(s.picks, table.Pick{Column: i, Row: row}), row.Position
-			}
+// pick adds a column's corners to the picks, in input order and each once.
+func (r *m4Reducer) pick(column int, c *corners) {
+	rows := [...]table.Held{c.first, c.low, c.high, c.last}
+	if c.low != 0 && r.pool.Position(c.low) > r.pool.Position(c.high) {
+		slices.Reverse(rows[1:3])
+	}
+	if c.low != 0 && !r.Ends {
+		rows[0] = 0
+	}
+	latest := int64(-1)
+	for _, row := range rows {
+		if row != 0 && r.pool.Position(row) > latest {
+			r.picks = append(r.picks, table.Pick{Column: column, Row: row})
+			latest = r.pool.Position(row)
 		}
 	}
-	s.Out.Select(window, s.picks)
-	for i, c := range s.current {
-		s.release(c)
-		s.current[i] = corners{}
+}
+
+func (r *m4Reducer) release(c *corners) {
+	for _, row := range [...]table.Held{c.first, c.last, c.low, c.high} {
+		r.pool.Release(row)
 	}
 }

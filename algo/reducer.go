@@ -36,7 +36,8 @@ type Needs struct {
 	Neighbours bool
 	// Rereads says that the input may be read again however long it is, so a pipe is kept whole.
 	Rereads bool
-	// RetainsBatches sets memory aside for the row logs of Lane.Store.
+	// RetainsBatches is for a reducer that uses the row logs of Lane.Store.
+	// It sets memory aside for them, and has the workers summarize long runs.
 	RetainsBatches bool
 	// OneLane is for a reducer whose series depend on each other.
 	OneLane bool

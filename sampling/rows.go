@@ -2,7 +2,7 @@ package sampling
 
 import (
 	"math"
-	"slices"
+	"unsafe"
 
 	"tsthin/algo"
 	"tsthin/internal/number"
@@ -12,211 +12,193 @@ import (
 	"tsthin/windowing"
 )
 
-// Rows samples the rows of each series, or of each of its windows.
+// Rows samples the rows of each series, or of each of its windows. The rows may come in any order of time.
 type Rows struct {
 	Method
 	Per     windowing.Grid // nil for none
 	Axis    timestamp.Axis
 	Only    bool // there is one group, so First can end the reading
 	Counted bool // the size of each series is known, so Random need hold no row
-	Pool    *table.RowPool
-	Budget  *spill.Account
-	Out     table.Output
-
-	key []byte
 }
 
+// group is the rows that are sampled together: a series, or one of its windows.
 type group struct {
 	seed    uint64
 	rows    int64
-	highest uint64 // the greatest chance that stays, or may yet
-	held    lowest[*table.Row]
+	highest uint64             // the greatest chance that stays, or may yet
+	held    lowest[table.Held] // only where rows are held
 }
 
-type sampledSeries struct {
-	*Rows
+type rowSampler struct {
+	Rows
+	series algo.Series
+	budget *spill.Account
+	out    table.Output
+
+	// Random holds its rows, unless they are counted. The pool is the sampler's own, so its size is that of the sample.
+	pool      *table.RowPool
+	heapsSize int64
+	charged   int64
+
+	groups  table.BySeries[group]         // without Per
+	periods table.BySeries[seriesPeriods] // with Per
+	bounds  []windowing.Bounds
 	key     []byte
-	current *group
-	window  windowing.Bounds
-	groups  map[int64]*group // by window, where rows are held
-	counts  windowCounts     // else all that has to be kept of a window
-	count   *int64
 }
 
 // NewReducer returns the reducer of a lane.
 func (r Rows) NewReducer(lane *algo.Lane) algo.Reducer {
-	r.Pool = lane.Pool
-	r.Budget = lane.Budget
-	r.Out = lane.Output
-	return algo.EachSeries(func(id int32) algo.SeriesReducer {
-		var count int64
-		if r.Counted {
-			count, _ = lane.Series.Counts(id)
-		}
-		return r.New(lane.Series.Key(id), count)
-	})
-}
-
-// New returns the reducer of one series.
-func (r *Rows) New(key []byte, rows int64) algo.SeriesReducer {
-	s := &sampledSeries{Rows: r, key: key}
-	if r.Per != nil {
-		s.key, s.groups, s.window = append([]byte{}, key...), map[int64]*group{}, windowing.Bounds{First: 1}
-		return s
-	}
-	if s.current = new(s.newGroup("")); r.Counted {
-		s.current.highest = r.cutoff(s.current.seed, rows)
+	s := &rowSampler{Rows: r, series: lane.Series, budget: lane.Budget, out: lane.Output}
+	if s.holdsRows() {
+		s.pool = new(table.RowPool)
 	}
 	return s
 }
 
-func (s *sampledSeries) newGroup(window string) group {
-	g := group{seed: s.groupSeed(s.key, window), highest: math.MaxUint64, held: lowest[*table.Row]{limit: s.Random}}
-	if s.Fraction > 0 {
-		g.highest = s.highestChance()
-	}
-	return g
-}
+func (s *rowSampler) holdsRows() bool { return s.Random > 0 && !s.Counted }
 
 // windowName is the same whatever precision the other rows have given the axis.
 func windowName(axis timestamp.Axis, start int64) string {
 	return string(number.AppendFixed(nil, start, axis.Scale))
 }
 
-func (s *sampledSeries) Feed(run *table.Rows) error {
-	if s.Per == nil {
-		return s.take(run, 0, run.Len)
+func (s *rowSampler) newGroup(series int32, window string) group {
+	g := group{seed: s.groupSeed(s.series.Key(series), window), highest: math.MaxUint64, held: lowest[table.Held]{limit: s.Random}}
+	switch {
+	case s.Fraction > 0:
+		g.highest = s.highestChance()
+	case s.Counted:
+		rows, _ := s.series.Counts(series)
+		g.highest = s.cutoff(g.seed, rows)
 	}
-	for lo, hi := 0, 0; lo < run.Len; lo = hi {
-		if t := run.Times[lo]; t < s.window.First || t > s.window.Last {
-			windows, _, err := s.Per.Open(nil, math.MinInt64, t)
-			if err != nil {
-				return run.ErrorAt(lo, err)
-			}
-			if err := s.enter(windows[0]); err != nil {
-				return err
-			}
-		}
-		for hi < run.Len && run.Times[hi] >= s.window.First && run.Times[hi] <= s.window.Last {
-			hi++
-		}
-		if err := s.take(run, lo, hi); err != nil {
+	return g
+}
+
+func (s *rowSampler) Feed(rows *table.Rows, runs []table.Run) error {
+	feed := s.feedSeries
+	if s.Per != nil {
+		feed = s.feedPeriods
+	}
+	for _, run := range runs {
+		if err := feed(rows, run); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sampledSeries) enter(window windowing.Bounds) error {
-	const what, groupCost = "a count for each group of --per", 160
-	if s.window = window; s.holdsRows() {
-		if s.current = s.groups[window.First]; s.current != nil {
-			return nil
-		}
-		s.current = new(s.newGroup(windowName(s.Axis, window.First)))
-		s.groups[window.First] = s.current
-		return s.Budget.Require(groupCost, what)
+func (s *rowSampler) feedSeries(rows *table.Rows, run table.Run) error {
+	g := s.groups.At(run.Series)
+	if g.rows == 0 {
+		*g = s.newGroup(run.Series, "")
 	}
-	if s.current == nil {
-		s.current = new(group)
-	} else {
-		*s.count = s.current.rows
-	}
-	var cost int64
-	*s.current = s.newGroup(windowName(s.Axis, window.First))
-	s.count, cost = s.counts.of(window.First)
-	s.current.rows = *s.count
-	return s.Budget.Require(cost, what)
+	return s.take(g, rows, int(run.From), int(run.To))
 }
 
-// windowCounts is compact for windows that first appear in time order.
-type windowCounts struct {
-	starts, rows []int64
-	others       map[int64]*int64
-}
-
-// of returns a count that is valid until the next call, and the memory that it has newly taken.
-func (c *windowCounts) of(start int64) (count *int64, cost int64) {
-	if n := len(c.starts); n == 0 || start > c.starts[n-1] {
-		c.starts, c.rows = append(c.starts, start), append(c.rows, 0)
-		return &c.rows[n], 32
-	}
-	if i, found := slices.BinarySearch(c.starts, start); found {
-		return &c.rows[i], 0
-	}
-	if c.others == nil {
-		c.others = map[int64]*int64{}
-	}
-	if c.others[start] == nil {
-		c.others[start], cost = new(int64), 64
-	}
-	return c.others[start], cost
-}
-
-func (s *sampledSeries) holdsRows() bool { return s.Random > 0 && !s.Counted }
-
-func (s *sampledSeries) take(run *table.Rows, lo, hi int) error {
-	g := s.current
-	offset := g.rows - int64(lo)
+// take samples a group's next rows, from lo up to hi.
+func (s *rowSampler) take(g *group, rows *table.Rows, lo, hi int) error {
+	before := g.rows
 	g.rows += int64(hi - lo)
 	switch {
-	case s.holdsRows():
-		for i := lo; i < hi; i++ {
-			if c := chance(g.seed, offset+int64(i)); c <= g.highest {
-				if err := s.hold(g, drawn[*table.Row]{c, s.Pool.Hold(run, i)}); err != nil {
-					return err
-				}
-			}
+	case s.First > 0:
+		if wanted := min(s.First, g.rows) - before; wanted > 0 {
+			s.out.Keep(rows, lo, lo+int(wanted))
 		}
+		if s.Only && g.rows >= s.First {
+			return algo.ErrDone
+		}
+	case s.Step > 0:
+		s.takeSteps(before, rows, lo, hi)
 	case s.ByKey:
-		for i := lo; i < hi; i++ {
-			if s.Rows.key = windowing.AppendKey(s.Rows.key[:0], run.Texts, i); s.keyChance(s.Rows.key) <= g.highest {
-				s.Out.Keep(run, i, i+1)
-			}
-		}
+		s.takeKeys(g, rows, lo, hi)
 	default:
-		for i := lo; i < hi; i++ {
-			if s.keeps(g.seed, offset+int64(i), g.highest) {
-				s.Out.Keep(run, i, i+1)
-			}
+		return s.takeChances(g, before, rows, lo)
+	}
+	return nil
+}
+
+// takeSteps is given how many rows the group had before lo.
+func (s *rowSampler) takeSteps(before int64, rows *table.Rows, lo, hi int) {
+	skipped := uint64((s.Step - before%s.Step) % s.Step)
+	for i := uint64(lo) + skipped; i < uint64(hi); i += uint64(s.Step) {
+		s.out.Keep(rows, int(i), int(i)+1)
+	}
+}
+
+func (s *rowSampler) takeKeys(g *group, rows *table.Rows, lo, hi int) {
+	for i := lo; i < hi; i++ {
+		s.key = table.AppendKey(s.key[:0], rows.Texts, i)
+		if s.keyChance(s.key) <= g.highest {
+			s.out.Keep(rows, i, i+1)
 		}
 	}
-	if s.Only && s.First > 0 && g.rows >= s.First {
-		return algo.ErrDone
+}
+
+// takeChances draws for the group's members from first on, which are the rows from lo on.
+func (s *rowSampler) takeChances(g *group, first int64, rows *table.Rows, lo int) error {
+	for member := g.nextDrawn(first); member < g.rows; member = g.nextDrawn(member + 1) {
+		i := lo + int(member-first)
+		if !s.holdsRows() {
+			s.out.Keep(rows, i, i+1)
+		} else if err := s.hold(g, chance(g.seed, member), s.pool.Hold(rows, i)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func heldCost(row *table.Row) int64 { return int64(len(row.Record))*5/4 + 112 }
-
-func (s *sampledSeries) hold(g *group, d drawn[*table.Row]) error {
-	if gone, full := g.held.add(d); full {
-		s.Budget.Release(heldCost(gone))
-		s.Pool.Release(gone)
+// nextDrawn returns the first member from one on whose chance is low enough, or else the group's size so far.
+func (g *group) nextDrawn(member int64) int64 {
+	for member < g.rows && chance(g.seed, member) > g.highest {
+		member++
 	}
+	return member
+}
+
+// hold adds a row to a group's sample, and reserves the most memory that all samples have taken so far.
+func (s *rowSampler) hold(g *group, chance uint64, row table.Held) error {
+	entry := drawn[table.Held]{chance: chance, item: row}
+	room := cap(g.held.items)
+	evicted, _ := g.held.add(entry)
+	s.pool.Release(evicted)
 	g.highest = g.held.bar()
-	return s.Budget.Require(heldCost(d.item), "the sample")
+	s.heapsSize += int64(cap(g.held.items)-room) * int64(unsafe.Sizeof(entry))
+	grown := s.heapsSize + s.pool.Size() - s.charged
+	if grown <= 0 {
+		return nil
+	}
+	s.charged += grown
+	return s.budget.Require(grown, "the sample")
 }
 
-func (s *sampledSeries) Finish() error {
-	if s.Per == nil {
-		s.release(s.current)
+func (s *rowSampler) Finish() error {
+	if !s.holdsRows() {
+		return nil
 	}
-	for _, g := range s.groups {
-		s.release(g)
+	var row table.Row
+	for series := range s.groups.Len() {
+		s.writeHeld(s.groups.At(series), &row)
 	}
+	for series := range s.periods.Len() {
+		for _, g := range s.periods.At(series).groups {
+			s.writeHeld(g, &row)
+		}
+	}
+	s.pool = nil
+	s.budget.Release(s.charged)
 	return nil
 }
 
-func (s *sampledSeries) release(g *group) {
-	for i, d := range g.held.items {
-		s.Out.KeepAs(d.item.Position, d.item, nil)
-		s.Budget.Release(heldCost(d.item))
-		g.held.items[i].item, d.item.Record = nil, nil
+// writeHeld ends a group. row is scratch space.
+func (s *rowSampler) writeHeld(g *group, row *table.Row) {
+	for _, entry := range g.held.items {
+		s.pool.View(row, entry.item)
+		s.out.KeepAs(row.Position, row, nil)
 	}
+	g.held.items = nil
 }
 
-func (s *sampledSeries) Pending() int64 {
+func (s *rowSampler) Pending(int32) int64 {
 	if s.holdsRows() {
 		return 0
 	}

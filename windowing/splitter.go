@@ -42,8 +42,10 @@ type Splitter struct {
 	grid   Grid
 	budget *spill.Account
 
-	series table.BySeries[progress]
-	later  table.BySeries[laterWindows] // only where windows overlap
+	// Most runs need only a cursor. Kept apart from the rest, those of many series fit the processor's cache.
+	cursors table.BySeries[cursor]
+	series  table.BySeries[progress]
+	later   table.BySeries[laterWindows] // only where windows overlap
 
 	// Series tend to reach a window at about the same time, so the grid's last answer is kept.
 	asked      table.Range // the places that it holds for
@@ -52,9 +54,17 @@ type Splitter struct {
 	closing    table.Window
 }
 
-// progress is how far a series has come.
+// cursor is how far a series has come.
+type cursor struct {
+	rows int64
+	// Rows before this place on the grid's axis lie in the current pane, and close no window.
+	// Between windows it is the least int64.
+	paneEnd int64
+}
+
+// progress tells which windows a series is in.
 type progress struct {
-	rows, pane int64
+	pane       int64
 	quietUntil int64 // up to here, no window opens
 	oldest     openWindow
 	isOpen     bool // there is an oldest window
@@ -79,20 +89,37 @@ func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, asked: table.NoTimes}
 }
 
+// Extend takes a run if all its rows lie in the series' current pane, and reports whether it did. The caller then
+// adds them to that pane itself, and otherwise calls Feed. This short cut pays where most runs are a single row.
+func (s *Splitter) Extend(rows *table.Rows, run table.Run) bool {
+	c := s.cursors.At(run.Series)
+	count := c.rows + int64(run.Len())
+	last := count - 1
+	if !s.CountsRows {
+		last = rows.Times[run.To-1]
+	}
+	if last >= c.paneEnd || c.rows == 0 {
+		return false
+	}
+	c.rows = count
+	return true
+}
+
 // Feed takes a series' next rows, which are in time order.
 func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
+	c := s.cursors.At(run.Series)
 	p := s.series.At(run.Series)
 	end := int(run.To)
 	for lo := int(run.From); lo < end; {
-		x := p.rows
+		x := c.rows
 		if !s.CountsRows {
 			x = rows.Times[lo]
 		}
 		for p.isOpen && p.oldest.last < x {
-			s.closeOldest(p, run.Series, panes)
+			s.closeOldest(c, p, run.Series, panes)
 		}
-		if p.rows == 0 || x > p.quietUntil {
-			if err := s.open(p, run.Series, x, rows, lo); err != nil {
+		if c.rows == 0 || x > p.quietUntil {
+			if err := s.open(c, p, run.Series, x, rows, lo); err != nil {
 				return err
 			}
 		}
@@ -106,18 +133,20 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 		} else if rows.Times[end-1] > last {
 			hi = firstAfter(rows.Times[:end], lo, last)
 		}
-		stretch := Stretch{Series: run.Series, Lo: lo, Hi: hi, Row: p.rows, Pane: p.pane}
+		stretch := Stretch{Series: run.Series, Lo: lo, Hi: hi, Row: c.rows, Pane: p.pane}
+		c.paneEnd = math.MinInt64
 		if p.isOpen {
+			c.paneEnd = last
 			panes.Add(rows, stretch)
 		} else if skipper, ok := panes.(Skipper); ok {
 			skipper.Skip(rows, stretch)
 		}
-		p.rows += int64(hi - lo)
+		c.rows += int64(hi - lo)
 		lo = hi
 	}
 	// A window of rows is known to be full without waiting for the next row.
-	for s.CountsRows && p.isOpen && p.oldest.last < p.rows {
-		s.closeOldest(p, run.Series, panes)
+	for s.CountsRows && p.isOpen && p.oldest.last < c.rows {
+		s.closeOldest(c, p, run.Series, panes)
 	}
 	return nil
 }
@@ -134,15 +163,15 @@ func firstAfter(times []int64, lo int, last int64) int {
 }
 
 // open adds the windows that the i-th row, at place x, is the first to lie in.
-func (s *Splitter) open(p *progress, series int32, x int64, rows *table.Rows, i int) error {
-	if err := s.ask(p, x); err != nil {
+func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *table.Rows, i int) error {
+	if err := s.ask(c, p, x); err != nil {
 		return rows.ErrorAt(i, err)
 	}
 	p.quietUntil = s.quietUntil
-	p.pane = p.rows
+	p.pane = c.rows
 	for rank, bounds := range s.bounds {
 		window := openWindow{
-			label: bounds.Label, last: bounds.Last, from: p.rows,
+			label: bounds.Label, last: bounds.Last, from: c.rows,
 			firstTime: rows.Times[i], position: rows.Position(i), rank: uint32(rank),
 		}
 		if !p.isOpen {
@@ -156,12 +185,12 @@ func (s *Splitter) open(p *progress, series int32, x int64, rows *table.Rows, i 
 }
 
 // ask has the grid find the windows at x that the series has not opened yet.
-func (s *Splitter) ask(p *progress, x int64) error {
+func (s *Splitter) ask(c *cursor, p *progress, x int64) error {
 	if s.asked.Holds(x) {
 		return nil
 	}
 	from := int64(math.MinInt64)
-	if p.rows > 0 {
+	if c.rows > 0 {
 		from = p.quietUntil + 1
 	}
 	var err error
@@ -185,14 +214,15 @@ func (s *Splitter) queue(later *laterWindows, window openWindow) error {
 	return s.budget.Require(grown, "holding the open windows of --slide")
 }
 
-func (s *Splitter) closeOldest(p *progress, series int32, panes Panes) {
+func (s *Splitter) closeOldest(c *cursor, p *progress, series int32, panes Panes) {
 	w := &p.oldest
 	s.closing = table.Window{
-		Start: w.label, End: w.last + 1, From: w.from, To: p.rows,
+		Start: w.label, End: w.last + 1, From: w.from, To: c.rows,
 		FirstTime: w.firstTime, Position: w.position, Rank: w.rank, Series: series,
 	}
-	p.pane = p.rows
+	p.pane = c.rows
 	p.isOpen = false
+	c.paneEnd = math.MinInt64
 	if s.Overlaps {
 		if later := s.later.At(series); later.gone < len(later.windows) {
 			p.oldest = later.windows[later.gone]
@@ -210,7 +240,7 @@ func (s *Splitter) Len() int32 { return s.series.Len() }
 func (s *Splitter) Finish(series int32, panes Panes) {
 	p := s.series.At(series)
 	for p.isOpen {
-		s.closeOldest(p, series, panes)
+		s.closeOldest(s.cursors.At(series), p, series, panes)
 	}
 }
 
@@ -218,7 +248,7 @@ func (s *Splitter) Finish(series int32, panes Panes) {
 func (s *Splitter) Oldest(series int32) (row, position int64) {
 	p := s.series.At(series)
 	if !p.isOpen {
-		return p.rows, table.NothingPending
+		return s.cursors.At(series).rows, table.NothingPending
 	}
 	return p.oldest.from, p.oldest.position
 }

@@ -5,111 +5,135 @@ import (
 
 	"tsthin/algo"
 	"tsthin/internal/number"
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
 
-// countedSeries is LTTB down to a number of points. Its one window is the whole series.
-type countedSeries struct {
-	lttbSeries
-	series  int32
-	target  int64
-	rows    int64
-	whole   *outcome
-	columns []countedColumn
+// countedReducer keeps Target points of each column. Its one window is the whole series.
+// If the counts that it is given prove wrong, its picks are of no use, but nothing fails.
+type countedReducer struct {
+	chooser
+	series  algo.Series
+	columns algo.ByColumn[countedColumn]
+	picks   table.BySeries[*windowPicks]
 }
 
+// countedColumn counts points, apart from firstRow.
 type countedColumn struct {
-	total, seen int64 // points
-	bucket, end int64 // the open bucket, and the first point after it
-	open        tally
+	total, seen int64
+	bucket, end int64 // the open bucket's number, and the first point after it
+	firstRow    int64 // that of the open bucket's first point, or noRow
 }
 
-// NewCounted returns the reducer that keeps target points of each column of a series.
-// If totals proves wrong, the picks are of no use, but nothing fails.
-func (l *LTTB) NewCounted(series int32, target int64, totals []int64) algo.SeriesReducer {
-	s := &countedSeries{lttbSeries: l.newSeries(), series: series, target: target, columns: make([]countedColumn, len(totals))}
-	for i, total := range totals {
-		s.columns[i] = countedColumn{total: total, bucket: -1}
-		s.nextBucket(&s.columns[i])
+func (r *countedReducer) startSeries(rows *table.Rows, run table.Run) {
+	first := int(run.From)
+	window := table.Window{Position: rows.Position(first), FirstTime: rows.Times[first], Series: run.Series}
+	*r.picks.At(run.Series) = r.results.open(&window)
+	_, totals := r.series.Counts(run.Series)
+	for column, total := range totals {
+		c := r.columns.At(run.Series, column)
+		c.total = total
+		r.openBucket(c, 0)
 	}
-	return s
 }
 
-func (s *countedSeries) nextBucket(c *countedColumn) {
-	if c.bucket++; c.total > s.target && c.bucket < s.target-2 {
-		upper, lower := bits.Mul64(uint64(c.bucket+1), uint64(c.total-2))
-		before, _ := bits.Div64(upper, lower, uint64(s.target-2))
-		c.end = int64(before) + 1
+// openBucket works in 128 bits, so that no product of counts overflows.
+func (r *countedReducer) openBucket(c *countedColumn, bucket int64) {
+	c.bucket = bucket
+	c.firstRow = noRow
+	if buckets := r.Target - 2; c.total > r.Target && bucket < buckets {
+		upper, lower := bits.Mul64(uint64(bucket+1), uint64(c.total-2))
+		inner, _ := bits.Div64(upper, lower, uint64(buckets))
+		c.end = int64(inner) + 1
 	}
-	c.open = tally{}
 }
 
-func (s *countedSeries) Feed(run *table.Rows) error {
-	if s.whole == nil {
-		s.whole = s.newOutcome(&table.Window{Position: run.Position(0), FirstTime: run.Times[0], Series: s.series})
-	}
-	s.log.Append(run)
-	from, closed := s.rows+int64(run.Len), false
-	for i := range s.columns {
-		c := &s.columns[i]
-		before := c.bucket
-		s.feedColumn(i, run)
-		if closed = closed || c.bucket > before; !c.open.isEmpty() {
-			from = min(from, c.open.rows.From)
+func (r *countedReducer) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		log := r.store.Log(run.Series)
+		if log.Len() == 0 {
+			r.startSeries(rows, run)
 		}
-	}
-	if s.rows += int64(run.Len); closed || from == s.rows {
-		s.trim(from)
-	}
-	return s.Shelf.Err()
-}
-
-func (s *countedSeries) feedColumn(column int, run *table.Rows) {
-	c, index := &s.columns[column], s.Columns[column].Index
-	values := &run.Numbers[index]
-	for lo := 0; lo < run.Len && c.seen < c.total; {
-		if number.IsNull(values.Floats[lo]) {
-			lo++
-			continue
-		}
-		if c.seen == 0 || c.seen == c.total-1 || c.total <= s.target {
-			s.chains[column].see(pointsOf(run, index, lo, lo+1, s.rows+int64(lo)))
-			s.pick(s.whole, column, s.rows+int64(lo), middle)
-			if lo, c.seen = lo+1, c.seen+1; c.seen == c.total {
-				s.finishChain(column)
+		origin := log.Len() - int64(run.From)
+		log.Append(rows, int(run.From), int(run.To))
+		needed := log.Len()
+		hasClosed := false
+		for column := range r.Columns {
+			c := r.columns.At(run.Series, column)
+			before := c.bucket
+			r.feedColumn(c, column, rows, run, origin)
+			hasClosed = hasClosed || c.bucket > before
+			if c.firstRow != noRow {
+				needed = min(needed, c.firstRow)
 			}
-			continue
 		}
-		hi, taken := takePoints(values, lo, c.end-c.seen)
-		points := pointsOf(run, index, lo, hi, s.rows+int64(lo))
-		s.chains[column].see(points)
-		c.open.add(points)
-		if lo, c.seen = hi, c.seen+taken; c.seen == c.end {
-			s.next = bucket{whole: [1]tally{c.open}}
-			s.closeBucket(column, s.whole)
-			s.nextBucket(c)
+		if hasClosed || needed == log.Len() {
+			r.trim(run.Series, needed)
+		}
+	}
+	return nil
+}
+
+// feedColumn takes a run whose i-th row has the number origin+i in its series.
+func (r *countedReducer) feedColumn(c *countedColumn, column int, rows *table.Rows, run table.Run, origin int64) {
+	values := rows.Numbers[r.Columns[column].Index].Slice(0, int(run.To))
+	for i := int(run.From); i < int(run.To) && c.seen < c.total; {
+		row := origin + int64(i)
+		switch {
+		case number.IsNull(values.Floats[i]):
+			i++
+		case c.seen == 0 || c.seen == c.total-1 || c.total <= r.Target:
+			r.keepPoint(c, r.trackOf(run.Series, column), rows, i, row)
+			i++
+		default:
+			if c.firstRow == noRow {
+				c.firstRow = row
+			}
+			i = c.fillBucket(&values, i)
+			if c.seen == c.end {
+				span := spill.Span{From: c.firstRow, To: origin + int64(i)}
+				r.closeBucket(r.trackOf(run.Series, column), closedBucket{rows: span, picks: *r.picks.At(run.Series)})
+				r.openBucket(c, c.bucket+1)
+			}
 		}
 	}
 }
 
-// takePoints returns where so many points from lo on end, or else the run, and how many there were.
-func takePoints(values *table.Numbers, lo int, wanted int64) (hi int, taken int64) {
+// keepPoint takes the i-th row, whose point is in no bucket. row is its number in the series.
+func (r *countedReducer) keepPoint(c *countedColumn, t track, rows *table.Rows, i int, row int64) {
+	r.results.add(*r.picks.At(t.series), t.column, r.results.pool.Hold(rows, i), middle)
+	if c.seen == 0 {
+		r.start(t, point{time: rows.Times[i], value: rows.Numbers[t.index].At(i)})
+	}
+	c.seen++
+	if c.seen == c.total {
+		r.finish(t, row)
+	}
+}
+
+// fillBucket counts the points from the i-th value on, until the bucket is full or the values end. It returns where that is.
+func (c *countedColumn) fillBucket(values *table.Numbers, i int) int {
 	if !values.HasNull {
-		taken = min(wanted, int64(len(values.Floats)-lo))
-		return lo + int(taken), taken
+		taken := min(c.end-c.seen, int64(len(values.Floats)-i))
+		c.seen += taken
+		return i + int(taken)
 	}
-	for hi = lo; hi < len(values.Floats) && taken < wanted; hi++ {
-		if !number.IsNull(values.Floats[hi]) {
-			taken++
+	for ; i < len(values.Floats) && c.seen < c.end; i++ {
+		if !number.IsNull(values.Floats[i]) {
+			c.seen++
 		}
 	}
-	return hi, taken
+	return i
 }
 
-func (s *countedSeries) Finish() error {
-	s.settle(s.whole)
-	s.log.Trim(s.rows, nil)
-	return s.Shelf.Err()
+func (r *countedReducer) Finish() error {
+	for series := range r.picks.Len() {
+		r.results.done(*r.picks.At(series))
+		log := r.store.Log(series)
+		log.Trim(log.Len(), nil)
+	}
+	return r.store.Err()
 }
 
-func (s *countedSeries) Pending() int64 { return s.whole.window.Position }
+// Pending holds back all results, as they rest on counts that only the end of the input confirms.
+func (r *countedReducer) Pending(int32) int64 { return 0 }

@@ -1,30 +1,11 @@
 package lttb
 
 import (
-	"cmp"
-	"slices"
-
 	"tsthin/algo"
 	"tsthin/internal/number"
 	"tsthin/internal/spill"
-	"tsthin/internal/table"
 	"tsthin/windowing"
 )
-
-// LTTB is Largest-Triangle-Three-Buckets (Steinarsson, 2013), with areas compared exactly.
-type LTTB struct {
-	algo.Selector
-	splitter *windowing.Splitter
-	picks    []table.Pick
-	Shelf    *spill.Store
-	// ByWindow makes each window's picks come in one call. Without it they come as soon as they are final.
-	ByWindow bool
-
-	next    bucket
-	bounds  []float64
-	islands []spill.Span
-	spare   []*outcome
-}
 
 // Settings choose the buckets: Target points of each column, or else one point for each window of Grid.
 type Settings struct {
@@ -32,159 +13,191 @@ type Settings struct {
 	Target    int64
 	Grid      windowing.Grid
 	Endpoints bool // with Grid: also keep each column's first and last point
-	ByWindow  bool // each window's picks must come in one call
+	// ByWindow makes each window's picks come in one call. Without it they come as soon as they are final.
+	ByWindow bool
 }
 
 // NewReducer returns the reducer of a lane.
 func (s Settings) NewReducer(lane *algo.Lane) algo.Reducer {
-	l := &LTTB{Selector: algo.Selector{Columns: s.Columns, Pool: lane.Pool, Out: lane.Selection}, Shelf: lane.Store, ByWindow: s.ByWindow}
+	shared := chooser{
+		Settings: s,
+		store:    lane.Store,
+		results:  results{pool: lane.Pool, out: lane.Selection, store: lane.Store, byWindow: s.ByWindow},
+		chains:   algo.NewByColumn[chain](len(s.Columns)),
+		latest:   make([]*bucket, len(s.Columns)),
+		spare:    new(bucket),
+	}
+	for column := range shared.latest {
+		shared.latest[column] = new(bucket)
+	}
 	if s.Grid == nil {
-		return algo.EachSeries(func(id int32) algo.SeriesReducer {
-			_, points := lane.Series.Counts(id)
-			return l.NewCounted(id, s.Target, points)
-		})
+		return &countedReducer{chooser: shared, series: lane.Series, columns: algo.NewByColumn[countedColumn](len(s.Columns))}
 	}
-	l.splitter = windowing.NewSplitter(s.Grid, lane.Budget)
-	return algo.EachSeries(func(id int32) algo.SeriesReducer { return l.NewWindowed(id, s.Endpoints) })
+	return &windowedReducer{
+		chooser:  shared,
+		splitter: windowing.NewSplitter(s.Grid, lane.Budget),
+		budget:   lane.Budget,
+		ends:     algo.NewByColumn[columnEnds](len(s.Columns)),
+	}
 }
 
-// outcome gathers the picks of a window, which its columns make at different times.
-type outcome struct {
-	window table.Window
-	picks  []orderedPick
-	owed   int // by how many columns, and the series itself
+// chooser picks a point of each bucket that it is given. Both reducers are built on it.
+type chooser struct {
+	Settings
+	store   *spill.Store
+	results results
+	chains  algo.ByColumn[chain]
+
+	// latest has each column's bucket that closed last. With long runs that is the next one to be decided.
+	latest   []*bucket
+	spare    *bucket
+	triangle triangle
+	islands  []spill.Span // rows that the next trim keeps
 }
 
-type orderedPick struct {
-	table.Pick
-	stage stage
+// point is a cell that is not null.
+type point struct {
+	time  int64
+	value number.Number
 }
 
-// stage orders a column's picks within a window.
-type stage uint8
-
-const (
-	leading stage = iota
-	middle
-	trailing
-)
-
-// chain is one column's way through the buckets. A bucket waits until the next one with a finite point has closed.
+// chain is one column's way through its buckets. A bucket waits until the next one with a finite point has closed.
 type chain struct {
-	anchor, final point // the latest finite pick, or else the first finite point; the latest finite point
-	anchored      bool
-	waiting       bucket
-	owes          *outcome // the waiting bucket's; nil if there is none
+	anchor    point // the latest finite pick, or else the first finite point
+	hasAnchor bool
+	waiting   closedBucket // has no rows if there is none
 }
 
-// lttbSeries is what both kinds of bucket share.
-type lttbSeries struct {
-	*LTTB
+// closedBucket is a bucket whose pick has not been made yet.
+type closedBucket struct {
+	rows     spill.Span
+	position int64        // of its window
+	picks    *windowPicks // of its window, if they are gathered
+}
+
+func (c *chain) isWaiting() bool { return c.waiting.rows.Len() > 0 }
+
+// track is a column of one series.
+type track struct {
 	log    spill.RowLog
-	chains []chain
+	series int32
+	column int // among the value columns
+	index  int // among the log's Numbers
 }
 
-func (l *LTTB) newSeries() lttbSeries {
-	return lttbSeries{LTTB: l, log: l.Shelf.NewLog(), chains: make([]chain, len(l.Columns))}
+func (c *chooser) trackOf(series int32, column int) track {
+	return track{log: c.store.Log(series), series: series, column: column, index: c.Columns[column].Index}
 }
 
-// see notes the first and last finite point.
-func (c *chain) see(p spill.Points) {
-	near := p.Values.Floats
-	last := len(near) - 1
-	for last >= 0 && !number.IsFinite(near[last]) {
-		last--
+// pointAt returns the zero point if the log's file has failed. The run then stops, and nothing more is picked.
+func (t track) pointAt(row int64) point {
+	points := t.log.FirstPoints(t.index, spill.Span{From: row, To: row + 1})
+	if len(points.Times) == 0 {
+		return point{}
 	}
-	if last < 0 {
-		return
-	}
-	if c.final = pointOf(p, last); !c.anchored {
-		c.anchor, c.anchored = pointOf(p, slices.IndexFunc(near, number.IsFinite)), true
-	}
+	return point{time: points.Times[0], value: points.Values.At(0)}
 }
 
-func (s *lttbSeries) newOutcome(window *table.Window) *outcome {
-	if len(s.spare) == 0 {
-		s.spare = append(s.spare, new(outcome))
-	}
-	o := s.spare[len(s.spare)-1]
-	s.spare, o.window, o.owed = s.spare[:len(s.spare)-1], *window, 1
-	return o
-}
-
-func (s *lttbSeries) pick(o *outcome, column int, row int64, at stage) {
-	o.picks = append(o.picks, orderedPick{table.Pick{Column: column, Row: s.log.Hold(row, s.Pool)}, at})
-	if !s.ByWindow {
-		s.send(o)
-	}
-}
-
-func (s *lttbSeries) send(o *outcome) {
-	slices.SortFunc(o.picks, func(a, b orderedPick) int {
-		return cmp.Or(cmp.Compare(a.Column, b.Column), cmp.Compare(a.stage, b.stage), cmp.Compare(a.Row.Position, b.Row.Position))
-	})
-	s.picks = s.picks[:0]
-	for _, p := range o.picks {
-		s.picks = append(s.picks, p.Pick)
-	}
-	if s.Shelf.Err() == nil {
-		s.Out.Select(&o.window, s.picks)
-	}
-	for _, p := range o.picks {
-		s.Pool.Release(p.Row)
-	}
-	o.picks = o.picks[:0]
-}
-
-// settle ends one debt to an outcome.
-func (s *lttbSeries) settle(o *outcome) {
-	if o.owed--; o.owed > 0 {
-		return
-	}
-	if s.ByWindow {
-		s.send(o)
-	}
-	s.spare = append(s.spare, o)
-}
-
-// closeBucket takes a column's next bucket, which is in s.next.
-func (s *lttbSeries) closeBucket(column int, o *outcome) {
-	switch c := &s.chains[column]; {
-	case s.next.total().isEmpty():
-	case s.next.total().count == 0:
-		s.pick(o, column, s.next.total().rows.From, middle)
-	default:
-		o.owed++
-		s.decide(column, &s.next)
-		c.waiting, c.owes = s.next, o
-	}
-}
-
-func (s *lttbSeries) decide(column int, ahead *bucket) {
-	c := &s.chains[column]
-	if c.owes == nil {
-		return
-	}
-	t := triangle{log: &s.log, column: s.Columns[column].Index, a: c.anchor, bucket: &c.waiting, ahead: ahead, bounds: &s.bounds, winner: c.waiting.total().first}
-	c.anchor = t.choose()
-	s.pick(c.owes, column, c.anchor.row, middle)
-	s.settle(c.owes)
-	c.owes = nil
-}
-
-// finishChain aims the last bucket at the last finite point.
-func (s *lttbSeries) finishChain(column int) {
-	s.next = bucket{whole: [1]tally{tallyOf(s.chains[column].final)}}
-	s.decide(column, &s.next)
-}
-
-// trim forgets the rows before from that no bucket needs. s.islands may hold more rows to keep.
-func (s *lttbSeries) trim(from int64) {
-	for i := range s.chains {
-		if c := &s.chains[i]; c.owes != nil {
-			s.islands = append(s.islands, c.waiting.total().rows)
+// firstPoint returns the first of some rows whose cell is not null. There must be one.
+func (t track) firstPoint(rows spill.Span) int64 {
+	for points := range t.log.Points(t.index, rows) {
+		for i, value := range points.Values.Floats {
+			if !number.IsNull(value) {
+				return points.First + int64(i)
+			}
 		}
 	}
-	s.log.Trim(from, s.islands)
-	s.islands = s.islands[:0]
+	return rows.From
+}
+
+// lastFinitePoint returns the last of some rows whose cell is finite. The first must be so.
+func (t track) lastFinitePoint(rows spill.Span) int64 {
+	last := rows.From
+	for points := range t.log.Points(t.index, rows) {
+		for i, value := range points.Values.Floats {
+			if number.IsFinite(value) {
+				last = points.First + int64(i)
+			}
+		}
+	}
+	return last
+}
+
+func (c *chooser) pick(t track, row int64, picks *windowPicks, at stage) {
+	c.results.add(picks, t.column, t.log.Hold(row, c.results.pool), at)
+}
+
+// start takes a column's first point, where that is in no bucket.
+func (c *chooser) start(t track, first point) {
+	chain := c.chains.At(t.series, t.column)
+	chain.anchor = first
+	chain.hasAnchor = number.IsFinite(first.value.Float)
+}
+
+// closeBucket takes a column's next bucket.
+func (c *chooser) closeBucket(t track, closed closedBucket) {
+	ahead := c.spare
+	ahead.load(t, closed.rows)
+	if ahead.total.Count == 0 {
+		if ahead.total.HasPoint {
+			c.pick(t, t.firstPoint(closed.rows), closed.picks, middle)
+		}
+		return
+	}
+	chain := c.chains.At(t.series, t.column)
+	if !chain.hasAnchor {
+		c.start(t, t.pointAt(ahead.total.First.Row))
+	}
+	closed.picks.expect()
+	if chain.isWaiting() {
+		c.decide(t, chain, ahead)
+	}
+	chain.waiting = closed
+	c.spare, c.latest[t.column] = c.latest[t.column], ahead
+}
+
+// waitingBucket returns the pieces of the bucket that waits, which last until the next one closes.
+func (c *chooser) waitingBucket(t track, chain *chain) *bucket {
+	b := c.latest[t.column]
+	if b.series != t.series || b.rows != chain.waiting.rows {
+		b.load(t, chain.waiting.rows)
+	}
+	return b
+}
+
+// decide picks the point of the bucket that waits.
+func (c *chooser) decide(t track, chain *chain, ahead *bucket) {
+	row := c.triangle.choose(t, chain.anchor, c.waitingBucket(t, chain), ahead)
+	chain.anchor = t.pointAt(row)
+	c.pick(t, row, chain.waiting.picks, middle)
+	c.results.done(chain.waiting.picks)
+	chain.waiting = closedBucket{}
+}
+
+// noRow stands for a row's number where there is none.
+const noRow = -1
+
+// finish aims the last bucket at the column's last finite point. final is the last point if that is in no bucket, or noRow.
+func (c *chooser) finish(t track, final int64) {
+	chain := c.chains.At(t.series, t.column)
+	if !chain.isWaiting() {
+		return
+	}
+	if final == noRow || !number.IsFinite(t.pointAt(final).value.Float) {
+		own := c.waitingBucket(t, chain)
+		final = t.lastFinitePoint(spill.Span{From: own.total.Last.Row, To: own.rows.To})
+	}
+	c.spare.load(t, spill.Span{From: final, To: final + 1})
+	c.decide(t, chain, c.spare)
+}
+
+// trim lets a series' log forget the rows before from, but for the waiting buckets and the islands.
+func (c *chooser) trim(series int32, from int64) {
+	for column := range c.Columns {
+		if chain := c.chains.At(series, column); chain.isWaiting() {
+			c.islands = append(c.islands, chain.waiting.rows)
+		}
+	}
+	c.store.Log(series).Trim(from, c.islands)
+	c.islands = c.islands[:0]
 }

@@ -4,143 +4,184 @@ import (
 	"math"
 
 	"tsthin/internal/number"
+	"tsthin/internal/simd"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
 
-// triangle finds the point B of a bucket that makes the largest triangle with
-// A and the mean C of the points ahead. It scores in floats, and leaves to
-// exact arithmetic only the points within the rounding error of the best.
+// triangle finds the point B of a bucket that makes the largest triangle with A and the mean C of the points ahead.
+// It scores in floats, and leaves to exact arithmetic only the points within the rounding error of the best.
+// One value serves for bucket after bucket.
 type triangle struct {
-	log           *spill.RowLog
-	column        int
+	track         track
 	a             point
 	bucket, ahead *bucket
-	bounds        *[]float64 // scratch
 
 	towardTime, towardValue float64 // C - A
 	margin                  float64 // twice the most that a score can be off; infinite if floats are no use
-	best, second            float64
-	winner                  point
+
+	best   float64
+	second float64 // is known only where it lies within the margin of best
+	winner int64   // the row with the best score
+
+	bounds, scores []float64
 }
 
-// scoreOf is twice the area.
-func (t *triangle) scoreOf(time int64, value float64) float64 {
-	return math.Abs(t.towardTime*(value-t.a.value.Float) - float64(time-t.a.time)*t.towardValue)
-}
-
-// bound is the highest score in a pane's bounding box, which one of two opposite corners has.
-func (t *triangle) bound(pane *tally) float64 {
-	early, late := pane.low, pane.high
-	if (t.towardTime < 0) == (t.towardValue < 0) {
-		early, late = late, early
+// choose returns the row of B. Both buckets must have a finite point, unless the log's file has failed.
+func (t *triangle) choose(track track, a point, bucket, ahead *bucket) int64 {
+	if bucket.total.Count <= 1 || ahead.total.Count == 0 {
+		return max(bucket.total.First.Row, bucket.rows.From)
 	}
-	a, b := t.scoreOf(pane.first.time, early), t.scoreOf(pane.last.time, late)
-	if a > b {
-		return a
-	}
-	return b
-}
-
-// timesAhead returns the count of the points ahead times (C - A)'s time.
-func (t *triangle) timesAhead() number.Wide {
-	return t.ahead.total().times.Sub(number.WideOf(t.ahead.total().count).Mul(number.WideOf(t.a.time)))
-}
-
-// aim works out C and the margin. With u = 2^-53 and values up to size, a
-// difference of values is off by at most 4u*size (the rests of big integers
-// included), the mean of n by n*u*size more, and each product by 4u of itself.
-// The margin allows twice that, which also covers fused operations.
-func (t *triangle) aim() {
-	own, ahead := t.bucket.total(), t.ahead.total()
-	count := float64(ahead.count)
-	t.towardTime, t.towardValue = t.timesAhead().Float()/count, ahead.sum/count-t.a.value.Float
-	size := max(math.Abs(t.a.value.Float), -own.low, own.high, -ahead.low, ahead.high)
-	earliest, latest := min(own.first.time, t.a.time), max(own.last.time, t.a.time)
-	reach := float64(uint64(latest - earliest))
-	scale := size * (16*math.Abs(t.towardTime) + (count+16)*reach)
-	// The last term is for results too small for full precision.
-	if t.margin = scale*0x1p-51 + 0x1p-1000; latest-earliest < 0 || !(scale < 1e300) || !(size*count < 1e300) {
-		t.margin = math.Inf(1)
-	}
-}
-
-func (t *triangle) choose() point {
-	if own := t.bucket.total(); own.count == 1 {
-		return own.first
-	}
-	if t.aim(); math.IsInf(t.margin, 1) {
+	t.track = track
+	t.a = a
+	t.bucket = bucket
+	t.ahead = ahead
+	t.aim()
+	if t.isBlind() {
 		return t.chooseExactly()
 	}
-	t.best, t.second = math.Inf(-1), math.Inf(-1)
-	// Starting with the most promising pane lets the bounds rule out most of the others.
-	panes, top := t.bucket.panes(), 0
-	bounds := table.Resize(*t.bounds, len(panes))
-	if len(panes) > 1 {
-		for i, highest := 0, -1.0; i < len(panes); i++ {
-			if bounds[i] = math.Inf(-1); panes[i].count > 0 {
-				bounds[i] = t.bound(&panes[i])
-			}
-			if bounds[i] > highest {
-				top, highest = i, bounds[i]
-			}
-		}
-	}
-	*t.bounds = bounds
-	t.scan(&panes[top])
-	for i, bound := range bounds {
-		if bound >= t.best-2*t.margin && i != top {
-			t.scan(&panes[i])
-		}
-	}
+	t.scanBucket()
 	if t.second < t.best-t.margin {
 		return t.winner
 	}
 	return t.chooseExactly()
 }
 
-func (t *triangle) mayWin(pane *tally) bool {
-	return pane.count > 0 && (math.IsInf(t.margin, 1) || t.bound(pane) >= t.best-2*t.margin)
+// isBlind reports whether scores say nothing, since they may have overflowed.
+func (t *triangle) isBlind() bool { return math.IsInf(t.margin, 1) }
+
+// scoreOf returns twice a point's area.
+func (t *triangle) scoreOf(time int64, value float64) float64 {
+	return math.Abs(t.towardTime*(value-t.a.value.Float) - float64(time-t.a.time)*t.towardValue)
 }
 
-func (t *triangle) scan(pane *tally) {
-	// Along a level line, the area is largest at one of the ends.
-	if pane.isFlat() {
-		if t.offer(pane.first); pane.last.row != pane.first.row {
-			t.offer(pane.last)
+// bound returns the highest score in a piece's bounding box, which one of two opposite corners has.
+func (t *triangle) bound(p *piece) float64 {
+	early, late := p.Low, p.High
+	if (t.towardTime < 0) == (t.towardValue < 0) {
+		early, late = late, early
+	}
+	return max(t.scoreOf(p.First.Time, early), t.scoreOf(p.Last.Time, late))
+}
+
+// mayWin reports whether a piece with this bound may have a point as good as the best so far.
+func (t *triangle) mayWin(bound float64) bool { return bound >= t.best-2*t.margin }
+
+// timesAhead returns the sum of the times ahead, each counted from that of A.
+func (t *triangle) timesAhead() number.Wide {
+	ahead := &t.ahead.total
+	return ahead.TimeSum.Sub(number.WideOf(ahead.Count).Mul(number.WideOf(t.a.time)))
+}
+
+// aim works out C and the margin. With u = 2^-53 and values up to size, a difference of values is off by at most
+// 4u*size (the residuals of big integers included), the mean of n by n*u*size more, and each product by 4u of itself.
+// The margin allows twice that, which also covers fused operations.
+func (t *triangle) aim() {
+	const (
+		largest   = 1e300     // leaves room for the sums and products of a score
+		underflow = 0x1p-1000 // covers results that are too small for full precision
+	)
+	own, ahead := &t.bucket.total, &t.ahead.total
+	count := float64(ahead.Count)
+	t.towardTime = t.timesAhead().Float() / count
+	t.towardValue = ahead.Sum/count - t.a.value.Float
+
+	size := max(math.Abs(t.a.value.Float), -own.Low, own.High, -ahead.Low, ahead.High)
+	reach := max(own.Last.Time, t.a.time) - min(own.First.Time, t.a.time) // negative if it overflows
+	scale := size * (16*math.Abs(t.towardTime) + (count+16)*float64(reach))
+	t.margin = math.Inf(1)
+	if reach >= 0 && scale < largest && size*count < largest {
+		t.margin = scale*0x1p-51 + underflow
+	}
+}
+
+// scanBucket starts with the most promising piece, which lets the bounds rule out most of the others.
+func (t *triangle) scanBucket() {
+	t.best = math.Inf(-1)
+	t.second = math.Inf(-1)
+	t.winner = t.bucket.total.First.Row
+	pieces := t.bucket.pieces
+	if len(pieces) == 1 {
+		t.scanPiece(&pieces[0])
+		return
+	}
+	t.bounds = table.Resize(t.bounds, len(pieces))
+	top := 0
+	for i := range pieces {
+		t.bounds[i] = t.bound(&pieces[i])
+		if t.bounds[i] > t.bounds[top] {
+			top = i
+		}
+	}
+	t.scanPiece(&pieces[top])
+	for i, bound := range t.bounds {
+		if i != top && t.mayWin(bound) {
+			t.scanPiece(&pieces[i])
+		}
+	}
+}
+
+func (t *triangle) scanPiece(p *piece) {
+	if !p.IsFlat() {
+		for points := range t.track.log.Points(t.track.index, p.rows) {
+			t.scanPoints(&points)
 		}
 		return
 	}
-	for points := range t.log.Points(t.column, pane.rows) {
-		t.scanPoints(points)
+	// Along a level line, the area is largest at one of the ends.
+	t.offer(p.First.Row, t.scoreOf(p.First.Time, p.Low))
+	if p.Last.Row != p.First.Row {
+		t.offer(p.Last.Row, t.scoreOf(p.Last.Time, p.Low))
 	}
 }
 
-func (t *triangle) offer(p point) {
-	if score := t.scoreOf(p.time, p.value.Float); score > t.best {
-		t.best, t.second, t.winner = score, t.best, p
-	} else {
-		t.second = max(t.second, score)
+func (t *triangle) offer(row int64, score float64) {
+	if score > t.best {
+		t.second = t.best
+		t.best = score
+		t.winner = row
+	} else if score > t.second {
+		t.second = score
 	}
 }
 
-func (t *triangle) scanPoints(p spill.Points) {
-	towardTime, towardValue, time, value := t.towardTime, t.towardValue, t.a.time, t.a.value.Float
-	best, second, winner := t.best, t.second, -1
-	times := p.Times[:len(p.Values.Floats)]
-	for i, near := range p.Values.Floats {
-		signed := towardTime*(near-value) - float64(times[i]-time)*towardValue
-		if !(signed > second || -signed > second) {
-			continue
-		}
-		// A point that is not finite scores NaN or infinity.
-		if score := math.Abs(signed); score <= math.MaxFloat64 {
-			if second = score; score > best {
-				best, second, winner = score, best, i
-			}
+// scanPoints scores all points before it compares any, so that no branch depends on the ups and downs of the data.
+func (t *triangle) scanPoints(p *spill.Points) {
+	t.scores = table.Resize(t.scores, len(p.Times))
+	t.fillScores(t.scores, p.Times, p.Values.Floats)
+	lowest, highest := simd.MinMax(t.scores)
+	top := max(-lowest, highest)
+	if math.IsInf(top, 1) {
+		top = dropInfinite(t.scores)
+	}
+	if top < t.best-t.margin {
+		return
+	}
+	floor := max(top, t.best) - t.margin
+	for i, signed := range t.scores {
+		if score := math.Abs(signed); score >= floor {
+			t.offer(p.First+int64(i), score)
 		}
 	}
-	if t.best, t.second = best, second; winner >= 0 {
-		t.winner = pointOf(p, winner)
+}
+
+// fillScores is scoreOf without taking the absolute value. A point that is not finite scores NaN or an infinity.
+func (t *triangle) fillScores(scores []float64, times []int64, values []float64) {
+	towardTime, towardValue := t.towardTime, t.towardValue
+	fromTime, fromValue := t.a.time, t.a.value.Float
+	times = times[:len(scores)]
+	for i, value := range values[:len(scores)] {
+		scores[i] = towardTime*(value-fromValue) - float64(times[i]-fromTime)*towardValue
 	}
+}
+
+// dropInfinite turns the scores of infinite points into NaN, and returns the largest absolute value of the rest.
+func dropInfinite(scores []float64) float64 {
+	for i, score := range scores {
+		if math.IsInf(score, 0) {
+			scores[i] = math.NaN()
+		}
+	}
+	lowest, highest := simd.MinMax(scores)
+	return max(-lowest, highest)
 }

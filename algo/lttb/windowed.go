@@ -1,165 +1,179 @@
 package lttb
 
 import (
+	"unsafe"
+
 	"tsthin/algo"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
-// windowedSeries is LTTB with a bucket per window.
-type windowedSeries struct {
-	lttbSeries
-	id        int32
-	endpoints bool
-	closed    bool // a window has closed since the log was trimmed
-	columns   []windowedColumn
+// windowedReducer keeps a point of each column for each window and, with Endpoints, the column's first and last.
+type windowedReducer struct {
+	chooser
+	splitter  *windowing.Splitter
+	hasClosed bool // a window has closed during the current run
+
+	// The rest is only for Endpoints.
+	ends      algo.ByColumn[columnEnds]
+	budget    *spill.Account
+	uncharged int64 // what the deferred windows have grown by
 }
 
-type windowedColumn struct {
-	panes []tally
-	gone  int // how many at the front of panes
-
-	// With endpoints, the first point is in no pane, and the latest stays out
-	// until another shows that it is not the last. Windows that hold it are deferred.
-	seen       int64
-	first      int64 // its row
-	leads      bool  // the first point has yet to lead a window
-	latest     point
-	latestPane int64
-	deferred   []*outcome
+// columnEnds keeps a column's first and last point out of its buckets. Any point may prove to be the last, so
+// a window that holds the latest one is deferred until another point comes, or the series ends.
+type columnEnds struct {
+	first, latest int64 // their rows
+	hasPoint      bool
+	isFirstKept   bool
+	deferred      []closedBucket
 }
 
-// NewWindowed returns the reducer that keeps a point per window of a series and, if asked, the series' first and last.
-func (l *LTTB) NewWindowed(series int32, endpoints bool) algo.SeriesReducer {
-	return &windowedSeries{
-		lttbSeries: l.newSeries(), id: series,
-		endpoints: endpoints, columns: make([]windowedColumn, len(l.Columns)),
-	}
-}
-
-func (s *windowedSeries) Feed(run *table.Rows) error {
-	s.log.Append(run)
-	err := s.splitter.Feed(run, table.Run{Series: s.id, To: int32(run.Len)}, s)
-	if from, position := s.splitter.Oldest(s.id); s.closed || position == table.NothingPending {
-		for i := range s.columns {
-			if deferred := s.columns[i].deferred; len(deferred) > 0 {
-				s.islands = append(s.islands, spill.Span{From: deferred[0].window.From, To: deferred[len(deferred)-1].window.To})
-			}
-		}
-		s.trim(from)
-		s.closed = false
-	}
-	if err != nil {
-		return err
-	}
-	return s.Shelf.Err()
-}
-
-// tally returns the pane's tally, which is the last one or a new one.
-func (c *windowedColumn) tally(pane int64) *tally {
-	if n := len(c.panes); n == c.gone || c.panes[n-1].pane != pane {
-		// The waiting bucket may be a view of the panes, so they are never moved in place.
-		if n == cap(c.panes) {
-			c.panes, c.gone = append(make([]tally, 0, 2*(n-c.gone)+2), c.panes[c.gone:]...), 0
-		}
-		c.panes = append(c.panes, tally{pane: pane})
-	}
-	return &c.panes[len(c.panes)-1]
-}
-
-func (s *windowedSeries) Add(run *table.Rows, rows windowing.Stretch) {
-	for i, column := range s.Columns {
-		first, last := column.Ends(run, rows.Lo, rows.Hi)
-		if first == rows.Hi {
+func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		log := r.store.Log(run.Series)
+		stretch := windowing.Stretch{Series: run.Series, Lo: int(run.From), Hi: int(run.To), Row: log.Len()}
+		log.Append(rows, stretch.Lo, stretch.Hi)
+		if r.splitter.Extend(rows, run) {
+			r.Add(rows, stretch)
 			continue
 		}
-		c, row := &s.columns[i], rows.Row+int64(first-rows.Lo)
-		points := pointsOf(run, column.Index, first, last+1, row)
-		if s.chains[i].see(points); !s.endpoints {
-			c.tally(rows.Pane).add(points)
+		r.hasClosed = false
+		if err := r.splitter.Feed(rows, run, r); err != nil {
+			return err
+		}
+		if needed, position := r.splitter.Oldest(run.Series); r.hasClosed || position == table.NothingPending {
+			r.keepDeferred(run.Series)
+			r.trim(run.Series, needed)
+		}
+	}
+	grown := r.uncharged
+	r.uncharged = 0
+	return r.budget.Require(grown, "holding the open windows of --slide")
+}
+
+// keepDeferred adds the rows of a series' deferred windows to the islands.
+func (r *windowedReducer) keepDeferred(series int32) {
+	if !r.Endpoints {
+		return
+	}
+	for column := range r.Columns {
+		if deferred := r.ends.At(series, column).deferred; len(deferred) > 0 {
+			r.islands = append(r.islands, spill.Span{From: deferred[0].rows.From, To: deferred[len(deferred)-1].rows.To})
+		}
+	}
+}
+
+// Add implements windowing.Panes. The log has the rows already, so only the endpoints need a look at them.
+func (r *windowedReducer) Add(rows *table.Rows, stretch windowing.Stretch) {
+	if !r.Endpoints {
+		return
+	}
+	origin := stretch.Row - int64(stretch.Lo)
+	for i, column := range r.Columns {
+		first, last := column.Ends(rows, stretch.Lo, stretch.Hi)
+		if first == stretch.Hi {
 			continue
 		}
-		if c.seen > 1 {
-			latest := tallyOf(c.latest)
-			c.tally(c.latestPane).merge(&latest)
+		ends := r.ends.At(stretch.Series, i)
+		if !ends.hasPoint {
+			ends.hasPoint = true
+			ends.first = origin + int64(first)
+			r.start(r.trackOf(stretch.Series, i), point{time: rows.Times[first], value: rows.Numbers[column.Index].At(first)})
 		}
-		s.closeDeferred(i)
-		if c.seen == 0 {
-			c.first, c.leads = row, true
-			if c.seen++; first == last {
-				continue
-			}
-			first, row = first+1, row+1
+		ends.latest = origin + int64(last)
+		if len(ends.deferred) > 0 {
+			r.closeDeferred(r.trackOf(stretch.Series, i), ends)
 		}
-		c.tally(rows.Pane).add(pointsOf(run, column.Index, first, last, row))
-		c.latest, c.latestPane, c.seen = pointOf(points, len(points.Times)-1), rows.Pane, 2
 	}
 }
 
-func (s *windowedSeries) Close(window *table.Window) {
-	o := s.newOutcome(window)
-	for i := range s.columns {
-		c := &s.columns[i]
-		if c.leads {
-			s.pick(o, i, c.first, leading)
-			c.leads = false
-		}
-		if c.seen > 1 && c.latest.row >= window.From {
-			o.owed++
-			c.deferred = append(c.deferred, o)
-		} else if len(c.deferred) == 0 {
-			s.closeColumn(i, o)
+// Close implements windowing.Panes.
+func (r *windowedReducer) Close(window *table.Window) {
+	closed := closedBucket{
+		rows:     spill.Span{From: window.From, To: window.To},
+		position: window.Position,
+		picks:    r.results.open(window),
+	}
+	for column := range r.Columns {
+		if t := r.trackOf(window.Series, column); r.Endpoints {
+			r.deferBucket(t, closed)
+		} else {
+			r.closeBucket(t, closed)
 		}
 	}
-	s.settle(o)
-	s.closed = true
+	r.results.done(closed.picks)
+	r.hasClosed = true
 }
 
-func (s *windowedSeries) closeColumn(column int, o *outcome) {
-	c := &s.columns[column]
-	for c.gone < len(c.panes) && c.panes[c.gone].pane < o.window.From {
-		c.gone++
+// deferBucket takes a window under Endpoints. If that has any point, it has the column's latest.
+func (r *windowedReducer) deferBucket(t track, closed closedBucket) {
+	ends := r.ends.At(t.series, t.column)
+	if ends.hasPoint && !ends.isFirstKept {
+		r.pick(t, ends.first, closed.picks, leading)
+		ends.isFirstKept = true
 	}
-	end := len(c.panes)
-	for end > c.gone && c.panes[end-1].pane >= o.window.To {
-		end--
+	if ends.latest == ends.first || ends.latest < closed.rows.From {
+		return
 	}
-	s.next = bucketOf(c.panes[c.gone:end])
-	s.closeBucket(column, o)
+	closed.rows.From = max(closed.rows.From, ends.first+1)
+	closed.picks.expect()
+	room := cap(ends.deferred)
+	ends.deferred = append(ends.deferred, closed)
+	if r.splitter.Overlaps {
+		r.uncharged += int64(cap(ends.deferred)-room) * int64(unsafe.Sizeof(closed))
+	}
 }
 
-func (s *windowedSeries) closeDeferred(column int) {
-	c := &s.columns[column]
-	for _, o := range c.deferred {
-		s.closeColumn(column, o)
-		s.settle(o)
+// closeDeferred closes the deferred windows, without the latest point.
+func (r *windowedReducer) closeDeferred(t track, ends *columnEnds) {
+	for _, closed := range ends.deferred {
+		closed.rows.To = min(closed.rows.To, ends.latest)
+		r.closeBucket(t, closed)
+		r.results.done(closed.picks)
 	}
-	c.deferred = c.deferred[:0]
+	ends.deferred = ends.deferred[:0]
 }
 
-func (s *windowedSeries) Finish() error {
-	s.splitter.Finish(s.id, s)
-	for i := range s.columns {
-		if c := &s.columns[i]; len(c.deferred) > 0 {
-			s.pick(c.deferred[len(c.deferred)-1], i, c.latest.row, trailing)
+func (r *windowedReducer) Finish() error {
+	for series := range r.splitter.Len() {
+		r.splitter.Finish(series, r)
+		for column := range r.Columns {
+			t := r.trackOf(series, column)
+			r.finish(t, r.keepLast(t))
 		}
-		s.closeDeferred(i)
-		s.finishChain(i)
+		r.trim(series, r.store.Log(series).Len())
 	}
-	rows, _ := s.splitter.Oldest(s.id)
-	s.trim(rows)
-	return s.Shelf.Err()
+	return r.store.Err()
 }
 
-func (s *windowedSeries) Pending() int64 {
-	_, pending := s.splitter.Oldest(s.id)
-	for i := range s.columns {
-		if o := s.chains[i].owes; o != nil {
-			pending = min(pending, o.window.Position)
+// keepLast picks a column's last point under Endpoints, and returns its row. It is noRow if there is none to pick.
+func (r *windowedReducer) keepLast(t track) int64 {
+	if !r.Endpoints {
+		return noRow
+	}
+	ends := r.ends.At(t.series, t.column)
+	if len(ends.deferred) == 0 {
+		return noRow
+	}
+	r.pick(t, ends.latest, ends.deferred[len(ends.deferred)-1].picks, trailing)
+	r.closeDeferred(t, ends)
+	ends.deferred = nil
+	return ends.latest
+}
+
+func (r *windowedReducer) Pending(series int32) int64 {
+	_, pending := r.splitter.Oldest(series)
+	for column := range r.Columns {
+		if chain := r.chains.At(series, column); chain.isWaiting() {
+			pending = min(pending, chain.waiting.position)
 		}
-		if deferred := s.columns[i].deferred; len(deferred) > 0 {
-			pending = min(pending, deferred[0].window.Position)
+		if !r.Endpoints {
+			continue
+		}
+		if deferred := r.ends.At(series, column).deferred; len(deferred) > 0 {
+			pending = min(pending, deferred[0].position)
 		}
 	}
 	return pending

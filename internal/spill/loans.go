@@ -9,41 +9,65 @@ import (
 // loan is a batch that is retained because some segments still lie in it.
 type loan struct {
 	batch    *table.Batch
-	segments []*segment
+	segments int         // how many do
+	logs     []*logState // all that have had one
 }
+
+func (l *loan) points(column, lo, hi int) ([]int64, table.Numbers) {
+	return l.batch.Times[lo:hi], l.batch.Numbers[column].Slice(lo, hi)
+}
+
+func (l *loan) summaries(column, lo, hi int) []table.Summary {
+	if len(l.batch.Summaries) == 0 {
+		return nil
+	}
+	return l.batch.Summaries[column][lo:hi]
+}
+
+func (l *loan) hold(i int, pool *table.RowPool) table.Held { return pool.Hold(&l.batch.Rows, i) }
 
 // Retained returns how many bytes of batches the row logs may keep retained.
 func (b *Budget) Retained() int64 { return b.Limit / 4 }
 
-func (h *Store) borrow(batch *table.Batch, s *segment) {
-	if n := len(h.loans); n == 0 || h.loans[n-1].batch != batch {
+// borrow returns the loan of the current batch, for one more segment.
+func (s *Store) borrow(batch *table.Batch, log *logState) *loan {
+	if n := len(s.loans); n == 0 || s.loans[n-1].batch != batch {
 		batch.Retain()
-		h.loans = append(h.loans, loan{batch: batch})
-		h.borrowed += batch.Bytes
+		s.loans = append(s.loans, &loan{batch: batch})
+		s.borrowed += batch.Bytes
 	}
-	latest := &h.loans[len(h.loans)-1]
-	latest.segments = append(latest.segments, s)
-}
-
-func (l *loan) isNeeded() bool {
-	for len(l.segments) > 0 && l.segments[len(l.segments)-1].loan == nil {
-		l.segments = l.segments[:len(l.segments)-1]
-	}
-	return len(l.segments) > 0
+	latest := s.loans[len(s.loans)-1]
+	latest.segments++
+	latest.logs = append(latest.logs, log)
+	return latest
 }
 
 // ReturnBatches releases the oldest batches that are no longer needed, or that are too many to retain.
 // It is called between batches.
-func (h *Store) ReturnBatches() {
+func (s *Store) ReturnBatches() {
 	returned := 0
-	for returned < len(h.loans) && (!h.loans[returned].isNeeded() || h.borrowed > h.share.budget.Retained()) {
-		oldest := h.loans[returned]
-		for _, s := range oldest.segments {
-			s.copyOut()
+	for _, oldest := range s.loans {
+		if oldest.segments > 0 && s.borrowed <= s.share.budget.Retained() {
+			break
 		}
-		h.borrowed -= oldest.batch.Bytes
-		oldest.batch.Release()
+		s.endLoan(oldest)
 		returned++
 	}
-	h.loans = slices.Delete(h.loans, 0, returned)
+	s.loans = slices.Delete(s.loans, 0, returned)
+	s.returnSurplus()
+}
+
+// endLoan copies the rows that are still needed, and releases their batch. A log is listed once for each of its segments.
+func (s *Store) endLoan(ended *loan) {
+	for _, log := range ended.logs {
+		if ended.segments == 0 {
+			break
+		}
+		if place := slices.IndexFunc(log.segments, func(s logSegment) bool { return s.block == rowBlock(ended) }); place >= 0 {
+			RowLog{store: s, logState: log}.copyOut(place)
+			s.makeRoom()
+		}
+	}
+	s.borrowed -= ended.batch.Bytes
+	ended.batch.Release()
 }

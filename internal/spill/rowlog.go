@@ -1,154 +1,170 @@
 package spill
 
 import (
-	"iter"
 	"slices"
-	"sort"
+	"unsafe"
 
 	"tsthin/internal/table"
 )
 
-// RowLog keeps the rows of one series that an algorithm may come back to, by
-// their number in the series. They stay in their batch while that lasts, are
-// copied if they outlive it, and go to disk when the budget runs out.
+// Span is the rows of a series from From up to To, by their numbers in that series.
+type Span struct{ From, To int64 }
+
+// Len counts the rows.
+func (s Span) Len() int64 { return s.To - s.From }
+
+// RowLog keeps the rows of one series that an algorithm may come back to: their times, Numbers and records.
+//
+// A long run stays in its batch while that can be retained, and is copied after that. Short runs are packed into
+// the log's tail, which becomes a copy once it is long enough. When the budget runs out, copies and tails go to disk.
+//
+// The value is only a way to the log, and may be copied.
 type RowLog struct {
-	shelf    *Store
-	segments []*segment
-	count    int64
+	store *Store
+	*logState
 }
 
-// segment is consecutive rows in one of three states: on loan, copied, or on disk.
-type segment struct {
-	log        *RowLog
-	first, end int64
-	needed     int64 // no row before this is wanted any more
-	loan       *table.Rows
-	copied     *table.RowBuffer
-	cost       int64 // reserved for the copy
-	slot       int   // in the shelf's list of copies
-	offset     int64 // on disk
+// logState has a log's rows in three parts, oldest first. Trimming may leave gaps between any two segments.
+type logState struct {
+	spilled    extent       // the newest segment on disk, which leads to those before
+	segments   []logSegment // in memory
+	tail       []byte       // the last tailRows rows
+	count      int64        // of all rows so far
+	tailRows   int32
+	isResident bool // it is in the store's list
+}
+
+// logSegment is consecutive rows of a log that lie in one block.
+type logSegment struct {
+	Span
+	origin int64 // the number that the block's first row would have in the series
+	block  rowBlock
+}
+
+// rowBlock is a batch on loan, a copy, or a stretch of the temporary file. Rows are counted from its start.
+// What it returns lasts until the store is used again.
+type rowBlock interface {
+	points(column, lo, hi int) ([]int64, table.Numbers)
+	// summaries returns those from the lo-th up to the hi-th, or none if the block has none.
+	summaries(column, lo, hi int) []table.Summary
+	hold(i int, pool *table.RowPool) table.Held
 }
 
 const (
-	// Copying so few rows is cheaper than keeping track of a loan.
-	shortRun = 16
+	// Copying fewer rows is cheaper than keeping track of a loan.
+	shortestLoan = 16
 	// Copies stop growing here, so that their rows can be dropped soon after their time.
-	fullSegment = 512
+	fullCopy = 512
+
+	segmentSize = int64(unsafe.Sizeof(logSegment{}))
 )
 
-// Append adds the series' next rows.
-func (l *RowLog) Append(run *table.Rows) {
-	first := l.count
-	l.count += int64(run.Len)
-	if run.Batch == nil || run.Len < shortRun {
-		l.copyIn(len(l.segments), first, run, 0)
-		return
+// Len counts the rows that have been appended, trimmed ones too.
+func (l RowLog) Len() int64 { return l.count }
+
+// Append adds the series' next rows, from lo up to hi. They must have times, and no Texts.
+func (l RowLog) Append(rows *table.Rows, lo, hi int) {
+	l.store.columns = len(rows.Numbers)
+	canBorrow := rows.Batch != nil && rows == &rows.Batch.Rows
+	if canBorrow && hi-lo >= shortestLoan {
+		l.sealTail()
+		span := Span{From: l.count, To: l.count + int64(hi-lo)}
+		l.insert(len(l.segments), logSegment{Span: span, origin: l.count - int64(lo), block: l.store.borrow(rows.Batch, l.logState)})
+		l.count = span.To
+	} else {
+		for i := lo; i < hi; i++ {
+			l.appendToTail(rows, i)
+		}
 	}
-	s := &segment{log: l, first: first, end: l.count, needed: first, loan: l.shelf.view(run)}
-	l.segments = append(l.segments, s)
-	l.shelf.borrow(run.Batch, s)
+	l.store.makeRoom()
 }
 
-// copyIn copies the run's rows from lo on, numbered from first, to the given place among the segments.
-func (l *RowLog) copyIn(place int, first int64, run *table.Rows, lo int) {
-	l.shelf.makeRoom(run, run.Len-lo)
-	var s *segment
+func (l RowLog) insert(place int, s logSegment) {
+	room := cap(l.segments)
+	l.segments = slices.Insert(l.segments, place, s)
+	l.store.charge(l.logState, int64(cap(l.segments)-room)*segmentSize)
+}
+
+// copyFor returns the copy to which some rows are to be appended: that of the segment before place if they
+// follow it and it has room, and else a new one at place.
+func (l RowLog) copyFor(place int, rows Span) *copiedRows {
 	if place > 0 {
-		s = l.segments[place-1]
+		before := &l.segments[place-1]
+		c, isCopy := before.block.(*copiedRows)
+		isTrimmed := before.From > before.origin
+		if isCopy && before.To == rows.From && c.Len < fullCopy && !isTrimmed {
+			before.To = rows.To
+			return c
+		}
 	}
-	if s == nil || s.copied == nil || s.end != first || s.copied.Len >= fullSegment || s.needed > s.first && s.copied.Len >= shortRun {
-		s = &segment{log: l, first: first, needed: first}
-		l.shelf.admit(s, len(run.Numbers))
-		l.segments = slices.Insert(l.segments, place, s)
-	}
-	s.copied.Append(run, lo, run.Len)
-	s.end = first + int64(run.Len-lo)
-	l.shelf.charge(s)
+	c := l.store.newCopy()
+	l.insert(place, logSegment{Span: rows, origin: rows.From, block: c})
+	return c
 }
 
-// copyOut ends a loan by copying the rows that are still needed.
-func (s *segment) copyOut() {
-	if s.loan == nil {
-		return
-	}
-	l, place := s.log, s.log.find(s.first)
+// copyOut replaces the segment at place, which is on loan, by a copy.
+func (l RowLog) copyOut(place int) {
+	s := l.segments[place]
+	borrowed := s.block.(*loan)
 	l.segments = slices.Delete(l.segments, place, place+1)
-	l.copyIn(place, s.needed, s.loan, int(s.needed-s.first))
-	l.shelf.drop(s)
+	c := l.copyFor(place, s.Span)
+	c.Append(&borrowed.batch.Rows, int(s.From-s.origin), int(s.To-s.origin))
+	l.store.recharge(l.logState, c)
+	l.store.drop(borrowed)
 }
 
-// find returns the first segment that ends after a row.
-func (l *RowLog) find(row int64) int {
-	return sort.Search(len(l.segments), func(i int) bool { return l.segments[i].end > row })
-}
-
-// Span is the rows from From up to To.
-type Span struct{ From, To int64 }
-
-// Trim forgets the rows before from, but for those in the islands.
-func (l *RowLog) Trim(from int64, islands []Span) {
-	kept := l.segments[:0]
-	for i, s := range l.segments {
-		if s.first >= from {
-			kept = append(kept, l.segments[i:]...)
-			break
-		}
-		needed := from
-		for _, island := range islands {
-			if island.From < s.end && island.To > s.first {
-				needed = min(needed, island.From)
-			}
-		}
-		if s.needed = max(needed, s.first); needed < s.end {
-			kept = append(kept, s)
-		} else {
-			l.shelf.drop(s)
+// firstNeeded returns the first of some rows that is not before from, or lies in an island. It is rows.To if none is.
+func firstNeeded(rows Span, from int64, islands []Span) int64 {
+	for _, island := range islands {
+		if island.From < rows.To && island.To > rows.From {
+			from = min(from, island.From)
 		}
 	}
-	clear(l.segments[len(kept):])
-	l.segments = kept
+	return min(max(from, rows.From), rows.To)
 }
 
-// Points is a stretch of one column, valid until the log is used again.
-type Points struct {
-	First  int64 // the number of its first row
-	Times  []int64
-	Values table.Numbers
-}
-
-// Points replays a column. It stops early if the disk fails, which the shelf's Err then reports.
-func (l *RowLog) Points(column int, rows Span) iter.Seq[Points] {
-	return func(yield func(Points) bool) {
-		for i := l.find(rows.From); i < len(l.segments) && l.segments[i].first < rows.To; i++ {
-			if points, ok := l.segments[i].points(column, rows); !ok || !yield(points) {
-				return
-			}
+// Trim lets the log forget the rows before from, but for those in the islands.
+func (l RowLog) Trim(from int64, islands []Span) {
+	kept, seen := 0, 0
+	for ; seen < len(l.segments) && l.segments[seen].From < from; seen++ {
+		s := l.segments[seen]
+		s.From = firstNeeded(s.Span, from, islands)
+		if s.Len() == 0 {
+			l.store.drop(s.block)
+			continue
 		}
+		l.segments[kept] = s
+		kept++
+	}
+	l.segments = slices.Delete(l.segments, kept, seen)
+	l.trimTail(firstNeeded(l.tailSpan(), from, islands))
+}
+
+// spill moves the log's copies and its tail to disk. The file has a log's rows in order, so any loans before those go too.
+func (l RowLog) spill() {
+	l.sealTail()
+	loans := 0
+	for loans < len(l.segments) && l.segments[len(l.segments)-1-loans].isOnLoan() {
+		loans++
+	}
+	for len(l.segments) > loans {
+		if l.segments[0].isOnLoan() {
+			l.copyOut(0)
+		}
+		oldest := l.segments[0]
+		l.spilled = l.store.disk.write(l.spilled, oldest.Span, oldest.block.(*copiedRows))
+		l.store.drop(oldest.block)
+		l.segments = slices.Delete(l.segments, 0, 1)
+	}
+	l.store.used -= int64(cap(l.tail))
+	l.tail = nil
+	if loans == 0 {
+		l.store.used -= int64(cap(l.segments)) * segmentSize
+		l.segments = nil
 	}
 }
 
-func (s *segment) points(column int, rows Span) (Points, bool) {
-	first := max(rows.From, s.first)
-	lo, hi := int(first-s.first), int(min(rows.To, s.end)-s.first)
-	if run := s.inMemory(); run != nil {
-		return Points{first, run.Times[lo:hi], run.Numbers[column].Slice(lo, hi)}, true
-	}
-	times, values, ok := s.log.shelf.readPoints(s, column, lo, hi)
-	return Points{first, times, values}, ok
-}
-
-func (s *segment) inMemory() *table.Rows {
-	if s.copied != nil {
-		return &s.copied.Rows
-	}
-	return s.loan
-}
-
-// Hold returns a row from the pool.
-func (l *RowLog) Hold(row int64, pool *table.RowPool) *table.Row {
-	s := l.segments[l.find(row)]
-	if run := s.inMemory(); run != nil {
-		return pool.Hold(run, int(row-s.first))
-	}
-	return l.shelf.readRow(s, int(row-s.first), pool)
+func (s *logSegment) isOnLoan() bool {
+	_, isLoan := s.block.(*loan)
+	return isLoan
 }

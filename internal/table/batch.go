@@ -30,6 +30,9 @@ type Batch struct {
 	KeyBytes []byte
 	LaneEnds []int32 // for each lane: the end of its runs
 
+	// Summaries is empty unless the reducer has row logs and the runs are long. The worker fills it after grouping.
+	Summaries Summaries
+
 	// Kept lists, for each lane, the source's rows that go straight to the output.
 	Kept [][]int32
 

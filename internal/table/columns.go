@@ -13,12 +13,12 @@ import (
 func Resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 
 // BytesOf returns the memory of some items.
-func BytesOf[T int16 | int32 | int64 | float64 | Span | StoredRow](items []T) []byte {
+func BytesOf[T int16 | int32 | int64 | float64 | Span | StoredRow | Summary](items []T) []byte {
 	var item T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item)))
 }
 
-// Numbers is a column of numbers, laid out for tight loops.
+// Numbers is a column of numbers, laid out for tight loops. A null is a NaN of its own; see number.Null.
 type Numbers struct {
 	Floats    []float64
 	Residuals []int16 // empty while all are zero
@@ -27,7 +27,9 @@ type Numbers struct {
 
 // Reset makes room for n numbers.
 func (c *Numbers) Reset(n int) {
-	c.Floats, c.Residuals, c.HasNull = Resize(c.Floats, n), c.Residuals[:0], false
+	c.Floats = Resize(c.Floats, n)
+	c.Residuals = c.Residuals[:0]
+	c.HasNull = false
 }
 
 // At returns the i-th number.
@@ -40,7 +42,8 @@ func (c *Numbers) At(i int) number.Number {
 
 // Set stores the i-th number.
 func (c *Numbers) Set(i int, n number.Number) {
-	c.Floats[i], c.HasNull = n.Float, c.HasNull || number.IsNull(n.Float)
+	c.Floats[i] = n.Float
+	c.HasNull = c.HasNull || number.IsNull(n.Float)
 	if n.Residual != 0 && len(c.Residuals) == 0 {
 		c.Residuals = Resize(c.Residuals, len(c.Floats))
 		clear(c.Residuals)
@@ -52,10 +55,23 @@ func (c *Numbers) Set(i int, n number.Number) {
 
 // Push appends a number.
 func (c *Numbers) Push(n number.Number) {
-	if c.Floats = append(c.Floats, 0); len(c.Residuals) > 0 {
+	c.Floats = append(c.Floats, 0)
+	if len(c.Residuals) > 0 {
 		c.Residuals = append(c.Residuals, 0)
 	}
 	c.Set(len(c.Floats)-1, n)
+}
+
+// pushAll appends another column's numbers from lo up to hi.
+func (c *Numbers) pushAll(from *Numbers, lo, hi int) {
+	if len(c.Residuals) == 0 && len(from.Residuals) == 0 {
+		c.Floats = append(c.Floats, from.Floats[lo:hi]...)
+		c.HasNull = c.HasNull || from.HasNull
+		return
+	}
+	for i := lo; i < hi; i++ {
+		c.Push(from.At(i))
+	}
 }
 
 // Slice returns a view of the numbers from lo up to hi.
@@ -63,7 +79,7 @@ func (c *Numbers) Slice(lo, hi int) Numbers {
 	if len(c.Residuals) == 0 {
 		return Numbers{Floats: c.Floats[lo:hi], HasNull: c.HasNull}
 	}
-	return Numbers{c.Floats[lo:hi], c.Residuals[lo:hi], c.HasNull}
+	return Numbers{Floats: c.Floats[lo:hi], Residuals: c.Residuals[lo:hi], HasNull: c.HasNull}
 }
 
 // Locate returns the earliest of the numbers with a given float that lies farthest in a direction, 1 or -1.
@@ -82,8 +98,8 @@ func (c Numbers) Locate(float float64, direction int16) int {
 func (c *Numbers) Points() int {
 	count := len(c.Floats)
 	if c.HasNull {
-		for _, near := range c.Floats {
-			if number.IsNull(near) {
+		for _, float := range c.Floats {
+			if number.IsNull(float) {
 				count--
 			}
 		}
@@ -103,12 +119,16 @@ type Texts struct {
 
 // Reset makes room for n texts within base.
 func (c *Texts) Reset(n int, base []byte) {
-	c.Spans, c.Base, c.extra = Resize(c.Spans, n), base, append(c.extra[:0], 0)
+	c.Spans = Resize(c.Spans, n)
+	c.Base = base
+	c.extra = append(c.extra[:0], 0) // With this byte, not even an empty text ends at zero like a null.
 }
 
 // At returns the i-th text, which is empty for a null.
-func (c *Texts) At(i int) []byte {
-	span, base := c.Spans[i], uint32(len(c.Base))
+func (c *Texts) At(i int) []byte { return c.bytesAt(c.Spans[i]) }
+
+func (c *Texts) bytesAt(span Span) []byte {
+	base := uint32(len(c.Base))
 	if span.End <= base {
 		return c.Base[span.Start:span.End]
 	}
@@ -125,32 +145,43 @@ func (c *Texts) IsNull(i int) bool { return c.Spans[i].End == 0 }
 func (c *Texts) Set(i int, text []byte) {
 	start := uint32(len(c.Base) + len(c.extra))
 	c.extra = append(c.extra, text...)
-	c.Spans[i] = Span{start, start + uint32(len(text))}
+	c.Spans[i] = Span{Start: start, End: start + uint32(len(text))}
 }
 
 // Push appends a copy of text, or a null.
 func (c *Texts) Push(text []byte, null bool) {
-	if c.Spans = append(c.Spans, Span{}); !null {
+	c.Spans = append(c.Spans, Span{})
+	if !null {
 		c.Set(len(c.Spans)-1, text)
 	}
 }
 
 // Slice returns a view of the texts from lo up to hi.
-func (c *Texts) Slice(lo, hi int) Texts { return Texts{c.Spans[lo:hi], c.Base, c.extra} }
+func (c *Texts) Slice(lo, hi int) Texts {
+	return Texts{Spans: c.Spans[lo:hi], Base: c.Base, extra: c.extra}
+}
 
-// SkipNumerals returns the first row from lo on whose text is empty or has a byte that is no digit, minus, point, slash or colon.
+// wordSize is the length up to which a text is looked at as one integer.
+const wordSize = 8
+
+// firstBytes shifts out all but the first size bytes of a word. size is from 1 to wordSize.
+func firstBytes(word uint64, size uint32) uint64 { return word << ((64 - 8*size) & 63) }
+
+// SkipNumerals returns the first row from lo on whose text is empty,
+// or has a byte that is no digit, minus, point, slash or colon.
 func (c *Texts) SkipNumerals(lo int) int {
 	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	base := c.Base
 	for i, span := range c.Spans[lo:] {
-		if size := span.End - span.Start; size-1 < 8 && int(span.Start)+8 <= len(base) {
+		if size := span.End - span.Start; size-1 < wordSize && int(span.Start)+wordSize <= len(base) {
 			// Adding sets a byte's high bit if it is above the range, and subtracting if it is below.
 			word := binary.LittleEndian.Uint64(base[span.Start:])
-			if ((word+ones*(0x7f-':'))|(word-ones*'-'))&highBits<<((64-8*size)&63) == 0 {
+			outside := ((word + ones*(0x7f-':')) | (word - ones*'-')) & highBits
+			if firstBytes(outside, size) == 0 {
 				continue
 			}
 		}
-		if !isNumerals(c.At(lo + i)) {
+		if !isNumerals(c.bytesAt(span)) {
 			return lo + i
 		}
 	}
@@ -166,23 +197,26 @@ func isNumerals(text []byte) bool {
 	return len(text) > 0
 }
 
-// SkipEqual returns the first row from lo on that may differ from a text, or hi. It stops at every empty one.
-func (c *Texts) SkipEqual(text []byte, lo, hi int) int {
-	if len(text) == 0 {
-		return lo
-	}
-	if len(text) > 8 || cap(text) < 8 {
-		for lo < hi && bytes.Equal(c.At(lo), text) {
-			lo++
+// MarkChanges sets changed[i] where the text of row lo+i may differ from that of the row before. lo is at least 1.
+func (c *Texts) MarkChanges(changed []bool, lo int) {
+	before := c.Spans[lo-1]
+	for i, span := range c.Spans[lo : lo+len(changed)] {
+		if !changed[i] && span != before {
+			changed[i] = !c.areSame(before, span)
 		}
-		return lo
+		before = span
 	}
-	mask, base := ^uint64(0)>>(64-8*len(text)), c.Base
-	want := binary.LittleEndian.Uint64(text[:8]) & mask
-	for i, span := range c.Spans[lo:hi] {
-		if start := int(span.Start); int(span.End)-start != len(text) || start+8 > len(base) || binary.LittleEndian.Uint64(base[start:])&mask != want {
-			return lo + i
-		}
+}
+
+// areSame is false for empty texts, which it does not tell from nulls.
+func (c *Texts) areSame(a, b Span) bool {
+	size := a.End - a.Start
+	if size == 0 || size != b.End-b.Start {
+		return false
 	}
-	return hi
+	if size > wordSize || int(max(a.Start, b.Start))+wordSize > len(c.Base) {
+		return bytes.Equal(c.bytesAt(a), c.bytesAt(b))
+	}
+	difference := binary.LittleEndian.Uint64(c.Base[a.Start:]) ^ binary.LittleEndian.Uint64(c.Base[b.Start:])
+	return firstBytes(difference, size) == 0
 }

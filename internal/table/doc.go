@@ -4,7 +4,7 @@
 // Batches. A batch is Rows: columns of times, numbers and texts, and a Source from which any row can be
 // copied as a record, in its input's own form. Grouping then cuts the batch into Runs, each of one series.
 //
-// Reducers read those columns, hold single Rows through a RowPool, and hand their results to an Output
+// Reducers read those columns, hold single rows in a RowPool, and hand their results to an Output
 // or a Selection. Only a Decoder takes a record apart again, into Cells.
 //
 // No type here may be changed concurrently, unless it says so.

@@ -17,11 +17,12 @@ type Window struct {
 
 // Pick is a point that a reducer keeps.
 type Pick struct {
-	Column int // among the value columns
-	Row    *Row
+	Column int  // among the value columns
+	Row    Held // in the lane's pool
 }
 
 // Selection receives the points of a window. Picks come by column, then in time order, and are valid during the call.
+// A reducer whose picks will be written as rows or points may send them at any time, with a nil window.
 type Selection interface {
 	Select(window *Window, picks []Pick)
 }

@@ -1,75 +1,77 @@
 package table
 
-// RowBuffer is a run that owns its rows.
+// RowBuffer is Rows that own their cells and records, and are their own Source. It must be Reset before
+// its first use, and not be copied after that. What is read from it lasts until it is next changed.
 type RowBuffer struct {
 	Rows
 	Origins []StoredRow
 	Records []byte
 }
 
-// StoredRow is what a Store knows of a row beside its columns.
+// StoredRow is what a RowBuffer knows of a row beside its columns.
 type StoredRow struct {
 	Position, Line int64
 	Part           int32
 	End            uint32 // of its record
 }
 
-// Reset empties the store and gives it so many columns.
-func (s *RowBuffer) Reset(numbers, texts int) {
-	s.Len, s.Source = 0, s
-	s.Times, s.Index, s.Origins, s.Records = s.Times[:0], s.Index[:0], s.Origins[:0], s.Records[:0]
-	s.Numbers, s.Texts = Resize(s.Numbers, numbers), Resize(s.Texts, texts)
-	for c := range s.Numbers {
-		s.Numbers[c].Reset(0)
+// Place returns where the row stands in the input.
+func (r StoredRow) Place() Place { return Place{Part: r.Part, Line: r.Line} }
+
+// Reset empties the buffer and gives it so many columns.
+func (b *RowBuffer) Reset(numbers, texts int) {
+	b.Len = 0
+	b.Source = b
+	b.Times = b.Times[:0]
+	b.Index = b.Index[:0]
+	b.Origins = b.Origins[:0]
+	b.Records = b.Records[:0]
+	b.Numbers = Resize(b.Numbers, numbers)
+	for c := range b.Numbers {
+		b.Numbers[c].Reset(0)
 	}
-	for c := range s.Texts {
-		s.Texts[c].Reset(0, nil)
+	b.Texts = Resize(b.Texts, texts)
+	for c := range b.Texts {
+		b.Texts[c].Reset(0, nil)
 	}
 }
 
-// Append copies the run's rows from lo up to hi. The run must have times.
-func (s *RowBuffer) Append(run *Rows, lo, hi int) {
-	s.Times = append(s.Times, run.Times[lo:hi]...)
-	for c := range s.Numbers {
-		from, to := &run.Numbers[c], &s.Numbers[c]
-		if len(from.Residuals)+len(to.Residuals) == 0 {
-			to.Floats, to.HasNull = append(to.Floats, from.Floats[lo:hi]...), to.HasNull || from.HasNull
-			continue
-		}
-		for i := lo; i < hi; i++ {
-			to.Push(from.At(i))
-		}
+// Append copies the rows from lo up to hi, which must have times.
+func (b *RowBuffer) Append(rows *Rows, lo, hi int) {
+	b.Times = append(b.Times, rows.Times[lo:hi]...)
+	for c := range b.Numbers {
+		b.Numbers[c].pushAll(&rows.Numbers[c], lo, hi)
 	}
 	for i := lo; i < hi; i++ {
-		for c := range s.Texts {
-			s.Texts[c].Push(run.Texts[c].At(i), run.Texts[c].IsNull(i))
+		for c := range b.Texts {
+			b.Texts[c].Push(rows.Texts[c].At(i), rows.Texts[c].IsNull(i))
 		}
-		s.Records = run.Source.AppendRecord(s.Records, int(run.Index[i]))
-		s.EndRow(run.Position(i), run.Place(i))
+		b.Records = rows.AppendRecord(b.Records, i)
+		b.EndRow(rows.Position(i), rows.Place(i))
 	}
 }
 
 // EndRow completes a row whose cells and record have been appended.
-func (s *RowBuffer) EndRow(position int64, place Place) {
-	s.Origins = append(s.Origins, StoredRow{position, place.Line, place.Part, uint32(len(s.Records))})
-	s.Index = append(s.Index, int32(s.Len))
-	s.Len++
+func (b *RowBuffer) EndRow(position int64, place Place) {
+	b.Origins = append(b.Origins, StoredRow{Position: position, Line: place.Line, Part: place.Part, End: uint32(len(b.Records))})
+	b.Index = append(b.Index, int32(b.Len))
+	b.Len++
 }
 
 // Position implements Source.
-func (s *RowBuffer) Position(row int) int64 { return s.Origins[row].Position }
+func (b *RowBuffer) Position(row int) int64 { return b.Origins[row].Position }
 
 // Place implements Source.
-func (s *RowBuffer) Place(row int) Place { return Place{s.Origins[row].Part, s.Origins[row].Line} }
+func (b *RowBuffer) Place(row int) Place { return b.Origins[row].Place() }
 
 // AppendRecord implements Source.
-func (s *RowBuffer) AppendRecord(dst []byte, row int) []byte {
+func (b *RowBuffer) AppendRecord(dst []byte, row int) []byte {
 	start := uint32(0)
 	if row > 0 {
-		start = s.Origins[row-1].End
+		start = b.Origins[row-1].End
 	}
-	return append(dst, s.Records[start:s.Origins[row].End]...)
+	return append(dst, b.Records[start:b.Origins[row].End]...)
 }
 
 // Err implements Source.
-func (s *RowBuffer) Err() error { return nil }
+func (b *RowBuffer) Err() error { return nil }

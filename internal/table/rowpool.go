@@ -1,71 +1,127 @@
 package table
 
-// Row is a copy of one row.
+import "unsafe"
+
+// Row is one row apart from its batch. Its record belongs to whoever filled it.
 type Row struct {
 	Position int64
 	Time     int64
 	Place    Place
 	Record   []byte
-	Kept     bool // it is in the output already
-
-	holders int32
 }
 
-// RowPool lets all columns and windows that want a row share one copy of it. Each lane has its own.
+// Held names a row in a RowPool. The zero Held names none.
+type Held Handle
+
+// RowPool keeps the rows that a lane's reducer needs after their batch has gone. It counts the holders
+// of each, so that all columns and windows that want a row can share one copy. The zero value is empty.
 type RowPool struct {
-	free   []*Row
-	recent [1024]*Row // by position
+	slabs  Slabs
+	recent [1024]recentRow // by position
+	row    Row             // on its way in
 }
 
-// Hold returns a copy of the i-th row, which lasts until it is released.
-func (p *RowPool) Hold(rows *Rows, i int) *Row {
+// recentRow lets a second holder find the copy that the first has made.
+type recentRow struct {
+	position int64
+	held     Held
+}
+
+// rowHeader comes before each record in the slabs.
+type rowHeader struct {
+	position, time, line int64
+	part                 int32
+	holders              uint32 // with writtenBit
+}
+
+const (
+	rowHeaderSize = int(unsafe.Sizeof(rowHeader{}))
+	writtenBit    = 1 << 31
+)
+
+func headerOf(stored []byte) *rowHeader { return (*rowHeader)(unsafe.Pointer(&stored[0])) }
+
+func (p *RowPool) header(held Held) *rowHeader { return headerOf(p.slabs.At(Handle(held))) }
+
+func (p *RowPool) recentAt(position int64) *recentRow {
+	return &p.recent[uint64(position)%uint64(len(p.recent))]
+}
+
+// Hold keeps the i-th row until it is released.
+func (p *RowPool) Hold(rows *Rows, i int) Held {
 	position := rows.Position(i)
-	if row := p.Find(position); row != nil {
-		return row
+	if recent := p.recentAt(position); recent.position == position && recent.held != 0 {
+		return p.Share(recent.held)
 	}
-	row := p.New(position)
-	rows.CopyRow(row, i)
-	return row
+	p.row.Position = position
+	p.row.Time = rows.Time(i)
+	p.row.Place = rows.Place(i)
+	p.row.Record = rows.AppendRecord(p.row.Record[:0], i)
+	return p.HoldCopy(&p.row)
 }
 
-// Find holds the row at a position again, if a copy is at hand.
-func (p *RowPool) Find(position int64) *Row {
-	row := p.recent[uint64(position)%uint64(len(p.recent))]
-	if row == nil || row.Position != position || row.holders == 0 {
-		return nil
-	}
-	return row.Share()
+// HoldCopy is Hold for a row that is in no batch.
+func (p *RowPool) HoldCopy(row *Row) Held {
+	handle, stored := p.slabs.Add(rowHeaderSize + len(row.Record))
+	header := headerOf(stored)
+	header.position = row.Position
+	header.time = row.Time
+	header.line = row.Place.Line
+	header.part = row.Place.Part
+	header.holders = 1
+	copy(stored[rowHeaderSize:], row.Record)
+	*p.recentAt(row.Position) = recentRow{position: row.Position, held: Held(handle)}
+	return Held(handle)
 }
 
-// New returns a held row for the caller to fill.
-func (p *RowPool) New(position int64) *Row {
-	var row *Row
-	if n := len(p.free); n > 0 {
-		row = p.free[n-1]
-		p.free = p.free[:n-1]
-	} else {
-		row = new(Row)
-	}
-	row.Position = position
-	row.Kept = false
-	row.holders = 1
-	p.recent[uint64(position)%uint64(len(p.recent))] = row
-	return row
+// Share adds a holder, and returns the same row.
+func (p *RowPool) Share(held Held) Held {
+	p.header(held).holders++
+	return held
 }
 
-// Share adds a holder.
-func (r *Row) Share() *Row {
-	r.holders++
-	return r
-}
-
-// Release ends one hold. A nil row is ignored.
-func (p *RowPool) Release(row *Row) {
-	if row == nil {
+// Release ends one hold. The zero Held is ignored.
+func (p *RowPool) Release(held Held) {
+	if held == 0 {
 		return
 	}
-	row.holders--
-	if row.holders == 0 {
-		p.free = append(p.free, row)
+	header := p.header(held)
+	header.holders--
+	if header.holders&^writtenBit > 0 {
+		return
 	}
+	if recent := p.recentAt(header.position); recent.held == held {
+		recent.held = 0
+	}
+	p.slabs.Free(Handle(held))
 }
+
+// Replace holds the i-th row in place of another, which may be none.
+func (p *RowPool) Replace(held *Held, rows *Rows, i int) {
+	p.Release(*held)
+	*held = p.Hold(rows, i)
+}
+
+// View points row at a held one. Its record must not be changed, and lasts until the last release.
+func (p *RowPool) View(row *Row, held Held) {
+	stored := p.slabs.At(Handle(held))
+	header := headerOf(stored)
+	row.Position = header.position
+	row.Time = header.time
+	row.Place = Place{Part: header.part, Line: header.line}
+	row.Record = stored[rowHeaderSize:len(stored):len(stored)]
+}
+
+// Position returns the place of a row in input order.
+func (p *RowPool) Position(held Held) int64 { return p.header(held).position }
+
+// MarkWritten notes that this copy of a row is in the output, and reports whether it was already.
+func (p *RowPool) MarkWritten(held Held) bool {
+	header := p.header(held)
+	wasWritten := header.holders&writtenBit != 0
+	header.holders |= writtenBit
+	return wasWritten
+}
+
+// Size returns the memory that the pool takes.
+func (p *RowPool) Size() int64 { return p.slabs.Size() }

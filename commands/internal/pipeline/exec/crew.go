@@ -62,7 +62,7 @@ func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *tabl
 	// Most jobs never need a member, so these are made late.
 	if m.tools.Pool == nil {
 		m.tools.Pool = new(table.RowPool)
-		m.tools.Selection = m.collector.Selection()
+		m.tools.Selection = m.collector.Selection(m.tools.Pool)
 	}
 	runs := []table.Run{{From: run.From, To: run.To, Rising: run.Rising}}
 	m.collector.ForgetSeries()

@@ -72,7 +72,7 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	}
 	if l.collector != nil {
 		l.tools.Output = l.collector
-		l.tools.Selection = l.collector.Selection()
+		l.tools.Selection = l.collector.Selection(l.tools.Pool)
 	}
 	if r.crew != nil {
 		l.windows = &sharedWindows{crew: r.crew, directory: l.directory}

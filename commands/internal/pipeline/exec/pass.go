@@ -22,6 +22,8 @@ type Pass struct {
 	Stamping series.Stamping
 	// Directories has one for each lane. Passes that share them give each series the same lane and number.
 	Directories []series.Directory
+	// Summarizes has the workers fill each batch's Summaries, which leaves the lanes less to do.
+	Summarizes bool
 
 	// The next three are optional, and are called for each batch in order.
 
@@ -71,6 +73,20 @@ func (p *Pass) newPrepare() func(*table.Batch) {
 		if p.Stamping.Numbered {
 			b.Times = table.Resize(b.Times, b.Len)
 		}
+		p.summarize(b)
+	}
+}
+
+func (p *Pass) summarize(b *table.Batch) {
+	hasLongRuns := b.Len >= 2*table.SummaryRows*len(b.Runs)
+	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.Completes() && len(b.Folds) == 0
+	if !p.Summarizes || !hasLongRuns || !hasFinalTimes {
+		b.Summaries.Reset(0)
+		return
+	}
+	b.Summaries.Reset(len(b.Numbers))
+	for column := range b.Numbers {
+		b.Summaries.Extend(&b.Rows, column)
 	}
 }
 

@@ -78,6 +78,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 
 // Read feeds the reducers with the rows of a pass, which must have the same directories.
 func (r *Reduction) Read(pass Pass) error {
+	pass.Summarizes = r.Needs.RetainsBatches
 	if r.keepsAtOnce {
 		pass.Follow = r.follow
 	}

@@ -9,32 +9,34 @@ import (
 	"tsthin/internal/table"
 )
 
-// Selection returns what turns a reducer's picks into the collector's results.
-func (c *Collector) Selection() table.Selection {
+// Selection returns what turns a reducer's picks, which are rows of pool, into the collector's results.
+func (c *Collector) Selection(pool *table.RowPool) table.Selection {
 	switch c.layout.Kind {
 	case Long:
-		return &longSelection{picker: picker{collector: c}}
+		return &longSelection{picker: picker{collector: c, pool: pool}}
 	case Windows:
-		return &windowsSelection{picker: picker{collector: c}}
+		return &windowsSelection{picker: picker{collector: c, pool: pool}}
 	}
-	return &rowsSelection{collector: c}
+	return &rowsSelection{collector: c, pool: pool}
 }
 
 // rowsSelection keeps each picked row. It drops most of those that several columns or
 // windows pick, and the writer drops the rest.
 type rowsSelection struct {
 	collector *Collector
+	pool      *table.RowPool
+	row       table.Row
 	recent    [4096]int64 // positions plus one
 }
 
 func (s *rowsSelection) Select(_ *table.Window, picks []table.Pick) {
+	row := &s.row
 	for _, pick := range picks {
-		row := pick.Row
+		s.pool.View(row, pick.Row)
 		recent := &s.recent[uint64(row.Position)%uint64(len(s.recent))]
-		if row.Kept || *recent == row.Position+1 {
+		if s.pool.MarkWritten(pick.Row) || *recent == row.Position+1 {
 			continue
 		}
-		row.Kept = true
 		*recent = row.Position + 1
 		s.collector.KeepAs(row.Position, row, nil)
 	}
@@ -43,20 +45,24 @@ func (s *rowsSelection) Select(_ *table.Window, picks []table.Pick) {
 // picker decodes each picked row once, however many columns have picked it.
 type picker struct {
 	collector *Collector
+	pool      *table.RowPool
+	rows      []table.Row // of the latest picks
 	order     []int
 }
 
-// eachWithCells visits the picks in input order.
+// eachWithCells fills rows, and visits the picks in input order.
 func (p *picker) eachWithCells(picks []table.Pick, visit func(i int, cells []table.Cell)) {
+	p.rows = table.Resize(p.rows, len(picks))
 	p.order = p.order[:0]
-	for i := range picks {
+	for i, pick := range picks {
+		p.pool.View(&p.rows[i], pick.Row)
 		p.order = append(p.order, i)
 	}
-	slices.SortFunc(p.order, func(a, b int) int { return cmp.Compare(picks[a].Row.Position, picks[b].Row.Position) })
+	slices.SortFunc(p.order, func(a, b int) int { return cmp.Compare(p.rows[a].Position, p.rows[b].Position) })
 	var cells []table.Cell
 	position := int64(-1)
 	for _, i := range p.order {
-		if row := picks[i].Row; row.Position != position {
+		if row := &p.rows[i]; row.Position != position {
 			cells = p.collector.cellsOf(row)
 			position = row.Position
 		}
@@ -72,7 +78,7 @@ type longSelection struct{ picker }
 func (s *longSelection) Select(_ *table.Window, picks []table.Pick) {
 	c := s.collector
 	s.eachWithCells(picks, func(i int, cells []table.Cell) {
-		row := picks[i].Row
+		row := &s.rows[i]
 		column := c.layout.Values[picks[i].Column]
 		time := instant(row.Time)
 		name := table.Cell{Kind: table.String, Text: []byte(c.layout.Input.Columns[column].Name)}
@@ -101,7 +107,7 @@ func (s *windowsSelection) Select(window *table.Window, picks []table.Pick) {
 	height := s.findColumns(picks)
 	var first *table.Row
 	if len(picks) > 0 {
-		first = picks[0].Row
+		first = &s.rows[0]
 	} else if c.layout.PadsWindows {
 		height = 1
 	}
@@ -129,7 +135,7 @@ func (s *windowsSelection) pack(picks []table.Pick) {
 	s.spans = table.Resize(s.spans, len(picks))
 	s.eachWithCells(picks, func(i int, cells []table.Cell) {
 		start := len(s.packed)
-		time := instant(picks[i].Row.Time)
+		time := instant(s.rows[i].Time)
 		column := s.collector.layout.Values[picks[i].Column]
 		s.packed = time.Pack(s.packed)
 		s.packed = cells[column].Pack(s.packed)

@@ -1,0 +1,27 @@
+package table
+
+// Topic is something about a table that its first rows may not show.
+type Topic string
+
+// The topics, as messages name them.
+const (
+	DateOrder   Topic = "the order of day and month"
+	DecimalMark Topic = "the decimal mark"
+	TimeScale   Topic = "the precision of the time column"
+	TimeOffset  Topic = "whether times have offsets"
+	LateColumn  Topic = "a new column"
+	ShortYear   Topic = "the place of a two-digit year"
+	UnitRow     Topic = "whether a first row holds units"
+	RareNumbers Topic = "whether a column of words holds values"
+	LastRecord  Topic = "the end of a file that is growing"
+)
+
+// DoubtError is a cell that cannot be read under what was assumed so far. The run starts over once that is settled.
+type DoubtError struct {
+	Topic  Topic
+	Place  Place
+	Column int
+	Value  string
+}
+
+func (d *DoubtError) Error() string { return "in doubt: " + string(d.Topic) }

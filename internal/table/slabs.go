@@ -1,0 +1,108 @@
+package table
+
+import "math/bits"
+
+// Handle names a byte string in some Slabs. The zero Handle names none.
+//
+// Its upper half is the slab's number plus one. Sixteen bits each of offset and length follow.
+type Handle uint64
+
+const (
+	slabSize = 1 << 16
+	// A longer string has a slab of its own, and wholeSlab in place of its length.
+	longestShared = slabSize / 4
+	wholeSlab     = slabSize - 1
+	// sizeClasses is one more than the class of longestShared.
+	sizeClasses = 73
+)
+
+func (h Handle) slab() int   { return int(h>>32) - 1 }
+func (h Handle) offset() int { return int(uint16(h >> 16)) }
+func (h Handle) length() int { return int(uint16(h)) }
+
+func handleAt(slab, offset int) Handle { return Handle(slab+1)<<32 | Handle(offset)<<16 }
+
+// Slabs stores many short byte strings, with no object or pointer for the garbage collector to follow.
+// The room of a freed string goes to the next one of about its length. The zero value is empty.
+type Slabs struct {
+	slabs   [][]byte
+	vacant  []int // the numbers of slabs that have gone with their one string
+	current int   // the slab that is being filled
+	left    int   // its unused bytes
+	free    [sizeClasses][]Handle
+	size    int64
+}
+
+// sizeClass rounds a length up to the room that it gets: a multiple of 8, and at most an eighth more beyond 128.
+func sizeClass(length int) (class, room int) {
+	last := max(length, 1) - 1
+	shift := max(bits.Len(uint(last))-4, 3)
+	steps := last>>shift + 1
+	return (shift-3)*8 + steps, steps << shift
+}
+
+// Add makes room for a string, which starts at a multiple of 8 bytes. The caller fills it.
+func (s *Slabs) Add(length int) (Handle, []byte) {
+	if length > longestShared {
+		slab := s.addSlab(length)
+		return handleAt(slab, 0) | wholeSlab, s.slabs[slab]
+	}
+	class, room := sizeClass(length)
+	var handle Handle
+	if free := s.free[class]; len(free) > 0 {
+		handle = free[len(free)-1]
+		s.free[class] = free[:len(free)-1]
+	} else {
+		handle = s.carve(room)
+	}
+	handle |= Handle(length)
+	return handle, s.At(handle)
+}
+
+func (s *Slabs) carve(room int) Handle {
+	if room > s.left {
+		s.current = s.addSlab(slabSize)
+		s.left = slabSize
+	}
+	handle := handleAt(s.current, slabSize-s.left)
+	s.left -= room
+	return handle
+}
+
+func (s *Slabs) addSlab(size int) int {
+	slab := len(s.slabs)
+	if n := len(s.vacant); n > 0 {
+		slab = s.vacant[n-1]
+		s.vacant = s.vacant[:n-1]
+	} else {
+		s.slabs = append(s.slabs, nil)
+	}
+	s.slabs[slab] = make([]byte, size)
+	s.size += int64(size)
+	return slab
+}
+
+// At returns a string, which stays where it is until it is freed.
+func (s *Slabs) At(h Handle) []byte {
+	if h.length() == wholeSlab {
+		return s.slabs[h.slab()]
+	}
+	return s.slabs[h.slab()][h.offset():][:h.length()]
+}
+
+// Free gives up a string. The zero Handle is ignored.
+func (s *Slabs) Free(h Handle) {
+	switch {
+	case h == 0:
+	case h.length() == wholeSlab:
+		s.size -= int64(len(s.slabs[h.slab()]))
+		s.slabs[h.slab()] = nil
+		s.vacant = append(s.vacant, h.slab())
+	default:
+		class, _ := sizeClass(h.length())
+		s.free[class] = append(s.free[class], h-Handle(h.length()))
+	}
+}
+
+// Size returns the memory that the slabs take, in use or not.
+func (s *Slabs) Size() int64 { return s.size }

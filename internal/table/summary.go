@@ -1,0 +1,139 @@
+package table
+
+import (
+	"math"
+
+	"tsthin/internal/number"
+	"tsthin/internal/simd"
+)
+
+// Summary tells of one column's points in some rows that are in time order. It gives their mean and their
+// bounding box, so that a reducer need not look at each. The zero Summary is that of no points.
+type Summary struct {
+	HasPoint bool // some cell is not null, though it may not be finite
+
+	// The rest is of the finite points alone.
+	Count       int64
+	TimeSum     number.Wide
+	Sum         float64 // rounded at each step, in no fixed order
+	Low, High   float64
+	First, Last RowTime // the earliest with the first time, and the earliest with the last
+}
+
+// RowTime is the number of a row and its time.
+type RowTime struct{ Row, Time int64 }
+
+// IsFlat reports whether all finite points have one value. It is false for big integers, whose residuals may differ.
+func (s *Summary) IsFlat() bool { return s.Low == s.High && math.Abs(s.Low) < number.ExactFloats }
+
+// Set makes s the summary of some points. Their rows are numbered from firstRow.
+func (s *Summary) Set(firstRow int64, times []int64, values []float64) {
+	s.Sum, s.TimeSum = sums(times, values)
+	if number.IsFinite(s.Sum) {
+		s.Count = int64(len(values))
+		s.HasPoint = len(values) > 0
+		s.Low, s.High = simd.MinMax(values)
+	} else {
+		s.setFromFinite(times, values)
+	}
+	if s.Count == 0 {
+		return
+	}
+	first, last := 0, len(values)-1
+	for !number.IsFinite(values[first]) {
+		first++
+	}
+	for !number.IsFinite(values[last]) {
+		last--
+	}
+	for i := last - 1; i >= first && times[i] == times[last]; i-- {
+		if number.IsFinite(values[i]) {
+			last = i
+		}
+	}
+	s.First = RowTime{Row: firstRow + int64(first), Time: times[first]}
+	s.Last = RowTime{Row: firstRow + int64(last), Time: times[last]}
+}
+
+// sums adds the upper halves of the times apart, which cannot overflow. With the wrapped sum of the whole times,
+// that gives the sum of the lower halves. Two sums of values take turns, so that no addition waits for the one before.
+func sums(times []int64, values []float64) (float64, number.Wide) {
+	var even, odd float64
+	var upper, wrapped int64
+	for i, time := range times[:len(values)] {
+		even, odd = odd+values[i], even
+		upper += time >> 32
+		wrapped += time
+	}
+	shifted := number.Wide{High: uint64(upper >> 32), Low: uint64(upper << 32)}
+	return even + odd, shifted.Add(number.WideOf(wrapped - upper<<32))
+}
+
+// setFromFinite is the slow way, for values among which some are null or not finite.
+func (s *Summary) setFromFinite(times []int64, values []float64) {
+	*s = Summary{Low: math.Inf(1), High: math.Inf(-1)}
+	for i, value := range values {
+		s.HasPoint = s.HasPoint || !number.IsNull(value)
+		if number.IsFinite(value) {
+			s.Count++
+			s.Sum += value
+			s.TimeSum = s.TimeSum.Add(number.WideOf(times[i]))
+			s.widen(value, value)
+		}
+	}
+}
+
+// widen compares by hand, since the built-in min and max spend time on NaN and signed zeros.
+func (s *Summary) widen(low, high float64) {
+	if low < s.Low {
+		s.Low = low
+	}
+	if high > s.High {
+		s.High = high
+	}
+}
+
+// Merge takes in the summary of the rows that follow.
+func (s *Summary) Merge(later *Summary) {
+	switch {
+	case later.Count == 0:
+		s.HasPoint = s.HasPoint || later.HasPoint
+	case s.Count == 0:
+		*s = *later
+	default:
+		s.Count += later.Count
+		s.Sum += later.Sum
+		s.TimeSum = s.TimeSum.Add(later.TimeSum)
+		s.widen(later.Low, later.High)
+		if later.Last.Time > s.Last.Time {
+			s.Last = later.Last
+		}
+	}
+}
+
+// SummaryRows is how many rows each of some Summaries covers.
+const SummaryRows = 128
+
+// Summaries has, for each of the Numbers of some rows, a summary of every whole SummaryRows of them.
+// Rows are numbered from zero. A summary means nothing unless its rows are of one series, and in time order.
+type Summaries [][]Summary
+
+// Reset drops all summaries, and keeps their memory.
+func (s *Summaries) Reset(columns int) {
+	*s = Resize(*s, columns)
+	for column, own := range *s {
+		(*s)[column] = own[:0]
+	}
+}
+
+// Extend adds the summaries that a column lacks, and returns all that it has.
+func (s Summaries) Extend(rows *Rows, column int) []Summary {
+	own := s[column]
+	for lo := len(own) * SummaryRows; lo+SummaryRows <= rows.Len; lo += SummaryRows {
+		hi := lo + SummaryRows
+		own = append(own, Summary{})
+		own[len(own)-1].Set(int64(lo), rows.Times[lo:hi], rows.Numbers[column].Floats[lo:hi])
+	}
+	s[column] = own
+	return own
+}
