@@ -58,7 +58,7 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 	marks := d.schema.Marks[row.Place.Part]
 	splitter := d.splitters[p.binding]
 	if splitter == nil {
-		splitter = p.binding.shape.NewSplitter()
+		splitter = p.binding.schema.NewSplitter()
 		d.splitters[p.binding] = splitter
 	}
 	stored := splitter.Split(row.Record)

@@ -111,15 +111,15 @@ func (t *Table) marksOf(b *binding) []number.Mark { return t.inferred.Marks[b.fi
 // describeOrigin completes the schema with what a writer must know to give rows back as they came.
 func (t *Table) describeOrigin(bindings []*binding) error {
 	first := bindings[0]
-	origin := first.shape.Origin()
+	origin := first.schema.Origin()
 	origin.Alike = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
-	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.shape.Origin().Headless })
+	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.schema.Origin().Headless })
 	if origin.Alike {
 		origin.DecimalComma = t.dataset.format.isDelimited && slices.ContainsFunc(t.marksOf(first), number.Mark.IsComma)
 	} else {
 		origin.Delimiter = ','
 	}
-	if count := len(first.shape.Columns()); len(bindings) == 1 && isIdentity(first.columns[:count]) {
+	if count := len(first.schema.Columns()); len(bindings) == 1 && isIdentity(first.columns[:count]) {
 		origin.Verbatim = count
 	}
 	t.Schema.Origin = origin

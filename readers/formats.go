@@ -122,7 +122,7 @@ func csvCellKind(text []byte, nulls *infer.Nulls, spelling timestamp.Spelling) c
 }
 
 func ndjsonFormat(options *Options) *inputFormat {
-	keys := new(ndjson.Shape)
+	keys := new(ndjson.Keys)
 	open := func(src *source.Source, head []byte) (format.File, error) {
 		return ndjson.Open(src, head, keys, options.BlockSize), nil
 	}

@@ -16,7 +16,7 @@ import (
 // columnFacts returns the columns of some files as an index records them.
 func (t *Table) columnFacts(b *binding) []table.Column {
 	var facts []table.Column
-	for _, own := range b.shape.Columns() {
+	for _, own := range b.schema.Columns() {
 		column := t.Schema.Index(own.Name)
 		c := t.Schema.Columns[column]
 		facts = append(facts, table.Column{Name: c.Name, Kind: c.Kind, Reading: t.readingOf(b, column, own)})

@@ -34,7 +34,7 @@ type part struct {
 
 // binding maps the table's columns to those of the files that share a header or schema.
 type binding struct {
-	shape     format.Shape
+	schema    format.FileSchema
 	delimiter byte
 	columns   []int // -1 where those files lack one
 	firstPart int

@@ -53,7 +53,7 @@ func (u *union) place(c table.Column) int {
 }
 
 func (u *union) addOwnColumns() {
-	byShape := map[format.Shape]*binding{}
+	bySchema := map[format.FileSchema]*binding{}
 	for i := range u.parts {
 		p := &u.parts[i]
 		if p.file == nil {
@@ -62,15 +62,15 @@ func (u *union) addOwnColumns() {
 			}
 			continue
 		}
-		shape := p.file.Shape()
-		if byShape[shape] == nil {
-			byShape[shape] = &binding{shape: shape, delimiter: shape.Origin().Delimiter, firstPart: i}
-			u.bindings = append(u.bindings, byShape[shape])
-			for _, c := range shape.Columns() {
+		schema := p.file.Schema()
+		if bySchema[schema] == nil {
+			bySchema[schema] = &binding{schema: schema, delimiter: schema.Origin().Delimiter, firstPart: i}
+			u.bindings = append(u.bindings, bySchema[schema])
+			for _, c := range schema.Columns() {
 				u.merge(c)
 			}
 		}
-		p.binding = byShape[shape]
+		p.binding = bySchema[schema]
 	}
 	u.ownColumns = len(u.columns)
 }
@@ -142,7 +142,7 @@ func (p *part) setFromPath(column int, kind table.CellKind, text string) {
 // bind fills in a binding, once all columns are known.
 func (u *union) bind(b *binding) {
 	b.columns = slices.Repeat([]int{-1}, len(u.columns))
-	for own, c := range b.shape.Columns() {
+	for own, c := range b.schema.Columns() {
 		b.columns[u.byName[c.Name]] = own
 	}
 	for column, own := range b.columns {

@@ -12,7 +12,7 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-// Opener finds the layout of each input, and lets inputs with the same columns share a shape.
+// Opener finds the layout of each input, and lets inputs with the same columns share a schema.
 // Calls of Open must not overlap.
 type Opener struct {
 	Delimiter byte // zero to find it
@@ -64,7 +64,7 @@ func (o *Opener) schemaOf(found *layout) *schema {
 	return o.schemas[key]
 }
 
-// schema is a header and a dialect. It implements format.Shape, and never changes.
+// schema is a header and a dialect. It implements format.FileSchema, and never changes.
 type schema struct {
 	lexer  *lexer
 	names  []string
@@ -101,8 +101,8 @@ func (f *File) KeepUnitRows() bool {
 // Dropped counts the title, comment and unit lines.
 func (f *File) Dropped() int { return f.dropped }
 
-// Shape implements format.File.
-func (f *File) Shape() format.Shape { return f.schema }
+// Schema implements format.File.
+func (f *File) Schema() format.FileSchema { return f.schema }
 
 // Open implements format.File.
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {

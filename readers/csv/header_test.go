@@ -172,10 +172,10 @@ func TestFilesShareWhatTheyHaveInCommon(t *testing.T) {
 	if alike.preamble != first.preamble {
 		t.Error("a file that starts alike was sniffed again")
 	}
-	if withUnits.Shape() != first.Shape() || withUnits.Dropped() != 1 {
-		t.Errorf("a file with units has another shape, or drops %d lines", withUnits.Dropped())
+	if withUnits.Schema() != first.Schema() || withUnits.Dropped() != 1 {
+		t.Errorf("a file with units has another schema, or drops %d lines", withUnits.Dropped())
 	}
-	if other.Shape() == first.Shape() {
-		t.Error("two delimiters share a shape")
+	if other.Schema() == first.Schema() {
+		t.Error("two delimiters share a schema")
 	}
 }

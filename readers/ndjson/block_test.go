@@ -26,11 +26,11 @@ func must(t testing.TB, err error) {
 // open gives a file the columns a and b.
 func open(t *testing.T, content string, blockSize int) *File {
 	t.Helper()
-	shape := new(Shape)
+	keys := new(Keys)
 	for _, name := range []string{"a", "b", "a"} {
-		shape.Add(name)
+		keys.Add(name)
 	}
-	return Open(sourcetest.File(t, content), []byte(content), shape, blockSize)
+	return Open(sourcetest.File(t, content), []byte(content), keys, blockSize)
 }
 
 // eachBlock loads one block after another, and passes the line that it starts on.
@@ -57,7 +57,7 @@ func eachBlock(t *testing.T, file *File, visit func(b *block, line int64)) {
 func describeFile(t *testing.T, file *File) []string {
 	t.Helper()
 	var lines []string
-	splitter := file.Shape().NewSplitter()
+	splitter := file.Schema().NewSplitter()
 	eachBlock(t, file, func(b *block, line int64) {
 		for row := range b.Len() {
 			record := b.AppendRecord(nil, row)

@@ -10,14 +10,14 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-// Shape is the keys seen so far, in all inputs. Add must not run beside any other use of it.
-type Shape struct {
+// Keys is the keys seen so far, in all inputs. Add must not run beside any other use of it.
+type Keys struct {
 	names []string
 	known map[string]bool
 }
 
 // Add makes a key a column, unless it is one. Cursors and splitters that exist already do not see it.
-func (s *Shape) Add(name string) {
+func (s *Keys) Add(name string) {
 	if s.known[name] {
 		return
 	}
@@ -29,38 +29,38 @@ func (s *Shape) Add(name string) {
 }
 
 // Len counts the columns.
-func (s *Shape) Len() int { return len(s.names) }
+func (s *Keys) Len() int { return len(s.names) }
 
-// Columns implements format.Shape.
-func (s *Shape) Columns() []table.Column { return format.UntypedColumns(s.names) }
+// Columns implements format.FileSchema.
+func (s *Keys) Columns() []table.Column { return format.UntypedColumns(s.names) }
 
-// Origin implements format.Shape.
-func (s *Shape) Origin() table.Origin { return table.Origin{Format: table.NDJSON} }
+// Origin implements format.FileSchema.
+func (s *Keys) Origin() table.Origin { return table.Origin{Format: table.NDJSON} }
 
-// NewSplitter implements format.Shape.
-func (s *Shape) NewSplitter() format.Splitter { return newSplitter(s.names) }
+// NewSplitter implements format.FileSchema.
+func (s *Keys) NewSplitter() format.Splitter { return newSplitter(s.names) }
 
 // File is one NDJSON input.
 type File struct {
 	source     *source.Source
-	shape      *Shape
+	keys       *Keys
 	skip       int64 // the length of the byte order mark, if there is one
 	lineLength int   // roughly, going by the first lines
 	blockSize  int
 }
 
 // Open prepares a source whose content starts with head.
-func Open(src *source.Source, head []byte, shape *Shape, blockSize int) *File {
+func Open(src *source.Source, head []byte, keys *Keys, blockSize int) *File {
 	lines := bytes.Count(head, []byte("\n")) + 1
-	file := &File{source: src, shape: shape, lineLength: len(head)/lines + 1, blockSize: blockSize}
+	file := &File{source: src, keys: keys, lineLength: len(head)/lines + 1, blockSize: blockSize}
 	if bytes.HasPrefix(head, []byte(source.BOM)) {
 		file.skip = int64(len(source.BOM))
 	}
 	return file
 }
 
-// Shape implements format.File.
-func (f *File) Shape() format.Shape { return f.shape }
+// Schema implements format.File.
+func (f *File) Schema() format.FileSchema { return f.keys }
 
 // Open implements format.File.
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {
@@ -72,7 +72,7 @@ func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor,
 	if err != nil {
 		return nil, err
 	}
-	return cursor{Cutter: cutter, slots: newSlots(f.shape.names, request.Columns)}, nil
+	return cursor{Cutter: cutter, slots: newSlots(f.keys.names, request.Columns)}, nil
 }
 
 // cursor implements format.Cursor.

@@ -49,7 +49,7 @@ type splitter struct {
 	cells   []table.Cell
 }
 
-// NewSplitter implements format.Shape.
+// NewSplitter implements format.FileSchema.
 func (s *schema) NewSplitter() format.Splitter {
 	return &splitter{decoder: cellDecoder{schema: s}, cells: make([]table.Cell, len(s.columns))}
 }

@@ -90,7 +90,7 @@ func TestColumnsThatAreNotReadAreNull(t *testing.T) {
 	f := counting(t)
 	var got []string
 	err := scan(t, f, format.Request{Columns: []int{1}}, func(b format.Block) {
-		cells := f.Shape().NewSplitter().Split(b.AppendRecord(nil, 0))
+		cells := f.Schema().NewSplitter().Split(b.AppendRecord(nil, 0))
 		got = append(got, textOf(cells[0])+textOf(cells[1]))
 	})
 	if err != nil || !slices.Equal(got, []string{null + "0", null + "10", null + "20", null + "30"}) {
@@ -107,7 +107,7 @@ func TestRecordsMayBeTakenConcurrently(t *testing.T) {
 		var takers sync.WaitGroup
 		for range 8 {
 			takers.Go(func() {
-				splitter := f.Shape().NewSplitter()
+				splitter := f.Schema().NewSplitter()
 				for row := range b.Len() {
 					for column, cell := range splitter.Split(b.AppendRecord(nil, row)) {
 						if textOf(cell) != want[column][seen+row] {

@@ -78,8 +78,8 @@ func (o *Opener) schemaOf(meta *parquetmeta.Input) *schema {
 	return added
 }
 
-// Shape implements format.File.
-func (f *File) Shape() format.Shape { return f.schema }
+// Schema implements format.File.
+func (f *File) Schema() format.FileSchema { return f.schema }
 
 // Rows adds up the row groups, since the footer's own count can be zero.
 func (f *File) Rows() int64 {

@@ -160,7 +160,7 @@ func textOf(cell table.Cell) string {
 func readTexts(t *testing.T, content []byte) ([][]string, error) {
 	t.Helper()
 	f := open(t, content)
-	splitter := f.Shape().NewSplitter()
+	splitter := f.Schema().NewSplitter()
 	texts := make([][]string, len(f.schema.columns))
 	err := scan(t, f, format.Request{Columns: allColumns(f)}, func(b format.Block) {
 		for row := range b.Len() {

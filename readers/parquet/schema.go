@@ -58,7 +58,7 @@ func newLeaf(node *parquetrow.Node) leaf {
 	}
 }
 
-// Columns implements format.Shape.
+// Columns implements format.FileSchema.
 func (s *schema) Columns() []table.Column {
 	names := make([]string, len(s.columns))
 	for i, c := range s.columns {
@@ -79,7 +79,7 @@ func (s *schema) Columns() []table.Column {
 	return columns
 }
 
-// Origin implements format.Shape.
+// Origin implements format.FileSchema.
 func (s *schema) Origin() table.Origin {
 	return table.Origin{Format: table.Parquet}
 }

@@ -2,7 +2,7 @@
 //
 // The engine takes these steps:
 //
-//  1. It gets a File from the format's own package. The File's Shape names the columns.
+//  1. It gets a File from the format's own package. The File's Schema names the columns.
 //  2. File.Open starts a pass, and returns a Cursor. A Request says what the pass needs.
 //  3. Workers take turns at Cursor.Next, which only claims a Block.
 //  4. Each worker loads its Block and converts the columns that are wanted, in parallel with the others.

@@ -8,25 +8,25 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Shape is the columns of a file. Inputs with the same columns share one, so shapes can be compared with ==.
-type Shape interface {
+// FileSchema is the columns of a file. Inputs with the same columns share one, so schemas can be compared with ==.
+type FileSchema interface {
 	// Columns leaves the kind empty where the cells decide it. The caller owns the result.
 	Columns() []table.Column
-	// Origin describes a table that has this shape alone.
+	// Origin describes a table that has this schema alone.
 	Origin() table.Origin
 	NewSplitter() Splitter
 }
 
 // Splitter takes records apart. Each goroutine needs its own.
 type Splitter interface {
-	// Split returns a cell, with its Raw form, for each column of the shape.
+	// Split returns a cell, with its Raw form, for each column of the schema.
 	// The cells last until the next call, and may point into record.
 	Split(record []byte) []table.Cell
 }
 
 // File is one input. It holds no descriptor until it is opened.
 type File interface {
-	Shape() Shape
+	Schema() FileSchema
 	// Open starts a pass at the first row.
 	Open(ctx context.Context, request Request) (Cursor, error)
 }
@@ -79,14 +79,14 @@ type Block interface {
 
 	// Faults returns the records that could not be split into cells. They are not among the rows.
 	Faults() []table.BadRow
-	// Novel returns the columns that the block has and its shape lacks.
+	// Novel returns the columns that the block has and its schema lacks.
 	Novel() []table.Novelty
 	// Repeats returns the lines from the top of the file that come again in the block.
 	Repeats() []Repeat
 	// MayHoldDecimalComma is a quick test. If it is false, no cell is a number with a comma.
 	MayHoldDecimalComma() bool
 
-	// AppendRecord appends a row in the form that the shape's Splitter takes.
+	// AppendRecord appends a row in the form that the schema's Splitter takes.
 	AppendRecord(dst []byte, row int) []byte
 	// Cell is slow and always right. The cell lasts until the next call.
 	Cell(column, row int) table.Cell
