@@ -14,6 +14,8 @@ type accumulator interface {
 	add(rows *table.Rows, stretch windowing.Stretch)
 	// close sets the results of its targets in the row of a window that has ended.
 	close(row *windowRow)
+	// warm only loads the state of the runs' series into the cache.
+	warm(runs []table.Run)
 }
 
 // follower is an accumulator whose results also depend on the points around a window. Its Function sets LooksBeyond.
@@ -53,6 +55,13 @@ func accumulatorOf[A accumulator](r *reducer, create func(*workspace) A) A {
 type columnStates[S any] struct {
 	columns []algo.Column
 	states  matrix[S]
+	touched S // keeps the compiler from dropping the loads that warm the cache
+}
+
+func (c *columnStates[S]) warm(runs []table.Run) {
+	for _, run := range runs {
+		c.touched = c.states.at(run.Series)[0]
+	}
 }
 
 // include returns the index of a column's state. It must not be called once there are rows.

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"slices"
+
 	"tsthin/algo"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
@@ -57,6 +59,7 @@ type reducer struct {
 	accumulators []accumulator
 	followers    []follower // those of the accumulators that are
 	writer       *rowWriter
+	touched      int64 // keeps the compiler from dropping the loads that warm the cache
 
 	// mayWait says that there is a follower or a filler. Otherwise every window is written at once, from one row.
 	mayWait bool
@@ -93,6 +96,43 @@ func (s Resample) NewReducer(lane *algo.Lane) algo.Reducer {
 
 // Feed implements algo.Reducer.
 func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
+	const runsToWarm = 64
+	for some := range slices.Chunk(runs, runsToWarm) {
+		if areScattered(some) {
+			r.warm(some)
+		}
+		if err := r.feedRuns(rows, some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// areScattered guesses from a few runs whether their series lie far apart.
+// The state of a few series, or of series that take turns, reaches the cache without help.
+func areScattered(runs []table.Run) bool {
+	const far = 500
+	first := runs[0].Series
+	middle := runs[len(runs)/2].Series
+	last := runs[len(runs)-1].Series
+	return max(first, middle, last)-min(first, middle, last) > far
+}
+
+// warm loads the state of the runs' series in tight loops, so that their cache misses overlap.
+// Taken one by one, those misses are most of the cost of a short run.
+func (r *reducer) warm(runs []table.Run) {
+	for _, run := range runs {
+		_, r.touched = r.splitter.Oldest(run.Series)
+	}
+	for _, a := range r.accumulators {
+		a.warm(runs)
+	}
+	if w, ok := r.writer.out.(table.Warmer); ok {
+		w.Warm(runs)
+	}
+}
+
+func (r *reducer) feedRuns(rows *table.Rows, runs []table.Run) error {
 	for _, run := range runs {
 		if r.mayWait {
 			r.start(run.Series)

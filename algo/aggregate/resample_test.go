@@ -36,7 +36,7 @@ func randomPoints(random *rand.Rand, draw func(*rand.Rand) number.Number) []poin
 	var p point
 	for range 200 {
 		if random.IntN(12) == 0 {
-			p.series = random.Int32N(3) * 100
+			p.series = random.Int32N(3) * 300
 		}
 		p.time += 1 + random.Int64N(2) + random.Int64N(30)/29*40
 		p.value = draw(random)

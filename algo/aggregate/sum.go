@@ -30,6 +30,9 @@ func (t *total) add(c cells) {
 	numbers := c.numbers()
 	if len(numbers.Residuals) == 0 && !t.shrunk {
 		values := c.floats()
+		if len(values) == 1 && t.addLone(values[0]) {
+			return
+		}
 		if t.addSmallIntegers(values) || t.addFractions(values) {
 			return
 		}
@@ -39,6 +42,20 @@ func (t *total) add(c cells) {
 			t.addNumber(numbers.At(row))
 		}
 	}
+}
+
+// addLone is for the runs of one row that many series give. It declines NaN, and values that come near any limit.
+func (t *total) addLone(v float64) bool {
+	isSmall := math.Abs(v) < number.ExactFloats
+	if !isSmall {
+		return false
+	}
+	whole := int64(v)
+	t.count++
+	t.floats = t.floats.Plus(v)
+	t.integers = t.integers.Add(number.WideOf(whole))
+	t.fractional = t.fractional || float64(whole) != v
+	return true
 }
 
 // addSmallIntegers declines unless all values are integers of 32 bits, and their sum in floats loses nothing.

@@ -38,6 +38,11 @@ type Output interface {
 	Emit(window *Window, lead, rest []Cell)
 }
 
+// Warmer is an Output that is faster at Emit for series that it has just been told of.
+type Warmer interface {
+	Warm(runs []Run)
+}
+
 // RowError is a fault of one row. Its text completes a sentence about the row's time.
 type RowError struct {
 	Problem  error

@@ -18,6 +18,7 @@ type Collector struct {
 	keys    table.BySeries[[]byte]
 	keyPage []byte
 	keyRow  table.Row
+	touched byte // keeps the compiler from dropping the loads that warm the cache
 }
 
 // Err returns the first failure. Later results are dropped.
@@ -61,6 +62,15 @@ func (c *Collector) Emit(window *table.Window, lead, rest []table.Cell) {
 	c.startComputed(window, nil, lead)
 	c.result = appendCells(c.result, rest)
 	c.pass(spill.Key{Major: window.Position, Minor: window.Rank})
+}
+
+// Warm implements table.Warmer. It loads the series' keys together, so that their cache misses overlap.
+func (c *Collector) Warm(runs []table.Run) {
+	for _, run := range runs {
+		if keys := *c.keys.At(run.Series); len(keys) > 0 {
+			c.touched += keys[0] + keys[len(keys)-1]
+		}
+	}
 }
 
 // startComputed packs a result up to its keys. Messages about it will name row, or else the series' first.
