@@ -11,8 +11,10 @@ import (
 func BenchmarkJobs(b *testing.B) {
 	text := []byte("time,device,temp,pressure,rpm\n")
 	for i := range 2_000_000 {
-		moment, wave := time.UnixMilli(1_767_225_600_000+10*int64(i)).UTC(), math.Sin(float64(i)/9e5)+float64(i/1000*7919%13)/100
-		text = fmt.Appendf(moment.AppendFormat(text, "2006-01-02T15:04:05.000Z"), ",unit-%04d,%.2f,%.3f,%.0f\n", i%100, 70+9*wave, 990+wave, 1500+200*wave)
+		moment := time.UnixMilli(1_767_225_600_000 + 10*int64(i)).UTC()
+		wave := math.Sin(float64(i)/9e5) + float64(i/1000*7919%13)/100
+		text = moment.AppendFormat(text, "2006-01-02T15:04:05.000Z")
+		text = fmt.Appendf(text, ",unit-%04d,%.2f,%.3f,%.0f\n", i%100, 70+9*wave, 990+wave, 1500+200*wave)
 	}
 	files := &bench{dir: b.TempDir()}
 	files.write("in.csv", string(text))
@@ -20,7 +22,11 @@ func BenchmarkJobs(b *testing.B) {
 		files.output(b, "convert @in.csv -o @"+name)
 	}
 	for name, line := range map[string]string{
-		"lttb": "lttb -n 200", "m4": "m4 --size 1h", "resample": "resample --size 1m", "dedupe": "dedupe --unchanged", "sample": "sample -n 100",
+		"lttb":     "lttb -n 200",
+		"m4":       "m4 --size 1h",
+		"resample": "resample --size 1m",
+		"dedupe":   "dedupe --unchanged",
+		"sample":   "sample -n 100",
 	} {
 		for _, format := range []string{"csv", "ndjson", "parquet"} {
 			b.Run(name+"/"+format, func(b *testing.B) {

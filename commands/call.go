@@ -3,142 +3,119 @@ package commands
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
+	"runtime"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-	"github.com/urfave/cli/v3"
-
+	"tsthin/commands/internal/flags"
+	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
-	"tsthin/internal/timestamp"
-	"tsthin/windowing"
+	"tsthin/internal/spill"
+	"tsthin/writers"
 )
 
-// call reads the flags of one command line. It keeps the first error, so that
-// a command can read them all and check once. A flag that the command lacks reads as not given.
+const defaultMemory = 512 << 20
+
+// call is one command line: its flags, its inputs, and the values of the flags that commands share.
 type call struct {
 	Env
-	ctx     context.Context
-	command Command
-	parsed  *cli.Command
-	err     error
+	ctx       context.Context
+	command   Command
+	flags     flags.Set
+	arguments []string // what is not a flag
+
+	// The shared flags store their values in these. Where a command lacks a flag, the default stays.
+	shared          pipeline.Options
+	memory          int64
+	sampler, config string
+	// checks judge shared flags that depend on each other, once all are read.
+	checks []func() error
 }
 
-func (c *call) fail(err error) { c.err = cmp.Or(c.err, err) }
+func newCall(ctx context.Context, command Command, env Env) *call {
+	c := &call{Env: env, ctx: ctx, command: command, memory: cmp.Or(env.Memory, defaultMemory)}
+	c.shared = pipeline.Options{ReleaseSize: env.ReleaseSize, Stderr: env.Stderr, IsTerminal: isTerminal(env.Stderr)}
+	c.shared.Read.Threads = runtime.GOMAXPROCS(0)
+	c.shared.Read.BlockSize = env.BlockSize
+	c.shared.Read.FS = env.FS
+	return c
+}
 
-func (c *call) refuse(message string) { c.fail(fault.Usage(message)) }
-
-// check takes an error that completes a sentence about a flag's value.
-func (c *call) check(name string, err error) {
+func (c *call) parse(line []string) error {
+	var err error
+	c.arguments, err = c.flags.Parse(c.ctx, "tsthin "+c.command.Name, line)
 	if err != nil {
-		c.fail(windowing.FlagError(dashed(name), c.text(name), err))
+		return err
 	}
+	for _, f := range c.flags.Given() {
+		if err := c.refuseInMode(f); err != nil {
+			return err
+		}
+		if f.IsTime() {
+			c.shared.Read.TimeFlags = append(c.shared.Read.TimeFlags, f.Text())
+		}
+	}
+	for _, check := range c.checks {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (c *call) has(name string) bool {
-	f, known := c.command.flag(name)
-	return known && c.parsed.IsSet(name) && (f.Value != "" || c.parsed.Bool(name))
-}
-
-func (c *call) list(name string) []string {
-	if f, _ := c.command.flag(name); !c.has(name) || f.Value == "" {
-		return nil
-	}
-	return c.parsed.StringSlice(name)
-}
-
-// text refuses an empty value, which is most often a shell variable that was never set.
-func (c *call) text(name string) string {
-	switch values := c.list(name); {
-	case len(values) == 0:
-		return ""
-	case len(values) > 1:
-		c.refuse(dashed(name) + " is given more than once")
-	case values[0] == "":
-		c.refuse(dashed(name) + " needs a value")
-	}
-	return c.list(name)[0]
-}
-
-// integer is zero if the flag is not given.
-func (c *call) integer(name string, least, most int64) int64 {
-	if !c.has(name) {
-		return 0
-	}
-	n, err := strconv.ParseInt(c.text(name), 10, 64)
+// refuseInMode fails for a flag that says that it cannot go with --no-time or --stream.
+func (c *call) refuseInMode(f *flags.Flag) error {
 	switch {
-	case (err != nil || n < least) && most == math.MaxInt64:
-		c.check(name, fmt.Errorf("must be a whole number, at least %d", least))
-	case err != nil || n < least || n > most:
-		c.check(name, fmt.Errorf("must be a whole number from %d to %s", least, humanize.Comma(most)))
+	case c.shared.Read.NoTime && f.UsesTime:
+		return fault.Usage("--no-time cannot go with " + f.String())
+	case c.shared.Read.Live && f.NotLive != "":
+		return fault.Usage("--stream cannot go with " + f.String() + f.NotLive)
 	}
-	return n
+	return nil
 }
 
-func (c *call) count(name string) int64 { return c.integer(name, 1, math.MaxInt64) }
-
-// choice takes the choices from the flag's placeholder.
-func (c *call) choice(name string) string {
-	f, _ := c.command.flag(name)
-	value, choices := strings.ToLower(c.text(name)), strings.Split(f.Value, "|")
-	if c.has(name) && !slices.Contains(choices, value) {
-		c.check(name, errors.New("must be one of "+strings.Join(choices, ", ")))
+// options returns those of one run of the pipeline, with a budget of its own and no inputs yet.
+func (c *call) options() pipeline.Options {
+	o := c.shared
+	o.Budget = &spill.Budget{Limit: c.memory, TempDir: o.Read.TempDir, FS: c.FS}
+	if o.Write != nil {
+		o.Write = new(*o.Write)
+		o.Write.Live = o.Read.Live
+		o.Write.Threads = o.Read.Threads
+		o.Write.Budget = o.Budget
 	}
-	return value
+	return o
 }
 
-func (c *call) bytes(name string) int64 {
-	if !c.has(name) {
-		return 0
+// requireOne insists on exactly one of some flags.
+func (c *call) requireOne(choices ...*flags.Flag) error {
+	given := 0
+	var names []string
+	for _, f := range choices {
+		names = append(names, f.String())
+		if f.IsGiven() {
+			given++
+		}
 	}
-	// The parser would read 1,5GB as 15 GB.
-	size, err := humanize.ParseBytes(c.text(name))
-	if err != nil || size == 0 || size > 1<<60 || strings.Contains(c.text(name), ",") {
-		c.check(name, errors.New("must be a size such as 500kB, 64MiB or 1.5GB"))
-	}
-	return int64(size)
-}
-
-func (c *call) zone(name string) *timestamp.Zone {
-	if !c.has(name) {
+	if given == 1 {
 		return nil
 	}
-	zone, err := timestamp.LoadZone(c.text(name))
-	c.check(name, err)
-	return zone
+	last := len(names) - 1
+	list := strings.Join(names[:last], ", ") + " and " + names[last]
+	return fault.Usage(fmt.Sprintf("%s takes exactly one of %s (see tsthin %[1]s --help)", c.command.Name, list))
 }
 
-// oneOf insists on just one of some flags.
-func (c *call) oneOf(names ...string) {
-	if given := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.has(name) }); len(given) == 1 {
-		return
+// runJob runs a job on the command's inputs.
+func (c *call) runJob(job pipeline.Job) error {
+	o, err := c.inputs(c.arguments, narrowing{})
+	if err != nil {
+		return err
 	}
-	spelled := make([]string, len(names))
-	for i, name := range names {
-		spelled[i] = dashed(name)
-	}
-	last := len(spelled) - 1
-	c.refuse(fmt.Sprintf("%s takes exactly one of %s and %s (see tsthin %[1]s --help)", c.command.Name, strings.Join(spelled[:last], ", "), spelled[last]))
+	return pipeline.Run(c.ctx, o, job)
 }
 
-// needs refuses each of some flags unless another is given too.
-func (c *call) needs(needed string, names ...string) {
-	for _, name := range names {
-		if c.has(name) && !c.has(needed) {
-			c.refuse(dashed(name) + " goes with " + dashed(needed))
-		}
-	}
-}
-
-// excludes refuses each of some flags beside another.
-func (c *call) excludes(name, why string, others ...string) {
-	for _, other := range others {
-		if c.has(name) && c.has(other) {
-			c.refuse(fmt.Sprintf("%s cannot go with %s%s", dashed(name), dashed(other), why))
-		}
-	}
+// deliver writes a small result that is no table, to stdout or in place of a file.
+func (c *call) deliver(o pipeline.Options, path string, content []byte) error {
+	target := writers.Options{Path: path, Stdout: c.Stdout, FS: c.FS}
+	return writers.Deliver(c.ctx, target, pipeline.Protected(o.Inputs), content)
 }

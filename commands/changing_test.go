@@ -12,7 +12,7 @@ import (
 // runWhileChanging changes the input just before the run's n-th file operation, for every n.
 func runWhileChanging(t *testing.T, before string, change func(b *bench), judge func(outcome) bool) {
 	b := &bench{dir: t.TempDir(), blockSize: 16}
-	for n, reached := 1, true; reached; n++ {
+	for n := 1; ; n++ {
 		b.write("in.csv", before)
 		var mutex sync.Mutex
 		count := 0
@@ -32,7 +32,9 @@ func runWhileChanging(t *testing.T, before string, change func(b *bench), judge 
 		if !judge(result) {
 			t.Fatalf("changed before operation %d: exit %d, %q, %s", n, result.status, result.stdout, result.stderr)
 		}
-		reached = count >= n
+		if count < n {
+			return
+		}
 	}
 }
 
@@ -56,7 +58,8 @@ func TestAnInputThatIsReplacedGivesOneVersionOrFails(t *testing.T) {
 			}
 			runWhileChanging(t, before, replace, func(result outcome) bool {
 				isRefused := result.status == 5 && result.stdout == ""
-				isWhole := result.stdout == before || strings.HasPrefix(change.after, result.stdout) && strings.HasSuffix(result.stdout, "\n")
+				isNewRows := strings.HasPrefix(change.after, result.stdout) && strings.HasSuffix(result.stdout, "\n")
+				isWhole := result.stdout == before || isNewRows
 				return isRefused || result.status == 0 && isWhole
 			})
 		})

@@ -3,170 +3,193 @@ package commands
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"tsthin/algo"
 	"tsthin/algo/measure"
+	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/report"
 	"tsthin/internal/fault"
-	"tsthin/internal/manifest"
 	"tsthin/internal/table"
-	"tsthin/readers/discover"
 )
 
-func checkCommand() Command {
-	return Command{
-		Name: "check", Summary: "report duplicates, disorder, gaps and bad rows; a gate for CI", Arguments: "[flags] [INPUT...]",
+func init() {
+	register(Command{
+		Name:      "check",
+		Summary:   "report duplicates, disorder, gaps and bad rows; a gate for CI",
+		Arguments: "[flags] [INPUT...]",
 		Examples: []Example{
-			{"tsthin check --by device fleet.csv", "Fail if any device has a repeated time, steps back, or has a bad row."},
-			{"tsthin check --gap 10m --fail-on none --json sensor.csv", "Only report, with the outages, as JSON."},
+			{
+				Line:   "tsthin check --by device fleet.csv",
+				Effect: "Fail if any device has a repeated time, steps back, or has a bad row.",
+			},
+			{
+				Line:   "tsthin check --gap 10m --fail-on none --json sensor.csv",
+				Effect: "Only report, with the outages, as JSON.",
+			},
 		},
-		About: "check reads everything, past any bad row, and reports each finding with its first lines and the command that would mend it. " +
-			"It also gives each column's type, nulls and range, and verifies a folder against its _manifest.json. " +
-			"The exit status is 1 if it finds anything that --fail-on lists. An input with no rows fails too, unless --fail-on is none.",
-		Memory: "a row for each series. Input that steps back is read again and sorted, within --memory.",
-		Flags: slices.Concat(grouped("Options",
-			Flag{Name: "gap", Value: "DURATION", Help: "count the steps that are longer than this, also from --from and to --to"},
-			Flag{Name: "fail-on", Value: "LIST", Repeats: true, Help: "any of duplicates, order, gaps, bad-rows, empty (these by default), nulls and non-finite; or none"},
-			Flag{Name: "json", Help: "report as JSON"},
-			Flag{Name: "values", Short: "y", Value: "COLS", Repeats: true, Help: "columns that must be numeric, whatever they look like"},
-		), keyFlags(), shardFlags(), timeFlags(), without(inputFlags(), "on-bad-row"), samplerFlags(), runFlags()),
-		run: runCheck,
-	}
+		About: `check reads everything, past any bad row, and reports each finding with its first lines and the command that
+			would mend it. It also gives each column's type, nulls and range, and verifies a folder against its
+			_manifest.json. The exit status is 1 if it finds anything that --fail-on lists. An input with no rows fails too,
+			unless --fail-on is none.`,
+		Memory:  "a row for each series. Input that steps back is read again and sorted, within --memory.",
+		rank:    80,
+		declare: newCheck,
+	})
 }
 
-func (c *call) failOn() []string {
-	if !c.has("fail-on") {
-		return report.DefaultGates
-	}
-	gates := c.names("fail-on")
-	for i, gate := range gates {
-		if gates[i] = strings.ToLower(strings.TrimSpace(gate)); !slices.Contains(report.Gates, gates[i]) && (gates[i] != "none" || len(gates) > 1) {
-			c.refuse(fmt.Sprintf("--fail-on %s must be a list of %s; or none alone", fault.Quote(gate), strings.Join(report.Gates, ", ")))
+type checkCommand struct {
+	*call
+	gap    flags.Duration
+	gates  []string
+	asJSON bool
+
+	// The attempt that reads the rows as they come finds these two. One on the sorted rows leaves them as they are.
+	backward measure.Finding
+	badRows  report.BadRows
+
+	result report.Check
+}
+
+func newCheck(c *call) runner {
+	cmd := &checkCommand{call: c, gates: report.DefaultGates}
+	c.flags.Add(flags.Flag{
+		Name: "gap", Placeholder: "DURATION", Value: flags.Length(&cmd.gap),
+		Help: "count the steps that are longer than this, also from --from and to --to",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "fail-on", Placeholder: "LIST", Value: flags.ParsedList(&cmd.gates, parseGates),
+		Help: "any of duplicates, order, gaps, bad-rows, empty (these by default), nulls and non-finite; or none",
+	})
+	c.flags.Add(flags.Flag{Name: "json", Value: flags.Switch(&cmd.asJSON), Help: "report as JSON"})
+	c.addValuesFlag("columns that must be numeric, whatever they look like")
+	by := c.addKeyFlag()
+	c.addShardFlag(by)
+	c.addClockFlags()
+	c.addNoTimeFlag()
+	c.addRangeFlags()
+	c.addFormatFlags()
+	c.addFileFlags()
+	c.addRunFlags()
+	return cmd
+}
+
+func parseGates(lists []string) ([]string, error) {
+	names := splitNames(lists)
+	var gates []string
+	for _, name := range names {
+		gate := strings.ToLower(strings.TrimSpace(name))
+		if gate == "none" && len(names) == 1 {
+			return nil, nil
 		}
+		if !slices.Contains(report.Gates, gate) {
+			known := strings.Join(report.Gates, ", ")
+			return nil, fault.Usage(fmt.Sprintf("--fail-on %s must be a list of %s; or none alone", fault.Quote(name), known))
+		}
+		gates = append(gates, gate)
 	}
-	return slices.DeleteFunc(gates, func(gate string) bool { return gate == "none" })
+	return gates, nil
 }
 
-func runCheck(c *call) error {
-	gates, o := c.failOn(), c.options()
-	if err := c.inputs(&o, c.parsed.Args().Slice()); err != nil {
+func (cmd *checkCommand) run() error {
+	// A damaged folder is not refused, but reported.
+	o, err := cmd.find(cmd.arguments)
+	if err != nil {
 		return err
 	}
-	result := report.Check{Arguments: c.sameInput()}
-	var err error
-	if result.Mismatches, err = c.verifyManifests(o.Inputs); err != nil {
+	if err := cmd.narrow(&o, narrowing{}); err != nil {
 		return err
 	}
-	o.SkipBad = true
-	err = pipeline.Run(c.ctx, o, c.checkJob(&result))
-	switch {
-	case errors.Is(err, pipeline.ErrEmpty):
-		result.Empty = true
-	// A chunk that is damaged may well be unreadable.
-	case len(result.Mismatches) > 0 && err != nil && fault.KindOf(err) == fault.KindData:
-	case err != nil:
+	cmd.result.Arguments = cmd.sameInput()
+	cmd.result.Mismatches, err = report.Mismatches(cmd.FS, o.Inputs)
+	if err != nil {
 		return err
 	}
-	failed := result.Judge(gates)
-	content := result.Text()
-	if c.has("json") {
-		content = result.JSON()
-	}
-	if err := c.deliver(o, "", content); err != nil || len(failed) == 0 {
+	if err := cmd.readRows(o); err != nil {
 		return err
 	}
-	return fault.Found("check failed on " + strings.Join(failed, ", "))
+	failed := cmd.result.Judge(cmd.gates)
+	if err := cmd.deliver(o, "", report.Spell(&cmd.result, cmd.asJSON)); err != nil {
+		return err
+	}
+	if len(failed) > 0 {
+		return fault.Found("check failed on " + strings.Join(failed, ", "))
+	}
+	return nil
 }
 
 // sameInput spells the flags and inputs that a mending command has to repeat.
-func (c *call) sameInput() string {
+func (cmd *checkCommand) sameInput() string {
 	var words []string
-	for _, f := range c.command.Flags {
-		if c.has(f.Name) && f.Value == "" && f.Group != "Options" && f.Group != "Run" {
-			words = append(words, dashed(f.Name))
+	for _, f := range cmd.flags.Given() {
+		if !f.DescribesInput {
+			continue
 		}
-		for _, value := range c.list(f.Name) {
-			if f.Group != "Options" && f.Group != "Run" {
-				words = append(words, dashed(f.Name), fault.Argument(value))
-			}
+		if f.IsSwitch() {
+			words = append(words, f.String())
+		}
+		for _, text := range f.Texts() {
+			words = append(words, f.String(), fault.Argument(text))
 		}
 	}
-	for _, input := range c.parsed.Args().Slice() {
+	for _, input := range cmd.arguments {
 		words = append(words, fault.Argument(input))
 	}
 	return strings.Join(words, " ")
 }
 
-func (c *call) checkJob(result *report.Check) pipeline.Job {
-	// An input that steps back takes a second attempt, which adds to what the first has found.
-	var check *measure.Check
-	var bad report.BadRows
-	return pipeline.Job{NeedsTime: true, Scope: pipeline.AllColumns, Plan: func(s *pipeline.Input) (*pipeline.Plan, error) {
-		task := &pipeline.Plan{Needs: algo.Needs{Rereads: true, OneLane: true}}
-		checked := s.Except(s.TimeColumns)
-		var columns []algo.Column
-		for _, column := range checked {
-			columns = append(columns, addColumn(task, column, s.Columns[column].Kind != table.NumberColumn))
-		}
-		task.OnBadRow = func(table.BadRow) {}
-		if !s.Sorted {
-			check = &measure.Check{Columns: columns, Gap: -1, From: s.From, To: s.To}
-			bad = report.BadRows{}
-			task.OnBadRow = func(row table.BadRow) { bad.Add(s, row) }
-		}
-		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
-			check.Start(s.Sorted)
-			return algo.EachSeries(func(id int32) algo.SeriesReducer { return check.New(lane.Series.Key(id)) })
-		}
-		task.Done = func(outcome pipeline.Outcome) error {
-			if check.NeedsSorting() {
-				return &pipeline.Restart{Reason: pipeline.OutOfOrder}
-			}
-			result.Fill(s, check, checked, bad)
-			result.Empty = outcome.RowsIn == 0
-			var err error
-			result.Remedies, err = outcome.Remedies(check.Clashes())
-			return err
-		}
-		var err error
-		if c.has("gap") {
-			check.Gap, err = c.span(s, "gap")
-		}
-		return task, err
-	}}
+func (cmd *checkCommand) readRows(o pipeline.Options) error {
+	o.SkipBad = true
+	err := pipeline.Run(cmd.ctx, o, pipeline.Job{NeedsTime: true, Scope: pipeline.AllColumns, Plan: cmd.plan})
+	switch {
+	case errors.Is(err, pipeline.ErrEmpty):
+		cmd.result.Empty = true
+		return nil
+	case err != nil && fault.KindOf(err) == fault.KindData && len(cmd.result.Mismatches) > 0:
+		return nil // A chunk that is damaged may well be unreadable, and the report names it.
+	}
+	return err
 }
 
-// verifyManifests lists how the folders differ from their manifests.
-func (c *call) verifyManifests(inputs discover.Inputs) (mismatches []string, err error) {
-	for _, folder := range inputs.Folders {
-		m, err := manifest.Read(c.FS, filepath.Join(folder.Path, manifest.Name))
-		switch {
-		case err != nil && fault.KindOf(err) != fault.KindData:
+func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
+	check := &measure.Check{Gap: measure.NoGaps, From: input.From, To: input.To}
+	if cmd.gap.IsGiven() {
+		gap, err := cmd.gap.Ticks(input.Axis)
+		if err != nil {
 			return nil, err
-		case err != nil:
-			mismatches = append(mismatches, err.Error())
 		}
-		if m == nil {
-			continue
-		}
-		listed := map[string]bool{}
-		for _, file := range m.Files {
-			problem, err := file.Mismatch(c.FS, folder.Path)
-			if listed[file.Path] = true; err != nil {
-				return nil, err
-			} else if problem != "" {
-				mismatches = append(mismatches, filepath.Join(folder.Path, file.Path)+" "+problem)
-			}
-		}
-		for _, in := range slices.Concat(inputs.Files, inputs.Unchosen) {
-			if in.Folder == folder.Path && !listed[in.Relative()] {
-				mismatches = append(mismatches, in.Path+" is not in the manifest")
-			}
-		}
+		check.Gap = gap
 	}
-	return mismatches, nil
+	measured := report.Measured{Input: input, Columns: input.Except(input.TimeColumns), LooksForGaps: cmd.gap.IsGiven()}
+	plan := &pipeline.Plan{Needs: algo.Needs{Rereads: true}, NewReducer: check.NewReducer, OnBadRow: func(table.BadRow) {}}
+	if !input.Sorted {
+		cmd.badRows = report.BadRows{}
+		plan.OnBadRow = cmd.badRows.Add
+	}
+	for _, column := range measured.Columns {
+		check.Columns = append(check.Columns, needColumn(&plan.Needs, column, input.Columns[column].Kind != table.NumberColumn))
+	}
+	plan.Done = func(outcome pipeline.Outcome) error {
+		measured.Findings = check.Findings()
+		return cmd.conclude(measured, outcome)
+	}
+	return plan, nil
+}
+
+// conclude fills the report. But if a series steps back, only an attempt on the sorted rows can find its duplicates and gaps.
+func (cmd *checkCommand) conclude(measured report.Measured, outcome pipeline.Outcome) error {
+	findings := measured.Findings
+	if findings.Backward.Count > 0 {
+		cmd.backward = findings.Backward
+		return &pipeline.Restart{Reason: pipeline.OutOfOrder}
+	}
+	findings.Backward = cmd.backward
+	measured.BadRows = cmd.badRows
+	cmd.result.Fill(measured)
+	cmd.result.Empty = outcome.RowsIn == 0
+	var err error
+	cmd.result.Remedies, err = outcome.Remedies(findings.Violations())
+	return err
 }

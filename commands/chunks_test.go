@@ -23,15 +23,20 @@ func TestChunksKeepTheirLimitsAndTheOrder(t *testing.T) {
 		in := csvOf(drawRows(t, tameCells[:1]))
 		b.write("in.csv", in)
 		format := rapid.SampledFrom([]string{"csv", "csv --compress gzip", "ndjson --compress zstd", "parquet"}).Draw(t, "format")
-		rows, bytes := rapid.Int64Range(20, 200).Draw(t, "rows"), rapid.Int64Range(400, 3000).Draw(t, "bytes")
+		rows := rapid.Int64Range(20, 200).Draw(t, "rows")
+		bytes := rapid.Int64Range(400, 3000).Draw(t, "bytes")
 		b.output(t, fmt.Sprintf("convert @in.csv -o @out/ -f %s --chunk-rows %d --chunk-bytes %d", format, rows, bytes))
 		b.expect(t, "convert -f csv @out", in)
 		lines := linesOf(in)[1:]
 		for _, chunk := range must(manifest.Read(fsys.FS{}, b.path("out/_manifest.json"))).Files {
-			if mismatch := must(chunk.Mismatch(fsys.FS{}, b.path("out"))); mismatch != "" || chunk.Rows > rows || chunk.Bytes > bytes && chunk.Rows > 1 {
+			mismatch := must(chunk.Mismatch(fsys.FS{}, b.path("out")))
+			isTooLarge := chunk.Rows > rows || chunk.Bytes > bytes && chunk.Rows > 1
+			if mismatch != "" || isTooLarge {
 				t.Fatalf("%+v %s", chunk, mismatch)
 			}
-			if lines = lines[chunk.Rows:]; format == "csv" && len(lines) > 0 && chunk.Rows < rows && chunk.Bytes+int64(len(lines[0])) <= bytes {
+			lines = lines[chunk.Rows:]
+			hasRoom := len(lines) > 0 && chunk.Rows < rows && chunk.Bytes+int64(len(lines[0])) <= bytes
+			if format == "csv" && hasRoom {
 				t.Fatalf("%+v has room for another row", chunk)
 			}
 		}
@@ -64,25 +69,28 @@ func failing(n int64, persists bool, count *atomic.Int64) fsys.FS {
 
 func TestEveryFileOperationMayFail(t *testing.T) {
 	for name, job := range map[string]struct {
-		line string
-		rows int
+		line   string
+		rows   int
+		memory int64 // so little that the job spills
 	}{
-		"file":     {"m4 --size 4 --by key -o @out/result.csv", 40},
-		"parquet":  {"convert -o @out/result.parquet", 40},
-		"chunks":   {"convert --chunk-rows 15 -o @out/", 40},
-		"split":    {"convert --split-by key --replace all -o @out/", 12},
-		"spilling": {"minmax --size 9000 --sort --memory 16MiB -o @out/result.csv", 130_000},
+		"file":     {line: "m4 --size 4 --by key -o @out/result.csv", rows: 40},
+		"parquet":  {line: "convert -o @out/result.parquet", rows: 40},
+		"chunks":   {line: "convert --chunk-rows 15 -o @out/", rows: 40},
+		"split":    {line: "convert --split-by key --replace all -o @out/", rows: 12},
+		"spilling": {line: "minmax --size 300 --sort -o @out/result.csv", rows: 4000, memory: 256 << 10},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if t.Parallel(); testing.Short() && job.rows > 1000 {
-				t.Skip("too slow under the race detector")
-			}
-			b := &bench{dir: t.TempDir()}
+			t.Parallel()
+			b := newSmallBench(t)
+			b.memory = job.memory
 			check(os.Mkdir(b.path("out"), 0o777))
 			b.write("old.csv", strings.ReplaceAll(manyRows(50, true), "k4", "gone"))
 			b.write("new.csv", manyRows(job.rows, true))
+			line := job.line + " --threads 1 --temp-dir @."
+			if job.memory > 0 {
+				b.outputOfSpilling(t, line+" @new.csv")
+			}
 			for _, persists := range []bool{false, true} {
-				line := job.line + " --threads 1 --temp-dir @."
 				failEach(t, b, line+" @old.csv", line+" @new.csv", persists)
 			}
 		})
@@ -102,13 +110,19 @@ func nights(keys []string, value int, days ...int) string {
 
 func TestEveryFileOperationMayFailBesideKeptChunks(t *testing.T) {
 	for name, job := range map[string]struct{ format, flags, input string }{
-		"range":        {format: "csv", flags: "--replace range --from 2026-01-02 --to 2026-01-04", input: nights([]string{"a", "c"}, 7, 2)},
-		"none":         {format: "csv", flags: "--replace none --chunk-rows 1", input: nights([]string{"a"}, 1, 3, 4) + "2026-01-04T03:00:00Z,c,1\n"},
+		"range": {
+			format: "csv", flags: "--replace range --from 2026-01-02 --to 2026-01-04",
+			input: nights([]string{"a", "c"}, 7, 2),
+		},
+		"none": {
+			format: "csv", flags: "--replace none --chunk-rows 1",
+			input: nights([]string{"a"}, 1, 3, 4) + "2026-01-04T03:00:00Z,c,1\n",
+		},
 		"none-parquet": {format: "parquet", flags: "--replace none", input: nights([]string{"a"}, 1, 4)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			b := &bench{dir: t.TempDir()}
+			b := newSmallBench(t)
 			b.write("old.csv", nights([]string{"a"}, 1, 1, 2, 3)+"2026-01-02T03:00:00Z,b,1\n")
 			b.write("new.csv", job.input)
 			line := "convert --split-by key --split-every 1d --threads 1 -o @out/ -f " + job.format
@@ -122,7 +136,8 @@ func TestEveryFileOperationMayFailBesideKeptChunks(t *testing.T) {
 	}
 }
 
-// failEach runs a line on the result of reset once for each file operation, which it fails, and then once more to mend the result.
+// failEach runs a line over the result of reset, with its first file operation failing, then its second, and so on.
+// After each failure the folder must be whole or marked as damaged, and a run without faults must mend it.
 func failEach(t *testing.T, b *bench, reset, line string, persists bool) {
 	result := func(line string) map[string]string {
 		b.output(t, line)

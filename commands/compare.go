@@ -4,81 +4,271 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
+	"tsthin/algo"
+	"tsthin/algo/measure"
+	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/report"
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
+	"tsthin/internal/table"
 	"tsthin/windowing/series"
+	"tsthin/writers/chart"
 )
 
-func compareCommand() Command {
-	return Command{
-		Name: "compare", Summary: "measure what a reduction lost; a gate for CI", Arguments: "[flags] ORIGINAL REDUCED",
+func init() {
+	register(Command{
+		Name:      "compare",
+		Summary:   "measure what a reduction lost; a gate for CI",
+		Arguments: "[flags] ORIGINAL REDUCED",
 		Examples: []Example{
-			{"tsthin lttb -n 200 sensor.csv | tsthin compare --plot both.png sensor.csv -", "Measure what 200 points lose, and draw them over the original."},
-			{"tsthin m4 --width 1000 sensor.csv | tsthin compare --max-pixel-error 0 sensor.csv -", "Fail unless both draw the very same picture."},
+			{
+				Line:   "tsthin lttb -n 200 sensor.csv | tsthin compare --plot both.png sensor.csv -",
+				Effect: "Measure what 200 points lose, and draw them over the original.",
+			},
+			{
+				Line:   "tsthin m4 --width 1000 sensor.csv | tsthin compare --max-pixel-error 0 sensor.csv -",
+				Effect: "Fail unless both draw the very same picture.",
+			},
 		},
-		About: "For each series and value column, and overall, compare reports the largest and the root-mean-square distance from an original point " +
-			"to the line through the reduced ones; whether the least and greatest value were kept; and the pixel error: with both drawn as thin lines, " +
-			"the pixels that only one inks over those that either does. The gates apply to the overall figures.",
-		Memory: "the reduced input, within --memory. The original is streamed.",
-		Flags: without(chartFlags(
-			Flag{Name: "max-pixel-error", Value: "P", Help: "exit 1 if the pixel error is above this, such as 0.01 or 1%"},
-			Flag{Name: "max-error", Value: "X", Help: "exit 1 if an original point is farther than this from the reduced line"},
-			Flag{Name: "width", Value: "W", Help: "the width of the drawings in pixels (default: 1000)"},
-			Flag{Name: "height", Value: "H", Help: "their height (default: 400)"},
-			Flag{Name: "plot", Value: "FILE", Help: "draw one over the other, as .png or .svg"},
-			Flag{Name: "json", Help: "report as JSON"},
-		), "no-time"),
-		run: runCompare,
-	}
+		About: `For each series and value column, and overall, compare reports the largest and the root-mean-square distance
+			from an original point to the line through the reduced ones; whether the least and greatest value were kept; and
+			the pixel error: with both drawn as thin lines, the pixels that only one inks over those that either does. The
+			gates apply to the overall figures.`,
+		Memory:  "the reduced input, within --memory. The original is streamed.",
+		rank:    110,
+		declare: newCompare,
+	})
 }
 
-func runCompare(c *call) error {
-	arguments, path, o := c.parsed.Args().Slice(), c.text("plot"), c.options()
-	o.Policy = cmp.Or(o.Policy, series.KeepAll)
-	m := comparer{call: c, reducedOptions: c.options()}
-	m.width, m.height = int(cmp.Or(c.integer("width", 1, largestSide), defaultWidth)), int(cmp.Or(c.integer("height", 1, largestSide), defaultHeight))
-	mostPixels := c.share("max-pixel-error")
-	mostError, isNumber := number.Parse([]byte(c.text("max-error")))
-	switch {
-	case c.has("max-error") && (!isNumber || !(mostError.Float >= 0)):
-		c.check("max-error", errors.New("must be a number, zero or more"))
-	case len(arguments) != 2 || arguments[0] == "-" && arguments[1] == "-":
-		c.refuse("compare takes two inputs, the original and the reduced one; only one may be - for stdin")
-	case c.has("plot") && !isPicture(path):
-		c.refuse(fmt.Sprintf("--plot %s must end in .png or .svg", path))
+type compareCommand struct {
+	*call
+	pixelGate, errorGate    *flags.Flag
+	maxPixelError, maxError float64
+	width                   int
+	height                  int // zero for the default
+	plotPath                string
+	asJSON                  bool
+
+	reduced reducedInput
+	result  *report.Comparison
+	drawing *chart.Chart // nil without --plot
+}
+
+// reducedInput is the second input. It is read again only if the original turns out to have other value columns.
+type reducedInput struct {
+	options pipeline.Options
+	columns []string // that it was last read for
+	input   *pipeline.Input
+	points  *measure.Reduced
+}
+
+func newCompare(c *call) runner {
+	cmd := &compareCommand{call: c, width: defaultWidth}
+	cmd.pixelGate = c.flags.Add(flags.Flag{
+		Name: "max-pixel-error", Placeholder: "P", Value: flags.Parsed(&cmd.maxPixelError, flags.ParseShare),
+		Help: "exit 1 if the pixel error is above this, such as 0.01 or 1%",
+	})
+	cmd.errorGate = c.flags.Add(flags.Flag{
+		Name: "max-error", Placeholder: "X", Value: flags.Parsed(&cmd.maxError, parseDistance),
+		Help: "exit 1 if an original point is farther than this from the reduced line",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 1, largestSide),
+		Help: "the width of the drawings in pixels (default: 1000)",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "height", Placeholder: "H", Value: flags.Between(&cmd.height, 1, largestSide),
+		Help: "their height (default: 400)",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "plot", Placeholder: "FILE", Value: flags.Text(&cmd.plotPath),
+		Help: "draw one over the other, as .png or .svg",
+	})
+	c.flags.Add(flags.Flag{Name: "json", Value: flags.Switch(&cmd.asJSON), Help: "report as JSON"})
+	c.addChartFlags()
+	// There is no --no-time, since the numbers of the reduced rows would not be those of the original's.
+	c.addClockFlags()
+	c.addRangeFlags()
+	c.addFormatFlags()
+	c.addBadRowFlag()
+	c.addFileFlags()
+	c.addRunFlags()
+	return cmd
+}
+
+func parseDistance(text string) (float64, error) {
+	if n, ok := number.Parse([]byte(text)); ok && n.Float >= 0 {
+		return n.Float, nil
 	}
-	if c.err != nil {
-		return c.err
-	}
-	if err := cmp.Or(c.inputs(&o, arguments[:1]), c.find(&m.reducedOptions, arguments[1:])); err != nil {
+	return 0, errors.New("must be a number, zero or more")
+}
+
+func (cmd *compareCommand) run() error {
+	o, err := cmd.findBoth()
+	if err != nil {
 		return err
 	}
-	if err := pipeline.Run(c.ctx, o, c.chartJob(m.plan)); err != nil {
-		return emptyIsData(err)
+	if err := cmd.runChartJob(o, cmd.plan); err != nil {
+		return err
 	}
-	o.Inputs.Unchosen = slices.Concat(o.Inputs.Unchosen, m.reducedOptions.Inputs.Folders, m.reducedOptions.Inputs.Files)
-	if c.has("plot") {
-		if err := c.deliverPicture(o, path, m.drawing, max(m.width, 200), int(c.integer("height", 1, largestSide))); err != nil {
+	// The picture must not overwrite the reduced input either.
+	reduced := cmd.reduced.options.Inputs
+	o.Inputs.Unchosen = slices.Concat(o.Inputs.Unchosen, reduced.Folders, reduced.Files)
+	if cmd.drawing != nil {
+		const leastWidth = 200
+		if err := cmd.deliverPicture(o, cmd.plotPath, cmd.drawing, max(cmd.width, leastWidth), cmd.height); err != nil {
 			return err
 		}
 	}
-	content := m.result.Text()
-	if c.has("json") {
-		content = m.result.JSON()
+	if err := cmd.deliver(o, "", report.Spell(cmd.result, cmd.asJSON)); err != nil {
+		return err
 	}
-	return cmp.Or(c.deliver(o, "", content), c.judge(&m.result.Figures, mostPixels, mostError.Float))
+	return cmd.judge(cmd.result.Loss)
 }
 
-func (c *call) judge(overall *report.Figures, mostPixels, mostError float64) error {
+// findBoth finds the files of both inputs, and returns the options for the original.
+func (cmd *compareCommand) findBoth() (pipeline.Options, error) {
+	const usage = "compare takes two inputs, the original and the reduced one; only one may be - for stdin"
 	switch {
-	case c.has("max-pixel-error") && overall.PixelError > mostPixels:
-		return fault.Found(fmt.Sprintf("the pixel error is %.4g, above --max-pixel-error %s", overall.PixelError, c.text("max-pixel-error")))
-	case c.has("max-error") && overall.Deviation.Max > mostError:
-		return fault.Found(fmt.Sprintf("the largest error is %v, above --max-error %s", overall.Deviation.Max, c.text("max-error")))
+	case len(cmd.arguments) != 2 || slices.Equal(cmd.arguments, []string{"-", "-"}):
+		return pipeline.Options{}, fault.Usage(usage)
+	case cmd.plotPath != "" && !isPicture(cmd.plotPath):
+		return pipeline.Options{}, fault.Usage(fmt.Sprintf("--plot %s must end in .png or .svg", cmd.plotPath))
+	}
+	o, err := cmd.inputs(cmd.arguments[:1], narrowing{})
+	if err != nil {
+		return o, err
+	}
+	cmd.reduced.options, err = cmd.findIntact(cmd.arguments[1:])
+	return o, err
+}
+
+func (cmd *compareCommand) judge(overall measure.Loss) error {
+	pixelError := overall.PixelError()
+	largest := overall.Deviation.Max
+	switch {
+	case cmd.pixelGate.IsGiven() && pixelError > cmd.maxPixelError:
+		return fault.Found(fmt.Sprintf("the pixel error is %.4g, above --max-pixel-error %s", pixelError, cmd.pixelGate.Text()))
+	case cmd.errorGate.IsGiven() && largest > cmd.maxError:
+		return fault.Found(fmt.Sprintf("the largest error is %v, above --max-error %s", largest, cmd.errorGate.Text()))
 	}
 	return nil
+}
+
+func (cmd *compareCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
+	values, err := cmd.valueColumns(input)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPanels(values); err != nil && cmd.plotPath != "" {
+		return nil, err
+	}
+	comparison := &measure.Comparison{
+		Width:       cmd.width,
+		Axis:        input.Axis,
+		ReadReduced: func() (*measure.Reduced, error) { return cmd.readReduced(input, values) },
+	}
+	plan := newChartPlan(input, values)
+	plan.NewReducer = comparison.NewReducer
+	plan.Done = func(pipeline.Outcome) error { return cmd.conclude(input, values, comparison) }
+	return plan, nil
+}
+
+// readReduced waits for the original's first rows, which settle the columns and the order of day and month for both.
+func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (*measure.Reduced, error) {
+	r := &cmd.reduced
+	if r.points != nil && slices.Equal(r.columns, original.Names(values)) {
+		return r.points, nil
+	}
+	r.columns = original.Names(values)
+	o := r.options
+	o.Read.Time = original.Names(original.TimeColumns)
+	o.Read.Numeric = r.columns
+	o.Read.DateOrder = original.DateOrder
+	o.Policy = series.KeepAll
+	o.Sort = len(original.Keys) == 0
+	o.Quiet = true
+	err := pipeline.Run(cmd.ctx, o, pipeline.Job{Ordered: true, Plan: r.plan})
+	if _, isUnknown := errors.AsType[table.UnknownColumnError](err); isUnknown {
+		_, detail, _ := strings.Cut(err.Error(), ": ")
+		const problem = "the reduced input does not match the original: it has %s (--values chooses the columns to compare)"
+		return nil, fault.Usage(fmt.Sprintf(problem, detail))
+	}
+	if errors.Is(err, pipeline.ErrEmpty) {
+		return nil, fault.Data("the reduced input is empty")
+	}
+	return r.points, err
+}
+
+func (r *reducedInput) plan(input *pipeline.Input) (*pipeline.Plan, error) {
+	columns, err := input.Find("", r.columns)
+	if err != nil {
+		return nil, err
+	}
+	points := &measure.Reduced{Axis: input.Axis}
+	done := func(pipeline.Outcome) error {
+		r.input = input
+		r.points = points
+		return nil
+	}
+	return &pipeline.Plan{Needs: algo.Needs{Numbers: columns, OneLane: true}, NewReducer: points.NewReducer, Done: done}, nil
+}
+
+// conclude makes the report and the chart, unless one input has a series or a column's values that the other lacks.
+func (cmd *compareCommand) conclude(input *pipeline.Input, values []int, comparison *measure.Comparison) error {
+	// If the original has no rows, the reduced input has not been read yet.
+	reduced, err := cmd.readReduced(input, values)
+	if err != nil {
+		return err
+	}
+	keyNames, valueNames := input.Names(input.Keys), input.Names(values)
+	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight))
+	for _, pair := range comparison.Pairs {
+		if err := refuseLost(input, valueNames, pair); err != nil {
+			return err
+		}
+		cmd.result.AddSeries(pair, keyNames, input.KeyOf(pair.Original.Key), valueNames)
+	}
+	if unpaired := comparison.Unpaired(reduced); len(unpaired) > 0 {
+		name := cmp.Or(cmd.reduced.input.NameOf([]byte(unpaired[0])), "rows")
+		return measure.Mismatch("the original lacks " + name + ", which the reduced input has")
+	}
+	if cmd.plotPath != "" {
+		cmd.drawing = drawOverlay(input, values, comparison)
+	}
+	return nil
+}
+
+// refuseLost fails for a series whose points have no reduced line to be measured against.
+func refuseLost(input *pipeline.Input, valueNames []string, pair *measure.Pair) error {
+	column := pair.LostColumn()
+	if column < 0 {
+		return nil
+	}
+	name := input.NameOf(pair.Original.Key)
+	if pair.RowsReduced == 0 && name != "" {
+		return measure.Mismatch("the reduced input lacks the series " + name)
+	}
+	where := strings.TrimSpace(fault.Quote(valueNames[column]) + " " + name)
+	return measure.Mismatch("the reduced input has no finite value in column " + where)
+}
+
+func drawOverlay(input *pipeline.Input, values []int, comparison *measure.Comparison) *chart.Chart {
+	const usualGaps, noGaps = 0, math.MaxInt64
+	drawing := newChart(input, values, comparison.Span)
+	drawing.Overlay = true
+	for _, pair := range comparison.Pairs {
+		prefix := ""
+		if len(input.Keys) > 0 {
+			prefix = legendName(input, pair.Original.Key) + " "
+		}
+		addLines(drawing, prefix+"original", pair.Original.Envelopes, usualGaps)
+		addLines(drawing, prefix+"reduced", pair.Reduced, noGaps)
+	}
+	return drawing
 }

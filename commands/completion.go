@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tsthin/commands/internal/flags"
 	"tsthin/internal/fault"
 )
 
@@ -38,13 +39,13 @@ func writeCompletionScript(out io.Writer, arguments []string) error {
 type candidate struct{ word, help string }
 
 // complete lists the candidates for the last of the words, one a line, with any help after a tab.
-func complete(all []Command, words []string) string {
+func complete(words []string) string {
 	if len(words) == 0 {
 		return ""
 	}
 	last := len(words) - 1
 	var lines strings.Builder
-	for _, c := range candidates(all, words[:last], words[last]) {
+	for _, c := range candidates(words[:last], words[last]) {
 		if strings.HasPrefix(c.word, words[last]) {
 			lines.WriteString(strings.TrimSpace(c.word+"\t"+c.help) + "\n")
 		}
@@ -52,44 +53,46 @@ func complete(all []Command, words []string) string {
 	return lines.String()
 }
 
-func candidates(all []Command, before []string, current string) []candidate {
+func candidates(before []string, current string) []candidate {
 	switch {
 	case len(before) == 0 && strings.HasPrefix(current, "-"):
 		return choices("", []string{"--help", "--version"})
 	case len(before) == 0 || len(before) == 1 && isHelp(before[0]):
-		return commandCandidates(all)
+		return commandCandidates()
 	case len(before) == 1 && before[0] == "completion":
 		return choices("", shells)
 	}
-	command, known := findCommand(all, before[0])
+	command, known := findCommand(before[0])
 	if !known || slices.Contains(before, "--") {
 		return nil
 	}
-	if f := command.flagSpelled(before[len(before)-1]); f.Value != "" {
-		return choices("", f.choices())
+	set := command.flags()
+	if f := flagSpelled(set, before[len(before)-1]); f.TakesValue() {
+		return choices("", f.Choices())
 	}
-	if spelled, _, joined := strings.Cut(current, "="); joined {
-		return choices(spelled+"=", command.flagSpelled(spelled).choices())
+	spelled, _, hasValue := strings.Cut(current, "=")
+	if f := flagSpelled(set, spelled); hasValue && f != nil {
+		return choices(spelled+"=", f.Choices())
 	}
-	if strings.HasPrefix(current, "-") {
-		return command.flagCandidates()
+	if !hasValue && strings.HasPrefix(current, "-") {
+		return flagCandidates(set)
 	}
 	return nil
 }
 
-func commandCandidates(all []Command) []candidate {
+func commandCandidates() []candidate {
 	var list []candidate
-	for _, c := range all {
+	for _, c := range registered {
 		list = append(list, candidate{word: c.Name, help: c.Summary})
 	}
 	return append(list, candidate{word: "completion", help: completionSummary})
 }
 
-func (c Command) flagCandidates() []candidate {
+func flagCandidates(set *flags.Set) []candidate {
 	var list []candidate
-	for _, f := range c.Flags {
-		for _, name := range f.names() {
-			list = append(list, candidate{word: dashed(name), help: f.Help})
+	for _, f := range set.All() {
+		for _, name := range f.Names() {
+			list = append(list, candidate{word: flags.Dashed(name), help: f.Help})
 		}
 	}
 	return list
@@ -103,19 +106,10 @@ func choices(prefix string, words []string) []candidate {
 	return list
 }
 
-// flagSpelled returns the flag that a word such as --size names, or else the zero Flag.
-func (c Command) flagSpelled(word string) Flag {
+// flagSpelled returns the flag that a word such as --size names, or nil.
+func flagSpelled(set *flags.Set, word string) *flags.Flag {
 	if !strings.HasPrefix(word, "-") {
-		return Flag{}
-	}
-	f, _ := c.flag(strings.TrimLeft(word, "-"))
-	return f
-}
-
-// choices returns the values that a placeholder such as point|comma allows, and none for one such as FILE.
-func (f Flag) choices() []string {
-	if !strings.Contains(f.Value, "|") {
 		return nil
 	}
-	return strings.Split(f.Value, "|")
+	return set.Named(strings.TrimLeft(word, "-"))
 }

@@ -1,101 +1,180 @@
 package commands
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
 	"tsthin/algo"
+	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/layout"
-	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
 
-func dedupeCommand() Command {
-	return Command{
-		Name: "dedupe", Alias: "dedup", Summary: "drop the rows that say nothing new", Arguments: "[flags] [INPUT...]",
+func init() {
+	register(Command{
+		Name:      "dedupe",
+		Alias:     "dedup",
+		Summary:   "drop the rows that say nothing new",
+		Arguments: "[flags] [INPUT...]",
 		Examples: []Example{
-			{"tsthin dedupe --by symbol ticks.csv", "Drop exact repeats; stop at two different rows with one time."},
-			{"tsthin dedupe --unchanged --heartbeat 1m --by symbol ticks.csv", "Keep the ticks in which something moved, and at least one a minute."},
-			{"tsthin dedupe --unchanged --emit changes --by symbol ticks.csv", "Say which columns moved."},
+			{
+				Line:   "tsthin dedupe --by symbol ticks.csv",
+				Effect: "Drop exact repeats; stop at two different rows with one time.",
+			},
+			{
+				Line:   "tsthin dedupe --unchanged --heartbeat 1m --by symbol ticks.csv",
+				Effect: "Keep the ticks in which something moved, and at least one a minute.",
+			},
+			{
+				Line:   "tsthin dedupe --unchanged --emit changes --by symbol ticks.csv",
+				Effect: "Say which columns moved.",
+			},
 		},
-		About: "Each row is compared with the last kept row of its series, and dropped if no compared column differs. " +
-			"Numbers compare by their exact decimal value, null equals only null, and all else compares as text.",
-		Memory: "a row or two for each series.",
-		Flags: rowFlags(
-			Flag{Name: "unchanged", Help: "leave the time out of the comparison"},
-			Flag{Name: "ignore", Value: "COLS", Repeats: true, Help: "leave these columns out of the comparison"},
-			Flag{Name: "values", Short: "y", Value: "COLS", Repeats: true, Help: "compare only these columns, and the time"},
-			Flag{Name: "tolerance", Value: "X", Help: "with --unchanged: a number within X of the last kept one has not changed"},
-			Flag{Name: "heartbeat", Value: "DURATION", Help: "with --unchanged: keep a row this long or longer after the last kept one"},
-			Flag{Name: "keep-ends", Help: "with --unchanged: also keep the last row before each change, and of each series"},
-			Flag{Name: "emit", Value: "rows|changes|changelog", Help: "write the kept rows (the default), with what changed, or as removes and adds"},
-		),
-		run: runDedupe,
-	}
+		About: `Each row is compared with the last kept row of its series, and dropped if no compared column differs. Numbers
+			compare by their exact decimal value, null equals only null, and all else compares as text.`,
+		Memory:  "a row or two for each series.",
+		rank:    50,
+		declare: newDedupe,
+	})
 }
 
-func runDedupe(c *call) error {
-	base := algo.Dedupe{KeepEnds: c.has("keep-ends"), Emit: algo.Emit(cmp.Or(c.choice("emit"), "rows"))}
-	if c.has("tolerance") {
-		base.Tolerance = []byte(c.text("tolerance"))
-		if n, ok := number.Parse(base.Tolerance); !ok || !number.IsFinite(n.Float) || n.Float < 0 {
-			c.check("tolerance", errors.New("must be a number, zero or more"))
-		}
-	}
-	job := pipeline.Job{Ordered: true, Layout: layout.Rows, Scope: pipeline.AllColumns}
-	if c.has("values") {
-		job.Scope = pipeline.NamedColumns
-	}
-	job.Plan = func(s *pipeline.Input) (*pipeline.Plan, error) {
-		dedupe, task := base, &pipeline.Plan{Needs: algo.Needs{Canonical: true, Paired: !c.has("tolerance") && !c.has("null")}}
-		task.Hints.KeepsAtOnce = dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds
-		task.Results.NamedBy = "the input"
-		if err := c.planDedupe(s, task, &dedupe); err != nil {
-			return nil, err
-		}
-		task.Needs.Repeats = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
-		task.NewReducer = dedupe.NewReducer
-		return task, nil
-	}
-	return c.runJob(job)
+type dedupeCommand struct {
+	*call
+	settings  algo.Dedupe // as far as they do not depend on the input
+	unchanged bool
+	ignore    []string
+	heartbeat flags.Duration
+
+	unchangedFlag *flags.Flag
+	// timeless are the flags that need the time to be left out of the comparison, which --ignore can do too.
+	timeless []*flags.Flag
 }
 
-func (c *call) planDedupe(s *pipeline.Input, task *pipeline.Plan, dedupe *algo.Dedupe) error {
-	ignored, ignoreErr := s.Find("--ignore", c.list("ignore"))
-	named, valuesErr := s.Find("--values", c.list("values"))
-	heartbeat, heartbeatErr := c.span(s, "heartbeat")
-	if err := cmp.Or(ignoreErr, valuesErr, heartbeatErr); err != nil {
+func newDedupe(c *call) runner {
+	cmd := &dedupeCommand{call: c, settings: algo.Dedupe{Emit: algo.EmitRows}}
+	cmd.unchangedFlag = c.flags.Add(flags.Flag{
+		Name: "unchanged", Value: flags.Switch(&cmd.unchanged),
+		Help: "leave the time out of the comparison",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "ignore", Placeholder: "COLS", Value: flags.List(&cmd.ignore),
+		Help: "leave these columns out of the comparison",
+	})
+	c.addValuesFlag("compare only these columns, and the time")
+	cmd.timeless = []*flags.Flag{
+		c.flags.Add(flags.Flag{
+			Name: "tolerance", Placeholder: "X", Value: flags.Parsed(&cmd.settings.Tolerance, parseTolerance),
+			Help: "with --unchanged: a number within X of the last kept one has not changed",
+		}),
+		c.flags.Add(flags.Flag{
+			Name: "heartbeat", Placeholder: "DURATION", Value: flags.Length(&cmd.heartbeat),
+			Help: "with --unchanged: keep a row this long or longer after the last kept one",
+		}),
+		c.flags.Add(flags.Flag{
+			Name: "keep-ends", Value: flags.Switch(&cmd.settings.KeepEnds),
+			Help: "with --unchanged: also keep the last row before each change, and of each series",
+		}),
+	}
+	c.flags.Add(flags.Flag{
+		Name: "emit", Value: flags.Choice(&cmd.settings.Emit, algo.EmitRows, algo.EmitChanges, algo.EmitChangelog),
+		Help: "write the kept rows (the default), with what changed, or as removes and adds",
+	})
+	c.addRowFlags()
+	return cmd
+}
+
+// parseTolerance keeps the digits, since numbers are compared by their exact decimal value.
+func parseTolerance(text string) ([]byte, error) {
+	digits := []byte(text)
+	if n, ok := number.Parse(digits); !ok || !number.IsFinite(n.Float) || n.Float < 0 {
+		return nil, errors.New("must be a number, zero or more")
+	}
+	return digits, nil
+}
+
+func (cmd *dedupeCommand) run() error {
+	return cmd.runJob(pipeline.Job{Ordered: true, Layout: layout.Rows, Scope: cmd.scope(pipeline.AllColumns), Plan: cmd.plan})
+}
+
+func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
+	ignored, err := input.Find("--ignore", cmd.ignore)
+	if err != nil {
+		return nil, err
+	}
+	compared, err := cmd.comparedColumns(input, ignored)
+	if err != nil {
+		return nil, err
+	}
+	dedupe := cmd.settings
+	if err := cmd.planTime(&dedupe, input, ignored); err != nil {
+		return nil, err
+	}
+	plan := &pipeline.Plan{
+		Needs:   algo.Needs{Texts: compared, Canonical: true, Paired: dedupe.Tolerance == nil && len(cmd.shared.Read.Nulls) == 0},
+		Hints:   algo.Hints{KeepsAtOnce: dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds},
+		Results: layout.Results{Values: compared, Rest: emittedColumns(dedupe.Emit), NamedBy: "the input"},
+	}
+	for _, column := range compared {
+		dedupe.Columns = append(dedupe.Columns, planComparison(input, &plan.Needs, column))
+	}
+	plan.Needs.Repeats = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
+	plan.NewReducer = dedupe.NewReducer
+	return plan, nil
+}
+
+// comparedColumns returns those of --values or else all, but never the time, a key or an ignored one.
+func (cmd *dedupeCommand) comparedColumns(input *pipeline.Input, ignored []int) ([]int, error) {
+	named, err := cmd.namedValues(input)
+	isLeftOut := func(column int) bool {
+		if len(named) > 0 {
+			return !slices.Contains(named, column)
+		}
+		return input.Columns[column].IsRowIndex()
+	}
+	return slices.DeleteFunc(input.Except(input.TimeColumns, input.Keys, ignored), isLeftOut), err
+}
+
+// planTime settles whether the time is compared, and the heartbeat.
+func (cmd *dedupeCommand) planTime(dedupe *algo.Dedupe, input *pipeline.Input, ignored []int) error {
+	heartbeat, err := cmd.heartbeat.Ticks(input.Axis)
+	if err != nil {
 		return err
 	}
-	dedupe.ComparesTime = !c.has("unchanged") && slices.ContainsFunc(s.TimeColumns, func(column int) bool { return !slices.Contains(ignored, column) })
-	for _, name := range []string{"tolerance", "heartbeat", "keep-ends"} {
-		if c.has(name) && dedupe.ComparesTime {
-			return fault.Usage(dashed(name) + " goes with --unchanged")
+	if cmd.heartbeat.IsGiven() {
+		dedupe.Heartbeat = max(heartbeat, 1) // Zero would mean none.
+	}
+	isCompared := func(column int) bool { return !slices.Contains(ignored, column) }
+	dedupe.ComparesTime = !cmd.unchanged && slices.ContainsFunc(input.TimeColumns, isCompared)
+	for _, f := range cmd.timeless {
+		if dedupe.ComparesTime && f.IsGiven() {
+			return f.RefuseWithout(cmd.unchangedFlag)
 		}
 	}
-	if c.has("heartbeat") {
-		dedupe.Heartbeat = max(heartbeat, 1)
+	return nil
+}
+
+// planComparison also asks for a column as floats, where those can spare a look at its digits.
+func planComparison(input *pipeline.Input, needs *algo.Needs, index int) algo.Compared {
+	column := input.Columns[index]
+	compared := algo.Compared{Name: column.Name, Numeric: column.Kind == table.NumberColumn, Floats: -1}
+	// Where Parquet inputs differ in a column's type, only its digits can be compared.
+	hasOneType := column.Leaf != nil || input.Origin.Format != table.Parquet
+	if compared.Numeric && needs.Paired && hasOneType {
+		compared.Floats = needColumn(needs, index, false).Index
 	}
-	for _, column := range s.Except(s.TimeColumns, s.Keys, ignored) {
-		if own := s.Columns[column]; len(named) == 0 && !own.IsRowIndex() || slices.Contains(named, column) {
-			compared := algo.Compared{Name: own.Name, Numeric: own.Kind == table.NumberColumn, Floats: -1}
-			// Where Parquet inputs differ in a column's type, only its digits can be compared.
-			if compared.Numeric && task.Needs.Paired && (own.Leaf != nil || s.Origin.Format != table.Parquet) {
-				compared.Floats, task.Needs.Numbers = len(task.Needs.Numbers), append(task.Needs.Numbers, column)
-			}
-			task.Needs.Texts, dedupe.Columns = append(task.Needs.Texts, column), append(dedupe.Columns, compared)
-		}
-	}
-	task.Results.Values = task.Needs.Texts
+	return compared
+}
+
+// emittedColumns returns those that follow the input's own.
+func emittedColumns(emit algo.Emit) []table.Column {
 	operation := table.Column{Name: "_op", Kind: table.TextColumn}
-	switch dedupe.Emit {
+	switch emit {
 	case algo.EmitChanges:
-		task.Results.Rest = []table.Column{operation, {Name: "_changed", Kind: table.TextColumn}}
+		return []table.Column{operation, {Name: "_changed", Kind: table.TextColumn}}
 	case algo.EmitChangelog:
-		task.Results.Rest = []table.Column{operation}
+		return []table.Column{operation}
 	}
 	return nil
 }

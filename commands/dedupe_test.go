@@ -21,7 +21,8 @@ var repetitiveCells = []speller{
 func within(a, b, tolerance string) bool {
 	x, xOK := new(big.Rat).SetString(a)
 	y, yOK := new(big.Rat).SetString(b)
-	if limit, _ := new(big.Rat).SetString(tolerance); xOK && yOK {
+	if xOK && yOK {
+		limit, _ := new(big.Rat).SetString(tolerance)
 		return x.Abs(x.Sub(x, y)).Cmp(limit) <= 0
 	}
 	return strings.EqualFold(a, b)
@@ -29,7 +30,8 @@ func within(a, b, tolerance string) bool {
 
 func TestDedupeMatchesItsTwin(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {
-		rows, tolerance := drawRows(t, repetitiveCells), rapid.SampledFrom([]string{"0", "0", "0.1"}).Draw(t, "tolerance")
+		rows := drawRows(t, repetitiveCells)
+		tolerance := rapid.SampledFrom([]string{"0", "0", "0.1"}).Draw(t, "tolerance")
 		line := "dedupe --unchanged --heartbeat 25" + save(t, b, rows)
 		if tolerance != "0" {
 			line += " --tolerance " + tolerance
@@ -38,7 +40,8 @@ func TestDedupeMatchesItsTwin(t *testing.T) {
 			kept := []row{series[0]}
 			for _, r := range series[1:] {
 				last := kept[len(kept)-1]
-				if r.time-last.time >= 25 || !within(r.cells[0], last.cells[0], tolerance) || !within(r.cells[1], last.cells[1], tolerance) {
+				isUnchanged := within(r.cells[0], last.cells[0], tolerance) && within(r.cells[1], last.cells[1], tolerance)
+				if r.time-last.time >= 25 || !isUnchanged {
 					kept = append(kept, r)
 				}
 			}
@@ -47,7 +50,9 @@ func TestDedupeMatchesItsTwin(t *testing.T) {
 	})
 }
 
-var dedupeFlags = rapid.SampledFrom([]string{"", " --unchanged", " --unchanged --tolerance 0.1", " --unchanged --heartbeat 5", " --ignore b"})
+var dedupeFlags = rapid.SampledFrom([]string{
+	"", " --unchanged", " --unchanged --tolerance 0.1", " --unchanged --heartbeat 5", " --ignore b",
+})
 
 func TestDedupeTwiceEqualsOnce(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {

@@ -11,19 +11,126 @@ import (
 	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/readers/catalog"
 	"tsthin/readers/discover"
 	"tsthin/sampling"
 )
 
-// config returns nil if the default file is absent and may be.
-func (c *call) config(needed bool) (*sampling.Config, error) {
-	path := cmp.Or(c.text("config"), "tsthin.json")
+// inputs returns the options for a run on the files that some arguments name, less those that are not wanted.
+func (c *call) inputs(arguments []string, how narrowing) (pipeline.Options, error) {
+	o, err := c.findIntact(arguments)
+	if err != nil {
+		return o, err
+	}
+	err = c.narrow(&o, how)
+	return o, err
+}
+
+// findIntact is like find, but refuses a folder that its manifest shows to be damaged.
+func (c *call) findIntact(arguments []string) (pipeline.Options, error) {
+	o, err := c.find(arguments)
+	return o, cmp.Or(err, o.Inputs.Damage)
+}
+
+// find returns the options for a run on all files that some arguments name.
+func (c *call) find(arguments []string) (pipeline.Options, error) {
+	o := c.options()
+	if len(arguments) == 0 && isTerminal(c.Stdin) {
+		return o, errors.Join(write(c.Stderr, c.command.help()+"\n"), fault.Usage("name an input, or pipe one in"))
+	}
+	if folder := o.Budget.TempDir; folder != "" {
+		if info, err := c.FS.Stat(folder); err != nil || !info.IsDir() {
+			return o, fmt.Errorf("--temp-dir %s is not a folder", fault.Quote(folder))
+		}
+	}
+	var err error
+	o.Inputs, err = discover.Find(c.FS, arguments, c.Stdin)
+	if err != nil {
+		return o, err
+	}
+	if passed := o.Inputs.PassedOver; len(passed) > 0 {
+		count := fault.Count(int64(len(passed)), "file")
+		o.Notes = append(o.Notes, fmt.Sprintf("passed over %s of another kind, the first %s", count, passed[0]))
+	}
+	return o, nil
+}
+
+// narrowing is a command's own say in which files are read.
+type narrowing struct {
+	rule             *sampling.Rule // nil for none
+	looksBeyondRange bool           // the job needs rows outside --from and --to, so no file is pruned
+}
+
+// narrow applies --sampler, then the command's own rule, and then prunes the files that lie outside --from and --to.
+func (c *call) narrow(o *pipeline.Options, how narrowing) error {
+	rules, err := c.samplerRules()
+	if err != nil {
+		return err
+	}
+	if how.rule != nil {
+		rules = append(rules, *how.rule)
+	}
+	prunes := c.hasRange() && !o.Read.NoTime && len(o.Inputs.Folders) > 0 && !how.looksBeyondRange
+	if len(rules) == 0 && !prunes {
+		return nil
+	}
+	if len(rules) > 0 {
+		if slices.ContainsFunc(o.Inputs.Files, discover.Input.IsPipe) {
+			return fault.Usage("--sampler and --files choose among files, so they cannot read a pipe; name a folder")
+		}
+		discover.SortByPath(o.Inputs.Files)
+	}
+	files := c.loadCatalog(o.Inputs)
+	for _, rule := range rules {
+		if err := c.chooseFiles(o, files, rule); err != nil {
+			return err
+		}
+	}
+	if prunes {
+		files.Prune(catalog.Bounds{From: o.From, To: o.To, Zone: c.zone()}, splitNames(o.Read.Keys))
+	}
+	o.Inputs.Files = files.Inputs()
+	return nil
+}
+
+func (c *call) hasRange() bool { return c.shared.From != "" || c.shared.To != "" }
+
+// zone returns that of windows and of times in flags, or nil.
+func (c *call) zone() *timestamp.Zone { return cmp.Or(c.shared.Read.Zone, c.shared.Read.InputZone) }
+
+// splitNames cuts lists of names at their commas. It is for when there is no schema to try a whole list against.
+func splitNames(lists []string) []string {
+	var names []string
+	for _, list := range lists {
+		names = append(names, strings.Split(list, ",")...)
+	}
+	return names
+}
+
+// samplerRules returns the rule of --sampler, if that is given.
+func (c *call) samplerRules() ([]sampling.Rule, error) {
+	if c.sampler == "" {
+		return nil, nil
+	}
+	config, err := c.readConfig()
+	if err != nil {
+		return nil, err
+	}
+	if config == nil {
+		const problem = "there is no tsthin.json in this folder; --config names another file"
+		return nil, fault.Usage(fmt.Sprintf("--sampler %s: %s", fault.Quote(c.sampler), problem))
+	}
+	rule, err := config.Find(c.sampler)
+	return []sampling.Rule{rule}, err
+}
+
+// readConfig returns nil if --config is not given and the default file is absent.
+func (c *call) readConfig() (*sampling.Config, error) {
+	path := cmp.Or(c.config, "tsthin.json")
 	content, err := c.FS.ReadFile(path)
-	switch absent := errors.Is(err, fs.ErrNotExist) && !c.has("config"); {
-	case absent && needed:
-		return nil, fault.Usage(fmt.Sprintf("--sampler %s: there is no tsthin.json in this folder; --config names another file", fault.Quote(c.text("sampler"))))
-	case absent:
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && c.config == "":
 		return nil, nil
 	case err != nil:
 		return nil, err
@@ -31,28 +138,16 @@ func (c *call) config(needed bool) (*sampling.Config, error) {
 	return sampling.ParseConfig(path, content)
 }
 
-// readingFlags are those that the facts of a file depend on.
-func (c *call) readingFlags() catalog.ReadingFlags {
-	given := catalog.ReadingFlags{}
-	for _, f := range slices.Concat(inputFlags(), clockFlags()) {
-		if c.has(f.Name) && f.Name != "on-bad-row" && f.Name != "file-column" {
-			given[f.Name] = append([]string{}, c.list(f.Name)...)
+// loadCatalog trusts only those indexes that were made under the same flags for reading.
+func (c *call) loadCatalog(inputs discover.Inputs) *catalog.Catalog {
+	reading := catalog.ReadingFlags{}
+	for _, f := range c.flags.Given() {
+		if f.ShapesFacts {
+			// An index has an empty list for a switch, and never null.
+			reading[f.Name] = append([]string{}, f.Texts()...)
 		}
 	}
-	return given
-}
-
-// candidateOf is a file as a sampler sees it.
-func candidateOf(file *catalog.File) sampling.File {
-	return sampling.File{Path: file.Path, Partitions: file.Partitions, Facts: file.Facts}
-}
-
-func candidatesOf(files *catalog.Catalog) []sampling.File {
-	candidates := make([]sampling.File, len(files.Files))
-	for i := range files.Files {
-		candidates[i] = candidateOf(&files.Files[i])
-	}
-	return candidates
+	return catalog.Load(c.FS, inputs, reading)
 }
 
 // chooseFiles leaves in the catalog only the files that a rule chooses.
@@ -79,50 +174,15 @@ func (c *call) chooseFiles(o *pipeline.Options, files *catalog.Catalog, rule sam
 	return nil
 }
 
-// names splits the lists of a flag, where there is no schema to try them against.
-func (c *call) names(flag string) (names []string) {
-	for _, argument := range c.list(flag) {
-		names = append(names, strings.Split(argument, ",")...)
-	}
-	return names
+// candidateOf is a file as a sampler sees it.
+func candidateOf(file *catalog.File) sampling.File {
+	return sampling.File{Path: file.Path, Partitions: file.Partitions, Facts: file.Facts}
 }
 
-// narrow applies --sampler, then a rule of the command's own, then --from and --to.
-func (c *call) narrow(o *pipeline.Options, own *sampling.Rule) error {
-	var rules []sampling.Rule
-	if c.has("sampler") {
-		config, err := c.config(true)
-		if err != nil {
-			return err
-		}
-		rule, err := config.Find(c.text("sampler"))
-		if err != nil {
-			return err
-		}
-		rules = append(rules, rule)
+func candidatesOf(files *catalog.Catalog) []sampling.File {
+	candidates := make([]sampling.File, len(files.Files))
+	for i := range files.Files {
+		candidates[i] = candidateOf(&files.Files[i])
 	}
-	if own != nil {
-		rules = append(rules, *own)
-	}
-	ranged := (o.From != "" || o.To != "") && !o.Read.NoTime && len(o.Inputs.Folders) > 0 && !c.looksBeyondRange()
-	if len(rules) == 0 && !ranged {
-		return nil
-	}
-	if len(rules) > 0 {
-		if slices.ContainsFunc(o.Inputs.Files, discover.Input.IsPipe) {
-			return fault.Usage("--sampler and --files choose among files, so they cannot read a pipe; name a folder")
-		}
-		discover.SortByPath(o.Inputs.Files)
-	}
-	files := catalog.Load(c.FS, o.Inputs, c.readingFlags())
-	for _, rule := range rules {
-		if err := c.chooseFiles(o, files, rule); err != nil {
-			return err
-		}
-	}
-	if ranged {
-		files.Prune(catalog.Bounds{From: o.From, To: o.To, Zone: cmp.Or(o.Read.Zone, o.Read.InputZone)}, c.names("by"))
-	}
-	o.Inputs.Files = files.Inputs()
-	return c.err
+	return candidates
 }

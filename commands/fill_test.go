@@ -38,7 +38,7 @@ func drawFillRule(t *rapid.T, functions ...string) fillRule {
 
 // grid returns every window from a series' first to its last.
 func (f fillRule) grid(series []row) (grid []window) {
-	for _, w := range (shape{size: f.size, slide: f.size}).cut(series) {
+	for _, w := range (windowSpec{size: f.size, slide: f.size}).cut(series) {
 		for len(grid) > 0 && grid[len(grid)-1].start+f.size < w.start {
 			grid = append(grid, window{start: grid[len(grid)-1].start + f.size})
 		}
@@ -99,12 +99,13 @@ func (f fillRule) result(series []row, grid []window, i, column int) float64 {
 	return aggregate(grid[before])*(1-share) + aggregate(grid[after])*share
 }
 
-func isAbout(cell string, want float64) bool {
+// isAbout takes NaN for null.
+func isAbout(cell string, want, tolerance float64) bool {
 	got, _ := strconv.ParseFloat(cell, 64)
 	if cell == "" || math.IsNaN(want) {
 		return cell == "" && math.IsNaN(want)
 	}
-	return math.Abs(got-want) <= 1e-10*(1+math.Abs(want))
+	return math.Abs(got-want) <= tolerance*(1+math.Abs(want))
 }
 
 func TestFillMatchesItsTwin(t *testing.T) {
@@ -122,8 +123,12 @@ func TestFillMatchesItsTwin(t *testing.T) {
 			for i, w := range grid {
 				before, after := runAround(grid, i, func(w window) bool { return len(w.rows) > 0 })
 				if !f.isTooLong(before, after) {
-					lead := fmt.Sprintf("%d,%s,", w.start, key)
-					want = append(want, line{position: grid[after].rows[0].position, lead: lead, a: f.result(series, grid, i, 0), b: f.result(series, grid, i, 1)})
+					want = append(want, line{
+						position: grid[after].rows[0].position,
+						lead:     fmt.Sprintf("%d,%s,", w.start, key),
+						a:        f.result(series, grid, i, 0),
+						b:        f.result(series, grid, i, 1),
+					})
 				}
 			}
 		}
@@ -135,7 +140,7 @@ func TestFillMatchesItsTwin(t *testing.T) {
 		for i, w := range want {
 			cells, placed := strings.CutPrefix(strings.TrimSpace(got[i]), w.lead)
 			first, second, _ := strings.Cut(cells, ",")
-			if !placed || !isAbout(first, w.a) || !isAbout(second, w.b) {
+			if !placed || !isAbout(first, w.a, 1e-10) || !isAbout(second, w.b, 1e-10) {
 				t.Fatalf("row %d is %q, want %+v, from\n%s", i, got[i], w, csvOf(rows))
 			}
 		}

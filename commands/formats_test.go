@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -33,9 +35,11 @@ func drawRecords(t *rapid.T) string {
 	var text strings.Builder
 	for i := range rapid.IntRange(1, 40).Draw(t, "rows") {
 		text.Write(must(json.Marshal(record{
-			time.Unix(0, rapid.Int64Range(-9e18, 9e18).Draw(t, "time")).UTC(),
-			rapid.Ptr(rapid.Int64(), i > 0).Draw(t, "count"), rapid.Ptr(floats, i > 0).Draw(t, "level"),
-			rapid.Ptr(rapid.Bool(), i > 0).Draw(t, "flag"), rapid.Ptr(notes, i > 0).Draw(t, "note"),
+			Time:  time.Unix(0, rapid.Int64Range(-9e18, 9e18).Draw(t, "time")).UTC(),
+			Count: rapid.Ptr(rapid.Int64(), i > 0).Draw(t, "count"),
+			Level: rapid.Ptr(floats, i > 0).Draw(t, "level"),
+			Flag:  rapid.Ptr(rapid.Bool(), i > 0).Draw(t, "flag"),
+			Note:  rapid.Ptr(notes, i > 0).Draw(t, "note"),
 		})))
 		text.WriteByte('\n')
 	}
@@ -45,7 +49,9 @@ func drawRecords(t *rapid.T) string {
 func TestEveryPairOfFormatsLosesNothing(t *testing.T) {
 	endings := rapid.SampledFrom([]string{"csv", "tsv", "ndjson", "parquet", "csv.gz", "ndjson.zst"})
 	forAll(t, func(t *rapid.T, b *bench) {
-		want, first, second := drawRecords(t), "@first."+endings.Draw(t, "first"), "@second."+endings.Draw(t, "second")
+		want := drawRecords(t)
+		first := "@first." + endings.Draw(t, "first")
+		second := "@second." + endings.Draw(t, "second")
 		b.write("in.ndjson", want)
 		b.output(t, "convert @in.ndjson -o "+first)
 		b.output(t, "convert "+first+" -o "+second)
@@ -62,7 +68,10 @@ func TestEveryPairOfFormatsLosesNothing(t *testing.T) {
 }
 
 func TestResultsAreTheSameInEveryFormat(t *testing.T) {
-	lines := []string{"lttb -n 6", "m4 --size 7", "dedupe --unchanged", "resample --size 9ns -a sum,last", "sample -n 4", "sample --fraction 0.3 --per 20ns"}
+	lines := []string{
+		"lttb -n 6", "m4 --size 7", "dedupe --unchanged", "resample --size 9ns -a sum,last",
+		"sample -n 4", "sample --fraction 0.3 --per 20ns",
+	}
 	forAll(t, func(t *rapid.T, b *bench) {
 		b.write("in.csv", csvOf(drawRows(t, tameCells)))
 		line := rapid.SampledFrom(lines).Draw(t, "command") + " --time-unit ns --by key --on-duplicate last -o @out.parquet "
@@ -78,7 +87,7 @@ func TestResultsAreTheSameInEveryFormat(t *testing.T) {
 	})
 }
 
-// manyRows is larger than the least budget, and steps back if it is mixed.
+// manyRows returns a table of five series, which step back if it is mixed.
 func manyRows(count int, mixed bool) string {
 	text := []byte(header)
 	for i := range count {
@@ -99,23 +108,33 @@ func TestResultsAreTheSameUnderEveryBudget(t *testing.T) {
 		"lttb -n 3 --by key @ordered.csv", "lttb --size 50000 --slide 20000 --by key @ordered.csv",
 		"m4 --size 2 --by key @mixed.csv", "convert --sort -f parquet @mixed.csv",
 	} {
-		want, spilled := b.output(t, line), false
-		b.files.Before = func(operation, path string) error {
-			if operation == "open" && strings.Contains(path, "tsthin-") {
-				spilled = true
-			}
-			return nil
+		if got := b.outputOfSpilling(t, line+" --memory 16MiB --threads 1"); got != b.output(t, line) {
+			t.Errorf("%s gives another result when it spills", line)
 		}
-		if b.expect(t, line+" --memory 16MiB --threads 1", want); !spilled {
-			t.Errorf("%s did not spill", line)
-		}
-		b.files.Before = nil
 	}
+}
+
+// outputOfSpilling is like output, but also fails unless the run opens a temporary file.
+func (b *bench) outputOfSpilling(t *testing.T, line string) string {
+	t.Helper()
+	var spilled atomic.Bool
+	watched := *b
+	watched.files.Before = func(operation, path string) error {
+		if operation == "open" && strings.HasPrefix(filepath.Base(path), "tsthin-") {
+			spilled.Store(true)
+		}
+		return nil
+	}
+	output := watched.output(t, line)
+	if !spilled.Load() {
+		t.Errorf("%s did not spill", line)
+	}
+	return output
 }
 
 func TestDamagedParquetIsNeverMisread(t *testing.T) {
 	t.Parallel()
-	b := &bench{dir: t.TempDir()}
+	b := newSmallBench(t)
 	b.write("in.csv", manyRows(20, false))
 	for _, compression := range []string{"none", "snappy"} {
 		whole := b.output(t, "convert -f parquet @in.csv --compress "+compression)
@@ -123,7 +142,9 @@ func TestDamagedParquetIsNeverMisread(t *testing.T) {
 			b.write("damaged.parquet", whole[:at]+string([]byte{whole[at] ^ 0x15})+whole[at+1:])
 			// Nothing guards the names and types in the footer, so only the count of rows can be asked for.
 			result := b.run("convert -f csv @damaged.parquet")
-			if rows := strings.Count(result.stdout, "\n") - 1; result.status != 3 && (result.status != 0 || rows != 20) {
+			rows := strings.Count(result.stdout, "\n") - 1
+			isWhole := result.status == 0 && rows == 20
+			if result.status != 3 && !isWhole {
 				t.Errorf("%s, byte %d: exit %d with %d rows: %s", compression, at, result.status, rows, result.stderr)
 			}
 		}

@@ -32,8 +32,20 @@ type bench struct {
 	dir         string
 	blockSize   int
 	releaseSize int64
-	threads     int // zero for the default
+	threads     int   // zero for the default
+	memory      int64 // likewise
 	files       fsys.FS
+}
+
+// newSmallBench keeps its files in memory, where the system has a folder for that.
+// A test of thousands of tiny runs would otherwise spend most of its time syncing them to disk.
+func newSmallBench(t *testing.T) *bench {
+	dir, err := os.MkdirTemp("/dev/shm", "tsthin-test-") //nolint:usetesting // t.TempDir cannot be told where.
+	if err != nil {
+		return &bench{dir: t.TempDir()}
+	}
+	t.Cleanup(func() { check(os.RemoveAll(dir)) })
+	return &bench{dir: dir}
 }
 
 type outcome struct {
@@ -67,18 +79,23 @@ func (b *bench) run(line string) outcome {
 			words[i] = b.dir + string(filepath.Separator) + name
 		}
 	}
-	stdin, stdout := must(os.Open(os.DevNull)), must(os.Create(b.path(".stdout")))
+	stdin := must(os.Open(os.DevNull))
+	stdout := must(os.Create(b.path(".stdout")))
 	var stderr strings.Builder
-	env := commands.Env{Stdin: stdin, Stdout: stdout, Stderr: &stderr, FS: b.files, BlockSize: b.blockSize, ReleaseSize: b.releaseSize}
+	env := commands.Env{
+		Stdin: stdin, Stdout: stdout, Stderr: &stderr, FS: b.files,
+		BlockSize: b.blockSize, ReleaseSize: b.releaseSize, Memory: b.memory,
+	}
 	if b.threads > 0 && !slices.Contains(words, "--threads") {
 		words = append(words, "--threads", strconv.Itoa(b.threads))
 	}
 	status := commands.Report(commands.Run(context.Background(), words, env), env)
 	check(stdin.Close())
 	check(stdout.Close())
-	return outcome{status, string(must(os.ReadFile(b.path(".stdout")))), stderr.String()}
+	return outcome{status: status, stdout: string(must(os.ReadFile(b.path(".stdout")))), stderr: stderr.String()}
 }
 
+// failer is a test, a benchmark or a property.
 type failer interface {
 	Helper()
 	Error(...any)
@@ -91,6 +108,7 @@ func fail(t failer, message string) {
 	t.FailNow()
 }
 
+// output returns the stdout of a line that must succeed.
 func (b *bench) output(t failer, line string) string {
 	t.Helper()
 	result := b.run(line)
@@ -110,7 +128,7 @@ func (b *bench) expect(t failer, line, want string) {
 // forAll checks a property with the edges of blocks in ever other places, and results released early and late.
 func forAll(t *testing.T, property func(*rapid.T, *bench)) {
 	t.Parallel()
-	b := &bench{dir: t.TempDir()}
+	b := newSmallBench(t)
 	rapid.Check(t, func(t *rapid.T) {
 		b.blockSize = rapid.SampledFrom([]int{0, 17, 100, 700, 3000}).Draw(t, "block size")
 		b.releaseSize = rapid.SampledFrom([]int64{0, 1, 300, 4000}).Draw(t, "release size")

@@ -2,8 +2,9 @@ package commands
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"tsthin/commands/internal/flags"
 )
 
 // Tagline says what tsthin is.
@@ -32,16 +33,17 @@ const helpWidth = 80
 // wrap fills lines after a start, and indents those that follow to its width.
 func wrap(start, text string) string {
 	var out strings.Builder
-	line, empty := start, true
+	line := start
 	for word := range strings.FieldsSeq(text) {
-		if !empty && len(line)+1+len(word) > helpWidth {
+		switch {
+		case len(line) == len(start):
+			line += word
+		case len(line)+1+len(word) > helpWidth:
 			out.WriteString(line + "\n")
-			line, empty = strings.Repeat(" ", len(start)), true
+			line = strings.Repeat(" ", len(start)) + word
+		default:
+			line += " " + word
 		}
-		if !empty {
-			line += " "
-		}
-		line, empty = line+word, false
 	}
 	return out.String() + line + "\n"
 }
@@ -54,7 +56,8 @@ func examples(list []Example) string {
 	return text
 }
 
-func overview(all []Command) string {
+func overview() string {
+	all := All()
 	text := "tsthin: " + Tagline + "\n\n"
 	text += examples([]Example{all[0].Examples[0], all[1].Examples[0]})
 	text += "\nUsage: tsthin COMMAND [flags] [INPUT...]\n\nCommands:\n"
@@ -68,45 +71,28 @@ func overview(all []Command) string {
 	return text + "\nSee tsthin COMMAND --help for a command's flags, and tsthin --version.\n"
 }
 
-// Spelling returns the flag as it is typed, with its other names and its placeholder.
-func (f Flag) Spelling() string {
-	var names []string
-	for _, name := range []string{f.Short, f.Name, f.Alias} {
-		if name != "" {
-			names = append(names, dashed(name))
-		}
-	}
-	return strings.TrimSpace(strings.Join(names, ", ") + " " + f.Value)
-}
-
-// Groups returns the command's flags by group, in the order that the groups first appear.
-func (c Command) Groups() [][]Flag {
-	var groups [][]Flag
-	for _, f := range c.Flags {
-		i := slices.IndexFunc(groups, func(group []Flag) bool { return group[0].Group == f.Group })
-		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], f)
-	}
-	return groups
-}
-
 func (c Command) help() string {
-	const column = 26
-	text := fmt.Sprintf("tsthin %s: %s\n\n%s\nUsage: tsthin %[1]s %[4]s\n", c.Name, c.Summary, examples(c.Examples), c.Arguments)
+	text := fmt.Sprintf("tsthin %s: %s\n\n", c.Name, c.Summary)
+	text += examples(c.Examples)
+	text += fmt.Sprintf("\nUsage: tsthin %s %s\n", c.Name, c.Arguments)
 	for paragraph := range strings.SplitSeq(c.About+"\n\nMemory: "+c.Memory, "\n\n") {
 		text += "\n" + wrap("", paragraph)
 	}
 	for _, group := range c.Groups() {
 		text += "\n" + group[0].Group + ":\n"
 		for _, f := range group {
-			start := "  " + f.Spelling()
-			if len(start)+2 > column {
-				text, start = text+start+"\n", ""
-			}
-			text += wrap(fmt.Sprintf("%-*s", column, start), f.Help)
+			text += flagHelp(f)
 		}
 	}
 	return text
+}
+
+// flagHelp puts the help beside the flag, or below it if the flag is too long.
+func flagHelp(f *flags.Flag) string {
+	const helpColumn = 26
+	spelling := "  " + f.Spelling()
+	if len(spelling)+2 > helpColumn {
+		return spelling + "\n" + wrap(strings.Repeat(" ", helpColumn), f.Help)
+	}
+	return wrap(fmt.Sprintf("%-*s", helpColumn, spelling), f.Help)
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
@@ -14,87 +15,90 @@ import (
 	"tsthin/writers"
 )
 
-func indexCommand() Command {
-	return Command{
-		Name: "index", Summary: "record each file's facts, so that later runs open only the files they need", Arguments: "[flags] DIR...",
+func init() {
+	register(Command{
+		Name:      "index",
+		Summary:   "record each file's facts, so that later runs open only the files they need",
+		Arguments: "[flags] DIR...",
 		Examples: []Example{
-			{"tsthin index days/", "Write days/_index.json, for --sampler, --from and --to."},
-			{"tsthin index --by device days/", "Also record which device each file holds."},
+			{
+				Line:   "tsthin index days/",
+				Effect: "Write days/_index.json, for --sampler, --from and --to.",
+			},
+			{
+				Line:   "tsthin index --by device days/",
+				Effect: "Also record which device each file holds.",
+			},
 		},
-		About: "The index holds each file's size, modification time, columns, rows, time range and partition values, and what each sampler in " +
-			"the configuration chooses. A run trusts it for a file that has not changed, if the flags for reading are the same. " +
-			"A stale or damaged index only costs time. Running index again reads just the files that are new or changed.",
-		Memory: "a few hundred bytes for each file.",
-		Flags: slices.Concat(
-			grouped("Options", Flag{Name: "by", Short: "g", Value: "COLS", Repeats: true, Help: "also record the one value that each file holds in these columns"}),
-			clockFlags(), without(slices.Concat(inputFlags(), samplerFlags()), "sampler", "file-column", "on-bad-row"), runFlags()),
-		run: runIndex,
-	}
+		About: `The index holds each file's size, modification time, columns, rows, time range and partition values, and what
+			each sampler in the configuration chooses. A run trusts it for a file that has not changed, if the flags for
+			reading are the same. A stale or damaged index only costs time. Running index again reads just the files that
+			are new or changed.`,
+		Memory:  "a few hundred bytes for each file.",
+		rank:    70,
+		declare: newIndex,
+	})
 }
 
-func without(flags []Flag, names ...string) []Flag {
-	return slices.DeleteFunc(flags, func(f Flag) bool { return slices.Contains(names, f.Name) })
+type indexCommand struct {
+	*call
+	by       []string
+	samplers []sampling.Sampler // of the configuration
 }
 
-func runIndex(c *call) error {
-	options, folders := c.options(), c.parsed.Args().Slice()
-	if len(folders) == 0 {
-		c.refuse("index needs a folder, as in: tsthin index data/")
+func newIndex(c *call) runner {
+	cmd := &indexCommand{call: c}
+	c.flags.Add(flags.Flag{
+		Name: "by", Short: "g", Placeholder: "COLS", Value: flags.List(&cmd.by),
+		Help: "also record the one value that each file holds in these columns",
+	})
+	c.addClockFlags()
+	c.addFormatFlags()
+	c.addConfigFlag()
+	c.addRunFlags()
+	return cmd
+}
+
+func (cmd *indexCommand) run() error {
+	if len(cmd.arguments) == 0 {
+		return fault.Usage("index needs a folder, as in: tsthin index data/")
 	}
-	if c.err != nil {
-		return c.err
-	}
-	config, err := c.config(false)
+	config, err := cmd.readConfig()
 	if err != nil {
 		return err
 	}
-	var samplers []sampling.Sampler
 	if config != nil {
-		samplers = config.Samplers
+		cmd.samplers = config.Samplers
 	}
-	for _, folder := range folders {
-		if err := c.index(options, folder, samplers); err != nil {
+	for _, folder := range cmd.arguments {
+		if err := cmd.index(folder); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *call) index(o pipeline.Options, folder string, samplers []sampling.Sampler) error {
-	if err := c.find(&o, []string{folder}); err != nil {
+func (cmd *indexCommand) index(folder string) error {
+	o, err := cmd.findIntact([]string{folder})
+	if err != nil {
 		return err
 	}
 	if len(o.Inputs.Folders) != 1 || o.Inputs.Folders[0].Path != folder {
 		return fault.Usage(fmt.Sprintf("index takes folders, and %s is none", fault.Quote(folder)))
 	}
-	all := sampling.Rule{By: c.names("by")}
-	for _, sampler := range samplers {
-		all.By = append(all.By, sampler.Rule.Columns()...)
-	}
-	slices.Sort(all.By)
-	all.By = slices.Compact(all.By)
-	files := catalog.Load(c.FS, o.Inputs, c.readingFlags())
-	question := catalog.Question{
-		Columns:    all.By,
-		Time:       table.TimeOptional,
-		IsAnswered: func(file *catalog.File) bool { return file.Facts != nil && all.Knows(candidateOf(file)) },
-	}
-	if err := files.Inspect(c.ctx, o.Read, question); err != nil {
+	files := cmd.loadCatalog(o.Inputs)
+	if err := files.Inspect(cmd.ctx, o.Read, cmd.question()); err != nil {
 		return err
 	}
-	choices := map[string][]bool{}
-	for _, sampler := range samplers {
-		chosen, _, err := sampler.Rule.Choose(candidatesOf(files))
-		if err != nil {
-			return err
-		}
-		choices[sampler.Name] = chosen
+	choices, err := cmd.choices(files)
+	if err != nil {
+		return err
 	}
 	content, err := files.Index(choices)
 	if err != nil {
 		return fault.Data(fmt.Sprintf("%s has a path, name or value that is not UTF-8; give --encoding (%v)", folder, err))
 	}
-	if err := writers.WriteFile(c.FS, filepath.Join(folder, manifest.IndexName), content); err != nil {
+	if err := writers.WriteFile(cmd.FS, filepath.Join(folder, manifest.IndexName), content); err != nil {
 		return err
 	}
 	if !o.Quiet && (o.Verbose || o.IsTerminal) {
@@ -102,4 +106,32 @@ func (c *call) index(o pipeline.Options, folder string, samplers []sampling.Samp
 		pipeline.Say(o, fmt.Sprintf("indexed %s in %s; %d had to be read", count, folder, files.Inspected))
 	}
 	return nil
+}
+
+// question asks for each file's facts, with its value in the columns of --by and of every sampler.
+func (cmd *indexCommand) question() catalog.Question {
+	columns := splitNames(cmd.by)
+	for _, sampler := range cmd.samplers {
+		columns = append(columns, sampler.Rule.Columns()...)
+	}
+	slices.Sort(columns)
+	byAll := sampling.Rule{By: slices.Compact(columns)}
+	return catalog.Question{
+		Columns:    byAll.By,
+		Time:       table.TimeOptional,
+		IsAnswered: func(file *catalog.File) bool { return file.Facts != nil && byAll.Knows(candidateOf(file)) },
+	}
+}
+
+// choices tells, for each sampler by name, which files it chooses.
+func (cmd *indexCommand) choices(files *catalog.Catalog) (map[string][]bool, error) {
+	choices := map[string][]bool{}
+	for _, sampler := range cmd.samplers {
+		chosen, _, err := sampler.Rule.Choose(candidatesOf(files))
+		if err != nil {
+			return nil, err
+		}
+		choices[sampler.Name] = chosen
+	}
+	return choices, nil
 }

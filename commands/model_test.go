@@ -61,12 +61,14 @@ func compareCells(a, b row, column int) int {
 	return cmp.Compare(a.float(column), b.float(column))
 }
 
+// speller makes up the cell of the i-th row.
 type speller func(random *rand.Rand, i int) string
 
 func oneOf(cells ...string) speller {
 	return func(random *rand.Rand, _ int) string { return cells[random.IntN(len(cells))] }
 }
 
+// tameCells are finite numbers of ordinary size.
 var tameCells = []speller{
 	oneOf("0", "1", "2", "-3"),
 	oneOf("1", "2", "3", "0.5"),
@@ -75,6 +77,7 @@ var tameCells = []speller{
 	func(_ *rand.Rand, i int) string { return fmt.Sprintf("%.1f", 20.1+0.1*float64(max(i-20, 0))) },
 }
 
+// wildCells add the edges of int64 and float64, NaN and the infinities.
 var wildCells = slices.Concat(tameCells, []speller{
 	oneOf("9223372036854775807", "9223372036854775806", "9223372036854775805", "-9223372036854775808", "18446744073709551615"),
 	oneOf("9007199254740993", "9007199254740992", "9007199254740994"),
@@ -83,10 +86,12 @@ var wildCells = slices.Concat(tameCells, []speller{
 	oneOf("NaN", "NaN", "NaN", "4"),
 })
 
-// drawRows returns interleaved series, each in time order, some with repeated times.
+// drawRows returns interleaved series, a few or dozens, each in time order and some with repeated times.
+// There may also be a quiet series, with one row early and one late. Its first result holds up those of all others.
 func drawRows(t *rapid.T, kinds []speller) []row {
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-	rows, keys := make([]row, rapid.IntRange(1, 250).Draw(t, "rows")), rapid.IntRange(1, 3).Draw(t, "keys")
+	rows := make([]row, rapid.IntRange(1, 250).Draw(t, "rows"))
+	keys := rapid.SampledFrom([]int{1, 2, 3, 40}).Draw(t, "keys")
 	time := rapid.SampledFrom([]int64{0, -40, 1_767_225_600_000_000_000, math.MinInt64 + 1000}).Draw(t, "start")
 	steps := rapid.SampledFrom([][]int64{{1}, {1, 2, 3}, {0, 1}, {1, 1, 1, 1, 1, 30}}).Draw(t, "steps")
 	spellers := [2]speller{kinds[random.IntN(len(kinds))], kinds[random.IntN(len(kinds))]}
@@ -100,21 +105,29 @@ func drawRows(t *rapid.T, kinds []speller) []row {
 			}
 		}
 	}
+	if rapid.Bool().Draw(t, "quiet series") {
+		margin := len(rows) / 10
+		rows[margin].key = "quiet"
+		rows[len(rows)-1-margin].key = "quiet"
+	}
 	return rows
+}
+
+// shuffle returns the rows in an order that a stable sort by time undoes.
+func shuffle(rows []row) []row {
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b row) int { return cmp.Compare(a.time%7, b.time%7) })
 }
 
 // reading is the flags that go with the tables of drawRows.
 const reading = " --time-unit ns --by key --on-duplicate keep -y a,b @in.csv"
 
-// save writes the rows, at times in another order that sorts back to this one.
-func save(t *rapid.T, b *bench, rows []row) (flags string) {
+// save writes the rows, at times shuffled, and returns the flags that read them back in this order.
+func save(t *rapid.T, b *bench, rows []row) string {
 	if rapid.IntRange(0, 3).Draw(t, "sorted") > 0 {
 		b.write("in.csv", csvOf(rows))
 		return reading
 	}
-	shuffled := slices.Clone(rows)
-	slices.SortStableFunc(shuffled, func(a, b row) int { return cmp.Compare(a.time%7, b.time%7) })
-	b.write("in.csv", csvOf(shuffled))
+	b.write("in.csv", csvOf(shuffle(rows)))
 	return " --sort" + reading
 }
 
@@ -130,14 +143,15 @@ func pointsOf(rows []row, column int) []row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.cells[column] == "" })
 }
 
-type shape struct {
+type windowSpec struct {
 	size, slide, origin int64
 	countsRows          bool
 }
 
-func drawShape(t *rapid.T) shape {
-	s := shape{size: rapid.Int64Range(1, 60).Draw(t, "size"), countsRows: rapid.Bool().Draw(t, "counts rows")}
-	if s.slide = s.size; rapid.Bool().Draw(t, "slides") {
+func drawWindowSpec(t *rapid.T) windowSpec {
+	s := windowSpec{size: rapid.Int64Range(1, 60).Draw(t, "size"), countsRows: rapid.Bool().Draw(t, "counts rows")}
+	s.slide = s.size
+	if rapid.Bool().Draw(t, "slides") {
 		s.slide = rapid.Int64Range(1, 40).Draw(t, "slide")
 	}
 	if !s.countsRows {
@@ -146,7 +160,7 @@ func drawShape(t *rapid.T) shape {
 	return s
 }
 
-func (s shape) String() string {
+func (s windowSpec) String() string {
 	if s.countsRows {
 		return fmt.Sprintf(" --size %d --slide %d", s.size, s.slide)
 	}
@@ -159,14 +173,19 @@ type window struct {
 }
 
 // cut tries every start that could hold a row.
-func (s shape) cut(series []row) (windows []window) {
-	place, from := func(i int) int64 { return series[i].time }, series[0].time-s.size
+func (s windowSpec) cut(series []row) (windows []window) {
+	place := func(i int) int64 { return series[i].time }
+	from := series[0].time - s.size
 	if s.countsRows {
-		place, from = func(i int) int64 { return int64(i) }, 0
+		place = func(i int) int64 { return int64(i) }
+		from = 0
 	}
 	for start := from; start <= place(len(series)-1); start++ {
+		if (start-s.origin)%s.slide != 0 {
+			continue
+		}
 		w := window{start: start}
-		for i := 0; i < len(series) && (start-s.origin)%s.slide == 0; i++ {
+		for i := range series {
 			if place(i) >= start && place(i) < start+s.size {
 				w.rows = append(w.rows, series[i])
 			}

@@ -1,66 +1,88 @@
 package commands
 
 import (
-	"slices"
-
-	"tsthin/commands/internal/pipeline"
-	"tsthin/internal/table"
-	"tsthin/windowing"
+	"tsthin/commands/internal/flags"
+	"tsthin/internal/fault"
 	"tsthin/writers"
 )
 
-func outputFlags() []Flag {
-	return slices.Concat(grouped("Series",
-		Flag{Name: "stream", Help: "for a live pipe: write each result as soon as it is final"},
-	), grouped("Output",
-		Flag{Name: "output", Short: "o", Value: "PATH", Help: "write to a file, whole or not at all, or to chunks in DIR/"},
-		Flag{Name: "format", Short: "f", Value: "csv|tsv|ndjson|parquet", Help: "the output format (default: that of -o, or the input's)"},
-		Flag{Name: "compress", Value: "gzip|zstd|snappy|none", Help: "the compression (default: that of -o; zstd for Parquet)"},
-		Flag{Name: "type", Value: "COL=TYPE", Repeats: true, Help: "make a Parquet column int, float, bool or string"},
-		Flag{Name: "allow-empty", Help: "replace the output even if there is no row to work on"},
-		Flag{Name: "chunk-rows", Value: "N", Help: "the most rows in a chunk"},
-		Flag{Name: "chunk-bytes", Value: "SIZE", Help: "the most bytes in a chunk on disk (default: 128MiB)"},
-		Flag{Name: "split-by", Value: "COLS", Repeats: true, Help: "write a COL=VALUE folder of chunks for each value"},
-		Flag{Name: "split-every", Value: "DURATION", Help: "write chunks for each period, named by its start"},
-		Flag{Name: "replace", Value: "all|range|none", Help: "in a split folder: replace all of it, the periods from --from to --to, or nothing (default: refuse to lose a part)"},
-	))
+// addOutputFlags adds the flags of a command that writes rows.
+func (c *call) addOutputFlags() {
+	out := &writers.Options{Stdout: c.Stdout, IsTerminal: isTerminal(c.Stdout), FS: c.FS}
+	c.shared.Write = out
+	c.flags.In(seriesGroup).Add(flags.Flag{
+		Name: "stream", Value: flags.Switch(&c.shared.Read.Live),
+		Help: "for a live pipe: write each result as soon as it is final",
+	})
+	group := c.flags.In(outputGroup)
+	group.Add(flags.Flag{
+		Name: "output", Short: "o", Placeholder: "PATH", Value: flags.Text(&out.Path),
+		NotLive: ": its file would be lost with Ctrl-C, so redirect with > instead",
+		Help:    "write to a file, whole or not at all, or to chunks in DIR/",
+	})
+	group.Add(flags.Flag{
+		Name: "format", Short: "f", Value: flags.Choice(&out.Format, formats...),
+		Help: "the output format (default: that of -o, or the input's)",
+	})
+	group.Add(flags.Flag{
+		Name: "compress", Value: flags.Choice(&out.Compression, "gzip", "zstd", "snappy", "none"),
+		Help: "the compression (default: that of -o; zstd for Parquet)",
+	})
+	group.Add(flags.Flag{
+		Name: "type", Placeholder: "COL=TYPE", Value: flags.List(&out.Types),
+		Help: "make a Parquet column int, float, bool or string",
+	})
+	group.Add(flags.Flag{
+		Name: "allow-empty", Value: flags.Switch(&c.shared.AllowEmpty),
+		Help: "replace the output even if there is no row to work on",
+	})
+	c.addChunkFlags(group, out)
 }
 
-func (c *call) writeOptions(o *pipeline.Options) *writers.Options {
-	w := &writers.Options{
-		Path: c.text("output"), Format: table.Format(c.choice("format")), Compression: c.choice("compress"), Types: c.list("type"),
-		ChunkRows: c.count("chunk-rows"), ChunkBytes: c.bytes("chunk-bytes"), SplitBy: c.list("split-by"),
-		Replace: writers.Replace(c.choice("replace")),
-		Stdout:  c.Stdout, IsTerminal: isTerminal(c.Stdout), Live: o.Read.Live, Threads: o.Read.Threads, FS: c.FS, Budget: o.Budget,
-	}
-	if c.has("split-every") {
-		shape, err := windowing.ParsePeriod("--split-every", c.text("split-every"))
-		c.fail(err)
-		o.SplitEvery = &shape
-		w.Periods = o.Periods
-	}
-	if w.IsChunked() && w.IsStdout() {
-		c.refuse("--chunk-rows, --chunk-bytes, --split-by and --split-every need a folder: give -o DIR")
-	}
-	c.checkReplace(w)
-	return w
+func (c *call) addChunkFlags(group flags.Section, out *writers.Options) {
+	group.Add(flags.Flag{
+		Name: "chunk-rows", Placeholder: "N", Value: flags.AtLeast(&out.ChunkRows, 1),
+		Help: "the most rows in a chunk",
+	})
+	group.Add(flags.Flag{
+		Name: "chunk-bytes", Placeholder: "SIZE", Value: flags.Parsed(&out.ChunkBytes, flags.ParseBytes),
+		Help: "the most bytes in a chunk on disk (default: 128MiB)",
+	})
+	group.Add(flags.Flag{
+		Name: "split-by", Placeholder: "COLS", Value: flags.List(&out.SplitBy),
+		Help: "write a COL=VALUE folder of chunks for each value",
+	})
+	group.Add(flags.Flag{
+		Name: "split-every", Placeholder: "DURATION", Value: flags.Period(&c.shared.SplitEvery),
+		Help: "write chunks for each period, named by its start",
+	})
+	group.Add(flags.Flag{
+		Name: "replace", Value: flags.Choice(&out.Replace, "all", writers.ReplaceRange, "none"),
+		Help: "in a split folder: replace all of it, the periods from --from to --to, or nothing (default: refuse to lose a part)",
+	})
+	c.checks = append(c.checks, c.completeChunks)
 }
 
-func (c *call) checkReplace(w *writers.Options) {
+// completeChunks tells the output of --split-every, and checks the flags of chunks against each other.
+func (c *call) completeChunks() error {
+	o := &c.shared
+	out := o.Write
+	if o.SplitEvery != nil {
+		out.Periods = o.Periods
+	}
 	switch {
-	case w.Replace == "":
-	case !w.IsChunked():
-		c.refuse("--replace is for a folder of chunks: give -o DIR/")
-	case w.Replace == writers.ReplaceRange && !c.has("split-every"):
-		c.refuse("--replace range replaces periods, so it goes with --split-every")
-	case w.Replace == writers.ReplaceRange && (!c.has("from") || !c.has("to")):
-		c.refuse("--replace range needs both --from and --to")
-	case w.Replace.Keeps() && !w.IsSplit():
-		c.refuse("--replace none adds parts, so it goes with --split-by or --split-every")
+	case out.IsChunked() && out.IsStdout():
+		return fault.Usage("--chunk-rows, --chunk-bytes, --split-by and --split-every need a folder: give -o DIR")
+	case out.Replace == "":
+		return nil
+	case !out.IsChunked():
+		return fault.Usage("--replace is for a folder of chunks: give -o DIR/")
+	case out.Replace == writers.ReplaceRange && o.SplitEvery == nil:
+		return fault.Usage("--replace range replaces periods, so it goes with --split-every")
+	case out.Replace == writers.ReplaceRange && (o.From == "" || o.To == ""):
+		return fault.Usage("--replace range needs both --from and --to")
+	case out.Replace.Keeps() && !out.IsSplit():
+		return fault.Usage("--replace none adds parts, so it goes with --split-by or --split-every")
 	}
-}
-
-// deliver writes a small result that is no table, to stdout or in place of a file.
-func (c *call) deliver(o pipeline.Options, path string, content []byte) error {
-	return writers.Deliver(c.ctx, writers.Options{Path: path, Stdout: c.Stdout, FS: c.FS}, pipeline.Protected(o.Inputs), content)
+	return nil
 }

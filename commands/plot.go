@@ -2,194 +2,145 @@ package commands
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"golang.org/x/term"
 
-	"tsthin/algo"
 	"tsthin/algo/measure"
+	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
-	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
-	"tsthin/internal/table"
-	"tsthin/windowing"
-	"tsthin/windowing/series"
 	"tsthin/writers/chart"
 )
 
-func plotCommand() Command {
-	return Command{
-		Name: "plot", Summary: "draw the value columns, on the terminal or as PNG or SVG", Arguments: "[flags] [INPUT...]",
+func init() {
+	register(Command{
+		Name:      "plot",
+		Summary:   "draw the value columns, on the terminal or as PNG or SVG",
+		Arguments: "[flags] [INPUT...]",
 		Examples: []Example{
-			{"tsthin plot sensor.csv", "Look at a file of any size, right in the terminal."},
-			{"tsthin plot --by device -y temp fleet.csv -o temp.png", "Draw a line for each device."},
+			{
+				Line:   "tsthin plot sensor.csv",
+				Effect: "Look at a file of any size, right in the terminal.",
+			},
+			{
+				Line:   "tsthin plot --by device -y temp fleet.csv -o temp.png",
+				Effect: "Draw a line for each device.",
+			},
 		},
-		About: "Each value column has a panel, and each series a line. The points are reduced with M4 while they are read, so no spike is lost. " +
-			"A line breaks at a value that is not finite, and at a step ten times longer than the usual one. " +
-			"Colour is used only on a terminal, and not if NO_COLOR is set.",
-		Memory: "four points for each pixel column, value column and series, within --memory.",
-		Flags: chartFlags(
-			Flag{Name: "output", Short: "o", Value: "FILE", Help: "write a .png or .svg file, or else text"},
-			Flag{Name: "width", Value: "W", Help: "in pixels (default: 1000), or for text in characters"},
-			Flag{Name: "height", Value: "H", Help: "in pixels (default: 400), or for text in lines"},
-			Flag{Name: "gap", Value: "DURATION", Help: "break the line at each step longer than this"},
-		),
-		run: runPlot,
-	}
+		About: `Each value column has a panel, and each series a line. The points are reduced with M4 while they are read, so no
+			spike is lost. A line breaks at a value that is not finite, and at a step ten times longer than the usual one.
+			Colour is used only on a terminal, and not if NO_COLOR is set.`,
+		Memory:  "four points for each pixel column, value column and series, within --memory.",
+		rank:    100,
+		declare: newPlot,
+	})
 }
 
-func chartFlags(own ...Flag) []Flag {
-	return slices.Concat(grouped("Options", append(own, valuesFlag())...), keyFlags(),
-		grouped("Series", Flag{Name: "on-duplicate", Value: "error|first|last|keep", Help: "for rows of a series with one time: stop, keep one, or keep all (the default)"}),
-		without(orderFlags(), "on-duplicate"), shardFlags(), timeFlags(), inputFlags(), samplerFlags(), runFlags())
+type plotCommand struct {
+	*call
+	path          string
+	width, height int // zero for the default
+	gap           flags.Duration
+
+	pixelColumns int
+	drawing      *chart.Chart
 }
 
-const (
-	defaultWidth, defaultHeight = 1000, 400
-	largestSide                 = 8000
-	mostPanels                  = 32
-)
-
-func isPicture(path string) bool {
-	return slices.Contains([]string{".png", ".svg"}, strings.ToLower(filepath.Ext(path)))
+func newPlot(c *call) runner {
+	cmd := &plotCommand{call: c}
+	c.flags.Add(flags.Flag{
+		Name: "output", Short: "o", Placeholder: "FILE", Value: flags.Text(&cmd.path),
+		Help: "write a .png or .svg file, or else text",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 20, largestSide),
+		Help: "in pixels (default: 1000), or for text in characters",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "height", Placeholder: "H", Value: flags.Between(&cmd.height, 8, largestSide),
+		Help: "in pixels (default: 400), or for text in lines",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "gap", Placeholder: "DURATION", Value: flags.Length(&cmd.gap),
+		Help: "break the line at each step longer than this",
+	})
+	c.addChartFlags()
+	c.addSourceFlags()
+	c.addRunFlags()
+	return cmd
 }
 
-func runPlot(c *call) error {
-	path, o := c.text("output"), c.options()
-	o.Policy = cmp.Or(o.Policy, series.KeepAll)
-	width, height := int(c.integer("width", 20, largestSide)), int(c.integer("height", 8, largestSide))
-	room, pixels := c.terminal(path, width, height), cmp.Or(width, defaultWidth)
-	if !isPicture(path) {
-		pixels = 2 * room.Columns
+func (cmd *plotCommand) run() error {
+	extension := extensionOf(cmd.path)
+	isText := extension == "" || extension == ".txt"
+	if !isText && !isPicture(cmd.path) {
+		return fault.Usage(fmt.Sprintf("-o %s: plot writes .png, .svg or .txt", cmd.path))
 	}
-	if extension := strings.ToLower(filepath.Ext(path)); !isPicture(path) && extension != "" && extension != ".txt" {
-		c.refuse(fmt.Sprintf("-o %s: plot writes .png, .svg or .txt", path))
+	terminal := cmd.terminal()
+	cmd.pixelColumns = cmp.Or(cmd.width, defaultWidth)
+	if isText {
+		cmd.pixelColumns = 2 * terminal.Columns // A Braille character is two dots wide.
 	}
-	if err := c.inputs(&o, c.parsed.Args().Slice()); err != nil {
+	o, err := cmd.inputs(cmd.arguments, narrowing{})
+	if err != nil {
 		return err
 	}
-	var drawing *chart.Chart
-	err := pipeline.Run(c.ctx, o, c.plotJob(pixels, &drawing))
-	if err != nil {
-		return emptyIsData(err)
+	if err := cmd.runChartJob(o, cmd.plan); err != nil {
+		return err
 	}
-	if !isPicture(path) {
-		return c.deliver(o, path, drawing.Text(room))
+	if isText {
+		return cmd.deliver(o, cmd.path, cmd.drawing.Text(terminal))
 	}
-	return c.deliverPicture(o, path, drawing, pixels, height)
+	return cmd.deliverPicture(o, cmd.path, cmd.drawing, cmd.pixelColumns, cmd.height)
 }
 
-func emptyIsData(err error) error {
-	if errors.Is(err, pipeline.ErrEmpty) {
-		return fault.Data(err.Error())
-	}
-	return err
-}
-
-func (c *call) terminal(path string, width, height int) chart.Terminal {
-	columns, rows, err := term.GetSize(int(c.Stdout.Fd()))
-	onTerminal := err == nil && path == ""
+// terminal returns the room for a chart in text. On a terminal it leaves two lines for the prompt.
+func (cmd *plotCommand) terminal() chart.Terminal {
+	const usualColumns, usualRows, mostRows = 100, 26, 40
+	columns, rows, err := term.GetSize(int(cmd.Stdout.Fd()))
+	onTerminal := err == nil && cmd.path == ""
 	if !onTerminal || columns == 0 {
-		columns, rows = 100, 26
+		columns, rows = usualColumns, usualRows
 	}
-	return chart.Terminal{Columns: cmp.Or(width, columns), Rows: cmp.Or(height, min(rows-2, 40)), Colour: onTerminal && os.Getenv("NO_COLOR") == ""}
+	return chart.Terminal{
+		Columns: cmp.Or(cmd.width, columns),
+		Rows:    cmp.Or(cmd.height, min(rows-2, mostRows)),
+		Colour:  onTerminal && os.Getenv("NO_COLOR") == "",
+	}
 }
 
-// deliverPicture takes a height of zero for the default, which grows once the panels would be too flat to read.
-func (c *call) deliverPicture(o pipeline.Options, path string, drawing *chart.Chart, width, height int) error {
-	encode := drawing.PNG
-	if strings.EqualFold(filepath.Ext(path), ".svg") {
-		encode = drawing.SVG
-	}
-	content, err := encode(width, cmp.Or(height, max(defaultHeight, 80*len(drawing.Panels))))
+func (cmd *plotCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
+	values, err := cmd.valueColumns(input)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return c.deliver(o, path, content)
+	if err := checkPanels(values); err != nil {
+		return nil, err
+	}
+	gap, err := cmd.gap.Ticks(input.Axis)
+	if err != nil {
+		return nil, err
+	}
+	plot := &measure.Plot{Width: cmd.pixelColumns}
+	plan := newChartPlan(input, values)
+	plan.NewReducer = plot.NewReducer
+	plan.Done = func(pipeline.Outcome) error {
+		cmd.drawing = drawPlot(input, values, plot, gap)
+		return nil
+	}
+	return plan, nil
 }
 
-// chartJob plans a pass over the value columns, with the time axis cut into pixel columns.
-func (c *call) chartJob(complete func(*pipeline.Input, *pipeline.Plan) error) pipeline.Job {
-	job := pipeline.Job{Ordered: true, Scope: pipeline.NumericColumns}
-	if c.has("values") {
-		job.Scope = pipeline.NamedColumns
+func drawPlot(input *pipeline.Input, values []int, plot *measure.Plot, gap int64) *chart.Chart {
+	drawing := newChart(input, values, plot.Span)
+	for _, outline := range plot.Outlines {
+		addLines(drawing, legendName(input, outline.Key), outline.Envelopes, gap)
+		outline.Envelopes = nil // The budget does not cover both these and the lines.
 	}
-	job.Plan = func(s *pipeline.Input) (*pipeline.Plan, error) {
-		values, err := c.valueColumns(s)
-		if err != nil {
-			return nil, err
-		}
-		if len(values) > mostPanels && (c.command.Name == "plot" || c.has("plot")) {
-			return nil, fault.Usage(fmt.Sprintf("a chart has room for %d value columns, and there are %d; choose some with --values", mostPanels, len(values)))
-		}
-		task := &pipeline.Plan{
-			Needs:   algo.Needs{Numbers: values, Span: s.From == nil || s.To == nil, OneLane: true},
-			Results: layout.Results{Values: values},
-		}
-		return task, complete(s, task)
-	}
-	return job
-}
-
-func newOutline(lane *algo.Lane, grid windowing.Grid, columns int) measure.Outline {
-	charge := func(bytes int64) error { return lane.Budget.Require(bytes, "a line for each series") }
-	return measure.Outline{Grid: grid, Envelopes: make([]measure.Envelope, columns), Charge: charge}
-}
-
-func newChart(s *pipeline.Input, values []int, span table.Range) *chart.Chart {
-	drawing := &chart.Chart{Axis: s.Axis, Span: span}
-	for _, name := range s.Names(values) {
-		drawing.Panels = append(drawing.Panels, chart.Panel{Title: name})
+	if len(input.Keys) == 0 {
+		drawing.Series = nil // A single series needs no legend.
 	}
 	return drawing
-}
-
-func addLines(drawing *chart.Chart, name string, envelopes []measure.Envelope, gap int64) {
-	drawing.Series = append(drawing.Series, name)
-	for i := range envelopes {
-		samples := envelopes[i].Line(gap)
-		line := make([]chart.Point, len(samples))
-		for i, sample := range samples {
-			line[i] = chart.Point(sample)
-		}
-		drawing.Panels[i].Lines = append(drawing.Panels[i].Lines, line)
-	}
-}
-
-func legendName(s *pipeline.Input, key []byte) string {
-	return cmp.Or(strings.Join(s.KeyOf(key), ", "), "(null)")
-}
-
-func (c *call) plotJob(pixels int, drawing **chart.Chart) pipeline.Job {
-	return c.chartJob(func(s *pipeline.Input, task *pipeline.Plan) error {
-		gap, err := c.span(s, "gap")
-		var outlines []*measure.Outline
-		var names []string
-		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
-			*drawing = newChart(s, task.Results.Values, lane.Span)
-			grid := windowing.Columns(pixels, lane.Span.From, lane.Span.Last)
-			return algo.EachSeries(func(id int32) algo.SeriesReducer {
-				outline := new(newOutline(lane, grid, len(task.Results.Values)))
-				outlines = append(outlines, outline)
-				names = append(names, legendName(s, lane.Series.Key(id)))
-				return outline
-			})
-		}
-		task.Done = func(pipeline.Outcome) error {
-			for i, outline := range outlines {
-				addLines(*drawing, names[i], outline.Envelopes, gap)
-				outline.Envelopes = nil
-			}
-			if len(s.Keys) == 0 {
-				(*drawing).Series = nil
-			}
-			return nil
-		}
-		return err
-	})
 }

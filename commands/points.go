@@ -1,11 +1,10 @@
 package commands
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"tsthin/algo"
+	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
@@ -13,135 +12,104 @@ import (
 	"tsthin/windowing"
 )
 
-// What lttb, m4 and minmax share: they keep some of each value column's points.
+// pointCommand is what the commands share that keep some of each value column's points.
+type pointCommand struct {
+	*call
+	// planPoints gives the plan its reducer, and whatever else that needs. The grid is nil without --size.
+	planPoints  func(*pipeline.Input, *pipeline.Plan, []algo.Column, windowing.Grid)
+	numbersOnly bool // the algorithm cannot reduce text
 
-func pointFlags(own ...Flag) []Flag {
-	return rowFlags(slices.Concat(own, windowFlags(), []Flag{
-		valuesFlag(),
-		{Name: "gap", Value: "DURATION", Help: "also keep the rows around each step longer than this, so that outages show"},
-		{Name: "layout", Value: "rows|long|windows", Help: "write the kept rows (the default), a row per point, or a table of windows"},
-	})...)
+	windows windowFlags
+	spec    *windowing.Spec // nil without --size
+	gap     flags.Duration
+	layout  layout.Kind
 }
 
-// shape reads the window flags. It is nil without --size.
-func (c *call) shape() *windowing.Spec {
-	if c.needs("size", "slide", "origin"); !c.has("size") {
-		return nil
-	}
-	shape, err := windowing.ParseSpec(c.text("size"), c.text("slide"), c.text("origin"))
-	c.fail(err)
-	return &shape
+// addPointFlags adds all that follows the algorithm's own flags.
+func (p *pointCommand) addPointFlags() {
+	p.windows.declare(&p.flags)
+	p.addValuesFlag(usualValuesHelp)
+	p.flags.Add(flags.Flag{
+		Name: "gap", Placeholder: "DURATION", Value: flags.Length(&p.gap),
+		Help: "also keep the rows around each step longer than this, so that outages show",
+	})
+	p.layout = layout.Rows
+	p.flags.Add(flags.Flag{
+		Name: "layout", Value: flags.Choice(&p.layout, layout.Rows, layout.Long, layout.Windows),
+		Help: "write the kept rows (the default), a row per point, or a table of windows",
+	})
+	p.addRowFlags()
 }
 
-// valueColumns returns the columns of --values, or else the numeric ones but for time, keys and labels.
-func (c *call) valueColumns(s *pipeline.Input) ([]int, error) {
-	values, err := s.Find("--values", c.list("values"))
-	if err != nil || len(values) > 0 {
-		return values, cmp.Or(err, refuseRoles(s, "--values", values))
+// runPoints takes the flags that say how many points are kept, of which exactly one must be given.
+func (p *pointCommand) runPoints(amounts ...*flags.Flag) error {
+	var err error
+	p.spec, err = p.windows.spec()
+	if err != nil {
+		return err
 	}
-	values = s.OfKind(table.NumberColumn, s.Measured(s.Except(s.TimeColumns, s.Keys)))
-	if len(values) == 0 {
-		// A JSON key may yet appear.
-		return nil, table.UnknownColumn(fmt.Sprintf("there is no numeric column beside the time, the keys and ids among %s; name one with --values", fault.List(s.Names(s.All()))))
+	if err := p.requireOne(amounts...); err != nil {
+		return err
 	}
-	return values, nil
+	if p.gap.IsGiven() && p.layout != layout.Rows {
+		return fault.Usage("--gap goes with --layout rows")
+	}
+	scope := p.scope(pipeline.NumericColumns)
+	if p.takesEveryColumn() {
+		scope = pipeline.AllColumns
+	}
+	return p.runJob(pipeline.Job{Ordered: true, Layout: p.layout, Scope: scope, Plan: p.plan})
 }
 
-func refuseRoles(s *pipeline.Input, flag string, columns []int) error {
-	for _, column := range columns {
-		if name := fault.Quote(s.Columns[column].Name); slices.Contains(s.TimeColumns, column) {
-			return fault.Usage(fmt.Sprintf("%s: %s is the time column (--time chooses another, and --no-time none)", flag, name))
-		} else if slices.Contains(s.Keys, column) {
-			return fault.Usage(fmt.Sprintf("%s: %s is a key of --by", flag, name))
-		}
+func (p *pointCommand) takesEveryColumn() bool { return p.layout == layout.Windows && !p.namesValues() }
+
+func (p *pointCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
+	values, err := p.pointColumns(input)
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-// addColumn asks the reader for a column as numbers or, if it is text, as that.
-func addColumn(task *pipeline.Plan, column int, isText bool) algo.Column {
-	list := &task.Needs.Numbers
-	if isText {
-		list = &task.Needs.Texts
+	gap, err := p.gap.Ticks(input.Axis)
+	if err != nil {
+		return nil, err
 	}
-	if !slices.Contains(*list, column) {
-		*list = append(*list, column)
+	plan := &pipeline.Plan{Results: layout.Results{Values: values, Picks: true, NamedBy: "--values and --by"}}
+	var columns []algo.Column
+	for _, column := range values {
+		columns = append(columns, needColumn(&plan.Needs, column, input.Columns[column].Kind == table.TextColumn))
 	}
-	return algo.Column{Index: slices.Index(*list, column), IsText: isText}
-}
-
-// pointAlgorithm is how one of these commands differs from the others.
-type pointAlgorithm struct {
-	numbersOnly bool
-	// plan completes the task, and returns what starts each attempt.
-	plan func(*pipeline.Input, *pipeline.Plan) (startPoints, error)
-}
-
-type startPoints func(*algo.Lane, []algo.Column) algo.Reducer
-
-func (c *call) layout() layout.Kind { return layout.Kind(cmp.Or(c.choice("layout"), "rows")) }
-
-func (c *call) runPoints(algorithm pointAlgorithm) error {
-	job := pipeline.Job{Ordered: true, Layout: c.layout(), Scope: pipeline.NumericColumns}
-	switch {
-	case c.has("gap") && job.Layout != layout.Rows:
-		c.refuse("--gap goes with --layout rows")
-	case c.has("values"):
-		job.Scope = pipeline.NamedColumns
-	case job.Layout == layout.Windows:
-		job.Scope = pipeline.AllColumns
-	}
-	job.Plan = func(s *pipeline.Input) (*pipeline.Plan, error) {
-		task := &pipeline.Plan{Results: layout.Results{Picks: true, NamedBy: "--values and --by"}}
-		var err error
-		if task.Results.Values, err = c.pointColumns(s, job.Scope == pipeline.AllColumns, algorithm.numbersOnly); err != nil {
-			return nil, err
-		}
-		var columns []algo.Column
-		for _, column := range task.Results.Values {
-			columns = append(columns, addColumn(task, column, s.Columns[column].Kind == table.TextColumn))
-		}
-		gap, err := c.span(s, "gap")
+	var grid windowing.Grid
+	if p.spec != nil {
+		grid, err = p.spec.Grid(input.Axis)
 		if err != nil {
 			return nil, err
 		}
-		start, err := algorithm.plan(s, task)
-		if c.has("gap") {
-			task.Hints.Windows = nil
-		}
-		keepsGaps := c.has("gap")
-		task.NewReducer = func(lane *algo.Lane) algo.Reducer {
-			if !keepsGaps {
-				return start(lane, columns)
-			}
-			return algo.Both{start(lane, columns), algo.Gaps{Columns: columns, Step: gap}.NewReducer(lane)}
-		}
-		return task, err
+		plan.Results.TimedWindows = grid.Traits().Timed
 	}
-	return c.runJob(job)
+	p.planPoints(input, plan, columns, grid)
+	if p.gap.IsGiven() {
+		keepGaps(plan, algo.Gaps{Columns: columns, Step: gap})
+	}
+	return plan, nil
 }
 
-func (c *call) pointColumns(s *pipeline.Input, all, numbersOnly bool) ([]int, error) {
-	others := s.Measured(s.Except(s.TimeColumns, s.Keys))
-	if !all || len(others) == 0 {
-		return c.valueColumns(s)
-	}
-	rest := s.Measured(s.Except(s.TimeColumns, s.Keys, s.OfKind(table.NumberColumn, others)))
-	if numbersOnly && len(rest) > 0 {
-		return nil, fault.Usage(fmt.Sprintf("--layout windows takes every column, and %s cannot reduce %s; name the numeric ones with --values",
-			c.command.Name, fault.List(s.Names(rest))))
-	}
-	return others, nil
+// keepGaps runs a second reducer beside that of a plan.
+func keepGaps(plan *pipeline.Plan, gaps algo.Gaps) {
+	newPoints := plan.NewReducer
+	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return algo.Both{newPoints(lane), gaps.NewReducer(lane)} }
+	// A gap may lie between two windows, so they cannot be reduced apart.
+	plan.Hints.Windows = nil
 }
 
-// span reads a flag that is a length of time. It is zero if the flag is not given.
-func (c *call) span(s *pipeline.Input, name string) (int64, error) {
-	if !c.has(name) {
-		return 0, nil
+func (p *pointCommand) pointColumns(input *pipeline.Input) ([]int, error) {
+	all := measuredColumns(input)
+	if !p.takesEveryColumn() || len(all) == 0 {
+		return p.valueColumns(input)
 	}
-	ticks, err := s.Axis.Span(c.text(name))
-	if err != nil {
-		return 0, windowing.FlagError(dashed(name), c.text(name), err)
+	numeric := input.OfKind(table.NumberColumn, all)
+	others := input.Measured(input.Except(input.TimeColumns, input.Keys, numeric))
+	if p.numbersOnly && len(others) > 0 {
+		const problem = "--layout windows takes every column, and %s cannot reduce %s; name the numeric ones with --values"
+		return nil, fault.Usage(fmt.Sprintf(problem, p.command.Name, fault.List(input.Names(others))))
 	}
-	return ticks, nil
+	return all, nil
 }

@@ -13,8 +13,10 @@ func finite(points []row, column int) []row {
 	return slices.DeleteFunc(slices.Clone(points), func(r row) bool { return r.exact(column) == nil })
 }
 
+// centre returns the exact mean time and value.
 func centre(points []row, column int) (time, value *big.Rat) {
-	time, value = new(big.Rat), new(big.Rat)
+	time = new(big.Rat)
+	value = new(big.Rat)
 	for _, p := range points {
 		time.Add(time, big.NewRat(p.time, 1))
 		value.Add(value, p.exact(column))
@@ -23,6 +25,7 @@ func centre(points []row, column int) (time, value *big.Rat) {
 	return time.Quo(time, count), value.Quo(value, count)
 }
 
+// area returns twice that of the triangle of two points and a third, given by its time and value.
 func area(a, b row, time, value *big.Rat, column int) *big.Rat {
 	minus := func(x, y *big.Rat) *big.Rat { return new(big.Rat).Sub(x, y) }
 	one := new(big.Rat).Mul(minus(time, big.NewRat(a.time, 1)), minus(b.exact(column), a.exact(column)))
@@ -30,10 +33,11 @@ func area(a, b row, time, value *big.Rat, column int) *big.Rat {
 	return one.Abs(minus(one, other))
 }
 
-// slowLTTB picks from buckets of the points in all.
+// slowLTTB picks a point from each bucket. The first and last of all the points stand beyond the outer buckets.
 func slowLTTB(all []row, buckets [][]row, column int) (picks []row) {
 	var anchor row
-	if all = finite(all, column); len(all) > 0 {
+	all = finite(all, column)
+	if len(all) > 0 {
 		anchor = all[0]
 	}
 	for i, bucket := range buckets {
@@ -57,7 +61,8 @@ func slowLTTB(all []row, buckets [][]row, column int) (picks []row) {
 
 func TestLTTBToACountMatchesItsTwin(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {
-		rows, n := drawRows(t, wildCells), rapid.IntRange(3, 30).Draw(t, "n")
+		rows := drawRows(t, wildCells)
+		n := rapid.IntRange(3, 30).Draw(t, "n")
 		b.expect(t, fmt.Sprint("lttb -n ", n, save(t, b, rows)), keptBy(rows, func(series []row, column int) []row {
 			points := pointsOf(series, column)
 			m := len(points)
@@ -75,14 +80,17 @@ func TestLTTBToACountMatchesItsTwin(t *testing.T) {
 
 func TestLTTBByWindowMatchesItsTwin(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {
-		rows, s, endpoints := drawRows(t, wildCells), drawShape(t), rapid.Bool().Draw(t, "endpoints")
-		line := fmt.Sprint("lttb --endpoints=", endpoints, s, save(t, b, rows))
+		rows := drawRows(t, wildCells)
+		spec := drawWindowSpec(t)
+		endpoints := rapid.Bool().Draw(t, "endpoints")
+		line := fmt.Sprint("lttb --endpoints=", endpoints, spec, save(t, b, rows))
 		b.expect(t, line, keptBy(rows, func(series []row, column int) []row {
 			var buckets [][]row
-			for _, w := range s.cut(series) {
+			for _, w := range spec.cut(series) {
 				buckets = append(buckets, pointsOf(w.rows, column))
 			}
-			all, ends := slices.Concat(buckets...), []row{}
+			all := slices.Concat(buckets...)
+			var ends []row
 			slices.SortFunc(all, func(p, q row) int { return p.position - q.position })
 			if endpoints && len(all) > 0 {
 				ends = []row{all[0], all[len(all)-1]}
@@ -115,9 +123,11 @@ var extremeCommands = rapid.SampledFrom([]string{"m4", "minmax"})
 
 func TestExtremesByWindowMatchTheirTwin(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {
-		rows, s, command := drawRows(t, wildCells), drawShape(t), extremeCommands.Draw(t, "command")
-		b.expect(t, command+s.String()+save(t, b, rows), keptBy(rows, func(series []row, column int) (picks []row) {
-			for _, w := range s.cut(series) {
+		rows := drawRows(t, wildCells)
+		spec := drawWindowSpec(t)
+		command := extremeCommands.Draw(t, "command")
+		b.expect(t, command+spec.String()+save(t, b, rows), keptBy(rows, func(series []row, column int) (picks []row) {
+			for _, w := range spec.cut(series) {
 				picks = append(picks, slowExtremes(command, w.rows, column)...)
 			}
 			return picks
@@ -127,9 +137,13 @@ func TestExtremesByWindowMatchTheirTwin(t *testing.T) {
 
 func TestExtremesByPixelMatchTheirTwin(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {
-		rows, width, command := drawRows(t, wildCells), rapid.Int64Range(1, 40).Draw(t, "width"), extremeCommands.Draw(t, "command")
-		low, span := rows[0].time, max(rows[len(rows)-1].time-rows[0].time, 1)
-		b.expect(t, fmt.Sprint(command, " --width ", width, save(t, b, rows)), keptBy(rows, func(series []row, column int) (picks []row) {
+		rows := drawRows(t, wildCells)
+		width := rapid.Int64Range(1, 40).Draw(t, "width")
+		command := extremeCommands.Draw(t, "command")
+		low := rows[0].time
+		span := max(rows[len(rows)-1].time-low, 1)
+		line := fmt.Sprint(command, " --width ", width, save(t, b, rows))
+		b.expect(t, line, keptBy(rows, func(series []row, column int) (picks []row) {
 			pixels := make([][]row, width)
 			for _, r := range series {
 				x := min((r.time-low)*width/span, width-1)
@@ -145,9 +159,11 @@ func TestExtremesByPixelMatchTheirTwin(t *testing.T) {
 
 func TestGapsMatchTheirTwin(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {
-		rows, gap := drawRows(t, wildCells), rapid.Int64Range(1, 12).Draw(t, "gap")
+		rows := drawRows(t, wildCells)
+		gap := rapid.Int64Range(1, 12).Draw(t, "gap")
 		b.expect(t, fmt.Sprint("minmax --size 1000 --gap ", gap, save(t, b, rows)), keptBy(rows, func(series []row, column int) []row {
-			points, picks := pointsOf(series, column), slowExtremes("minmax", series, column)
+			points := pointsOf(series, column)
+			picks := slowExtremes("minmax", series, column)
 			for i := 1; i < len(points); i++ {
 				if points[i].time-points[i-1].time > gap {
 					picks = append(picks, points[i-1], series[slices.Index(series, points[i-1])+1], points[i])
@@ -160,7 +176,8 @@ func TestGapsMatchTheirTwin(t *testing.T) {
 
 func TestM4DrawsTheSamePicture(t *testing.T) {
 	forAll(t, func(t *rapid.T, b *bench) {
-		rows, width := drawRows(t, tameCells), rapid.IntRange(1, 40).Draw(t, "width")
+		rows := drawRows(t, tameCells)
+		width := rapid.IntRange(1, 40).Draw(t, "width")
 		flags := fmt.Sprint(" --width ", width, save(t, b, rows))
 		b.output(t, "m4 -o @small.csv"+flags)
 		b.output(t, "compare --max-pixel-error 0"+flags+" @small.csv")
@@ -175,7 +192,10 @@ func TestShardsAddUp(t *testing.T) {
 		for i := range 3 {
 			parts = append(parts, linesOf(b.output(t, fmt.Sprintf("%s --shard %d/3", line, i)))[1:]...)
 		}
-		if whole := linesOf(b.output(t, line))[1:]; !slices.Equal(slices.Sorted(slices.Values(parts)), slices.Sorted(slices.Values(whole))) {
+		whole := linesOf(b.output(t, line))[1:]
+		slices.Sort(parts)
+		slices.Sort(whole)
+		if !slices.Equal(parts, whole) {
 			t.Fatalf("the shards have %q, the whole %q", parts, whole)
 		}
 	})

@@ -6,46 +6,51 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
-	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
-// Sample is a point of a chart.
-type Sample struct {
+// Point is a point of a chart.
+type Point struct {
 	Time  int64
 	Value float64
 }
 
-// PixelColumn is M4's four points of one pixel column. Low and High are NaN if all its points are.
-type PixelColumn struct {
-	X                      int
-	First, Last, Low, High Sample
+// pixelColumn is M4's four points of one pixel column. The values of low and high are NaN if those of all its points are.
+type pixelColumn struct {
+	x                      int
+	first, last, low, high Point
 }
 
-// Envelope is all that a chart of one column of one series needs: M4 without the rows.
+// pixelColumnCost is the memory of one pixelColumn, with the slack of its slice.
+const pixelColumnCost = 108
+
+func (c *pixelColumn) hasExtremes() bool { return !math.IsNaN(c.low.Value) }
+
+func (c *pixelColumn) hasOnePoint() bool { return c.first == c.last }
+
+// Envelope is all that a chart needs of one column of one series. It has the points that M4 keeps, but not their rows.
 type Envelope struct {
-	Columns []PixelColumn
+	columns []pixelColumn // those that have a point, from left to right
 }
 
-// EnvelopeCost is the memory of one PixelColumn, with the slack of its slice.
-const EnvelopeCost = 108
-
-// Add takes the next points, given the grid of pixel columns.
-func (e *Envelope) Add(grid windowing.Grid, times []int64, values []float64) {
+// add takes the next points in time order, given the grid of pixel columns.
+func (e *Envelope) add(grid windowing.Grid, times []int64, values []float64) {
 	var buffer [1]windowing.Bounds
 	for len(times) > 0 {
-		bounds, last, _ := grid.Open(buffer[:0], 0, times[0])
+		bounds, last, _ := grid.Open(buffer[:0], 0, times[0]) // This kind of grid never fails.
 		end := len(times)
 		if times[end-1] > last {
 			end, _ = slices.BinarySearch(times, last+1)
 		}
-		e.addColumn(int(bounds[0].Label), times[:end], values[:end])
-		times, values = times[end:], values[end:]
+		e.addToColumn(int(bounds[0].Label), times[:end], values[:end])
+		times = times[end:]
+		values = values[end:]
 	}
 }
 
-func (e *Envelope) addColumn(x int, times []int64, values []float64) {
-	first, last := 0, len(values)-1
+func (e *Envelope) addToColumn(x int, times []int64, values []float64) {
+	first := 0
+	last := len(values) - 1
 	for first <= last && number.IsNull(values[first]) {
 		first++
 	}
@@ -55,100 +60,99 @@ func (e *Envelope) addColumn(x int, times []int64, values []float64) {
 	if first > last {
 		return
 	}
-	if n := len(e.Columns); n == 0 || e.Columns[n-1].X != x {
-		none := Sample{Value: math.NaN()}
-		e.Columns = append(e.Columns, PixelColumn{X: x, First: Sample{times[first], values[first]}, Low: none, High: none})
+	if n := len(e.columns); n == 0 || e.columns[n-1].x != x {
+		none := Point{Value: math.NaN()}
+		e.columns = append(e.columns, pixelColumn{x: x, first: Point{Time: times[first], Value: values[first]}, low: none, high: none})
 	}
-	c := &e.Columns[len(e.Columns)-1]
-	c.Last = Sample{times[last], values[last]}
+	c := &e.columns[len(e.columns)-1]
+	c.last = Point{Time: times[last], Value: values[last]}
 	least, greatest := simd.MinMax(values)
-	if least <= greatest && !(least >= c.Low.Value) {
-		c.Low = Sample{times[slices.Index(values, least)], least}
+	if least > greatest {
+		return // All are null or NaN.
 	}
-	if least <= greatest && !(greatest <= c.High.Value) {
-		c.High = Sample{times[slices.Index(values, greatest)], greatest}
+	hadExtremes := c.hasExtremes()
+	if !hadExtremes || least < c.low.Value {
+		c.low = Point{Time: times[slices.Index(values, least)], Value: least}
+	}
+	if !hadExtremes || greatest > c.high.Value {
+		c.high = Point{Time: times[slices.Index(values, greatest)], Value: greatest}
 	}
 }
 
-// Extremes returns the least and greatest value. With none, least is above greatest.
-func (e *Envelope) Extremes() (least, greatest float64) {
-	least, greatest = math.Inf(1), math.Inf(-1)
-	for _, c := range e.Columns {
-		if !math.IsNaN(c.Low.Value) {
-			least, greatest = min(least, c.Low.Value), max(greatest, c.High.Value)
+// extremes returns the least and greatest value. With none, least is above greatest.
+func (e *Envelope) extremes() (float64, float64) {
+	least, greatest := math.Inf(1), math.Inf(-1)
+	for _, c := range e.columns {
+		if c.hasExtremes() {
+			least = min(least, c.low.Value)
+			greatest = max(greatest, c.high.Value)
 		}
 	}
 	return least, greatest
 }
 
-// usualStep judges by the steps from one pixel column to the next, which are steps between neighbouring points.
-// A sensor that reports on change may also have a slow heartbeat, which shows as long steps in a row.
+// stepBefore returns the step into the i-th pixel column, which is one between neighbouring points of the series.
+func (e *Envelope) stepBefore(i int) uint64 {
+	return uint64(e.columns[i].first.Time - e.columns[i-1].last.Time)
+}
+
+// usualStep returns the median step between pixel columns or, if that is longer, the heartbeat of a sensor
+// that reports on change. A heartbeat shows as four long steps in a row, with a single point between each two.
 func (e *Envelope) usualStep() uint64 {
 	var steps []uint64
-	for i := 1; i < len(e.Columns); i++ {
-		steps = append(steps, uint64(e.Columns[i].First.Time-e.Columns[i-1].Last.Time))
+	for i := 1; i < len(e.columns); i++ {
+		steps = append(steps, e.stepBefore(i))
+	}
+	if len(steps) == 0 {
+		return 0
 	}
 	var heartbeat uint64
 	for i := 3; i < len(steps); i++ {
-		if c := e.Columns[i-2 : i+1]; c[0].First == c[0].Last && c[1].First == c[1].Last && c[2].First == c[2].Last {
+		between := e.columns[i-2 : i+1]
+		if between[0].hasOnePoint() && between[1].hasOnePoint() && between[2].hasOnePoint() {
 			heartbeat = max(heartbeat, slices.Min(steps[i-3:i+1]))
 		}
 	}
-	if slices.Sort(steps); len(steps) == 0 {
-		return 0
-	}
+	slices.Sort(steps)
 	return max(steps[len(steps)/2], heartbeat)
 }
 
-// Line returns the points in order, with a NaN wherever the line breaks: at a step
-// longer than gap or, if that is zero, at one of ten usual steps and more than two pixels.
-func (e *Envelope) Line(gap int64) []Sample {
-	var line []Sample
+// Line returns the points in order, with a NaN wherever the line breaks. That is at each step
+// longer than gap. If gap is zero, it is at each step of over ten usual ones and over two pixels.
+func (e *Envelope) Line(gap int64) []Point {
+	var line []Point
 	usual := e.usualStep()
-	for i, c := range e.Columns {
-		if i > 0 {
-			step := uint64(c.First.Time - e.Columns[i-1].Last.Time)
-			if gap > 0 && step > uint64(gap) || gap == 0 && step/10 > usual && c.X-e.Columns[i-1].X > 2 {
-				line = append(line, Sample{c.First.Time, math.NaN()})
-			}
+	for i, c := range e.columns {
+		if i > 0 && e.breaksBefore(i, gap, usual) {
+			line = append(line, Point{Time: c.first.Time, Value: math.NaN()})
 		}
-		early, late := c.Low, c.High
-		if early.Time > late.Time {
-			early, late = late, early
-		}
-		line = append(line, c.First)
-		for _, s := range [...]Sample{early, late} {
-			if !math.IsNaN(s.Value) && s != line[len(line)-1] {
-				line = append(line, s)
-			}
-		}
-		if c.Last != line[len(line)-1] {
-			line = append(line, c.Last)
-		}
+		line = c.appendPoints(line)
 	}
 	return line
 }
 
-// Outline is the reducer that builds the envelopes of one series.
-type Outline struct {
-	Grid      windowing.Grid
-	Envelopes []Envelope // by the run's Numbers
-	Charge    func(bytes int64) error
-}
-
-// Feed implements algo.SeriesReducer.
-func (o *Outline) Feed(run *table.Rows) error {
-	added := 0
-	for i := range o.Envelopes {
-		before := len(o.Envelopes[i].Columns)
-		o.Envelopes[i].Add(o.Grid, run.Times, run.Numbers[i].Floats)
-		added += len(o.Envelopes[i].Columns) - before
+func (e *Envelope) breaksBefore(i int, gap int64, usual uint64) bool {
+	step := e.stepBefore(i)
+	if gap != 0 {
+		return step > uint64(gap)
 	}
-	return o.Charge(int64(added) * EnvelopeCost)
+	return step/10 > usual && e.columns[i].x-e.columns[i-1].x > 2
 }
 
-// Finish implements algo.SeriesReducer.
-func (o *Outline) Finish() error { return nil }
-
-// Pending implements algo.SeriesReducer.
-func (o *Outline) Pending() int64 { return table.NothingPending }
+// appendPoints appends the column's points in time order, each once.
+func (c *pixelColumn) appendPoints(line []Point) []Point {
+	early, late := c.low, c.high
+	if early.Time > late.Time {
+		early, late = late, early
+	}
+	line = append(line, c.first)
+	for _, extreme := range [...]Point{early, late} {
+		if c.hasExtremes() && extreme != line[len(line)-1] {
+			line = append(line, extreme)
+		}
+	}
+	if c.last != line[len(line)-1] {
+		line = append(line, c.last)
+	}
+	return line
+}

@@ -6,85 +6,106 @@ import (
 	"tsthin/internal/number"
 )
 
-// ink is the pixels that a line inks in one column, which are always one stretch.
+// ink is the pixels that a line inks in one pixel column. They always touch, so they are the rows from one up to another.
 type ink struct{ from, to int }
 
+func (k ink) size() int { return k.to - k.from }
+
 func (k *ink) add(y int) {
-	if k.from == k.to {
-		k.from, k.to = y, y+1
+	if k.size() == 0 {
+		*k = ink{from: y, to: y + 1}
 	}
-	k.from, k.to = min(k.from, y), max(k.to, y+1)
+	k.from = min(k.from, y)
+	k.to = max(k.to, y+1)
 }
 
 // raster draws envelopes as lines one pixel wide.
 type raster struct {
-	height    int
-	low, high float64
+	width, height int
+	low, high     float64 // the values at its lower and upper edge
 }
 
-func (r raster) row(v float64) int {
+// newRaster fits the finite values of an envelope.
+func newRaster(e *Envelope, width, height int) raster {
+	r := raster{width: width, height: height, low: math.Inf(1), high: math.Inf(-1)}
+	for _, c := range e.columns {
+		for _, point := range [...]Point{c.first, c.low, c.high, c.last} {
+			if number.IsFinite(point.Value) {
+				r.low = min(r.low, point.Value)
+				r.high = max(r.high, point.Value)
+			}
+		}
+	}
+	return r
+}
+
+func (r raster) row(value float64) int {
 	switch {
-	case v > r.high:
+	case value > r.high:
 		return r.height - 1
-	case v < r.low:
+	case value < r.low:
 		return 0
 	case r.low == r.high:
 		return r.height / 2
 	}
-	return min(int((v/2-r.low/2)/(r.high/2-r.low/2)*float64(r.height)), r.height-1)
+	// The halves keep the differences from overflowing.
+	share := (value/2 - r.low/2) / (r.high/2 - r.low/2)
+	return min(int(share*float64(r.height)), r.height-1)
 }
 
-func (r raster) draw(e *Envelope, width int) []ink {
-	columns := make([]ink, width)
-	for i, c := range e.Columns {
-		if !math.IsNaN(c.Low.Value) {
-			columns[c.X].add(r.row(c.Low.Value))
-			columns[c.X].add(r.row(c.High.Value))
+func (r raster) draw(e *Envelope) []ink {
+	columns := make([]ink, r.width)
+	for i, c := range e.columns {
+		if c.hasExtremes() {
+			columns[c.x].add(r.row(c.low.Value))
+			columns[c.x].add(r.row(c.high.Value))
 		}
 		if i == 0 {
 			continue
 		}
-		if before := e.Columns[i-1]; !math.IsNaN(before.Last.Value) && !math.IsNaN(c.First.Value) {
-			bresenham(columns, before.X, r.row(before.Last.Value), c.X, r.row(c.First.Value))
+		if before := e.columns[i-1]; !math.IsNaN(before.last.Value) && !math.IsNaN(c.first.Value) {
+			bresenham(columns, before.x, r.row(before.last.Value), c.x, r.row(c.first.Value))
 		}
 	}
 	return columns
 }
 
+// bresenham inks the line from one pixel to another that lies to its right.
 func bresenham(columns []ink, x, y, toX, toY int) {
-	across, up, direction := toX-x, toY-y, 1
+	across := toX - x
+	up := toY - y
+	direction := 1
 	if up < 0 {
-		up, direction = -up, -1
+		up = -up
+		direction = -1
 	}
-	for balance := across - up; ; {
-		if columns[x].add(y); x == toX && y == toY {
-			return
-		}
+	balance := across - up
+	columns[x].add(y)
+	for x != toX || y != toY {
 		twice := 2 * balance
 		if twice >= -up {
-			balance, x = balance-up, x+1
+			balance -= up
+			x++
 		}
 		if twice <= across {
-			balance, y = balance+across, y+direction
+			balance += across
+			y += direction
 		}
+		columns[x].add(y)
 	}
 }
 
-// ComparePixels draws both on the original's range of values, and counts the pixels that one inks and those that either does.
-func ComparePixels(original, reduced *Envelope, width, height int) (differing, inked int64) {
-	r := raster{height, math.Inf(1), math.Inf(-1)}
-	for _, c := range original.Columns {
-		for _, s := range [...]Sample{c.First, c.Low, c.High, c.Last} {
-			if number.IsFinite(s.Value) {
-				r.low, r.high = min(r.low, s.Value), max(r.high, s.Value)
-			}
-		}
-	}
-	theirs := r.draw(reduced, width)
-	for x, a := range r.draw(original, width) {
-		b := theirs[x]
-		both, each := max(0, min(a.to, b.to)-max(a.from, b.from)), a.to-a.from+b.to-b.from
-		differing, inked = differing+int64(each-2*both), inked+int64(each-both)
+// comparePixels draws both on the original's range of values.
+// It counts the pixels that just one inks, and those that either does.
+func comparePixels(original, reduced *Envelope, width, height int) (differing, inked int64) {
+	r := newRaster(original, width, height)
+	reducedInk := r.draw(reduced)
+	for x, a := range r.draw(original) {
+		b := reducedInk[x]
+		both := max(0, min(a.to, b.to)-max(a.from, b.from))
+		either := a.size() + b.size() - both
+		differing += int64(either - both)
+		inked += int64(either)
 	}
 	return differing, inked
 }

@@ -9,67 +9,81 @@ import (
 	"tsthin/internal/table"
 )
 
-// Range sums up a whole column.
+// Range sums up a whole column. Of its extremes, it has either the numbers or the texts.
 type Range struct {
 	Nulls                   int64
-	Found                   bool
+	Found                   bool // there are extremes
 	Least, Greatest         number.Number
 	LeastText, GreatestText string
-	// The extremes of the values that are no stand-ins.
+
+	ordinary interval // of the values that are no stand-ins
+}
+
+// interval is the least and greatest of some floats.
+type interval struct {
 	low, high float64
-	plain     bool
+	found     bool
+}
+
+func (v *interval) holds(x float64) bool { return v.found && x >= v.low && x <= v.high }
+
+func (v *interval) widen(x float64) {
+	if !v.found {
+		*v = interval{low: x, high: x, found: true}
+	}
+	v.low = min(v.low, x)
+	v.high = max(v.high, x)
 }
 
 // standIns are what loggers and databases commonly write for a missing reading.
 var standIns = []float64{
-	-99, -99.9, -99.99, -200, -999, -999.9, -999.25, -999.99, -9999, -9999.9, -9999.99, -99999, -999999, -32767, -32768, -2147483648,
+	-99, -99.9, -99.99, -200, -999, -999.9, -999.25, -999.99, -9999, -9999.9, -9999.99, -99999, -999999,
+	-32767, -32768, -2147483648,
 	999, 999.9, 9999, 9999.9, 99999, 999999, 32767, 65535, 2147483647, 4294967295, 1e20, 1e30, 9.9e37, 9.96921e36,
 }
 
-// AddNumbers takes more of a numeric column.
-func (r *Range) AddNumbers(values *table.Numbers) {
+func (r *Range) addNumbers(values *table.Numbers) {
 	r.Nulls += int64(len(values.Floats) - values.Points())
 	least, greatest := simd.MinMax(values.Floats)
 	if least > greatest {
-		return
+		return // All are null or NaN.
 	}
+	// Big integers can share a float and still differ, so an equal float needs a closer look too.
 	if !r.Found || least <= r.Least.Float || greatest >= r.Greatest.Float {
-		r.widen(values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)))
+		r.widenNumbers(values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)))
 	}
-	if r.plain && least >= r.low && greatest <= r.high {
+	if r.ordinary.holds(least) && r.ordinary.holds(greatest) {
 		return
 	}
 	for _, v := range values.Floats {
-		if math.IsNaN(v) || r.plain && v >= r.low && v <= r.high || slices.Contains(standIns, v) {
-			continue
+		if !math.IsNaN(v) && !r.ordinary.holds(v) && !slices.Contains(standIns, v) {
+			r.ordinary.widen(v)
 		}
-		if !r.plain {
-			r.low, r.high, r.plain = v, v, true
-		}
-		r.low, r.high = min(r.low, v), max(r.high, v)
 	}
 }
 
-// StandIn returns an extreme that looks like a code for missing: a usual one, and far from all other values.
-func (r *Range) StandIn() (float64, bool) {
-	reach := (r.high - r.low) / 2
-	switch {
-	case r.plain && r.low-r.Least.Float > reach:
-		return r.Least.Float, true
-	case r.plain && r.Greatest.Float-r.high > reach:
-		return r.Greatest.Float, true
+func (r *Range) widenNumbers(least, greatest number.Number) {
+	if !r.Found || least.Less(r.Least) {
+		r.Least = least
 	}
-	return 0, false
+	if !r.Found || r.Greatest.Less(greatest) {
+		r.Greatest = greatest
+	}
+	// Adding zero turns -0 into 0, so it does not matter which of them came first.
+	r.Least.Float += 0
+	r.Greatest.Float += 0
+	r.Found = true
 }
 
-// AddTexts takes more of any other column.
-func (r *Range) AddTexts(texts *table.Texts) {
-	for i := range texts.Spans {
+func (r *Range) addTexts(texts *table.Texts, from, to int) {
+	for i := from; i < to; i++ {
 		switch text := texts.At(i); {
 		case texts.IsNull(i):
 			r.Nulls++
 		case !r.Found:
-			r.LeastText, r.GreatestText, r.Found = string(text), string(text), true
+			r.LeastText = string(text)
+			r.GreatestText = r.LeastText
+			r.Found = true
 		case string(text) < r.LeastText:
 			r.LeastText = string(text)
 		case string(text) > r.GreatestText:
@@ -78,15 +92,33 @@ func (r *Range) AddTexts(texts *table.Texts) {
 	}
 }
 
-func (r *Range) widen(least, greatest number.Number) {
-	if !r.Found || least.Less(r.Least) {
-		r.Least = least
+func (r *Range) merge(other *Range) {
+	r.Nulls += other.Nulls
+	if !other.Found {
+		return
 	}
-	if !r.Found || r.Greatest.Less(greatest) {
-		r.Greatest = greatest
+	if !r.Found || other.LeastText < r.LeastText {
+		r.LeastText = other.LeastText
 	}
-	// Adding zero turns -0 into 0.
-	r.Least.Float += 0
-	r.Greatest.Float += 0
-	r.Found = true
+	r.GreatestText = max(r.GreatestText, other.GreatestText)
+	r.widenNumbers(other.Least, other.Greatest)
+	if other.ordinary.found {
+		r.ordinary.widen(other.ordinary.low)
+		r.ordinary.widen(other.ordinary.high)
+	}
+}
+
+// StandIn returns an extreme that looks like a code for a missing value: it is a usual code, and far from all other values.
+func (r *Range) StandIn() (float64, bool) {
+	if !r.ordinary.found {
+		return 0, false
+	}
+	reach := (r.ordinary.high - r.ordinary.low) / 2
+	switch {
+	case r.ordinary.low-r.Least.Float > reach:
+		return r.Least.Float, true
+	case r.Greatest.Float-r.ordinary.high > reach:
+		return r.Greatest.Float, true
+	}
+	return 0, false
 }

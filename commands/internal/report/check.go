@@ -10,7 +10,6 @@ import (
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/explain"
 	"tsthin/internal/fault"
-	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/windowing/series"
@@ -81,16 +80,73 @@ type Case struct {
 	Length    Value  `json:"length,omitzero"`
 }
 
-// BadRows counts the bad rows and keeps the first.
+// BadRows counts the bad rows, and keeps the first few.
 type BadRows struct {
 	count int64
-	first []Case
+	first []table.BadRow
 }
 
-// Add takes the next one.
-func (b *BadRows) Add(s *pipeline.Input, row table.BadRow) {
-	if b.count++; b.count <= series.FewCases {
-		b.first = append(b.first, Case{Place: s.Where(row.Place), Problem: row.Problem})
+// Add takes the next one, in input order.
+func (b *BadRows) Add(row table.BadRow) {
+	b.count++
+	if len(b.first) < measure.FewCases {
+		b.first = append(b.first, row)
+	}
+}
+
+// Measured is the results of one reading of the input.
+type Measured struct {
+	Input        *pipeline.Input
+	Columns      []int // the input's column for each of the findings' columns
+	Findings     *measure.Findings
+	BadRows      BadRows
+	LooksForGaps bool
+}
+
+// Fill spells the results. A report that is never filled tells only of an empty input, or of its manifests.
+func (r *Check) Fill(m Measured) {
+	found := m.Findings
+	r.filled = true
+	r.looksForGaps = m.LooksForGaps
+	r.Rows = found.Rows
+	r.Series = found.Series
+	r.BadRows = m.BadRows.count
+	r.Duplicates = found.Duplicates.Count
+	r.Conflicts = found.Conflicts.Count
+	r.Backward = found.Backward.Count
+	r.Gaps = found.Gaps.Count
+	for _, finding := range found.NonFinite {
+		r.NonFinite += finding.Count
+	}
+	r.Cases = Cases{
+		Duplicates: m.timeCases(found.Duplicates),
+		Conflicts:  m.timeCases(found.Conflicts),
+		Backward:   m.timeCases(found.Backward),
+		Gaps:       m.timeCases(found.Gaps),
+		BadRows:    m.badRowCases(),
+		NonFinite:  m.nonFiniteCases(),
+	}
+	r.fillTimes(m.Input, found)
+	for index, column := range m.Input.Columns {
+		if i := slices.Index(m.Columns, index); i >= 0 {
+			r.Columns = append(r.Columns, describe(column, &found.Ranges[i]))
+		} else {
+			// Only the columns of the time are not measured.
+			r.Columns = append(r.Columns, Column{Name: column.Name, Type: column.Kind, Least: r.FirstTime, Greatest: r.LastTime})
+		}
+	}
+}
+
+func (r *Check) fillTimes(input *pipeline.Input, found *measure.Findings) {
+	if len(input.TimeColumns) > 0 {
+		r.TimeColumn = textValue(strings.Join(input.Names(input.TimeColumns), ","))
+	}
+	if found.Rows > 0 {
+		r.FirstTime = timeValue(input.Axis, found.Span.From)
+		r.LastTime = timeValue(input.Axis, found.Span.Last)
+	}
+	if step := found.UsualStep(); step > 0 {
+		r.UsualStep = lengthValue(input.Axis, step)
 	}
 }
 
@@ -98,7 +154,7 @@ func timeValue(axis timestamp.Axis, t int64) Value {
 	return Value{Text: axis.Format(t), IsNumber: axis.Numeric, IsSet: true}
 }
 
-// lengthValue is spelled as --gap takes it.
+// lengthValue spells a length of time as --gap takes it.
 func lengthValue(axis timestamp.Axis, ticks uint64) Value {
 	length := int64(min(ticks, math.MaxInt64))
 	if axis.Numeric {
@@ -107,97 +163,77 @@ func lengthValue(axis timestamp.Axis, ticks uint64) Value {
 	return textValue(timestamp.SpellDuration(time.Duration(length)))
 }
 
-func cases(s *pipeline.Input, finding series.Finding) []Case {
-	list := []Case{}
+// spell says where a case's row is.
+func (m Measured) spell(c series.Case) Case {
+	return Case{Place: m.Input.Where(c.Place), Series: m.Input.NameOf(c.Key), Time: timeValue(m.Input.Axis, c.Time)}
+}
+
+// timeCases is never nil, so that JSON has a list and no null. The same holds for the other kinds of cases.
+func (m Measured) timeCases(finding measure.Finding) []Case {
+	cases := []Case{}
 	for _, c := range finding.First {
-		own := Case{Place: s.Where(c.Place), Series: s.NameOf(c.Key), Time: timeValue(s.Axis, c.Time)}
+		spelled := m.spell(c)
 		if c.Other != c.Place {
-			own.Other = s.Where(c.Other)
+			spelled.Other = m.Input.Where(c.Other)
 		}
 		if c.Time != c.OtherTime {
-			own.OtherTime, own.Length = timeValue(s.Axis, c.OtherTime), lengthValue(s.Axis, uint64(max(c.Time, c.OtherTime)-min(c.Time, c.OtherTime)))
+			length := uint64(max(c.Time, c.OtherTime) - min(c.Time, c.OtherTime))
+			spelled.OtherTime = timeValue(m.Input.Axis, c.OtherTime)
+			spelled.Length = lengthValue(m.Input.Axis, length)
 		}
-		list = append(list, own)
+		cases = append(cases, spelled)
 	}
-	return list
+	return cases
 }
 
-// Fill takes the results of a run over the given columns.
-func (r *Check) Fill(s *pipeline.Input, check *measure.Check, checked []int, bad BadRows) {
-	audit := check.Audit
-	r.filled = true
-	r.looksForGaps = check.Gap >= 0
-	r.Rows = check.Rows
-	r.Series = check.Series
-	r.BadRows = bad.count
-	r.Duplicates = audit.Duplicates.Count
-	r.Conflicts = audit.Conflicts.Count
-	r.Backward = check.Backward.Count
-	r.Gaps = audit.Gaps.Count
-	r.Cases = Cases{
-		Duplicates: cases(s, audit.Duplicates),
-		Conflicts:  cases(s, audit.Conflicts),
-		Backward:   cases(s, check.Backward),
-		Gaps:       cases(s, audit.Gaps),
-		BadRows:    append([]Case{}, bad.first...),
+func (m Measured) badRowCases() []Case {
+	cases := []Case{}
+	for _, row := range m.BadRows.first {
+		cases = append(cases, Case{Place: m.Input.Where(row.Place), Problem: row.Problem})
 	}
-	r.NonFinite, r.Cases.NonFinite = nonFinite(s, check.NonFinite, checked)
-	if len(s.TimeColumns) > 0 {
-		r.TimeColumn = textValue(strings.Join(s.Names(s.TimeColumns), ","))
-	}
-	if r.Rows > 0 {
-		r.FirstTime, r.LastTime = timeValue(s.Axis, check.Span.From), timeValue(s.Axis, check.Span.Last)
-	}
-	if step := audit.UsualStep(); step > 0 {
-		r.UsualStep = lengthValue(s.Axis, step)
-	}
-	for column, own := range s.Columns {
-		c := Column{Name: own.Name, Type: own.Kind, Least: r.FirstTime, Greatest: r.LastTime}
-		if i := slices.Index(checked, column); i >= 0 {
-			c = describe(own, &check.Ranges[i])
-		}
-		r.Columns = append(r.Columns, c)
-	}
+	return cases
 }
 
-// nonFinite counts the NaN and infinities of all columns, and lists the first.
-func nonFinite(s *pipeline.Input, findings []series.Finding, checked []int) (count int64, first []Case) {
+// nonFiniteCases lists the first NaN and infinities of all columns together.
+func (m Measured) nonFiniteCases() []Case {
 	type cell struct {
 		series.Case
 		column string
 	}
 	var cells []cell
-	for i, finding := range findings {
-		count += finding.Count
+	for i, finding := range m.Findings.NonFinite {
 		for _, c := range finding.First {
-			cells = append(cells, cell{Case: c, column: s.Columns[checked[i]].Name})
+			cells = append(cells, cell{Case: c, column: m.Input.Columns[m.Columns[i]].Name})
 		}
 	}
-	slices.SortStableFunc(cells, func(a, b cell) int { return series.ComparePlaces(a.Case, b.Case) })
-	first = []Case{}
-	for _, c := range cells[:min(len(cells), series.FewCases)] {
-		problem := "NaN or an infinity in column " + fault.Quote(c.column)
-		first = append(first, Case{Place: s.Where(c.Place), Problem: problem, Series: s.NameOf(c.Key), Time: timeValue(s.Axis, c.Time)})
+	slices.SortStableFunc(cells, func(a, b cell) int { return measure.ComparePlaces(a.Case, b.Case) })
+	cases := []Case{}
+	for _, c := range cells[:min(len(cells), measure.FewCases)] {
+		spelled := m.spell(c.Case)
+		spelled.Problem = "NaN or an infinity in column " + fault.Quote(c.column)
+		cases = append(cases, spelled)
 	}
-	return count, first
+	return cases
 }
 
-func describe(own table.Column, found *measure.Range) Column {
-	c := Column{Name: own.Name, Type: own.Kind, Nulls: found.Nulls}
+func describe(column table.Column, found *measure.Range) Column {
+	c := Column{Name: column.Name, Type: column.Kind, Nulls: found.Nulls}
 	switch {
 	case !found.Found:
-	case own.Kind == table.NumberColumn:
-		c.Least, c.Greatest = numberValue(found.Least.Append(nil)), numberValue(found.Greatest.Append(nil))
+	case column.Kind == table.NumberColumn:
+		c.Least = numberValue(found.Least.Append(nil))
+		c.Greatest = numberValue(found.Greatest.Append(nil))
 	default:
-		c.Least, c.Greatest = textValue(found.LeastText), textValue(found.GreatestText)
+		c.Least = textValue(found.LeastText)
+		c.Greatest = textValue(found.GreatestText)
 	}
 	if standIn, ok := found.StandIn(); ok {
-		c.NullHint = numberValue(number.AppendFloat(nil, standIn, 64))
+		c.NullHint = floatValue(standIn)
 	}
 	return c
 }
 
-// Judge returns what the report fails on.
+// Judge returns those of some gates that the report fails, and notes them in it.
 func (r *Check) Judge(gates []string) []string {
 	r.Failed = []string{}
 	r.Mismatches = append([]string{}, r.Mismatches...)
@@ -214,7 +250,7 @@ func (r *Check) Judge(gates []string) []string {
 			r.Failed = append(r.Failed, gate)
 		}
 	}
-	// Lost rows would pass every other gate, so these two fail under any of them.
+	// Lost rows would pass every other gate, so these two fail under any gate. They always fail if nothing could be read.
 	judges := len(gates) > 0 || !r.filled
 	if judges && len(r.Mismatches) > 0 {
 		r.Failed = append(r.Failed, "manifest")

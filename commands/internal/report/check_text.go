@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tsthin/algo/measure"
 	"tsthin/internal/fault"
-	"tsthin/windowing/series"
 )
 
 // Text returns the report for people.
@@ -20,14 +20,26 @@ func (r *Check) Text() []byte {
 	if r.Empty {
 		sections = append(sections, "FOUND  no rows: the input is empty\n")
 	}
-	if n := len(r.Mismatches); n > 0 {
-		text := fmt.Sprintf("FOUND  %s that the manifest does not match\n", fault.Count(int64(n), "file"))
-		for _, mismatch := range r.Mismatches[:min(n, 4*series.FewCases)] {
-			text += "         " + fault.Printable(mismatch) + "\n"
-		}
-		sections = append(sections, text+"       mend: run the command that wrote the folder again\n")
+	if len(r.Mismatches) > 0 {
+		sections = append(sections, r.mismatches())
 	}
 	return []byte(strings.Join(sections, "\n"))
+}
+
+// The lines below a finding's title are indented, its cases more than its advice.
+const (
+	caseIndent   = "         "
+	adviceIndent = "       "
+)
+
+func (r *Check) mismatches() string {
+	const mostListed = 4 * measure.FewCases
+	count := len(r.Mismatches)
+	text := fmt.Sprintf("FOUND  %s that the manifest does not match\n", fault.Count(int64(count), "file"))
+	for _, mismatch := range r.Mismatches[:min(count, mostListed)] {
+		text += caseIndent + fault.Printable(mismatch) + "\n"
+	}
+	return text + adviceIndent + "mend: run the command that wrote the folder again\n"
 }
 
 func (r *Check) overview() string {
@@ -50,23 +62,26 @@ func (r *Check) columnTable() string {
 		} else if c.Name == r.TimeColumn.Text {
 			note = "the time"
 		}
-		rows = append(rows, []string{textValue(c.Name).String(), string(c.Type), humanize.Comma(c.Nulls), c.Least.String(), c.Greatest.String(), note})
+		name := textValue(c.Name).String()
+		rows = append(rows, []string{name, string(c.Type), humanize.Comma(c.Nulls), c.Least.String(), c.Greatest.String(), note})
 	}
-	return columns(rows)
+	return align(rows)
 }
 
 // remedies come before the findings, since mending what is only misread would lose rows.
 func (r *Check) remedies() string {
 	var text strings.Builder
 	for _, remedy := range r.Remedies {
-		text.WriteString(fault.Printable(fmt.Sprintf("If %s, mend nothing yet: check again with %s.", remedy.If, remedy.Flags)) + "\n\n")
+		sentence := fmt.Sprintf("If %s, mend nothing yet: check again with %s.", remedy.If, remedy.Flags)
+		text.WriteString(fault.Printable(sentence) + "\n\n")
 	}
 	return text.String()
 }
 
 func (r *Check) findings() string {
 	text := r.duplicates()
-	text += finding(r.Backward, fault.Count(r.Backward, "backward step"), r.Cases.Backward, Case.stepBack, "mend: "+r.command("convert --sort --on-duplicate keep"))
+	text += finding(r.Backward, fault.Count(r.Backward, "backward step"), r.Cases.Backward, Case.stepBack,
+		"mend: "+r.command("convert --sort --on-duplicate keep"))
 	if r.looksForGaps {
 		text += r.gaps()
 	}
@@ -102,6 +117,7 @@ func (r *Check) gaps() string {
 	return finding(r.Gaps, fault.Count(r.Gaps, "gap"), r.Cases.Gaps, Case.gap, advice...)
 }
 
+// command spells a command line that reads the same input in the same way.
 func (r *Check) command(words string) string {
 	return strings.TrimRight("tsthin "+words+" "+r.Arguments, " ")
 }
@@ -118,15 +134,20 @@ func (c Case) gap() string {
 	return fmt.Sprintf("nothing for %s, from %s to %s", c.Length.Text, c.OtherTime.Text, c.Time.Text)
 }
 
-// otherLine leaves out the file if it is the same.
+// otherLine names the earlier row, without its file if that is the same. A place is FILE:LINE, or FILE: row N for Parquet.
 func (c Case) otherLine() string {
 	file := c.Place[:strings.LastIndexByte(c.Place, ':')+1]
-	if line, same := strings.CutPrefix(c.Other, file); same {
-		return strings.TrimPrefix("line "+line, "line  ")
+	line, isSameFile := strings.CutPrefix(c.Other, file)
+	if !isSameFile {
+		return c.Other
 	}
-	return c.Other
+	if row, isWorded := strings.CutPrefix(line, " "); isWorded {
+		return row
+	}
+	return "line " + line
 }
 
+// finding writes one kind of fault: its title and, if there are any, its first cases and the advice.
 func finding(count int64, title string, first []Case, explain func(Case) string, advice ...string) string {
 	if count == 0 {
 		return "ok     " + title + "\n"
@@ -137,10 +158,10 @@ func finding(count int64, title string, first []Case, explain func(Case) string,
 		if c.Series != "" {
 			line += " (" + c.Series + ")"
 		}
-		text += "         " + fault.Printable(line) + "\n"
+		text += caseIndent + fault.Printable(line) + "\n"
 	}
 	for _, line := range advice {
-		text += "       " + line + "\n"
+		text += adviceIndent + line + "\n"
 	}
 	return text
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"tsthin/algo/measure"
-
 	"github.com/dustin/go-humanize"
+
+	"tsthin/algo/measure"
 )
 
 // Figures is what a reduction lost, of one column of one series or of all.
@@ -18,8 +18,20 @@ type Figures struct {
 	ExtremesKept bool    `json:"extremes_kept"`
 	PixelError   float64 `json:"pixel_error"`
 
-	Deviation        measure.Deviation `json:"-"`
-	differing, inked int64
+	Loss measure.Loss `json:"-"`
+}
+
+// include adds a loss, and brings the figures that follow from it up to date.
+func (f *Figures) include(loss measure.Loss) {
+	f.Loss.Include(loss)
+	f.spell()
+}
+
+func (f *Figures) spell() {
+	f.MaxError = floatValue(f.Loss.Deviation.Max)
+	f.RMSError = floatValue(f.Loss.Deviation.RMS())
+	f.ExtremesKept = !f.Loss.LostExtremes
+	f.PixelError = f.Loss.PixelError()
 }
 
 // Comparison is the report of compare. Its own figures are the overall ones.
@@ -36,43 +48,54 @@ type Detail struct {
 	Column string            `json:"column"`
 	Figures
 
-	name string
+	seriesName string
 }
 
 // NewComparison starts a report for drawings of a size.
-func NewComparison(width, height int) Comparison {
-	r := Comparison{Figures: Figures{ExtremesKept: true}, Width: width, Height: height, Details: []Detail{}}
-	r.conclude()
+func NewComparison(width, height int) *Comparison {
+	r := &Comparison{Width: width, Height: height, Details: []Detail{}}
+	r.spell()
 	return r
 }
 
-func (f *Figures) conclude() {
-	f.MaxError, f.RMSError, f.PixelError = floatValue(f.Deviation.Max), floatValue(f.Deviation.RMS()), float64(f.differing)/float64(max(f.inked, 1))
-}
-
-// AddSeries takes the columns of one series.
-func (r *Comparison) AddSeries(keys, values, columns []string, original *measure.Gauged, reduced []measure.Envelope, reducedRows int64) {
-	series := map[string]string{}
-	for i, key := range keys {
-		series[key] = values[i]
+// AddSeries takes a pair of series, with the names of the key columns, its cells in those, and the names of the value columns.
+func (r *Comparison) AddSeries(pair *measure.Pair, keyNames, keyCells, valueNames []string) {
+	key := map[string]string{}
+	for i, name := range keyNames {
+		key[name] = keyCells[i]
 	}
-	for i, column := range columns {
-		f := Figures{RowsOriginal: original.Rows, RowsReduced: reducedRows, Deviation: original.Gauges[i].Deviation}
-		least, greatest := original.Envelopes[i].Extremes()
-		keptLeast, keptGreatest := reduced[i].Extremes()
-		f.ExtremesKept = least == keptLeast && greatest == keptGreatest
-		f.differing, f.inked = measure.ComparePixels(&original.Envelopes[i], &reduced[i], r.Width, r.Height)
-		f.conclude()
-		r.Details = append(r.Details, Detail{series, column, f, strings.Join(values, ", ")})
-		r.Deviation.Include(&f.Deviation)
-		r.ExtremesKept, r.differing, r.inked = r.ExtremesKept && f.ExtremesKept, r.differing+f.differing, r.inked+f.inked
+	for column, name := range valueNames {
+		loss := pair.Loss(column, r.Width, r.Height)
+		figures := Figures{RowsOriginal: pair.RowsOriginal, RowsReduced: pair.RowsReduced, Loss: loss}
+		figures.spell()
+		r.Details = append(r.Details, Detail{Series: key, Column: name, Figures: figures, seriesName: strings.Join(keyCells, ", ")})
+		r.include(loss)
 	}
-	r.RowsOriginal, r.RowsReduced = r.RowsOriginal+original.Rows, r.RowsReduced+reducedRows
-	r.conclude()
+	r.RowsOriginal += pair.RowsOriginal
+	r.RowsReduced += pair.RowsReduced
 }
 
 // JSON returns the report for programs.
 func (r *Comparison) JSON() []byte { return encode(r) }
+
+// Text returns the report for people.
+func (r *Comparison) Text() []byte {
+	pixelTitle := fmt.Sprintf("pixel error at %dx%d", r.Width, r.Height)
+	rows := [][]string{{"series", "column", "original", "reduced", "max error", "rms error", "extremes", pixelTitle}}
+	for _, d := range r.Details {
+		rows = append(rows, d.row(textValue(d.seriesName).String(), textValue(d.Column).String()))
+	}
+	if len(r.Details) != 1 {
+		rows = append(rows, r.row("", "(all)"))
+	}
+	hasKeys := len(r.Details) > 0 && len(r.Details[0].Series) > 0
+	if !hasKeys {
+		for i := range rows {
+			rows[i] = rows[i][1:]
+		}
+	}
+	return []byte(align(rows))
+}
 
 func (f *Figures) row(series, column string) []string {
 	extremes := "lost"
@@ -80,24 +103,13 @@ func (f *Figures) row(series, column string) []string {
 		extremes = "kept"
 	}
 	return []string{
-		series, column, humanize.Comma(f.RowsOriginal), humanize.Comma(f.RowsReduced),
-		fmt.Sprintf("%.4g", f.Deviation.Max), fmt.Sprintf("%.4g", f.Deviation.RMS()), extremes, fmt.Sprintf("%.3g%%", 100*f.PixelError),
+		series,
+		column,
+		humanize.Comma(f.RowsOriginal),
+		humanize.Comma(f.RowsReduced),
+		fmt.Sprintf("%.4g", f.Loss.Deviation.Max),
+		fmt.Sprintf("%.4g", f.Loss.Deviation.RMS()),
+		extremes,
+		fmt.Sprintf("%.3g%%", 100*f.PixelError),
 	}
-}
-
-// Text returns the report for people.
-func (r *Comparison) Text() []byte {
-	rows := [][]string{{"series", "column", "original", "reduced", "max error", "rms error", "extremes", fmt.Sprintf("pixel error at %dx%d", r.Width, r.Height)}}
-	for _, d := range r.Details {
-		rows = append(rows, d.row(textValue(d.name).String(), textValue(d.Column).String()))
-	}
-	if len(r.Details) != 1 {
-		rows = append(rows, r.row("", "(all)"))
-	}
-	if len(r.Details) == 0 || len(r.Details[0].Series) == 0 {
-		for i := range rows {
-			rows[i] = rows[i][1:]
-		}
-	}
-	return []byte(columns(rows))
 }

@@ -1,11 +1,13 @@
-// Package report words what check and compare found, for people and as JSON.
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
@@ -20,6 +22,7 @@ type Value struct {
 
 func textValue(text string) Value { return Value{Text: text, IsSet: true} }
 
+// numberValue makes a text of NaN and the infinities, for which JSON has no number.
 func numberValue(text []byte) Value {
 	return Value{Text: string(text), IsNumber: !number.IsWord(text), IsSet: true}
 }
@@ -34,37 +37,68 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	case v.IsNumber:
 		return []byte(v.Text), nil
 	}
-	return json.Marshal(v.Text)
+	return quote(v.Text, jsontext.EscapeForHTML(true)), nil
 }
 
-// String is for people.
+// String is for a cell of a table: it is printable, and a long text is cut short.
 func (v Value) String() string {
-	const longest = 32
-	switch runes := []rune(fault.Printable(v.Text)); {
+	const longest, ellipsis = 32, "..."
+	runes := []rune(fault.Printable(v.Text))
+	switch {
 	case !v.IsSet:
 		return "-"
 	case len(runes) > longest && !v.IsNumber:
-		return string(runes[:longest-3]) + "..."
-	default:
-		return string(runes)
+		return string(runes[:longest-len(ellipsis)]) + ellipsis
 	}
+	return string(runes)
 }
+
+// quote writes each byte that is not UTF-8 as the escape \ufffd, so that it can be told from that character itself.
+func quote(text string, escaping json.Options) []byte {
+	quoted := []byte{'"'}
+	for text != "" {
+		valid := validPrefix(text)
+		piece, _ := json.Marshal(valid, escaping, jsontext.EscapeForJS(true)) // It fails only for what is not UTF-8.
+		quoted = append(quoted, piece[1:len(piece)-1]...)
+		text = text[len(valid):]
+		if text != "" {
+			quoted = append(quoted, `\ufffd`...)
+			text = text[1:]
+		}
+	}
+	return append(quoted, '"')
+}
+
+func validPrefix(text string) string {
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+// reportSyntax indents, sorts the keys of maps, and leaves the escapes of quote as they are.
+var reportSyntax = json.JoinOptions(
+	jsonv1.DefaultOptionsV1(),
+	jsontext.EscapeForHTML(false),
+	jsontext.WithIndent("  "),
+	json.WithMarshalers(json.MarshalFunc(func(text string) ([]byte, error) {
+		return quote(text, jsontext.EscapeForHTML(false)), nil
+	})),
+)
 
 func encode[T Check | Comparison](report *T) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(report) // Nothing in a report can fail.
-	return out.Bytes()
+	encoded, _ := json.Marshal(report, reportSyntax) // Nothing in a report can fail.
+	return append(encoded, '\n')
 }
 
-// columns aligns rows of cells.
-func columns(rows [][]string) string {
+// align lays rows of cells out as a table.
+func align(rows [][]string) string {
 	var out strings.Builder
 	aligner := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = aligner.Write([]byte(strings.Join(row, "\t") + "\n"))
+		_, _ = aligner.Write([]byte(strings.Join(row, "\t") + "\n")) // A builder takes everything.
 	}
 	_ = aligner.Flush()
 	lines := strings.Split(out.String(), "\n")
@@ -72,4 +106,18 @@ func columns(rows [][]string) string {
 		lines[i] = strings.TrimRight(line, " ")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Report is that of check or of compare.
+type Report interface {
+	JSON() []byte
+	Text() []byte
+}
+
+// Spell returns a report for programs, or else for people.
+func Spell(report Report, asJSON bool) []byte {
+	if asJSON {
+		return report.JSON()
+	}
+	return report.Text()
 }

@@ -1,10 +1,10 @@
-package commands
+package flags
 
 // maxEdits is how far a typo may be from the name that is suggested for it.
 const maxEdits = 2
 
-// nearest returns the first of the names that are closest to a mistyped word, or "" if none is close.
-func nearest(word string, names []string) string {
+// Nearest returns the first of the names that are closest to a mistyped word, or "" if none is close.
+func Nearest(word string, names []string) string {
 	best := ""
 	fewest := maxEdits + 1
 	for _, name := range names {

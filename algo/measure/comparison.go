@@ -1,0 +1,144 @@
+package measure
+
+import (
+	"maps"
+	"slices"
+
+	"tsthin/algo"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/windowing"
+)
+
+// Comparison pairs the series of an original, as they stream by, with those of a reduced input.
+type Comparison struct {
+	Width int            // of the drawings, in pixels
+	Axis  timestamp.Axis // of the original
+	// ReadReduced is called once, with the original's first rows.
+	ReadReduced func() (*Reduced, error)
+
+	// The reducer fills in the rest.
+	Span  table.Range
+	Pairs []*Pair // in the order that the series came
+}
+
+// Pair is a series of the original, and the reduced one with the same key.
+type Pair struct {
+	Original                  Outline
+	Reduced                   []Envelope
+	RowsOriginal, RowsReduced int64
+
+	gauges []gauge
+}
+
+// NewReducer returns the reducer of the only lane.
+func (c *Comparison) NewReducer(lane *algo.Lane) algo.Reducer {
+	c.Span = lane.Span
+	return &comparisonLane{comparison: c, lane: lane, grid: windowing.Columns(c.Width, lane.Span.From, lane.Span.Last)}
+}
+
+// Unpaired returns the keys of the reduced series that the original lacks, in order.
+func (c *Comparison) Unpaired(reduced *Reduced) []string {
+	unpaired := maps.Clone(reduced.series)
+	for _, pair := range c.Pairs {
+		delete(unpaired, string(pair.Original.Key))
+	}
+	return slices.Sorted(maps.Keys(unpaired))
+}
+
+type comparisonLane struct {
+	noResults
+	comparison *Comparison
+	lane       *algo.Lane
+	grid       windowing.Grid
+	reduced    *Reduced // nil until the first rows
+	pairs      table.BySeries[Pair]
+}
+
+func (l *comparisonLane) Feed(rows *table.Rows, runs []table.Run) error {
+	if l.reduced == nil {
+		if err := l.readReduced(); err != nil {
+			return err
+		}
+	}
+	for _, run := range runs {
+		pair := l.pairs.At(run.Series)
+		if pair.RowsOriginal == 0 {
+			if err := l.startPair(pair, l.lane.Series.Key(run.Series), len(rows.Numbers)); err != nil {
+				return err
+			}
+		}
+		pair.RowsOriginal += int64(run.Len())
+		for i := range pair.gauges {
+			pair.gauges[i].measure(rows.Times[run.From:run.To], rows.Numbers[i].Floats[run.From:run.To])
+		}
+		if err := pair.Original.add(l.grid, rows, run, l.lane.Budget); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *comparisonLane) readReduced() error {
+	reduced, err := l.comparison.ReadReduced()
+	if err != nil {
+		return err
+	}
+	l.reduced = reduced
+	// The run that read it has given its memory back.
+	return l.lane.Budget.Require(reduced.cost, reducedSubject)
+}
+
+func (l *comparisonLane) startPair(pair *Pair, key []byte, columns int) error {
+	reduced := l.reduced.series[string(key)]
+	if reduced == nil {
+		// A series that has no point need not be in the reduced input.
+		reduced = &reducedSeries{traces: make([]trace, columns)}
+	}
+	*pair = Pair{Original: Outline{Key: key}, Reduced: make([]Envelope, columns), RowsReduced: reduced.rows}
+	for i := range reduced.traces {
+		points, err := l.reduced.onAxis(reduced.traces[i], l.comparison.Axis)
+		if err != nil {
+			return err
+		}
+		pair.gauges = append(pair.gauges, newGauge(points))
+		pair.Reduced[i].add(l.grid, points.times, points.values)
+	}
+	l.comparison.Pairs = append(l.comparison.Pairs, pair)
+	return nil
+}
+
+// LostColumn returns the first column in which only the original has a finite value, or -1.
+func (p *Pair) LostColumn() int {
+	return slices.IndexFunc(p.gauges, func(g gauge) bool { return g.isLost })
+}
+
+// Loss measures one column, with both sides drawn at the comparison's width and at some height.
+func (p *Pair) Loss(column, width, height int) Loss {
+	original := &p.Original.Envelopes[column]
+	reduced := &p.Reduced[column]
+	least, greatest := original.extremes()
+	keptLeast, keptGreatest := reduced.extremes()
+	loss := Loss{Deviation: p.gauges[column].Deviation, LostExtremes: least != keptLeast || greatest != keptGreatest}
+	loss.differing, loss.inked = comparePixels(original, reduced, width, height)
+	return loss
+}
+
+// Loss is what a reduction lost of one column of one series, or of several. The zero value is no loss.
+type Loss struct {
+	Deviation    Deviation
+	LostExtremes bool
+
+	differing, inked int64 // the pixels that just one drawing inks, and those that either does
+}
+
+// Include adds the loss of another column.
+func (l *Loss) Include(other Loss) {
+	l.Deviation.merge(other.Deviation)
+	l.LostExtremes = l.LostExtremes || other.LostExtremes
+	l.differing += other.differing
+	l.inked += other.inked
+}
+
+// PixelError returns the share of the inked pixels that just one drawing inks.
+func (l *Loss) PixelError() float64 { return float64(l.differing) / float64(max(l.inked, 1)) }

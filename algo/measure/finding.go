@@ -1,0 +1,39 @@
+package measure
+
+import (
+	"cmp"
+	"slices"
+
+	"tsthin/windowing/series"
+)
+
+// FewCases is how many cases of a finding are kept.
+const FewCases = 5
+
+// Finding counts the cases of one kind of fault, and keeps those that come first in the input.
+type Finding struct {
+	Count int64
+	First []series.Case
+}
+
+// ComparePlaces orders cases as the input does.
+func ComparePlaces(a, b series.Case) int {
+	return cmp.Or(cmp.Compare(a.Place.Part, b.Place.Part), cmp.Compare(a.Place.Line, b.Place.Line))
+}
+
+// add counts a case. Cases need not come in input order.
+func (f *Finding) add(c series.Case) {
+	f.Count++
+	if at, _ := slices.BinarySearchFunc(f.First, c, ComparePlaces); at < FewCases {
+		f.First = slices.Insert(f.First, at, c)
+		f.First = f.First[:min(len(f.First), FewCases)]
+	}
+}
+
+// merge adds the cases of another lane. The sort is stable, since one row can end two gaps.
+func (f *Finding) merge(other Finding) {
+	f.Count += other.Count
+	f.First = append(f.First, other.First...)
+	slices.SortStableFunc(f.First, ComparePlaces)
+	f.First = f.First[:min(len(f.First), FewCases)]
+}

@@ -1,0 +1,104 @@
+package measure
+
+import (
+	"slices"
+
+	"tsthin/algo"
+	"tsthin/internal/fault"
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// trace is the points of one column of one series, in time order.
+type trace struct {
+	times  []int64
+	values []float64
+}
+
+// pointCost is the memory of one point of a trace, with the slack of its slices and its copy in a gauge.
+const pointCost = 40
+
+func (t *trace) push(time int64, value float64) {
+	t.times = append(t.times, time)
+	t.values = append(t.values, value)
+}
+
+// Reduced holds all points of a reduced input.
+type Reduced struct {
+	Axis timestamp.Axis
+
+	series map[string]*reducedSeries // by key
+	cost   int64                     // the bytes that it holds
+}
+
+type reducedSeries struct {
+	rows   int64
+	traces []trace // for each of the rows' Numbers
+}
+
+const reducedSubject = "the reduced input"
+
+// NewReducer returns the reducer of the only lane.
+func (r *Reduced) NewReducer(lane *algo.Lane) algo.Reducer {
+	r.series = map[string]*reducedSeries{}
+	return &reducedLane{reduced: r, lane: lane}
+}
+
+type reducedLane struct {
+	noResults
+	reduced *Reduced
+	lane    *algo.Lane
+	series  table.BySeries[reducedSeries]
+}
+
+func (l *reducedLane) Feed(rows *table.Rows, runs []table.Run) error {
+	for _, run := range runs {
+		s := l.series.At(run.Series)
+		if s.rows == 0 {
+			s.traces = make([]trace, len(rows.Numbers))
+			l.reduced.series[string(l.lane.Series.Key(run.Series))] = s
+		}
+		s.add(rows, run)
+		cost := int64(run.Len()*len(s.traces)) * pointCost
+		l.reduced.cost += cost
+		if err := l.lane.Budget.Require(cost, reducedSubject); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *reducedSeries) add(rows *table.Rows, run table.Run) {
+	s.rows += int64(run.Len())
+	for c := range s.traces {
+		for i := run.From; i < run.To; i++ {
+			if value := rows.Numbers[c].Floats[i]; !number.IsNull(value) {
+				s.traces[c].push(rows.Times[i], value)
+			}
+		}
+	}
+}
+
+// Mismatch is the error for two inputs that cannot be compared.
+func Mismatch(problem string) error { return fault.Data("the two inputs do not match: " + problem) }
+
+// onAxis returns a trace in the ticks of the original, whose numeric time may have more or fewer decimals.
+func (r *Reduced) onAxis(points trace, original timestamp.Axis) (trace, error) {
+	if original.Numeric != r.Axis.Numeric {
+		return trace{}, Mismatch("one has numbers for time, and the other dates")
+	}
+	if original.Scale == r.Axis.Scale {
+		return points, nil
+	}
+	points.times = slices.Clone(points.times)
+	for i, ticks := range points.times {
+		spelled := r.Axis.Format(ticks)
+		converted, err := original.Point(spelled)
+		if err != nil {
+			return trace{}, Mismatch("the reduced time " + spelled + " is far beyond the original's")
+		}
+		points.times[i] = converted
+	}
+	return points, nil
+}

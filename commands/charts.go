@@ -1,0 +1,106 @@
+package commands
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"tsthin/algo"
+	"tsthin/algo/measure"
+	"tsthin/commands/internal/pipeline"
+	"tsthin/commands/internal/pipeline/layout"
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/windowing/series"
+	"tsthin/writers/chart"
+)
+
+// What plot and compare share: they cut the time axis into pixel columns, and may draw a chart.
+
+// The sizes of a picture, in pixels.
+const (
+	defaultWidth   = 1000
+	defaultHeight  = 400
+	largestSide    = 8000
+	leastPanelSize = 80 // under the default height
+)
+
+// addChartFlags adds all that follows the command's own flags.
+func (c *call) addChartFlags() {
+	c.addValuesFlag(usualValuesHelp)
+	by := c.addKeyFlag()
+	c.shared.Policy = series.KeepAll
+	c.addOrderFlags("stop, keep one, or keep all (the default)")
+	c.addShardFlag(by)
+}
+
+// runChartJob reads the value columns of each series in time order.
+func (c *call) runChartJob(o pipeline.Options, plan func(*pipeline.Input) (*pipeline.Plan, error)) error {
+	err := pipeline.Run(c.ctx, o, pipeline.Job{Ordered: true, Scope: c.scope(pipeline.NumericColumns), Plan: plan})
+	if errors.Is(err, pipeline.ErrEmpty) {
+		return fault.Data(err.Error())
+	}
+	return err
+}
+
+// newChartPlan returns a plan that has no reducer yet.
+func newChartPlan(input *pipeline.Input, values []int) *pipeline.Plan {
+	return &pipeline.Plan{
+		Needs:   algo.Needs{Numbers: values, Span: input.From == nil || input.To == nil, OneLane: true},
+		Results: layout.Results{Values: values},
+	}
+}
+
+func checkPanels(values []int) error {
+	const mostPanels = 32
+	if len(values) <= mostPanels {
+		return nil
+	}
+	const problem = "a chart has room for %d value columns, and there are %d; choose some with --values"
+	return fault.Usage(fmt.Sprintf(problem, mostPanels, len(values)))
+}
+
+// newChart returns a chart with an empty panel for each value column.
+func newChart(input *pipeline.Input, values []int, span table.Range) *chart.Chart {
+	drawing := &chart.Chart{Axis: input.Axis, Span: span}
+	for _, name := range input.Names(values) {
+		drawing.Panels = append(drawing.Panels, chart.Panel{Title: name})
+	}
+	return drawing
+}
+
+// addLines draws a series in every panel. The gap is that of Envelope.Line.
+func addLines(drawing *chart.Chart, name string, envelopes []measure.Envelope, gap int64) {
+	drawing.Series = append(drawing.Series, name)
+	for panel := range envelopes {
+		points := envelopes[panel].Line(gap)
+		line := make([]chart.Point, len(points))
+		for i, point := range points {
+			line[i] = chart.Point(point)
+		}
+		drawing.Panels[panel].Lines = append(drawing.Panels[panel].Lines, line)
+	}
+}
+
+func legendName(input *pipeline.Input, key []byte) string {
+	return cmp.Or(strings.Join(input.KeyOf(key), ", "), "(null)")
+}
+
+func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+func isPicture(path string) bool { return extensionOf(path) == ".png" || extensionOf(path) == ".svg" }
+
+// deliverPicture takes a height of zero for the default, which grows once the panels would be too flat to read.
+func (c *call) deliverPicture(o pipeline.Options, path string, drawing *chart.Chart, width, height int) error {
+	encode := drawing.PNG
+	if extensionOf(path) == ".svg" {
+		encode = drawing.SVG
+	}
+	content, err := encode(width, cmp.Or(height, max(defaultHeight, leastPanelSize*len(drawing.Panels))))
+	if err != nil {
+		return err
+	}
+	return c.deliver(o, path, content)
+}

@@ -1,0 +1,81 @@
+package commands
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tsthin/algo"
+	"tsthin/commands/internal/flags"
+	"tsthin/commands/internal/pipeline"
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+)
+
+// How commands choose the columns that they work on.
+
+const usualValuesHelp = "the value columns (default: all numeric ones but time, keys and ids)"
+
+func (c *call) addValuesFlag(help string) {
+	c.flags.Add(flags.Flag{Name: "values", Short: "y", Placeholder: "COLS", Value: flags.List(&c.shared.Read.Numeric), Help: help})
+}
+
+func (c *call) namesValues() bool { return len(c.shared.Read.Numeric) > 0 }
+
+// scope returns the columns that a job looks at: those of --values, or else some others.
+func (c *call) scope(otherwise pipeline.Scope) pipeline.Scope {
+	if c.namesValues() {
+		return pipeline.NamedColumns
+	}
+	return otherwise
+}
+
+// namedValues returns the columns of --values, if any.
+func (c *call) namedValues(input *pipeline.Input) ([]int, error) {
+	return input.Find("--values", c.shared.Read.Numeric)
+}
+
+// valueColumns returns the columns of --values, or else the numeric ones but for time, keys and ids.
+func (c *call) valueColumns(input *pipeline.Input) ([]int, error) {
+	if c.namesValues() {
+		values, err := c.namedValues(input)
+		return values, cmp.Or(err, refuseTimeAndKeys(input, values))
+	}
+	values := input.OfKind(table.NumberColumn, measuredColumns(input))
+	if len(values) == 0 {
+		// This kind of error makes the pipeline look past the first rows, where a JSON key may yet appear.
+		const problem = "there is no numeric column beside the time, the keys and ids among %s; name one with --values"
+		return nil, table.UnknownColumn(fmt.Sprintf(problem, fault.List(input.Names(input.All()))))
+	}
+	return values, nil
+}
+
+// measuredColumns returns all but the time, the keys and ids.
+func measuredColumns(input *pipeline.Input) []int {
+	return input.Measured(input.Except(input.TimeColumns, input.Keys))
+}
+
+func refuseTimeAndKeys(input *pipeline.Input, values []int) error {
+	for _, column := range values {
+		name := fault.Quote(input.Columns[column].Name)
+		switch {
+		case slices.Contains(input.TimeColumns, column):
+			return fault.Usage(fmt.Sprintf("--values: %s is the time column (--time chooses another, and --no-time none)", name))
+		case slices.Contains(input.Keys, column):
+			return fault.Usage(fmt.Sprintf("--values: %s is a key of --by", name))
+		}
+	}
+	return nil
+}
+
+// needColumn asks the reader for a column, as text or else as numbers, and returns where the reducer finds it.
+func needColumn(needs *algo.Needs, column int, isText bool) algo.Column {
+	list := &needs.Numbers
+	if isText {
+		list = &needs.Texts
+	}
+	if !slices.Contains(*list, column) {
+		*list = append(*list, column)
+	}
+	return algo.Column{Index: slices.Index(*list, column), IsText: isText}
+}

@@ -1,0 +1,39 @@
+package commands
+
+import (
+	"tsthin/commands/internal/flags"
+	"tsthin/windowing"
+)
+
+// windowFlags is --size and the flags that go with it.
+type windowFlags struct {
+	sizeFlag            *flags.Flag
+	size, slide, origin string
+}
+
+func (w *windowFlags) declare(set *flags.Set) {
+	w.sizeFlag = set.Add(flags.Flag{
+		Name: "size", Alias: "every", Placeholder: "SIZE", Value: flags.Time(&w.size),
+		Help: "the window: a duration such as 15m or 1d, or a number of rows",
+	})
+	set.Add(flags.Flag{
+		Name: "slide", Placeholder: "SIZE", Value: flags.Time(&w.slide), Needs: w.sizeFlag,
+		Help: "the step from one window to the next (default: --size)",
+	})
+	set.Add(flags.Flag{
+		Name: "origin", Placeholder: "TIME", Value: flags.Time(&w.origin), Needs: w.sizeFlag,
+		Help: "a time at which a window starts (default: the epoch)",
+	})
+}
+
+// spec returns nil without --size.
+func (w *windowFlags) spec() (*windowing.Spec, error) {
+	if w.size == "" {
+		return nil, nil
+	}
+	spec, err := windowing.ParseSpec(w.size, w.slide, w.origin)
+	return &spec, err
+}
+
+// tilesTime reports whether the windows are stretches of time that follow each other, with no overlap and no space.
+func tilesTime(spec *windowing.Spec) bool { return !spec.CountsRows() && !spec.Slides() }
