@@ -102,7 +102,8 @@ func newLane(out *recorder, memory int64) *algo.Lane {
 	return &algo.Lane{Series: out, Output: out, Budget: &spill.Account{Budget: &spill.Budget{Limit: memory}}}
 }
 
-// resample returns the rows in the order of their positions. It also checks that none comes earlier than Pending said.
+// resample feeds longestRun runs at a time, and returns the rows in the order of their positions.
+// It also checks that none comes earlier than Pending said.
 func resample(t *testing.T, settings Resample, points []point, longestRun int) []emitted {
 	t.Helper()
 	random := rand.New(rand.NewPCG(uint64(longestRun), 1))
@@ -122,7 +123,7 @@ func resample(t *testing.T, settings Resample, points []point, longestRun int) [
 		}
 		checked = len(out.rows)
 	}
-	for runs := range slices.Chunk(runsOf(points, longestRun, random), 1+random.IntN(200)) {
+	for runs := range slices.Chunk(runsOf(points, longestRun, random), longestRun) {
 		check(r.Feed(rows, runs))
 		for _, run := range runs {
 			pending[run.Series] = min(r.Pending(run.Series), int64(run.To))
