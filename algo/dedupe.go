@@ -2,6 +2,7 @@ package algo
 
 import (
 	"math"
+	"slices"
 
 	"tsthin/internal/table"
 )
@@ -41,6 +42,7 @@ type dedupeReducer struct {
 	names   []byte // of the columns that have changed, each after a semicolon
 	row     table.Row
 	more    [2]table.Cell
+	touched int64 // keeps the compiler from dropping the loads of warm
 }
 
 type dedupeSeries struct {
@@ -81,20 +83,33 @@ func (d Dedupe) NewReducer(lane *Lane) Reducer {
 }
 
 func (r *dedupeReducer) Feed(rows *table.Rows, runs []table.Run) error {
-	for _, run := range runs {
-		current := dedupeRun{dedupeSeries: r.series.At(run.Series), rows: rows, series: run.Series, kept: inEarlierRun}
-		lo, hi := int(run.From), int(run.To)
-		if r.keepsAll(&current, run) {
-			r.out.Keep(rows, lo, hi)
-			current.noteKept(hi - 1)
-		} else {
-			r.sift(&current, lo, hi)
-		}
-		if current.kept != inEarlierRun {
-			r.rememberCells(&current)
+	for group := range slices.Chunk(runs, WarmedRuns) {
+		r.warm(group)
+		for _, run := range group {
+			r.feedRun(rows, run)
 		}
 	}
 	return nil
+}
+
+func (r *dedupeReducer) warm(runs []table.Run) {
+	for _, run := range runs {
+		r.touched = r.series.At(run.Series).time + int64(r.cells.At(run.Series, 0).text)
+	}
+}
+
+func (r *dedupeReducer) feedRun(rows *table.Rows, run table.Run) {
+	current := dedupeRun{dedupeSeries: r.series.At(run.Series), rows: rows, series: run.Series, kept: inEarlierRun}
+	lo, hi := int(run.From), int(run.To)
+	if r.keepsAll(&current, run) {
+		r.out.Keep(rows, lo, hi)
+		current.noteKept(hi - 1)
+	} else {
+		r.sift(&current, lo, hi)
+	}
+	if current.kept != inEarlierRun {
+		r.rememberCells(&current)
+	}
 }
 
 // keepsAll reports whether the times alone show that each row is written as it is.

@@ -25,6 +25,7 @@ type m4Reducer struct {
 	out      table.Selection
 	splitter *windowing.Splitter
 	picks    []table.Pick
+	touched  number.Number // keeps the compiler from dropping the loads of warm
 
 	// These two are of each series' current pane. Unless windows overlap, that is its window.
 	corners ByColumn[corners]
@@ -65,16 +66,31 @@ func (m M4) NewReducer(lane *Lane) Reducer {
 }
 
 func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
-	for _, run := range runs {
-		if r.splitter.Extend(rows, run) {
-			r.addToPane(rows, run.Series, int(run.From), int(run.To))
-			continue
-		}
-		if err := r.splitter.Feed(rows, run, r); err != nil {
-			return err
+	for group := range slices.Chunk(runs, WarmedRuns) {
+		r.warm(group)
+		for _, run := range group {
+			if r.splitter.Extend(rows, run) {
+				r.addToPane(rows, run.Series, int(run.From), int(run.To))
+			} else if err := r.splitter.Feed(rows, run, r); err != nil {
+				return err
+			}
 		}
 	}
 	return r.chargePanes()
+}
+
+// warm loads what the runs will need of their series: the cursor, the first column's corners, and its last row.
+func (r *m4Reducer) warm(runs []table.Run) {
+	r.splitter.Warm(runs)
+	var lastRows [WarmedRuns]table.Held
+	for i, run := range runs {
+		c := r.corners.At(run.Series, 0)
+		lastRows[i] = c.last
+		r.touched = c.greatest
+	}
+	for _, row := range lastRows[:len(runs)] {
+		r.pool.Warm(row)
+	}
 }
 
 func (r *m4Reducer) Finish() error {

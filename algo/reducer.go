@@ -21,6 +21,10 @@ type Reducer interface {
 	Pending(series int32) int64
 }
 
+// WarmedRuns is how many runs a reducer takes at a time. With many series, waiting for their state to come from memory
+// is most of the cost of a short run. So the state of that many is first loaded in a tight loop, where the waits overlap.
+const WarmedRuns = 64
+
 // ErrDone is how a reducer says that no later row can change its results. The run then stops reading.
 var ErrDone = errors.New("the reducer needs no more rows")
 

@@ -52,6 +52,7 @@ type Splitter struct {
 	bounds     []Bounds
 	quietUntil int64
 	closing    table.Window
+	touched    int64 // keeps the compiler from dropping the loads of Warm
 }
 
 // cursor is how far a series has come.
@@ -87,6 +88,13 @@ type laterWindows struct {
 // NewSplitter charges the open windows to a budget, where they overlap.
 func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, asked: table.NoTimes}
+}
+
+// Warm loads the cursors of some runs' series into the processor's cache.
+func (s *Splitter) Warm(runs []table.Run) {
+	for _, run := range runs {
+		s.touched = s.cursors.At(run.Series).rows
+	}
 }
 
 // Extend takes a run if all its rows lie in the series' current pane, and reports whether it did. The caller then

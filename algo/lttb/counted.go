@@ -2,6 +2,7 @@ package lttb
 
 import (
 	"math/bits"
+	"slices"
 
 	"tsthin/algo"
 	"tsthin/internal/number"
@@ -49,29 +50,36 @@ func (r *countedReducer) openBucket(c *countedColumn, bucket int64) {
 }
 
 func (r *countedReducer) Feed(rows *table.Rows, runs []table.Run) error {
-	for _, run := range runs {
-		log := r.store.Log(run.Series)
-		if log.Len() == 0 {
-			r.startSeries(rows, run)
-		}
-		origin := log.Len() - int64(run.From)
-		log.Append(rows, int(run.From), int(run.To))
-		needed := log.Len()
-		hasClosed := false
-		for column := range r.Columns {
-			c := r.columns.At(run.Series, column)
-			before := c.bucket
-			r.feedColumn(c, column, rows, run, origin)
-			hasClosed = hasClosed || c.bucket > before
-			if c.firstRow != noRow {
-				needed = min(needed, c.firstRow)
-			}
-		}
-		if hasClosed || needed == log.Len() {
-			r.trim(run.Series, needed)
+	for group := range slices.Chunk(runs, algo.WarmedRuns) {
+		r.store.Warm(group)
+		for _, run := range group {
+			r.feedRun(rows, run)
 		}
 	}
 	return nil
+}
+
+func (r *countedReducer) feedRun(rows *table.Rows, run table.Run) {
+	log := r.store.Log(run.Series)
+	if log.Len() == 0 {
+		r.startSeries(rows, run)
+	}
+	origin := log.Len() - int64(run.From)
+	log.Append(rows, int(run.From), int(run.To))
+	needed := log.Len()
+	hasClosed := false
+	for column := range r.Columns {
+		c := r.columns.At(run.Series, column)
+		before := c.bucket
+		r.feedColumn(c, column, rows, run, origin)
+		hasClosed = hasClosed || c.bucket > before
+		if c.firstRow != noRow {
+			needed = min(needed, c.firstRow)
+		}
+	}
+	if hasClosed || needed == log.Len() {
+		r.trim(run.Series, needed)
+	}
 }
 
 // feedColumn takes a run whose i-th row has the number origin+i in its series.

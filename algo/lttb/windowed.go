@@ -1,6 +1,7 @@
 package lttb
 
 import (
+	"slices"
 	"unsafe"
 
 	"tsthin/algo"
@@ -31,26 +32,37 @@ type columnEnds struct {
 }
 
 func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
-	for _, run := range runs {
-		log := r.store.Log(run.Series)
-		stretch := windowing.Stretch{Series: run.Series, Lo: int(run.From), Hi: int(run.To), Row: log.Len()}
-		log.Append(rows, stretch.Lo, stretch.Hi)
-		if r.splitter.Extend(rows, run) {
-			r.Add(rows, stretch)
-			continue
-		}
-		r.hasClosed = false
-		if err := r.splitter.Feed(rows, run, r); err != nil {
-			return err
-		}
-		if needed, position := r.splitter.Oldest(run.Series); r.hasClosed || position == table.NothingPending {
-			r.keepDeferred(run.Series)
-			r.trim(run.Series, needed)
+	for group := range slices.Chunk(runs, algo.WarmedRuns) {
+		r.store.Warm(group)
+		r.splitter.Warm(group)
+		for _, run := range group {
+			if err := r.feedRun(rows, run); err != nil {
+				return err
+			}
 		}
 	}
 	grown := r.uncharged
 	r.uncharged = 0
 	return r.budget.Require(grown, "holding the open windows of --slide")
+}
+
+func (r *windowedReducer) feedRun(rows *table.Rows, run table.Run) error {
+	log := r.store.Log(run.Series)
+	stretch := windowing.Stretch{Series: run.Series, Lo: int(run.From), Hi: int(run.To), Row: log.Len()}
+	log.Append(rows, stretch.Lo, stretch.Hi)
+	if r.splitter.Extend(rows, run) {
+		r.Add(rows, stretch)
+		return nil
+	}
+	r.hasClosed = false
+	if err := r.splitter.Feed(rows, run, r); err != nil {
+		return err
+	}
+	if needed, position := r.splitter.Oldest(run.Series); r.hasClosed || position == table.NothingPending {
+		r.keepDeferred(run.Series)
+		r.trim(run.Series, needed)
+	}
+	return nil
 }
 
 // keepDeferred adds the rows of a series' deferred windows to the islands.

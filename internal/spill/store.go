@@ -30,6 +30,7 @@ type Store struct {
 
 	packed  []byte // one row on its way into a tail
 	summary table.Summary
+	touched int64 // keeps the compiler from dropping the loads of Warm
 }
 
 // NewStore returns an empty store for one of so many lanes.

@@ -18,6 +18,19 @@ const (
 
 func (l RowLog) tailSpan() Span { return Span{From: l.count - int64(l.tailRows), To: l.count} }
 
+// Warm loads the logs of some runs' series into the processor's cache, and then the ends of their tails.
+func (s *Store) Warm(runs []table.Run) {
+	for _, run := range runs {
+		log := s.logs.At(run.Series)
+		s.touched = log.spilled.size + int64(log.tailRows)
+	}
+	for _, run := range runs {
+		if tail := s.logs.At(run.Series).tail; len(tail) > 0 {
+			s.touched = int64(tail[len(tail)-1])
+		}
+	}
+}
+
 func (l RowLog) appendToTail(rows *table.Rows, i int) {
 	packed := binary.LittleEndian.AppendUint64(l.store.packed[:0], uint64(rows.Position(i)))
 	packed = binary.LittleEndian.AppendUint64(packed, uint64(rows.Times[i]))

@@ -89,11 +89,13 @@ func PackBytes(dst, data []byte) []byte {
 
 // UnpackBytes undoes PackBytes.
 func UnpackBytes(packed []byte) (data, rest []byte) {
-	size, n := uint64(packed[0]), 1
+	size := uint64(packed[0])
+	start := 1
 	if size >= 0x80 {
-		size, n = binary.Uvarint(packed)
+		size, start = binary.Uvarint(packed)
 	}
-	return packed[n : n+int(size)], packed[n+int(size):]
+	end := start + int(size)
+	return packed[start:end], packed[end:]
 }
 
 // Decoder turns records into cells. Each goroutine needs its own.

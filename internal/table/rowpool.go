@@ -16,9 +16,10 @@ type Held Handle
 // RowPool keeps the rows that a lane's reducer needs after their batch has gone. It counts the holders
 // of each, so that all columns and windows that want a row can share one copy. The zero value is empty.
 type RowPool struct {
-	slabs  Slabs
-	recent [1024]recentRow // by position
-	row    Row             // on its way in
+	slabs   Slabs
+	recent  [1024]recentRow // by position
+	row     Row             // on its way in
+	touched byte            // keeps the compiler from dropping the loads of Warm
 }
 
 // recentRow lets a second holder find the copy that the first has made.
@@ -121,6 +122,14 @@ func (p *RowPool) MarkWritten(held Held) bool {
 	wasWritten := header.holders&writtenBit != 0
 	header.holders |= writtenBit
 	return wasWritten
+}
+
+// Warm loads a row of ordinary length into the processor's cache. The zero Held is ignored.
+func (p *RowPool) Warm(held Held) {
+	if held != 0 {
+		stored := p.slabs.At(Handle(held))
+		p.touched += stored[0] + stored[len(stored)/2] + stored[len(stored)-1]
+	}
 }
 
 // Size returns the memory that the pool takes.

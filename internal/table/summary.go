@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"math/bits"
 
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
@@ -28,12 +29,7 @@ func (s *Summary) IsFlat() bool { return s.Low == s.High && math.Abs(s.Low) < nu
 
 // Set makes s the summary of some points. Their rows are numbered from firstRow.
 func (s *Summary) Set(firstRow int64, times []int64, values []float64) {
-	s.Sum, s.TimeSum = sums(times, values)
-	if number.IsFinite(s.Sum) {
-		s.Count = int64(len(values))
-		s.HasPoint = len(values) > 0
-		s.Low, s.High = simd.MinMax(values)
-	} else {
+	if !s.setQuickly(times, values) {
 		s.setFromFinite(times, values)
 	}
 	if s.Count == 0 {
@@ -55,21 +51,42 @@ func (s *Summary) Set(firstRow int64, times []int64, values []float64) {
 	s.Last = RowTime{Row: firstRow + int64(last), Time: times[last]}
 }
 
-// sums adds the upper halves of the times apart, which cannot overflow. With the wrapped sum of the whole times,
-// that gives the sum of the lower halves. Two sums of values take turns, so that no addition waits for the one before.
-func sums(times []int64, values []float64) (float64, number.Wide) {
-	var even, odd float64
-	var upper, wrapped int64
-	for i, time := range times[:len(values)] {
-		even, odd = odd+values[i], even
-		upper += time >> 32
-		wrapped += time
+// setQuickly is for finite values, and for times so close together that their distances add up within 64 bits.
+// It reports whether they are so.
+func (s *Summary) setQuickly(times []int64, values []float64) bool {
+	count := int64(len(times))
+	if count == 0 || bits.Len64(uint64(times[count-1]-times[0]))+bits.Len64(uint64(count)) > 63 {
+		return false
 	}
-	shifted := number.Wide{High: uint64(upper >> 32), Low: uint64(upper << 32)}
-	return even + odd, shifted.Add(number.WideOf(wrapped - upper<<32))
+	sum, wrapped := sums(times, values)
+	if !number.IsFinite(sum) {
+		return false
+	}
+	distances := wrapped - count*times[0]
+	s.HasPoint = true
+	s.Count = count
+	s.Sum = sum
+	s.TimeSum = number.WideOf(times[0]).Mul(number.WideOf(count)).Add(number.WideOf(distances))
+	s.Low, s.High = simd.MinMax(values)
+	return true
 }
 
-// setFromFinite is the slow way, for values among which some are null or not finite.
+// sums adds four values at a time, so that few additions wait for the one before. The sum of times may wrap around.
+func sums(times []int64, values []float64) (sum float64, wrapped int64) {
+	for len(values) >= 4 && len(times) >= 4 {
+		sum += (values[0] + values[1]) + (values[2] + values[3])
+		wrapped += times[0] + times[1] + times[2] + times[3]
+		values = values[4:]
+		times = times[4:]
+	}
+	for i, value := range values {
+		sum += value
+		wrapped += times[i]
+	}
+	return sum, wrapped
+}
+
+// setFromFinite is the slow way, which takes any points.
 func (s *Summary) setFromFinite(times []int64, values []float64) {
 	*s = Summary{Low: math.Inf(1), High: math.Inf(-1)}
 	for i, value := range values {
