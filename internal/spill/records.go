@@ -31,14 +31,12 @@ type item struct {
 
 func (i item) key() Key { return Key{Major: i.major, Minor: i.minor} }
 
-// Records is a list of records that can be sorted in memory. It refers to them and does not own them.
-// One goroutine uses it, again and again.
+// Records is a list of records that can be sorted in memory. One goroutine fills it, again and again.
 type Records struct {
 	items, spare []item
-	records      [][]byte
-	isUnsorted   bool
-	bytes        int
-	fromDisk     []byte // holds the records that a stretch read from disk
+	spans        []table.Span // in data, by the records' numbers
+	data         []byte
+	fromDisk     []byte // the block that a stretch is reading
 }
 
 // Len counts the records.
@@ -46,26 +44,42 @@ func (r *Records) Len() int { return len(r.items) }
 
 // At returns the i-th record, which lasts until the list is filled again.
 func (r *Records) At(i int) (Key, []byte) {
-	own := r.items[i]
-	return own.key(), r.records[own.record]
+	key, span := r.Locate(i)
+	return key, r.data[span.Start:span.End]
 }
+
+// Locate returns where in Data the i-th record is.
+func (r *Records) Locate(i int) (Key, table.Span) {
+	own := r.items[i]
+	return own.key(), r.spans[own.record]
+}
+
+// Data returns the buffer that holds the records.
+func (r *Records) Data() []byte { return r.data }
+
+// size returns the bytes that the records take in a segment.
+func (r *Records) size() int { return len(r.data) + r.Len()*entrySize }
 
 func (r *Records) reset() {
-	clear(r.records)
 	r.items = r.items[:0]
-	r.records = r.records[:0]
-	r.isUnsorted = false
-	r.bytes = 0
+	r.spans = r.spans[:0]
+	r.data = r.data[:0]
 }
 
-func (r *Records) add(key Key, record []byte) {
-	if n := len(r.items); n > 0 && !r.isUnsorted {
-		last := r.items[n-1]
-		r.isUnsorted = key.Major < last.major || key.Major == last.major && key.Minor < last.minor
+// add lists a record that is in data already.
+func (r *Records) add(key Key, span table.Span) {
+	r.items = append(r.items, item{major: key.Major, minor: key.Minor, record: uint32(len(r.spans))})
+	r.spans = append(r.spans, span)
+}
+
+func (r *Records) isSorted() bool {
+	for i := 1; i < len(r.items); i++ {
+		last, next := &r.items[i-1], &r.items[i]
+		if next.major < last.major || next.major == last.major && next.minor < last.minor {
+			return false
+		}
 	}
-	r.items = append(r.items, item{major: key.Major, minor: key.Minor, record: uint32(len(r.records))})
-	r.records = append(r.records, record)
-	r.bytes += len(record)
+	return true
 }
 
 func compareItems(a, b item) int { return a.key().Compare(b.key()) }
@@ -74,14 +88,13 @@ func compareItems(a, b item) int { return a.key().Compare(b.key()) }
 func (r *Records) sort() {
 	const leastForRadix = 200
 	switch {
-	case !r.isUnsorted:
+	case r.isSorted():
 	case len(r.items) < leastForRadix:
 		slices.SortStableFunc(r.items, compareItems)
 	default:
 		r.sortByMajor()
 		r.sortTies()
 	}
-	r.isUnsorted = false
 }
 
 // sortByMajor is a radix sort over just the bits in which the keys differ.

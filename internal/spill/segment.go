@@ -3,6 +3,9 @@ package spill
 import (
 	"math"
 	"unsafe"
+
+	"tsthin/internal/fsys"
+	"tsthin/internal/table"
 )
 
 // entry is a record's key, and where the record ends in its block's data.
@@ -22,6 +25,7 @@ type block struct {
 	count       int32
 	size        int32
 	content     []byte // nil if it is on disk
+	file        *fsys.File
 	offset      int64
 }
 
@@ -53,7 +57,7 @@ func (s *Segment) cost() int64 {
 
 // pack copies sorted records into blocks of about blockSize bytes. It reuses spare if that is large enough.
 func pack(records *Records, blockSize int, spare []byte) *Segment {
-	total := records.bytes + records.Len()*entrySize
+	total := records.size()
 	padding := 8 * (total/blockSize + 1)
 	s := &Segment{floor: math.MinInt64}
 	if cap(spare) >= total+padding {
@@ -65,8 +69,8 @@ func pack(records *Records, blockSize int, spare []byte) *Segment {
 		to := from
 		size := 0
 		for to < records.Len() && size < blockSize {
-			_, record := records.At(to)
-			size += entrySize + len(record)
+			_, span := records.Locate(to)
+			size += entrySize + int(span.End-span.Start)
 			to++
 		}
 		start := len(s.content)
@@ -92,24 +96,22 @@ func (b *block) fill(records *Records, from int) {
 }
 
 // Builder gathers one goroutine's records for a Sorter. The zero value is ready to use.
-type Builder struct {
-	records Records
-	data    []byte
-}
+type Builder struct{ records Records }
 
 // Add copies a record.
-func (b *Builder) Add(key Key, record []byte) {
-	// The list points into data, so a full buffer is left to it rather than copied.
-	if len(record) > cap(b.data)-len(b.data) {
-		b.data = make([]byte, 0, max(len(record), 2*cap(b.data), 4096))
-	}
-	start := len(b.data)
-	b.data = append(b.data, record...)
-	b.records.add(key, b.data[start:])
+func (b *Builder) Add(key Key, record []byte) { b.End(key, append(b.Begin(), record...)) }
+
+// Begin returns a buffer to append the next record to, which saves a copy.
+func (b *Builder) Begin() []byte { return b.records.data }
+
+// End takes back the buffer of Begin.
+func (b *Builder) End(key Key, buffer []byte) {
+	b.records.add(key, table.Span{Start: uint32(len(b.records.data)), End: uint32(len(buffer))})
+	b.records.data = buffer
 }
 
 // Size returns the bytes that the records would take in a segment.
-func (b *Builder) Size() int64 { return int64(b.records.bytes + b.records.Len()*entrySize) }
+func (b *Builder) Size() int64 { return int64(b.records.size()) }
 
 // memoryBlockSize is small, because a stretch has to look into one block of every segment that it overlaps.
 const memoryBlockSize = 8 << 10
@@ -119,6 +121,5 @@ func (b *Builder) Segment() *Segment {
 	b.records.sort()
 	segment := pack(&b.records, memoryBlockSize, nil)
 	b.records.reset()
-	b.data = b.data[:0]
 	return segment
 }

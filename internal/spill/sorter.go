@@ -35,8 +35,13 @@ type Sorter struct {
 	share    share
 	segments []*Segment // oldest first, so those on disk lead
 	pinned   int64
-	file     *fsys.File
-	fileSize atomic.Int64
+	files    [mostMergers]tempFile // one for each goroutine of a merge, since writes to one file take turns
+}
+
+// tempFile is made when it is first written to.
+type tempFile struct {
+	file *fsys.File
+	size int64
 }
 
 const (
@@ -100,22 +105,15 @@ func (s *Sorter) spill() error {
 }
 
 func (s *Sorter) mergeToDisk(segments []*Segment, merges int) (*Segment, error) {
-	if s.file == nil {
-		file, err := s.Budget.FS.Temp(s.Budget.TempDir)
-		if err != nil {
-			return nil, TempError(err)
-		}
-		s.file = file
-	}
-	stretches := cutStretches(segments, veryEnd, s.StretchSize, true, s.file)
+	stretches := cutStretches(segments, veryEnd, s.StretchSize, true)
 	written := make([][]block, len(stretches))
 	// Larger blocks keep the list of them short as the file grows.
 	blockSize := max(s.StretchSize/16, 1) * merges
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(s.ctx)
-	for range min(max(s.Threads, 1), mostMergers) {
+	for merger := range min(max(s.Threads, 1), mostMergers) {
 		group.Go(func() error {
-			writer := stretchWriter{sorter: s, blockSize: blockSize}
+			writer := stretchWriter{budget: s.Budget, temp: &s.files[merger], blockSize: blockSize}
 			for i := next.Add(1) - 1; i < int64(len(stretches)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				var err error
 				written[i], err = writer.write(stretches[i])
@@ -132,7 +130,8 @@ func (s *Sorter) mergeToDisk(segments []*Segment, merges int) (*Segment, error) 
 
 // stretchWriter is the buffers of one goroutine of a merge.
 type stretchWriter struct {
-	sorter    *Sorter
+	budget    *Budget
+	temp      *tempFile
 	blockSize int
 	records   Records
 	content   []byte
@@ -142,15 +141,24 @@ func (w *stretchWriter) write(stretch *Stretch) ([]block, error) {
 	if err := stretch.Read(&w.records); err != nil {
 		return nil, err
 	}
+	temp := w.temp
+	if temp.file == nil {
+		file, err := w.budget.FS.Temp(w.budget.TempDir)
+		if err != nil {
+			return nil, TempError(err)
+		}
+		temp.file = file
+	}
 	packed := pack(&w.records, w.blockSize, w.content)
 	w.content = packed.content
-	size := int64(len(packed.content))
-	offset := w.sorter.fileSize.Add(size) - size
 	for i := range packed.blocks {
-		packed.blocks[i].content = nil
-		packed.blocks[i].offset += offset
+		own := &packed.blocks[i]
+		own.content = nil
+		own.file = temp.file
+		own.offset += temp.size
 	}
-	_, err := w.sorter.file.WriteAt(packed.content, offset)
+	_, err := temp.file.WriteAt(packed.content, temp.size)
+	temp.size += int64(len(packed.content))
 	return packed.blocks, TempError(err)
 }
 
@@ -158,7 +166,7 @@ func (w *stretchWriter) write(stretch *Stretch) ([]block, error) {
 func (s *Sorter) Drain(below int64) []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	stretches := cutStretches(s.segments, before(Key{Major: below}), s.StretchSize, !s.KeepsTies, s.file)
+	stretches := cutStretches(s.segments, before(Key{Major: below}), s.StretchSize, !s.KeepsTies)
 	s.segments = slices.DeleteFunc(s.segments, func(segment *Segment) bool {
 		segment.floor = max(segment.floor, below)
 		for len(segment.blocks) > 0 && segment.blocks[0].last.Major < below {
@@ -177,7 +185,7 @@ func (s *Sorter) Drain(below int64) []*Stretch {
 func (s *Sorter) Stretches() []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	return cutStretches(s.segments, veryEnd, s.StretchSize, !s.KeepsTies, s.file)
+	return cutStretches(s.segments, veryEnd, s.StretchSize, !s.KeepsTies)
 }
 
 // Pin ends the adding, for a sorter that is read while other buffers fill.
@@ -195,7 +203,7 @@ func (s *Sorter) Pin() error {
 	return nil
 }
 
-// Close gives back the memory and the temporary file.
+// Close gives back the memory and the temporary files.
 func (s *Sorter) Close() {
 	s.mutex.Lock()
 	defer s.unlock()
@@ -203,7 +211,9 @@ func (s *Sorter) Close() {
 	s.pinned = 0
 	s.share.force(-s.share.held)
 	s.segments = nil
-	if s.file != nil {
-		s.file.Drop()
+	for _, temp := range s.files {
+		if temp.file != nil {
+			temp.file.Drop()
+		}
 	}
 }

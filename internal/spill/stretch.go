@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 
-	"tsthin/internal/fsys"
 	"tsthin/internal/table"
 )
 
@@ -39,13 +37,19 @@ type piece struct {
 	floor int64 // of its segment
 }
 
-// countBefore returns how many of the piece's entries lie before a cut.
-func (p *piece) countBefore(entries []entry, limit cut) int {
-	at := p.start
-	return sort.Search(len(entries), func(i int) bool {
+// skipTo returns the first entry from i on that does not lie before a cut.
+// The entries are seldom in the cache, where reading them in turn is faster than bisecting them.
+func (p *piece) skipTo(limit cut, entries []entry, i int) int {
+	for i < len(entries) && entries[i].major < limit.key.Major {
+		i++
+	}
+	for at := p.start; i < len(entries); i++ {
 		at.key = entries[i].key()
-		return at.compare(limit) >= 0
-	})
+		if at.compare(limit) >= 0 {
+			break
+		}
+	}
+	return i
 }
 
 func (p *piece) endsBefore(limit cut) bool {
@@ -57,12 +61,12 @@ func (p *piece) endsBefore(limit cut) bool {
 // Stretch is the records between two cuts. Stretches may be read concurrently, until their sorter is closed.
 type Stretch struct {
 	from, to cut
-	pieces   []*piece // all blocks that overlap it
-	file     *fsys.File
+	all      []piece // of all stretches, in the order of their segments and blocks
+	pieces   []int32 // those that overlap it
 }
 
 // cutStretches divides the records before end into stretches of about size bytes.
-func cutStretches(segments []*Segment, end cut, size int, splitsTies bool, file *fsys.File) []*Stretch {
+func cutStretches(segments []*Segment, end cut, size int, splitsTies bool) []*Stretch {
 	var pieces []piece
 	for s, segment := range segments {
 		for b := range segment.blocks {
@@ -74,17 +78,18 @@ func cutStretches(segments []*Segment, end cut, size int, splitsTies bool, file 
 			pieces = append(pieces, own)
 		}
 	}
-	byStart := make([]*piece, len(pieces))
-	for i := range pieces {
-		byStart[i] = &pieces[i]
+	byStart := make([]int32, len(pieces))
+	for i := range byStart {
+		byStart[i] = int32(i)
 	}
-	slices.SortFunc(byStart, func(a, b *piece) int { return a.start.compare(b.start) })
+	slices.SortFunc(byStart, func(a, b int32) int { return pieces[a].start.compare(pieces[b].start) })
 
 	var stretches []*Stretch
-	current := &Stretch{from: veryStart, file: file}
+	current := &Stretch{from: veryStart, all: pieces}
 	filled := 0
-	for i, next := range byStart {
-		if filled >= size && (splitsTies || next.first != byStart[i-1].first) {
+	for i, number := range byStart {
+		next := &pieces[number]
+		if filled >= size && (splitsTies || next.first != pieces[byStart[i-1]].first) {
 			current.to = next.start
 			if !splitsTies {
 				current.to = before(next.first)
@@ -93,7 +98,7 @@ func cutStretches(segments []*Segment, end cut, size int, splitsTies bool, file 
 			current = current.following()
 			filled = 0
 		}
-		current.pieces = append(current.pieces, next)
+		current.pieces = append(current.pieces, number)
 		filled += int(next.size)
 	}
 	if len(current.pieces) == 0 {
@@ -105,36 +110,27 @@ func cutStretches(segments []*Segment, end cut, size int, splitsTies bool, file 
 
 // following starts the next stretch, with the blocks that reach into it.
 func (s *Stretch) following() *Stretch {
-	next := &Stretch{from: s.to, file: s.file}
-	for _, p := range s.pieces {
-		if !p.endsBefore(s.to) {
-			next.pieces = append(next.pieces, p)
+	next := &Stretch{from: s.to, all: s.all}
+	for _, number := range s.pieces {
+		if !s.all[number].endsBefore(s.to) {
+			next.pieces = append(next.pieces, number)
 		}
 	}
 	return next
 }
 
-// Read fills a list with the stretch's records, in order.
+// Read fills a list with copies of the stretch's records, in order.
 func (s *Stretch) Read(into *Records) error {
 	into.reset()
 	// The sort is stable, so taking the blocks in the order of their segments settles the ties.
-	slices.SortFunc(s.pieces, func(a, b *piece) int {
-		return cmp.Or(cmp.Compare(a.start.segment, b.start.segment), cmp.Compare(a.start.block, b.start.block))
-	})
-	onDisk := 0
-	for _, p := range s.pieces {
-		if p.content == nil {
-			onDisk += int(p.size)
-		}
-	}
-	into.fromDisk = table.Resize(into.fromDisk, onDisk)
-	room := into.fromDisk
-	for _, p := range s.pieces {
+	slices.Sort(s.pieces)
+	for _, number := range s.pieces {
+		p := &s.all[number]
 		content := p.content
 		if content == nil {
-			content = room[:p.size]
-			room = room[p.size:]
-			if _, err := s.file.ReadAt(content, p.offset); err != nil {
+			into.fromDisk = table.Resize(into.fromDisk, int(p.size))
+			content = into.fromDisk
+			if _, err := p.file.ReadAt(content, p.offset); err != nil {
 				return TempError(err)
 			}
 		}
@@ -144,19 +140,26 @@ func (s *Stretch) Read(into *Records) error {
 	return nil
 }
 
+// gather copies the records of a block that lie within the stretch.
 func (s *Stretch) gather(into *Records, p *piece, content []byte) {
 	entries, data := p.open(content)
-	lo := p.countBefore(entries, s.from)
-	if p.floor > p.first.Major {
-		lo = max(lo, p.countBefore(entries, before(Key{Major: p.floor})))
+	lo := p.skipTo(before(Key{Major: p.floor}), entries, 0)
+	lo = p.skipTo(s.from, entries, lo)
+	hi := len(entries)
+	if !p.endsBefore(s.to) {
+		hi = p.skipTo(s.to, entries, lo)
 	}
-	hi := p.countBefore(entries, s.to)
+	if lo == hi {
+		return
+	}
 	start := uint32(0)
 	if lo > 0 {
 		start = entries[lo-1].end
 	}
-	for i := lo; i < hi; i++ {
-		into.add(entries[i].key(), data[start:entries[i].end])
-		start = entries[i].end
+	shift := uint32(len(into.data)) - start
+	into.data = append(into.data, data[start:entries[hi-1].end]...)
+	for _, own := range entries[lo:hi] {
+		into.add(own.key(), table.Span{Start: start + shift, End: own.end + shift})
+		start = own.end
 	}
 }
