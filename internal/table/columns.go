@@ -62,8 +62,8 @@ func (c *Numbers) Push(n number.Number) {
 	c.Set(len(c.Floats)-1, n)
 }
 
-// pushAll appends another column's numbers from lo up to hi.
-func (c *Numbers) pushAll(from *Numbers, lo, hi int) {
+// AppendFrom appends another column's numbers from lo up to hi.
+func (c *Numbers) AppendFrom(from *Numbers, lo, hi int) {
 	if len(c.Residuals) == 0 && len(from.Residuals) == 0 {
 		c.Floats = append(c.Floats, from.Floats[lo:hi]...)
 		c.HasNull = c.HasNull || from.HasNull
@@ -219,4 +219,18 @@ func (c *Texts) areSame(a, b Span) bool {
 	}
 	difference := binary.LittleEndian.Uint64(c.Base[a.Start:]) ^ binary.LittleEndian.Uint64(c.Base[b.Start:])
 	return firstBytes(difference, size) == 0
+}
+
+// ShareFrom appends some texts of another column that has the same base. Only those beyond the base are copied.
+func (c *Texts) ShareFrom(other *Texts, lo, hi int) {
+	start := len(c.Spans)
+	c.Spans = append(c.Spans, other.Spans[lo:hi]...)
+	if other.Size() <= len(other.Base)+1 {
+		return
+	}
+	for i, span := range c.Spans[start:] {
+		if int(span.End) > len(c.Base) {
+			c.Set(start+i, other.At(lo+i))
+		}
+	}
 }

@@ -6,6 +6,7 @@ type RowBuffer struct {
 	Rows
 	Origins []StoredRow
 	Records []byte
+	packed  PackedRows // the row that is being unpacked
 }
 
 // StoredRow is what a RowBuffer knows of a row beside its columns.
@@ -40,7 +41,7 @@ func (b *RowBuffer) Reset(numbers, texts int) {
 func (b *RowBuffer) Append(rows *Rows, lo, hi int) {
 	b.Times = append(b.Times, rows.Times[lo:hi]...)
 	for c := range b.Numbers {
-		b.Numbers[c].pushAll(&rows.Numbers[c], lo, hi)
+		b.Numbers[c].AppendFrom(&rows.Numbers[c], lo, hi)
 	}
 	for i := lo; i < hi; i++ {
 		for c := range b.Texts {

@@ -108,7 +108,7 @@ func (b *mergedBatch) appendLate(lo, hi int) {
 func (b *mergedBatch) origin(row int) (table.Source, int) {
 	origin := b.origins[row]
 	if origin < 0 {
-		return &b.late.RowBuffer, int(^origin)
+		return &b.late.PackedRows, int(^origin)
 	}
 	return b.input.Source, int(origin)
 }

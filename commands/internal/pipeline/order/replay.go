@@ -14,7 +14,8 @@ import (
 // sortedBatch is a batch of one stretch, whose rows it owns.
 type sortedBatch struct {
 	table.Batch
-	stored unpacked
+	records spill.Records
+	stored  unpacked
 }
 
 // replay is one scan of the sorted rows.
@@ -56,21 +57,20 @@ func (r *replay) claim() (turns.Turn, int, bool) {
 }
 
 func (r *replay) work(prepare func(*table.Batch)) {
-	var records spill.Records
 	for {
 		turn, number, found := r.claim()
 		if !found {
 			return
 		}
-		err := cmp.Or(context.Cause(r.sorted.ctx), r.stretches[number].Read(&records))
-		if err != nil || records.Len() == 0 {
+		b := r.newBatch()
+		err := cmp.Or(context.Cause(r.sorted.ctx), r.stretches[number].Read(&b.records))
+		if err != nil || b.records.Len() == 0 {
 			turn.Finish(func() error { return err })
 			continue
 		}
-		b := r.newBatch()
 		// Grouping has swapped the columns' buffers since the batch was last filled.
 		b.stored.Rows = b.Rows
-		b.Bytes = 2 * b.stored.unpack(&r.sorted.SortOptions, &records, 0, records.Len(), positionsOf(number))
+		b.Bytes = 2 * b.stored.unpack(&r.sorted.SortOptions, &b.records, 0, b.records.Len(), positionsOf(number))
 		b.Rows = b.stored.Rows
 		b.Rows.Batch = &b.Batch
 		b.Keys = b.stored.keys

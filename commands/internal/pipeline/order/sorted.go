@@ -72,21 +72,19 @@ func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
 type packer struct {
 	runs    []table.Run
 	builder spill.Builder
-	packed  []byte
 }
 
 func (p *packer) pack(b *table.Batch) (*spill.Segment, table.Range) {
 	span := table.NoTimes
 	for _, run := range p.runs {
 		for i := int(run.From); i < int(run.To); i++ {
-			p.packed = p.packed[:0]
+			packed := p.builder.Begin()
 			for c := range b.Keys {
-				p.packed = table.PackBytes(p.packed, b.Keys[c].KeyPart(int(b.Index[i])))
+				packed = b.Keys[c].AppendPacked(packed, int(b.Index[i]))
 			}
-			p.packed = b.AppendCells(p.packed, i)
-			p.packed = b.AppendRecord(p.packed, i)
+			packed = b.AppendCells(packed, i)
 			t := b.Times[i]
-			p.builder.Add(spill.Key{Major: t}, p.packed)
+			p.builder.End(spill.Key{Major: t}, b.AppendRecord(packed, i))
 			span = span.Union(table.Range{From: t, Last: t})
 		}
 	}
@@ -113,26 +111,24 @@ func (s *Sorted) Close() {
 
 // unpacked is stored rows in columns again.
 type unpacked struct {
-	table.RowBuffer
+	table.PackedRows
 	keys []table.Texts
 }
 
-// unpack replaces the rows by the records from lo up to hi, and returns their size.
+// unpack replaces the rows by the records from lo up to hi, and returns their size. They last as long as the records.
 func (u *unpacked) unpack(options *SortOptions, records *spill.Records, lo, hi int, firstPosition int64) (bytes int64) {
-	u.Reset(options.Numbers, options.Texts)
+	u.Reset(records.Data(), hi-lo, options.Numbers, options.Texts, firstPosition)
 	u.keys = table.Resize(u.keys, options.Keys)
 	for c := range u.keys {
-		u.keys[c].Reset(0, nil)
+		u.keys[c].Reset(hi-lo, records.Data())
 	}
-	for i := lo; i < hi; i++ {
-		key, packed := records.At(i)
-		bytes += int64(len(packed))
+	for i := range hi - lo {
+		key, packed := records.Locate(lo + i)
+		bytes += int64(packed.End - packed.Start)
 		for c := range u.keys {
-			var text []byte
-			text, packed = table.UnpackBytes(packed)
-			u.keys[c].Push(text, len(text) == 0)
+			packed.Start = u.keys[c].SetPacked(i, packed.Start)
 		}
-		u.Unpack(firstPosition+int64(i-lo), key.Major, packed)
+		u.Set(i, key.Major, packed)
 	}
 	return bytes
 }
