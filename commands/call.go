@@ -78,6 +78,7 @@ func (c *call) refuseInMode(f *flags.Flag) error {
 func (c *call) options() pipeline.Options {
 	o := c.shared
 	o.Budget = &spill.Budget{Limit: c.memory, TempDir: o.Read.TempDir, FS: c.FS}
+	o.Read.Budget = o.Budget
 	if o.Write != nil {
 		o.Write = new(*o.Write)
 		o.Write.Live = o.Read.Live

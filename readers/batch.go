@@ -18,13 +18,15 @@ type blockBatch struct {
 	table.Batch
 
 	// The claim sets these.
-	block     format.Block
-	part      *part
-	partIndex int32
-	cursor    *sharedCursor   // nil if there was no block to claim
-	finished  []*sharedCursor // those that ended before this block
-	turn      turns.Turn
-	err       error // of the claim or the loading
+	block      format.Block
+	part       *part
+	partIndex  int32
+	cursor     *sharedCursor   // nil if there was no block to claim
+	finished   []*sharedCursor // those that ended before this block
+	turn       turns.Turn
+	charge     charge
+	aheadBytes int64 // what it was charged with if it was claimed before its file was due
+	err        error // of the claim or the loading
 
 	// The conversion sets these.
 	words []infer.WordTally // by watched column
@@ -56,11 +58,21 @@ func (b *blockBatch) cell(column, row int) table.Cell {
 	return b.part.fromPath[column]
 }
 
-// size is roughly the memory that the block and the converted columns keep.
-func (b *blockBatch) size() int64 {
-	bytesPerRow := 24 + 8*len(b.Keys) + 10*len(b.Numbers) + 8*len(b.Texts)
-	return b.block.Size() + int64(cap(b.Index))*int64(bytesPerRow)
+// badRowMemory is roughly what a bad row takes, with its message and in the lists of both the block and the batch.
+const badRowMemory = 256
+
+// rowMemory is roughly what a row takes in the converted columns.
+func rowMemory(plan *table.Plan) int64 {
+	return int64(24 + 8*len(plan.Keys) + 10*len(plan.Numbers) + 8*len(plan.Texts))
 }
+
+// size is roughly the memory that the block, the converted columns and the bad rows keep.
+func (b *blockBatch) size(plan *table.Plan) int64 {
+	return b.block.Size() + int64(cap(b.Index))*rowMemory(plan) + int64(cap(b.Bad))*badRowMemory
+}
+
+// mostPooledBytes keeps the batches that long records or bad rows have swollen from piling up in the pool.
+const mostPooledBytes = 32 << 20
 
 // batchPool keeps the batches of one scan that nobody refers to. Its methods may be called concurrently.
 type batchPool struct {
@@ -69,6 +81,7 @@ type batchPool struct {
 
 	mutex sync.Mutex
 	free  []*blockBatch
+	bytes int64 // of those
 }
 
 func (p *batchPool) get() *blockBatch {
@@ -76,7 +89,9 @@ func (p *batchPool) get() *blockBatch {
 	defer p.mutex.Unlock()
 	if n := len(p.free); n > 0 {
 		b := p.free[n-1]
+		p.free[n-1] = nil
 		p.free = p.free[:n-1]
+		p.bytes -= b.Bytes
 		return b
 	}
 	b := new(blockBatch)
@@ -88,7 +103,15 @@ func (p *batchPool) put(b *blockBatch) {
 	if p.holdsCursors {
 		b.cursor.release()
 	}
+	p.keep(b)
+}
+
+// keep takes back a batch that holds no reference to a cursor.
+func (p *batchPool) keep(b *blockBatch) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.free = append(p.free, b)
+	if p.bytes+b.Bytes <= mostPooledBytes {
+		p.free = append(p.free, b)
+		p.bytes += b.Bytes
+	}
 }

@@ -3,7 +3,6 @@ package readers
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 
 	"tsthin/internal/turns"
@@ -14,20 +13,17 @@ var errEndOfInput = errors.New("there is no more input")
 
 // dispenser hands out the blocks of all files in input order, each with the next turn. Workers call claim concurrently.
 type dispenser struct {
-	table   *Table
-	spec    *scanSpec
-	queue   *turns.Queue
-	pool    *batchPool
-	cursors *openCursors
+	queue    *turns.Queue
+	inFlight *inFlight
 
-	mutex     sync.Mutex // guards the rest
-	nextPart  int
-	cursor    *sharedCursor // of the part before nextPart; nil between files
-	gaveBlock bool          // that cursor has given one
-	hasEnded  bool
+	mutex    sync.Mutex // guards the rest
+	files    *fileQueue
+	file     *fileReading    // nil between files
+	finished []*sharedCursor // those that have ended since the latest block
+	hasEnded bool
 }
 
-// claim waits for room in the queue. It returns a batch whose block is yet to be loaded, or one with an error,
+// claim waits for a turn and for memory. It returns a batch whose block is yet to be loaded, or one with an error,
 // which is the last. After that it returns nil.
 func (d *dispenser) claim(ctx context.Context) *blockBatch {
 	d.mutex.Lock()
@@ -39,69 +35,37 @@ func (d *dispenser) claim(ctx context.Context) *blockBatch {
 	if !isOpen {
 		return nil
 	}
-	b := d.pool.get()
+	charge := d.inFlight.enter()
+	b := d.nextBatch(ctx)
 	b.turn = turn
-	b.cursor = nil
-	b.finished = b.finished[:0]
-	b.err = d.claimBlock(ctx, b)
+	b.charge = charge
+	b.finished = append(b.finished[:0], d.finished...)
+	d.finished = d.finished[:0]
 	d.hasEnded = b.err != nil
 	return b
 }
 
-// claimBlock goes from file to file until one has a block for the batch.
-func (d *dispenser) claimBlock(ctx context.Context, b *blockBatch) error {
+// nextBatch goes from file to file until one has a block.
+func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 	for {
-		if d.cursor == nil {
-			if err := d.openNextFile(ctx); err != nil {
-				return err
-			}
+		if d.file == nil {
+			d.file = d.files.next(ctx)
 		}
-		if err := d.nextBlockOfFile(b); !errors.Is(err, io.EOF) {
-			return err
+		if d.file == nil {
+			return &blockBatch{err: errEndOfInput}
 		}
-		// Earlier blocks of the file may still be loading. They are done by the time of this batch's turn.
-		if d.gaveBlock {
-			b.finished = append(b.finished, d.cursor)
+		if d.file.err != nil {
+			return &blockBatch{err: d.file.err}
+		}
+		if b := d.files.nextBatch(d.file); b != nil {
+			return b
+		}
+		// Earlier blocks of the file may still be loading. They are done by the time of the next batch's turn.
+		if d.file.gaveBlock {
+			d.finished = append(d.finished, d.file.cursor)
 		} else {
-			d.cursors.release(d.cursor)
+			d.files.cursors.release(d.file.cursor)
 		}
-		d.cursor = nil
+		d.file = nil
 	}
-}
-
-func (d *dispenser) nextBlockOfFile(b *blockBatch) error {
-	if d.spec.extent == firstBlocks && d.gaveBlock {
-		return io.EOF
-	}
-	var err error
-	b.block, err = d.cursor.Next(b.block)
-	if errors.Is(err, io.EOF) {
-		return err
-	}
-	b.partIndex = int32(d.nextPart - 1)
-	b.part = &d.table.parts[b.partIndex]
-	b.cursor = d.cursor
-	d.gaveBlock = true
-	return err
-}
-
-func (d *dispenser) openNextFile(ctx context.Context) error {
-	parts := d.table.parts
-	for d.nextPart < len(parts) && !d.spec.reads(&parts[d.nextPart]) {
-		d.nextPart++
-	}
-	if d.nextPart == len(parts) {
-		return errEndOfInput
-	}
-	cursor, err := parts[d.nextPart].file.Open(ctx, d.table.request(d.spec, d.nextPart))
-	if err != nil {
-		return err
-	}
-	d.nextPart++
-	d.gaveBlock = false
-	d.cursor = d.cursors.add(cursor)
-	if d.cursor == nil {
-		return errEndOfInput
-	}
-	return nil
 }

@@ -24,10 +24,11 @@ type converter struct {
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // of its file
 
-	misses   []int32
-	scratch  []byte
-	identity []int32     // 0, 1, 2 and so on
-	watched  table.Texts // of a column that is only looked at
+	isRejected []bool // by row: a value was bad; empty while none was
+	misses     []int32
+	scratch    []byte
+	identity   []int32     // 0, 1, 2 and so on
+	watched    table.Texts // of a column that is only looked at
 }
 
 func (t *Table) newConverter(spec *scanSpec) *converter {
@@ -67,6 +68,7 @@ func (c *converter) fill(b *blockBatch) {
 // start gives the batch all rows of its block, and room for the plan's columns.
 func (c *converter) start(b *blockBatch) {
 	c.batch = b
+	c.isRejected = c.isRejected[:0]
 	c.marks = c.schema.Marks[b.partIndex]
 	b.Len = b.block.Len()
 	b.Source = b
@@ -121,6 +123,16 @@ func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) t
 
 // rejectValue notes a row that is bad for a cell other than its time.
 func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFault) {
+	// Only a row's first fault is reported, and a wide row can have thousands.
+	if why.topic == "" {
+		if len(c.isRejected) == 0 {
+			c.isRejected = append(c.isRejected, make([]bool, c.batch.block.Len())...)
+		}
+		if c.isRejected[row] {
+			return
+		}
+		c.isRejected[row] = true
+	}
 	bad := c.badRow(row, column, text, why)
 	bad.Timed = true
 	c.batch.Bad = append(c.batch.Bad, bad)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
-	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/readers/discover"
 	"tsthin/readers/infer"
@@ -41,8 +39,9 @@ type Dataset struct {
 // input is one of the files given to Open.
 type input struct {
 	discover.Input
-	number int         // among those files
-	file   format.File // nil while it is pruned
+	number int            // among those files
+	file   format.File    // nil while it is pruned
+	source *source.Source // of that file
 }
 
 // Open looks at the start of each file that is not pruned.
@@ -60,6 +59,7 @@ func Open(ctx context.Context, files []discover.Input, options Options) (*Datase
 			Encoding: options.Encoding,
 			Live:     options.Live,
 			Progress: options.Progress,
+			Budget:   options.Budget,
 		},
 	}
 	inputs := make([]input, len(files))
@@ -71,77 +71,6 @@ func Open(ctx context.Context, files []discover.Input, options Options) (*Datase
 		return nil, err
 	}
 	return d, nil
-}
-
-// openAll makes the given inputs those of the dataset. It opens each that is neither open nor pruned, and drops the empty ones.
-func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
-	d.inputs = make([]input, 0, len(inputs))
-	for _, in := range inputs {
-		if in.file != nil || in.Pruned != nil {
-			d.inputs = append(d.inputs, in)
-			continue
-		}
-		if err := d.admit(in, d.identify(ctx, in.Input)); err != nil {
-			return err
-		}
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-	}
-	if d.IsEmpty() || d.format.keys == nil {
-		return nil
-	}
-	return d.probeKeys(ctx)
-}
-
-// identified is the outcome of the first look at an input.
-type identified struct {
-	source *source.Source // if set, it has to be closed, also after an error
-	head   []byte         // the start of the content, unpacked
-	format *inputFormat   // nil if there is no content
-	err    error
-}
-
-// identify reads the start of one input and tells its format. It changes nothing else, so calls may overlap.
-func (d *Dataset) identify(ctx context.Context, in discover.Input) identified {
-	src, err := source.New(ctx, d.settings, in.Path, in.Info, in.Stdin)
-	if err != nil {
-		return identified{err: err}
-	}
-	head, err := src.Identify()
-	if err != nil || len(head) == 0 {
-		return identified{source: src, err: err}
-	}
-	name, err := detectFormat(&d.options, src, head)
-	return identified{source: src, head: head, format: d.formats[name], err: err}
-}
-
-// admit reads an input's header or footer, and adds it to the dataset. Inputs must come here one at a time, in order.
-func (d *Dataset) admit(in input, found identified) error {
-	if found.source != nil {
-		d.sources = append(d.sources, found.source)
-	}
-	if found.err != nil || found.format == nil {
-		return found.err
-	}
-	file, err := found.format.open(found.source, found.head)
-	if err != nil || file == nil {
-		return err
-	}
-	if d.format == nil {
-		d.format = found.format
-		d.firstPath = in.Path
-	}
-	if found.format != d.format {
-		const message = "%s is %s but %s is %s; all inputs must have one format"
-		return fault.Data(fmt.Sprintf(message, in.Path, found.format.name, d.firstPath, d.format.name))
-	}
-	if top, hasTop := file.(fileWithTop); hasTop && d.keepsUnitRows {
-		top.KeepUnitRows()
-	}
-	in.file = file
-	d.inputs = append(d.inputs, in)
-	return nil
 }
 
 // Close drops the copies of pipes.
@@ -216,9 +145,26 @@ func (d *Dataset) KeepNoMore() {
 	}
 }
 
+// spareMemory is the part of the budget that nobody holds just now.
+func (d *Dataset) spareMemory() int64 {
+	if d.options.Budget == nil {
+		return 0
+	}
+	return d.options.Budget.Spare()
+}
+
 // verify fails if an input has changed since it was found.
 func (d *Dataset) verify() error {
-	for _, src := range d.sources {
+	const filesPerStep = 64 // One file is too little work to hand out.
+	steps := slices.Collect(slices.Chunk(d.sources, filesPerStep))
+	return forEachFile(len(steps), d.options.Threads, func(i int) func() error {
+		err := verifyEach(steps[i])
+		return func() error { return err }
+	})
+}
+
+func verifyEach(sources []*source.Source) error {
+	for _, src := range sources {
 		err := src.Verify()
 		if errors.Is(err, source.ErrGrew) {
 			return &table.DoubtError{Topic: table.LastRecord, Value: src.Name}

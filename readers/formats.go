@@ -16,9 +16,8 @@ import (
 // inputFormat is all that differs between the formats, beyond format.File. No other file of this package names a format.
 type inputFormat struct {
 	name table.Format
-	// open reads the header or footer. It returns nil for a file that holds nothing.
-	// Files share what they have in common through it, so its calls must not overlap.
-	open func(src *source.Source, head []byte) (format.File, error)
+	// inspect does the part of opening a file that needs no other file. Its calls may overlap.
+	inspect func(src *source.Source, head []byte) openFunc
 
 	hasLines      bool // a place is a line, and a record is text that is at hand
 	isDelimited   bool // every cell is bare text
@@ -29,6 +28,10 @@ type inputFormat struct {
 	// uniteMetadata is set if files carry metadata that the output may have to keep.
 	uniteMetadata func(parts []part, schema *table.Schema) error
 }
+
+// openFunc completes the opening of a file. It returns nil for a file that holds nothing.
+// Files share what they have in common through it, so they must come one at a time, in input order.
+type openFunc func() (format.File, error)
 
 // keySet is the columns that rows have named so far.
 type keySet interface {
@@ -94,14 +97,17 @@ func csvFormat(options *Options) *inputFormat {
 	if options.Format == table.TSV && options.Delimiter == 0 {
 		opener.Delimiter = '\t'
 	}
-	open := func(src *source.Source, head []byte) (format.File, error) {
-		file, err := opener.Open(src, head)
-		if file == nil {
-			return nil, err
+	inspect := func(src *source.Source, head []byte) openFunc {
+		start := opener.Inspect(src, head)
+		return func() (format.File, error) {
+			file, err := opener.Admit(start)
+			if file == nil {
+				return nil, err
+			}
+			return file, nil
 		}
-		return file, nil
 	}
-	return &inputFormat{name: table.CSV, open: open, hasLines: true, isDelimited: true}
+	return &inputFormat{name: table.CSV, inspect: inspect, hasLines: true, isDelimited: true}
 }
 
 // csvCellKind serves the search for the header.
@@ -123,21 +129,29 @@ func csvCellKind(text []byte, nulls *infer.Nulls, spelling timestamp.Spelling) c
 
 func ndjsonFormat(options *Options) *inputFormat {
 	keys := new(ndjson.Keys)
-	open := func(src *source.Source, head []byte) (format.File, error) {
-		return ndjson.Open(src, head, keys, options.BlockSize), nil
+	inspect := func(src *source.Source, head []byte) openFunc {
+		return func() (format.File, error) { return ndjson.Open(src, head, keys, options.BlockSize), nil }
 	}
-	return &inputFormat{name: table.NDJSON, open: open, hasLines: true, keys: keys}
+	return &inputFormat{name: table.NDJSON, inspect: inspect, hasLines: true, keys: keys}
 }
 
 func parquetFormat(options *Options) *inputFormat {
 	opener := new(parquet.Opener)
-	open := func(src *source.Source, _ []byte) (format.File, error) {
+	inspect := func(src *source.Source, _ []byte) openFunc {
 		if options.Live {
-			return nil, fault.Usage("--stream cannot read Parquet, which needs the whole file")
+			return failToOpen(fault.Usage("--stream cannot read Parquet, which needs the whole file"))
 		}
-		return opener.Open(src)
+		file, err := parquet.Inspect(src)
+		if err != nil {
+			return failToOpen(err)
+		}
+		return func() (format.File, error) { return file, opener.Admit(file) }
 	}
-	return &inputFormat{name: table.Parquet, open: open, declaresKinds: true, uniteMetadata: uniteFooters}
+	return &inputFormat{name: table.Parquet, inspect: inspect, declaresKinds: true, uniteMetadata: uniteFooters}
+}
+
+func failToOpen(err error) openFunc {
+	return func() (format.File, error) { return nil, err }
 }
 
 func uniteFooters(parts []part, schema *table.Schema) error {

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"tsthin/internal/fsys"
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/readers/infer"
 )
@@ -24,7 +25,8 @@ type Options struct {
 
 	Live      bool // rows are handed over as they arrive, and the run cannot start over
 	Threads   int
-	BlockSize int // in bytes of text
+	BlockSize int           // in bytes of text
+	Budget    *spill.Budget // of the run; nil sets no limit on long records and zstd windows
 	FS        fsys.FS
 	TempDir   string
 	Progress  *atomic.Int64 // counts the bytes that the current scan has read

@@ -7,13 +7,15 @@ import (
 
 	"tsthin/internal/table"
 	"tsthin/internal/turns"
+	"tsthin/readers/internal/format"
 )
 
-// A scan has three parts. A dispenser hands out blocks in input order (claim.go). Workers load and convert them
+// A scan has four parts. The coming files are opened and unpacked in parallel (ahead.go). A dispenser hands out their
+// blocks in input order (claim.go), as far as there is memory for them (inflight.go). Workers load and convert them
 // in parallel (this file). A sequencer takes the batches in input order again, and feeds the consumer (sequence.go).
 
 const (
-	// mostWorkers bounds the memory of the blocks in flight. The consumer could not keep up with more.
+	// mostWorkers is as many as the consumer could keep up with.
 	mostWorkers = 32
 	// mostWaiting is how many finished batches may wait for their turn while the workers go on.
 	mostWaiting = 16
@@ -69,13 +71,24 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 	queue := turns.NewQueue(workers + min(2*(workers-1), mostWaiting))
 	cursors := newOpenCursors()
 	defer cursors.releaseAll()
-	blocks := &dispenser{table: t, spec: spec, queue: queue, cursors: cursors, pool: &batchPool{holdsCursors: spec.plan.Sparse}}
+	var working sync.WaitGroup
+	files := &fileQueue{table: t, spec: spec, pool: &batchPool{holdsCursors: spec.plan.Sparse}, cursors: cursors, working: &working}
+	files.changed.L = &files.mutex
+	if workers > 1 {
+		files.depth = min(2*workers, mostFilesAhead)
+	}
+	memory := &inFlight{spare: t.dataset.spareMemory}
+	memory.changed.L = &memory.mutex
+	blocks := &dispenser{queue: queue, inFlight: memory, files: files}
 	batches := &sequencer{table: t, spec: spec, cursors: cursors, consume: consume, novelKinds: map[string]table.CellKind{}}
 
 	ctx, cancel := context.WithCancel(ctx)
-	context.AfterFunc(ctx, func() { queue.Stop(context.Cause(ctx)) })
+	context.AfterFunc(ctx, func() {
+		queue.Stop(context.Cause(ctx))
+		memory.stop()
+		files.stop()
+	})
 	options.Progress.Store(0)
-	var working sync.WaitGroup
 	for range workers {
 		working.Go(func() { t.work(ctx, spec, blocks, batches) })
 	}
@@ -103,17 +116,38 @@ func (t *Table) work(ctx context.Context, spec *scanSpec, blocks *dispenser, bat
 		if b == nil {
 			return
 		}
+		blocks.inFlight.grow(&b.charge, b.fetch(&spec.plan))
 		workAhead := b.load()
 		if b.err == nil && !spec.loadsOnly {
 			converter.fill(b)
 			prepare(&b.Batch)
 		}
+		if b.err == nil {
+			b.Bytes = b.size(&spec.plan)
+			blocks.inFlight.settle(&b.charge, b.Bytes)
+		}
 		// From here on, the batch may be in another goroutine's hands.
-		b.turn.Finish(func() error { return batches.take(b) })
+		b.turn.Finish(func() error {
+			defer blocks.inFlight.leave(b.charge)
+			return batches.take(b)
+		})
 		if workAhead != nil {
 			workAhead()
 		}
 	}
+}
+
+// fetch returns the most memory that a claimed block is likely to take, which it does if all its rows are bad.
+func (b *blockBatch) fetch(plan *table.Plan) int64 {
+	if b.err != nil {
+		return 0
+	}
+	fetcher, canFetch := b.block.(format.Fetcher)
+	if !canFetch {
+		return b.block.Size() + int64(b.block.Len())*rowMemory(plan)
+	}
+	lines := int64(fetcher.Fetch())
+	return b.block.Size() + lines*(rowMemory(plan)+badRowMemory)
 }
 
 // load reads a claimed block. It may return work that later blocks will need, to be done once this one is handed on.

@@ -65,7 +65,6 @@ func (s *sequencer) handOver(b *blockBatch) error {
 	if s.spec.plan.Sparse {
 		b.cursor.retain() // until the batch is back in its pool
 	}
-	b.Bytes = b.size()
 	b.Retain()
 	defer b.Release()
 	err := s.consume(b)

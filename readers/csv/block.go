@@ -12,7 +12,8 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-const tooLong = text.TooLong + " (is a quote never closed?)"
+// unclosedHint follows the problem of a record that is too long.
+const unclosedHint = " (is a quote never closed?)"
 
 // block implements format.Block.
 type block struct {
@@ -169,12 +170,15 @@ func (b *block) readByLexer() {
 		b.lines += int64(r.lines)
 	}
 	if b.TooLong {
-		b.addFault(tooLong, true)
+		b.addFault(b.TooLongProblem()+unclosedHint, true)
 	}
 }
 
 // wrongWidth is the problem of a line that has too few or too many cells.
 func (b *block) wrongWidth(line []byte, cells int) string {
+	if len(b.faults) >= format.DescribedFaults {
+		return "the line has the wrong number of cells"
+	}
 	count := fmt.Sprintf("%d cells", cells)
 	if cells == 1 {
 		count = "1 cell"
@@ -195,7 +199,7 @@ func (b *block) addFault(problem string, fatal bool) {
 }
 
 func (b *block) Len() int                 { return b.rows }
-func (b *block) Size() int64              { return int64(cap(b.Data) + 4*cap(b.bounds)) }
+func (b *block) Size() int64              { return b.Memory() + 4*int64(cap(b.bounds)+cap(b.rowLines)) }
 func (b *block) Lines() int64             { return b.lines }
 func (b *block) Faults() []table.BadRow   { return b.faults }
 func (b *block) Novel() []table.Novelty   { return nil }

@@ -14,9 +14,13 @@ import (
 	"tsthin/readers/internal/source/sourcetest"
 )
 
+func tryOpen(t *testing.T, opener *Opener, content string) (*File, error) {
+	return opener.Admit(opener.Inspect(sourcetest.File(t, content), []byte(content)))
+}
+
 func open(t *testing.T, opener *Opener, content string) *File {
 	t.Helper()
-	file, err := opener.Open(sourcetest.File(t, content), []byte(content))
+	file, err := tryOpen(t, opener, content)
 	must(t, err)
 	return file
 }

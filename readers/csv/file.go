@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"sync"
+	"sync/atomic"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
@@ -13,7 +15,7 @@ import (
 )
 
 // Opener finds the layout of each input, and lets inputs with the same columns share a schema.
-// Calls of Open must not overlap.
+// Inspect may be called concurrently with anything. Calls of Admit must not overlap.
 type Opener struct {
 	Delimiter byte // zero to find it
 	Skip      int  // lines above the table; negative to find them
@@ -21,28 +23,55 @@ type Opener struct {
 	Kind      func(text []byte) CellKind
 	BlockSize int
 
-	schemas map[string]*schema
-	latest  *preamble // of the file that was sniffed last
+	schemas   map[string]*schema
+	latest    atomic.Pointer[preamble] // of the file that was sniffed last
+	largeHead sync.Mutex               // lets only one sniffing at a time hold a head of long rows
 }
 
-// Open reads the start of a file, whose first bytes are head. It returns nil for a file that holds only blank lines.
-func (o *Opener) Open(src *source.Source, head []byte) (*File, error) {
+// Start is what Inspect has found at the start of a file.
+type Start struct {
+	source  *source.Source
+	head    []byte
+	matched *preamble               // the known one that the file starts with, if any
+	sniff   func() (*layout, error) // does its work only once
+}
+
+// Inspect does what Admit will probably need to know of a file, whose first bytes are head.
+func (o *Opener) Inspect(src *source.Source, head []byte) Start {
+	start := Start{source: src, head: head, sniff: sync.OnceValues(func() (*layout, error) { return o.sniff(src) })}
+	if latest := o.latest.Load(); o.startsWith(head, latest) {
+		start.matched = latest
+	} else {
+		_, _ = start.sniff() // Admit gets the outcome.
+	}
+	return start
+}
+
+// Admit opens the next file, in input order. It returns nil for a file that holds only blank lines.
+func (o *Opener) Admit(start Start) (*File, error) {
+	src := start.source
+	latest := o.latest.Load()
 	// The thousands of files of one export need to be sniffed only once.
-	if o.latest == nil || !o.startsWith(head, o.latest) {
-		found, err := o.sniff(src)
+	isKnown := latest != nil && latest == start.matched || o.startsWith(start.head, latest)
+	if !isKnown {
+		found, err := start.sniff()
 		if err != nil || found == nil {
 			return nil, err
 		}
 		if len(found.names) > table.MaxColumns {
 			return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, found.headerLine, format.TooManyColumns))
 		}
-		o.latest = newPreamble(found, o.schemaOf(found))
+		latest = newPreamble(found, o.schemaOf(found))
+		o.latest.Store(latest)
 	}
-	return &File{preamble: o.latest, source: src, blockSize: o.BlockSize}, nil
+	return &File{preamble: latest, source: src, lineLength: text.LineLength(start.head), blockSize: o.BlockSize}, nil
 }
 
 // startsWith reports whether head is a known preamble that has a header, followed by data or by nothing.
 func (o *Opener) startsWith(head []byte, known *preamble) bool {
+	if known == nil {
+		return false
+	}
 	rest, found := bytes.CutPrefix(head, known.text)
 	if !found || known.schema.header == nil || !bytes.HasSuffix(known.text, []byte("\n")) {
 		return false
@@ -84,8 +113,9 @@ func (s *schema) NewSplitter() format.Splitter {
 // File is one CSV input.
 type File struct {
 	*preamble
-	source    *source.Source
-	blockSize int
+	source     *source.Source
+	lineLength int // roughly, going by the first lines
+	blockSize  int
 }
 
 // KeepUnitRows takes the file's unit rows for data from now on, and reports whether it had any.
@@ -106,7 +136,12 @@ func (f *File) Schema() format.FileSchema { return f.schema }
 
 // Open implements format.File.
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {
-	framing := text.Framing{Skip: int64(len(f.text)), BlockSize: f.blockSize, WholeRecords: f.schema.lexer.wholeRecords}
+	framing := text.Framing{
+		Skip:         int64(len(f.text)),
+		BlockSize:    f.blockSize,
+		LineLength:   f.lineLength,
+		WholeRecords: f.schema.lexer.wholeRecords,
+	}
 	cutter, err := text.NewCutter(ctx, f.source, framing, request)
 	if err != nil {
 		return nil, err

@@ -153,12 +153,12 @@ func TestOpenRefusesWhatHasNoTable(t *testing.T) {
 		"\n\na,\"b\n1,2\n":                   "in:3: a quote is never closed",
 		strings.Repeat("a,", 20_000) + "a\n": "in:1: there are more columns than the limit",
 	} {
-		_, err := newOpener().Open(sourcetest.File(t, content), nil)
+		_, err := tryOpen(t, newOpener(), content)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gives %v, want %q", content, err, want)
 		}
 	}
-	if file, err := newOpener().Open(sourcetest.File(t, "\n , \n"), nil); file != nil || err != nil {
+	if file, err := tryOpen(t, newOpener(), "\n , \n"); file != nil || err != nil {
 		t.Errorf("blank lines give %v and %v", file, err)
 	}
 }

@@ -10,11 +10,7 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-const (
-	firstHeadSize = 32 << 10
-	// maxHeadSize has room for the longest record below a long preamble.
-	maxHeadSize = text.MaxRecord + enoughBytes
-)
+const firstHeadSize = 32 << 10
 
 // sniff reads more and more of a file until its layout shows. It returns nil for a file that holds only blank lines.
 func (o *Opener) sniff(src *source.Source) (*layout, error) {
@@ -23,8 +19,16 @@ func (o *Opener) sniff(src *source.Source) (*layout, error) {
 		return nil, err
 	}
 	defer stream.Close()
+	limit := text.RecordLimitOf(src)
+	maxHeadSize := limit.Length + enoughBytes // It has room for the longest record below a long preamble.
+	isLarge := false
 	var head []byte
 	for {
+		if len(head) >= enoughBytes && !isLarge {
+			isLarge = true
+			o.largeHead.Lock()
+			defer o.largeHead.Unlock()
+		}
 		var stop source.Stop
 		head, stop, err = stream.ReadMore(head, min(max(4*len(head), firstHeadSize), maxHeadSize))
 		if err != nil {
@@ -41,7 +45,7 @@ func (o *Opener) sniff(src *source.Source) (*layout, error) {
 			return found, nil
 		case isFull:
 			// No record ends in all of head, so the long one has started by enoughBytes.
-			return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, lineAt(head, enoughBytes), tooLong))
+			return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, lineAt(head, enoughBytes), limit.Problem+unclosedHint))
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (b *block) Load() error {
 	}
 	b.readLines()
 	if b.TooLong {
-		b.addFault(text.TooLong, true)
+		b.addFault(b.TooLongProblem(), true)
 	}
 	return nil
 }
@@ -151,7 +151,7 @@ func (b *block) addFault(problem string, fatal bool) {
 }
 
 func (b *block) Len() int                  { return len(b.rowLines) }
-func (b *block) Size() int64               { return int64(cap(b.Data) + 4*cap(b.bounds)) }
+func (b *block) Size() int64               { return b.Memory() + 4*int64(cap(b.bounds)+cap(b.rowLines)) }
 func (b *block) Lines() int64              { return b.lines }
 func (b *block) Line(row int) int64        { return int64(b.rowLines[row]) }
 func (b *block) Faults() []table.BadRow    { return b.faults }

@@ -51,8 +51,7 @@ type File struct {
 
 // Open prepares a source whose content starts with head.
 func Open(src *source.Source, head []byte, keys *Keys, blockSize int) *File {
-	lines := bytes.Count(head, []byte("\n")) + 1
-	file := &File{source: src, keys: keys, lineLength: len(head)/lines + 1, blockSize: blockSize}
+	file := &File{source: src, keys: keys, lineLength: text.LineLength(head), blockSize: blockSize}
 	if bytes.HasPrefix(head, []byte(source.BOM)) {
 		file.skip = int64(len(source.BOM))
 	}
@@ -67,7 +66,7 @@ func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor,
 	// Absent keys take no bytes but do take cells, so short lines with many columns need small blocks.
 	const mostCells = 256 << 10
 	size := min(f.blockSize, f.lineLength*mostCells/(len(request.Columns)+1))
-	framing := text.Framing{Skip: f.skip, BlockSize: size, WholeRecords: text.WholeLines}
+	framing := text.Framing{Skip: f.skip, BlockSize: size, LineLength: f.lineLength, WholeRecords: text.WholeLines}
 	cutter, err := text.NewCutter(ctx, f.source, framing, request)
 	if err != nil {
 		return nil, err

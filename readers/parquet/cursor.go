@@ -48,6 +48,10 @@ type pageQueue struct {
 
 // Open implements format.File.
 func (f *File) Open(_ context.Context, request format.Request) (format.Cursor, error) {
+	f, err := f.withRowGroups()
+	if err != nil {
+		return nil, err
+	}
 	stream, err := f.source.OpenAt()
 	if err != nil {
 		return nil, err

@@ -17,26 +17,48 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// Opener opens files, and lets those with equal schemas share one. Its calls must not overlap.
-type Opener struct{ schemas []*schema }
+// Opener lets files with equal schemas share one. Its calls must not overlap.
+type Opener struct {
+	schemas    []*schema
+	keptChunks int // how many column chunks the kept footers describe
+}
 
-// File is one Parquet input. It keeps the footer, but no descriptor.
+// mostKeptChunks bounds the memory of the footers that are kept, at about a kilobyte for each column chunk.
+const mostKeptChunks = 8 << 10
+
+// File is one Parquet input. It keeps no descriptor.
 // Only Supply and Unite change it, so they must not run beside a reading.
 type File struct {
 	source    *source.Source
 	schema    *schema
-	rowGroups []pq.RowGroup
+	rows      int64
+	rowGroups []pq.RowGroup // nil if they were dropped to save memory; withRowGroups then reads them again
 	meta      *parquetmeta.Input
 
 	endsInLabel bool               // each record ends in its row's label in a pandas index
 	labels      *parquetmeta.Range // nil if those labels are null
 }
 
-// Open reads the footer.
-func (o *Opener) Open(src *source.Source) (*File, error) {
-	stream, err := src.OpenAt()
+// Inspect reads the footer. Calls may overlap. The file has to pass Opener.Admit before any other use.
+func Inspect(src *source.Source) (*File, error) {
+	footer, root, err := footerOf(src)
 	if err != nil {
 		return nil, err
+	}
+	file := &File{source: src, rowGroups: footer.RowGroups}
+	// The footer's own count can be zero.
+	for i := range file.rowGroups {
+		file.rows += file.rowGroups[i].NumRows
+	}
+	file.meta = parquetmeta.NewInput(src.Name, root, arrowschema.Metadata(footer.KeyValueMetadata), file.rows)
+	file.meta.Dictionaries = file.visitDictionaries
+	return file, nil
+}
+
+func footerOf(src *source.Source) (*pq.FileMetaData, *parquetrow.Node, error) {
+	stream, err := src.OpenAt()
+	if err != nil {
+		return nil, nil, err
 	}
 	defer stream.Close()
 	var footer pq.FileMetaData
@@ -50,21 +72,49 @@ func (o *Opener) Open(src *source.Source) (*File, error) {
 		return err
 	})
 	if err != nil {
-		return nil, explain(err, src.Name+" is not a whole Parquet file")
+		return nil, nil, explain(err, src.Name+" is not a whole Parquet file")
 	}
-	file := &File{source: src, rowGroups: footer.RowGroups}
-	file.meta = parquetmeta.NewInput(src.Name, root, arrowschema.Metadata(footer.KeyValueMetadata), file.Rows())
-	file.meta.Dictionaries = file.visitDictionaries
+	return &footer, root, nil
+}
+
+// Admit gives a file its schema. Files must come in input order.
+func (o *Opener) Admit(file *File) error {
+	isFirst := len(o.schemas) == 0
 	file.schema = o.schemaOf(file.meta)
 	if len(file.schema.columns) > table.MaxColumns {
-		return nil, fault.Data(src.Name + ": " + format.TooManyColumns)
+		return fault.Data(file.source.Name + ": " + format.TooManyColumns)
 	}
-	for _, group := range file.rowGroups {
-		if len(group.Columns) != len(file.schema.leaves) || group.NumRows < 0 {
-			return nil, fault.Data(src.Name + " is damaged: a row group does not match the schema")
+	if err := file.checkRowGroups(); err != nil {
+		return err
+	}
+	o.keptChunks += len(file.rowGroups) * len(file.schema.leaves)
+	if o.keptChunks > mostKeptChunks && !isFirst {
+		file.rowGroups = nil
+	}
+	return nil
+}
+
+func (f *File) checkRowGroups() error {
+	for _, group := range f.rowGroups {
+		if len(group.Columns) != len(f.schema.leaves) || group.NumRows < 0 {
+			return fault.Data(f.source.Name + " is damaged: a row group does not match the schema")
 		}
 	}
-	return file, nil
+	return nil
+}
+
+// withRowGroups returns the file itself if it has kept its row groups, and else a copy that has read them again.
+func (f *File) withRowGroups() (*File, error) {
+	if f.rowGroups != nil {
+		return f, nil
+	}
+	footer, _, err := footerOf(f.source)
+	if err != nil {
+		return nil, err
+	}
+	whole := *f
+	whole.rowGroups = footer.RowGroups
+	return &whole, whole.checkRowGroups()
 }
 
 func (o *Opener) schemaOf(meta *parquetmeta.Input) *schema {
@@ -81,14 +131,8 @@ func (o *Opener) schemaOf(meta *parquetmeta.Input) *schema {
 // Schema implements format.File.
 func (f *File) Schema() format.FileSchema { return f.schema }
 
-// Rows adds up the row groups, since the footer's own count can be zero.
-func (f *File) Rows() int64 {
-	var rows int64
-	for i := range f.rowGroups {
-		rows += f.rowGroups[i].NumRows
-	}
-	return rows
-}
+// Rows counts the rows of all row groups.
+func (f *File) Rows() int64 { return f.rows }
 
 // rowGroup is a row group with its place among the rows of the file.
 type rowGroup struct {
@@ -96,7 +140,7 @@ type rowGroup struct {
 	firstRow, endRow int64
 }
 
-// nonEmptyGroups lists the row groups that have rows, in a slice of the caller's own.
+// nonEmptyGroups lists the row groups that have rows, in a slice of the caller's own. It needs withRowGroups.
 func (f *File) nonEmptyGroups() []rowGroup {
 	var groups []rowGroup
 	var row int64

@@ -112,7 +112,11 @@ func tryOpen(t *testing.T, content []byte) (*File, error) {
 		t.Fatal(err)
 	}
 	settings := &source.Settings{Progress: new(atomic.Int64)}
-	return new(Opener).Open(must(source.New(t.Context(), settings, path, must(os.Stat(path)), nil)))
+	file, err := Inspect(must(source.New(t.Context(), settings, path, must(os.Stat(path)), nil)))
+	if err != nil {
+		return nil, err
+	}
+	return file, new(Opener).Admit(file)
 }
 
 func open(t *testing.T, content []byte) *File { return must(tryOpen(t, content)) }

@@ -36,6 +36,10 @@ func Unite(files []*File) (*parquetmeta.Inputs, error) {
 
 // visitDictionaries implements parquetmeta.Input.Dictionaries.
 func (f *File) visitDictionaries(leaf int, visit func(value []byte) bool) (bool, error) {
+	f, err := f.withRowGroups()
+	if err != nil {
+		return false, err
+	}
 	stream, err := f.source.OpenAt()
 	if err != nil {
 		return false, err

@@ -13,6 +13,10 @@ import (
 // Bounds calls visit with the least and greatest cell of a column in each row group.
 // It returns false if the footer does not tell them all.
 func (f *File) Bounds(column int, visit func(least, greatest table.Cell)) bool {
+	f, err := f.withRowGroups()
+	if err != nil {
+		return false // The scan that has to follow reports it.
+	}
 	for _, group := range f.nonEmptyGroups() {
 		least, greatest, known := f.schema.bounds(group, column)
 		if !known {

@@ -103,6 +103,15 @@ type Block interface {
 	Texts(column int, out *table.Texts, misses []int32) []int32
 }
 
+// Fetcher is a Block whose bytes can be read before its rows are, to tell how much memory those will take.
+type Fetcher interface {
+	// Fetch does the first part of Load, and returns roughly how many lines the block has. Load reports any failure.
+	Fetch() (lines int)
+}
+
+// DescribedFaults is how many of a block's faults must say just what is wrong. No message lists more than these.
+const DescribedFaults = 64
+
 // Repeat is a line from the top of a file that comes again among its rows, as after cat. It is no row.
 type Repeat struct {
 	Row     int   // how many rows of the block come before it

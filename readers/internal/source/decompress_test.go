@@ -65,7 +65,7 @@ func TestFaultsOfCompressedStreams(t *testing.T) {
 func TestFailureBeneathAStreamIsNotCalledDamage(t *testing.T) {
 	for name, compress := range compressors {
 		src := pipeSource(t, compress("t,v\n"+noise(5000)))
-		src.wrapping.compression = compressionOf([]byte(compress("t")))
+		src.wrapping.compression = compressionOf([]byte(compress("t")), -1)
 		src.keepUpTo(2000)
 		if _, err := readAll(src, true); !errors.Is(err, ErrCap) {
 			t.Errorf("%s ends with %v", name, err)

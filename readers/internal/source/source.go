@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"tsthin/internal/fsys"
+	"tsthin/internal/spill"
 )
 
 // Settings are the same for all sources of a run, and do not change during it.
@@ -21,6 +22,7 @@ type Settings struct {
 	TempDir  string
 	Encoding encoding.Encoding // nil for UTF-8
 	Live     bool              // hand over bytes as they arrive
+	Budget   *spill.Budget     // nil for no limit
 	Progress *atomic.Int64     // counts the bytes read, before decompression
 }
 
@@ -42,14 +44,16 @@ type Source struct {
 	decompressed *pipe // the copy that OpenAt makes of compressed content
 }
 
+// IsRegular is false for a file that is read as a pipe. Those include the files in /proc, which have content but no size.
+func IsRegular(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Size() > 0 }
+
 // New prepares the file called name, or stdin if that is not nil. info describes that file.
 func New(ctx context.Context, settings *Settings, name string, info fs.FileInfo, stdin *os.File) (*Source, error) {
 	s := &Source{Name: name, settings: settings, fill: fillWhole, size: info.Size(), version: version{info: info}}
 	if settings.Live {
 		s.fill = fillWithArrived
 	}
-	// Files such as those in /proc have content but no size, so they are read as pipes.
-	regular := info.Mode().IsRegular() && info.Size() > 0
+	regular := IsRegular(info)
 	switch {
 	case stdin != nil && regular:
 		// The shell may have read a part of the file already.
@@ -93,6 +97,14 @@ func (s *Source) Size() int64 {
 		return -1
 	}
 	return s.size
+}
+
+// MemoryLimit returns the run's budget, in bytes.
+func (s *Source) MemoryLimit() int64 {
+	if s.settings.Budget == nil {
+		return math.MaxInt64
+	}
+	return s.settings.Budget.Limit
 }
 
 // Rewindable is false once more has been read of a pipe than is kept.

@@ -3,10 +3,13 @@ package source
 import (
 	"bytes"
 	"fmt"
+	"io"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"tsthin/internal/fault"
 )
 
 // BOM is the byte order mark of UTF-8, which Open leaves in place.
@@ -17,6 +20,8 @@ const (
 	headSize = 1024
 	// shortestHead is the length of the magic numbers of zstd and Parquet.
 	shortestHead = 4
+	// freeDecoderMemory is what a decoder may hold without a claim on the budget.
+	freeDecoderMemory = 32 << 20
 )
 
 // wrapping is what lies between a source's bytes and its content.
@@ -32,9 +37,9 @@ func (s *Source) Identify() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.wrapping.compression = compressionOf(head)
+	s.wrapping.compression = compressionOf(head, s.Size())
 	if s.wrapping.compression != nil {
-		head, err = s.head()
+		head, err = s.unpackedHead(head)
 		if err != nil {
 			return nil, err
 		}
@@ -46,6 +51,38 @@ func (s *Source) Identify() ([]byte, error) {
 		return s.head()
 	}
 	return head, nil
+}
+
+// IsPacked reports whether the content has to be decompressed or decoded, from its start on.
+func (s *Source) IsPacked() bool { return s.wrapping != wrapping{} }
+
+// StreamMemory is roughly how many bytes an open stream holds.
+func (s *Source) StreamMemory() int64 {
+	if s.wrapping.compression == nil {
+		return 0
+	}
+	return s.wrapping.compression.memory
+}
+
+// unpackedHead is head for a compressed source, whose own first bytes are raw.
+func (s *Source) unpackedHead(raw []byte) ([]byte, error) {
+	if s.StreamMemory()-freeDecoderMemory > s.MemoryLimit() {
+		const message = "%s has a long zstd window, which needs a --memory of %d MiB"
+		return nil, fault.Data(fmt.Sprintf(message, s.Name, (s.StreamMemory()-freeDecoderMemory)>>20+1))
+	}
+	// Given the whole file, gzip would unpack far more than a head. The raw head is nearly always enough.
+	if s.wrapping.compression == gzipCompression && !s.settings.Live {
+		output, release, err := openGzip(bytes.NewReader(raw))
+		defer release()
+		if err != nil {
+			return s.head()
+		}
+		head := make([]byte, headSize)
+		if _, err := io.ReadFull(output, head); err == nil {
+			return head, nil
+		}
+	}
+	return s.head()
 }
 
 // head returns the start of the content. It waits out a pause only while there is too little to tell a format by.

@@ -13,12 +13,14 @@ import (
 type Block struct {
 	Data       []byte // the records lie from Start to End, within margins; the last ends with a line end
 	Start, End int
-	TooLong    bool // the record at End is past MaxRecord, and nothing more is read
+	TooLong    bool // the record at End is past the limit, and nothing more is read
 
-	cutter   *Cutter
-	claim    claim
-	carryIn  chan carry
-	carryOut chan carry
+	cutter    *Cutter
+	claim     claim
+	isFetched bool
+	err       error // of fetching
+	carryIn   chan carry
+	carryOut  chan carry
 
 	buffer       []byte   // the claimed bytes lie at carryRoom; it serves as Data unless the carry needs more room
 	peeledBounds []uint32 // scratch for Column
@@ -33,6 +35,34 @@ type carry struct {
 
 // Load finds the block's whole records. It waits until the block before has found its own.
 func (b *Block) Load() error {
+	if !b.isFetched {
+		b.isFetched = true
+		b.err = b.fetch()
+	}
+	return b.err
+}
+
+// Fetch implements format.Fetcher. It counts the lines in a sample of stripes.
+func (b *Block) Fetch() int {
+	const stripe, period = 512, 8 << 10
+	if err := b.Load(); err != nil {
+		return 0
+	}
+	lines := 0
+	for at := b.Start; at < b.End; at += period {
+		sample := b.Data[at:min(at+stripe, b.End)]
+		lines += countLines(sample) * min(period, b.End-at) / len(sample)
+	}
+	return lines
+}
+
+// Memory returns the bytes that the block keeps.
+func (b *Block) Memory() int64 { return int64(max(cap(b.Data), cap(b.buffer))) }
+
+// TooLongProblem says what is wrong with the record at End, if TooLong is set.
+func (b *Block) TooLongProblem() string { return b.cutter.limit.Problem }
+
+func (b *Block) fetch() error {
 	b.Data = b.buffer
 	b.Start = carryRoom
 	b.End = carryRoom + b.claim.length
@@ -95,7 +125,7 @@ func (b *Block) prepend(carried []byte) {
 
 func (b *Block) startsWithTooLongRecord() bool {
 	data := b.Data[b.Start:b.End]
-	limit := b.cutter.maxRecord
+	limit := b.cutter.limit.Length
 	return len(data) > limit && b.cutter.framing.WholeRecords(data[:limit+1]) == 0
 }
 
@@ -106,7 +136,7 @@ func (b *Block) cutUnfinishedRecord(searched int) carry {
 	whole := 0
 	// A long record is searched again only when it has doubled, which keeps the work linear.
 	// Before a pause it is searched in any case, so that it does not wait for input that it does not need.
-	if len(data) >= 2*searched || len(data) > b.cutter.maxRecord || b.claim.stop == source.Paused {
+	if len(data) >= 2*searched || len(data) > b.cutter.limit.Length || b.claim.stop == source.Paused {
 		whole = b.cutter.framing.WholeRecords(data)
 		searched = len(data)
 	}

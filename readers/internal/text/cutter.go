@@ -11,15 +11,13 @@ import (
 )
 
 const (
-	// MaxRecord is the length of the longest record.
-	MaxRecord = 64 << 20
-	// TooLong is the problem of a longer one.
-	TooLong = "a record is longer than the limit of 64 MiB"
 	// Margin is how many bytes may be read before and after a block's records. Those after them are zeros.
 	Margin = 64
 	// BlockSize leaves room in the second-level cache for the columns that a block becomes.
 	BlockSize = 512 << 10
 
+	// usualLines is how many lines a block should have at most, since their columns take more room than short lines do.
+	usualLines = 16 << 10
 	// probeSize is the size of the blocks of a pass that reads only the first rows.
 	probeSize = 64 << 10
 	// carryRoom is the room in front of a block's own bytes, for a margin and a carry of the usual length.
@@ -30,8 +28,9 @@ const (
 
 // Framing is how a format's records lie in a source.
 type Framing struct {
-	Skip      int64 // the bytes before the first record
-	BlockSize int
+	Skip       int64 // the bytes before the first record
+	BlockSize  int
+	LineLength int // roughly; zero if it is not known
 	// WholeRecords returns the length of the whole records that data starts with. It is called by many goroutines.
 	WholeRecords func(data []byte) int
 }
@@ -46,15 +45,26 @@ func WholeLines(data []byte) int {
 	return end
 }
 
+// LineLength returns roughly how long the lines of head are.
+func LineLength(head []byte) int { return len(head)/(countLines(head)+1) + 1 }
+
+// countLines is for estimates. It takes all lines to end alike.
+func countLines(data []byte) int {
+	if feeds := bytes.Count(data, []byte("\n")); feeds > 0 {
+		return feeds
+	}
+	return bytes.Count(data, []byte("\r"))
+}
+
 // Cutter reads a source in blocks. Calls of Claim must not overlap, but blocks may load meanwhile.
 type Cutter struct {
 	// Blocks read these as they load, so they never change.
-	ctx       context.Context
-	source    *source.Source
-	stream    *source.Stream
-	framing   Framing
-	maxRecord int
-	skim      bool
+	ctx     context.Context
+	source  *source.Source
+	stream  *source.Stream
+	framing Framing
+	limit   RecordLimit
+	skim    bool
 
 	// Only Claim uses these.
 	offset    int64 // of the next block; not kept for a stream that is read in sequence
@@ -71,6 +81,8 @@ func NewCutter(ctx context.Context, src *source.Source, framing Framing, request
 	}
 	if request.Probe {
 		framing.BlockSize = min(framing.BlockSize, probeSize)
+	} else if framing.LineLength > 0 && !request.Skim {
+		framing.BlockSize = min(framing.BlockSize, framing.LineLength*usualLines)
 	}
 	first := make(chan carry, 1)
 	first <- carry{}
@@ -79,7 +91,7 @@ func NewCutter(ctx context.Context, src *source.Source, framing Framing, request
 		source:    src,
 		stream:    stream,
 		framing:   framing,
-		maxRecord: MaxRecord,
+		limit:     RecordLimitOf(src),
 		skim:      request.Skim,
 		offset:    framing.Skip,
 		unskipped: framing.Skip,
@@ -99,6 +111,7 @@ func (c *Cutter) Claim(block *Block) error {
 		return io.EOF
 	}
 	block.cutter = c
+	block.isFetched = false
 	if c.stream.At != nil {
 		block.claim = c.claimRange()
 		block.buffer = table.Resize(block.buffer, carryRoom+block.claim.length+tailRoom)

@@ -157,7 +157,7 @@ func TestRecordPastTheLimitEndsTheReading(t *testing.T) {
 	for length, wantTooLong := range map[int]bool{limit: false, limit + 1: true} {
 		content := "a\n" + strings.Repeat("x", length) + "\nb\n"
 		cutter := lineCutter(t, sourcetest.File(t, content), 1000)
-		cutter.maxRecord = limit
+		cutter.limit.Length = limit
 		var got string
 		for _, block := range claimAll(t, cutter) {
 			must(t, block.Load())

@@ -1,0 +1,9 @@
+package spill
+
+// Spare returns how much of the budget nobody holds just now. It serves buffers that only make a run quicker,
+// and that shrink as the budget fills.
+func (b *Budget) Spare() int64 {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return max(b.Limit-b.used, 0)
+}

@@ -1,0 +1,87 @@
+package readers
+
+import "sync"
+
+// inFlightMemory is what the batches of a scan may hold between their claim and the end of their turn,
+// beyond a part of the budget that nobody else is using.
+const inFlightMemory = 32 << 20
+
+// inFlight bounds those batches by their bytes, whatever the number of workers. The batch whose turn is next
+// never waits, so the scan always makes headway. Its methods may be called concurrently.
+type inFlight struct {
+	spare func() int64 // of the budget
+
+	mutex     sync.Mutex
+	changed   sync.Cond
+	held      int64
+	expected  int64 // what the latest batch asked for
+	entered   int
+	left      int
+	isStopped bool
+}
+
+// charge is what one batch holds of an inFlight.
+type charge struct {
+	number int // in the order of entering
+	bytes  int64
+}
+
+// enter waits until there is room for a batch like the latest. Calls must not overlap.
+func (f *inFlight) enter() charge {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	c := charge{number: f.entered}
+	f.entered++
+	f.awaitRoom(&c, f.expected)
+	return c
+}
+
+// grow waits until a batch may hold so many bytes in all.
+func (f *inFlight) grow(c *charge, bytes int64) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.expected = bytes
+	f.awaitRoom(c, bytes)
+}
+
+func (f *inFlight) awaitRoom(c *charge, bytes int64) {
+	for bytes > c.bytes && c.number != f.left && !f.isStopped {
+		if f.held+bytes-c.bytes <= inFlightMemory+f.spare()/4 {
+			break
+		}
+		f.changed.Wait()
+	}
+	f.set(c, bytes)
+}
+
+// settle records what a batch holds now that it is filled.
+func (f *inFlight) settle(c *charge, bytes int64) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.set(c, bytes)
+}
+
+// leave ends a charge. Batches leave in the order in which they entered.
+func (f *inFlight) leave(c charge) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.held -= c.bytes
+	f.left++
+	f.changed.Broadcast()
+}
+
+func (f *inFlight) set(c *charge, bytes int64) {
+	if bytes < c.bytes {
+		f.changed.Broadcast()
+	}
+	f.held += bytes - c.bytes
+	c.bytes = bytes
+}
+
+// stop ends all waiting.
+func (f *inFlight) stop() {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.isStopped = true
+	f.changed.Broadcast()
+}

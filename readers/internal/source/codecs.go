@@ -1,0 +1,111 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// compression is how a source is compressed.
+type compression struct {
+	name   string
+	memory int64 // roughly, of one decoder
+	// open starts a decoder. release ends its use, and may keep it for another stream.
+	open func(input io.Reader) (output io.Reader, release func(), err error)
+}
+
+// compressionOf goes by the first bytes of a source of the given size. It returns nil if they are not compressed.
+func compressionOf(head []byte, size int64) *compression {
+	// pzstd starts its output with a skippable frame.
+	isSkippableFrame := len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return gzipCompression
+	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")), isSkippableFrame:
+		return zstdCompression(zstdWindow(head), size)
+	}
+	return nil
+}
+
+const inputBufferSize = 64 << 10
+
+var gzipCompression = &compression{name: "gzip", memory: 256 << 10, open: openGzip}
+
+type gzipDecoder struct {
+	input  *bufio.Reader
+	output gzip.Reader
+}
+
+var gzipDecoders = sync.Pool{New: func() any { return &gzipDecoder{input: bufio.NewReaderSize(nil, inputBufferSize)} }}
+
+func openGzip(input io.Reader) (io.Reader, func(), error) {
+	decoder := gzipDecoders.Get().(*gzipDecoder)
+	decoder.input.Reset(input)
+	release := func() { gzipDecoders.Put(decoder) }
+	return &decoder.output, release, decoder.output.Reset(decoder.input)
+}
+
+const (
+	// usualZstdWindow is the longest that zstd uses without --long or --ultra.
+	usualZstdWindow = 8 << 20
+	// smallZstdFile is the compressed size up to which a decoder with stages of its own costs more than it saves.
+	smallZstdFile = 2 << 20
+	// zstdStages is how many blocks are under way in such a decoder. The default is too few to keep its stages busy.
+	zstdStages = 12
+	// zstdStageMemory is for one block: its input, literals and sequences.
+	zstdStageMemory = 1 << 20
+)
+
+// zstdWindow returns how far back the first frame may refer.
+func zstdWindow(head []byte) int64 {
+	var header zstd.Header
+	if err := header.Decode(head); err != nil || header.Skippable {
+		return usualZstdWindow
+	}
+	window := header.WindowSize
+	if header.SingleSegment {
+		window = header.FrameContentSize
+	}
+	return int64(min(window, zstd.MaxWindowSize))
+}
+
+func zstdCompression(window, size int64) *compression {
+	isLong := window > usualZstdWindow
+	// A decoder keeps twice the window, so that it rarely has to move it, unless it is told to save memory.
+	history := 2 * window
+	if isLong {
+		history = window
+	}
+	if 0 <= size && size <= smallZstdFile && !isLong {
+		return &compression{name: "zstd", memory: history + zstdStageMemory, open: openSmallZstd}
+	}
+	open := func(input io.Reader) (io.Reader, func(), error) {
+		buffered := bufio.NewReaderSize(input, inputBufferSize)
+		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(isLong), zstd.WithDecoderConcurrency(zstdStages))
+		if err != nil {
+			return nil, func() {}, err
+		}
+		// Close waits for the decoder's own read, which may block on a pipe.
+		return decoder, func() { go decoder.Close() }, nil
+	}
+	return &compression{name: "zstd", memory: history + zstdStages*zstdStageMemory, open: open}
+}
+
+// smallZstdDecoders holds decoders that run no goroutines, and so need no closing.
+var smallZstdDecoders sync.Pool
+
+func openSmallZstd(input io.Reader) (io.Reader, func(), error) {
+	decoder, isReused := smallZstdDecoders.Get().(*zstd.Decoder)
+	if !isReused {
+		var err error
+		decoder, err = zstd.NewReader(nil, zstd.WithDecoderLowmem(false), zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return nil, func() {}, err
+		}
+	}
+	return decoder, func() { smallZstdDecoders.Put(decoder) }, decoder.Reset(input)
+}

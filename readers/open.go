@@ -1,0 +1,101 @@
+package readers
+
+import (
+	"context"
+	"fmt"
+
+	"tsthin/internal/fault"
+	"tsthin/readers/discover"
+	"tsthin/readers/internal/source"
+)
+
+// openAll makes the given inputs those of the dataset. It opens each that is neither open nor pruned, and drops the empty ones.
+// Regular files are looked at in parallel, but the outcome and the error are those of opening them one by one.
+func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
+	d.inputs = make([]input, 0, len(inputs))
+	sources := make([]*source.Source, len(inputs))
+	err := forEachFile(len(inputs), d.options.Threads, func(i int) func() error {
+		in := inputs[i]
+		if in.file != nil || in.Pruned != nil {
+			return func() error {
+				d.inputs = append(d.inputs, in)
+				return nil
+			}
+		}
+		look := func() identified {
+			found := d.identify(ctx, in.Input)
+			sources[i] = found.source
+			return found
+		}
+		if in.Stdin != nil || !source.IsRegular(in.Info) {
+			// A pipe may block for ever, so it is not touched until all before it have proved sound.
+			return func() error { return d.admit(ctx, in, look()) }
+		}
+		found := look()
+		return func() error { return d.admit(ctx, in, found) }
+	})
+	for _, src := range sources {
+		if src != nil {
+			d.sources = append(d.sources, src)
+		}
+	}
+	if err != nil || d.IsEmpty() || d.format.keys == nil {
+		return err
+	}
+	return d.probeKeys(ctx)
+}
+
+// identified is the outcome of the first look at an input.
+type identified struct {
+	source *source.Source // if set, it has to be closed, also after an error
+	format *inputFormat   // nil if there is no content
+	open   openFunc
+	err    error
+}
+
+// identify tells an input's format, and reads its header or footer. Calls may overlap.
+func (d *Dataset) identify(ctx context.Context, in discover.Input) identified {
+	src, err := source.New(ctx, d.settings, in.Path, in.Info, in.Stdin)
+	if err != nil {
+		return identified{err: err}
+	}
+	head, err := src.Identify()
+	if err != nil || len(head) == 0 {
+		return identified{source: src, err: err}
+	}
+	name, err := detectFormat(&d.options, src, head)
+	if err != nil {
+		return identified{source: src, err: err}
+	}
+	found := d.formats[name]
+	return identified{source: src, format: found, open: found.inspect(src, head)}
+}
+
+// admit adds an input to the dataset. Inputs must come here one at a time, in order.
+func (d *Dataset) admit(ctx context.Context, in input, found identified) error {
+	if found.err != nil {
+		return found.err
+	}
+	if err := context.Cause(ctx); err != nil || found.format == nil {
+		return err
+	}
+	file, err := found.open()
+	if err != nil || file == nil {
+		return err
+	}
+	if d.format == nil {
+		d.format = found.format
+		d.firstPath = in.Path
+	}
+	if found.format != d.format {
+		const message = "%s is %s but %s is %s; all inputs must have one format"
+		return fault.Data(fmt.Sprintf(message, in.Path, found.format.name, d.firstPath, d.format.name))
+	}
+	if top, hasTop := file.(fileWithTop); hasTop && d.keepsUnitRows {
+		top.KeepUnitRows()
+	}
+	in.file = file
+	in.source = found.source
+	d.inputs = append(d.inputs, in)
+	return nil
+}

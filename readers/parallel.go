@@ -1,0 +1,45 @@
+package readers
+
+import (
+	"sync"
+
+	"tsthin/internal/turns"
+)
+
+// mostFileWorkers bounds how many files are looked at together, and so their descriptors and buffers.
+const mostFileWorkers = 16
+
+// forEachFile calls start for each number below count, on several goroutines. The steps that those calls return
+// run one at a time, in order. The first step that fails ends it all.
+func forEachFile(count, threads int, start func(i int) (finish func() error)) error {
+	workers := max(min(threads, count, mostFileWorkers), 1)
+	queue := turns.NewQueue(4*workers - 3)
+	var mutex sync.Mutex
+	taken := 0
+	take := func() (i int, turn turns.Turn, ok bool) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if taken == count {
+			return 0, turn, false
+		}
+		taken++
+		turn, ok = queue.Take()
+		return taken - 1, turn, ok
+	}
+	work := func() {
+		for {
+			i, turn, ok := take()
+			if !ok {
+				return
+			}
+			turn.Finish(start(i))
+		}
+	}
+	var working sync.WaitGroup
+	for range workers - 1 {
+		working.Go(work)
+	}
+	work()
+	working.Wait()
+	return queue.Err()
+}
