@@ -6,8 +6,9 @@ import (
 	"io"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"tsthin/readers/internal/gunzip"
 )
 
 // compression is how a source is compressed.
@@ -31,22 +32,13 @@ func compressionOf(head []byte, size int64) *compression {
 	return nil
 }
 
-const inputBufferSize = 64 << 10
-
 var gzipCompression = &compression{name: "gzip", memory: 256 << 10, open: openGzip}
 
-type gzipDecoder struct {
-	input  *bufio.Reader
-	output gzip.Reader
-}
-
-var gzipDecoders = sync.Pool{New: func() any { return &gzipDecoder{input: bufio.NewReaderSize(nil, inputBufferSize)} }}
+var gzipDecoders = sync.Pool{New: func() any { return gunzip.New() }}
 
 func openGzip(input io.Reader) (io.Reader, func(), error) {
-	decoder := gzipDecoders.Get().(*gzipDecoder)
-	decoder.input.Reset(input)
-	release := func() { gzipDecoders.Put(decoder) }
-	return &decoder.output, release, decoder.output.Reset(decoder.input)
+	decoder := gzipDecoders.Get().(gunzip.Reader)
+	return decoder, func() { gzipDecoders.Put(decoder) }, decoder.Reset(input)
 }
 
 const (
@@ -84,7 +76,7 @@ func zstdCompression(window, size int64) *compression {
 		return &compression{name: "zstd", memory: history + zstdStageMemory, open: openSmallZstd}
 	}
 	open := func(input io.Reader) (io.Reader, func(), error) {
-		buffered := bufio.NewReaderSize(input, inputBufferSize)
+		buffered := bufio.NewReaderSize(input, 64<<10)
 		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(isLong), zstd.WithDecoderConcurrency(zstdStages))
 		if err != nil {
 			return nil, func() {}, err

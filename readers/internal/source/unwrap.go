@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"fmt"
-	"io"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -39,7 +38,10 @@ func (s *Source) Identify() ([]byte, error) {
 	}
 	s.wrapping.compression = compressionOf(head, s.Size())
 	if s.wrapping.compression != nil {
-		head, err = s.unpackedHead(head)
+		if err := s.checkDecoderMemory(); err != nil {
+			return nil, err
+		}
+		head, err = s.head()
 		if err != nil {
 			return nil, err
 		}
@@ -64,25 +66,13 @@ func (s *Source) StreamMemory() int64 {
 	return s.wrapping.compression.memory
 }
 
-// unpackedHead is head for a compressed source, whose own first bytes are raw.
-func (s *Source) unpackedHead(raw []byte) ([]byte, error) {
-	if s.StreamMemory()-freeDecoderMemory > s.MemoryLimit() {
-		const message = "%s has a long zstd window, which needs a --memory of %d MiB"
-		return nil, fault.Data(fmt.Sprintf(message, s.Name, (s.StreamMemory()-freeDecoderMemory)>>20+1))
+// checkDecoderMemory refuses a stream whose decoder the budget cannot hold.
+func (s *Source) checkDecoderMemory() error {
+	needed := s.StreamMemory() - freeDecoderMemory
+	if needed <= s.MemoryLimit() {
+		return nil
 	}
-	// Given the whole file, gzip would unpack far more than a head. The raw head is nearly always enough.
-	if s.wrapping.compression == gzipCompression && !s.settings.Live {
-		output, release, err := openGzip(bytes.NewReader(raw))
-		defer release()
-		if err != nil {
-			return s.head()
-		}
-		head := make([]byte, headSize)
-		if _, err := io.ReadFull(output, head); err == nil {
-			return head, nil
-		}
-	}
-	return s.head()
+	return fault.Data(fmt.Sprintf("%s has a long zstd window, which needs a --memory of %dMiB", s.Name, needed>>20+1))
 }
 
 // head returns the start of the content. It waits out a pause only while there is too little to tell a format by.

@@ -1,0 +1,170 @@
+package gunzip
+
+import (
+	"bytes"
+	"slices"
+)
+
+// The kinds of block.
+const (
+	storedBlock = iota
+	fixedBlock
+	dynamicBlock
+)
+
+// The lengths of the codes of a fixed block.
+var (
+	fixedLengths = slices.Concat(
+		bytes.Repeat([]byte{8}, 144), bytes.Repeat([]byte{9}, 112), bytes.Repeat([]byte{7}, 24), bytes.Repeat([]byte{8}, 8))
+	fixedDistances = bytes.Repeat([]byte{5}, 32)
+)
+
+func (d *decoder) startBlock() error {
+	header, err := d.take(3)
+	if err != nil {
+		return err
+	}
+	d.isLastBlock = header&1 != 0
+	switch header >> 1 {
+	case storedBlock:
+		return d.startStored()
+	case fixedBlock:
+		return d.startCoded(fixedLengths, fixedDistances)
+	case dynamicBlock:
+		return d.startDynamic()
+	}
+	return d.damage()
+}
+
+func (d *decoder) endBlock() {
+	d.stage = blockHeader
+	if d.isLastBlock {
+		d.stage = memberEnd
+	}
+}
+
+func (d *decoder) startStored() error {
+	d.skipToByte()
+	sizes, err := d.take(32)
+	if err != nil {
+		return err
+	}
+	// The size is followed by its complement.
+	if uint16(sizes) != ^uint16(sizes>>16) {
+		return d.damage()
+	}
+	d.storedLeft = int(uint16(sizes))
+	d.stage = storedBytes
+	return nil
+}
+
+// copyStored copies bytes until the output reaches limit, or the block or the buffered input ends.
+func (d *decoder) copyStored(limit int) error {
+	room := d.output[d.end:min(limit, d.end+d.storedLeft)]
+	done := 0
+	for ; done < len(room) && d.count > 0; done++ {
+		room[done] = byte(d.bits)
+		d.drop(8)
+	}
+	if d.count == 0 {
+		d.bits = 0 // What it held of the following bytes is about to be passed.
+		copied := copy(room[done:], d.input[d.at:d.filled])
+		d.at += copied
+		done += copied
+	}
+	d.end += done
+	d.storedLeft -= done
+	if d.storedLeft == 0 {
+		d.endBlock()
+	}
+	if done < len(room) {
+		return errNeedsInput
+	}
+	return nil
+}
+
+// startDynamic reads the lengths of the block's two codes, which are themselves written in a third.
+func (d *decoder) startDynamic() error {
+	counts, err := d.take(14)
+	if err != nil {
+		return err
+	}
+	lengthSymbols := firstMatchSymbol + counts&31
+	distanceSymbols := 1 + counts>>5&31
+	if lengthSymbols > len(lengthMeanings) || distanceSymbols > len(distanceMeanings) {
+		return d.damage()
+	}
+	// The code of distances is not needed yet, so it lends its room.
+	lengthsCode := &d.distances
+	if err := d.readLengthsCode(lengthsCode, 4+counts>>10); err != nil {
+		return err
+	}
+	var room [2 * mostSymbols]byte
+	lengths := room[:lengthSymbols+distanceSymbols]
+	if err := d.readLengths(lengthsCode, lengths); err != nil {
+		return err
+	}
+	return d.startCoded(lengths[:lengthSymbols], lengths[lengthSymbols:])
+}
+
+// lengthsOrder is the order in which the symbols of the third code get their lengths.
+var lengthsOrder = [...]int{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
+
+func (d *decoder) readLengthsCode(c *code, count int) error {
+	var lengths [len(lengthsOrder)]byte
+	for _, symbol := range lengthsOrder[:count] {
+		length, err := d.take(3)
+		if err != nil {
+			return err
+		}
+		lengths[symbol] = byte(length)
+	}
+	if isSound := c.define(lengths[:]); !isSound {
+		return d.damage()
+	}
+	return nil
+}
+
+// Symbols from repeatLatest on stand for runs: the first of the latest length, and the other two of zeros.
+const repeatLatest = 16
+
+var runMeanings = [...]meaning{{base: 3, extraBits: 2}, {base: 3, extraBits: 3}, {base: 11, extraBits: 7}}
+
+// readLengths fills lengths, which must be zeros.
+func (d *decoder) readLengths(c *code, lengths []byte) error {
+	for at := 0; at < len(lengths); {
+		symbol, err := d.takeSymbol(c)
+		if err != nil {
+			return err
+		}
+		if symbol < repeatLatest {
+			lengths[at] = byte(symbol)
+			at++
+			continue
+		}
+		run := runMeanings[symbol-repeatLatest]
+		extra, err := d.take(run.extraBits)
+		if err != nil {
+			return err
+		}
+		end := at + run.base + extra
+		if end > len(lengths) || symbol == repeatLatest && at == 0 {
+			return d.damage()
+		}
+		for ; at < end && symbol == repeatLatest; at++ {
+			lengths[at] = lengths[at-1]
+		}
+		at = end
+	}
+	return nil
+}
+
+func (d *decoder) startCoded(lengths, distances []byte) error {
+	if isSound := d.lengths.define(lengths) && d.distances.define(distances); !isSound {
+		return d.damage()
+	}
+	d.lengths.fillTable(lengthTableBits, lengthMeanings)
+	d.distances.fillTable(distanceTableBits, distanceMeanings)
+	d.stage = codedSymbols
+	return nil
+}

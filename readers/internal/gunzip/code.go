@@ -1,0 +1,134 @@
+package gunzip
+
+import "math/bits"
+
+const (
+	longestCode = 15
+	mostSymbols = 288
+	// The symbols below endOfBlock are literal bytes.
+	endOfBlock       = 256
+	firstMatchSymbol = 257
+	noSymbol         = -1
+)
+
+// A table is indexed by so many of the next bits. Longer codes are left to the slow twin.
+const (
+	lengthTableBits   = 11
+	distanceTableBits = 10
+)
+
+// An entry of a table has these fields. It has neither flag for all that the kernel does not decode.
+// Its lowest byte is the number of bits to consume, the extra ones included.
+const (
+	codeLengthShift = 8
+	matchFlag       = 1 << 15 // for a length or a distance
+	baseShift       = 16
+	literalFlag     = 1 << 31
+)
+
+// meaning is what a symbol stands for: its base plus the number in the extra bits that follow its code.
+type meaning struct {
+	base      int
+	extraBits int
+	flag      uint32
+}
+
+var (
+	lengthMeanings   = newLengthMeanings()
+	distanceMeanings = newRanges(1, 30, 2)
+)
+
+func newLengthMeanings() []meaning {
+	const longestMatch = 258
+	meanings := make([]meaning, firstMatchSymbol)
+	for literal := range endOfBlock {
+		meanings[literal] = meaning{base: literal, flag: literalFlag}
+	}
+	meanings = append(meanings, newRanges(3, 28, 4)...)
+	return append(meanings, meaning{base: longestMatch, flag: matchFlag})
+}
+
+// newRanges returns adjoining ranges from base on. They come in groups, each from the third on with one more extra bit.
+func newRanges(base, count, groupSize int) []meaning {
+	ranges := make([]meaning, count)
+	for i := range ranges {
+		extraBits := max(i/groupSize-1, 0)
+		ranges[i] = meaning{base: base, extraBits: extraBits, flag: matchFlag}
+		base += 1 << extraBits
+	}
+	return ranges
+}
+
+// code is a canonical Huffman code.
+type code struct {
+	counts  [longestCode + 1]int // of the codes of each length
+	symbols [mostSymbols]uint16  // in the order of their codes
+	longest int
+	table   [1 << lengthTableBits]uint32
+}
+
+// define takes the length of each symbol's code, or zero for none. It reports whether those use up all sequences
+// of bits just once. As in zlib, no code at all and a single one of one bit are sound too.
+func (c *code) define(lengths []byte) bool {
+	clear(c.counts[:])
+	for _, length := range lengths {
+		c.counts[length]++
+	}
+	c.counts[0] = 0
+	c.longest = 0
+	var next [longestCode + 1]int // for each length, the place of its next symbol
+	unused := 1
+	for length := 1; length <= longestCode; length++ {
+		next[length] = next[length-1] + c.counts[length-1]
+		unused = 2*unused - c.counts[length]
+		if c.counts[length] > 0 {
+			c.longest = length
+		}
+	}
+	for symbol, length := range lengths {
+		if length > 0 {
+			c.symbols[next[length]] = uint16(symbol)
+			next[length]++
+		}
+	}
+	return unused == 0 || c.longest <= 1 && c.counts[1] <= 1
+}
+
+// decode returns the symbol that next starts with, or noSymbol, and how many bits it has looked at.
+func (c *code) decode(next uint64) (symbol, length int) {
+	rank := 0 // of the bits so far, among the sequences of their length that start with no shorter code
+	shorter := 0
+	for length := 1; length <= c.longest; length++ {
+		rank = 2*rank + int(next&1)
+		next >>= 1
+		if rank < c.counts[length] {
+			return int(c.symbols[shorter+rank]), length
+		}
+		rank -= c.counts[length]
+		shorter += c.counts[length]
+	}
+	return noSymbol, c.longest
+}
+
+// fillTable builds the table for one bit, and then doubles it for each further bit and adds the codes of that length.
+func (c *code) fillTable(tableBits int, meanings []meaning) {
+	c.table[0] = 0
+	symbols := c.symbols[:]
+	var sequence uint16 // the next code, whose highest bit comes first in the stream
+	for length := 1; length <= tableBits; length++ {
+		half := 1 << (length - 1)
+		copy(c.table[half:], c.table[:half])
+		sequence *= 2
+		for _, symbol := range symbols[:c.counts[length]] {
+			if int(symbol) < len(meanings) {
+				c.table[bits.Reverse16(sequence)>>(16-length)] = meanings[symbol].entry(length)
+			}
+			sequence++
+		}
+		symbols = symbols[c.counts[length]:]
+	}
+}
+
+func (m meaning) entry(codeLength int) uint32 {
+	return m.flag | uint32(m.base<<baseShift|codeLength<<codeLengthShift|(codeLength+m.extraBits))
+}

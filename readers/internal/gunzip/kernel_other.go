@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package gunzip
+
+const hasKernel = false
+
+func (d *decoder) runKernel(int) {}

@@ -1,0 +1,102 @@
+package gunzip
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// The flags of a member's header.
+const (
+	hasHeaderChecksum = 1 << 1
+	hasExtra          = 1 << 2
+	hasName           = 1 << 3
+	hasComment        = 1 << 4
+)
+
+// byteReader reads the fields of a header or trailer, and sums their bytes. After a failure it gives zeros.
+type byteReader struct {
+	input    *bitReader
+	field    [4]byte
+	checksum uint32
+	err      error
+}
+
+// number reads up to four bytes, the lowest first.
+func (r *byteReader) number(size int) uint32 {
+	if r.err != nil {
+		return 0
+	}
+	var value int
+	value, r.err = r.input.take(8 * size)
+	binary.LittleEndian.PutUint32(r.field[:], uint32(value))
+	r.checksum = crc32.Update(r.checksum, crc32.IEEETable, r.field[:size])
+	return uint32(value)
+}
+
+func (r *byteReader) skip(size uint32) {
+	for range size {
+		r.number(1)
+	}
+}
+
+// skipText passes the bytes up to and with a zero.
+func (r *byteReader) skipText() {
+	for r.number(1) != 0 {
+		continue
+	}
+}
+
+// startMember reads a header. It returns io.EOF if the stream ends before one.
+func (d *decoder) startMember() error {
+	const magicAndMethod = 0x088b1f
+	d.stage = blockHeader
+	d.given = 0
+	d.end = 0
+	d.checksum = 0
+	d.size = 0
+	header := byteReader{input: &d.bitReader}
+	magic := header.number(3)
+	if errors.Is(header.err, io.ErrUnexpectedEOF) && d.count == 0 {
+		return io.EOF
+	}
+	flags := header.number(1)
+	header.skip(6) // The time, the level and the system do not matter.
+	if header.err == nil && magic != magicAndMethod {
+		return gzip.ErrHeader
+	}
+	if flags&hasExtra != 0 {
+		header.skip(header.number(2))
+	}
+	if flags&hasName != 0 {
+		header.skipText()
+	}
+	if flags&hasComment != 0 {
+		header.skipText()
+	}
+	if flags&hasHeaderChecksum != 0 {
+		want := header.checksum & 0xffff
+		if stored := header.number(2); header.err == nil && stored != want {
+			return gzip.ErrHeader
+		}
+	}
+	return header.err
+}
+
+// endMember checks a trailer, and starts on the next member.
+func (d *decoder) endMember() error {
+	d.skipToByte()
+	trailer := byteReader{input: &d.bitReader}
+	checksum := trailer.number(4)
+	size := trailer.number(4)
+	if trailer.err != nil {
+		return trailer.err
+	}
+	if checksum != d.checksum || size != d.size {
+		return gzip.ErrChecksum
+	}
+	return d.startMember()
+}

@@ -1,0 +1,122 @@
+package gunzip
+
+import (
+	"bufio"
+	"errors"
+	"hash/crc32"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+const (
+	inputSize = 64 << 10
+	// historySize is how far back a match may refer.
+	historySize = 32 << 10
+	// outputSize is the room for the history and for what is decoded after it.
+	outputSize = historySize + 128<<10
+	// outputSlack takes the last literals and match, and what the kernel copies beyond their end.
+	outputSlack = 512
+)
+
+// Reader gives the content of all members of a stream. It waits for input only when it has nothing to give.
+type Reader interface {
+	io.Reader
+	// Reset starts on a stream. It must be called before the first Read.
+	Reset(input io.Reader) error
+}
+
+// New returns the quickest Reader for this processor.
+func New() Reader {
+	if hasKernel {
+		return new(decoder)
+	}
+	return &libraryReader{input: bufio.NewReaderSize(nil, inputSize)}
+}
+
+type libraryReader struct {
+	gzip.Reader
+	input *bufio.Reader
+}
+
+func (r *libraryReader) Reset(input io.Reader) error {
+	r.input.Reset(input)
+	return r.Reader.Reset(r.input)
+}
+
+// stage is what comes next in the stream.
+type stage uint8
+
+const (
+	blockHeader stage = iota
+	storedBytes
+	codedSymbols
+	memberEnd
+)
+
+// decoder implements Reader.
+type decoder struct {
+	bitReader
+	err error // what ended the stream, io.EOF included
+
+	stage       stage
+	isLastBlock bool
+	storedLeft  int
+	lengths     code // of literals, the block's end and the lengths of matches
+	distances   code
+
+	output   [outputSize + outputSlack]byte
+	given    int // output[given:end] is yet to be read
+	end      int
+	checksum uint32 // of the member so far
+	size     uint32
+}
+
+func (d *decoder) Reset(input io.Reader) error {
+	d.bitReader.reset(input)
+	d.err = d.startMember()
+	return d.err
+}
+
+func (d *decoder) Read(data []byte) (int, error) {
+	for d.given == d.end && d.err == nil && len(data) > 0 {
+		d.err = d.advance(len(data))
+	}
+	n := copy(data, d.output[d.given:d.end])
+	d.given += n
+	if d.given < d.end {
+		return n, nil
+	}
+	return n, d.err
+}
+
+// advance reads a header or trailer, or decodes about as many bytes as are wanted. All output must have been given.
+func (d *decoder) advance(wanted int) error {
+	switch d.stage {
+	case blockHeader:
+		return d.startBlock()
+	case memberEnd:
+		return d.endMember()
+	}
+	if d.end >= outputSize {
+		d.end = copy(d.output[:], d.output[d.end-historySize:d.end])
+		d.given = d.end
+	}
+	limit := min(d.end+wanted, outputSize)
+	var err error
+	if d.stage == storedBytes {
+		err = d.copyStored(limit)
+	} else {
+		err = d.decodeSymbols(limit)
+	}
+	decoded := d.output[d.given:d.end]
+	d.checksum = crc32.Update(d.checksum, crc32.IEEETable, decoded)
+	d.size += uint32(len(decoded))
+	switch {
+	case !errors.Is(err, errNeedsInput):
+		return err
+	case len(decoded) > 0:
+		return nil
+	}
+	return d.readMore()
+}
