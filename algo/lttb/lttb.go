@@ -153,7 +153,8 @@ func (c *chooser) closeBucket(t track, closed closedBucket) {
 		c.decide(t, chain, ahead)
 	}
 	chain.waiting = closed
-	c.spare, c.latest[t.column] = c.latest[t.column], ahead
+	c.spare = c.latest[t.column]
+	c.latest[t.column] = ahead
 }
 
 // waitingBucket returns the pieces of the bucket that waits, which last until the next one closes.

@@ -168,7 +168,8 @@ func (t *triangle) scanPoints(p *spill.Points) {
 // fillScores is scoreOf without taking the absolute value. A point that is not finite scores NaN or an infinity.
 func (t *triangle) fillScores(scores []float64, times []int64, values []float64) {
 	towardTime, towardValue := t.towardTime, t.towardValue
-	fromTime, fromValue := t.a.time, t.a.value.Float
+	fromTime := t.a.time
+	fromValue := t.a.value.Float
 	times = times[:len(scores)]
 	for i, value := range values[:len(scores)] {
 		scores[i] = towardTime*(value-fromValue) - float64(times[i]-fromTime)*towardValue

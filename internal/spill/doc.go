@@ -6,6 +6,7 @@
 //   - A Sorter orders records by key. Goroutines sort their own records into Segments with a Builder, and
 //     add those. The sorter gives the records back as Stretches, which can be read on any goroutine.
 //   - A RowLog keeps the rows that a reducer may come back to. The logs of one lane share a Store.
+//     It lends them batches, and chains what they spill within its file.
 //
 // Temporary files have no name, so they end with the process.
 package spill

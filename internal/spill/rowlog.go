@@ -69,7 +69,8 @@ func (l RowLog) Append(rows *table.Rows, lo, hi int) {
 	if canBorrow && hi-lo >= shortestLoan {
 		l.sealTail()
 		span := Span{From: l.count, To: l.count + int64(hi-lo)}
-		l.insert(len(l.segments), logSegment{Span: span, origin: l.count - int64(lo), block: l.store.borrow(rows.Batch, l.logState)})
+		borrowed := l.store.borrow(rows.Batch, l.logState)
+		l.insert(len(l.segments), logSegment{Span: span, origin: l.count - int64(lo), block: borrowed})
 		l.count = span.To
 	} else {
 		for i := lo; i < hi; i++ {

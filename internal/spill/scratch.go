@@ -45,11 +45,10 @@ func (s *scratch) flush() error {
 	return s.failure()
 }
 
-func (s *scratch) readAt(data []byte, offset int64) bool {
+func (s *scratch) readAt(data []byte, offset int64) {
 	if s.err == nil {
 		_, s.err = s.file.ReadAt(data, offset)
 	}
-	return s.err == nil
 }
 
 func (s *scratch) failure() error {

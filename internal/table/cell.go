@@ -77,7 +77,8 @@ func (c *Cell) Unpack(packed []byte) []byte {
 	c.Text, packed = UnpackBytes(packed[1:])
 	c.Raw, packed = UnpackBytes(packed)
 	if c.Kind == Instant {
-		c.Time, packed = int64(binary.LittleEndian.Uint64(packed)), packed[8:]
+		c.Time = int64(binary.LittleEndian.Uint64(packed))
+		packed = packed[8:]
 	}
 	return packed
 }

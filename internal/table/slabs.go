@@ -1,6 +1,9 @@
 package table
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // Handle names a byte string in some Slabs. The zero Handle names none.
 //
@@ -29,8 +32,9 @@ type Slabs struct {
 	vacant  []int // the numbers of slabs that have gone with their one string
 	current int   // the slab that is being filled
 	left    int   // its unused bytes
-	free    [sizeClasses][]Handle
-	size    int64
+	// free has the room that was freed last in each class. Its first bytes name the one before.
+	free [sizeClasses]Handle
+	size int64
 }
 
 // sizeClass rounds a length up to the room that it gets: a multiple of 8, and at most an eighth more beyond 128.
@@ -48,10 +52,9 @@ func (s *Slabs) Add(length int) (Handle, []byte) {
 		return handleAt(slab, 0) | wholeSlab, s.slabs[slab]
 	}
 	class, room := sizeClass(length)
-	var handle Handle
-	if free := s.free[class]; len(free) > 0 {
-		handle = free[len(free)-1]
-		s.free[class] = free[:len(free)-1]
+	handle := s.free[class]
+	if handle != 0 {
+		s.free[class] = Handle(binary.LittleEndian.Uint64(s.from(handle)))
 	} else {
 		handle = s.carve(room)
 	}
@@ -87,8 +90,11 @@ func (s *Slabs) At(h Handle) []byte {
 	if h.length() == wholeSlab {
 		return s.slabs[h.slab()]
 	}
-	return s.slabs[h.slab()][h.offset():][:h.length()]
+	return s.from(h)[:h.length()]
 }
+
+// from returns a slab from the start of a string on.
+func (s *Slabs) from(h Handle) []byte { return s.slabs[h.slab()][h.offset():] }
 
 // Free gives up a string. The zero Handle is ignored.
 func (s *Slabs) Free(h Handle) {
@@ -100,7 +106,8 @@ func (s *Slabs) Free(h Handle) {
 		s.vacant = append(s.vacant, h.slab())
 	default:
 		class, _ := sizeClass(h.length())
-		s.free[class] = append(s.free[class], h-Handle(h.length()))
+		binary.LittleEndian.PutUint64(s.from(h), uint64(s.free[class]))
+		s.free[class] = h - Handle(h.length())
 	}
 }
 

@@ -35,10 +35,11 @@ func (s *Summary) Set(firstRow int64, times []int64, values []float64) {
 	if s.Count == 0 {
 		return
 	}
-	first, last := 0, len(values)-1
+	first := 0
 	for !number.IsFinite(values[first]) {
 		first++
 	}
+	last := len(values) - 1
 	for !number.IsFinite(values[last]) {
 		last--
 	}
