@@ -169,7 +169,8 @@ func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 		plan.OnBadRow = cmd.badRows.Add
 	}
 	for _, column := range measured.Columns {
-		check.Columns = append(check.Columns, needColumn(&plan.Needs, column, input.Columns[column].Kind != table.NumberColumn))
+		needed := needColumn(&plan.Needs, column, input.Columns[column].Kind != table.NumberColumn)
+		check.Columns = append(check.Columns, measure.Column{Column: needed, IsKey: slices.Contains(input.Keys, column)})
 	}
 	plan.Done = func(outcome pipeline.Outcome) error {
 		measured.Findings = check.Findings()

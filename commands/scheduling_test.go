@@ -17,6 +17,7 @@ func (b *bench) plainly(line string) outcome {
 
 // Results are written once no series has an earlier one pending. A reducer that
 // is wrong about that, or a lane that does not ask, changes the order of the output.
+// Only lttb -n, --width and sample -n are safe from that, since their results all wait for the end.
 func TestNoReducerDependsOnBlocksOrThreads(t *testing.T) {
 	for _, command := range []string{
 		"lttb -n 5",

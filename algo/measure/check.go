@@ -14,9 +14,15 @@ import (
 // NoGaps is the Gap of a check that looks for none.
 const NoGaps = -1
 
+// Column is a column that a check sums up.
+type Column struct {
+	algo.Column
+	IsKey bool
+}
+
 // Check is one reading of the input for the check command. NewReducer may be called concurrently.
 type Check struct {
-	Columns  []algo.Column
+	Columns  []Column
 	Gap      int64  // a longer step is a gap; or NoGaps
 	From, To *int64 // if set, each series is expected to reach them
 
@@ -87,7 +93,7 @@ func (f *Findings) Violations() []series.Case {
 }
 
 type checkLane struct {
-	columns  []algo.Column
+	columns  []Column
 	keys     algo.Series
 	findings *Findings
 	auditor  auditor
@@ -114,13 +120,18 @@ func (l *checkLane) sumUp(rows *table.Rows, runs []table.Run) {
 	f.Rows += int64(to - from)
 	f.widenSpan(slices.Min(rows.Times[from:to]), slices.Max(rows.Times[from:to]))
 	for i, column := range l.columns {
-		if column.IsText {
+		switch {
+		case column.IsText && column.IsKey:
+			for _, run := range runs {
+				f.Ranges[i].addKeyTexts(&rows.Texts[column.Index], int(run.From), int(run.To))
+			}
+		case column.IsText:
 			f.Ranges[i].addTexts(&rows.Texts[column.Index], from, to)
-			continue
+		default:
+			values := rows.Numbers[column.Index].Slice(from, to)
+			f.Ranges[i].addNumbers(&values)
+			l.findNonFinite(&f.NonFinite[i], rows, runs, rows.Numbers[column.Index].Floats)
 		}
-		values := rows.Numbers[column.Index].Slice(from, to)
-		f.Ranges[i].addNumbers(&values)
-		l.findNonFinite(&f.NonFinite[i], rows, runs, rows.Numbers[column.Index].Floats)
 	}
 }
 

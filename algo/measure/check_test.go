@@ -34,7 +34,7 @@ func drawCheckedRows(random *rand.Rand) []row {
 }
 
 func runCheck(t *testing.T, random *rand.Rand, rows []row, lanes int, from, to *int64) *Findings {
-	check := Check{Columns: []algo.Column{{}, {IsText: true}}, Gap: checkedGap, From: from, To: to}
+	check := Check{Columns: []Column{{}, {Column: algo.Column{IsText: true}}}, Gap: checkedGap, From: from, To: to}
 	var reducers []algo.Reducer
 	for range lanes {
 		reducers = append(reducers, check.NewReducer(newLane(table.NoTimes)))
@@ -142,5 +142,25 @@ func TestCheckSumsUpTheColumns(t *testing.T) {
 	}
 	if texts.Nulls != 2 || texts.LeastText != "b" || texts.GreatestText != "z" {
 		t.Errorf("the texts are %+v", texts)
+	}
+}
+
+func TestKeyTextsSumUpAsOthersDo(t *testing.T) {
+	for seed := range uint64(100) {
+		random := seeded(seed)
+		const count = 4
+		var texts table.Texts
+		texts.Reset(0, nil)
+		spellings := pick(random, []string{"k", "k", " k", "k ", "k\t"}, []string{"", " ", "\t"})
+		for range count {
+			text := pick(random, spellings...)
+			texts.Push([]byte(text), text == "")
+		}
+		var got, want Range
+		got.addKeyTexts(&texts, 0, count)
+		want.addTexts(&texts, 0, count)
+		if got != want {
+			t.Fatalf("seed %d: got %+v, want %+v", seed, got, want)
+		}
 	}
 }

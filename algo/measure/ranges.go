@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -88,6 +89,22 @@ func (r *Range) addTexts(texts *table.Texts, from, to int) {
 			r.LeastText = string(text)
 		case string(text) > r.GreatestText:
 			r.GreatestText = string(text)
+		}
+	}
+}
+
+// addKeyTexts takes a run's cells in a key column, which can differ only in the blanks around them. If the first has
+// none, a cell of the same length is the same text. That spares a look at the input's bytes, which another core has read.
+func (r *Range) addKeyTexts(texts *table.Texts, from, to int) {
+	first := texts.At(from)
+	if len(first) == 0 || len(bytes.TrimSpace(first)) < len(first) {
+		r.addTexts(texts, from, to)
+		return
+	}
+	r.addTexts(texts, from, from+1)
+	for i := from + 1; i < to; i++ {
+		if len(texts.At(i)) != len(first) {
+			r.addTexts(texts, i, i+1)
 		}
 	}
 }
