@@ -4,10 +4,10 @@
 //
 //  1. The worker that filled the batch groups its rows into runs of one series, and gives each run a lane.
 //  2. In input order, the batch is screened and queued for every lane.
-//  3. Each lane, a goroutine of its own, numbers the series of its runs, stamps their times, and visits them.
+//  3. Each lane numbers the series of its runs, stamps their times, and visits them.
 //
-// A series always goes to the same lane, so a lane shares no state with the others. With only
-// one lane there is no queue: the worker visits the batch itself, while that is in its cache.
+// A series always goes to the same lane, so a lane shares no state with the others. Lanes run on
+// goroutines of their own, unless the worker can keep up by visiting the batch itself, while that is in its cache.
 //
 // Several lanes may meet faults at once. No batch is queued after the first one is known, the lanes
 // finish those before it, and the fault that comes first in the input is reported.

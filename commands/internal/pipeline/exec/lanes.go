@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
@@ -16,10 +17,15 @@ var errLaneFailed = errors.New("a lane has failed")
 // queueLength is how many batches a lane may fall behind. All lanes share those batches.
 const queueLength = 8
 
-// lanes hands each batch to several goroutines, which take their batches in order.
+// lanes hands each batch to several lanes, which take their batches in order.
+//
+// Each lane has a goroutine if the work calls for it. Until then, the worker that sends
+// a batch takes it through all lanes, which is faster because the batch is in its cache.
 type lanes struct {
+	count   int
 	take    func(lane int, b *table.Batch) error
-	queues  []chan *delivery // none if there is only one lane
+	load    load             // of the senders, while there are no goroutines
+	queues  []chan *delivery // one for each goroutine
 	running sync.WaitGroup
 	sent    int64
 
@@ -37,12 +43,17 @@ type delivery struct {
 }
 
 func startLanes(count int, take func(lane int, b *table.Batch) error) *lanes {
-	l := &lanes{take: take}
+	l := &lanes{count: count, take: take, load: load{since: time.Now()}}
 	l.failedAt.Store(math.MaxInt64)
-	if count == 1 {
-		return l
+	// With the cores for more than two lanes, one sender at a time would never keep up.
+	if count > 2 {
+		l.startGoroutines()
 	}
-	for lane := range count {
+	return l
+}
+
+func (l *lanes) startGoroutines() {
+	for lane := range l.count {
 		queue := make(chan *delivery, queueLength)
 		l.queues = append(l.queues, queue)
 		l.running.Go(func() {
@@ -51,12 +62,11 @@ func startLanes(count int, take func(lane int, b *table.Batch) error) *lanes {
 			}
 		})
 	}
-	return l
 }
 
-// send queues a batch, or takes it at once if there is one lane. then may be nil.
+// send takes a batch through the lanes, or queues it for them. then may be nil.
 func (l *lanes) send(b *table.Batch, then func(isSound bool)) error {
-	if len(l.queues) == 0 {
+	if l.count == 1 {
 		err := l.take(0, b)
 		if then != nil {
 			then(err == nil || errors.Is(err, table.ErrStop))
@@ -65,15 +75,48 @@ func (l *lanes) send(b *table.Batch, then func(isSound bool)) error {
 	}
 	d := &delivery{batch: b, number: l.sent, then: then}
 	l.sent++
-	d.left.Store(int32(len(l.queues)))
+	d.left.Store(int32(l.count))
 	b.Retain()
-	for _, queue := range l.queues {
-		queue <- d
+	if len(l.queues) == 0 {
+		l.deliverAll(d)
+	} else {
+		for _, queue := range l.queues {
+			queue <- d
+		}
 	}
 	if l.failedAt.Load() != math.MaxInt64 {
 		return errLaneFailed
 	}
 	return nil
+}
+
+func (l *lanes) deliverAll(d *delivery) {
+	began := time.Now()
+	for lane := range l.count {
+		l.deliver(lane, d)
+	}
+	if l.load.addIsHeavy(began, time.Now()) {
+		l.startGoroutines()
+	}
+}
+
+// load is the share of the time that some work takes.
+type load struct {
+	since time.Time
+	busy  time.Duration
+}
+
+// addIsHeavy counts a stretch of the work, and reports whether that has lately taken so long as to hold up all else.
+func (l *load) addIsHeavy(began, ended time.Time) bool {
+	const period = 20 * time.Millisecond
+	l.busy += ended.Sub(began)
+	elapsed := ended.Sub(l.since)
+	if elapsed < period {
+		return false
+	}
+	isHeavy := l.busy > elapsed*3/4
+	*l = load{since: ended}
+	return isHeavy
 }
 
 func (l *lanes) deliver(lane int, d *delivery) {
