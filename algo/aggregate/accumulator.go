@@ -95,7 +95,7 @@ func newMatrix[T any](width int) matrix[T] {
 func (m *matrix[T]) at(series int32) []T {
 	page := int(series) >> m.shift
 	for page >= len(m.pages) {
-		m.pages = append(m.pages, make([]T, m.width<<m.shift))
+		m.pages = append(m.pages, table.MakeWritten[T](m.width<<m.shift))
 	}
 	start := (int(series) - page<<m.shift) * m.width
 	return m.pages[page][start : start+m.width]

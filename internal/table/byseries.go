@@ -20,9 +20,17 @@ func (s *BySeries[T]) At(series int32) *T {
 func (s *BySeries[T]) grow(series int32) {
 	s.count = series + 1
 	for len(s.pages)*seriesPerPage < int(s.count) {
-		s.pages = append(s.pages, new([seriesPerPage]T))
+		s.pages = append(s.pages, (*[seriesPerPage]T)(MakeWritten[T](seriesPerPage)))
 	}
 }
 
 // Len is one more than the highest series that was asked for.
 func (s *BySeries[T]) Len() int32 { return s.count }
+
+// MakeWritten is make for items that will be read before they are written. It writes them first, because
+// fresh memory that is read faults a second time when it is written, and that fault interrupts all cores.
+func MakeWritten[T any](count int) []T {
+	items := make([]T, count)
+	clear(items)
+	return items
+}

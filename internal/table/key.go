@@ -19,11 +19,26 @@ func (c *Texts) KeyPart(row int) []byte {
 
 // AppendKey appends the key that some columns give a row.
 func AppendKey(dst []byte, columns []Texts, row int) []byte {
-	if len(columns) == 1 {
-		return append(dst, columns[0].KeyPart(row)...)
-	}
+	const wide = 64
 	for i := range columns {
-		dst = PackBytes(dst, columns[i].KeyPart(row))
+		c := &columns[i]
+		span := c.Spans[row]
+		size := int(span.End - span.Start)
+		// Copying a fixed width and cutting it short takes neither a call nor a branch on the size.
+		isUsual := 0 < size && size <= wide && int(span.Start)+wide <= len(c.Base) && cap(dst)-len(dst) > wide
+		switch {
+		case isUsual:
+			if len(columns) > 1 {
+				dst = append(dst, byte(size))
+			}
+			text := [wide]byte(c.Base[span.Start:])
+			*(*[wide]byte)(dst[len(dst) : len(dst)+wide]) = text
+			dst = dst[:len(dst)+size]
+		case len(columns) > 1:
+			dst = PackBytes(dst, c.KeyPart(row))
+		default:
+			dst = append(dst, c.KeyPart(row)...)
+		}
 	}
 	return dst
 }

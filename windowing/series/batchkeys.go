@@ -49,12 +49,55 @@ func (k *batchKeys) numberAll(numbers []int32, keys *table.Texts, rows []int32) 
 		k.numberShared(numbers, keys, rows)
 		return
 	}
-	for i := 0; i < len(rows); i++ {
+	for i := k.numberTurns(numbers, keys, rows); i < len(rows); i++ {
 		i += k.numberKnown(numbers[i:], keys, rows[i:])
 		if i < len(rows) {
 			numbers[i] = k.number(keys.KeyPart(int(rows[i])))
 		}
 	}
+}
+
+// numberTurns is a short cut for series that take turns. It returns the index of the first row that it has not numbered.
+func (k *batchKeys) numberTurns(numbers []int32, keys *table.Texts, rows []int32) int {
+	if len(rows) != len(keys.Spans) {
+		return 0
+	}
+	period := 0
+	for ; period < len(rows); period++ {
+		numbers[period] = k.number(keys.KeyPart(period))
+		if int(numbers[period]) != period {
+			break
+		}
+	}
+	done := period
+	for done < len(rows) {
+		same := k.countSame(keys, keys.Spans[done:min(done+period, len(rows))])
+		copy(numbers[done:], numbers[:same])
+		done += same
+		if same < period {
+			break
+		}
+	}
+	return done
+}
+
+// countSame returns how many spans in a row hold short keys that are those of the first entries.
+func (k *batchKeys) countSame(keys *table.Texts, spans []table.Span) int {
+	base := keys.Base
+	entries := k.entries[:len(spans)]
+	for i, span := range spans {
+		e := &entries[i]
+		size := span.End - span.Start
+		if size != e.end-e.start || size-1 >= shortKey || int(span.Start)+shortKey > len(base) {
+			return i
+		}
+		key := (*[shortKey]byte)(base[span.Start:])
+		masks := &keyMasks[size]
+		if (binary.LittleEndian.Uint64(key[:])^e.low)&masks[0]|(binary.LittleEndian.Uint64(key[8:])^e.high)&masks[1] != 0 {
+			return i
+		}
+	}
+	return len(spans)
 }
 
 // numberShared is for rows that share their texts, as in a Parquet dictionary.

@@ -28,7 +28,7 @@ type Directory struct {
 	pages   [][]byte // hold the keys
 	slots   []slot
 	latest  int32
-	touched uint32 // keeps the compiler from dropping the loads that warm the cache
+	touched byte // keeps the compiler from dropping the loads that warm the cache
 }
 
 type keyEntry struct {
@@ -44,8 +44,10 @@ type slot struct {
 
 const (
 	keyPageSize = 64 << 10
-	// cachedSlots is about how many slots stay in the second-level cache.
-	cachedSlots = 32 << 10
+	// cachedKeys is about how many keys stay in the cache from one batch to the next.
+	cachedKeys = 512
+	// warmedKeys is how many keys are looked for together.
+	warmedKeys = 32
 )
 
 // Len counts the keys.
@@ -59,14 +61,19 @@ func (d *Directory) Key(number int32) []byte {
 
 // Number sets the series of some runs from their keys, and adds the keys that are new.
 func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byte) {
-	const group = 32
 	for len(runs) > 0 {
-		n := min(group, len(runs))
-		if len(d.slots) > cachedSlots {
+		n := min(warmedKeys, len(runs))
+		takesTurns := d.isNext(uint32(keys[0].Hash))
+		if !takesTurns && d.Len() > cachedKeys {
 			d.warm(keys[:n])
 		}
 		for i, key := range keys[:n] {
-			d.latest = d.number(uint32(key.Hash), keyBytes[key.Start:key.End])
+			text := keyBytes[key.Start:key.End]
+			if takesTurns && d.isNext(uint32(key.Hash)) && bytes.Equal(d.Key(d.latest+1), text) {
+				d.latest++
+			} else {
+				d.latest = d.search(uint32(key.Hash), text)
+			}
 			runs[i].Series = d.latest
 		}
 		runs = runs[n:]
@@ -74,23 +81,32 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 	}
 }
 
-// warm loads the slots of the next keys together, so that their cache misses overlap.
+// warm loads what the search for the next keys will need. It takes each step for all of them, so that their cache misses overlap.
 func (d *Directory) warm(keys []table.RunKey) {
-	if d.latest+1 < d.Len() && d.entries.At(d.latest+1).hash == uint32(keys[0].Hash) {
-		return
-	}
 	mask := uint32(len(d.slots) - 1)
-	for _, key := range keys {
-		d.touched += d.slots[uint32(key.Hash)&mask].hash
+	var numbers [warmedKeys]int32
+	for i, key := range keys {
+		numbers[i] = max(d.slots[uint32(key.Hash)&mask].number-1, 0)
+	}
+	var entries [warmedKeys]keyEntry
+	for i := range keys {
+		entries[i] = *d.entries.At(numbers[i])
+	}
+	for _, e := range entries[:len(keys)] {
+		if e.size > 0 {
+			page := d.pages[e.page]
+			d.touched += page[e.start] + page[e.start+e.size-1]
+		}
 	}
 }
 
-func (d *Directory) number(hash uint32, key []byte) int32 {
-	// Series often take turns in a fixed order, and then need no search.
-	if next := d.latest + 1; next < d.Len() && d.entries.At(next).hash == hash && bytes.Equal(d.Key(next), key) {
-		return next
-	}
-	if 3*int(d.Len()) >= 2*len(d.slots) {
+// isNext reports whether a hash is that of the series after the latest. Series often take turns, and then need no search.
+func (d *Directory) isNext(hash uint32) bool {
+	return d.latest+1 < d.Len() && d.entries.At(d.latest+1).hash == hash
+}
+
+func (d *Directory) search(hash uint32, key []byte) int32 {
+	if 2*int(d.Len()) >= len(d.slots) {
 		d.grow()
 	}
 	mask := uint32(len(d.slots) - 1)
@@ -120,7 +136,7 @@ func (d *Directory) add(hash uint32, key []byte) int32 {
 
 func (d *Directory) grow() {
 	old := d.slots
-	d.slots = make([]slot, max(256, 2*len(old)))
+	d.slots = table.MakeWritten[slot](max(256, 2*len(old)))
 	mask := uint32(len(d.slots) - 1)
 	for _, own := range old {
 		if own.number == 0 {

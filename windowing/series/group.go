@@ -119,20 +119,28 @@ func (g *Grouper) filter(b *table.Batch) bool {
 // cutInPlace starts a run wherever the key changes.
 func (g *Grouper) cutInPlace(b *table.Batch) {
 	keyBytes := b.KeyBytes
-	var latest table.RunKey
+	keys := table.Resize(b.RunKeys, len(g.rows))
 	for i, row := range g.rows {
-		start := len(keyBytes)
+		keys[i].Start = uint32(len(keyBytes))
 		keyBytes = table.AppendKey(keyBytes, b.Keys, int(row))
-		hash := hashKey(keyBytes[start:])
-		if i > 0 && hash == latest.Hash && bytes.Equal(keyBytes[start:], keyBytes[latest.Start:latest.End]) {
-			keyBytes = keyBytes[:start]
-			b.Runs[len(b.Runs)-1].To++
+		keys[i].End = uint32(len(keyBytes))
+	}
+	// Hashing is a loop of its own, because the processor stalls on bytes that it has only just written.
+	runs := b.Runs
+	var latest []byte
+	for i, key := range keys {
+		text := keyBytes[key.Start:key.End]
+		key.Hash = hashKey(text)
+		if last := len(runs) - 1; i > 0 && key.Hash == keys[last].Hash && bytes.Equal(text, latest) {
+			runs[last].To++
 			continue
 		}
-		latest = table.RunKey{Hash: hash, Span: table.Span{Start: uint32(start), End: uint32(len(keyBytes))}}
-		b.Runs = append(b.Runs, table.Run{From: int32(i), To: int32(i + 1)})
-		b.RunKeys = append(b.RunKeys, latest)
+		latest = text
+		keys[len(runs)] = key
+		runs = append(runs, table.Run{From: int32(i), To: int32(i + 1)})
 	}
+	b.Runs = runs
+	b.RunKeys = keys[:len(runs)]
 	b.KeyBytes = keyBytes
 }
 
