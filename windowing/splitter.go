@@ -68,7 +68,6 @@ type progress struct {
 	pane       int64
 	quietUntil int64 // up to here, no window opens
 	oldest     openWindow
-	isOpen     bool // there is an oldest window
 }
 
 type openWindow struct {
@@ -77,6 +76,7 @@ type openWindow struct {
 	firstTime   int64
 	position    int64
 	rank        uint32
+	isOpen      bool // false in place of a window, while a series is in none
 }
 
 // laterWindows are a series' open windows after the oldest.
@@ -123,7 +123,7 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 		if !s.CountsRows {
 			x = rows.Times[lo]
 		}
-		for p.isOpen && p.oldest.last < x {
+		for p.oldest.isOpen && p.oldest.last < x {
 			s.closeOldest(c, p, run.Series, panes)
 		}
 		if c.rows == 0 || x > p.quietUntil {
@@ -132,7 +132,7 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 			}
 		}
 		last := p.quietUntil
-		if p.isOpen {
+		if p.oldest.isOpen {
 			last = min(last, p.oldest.last)
 		}
 		hi := end
@@ -143,7 +143,7 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 		}
 		stretch := Stretch{Series: run.Series, Lo: lo, Hi: hi, Row: c.rows, Pane: p.pane}
 		c.paneEnd = math.MinInt64
-		if p.isOpen {
+		if p.oldest.isOpen {
 			c.paneEnd = last
 			panes.Add(rows, stretch)
 		} else if skipper, ok := panes.(Skipper); ok {
@@ -153,7 +153,7 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 		lo = hi
 	}
 	// A window of rows is known to be full without waiting for the next row.
-	for s.CountsRows && p.isOpen && p.oldest.last < c.rows {
+	for s.CountsRows && p.oldest.isOpen && p.oldest.last < c.rows {
 		s.closeOldest(c, p, run.Series, panes)
 	}
 	return nil
@@ -180,11 +180,10 @@ func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *tab
 	for rank, bounds := range s.bounds {
 		window := openWindow{
 			label: bounds.Label, last: bounds.Last, from: c.rows,
-			firstTime: rows.Times[i], position: rows.Position(i), rank: uint32(rank),
+			firstTime: rows.Times[i], position: rows.Position(i), rank: uint32(rank), isOpen: true,
 		}
-		if !p.isOpen {
+		if !p.oldest.isOpen {
 			p.oldest = window
-			p.isOpen = true
 		} else if err := s.queue(s.later.At(series), window); err != nil {
 			return err
 		}
@@ -229,12 +228,11 @@ func (s *Splitter) closeOldest(c *cursor, p *progress, series int32, panes Panes
 		FirstTime: w.firstTime, Position: w.position, Rank: w.rank, Series: series,
 	}
 	p.pane = c.rows
-	p.isOpen = false
+	p.oldest.isOpen = false
 	c.paneEnd = math.MinInt64
 	if s.Overlaps {
 		if later := s.later.At(series); later.gone < len(later.windows) {
 			p.oldest = later.windows[later.gone]
-			p.isOpen = true
 			later.gone++
 		}
 	}
@@ -247,7 +245,7 @@ func (s *Splitter) Len() int32 { return s.series.Len() }
 // Finish closes the windows of a series that are still open.
 func (s *Splitter) Finish(series int32, panes Panes) {
 	p := s.series.At(series)
-	for p.isOpen {
+	for p.oldest.isOpen {
 		s.closeOldest(s.cursors.At(series), p, series, panes)
 	}
 }
@@ -255,7 +253,7 @@ func (s *Splitter) Finish(series int32, panes Panes) {
 // Oldest returns the number and the position of a series' first row in any open window.
 func (s *Splitter) Oldest(series int32) (row, position int64) {
 	p := s.series.At(series)
-	if !p.isOpen {
+	if !p.oldest.isOpen {
 		return s.cursors.At(series).rows, table.NothingPending
 	}
 	return p.oldest.from, p.oldest.position
