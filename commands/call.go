@@ -84,6 +84,7 @@ func (c *call) options() pipeline.Options {
 		o.Write.Live = o.Read.Live
 		o.Write.Threads = o.Read.Threads
 		o.Write.Budget = o.Budget
+		o.Write.Version = Version()
 	}
 	return o
 }

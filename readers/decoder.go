@@ -17,10 +17,12 @@ type decoder struct {
 	isNative      bool
 	staysAsStored []bool // by column: a cell that a record holds needs no interpreting
 	instantColumn int    // the column whose cells are replaced by the row's time, or -1
+	hasVectors    bool   // the format's blocks have every column at hand, and all its cells are of one kind
 
 	splitters map[*binding]format.Splitter
 	cells     []table.Cell
 	plain     []byte // holds the numbers that were rewritten
+	vectors   *vectors
 }
 
 // NewDecoder returns a decoder of the table's records. A native one leaves
@@ -32,6 +34,7 @@ func (t *Table) NewDecoder(isNative bool) table.Decoder {
 		isNative:      isNative,
 		staysAsStored: make([]bool, len(t.Schema.Columns)),
 		instantColumn: instantColumn(t.Schema),
+		hasVectors:    t.dataset.format.isDelimited || t.dataset.format.declaresKinds,
 		splitters:     map[*binding]format.Splitter{},
 		cells:         make([]table.Cell, len(t.Schema.Columns)),
 	}
@@ -70,21 +73,27 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 		} else {
 			*cell = p.fromPath[column]
 		}
-		if !d.isNative {
-			cell.Raw = nil
-		}
-		if cell.Kind == table.Null || own >= 0 && d.staysAsStored[column] {
-			continue
-		}
-		if column == d.instantColumn && row.Time != table.NoTime {
-			*cell = table.Cell{Kind: table.Instant, Time: row.Time, Raw: cell.Raw}
-			continue
-		}
-		if inDoubt := d.interpret(cell, column, marks); inDoubt {
+		if inDoubt := d.decode(cell, column, own >= 0, row.Time, marks); inDoubt {
 			return nil, &table.DoubtError{Topic: table.DecimalMark, Place: row.Place, Column: column, Value: string(cell.Text)}
 		}
 	}
 	return d.cells, nil
+}
+
+// decode turns a cell as the input has it into one of the table. isStored is false of a cell from the file's path.
+// It reports a cell whose decimal mark is in doubt.
+func (d *decoder) decode(cell *table.Cell, column int, isStored bool, time int64, marks *infer.Marks) (inDoubt bool) {
+	if !d.isNative {
+		cell.Raw = nil
+	}
+	if cell.Kind == table.Null || isStored && d.staysAsStored[column] {
+		return false
+	}
+	if column == d.instantColumn && time != table.NoTime {
+		*cell = table.Cell{Kind: table.Instant, Time: time, Raw: cell.Raw}
+		return false
+	}
+	return d.interpret(cell, column, marks)
 }
 
 // interpret gives a cell the kind of its column, if it fits that. It reports a cell whose decimal mark is in doubt.

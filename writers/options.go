@@ -43,6 +43,7 @@ type Options struct {
 	Threads    int
 	FS         fsys.FS
 	Budget     *spill.Budget
+	Version    string // of tsthin, for the formats that name their writer
 }
 
 // IsChunked reports whether the output is a folder.

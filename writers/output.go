@@ -17,6 +17,10 @@ type (
 	Encoded = encode.Encoded
 	// Encoder turns rows into bytes. Each goroutine needs its own.
 	Encoder = encode.Encoder
+	// VectorEncoder is an Encoder that has a quicker way for many rows at once.
+	VectorEncoder = encode.VectorEncoder
+	// Sealer is an Encoder that wants to see each complete piece before it is written.
+	Sealer = encode.Sealer
 )
 
 // ErrOutgrown is an Encoder's way to say that the run has to start over with the wider types that it has noted.
@@ -146,6 +150,9 @@ func (o *Output) newParquet(a *Attempt) (encode.Format, error) {
 		Omitted:     a.SplitBy,
 		Types:       o.types,
 		Threads:     o.options.Threads,
+		Budget:      o.options.Budget,
+		Version:     o.options.Version,
+		Unlimited:   a.planner == nil,
 	}
 	if a.planner != nil && a.planner.keptColumns != nil {
 		return parquet.NewBeside(a.schema, options, a.planner.keptColumns)

@@ -40,7 +40,13 @@ func (s *single) begin(a *Attempt) error {
 	return nil
 }
 
-func (s *single) write(rows, _ Encoded) error { return s.backlog.offer(s, rows) }
+func (s *single) write(rows, _ Encoded) error {
+	if rows.ColumnRows == 0 {
+		return s.backlog.offer(s, rows)
+	}
+	_, err := s.file.Write(rows)
+	return err
+}
 
 func (s *single) isEnough(rows Encoded) bool { return len(rows.Bytes()) > s.file.Appetite() }
 
@@ -66,6 +72,12 @@ func (s *single) commit() (notes []string, err error) {
 	return nil, s.outlet.Commit()
 }
 
-func (s *single) canRetract() bool { return s.outlet.canRetract() }
+// canRetract gives the same answer at any number of threads.
+func (s *single) canRetract() bool {
+	if lagging, ok := s.file.(encode.Lagging); ok {
+		lagging.Settle()
+	}
+	return s.outlet.canRetract()
+}
 
 func (s *single) abort() { s.outlet.Abort() }

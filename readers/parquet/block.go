@@ -19,7 +19,8 @@ type block struct {
 	pages            []*page // by leaf; nil for those that are not read
 	prefetch         *page   // a later page for Ahead to decode, or nil
 
-	// Cell alone uses these.
+	// These are scratch space, which AppendRecord does not use.
+	listed     []int32
 	cellRecord []byte
 	cells      cellDecoder
 }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"math"
 	"time"
 
@@ -145,7 +146,7 @@ func (b *block) Ticks(column int, _ number.Mark, scale int, out []int64, misses 
 	return misses
 }
 
-// Texts points out into the page or its dictionary, and copies nothing.
+// Texts points out into the page or its dictionary, if either has the text.
 func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	s, isFlat := b.slice(column)
 	switch {
@@ -158,10 +159,31 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 		for i := s.firstValue; i < s.endValue; i++ {
 			out.Spans[i-s.firstValue] = table.Span{Start: s.offsets[i] + lengthSize, End: s.offsets[i+1]}
 		}
+	case isFlat && s.leaf.Width == 8:
+		out.Reset(b.Len(), nil)
+		b.spellWords(s, out)
 	default:
 		out.Reset(b.Len(), nil)
 		return format.MissAll(b.Len(), misses)
 	}
 	insertNulls(s, out.Spans, table.Span{})
 	return misses
+}
+
+// spellWords puts the text of values of 8 bytes at the front of out. Readings repeat, so it remembers the recent ones.
+func (b *block) spellWords(s pageSlice, out *table.Texts) {
+	const slotBits, goldenRatio = 12, 0x9e3779b97f4a7c15
+	var recent [1 << slotBits]uint16 // by hash: the latest value, as its place in out. Blocks have few enough rows.
+	plain := s.ownPlain()
+	for i := range s.valueCount() {
+		word := binary.LittleEndian.Uint64(plain[8*i:])
+		slot := &recent[word*goldenRatio>>(64-slotBits)]
+		if earlier := int(*slot); earlier < i && binary.LittleEndian.Uint64(plain[8*earlier:]) == word {
+			out.Spans[i] = out.Spans[earlier]
+			continue
+		}
+		*slot = uint16(i)
+		b.cells.text, _ = s.leaf.appendText(b.cells.text[:0], plain[8*i:8*i+8])
+		out.Set(i, b.cells.text)
+	}
 }

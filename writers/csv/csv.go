@@ -71,6 +71,7 @@ type encoder struct {
 	verbatim bool
 	scratch  []byte
 	latest   encode.LatestTime
+	joiner   *encode.Joiner
 }
 
 func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
@@ -85,23 +86,59 @@ func (e *encoder) appendCells(dst []byte, cells []table.Cell) []byte {
 		if i > 0 {
 			dst = append(dst, e.delimiter)
 		}
-		cell := &cells[i]
-		switch {
-		case cell.Kind == table.Null && len(cells) > 1 && e.delimiter != ' ':
-			// A null is an empty cell. Alone on its line or between spaces it would vanish, and so gets quotes below.
-		case len(cell.Raw) > 0 && e.copiesCells:
-			dst = append(dst, cell.Raw...)
-		case cell.Kind == table.Number && e.plainNumbers:
-			dst = append(dst, cell.Text...)
-		case cell.Kind.IsComputed() && e.plainNumbers:
-			dst = encode.AppendComputed(dst, cell)
-		case cell.Kind == table.Instant && e.plainNumbers:
-			dst = append(dst, e.latest.Text(&e.schema.Axis, cell.Time)...)
-		default:
-			dst = e.appendText(dst, e.text(cell))
-		}
+		dst = e.appendCell(dst, &cells[i])
 	}
 	return append(dst, '\n')
+}
+
+func (e *encoder) appendCell(dst []byte, cell *table.Cell) []byte {
+	switch {
+	case cell.Kind == table.Null && len(e.schema.Columns) > 1 && e.delimiter != ' ':
+		// A null is an empty cell. Alone on its line or between spaces it would vanish, and so gets quotes below.
+		return dst
+	case len(cell.Raw) > 0 && e.copiesCells:
+		return append(dst, cell.Raw...)
+	case cell.Kind == table.Number && e.plainNumbers:
+		return append(dst, cell.Text...)
+	case cell.Kind.IsComputed() && e.plainNumbers:
+		return encode.AppendComputed(dst, cell)
+	case cell.Kind == table.Instant && e.plainNumbers:
+		return append(dst, e.latest.Text(&e.schema.Axis, cell.Time)...)
+	}
+	return e.appendText(dst, e.text(cell))
+}
+
+// EncodeVectors implements encode.VectorEncoder.
+func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeLimit int) bool {
+	if e.verbatim {
+		// The lines are no longer than the block that has them.
+		for row := range rows.Len() {
+			piece.Data = append(rows.AppendRecord(piece.Data, row), '\n')
+			piece.End()
+		}
+		return true
+	}
+	if e.schema.Native || !e.plainNumbers {
+		return false
+	}
+	if e.joiner == nil {
+		e.joiner = e.newJoiner()
+	}
+	return e.joiner.Join(piece, rows, sizeLimit)
+}
+
+func (e *encoder) newJoiner() *encode.Joiner {
+	prefixes := make([][]byte, len(e.schema.Columns))
+	for i := 1; i < len(prefixes); i++ {
+		prefixes[i] = []byte{e.delimiter}
+	}
+	return &encode.Joiner{
+		Axis:       &e.schema.Axis,
+		Prefixes:   prefixes,
+		Suffix:     []byte("\n"),
+		Special:    &e.needsQuotes,
+		AppendCell: func(dst []byte, cell *table.Cell) ([]byte, error) { return e.appendCell(dst, cell), nil },
+	}
 }
 
 // text spells a cell without quotes. The result may lie in scratch.

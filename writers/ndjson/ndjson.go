@@ -2,6 +2,7 @@ package ndjson
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -40,6 +41,7 @@ func (f *Format) NewEncoder() encode.Encoder { return &encoder{Format: f} }
 type encoder struct {
 	*Format
 	scratch []byte
+	joiner  *encode.Joiner
 }
 
 func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
@@ -75,6 +77,39 @@ func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error)
 		dst = append(dst, '{')
 	}
 	return append(dst, '}', '\n'), nil
+}
+
+// EncodeVectors implements encode.VectorEncoder.
+func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeLimit int) bool {
+	if e.schema.Native || len(e.keys) == 0 {
+		return false
+	}
+	if e.joiner == nil {
+		e.joiner = e.newJoiner()
+	}
+	return e.joiner.Join(piece, rows, sizeLimit)
+}
+
+func (e *encoder) newJoiner() *encode.Joiner {
+	var prefixes [][]byte
+	separator := byte('{')
+	for _, key := range e.keys {
+		prefixes = append(prefixes, append([]byte{separator}, key...))
+		separator = ','
+	}
+	// These need an escape, or a check that they are UTF-8.
+	var special [256]bool
+	for b := range special {
+		special[b] = b < ' ' || b == '"' || b == '\\' || b >= utf8.RuneSelf
+	}
+	return &encode.Joiner{
+		Axis:       &e.schema.Axis,
+		Prefixes:   prefixes,
+		Suffix:     []byte("}\n"),
+		Quotes:     true,
+		Special:    &special,
+		AppendCell: e.appendValue,
+	}
 }
 
 // appendValue writes a cell as the JSON value of its kind. A number that JSON cannot spell becomes a string.

@@ -1,123 +1,86 @@
 package parquet
 
 import (
-	"bytes"
-	"encoding/binary"
-	"hash/crc32"
-	"math/bits"
+	"math"
 
-	"github.com/parquet-go/parquet-go/compress"
-	"github.com/parquet-go/parquet-go/compress/gzip"
-	"github.com/parquet-go/parquet-go/compress/snappy"
-	"github.com/parquet-go/parquet-go/compress/uncompressed"
-	"github.com/parquet-go/parquet-go/compress/zstd"
-	"github.com/parquet-go/parquet-go/encoding/rle"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/parquetrow"
-	"tsthin/writers/internal/encode"
 )
 
-var codecs = map[encode.Compression]compress.Codec{
-	encode.None:   new(uncompressed.Codec),
-	encode.Snappy: new(snappy.Codec),
-	encode.Gzip:   &gzip.Codec{Level: gzip.DefaultCompression},
-	encode.Zstd:   &zstd.Codec{Level: zstd.SpeedFastest},
-}
-
-// pageSize is the bytes of PLAIN values after which a page ends.
-const pageSize = 512 << 10
-
-// chunkWriter encodes one leaf of a row group. Different ones may work concurrently.
-type chunkWriter struct {
-	parquetrow.Leaf
+// leaf is what all chunks of one leaf of the schema share. It is only read.
+type leaf struct {
 	node       *parquetrow.Node
-	codec      compress.Codec
+	order      order
 	categories *categories // set for a categorical, which always gets a dictionary
+}
 
-	// take fills these.
-	repetitions, definitions, plain []byte
-	pageBounds                      []boundary // the first is the chunk's start
+func newLeaf(node *parquetrow.Node) *leaf { return &leaf{node: node, order: orderOf(node)} }
 
-	// encode fills these, which last until its next call.
+func (l *leaf) physicalType() pq.Type { return l.node.Element.Type.V }
+
+// chunk is one leaf of a row group. Different ones may be encoded concurrently.
+type chunk struct {
+	*leaf
+	parquetrow.Column
+
+	// Encoding fills these. The offsets in meta count from the chunk's start.
 	encoded []byte
-	meta    pq.ColumnMetaData // its offsets count from the chunk's start
+	meta    pq.ColumnMetaData
 }
 
-// boundary is a place between two rows, among the levels and among the PLAIN values.
-type boundary struct{ entries, bytes int }
-
-// scratch is the buffers of one encoding goroutine.
-type scratch struct {
-	body       []byte // a page before it is compressed
-	runs       []byte // levels or indexes in RLE
-	compressed []byte
-	dictionary dictionary
+func newChunk(l *leaf) *chunk {
+	return &chunk{leaf: l, Column: parquetrow.Column{Leaf: l.node.Leaf()}}
 }
 
-func newChunkWriter(node *parquetrow.Node, compression encode.Compression) *chunkWriter {
-	return &chunkWriter{Leaf: node.Leaf(), node: node, codec: codecs[compression]}
+// scheme is a way to encode the values of a chunk.
+type scheme struct {
+	encoding   pq.Encoding
+	indexWidth int // in bits, for a dictionary
 }
 
-func (c *chunkWriter) reset() {
-	c.repetitions = c.repetitions[:0]
-	c.definitions = c.definitions[:0]
-	c.plain = c.plain[:0]
-	c.pageBounds = append(c.pageBounds[:0], boundary{})
-}
+var (
+	plainScheme = scheme{encoding: pq.Plain}
+	deltaScheme = scheme{encoding: pq.DeltaBinaryPacked}
+)
 
-// take copies the leaf's part of a row from the start of its record, and returns the rest.
-func (c *chunkWriter) take(record []byte) []byte {
-	count, record := c.Count(record)
-	for range count {
-		var entry parquetrow.Entry
-		entry, record = c.Next(record)
-		if c.MaxRepetition > 0 {
-			c.repetitions = append(c.repetitions, entry.Repetition)
-		}
-		c.definitions = append(c.definitions, entry.Definition)
-		c.plain = append(c.plain, entry.Plain...)
-	}
-	if len(c.plain)-c.pageStart().bytes >= pageSize {
-		c.endPage()
-	}
-	return record
-}
+func (s scheme) usesDictionary() bool { return s.encoding == pq.RLEDictionary }
 
-func (c *chunkWriter) pageStart() boundary { return c.pageBounds[len(c.pageBounds)-1] }
-
-func (c *chunkWriter) endPage() {
-	c.pageBounds = append(c.pageBounds, boundary{entries: len(c.definitions), bytes: len(c.plain)})
-}
-
-func (c *chunkWriter) countValues(definitions []byte) int {
-	return bytes.Count(definitions, []byte{c.MaxDefinition})
-}
-
-// encode makes the pages of the rows that were taken, for a file of at most limit bytes. Zero is no limit.
-func (c *chunkWriter) encode(s *scratch, limit int64) error {
-	if c.pageStart().entries < len(c.definitions) {
-		c.endPage()
-	}
+// encode makes the pages of a chunk, for a file of at most limit bytes. Zero is no limit.
+func (w *chunkEncoder) encode(c *chunk, limit int64) error {
 	c.encoded = c.encoded[:0]
 	c.meta = pq.ColumnMetaData{
-		Type:         c.node.Element.Type.V,
+		Type:         c.physicalType(),
 		PathInSchema: c.node.Path,
-		Codec:        c.codec.CompressionCodec(),
-		Encoding:     []pq.Encoding{pq.Plain, pq.RLE},
-		NumValues:    int64(len(c.definitions)),
-		Statistics:   c.statistics(),
+		Codec:        w.codec.kind,
+		NumValues:    int64(len(c.Definitions)),
 	}
-	encoding := pq.Plain
-	if c.Width == 0 && s.dictionary.build(c.categories.seed(limit), c.plain, c.categories != nil) {
-		encoding = pq.RLEDictionary
-		if err := c.appendDictionaryPage(s); err != nil {
+	schemes, hasDictionary := w.listSchemes(c, limit)
+	bounded := c.Plain
+	if hasDictionary {
+		if err := w.appendDictionaryPage(c); err != nil {
 			return err
 		}
+		if c.categories == nil {
+			bounded = w.dictionary.plain // It has the same bounds, and far fewer values.
+		}
 	}
-	for i := 1; i < len(c.pageBounds); i++ {
-		if err := c.appendDataPage(s, c.pageBounds[i-1], c.pageBounds[i], encoding); err != nil {
+	c.meta.Statistics = c.statistics(bounded)
+	chosen, err := w.chooseScheme(c, schemes)
+	if err != nil {
+		return err
+	}
+	c.meta.Encoding = []pq.Encoding{chosen.encoding, pq.RLE}
+	if chosen.usesDictionary() {
+		c.meta.Encoding = append(c.meta.Encoding, pq.Plain)
+	} else {
+		c.encoded = c.encoded[:0]
+		c.meta.TotalUncompressedSize = 0
+	}
+	c.meta.DataPageOffset = int64(len(c.encoded))
+	for p := (page{}); p.to.Entries < len(c.Definitions); {
+		p = c.pageAfter(p, pageEntries, chosen)
+		if err := w.appendDataPage(c, p, chosen); err != nil {
 			return err
 		}
 	}
@@ -125,98 +88,93 @@ func (c *chunkWriter) encode(s *scratch, limit int64) error {
 	return nil
 }
 
-func (c *chunkWriter) appendDictionaryPage(s *scratch) error {
-	header := pq.DictionaryPageHeader{NumValues: int32(s.dictionary.len())}
-	err := c.appendPage(s, &pq.PageHeader{Type: pq.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, s.dictionary.plain)
-	c.meta.Encoding = append(c.meta.Encoding, pq.RLEDictionary)
-	c.meta.DataPageOffset = int64(len(c.encoded))
-	return err
+// listSchemes returns the schemes that are worth a trial, the quickest first. It builds the dictionary if one of them needs it.
+func (w *chunkEncoder) listSchemes(c *chunk, limit int64) (schemes []scheme, hasDictionary bool) {
+	if c.categories != nil {
+		w.dictionary.build(c.Leaf, c.categories.seed(limit), c.Plain, math.MaxInt)
+		return w.dictionarySchemes(), true
+	}
+	if len(c.Plain) == 0 || c.physicalType() == pq.Boolean {
+		return []scheme{plainScheme}, false
+	}
+	allowsDeltas, isRising := c.surveyIntegers()
+	if allowsDeltas {
+		schemes = append(schemes, deltaScheme)
+	}
+	hasDictionary = !isRising && w.dictionary.build(c.Leaf, nil, c.Plain, min(maxDictionarySize, len(c.Plain)*3/4))
+	if hasDictionary {
+		schemes = append(schemes, w.dictionarySchemes()...)
+	}
+	hasFewDistinct := hasDictionary && len(w.dictionary.plain) < len(c.Plain)/16
+	if !hasFewDistinct {
+		schemes = append(schemes, plainScheme)
+	}
+	return schemes, hasDictionary
 }
 
-func (c *chunkWriter) appendDataPage(s *scratch, from, to boundary, encoding pq.Encoding) error {
-	s.body = s.body[:0]
-	if c.MaxRepetition > 0 {
-		if err := s.appendLevels(c.repetitions[from.entries:to.entries], c.MaxRepetition); err != nil {
-			return err
+// dictionarySchemes offers indexes of whole bytes too, since a codec finds patterns in those that it misses in packed bits.
+func (w *chunkEncoder) dictionarySchemes() []scheme {
+	width := w.dictionary.indexWidth()
+	schemes := []scheme{{encoding: pq.RLEDictionary, indexWidth: width}}
+	if width%8 != 0 && w.codec.kind != pq.Uncompressed {
+		schemes = append(schemes, scheme{encoding: pq.RLEDictionary, indexWidth: width + 8 - width%8})
+	}
+	return schemes
+}
+
+// chooseScheme tries each scheme on rows from the middle of the chunk, whose dictionary page is encoded already.
+// A slower scheme has to be clearly smaller.
+func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) {
+	const (
+		leastSample, mostSample = 512, 8192 // entries
+		clearlySmaller          = 0.97
+	)
+	best := schemes[0]
+	if len(schemes) == 1 {
+		return best, nil
+	}
+	entries := len(c.Definitions)
+	sampleEntries := min(max(entries/16, leastSample), mostSample)
+	bestSize := math.Inf(1)
+	for _, s := range schemes {
+		var before page
+		for middle := (entries - sampleEntries) / 2; before.to.Entries < middle; {
+			before = c.pageAfter(before, middle-before.to.Entries, s)
+		}
+		if before.to.Entries == entries {
+			before = page{} // The last row is a list that reaches back past the middle.
+		}
+		sample := c.pageAfter(before, sampleEntries, s)
+		if err := w.compressDataPage(c, sample, s); err != nil {
+			return best, err
+		}
+		size := float64(len(w.compressed)) * float64(entries) / float64(sample.entries())
+		if s.usesDictionary() {
+			size += float64(len(c.encoded))
+		}
+		if size < clearlySmaller*bestSize {
+			best = s
+			bestSize = size
 		}
 	}
-	definitions := c.definitions[from.entries:to.entries]
-	if c.MaxDefinition > 0 {
-		if err := s.appendLevels(definitions, c.MaxDefinition); err != nil {
-			return err
+	return best, nil
+}
+
+// surveyIntegers reports whether the chunk has integers whose deltas cannot overflow, on which readers differ,
+// and whether each is greater than the one before.
+func (c *chunk) surveyIntegers() (allowsDeltas, isRising bool) {
+	if physical := c.physicalType(); physical != pq.Int32 && physical != pq.Int64 {
+		return false, false
+	}
+	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	isRising = true
+	for plain := c.Plain; len(plain) > 0; plain = plain[c.Width:] {
+		value := signedAt(plain, c.Width)
+		if value <= greatest {
+			isRising = false
 		}
+		least = min(least, value)
+		greatest = max(greatest, value)
 	}
-	valueCount := c.countValues(definitions)
-	switch plain := c.plain[from.bytes:to.bytes]; {
-	case encoding == pq.RLEDictionary:
-		if err := s.appendIndexes(valueCount); err != nil {
-			return err
-		}
-	case c.meta.Type == pq.Boolean:
-		s.appendBits(plain)
-	default:
-		s.body = append(s.body, plain...)
-	}
-	header := pq.DataPageHeader{
-		NumValues:               int32(len(definitions)),
-		Encoding:                encoding,
-		DefinitionLevelEncoding: pq.RLE,
-		RepetitionLevelEncoding: pq.RLE,
-		Statistics:              pq.Statistics{NullCount: int64(len(definitions) - valueCount)},
-	}
-	return c.appendPage(s, &pq.PageHeader{Type: pq.DataPage, DataPageHeader: thrift.New(header)}, s.body)
-}
-
-// appendPage compresses a body, completes its header, and appends both to the chunk.
-func (c *chunkWriter) appendPage(s *scratch, header *pq.PageHeader, body []byte) error {
-	compressed, err := c.codec.Encode(s.compressed[:0], body)
-	if err != nil {
-		return err
-	}
-	s.compressed = compressed
-	header.UncompressedPageSize = int32(len(body))
-	header.CompressedPageSize = int32(len(compressed))
-	header.CRC = int32(crc32.ChecksumIEEE(compressed))
-	encodedHeader, err := thrift.Marshal(new(thrift.CompactProtocol), header)
-	if err != nil {
-		return err
-	}
-	c.encoded = append(c.encoded, encodedHeader...)
-	c.encoded = append(c.encoded, compressed...)
-	c.meta.TotalUncompressedSize += int64(len(encodedHeader) + len(body))
-	return nil
-}
-
-// appendLevels adds levels to the body, after their size.
-func (s *scratch) appendLevels(levels []byte, maxLevel byte) error {
-	runs, err := (&rle.Encoding{BitWidth: bits.Len8(maxLevel)}).EncodeLevels(s.runs[:0], levels)
-	if err != nil {
-		return err
-	}
-	s.runs = runs
-	s.body = binary.LittleEndian.AppendUint32(s.body, uint32(len(runs)))
-	s.body = append(s.body, runs...)
-	return nil
-}
-
-// appendIndexes adds the dictionary indexes of the next values to the body, after their width in bits.
-func (s *scratch) appendIndexes(count int) error {
-	width := bits.Len(uint(max(s.dictionary.len()-1, 1)))
-	runs, err := (&rle.Encoding{BitWidth: width}).EncodeInt32(s.runs[:0], s.dictionary.nextIndexes(count))
-	if err != nil {
-		return err
-	}
-	s.runs = runs
-	s.body = append(s.body, byte(width))
-	s.body = append(s.body, runs...)
-	return nil
-}
-
-// appendBits adds booleans to the body, eight to a byte.
-func (s *scratch) appendBits(booleans []byte) {
-	start := len(s.body)
-	s.body = append(s.body, make([]byte, (len(booleans)+7)/8)...)
-	for i, bit := range booleans {
-		s.body[start+i/8] |= bit << (i % 8)
-	}
+	return uint64(greatest-least) < 1<<(8*c.Width-2), isRising
 }

@@ -7,9 +7,11 @@
 //  2. Encoders, one for each goroutine, turn rows into records, in the form that
 //     package parquetrow describes. A cell that does not fit its type widens the
 //     type in Types and fails with encode.ErrOutgrown, so that the run starts over.
-//  3. A file takes a row group's worth of records apart into a chunk for each
-//     leaf, and encodes the chunks in memory. If they would pass the file's size
-//     limit, it tries again with fewer rows.
+//     Rows that come as vectors go straight into columns, and fall back on records for any such trouble.
+//  3. A file gathers the rows of a row group into a chunk for each leaf. Workers
+//     encode the chunks, each with the encoding that does best on a sample of it.
+//     A file with no size limit fills the next row group meanwhile. One with a
+//     limit waits, and tries again with fewer rows if the row group would pass it.
 //  4. Close writes the footer, with the metadata that package parquetmeta allows.
 //
 // Thrift, the encodings and the codecs are left to parquet-go. Its writer is not

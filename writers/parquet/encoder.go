@@ -24,6 +24,10 @@ type encoder struct {
 	*Format
 	fitting []Type // by column: the types that fit all cells so far
 	scratch []byte
+
+	// A filler uses these.
+	entry []byte
+	texts table.Texts
 }
 
 // NewEncoder implements encode.Format.

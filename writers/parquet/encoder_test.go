@@ -20,7 +20,7 @@ var integerColumn = table.Column{Kind: table.NumberColumn, Integers: true}
 
 // settledType starts over, as a run does, until the column's type holds all cells.
 func settledType(t *testing.T, column table.Column, cells []table.Cell) Type {
-	options := Options{Types: new(Types)}
+	options := Options{Types: new(Types), Budget: ampleBudget()}
 	for range 3 {
 		format := must(New(oneColumn(column), options))
 		encoder := format.NewEncoder()
@@ -83,7 +83,7 @@ func TestPinnedTypesGoByMeaning(t *testing.T) {
 		{pinned: Float, text: "true"},
 		{pinned: String, text: "\xff"},
 	} {
-		format := must(New(oneColumn(table.Column{}), Options{Pinned: map[int]Type{0: c.pinned}}))
+		format := must(New(oneColumn(table.Column{}), Options{Pinned: map[int]Type{0: c.pinned}, Budget: ampleBudget()}))
 		got, err := format.NewEncoder().Append(nil, nil, []table.Cell{cellOf(table.String, c.text)})
 		if c.want == nil && fault.KindOf(err) != fault.KindData || c.want != nil && !bytes.Equal(got, c.want) {
 			t.Errorf("%q as type %d gives %v, %v", c.text, c.pinned, got, err)
@@ -95,7 +95,7 @@ func TestKeptFilesFixTheTypes(t *testing.T) {
 	keptAs := func(typed Type) []table.Column {
 		return []table.Column{{Name: "v", Leaf: &parquetrow.Node{Element: newElement("v", typed, false)}}}
 	}
-	encoder := must(NewBeside(oneColumn(table.Column{Kind: table.NumberColumn}), Options{}, keptAs(Int))).NewEncoder()
+	encoder := must(NewBeside(oneColumn(table.Column{Kind: table.NumberColumn}), Options{Budget: ampleBudget()}, keptAs(Int))).NewEncoder()
 	got, err := encoder.Append(nil, nil, []table.Cell{cellOf(table.Number, "2.0")})
 	if err != nil || !bytes.Equal(got, []byte{levelPresent, 2, 0, 0, 0, 0, 0, 0, 0}) {
 		t.Errorf("2.0 gives %v, %v", got, err)

@@ -2,12 +2,8 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
-	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -17,32 +13,31 @@ import (
 
 const (
 	magic = "PAR1"
-	// groupSize is the most bytes of records in a row group. It is the same under every budget, so that the file is too.
-	groupSize  = 12 << 20
-	maxWorkers = 8
+	// unchargedFooter is how many bytes of a footer do not count against the budget.
+	unchargedFooter = 8 << 20
 )
 
-// file is one output file. Each call of Write adds a row group.
+// file writes encoded row groups, and then the footer. An unlimitedFile or a limitedFile cuts the row groups for it.
 type file struct {
 	*Format
-	out        encode.Counter
-	limit      int64 // on the size of the whole file; zero is none
-	groups     []pq.RowGroup
-	rows       int64
-	moved      bool  // some row that was written is not where the sole input's range has it
-	footerSize int64 // if the file ended here; it is kept only under a limit
-}
+	out   encode.Counter
+	limit int64 // on the size of the whole file; zero is none
+	rows  int64 // that were written
+	moved bool  // some row that was written is not where the sole input's range has it
 
-// draft is a row group that lies encoded in the chunk writers, with what the file's state would be after it.
-type draft struct {
-	group      pq.RowGroup
-	moved      bool
-	footerSize int64
+	// The footer's entry for each row group is kept in Thrift, which takes a fraction of the room.
+	entries     [][]byte
+	entriesSize int64
+	charged     int64 // to the budget
 }
 
 // NewFile implements encode.Format.
 func (f *Format) NewFile(w io.Writer, limit int64) encode.File {
-	return &file{Format: f, out: encode.Counter{Writer: w}, limit: limit}
+	common := file{Format: f, out: encode.Counter{Writer: w}, limit: limit}
+	if limit == 0 {
+		return &unlimitedFile{file: common}
+	}
+	return &limitedFile{file: common}
 }
 
 // Flush does nothing, as no reader can use a file before it has its footer.
@@ -51,102 +46,23 @@ func (f *file) Flush() error { return nil }
 // offset is where the next row group starts.
 func (f *file) offset() int64 { return max(f.out.Size, int64(len(magic))) }
 
-// room is the bytes that are left for row groups, before a footer of the given size.
-func (f *file) room(footerSize int64) int64 {
-	if f.limit == 0 {
-		return math.MaxInt64
-	}
-	return f.limit - f.offset() - footerSize
+func marshal[T pq.PageHeader | pq.RowGroup | pq.FileMetaData](value *T) ([]byte, error) {
+	return thrift.Marshal(new(thrift.CompactProtocol), value)
 }
 
-// Appetite aims a little short of the limit, as a row group that proves too large has to be encoded again.
-func (f *file) Appetite() int {
-	fitting := 0.95 * float64(f.room(f.footerSize)) / f.ratio
-	return int(min(groupSize, max(fitting, 0)))
-}
-
-func (f *file) Write(rows encode.Encoded) (int, error) {
-	// The last tenth of a file is not worth a small row group.
-	if f.rows > 0 && f.room(f.footerSize) < f.limit/10 {
-		return 0, nil
+// describe returns the footer's entry for an encoded group, if it is the next in the file, and the size of its chunks.
+func (f *file) describe(g *group) (entry []byte, size int64, err error) {
+	described := pq.RowGroup{
+		NumRows:    g.rows,
+		FileOffset: f.offset(),
+		Ordinal:    int16(len(f.entries)),
+		Columns:    make([]pq.ColumnChunk, 0, len(g.encoded)),
 	}
-	count := max(rows.Within(int64(f.Appetite())), 1)
-	for {
-		taken := rows.Slice(0, count)
-		d, err := f.draftGroup(taken)
-		if err != nil {
-			return 0, err
-		}
-		size := d.group.TotalCompressedSize
-		room := f.room(d.footerSize)
-		recordBytes := float64(len(taken.Bytes()))
-		f.ratio = float64(size) / max(recordBytes, 1)
-		isOnlyRow := count == 1 && f.rows == 0
-		if size <= room || isOnlyRow {
-			return count, f.writeGroup(d)
-		}
-		if count == 1 {
-			return 0, nil
-		}
-		// The next try aims a tenth short of what this one suggests would fit.
-		fitting := rows.Within(int64(0.9 * recordBytes * float64(room) / float64(size)))
-		count = min(max(fitting, 1), count-1)
+	for _, c := range g.encoded {
+		addChunk(&described, c.meta, described.FileOffset+described.TotalCompressedSize)
 	}
-}
-
-func (f *file) draftGroup(rows encode.Encoded) (draft, error) {
-	f.fillChunks(rows)
-	d := draft{moved: f.moved || f.labels.areMoved(f.rows)}
-	chunks := f.writtenChunks(d.moved)
-	if err := f.encodeChunks(chunks); err != nil {
-		return draft{}, err
-	}
-	d.group = pq.RowGroup{NumRows: int64(rows.Len()), FileOffset: f.offset(), Ordinal: int16(len(f.groups))}
-	for _, c := range chunks {
-		addChunk(&d.group, c.meta, d.group.FileOffset+d.group.TotalCompressedSize)
-	}
-	if f.limit == 0 {
-		return d, nil
-	}
-	footer, err := f.encodeFooter(append(slices.Clip(f.groups), d.group), d.moved)
-	d.footerSize = int64(len(footer))
-	return d, err
-}
-
-// fillChunks takes records apart into columns.
-func (f *file) fillChunks(rows encode.Encoded) {
-	for _, c := range f.chunks {
-		c.reset()
-	}
-	records := rows.Bytes()
-	for range rows.Len() {
-		for _, c := range f.chunks {
-			records = c.take(records)
-		}
-	}
-}
-
-// encodeChunks shares the chunks out among several goroutines.
-func (f *file) encodeChunks(chunks []*chunkWriter) error {
-	if f.scratches == nil {
-		f.scratches = make([]scratch, max(1, min(f.Threads, len(f.chunks), maxWorkers)))
-	}
-	var workers sync.WaitGroup
-	var claimed atomic.Int64
-	failures := make([]error, len(chunks))
-	for worker := range f.scratches {
-		workers.Go(func() {
-			for {
-				i := int(claimed.Add(1)) - 1
-				if i >= len(chunks) {
-					return
-				}
-				failures[i] = chunks[i].encode(&f.scratches[worker], f.limit)
-			}
-		})
-	}
-	workers.Wait()
-	return errors.Join(failures...)
+	entry, err = marshal(&described)
+	return entry, described.TotalCompressedSize, err
 }
 
 // addChunk lists a chunk that starts at the given offset of the file.
@@ -161,12 +77,18 @@ func addChunk(group *pq.RowGroup, meta pq.ColumnMetaData, start int64) {
 	group.TotalCompressedSize += meta.TotalCompressedSize
 }
 
-func (f *file) writeGroup(d draft) error {
-	f.groups = append(f.groups, d.group)
-	f.rows += d.group.NumRows
-	f.moved = d.moved
-	f.footerSize = d.footerSize
-	for _, c := range f.writtenChunks(d.moved) {
+func (f *file) writeGroup(g *group, entry []byte) error {
+	f.entries = append(f.entries, slices.Clone(entry))
+	f.entriesSize += int64(len(entry))
+	if due := f.entriesSize - unchargedFooter - f.charged; due > 0 {
+		if err := f.Budget.Require(due, "the footer of a Parquet file with so many columns and rows"); err != nil {
+			return err
+		}
+		f.charged += due
+	}
+	f.rows += g.rows
+	f.moved = g.moved
+	for _, c := range g.encoded {
 		if err := f.write(c.encoded); err != nil {
 			return err
 		}
@@ -185,29 +107,58 @@ func (f *file) write(data []byte) error {
 	return err
 }
 
-// encodeFooter returns all that follows the last row group.
-func (f *file) encodeFooter(groups []pq.RowGroup, moved bool) ([]byte, error) {
+// frameFooter returns what a footer has before and after the entries of its row groups.
+func (f *file) frameFooter(groups int, rows int64, moved bool) (head, tail []byte, err error) {
 	footer := f.footer
-	footer.RowGroups = append([]pq.RowGroup{}, groups...) // The list is required, so it must not be nil.
-	for _, group := range groups {
-		footer.NumRows += group.NumRows
-	}
+	footer.RowGroups = []pq.RowGroup{}
+	footer.NumRows = rows
 	f.addMetadata(&footer, moved)
-	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &footer)
+	whole, err := marshal(&footer)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	encoded = binary.LittleEndian.AppendUint32(encoded, uint32(len(encoded)))
-	return append(encoded, magic...), nil
+	// A footer with no later field ends in the header of the empty list and a stop, which take a byte each.
+	start, err := marshal(&pq.FileMetaData{Version: footer.Version, Schema: footer.Schema, NumRows: rows, RowGroups: footer.RowGroups})
+	if err != nil {
+		return nil, nil, err
+	}
+	listAt := len(start) - 2
+	return appendListHeader(start[:listAt], groups), whole[listAt+1:], nil
 }
 
+// appendListHeader starts a list of structs in Thrift's compact protocol.
+func appendListHeader(dst []byte, length int) []byte {
+	const structType, longList = 12, 15
+	if length < longList {
+		return append(dst, byte(length<<4|structType))
+	}
+	return binary.AppendUvarint(append(dst, longList<<4|structType), uint64(length))
+}
+
+// trailerSize is that of the footer's length and the magic bytes, which end a file.
+const trailerSize = 4 + len(magic)
+
+// Close writes the footer.
 func (f *file) Close() error {
+	defer f.releaseFooter()
 	if err := f.completeLabels(); err != nil {
 		return err
 	}
-	footer, err := f.encodeFooter(f.groups, f.moved)
+	head, tail, err := f.frameFooter(len(f.entries), f.rows, f.moved)
 	if err != nil {
 		return err
 	}
-	return f.write(footer)
+	size := 0
+	for _, part := range slices.Concat([][]byte{head}, f.entries, [][]byte{tail}) {
+		if err := f.write(part); err != nil {
+			return err
+		}
+		size += len(part)
+	}
+	return f.write(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), magic...))
+}
+
+func (f *file) releaseFooter() {
+	f.Budget.Release(f.charged)
+	f.charged = 0
 }

@@ -14,6 +14,7 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/parquetrow"
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/writers/internal/encode"
 )
@@ -24,6 +25,8 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+func ampleBudget() *spill.Budget { return &spill.Budget{Limit: 1 << 30} }
 
 // reading is a row as the library reads it back.
 type reading struct {
@@ -64,7 +67,13 @@ func readings(count int) []reading {
 
 // writeReadings returns as many files as the rows need.
 func writeReadings(rows []reading, options Options, limit int64) [][]byte {
+	format, records := encodeReadings(rows, options)
+	return writeFiles(format, records, limit)
+}
+
+func encodeReadings(rows []reading, options Options) (*Format, encode.Encoded) {
 	options.Types = new(Types)
+	options.Budget = ampleBudget()
 	format := must(New(readingSchema, options))
 	encoder := format.NewEncoder()
 	var records encode.Encoded
@@ -82,7 +91,7 @@ func writeReadings(rows []reading, options Options, limit int64) [][]byte {
 		records.Data = must(encoder.Append(records.Data, nil, cells))
 		records.End()
 	}
-	return writeFiles(format, records, limit)
+	return format, records
 }
 
 func writeFiles(format *Format, records encode.Encoded, limit int64) [][]byte {
@@ -119,12 +128,12 @@ func footerOf(file []byte) *pq.FileMetaData {
 
 func TestTheLibraryReadsEveryCodec(t *testing.T) {
 	rows := readings(1000)
-	for compression, codec := range codecs {
+	for compression, codec := range codecKinds {
 		file := writeReadings(rows, Options{Compression: compression}, 0)[0]
 		if !reflect.DeepEqual(readBack[reading](file), rows) {
 			t.Errorf("%s: the rows differ", compression)
 		}
-		if got := footerOf(file).RowGroups[0].Columns[0].MetaData.Codec; got != codec.CompressionCodec() {
+		if got := footerOf(file).RowGroups[0].Columns[0].MetaData.Codec; got != codec {
 			t.Errorf("%s is marked as %v", compression, got)
 		}
 		if !bytes.Equal(writeReadings(rows, Options{Compression: compression, Threads: 4}, 0)[0], file) {
@@ -185,7 +194,7 @@ func TestAFileWithoutRowsHasItsSchema(t *testing.T) {
 
 func TestPagesHaveChecksums(t *testing.T) {
 	file := writeReadings([]reading{{Note: "needle"}}, Options{Compression: encode.None}, 0)[0]
-	file = bytes.ReplaceAll(file, []byte("needle"), []byte("noodle"))
+	file = bytes.Replace(file, []byte("needle"), []byte("noodle"), 1)
 	if rows, err := library.Read[reading](bytes.NewReader(file), int64(len(file))); err == nil {
 		t.Errorf("a changed page is read as %v", rows)
 	}
@@ -205,7 +214,7 @@ func TestStatistics(t *testing.T) {
 		t.Errorf("the values have %+v", values)
 	}
 	_, values = statistics(reading{Value: new(1.0)}, reading{Value: new(math.NaN())})
-	if values.MinValue != nil || values.MaxValue != nil {
+	if library.Double.Value(values.MinValue).Double() != 1 || library.Double.Value(values.MaxValue).Double() != 1 {
 		t.Errorf("values with NaN have %+v", values)
 	}
 }
@@ -225,7 +234,7 @@ func TestListsAreCopiedWithTheirLevels(t *testing.T) {
 		Rows:    true,
 		Native:  true,
 	}
-	format := must(New(schema, Options{Compression: encode.Zstd}))
+	format := must(New(schema, Options{Compression: encode.Zstd, Budget: ampleBudget()}))
 	var records encode.Encoded
 	for _, record := range []string{
 		"\x02" + "\x00\x01\x01\x00\x00\x00a" + "\x01\x01\x01\x00\x00\x00b",

@@ -10,6 +10,7 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/parquetmeta"
 	"tsthin/internal/parquetrow"
+	"tsthin/internal/spill"
 	"tsthin/writers/internal/encode"
 )
 
@@ -20,6 +21,10 @@ type Options struct {
 	Omitted     []int        // the columns that are left to the names of folders
 	Types       *Types
 	Threads     int
+	Budget      *spill.Budget
+	Version     string // of tsthin
+	// Unlimited promises that the rows go to one file with no limit, which takes them as columns.
+	Unlimited bool
 }
 
 // Format writes the rows of one schema as Parquet.
@@ -33,10 +38,12 @@ type Format struct {
 	metadata *parquetmeta.Plan // nil unless the inputs are Parquet
 	labels   *labels           // nil unless the records end in labels
 
+	leaves []*leaf
+
 	// These are kept from file to file.
-	chunks    []*chunkWriter // by leaf
-	scratches []scratch      // by worker
-	ratio     float64        // of the latest row group's size to that of its records
+	spareGroups   []*group
+	chunkEncoders chan *chunkEncoder // those that are idle
+	ratio         float64            // of the latest limited row group's size to that of its records
 }
 
 // column says how a cell gets into a record. Just one of copiedLeaves, copiesValue and convertedTo is set.
@@ -56,7 +63,7 @@ type field struct {
 
 // New chooses the Parquet schema for some rows.
 func New(schema encode.Schema, options Options) (*Format, error) {
-	f := &Format{Options: options, schema: schema, ratio: 0.5}
+	f := &Format{Options: options, schema: schema, ratio: 0.5, chunkEncoders: newChunkEncoders(options)}
 	fields := f.planFields()
 	if len(fields) == 0 && len(schema.Columns) > 0 {
 		return nil, fault.Usage("--split-by leaves no column for the Parquet files")
@@ -70,10 +77,10 @@ func New(schema encode.Schema, options Options) (*Format, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.footer = pq.FileMetaData{Version: 1, Schema: elements, CreatedBy: "tsthin"}
+	f.footer = pq.FileMetaData{Version: 1, Schema: elements, CreatedBy: createdBy(options.Version)}
 	for _, node := range root.Children {
-		for _, leaf := range node.Leaves() {
-			f.chunks = append(f.chunks, newChunkWriter(leaf, options.Compression))
+		for _, leafNode := range node.Leaves() {
+			f.leaves = append(f.leaves, newLeaf(leafNode))
 			f.footer.ColumnOrders = append(f.footer.ColumnOrders, pq.ColumnOrder{Value: new(pq.TypeDefinedOrder)})
 		}
 	}
@@ -82,6 +89,20 @@ func New(schema encode.Schema, options Options) (*Format, error) {
 		return nil, err
 	}
 	return f, schema.CheckNames()
+}
+
+// createdBy names the writer as the format asks. parquet-mr distrusts the statistics of any other form.
+func createdBy(version string) string { return "tsthin version " + strings.TrimPrefix(version, "v") }
+
+// newChunkEncoders makes one encoder for each thread, as far as the budget holds their tables and buffers.
+func newChunkEncoders(options Options) chan *chunkEncoder {
+	const least, most, budgetPerEncoder = 2, 16, 32 << 20
+	affordable := int(min(least+options.Budget.Limit/budgetPerEncoder, most))
+	encoders := make(chan *chunkEncoder, max(1, min(options.Threads, affordable)))
+	for range cap(encoders) {
+		encoders <- &chunkEncoder{codec: newCodec(options.Compression)}
+	}
+	return encoders
 }
 
 func (f *Format) planFields() []field {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/parquetmeta"
@@ -19,8 +20,8 @@ import (
 // row has moved, and the row groups before that one get theirs last.
 type labels struct {
 	*parquetmeta.Labelling
-	cell  int          // the column in which other inputs store their labels, or -1
-	chunk *chunkWriter // if there is no such column, the last of the format's chunks
+	cell int   // the column in which other inputs store their labels, or -1
+	leaf *leaf // if there is no such column, the last of the format's leaves
 }
 
 func (f *Format) planLabels(labelling *parquetmeta.Labelling) error {
@@ -38,15 +39,15 @@ func (f *Format) planLabels(labelling *parquetmeta.Labelling) error {
 	if err != nil {
 		return err
 	}
-	f.labels.chunk = newChunkWriter(root.Children[0], f.Compression)
-	f.chunks = append(f.chunks, f.labels.chunk)
+	f.labels.leaf = newLeaf(root.Children[0])
+	f.leaves = append(f.leaves, f.labels.leaf)
 	return nil
 }
 
 // appendLabelled moves the label from the end of the input's record to its column.
 func (e *encoder) appendLabelled(dst, record []byte, cells []table.Cell) ([]byte, error) {
 	record, entry := parquetrow.CutLabel(record)
-	if e.labels.chunk != nil {
+	if e.labels.leaf != nil {
 		dst, err := e.appendColumns(dst, record, cells)
 		return append(dst, entry...), err
 	}
@@ -56,15 +57,16 @@ func (e *encoder) appendLabelled(dst, record []byte, cells []table.Cell) ([]byte
 	return e.appendColumns(dst, record, cells)
 }
 
-// areMoved reports whether the rows just taken are not those that a sole input has from the given row on.
-func (l *labels) areMoved(row int64) bool {
+// areMoved reports whether the rows of a group are not those that a sole input has from the given row on.
+func (l *labels) areMoved(g *group, row int64) bool {
 	if l == nil {
 		return false
 	}
-	if l.chunk == nil || l.Only == nil {
+	if l.leaf == nil || l.Only == nil {
 		return true
 	}
-	for label := range slices.Chunk(l.chunk.plain, l.chunk.Width) {
+	own := g.chunks[len(g.chunks)-1]
+	for label := range slices.Chunk(own.Plain, own.Width) {
 		if int64(binary.LittleEndian.Uint64(label)) != l.Only.At(row) {
 			return true
 		}
@@ -73,11 +75,11 @@ func (l *labels) areMoved(row int64) bool {
 	return false
 }
 
-func (l *labels) haveOwnChunk() bool { return l != nil && l.chunk != nil }
+func (l *labels) haveOwnChunk() bool { return l != nil && l.leaf != nil }
 
 // addTo adds the column of labels to a schema, and leaves the slices that other footers share as they are.
 func (l *labels) addTo(footer *pq.FileMetaData) {
-	footer.Schema = slices.Concat(footer.Schema, l.chunk.node.Elements())
+	footer.Schema = slices.Concat(footer.Schema, l.leaf.node.Elements())
 	footer.Schema[0].NumChildren.V++
 	footer.ColumnOrders = append(slices.Clip(footer.ColumnOrders), pq.ColumnOrder{Value: new(pq.TypeDefinedOrder)})
 }
@@ -89,11 +91,11 @@ func (f *file) hasLabelColumn(moved bool) bool {
 }
 
 // writtenChunks leaves out the chunk of labels while that is held back.
-func (f *file) writtenChunks(moved bool) []*chunkWriter {
-	if !f.labels.haveOwnChunk() || f.hasLabelColumn(moved) {
-		return f.chunks
+func (f *file) writtenChunks(g *group) []*chunk {
+	if !f.labels.haveOwnChunk() || f.hasLabelColumn(g.moved) {
+		return g.chunks
 	}
-	return f.chunks[:len(f.chunks)-1]
+	return g.chunks[:len(g.chunks)-1]
 }
 
 // completeLabels writes the labels that were held back, if the file needs them after all.
@@ -105,26 +107,41 @@ func (f *file) completeLabels() error {
 	if !f.hasLabelColumn(f.moved) {
 		return nil
 	}
-	c := f.labels.chunk
-	var entry []byte
 	row := int64(0)
-	for i := range f.groups {
-		if len(f.groups[i].Columns) == len(f.chunks) {
-			break // From this row group on, the labels were written with their rows.
-		}
-		c.reset()
-		for range f.groups[i].NumRows {
-			entry = parquetrow.AppendLabel(entry[:0], f.labels.Only.At(row))
-			c.take(entry)
-			row++
-		}
-		if err := c.encode(&f.scratches[0], f.limit); err != nil {
+	for i := range f.entries {
+		var described pq.RowGroup
+		err := thrift.Unmarshal(new(thrift.CompactProtocol), f.entries[i], &described)
+		if err != nil {
 			return err
 		}
-		addChunk(&f.groups[i], c.meta, f.out.Size)
-		if err := f.write(c.encoded); err != nil {
+		if len(described.Columns) == len(f.leaves) {
+			break // From this row group on, the labels were written with their rows.
+		}
+		if err := f.writeLabels(&described, row); err != nil {
+			return err
+		}
+		row += described.NumRows
+		f.entries[i], err = marshal(&described)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// writeLabels adds a chunk of labels to a row group that starts at the given row of the sole input.
+func (f *file) writeLabels(described *pq.RowGroup, firstRow int64) error {
+	c := newChunk(f.labels.leaf)
+	var entry []byte
+	for row := range described.NumRows {
+		entry = parquetrow.AppendLabel(entry[:0], f.labels.Only.At(firstRow+row))
+		c.Take(entry)
+	}
+	w := <-f.chunkEncoders
+	defer func() { f.chunkEncoders <- w }()
+	if err := w.encode(c, f.limit); err != nil {
+		return err
+	}
+	addChunk(described, c.meta, f.out.Size)
+	return f.write(c.encoded)
 }

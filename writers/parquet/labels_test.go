@@ -35,7 +35,7 @@ func rangedFormat(t *testing.T) *Format {
 		Rows:    true,
 		Native:  true,
 	}
-	format, err := New(schema, Options{Compression: encode.Zstd})
+	format, err := New(schema, Options{Compression: encode.Zstd, Budget: ampleBudget()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,6 +55,7 @@ func TestEarlierRowGroupsGetTheirLabels(t *testing.T) {
 			if _, err := file.Write(encode.Encoded{Data: row, Ends: []int{len(row)}}); err != nil {
 				t.Fatal(err)
 			}
+			file.(*unlimitedFile).endGroup()
 		}
 		if err := file.Close(); err != nil {
 			t.Fatal(err)

@@ -26,7 +26,7 @@ func (f *Format) planMetadata(nodes []*parquetrow.Node, fields []field) error {
 	}
 	f.metadata = plan
 	for leaf, united := range f.metadata.Categories() {
-		f.chunks[leaf].categories = newCategories(united)
+		f.leaves[leaf].categories = newCategories(united)
 	}
 	return f.planLabels(f.metadata.Labelling())
 }
@@ -72,8 +72,7 @@ func (f *file) addMetadata(footer *pq.FileMetaData, moved bool) {
 
 // categories start each dictionary of a categorical, so that readers find them all, and in order, in any row group.
 type categories struct {
-	plain   []string // in PLAIN encoding
-	size    int64
+	plain   []byte // in PLAIN encoding
 	ordered bool
 }
 
@@ -83,20 +82,15 @@ func newCategories(united *parquetmeta.Categories) *categories {
 	}
 	c := &categories{ordered: united.Ordered}
 	for _, value := range united.Values {
-		plain := string(parquetrow.AppendByteArray(nil, []byte(value)))
-		c.plain = append(c.plain, plain)
-		c.size += int64(len(plain))
+		c.plain = parquetrow.AppendByteArray(c.plain, []byte(value))
 	}
 	return c
 }
 
 // seed returns the values that each dictionary starts with, in a file of at most limit bytes.
 // Unordered categories are left out if they would take more than a sixteenth of the file.
-func (c *categories) seed(limit int64) []string {
-	if c == nil {
-		return nil
-	}
-	crowdsOutRows := limit > 0 && c.size > limit/16
+func (c *categories) seed(limit int64) []byte {
+	crowdsOutRows := limit > 0 && int64(len(c.plain)) > limit/16
 	if crowdsOutRows && !c.ordered {
 		return nil
 	}

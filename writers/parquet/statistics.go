@@ -2,51 +2,204 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
+	"unicode/utf8"
 
+	"github.com/parquet-go/parquet-go/deprecated"
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/parquetrow"
 )
 
-// statistics has bounds for the types that time columns have, so that readers can prune row groups.
-func (c *chunkWriter) statistics() pq.Statistics {
-	s := pq.Statistics{NullCount: int64(len(c.definitions) - c.countValues(c.definitions))}
-	physical := c.node.Element.Type.V
-	isSignedInteger := (physical == pq.Int32 || physical == pq.Int64) && c.node.Meaning().Class != parquetrow.Unsigned
-	if isSignedInteger || physical == pq.Double {
-		least, greatest := extremes(c.plain, c.Width, physical == pq.Double)
-		s.MinValue, s.MaxValue = bytes.Clone(least), bytes.Clone(greatest)
+// order is how Parquet sorts the values of a type.
+type order uint8
+
+const (
+	noOrder order = iota
+	signedOrder
+	unsignedOrder
+	floatOrder
+	decimalOrder // of big-endian two's complement
+	byteOrder
+)
+
+func orderOf(node *parquetrow.Node) order {
+	switch node.Element.LogicalType.Value.(type) {
+	case *pq.GeometryType, *pq.GeographyType:
+		return noOrder
+	}
+	physical := node.Element.Type.V
+	isInteger := physical == pq.Int32 || physical == pq.Int64
+	switch class := node.Meaning().Class; {
+	case physical == pq.Int96, node.Element.ConvertedType.V == deprecated.Interval:
+		return noOrder
+	case class == parquetrow.Float:
+		return floatOrder
+	case class == parquetrow.Unsigned:
+		return unsignedOrder
+	case isInteger:
+		return signedOrder
+	case class == parquetrow.Decimal:
+		return decimalOrder
+	}
+	return byteOrder
+}
+
+// statistics counts the chunk's nulls, and takes its bounds from some PLAIN values.
+func (c *chunk) statistics(plain []byte) pq.Statistics {
+	entries := len(c.Definitions)
+	s := pq.Statistics{NullCount: int64(entries - c.CountValues(0, entries))}
+	var least, greatest []byte
+	switch c.order {
+	case noOrder:
+	case decimalOrder:
+		least, greatest = c.extremeArrays(plain, compareDecimals)
+	case byteOrder:
+		least, greatest = c.extremeArrays(plain, bytes.Compare)
+		if c.Width == 0 {
+			least, greatest = shortenBounds(least, greatest)
+		}
+	default:
+		least, greatest = c.extremeNumbers(plain)
+	}
+	s.MinValue, s.MaxValue = bytes.Clone(least), bytes.Clone(greatest)
+	if c.order == floatOrder && least != nil {
+		// The format wants bounds that hold both zeros, whichever the chunk has.
+		signZero(s.MinValue, 0x80)
+		signZero(s.MaxValue, 0)
 	}
 	return s
 }
 
-// extremes finds the least and greatest of some PLAIN integers or doubles.
-// It returns nil if there is none, or if one is NaN, as readers disagree on where that belongs.
-func extremes(plain []byte, width int, areDoubles bool) (least, greatest []byte) {
+// extremeNumbers passes over NaN. It returns nil if no value is left.
+func (c *chunk) extremeNumbers(plain []byte) (least, greatest []byte) {
+	width := c.Width
 	leastRank, greatestRank := int64(math.MaxInt64), int64(math.MinInt64)
-	for offset := 0; offset < len(plain); offset += width {
-		value := plain[offset : offset+width]
-		rank := int64(int32(binary.LittleEndian.Uint32(value)))
-		if width == 8 {
-			rank = int64(binary.LittleEndian.Uint64(value))
+	for ; len(plain) > 0; plain = plain[width:] {
+		// With the value in the top bits, all widths compare alike.
+		var rank, infinity int64
+		switch width {
+		case 8:
+			rank = int64(binary.LittleEndian.Uint64(plain))
+			infinity = 0x7ff0 << 48
+		case 4:
+			rank = int64(binary.LittleEndian.Uint32(plain)) << 32
+			infinity = 0x7f80 << 48
+		default:
+			rank = int64(binary.LittleEndian.Uint16(plain)) << 48
+			infinity = 0x7c00 << 48
 		}
-		if areDoubles {
-			if math.IsNaN(math.Float64frombits(uint64(rank))) {
-				return nil, nil
-			}
-			// With all but the sign of a negative double flipped, doubles compare as integers do.
+		switch {
+		case c.order == unsignedOrder:
+			rank ^= math.MinInt64
+		case c.order == floatOrder && rank&math.MaxInt64 > infinity:
+			continue
+		case c.order == floatOrder:
+			// With all but the sign of a negative float flipped, floats compare as integers do.
 			rank ^= rank >> 63 & math.MaxInt64
 		}
 		if rank <= leastRank {
 			leastRank = rank
-			least = value
+			least = plain[:width]
 		}
 		if rank >= greatestRank {
 			greatestRank = rank
+			greatest = plain[:width]
+		}
+	}
+	return least, greatest
+}
+
+// signZero gives a PLAIN float the sign bit if it is a zero.
+func signZero(float []byte, sign byte) {
+	last := len(float) - 1
+	if float[last]&0x7f == 0 && bytes.Count(float[:last], []byte{0}) == last {
+		float[last] = sign
+	}
+}
+
+// extremeArrays returns values without their lengths, or nil if there is none.
+func (c *chunk) extremeArrays(plain []byte, compare func(a, b []byte) int) (least, greatest []byte) {
+	for len(plain) > 0 {
+		size := c.ValueSize(plain)
+		value := c.Value(plain[:size])
+		plain = plain[size:]
+		switch {
+		case least == nil:
+			least, greatest = value, value
+		case compare(value, least) < 0:
+			least = value
+		case compare(value, greatest) > 0:
 			greatest = value
 		}
 	}
 	return least, greatest
+}
+
+// compareDecimals compares big-endian integers of any lengths.
+func compareDecimals(a, b []byte) int {
+	length := max(len(a), len(b))
+	for fromEnd := length; fromEnd > 0; fromEnd-- {
+		x, y := extendedByte(a, fromEnd), extendedByte(b, fromEnd)
+		switch {
+		case x == y:
+		case fromEnd == length:
+			return cmp.Compare(int8(x), int8(y))
+		default:
+			return cmp.Compare(x, y)
+		}
+	}
+	return 0
+}
+
+// extendedByte returns a byte of a big-endian integer, whose sign fills those before its start.
+func extendedByte(integer []byte, fromEnd int) byte {
+	switch {
+	case fromEnd <= len(integer):
+		return integer[len(integer)-fromEnd]
+	case len(integer) > 0 && integer[0] >= 0x80:
+		return 0xff
+	}
+	return 0
+}
+
+// boundSize is the most bytes of a byte array that a bound keeps.
+const boundSize = 64
+
+// shortenBounds widens long bounds to short ones. Text stays UTF-8. Both are nil if nothing short lies above the greatest.
+func shortenBounds(least, greatest []byte) (lower, upper []byte) {
+	if len(greatest) <= boundSize {
+		return boundPrefix(least), greatest
+	}
+	prefix := boundPrefix(greatest)
+	isText := utf8.Valid(prefix)
+	// The last character or byte that has a successor is raised, and what follows it is dropped.
+	for len(prefix) > 0 {
+		last, size := rune(prefix[len(prefix)-1]), 1
+		if isText {
+			last, size = utf8.DecodeLastRune(prefix)
+		}
+		prefix = prefix[:len(prefix)-size]
+		switch {
+		case isText && utf8.ValidRune(last+1):
+			return boundPrefix(least), utf8.AppendRune(bytes.Clone(prefix), last+1)
+		case !isText && last < 0xff:
+			return boundPrefix(least), append(bytes.Clone(prefix), byte(last+1))
+		}
+	}
+	return nil, nil
+}
+
+// boundPrefix does not cut a character in two.
+func boundPrefix(value []byte) []byte {
+	if len(value) <= boundSize {
+		return value
+	}
+	end := boundSize
+	for end > boundSize-utf8.UTFMax && !utf8.RuneStart(value[end]) {
+		end--
+	}
+	return value[:end]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tsthin/internal/number"
+	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 )
@@ -60,7 +61,8 @@ type Cursor interface {
 	Close()
 }
 
-// Block is a few thousand rows. Different blocks may be used concurrently, but each by one goroutine at a time.
+// Block is a few thousand rows. Different blocks may be used concurrently, but each by one goroutine at a time,
+// except that AppendRecord may be called concurrently once it is loaded.
 // A block owns all that its methods return or point at, until it is handed to Cursor.Next as a spare.
 type Block interface {
 	// Load reads the rows. Each block that is claimed must be loaded, since the next one may wait for it.
@@ -111,6 +113,14 @@ type Fetcher interface {
 
 // DescribedFaults is how many of a block's faults must say just what is wrong. No message lists more than these.
 const DescribedFaults = 64
+
+// LeafBlock is a Block of Parquet, which may decode a column only when a record needs it.
+type LeafBlock interface {
+	// LoadAll decodes all columns. It is false if one is damaged or was not requested.
+	LoadAll() bool
+	// AppendLeaves is that of table.Vectors, for some rows that rise. It follows LoadAll.
+	AppendLeaves(columns []parquetrow.Column, rows []int32, sizeLimit int) bool
+}
 
 // Repeat is a line from the top of a file that comes again among its rows, as after cat. It is no row.
 type Repeat struct {

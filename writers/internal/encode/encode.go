@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -37,6 +38,24 @@ type Encoder interface {
 	Append(dst, record []byte, cells []table.Cell) ([]byte, error)
 }
 
+// VectorEncoder is an Encoder that has a quicker way for many rows at once.
+type VectorEncoder interface {
+	// EncodeVectors fills an empty piece with what Append would make of the rows. It declines, and leaves the piece empty,
+	// if a cell has any fault or the rows come to much more than sizeLimit bytes.
+	EncodeVectors(piece *Encoded, rows table.Vectors, sizeLimit int) bool
+}
+
+// Sealer is an Encoder that can do some of the File's work on a complete piece, while it still has its own goroutine.
+type Sealer interface {
+	Seal(piece *Encoded)
+}
+
+// Lagging is a File whose writing lags behind its rows, by more if there are more threads.
+type Lagging interface {
+	// Settle writes all that one thread would have written by now. A failure comes with the next Write or Close.
+	Settle()
+}
+
 // File is one output file. It is for one goroutine at a time.
 type File interface {
 	// Appetite is how many bytes of rows Write should be offered, unless there are no more.
@@ -48,6 +67,15 @@ type File interface {
 	Flush() error
 	// Close completes the file. It does not close the writer beneath.
 	Close() error
+}
+
+// IsUTF8 is utf8.Valid, but quicker for short ASCII text.
+func IsUTF8(text []byte) bool {
+	const highBits = 0x8080808080808080
+	if len(text) <= 8 && cap(text) >= 8 && binary.LittleEndian.Uint64(text[:8])&highBits == 0 {
+		return true
+	}
+	return utf8.Valid(text)
 }
 
 // CheckUTF8 returns a data error for text that is not UTF-8, which NDJSON and Parquet cannot hold.

@@ -1,6 +1,10 @@
 package encode
 
-import "sort"
+import (
+	"sort"
+
+	"tsthin/internal/parquetrow"
+)
 
 // Encoded is encoded rows, end to end.
 // Its buffers belong to whoever filled it. A function that is passed one must copy what it keeps after returning.
@@ -8,10 +12,14 @@ type Encoded struct {
 	Data  []byte
 	Ends  []int // the offset in Data at which each row ends
 	Start int   // the offset in Data of the first row
+
+	// The rows for a Parquet file with no size limit may lie in these instead. They are then written whole, and never sliced.
+	Columns    []parquetrow.Column // by leaf
+	ColumnRows int
 }
 
 // Len counts the rows.
-func (e Encoded) Len() int { return len(e.Ends) }
+func (e Encoded) Len() int { return len(e.Ends) + e.ColumnRows }
 
 // Bytes returns all rows.
 func (e Encoded) Bytes() []byte {
@@ -40,6 +48,7 @@ func (e *Encoded) Reset() {
 	e.Data = e.Data[:0]
 	e.Ends = e.Ends[:0]
 	e.Start = 0
+	e.ColumnRows = 0
 }
 
 // End marks what was appended to Data as a row.

@@ -4,5 +4,6 @@
 // computes, and packs it as a result: a record of the input, some cells, or both. Once the results are
 // in order, the Writer has them encoded on all cores, and writes the encoded rows in turn.
 //
-// Rows that a reducer keeps at once are never packed. The writer encodes them straight from their batch.
+// Rows that a reducer keeps at once are never packed. The writer encodes them straight from their batch,
+// and column by column if both formats allow that.
 package layout

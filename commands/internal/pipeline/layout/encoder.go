@@ -115,6 +115,9 @@ func (e *encoder) resetPiece() {
 
 // encodePiece encodes the next rows, up to a fault or the size of a piece.
 func (e *encoder) encodePiece() {
+	if e.batch != nil && e.next == 0 && e.count > 0 && e.encodeVectors() {
+		e.next = e.count
+	}
 	for ; e.next < e.count && e.err == nil && len(e.encoded.Data) < e.options.PieceSize; e.next++ {
 		if e.batch != nil {
 			e.encodeKept(int(e.kept[e.next]))
@@ -130,6 +133,22 @@ func (e *encoder) encodePiece() {
 		e.batch.Release()
 		e.batch = nil
 	}
+	if sealer, ok := e.format.(writers.Sealer); ok && e.err == nil && e.outgrown == nil {
+		sealer.Seal(&e.encoded)
+	}
+}
+
+// encodeVectors encodes all kept rows of the batch column by column, if nothing about them is unusual.
+// If it declines, the rows go through their records, which finds any fault and its place.
+func (e *encoder) encodeVectors() bool {
+	const sizeLimit = 4 << 20
+	decoder, hasVectors := e.decoder.(table.VectorDecoder)
+	format, takesVectors := e.format.(writers.VectorEncoder)
+	if !hasVectors || !takesVectors || e.needsLabels {
+		return false
+	}
+	rows := decoder.Vectors(e.batch.Source, e.kept, e.times)
+	return rows != nil && format.EncodeVectors(&e.encoded, rows, sizeLimit)
 }
 
 func (e *encoder) encodeKept(row int) {

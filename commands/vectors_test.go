@@ -1,0 +1,94 @@
+package commands_test
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"pgregory.net/rapid"
+)
+
+// expectSameByRecords compares convert, which moves columns, with a sample that holds the records of all rows.
+func expectSameByRecords(t *rapid.T, b *bench, arguments string) outcome {
+	byColumns := b.run("convert -q " + arguments)
+	byRecords := b.run("sample -q -n 1000 " + arguments)
+	if byColumns != byRecords {
+		t.Fatalf("%s\nby columns: %#v\nby records: %#v", arguments, byColumns, byRecords)
+	}
+	return byColumns
+}
+
+// cellsByColumn has for each column some usual cells, and some that the rules have to look at.
+var cellsByColumn = []struct{ usual, odd []string }{
+	{
+		usual: []string{"2026-03-01T00:00:01Z", "2026-03-01T00:00:59.25Z", "2026-03-01T00:01:00.000007Z"},
+		odd:   []string{"", "NA", "2026-03-01T00:00:02.000000001Z", "2026-03-01T02:00:00+01:00"},
+	},
+	{
+		usual: []string{"0", "7", "-12", "123456789012"},
+		odd:   []string{"", "007", "-0", "+5", " 3 ", `"4"`, "1.0", "9007199254740993", "-9223372036854775808", "null", "x"},
+	},
+	{
+		usual: []string{"0.5", "-1012.992", "3", "0.30000000000000004"},
+		odd:   []string{"", "00.5", ".5", "5.", "-0.0", "1e-7", "1e999", "NaN", "-inf", "9007199254740993", `"1,234.5"`, "N/A", "-"},
+	},
+	{
+		usual: []string{"pump", "a longer name than sixteen bytes", "b"},
+		odd:   []string{"", `""`, `" x "`, `"a,b"`, `"a""b"`, "\"a\nb\"", "é", `a\b`, "\tx", "12", "!", "\xff"},
+	},
+	{usual: []string{"true", "false"}, odd: []string{"", "TRUE", "maybe"}},
+}
+
+func TestTextConvertsByColumnsAsByRecords(t *testing.T) {
+	forAll(t, func(t *rapid.T, b *bench) {
+		input := "time,count,value,name,sound\n"
+		for range rapid.IntRange(1, 60).Draw(t, "rows") {
+			var cells []string
+			for _, column := range cellsByColumn {
+				choices := column.usual
+				if rapid.IntRange(0, 30).Draw(t, "oddness") == 15 {
+					choices = column.odd
+				}
+				cells = append(cells, rapid.SampledFrom(choices).Draw(t, "cell"))
+			}
+			input += strings.Join(cells, ",") + "\n"
+		}
+		b.write("in/site=a/0.csv", input)
+		flags := rapid.SampledFrom([]string{"", "--null 7", "--tz Asia/Kolkata"}).Draw(t, "flags")
+		expectSameByRecords(t, b, flags+" -f ndjson @in")
+		if result := expectSameByRecords(t, b, flags+" -f parquet @in"); result.status == 0 {
+			b.write("in.parquet", result.stdout)
+			for _, format := range []string{"csv", "ndjson", "parquet"} {
+				expectSameByRecords(t, b, "-f "+format+" @in.parquet")
+			}
+		}
+	})
+}
+
+func TestParquetIsCopiedByColumnsAsByRecords(t *testing.T) {
+	type row struct {
+		Time  int64    `parquet:"time"`
+		Level *float64 `parquet:"level,optional"`
+		Small int32    `parquet:"small,dict"`
+		Name  *string  `parquet:"name,optional,dict"`
+		Note  string   `parquet:"note"`
+		Tags  []string `parquet:"tags,list"`
+	}
+	forAll(t, func(t *rapid.T, b *bench) {
+		rows := rapid.SliceOfN(rapid.Make[row](), 1, 40).Draw(t, "rows")
+		for i := range rows {
+			rows[i].Time = int64(i)
+		}
+		var input bytes.Buffer
+		check(parquet.Write(&input, rows, parquet.MaxRowsPerRowGroup(17)))
+		b.write("in.parquet", input.String())
+		cut := fmt.Sprintf("--from 1970-01-01T00:00:%02dZ --time-unit s", rapid.IntRange(0, len(rows)-1).Draw(t, "from"))
+		for _, format := range []string{"csv", "ndjson", "parquet"} {
+			if result := expectSameByRecords(t, b, cut+" -f "+format+" @in.parquet"); result.status != 0 {
+				t.Fatal(result.stderr)
+			}
+		}
+	})
+}

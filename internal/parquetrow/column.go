@@ -1,0 +1,91 @@
+package parquetrow
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// Column is one leaf's part of many rows. It holds what their records hold of the leaf, in the order that a page needs.
+type Column struct {
+	Leaf
+	Repetitions []byte // by entry; empty outside lists
+	Definitions []byte // by entry
+	Plain       []byte // the values that are not null, end to end
+}
+
+// Offset is a place between two rows of a Column.
+type Offset struct{ Entries, Bytes int }
+
+// Reset drops the rows and keeps the buffers.
+func (c *Column) Reset() {
+	c.Repetitions = c.Repetitions[:0]
+	c.Definitions = c.Definitions[:0]
+	c.Plain = c.Plain[:0]
+}
+
+// End returns the place after the last row.
+func (c *Column) End() Offset { return Offset{Entries: len(c.Definitions), Bytes: len(c.Plain)} }
+
+// SizeBetween counts the bytes of levels and values between two places.
+func (c *Column) SizeBetween(from, to Offset) int {
+	levels := to.Entries - from.Entries
+	if c.MaxRepetition > 0 {
+		levels *= 2
+	}
+	return levels + to.Bytes - from.Bytes
+}
+
+// CountValues counts the entries in a range that are not null.
+func (c *Column) CountValues(from, to int) int {
+	return bytes.Count(c.Definitions[from:to], []byte{c.MaxDefinition})
+}
+
+// Take appends the leaf's part of a row from the start of its record, and returns the rest.
+func (c *Column) Take(record []byte) []byte {
+	count, record := c.Count(record)
+	for range count {
+		var entry Entry
+		entry, record = c.Next(record)
+		if c.MaxRepetition > 0 {
+			c.Repetitions = append(c.Repetitions, entry.Repetition)
+		}
+		c.Definitions = append(c.Definitions, entry.Definition)
+		c.Plain = append(c.Plain, entry.Plain...)
+	}
+	return record
+}
+
+// Append copies the rows of another column that lie between two places.
+func (c *Column) Append(other *Column, from, to Offset) {
+	if c.MaxRepetition > 0 {
+		c.Repetitions = append(c.Repetitions, other.Repetitions[from.Entries:to.Entries]...)
+	}
+	c.Definitions = append(c.Definitions, other.Definitions[from.Entries:to.Entries]...)
+	c.Plain = append(c.Plain, other.Plain[from.Bytes:to.Bytes]...)
+}
+
+// SkipRow returns the place one row further on.
+func (c *Column) SkipRow(at Offset) Offset {
+	for {
+		if c.Definitions[at.Entries] == c.MaxDefinition {
+			at.Bytes += c.ValueSize(c.Plain[at.Bytes:])
+		}
+		at.Entries++
+		if c.StartsRow(at.Entries) {
+			return at
+		}
+	}
+}
+
+// StartsRow is true of the first entry of each row, and of the end.
+func (c *Column) StartsRow(entry int) bool {
+	return entry >= len(c.Repetitions) || c.Repetitions[entry] == 0
+}
+
+// ValueSize returns the size of the first of some PLAIN values.
+func (l Leaf) ValueSize(plain []byte) int {
+	if l.Width > 0 {
+		return l.Width
+	}
+	return LengthSize + int(binary.LittleEndian.Uint32(plain))
+}

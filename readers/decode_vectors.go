@@ -1,0 +1,255 @@
+package readers
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"tsthin/internal/number"
+	"tsthin/internal/parquetrow"
+	"tsthin/internal/table"
+	"tsthin/readers/infer"
+	"tsthin/readers/internal/format"
+)
+
+// vectors implements table.Vectors for the rows of one block.
+// The block converts whole columns, of which it gives only the cells that the decoder would not change.
+type vectors struct {
+	*decoder
+	batch *blockBatch
+	marks *infer.Marks
+	rows  []int32
+	times []int64 // by the block's rows
+
+	// convertsColumns is false if converting whole columns would cost more than it saves, or could not be trusted.
+	convertsColumns bool
+	fileKinds       map[*binding][]table.Column
+
+	cell     table.Cell
+	misses   []int32
+	numbers  table.Numbers
+	numerals table.Texts
+	integers []int64
+}
+
+// Vectors implements table.VectorDecoder.
+func (d *decoder) Vectors(source table.Source, rows []int32, times []int64) table.Vectors {
+	const leastShare = 4 // of the block's rows, one in so many
+	b, isBlock := source.(*blockBatch)
+	if !isBlock || !d.hasVectors {
+		return nil
+	}
+	if stored, ok := b.block.(format.LeafBlock); ok && !stored.LoadAll() {
+		return nil
+	}
+	if d.vectors == nil {
+		d.vectors = &vectors{decoder: d, fileKinds: map[*binding][]table.Column{}}
+	}
+	v := d.vectors
+	v.batch = b
+	v.marks = d.schema.Marks[b.partIndex]
+	v.rows = rows
+	v.times = times
+	v.convertsColumns = !d.isNative && !d.schema.Nulls.HasTokens() && leastShare*len(rows) >= b.block.Len()
+	return v
+}
+
+func (v *vectors) Len() int { return len(v.rows) }
+
+func (v *vectors) AppendRecord(dst []byte, row int) []byte {
+	return v.batch.block.AppendRecord(dst, int(v.rows[row]))
+}
+
+func (v *vectors) AppendLeaves(columns []parquetrow.Column, sizeLimit int) bool {
+	stored, ok := v.batch.block.(format.LeafBlock)
+	return ok && stored.AppendLeaves(columns, v.rows, sizeLimit)
+}
+
+func (v *vectors) Cell(column, row int) *table.Cell {
+	row = int(v.rows[row])
+	time := int64(table.NoTime)
+	if len(v.times) > 0 {
+		time = v.times[row]
+	}
+	v.cell = v.batch.cell(column, row)
+	v.plain = v.plain[:0]
+	isStored := v.batch.part.binding.columns[column] >= 0
+	if inDoubt := v.decode(&v.cell, column, isStored, time, v.marks); inDoubt {
+		return nil
+	}
+	return &v.cell
+}
+
+// convertible returns the block's own number for a column of one kind, or -1 if the block is not to convert it as that.
+func (v *vectors) convertible(column int, kind table.Kind) int {
+	binding := v.batch.part.binding
+	own := binding.columns[column]
+	if own < 0 || !v.convertsColumns || v.schema.Columns[column].Kind != kind || column == v.instantColumn {
+		return -1
+	}
+	if v.fileKinds[binding] == nil {
+		v.fileKinds[binding] = binding.schema.Columns()
+	}
+	if declared := v.fileKinds[binding][own].Kind; declared != "" && declared != kind {
+		return -1
+	}
+	return own
+}
+
+// gather moves the items of some rows, which rise, to the front.
+func gather[T any](items []T, rows []int32) []T {
+	if len(rows) < len(items) {
+		for i, row := range rows {
+			items[i] = items[row]
+		}
+	}
+	return items[:len(rows)]
+}
+
+func (v *vectors) Times(column int) []int64 {
+	if column != v.instantColumn || len(v.times) == 0 || v.isNative {
+		return nil
+	}
+	v.integers = append(v.integers[:0], v.times...)
+	return gather(v.integers, v.rows)
+}
+
+func (v *vectors) Floats(column int) []float64 {
+	own := v.convertible(column, table.NumberColumn)
+	mark := v.marks.Columns[column]
+	if own < 0 || mark == number.Unclear {
+		return nil
+	}
+	block := v.batch.block
+	v.numbers.Reset(block.Len())
+	v.misses = block.Numbers(own, mark, &v.numbers, v.misses[:0])
+	for _, row := range v.misses {
+		v.numbers.Floats[row] = math.NaN()
+	}
+	floats := gather(v.numbers.Floats, v.rows)
+	if v.schema.Columns[column].Integers {
+		// Among integers, 007 is an identifier.
+		v.usualNumbers(own, &v.numerals)
+		for row, span := range v.numerals.Spans {
+			if span == table.LeftOut {
+				floats[row] = math.NaN()
+			}
+		}
+	}
+	return floats
+}
+
+func (v *vectors) Integers(column int) []int64 {
+	own := v.convertible(column, table.NumberColumn)
+	if own < 0 || v.marks.Columns[column] == number.Unclear {
+		return nil
+	}
+	texts := &v.numerals
+	v.blockTexts(own, texts)
+	v.integers = table.Resize(v.integers, len(v.rows))
+	for row, span := range texts.Spans {
+		switch {
+		case span.End != 0:
+			v.integers[row] = usualInteger(texts.At(row))
+		case span == table.LeftOut:
+			v.integers[row] = table.NoInteger
+		default:
+			v.integers[row] = table.NullInteger
+		}
+	}
+	return v.integers
+}
+
+// usualInteger reads an integer that has no plus, separator or needless zero. For other text it returns table.NoInteger.
+func usualInteger(text []byte) int64 {
+	const mostDigits = 19 // that fit a uint64, whatever they are
+	sign := int64(1)
+	if len(text) > 1 && text[0] == '-' {
+		sign = -1
+		text = text[1:]
+	}
+	if len(text) == 0 || len(text) > mostDigits || text[0] == '0' && len(text) > 1 {
+		return table.NoInteger
+	}
+	var magnitude uint64
+	for _, b := range text {
+		if b-'0' > 9 {
+			return table.NoInteger
+		}
+		magnitude = 10*magnitude + uint64(b-'0')
+	}
+	if magnitude >= math.MaxInt64 {
+		return table.NoInteger
+	}
+	return sign * int64(magnitude)
+}
+
+func (v *vectors) Texts(column int, out *table.Texts) table.CellKind {
+	if own := v.convertible(column, table.TextColumn); own >= 0 {
+		v.blockTexts(own, out)
+		return table.String
+	}
+	if own := v.convertible(column, table.NumberColumn); own >= 0 && readsPoint(v.marks.Columns[column]) {
+		v.usualNumbers(own, out)
+		return table.Number
+	}
+	out.Reset(len(v.rows), nil)
+	span := table.LeftOut
+	if v.batch.part.binding.columns[column] < 0 && column != v.instantColumn {
+		// The cell is from the path, or the file lacks the column, so all rows have the same.
+		switch cell := v.Cell(column, 0); {
+		case cell == nil:
+		case cell.Kind == table.Null:
+			span = table.Span{}
+		case cell.Kind == table.String:
+			out.Set(0, cell.Text)
+			span = out.Spans[0]
+		}
+	}
+	for row := range out.Spans {
+		out.Spans[row] = span
+	}
+	return table.String
+}
+
+// blockTexts gives the text of the cells as the block has it.
+func (v *vectors) blockTexts(own int, out *table.Texts) {
+	v.misses = v.batch.block.Texts(own, out, v.misses[:0])
+	for _, row := range v.misses {
+		out.Spans[row] = table.LeftOut
+	}
+	out.Spans = gather(out.Spans, v.rows)
+}
+
+// usualNumbers is blockTexts, with all but the usual numbers left out.
+func (v *vectors) usualNumbers(own int, out *table.Texts) {
+	v.blockTexts(own, out)
+	for row, span := range out.Spans {
+		if span.End == 0 {
+			continue
+		}
+		if text := out.At(row); !isShortAndUsual(text) && !number.IsUsual(text) {
+			out.Spans[row] = table.LeftOut
+		}
+	}
+}
+
+// isShortAndUsual is number.IsUsual for up to eight bytes after any minus, which it looks at all at once.
+func isShortAndUsual(text []byte) bool {
+	const asciiZeros, pastNine, highBits = 0x3030303030303030, 0x7676767676767676, 0x8080808080808080
+	if len(text) > 1 && text[0] == '-' {
+		text = text[1:]
+	}
+	size := len(text)
+	if size == 0 || size > 8 || cap(text) < 8 {
+		return false
+	}
+	// Digits become their values. Adding pastNine then sets the high bit of every other byte.
+	word := (binary.LittleEndian.Uint64(text[:8]) ^ asciiZeros) & (math.MaxUint64 >> ((64 - 8*size) & 63))
+	nonDigits := (word + pastNine | word) & highBits
+	whole := min(bits.TrailingZeros64(nonDigits)/8, size)
+	if whole == 0 || text[0] == '0' && whole > 1 {
+		return false
+	}
+	return nonDigits == 0 || nonDigits&(nonDigits-1) == 0 && whole < size-1 && text[whole] == '.'
+}
