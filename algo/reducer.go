@@ -57,9 +57,9 @@ type Hints struct {
 	FewRecords bool
 	// KeepsAtOnce says that its only results are calls of Output.Keep for the rows that it is being fed.
 	KeepsAtOnce bool
-	// Windows, if set, is a grid of time windows that do not overlap, each of whose results depends on its own rows alone.
-	// Whole windows of a long series may then go to reducers on other cores.
-	Windows windowing.Grid
+	// Windows, if set, takes the lane's span. It returns a grid of time windows that do not overlap, each of
+	// whose results depends on its own rows alone. Whole windows of a long series may then go to reducers on other cores.
+	Windows func(span table.Range) windowing.Grid
 }
 
 // Lane is what one reducer works with. Nothing in it is shared with another goroutine.

@@ -6,6 +6,7 @@ import (
 	"tsthin/algo"
 	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
+	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
@@ -58,8 +59,9 @@ func (cmd *extremesCommand) planExtremes(input *pipeline.Input, plan *pipeline.P
 	switch {
 	case grid == nil:
 		plan.Needs.Span = input.From == nil || input.To == nil
+		plan.Hints.Windows = func(span table.Range) windowing.Grid { return windowing.Columns(int(width), span.From, span.Last) }
 	case tilesTime(cmd.spec):
-		plan.Hints.Windows = grid
+		plan.Hints.Windows = func(table.Range) windowing.Grid { return grid }
 	}
 	plan.NewReducer = algo.M4{Columns: columns, Grid: grid, Width: int(width), Ends: cmd.keepsEnds}.NewReducer
 }

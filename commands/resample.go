@@ -171,7 +171,7 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 	}
 	windowsStandAlone := cmd.fill.Method == "" && !cmd.looksBeyond()
 	if windowsStandAlone && tilesTime(cmd.spec) {
-		plan.Hints.Windows = grid
+		plan.Hints.Windows = func(table.Range) windowing.Grid { return grid }
 	}
 	var outputs []aggregate.Output
 	for _, spec := range cmd.aggregates {

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"tsthin/windowing"
+	"tsthin/internal/stablehash"
 )
 
 // Method says which members of a group stay. Exactly one of Random, First, Step and Fraction is set.
@@ -26,18 +26,18 @@ func (m Method) groupSeed(key []byte, window string) uint64 {
 	text = binary.LittleEndian.AppendUint32(text, uint32(len(key)))
 	text = append(text, key...)
 	text = append(text, window...)
-	return windowing.Hash(text)
+	return stablehash.Hash(text)
 }
 
 // chance is the random number that a member of a group draws; the lowest chances stay.
 // It is SplitMix64, so no two members draw the same one.
 func chance(groupSeed uint64, number int64) uint64 {
-	return windowing.Mix(groupSeed + uint64(number+1)*0x9e3779b97f4a7c15)
+	return stablehash.Mix(groupSeed + uint64(number+1)*0x9e3779b97f4a7c15)
 }
 
 // keyChance is the chance that all rows with this key share.
 func (m Method) keyChance(key []byte) uint64 {
-	return windowing.Mix(windowing.Hash(key) + windowing.Mix(uint64(m.Seed)))
+	return stablehash.Mix(stablehash.Hash(key) + stablehash.Mix(uint64(m.Seed)))
 }
 
 // highestChance returns the greatest chance that Fraction keeps.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"tsthin/windowing"
+	"tsthin/internal/stablehash"
 	"tsthin/windowing/series"
 )
 
@@ -48,7 +48,7 @@ func TestHashesNeverChange(t *testing.T) {
 		method := Method{Seed: c.seed}
 		group := method.groupSeed(key, c.window)
 		got := values{
-			hash:        windowing.Hash(key),
+			hash:        stablehash.Hash(key),
 			group:       group,
 			firstChance: chance(group, 0),
 			lateChance:  chance(group, 1e12),

@@ -3,27 +3,14 @@ package writers
 import (
 	"context"
 	"fmt"
-	"io/fs"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/fsys"
 	"tsthin/writers/commit"
 )
 
-type (
-	// Input is a file or folder that the output must not touch.
-	Input = commit.Input
-	// AtomicFile is written beside its target, and takes the target's place when it is whole.
-	AtomicFile = commit.File
-)
-
-// Create is commit.Create.
-func Create(files fsys.FS, path string) (*AtomicFile, error) { return commit.Create(files, path) }
-
-// RefuseOverlap is commit.RefuseOverlap on the real file system.
-func RefuseOverlap(path string, existing fs.FileInfo, inputs []Input) error {
-	return commit.RefuseOverlap(fsys.FS{}, path, existing, inputs)
-}
+// Input is a file or folder that the output must not touch.
+type Input = commit.Input
 
 // WriteFile writes a small file whole or not at all.
 func WriteFile(files fsys.FS, path string, content []byte) error {

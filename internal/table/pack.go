@@ -65,7 +65,8 @@ func (c *Texts) AppendPacked(dst []byte, i int) []byte {
 
 // SetPacked makes the i-th text the one that is packed at a place in Base, and returns the place after it.
 func (c *Texts) SetPacked(i int, at uint32) uint32 {
-	size, width := uint64(c.Base[at]), 1
+	size := uint64(c.Base[at])
+	width := 1
 	if size >= 0x80 {
 		size, width = binary.Uvarint(c.Base[at:])
 	}

@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"hash/maphash"
 
+	"tsthin/internal/stablehash"
 	"tsthin/internal/table"
-	"tsthin/windowing"
 )
 
 // Shard is one of Count parts of the series. The zero value is all of them.
 type Shard struct{ Index, Count uint64 }
 
 // Holds reports whether a series belongs to the shard.
-func (s Shard) Holds(key []byte) bool { return s.Count == 0 || windowing.Hash(key)%s.Count == s.Index }
+func (s Shard) Holds(key []byte) bool { return s.Count == 0 || stablehash.Hash(key)%s.Count == s.Index }
 
 // seed differs from run to run. It decides which lane has a series, and no result depends on that.
 var seed = maphash.MakeSeed()

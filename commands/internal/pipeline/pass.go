@@ -64,13 +64,15 @@ type skippedRows struct {
 // strictPass is a reading of all rows that the job works on. A bad one stops it, or is counted in skipped.
 func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
+	met := 0
 	pass.Judge = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if err := d.refuse(bad); err != nil {
 				return err
 			}
 			if p.OnBadRow != nil {
-				p.OnBadRow(bad)
+				met++
+				p.reportBadRow(bad, met)
 				continue
 			}
 			if skipped.count == 0 {
@@ -81,6 +83,14 @@ func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Di
 		return nil
 	}
 	return pass
+}
+
+// reportBadRow takes the n-th bad row of a pass, unless an earlier pass has met it. Sorting makes several passes.
+func (p *planned) reportBadRow(bad table.BadRow, n int) {
+	if n > p.badRowsReported {
+		p.badRowsReported = n
+		p.OnBadRow(bad)
+	}
 }
 
 // refuse returns nil for a bad row that may be skipped.

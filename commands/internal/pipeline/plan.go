@@ -19,6 +19,8 @@ type planned struct {
 	span   *table.Range // of --from and --to; nil without them
 	layout layout.Layout
 	read   table.Plan // of a full pass
+
+	badRowsReported int
 }
 
 func (p *planned) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }

@@ -21,6 +21,7 @@ import (
 // crew is the goroutines that all lanes share.
 type crew struct {
 	settings  *Settings
+	grid      windowing.Grid
 	idle      chan *crewMember
 	running   sync.WaitGroup
 	leastRows int // fewer are not worth handing over
@@ -39,6 +40,7 @@ const largestCrew = 16
 func newCrew(r *Reduction) *crew {
 	size := min(r.Threads, largestCrew)
 	c := &crew{settings: &r.Settings, idle: make(chan *crewMember, size), leastRows: max(int(r.ReleaseSize>>10), 1)}
+	c.grid = r.Hints.Windows(r.Span)
 	for range size {
 		m := &crewMember{feeder: r.merger.NewFeeder()}
 		m.collector = r.Writer.NewCollector(m.feeder.Add)
@@ -130,7 +132,7 @@ func (s *sharedWindows) innerWindows(times []int64, run table.Run) table.Run {
 // windowEnd returns the last time in the window of t. A window that overflows is left for the lane to report.
 func (s *sharedWindows) windowEnd(t int64) int64 {
 	var err error
-	s.bounds, _, err = s.crew.settings.Hints.Windows.Open(s.bounds[:0], math.MinInt64, t)
+	s.bounds, _, err = s.crew.grid.Open(s.bounds[:0], math.MinInt64, t)
 	if err != nil {
 		return math.MaxInt64
 	}

@@ -5,13 +5,13 @@ import (
 	"context"
 	"slices"
 
+	"tsthin/internal/stablehash"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
-	"tsthin/windowing"
 	"tsthin/windowing/series"
 )
 
-// clue is what one column shows about some pairs of rows that violation.
+// clue is what one column shows about some pairs of rows that are out of order.
 type clue struct {
 	column     int
 	tellsApart int  // the pairs whose cells differ
@@ -118,7 +118,7 @@ func (q *inquiry) survey(b *table.Batch, row int) {
 		if len(text) == 0 {
 			continue
 		}
-		hash := windowing.Hash(text)
+		hash := stablehash.Hash(text)
 		if first, seen := q.firstAt[i][hash]; !seen {
 			q.firstAt[i][hash] = b.Time(row)
 			q.clues[i].values++
