@@ -124,11 +124,11 @@ func Parse(text []byte) (Number, bool) {
 // It declines the rest, where rounding twice could be wrong.
 func (d *decimal) magnitude() (Number, bool) {
 	if len(d.whole)+len(d.fraction) > safeDigits {
-		if !d.integer || d.negative {
+		if !d.integer {
 			return Number{}, false
 		}
 		u, err := strconv.ParseUint(string(d.whole), 10, 64)
-		return FromUint(u), err == nil
+		return FromUint(u), err == nil && (!d.negative || u <= 1<<63)
 	}
 	var digits uint64
 	for _, b := range d.whole {
