@@ -24,6 +24,7 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 	var times []int
 	if plan.Time != table.TimeUnused {
 		times = t.Schema.TimeColumns
+		request.RoundsTimes = t.inferred.Time.Rounds
 	}
 	request.Columns = binding.fileColumns(slices.Concat(times, plan.Keys, plan.Numbers, plan.Texts, spec.wordColumns))
 	request.Recorded = binding.fileColumns(plan.Recorded)

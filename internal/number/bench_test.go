@@ -28,6 +28,8 @@ func BenchmarkShort(b *testing.B) { benchmarkFloat(b, "-1234.567", Short) }
 
 func BenchmarkLong(b *testing.B) { benchmarkFloat(b, "12.345678901234567", Long) }
 
+func BenchmarkExponent(b *testing.B) { benchmarkFloat(b, "-8.0283694e-3", Long) }
+
 func BenchmarkShortFixed(b *testing.B) {
 	data, start, end := afterOtherCells("1767225600.123")
 	b.Run("fast", func(b *testing.B) {

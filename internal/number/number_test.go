@@ -75,6 +75,9 @@ func checkFixed(t *testing.T, text string) {
 		if took && (err != nil || !exact || got != want) {
 			t.Fatalf("ShortFixed(%q, %d) = %d, want %d, %v", text, scale, got, want, err)
 		}
+		if got, isExact, took := LongFixed(data, start, end, '.', scale); took && (err != nil || isExact != exact || got != want) {
+			t.Fatalf("LongFixed(%q, %d) = %d, %t, want %d, %v", text, scale, got, isExact, want, err)
+		}
 		if exact && !SameDecimal(AppendFixed(nil, want, scale), []byte(text)) {
 			t.Fatalf("Fixed(%q, %d) = %d", text, scale, want)
 		}
@@ -90,7 +93,7 @@ func checkAgainstSlowTwins(t *testing.T, text string) {
 func FuzzParse(f *testing.F) {
 	const seeds = `0 -0 .5 5. . - -. +1 1e5 1e 1_000 0x1p4 1.2.3 NaN -inf 1e400 1e-400 9007199254740993 007.50E+3
 		-9223372036854775808 -9223372036854775809 18446744073709551615 18446744073709551616
-		0.000000000000000000 0.30000000000000004 1.2345678.9 1x34567890123456789`
+		-003671919933728953750 0.000000000000000000 0.30000000000000004 1.2345678.9 1x34567890123456789`
 	for seed := range strings.FieldsSeq(seeds) {
 		f.Add(seed)
 	}
@@ -112,6 +115,18 @@ func TestRandomDecimalsMatchTheLibrary(t *testing.T) {
 	}
 }
 
+func TestJumbledCellsMatchTheSlowTwins(t *testing.T) {
+	const alphabet = "00123456789.eE+-,"
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 30_000 {
+		text := strconv.AppendFloat(nil, random.NormFloat64(), "efE"[random.IntN(3)], random.IntN(24), 64)
+		for range random.IntN(3) {
+			text[random.IntN(len(text))] = alphabet[random.IntN(len(alphabet))]
+		}
+		checkAgainstSlowTwins(t, string(text[random.IntN(2)*random.IntN(len(text)):]))
+	}
+}
+
 func TestFastPathsTakeUsualCells(t *testing.T) {
 	for _, text := range []string{"7", "-12.5", "1234567.12345678"} {
 		data, start, end := afterOtherCells(text)
@@ -119,10 +134,19 @@ func TestFastPathsTakeUsualCells(t *testing.T) {
 			t.Errorf("Short declines %s", text)
 		}
 	}
-	for _, text := range []string{"7", "1767225600.123456", "1767225600123"} {
+	for _, text := range []string{"7", "1767225600.123", "1767225600123"} {
 		data, start, end := afterOtherCells(text)
 		if _, took := ShortFixed(data, start, end, '.', 6); !took {
 			t.Errorf("ShortFixed declines %s", text)
+		}
+	}
+	const printed = "7 -8.0283694e-3 +1.5E+03 1e9 0.30000000000000004 1.234567890123456789e+00 1767225600.123456789"
+	for text := range strings.FieldsSeq(printed) {
+		data, start, end := afterOtherCells(text)
+		_, tookFloat := Long(data, start, end, '.')
+		_, _, tookFixed := LongFixed(data, start, end, '.', 9)
+		if !tookFloat || !tookFixed {
+			t.Errorf("for %s, Long is %t and LongFixed %t", text, tookFloat, tookFixed)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package number
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
 )
 
@@ -13,8 +12,8 @@ const (
 	pastNine   = 0x7676767676767676 // adding it sets the high bit of each byte above 9
 )
 
-// Slack is how many readable bytes Short, ShortFixed and Long need before a cell's end.
-const Slack = 24
+// Slack is how many readable bytes Short, Long and their kin need before a cell's end.
+const Slack = 32
 
 // EightDigits returns the number whose digits are the bytes of word, the lowest byte first.
 // It joins neighbours into numbers of two digits, then four, then eight.
@@ -86,81 +85,17 @@ func Short(data []byte, start, end int, mark byte) (float64, bool) {
 	return value, ok && digits <= ExactFloats
 }
 
-// ShortFixed is the fast twin of Fixed for data[start:end]. It reads up to 19 bytes.
-// It declines signs and whatever needs rounding.
+// ShortFixed is the fast twin of Fixed for data[start:end]. It reads up to 16 bytes.
+// It declines signs, exponents and whatever needs rounding.
 func ShortFixed(data []byte, start, end int, mark byte, scale int) (int64, bool) {
 	n := end - start
-	if n < 1 || n > 19 {
+	if n < 1 || n > 16 {
 		return 0, false
 	}
-	digits, places, ok := shortDigits(data, end, min(n, 16), mark)
-	if n > 16 {
-		high, nonDigits := digitsBefore(data, end-16, n-16)
-		highWeight := uint64(1e16)
-		if data[end-1-places] == mark {
-			highWeight = 1e15
-		}
-		digits += EightDigits(high) * highWeight
-		ok = ok && nonDigits == 0
-	}
+	digits, places, ok := shortDigits(data, end, n, mark)
 	if !ok || places > scale {
 		return 0, false
 	}
-	overflow, ticks := bits.Mul64(digits, uint64(Pow10(scale-places)))
+	overflow, ticks := bits.Mul64(digits, wholePowersOfTen[scale-places])
 	return int64(ticks), overflow == 0 && int64(ticks) >= 0
-}
-
-// Long is Short for decimals of 17 to 24 bytes that have a mark and at most 19 significant digits.
-// That covers every float as programs print it without an exponent.
-func Long(data []byte, start, end int, mark byte) (float64, bool) {
-	negative := data[start] == '-'
-	if negative {
-		start++
-	}
-	n := end - start
-	if n < 17 || n > 24 {
-		return 0, false
-	}
-	low, places, ok := shortDigits(data, end, 16, mark)
-	high, nonDigits := digitsBefore(data, end-16, n-16)
-	highWeight := uint64(1e15)
-	if data[end-1-places] != mark {
-		// The last 16 bytes hold no mark, so it has to be among those before them.
-		var hasMark bool
-		high, places, hasMark = dropMark(high, nonDigits, mark)
-		ok = ok && hasMark && nonDigits != 0
-		places += 16
-		highWeight = 1e16
-	} else if nonDigits != 0 {
-		return 0, false
-	}
-	high = EightDigits(high)
-	if !ok || high >= 1000 {
-		return 0, false
-	}
-	value := quotient(high*highWeight+low, places)
-	if negative {
-		value = -value
-	}
-	return value, true
-}
-
-var powersOfFive = func() [24]uint64 {
-	powers := [24]uint64{1}
-	for i := 1; i < len(powers); i++ {
-		powers[i] = 5 * powers[i-1]
-	}
-	return powers
-}()
-
-// quotient returns the float nearest to digits / 10^places, which is digits / 5^places / 2^places.
-// The integer division yields at least 62 bits. A remainder sets the lowest one, so that only a true tie rounds as a tie.
-func quotient(digits uint64, places int) float64 {
-	digitsShift := bits.LeadingZeros64(digits)
-	divisorShift := bits.LeadingZeros64(powersOfFive[places])
-	digits <<= digitsShift & 63
-	whole, remainder := bits.Div64(digits>>2, digits<<62, powersOfFive[places]<<divisorShift)
-	exponent := divisorShift - digitsShift - 62 - places
-	powerOfTwo := math.Float64frombits(uint64(1023+exponent) << 52)
-	return float64(int64(whole|min(remainder, 1))) * powerOfTwo
 }

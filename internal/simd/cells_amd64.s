@@ -3,6 +3,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// GREATER is the predicate of VCMPPD that NaN fails.
+#define GREATER 0x1e
+
 // SPLAT8 fills y with copies of eight bytes. x is the lower half of y. It overwrites AX.
 #define SPLAT8(value, x, y) \
 	MOVQ value, AX \
@@ -41,11 +44,12 @@
 //	BX   the next cell's bounds   R9   the stride in bytes
 //	R10  the recipes              R11  the trim plus one
 //	R12  the highest length that has a recipe
+//	R14  is not zero if the results hold factors
 //	X14  the decimal mark         Y13  the digit 0    Y12  the value 9
 //	Y11 to Y8  the weights 10, 100, 10^4 and 10^8
 //	Y7   is not zero once a cell was declined
 //
-// func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte) (declined bool)
+// func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte, scaled bool) (declined bool)
 TEXT ·decimalsAVX2(SB), NOSPLIT, $0-41
 	MOVQ out+0(FP), DI
 	MOVQ fours+8(FP), CX
@@ -71,6 +75,7 @@ TEXT ·decimalsAVX2(SB), NOSPLIT, $0-41
 	SPLAT8($0x0001271000012710, X9, Y9)
 	SPLAT8($100000000, X8, Y8)
 	VPXOR Y7, Y7, Y7
+	MOVBLZX scaled+33(FP), R14
 
 loop:
 	// Y0 and Y1 get the digits of two cells each, and Y5 the four divisors.
@@ -86,7 +91,7 @@ loop:
 	VINSERTI128 $1, X3, Y1, Y1
 	VINSERTI128 $1, X6, Y5, Y5
 
-	// A byte that is no digit makes its cell's divisor NaN.
+	// A byte that is no digit sets all bits of its cell's divisor, which marks it as declined.
 	VPSUBUSB Y12, Y0, Y2
 	VPSUBUSB Y12, Y1, Y3
 	VPACKSSWB Y3, Y2, Y2
@@ -94,8 +99,6 @@ loop:
 	VPCMPEQQ Y3, Y2, Y2
 	VPCMPEQQ Y3, Y2, Y2
 	VPOR Y2, Y5, Y5
-	VCMPPD $3, Y5, Y5, Y2
-	VPOR Y2, Y7, Y7
 
 	// Pairs of digits, then fours, then eights, then all sixteen.
 	VPMADDUBSW Y11, Y0, Y0
@@ -113,7 +116,32 @@ loop:
 	VPOR Y1, Y0, Y0
 	VSUBPD Y1, Y0, Y0
 
-	// The division places the decimal mark and gives the sign.
+	TESTL R14, R14
+	JZ divide
+
+	// A positive factor scales the digits, and a negative one the divisor. A product that may not be exact is declined.
+	VBROADCASTSD limits<>+0(SB), Y1
+	VMOVUPD (DI), Y2
+	VSUBPD Y2, Y3, Y4
+	VMAXPD Y1, Y2, Y2
+	VMAXPD Y1, Y4, Y4
+	VMULPD Y2, Y0, Y0
+	VMULPD Y4, Y5, Y5
+	VSUBPD Y5, Y3, Y4
+	VMAXPD Y5, Y4, Y4
+	VBROADCASTSD limits<>+8(SB), Y1
+	VCMPPD $GREATER, Y1, Y0, Y2
+	VBROADCASTSD limits<>+16(SB), Y1
+	VCMPPD $GREATER, Y1, Y4, Y4
+	VPOR Y2, Y5, Y5
+	VPOR Y4, Y5, Y5
+
+divide:
+	VPCMPEQQ Y3, Y3, Y3
+	VPCMPEQQ Y3, Y5, Y2
+	VPOR Y2, Y7, Y7
+
+	// The division places the decimal mark and gives the sign. A divisor that is NaN becomes the result.
 	VDIVPD Y5, Y0, Y0
 	VMOVUPD Y0, (DI)
 	ADDQ $32, DI
@@ -124,6 +152,12 @@ loop:
 	SETNE declined+40(FP)
 	VZEROUPPER
 	RET
+
+// One, the largest digits that are surely exact, and the largest exact power of ten.
+DATA limits<>+0(SB)/8, $1.0
+DATA limits<>+8(SB)/8, $9e15
+DATA limits<>+16(SB)/8, $1e22
+GLOBL limits<>(SB), RODATA|NOPTR, $24
 
 DATA twoTo52<>+0(SB)/8, $0x4330000000000000
 GLOBL twoTo52<>(SB), RODATA|NOPTR, $8

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"tsthin/internal/number"
 )
 
 // cellsOf puts bytes that could be part of a number around each text.
@@ -29,8 +31,11 @@ var plainDecimal = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)$`)
 // shortDecimal is what Decimals should give.
 func shortDecimal(text string) float64 {
 	digits := len(text) - strings.Count(text, "-") - strings.Count(text, ".")
+	if text == "" {
+		return number.Null()
+	}
 	if !plainDecimal.MatchString(text) || len(text) > 16 || digits > 15 {
-		return math.NaN()
+		return math.Float64frombits(declinedBits)
 	}
 	value, _ := strconv.ParseFloat(text, 64)
 	return value
@@ -48,14 +53,39 @@ func TestDecimalsTakeJustTheShortOnes(t *testing.T) {
 		}
 		out := make([]float64, len(texts))
 		done, declined := Decimals(out, cellsOf(random, texts), '.')
-		if done != 8 || declined != slices.ContainsFunc(out, math.IsNaN) {
+		if done != 8 || declined != slices.ContainsFunc(out, IsDeclined) {
 			t.Fatalf("%d are done, and declined is %t for %v", done, declined, out)
 		}
 		for i, got := range out[:done] {
 			want := shortDecimal(texts[i])
-			bothDecline := math.IsNaN(got) && math.IsNaN(want)
-			if !bothDecline && math.Float64bits(got) != math.Float64bits(want) {
+			if math.Float64bits(got) != math.Float64bits(want) {
 				t.Fatalf("%q is read as %v", texts[i], got)
+			}
+		}
+	}
+}
+
+func TestScaledDecimalsMatchTheLibrary(t *testing.T) {
+	skipWithoutAVX2(t)
+	random := newRandom()
+	for range 5000 {
+		texts := make([]string, 4)
+		exponents := make([]int, len(texts))
+		out := make([]float64, len(texts))
+		for i := range texts {
+			texts[i] = strconv.FormatFloat(random.NormFloat64(), 'f', random.IntN(17), 64)
+			exponents[i] = random.IntN(61) - 30
+			out[i] = Factor(exponents[i])
+		}
+		if _, declined := ScaledDecimals(out, cellsOf(random, texts), '.'); declined != slices.ContainsFunc(out, IsDeclined) {
+			t.Fatalf("declined is %t for %v", declined, out)
+		}
+		for i, got := range out {
+			text := texts[i] + "e" + strconv.Itoa(exponents[i])
+			want, _ := strconv.ParseFloat(text, 64)
+			mayDecline := len(texts[i]) > 10 || exponents[i] < -12 || exponents[i] > 6
+			if math.Float64bits(got) != math.Float64bits(want) && (!IsDeclined(got) || !mayDecline) {
+				t.Fatalf("%s is read as %v", text, got)
 			}
 		}
 	}

@@ -2,7 +2,11 @@
 
 package simd
 
-import "math"
+import (
+	"math"
+
+	"tsthin/internal/number"
+)
 
 const (
 	// decimalSize is how many bytes the kernel loads for a cell. They end where the cell does.
@@ -14,7 +18,7 @@ const (
 // recipe turns the bytes that end with a decimal into its digits alone, and those into its value.
 type recipe struct {
 	shuffle [decimalSize]byte // drops all but the digits, and aligns those to the right
-	divisor float64           // a power of ten with the cell's sign; NaN if the cell is not for the kernel
+	divisor float64           // a power of ten with the cell's sign; or else the NaN that the cell gives
 	_       [8]byte           // makes the size a power of two
 }
 
@@ -48,7 +52,10 @@ func newRecipe(length, minus, afterMark int) recipe {
 		r.divisor = -r.divisor
 	}
 	if length > decimalSize || digits < 1 || digits > mostDigits {
-		r.divisor = math.NaN()
+		r.divisor = math.Float64frombits(declinedBits)
+	}
+	if length == 0 {
+		r.divisor = number.Null()
 	}
 	for fromEnd := range decimalSize {
 		at := decimalSize - 1 - fromEnd

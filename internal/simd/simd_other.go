@@ -18,6 +18,9 @@ func AppendSeparators(dst []uint32, _ []byte, _ uint32, _ byte) (_ []uint32, fee
 // Decimals leaves all cells to number.Short.
 func Decimals([]float64, *Cells, byte) (done int, declined bool) { return 0, false }
 
+// ScaledDecimals leaves all cells to number.Long.
+func ScaledDecimals([]float64, *Cells, byte) (done int, declined bool) { return 0, false }
+
 // Instants leaves all cells to timestamp.Clock.Recall.
 func Instants(_ []int64, from int, _ *Cells, _ *Patterns) int { return from }
 

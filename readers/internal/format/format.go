@@ -45,6 +45,9 @@ type Request struct {
 	Guess  bool // no record will be asked for, and the number of rows may be off
 	Probe  bool // only the first rows will be read
 
+	// RoundsTimes lets Block.Ticks round a time that is finer than a tick, rather than miss it.
+	RoundsTimes bool
+
 	// Wanted, if set, tells from the bounds of TimeColumn whether some rows are worth reading.
 	Wanted     func(least, greatest table.Cell) bool
 	TimeColumn int

@@ -15,15 +15,16 @@ type Block struct {
 	Start, End int
 	TooLong    bool // the record at End is past the limit, and nothing more is read
 
-	cutter    *Cutter
-	claim     claim
-	isFetched bool
-	err       error // of fetching
-	carryIn   chan carry
-	carryOut  chan carry
+	cutter      *Cutter
+	claim       claim
+	roundsTimes bool
+	isFetched   bool
+	err         error // of fetching
+	carryIn     chan carry
+	carryOut    chan carry
 
-	buffer       []byte   // the claimed bytes lie at carryRoom; it serves as Data unless the carry needs more room
-	peeledBounds []uint32 // scratch for Column
+	buffer  []byte  // the claimed bytes lie at carryRoom; it serves as Data unless the carry needs more room
+	scratch scratch // for Column
 }
 
 // carry is the unfinished record that a block hands to the next, which then owns its bytes.
@@ -111,7 +112,7 @@ func (b *Block) cut(before carry) carry {
 // prepend puts a carry in front of the block's bytes. If it does not fit there, those are appended to it instead.
 func (b *Block) prepend(carried []byte) {
 	if len(carried) > carryRoom {
-		carried = append(carried, b.Data[b.Start:b.End]...)
+		carried = append(withRoom(carried, b.End-b.Start+tailRoom), b.Data[b.Start:b.End]...)
 		b.Start = Margin
 		b.End = len(carried)
 		carried = append(carried, make([]byte, tailRoom)...)
@@ -121,6 +122,14 @@ func (b *Block) prepend(carried []byte) {
 		b.Start -= len(record)
 		copy(b.Data[b.Start:], record)
 	}
+}
+
+// withRoom doubles a buffer that lacks room, which leaves less garbage than the small steps of append.
+func withRoom(data []byte, room int) []byte {
+	if len(data)+room <= cap(data) {
+		return data
+	}
+	return append(make([]byte, 0, max(len(data)+room, 2*len(data))), data...)
 }
 
 func (b *Block) startsWithTooLongRecord() bool {
@@ -174,5 +183,5 @@ func (b *Block) Ahead() func() { return nil }
 // Column describes one cell of each of so many rows. bounds and stride are as in simd.Cells.
 func (b *Block) Column(bounds []uint32, stride, rows int) Column {
 	cells := simd.Cells{Data: b.Data, Bounds: bounds, Stride: stride}
-	return Column{Cells: cells, Len: rows, peeledBounds: &b.peeledBounds}
+	return Column{Cells: cells, Len: rows, roundsTimes: b.roundsTimes, scratch: &b.scratch}
 }

@@ -18,8 +18,12 @@ type Column struct {
 	Escape byte // what starts an escape within quotes; zero if the block has none
 	JSON   bool // an empty string is not null
 
-	peeledBounds *[]uint32 // the block's scratch
+	roundsTimes bool
+	scratch     *scratch // the block's scratch
 }
+
+// scratch holds the bounds of parts of a column's cells, until the next column is converted.
+type scratch struct{ peeled, mantissas []uint32 }
 
 // IsBare is a quick test that a cell with these first and last bytes has no quotes or padding.
 // It also fails for a few cells that have none, such as those that start with an exclamation mark.
@@ -50,74 +54,125 @@ func (c *Column) peeled() *simd.Cells {
 	if start == end || c.Data[start] != '"' && c.Data[start] != ' ' {
 		return &c.Cells
 	}
-	bounds := table.Resize(*c.peeledBounds, 2*c.Len)
+	bounds := table.Resize(c.scratch.peeled, 2*c.Len)
 	for i := range c.Len {
 		start, end := c.Span(i)
 		start, end, _ = peel(c.Data, start, end)
 		bounds[2*i], bounds[2*i+1] = uint32(start-1), uint32(end)
 	}
-	*c.peeledBounds = bounds
+	c.scratch.peeled = bounds
 	return &simd.Cells{Data: c.Data, Bounds: bounds, Stride: 2}
 }
 
-// decimals runs the kernel, and calls convert for each cell that the kernel declines or does not reach.
-func (c *Column) decimals(mark number.Mark, out []float64, misses []int32, convert func(i int) bool) []int32 {
+// ShortNumbers converts the plain numbers of up to 15 digits.
+func (c *Column) ShortNumbers(mark number.Mark, out []float64, misses []int32) []int32 {
 	if c.Len == 0 {
 		return misses
 	}
-	done, declined := simd.Decimals(out[:c.Len], c.peeled(), mark.Byte())
+	out = out[:c.Len]
+	done, declined := simd.Decimals(out, c.peeled(), mark.Byte())
 	first := done
-	if declined {
+	if declined || simd.Contains(out[:done], number.Null()) {
 		first = 0
 	}
-	for i := first; i < c.Len; i++ {
+	for i := first; i < len(out); i++ {
 		if i < done && !math.IsNaN(out[i]) {
 			continue
 		}
-		converted := convert(i)
-		if !converted {
+		start, end := c.Span(i)
+		var ok bool
+		out[i], ok = number.Short(c.Data, start, end, mark.Byte())
+		if !ok || end-start > number.ShortDigits {
 			misses = append(misses, int32(i))
 		}
 	}
 	return misses
 }
 
-// ShortNumbers converts the plain numbers of up to 15 digits.
-func (c *Column) ShortNumbers(mark number.Mark, out []float64, misses []int32) []int32 {
-	return c.decimals(mark, out, misses, func(i int) bool {
-		start, end := c.Span(i)
-		value, ok := number.Short(c.Data, start, end, mark.Byte())
-		out[i] = value
-		return ok && end-start <= number.ShortDigits
-	})
-}
-
 // Numbers converts the plain numbers and the empty cells.
 func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) []int32 {
-	return c.decimals(mark, out.Floats, misses, func(i int) bool { return c.convertNumber(i, mark, out) })
+	if c.Len == 0 {
+		return misses
+	}
+	floats := out.Floats[:c.Len]
+	cells := c.peeled()
+	point := mark.Byte()
+	done, declined := c.runKernel(floats, cells, point)
+	out.HasNull = out.HasNull || simd.Contains(floats[:done], number.Null())
+	first := done
+	if declined {
+		first = 0
+	}
+	for i := first; i < len(floats); i++ {
+		if i < done && !simd.IsDeclined(floats[i]) {
+			continue
+		}
+		start, end := cells.Span(i)
+		var ok bool
+		floats[i], ok = number.Long(cells.Data, start, end, point)
+		if !ok && !c.convertNumber(i, mark, out) {
+			misses = append(misses, int32(i))
+		}
+	}
+	return misses
 }
 
-// convertNumber tries the parsers from the quickest to the most general, and reports whether one took the cell.
+// runKernel converts with the kernel that suits the first cells. It does none if they are too long for both.
+func (c *Column) runKernel(out []float64, cells *simd.Cells, point byte) (done int, declined bool) {
+	const sampleSize = 8
+	sample := out[:min(sampleSize, len(out))]
+	done, _ = simd.Decimals(sample, cells, point)
+	if !isMostlyDeclined(sample[:done]) {
+		return simd.Decimals(out, cells, point)
+	}
+	done, _ = simd.ScaledDecimals(sample, c.cutExponents(cells, sample), point)
+	if !isMostlyDeclined(sample[:done]) {
+		return simd.ScaledDecimals(out, c.cutExponents(cells, out), point)
+	}
+	return 0, false
+}
+
+func isMostlyDeclined(values []float64) bool {
+	declined := 0
+	for _, value := range values {
+		if simd.IsDeclined(value) {
+			declined++
+		}
+	}
+	return 2*declined > len(values)
+}
+
+// cutExponents returns the first cells without their exponents, and fills factors with those.
+func (c *Column) cutExponents(cells *simd.Cells, factors []float64) *simd.Cells {
+	bounds := table.Resize(c.scratch.mantissas, 2*len(factors))
+	c.scratch.mantissas = bounds
+	for i := range factors {
+		start, end := cells.Span(i)
+		exponent, letterAt := number.CutExponent(cells.Data, start, end)
+		factors[i] = simd.Factor(exponent)
+		bounds[2*i], bounds[2*i+1] = uint32(start-1), uint32(letterAt)
+	}
+	return &simd.Cells{Data: cells.Data, Bounds: bounds, Stride: 2}
+}
+
+// convertNumber takes a cell that the fast paths have declined, and reports whether it is empty or a number.
 func (c *Column) convertNumber(i int, mark number.Mark, out *table.Numbers) bool {
-	const shortSize = 16 // the most bytes that number.Short takes, not counting a minus
 	start, end := c.Span(i)
 	if mayNeedPeeling(c.Data, start, end) {
 		start, end, _ = peel(c.Data, start, end)
+		if value, ok := number.Long(c.Data, start, end, mark.Byte()); ok {
+			out.Floats[i] = value
+			return true
+		}
 	}
 	if start == end {
 		out.Floats[i] = number.Null()
 		out.HasNull = true
 		return true
 	}
-	var ok bool
-	if size := end - start; size <= shortSize || size == shortSize+1 && c.Data[start] == '-' {
-		out.Floats[i], ok = number.Short(c.Data, start, end, mark.Byte())
-	} else {
-		out.Floats[i], ok = number.Long(c.Data, start, end, mark.Byte())
-	}
 	// number.Parse knows only the decimal point.
-	if ok || mark.IsComma() {
-		return ok
+	if mark.IsComma() {
+		return false
 	}
 	n, ok := number.Parse(c.Data[start:end])
 	out.Set(i, n)
@@ -169,21 +224,38 @@ func (c *Column) instant(clock *timestamp.Clock, i int, teach bool) (int64, bool
 	return instant, true
 }
 
-// Ticks converts the numeric times that need no rounding.
+// Ticks converts the numeric times. It leaves those that need rounding, unless the pass rounds its times.
 func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32) []int32 {
+	if c.Len == 0 {
+		return misses
+	}
+	cells := c.peeled()
 	point := mark.Byte()
-	for i := range out[:c.Len] {
-		start, end := c.Span(i)
-		ticks, ok := number.ShortFixed(c.Data, start, end, point, scale)
+	// The first cell that is not short shows that the rest are unlikely to be.
+	short := 0
+	for ; short < c.Len; short++ {
+		start, end := cells.Span(short)
+		ticks, ok := number.ShortFixed(cells.Data, start, end, point, scale)
 		if !ok {
+			break
+		}
+		out[short] = ticks
+	}
+	for i := short; i < c.Len; i++ {
+		start, end := cells.Span(i)
+		ticks, isExact, ok := number.LongFixed(cells.Data, start, end, point, scale)
+		// number.Fixed knows only the decimal point.
+		if !ok && !mark.IsComma() {
+			start, end = c.Span(i)
 			start, end, _ = peel(c.Data, start, end)
-			ticks, ok, _ = number.Fixed(c.Data[start:end], scale)
-			// number.Fixed knows only the decimal point.
-			if !ok || mark.IsComma() {
-				misses = append(misses, int32(i))
-			}
+			var err error
+			ticks, isExact, err = number.Fixed(c.Data[start:end], scale)
+			ok = err == nil
 		}
 		out[i] = ticks
+		if !ok || !isExact && !c.roundsTimes {
+			misses = append(misses, int32(i))
+		}
 	}
 	return misses
 }

@@ -59,12 +59,13 @@ func countLines(data []byte) int {
 // Cutter reads a source in blocks. Calls of Claim must not overlap, but blocks may load meanwhile.
 type Cutter struct {
 	// Blocks read these as they load, so they never change.
-	ctx     context.Context
-	source  *source.Source
-	stream  *source.Stream
-	framing Framing
-	limit   RecordLimit
-	skim    bool
+	ctx         context.Context
+	source      *source.Source
+	stream      *source.Stream
+	framing     Framing
+	limit       RecordLimit
+	skim        bool
+	roundsTimes bool
 
 	// Only Claim uses these.
 	offset    int64 // of the next block; not kept for a stream that is read in sequence
@@ -87,15 +88,16 @@ func NewCutter(ctx context.Context, src *source.Source, framing Framing, request
 	first := make(chan carry, 1)
 	first <- carry{}
 	return &Cutter{
-		ctx:       ctx,
-		source:    src,
-		stream:    stream,
-		framing:   framing,
-		limit:     RecordLimitOf(src),
-		skim:      request.Skim,
-		offset:    framing.Skip,
-		unskipped: framing.Skip,
-		carry:     first,
+		ctx:         ctx,
+		source:      src,
+		stream:      stream,
+		framing:     framing,
+		limit:       RecordLimitOf(src),
+		skim:        request.Skim,
+		roundsTimes: request.RoundsTimes,
+		offset:      framing.Skip,
+		unskipped:   framing.Skip,
+		carry:       first,
 	}, nil
 }
 
@@ -111,6 +113,7 @@ func (c *Cutter) Claim(block *Block) error {
 		return io.EOF
 	}
 	block.cutter = c
+	block.roundsTimes = c.roundsTimes
 	block.isFetched = false
 	if c.stream.At != nil {
 		block.claim = c.claimRange()

@@ -1,0 +1,154 @@
+package number
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
+
+// scientific is a number whose magnitude is digits * 10^power.
+type scientific struct {
+	digits     uint64
+	power      int
+	signBit    uint64 // as in a float64
+	isFraction bool   // it is spelled with a mark or an exponent
+}
+
+// scan reads data[start:end]: an optional sign, up to 24 bytes of digits and a mark, and an optional exponent.
+// It declines more than 19 significant digits, and more than three in the exponent.
+func scan(data []byte, start, end int, mark byte) (s scientific, ok bool) {
+	// Signs come in no order, so nothing branches on them.
+	first := data[start]
+	s.signBit = uint64(oneIf(first == '-')) << 63
+	start += signLength(first)
+	exponent, digitsEnd := CutExponent(data, start, end)
+	n := digitsEnd - start
+	if n < 1 || n > 24 {
+		return s, false
+	}
+	digits, places, ok := shortDigits(data, digitsEnd, min(n, 16), mark)
+	hasMark := data[digitsEnd-1-places] == mark
+	if n > 16 {
+		high, nonDigits := digitsBefore(data, digitsEnd-16, n-16)
+		highWeight, highLimit := uint64(1e16), uint64(1e3)
+		if hasMark {
+			highWeight, highLimit = 1e15, 1e4
+			ok = ok && nonDigits == 0
+		} else if nonDigits != 0 {
+			high, places, hasMark = dropMark(high, nonDigits, mark)
+			ok = ok && hasMark
+			places += 16
+		}
+		high = EightDigits(high)
+		digits += high * highWeight
+		ok = ok && high < highLimit
+	}
+	s.digits = digits
+	s.power = exponent - places
+	s.isFraction = hasMark || digitsEnd != end
+	return s, ok
+}
+
+// oneIf compiles to no branch.
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// signLength is 1 for a plus or a minus, which are two apart, and else 0.
+func signLength(b byte) int { return oneIf((b-'+')&^2 == 0) }
+
+// CutExponent returns the exponent of up to three digits that data[start:end] ends with, and where its letter stands.
+// If there is none, or nothing before it, those are zero and end.
+func CutExponent(data []byte, start, end int) (exponent, letterAt int) {
+	tail := binary.BigEndian.Uint64(data[end-8 : end]) // The last byte is the lowest.
+	digits := 0
+	for weight := 1; isDigit(byte(tail)) && digits < 3; weight *= 10 {
+		exponent += weight * int(byte(tail)-'0')
+		tail >>= 8
+		digits++
+	}
+	letterAt = end - digits - 1
+	if byte(tail) == '-' {
+		exponent = -exponent
+	}
+	if signLength(byte(tail)) != 0 {
+		tail >>= 8
+		letterAt--
+	}
+	if !isExponentLetter(byte(tail)) || digits == 0 || letterAt <= start {
+		return 0, end
+	}
+	return exponent, letterAt
+}
+
+// Long is the fast twin of Parse for floats as programs and instruments print them, with many digits or an exponent.
+// It declines those that are far from 1, and integers that a float cannot hold.
+func Long(data []byte, start, end int, mark byte) (float64, bool) {
+	s, ok := scan(data, start, end, mark)
+	var magnitude float64
+	switch {
+	case !ok:
+		return 0, false
+	case s.digits < 1e15 && uint(-s.power) < uint(len(powersOfTen)):
+		// Both sides are exact, so this rounds correctly. Floats printed in full have more digits, and all go the same way.
+		magnitude = float64(int64(s.digits)) / powersOfTen[-s.power]
+	case s.isFraction && uint(-s.power) < uint(len(powersOfFive)):
+		magnitude = quotient(s.digits, -s.power)
+	case s.digits <= ExactFloats && uint(s.power) < uint(len(powersOfTen)):
+		magnitude = float64(int64(s.digits)) * powersOfTen[s.power]
+	default:
+		return 0, false
+	}
+	return math.Float64frombits(math.Float64bits(magnitude) | s.signBit), true
+}
+
+// LongFixed is the fast twin of Fixed for the numbers that Long reads.
+func LongFixed(data []byte, start, end int, mark byte, scale int) (ticks int64, exact, ok bool) {
+	s, ok := scan(data, start, end, mark)
+	shift := s.power + scale
+	if !ok || max(shift, -shift) >= len(wholePowersOfTen) {
+		return 0, false, false
+	}
+	var overflow, magnitude, remainder uint64
+	if shift >= 0 {
+		overflow, magnitude = bits.Mul64(s.digits, wholePowersOfTen[shift])
+	} else {
+		divisor := wholePowersOfTen[-shift]
+		magnitude, remainder = s.digits/divisor, s.digits%divisor
+		magnitude += uint64(oneIf(remainder >= divisor/2))
+	}
+	ticks = int64(magnitude)
+	if s.signBit != 0 {
+		ticks = -ticks
+	}
+	return ticks, remainder == 0, overflow == 0 && magnitude <= math.MaxInt64
+}
+
+// These are all the powers that fit uint64.
+var (
+	wholePowersOfTen = [20]uint64(powersOf(10, 20))
+	powersOfFive     = [28]uint64(powersOf(5, 28))
+)
+
+func powersOf(base uint64, count int) []uint64 {
+	powers := []uint64{1}
+	for len(powers) < count {
+		powers = append(powers, base*powers[len(powers)-1])
+	}
+	return powers
+}
+
+// quotient returns the float nearest to digits / 10^places, which is digits / 5^places / 2^places.
+// The integer division yields at least 62 bits. A remainder sets the lowest one, so that only a true tie rounds as a tie.
+func quotient(digits uint64, places int) float64 {
+	digitsShift := bits.LeadingZeros64(digits)
+	divisorShift := bits.LeadingZeros64(powersOfFive[places])
+	digits <<= digitsShift & 63
+	whole, remainder := bits.Div64(digits>>2, digits<<62, powersOfFive[places]<<divisorShift)
+	exponent := divisorShift - digitsShift - 62 - places
+	powerOfTwo := math.Float64frombits(uint64(1023+exponent) << 52)
+	return float64(int64(whole|min(remainder, 1))) * powerOfTwo
+}
