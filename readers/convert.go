@@ -29,6 +29,8 @@ type converter struct {
 	scratch    []byte
 	identity   []int32     // 0, 1, 2 and so on
 	watched    table.Texts // of a column that is only looked at
+
+	dates, timesOfDay table.Texts // of a time in two columns
 }
 
 func (t *Table) newConverter(spec *scanSpec) *converter {

@@ -34,6 +34,7 @@ type Dataset struct {
 	searchedKeys  bool
 	searchedWords bool
 	repeatedLines int64
+	longestRecord int // in the probe
 }
 
 // input is one of the files given to Open.
@@ -143,6 +144,16 @@ func (d *Dataset) KeepNoMore() {
 	for _, src := range d.sources {
 		src.KeepNoMore()
 	}
+}
+
+// Threads returns how many threads a run should use. They are fewer than the options say if the probe has met
+// records so long that the budget cannot hold each thread's copies.
+func (d *Dataset) Threads() int {
+	threads := max(d.options.Threads, 1)
+	if d.options.Budget == nil {
+		return threads
+	}
+	return min(threads, text.ThreadsFor(d.longestRecord, d.options.Budget.Limit))
 }
 
 // spareMemory is the part of the budget that nobody holds just now.

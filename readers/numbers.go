@@ -2,7 +2,7 @@ package readers
 
 import (
 	"bytes"
-	"slices"
+	"math"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
@@ -48,10 +48,14 @@ func (c *converter) nullByValue(column int, out *table.Numbers) {
 	// -999.9 as a float32 is not -999.9, yet it is what the token means.
 	leaf := c.schema.Columns[column].Leaf
 	isFloat32 := leaf != nil && leaf.Width() == 4 && !c.schema.Columns[column].Integers
-	for i, value := range out.Floats {
-		roundsToValue := func(token number.Number) bool { return float64(float32(token.Float)) == value }
-		if nulls.IsNumber(out.At(i)) || isFloat32 && slices.ContainsFunc(nulls.Numbers, roundsToValue) {
-			out.Set(i, number.Number{Float: number.Null()})
+	for _, token := range nulls.Numbers {
+		isNaN := math.IsNaN(token.Float)
+		rounded := float64(float32(token.Float))
+		for i, value := range out.Floats {
+			isToken := value == token.Float && out.At(i) == token || isNaN && math.IsNaN(value)
+			if isToken || isFloat32 && value == rounded {
+				out.Set(i, number.Number{Float: number.Null()})
+			}
 		}
 	}
 }

@@ -28,6 +28,7 @@ func (s sample) Probe(ctx context.Context, columns []int, visit func(block infer
 			if d.format.hasLines {
 				record = b.AppendRecord(record[:0], row)
 				size += len(record)
+				d.longestRecord = max(d.longestRecord, len(record))
 			}
 		}
 		if rows >= d.mode.enoughRows || size > mostProbeBytes {

@@ -64,7 +64,7 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 
 func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*blockBatch) error) error {
 	options := &t.dataset.options
-	workers := min(max(options.Threads, 1), mostWorkers)
+	workers := min(t.dataset.Threads(), mostWorkers)
 	if spec.extent == firstRows {
 		workers = 1
 	}

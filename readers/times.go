@@ -2,9 +2,12 @@ package readers
 
 import (
 	"bytes"
+	"math"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/readers/internal/format"
 )
 
@@ -18,18 +21,84 @@ func (c *converter) fillTimes() {
 	if c.schema.Time.LacksYear {
 		b.Readings = table.Resize(b.Readings, b.Len)
 	}
-	isWholeCell := own >= 0 && len(c.schema.TimeColumns) == 1 && !c.schema.Time.LacksYear
 	switch {
-	case !isWholeCell || c.schema.Nulls.MayBeTime || mark == number.Unclear:
+	case own < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates():
 		c.misses = format.MissAll(b.Len, c.misses[:0])
+	case len(c.schema.TimeColumns) > 1:
+		c.recallJoinedTimes(own)
 	case c.schema.Axis.Numeric:
 		c.misses = b.block.Ticks(own, mark, c.schema.Axis.Scale, b.Times, c.misses[:0])
+		c.missTicksNearTokens()
 	default:
 		c.misses = b.block.Instants(own, c.times.clock(), b.Times, c.misses[:0])
 	}
 	for _, row := range c.misses {
 		c.fillTime(row, column)
 	}
+}
+
+// tokensMayBeDates reports whether the fast paths could take a token of --null for a date-time.
+func (c *converter) tokensMayBeDates() bool {
+	nulls := &c.schema.Nulls
+	spelling := c.schema.Spellings[c.schema.TimeColumns[0]]
+	numbersMayBeDates := spelling.Packed || spelling.Format != ""
+	return nulls.MayBeDate || len(nulls.Numbers) > 0 && numbersMayBeDates
+}
+
+// missTicksNearTokens leaves the times that may be a token of --null to the slow path.
+func (c *converter) missTicksNearTokens() {
+	before := len(c.misses)
+	for _, token := range c.schema.Nulls.Numbers {
+		ticks := token.Float * math.Pow10(c.schema.Axis.Scale)
+		roundingError := 1 + math.Abs(ticks)*1e-14
+		for row, time := range c.batch.Times {
+			if math.Abs(float64(time)-ticks) <= roundingError {
+				c.misses = append(c.misses, int32(row))
+			}
+		}
+	}
+	if len(c.misses) > before {
+		slices.Sort(c.misses)
+		c.misses = slices.Compact(c.misses)
+	}
+}
+
+// recallJoinedTimes converts the rows whose bare date and time of day, once joined, have the form of a recent row's.
+func (c *converter) recallJoinedTimes(ownDate int) {
+	b := c.batch
+	ownTime := c.fileColumn(c.schema.TimeColumns[1])
+	if ownTime < 0 || c.schema.Axis.Numeric {
+		c.misses = format.MissAll(b.Len, c.misses[:0])
+		return
+	}
+	c.misses = b.block.Texts(ownDate, &c.dates, c.misses[:0])
+	c.misses = b.block.Texts(ownTime, &c.timesOfDay, c.misses)
+	if len(c.misses) > 0 {
+		c.misses = format.MissAll(b.Len, c.misses[:0])
+		return
+	}
+	clock := c.times.clock()
+	hasTokens := c.schema.Nulls.HasTokens()
+	var joined [timestamp.Slack]byte
+	for row := range b.Len {
+		date, timeOfDay := c.dates.At(row), c.timesOfDay.At(row)
+		size := len(date) + 1 + len(timeOfDay)
+		isToken := hasTokens && (c.schema.Nulls.IsMissing(date) || c.schema.Nulls.IsMissing(timeOfDay))
+		isRecalled := false
+		if size <= len(joined) && len(date) > 0 && len(timeOfDay) > 0 && isBareDate(date) && !isToken {
+			joined[copy(joined[:], date)] = ' '
+			copy(joined[len(date)+1:], timeOfDay)
+			b.Times[row], isRecalled = clock.Recall(joined[:], 0, size)
+		}
+		// This teaches the clock the next form.
+		if !isRecalled {
+			c.fillTime(int32(row), c.schema.TimeColumns[0])
+		}
+	}
+}
+
+func isBareDate(text []byte) bool {
+	return len(text) <= len("2024-01-31") && bytes.IndexByte(text, ':') < 0
 }
 
 // fillTime converts one row that the fast path has missed.
@@ -79,8 +148,7 @@ func (c *converter) joinTimeOfDay(date table.Cell, row int) (table.Cell, *cellFa
 		return table.Cell{Kind: table.String, Text: c.scratch}
 	}
 	spelling := c.schema.Spellings[c.schema.TimeColumns[0]]
-	isBareDate := len(text) <= len("2024-01-31") && bytes.IndexByte(text, ':') < 0
-	if joined := join(text); isBareDate || spelling.Format.Matches(joined.Text) {
+	if joined := join(text); isBareDate(text) || spelling.Format.Matches(joined.Text) {
 		return joined, nil
 	}
 	day, isMidnight := spelling.CutClock(text)

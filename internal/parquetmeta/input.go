@@ -49,6 +49,10 @@ func (in *Input) Share(earlier *Input) bool {
 	if reflect.DeepEqual(in.fields, earlier.fields) {
 		in.fields = earlier.fields
 	}
+	if slices.Equal(in.items, earlier.items) {
+		in.items = earlier.items
+		in.embedded = earlier.embedded
+	}
 	return true
 }
 

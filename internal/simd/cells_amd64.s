@@ -233,7 +233,7 @@ loop:
 	JGE done
 	IMUL3Q $100000000, AX, AX
 	SHRQ $32, R8
-	ADDQ Pattern_midnight(DX), AX
+	ADDQ Pattern_origin(DX), AX
 	ADDQ R8, AX
 	MOVQ AX, (DI)(CX*8)
 	INCQ CX

@@ -106,7 +106,8 @@ func TestInstantsMatchTheLibrary(t *testing.T) {
 	} {
 		var patterns Patterns
 		clockAt := strings.Index(test.layout, "15")
-		patterns.Learn([]byte(midnight.Format(test.layout)), clockAt, test.fields, test.fraction, midnight.UnixNano())
+		clock := ClockDigits{At: clockAt, Fields: test.fields, Fraction: test.fraction, Origin: midnight.UnixNano()}
+		patterns.Learn([]byte(midnight.Format(test.layout)), clock)
 		for range 3000 {
 			text := []byte(midnight.Add(time.Duration(random.Int64N(int64(24 * time.Hour)))).Format(test.layout))
 			if random.IntN(2) == 0 {

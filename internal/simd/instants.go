@@ -8,8 +8,8 @@ type Pattern struct {
 	// A byte matches if it XOR want is at most its limit. A limit of zero asks for the very byte, and 0xff for any.
 	want, limit [PatternSize]byte
 	// digits has a shuffle for each 16 of the cell's first 32 bytes. Together they gather the digits HHMMSS0fffffffff.
-	digits   [32]byte
-	midnight int64 // of the date, in nanoseconds since 1970
+	digits [32]byte
+	origin int64 // as in ClockDigits
 	// The time of day, in tenths of a second, must be below this. That refuses hours past 23, and all for a zero Pattern.
 	tenthsBelow int64
 }
@@ -17,19 +17,27 @@ type Pattern struct {
 // Patterns has a Pattern for each length. Learn must not run beside any other use of it.
 type Patterns [PatternSize + 1]Pattern
 
-// Learn makes a cell the pattern for its length, unless it is too long for the kernel. The cell's time of day
-// starts at clockAt. It has so many fields of hour, minute and second, and so many digits of fraction.
-func (p *Patterns) Learn(cell []byte, clockAt, fields, fraction int, midnight int64) {
+// ClockDigits says which digits of a date-time may vary.
+type ClockDigits struct {
+	At         int   // where the time of day starts
+	FirstField int   // 0 if the hour varies, and 1 if it is fixed
+	Fields     int   // how many of hour, minute and second are written
+	Fraction   int   // how many digits follow the seconds
+	Origin     int64 // the instant at which all that vary are zero, in nanoseconds since 1970
+}
+
+// Learn makes a cell the pattern for its length, unless it is too long for the kernel.
+func (p *Patterns) Learn(cell []byte, clock ClockDigits) {
 	const (
 		fieldSize     = len("00:")
 		fractionPlace = len("HHMMSS0")
 		tenthsPerDay  = 24 * 60 * 60 * 10
 	)
-	if len(cell) > PatternSize || clockAt+fieldSize*fields+fraction > len(p[0].digits) {
+	if len(cell) > PatternSize || clock.At+fieldSize*clock.Fields+clock.Fraction > len(p[0].digits) {
 		return
 	}
 	pattern := &p[len(cell)]
-	*pattern = Pattern{midnight: midnight, tenthsBelow: tenthsPerDay}
+	*pattern = Pattern{origin: clock.Origin, tenthsBelow: tenthsPerDay}
 	copy(pattern.want[:], cell)
 	for i := len(cell); i < PatternSize; i++ {
 		pattern.limit[i] = 0xff
@@ -37,13 +45,13 @@ func (p *Patterns) Learn(cell []byte, clockAt, fields, fraction int, midnight in
 	for i := range pattern.digits {
 		pattern.digits[i] = zeroByte
 	}
-	for field := range fields {
-		at := clockAt + fieldSize*field
+	for field := clock.FirstField; field < clock.Fields; field++ {
+		at := clock.At + fieldSize*field
 		pattern.setDigit(at, 2*field, 5)
 		pattern.setDigit(at+1, 2*field+1, 9)
 	}
-	for i := range fraction {
-		pattern.setDigit(clockAt+3*fieldSize+i, fractionPlace+i, 9)
+	for i := range clock.Fraction {
+		pattern.setDigit(clock.At+3*fieldSize+i, fractionPlace+i, 9)
 	}
 }
 

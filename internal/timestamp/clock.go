@@ -72,5 +72,11 @@ func (c *Clock) RecallRun(out []int64, from int, cells *simd.Cells) int {
 // and Recall must just have read cell[start:end].
 func (c *Clock) Teach(cell []byte, start, end int) {
 	t := &c.templates[end-start]
-	c.patterns.Learn(cell, start+t.layout.start, t.layout.parts, t.layout.fractionDigits, t.midnight)
+	c.patterns.Learn(cell, simd.ClockDigits{
+		At:         start + t.layout.start,
+		FirstField: t.layout.firstVarying(),
+		Fields:     t.layout.parts,
+		Fraction:   t.layout.fractionDigits,
+		Origin:     t.origin,
+	})
 }

@@ -95,6 +95,38 @@ func TestRunsOfTimesMatchTheLibrary(t *testing.T) {
 	}
 }
 
+func TestOtherClocksAndFormatsTakeTheFastPaths(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	berlin := mustLoadZone(t, "Europe/Berlin")
+	for layout, format := range map[string]Format{
+		"1/2/2006 3:04:05 PM":        "",
+		"2006-01-02 3:04:05.000":     "",
+		"01/02/06 03:04pm":           "",
+		"02/Jan/2006:15:04:05 -0700": "%d/%b/%Y:%H:%M:%S %z",
+		"2006-02-01 15:04:05.000":    "%Y-%d-%m %H:%M:%S.%f",
+		"03:04 PM 2 Jan 2006":        "%I:%M %p %d %b %Y",
+	} {
+		clock := &Clock{Spelling: Spelling{Order: MonthFirst, Format: format}, Zone: berlin}
+		if strings.HasPrefix(layout, "2006") {
+			clock.Zone = nil
+		}
+		moment := time.Date(2024, 1, 9, 0, 0, 0, 0, time.UTC)
+		recalled := 0
+		for range 2000 {
+			moment = moment.Add(time.Duration(random.Int64N(int64(10 * time.Minute))))
+			text := []byte(moment.Format(layout))
+			if checkFastPaths(t, clock, string(text)) {
+				recalled++
+			}
+			text[random.IntN(len(text))] = "0123456789 :APx"[random.IntN(15)]
+			checkFastPaths(t, new(*clock), string(text))
+		}
+		if recalled < 1500 {
+			t.Errorf("only %d times in the layout %s took a fast path", recalled, layout)
+		}
+	}
+}
+
 func TestPlacingReadingsInAZone(t *testing.T) {
 	clock := Clock{Zone: mustLoadZone(t, "Europe/Berlin")}
 	instant, repeat, err := clock.Instant([]byte("2026-10-25 02:30"))

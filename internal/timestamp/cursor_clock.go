@@ -62,11 +62,14 @@ func (c *cursor) clock(f *fields) bool {
 	}
 	end := c.at
 	c.spaces()
-	if afternoon, found := c.meridiem(); found {
+	afternoon, hasMeridiem := c.meridiem()
+	f.layout.regular = hasColons
+	f.layout.fixedHour = hasMeridiem || hourDigits == 1
+	f.layout.start -= 2 - hourDigits
+	if hasMeridiem {
 		return f.to24Hours(afternoon)
 	}
 	c.at = end
-	f.layout.regular = hasColons && hourDigits == 2
 	return true
 }
 

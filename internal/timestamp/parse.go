@@ -47,8 +47,9 @@ type Reading struct {
 
 // clockLayout tells where the time of day stands in a cell, so that a template can be made of it.
 type clockLayout struct {
-	regular        bool // two digits each, with colons, on the 24-hour clock
-	start          int  // its offset in the cell
+	regular        bool // colons stand between its parts, which have two digits each after the hour
+	fixedHour      bool // the hour has one digit or is of the 12-hour clock, so a template serves only that hour
+	start          int  // its offset in the cell, as if the hour had two digits
 	parts          int  // how many of hour, minute and second are written
 	fractionDigits int
 }

@@ -101,6 +101,9 @@ func (format Format) parse(text []byte) (Reading, error) {
 		switch format[i] {
 		case '%':
 			i++
+			if code := format[i]; code == 'H' || code == 'I' {
+				f.layout = format.clockLayoutAt(i, &c)
+			}
 			if err := c.code(format[i], &f); err != nil {
 				return Reading{}, err
 			}
@@ -115,6 +118,7 @@ func (format Format) parse(text []byte) (Reading, error) {
 	if !c.done() {
 		return Reading{}, ErrSyntax
 	}
+	f.layout.fixedHour = f.hasMeridiem
 	if f.hasMeridiem && !f.to24Hours(f.afternoon) {
 		return Reading{}, ErrSyntax
 	}
@@ -126,6 +130,39 @@ func (format Format) parse(text []byte) (Reading, error) {
 	r.countsDays = f.dayOfYear > 0
 	return r, err
 }
+
+// clockLayoutAt describes the time of day whose hour has its code at format[i], and its digits at the cursor.
+// It is regular only if it is spelled as in ISO 8601, and no other code has a say in it.
+func (format Format) clockLayoutAt(i int, c *cursor) clockLayout {
+	const digitsAndColons = "00:00:00"
+	layout := clockLayout{start: c.at, parts: 2}
+	rest, hasMinutes := strings.CutPrefix(string(format[i+1:]), ":%M")
+	rest, hasSeconds := strings.CutPrefix(rest, ":%S")
+	if hasSeconds {
+		layout.parts = 3
+	}
+	text := c.text[c.at:]
+	size := 3*layout.parts - 1
+	if !hasMinutes || len(text) < size {
+		return clockLayout{}
+	}
+	for at, b := range text[:size] {
+		if isDigit(b) != isDigit(digitsAndColons[at]) {
+			return clockLayout{}
+		}
+	}
+	if afterFraction, hasFraction := strings.CutPrefix(rest, ".%f"); hasFraction && hasSeconds && len(text) > size {
+		fraction := cursor{text: text[size+1:]}
+		_, layout.fractionDigits = fraction.digits(9)
+		rest = afterFraction
+	}
+	before := string(format[:i-1])
+	layout.regular = isFreeOfClockCodes(before) && isFreeOfClockCodes(rest)
+	return layout
+}
+
+// isFreeOfClockCodes errs on the safe side: it also refuses the letter of such a code as a literal, and literal digits.
+func isFreeOfClockCodes(part string) bool { return !strings.ContainsAny(part, "HIMSfs0123456789") }
 
 // setDayOfYear sets the month and the day. A day past the year's end stays in December, where it is no real date.
 func (f *fields) setDayOfYear(dayOfYear int) {

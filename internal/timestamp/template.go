@@ -2,6 +2,7 @@ package timestamp
 
 import (
 	"encoding/binary"
+	"time"
 
 	"tsthin/internal/number"
 )
@@ -31,7 +32,7 @@ type template struct {
 	// Adding limit then sets the high bit of each byte that is too large.
 	clock, clockMask, limit [longestClock / 8]uint64
 
-	midnight    int64 // the instant at which the date starts
+	origin      int64 // the instant at which the date starts, or the hour if that is fixed
 	known       bool
 	dateMayMove bool // the date is YYYY-MM-DD, and every day is 24 hours long
 }
@@ -50,11 +51,14 @@ func (c *Clock) learn(text []byte, r Reading, instant int64) {
 	if followsZone && c.Zone.changesNearDay(midnight) {
 		return
 	}
-	hasISODate := (len(date) == 10 || len(date) == 11) && isISO(text) && text[7] == '-' && isDigit(text[9])
+	hasISODate := c.Spelling.Format == "" && (len(date) == 10 || len(date) == 11) && isISO(text) && text[7] == '-' && isDigit(text[9])
 	t := &c.templates[len(text)]
 	t.known = true
 	t.layout = r.layout
-	t.midnight = midnight
+	t.origin = midnight
+	if r.layout.fixedHour {
+		t.origin = instant - FloorMod(r.Clock, int64(time.Hour))
+	}
 	t.dayNumber = FloorDiv(r.Clock, int64(day))
 	t.dateMayMove = hasISODate && !followsZone
 	t.setDate(date)
@@ -73,6 +77,14 @@ func (t *template) setDate(text []byte) {
 	}
 }
 
+// firstVarying is 0 if a template takes any hour, and else 1 for the minute.
+func (l clockLayout) firstVarying() int {
+	if l.fixedHour {
+		return 1
+	}
+	return 0
+}
+
 // setClock needs t.layout to be set.
 func (t *template) setClock(text []byte) {
 	var clock, mask, limit [longestClock]byte
@@ -85,7 +97,7 @@ func (t *template) setClock(text []byte) {
 		clock[at] = '0'
 		limit[at] = 0x7f - highest
 	}
-	for part := range t.layout.parts {
+	for part := t.layout.firstVarying(); part < t.layout.parts; part++ {
 		allowDigit(3*part, 5)
 		allowDigit(3*part+1, 9)
 	}
@@ -120,7 +132,7 @@ func (c *Clock) Recall(data []byte, start, end int) (int64, bool) {
 	pairs := head*10 + head>>8 // Each byte is now the number that its digit makes with the next one.
 	seconds := pairs&0xff*3600 + pairs>>24&0xff*60 + pairs>>48&0xff
 	nanos := number.EightDigits(middle>>8|tail<<56)*10 + tail>>8&0xff
-	return t.midnight + int64(seconds*1e9+nanos), mismatches == 0 && seconds < secondsPerDay && t.known
+	return t.origin + int64(seconds*1e9+nanos), mismatches == 0 && seconds < secondsPerDay && t.known
 }
 
 // moveToDate gives the template the ISO date of cell, if it can. That keeps daily data on the fast path.
@@ -147,7 +159,7 @@ func (t *template) moveToDate(cell *[Slack]byte) bool {
 	}
 	dayNumber := DayNumber(year, month, dayOfMonth)
 	t.date = [2]uint64{head, tail}
-	t.midnight += (dayNumber - t.dayNumber) * int64(day)
+	t.origin += (dayNumber - t.dayNumber) * int64(day)
 	t.dayNumber = dayNumber
 	return true
 }

@@ -233,12 +233,18 @@ func (b *block) AppendRecord(dst []byte, row int) []byte {
 	return append(dst, b.Data[b.bounds[at]+1:int(b.bounds[at+b.width])-b.trim]...)
 }
 
+// trimOf returns how many bytes before their bounds a column's cells end.
+func (b *block) trimOf(column int) int {
+	if column == b.width-1 {
+		return b.trim
+	}
+	return 0
+}
+
 func (b *block) column(column int) *text.Column {
 	first := min(column, len(b.bounds)) // A block with no rows has no bounds.
 	c := b.Column(b.bounds[first:], b.stride, b.rows)
-	if column == b.width-1 {
-		c.Trim = b.trim
-	}
+	c.Trim = b.trimOf(column)
 	if b.escapes {
 		c.Escape = '"'
 	}
@@ -246,9 +252,13 @@ func (b *block) column(column int) *text.Column {
 }
 
 func (b *block) Cell(column, row int) table.Cell {
-	start, end := b.column(column).Span(row)
+	bounds := b.bounds[row*b.stride+column:]
+	raw := b.Data[bounds[0]+1 : int(bounds[1])-b.trimOf(column)]
+	if len(raw) > 0 && text.IsBare(raw[0], raw[len(raw)-1]) {
+		return table.Cell{Kind: table.Untyped, Text: raw, Raw: raw}
+	}
 	b.unquoter.reset()
-	return b.unquoter.cell(b.Data[start:end])
+	return b.unquoter.cell(raw)
 }
 
 func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {

@@ -81,7 +81,7 @@ func TestNulls(t *testing.T) {
 			t.Errorf("%q is missing: %t", text, got)
 		}
 	}
-	if !nulls.MayBeTime || NewNulls([]string{"off"}).MayBeTime || !NewNulls([]string{"1970-01-01"}).MayBeTime {
+	if NewNulls([]string{"off", "-999"}).MayBeDate || !NewNulls([]string{"1970-01-01"}).MayBeDate {
 		t.Error("only a number or a date may be a time")
 	}
 }

@@ -14,8 +14,8 @@ type Nulls struct {
 	tokens []string
 	// Numbers are the values of the tokens that are numbers. They match in any spelling.
 	Numbers []number.Number
-	// MayBeTime says that some token would also read as a time.
-	MayBeTime bool
+	// MayBeDate says that some token would also read as a date-time.
+	MayBeDate bool
 }
 
 // NewNulls parses the tokens.
@@ -27,7 +27,7 @@ func NewNulls(tokens []string) Nulls {
 			n.Numbers = append(n.Numbers, value)
 		}
 		isDate := timestamp.Spelling{}.LooksLikeDate([]byte(token))
-		n.MayBeTime = n.MayBeTime || isNumber || isDate
+		n.MayBeDate = n.MayBeDate || isDate
 	}
 	return n
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -49,6 +50,12 @@ func Inspect(src *source.Source) (*File, error) {
 	// The footer's own count can be zero.
 	for i := range file.rowGroups {
 		file.rows += file.rowGroups[i].NumRows
+	}
+	// The strings point into the footer's bytes, and would keep them all in memory.
+	for i := range footer.KeyValueMetadata {
+		item := &footer.KeyValueMetadata[i]
+		item.Key = strings.Clone(item.Key)
+		item.Value = strings.Clone(item.Value)
 	}
 	file.meta = parquetmeta.NewInput(src.Name, root, arrowschema.Metadata(footer.KeyValueMetadata), file.rows)
 	file.meta.Dictionaries = file.visitDictionaries

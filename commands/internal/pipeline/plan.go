@@ -98,6 +98,7 @@ func (d *driver) describe() error {
 	}
 	var err error
 	d.input, err = d.dataset.Describe(d.ctx, needs)
+	d.options.Read.Threads = d.dataset.Threads()
 	return err
 }
 

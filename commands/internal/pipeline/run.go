@@ -55,6 +55,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 	began := time.Now()
 	options.ReleaseSize = cmp.Or(options.ReleaseSize, defaultReleaseSize)
 	d := &driver{ctx: ctx, options: &options, job: job, sorting: options.Sort, heap: heapLimit{budget: options.Budget.Limit}}
+	d.heap.adjust() // Opening and probing the inputs leave garbage too.
 	progress := startProgress(options)
 	defer progress.stop()
 	// The output is claimed first, so that a wrong path is refused before anything is read.
