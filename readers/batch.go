@@ -108,6 +108,9 @@ func (p *batchPool) put(b *blockBatch) {
 
 // keep takes back a batch that holds no reference to a cursor.
 func (p *batchPool) keep(b *blockBatch) {
+	if paged, ok := b.block.(format.LeafBlock); ok {
+		paged.Release()
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.bytes+b.Bytes <= mostPooledBytes {

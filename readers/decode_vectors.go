@@ -224,32 +224,34 @@ func (v *vectors) blockTexts(own int, out *table.Texts) {
 // usualNumbers is blockTexts, with all but the usual numbers left out.
 func (v *vectors) usualNumbers(own int, out *table.Texts) {
 	v.blockTexts(own, out)
-	for row, span := range out.Spans {
-		if span.End == 0 {
-			continue
-		}
-		if text := out.At(row); !isShortAndUsual(text) && !number.IsUsual(text) {
-			out.Spans[row] = table.LeftOut
+	_, areTyped := v.batch.block.(format.LeafBlock)
+	buffer, spans := out.Buffer(), out.Spans
+	for row, span := range spans {
+		start, size := int(span.Start), int(span.End-span.Start)
+		switch {
+		case span.End == 0:
+		case areTyped && int(span.End) <= len(buffer) && buffer[span.End-1] <= '9':
+			// The block has spelled a number itself, and it is neither NaN nor an infinity.
+		case size <= 8 && start+8 <= len(buffer) && isUsualWord(binary.LittleEndian.Uint64(buffer[start:]), size):
+		case !number.IsUsual(out.At(row)):
+			spans[row] = table.LeftOut
 		}
 	}
 }
 
-// isShortAndUsual is number.IsUsual for up to eight bytes after any minus, which it looks at all at once.
-func isShortAndUsual(text []byte) bool {
+// isUsualWord is number.IsUsual for a text of up to eight bytes, which it looks at all at once.
+func isUsualWord(word uint64, size int) bool {
 	const asciiZeros, pastNine, highBits = 0x3030303030303030, 0x7676767676767676, 0x8080808080808080
-	if len(text) > 1 && text[0] == '-' {
-		text = text[1:]
-	}
-	size := len(text)
-	if size == 0 || size > 8 || cap(text) < 8 {
-		return false
+	if byte(word) == '-' {
+		word >>= 8
+		size--
 	}
 	// Digits become their values. Adding pastNine then sets the high bit of every other byte.
-	word := (binary.LittleEndian.Uint64(text[:8]) ^ asciiZeros) & (math.MaxUint64 >> ((64 - 8*size) & 63))
+	word = (word ^ asciiZeros) & (math.MaxUint64 >> ((64 - 8*size) & 63))
 	nonDigits := (word + pastNine | word) & highBits
 	whole := min(bits.TrailingZeros64(nonDigits)/8, size)
-	if whole == 0 || text[0] == '0' && whole > 1 {
+	if whole <= 0 || byte(word) == 0 && whole > 1 {
 		return false
 	}
-	return nonDigits == 0 || nonDigits&(nonDigits-1) == 0 && whole < size-1 && text[whole] == '.'
+	return nonDigits == 0 || nonDigits&(nonDigits-1) == 0 && whole < size-1 && byte(word>>(8*whole&63)) == '.'^'0'
 }

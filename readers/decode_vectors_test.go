@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"strconv"
 	"testing"
@@ -19,8 +20,8 @@ func TestQuickTestsOfNumeralsAgreeWithTheSlowOnes(t *testing.T) {
 		}
 		text := buffer[:random.IntN(11)]
 		isUsual := number.IsUsual(text)
-		if got := isShortAndUsual(text); got && !isUsual || !got && isUsual && len(text) <= 8 {
-			t.Fatalf("isShortAndUsual(%q) is %t", text, got)
+		if got := isUsualWord(binary.LittleEndian.Uint64(buffer), len(text)); len(text) <= 8 && got != isUsual {
+			t.Fatalf("isUsualWord(%q) is %t", text, got)
 		}
 		want, err := strconv.ParseInt(string(text), 10, 64)
 		if err != nil || !isUsual {

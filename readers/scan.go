@@ -142,6 +142,9 @@ func (b *blockBatch) fetch(plan *table.Plan) int64 {
 	if b.err != nil {
 		return 0
 	}
+	if paged, ok := b.block.(format.LeafBlock); ok {
+		return max(paged.FreshSize(), b.block.Size()) + int64(b.block.Len())*rowMemory(plan)
+	}
 	fetcher, canFetch := b.block.(format.Fetcher)
 	if !canFetch {
 		return b.block.Size() + int64(b.block.Len())*rowMemory(plan)

@@ -10,7 +10,10 @@ import (
 // appendUsual is the fast twin of strconv's shortest format 'f', for magnitudes from 1e-6 to below 2^53.
 func appendUsual(dst []byte, f float64) []byte {
 	if whole := int64(f); float64(whole) == f {
-		return strconv.AppendInt(dst, whole, 10)
+		return AppendInt(dst, whole)
+	}
+	if short, ok := appendEightDigits(dst, f); ok {
+		return short
 	}
 	mantissa, exponent := Split(math.Abs(f))
 	if mantissa == 1<<52 {

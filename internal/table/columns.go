@@ -148,6 +148,23 @@ func (c *Texts) Set(i int, text []byte) {
 	c.Spans[i] = Span{Start: start, End: start + uint32(len(text))}
 }
 
+// Room returns a buffer to append one text to, for SetAppended. That spares the copy that Set makes.
+func (c *Texts) Room() []byte { return c.extra }
+
+// SetAppended stores what was appended to Room as the i-th text.
+func (c *Texts) SetAppended(i int, room []byte) {
+	c.Spans[i] = Span{Start: uint32(len(c.Base) + len(c.extra)), End: uint32(len(c.Base) + len(room))}
+	c.extra = room
+}
+
+// Buffer returns the memory that the first spans count from. Any that ends beyond it has to go through At.
+func (c *Texts) Buffer() []byte {
+	if len(c.Base) == 0 {
+		return c.extra
+	}
+	return c.Base
+}
+
 // Push appends a copy of text, or a null.
 func (c *Texts) Push(text []byte, null bool) {
 	c.Spans = append(c.Spans, Span{})

@@ -30,7 +30,7 @@ type Vectors interface {
 	Floats(column int) []float64
 	// Integers gives the cells of the kind Number that are spelled as integers, NullInteger for nulls, and NoInteger for the rest.
 	Integers(column int) []int64
-	// Texts gives the nulls and the cells of the kind that it returns: strings, or numbers of which number.IsUsual is true.
+	// Texts gives the nulls and the cells of the kind that it returns: strings, or numbers that are spelled as JSON allows.
 	// The others have the span LeftOut.
 	Texts(column int, out *Texts) CellKind
 	// AppendLeaves appends what the records of Parquet rows would hold to a column for each leaf, and one for any label.

@@ -9,7 +9,7 @@ import (
 )
 
 // block is a range of rows, with a reference to the page of each leaf that holds them.
-// It keeps those pages until it is handed back to a cursor as a spare.
+// It keeps those pages until it is released, or handed back to a cursor as a spare.
 //
 // Once it is loaded, any number of goroutines may call AppendRecord at once, and one other method may run beside them.
 type block struct {
@@ -26,11 +26,7 @@ type block struct {
 }
 
 func (b *block) reset(c *cursor) {
-	for _, p := range b.pages {
-		if p != nil {
-			p.release()
-		}
-	}
+	b.Release()
 	b.cursor = c
 	b.schema = c.file.schema
 	b.cells.schema = b.schema

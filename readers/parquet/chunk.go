@@ -73,7 +73,7 @@ func (f *File) openChunk(content *io.SectionReader, group rowGroup, leaf int) *c
 }
 
 // firstPageOffset takes the lower of the two offsets in the footer. Some writers leave either one zero.
-func firstPageOffset(meta *pq.ColumnMetaData) int64 {
+func firstPageOffset(meta *chunkMetaData) int64 {
 	dictionary, data := meta.DictionaryPageOffset, meta.DataPageOffset
 	if dictionary > 0 && (dictionary < data || data == 0) {
 		return dictionary
@@ -94,6 +94,7 @@ func (c *columnChunk) nextPage() (*page, error) {
 	if err := catchPanic(func() error { return c.gatherParts(p) }); err != nil {
 		return nil, c.explain(err, p.firstRow)
 	}
+	p.size = p.memory()
 	p.retain()
 	return p, nil
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"time"
 
+	pq "github.com/parquet-go/parquet-go/format"
+
 	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
@@ -159,9 +161,9 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 		for i := s.firstValue; i < s.endValue; i++ {
 			out.Spans[i-s.firstValue] = table.Span{Start: s.offsets[i] + lengthSize, End: s.offsets[i+1]}
 		}
-	case isFlat && s.leaf.Width == 8:
+	case isFlat && s.leaf.Width > 0:
 		out.Reset(b.Len(), nil)
-		b.spellWords(s, out)
+		s.spell(out)
 	default:
 		out.Reset(b.Len(), nil)
 		return format.MissAll(b.Len(), misses)
@@ -170,20 +172,18 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	return misses
 }
 
-// spellWords puts the text of values of 8 bytes at the front of out. Readings repeat, so it remembers the recent ones.
-func (b *block) spellWords(s pageSlice, out *table.Texts) {
-	const slotBits, goldenRatio = 12, 0x9e3779b97f4a7c15
-	var recent [1 << slotBits]uint16 // by hash: the latest value, as its place in out. Blocks have few enough rows.
+// spell puts the text of values that have one width at the front of out.
+func (s pageSlice) spell(out *table.Texts) {
 	plain := s.ownPlain()
+	isDouble := s.leaf.physicalType == pq.Double
 	for i := range s.valueCount() {
-		word := binary.LittleEndian.Uint64(plain[8*i:])
-		slot := &recent[word*goldenRatio>>(64-slotBits)]
-		if earlier := int(*slot); earlier < i && binary.LittleEndian.Uint64(plain[8*earlier:]) == word {
-			out.Spans[i] = out.Spans[earlier]
-			continue
+		value := plain[i*s.width:][:s.width]
+		text := out.Room()
+		if isDouble {
+			text = number.AppendFloat(text, math.Float64frombits(binary.LittleEndian.Uint64(value)), 64)
+		} else {
+			text, _ = s.leaf.appendText(text, value)
 		}
-		*slot = uint16(i)
-		b.cells.text, _ = s.leaf.appendText(b.cells.text[:0], plain[8*i:8*i+8])
-		out.Set(i, b.cells.text)
+		out.SetAppended(i, text)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"tsthin/readers/internal/format"
@@ -27,8 +28,9 @@ type cursor struct {
 	groups  []rowGroup   // those that are to be read
 	queues  []*pageQueue // one for each leaf that is read
 
-	group int   // the current one, in groups
-	row   int64 // the first that no block has had, in the file
+	mutex sync.Mutex // keeps Close from a Next that was left behind
+	group int        // the current one, in groups
+	row   int64      // the first that no block has had, in the file
 
 	pagesAhead int     // how many pages each queue holds beyond the current one
 	toPrefetch []*page // blocks take one each, to decode it before it is needed
@@ -95,7 +97,22 @@ func pagesAhead(leaves, workers int) int {
 }
 
 func (c *cursor) FirstLine() int64 { return 1 }
-func (c *cursor) Close()           { c.stream.Close() }
+
+// Close gives up the pages that no block has, so that their buffers serve the next pass.
+func (c *cursor) Close() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.stream.Close()
+	for _, queue := range c.queues {
+		c.toPrefetch = append(c.toPrefetch, queue.pages...)
+		queue.pages = nil
+	}
+	for _, p := range c.toPrefetch {
+		p.release()
+	}
+	c.toPrefetch = nil
+	c.group = len(c.groups)
+}
 
 func (c *cursor) Err() error {
 	if p := c.failedPage.Load(); p != nil {
@@ -118,6 +135,8 @@ func (c *cursor) noteFailure(p *page) {
 }
 
 func (c *cursor) Next(spare format.Block) (format.Block, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	b, ok := spare.(*block)
 	if !ok {
 		b = new(block)
@@ -146,6 +165,9 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		p.retain()
 		b.pages[queue.leaf] = p
 		b.endRow = min(b.endRow, p.endRow)
+	}
+	if err := c.checkMemory(b); err != nil {
+		return b, err
 	}
 	c.row = b.endRow
 	b.prefetch = c.nextPrefetch()
@@ -207,7 +229,7 @@ func (c *cursor) refill(queue *pageQueue) {
 			return
 		}
 		queue.pages = append(queue.pages, p)
-		if queue.eager && len(queue.pages) > 1 {
+		if queue.eager && len(queue.pages) > 1 && int64(len(queue.pages)-1)*p.size <= c.prefetchMemory() {
 			p.retain()
 			c.toPrefetch = append(c.toPrefetch, p)
 		}

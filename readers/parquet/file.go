@@ -24,7 +24,7 @@ type Opener struct {
 	keptChunks int // how many column chunks the kept footers describe
 }
 
-// mostKeptChunks bounds the memory of the footers that are kept, at about a kilobyte for each column chunk.
+// mostKeptChunks bounds the memory of the footers that are kept, at a few hundred bytes for each column chunk.
 const mostKeptChunks = 8 << 10
 
 // File is one Parquet input. It keeps no descriptor.
@@ -33,7 +33,7 @@ type File struct {
 	source    *source.Source
 	schema    *schema
 	rows      int64
-	rowGroups []pq.RowGroup // nil if they were dropped to save memory; withRowGroups then reads them again
+	rowGroups []storedGroup // nil if they were dropped to save memory; withRowGroups then reads them again
 	meta      *parquetmeta.Input
 
 	endsInLabel bool               // each record ends in its row's label in a pandas index
@@ -62,13 +62,13 @@ func Inspect(src *source.Source) (*File, error) {
 	return file, nil
 }
 
-func footerOf(src *source.Source) (*pq.FileMetaData, *parquetrow.Node, error) {
+func footerOf(src *source.Source) (*fileFooter, *parquetrow.Node, error) {
 	stream, err := src.OpenAt()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer stream.Close()
-	var footer pq.FileMetaData
+	var footer fileFooter
 	var root *parquetrow.Node
 	err = catchPanic(func() error {
 		err := readFooter(stream.At, &footer)
@@ -143,7 +143,7 @@ func (f *File) Rows() int64 { return f.rows }
 
 // rowGroup is a row group with its place among the rows of the file.
 type rowGroup struct {
-	*pq.RowGroup
+	*storedGroup
 	firstRow, endRow int64
 }
 
@@ -154,7 +154,7 @@ func (f *File) nonEmptyGroups() []rowGroup {
 	for i := range f.rowGroups {
 		group := &f.rowGroups[i]
 		if group.NumRows > 0 {
-			groups = append(groups, rowGroup{RowGroup: group, firstRow: row, endRow: row + group.NumRows})
+			groups = append(groups, rowGroup{storedGroup: group, firstRow: row, endRow: row + group.NumRows})
 		}
 		row += group.NumRows
 	}
@@ -168,7 +168,7 @@ const (
 	tailSize       = 8
 )
 
-func readFooter(file *io.SectionReader, footer *pq.FileMetaData) error {
+func readFooter(file *io.SectionReader, footer *fileFooter) error {
 	tailStart := file.Size() - tailSize
 	room := tailStart - int64(len(magic))
 	if room < 0 {
@@ -194,7 +194,7 @@ func readFooter(file *io.SectionReader, footer *pq.FileMetaData) error {
 }
 
 // decodeThrift decodes the start of data, and returns how many bytes that took.
-func decodeThrift[T pq.FileMetaData | pq.PageHeader](data []byte, into *T) (int, error) {
+func decodeThrift[T fileFooter | pq.PageHeader](data []byte, into *T) (int, error) {
 	reader := new(thrift.CompactProtocol).NewReaderFromBytes(data)
 	err := thrift.NewDecoder(reader).Decode(into)
 	return reader.BytesRead(), err

@@ -14,6 +14,7 @@ type page struct {
 	chunk            *columnChunk
 	parts            []*storedPage
 	firstRow, endRow int64 // in the file
+	size             int64 // what memory returns
 	references       atomic.Int32
 
 	decoding  sync.Mutex
@@ -41,10 +42,8 @@ var spareScratch sync.Pool
 // newPageData reuses the buffers of the same leaf, which are of the right kinds and sizes.
 // Fresh memory costs as much as decoding into it.
 func newPageData(l *leaf) *pageData {
-	d, ok := l.sparePages.Get().(*pageData)
-	if !ok {
-		d = new(pageData)
-	}
+	d := l.sparePages.get()
+	var ok bool
 	d.scratch, ok = spareScratch.Get().(*scratch)
 	if !ok {
 		d.scratch = new(scratch)
@@ -54,16 +53,17 @@ func newPageData(l *leaf) *pageData {
 }
 
 func (d *pageData) releaseScratch() {
-	if d.scratch != nil {
+	const mostKept = 4 << 20
+	if d.scratch != nil && cap(d.scratch.stored) <= mostKept {
 		spareScratch.Put(d.scratch)
-		d.scratch = nil
 	}
+	d.scratch = nil
 }
 
 func (d *pageData) recycle(l *leaf) {
 	d.releaseScratch()
 	d.dictionary = nil
-	l.sparePages.Put(d)
+	l.sparePages.put(d)
 }
 
 // value returns the i-th value that is not null, in PLAIN encoding.

@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"sync"
-
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/parquetmeta"
@@ -24,7 +22,7 @@ type leaf struct {
 	parquetrow.Meaning
 	physicalType pq.Type
 	name         string
-	sparePages   *sync.Pool // of *pageData
+	sparePages   *pagePool
 }
 
 // column is a leaf outside any list, or a whole list or map.
@@ -54,7 +52,7 @@ func newLeaf(node *parquetrow.Node) leaf {
 		Meaning:      node.Meaning(),
 		physicalType: node.Element.Type.V,
 		name:         node.DottedPath(),
-		sparePages:   new(sync.Pool),
+		sparePages:   new(pagePool),
 	}
 }
 

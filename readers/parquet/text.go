@@ -26,7 +26,7 @@ func (l *leaf) appendText(dst, value []byte) ([]byte, table.CellKind) {
 		if !fits { // It is a uint64 with the top bit set.
 			return strconv.AppendUint(dst, uint64(integer), 10), table.Number
 		}
-		return strconv.AppendInt(dst, integer, 10), table.Number
+		return number.AppendInt(dst, integer), table.Number
 	case parquetrow.Float:
 		return number.AppendFloat(dst, floatOf(value), max(8*len(value), 32)), table.Number
 	case parquetrow.Decimal:

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"math"
+	"slices"
 
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -135,6 +136,10 @@ func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) 
 	}
 	entries := len(c.Definitions)
 	sampleEntries := min(max(entries/16, leastSample), mostSample)
+	if slices.Contains(schemes, plainScheme) && schemes[len(schemes)-2].usesDictionary() {
+		// The matches that a codec finds among PLAIN values lie far apart.
+		sampleEntries = min(max(entries/4, leastSample), 4*mostSample)
+	}
 	bestSize := math.Inf(1)
 	for _, s := range schemes {
 		var before page

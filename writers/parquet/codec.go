@@ -40,8 +40,9 @@ func (c *codec) compress(dst, body []byte, isThorough bool) ([]byte, error) {
 	if c.kind != pq.Zstd {
 		return libraryCodecs[c.kind].Encode(dst, body)
 	}
+	const leastThorough = 32 << 10 // Below this, setting up the search costs more than it finds.
 	level := zstd.SpeedFastest
-	if isThorough {
+	if isThorough && len(body) >= leastThorough {
 		level = zstd.SpeedDefault
 	}
 	if c.encoders[level] == nil {

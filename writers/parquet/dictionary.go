@@ -46,7 +46,7 @@ func (d *dictionary) indexWidth() int { return bits.Len(uint(max(d.len()-1, 1)))
 func (d *dictionary) build(l parquetrow.Leaf, seed, plain []byte, sizeLimit int) bool {
 	d.plain = d.plain[:0]
 	d.starts = d.starts[:0]
-	d.resize(256)
+	d.resize(4096)
 	return d.index(l, seed, sizeLimit) && d.index(l, plain, sizeLimit)
 }
 

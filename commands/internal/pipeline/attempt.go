@@ -69,6 +69,7 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 		NewDecoder: func() table.Decoder { return d.input.NewDecoder(isNative) },
 		Where:      d.input.Where,
 		Threads:    d.options.Read.Threads,
+		Memory:     d.options.Budget.Limit,
 		Live:       d.options.Read.Live,
 		PieceSize:  int(2 * d.options.ReleaseSize),
 	}

@@ -119,6 +119,10 @@ const DescribedFaults = 64
 
 // LeafBlock is a Block of Parquet, which may decode a column only when a record needs it.
 type LeafBlock interface {
+	// FreshSize is the memory of the pages that start with this block, and that later blocks share. Size has only its share of them.
+	FreshSize() int64
+	// Release lets go of the pages. The block is then good only as a spare.
+	Release()
 	// LoadAll decodes all columns. It is false if one is damaged or was not requested.
 	LoadAll() bool
 	// AppendLeaves is that of table.Vectors, for some rows that rise. It follows LoadAll.

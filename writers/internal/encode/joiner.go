@@ -11,37 +11,39 @@ import (
 type Joiner struct {
 	Axis     *timestamp.Axis
 	Prefixes [][]byte // by column: what comes before its cell
-	Suffix   []byte   // ends a line
+	Suffix   []byte   // ends a line, in a few bytes
 	// Quotes says that plain strings and times go between double quotes.
 	Quotes bool
 	// Special has the bytes that keep a string from being plain. An empty one is not plain either, nor one with padding.
 	Special    *[256]bool
 	AppendCell func(dst []byte, cell *table.Cell) ([]byte, error)
 
-	fields  []field
-	latest  LatestTime
-	scratch []byte
+	fields []field
+	latest LatestTime
+	odd    []int32 // the rows of a column that the format has to spell
 }
 
 // field is the text of one column.
 type field struct {
-	prefix    []byte
-	texts     table.Texts
-	quotedEnd uint32 // the texts that end up to here still lack their quotes
-	times     []byte // holds the texts of a time column
+	texts table.Texts
+	times []byte // holds the texts of a time column
+	// lacksQuotes says that every text is to go between quotes. If only some are, each has its own.
+	lacksQuotes bool
+
+	// These are ready for the join.
+	buffer      []byte // of texts
+	before      []byte // all that lies between the previous text and this one
+	shortBefore shortText
 }
 
-// shortText is the size up to which a text is copied in one move, with whatever follows it.
-const shortText = 16
+// shortText is what one move copies. A shorter text is copied with whatever follows it, which is overwritten later.
+type shortText [16]byte
+
+const shortSize = len(shortText{})
 
 // Join is VectorEncoder.EncodeVectors.
 func (j *Joiner) Join(piece *Encoded, rows table.Vectors, sizeLimit int) bool {
-	if j.fields == nil {
-		j.fields = make([]field, len(j.Prefixes))
-		for i, prefix := range j.Prefixes {
-			j.fields[i].prefix = append(make([]byte, 0, shortText), prefix...)
-		}
-	}
+	j.fields = table.Resize(j.fields, len(j.Prefixes))
 	size := rows.Len() * len(j.Suffix)
 	for column := range j.fields {
 		columnSize, ok := j.spell(&j.fields[column], rows, column, sizeLimit-size)
@@ -50,11 +52,13 @@ func (j *Joiner) Join(piece *Encoded, rows table.Vectors, sizeLimit int) bool {
 		}
 		size += columnSize
 	}
-	data := table.Resize(piece.Data, size+shortText)
+	data := table.Resize(piece.Data, size+2*shortSize)
 	piece.Ends = table.Resize(piece.Ends, rows.Len())
 	piece.Data = data[:j.joinFields(data, piece.Ends)]
 	for i := range j.fields {
-		j.fields[i].texts.Base = nil // It belongs to a batch, which is about to be released.
+		// They may belong to the batch, which is about to be released.
+		j.fields[i].texts.Base = nil
+		j.fields[i].buffer = nil
 	}
 	return true
 }
@@ -67,40 +71,83 @@ func (j *Joiner) spell(f *field, rows table.Vectors, column, sizeLimit int) (siz
 	} else {
 		kind = rows.Texts(column, &f.texts)
 	}
-	texts := &f.texts
-	f.quotedEnd = 0
-	size = len(texts.Spans) * len(f.prefix)
-	if j.Quotes && kind != table.Number {
-		f.quotedEnd = uint32(texts.Size())
-		size += len(texts.Spans) * len(`""`)
+	size = j.findOdd(&f.texts, kind) + rows.Len()*len(j.Prefixes[column])
+	f.lacksQuotes = j.Quotes && kind != table.Number
+	if f.lacksQuotes {
+		size += rows.Len() * len(`""`)
 	}
-	var null table.Span
-	for row, span := range texts.Spans {
+	if size > sizeLimit {
+		return 0, false
+	}
+	if f.lacksQuotes && len(j.odd) > 0 {
+		f.lacksQuotes = false
+		quote(&f.texts)
+	}
+	oddSize, ok := j.spellOdd(&f.texts, rows, column, sizeLimit-size)
+	return size + oddSize, ok
+}
+
+// findOdd lists the nulls and the cells that cannot be copied, of which it drops the text. It returns the size of the others.
+func (j *Joiner) findOdd(texts *table.Texts, kind table.CellKind) int {
+	size := 0
+	odd, spans := j.odd[:0], texts.Spans
+	for row, span := range spans {
 		switch {
-		case span.End != 0 && (kind != table.String || j.isPlain(texts.At(row))):
-		case span == table.Span{} && null.End != 0:
-			texts.Spans[row] = null
+		case span.End == 0:
+			odd = append(odd, int32(row))
+		case kind == table.String && !j.isPlain(texts.At(row)):
+			spans[row] = table.LeftOut
+			odd = append(odd, int32(row))
 		default:
-			if size > sizeLimit || !j.spellCell(texts, row, rows.Cell(column, row)) {
-				return 0, false
-			}
-			if span == (table.Span{}) {
-				null = texts.Spans[row]
-			}
+			size += int(span.End - span.Start)
 		}
-		size += int(texts.Spans[row].End - texts.Spans[row].Start)
 	}
-	return size, size <= sizeLimit
+	j.odd = odd
+	return size
+}
+
+// quote puts each text between quotes.
+func quote(texts *table.Texts) {
+	for row, span := range texts.Spans {
+		if span.End != 0 {
+			opened := append(texts.Room(), '"')
+			texts.SetAppended(row, append(append(opened, texts.At(row)...), '"'))
+		}
+	}
+}
+
+// spellOdd has the format spell the cells that findOdd listed, and returns their size.
+func (j *Joiner) spellOdd(texts *table.Texts, rows table.Vectors, column, sizeLimit int) (size int, ok bool) {
+	var null table.Span // once one is spelled
+	for _, row := range j.odd {
+		isNull := texts.Spans[row] != table.LeftOut
+		if isNull && null.End != 0 {
+			texts.Spans[row] = null
+		} else if !j.spellCell(texts, int(row), rows.Cell(column, int(row))) {
+			return 0, false
+		}
+		span := texts.Spans[row]
+		if isNull {
+			null = span
+		}
+		size += int(span.End - span.Start)
+		if size > sizeLimit {
+			return 0, false
+		}
+	}
+	return size, true
 }
 
 func (j *Joiner) spellCell(texts *table.Texts, row int, cell *table.Cell) bool {
 	if cell == nil {
 		return false
 	}
-	var err error
-	j.scratch, err = j.AppendCell(j.scratch[:0], cell)
-	texts.Set(row, j.scratch)
-	return err == nil
+	room, err := j.AppendCell(texts.Room(), cell)
+	if err != nil {
+		return false
+	}
+	texts.SetAppended(row, room)
+	return true
 }
 
 func (j *Joiner) spellTimes(f *field, times []int64) {
@@ -132,36 +179,52 @@ func (j *Joiner) isPlain(text []byte) bool {
 	return len(text) > 0 && text[0] > ' ' && text[len(text)-1] > ' '
 }
 
+// prepareFields works out what lies between the texts, and returns what follows the last.
+func (j *Joiner) prepareFields() (end []byte) {
+	closing := ""
+	for i := range j.fields {
+		f := &j.fields[i]
+		f.buffer = f.texts.Buffer()
+		f.before = append(append(f.before[:0], closing...), j.Prefixes[i]...)
+		closing = ""
+		if f.lacksQuotes {
+			f.before = append(f.before, '"')
+			closing = `"`
+		}
+		copy(f.shortBefore[:], f.before)
+	}
+	return append([]byte(closing), j.Suffix...)
+}
+
 // joinFields writes the lines, notes where each ends, and returns their size.
 func (j *Joiner) joinFields(data []byte, ends []int) int {
+	var shortEnd shortText
+	endSize := copy(shortEnd[:], j.prepareFields())
 	at := 0
 	fields := j.fields
-	suffix := append(make([]byte, 0, shortText), j.Suffix...)
 	for row := range ends {
 		for i := range fields {
 			f := &fields[i]
-			at = put(data, at, f.prefix)
-			if f.texts.Spans[row].End > f.quotedEnd {
-				at = put(data, at, f.texts.At(row))
-				continue
+			*(*shortText)(data[at : at+shortSize]) = f.shortBefore
+			if len(f.before) > shortSize {
+				copy(data[at:], f.before)
 			}
-			data[at] = '"'
-			at = put(data, at+1, f.texts.At(row))
-			data[at] = '"'
-			at++
+			at += len(f.before)
+			span := f.texts.Spans[row]
+			start, size := int(span.Start), int(span.End-span.Start)
+			if size <= 2*shortSize && start+2*shortSize <= len(f.buffer) {
+				from, to := f.buffer[start:start+2*shortSize], data[at:at+2*shortSize]
+				first, second := shortText(from), shortText(from[shortSize:])
+				*(*shortText)(to) = first
+				*(*shortText)(to[shortSize:]) = second
+			} else {
+				copy(data[at:], f.texts.At(row))
+			}
+			at += size
 		}
-		at = put(data, at, suffix)
+		*(*shortText)(data[at : at+shortSize]) = shortEnd
+		at += endSize
 		ends[row] = at
 	}
 	return at
-}
-
-// put copies text to a place in data, and returns its end. It may overwrite shortText bytes.
-func put(data []byte, at int, text []byte) int {
-	if len(text) <= shortText && cap(text) >= shortText {
-		*(*[shortText]byte)(data[at:]) = [shortText]byte(text[:shortText])
-	} else {
-		copy(data[at:], text)
-	}
-	return at + len(text)
 }

@@ -3,7 +3,6 @@ package encode
 import (
 	"bytes"
 	"math"
-	"strconv"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -26,7 +25,7 @@ func Text(cell *table.Cell, axis *timestamp.Axis, scratch *[]byte) []byte {
 // AppendComputed spells a cell of the kind Float or Integer.
 func AppendComputed(dst []byte, cell *table.Cell) []byte {
 	if cell.Kind == table.Integer {
-		return strconv.AppendInt(dst, cell.Integer(), 10)
+		return number.AppendInt(dst, cell.Integer())
 	}
 	return number.AppendFloat(dst, cell.Float(), 64)
 }

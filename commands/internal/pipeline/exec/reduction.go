@@ -95,7 +95,7 @@ func (r *Reduction) follow(b *table.Batch) (func(isSound bool), error) {
 	for lane := range b.Kept {
 		b.Kept[lane] = b.Kept[lane][:0]
 	}
-	turn, err := r.Writer.TakeTurn()
+	turn, err := r.Writer.TakeTurnFor(b)
 	return func(isSound bool) {
 		// A live reader gets every row before the fault.
 		if isSound || r.Live {

@@ -36,7 +36,7 @@ type encoder struct {
 	row        table.Row
 	record     []byte
 	cells      []table.Cell
-	isKept     []bool
+	isKept     []uint8 // by the source's rows: 1 or 0
 	period     windowing.Bounds
 	periodName []byte
 }
@@ -78,12 +78,20 @@ func (e *encoder) loadBatch(b *table.Batch) {
 	if e.count == 0 {
 		return
 	}
-	sourceRows := int(slices.Max(b.Index)) + 1
+	isInOrder := slices.IsSorted(b.Index)
+	sourceRows := int(b.Index[len(b.Index)-1]) + 1
+	if !isInOrder {
+		sourceRows = int(slices.Max(b.Index)) + 1
+	}
 	if !slices.IsSorted(e.kept) {
 		e.sortKept(sourceRows)
 	}
 	e.times = e.times[:0]
-	if len(b.Times) > 0 && (e.needsCells || e.needsLabels) {
+	switch {
+	case len(b.Times) == 0 || !e.needsCells && !e.needsLabels:
+	case isInOrder && sourceRows == len(b.Index):
+		e.times = append(e.times, b.Times...)
+	default:
 		e.times = table.Resize(e.times, sourceRows)
 		for i, row := range b.Index {
 			e.times[row] = b.Times[i]
@@ -96,14 +104,16 @@ func (e *encoder) sortKept(sourceRows int) {
 	e.isKept = table.Resize(e.isKept, sourceRows)
 	clear(e.isKept)
 	for _, row := range e.kept {
-		e.isKept[row] = true
+		e.isKept[row] = 1
 	}
-	e.kept = e.kept[:0]
+	// Each row is written, and only a kept one moves the place on. A branch here could not be predicted.
+	sorted := table.Resize(e.kept, len(e.kept)+1)
+	count := 0
 	for row, isKept := range e.isKept {
-		if isKept {
-			e.kept = append(e.kept, int32(row))
-		}
+		sorted[count] = int32(row)
+		count += int(isKept)
 	}
+	e.kept = sorted[:count]
 }
 
 func (e *encoder) isDone() bool { return e.next == e.count }

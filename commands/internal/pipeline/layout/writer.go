@@ -24,7 +24,8 @@ type WriterOptions struct {
 	Period func(time int64) (windowing.Bounds, string, error)
 
 	Threads int
-	Live    bool // rows are passed on as soon as they are encoded
+	Memory  int64 // the whole budget
+	Live    bool  // rows are passed on as soon as they are encoded
 	// PieceSize is about how many bytes are encoded before they are written.
 	PieceSize int
 }
@@ -46,12 +47,18 @@ type Writer struct {
 	live     *encoder
 }
 
-// mostPieces bounds the memory of the rows that are being encoded.
-const mostPieces = 24
+// These bound the memory of the rows that are being encoded.
+const (
+	leastPieces, mostPieces = 3, 24
+	budgetPerPiece          = 16 << 20
+	// hugeSize is that of a batch or a piece with rows so long that only one is encoded at a time.
+	hugeSize = 12 << 20
+)
 
 // NewWriter returns a writer, which must be closed.
 func NewWriter(options WriterOptions) *Writer {
-	return &Writer{WriterOptions: options, queue: turns.NewQueue(min(2*options.Threads, mostPieces))}
+	affordable := int(min(leastPieces+options.Memory/budgetPerPiece, mostPieces))
+	return &Writer{WriterOptions: options, queue: turns.NewQueue(min(2*options.Threads, affordable))}
 }
 
 // NewCollector returns a collector that hands its results to add.
@@ -69,6 +76,16 @@ func (w *Writer) TakeTurn() (turns.Turn, error) {
 		return turn, w.queue.Err()
 	}
 	return turn, nil
+}
+
+// TakeTurnFor is TakeTurn for the kept rows of a batch.
+func (w *Writer) TakeTurnFor(b *table.Batch) (turns.Turn, error) {
+	if b.Bytes >= hugeSize {
+		if err := w.queue.Drain(); err != nil {
+			return turns.Turn{}, err
+		}
+	}
+	return w.TakeTurn()
 }
 
 // Skip leaves a place empty.
@@ -127,9 +144,11 @@ func (w *Writer) writeAll(e *encoder) error {
 		}
 		e.encodePiece()
 	}
-	w.mutex.Lock()
-	w.idle = append(w.idle, e)
-	w.mutex.Unlock()
+	if cap(e.record) < hugeSize && cap(e.encoded.Data) < hugeSize {
+		w.mutex.Lock()
+		w.idle = append(w.idle, e)
+		w.mutex.Unlock()
+	}
 	if w.Live {
 		return w.Out.Flush()
 	}
