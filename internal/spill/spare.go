@@ -7,3 +7,10 @@ func (b *Budget) Spare() int64 {
 	defer b.mutex.Unlock()
 	return max(b.Limit-b.used, 0)
 }
+
+// Occupy counts bytes that are in use whether or not they fit, so that other buffers make way. A negative number gives them back.
+func (b *Budget) Occupy(bytes int64) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.used += bytes
+}

@@ -175,6 +175,9 @@ func (c *columnChunk) decodeHeader() (*storedPage, error) {
 		length, err := decodeThrift(data, &p.header)
 		if err == nil {
 			p.offset = c.offset + int64(length)
+			// The statistics are not used, and would keep data alive.
+			p.header.DataPageHeader.V.Statistics = pq.Statistics{}
+			p.header.DataPageHeaderV2.V.Statistics = pq.Statistics{}
 			return p, nil
 		}
 		if size > left || size > maxHeaderSize {

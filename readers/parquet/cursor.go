@@ -10,6 +10,7 @@ import (
 
 	"tsthin/readers/internal/format"
 	"tsthin/readers/internal/source"
+	"tsthin/readers/internal/text"
 )
 
 // The limits on the size of a block.
@@ -35,6 +36,9 @@ type cursor struct {
 	pagesAhead int     // how many pages each queue holds beyond the current one
 	toPrefetch []*page // blocks take one each, to decode it before it is needed
 
+	longestValue int   // that the budget allows
+	charged      int64 // to the budget, for pages
+
 	failedPage atomic.Pointer[page] // the earliest that a record needed in vain
 }
 
@@ -59,6 +63,7 @@ func (f *File) Open(_ context.Context, request format.Request) (format.Cursor, e
 		return nil, err
 	}
 	c := &cursor{file: f, stream: stream, request: request, groups: f.groupsToRead(request), queues: f.newQueues(request)}
+	c.longestValue = text.RecordLimitOf(f.source).Length
 	if !request.Skim && !request.Probe {
 		c.pagesAhead = pagesAhead(len(c.queues), runtime.GOMAXPROCS(0))
 	}
@@ -112,6 +117,8 @@ func (c *cursor) Close() {
 	}
 	c.toPrefetch = nil
 	c.group = len(c.groups)
+	c.file.source.Occupy(-c.charged)
+	c.charged = 0
 }
 
 func (c *cursor) Err() error {
@@ -166,7 +173,7 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		b.pages[queue.leaf] = p
 		b.endRow = min(b.endRow, p.endRow)
 	}
-	if err := c.checkMemory(b); err != nil {
+	if err := c.chargePages(b); err != nil {
 		return b, err
 	}
 	c.row = b.endRow

@@ -2,31 +2,39 @@ package parquet
 
 import pq "github.com/parquet-go/parquet-go/format"
 
-// These are parquet-go's types of the footer, less the fields that are never read.
+// These are parquet-go's types of the footer, less most fields that are never read.
+// The required numbers stay, as their absence shows damage.
 // A wide file describes so many column chunks that the whole types would take several times the memory.
 
 type fileFooter struct {
+	Version          int32              `thrift:"1,required"`
+	NumRows          int64              `thrift:"3,required"`
 	Schema           []pq.SchemaElement `thrift:"2,required"`
 	RowGroups        []storedGroup      `thrift:"4,required"`
 	KeyValueMetadata []pq.KeyValue      `thrift:"5,optional"`
 }
 
 type storedGroup struct {
-	Columns []storedChunk `thrift:"1,required"`
-	NumRows int64         `thrift:"3,required"`
+	TotalByteSize int64         `thrift:"2,required"`
+	Columns       []storedChunk `thrift:"1,required"`
+	NumRows       int64         `thrift:"3,required"`
 }
 
 type storedChunk struct {
-	MetaData chunkMetaData `thrift:"3,optional"`
+	FileOffset int64         `thrift:"2,required"`
+	MetaData   chunkMetaData `thrift:"3,optional"`
 }
 
 type chunkMetaData struct {
-	Codec                pq.CompressionCodec    `thrift:"4,required"`
-	NumValues            int64                  `thrift:"5,required"`
-	DataPageOffset       int64                  `thrift:"9,required"`
-	DictionaryPageOffset int64                  `thrift:"11,optional"`
-	Statistics           chunkBounds            `thrift:"12,optional"`
-	EncodingStats        []pq.PageEncodingStats `thrift:"13,optional"`
+	Type                  pq.Type                `thrift:"1,required"`
+	TotalUncompressedSize int64                  `thrift:"6,required"`
+	TotalCompressedSize   int64                  `thrift:"7,required"`
+	Codec                 pq.CompressionCodec    `thrift:"4,required"`
+	NumValues             int64                  `thrift:"5,required"`
+	DataPageOffset        int64                  `thrift:"9,required"`
+	DictionaryPageOffset  int64                  `thrift:"11,optional"`
+	Statistics            chunkBounds            `thrift:"12,optional"`
+	EncodingStats         []pq.PageEncodingStats `thrift:"13,optional"`
 }
 
 type chunkBounds struct {

@@ -1,12 +1,14 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
 	"github.com/dustin/go-humanize"
 
 	"tsthin/internal/fault"
+	"tsthin/readers/internal/text"
 )
 
 // unchargedPages is how many bytes the pages of one row may take beyond the budget.
@@ -27,21 +29,37 @@ func (p *page) memory() int64 {
 	return size
 }
 
-// checkMemory refuses a block whose pages, which are all needed at once, do not fit.
-func (c *cursor) checkMemory(b *block) error {
+// chargePages counts the pages of a block, which are all needed at once, against the budget. It refuses those that cannot fit.
+func (c *cursor) chargePages(b *block) error {
+	source := c.file.source
 	var size int64
 	for _, queue := range c.queues {
 		p := b.pages[queue.leaf]
+		dictionary := p.chunk.dictionaryPage
+		if c.hasTooLongValue(p.parts[0]) || dictionary != nil && c.hasTooLongValue(dictionary) {
+			return p.chunk.explain(errors.New(text.RecordLimitOf(source).Problem), p.firstRow)
+		}
 		size += p.size
-		if dictionary := p.chunk.dictionaryPage; dictionary != nil {
+		if dictionary != nil {
 			size += int64(dictionary.header.UncompressedPageSize)
 		}
 	}
-	if limit := c.file.source.MemoryLimit(); size-unchargedPages > limit {
+	due := size - unchargedPages
+	if due > source.MemoryLimit() {
 		return fault.Data(fmt.Sprintf("%s: row %d: its pages unpack to %s, which is more than the %s of --memory; raise it",
-			c.file.source.Name, b.firstRow+1, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit))))
+			source.Name, b.firstRow+1, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(source.MemoryLimit()))))
+	}
+	if due > c.charged {
+		source.Occupy(due - c.charged)
+		c.charged = due
 	}
 	return nil
+}
+
+// hasTooLongValue reports a page whose values are longer, on average, than a record may be.
+func (c *cursor) hasTooLongValue(p *storedPage) bool {
+	const framing = 64 // more than a value's length and levels take
+	return int(p.header.UncompressedPageSize)/max(p.entries(), 1) > c.longestValue+framing
 }
 
 // prefetchMemory is what the pages of one leaf may take that are decoded before any block needs them.

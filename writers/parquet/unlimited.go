@@ -43,6 +43,9 @@ func (f *unlimitedFile) Write(rows encode.Encoded) (int, error) {
 	return rows.ColumnRows, f.err
 }
 
+// leastOverlapBudget is the budget that has room to fill one row group while another is encoded.
+const leastOverlapBudget = 4 * groupSize
+
 // endGroup starts to encode the group that was being filled, and writes as many groups as memory requires.
 func (f *unlimitedFile) endGroup() {
 	g := f.filling
@@ -52,7 +55,7 @@ func (f *unlimitedFile) endGroup() {
 	g.moved = f.anyMoved
 	g.startEncoding(f.writtenChunks(g), f.chunkEncoders, 0)
 	f.pending = append(f.pending, g)
-	if f.Threads <= 1 || g.size > 2*groupSize {
+	if f.Threads <= 1 || f.Budget.Limit < leastOverlapBudget || g.size > 2*groupSize {
 		f.Settle()
 	} else if !f.hasRoomForPending() {
 		f.writeOldest()

@@ -200,13 +200,13 @@ func (f *filler) fillStrings(sizeLimit int) bool {
 	f.rows.Texts(f.column.cell, texts)
 	for row, span := range texts.Spans {
 		switch {
-		case len(f.out.Plain) > sizeLimit:
+		case span != table.LeftOut && len(f.out.Plain)+len(texts.At(row)) > sizeLimit:
 			return false
 		case span == table.Span{}:
 			f.out.Definitions[row] = levelNull
 		case span != table.LeftOut && encode.IsUTF8(texts.At(row)):
 			f.out.Plain = parquetrow.AppendByteArray(f.out.Plain, texts.At(row))
-		case !f.addCell(row):
+		case !f.addCell(row) || len(f.out.Plain) > sizeLimit:
 			return false
 		}
 	}

@@ -11,6 +11,9 @@ import (
 // headroom is for what the budget does not count: blocks being read, rows being encoded, and garbage.
 const headroom = 96 << 20
 
+// leastGarbage is the part of the headroom that the collector needs, so as not to run all the time.
+const leastGarbage = 24 << 20
+
 // heapLimit makes the garbage collector keep the heap within the budget.
 type heapLimit struct {
 	budget  int64
@@ -32,8 +35,8 @@ func (h *heapLimit) adjust() {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)
 	live := int64(samples[0].Value.Uint64())
-	beyondBudget := max(live-h.budget, 0)
-	limit := max(h.budget+headroom, live+live/4+beyondBudget/2)
+	beyondBuffers := max(live-h.budget-(headroom-leastGarbage), 0)
+	limit := h.budget + headroom + beyondBuffers*7/4
 	if limit > h.limit {
 		h.limit = limit
 		debug.SetMemoryLimit(limit)

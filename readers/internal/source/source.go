@@ -107,6 +107,13 @@ func (s *Source) MemoryLimit() int64 {
 	return s.settings.Budget.Limit
 }
 
+// Occupy is that of the run's budget, if it has one.
+func (s *Source) Occupy(bytes int64) {
+	if s.settings.Budget != nil {
+		s.settings.Budget.Occupy(bytes)
+	}
+}
+
 // Rewindable is false once more has been read of a pipe than is kept.
 func (s *Source) Rewindable() bool { return s.pipe == nil || !s.pipe.overflowed.Load() }
 

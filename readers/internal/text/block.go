@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"tsthin/internal/simd"
 	"tsthin/readers/internal/source"
@@ -109,9 +110,18 @@ func (b *Block) cut(before carry) carry {
 	return after
 }
 
-// prepend puts a carry in front of the block's bytes. If it does not fit there, those are appended to it instead.
+// prepend puts a carry in front of the block's bytes. If it is longer than those, they are appended to it instead.
 func (b *Block) prepend(carried []byte) {
-	if len(carried) > carryRoom {
+	if size := b.End - b.Start; len(carried) > carryRoom && len(carried) < size {
+		// Rows of some kilobytes do this in every block, so the buffer grows once and the bytes move within it.
+		end := len(carried) + size
+		b.buffer = slices.Grow(b.Data[:b.End], end+tailRoom-b.End)[:end+tailRoom]
+		b.Data = b.buffer
+		copy(b.Data[len(carried):], b.Data[b.Start:b.End])
+		copy(b.Data, carried)
+		b.Start = Margin
+		b.End = end
+	} else if len(carried) > carryRoom {
 		carried = append(withRoom(carried, b.End-b.Start+tailRoom), b.Data[b.Start:b.End]...)
 		b.Start = Margin
 		b.End = len(carried)

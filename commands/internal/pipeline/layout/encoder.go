@@ -28,6 +28,9 @@ type encoder struct {
 	next, count int
 	latest      spill.Key // of the last result
 
+	// isSwollen says that it has met huge rows. Its buffers would keep their memory, so it is not used again.
+	isSwollen bool
+
 	// The piece.
 	encoded, labels writers.Encoded
 	err             error
@@ -69,6 +72,7 @@ func (e *encoder) loadStretch(stretch *spill.Stretch) {
 // loadBatch takes over a reference to the batch.
 func (e *encoder) loadBatch(b *table.Batch) {
 	e.batch = b
+	e.isSwollen = b.Bytes >= hugeSize
 	e.kept = e.kept[:0]
 	for _, own := range b.Kept {
 		e.kept = append(e.kept, own...)
@@ -143,6 +147,7 @@ func (e *encoder) encodePiece() {
 		e.batch.Release()
 		e.batch = nil
 	}
+	e.isSwollen = e.isSwollen || len(e.encoded.Data) >= hugeSize
 	if sealer, ok := e.format.(writers.Sealer); ok && e.err == nil && e.outgrown == nil {
 		sealer.Seal(&e.encoded)
 	}

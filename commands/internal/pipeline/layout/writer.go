@@ -49,7 +49,7 @@ type Writer struct {
 
 // These bound the memory of the rows that are being encoded.
 const (
-	leastPieces, mostPieces = 3, 24
+	leastPieces, mostPieces = 2, 24
 	budgetPerPiece          = 16 << 20
 	// hugeSize is that of a batch or a piece with rows so long that only one is encoded at a time.
 	hugeSize = 12 << 20
@@ -144,7 +144,7 @@ func (w *Writer) writeAll(e *encoder) error {
 		}
 		e.encodePiece()
 	}
-	if cap(e.record) < hugeSize && cap(e.encoded.Data) < hugeSize {
+	if !e.isSwollen {
 		w.mutex.Lock()
 		w.idle = append(w.idle, e)
 		w.mutex.Unlock()
