@@ -12,8 +12,10 @@ const (
 	mostFilesAhead = 24
 	// aheadMemory is what those files may hold, beyond a part of the budget that nobody else is using.
 	aheadMemory = 12 << 20
-	// smallFile is the size up to which all blocks of a file are claimed before its turn, even if it is not packed.
+	// smallFile is the size up to which a file is opened before its turn, even if it is not packed.
 	smallFile = 1 << 20
+	// footerGrowth is roughly how many times its own size a small file may take once its footer is decoded.
+	footerGrowth = 4
 )
 
 // fileReading is one file's part in a scan. One goroutine at a time uses it: first its own, if it is opened
@@ -27,9 +29,9 @@ type fileReading struct {
 	hasEnded  bool // the cursor has no more blocks
 
 	// These serve a file that is opened before its turn.
-	ready       chan struct{} // closed once its goroutine is done with it
-	streamBytes int64         // charged for its decompressor
-	isDue       bool          // guarded by the mutex of the fileQueue
+	ready     chan struct{} // closed once its goroutine is done with it
+	openBytes int64         // charged for its decompressor or footer
+	isDue     bool          // guarded by the mutex of the fileQueue
 }
 
 // fileQueue opens the files of a scan, and gives them out in input order.
@@ -54,6 +56,16 @@ type fileQueue struct {
 	isStopped bool
 }
 
+// newFileQueue prepares a scan by so many workers. Its goroutines join working.
+func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, working *sync.WaitGroup) *fileQueue {
+	q := &fileQueue{table: t, spec: spec, pool: &batchPool{holdsCursors: spec.plan.Sparse}, cursors: cursors, working: working}
+	q.changed.L = &q.mutex
+	if workers > 1 {
+		q.depth = min(2*workers, mostFilesAhead)
+	}
+	return q
+}
+
 // next returns the file that is due, or nil after the last.
 func (q *fileQueue) next(ctx context.Context) *fileReading {
 	if len(q.ahead) == 0 {
@@ -70,7 +82,7 @@ func (q *fileQueue) next(ctx context.Context) *fileReading {
 	q.ahead = q.ahead[1:]
 	q.update(func() {
 		file.isDue = true
-		q.held -= file.streamBytes
+		q.held -= file.openBytes
 	})
 	q.startAhead(ctx)
 	<-file.ready
@@ -86,20 +98,23 @@ func (q *fileQueue) hasMore() bool {
 	return q.nextPart < len(parts)
 }
 
-// startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever.
+// startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever,
+// and at a large plain file, whose blocks the workers read in parallel anyway.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.depth && q.hasMore() {
 		src := q.table.parts[q.nextPart].source
-		if src.Size() < 0 || !q.reserve(src.StreamMemory()) {
+		gains := src.Size() >= 0 && (src.IsPacked() || src.Size() <= smallFile)
+		openBytes := src.StreamMemory() + footerGrowth*min(src.Size(), smallFile)
+		if !gains || !q.reserve(openBytes) {
 			return
 		}
-		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), streamBytes: src.StreamMemory()}
+		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), openBytes: openBytes}
 		q.nextPart++
 		q.ahead = append(q.ahead, file)
 		q.working.Go(func() {
 			defer close(file.ready)
 			q.open(ctx, file)
-			if file.err == nil && (src.IsPacked() || src.Size() <= smallFile) {
+			if file.err == nil {
 				q.claimAhead(file)
 			}
 		})

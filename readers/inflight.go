@@ -20,6 +20,12 @@ type inFlight struct {
 	isStopped bool
 }
 
+func newInFlight(spare func() int64) *inFlight {
+	f := &inFlight{spare: spare}
+	f.changed.L = &f.mutex
+	return f
+}
+
 // charge is what one batch holds of an inFlight.
 type charge struct {
 	number int // in the order of entering

@@ -72,13 +72,8 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 	cursors := newOpenCursors()
 	defer cursors.releaseAll()
 	var working sync.WaitGroup
-	files := &fileQueue{table: t, spec: spec, pool: &batchPool{holdsCursors: spec.plan.Sparse}, cursors: cursors, working: &working}
-	files.changed.L = &files.mutex
-	if workers > 1 {
-		files.depth = min(2*workers, mostFilesAhead)
-	}
-	memory := &inFlight{spare: t.dataset.spareMemory}
-	memory.changed.L = &memory.mutex
+	files := t.newFileQueue(spec, cursors, workers, &working)
+	memory := newInFlight(t.dataset.spareMemory)
 	blocks := &dispenser{queue: queue, inFlight: memory, files: files}
 	batches := &sequencer{table: t, spec: spec, cursors: cursors, consume: consume, novelKinds: map[string]table.CellKind{}}
 

@@ -141,6 +141,7 @@ func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor,
 		BlockSize:    f.blockSize,
 		LineLength:   f.lineLength,
 		WholeRecords: f.schema.lexer.wholeRecords,
+		Quote:        '"',
 	}
 	cutter, err := text.NewCutter(ctx, f.source, framing, request)
 	if err != nil {

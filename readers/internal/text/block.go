@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tsthin/internal/simd"
+	"tsthin/internal/table"
 	"tsthin/readers/internal/source"
 )
 
@@ -19,6 +20,7 @@ type Block struct {
 	cutter      *Cutter
 	claim       claim
 	roundsTimes bool
+	lacksQuotes bool // each of its line ends is known to end a record
 	isFetched   bool
 	err         error // of fetching
 	carryIn     chan carry
@@ -65,6 +67,9 @@ func (b *Block) Memory() int64 { return int64(max(cap(b.Data), cap(b.buffer))) }
 func (b *Block) TooLongProblem() string { return b.cutter.limit.Problem }
 
 func (b *Block) fetch() error {
+	if b.claim.unread {
+		b.buffer = table.Resize(b.buffer, carryRoom+b.claim.length+tailRoom)
+	}
 	b.Data = b.buffer
 	b.Start = carryRoom
 	b.End = carryRoom + b.claim.length
@@ -73,6 +78,8 @@ func (b *Block) fetch() error {
 	if b.claim.unread && b.claim.length > 0 {
 		_, err = b.cutter.stream.At.ReadAt(b.Data[b.Start:b.End], b.claim.offset)
 	}
+	// The next block waits for the cut, so this search is done before it.
+	b.lacksQuotes = b.cutter.framing.lacksQuotes(b.Data[b.Start:b.End])
 	var before carry
 	select {
 	case before = <-b.carryIn:
@@ -94,6 +101,8 @@ func (b *Block) cut(before carry) carry {
 		before = carry{}
 		b.Start += bytes.IndexByte(b.Data[b.Start:b.End], '\n') + 1
 	}
+	isShortCarry := len(before.data) <= carryRoom
+	b.lacksQuotes = b.lacksQuotes && isShortCarry && b.cutter.framing.lacksQuotes(before.data)
 	b.prepend(before.data)
 	if b.startsWithTooLongRecord() {
 		b.End = b.Start
@@ -142,6 +151,13 @@ func withRoom(data []byte, room int) []byte {
 	return append(make([]byte, 0, max(len(data)+room, 2*len(data))), data...)
 }
 
+func (b *Block) wholeRecords(data []byte) int {
+	if b.lacksQuotes {
+		return WholeLines(data)
+	}
+	return b.cutter.framing.WholeRecords(data)
+}
+
 func (b *Block) startsWithTooLongRecord() bool {
 	data := b.Data[b.Start:b.End]
 	limit := b.cutter.limit.Length
@@ -156,7 +172,7 @@ func (b *Block) cutUnfinishedRecord(searched int) carry {
 	// A long record is searched again only when it has doubled, which keeps the work linear.
 	// Before a pause it is searched in any case, so that it does not wait for input that it does not need.
 	if len(data) >= 2*searched || len(data) > b.cutter.limit.Length || b.claim.stop == source.Paused {
-		whole = b.cutter.framing.WholeRecords(data)
+		whole = b.wholeRecords(data)
 		searched = len(data)
 	}
 	if inOwnBuffer := &b.Data[0] == &b.buffer[0]; whole == 0 && !inOwnBuffer {
@@ -174,7 +190,7 @@ func (b *Block) cutUnfinishedRecord(searched int) carry {
 // endLastRecord gives the last record its line end, or leaves it out if it is still being written.
 func (b *Block) endLastRecord() {
 	data := b.Data[b.Start:b.End]
-	whole := b.cutter.framing.WholeRecords(data)
+	whole := b.wholeRecords(data)
 	if whole == len(data) {
 		return
 	}

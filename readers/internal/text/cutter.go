@@ -33,6 +33,12 @@ type Framing struct {
 	LineLength int // roughly; zero if it is not known
 	// WholeRecords returns the length of the whole records that data starts with. It is called by many goroutines.
 	WholeRecords func(data []byte) int
+	// Quote, unless it is zero, is the only byte that can make WholeRecords differ from WholeLines.
+	Quote byte
+}
+
+func (f *Framing) lacksQuotes(data []byte) bool {
+	return f.Quote != 0 && bytes.IndexByte(data, f.Quote) < 0
 }
 
 // WholeLines returns the length of the whole lines that data starts with. LF, CRLF and CR all end a line,
@@ -117,7 +123,6 @@ func (c *Cutter) Claim(block *Block) error {
 	block.isFetched = false
 	if c.stream.At != nil {
 		block.claim = c.claimRange()
-		block.buffer = table.Resize(block.buffer, carryRoom+block.claim.length+tailRoom)
 	} else {
 		block.buffer = table.Resize(block.buffer, carryRoom+c.framing.BlockSize+tailRoom)
 		block.claim = c.readNext(block.buffer)
