@@ -104,7 +104,10 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.depth && q.hasMore() {
 		src := q.table.parts[q.nextPart].source
 		gains := src.Size() >= 0 && (src.IsPacked() || src.Size() <= smallFile)
-		openBytes := src.StreamMemory() + footerGrowth*min(src.Size(), smallFile)
+		openBytes := src.StreamMemory()
+		if !q.table.dataset.format.hasLines {
+			openBytes += footerGrowth * min(src.Size(), smallFile)
+		}
 		if !gains || !q.reserve(openBytes) {
 			return
 		}

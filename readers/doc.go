@@ -2,7 +2,7 @@
 //
 // The files come from package discover. From there, the types give the order of the calls:
 //
-//  1. Open looks at the start of each input, and returns a Dataset (open.go). What differs between the
+//  1. Open looks at the start of each input, in parallel, and returns a Dataset (open.go). What differs between the
 //     formats is settled there (formats.go), and so is what differs when the input is live (mode.go).
 //  2. Dataset.Describe matches the files' columns by name (union.go), has package infer work out what they
 //     hold from a sample (sample.go), and returns a Table (describe.go).

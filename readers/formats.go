@@ -141,7 +141,7 @@ func parquetFormat(options *Options) *inputFormat {
 		if options.Live {
 			return failToOpen(fault.Usage("--stream cannot read Parquet, which needs the whole file"))
 		}
-		file, err := parquet.Inspect(src)
+		file, err := opener.Inspect(src)
 		if err != nil {
 			return failToOpen(err)
 		}

@@ -51,7 +51,7 @@ func (c *Clock) learn(text []byte, r Reading, instant int64) {
 	if followsZone && c.Zone.changesNearDay(midnight) {
 		return
 	}
-	hasISODate := c.Spelling.Format == "" && (len(date) == 10 || len(date) == 11) && isISO(text) && text[7] == '-' && isDigit(text[9])
+	hasISODate := (len(date) == 10 || len(date) == 11) && isISO(text) && text[7] == '-' && isDigit(text[9])
 	t := &c.templates[len(text)]
 	t.known = true
 	t.layout = r.layout
@@ -60,7 +60,7 @@ func (c *Clock) learn(text []byte, r Reading, instant int64) {
 		t.origin = instant - FloorMod(r.Clock, int64(time.Hour))
 	}
 	t.dayNumber = FloorDiv(r.Clock, int64(day))
-	t.dateMayMove = hasISODate && !followsZone
+	t.dateMayMove = hasISODate && !followsZone && c.Spelling.Format == ""
 	t.setDate(date)
 	t.setClock(clock)
 }

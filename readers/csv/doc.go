@@ -1,6 +1,6 @@
 // Package csv reads delimited text as people really save it.
 //
-// Opener.Open looks at the start of a file, in these steps:
+// An Opener looks at the start of a file, in these steps:
 //
 //  1. It reads more and more of the file until the table shows (sniff.go).
 //  2. It splits the first rows under each delimiter (sample.go), and keeps the one that makes the best table (dialect.go).

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -18,10 +19,10 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// Opener lets files with equal schemas share one. Its calls must not overlap.
+// Opener opens files in two steps, and lets those with equal schemas share one.
 type Opener struct {
-	schemas    []*schema
-	keptChunks int // how many column chunks the kept footers describe
+	schemas []*schema
+	chunks  atomic.Int64 // how many column chunks the footers so far describe
 }
 
 // mostKeptChunks bounds the memory of the footers that are kept, at a few hundred bytes for each column chunk.
@@ -40,8 +41,8 @@ type File struct {
 	labels      *parquetmeta.Range // nil if those labels are null
 }
 
-// Inspect reads the footer. Calls may overlap. The file has to pass Opener.Admit before any other use.
-func Inspect(src *source.Source) (*File, error) {
+// Inspect reads the footer. Calls may overlap. The file has to pass Admit before any other use.
+func (o *Opener) Inspect(src *source.Source) (*File, error) {
 	footer, root, err := footerOf(src)
 	if err != nil {
 		return nil, err
@@ -59,6 +60,14 @@ func Inspect(src *source.Source) (*File, error) {
 	}
 	file.meta = parquetmeta.NewInput(src.Name, root, arrowschema.Metadata(footer.KeyValueMetadata), file.rows)
 	file.meta.Dictionaries = file.visitDictionaries
+	if err := file.checkRowGroups(); err != nil {
+		return nil, err
+	}
+	chunks := int64(len(file.rowGroups) * len(root.Leaves()))
+	total := o.chunks.Add(chunks)
+	if isFirst := total == chunks; total > mostKeptChunks && !isFirst {
+		file.rowGroups = nil
+	}
 	return file, nil
 }
 
@@ -84,26 +93,19 @@ func footerOf(src *source.Source) (*fileFooter, *parquetrow.Node, error) {
 	return &footer, root, nil
 }
 
-// Admit gives a file its schema. Files must come in input order.
+// Admit gives a file its schema. Files must come one at a time, in input order.
 func (o *Opener) Admit(file *File) error {
-	isFirst := len(o.schemas) == 0
 	file.schema = o.schemaOf(file.meta)
 	if len(file.schema.columns) > table.MaxColumns {
 		return fault.Data(file.source.Name + ": " + format.TooManyColumns)
-	}
-	if err := file.checkRowGroups(); err != nil {
-		return err
-	}
-	o.keptChunks += len(file.rowGroups) * len(file.schema.leaves)
-	if o.keptChunks > mostKeptChunks && !isFirst {
-		file.rowGroups = nil
 	}
 	return nil
 }
 
 func (f *File) checkRowGroups() error {
+	leaves := len(f.meta.Root.Leaves())
 	for _, group := range f.rowGroups {
-		if len(group.Columns) != len(f.schema.leaves) || group.NumRows < 0 {
+		if len(group.Columns) != leaves || group.NumRows < 0 {
 			return fault.Data(f.source.Name + " is damaged: a row group does not match the schema")
 		}
 	}

@@ -106,17 +106,19 @@ func handMade(leaf pq.SchemaElement, rows int64, pages ...handPage) []byte {
 	return slices.Concat(file, footer, size, []byte(magic))
 }
 
-func tryOpen(t *testing.T, content []byte) (*File, error) {
+func tryOpen(t *testing.T, content []byte) (*File, error) { return openWith(t, new(Opener), content) }
+
+func openWith(t *testing.T, opener *Opener, content []byte) (*File, error) {
 	path := filepath.Join(t.TempDir(), "in.parquet")
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	settings := &source.Settings{Progress: new(atomic.Int64)}
-	file, err := Inspect(must(source.New(t.Context(), settings, path, must(os.Stat(path)), nil)))
+	file, err := opener.Inspect(must(source.New(t.Context(), settings, path, must(os.Stat(path)), nil)))
 	if err != nil {
 		return nil, err
 	}
-	return file, new(Opener).Admit(file)
+	return file, opener.Admit(file)
 }
 
 func open(t *testing.T, content []byte) *File { return must(tryOpen(t, content)) }

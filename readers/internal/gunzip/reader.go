@@ -73,7 +73,7 @@ type decoder struct {
 }
 
 func (d *decoder) Reset(input io.Reader) error {
-	d.bitReader.reset(input)
+	d.reset(input)
 	d.err = d.startMember()
 	return d.err
 }

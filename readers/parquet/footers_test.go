@@ -1,0 +1,32 @@
+package parquet
+
+import (
+	"slices"
+	"testing"
+
+	library "github.com/parquet-go/parquet-go"
+
+	"tsthin/internal/table"
+	"tsthin/readers/internal/format"
+)
+
+func TestFootersBeyondTheBoundAreReadAgain(t *testing.T) {
+	type row struct{ Time int64 }
+	content := written([]row{{Time: 1}, {Time: 2}, {Time: 3}}, library.MaxRowsPerRowGroup(2))
+	opener := new(Opener)
+	opener.chunks.Store(mostKeptChunks)
+	f := must(openWith(t, opener, content))
+	var cells, bounds []int
+	err := scan(t, f, format.Request{Columns: []int{0}}, func(b format.Block) {
+		for row := range b.Len() {
+			cells = append(cells, integerOf(b.Cell(0, row)))
+		}
+	})
+	f.Bounds(0, func(least, greatest table.Cell) { bounds = append(bounds, integerOf(least), integerOf(greatest)) })
+	if err != nil || !slices.Equal(cells, []int{1, 2, 3}) || !slices.Equal(bounds, []int{1, 2, 3, 3}) {
+		t.Errorf("the cells are %v and the bounds %v: %v", cells, bounds, err)
+	}
+	if f.rowGroups != nil || f.Rows() != 3 {
+		t.Errorf("it keeps %d row groups, and has %d rows", len(f.rowGroups), f.Rows())
+	}
+}
