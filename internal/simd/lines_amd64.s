@@ -62,7 +62,7 @@ step:
 	ADDQ DX, CX
 	ADDQ DX, R11
 	CMPQ CX, R11
-	JEQ null
+	JEQ word
 	CMPB (SI)(R11*1), $0x30
 	JEQ zero
 
@@ -78,10 +78,32 @@ whole:
 	JLE done
 
 number:
-	// If more digits or an exponent follow, the text of the next step will not match.
+	MOVBLZX (SI)(CX*1), AX
+	ORL $0x20, AX
+	CMPL AX, $0x65
+	JEQ exponent
+
+stored:
+	// If more digits follow, the text of the next step will not match.
 	MOVQ CX, DX
 	MOVL DX, 4(DI)(R10*4)
 	JMP step
+
+exponent:
+	// A plus and a minus are two apart. At least one digit must follow, from R11 on.
+	MOVBLZX 1(SI)(CX*1), AX
+	SUBL $0x2b, AX
+	XORL R11, R11
+	TESTL $~2, AX
+	SETEQ R11B
+	LEAQ 1(CX)(R11*1), R11
+	VPXOR (SI)(R11*1), Y11, Y0
+	VPADDUSB Y12, Y0, Y0
+	VPMOVMSKB Y0, AX
+	TZCNTL AX, CX
+	JEQ done
+	ADDQ R11, CX
+	JMP stored
 
 zero:
 	// A leading zero must be the only digit before the point.
@@ -90,13 +112,24 @@ zero:
 	JEQ whole
 	JMP done
 
-null:
-	// With no digits, only the word null is taken. It is stored as a value of no bytes.
+word:
+	// With no digits, only true, false and null are taken. The last is stored as a value of no bytes.
+	LEAQ 4(DX), CX
+	CMPL (SI)(DX*1), $0x65757274
+	JEQ stored
+	CMPL (SI)(DX*1), $0x736c6166
+	JEQ false
 	CMPL (SI)(DX*1), $0x6c6c756e
 	JNE done
 	MOVL DX, 4(DI)(R10*4)
-	ADDQ $4, DX
+	MOVQ CX, DX
 	JMP step
+
+false:
+	CMPB (SI)(CX*1), $0x65
+	JNE done
+	INCQ CX
+	JMP stored
 
 string:
 	// The first quote, backslash or control character must be a quote.

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-const plainValue = `("[^"\\\x00-\x1f]*"|-?(?:0|[1-9]\d*)(?:\.\d+)?|null)`
+const plainValue = `("[^"\\\x00-\x1f]*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)`
 
 var plainLine = regexp.MustCompile(`^(\{"a":` + plainValue + `,"b":` + plainValue + `\})\r?\n`)
 
@@ -38,14 +38,15 @@ func TestLinesMatchARegularExpression(t *testing.T) {
 	second, _ := NewStep([]byte(`,"b":`), 4)
 	last, _ := NewStep([]byte(`}`), 0)
 	values := []string{"0", "-0.5", "120", "3.25", "null", `""`, `"é"`, `"` + strings.Repeat("long ", 14) + `"`}
+	values = append(values, "1e5", "-2.5E-07", "0e+0", "true", "false")
 	random := newRandom()
-	for range 5000 {
+	for range 15000 {
 		data := []byte(" ")
 		for range 3 {
 			line := `{"a":` + pick(random, values...) + `,"b":` + pick(random, values...) + "}" + pick(random, "\n", "\r\n")
 			data = append(data, line...)
 		}
-		data[random.IntN(len(data))] = randomText(random, "01.-e\"\\\t\r\n }", 1)[0]
+		data[random.IntN(len(data))] = randomText(random, "01.-+e\"\\\t\r\n }", 1)[0]
 		data = append(data, make([]byte, 64)...)
 		want, wantNext := linesByRegexp(data, 1)
 		rows := make([]uint32, 3*stride)

@@ -107,8 +107,8 @@ func Instants(out []int64, from int, cells *Cells, patterns *Patterns) int {
 //go:noescape
 func linesAVX2(rows *uint32, most, stride int, data *byte, at int, steps *Step, values int) (count, next int)
 
-// Lines reads the JSON lines from data[at] on that take these steps, with a plain string, number or null after
-// each. It stops at the first other line, or when rows is full. A row is stride bounds: the start and end of its line,
+// Lines reads the JSON lines from data[at] on that take these steps, with a plain string, a number, a boolean or null
+// after each. It stops at the first other line, or when rows is full. A row is stride bounds: the start and end of its line,
 // and in each step's slot the place before the value and its end. The lines must be followed by 64 zeros.
 // Its twin is the scanner of package ndjson.
 func Lines(rows []uint32, stride int, data []byte, at int, steps []Step) (count, next int) {

@@ -71,7 +71,7 @@ func (b *block) guessRows() int {
 	return lines
 }
 
-// readByIndex is the fast path. It declines a block unless all its lines are rows of data of one width.
+// readByIndex is the fast path. It declines a block unless all its records are rows of data of one width.
 func (b *block) readByIndex() bool {
 	if b.Start == b.End {
 		return false
@@ -95,7 +95,19 @@ func (b *block) readByIndex() bool {
 	}
 	b.rows = found.rows
 	b.lines = int64(found.rows)
+	if found.multiline {
+		b.numberLines()
+	}
 	return true
+}
+
+// numberLines finds the line of each indexed row, where quoted cells hold line ends.
+func (b *block) numberLines() {
+	b.lines = 0
+	for row := range b.rows {
+		b.rowLines = append(b.rowLines, int32(b.lines))
+		b.lines += 1 + int64(countLineEnds(b.record(row)))
+	}
 }
 
 // surplusCellsAreEmpty reports whether indexed rows have only delimiters after the header's last column.
@@ -228,9 +240,11 @@ func (b *block) MayHoldDecimalComma() bool {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-func (b *block) AppendRecord(dst []byte, row int) []byte {
+func (b *block) AppendRecord(dst []byte, row int) []byte { return append(dst, b.record(row)...) }
+
+func (b *block) record(row int) []byte {
 	at := row * b.stride
-	return append(dst, b.Data[b.bounds[at]+1:int(b.bounds[at+b.width])-b.trim]...)
+	return b.Data[b.bounds[at]+1 : int(b.bounds[at+b.width])-b.trim]
 }
 
 // trimOf returns how many bytes before their bounds a column's cells end.

@@ -10,10 +10,11 @@ import (
 
 // index is what the fast path learns of a block from bit masks.
 type index struct {
-	bounds  []uint32 // the place before the block, and then that of each delimiter and line end outside quotes
-	rows    int
-	crlf    bool // lines end with CRLF, and their bound is the LF
-	escapes bool // a quoted cell holds a quote
+	bounds    []uint32 // the place before the block, and then that of each delimiter and line end outside quotes
+	rows      int
+	crlf      bool // lines end with CRLF, and their bound is the LF
+	escapes   bool // a quoted cell holds a quote
+	multiline bool // a quoted cell holds a line end
 }
 
 const (
@@ -25,7 +26,7 @@ const (
 )
 
 // indexBlock indexes data[start:end], which a margin of zeros must follow. It builds the bounds in room.
-// It declines what only the lexer reads rightly: stray or padded quotes, quoted line ends, and line ends of mixed kinds.
+// It declines what only the lexer reads rightly: stray or padded quotes, and line ends of mixed kinds.
 // Even then it returns the bounds, so that their memory can be used again.
 func indexBlock(data []byte, start, end int, delimiter byte, room []uint32) (index, bool) {
 	bounds := room[:0]
@@ -80,7 +81,8 @@ func indexByMasks(data []byte, start, end int, delimiter byte, bounds []uint32) 
 	hasReturns := x.returns != 0
 	regularQuotes := x.irregular == 0 && x.inQuotes == 0
 	uniformLineEnds := !hasReturns || x.unpaired == 0 && !endsWithCR
-	return index{bounds: bounds, rows: x.feeds, crlf: hasReturns, escapes: x.escapes}, regularQuotes && uniformLineEnds
+	found := index{bounds: bounds, rows: x.feeds, crlf: hasReturns, escapes: x.escapes, multiline: x.quotedEnds != 0}
+	return found, regularQuotes && uniformLineEnds
 }
 
 // indexer carries the state of indexByMasks from one stride to the next.
@@ -93,9 +95,10 @@ type indexer struct {
 	lastIsReturn  uint64 // 1 for a CR
 
 	// These gather the bits of all strides. Only whether they are zero matters.
-	irregular uint64 // quotes and quoted line ends that need the lexer
-	returns   uint64
-	unpaired  uint64 // CRs with no LF after them, and LFs with no CR before them
+	irregular  uint64 // quotes that need the lexer
+	quotedEnds uint64 // line ends within quotes; the other fields leave them out
+	returns    uint64
+	unpaired   uint64 // CRs with no LF after them, and LFs with no CR before them
 
 	feeds   int
 	escapes bool
@@ -104,11 +107,11 @@ type indexer struct {
 // separators takes in the next stride, and returns its delimiters and LFs outside quotes.
 func (x *indexer) separators(m *simd.Masks) uint64 {
 	special := m.Delimiters | m.Feeds | m.Returns | m.Quotes
-	found := m.Delimiters | m.Feeds
+	var quoted uint64
 	if m.Quotes|x.inQuotes|x.lastIsClosing != 0 {
 		// quoted covers each opening quote and what follows, up to but without the closing one.
 		// A doubled quote counts as closing the cell and opening it again.
-		quoted := prefixXor(m.Quotes) ^ x.inQuotes
+		quoted = prefixXor(m.Quotes) ^ x.inQuotes
 		opening := m.Quotes & quoted
 		closing := m.Quotes &^ quoted
 		afterSpecial := special<<1 | x.lastIsSpecial
@@ -116,20 +119,21 @@ func (x *indexer) separators(m *simd.Masks) uint64 {
 
 		opensWithinCell := opening &^ afterSpecial
 		textAfterClosing := afterClosing &^ special
-		quotedLineEnds := (m.Feeds | m.Returns) & quoted
-		x.irregular |= opensWithinCell | textAfterClosing | quotedLineEnds
+		x.irregular |= opensWithinCell | textAfterClosing
+		x.quotedEnds |= (m.Feeds | m.Returns) & quoted
 		x.escapes = x.escapes || afterClosing&m.Quotes != 0
 		x.inQuotes = uint64(int64(quoted) >> 63)
 		x.lastIsClosing = closing >> 63
-		found &^= quoted
 	}
-	afterReturn := m.Returns<<1 | x.lastIsReturn
-	x.unpaired |= afterReturn ^ m.Feeds
-	x.returns |= m.Returns
-	x.feeds += bits.OnesCount64(m.Feeds)
+	feeds := m.Feeds &^ quoted
+	returns := m.Returns &^ quoted
+	afterReturn := returns<<1 | x.lastIsReturn
+	x.unpaired |= afterReturn ^ feeds
+	x.returns |= returns
+	x.feeds += bits.OnesCount64(feeds)
 	x.lastIsSpecial = special >> 63
-	x.lastIsReturn = m.Returns >> 63
-	return found
+	x.lastIsReturn = returns >> 63
+	return m.Delimiters&^quoted | feeds
 }
 
 // prefixXor sets each bit at and below which x has an odd number of bits.

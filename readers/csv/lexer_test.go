@@ -55,6 +55,7 @@ func pick(random *rand.Rand, choices ...string) string { return choices[random.I
 // regularTable returns rows of two cells that the index has to take.
 func regularTable(random *rand.Rand, rows int) string {
 	cells := []string{"1", "22.5", "", "a word", `"q"`, `""`, `"a,b"`, `"""x"""`, `"` + strings.Repeat(",", 70) + `"`}
+	cells = append(cells, "\"a\nb\"", "\"\r\n\r\"")
 	cells = cells[:1+random.IntN(len(cells))]
 	lineEnd := pick(random, "\n", "\r\n", "\r")
 	var content strings.Builder
@@ -85,9 +86,10 @@ func indexByLexer(data []byte, start, end int) (index, bool) {
 	for at := start; at < end; {
 		var r record
 		r, found.bounds = lexer.read(data[:end], at, found.bounds, end)
-		if r.unclosed || r.lines > 1 {
+		if r.unclosed {
 			return index{}, false
 		}
+		found.multiline = found.multiline || r.lines > 1
 		found.bounds[len(found.bounds)-1] = uint32(r.next - 1)
 		found.rows++
 		found.crlf = found.crlf || r.next-r.end == 2
@@ -115,6 +117,7 @@ func TestIndexMatchesTheLexer(t *testing.T) {
 		}
 		want, wantOK := indexByLexer(data, text.Margin, text.Margin+len(content))
 		isSame := slices.Equal(got.bounds, want.bounds) && got.rows == want.rows && got.crlf == want.crlf
+		isSame = isSame && got.multiline == want.multiline
 		missesEscapes := !isDamaged && got.escapes != strings.Contains(content, `"""`)
 		if !ok || !wantOK || !isSame || missesEscapes {
 			t.Fatalf("%q has the index %v, %t; want %v, %t", content, got, ok, want, wantOK)
@@ -123,7 +126,7 @@ func TestIndexMatchesTheLexer(t *testing.T) {
 }
 
 func TestIndexDeclinesIrregularTextAtEveryOffset(t *testing.T) {
-	for _, irregular := range []string{`"a"b`, `a"b"`, ` "a"`, "\"a\nb\"", "a\rb", `"a`} {
+	for _, irregular := range []string{`"a"b`, `a"b"`, ` "a"`, "\"a\n\"b\"", "a\rb", `"a`} {
 		for offset := range 2 * simd.Stride {
 			content := strings.Repeat("x", offset) + "," + irregular + "\n"
 			if _, ok := indexBlock(withMargins(content), text.Margin, text.Margin+len(content), ',', nil); ok {
