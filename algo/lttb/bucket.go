@@ -1,6 +1,8 @@
 package lttb
 
 import (
+	"math/bits"
+
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
@@ -52,4 +54,31 @@ func (b *bucket) add(rows spill.Span, summary *table.Summary) {
 		return
 	}
 	b.pieces = append(b.pieces, piece{rows: rows, Summary: *summary})
+}
+
+// recentBuckets keeps buckets from their closing until they are decided, which saves summarizing them again.
+// Series share its slots, so a slot may have come to hold another bucket.
+type recentBuckets struct {
+	columns int
+	mask    int32     // picks a series' row of slots
+	slots   []*bucket // a row for long buckets, and then the rows for short ones
+}
+
+func newRecentBuckets(columns int) recentBuckets {
+	const mostSlots = 1024
+	rows := 1 << bits.Len(uint(mostSlots/2/max(columns, 1)))
+	return recentBuckets{columns: columns, mask: int32(rows - 1), slots: make([]*bucket, (1+rows)*columns)}
+}
+
+// slotOf gives a column's long buckets a single slot, since their pieces take much memory.
+func (r *recentBuckets) slotOf(t track, rows spill.Span) **bucket {
+	const longestShort = 512
+	index := t.column
+	if rows.Len() <= longestShort {
+		index += int(1+t.series&r.mask) * r.columns
+	}
+	if r.slots[index] == nil {
+		r.slots[index] = new(bucket)
+	}
+	return &r.slots[index]
 }

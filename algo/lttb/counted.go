@@ -56,6 +56,7 @@ func (r *countedReducer) Feed(rows *table.Rows, runs []table.Run) error {
 			r.feedRun(rows, run)
 		}
 	}
+	r.results.flush()
 	return nil
 }
 
@@ -84,11 +85,11 @@ func (r *countedReducer) feedRun(rows *table.Rows, run table.Run) {
 
 // feedColumn takes a run whose i-th row has the number origin+i in its series.
 func (r *countedReducer) feedColumn(c *countedColumn, column int, rows *table.Rows, run table.Run, origin int64) {
-	values := rows.Numbers[r.Columns[column].Index].Slice(0, int(run.To))
+	values := &rows.Numbers[r.Columns[column].Index]
 	for i := int(run.From); i < int(run.To) && c.seen < c.total; {
 		row := origin + int64(i)
 		switch {
-		case number.IsNull(values.Floats[i]):
+		case values.HasNull && number.IsNull(values.Floats[i]):
 			i++
 		case c.seen == 0 || c.seen == c.total-1 || c.total <= r.Target:
 			r.keepPoint(c, r.trackOf(run.Series, column), rows, i, row)
@@ -97,7 +98,7 @@ func (r *countedReducer) feedColumn(c *countedColumn, column int, rows *table.Ro
 			if c.firstRow == noRow {
 				c.firstRow = row
 			}
-			i = c.fillBucket(&values, i)
+			i = c.fillBucket(values, i, int(run.To))
 			if c.seen == c.end {
 				span := spill.Span{From: c.firstRow, To: origin + int64(i)}
 				r.closeBucket(r.trackOf(run.Series, column), closedBucket{rows: span, picks: *r.picks.At(run.Series)})
@@ -119,14 +120,14 @@ func (r *countedReducer) keepPoint(c *countedColumn, t track, rows *table.Rows, 
 	}
 }
 
-// fillBucket counts the points from the i-th value on, until the bucket is full or the values end. It returns where that is.
-func (c *countedColumn) fillBucket(values *table.Numbers, i int) int {
+// fillBucket counts the points from the i-th value on, up to end or until the bucket is full. It returns where that is.
+func (c *countedColumn) fillBucket(values *table.Numbers, i, end int) int {
 	if !values.HasNull {
-		taken := min(c.end-c.seen, int64(len(values.Floats)-i))
+		taken := min(c.end-c.seen, int64(end-i))
 		c.seen += taken
 		return i + int(taken)
 	}
-	for ; i < len(values.Floats) && c.seen < c.end; i++ {
+	for ; i < end && c.seen < c.end; i++ {
 		if !number.IsNull(values.Floats[i]) {
 			c.seen++
 		}

@@ -10,5 +10,7 @@
 //  3. To decide a bucket, a triangle scores its points in floats. It skips the pieces whose boxes cannot hold the best.
 //  4. If several points lie within the rounding error of the best, their areas are compared as integers.
 //
+// Picks whose rows still lie in a batch are passed on together, by the end of the call that fed their last rows.
+//
 // Between buckets, a column's state is only its last pick and the row numbers of the bucket that waits.
 package lttb

@@ -66,7 +66,7 @@ func (t *triangle) comparePoints(areas areas, p *spill.Points) {
 	isBlind := t.isBlind()
 	floor := t.best - t.margin
 	for i, value := range p.Values.Floats {
-		isContender := number.IsFinite(value) && (isBlind || t.scoreOf(p.Times[i], value) >= floor)
+		isContender := number.IsFinite(value) && (isBlind || t.line.Score(p.Times[i], value) >= floor)
 		if isContender && areas.beats(p.Times[i], p.Values.At(i)) {
 			t.winner = p.First + int64(i)
 		}

@@ -24,11 +24,8 @@ func (s Settings) NewReducer(lane *algo.Lane) algo.Reducer {
 		store:    lane.Store,
 		results:  results{pool: lane.Pool, out: lane.Selection, store: lane.Store, byWindow: s.ByWindow},
 		chains:   algo.NewByColumn[chain](len(s.Columns)),
-		latest:   make([]*bucket, len(s.Columns)),
+		recent:   newRecentBuckets(len(s.Columns)),
 		spare:    new(bucket),
-	}
-	for column := range shared.latest {
-		shared.latest[column] = new(bucket)
 	}
 	if s.Grid == nil {
 		return &countedReducer{chooser: shared, series: lane.Series, columns: algo.NewByColumn[countedColumn](len(s.Columns))}
@@ -48,8 +45,7 @@ type chooser struct {
 	results results
 	chains  algo.ByColumn[chain]
 
-	// latest has each column's bucket that closed last. With long runs that is the next one to be decided.
-	latest   []*bucket
+	recent   recentBuckets
 	spare    *bucket
 	triangle triangle
 	islands  []spill.Span // rows that the next trim keeps
@@ -91,11 +87,8 @@ func (c *chooser) trackOf(series int32, column int) track {
 
 // pointAt returns the zero point if the log's file has failed. The run then stops, and nothing more is picked.
 func (t track) pointAt(row int64) point {
-	points := t.log.FirstPoints(t.index, spill.Span{From: row, To: row + 1})
-	if len(points.Times) == 0 {
-		return point{}
-	}
-	return point{time: points.Times[0], value: points.Values.At(0)}
+	time, value := t.log.Point(t.index, row)
+	return point{time: time, value: value}
 }
 
 // firstPoint returns the first of some rows whose cell is not null. There must be one.
@@ -124,6 +117,14 @@ func (t track) lastFinitePoint(rows spill.Span) int64 {
 }
 
 func (c *chooser) pick(t track, row int64, picks *windowPicks, at stage) {
+	// Many columns often pick the same row, which the pool then fetches only once.
+	const fewColumns = 8
+	if picks == nil && len(c.Columns) <= fewColumns {
+		if rows, i := t.log.Borrowed(row); rows != nil {
+			c.results.addLater(t.column, rows, i)
+			return
+		}
+	}
 	c.results.add(picks, t.column, t.log.Hold(row, c.results.pool), at)
 }
 
@@ -153,13 +154,13 @@ func (c *chooser) closeBucket(t track, closed closedBucket) {
 		c.decide(t, chain, ahead)
 	}
 	chain.waiting = closed
-	c.spare = c.latest[t.column]
-	c.latest[t.column] = ahead
+	slot := c.recent.slotOf(t, closed.rows)
+	c.spare, *slot = *slot, ahead
 }
 
 // waitingBucket returns the pieces of the bucket that waits, which last until the next one closes.
 func (c *chooser) waitingBucket(t track, chain *chain) *bucket {
-	b := c.latest[t.column]
+	b := *c.recent.slotOf(t, chain.waiting.rows)
 	if b.series != t.series || b.rows != chain.waiting.rows {
 		b.load(t, chain.waiting.rows)
 	}

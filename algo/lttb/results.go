@@ -17,6 +17,18 @@ type results struct {
 
 	picks []table.Pick
 	spare []*windowPicks
+
+	unfetched []batchPick
+	records   []byte // of those that are being fetched
+	row       table.Row
+}
+
+// batchPick is a pick whose row has not been fetched from its batch yet.
+type batchPick struct {
+	rows      *table.Rows
+	column, i int
+	sourceRow int
+	end       int // of its record
 }
 
 // windowPicks gathers the picks of a window, which its columns make at different times.
@@ -72,6 +84,58 @@ func (r *results) add(w *windowPicks, column int, row table.Held, at stage) {
 		r.send(nil)
 	default:
 		w.picks = append(w.picks, stagedPick{Pick: pick, stage: at})
+	}
+}
+
+// addLater takes a pick that is in no window's picks. flush must be called while its batch lasts.
+func (r *results) addLater(column int, rows *table.Rows, i int) {
+	const fetchedTogether = 128
+	r.unfetched = append(r.unfetched, batchPick{rows: rows, column: column, i: i})
+	if len(r.unfetched) == fetchedTogether {
+		r.flush()
+	}
+}
+
+// flush sends the picks of addLater. Their rows have left the processor's cache, so
+// they are fetched in tight loops, where the waits overlap.
+func (r *results) flush() {
+	for i := range r.unfetched {
+		pick := &r.unfetched[i]
+		pick.sourceRow = int(pick.rows.Index[pick.i])
+	}
+	for rest := r.unfetched; len(rest) > 0; {
+		fetched := r.fetch(rest)
+		r.addFetched(rest[:fetched])
+		rest = rest[fetched:]
+	}
+	clear(r.unfetched)
+	r.unfetched = r.unfetched[:0]
+}
+
+// fetch fills records with those of the first picks, and returns how many it has taken.
+func (r *results) fetch(picks []batchPick) int {
+	const fullSize = 32 << 10
+	records := r.records[:0]
+	fetched := 0
+	for ; fetched < len(picks) && len(records) < fullSize; fetched++ {
+		pick := &picks[fetched]
+		records = pick.rows.Source.AppendRecord(records, pick.sourceRow)
+		pick.end = len(records)
+	}
+	r.records = records
+	return fetched
+}
+
+func (r *results) addFetched(picks []batchPick) {
+	start := 0
+	for i := range picks {
+		pick := &picks[i]
+		r.row.Position = pick.rows.Position(pick.i)
+		r.row.Time = pick.rows.Times[pick.i]
+		r.row.Place = pick.rows.Place(pick.i)
+		r.row.Record = r.records[start:pick.end]
+		r.add(nil, pick.column, r.pool.HoldCopy(&r.row), middle)
+		start = pick.end
 	}
 }
 

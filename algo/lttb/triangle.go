@@ -17,14 +17,14 @@ type triangle struct {
 	a             point
 	bucket, ahead *bucket
 
-	towardTime, towardValue float64 // C - A
-	margin                  float64 // twice the most that a score can be off; infinite if floats are no use
+	line   simd.Line // from A to C
+	margin float64   // twice the most that a score can be off; infinite if floats are no use
 
 	best   float64
-	second float64 // is known only where it lies within the margin of best
+	second float64 // among the pieces that may win
 	winner int64   // the row with the best score
 
-	bounds, scores []float64
+	bounds []float64
 }
 
 // choose returns the row of B. Both buckets must have a finite point, unless the log's file has failed.
@@ -50,18 +50,13 @@ func (t *triangle) choose(track track, a point, bucket, ahead *bucket) int64 {
 // isBlind reports whether scores say nothing, since they may have overflowed.
 func (t *triangle) isBlind() bool { return math.IsInf(t.margin, 1) }
 
-// scoreOf returns twice a point's area.
-func (t *triangle) scoreOf(time int64, value float64) float64 {
-	return math.Abs(t.towardTime*(value-t.a.value.Float) - float64(time-t.a.time)*t.towardValue)
-}
-
 // bound returns the highest score in a piece's bounding box, which one of two opposite corners has.
 func (t *triangle) bound(p *piece) float64 {
 	early, late := p.Low, p.High
-	if (t.towardTime < 0) == (t.towardValue < 0) {
+	if (t.line.Run < 0) == (t.line.Rise < 0) {
 		early, late = late, early
 	}
-	return max(t.scoreOf(p.First.Time, early), t.scoreOf(p.Last.Time, late))
+	return max(t.line.Score(p.First.Time, early), t.line.Score(p.Last.Time, late))
 }
 
 // mayWin reports whether a piece with this bound may have a point as good as the best so far.
@@ -75,7 +70,7 @@ func (t *triangle) timesAhead() number.Wide {
 
 // aim works out C and the margin. With u = 2^-53 and values up to size, a difference of values is off by at most
 // 4u*size (the residuals of big integers included), the mean of n by n*u*size more, and each product by 4u of itself.
-// The margin allows twice that, which also covers fused operations.
+// The margin allows twice that.
 func (t *triangle) aim() {
 	const (
 		largest   = 1e300     // leaves room for the sums and products of a score
@@ -83,12 +78,14 @@ func (t *triangle) aim() {
 	)
 	own, ahead := &t.bucket.total, &t.ahead.total
 	count := float64(ahead.Count)
-	t.towardTime = t.timesAhead().Float() / count
-	t.towardValue = ahead.Sum/count - t.a.value.Float
+	t.line.Time = t.a.time
+	t.line.Value = t.a.value.Float
+	t.line.Run = t.timesAhead().Float() / count
+	t.line.Rise = ahead.Sum/count - t.a.value.Float
 
 	size := max(math.Abs(t.a.value.Float), -own.Low, own.High, -ahead.Low, ahead.High)
 	reach := max(own.Last.Time, t.a.time) - min(own.First.Time, t.a.time) // negative if it overflows
-	scale := size * (16*math.Abs(t.towardTime) + (count+16)*float64(reach))
+	scale := size * (16*math.Abs(t.line.Run) + (count+16)*float64(reach))
 	t.margin = math.Inf(1)
 	if reach >= 0 && scale < largest && size*count < largest {
 		t.margin = scale*0x1p-51 + underflow
@@ -123,15 +120,13 @@ func (t *triangle) scanBucket() {
 
 func (t *triangle) scanPiece(p *piece) {
 	if !p.IsFlat() {
-		for points := range t.track.log.Points(t.track.index, p.rows) {
-			t.scanPoints(&points)
-		}
+		t.scanRows(p.rows)
 		return
 	}
 	// Along a level line, the area is largest at one of the ends.
-	t.offer(p.First.Row, t.scoreOf(p.First.Time, p.Low))
+	t.offer(p.First.Row, t.line.Score(p.First.Time, p.Low))
 	if p.Last.Row != p.First.Row {
-		t.offer(p.Last.Row, t.scoreOf(p.Last.Time, p.Low))
+		t.offer(p.Last.Row, t.line.Score(p.Last.Time, p.Low))
 	}
 }
 
@@ -145,44 +140,15 @@ func (t *triangle) offer(row int64, score float64) {
 	}
 }
 
-// scanPoints scores all points before it compares any, so that no branch depends on the ups and downs of the data.
-func (t *triangle) scanPoints(p *spill.Points) {
-	t.scores = table.Resize(t.scores, len(p.Times))
-	t.fillScores(t.scores, p.Times, p.Values.Floats)
-	lowest, highest := simd.MinMax(t.scores)
-	top := max(-lowest, highest)
-	if math.IsInf(top, 1) {
-		top = dropInfinite(t.scores)
-	}
-	if top < t.best-t.margin {
-		return
-	}
-	floor := max(top, t.best) - t.margin
-	for i, signed := range t.scores {
-		if score := math.Abs(signed); score >= floor {
-			t.offer(p.First+int64(i), score)
+func (t *triangle) scanRows(rows spill.Span) {
+	for rows.From < rows.To {
+		times, values := t.track.log.FirstFloats(t.track.index, rows)
+		if len(times) == 0 {
+			return
 		}
+		winner, best, second := simd.Farthest(&t.line, times, values)
+		t.offer(rows.From+int64(winner), best)
+		t.second = max(t.second, second)
+		rows.From += int64(len(times))
 	}
-}
-
-// fillScores is scoreOf without taking the absolute value. A point that is not finite scores NaN or an infinity.
-func (t *triangle) fillScores(scores []float64, times []int64, values []float64) {
-	towardTime, towardValue := t.towardTime, t.towardValue
-	fromTime := t.a.time
-	fromValue := t.a.value.Float
-	times = times[:len(scores)]
-	for i, value := range values[:len(scores)] {
-		scores[i] = towardTime*(value-fromValue) - float64(times[i]-fromTime)*towardValue
-	}
-}
-
-// dropInfinite turns the scores of infinite points into NaN, and returns the largest absolute value of the rest.
-func dropInfinite(scores []float64) float64 {
-	for i, score := range scores {
-		if math.IsInf(score, 0) {
-			scores[i] = math.NaN()
-		}
-	}
-	lowest, highest := simd.MinMax(scores)
-	return max(-lowest, highest)
 }

@@ -32,6 +32,7 @@ type columnEnds struct {
 }
 
 func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
+	defer r.results.flush()
 	for group := range slices.Chunk(runs, algo.WarmedRuns) {
 		r.store.Warm(group)
 		r.splitter.Warm(group)
@@ -157,6 +158,7 @@ func (r *windowedReducer) Finish() error {
 		}
 		r.trim(series, r.store.Log(series).Len())
 	}
+	r.results.flush()
 	return r.store.Err()
 }
 

@@ -5,7 +5,7 @@
 //  1. Classify, AppendPositions and AppendSeparators find the delimiters and line ends of CSV.
 //     Lines finds the values of JSON lines that are laid out alike.
 //  2. Decimals and Instants convert a column of Cells to numbers and to times.
-//  3. MinMax, SumIntegers and Contains scan a column of floats.
+//  3. MinMax, SumIntegers and Contains scan a column of floats. Total and Farthest scan one beside its times.
 //
 // All have AVX2 versions, and Classify has a NEON version too. On other processors, and with the build tag purego,
 // AppendSeparators, Lines, Decimals and Instants decline all their input, and the caller reads it with their twins.

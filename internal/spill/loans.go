@@ -13,8 +13,12 @@ type loan struct {
 	logs     []*logState // all that have had one
 }
 
-func (l *loan) points(column, lo, hi int) ([]int64, table.Numbers) {
-	return l.batch.Times[lo:hi], l.batch.Numbers[column].Slice(lo, hi)
+func (l *loan) floats(column, lo, hi int) ([]int64, []float64) {
+	return l.batch.Times[lo:hi], l.batch.Numbers[column].Floats[lo:hi]
+}
+
+func (l *loan) residuals(column, lo, hi int) []int16 {
+	return residualsOf(&l.batch.Numbers[column], lo, hi)
 }
 
 func (l *loan) summaries(column, lo, hi int) []table.Summary {

@@ -137,20 +137,23 @@ func (s *diskSegment) columnOffset(column int64) int64 {
 	return headerSize + 8*s.rows + column*columnSize
 }
 
-func (s *diskSegment) points(column, lo, hi int) ([]int64, table.Numbers) {
+func (s *diskSegment) floats(column, lo, hi int) ([]int64, []float64) {
 	d := s.disk
 	d.times = table.Resize(d.times, hi-lo)
 	d.values.Floats = table.Resize(d.values.Floats, hi-lo)
-	d.values.Residuals = table.Resize(d.values.Residuals, hi-lo)
-	d.values.HasNull = true
-	start := s.columnOffset(int64(column))
 	s.read(table.BytesOf(d.times), headerSize+8*int64(lo))
-	s.read(table.BytesOf(d.values.Floats), start+8*int64(lo))
-	s.read(table.BytesOf(d.values.Residuals), start+8*s.rows+2*int64(lo))
+	s.read(table.BytesOf(d.values.Floats), s.columnOffset(int64(column))+8*int64(lo))
 	if d.hasFailed() {
-		return nil, table.Numbers{}
+		return nil, nil
 	}
-	return d.times, d.values
+	return d.times, d.values.Floats
+}
+
+func (s *diskSegment) residuals(column, lo, hi int) []int16 {
+	d := s.disk
+	d.values.Residuals = table.Resize(d.values.Residuals, hi-lo)
+	s.read(table.BytesOf(d.values.Residuals), s.columnOffset(int64(column))+8*s.rows+2*int64(lo))
+	return d.values.Residuals
 }
 
 func (s *diskSegment) summaries(column, lo, hi int) []table.Summary {

@@ -2,8 +2,9 @@ package spill
 
 import (
 	"iter"
-	"sort"
+	"math"
 
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
 
@@ -17,27 +18,81 @@ type Points struct {
 	Values table.Numbers
 }
 
-// find returns the segment that has a row, unless the file has failed.
-func (l RowLog) find(row int64) (logSegment, bool) {
+// find returns the segment that has a row, or nil if the file has failed. It lasts until the store is used again.
+func (l RowLog) find(row int64) *logSegment {
+	store := l.store
 	switch {
-	case l.store.disk.hasFailed():
-		return logSegment{}, false
+	case store.disk.hasFailed():
+		return nil
 	case row >= l.tailSpan().From:
-		return l.tailSegment(), true
+		store.found = l.tailSegment()
+		return &store.found
 	case len(l.segments) > 0 && row >= l.segments[0].From:
-		return l.segments[sort.Search(len(l.segments), func(i int) bool { return l.segments[i].To > row })], true
+		return search(l.segments, row)
 	}
-	return l.store.disk.find(l.spilled, row, l.store.columns)
+	var isFound bool
+	store.found, isFound = store.disk.find(l.spilled, row, store.columns)
+	if !isFound {
+		return nil
+	}
+	return &store.found
+}
+
+// search returns the first segment that ends after a row. It is written out, since a call for each probe costs too much.
+func search(segments []logSegment, row int64) *logSegment {
+	for len(segments) > 1 {
+		half := len(segments) / 2
+		if segments[half-1].To > row {
+			segments = segments[:half]
+		} else {
+			segments = segments[half:]
+		}
+	}
+	return &segments[0]
+}
+
+// within returns where in the block the first of some rows lie.
+func (s *logSegment) within(rows Span) (lo, hi int) {
+	return int(rows.From - s.origin), int(min(rows.To, s.To) - s.origin)
 }
 
 // FirstPoints returns a column's cells in the first of some rows, as many as lie together. It has none after a failure.
 func (l RowLog) FirstPoints(column int, rows Span) Points {
-	s, found := l.find(rows.From)
-	if !found {
+	s := l.find(rows.From)
+	if s == nil {
 		return Points{}
 	}
-	times, values := s.block.points(column, int(rows.From-s.origin), int(min(rows.To, s.To)-s.origin))
-	return Points{First: rows.From, Times: times, Values: values}
+	lo, hi := s.within(rows)
+	residuals := s.block.residuals(column, lo, hi)
+	times, floats := s.block.floats(column, lo, hi)
+	return Points{First: rows.From, Times: times, Values: table.Numbers{Floats: floats, Residuals: residuals, HasNull: true}}
+}
+
+// FirstFloats is a quicker FirstPoints that leaves out the residuals.
+func (l RowLog) FirstFloats(column int, rows Span) (times []int64, values []float64) {
+	s := l.find(rows.From)
+	if s == nil {
+		return nil, nil
+	}
+	lo, hi := s.within(rows)
+	return s.block.floats(column, lo, hi)
+}
+
+// Point returns one row's time and cell. They are zero after a failure.
+func (l RowLog) Point(column int, row int64) (int64, number.Number) {
+	only := Span{From: row, To: row + 1}
+	times, values := l.FirstFloats(column, only)
+	if len(times) == 0 {
+		return 0, number.Number{}
+	}
+	if math.Abs(values[0]) < number.ExactFloats {
+		return times[0], number.Number{Float: values[0]}
+	}
+	points := l.FirstPoints(column, only)
+	if len(points.Times) == 0 {
+		return 0, number.Number{}
+	}
+	return points.Times[0], points.Values.At(0)
 }
 
 // Points replays a column. Each element lasts until the next.
@@ -58,14 +113,13 @@ func (l RowLog) Points(column int, rows Span) iter.Seq[Points] {
 func (l RowLog) Summarize(column int, rows Span, visit func(Span, *table.Summary)) {
 	const size = table.SummaryRows
 	for rows.From < rows.To {
-		s, found := l.find(rows.From)
-		if !found {
+		s := l.find(rows.From)
+		if s == nil {
 			return
 		}
-		lo := int(rows.From - s.origin)
-		hi := int(min(rows.To, s.To) - s.origin)
+		lo, hi := s.within(rows)
 		if firstWhole, endWhole := (lo+size-1)/size, hi/size; firstWhole < endWhole {
-			l.summarizeAfresh(&s, column, lo, firstWhole*size, visit)
+			l.summarizeAfresh(s, column, lo, firstWhole*size, visit)
 			lo = firstWhole * size
 			ready := s.block.summaries(column, firstWhole, endWhole)
 			for i := range ready {
@@ -77,7 +131,7 @@ func (l RowLog) Summarize(column int, rows Span, visit func(Span, *table.Summary
 				lo += size
 			}
 		}
-		l.summarizeAfresh(&s, column, lo, hi, visit)
+		l.summarizeAfresh(s, column, lo, hi, visit)
 		rows.From = s.origin + int64(hi)
 	}
 }
@@ -87,11 +141,11 @@ func (l RowLog) summarizeAfresh(s *logSegment, column, lo, hi int, visit func(Sp
 	if lo == hi {
 		return
 	}
-	times, values := s.block.points(column, lo, hi)
+	times, values := s.block.floats(column, lo, hi)
 	for from := 0; from < len(times); from += table.SummaryRows {
 		to := min(from+table.SummaryRows, len(times))
 		span := s.spanOf(lo+from, lo+to)
-		l.store.summary.Set(span.From, times[from:to], values.Floats[from:to])
+		l.store.summary.Set(span.From, times[from:to], values[from:to])
 		visit(span, &l.store.summary)
 	}
 }
@@ -103,9 +157,22 @@ func (s *logSegment) spanOf(lo, hi int) Span {
 
 // Hold puts a row in a pool.
 func (l RowLog) Hold(row int64, pool *table.RowPool) table.Held {
-	s, found := l.find(row)
-	if !found {
+	s := l.find(row)
+	if s == nil {
 		return 0
 	}
 	return s.block.hold(int(row-s.origin), pool)
+}
+
+// Borrowed returns the batch in which a row still lies and its index there, or nil.
+// The batch stays until the next call of ReturnBatches, even if the log is trimmed.
+func (l RowLog) Borrowed(row int64) (*table.Rows, int) {
+	if len(l.segments) == 0 || row < l.segments[0].From || row >= l.tailSpan().From {
+		return nil, 0
+	}
+	s := search(l.segments, row)
+	if borrowed, isLoan := s.block.(*loan); isLoan {
+		return &borrowed.batch.Rows, int(row - s.origin)
+	}
+	return nil, 0
 }

@@ -44,7 +44,9 @@ type logSegment struct {
 // rowBlock is a batch on loan, a copy, or a stretch of the temporary file. Rows are counted from its start.
 // What it returns lasts until the store is used again.
 type rowBlock interface {
-	points(column, lo, hi int) ([]int64, table.Numbers)
+	floats(column, lo, hi int) (times []int64, values []float64)
+	// residuals returns none if all are zero.
+	residuals(column, lo, hi int) []int16
 	// summaries returns those from the lo-th up to the hi-th, or none if the block has none.
 	summaries(column, lo, hi int) []table.Summary
 	hold(i int, pool *table.RowPool) table.Held

@@ -28,7 +28,8 @@ type Store struct {
 	unpackedOf   *logState
 	unpackedRows Span
 
-	packed  []byte // one row on its way into a tail
+	found   logSegment // the latest to be found in a tail or on disk
+	packed  []byte     // one row on its way into a tail
 	summary table.Summary
 	touched int64 // keeps the compiler from dropping the loads of Warm
 }
@@ -108,8 +109,19 @@ func (c *copiedRows) reset(columns int) {
 	c.summed.Reset(columns)
 }
 
-func (c *copiedRows) points(column, lo, hi int) ([]int64, table.Numbers) {
-	return c.Times[lo:hi], c.Numbers[column].Slice(lo, hi)
+func (c *copiedRows) floats(column, lo, hi int) ([]int64, []float64) {
+	return c.Times[lo:hi], c.Numbers[column].Floats[lo:hi]
+}
+
+func (c *copiedRows) residuals(column, lo, hi int) []int16 {
+	return residualsOf(&c.Numbers[column], lo, hi)
+}
+
+func residualsOf(column *table.Numbers, lo, hi int) []int16 {
+	if len(column.Residuals) == 0 {
+		return nil
+	}
+	return column.Residuals[lo:hi]
 }
 
 func (c *copiedRows) summaries(column, lo, hi int) []table.Summary {

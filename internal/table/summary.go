@@ -59,32 +59,17 @@ func (s *Summary) setQuickly(times []int64, values []float64) bool {
 	if count == 0 || bits.Len64(uint64(times[count-1]-times[0]))+bits.Len64(uint64(count)) > 63 {
 		return false
 	}
-	sum, wrapped := sums(times, values)
-	if !number.IsFinite(sum) {
+	totals := simd.Total(times, values)
+	if !number.IsFinite(totals.Sum) {
 		return false
 	}
-	distances := wrapped - count*times[0]
+	distances := totals.TimeSum - count*times[0]
 	s.HasPoint = true
 	s.Count = count
-	s.Sum = sum
+	s.Sum = totals.Sum
 	s.TimeSum = number.WideOf(times[0]).Mul(number.WideOf(count)).Add(number.WideOf(distances))
-	s.Low, s.High = simd.MinMax(values)
+	s.Low, s.High = totals.Low, totals.High
 	return true
-}
-
-// sums adds four values at a time, so that few additions wait for the one before. The sum of times may wrap around.
-func sums(times []int64, values []float64) (sum float64, wrapped int64) {
-	for len(values) >= 4 && len(times) >= 4 {
-		sum += (values[0] + values[1]) + (values[2] + values[3])
-		wrapped += times[0] + times[1] + times[2] + times[3]
-		values = values[4:]
-		times = times[4:]
-	}
-	for i, value := range values {
-		sum += value
-		wrapped += times[i]
-	}
-	return sum, wrapped
 }
 
 // setFromFinite is the slow way, which takes any points.

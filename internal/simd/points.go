@@ -1,0 +1,51 @@
+package simd
+
+import "math"
+
+// Totals is the sums and the extremes of some points.
+type Totals struct {
+	Sum       float64 // of the values, added in no fixed order
+	TimeSum   int64   // may have wrapped around
+	Low, High float64 // of the values that are not NaN
+}
+
+func totalPortable(times []int64, values []float64) Totals {
+	var totals Totals
+	totals.Low, totals.High = minMaxPortable(values)
+	for i, value := range values {
+		totals.Sum += value
+		totals.TimeSum += times[i]
+	}
+	return totals
+}
+
+// Line goes through a point, and from there by Run in time and Rise in value.
+type Line struct {
+	Time      int64
+	Value     float64
+	Run, Rise float64
+}
+
+// Score returns twice the area of the triangle that a point makes with the line's two ends.
+// The conversions keep the products from being fused with their difference, which would round otherwise.
+func (l *Line) Score(time int64, value float64) float64 {
+	return math.Abs(float64(l.Run*(value-l.Value)) - float64(float64(time-l.Time)*l.Rise))
+}
+
+func farthestPortable(line *Line, times []int64, values []float64) (int, float64, float64) {
+	winner := 0
+	best, second := math.Inf(-1), math.Inf(-1)
+	for i, value := range values {
+		score := line.Score(times[i], value)
+		switch {
+		case !(score > second) || math.IsInf(score, 1):
+		case score > best:
+			winner = i
+			second = best
+			best = score
+		default:
+			second = score
+		}
+	}
+	return winner, best, second
+}
