@@ -36,7 +36,8 @@ func (h *heapLimit) adjust() {
 	metrics.Read(samples)
 	live := int64(samples[0].Value.Uint64())
 	beyondBuffers := max(live-h.budget-(headroom-leastGarbage), 0)
-	limit := h.budget + headroom + beyondBuffers*7/4
+	moreGarbage := beyondBuffers/4 + min(beyondBuffers/2, leastGarbage)
+	limit := h.budget + headroom + beyondBuffers + moreGarbage
 	if limit > h.limit {
 		h.limit = limit
 		debug.SetMemoryLimit(limit)
