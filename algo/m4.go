@@ -31,6 +31,9 @@ type m4Reducer struct {
 	corners ByColumn[corners]
 	texts   ByColumn[textRange] // only for columns of text
 
+	latest latestBatches
+	noting uint32 // the number of the current batch, or zero if its last rows are copied
+
 	// The rest is only for windows that overlap.
 	panes       table.BySeries[int64] // the number of the current pane's first row
 	sliders     ByColumn[windowing.Slider[m4Pane]]
@@ -42,6 +45,7 @@ type m4Reducer struct {
 // corners are the four points of some rows. Each is zero while there is no such point.
 type corners struct {
 	first, last, low, high table.Held
+	notedLast              noted         // if set, it is later than last
 	least, greatest        number.Number // the values of low and high, in a column of numbers
 }
 
@@ -66,6 +70,7 @@ func (m M4) NewReducer(lane *Lane) Reducer {
 }
 
 func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
+	r.chooseNoting(rows, runs)
 	for group := range slices.Chunk(runs, WarmedRuns) {
 		r.warm(group)
 		for _, run := range group {
@@ -76,6 +81,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 			}
 		}
 	}
+	r.releaseBatches()
 	return r.chargePanes()
 }
 
@@ -88,6 +94,9 @@ func (r *m4Reducer) warm(runs []table.Run) {
 		lastRows[i] = c.last
 		r.touched = c.greatest
 	}
+	if r.noting != 0 {
+		return
+	}
 	for _, row := range lastRows[:len(runs)] {
 		r.pool.Warm(row)
 	}
@@ -97,6 +106,7 @@ func (r *m4Reducer) Finish() error {
 	for series := range r.splitter.Len() {
 		r.splitter.Finish(series, r)
 	}
+	r.latest.release(len(r.latest.batches))
 	return nil
 }
 
@@ -127,7 +137,7 @@ func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
 			c.first = r.pool.Hold(rows, first)
 		}
 		if r.Ends {
-			r.pool.Replace(&c.last, rows, last)
+			r.setLast(c, rows, last)
 		}
 		switch {
 		case column.IsText:
@@ -208,6 +218,7 @@ func (r *m4Reducer) Close(window *table.Window) {
 
 // pick adds a column's corners to the picks, in input order and each once.
 func (r *m4Reducer) pick(column int, c *corners) {
+	r.holdLast(c)
 	rows := [...]table.Held{c.first, c.low, c.high, c.last}
 	if c.low != 0 && r.pool.Position(c.low) > r.pool.Position(c.high) {
 		slices.Reverse(rows[1:3])

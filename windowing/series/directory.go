@@ -69,7 +69,7 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 		}
 		for i, key := range keys[:n] {
 			text := keyBytes[key.Start:key.End]
-			if takesTurns && d.isNext(uint32(key.Hash)) && bytes.Equal(d.Key(d.latest+1), text) {
+			if takesTurns && d.isNext(uint32(key.Hash)) && areEqual(d.Key(d.latest+1), text) {
 				d.latest++
 			} else {
 				d.latest = d.search(uint32(key.Hash), text)
@@ -116,7 +116,7 @@ func (d *Directory) search(hash uint32, key []byte) int32 {
 			*own = slot{hash: hash, number: d.add(hash, key) + 1}
 			return own.number - 1
 		}
-		if own.hash == hash && bytes.Equal(d.Key(own.number-1), key) {
+		if own.hash == hash && areEqual(d.Key(own.number-1), key) {
 			return own.number - 1
 		}
 	}
@@ -149,3 +149,22 @@ func (d *Directory) grow() {
 		d.slots[i] = own
 	}
 }
+
+// areEqual is bytes.Equal without a loop for keys of the usual sizes, since the processor cannot foresee where that ends.
+func areEqual(a, b []byte) bool {
+	size := len(a)
+	switch {
+	case size != len(b):
+		return false
+	case 8 <= size && size <= 16:
+		return [8]byte(a) == [8]byte(b) && [8]byte(a[size-8:]) == [8]byte(b[size-8:])
+	case 16 < size && size <= 32:
+		return startEqually(a, b) && startEqually(a[size-16:], b[size-16:])
+	case 32 < size && size <= 64:
+		return startEqually(a, b) && startEqually(a[16:], b[16:]) &&
+			startEqually(a[size-32:], b[size-32:]) && startEqually(a[size-16:], b[size-16:])
+	}
+	return bytes.Equal(a, b)
+}
+
+func startEqually(a, b []byte) bool { return [16]byte(a) == [16]byte(b) }

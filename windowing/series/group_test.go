@@ -93,3 +93,19 @@ func TestRisingSeesEveryStep(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysDifferInAnyByte(t *testing.T) {
+	for size := range 70 {
+		key := make([]byte, size)
+		if !areEqual(key, slices.Clone(key)) || areEqual(key, make([]byte, size+1)) {
+			t.Errorf("a key of %d bytes differs from its copy, or equals a longer one", size)
+		}
+		for i := range key {
+			other := slices.Clone(key)
+			other[i] = 1
+			if areEqual(key, other) {
+				t.Errorf("keys of %d bytes that differ in byte %d are taken as equal", size, i)
+			}
+		}
+	}
+}
