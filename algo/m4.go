@@ -52,16 +52,21 @@ type corners struct {
 // textRange is the values of the lowest and highest point in a column of text.
 type textRange struct{ least, greatest string }
 
+// GridFor returns the windows of an input with some span.
+func (m M4) GridFor(span table.Range) windowing.Grid {
+	if m.Grid == nil {
+		return windowing.Columns(m.Width, span.From, span.Last)
+	}
+	return m.Grid
+}
+
 // NewReducer returns the reducer of a lane.
 func (m M4) NewReducer(lane *Lane) Reducer {
-	if m.Grid == nil {
-		m.Grid = windowing.Columns(m.Width, lane.Span.From, lane.Span.Last)
-	}
 	return &m4Reducer{
 		M4:       m,
 		pool:     lane.Pool,
 		out:      lane.Selection,
-		splitter: windowing.NewSplitter(m.Grid, lane.Budget),
+		splitter: windowing.NewSplitter(m.GridFor(lane.Span), lane.Budget),
 		corners:  NewByColumn[corners](len(m.Columns)),
 		texts:    NewByColumn[textRange](len(m.Columns)),
 		sliders:  NewByColumn[windowing.Slider[m4Pane]](len(m.Columns)),

@@ -60,6 +60,15 @@ type Hints struct {
 	// Windows, if set, takes the lane's span. It returns a grid of time windows that do not overlap, each of
 	// whose results depends on its own rows alone. Whole windows of a long series may then go to reducers on other cores.
 	Windows func(span table.Range) windowing.Grid
+	// NewSieve, if set, spares most rows a sort. It takes the lane's span, and the bytes that the sieve may use.
+	NewSieve func(span table.Range, memory int64) Sieve
+}
+
+// Sieve takes the rows of one lane in any order of time, and drops those without which the reducer gives the same results.
+// It keeps the earliest and the latest row of each series.
+type Sieve interface {
+	// Sift appends the indexes of the rows that stay. It is false once it needs more than its memory.
+	Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int32, bool)
 }
 
 // Lane is what one reducer works with. Nothing in it is shared with another goroutine.

@@ -6,7 +6,6 @@ import (
 	"tsthin/algo"
 	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
-	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
@@ -56,12 +55,13 @@ func (cmd *extremesCommand) planExtremes(input *pipeline.Input, plan *pipeline.P
 	if cmd.pointsFlag.IsGiven() {
 		width = cmd.points / cmd.pointsPerWindow()
 	}
-	switch {
-	case grid == nil:
-		plan.Needs.Span = input.From == nil || input.To == nil
-		plan.Hints.Windows = func(span table.Range) windowing.Grid { return windowing.Columns(int(width), span.From, span.Last) }
-	case tilesTime(cmd.spec):
-		plan.Hints.Windows = func(table.Range) windowing.Grid { return grid }
+	m4 := algo.M4{Columns: columns, Grid: grid, Width: int(width), Ends: cmd.keepsEnds}
+	plan.NewReducer = m4.NewReducer
+	plan.Needs.Span = grid == nil && (input.From == nil || input.To == nil)
+	if grid == nil || tilesTime(cmd.spec) {
+		plan.Hints.Windows = m4.GridFor
+		if len(plan.Needs.Texts) == 0 {
+			plan.Hints.NewSieve = m4.NewSieve
+		}
 	}
-	plan.NewReducer = algo.M4{Columns: columns, Grid: grid, Width: int(width), Ends: cmd.keepsEnds}.NewReducer
 }

@@ -96,8 +96,9 @@ func (p *pointCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 func keepGaps(plan *pipeline.Plan, gaps algo.Gaps) {
 	newPoints := plan.NewReducer
 	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return algo.Both{newPoints(lane), gaps.NewReducer(lane)} }
-	// A gap may lie between two windows, so they cannot be reduced apart.
+	// A gap may lie between any two rows, so windows cannot be reduced apart, and no row can be spared.
 	plan.Hints.Windows = nil
+	plan.Hints.NewSieve = nil
 }
 
 func (p *pointCommand) pointColumns(input *pipeline.Input) ([]int, error) {

@@ -92,3 +92,21 @@ func TestTheFirstOfSeveralFaultsIsReported(t *testing.T) {
 		}
 	})
 }
+
+// Shuffled rows go through a sieve. Sorted beforehand, they do not.
+func TestASieveChangesNoResult(t *testing.T) {
+	for _, command := range []string{"m4 --size 9ns", "m4 --width 5 --layout windows", "minmax --size 40ns --layout long"} {
+		t.Run(command, func(t *testing.T) {
+			forAll(t, func(t *rapid.T, b *bench) {
+				b.write("in.csv", csvOf(rapid.Permutation(drawRows(t, wildCells)).Draw(t, "shuffled")))
+				const reading = " --time-unit ns --by key --sort -q --on-duplicate "
+				b.write("sorted.csv", b.output(t, "convert @in.csv"+reading+"keep"))
+				flags := reading + rapid.SampledFrom([]string{"keep", "error"}).Draw(t, "policy")
+				got, want := b.run(command+" @in.csv"+flags), b.plainly(command+" @sorted.csv"+flags)
+				if got.status != want.status || got.status == 0 && got != want {
+					t.Fatalf("tsthin %s\ngot  %+v\nwant %+v", command+flags, got, want)
+				}
+			})
+		})
+	}
+}

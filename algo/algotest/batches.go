@@ -21,6 +21,7 @@ func (in Input) Batches(random *rand.Rand) iter.Seq2[*table.Batch, Input] {
 				slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(a.Series, b.Series) })
 			}
 			b := rows.batch()
+			b.Bytes *= OneOf[int64](random, 1, 1, 1, 2000) // as if its rows were long
 			if random.IntN(3) > 0 {
 				b.Summaries.Reset(len(b.Numbers))
 				for column := range b.Numbers {

@@ -31,6 +31,10 @@ type item struct {
 
 func (i item) key() Key { return Key{Major: i.major, Minor: i.minor} }
 
+func (i item) isBefore(other item) bool {
+	return i.major < other.major || i.major == other.major && i.minor < other.minor
+}
+
 // Records is a list of records that can be sorted in memory. One goroutine fills it, again and again.
 type Records struct {
 	items, spare []item
@@ -60,6 +64,16 @@ func (r *Records) Data() []byte { return r.data }
 // size returns the bytes that the records take in a segment.
 func (r *Records) size() int { return len(r.data) + r.Len()*entrySize }
 
+// HasTies reports whether two records of a sorted list have the same key.
+func (r *Records) HasTies() bool {
+	for i := 1; i < len(r.items); i++ {
+		if r.items[i].key() == r.items[i-1].key() {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *Records) reset() {
 	r.items = r.items[:0]
 	r.spans = r.spans[:0]
@@ -74,8 +88,7 @@ func (r *Records) add(key Key, span table.Span) {
 
 func (r *Records) isSorted() bool {
 	for i := 1; i < len(r.items); i++ {
-		last, next := &r.items[i-1], &r.items[i]
-		if next.major < last.major || next.major == last.major && next.minor < last.minor {
+		if r.items[i].isBefore(r.items[i-1]) {
 			return false
 		}
 	}
@@ -86,65 +99,66 @@ func compareItems(a, b item) int { return a.key().Compare(b.key()) }
 
 // sort is stable.
 func (r *Records) sort() {
-	const leastForRadix = 200
-	switch {
-	case r.isSorted():
-	case len(r.items) < leastForRadix:
-		slices.SortStableFunc(r.items, compareItems)
-	default:
-		r.sortByMajor()
-		r.sortTies()
+	if !r.isSorted() {
+		r.spare = table.Resize(r.spare, len(r.items))
+		sortItems(r.items, r.spare)
 	}
 }
 
-// sortByMajor is a radix sort over just the bits in which the keys differ.
-func (r *Records) sortByMajor() {
-	const digitBits = 11
-	const digitMask = 1<<digitBits - 1
-	least := r.items[0].major
-	for _, own := range r.items {
+const (
+	digitBits = 11
+	digitMask = 1<<digitBits - 1
+	// leastForRadix is about where a radix sort starts to beat comparisons.
+	leastForRadix = 200
+)
+
+// sortItems is a radix sort on the two leading digits in which the major keys differ. That leaves
+// little to do, unless the keys crowd together. Each crowd that is out of order is then sorted in turn.
+func sortItems(items, spare []item) {
+	least, greatest := items[0].major, items[0].major
+	for _, own := range items {
 		least = min(least, own.major)
+		greatest = max(greatest, own.major)
 	}
-	var varying uint64
-	for _, own := range r.items {
-		varying |= uint64(own.major - least)
+	if len(items) < leastForRadix || least == greatest {
+		slices.SortStableFunc(items, compareItems)
+		return
 	}
-	r.spare = table.Resize(r.spare, len(r.items))
-	for shift := bits.TrailingZeros64(varying); shift < bits.Len64(varying); shift += digitBits {
-		var starts [1 << digitBits]int32
-		from, to := r.items, r.spare
-		for _, own := range from {
-			starts[uint64(own.major-least)>>(shift&63)&digitMask]++
-		}
-		total := int32(0)
-		for digit, count := range starts {
-			starts[digit] = total
-			total += count
-		}
-		for _, own := range from {
-			start := &starts[uint64(own.major-least)>>(shift&63)&digitMask]
-			to[*start] = own
-			*start++
-		}
-		r.items, r.spare = r.spare, r.items
-	}
-}
+	shift := max(bits.Len64(uint64(greatest-least))-2*digitBits, 0)
+	sortByDigit(spare[:len(items)], items, least, shift)
+	sortByDigit(items, spare[:len(items)], least, shift+digitBits)
 
-// sortTies orders the items that have one major key.
-func (r *Records) sortTies() {
-	items := r.items
+	leading := func(i int) uint64 { return uint64(items[i].major-least) >> shift }
 	for i := 1; i < len(items); i++ {
-		if items[i].minor >= items[i-1].minor || items[i].major != items[i-1].major {
+		if !items[i].isBefore(items[i-1]) {
 			continue
 		}
 		from, to := i-1, i+1
-		for from > 0 && items[from-1].major == items[i].major {
+		for from > 0 && leading(from-1) == leading(i) {
 			from--
 		}
-		for to < len(items) && items[to].major == items[i].major {
+		for to < len(items) && leading(to) == leading(i) {
 			to++
 		}
-		slices.SortStableFunc(items[from:to], compareItems)
+		sortItems(items[from:to], spare)
 		i = to - 1
+	}
+}
+
+// sortByDigit is a counting sort on one digit of each major key's distance from the least.
+func sortByDigit(to, from []item, least int64, shift int) {
+	var starts [1 << digitBits]int32
+	for _, own := range from {
+		starts[uint64(own.major-least)>>(shift&63)&digitMask]++
+	}
+	total := int32(0)
+	for digit, count := range starts {
+		starts[digit] = total
+		total += count
+	}
+	for _, own := range from {
+		start := &starts[uint64(own.major-least)>>(shift&63)&digitMask]
+		to[*start] = own
+		*start++
 	}
 }

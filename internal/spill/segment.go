@@ -113,6 +113,12 @@ func (b *Builder) End(key Key, buffer []byte) {
 // Size returns the bytes that the records would take in a segment.
 func (b *Builder) Size() int64 { return int64(b.records.size()) }
 
+// HasTies reports whether two of the records have the same key.
+func (b *Builder) HasTies() bool {
+	b.records.sort()
+	return b.records.HasTies()
+}
+
 // memoryBlockSize is small, because a stretch has to look into one block of every segment that it overlaps.
 const memoryBlockSize = 8 << 10
 

@@ -33,7 +33,7 @@ type Batch struct {
 	// Summaries is empty unless the reducer has row logs and the runs are long. The worker fills it after grouping.
 	Summaries Summaries
 
-	// Kept lists, for each lane, the source's rows that go straight to the output.
+	// Kept lists, for each lane, the source's rows that go straight to the output, or the batch's that pass a sieve.
 	Kept [][]int32
 
 	Bytes      int64  // roughly, the memory that it keeps

@@ -118,6 +118,9 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 		return exec.Totals{}, err
 	}
 	totals := reduction.Totals()
+	if f.sorted != nil {
+		totals.RowsIn += f.sorted.dropped
+	}
 	wrongSpan := p.Needs.Span && totals.RowsIn > 0 && p.bounded(actual.Span()) != p.bounded(span)
 	if wrongSpan || p.Needs.Counts && !actual.Confirms(f.guess) {
 		f.guess = actual

@@ -1,11 +1,7 @@
 package pipeline
 
 import (
-	"errors"
-
 	"tsthin/commands/internal/pipeline/exec"
-	"tsthin/commands/internal/pipeline/order"
-	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
 )
@@ -70,89 +66,6 @@ func (d *driver) guessCensus(p *planned) error {
 	})
 }
 
-// sortedInput is the input in time order.
-type sortedInput struct {
-	source exec.Source
-	span   table.Range
-	close  func()
-}
-
-// sortInput sorts only the late rows, unless they prove to be many.
-func (d *driver) sortInput(p *planned) error {
-	f := &d.findings
-	read := p.read
-	read.Sparse = false
-	newPass := func() exec.Pass {
-		f.skipped = skippedRows{}
-		return forSorting(d.strictPass(p, read, oneLane(), &f.skipped))
-	}
-	var err error
-	f.sorted, err = d.sortLateRows(p, newPass)
-	if errors.Is(err, order.ErrManyLate) {
-		f.sorted, err = d.sortAllRows(p, newPass())
-	}
-	if err == nil && f.guess != nil {
-		f.guess.SetSpan(f.sorted.span)
-	}
-	return err
-}
-
-func (d *driver) sortLateRows(p *planned, newPass func() exec.Pass) (*sortedInput, error) {
-	const bytesPerRow = 16
-	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.ReleaseSize/bytesPerRow)
-	d.dataset.KeepAll()
-	if err := seal(late.Sorted, newPass().Run(late.Add)); err != nil {
-		return nil, err
-	}
-	reread := func(visit func(int, *table.Batch, []table.Run) error) error { return newPass().Run(visit) }
-	source := func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-		return late.Interleave(reread, newPrepare, consume)
-	}
-	return &sortedInput{source: source, span: late.Span(), close: late.Close}, nil
-}
-
-func (d *driver) sortAllRows(p *planned, pass exec.Pass) (*sortedInput, error) {
-	sorted := d.newSorted(p, d.options.Budget.Limit*7/8)
-	if err := seal(sorted, pass.Run(sorted.Add)); err != nil {
-		return nil, err
-	}
-	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil
-}
-
-// seal ends the pass that fills a Sorted, and closes that if either fails.
-func seal(sorted *order.Sorted, passErr error) error {
-	err := passErr
-	if err == nil {
-		err = sorted.Seal()
-	}
-	if err != nil {
-		sorted.Close()
-	}
-	return err
-}
-
-func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
-	sorter := spill.SorterOptions{Budget: d.options.Budget, Ceiling: ceiling, Threads: d.options.Read.Threads}
-	if d.options.ReleaseSize != defaultReleaseSize {
-		sorter.StretchSize = int(d.options.ReleaseSize)
-	}
-	return order.NewSorted(d.ctx, order.SortOptions{
-		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
-	})
-}
-
-// forSorting leaves the rows in input order, and tells the series apart only if their times depend on that.
-func forSorting(pass exec.Pass) exec.Pass {
-	pass.Grouping.InputOrder = true
-	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()
-	return pass
-}
-
-// sortedPass is a reading of rows that were sorted, and whose times are final.
-func (d *driver) sortedPass(source exec.Source) exec.Pass {
-	return exec.Pass{Source: source, Directories: d.findings.directories, Screen: d.heap.screen}
-}
-
 // findOutskirts reads the whole input once more, since the nearest point of a column may be anywhere in it.
 // A live run comes upon those points as it reads.
 func (d *driver) findOutskirts(p *planned) error {
@@ -170,7 +83,7 @@ func (d *driver) findOutskirts(p *planned) error {
 	}
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
-	if err := runLeniently(forSorting(d.outskirtsPass(p, oneLane())), sorted.Add); err != nil {
+	if err := runLeniently(inInputOrder(d.outskirtsPass(p, oneLane())), sorted.Add); err != nil {
 		return err
 	}
 	if err := sorted.Seal(); err != nil {

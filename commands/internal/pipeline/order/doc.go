@@ -2,6 +2,7 @@
 //
 // Before them, when some series steps back, the input has to come in time order. Sorted holds all its rows
 // in that order. LateRows holds only those that are out of place, and slips them in as the input is read again.
+// SiftedRows holds only those that the reducer may need.
 //
 // After them, results have to come in the order of their positions in the input, whichever lane made them.
 // Each lane adds its results to a Merger through a Feeder, and now and then gives it a watermark:

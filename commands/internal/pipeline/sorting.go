@@ -1,0 +1,135 @@
+package pipeline
+
+import (
+	"errors"
+
+	"tsthin/algo"
+	"tsthin/commands/internal/pipeline/exec"
+	"tsthin/commands/internal/pipeline/order"
+	"tsthin/internal/spill"
+	"tsthin/internal/table"
+	"tsthin/windowing/series"
+)
+
+// sortedInput is the input in time order.
+type sortedInput struct {
+	source  exec.Source
+	span    table.Range
+	dropped int64 // the rows that a sieve has taken out
+	close   func()
+}
+
+// sortInput tries the cheapest way first: sorting only the late rows, then only those that pass a sieve, and last all.
+func (d *driver) sortInput(p *planned) error {
+	f := &d.findings
+	d.dataset.KeepAll()
+	var err error
+	f.sorted, err = d.sortLateRows(p)
+	if errors.Is(err, order.ErrManyLate) {
+		f.sorted, err = d.sortSiftedRows(p)
+	}
+	if errors.Is(err, order.ErrCannotSift) {
+		f.sorted, err = d.sortAllRows(p)
+	}
+	if err == nil && f.guess != nil {
+		f.guess.SetSpan(f.sorted.span)
+	}
+	return err
+}
+
+// sortingPass reads the rows to be sorted, and counts the bad ones afresh.
+func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pass {
+	read := p.read
+	read.Sparse = false
+	d.findings.skipped = skippedRows{}
+	return d.strictPass(p, read, directories, &d.findings.skipped)
+}
+
+func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
+	const bytesPerRow = 16
+	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.ReleaseSize/bytesPerRow)
+	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
+		return inInputOrder(d.sortingPass(p, oneLane())).Run(visit)
+	}
+	if err := seal(late.Sorted, reread(late.Add)); err != nil {
+		return nil, err
+	}
+	source := func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+		return late.Interleave(reread, newPrepare, consume)
+	}
+	return &sortedInput{source: source, span: late.Span(), close: late.Close}, nil
+}
+
+func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
+	// A duplicate that the policy drops might have beaten other rows in the sieve.
+	policy := d.policy()
+	if p.Hints.NewSieve == nil || policy == series.KeepFirst || policy == series.KeepLast {
+		return nil, order.ErrCannotSift
+	}
+	directories := d.findings.directories
+	census := exec.NewCensus(len(directories), 0)
+	if p.Needs.Span {
+		err := d.sortingPass(p, directories).Run(func(lane int, b *table.Batch, runs []table.Run) error {
+			census.Widen(lane, &b.Rows, runs)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	limit := d.options.Budget.Limit
+	var sieves []algo.Sieve
+	for range directories {
+		sieves = append(sieves, p.Hints.NewSieve(p.bounded(census.Span()), limit/16/int64(len(directories))))
+	}
+	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, policy == series.KeepAll)
+	pass := d.sortingPass(p, directories)
+	pass.Follow = sifted.Follow
+	if err := seal(sifted.Sorted, sifted.End(pass.Run(sifted.Visit))); err != nil {
+		return nil, err
+	}
+	return &sortedInput{source: sifted.Scan, span: sifted.Span(), dropped: sifted.Dropped(), close: sifted.Close}, nil
+}
+
+func (d *driver) sortAllRows(p *planned) (*sortedInput, error) {
+	sorted := d.newSorted(p, d.options.Budget.Limit*7/8)
+	pass := inInputOrder(d.sortingPass(p, oneLane()))
+	if err := seal(sorted, pass.Run(sorted.Add)); err != nil {
+		return nil, err
+	}
+	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil
+}
+
+// seal ends the pass that fills a Sorted, and closes that if either fails.
+func seal(sorted *order.Sorted, passErr error) error {
+	err := passErr
+	if err == nil {
+		err = sorted.Seal()
+	}
+	if err != nil {
+		sorted.Close()
+	}
+	return err
+}
+
+func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
+	sorter := spill.SorterOptions{Budget: d.options.Budget, Ceiling: ceiling, Threads: d.options.Read.Threads}
+	if d.options.ReleaseSize != defaultReleaseSize {
+		sorter.StretchSize = int(d.options.ReleaseSize)
+	}
+	return order.NewSorted(d.ctx, order.SortOptions{
+		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
+	})
+}
+
+// inInputOrder leaves the rows in input order, and tells the series apart only if their times depend on that.
+func inInputOrder(pass exec.Pass) exec.Pass {
+	pass.Grouping.InputOrder = true
+	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()
+	return pass
+}
+
+// sortedPass is a reading of rows that were sorted, and whose times are final.
+func (d *driver) sortedPass(source exec.Source) exec.Pass {
+	return exec.Pass{Source: source, Directories: d.findings.directories, Screen: d.heap.screen}
+}
