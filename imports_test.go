@@ -8,14 +8,30 @@ import (
 	"testing"
 )
 
+const pipeline = "commands/internal/pipeline"
+
 // mayImport is the table in docs/architecture.md. Each part may also import internal and itself.
 var mayImport = map[string][]string{
-	"":                           {"commands"},
-	"scripts":                    {"commands"},
-	"commands":                   {"commands/internal/pipeline", "readers", "windowing", "algo", "sampling", "writers"},
-	"commands/internal/pipeline": {"readers", "windowing", "algo", "writers"},
-	"algo":                       {"windowing"},
-	"sampling":                   {"windowing", "algo"},
+	"":        {"commands"},
+	"scripts": {"commands"},
+	"commands": {
+		pipeline, pipeline + "/layout", pipeline + "/explain",
+		"readers", "readers/discover", "readers/infer", "readers/catalog", "windowing", "algo", "sampling", "writers",
+	},
+	pipeline: {
+		pipeline + "/exec", pipeline + "/order", pipeline + "/layout", pipeline + "/explain",
+		"readers", "readers/discover", "readers/infer", "readers/catalog", "windowing", "algo", "writers",
+	},
+	pipeline + "/exec":    {pipeline + "/order", pipeline + "/layout", "windowing", "algo"},
+	pipeline + "/order":   {"algo"},
+	pipeline + "/layout":  {"windowing", "writers"},
+	pipeline + "/explain": {"windowing"},
+	"readers":             {"readers/discover", "readers/infer"},
+	"readers/discover":    {},
+	"readers/infer":       {},
+	"readers/catalog":     {"readers", "readers/discover", "readers/infer"},
+	"algo":                {"windowing"},
+	"sampling":            {"windowing", "algo"},
 }
 
 // partOf returns the innermost listed folder that holds a package, or else its top-level folder.

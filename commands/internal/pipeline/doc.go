@@ -2,10 +2,10 @@
 //
 // A command hands Run a Job. The driver opens the output and the input, and then makes attempts:
 //
-//  1. It has the input described, and asks the job for a Plan: the columns that it
-//
-// needs, and a constructor of reducers (plan.go).
-//  2. If the plan calls for them, it sorts the input, guesses a census, or looks beyond --from and --to (attempt.go).
+//  1. It has the input described, and asks the job for a Plan: the columns that it needs,
+//     and a constructor of reducers (plan.go).
+//  2. If the plan calls for them, it guesses a census or looks beyond --from and --to (groundwork.go).
+//     If the input has proved to be out of order, it sorts it (sorting.go).
 //  3. It reads the input through the reducers (package exec), and commits their results (packages order and layout).
 //
 // An attempt rests on assumptions: that the rows are in order, and that the first rows have shown the columns,
