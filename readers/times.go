@@ -41,8 +41,11 @@ func (c *converter) fillTimes() {
 func (c *converter) tokensMayBeDates() bool {
 	nulls := &c.schema.Nulls
 	spelling := c.schema.Spellings[c.schema.TimeColumns[0]]
-	numbersMayBeDates := spelling.Packed || spelling.Format != ""
-	return nulls.MayBeDate || len(nulls.Numbers) > 0 && numbersMayBeDates
+	const leastPackedDate = 1e7 // It has eight digits.
+	mayBeDate := func(token number.Number) bool {
+		return spelling.Format != "" || spelling.Packed && token.Float >= leastPackedDate
+	}
+	return nulls.MayBeDate || slices.ContainsFunc(nulls.Numbers, mayBeDate)
 }
 
 // missTicksNearTokens leaves the times that may be a token of --null to the slow path.

@@ -56,3 +56,11 @@ func TestANumericTimeThatIsATokenIsMissing(t *testing.T) {
 		t.Errorf("%d times, and the bad lines %v", len(got), badLines)
 	}
 }
+
+func TestAPackedDateThatIsATokenIsMissing(t *testing.T) {
+	content := []byte("date,v\n20240101,1\n20240102,1\n20240102,1\n20240103,1\n")
+	got, badLines := scanTimes(t, content, infer.Flags{Nulls: []string{"-999", "20240102"}})
+	if len(got) != 2 || !slices.Equal(badLines, []int64{3, 4}) {
+		t.Errorf("%d times, and the bad lines %v", len(got), badLines)
+	}
+}
