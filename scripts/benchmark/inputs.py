@@ -1,20 +1,38 @@
-"""Makes the synthetic inputs. The same number of rows always gives the same files."""
+"""Makes the synthetic inputs, and keeps them between runs. The same number of rows always gives the same files."""
 
+import gzip
+import itertools
+import os
+import shutil
 import subprocess
+import zlib
 from pathlib import Path
 
-ISO = "timestampformat '%Y-%m-%dT%H:%M:%S.%gZ'"
+import sql
+
+ISO = "timestampformat '%Y-%m-%dT%H:%M:%S.%g'"
+START = "timestamp '2026-01-01'"
+WIDE_COLUMNS = 500
+GZIP_FILES = 2000
+CHUNKS = 10_000
 
 
 def signal(period: int, noise: float, salt: int) -> str:
     return f"sin(i / {period}) + hash(i * 1000 + {salt}) % 1000 / 1000 * {noise}"
 
 
-def fleet(rows: int, devices: int = 100) -> str:
-    """Interleaved devices that each report once a second."""
-    return f"""select timestamp '2026-01-01' + to_milliseconds(i * 10) as time, printf('unit-%04d', i % {devices}) as device,
+def fleet(rows: int, devices: int = 100, time: str = "to_milliseconds(i * 10)") -> str:
+    """Devices that take turns. By default, each reports once a second."""
+    return f"""select {START} + {time} as time, printf('unit-%04d', i % {devices}) as device,
         round(70 + 9 * ({signal(900_000, 0.1, 1)}), 2) as temp, round(990 + {signal(2_000_000, 0.2, 2)}, 3) as pressure,
         (1500 + 200 * ({signal(400_000, 0.1, 3)}))::bigint as rpm from range({rows}) numbers(i)"""
+
+
+def scrapes(rows: int) -> str:
+    """Twenty gauges on each of 500 hosts. They report every 15 seconds, each time in another order, with floats of full length."""
+    return f"""select epoch({START})::bigint + i // 10000 * 15 as time, printf('node-%03d', i % 500) as host,
+        printf('gauge_%02d', i // 500 % 20) as gauge, 2 + {signal(700_000, 0.7, 4)} as value
+        from range({rows}) numbers(i) order by time, hash(i)"""
 
 
 def recipes(rows: int) -> dict[str, tuple[str, str]]:
@@ -22,7 +40,8 @@ def recipes(rows: int) -> dict[str, tuple[str, str]]:
     single = f"select time, round(temp + pressure / 7, 4) as value from ({fleet(rows)})"
     quotes = f"""select time, device, 50 + hash((epoch(time) // 10)::bigint, device) % 500 / 100 as bid, round(bid + 0.05, 2) as ask
         from ({fleet(rows)})"""
-    columns = ", ".join(f"round(70 + {signal(9000, 0.5, n)}, 2) as v{n}" for n in range(500))
+    columns = ", ".join(f"round(70 + {signal(9000, 0.5, n)}, 2) as v{n}" for n in range(WIDE_COLUMNS))
+    arrival = "time + to_seconds(if(hash(time) % 1000 = 0, 20, 0))"
     parquet = "format parquet, compression snappy, row_group_size 500000"
     return {
         "single.csv": (single, ISO),
@@ -33,22 +52,62 @@ def recipes(rows: int) -> dict[str, tuple[str, str]]:
         "fleet.ndjson": (fleet(rows // 2), "format json, " + ISO),
         "quotes.csv": (f"select * replace (round(bid, 2) as bid) from ({quotes})", ISO),
         "quoted.csv": (fleet(rows), "force_quote *, " + ISO),
-        "wide.csv": (f"select timestamp '2026-01-01' + to_seconds(i) as time, {columns} from range({rows // 60}) numbers(i)", ISO),
-        "million.csv": (fleet(rows, 1_000_000), ISO),
+        "scrapes.csv": (scrapes(rows), "format csv"),
+        "million.csv": (fleet(rows, devices=1_000_000, time="to_minutes(i // 1000000)"), ISO),
+        "late.csv": (f"from ({fleet(rows)}) order by {arrival}, time", ISO),
         "shuffled.csv": (f"from ({fleet(rows)}) order by hash(time)", ISO),
+        "wide.csv": (f"select {START} + to_seconds(i) as time, {columns} from range({rows // 60}) numbers(i)", ISO),
         "tenfold.csv": (fleet(10 * rows), ISO),
     }
 
 
-def make(folder: Path, name: str, rows: int) -> Path:
-    path = folder / name
+def folder(rows: int) -> Path:
+    """The name depends on the recipes, so that a changed one never meets its old file."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    version = zlib.crc32(repr((recipes(rows), GZIP_FILES, CHUNKS)).encode())
+    path = cache / "tsthin" / f"bench-{rows}-{version:08x}"
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def names(rows: int) -> list[str]:
+    return [*recipes(rows), "gzipped", "many"]
+
+
+def make(name: str, rows: int) -> Path:
+    path = folder(rows) / name
     if path.exists():
         return path
-    if name == "many":
-        source = make(folder, "fleet.csv", rows)
-        subprocess.run(["tsthin", "convert", source, "--chunk-rows", str(rows // 10_000), "-o", path], check=True)
-        return path
-    query, options = recipes(rows)[name]
-    unfinished = folder / f"unfinished-{name}"
-    subprocess.run(["duckdb", "-c", f"copy ({query}) to '{unfinished}' ({options})"], check=True, stdout=subprocess.DEVNULL)
+    unfinished = path.with_name(f"unfinished-{name}")
+    if unfinished.is_dir():
+        shutil.rmtree(unfinished)
+    if name == "gzipped":
+        split_into_gzip(make("fleet.csv", rows), rows, unfinished)
+    elif name == "many":
+        source = make("fleet.csv", rows)
+        subprocess.run(["tsthin", "convert", "-q", source, "--chunk-rows", str(rows // CHUNKS), "-o", unfinished], check=True)
+    else:
+        query, options = recipes(rows)[name]
+        subprocess.run(sql.command("duckdb", f"copy ({query}) to '{unfinished}' ({options})"), check=True, stdout=subprocess.DEVNULL)
     return unfinished.rename(path)
+
+
+def split_into_gzip(source: Path, rows: int, target: Path) -> None:
+    target.mkdir()
+    with source.open("rb") as lines:
+        header = next(lines)
+        for number in range(GZIP_FILES):
+            count = rows * (number + 1) // GZIP_FILES - rows * number // GZIP_FILES
+            text = header + b"".join(itertools.islice(lines, count))
+            (target / f"{number:04}.csv.gz").write_bytes(gzip.compress(text, compresslevel=6, mtime=0))
+
+
+def preload(name: str, rows: int) -> int:
+    """Makes an input, reads it into the page cache, and returns its size."""
+    path = make(name, rows)
+    size = 0
+    for file in path.iterdir() if path.is_dir() else [path]:
+        with file.open("rb") as stream:
+            while block := stream.read(1 << 20):
+                size += len(block)
+    return size

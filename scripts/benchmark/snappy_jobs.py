@@ -1,10 +1,8 @@
 """Runs two builds in turns on snappy Parquet, and prints the median processor time of each."""
 
-import os
 import statistics
 import subprocess
 import sys
-from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 import inputs
@@ -23,10 +21,8 @@ def processor_seconds(command: list[str]) -> float:
 
 def main() -> None:
     builds = sys.argv[1:]
-    folder = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tsthin" / f"bench-{ROWS}"
-    folder.mkdir(parents=True, exist_ok=True)
     for name, job in JOBS.items():
-        arguments = [*job.split(), "-f", "csv", str(inputs.make(folder, name, ROWS))]
+        arguments = [*job.split(), "-f", "csv", str(inputs.make(name, ROWS))]
         rounds = [[processor_seconds([build, *arguments]) for build in builds] for _ in range(RUNS)]
         own, library = (statistics.median(times) for times in zip(*rounds, strict=True))
         print(f"{job} {name}: own {own:.3f} s, library {library:.3f} s, {library / own - 1:+.0%}")
