@@ -3,6 +3,8 @@ package commands_test
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,5 +92,41 @@ func TestParquetIsCopiedByColumnsAsByRecords(t *testing.T) {
 				t.Fatal(result.stderr)
 			}
 		}
+		// The chunk of a folder gets the columns as records again.
+		check(os.RemoveAll(b.path("chunks")))
+		b.output(t, "convert "+cut+" @in.parquet -o @chunks/")
+		b.expect(t, "convert -f ndjson @chunks", b.output(t, "convert "+cut+" -f ndjson @in.parquet"))
 	})
+}
+
+func TestRowsOfManyKilobytesCrossTheEdgesOfBlocks(t *testing.T) {
+	b := &bench{dir: t.TempDir(), threads: 2}
+	input := "n,note\n"
+	for i := range 100 {
+		input += fmt.Sprintf("%d,%s\n", i, strings.Repeat(string(rune('a'+i%26)), 20_000+500*i))
+	}
+	b.write("in.csv", input)
+	b.output(t, "convert @in.csv -o @out.parquet")
+	b.expect(t, "convert -f csv @out.parquet", input)
+}
+
+func TestParquetThatMemoryCannotHoldIsRefused(t *testing.T) {
+	type row struct {
+		Note string `parquet:"note,plain"`
+	}
+	b := &bench{dir: t.TempDir()}
+	for problem, size := range map[string]struct{ rows, bytes int }{
+		"its pages unpack to":     {rows: 90, bytes: 1 << 20},
+		"a record is longer than": {rows: 1, bytes: 12 << 20},
+	} {
+		rows := slices.Repeat([]row{{Note: strings.Repeat("x", size.bytes)}}, size.rows)
+		var input bytes.Buffer
+		check(parquet.Write(&input, rows, parquet.PageBufferSize(1<<30), parquet.Compression(&parquet.Snappy),
+			parquet.SkipPageBounds("note"), parquet.SkipPageStatistics("note")))
+		b.write("in.parquet", input.String())
+		result := b.run("convert --memory 16MiB @in.parquet -o @out.csv")
+		if result.status != 3 || !strings.Contains(result.stderr, problem) || !strings.Contains(result.stderr, "--memory") {
+			t.Errorf("exit %d: %s", result.status, result.stderr)
+		}
+	}
 }

@@ -4,7 +4,7 @@ import "sync"
 
 // inFlightMemory is what the batches of a scan may hold between their claim and the end of their turn,
 // beyond a part of the budget that nobody else is using.
-const inFlightMemory = 32 << 20
+const inFlightMemory = 16 << 20
 
 // inFlight bounds those batches by their bytes, whatever the number of workers. The batch whose turn is next
 // never waits, so the scan always makes headway. Its methods may be called concurrently.

@@ -29,7 +29,10 @@ func appendEightDigits(dst []byte, f float64) ([]byte, bool) {
 	if magnitude >= eightDigitLimit/10 {
 		return dst, false
 	}
-	whole := 8 - bits.TrailingZeros64(spreadDigits(uint64(int64(magnitude))|1))/8 // digits before the point
+	whole := 1 // digits before the point
+	for magnitude >= powersOfTen[whole] {
+		whole++
+	}
 	scale := powersOfTen[8-whole]
 	scaled := int64(magnitude*scale + 0.5)
 	if float64(scaled)/scale != magnitude {

@@ -42,6 +42,12 @@ func (c *Column) CountValues(from, to int) int {
 
 // Take appends the leaf's part of a row from the start of its record, and returns the rest.
 func (c *Column) Take(record []byte) []byte {
+	if c.Width == 8 && c.MaxRepetition == 0 && record[0] == c.MaxDefinition {
+		// Most leaves are like this.
+		c.Definitions = append(c.Definitions, record[0])
+		c.Plain = append(c.Plain, record[1:9]...)
+		return record[9:]
+	}
 	count, record := c.Count(record)
 	for range count {
 		var entry Entry
@@ -53,6 +59,35 @@ func (c *Column) Take(record []byte) []byte {
 		c.Plain = append(c.Plain, entry.Plain...)
 	}
 	return record
+}
+
+// AppendRow undoes Take for the row at a place, and moves that place on.
+func (c *Column) AppendRow(record []byte, at *Offset) []byte {
+	if c.MaxRepetition == 0 {
+		return c.appendEntry(record, at)
+	}
+	end := c.SkipRow(*at).Entries
+	record = binary.AppendUvarint(record, uint64(end-at.Entries))
+	for at.Entries < end {
+		record = c.appendEntry(append(record, c.Repetitions[at.Entries]), at)
+	}
+	return record
+}
+
+func (c *Column) appendEntry(record []byte, at *Offset) []byte {
+	level := c.Definitions[at.Entries]
+	at.Entries++
+	record = append(record, level)
+	if level != c.MaxDefinition {
+		return record
+	}
+	plain := c.Plain[at.Bytes:]
+	size := c.ValueSize(plain)
+	at.Bytes += size
+	if size == 8 {
+		return append(record, plain[:8]...) // A constant size needs no call.
+	}
+	return append(record, plain[:size]...)
 }
 
 // Append copies the rows of another column that lie between two places.

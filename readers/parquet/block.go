@@ -77,17 +77,13 @@ func (b *block) MayHoldDecimalComma() bool { return false }
 
 // Size is the block's share of its pages.
 func (b *block) Size() int64 {
-	const rowOverhead = 8 // for dictionary indexes and offsets
-	var rowSize int64
+	var size int64
 	for _, p := range b.pages {
-		if p == nil {
-			continue
-		}
-		for _, part := range p.parts {
-			rowSize += int64(part.header.UncompressedPageSize)/(p.endRow-p.firstRow) + rowOverhead
+		if p != nil {
+			size += p.size * int64(b.Len()) / (p.endRow - p.firstRow)
 		}
 	}
-	return rowSize * int64(b.Len())
+	return size
 }
 
 // AppendRecord decodes the pages that Load left out. If one is damaged, its value is null, and the cursor has the error.
@@ -147,7 +143,12 @@ func (d *pageData) appendEntry(dst []byte, maxDefinition byte, entry int) []byte
 		return append(dst, d.definitions[entry])
 	}
 	dst = append(dst, maxDefinition)
-	return append(dst, d.value(d.valueIndex(entry))...)
+	value := d.value(d.valueIndex(entry))
+	if len(value) == 8 {
+		// With no call here, the processor waits for the values of several leaves at once.
+		return append(dst, value[:8]...)
+	}
+	return append(dst, value...)
 }
 
 func (b *block) Cell(column, row int) table.Cell {

@@ -71,7 +71,14 @@ func (s pageSlice) toTimes(out []int64, factor int64, within table.Range) bool {
 
 // lookUp puts the value of each index at the front of out.
 func lookUp[T float64 | int64 | table.Span](out, distinct []T, indexes []int32) {
-	out = out[:len(indexes)]
+	// This is unrolled, as it sees every value of a column.
+	for len(indexes) >= 4 && len(out) >= 4 {
+		out[0] = distinct[indexes[0]]
+		out[1] = distinct[indexes[1]]
+		out[2] = distinct[indexes[2]]
+		out[3] = distinct[indexes[3]]
+		out, indexes = out[4:], indexes[4:]
+	}
 	for i, index := range indexes {
 		out[i] = distinct[index]
 	}
@@ -81,8 +88,12 @@ func lookUp[T float64 | int64 | table.Span](out, distinct []T, indexes []int32) 
 // It goes backwards, and stops where the remaining values are in their rows already.
 func insertNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
 	unmoved := s.valueCount()
+	if unmoved == len(out) {
+		return
+	}
+	definitions, present := s.definitions[s.firstEntry:][:len(out)], s.leaf.MaxDefinition
 	for row := len(out) - 1; row >= unmoved; row-- {
-		if s.definitions[s.firstEntry+row] == s.leaf.MaxDefinition {
+		if definitions[row] == present {
 			unmoved--
 			out[row] = out[unmoved]
 		} else {

@@ -163,7 +163,7 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 	}
 	group := c.groups[c.group]
 	b.firstRow = max(c.row, group.firstRow)
-	b.endRow = min(b.firstRow+rows, group.endRow)
+	b.endRow = group.endRow
 	for _, queue := range c.queues {
 		p, err := c.pageAt(queue, b.firstRow)
 		if err != nil {
@@ -172,6 +172,10 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		p.retain()
 		b.pages[queue.leaf] = p
 		b.endRow = min(b.endRow, p.endRow)
+	}
+	// A short rest of the pages joins this block, as a block of its own would have few rows of each series.
+	if b.endRow-b.firstRow > rows+rows/2 || c.request.Probe {
+		b.endRow = min(b.endRow, b.firstRow+rows)
 	}
 	if err := c.chargePages(b); err != nil {
 		return b, err

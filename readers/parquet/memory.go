@@ -16,7 +16,8 @@ const unchargedPages = 64 << 20
 
 // memory is roughly what a page takes once it is decoded, without its dictionary.
 func (p *page) memory() int64 {
-	var size int64
+	const overhead = 1500 // its header, its chunk and its other structs, which add up in a wide file
+	size := int64(overhead)
 	for _, part := range p.parts {
 		size += int64(part.header.UncompressedPageSize)
 		switch width := int64(p.chunk.leaf.Width); {

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"math"
-	"slices"
 
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -37,13 +36,11 @@ func newChunk(l *leaf) *chunk {
 // scheme is a way to encode the values of a chunk.
 type scheme struct {
 	encoding   pq.Encoding
-	indexWidth int // in bits, for a dictionary
+	indexWidth int  // in bits, for a dictionary
+	isThorough bool // the values are text or often come again, so a thorough search for matches pays
 }
 
-var (
-	plainScheme = scheme{encoding: pq.Plain}
-	deltaScheme = scheme{encoding: pq.DeltaBinaryPacked}
-)
+var deltaScheme = scheme{encoding: pq.DeltaBinaryPacked}
 
 func (s scheme) usesDictionary() bool { return s.encoding == pq.RLEDictionary }
 
@@ -96,7 +93,7 @@ func (w *chunkEncoder) listSchemes(c *chunk, limit int64) (schemes []scheme, has
 		return w.dictionarySchemes(), true
 	}
 	if len(c.Plain) == 0 || c.physicalType() == pq.Boolean {
-		return []scheme{plainScheme}, false
+		return []scheme{{encoding: pq.Plain}}, false
 	}
 	allowsDeltas, isRising := c.surveyIntegers()
 	if allowsDeltas {
@@ -106,9 +103,9 @@ func (w *chunkEncoder) listSchemes(c *chunk, limit int64) (schemes []scheme, has
 	if hasDictionary {
 		schemes = append(schemes, w.dictionarySchemes()...)
 	}
-	hasFewDistinct := hasDictionary && len(w.dictionary.plain) < len(c.Plain)/16
+	hasFewDistinct := hasDictionary && len(w.dictionary.plain) < len(c.Plain)/8
 	if !hasFewDistinct {
-		schemes = append(schemes, plainScheme)
+		schemes = append(schemes, scheme{encoding: pq.Plain, isThorough: hasDictionary || c.Width == 0})
 	}
 	return schemes, hasDictionary
 }
@@ -136,7 +133,7 @@ func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) 
 	}
 	entries := len(c.Definitions)
 	sampleEntries := min(max(entries/16, leastSample), mostSample)
-	if slices.Contains(schemes, plainScheme) && schemes[len(schemes)-2].usesDictionary() {
+	if schemes[len(schemes)-1].isThorough {
 		// The matches that a codec finds among PLAIN values lie far apart.
 		sampleEntries = min(max(entries/4, leastSample), 4*mostSample)
 	}

@@ -35,7 +35,7 @@ func newCodec(compression encode.Compression) *codec {
 	return &codec{kind: codecKinds[compression], encoders: map[zstd.EncoderLevel]*zstd.Encoder{}}
 }
 
-// compress overwrites dst. A thorough search for matches pays for text and PLAIN values, but not for indexes or deltas.
+// compress overwrites dst.
 func (c *codec) compress(dst, body []byte, isThorough bool) ([]byte, error) {
 	if c.kind != pq.Zstd {
 		return libraryCodecs[c.kind].Encode(dst, body)

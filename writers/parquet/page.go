@@ -142,7 +142,7 @@ func (w *chunkEncoder) compressDataPage(c *chunk, p page, s scheme) error {
 	if err != nil {
 		return err
 	}
-	w.compressed, err = w.codec.compress(w.compressed[:0], w.body, s == plainScheme)
+	w.compressed, err = w.codec.compress(w.compressed[:0], w.body, s.isThorough)
 	return err
 }
 

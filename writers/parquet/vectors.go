@@ -50,9 +50,6 @@ func (e *encoder) Seal(piece *encode.Encoded) {
 
 // EncodeVectors implements encode.VectorEncoder.
 func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeLimit int) bool {
-	if !e.Unlimited {
-		return false
-	}
 	e.resetColumns(piece)
 	isDone := false
 	if e.verbatim {
@@ -60,10 +57,26 @@ func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeL
 	} else if !e.schema.Native && e.labels == nil {
 		isDone = e.convertVectors(piece.Columns, rows, sizeLimit)
 	}
-	if isDone {
+	if isDone && e.Unlimited {
 		piece.ColumnRows = rows.Len()
+	} else if isDone {
+		interleave(piece, rows.Len())
 	}
 	return isDone
+}
+
+// interleave undoes transpose, for the files of a folder, which are cut between records.
+func interleave(piece *encode.Encoded, rows int) {
+	columns := piece.Columns
+	offsets := make([]parquetrow.Offset, len(columns))
+	for range rows {
+		record := piece.Data
+		for i := range columns {
+			record = columns[i].AppendRow(record, &offsets[i])
+		}
+		piece.Data = record
+		piece.End()
+	}
 }
 
 // convertVectors is for rows from another format, whose columns are all flat and converted.

@@ -52,7 +52,7 @@ func (j *Joiner) Join(piece *Encoded, rows table.Vectors, sizeLimit int) bool {
 		}
 		size += columnSize
 	}
-	data := table.Resize(piece.Data, size+2*shortSize)
+	data := table.Resize(piece.Data, size+3*shortSize)
 	piece.Ends = table.Resize(piece.Ends, rows.Len())
 	piece.Data = data[:j.joinFields(data, piece.Ends)]
 	for i := range j.fields {
@@ -89,21 +89,36 @@ func (j *Joiner) spell(f *field, rows table.Vectors, column, sizeLimit int) (siz
 
 // findOdd lists the nulls and the cells that cannot be copied, of which it drops the text. It returns the size of the others.
 func (j *Joiner) findOdd(texts *table.Texts, kind table.CellKind) int {
-	size := 0
-	odd, spans := j.odd[:0], texts.Spans
-	for row, span := range spans {
-		switch {
-		case span.End == 0:
-			odd = append(odd, int32(row))
-		case kind == table.String && !j.isPlain(texts.At(row)):
-			spans[row] = table.LeftOut
-			odd = append(odd, int32(row))
-		default:
+	if kind == table.String {
+		for row, span := range texts.Spans {
+			if span.End != 0 && !j.isPlain(texts.At(row)) {
+				texts.Spans[row] = table.LeftOut
+			}
+		}
+	}
+	j.odd = j.odd[:0]
+	size, hasOdd := measure(texts.Spans)
+	if !hasOdd {
+		return size
+	}
+	for row, span := range texts.Spans {
+		if span.End == 0 {
+			j.odd = append(j.odd, int32(row))
+		}
+	}
+	return size
+}
+
+// measure sums the sizes of the texts, and reports whether any is null or left out.
+func measure(spans []table.Span) (size int, hasOdd bool) {
+	for _, span := range spans {
+		if span.End == 0 {
+			hasOdd = true
+		} else {
 			size += int(span.End - span.Start)
 		}
 	}
-	j.odd = odd
-	return size
+	return size, hasOdd
 }
 
 // quote puts each text between quotes.
@@ -200,31 +215,40 @@ func (j *Joiner) prepareFields() (end []byte) {
 func (j *Joiner) joinFields(data []byte, ends []int) int {
 	var shortEnd shortText
 	endSize := copy(shortEnd[:], j.prepareFields())
-	at := 0
-	fields := j.fields
+	rest := data
 	for row := range ends {
-		for i := range fields {
-			f := &fields[i]
-			*(*shortText)(data[at : at+shortSize]) = f.shortBefore
-			if len(f.before) > shortSize {
-				copy(data[at:], f.before)
-			}
-			at += len(f.before)
-			span := f.texts.Spans[row]
-			start, size := int(span.Start), int(span.End-span.Start)
-			if size <= 2*shortSize && start+2*shortSize <= len(f.buffer) {
-				from, to := f.buffer[start:start+2*shortSize], data[at:at+2*shortSize]
-				first, second := shortText(from), shortText(from[shortSize:])
-				*(*shortText)(to) = first
-				*(*shortText)(to[shortSize:]) = second
-			} else {
-				copy(data[at:], f.texts.At(row))
-			}
-			at += size
-		}
-		*(*shortText)(data[at : at+shortSize]) = shortEnd
-		at += endSize
-		ends[row] = at
+		rest = putRow(rest, j.fields, row)
+		*(*shortText)(rest) = shortEnd
+		rest = rest[endSize:]
+		ends[row] = len(data) - len(rest)
 	}
-	return at
+	return len(data) - len(rest)
+}
+
+// putRow writes the texts of a row, and returns the room that is left.
+func putRow(room []byte, fields []field, row int) []byte {
+	for i := range fields {
+		f := &fields[i]
+		span := f.texts.Spans[row]
+		start, size := int(span.Start), int(span.End-span.Start)
+		gap := len(f.before)
+		if gap > shortSize || size > 2*shortSize || start+2*shortSize > len(f.buffer) {
+			room = f.putSlowly(room, row)
+			continue
+		}
+		from := (*[2 * shortSize]byte)(f.buffer[start : start+2*shortSize])
+		to := (*[3 * shortSize]byte)(room)
+		*(*shortText)(to[:]) = f.shortBefore
+		*(*shortText)(to[gap:]) = *(*shortText)(from[:])
+		if size > shortSize {
+			*(*shortText)(to[gap+shortSize:]) = *(*shortText)(from[shortSize:])
+		}
+		room = room[gap+size:]
+	}
+	return room
+}
+
+func (f *field) putSlowly(room []byte, row int) []byte {
+	room = room[copy(room, f.before):]
+	return room[copy(room, f.texts.At(row)):]
 }
