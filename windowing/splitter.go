@@ -11,6 +11,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
@@ -97,6 +98,14 @@ func (s *Splitter) Warm(runs []table.Run) {
 	}
 }
 
+// WarmWindows prefetches all that Feed needs of some runs' series.
+func (s *Splitter) WarmWindows(runs []table.Run) {
+	for _, run := range runs {
+		simd.Prefetch(s.cursors.At(run.Series))
+		simd.Prefetch(s.series.At(run.Series))
+	}
+}
+
 // Extend takes a run if all its rows lie in the series' current pane, and reports whether it did. The caller then
 // adds them to that pane itself, and otherwise calls Feed. This short cut pays where most runs are a single row.
 func (s *Splitter) Extend(rows *table.Rows, run table.Run) bool {
@@ -178,15 +187,22 @@ func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *tab
 	p.quietUntil = s.quietUntil
 	p.pane = c.rows
 	for rank, bounds := range s.bounds {
-		window := openWindow{
-			label: bounds.Label, last: bounds.Last, from: c.rows,
-			firstTime: rows.Times[i], position: rows.Position(i), rank: uint32(rank), isOpen: true,
+		window := &p.oldest
+		if window.isOpen {
+			var err error
+			window, err = s.queue(s.later.At(series))
+			if err != nil {
+				return err
+			}
 		}
-		if !p.oldest.isOpen {
-			p.oldest = window
-		} else if err := s.queue(s.later.At(series), window); err != nil {
-			return err
-		}
+		// Setting the fields in place is much faster than copying a struct that has only just been written.
+		window.label = bounds.Label
+		window.last = bounds.Last
+		window.from = c.rows
+		window.firstTime = rows.Times[i]
+		window.position = rows.Position(i)
+		window.rank = uint32(rank)
+		window.isOpen = true
 	}
 	return nil
 }
@@ -210,23 +226,28 @@ func (s *Splitter) ask(c *cursor, p *progress, x int64) error {
 	return err
 }
 
-func (s *Splitter) queue(later *laterWindows, window openWindow) error {
+// queue adds a window for the caller to fill.
+func (s *Splitter) queue(later *laterWindows) (*openWindow, error) {
 	if len(later.windows) == cap(later.windows) && 4*later.gone >= len(later.windows) {
 		later.windows = later.windows[:copy(later.windows, later.windows[later.gone:])]
 		later.gone = 0
 	}
 	room := cap(later.windows)
-	later.windows = append(later.windows, window)
-	grown := int64(cap(later.windows)-room) * int64(unsafe.Sizeof(window))
-	return s.budget.Require(grown, "holding the open windows of --slide")
+	later.windows = append(later.windows, openWindow{})
+	grown := int64(cap(later.windows)-room) * int64(unsafe.Sizeof(openWindow{}))
+	return &later.windows[len(later.windows)-1], s.budget.Require(grown, "holding the open windows of --slide")
 }
 
 func (s *Splitter) closeOldest(c *cursor, p *progress, series int32, panes Panes) {
 	w := &p.oldest
-	s.closing = table.Window{
-		Start: w.label, End: w.last + 1, From: w.from, To: c.rows,
-		FirstTime: w.firstTime, Position: w.position, Rank: w.rank, Series: series,
-	}
+	s.closing.Start = w.label
+	s.closing.End = w.last + 1
+	s.closing.From = w.from
+	s.closing.To = c.rows
+	s.closing.FirstTime = w.firstTime
+	s.closing.Position = w.position
+	s.closing.Rank = w.rank
+	s.closing.Series = series
 	p.pane = c.rows
 	p.oldest.isOpen = false
 	c.paneEnd = math.MinInt64

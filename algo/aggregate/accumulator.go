@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tsthin/algo"
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 	"tsthin/windowing"
 )
@@ -55,12 +56,11 @@ func accumulatorOf[A accumulator](r *reducer, create func(*workspace) A) A {
 type columnStates[S any] struct {
 	columns []algo.Column
 	states  matrix[S]
-	touched S // keeps the compiler from dropping the loads that warm the cache
 }
 
 func (c *columnStates[S]) warm(runs []table.Run) {
 	for _, run := range runs {
-		c.touched = c.states.at(run.Series)[0]
+		simd.PrefetchSlice(c.states.at(run.Series))
 	}
 }
 

@@ -54,12 +54,12 @@ func (c cells) lastValue() (row int, found bool) {
 	return 0, false
 }
 
-// result is a function's value for one window. The zero result is null.
+// result is a function's value for one window. The zero result is null. At four words, it stays in registers.
 type result struct {
 	kind   table.CellKind // Null, Number or String
 	exact  bool           // a number past 2^53 is an integer, to be written with all its digits
 	number number.Number
-	text   []byte // is never changed
+	text   *[]byte // is never changed
 }
 
 func floatResult(f float64) result {
@@ -73,18 +73,19 @@ func integerResult(i int64) result { return exactResult(number.FromInt(i)) }
 func (r *result) isNull() bool   { return r.kind == table.Null }
 func (r *result) isNumber() bool { return r.kind == table.Number }
 
-// cell leaves the formatting of numbers to the encoders, but for the integers that do not fit int64.
-func (r *result) cell(textKind table.CellKind) table.Cell {
+// setCell leaves the formatting of numbers to the encoders, but for the integers that do not fit int64.
+func (r *result) setCell(cell *table.Cell, textKind table.CellKind) {
 	magnitude := math.Abs(r.number.Float)
 	switch {
 	case r.isNull():
-		return table.Cell{}
+		*cell = table.Cell{}
 	case !r.isNumber():
-		return table.Cell{Kind: textKind, Text: r.text}
+		*cell = table.Cell{Kind: textKind, Text: *r.text}
 	case !r.exact || magnitude < number.ExactFloats:
-		return table.FloatCell(r.number.Float)
+		*cell = table.FloatCell(r.number.Float)
 	case magnitude < 1<<63:
-		return table.IntegerCell(int64(r.number.Float) + int64(r.number.Residual))
+		*cell = table.IntegerCell(int64(r.number.Float) + int64(r.number.Residual))
+	default:
+		*cell = table.Cell{Kind: table.Number, Text: r.number.Append(nil)}
 	}
-	return table.Cell{Kind: table.Number, Text: r.number.Append(nil)}
 }

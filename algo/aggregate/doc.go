@@ -6,6 +6,7 @@
 //  1. A windowing.Splitter cuts each run into stretches that lie in the same windows (resample.go).
 //  2. Each accumulator adds the stretch to the state that it keeps for the series and for each of its columns.
 //     Functions with the same kind of state share it, as min and max do (accumulator.go).
+//     Sums take four columns at a time (sidebyside.go).
 //  3. When a window closes, the accumulators put their results in a windowRow, which is usually written at once.
 //  4. A function that looks ahead, such as twmean, may owe its result until the series' next point. The row then
 //     waits in a queue (row.go). Under --fill it also waits until its holes can be filled (fill.go, filler.go).

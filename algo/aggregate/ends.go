@@ -22,7 +22,10 @@ type (
 func copyValue(to *result, c cells, row int) {
 	if c.column.IsText {
 		to.kind = table.String
-		to.text = append(to.text[:0], c.texts().At(row)...)
+		if to.text == nil {
+			to.text = new([]byte)
+		}
+		*to.text = append((*to.text)[:0], c.texts().At(row)...)
 		return
 	}
 	to.kind = table.Number

@@ -198,7 +198,7 @@ func (f *filler) writeReady(queue *rowQueue) {
 // writeEmptyWindows writes those before a row, at the row's position.
 func (f *filler) writeEmptyWindows(row *windowRow) {
 	empty := f.emptyRow
-	empty.window = row.window
+	empty.ownWindow = *row.window
 	f.eachStart(row.emptyFrom, row.emptyTo, func(start int64) bool {
 		empty.window.Start = start
 		for i, output := range f.outputs {
@@ -238,7 +238,7 @@ func (f *filler) reachBeyond(series int32, after *table.Side) *windowRow {
 	trails := f.trails.at(series)
 	start, _ := f.windowAt(after.Nearest)
 	beyond := f.writer.newRow()
-	beyond.window = table.Window{Start: start, Position: afterAllRows + own.neighbours.FirstPosition, Series: series}
+	beyond.ownWindow = table.Window{Start: start, Position: afterAllRows + own.neighbours.FirstPosition, Series: series}
 	f.noteEmptyWindows(own, trails, beyond)
 	for i, t := range trails {
 		beyond.holes[i] = t.open

@@ -122,7 +122,7 @@ func appendValues(dst, floats []float64) []float64 {
 func (p *percentiles) close(row *windowRow) {
 	states := p.states.at(row.window.Series)
 	for i, wanted := range p.wanted {
-		window := ranking{values: p.take(&states[i], &row.window, wanted.subject)}
+		window := ranking{values: p.take(&states[i], row.window, wanted.subject)}
 		for _, w := range wanted.ranks {
 			row.results[w.slot] = window.percentile(w.rank)
 		}

@@ -1,9 +1,8 @@
 package aggregate
 
 import (
-	"slices"
-
 	"tsthin/algo"
+	"tsthin/internal/simd"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -59,7 +58,6 @@ type reducer struct {
 	accumulators []accumulator
 	followers    []follower // those of the accumulators that are
 	writer       *rowWriter
-	touched      int64 // keeps the compiler from dropping the loads that warm the cache
 
 	// mayWait says that there is a follower or a filler. Otherwise every window is written at once, from one row.
 	mayWait bool
@@ -96,12 +94,16 @@ func (s Resample) NewReducer(lane *algo.Lane) algo.Reducer {
 
 // Feed implements algo.Reducer.
 func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
-	const runsToWarm = 64
-	for some := range slices.Chunk(runs, runsToWarm) {
-		if areScattered(some) {
-			r.warm(some)
+	// While one group of runs is fed, the state of the next is on its way from memory.
+	const groupSize = 16
+	for len(runs) > 0 {
+		group := runs[:min(groupSize, len(runs))]
+		runs = runs[len(group):]
+		next := runs[:min(groupSize, len(runs))]
+		if len(next) > 0 && areScattered(next) {
+			r.warm(rows, next)
 		}
-		if err := r.feedRuns(rows, some); err != nil {
+		if err := r.feedRuns(rows, group); err != nil {
 			return err
 		}
 	}
@@ -118,12 +120,15 @@ func areScattered(runs []table.Run) bool {
 	return max(first, middle, last)-min(first, middle, last) > far
 }
 
-// warm loads the state of the runs' series in tight loops, so that their cache misses overlap.
-// Taken one by one, those misses are most of the cost of a short run.
-func (r *reducer) warm(runs []table.Run) {
-	for _, run := range runs {
-		_, r.touched = r.splitter.Oldest(run.Series)
+// warm prefetches the runs' cells and the state of their series. Waiting for them would be most of the cost of a short run.
+func (r *reducer) warm(rows *table.Rows, runs []table.Run) {
+	if lo, hi := runs[0].From, runs[len(runs)-1].To; lo < hi {
+		simd.PrefetchSlice(rows.Times[lo:hi])
+		for i := range rows.Numbers {
+			simd.PrefetchSlice(rows.Numbers[i].Floats[lo:hi])
+		}
 	}
+	r.splitter.WarmWindows(runs)
 	for _, a := range r.accumulators {
 		a.warm(runs)
 	}
@@ -192,13 +197,14 @@ func (r *reducer) Close(window *table.Window) {
 		return
 	}
 	row := r.writer.holdRow()
-	r.compute(row, window)
+	row.ownWindow = *window
+	r.compute(row, &row.ownWindow)
 	r.waiting.At(window.Series).rows.push(row)
 	r.passReady(window.Series)
 }
 
 func (r *reducer) compute(row *windowRow, window *table.Window) {
-	row.window = *window
+	row.window = window
 	for _, a := range r.accumulators {
 		a.close(row)
 	}

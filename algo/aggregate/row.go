@@ -8,10 +8,11 @@ import (
 
 // windowRow is the results of one window.
 type windowRow struct {
-	window  table.Window
-	results []result // those of the outputs, and then any that only the filler reads
-	owed    int      // how many are not known yet
-	next    *windowRow
+	window    *table.Window // ownWindow, unless the row is written at once
+	ownWindow table.Window
+	results   []result // those of the outputs, and then any that only the filler reads
+	owed      int      // how many are not known yet
+	next      *windowRow
 
 	// Under --fill, the empty windows to write before it start from emptyFrom up to emptyTo.
 	emptyFrom, emptyTo int64
@@ -65,7 +66,9 @@ func newRowWriter(w *workspace, outputs []Output, out table.Output) *rowWriter {
 }
 
 func (w *rowWriter) newRow() *windowRow {
-	return &windowRow{results: make([]result, w.slots), holes: make([]*hole, w.holes)}
+	row := &windowRow{results: make([]result, w.slots), holes: make([]*hole, w.holes)}
+	row.window = &row.ownWindow
+	return row
 }
 
 // rowSize is the bytes of a row, with a hole of its own for each output.
@@ -101,7 +104,7 @@ func (w *rowWriter) write(row *windowRow) {
 		lead[0].Time = row.window.Start
 	}
 	for i := range rest {
-		rest[i] = row.results[i].cell(w.outputs[i].TextKind)
+		row.results[i].setCell(&rest[i], w.outputs[i].TextKind)
 	}
-	w.out.Emit(&row.window, lead, rest)
+	w.out.Emit(row.window, lead, rest)
 }

@@ -86,11 +86,16 @@ func (t *total) addFractions(values []float64) bool {
 			floats = floats.Plus(v)
 		}
 	}
+	return t.takeFractions(floats, int64(len(values)-missing))
+}
+
+// takeFractions takes the sum in floats after so many more values. It declines one that is not finite.
+func (t *total) takeFractions(floats number.Sum, added int64) bool {
 	if !number.IsFinite(floats.Total) {
 		return false
 	}
 	t.floats = floats
-	t.count += int64(len(values) - missing)
+	t.count += added
 	t.fractional = true
 	return true
 }

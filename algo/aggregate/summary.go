@@ -16,7 +16,8 @@ type summary[S any] interface {
 func summarize[S windowing.Summary[S], P summary[S]](read func(*S) result) func(*reducer, target) {
 	return func(r *reducer, to target) {
 		s := accumulatorOf(r, func(w *workspace) *summarizer[S, P] {
-			return &summarizer[S, P]{summaries: summaries[S]{workspace: w}}
+			together, _ := any(P(new(S))).(sideBySide[S])
+			return &summarizer[S, P]{summaries: summaries[S]{workspace: w}, together: together}
 		})
 		s.readings = append(s.readings, reading[S]{state: s.include(to.column), slot: to.slot, read: read})
 	}
@@ -26,6 +27,7 @@ func summarize[S windowing.Summary[S], P summary[S]](read func(*S) result) func(
 type summarizer[S windowing.Summary[S], P summary[S]] struct {
 	summaries[S]
 	readings []reading[S]
+	together sideBySide[S] // nil unless the summary is one
 }
 
 // reading says how one result is read from the summaries of a window.
@@ -35,14 +37,27 @@ type reading[S any] struct {
 }
 
 func (s *summarizer[S, P]) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := s.ofPane(stretch)
+	states := s.ofPane(stretch.Series, stretch.Pane)
+	if stretch.Hi-stretch.Lo >= leastForKernel && s.together != nil {
+		s.together.addColumns(states, s.columns, rows, stretch.Lo, stretch.Hi)
+		return
+	}
 	for i := range states {
-		P(&states[i]).add(s.cells(i, rows, stretch))
+		P(&states[i]).add(cells{rows: rows, column: &s.columns[i], lo: stretch.Lo, hi: stretch.Hi})
 	}
 }
 
 func (s *summarizer[S, P]) close(row *windowRow) {
-	totals := s.ofWindow(&row.window)
+	if !s.traits.Overlaps {
+		latest := s.states.at(row.window.Series)
+		s.read(row, latest)
+		clear(latest)
+		return
+	}
+	s.read(row, s.ofWindow(row.window))
+}
+
+func (s *summarizer[S, P]) read(row *windowRow, totals []S) {
 	for _, r := range s.readings {
 		row.results[r.slot] = r.read(&totals[r.state])
 	}
@@ -63,12 +78,12 @@ type slidingSeries[S windowing.Summary[S]] struct {
 	isOpen  bool                  // it is not among the earlier ones yet
 }
 
-// ofPane returns the summaries that a stretch is to be added to.
-func (s *summaries[S]) ofPane(stretch windowing.Stretch) []S {
+// ofPane returns the summaries that a pane's rows are to be added to.
+func (s *summaries[S]) ofPane(series int32, pane int64) []S {
 	if s.traits.Overlaps {
-		s.enterPane(stretch.Series, stretch.Pane)
+		s.enterPane(series, pane)
 	}
-	return s.states.at(stretch.Series)
+	return s.states.at(series)
 }
 
 func (s *summaries[S]) enterPane(series int32, pane int64) {

@@ -67,7 +67,7 @@ func (t *twmeans) pointOf(side *table.Side, reading int) table.Point {
 }
 
 func (t *twmeans) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := t.ofPane(stretch)
+	states := t.ofPane(stretch.Series, stretch.Pane)
 	lines := t.lines.at(stretch.Series)
 	for i, r := range t.readings {
 		if state := &states[r.state]; state.isEmpty() {
@@ -105,7 +105,7 @@ func (l *line) endWindowsAt(nextRow int64) {
 }
 
 func (t *twmeans) close(row *windowRow) {
-	window := &row.window
+	window := row.window
 	totals := t.ofWindow(window)
 	lines := t.lines.at(window.Series)
 	for i, r := range t.readings {

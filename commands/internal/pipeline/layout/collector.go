@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"tsthin/internal/simd"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
@@ -18,7 +19,6 @@ type Collector struct {
 	keys    table.BySeries[[]byte]
 	keyPage []byte
 	keyRow  table.Row
-	touched byte // keeps the compiler from dropping the loads that warm the cache
 }
 
 // Err returns the first failure. Later results are dropped.
@@ -64,12 +64,10 @@ func (c *Collector) Emit(window *table.Window, lead, rest []table.Cell) {
 	c.pass(spill.Key{Major: window.Position, Minor: window.Rank})
 }
 
-// Warm implements table.Warmer. It loads the series' keys together, so that their cache misses overlap.
+// Warm implements table.Warmer. It prefetches the series' keys.
 func (c *Collector) Warm(runs []table.Run) {
 	for _, run := range runs {
-		if keys := *c.keys.At(run.Series); len(keys) > 0 {
-			c.touched += keys[0] + keys[len(keys)-1]
-		}
+		simd.PrefetchSlice(*c.keys.At(run.Series))
 	}
 }
 

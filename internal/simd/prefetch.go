@@ -1,0 +1,14 @@
+package simd
+
+import "unsafe"
+
+// Prefetch asks the processor to bring a value into its cache, and does not wait for it.
+func Prefetch[T any](value *T) { prefetch(unsafe.Pointer(value), unsafe.Sizeof(*value)) }
+
+// PrefetchSlice is Prefetch for the items of a slice. Beyond their start, the processor finds its own way.
+func PrefetchSlice[T any](items []T) {
+	const mostBytes = 512
+	if len(items) > 0 {
+		prefetch(unsafe.Pointer(&items[0]), min(uintptr(len(items))*unsafe.Sizeof(items[0]), mostBytes))
+	}
+}
