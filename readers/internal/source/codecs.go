@@ -62,7 +62,8 @@ func zstdWindow(head []byte) int64 {
 	if header.SingleSegment {
 		window = header.FrameContentSize
 	}
-	return int64(min(window, zstd.MaxWindowSize))
+	const beyondAnyMemory = 1 << 41
+	return int64(min(window, beyondAnyMemory))
 }
 
 func zstdCompression(window, size int64) *compression {
@@ -77,7 +78,11 @@ func zstdCompression(window, size int64) *compression {
 	}
 	open := func(input io.Reader) (io.Reader, func(), error) {
 		buffered := bufio.NewReaderSize(input, 64<<10)
-		decoder, err := zstd.NewReader(buffered, zstd.WithDecoderLowmem(isLong), zstd.WithDecoderConcurrency(zstdStages))
+		decoder, err := zstd.NewReader(buffered,
+			zstd.WithDecoderLowmem(isLong),
+			zstd.WithDecoderConcurrency(zstdStages),
+			zstd.WithDecoderMaxWindow(uint64(max(window, zstd.MaxWindowSize))),
+		)
 		if err != nil {
 			return nil, func() {}, err
 		}

@@ -85,3 +85,11 @@ func TestGrowingCompressedFileEndsWhereItWasFound(t *testing.T) {
 		}
 	}
 }
+
+func TestAZstdWindowBeyondTheLibrarysDefault(t *testing.T) {
+	// A frame whose window is 1 GiB, with one raw block.
+	const stored = "\x28\xb5\x2f\xfd\x00\xa0\x41\x00\x00t,v\n1,2\n"
+	if got, err := identifyAndRead(fileSource(t, stored)); got != "t,v\n1,2\n" || err != nil {
+		t.Errorf("got %q and %v", got, err)
+	}
+}
