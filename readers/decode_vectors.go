@@ -225,7 +225,8 @@ func (v *vectors) blockTexts(own int, out *table.Texts) {
 func (v *vectors) usualNumbers(own int, out *table.Texts) {
 	v.blockTexts(own, out)
 	_, areTyped := v.batch.block.(format.LeafBlock)
-	buffer, spans := out.Buffer(), out.Spans
+	buffer := out.Buffer()
+	spans := out.Spans
 	for row, span := range spans {
 		start, size := int(span.Start), int(span.End-span.Start)
 		switch {

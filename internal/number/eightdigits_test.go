@@ -15,12 +15,14 @@ func TestShortNumbersAreWrittenAsStrconvDoes(t *testing.T) {
 		if random.IntN(8) == 0 {
 			n = limit - random.Int64N(2)
 		}
-		if got, want := string(AppendInt([]byte("x"), n)), "x"+strconv.FormatInt(n, 10); got != want {
+		want := "x" + strconv.FormatInt(n, 10)
+		if got := string(AppendInt([]byte("x"), n)); got != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
 		decimal := float64(n) / math.Pow10(random.IntN(10))
 		for _, f := range []float64{decimal, math.Nextafter(decimal, 0)} {
-			if got, want := string(AppendFloat(nil, f, 64)), strconv.FormatFloat(f, 'f', -1, 64); got != want && math.Abs(f) >= 1e-6 {
+			want := strconv.FormatFloat(f, 'f', -1, 64)
+			if got := string(AppendFloat(nil, f, 64)); got != want && math.Abs(f) >= 1e-6 {
 				t.Fatalf("got %s, want %s", got, want)
 			}
 		}

@@ -77,7 +77,8 @@ func lookUp[T float64 | int64 | table.Span](out, distinct []T, indexes []int32) 
 		out[1] = distinct[indexes[1]]
 		out[2] = distinct[indexes[2]]
 		out[3] = distinct[indexes[3]]
-		out, indexes = out[4:], indexes[4:]
+		out = out[4:]
+		indexes = indexes[4:]
 	}
 	for i, index := range indexes {
 		out[i] = distinct[index]
@@ -91,7 +92,8 @@ func insertNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
 	if unmoved == len(out) {
 		return
 	}
-	definitions, present := s.definitions[s.firstEntry:][:len(out)], s.leaf.MaxDefinition
+	definitions := s.definitions[s.firstEntry:][:len(out)]
+	present := s.leaf.MaxDefinition
 	for row := len(out) - 1; row >= unmoved; row-- {
 		if definitions[row] == present {
 			unmoved--

@@ -61,7 +61,8 @@ func (d *pageData) appendLevels(out *parquetrow.Column, values []int32, firstRow
 		values = table.Resize(values, len(rows))
 		start := len(out.Definitions)
 		out.Definitions = append(out.Definitions, make([]byte, len(rows))...)
-		definitions, present := out.Definitions[start:], out.MaxDefinition
+		definitions := out.Definitions[start:]
+		present := out.MaxDefinition
 		for i, row := range rows {
 			values[i] = firstRow + row
 			definitions[i] = present

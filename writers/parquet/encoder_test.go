@@ -95,7 +95,8 @@ func TestKeptFilesFixTheTypes(t *testing.T) {
 	keptAs := func(typed Type) []table.Column {
 		return []table.Column{{Name: "v", Leaf: &parquetrow.Node{Element: newElement("v", typed, false)}}}
 	}
-	encoder := must(NewBeside(oneColumn(table.Column{Kind: table.NumberColumn}), Options{Budget: ampleBudget()}, keptAs(Int))).NewEncoder()
+	options := Options{Budget: ampleBudget()}
+	encoder := must(NewBeside(oneColumn(table.Column{Kind: table.NumberColumn}), options, keptAs(Int))).NewEncoder()
 	got, err := encoder.Append(nil, nil, []table.Cell{cellOf(table.Number, "2.0")})
 	if err != nil || !bytes.Equal(got, []byte{levelPresent, 2, 0, 0, 0, 0, 0, 0, 0}) {
 		t.Errorf("2.0 gives %v, %v", got, err)

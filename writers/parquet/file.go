@@ -118,7 +118,8 @@ func (f *file) frameFooter(groups int, rows int64, moved bool) (head, tail []byt
 		return nil, nil, err
 	}
 	// A footer with no later field ends in the header of the empty list and a stop, which take a byte each.
-	start, err := marshal(&pq.FileMetaData{Version: footer.Version, Schema: footer.Schema, NumRows: rows, RowGroups: footer.RowGroups})
+	leading := pq.FileMetaData{Version: footer.Version, Schema: footer.Schema, NumRows: rows, RowGroups: footer.RowGroups}
+	start, err := marshal(&leading)
 	if err != nil {
 		return nil, nil, err
 	}

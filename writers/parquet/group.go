@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -91,9 +92,28 @@ func (g *group) addColumns(columns []parquetrow.Column, offsets []parquetrow.Off
 		c.Append(&columns[i], offsets[i], ends[i])
 	}
 	copy(offsets, ends)
+	if g.size < telltaleSize && size >= telltaleSize {
+		g.reserve(size)
+	}
 	g.size = size
 	g.rows += int64(rows)
 	return rows
+}
+
+// telltaleSize is that of enough rows to tell how large each chunk of a row group will be.
+const telltaleSize = groupSize / 16
+
+// reserve gives each chunk room for a whole row group that is like the rows so far, which have the given size.
+// Growing step by step would copy them several times, while all other rows wait for their turn.
+func (g *group) reserve(size int) {
+	const margin = 1.05
+	growth := max(margin*groupSize/float64(size)-1, 0)
+	for _, c := range g.chunks {
+		if cap(c.Plain) < int(growth*float64(len(c.Plain))) {
+			c.Definitions = slices.Grow(c.Definitions, int(growth*float64(len(c.Definitions))))
+			c.Plain = slices.Grow(c.Plain, int(growth*float64(len(c.Plain))))
+		}
+	}
 }
 
 // startEncoding shares the chunks out among goroutines, for a file of at most limit bytes.

@@ -177,7 +177,8 @@ func shortenBounds(least, greatest []byte) (lower, upper []byte) {
 	isText := utf8.Valid(prefix)
 	// The last character or byte that has a successor is raised, and what follows it is dropped.
 	for len(prefix) > 0 {
-		last, size := rune(prefix[len(prefix)-1]), 1
+		last := rune(prefix[len(prefix)-1])
+		size := 1
 		if isText {
 			last, size = utf8.DecodeLastRune(prefix)
 		}
