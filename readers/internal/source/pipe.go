@@ -30,11 +30,11 @@ type pipe struct {
 
 	mutex    sync.Mutex // guards the rest, and is held while a read waits for the stream
 	stream   io.Reader
-	inMemory []byte     // the first bytes
-	onDisk   *fsys.File // those after them; nil while there are none
-	kept     int64      // bytes in memory and on disk
-	consumed int64      // bytes taken from the stream
-	err      error      // what ended the stream, io.EOF included
+	inMemory []byte    // the first bytes
+	onDisk   *diskCopy // those after them; nil while there are none
+	kept     int64     // bytes in memory and on disk
+	consumed int64     // bytes taken from the stream
+	err      error     // what ended the stream, io.EOF included
 }
 
 func newPipe(stream io.Reader, createTemp func() (*fsys.File, error)) *pipe {
@@ -96,10 +96,9 @@ func (p *pipe) keep(data []byte) error {
 		if err != nil {
 			return err
 		}
-		p.onDisk = file
+		p.onDisk = &diskCopy{file: file}
 	}
-	_, err := p.onDisk.Write(data)
-	return err
+	return p.onDisk.add(data)
 }
 
 // readKept reads from the copy. It stops where the part in memory ends, and where the copy does.
@@ -109,7 +108,7 @@ func (p *pipe) readKept(data []byte, offset int64) (int, error) {
 		return copy(data, p.inMemory[offset:]), nil
 	}
 	data = data[:min(int64(len(data)), p.kept-offset)]
-	n, err := p.onDisk.ReadAt(data, offset-memorySize)
+	n, err := p.onDisk.readAt(data, offset-memorySize)
 	return n, spill.TempError(err)
 }
 
@@ -119,7 +118,10 @@ func (p *pipe) drain() error {
 	// Hiding the ReadFrom method of io.Discard makes the copy use the large buffer.
 	discard := struct{ io.Writer }{Writer: io.Discard}
 	_, err := io.CopyBuffer(discard, &pipeReader{pipe: p, offset: p.consumed}, make([]byte, 1<<20))
-	return err
+	if err != nil || p.onDisk == nil {
+		return err
+	}
+	return spill.TempError(p.onDisk.flush())
 }
 
 // ReadAt may be called only after drain. The copy no longer changes then, so it takes no lock.
@@ -147,7 +149,7 @@ func (p *pipe) close() {
 	defer p.mutex.Unlock()
 	p.err = io.ErrClosedPipe
 	if p.onDisk != nil {
-		p.onDisk.Drop()
+		p.onDisk.drop()
 	}
 }
 
