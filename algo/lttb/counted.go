@@ -6,6 +6,7 @@ import (
 
 	"tsthin/algo"
 	"tsthin/internal/number"
+	"tsthin/internal/simd"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
@@ -38,6 +39,14 @@ func (r *countedReducer) startSeries(rows *table.Rows, run table.Run) {
 	}
 }
 
+// picksOf saves a cache miss where all are nil.
+func (r *countedReducer) picksOf(series int32) *windowPicks {
+	if !r.ByWindow {
+		return nil
+	}
+	return *r.picks.At(series)
+}
+
 // openBucket works in 128 bits, so that no product of counts overflows.
 func (r *countedReducer) openBucket(c *countedColumn, bucket int64) {
 	c.bucket = bucket
@@ -51,7 +60,10 @@ func (r *countedReducer) openBucket(c *countedColumn, bucket int64) {
 
 func (r *countedReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	for group := range slices.Chunk(runs, algo.WarmedRuns) {
-		r.store.Warm(group)
+		r.warm(group)
+		for _, run := range group {
+			simd.Prefetch(r.columns.At(run.Series, 0))
+		}
 		for _, run := range group {
 			r.feedRun(rows, run)
 		}
@@ -101,7 +113,7 @@ func (r *countedReducer) feedColumn(c *countedColumn, column int, rows *table.Ro
 			i = c.fillBucket(values, i, int(run.To))
 			if c.seen == c.end {
 				span := spill.Span{From: c.firstRow, To: origin + int64(i)}
-				r.closeBucket(r.trackOf(run.Series, column), closedBucket{rows: span, picks: *r.picks.At(run.Series)})
+				r.closeBucket(r.trackOf(run.Series, column), closedBucket{rows: span, picks: r.picksOf(run.Series)})
 				r.openBucket(c, c.bucket+1)
 			}
 		}
@@ -110,7 +122,7 @@ func (r *countedReducer) feedColumn(c *countedColumn, column int, rows *table.Ro
 
 // keepPoint takes the i-th row, whose point is in no bucket. row is its number in the series.
 func (r *countedReducer) keepPoint(c *countedColumn, t track, rows *table.Rows, i int, row int64) {
-	r.results.add(*r.picks.At(t.series), t.column, r.results.pool.Hold(rows, i), middle)
+	r.results.add(r.picksOf(t.series), t.column, r.results.pool.Hold(rows, i), middle)
 	if c.seen == 0 {
 		r.start(t, point{time: rows.Times[i], value: rows.Numbers[t.index].At(i)})
 	}
@@ -122,17 +134,26 @@ func (r *countedReducer) keepPoint(c *countedColumn, t track, rows *table.Rows, 
 
 // fillBucket counts the points from the i-th value on, up to end or until the bucket is full. It returns where that is.
 func (c *countedColumn) fillBucket(values *table.Numbers, i, end int) int {
-	if !values.HasNull {
-		taken := min(c.end-c.seen, int64(end-i))
-		c.seen += taken
-		return i + int(taken)
-	}
-	for ; i < end && c.seen < c.end; i++ {
-		if !number.IsNull(values.Floats[i]) {
-			c.seen++
+	for i < end && c.seen < c.end {
+		// So many cells cannot have too many points.
+		cells := values.Floats[i : i+int(min(c.end-c.seen, int64(end-i)))]
+		i += len(cells)
+		c.seen += int64(len(cells))
+		if values.HasNull {
+			c.seen -= countNulls(cells)
 		}
 	}
 	return i
+}
+
+func countNulls(cells []float64) int64 {
+	nulls := int64(0)
+	for _, value := range cells {
+		if number.IsNull(value) {
+			nulls++
+		}
+	}
+	return nulls
 }
 
 func (r *countedReducer) Finish() error {

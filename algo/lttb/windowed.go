@@ -34,7 +34,7 @@ type columnEnds struct {
 func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	defer r.results.flush()
 	for group := range slices.Chunk(runs, algo.WarmedRuns) {
-		r.store.Warm(group)
+		r.warm(group)
 		r.splitter.Warm(group)
 		for _, run := range group {
 			if err := r.feedRun(rows, run); err != nil {

@@ -1,22 +1,35 @@
 package simd
 
-import "math"
+import (
+	"math"
 
-// Totals is the sums and the extremes of some points.
+	"tsthin/internal/number"
+)
+
+// Totals is the sums and the extremes of some points. It leaves out those whose values are not finite.
 type Totals struct {
+	Count     int64
 	Sum       float64 // of the values, added in no fixed order
 	TimeSum   int64   // may have wrapped around
-	Low, High float64 // of the values that are not NaN
+	Low, High float64
 }
 
-func totalPortable(times []int64, values []float64) Totals {
-	var totals Totals
-	totals.Low, totals.High = minMaxPortable(values)
+func totalPortable(totals *Totals, times []int64, values []float64) {
+	*totals = Totals{Low: math.Inf(1), High: math.Inf(-1)}
 	for i, value := range values {
+		if !number.IsFinite(value) {
+			continue
+		}
+		totals.Count++
 		totals.Sum += value
 		totals.TimeSum += times[i]
+		if value < totals.Low {
+			totals.Low = value
+		}
+		if value > totals.High {
+			totals.High = value
+		}
 	}
-	return totals
 }
 
 // Line goes through a point, and from there by Run in time and Rise in value.

@@ -3,16 +3,16 @@
 package simd
 
 //go:noescape
-func totalAVX2(times *int64, values *float64, count int) (sum float64, timeSum int64, low, high float64)
+func totalAVX2(totals *Totals, times *int64, values *float64, count int)
 
-// Total adds up some points.
-func Total(times []int64, values []float64) Totals {
+// Total sets totals to those of some points.
+func Total(totals *Totals, times []int64, values []float64) {
 	if !hasAVX2 || len(values) < 4 {
-		return totalPortable(times, values)
+		totalPortable(totals, times, values)
+		return
 	}
 	_ = times[len(values)-1]
-	sum, timeSum, low, high := totalAVX2(&times[0], &values[0], len(values))
-	return Totals{Sum: sum, TimeSum: timeSum, Low: low, High: high}
+	totalAVX2(totals, &times[0], &values[0], len(values))
 }
 
 //go:noescape

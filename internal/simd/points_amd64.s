@@ -23,56 +23,67 @@ GLOBL firstFour<>(SB), RODATA|NOPTR, $32
 	REPEAT(AX, x, y) \
 	VPCMPGTQ firstFour<>(SB), y, y
 
-// COMBINE merges two sets of totals: Y0 to Y3, and a copy of them in another order.
-#define COMBINE(order) \
-	VPERMPD order, Y0, Y4 \
-	VPERMPD order, Y1, Y5 \
-	VPERMPD order, Y2, Y6 \
-	VPERMPD order, Y3, Y7 \
-	VADDPD Y4, Y0, Y0 \
-	VPADDQ Y5, Y1, Y1 \
-	VMINPD Y6, Y2, Y2 \
-	VMAXPD Y7, Y3, Y3
+// TOTAL takes in the four values in Y5, and their times. Adding x-x makes NaN of an infinity.
+// Where a value is NaN, VMINPD and VMAXPD give their other operand.
+#define TOTAL(at) \
+	VSUBPD Y5, Y5, Y6 \
+	VADDPD Y6, Y5, Y5 \
+	VMINPD Y2, Y5, Y2 \
+	VMAXPD Y3, Y5, Y3 \
+	VCMPPD $7, Y5, Y5, Y6 \
+	VANDPD Y6, Y5, Y5 \
+	VPAND (DI)(at*8), Y6, Y7 \
+	VADDPD Y5, Y0, Y0 \
+	VPADDQ Y7, Y1, Y1 \
+	VPSUBQ Y6, Y4, Y4
 
-// totalAVX2 keeps the sums of values in Y0, those of times in Y1, the least values in Y2 and the greatest in Y3.
+// COMBINE merges two sets of totals: Y0 to Y4, and a copy of them in another order.
+#define COMBINE(order) \
+	VPERMPD order, Y0, Y5 \
+	VPERMPD order, Y1, Y6 \
+	VPERMPD order, Y2, Y7 \
+	VPERMPD order, Y3, Y8 \
+	VPERMPD order, Y4, Y9 \
+	VADDPD Y5, Y0, Y0 \
+	VPADDQ Y6, Y1, Y1 \
+	VMINPD Y7, Y2, Y2 \
+	VMAXPD Y8, Y3, Y3 \
+	VPADDQ Y9, Y4, Y4
+
+// totalAVX2 keeps the sums of values in Y0, those of times in Y1, the extremes in Y2 and Y3, and the counts in Y4.
 //
-// func totalAVX2(times *int64, values *float64, count int) (sum float64, timeSum int64, low, high float64)
-TEXT ·totalAVX2(SB), NOSPLIT, $0-56
-	MOVQ times+0(FP), DI
-	MOVQ values+8(FP), SI
-	MOVQ count+16(FP), CX
+// func totalAVX2(totals *Totals, times *int64, values *float64, count int)
+TEXT ·totalAVX2(SB), NOSPLIT, $0-32
+	MOVQ totals+0(FP), BX
+	MOVQ times+8(FP), DI
+	MOVQ values+16(FP), SI
+	MOVQ count+24(FP), CX
 	SUBQ $4, CX
 	XORQ AX, AX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	REPEAT($0x7ff0000000000000, X2, Y2) // +Inf
 	REPEAT($0xfff0000000000000, X3, Y3) // -Inf
+	VPXOR Y4, Y4, Y4
 
 loop:
-	VMOVUPD (SI)(AX*8), Y4
-	VADDPD Y4, Y0, Y0
-	VPADDQ (DI)(AX*8), Y1, Y1
-	VMINPD Y2, Y4, Y2
-	VMAXPD Y3, Y4, Y3
+	VMOVUPD (SI)(AX*8), Y5
+	TOTAL(AX)
 	ADDQ $4, AX
 	CMPQ AX, CX
 	JLT loop
 
-	OVERLAP(X6, Y6)
-	VMOVUPD (SI)(CX*8), Y4
-	VMINPD Y2, Y4, Y2
-	VMAXPD Y3, Y4, Y3
-	VPANDN Y4, Y6, Y4
-	VPANDN (DI)(CX*8), Y6, Y5
-	VADDPD Y4, Y0, Y0
-	VPADDQ Y5, Y1, Y1
+	OVERLAP(X5, Y5)
+	VORPD (SI)(CX*8), Y5, Y5 // A mark is a NaN.
+	TOTAL(CX)
 
 	COMBINE($0x4e) // swaps the halves
 	COMBINE($0xb1) // swaps neighbours
-	VMOVSD X0, sum+24(FP)
-	VMOVQ X1, timeSum+32(FP)
-	VMOVSD X2, low+40(FP)
-	VMOVSD X3, high+48(FP)
+	VMOVSD X0, Totals_Sum(BX)
+	VMOVQ X1, Totals_TimeSum(BX)
+	VMOVSD X2, Totals_Low(BX)
+	VMOVSD X3, Totals_High(BX)
+	VMOVQ X4, Totals_Count(BX)
 	VZEROUPPER
 	RET
 

@@ -2,8 +2,8 @@
 
 package simd
 
-// Total adds up some points.
-func Total(times []int64, values []float64) Totals { return totalPortable(times, values) }
+// Total sets totals to those of some points.
+func Total(totals *Totals, times []int64, values []float64) { totalPortable(totals, times, values) }
 
 // Farthest returns the index of a point with the highest finite score, that score, and the highest among the other points.
 // A score that no point has is -Inf.

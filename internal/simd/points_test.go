@@ -6,14 +6,18 @@ import (
 	"testing"
 )
 
-// randomPoints has whole values, whose sum is the same in any order, and times of any size.
+// randomPoints has times of any size. Its finite values are whole, so their sum is the same in any order.
 func randomPoints(random *rand.Rand, count int) ([]int64, []float64) {
 	times := make([]int64, count)
 	values := make([]float64, count)
+	unusual := []float64{math.NaN(), math.Inf(1), math.Inf(-1)}
 	shift := random.IntN(64)
 	for i := range times {
 		times[i] = int64(random.Uint64()) >> shift
 		values[i] = float64(random.IntN(41) - 20)
+		if random.IntN(8) == 0 {
+			values[i] = unusual[random.IntN(len(unusual))]
+		}
 	}
 	return times, values
 }
@@ -22,7 +26,10 @@ func TestTotalAgreesWithItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
 		times, values := randomPoints(random, random.IntN(40))
-		if got, want := Total(times, values), totalPortable(times, values); got != want {
+		var got, want Totals
+		Total(&got, times, values)
+		totalPortable(&want, times, values)
+		if got != want {
 			t.Fatalf("%v, %v: got %v, want %v", times, values, got, want)
 		}
 	}
@@ -30,12 +37,8 @@ func TestTotalAgreesWithItsTwin(t *testing.T) {
 
 func TestFarthestAgreesWithItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	unusual := []float64{math.NaN(), math.Inf(1), math.Inf(-1)}
 	for range 20000 {
 		times, values := randomPoints(random, 1+random.IntN(40))
-		for range random.IntN(4) {
-			values[random.IntN(len(values))] = unusual[random.IntN(len(unusual))]
-		}
 		line := &Line{Time: times[0], Value: random.NormFloat64(), Run: random.NormFloat64(), Rise: float64(random.IntN(3)) / 7}
 		winner, best, second := Farthest(line, times, values)
 		wantWinner, wantBest, wantSecond := farthestPortable(line, times, values)
@@ -48,10 +51,11 @@ func TestFarthestAgreesWithItsTwin(t *testing.T) {
 
 func BenchmarkPoints(b *testing.B) {
 	times, values := randomPoints(rand.New(rand.NewPCG(5, 6)), 128)
+	var totals Totals
 	line := &Line{Run: 1, Rise: 0.1}
 	for name, run := range map[string]func(){
-		"Total":            func() { Total(times, values) },
-		"totalPortable":    func() { totalPortable(times, values) },
+		"Total":            func() { Total(&totals, times, values) },
+		"totalPortable":    func() { totalPortable(&totals, times, values) },
 		"Farthest":         func() { Farthest(line, times, values) },
 		"farthestPortable": func() { farthestPortable(line, times, values) },
 	} {

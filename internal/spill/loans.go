@@ -25,7 +25,7 @@ func (l *loan) summaries(column, lo, hi int) []table.Summary {
 	if len(l.batch.Summaries) == 0 {
 		return nil
 	}
-	return l.batch.Summaries[column][lo:hi]
+	return l.batch.Summaries[column][lo/table.SummaryRows : hi/table.SummaryRows]
 }
 
 func (l *loan) hold(i int, pool *table.RowPool) table.Held { return pool.Hold(&l.batch.Rows, i) }

@@ -75,11 +75,32 @@ func (d *disk) write(previous extent, needed Span, c *copiedRows) extent {
 		}
 		d.file.write(table.BytesOf(column.Floats))
 		d.file.write(table.BytesOf(column.Residuals))
-		d.file.write(table.BytesOf(c.summed.Extend(&c.Rows, i)))
+		d.writeSummaries(c, i)
 	}
 	d.file.write(table.BytesOf(c.Origins))
 	d.file.write(c.Records)
 	return extent{offset: start, size: d.file.size - start}
+}
+
+// summaryCount is how many summaries of each column a segment has. Unless it is very short,
+// its last rows have one too, however few they are. That saves two reads whenever it is summarized.
+func summaryCount(rows int64) int64 {
+	if rows < table.SummaryRows/2 {
+		return 0
+	}
+	return (rows + table.SummaryRows - 1) / table.SummaryRows
+}
+
+func (d *disk) writeSummaries(c *copiedRows, column int) {
+	d.summaries = append(d.summaries[:0], c.summed.Extend(&c.Rows, column)...)
+	if int64(len(d.summaries)) < summaryCount(int64(c.Len)) {
+		lo := len(d.summaries) * table.SummaryRows
+		times, values := c.floats(column, lo, c.Len)
+		var last table.Summary
+		last.Set(int64(lo), times, values)
+		d.summaries = append(d.summaries, last)
+	}
+	d.file.write(table.BytesOf(d.summaries))
 }
 
 // find returns the segment that has a row, of the log whose newest lies at an extent. It is false after a failure.
@@ -133,7 +154,7 @@ func (s *diskSegment) read(data []byte, offset int64) {
 
 // columnOffset returns where a column starts. The origins come where one more would.
 func (s *diskSegment) columnOffset(column int64) int64 {
-	columnSize := s.rows*cellSize + s.rows/table.SummaryRows*summarySize
+	columnSize := s.rows*cellSize + summaryCount(s.rows)*summarySize
 	return headerSize + 8*s.rows + column*columnSize
 }
 
@@ -157,9 +178,17 @@ func (s *diskSegment) residuals(column, lo, hi int) []int16 {
 }
 
 func (s *diskSegment) summaries(column, lo, hi int) []table.Summary {
+	end := hi / table.SummaryRows
+	if int64(hi) == s.rows {
+		end = int(summaryCount(s.rows))
+	}
+	first := lo / table.SummaryRows
+	if first >= end {
+		return nil
+	}
 	d := s.disk
-	d.summaries = table.Resize(d.summaries, hi-lo)
-	s.read(table.BytesOf(d.summaries), s.columnOffset(int64(column))+s.rows*cellSize+summarySize*int64(lo))
+	d.summaries = table.Resize(d.summaries, end-first)
+	s.read(table.BytesOf(d.summaries), s.columnOffset(int64(column))+s.rows*cellSize+summarySize*int64(first))
 	if d.hasFailed() {
 		return nil
 	}

@@ -118,22 +118,29 @@ func (l RowLog) Summarize(column int, rows Span, visit func(Span, *table.Summary
 			return
 		}
 		lo, hi := s.within(rows)
-		if firstWhole, endWhole := (lo+size-1)/size, hi/size; firstWhole < endWhole {
-			l.summarizeAfresh(s, column, lo, firstWhole*size, visit)
-			lo = firstWhole * size
-			ready := s.block.summaries(column, firstWhole, endWhole)
+		if aligned := (lo + size - 1) / size * size; hi-aligned >= size || s.endsOnDisk(aligned, hi) {
+			l.summarizeAfresh(s, column, lo, aligned, visit)
+			lo = aligned
+			ready := s.block.summaries(column, lo, hi)
 			for i := range ready {
 				summary := &l.store.summary
 				*summary = ready[i]
 				summary.First.Row += s.origin
 				summary.Last.Row += s.origin
-				visit(s.spanOf(lo, lo+size), summary)
-				lo += size
+				end := min(lo+size, hi)
+				visit(s.spanOf(lo, end), summary)
+				lo = end
 			}
 		}
 		l.summarizeAfresh(s, column, lo, hi, visit)
 		rows.From = s.origin + int64(hi)
 	}
+}
+
+// endsOnDisk reports whether there are rows from lo up to hi, and they are the last of a segment in the file.
+func (s *logSegment) endsOnDisk(lo, hi int) bool {
+	stored, isOnDisk := s.block.(*diskSegment)
+	return isOnDisk && lo < hi && int64(hi) == stored.rows
 }
 
 // summarizeAfresh reads a block's rows from lo up to hi.

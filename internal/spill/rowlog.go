@@ -47,7 +47,7 @@ type rowBlock interface {
 	floats(column, lo, hi int) (times []int64, values []float64)
 	// residuals returns none if all are zero.
 	residuals(column, lo, hi int) []int16
-	// summaries returns those from the lo-th up to the hi-th, or none if the block has none.
+	// summaries returns those that the block has for the rows from lo, where one would start, up to hi.
 	summaries(column, lo, hi int) []table.Summary
 	hold(i int, pool *table.RowPool) table.Held
 }

@@ -31,7 +31,6 @@ type Store struct {
 	found   logSegment // the latest to be found in a tail or on disk
 	packed  []byte     // one row on its way into a tail
 	summary table.Summary
-	touched int64 // keeps the compiler from dropping the loads of Warm
 }
 
 // NewStore returns an empty store for one of so many lanes.
@@ -125,7 +124,7 @@ func residualsOf(column *table.Numbers, lo, hi int) []int16 {
 }
 
 func (c *copiedRows) summaries(column, lo, hi int) []table.Summary {
-	return c.summed.Extend(&c.Rows, column)[lo:hi]
+	return c.summed.Extend(&c.Rows, column)[lo/table.SummaryRows : hi/table.SummaryRows]
 }
 
 func (c *copiedRows) hold(i int, pool *table.RowPool) table.Held { return pool.Hold(&c.Rows, i) }

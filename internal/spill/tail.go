@@ -3,6 +3,7 @@ package spill
 import (
 	"encoding/binary"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 )
 
@@ -18,16 +19,15 @@ const (
 
 func (l RowLog) tailSpan() Span { return Span{From: l.count - int64(l.tailRows), To: l.count} }
 
-// Warm loads the logs of some runs' series into the processor's cache, and then the ends of their tails.
+// Warm brings the logs of some runs' series into the processor's cache, and then the room at the ends of their tails.
 func (s *Store) Warm(runs []table.Run) {
+	const usualRowSize = 128
 	for _, run := range runs {
-		log := s.logs.At(run.Series)
-		s.touched = log.spilled.size + int64(log.tailRows)
+		simd.Prefetch(s.logs.At(run.Series))
 	}
 	for _, run := range runs {
-		if tail := s.logs.At(run.Series).tail; len(tail) > 0 {
-			s.touched = int64(tail[len(tail)-1])
-		}
+		tail := s.logs.At(run.Series).tail
+		simd.PrefetchSlice(tail[len(tail):min(len(tail)+usualRowSize, cap(tail))])
 	}
 }
 
@@ -49,6 +49,7 @@ func (l RowLog) appendToTail(rows *table.Rows, i int) {
 }
 
 func unpackTail(into *copiedRows, tail []byte) {
+	simd.PrefetchSlice(tail)
 	for len(tail) > 0 {
 		var packed []byte
 		packed, tail = table.UnpackBytes(tail)

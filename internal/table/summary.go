@@ -52,15 +52,16 @@ func (s *Summary) Set(firstRow int64, times []int64, values []float64) {
 	s.Last = RowTime{Row: firstRow + int64(last), Time: times[last]}
 }
 
-// setQuickly is for finite values, and for times so close together that their distances add up within 64 bits.
-// It reports whether they are so.
+// setQuickly is for points with a finite sum, and with times so close together that their distances add up within 64 bits.
+// It reports whether they are so, and some are finite.
 func (s *Summary) setQuickly(times []int64, values []float64) bool {
-	count := int64(len(times))
-	if count == 0 || bits.Len64(uint64(times[count-1]-times[0]))+bits.Len64(uint64(count)) > 63 {
+	if len(times) == 0 || bits.Len64(uint64(times[len(times)-1]-times[0]))+bits.Len(uint(len(times))) > 63 {
 		return false
 	}
-	totals := simd.Total(times, values)
-	if !number.IsFinite(totals.Sum) {
+	var totals simd.Totals
+	simd.Total(&totals, times, values)
+	count := totals.Count
+	if count == 0 || !number.IsFinite(totals.Sum) {
 		return false
 	}
 	distances := totals.TimeSum - count*times[0]
