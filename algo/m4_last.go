@@ -29,11 +29,13 @@ type latestBatches struct {
 	bytes    int64
 }
 
-// retain returns the number of the batch.
+// retain returns the number of the batch. A live run feeds one batch many times, and it is retained only once.
 func (l *latestBatches) retain(b *table.Batch) uint32 {
-	b.Retain()
-	l.batches = append(l.batches, b)
-	l.bytes += b.Bytes
+	if n := len(l.batches); n == 0 || l.batches[n-1] != b {
+		b.Retain()
+		l.batches = append(l.batches, b)
+		l.bytes += b.Bytes
+	}
 	return l.released + uint32(len(l.batches))
 }
 
@@ -52,8 +54,9 @@ func (l *latestBatches) release(count int) {
 func (r *m4Reducer) chooseNoting(rows *table.Rows, runs []table.Run) {
 	const longestRun = 8
 	r.noting = 0
-	isWholeBatch := rows.Batch != nil && rows == &rows.Batch.Rows
-	if !r.Ends || r.splitter.Overlaps || !isWholeBatch || int(r.splitter.Len())*len(r.Columns) > mostNoted {
+	canRetain := rows.Batch != nil && rows == &rows.Batch.Rows && rows.Batch.Bytes <= retainedBytes
+	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostNoted
+	if !r.Ends || r.splitter.Overlaps || !canRetain || hasTooManySeries {
 		return
 	}
 	count := 0
