@@ -50,8 +50,8 @@ func (r *rollover) advance(series int32, reading, cycle int64) int {
 	return state.cycles
 }
 
-// complete sets the times from the batch's readings.
-func (s *Stamper) complete(b *table.Batch, runs []table.Run) error {
+// complete sets the times from the batch's readings, up to the first that gives no time.
+func (s *Stamper) complete(b *table.Batch, runs []table.Run) *table.RowError {
 	clock := timestamp.Clock{Zone: s.Zone}
 	for _, run := range runs {
 		for i := int(run.From); i < int(run.To); i++ {

@@ -37,32 +37,48 @@ type Stamper struct {
 	within   []table.Run
 }
 
+// StampError is a time that cannot be set. That may show only at a later row.
+type StampError struct {
+	Row     *table.RowError
+	ShownAt int64 // the position of that later row
+}
+
+func (e *StampError) Error() string { return e.Row.Error() }
+
+func (e *StampError) Unwrap() error { return e.Row }
+
 // Stamp returns the runs without the rows that prove to lie outside the range. They last until its next call.
+// With a *StampError, it returns the rows before the one that shows it, which may hold an earlier fault.
 // Under Numbered, the batch must have room for its times.
 func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 	if len(b.Times) == 0 {
 		return runs, nil
 	}
+	var first *StampError
 	if s.Completes() {
-		if err := s.complete(b, runs); err != nil {
-			return nil, err
+		if problem := s.complete(b, runs); problem != nil {
+			first = &StampError{Row: problem, ShownAt: problem.Position}
+			runs = runsBefore(b, runs, first.ShownAt)
 		}
 	}
 	changesTimes := s.Numbered || s.Completes() || len(b.Folds) > 0
-	var first *table.RowError
 	for _, run := range runs {
 		if s.Numbered {
 			s.number(b, run)
 		} else if s.Unfolds {
-			first = earlierOf(first, s.unfold(b, run, changesTimes))
+			first = shownEarlier(first, s.unfold(b, run, changesTimes))
 		}
 	}
+	if changesTimes {
+		runs = s.withinRange(b, runs)
+	}
 	if first != nil {
-		return nil, first
+		return runsBefore(b, runs, first.ShownAt), first
 	}
-	if !changesTimes {
-		return runs, nil
-	}
+	return runs, nil
+}
+
+func (s *Stamper) withinRange(b *table.Batch, runs []table.Run) []table.Run {
 	span := table.AllTime
 	if s.Range != nil {
 		span = *s.Range
@@ -71,7 +87,28 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 	for _, run := range runs {
 		s.within = AppendWithin(s.within, b.Times, run, span)
 	}
-	return s.within, nil
+	return s.within
+}
+
+// runsBefore returns the parts of the runs that come before a position in the input.
+func runsBefore(b *table.Batch, runs []table.Run, position int64) []table.Run {
+	var before []table.Run
+	for _, run := range runs {
+		for run.Len() > 0 && b.Position(int(run.To-1)) >= position {
+			run.To--
+		}
+		if run.Len() > 0 {
+			before = append(before, run)
+		}
+	}
+	return before
+}
+
+func shownEarlier(a, b *StampError) *StampError {
+	if a == nil || b != nil && b.ShownAt < a.ShownAt {
+		return b
+	}
+	return a
 }
 
 func earlierOf(a, b *table.RowError) *table.RowError {
@@ -103,7 +140,7 @@ func (s *Stamper) number(b *table.Batch, run table.Run) {
 
 func (s *Stamper) holds(t int64) bool { return s.Range == nil || s.Range.Holds(t) }
 
-func (s *Stamper) unfold(b *table.Batch, run table.Run, everyRow bool) *table.RowError {
+func (s *Stamper) unfold(b *table.Batch, run table.Run, everyRow bool) *StampError {
 	state := s.folds.At(run.Series)
 	for i := int(run.From); i < int(run.To); i++ {
 		// Within a rising run, only the rows at its ends tell anything.
@@ -121,7 +158,7 @@ func (s *Stamper) unfold(b *table.Batch, run table.Run, everyRow bool) *table.Ro
 			problem = state.seeUnique(t)
 		}
 		if problem != nil {
-			return problem
+			return &StampError{Row: problem, ShownAt: b.Position(i)}
 		}
 	}
 	return nil

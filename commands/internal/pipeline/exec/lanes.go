@@ -145,10 +145,13 @@ func (l *lanes) fail(batch int64, err error) {
 	}
 }
 
-// positionOf returns the row at fault. A fault of no particular row comes after all rows of its batch.
+// positionOf returns the row that shows a fault. A fault of no particular row comes after all rows of its batch.
 func positionOf(err error) int64 {
 	if violation, ok := errors.AsType[*series.OrderViolation](err); ok {
 		return violation.After.Position
+	}
+	if stamp, ok := errors.AsType[*series.StampError](err); ok {
+		return stamp.ShownAt
 	}
 	if row, ok := errors.AsType[*table.RowError](err); ok {
 		return row.Position

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 
 	"tsthin/internal/table"
@@ -118,19 +119,20 @@ type laneWorker struct {
 func (w *laneWorker) take(b *table.Batch) error {
 	runs, keys := b.Lane(w.lane)
 	w.directory.Number(runs, keys, b.KeyBytes)
+	// The rows before a stamping fault are still visited, or the fault that is reported would depend on where batches end.
+	var stampErr error
 	if w.stamper.IsNeeded() {
-		var err error
-		runs, err = w.stamper.Stamp(b, runs)
-		if err != nil {
-			return err
-		}
+		runs, stampErr = w.stamper.Stamp(b, runs)
 	}
 	if !w.hasEnough {
 		err := w.visit(w.lane, b, runs)
 		if !errors.Is(err, table.ErrStop) {
-			return err
+			return cmp.Or(err, stampErr)
 		}
 		w.hasEnough = true
+	}
+	if stampErr != nil {
+		return stampErr
 	}
 	// The times of the rows that were taken may rest on a guess that only later rows confirm.
 	if w.stamper.Unsettled() == nil {

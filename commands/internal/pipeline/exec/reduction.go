@@ -3,6 +3,8 @@ package exec
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"sync"
 
 	"tsthin/algo"
@@ -82,12 +84,25 @@ func (r *Reduction) Read(pass Pass) error {
 	if r.keepsAtOnce {
 		pass.Follow = r.follow
 	}
-	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error { return r.lanes[lane].visit(b, runs) })
+	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
+		err := r.lanes[lane].visit(b, runs)
+		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.Judge != nil {
+			// The pass checks no more bad rows, but those among the kept rows were skipped and have to be counted.
+			b.Bad = badRowsAmong(b.Bad, b.Kept[lane])
+			return cmp.Or(pass.Judge(b), err)
+		}
+		return err
+	})
 	if err != nil && r.Writer != nil {
 		// Whatever has reached the writer lies before the fault.
 		return cmp.Or(r.Writer.Drain(), err)
 	}
 	return err
+}
+
+// badRowsAmong drops the bad rows that come after the last kept row.
+func badRowsAmong(bad []table.BadRow, kept []int32) []table.BadRow {
+	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
 func (r *Reduction) follow(b *table.Batch) (func(isSound bool), error) {
