@@ -27,12 +27,13 @@ type m4Reducer struct {
 	picks    []table.Pick
 	touched  number.Number // keeps the compiler from dropping the loads of warm
 
-	// These two are of each series' current pane. Unless windows overlap, that is its window.
+	// These two describe each series' current pane: the rows between two window bounds.
+	// Unless windows overlap, a pane is a whole window.
 	corners ByColumn[corners]
 	texts   ByColumn[textRange] // only for columns of text
 
-	latest latestBatches
-	noting uint32 // the number of the current batch, or zero if its last rows are copied
+	latest       retainedBatches
+	currentBatch uint32 // the number of the current batch, or zero if its last rows are copied
 
 	// The rest is only for windows that overlap.
 	panes       table.BySeries[int64] // the number of the current pane's first row
@@ -45,7 +46,7 @@ type m4Reducer struct {
 // corners are the four points of some rows. Each is zero while there is no such point.
 type corners struct {
 	first, last, low, high table.Held
-	notedLast              noted         // if set, it is later than last
+	lastRef                rowRef        // if set, it is later than last
 	least, greatest        number.Number // the values of low and high, in a column of numbers
 }
 
@@ -75,7 +76,7 @@ func (m M4) NewReducer(lane *Lane) Reducer {
 }
 
 func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
-	r.chooseNoting(rows, runs)
+	r.retainIfWorthwhile(rows, runs)
 	for group := range slices.Chunk(runs, WarmedRuns) {
 		r.warm(group)
 		for _, run := range group {
@@ -99,7 +100,7 @@ func (r *m4Reducer) warm(runs []table.Run) {
 		lastRows[i] = c.last
 		r.touched = c.greatest
 	}
-	if r.noting != 0 {
+	if r.currentBatch != 0 {
 		return
 	}
 	for _, row := range lastRows[:len(runs)] {
@@ -148,7 +149,7 @@ func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
 		case column.IsText:
 			r.addTexts(c, r.texts.At(series, i), rows, &rows.Texts[column.Index], first, last+1)
 		case first == last && c.surrounds(rows.Numbers[column.Index].Floats[first]):
-			// This is the usual fate of a run of one row.
+			// Most runs of one row end here, without the cost of a vector kernel.
 		default:
 			r.addNumbers(c, rows, &rows.Numbers[column.Index], first, last+1)
 		}
@@ -163,17 +164,17 @@ func (c *corners) surrounds(value float64) bool {
 func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbers, lo, hi int) {
 	least, greatest := simd.MinMax(values.Floats[lo:hi])
 	if least > greatest {
-		return
+		return // There is nothing but NaN.
 	}
-	// Only a big integer can pass an extreme that has the same float.
-	mayPassTie := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
-	if c.low == 0 || least < c.least.Float || mayPassTie && least == c.least.Float {
+	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
+	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
+	if c.low == 0 || least < c.least.Float || hasBigIntegers && least == c.least.Float {
 		if i := lo + values.Slice(lo, hi).Locate(least, -1); c.low == 0 || values.At(i).Less(c.least) {
 			c.least = values.At(i)
 			r.pool.Replace(&c.low, rows, i)
 		}
 	}
-	if c.high == 0 || greatest > c.greatest.Float || mayPassTie && greatest == c.greatest.Float {
+	if c.high == 0 || greatest > c.greatest.Float || hasBigIntegers && greatest == c.greatest.Float {
 		if i := lo + values.Slice(lo, hi).Locate(greatest, 1); c.high == 0 || c.greatest.Less(values.At(i)) {
 			c.greatest = values.At(i)
 			r.pool.Replace(&c.high, rows, i)
@@ -229,7 +230,7 @@ func (r *m4Reducer) pick(column int, c *corners) {
 		slices.Reverse(rows[1:3])
 	}
 	if c.low != 0 && !r.Ends {
-		rows[0] = 0
+		rows[0] = 0 // Without Ends, the first point only stands in for missing extremes.
 	}
 	latest := int64(-1)
 	for _, row := range rows {

@@ -7,30 +7,30 @@ import (
 )
 
 // Among many series, each row is for a while the last of its window, and copying them all is most of M4's work.
-// So M4 retains the latest batches and only notes where such a row is. Few are still last when their batch has to go.
+// So M4 retains the latest batches and only refers to such a row. Few are still last when their batch has to go.
 
 const (
 	// retainedBytes is how much the latest batches may take. All lanes retain the same ones.
 	retainedBytes = 16 << 20
-	// mostNoted is about how many rows those batches have. With more series, every row would be copied in the end.
-	mostNoted = 32 << 10
+	// mostReferenced is about how many rows those batches have. With more series, every row would be copied in the end.
+	mostReferenced = 32 << 10
 )
 
-// noted is a row of a retained batch. The zero value is none.
-type noted struct {
+// rowRef is a row of a retained batch. The zero value is none.
+type rowRef struct {
 	batch uint32 // counts from 1
 	row   int32
 }
 
-// latestBatches is the batches that are retained, oldest first.
-type latestBatches struct {
+// retainedBatches is the batches that are retained, oldest first.
+type retainedBatches struct {
 	batches  []*table.Batch
 	released uint32
 	bytes    int64
 }
 
 // retain returns the number of the batch. A live run feeds one batch many times, and it is retained only once.
-func (l *latestBatches) retain(b *table.Batch) uint32 {
+func (l *retainedBatches) retain(b *table.Batch) uint32 {
 	if n := len(l.batches); n == 0 || l.batches[n-1] != b {
 		b.Retain()
 		l.batches = append(l.batches, b)
@@ -39,9 +39,11 @@ func (l *latestBatches) retain(b *table.Batch) uint32 {
 	return l.released + uint32(len(l.batches))
 }
 
-func (l *latestBatches) rowsOf(row noted) *table.Rows { return &l.batches[row.batch-l.released-1].Rows }
+func (l *retainedBatches) rowsOf(row rowRef) *table.Rows {
+	return &l.batches[row.batch-l.released-1].Rows
+}
 
-func (l *latestBatches) release(count int) {
+func (l *retainedBatches) release(count int) {
 	for _, b := range l.batches[:count] {
 		l.bytes -= b.Bytes
 		b.Release()
@@ -50,12 +52,12 @@ func (l *latestBatches) release(count int) {
 	l.released += uint32(count)
 }
 
-// chooseNoting decides whether the last rows of these runs are noted or copied.
-func (r *m4Reducer) chooseNoting(rows *table.Rows, runs []table.Run) {
+// retainIfWorthwhile retains the batch if its runs are short, so that their last rows need not be copied.
+func (r *m4Reducer) retainIfWorthwhile(rows *table.Rows, runs []table.Run) {
 	const longestRun = 8
-	r.noting = 0
+	r.currentBatch = 0
 	canRetain := rows.Batch != nil && rows == &rows.Batch.Rows && rows.Batch.Bytes <= retainedBytes
-	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostNoted
+	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostReferenced
 	if !r.Ends || r.splitter.Overlaps || !canRetain || hasTooManySeries {
 		return
 	}
@@ -64,25 +66,25 @@ func (r *m4Reducer) chooseNoting(rows *table.Rows, runs []table.Run) {
 		count += run.Len()
 	}
 	if count < longestRun*len(runs) {
-		r.noting = r.latest.retain(rows.Batch)
+		r.currentBatch = r.latest.retain(rows.Batch)
 	}
 }
 
 // setLast makes the i-th row a pane's last.
 func (r *m4Reducer) setLast(c *corners, rows *table.Rows, i int) {
-	if r.noting == 0 {
-		c.notedLast = noted{}
+	if r.currentBatch == 0 {
+		c.lastRef = rowRef{}
 		r.pool.Replace(&c.last, rows, i)
 		return
 	}
-	c.notedLast = noted{batch: r.noting, row: int32(i)}
+	c.lastRef = rowRef{batch: r.currentBatch, row: int32(i)}
 }
 
-// holdLast copies a pane's last row, if that is only noted.
+// holdLast copies a pane's last row, if that is only referred to.
 func (r *m4Reducer) holdLast(c *corners) {
-	if c.notedLast.batch != 0 {
-		r.pool.Replace(&c.last, r.latest.rowsOf(c.notedLast), int(c.notedLast.row))
-		c.notedLast = noted{}
+	if c.lastRef.batch != 0 {
+		r.pool.Replace(&c.last, r.latest.rowsOf(c.lastRef), int(c.lastRef.row))
+		c.lastRef = rowRef{}
 	}
 }
 
@@ -92,10 +94,10 @@ func (r *m4Reducer) releaseBatches() {
 		return
 	}
 	count := (len(r.latest.batches) + 1) / 2
-	newest := r.latest.released + uint32(count)
+	lastToGo := r.latest.released + uint32(count)
 	for series := range r.splitter.Len() {
 		for column := range r.Columns {
-			if c := r.corners.At(series, column); c.notedLast.batch <= newest {
+			if c := r.corners.At(series, column); c.lastRef.batch <= lastToGo {
 				r.holdLast(c)
 			}
 		}

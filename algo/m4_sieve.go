@@ -13,16 +13,16 @@ import (
 // m4Sieve follows the corners of every window, and keeps the rows that are corners at the end of their batch.
 // The true corners are among those, since no other row has ever beaten them.
 type m4Sieve struct {
-	grid    windowing.Grid
-	columns []Column
-	most    int // windows
+	grid        windowing.Grid
+	columns     []Column
+	mostWindows int
 
-	numbers map[windowKey]int32
-	recent  [1 << recentBits]recentWindow // a cache of numbers, which is slow to ask for each row
-	spans   []table.Range                 // for each window: of its rows
-	corners []cornerTimes                 // for each window and column
-	bounds  []windowing.Bounds
-	leads   []lead
+	numbers    map[windowKey]int32           // each window's index in spans
+	recent     [1 << recentBits]recentWindow // a cache, since a map lookup for each row is slow
+	spans      []table.Range                 // for each window: the times of its first and last row
+	corners    []cornerTimes                 // for each window and column
+	bounds     []windowing.Bounds
+	candidates []candidate
 }
 
 type windowKey struct{ series, last int64 }
@@ -42,18 +42,18 @@ type cornerTimes struct {
 	least, greatest number.Number
 }
 
-// lead is a row of the current batch that has been a corner.
-type lead struct{ row, window int32 }
+// candidate is a row of the current batch that was a corner when it came. A later row may have beaten it.
+type candidate struct{ row, window int32 }
 
 // NewSieve needs columns of numbers, and windows that tile time.
 func (m M4) NewSieve(span table.Range, memory int64) Sieve {
 	const windowBytes = 64
 	size := windowBytes + len(m.Columns)*int(unsafe.Sizeof(cornerTimes{}))
-	return &m4Sieve{grid: m.GridFor(span), columns: m.Columns, most: int(memory) / size, numbers: map[windowKey]int32{}}
+	return &m4Sieve{grid: m.GridFor(span), columns: m.Columns, mostWindows: int(memory) / size, numbers: map[windowKey]int32{}}
 }
 
 func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int32, bool) {
-	s.leads = s.leads[:0]
+	s.candidates = s.candidates[:0]
 	for _, run := range runs {
 		for i := run.From; i < run.To; i++ {
 			window, isKnown := s.windowOf(run.Series, rows.Times[i])
@@ -61,16 +61,16 @@ func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int3
 			case !isKnown:
 				kept = append(kept, i) // The reducer will say what is wrong with it.
 			case s.add(window, rows, int(i)):
-				s.leads = append(s.leads, lead{row: i, window: window})
+				s.candidates = append(s.candidates, candidate{row: i, window: window})
 			}
 		}
 	}
-	for _, own := range s.leads {
+	for _, own := range s.candidates {
 		if s.hasCornerAt(own.window, rows.Times[own.row]) {
 			kept = append(kept, own.row)
 		}
 	}
-	return kept, len(s.spans) <= s.most
+	return kept, len(s.spans) <= s.mostWindows
 }
 
 func (s *m4Sieve) windowOf(series int32, t int64) (int32, bool) {
@@ -114,7 +114,7 @@ func (s *m4Sieve) cornersOf(window int32) []cornerTimes {
 // The window's first and last row count too, whether or not they have any point.
 func (s *m4Sieve) add(window int32, rows *table.Rows, i int) bool {
 	t := rows.Times[i]
-	leads := widen(&s.spans[window], t)
+	isCorner := widen(&s.spans[window], t)
 	corners := s.cornersOf(window)
 	for column := range corners {
 		c := &corners[column]
@@ -122,10 +122,10 @@ func (s *m4Sieve) add(window int32, rows *table.Rows, i int) bool {
 		value := values.Floats[i]
 		isInside := value > c.least.Float && value < c.greatest.Float && t > c.ends.From && t < c.ends.Last
 		if !isInside && !number.IsNull(value) {
-			leads = c.add(t, values.At(i)) || leads
+			isCorner = c.add(t, values.At(i)) || isCorner
 		}
 	}
-	return leads
+	return isCorner
 }
 
 // widen reports whether a time is now one of the ends of a span.
@@ -136,18 +136,18 @@ func widen(span *table.Range, t int64) bool {
 }
 
 func (c *cornerTimes) add(t int64, value number.Number) bool {
-	leads := widen(&c.ends, t)
+	isCorner := widen(&c.ends, t)
 	if value.Less(c.least) || value == c.least && t <= c.low {
 		c.least = value
 		c.low = t
-		leads = true
+		isCorner = true
 	}
 	if c.greatest.Less(value) || value == c.greatest && t <= c.high {
 		c.greatest = value
 		c.high = t
-		leads = true
+		isCorner = true
 	}
-	return leads
+	return isCorner
 }
 
 func (s *m4Sieve) hasCornerAt(window int32, t int64) bool {

@@ -15,7 +15,8 @@ type m4Pane struct {
 	texts textRange
 }
 
-// Merge implements windowing.Summary. A column has numbers or texts, and the other two are always equal.
+// Merge implements windowing.Summary. A column has either numbers or texts.
+// The extremes of the other kind stay zero, so comparing them as well does no harm.
 func (p m4Pane) Merge(later m4Pane) m4Pane {
 	p.first = cmp.Or(p.first, later.first)
 	p.last = cmp.Or(later.last, p.last)

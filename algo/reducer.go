@@ -26,6 +26,7 @@ type Reducer interface {
 const WarmedRuns = 64
 
 // ErrDone is how a reducer says that no later row can change its results. The run then stops reading.
+// It may be returned only if there is just one lane.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
@@ -60,11 +61,11 @@ type Hints struct {
 	// Windows, if set, takes the lane's span. It returns a grid of time windows that do not overlap, each of
 	// whose results depends on its own rows alone. Whole windows of a long series may then go to reducers on other cores.
 	Windows func(span table.Range) windowing.Grid
-	// NewSieve, if set, spares most rows a sort. It takes the lane's span, and the bytes that the sieve may use.
+	// NewSieve, if set, lets most rows be dropped before a sort. It takes the lane's span, and the bytes that the sieve may use.
 	NewSieve func(span table.Range, memory int64) Sieve
 }
 
-// Sieve takes the rows of one lane in any order of time, and drops those without which the reducer gives the same results.
+// Sieve takes the rows of one lane in any order of time, and drops those that cannot change the reducer's results.
 // It keeps the earliest and the latest row of each series.
 type Sieve interface {
 	// Sift appends the indexes of the rows that stay. It is false once it needs more than its memory.

@@ -29,7 +29,7 @@ func (v *OrderViolation) Error() string { return "a row is not after the one bef
 // IsDuplicate tells equal times from a step back.
 func (v *OrderViolation) IsDuplicate() bool { return v.Before.Time == v.After.Time }
 
-// Gate is the entrance of a lane's series: what passes it is in time order, with duplicates settled.
+// Gate checks the order of a lane's series. The rows that pass it are in time order, with duplicates settled.
 // It moves no row. To drop one, it cuts its run in two.
 type Gate struct {
 	Policy Policy
@@ -39,17 +39,18 @@ type Gate struct {
 	KeepsRows bool
 	Directory *Directory
 
-	Settled int64 // the duplicates that the policy dropped
+	Dropped int64 // the duplicates that the policy dropped
 
 	series  table.BySeries[latestRow]
-	packed  table.BySeries[[]byte] // each series' latest row after its position, where its cells may be needed
+	packed  table.BySeries[[]byte] // the position and cells of each series' latest row, if they may be needed
 	touched []int32                // the series whose latest row is in the current batch
 	passed  []table.Run
 
 	// Under KeepLast a row passes only once the next one has a later time, which may be in a later batch.
-	late     table.RowBuffer
-	lateRuns []table.Run
-	earlier  table.RowBuffer // one unpacked row
+	// carried has such rows of earlier batches.
+	carried     table.RowBuffer
+	carriedRuns []table.Run
+	earlier     table.RowBuffer // one unpacked row
 }
 
 // latestRow is what the gate knows of a series.
@@ -68,30 +69,31 @@ type Passed struct {
 	Runs []table.Run
 }
 
-// Admit takes a batch's runs. The rows of earlier come from earlier batches, and have to be used first.
+// Admit takes a batch's runs. earlier is rows held back from earlier batches, and has to be used before current.
 // A series passes no row after its first violation. Of several, the one that comes first in the input is returned.
 func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passed, violation *OrderViolation) {
 	g.passed = g.passed[:0]
-	g.lateRuns = g.lateRuns[:0]
-	g.late.Reset(len(rows.Numbers), len(rows.Texts))
+	g.carriedRuns = g.carriedRuns[:0]
+	g.carried.Reset(len(rows.Numbers), len(rows.Texts))
 	holdsBack := g.Policy == KeepLast
 	for _, run := range runs {
 		if violation != nil && rows.Position(int(run.From)) > violation.After.Position {
 			continue
 		}
 		latest := g.series.At(run.Series)
-		if !holdsBack && run.Rising && (latest.index == 0 || rows.Times[run.From] > latest.time) {
+		startsLater := latest.index == 0 || rows.Times[run.From] > latest.time
+		if !holdsBack && run.Rising && startsLater {
 			g.passed = append(g.passed, run)
 			g.advance(latest, run.Series, rows, run.To-1)
 			continue
 		}
-		found := g.settle(latest, rows, run)
+		found := g.admitEachRow(latest, rows, run)
 		if found != nil && (violation == nil || found.After.Position < violation.After.Position) {
 			violation = found
 		}
 	}
 	g.remember(rows)
-	return Passed{Rows: &g.late.Rows, Runs: g.lateRuns}, Passed{Rows: rows, Runs: g.passed}, violation
+	return Passed{Rows: &g.carried.Rows, Runs: g.carriedRuns}, Passed{Rows: rows, Runs: g.passed}, violation
 }
 
 // advance makes a row of the current batch the latest of its series.
@@ -103,8 +105,8 @@ func (g *Gate) advance(latest *latestRow, series int32, rows *table.Rows, i int3
 	latest.index = i + 1
 }
 
-// settle takes a run row by row.
-func (g *Gate) settle(latest *latestRow, rows *table.Rows, run table.Run) *OrderViolation {
+// admitEachRow takes a run row by row.
+func (g *Gate) admitEachRow(latest *latestRow, rows *table.Rows, run table.Run) *OrderViolation {
 	for i := run.From; i < run.To; i++ {
 		isLater := latest.index == 0 || rows.Times[i] > latest.time
 		isDuplicate := !isLater && rows.Times[i] == latest.time
@@ -114,9 +116,9 @@ func (g *Gate) settle(latest *latestRow, rows *table.Rows, run table.Run) *Order
 		case isLater, isDuplicate && g.Policy == KeepAll:
 			g.pass(run.Series, i)
 		case isDuplicate && g.Policy == KeepLast:
-			g.Settled++
+			g.Dropped++
 		case isDuplicate && g.Policy == KeepFirst:
-			g.Settled++
+			g.Dropped++
 			continue
 		case isDuplicate && g.isRepeat(latest, run.Series, rows, int(i)):
 			continue
@@ -144,8 +146,8 @@ func (g *Gate) passHeld(latest *latestRow, series int32) {
 	case latest.index > 0:
 		g.pass(series, latest.index-1)
 	case latest.index == inEarlierBatch:
-		g.lateRuns = append(g.lateRuns, table.Run{Series: series, From: int32(g.late.Len), To: int32(g.late.Len + 1), Rising: true})
-		g.unpack(&g.late, latest, series)
+		g.carriedRuns = append(g.carriedRuns, table.Run{Series: series, From: int32(g.carried.Len), To: int32(g.carried.Len + 1), Rising: true})
+		g.unpack(&g.carried, latest, series)
 	}
 }
 
@@ -219,18 +221,21 @@ func (g *Gate) Pending(series int32) int64 {
 	return g.packedPosition(series)
 }
 
-// Finish hands the rows that were waiting to use, some at a time.
+// Finish calls use with the rows that KeepLast still holds back, some at a time.
 func (g *Gate) Finish(use func(Passed) error) error {
 	const step = 4096
-	for from := int32(0); from < g.series.Len() && g.Policy == KeepLast; from += step {
-		g.lateRuns = g.lateRuns[:0]
-		g.late.Reset(len(g.late.Numbers), len(g.late.Texts))
+	if g.Policy != KeepLast {
+		return nil
+	}
+	for from := int32(0); from < g.series.Len(); from += step {
+		g.carriedRuns = g.carriedRuns[:0]
+		g.carried.Reset(len(g.carried.Numbers), len(g.carried.Texts))
 		for series := from; series < min(from+step, g.series.Len()); series++ {
 			latest := g.series.At(series)
 			g.passHeld(latest, series)
 			latest.index = 0
 		}
-		if err := use(Passed{Rows: &g.late.Rows, Runs: g.lateRuns}); err != nil {
+		if err := use(Passed{Rows: &g.carried.Rows, Runs: g.carriedRuns}); err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ type rollover struct {
 
 type cycleState struct {
 	started bool
-	cycles  int
+	cycles  int // how many years, months, days or hours have been completed
 	reading int64
 }
 
@@ -41,7 +41,8 @@ func (r *rollover) advance(series int32, reading, cycle int64) int {
 	if !state.started {
 		joined := r.latest.after(reading, cycle)
 		step := distance(reading+cycle*int64(joined.cycles-r.latest.cycles), r.latest.reading)
-		if step < distance(reading, r.first) {
+		isNearerToLatest := step < distance(reading, r.first)
+		if isNearerToLatest {
 			*state = r.latest
 		}
 	}

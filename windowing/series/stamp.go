@@ -10,10 +10,10 @@ import (
 
 // Stamping says which times depend on earlier rows.
 type Stamping struct {
-	Numbered bool // the time is the row's number in its series
-	Unfolds  bool // each series decides between the two instants of a reading that the clock shows twice
-	Lenient  bool // such a reading that stays unclear is no fault
-	Range    *table.Range
+	Numbered      bool // the time is the row's number in its series
+	ResolvesFolds bool // each series decides between the two instants of a reading that the clock shows twice
+	Lenient       bool // such a reading that stays unclear is no fault
+	Range         *table.Range
 
 	// Calendar, if it has a cycle, completes readings that lack their year. That takes one lane, and rows in input order.
 	Calendar       timestamp.Calendar
@@ -21,11 +21,11 @@ type Stamping struct {
 	Earlier, Later bool            // which instant they have, if the clock shows them twice
 }
 
-// Completes reports whether the readings lack their year.
-func (s Stamping) Completes() bool { return s.Calendar.Cycle != timestamp.NoCycle }
+// LacksYear reports whether the readings lack their year.
+func (s Stamping) LacksYear() bool { return s.Calendar.Cycle != timestamp.NoCycle }
 
 // IsNeeded reports whether any time depends on earlier rows.
-func (s Stamping) IsNeeded() bool { return s.Numbered || s.Unfolds || s.Completes() }
+func (s Stamping) IsNeeded() bool { return s.Numbered || s.ResolvesFolds || s.LacksYear() }
 
 // Stamper sets those times for one lane. It takes batches in order.
 type Stamper struct {
@@ -55,18 +55,18 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 		return runs, nil
 	}
 	var first *StampError
-	if s.Completes() {
+	if s.LacksYear() {
 		if problem := s.complete(b, runs); problem != nil {
 			first = &StampError{Row: problem, ShownAt: problem.Position}
 			runs = runsBefore(b, runs, first.ShownAt)
 		}
 	}
-	changesTimes := s.Numbered || s.Completes() || len(b.Folds) > 0
+	changesTimes := s.Numbered || s.LacksYear() || len(b.Folds) > 0
 	for _, run := range runs {
 		if s.Numbered {
 			s.number(b, run)
-		} else if s.Unfolds {
-			first = shownEarlier(first, s.unfold(b, run, changesTimes))
+		} else if s.ResolvesFolds {
+			first = shownEarlier(first, s.resolveFolds(b, run, changesTimes))
 		}
 	}
 	if changesTimes {
@@ -140,10 +140,10 @@ func (s *Stamper) number(b *table.Batch, run table.Run) {
 
 func (s *Stamper) holds(t int64) bool { return s.Range == nil || s.Range.Holds(t) }
 
-func (s *Stamper) unfold(b *table.Batch, run table.Run, everyRow bool) *StampError {
+func (s *Stamper) resolveFolds(b *table.Batch, run table.Run, everyRow bool) *StampError {
 	state := s.folds.At(run.Series)
 	for i := int(run.From); i < int(run.To); i++ {
-		// Within a rising run, only the rows at its ends tell anything.
+		// With no repeated reading in the batch, a rising run changes the state only by its first row and its last three.
 		if !everyRow && run.Rising && i > int(run.From) {
 			i = max(i, int(run.To)-3)
 		}

@@ -11,7 +11,7 @@ import (
 // unfold stamps a series on a clock that shows the readings from 100 up to 160 twice.
 func unfold(readings []int64) ([]int64, error) {
 	const hour = 60
-	stamper := Stamper{Stamping: Stamping{Unfolds: true}}
+	stamper := Stamper{Stamping: Stamping{ResolvesFolds: true}}
 	var times []int64
 	for i, reading := range readings {
 		b := tabletest.NewBatch([]tabletest.Row{{Line: int64(i + 1), Time: reading}})

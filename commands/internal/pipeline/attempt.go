@@ -89,7 +89,7 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 	return layout.NewWriter(options), nil
 }
 
-// reduce is the main pass.
+// reduce runs the main pass. It returns a Restart if the guessed census proves wrong.
 func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows) (exec.Totals, error) {
 	o := d.options
 	f := &d.findings
@@ -106,7 +106,7 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	reduction := exec.NewReduction(d.ctx, exec.Settings{
 		Needs: p.Needs, Hints: p.Hints, NewReducer: p.NewReducer,
 		Directories: f.directories, Shard: o.Shard, Policy: d.policy(),
-		Span: p.bounded(span), Guess: f.guess, Outskirts: f.outskirts, Live: o.Read.Live,
+		Span: p.withGivenBounds(span), Guess: f.guess, NeighbourSearch: f.neighbours, Live: o.Read.Live,
 		Budget: o.Budget, Threads: o.Read.Threads, ReleaseSize: o.ReleaseSize, Writer: writer,
 	})
 	defer reduction.Close()
@@ -121,8 +121,9 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	if f.sorted != nil {
 		totals.RowsIn += f.sorted.dropped
 	}
-	wrongSpan := p.Needs.Span && totals.RowsIn > 0 && p.bounded(actual.Span()) != p.bounded(span)
-	if wrongSpan || p.Needs.Counts && !actual.Confirms(f.guess) {
+	isSpanWrong := p.Needs.Span && totals.RowsIn > 0 && p.withGivenBounds(actual.Span()) != p.withGivenBounds(span)
+	areCountsWrong := p.Needs.Counts && !actual.Confirms(f.guess)
+	if isSpanWrong || areCountsWrong {
 		f.guess = actual
 		return totals, &Restart{Reason: WrongCensus}
 	}
@@ -135,8 +136,8 @@ func (d *driver) mainPass(p *planned, skipped *skippedRows) exec.Pass {
 		return d.sortedPass(f.sorted.source)
 	}
 	read := p.read
-	if d.options.Read.Live && f.outskirts != nil {
-		read.Range = nil
+	if d.options.Read.Live && f.neighbours != nil {
+		read.Range = nil // A live run finds the neighbours beyond the range in this same pass.
 	}
 	return d.strictPass(p, read, f.directories, skipped)
 }

@@ -12,8 +12,8 @@ func (d *driver) layGroundwork(p *planned) error {
 	if f.directories == nil {
 		f.directories = make([]series.Directory, d.laneCount(p))
 	}
-	if p.Needs.Neighbours && p.span != nil && f.outskirts == nil {
-		if err := d.findOutskirts(p); err != nil {
+	if p.Needs.Neighbours && p.span != nil && f.neighbours == nil {
+		if err := d.findNeighbours(p); err != nil {
 			return err
 		}
 	}
@@ -28,7 +28,8 @@ func (d *driver) layGroundwork(p *planned) error {
 	return nil
 }
 
-// guessCensus reads as little as it can: no column that has shown no null and, for the span alone, only the ends of each input.
+// guessCensus reads as little as it can. It counts nulls only in the columns whose first rows had some.
+// If just the span is needed, it reads only the ends of each input.
 func (d *driver) guessCensus(p *planned) error {
 	guess := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
 	d.findings.guess = guess
@@ -66,40 +67,41 @@ func (d *driver) guessCensus(p *planned) error {
 	})
 }
 
-// findOutskirts reads the whole input once more, since the nearest point of a column may be anywhere in it.
+// findNeighbours reads the whole input once more, since the nearest point of a column may be anywhere in it.
 // A live run comes upon those points as it reads.
-func (d *driver) findOutskirts(p *planned) error {
+func (d *driver) findNeighbours(p *planned) error {
 	f := &d.findings
-	newOutskirts := func() *exec.Outskirts {
-		return exec.NewOutskirts(len(f.directories), *p.span, d.options.Policy, len(p.Needs.Numbers))
+	newSearch := func() *exec.NeighbourSearch {
+		return exec.NewNeighbourSearch(len(f.directories), *p.span, d.options.Policy, len(p.Needs.Numbers))
 	}
-	f.outskirts = newOutskirts()
+	f.neighbours = newSearch()
 	if d.options.Read.Live {
 		return nil
 	}
-	err := runLeniently(d.outskirtsPass(p, f.directories), f.outskirts.Visit)
-	if err != nil || !f.outskirts.NeedsSorting() {
+	err := runLeniently(d.neighbourPass(p, f.directories), f.neighbours.Visit)
+	if err != nil || !f.neighbours.NeedsSorting() {
 		return err
 	}
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
-	if err := runLeniently(inInputOrder(d.outskirtsPass(p, oneLane())), sorted.Add); err != nil {
+	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
 		return err
 	}
 	if err := sorted.Seal(); err != nil {
 		return err
 	}
-	f.outskirts = newOutskirts()
-	return d.sortedPass(sorted.Scan).Run(f.outskirts.Visit)
+	f.neighbours = newSearch()
+	return d.sortedPass(sorted.Scan).Run(f.neighbours.Visit)
 }
 
-// outskirtsPass leaves out bad rows. But a row in doubt may be a neighbour, and the main pass might not come upon it.
-func (d *driver) outskirtsPass(p *planned, directories []series.Directory) exec.Pass {
+// neighbourPass leaves out bad rows, but stops at a row that another schema might read.
+// That row may be a neighbour, and it lies beyond the range, where the main pass would not notice it.
+func (d *driver) neighbourPass(p *planned, directories []series.Directory) exec.Pass {
 	read := p.read
 	read.Range = nil
 	pass := d.lenientPass(p, read, directories)
-	lenient := pass.Judge
-	pass.Judge = func(b *table.Batch) error {
+	lenient := pass.CheckBadRows
+	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if bad.Doubt != nil {
 				return bad.Doubt

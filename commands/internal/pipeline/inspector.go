@@ -110,7 +110,8 @@ func (i inspector) Digest(paths []string, dialect writers.Dialect) ([sha256.Size
 
 var errOtherPeriod = errors.New("a row lies in another period")
 
-// IsPeriod goes by the reading alone where the chunk has no times that this run could have written.
+// IsPeriod reports whether a chunk is exactly the period that starts at a clock reading.
+// If the times in the chunk cannot be read, the clock reading alone decides.
 func (i inspector) IsPeriod(start time.Time, path string, dialect writers.Dialect) (bool, error) {
 	if !i.periods.holds(start, nil) {
 		return false, nil

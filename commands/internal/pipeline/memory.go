@@ -22,8 +22,8 @@ type heapLimit struct {
 	batches int
 }
 
-// adjust is called for each batch. The state of very many series is beyond
-// the budget, so the limit follows that upward, lest the collector thrash.
+// adjust is called for each batch. The budget does not cover the state of the series,
+// so the limit rises with that state. Otherwise the collector would run all the time.
 func (h *heapLimit) adjust() {
 	const batchesPerLook = 16
 	h.mutex.Lock()
@@ -35,17 +35,18 @@ func (h *heapLimit) adjust() {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)
 	live := int64(samples[0].Value.Uint64())
-	beyondBuffers := max(live-h.budget-(headroom-leastGarbage), 0)
-	moreGarbage := beyondBuffers/4 + min(beyondBuffers/2, leastGarbage)
-	limit := h.budget + headroom + beyondBuffers + moreGarbage
+	// What is live beyond the buffers is the state of the series. It gets room for garbage in proportion.
+	seriesState := max(live-h.budget-(headroom-leastGarbage), 0)
+	moreGarbage := seriesState/4 + min(seriesState/2, leastGarbage)
+	limit := h.budget + headroom + seriesState + moreGarbage
 	if limit > h.limit {
 		h.limit = limit
 		debug.SetMemoryLimit(limit)
 	}
 }
 
-// screen is adjust as a step of a pass.
-func (h *heapLimit) screen(*table.Batch) error {
+// checkBatch is adjust as a step of a pass.
+func (h *heapLimit) checkBatch(*table.Batch) error {
 	h.adjust()
 	return nil
 }

@@ -15,26 +15,26 @@ import (
 func (d *driver) stamping(read table.Plan) series.Stamping {
 	o := &d.options.Read
 	return series.Stamping{
-		Numbered: o.NoTime && read.Time == table.TimeRequired,
-		Unfolds:  o.InputZone != nil && o.Ambiguous == "",
-		Range:    read.Range,
-		Calendar: o.Calendar,
-		Zone:     o.InputZone,
-		Earlier:  o.Ambiguous == readers.Earlier,
-		Later:    o.Ambiguous == readers.Later,
+		Numbered:      o.NoTime && read.Time == table.TimeRequired,
+		ResolvesFolds: o.InputZone != nil && o.Ambiguous == "",
+		Range:         read.Range,
+		Calendar:      o.Calendar,
+		Zone:          o.InputZone,
+		Earlier:       o.Ambiguous == readers.Earlier,
+		Later:         o.Ambiguous == readers.Later,
 	}
 }
 
-// newPass returns a reading of the input that has no Judge yet.
+// newPass returns a reading of the input that does not check for bad rows yet.
 func (d *driver) newPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping:    series.Grouping{Range: read.Range, Judged: p.span, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live},
 		Stamping:    d.stamping(read),
 		Directories: directories,
-		Screen:      d.screen,
+		CheckBatch:  d.checkBatch,
 	}
 	// Without its year, a time is known only once all rows before it are.
-	if pass.Stamping.Completes() {
+	if pass.Stamping.LacksYear() {
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
 	}
@@ -44,11 +44,13 @@ func (d *driver) newPass(p *planned, read table.Plan, directories []series.Direc
 	return pass
 }
 
-// screen doubts the schema if a batch has a new column that the job would have used.
-func (d *driver) screen(b *table.Batch) error {
+// checkBatch returns a DoubtError if the batch has a column that the schema lacks and the job would have used.
+func (d *driver) checkBatch(b *table.Batch) error {
 	d.heap.adjust()
 	for _, novelty := range b.Novel {
-		if scope := d.scope(); scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number {
+		scope := d.scope()
+		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
+		if isUsed {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
 		}
 	}
@@ -65,7 +67,7 @@ type skippedRows struct {
 func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	met := 0
-	pass.Judge = func(b *table.Batch) error {
+	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if err := d.refuse(bad); err != nil {
 				return err
@@ -93,7 +95,7 @@ func (p *planned) reportBadRow(bad table.BadRow, n int) {
 	}
 }
 
-// refuse returns nil for a bad row that may be skipped.
+// refuse returns the error for a bad row, or nil if the row may be skipped.
 func (d *driver) refuse(bad table.BadRow) error {
 	advice := "; --on-bad-row skip drops such rows"
 	switch {
@@ -117,7 +119,7 @@ func (d *driver) lenientPass(p *planned, read table.Plan, directories []series.D
 	pass := d.newPass(p, read, directories)
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
-	pass.Judge = func(b *table.Batch) error {
+	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if bad.Doubt != nil || bad.Fatal {
 				return errImpassable

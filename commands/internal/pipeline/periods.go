@@ -113,14 +113,14 @@ func (p *periods) recursAcross(t, bound int64) bool {
 	return first < cut && cut <= last
 }
 
-// holds reports whether one period starts at a clock reading, and has the name of all the times.
+// holds reports whether a clock reading is the start of a period, and all the times lie in periods of that name.
 func (p *periods) holds(reading time.Time, times []int64) bool {
 	start, err := p.axis.Point(reading.Format("2006-01-02T15:04:05.999999999"))
 	if err != nil {
 		return false
 	}
 	name := writers.PeriodName(reading, p.size)
-	period := windowing.Bounds{First: 1}
+	period := windowing.Bounds{First: 1, Last: 0} // It holds no time.
 	for _, t := range append([]int64{start}, times...) {
 		if t >= period.First && t <= period.Last {
 			continue

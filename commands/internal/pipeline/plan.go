@@ -45,7 +45,7 @@ func (d *driver) isNative() bool {
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
-// scope widens the job's when whole rows are written cell by cell.
+// scope is the job's scope, or all columns if whole rows are converted to another format.
 func (d *driver) scope() Scope {
 	if d.job.Layout == layout.Rows && d.changesFormat() {
 		return AllColumns
@@ -142,8 +142,8 @@ func parseBound(in *Input, flag, text string) (*int64, error) {
 	return &t, nil
 }
 
-// bounded replaces the ends of a span by --from and --to, where those are given.
-func (p *planned) bounded(span table.Range) table.Range {
+// withGivenBounds replaces the ends of a span by --from and --to, where those are given.
+func (p *planned) withGivenBounds(span table.Range) table.Range {
 	if p.input.From != nil {
 		span.From = *p.input.From
 	}
@@ -179,7 +179,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 func (d *driver) laneCount(p *planned) int {
 	const mostLanes = 16
 	read := &d.options.Read
-	isSerial := read.Threads == 1 || read.Live || p.Needs.OneLane || d.stamping(p.read).Completes()
+	isSerial := read.Threads == 1 || read.Live || p.Needs.OneLane || d.stamping(p.read).LacksYear()
 	if isSerial || len(p.input.Keys) == 0 {
 		return 1
 	}

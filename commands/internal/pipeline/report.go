@@ -33,7 +33,8 @@ func (s *summary) describe(o *Options, scope Scope, p *planned) {
 	values := p.Results.Values
 	s.timeColumns = in.Names(in.TimeColumns)
 	s.valueColumns = in.Names(values)
-	tookDefaults := scope != NamedColumns && len(o.Read.Numeric) == 0 && len(values) > 0 && !p.Needs.Canonical
+	noneWasNamed := scope != NamedColumns && len(o.Read.Numeric) == 0
+	tookDefaults := noneWasNamed && len(values) > 0 && !p.Needs.Canonical
 	leftOut := slices.DeleteFunc(in.Except(in.TimeColumns, in.Keys, values),
 		func(column int) bool { return !in.Columns[column].ReadsAsNumbers() })
 	if tookDefaults && len(leftOut) > 0 {
@@ -60,9 +61,9 @@ func (s *summary) report(o *Options, elapsed time.Duration) {
 	if s.skipped > 0 {
 		notes = append(notes, fmt.Sprintf("skipped %s, the first at %s", fault.Count(s.skipped, "bad row"), s.firstSkipped))
 	}
-	if s.totals.Settled > 0 {
+	if s.totals.Duplicates > 0 {
 		notes = append(notes, fmt.Sprintf("dropped %s, keeping the %s of each time",
-			fault.Count(s.totals.Settled, "duplicate"), o.Policy))
+			fault.Count(s.totals.Duplicates, "duplicate"), o.Policy))
 	}
 	notes = append(notes, s.notes...)
 	if len(notes) > 0 {

@@ -58,13 +58,13 @@ func restartFor(err error) (*Restart, bool) {
 	return nil, false
 }
 
-// prepare learns what the next attempt needs to do better. It fails if there can be no such attempt.
+// prepareRestart learns what the next attempt needs to do better. It fails if there can be no such attempt.
 // The plan is nil if the attempt failed before it had one.
-func (d *driver) prepare(restart *Restart, p *planned) error {
+func (d *driver) prepareRestart(restart *Restart, p *planned) error {
 	switch restart.Reason {
 	case InDoubt:
 		doubt, _ := errors.AsType[*table.DoubtError](restart.Cause)
-		return d.settle(doubt)
+		return d.settleDoubt(doubt)
 	case MissingColumn:
 		return d.findColumn(restart.Cause)
 	case OutOfOrder:
@@ -78,7 +78,7 @@ func (d *driver) prepare(restart *Restart, p *planned) error {
 	return nil
 }
 
-// whyNoRestart completes a sentence, or is empty if the run can start over.
+// whyNoRestart returns a clause for an error message, or "" if the run can start over.
 func (d *driver) whyNoRestart() string {
 	if !d.options.Read.Live && d.output != nil && !d.output.CanRetract() {
 		return "and the run cannot start over after 16 MiB of output"
@@ -86,7 +86,7 @@ func (d *driver) whyNoRestart() string {
 	return d.dataset.WhyNotRewindable()
 }
 
-func (d *driver) settle(doubt *table.DoubtError) error {
+func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	if why := d.whyNoRestart(); why != "" {
 		return d.input.Unsettled(doubt, why)
 	}
@@ -105,7 +105,7 @@ func (d *driver) findColumn(complaint error) error {
 	return complaint
 }
 
-// revise takes the table that a look ahead returns, and reports whether it is another one.
+// revise looks further into the input, adopts the schema that results, and reports whether it has changed.
 func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error)) (bool, error) {
 	revised, err := lookAhead(d.ctx)
 	if err != nil || revised == d.input {
@@ -143,7 +143,7 @@ func (d *driver) forgetSchema() {
 	d.forgetTypes()
 }
 
-// forgetTypes is for when the cells that widened the output's types may no longer be among its rows.
+// forgetTypes undoes the widening of the output's column types. The next attempt may not write the cells that caused it.
 func (d *driver) forgetTypes() {
 	if d.output != nil {
 		d.output.ForgetTypes()

@@ -27,7 +27,7 @@ type driver struct {
 	heap    heapLimit
 
 	sorting   bool
-	sortCause string // the step back that called for it, if it was not asked for
+	sortCause string // where the input steps back, if it is sorted without --sort
 	findings  findings
 }
 
@@ -35,7 +35,7 @@ type driver struct {
 type findings struct {
 	directories []series.Directory
 	guess       *exec.Census
-	outskirts   *exec.Outskirts
+	neighbours  *exec.NeighbourSearch
 	sorted      *sortedInput
 	skipped     skippedRows // while the rows were sorted
 }
@@ -128,7 +128,7 @@ func (d *driver) run() (summary, error) {
 		if !canHelp {
 			return summary{}, d.explainFailure(err, planned)
 		}
-		if err := d.prepare(restart, planned); err != nil {
+		if err := d.prepareRestart(restart, planned); err != nil {
 			return summary{}, err
 		}
 	}

@@ -80,11 +80,11 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 	limit := d.options.Budget.Limit
 	var sieves []algo.Sieve
 	for range directories {
-		sieves = append(sieves, p.Hints.NewSieve(p.bounded(census.Span()), limit/16/int64(len(directories))))
+		sieves = append(sieves, p.Hints.NewSieve(p.withGivenBounds(census.Span()), limit/16/int64(len(directories))))
 	}
 	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, policy == series.KeepAll)
 	pass := d.sortingPass(p, directories)
-	pass.Follow = sifted.Follow
+	pass.AfterLanes = sifted.AfterLanes
 	if err := seal(sifted.Sorted, sifted.End(pass.Run(sifted.Visit))); err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (d *driver) sortAllRows(p *planned) (*sortedInput, error) {
 	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil
 }
 
-// seal ends the pass that fills a Sorted, and closes that if either fails.
+// seal follows the pass that filled a Sorted. If the pass or the sealing has failed, it closes the Sorted.
 func seal(sorted *order.Sorted, passErr error) error {
 	err := passErr
 	if err == nil {
@@ -131,5 +131,5 @@ func inInputOrder(pass exec.Pass) exec.Pass {
 
 // sortedPass is a reading of rows that were sorted, and whose times are final.
 func (d *driver) sortedPass(source exec.Source) exec.Pass {
-	return exec.Pass{Source: source, Directories: d.findings.directories, Screen: d.heap.screen}
+	return exec.Pass{Source: source, Directories: d.findings.directories, CheckBatch: d.heap.checkBatch}
 }

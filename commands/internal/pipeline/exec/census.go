@@ -55,7 +55,7 @@ func (c *Census) Widen(lane int, rows *table.Rows, runs []table.Run) {
 	c.lanes[lane].span = span
 }
 
-// Count takes in some runs. The i-th of their Numbers is the census' column at[i].
+// Count takes in some runs. at[i] says which column of the census rows.Numbers[i] is.
 func (c *Census) Count(lane int, rows *table.Rows, runs []table.Run, at []int) {
 	for _, run := range runs {
 		counts := c.of(lane, run.Series)

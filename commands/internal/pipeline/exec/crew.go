@@ -79,12 +79,12 @@ func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *tabl
 	return cmp.Or(m.collector.Err(), m.feeder.Flush())
 }
 
-// sharedWindows is one lane's dealings with the crew.
+// sharedWindows hands one lane's windows to the crew, and tracks the tasks that are not done.
 type sharedWindows struct {
 	crew      *crew
 	directory *series.Directory
 	open      []*crewTask // oldest first
-	left      []table.Run
+	forLane   []table.Run
 	bounds    []windowing.Bounds
 }
 
@@ -96,23 +96,24 @@ type crewTask struct {
 
 // shareOut hands the inner windows of the long runs to the crew, and returns what is left for the lane.
 func (s *sharedWindows) shareOut(b *table.Batch, runs []table.Run) []table.Run {
-	if len(runs) > b.Len/s.crew.leastRows {
+	areRunsShort := len(runs) > b.Len/s.crew.leastRows
+	if areRunsShort {
 		return runs
 	}
-	s.left = s.left[:0]
+	s.forLane = s.forLane[:0]
 	for _, run := range runs {
 		inner := s.innerWindows(b.Times, run)
 		if inner.Len() < s.crew.leastRows {
-			s.left = append(s.left, run)
+			s.forLane = append(s.forLane, run)
 			continue
 		}
 		head, tail := run, run
 		head.To = inner.From
 		tail.From = inner.To
-		s.left = append(s.left, head, tail)
+		s.forLane = append(s.forLane, head, tail)
 		s.start(b, inner)
 	}
-	return s.left
+	return s.forLane
 }
 
 // innerWindows returns the run without its first and last window.

@@ -3,7 +3,7 @@
 // A Pass takes each batch through three steps:
 //
 //  1. The worker that filled the batch groups its rows into runs of one series, and gives each run a lane.
-//  2. In input order, the batch is screened and queued for every lane.
+//  2. In input order, the batch is checked and queued for every lane.
 //  3. Each lane numbers the series of its runs, stamps their times, and visits them.
 //
 // A series always goes to the same lane, so a lane shares no state with the others. Lanes run on
@@ -13,6 +13,6 @@
 // finish those before it, and the fault that comes first in the input is reported.
 //
 // A Reduction is the visitor of the main pass. In each lane it takes the runs through the gate to a reducer,
-// and tells the output how far the lane's results are final. A Census and Outskirts are the visitors of the
+// and tells the output how far the lane's results are final. A Census and a NeighbourSearch are the visitors of the
 // passes that some reducers need before that.
 package exec

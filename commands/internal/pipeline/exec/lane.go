@@ -27,13 +27,14 @@ type reducingLane struct {
 	membership table.BySeries[membership]
 	wanted     []table.Run
 
-	// For a job that writes rows, the collector passes results to one of the next two, or lists them in the batch.
-	collector   *layout.Collector
-	feeder      *order.Feeder
-	live        *order.LiveQueue
-	keepsAtOnce bool
-	windows     *sharedWindows // nil unless there is a crew
-	unswept     int            // the input's rows since the watermark was last worked out
+	// The collector is nil for a job that writes no rows. It passes results to feeder or to live,
+	// or, with keepsAtOnce, lists the kept rows in their batch.
+	collector          *layout.Collector
+	feeder             *order.Feeder
+	live               *order.LiveQueue
+	keepsAtOnce        bool
+	windows            *sharedWindows // nil unless there is a crew
+	rowsSinceWatermark int            // the input's rows since the watermark was last worked out
 }
 
 // membership says whether a series is in the shard.
@@ -91,15 +92,15 @@ func (l *reducingLane) Counts(id int32) (rows int64, points []int64) {
 
 // Neighbours implements algo.Series.
 func (l *reducingLane) Neighbours(id int32) *table.Neighbours {
-	if l.settings.Outskirts == nil {
+	if l.settings.NeighbourSearch == nil {
 		return nil
 	}
-	return l.settings.Outskirts.neighbours(l.number, id)
+	return l.settings.NeighbourSearch.neighbours(l.number, id)
 }
 
 func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
-	if l.settings.Live && l.settings.Outskirts != nil {
-		runs = l.followOutskirts(b, runs)
+	if l.settings.Live && l.settings.NeighbourSearch != nil {
+		runs = l.searchNeighbours(b, runs)
 	}
 	for _, run := range runs {
 		l.rowsIn += int64(run.Len())
@@ -113,7 +114,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	err := l.admit(&b.Rows, l.ownRuns(runs))
 	l.tools.Store.ReturnBatches()
 	if err == nil && l.feeder != nil {
-		err = l.sweep(b)
+		err = l.advanceWatermark(b)
 	}
 	if l.live != nil {
 		err = cmp.Or(l.settings.Writer.Flush(), err)
@@ -124,7 +125,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	return cmp.Or(b.Source.Err(), l.failure(), err)
 }
 
-// failure returns what the reducer's tools have met. They report nothing to the reducer.
+// failure returns the error of the store or the collector. They keep it, rather than return it to the reducer.
 func (l *reducingLane) failure() error {
 	err := l.tools.Store.Err()
 	if l.collector != nil {
@@ -133,13 +134,13 @@ func (l *reducingLane) failure() error {
 	return err
 }
 
-// followOutskirts returns the runs that lie within the range.
-func (l *reducingLane) followOutskirts(b *table.Batch, runs []table.Run) []table.Run {
-	outskirts := l.settings.Outskirts
-	_ = outskirts.Visit(l.number, b, runs) // It never fails.
+// searchNeighbours passes the rows beyond the range to the search, and returns the runs within it.
+func (l *reducingLane) searchNeighbours(b *table.Batch, runs []table.Run) []table.Run {
+	search := l.settings.NeighbourSearch
+	_ = search.Visit(l.number, b, runs) // It never fails.
 	var within []table.Run
 	for _, run := range runs {
-		within = series.AppendWithin(within, b.Times, run, outskirts.span)
+		within = series.AppendWithin(within, b.Times, run, search.span)
 	}
 	return within
 }
@@ -223,16 +224,16 @@ func (l *reducingLane) feed(passed series.Passed) error {
 
 func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
 
-// sweep now and then works out the lane's watermark: the earliest position at which it may yet give a result.
-// That takes a look at every series, so it waits for at least as many rows.
-func (l *reducingLane) sweep(b *table.Batch) error {
+// advanceWatermark tells the merger the earliest position at which the lane may yet give a result.
+// That looks at every series, so it is done only after as many rows as there are series.
+func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	const bytesPerRow = 64
-	l.unswept += b.Len
+	l.rowsSinceWatermark += b.Len
 	allSeries := int(l.directory.Len()) * len(l.settings.Directories)
-	if l.unswept < max(allSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
+	if l.rowsSinceWatermark < max(allSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
 		return nil
 	}
-	l.unswept = 0
+	l.rowsSinceWatermark = 0
 	watermark := b.Source.Position(0)
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
@@ -278,11 +279,11 @@ func (l *reducingLane) finish() error {
 
 // announceSurrounded tells the reducer of the series that have rows on both sides of the range. They may have none within it.
 func (l *reducingLane) announceSurrounded() error {
-	if l.settings.Outskirts == nil {
+	if l.settings.NeighbourSearch == nil {
 		return nil
 	}
 	var empty []table.Run
-	l.settings.Outskirts.complete(l.number, func(id int32, keyRow *table.Row) {
+	l.settings.NeighbourSearch.complete(l.number, func(id int32, keyRow *table.Row) {
 		if l.isInShard(id) {
 			l.collector.StartSeriesAt(id, keyRow)
 			empty = append(empty, table.Run{Series: id})

@@ -24,7 +24,7 @@ const queueLength = 8
 type lanes struct {
 	count   int
 	take    func(lane int, b *table.Batch) error
-	load    load             // of the senders, while there are no goroutines
+	load    load             // the share of the time that senders spend in the lanes, until those have goroutines
 	queues  []chan *delivery // one for each goroutine
 	running sync.WaitGroup
 	sent    int64
@@ -36,10 +36,10 @@ type lanes struct {
 
 // delivery is a batch on its way through the lanes.
 type delivery struct {
-	batch  *table.Batch
-	number int64
-	left   atomic.Int32 // the lanes that are not through with it
-	then   func(isSound bool)
+	batch     *table.Batch
+	number    int64
+	lanesLeft atomic.Int32 // the lanes that are not through with it
+	then      func(succeeded bool)
 }
 
 func startLanes(count int, take func(lane int, b *table.Batch) error) *lanes {
@@ -64,8 +64,9 @@ func (l *lanes) startGoroutines() {
 	}
 }
 
-// send takes a batch through the lanes, or queues it for them. then may be nil.
-func (l *lanes) send(b *table.Batch, then func(isSound bool)) error {
+// send takes a batch through the lanes, or queues it for them.
+// then, if set, is called once all lanes are through with it. Those calls come in the order of the batches.
+func (l *lanes) send(b *table.Batch, then func(succeeded bool)) error {
 	if l.count == 1 {
 		err := l.take(0, b)
 		if then != nil {
@@ -75,7 +76,7 @@ func (l *lanes) send(b *table.Batch, then func(isSound bool)) error {
 	}
 	d := &delivery{batch: b, number: l.sent, then: then}
 	l.sent++
-	d.left.Store(int32(l.count))
+	d.lanesLeft.Store(int32(l.count))
 	b.Retain()
 	if len(l.queues) == 0 {
 		l.deliverAll(d)
@@ -95,7 +96,7 @@ func (l *lanes) deliverAll(d *delivery) {
 	for lane := range l.count {
 		l.deliver(lane, d)
 	}
-	if l.load.addIsHeavy(began, time.Now()) {
+	if isHeavy := l.load.record(began, time.Now()); isHeavy {
 		l.startGoroutines()
 	}
 }
@@ -106,8 +107,8 @@ type load struct {
 	busy  time.Duration
 }
 
-// addIsHeavy counts a stretch of the work, and reports whether that has lately taken so long as to hold up all else.
-func (l *load) addIsHeavy(began, ended time.Time) bool {
+// record counts a stretch of the work, and reports whether the work took over three quarters of the last period.
+func (l *load) record(began, ended time.Time) bool {
 	const period = 20 * time.Millisecond
 	l.busy += ended.Sub(began)
 	elapsed := ended.Sub(l.since)
@@ -120,13 +121,13 @@ func (l *load) addIsHeavy(began, ended time.Time) bool {
 }
 
 func (l *lanes) deliver(lane int, d *delivery) {
-	// A batch with a known fault may hold an earlier one in this lane.
+	// Later batches are skipped. The batch that failed is not, since this lane may find an earlier fault in it.
 	if d.number <= l.failedAt.Load() {
 		if err := l.take(lane, d.batch); err != nil {
 			l.fail(d.number, err)
 		}
 	}
-	if d.left.Add(-1) > 0 {
+	if d.lanesLeft.Add(-1) > 0 {
 		return
 	}
 	if d.then != nil {

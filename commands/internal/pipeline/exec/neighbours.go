@@ -7,22 +7,22 @@ import (
 	"tsthin/windowing/series"
 )
 
-// Outskirts follows the rows beyond --from and --to, and keeps the nearest points of each series.
-// It refuses none of them: they may repeat a time or step back. Each lane follows its own series.
-type Outskirts struct {
+// NeighbourSearch follows the rows beyond --from and --to, and keeps the nearest points of each series.
+// It refuses no row: they may repeat a time or step back. Each lane follows its own series.
+type NeighbourSearch struct {
 	span    table.Range
 	policy  series.Policy
 	columns int
-	lanes   []laneOutskirts
+	lanes   []laneSearch
 }
 
-type laneOutskirts struct {
-	series      table.BySeries[*outskirt]
+type laneSearch struct {
+	series      table.BySeries[*seriesSearch]
 	steppedBack bool
 }
 
-// outskirt is the part of one series that lies beyond the range.
-type outskirt struct {
+// seriesSearch is what is known of one series beyond the range.
+type seriesSearch struct {
 	table.Neighbours
 	keyRow table.Row // spells the keys of a series that has no row within the range
 
@@ -32,17 +32,17 @@ type outskirt struct {
 	isHeld bool
 }
 
-// NewOutskirts is for rows with so many numeric columns.
-func NewOutskirts(lanes int, span table.Range, policy series.Policy, columns int) *Outskirts {
-	return &Outskirts{span: span, policy: policy, columns: columns, lanes: make([]laneOutskirts, lanes)}
+// NewNeighbourSearch returns an empty search. columns is the number of numeric columns.
+func NewNeighbourSearch(lanes int, span table.Range, policy series.Policy, columns int) *NeighbourSearch {
+	return &NeighbourSearch{span: span, policy: policy, columns: columns, lanes: make([]laneSearch, lanes)}
 }
 
 // NeedsSorting reports whether the rows have to be followed again, in time order. The row that
 // the policy keeps may be null, and only sorting brings it beside those that it overrules.
-func (o *Outskirts) NeedsSorting() bool {
-	picksDuplicates := o.policy == series.KeepFirst || o.policy == series.KeepLast
-	for i := range o.lanes {
-		if o.lanes[i].steppedBack && picksDuplicates {
+func (n *NeighbourSearch) NeedsSorting() bool {
+	picksDuplicates := n.policy == series.KeepFirst || n.policy == series.KeepLast
+	for i := range n.lanes {
+		if n.lanes[i].steppedBack && picksDuplicates {
 			return true
 		}
 	}
@@ -50,50 +50,51 @@ func (o *Outskirts) NeedsSorting() bool {
 }
 
 // Visit is the Visitor of a pass over all rows.
-func (o *Outskirts) Visit(lane int, b *table.Batch, runs []table.Run) error {
+func (n *NeighbourSearch) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	for _, run := range runs {
-		if isNew := *o.lanes[lane].series.At(run.Series) == nil; isNew && run.Len() > 0 {
-			o.of(lane, run.Series).FirstPosition = b.Position(int(run.From))
+		isNew := *n.lanes[lane].series.At(run.Series) == nil
+		if isNew && run.Len() > 0 {
+			n.of(lane, run.Series).FirstPosition = b.Position(int(run.From))
 		}
 		for i := int(run.From); i < int(run.To); i++ {
-			if !o.span.Holds(b.Times[i]) {
-				o.add(lane, run.Series, &b.Rows, i)
+			if !n.span.Holds(b.Times[i]) {
+				n.add(lane, run.Series, &b.Rows, i)
 			}
 		}
 	}
 	return nil
 }
 
-func (o *Outskirts) of(lane int, id int32) *outskirt {
-	own := o.lanes[lane].series.At(id)
+func (n *NeighbourSearch) of(lane int, id int32) *seriesSearch {
+	own := n.lanes[lane].series.At(id)
 	if *own == nil {
-		*own = &outskirt{
+		*own = &seriesSearch{
 			Neighbours: table.Neighbours{
-				Range:  o.span,
-				Before: table.Side{Points: make([]table.Point, o.columns)},
-				After:  table.Side{Points: make([]table.Point, o.columns)},
+				Range:  n.span,
+				Before: table.Side{Points: make([]table.Point, n.columns)},
+				After:  table.Side{Points: make([]table.Point, n.columns)},
 			},
-			values: make([]float64, o.columns),
+			values: make([]float64, n.columns),
 		}
 	}
 	return *own
 }
 
-func (o *Outskirts) add(lane int, id int32, rows *table.Rows, i int) {
-	own := o.of(lane, id)
+func (n *NeighbourSearch) add(lane int, id int32, rows *table.Rows, i int) {
+	own := n.of(lane, id)
 	t := rows.Times[i]
 	if !own.isHeld {
 		rows.CopyRow(&own.keyRow, i)
 	}
 	isDuplicate := own.isHeld && t == own.time
-	if isDuplicate && o.policy == series.KeepFirst {
+	if isDuplicate && n.policy == series.KeepFirst {
 		return
 	}
 	if own.isHeld && t < own.time {
-		o.lanes[lane].steppedBack = true
+		n.lanes[lane].steppedBack = true
 	}
-	if !isDuplicate || o.policy != series.KeepLast {
-		own.release()
+	if !isDuplicate || n.policy != series.KeepLast {
+		own.takeHeldRow()
 	}
 	own.time = t
 	own.isHeld = true
@@ -103,29 +104,29 @@ func (o *Outskirts) add(lane int, id int32, rows *table.Rows, i int) {
 }
 
 // neighbours returns those of a series, as far as its rows have come. Later rows update them in place.
-func (o *Outskirts) neighbours(lane int, id int32) *table.Neighbours {
-	own := o.of(lane, id)
-	own.release()
+func (n *NeighbourSearch) neighbours(lane int, id int32) *table.Neighbours {
+	own := n.of(lane, id)
+	own.takeHeldRow()
 	return &own.Neighbours
 }
 
-// complete counts the last row of each series, and visits the series that have rows on both sides of the range.
-func (o *Outskirts) complete(lane int, visit func(id int32, keyRow *table.Row)) {
-	all := &o.lanes[lane].series
+// complete takes the last row of each series, and visits the series that have rows on both sides of the range.
+func (n *NeighbourSearch) complete(lane int, visit func(id int32, keyRow *table.Row)) {
+	all := &n.lanes[lane].series
 	for id := range all.Len() {
 		own := *all.At(id)
 		if own == nil {
 			continue
 		}
-		own.release()
+		own.takeHeldRow()
 		if own.Before.HasRows && own.After.HasRows {
 			visit(id, &own.keyRow)
 		}
 	}
 }
 
-// release counts the row that is held.
-func (s *outskirt) release() {
+// takeHeldRow updates the neighbours with the row that was held back.
+func (s *seriesSearch) takeHeldRow() {
 	if !s.isHeld {
 		return
 	}

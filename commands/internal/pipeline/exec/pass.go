@@ -28,12 +28,12 @@ type Pass struct {
 
 	// The next three are optional, and are called for each batch in order.
 
-	// Screen comes before the lanes.
-	Screen func(*table.Batch) error
-	// Follow returns what to call once all lanes are through with the batch. That is told whether none has failed.
-	Follow func(*table.Batch) (then func(isSound bool), err error)
-	// Judge comes after the batch is queued, so its fault counts as later than any of the batch's rows.
-	Judge func(*table.Batch) error
+	// CheckBatch comes before the lanes.
+	CheckBatch func(*table.Batch) error
+	// AfterLanes is itself called before the lanes, and returns what to call once all are through with the batch.
+	AfterLanes func(*table.Batch) (then func(succeeded bool), err error)
+	// CheckBadRows comes after the batch is queued, so its fault counts as later than any of the batch's rows.
+	CheckBadRows func(*table.Batch) error
 }
 
 // Run reads until the input ends, a fault is found, or the visitor has had enough.
@@ -44,20 +44,20 @@ func (p Pass) Run(visit Visitor) error {
 		workers[i] = laneWorker{lane: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
 	}
 	lanes := startLanes(len(workers), func(lane int, b *table.Batch) error { return workers[lane].take(b) })
-	sawFault := false
+	stoppedForLane := false
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
-		sawFault = errors.Is(err, errLaneFailed)
+		stoppedForLane = errors.Is(err, errLaneFailed)
 		hasEnough := len(workers) == 1 && workers[0].hasEnough
-		if err == nil && !hasEnough && p.Judge != nil {
-			return p.Judge(b)
+		if err == nil && !hasEnough && p.CheckBadRows != nil {
+			return p.CheckBadRows(b)
 		}
 		return err
 	})
 	laneErr := lanes.wait()
 	switch {
-	// The source has found the cause of the lane's fault, such as a file that changed.
-	case sawFault && !errors.Is(readErr, errLaneFailed):
+	// The source has replaced errLaneFailed by the cause of the lane's fault, such as a file that changed.
+	case stoppedForLane && !errors.Is(readErr, errLaneFailed):
 		return readErr
 	case laneErr != nil:
 		return laneErr
@@ -80,7 +80,7 @@ func (p *Pass) newPrepare() func(*table.Batch) {
 
 func (p *Pass) summarize(b *table.Batch) {
 	hasLongRuns := b.Len >= 2*table.SummaryRows*len(b.Runs)
-	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.Completes() && len(b.Folds) == 0
+	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.LacksYear() && len(b.Folds) == 0
 	if !p.Summarizes || !hasLongRuns || !hasFinalTimes {
 		b.Summaries.Reset(0)
 		return
@@ -92,15 +92,15 @@ func (p *Pass) summarize(b *table.Batch) {
 }
 
 func (p *Pass) consume(lanes *lanes, b *table.Batch) error {
-	if p.Screen != nil {
-		if err := p.Screen(b); err != nil {
+	if p.CheckBatch != nil {
+		if err := p.CheckBatch(b); err != nil {
 			return err
 		}
 	}
-	if p.Follow == nil {
+	if p.AfterLanes == nil {
 		return lanes.send(b, nil)
 	}
-	then, err := p.Follow(b)
+	then, err := p.AfterLanes(b)
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (w *laneWorker) take(b *table.Batch) error {
 	if stampErr != nil {
 		return stampErr
 	}
-	// The times of the rows that were taken may rest on a guess that only later rows confirm.
+	// The visitor may have taken a row from the repeated hour. Reading then goes on until a step back confirms its time.
 	if w.stamper.Unsettled() == nil {
 		return table.ErrStop
 	}

@@ -124,18 +124,18 @@ func TestACensusTellsAWrongGuess(t *testing.T) {
 	}
 }
 
-func TestOutskirtsKeepTheNearestPoints(t *testing.T) {
+func TestTheNeighbourSearchKeepsTheNearestPoints(t *testing.T) {
 	var rows []tabletest.Row
 	for i, time := range []int64{5, 8, 8, 2, 15, 30, 25, 25} {
 		rows = append(rows, tabletest.Row{Line: int64(i + 1), Time: time, Value: number.Number{Float: float64(i)}})
 	}
 	nearest := map[series.Policy][2]float64{series.KeepAll: {2, 6}, series.KeepFirst: {1, 6}, series.KeepLast: {2, 7}}
 	for policy, want := range nearest {
-		outskirts := NewOutskirts(1, table.Range{From: 10, Last: 20}, policy, 1)
-		if err := newPass(rows, 3, 1).Run(outskirts.Visit); err != nil {
+		search := NewNeighbourSearch(1, table.Range{From: 10, Last: 20}, policy, 1)
+		if err := newPass(rows, 3, 1).Run(search.Visit); err != nil {
 			t.Fatal(err)
 		}
-		near := outskirts.neighbours(0, 0)
+		near := search.neighbours(0, 0)
 		if got := [2]float64{near.Before.Points[0].Value, near.After.Points[0].Value}; got != want {
 			t.Errorf("%s: the nearest points are those of the rows %v, want %v", policy, got, want)
 		}

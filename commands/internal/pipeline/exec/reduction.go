@@ -21,14 +21,14 @@ type Settings struct {
 	Hints      algo.Hints
 	NewReducer func(*algo.Lane) algo.Reducer
 
-	Directories []series.Directory
-	Shard       series.Shard
-	Policy      series.Policy // empty if the rows are taken as they come
-	Span        table.Range
-	Guess       *Census    // if the reducers need one
-	Outskirts   *Outskirts // likewise
+	Directories     []series.Directory
+	Shard           series.Shard
+	Policy          series.Policy // empty if the rows are taken as they come
+	Span            table.Range
+	Guess           *Census          // if the reducers need one
+	NeighbourSearch *NeighbourSearch // likewise
 	// Live is for a stream that cannot be read again. Each result is written as soon as it is
-	// final, and the outskirts are followed on the way.
+	// final, and the neighbours are found on the way.
 	Live bool
 
 	Budget  *spill.Budget
@@ -54,14 +54,14 @@ type Reduction struct {
 
 // Totals is what a reduction has counted.
 type Totals struct {
-	RowsIn  int64 // within the range, those of other shards too
-	Settled int64 // the duplicates that the policy dropped
+	RowsIn     int64 // within the range, those of other shards too
+	Duplicates int64 // the duplicates that the policy dropped
 }
 
 // NewReduction starts a reducer for each lane. It must be closed.
 func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	r := &Reduction{Settings: settings, ctx: ctx, actual: NewCensus(len(settings.Directories), len(settings.Needs.Numbers))}
-	// Rows that rest on a guess must wait, and so must one that a later duplicate may replace.
+	// Rows cannot go out at once if the census is a guess, or if a later duplicate may replace them.
 	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && r.Guess == nil && r.Policy != series.KeepLast
 	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
 		r.merger = order.NewMerger(ctx, order.MergerOptions{
@@ -82,14 +82,14 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.RetainsBatches
 	if r.keepsAtOnce {
-		pass.Follow = r.follow
+		pass.AfterLanes = r.writeAfterLanes
 	}
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
-		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.Judge != nil {
+		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.CheckBadRows != nil {
 			// The pass checks no more bad rows, but those among the kept rows were skipped and have to be counted.
 			b.Bad = badRowsAmong(b.Bad, b.Kept[lane])
-			return cmp.Or(pass.Judge(b), err)
+			return cmp.Or(pass.CheckBadRows(b), err)
 		}
 		return err
 	})
@@ -105,15 +105,15 @@ func badRowsAmong(bad []table.BadRow, kept []int32) []table.BadRow {
 	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
-func (r *Reduction) follow(b *table.Batch) (func(isSound bool), error) {
+func (r *Reduction) writeAfterLanes(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))
 	for lane := range b.Kept {
 		b.Kept[lane] = b.Kept[lane][:0]
 	}
 	turn, err := r.Writer.TakeTurnFor(b)
-	return func(isSound bool) {
+	return func(succeeded bool) {
 		// A live reader gets every row before the fault.
-		if isSound || r.Live {
+		if succeeded || r.Live {
 			r.Writer.WriteBatch(turn, b)
 		} else {
 			r.Writer.Skip(turn)
@@ -158,7 +158,7 @@ func (r *Reduction) Totals() Totals {
 	var totals Totals
 	for _, lane := range r.lanes {
 		totals.RowsIn += lane.rowsIn
-		totals.Settled += lane.gate.Settled
+		totals.Duplicates += lane.gate.Dropped
 	}
 	return totals
 }

@@ -13,7 +13,7 @@ import (
 func foldedPass(rows []tabletest.Row, batchSize, lanes int) Pass {
 	const hour = 60
 	pass := newPass(rows, batchSize, lanes)
-	pass.Stamping.Unfolds = true
+	pass.Stamping.ResolvesFolds = true
 	scan := pass.Source
 	pass.Source = func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 		newFolding := func() func(*table.Batch) {

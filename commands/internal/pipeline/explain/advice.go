@@ -28,7 +28,7 @@ func (e *Explainer) fromClues(cases []series.Case, clues []clue) []Remedy {
 	var keys, clocks []clue
 	for _, c := range clues {
 		switch {
-		case c.tellsApart == 0:
+		case c.pairsToldApart == 0:
 		case c.holdsClock && e.areDays(cases):
 			clocks = append(clocks, c)
 		case !c.isUnique:
@@ -43,14 +43,15 @@ func (e *Explainer) byFlag(key string) string {
 	return "--by " + fault.Argument(strings.Join(append(e.Schema.Names(e.Keys), key), ","))
 }
 
-// byColumn puts the likeliest key first. An integer column may as well be a reading, and those have more values than a key.
+// byColumn puts the likeliest key first. An integer column may hold measurements,
+// which have more distinct values than a key has.
 func (e *Explainer) byColumn(keys []clue) []Remedy {
 	if len(keys) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(keys, func(a, b clue) int {
-		return cmp.Or(cmp.Compare(b.tellsApart, a.tellsApart), cmp.Compare(e.keyRank(a.column), e.keyRank(b.column)),
-			cmp.Compare(a.values, b.values))
+		return cmp.Or(cmp.Compare(b.pairsToldApart, a.pairsToldApart), cmp.Compare(e.keyRank(a.column), e.keyRank(b.column)),
+			cmp.Compare(a.distinctValues, b.distinctValues))
 	})
 	var flags []string
 	for _, key := range keys[:min(len(keys), mostKeys)] {

@@ -13,11 +13,11 @@ import (
 
 // clue is what one column shows about some pairs of rows that are out of order.
 type clue struct {
-	column     int
-	tellsApart int  // the pairs whose cells differ
-	holdsClock bool // it tells two rows of one time apart by times of day
-	isUnique   bool // no value was seen at two times, so it is no key of series
-	values     int  // how many were seen
+	column         int
+	pairsToldApart int  // the pairs whose cells differ
+	holdsClock     bool // it tells two rows of one time apart by times of day
+	isUnique       bool // no value was seen at two times, so it is no key of series
+	distinctValues int  // how many were seen
 }
 
 func (c *clue) compare(pair series.Case, a, b []byte) {
@@ -26,13 +26,13 @@ func (c *clue) compare(pair series.Case, a, b []byte) {
 	if bytes.Equal(a, b) {
 		return
 	}
-	c.tellsApart++
+	c.pairsToldApart++
 	if pair.Time == pair.OtherTime && isClock(a) && isClock(b) {
 		c.holdsClock = true
 	}
 }
 
-// isClock asks for a colon, since many a reading could pass for HHMM.
+// isClock reports whether a cell is a time of day. It needs a colon, since many a measurement could pass for HHMM.
 func isClock(text []byte) bool {
 	return bytes.Contains(text, []byte(":")) && timestamp.IsTimeOfDay(text)
 }
@@ -104,8 +104,9 @@ func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
 			}
 		}
 	}
-	isOpen := func(c clue) bool { return c.tellsApart > 0 && c.isUnique }
-	if q.missing == 0 && (q.surveyed >= mostCellsSurveyed || !slices.ContainsFunc(q.clues, isOpen)) {
+	isUndecided := func(c clue) bool { return c.pairsToldApart > 0 && c.isUnique }
+	isSurveyDone := q.surveyed >= mostCellsSurveyed || !slices.ContainsFunc(q.clues, isUndecided)
+	if q.missing == 0 && isSurveyDone {
 		return table.ErrStop
 	}
 	return nil
@@ -121,7 +122,7 @@ func (q *inquiry) survey(b *table.Batch, row int) {
 		hash := stablehash.Hash(text)
 		if first, seen := q.firstAt[i][hash]; !seen {
 			q.firstAt[i][hash] = b.Time(row)
-			q.clues[i].values++
+			q.clues[i].distinctValues++
 		} else if first != b.Time(row) {
 			q.clues[i].isUnique = false
 		}

@@ -101,7 +101,8 @@ func (e *Explainer) SortCause(violation *series.OrderViolation) (string, error) 
 		e.describeStep(violation), fault.Quote(name), e.byFlag(name), zoneAdvice))
 }
 
-// forgottenKey returns a text or integer column that had one value for two or more rows and first changes at a position, or -1.
+// forgottenKey returns a column that looks like a key missing from --by, or -1. That is a text or integer
+// column that has one value in two or more rows before a position, and first changes just there.
 func (e *Explainer) forgottenKey(position int64) (int, error) {
 	s := e.Schema
 	columns, integers := e.possibleKeys()

@@ -17,16 +17,16 @@ import (
 // ErrManyLate ends the first pass when sorting all rows is the better way.
 var ErrManyLate = errors.New("too many rows are late")
 
-// watch tells the late rows from the punctual ones.
-type watch struct {
+// lateFinder tells the late rows from the punctual ones.
+type lateFinder struct {
 	latest         int64
 	punctual, late []table.Run // of the last batch
 }
 
-func newWatch() watch { return watch{latest: math.MinInt64} }
+func newLateFinder() lateFinder { return lateFinder{latest: math.MinInt64} }
 
 // divide takes the next runs in input order.
-func (w *watch) divide(times []int64, runs []table.Run) {
+func (w *lateFinder) divide(times []int64, runs []table.Run) {
 	w.punctual = w.punctual[:0]
 	w.late = w.late[:0]
 	latest := w.latest
@@ -72,28 +72,28 @@ type LateRows struct {
 	// Tolerated is how many rows may be late whatever their share.
 	Tolerated int64
 
-	watch          watch
+	finder         lateFinder
 	punctual, late int64
 	earliest       int64 // of the punctual rows
 }
 
 // NewLateRows takes over an empty Sorted.
 func NewLateRows(sorted *Sorted, tolerated int64) *LateRows {
-	return &LateRows{Sorted: sorted, Tolerated: tolerated, watch: newWatch()}
+	return &LateRows{Sorted: sorted, Tolerated: tolerated, finder: newLateFinder()}
 }
 
 // Add is the Visitor of the first pass. The runs must be in input order.
 func (l *LateRows) Add(lane int, b *table.Batch, runs []table.Run) error {
-	l.watch.divide(b.Times, runs)
-	if l.punctual == 0 && len(l.watch.punctual) > 0 {
-		l.earliest = b.Times[l.watch.punctual[0].From]
+	l.finder.divide(b.Times, runs)
+	if l.punctual == 0 && len(l.finder.punctual) > 0 {
+		l.earliest = b.Times[l.finder.punctual[0].From]
 	}
-	l.punctual += countRows(l.watch.punctual)
-	l.late += countRows(l.watch.late)
+	l.punctual += countRows(l.finder.punctual)
+	l.late += countRows(l.finder.late)
 	if l.late > max(l.Tolerated, l.punctual) {
 		return ErrManyLate
 	}
-	return l.Sorted.Add(lane, b, l.watch.late)
+	return l.Sorted.Add(lane, b, l.finder.late)
 }
 
 // Span returns the least and greatest time of all rows.
@@ -101,7 +101,7 @@ func (l *LateRows) Span() table.Range {
 	if l.punctual == 0 {
 		return table.NoTimes
 	}
-	return l.Sorted.Span().Union(table.Range{From: l.earliest, Last: l.watch.latest})
+	return l.Sorted.Span().Union(table.Range{From: l.earliest, Last: l.finder.latest})
 }
 
 // Reread is a pass over the same rows as the first.
@@ -110,11 +110,11 @@ type Reread func(visit func(lane int, b *table.Batch, runs []table.Run) error) e
 // interleaving is the second pass. It deals the rows out to batches in order, and other goroutines fill those.
 type interleaving struct {
 	sorted    *Sorted
-	watch     watch
+	finder    lateFinder
 	stretches []*spill.Stretch // that are still to be read
 	late      *spill.Records   // the stretch at hand
-	taken     int              // of its records
-	dealt     int              // batches
+	taken     int              // how many of its records have been dealt
+	dealt     int              // how many batches have been dealt
 
 	queue      *turns.Queue
 	filling    sync.WaitGroup
@@ -123,11 +123,12 @@ type interleaving struct {
 	consume    func(*table.Batch) error
 }
 
-// Interleave reads the input again, and makes batches of all its rows in time order. But for reread, it is an exec.Source.
+// Interleave reads the input again, and makes batches of all its rows in time order.
+// With reread bound, it is an exec.Source.
 func (l *LateRows) Interleave(reread Reread, newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 	m := &interleaving{
-		sorted: l.Sorted, watch: newWatch(), stretches: l.sorter.Stretches(), late: new(spill.Records),
-		queue: turns.NewQueue(l.window()), newPrepare: newPrepare, consume: consume,
+		sorted: l.Sorted, finder: newLateFinder(), stretches: l.sorter.Stretches(), late: new(spill.Records),
+		queue: turns.NewQueue(l.inFlight()), newPrepare: newPrepare, consume: consume,
 	}
 	readErr := reread(m.visit)
 	m.filling.Wait()
@@ -144,21 +145,22 @@ func (l *LateRows) Interleave(reread Reread, newPrepare func() func(*table.Batch
 // visit deals out a batch's punctual rows, with the late rows that come before the last of them.
 // Those may be many, so a batch is dealt for each stretch of them.
 func (m *interleaving) visit(_ int, b *table.Batch, runs []table.Run) error {
-	m.watch.divide(b.Times, runs)
-	punctual := m.watch.punctual
+	m.finder.divide(b.Times, runs)
+	punctual := m.finder.punctual
 	for len(punctual) > 0 {
 		if err := m.loadLate(); err != nil {
 			return err
 		}
-		due := sort.Search(m.late.Len(), func(i int) bool { return timeAt(m.late, i) >= m.watch.latest })
-		due = max(due, m.taken)
-		limit := m.watch.latest
-		if due == m.late.Len() && len(m.stretches) > 0 {
-			limit = timeAt(m.late, due-1)
+		lateEnd := sort.Search(m.late.Len(), func(i int) bool { return timeAt(m.late, i) >= m.finder.latest })
+		lateEnd = max(lateEnd, m.taken)
+		limit := m.finder.latest
+		// The next stretch may have more late rows for this batch, so later punctual rows have to wait for it.
+		if lateEnd == m.late.Len() && len(m.stretches) > 0 {
+			limit = timeAt(m.late, lateEnd-1)
 		}
 		merged := m.newBatch()
 		merged.punctual, punctual = cutAfter(merged.punctual[:0], punctual, b.Times, limit)
-		if err := m.deal(merged, b, due); err != nil {
+		if err := m.deal(merged, b, lateEnd); err != nil {
 			return err
 		}
 	}
@@ -215,21 +217,22 @@ func (m *interleaving) newBatch() *mergedBatch {
 	return b
 }
 
-// deal has a batch filled, with the late rows up to due.
-func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, due int) error {
+// deal starts a goroutine that merges the late rows before lateEnd into a batch, and delivers it.
+func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, lateEnd int) error {
 	turn, isOpen := m.queue.Take()
 	if !isOpen {
 		return m.queue.Err()
 	}
 	input.Retain()
 	merged.input = input
-	merged.firstPosition = positionsOf(m.dealt)
+	merged.firstPosition = firstPositionOf(m.dealt)
 	late := m.late
 	first := m.taken
-	m.taken = due
+	m.taken = lateEnd
 	m.dealt++
 	m.filling.Go(func() {
-		merged.Bytes = 2 * (input.Bytes + merged.late.unpack(&m.sorted.SortOptions, late, first, due, 0))
+		lateBytes := merged.late.unpack(&m.sorted.SortOptions, late, first, lateEnd, 0)
+		merged.Bytes = 2 * (input.Bytes + lateBytes)
 		merged.fill()
 		merged.prepare(&merged.Batch)
 		deliver(turn, &merged.Batch, m.consume)

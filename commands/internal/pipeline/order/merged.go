@@ -11,7 +11,7 @@ type mergedBatch struct {
 	late     unpacked
 
 	firstPosition int64
-	origins       []int32 // for each row: the input's source row, or else the complement of a late row
+	origins       []int32 // for each row: its row in the input's source, or ^i for the i-th late row
 	prepare       func(*table.Batch)
 }
 

@@ -2,7 +2,6 @@ package order
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 
@@ -29,10 +28,10 @@ type Merger struct {
 	MergerOptions
 	sorter *spill.Sorter
 
-	mutex      sync.Mutex
-	watermarks []int64
-	released   int64 // everything below this position
-	dueAt      int64 // the bytes to hold before the next release
+	mutex           sync.Mutex
+	watermarks      []int64
+	released        int64 // everything below this position
+	nextReleaseSize int64 // the bytes to hold before the next release
 }
 
 // NewMerger returns a merger, which must be closed.
@@ -41,7 +40,7 @@ func NewMerger(ctx context.Context, options MergerOptions) *Merger {
 		Budget: options.Budget, Ceiling: options.Budget.Limit / 4, Threads: options.Threads,
 		KeepsTies: options.KeepsTies, StretchSize: int(max(options.ReleaseSize/4, 1)),
 	})
-	return &Merger{MergerOptions: options, sorter: sorter, watermarks: make([]int64, options.Lanes), dueAt: options.ReleaseSize}
+	return &Merger{MergerOptions: options, sorter: sorter, watermarks: make([]int64, options.Lanes), nextReleaseSize: options.ReleaseSize}
 }
 
 func (m *Merger) advance(lane int, watermark int64) error {
@@ -49,13 +48,14 @@ func (m *Merger) advance(lane int, watermark int64) error {
 	defer m.mutex.Unlock()
 	m.watermarks[lane] = watermark
 	final := slices.Min(m.watermarks)
-	if m.HoldsAll || final <= m.released || m.sorter.Held() < m.dueAt {
+	hasAdvanced := final > m.released
+	if m.HoldsAll || !hasAdvanced || m.sorter.Held() < m.nextReleaseSize {
 		return nil
 	}
 	m.released = final
 	stretches := m.sorter.Drain(final)
 	// A release looks at all that is held, so the next waits until that has grown.
-	m.dueAt = max(m.ReleaseSize, m.sorter.Held()*3/2)
+	m.nextReleaseSize = max(m.ReleaseSize, m.sorter.Held()*3/2)
 	return m.write(stretches)
 }
 
@@ -97,7 +97,7 @@ func (f *Feeder) Add(key spill.Key, result []byte) error {
 
 // Flush passes the results on to the merger.
 func (f *Feeder) Flush() error {
-	f.earliest = math.MaxInt64
+	f.earliest = table.NothingPending
 	return f.merger.sorter.Add(f.builder.Segment())
 }
 

@@ -32,7 +32,7 @@ type replay struct {
 
 // Scan makes batches of the sorted rows, just as a reader does. It is an exec.Source.
 func (s *Sorted) Scan(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-	r := &replay{sorted: s, queue: turns.NewQueue(s.window()), consume: consume, stretches: s.sorter.Stretches()}
+	r := &replay{sorted: s, queue: turns.NewQueue(s.inFlight()), consume: consume, stretches: s.sorter.Stretches()}
 	var working sync.WaitGroup
 	for range min(s.Threads, mostInFlight) {
 		working.Go(func() { r.work(newPrepare()) })
@@ -68,9 +68,10 @@ func (r *replay) work(prepare func(*table.Batch)) {
 			turn.Finish(func() error { return err })
 			continue
 		}
-		// Grouping has swapped the columns' buffers since the batch was last filled.
+		// Grouping has swapped the batch's buffers with its own spares, so only those in b.Rows are free to fill.
 		b.stored.Rows = b.Rows
-		b.Bytes = 2 * b.stored.unpack(&r.sorted.SortOptions, &b.records, 0, b.records.Len(), positionsOf(number))
+		packedBytes := b.stored.unpack(&r.sorted.SortOptions, &b.records, 0, b.records.Len(), firstPositionOf(number))
+		b.Bytes = 2 * packedBytes
 		b.Rows = b.stored.Rows
 		b.Rows.Batch = &b.Batch
 		b.Keys = b.stored.keys

@@ -23,7 +23,7 @@ var ErrCannotSift = errors.New("a sieve is full, or there are duplicates")
 type SiftedRows struct {
 	*Sorted
 	lanes []siftingLane
-	times *spill.Sorter // nil if duplicates are welcome
+	times *spill.Sorter // the time and series of every row; nil if duplicates are kept
 	kept  []int32
 	runs  []table.Run
 	err   error // of adding the kept rows
@@ -70,18 +70,18 @@ func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	if own.times.Size() < int64(s.times.StretchSize/4) {
 		return nil
 	}
-	// The sorter cannot take very many equal keys.
+	// Duplicates are caught here too, since the sorter keeps equal keys in one stretch and must not get very many.
 	if own.times.HasTies() {
 		return ErrCannotSift
 	}
 	return s.times.Add(own.times.Segment())
 }
 
-// Follow is that of the pass. It has the kept rows of all lanes sorted.
-func (s *SiftedRows) Follow(b *table.Batch) (func(isSound bool), error) {
+// AfterLanes is for exec.Pass. Once all lanes have sifted a batch, it adds the rows that they kept to the sort.
+func (s *SiftedRows) AfterLanes(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(s.lanes))
-	return func(isSound bool) {
-		if isSound {
+	return func(succeeded bool) {
+		if succeeded {
 			s.err = cmp.Or(s.err, s.Add(0, b, s.keptRuns(b)))
 		}
 	}, nil

@@ -36,12 +36,12 @@ const mostInFlight = 24
 // NewSorted returns an empty one, which must be closed.
 func NewSorted(ctx context.Context, options SortOptions) *Sorted {
 	s := &Sorted{SortOptions: options, ctx: ctx, span: table.NoTimes, sorter: spill.NewSorter(ctx, options.SorterOptions)}
-	s.queue = turns.NewQueue(s.window())
+	s.queue = turns.NewQueue(s.inFlight())
 	s.packers.New = func() any { return new(packer) }
 	return s
 }
 
-func (s *Sorted) window() int { return min(2*s.Threads, mostInFlight) }
+func (s *Sorted) inFlight() int { return min(2*s.Threads, mostInFlight) }
 
 // Add is the Visitor of the pass that fills it. The runs must be in input order.
 func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
@@ -133,8 +133,8 @@ func (u *unpacked) unpack(options *SortOptions, records *spill.Records, lo, hi i
 	return bytes
 }
 
-// positionsOf gives each batch a range of positions of its own. They only have to rise.
-func positionsOf(batch int) int64 { return int64(batch) << 32 }
+// firstPositionOf gives each sorted batch a range of positions of its own. Positions must rise, but may have gaps.
+func firstPositionOf(batch int) int64 { return int64(batch) << 32 }
 
 // freeList holds batches that can be filled again. Its methods may be called concurrently.
 type freeList[T sortedBatch | mergedBatch] struct {
