@@ -39,20 +39,27 @@ func (d *driver) sortInput(p *planned) error {
 
 // sortingPass reads the rows to be sorted, and counts the bad ones afresh.
 func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pass {
+	d.findings.skipped = skippedRows{}
+	return d.strictPass(p, sortingPlan(p), directories, &d.findings.skipped)
+}
+
+// sortingPlan is never sparse, since a sort may copy the record of any row.
+func sortingPlan(p *planned) table.Plan {
 	read := p.read
 	read.Sparse = false
-	d.findings.skipped = skippedRows{}
-	return d.strictPass(p, read, directories, &d.findings.skipped)
+	return read
 }
 
 func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 	const bytesPerRow = 16
 	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.ReleaseSize/bytesPerRow)
-	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
-		return inInputOrder(d.sortingPass(p, oneLane())).Run(visit)
-	}
-	if err := seal(late.Sorted, reread(late.Add)); err != nil {
+	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
+	if err := seal(late.Sorted, firstPass.Run(late.Add)); err != nil {
 		return nil, err
+	}
+	// A later reading may stop early, so its count of the bad rows must not replace that of the first.
+	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
+		return inInputOrder(d.strictPass(p, sortingPlan(p), oneLane(), new(skippedRows))).Run(visit)
 	}
 	source := func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 		return late.Interleave(reread, newPrepare, consume)
