@@ -146,7 +146,8 @@ func (g *Gate) passHeld(latest *latestRow, series int32) {
 	case latest.index > 0:
 		g.pass(series, latest.index-1)
 	case latest.index == inEarlierBatch:
-		g.carriedRuns = append(g.carriedRuns, table.Run{Series: series, From: int32(g.carried.Len), To: int32(g.carried.Len + 1), Rising: true})
+		row := int32(g.carried.Len)
+		g.carriedRuns = append(g.carriedRuns, table.Run{Series: series, From: row, To: row + 1, Rising: true})
 		g.unpack(&g.carried, latest, series)
 	}
 }

@@ -40,7 +40,8 @@ func NewMerger(ctx context.Context, options MergerOptions) *Merger {
 		Budget: options.Budget, Ceiling: options.Budget.Limit / 4, Threads: options.Threads,
 		KeepsTies: options.KeepsTies, StretchSize: int(max(options.ReleaseSize/4, 1)),
 	})
-	return &Merger{MergerOptions: options, sorter: sorter, watermarks: make([]int64, options.Lanes), nextReleaseSize: options.ReleaseSize}
+	watermarks := make([]int64, options.Lanes)
+	return &Merger{MergerOptions: options, sorter: sorter, watermarks: watermarks, nextReleaseSize: options.ReleaseSize}
 }
 
 func (m *Merger) advance(lane int, watermark int64) error {
