@@ -25,7 +25,6 @@ type m4Reducer struct {
 	out      table.Selection
 	splitter *windowing.Splitter
 	picks    []table.Pick
-	touched  number.Number // keeps the compiler from dropping the loads of warm
 
 	// These two describe each series' current pane: the rows between two window bounds.
 	// Unless windows overlap, a pane is a whole window.
@@ -91,20 +90,17 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return r.chargePanes()
 }
 
-// warm loads what the runs will need of their series: the cursor, the first column's corners, and its last row.
+// warm prefetches what the runs will need of their series: the cursor, the first column's corners, and its last row.
 func (r *m4Reducer) warm(runs []table.Run) {
 	r.splitter.Warm(runs)
-	var lastRows [WarmedRuns]table.Held
-	for i, run := range runs {
-		c := r.corners.At(run.Series, 0)
-		lastRows[i] = c.last
-		r.touched = c.greatest
+	for _, run := range runs {
+		simd.Prefetch(r.corners.At(run.Series, 0))
 	}
 	if r.currentBatch != 0 {
 		return
 	}
-	for _, row := range lastRows[:len(runs)] {
-		r.pool.Warm(row)
+	for _, run := range runs {
+		r.pool.Warm(r.corners.At(run.Series, 0).last)
 	}
 }
 

@@ -1,6 +1,10 @@
 package table
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"tsthin/internal/simd"
+)
 
 // Row is one row apart from its batch. Its record belongs to whoever filled it.
 type Row struct {
@@ -16,10 +20,13 @@ type Held Handle
 // RowPool keeps the rows that a lane's reducer needs after their batch has gone. It counts the holders
 // of each, so that all columns and windows that want a row can share one copy. The zero value is empty.
 type RowPool struct {
-	slabs   Slabs
-	recent  [1024]recentRow // by position
-	row     Row             // on its way in
-	touched byte            // keeps the compiler from dropping the loads of Warm
+	slabs  Slabs
+	recent [1024]recentRow // by position
+	row    Row             // on its way in
+
+	// These two are for releaseSoon.
+	replaced [8]Held
+	turn     uint
 }
 
 // recentRow lets a second holder find the copy that the first has made.
@@ -99,8 +106,21 @@ func (p *RowPool) Release(held Held) {
 
 // Replace holds the i-th row in place of another, which may be none.
 func (p *RowPool) Replace(held *Held, rows *Rows, i int) {
-	p.Release(*held)
+	p.releaseSoon(*held)
 	*held = p.Hold(rows, i)
+}
+
+// releaseSoon releases a row a few calls later, once it has been prefetched. A long one must not wait.
+func (p *RowPool) releaseSoon(held Held) {
+	if Handle(held).length() == wholeSlab {
+		p.Release(held)
+		return
+	}
+	oldest := &p.replaced[p.turn%uint(len(p.replaced))]
+	p.turn++
+	p.Release(*oldest)
+	*oldest = held
+	p.Warm(held)
 }
 
 // View points row at a held one. Its record must not be changed, and lasts until the last release.
@@ -124,11 +144,10 @@ func (p *RowPool) MarkWritten(held Held) bool {
 	return wasWritten
 }
 
-// Warm loads a row of ordinary length into the processor's cache. The zero Held is ignored.
+// Warm prefetches a row. The zero Held is ignored.
 func (p *RowPool) Warm(held Held) {
 	if held != 0 {
-		stored := p.slabs.At(Handle(held))
-		p.touched += stored[0] + stored[len(stored)/2] + stored[len(stored)-1]
+		simd.PrefetchSlice(p.slabs.At(Handle(held)))
 	}
 }
 

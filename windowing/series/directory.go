@@ -2,8 +2,10 @@ package series
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/stablehash"
 	"tsthin/internal/table"
 )
@@ -28,7 +30,6 @@ type Directory struct {
 	pages   [][]byte // hold the keys
 	slots   []slot
 	latest  int32
-	touched byte // keeps the compiler from dropping the loads that warm the cache
 }
 
 type keyEntry struct {
@@ -65,7 +66,7 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 		n := min(warmedKeys, len(runs))
 		takesTurns := d.isNext(uint32(keys[0].Hash))
 		if !takesTurns && d.Len() > cachedKeys {
-			d.warm(keys[:n])
+			d.warm(keys[:n], keyBytes)
 		}
 		for i, key := range keys[:n] {
 			text := keyBytes[key.Start:key.End]
@@ -82,10 +83,11 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 }
 
 // warm loads what the search for the next keys will need. It takes each step for all of them, so that their cache misses overlap.
-func (d *Directory) warm(keys []table.RunKey) {
+func (d *Directory) warm(keys []table.RunKey, keyBytes []byte) {
 	mask := uint32(len(d.slots) - 1)
 	var numbers [warmedKeys]int32
 	for i, key := range keys {
+		simd.PrefetchSlice(keyBytes[key.Start:key.End])
 		numbers[i] = max(d.slots[uint32(key.Hash)&mask].number-1, 0)
 	}
 	var entries [warmedKeys]keyEntry
@@ -93,10 +95,7 @@ func (d *Directory) warm(keys []table.RunKey) {
 		entries[i] = *d.entries.At(numbers[i])
 	}
 	for _, e := range entries[:len(keys)] {
-		if e.size > 0 {
-			page := d.pages[e.page]
-			d.touched += page[e.start] + page[e.start+e.size-1]
-		}
+		simd.PrefetchSlice(d.pages[e.page][e.start : e.start+e.size])
 	}
 }
 
@@ -167,4 +166,9 @@ func areEqual(a, b []byte) bool {
 	return bytes.Equal(a, b)
 }
 
-func startEqually(a, b []byte) bool { return [16]byte(a) == [16]byte(b) }
+// startEqually compares 16 bytes.
+func startEqually(a, b []byte) bool {
+	low := binary.LittleEndian.Uint64(a) ^ binary.LittleEndian.Uint64(b)
+	high := binary.LittleEndian.Uint64(a[8:]) ^ binary.LittleEndian.Uint64(b[8:])
+	return low|high == 0
+}

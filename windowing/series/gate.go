@@ -3,6 +3,7 @@ package series
 import (
 	"encoding/binary"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 )
 
@@ -76,6 +77,7 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passe
 	g.carriedRuns = g.carriedRuns[:0]
 	g.carried.Reset(len(rows.Numbers), len(rows.Texts))
 	holdsBack := g.Policy == KeepLast
+	g.warm(runs)
 	for _, run := range runs {
 		if violation != nil && rows.Position(int(run.From)) > violation.After.Position {
 			continue
@@ -94,6 +96,15 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passe
 	}
 	g.remember(rows)
 	return Passed{Rows: &g.carried.Rows, Runs: g.carriedRuns}, Passed{Rows: rows, Runs: g.passed}, violation
+}
+
+// warm prefetches what is known of many series.
+func (g *Gate) warm(runs []table.Run) {
+	if len(runs) > cachedKeys {
+		for _, run := range runs {
+			simd.Prefetch(g.series.At(run.Series))
+		}
+	}
 }
 
 // advance makes a row of the current batch the latest of its series.
