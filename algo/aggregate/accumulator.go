@@ -15,7 +15,7 @@ type accumulator interface {
 	add(rows *table.Rows, stretch windowing.Stretch)
 	// close sets the results of its targets in the row of a window that has ended.
 	close(row *windowRow)
-	// warm only loads the state of the runs' series into the cache.
+	// warm only prefetches the state of the runs' series.
 	warm(runs []table.Run)
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"tsthin/algo"
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 )
 
@@ -84,6 +85,13 @@ func (f *filler) start(series int32, neighbours *table.Neighbours) {
 			trails[i].latest = anchor{result: floatResult(point.Value), start: start}
 			trails[i].widenHole(f.countForLimit(end, own.end))
 		}
+	}
+}
+
+func (f *filler) warm(runs []table.Run) {
+	for _, run := range runs {
+		simd.Prefetch(f.series.At(run.Series))
+		simd.PrefetchSlice(f.trails.at(run.Series))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"tsthin/internal/number"
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 	"tsthin/windowing"
 )
@@ -93,6 +94,18 @@ func reserve[T any](w *workspace, items *[]T, size int, subject string) bool {
 	*items = append(make([]T, 0, size), *items...)
 	w.budget.Release(int64(room) * itemSize)
 	return true
+}
+
+// warm also prefetches the places of the next values.
+func (p *percentiles) warm(runs []table.Run) {
+	p.columnStates.warm(runs)
+	for _, run := range runs {
+		states := p.states.at(run.Series)
+		for i := range states {
+			values := states[i].values
+			simd.PrefetchSlice(values[len(values):min(len(values)+1, cap(values))])
+		}
+	}
 }
 
 func (p *percentiles) add(rows *table.Rows, stretch windowing.Stretch) {

@@ -132,6 +132,14 @@ func (r *reducer) warm(rows *table.Rows, runs []table.Run) {
 	for _, a := range r.accumulators {
 		a.warm(runs)
 	}
+	if r.mayWait {
+		for _, run := range runs {
+			simd.Prefetch(r.waiting.At(run.Series))
+		}
+	}
+	if r.filler != nil {
+		r.filler.warm(runs)
+	}
 	if w, ok := r.writer.out.(table.Warmer); ok {
 		w.Warm(runs)
 	}
