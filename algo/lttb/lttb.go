@@ -165,7 +165,7 @@ func (c *chooser) closeBucket(t track, closed closedBucket) {
 	}
 	chain.waiting = closed
 	slot := c.recent.slotOf(t, closed.rows)
-	c.spare, *slot = *slot, ahead
+	*slot, c.spare = c.spare, *slot
 }
 
 // waitingBucket returns the pieces of the bucket that waits, which last until the next one closes.
