@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"sync/atomic"
 
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
@@ -15,9 +16,10 @@ import (
 type block struct {
 	cursor           *cursor
 	schema           *schema
-	firstRow, endRow int64   // in the file
-	pages            []*page // by leaf; nil for those that are not read
-	prefetch         *page   // a later page for Ahead to decode, or nil
+	firstRow, endRow int64       // in the file
+	pages            []*page     // by leaf; nil for those that are not read
+	prefetch         *page       // a later page for Ahead to decode, or nil
+	wasAsked         atomic.Bool // for a record
 
 	// These are scratch space, which AppendRecord does not use.
 	listed     []int32
@@ -28,6 +30,7 @@ type block struct {
 func (b *block) reset(c *cursor) {
 	b.Release()
 	b.cursor = c
+	b.wasAsked.Store(false)
 	b.schema = c.file.schema
 	b.cells.schema = b.schema
 	b.pages = table.Resize(b.pages, len(b.schema.leaves))
@@ -88,6 +91,9 @@ func (b *block) Size() int64 {
 
 // AppendRecord decodes the pages that Load left out. If one is damaged, its value is null, and the cursor has the error.
 func (b *block) AppendRecord(dst []byte, row int) []byte {
+	if !b.wasAsked.Load() && !b.wasAsked.Swap(true) {
+		b.cursor.askedBlocks.Add(1)
+	}
 	dst = b.appendLeaves(dst, row, 0, len(b.pages))
 	switch file := b.cursor.file; {
 	case !file.endsInLabel:

@@ -39,6 +39,10 @@ type cursor struct {
 	longestValue int   // that the budget allows
 	charged      int64 // to the budget, for pages
 
+	// If a record is asked of most blocks, even the pages that are not eager are decoded early, on all cores.
+	blocks      int64
+	askedBlocks atomic.Int64
+
 	failedPage atomic.Pointer[page] // the earliest that a record needed in vain
 }
 
@@ -181,6 +185,7 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		return b, err
 	}
 	c.row = b.endRow
+	c.blocks++
 	b.prefetch = c.nextPrefetch()
 	return b, nil
 }
@@ -240,7 +245,8 @@ func (c *cursor) refill(queue *pageQueue) {
 			return
 		}
 		queue.pages = append(queue.pages, p)
-		if queue.eager && len(queue.pages) > 1 && int64(len(queue.pages)-1)*p.size <= c.prefetchMemory() {
+		isLikelyNeeded := queue.eager || 2*c.askedBlocks.Load() > c.blocks
+		if isLikelyNeeded && len(queue.pages) > 1 && int64(len(queue.pages)-1)*p.size <= c.prefetchMemory() {
 			p.retain()
 			c.toPrefetch = append(c.toPrefetch, p)
 		}
