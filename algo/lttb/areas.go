@@ -1,6 +1,7 @@
 package lttb
 
 import (
+	"math"
 	"math/big"
 
 	"tsthin/internal/number"
@@ -20,18 +21,30 @@ type areas interface {
 // wideAreas works in 128 bits, which is enough for most data.
 type wideAreas struct {
 	unit        int
+	perUnit     float64     // 2^-unit
 	time, value number.Wide // of A
 	x, y, best  number.Wide
 }
 
 func newWideAreas(unit int, a point, x number.Wide) *wideAreas {
-	return &wideAreas{unit: unit, time: number.WideOf(a.time), value: a.value.Scaled(unit), x: x, best: number.WideOf(-1)}
+	return &wideAreas{
+		unit: unit, perUnit: math.Ldexp(1, -unit),
+		time: number.WideOf(a.time), value: a.value.Scaled(unit), x: x, best: number.WideOf(-1),
+	}
+}
+
+// smallScaled is a quick Number.Scaled for a value that has no residual and fits 64 bits. It reports whether that is so.
+func (w *wideAreas) smallScaled(value float64) (number.Wide, bool) {
+	units := value * w.perUnit
+	return number.WideOf(int64(units)), math.Abs(units) < 0x1p62 && math.Abs(value) < number.ExactFloats
 }
 
 func (w *wideAreas) addFinite(values table.Numbers) {
 	y := w.y
 	for i, value := range values.Floats {
-		if number.IsFinite(value) {
+		if scaled, isSmall := w.smallScaled(value); isSmall {
+			y = y.Add(scaled)
+		} else if number.IsFinite(value) {
 			y = y.Add(values.At(i).Scaled(w.unit))
 		}
 	}
@@ -43,7 +56,11 @@ func (w *wideAreas) addRepeated(value number.Number, count int64) {
 }
 
 func (w *wideAreas) beats(time int64, value number.Number) bool {
-	rise := value.Scaled(w.unit).Sub(w.value)
+	scaled, isSmall := w.smallScaled(value.Float)
+	if !isSmall {
+		scaled = value.Scaled(w.unit)
+	}
+	rise := scaled.Sub(w.value)
 	run := number.WideOf(time).Sub(w.time)
 	area := w.x.Mul(rise).Sub(run.Mul(w.y)).Abs()
 	if !w.best.Less(area) {
