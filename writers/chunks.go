@@ -118,7 +118,7 @@ func (c *chunker) isEnough(rows Encoded) bool {
 		return true
 	}
 	fillsChunk := int64(rows.Len()) >= c.maxRows-c.open.rows
-	return fillsChunk || len(rows.Bytes()) > c.open.file.Appetite()
+	return fillsChunk || len(rows.Bytes()) > c.open.file.WantedBytes()
 }
 
 // take writes to the open chunk, and closes that if it is full.

@@ -48,7 +48,7 @@ func (s *single) write(rows, _ Encoded) error {
 	return err
 }
 
-func (s *single) isEnough(rows Encoded) bool { return len(rows.Bytes()) > s.file.Appetite() }
+func (s *single) isEnough(rows Encoded) bool { return len(rows.Bytes()) > s.file.WantedBytes() }
 
 func (s *single) take(rows Encoded) (int, error) { return s.file.Write(rows) }
 

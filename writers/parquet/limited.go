@@ -18,8 +18,8 @@ type draft struct {
 // room is the bytes that are left for row groups, before a footer of the given size.
 func (f *limitedFile) room(footerSize int64) int64 { return f.limit - f.offset() - footerSize }
 
-// Appetite aims a little short of the limit, as a row group that proves too large has to be encoded again.
-func (f *limitedFile) Appetite() int {
+// WantedBytes aims a little short of the limit, as a row group that proves too large has to be encoded again.
+func (f *limitedFile) WantedBytes() int {
 	fitting := 0.95 * float64(f.room(f.footerSize)) / f.ratio
 	return int(min(groupSize, max(fitting, 0)))
 }
@@ -29,7 +29,7 @@ func (f *limitedFile) Write(rows encode.Encoded) (int, error) {
 	if f.rows > 0 && f.room(f.footerSize) < f.limit/10 {
 		return 0, nil
 	}
-	count := max(rows.Within(int64(f.Appetite())), 1)
+	count := max(rows.Within(int64(f.WantedBytes())), 1)
 	for {
 		taken := rows.Slice(0, count)
 		g := f.newGroup()

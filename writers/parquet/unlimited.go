@@ -21,8 +21,8 @@ type unlimitedFile struct {
 	reserved int64 // of the budget, for the pending groups beyond the first
 }
 
-// Appetite is zero, as the file gathers its row groups itself.
-func (f *unlimitedFile) Appetite() int { return 0 }
+// WantedBytes is zero, as the file gathers its row groups itself.
+func (f *unlimitedFile) WantedBytes() int { return 0 }
 
 // Write takes all rows.
 func (f *unlimitedFile) Write(rows encode.Encoded) (int, error) {

@@ -58,8 +58,8 @@ type Lagging interface {
 
 // File is one output file. It is for one goroutine at a time.
 type File interface {
-	// Appetite is how many bytes of rows Write should be offered, unless there are no more.
-	Appetite() int
+	// WantedBytes is how many bytes of rows Write should be offered, unless there are no more.
+	WantedBytes() int
 	// Write takes some of the leading rows, and returns how many. Zero means that the file is full.
 	// A file without rows always takes at least one.
 	Write(rows Encoded) (taken int, err error)

@@ -38,7 +38,7 @@ type plainFile struct {
 	rows   int
 }
 
-func (f *plainFile) Appetite() int { return 0 }
+func (f *plainFile) WantedBytes() int { return 0 }
 func (f *plainFile) Flush() error  { return f.writeHeader(&f.out) }
 func (f *plainFile) Close() error  { return f.writeHeader(&f.out) }
 
