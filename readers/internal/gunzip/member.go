@@ -43,11 +43,18 @@ func (r *byteReader) skip(size uint32) {
 	}
 }
 
-// skipText passes the bytes up to and with a zero.
+// longestText is the library reader's limit on a name or comment, its closing zero included.
+// It holds here too, so that a file is read alike on all processors.
+const longestText = 512
+
+// skipText passes a text and the zero that closes it.
 func (r *byteReader) skipText() {
-	for r.number(1) != 0 {
-		continue
+	for range longestText {
+		if r.number(1) == 0 {
+			return
+		}
 	}
+	r.err = gzip.ErrHeader
 }
 
 // startMember reads a header. It returns io.EOF if the stream ends before one.

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"testing/iotest"
 )
@@ -133,6 +134,18 @@ func TestTheChecksumOfAHeader(t *testing.T) {
 	for _, low := range []byte{byte(sum), byte(sum) + 1} {
 		packed := append(append([]byte(header), low, byte(sum>>8)), emptyBody...)
 		compareWithStandard(t, new(decoder), packed, rand.New(rand.NewPCG(4, 4)))
+	}
+}
+
+func TestALongTextInAHeaderIsJudgedAlikeOnAllProcessors(t *testing.T) {
+	for _, length := range []int{511, 512} {
+		var packed bytes.Buffer
+		writer := gzip.NewWriter(&packed)
+		writer.Comment = strings.Repeat("x", length)
+		_ = writer.Close()
+		for _, reader := range readers() {
+			compareWithStandard(t, reader, packed.Bytes(), rand.New(rand.NewPCG(4, 4)))
+		}
 	}
 }
 
