@@ -44,7 +44,7 @@ type fileQueue struct {
 	spec    *scanSpec
 	pool    *batchPool
 	cursors *openCursors
-	working *sync.WaitGroup
+	tasks   *taskGroup
 	depth   int // how many files may be open before their turn
 
 	nextPart int
@@ -56,9 +56,9 @@ type fileQueue struct {
 	isStopped bool
 }
 
-// newFileQueue prepares a scan by so many workers. Its goroutines join working.
-func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, working *sync.WaitGroup) *fileQueue {
-	q := &fileQueue{table: t, spec: spec, pool: &batchPool{holdsCursors: spec.plan.Sparse}, cursors: cursors, working: working}
+// newFileQueue prepares a scan by so many workers. Its goroutines count among tasks.
+func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, tasks *taskGroup) *fileQueue {
+	q := &fileQueue{table: t, spec: spec, pool: &batchPool{holdsCursors: spec.plan.Sparse}, cursors: cursors, tasks: tasks}
 	q.changed.L = &q.mutex
 	if workers > 1 {
 		q.depth = min(2*workers, mostFilesAhead)
@@ -111,20 +111,29 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 		if !gains || !q.reserve(openBytes) {
 			return
 		}
+		if !q.tasks.begin() {
+			return
+		}
 		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), openBytes: openBytes}
 		q.nextPart++
 		q.ahead = append(q.ahead, file)
-		q.working.Go(func() {
+		go func() {
+			defer q.tasks.end()
 			defer close(file.ready)
 			q.open(ctx, file)
 			if file.err == nil {
 				q.claimAhead(file)
 			}
-		})
+		}()
 	}
 }
 
 func (q *fileQueue) open(ctx context.Context, file *fileReading) {
+	// A worker that was left behind at a pipe must not go on to the next file.
+	if err := context.Cause(ctx); err != nil {
+		file.err = err
+		return
+	}
 	cursor, err := q.table.parts[file.partIndex].file.Open(ctx, q.table.request(q.spec, file.partIndex))
 	if err != nil {
 		file.err = err

@@ -95,11 +95,15 @@ func (d *Dataset) Format() table.Format {
 // Size returns the bytes that one scan reads, or -1 if there is a pipe.
 func (d *Dataset) Size() int64 {
 	var size int64
-	for _, src := range d.sources {
-		if src.Size() < 0 {
+	// d.sources would not do: it also has the empty files, which are opened as pipes and then never read.
+	for _, in := range d.inputs {
+		if in.source == nil {
+			continue
+		}
+		if in.source.Size() < 0 {
 			return -1
 		}
-		size += src.Size()
+		size += in.source.Size()
 	}
 	return size
 }

@@ -148,3 +148,11 @@ func firstProblem(t *testing.T, inputs []discover.Input, memory int64) string {
 	}
 	return ""
 }
+
+func TestAnEmptyFileIsNoPipe(t *testing.T) {
+	const content = "t,v\n1,2\n"
+	input := describe(t, writeInputs(t, t.TempDir(), content, ""), Options{})
+	if size := input.dataset.Size(); size != int64(len(content)) {
+		t.Errorf("the size is %d", size)
+	}
+}

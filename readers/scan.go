@@ -71,8 +71,8 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 	queue := turns.NewQueue(workers + min(2*(workers-1), mostWaiting))
 	cursors := newOpenCursors()
 	defer cursors.releaseAll()
-	var working sync.WaitGroup
-	files := t.newFileQueue(spec, cursors, workers, &working)
+	tasks := new(taskGroup)
+	files := t.newFileQueue(spec, cursors, workers, tasks)
 	memory := newInFlight(t.dataset.spareMemory)
 	blocks := &dispenser{queue: queue, inFlight: memory, files: files}
 	batches := &sequencer{table: t, spec: spec, cursors: cursors, consume: consume, novelKinds: map[string]table.CellKind{}}
@@ -84,12 +84,15 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 		files.stop()
 	})
 	options.Progress.Store(0)
+	var working sync.WaitGroup
 	for range workers {
-		working.Go(func() { t.work(ctx, spec, blocks, batches) })
+		w := &worker{spec: spec, blocks: blocks, batches: batches, tasks: tasks, converter: t.newConverter(spec)}
+		working.Go(func() { w.run(ctx) })
 	}
 	err := queue.AwaitStop()
 	cancel()
-	// A worker that waits for a pipe may wait for ever, so it is left behind. It can no longer reach the consumer.
+	tasks.closeAndWait()
+	// A worker that waits for a pipe may wait for ever, so it is left behind. It drops whatever it then claims.
 	if hasPipe := t.dataset.Size() < 0; !hasPipe {
 		working.Wait()
 	}
@@ -99,36 +102,57 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 	return err
 }
 
-// work is the loop of one worker.
-func (t *Table) work(ctx context.Context, spec *scanSpec, blocks *dispenser, batches *sequencer) {
-	converter := t.newConverter(spec)
-	prepare := func(*table.Batch) {}
-	if spec.newPrepare != nil {
-		prepare = spec.newPrepare()
+// worker loads and converts blocks, on a goroutine of its own.
+type worker struct {
+	spec      *scanSpec
+	blocks    *dispenser
+	batches   *sequencer
+	tasks     *taskGroup
+	converter *converter
+}
+
+func (w *worker) run(ctx context.Context) {
+	if !w.tasks.begin() {
+		return
 	}
+	prepare := func(*table.Batch) {}
+	if w.spec.newPrepare != nil {
+		prepare = w.spec.newPrepare()
+	}
+	w.tasks.end()
 	for {
-		b := blocks.claim(ctx)
-		if b == nil {
+		// The claim is no task, since it may wait for a pipe.
+		b := w.blocks.claim(ctx)
+		if b == nil || !w.tasks.begin() {
 			return
 		}
-		blocks.inFlight.grow(&b.charge, b.fetch(&spec.plan))
-		workAhead := b.load()
-		if b.err == nil && !spec.loadsOnly {
-			converter.fill(b)
-			prepare(&b.Batch)
-		}
-		if b.err == nil {
-			b.Bytes = b.size(&spec.plan)
-			blocks.inFlight.settle(&b.charge, b.Bytes)
-		}
-		// From here on, the batch may be in another goroutine's hands.
-		b.turn.Finish(func() error {
-			defer blocks.inFlight.leave(b.charge)
-			return batches.take(b)
-		})
-		if workAhead != nil {
-			workAhead()
-		}
+		w.process(b, prepare)
+		w.tasks.end()
+	}
+}
+
+// process fills a claimed batch, and hands in the step of its turn.
+func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
+	memory := w.blocks.inFlight
+	plan := &w.spec.plan
+	mostBytes := b.fetch(plan)
+	memory.grow(&b.charge, mostBytes)
+	workAhead := b.load()
+	if b.err == nil && !w.spec.loadsOnly {
+		w.converter.fill(b)
+		prepare(&b.Batch)
+	}
+	if b.err == nil {
+		b.Bytes = b.size(plan)
+		memory.settle(&b.charge, b.Bytes)
+	}
+	// From here on, the batch may be in another goroutine's hands.
+	b.turn.Finish(func() error {
+		defer memory.leave(b.charge)
+		return w.batches.take(b)
+	})
+	if workAhead != nil {
+		workAhead()
 	}
 }
 
