@@ -25,13 +25,13 @@ type fileReading struct {
 	cursor    *sharedCursor // nil if err is set
 	err       error         // of opening it
 	claimed   []*blockBatch // before its turn, and not handed out yet
-	gaveBlock bool
-	hasEnded  bool // the cursor has no more blocks
+	gaveBlock bool          // some batch refers to the cursor
+	hasEnded  bool          // the cursor has no more blocks
 
 	// These serve a file that is opened before its turn.
 	ready     chan struct{} // closed once its goroutine is done with it
 	openBytes int64         // charged for its decompressor or footer
-	isDue     bool          // guarded by the mutex of the fileQueue
+	isDue     bool          // its turn has come; guarded by the mutex of the fileQueue
 }
 
 // fileQueue opens the files of a scan, and gives them out in input order.
@@ -69,7 +69,7 @@ func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, 
 // next returns the file that is due, or nil after the last.
 func (q *fileQueue) next(ctx context.Context) *fileReading {
 	if len(q.ahead) == 0 {
-		if !q.hasMore() {
+		if !q.seekNextPart() {
 			return nil
 		}
 		file := &fileReading{partIndex: q.nextPart}
@@ -89,8 +89,8 @@ func (q *fileQueue) next(ctx context.Context) *fileReading {
 	return file
 }
 
-// hasMore moves nextPart on to a file that the scan reads, if there is one.
-func (q *fileQueue) hasMore() bool {
+// seekNextPart moves nextPart on to a file that the scan reads, and reports whether there is one.
+func (q *fileQueue) seekNextPart() bool {
 	parts := q.table.parts
 	for q.nextPart < len(parts) && !q.spec.reads(&parts[q.nextPart]) {
 		q.nextPart++
@@ -101,14 +101,18 @@ func (q *fileQueue) hasMore() bool {
 // startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever,
 // and at a large plain file, whose blocks the workers read in parallel anyway.
 func (q *fileQueue) startAhead(ctx context.Context) {
-	for len(q.ahead) < q.depth && q.hasMore() {
+	for len(q.ahead) < q.depth && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
-		gains := src.Size() >= 0 && (src.IsPacked() || src.Size() <= smallFile)
+		isPipe := src.Size() < 0
+		isLargeAndPlain := src.Size() > smallFile && !src.IsPacked()
+		if isPipe || isLargeAndPlain {
+			return
+		}
 		openBytes := src.StreamMemory()
-		if !q.table.dataset.format.hasLines {
+		if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
 			openBytes += footerGrowth * min(src.Size(), smallFile)
 		}
-		if !gains || !q.reserve(openBytes) {
+		if !q.reserve(openBytes) {
 			return
 		}
 		if !q.tasks.begin() {
@@ -141,16 +145,18 @@ func (q *fileQueue) open(ctx context.Context, file *fileReading) {
 	}
 	file.cursor = q.cursors.add(cursor)
 	if file.cursor == nil {
-		file.err = errEndOfInput
+		file.err = errEndOfInput // The scan is over.
 	}
 }
 
+// claimAhead claims blocks of a file until it is due.
 func (q *fileQueue) claimAhead(file *fileReading) {
 	for !file.hasEnded && q.awaitRoom(file) {
 		b := q.claimFrom(file)
 		if b == nil {
 			return
 		}
+		// The block is not loaded yet, but a reused batch still has the buffers of its last use.
 		b.aheadBytes = max(b.Bytes, int64(q.table.dataset.options.BlockSize))
 		q.update(func() { q.held += b.aheadBytes })
 		file.claimed = append(file.claimed, b)
@@ -188,6 +194,7 @@ func (q *fileQueue) claimFrom(file *fileReading) *blockBatch {
 	return b
 }
 
+// allowance is how many bytes the files ahead may hold just now.
 func (q *fileQueue) allowance() int64 { return aheadMemory + q.table.dataset.spareMemory()/4 }
 
 // reserve charges bytes if they fit.
@@ -201,7 +208,8 @@ func (q *fileQueue) reserve(bytes int64) bool {
 	return true
 }
 
-// awaitRoom waits until a file may claim another block before its turn. It is false if that time is over.
+// awaitRoom waits until a file may claim another block before its turn.
+// It is false once the file is due or the scan has stopped.
 func (q *fileQueue) awaitRoom(file *fileReading) bool {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()

@@ -99,6 +99,7 @@ func (p *batchPool) get() *blockBatch {
 	return b
 }
 
+// put takes back a batch that was handed over, once its last reference has gone.
 func (p *batchPool) put(b *blockBatch) {
 	if p.holdsCursors {
 		b.cursor.release()

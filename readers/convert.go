@@ -103,6 +103,8 @@ type cellFault struct {
 	misleads bool        // it shows that other cells may have been misread, so it is never passed over
 }
 
+func (f *cellFault) concernsOnlyItsCell() bool { return f.topic == "" && !f.misleads }
+
 var (
 	missingTime = &cellFault{}
 	doubtedMark = &cellFault{topic: table.DecimalMark}

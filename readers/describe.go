@@ -38,11 +38,15 @@ func (d *Dataset) tryDescribe(ctx context.Context, needs infer.Needs) (t *Table,
 	draft := &Table{dataset: d, needs: needs, parts: united.parts}
 	inferred, err := infer.Infer(ctx, draft.inferInput(united), d.options.Flags, needs, d.learned)
 	if err != nil {
-		err = draft.learnFrom(ctx, err)
-		return nil, err == nil, err
-	}
-	if !inferred.MayHaveUnits && d.keepUnitRows() {
+		if err := draft.learnFrom(ctx, err); err != nil {
+			return nil, false, err
+		}
 		return nil, true, nil
+	}
+	if !inferred.MayHaveUnits {
+		if hadAny := d.keepUnitRows(); hadAny {
+			return nil, true, nil
+		}
 	}
 	t = draft.withSchema(inferred)
 	if err := t.describeOrigin(united.bindings); err != nil {

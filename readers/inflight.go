@@ -13,10 +13,10 @@ type inFlight struct {
 
 	mutex     sync.Mutex
 	changed   sync.Cond
-	held      int64
+	held      int64 // bytes
 	expected  int64 // what the latest batch asked for
-	entered   int
-	left      int
+	entered   int   // how many batches have entered
+	departed  int   // how many have left, which is also the number of the one whose turn is next
 	isStopped bool
 }
 
@@ -50,14 +50,21 @@ func (f *inFlight) grow(c *charge, bytes int64) {
 	f.awaitRoom(c, bytes)
 }
 
+// awaitRoom waits until a charge may be so many bytes, and sets it to that. The caller holds the mutex.
 func (f *inFlight) awaitRoom(c *charge, bytes int64) {
-	for bytes > c.bytes && c.number != f.left && !f.isStopped {
-		if f.held+bytes-c.bytes <= inFlightMemory+f.spare()/4 {
-			break
-		}
+	for !f.mayHold(c, bytes) {
 		f.changed.Wait()
 	}
 	f.set(c, bytes)
+}
+
+func (f *inFlight) mayHold(c *charge, bytes int64) bool {
+	growth := bytes - c.bytes
+	isNext := c.number == f.departed
+	if growth <= 0 || isNext || f.isStopped {
+		return true
+	}
+	return f.held+growth <= inFlightMemory+f.spare()/4
 }
 
 // settle records what a batch holds now that it is filled.
@@ -72,7 +79,7 @@ func (f *inFlight) leave(c charge) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.held -= c.bytes
-	f.left++
+	f.departed++
 	f.changed.Broadcast()
 }
 

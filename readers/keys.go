@@ -9,7 +9,8 @@ func (d *Dataset) probeKeys(ctx context.Context) error {
 	rows := 0
 	_, err := d.findKeys(ctx, firstRows, func(b *blockBatch) bool {
 		rows += b.block.Len()
-		return rows >= d.mode.enoughRows || d.mode.badRowsEndProbe && len(b.Bad) > 0
+		endsAtBadRow := d.mode.badRowsEndProbe && len(b.Bad) > 0
+		return rows >= d.mode.enoughRows || endsAtBadRow
 	})
 	return err
 }

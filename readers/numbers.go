@@ -72,6 +72,7 @@ func (c *converter) parseNumber(cell table.Cell, column int) (number.Number, *ce
 		if !infer.IsBool(text) {
 			return null, &cellFault{problem: "is neither true nor false (--null reads it as missing)"}
 		}
+		// Of the two words, in whatever case, only "true" has four letters.
 		if len(text) == len("true") {
 			return number.FromInt(1), nil
 		}

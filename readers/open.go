@@ -13,6 +13,7 @@ import (
 // Regular files are looked at in parallel, but the outcome and the error are those of opening them one by one.
 func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 	d.inputs = make([]input, 0, len(inputs))
+	// Each source is noted as it is made, since a file that is never admitted has to be closed too.
 	sources := make([]*source.Source, len(inputs))
 	err := forEachFile(len(inputs), d.options.Threads, func(i int) func() error {
 		in := inputs[i]
@@ -39,8 +40,11 @@ func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 			d.sources = append(d.sources, src)
 		}
 	}
-	if err != nil || d.IsEmpty() || d.format.keys == nil {
+	if err != nil {
 		return err
+	}
+	if d.IsEmpty() || d.format.keys == nil {
+		return nil
 	}
 	return d.probeKeys(ctx)
 }
@@ -67,17 +71,20 @@ func (d *Dataset) identify(ctx context.Context, in discover.Input) identified {
 	if err != nil {
 		return identified{source: src, err: err}
 	}
-	found := d.formats[name]
-	return identified{source: src, format: found, open: found.inspect(src, head)}
+	detected := d.formats[name]
+	return identified{source: src, format: detected, open: detected.inspect(src, head)}
 }
 
-// admit adds an input to the dataset. Inputs must come here one at a time, in order.
+// admit adds an input to the dataset, unless it is empty. Inputs must come here one at a time, in order.
 func (d *Dataset) admit(ctx context.Context, in input, found identified) error {
 	if found.err != nil {
 		return found.err
 	}
-	if err := context.Cause(ctx); err != nil || found.format == nil {
+	if err := context.Cause(ctx); err != nil {
 		return err
+	}
+	if found.format == nil {
+		return nil
 	}
 	file, err := found.open()
 	if err != nil || file == nil {

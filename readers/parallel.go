@@ -9,22 +9,26 @@ import (
 // mostFileWorkers bounds how many files are looked at together, and so their descriptors and buffers.
 const mostFileWorkers = 16
 
+// turnsPerFileWorker lets the other workers get a few files further while one is slow.
+const turnsPerFileWorker = 4
+
 // forEachFile calls start for each number below count, on several goroutines. The steps that those calls return
 // run one at a time, in order. The first step that fails ends it all.
 func forEachFile(count, threads int, start func(i int) (finish func() error)) error {
 	workers := max(min(threads, count, mostFileWorkers), 1)
-	queue := turns.NewQueue(4*workers - 3)
-	var mutex sync.Mutex
+	queue := turns.NewQueue(1 + turnsPerFileWorker*(workers-1))
+	var mutex sync.Mutex // makes the numbers and the turns go in the same order
 	taken := 0
-	take := func() (i int, turn turns.Turn, ok bool) {
+	take := func() (int, turns.Turn, bool) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		if taken == count {
-			return 0, turn, false
+			return 0, turns.Turn{}, false
 		}
+		i := taken
 		taken++
-		turn, ok = queue.Take()
-		return taken - 1, turn, ok
+		turn, ok := queue.Take()
+		return i, turn, ok
 	}
 	work := func() {
 		for {

@@ -33,7 +33,8 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 		request.TimeColumn = own[0]
 		request.Wanted = func(least, greatest table.Cell) bool {
 			bounds, isSound := parser.bounds(least, greatest, t.inferred.Marks[partIndex])
-			return !isSound || bounds.Last >= plan.Range.From && bounds.From <= plan.Range.Last
+			overlaps := bounds.Last >= plan.Range.From && bounds.From <= plan.Range.Last
+			return overlaps || !isSound
 		}
 	}
 	return request

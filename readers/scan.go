@@ -26,7 +26,7 @@ type extent int
 
 const (
 	allRows     extent = iota
-	firstRows          // the consumer will stop it soon, so one worker does
+	firstRows          // the consumer will stop it soon, so one worker is enough
 	firstBlocks        // one block of each file
 )
 
@@ -50,7 +50,8 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	}
 	err := t.runWorkers(ctx, &spec, consume)
 	// A look at the start is always followed by a fuller scan, which verifies the files.
-	if ctx.Err() != nil || err == nil && spec.extent != allRows {
+	isVerifiedLater := err == nil && spec.extent != allRows
+	if isVerifiedLater || ctx.Err() != nil {
 		return err
 	}
 	// A file that changed explains any other fault, so it is reported instead.
@@ -68,7 +69,8 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 	if spec.extent == firstRows {
 		workers = 1
 	}
-	queue := turns.NewQueue(workers + min(2*(workers-1), mostWaiting))
+	waiting := min(2*(workers-1), mostWaiting)
+	queue := turns.NewQueue(workers + waiting)
 	cursors := newOpenCursors()
 	defer cursors.releaseAll()
 	tasks := new(taskGroup)
@@ -156,7 +158,8 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	}
 }
 
-// fetch returns the most memory that a claimed block is likely to take, which it does if all its rows are bad.
+// fetch reads the bytes of a claimed block of text. For any block, it returns the most memory that it is likely to take.
+// For text, that is what it takes if all its rows are bad.
 func (b *blockBatch) fetch(plan *table.Plan) int64 {
 	if b.err != nil {
 		return 0

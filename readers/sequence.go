@@ -86,10 +86,12 @@ func placeBadRows(b *blockBatch) {
 	}
 }
 
-// placeNovelties does the same for columns that the schema lacks, and drops those that tell nothing new.
+// placeNovelties makes the lines of the columns that the schema lacks count from the file's start.
+// It drops those that tell nothing new.
 func (s *sequencer) placeNovelties(b *blockBatch) error {
 	b.Novel = slices.DeleteFunc(b.Novel, func(novelty table.Novelty) bool {
 		kind, seen := s.novelKinds[novelty.Name]
+		// Any kind says more of a column than null, and a number says more than any other.
 		tellsMore := kind != novelty.Kind && (kind == table.Null || novelty.Kind == table.Number)
 		return seen && !tellsMore
 	})
@@ -109,15 +111,17 @@ func (s *sequencer) checkUnitRows(b *blockBatch) error {
 	if s.spec.isSearch || s.spec.plan.Skim {
 		return nil
 	}
-	rowsSoFar := 0
+	rowsBeforeRepeat := 0
 	for _, repeat := range b.block.Repeats() {
-		followsHeader := s.isBelowHeader && repeat.Row == rowsSoFar
+		followsHeader := s.isBelowHeader && repeat.Row == rowsBeforeRepeat
 		if repeat.IsUnits && !followsHeader {
 			return &table.DoubtError{Topic: table.UnitRow, Place: b.placeOfLine(repeat.Line), Value: repeat.Text}
 		}
 		s.isBelowHeader = true
-		rowsSoFar = repeat.Row
+		rowsBeforeRepeat = repeat.Row
 	}
-	s.isBelowHeader = s.isBelowHeader && b.block.Len() == rowsSoFar
+	if b.block.Len() != rowsBeforeRepeat {
+		s.isBelowHeader = false
+	}
 	return nil
 }

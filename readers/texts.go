@@ -66,7 +66,8 @@ func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 	makesPlain := c.plan.Canonical && use == asValue && kind == table.NumberColumn
 	mark := c.marks.Columns[column]
 	// Most often a text that looks like a usual number stays as it is, and a fast path can skip it.
-	skipsNumerals := !nulls.HasTokens() && (!makesPlain || !mark.IsComma() && mark != number.Unclear)
+	mayRewriteNumerals := makesPlain && (mark.IsComma() || mark == number.Unclear)
+	skipsNumerals := !nulls.HasTokens() && !mayRewriteNumerals
 	for row := 0; row < len(out.Spans); row++ {
 		if skipsNumerals {
 			row = out.SkipNumerals(row)

@@ -85,7 +85,8 @@ func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *
 	}
 	// Fewer places may make room for a time that is too large, and more may hold one that is too fine.
 	_, _, errAsWhole := number.Fixed(p.plain, 0)
-	if errAsWhole == nil && (err != nil || p.schema.Time.MayRefine) {
+	isTooLarge := err != nil
+	if errAsWhole == nil && (isTooLarge || p.schema.Time.MayRefine) {
 		return 0, &cellFault{topic: table.TimeScale, value: string(p.plain)}
 	}
 	return 0, &cellFault{problem: "is out of range: with the places that this column needs, a time must fit 64 bits"}

@@ -89,11 +89,12 @@ func (c *converter) recallJoinedTimes(ownDate int) {
 		isToken := hasTokens && (c.schema.Nulls.IsMissing(date) || c.schema.Nulls.IsMissing(timeOfDay))
 		isRecalled := false
 		if size <= len(joined) && len(date) > 0 && len(timeOfDay) > 0 && isBareDate(date) && !isToken {
-			joined[copy(joined[:], date)] = ' '
+			copy(joined[:], date)
+			joined[len(date)] = ' '
 			copy(joined[len(date)+1:], timeOfDay)
 			b.Times[row], isRecalled = clock.Recall(joined[:], 0, size)
 		}
-		// This teaches the clock the next form.
+		// The slow path also shows the clock this row's form, for the rows after it.
 		if !isRecalled {
 			c.fillTime(int32(row), c.schema.TimeColumns[0])
 		}
@@ -122,7 +123,7 @@ func (c *converter) fillTime(row int32, column int) {
 	}
 	b.Times[row] = ticks
 	switch {
-	case why != nil && c.plan.Time == table.TimeOptional && why.topic == "" && !why.misleads:
+	case why != nil && c.plan.Time == table.TimeOptional && why.concernsOnlyItsCell():
 		b.Times[row] = table.NoTime
 	case why != nil:
 		b.Bad = append(b.Bad, c.badRow(row, column, cell.Text, why))

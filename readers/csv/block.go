@@ -22,7 +22,7 @@ type block struct {
 	mayGuess bool // only the number of rows is wanted, and it may be off
 	unquoter unquoter
 
-	// A row's bounds start at row*stride. They are the place before the row, and then the end of each cell.
+	// A row's bounds start at row*stride. They are the offset of the byte before the row, and then the end of each cell.
 	// The last of them is the end of the row, which may have blank cells beyond the header's.
 	bounds  []uint32
 	stride  int
@@ -118,7 +118,9 @@ func (b *block) surplusCellsAreEmpty() bool {
 		return true
 	}
 	for at := 0; at+b.width < len(b.bounds); at += b.width {
-		if int(b.bounds[at+b.width]-b.bounds[at+columns]) != surplus+b.trim {
+		// Each empty cell takes just the byte of its delimiter.
+		surplusBytes := int(b.bounds[at+b.width] - b.bounds[at+columns])
+		if surplusBytes != surplus+b.trim {
 			return false
 		}
 	}
@@ -161,7 +163,8 @@ func (b *block) readByLexer() {
 		r, bounds := lexer.read(data, at, append(b.bounds, uint32(at-1)), columns)
 		b.bounds = bounds[:len(b.bounds)]
 		line := data[at:r.end]
-		switch kind := b.file.kindOf(line); {
+		kind := b.file.kindOf(line)
+		switch {
 		case r.unclosed:
 			b.addFault("a quote is never closed, in "+fault.Quote(line), true)
 			return

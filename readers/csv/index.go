@@ -61,7 +61,7 @@ func indexPlain(data []byte, start, end int, delimiter byte, bounds []uint32) (i
 // indexByMasks also takes regular quotes, and line ends that are all CRLF or all CR.
 func indexByMasks(data []byte, start, end int, delimiter byte, bounds []uint32) (index, bool) {
 	endsWithCR := data[end-1] == '\r'
-	x := indexer{lastIsSpecial: 1}
+	x := indexer{lastIsSpecial: 1} // A block starts after a line end.
 	var masks [stridesPerStep]simd.Masks
 	var separators [stridesPerStep]uint64
 	for at := start; at < end && x.irregular == 0; at += stepSize {
@@ -80,7 +80,8 @@ func indexByMasks(data []byte, start, end int, delimiter byte, bounds []uint32) 
 	}
 	hasReturns := x.returns != 0
 	regularQuotes := x.irregular == 0 && x.inQuotes == 0
-	uniformLineEnds := !hasReturns || x.unpaired == 0 && !endsWithCR
+	allAreCRLF := x.unpaired == 0 && !endsWithCR
+	uniformLineEnds := !hasReturns || allAreCRLF
 	found := index{bounds: bounds, rows: x.feeds, crlf: hasReturns, escapes: x.escapes, multiline: x.quotedEnds != 0}
 	return found, regularQuotes && uniformLineEnds
 }
@@ -122,7 +123,7 @@ func (x *indexer) separators(m *simd.Masks) uint64 {
 		x.irregular |= opensWithinCell | textAfterClosing
 		x.quotedEnds |= (m.Feeds | m.Returns) & quoted
 		x.escapes = x.escapes || afterClosing&m.Quotes != 0
-		x.inQuotes = uint64(int64(quoted) >> 63)
+		x.inQuotes = uint64(int64(quoted) >> 63) // The highest bit fills the word.
 		x.lastIsClosing = closing >> 63
 	}
 	feeds := m.Feeds &^ quoted

@@ -67,10 +67,12 @@ func (r *bitReader) drop(n int) {
 
 // take waits for the next n <= 32 bits, and returns them as a number.
 func (r *bitReader) take(n int) (int, error) {
-	for r.refill(); r.count < n; r.refill() {
+	r.refill()
+	for r.count < n {
 		if err := r.readMore(); err != nil {
 			return 0, err
 		}
+		r.refill()
 	}
 	value := lowBits(r.bits, n)
 	r.drop(n)
@@ -82,10 +84,10 @@ func (r *bitReader) takeSymbol(c *code) (int, error) {
 	for {
 		r.refill()
 		symbol, length := c.decode(r.bits)
-		if length <= r.count && symbol == noSymbol {
-			return 0, r.damage()
-		}
-		if length <= r.count {
+		if isBuffered := length <= r.count; isBuffered {
+			if symbol == noSymbol {
+				return 0, r.damage()
+			}
 			r.drop(length)
 			return symbol, nil
 		}
@@ -97,6 +99,7 @@ func (r *bitReader) takeSymbol(c *code) (int, error) {
 
 func (r *bitReader) skipToByte() { r.drop(r.count % 8) }
 
+// damage returns the error for a stream that is corrupt at the next bit.
 func (r *bitReader) damage() error {
 	return flate.CorruptInputError(r.offset + int64(r.at-r.count/8))
 }

@@ -62,12 +62,13 @@ func (d *decoder) startStored() error {
 func (d *decoder) copyStored(limit int) error {
 	room := d.output[d.end:min(limit, d.end+d.storedLeft)]
 	done := 0
+	// The first bytes may have been moved from the input to the bits already.
 	for ; done < len(room) && d.count > 0; done++ {
 		room[done] = byte(d.bits)
 		d.drop(8)
 	}
 	if d.count == 0 {
-		d.bits = 0 // What it held of the following bytes is about to be passed.
+		d.bits = 0 // It may hold a preview of the bytes that are copied next.
 		copied := copy(room[done:], d.input[d.at:d.filled])
 		d.at += copied
 		done += copied
@@ -89,19 +90,20 @@ func (d *decoder) startDynamic() error {
 	if err != nil {
 		return err
 	}
-	lengthSymbols := firstMatchSymbol + counts&31
-	distanceSymbols := 1 + counts>>5&31
+	lengthSymbols := firstMatchSymbol + (counts & 31)
+	distanceSymbols := 1 + (counts >> 5 & 31)
+	thirdCodeSymbols := 4 + (counts >> 10)
 	if lengthSymbols > len(lengthMeanings) || distanceSymbols > len(distanceMeanings) {
 		return d.damage()
 	}
-	// The code of distances is not needed yet, so it lends its room.
-	lengthsCode := &d.distances
-	if err := d.readLengthsCode(lengthsCode, 4+counts>>10); err != nil {
+	// The third code is done with before that of distances is defined, so it uses the same memory.
+	thirdCode := &d.distances
+	if err := d.readThirdCode(thirdCode, thirdCodeSymbols); err != nil {
 		return err
 	}
 	var room [2 * mostSymbols]byte
 	lengths := room[:lengthSymbols+distanceSymbols]
-	if err := d.readLengths(lengthsCode, lengths); err != nil {
+	if err := d.readLengths(thirdCode, lengths); err != nil {
 		return err
 	}
 	return d.startCoded(lengths[:lengthSymbols], lengths[lengthSymbols:])
@@ -110,7 +112,7 @@ func (d *decoder) startDynamic() error {
 // lengthsOrder is the order in which the symbols of the third code get their lengths.
 var lengthsOrder = [...]int{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 
-func (d *decoder) readLengthsCode(c *code, count int) error {
+func (d *decoder) readThirdCode(c *code, count int) error {
 	var lengths [len(lengthsOrder)]byte
 	for _, symbol := range lengthsOrder[:count] {
 		length, err := d.take(3)
@@ -125,7 +127,7 @@ func (d *decoder) readLengthsCode(c *code, count int) error {
 	return nil
 }
 
-// Symbols from repeatLatest on stand for runs: the first of the latest length, and the other two of zeros.
+// In the third code, the symbol repeatLatest stands for a run of the latest length. The two after it stand for runs of zeros.
 const repeatLatest = 16
 
 var runMeanings = [...]meaning{{base: 3, extraBits: 2}, {base: 3, extraBits: 3}, {base: 11, extraBits: 7}}
@@ -148,11 +150,14 @@ func (d *decoder) readLengths(c *code, lengths []byte) error {
 			return err
 		}
 		end := at + run.base + extra
-		if end > len(lengths) || symbol == repeatLatest && at == 0 {
+		repeatsNothing := symbol == repeatLatest && at == 0
+		if end > len(lengths) || repeatsNothing {
 			return d.damage()
 		}
-		for ; at < end && symbol == repeatLatest; at++ {
-			lengths[at] = lengths[at-1]
+		if symbol == repeatLatest {
+			for i := at; i < end; i++ {
+				lengths[i] = lengths[at-1]
+			}
 		}
 		at = end
 	}

@@ -17,8 +17,8 @@ const (
 	distanceTableBits = 10
 )
 
-// An entry of a table has these fields. It has neither flag for all that the kernel does not decode.
-// Its lowest byte is the number of bits to consume, the extra ones included.
+// An entry of a table has these fields. Its lowest byte is the number of bits to consume, the extra ones included.
+// The kernel leaves an entry with neither flag to the slow twin.
 const (
 	codeLengthShift = 8
 	matchFlag       = 1 << 15 // for a length or a distance
@@ -48,7 +48,8 @@ func newLengthMeanings() []meaning {
 	return append(meanings, meaning{base: longestMatch, flag: matchFlag})
 }
 
-// newRanges returns adjoining ranges from base on. They come in groups, each from the third on with one more extra bit.
+// newRanges returns adjoining ranges from base on. They come in groups.
+// The first two groups have no extra bits, and each later one has one more than the group before.
 func newRanges(base, count, groupSize int) []meaning {
 	ranges := make([]meaning, count)
 	for i := range ranges {
@@ -77,7 +78,7 @@ func (c *code) define(lengths []byte) bool {
 	c.counts[0] = 0
 	c.longest = 0
 	var next [longestCode + 1]int // for each length, the place of its next symbol
-	unused := 1
+	unused := 1                   // how many sequences of the current length start with no code
 	for length := 1; length <= longestCode; length++ {
 		next[length] = next[length-1] + c.counts[length-1]
 		unused = 2*unused - c.counts[length]
@@ -91,7 +92,8 @@ func (c *code) define(lengths []byte) bool {
 			next[length]++
 		}
 	}
-	return unused == 0 || c.longest <= 1 && c.counts[1] <= 1
+	isTrivial := c.longest <= 1 && c.counts[1] <= 1
+	return unused == 0 || isTrivial
 }
 
 // decode returns the symbol that next starts with, or noSymbol, and how many bits it has looked at.

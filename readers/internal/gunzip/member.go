@@ -67,7 +67,8 @@ func (d *decoder) startMember() error {
 	d.size = 0
 	header := byteReader{input: &d.bitReader}
 	magic := header.number(3)
-	if errors.Is(header.err, io.ErrUnexpectedEOF) && d.count == 0 {
+	hasNoBytes := errors.Is(header.err, io.ErrUnexpectedEOF) && d.count == 0
+	if hasNoBytes {
 		return io.EOF
 	}
 	flags := header.number(1)

@@ -99,6 +99,7 @@ func (d *decoder) advance(wanted int) error {
 		return d.endMember()
 	}
 	if d.end >= outputSize {
+		// The output is full, so only the history is kept, at its start.
 		d.end = copy(d.output[:], d.output[d.end-historySize:d.end])
 		d.given = d.end
 	}
@@ -112,11 +113,11 @@ func (d *decoder) advance(wanted int) error {
 	decoded := d.output[d.given:d.end]
 	d.checksum = crc32.Update(d.checksum, crc32.IEEETable, decoded)
 	d.size += uint32(len(decoded))
-	switch {
-	case !errors.Is(err, errNeedsInput):
+	if !errors.Is(err, errNeedsInput) {
 		return err
-	case len(decoded) > 0:
-		return nil
+	}
+	if len(decoded) > 0 {
+		return nil // These are given first, since more input may be long in coming.
 	}
 	return d.readMore()
 }

@@ -20,6 +20,7 @@ func (d *decoder) decodeSymbol() error {
 	symbol, length, used := d.lengths.decodeValue(d.bits, lengthMeanings)
 	distance := 0
 	if symbol >= firstMatchSymbol {
+		// From here on, symbol is that of the distance.
 		var more int
 		symbol, distance, more = d.distances.decodeValue(d.bits>>used, distanceMeanings)
 		used += more

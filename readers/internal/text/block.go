@@ -78,7 +78,7 @@ func (b *Block) fetch() error {
 	if b.claim.unread && b.claim.length > 0 {
 		_, err = b.cutter.stream.At.ReadAt(b.Data[b.Start:b.End], b.claim.offset)
 	}
-	// The next block waits for the cut, so this search is done before it.
+	// The cuts are made one at a time, so this search is done beforehand, in parallel with other blocks.
 	b.lacksQuotes = b.cutter.framing.lacksQuotes(b.Data[b.Start:b.End])
 	var before carry
 	select {
@@ -119,28 +119,41 @@ func (b *Block) cut(before carry) carry {
 	return after
 }
 
-// prepend puts a carry in front of the block's bytes. If it is longer than those, they are appended to it instead.
+// prepend puts a carry, which starts with a margin, in front of the block's bytes.
 func (b *Block) prepend(carried []byte) {
-	if size := b.End - b.Start; len(carried) > carryRoom && len(carried) < size {
-		// Rows of some kilobytes do this in every block, so the buffer grows once and the bytes move within it.
-		end := len(carried) + size
-		b.buffer = slices.Grow(b.Data[:b.End], end+tailRoom-b.End)[:end+tailRoom]
-		b.Data = b.buffer
-		copy(b.Data[len(carried):], b.Data[b.Start:b.End])
-		copy(b.Data, carried)
-		b.Start = Margin
-		b.End = end
-	} else if len(carried) > carryRoom {
-		carried = append(withRoom(carried, b.End-b.Start+tailRoom), b.Data[b.Start:b.End]...)
-		b.Start = Margin
-		b.End = len(carried)
-		carried = append(carried, make([]byte, tailRoom)...)
-		b.Data = carried
-	} else if len(carried) > Margin {
+	switch {
+	case len(carried) <= Margin:
+		// It holds no part of a record.
+	case len(carried) <= carryRoom:
 		record := carried[Margin:]
 		b.Start -= len(record)
 		copy(b.Data[b.Start:], record)
+	case len(carried) < b.End-b.Start:
+		b.moveBehind(carried)
+	default:
+		b.appendTo(carried)
 	}
+}
+
+// moveBehind moves the block's bytes within its buffer, to make room for a carry.
+// Rows of some kilobytes need this in every block, and so the buffer grows only once.
+func (b *Block) moveBehind(carried []byte) {
+	end := len(carried) + b.End - b.Start
+	b.buffer = slices.Grow(b.Data[:b.End], end+tailRoom-b.End)[:end+tailRoom]
+	b.Data = b.buffer
+	copy(b.Data[len(carried):], b.Data[b.Start:b.End])
+	copy(b.Data, carried)
+	b.Start = Margin
+	b.End = end
+}
+
+// appendTo adds the block's bytes to a carry that is longer than they are. That carry becomes the block's Data.
+func (b *Block) appendTo(carried []byte) {
+	carried = append(withRoom(carried, b.End-b.Start+tailRoom), b.Data[b.Start:b.End]...)
+	b.Start = Margin
+	b.End = len(carried)
+	carried = append(carried, make([]byte, tailRoom)...)
+	b.Data = carried
 }
 
 // withRoom doubles a buffer that lacks room, which leaves less garbage than the small steps of append.
@@ -171,11 +184,13 @@ func (b *Block) cutUnfinishedRecord(searched int) carry {
 	whole := 0
 	// A long record is searched again only when it has doubled, which keeps the work linear.
 	// Before a pause it is searched in any case, so that it does not wait for input that it does not need.
-	if len(data) >= 2*searched || len(data) > b.cutter.limit.Length || b.claim.stop == source.Paused {
+	hasDoubled := len(data) >= 2*searched
+	if hasDoubled || len(data) > b.cutter.limit.Length || b.claim.stop == source.Paused {
 		whole = b.wholeRecords(data)
 		searched = len(data)
 	}
-	if inOwnBuffer := &b.Data[0] == &b.buffer[0]; whole == 0 && !inOwnBuffer {
+	isInOwnBuffer := &b.Data[0] == &b.buffer[0]
+	if whole == 0 && !isInOwnBuffer {
 		// The long record is still in the bytes of the carry. They are handed on, and the next block appends to them.
 		after := carry{data: b.Data[:b.End], searched: searched}
 		b.Data = b.buffer
@@ -194,8 +209,8 @@ func (b *Block) endLastRecord() {
 	if whole == len(data) {
 		return
 	}
-	takes := b.cutter.source.TakesUnended()
-	if !takes {
+	isComplete := b.cutter.source.TakesUnended()
+	if !isComplete {
 		b.End = b.Start + whole
 	} else if data[len(data)-1] != '\n' {
 		b.Data[b.End] = '\n'

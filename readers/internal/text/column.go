@@ -71,6 +71,7 @@ func (c *Column) ShortNumbers(mark number.Mark, out []float64, misses []int32) [
 	}
 	out = out[:c.Len]
 	done, declined := simd.Decimals(out, c.peeled(), mark.Byte())
+	// The loop takes the cells that the kernel has not reached, and those for which it gave no number.
 	first := done
 	if declined || simd.Contains(out[:done], number.Null()) {
 		first = 0
@@ -99,6 +100,7 @@ func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) [
 	point := mark.Byte()
 	done, declined := c.runKernel(floats, cells, point)
 	out.HasNull = out.HasNull || simd.Contains(floats[:done], number.Null())
+	// The loop takes the cells that the kernel has not reached, and those that it has declined.
 	first := done
 	if declined {
 		first = 0
@@ -215,8 +217,8 @@ func (c *Column) instant(clock *timestamp.Clock, i int, teach bool) (int64, bool
 	}
 	instant, ok := clock.Recall(c.Data, start, end)
 	if !ok {
-		instant, repeat, err := clock.Instant(c.Data[start:end])
-		return instant, err == nil && repeat == 0
+		parsed, repeat, err := clock.Instant(c.Data[start:end])
+		return parsed, err == nil && repeat == 0
 	}
 	if teach {
 		clock.Teach(c.Data[rawStart:rawEnd], start-rawStart, end-rawStart)
@@ -260,7 +262,7 @@ func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32)
 	return misses
 }
 
-// Texts points out at the cells that need no more than peeling. out then refers to the block's Data.
+// Texts makes the spans of out refer to the cells that need no more than peeling, within the block's Data.
 func (c *Column) Texts(out *table.Texts, misses []int32) []int32 {
 	out.Reset(c.Len, c.Data)
 	// This is Span with its fields in locals, which stay in registers while the loop writes to memory.
