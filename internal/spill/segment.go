@@ -127,5 +127,6 @@ func (b *Builder) Segment() *Segment {
 	b.records.sort()
 	segment := pack(&b.records, memoryBlockSize, nil)
 	b.records.reset()
+	b.records.data = table.Reuse(b.records.data)
 	return segment
 }

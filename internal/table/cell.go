@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 )
@@ -51,8 +52,15 @@ func (c *Cell) Integer() int64 { return int64(c.bits) }
 // NoTime is the time of a row whose date-time could not be read.
 const NoTime = math.MinInt64
 
+// sameRawBit is set beside the kind of a packed cell whose Raw is its Text. That is then packed once.
+const sameRawBit = 0x80
+
 // Pack appends the cell in a form that Unpack reads.
 func (c *Cell) Pack(dst []byte) []byte {
+	hasOnlyText := c.Kind != Instant && !c.Kind.IsComputed()
+	if hasOnlyText && len(c.Raw) > 0 && bytes.Equal(c.Raw, c.Text) {
+		return PackBytes(append(dst, byte(c.Kind)|sameRawBit), c.Text)
+	}
 	dst = append(dst, byte(c.Kind))
 	if c.Kind.IsComputed() {
 		return binary.LittleEndian.AppendUint64(dst, c.bits)
@@ -67,7 +75,12 @@ func (c *Cell) Pack(dst []byte) []byte {
 
 // Unpack points the cell into packed, and returns what follows it.
 func (c *Cell) Unpack(packed []byte) []byte {
-	c.Kind = CellKind(packed[0])
+	c.Kind = CellKind(packed[0] &^ sameRawBit)
+	if packed[0]&sameRawBit != 0 {
+		c.Text, packed = UnpackBytes(packed[1:])
+		c.Raw = c.Text
+		return packed
+	}
 	if c.Kind.IsComputed() {
 		c.Text = nil
 		c.Raw = nil

@@ -12,6 +12,15 @@ import (
 // Resize returns s with length n. What it holds is undefined.
 func Resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 
+// Reuse empties a scratch buffer. It drops one that a very long row has swollen, since no budget counts it.
+func Reuse(buffer []byte) []byte {
+	const largest = 4 << 20
+	if cap(buffer) > largest {
+		return nil
+	}
+	return buffer[:0]
+}
+
 // BytesOf returns the memory of some items.
 func BytesOf[T int16 | int32 | int64 | float64 | Span | StoredRow | Summary](items []T) []byte {
 	var item T

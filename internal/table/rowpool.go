@@ -65,7 +65,9 @@ func (p *RowPool) Hold(rows *Rows, i int) Held {
 	p.row.Time = rows.Time(i)
 	p.row.Place = rows.Place(i)
 	p.row.Record = rows.AppendRecord(p.row.Record[:0], i)
-	return p.HoldCopy(&p.row)
+	held := p.HoldCopy(&p.row)
+	p.row.Record = Reuse(p.row.Record)
+	return held
 }
 
 // HoldCopy is Hold for a row that is in no batch.

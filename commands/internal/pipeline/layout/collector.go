@@ -32,6 +32,7 @@ func (c *Collector) pass(key spill.Key) {
 	if c.err == nil {
 		c.err = c.add(key, c.result)
 	}
+	c.result = table.Reuse(c.result)
 }
 
 // Keep implements table.Output.
