@@ -109,9 +109,13 @@ func (s *Sorter) mergeToDisk(segments []*Segment, merges int) (*Segment, error) 
 	written := make([][]block, len(stretches))
 	// Larger blocks keep the list of them short as the file grows.
 	blockSize := max(s.StretchSize/16, 1) * merges
+	mergers := min(max(s.Threads, 1), mostMergers)
+	if slices.ContainsFunc(stretches, (*Stretch).HasLongRecord) {
+		mergers = 1
+	}
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(s.ctx)
-	for merger := range min(max(s.Threads, 1), mostMergers) {
+	for merger := range mergers {
 		group.Go(func() error {
 			writer := stretchWriter{budget: s.Budget, temp: &s.files[merger], blockSize: blockSize}
 			for i := next.Add(1) - 1; i < int64(len(stretches)) && ctx.Err() == nil; i = next.Add(1) - 1 {

@@ -119,6 +119,12 @@ func (s *Stretch) following() *Stretch {
 	return next
 }
 
+// HasLongRecord reports a stretch that takes so much more memory than usual that no other should be read beside it.
+func (s *Stretch) HasLongRecord() bool {
+	const longRecord = 2 << 20
+	return slices.ContainsFunc(s.pieces, func(number int32) bool { return s.all[number].size >= longRecord })
+}
+
 // Read fills a list with copies of the stretch's records, in order.
 func (s *Stretch) Read(into *Records) error {
 	into.reset()

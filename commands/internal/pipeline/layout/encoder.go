@@ -63,6 +63,7 @@ func newEncoder(options *WriterOptions, dropsRepeats bool) *encoder {
 }
 
 func (e *encoder) loadStretch(stretch *spill.Stretch) {
+	e.isSwollen = stretch.HasLongRecord()
 	e.err = stretch.Read(&e.results)
 	e.latest = noKey
 	e.next = 0

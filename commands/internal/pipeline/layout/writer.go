@@ -80,7 +80,12 @@ func (w *Writer) TakeTurn() (turns.Turn, error) {
 
 // TakeTurnFor is TakeTurn for the kept rows of a batch.
 func (w *Writer) TakeTurnFor(b *table.Batch) (turns.Turn, error) {
-	if b.Bytes >= hugeSize {
+	return w.takeTurn(b.Bytes >= hugeSize)
+}
+
+// takeTurn lets huge rows wait until all before them are written.
+func (w *Writer) takeTurn(isHuge bool) (turns.Turn, error) {
+	if isHuge {
 		if err := w.queue.Drain(); err != nil {
 			return turns.Turn{}, err
 		}
@@ -99,7 +104,7 @@ func (w *Writer) WriteBatch(turn turns.Turn, b *table.Batch) {
 
 // WriteStretch writes results that are in order.
 func (w *Writer) WriteStretch(stretch *spill.Stretch) error {
-	turn, err := w.TakeTurn()
+	turn, err := w.takeTurn(stretch.HasLongRecord())
 	if err == nil {
 		w.start(turn, func(e *encoder) { e.loadStretch(stretch) })
 	}

@@ -51,6 +51,9 @@ func (r *replay) claim() (turns.Turn, int, bool) {
 	if r.next == len(r.stretches) {
 		return turns.Turn{}, 0, false
 	}
+	if r.stretches[r.next].HasLongRecord() && r.queue.Drain() != nil {
+		return turns.Turn{}, 0, false
+	}
 	turn, isOpen := r.queue.Take()
 	r.next++
 	return turn, r.next - 1, isOpen
