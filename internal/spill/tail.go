@@ -36,7 +36,7 @@ func (l RowLog) appendToTail(rows *table.Rows, i int) {
 	packed = binary.LittleEndian.AppendUint64(packed, uint64(rows.Times[i]))
 	packed = rows.AppendCells(packed, i)
 	packed = rows.AppendRecord(packed, i)
-	l.store.packed = packed
+	l.store.packed = table.Reuse(packed)
 
 	room := cap(l.tail)
 	l.tail = table.PackBytes(l.tail, packed)

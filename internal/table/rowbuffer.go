@@ -26,7 +26,7 @@ func (b *RowBuffer) Reset(numbers, texts int) {
 	b.Times = b.Times[:0]
 	b.Index = b.Index[:0]
 	b.Origins = b.Origins[:0]
-	b.Records = b.Records[:0]
+	b.Records = Reuse(b.Records)
 	b.Numbers = Resize(b.Numbers, numbers)
 	for c := range b.Numbers {
 		b.Numbers[c].Reset(0)

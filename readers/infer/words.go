@@ -2,6 +2,7 @@ package infer
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"slices"
 
 	"tsthin/internal/number"
@@ -51,11 +52,12 @@ func (w *WordTally) Count(block Block, column int, texts *table.Texts) {
 	*w = WordTally{words: w.words[:0]}
 	for row := range block.Len() {
 		text := texts.At(row)
-		if len(text) == 0 || w.has(text) || IsNullWord(text) || number.IsWord(text) {
+		word := shortened(text)
+		if len(text) == 0 || w.has(word) || IsNullWord(text) || number.IsWord(text) {
 			continue
 		}
 		if !isMeasurement(block.Cell(column, row)) {
-			w.addWord(text)
+			w.addWord(word)
 		} else if !w.hasNumber {
 			w.hasNumber = true
 			w.numberRow = row
@@ -64,6 +66,16 @@ func (w *WordTally) Count(block Block, column int, texts *table.Texts) {
 			return
 		}
 	}
+}
+
+// shortened replaces a very long text by its digest, since every batch keeps its words.
+func shortened(text []byte) []byte {
+	const longest = 64 << 10
+	if len(text) <= longest {
+		return text
+	}
+	digest := sha256.Sum256(text)
+	return digest[:]
 }
 
 func (w *WordTally) isText() bool { return len(w.words) > mostWords }
