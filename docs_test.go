@@ -31,7 +31,8 @@ func shell(t *testing.T) func(script string) (output string, status int) {
 	return func(script string) (string, int) {
 		script = strings.NewReplacer("go run .", "tsthin", "golden/data/", "").Replace(upkeep.ReplaceAllString(script, ""))
 		bash := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script)
-		bash.Dir, bash.Env = dir, append(os.Environ(), "LC_ALL=C")
+		bash.Dir = dir
+		bash.Env = append(os.Environ(), "LC_ALL=C")
 		output, _ := bash.CombinedOutput()
 		return string(output), bash.ProcessState.ExitCode()
 	}
@@ -70,12 +71,14 @@ func replay(t *testing.T, block string, run func(string) (string, int)) string {
 	for line := range strings.Lines(parts[2]) {
 		if command, ok := strings.CutPrefix(line, "$ "); ok {
 			output, status := run(command)
-			if actual += line + output; status != 0 {
+			actual += line + output
+			if status != 0 {
 				actual += fmt.Sprintf("(exit %d)\n", status)
 			}
 		}
 	}
-	if actual += "```"; actual != block && !*update {
+	actual += "```"
+	if actual != block && !*update {
 		t.Errorf("the page shows\n%s\nbut the run gives\n%s", block, actual)
 	}
 	return actual

@@ -39,8 +39,8 @@ type plainFile struct {
 }
 
 func (f *plainFile) WantedBytes() int { return 0 }
-func (f *plainFile) Flush() error  { return f.writeHeader(&f.out) }
-func (f *plainFile) Close() error  { return f.writeHeader(&f.out) }
+func (f *plainFile) Flush() error     { return f.writeHeader(&f.out) }
+func (f *plainFile) Close() error     { return f.writeHeader(&f.out) }
 
 func (f *plainFile) Write(rows Encoded) (int, error) {
 	room := f.limit - f.out.Size - int64(len(f.header))
