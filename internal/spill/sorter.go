@@ -19,7 +19,7 @@ type SorterOptions struct {
 	Threads int
 	// KeepsTies puts all records with one key in one stretch. There must then be few of them.
 	KeepsTies bool
-	// StretchSize is about how many bytes a stretch has. Zero chooses by the budget.
+	// StretchSize is about how many bytes a stretch has. Zero stands for StretchSizeFor the budget.
 	StretchSize int
 }
 
@@ -51,10 +51,13 @@ const (
 	mostMergers = 16
 )
 
+// StretchSizeFor returns a size of stretch at which the budget holds those of all cores.
+func StretchSizeFor(budget *Budget) int { return int(min(max(budget.Limit/128, 128<<10), 1<<20)) }
+
 // NewSorter returns an empty sorter.
 func NewSorter(ctx context.Context, options SorterOptions) *Sorter {
 	if options.StretchSize == 0 {
-		options.StretchSize = int(min(max(options.Budget.Limit/128, 128<<10), 1<<20))
+		options.StretchSize = StretchSizeFor(options.Budget)
 	}
 	return &Sorter{SorterOptions: options, ctx: ctx, share: share{budget: options.Budget, ceiling: options.Ceiling}}
 }

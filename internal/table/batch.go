@@ -33,8 +33,10 @@ type Batch struct {
 	// Summaries is empty unless the reducer has row logs and the runs are long. The worker fills it after grouping.
 	Summaries Summaries
 
-	// Kept lists, for each lane, the source's rows that go straight to the output, or the batch's that pass a sieve.
+	// Kept lists, for each lane, the source's rows that go straight to the output.
 	Kept [][]int32
+	// Sifted lists, for each lane, the indexes in Rows of those that have passed a sieve.
+	Sifted [][]int32
 
 	Bytes      int64  // roughly, the memory that it keeps
 	Recycle    func() // is called when the last reference has gone

@@ -99,14 +99,14 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 		}
 		defer o.Budget.Release(o.Budget.Retained())
 	}
-	span := table.NoTimes
+	guessedSpan := p.laneSpan(table.NoTimes)
 	if f.guess != nil {
-		span = f.guess.Span()
+		guessedSpan = p.laneSpan(f.guess.Span())
 	}
 	reduction := exec.NewReduction(d.ctx, exec.Settings{
 		Needs: p.Needs, Hints: p.Hints, NewReducer: p.NewReducer,
 		Directories: f.directories, Shard: o.Shard, Policy: d.policy(),
-		Span: p.withGivenBounds(span), Guess: f.guess, NeighbourSearch: f.neighbours, Live: o.Read.Live,
+		Span: guessedSpan, Guess: f.guess, NeighbourSearch: f.neighbours, Live: o.Read.Live,
 		Budget: o.Budget, Threads: o.Read.Threads, ReleaseSize: o.ReleaseSize, Writer: writer,
 	})
 	defer reduction.Close()
@@ -121,7 +121,7 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	if f.sorted != nil {
 		totals.RowsIn += f.sorted.dropped
 	}
-	isSpanWrong := p.Needs.Span && totals.RowsIn > 0 && p.withGivenBounds(actual.Span()) != p.withGivenBounds(span)
+	isSpanWrong := p.Needs.Span && totals.RowsIn > 0 && p.laneSpan(actual.Span()) != guessedSpan
 	areCountsWrong := p.Needs.Counts && !actual.Confirms(f.guess)
 	if isSpanWrong || areCountsWrong {
 		f.guess = actual
@@ -148,11 +148,11 @@ func (d *driver) refuseEmpty(p *planned, result *summary) error {
 	switch {
 	case result.totals.RowsIn > 0 || d.options.AllowEmpty || write.IsStdout():
 		return nil
-	case result.skipped > 0 && p.span == nil:
+	case result.skipped > 0 && p.wanted == nil:
 		return leftAsItWas(fmt.Sprintf("every row is bad, from %s on", result.firstSkipped), write.Path)
 	case !d.output.Exists():
 		return nil
-	case p.span != nil:
+	case p.wanted != nil:
 		return leftAsItWas("no row lies within --from and --to", write.Path)
 	}
 	return leftAsItWas("the input has no rows", write.Path)

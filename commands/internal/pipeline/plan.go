@@ -16,7 +16,7 @@ import (
 type planned struct {
 	*Plan
 	input  *Input
-	span   *table.Range // of --from and --to; nil without them
+	wanted   *table.Range // the times that --from and --to let through; nil without them
 	layout layout.Layout
 	read   table.Plan // of a full pass
 
@@ -61,7 +61,7 @@ func (d *driver) plan() (*planned, error) {
 		}
 	}
 	p := &planned{input: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
-	if err := p.planRange(d.options.From, d.options.To); err != nil {
+	if err := p.planWanted(d.options.From, d.options.To); err != nil {
 		return nil, err
 	}
 	var err error
@@ -102,7 +102,7 @@ func (d *driver) describe() error {
 	return err
 }
 
-func (p *planned) planRange(from, to string) error {
+func (p *planned) planWanted(from, to string) error {
 	in := p.input
 	var err error
 	in.From, err = parseBound(in, "--from", from)
@@ -113,20 +113,20 @@ func (p *planned) planRange(from, to string) error {
 	if err != nil || in.From == nil && in.To == nil {
 		return err
 	}
-	span := table.AllTime
+	wanted := table.AllTime
 	if in.From != nil {
-		span.From = *in.From
+		wanted.From = *in.From
 	}
 	switch {
 	case in.To == nil:
-	case *in.To < span.From:
+	case *in.To < wanted.From:
 		return fault.Usage(fmt.Sprintf("--from %s is after --to %s", from, to))
-	case *in.To == span.From:
-		span = table.NoTimes
+	case *in.To == wanted.From:
+		wanted = table.NoTimes
 	default:
-		span.Last = *in.To - 1
+		wanted.Last = *in.To - 1
 	}
-	p.span = &span
+	p.wanted = &wanted
 	return nil
 }
 
@@ -142,8 +142,9 @@ func parseBound(in *Input, flag, text string) (*int64, error) {
 	return &t, nil
 }
 
-// withGivenBounds replaces the ends of a span by --from and --to, where those are given.
-func (p *planned) withGivenBounds(span table.Range) table.Range {
+// laneSpan returns algo.Lane's Span: that of the rows, but with --from and --to for its ends where those are given.
+func (p *planned) laneSpan(ofRows table.Range) table.Range {
+	span := ofRows
 	if p.input.From != nil {
 		span.From = *p.input.From
 	}
@@ -164,7 +165,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns,
 		Sparse:      p.Hints.FewRecords && d.policy() == "",
-		Range:       p.span,
+		Range:       p.wanted,
 	}
 	switch {
 	case d.needsTime():

@@ -74,20 +74,15 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 		return nil, order.ErrCannotSift
 	}
 	directories := d.findings.directories
-	census := exec.NewCensus(len(directories), 0)
-	if p.Needs.Span {
-		err := d.sortingPass(p, directories).Run(func(lane int, b *table.Batch, runs []table.Run) error {
-			census.Widen(lane, &b.Rows, runs)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
+	span, err := d.measureSpan(p)
+	if err != nil {
+		return nil, err
 	}
 	limit := d.options.Budget.Limit
+	sieveMemory := limit / 16 / int64(len(directories))
 	var sieves []algo.Sieve
 	for range directories {
-		sieves = append(sieves, p.Hints.NewSieve(p.withGivenBounds(census.Span()), limit/16/int64(len(directories))))
+		sieves = append(sieves, p.Hints.NewSieve(p.laneSpan(span), sieveMemory))
 	}
 	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, policy == series.KeepAll)
 	pass := d.sortingPass(p, directories)
@@ -96,6 +91,20 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 		return nil, err
 	}
 	return &sortedInput{source: sifted.Scan, span: sifted.Span(), dropped: sifted.Dropped(), close: sifted.Close}, nil
+}
+
+// measureSpan reads all rows, if the plan needs their span. A guess would not do, since a sieve cannot undo what it drops.
+func (d *driver) measureSpan(p *planned) (table.Range, error) {
+	if !p.Needs.Span {
+		return table.NoTimes, nil
+	}
+	directories := d.findings.directories
+	census := exec.NewCensus(len(directories), 0)
+	err := d.sortingPass(p, directories).Run(func(lane int, b *table.Batch, runs []table.Run) error {
+		census.Widen(lane, &b.Rows, runs)
+		return nil
+	})
+	return census.Span(), err
 }
 
 func (d *driver) sortAllRows(p *planned) (*sortedInput, error) {
@@ -120,10 +129,9 @@ func seal(sorted *order.Sorted, passErr error) error {
 }
 
 func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
-	sorter := spill.SorterOptions{Budget: d.options.Budget, Ceiling: ceiling, Threads: d.options.Read.Threads}
-	if d.options.ReleaseSize != defaultReleaseSize {
-		sorter.StretchSize = int(d.options.ReleaseSize)
-	}
+	o := d.options
+	stretchSize := min(spill.StretchSizeFor(o.Budget), int(o.ReleaseSize))
+	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
 	return order.NewSorted(d.ctx, order.SortOptions{
 		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
 	})

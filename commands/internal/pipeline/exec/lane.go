@@ -140,7 +140,7 @@ func (l *reducingLane) searchNeighbours(b *table.Batch, runs []table.Run) []tabl
 	_ = search.Visit(l.number, b, runs) // It never fails.
 	var within []table.Run
 	for _, run := range runs {
-		within = series.AppendWithin(within, b.Times, run, search.span)
+		within = series.AppendWithin(within, b.Times, run, search.wanted)
 	}
 	return within
 }

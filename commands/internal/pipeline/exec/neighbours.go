@@ -10,7 +10,7 @@ import (
 // NeighbourSearch follows the rows beyond --from and --to, and keeps the nearest points of each series.
 // It refuses no row: they may repeat a time or step back. Each lane follows its own series.
 type NeighbourSearch struct {
-	span    table.Range
+	wanted    table.Range
 	policy  series.Policy
 	columns int
 	lanes   []laneSearch
@@ -33,8 +33,8 @@ type seriesSearch struct {
 }
 
 // NewNeighbourSearch returns an empty search. columns is the number of numeric columns.
-func NewNeighbourSearch(lanes int, span table.Range, policy series.Policy, columns int) *NeighbourSearch {
-	return &NeighbourSearch{span: span, policy: policy, columns: columns, lanes: make([]laneSearch, lanes)}
+func NewNeighbourSearch(lanes int, wanted table.Range, policy series.Policy, columns int) *NeighbourSearch {
+	return &NeighbourSearch{wanted: wanted, policy: policy, columns: columns, lanes: make([]laneSearch, lanes)}
 }
 
 // NeedsSorting reports whether the rows have to be followed again, in time order. The row that
@@ -57,7 +57,7 @@ func (n *NeighbourSearch) Visit(lane int, b *table.Batch, runs []table.Run) erro
 			n.of(lane, run.Series).FirstPosition = b.Position(int(run.From))
 		}
 		for i := int(run.From); i < int(run.To); i++ {
-			if !n.span.Holds(b.Times[i]) {
+			if !n.wanted.Holds(b.Times[i]) {
 				n.add(lane, run.Series, &b.Rows, i)
 			}
 		}
@@ -70,7 +70,7 @@ func (n *NeighbourSearch) of(lane int, id int32) *seriesSearch {
 	if *own == nil {
 		*own = &seriesSearch{
 			Neighbours: table.Neighbours{
-				Range:  n.span,
+				Range:  n.wanted,
 				Before: table.Side{Points: make([]table.Point, n.columns)},
 				After:  table.Side{Points: make([]table.Point, n.columns)},
 			},

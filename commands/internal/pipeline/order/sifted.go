@@ -52,8 +52,8 @@ func NewSiftedRows(sorted *Sorted, sieves []algo.Sieve, keepsDuplicates bool) *S
 // Visit is the Visitor of the pass.
 func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	own := &s.lanes[lane]
-	kept, fits := own.sieve.Sift(b.Kept[lane][:0], &b.Rows, runs)
-	b.Kept[lane] = kept
+	kept, fits := own.sieve.Sift(b.Sifted[lane][:0], &b.Rows, runs)
+	b.Sifted[lane] = kept
 	if !fits {
 		return ErrCannotSift
 	}
@@ -79,7 +79,7 @@ func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 
 // AfterLanes is for exec.Pass. Once all lanes have sifted a batch, it adds the rows that they kept to the sort.
 func (s *SiftedRows) AfterLanes(b *table.Batch) (func(succeeded bool), error) {
-	b.Kept = table.Resize(b.Kept, len(s.lanes))
+	b.Sifted = table.Resize(b.Sifted, len(s.lanes))
 	return func(succeeded bool) {
 		if succeeded {
 			s.err = cmp.Or(s.err, s.Add(0, b, s.keptRuns(b)))
@@ -90,7 +90,7 @@ func (s *SiftedRows) AfterLanes(b *table.Batch) (func(succeeded bool), error) {
 // keptRuns puts the kept rows back in input order, which grouping has changed.
 func (s *SiftedRows) keptRuns(b *table.Batch) []table.Run {
 	s.kept = s.kept[:0]
-	for _, own := range b.Kept {
+	for _, own := range b.Sifted {
 		s.kept = append(s.kept, own...)
 	}
 	slices.SortFunc(s.kept, func(x, y int32) int { return cmp.Compare(b.Index[x], b.Index[y]) })
