@@ -22,12 +22,7 @@ type block struct {
 	mayGuess bool // only the number of rows is wanted, and it may be off
 	unquoter unquoter
 
-	// A row's bounds start at row*stride. They are the offset of the byte before the row, and then the end of each cell.
-	// The last of them is the end of the row, which may have blank cells beyond the header's.
-	bounds  []uint32
-	stride  int
-	width   int  // how many bounds a row has after its first
-	trim    int  // 1 if a CR stands before each row's last bound, else 0
+	bounds  cellBounds
 	escapes bool // a cell may hold doubled quotes
 
 	rows     int
@@ -71,26 +66,23 @@ func (b *block) guessRows() int {
 	return lines
 }
 
-// readByIndex is the fast path. It declines a block unless all its records are rows of data of one width.
+// readByIndex is the fast path. It declines a block unless all its records are rows of data with the same number of cells.
 func (b *block) readByIndex() bool {
 	if b.Start == b.End {
 		return false
 	}
-	found, ok := indexBlock(b.Data, b.Start, b.End, b.file.schema.lexer.delimiter, b.bounds)
-	b.bounds = found.bounds
+	found, ok := indexBlock(b.Data, b.Start, b.End, b.file.schema.lexer.delimiter, b.bounds.offsets)
 	if !ok {
+		b.bounds.offsets = found.bounds // The lexer reuses their memory.
 		return false
 	}
 	cells := len(found.bounds) - 1
-	b.width = cells / found.rows
-	b.stride = b.width // The end of one row is the place before the next.
+	cellsPerRow := cells / found.rows
+	b.bounds = indexedBounds(found, cellsPerRow)
 	b.escapes = found.escapes
-	b.trim = 0
-	if found.crlf {
-		b.trim = 1
-	}
-	isRectangle := b.width >= len(b.file.schema.names) && b.width*found.rows == cells
-	if !isRectangle || !b.surplusCellsAreEmpty() || !b.rowsAreDataLines() {
+	isRectangle := cellsPerRow*found.rows == cells
+	surplus := cellsPerRow - len(b.file.schema.names)
+	if !isRectangle || surplus < 0 || !b.surplusCellsAreEmpty(surplus) || !b.rowsAreDataLines() {
 		return false
 	}
 	b.rows = found.rows
@@ -110,17 +102,16 @@ func (b *block) numberLines() {
 	}
 }
 
-// surplusCellsAreEmpty reports whether indexed rows have only delimiters after the header's last column.
-func (b *block) surplusCellsAreEmpty() bool {
-	columns := len(b.file.schema.names)
-	surplus := b.width - columns
+// surplusCellsAreEmpty reports whether the surplus cells of each indexed row, those beyond the header's, are empty.
+func (b *block) surplusCellsAreEmpty(surplus int) bool {
 	if surplus == 0 {
 		return true
 	}
-	for at := 0; at+b.width < len(b.bounds); at += b.width {
-		// Each empty cell takes just the byte of its delimiter.
-		surplusBytes := int(b.bounds[at+b.width] - b.bounds[at+columns])
-		if surplusBytes != surplus+b.trim {
+	offsets := b.bounds.offsets
+	// Each empty cell takes just the byte of its delimiter.
+	emptyBytes := uint32(surplus + b.bounds.lastCellTrim)
+	for rowEnd := b.bounds.endBound; rowEnd < len(offsets); rowEnd += b.bounds.stride {
+		if offsets[rowEnd]-offsets[rowEnd-surplus] != emptyBytes {
 			return false
 		}
 	}
@@ -130,17 +121,17 @@ func (b *block) surplusCellsAreEmpty() bool {
 // rowsAreDataLines reports whether each indexed row ends where a line does, and is neither blank nor a repeat.
 func (b *block) rowsAreDataLines() bool {
 	data := b.Data
-	bounds := b.bounds
-	width := b.width
+	offsets := b.bounds.offsets
+	stride := b.bounds.stride
 	suspicious := &b.file.suspicious
 	lineEnd := data[b.End-1]
 	start := uint32(b.Start)
-	for at := width; at < len(bounds); at += width {
-		end := bounds[at]
+	for rowEnd := b.bounds.endBound; rowEnd < len(offsets); rowEnd += stride {
+		end := offsets[rowEnd]
 		if data[end] != lineEnd {
 			return false
 		}
-		if suspicious[data[start]] && b.file.kindOf(data[start:int(end)-b.trim]) != dataLine {
+		if suspicious[data[start]] && b.file.kindOf(data[start:int(end)-b.bounds.lastCellTrim]) != dataLine {
 			return false
 		}
 		start = end + 1
@@ -148,25 +139,23 @@ func (b *block) rowsAreDataLines() bool {
 	return true
 }
 
-// readByLexer is the slow path. It gives each row one bound more than it has columns, for the end of its text.
+// readByLexer is the slow path. It sorts each record into a row, a repeat, a fault or a blank line.
 func (b *block) readByLexer() {
 	lexer := b.file.schema.lexer
 	columns := len(b.file.schema.names)
 	data := b.Data[:b.End]
-	b.bounds = b.bounds[:0]
-	b.width = columns + 1
-	b.stride = columns + 2
-	b.trim = 0
+	b.bounds = lexedBounds(b.bounds.offsets, columns)
 	b.escapes = true
 	for at := b.Start; at < b.End; {
-		// The new bounds become the block's only if the record is a row.
-		r, bounds := lexer.read(data, at, append(b.bounds, uint32(at-1)), columns)
-		b.bounds = bounds[:len(b.bounds)]
+		earlier := b.bounds.offsets
+		r, extended := lexer.read(data, at, append(earlier, uint32(at-1)), columns)
+		// The block keeps the memory, which may have grown. It keeps the record's bounds only if that proves to be a row.
+		b.bounds.offsets = extended[:len(earlier)]
 		line := data[at:r.end]
 		kind := b.file.kindOf(line)
 		switch {
 		case r.unclosed:
-			b.addFault("a quote is never closed, in "+fault.Quote(line), true)
+			b.addFatalFault("a quote is never closed, in " + fault.Quote(line))
 			return
 		case kind == blankLine:
 		case kind == repeatedLine:
@@ -174,10 +163,10 @@ func (b *block) readByLexer() {
 		case kind == repeatedUnits:
 			b.repeats = append(b.repeats, format.Repeat{Row: b.rows, Line: b.lines, IsUnits: true, Text: string(line)})
 		case r.cells < columns || r.filled > columns:
-			b.addFault(b.wrongWidth(line, r.cells), false)
+			b.addFault(b.wrongWidth(line, r.cells))
 		default:
-			bounds = append(bounds, uint32(r.end))
-			b.bounds = bounds
+			extended = append(extended, uint32(r.end))
+			b.bounds.offsets = extended
 			b.rowLines = append(b.rowLines, int32(b.lines))
 			b.rows++
 		}
@@ -185,7 +174,7 @@ func (b *block) readByLexer() {
 		b.lines += int64(r.lines)
 	}
 	if b.TooLong {
-		b.addFault(b.TooLongProblem()+unclosedHint, true)
+		b.addFatalFault(b.TooLongProblem() + unclosedHint)
 	}
 }
 
@@ -203,18 +192,23 @@ func (b *block) wrongWidth(line []byte, cells int) string {
 }
 
 // addFault notes a problem of the record that is being read.
-func (b *block) addFault(problem string, fatal bool) {
+func (b *block) addFault(problem string) {
 	b.faults = append(b.faults, table.BadRow{
 		Row:     int32(b.rows),
 		Place:   table.Place{Line: b.lines},
 		Problem: problem,
 		Absent:  true,
-		Fatal:   fatal,
 	})
 }
 
+// addFatalFault notes a problem after which no more of the file can be read.
+func (b *block) addFatalFault(problem string) {
+	b.addFault(problem)
+	b.faults[len(b.faults)-1].Fatal = true
+}
+
 func (b *block) Len() int                 { return b.rows }
-func (b *block) Size() int64              { return b.Memory() + 4*int64(cap(b.bounds)+cap(b.rowLines)) }
+func (b *block) Size() int64              { return b.Memory() + 4*int64(cap(b.bounds.offsets)+cap(b.rowLines)) }
 func (b *block) Lines() int64             { return b.lines }
 func (b *block) Faults() []table.BadRow   { return b.faults }
 func (b *block) Novel() []table.Novelty   { return nil }
@@ -246,31 +240,23 @@ func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 func (b *block) AppendRecord(dst []byte, row int) []byte { return append(dst, b.record(row)...) }
 
 func (b *block) record(row int) []byte {
-	at := row * b.stride
-	return b.Data[b.bounds[at]+1 : int(b.bounds[at+b.width])-b.trim]
+	start, end := b.bounds.rowSpan(row)
+	return b.Data[start:end]
 }
 
-// trimOf returns how many bytes before their bounds a column's cells end.
-func (b *block) trimOf(column int) int {
-	if column == b.width-1 {
-		return b.trim
-	}
-	return 0
-}
-
-func (b *block) column(column int) *text.Column {
-	first := min(column, len(b.bounds)) // A block with no rows has no bounds.
-	c := b.Column(b.bounds[first:], b.stride, b.rows)
-	c.Trim = b.trimOf(column)
+func (b *block) column(column int) text.Column {
+	first := min(column, len(b.bounds.offsets)) // A block with no rows has no bounds.
+	c := b.Column(b.bounds.offsets[first:], b.bounds.stride, b.rows)
+	c.Trim = b.bounds.trimOf(column)
 	if b.escapes {
 		c.Escape = '"'
 	}
-	return &c
+	return c
 }
 
 func (b *block) Cell(column, row int) table.Cell {
-	bounds := b.bounds[row*b.stride+column:]
-	raw := b.Data[bounds[0]+1 : int(bounds[1])-b.trimOf(column)]
+	start, end := b.bounds.cellSpan(column, row)
+	raw := b.Data[start:end]
 	if len(raw) > 0 && text.IsBare(raw[0], raw[len(raw)-1]) {
 		return table.Cell{Kind: table.Untyped, Text: raw, Raw: raw}
 	}
@@ -279,21 +265,26 @@ func (b *block) Cell(column, row int) table.Cell {
 }
 
 func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
-	return b.column(column).Numbers(mark, out, misses)
+	cells := b.column(column)
+	return cells.Numbers(mark, out, misses)
 }
 
 func (b *block) ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32 {
-	return b.column(column).ShortNumbers(mark, out, misses)
+	cells := b.column(column)
+	return cells.ShortNumbers(mark, out, misses)
 }
 
 func (b *block) Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32 {
-	return b.column(column).Instants(clock, out, misses)
+	cells := b.column(column)
+	return cells.Instants(clock, out, misses)
 }
 
 func (b *block) Ticks(column int, mark number.Mark, scale int, out []int64, misses []int32) []int32 {
-	return b.column(column).Ticks(mark, scale, out, misses)
+	cells := b.column(column)
+	return cells.Ticks(mark, scale, out, misses)
 }
 
 func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
-	return b.column(column).Texts(out, misses)
+	cells := b.column(column)
+	return cells.Texts(out, misses)
 }

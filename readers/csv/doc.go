@@ -11,7 +11,7 @@
 // A pass then reads the rest in blocks:
 //
 //  1. A text.Cutter cuts it at the ends of records, which have to be told from quoted line ends (cut.go).
-//  2. A block finds the bounds of its cells (block.go). It tries the index, which works on bit masks and declines
-//     anything irregular (index.go), and falls back on the lexer, which is slow and complete (lexer.go).
+//  2. A block finds the bounds of its cells (block.go, bounds.go). It tries the index, which works on bit masks and
+//     declines anything irregular (index.go), and falls back on the lexer, which is slow and complete (lexer.go).
 //  3. Package text converts whole columns. Single cells and kept records are unquoted here (cell.go).
 package csv
