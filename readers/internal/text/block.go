@@ -10,43 +10,51 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// Block is the bytes of one format.Block. It owns Data until it is claimed again.
-// One goroutine at a time may use it, with the Columns that it returns.
+// Block is the bytes of one format.Block. One goroutine at a time may use it, with the Columns that it returns.
+//
+// The block alone owns Data, and no other block ever refers to those bytes. They stay as they are from the return
+// of Load until the block is passed to Cutter.Claim again, which ends the life of every slice and Column of them.
 type Block struct {
+	// Load sets these.
 	Data       []byte // the records lie from Start to End, within margins; the last ends with a line end
 	Start, End int
 	TooLong    bool // the record at End is past the limit, and nothing more is read
 
+	// Cutter.Claim sets these.
 	cutter      *Cutter
 	claim       claim
 	roundsTimes bool
-	lacksQuotes bool // each of its line ends is known to end a record
-	isFetched   bool
-	err         error // of fetching
-	carryIn     chan carry
-	carryOut    chan carry
+	carryIn     chan carry // from the block before
+	carryOut    chan carry // to the next
 
-	buffer  []byte  // the claimed bytes lie at carryRoom; it serves as Data unless the carry needs more room
+	// These are the state of Load.
+	isLoaded    bool
+	loadErr     error
+	lacksQuotes bool // each of its line ends is known to end a record
+
+	// These are kept from one claim to the next.
+	buffer  []byte  // receives the claimed bytes, at carryRoom; Data is this, except after adoptCarry
 	scratch scratch // for Column
 }
 
-// carry is the unfinished record that a block hands to the next, which then owns its bytes.
+// carry is the unfinished record that a block hands to the next. The sender keeps no reference to its bytes.
 type carry struct {
 	data     []byte // a margin and then the record's start; nil before the first block
 	searched int    // this much of a long record is known to hold no end
-	broken   bool   // an earlier block failed, so all later ones are empty
+	aborted  bool   // an earlier block failed, so all later ones are empty
 }
 
 // Load finds the block's whole records. It waits until the block before has found its own.
+// Further calls only return the same result.
 func (b *Block) Load() error {
-	if !b.isFetched {
-		b.isFetched = true
-		b.err = b.fetch()
+	if !b.isLoaded {
+		b.isLoaded = true
+		b.loadErr = b.readAndCut()
 	}
-	return b.err
+	return b.loadErr
 }
 
-// Fetch implements format.Fetcher. It counts the lines in a sample of stripes.
+// Fetch implements format.Fetcher. It loads the bytes, and estimates their lines from a short stripe of each period.
 func (b *Block) Fetch() int {
 	const stripe, period = 512, 8 << 10
 	if err := b.Load(); err != nil {
@@ -66,8 +74,9 @@ func (b *Block) Memory() int64 { return int64(max(cap(b.Data), cap(b.buffer))) }
 // TooLongProblem says what is wrong with the record at End, if TooLong is set.
 func (b *Block) TooLongProblem() string { return b.cutter.limit.Problem }
 
-func (b *Block) fetch() error {
-	if b.claim.unread {
+// readAndCut reads the claimed bytes, takes the carry of the block before, and sends its own to the next.
+func (b *Block) readAndCut() error {
+	if b.claim.isUnread {
 		b.buffer = table.Resize(b.buffer, carryRoom+b.claim.length+tailRoom)
 	}
 	b.Data = b.buffer
@@ -75,7 +84,7 @@ func (b *Block) fetch() error {
 	b.End = carryRoom + b.claim.length
 	b.TooLong = false
 	err := b.claim.err
-	if b.claim.unread && b.claim.length > 0 {
+	if b.claim.isUnread && b.claim.length > 0 {
 		_, err = b.cutter.stream.At.ReadAt(b.Data[b.Start:b.End], b.claim.offset)
 	}
 	// The cuts are made one at a time, so this search is done beforehand, in parallel with other blocks.
@@ -86,9 +95,9 @@ func (b *Block) fetch() error {
 	case <-b.cutter.ctx.Done():
 		return context.Cause(b.cutter.ctx)
 	}
-	if before.broken || err != nil {
+	if before.aborted || err != nil {
 		b.End = b.Start
-		b.carryOut <- carry{broken: true}
+		b.carryOut <- carry{aborted: true}
 		return err
 	}
 	b.carryOut <- b.cut(before)
@@ -103,24 +112,25 @@ func (b *Block) cut(before carry) carry {
 	}
 	isShortCarry := len(before.data) <= carryRoom
 	b.lacksQuotes = b.lacksQuotes && isShortCarry && b.cutter.framing.lacksQuotes(before.data)
-	b.prepend(before.data)
+	isAdopted := b.prepend(before.data)
 	if b.startsWithTooLongRecord() {
 		b.End = b.Start
 		b.TooLong = true
-		return carry{broken: true}
+		return carry{aborted: true}
 	}
 	var after carry
 	if b.claim.stop == source.Ended {
 		b.endLastRecord()
 	} else {
-		after = b.cutUnfinishedRecord(before.searched)
+		after = b.cutUnfinishedRecord(before.searched, isAdopted)
 	}
 	clear(b.Data[b.End : b.End+Margin])
 	return after
 }
 
 // prepend puts a carry, which starts with a margin, in front of the block's bytes.
-func (b *Block) prepend(carried []byte) {
+// It reports whether it has adopted the carry's memory as Data.
+func (b *Block) prepend(carried []byte) (isAdopted bool) {
 	switch {
 	case len(carried) <= Margin:
 		// It holds no part of a record.
@@ -131,8 +141,10 @@ func (b *Block) prepend(carried []byte) {
 	case len(carried) < b.End-b.Start:
 		b.moveBehind(carried)
 	default:
-		b.appendTo(carried)
+		b.adoptCarry(carried)
+		return true
 	}
+	return false
 }
 
 // moveBehind moves the block's bytes within its buffer, to make room for a carry.
@@ -147,8 +159,9 @@ func (b *Block) moveBehind(carried []byte) {
 	b.End = end
 }
 
-// appendTo adds the block's bytes to a carry that is longer than they are. That carry becomes the block's Data.
-func (b *Block) appendTo(carried []byte) {
+// adoptCarry appends the block's bytes to a carry that is longer than they are, and makes that the block's Data.
+// This way a record that spans many blocks is not copied anew in each.
+func (b *Block) adoptCarry(carried []byte) {
 	carried = append(withRoom(carried, b.End-b.Start+tailRoom), b.Data[b.Start:b.End]...)
 	b.Start = Margin
 	b.End = len(carried)
@@ -178,8 +191,8 @@ func (b *Block) startsWithTooLongRecord() bool {
 }
 
 // cutUnfinishedRecord ends the block after its last whole record, and returns the rest.
-// The first searched bytes are known to hold no end of a record.
-func (b *Block) cutUnfinishedRecord(searched int) carry {
+// The first searched bytes are known to hold no end of a record. isAdopted says that Data is an adopted carry.
+func (b *Block) cutUnfinishedRecord(searched int, isAdopted bool) carry {
 	data := b.Data[b.Start:b.End]
 	whole := 0
 	// A long record is searched again only when it has doubled, which keeps the work linear.
@@ -189,9 +202,8 @@ func (b *Block) cutUnfinishedRecord(searched int) carry {
 		whole = b.wholeRecords(data)
 		searched = len(data)
 	}
-	isInOwnBuffer := &b.Data[0] == &b.buffer[0]
-	if whole == 0 && !isInOwnBuffer {
-		// The long record is still in the bytes of the carry. They are handed on, and the next block appends to them.
+	if whole == 0 && isAdopted {
+		// The long record goes on. The block gives the adopted memory to the next, and is left empty in its own buffer.
 		after := carry{data: b.Data[:b.End], searched: searched}
 		b.Data = b.buffer
 		b.Start, b.End = carryRoom, carryRoom
@@ -209,8 +221,7 @@ func (b *Block) endLastRecord() {
 	if whole == len(data) {
 		return
 	}
-	isComplete := b.cutter.source.TakesUnended()
-	if !isComplete {
+	if isBeingWritten := !b.cutter.source.TakesUnended(); isBeingWritten {
 		b.End = b.Start + whole
 	} else if data[len(data)-1] != '\n' {
 		b.Data[b.End] = '\n'

@@ -77,7 +77,7 @@ type Cutter struct {
 	offset    int64 // of the next block; not kept for a stream that is read in sequence
 	unskipped int64 // the bytes that such a stream still has before its first record
 	ended     bool
-	carry     chan carry // where the latest block puts its carry
+	nextCarry chan carry // from the latest block to the one that is claimed next
 }
 
 // NewCutter opens a source for one pass.
@@ -103,7 +103,7 @@ func NewCutter(ctx context.Context, src *source.Source, framing Framing, request
 		roundsTimes: request.RoundsTimes,
 		offset:      framing.Skip,
 		unskipped:   framing.Skip,
-		carry:       first,
+		nextCarry:   first,
 	}, nil
 }
 
@@ -114,13 +114,14 @@ func (c *Cutter) Err() error { return nil }
 func (c *Cutter) Close() { c.stream.Close() }
 
 // Claim assigns the next bytes to block, or returns io.EOF. A failure to read them is reported by Block.Load.
+// Nobody may still be using the block's earlier Data.
 func (c *Cutter) Claim(block *Block) error {
 	if c.ended {
 		return io.EOF
 	}
 	block.cutter = c
 	block.roundsTimes = c.roundsTimes
-	block.isFetched = false
+	block.isLoaded = false
 	if c.stream.At != nil {
 		block.claim = c.claimRange()
 	} else {
@@ -128,9 +129,9 @@ func (c *Cutter) Claim(block *Block) error {
 		block.claim = c.readNext(block.buffer)
 	}
 	c.ended = block.claim.stop == source.Ended || block.claim.err != nil
-	block.carryIn = c.carry
+	block.carryIn = c.nextCarry
 	block.carryOut = make(chan carry, 1)
-	c.carry = block.carryOut
+	c.nextCarry = block.carryOut
 	return nil
 }
 
@@ -139,7 +140,7 @@ type claim struct {
 	length    int
 	stop      source.Stop // why there are no more of them
 	err       error       // of reading them
-	unread    bool        // the block has to read them itself, at offset
+	isUnread  bool        // the block has to read them itself, at offset
 	offset    int64
 	afterJump bool // the bytes before them were left out, so they start within some record
 }
@@ -148,7 +149,7 @@ type claim struct {
 func (c *Cutter) claimRange() claim {
 	fileSize := c.stream.At.Size()
 	blockSize := int64(c.framing.BlockSize)
-	next := claim{unread: true, offset: c.offset}
+	next := claim{isUnread: true, offset: c.offset}
 	// A skim reads the first block and then the last.
 	if last := fileSize - blockSize; c.skim && c.offset > c.framing.Skip && c.offset < last {
 		next.offset = last
