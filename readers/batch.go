@@ -18,19 +18,18 @@ type blockBatch struct {
 	table.Batch
 
 	// The claim sets these.
-	block      format.Block
-	part       *part
-	partIndex  int32
-	cursor     *sharedCursor   // nil if there was no block to claim
-	finished   []*sharedCursor // those that ended before this block
-	turn       turns.Turn
-	charge     charge
-	aheadBytes int64 // what it was charged with if it was claimed before its file was due
-	err        error // of the claim or the loading
+	block        format.Block
+	part         *part
+	partIndex    int32
+	cursor       *sharedCursor   // nil if there was no block to claim
+	spentCursors []*sharedCursor // of the files that ended just before this block; its turn releases them
+	turn         turns.Turn
+	share        share // of the scan's inFlightAccount
+	err          error // of the claim or the loading
 
 	// The conversion sets these.
-	words []infer.WordTally // by watched column
-	comma *strayComma
+	words      []infer.WordTally // by watched column
+	strayComma *strayComma       // nil if there is none
 
 	// The turn sets these.
 	firstPosition int64
@@ -45,7 +44,7 @@ func (b *blockBatch) Place(row int) table.Place { return b.placeOfLine(b.block.L
 
 func (b *blockBatch) AppendRecord(dst []byte, row int) []byte { return b.block.AppendRecord(dst, row) }
 
-// placeOfLine takes a line that counts from the block's start.
+// placeOfLine returns the place of a line that counts from the block's start. It is right only from the batch's turn on.
 func (b *blockBatch) placeOfLine(line int64) table.Place {
 	return table.Place{Part: b.partIndex, Line: b.firstLine + line}
 }
@@ -66,8 +65,26 @@ func rowMemory(plan *table.Plan) int64 {
 	return int64(24 + 8*len(plan.Keys) + 10*len(plan.Numbers) + 8*len(plan.Texts))
 }
 
-// size is roughly the memory that the block, the converted columns and the bad rows keep.
-func (b *blockBatch) size(plan *table.Plan) int64 {
+// estimateMemory returns the most that a claimed batch is likely to keep once it is filled.
+// For a block of text, it has to read the bytes, and may wait for the block before.
+func (b *blockBatch) estimateMemory(plan *table.Plan) int64 {
+	if b.err != nil {
+		return 0
+	}
+	switch block := b.block.(type) {
+	case format.LeafBlock:
+		return max(block.FreshSize(), b.block.Size()) + int64(b.block.Len())*rowMemory(plan)
+	case format.Fetcher:
+		// Any line of text may turn out to be a bad row.
+		lines := int64(block.Fetch())
+		return b.block.Size() + lines*(rowMemory(plan)+badRowMemory)
+	default:
+		return b.block.Size() + int64(b.block.Len())*rowMemory(plan)
+	}
+}
+
+// filledMemory is roughly what the block, the converted columns and the bad rows keep.
+func (b *blockBatch) filledMemory(plan *table.Plan) int64 {
 	return b.block.Size() + int64(cap(b.Index))*rowMemory(plan) + int64(cap(b.Bad))*badRowMemory
 }
 
@@ -76,12 +93,13 @@ const mostPooledBytes = 32 << 20
 
 // batchPool keeps the batches of one scan that nobody refers to. Its methods may be called concurrently.
 type batchPool struct {
-	// holdsCursors says that each batch which was handed over refers to its cursor, as its records are read late.
+	// holdsCursors says that each batch which the consumer got has retained its cursor. That is so under a sparse plan,
+	// where a record may be read from the file only when it is asked for.
 	holdsCursors bool
 
 	mutex sync.Mutex
 	free  []*blockBatch
-	bytes int64 // of those
+	bytes int64 // that the free batches keep
 }
 
 func (p *batchPool) get() *blockBatch {
@@ -95,20 +113,20 @@ func (p *batchPool) get() *blockBatch {
 		return b
 	}
 	b := new(blockBatch)
-	b.Recycle = func() { p.put(b) }
+	b.Recycle = func() { p.recycle(b) }
 	return b
 }
 
-// put takes back a batch that was handed over, once its last reference has gone.
-func (p *batchPool) put(b *blockBatch) {
+// recycle takes back a batch that was handed over, once its last reference has gone.
+func (p *batchPool) recycle(b *blockBatch) {
 	if p.holdsCursors {
 		b.cursor.release()
 	}
-	p.keep(b)
+	p.put(b)
 }
 
-// keep takes back a batch that holds no reference to a cursor.
-func (p *batchPool) keep(b *blockBatch) {
+// put takes back a batch that holds no reference to a cursor.
+func (p *batchPool) put(b *blockBatch) {
 	if paged, ok := b.block.(format.LeafBlock); ok {
 		paged.Release()
 	}

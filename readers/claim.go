@@ -13,14 +13,14 @@ var errEndOfInput = errors.New("there is no more input")
 
 // dispenser hands out the blocks of all files in input order, each with the next turn. Workers call claim concurrently.
 type dispenser struct {
-	queue    *turns.Queue
-	inFlight *inFlight
+	turns  *turns.Queue
+	memory *inFlightAccount
 
-	mutex    sync.Mutex // guards the rest
-	files    *fileQueue
-	file     *fileReading    // nil between files
-	finished []*sharedCursor // those that have ended since the latest block
-	hasEnded bool
+	mutex        sync.Mutex // guards the rest
+	files        *fileQueue
+	file         *fileReading    // the one that is due; nil between files
+	spentCursors []*sharedCursor // of the files that have ended since the latest claim
+	gaveLast     bool            // the last batch has been handed out
 }
 
 // claim waits for a turn and for memory. It returns a batch whose block is yet to be loaded, or one with an error,
@@ -28,20 +28,20 @@ type dispenser struct {
 func (d *dispenser) claim(ctx context.Context) *blockBatch {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if d.hasEnded {
+	if d.gaveLast {
 		return nil
 	}
-	turn, isOpen := d.queue.Take()
+	turn, isOpen := d.turns.Take()
 	if !isOpen {
 		return nil
 	}
-	charge := d.inFlight.enter()
+	share := d.memory.enter()
 	b := d.nextBatch(ctx)
 	b.turn = turn
-	b.charge = charge
-	b.finished = append(b.finished[:0], d.finished...)
-	d.finished = d.finished[:0]
-	d.hasEnded = b.err != nil
+	b.share = share
+	b.spentCursors = append(b.spentCursors[:0], d.spentCursors...)
+	d.spentCursors = d.spentCursors[:0]
+	d.gaveLast = b.err != nil
 	return b
 }
 
@@ -60,9 +60,10 @@ func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 		if b := d.files.nextBatch(d.file); b != nil {
 			return b
 		}
-		// Earlier blocks of the file may still be loading. They are done by the time of the next batch's turn.
-		if d.file.gaveBlock {
-			d.finished = append(d.finished, d.file.cursor)
+		// The file has ended, but its blocks may still be loading. If so, its cursor is released in the next batch's turn,
+		// when they are done.
+		if d.file.hasBatches {
+			d.spentCursors = append(d.spentCursors, d.file.cursor)
 		} else {
 			d.files.cursors.release(d.file.cursor)
 		}

@@ -24,11 +24,11 @@ type converter struct {
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // of its file
 
-	isRejected []bool // by row: a value was bad; empty while none was
-	misses     []int32
+	isRejected []bool  // by row, whether rejectValue has noted a fault; empty until the first
+	misses     []int32 // of the column being filled
 	scratch    []byte
-	identity   []int32     // 0, 1, 2 and so on
-	watched    table.Texts // of a column that is only looked at
+	rowNumbers []int32     // 0, 1, 2 and so on
+	watched    table.Texts // of a column that is checked but is no part of the batch (watch.go)
 
 	dates, timesOfDay table.Texts // of a time in two columns
 }
@@ -43,6 +43,7 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 	}
 }
 
+// fill converts the plan's columns of a loaded block, and notes its bad rows and what puts the schema in doubt.
 func (c *converter) fill(b *blockBatch) {
 	c.start(b)
 	plan := c.plan
@@ -63,7 +64,7 @@ func (c *converter) fill(b *blockBatch) {
 		}
 	}
 	c.tallyWords()
-	b.comma = c.findStrayComma()
+	b.strayComma = c.findStrayComma()
 	b.Bad = firstFaultOfEachRow(b.Bad)
 }
 
@@ -75,10 +76,10 @@ func (c *converter) start(b *blockBatch) {
 	b.Len = b.block.Len()
 	b.Source = b
 	b.Rows.Batch = &b.Batch
-	for len(c.identity) < b.Len {
-		c.identity = append(c.identity, int32(len(c.identity)))
+	for len(c.rowNumbers) < b.Len {
+		c.rowNumbers = append(c.rowNumbers, int32(len(c.rowNumbers)))
 	}
-	b.Index = append(b.Index[:0], c.identity[:b.Len]...)
+	b.Index = append(b.Index[:0], c.rowNumbers[:b.Len]...)
 	b.Times = b.Times[:0]
 	b.Folds = b.Folds[:0]
 	b.Keys = table.Resize(b.Keys, len(c.plan.Keys))
@@ -86,7 +87,8 @@ func (c *converter) start(b *blockBatch) {
 	b.Texts = table.Resize(b.Texts, len(c.plan.Texts))
 }
 
-// readsTimes is false for optional numeric times, which are spelled like any other number.
+// readsTimes reports whether the batch gets times. Optional times serve only to spell the time column in the output,
+// so numeric ones are not read: they are written like any other number.
 func (c *converter) readsTimes() bool {
 	isWanted := c.plan.Time == table.TimeRequired || c.plan.Time == table.TimeOptional && !c.schema.Axis.Numeric
 	return isWanted && len(c.schema.TimeColumns) > 0
@@ -142,7 +144,8 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// firstFaultOfEachRow sorts by line, and drops the further faults of a row. A doubt does not hide a fault, nor a fault a doubt.
+// firstFaultOfEachRow sorts by line, and drops the further faults of a row.
+// A row that has both a fault and a doubt keeps both.
 func firstFaultOfEachRow(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {

@@ -7,7 +7,7 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// sharedCursor stays open while the scan, or a batch whose records are read late, refers to it.
+// sharedCursor stays open while the scan refers to it, or a batch that may yet read records through it.
 type sharedCursor struct {
 	format.Cursor
 	references atomic.Int32

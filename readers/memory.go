@@ -2,99 +2,186 @@ package readers
 
 import "sync"
 
-// inFlightMemory is what the batches of a scan may hold between their claim and the end of their turn,
-// beyond a part of the budget that nobody else is using.
-const inFlightMemory = 16 << 20
+// A scan bounds its memory with two accounts:
+//
+//	account          bounds                                        until
+//	aheadAccount     the files opened ahead, and their blocks      the file is due, and the block is handed to a worker
+//	inFlightAccount  the batches that were handed to the workers   the batch's turn is over
+//
+// They are separate because a file ahead frees nothing until the file that is due has been read. In a shared account,
+// the files ahead would take all the room, and the workers would have to read the due file one block at a time.
+//
+// What the consumer retains after a batch's turn is in neither account.
 
-// inFlight bounds those batches by their bytes, whatever the number of workers. The batch whose turn is next
-// never waits, so the scan always makes headway. Its methods may be called concurrently.
-type inFlight struct {
-	spare func() int64 // of the budget
+// These are the bytes that each account may always hold. It may add a quarter of the budget that is unused.
+const (
+	aheadBaseLimit    = 12 << 20
+	inFlightBaseLimit = 16 << 20
+)
 
-	mutex     sync.Mutex
+// account is what the two have in common: a count of bytes, with a limit to wait on.
+type account struct {
+	baseLimit   int64
+	spareBudget func() int64
+
+	mutex     sync.Mutex // guards the rest, and the fields of the type that embeds the account
 	changed   sync.Cond
-	held      int64 // bytes
-	expected  int64 // what the latest batch asked for
-	entered   int   // how many batches have entered
-	departed  int   // how many have left, which is also the number of the one whose turn is next
+	held      int64
 	isStopped bool
 }
 
-func newInFlight(spare func() int64) *inFlight {
-	f := &inFlight{spare: spare}
-	f.changed.L = &f.mutex
-	return f
+func newAccount(baseLimit int64, spareBudget func() int64) *account {
+	a := &account{baseLimit: baseLimit, spareBudget: spareBudget}
+	a.changed.L = &a.mutex
+	return a
 }
 
-// charge is what one batch holds of an inFlight.
-type charge struct {
+// limit is how many bytes the account may hold just now.
+func (a *account) limit() int64 { return a.baseLimit + a.spareBudget()/4 }
+
+// add changes the bytes held, and wakes the waiters if that makes room. The caller holds the mutex.
+func (a *account) add(bytes int64) {
+	a.held += bytes
+	if bytes < 0 {
+		a.changed.Broadcast()
+	}
+}
+
+// stop ends all waiting.
+func (a *account) stop() {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.isStopped = true
+	a.changed.Broadcast()
+}
+
+// aheadAccount bounds the files that are opened ahead. Its methods may be called concurrently.
+type aheadAccount struct {
+	*account
+	duePart int // the files of later parts are still ahead
+}
+
+func newAheadAccount(spareBudget func() int64) *aheadAccount {
+	return &aheadAccount{account: newAccount(aheadBaseLimit, spareBudget)}
+}
+
+// tryCharge charges bytes if they fit, and reports whether it did.
+func (a *aheadAccount) tryCharge(bytes int64) bool {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.isStopped || a.held+bytes > a.limit() {
+		return false
+	}
+	a.add(bytes)
+	return true
+}
+
+// charge charges bytes whether or not they fit.
+func (a *aheadAccount) charge(bytes int64) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.add(bytes)
+}
+
+func (a *aheadAccount) refund(bytes int64) { a.charge(-bytes) }
+
+// awaitRoom waits until the file of a part may claim another block ahead.
+// It is false once that file is due or the scan has stopped.
+func (a *aheadAccount) awaitRoom(partIndex int) bool {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	for partIndex > a.duePart && !a.isStopped {
+		if a.held < a.limit() {
+			return true
+		}
+		a.changed.Wait()
+	}
+	return false
+}
+
+// markDue ends the waiting of a part's file.
+func (a *aheadAccount) markDue(partIndex int) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.duePart = partIndex
+	a.changed.Broadcast()
+}
+
+// inFlightAccount bounds the batches in flight, whatever the number of workers. The batch whose turn is next
+// never waits, so the scan always makes headway. Its methods may be called concurrently.
+//
+// A batch calls enter, reserve, correct and leave, in that order. Each of the first three knows its size better.
+type inFlightAccount struct {
+	*account
+	latestEstimate int64 // the bytes of the latest call of reserve
+	entered        int   // how many batches have entered
+	left           int   // how many have left, which is also the number of the one whose turn is next
+}
+
+func newInFlightAccount(spareBudget func() int64) *inFlightAccount {
+	return &inFlightAccount{account: newAccount(inFlightBaseLimit, spareBudget)}
+}
+
+// share is one batch's part of an inFlightAccount.
+type share struct {
 	number int // in the order of entering
 	bytes  int64
 }
 
-// enter waits until there is room for a batch like the latest. Calls must not overlap.
-func (f *inFlight) enter() charge {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	c := charge{number: f.entered}
-	f.entered++
-	f.awaitRoom(&c, f.expected)
-	return c
+// enter waits for room for a batch that has no block yet, and so is taken to be like the latest.
+// Calls must not overlap.
+func (a *inFlightAccount) enter() share {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	s := share{number: a.entered}
+	a.entered++
+	a.awaitResize(&s, a.latestEstimate)
+	return s
 }
 
-// grow waits until a batch may hold so many bytes in all.
-func (f *inFlight) grow(c *charge, bytes int64) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.expected = bytes
-	f.awaitRoom(c, bytes)
+// reserve waits until a batch may hold the bytes that were estimated from its block.
+func (a *inFlightAccount) reserve(s *share, estimate int64) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.latestEstimate = estimate
+	a.awaitResize(s, estimate)
 }
 
-// awaitRoom waits until a charge may be so many bytes, and sets it to that. The caller holds the mutex.
-func (f *inFlight) awaitRoom(c *charge, bytes int64) {
-	for !f.mayHold(c, bytes) {
-		f.changed.Wait()
+// correct records what a filled batch really holds. It never waits, since that memory is taken already.
+func (a *inFlightAccount) correct(s *share, bytes int64) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.resize(s, bytes)
+}
+
+// leave gives up a batch's share. Batches leave in the order in which they entered.
+func (a *inFlightAccount) leave(s share) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.held -= s.bytes
+	a.left++
+	a.changed.Broadcast()
+}
+
+// The callers of the methods below hold the mutex.
+
+func (a *inFlightAccount) awaitResize(s *share, bytes int64) {
+	for !a.mayResize(s, bytes) {
+		a.changed.Wait()
 	}
-	f.set(c, bytes)
+	a.resize(s, bytes)
 }
 
-func (f *inFlight) mayHold(c *charge, bytes int64) bool {
-	growth := bytes - c.bytes
-	isNext := c.number == f.departed
-	if growth <= 0 || isNext || f.isStopped {
+func (a *inFlightAccount) mayResize(s *share, bytes int64) bool {
+	growth := bytes - s.bytes
+	isNext := s.number == a.left
+	if growth <= 0 || isNext || a.isStopped {
 		return true
 	}
-	return f.held+growth <= inFlightMemory+f.spare()/4
+	return a.held+growth <= a.limit()
 }
 
-// settle records what a batch holds now that it is filled.
-func (f *inFlight) settle(c *charge, bytes int64) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.set(c, bytes)
-}
-
-// leave ends a charge. Batches leave in the order in which they entered.
-func (f *inFlight) leave(c charge) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.held -= c.bytes
-	f.departed++
-	f.changed.Broadcast()
-}
-
-func (f *inFlight) set(c *charge, bytes int64) {
-	if bytes < c.bytes {
-		f.changed.Broadcast()
-	}
-	f.held += bytes - c.bytes
-	c.bytes = bytes
-}
-
-// stop ends all waiting.
-func (f *inFlight) stop() {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.isStopped = true
-	f.changed.Broadcast()
+func (a *inFlightAccount) resize(s *share, bytes int64) {
+	a.add(bytes - s.bytes)
+	s.bytes = bytes
 }

@@ -7,24 +7,50 @@ import (
 
 func TestBatchesWaitForMemoryUnlessTheirTurnIsNext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		memory := newInFlight(func() int64 { return 0 })
-		charges := []charge{memory.enter(), memory.enter(), memory.enter()}
-		grown := make(chan int, len(charges))
-		for i := range charges {
+		memory := newInFlightAccount(func() int64 { return 0 })
+		shares := []share{memory.enter(), memory.enter(), memory.enter()}
+		grown := make(chan int, len(shares))
+		for i := range shares {
 			go func() {
-				memory.grow(&charges[i], 2*inFlightMemory)
+				memory.reserve(&shares[i], 2*inFlightBaseLimit)
 				grown <- i
 			}()
 		}
-		for i := range charges {
+		for i := range shares {
 			synctest.Wait()
 			if len(grown) != 1 || <-grown != i {
 				t.Fatalf("batch %d is not the only one that goes on", i)
 			}
-			memory.leave(charges[i])
+			memory.leave(shares[i])
 		}
 		if memory.held != 0 {
 			t.Errorf("%d bytes are left", memory.held)
+		}
+	})
+}
+
+func TestFileAheadWaitsForRoomUntilItIsDue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		memory := newAheadAccount(func() int64 { return 0 })
+		if !memory.tryCharge(aheadBaseLimit) || memory.tryCharge(1) {
+			t.Fatal("the account does not take just its limit")
+		}
+		first := make(chan bool, 1)
+		second := make(chan bool, 1)
+		go func() { first <- memory.awaitRoom(1) }()
+		go func() { second <- memory.awaitRoom(2) }()
+		synctest.Wait()
+		memory.markDue(1)
+		if <-first {
+			t.Error("the file that is due goes on claiming ahead")
+		}
+		synctest.Wait()
+		if len(second) != 0 {
+			t.Fatal("the file after it does not wait")
+		}
+		memory.refund(1)
+		if !<-second {
+			t.Error("a refund makes no room")
 		}
 	})
 }

@@ -7,15 +7,19 @@ import (
 
 	"tsthin/internal/table"
 	"tsthin/internal/turns"
-	"tsthin/readers/internal/format"
 )
 
-// A scan has four parts. The coming files are opened and unpacked in parallel (ahead.go). A dispenser hands out their
-// blocks in input order (claim.go), as far as there is memory for them (inflight.go). Workers load and convert them
-// in parallel (this file). A sequencer takes the batches in input order again, and feeds the consumer (sequence.go).
+// A scan has four stages:
+//
+//  1. A fileQueue opens the files, and unpacks the coming ones in parallel (ahead.go).
+//  2. A dispenser hands out their blocks in input order, each in a batch that has the next turn (claim.go).
+//  3. Workers load the blocks and fill the batches, in parallel (this file, and convert.go).
+//  4. A sequencer takes each batch in its turn, so in input order again, and feeds the consumer (sequence.go).
+//
+// Stages 1 to 3 wait when they hold too much memory (memory.go).
 
 const (
-	// mostWorkers is as many as the consumer could keep up with.
+	// mostWorkers bounds the workers, since the consumer could not keep up with more.
 	mostWorkers = 32
 	// mostWaiting is how many finished batches may wait for their turn while the workers go on.
 	mostWaiting = 16
@@ -38,9 +42,10 @@ type scanSpec struct {
 	includes    func(*part) bool          // nil for every file
 	extent      extent
 	loadsOnly   bool // the consumer reads the cells of the blocks, so no batch is filled
-	isSearch    bool // it looks for evidence: it raises no doubt, and reads no more of a pipe than is kept
+	isSearch    bool // it serves to learn the schema, so it raises no doubt, and reads no more of a pipe than is kept
 }
 
+// reads reports whether the scan opens a part. A pruned one has no file.
 func (s *scanSpec) reads(p *part) bool { return p.file != nil && (s.includes == nil || s.includes(p)) }
 
 // scan calls consume with each batch in input order, and then makes sure that the files have not changed.
@@ -54,44 +59,52 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	if isVerifiedLater || ctx.Err() != nil {
 		return err
 	}
-	// A file that changed explains any other fault, so it is reported instead.
-	changed := t.dataset.verify()
-	_, hasOnlyGrown := errors.AsType[*table.DoubtError](changed)
-	if changed == nil || hasOnlyGrown && spec.isSearch {
+	changeErr := t.dataset.verify()
+	// A file that has only grown is reported as a doubt, and a search raises none.
+	_, isDoubt := errors.AsType[*table.DoubtError](changeErr)
+	if changeErr == nil || isDoubt && spec.isSearch {
 		return err
 	}
-	return changed
+	// A file that changed explains any other fault, so it is reported instead.
+	return changeErr
 }
 
+// runWorkers sets up the stages, and runs them until the input ends, a turn fails or ctx is done.
 func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*blockBatch) error) error {
-	options := &t.dataset.options
 	workers := min(t.dataset.Threads(), mostWorkers)
 	if spec.extent == firstRows {
 		workers = 1
 	}
 	waiting := min(2*(workers-1), mostWaiting)
-	queue := turns.NewQueue(workers + waiting)
+	turnQueue := turns.NewQueue(workers + waiting)
 	cursors := newOpenCursors()
 	defer cursors.releaseAll()
 	tasks := new(taskGroup)
 	files := t.newFileQueue(spec, cursors, workers, tasks)
-	memory := newInFlight(t.dataset.spareMemory)
-	blocks := &dispenser{queue: queue, inFlight: memory, files: files}
-	batches := &sequencer{table: t, spec: spec, cursors: cursors, consume: consume, novelKinds: map[string]table.CellKind{}}
+	inFlight := newInFlightAccount(t.dataset.spareMemory)
+	dispenser := &dispenser{turns: turnQueue, memory: inFlight, files: files}
+	sequencer := &sequencer{table: t, spec: spec, cursors: cursors, consume: consume, novelKinds: map[string]table.CellKind{}}
 
 	ctx, cancel := context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() {
-		queue.Stop(context.Cause(ctx))
-		memory.stop()
-		files.stop()
+		turnQueue.Stop(context.Cause(ctx))
+		inFlight.stop()
+		files.memory.stop()
 	})
-	options.Progress.Store(0)
+	t.dataset.options.Progress.Store(0)
 	var working sync.WaitGroup
 	for range workers {
-		w := &worker{spec: spec, blocks: blocks, batches: batches, tasks: tasks, converter: t.newConverter(spec)}
+		w := &worker{
+			spec:      spec,
+			dispenser: dispenser,
+			converter: t.newConverter(spec),
+			sequencer: sequencer,
+			memory:    inFlight,
+			tasks:     tasks,
+		}
 		working.Go(func() { w.run(ctx) })
 	}
-	err := queue.AwaitStop()
+	err := turnQueue.AwaitStop()
 	cancel()
 	tasks.closeAndWait()
 	// A worker that waits for a pipe may wait for ever, so it is left behind. It drops whatever it then claims.
@@ -107,12 +120,15 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 // worker loads and converts blocks, on a goroutine of its own.
 type worker struct {
 	spec      *scanSpec
-	blocks    *dispenser
-	batches   *sequencer
+	dispenser *dispenser
+	converter *converter // the worker's own; the other fields are shared
+	sequencer *sequencer
+	memory    *inFlightAccount
 	tasks     *taskGroup
-	converter *converter
 }
 
+// run processes batches until there are no more or the scan is over.
+// All that calls the consumer's code is a task, so that none of it runs after the scan has returned.
 func (w *worker) run(ctx context.Context) {
 	if !w.tasks.begin() {
 		return
@@ -124,7 +140,7 @@ func (w *worker) run(ctx context.Context) {
 	w.tasks.end()
 	for {
 		// The claim is no task, since it may wait for a pipe.
-		b := w.blocks.claim(ctx)
+		b := w.dispenser.claim(ctx)
 		if b == nil || !w.tasks.begin() {
 			return
 		}
@@ -133,57 +149,41 @@ func (w *worker) run(ctx context.Context) {
 	}
 }
 
-// process fills a claimed batch, and hands in the step of its turn.
+// process fills a claimed batch, and queues it for the sequencer.
 func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
-	memory := w.blocks.inFlight
 	plan := &w.spec.plan
-	mostBytes := b.fetch(plan)
-	memory.grow(&b.charge, mostBytes)
-	workAhead := b.load()
-	if b.err == nil && !w.spec.loadsOnly {
-		w.converter.fill(b)
-		prepare(&b.Batch)
+	estimate := b.estimateMemory(plan)
+	w.memory.reserve(&b.share, estimate)
+	var helpLaterBlocks func()
+	if b.err == nil {
+		b.err = b.load()
+		helpLaterBlocks = b.block.Ahead()
 	}
 	if b.err == nil {
-		b.Bytes = b.size(plan)
-		memory.settle(&b.charge, b.Bytes)
+		if !w.spec.loadsOnly {
+			w.converter.fill(b)
+			prepare(&b.Batch)
+		}
+		b.Bytes = b.filledMemory(plan)
+		w.memory.correct(&b.share, b.Bytes)
 	}
 	// From here on, the batch may be in another goroutine's hands.
 	b.turn.Finish(func() error {
-		defer memory.leave(b.charge)
-		return w.batches.take(b)
+		defer w.memory.leave(b.share)
+		return w.sequencer.take(b)
 	})
-	if workAhead != nil {
-		workAhead()
+	// This comes last, so that it does not hold up the batch's turn.
+	if helpLaterBlocks != nil {
+		helpLaterBlocks()
 	}
 }
 
-// fetch reads the bytes of a claimed block of text. For any block, it returns the most memory that it is likely to take.
-// For text, that is what it takes if all its rows are bad.
-func (b *blockBatch) fetch(plan *table.Plan) int64 {
-	if b.err != nil {
-		return 0
+// load reads the rows of a claimed block, and takes over its bad rows and new columns.
+func (b *blockBatch) load() error {
+	if err := b.block.Load(); err != nil {
+		return err
 	}
-	if paged, ok := b.block.(format.LeafBlock); ok {
-		return max(paged.FreshSize(), b.block.Size()) + int64(b.block.Len())*rowMemory(plan)
-	}
-	fetcher, canFetch := b.block.(format.Fetcher)
-	if !canFetch {
-		return b.block.Size() + int64(b.block.Len())*rowMemory(plan)
-	}
-	lines := int64(fetcher.Fetch())
-	return b.block.Size() + lines*(rowMemory(plan)+badRowMemory)
-}
-
-// load reads a claimed block. It may return work that later blocks will need, to be done once this one is handed on.
-func (b *blockBatch) load() (workAhead func()) {
-	if b.err != nil {
-		return nil
-	}
-	b.err = b.block.Load()
-	if b.err == nil {
-		b.Bad = append(b.Bad[:0], b.block.Faults()...)
-		b.Novel = append(b.Novel[:0], b.block.Novel()...)
-	}
-	return b.block.Ahead()
+	b.Bad = append(b.Bad[:0], b.block.Faults()...)
+	b.Novel = append(b.Novel[:0], b.block.Novel()...)
+	return nil
 }

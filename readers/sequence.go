@@ -10,7 +10,7 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// sequencer does what needs the batches before: it numbers rows and lines, and feeds the consumer.
+// sequencer does the work that depends on all earlier batches: it numbers rows and lines, and feeds the consumer.
 // Only the batch whose turn it is uses it, so it needs no lock.
 type sequencer struct {
 	table   *Table
@@ -18,30 +18,35 @@ type sequencer struct {
 	cursors *openCursors
 	consume func(*blockBatch) error
 
-	cursor        *sharedCursor // of the latest batch
-	position      int64         // of the next row
-	line          int64         // at which the next block of that file starts
-	isBelowHeader bool          // no row has come since a header was repeated
-	novelKinds    map[string]table.CellKind
+	nextPosition int64                     // of the next row, among those of all files
+	novelKinds   map[string]table.CellKind // of the columns that the schema lacks, as far as they were reported
+
+	// These describe the file of the latest batch.
+	cursor      *sharedCursor
+	nextLine    int64 // at which its next block starts
+	belowRepeat int64 // the position of the row below its latest format.Repeat, or noPosition
 }
 
-// take is the step of a batch's turn. An error ends the scan.
+// noPosition is that of no row.
+const noPosition = -1
+
+// take handles a batch in its turn. An error ends the scan.
 func (s *sequencer) take(b *blockBatch) error {
-	for _, cursor := range b.finished {
+	for _, cursor := range b.spentCursors {
 		s.cursors.release(cursor)
 	}
-	if b.cursor != nil && b.cursor != s.cursor {
+	if startsFile := b.cursor != nil && b.cursor != s.cursor; startsFile {
 		s.cursor = b.cursor
-		s.line = b.cursor.FirstLine()
-		s.isBelowHeader = false
+		s.nextLine = b.cursor.FirstLine()
+		s.belowRepeat = noPosition
 	}
-	b.firstPosition = s.position
-	b.firstLine = s.line
+	b.firstPosition = s.nextPosition
+	b.firstLine = s.nextLine
 	if b.err != nil {
 		return s.locateFailure(b)
 	}
-	s.position += int64(b.block.Len())
-	s.line += b.block.Lines()
+	s.nextPosition += int64(b.block.Len())
+	s.nextLine += b.block.Lines()
 	placeBadRows(b)
 	if err := s.placeNovelties(b); err != nil {
 		return err
@@ -60,10 +65,11 @@ func (s *sequencer) locateFailure(b *blockBatch) error {
 	return fmt.Errorf("%s: at or after this line, %w", s.table.Where(b.placeOfLine(0)), b.err)
 }
 
+// handOver calls the consumer. The batch goes back to its pool after that, or once the consumer releases it.
 func (s *sequencer) handOver(b *blockBatch) error {
 	hasFatalRow := slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
 	if s.spec.plan.Sparse {
-		b.cursor.retain() // until the batch is back in its pool
+		b.cursor.retain() // batchPool.recycle releases it.
 	}
 	b.Retain()
 	defer b.Release()
@@ -75,7 +81,7 @@ func (s *sequencer) handOver(b *blockBatch) error {
 	return cmp.Or(b.cursor.Err(), err)
 }
 
-// placeBadRows makes their lines count from the file's start.
+// placeBadRows makes the lines of a batch's bad rows count from the file's start.
 func placeBadRows(b *blockBatch) {
 	for i := range b.Bad {
 		bad := &b.Bad[i]
@@ -87,7 +93,7 @@ func placeBadRows(b *blockBatch) {
 }
 
 // placeNovelties makes the lines of the columns that the schema lacks count from the file's start.
-// It drops those that tell nothing new.
+// It drops the columns that tell nothing new, and fails if there are too many.
 func (s *sequencer) placeNovelties(b *blockBatch) error {
 	b.Novel = slices.DeleteFunc(b.Novel, func(novelty table.Novelty) bool {
 		kind, seen := s.novelKinds[novelty.Name]
@@ -106,22 +112,23 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 	return nil
 }
 
-// checkUnitRows doubts a unit row that comes again anywhere but right below a header, for then it was a row of data.
+// checkUnitRows raises a doubt if a line that was dropped as a row of units proves to be data.
+//
+// In a file that starts with "pump,level" and "off,low", the second line is taken for units. Where such files were joined,
+// it comes again right below a repeated header. If it comes again anywhere else, it is an ordinary row.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
+	// A search raises no doubts, and a skim may have jumped over the header.
 	if s.spec.isSearch || s.spec.plan.Skim {
 		return nil
 	}
-	rowsBeforeRepeat := 0
 	for _, repeat := range b.block.Repeats() {
-		followsHeader := s.isBelowHeader && repeat.Row == rowsBeforeRepeat
-		if repeat.IsUnits && !followsHeader {
+		// Repeats are no rows, so those that stand together have the same row below them, even across blocks.
+		rowBelow := b.Position(repeat.Row)
+		followsRepeat := rowBelow == s.belowRepeat
+		if repeat.IsUnits && !followsRepeat {
 			return &table.DoubtError{Topic: table.UnitRow, Place: b.placeOfLine(repeat.Line), Value: repeat.Text}
 		}
-		s.isBelowHeader = true
-		rowsBeforeRepeat = repeat.Row
-	}
-	if b.block.Len() != rowsBeforeRepeat {
-		s.isBelowHeader = false
+		s.belowRepeat = rowBelow
 	}
 	return nil
 }

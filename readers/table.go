@@ -78,28 +78,31 @@ func (t *Table) Where(place table.Place) string {
 func (t *Table) Scan(
 	ctx context.Context, plan table.Plan, newPrepare func() func(*table.Batch), consume func(*table.Batch) error,
 ) error {
+	// A column that started with words may prove to hold values, with only a few words among them.
 	words := new(infer.WordWatch)
 	if plan.AllValues && !plan.Guess {
 		words = t.inferred.NewWordWatch()
 	}
 	d := t.dataset
 	d.repeatedLines = 0
-	isStopped := false
-	err := t.scan(ctx, scanSpec{plan: plan, newPrepare: newPrepare, wordColumns: words.Columns}, func(b *blockBatch) error {
+	spec := scanSpec{plan: plan, newPrepare: newPrepare, wordColumns: words.Columns}
+	consumerStopped := false
+	err := t.scan(ctx, spec, func(b *blockBatch) error {
 		d.repeatedLines += int64(len(b.block.Repeats()))
-		if b.comma != nil {
-			return &table.DoubtError{Topic: table.DecimalMark, Place: b.Place(b.comma.row), Column: b.comma.column, Value: b.comma.text}
+		if comma := b.strayComma; comma != nil {
+			return &table.DoubtError{Topic: table.DecimalMark, Place: b.Place(comma.row), Column: comma.column, Value: comma.text}
 		}
 		words.Add(sampledBlock{batch: b}, b.words)
 		if d.mode.isEndless && len(words.Doubts()) > 0 {
 			return words.Doubts()[0]
 		}
 		err := consume(&b.Batch)
-		isStopped = err != nil
+		consumerStopped = err != nil
 		return err
 	})
-	// Only the whole of a column tells that its words are few.
-	if doubts := words.Doubts(); err == nil && !isStopped && len(doubts) > 0 {
+	// Whether the words of a column are few can be judged only from all its rows.
+	sawAllRows := err == nil && !consumerStopped
+	if doubts := words.Doubts(); sawAllRows && len(doubts) > 0 {
 		return doubts[0]
 	}
 	return err
