@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 )
 
@@ -42,7 +43,6 @@ type dedupeReducer struct {
 	names   []byte // of the columns that have changed, each after a semicolon
 	row     table.Row
 	more    [2]table.Cell
-	touched int64 // keeps the compiler from dropping the loads of warm
 }
 
 type dedupeSeries struct {
@@ -92,9 +92,11 @@ func (r *dedupeReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
+// warm prefetches the state of the runs' series, and the kept cell of their first column.
 func (r *dedupeReducer) warm(runs []table.Run) {
 	for _, run := range runs {
-		r.touched = r.series.At(run.Series).time + int64(r.cells.At(run.Series, 0).text)
+		simd.Prefetch(r.series.At(run.Series))
+		simd.Prefetch(r.cells.At(run.Series, 0))
 	}
 }
 

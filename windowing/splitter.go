@@ -53,7 +53,6 @@ type Splitter struct {
 	bounds     []Bounds
 	quietUntil int64
 	closing    table.Window
-	touched    int64 // keeps the compiler from dropping the loads of Warm
 }
 
 // cursor is how far a series has come.
@@ -91,10 +90,10 @@ func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, asked: table.NoTimes}
 }
 
-// Warm loads the cursors of some runs' series into the processor's cache.
+// Warm prefetches all that Extend needs of some runs' series.
 func (s *Splitter) Warm(runs []table.Run) {
 	for _, run := range runs {
-		s.touched = s.cursors.At(run.Series).rows
+		simd.Prefetch(s.cursors.At(run.Series))
 	}
 }
 
