@@ -32,32 +32,26 @@ func (a *Audit) merge(other *Audit) {
 	a.steps.merge(&other.steps)
 }
 
-// auditor audits the series of one lane.
+// auditor audits the series of one lane. Unlike a series.Gate, it drops no row, and goes on after a fault to count them all.
 type auditor struct {
 	audit    *Audit
 	keys     algo.Series
 	gap      uint64 // a longer step is a gap
 	from, to *int64
 
-	series      table.BySeries[auditedSeries]
+	latest      series.Tracker
+	firsts      table.BySeries[firstRow]
 	seriesCount int64
-	touched     []int32         // the series that have a row in the current batch
 	unpacked    table.RowBuffer // one row of an earlier batch
 
 	// Most steps equal the one before, so a streak of them goes into the histogram at once.
 	step, streak uint64
 }
 
-// auditedSeries is what the auditor knows of a series. It refers to the rows of
-// the current batch by index, and copies what it needs of them when the batch ends.
-type auditedSeries struct {
-	hasRows bool
-	time    int64 // of the latest row
-
-	latest      int32 // the latest row, or inEarlierBatch
-	latestPlace table.Place
-	first       int32  // the first row with the latest time, or inEarlierBatch
-	firstCells  []byte // that row, packed
+// firstRow is the first of the rows that have a series' latest time. The others are its duplicates.
+type firstRow struct {
+	index int32  // in the current batch, or inEarlierBatch
+	cells []byte // the row, packed when its batch ended
 }
 
 const inEarlierBatch = -1
@@ -66,51 +60,51 @@ func (a *auditor) feed(rows *table.Rows, runs []table.Run) {
 	for _, run := range runs {
 		a.feedRun(rows, run)
 	}
-	for _, id := range a.touched {
-		a.series.At(id).remember(rows)
-	}
-	a.touched = a.touched[:0]
+	a.latest.EndBatch(rows, func(id int32, _ int) {
+		if first := a.firsts.At(id); first.index != inEarlierBatch {
+			first.cells = rows.AppendCells(first.cells[:0], int(first.index))
+			first.index = inEarlierBatch
+		}
+	})
 }
 
 func (a *auditor) feedRun(rows *table.Rows, run table.Run) {
-	s := a.series.At(run.Series)
-	if !s.hasRows || s.latest == inEarlierBatch {
-		a.touched = append(a.touched, run.Series)
-	}
+	latest := a.latest.At(run.Series)
+	first := a.firsts.At(run.Series)
 	next := run.From
-	if !s.hasRows {
-		a.startSeries(s, run.Series, rows, next)
+	if !latest.Exists() {
+		a.startSeries(run.Series, rows, next)
 		next++
 	}
 	for i := next; i < run.To; i++ {
-		t := rows.Times[i]
-		switch {
-		case t > s.time:
-			step := uint64(t - s.time)
+		switch t := rows.Times[i]; {
+		case t > latest.Time:
+			step := uint64(t - latest.Time)
 			if step != a.step {
 				a.startStreak(step)
 			}
 			a.streak++
 			if step > a.gap {
-				a.audit.Gaps.add(a.stepCase(s, run.Series, rows, i))
+				a.audit.Gaps.add(a.stepCase(run.Series, rows, i))
 			}
-			s.first = i
-		case t < s.time:
-			a.audit.Backward.add(a.stepCase(s, run.Series, rows, i))
-			s.first = i
+			first.index = i
+		case t < latest.Time:
+			a.audit.Backward.add(a.stepCase(run.Series, rows, i))
+			first.index = i
 		default:
-			a.addDuplicate(s, run.Series, rows, int(i))
+			a.addDuplicate(first, run.Series, rows, int(i))
 		}
-		s.time = t
-		s.latest = i
+		a.latest.Advance(latest, run.Series, rows, i)
 	}
 }
 
-func (a *auditor) startSeries(s *auditedSeries, id int32, rows *table.Rows, i int32) {
+// startSeries takes the i-th row, which is the first of its series.
+func (a *auditor) startSeries(id int32, rows *table.Rows, i int32) {
 	a.seriesCount++
-	*s = auditedSeries{hasRows: true, time: rows.Times[i], latest: i, first: i}
+	a.latest.Advance(a.latest.At(id), id, rows, i)
+	a.firsts.At(id).index = i
 	if a.from != nil {
-		a.measureEnd(id, rows.Place(int(i)), *a.from, s.time)
+		a.measureEnd(id, rows.Place(int(i)), *a.from, rows.Times[i])
 	}
 }
 
@@ -124,40 +118,26 @@ func (a *auditor) startStreak(step uint64) {
 }
 
 // stepCase describes the step from a series' latest row to the i-th.
-func (a *auditor) stepCase(s *auditedSeries, id int32, rows *table.Rows, i int32) series.Case {
-	before := s.latestPlace
-	if s.latest != inEarlierBatch {
-		before = rows.Place(int(s.latest))
+func (a *auditor) stepCase(id int32, rows *table.Rows, i int32) series.Case {
+	latest := a.latest.At(id)
+	return series.Case{
+		Key: a.keys.Key(id), Place: rows.Place(int(i)), Time: rows.Times[i],
+		Other: latest.Place(rows), OtherTime: latest.Time,
 	}
-	return series.Case{Key: a.keys.Key(id), Place: rows.Place(int(i)), Other: before, Time: rows.Times[i], OtherTime: s.time}
 }
 
-func (a *auditor) addDuplicate(s *auditedSeries, id int32, rows *table.Rows, i int) {
-	firstRows, first := a.firstRow(s, rows)
-	c := series.Case{Key: a.keys.Key(id), Place: rows.Place(i), Other: firstRows.Place(first), Time: s.time, OtherTime: s.time}
+func (a *auditor) addDuplicate(first *firstRow, id int32, rows *table.Rows, i int) {
+	t := rows.Times[i]
+	firstRows, at := rows, int(first.index)
+	if first.index == inEarlierBatch {
+		a.unpacked.Reset(len(rows.Numbers), len(rows.Texts))
+		a.unpacked.Unpack(0, t, first.cells)
+		firstRows, at = &a.unpacked.Rows, 0
+	}
+	c := series.Case{Key: a.keys.Key(id), Place: rows.Place(i), Time: t, Other: firstRows.Place(at), OtherTime: t}
 	a.audit.Duplicates.add(c)
-	if !sameCells(firstRows, first, rows, i) {
+	if !sameCells(firstRows, at, rows, i) {
 		a.audit.Conflicts.add(c)
-	}
-}
-
-// firstRow finds the first row with a series' latest time. It lasts until the next call.
-func (a *auditor) firstRow(s *auditedSeries, rows *table.Rows) (*table.Rows, int) {
-	if s.first != inEarlierBatch {
-		return rows, int(s.first)
-	}
-	a.unpacked.Reset(len(rows.Numbers), len(rows.Texts))
-	a.unpacked.Unpack(0, s.time, s.firstCells)
-	return &a.unpacked.Rows, 0
-}
-
-// remember copies what is needed of the current batch, before it goes.
-func (s *auditedSeries) remember(rows *table.Rows) {
-	s.latestPlace = rows.Place(int(s.latest))
-	s.latest = inEarlierBatch
-	if s.first != inEarlierBatch {
-		s.firstCells = rows.AppendCells(s.firstCells[:0], int(s.first))
-		s.first = inEarlierBatch
 	}
 }
 
@@ -166,9 +146,9 @@ func (a *auditor) finish() {
 	if a.to == nil {
 		return
 	}
-	for id := range a.series.Len() {
-		if s := a.series.At(id); s.hasRows {
-			a.measureEnd(id, s.latestPlace, s.time, *a.to)
+	for id := range a.latest.Len() {
+		if latest := a.latest.At(id); latest.Exists() {
+			a.measureEnd(id, latest.Place(nil), latest.Time, *a.to)
 		}
 	}
 }

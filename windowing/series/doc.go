@@ -9,4 +9,5 @@
 //  4. A Gate settles duplicate times, and stops at a row that steps back.
 //
 // The last three keep their state by series number, and belong to one lane.
+// The Gate follows each series' latest row with a Tracker, which a reducer may use as well.
 package series

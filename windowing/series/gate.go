@@ -42,10 +42,9 @@ type Gate struct {
 
 	Dropped int64 // the duplicates that the policy dropped
 
-	series  table.BySeries[latestRow]
-	packed  table.BySeries[[]byte] // the position and cells of each series' latest row, if they may be needed
-	touched []int32                // the series whose latest row is in the current batch
-	passed  []table.Run
+	latest Tracker
+	packed table.BySeries[[]byte] // the position and cells of each series' latest row, if they may be needed
+	passed []table.Run
 
 	// Under KeepLast a row passes only once the next one has a later time, which may be in a later batch.
 	// carried has such rows of earlier batches.
@@ -53,16 +52,6 @@ type Gate struct {
 	carriedRuns []table.Run
 	earlier     table.RowBuffer // one unpacked row
 }
-
-// latestRow is what the gate knows of a series.
-type latestRow struct {
-	time  int64
-	line  int64
-	part  int32
-	index int32 // in the current batch, plus one; or inEarlierBatch; or zero for a series with no row yet
-}
-
-const inEarlierBatch = -1
 
 // Passed is rows that have passed the gate. They last until its next call.
 type Passed struct {
@@ -82,11 +71,11 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passe
 		if violation != nil && rows.Position(int(run.From)) > violation.After.Position {
 			continue
 		}
-		latest := g.series.At(run.Series)
-		startsLater := latest.index == 0 || rows.Times[run.From] > latest.time
+		latest := g.latest.At(run.Series)
+		startsLater := !latest.Exists() || rows.Times[run.From] > latest.Time
 		if !holdsBack && run.Rising && startsLater {
 			g.passed = append(g.passed, run)
-			g.advance(latest, run.Series, rows, run.To-1)
+			g.latest.Advance(latest, run.Series, rows, run.To-1)
 			continue
 		}
 		found := g.admitEachRow(latest, rows, run)
@@ -94,7 +83,7 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passe
 			violation = found
 		}
 	}
-	g.remember(rows)
+	g.endBatch(rows)
 	return Passed{Rows: &g.carried.Rows, Runs: g.carriedRuns}, Passed{Rows: rows, Runs: g.passed}, violation
 }
 
@@ -102,25 +91,16 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passe
 func (g *Gate) warm(runs []table.Run) {
 	if len(runs) > cachedKeys {
 		for _, run := range runs {
-			simd.Prefetch(g.series.At(run.Series))
+			simd.Prefetch(g.latest.At(run.Series))
 		}
 	}
 }
 
-// advance makes a row of the current batch the latest of its series.
-func (g *Gate) advance(latest *latestRow, series int32, rows *table.Rows, i int32) {
-	if latest.index <= 0 {
-		g.touched = append(g.touched, series)
-	}
-	latest.time = rows.Times[i]
-	latest.index = i + 1
-}
-
 // admitEachRow takes a run row by row.
-func (g *Gate) admitEachRow(latest *latestRow, rows *table.Rows, run table.Run) *OrderViolation {
+func (g *Gate) admitEachRow(latest *LatestRow, rows *table.Rows, run table.Run) *OrderViolation {
 	for i := run.From; i < run.To; i++ {
-		isLater := latest.index == 0 || rows.Times[i] > latest.time
-		isDuplicate := !isLater && rows.Times[i] == latest.time
+		isLater := !latest.Exists() || rows.Times[i] > latest.Time
+		isDuplicate := !isLater && rows.Times[i] == latest.Time
 		switch {
 		case isLater && g.Policy == KeepLast:
 			g.passHeld(latest, run.Series)
@@ -136,7 +116,7 @@ func (g *Gate) admitEachRow(latest *latestRow, rows *table.Rows, run table.Run) 
 		default:
 			return g.violation(latest, run.Series, rows, int(i))
 		}
-		g.advance(latest, run.Series, rows, i)
+		g.latest.Advance(latest, run.Series, rows, i)
 	}
 	return nil
 }
@@ -152,19 +132,20 @@ func (g *Gate) pass(series, i int32) {
 }
 
 // passHeld lets through the row that KeepLast has held back.
-func (g *Gate) passHeld(latest *latestRow, series int32) {
-	switch {
-	case latest.index > 0:
-		g.pass(series, latest.index-1)
-	case latest.index == inEarlierBatch:
+func (g *Gate) passHeld(latest *LatestRow, series int32) {
+	switch latest.location {
+	case noRowYet:
+	case inCurrentBatch:
+		g.pass(series, latest.index)
+	case inEarlierBatch:
 		row := int32(g.carried.Len)
 		g.carriedRuns = append(g.carriedRuns, table.Run{Series: series, From: row, To: row + 1, Rising: true})
 		g.unpack(&g.carried, latest, series)
 	}
 }
 
-func (g *Gate) unpack(into *table.RowBuffer, latest *latestRow, series int32) {
-	into.Unpack(g.packedPosition(series), latest.time, (*g.packed.At(series))[8:])
+func (g *Gate) unpack(into *table.RowBuffer, latest *LatestRow, series int32) {
+	into.Unpack(g.packedPosition(series), latest.Time, (*g.packed.At(series))[8:])
 }
 
 func (g *Gate) packedPosition(series int32) int64 {
@@ -172,16 +153,16 @@ func (g *Gate) packedPosition(series int32) int64 {
 }
 
 // rowOf finds a series' latest row, which must be in the current batch or packed.
-func (g *Gate) rowOf(latest *latestRow, series int32, rows *table.Rows) (*table.Rows, int) {
-	if latest.index > 0 {
-		return rows, int(latest.index - 1)
+func (g *Gate) rowOf(latest *LatestRow, series int32, rows *table.Rows) (*table.Rows, int) {
+	if latest.location == inCurrentBatch {
+		return rows, int(latest.index)
 	}
 	g.earlier.Reset(len(rows.Numbers), len(rows.Texts))
 	g.unpack(&g.earlier, latest, series)
 	return &g.earlier.Rows, 0
 }
 
-func (g *Gate) isRepeat(latest *latestRow, series int32, rows *table.Rows, i int) bool {
+func (g *Gate) isRepeat(latest *LatestRow, series int32, rows *table.Rows, i int) bool {
 	if g.Repeats == nil {
 		return false
 	}
@@ -189,45 +170,39 @@ func (g *Gate) isRepeat(latest *latestRow, series int32, rows *table.Rows, i int
 	return g.Repeats(before, at, rows, i)
 }
 
-func (g *Gate) violation(latest *latestRow, series int32, rows *table.Rows, i int) *OrderViolation {
+func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i int) *OrderViolation {
 	v := &OrderViolation{Key: g.Directory.Key(series)}
 	rows.CopyRow(&v.After, i)
-	if latest.index > 0 || g.KeepsRows {
+	if latest.location == inCurrentBatch || g.KeepsRows {
 		before, at := g.rowOf(latest, series, rows)
 		before.CopyRow(&v.Before, at)
 	} else {
-		v.Before = table.Row{Time: latest.time, Place: table.Place{Part: latest.part, Line: latest.line}}
+		v.Before = table.Row{Time: latest.Time, Place: latest.place}
 	}
 	return v
 }
 
-// remember copies what is needed of each series' latest row, before its batch goes.
-func (g *Gate) remember(rows *table.Rows) {
+// endBatch copies what is needed of each series' latest row, before its batch goes.
+func (g *Gate) endBatch(rows *table.Rows) {
 	needsRecord := g.Policy == KeepLast || g.KeepsRows
 	needsCells := needsRecord || g.Repeats != nil && g.Policy == Refuse
-	for _, series := range g.touched {
-		latest := g.series.At(series)
-		i := int(latest.index - 1)
-		place := rows.Place(i)
-		latest.part = place.Part
-		latest.line = place.Line
-		latest.index = inEarlierBatch
-		if !needsCells {
-			continue
-		}
+	if !needsCells {
+		g.latest.EndBatch(rows, nil)
+		return
+	}
+	g.latest.EndBatch(rows, func(series int32, i int) {
 		packed := g.packed.At(series)
 		*packed = binary.LittleEndian.AppendUint64((*packed)[:0], uint64(rows.Position(i)))
 		*packed = rows.AppendCells(*packed, i)
 		if needsRecord {
 			*packed = rows.AppendRecord(*packed, i)
 		}
-	}
-	g.touched = g.touched[:0]
+	})
 }
 
 // Pending returns the position of the row that a series has waiting, or table.NothingPending.
 func (g *Gate) Pending(series int32) int64 {
-	if g.Policy != KeepLast || g.series.At(series).index == 0 {
+	if g.Policy != KeepLast || !g.latest.At(series).Exists() {
 		return table.NothingPending
 	}
 	return g.packedPosition(series)
@@ -239,13 +214,13 @@ func (g *Gate) Finish(use func(Passed) error) error {
 	if g.Policy != KeepLast {
 		return nil
 	}
-	for from := int32(0); from < g.series.Len(); from += step {
+	for from := int32(0); from < g.latest.Len(); from += step {
 		g.carriedRuns = g.carriedRuns[:0]
 		g.carried.Reset(len(g.carried.Numbers), len(g.carried.Texts))
-		for series := from; series < min(from+step, g.series.Len()); series++ {
-			latest := g.series.At(series)
+		for series := from; series < min(from+step, g.latest.Len()); series++ {
+			latest := g.latest.At(series)
 			g.passHeld(latest, series)
-			latest.index = 0
+			*latest = LatestRow{} // Nothing of the series is pending any more.
 		}
 		if err := use(Passed{Rows: &g.carried.Rows, Runs: g.carriedRuns}); err != nil {
 			return err
