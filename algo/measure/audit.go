@@ -128,17 +128,22 @@ func (a *auditor) stepCase(id int32, rows *table.Rows, i int32) series.Case {
 
 func (a *auditor) addDuplicate(first *firstRow, id int32, rows *table.Rows, i int) {
 	t := rows.Times[i]
-	firstRows, at := rows, int(first.index)
-	if first.index == inEarlierBatch {
-		a.unpacked.Reset(len(rows.Numbers), len(rows.Texts))
-		a.unpacked.Unpack(0, t, first.cells)
-		firstRows, at = &a.unpacked.Rows, 0
-	}
+	firstRows, at := a.find(first, t, rows)
 	c := series.Case{Key: a.keys.Key(id), Place: rows.Place(i), Time: t, Other: firstRows.Place(at), OtherTime: t}
 	a.audit.Duplicates.add(c)
 	if !sameCells(firstRows, at, rows, i) {
 		a.audit.Conflicts.add(c)
 	}
+}
+
+// find returns some rows and the index of first among them, given its time and the current batch. They last until the next call.
+func (a *auditor) find(first *firstRow, t int64, rows *table.Rows) (*table.Rows, int) {
+	if first.index != inEarlierBatch {
+		return rows, int(first.index)
+	}
+	a.unpacked.Reset(len(rows.Numbers), len(rows.Texts))
+	a.unpacked.Unpack(0, t, first.cells)
+	return &a.unpacked.Rows, 0
 }
 
 func (a *auditor) finish() {

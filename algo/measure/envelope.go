@@ -28,7 +28,15 @@ func (c *pixelColumn) hasExtremes() bool { return !math.IsNaN(c.low.Value) }
 
 func (c *pixelColumn) hasOnePoint() bool { return c.first == c.last }
 
-// Envelope is all that a chart needs of one column of one series. It has the points that M4 keeps, but not their rows.
+// Envelope is all that a chart needs of one column of one series. It has the same four points
+// of each pixel column as algo.M4 would keep, but is not built on it, since their work is different:
+//
+//   - M4 writes rows. It copies whole records into a pool, compares texts and 64-bit integers exactly,
+//     and forgets each window once that has closed.
+//   - An Envelope is drawn. It needs only a time and a float for each point, and keeps all its pixel columns to the end.
+//     It also takes points that come from no batch, such as those of Reduced.
+//
+// What they have in common is in simd.MinMax and the grid of windowing.Columns.
 type Envelope struct {
 	columns []pixelColumn // those that have a point, from left to right
 }
