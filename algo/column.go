@@ -18,7 +18,7 @@ func (c Column) isNull(rows *table.Rows, i int) bool {
 	return number.IsNull(rows.Numbers[c.Index].Floats[i])
 }
 
-// Ends returns the first and last point from lo up to hi. If there is none, first is hi.
+// Ends returns the indexes of the first and last point from lo up to hi. If there is none, first is greater than last.
 func (c Column) Ends(rows *table.Rows, lo, hi int) (first, last int) {
 	if !c.IsText && !rows.Numbers[c.Index].HasNull {
 		return lo, hi - 1
@@ -42,7 +42,7 @@ type ByColumn[T any] struct {
 	entries table.BySeries[T]
 }
 
-// NewByColumn is for series with so many columns.
+// NewByColumn returns an empty ByColumn for the given number of columns.
 func NewByColumn[T any](columns int) ByColumn[T] { return ByColumn[T]{columns: int32(columns)} }
 
 // At returns the entry of a series' column, which starts out as the zero T.

@@ -5,12 +5,11 @@ import (
 
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
-	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
 )
 
-// M4 keeps each window's lowest and highest point and, with Ends, its first and last.
+// M4 keeps each window's lowest and highest point and, with Ends, its first and last. These four are called its corners.
 // A tie goes to the earliest point. A window with nothing but NaN has no extremes, and keeps its first point.
 type M4 struct {
 	Columns []Column
@@ -19,6 +18,8 @@ type M4 struct {
 	Ends    bool
 }
 
+// m4Reducer has the splitter cut each series into panes, and follows the corners of the current one.
+// When a window closes, its corners go to the lane's Selection.
 type m4Reducer struct {
 	M4
 	pool     *table.RowPool
@@ -31,23 +32,23 @@ type m4Reducer struct {
 	corners ByColumn[corners]
 	texts   ByColumn[textRange] // only for columns of text
 
-	latest       retainedBatches
-	currentBatch uint32 // the number of the current batch, or zero if its last rows are copied
+	retained     retainedBatches // see m4_last.go
+	defersCopies bool            // the current batch is retained, so its last rows need not be copied yet
 
-	// The rest is only for windows that overlap.
-	panes       table.BySeries[int64] // the number of the current pane's first row
-	sliders     ByColumn[windowing.Slider[m4Pane]]
-	budget      *spill.Account
-	slidersSize int64
-	charged     int64
+	sliding slidingState // only for windows that overlap; see m4_sliding.go
 }
 
-// corners are the four points of some rows. Each is zero while there is no such point.
+// corners are the four points of one column in a pane. Each is zero while there is no such point.
 type corners struct {
 	first, last, low, high table.Held
-	lastRef                rowRef        // if set, it is later than last
+	deferredLast           rowRef        // a row that is yet to be copied into last, or none
 	least, greatest        number.Number // the values of low and high, in a column of numbers
 }
+
+func (c *corners) hasPoints() bool { return c.first != 0 }
+
+// hasExtremes is false as long as all points are NaN.
+func (c *corners) hasExtremes() bool { return c.low != 0 }
 
 // textRange is the values of the lowest and highest point in a column of text.
 type textRange struct{ least, greatest string }
@@ -69,13 +70,15 @@ func (m M4) NewReducer(lane *Lane) Reducer {
 		splitter: windowing.NewSplitter(m.GridFor(lane.Span), lane.Budget),
 		corners:  NewByColumn[corners](len(m.Columns)),
 		texts:    NewByColumn[textRange](len(m.Columns)),
-		sliders:  NewByColumn[windowing.Slider[m4Pane]](len(m.Columns)),
-		budget:   lane.Budget,
+		sliding:  slidingState{sliders: NewByColumn[windowing.Slider[m4Pane]](len(m.Columns)), budget: lane.Budget},
 	}
 }
 
 func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
-	r.retainIfWorthwhile(rows, runs)
+	r.defersCopies = r.isWorthRetaining(rows, runs)
+	if r.defersCopies {
+		r.retained.add(rows.Batch)
+	}
 	for group := range slices.Chunk(runs, WarmedRuns) {
 		r.warm(group)
 		for _, run := range group {
@@ -86,8 +89,8 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 			}
 		}
 	}
-	r.releaseBatches()
-	return r.chargePanes()
+	r.trimRetained()
+	return r.chargeSliders()
 }
 
 // warm prefetches what the runs will need of their series: the cursor, the first column's corners, and its last row.
@@ -96,7 +99,7 @@ func (r *m4Reducer) warm(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(r.corners.At(run.Series, 0))
 	}
-	if r.currentBatch != 0 {
+	if r.defersCopies {
 		return
 	}
 	for _, run := range runs {
@@ -108,7 +111,7 @@ func (r *m4Reducer) Finish() error {
 	for series := range r.splitter.Len() {
 		r.splitter.Finish(series, r)
 	}
-	r.latest.release(len(r.latest.batches))
+	r.retained.releaseOldest(len(r.retained.batches))
 	return nil
 }
 
@@ -120,22 +123,20 @@ func (r *m4Reducer) Pending(series int32) int64 {
 // Add implements windowing.Panes.
 func (r *m4Reducer) Add(rows *table.Rows, stretch windowing.Stretch) {
 	if r.splitter.Overlaps {
-		if pane := r.panes.At(stretch.Series); *pane != stretch.Pane {
-			r.endPane(stretch.Series)
-			*pane = stretch.Pane
-		}
+		r.enterPane(stretch.Series, stretch.PaneStart)
 	}
 	r.addToPane(rows, stretch.Series, stretch.Lo, stretch.Hi)
 }
 
+// addToPane updates the corners of a series' current pane with the rows from lo up to hi.
 func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
 	for i, column := range r.Columns {
 		first, last := column.Ends(rows, lo, hi)
-		if first == hi {
-			continue
+		if first > last {
+			continue // All cells are null.
 		}
 		c := r.corners.At(series, i)
-		if c.first == 0 {
+		if !c.hasPoints() {
 			c.first = r.pool.Hold(rows, first)
 		}
 		if r.Ends {
@@ -145,7 +146,7 @@ func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
 		case column.IsText:
 			r.addTexts(c, r.texts.At(series, i), rows, &rows.Texts[column.Index], first, last+1)
 		case first == last && c.surrounds(rows.Numbers[column.Index].Floats[first]):
-			// Most runs of one row end here, without the cost of a vector kernel.
+			// A single point between the extremes changes neither. This spares most runs of one row a vector kernel.
 		default:
 			r.addNumbers(c, rows, &rows.Numbers[column.Index], first, last+1)
 		}
@@ -157,6 +158,13 @@ func (c *corners) surrounds(value float64) bool {
 	return value > c.least.Float && value < c.greatest.Float
 }
 
+// The directions of table.Numbers.Locate.
+const (
+	downward = -1
+	upward   = 1
+)
+
+// addNumbers updates the extremes with the rows from lo up to hi.
 func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbers, lo, hi int) {
 	least, greatest := simd.MinMax(values.Floats[lo:hi])
 	if least > greatest {
@@ -164,21 +172,26 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 	}
 	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
 	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
-	if c.low == 0 || least < c.least.Float || hasBigIntegers && least == c.least.Float {
-		if i := lo + values.Slice(lo, hi).Locate(least, -1); c.low == 0 || values.At(i).Less(c.least) {
-			c.least = values.At(i)
-			r.pool.Replace(&c.low, rows, i)
+	isFirst := !c.hasExtremes()
+	mayBeLower := least < c.least.Float || hasBigIntegers && least == c.least.Float
+	if isFirst || mayBeLower {
+		low := lo + values.Slice(lo, hi).Locate(least, downward)
+		if isFirst || values.At(low).Less(c.least) {
+			c.least = values.At(low)
+			r.pool.Replace(&c.low, rows, low)
 		}
 	}
-	if c.high == 0 || greatest > c.greatest.Float || hasBigIntegers && greatest == c.greatest.Float {
-		if i := lo + values.Slice(lo, hi).Locate(greatest, 1); c.high == 0 || c.greatest.Less(values.At(i)) {
-			c.greatest = values.At(i)
-			r.pool.Replace(&c.high, rows, i)
+	mayBeHigher := greatest > c.greatest.Float || hasBigIntegers && greatest == c.greatest.Float
+	if isFirst || mayBeHigher {
+		high := lo + values.Slice(lo, hi).Locate(greatest, upward)
+		if isFirst || c.greatest.Less(values.At(high)) {
+			c.greatest = values.At(high)
+			r.pool.Replace(&c.high, rows, high)
 		}
 	}
 }
 
-// addTexts needs a point at lo.
+// addTexts is addNumbers for a column of text. The cell at lo must not be null.
 func (r *m4Reducer) addTexts(c *corners, extremes *textRange, rows *table.Rows, texts *table.Texts, lo, hi int) {
 	low, high := lo, lo
 	for i := lo + 1; i < hi; i++ {
@@ -190,11 +203,12 @@ func (r *m4Reducer) addTexts(c *corners, extremes *textRange, rows *table.Rows, 
 			high = i
 		}
 	}
-	if c.low == 0 || string(texts.At(low)) < extremes.least {
+	isFirst := !c.hasExtremes()
+	if isFirst || string(texts.At(low)) < extremes.least {
 		extremes.least = string(texts.At(low))
 		r.pool.Replace(&c.low, rows, low)
 	}
-	if c.high == 0 || string(texts.At(high)) > extremes.greatest {
+	if isFirst || string(texts.At(high)) > extremes.greatest {
 		extremes.greatest = string(texts.At(high))
 		r.pool.Replace(&c.high, rows, high)
 	}
@@ -213,31 +227,32 @@ func (r *m4Reducer) Close(window *table.Window) {
 	r.out.Select(window, r.picks)
 	for column := range r.Columns {
 		c := r.corners.At(window.Series, column)
-		r.release(c)
+		r.releaseRows(c)
 		*c = corners{}
 	}
 }
 
 // pick adds a column's corners to the picks, in input order and each once.
 func (r *m4Reducer) pick(column int, c *corners) {
-	r.holdLast(c)
-	rows := [...]table.Held{c.first, c.low, c.high, c.last}
-	if c.low != 0 && r.pool.Position(c.low) > r.pool.Position(c.high) {
-		slices.Reverse(rows[1:3])
+	r.copyDeferredLast(c)
+	var first table.Held
+	if r.Ends || !c.hasExtremes() {
+		first = c.first
 	}
-	if c.low != 0 && !r.Ends {
-		rows[0] = 0 // Without Ends, the first point only stands in for missing extremes.
+	early, late := c.low, c.high
+	if c.hasExtremes() && r.pool.Position(early) > r.pool.Position(late) {
+		early, late = late, early
 	}
-	latest := int64(-1)
-	for _, row := range rows {
-		if row != 0 && r.pool.Position(row) > latest {
+	pickedUpTo := int64(-1) // One row may be several corners.
+	for _, row := range [...]table.Held{first, early, late, c.last} {
+		if row != 0 && r.pool.Position(row) > pickedUpTo {
 			r.picks = append(r.picks, table.Pick{Column: column, Row: row})
-			latest = r.pool.Position(row)
+			pickedUpTo = r.pool.Position(row)
 		}
 	}
 }
 
-func (r *m4Reducer) release(c *corners) {
+func (r *m4Reducer) releaseRows(c *corners) {
 	for _, row := range [...]table.Held{c.first, c.last, c.low, c.high} {
 		r.pool.Release(row)
 	}

@@ -6,101 +6,103 @@ import (
 	"tsthin/internal/table"
 )
 
-// Among many series, each row is for a while the last of its window, and copying them all is most of M4's work.
-// So M4 retains the latest batches and only refers to such a row. Few are still last when their batch has to go.
+// Where many series are interleaved, nearly every row becomes the last of its pane, until the next row of its series.
+// Copying them all would be most of M4's work. So M4 retains the newest batches, and only notes where a last row is.
+// It copies the row when the window closes or the batch has to go. By then, most such rows have been replaced.
 
 const (
-	// retainedBytes is how much the latest batches may take. All lanes retain the same ones.
+	// retainedBytes is how much the retained batches may take. All lanes retain the same ones.
 	retainedBytes = 16 << 20
-	// mostReferenced is about how many rows those batches have. With more series, every row would be copied in the end.
-	mostReferenced = 32 << 10
+	// retainedRows is about how many rows fit in that. With more last rows than this, each would be copied in the end.
+	retainedRows = 32 << 10
+	// longRun is the mean length of runs from which one copy for each run costs little.
+	longRun = 8
 )
 
 // rowRef is a row of a retained batch. The zero value is none.
 type rowRef struct {
-	batch uint32 // counts from 1
+	batch uint32 // its number
 	row   int32
 }
 
-// retainedBatches is the batches that are retained, oldest first.
+// retainedBatches is a queue of batches. They are numbered from 1, in the order that they came.
 type retainedBatches struct {
-	batches  []*table.Batch
-	released uint32
+	batches  []*table.Batch // oldest first
+	released uint32         // how many came before those
 	bytes    int64
 }
 
-// retain returns the number of the batch. A live run feeds one batch many times, and it is retained only once.
-func (l *retainedBatches) retain(b *table.Batch) uint32 {
-	if n := len(l.batches); n == 0 || l.batches[n-1] != b {
+// add retains a batch, unless it is the newest already. With live input, one batch is fed many times.
+func (q *retainedBatches) add(b *table.Batch) {
+	if n := len(q.batches); n == 0 || q.batches[n-1] != b {
 		b.Retain()
-		l.batches = append(l.batches, b)
-		l.bytes += b.Bytes
+		q.batches = append(q.batches, b)
+		q.bytes += b.Bytes
 	}
-	return l.released + uint32(len(l.batches))
 }
 
-func (l *retainedBatches) rowsOf(row rowRef) *table.Rows {
-	return &l.batches[row.batch-l.released-1].Rows
+// newest returns the number of the batch that was added last.
+func (q *retainedBatches) newest() uint32 { return q.released + uint32(len(q.batches)) }
+
+func (q *retainedBatches) rowsOf(ref rowRef) *table.Rows {
+	return &q.batches[ref.batch-q.released-1].Rows
 }
 
-func (l *retainedBatches) release(count int) {
-	for _, b := range l.batches[:count] {
-		l.bytes -= b.Bytes
+func (q *retainedBatches) releaseOldest(count int) {
+	for _, b := range q.batches[:count] {
+		q.bytes -= b.Bytes
 		b.Release()
 	}
-	l.batches = slices.Delete(l.batches, 0, count)
-	l.released += uint32(count)
+	q.batches = slices.Delete(q.batches, 0, count)
+	q.released += uint32(count)
 }
 
-// retainIfWorthwhile retains the batch if its runs are short, so that their last rows need not be copied.
-func (r *m4Reducer) retainIfWorthwhile(rows *table.Rows, runs []table.Run) {
-	const longestRun = 8
-	r.currentBatch = 0
-	canRetain := rows.Batch != nil && rows == &rows.Batch.Rows && rows.Batch.Bytes <= retainedBytes
-	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostReferenced
+// isWorthRetaining reports whether the rows' batch can be retained, and whether that saves many copies.
+func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
+	areBatchRows := rows.Batch != nil && rows == &rows.Batch.Rows // and no copy or view of them
+	canRetain := areBatchRows && rows.Batch.Bytes <= retainedBytes
+	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > retainedRows
 	if !r.Ends || r.splitter.Overlaps || !canRetain || hasTooManySeries {
-		return
+		return false
 	}
 	count := 0
 	for _, run := range runs {
 		count += run.Len()
 	}
-	if count < longestRun*len(runs) {
-		r.currentBatch = r.latest.retain(rows.Batch)
-	}
+	return count < longRun*len(runs)
 }
 
 // setLast makes the i-th row a pane's last.
 func (r *m4Reducer) setLast(c *corners, rows *table.Rows, i int) {
-	if r.currentBatch == 0 {
-		c.lastRef = rowRef{}
-		r.pool.Replace(&c.last, rows, i)
+	if r.defersCopies {
+		c.deferredLast = rowRef{batch: r.retained.newest(), row: int32(i)}
 		return
 	}
-	c.lastRef = rowRef{batch: r.currentBatch, row: int32(i)}
+	c.deferredLast = rowRef{}
+	r.pool.Replace(&c.last, rows, i)
 }
 
-// holdLast copies a pane's last row, if that is only referred to.
-func (r *m4Reducer) holdLast(c *corners) {
-	if c.lastRef.batch != 0 {
-		r.pool.Replace(&c.last, r.latest.rowsOf(c.lastRef), int(c.lastRef.row))
-		c.lastRef = rowRef{}
+// copyDeferredLast brings c.last up to date.
+func (r *m4Reducer) copyDeferredLast(c *corners) {
+	if c.deferredLast != (rowRef{}) {
+		r.pool.Replace(&c.last, r.retained.rowsOf(c.deferredLast), int(c.deferredLast.row))
+		c.deferredLast = rowRef{}
 	}
 }
 
-// releaseBatches lets the older half of the batches go once they take too much.
-func (r *m4Reducer) releaseBatches() {
-	if r.latest.bytes <= retainedBytes {
+// trimRetained lets the older half of the batches go once they take too much. It first copies the last rows that lie in them.
+func (r *m4Reducer) trimRetained() {
+	if r.retained.bytes <= retainedBytes {
 		return
 	}
-	count := (len(r.latest.batches) + 1) / 2
-	lastToGo := r.latest.released + uint32(count)
+	count := (len(r.retained.batches) + 1) / 2
+	newestToGo := r.retained.released + uint32(count)
 	for series := range r.splitter.Len() {
 		for column := range r.Columns {
-			if c := r.corners.At(series, column); c.lastRef.batch <= lastToGo {
-				r.holdLast(c)
+			if c := r.corners.At(series, column); c.deferredLast.batch <= newestToGo {
+				r.copyDeferredLast(c)
 			}
 		}
 	}
-	r.latest.release(count)
+	r.retained.releaseOldest(count)
 }

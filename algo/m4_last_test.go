@@ -22,7 +22,7 @@ func TestM4RetainsABatchOnceHoweverOftenItIsFed(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if got := int(reducer.latest.released) + len(reducer.latest.batches); got != want {
+		if got := int(reducer.retained.newest()); got != want {
 			t.Errorf("a batch of %d bytes was retained %d times, want %d", bytes, got, want)
 		}
 	}

@@ -11,13 +11,13 @@ import (
 )
 
 // m4Sieve follows the corners of every window, and keeps the rows that are corners at the end of their batch.
-// The true corners are among those, since no other row has ever beaten them.
+// The final corners are among those, since no row of any batch beats them.
 type m4Sieve struct {
 	grid        windowing.Grid
 	columns     []Column
 	mostWindows int
 
-	numbers    map[windowKey]int32           // each window's index in spans
+	indexes    map[windowKey]int32           // a window is known by its index in spans
 	recent     [1 << recentBits]recentWindow // a cache, since a map lookup for each row is slow
 	spans      []table.Range                 // for each window: the times of its first and last row
 	corners    []cornerTimes                 // for each window and column
@@ -25,7 +25,8 @@ type m4Sieve struct {
 	candidates []candidate
 }
 
-type windowKey struct{ series, last int64 }
+// windowKey names a window by its series and the last time that it holds.
+type windowKey struct{ series, lastTime int64 }
 
 const recentBits = 14
 
@@ -37,19 +38,19 @@ type recentWindow struct {
 
 // cornerTimes knows the corners of a window's column by their times.
 type cornerTimes struct {
-	ends            table.Range
-	low, high       int64
-	least, greatest number.Number
+	ends            table.Range   // the times of the first and last point
+	low, high       int64         // the times of the extremes
+	least, greatest number.Number // their values
 }
 
 // candidate is a row of the current batch that was a corner when it came. A later row may have beaten it.
 type candidate struct{ row, window int32 }
 
-// NewSieve needs columns of numbers, and windows that tile time.
+// NewSieve is for Hints.NewSieve. All columns must hold numbers, and each time must lie in exactly one window.
 func (m M4) NewSieve(span table.Range, memory int64) Sieve {
 	const windowBytes = 64
 	size := windowBytes + len(m.Columns)*int(unsafe.Sizeof(cornerTimes{}))
-	return &m4Sieve{grid: m.GridFor(span), columns: m.Columns, mostWindows: int(memory) / size, numbers: map[windowKey]int32{}}
+	return &m4Sieve{grid: m.GridFor(span), columns: m.Columns, mostWindows: int(memory) / size, indexes: map[windowKey]int32{}}
 }
 
 func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int32, bool) {
@@ -65,33 +66,35 @@ func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int3
 			}
 		}
 	}
-	for _, own := range s.candidates {
-		if s.hasCornerAt(own.window, rows.Times[own.row]) {
-			kept = append(kept, own.row)
+	for _, c := range s.candidates {
+		if s.hasCornerAt(c.window, rows.Times[c.row]) {
+			kept = append(kept, c.row)
 		}
 	}
 	return kept, len(s.spans) <= s.mostWindows
 }
 
+// windowOf returns the index of the window that holds a time, or false if the grid refuses that time.
 func (s *m4Sieve) windowOf(series int32, t int64) (int32, bool) {
 	var err error
 	s.bounds, _, err = s.grid.Open(s.bounds[:0], math.MinInt64, t)
 	if err != nil {
 		return 0, false
 	}
-	key := windowKey{series: int64(series), last: s.bounds[0].Last}
-	recent := &s.recent[stablehash.Mix(uint64(key.last+key.series))>>(64-recentBits)]
+	key := windowKey{series: int64(series), lastTime: s.bounds[0].Last}
+	recent := &s.recent[stablehash.Mix(uint64(key.lastTime+key.series))>>(64-recentBits)]
 	if recent.key != key || !recent.isSet {
-		*recent = recentWindow{key: key, window: s.number(key), isSet: true}
+		*recent = recentWindow{key: key, window: s.indexOf(key), isSet: true}
 	}
 	return recent.window, true
 }
 
-func (s *m4Sieve) number(key windowKey) int32 {
-	window, isOld := s.numbers[key]
-	if !isOld {
+// indexOf adds the window if it is new.
+func (s *m4Sieve) indexOf(key windowKey) int32 {
+	window, isKnown := s.indexes[key]
+	if !isKnown {
 		window = int32(len(s.spans))
-		s.numbers[key] = window
+		s.indexes[key] = window
 		s.spans = append(s.spans, table.NoTimes)
 		for range s.columns {
 			s.corners = append(s.corners, noCorners)
@@ -110,8 +113,8 @@ func (s *m4Sieve) cornersOf(window int32) []cornerTimes {
 	return s.corners[int(window)*len(s.columns):][:len(s.columns)]
 }
 
-// add reports whether the i-th row is now a corner, or has the time of the first or last.
-// The window's first and last row count too, whether or not they have any point.
+// add takes the i-th row into a window, and reports whether it is now a corner of any column.
+// The window's first and last row count as corners even if their cells are null, since a Sieve must keep a series' ends.
 func (s *m4Sieve) add(window int32, rows *table.Rows, i int) bool {
 	t := rows.Times[i]
 	isCorner := widen(&s.spans[window], t)
@@ -128,13 +131,14 @@ func (s *m4Sieve) add(window int32, rows *table.Rows, i int) bool {
 	return isCorner
 }
 
-// widen reports whether a time is now one of the ends of a span.
+// widen extends a span to a time, and reports whether that time is now one of its ends.
 func widen(span *table.Range, t int64) bool {
 	span.From = min(span.From, t)
 	span.Last = max(span.Last, t)
 	return t == span.From || t == span.Last
 }
 
+// add takes a point, and reports whether it is now a corner.
 func (c *cornerTimes) add(t int64, value number.Number) bool {
 	isCorner := widen(&c.ends, t)
 	if value.Less(c.least) || value == c.least && t <= c.low {

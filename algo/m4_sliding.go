@@ -3,11 +3,23 @@ package algo
 import (
 	"cmp"
 
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
 
 // Where M4's windows overlap, each finished pane goes to a slider, which merges those of a window.
-// The slider's panes hold their rows. A merged pane only refers to them.
+// A pane owns its rows in the pool until the slider drops it. The result of a merge only borrows them.
+
+// slidingState is what M4 needs beyond the current panes, where windows overlap.
+type slidingState struct {
+	paneStarts table.BySeries[int64] // the Stretch.PaneStart of each series' current pane
+	sliders    ByColumn[windowing.Slider[m4Pane]]
+
+	budget  *spill.Account
+	bytes   int64 // of the sliders and their texts, without their rows
+	charged int64 // what the budget has granted so far
+}
 
 // m4Pane is the corners of one pane, or of several.
 type m4Pane struct {
@@ -20,15 +32,16 @@ type m4Pane struct {
 func (p m4Pane) Merge(later m4Pane) m4Pane {
 	p.first = cmp.Or(p.first, later.first)
 	p.last = cmp.Or(later.last, p.last)
-	if later.low == 0 {
+	if !later.hasExtremes() {
 		return p
 	}
-	if p.low == 0 || later.least.Less(p.least) || later.texts.least < p.texts.least {
+	isFirst := !p.hasExtremes()
+	if isFirst || later.least.Less(p.least) || later.texts.least < p.texts.least {
 		p.low = later.low
 		p.least = later.least
 		p.texts.least = later.texts.least
 	}
-	if p.high == 0 || p.greatest.Less(later.greatest) || p.texts.greatest < later.texts.greatest {
+	if isFirst || p.greatest.Less(later.greatest) || p.texts.greatest < later.texts.greatest {
 		p.high = later.high
 		p.greatest = later.greatest
 		p.texts.greatest = later.texts.greatest
@@ -38,11 +51,19 @@ func (p m4Pane) Merge(later m4Pane) m4Pane {
 
 func (p *m4Pane) textSize() int64 { return int64(len(p.texts.least) + len(p.texts.greatest)) }
 
+// enterPane ends a series' current pane, unless that is the one with the given start.
+func (r *m4Reducer) enterPane(series int32, start int64) {
+	if current := r.sliding.paneStarts.At(series); *current != start {
+		r.endPane(series)
+		*current = start
+	}
+}
+
 // endPane moves a series' current pane to its sliders.
 func (r *m4Reducer) endPane(series int32) {
 	for i, column := range r.Columns {
 		current := r.corners.At(series, i)
-		if current.first == 0 {
+		if !current.hasPoints() {
 			continue
 		}
 		pane := m4Pane{corners: *current}
@@ -50,36 +71,37 @@ func (r *m4Reducer) endPane(series int32) {
 			pane.texts = *r.texts.At(series, i)
 		}
 		*current = corners{}
-		slider := r.sliders.At(series, i)
+		slider := r.sliding.sliders.At(series, i)
 		before := slider.Bytes()
-		slider.Push(*r.panes.At(series), pane)
-		r.slidersSize += slider.Bytes() - before + pane.textSize()
+		slider.Push(*r.sliding.paneStarts.At(series), pane)
+		r.sliding.bytes += slider.Bytes() - before + pane.textSize()
 	}
 }
 
+// closeSliding drops the panes before a window, and picks the corners of the rest.
 func (r *m4Reducer) closeSliding(window *table.Window) {
 	r.endPane(window.Series)
 	for column := range r.Columns {
-		slider := r.sliders.At(window.Series, column)
+		slider := r.sliding.sliders.At(window.Series, column)
 		before := slider.Bytes()
 		merged := slider.From(window.From, r.dropPane)
-		r.slidersSize += slider.Bytes() - before
+		r.sliding.bytes += slider.Bytes() - before
 		r.pick(column, &merged.corners)
 	}
 	r.out.Select(window, r.picks)
 }
 
 func (r *m4Reducer) dropPane(pane m4Pane) {
-	r.release(&pane.corners)
-	r.slidersSize -= pane.textSize()
+	r.releaseRows(&pane.corners)
+	r.sliding.bytes -= pane.textSize()
 }
 
-// chargePanes reserves the most memory that the sliders and their rows have taken so far.
-func (r *m4Reducer) chargePanes() error {
-	grown := r.slidersSize + r.pool.Size() - r.charged
+// chargeSliders charges the budget for any growth of the sliders and their rows. Nothing is given back when they shrink.
+func (r *m4Reducer) chargeSliders() error {
+	grown := r.sliding.bytes + r.pool.Size() - r.sliding.charged
 	if !r.splitter.Overlaps || grown <= 0 {
 		return nil
 	}
-	r.charged += grown
-	return r.budget.Require(grown, "holding the open windows of --slide")
+	r.sliding.charged += grown
+	return r.sliding.budget.Require(grown, "holding the open windows of --slide")
 }

@@ -11,55 +11,57 @@ import (
 // Reducer is an algorithm at work on the series of one lane. It keeps its state by series number.
 // Its methods are never called concurrently, but the reducers of other lanes run beside it.
 type Reducer interface {
-	// Feed takes more rows of some series. A series may have several runs, which then are in its order.
-	// Only under Needs.Neighbours may a run be empty: it announces a series with no row in the range.
+	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
+	// A run is never empty, except under Needs.Neighbours: it then announces a series with no row between --from and --to.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
-	// Pending returns the earliest position of a result that is still to come from a series' rows so far,
-	// or table.NothingPending. Results before the least such position are written. The series may have had no row yet.
+	// Pending returns the earliest input position at which the rows fed so far may still give a result for a series,
+	// or table.NothingPending. The pipeline writes the results that lie before the pending positions of all series.
+	// It may ask about a series that has had no row yet.
 	Pending(series int32) int64
 }
 
 // WarmedRuns is how many runs a reducer takes at a time. With many series, waiting for their state to come from memory
-// is most of the cost of a short run. So the state of that many is first loaded in a tight loop, where the waits overlap.
+// is most of the cost of a short run. So the state of that many is first prefetched in a tight loop, where the waits overlap.
 const WarmedRuns = 64
 
-// ErrDone is how a reducer says that no later row can change its results. The run then stops reading.
+// ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
 // It may be returned only if there is just one lane.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
 type Needs struct {
-	Numbers, Texts    []int // the table's columns that its rows have
+	Numbers, Texts    []int // the input's columns that it is fed as Rows.Numbers and Rows.Texts
 	Canonical, Paired bool  // as in table.Plan
 
-	// Counts and Span are guessed before the first row. A wrong guess starts the run over.
-	Counts bool // Series.Counts
-	Span   bool // Lane.Span
+	// Counts and Span ask for facts about the whole input before its first row.
+	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
+	Counts bool // it calls Series.Counts
+	Span   bool // it reads Lane.Span
 	// Neighbours asks for each series' nearest points beyond --from and --to.
 	Neighbours bool
-	// Rereads says that the input may be read again however long it is, so a pipe is kept whole.
+	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	Rereads bool
 	// RetainsBatches is for a reducer that uses the row logs of Lane.Store.
-	// It sets memory aside for them, and has the workers summarize long runs.
+	// The pipeline then sets memory aside for them, and has the workers summarize long runs.
 	RetainsBatches bool
 	// OneLane is for a reducer whose series depend on each other.
 	OneLane bool
 
-	// Repeats, if set, reports two rows of one time that agree. The second is then no duplicate, and is dropped.
+	// Repeats, if set, reports whether two rows with the same time agree. The second is then dropped instead of refused.
 	// It is called concurrently.
 	Repeats func(a *table.Rows, i int, b *table.Rows, j int) bool
 }
 
-// Hints are promises of a reducer that make a run faster. Its results are the same without them.
+// Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them.
 type Hints struct {
 	// FewRecords says that it keeps a small share of the rows.
 	FewRecords bool
 	// KeepsAtOnce says that its only results are calls of Output.Keep for the rows that it is being fed.
 	KeepsAtOnce bool
-	// Windows, if set, takes the lane's span. It returns a grid of time windows that do not overlap, each of
-	// whose results depends on its own rows alone. Whole windows of a long series may then go to reducers on other cores.
+	// Windows, if set, returns the reducer's time windows, given Lane.Span. It promises that they do not overlap, and that
+	// a window's results depend only on its own rows. Whole windows of a long series may then go to reducers on other cores.
 	Windows func(span table.Range) windowing.Grid
 	// NewSieve, if set, lets most rows be dropped before a sort. It takes the lane's span, and the bytes that the sieve may use.
 	NewSieve func(span table.Range, memory int64) Sieve
@@ -68,19 +70,20 @@ type Hints struct {
 // Sieve takes the rows of one lane in any order of time, and drops those that cannot change the reducer's results.
 // It keeps the earliest and the latest row of each series.
 type Sieve interface {
-	// Sift appends the indexes of the rows that stay. It is false once it needs more than its memory.
-	Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int32, bool)
+	// Sift appends the indexes of the rows that stay to kept. fits is false once the sieve has outgrown its memory.
+	Sift(kept []int32, rows *table.Rows, runs []table.Run) (extended []int32, fits bool)
 }
 
-// Lane is what one reducer works with. Nothing in it is shared with another goroutine.
+// Lane is what one reducer works with. The series are shared out among lanes, which run side by side.
+// Nothing in it is shared with another goroutine.
 type Lane struct {
 	Series    Series
-	Span      table.Range // the least and greatest time, or --from and --to
-	Pool      *table.RowPool
-	Store     *spill.Store
-	Budget    *spill.Account
-	Output    table.Output
-	Selection table.Selection
+	Span      table.Range     // the least and greatest time, or --from and --to
+	Pool      *table.RowPool  // holds copies of single rows beyond their batch
+	Store     *spill.Store    // holds logs of many rows, on disk if need be
+	Budget    *spill.Account  // is charged for state that grows with the input
+	Output    table.Output    // takes kept and computed rows
+	Selection table.Selection // takes the points that were picked in a window
 }
 
 // Series tells what is known of a lane's series, by their numbers.
@@ -89,7 +92,7 @@ type Series interface {
 	Key(series int32) []byte
 	// Counts returns the number of rows, and of cells that are not null in each of Needs.Numbers.
 	Counts(series int32) (rows int64, points []int64)
-	// Neighbours is nil unless they are needed and there is a range.
+	// Neighbours returns nil without Needs.Neighbours, or with neither --from nor --to.
 	Neighbours(series int32) *table.Neighbours
 }
 
@@ -100,8 +103,8 @@ type SeriesReducer interface {
 	Pending() int64
 }
 
-// EachSeries makes a reducer of an object for each series. That is the simplest kind
-// to write, but with many series it takes more time and memory than flat state.
+// EachSeries returns a Reducer that calls start for each new series, and feeds the series to the result. That is the
+// simplest way to write an algorithm, but with many series it takes more time and memory than arrays by series number.
 func EachSeries(start func(series int32) SeriesReducer) Reducer { return &eachSeries{start: start} }
 
 type eachSeries struct {

@@ -20,9 +20,9 @@ import (
 type Stretch struct {
 	Series int32
 	Lo, Hi int
-	Row    int64 // the number of the first in its series
-	// Pane is the number of the first row that lies in just these windows. A pane may come in several stretches.
-	Pane int64
+	Row    int64 // the number of the row at Lo within its series, counted from 0
+	// PaneStart is the number of its pane's first row. A pane may come in several stretches, which all have the same.
+	PaneStart int64
 }
 
 // Panes is a reducer as a Splitter sees it. A window holds the panes from its From up to its To.
@@ -37,7 +37,8 @@ type Skipper interface {
 	Skip(rows *table.Rows, stretch Stretch)
 }
 
-// Splitter cuts the series of one lane into windows.
+// Splitter cuts the series of one lane into windows. A row's x is where it lies on the grid's axis:
+// its time or, if the grid counts rows, its number in its series.
 type Splitter struct {
 	Traits
 	grid   Grid
@@ -48,46 +49,50 @@ type Splitter struct {
 	series  table.BySeries[progress]
 	later   table.BySeries[laterWindows] // only where windows overlap
 
-	// Series tend to reach a window at about the same time, so the grid's last answer is kept.
-	asked      table.Range // the places that it holds for
-	bounds     []Bounds
+	answer  gridAnswer
+	closing table.Window // reused for each call of Panes.Close
+}
+
+// gridAnswer is what Grid.Open last returned. It is kept since series tend to reach a window at about the same time.
+type gridAnswer struct {
+	validFor   table.Range // each x that has the same answer, whatever its series
+	windows    []Bounds
 	quietUntil int64
-	closing    table.Window
 }
 
 // cursor is how far a series has come.
 type cursor struct {
-	rows int64
-	// Rows before this place on the grid's axis lie in the current pane, and close no window.
-	// Between windows it is the least int64.
+	rows int64 // how many it has had
+	// A row whose x is below this lies in the current pane, and closes no window. Between windows it is math.MinInt64.
 	paneEnd int64
 }
 
 // progress tells which windows a series is in.
 type progress struct {
-	pane       int64
-	quietUntil int64 // up to here, no window opens
+	paneStart  int64 // as in Stretch
+	quietUntil int64 // no further window opens up to and including this x
 	oldest     openWindow
 }
 
+// openWindow is a window that has had a row of a series, and may get more.
 type openWindow struct {
-	label, last int64
-	from        int64 // the number of its first row
-	firstTime   int64
-	position    int64
-	rank        uint32
-	isOpen      bool // false in place of a window, while a series is in none
+	label, last int64  // as in Bounds
+	from        int64  // the number of its first row
+	firstTime   int64  // the time of that row
+	position    int64  // its position in the input
+	rank        uint32 // the order among the windows that this row opened
+	isOpen      bool   // false in place of a window, while a series is in none
 }
 
 // laterWindows are a series' open windows after the oldest.
 type laterWindows struct {
 	windows []openWindow
-	gone    int // how many at the front
+	gone    int // how many at the front have moved on to progress.oldest
 }
 
 // NewSplitter charges the open windows to a budget, where they overlap.
 func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
-	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, asked: table.NoTimes}
+	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, answer: gridAnswer{validFor: table.NoTimes}}
 }
 
 // Warm prefetches all that Extend needs of some runs' series.
@@ -105,16 +110,21 @@ func (s *Splitter) WarmWindows(runs []table.Run) {
 	}
 }
 
+// xOf returns the x of the i-th row, which has the given number in its series.
+func (s *Splitter) xOf(rows *table.Rows, i int, number int64) int64 {
+	if s.CountsRows {
+		return number
+	}
+	return rows.Times[i]
+}
+
 // Extend takes a run if all its rows lie in the series' current pane, and reports whether it did. The caller then
 // adds them to that pane itself, and otherwise calls Feed. This short cut pays where most runs are a single row.
 func (s *Splitter) Extend(rows *table.Rows, run table.Run) bool {
 	c := s.cursors.At(run.Series)
 	count := c.rows + int64(run.Len())
-	last := count - 1
-	if !s.CountsRows {
-		last = rows.Times[run.To-1]
-	}
-	if last >= c.paneEnd || c.rows == 0 {
+	lastX := s.xOf(rows, int(run.To-1), count-1)
+	if lastX >= c.paneEnd || c.rows == 0 {
 		return false
 	}
 	c.rows = count
@@ -127,10 +137,7 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 	p := s.series.At(run.Series)
 	end := int(run.To)
 	for lo := int(run.From); lo < end; {
-		x := c.rows
-		if !s.CountsRows {
-			x = rows.Times[lo]
-		}
+		x := s.xOf(rows, lo, c.rows)
 		for p.oldest.isOpen && p.oldest.last < x {
 			s.closeOldest(c, p, run.Series, panes)
 		}
@@ -139,20 +146,21 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 				return err
 			}
 		}
-		last := p.quietUntil
+		// The pane reaches to where the next window opens or the oldest one closes.
+		lastX := p.quietUntil
 		if p.oldest.isOpen {
-			last = min(last, p.oldest.last)
+			lastX = min(lastX, p.oldest.last)
 		}
 		hi := end
 		if s.CountsRows {
-			hi = lo + 1 + int(min(last-x, int64(end-lo-1)))
-		} else if rows.Times[end-1] > last {
-			hi = firstAfter(rows.Times[:end], lo, last)
+			hi = lo + 1 + int(min(lastX-x, int64(end-lo-1)))
+		} else if rows.Times[end-1] > lastX {
+			hi = firstAfter(rows.Times[:end], lo, lastX)
 		}
-		stretch := Stretch{Series: run.Series, Lo: lo, Hi: hi, Row: c.rows, Pane: p.pane}
+		stretch := Stretch{Series: run.Series, Lo: lo, Hi: hi, Row: c.rows, PaneStart: p.paneStart}
 		c.paneEnd = math.MinInt64
 		if p.oldest.isOpen {
-			c.paneEnd = last
+			c.paneEnd = lastX
 			panes.Add(rows, stretch)
 		} else if skipper, ok := panes.(Skipper); ok {
 			skipper.Skip(rows, stretch)
@@ -167,7 +175,8 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 	return nil
 }
 
-// firstAfter gallops, so that short windows in a long run cost little. Some time after lo is past last.
+// firstAfter returns the index of the first time that is greater than last. There must be one after lo.
+// It searches in doubling steps, so that short windows in a long run cost little.
 func firstAfter(times []int64, lo int, last int64) int {
 	step := 1
 	for lo+step < len(times) && times[lo+step] <= last {
@@ -178,14 +187,14 @@ func firstAfter(times []int64, lo int, last int64) int {
 	return lo + found
 }
 
-// open adds the windows that the i-th row, at place x, is the first to lie in.
+// open adds the windows that the i-th row, which lies at x, is the first to lie in.
 func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *table.Rows, i int) error {
 	if err := s.ask(c, p, x); err != nil {
 		return rows.ErrorAt(i, err)
 	}
-	p.quietUntil = s.quietUntil
-	p.pane = c.rows
-	for rank, bounds := range s.bounds {
+	p.quietUntil = s.answer.quietUntil
+	p.paneStart = c.rows
+	for rank, bounds := range s.answer.windows {
 		window := &p.oldest
 		if window.isOpen {
 			var err error
@@ -206,26 +215,30 @@ func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *tab
 	return nil
 }
 
-// ask has the grid find the windows at x that the series has not opened yet.
+// ask sets the answer to the windows at x that the series has not opened yet.
 func (s *Splitter) ask(c *cursor, p *progress, x int64) error {
-	if s.asked.Holds(x) {
+	if s.answer.validFor.Holds(x) {
 		return nil
 	}
 	from := int64(math.MinInt64)
 	if c.rows > 0 {
 		from = p.quietUntil + 1
 	}
+	answer := &s.answer
+	answer.validFor = table.NoTimes
 	var err error
-	s.bounds, s.quietUntil, err = s.grid.Open(s.bounds[:0], from, x)
-	s.asked = table.NoTimes
-	// A single window that reaches up to the next one is the answer for any series within it.
-	if err == nil && !s.Overlaps && len(s.bounds) == 1 && s.bounds[0].Last == s.quietUntil {
-		s.asked = table.Range{From: s.bounds[0].First, Last: s.quietUntil}
+	answer.windows, answer.quietUntil, err = s.grid.Open(answer.windows[:0], from, x)
+	if err != nil {
+		return err
 	}
-	return err
+	// A single window that reaches up to the next one is the answer for any series within it.
+	if !s.Overlaps && len(answer.windows) == 1 && answer.windows[0].Last == answer.quietUntil {
+		answer.validFor = table.Range{From: answer.windows[0].First, Last: answer.quietUntil}
+	}
+	return nil
 }
 
-// queue adds a window for the caller to fill.
+// queue adds a window for the caller to fill. Rather than grow the slice, it reuses its front if a quarter of it is gone.
 func (s *Splitter) queue(later *laterWindows) (*openWindow, error) {
 	if len(later.windows) == cap(later.windows) && 4*later.gone >= len(later.windows) {
 		later.windows = later.windows[:copy(later.windows, later.windows[later.gone:])]
@@ -247,7 +260,7 @@ func (s *Splitter) closeOldest(c *cursor, p *progress, series int32, panes Panes
 	s.closing.Position = w.position
 	s.closing.Rank = w.rank
 	s.closing.Series = series
-	p.pane = c.rows
+	p.paneStart = c.rows
 	p.oldest.isOpen = false
 	c.paneEnd = math.MinInt64
 	if s.Overlaps {

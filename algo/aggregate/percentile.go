@@ -112,9 +112,9 @@ func (p *percentiles) add(rows *table.Rows, stretch windowing.Stretch) {
 	states := p.states.at(stretch.Series)
 	for i := range states {
 		held := &states[i]
-		startsPane := p.traits.Overlaps && stretch.Row == stretch.Pane
+		startsPane := p.traits.Overlaps && stretch.Row == stretch.PaneStart
 		if startsPane && reserve(p.workspace, &held.panes, len(held.panes)+1, holdingPanes) {
-			held.panes = append(held.panes, heldPane{row: stretch.Pane, start: len(held.values)})
+			held.panes = append(held.panes, heldPane{row: stretch.PaneStart, start: len(held.values)})
 		}
 		c := p.cells(i, rows, stretch)
 		if reserve(p.workspace, &held.values, len(held.values)+c.len(), p.wanted[i].subject) {

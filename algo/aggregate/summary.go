@@ -37,7 +37,7 @@ type reading[S any] struct {
 }
 
 func (s *summarizer[S, P]) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := s.ofPane(stretch.Series, stretch.Pane)
+	states := s.ofPane(stretch.Series, stretch.PaneStart)
 	if stretch.Hi-stretch.Lo >= leastForKernel && s.together != nil {
 		s.together.addColumns(states, s.columns, rows, stretch.Lo, stretch.Hi)
 		return

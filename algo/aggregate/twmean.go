@@ -67,7 +67,7 @@ func (t *twmeans) pointOf(side *table.Side, reading int) table.Point {
 }
 
 func (t *twmeans) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := t.ofPane(stretch.Series, stretch.Pane)
+	states := t.ofPane(stretch.Series, stretch.PaneStart)
 	lines := t.lines.at(stretch.Series)
 	for i, r := range t.readings {
 		if state := &states[r.state]; state.isEmpty() {
