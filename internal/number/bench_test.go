@@ -30,11 +30,11 @@ func BenchmarkLong(b *testing.B) { benchmarkFloat(b, "12.345678901234567", Long)
 
 func BenchmarkExponent(b *testing.B) { benchmarkFloat(b, "-8.0283694e-3", Long) }
 
-func BenchmarkShortFixed(b *testing.B) {
+func BenchmarkFixed(b *testing.B) {
 	data, start, end := afterOtherCells("1767225600.123")
 	b.Run("fast", func(b *testing.B) {
 		for b.Loop() {
-			ShortFixed(data, start, end, '.', 6)
+			Scan(data, start, end, '.').Fixed(6)
 		}
 	})
 	b.Run("Fixed", func(b *testing.B) {

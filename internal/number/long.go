@@ -6,25 +6,25 @@ import (
 	"math/bits"
 )
 
-// scientific is a number whose magnitude is digits * 10^power.
-type scientific struct {
-	digits     uint64
-	power      int
-	signBit    uint64 // as in a float64
-	isFraction bool   // it is spelled with a mark or an exponent
+// Scientific is a number whose magnitude is Digits * 10^Power. The zero value stands for a text that was declined.
+type Scientific struct {
+	Digits     uint64
+	Power      int32
+	IsRead     bool
+	IsNegative bool
+	IsFraction bool // it is spelled with a mark or an exponent
 }
 
-// scan reads data[start:end]: an optional sign, up to 24 bytes of digits and a mark, and an optional exponent.
+// Scan reads data[start:end]: an optional sign, up to 24 bytes of digits and a mark, and an optional exponent.
 // It declines more than 19 significant digits, and more than three in the exponent.
-func scan(data []byte, start, end int, mark byte) (s scientific, ok bool) {
+func Scan(data []byte, start, end int, mark byte) Scientific {
 	// Signs come in no order, so nothing branches on them.
 	first := data[start]
-	s.signBit = uint64(oneIf(first == '-')) << 63
 	start += signLength(first)
 	exponent, digitsEnd := CutExponent(data, start, end)
 	n := digitsEnd - start
 	if n < 1 || n > 24 {
-		return s, false
+		return Scientific{}
 	}
 	digits, places, ok := shortDigits(data, digitsEnd, min(n, 16), mark)
 	hasMark := data[digitsEnd-1-places] == mark
@@ -43,10 +43,11 @@ func scan(data []byte, start, end int, mark byte) (s scientific, ok bool) {
 		digits += high * highWeight
 		ok = ok && high < highLimit
 	}
-	s.digits = digits
-	s.power = exponent - places
-	s.isFraction = hasMark || digitsEnd != end
-	return s, ok
+	if !ok {
+		return Scientific{}
+	}
+	isFraction := hasMark || digitsEnd != end
+	return Scientific{Digits: digits, Power: int32(exponent - places), IsRead: true, IsNegative: first == '-', IsFraction: isFraction}
 }
 
 // oneIf compiles to no branch.
@@ -85,43 +86,45 @@ func CutExponent(data []byte, start, end int) (exponent, letterAt int) {
 }
 
 // Long is the fast twin of Parse for floats as programs and instruments print them, with many digits or an exponent.
-// It declines those that are far from 1, and integers that a float cannot hold.
 func Long(data []byte, start, end int, mark byte) (float64, bool) {
-	s, ok := scan(data, start, end, mark)
+	return Scan(data, start, end, mark).Float()
+}
+
+// Float declines numbers that are far from 1, and integers that a float cannot hold.
+func (s Scientific) Float() (float64, bool) {
+	places := int(-s.Power)
 	var magnitude float64
 	switch {
-	case !ok:
-		return 0, false
-	case s.digits < 1e15 && uint(-s.power) < uint(len(powersOfTen)):
+	case s.Digits < 1e15 && uint(places) < uint(len(powersOfTen)):
 		// Both sides are exact, so this rounds correctly. Floats printed in full have more digits, and all go the same way.
-		magnitude = float64(int64(s.digits)) / powersOfTen[-s.power]
-	case s.isFraction && uint(-s.power) < uint(len(powersOfFive)):
-		magnitude = quotient(s.digits, -s.power)
-	case s.digits <= ExactFloats && uint(s.power) < uint(len(powersOfTen)):
-		magnitude = float64(int64(s.digits)) * powersOfTen[s.power]
+		magnitude = float64(int64(s.Digits)) / powersOfTen[places]
+	case s.IsFraction && uint(places) < uint(len(powersOfFive)):
+		magnitude = quotient(s.Digits, places)
+	case s.Digits <= ExactFloats && uint(s.Power) < uint(len(powersOfTen)):
+		magnitude = float64(int64(s.Digits)) * powersOfTen[s.Power]
 	default:
 		return 0, false
 	}
-	return math.Float64frombits(math.Float64bits(magnitude) | s.signBit), true
+	signBit := uint64(oneIf(s.IsNegative)) << 63
+	return math.Float64frombits(math.Float64bits(magnitude) | signBit), s.IsRead
 }
 
-// LongFixed is the fast twin of Fixed for the numbers that Long reads.
-func LongFixed(data []byte, start, end int, mark byte, scale int) (ticks int64, exact, ok bool) {
-	s, ok := scan(data, start, end, mark)
-	shift := s.power + scale
-	if !ok || max(shift, -shift) >= len(wholePowersOfTen) {
+// Fixed is the fast twin of the function Fixed.
+func (s Scientific) Fixed(scale int) (ticks int64, exact, ok bool) {
+	shift := int(s.Power) + scale
+	if !s.IsRead || max(shift, -shift) >= len(wholePowersOfTen) {
 		return 0, false, false
 	}
 	var overflow, magnitude, remainder uint64
 	if shift >= 0 {
-		overflow, magnitude = bits.Mul64(s.digits, wholePowersOfTen[shift])
+		overflow, magnitude = bits.Mul64(s.Digits, wholePowersOfTen[shift])
 	} else {
 		divisor := wholePowersOfTen[-shift]
-		magnitude, remainder = s.digits/divisor, s.digits%divisor
+		magnitude, remainder = s.Digits/divisor, s.Digits%divisor
 		magnitude += uint64(oneIf(remainder >= divisor/2))
 	}
 	ticks = int64(magnitude)
-	if s.signBit != 0 {
+	if s.IsNegative {
 		ticks = -ticks
 	}
 	return ticks, remainder == 0, overflow == 0 && magnitude <= math.MaxInt64

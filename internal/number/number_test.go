@@ -70,13 +70,10 @@ func checkFastFloats(t *testing.T, text string) {
 func checkFixed(t *testing.T, text string) {
 	data, start, end := afterOtherCells(text)
 	for _, scale := range []int{0, 3, 9, 18} {
-		got, took := ShortFixed(data, start, end, '.', scale)
 		want, exact, err := Fixed([]byte(text), scale)
-		if took && (err != nil || !exact || got != want) {
-			t.Fatalf("ShortFixed(%q, %d) = %d, want %d, %v", text, scale, got, want, err)
-		}
-		if got, isExact, took := LongFixed(data, start, end, '.', scale); took && (err != nil || isExact != exact || got != want) {
-			t.Fatalf("LongFixed(%q, %d) = %d, %t, want %d, %v", text, scale, got, isExact, want, err)
+		got, isExact, took := Scan(data, start, end, '.').Fixed(scale)
+		if took && (err != nil || isExact != exact || got != want) {
+			t.Fatalf("Scan(%q).Fixed(%d) = %d, %t, want %d, %v", text, scale, got, isExact, want, err)
 		}
 		if exact && !SameDecimal(AppendFixed(nil, want, scale), []byte(text)) {
 			t.Fatalf("Fixed(%q, %d) = %d", text, scale, want)
@@ -136,17 +133,17 @@ func TestFastPathsTakeUsualCells(t *testing.T) {
 	}
 	for _, text := range []string{"7", "1767225600.123", "1767225600123"} {
 		data, start, end := afterOtherCells(text)
-		if _, took := ShortFixed(data, start, end, '.', 6); !took {
-			t.Errorf("ShortFixed declines %s", text)
+		if _, _, took := Scan(data, start, end, '.').Fixed(6); !took {
+			t.Errorf("Scientific.Fixed declines %s", text)
 		}
 	}
 	const printed = "7 -8.0283694e-3 +1.5E+03 1e9 0.30000000000000004 1.234567890123456789e+00 1767225600.123456789"
 	for text := range strings.FieldsSeq(printed) {
 		data, start, end := afterOtherCells(text)
 		_, tookFloat := Long(data, start, end, '.')
-		_, _, tookFixed := LongFixed(data, start, end, '.', 9)
+		_, _, tookFixed := Scan(data, start, end, '.').Fixed(9)
 		if !tookFloat || !tookFixed {
-			t.Errorf("for %s, Long is %t and LongFixed %t", text, tookFloat, tookFixed)
+			t.Errorf("for %s, Long is %t and Scientific.Fixed %t", text, tookFloat, tookFixed)
 		}
 	}
 }

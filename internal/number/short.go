@@ -12,7 +12,7 @@ const (
 	pastNine   = 0x7676767676767676 // adding it sets the high bit of each byte above 9
 )
 
-// Slack is how many readable bytes Short, Long and their kin need before a cell's end.
+// Slack is how many readable bytes Short, Scan and Long need before a cell's end.
 const Slack = 32
 
 // EightDigits returns the number whose digits are the bytes of word, the lowest byte first.
@@ -85,17 +85,3 @@ func Short(data []byte, start, end int, mark byte) (float64, bool) {
 	return value, ok && digits <= ExactFloats
 }
 
-// ShortFixed is the fast twin of Fixed for data[start:end]. It reads up to 16 bytes.
-// It declines signs, exponents and whatever needs rounding.
-func ShortFixed(data []byte, start, end int, mark byte, scale int) (int64, bool) {
-	n := end - start
-	if n < 1 || n > 16 {
-		return 0, false
-	}
-	digits, places, ok := shortDigits(data, end, n, mark)
-	if !ok || places > scale {
-		return 0, false
-	}
-	overflow, ticks := bits.Mul64(digits, wholePowersOfTen[scale-places])
-	return int64(ticks), overflow == 0 && int64(ticks) >= 0
-}

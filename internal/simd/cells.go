@@ -5,7 +5,7 @@ import "math"
 // Cells is a view of one column within a block of text, which owns the slices. Cell i starts right after
 // Bounds[i*Stride], and ends Trim bytes before Bounds[i*Stride+1].
 //
-// The kernels check no bounds: Data must reach 16 bytes before each cell's end, and PatternSize bytes past its start.
+// The kernels check no bounds: Data must reach number.Slack bytes before each cell's end, and PatternSize bytes past its start.
 type Cells struct {
 	Data   []byte
 	Bounds []uint32

@@ -2,15 +2,10 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "splat_amd64.h"
 
 // GREATER is the predicate of VCMPPD that NaN fails.
 #define GREATER 0x1e
-
-// SPLAT8 fills y with copies of eight bytes. x is the lower half of y. It overwrites AX.
-#define SPLAT8(value, x, y) \
-	MOVQ value, AX \
-	VMOVQ AX, x \
-	VPBROADCASTQ x, y
 
 // DIGITS leaves the next cell's digits right-aligned in x, and the offset of its recipe in DX.
 // It loads the 16 bytes that end with the cell, and finds the recipe's three indexes: the minus in R13,

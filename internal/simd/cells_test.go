@@ -15,7 +15,7 @@ import (
 
 // cellsOf puts bytes that could be part of a number around each text.
 func cellsOf(random *rand.Rand, texts []string) *Cells {
-	cells := &Cells{Data: randomText(random, "1.-", 16), Stride: 2, Trim: random.IntN(2)}
+	cells := &Cells{Data: randomText(random, "1.-", number.Slack), Stride: 2, Trim: random.IntN(2)}
 	for _, text := range texts {
 		cells.Bounds = append(cells.Bounds, uint32(len(cells.Data)-1))
 		cells.Data = append(cells.Data, text...)
@@ -61,6 +61,23 @@ func TestDecimalsTakeJustTheShortOnes(t *testing.T) {
 			if math.Float64bits(got) != math.Float64bits(want) {
 				t.Fatalf("%q is read as %v", texts[i], got)
 			}
+		}
+	}
+}
+
+func TestScanMatchesItsTwin(t *testing.T) {
+	skipWithoutAVX2(t)
+	random := newRandom()
+	for range 20_000 {
+		digits := string(randomText(random, pick(random, "0123456789", "09", "0000001", "0123456789.-/:\xb5"), random.IntN(27)))
+		at := random.IntN(len(digits) + 1)
+		text := pick(random, "", "-") + digits[:at] + pick(random, "", ".") + digits[at:]
+		cells := cellsOf(random, []string{"1.5", text})
+		out := make([]number.Scientific, 2)
+		done := Scan(out, cells, '.')
+		start, end := cells.Span(1)
+		if want := number.Scan(cells.Data, start, end, '.'); done != 2 || out[1] != want {
+			t.Fatalf("%q is read as %+v, want %+v", text, out[1], want)
 		}
 	}
 }

@@ -4,12 +4,12 @@
 //
 //  1. Classify, AppendPositions and AppendSeparators find the delimiters and line ends of CSV.
 //     Lines finds the values of JSON lines that are laid out alike.
-//  2. Decimals and Instants convert a column of Cells to numbers and to times.
+//  2. Decimals and Instants convert a column of Cells to numbers and to times. Scan reads the digits of longer numbers.
 //  3. MinMax, SumIntegers and Contains scan a column of floats. Total and Farthest scan one beside its times.
 //     AddColumns sums several columns side by side, and Prefetch loads what is about to be needed.
 //
 // All have AVX2 versions, and Classify has a NEON version too. On other processors, and with the build tag purego,
-// AppendSeparators, Lines, Decimals and Instants decline all their input, and the caller reads it with their twins.
+// AppendSeparators, Lines, Decimals, Scan and Instants decline all their input, and the caller reads it with their twins.
 // The rest fall back on twins in this package.
 //
 // Each kernel has a benchmark beside its twin, in the package that calls the twin.

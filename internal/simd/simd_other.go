@@ -2,6 +2,8 @@
 
 package simd
 
+import "tsthin/internal/number"
+
 // AppendPositions appends base plus the index of each set bit. dst must have room for one mask more than there are.
 func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 	return appendPositionsPortable(dst, masks, base)
@@ -20,6 +22,9 @@ func Decimals([]float64, *Cells, byte) (done int, declined bool) { return 0, fal
 
 // ScaledDecimals leaves all cells to number.Long.
 func ScaledDecimals([]float64, *Cells, byte) (done int, declined bool) { return 0, false }
+
+// Scan leaves all cells to number.Scan.
+func Scan([]number.Scientific, *Cells, byte) (done int) { return 0 }
 
 // Instants leaves all cells to timestamp.Clock.Recall.
 func Instants(_ []int64, from int, _ *Cells, _ *Patterns) int { return from }

@@ -3,3 +3,9 @@
 	MOVL value, AX \
 	VMOVD AX, x \
 	VPBROADCASTB x, y
+
+// SPLAT8 fills y with copies of eight bytes. x is the lower half of y. It overwrites AX.
+#define SPLAT8(value, x, y) \
+	MOVQ value, AX \
+	VMOVQ AX, x \
+	VPBROADCASTQ x, y

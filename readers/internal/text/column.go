@@ -22,8 +22,11 @@ type Column struct {
 	scratch     *scratch // the block's scratch
 }
 
-// scratch holds the bounds of parts of a column's cells, until the next column is converted.
-type scratch struct{ peeled, mantissas []uint32 }
+// scratch holds the parts of a column's cells, until the next column is converted.
+type scratch struct {
+	peeled, mantissas []uint32 // bounds
+	scanned           []number.Scientific
+}
 
 // IsBare is a quick test that a cell with these first and last bytes has no quotes or padding.
 // It also fails for a few cells that have none, such as those that start with an exclamation mark.
@@ -99,6 +102,9 @@ func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) [
 	cells := c.peeled()
 	point := mark.Byte()
 	done, declined := c.runKernel(floats, cells, point)
+	if done == 0 {
+		return c.longNumbers(cells, mark, out, misses)
+	}
 	out.HasNull = out.HasNull || simd.Contains(floats[:done], number.Null())
 	// The loop takes the cells that the kernel has not reached, and those that it has declined.
 	first := done
@@ -117,6 +123,33 @@ func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) [
 		}
 	}
 	return misses
+}
+
+// longNumbers is Numbers for a column whose cells mostly have too many digits for runKernel.
+func (c *Column) longNumbers(cells *simd.Cells, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
+	floats := out.Floats[:c.Len]
+	for i, scanned := range c.scan(cells, mark.Byte()) {
+		var ok bool
+		floats[i], ok = scanned.Float()
+		if !ok && !c.convertNumber(i, mark, out) {
+			misses = append(misses, int32(i))
+		}
+	}
+	return misses
+}
+
+// scan reads the digits of all cells, and leaves to the kernel's twin those that the kernel has not read.
+func (c *Column) scan(cells *simd.Cells, point byte) []number.Scientific {
+	scanned := table.Resize(c.scratch.scanned, c.Len)
+	c.scratch.scanned = scanned
+	done := simd.Scan(scanned, cells, point)
+	for i := range scanned {
+		if i >= done || !scanned[i].IsRead {
+			start, end := cells.Span(i)
+			scanned[i] = number.Scan(cells.Data, start, end, point)
+		}
+	}
+	return scanned
 }
 
 // runKernel converts with the kernel that suits the first cells. It does none if they are too long for both.
@@ -231,24 +264,11 @@ func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32)
 	if c.Len == 0 {
 		return misses
 	}
-	cells := c.peeled()
-	point := mark.Byte()
-	// The first cell that is not short shows that the rest are unlikely to be.
-	short := 0
-	for ; short < c.Len; short++ {
-		start, end := cells.Span(short)
-		ticks, ok := number.ShortFixed(cells.Data, start, end, point, scale)
-		if !ok {
-			break
-		}
-		out[short] = ticks
-	}
-	for i := short; i < c.Len; i++ {
-		start, end := cells.Span(i)
-		ticks, isExact, ok := number.LongFixed(cells.Data, start, end, point, scale)
+	for i, scanned := range c.scan(c.peeled(), mark.Byte()) {
+		ticks, isExact, ok := scanned.Fixed(scale)
 		// number.Fixed knows only the decimal point.
 		if !ok && !mark.IsComma() {
-			start, end = c.Span(i)
+			start, end := c.Span(i)
 			start, end, _ = peel(c.Data, start, end)
 			var err error
 			ticks, isExact, err = number.Fixed(c.Data[start:end], scale)

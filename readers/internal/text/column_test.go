@@ -159,6 +159,28 @@ func BenchmarkDecimals(b *testing.B) {
 	})
 }
 
+// BenchmarkScan times simd.Scan beside its twin.
+func BenchmarkScan(b *testing.B) {
+	cells := []string{"63.78356339574287", "-0.9417598552675203", "1767225600003", "1767225600003000001"}
+	column := columnOf(slices.Repeat(cells, benchmarkRows/4)...)
+	out := make([]number.Scientific, column.Len)
+	b.Run("kernel", func(b *testing.B) {
+		for b.Loop() {
+			if simd.Scan(out, &column.Cells, '.') == 0 {
+				b.Skip("this build has no kernel")
+			}
+		}
+	})
+	b.Run("twin", func(b *testing.B) {
+		for b.Loop() {
+			for i := range out {
+				start, end := column.Span(i)
+				out[i] = number.Scan(column.Data, start, end, '.')
+			}
+		}
+	})
+}
+
 // BenchmarkInstants times simd.Instants beside its twin.
 func BenchmarkInstants(b *testing.B) {
 	column := columnOf(slices.Repeat([]string{"2024-01-01T12:34:56.789Z"}, benchmarkRows)...)
