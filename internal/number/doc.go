@@ -3,7 +3,7 @@
 // A cell becomes a number in up to three steps:
 //
 //  1. While a file is probed, [EvidenceOf] tells what each cell shows about the decimal mark, and the reader settles on a [Mark].
-//  2. [Short], [Long], [ShortFixed] and [LongFixed] read the usual cells straight from the block, eight digits at a time.
+//  2. [Short], [Long] and [Scan] read the usual cells straight from the block, eight digits at a time.
 //     They decline whatever they cannot read exactly.
 //  3. For a declined cell, [Mark.AppendPlain] takes out the separators. Then [Parse] reads a value, or [Fixed] a numeric time.
 //

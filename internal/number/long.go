@@ -21,7 +21,7 @@ func Scan(data []byte, start, end int, mark byte) Scientific {
 	// Signs come in no order, so nothing branches on them.
 	first := data[start]
 	start += signLength(first)
-	exponent, digitsEnd := CutExponent(data, start, end)
+	exponent, digitsEnd := cutExponent(data, start, end)
 	n := digitsEnd - start
 	if n < 1 || n > 24 {
 		return Scientific{}
@@ -61,9 +61,9 @@ func oneIf(holds bool) int {
 // signLength is 1 for a plus or a minus, which are two apart, and else 0.
 func signLength(b byte) int { return oneIf((b-'+')&^2 == 0) }
 
-// CutExponent returns the exponent of up to three digits that data[start:end] ends with, and where its letter stands.
+// cutExponent returns the exponent of up to three digits that data[start:end] ends with, and where its letter stands.
 // If there is none, or nothing before it, those are zero and end.
-func CutExponent(data []byte, start, end int) (exponent, letterAt int) {
+func cutExponent(data []byte, start, end int) (exponent, letterAt int) {
 	tail := binary.BigEndian.Uint64(data[end-8 : end]) // The last byte is the lowest.
 	digits := 0
 	for weight := 1; isDigit(byte(tail)) && digits < 3; weight *= 10 {

@@ -27,19 +27,3 @@ const declinedBits = 1<<64 - 1
 
 // IsDeclined tells a cell that Decimals has declined from a number and from null.
 func IsDeclined(value float64) bool { return math.Float64bits(value) == declinedBits }
-
-// largestExponent stands for all from it on, since no such power of ten is an exact float.
-const largestExponent = 23
-
-var factors = func() (all [2*largestExponent + 1]float64) {
-	for exponent := range largestExponent + 1 {
-		all[largestExponent-exponent] = -math.Pow10(exponent)
-		all[largestExponent+exponent] = math.Pow10(exponent)
-	}
-	return all
-}()
-
-// Factor is how ScaledDecimals takes an exponent: as ten to the power of its magnitude, with its sign.
-func Factor(exponent int) float64 {
-	return factors[largestExponent+max(-largestExponent, min(exponent, largestExponent))]
-}

@@ -4,9 +4,6 @@
 #include "textflag.h"
 #include "splat_amd64.h"
 
-// GREATER is the predicate of VCMPPD that NaN fails.
-#define GREATER 0x1e
-
 // DIGITS leaves the next cell's digits right-aligned in x, and the offset of its recipe in DX.
 // It loads the 16 bytes that end with the cell, and finds the recipe's three indexes: the minus in R13,
 // the length in DX, and in AX the number of bytes after the last mark.
@@ -39,12 +36,11 @@
 //	BX   the next cell's bounds   R9   the stride in bytes
 //	R10  the recipes              R11  the trim plus one
 //	R12  the highest length that has a recipe
-//	R14  is not zero if the results hold factors
 //	X14  the decimal mark         Y13  the digit 0    Y12  the value 9
 //	Y11 to Y8  the weights 10, 100, 10^4 and 10^8
 //	Y7   is not zero once a cell was declined
 //
-// func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte, scaled bool) (declined bool)
+// func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte) (declined bool)
 TEXT ·decimalsAVX2(SB), NOSPLIT, $0-41
 	MOVQ out+0(FP), DI
 	MOVQ fours+8(FP), CX
@@ -70,7 +66,6 @@ TEXT ·decimalsAVX2(SB), NOSPLIT, $0-41
 	SPLAT8($0x0001271000012710, X9, Y9)
 	SPLAT8($100000000, X8, Y8)
 	VPXOR Y7, Y7, Y7
-	MOVBLZX scaled+33(FP), R14
 
 loop:
 	// Y0 and Y1 get the digits of two cells each, and Y5 the four divisors.
@@ -111,27 +106,6 @@ loop:
 	VPOR Y1, Y0, Y0
 	VSUBPD Y1, Y0, Y0
 
-	TESTL R14, R14
-	JZ divide
-
-	// A positive factor scales the digits, and a negative one the divisor. A product that may not be exact is declined.
-	VBROADCASTSD limits<>+0(SB), Y1
-	VMOVUPD (DI), Y2
-	VSUBPD Y2, Y3, Y4
-	VMAXPD Y1, Y2, Y2
-	VMAXPD Y1, Y4, Y4
-	VMULPD Y2, Y0, Y0
-	VMULPD Y4, Y5, Y5
-	VSUBPD Y5, Y3, Y4
-	VMAXPD Y5, Y4, Y4
-	VBROADCASTSD limits<>+8(SB), Y1
-	VCMPPD $GREATER, Y1, Y0, Y2
-	VBROADCASTSD limits<>+16(SB), Y1
-	VCMPPD $GREATER, Y1, Y4, Y4
-	VPOR Y2, Y5, Y5
-	VPOR Y4, Y5, Y5
-
-divide:
 	VPCMPEQQ Y3, Y3, Y3
 	VPCMPEQQ Y3, Y5, Y2
 	VPOR Y2, Y7, Y7
@@ -147,12 +121,6 @@ divide:
 	SETNE declined+40(FP)
 	VZEROUPPER
 	RET
-
-// One, the largest digits that are surely exact, and the largest exact power of ten.
-DATA limits<>+0(SB)/8, $1.0
-DATA limits<>+8(SB)/8, $9e15
-DATA limits<>+16(SB)/8, $1e22
-GLOBL limits<>(SB), RODATA|NOPTR, $24
 
 DATA twoTo52<>+0(SB)/8, $0x4330000000000000
 GLOBL twoTo52<>(SB), RODATA|NOPTR, $8

@@ -71,39 +71,17 @@ func TestScanMatchesItsTwin(t *testing.T) {
 	for range 20_000 {
 		digits := string(randomText(random, pick(random, "0123456789", "09", "0000001", "0123456789.-/:\xb5"), random.IntN(27)))
 		at := random.IntN(len(digits) + 1)
-		text := pick(random, "", "-") + digits[:at] + pick(random, "", ".") + digits[at:]
+		text := pick(random, "", "-", "+") + digits[:at] + pick(random, "", ".") + digits[at:]
+		if random.IntN(2) == 0 {
+			exponent := randomText(random, pick(random, "0123456789", "019e.-"), random.IntN(5))
+			text += pick(random, "e", "E", "e-", "E+") + string(exponent)
+		}
 		cells := cellsOf(random, []string{"1.5", text})
 		out := make([]number.Scientific, 2)
 		done := Scan(out, cells, '.')
 		start, end := cells.Span(1)
 		if want := number.Scan(cells.Data, start, end, '.'); done != 2 || out[1] != want {
 			t.Fatalf("%q is read as %+v, want %+v", text, out[1], want)
-		}
-	}
-}
-
-func TestScaledDecimalsMatchTheLibrary(t *testing.T) {
-	skipWithoutAVX2(t)
-	random := newRandom()
-	for range 5000 {
-		texts := make([]string, 4)
-		exponents := make([]int, len(texts))
-		out := make([]float64, len(texts))
-		for i := range texts {
-			texts[i] = strconv.FormatFloat(random.NormFloat64(), 'f', random.IntN(17), 64)
-			exponents[i] = random.IntN(61) - 30
-			out[i] = Factor(exponents[i])
-		}
-		if _, declined := ScaledDecimals(out, cellsOf(random, texts), '.'); declined != slices.ContainsFunc(out, IsDeclined) {
-			t.Fatalf("declined is %t for %v", declined, out)
-		}
-		for i, got := range out {
-			text := texts[i] + "e" + strconv.Itoa(exponents[i])
-			want, _ := strconv.ParseFloat(text, 64)
-			mayDecline := len(texts[i]) > 10 || exponents[i] < -12 || exponents[i] > 6
-			if math.Float64bits(got) != math.Float64bits(want) && (!IsDeclined(got) || !mayDecline) {
-				t.Fatalf("%s is read as %v", text, got)
-			}
 		}
 	}
 }

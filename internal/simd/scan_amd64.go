@@ -10,8 +10,7 @@ type scientific number.Scientific
 //go:noescape
 func scanAVX2(out *scientific, count int, cells *Cells, mark byte)
 
-// Scan reads the digits of each cell, and returns how many cells it has done: all or none.
-// It declines what its twin number.Scan does, and also plus signs and exponents.
+// Scan reads the digits of each cell, and returns how many cells it has done: all or none. Its twin is number.Scan.
 func Scan(out []number.Scientific, cells *Cells, mark byte) (done int) {
 	if !hasAVX2 || len(out) == 0 {
 		return 0

@@ -66,29 +66,19 @@ func AppendSeparators(dst []uint32, data []byte, base uint32, delimiter byte) (_
 }
 
 //go:noescape
-func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte, scaled bool) (declined bool)
+func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark byte) (declined bool)
 
 var recipeTable = sync.OnceValue(newRecipes)
 
 // Decimals converts the first cells, four at a time, and returns how many it has done. An empty cell gives null.
 // Any other that is not a plain number of up to 15 digits is declined, as IsDeclined tells. Its twin is number.Short.
 func Decimals(out []float64, cells *Cells, mark byte) (done int, declined bool) {
-	return decimals(out, cells, mark, false)
-}
-
-// ScaledDecimals is Decimals for numbers whose exponents were cut off. On entry, out holds the Factor of each.
-// It also declines those that one operation on exact floats does not give. Its twin is number.Long.
-func ScaledDecimals(out []float64, cells *Cells, mark byte) (done int, declined bool) {
-	return decimals(out, cells, mark, true)
-}
-
-func decimals(out []float64, cells *Cells, mark byte, scaled bool) (done int, declined bool) {
 	fours := len(out) / 4
 	if !hasAVX2 || fours == 0 {
 		return 0, false
 	}
 	_ = cells.Bounds[(4*fours-1)*cells.Stride+1]
-	return 4 * fours, decimalsAVX2(&out[0], fours, cells, recipeTable(), mark, scaled)
+	return 4 * fours, decimalsAVX2(&out[0], fours, cells, recipeTable(), mark)
 }
 
 //go:noescape

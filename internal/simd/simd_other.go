@@ -20,9 +20,6 @@ func AppendSeparators(dst []uint32, _ []byte, _ uint32, _ byte) (_ []uint32, fee
 // Decimals leaves all cells to number.Short.
 func Decimals([]float64, *Cells, byte) (done int, declined bool) { return 0, false }
 
-// ScaledDecimals leaves all cells to number.Long.
-func ScaledDecimals([]float64, *Cells, byte) (done int, declined bool) { return 0, false }
-
 // Scan leaves all cells to number.Scan.
 func Scan([]number.Scientific, *Cells, byte) (done int) { return 0 }
 

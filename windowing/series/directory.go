@@ -25,39 +25,49 @@ func hashKey(key []byte) uint64 { return maphash.Bytes(seed, key) }
 func laneOf(hash uint64, lanes int) int { return int(hash >> 32 * uint64(lanes) >> 32) }
 
 // Directory numbers the keys of one lane in the order that they first appear. The zero value is empty.
+//
+// A slot leads straight to a key, beside which its number is stored. With many series, each further step would be a cache miss.
 type Directory struct {
-	entries table.BySeries[keyEntry]
-	pages   [][]byte // hold the keys
-	slots   []slot
-	latest  int32
+	slots    []slot               // a hash table
+	bySeries table.BySeries[slot] // the same slots, by their keys' numbers
+	pages    [][]byte             // for each key: its number, its size and its bytes
+	latest   int32
 }
 
-type keyEntry struct {
-	hash        uint32
-	page        uint32
-	start, size uint32
-}
-
+// slot is free while it is zero.
 type slot struct {
-	hash   uint32
-	number int32 // plus one; zero if the slot is free
+	hash    uint32
+	address uint32 // of the key: its page plus one, times keyPageSize, plus its start; all in units of keyAlignment
 }
 
 const (
-	keyPageSize = 64 << 10
+	keyPageSize   = 64 << 10
+	keyAlignment  = 8
+	unitsPerPage  = keyPageSize / keyAlignment
+	keyHeaderSize = 4 + 4
 	// cachedKeys is about how many keys stay in the cache from one batch to the next.
 	cachedKeys = 512
 	// warmedKeys is how many keys are looked for together.
-	warmedKeys = 32
+	warmedKeys = 64
 )
 
 // Len counts the keys.
-func (d *Directory) Len() int32 { return d.entries.Len() }
+func (d *Directory) Len() int32 { return d.bySeries.Len() }
 
 // Key returns the key with a number. It stays valid, and must not be changed.
 func (d *Directory) Key(number int32) []byte {
-	e := d.entries.At(number)
-	return d.pages[e.page][e.start : e.start+e.size]
+	_, key := cutHeader(d.stored(*d.bySeries.At(number)))
+	return key
+}
+
+// stored returns a page from the header of a slot's key on.
+func (d *Directory) stored(s slot) []byte {
+	return d.pages[s.address/unitsPerPage-1][s.address%unitsPerPage*keyAlignment:]
+}
+
+func cutHeader(stored []byte) (number int32, key []byte) {
+	header := binary.LittleEndian.Uint64(stored)
+	return int32(header), stored[keyHeaderSize:][:header>>32]
 }
 
 // Number sets the series of some runs from their keys, and adds the keys that are new.
@@ -66,7 +76,7 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 		n := min(warmedKeys, len(runs))
 		takesTurns := d.isNext(uint32(keys[0].Hash))
 		if !takesTurns && d.Len() > cachedKeys {
-			d.warm(keys[:n], keyBytes)
+			d.warm(keys[:n])
 		}
 		for i, key := range keys[:n] {
 			text := keyBytes[key.Start:key.End]
@@ -83,54 +93,69 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 }
 
 // warm loads what the search for the next keys will need. It takes each step for all of them, so that their cache misses overlap.
-func (d *Directory) warm(keys []table.RunKey, keyBytes []byte) {
-	mask := uint32(len(d.slots) - 1)
-	var numbers [warmedKeys]int32
-	for i, key := range keys {
-		simd.PrefetchSlice(keyBytes[key.Start:key.End])
-		numbers[i] = max(d.slots[uint32(key.Hash)&mask].number-1, 0)
-	}
-	var entries [warmedKeys]keyEntry
+func (d *Directory) warm(keys []table.RunKey) {
+	slots := d.slots
+	mask := uint32(len(slots) - 1)
+	var found [warmedKeys]slot
 	for i := range keys {
-		entries[i] = *d.entries.At(numbers[i])
+		found[i] = slots[uint32(keys[i].Hash)&mask]
 	}
-	for _, e := range entries[:len(keys)] {
-		simd.PrefetchSlice(d.pages[e.page][e.start : e.start+e.size])
+	for i, key := range keys {
+		if found[i].address != 0 {
+			stored := d.stored(found[i])
+			simd.PrefetchSlice(stored[:min(len(stored), keyHeaderSize+int(key.End-key.Start))])
+		}
 	}
 }
 
 // isNext reports whether a hash is that of the series after the latest. Series often take turns, and then need no search.
 func (d *Directory) isNext(hash uint32) bool {
-	return d.latest+1 < d.Len() && d.entries.At(d.latest+1).hash == hash
+	return d.latest+1 < d.Len() && d.bySeries.At(d.latest+1).hash == hash
 }
 
 func (d *Directory) search(hash uint32, key []byte) int32 {
-	if 2*int(d.Len()) >= len(d.slots) {
+	if d.isCrowded() {
 		d.grow()
 	}
 	mask := uint32(len(d.slots) - 1)
 	for i := hash & mask; ; i = (i + 1) & mask {
 		own := &d.slots[i]
-		if own.number == 0 {
-			*own = slot{hash: hash, number: d.add(hash, key) + 1}
-			return own.number - 1
+		if own.address == 0 {
+			*own = d.add(hash, key)
+			return d.Len() - 1
 		}
-		if own.hash == hash && areEqual(d.Key(own.number-1), key) {
-			return own.number - 1
+		if own.hash != hash {
+			continue
+		}
+		if number, known := cutHeader(d.stored(*own)); areEqual(known, key) {
+			return number
 		}
 	}
 }
 
-func (d *Directory) add(hash uint32, key []byte) int32 {
-	last := len(d.pages) - 1
-	if last < 0 || len(key) > cap(d.pages[last])-len(d.pages[last]) {
-		d.pages = append(d.pages, make([]byte, 0, max(len(key), keyPageSize)))
-		last++
+// isCrowded keeps a small table sparse, where that costs little: a key that is not in its first slot costs a wrong branch.
+func (d *Directory) isCrowded() bool {
+	const smallTable = 1 << 16
+	if len(d.slots) < smallTable {
+		return 8*int(d.Len()) >= len(d.slots)
 	}
+	return 2*int(d.Len()) >= len(d.slots)
+}
+
+func (d *Directory) add(hash uint32, key []byte) slot {
+	size := (keyHeaderSize + len(key) + keyAlignment - 1) / keyAlignment * keyAlignment
+	if len(d.pages) == 0 || len(d.pages[len(d.pages)-1])+size > keyPageSize {
+		d.pages = append(d.pages, make([]byte, 0, max(size, keyPageSize)))
+	}
+	page := &d.pages[len(d.pages)-1]
+	start := len(*page)
+	*page = (*page)[:start+size]
 	number := d.Len()
-	*d.entries.At(number) = keyEntry{hash: hash, page: uint32(last), start: uint32(len(d.pages[last])), size: uint32(len(key))}
-	d.pages[last] = append(d.pages[last], key...)
-	return number
+	binary.LittleEndian.PutUint64((*page)[start:], uint64(number)|uint64(len(key))<<32)
+	copy((*page)[start+keyHeaderSize:], key)
+	added := slot{hash: hash, address: uint32(len(d.pages)*unitsPerPage + start/keyAlignment)}
+	*d.bySeries.At(number) = added
+	return added
 }
 
 func (d *Directory) grow() {
@@ -138,11 +163,11 @@ func (d *Directory) grow() {
 	d.slots = table.MakeWritten[slot](max(256, 2*len(old)))
 	mask := uint32(len(d.slots) - 1)
 	for _, own := range old {
-		if own.number == 0 {
+		if own.address == 0 {
 			continue
 		}
 		i := own.hash & mask
-		for d.slots[i].number != 0 {
+		for d.slots[i].address != 0 {
 			i = (i + 1) & mask
 		}
 		d.slots[i] = own

@@ -62,12 +62,20 @@ type Passed struct {
 // Admit takes a batch's runs. earlier is rows held back from earlier batches, and has to be used before current.
 // A series passes no row after its first violation. Of several, the one that comes first in the input is returned.
 func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passed, violation *OrderViolation) {
-	g.passed = g.passed[:0]
 	g.carriedRuns = g.carriedRuns[:0]
 	g.carried.Reset(len(rows.Numbers), len(rows.Texts))
 	holdsBack := g.Policy == KeepLast
 	g.warm(runs)
-	for _, run := range runs {
+	inOrder := 0
+	if !holdsBack {
+		inOrder = g.latest.advanceWhileRising(rows, runs)
+	}
+	if inOrder == len(runs) {
+		g.endBatch(rows)
+		return Passed{}, Passed{Rows: rows, Runs: runs}, nil
+	}
+	g.passed = append(g.passed[:0], runs[:inOrder]...)
+	for _, run := range runs[inOrder:] {
 		if violation != nil && rows.Position(int(run.From)) > violation.After.Position {
 			continue
 		}

@@ -53,6 +53,20 @@ func (t *Tracker) Advance(latest *LatestRow, series int32, rows *table.Rows, i i
 	latest.index = i
 }
 
+// advanceWhileRising advances through the runs whose times all follow their series' latest, and returns how many those are.
+func (t *Tracker) advanceWhileRising(rows *table.Rows, runs []table.Run) int {
+	times := rows.Times
+	for i := range runs {
+		run := &runs[i]
+		latest := t.latest.At(run.Series)
+		if !run.Rising || times[run.From] <= latest.Time && latest.Exists() {
+			return i
+		}
+		t.Advance(latest, run.Series, rows, run.To-1)
+	}
+	return len(runs)
+}
+
 // EndBatch must be called before the current batch goes. It calls save, unless that is nil,
 // with each series that has advanced and the index of its latest row, so that the caller can copy more.
 func (t *Tracker) EndBatch(rows *table.Rows, save func(series int32, i int)) {

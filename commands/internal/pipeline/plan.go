@@ -16,7 +16,7 @@ import (
 type planned struct {
 	*Plan
 	input  *Input
-	wanted   *table.Range // the times that --from and --to let through; nil without them
+	wanted *table.Range // the times that --from and --to let through; nil without them
 	layout layout.Layout
 	read   table.Plan // of a full pass
 

@@ -24,8 +24,8 @@ type Column struct {
 
 // scratch holds the parts of a column's cells, until the next column is converted.
 type scratch struct {
-	peeled, mantissas []uint32 // bounds
-	scanned           []number.Scientific
+	peeled  []uint32 // bounds
+	scanned []number.Scientific
 }
 
 // IsBare is a quick test that a cell with these first and last bytes has no quotes or padding.
@@ -101,10 +101,10 @@ func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) [
 	floats := out.Floats[:c.Len]
 	cells := c.peeled()
 	point := mark.Byte()
-	done, declined := c.runKernel(floats, cells, point)
-	if done == 0 {
+	if !startsShort(floats, cells, point) {
 		return c.longNumbers(cells, mark, out, misses)
 	}
+	done, declined := simd.Decimals(floats, cells, point)
 	out.HasNull = out.HasNull || simd.Contains(floats[:done], number.Null())
 	// The loop takes the cells that the kernel has not reached, and those that it has declined.
 	first := done
@@ -125,7 +125,7 @@ func (c *Column) Numbers(mark number.Mark, out *table.Numbers, misses []int32) [
 	return misses
 }
 
-// longNumbers is Numbers for a column whose cells mostly have too many digits for runKernel.
+// longNumbers is Numbers for a column whose cells mostly have many digits or an exponent.
 func (c *Column) longNumbers(cells *simd.Cells, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
 	floats := out.Floats[:c.Len]
 	for i, scanned := range c.scan(cells, mark.Byte()) {
@@ -138,56 +138,28 @@ func (c *Column) longNumbers(cells *simd.Cells, mark number.Mark, out *table.Num
 	return misses
 }
 
-// scan reads the digits of all cells, and leaves to the kernel's twin those that the kernel has not read.
+// scan reads the digits of all cells.
 func (c *Column) scan(cells *simd.Cells, point byte) []number.Scientific {
 	scanned := table.Resize(c.scratch.scanned, c.Len)
 	c.scratch.scanned = scanned
-	done := simd.Scan(scanned, cells, point)
-	for i := range scanned {
-		if i >= done || !scanned[i].IsRead {
-			start, end := cells.Span(i)
-			scanned[i] = number.Scan(cells.Data, start, end, point)
-		}
+	for i := simd.Scan(scanned, cells, point); i < len(scanned); i++ {
+		start, end := cells.Span(i)
+		scanned[i] = number.Scan(cells.Data, start, end, point)
 	}
 	return scanned
 }
 
-// runKernel converts with the kernel that suits the first cells. It does none if they are too long for both.
-func (c *Column) runKernel(out []float64, cells *simd.Cells, point byte) (done int, declined bool) {
+// startsShort reports whether simd.Decimals takes at least half of the first cells. It overwrites the start of out.
+func startsShort(out []float64, cells *simd.Cells, point byte) bool {
 	const sampleSize = 8
-	sample := out[:min(sampleSize, len(out))]
-	done, _ = simd.Decimals(sample, cells, point)
-	if !isMostlyDeclined(sample[:done]) {
-		return simd.Decimals(out, cells, point)
-	}
-	done, _ = simd.ScaledDecimals(sample, c.cutExponents(cells, sample), point)
-	if !isMostlyDeclined(sample[:done]) {
-		return simd.ScaledDecimals(out, c.cutExponents(cells, out), point)
-	}
-	return 0, false
-}
-
-func isMostlyDeclined(values []float64) bool {
+	done, _ := simd.Decimals(out[:min(sampleSize, len(out))], cells, point)
 	declined := 0
-	for _, value := range values {
+	for _, value := range out[:done] {
 		if simd.IsDeclined(value) {
 			declined++
 		}
 	}
-	return 2*declined > len(values)
-}
-
-// cutExponents returns the first cells without their exponents, and fills factors with those.
-func (c *Column) cutExponents(cells *simd.Cells, factors []float64) *simd.Cells {
-	bounds := table.Resize(c.scratch.mantissas, 2*len(factors))
-	c.scratch.mantissas = bounds
-	for i := range factors {
-		start, end := cells.Span(i)
-		exponent, letterAt := number.CutExponent(cells.Data, start, end)
-		factors[i] = simd.Factor(exponent)
-		bounds[2*i], bounds[2*i+1] = uint32(start-1), uint32(letterAt)
-	}
-	return &simd.Cells{Data: cells.Data, Bounds: bounds, Stride: 2}
+	return 2*declined <= done
 }
 
 // convertNumber takes a cell that the fast paths have declined, and reports whether it is empty or a number.

@@ -225,12 +225,12 @@ func (l *reducingLane) feed(passed series.Passed) error {
 func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
 
 // advanceWatermark tells the merger the earliest position at which the lane may yet give a result.
-// That looks at every series, so it is done only after as many rows as there are series.
+// That looks at every series, so it is done only after a few rows for each.
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
-	const bytesPerRow = 64
+	const bytesPerRow, rowsPerSeries = 64, 3
 	l.rowsSinceWatermark += b.Len
 	allSeries := int(l.directory.Len()) * len(l.settings.Directories)
-	if l.rowsSinceWatermark < max(allSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
+	if l.rowsSinceWatermark < max(rowsPerSeries*allSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
 		return nil
 	}
 	l.rowsSinceWatermark = 0

@@ -10,7 +10,7 @@ import (
 // NeighbourSearch follows the rows beyond --from and --to, and keeps the nearest points of each series.
 // It refuses no row: they may repeat a time or step back. Each lane follows its own series.
 type NeighbourSearch struct {
-	wanted    table.Range
+	wanted  table.Range
 	policy  series.Policy
 	columns int
 	lanes   []laneSearch
