@@ -63,7 +63,7 @@ func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, 
 	q := &fileQueue{
 		table:   t,
 		spec:    spec,
-		pool:    &batchPool{holdsCursors: spec.plan.Sparse},
+		pool:    &batchPool{holdsCursors: spec.plan.FewRecords},
 		cursors: cursors,
 		tasks:   tasks,
 		memory:  newAheadAccount(t.dataset.spareMemory),

@@ -136,15 +136,15 @@ func (d *Dataset) WhyNotRewindable() string {
 	return ""
 }
 
-// KeepAll lifts the cap on the copies of pipes.
-func (d *Dataset) KeepAll() {
+// CopyWholePipes lifts the cap on the copies of pipes.
+func (d *Dataset) CopyWholePipes() {
 	for _, src := range d.sources {
 		src.KeepAll()
 	}
 }
 
-// KeepNoMore ends the copying of pipes. Only one more scan can follow.
-func (d *Dataset) KeepNoMore() {
+// StopCopyingPipes ends the copying of pipes. Only one more scan can follow.
+func (d *Dataset) StopCopyingPipes() {
 	for _, src := range d.sources {
 		src.KeepNoMore()
 	}

@@ -42,7 +42,9 @@ type scanSpec struct {
 	includes    func(*part) bool          // nil for every file
 	extent      extent
 	loadsOnly   bool // the consumer reads the cells of the blocks, so no batch is filled
-	isSearch    bool // it serves to learn the schema, so it raises no doubt, and reads no more of a pipe than is kept
+	// isSearch marks a scan that serves to learn the schema. It raises no doubt,
+	// and reads a pipe only as far as its copy for rereading reaches.
+	isSearch bool
 }
 
 // reads reports whether the scan opens a part. A pruned one has no file.

@@ -82,7 +82,7 @@ func TestRetainedBatchesCanBeReadByManyGoroutines(t *testing.T) {
 	contents, want := randomFiles()
 	input := describe(t, writeInputs(t, t.TempDir(), contents...), Options{Threads: 4, BlockSize: 100})
 	plan := timeAndValue
-	plan.Sparse = true
+	plan.FewRecords = true
 	var reading sync.WaitGroup
 	scanned := make(chan struct{})
 	err := input.Scan(t.Context(), plan, nil, func(b *table.Batch) error {
@@ -213,7 +213,7 @@ func TestRecordsOfARetainedBatchCanBeReadAfterTheScan(t *testing.T) {
 	}
 	input := describe(t, inputs.Files, Options{})
 	var retained []*table.Batch
-	err = input.Scan(t.Context(), table.Plan{Recorded: input.Schema.All(), Sparse: true}, nil, func(b *table.Batch) error {
+	err = input.Scan(t.Context(), table.Plan{Recorded: input.Schema.All(), FewRecords: true}, nil, func(b *table.Batch) error {
 		b.Retain()
 		retained = append(retained, b)
 		return nil

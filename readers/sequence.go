@@ -68,7 +68,7 @@ func (s *sequencer) locateFailure(b *blockBatch) error {
 // handOver calls the consumer. The batch goes back to its pool after that, or once the consumer releases it.
 func (s *sequencer) handOver(b *blockBatch) error {
 	hasFatalRow := slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
-	if s.spec.plan.Sparse {
+	if s.spec.plan.FewRecords {
 		b.cursor.retain() // batchPool.recycle releases it.
 	}
 	b.Retain()

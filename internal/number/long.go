@@ -47,7 +47,8 @@ func Scan(data []byte, start, end int, mark byte) Scientific {
 		return Scientific{}
 	}
 	isFraction := hasMark || digitsEnd != end
-	return Scientific{Digits: digits, Power: int32(exponent - places), IsRead: true, IsNegative: first == '-', IsFraction: isFraction}
+	power := int32(exponent - places)
+	return Scientific{Digits: digits, Power: power, IsRead: true, IsNegative: first == '-', IsFraction: isFraction}
 }
 
 // oneIf compiles to no branch.

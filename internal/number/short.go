@@ -84,4 +84,3 @@ func Short(data []byte, start, end int, mark byte) (float64, bool) {
 	}
 	return value, ok && digits <= ExactFloats
 }
-

@@ -47,8 +47,8 @@ type Plan struct {
 	AllValues bool
 
 	// The rest are hints, which a reader may ignore.
-	Sparse bool   // few records will be asked for
-	Range  *Range // rows beyond it may be left out
-	Skim   bool   // all but the first and last rows of each input may be left out
-	Guess  bool   // no record will be asked for, and the number of rows may be off
+	FewRecords bool   // few records will be asked for
+	Range      *Range // rows beyond it may be left out
+	Skim       bool   // all but the first and last rows of each input may be left out
+	Guess      bool   // no record will be asked for, and the number of rows may be off
 }

@@ -42,7 +42,7 @@ type Column struct {
 	Kind     Kind
 	Integers bool // all numbers seen so far are spelled as integers
 	Decimals bool // some input has Parquet decimals in it, whose digits a float may not hold
-	Sparse   bool // nulls have been seen
+	HasNulls bool // nulls have been seen
 	Numerals bool // it is text, but its cells read as numbers
 	FromPath bool // it is a key=value folder, or the file's path
 	// Reading sums up all else that was worked out about its cells. Only an index keeps it.

@@ -34,7 +34,7 @@ func (in *inference) inferKinds(ctx context.Context) error {
 		}
 		c.Numerals = c.Kind == table.TextColumn && p.isNumerals()
 		c.Integers = p.integers == p.numbers
-		c.Sparse = p.nulls+p.nullWords > 0
+		c.HasNulls = p.nulls+p.nullWords > 0
 	}
 	for _, column := range named {
 		s.IsNamed[column] = true
@@ -103,7 +103,7 @@ func FolderColumn(name string, values []string) table.Column {
 		integer, err := strconv.ParseInt(value, 10, 64)
 		switch {
 		case value == "":
-			c.Sparse = true
+			c.HasNulls = true
 		case err != nil || strconv.FormatInt(integer, 10) != value:
 			c.Kind = table.TextColumn
 		}

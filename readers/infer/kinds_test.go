@@ -9,16 +9,16 @@ import (
 func TestKinds(t *testing.T) {
 	for cells, want := range map[string]table.Column{
 		"1|2":                   {Kind: table.NumberColumn, Integers: true},
-		"1.5|NA|":               {Kind: table.NumberColumn, Sparse: true},
+		"1.5|NA|":               {Kind: table.NumberColumn, HasNulls: true},
 		"1.5|oops":              {Kind: table.NumberColumn},
 		"1.5|oops|again":        {Kind: table.TextColumn},
 		"045|12":                {Kind: table.TextColumn, Integers: true, Numerals: true},
 		"045|1.5":               {Kind: table.NumberColumn},
 		`"1.5"|"2.5"`:           {Kind: table.TextColumn, Numerals: true},
 		"true|FALSE":            {Kind: table.BoolColumn, Integers: true},
-		"true|None":             {Kind: table.TextColumn, Integers: true, Sparse: true},
+		"true|None":             {Kind: table.TextColumn, Integers: true, HasNulls: true},
 		"2024-01-31|2024-02-01": {Kind: table.TimeColumn, Integers: true},
-		"|":                     {Kind: table.NumberColumn, Integers: true, Sparse: true},
+		"|":                     {Kind: table.NumberColumn, Integers: true, HasNulls: true},
 	} {
 		want.Name = "a"
 		if got := newExample("a", cells).infer(t).Columns[0]; got != want {
@@ -68,7 +68,7 @@ func TestAnEmptyColumnTakesTheKindOfItsFirstCell(t *testing.T) {
 
 func TestFolderColumns(t *testing.T) {
 	for value, want := range map[string]table.Kind{"-7": table.NumberColumn, "07": table.TextColumn, "1.5": table.TextColumn} {
-		if got := FolderColumn("k", []string{"1", "", value}); got.Kind != want || !got.Sparse || !got.FromPath {
+		if got := FolderColumn("k", []string{"1", "", value}); got.Kind != want || !got.HasNulls || !got.FromPath {
 			t.Errorf("%s gives %+v, want %s", value, got, want)
 		}
 	}

@@ -83,7 +83,7 @@ func (f *File) newQueues(request format.Request) []*pageQueue {
 			continue
 		}
 		for leaf := c.firstLeaf; leaf < c.endLeaf; leaf++ {
-			queues = append(queues, &pageQueue{leaf: leaf, eager: converted[i] || !request.Sparse})
+			queues = append(queues, &pageQueue{leaf: leaf, eager: converted[i] || !request.FewRecords})
 		}
 	}
 	return queues

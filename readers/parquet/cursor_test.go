@@ -103,7 +103,7 @@ func TestRecordsMayBeTakenConcurrently(t *testing.T) {
 	rows, want := mixedRows(1000)
 	f := open(t, written(rows, smallPages, library.Compression(&library.Snappy)))
 	seen := 0
-	err := scan(t, f, format.Request{Recorded: allColumns(f), Sparse: true}, func(b format.Block) {
+	err := scan(t, f, format.Request{Recorded: allColumns(f), FewRecords: true}, func(b format.Block) {
 		var takers sync.WaitGroup
 		for range 8 {
 			takers.Go(func() {
@@ -129,7 +129,7 @@ func TestRecordsMayBeTakenConcurrently(t *testing.T) {
 func TestTheEarliestDamageThatRecordsMeetIsReported(t *testing.T) {
 	short := dataPage(2, pq.Plain, plainInts(1))
 	f := open(t, handMade(leafOf(pq.Int64, pq.Required), 6, short, short, short))
-	cursor := must(f.Open(t.Context(), format.Request{Recorded: []int{0}, Sparse: true}))
+	cursor := must(f.Open(t.Context(), format.Request{Recorded: []int{0}, FewRecords: true}))
 	defer cursor.Close()
 	var blocks []format.Block
 	for range 3 {

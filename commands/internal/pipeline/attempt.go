@@ -61,7 +61,7 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 		return nil, err
 	}
 	isNative := d.isNative()
-	schema := writers.Schema{Columns: columns, Axis: p.input.Axis, Origin: p.input.Origin,
+	schema := writers.Schema{Columns: columns, Axis: p.jobInput.Axis, Origin: p.jobInput.Origin,
 		Rows: d.job.Layout == layout.Rows, Native: isNative}
 	options := layout.WriterOptions{
 		Layout:     &p.layout,
@@ -75,11 +75,11 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 	}
 	chunks := inspector{ctx: d.ctx, options: d.options, layout: &p.layout, schema: schema}
 	if d.options.SplitEvery != nil {
-		chunks.periods, err = newPeriods(d.options.SplitEvery, p.input.Axis)
+		chunks.periods, err = newPeriods(d.options.SplitEvery, p.jobInput.Axis)
 		if err != nil {
 			return nil, err
 		}
-		options.Period = chunks.periods.labeller(d.options.Write.Replace, p.input)
+		options.Period = chunks.periods.labeller(d.options.Write.Replace, p.jobInput)
 	}
 	d.output.Inspector = chunks
 	options.Out, err = d.output.Begin(schema)

@@ -43,10 +43,10 @@ func (d *driver) guessCensus(p *planned) error {
 	}
 	var counted []int
 	if !read.Skim {
-		read.Keys = p.input.Keys
+		read.Keys = p.jobInput.Keys
 		read.Range = p.wanted
 		for i, column := range p.Needs.Numbers {
-			if p.Needs.Counts && p.input.Columns[column].Sparse {
+			if p.Needs.Counts && p.jobInput.Columns[column].HasNulls {
 				read.Numbers = append(read.Numbers, column)
 				counted = append(counted, i)
 			}

@@ -44,7 +44,8 @@ func (d *driver) newPass(p *planned, read table.Plan, directories []series.Direc
 	return pass
 }
 
-// checkBatch returns a DoubtError if the batch has a column that the schema lacks and the job would have used.
+// checkBatch adjusts the heap limit. It returns a DoubtError if the batch has
+// a column that the schema lacks and the job would have used.
 func (d *driver) checkBatch(b *table.Batch) error {
 	d.heap.adjust()
 	for _, novelty := range b.Novel {
@@ -157,8 +158,8 @@ func (d *driver) newExplainer(p *planned) *explain.Explainer {
 	return &explain.Explainer{
 		Context:       d.ctx,
 		Input:         d.input,
-		Schema:        p.input.Schema,
-		Keys:          p.input.Keys,
+		Schema:        p.jobInput.Schema,
+		Keys:          p.jobInput.Keys,
 		Values:        p.Results.Values,
 		InputZone:     o.InputZone,
 		HasFileColumn: o.FileColumn != "",

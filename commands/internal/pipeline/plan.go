@@ -15,12 +15,12 @@ import (
 // planned is a job's plan, and all that follows from it for one attempt.
 type planned struct {
 	*Plan
-	input  *Input
-	wanted *table.Range // the times that --from and --to let through; nil without them
-	layout layout.Layout
-	read   table.Plan // of a full pass
+	jobInput *Input       // the job's view of driver.input
+	wanted   *table.Range // the times that --from and --to let through; nil without them
+	layout   layout.Layout
+	read     table.Plan // of a full pass
 
-	badRowsReported int
+	badRowsReported int // how many went to OnBadRow, over all passes of this attempt
 }
 
 func (p *planned) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
@@ -60,16 +60,17 @@ func (d *driver) plan() (*planned, error) {
 			return nil, err
 		}
 	}
-	p := &planned{input: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
+	p := &planned{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
 	if err := p.planWanted(d.options.From, d.options.To); err != nil {
 		return nil, err
 	}
 	var err error
-	p.Plan, err = d.job.Plan(p.input)
+	p.Plan, err = d.job.Plan(p.jobInput)
 	if err != nil {
 		return nil, err
 	}
-	// A job that takes few rows may stop before the cell that shows the decimal mark.
+	// A change of format parses the kept cells, so it must know whether 1.234 has a decimal point.
+	// A job that keeps few rows may never parse the cell that tells, so that is settled now.
 	if p.Hints.FewRecords && d.changesFormat() {
 		isRevised, err := d.revise(d.input.WithSureMarks)
 		if err != nil {
@@ -79,13 +80,13 @@ func (d *driver) plan() (*planned, error) {
 			return d.plan()
 		}
 	}
-	p.layout = layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: p.input.Schema, Keys: p.input.Keys}
+	p.layout = layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: p.jobInput.Schema, Keys: p.jobInput.Keys}
 	p.read = d.planReading(p)
 	switch {
 	case d.options.Read.Live:
-		d.dataset.KeepNoMore()
+		d.dataset.StopCopyingPipes()
 	case p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours:
-		d.dataset.KeepAll()
+		d.dataset.CopyWholePipes()
 	}
 	return p, nil
 }
@@ -98,12 +99,13 @@ func (d *driver) describe() error {
 	}
 	var err error
 	d.input, err = d.dataset.Describe(d.ctx, needs)
+	// Very long records may have lowered the number of threads. All later steps use the lower one.
 	d.options.Read.Threads = d.dataset.Threads()
 	return err
 }
 
 func (p *planned) planWanted(from, to string) error {
-	in := p.input
+	in := p.jobInput
 	var err error
 	in.From, err = parseBound(in, "--from", from)
 	if err != nil {
@@ -145,18 +147,18 @@ func parseBound(in *Input, flag, text string) (*int64, error) {
 // laneSpan returns algo.Lane's Span: that of the rows, but with --from and --to for its ends where those are given.
 func (p *planned) laneSpan(ofRows table.Range) table.Range {
 	span := ofRows
-	if p.input.From != nil {
-		span.From = *p.input.From
+	if p.jobInput.From != nil {
+		span.From = *p.jobInput.From
 	}
-	if p.input.To != nil {
-		span.Last = *p.input.To
+	if p.jobInput.To != nil {
+		span.Last = *p.jobInput.To // Not To-1 as in planWanted: this is the right edge of a grid, and drops no rows.
 	}
 	return span
 }
 
 func (d *driver) planReading(p *planned) table.Plan {
 	read := table.Plan{
-		Keys:        p.input.Keys,
+		Keys:        p.jobInput.Keys,
 		Numbers:     p.Needs.Numbers,
 		Texts:       p.Needs.Texts,
 		Recorded:    p.layout.Recorded(),
@@ -164,7 +166,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 		Paired:      p.Needs.Paired,
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns,
-		Sparse:      p.Hints.FewRecords && d.policy() == "",
+		FewRecords:  p.Hints.FewRecords && d.policy() == "",
 		Range:       p.wanted,
 	}
 	switch {
@@ -181,7 +183,7 @@ func (d *driver) laneCount(p *planned) int {
 	const mostLanes = 16
 	read := &d.options.Read
 	isSerial := read.Threads == 1 || read.Live || p.Needs.OneLane || d.stamping(p.read).LacksYear()
-	if isSerial || len(p.input.Keys) == 0 {
+	if isSerial || len(p.jobInput.Keys) == 0 {
 		return 1
 	}
 	return min(max(read.Threads/2, 2), mostLanes)

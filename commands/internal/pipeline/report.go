@@ -29,7 +29,7 @@ type summary struct {
 
 // describe notes the columns that the job took, and those that it left out.
 func (s *summary) describe(o *Options, scope Scope, p *planned) {
-	in := p.input
+	in := p.jobInput
 	values := p.Results.Values
 	s.timeColumns = in.Names(in.TimeColumns)
 	s.valueColumns = in.Names(values)

@@ -90,7 +90,7 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	if why := d.whyNoRestart(); why != "" {
 		return d.input.Unsettled(doubt, why)
 	}
-	d.forgetSchema()
+	d.dropSchemaFindings()
 	var err error
 	d.input, err = d.input.Settle(d.ctx, doubt)
 	return err
@@ -112,7 +112,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 		return false, err
 	}
 	d.input = revised
-	d.forgetSchema()
+	d.dropSchemaFindings()
 	return true, nil
 }
 
@@ -137,8 +137,8 @@ func (d *driver) startSorting(cause error, p *planned) error {
 	return nil
 }
 
-// forgetSchema drops all that rests on the schema.
-func (d *driver) forgetSchema() {
+// dropSchemaFindings drops all that was found under the former schema.
+func (d *driver) dropSchemaFindings() {
 	d.findings.drop()
 	d.forgetTypes()
 }

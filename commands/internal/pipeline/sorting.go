@@ -22,7 +22,7 @@ type sortedInput struct {
 // sortInput tries the cheapest way first: sorting only the late rows, then only those that pass a sieve, and last all.
 func (d *driver) sortInput(p *planned) error {
 	f := &d.findings
-	d.dataset.KeepAll()
+	d.dataset.CopyWholePipes()
 	var err error
 	f.sorted, err = d.sortLateRows(p)
 	if errors.Is(err, order.ErrManyLate) {
@@ -43,10 +43,10 @@ func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pa
 	return d.strictPass(p, sortingPlan(p), directories, &d.findings.skipped)
 }
 
-// sortingPlan is never sparse, since a sort may copy the record of any row.
+// sortingPlan does not promise to ask for few records, since a sort may copy that of any row.
 func sortingPlan(p *planned) table.Plan {
 	read := p.read
-	read.Sparse = false
+	read.FewRecords = false
 	return read
 }
 
@@ -54,7 +54,8 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 	const bytesPerRow = 16
 	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.ReleaseSize/bytesPerRow)
 	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
-	if err := seal(late.Sorted, firstPass.Run(late.Add)); err != nil {
+	err := firstPass.Run(late.Add)
+	if err := seal(late.Sorted, err); err != nil {
 		return nil, err
 	}
 	// A later reading may stop early, so its count of the bad rows must not replace that of the first.
@@ -68,7 +69,8 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 }
 
 func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
-	// A duplicate that the policy drops might have beaten other rows in the sieve.
+	// Under KeepFirst or KeepLast, the sieve might drop a row in favour of a duplicate that the gate drops later.
+	// Both would then be lost.
 	policy := d.policy()
 	if p.Hints.NewSieve == nil || policy == series.KeepFirst || policy == series.KeepLast {
 		return nil, order.ErrCannotSift
@@ -87,7 +89,9 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, policy == series.KeepAll)
 	pass := d.sortingPass(p, directories)
 	pass.AfterLanes = sifted.AfterLanes
-	if err := seal(sifted.Sorted, sifted.End(pass.Run(sifted.Visit))); err != nil {
+	err = pass.Run(sifted.Visit)
+	err = sifted.End(err) // It looks for duplicates.
+	if err := seal(sifted.Sorted, err); err != nil {
 		return nil, err
 	}
 	return &sortedInput{source: sifted.Scan, span: sifted.Span(), dropped: sifted.Dropped(), close: sifted.Close}, nil
@@ -110,7 +114,8 @@ func (d *driver) measureSpan(p *planned) (table.Range, error) {
 func (d *driver) sortAllRows(p *planned) (*sortedInput, error) {
 	sorted := d.newSorted(p, d.options.Budget.Limit*7/8)
 	pass := inInputOrder(d.sortingPass(p, oneLane()))
-	if err := seal(sorted, pass.Run(sorted.Add)); err != nil {
+	err := pass.Run(sorted.Add)
+	if err := seal(sorted, err); err != nil {
 		return nil, err
 	}
 	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil

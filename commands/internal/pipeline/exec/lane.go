@@ -25,7 +25,7 @@ type reducingLane struct {
 	rowsIn    int64
 
 	membership table.BySeries[membership]
-	wanted     []table.Run
+	shardRuns  []table.Run // reused by ownRuns
 
 	// The collector is nil for a job that writes no rows. It passes results to feeder or to live,
 	// or, with keepsAtOnce, lists the kept rows in their batch.
@@ -150,13 +150,13 @@ func (l *reducingLane) ownRuns(runs []table.Run) []table.Run {
 	if l.settings.Shard.Count == 0 {
 		return runs
 	}
-	l.wanted = l.wanted[:0]
+	l.shardRuns = l.shardRuns[:0]
 	for _, run := range runs {
 		if l.isInShard(run.Series) {
-			l.wanted = append(l.wanted, run)
+			l.shardRuns = append(l.shardRuns, run)
 		}
 	}
-	return l.wanted
+	return l.shardRuns
 }
 
 func (l *reducingLane) isInShard(id int32) bool {

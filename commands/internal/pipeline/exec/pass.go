@@ -39,16 +39,16 @@ type Pass struct {
 // Run reads until the input ends, a fault is found, or the visitor has had enough.
 func (p Pass) Run(visit Visitor) error {
 	p.Grouping.Lanes = len(p.Directories)
-	workers := make([]laneWorker, len(p.Directories))
-	for i := range workers {
-		workers[i] = laneWorker{lane: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
+	states := make([]laneState, len(p.Directories))
+	for i := range states {
+		states[i] = laneState{lane: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
 	}
-	lanes := startLanes(len(workers), func(lane int, b *table.Batch) error { return workers[lane].take(b) })
+	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
 	stoppedForLane := false
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
 		stoppedForLane = errors.Is(err, errLaneFailed)
-		hasEnough := len(workers) == 1 && workers[0].hasEnough
+		hasEnough := len(states) == 1 && states[0].hasEnough
 		if err == nil && !hasEnough && p.CheckBadRows != nil {
 			return p.CheckBadRows(b)
 		}
@@ -64,7 +64,7 @@ func (p Pass) Run(visit Visitor) error {
 	case readErr != nil:
 		return readErr
 	}
-	return firstUnsettled(workers)
+	return firstUnsettled(states)
 }
 
 func (p *Pass) newPrepare() func(*table.Batch) {
@@ -107,8 +107,8 @@ func (p *Pass) consume(lanes *lanes, b *table.Batch) error {
 	return lanes.send(b, then)
 }
 
-// laneWorker is what a lane does with each batch.
-type laneWorker struct {
+// laneState is what a lane keeps from one batch to the next.
+type laneState struct {
 	lane      int
 	directory *series.Directory
 	stamper   series.Stamper
@@ -116,35 +116,37 @@ type laneWorker struct {
 	hasEnough bool
 }
 
-func (w *laneWorker) take(b *table.Batch) error {
-	runs, keys := b.Lane(w.lane)
-	w.directory.Number(runs, keys, b.KeyBytes)
+func (s *laneState) take(b *table.Batch) error {
+	runs, keys := b.Lane(s.lane)
+	s.directory.Number(runs, keys, b.KeyBytes)
 	// The rows before a stamping fault are still visited, or the fault that is reported would depend on where batches end.
 	var stampErr error
-	if w.stamper.IsNeeded() {
-		runs, stampErr = w.stamper.Stamp(b, runs)
+	if s.stamper.IsNeeded() {
+		runs, stampErr = s.stamper.Stamp(b, runs)
 	}
-	if !w.hasEnough {
-		err := w.visit(w.lane, b, runs)
+	if !s.hasEnough {
+		err := s.visit(s.lane, b, runs)
 		if !errors.Is(err, table.ErrStop) {
 			return cmp.Or(err, stampErr)
 		}
-		w.hasEnough = true
+		s.hasEnough = true
 	}
+	// The visitor has had enough. What is left is to decide whether the reading may stop.
 	if stampErr != nil {
 		return stampErr
 	}
-	// The visitor may have taken a row from the repeated hour. Reading then goes on until a step back confirms its time.
-	if w.stamper.Unsettled() == nil {
+	// When daylight saving ends, an hour of local times occurs twice. If the visitor took a row from it,
+	// reading goes on until the times step back, which shows which of the two was meant.
+	if s.stamper.Unsettled() == nil {
 		return table.ErrStop
 	}
 	return nil
 }
 
-func firstUnsettled(workers []laneWorker) error {
+func firstUnsettled(states []laneState) error {
 	var first error
-	for i := range workers {
-		if err := workers[i].stamper.Unsettled(); err != nil && (first == nil || positionOf(err) < positionOf(first)) {
+	for i := range states {
+		if err := states[i].stamper.Unsettled(); err != nil && (first == nil || positionOf(err) < positionOf(first)) {
 			first = err
 		}
 	}
