@@ -18,8 +18,8 @@ func (c Column) isNull(rows *table.Rows, i int) bool {
 	return number.IsNull(rows.Numbers[c.Index].Floats[i])
 }
 
-// Ends returns the indexes of the first and last point from lo up to hi. If there is none, first is greater than last.
-func (c Column) Ends(rows *table.Rows, lo, hi int) (first, last int) {
+// FirstAndLast returns the indexes of the first and last point from lo up to hi. If there is none, first is greater than last.
+func (c Column) FirstAndLast(rows *table.Rows, lo, hi int) (first, last int) {
 	if !c.IsText && !rows.Numbers[c.Index].HasNull {
 		return lo, hi - 1
 	}

@@ -131,7 +131,7 @@ func (r *m4Reducer) Add(rows *table.Rows, stretch windowing.Stretch) {
 // addToPane updates the corners of a series' current pane with the rows from lo up to hi.
 func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
 	for i, column := range r.Columns {
-		first, last := column.Ends(rows, lo, hi)
+		first, last := column.FirstAndLast(rows, lo, hi)
 		if first > last {
 			continue // All cells are null.
 		}

@@ -13,8 +13,9 @@ import (
 const (
 	// retainedBytes is how much the retained batches may take. All lanes retain the same ones.
 	retainedBytes = 16 << 20
-	// retainedRows is about how many rows fit in that. With more last rows than this, each would be copied in the end.
-	retainedRows = 32 << 10
+	// mostDeferredLasts is about how many rows the retained batches hold. With more series times
+	// columns than this, a batch goes before its last rows are replaced, so deferring saves no copy.
+	mostDeferredLasts = 32 << 10
 	// longRun is the mean length of runs from which one copy for each run costs little.
 	longRun = 8
 )
@@ -61,7 +62,7 @@ func (q *retainedBatches) releaseOldest(count int) {
 func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
 	areBatchRows := rows.Batch != nil && rows == &rows.Batch.Rows // and no copy or view of them
 	canRetain := areBatchRows && rows.Batch.Bytes <= retainedBytes
-	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > retainedRows
+	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostDeferredLasts
 	if !r.Ends || r.splitter.Overlaps || !canRetain || hasTooManySeries {
 		return false
 	}

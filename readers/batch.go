@@ -93,7 +93,7 @@ const mostPooledBytes = 32 << 20
 
 // batchPool keeps the batches of one scan that nobody refers to. Its methods may be called concurrently.
 type batchPool struct {
-	// holdsCursors says that each batch which the consumer got has retained its cursor. That is so under a sparse plan,
+	// holdsCursors says that each batch which the consumer got has retained its cursor. That is so under FewRecords,
 	// where a record may be read from the file only when it is asked for.
 	holdsCursors bool
 

@@ -140,7 +140,7 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 		c.isRejected[row] = true
 	}
 	bad := c.badRow(row, column, text, why)
-	bad.Timed = true
+	bad.InValue = true
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 

@@ -159,7 +159,7 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	var helpLaterBlocks func()
 	if b.err == nil {
 		b.err = b.load()
-		helpLaterBlocks = b.block.Ahead()
+		helpLaterBlocks = b.block.WorkForLaterBlocks()
 	}
 	if b.err == nil {
 		if !w.spec.loadsOnly {

@@ -166,7 +166,7 @@ func TestEachBadRowIsReportedOnce(t *testing.T) {
 	var got []string
 	err := input.Scan(t.Context(), table.Plan{Time: table.TimeRequired, Numbers: []int{1, 2}}, nil, func(b *table.Batch) error {
 		for _, bad := range b.Bad {
-			got = append(got, fmt.Sprint(bad.Place.Line, bad.Timed, " ", bad.Problem))
+			got = append(got, fmt.Sprint(bad.Place.Line, bad.InValue, " ", bad.Problem))
 		}
 		if !number.IsNull(b.Numbers[0].Floats[1]) || !number.IsNull(b.Numbers[1].Floats[1]) {
 			t.Error("the second row has values")

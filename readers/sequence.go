@@ -68,6 +68,7 @@ func (s *sequencer) locateFailure(b *blockBatch) error {
 // handOver calls the consumer. The batch goes back to its pool after that, or once the consumer releases it.
 func (s *sequencer) handOver(b *blockBatch) error {
 	hasFatalRow := slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
+	// With FewRecords, a record may be read from the file only when it is asked for, so the file must outlive the batch.
 	if s.spec.plan.FewRecords {
 		b.cursor.retain() // batchPool.recycle releases it.
 	}

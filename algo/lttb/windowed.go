@@ -85,7 +85,7 @@ func (r *windowedReducer) Add(rows *table.Rows, stretch windowing.Stretch) {
 	}
 	origin := stretch.Row - int64(stretch.Lo)
 	for i, column := range r.Columns {
-		first, last := column.Ends(rows, stretch.Lo, stretch.Hi)
+		first, last := column.FirstAndLast(rows, stretch.Lo, stretch.Hi)
 		if first > last {
 			continue
 		}

@@ -65,7 +65,7 @@ type BadRow struct {
 	Place   Place
 	Problem string
 	Absent  bool        // it could not even be split into cells
-	Timed   bool        // its time was read, so a range may excuse it
+	InValue bool        // the fault is in a cell other than the time, so a range may excuse it
 	Fatal   bool        // it cannot be skipped
 	Doubt   *DoubtError // set if the row may yet prove fine
 }

@@ -55,7 +55,7 @@ func (b *block) Load() error {
 	return nil
 }
 
-func (b *block) Ahead() func() {
+func (b *block) WorkForLaterBlocks() func() {
 	p := b.prefetch
 	if p == nil {
 		return nil

@@ -147,7 +147,7 @@ func scan(t *testing.T, f *File, request format.Request, visit func(format.Block
 		if err := b.Load(); err != nil {
 			return err
 		}
-		if ahead := b.Ahead(); ahead != nil {
+		if ahead := b.WorkForLaterBlocks(); ahead != nil {
 			ahead()
 		}
 		visit(b)

@@ -9,10 +9,10 @@ import (
 
 // Grouping says how batches are cut into runs.
 type Grouping struct {
-	Range   *table.Range // rows beyond it are dropped
-	Judged  *table.Range // if set, a row beyond it is dropped silently for a bad value, even where Range is not set
-	SkipBad bool
-	Lanes   int
+	Range          *table.Range // rows beyond it are dropped
+	ValuesMatterIn *table.Range // if set, a row beyond it that has a bad value is dropped without counting as bad
+	SkipBad        bool
+	Lanes          int
 	// InputOrder leaves the rows where they are, so that each lane's runs are in input order.
 	InputOrder bool
 	// IgnoresKeys makes one run of all rows.
@@ -99,7 +99,7 @@ func (g *Grouper) filter(b *table.Batch) bool {
 	const dropped = -1
 	counted := b.Bad[:0]
 	for _, bad := range b.Bad {
-		isExcused := bad.Timed && bad.Doubt == nil && g.Judged != nil && len(b.Times) > 0 && !g.Judged.Holds(b.Times[bad.Row])
+		isExcused := bad.InValue && bad.Doubt == nil && g.ValuesMatterIn != nil && len(b.Times) > 0 && !g.ValuesMatterIn.Holds(b.Times[bad.Row])
 		if !isExcused {
 			counted = append(counted, bad)
 		}

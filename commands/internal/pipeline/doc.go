@@ -4,7 +4,8 @@
 //
 //  1. It has the input described, and asks the job for a Plan: the columns that it needs,
 //     and a constructor of reducers (plan.go).
-//  2. If the plan calls for them, it guesses a census or looks beyond --from and --to (groundwork.go).
+//  2. If the plan calls for them, it guesses a census (each series' counts, and the span of the times),
+//     and finds the neighbours (each series' nearest points beyond --from and --to). See groundwork.go.
 //     If the input has proved to be out of order, it sorts it (sorting.go).
 //  3. It reads the input through the reducers (package exec), and commits their results (packages order and layout).
 //

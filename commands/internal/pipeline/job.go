@@ -67,7 +67,7 @@ type Plan struct {
 type Outcome struct {
 	// RowsIn counts the rows within the range, those of other shards too.
 	RowsIn int64
-	// Remedies finds what would keep the rows of some cases. It reads the input again.
+	// Remedies suggests flags under which the given duplicates or steps back would be no faults. It reads the input again.
 	Remedies func([]series.Case) ([]explain.Remedy, error)
 }
 

@@ -28,7 +28,8 @@ type Options struct {
 	AllowEmpty bool
 
 	// ReleaseSize is how many bytes of results are held before those that are final are written.
-	// The other thresholds between the reducers and the output follow it. It is zero but in tests.
+	// The sizes in which rows are sorted, merged and encoded are derived from it, so lowering it shrinks them all.
+	// Only tests set it, to make small inputs cross those thresholds.
 	ReleaseSize int64
 
 	Stderr         io.Writer

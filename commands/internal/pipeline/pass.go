@@ -28,7 +28,7 @@ func (d *driver) stamping(read table.Plan) series.Stamping {
 // newPass returns a reading of the input that does not check for bad rows yet.
 func (d *driver) newPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
-		Grouping:    series.Grouping{Range: read.Range, Judged: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live},
+		Grouping:    series.Grouping{Range: read.Range, ValuesMatterIn: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live},
 		Stamping:    d.stamping(read),
 		Directories: directories,
 		CheckBatch:  d.checkBatch,
@@ -106,7 +106,7 @@ func (d *driver) refuse(bad table.BadRow) error {
 		advice = ""
 	case d.options.SkipBad:
 		return nil
-	case bad.Timed && d.job.Scope == NumericColumns:
+	case bad.InValue && d.job.Scope == NumericColumns:
 		advice = "; -y chooses the value columns, and --on-bad-row skip drops such rows"
 	}
 	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.Where(bad.Place), bad.Problem, advice))

@@ -43,7 +43,7 @@ func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pa
 	return d.strictPass(p, sortingPlan(p), directories, &d.findings.skipped)
 }
 
-// sortingPlan does not promise to ask for few records, since a sort may copy that of any row.
+// sortingPlan is the plan of a full pass with FewRecords off, since a sort may copy every row's record.
 func sortingPlan(p *planned) table.Plan {
 	read := p.read
 	read.FewRecords = false
@@ -51,8 +51,9 @@ func sortingPlan(p *planned) table.Plan {
 }
 
 func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
-	const bytesPerRow = 16
-	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.ReleaseSize/bytesPerRow)
+	// So many late rows are cheap to sort, whatever share of the rows so far they are.
+	toleratedRows := d.options.ReleaseSize / 16
+	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), toleratedRows)
 	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
 	err := firstPass.Run(late.Add)
 	if err := seal(late.Sorted, err); err != nil {
@@ -88,7 +89,7 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 	}
 	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, policy == series.KeepAll)
 	pass := d.sortingPass(p, directories)
-	pass.AfterLanes = sifted.AfterLanes
+	pass.AroundLanes = sifted.AroundLanes
 	err = pass.Run(sifted.Visit)
 	err = sifted.End(err) // It looks for duplicates.
 	if err := seal(sifted.Sorted, err); err != nil {

@@ -70,8 +70,8 @@ type Cursor interface {
 type Block interface {
 	// Load reads the rows. Each block that is claimed must be loaded, since the next one may wait for it.
 	Load() error
-	// Ahead returns work that later blocks will need, or nil. That work may run while this block is in use.
-	Ahead() func()
+	// WorkForLaterBlocks returns work that later blocks will need, or nil. That work may run while this block is in use.
+	WorkForLaterBlocks() func()
 
 	// Len counts the rows.
 	Len() int

@@ -229,8 +229,8 @@ func (b *Block) endLastRecord() {
 	}
 }
 
-// Ahead implements format.Block. Text has no work to do ahead.
-func (b *Block) Ahead() func() { return nil }
+// WorkForLaterBlocks implements format.Block. Text has no work to do ahead.
+func (b *Block) WorkForLaterBlocks() func() { return nil }
 
 // Column describes one cell of each of so many rows. bounds and stride are as in simd.Cells.
 func (b *Block) Column(bounds []uint32, stride, rows int) Column {

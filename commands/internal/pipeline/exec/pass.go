@@ -30,8 +30,8 @@ type Pass struct {
 
 	// CheckBatch comes before the lanes.
 	CheckBatch func(*table.Batch) error
-	// AfterLanes is itself called before the lanes, and returns what to call once all are through with the batch.
-	AfterLanes func(*table.Batch) (then func(succeeded bool), err error)
+	// AroundLanes is called before the lanes, and returns what to call once all are through with the batch.
+	AroundLanes func(*table.Batch) (then func(succeeded bool), err error)
 	// CheckBadRows comes after the batch is queued, so its fault counts as later than any of the batch's rows.
 	CheckBadRows func(*table.Batch) error
 }
@@ -97,10 +97,10 @@ func (p *Pass) consume(lanes *lanes, b *table.Batch) error {
 			return err
 		}
 	}
-	if p.AfterLanes == nil {
+	if p.AroundLanes == nil {
 		return lanes.send(b, nil)
 	}
-	then, err := p.AfterLanes(b)
+	then, err := p.AroundLanes(b)
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.RetainsBatches
 	if r.keepsAtOnce {
-		pass.AfterLanes = r.writeAfterLanes
+		pass.AroundLanes = r.writeAfterLanes
 	}
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
