@@ -51,7 +51,7 @@ type Needs struct {
 
 	// Repeats, if set, reports whether two rows with the same time agree. The second is then dropped instead of refused.
 	// It is called concurrently.
-	Repeats func(a *table.Rows, i int, b *table.Rows, j int) bool
+	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 }
 
 // Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them.

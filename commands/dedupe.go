@@ -119,7 +119,7 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	for _, column := range compared {
 		dedupe.Columns = append(dedupe.Columns, planComparison(input, &plan.Needs, column))
 	}
-	plan.Needs.Repeats = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
+	plan.Needs.RowsAgree = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
 	plan.NewReducer = dedupe.NewReducer
 	return plan, nil
 }

@@ -58,7 +58,7 @@ type fileQueue struct {
 	ahead    []*fileReading
 }
 
-// newFileQueue prepares a scan by so many workers. Its goroutines count among tasks.
+// newFileQueue prepares a scan with the given number of workers. Its goroutines count among tasks.
 func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, tasks *taskGroup) *fileQueue {
 	q := &fileQueue{
 		table:   t,

@@ -6,6 +6,7 @@
 //     formats is settled there (formats.go), and so is what differs when the input is live (mode.go).
 //  2. Dataset.Describe matches the files' columns by name (union.go), has package infer work out what they
 //     hold from a sample (sample.go), and returns a Table (describe.go).
+//     A Table has a part for each input file: the file, and how its columns map to the table's.
 //  3. Table.Scan cuts the files into blocks, which workers load in parallel (scan.go). Each worker converts
 //     the wanted columns of its block into a batch (convert.go), and the batches are then numbered, checked and
 //     handed over in input order (sequence.go).

@@ -22,9 +22,9 @@ type sequencer struct {
 	novelKinds   map[string]table.CellKind // of the columns that the schema lacks, as far as they were reported
 
 	// These describe the file of the latest batch.
-	cursor      *sharedCursor
-	nextLine    int64 // at which its next block starts
-	belowRepeat int64 // the position of the row below its latest format.Repeat, or noPosition
+	cursor               *sharedCursor
+	nextLine             int64 // at which its next block starts
+	rowAfterRepeatedLine int64 // the position of the data row after its latest repeated header or units, or noPosition
 }
 
 // noPosition is that of no row.
@@ -38,7 +38,7 @@ func (s *sequencer) take(b *blockBatch) error {
 	if startsFile := b.cursor != nil && b.cursor != s.cursor; startsFile {
 		s.cursor = b.cursor
 		s.nextLine = b.cursor.FirstLine()
-		s.belowRepeat = noPosition
+		s.rowAfterRepeatedLine = noPosition
 	}
 	b.firstPosition = s.nextPosition
 	b.firstLine = s.nextLine
@@ -93,8 +93,8 @@ func placeBadRows(b *blockBatch) {
 	}
 }
 
-// placeNovelties makes the lines of the columns that the schema lacks count from the file's start.
-// It drops the columns that tell nothing new, and fails if there are too many.
+// placeNovelties handles b.Novel, the columns that the schema lacks. It drops those that tell nothing new, and fails
+// if there are too many. For the others, it makes the line at which each was met count from the file's start.
 func (s *sequencer) placeNovelties(b *blockBatch) error {
 	b.Novel = slices.DeleteFunc(b.Novel, func(novelty table.Novelty) bool {
 		kind, seen := s.novelKinds[novelty.Name]
@@ -123,13 +123,13 @@ func (s *sequencer) checkUnitRows(b *blockBatch) error {
 		return nil
 	}
 	for _, repeat := range b.block.Repeats() {
-		// Repeats are no rows, so those that stand together have the same row below them, even across blocks.
+		// Repeated lines have no position of their own. Two are adjacent if the same data row follows both, even across blocks.
 		rowBelow := b.Position(repeat.Row)
-		followsRepeat := rowBelow == s.belowRepeat
+		followsRepeat := rowBelow == s.rowAfterRepeatedLine
 		if repeat.IsUnits && !followsRepeat {
 			return &table.DoubtError{Topic: table.UnitRow, Place: b.placeOfLine(repeat.Line), Value: repeat.Text}
 		}
-		s.belowRepeat = rowBelow
+		s.rowAfterRepeatedLine = rowBelow
 	}
 	return nil
 }

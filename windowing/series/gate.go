@@ -35,7 +35,7 @@ func (v *OrderViolation) IsDuplicate() bool { return v.Before.Time == v.After.Ti
 type Gate struct {
 	Policy Policy
 	// Repeats, if set, reports rows that agree, of which the second is dropped rather than refused.
-	Repeats func(a *table.Rows, i int, b *table.Rows, j int) bool
+	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 	// KeepsRows copies each series' latest row, for a message about an input that cannot be read again.
 	KeepsRows bool
 	Directory *Directory
@@ -59,9 +59,9 @@ type Passed struct {
 	Runs []table.Run
 }
 
-// Admit takes a batch's runs. earlier is rows held back from earlier batches, and has to be used before current.
+// Admit takes a batch's runs. heldBack is rows of earlier batches that may now go, and has to be used before current.
 // A series passes no row after its first violation. Of several, the one that comes first in the input is returned.
-func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (earlier, current Passed, violation *OrderViolation) {
+func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (heldBack, current Passed, violation *OrderViolation) {
 	g.carriedRuns = g.carriedRuns[:0]
 	g.carried.Reset(len(rows.Numbers), len(rows.Texts))
 	holdsBack := g.Policy == KeepLast
@@ -171,11 +171,11 @@ func (g *Gate) rowOf(latest *LatestRow, series int32, rows *table.Rows) (*table.
 }
 
 func (g *Gate) isRepeat(latest *LatestRow, series int32, rows *table.Rows, i int) bool {
-	if g.Repeats == nil {
+	if g.RowsAgree == nil {
 		return false
 	}
 	before, at := g.rowOf(latest, series, rows)
-	return g.Repeats(before, at, rows, i)
+	return g.RowsAgree(before, at, rows, i)
 }
 
 func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i int) *OrderViolation {
@@ -193,7 +193,7 @@ func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i in
 // endBatch copies what is needed of each series' latest row, before its batch goes.
 func (g *Gate) endBatch(rows *table.Rows) {
 	needsRecord := g.Policy == KeepLast || g.KeepsRows
-	needsCells := needsRecord || g.Repeats != nil && g.Policy == Refuse
+	needsCells := needsRecord || g.RowsAgree != nil && g.Policy == Refuse
 	if !needsCells {
 		g.latest.EndBatch(rows, nil)
 		return

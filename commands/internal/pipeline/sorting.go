@@ -51,8 +51,9 @@ func sortingPlan(p *planned) table.Plan {
 }
 
 func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
-	// So many late rows are cheap to sort, whatever share of the rows so far they are.
-	toleratedRows := d.options.ReleaseSize / 16
+	// Up to this many late rows are always accepted, even if they are more than half of the rows read so far.
+	const bytesPerRow = 16
+	toleratedRows := d.options.ReleaseSize / bytesPerRow
 	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), toleratedRows)
 	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
 	err := firstPass.Run(late.Add)

@@ -49,7 +49,7 @@ const (
 func newReducingLane(r *Reduction, number int) *reducingLane {
 	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual,
 		keepsAtOnce: r.keepsAtOnce}
-	l.gate = series.Gate{Policy: r.Policy, Repeats: r.Needs.Repeats, KeepsRows: r.Live, Directory: l.directory}
+	l.gate = series.Gate{Policy: r.Policy, RowsAgree: r.Needs.RowsAgree, KeepsRows: r.Live, Directory: l.directory}
 	for column := range r.Needs.Numbers {
 		l.columns = append(l.columns, column)
 	}
@@ -180,8 +180,9 @@ func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 		step = 1
 	}
 	for ; len(runs) > 0; runs = runs[step:] {
-		earlier, current, violation := l.gate.Admit(rows, runs[:step])
-		if err := l.feed(earlier); err != nil {
+		// heldBack is rows of earlier batches that the gate now lets go.
+		heldBack, current, violation := l.gate.Admit(rows, runs[:step])
+		if err := l.feed(heldBack); err != nil {
 			return err
 		}
 		if err := l.feed(current); err != nil {
@@ -225,7 +226,7 @@ func (l *reducingLane) feed(passed series.Passed) error {
 func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
 
 // advanceWatermark tells the merger the earliest position at which the lane may yet give a result.
-// That looks at every series, so it is done only after a few rows for each.
+// Working it out visits every series, so it is put off until about rowsPerSeries rows per series have been read.
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	const bytesPerRow, rowsPerSeries = 64, 3
 	l.rowsSinceWatermark += b.Len

@@ -56,7 +56,7 @@ func (p Pass) Run(visit Visitor) error {
 	})
 	laneErr := lanes.wait()
 	switch {
-	// The source has replaced errLaneFailed by the cause of the lane's fault, such as a file that changed.
+	// A lane failed, but the source returned an error of its own, such as a file that changed. That explains the fault.
 	case stoppedForLane && !errors.Is(readErr, errLaneFailed):
 		return readErr
 	case laneErr != nil:

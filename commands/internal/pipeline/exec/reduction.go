@@ -87,8 +87,9 @@ func (r *Reduction) Read(pass Pass) error {
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
 		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.CheckBadRows != nil {
-			// The pass checks no more bad rows, but those among the kept rows were skipped and have to be counted.
-			b.Bad = badRowsAmong(b.Bad, b.Kept[lane])
+			// After ErrStop the pass does not call CheckBadRows for this batch.
+			// The bad rows before the last kept row still count, so they are checked here.
+			b.Bad = badRowsBeforeLastKept(b.Bad, b.Kept[lane])
 			return cmp.Or(pass.CheckBadRows(b), err)
 		}
 		return err
@@ -100,8 +101,8 @@ func (r *Reduction) Read(pass Pass) error {
 	return err
 }
 
-// badRowsAmong drops the bad rows that come after the last kept row.
-func badRowsAmong(bad []table.BadRow, kept []int32) []table.BadRow {
+// badRowsBeforeLastKept drops the bad rows that come after the last kept row.
+func badRowsBeforeLastKept(bad []table.BadRow, kept []int32) []table.BadRow {
 	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
