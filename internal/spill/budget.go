@@ -18,20 +18,44 @@ type Budget struct {
 
 	mutex    sync.Mutex
 	used     int64
-	required int64 // the part of used that cannot be spilled
-	pinned   int64 // the part that is sorted rows, which cannot make way while they are read
+	required int64             // the part of used that cannot be spilled
+	pinned   map[*Sorter]int64 // the part that is sorted rows being read, which make way only for Require
 }
 
 // Require reserves bytes for what cannot be spilled. The error names what, as the subject of a sentence.
 func (b *Budget) Require(bytes int64, what string) error {
+	for {
+		shortfall, holder := b.tryRequire(bytes)
+		if shortfall == 0 {
+			return nil
+		}
+		if holder == nil {
+			return fault.Data(fmt.Sprintf("%s needs more than the %s of --memory; raise it", what, humanize.IBytes(uint64(b.Limit))))
+		}
+		if err := holder.makeWay(shortfall); err != nil {
+			return err
+		}
+	}
+}
+
+// tryRequire reserves the bytes, or returns how many are lacking. If pinned sorters hold those, it returns one of them.
+func (b *Budget) tryRequire(bytes int64) (shortfall int64, holder *Sorter) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.required+b.pinned+bytes > b.Limit {
-		return fault.Data(fmt.Sprintf("%s needs more than the %s of --memory; raise it", what, humanize.IBytes(uint64(b.Limit))))
+	shortfall = b.required + bytes - b.Limit
+	if shortfall > 0 {
+		return shortfall, nil
+	}
+	for sorter, held := range b.pinned {
+		shortfall += held
+		holder = sorter
+	}
+	if shortfall > 0 {
+		return shortfall, holder
 	}
 	b.used += bytes
 	b.required += bytes
-	return nil
+	return 0, nil
 }
 
 // Release undoes Require.
@@ -113,10 +137,4 @@ func (s *share) force(bytes int64) {
 	defer s.budget.mutex.Unlock()
 	s.held += bytes
 	s.budget.used += bytes
-}
-
-func (b *Budget) pin(bytes int64) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	b.pinned += bytes
 }

@@ -86,6 +86,21 @@ func (r *Records) add(key Key, span table.Span) {
 	r.spans = append(r.spans, span)
 }
 
+// CopyInOrder replaces the records by those of another list, and lays them out one after the other.
+func (r *Records) CopyInOrder(from *Records) {
+	r.items = table.Resize(r.items, from.Len())
+	r.spans = table.Resize(r.spans, from.Len())
+	r.data = table.Resize(r.data, len(from.data))
+	end := uint32(0)
+	for i, own := range from.items {
+		span := from.spans[own.record]
+		start := end
+		end += uint32(copy(r.data[start:], from.data[span.Start:span.End]))
+		r.spans[i] = table.Span{Start: start, End: end}
+		r.items[i] = item{major: own.major, minor: own.minor, record: uint32(i)}
+	}
+}
+
 func (r *Records) isSorted() bool {
 	for i := 1; i < len(r.items); i++ {
 		if r.items[i].isBefore(r.items[i-1]) {

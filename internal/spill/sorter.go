@@ -25,16 +25,19 @@ type SorterOptions struct {
 
 // Sorter is a stable external sort. Its methods may be called concurrently.
 //
-// It holds segments. When they outgrow its share of the budget, it merges them into one on disk, a stretch on each core.
+// It holds segments. When they outgrow its share of the budget, it merges the oldest into one on disk,
+// a stretch on each core. The others are read from memory.
 type Sorter struct {
 	SorterOptions
 	ctx  context.Context
 	held atomic.Int64 // of share, for readers that do not lock
 
+	moving sync.RWMutex // is read-locked by stretches, so that no block leaves memory under them
+
 	mutex    sync.Mutex
 	share    share
-	segments []*Segment // oldest first, so those on disk lead
-	pinned   int64
+	segments []*Segment            // oldest first, so those on disk lead
+	spilled  int64                 // the bytes that have left memory
 	files    [mostMergers]tempFile // one for each goroutine of a merge, since writes to one file take turns
 }
 
@@ -44,9 +47,32 @@ type tempFile struct {
 	size int64
 }
 
+// store moves a segment from memory to the end of the file. If that fails, the segment is as it was.
+func (t *tempFile) store(budget *Budget, segment *Segment) error {
+	if t.file == nil {
+		file, err := budget.FS.Temp(budget.TempDir)
+		if err != nil {
+			return TempError(err)
+		}
+		t.file = file
+	}
+	if _, err := t.file.WriteAt(segment.content, t.size); err != nil {
+		return TempError(err)
+	}
+	for i := range segment.blocks {
+		own := &segment.blocks[i]
+		own.content = nil
+		own.file = t.file
+		own.offset += t.size
+	}
+	t.size += int64(len(segment.content))
+	segment.content = nil
+	return nil
+}
+
 const (
 	// widestMerge bounds the segments on disk that one stretch has to read from.
-	widestMerge = 32
+	widestMerge = 40
 	// mostMergers bounds the memory of a merge.
 	mostMergers = 16
 )
@@ -77,38 +103,57 @@ func (s *Sorter) Add(segment *Segment) error {
 	}
 	s.mutex.Lock()
 	defer s.unlock()
-	if !s.share.grow(segment.cost()) {
-		if err := s.spill(); err != nil {
+	for !s.share.grow(segment.cost()) {
+		if err := s.spill(s.spillStep()); err != nil {
 			return err
 		}
-		s.share.force(segment.cost())
 	}
 	s.segments = append(s.segments, segment)
 	return nil
 }
 
-// spill moves all segments to disk. Then, like the digits of a counter, each widestMerge
-// segments that have been merged equally often become one.
-func (s *Sorter) spill() error {
-	for merges := 0; ; merges++ {
-		first := len(s.segments)
-		for first > 0 && s.segments[first-1].merges <= merges {
-			first--
-		}
-		if count := len(s.segments) - first; count == 0 || merges > 0 && count < widestMerge {
-			return nil
-		}
-		merged, err := s.mergeToDisk(s.segments[first:], merges+1)
+// spillStep is small at first, so that little more than the excess goes to disk.
+// Once much has gone there, it matters more that the segments are few.
+func (s *Sorter) spillStep() int64 {
+	if s.spilled < s.Ceiling {
+		return s.Ceiling/8 + 1
+	}
+	return math.MaxInt64
+}
+
+// spill merges the oldest segments in memory into one on disk. It frees at least so many bytes, if it holds them.
+func (s *Sorter) spill(bytes int64) error {
+	first := s.firstMergedAtMost(0, len(s.segments))
+	end := first
+	freed := int64(0)
+	for ; end < len(s.segments) && freed < bytes; end++ {
+		freed += s.segments[end].cost()
+	}
+	// Like the digits of a counter, each widestMerge segments that have been merged equally often become one.
+	for merges := 1; merges == 1 || end-first >= widestMerge; merges++ {
+		merged, err := s.mergeToDisk(s.segments[first:end], merges)
 		if err != nil {
 			return err
 		}
-		s.segments = append(slices.Delete(s.segments, first, len(s.segments)), merged)
-		s.share.force(-s.share.held)
+		s.segments = slices.Replace(s.segments, first, end, merged)
+		end = first + 1
+		first = s.firstMergedAtMost(merges, end)
 	}
+	s.share.force(-freed)
+	s.spilled += freed
+	return nil
+}
+
+// firstMergedAtMost returns where the segments before end begin that have been merged no more than so often.
+func (s *Sorter) firstMergedAtMost(merges, end int) int {
+	for end > 0 && s.segments[end-1].merges <= merges {
+		end--
+	}
+	return end
 }
 
 func (s *Sorter) mergeToDisk(segments []*Segment, merges int) (*Segment, error) {
-	stretches := cutStretches(segments, veryEnd, s.StretchSize, true)
+	stretches := s.cutStretches(segments, veryEnd, true)
 	written := make([][]block, len(stretches))
 	// Larger blocks keep the list of them short as the file grows.
 	blockSize := max(s.StretchSize/16, 1) * merges
@@ -148,32 +193,17 @@ func (w *stretchWriter) write(stretch *Stretch) ([]block, error) {
 	if err := stretch.Read(&w.records); err != nil {
 		return nil, err
 	}
-	temp := w.temp
-	if temp.file == nil {
-		file, err := w.budget.FS.Temp(w.budget.TempDir)
-		if err != nil {
-			return nil, TempError(err)
-		}
-		temp.file = file
-	}
 	packed := pack(&w.records, w.blockSize, w.content)
 	w.content = packed.content
-	for i := range packed.blocks {
-		own := &packed.blocks[i]
-		own.content = nil
-		own.file = temp.file
-		own.offset += temp.size
-	}
-	_, err := temp.file.WriteAt(packed.content, temp.size)
-	temp.size += int64(len(packed.content))
-	return packed.blocks, TempError(err)
+	err := w.temp.store(w.budget, packed)
+	return packed.blocks, err
 }
 
 // Drain returns and forgets the records below a major key.
 func (s *Sorter) Drain(below int64) []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	stretches := cutStretches(s.segments, before(Key{Major: below}), s.StretchSize, !s.KeepsTies)
+	stretches := s.cutStretches(s.segments, before(Key{Major: below}), !s.KeepsTies)
 	s.segments = slices.DeleteFunc(s.segments, func(segment *Segment) bool {
 		segment.floor = max(segment.floor, below)
 		for len(segment.blocks) > 0 && segment.blocks[0].last.Major < below {
@@ -192,30 +222,14 @@ func (s *Sorter) Drain(below int64) []*Stretch {
 func (s *Sorter) Stretches() []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	return cutStretches(s.segments, veryEnd, s.StretchSize, !s.KeepsTies)
-}
-
-// Pin ends the adding, for a sorter that is read while other buffers fill.
-// If it holds more than half of the budget, it moves to disk to leave them room.
-func (s *Sorter) Pin() error {
-	s.mutex.Lock()
-	defer s.unlock()
-	if s.share.held > s.Budget.Limit/2 {
-		if err := s.spill(); err != nil {
-			return err
-		}
-	}
-	s.pinned = s.share.held
-	s.Budget.pin(s.pinned)
-	return nil
+	return s.cutStretches(s.segments, veryEnd, !s.KeepsTies)
 }
 
 // Close gives back the memory and the temporary files.
 func (s *Sorter) Close() {
 	s.mutex.Lock()
 	defer s.unlock()
-	s.Budget.pin(-s.pinned)
-	s.pinned = 0
+	s.Budget.pin(s, 0)
 	s.share.force(-s.share.held)
 	s.segments = nil
 	for _, temp := range s.files {

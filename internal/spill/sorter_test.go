@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 )
 
 type keyed struct {
@@ -14,11 +16,12 @@ type keyed struct {
 
 func readAll(t *testing.T, stretches []*Stretch, keepsTies bool) (all []keyed) {
 	t.Helper()
-	var records Records
+	var gathered, records Records
 	for _, stretch := range stretches {
-		if err := stretch.Read(&records); err != nil {
+		if err := stretch.Read(&gathered); err != nil {
 			t.Fatal(err)
 		}
+		records.CopyInOrder(&gathered)
 		for i := range records.Len() {
 			key, record := records.At(i)
 			if keepsTies && i == 0 && len(all) > 0 && all[len(all)-1].key == key {
@@ -65,6 +68,71 @@ func TestSorterMatchesAStableSort(t *testing.T) {
 		if budget.used != 0 {
 			t.Errorf("seed %d: %d bytes are still reserved", seed, budget.used)
 		}
+	}
+}
+
+// filledSorter has shuffled records of about 100 bytes each, which it also returns in order.
+func filledSorter(t *testing.T, budget *Budget, count int) (*Sorter, []keyed) {
+	t.Helper()
+	sorter := NewSorter(t.Context(), SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 2, StretchSize: 16 << 10})
+	t.Cleanup(sorter.Close)
+	random := rand.New(rand.NewPCG(1, 2))
+	var builder Builder
+	var want []keyed
+	for i := range count {
+		own := keyed{key: Key{Major: random.Int64N(1000)}, record: fmt.Sprintf("%84d", i)}
+		want = append(want, own)
+		builder.Add(own.key, []byte(own.record))
+		if i%100 == 99 {
+			if err := sorter.Add(builder.Segment()); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	slices.SortStableFunc(want, func(a, b keyed) int { return a.key.Compare(b.key) })
+	return sorter, want
+}
+
+func TestSorterSpillsLittleMoreThanTheExcess(t *testing.T) {
+	budget := &Budget{Limit: 1 << 20, TempDir: t.TempDir()}
+	sorter, want := filledSorter(t, budget, 13_000)
+	if held := sorter.Held(); held < budget.Limit*3/4 || held > budget.Limit {
+		t.Errorf("%d bytes are in memory", held)
+	}
+	if err := sorter.Pin(budget.Limit / 2); err != nil {
+		t.Fatal(err)
+	}
+	if held := sorter.Held(); held < budget.Limit*3/8 || held > budget.Limit/2 {
+		t.Errorf("%d bytes are pinned", held)
+	}
+	if !slices.Equal(readAll(t, sorter.Stretches(), false), want) {
+		t.Error("the records came out of order")
+	}
+}
+
+func TestPinnedRecordsMakeWayWhileTheyAreRead(t *testing.T) {
+	budget := &Budget{Limit: 1 << 20, TempDir: t.TempDir()}
+	sorter, want := filledSorter(t, budget, 13_000)
+	if err := sorter.Pin(budget.Limit); err != nil {
+		t.Fatal(err)
+	}
+	stretches := sorter.Stretches()
+	var requiring errgroup.Group
+	for range 8 {
+		requiring.Go(func() error { return budget.Require(budget.Limit/8, "a window") })
+	}
+	during := readAll(t, stretches, false)
+	if err := requiring.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(during, want) || !slices.Equal(readAll(t, stretches, false), want) {
+		t.Error("the records came out of order")
+	}
+	if sorter.Held() != 0 || budget.used != budget.Limit {
+		t.Errorf("the sorter holds %d of the %d bytes in use", sorter.Held(), budget.used)
+	}
+	if budget.Require(1, "a byte") == nil {
+		t.Error("more than the budget is reserved")
 	}
 }
 

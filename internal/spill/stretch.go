@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"tsthin/internal/table"
 )
@@ -61,17 +62,18 @@ func (p *piece) endsBefore(limit cut) bool {
 // Stretch is the records between two cuts. Stretches may be read concurrently, until their sorter is closed.
 type Stretch struct {
 	from, to cut
-	all      []piece // of all stretches, in the order of their segments and blocks
-	pieces   []int32 // those that overlap it
+	all      []piece       // of all stretches, in the order of their segments and blocks
+	pieces   []int32       // those that overlap it
+	moving   *sync.RWMutex // of the sorter
 }
 
-// cutStretches divides the records before end into stretches of about size bytes.
-func cutStretches(segments []*Segment, end cut, size int, splitsTies bool) []*Stretch {
+// cutStretches divides the records before end into stretches of about StretchSize.
+func (s *Sorter) cutStretches(segments []*Segment, end cut, splitsTies bool) []*Stretch {
 	var pieces []piece
-	for s, segment := range segments {
+	for number, segment := range segments {
 		for b := range segment.blocks {
 			own := piece{block: &segment.blocks[b], floor: segment.floor}
-			own.start = cut{key: own.first, segment: s, block: b}
+			own.start = cut{key: own.first, segment: number, block: b}
 			if own.start.compare(end) >= 0 {
 				break
 			}
@@ -85,11 +87,11 @@ func cutStretches(segments []*Segment, end cut, size int, splitsTies bool) []*St
 	slices.SortFunc(byStart, func(a, b int32) int { return pieces[a].start.compare(pieces[b].start) })
 
 	var stretches []*Stretch
-	current := &Stretch{from: veryStart, all: pieces}
+	current := &Stretch{from: veryStart, all: pieces, moving: &s.moving}
 	filled := 0
 	for i, number := range byStart {
 		next := &pieces[number]
-		if filled >= size && (splitsTies || next.first != pieces[byStart[i-1]].first) {
+		if filled >= s.StretchSize && (splitsTies || next.first != pieces[byStart[i-1]].first) {
 			current.to = next.start
 			if !splitsTies {
 				current.to = before(next.first)
@@ -110,7 +112,7 @@ func cutStretches(segments []*Segment, end cut, size int, splitsTies bool) []*St
 
 // following starts the next stretch, with the blocks that reach into it.
 func (s *Stretch) following() *Stretch {
-	next := &Stretch{from: s.to, all: s.all}
+	next := &Stretch{from: s.to, all: s.all, moving: s.moving}
 	for _, number := range s.pieces {
 		if !s.all[number].endsBefore(s.to) {
 			next.pieces = append(next.pieces, number)
@@ -127,6 +129,8 @@ func (s *Stretch) HasLongRecord() bool {
 
 // Read fills a list with copies of the stretch's records, in order.
 func (s *Stretch) Read(into *Records) error {
+	s.moving.RLock()
+	defer s.moving.RUnlock()
 	into.reset()
 	// The sort is stable, so taking the blocks in the order of their segments settles the ties.
 	slices.Sort(s.pieces)

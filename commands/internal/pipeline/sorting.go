@@ -114,7 +114,7 @@ func (d *driver) measureSpan(p *planned) (table.Range, error) {
 }
 
 func (d *driver) sortAllRows(p *planned) (*sortedInput, error) {
-	sorted := d.newSorted(p, d.options.Budget.Limit*7/8)
+	sorted := d.newSorted(p, d.options.Budget.Limit-d.threadsReserve())
 	pass := inInputOrder(d.sortingPass(p, oneLane()))
 	err := pass.Run(sorted.Add)
 	if err := seal(sorted, err); err != nil {
@@ -141,7 +141,30 @@ func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
 	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
 	return order.NewSorted(d.ctx, order.SortOptions{
 		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
+		Resident: d.residentSize(p),
 	})
+}
+
+// threadsReserve is the part of the budget that a sort leaves for the rows in the threads' hands.
+func (d *driver) threadsReserve() int64 {
+	const mostThreads = 16
+	limit := d.options.Budget.Limit
+	threads := int64(min(d.options.Read.Threads, mostThreads))
+	return max(limit/8, limit/4/mostThreads*threads)
+}
+
+// residentSize is how much of the budget the sorted rows may keep from the buffers that fill as they are read.
+// Row groups and row logs want half of it.
+func (d *driver) residentSize(p *planned) int64 {
+	limit := d.options.Budget.Limit
+	switch {
+	case d.format == table.Parquet:
+		return limit/2 - d.threadsReserve()
+	case p.Needs.RetainsBatches:
+		return limit / 2
+	default:
+		return limit - d.threadsReserve()
+	}
 }
 
 // inInputOrder leaves the rows in input order, and tells the series apart only if their times depend on that.

@@ -60,13 +60,16 @@ func (r *replay) claim() (turns.Turn, int, bool) {
 }
 
 func (r *replay) work(prepare func(*table.Batch)) {
+	// Every later step goes through the rows in order, which repays a copy that puts them side by side.
+	var gathered spill.Records
 	for {
 		turn, number, found := r.claim()
 		if !found {
 			return
 		}
 		b := r.newBatch()
-		err := cmp.Or(context.Cause(r.sorted.ctx), r.stretches[number].Read(&b.records))
+		err := cmp.Or(context.Cause(r.sorted.ctx), r.stretches[number].Read(&gathered))
+		b.records.CopyInOrder(&gathered)
 		if err != nil || b.records.Len() == 0 {
 			turn.Finish(func() error { return err })
 			continue

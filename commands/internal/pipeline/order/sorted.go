@@ -14,6 +14,8 @@ import (
 type SortOptions struct {
 	spill.SorterOptions
 	Keys, Numbers, Texts int // how many columns of each kind
+	// Resident is the most bytes that stay in memory while the rows are scanned.
+	Resident int64
 }
 
 // Sorted is the input in time order. Each row is stored with its key and its converted cells, so nothing is parsed twice.
@@ -96,7 +98,7 @@ func (s *Sorted) Seal() error {
 	if err := s.queue.Drain(); err != nil {
 		return err
 	}
-	return s.sorter.Pin()
+	return s.sorter.Pin(s.Resident)
 }
 
 // Span returns the least and greatest time.

@@ -22,7 +22,7 @@ func newSorted(t *testing.T, random *rand.Rand) *Sorted {
 	budget := newBudget(t, []int64{16 << 10, 1 << 20}[random.IntN(2)])
 	sorter := spill.SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 1 + random.IntN(8)}
 	sorter.StretchSize = 1 + random.IntN(9000)
-	sorted := NewSorted(t.Context(), SortOptions{SorterOptions: sorter, Keys: 1, Numbers: 1, Texts: 1})
+	sorted := NewSorted(t.Context(), SortOptions{SorterOptions: sorter, Keys: 1, Numbers: 1, Texts: 1, Resident: sorter.Ceiling / 2})
 	t.Cleanup(sorted.Close)
 	return sorted
 }
