@@ -1,44 +1,105 @@
 package source
 
 import (
+	"errors"
 	"sync"
+	"syscall"
+	"time"
 
 	"tsthin/internal/fsys"
 )
 
 // diskCopy is a temporary file that is written in the background, so that the pipe can be read meanwhile.
 // Its methods must not overlap, but for readAt once it is flushed.
+//
+// A copy that will probably not be read bypasses the page cache, as long as the disk keeps up. Filling the cache
+// takes processor time, and in a virtual machine that gives free memory back, several times as long as the rest of the run.
 type diskCopy struct {
 	file    *fsys.File
-	pending []byte // not yet handed to a write
-	spare   []byte // belongs to the write that is under way
+	pending []byte        // not yet handed to a write
+	waited  time.Duration // for writes
 	writing sync.WaitGroup
-	err     error // of a write; to be read once that is done
+
+	// These belong to the write that is under way.
+	spare         []byte
+	written       int64
+	bypassesCache bool
+	err           error
 }
 
-const copyWriteSize = 1 << 20
+// copyWriteSize is that of every write before a flush. Direct I/O needs whole blocks.
+const copyWriteSize = 2 << 20
+
+func newDiskCopy(file *fsys.File, willBeRead bool) *diskCopy {
+	return &diskCopy{
+		file:          file,
+		pending:       make([]byte, 0, copyWriteSize),
+		spare:         make([]byte, 0, copyWriteSize),
+		bypassesCache: !willBeRead && file.BypassCache(true),
+	}
+}
 
 // add may return the failure of an earlier write.
 func (c *diskCopy) add(data []byte) error {
-	c.pending = append(c.pending, data...)
-	if len(c.pending) < copyWriteSize {
-		return nil
+	for len(data) > 0 {
+		fitting := min(len(data), copyWriteSize-len(c.pending))
+		c.pending = append(c.pending, data[:fitting]...)
+		data = data[fitting:]
+		if len(c.pending) < copyWriteSize {
+			break
+		}
+		if err := c.startWrite(); err != nil {
+			return err
+		}
 	}
-	return c.startWrite()
-}
-
-func (c *diskCopy) startWrite() error {
-	c.writing.Wait()
-	if c.err != nil || len(c.pending) == 0 {
-		return c.err
-	}
-	c.pending, c.spare = c.spare, c.pending
-	c.pending = c.pending[:0]
-	c.writing.Go(func() { _, c.err = c.file.Write(c.spare) })
 	return nil
 }
 
+func (c *diskCopy) startWrite() error {
+	began := time.Now()
+	c.writing.Wait()
+	c.waited += time.Since(began)
+	if c.err != nil {
+		return c.err
+	}
+	if c.isDiskSlow() {
+		c.useCache()
+	}
+	c.pending, c.spare = c.spare, c.pending
+	c.pending = c.pending[:0]
+	c.writing.Go(c.writeSpare)
+	return nil
+}
+
+// isDiskSlow reports whether the disk has held up the pipe for longer than the page cache usually would.
+func (c *diskCopy) isDiskSlow() bool {
+	const grace, perWrite = 50 * time.Millisecond, time.Millisecond
+	return c.waited > grace+time.Duration(c.written/copyWriteSize)*perWrite
+}
+
+func (c *diskCopy) useCache() {
+	if c.bypassesCache {
+		c.bypassesCache = c.file.BypassCache(false)
+	}
+}
+
+func (c *diskCopy) writeSpare() {
+	_, c.err = c.file.WriteAt(c.spare, c.written)
+	if c.bypassesCache && errors.Is(c.err, syscall.EINVAL) {
+		// Go aligns so large a buffer to a page, but the file system may ask for more.
+		c.useCache()
+		_, c.err = c.file.WriteAt(c.spare, c.written)
+	}
+	c.written += int64(len(c.spare))
+}
+
+// flush makes all that was added readable, at any offset.
 func (c *diskCopy) flush() error {
+	c.writing.Wait()
+	c.useCache()
+	if len(c.pending) == 0 {
+		return c.err
+	}
 	if err := c.startWrite(); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -89,16 +90,26 @@ func (p *pipe) readStream(data []byte) (int, error) {
 func (p *pipe) keep(data []byte) error {
 	if p.onDisk == nil {
 		if len(p.inMemory)+len(data) <= keptInMemory {
-			p.inMemory = append(p.inMemory, data...)
+			p.keepInMemory(data)
 			return nil
 		}
 		file, err := p.createTemp()
 		if err != nil {
 			return err
 		}
-		p.onDisk = &diskCopy{file: file}
+		willBeRead := p.limit.Load() == math.MaxInt64
+		p.onDisk = newDiskCopy(file, willBeRead)
 	}
 	return p.onDisk.add(data)
+}
+
+// keepInMemory takes all its room at once for a pipe that is not tiny. Small steps would touch five times as much memory.
+func (p *pipe) keepInMemory(data []byte) {
+	const tiny = 256 << 10
+	if len(p.inMemory)+len(data) > tiny {
+		p.inMemory = slices.Grow(p.inMemory, keptInMemory-len(p.inMemory))
+	}
+	p.inMemory = append(p.inMemory, data...)
 }
 
 // readKept reads from the copy. It stops where the part in memory ends, and where the copy does.
