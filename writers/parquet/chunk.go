@@ -27,6 +27,7 @@ type chunk struct {
 	// Encoding fills these. The offsets in meta count from the chunk's start.
 	encoded []byte
 	meta    pq.ColumnMetaData
+	indexes []int32 // into the dictionary; they belong to the encoder, and last while it is at this chunk
 }
 
 func newChunk(l *leaf) *chunk {
@@ -56,6 +57,7 @@ func (w *chunkEncoder) encode(c *chunk, limit int64) error {
 	schemes, hasDictionary := w.listSchemes(c, limit)
 	bounded := c.Plain
 	if hasDictionary {
+		c.indexes = w.dictionary.indexes
 		if err := w.appendDictionaryPage(c); err != nil {
 			return err
 		}
@@ -76,11 +78,8 @@ func (w *chunkEncoder) encode(c *chunk, limit int64) error {
 		c.meta.TotalUncompressedSize = 0
 	}
 	c.meta.DataPageOffset = int64(len(c.encoded))
-	for p := (page{}); p.to.Entries < len(c.Definitions); {
-		p = c.pageAfter(p, pageEntries, chosen)
-		if err := w.appendDataPage(c, p, chosen); err != nil {
-			return err
-		}
+	if err := w.appendDataPages(c, chosen); err != nil {
+		return err
 	}
 	c.meta.TotalCompressedSize = int64(len(c.encoded))
 	return nil
@@ -147,10 +146,11 @@ func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) 
 			before = page{} // The last row is a list that reaches back past the middle.
 		}
 		sample := c.pageAfter(before, sampleEntries, s)
-		if err := w.compressDataPage(c, sample, s); err != nil {
-			return best, err
+		w.encodeDataPage(&w.trial, c, sample, s)
+		if w.trial.err != nil {
+			return best, w.trial.err
 		}
-		size := float64(len(w.compressed)) * float64(entries) / float64(sample.entries())
+		size := float64(len(w.trial.compressed)) * float64(entries) / float64(sample.entries())
 		if s.usesDictionary() {
 			size += float64(len(c.encoded))
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
+	"slices"
 
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
@@ -17,26 +18,26 @@ const maxDictionarySize = 1 << 20
 // Its buffers are used again for the next chunk.
 type dictionary struct {
 	plain   []byte  // the distinct values
-	starts  []int   // of each in plain
+	entries []entry // for each of them
 	indexes []int32 // for each value of the chunk
 
 	// slots is a hash table with linear probing. It is never more than half full.
-	slots []slot
+	// A slot holds only an index plus one, or zero if it is empty, so that the table fits the processor's cache.
+	slots []int32
 	shift uint // takes a hash down to a slot's number
 }
 
-// slot is empty if its size is zero.
-type slot struct {
-	key   uint64 // the value itself if it fits, and else its hash
-	size  int32  // of the PLAIN value
-	index int32
+// entry describes a distinct value.
+type entry struct {
+	key         uint64 // the value itself if it fits, and else its hash
+	start, size int32  // of the PLAIN value
 }
 
 const keySize = 8
 
 var hashSeed = maphash.MakeSeed()
 
-func (d *dictionary) len() int { return len(d.starts) }
+func (d *dictionary) len() int { return len(d.entries) }
 
 // indexWidth is the bits that the greatest index needs.
 func (d *dictionary) indexWidth() int { return bits.Len(uint(max(d.len()-1, 1))) }
@@ -45,7 +46,7 @@ func (d *dictionary) indexWidth() int { return bits.Len(uint(max(d.len()-1, 1)))
 // It gives up once the distinct values pass sizeLimit.
 func (d *dictionary) build(l parquetrow.Leaf, seed, plain []byte, sizeLimit int) bool {
 	d.plain = d.plain[:0]
-	d.starts = d.starts[:0]
+	d.entries = d.entries[:0]
 	d.resize(4096)
 	return d.index(l, seed, sizeLimit) && d.index(l, plain, sizeLimit)
 }
@@ -62,16 +63,16 @@ func (d *dictionary) index(l parquetrow.Leaf, plain []byte, sizeLimit int) bool 
 		content := l.Value(value)
 		key := keyOf(content)
 		at := d.home(key)
-		for d.slots[at].size != 0 {
-			s := &d.slots[at]
-			isSame := s.key == key && int(s.size) == len(value)
-			if isSame && (len(content) <= keySize || bytes.HasPrefix(d.plain[d.starts[s.index]:], value)) {
+		for d.slots[at] != 0 {
+			e := &d.entries[d.slots[at]-1]
+			isSame := e.key == key && int(e.size) == len(value)
+			if isSame && (len(content) <= keySize || bytes.HasPrefix(d.plain[e.start:], value)) {
 				break
 			}
 			at = d.after(at)
 		}
-		index := d.slots[at].index
-		if d.slots[at].size == 0 {
+		index := d.slots[at] - 1
+		if index < 0 {
 			if len(d.plain)+len(value) > sizeLimit {
 				return false
 			}
@@ -90,12 +91,12 @@ func (d *dictionary) indexWords(plain []byte, sizeLimit int) bool {
 		value := plain[i*keySize:][:keySize]
 		key := binary.LittleEndian.Uint64(value)
 		at := d.home(key)
-		for d.slots[at].key != key && d.slots[at].size != 0 {
+		for d.slots[at] != 0 && d.entries[d.slots[at]-1].key != key {
 			at = d.after(at)
 		}
-		switch s := &d.slots[at]; {
-		case s.size != 0:
-			indexes[i] = s.index
+		switch {
+		case d.slots[at] != 0:
+			indexes[i] = d.slots[at] - 1
 		case len(d.plain)+keySize > sizeLimit:
 			return false
 		default:
@@ -128,31 +129,36 @@ func (d *dictionary) after(at int) int { return (at + 1) & (len(d.slots) - 1) }
 // insert puts a new value in an empty slot, and returns its index.
 func (d *dictionary) insert(at int, key uint64, value []byte) int32 {
 	index := int32(d.len())
-	d.slots[at] = slot{key: key, size: int32(len(value)), index: index}
-	d.starts = append(d.starts, len(d.plain))
+	d.slots[at] = index + 1
+	d.entries = append(d.entries, entry{key: key, start: int32(len(d.plain)), size: int32(len(value))})
 	d.plain = append(d.plain, value...)
-	// A small table is kept emptier, since collisions cost more than its room does.
-	const smallTable = 32 << 10
-	if 2*d.len() > len(d.slots) || 8*d.len() > len(d.slots) && len(d.slots) < smallTable {
+	if d.len() > d.capacity() {
 		d.grow()
 	}
 	return index
 }
 
-func (d *dictionary) grow() {
-	filled := make([]slot, 0, d.len())
-	for _, s := range d.slots {
-		if s.size != 0 {
-			filled = append(filled, s)
-		}
+// capacity is how many values the table may hold. A small one is kept emptier, since collisions cost more than its room does.
+func (d *dictionary) capacity() int {
+	const smallTable = 128 << 10
+	if len(d.slots) < smallTable {
+		return len(d.slots) / 8
 	}
+	return len(d.slots) / 2
+}
+
+func (d *dictionary) grow() {
 	d.resize(4 * len(d.slots))
-	for _, s := range filled {
-		at := d.home(s.key)
-		for d.slots[at].size != 0 {
+	// Room for all that the table takes spares append its many small steps.
+	room := d.capacity() + 1 - d.len()
+	d.entries = slices.Grow(d.entries, room)
+	d.plain = slices.Grow(d.plain, room*keySize)
+	for index, e := range d.entries {
+		at := d.home(e.key)
+		for d.slots[at] != 0 {
 			at = d.after(at)
 		}
-		d.slots[at] = s
+		d.slots[at] = int32(index) + 1
 	}
 }
 

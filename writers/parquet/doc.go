@@ -10,6 +10,7 @@
 //     Rows that come as vectors go straight into columns, and fall back on records for any such trouble.
 //  3. A file gathers the rows of a row group into a chunk for each leaf. Workers
 //     encode the chunks, each with the encoding that does best on a sample of it.
+//     Those that find no chunk left take pages of the others.
 //     A file with no size limit fills the next row group meanwhile. One with a
 //     limit waits, and tries again with fewer rows if the row group would pass it.
 //  4. Close writes the footer, with the metadata that package parquetmeta allows.

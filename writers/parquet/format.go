@@ -100,7 +100,7 @@ func newChunkEncoders(options Options) chan *chunkEncoder {
 	affordable := int(min(least+options.Budget.Limit/budgetPerEncoder, most))
 	encoders := make(chan *chunkEncoder, max(1, min(options.Threads, affordable)))
 	for range cap(encoders) {
-		encoders <- &chunkEncoder{codec: newCodec(options.Compression)}
+		encoders <- &chunkEncoder{idle: encoders, codec: newCodec(options.Compression)}
 	}
 	return encoders
 }

@@ -128,8 +128,7 @@ func (g *group) startEncoding(chunks []*chunk, encoders chan *chunkEncoder, limi
 			for i := int(claimed.Add(1)) - 1; i < len(chunks); i = int(claimed.Add(1)) - 1 {
 				g.failures[i] = w.encode(chunks[i], limit)
 			}
-			w.dropLargeBuffers()
-			encoders <- w
+			w.release()
 		})
 	}
 }

@@ -138,7 +138,7 @@ func (f *file) writeLabels(described *pq.RowGroup, firstRow int64) error {
 		c.Take(entry)
 	}
 	w := <-f.chunkEncoders
-	defer func() { f.chunkEncoders <- w }()
+	defer w.release()
 	if err := w.encode(c, f.limit); err != nil {
 		return err
 	}

@@ -52,43 +52,72 @@ func (c *chunk) pageAfter(before page, entries int, s scheme) page {
 	return p
 }
 
+// cutPages cuts all pages of a chunk.
+func (c *chunk) cutPages(s scheme) []page {
+	var pages []page
+	for p := (page{}); p.to.Entries < len(c.Definitions); {
+		p = c.pageAfter(p, pageEntries, s)
+		pages = append(pages, p)
+	}
+	return pages
+}
+
+// encodedPage is a page that is ready for its chunk, or the failure to make it. Its buffer is used again.
+type encodedPage struct {
+	header     pq.PageHeader // without what depends on the compressed bytes
+	compressed []byte
+	err        error
+}
+
+// appendPage completes the header of a page, and appends both to the chunk.
+func (c *chunk) appendPage(p *encodedPage) error {
+	if p.err != nil {
+		return p.err
+	}
+	p.header.CompressedPageSize = int32(len(p.compressed))
+	p.header.CRC = int32(crc32.ChecksumIEEE(p.compressed))
+	encodedHeader, err := marshal(&p.header)
+	if err != nil {
+		return err
+	}
+	c.encoded = append(c.encoded, encodedHeader...)
+	c.encoded = append(c.encoded, p.compressed...)
+	c.meta.TotalUncompressedSize += int64(len(encodedHeader)) + int64(p.header.UncompressedPageSize)
+	return nil
+}
+
 // chunkEncoder is the buffers and the codec that encoding needs. One goroutine has it at a time.
 type chunkEncoder struct {
+	idle       chan *chunkEncoder // where all encoders of a format wait for work
 	codec      *codec
 	dictionary dictionary
-	body       []byte // a page before it is compressed
-	compressed []byte
-	section    []byte // encoded levels or values
+	trial      encodedPage   // a sample, or the dictionary page
+	pages      []encodedPage // the chunk's data pages; an encoder that helps fills the one that it is given
+	body       []byte        // a page before it is compressed
+	section    []byte        // encoded levels or values
 	int32s     []int32
 	int64s     []int64
 }
 
-// dropLargeBuffers lets go of what a very long row has needed.
-func (w *chunkEncoder) dropLargeBuffers() {
-	if cap(w.body) > 4*pageSize {
-		w.body = nil
-		w.compressed = nil
-	}
-}
-
 func (w *chunkEncoder) appendDictionaryPage(c *chunk) error {
-	var err error
-	w.compressed, err = w.codec.compress(w.compressed[:0], w.dictionary.plain, c.Width == 0)
-	if err != nil {
-		return err
-	}
-	return w.appendPage(c, &pq.PageHeader{
+	out := &w.trial
+	out.compressed, out.err = w.codec.compress(out.compressed[:0], w.dictionary.plain, c.Width == 0)
+	out.header = pq.PageHeader{
 		Type:                 pq.DictionaryPage,
 		UncompressedPageSize: int32(len(w.dictionary.plain)),
 		DictionaryPageHeader: thrift.New(pq.DictionaryPageHeader{NumValues: int32(w.dictionary.len())}),
-	})
+	}
+	return c.appendPage(out)
 }
 
-func (w *chunkEncoder) appendDataPage(c *chunk, p page, s scheme) error {
-	if err := w.compressDataPage(c, p, s); err != nil {
-		return err
+// encodeDataPage overwrites out. It only reads the chunk.
+func (w *chunkEncoder) encodeDataPage(out *encodedPage, c *chunk, p page, s scheme) {
+	out.err = w.fillBody(c, p, s)
+	if out.err != nil {
+		return
 	}
-	return w.appendPage(c, &pq.PageHeader{
+	out.compressed, out.err = w.codec.compress(out.compressed[:0], w.body, s.isThorough)
+	out.header = pq.PageHeader{
 		Type:                 pq.DataPage,
 		UncompressedPageSize: int32(len(w.body)),
 		DataPageHeader: thrift.New(pq.DataPageHeader{
@@ -98,25 +127,11 @@ func (w *chunkEncoder) appendDataPage(c *chunk, p page, s scheme) error {
 			RepetitionLevelEncoding: pq.RLE,
 			Statistics:              pq.Statistics{NullCount: int64(p.entries() - (p.endValue - p.firstValue))},
 		}),
-	})
-}
-
-// appendPage completes the header of the page that was compressed last, and appends both to the chunk.
-func (w *chunkEncoder) appendPage(c *chunk, header *pq.PageHeader) error {
-	header.CompressedPageSize = int32(len(w.compressed))
-	header.CRC = int32(crc32.ChecksumIEEE(w.compressed))
-	encodedHeader, err := marshal(header)
-	if err != nil {
-		return err
 	}
-	c.encoded = append(c.encoded, encodedHeader...)
-	c.encoded = append(c.encoded, w.compressed...)
-	c.meta.TotalUncompressedSize += int64(len(encodedHeader)) + int64(header.UncompressedPageSize)
-	return nil
 }
 
-// compressDataPage fills body and compressed.
-func (w *chunkEncoder) compressDataPage(c *chunk, p page, s scheme) error {
+// fillBody encodes the levels and values of a data page.
+func (w *chunkEncoder) fillBody(c *chunk, p page, s scheme) error {
 	w.body = w.body[:0]
 	if c.MaxRepetition > 0 {
 		if err := w.appendLevels(c.Repetitions[p.from.Entries:p.to.Entries], c.MaxRepetition); err != nil {
@@ -131,7 +146,7 @@ func (w *chunkEncoder) compressDataPage(c *chunk, p page, s scheme) error {
 	var err error
 	switch plain := c.Plain[p.from.Bytes:p.to.Bytes]; {
 	case s.usesDictionary():
-		err = w.appendIndexes(w.dictionary.indexes[p.firstValue:p.endValue], s.indexWidth)
+		err = w.appendIndexes(c.indexes[p.firstValue:p.endValue], s.indexWidth)
 	case s == deltaScheme:
 		err = w.appendDeltas(plain, c.Width)
 	case c.physicalType() == pq.Boolean:
@@ -139,10 +154,6 @@ func (w *chunkEncoder) compressDataPage(c *chunk, p page, s scheme) error {
 	default:
 		w.body = append(w.body, plain...)
 	}
-	if err != nil {
-		return err
-	}
-	w.compressed, err = w.codec.compress(w.compressed[:0], w.body, s.isThorough)
 	return err
 }
 
