@@ -7,6 +7,7 @@
 //  2. Decimals and Instants convert a column of Cells to numbers and to times. Scan reads the digits of longer numbers.
 //  3. MinMax, SumIntegers and Contains scan a column of floats. Total and Farthest scan one beside its times.
 //     AddColumns sums several columns side by side, and Prefetch loads what is about to be needed.
+//     AreBelow checks the indexes into a Parquet dictionary.
 //
 // All have AVX2 versions, and Classify has a NEON version too. On other processors, and with the build tag purego,
 // AppendSeparators, Lines, Decimals, Scan and Instants decline all their input, and the caller reads it with their twins.

@@ -144,8 +144,7 @@ func (d *pageData) appendList(dst []byte, maxDefinition byte, row int) []byte {
 }
 
 func (d *pageData) appendEntry(dst []byte, maxDefinition byte, entry int) []byte {
-	hasNulls := len(d.valuesBefore) > 0
-	if hasNulls && d.definitions[entry] != maxDefinition {
+	if d.hasNulls() && !d.presence.has(entry) {
 		return append(dst, d.definitions[entry])
 	}
 	dst = append(dst, maxDefinition)

@@ -88,10 +88,19 @@ func lookUp[T float64 | int64 | table.Span](out, distinct []T, indexes []int32) 
 // insertNulls moves the values from the front of out to their rows, and fills the rows between them.
 // It goes backwards, and stops where the remaining values are in their rows already.
 func insertNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
-	unmoved := s.valueCount()
-	if unmoved == len(out) {
-		return
+	const shortestRun = 12 // of values between two nulls, on average, that is worth a copy
+	switch nulls := len(out) - s.valueCount(); {
+	case nulls == 0:
+	case nulls*shortestRun < len(out):
+		insertFewNulls(s, out, null)
+	default:
+		insertManyNulls(s, out, null)
 	}
+}
+
+// insertManyNulls goes row by row.
+func insertManyNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
+	unmoved := s.valueCount()
 	definitions := s.definitions[s.firstEntry:][:len(out)]
 	present := s.leaf.MaxDefinition
 	for row := len(out) - 1; row >= unmoved; row-- {
@@ -101,6 +110,19 @@ func insertNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
 		} else {
 			out[row] = null
 		}
+	}
+}
+
+// insertFewNulls goes from null to null.
+func insertFewNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
+	unmoved := s.valueCount()
+	for end := len(out); unmoved < end; {
+		nullRow := s.lastNull(s.firstEntry+end) - s.firstEntry
+		run := out[nullRow+1 : end]
+		unmoved -= len(run)
+		copy(run, out[unmoved:])
+		out[nullRow] = null
+		end = nullRow
 	}
 }
 

@@ -33,8 +33,9 @@ type cursor struct {
 	group int        // the current one, in groups
 	row   int64      // the first that no block has had, in the file
 
-	pagesAhead int     // how many pages each queue holds beyond the current one
-	toPrefetch []*page // blocks take one each, to decode it before it is needed
+	pagesAhead      int     // how many pages each queue holds beyond the current one
+	smallPagesAhead int     // the same while the pages are small and of one chunk
+	toPrefetch      []*page // blocks take one each, to decode it before it is needed
 
 	longestValue int   // that the budget allows
 	charged      int64 // to the budget, for pages
@@ -69,7 +70,9 @@ func (f *File) Open(_ context.Context, request format.Request) (format.Cursor, e
 	c := &cursor{file: f, stream: stream, request: request, groups: f.groupsToRead(request), queues: f.newQueues(request)}
 	c.longestValue = text.RecordLimitOf(f.source).Length
 	if !request.Skim && !request.Probe {
-		c.pagesAhead = pagesAhead(len(c.queues), runtime.GOMAXPROCS(0))
+		workers := runtime.GOMAXPROCS(0)
+		c.pagesAhead = pagesAhead(len(c.queues), workers)
+		c.smallPagesAhead = smallPagesAhead(len(c.queues), workers)
 	}
 	return c, nil
 }
@@ -103,6 +106,14 @@ func pagesAhead(leaves, workers int) int {
 		return 0
 	}
 	return 1 + min(2*workers/(leaves+1), 8)
+}
+
+// smallPagesAhead gives the other workers a few blocks each while one decodes the dictionary of the next chunk.
+func smallPagesAhead(leaves, workers int) int {
+	if pagesAhead(leaves, workers) == 0 {
+		return 0
+	}
+	return min(4*workers, 32)
 }
 
 func (c *cursor) FirstLine() int64 { return 1 }
@@ -178,7 +189,7 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		b.endRow = min(b.endRow, p.endRow)
 	}
 	// A short rest of the pages joins this block, as a block of its own would have few rows of each series.
-	if b.endRow-b.firstRow > rows+rows/2 || c.request.Probe {
+	if !c.fitsOneBlock(b.endRow-b.firstRow) || c.request.Probe {
 		b.endRow = min(b.endRow, b.firstRow+rows)
 	}
 	if err := c.chargePages(b); err != nil {
@@ -197,6 +208,8 @@ func (c *cursor) blockRows() int64 {
 	}
 	return int64(rows)
 }
+
+func (c *cursor) fitsOneBlock(rows int64) bool { return rows <= c.blockRows()*3/2 }
 
 // nextPrefetch hands over a page to decode early, or nil. It drops the pages that blocks have reached meanwhile.
 func (c *cursor) nextPrefetch() *page {
@@ -231,7 +244,7 @@ func (c *cursor) pageAt(queue *pageQueue, row int64) (*page, error) {
 
 // refill finds pages until the queue is full, the row groups end, or a page cannot be found.
 func (c *cursor) refill(queue *pageQueue) {
-	for len(queue.pages) <= c.pagesAhead && queue.err == nil {
+	for !c.isFull(queue) && queue.err == nil {
 		if queue.chunk == nil || queue.chunk.isExhausted() {
 			if queue.nextGroup == len(c.groups) {
 				return
@@ -245,10 +258,33 @@ func (c *cursor) refill(queue *pageQueue) {
 			return
 		}
 		queue.pages = append(queue.pages, p)
-		isLikelyNeeded := queue.eager || 2*c.askedBlocks.Load() > c.blocks
-		if isLikelyNeeded && len(queue.pages) > 1 && int64(len(queue.pages)-1)*p.size <= c.prefetchMemory() {
+		if c.isWorthPrefetching(queue) {
 			p.retain()
 			c.toPrefetch = append(c.toPrefetch, p)
 		}
 	}
+}
+
+func (c *cursor) isFull(queue *pageQueue) bool {
+	ahead := len(queue.pages) - 1
+	if ahead < c.pagesAhead {
+		return false
+	}
+	last := queue.pages[ahead]
+	reachesNextChunk := last.chunk != queue.pages[0].chunk
+	return ahead >= c.smallPagesAhead || reachesNextChunk || !c.fitsOneBlock(last.endRow-last.firstRow)
+}
+
+// isWorthPrefetching judges the last page of a queue. Several blocks would wait for one that is large or that
+// brings its chunk's dictionary. Any other is left to its block.
+func (c *cursor) isWorthPrefetching(queue *pageQueue) bool {
+	ahead := len(queue.pages) - 1
+	if ahead == 0 {
+		return false
+	}
+	p := queue.pages[ahead]
+	startsChunk := p.chunk != queue.pages[ahead-1].chunk
+	holdsUpOthers := startsChunk || !c.fitsOneBlock(p.endRow-p.firstRow)
+	isLikelyNeeded := queue.eager || 2*c.askedBlocks.Load() > c.blocks
+	return holdsUpOthers && isLikelyNeeded && int64(ahead)*p.size <= c.prefetchMemory()
 }

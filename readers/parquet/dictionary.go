@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"tsthin/internal/simd"
 	"tsthin/internal/table"
 )
 
@@ -93,22 +94,10 @@ func (d *pageData) decodeIndexes(c *columnChunk, encoded []byte, count int) erro
 	if len(indexes) < count {
 		return errTooFew
 	}
-	if !areBelow(indexes[:count], uint32(dictionary.count)) {
+	if !simd.AreBelow(indexes[:count], uint32(dictionary.count)) {
 		return errors.New("it points past its dictionary")
 	}
 	d.dictionary = dictionary
 	d.indexes = indexes
 	return nil
-}
-
-// areBelow reports whether all indexes lie from zero up to the limit. It is unrolled, as it sees every value of a column.
-func areBelow(indexes []int32, limit uint32) bool {
-	isBeyond := func(index int32) bool { return uint32(index) >= limit }
-	for len(indexes) >= 4 {
-		if isBeyond(indexes[0]) || isBeyond(indexes[1]) || isBeyond(indexes[2]) || isBeyond(indexes[3]) {
-			return false
-		}
-		indexes = indexes[4:]
-	}
-	return !slices.ContainsFunc(indexes, isBeyond)
 }

@@ -56,7 +56,7 @@ func (b *block) appendLabels(out *parquetrow.Column, rows []int32) {
 
 // appendLevels appends the levels of some rows, which count from a row of the page. It lists their values in the buffer.
 func (d *pageData) appendLevels(out *parquetrow.Column, values []int32, firstRow int32, rows []int32) []int32 {
-	hasNulls := len(d.valuesBefore) > 0
+	hasNulls := d.hasNulls()
 	if !hasNulls && out.MaxRepetition == 0 {
 		values = table.Resize(values, len(rows))
 		start := len(out.Definitions)

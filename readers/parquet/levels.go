@@ -2,43 +2,34 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math/bits"
 
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	pq "github.com/parquet-go/parquet-go/format"
-
-	"tsthin/internal/table"
 )
 
 // levels says which entries of a page start a row, and which have a value.
 type levels struct {
-	repetitions  []byte  // by entry; zero starts a row. It is empty outside lists.
-	definitions  []byte  // by entry; the leaf's highest level has a value. It may be empty if all entries have one.
-	rowStarts    []int32 // for lists: the first entry of each row, and then the number of entries
-	valuesBefore []int32 // by entry, and then the number of values. It is empty if all entries have a value.
+	repetitions []byte  // by entry; zero starts a row. It is empty outside lists.
+	definitions []byte  // by entry; the leaf's highest level has a value. It may be empty if all entries have one.
+	rowStarts   []int32 // for lists: the first entry of each row, and then the number of entries
+	presence
 }
 
 func (v *levels) resetLevels() {
 	v.repetitions = v.repetitions[:0]
 	v.definitions = v.definitions[:0]
 	v.rowStarts = v.rowStarts[:0]
-	v.valuesBefore = v.valuesBefore[:0]
+	v.presence = v.presence[:0]
 }
 
-// valueIndex counts the values before an entry.
-func (v *levels) valueIndex(entry int) int {
-	if len(v.valuesBefore) == 0 {
-		return entry
-	}
-	return int(v.valuesBefore[entry])
-}
+func (v *levels) hasNulls() bool { return len(v.presence) > 0 }
 
-// indexLevels fills valuesBefore and rowStarts, so that any row can be found at once.
+// indexLevels fills presence and rowStarts, so that any row can be found at once.
 func (v *levels) indexLevels(l *leaf, valueCount int) error {
 	if valueCount < len(v.definitions) {
-		if err := v.indexValues(l.MaxDefinition); err != nil {
+		if err := v.presence.fill(v.definitions, l.MaxDefinition); err != nil {
 			return err
 		}
 	}
@@ -48,21 +39,6 @@ func (v *levels) indexLevels(l *leaf, valueCount int) error {
 		}
 	}
 	v.rowStarts = append(v.rowStarts, int32(len(v.repetitions)))
-	return nil
-}
-
-func (v *levels) indexValues(maxDefinition byte) error {
-	v.valuesBefore = table.Resize(v.valuesBefore, len(v.definitions)+1)
-	count := int32(0)
-	for entry, level := range v.definitions {
-		v.valuesBefore[entry] = count
-		if level == maxDefinition {
-			count++
-		} else if level > maxDefinition {
-			return errors.New("its levels are damaged")
-		}
-	}
-	v.valuesBefore[len(v.definitions)] = count
 	return nil
 }
 
