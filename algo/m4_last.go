@@ -13,7 +13,7 @@ import (
 const (
 	// retainedBytes is how much the retained batches may take. All lanes retain the same ones.
 	retainedBytes = 16 << 20
-	// mostDeferredLasts bounds the product of series and columns. It is about the number of rows in the retained batches.
+	// mostDeferredLasts bounds the product of series and columns. The bound is roughly how many rows the retained batches hold.
 	// Beyond it, a batch is released before its last rows are replaced, so deferring saves no copy.
 	mostDeferredLasts = 32 << 10
 	// longRun is the mean length of runs from which one copy for each run costs little.

@@ -12,7 +12,8 @@ import (
 // Its methods are never called concurrently, but the reducers of other lanes run beside it.
 type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
-	// A run is never empty, except under Needs.Neighbours: it then announces a series with no row between --from and --to.
+	// A run is never empty, except under Needs.Neighbours: just before Finish, each series with rows
+	// on both sides of --from and --to gets an empty run, since it may have had no row between them.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
@@ -49,7 +50,7 @@ type Needs struct {
 	// OneLane is for a reducer whose series depend on each other.
 	OneLane bool
 
-	// Repeats, if set, reports whether two rows with the same time agree. The second is then dropped instead of refused.
+	// RowsAgree, if set, reports whether two rows with the same time agree. The second is then dropped instead of refused.
 	// It is called concurrently.
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 }

@@ -105,7 +105,10 @@ type cellFault struct {
 	misleads bool        // it shows that other cells may have been misread, so it is never passed over
 }
 
-func (f *cellFault) concernsOnlyItsCell() bool { return f.topic == "" && !f.misleads }
+// isDoubt reports whether the cell may prove fine once more of the input is known.
+func (f *cellFault) isDoubt() bool { return f.topic != "" }
+
+func (f *cellFault) concernsOnlyItsCell() bool { return !f.isDoubt() && !f.misleads }
 
 var (
 	missingTime = &cellFault{}
@@ -117,7 +120,7 @@ func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) t
 	bad := table.BadRow{Row: row, Place: table.Place{Line: c.batch.block.Line(int(row))}}
 	name := fault.Quote(c.schema.Columns[column].Name)
 	switch {
-	case why.topic != "":
+	case why.isDoubt():
 		bad.Doubt = &table.DoubtError{Topic: why.topic, Column: column, Value: cmp.Or(why.value, string(text))}
 	case why == missingTime:
 		bad.Problem = fmt.Sprintf("the time in column %s is missing", name)
@@ -129,8 +132,8 @@ func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) t
 
 // rejectValue notes a row that is bad for a cell other than its time.
 func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFault) {
-	// Only a row's first fault is reported, and a wide row can have thousands.
-	if why.topic == "" {
+	// Only a row's first fault is reported, and a wide row can have thousands. Doubts are always noted.
+	if !why.isDoubt() {
 		if len(c.isRejected) == 0 {
 			c.isRejected = append(c.isRejected, make([]bool, c.batch.block.Len())...)
 		}

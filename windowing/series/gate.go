@@ -34,7 +34,7 @@ func (v *OrderViolation) IsDuplicate() bool { return v.Before.Time == v.After.Ti
 // It moves no row. To drop one, it cuts its run in two.
 type Gate struct {
 	Policy Policy
-	// Repeats, if set, reports rows that agree, of which the second is dropped rather than refused.
+	// RowsAgree, if set, reports rows that agree, of which the second is dropped rather than refused.
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 	// KeepsRows copies each series' latest row, for a message about an input that cannot be read again.
 	KeepsRows bool

@@ -35,7 +35,7 @@ type Input struct {
 	*table.Schema
 	Keys     []int
 	From, To *int64 // nil if not given
-	Sorted   bool   // the rows will come in time order
+	Sorted   bool   // the driver sorts the input in this attempt
 	Where    func(table.Place) string
 }
 

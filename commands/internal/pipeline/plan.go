@@ -18,7 +18,7 @@ type planned struct {
 	jobInput *Input       // the job's view of driver.input
 	wanted   *table.Range // the times that --from and --to let through; nil without them
 	layout   layout.Layout
-	read     table.Plan // of a full pass
+	read     table.Plan // what a full pass asks the scanner for
 
 	badRowsReported int // how many went to OnBadRow, over all passes of this attempt
 }
@@ -166,7 +166,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 		Paired:      p.Needs.Paired,
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns,
-		FewRecords:  p.Hints.FewRecords && d.policy() == "",
+		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.
 		Range:       p.wanted,
 	}
 	switch {
@@ -181,10 +181,10 @@ func (d *driver) planReading(p *planned) table.Plan {
 // laneCount shares the cores between reading and reducing. More lanes than that would only wake each other.
 func (d *driver) laneCount(p *planned) int {
 	const mostLanes = 16
-	read := &d.options.Read
-	isSerial := read.Threads == 1 || read.Live || p.Needs.OneLane || d.stamping(p.read).LacksYear()
+	o := &d.options.Read
+	isSerial := o.Threads == 1 || o.Live || p.Needs.OneLane || d.stamping(p.read).LacksYear()
 	if isSerial || len(p.jobInput.Keys) == 0 {
 		return 1
 	}
-	return min(max(read.Threads/2, 2), mostLanes)
+	return min(max(o.Threads/2, 2), mostLanes)
 }

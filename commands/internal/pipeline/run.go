@@ -26,7 +26,7 @@ type driver struct {
 	format  table.Format    // of the output
 	heap    heapLimit
 
-	sorting   bool
+	sorting   bool   // --sort was given, or an earlier attempt met a step back
 	sortCause string // where the input steps back, if it is sorted without --sort
 	findings  findings
 }
@@ -85,11 +85,11 @@ func Run(ctx context.Context, options Options, job Job) error {
 }
 
 func (d *driver) openInput(progress *progress) error {
-	read := d.options.Read
-	read.Progress = &progress.bytes
-	read.TimeFlags = slices.Concat(read.TimeFlags, []string{d.options.From, d.options.To})
+	o := d.options.Read
+	o.Progress = &progress.bytes
+	o.TimeFlags = slices.Concat(o.TimeFlags, []string{d.options.From, d.options.To})
 	var err error
-	d.dataset, err = readers.Open(d.ctx, d.options.Inputs.Files, read)
+	d.dataset, err = readers.Open(d.ctx, d.options.Inputs.Files, o)
 	if err != nil {
 		return err
 	}

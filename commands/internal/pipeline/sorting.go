@@ -40,19 +40,19 @@ func (d *driver) sortInput(p *planned) error {
 // sortingPass reads the rows to be sorted, and counts the bad ones afresh.
 func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pass {
 	d.findings.skipped = skippedRows{}
-	return d.strictPass(p, sortingPlan(p), directories, &d.findings.skipped)
+	return d.strictPass(p, readForSorting(p), directories, &d.findings.skipped)
 }
 
-// sortingPlan is the plan of a full pass with FewRecords off, since a sort may copy every row's record.
-func sortingPlan(p *planned) table.Plan {
+// readForSorting asks for what a full pass does, with FewRecords off, since a sort may copy every row's record.
+func readForSorting(p *planned) table.Plan {
 	read := p.read
 	read.FewRecords = false
 	return read
 }
 
 func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
+	const bytesPerRow = 16 // It only scales ReleaseSize to a number of rows.
 	// Up to this many late rows are always accepted, even if they are more than half of the rows read so far.
-	const bytesPerRow = 16
 	toleratedRows := d.options.ReleaseSize / bytesPerRow
 	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), toleratedRows)
 	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
@@ -62,7 +62,7 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 	}
 	// A later reading may stop early, so its count of the bad rows must not replace that of the first.
 	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
-		return inInputOrder(d.strictPass(p, sortingPlan(p), oneLane(), new(skippedRows))).Run(visit)
+		return inInputOrder(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
 	}
 	source := func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 		return late.Interleave(reread, newPrepare, consume)

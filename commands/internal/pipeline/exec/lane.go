@@ -174,7 +174,7 @@ func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 	if l.settings.Policy == "" {
 		return l.feed(series.Passed{Rows: rows, Runs: runs})
 	}
-	// A live reader gets its results in the order that the rows came, so the gate must not run ahead of the reducer.
+	// Live output must follow the order in which the rows came, so the gate must not run ahead of the reducer.
 	step := len(runs)
 	if l.settings.Live {
 		step = 1

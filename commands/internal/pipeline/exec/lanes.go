@@ -45,7 +45,8 @@ type delivery struct {
 func startLanes(count int, take func(lane int, b *table.Batch) error) *lanes {
 	l := &lanes{count: count, take: take, load: load{since: time.Now()}}
 	l.failedAt.Store(math.MaxInt64)
-	// With the cores for more than two lanes, one sender at a time would never keep up.
+	// More than two lanes means many workers. Senders, which go one at a time,
+	// could not do the lanes' work fast enough, so the goroutines start at once.
 	if count > 2 {
 		l.startGoroutines()
 	}

@@ -113,7 +113,7 @@ func (r *Reduction) writeAfterLanes(b *table.Batch) (func(succeeded bool), error
 	}
 	turn, err := r.Writer.TakeTurnFor(b)
 	return func(succeeded bool) {
-		// A live reader gets every row before the fault.
+		// Live output gets every row before the fault.
 		if succeeded || r.Live {
 			r.Writer.WriteBatch(turn, b)
 		} else {
