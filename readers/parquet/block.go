@@ -144,7 +144,7 @@ func (d *pageData) appendList(dst []byte, maxDefinition byte, row int) []byte {
 }
 
 func (d *pageData) appendEntry(dst []byte, maxDefinition byte, entry int) []byte {
-	if d.hasNulls() && !d.presence.has(entry) {
+	if d.hasNulls() && !d.hasValueAt(entry) {
 		return append(dst, d.definitions[entry])
 	}
 	dst = append(dst, maxDefinition)

@@ -29,7 +29,7 @@ func (v *levels) hasNulls() bool { return len(v.presence) > 0 }
 // indexLevels fills presence and rowStarts, so that any row can be found at once.
 func (v *levels) indexLevels(l *leaf, valueCount int) error {
 	if valueCount < len(v.definitions) {
-		if err := v.presence.fill(v.definitions, l.MaxDefinition); err != nil {
+		if err := v.indexValues(v.definitions, l.MaxDefinition); err != nil {
 			return err
 		}
 	}

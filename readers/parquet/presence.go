@@ -19,8 +19,8 @@ type presenceSpan struct {
 	valuesBefore int
 }
 
-// has reports whether an entry has a value. The presence must not be empty.
-func (p presence) has(entry int) bool {
+// hasValueAt reports whether an entry has a value. The presence must not be empty.
+func (p presence) hasValueAt(entry int) bool {
 	return p[uint(entry)/spanEntries].hasValue>>(uint(entry)%spanEntries)&1 == 1
 }
 
@@ -45,8 +45,8 @@ func (p presence) lastNull(end int) int {
 	return int(span)*spanEntries + bits.Len64(nulls) - 1
 }
 
-// fill replaces the presence with that of some definition levels.
-func (p *presence) fill(definitions []byte, maxDefinition byte) error {
+// indexValues replaces the presence with that of some definition levels.
+func (p *presence) indexValues(definitions []byte, maxDefinition byte) error {
 	spans := table.Resize(*p, len(definitions)/spanEntries+1)
 	*p = spans
 	count := 0

@@ -21,13 +21,13 @@ func TestPresenceAgreesWithTheLevels(t *testing.T) {
 				levels[i] = byte(random.IntN(int(highest)))
 			}
 		}
-		if err := p.fill(levels, highest); err != nil {
+		if err := p.indexValues(levels, highest); err != nil {
 			t.Fatal(err)
 		}
 		checkPresence(t, p, levels, highest)
 
 		levels[random.IntN(len(levels))] = highest + 1
-		if p.fill(levels, highest) == nil {
+		if p.indexValues(levels, highest) == nil {
 			t.Fatalf("%v passes with a highest level of %d", levels, highest)
 		}
 	}
@@ -42,7 +42,7 @@ func TestBothWaysInsertTheSameNulls(t *testing.T) {
 		for range 1 + random.IntN(4*spanEntries) {
 			data.definitions = append(data.definitions, byte(random.Float64()+1-nullShare))
 		}
-		if err := data.presence.fill(data.definitions, 1); err != nil {
+		if err := data.indexValues(data.definitions, 1); err != nil {
 			t.Fatal(err)
 		}
 		first := random.IntN(len(data.definitions))
@@ -77,7 +77,7 @@ func checkPresence(t *testing.T, p presence, levels []byte, highest byte) {
 		} else {
 			lastNull = entry
 		}
-		if p.has(entry) != (level == highest) || p.valueIndex(entry+1) != values {
+		if p.hasValueAt(entry) != (level == highest) || p.valueIndex(entry+1) != values {
 			t.Fatalf("entry %d of %v is miscounted", entry, levels)
 		}
 		if lastNull >= 0 && p.lastNull(entry+1) != lastNull {
