@@ -28,7 +28,7 @@ type diskCopy struct {
 }
 
 // copyWriteSize is that of every write before a flush. Direct I/O needs whole blocks.
-const copyWriteSize = 2 << 20
+const copyWriteSize = 1 << 20
 
 func newDiskCopy(file *fsys.File, willBeRead bool) *diskCopy {
 	return &diskCopy{
@@ -73,7 +73,7 @@ func (c *diskCopy) startWrite() error {
 
 // isDiskSlow reports whether the disk has held up the pipe for longer than the page cache usually would.
 func (c *diskCopy) isDiskSlow() bool {
-	const grace, perWrite = 50 * time.Millisecond, time.Millisecond
+	const grace, perWrite = 50 * time.Millisecond, 500 * time.Microsecond
 	return c.waited > grace+time.Duration(c.written/copyWriteSize)*perWrite
 }
 
