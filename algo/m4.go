@@ -93,7 +93,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return r.chargeSliders()
 }
 
-// warm prefetches what the runs will need of their series: the cursor, the first column's corners, and its last row.
+// warm prefetches what the runs will need of their series: the splitter's state, the first column's corners, and its last row.
 func (r *m4Reducer) warm(runs []table.Run) {
 	r.splitter.Warm(runs)
 	for _, run := range runs {

@@ -44,9 +44,9 @@ type Needs struct {
 	Neighbours bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	Rereads bool
-	// RetainsBatches is for a reducer that uses the row logs of Lane.Store.
+	// UsesRowLogs is for a reducer that uses the row logs of Lane.Store.
 	// The pipeline then sets memory aside for them, and has the workers summarize long runs.
-	RetainsBatches bool
+	UsesRowLogs bool
 	// OneLane is for a reducer whose series depend on each other.
 	OneLane bool
 

@@ -62,7 +62,7 @@ func newLTTB(c *call) runner {
 func (cmd *lttbCommand) run() error { return cmd.runPoints(cmd.targetFlag, cmd.windows.sizeFlag) }
 
 func (cmd *lttbCommand) planLTTB(_ *pipeline.Input, plan *pipeline.Plan, columns []algo.Column, grid windowing.Grid) {
-	plan.Needs.RetainsBatches = true
+	plan.Needs.UsesRowLogs = true
 	plan.Needs.Counts = grid == nil
 	plan.Results.PadsWindows = !cmd.endpoints
 	plan.NewReducer = lttb.Settings{

@@ -30,7 +30,7 @@ type fileReading struct {
 	// These serve a file that is opened ahead.
 	ready        chan struct{} // closed once its goroutine is done with it
 	openBytes    int64         // charged to the aheadAccount for its decompressor or footer
-	claimedAhead []aheadBatch  // not handed out yet
+	batchesAhead []aheadBatch  // not handed out yet
 }
 
 // aheadBatch is a batch that was claimed before its file was due.
@@ -132,7 +132,7 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 			defer close(file.ready)
 			q.open(ctx, file)
 			if file.err == nil {
-				q.claimAhead(file)
+				q.cutAhead(file)
 			}
 		}()
 	}
@@ -156,34 +156,34 @@ func (q *fileQueue) open(ctx context.Context, file *fileReading) {
 	}
 }
 
-// claimAhead claims blocks of a file until it is due.
-func (q *fileQueue) claimAhead(file *fileReading) {
+// cutAhead claims blocks of a file until it is due.
+func (q *fileQueue) cutAhead(file *fileReading) {
 	for !file.isExhausted && q.memory.awaitRoom(file.partIndex) {
-		b := q.claimFrom(file)
+		b := q.cutFrom(file)
 		if b == nil {
 			return
 		}
 		// The block is not loaded yet, but a reused batch still has the buffers of its last use.
 		bytes := max(b.Bytes, int64(q.table.dataset.options.BlockSize))
 		q.memory.charge(bytes)
-		file.claimedAhead = append(file.claimedAhead, aheadBatch{batch: b, bytes: bytes})
+		file.batchesAhead = append(file.batchesAhead, aheadBatch{batch: b, bytes: bytes})
 	}
 }
 
 // nextBatch returns the next batch of the file that is due, or nil at its end.
 func (q *fileQueue) nextBatch(file *fileReading) *blockBatch {
-	if len(file.claimedAhead) == 0 {
-		return q.claimFrom(file)
+	if len(file.batchesAhead) == 0 {
+		return q.cutFrom(file)
 	}
-	first := file.claimedAhead[0]
-	file.claimedAhead[0] = aheadBatch{} // The list must not keep the batch alive.
-	file.claimedAhead = file.claimedAhead[1:]
+	first := file.batchesAhead[0]
+	file.batchesAhead[0] = aheadBatch{} // The list must not keep the batch alive.
+	file.batchesAhead = file.batchesAhead[1:]
 	q.memory.refund(first.bytes)
 	return first.batch
 }
 
-// claimFrom returns a batch with the cursor's next block or with its error, or nil at the end.
-func (q *fileQueue) claimFrom(file *fileReading) *blockBatch {
+// cutFrom returns a batch with the cursor's next block or with its error, or nil at the end.
+func (q *fileQueue) cutFrom(file *fileReading) *blockBatch {
 	if file.isExhausted {
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 type converter struct {
 	schema      *infer.Schema
 	plan        *table.Plan
-	wordColumns []int
+	wordColumns []int // as in scanSpec
 	ambiguous   Ambiguous
 	times       timeParser
 

@@ -5,7 +5,7 @@ import "sync"
 // A scan bounds its memory with two accounts:
 //
 //	account          bounds                                        until
-//	aheadAccount     the files opened ahead, and their blocks      the file is due, and the block is handed to a worker
+//	aheadAccount     the files opened ahead, and their blocks      a file: it is due; a block: it is handed to a worker
 //	inFlightAccount  the batches that were handed to the workers   the batch's turn is over
 //
 // They are separate because a file ahead frees nothing until the file that is due has been read. In a shared account,
@@ -110,7 +110,7 @@ func (a *aheadAccount) markDue(partIndex int) {
 // inFlightAccount bounds the batches in flight, whatever the number of workers. The batch whose turn is next
 // never waits, so the scan always makes headway. Its methods may be called concurrently.
 //
-// A batch calls enter, reserve, correct and leave, in that order. Each of the first three knows its size better.
+// A batch calls enter, reserve, correct and leave, in that order. The first three charge ever better estimates of the batch's size.
 type inFlightAccount struct {
 	*account
 	latestEstimate int64 // the bytes of the latest call of reserve

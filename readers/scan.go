@@ -38,7 +38,7 @@ const (
 type scanSpec struct {
 	plan        table.Plan
 	newPrepare  func() func(*table.Batch) // may be nil
-	wordColumns []int                     // their words are tallied
+	wordColumns []int                     // text columns that may yet prove to hold values; watch.go counts their words
 	includes    func(*part) bool          // nil for every file
 	extent      extent
 	loadsOnly   bool // the consumer reads the cells of the blocks, so no batch is filled

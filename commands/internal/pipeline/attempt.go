@@ -35,7 +35,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if skipped.count > 0 {
 		result.firstSkipped = d.input.Where(skipped.first)
 	}
-	result.describe(d.options, d.job.Scope, p)
+	result.noteColumns(d.options, d.job.Scope, p)
 	if writer == nil {
 		return result, nil
 	}
@@ -73,15 +73,15 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 		Live:       d.options.Read.Live,
 		PieceSize:  int(2 * d.options.ReleaseSize),
 	}
-	chunks := inspector{ctx: d.ctx, options: d.options, layout: &p.layout, schema: schema}
+	chunkInspector := inspector{ctx: d.ctx, options: d.options, layout: &p.layout, schema: schema}
 	if d.options.SplitEvery != nil {
-		chunks.periods, err = newPeriods(d.options.SplitEvery, p.jobInput.Axis)
+		chunkInspector.periods, err = newPeriods(d.options.SplitEvery, p.jobInput.Axis)
 		if err != nil {
 			return nil, err
 		}
-		options.Period = chunks.periods.labeller(d.options.Write.Replace, p.jobInput)
+		options.Period = chunkInspector.periods.labeller(d.options.Write.Replace, p.jobInput)
 	}
-	d.output.Inspector = chunks
+	d.output.Inspector = chunkInspector
 	options.Out, err = d.output.Begin(schema)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows) (exec.Totals, error) {
 	o := d.options
 	f := &d.findings
-	if p.Needs.RetainsBatches {
+	if p.Needs.UsesRowLogs {
 		if err := o.Budget.Require(o.Budget.Retained(), "reading"); err != nil {
 			return exec.Totals{}, err
 		}

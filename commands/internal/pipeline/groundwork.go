@@ -82,6 +82,7 @@ func (d *driver) findNeighbours(p *planned) error {
 	if err != nil || !f.neighbours.NeedsSorting() {
 		return err
 	}
+	// Under KeepFirst or KeepLast, rows that step back have to be sorted, and searched again.
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
 	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {

@@ -178,7 +178,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 	return read
 }
 
-// laneCount shares the cores between reading and reducing. More lanes than that would only wake each other.
+// laneCount gives the lanes about half of the threads, and leaves the rest for reading. More lanes would only wake each other.
 func (d *driver) laneCount(p *planned) int {
 	const mostLanes = 16
 	o := &d.options.Read

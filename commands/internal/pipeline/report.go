@@ -27,8 +27,8 @@ type summary struct {
 	notes                       []string
 }
 
-// describe notes the columns that the job took, and those that it left out.
-func (s *summary) describe(o *Options, scope Scope, p *planned) {
+// noteColumns notes the columns that the job took, and those that it left out.
+func (s *summary) noteColumns(o *Options, scope Scope, p *planned) {
 	in := p.jobInput
 	values := p.Results.Values
 	s.timeColumns = in.Names(in.TimeColumns)

@@ -153,14 +153,14 @@ func (d *driver) threadsReserve() int64 {
 	return max(limit/8, limit/4/mostThreads*threads)
 }
 
-// residentSize is how much of the budget the sorted rows may keep from the buffers that fill as they are read.
-// Row groups and row logs want half of it.
+// residentSize is how many bytes of sorted rows may stay in memory during the main pass. The rest of the budget
+// is left for that pass: half of the budget if it fills Parquet row groups or a reducer's row logs.
 func (d *driver) residentSize(p *planned) int64 {
 	limit := d.options.Budget.Limit
 	switch {
 	case d.format == table.Parquet:
 		return limit/2 - d.threadsReserve()
-	case p.Needs.RetainsBatches:
+	case p.Needs.UsesRowLogs:
 		return limit / 2
 	default:
 		return limit - d.threadsReserve()

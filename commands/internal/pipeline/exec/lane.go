@@ -228,7 +228,8 @@ func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id
 // advanceWatermark tells the merger the earliest position at which the lane may yet give a result.
 // Working it out visits every series, so it is put off until about rowsPerSeries rows per series have been read.
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
-	const bytesPerRow, rowsPerSeries = 64, 3
+	const bytesPerRow = 64 // It only scales ReleaseSize to a number of rows.
+	const rowsPerSeries = 3
 	l.rowsSinceWatermark += b.Len
 	allSeries := int(l.directory.Len()) * len(l.settings.Directories)
 	if l.rowsSinceWatermark < max(rowsPerSeries*allSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {

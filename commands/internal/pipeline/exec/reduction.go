@@ -80,7 +80,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 
 // Read feeds the reducers with the rows of a pass, which must have the same directories.
 func (r *Reduction) Read(pass Pass) error {
-	pass.Summarizes = r.Needs.RetainsBatches
+	pass.Summarizes = r.Needs.UsesRowLogs
 	if r.keepsAtOnce {
 		pass.AroundLanes = r.writeAfterLanes
 	}
@@ -95,7 +95,7 @@ func (r *Reduction) Read(pass Pass) error {
 		return err
 	})
 	if err != nil && r.Writer != nil {
-		// Whatever has reached the writer lies before the fault.
+		// Whatever has reached the writer lies before the fault, so an error in writing it comes first.
 		return cmp.Or(r.Writer.Drain(), err)
 	}
 	return err
