@@ -156,7 +156,7 @@ func (q *fileQueue) open(ctx context.Context, file *fileReading) {
 	}
 }
 
-// cutAhead claims blocks of a file until it is due.
+// cutAhead cuts blocks from a file until it is due.
 func (q *fileQueue) cutAhead(file *fileReading) {
 	for !file.isExhausted && q.memory.awaitRoom(file.partIndex) {
 		b := q.cutFrom(file)

@@ -4,6 +4,7 @@ package sampling
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"tsthin/internal/stablehash"
 )
@@ -114,13 +115,22 @@ func (m Method) cutoff(groupSeed uint64, size int64) uint64 {
 	if size <= m.Random {
 		return math.MaxUint64
 	}
-	best := lowest[struct{}]{limit: m.Random}
-	for number := range size {
-		if c := chance(groupSeed, number); c <= best.bar() {
-			best.add(drawn[struct{}]{chance: c})
+	// Chances are uniform, so only those below a little more than the sample's share need to be sorted.
+	// Three standard deviations more are nearly always enough.
+	expected := float64(m.Random) + 3*math.Sqrt(float64(m.Random))
+	for ; ; expected *= 2 {
+		highest := Method{Fraction: expected / float64(size)}.highestChance()
+		var candidates []uint64
+		for number := range size {
+			if c := chance(groupSeed, number); c <= highest {
+				candidates = append(candidates, c)
+			}
+		}
+		if int64(len(candidates)) >= m.Random {
+			slices.Sort(candidates)
+			return candidates[m.Random-1]
 		}
 	}
-	return best.bar()
 }
 
 // keeps decides for a member, given the greatest chance that stays.
