@@ -13,7 +13,7 @@ import (
 // A tie goes to the earliest point. A window with nothing but NaN has no extremes, and keeps its first point.
 type M4 struct {
 	Columns []Column
-	Grid    windowing.Grid // nil to cut the lane's span into Width windows
+	Grid    windowing.Grid // nil to cut Lane.Span into Width windows
 	Width   int
 	Ends    bool
 }
@@ -56,7 +56,7 @@ type textRange struct{ least, greatest string }
 // GridFor returns the windows of an input with some span.
 func (m M4) GridFor(span table.Range) windowing.Grid {
 	if m.Grid == nil {
-		return windowing.Columns(m.Width, span.From, span.Last)
+		return windowing.PixelColumns(m.Width, span.From, span.Last)
 	}
 	return m.Grid
 }
@@ -232,7 +232,7 @@ func (r *m4Reducer) Close(window *table.Window) {
 	}
 }
 
-// pick adds a column's corners to the picks, in input order and each once.
+// pick adds a column's corners to the picks, each once and by position, which is the order in which the rows were fed.
 func (r *m4Reducer) pick(column int, c *corners) {
 	r.copyDeferredLast(c)
 	var first table.Held

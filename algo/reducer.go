@@ -64,7 +64,7 @@ type Hints struct {
 	// Windows, if set, returns the reducer's time windows, given Lane.Span. It promises that they do not overlap, and that
 	// a window's results depend only on its own rows. Whole windows of a long series may then go to reducers on other cores.
 	Windows func(span table.Range) windowing.Grid
-	// NewSieve, if set, lets most rows be dropped before a sort. It takes the lane's span, and the bytes that the sieve may use.
+	// NewSieve, if set, lets most rows be dropped before a sort. It takes Lane.Span, and the bytes that the sieve may use.
 	NewSieve func(span table.Range, memory int64) Sieve
 }
 
@@ -79,7 +79,7 @@ type Sieve interface {
 // Nothing in it is shared with another goroutine.
 type Lane struct {
 	Series    Series
-	Span      table.Range     // the least and greatest time, or --from and --to
+	Span      table.Range     // the least and greatest time of the whole input, or --from and --to
 	Pool      *table.RowPool  // holds copies of single rows beyond their batch
 	Store     *spill.Store    // holds logs of many rows, on disk if need be
 	Budget    *spill.Account  // is charged for state that grows with the input

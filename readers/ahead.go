@@ -25,7 +25,7 @@ type fileReading struct {
 	cursor      *sharedCursor // nil if err is set
 	err         error         // of opening it
 	hasBatches  bool          // some batch refers to the cursor
-	isExhausted bool          // no more blocks are to be claimed from the cursor
+	isExhausted bool          // no more blocks are to be cut from the cursor
 
 	// These serve a file that is opened ahead.
 	ready        chan struct{} // closed once its goroutine is done with it
@@ -33,7 +33,7 @@ type fileReading struct {
 	batchesAhead []aheadBatch  // not handed out yet
 }
 
-// aheadBatch is a batch that was claimed before its file was due.
+// aheadBatch is a batch whose block was cut before its file was due.
 type aheadBatch struct {
 	batch *blockBatch
 	bytes int64 // charged to the aheadAccount
@@ -43,7 +43,7 @@ type aheadBatch struct {
 // is due, and the open files after it are ahead.
 //
 // Cutting a compressed file into blocks means unpacking it, which only one goroutine can do. So each file ahead
-// gets a goroutine, which opens it and claims blocks while there is memory for them, until the file is due.
+// gets a goroutine, which opens it and cuts blocks while there is memory for them, until the file is due.
 // Calls of next and nextBatch must not overlap.
 type fileQueue struct {
 	table     *Table

@@ -147,8 +147,7 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// firstFaultOfEachRow sorts by line, and drops the further faults of a row.
-// A row that has both a fault and a doubt keeps both.
+// firstFaultOfEachRow sorts by line, and drops a certain fault or a doubt that follows another of its kind in the same row.
 func firstFaultOfEachRow(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {

@@ -23,8 +23,8 @@ type inputFormat struct {
 	isDelimited   bool // every cell is bare text
 	declaresKinds bool // the file says what each column holds
 
-	// keys is set if the rows name the columns, so that new ones can turn up anywhere.
-	keys keySet
+	// jsonKeys is set if the rows name the columns, so that new ones can turn up anywhere.
+	jsonKeys keySet
 	// uniteMetadata is set if files carry metadata that the output may have to keep.
 	uniteMetadata func(parts []part, schema *table.Schema) error
 }
@@ -132,7 +132,7 @@ func ndjsonFormat(options *Options) *inputFormat {
 	inspect := func(src *source.Source, head []byte) openFunc {
 		return func() (format.File, error) { return ndjson.Open(src, head, keys, options.BlockSize), nil }
 	}
-	return &inputFormat{name: table.NDJSON, inspect: inspect, hasLines: true, keys: keys}
+	return &inputFormat{name: table.NDJSON, inspect: inspect, hasLines: true, jsonKeys: keys}
 }
 
 func parquetFormat(options *Options) *inputFormat {

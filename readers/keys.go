@@ -17,7 +17,7 @@ func (d *Dataset) probeKeys(ctx context.Context) error {
 
 // searchKeys makes columns of the keys in all rows, and reports whether any was new. It reads them only once.
 func (d *Dataset) searchKeys(ctx context.Context) (bool, error) {
-	if d.format.keys == nil || d.searchedKeys || d.mode.isEndless {
+	if d.format.jsonKeys == nil || d.searchedKeys || d.mode.isEndless {
 		return false, nil
 	}
 	d.searchedKeys = true
@@ -39,7 +39,7 @@ func (d *Dataset) findKeys(ctx context.Context, extent extent, isEnough func(*bl
 	})
 	// The set must stay as it is while it is scanned.
 	for _, name := range names {
-		d.format.keys.Add(name)
+		d.format.jsonKeys.Add(name)
 	}
 	return len(names) > 0, err
 }

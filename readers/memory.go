@@ -22,7 +22,7 @@ const (
 // account is what the two have in common: a count of bytes, with a limit to wait on.
 type account struct {
 	baseLimit   int64
-	spareBudget func() int64
+	spareMemory func() int64
 
 	mutex     sync.Mutex // guards the rest, and the fields of the type that embeds the account
 	changed   sync.Cond
@@ -30,14 +30,14 @@ type account struct {
 	isStopped bool
 }
 
-func newAccount(baseLimit int64, spareBudget func() int64) *account {
-	a := &account{baseLimit: baseLimit, spareBudget: spareBudget}
+func newAccount(baseLimit int64, spareMemory func() int64) *account {
+	a := &account{baseLimit: baseLimit, spareMemory: spareMemory}
 	a.changed.L = &a.mutex
 	return a
 }
 
 // limit is how many bytes the account may hold just now.
-func (a *account) limit() int64 { return a.baseLimit + a.spareBudget()/4 }
+func (a *account) limit() int64 { return a.baseLimit + a.spareMemory()/4 }
 
 // add changes the bytes held, and wakes the waiters if that makes room. The caller holds the mutex.
 func (a *account) add(bytes int64) {
@@ -61,8 +61,8 @@ type aheadAccount struct {
 	duePart int // the files of later parts are still ahead
 }
 
-func newAheadAccount(spareBudget func() int64) *aheadAccount {
-	return &aheadAccount{account: newAccount(aheadBaseLimit, spareBudget)}
+func newAheadAccount(spareMemory func() int64) *aheadAccount {
+	return &aheadAccount{account: newAccount(aheadBaseLimit, spareMemory)}
 }
 
 // tryCharge charges bytes if they fit, and reports whether it did.
@@ -85,7 +85,7 @@ func (a *aheadAccount) charge(bytes int64) {
 
 func (a *aheadAccount) refund(bytes int64) { a.charge(-bytes) }
 
-// awaitRoom waits until the file of a part may claim another block ahead.
+// awaitRoom waits until the file of a part may cut another block ahead.
 // It is false once that file is due or the scan has stopped.
 func (a *aheadAccount) awaitRoom(partIndex int) bool {
 	a.mutex.Lock()
@@ -110,7 +110,8 @@ func (a *aheadAccount) markDue(partIndex int) {
 // inFlightAccount bounds the batches in flight, whatever the number of workers. The batch whose turn is next
 // never waits, so the scan always makes headway. Its methods may be called concurrently.
 //
-// A batch calls enter, reserve, correct and leave, in that order. The first three charge ever better estimates of the batch's size.
+// A batch calls enter, reserve, correct and leave, in that order.
+// The first three charge ever better estimates of the batch's size.
 type inFlightAccount struct {
 	*account
 	latestEstimate int64 // the bytes of the latest call of reserve
@@ -118,8 +119,8 @@ type inFlightAccount struct {
 	left           int   // how many have left, which is also the number of the one whose turn is next
 }
 
-func newInFlightAccount(spareBudget func() int64) *inFlightAccount {
-	return &inFlightAccount{account: newAccount(inFlightBaseLimit, spareBudget)}
+func newInFlightAccount(spareMemory func() int64) *inFlightAccount {
+	return &inFlightAccount{account: newAccount(inFlightBaseLimit, spareMemory)}
 }
 
 // share is one batch's part of an inFlightAccount.

@@ -106,7 +106,8 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 		novelty := &b.Novel[i]
 		novelty.Place = b.placeOfLine(novelty.Place.Line)
 		s.novelKinds[novelty.Name] = novelty.Kind
-		if len(s.novelKinds)+s.table.dataset.format.keys.Len() > table.MaxColumns {
+		columnCount := len(s.novelKinds) + s.table.dataset.format.jsonKeys.Len()
+		if columnCount > table.MaxColumns {
 			return fault.Data(s.table.Where(novelty.Place) + ": " + format.TooManyColumns)
 		}
 	}

@@ -84,9 +84,9 @@ func (g fixedGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error) {
 	return dst, quietUntil, nil
 }
 
-// Columns returns the grid that cuts the times from low to high into so many pixel columns.
+// PixelColumns returns the grid that cuts the times from low to high into so many pixel columns.
 // Times beyond them fall in the outer columns.
-func Columns(width int, low, high int64) Grid {
+func PixelColumns(width int, low, high int64) Grid {
 	return columnGrid{width: uint64(width), low: low, span: uint64(max(high, low) - low)}
 }
 

@@ -66,7 +66,7 @@ func TestColumnsEndWhereTheNextBegins(t *testing.T) {
 		for high := int64(low + 1); high < 30; high++ {
 			column := func(x int64) int64 { return min(max((x-low)*int64(width)/(high-low), 0), int64(width-1)) }
 			for x := int64(low - 2); x < high+2; x++ {
-				got, last, _ := Columns(width, low, high).Open(nil, math.MinInt64, x)
+				got, last, _ := PixelColumns(width, low, high).Open(nil, math.MinInt64, x)
 				endsRight := last == math.MaxInt64
 				if column(x) < int64(width-1) {
 					endsRight = column(last) == column(x) && column(last+1) > column(x)

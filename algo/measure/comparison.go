@@ -34,7 +34,7 @@ type Pair struct {
 // NewReducer returns the reducer of the only lane.
 func (c *Comparison) NewReducer(lane *algo.Lane) algo.Reducer {
 	c.Span = lane.Span
-	return &comparisonLane{comparison: c, lane: lane, grid: windowing.Columns(c.Width, lane.Span.From, lane.Span.Last)}
+	return &comparisonLane{comparison: c, lane: lane, grid: windowing.PixelColumns(c.Width, lane.Span.From, lane.Span.Last)}
 }
 
 // Unpaired returns the keys of the reduced series that the original lacks, in order.

@@ -20,7 +20,7 @@ func TestLinesBreakAtOutagesButNotAtHeartbeats(t *testing.T) {
 			times = append(times, times[len(times)-1]+50)
 		}
 		var e Envelope
-		e.add(windowing.Columns(1000, 0, times[len(times)-1]), times, make([]float64, len(times)))
+		e.add(windowing.PixelColumns(1000, 0, times[len(times)-1]), times, make([]float64, len(times)))
 		breaks := 0
 		for _, point := range e.Line(0) {
 			if math.IsNaN(point.Value) {

@@ -40,7 +40,7 @@ type Plot struct {
 // NewReducer returns the reducer of the only lane.
 func (p *Plot) NewReducer(lane *algo.Lane) algo.Reducer {
 	p.Span = lane.Span
-	return &plotLane{plot: p, lane: lane, grid: windowing.Columns(p.Width, lane.Span.From, lane.Span.Last)}
+	return &plotLane{plot: p, lane: lane, grid: windowing.PixelColumns(p.Width, lane.Span.From, lane.Span.Last)}
 }
 
 type plotLane struct {

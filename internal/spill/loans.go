@@ -30,8 +30,8 @@ func (l *loan) summaries(column, lo, hi int) []table.Summary {
 
 func (l *loan) hold(i int, pool *table.RowPool) table.Held { return pool.Hold(&l.batch.Rows, i) }
 
-// Retained returns how many bytes of batches the row logs may keep retained.
-func (b *Budget) Retained() int64 { return b.Limit / 4 }
+// RetainLimit returns how many bytes of batches the row logs may keep retained.
+func (b *Budget) RetainLimit() int64 { return b.Limit / 4 }
 
 // borrow returns the loan of the current batch, for one more segment.
 func (s *Store) borrow(batch *table.Batch, log *logState) *loan {
@@ -51,7 +51,7 @@ func (s *Store) borrow(batch *table.Batch, log *logState) *loan {
 func (s *Store) ReturnBatches() {
 	returned := 0
 	for _, oldest := range s.loans {
-		if oldest.segments > 0 && s.borrowed <= s.share.budget.Retained() {
+		if oldest.segments > 0 && s.borrowed <= s.share.budget.RetainLimit() {
 			break
 		}
 		s.endLoan(oldest)

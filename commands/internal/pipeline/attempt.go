@@ -94,10 +94,11 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	o := d.options
 	f := &d.findings
 	if p.Needs.UsesRowLogs {
-		if err := o.Budget.Require(o.Budget.Retained(), "reading"); err != nil {
+		forBatches := o.Budget.RetainLimit() // Row logs keep their rows in the batches that were read.
+		if err := o.Budget.Require(forBatches, "reading"); err != nil {
 			return exec.Totals{}, err
 		}
-		defer o.Budget.Release(o.Budget.Retained())
+		defer o.Budget.Release(forBatches)
 	}
 	guessedSpan := p.laneSpan(table.NoTimes)
 	if f.guess != nil {

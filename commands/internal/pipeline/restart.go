@@ -117,6 +117,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 }
 
 func (d *driver) startSorting(cause error, p *planned) error {
+	// There is no cause if a plan's Done asked for the sort, as that of check does.
 	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
 		explainer := d.newExplainer(p)
 		if why := d.whyNoRestart(); why != "" {
@@ -143,7 +144,7 @@ func (d *driver) dropSchemaFindings() {
 	d.forgetTypes()
 }
 
-// forgetTypes undoes the widening of the output's column types. The next attempt may not write the cells that caused it.
+// forgetTypes undoes the widening of the output's column types. The next attempt might not write the cells that caused it.
 func (d *driver) forgetTypes() {
 	if d.output != nil {
 		d.output.ForgetTypes()

@@ -33,9 +33,9 @@ type driver struct {
 
 // findings is what earlier attempts have found under the current schema.
 type findings struct {
-	directories []series.Directory
-	guess       *exec.Census
-	neighbours  *exec.NeighbourSearch
+	directories []series.Directory    // one for each lane
+	guess       *exec.Census          // the true census, after a WrongCensus
+	neighbours  *exec.NeighbourSearch // nil unless the plan needs them and there is a range
 	sorted      *sortedInput
 	skipped     skippedRows // while the rows were sorted
 }

@@ -92,7 +92,7 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 	pass := d.sortingPass(p, directories)
 	pass.AroundLanes = sifted.AroundLanes
 	err = pass.Run(sifted.Visit)
-	err = sifted.End(err) // It looks for duplicates.
+	err = sifted.End(err) // End looks for duplicates, unless the pass has failed.
 	if err := seal(sifted.Sorted, err); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"tsthin/windowing/series"
 )
 
-// reducingLane takes one lane's runs through the gate to its reducer. Only that lane's goroutine uses it.
+// reducingLane takes one lane's runs through the gate to its reducer. One goroutine at a time uses it.
 type reducingLane struct {
 	settings  *Settings
 	number    int
@@ -236,7 +236,7 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 		return nil
 	}
 	l.rowsSinceWatermark = 0
-	watermark := b.Source.Position(0)
+	watermark := b.Source.Position(0) // No row that is yet to be read lies before this batch.
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
 	}
