@@ -71,18 +71,43 @@ func overview() string {
 	return text + "\nSee tsthin COMMAND --help for a command's flags, and tsthin --version.\n"
 }
 
-func (c Command) help() string {
+// opening is what is particular to a command: its examples and its own flags.
+func (c Command) opening() string {
 	text := fmt.Sprintf("tsthin %s: %s\n\n", c.Name, c.Summary)
 	text += examples(c.Examples)
 	text += fmt.Sprintf("\nUsage: tsthin %s %s\n", c.Name, c.Arguments)
+	for _, group := range c.Groups() {
+		if isOwn(group) {
+			text += groupHelp(group)
+		}
+	}
+	return text
+}
+
+// shortHelp is for a command that is typed with nothing to read.
+func (c Command) shortHelp() string {
+	return c.opening() + fmt.Sprintf("\nSee tsthin %s --help for more, and for the flags that commands share.\n", c.Name)
+}
+
+func (c Command) help() string {
+	text := c.opening()
 	for paragraph := range strings.SplitSeq(c.About+"\n\nMemory: "+c.Memory, "\n\n") {
 		text += "\n" + wrap("", paragraph)
 	}
 	for _, group := range c.Groups() {
-		text += "\n" + group[0].Group + ":\n"
-		for _, f := range group {
-			text += flagHelp(f)
+		if !isOwn(group) {
+			text += groupHelp(group)
 		}
+	}
+	return text
+}
+
+func isOwn(group []*flags.Flag) bool { return group[0].Group == flags.Own.Title }
+
+func groupHelp(group []*flags.Flag) string {
+	text := "\n" + group[0].Group + ":\n"
+	for _, f := range group {
+		text += flagHelp(f)
 	}
 	return text
 }

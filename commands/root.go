@@ -70,7 +70,7 @@ func Run(ctx context.Context, line []string, env Env) error {
 
 func (c Command) run(ctx context.Context, line []string, env Env) error {
 	if len(line) == 0 && isTerminal(env.Stdin) {
-		return write(env.Stdout, c.help())
+		return write(env.Stdout, c.shortHelp())
 	}
 	call := newCall(ctx, c, env)
 	command := c.declare(call)
@@ -80,6 +80,8 @@ func (c Command) run(ctx context.Context, line []string, env Env) error {
 		return write(env.Stdout, c.help())
 	case err != nil:
 		return err
+	case len(call.arguments) == 0 && isTerminal(env.Stdin):
+		return errors.Join(write(env.Stderr, c.shortHelp()+"\n"), fault.Usage("name an input, or pipe one in"))
 	}
 	return command.run()
 }
