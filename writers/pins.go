@@ -2,6 +2,8 @@ package writers
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"tsthin/internal/fault"
@@ -9,12 +11,14 @@ import (
 	"tsthin/writers/parquet"
 )
 
-// pinnedTypes reads the arguments of --type, and returns the Parquet type of each column that they name.
+// pinnedTypes reads the arguments of --type, and returns the Parquet type of each column that they list.
+// A name wins over a pattern, and otherwise the later entry wins.
 func pinnedTypes(schema *table.Schema, arguments []string) (map[int]parquet.Type, error) {
 	pinned := map[int]parquet.Type{}
 	if len(schema.Columns) == 0 {
 		return pinned, nil // An input of zero bytes has no column that could be named.
 	}
+	byName := map[int]parquet.Type{}
 	for _, argument := range arguments {
 		list := argument
 		for list != "" {
@@ -23,17 +27,43 @@ func pinnedTypes(schema *table.Schema, arguments []string) (map[int]parquet.Type
 				return nil, fault.Usage(fmt.Sprintf(
 					"--type %s must be COL=int, COL=float, COL=bool or COL=string", fault.Quote(argument)))
 			}
-			columns, err := schema.Find("--type", []string{names})
+			entries, err := schema.List("--type", []string{names})
 			if err != nil {
 				return nil, err
 			}
-			for _, column := range columns {
-				pinned[column] = parquet.TypeNames[typeName]
+			for _, entry := range entries {
+				pins := byName
+				if entry.IsPattern {
+					pins = pinned
+				}
+				for _, column := range suitedTo(typeName, schema, entry.Columns) {
+					pins[column] = parquet.TypeNames[typeName]
+				}
 			}
 			list = rest
 		}
 	}
+	maps.Copy(pinned, byName)
 	return pinned, nil
+}
+
+// suitedTo narrows the matches of a pattern, so that *=float leaves date-times and words alone.
+// If none of them suits the type, all stay, and their cells have to fit it.
+func suitedTo(typeName string, schema *table.Schema, columns []int) []int {
+	suited := slices.DeleteFunc(slices.Clone(columns), func(column int) bool {
+		switch c := &schema.Columns[column]; typeName {
+		case "string":
+			return false
+		case "bool":
+			return c.Kind != table.BoolColumn
+		default:
+			return !c.ReadsAsNumbers()
+		}
+	})
+	if len(suited) == 0 {
+		return columns
+	}
+	return suited
 }
 
 // cutPin takes the first NAME=TYPE off a list of them. Names may hold commas and equals signs.

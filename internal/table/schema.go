@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -163,28 +162,6 @@ func (e UnknownColumnError) Unwrap() error { return e.error }
 
 // UnknownColumn returns a usage error that a look at the rest of the input may mend.
 func UnknownColumn(message string) error { return UnknownColumnError{fault.Usage(message)} }
-
-// Find resolves the arguments of a flag that lists columns, dropping repeats.
-func (s *Schema) Find(flag string, arguments []string) ([]int, error) {
-	var columns []int
-	for _, argument := range arguments {
-		names := strings.Split(argument, ",")
-		if s.Index(argument) >= 0 {
-			names = []string{argument}
-		}
-		for _, name := range names {
-			i := s.Index(name)
-			if i < 0 {
-				message := fmt.Sprintf("%s: no column %s; the columns are %s", flag, fault.Quote(name), fault.List(s.Names(s.All())))
-				return nil, UnknownColumn(message)
-			}
-			if !slices.Contains(columns, i) {
-				columns = append(columns, i)
-			}
-		}
-	}
-	return columns, nil
-}
 
 // Partition is a key=value folder. An empty value is null.
 type Partition struct{ Key, Value string }

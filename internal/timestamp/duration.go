@@ -22,6 +22,7 @@ var (
 	fixedUnits   = map[string]time.Duration{
 		"ns": 1, "us": time.Microsecond, "µs": time.Microsecond, "ms": time.Millisecond,
 		"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": week,
+		"sec": time.Second, "min": time.Minute, "hr": time.Hour,
 	}
 	monthUnits = map[string]int64{"mo": 1, "y": 12}
 )

@@ -13,14 +13,15 @@ import (
 // File is written under a hidden name beside its target, and takes the target's place when it is whole.
 // It is for one goroutine at a time, and keeps no buffer that it is given.
 type File struct {
-	files  fsys.FS
-	target string
-	hidden string
-	file   *writeBehind // nil once it is closed
+	files   fsys.FS
+	target  string
+	hidden  string
+	created newFolders   // nil once it is committed
+	file    *writeBehind // nil once it is closed
 }
 
 // Create starts the file that will replace the one at path, after following links, and have its permissions.
-// The caller must call Abort in the end.
+// It makes the missing folders above it. The caller must call Abort in the end.
 func Create(files fsys.FS, path string) (*File, error) {
 	target, err := files.Resolve(path)
 	if err != nil {
@@ -36,14 +37,15 @@ func Create(files fsys.FS, path string) (*File, error) {
 		perm = 0o600
 	}
 	hidden := hiddenPath(target)
-	file, err := createLocked(files, hidden, perm)
+	file, created, err := createLockedBelow(files, hidden, perm)
 	if err != nil {
+		created.removeEmpty(files)
 		return nil, fsys.CannotWrite(path, err)
 	}
 	if old != nil {
 		file.Resemble(old)
 	}
-	return &File{files: files, target: target, hidden: hidden, file: &writeBehind{File: file}}, nil
+	return &File{files: files, target: target, hidden: hidden, created: created, file: &writeBehind{File: file}}, nil
 }
 
 // hiddenPath is the same for every run with this target, so that the file there also serves as their lock.
@@ -76,6 +78,8 @@ func (f *File) Commit() error {
 	}
 	// The new file is in place and whole, so this can no longer be a failed run.
 	_ = f.files.SyncDir(filepath.Dir(f.target))
+	f.created.sync(f.files)
+	f.created = nil
 	return nil
 }
 
@@ -87,12 +91,13 @@ func (f *File) renameOrRemove() error {
 	return err
 }
 
-// Abort removes the file unless it is committed.
+// Abort removes the file, and the folders that were made for it, unless it is committed.
 func (f *File) Abort() {
 	if f.file != nil {
 		_ = removeLocked(f.files, f.file.File, f.hidden) // If it stays, the next run removes it.
 		f.file = nil
 	}
+	f.created.removeEmpty(f.files)
 }
 
 // WriteFile writes a small file whole or not at all.

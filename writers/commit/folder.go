@@ -1,9 +1,7 @@
 package commit
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
@@ -27,7 +25,7 @@ type Folder struct {
 	name    string // as the user gave it, for messages
 	root    string // with links resolved
 	inputs  []Input
-	created []string // the folders that were not there before, innermost first
+	created newFolders
 	lock    *fsys.File
 	found   survey
 
@@ -47,7 +45,8 @@ func OpenFolder(files fsys.FS, name string, inputs []Input) (*Folder, error) {
 		return nil, fsys.CannotWrite(name, err)
 	}
 	f := &Folder{files: files, name: name, root: root, inputs: inputs, hasher: newHasher(), syncing: newSyncGroup()}
-	if err := f.createAndLock(); err != nil {
+	f.lock, f.created, err = createLockedBelow(files, f.Path(lockName), 0o666)
+	if err != nil {
 		f.Release()
 		return nil, fsys.CannotWrite(name, err)
 	}
@@ -57,32 +56,6 @@ func OpenFolder(files fsys.FS, name string, inputs []Input) (*Folder, error) {
 		return nil, err
 	}
 	return f, nil
-}
-
-func (f *Folder) createAndLock() error {
-	var err error
-	f.created, err = missingFolders(f.files, f.root)
-	if err != nil {
-		return err
-	}
-	if err := f.files.MkdirAll(f.root); err != nil {
-		return err
-	}
-	f.lock, err = createLocked(f.files, f.Path(lockName), 0o666)
-	return err
-}
-
-// missingFolders returns those of dir and the folders above it that do not exist, innermost first.
-func missingFolders(files fsys.FS, dir string) ([]string, error) {
-	var missing []string
-	for dir != filepath.Dir(dir) {
-		if _, err := files.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-			return missing, err
-		}
-		missing = append(missing, dir)
-		dir = filepath.Dir(dir)
-	}
-	return missing, nil
 }
 
 // Path returns where a file of the folder lies, given its relative path with forward slashes.
@@ -105,7 +78,5 @@ func (f *Folder) Release() {
 		_ = removeLocked(f.files, f.lock, f.Path(lockName))
 		f.lock = nil
 	}
-	for _, dir := range f.created {
-		_ = f.files.Remove(dir) // It goes only if it is empty.
-	}
+	f.created.removeEmpty(f.files)
 }
