@@ -1,9 +1,9 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"tsthin/algo"
 	"tsthin/algo/aggregate"
@@ -12,6 +12,7 @@ import (
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/windowing"
 )
 
@@ -33,17 +34,24 @@ func init() {
 				Line:   "tsthin resample --size 15m -a last --fill previous sensor.csv",
 				Effect: "Put readings on a regular grid.",
 			},
+			{
+				Line:   "tsthin resample --size 1h --by device --closed right -a 'peak=temp:max,usual=temp:wmean(rpm)' fleet.csv",
+				Effect: "Name the results, for the hour that ends at each row's time.",
+			},
 		},
-		About: `A SPEC is FUNC, for every value column, or COL:FUNC. FUNC is mean, sum, min, max, first, last, count, stddev,
-			median, pNN (such as p99.9), twmean (weighted by how long each value held) or ohlc. With one plain FUNC the
-			columns keep their names; otherwise they are COL_FUNC.
+		About: `A SPEC is FUNC, for every value column, or COL:FUNC. With one plain FUNC the columns keep their names;
+			otherwise they are COL_FUNC. NAME=COL:FUNC chooses the name.
+
+			FUNC is mean, sum, min, max, first, last, count, stddev, rms, median, pNN (such as p99.9), ohlc, twmean (weighted
+			by how long each value held), wmean(COL) (weighted by COL), angle (the mean direction in degrees), increase (of a
+			counter that may restart from 0) or rate (its increase per second).
 
 			Nulls and NaN are left out. Where nothing is left the result is null, never 0.
 
-			--fill previous and linear work column by column, wherever a column has no value. There count and sum are 0,
-			twmean and ohlc are the value that holds, and any other result is repeated or interpolated.
+			--fill previous and linear work column by column, wherever a column has no value. There count, sum, increase and
+			rate are 0, twmean and ohlc are the value that holds, and any other result is repeated or interpolated.
 
-			twmean also uses the nearest points beyond --from and --to, and reads the whole input to find them.`,
+			twmean, increase and rate also use the nearest points beyond --from and --to, and read the whole input to find them.`,
 		Memory: `a few numbers for each series and aggregate. median and pNN hold a window's values, and twmean and --fill the
 			windows that wait for a column's next value, within --memory.`,
 		rank:    40,
@@ -57,18 +65,10 @@ type resampleCommand struct {
 	spec       *windowing.Spec
 	aggregates []aggregateSpec
 	fill       aggregate.Fill // as far as it does not depend on the input
+	label      windowing.Edge // empty unless it was given
+	roundFlag  *flags.Flag
+	places     int
 }
-
-// aggregateSpec is one FUNC or COL:FUNC of --agg.
-type aggregateSpec struct {
-	column    string                // empty for every value column
-	functions []*aggregate.Function // several for ohlc
-}
-
-func (a aggregateSpec) takesEveryValue() bool { return a.column == "" }
-
-// looksBeyond reports whether a window's result depends on points outside it.
-func (a aggregateSpec) looksBeyond() bool { return a.functions[0].LooksBeyond }
 
 func newResample(c *call) runner {
 	cmd := &resampleCommand{
@@ -90,40 +90,17 @@ func newResample(c *call) runner {
 		Name: "fill-limit", Placeholder: "K", Value: flags.AtLeast(&cmd.fill.Limit, 0), Needs: fill,
 		Help: "do not fill runs of more than K windows",
 	})
+	c.flags.Add(flags.Flag{
+		Name: "label", Value: flags.Choice(&cmd.label, windowing.Left, windowing.Right),
+		Help: "the bound of a time window that is its row's time (default: --closed)",
+	})
+	const mostPlaces = 324 // No float's shortest text has more.
+	cmd.roundFlag = c.flags.Add(flags.Flag{
+		Name: "round", Placeholder: "N", Value: flags.Between(&cmd.places, 0, mostPlaces),
+		Help: "round the aggregates to at most N decimals",
+	})
 	c.addRowFlags()
 	return cmd
-}
-
-// parseAggregates lets a column's name hold commas and colons: a SPEC ends at the first comma after a function's name.
-func parseAggregates(lists []string) ([]aggregateSpec, error) {
-	var specs []aggregateSpec
-	for _, list := range lists {
-		var unread []string // the pieces between commas since the last SPEC
-		for piece := range strings.SplitSeq(list, ",") {
-			unread = append(unread, piece)
-			if spec, ok := parseAggregate(strings.Join(unread, ",")); ok {
-				specs = append(specs, spec)
-				unread = nil
-			}
-		}
-		if unread != nil {
-			return nil, unknownFunction(strings.Join(unread, ","))
-		}
-	}
-	return specs, nil
-}
-
-func parseAggregate(text string) (aggregateSpec, bool) {
-	colon := strings.LastIndexByte(text, ':')
-	spec := aggregateSpec{column: text[:max(colon, 0)], functions: aggregate.FindFunctions(text[colon+1:])}
-	return spec, spec.functions != nil && colon != 0
-}
-
-func unknownFunction(text string) error {
-	afterColumn := text[strings.LastIndexByte(text, ':')+1:]
-	name, _, _ := strings.Cut(afterColumn, ",")
-	known := strings.Join(aggregate.FunctionNames(), ", ")
-	return fault.Usage(fmt.Sprintf("--agg: %s is no function; there are %s", fault.Quote(name), known))
 }
 
 func (cmd *resampleCommand) run() error {
@@ -136,6 +113,8 @@ func (cmd *resampleCommand) run() error {
 		return fault.Usage("resample needs --size, such as --size 1h")
 	case cmd.fill.Method != "" && !tilesTime(cmd.spec):
 		return fault.Usage("--fill needs --size to be a duration, and no --slide")
+	case cmd.label != "" && cmd.spec.CountsRows():
+		return needsDuration("--label")
 	}
 	job := pipeline.Job{Ordered: true, Layout: layout.Computed, Plan: cmd.plan}
 	if cmd.takesAllNumbers() {
@@ -175,15 +154,11 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 	}
 	var outputs []aggregate.Output
 	for _, spec := range cmd.aggregates {
-		columns, err := cmd.columnsOf(input, spec)
+		more, err := cmd.planAggregate(input, plan, spec)
 		if err != nil {
 			return nil, err
 		}
-		for _, column := range columns {
-			for _, function := range spec.functions {
-				outputs = append(outputs, cmd.planOutput(input, plan, column, function))
-			}
-		}
+		outputs = append(outputs, more...)
 	}
 	if cmd.takesAllNumbers() {
 		plan.Notes = leftOutNotes(input, plan.Results.Values)
@@ -191,38 +166,93 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 	fill := cmd.fill
 	fill.Grid = grid
 	fill.Axis = input.Axis
-	plan.NewReducer = aggregate.Resample{Grid: grid, Outputs: outputs, Fill: fill}.NewReducer
+	settings := aggregate.Resample{Grid: grid, Outputs: outputs, Fill: fill, Axis: input.Axis, Label: cmd.labelledEdge()}
+	if cmd.roundFlag.IsGiven() {
+		settings.Places = &cmd.places
+	}
+	plan.NewReducer = settings.NewReducer
 	return plan, nil
 }
 
-func (cmd *resampleCommand) columnsOf(input *pipeline.Input, spec aggregateSpec) ([]int, error) {
+func (cmd *resampleCommand) labelledEdge() windowing.Edge {
+	return cmp.Or(cmd.label, cmd.windows.closed)
+}
+
+// planAggregate adds the results of one SPEC to the plan.
+func (cmd *resampleCommand) planAggregate(input *pipeline.Input, plan *pipeline.Plan, spec aggregateSpec) ([]aggregate.Output, error) {
+	columns, err := cmd.columnsOf(input, &spec)
+	switch {
+	case err != nil:
+		return nil, err
+	case spec.name != "" && len(columns) > 1:
+		const problem = "gives one name to the results of %s; name each, as in high=price:max"
+		return nil, spec.refuse(fmt.Sprintf(problem, fault.List(input.Names(columns))))
+	case spec.functions[0].PerSecond && input.Axis.Unit == 0 && len(input.TimeColumns) == 0:
+		return nil, spec.refuse("is per second, so it needs a time column or --rate")
+	case spec.functions[0].PerSecond && input.Axis.Unit == 0:
+		return nil, spec.refuse(timestamp.ErrNoUnit.Error())
+	}
+	var weight algo.Column
+	if spec.functions[0].Weighted {
+		column, err := spec.findWeight(input)
+		if err != nil {
+			return nil, err
+		}
+		weight = needValues(plan, column, false)
+	}
+	var outputs []aggregate.Output
+	for _, column := range columns {
+		for _, function := range spec.functions {
+			name := cmd.resultName(spec, input.Columns[column].Name, function)
+			output := cmd.planOutput(input, plan, column, function, name)
+			output.Weight = weight
+			outputs = append(outputs, output)
+		}
+	}
+	return outputs, nil
+}
+
+// columnsOf also settles the SPEC's name.
+func (cmd *resampleCommand) columnsOf(input *pipeline.Input, spec *aggregateSpec) ([]int, error) {
 	if spec.takesEveryValue() {
 		return cmd.valueColumns(input)
 	}
-	columns, err := input.Find("--agg", []string{spec.column})
+	columns, err := spec.findColumns(input)
 	takesText := len(spec.functions) == 1 && spec.functions[0].TakesText
+	if err != nil || takesText {
+		return columns, err
+	}
+	return columns, refuseText(input, columns)
+}
+
+func refuseText(input *pipeline.Input, columns []int) error {
 	for _, index := range columns {
-		if column := input.Columns[index]; column.Kind != table.NumberColumn && !takesText {
+		if column := input.Columns[index]; column.Kind != table.NumberColumn {
 			const problem = "--agg: column %s is not numeric, and only first, last and count take text; --values %s reads it as numbers"
-			return nil, fault.Usage(fmt.Sprintf(problem, fault.Quote(column.Name), fault.Argument(column.Name)))
+			return fault.Usage(fmt.Sprintf(problem, fault.Quote(column.Name), fault.Argument(column.Name)))
 		}
 	}
-	return columns, err
+	return nil
+}
+
+// needValues is needColumn for a column that the results count among their values.
+func needValues(plan *pipeline.Plan, column int, isText bool) algo.Column {
+	if !slices.Contains(plan.Results.Values, column) {
+		plan.Results.Values = append(plan.Results.Values, column)
+	}
+	return needColumn(&plan.Needs, column, isText)
 }
 
 // planOutput adds the result of one function of one column to the plan.
 func (cmd *resampleCommand) planOutput(
-	input *pipeline.Input, plan *pipeline.Plan, column int, f *aggregate.Function,
+	input *pipeline.Input, plan *pipeline.Plan, column int, f *aggregate.Function, name string,
 ) aggregate.Output {
 	source := input.Columns[column]
 	isText := source.Kind != table.NumberColumn
-	output := aggregate.Output{Column: needColumn(&plan.Needs, column, isText), Function: f, TextKind: table.String}
+	output := aggregate.Output{Column: needValues(plan, column, isText), Function: f, TextKind: table.String}
 	// Text declares no types: a column that has only whole numbers tonight may have a fraction tomorrow.
 	keepsIntegers := source.Integers && input.Origin.Format == table.Parquet && cmd.fill.Method != aggregate.FillLinear
-	result := table.Column{Name: source.Name, Kind: table.NumberColumn, Integers: f.Counts || f.KeepsType && keepsIntegers}
-	if !cmd.keepsNames() {
-		result.Name += "_" + f.Name
-	}
+	result := table.Column{Name: name, Kind: table.NumberColumn, Integers: f.Counts || f.KeepsType && keepsIntegers}
 	switch {
 	case f.Counts || !isText:
 	case source.Kind == table.BoolColumn:
@@ -232,16 +262,18 @@ func (cmd *resampleCommand) planOutput(
 		result.Kind = table.TextColumn
 	}
 	plan.Results.Rest = append(plan.Results.Rest, result)
-	if !slices.Contains(plan.Results.Values, column) {
-		plan.Results.Values = append(plan.Results.Values, column)
-	}
 	return output
 }
 
-// keepsNames reports whether there is one plain FUNC, so that each column has a single result.
-func (cmd *resampleCommand) keepsNames() bool {
-	first := cmd.aggregates[0]
-	return len(cmd.aggregates) == 1 && first.takesEveryValue() && len(first.functions) == 1
+func (cmd *resampleCommand) resultName(spec aggregateSpec, column string, f *aggregate.Function) string {
+	isSingle := len(spec.functions) == 1
+	switch {
+	case isSingle && spec.name != "":
+		return spec.name
+	case isSingle && spec.takesEveryValue() && len(cmd.aggregates) == 1:
+		return column
+	}
+	return cmp.Or(spec.name, column) + "_" + f.Name
 }
 
 // leftOutNotes names the columns of text that no aggregate takes. The pipeline itself names those that read as numbers.

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"tsthin/commands/internal/flags"
+	"tsthin/internal/fault"
 	"tsthin/windowing"
 )
 
@@ -9,6 +10,7 @@ import (
 type windowFlags struct {
 	sizeFlag            *flags.Flag
 	size, slide, origin string
+	closed              windowing.Edge // empty unless it was given
 }
 
 func (w *windowFlags) declare(set *flags.Set) {
@@ -24,6 +26,10 @@ func (w *windowFlags) declare(set *flags.Set) {
 		Name: "origin", Placeholder: "TIME", Value: flags.Time(&w.origin), Needs: w.sizeFlag,
 		Help: "a time at which a window starts (default: the epoch)",
 	})
+	set.Add(flags.Flag{
+		Name: "closed", Value: flags.Choice(&w.closed, windowing.Left, windowing.Right), Needs: w.sizeFlag,
+		Help: "the bound that a time window holds: its start (the default) or its end",
+	})
 }
 
 // spec returns nil without --size.
@@ -32,7 +38,17 @@ func (w *windowFlags) spec() (*windowing.Spec, error) {
 		return nil, nil
 	}
 	spec, err := windowing.ParseSpec(w.size, w.slide, w.origin)
-	return &spec, err
+	if err != nil {
+		return nil, err
+	}
+	if w.closed != "" && spec.CountsRows() {
+		return nil, needsDuration("--closed")
+	}
+	return new(spec.Closed(w.closed)), nil
+}
+
+func needsDuration(flag string) error {
+	return fault.Usage(flag + " goes with a duration such as --size 1h, but --size is a number of rows")
 }
 
 // tilesTime reports whether the windows are stretches of time that follow each other, with no overlap and no space.

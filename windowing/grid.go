@@ -28,6 +28,8 @@ type Traits struct {
 	CountsRows bool // the axis is the row's number in its series
 	Timed      bool // labels are times
 	Overlaps   bool // a row can be in several windows
+	// Lag is how many ticks after its start a window's First lies: 1 if windows hold their end, and else 0.
+	Lag int64
 }
 
 var errOverflow = errors.New("lies in a window whose bounds do not fit 64 bits; choose another --size or --origin")

@@ -17,6 +17,7 @@ type Spec struct {
 	sizeFlag                        string // the flag that gave the size, for messages
 	sizeText, slideText, originText string
 	size, slide                     extent
+	holdsEnd                        bool
 }
 
 // extent is a size or a slide: a number of rows, or a duration.
@@ -89,6 +90,12 @@ func ParsePeriod(flag, text string) (Spec, error) {
 	return Spec{sizeFlag: flag, sizeText: text, slideText: text, size: size, slide: size}, nil
 }
 
+// Closed returns the same time windows, holding the given bound and not the other.
+func (s Spec) Closed(edge Edge) Spec {
+	s.holdsEnd = edge == Right
+	return s
+}
+
 // CountsRows tells count windows from time windows.
 func (s Spec) CountsRows() bool { return s.size.rows > 0 }
 
@@ -103,6 +110,14 @@ const firstMonday = -3 * 24 * time.Hour
 
 // Grid lays the windows over a time axis.
 func (s Spec) Grid(axis timestamp.Axis) (Grid, error) {
+	grid, err := s.leftClosedGrid(axis)
+	if err != nil || !s.holdsEnd {
+		return grid, err
+	}
+	return rightClosedGrid{left: grid}, nil
+}
+
+func (s Spec) leftClosedGrid(axis timestamp.Axis) (Grid, error) {
 	if s.CountsRows() {
 		return fixedGrid{size: s.size.rows, slide: s.slide.rows, countsRows: true}, nil
 	}

@@ -253,7 +253,7 @@ func (s *Splitter) queue(later *laterWindows) (*openWindow, error) {
 func (s *Splitter) closeOldest(c *cursor, p *progress, series int32, panes Panes) {
 	w := &p.oldest
 	s.closing.Start = w.label
-	s.closing.End = w.last + 1
+	s.closing.End = w.last + 1 - s.Lag
 	s.closing.From = w.from
 	s.closing.To = c.rows
 	s.closing.FirstTime = w.firstTime

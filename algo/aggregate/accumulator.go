@@ -34,6 +34,7 @@ type follower interface {
 // target is what an accumulator is asked for: the column to read, and where in a row the result goes.
 type target struct {
 	column algo.Column
+	weight algo.Column // only for a weighted function
 	slot   int
 }
 
@@ -69,6 +70,11 @@ func (c *columnStates[S]) include(column algo.Column) int {
 	if i := slices.Index(c.columns, column); i >= 0 {
 		return i
 	}
+	return c.addState(column)
+}
+
+// addState is include for a state that is not shared.
+func (c *columnStates[S]) addState(column algo.Column) int {
 	c.columns = append(c.columns, column)
 	c.states = newMatrix[S](len(c.columns))
 	return len(c.columns) - 1

@@ -16,6 +16,9 @@ type cells struct {
 	lo, hi int
 }
 
+// firstColumn is for cells in rows that have no other column.
+var firstColumn algo.Column
+
 // leastForKernel is how many cells it takes for a vector kernel to be faster than a plain loop.
 const leastForKernel = 8
 
@@ -32,6 +35,12 @@ func (c cells) hasValue(row int) bool {
 		return !c.texts().IsNull(row)
 	}
 	return !math.IsNaN(c.numbers().Floats[row])
+}
+
+// point returns a row of numbers that has a value.
+func (c cells) point(row int) table.Point {
+	n := c.numbers().At(row)
+	return table.Point{Time: c.rows.Times[row], Value: n.Float, Residual: n.Residual, Found: true}
 }
 
 // firstValue returns the first row that has a value.

@@ -13,7 +13,7 @@
 //
 // To add a function, write a file that registers it. Most need only a summary: a struct of constant size that can add
 // cells, merge with a later one, and give a result (summary.go; count.go is the shortest example).
-// One that needs the points around a window implements follower, as twmean.go does.
+// One that needs the points around a window implements follower, as increase.go and twmean.go do.
 //
 // No result may depend on how the rows were cut into runs, or on the processor.
 // So products are wrapped in float64(), which keeps them from being fused with a sum and rounded otherwise.

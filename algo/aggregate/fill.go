@@ -16,6 +16,8 @@ type Fill struct {
 	Limit  int64      // longer runs are not filled; negative if it was not given
 	Grid   windowing.Grid
 	Axis   timestamp.Axis
+
+	lag int64 // of the grid; the filler sets it
 }
 
 // FillMethod is what goes into the cells of such a window.
@@ -53,29 +55,30 @@ func (f *Fill) windowAt(t int64) (start, end int64) {
 	if err != nil || len(windows) == 0 {
 		return t, max(t, t+1)
 	}
-	return windows[0].First, windows[0].Last + 1
+	return windows[0].Label, windows[0].Last + 1 - f.lag
 }
 
 // eachStart visits the windows from one start up to another, until visit returns false.
-func (f *Fill) eachStart(from, to int64, visit func(start int64) bool) {
+func (f *Fill) eachStart(from, to int64, visit func(start, end int64) bool) {
 	var windows []windowing.Bounds
 	start := from
 	for start < to {
-		if !visit(start) {
-			return
-		}
-		windows, _, _ = f.Grid.Open(windows[:0], start, start)
+		windows, _, _ = f.Grid.Open(windows[:0], start+f.lag, start+f.lag)
 		if len(windows) == 0 {
 			return // The window does not fit 64 bits.
 		}
-		start = windows[0].Last + 1
+		end := windows[0].Last + 1 - f.lag
+		if !visit(start, end) {
+			return
+		}
+		start = end
 	}
 }
 
 // count counts the windows from one start up to another, but stops once they are more than most.
 func (f *Fill) count(from, to, most int64) int64 {
 	windows := int64(0)
-	f.eachStart(from, to, func(int64) bool {
+	f.eachStart(from, to, func(_, _ int64) bool {
 		windows++
 		return windows <= most
 	})
@@ -140,5 +143,9 @@ func (f *Fill) result(h *hole, function *Function, start int64) result {
 	}
 	done := uint64(start - h.before.start)
 	whole := uint64(h.after.start - h.before.start)
-	return floatResult(number.Between(h.before.result.number.Float, h.after.result.number.Float, done, whole))
+	between := number.Between
+	if function.between != nil {
+		between = function.between
+	}
+	return floatResult(between(h.before.result.number.Float, h.after.result.number.Float, done, whole))
 }

@@ -44,6 +44,7 @@ const afterAllRows = 1 << 62
 // newFiller has the reducer also compute what the filler needs.
 func newFiller(r *reducer, fill Fill, outputs []Output) *filler {
 	f := &filler{Fill: fill, writer: r.writer, outputs: outputs}
+	f.lag = r.traits.Lag
 	if fill.givesValues() {
 		f.attachLastValues(r)
 	}
@@ -84,6 +85,9 @@ func (f *filler) start(series int32, neighbours *table.Neighbours) {
 			start, end := f.windowAt(point.Time)
 			trails[i].latest = anchor{result: floatResult(point.Value), start: start}
 			trails[i].widenHole(f.countForLimit(end, own.end))
+		} else {
+			start, _ := f.windowAt(neighbours.Before.Farthest)
+			trails[i].widenHole(f.countForLimit(start, own.end))
 		}
 	}
 }
@@ -170,13 +174,13 @@ func (f *filler) noteEmptyWindows(own *filledSeries, trails []trail, row *window
 	f.writer.fail(f.refuseStray(row.emptyFrom, row.emptyTo))
 }
 
-// keepWithin narrows a row's empty windows to those that start within --from and --to.
+// keepWithin narrows a row's empty windows to those whose first tick lies within --from and --to.
 func (f *filler) keepWithin(span table.Range, row *windowRow) {
-	if row.emptyFrom < span.From {
+	if row.emptyFrom+f.lag < span.From {
 		_, row.emptyFrom = f.windowAt(span.From - 1)
 	}
 	if span.Last < math.MaxInt64 {
-		row.emptyTo = min(row.emptyTo, span.Last+1)
+		row.emptyTo = min(row.emptyTo, span.Last+1-f.lag)
 	}
 }
 
@@ -207,8 +211,9 @@ func (f *filler) writeReady(queue *rowQueue) {
 func (f *filler) writeEmptyWindows(row *windowRow) {
 	empty := f.emptyRow
 	empty.ownWindow = *row.window
-	f.eachStart(row.emptyFrom, row.emptyTo, func(start int64) bool {
+	f.eachStart(row.emptyFrom, row.emptyTo, func(start, end int64) bool {
 		empty.window.Start = start
+		empty.window.End = end
 		for i, output := range f.outputs {
 			var h *hole
 			if f.givesValues() {

@@ -13,8 +13,12 @@ type Function struct {
 	Counts      bool // it gives an integer, and zero for an empty window
 	KeepsType   bool // it gives integers for integers
 	LooksBeyond bool // it needs the nearest points beyond --from and --to
+	Weighted    bool // it takes a column of weights
+	PerSecond   bool // it needs the unit of time
 
 	filling filling
+	// between takes the place of number.Between under FillLinear, unless it is nil.
+	between func(a, b float64, done, whole uint64) float64
 	// attach has one of the reducer's accumulators compute the function for a target.
 	attach func(r *reducer, to target)
 }
@@ -49,5 +53,11 @@ func FindFunctions(name string) []*Function {
 
 // FunctionNames lists the names for a message.
 func FunctionNames() []string {
-	return append(slices.Sorted(maps.Keys(functionsByName)), slices.Sorted(maps.Keys(familiesByName))...)
+	names := slices.Sorted(maps.Keys(functionsByName))
+	for i, name := range names {
+		if functionsByName[name][0].Weighted {
+			names[i] += "(COL)"
+		}
+	}
+	return append(names, slices.Sorted(maps.Keys(familiesByName))...)
 }

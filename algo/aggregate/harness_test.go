@@ -62,7 +62,7 @@ func newResample(t testing.TB, size, slide string, names ...string) Resample {
 	if err != nil {
 		t.Fatal(err)
 	}
-	settings := Resample{Grid: grid, Fill: Fill{Grid: grid, Axis: axis, Limit: -1}}
+	settings := Resample{Grid: grid, Axis: axis, Fill: Fill{Grid: grid, Axis: axis, Limit: -1}}
 	for _, name := range names {
 		for _, f := range FindFunctions(name) {
 			settings.Outputs = append(settings.Outputs, Output{Function: f, TextKind: table.String})

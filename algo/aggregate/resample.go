@@ -5,6 +5,7 @@ import (
 	"tsthin/internal/simd"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/windowing"
 )
 
@@ -13,12 +14,16 @@ type Resample struct {
 	Grid    windowing.Grid
 	Outputs []Output
 	Fill    Fill
+	Axis    timestamp.Axis
+	Label   windowing.Edge // the bound of a time window that is its row's time; empty means the left
+	Places  *int           // that floats are rounded to; nil to leave them
 }
 
 // Output is one computed column.
 type Output struct {
 	algo.Column
 	Function *Function
+	Weight   algo.Column    // only for a weighted function
 	TextKind table.CellKind // of its cells, if it gives text
 }
 
@@ -54,6 +59,7 @@ func (w *workspace) release(bytes int64) {
 type reducer struct {
 	workspace
 	series       algo.Series
+	axis         timestamp.Axis
 	splitter     *windowing.Splitter
 	accumulators []accumulator
 	followers    []follower // those of the accumulators that are
@@ -78,11 +84,12 @@ func (s Resample) NewReducer(lane *algo.Lane) algo.Reducer {
 	r := &reducer{
 		workspace: workspace{traits: s.Grid.Traits(), budget: lane.Budget},
 		series:    lane.Series,
+		axis:      s.Axis,
 		splitter:  windowing.NewSplitter(s.Grid, lane.Budget),
 	}
-	r.writer = newRowWriter(&r.workspace, s.Outputs, lane.Output)
+	r.writer = newRowWriter(&r.workspace, s, lane.Output)
 	for slot, output := range s.Outputs {
-		output.Function.attach(r, target{column: output.Column, slot: slot})
+		output.Function.attach(r, target{column: output.Column, weight: output.Weight, slot: slot})
 	}
 	if s.Fill.Method != "" {
 		r.filler = newFiller(r, s.Fill, s.Outputs)

@@ -3,7 +3,9 @@ package aggregate
 import (
 	"unsafe"
 
+	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
 
 // windowRow is the results of one window.
@@ -54,15 +56,27 @@ type rowWriter struct {
 	out     table.Output
 	cells   []table.Cell // the time, and then the results
 
+	places    *int // as in Resample
+	labelsEnd bool
+	labelled  table.Window // reused for each row, if labelsEnd
+
 	// How many results and holes a row has. The filler adds to them before the first row is made.
 	slots, holes int
 	unused       rowQueue
 }
 
-func newRowWriter(w *workspace, outputs []Output, out table.Output) *rowWriter {
-	cells := make([]table.Cell, 1+len(outputs))
+func newRowWriter(w *workspace, settings Resample, out table.Output) *rowWriter {
+	cells := make([]table.Cell, 1+len(settings.Outputs))
 	cells[0].Kind = table.Instant
-	return &rowWriter{workspace: w, outputs: outputs, out: out, cells: cells, slots: len(outputs)}
+	return &rowWriter{
+		workspace: w,
+		outputs:   settings.Outputs,
+		out:       out,
+		cells:     cells,
+		places:    settings.Places,
+		labelsEnd: settings.Label == windowing.Right,
+		slots:     len(settings.Outputs),
+	}
 }
 
 func (w *rowWriter) newRow() *windowRow {
@@ -98,13 +112,31 @@ func (w *rowWriter) write(row *windowRow) {
 	if w.err != nil {
 		return
 	}
+	window := row.window
+	if w.labelsEnd {
+		// The output takes a window's start for the time of its row, as when it chooses the row's chunk.
+		w.labelled = *window
+		w.labelled.Start = window.End
+		window = &w.labelled
+	}
 	lead, rest := w.cells[:1], w.cells[1:]
-	lead[0].Time = row.window.FirstTime
+	lead[0].Time = window.FirstTime
 	if w.traits.Timed {
-		lead[0].Time = row.window.Start
+		lead[0].Time = window.Start
 	}
 	for i := range rest {
 		row.results[i].setCell(&rest[i], w.outputs[i].TextKind)
 	}
-	w.out.Emit(row.window, lead, rest)
+	if w.places != nil {
+		roundFloats(rest, *w.places)
+	}
+	w.out.Emit(window, lead, rest)
+}
+
+func roundFloats(cells []table.Cell, places int) {
+	for i := range cells {
+		if cell := &cells[i]; cell.Kind == table.Float {
+			*cell = table.FloatCell(number.Round(cell.Float(), places))
+		}
+	}
 }

@@ -50,15 +50,15 @@ func (s *summarizer[S, P]) add(rows *table.Rows, stretch windowing.Stretch) {
 func (s *summarizer[S, P]) close(row *windowRow) {
 	if !s.traits.Overlaps {
 		latest := s.states.at(row.window.Series)
-		s.read(row, latest)
+		readInto(row, s.readings, latest)
 		clear(latest)
 		return
 	}
-	s.read(row, s.ofWindow(row.window))
+	readInto(row, s.readings, s.ofWindow(row.window))
 }
 
-func (s *summarizer[S, P]) read(row *windowRow, totals []S) {
-	for _, r := range s.readings {
+func readInto[S any](row *windowRow, readings []reading[S], totals []S) {
+	for _, r := range readings {
 		row.results[r.slot] = r.read(&totals[r.state])
 	}
 }

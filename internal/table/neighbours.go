@@ -1,11 +1,17 @@
 package table
 
+import "tsthin/internal/number"
+
 // Point is a value of one column. The zero Point stands for none.
 type Point struct {
-	Time  int64
-	Value float64
-	Found bool
+	Time     int64
+	Value    float64
+	Residual int16 // as in number.Number
+	Found    bool
 }
+
+// Number returns the exact value.
+func (p Point) Number() number.Number { return number.Number{Float: p.Value, Residual: p.Residual} }
 
 // Side is what a series has on one side of a range.
 type Side struct {

@@ -1,0 +1,35 @@
+package aggregate
+
+import "math"
+
+func init() { register(Function{Name: "rms", attach: summarize((*meanSquare).root)}) }
+
+type meanSquare struct {
+	count   int64
+	squares squareSum
+}
+
+func (m *meanSquare) add(c cells) {
+	// Locals stay in registers.
+	count := m.count
+	squares := m.squares
+	for _, value := range c.floats() {
+		if !math.IsNaN(value) {
+			count++
+			squares = squares.plus(value, value)
+		}
+	}
+	m.count = count
+	m.squares = squares
+}
+
+func (m meanSquare) Merge(later meanSquare) meanSquare {
+	return meanSquare{count: m.count + later.count, squares: m.squares.merge(later.squares)}
+}
+
+func (m *meanSquare) root() result {
+	if m.count == 0 {
+		return result{}
+	}
+	return floatResult(m.squares.root(float64(m.count)))
+}
