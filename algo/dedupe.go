@@ -22,8 +22,7 @@ const (
 type Dedupe struct {
 	Columns      []Compared
 	ComparesTime bool
-	Tolerance    []byte // nil for none
-	Heartbeat    int64  // zero for none
+	Heartbeat    int64 // zero for none
 	KeepEnds     bool
 	Emit         Emit
 }
@@ -180,7 +179,7 @@ func (r *dedupeReducer) hasChanged(run *dedupeRun, i int) bool {
 func (r *dedupeReducer) matchesKept(run *dedupeRun, c, i int) bool {
 	column := &r.Columns[c]
 	if run.kept != inEarlierRun {
-		return column.same(c, run.rows, run.kept, run.rows, i, r.Tolerance)
+		return column.same(c, run.rows, run.kept, run.rows, i, column.Tolerance)
 	}
 	kept := r.cells.At(run.series, c)
 	if float := column.float(run.rows, i); !math.IsNaN(float) || !math.IsNaN(kept.float) {
@@ -190,7 +189,7 @@ func (r *dedupeReducer) matchesKept(run *dedupeRun, c, i int) bool {
 	if kept.text != 0 {
 		text = r.texts.At(kept.text)
 	}
-	return column.sameText(text, textOrNil(&run.rows.Texts[c], i), r.Tolerance)
+	return column.sameText(text, textOrNil(&run.rows.Texts[c], i), column.Tolerance)
 }
 
 // rememberCells copies the cells of the last kept row, before its batch goes.

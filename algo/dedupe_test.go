@@ -3,6 +3,7 @@ package algo_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -54,7 +55,7 @@ func slowChanges(d algo.Dedupe, kept, row algotest.Row) []string {
 		if column.Numeric && a != nil && b != nil {
 			x, _ := strconv.ParseFloat(string(a), 64)
 			y, _ := strconv.ParseFloat(string(b), 64)
-			isSame = x == y || d.Tolerance != nil && math.Abs(x-y) <= 1
+			isSame = x == y || column.Tolerance != nil && math.Abs(x-y) <= 1
 		}
 		if !isSame {
 			names = append(names, column.Name)
@@ -111,10 +112,12 @@ func TestDedupeMatchesComparingRowByRow(t *testing.T) {
 			d.Heartbeat = algotest.OneOf[int64](random, 0, 1, 12)
 			d.KeepEnds = random.IntN(2) == 0
 		}
-		// A tolerance goes with no paired column.
 		if seed%3 == 1 {
-			d.Tolerance = []byte("1")
-			d.Columns = append([]algo.Compared{{Name: "unpaired", Numeric: true, Floats: -1}}, comparedColumns[1:]...)
+			d.Columns = slices.Clone(comparedColumns)
+			d.Columns[1].Tolerance = algotest.OneOf(random, nil, []byte("1"))
+			if seed%2 == 0 {
+				d.Columns[0] = algo.Compared{Name: "unpaired", Numeric: true, Floats: -1, Tolerance: []byte("1")}
+			}
 		}
 		var want []algotest.Result
 		for _, series := range input.BySeries() {

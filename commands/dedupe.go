@@ -1,14 +1,12 @@
 package commands
 
 import (
-	"errors"
 	"slices"
 
 	"tsthin/algo"
 	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/pipeline/layout"
-	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
 
@@ -42,10 +40,11 @@ func init() {
 
 type dedupeCommand struct {
 	*call
-	settings  algo.Dedupe // as far as they do not depend on the input
-	unchanged bool
-	ignore    []string
-	heartbeat flags.Duration
+	settings   algo.Dedupe // as far as they do not depend on the input
+	unchanged  bool
+	ignore     []string
+	heartbeat  flags.Duration
+	tolerances flags.Amounts
 
 	unchangedFlag *flags.Flag
 	// timeless are the flags that need the time to be left out of the comparison, which --ignore can do too.
@@ -65,8 +64,8 @@ func newDedupe(c *call) runner {
 	c.addValuesFlag("compare only these columns, and the time")
 	cmd.timeless = []*flags.Flag{
 		c.flags.Add(flags.Flag{
-			Name: "tolerance", Placeholder: "X", Value: flags.Parsed(&cmd.settings.Tolerance, parseTolerance),
-			Help: "with --unchanged: a number within X of the last kept one has not changed",
+			Name: "tolerance", Placeholder: "[COL=]X", Value: flags.PerColumn(&cmd.tolerances),
+			Help: "with --unchanged: a number within X of the last kept one has not changed; COL=X is for that column, and may repeat",
 		}),
 		c.flags.Add(flags.Flag{
 			Name: "heartbeat", Placeholder: "DURATION", Value: flags.Length(&cmd.heartbeat),
@@ -83,15 +82,6 @@ func newDedupe(c *call) runner {
 	})
 	c.addRowFlags()
 	return cmd
-}
-
-// parseTolerance keeps the digits, since numbers are compared by their exact decimal value.
-func parseTolerance(text string) ([]byte, error) {
-	digits := []byte(text)
-	if n, ok := number.Parse(digits); !ok || !number.IsFinite(n.Float) || n.Float < 0 {
-		return nil, errors.New("must be a number, zero or more")
-	}
-	return digits, nil
 }
 
 func (cmd *dedupeCommand) run() error {
@@ -111,13 +101,19 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if err := cmd.planTime(&dedupe, input, ignored); err != nil {
 		return nil, err
 	}
+	numeric := input.OfKind(table.NumberColumn, compared)
+	tolerances, err := cmd.tolerances.Resolve(input.Schema, numeric, "numeric column that is compared")
+	if err != nil {
+		return nil, err
+	}
+	isPaired := cmd.tolerances.Plain.Digits == nil && len(cmd.shared.Read.Nulls) == 0
 	plan := &pipeline.Plan{
-		Needs:   algo.Needs{Texts: compared, Canonical: true, Paired: dedupe.Tolerance == nil && len(cmd.shared.Read.Nulls) == 0},
+		Needs:   algo.Needs{Texts: compared, Canonical: true, Paired: isPaired},
 		Hints:   algo.Hints{KeepsAtOnce: dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds},
 		Results: layout.Results{Values: compared, Rest: emittedColumns(dedupe.Emit), NamedBy: "the input"},
 	}
 	for _, column := range compared {
-		dedupe.Columns = append(dedupe.Columns, planComparison(input, &plan.Needs, column))
+		dedupe.Columns = append(dedupe.Columns, planComparison(input, &plan.Needs, column, tolerances[column].Digits))
 	}
 	plan.Needs.RowsAgree = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
 	plan.NewReducer = dedupe.NewReducer
@@ -156,12 +152,12 @@ func (cmd *dedupeCommand) planTime(dedupe *algo.Dedupe, input *pipeline.Input, i
 }
 
 // planComparison also asks for a column as floats, where those can spare a look at its digits.
-func planComparison(input *pipeline.Input, needs *algo.Needs, index int) algo.Compared {
+func planComparison(input *pipeline.Input, needs *algo.Needs, index int, tolerance []byte) algo.Compared {
 	column := input.Columns[index]
-	compared := algo.Compared{Name: column.Name, Numeric: column.Kind == table.NumberColumn, Floats: -1}
+	compared := algo.Compared{Name: column.Name, Numeric: column.Kind == table.NumberColumn, Floats: -1, Tolerance: tolerance}
 	// Where Parquet inputs differ in a column's type, only its digits can be compared.
 	hasOneType := column.Leaf != nil || input.Origin.Format != table.Parquet
-	if compared.Numeric && needs.Paired && hasOneType {
+	if compared.Numeric && needs.Paired && hasOneType && tolerance == nil {
 		compared.Floats = needColumn(needs, index, false).Index
 	}
 	return compared
