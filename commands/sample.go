@@ -19,7 +19,7 @@ func init() {
 	register(Command{
 		Name:      "sample",
 		Summary:   "take a repeatable subset of rows or files",
-		Arguments: "(-n N | --first N | --step K | --fraction P) [flags] [INPUT...]",
+		Arguments: "(-n N | --first N | --last N | --step K | --fraction P) [flags] [INPUT...]",
 		Examples: []Example{
 			{
 				Line:   "tsthin sample -n 50 --by device --per 1d fleet.csv",
@@ -38,8 +38,8 @@ func init() {
 			its group, so a sample is the same in every format and release, and changing one day leaves the picks of the
 			others alone.
 
-			With --sampler and none of the four ways to sample, all rows of the chosen files are written.`,
-		Memory:  "with -n, the sample itself, within --memory; otherwise a counter for each group.",
+			With --sampler and none of the five ways to sample, all rows of the chosen files are written.`,
+		Memory:  "with -n or --last, the sample itself, within --memory, even under --invert; otherwise a counter for each group.",
 		rank:    60,
 		declare: newSample,
 	})
@@ -50,6 +50,7 @@ type sampleCommand struct {
 	methods     []*flags.Flag // the ways to sample
 	rule        sampling.Rule
 	key         []string
+	weight      string
 	files, list bool
 }
 
@@ -58,13 +59,17 @@ var fileTimes = []flags.Option[bool]{{Word: "data", Value: false}, {Word: "name"
 func newSample(c *call) runner {
 	cmd := &sampleCommand{call: c}
 	rule := &cmd.rule
-	cmd.addMethod(flags.Flag{
+	random := cmd.addMethod(flags.Flag{
 		Name: "n", Placeholder: "N", Value: flags.AtLeast(&rule.Random, 1), NotLive: flags.NeedsWholeInput,
 		Help: "keep N of each group, at random",
 	})
 	cmd.addMethod(flags.Flag{
 		Name: "first", Placeholder: "N", Value: flags.AtLeast(&rule.First, 1),
 		Help: "keep the first N of each group",
+	})
+	cmd.addMethod(flags.Flag{
+		Name: "last", Placeholder: "N", Value: flags.AtLeast(&rule.Last, 1), NotLive: flags.NeedsWholeInput,
+		Help: "keep the last N of each group",
 	})
 	cmd.addMethod(flags.Flag{
 		Name: "step", Placeholder: "K", Value: flags.AtLeast(&rule.Step, 1),
@@ -78,6 +83,11 @@ func newSample(c *call) runner {
 		Name: "key", Placeholder: "COLS", Value: flags.List(&cmd.key), Needs: fraction,
 		Help: "with --fraction: let the text of these columns decide",
 	})
+	c.flags.Add(flags.Flag{
+		Name: "weight", Placeholder: "COL", Value: flags.Text(&cmd.weight), Needs: random,
+		Help: "with -n: a row's chance is in proportion to this column, and none if that is 0 or null",
+	})
+	c.flags.Add(flags.Flag{Name: "invert", Value: flags.Switch(&rule.Invert), Help: "write what is not chosen instead"})
 	c.flags.Add(flags.Flag{
 		Name: "per", Placeholder: "DURATION", Value: flags.Period(&rule.Per),
 		Help: "make a group of each such period",
@@ -115,13 +125,16 @@ func parseFraction(text string) (float64, error) {
 
 // hasSamplerAlone reports whether a named sampler does all the sampling.
 func (cmd *sampleCommand) hasSamplerAlone() bool {
-	hasOwnRule := cmd.files || cmd.rule.Per != nil || slices.ContainsFunc(cmd.methods, (*flags.Flag).IsGiven)
+	hasOwnRule := cmd.files || cmd.rule.Invert || cmd.rule.Per != nil || slices.ContainsFunc(cmd.methods, (*flags.Flag).IsGiven)
 	return cmd.sampler != "" && !hasOwnRule
 }
 
 func (cmd *sampleCommand) checkFlags() error {
 	if cmd.list && cmd.shared.Shard.Count > 0 {
 		return fault.Usage("--list cannot go with --shard, which divides rows")
+	}
+	if cmd.files && cmd.weight != "" {
+		return fault.Usage("--files cannot go with --weight, which weighs rows")
 	}
 	if cmd.hasSamplerAlone() {
 		return nil
@@ -143,7 +156,7 @@ func (cmd *sampleCommand) run() error {
 	if !cmd.files && !cmd.hasSamplerAlone() {
 		return cmd.runJob(pipeline.Job{NeedsTime: cmd.rule.Per != nil, Layout: layout.Rows, Plan: cmd.planRows})
 	}
-	o, err := cmd.inputs(cmd.arguments, narrowing{rule: cmd.fileRule()})
+	o, err := cmd.chosenFiles()
 	switch {
 	case err != nil:
 		return err
@@ -153,16 +166,27 @@ func (cmd *sampleCommand) run() error {
 	return pipeline.Run(cmd.ctx, o, keepAllJob())
 }
 
-// fileRule returns nil without --files.
-func (cmd *sampleCommand) fileRule() *sampling.Rule {
+// chosenFiles returns the options for a run on the files that --sampler and --files choose.
+func (cmd *sampleCommand) chosenFiles() (pipeline.Options, error) {
 	if !cmd.files {
-		return nil
+		return cmd.inputs(cmd.arguments, narrowing{})
+	}
+	o, err := cmd.findIntact(cmd.arguments)
+	if err != nil {
+		return o, err
 	}
 	rule := cmd.rule
-	rule.By = splitNames(cmd.shared.Read.Keys)
-	rule.Key = splitNames(cmd.key)
 	rule.Zone = cmd.zone()
-	return &rule
+	rule.By, err = cmd.spellOut(o, "--by", o.Read.Keys)
+	if err != nil {
+		return o, err
+	}
+	rule.Key, err = cmd.spellOut(o, "--key", cmd.key)
+	if err != nil {
+		return o, err
+	}
+	err = cmd.narrow(&o, narrowing{rule: &rule})
+	return o, err
 }
 
 func (cmd *sampleCommand) listFiles(o pipeline.Options) error {
@@ -187,7 +211,11 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	if err != nil {
 		return nil, err
 	}
-	rows := sampling.Rows{Method: rule.Method, Axis: input.Axis}
+	weight, err := cmd.weightColumn(input)
+	if err != nil {
+		return nil, err
+	}
+	rows := sampling.Rows{Method: rule.Method, Axis: input.Axis, Weighted: len(weight) > 0, Where: input.Where}
 	if rule.Per != nil {
 		rows.Per, err = rule.Per.Grid(input.Axis)
 		if err != nil {
@@ -197,10 +225,28 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	// Under --on-duplicate the rows are put in time order, so a later row may yet be first.
 	rows.Only = len(input.Keys) == 0 && rule.Per == nil && cmd.shared.Policy == ""
 	// Parquet tells its number of rows for free, and then only the pages with a pick are decoded.
-	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && rule.Random > 0 && rule.Random <= mostCountedPicks
+	needsOnlyCount := rows.Size() > 0 && rows.Size() <= mostCountedPicks && !rows.Weighted && !rule.Invert
+	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && needsOnlyCount
 	return &pipeline.Plan{
-		Needs:      algo.Needs{Texts: key, Counts: rows.Counted},
-		Hints:      algo.Hints{FewRecords: true, KeepsAtOnce: rule.Random == 0},
+		Needs:      algo.Needs{Numbers: weight, Texts: key, Counts: rows.Counted},
+		Hints:      algo.Hints{FewRecords: !rule.Invert, KeepsAtOnce: rows.Size() == 0},
 		NewReducer: rows.NewReducer,
 	}, nil
+}
+
+// weightColumn returns a list of one column, which is empty without --weight.
+func (cmd *sampleCommand) weightColumn(input *pipeline.Input) ([]int, error) {
+	if cmd.weight == "" {
+		return nil, nil
+	}
+	columns, err := input.Find("--weight", []string{cmd.weight})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(columns) > 1:
+		return nil, fault.Usage("--weight takes one column, not " + fault.List(input.Names(columns)))
+	case input.Columns[columns[0]].Kind == table.TimeColumn:
+		return nil, fault.Usage("--weight: " + fault.List(input.Names(columns)) + " holds date-times, not numbers")
+	}
+	return columns, nil
 }

@@ -140,7 +140,7 @@ func (r Rule) Choose(files []File) (chosen []bool, skipped int64, err error) {
 		case !timed || !keyed || !decided:
 			skipped++
 		case r.ByKey:
-			chosen[i] = r.keyChance(decider) <= r.highestChance()
+			chosen[i] = (r.keyChance(decider) <= r.highestChance()) != r.Invert
 		default:
 			groups[name] = append(groups[name], i)
 		}
@@ -152,7 +152,7 @@ func (r Rule) Choose(files []File) (chosen []bool, skipped int64, err error) {
 			highest = r.cutoff(seed, int64(len(members)))
 		}
 		for number, i := range members {
-			chosen[i] = r.keeps(seed, int64(number), highest)
+			chosen[i] = r.picks(seed, int64(number), int64(len(members)), highest) != r.Invert
 		}
 	}
 	return chosen, skipped, nil

@@ -9,13 +9,15 @@ import (
 	"tsthin/internal/stablehash"
 )
 
-// Method says which members of a group stay. Exactly one of Random, First, Step and Fraction is set.
+// Method says which members of a group stay. Exactly one of Random, First, Last, Step and Fraction is set.
 type Method struct {
 	Random   int64   // keep so many, at random
 	First    int64   // keep so many from the start
+	Last     int64   // keep so many from the end
 	Step     int64   // keep one in so many
 	Fraction float64 // keep each with this probability
 	ByKey    bool    // with Fraction: a key's text decides, not the member's number
+	Invert   bool    // keep the members that would not stay
 	Seed     int64
 }
 
@@ -133,11 +135,13 @@ func (m Method) cutoff(groupSeed uint64, size int64) uint64 {
 	}
 }
 
-// keeps decides for a member, given the greatest chance that stays.
-func (m Method) keeps(groupSeed uint64, number int64, highest uint64) bool {
+// picks decides for a member of a group of known size, given the greatest chance that stays. It does not apply Invert.
+func (m Method) picks(groupSeed uint64, number, size int64, highest uint64) bool {
 	switch {
 	case m.First > 0:
 		return number < m.First
+	case m.Last > 0:
+		return number >= size-m.Last
 	case m.Step > 0:
 		return number%m.Step == 0
 	}

@@ -73,6 +73,7 @@ func TestSamplesNeverChange(t *testing.T) {
 		{Random: 5}:      {0, 22, 28, 34, 39},
 		{Fraction: 0.25}: {0, 2, 3, 5, 6, 15, 18, 22, 28, 34, 39},
 		{First: 3}:       {0, 1, 2},
+		{Last: 2}:        {38, 39},
 		{Step: 13}:       {0, 13, 26, 39},
 	} {
 		highest := method.highestChance()
@@ -81,7 +82,7 @@ func TestSamplesNeverChange(t *testing.T) {
 		}
 		var got []int64
 		for member := range int64(size) {
-			if method.keeps(group, member, highest) {
+			if method.picks(group, member, size, highest) {
 				got = append(got, member)
 			}
 		}

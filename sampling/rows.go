@@ -2,7 +2,6 @@ package sampling
 
 import (
 	"math"
-	"unsafe"
 
 	"tsthin/algo"
 	"tsthin/internal/number"
@@ -18,13 +17,17 @@ type Rows struct {
 	Per     windowing.Grid // nil for none
 	Axis    timestamp.Axis
 	Only    bool // there is one group, so First can end the reading
-	Counted bool // the size of each series is known, so Random need hold no row
+	Counted bool // the size of each series is known, so Random and Last need hold no row
+	// Weighted goes with Random, and not with Counted. The weights are the rows' only Numbers.
+	Weighted bool
+	Where    func(table.Place) string
 }
 
 // group is the rows that are sampled together: a series, or one of its windows.
 type group struct {
 	seed    uint64
 	rows    int64
+	size    int64              // of all its rows, if they are counted
 	highest uint64             // the greatest chance that stays, or may yet
 	held    lowest[table.Held] // only where rows are held
 }
@@ -35,7 +38,11 @@ type rowSampler struct {
 	budget *spill.Account
 	out    table.Output
 
-	// Random holds its rows, unless they are counted. The pool is the sampler's own, so its size is that of the sample.
+	// Under Invert, the rows being taken are written or picked up to this one.
+	undecided int
+
+	// Random and Last hold their rows, unless they are counted.
+	// The pool is the sampler's own, so its size is that of the sample.
 	pool      *table.RowPool
 	heapsSize int64
 	charged   int64
@@ -44,18 +51,22 @@ type rowSampler struct {
 	periods table.BySeries[seriesPeriods] // with Per
 	bounds  []windowing.Bounds
 	key     []byte
+	row     table.Row
 }
 
 // NewReducer returns the reducer of a lane.
 func (r Rows) NewReducer(lane *algo.Lane) algo.Reducer {
 	s := &rowSampler{Rows: r, series: lane.Series, budget: lane.Budget, out: lane.Output}
-	if s.holdsRows() {
+	if r.Size() > 0 && !r.Counted {
 		s.pool = new(table.RowPool)
 	}
 	return s
 }
 
-func (s *rowSampler) holdsRows() bool { return s.Random > 0 && !s.Counted }
+// Size returns how many rows of a group Random or Last keeps, and zero for the methods that decide row by row.
+func (r Rows) Size() int64 { return max(r.Random, r.Last) }
+
+func (s *rowSampler) holdsRows() bool { return s.pool != nil }
 
 // windowName is the same whatever precision the other rows have given the axis.
 func windowName(axis timestamp.Axis, start int64) string {
@@ -63,13 +74,15 @@ func windowName(axis timestamp.Axis, start int64) string {
 }
 
 func (s *rowSampler) newGroup(series int32, window string) group {
-	g := group{seed: s.groupSeed(s.series.Key(series), window), highest: math.MaxUint64, held: lowest[table.Held]{limit: s.Random}}
+	g := group{seed: s.groupSeed(s.series.Key(series), window), highest: math.MaxUint64, held: lowest[table.Held]{limit: s.Size()}}
 	switch {
 	case s.Fraction > 0:
 		g.highest = s.highestChance()
 	case s.Counted:
-		rows, _ := s.series.Counts(series)
-		g.highest = s.cutoff(g.seed, rows)
+		g.size, _ = s.series.Counts(series)
+		if s.Random > 0 {
+			g.highest = s.cutoff(g.seed, g.size)
+		}
 	}
 	return g
 }
@@ -99,29 +112,57 @@ func (s *rowSampler) feedSeries(rows *table.Rows, run table.Run) error {
 func (s *rowSampler) take(g *group, rows *table.Rows, lo, hi int) error {
 	before := g.rows
 	g.rows += int64(hi - lo)
+	s.undecided = lo
+	var err error
 	switch {
 	case s.First > 0:
 		if wanted := min(s.First, g.rows) - before; wanted > 0 {
-			s.out.Keep(rows, lo, lo+int(wanted))
+			s.pick(rows, lo, lo+int(wanted))
 		}
-		if s.Only && g.rows >= s.First {
+		if s.Only && g.rows >= s.First && !s.Invert {
 			return algo.ErrDone
 		}
+	case s.Last > 0 && s.Counted:
+		if wanted := g.rows - max(before, g.size-s.Last); wanted > 0 {
+			s.pick(rows, hi-int(wanted), hi)
+		}
+	case s.Last > 0:
+		err = s.takeLatest(g, before, rows, lo, hi)
 	case s.Step > 0:
 		s.takeSteps(before, rows, lo, hi)
 	case s.ByKey:
 		s.takeKeys(g, rows, lo, hi)
+	case s.Weighted:
+		err = s.takeWeighted(g, before, rows, lo, hi)
 	default:
-		return s.takeChances(g, before, rows, lo)
+		err = s.takeChances(g, before, rows, lo)
 	}
-	return nil
+	s.passOver(rows, hi)
+	return err
+}
+
+// pick puts the rows from lo up to hi in the sample for good.
+func (s *rowSampler) pick(rows *table.Rows, lo, hi int) {
+	if !s.Invert {
+		s.out.Keep(rows, lo, hi)
+		return
+	}
+	s.passOver(rows, lo)
+	s.undecided = hi
+}
+
+// passOver leaves the undecided rows before end out of the sample.
+func (s *rowSampler) passOver(rows *table.Rows, end int) {
+	if s.Invert && s.undecided < end {
+		s.out.Keep(rows, s.undecided, end)
+	}
 }
 
 // takeSteps is given how many rows the group had before lo.
 func (s *rowSampler) takeSteps(before int64, rows *table.Rows, lo, hi int) {
 	skipped := uint64((s.Step - before%s.Step) % s.Step)
 	for i := uint64(lo) + skipped; i < uint64(hi); i += uint64(s.Step) {
-		s.out.Keep(rows, int(i), int(i)+1)
+		s.pick(rows, int(i), int(i)+1)
 	}
 }
 
@@ -129,7 +170,7 @@ func (s *rowSampler) takeKeys(g *group, rows *table.Rows, lo, hi int) {
 	for i := lo; i < hi; i++ {
 		s.key = table.AppendKey(s.key[:0], rows.Texts, i)
 		if s.keyChance(s.key) <= g.highest {
-			s.out.Keep(rows, i, i+1)
+			s.pick(rows, i, i+1)
 		}
 	}
 }
@@ -139,8 +180,8 @@ func (s *rowSampler) takeChances(g *group, first int64, rows *table.Rows, lo int
 	for member := g.nextDrawn(first); member < g.rows; member = g.nextDrawn(member + 1) {
 		i := lo + int(member-first)
 		if !s.holdsRows() {
-			s.out.Keep(rows, i, i+1)
-		} else if err := s.hold(g, chance(g.seed, member), s.pool.Hold(rows, i)); err != nil {
+			s.pick(rows, i, i+1)
+		} else if err := s.hold(g, chance(g.seed, member), rows, i); err != nil {
 			return err
 		}
 	}
@@ -153,54 +194,4 @@ func (g *group) nextDrawn(member int64) int64 {
 		member++
 	}
 	return member
-}
-
-// hold adds a row to a group's sample, and reserves the most memory that all samples have taken so far.
-func (s *rowSampler) hold(g *group, chance uint64, row table.Held) error {
-	entry := drawn[table.Held]{chance: chance, item: row}
-	room := cap(g.held.items)
-	evicted, _ := g.held.add(entry)
-	s.pool.Release(evicted)
-	g.highest = g.held.bar()
-	s.heapsSize += int64(cap(g.held.items)-room) * int64(unsafe.Sizeof(entry))
-	grown := s.heapsSize + s.pool.Size() - s.charged
-	if grown <= 0 {
-		return nil
-	}
-	s.charged += grown
-	return s.budget.Require(grown, "the sample")
-}
-
-func (s *rowSampler) Finish() error {
-	if !s.holdsRows() {
-		return nil
-	}
-	var row table.Row
-	for series := range s.groups.Len() {
-		s.writeHeld(s.groups.At(series), &row)
-	}
-	for series := range s.periods.Len() {
-		for _, g := range s.periods.At(series).groups {
-			s.writeHeld(g, &row)
-		}
-	}
-	s.pool = nil
-	s.budget.Release(s.charged)
-	return nil
-}
-
-// writeHeld ends a group. row is scratch space.
-func (s *rowSampler) writeHeld(g *group, row *table.Row) {
-	for _, entry := range g.held.items {
-		s.pool.View(row, entry.item)
-		s.out.KeepAs(row.Position, row, nil)
-	}
-	g.held.items = nil
-}
-
-func (s *rowSampler) Pending(int32) int64 {
-	if s.holdsRows() {
-		return 0
-	}
-	return table.NothingPending
 }
