@@ -14,11 +14,12 @@ import (
 	"tsthin/windowing"
 )
 
-// point is a row with one value column. As text, a value is its digits.
+// point is a row with one value column and its weight. As text, a value is its digits.
 type point struct {
 	series int32
 	time   int64
 	value  number.Number
+	weight float64
 }
 
 // emitted is a row of the output, with its cells as text.
@@ -53,19 +54,30 @@ func (r *recorder) Emit(window *table.Window, _, rest []table.Cell) {
 // newResample computes some functions of the value column, over windows as --size and --slide give them.
 func newResample(t testing.TB, size, slide string, names ...string) Resample {
 	t.Helper()
-	spec, err := windowing.ParseSpec(size, slide, "")
+	return windows{size: size, slide: slide}.resample(t, names...)
+}
+
+// windows is the flags of that name.
+type windows struct {
+	size, slide string
+	closed      windowing.Edge
+}
+
+func (w windows) resample(t testing.TB, names ...string) Resample {
+	t.Helper()
+	spec, err := windowing.ParseSpec(w.size, w.slide, "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	axis := timestamp.Axis{Numeric: true, Unit: timestamp.Units["s"]}
-	grid, err := spec.Grid(axis)
+	grid, err := spec.Closed(w.closed).Grid(axis)
 	if err != nil {
 		t.Fatal(err)
 	}
 	settings := Resample{Grid: grid, Axis: axis, Fill: Fill{Grid: grid, Axis: axis, Limit: -1}}
 	for _, name := range names {
 		for _, f := range FindFunctions(name) {
-			settings.Outputs = append(settings.Outputs, Output{Function: f, TextKind: table.String})
+			settings.Outputs = append(settings.Outputs, Output{Function: f, Weight: algo.Column{Index: 1}, TextKind: table.String})
 		}
 	}
 	return settings
@@ -73,10 +85,11 @@ func newResample(t testing.TB, size, slide string, names ...string) Resample {
 
 func rowsOf(points []point) *table.Rows {
 	buffer := new(table.RowBuffer)
-	buffer.Reset(1, 1)
+	buffer.Reset(2, 1)
 	for i, p := range points {
 		buffer.Times = append(buffer.Times, p.time)
 		buffer.Numbers[0].Push(p.value)
+		buffer.Numbers[1].Push(number.Number{Float: p.weight})
 		buffer.Texts[0].Push(p.value.Append(nil), !hasValue(p))
 		buffer.EndRow(int64(i), table.Place{})
 	}

@@ -13,6 +13,7 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
 
 var null = number.Null()
@@ -43,6 +44,7 @@ func randomPoints(random *rand.Rand, draw func(*rand.Rand) number.Number) []poin
 		if random.IntN(5) == 0 {
 			p.value = number.Number{Float: []float64{null, math.NaN()}[random.IntN(2)]}
 		}
+		p.weight = []float64{null, 0, 1, 3, 0.1, 250}[random.IntN(6)]
 		points = append(points, p)
 	}
 	return points
@@ -59,9 +61,11 @@ func sampleOf(points []point, window table.Window, timed bool) sample {
 	return s
 }
 
-var windowFlags = []struct{ size, slide string }{
+var windowFlags = []windows{
 	{size: "3s"}, {size: "60s"}, {size: "20s", slide: "7s"}, {size: "5s", slide: "9s"},
 	{size: "1"}, {size: "17"}, {size: "10", slide: "4"}, {size: "3", slide: "5"},
+	{size: "3s", closed: windowing.Right}, {size: "20s", slide: "7s", closed: windowing.Right},
+	{size: "5s", slide: "9s", closed: windowing.Right},
 }
 
 func TestFunctionsAgreeWithTheirTwins(t *testing.T) {
@@ -69,7 +73,7 @@ func TestFunctionsAgreeWithTheirTwins(t *testing.T) {
 	for kindName, kind := range valueKinds {
 		for i, flags := range windowFlags {
 			points := randomPoints(rand.New(rand.NewPCG(uint64(i), 2)), kind.draw)
-			settings := newResample(t, flags.size, flags.slide, names...)
+			settings := flags.resample(t, names...)
 			rows := resample(t, settings, points, 1000)
 			if len(rows) < 5 {
 				t.Fatalf("%v: only %d rows", flags, len(rows))
@@ -99,14 +103,14 @@ func TestResultsDoNotDependOnRunsOrOnOtherFunctions(t *testing.T) {
 		for i, flags := range windowFlags {
 			points := randomPoints(rand.New(rand.NewPCG(uint64(i), 3)), kind.draw)
 			names := slices.Sorted(maps.Keys(twins))
-			together := resample(t, newResample(t, flags.size, flags.slide, names...), points, 1000)
+			together := resample(t, flags.resample(t, names...), points, 1000)
 			for slot, name := range names {
 				want := slices.Clone(together)
 				for row := range want {
 					want[row].cells = want[row].cells[slot : slot+1]
 				}
 				for _, longestRun := range []int{1, 4, 12} {
-					got := resample(t, newResample(t, flags.size, flags.slide, name), points, longestRun)
+					got := resample(t, flags.resample(t, name), points, longestRun)
 					if !reflect.DeepEqual(got, want) {
 						t.Fatalf("%s of %s in windows of %v differs with runs of up to %d", name, kindName, flags, longestRun)
 					}
@@ -119,7 +123,7 @@ func TestResultsDoNotDependOnRunsOrOnOtherFunctions(t *testing.T) {
 func TestTextsGiveWhatTheirNumbersGive(t *testing.T) {
 	points := randomPoints(rand.New(rand.NewPCG(1, 4)), valueKinds["fractions"].draw)
 	for _, flags := range windowFlags {
-		settings := newResample(t, flags.size, flags.slide, "first", "last", "count", "first", "last", "count")
+		settings := flags.resample(t, "first", "last", "count", "first", "last", "count")
 		for i := range 3 {
 			settings.Outputs[i].Column = algo.Column{IsText: true}
 		}
@@ -167,12 +171,69 @@ func TestValuesAtTheEdges(t *testing.T) {
 		{function: "max", values: []float64{1 << 63}, want: "9223372036854775808"},
 		{function: "min", values: []float64{1, minusZero, 0, 0, 0, 0, 0, 0, 0, 0}, want: "-0"},
 		{function: "median", values: []float64{minusZero}, want: "0"},
+		{function: "rms", values: []float64{1e200, -1e200}, want: "1e+200"},
+		{function: "rms", values: []float64{1e-200, -1e-200}, want: "1e-200"},
+		{function: "increase", values: []float64{7}, want: "0"},
+		{function: "increase", values: []float64{0, 1 << 53, 1, 2}, want: "9007199254740994"},
+		{function: "increase", values: []float64{1, 1 << 53, 1, 2}, want: "9007199254740993"},
+		{function: "increase", values: []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8}, want: "0.8"},
+		{function: "increase", values: []float64{1, math.Inf(1), 2}, want: "Infinity"},
+		{function: "rate", values: []float64{null, 7}, want: ""},
+		{function: "rate", values: []float64{0, 1e308, 0, 1e308, 1e308}, want: "5e+307"},
+		{function: "angle", values: []float64{350, 10}, want: "0"},
+		{function: "angle", values: []float64{359.9, 0.1}, want: "0"},
+		{function: "angle", values: []float64{360, -720}, want: "0"},
+		{function: "angle", values: []float64{-0.1}, want: "359.9"},
+		{function: "angle", values: []float64{340, 30}, want: "5"},
+		{function: "angle", values: []float64{0.1, 180.1}, want: ""},
+		{function: "angle", values: []float64{0, 120, 240}, want: ""},
+		{function: "angle", values: []float64{0, math.Inf(1)}, want: "NaN"},
 		{function: "ohlc", values: []float64{null, 2, 9, 1, 3, null}, want: "2,9,1,3"},
 	} {
 		for _, longestRun := range []int{1, 1000} {
 			got := spell(resample(t, newResample(t, "99s", "", c.function), oneSeries(c.values...), longestRun))
 			if got != c.want {
 				t.Errorf("%s of %v: got %s, want %s", c.function, c.values, got, c.want)
+			}
+		}
+	}
+}
+
+func TestWeightsAtTheEdges(t *testing.T) {
+	for _, c := range []struct {
+		values, weights []float64
+		want            string
+	}{
+		{values: []float64{0.1}, weights: []float64{3}, want: "0.1"},
+		{values: []float64{1, 2}, weights: []float64{1, -1}, want: ""},
+		{values: []float64{1, null}, weights: []float64{null, 1}, want: ""},
+		{values: []float64{math.Inf(1), 2}, weights: []float64{0, 1}, want: "2"},
+		{values: []float64{math.Inf(1), 2}, weights: []float64{1, 1}, want: "Infinity"},
+		{values: []float64{1e200, 1}, weights: []float64{0x1p700, 1}, want: "1e+200"},
+		{values: []float64{1e-200}, weights: []float64{0x1p-700}, want: "1e-200"},
+		{values: []float64{0, 3}, weights: []float64{0x1p1023, 0x1p1023}, want: "1.5"},
+	} {
+		points := oneSeries(c.values...)
+		for i := range points {
+			points[i].weight = c.weights[i]
+		}
+		if got := spell(resample(t, newResample(t, "99s", "", "wmean"), points, 9)); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestIncreaseOfIntegersIsExact(t *testing.T) {
+	exact := twin{of: slowIncrease, isExact: true}
+	for i, flags := range windowFlags {
+		counter := uint64(1 << 63)
+		points := randomPoints(rand.New(rand.NewPCG(uint64(i), 5)), func(r *rand.Rand) number.Number {
+			counter += r.Uint64N(1 << 54)
+			return number.FromUint(counter)
+		})
+		for _, row := range resample(t, flags.resample(t, "increase"), points, 20) {
+			if s := sampleOf(points, row.window, false); !exact.agrees(row.cells[0], s, 0) {
+				t.Fatalf("%+v: got %q, want %v", row.window, row.cells[0], exact.of(s))
 			}
 		}
 	}
@@ -195,6 +256,9 @@ func TestFill(t *testing.T) {
 		{function: "mean", method: FillPrevious, limit: 1, want: "2  10 10"},
 		{function: "count", method: FillNull, limit: -1, want: "1 0 0 0 1 0"},
 		{function: "sum", method: FillLinear, limit: -1, want: "2 0 0 0 10 0"},
+		{function: "increase", method: FillNull, limit: -1, want: "0    8 "},
+		{function: "increase", method: FillLinear, limit: -1, want: "0 0 0 0 8 0"},
+		{function: "rate", method: FillPrevious, limit: -1, want: " 0 0 0 2 0"},
 		{function: "twmean", method: FillLinear, limit: -1, want: "2 2 2 2 10 10"},
 	} {
 		settings := newResample(t, "1s", "", c.function)

@@ -22,22 +22,28 @@ type sample struct {
 type twin struct {
 	of      func(s sample) *big.Rat
 	isExact bool // the function rounds nothing
+	isAngle bool // it is compared around the circle, whatever the size of the values
 }
 
 var twins = map[string]twin{
-	"count":  {isExact: true, of: func(s sample) *big.Rat { return ratio(len(s.values), 1) }},
-	"first":  {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return v[0] })},
-	"last":   {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return v[len(v)-1] })},
-	"min":    {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return slices.MinFunc(v, (*big.Rat).Cmp) })},
-	"max":    {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return slices.MaxFunc(v, (*big.Rat).Cmp) })},
-	"sum":    {of: ifAny(slowSum)},
-	"mean":   {of: ifAny(slowMean)},
-	"stddev": {of: ifAny(slowStddev)},
-	"median": {of: ifAny(slowPercentile(500))},
-	"p0":     {of: ifAny(slowPercentile(0))},
-	"p33.3":  {of: ifAny(slowPercentile(333))},
-	"p100":   {of: ifAny(slowPercentile(1000))},
-	"twmean": {of: slowTwmean},
+	"count":    {isExact: true, of: func(s sample) *big.Rat { return ratio(len(s.values), 1) }},
+	"first":    {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return v[0] })},
+	"last":     {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return v[len(v)-1] })},
+	"min":      {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return slices.MinFunc(v, (*big.Rat).Cmp) })},
+	"max":      {isExact: true, of: ifAny(func(v []*big.Rat) *big.Rat { return slices.MaxFunc(v, (*big.Rat).Cmp) })},
+	"sum":      {of: ifAny(slowSum)},
+	"mean":     {of: ifAny(slowMean)},
+	"stddev":   {of: ifAny(slowStddev)},
+	"median":   {of: ifAny(slowPercentile(500))},
+	"p0":       {of: ifAny(slowPercentile(0))},
+	"p33.3":    {of: ifAny(slowPercentile(333))},
+	"p100":     {of: ifAny(slowPercentile(1000))},
+	"twmean":   {of: slowTwmean},
+	"increase": {of: slowIncrease},
+	"rate":     {of: slowRate},
+	"wmean":    {of: slowWmean},
+	"rms":      {of: ifAny(slowRMS)},
+	"angle":    {isAngle: true, of: ifAny(slowAngle)},
 }
 
 func hasValue(p point) bool { return !math.IsNaN(p.value.Float) }
@@ -80,9 +86,85 @@ func slowStddev(values []*big.Rat) *big.Rat {
 		distance := new(big.Rat).Sub(v, mean)
 		squares.Add(squares, distance.Mul(distance, distance))
 	}
-	squares.Quo(squares, ratio(len(values)-1, 1))
-	root, _ := new(big.Float).Sqrt(new(big.Float).SetRat(squares)).Rat(nil)
+	return slowRoot(squares.Quo(squares, ratio(len(values)-1, 1)))
+}
+
+func slowRoot(square *big.Rat) *big.Rat {
+	root, _ := new(big.Float).Sqrt(new(big.Float).SetRat(square)).Rat(nil)
 	return root
+}
+
+func slowRMS(values []*big.Rat) *big.Rat {
+	var squares []*big.Rat
+	for _, v := range values {
+		squares = append(squares, new(big.Rat).Mul(v, v))
+	}
+	return slowRoot(slowMean(squares))
+}
+
+func slowAngle(values []*big.Rat) *big.Rat {
+	var x, y float64
+	for _, v := range values {
+		turns := new(big.Rat).Quo(v, ratio(360, 1))
+		part, _ := turns.SetFrac(new(big.Int).Mod(turns.Num(), turns.Denom()), turns.Denom()).Float64()
+		x += math.Cos(2 * math.Pi * part)
+		y += math.Sin(2 * math.Pi * part)
+	}
+	if math.Hypot(x, y) < 1e-12 {
+		return nil
+	}
+	return new(big.Rat).SetFloat64(math.Atan2(y, x) * 180 / math.Pi)
+}
+
+func slowWmean(s sample) *big.Rat {
+	var products, weights []*big.Rat
+	for _, p := range s.series[s.window.From:s.window.To] {
+		if hasValue(p) && !math.IsNaN(p.weight) {
+			weight := new(big.Rat).SetFloat64(p.weight)
+			weights = append(weights, weight)
+			products = append(products, new(big.Rat).Mul(exactly(p.value), weight))
+		}
+	}
+	if slowSum(weights).Sign() == 0 {
+		return nil
+	}
+	return new(big.Rat).Quo(slowSum(products), slowSum(weights))
+}
+
+// slowRises returns the rise to each point of the window, and the time that they took.
+func slowRises(s sample) (rises []*big.Rat, seconds int) {
+	var before *point
+	for row, p := range s.series[:s.window.To] {
+		if !hasValue(p) {
+			continue
+		}
+		if before != nil && row >= int(s.window.From) {
+			rise := new(big.Rat).Sub(exactly(p.value), exactly(before.value))
+			if rise.Sign() < 0 {
+				rise = exactly(p.value)
+			}
+			rises = append(rises, rise)
+			seconds += int(p.time - before.time)
+		}
+		before = &p
+	}
+	return rises, seconds
+}
+
+func slowIncrease(s sample) *big.Rat {
+	if len(s.values) == 0 {
+		return nil
+	}
+	rises, _ := slowRises(s)
+	return slowSum(rises)
+}
+
+func slowRate(s sample) *big.Rat {
+	rises, seconds := slowRises(s)
+	if seconds == 0 {
+		return nil
+	}
+	return new(big.Rat).Quo(slowSum(rises), ratio(seconds, 1))
 }
 
 func slowPercentile(thousandths int) func([]*big.Rat) *big.Rat {
@@ -133,5 +215,8 @@ func (t twin) agrees(got string, s sample, tolerance float64) bool {
 	}
 	gotFloat, _ := strconv.ParseFloat(got, 64)
 	wantFloat, _ := want.Float64()
+	if t.isAngle {
+		return gotFloat >= 0 && gotFloat < 360 && math.Abs(math.Remainder(gotFloat-wantFloat, 360)) < 1e-10
+	}
 	return gotFloat == wantFloat || math.Abs(gotFloat-wantFloat) <= tolerance
 }
