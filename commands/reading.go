@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"tsthin/commands/internal/flags"
+	"tsthin/internal/condition"
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -98,7 +99,7 @@ func (c *call) addNoTimeFlag() {
 	})
 }
 
-// addRangeFlags adds --from and --to, and the zone that they are read in.
+// addRangeFlags adds the flags that choose rows, and the zone that their times are read in.
 func (c *call) addRangeFlags() {
 	group := c.flags.In(timeGroup)
 	group.Add(flags.Flag{
@@ -112,6 +113,15 @@ func (c *call) addRangeFlags() {
 	group.Add(flags.Flag{
 		Name: "to", Placeholder: "TIME", Value: flags.Text(&c.shared.To),
 		Help: "keep the rows before this time",
+	})
+	group.Add(flags.Flag{
+		Name: "hours", Placeholder: "FROM-TO", Value: flags.Parsed(&c.shared.Read.Hours, condition.ParseHours), UsesTime: true,
+		Help: "keep the rows in this part of each day, such as 09:30-16:00",
+	})
+	parseWhere := func(texts []string) ([]condition.Condition, error) { return condition.ParseAll("--where", texts) }
+	c.flags.In(inputGroup).Add(flags.Flag{
+		Name: "where", Placeholder: "COND", Value: flags.ParsedList(&c.shared.Read.Where, parseWhere),
+		Help: "keep the rows that meet COL OP VALUE, with = != < <= > >= ~ !~; may repeat",
 	})
 }
 

@@ -20,6 +20,8 @@ type converter struct {
 	wordColumns []int // as in scanSpec
 	ambiguous   Ambiguous
 	times       timeParser
+	filter      rowFilter
+	compared    []int // the columns that --where compares
 
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // of its file
@@ -40,6 +42,8 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 		wordColumns: spec.wordColumns,
 		ambiguous:   t.dataset.options.Ambiguous,
 		times:       timeParser{schema: t.inferred},
+		filter:      t.newRowFilter(spec),
+		compared:    t.comparedColumns(),
 	}
 }
 
@@ -47,8 +51,12 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 func (c *converter) fill(b *blockBatch) {
 	c.start(b)
 	plan := c.plan
+	c.applyTests()
 	if c.readsTimes() {
 		c.fillTimes()
+		if c.filter.hours != nil {
+			c.applyHours()
+		}
 	}
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
@@ -61,6 +69,10 @@ func (c *converter) fill(b *blockBatch) {
 		}
 		for i, column := range plan.Texts {
 			c.fillTexts(column, &b.Texts[i], asValue)
+			// A search has no grouping after it to drop the rows.
+			if plan.Filter == table.Unfiltered {
+				c.hideDropped(&b.Texts[i])
+			}
 		}
 	}
 	c.tallyWords()
@@ -132,6 +144,9 @@ func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) t
 
 // rejectValue notes a row that is bad for a cell other than its time.
 func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFault) {
+	if c.isDropped(row) {
+		return
+	}
 	// Only a row's first fault is reported, and a wide row can have thousands. Doubts are always noted.
 	if !why.isDoubt() {
 		if len(c.isRejected) == 0 {

@@ -41,8 +41,10 @@ type Dataset struct {
 type input struct {
 	discover.Input
 	number int            // among those files
-	file   format.File    // nil while it is pruned
+	file   format.File    // nil while it is pruned or spared
 	source *source.Source // of that file
+	// isSpared says that its folders fail --where. It is not opened then, and adds no columns but those of its folders.
+	isSpared bool
 }
 
 // Open looks at the start of each file that is not pruned.
@@ -67,7 +69,12 @@ func Open(ctx context.Context, files []discover.Input, options Options) (*Datase
 	for i, file := range files {
 		inputs[i] = input{Input: file, number: i}
 	}
-	if err := d.openAll(ctx, inputs); err != nil {
+	spareFolders(inputs, &d.options)
+	err := d.openAll(ctx, inputs)
+	if err == nil {
+		err = d.openForHeader(ctx)
+	}
+	if err != nil {
 		d.Close()
 		return nil, err
 	}

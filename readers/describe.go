@@ -36,19 +36,25 @@ func (d *Dataset) tryDescribe(ctx context.Context, needs infer.Needs) (t *Table,
 		return nil, false, err
 	}
 	draft := &Table{dataset: d, needs: needs, parts: united.parts}
-	inferred, err := infer.Infer(ctx, draft.inferInput(united), d.options.Flags, needs, d.learned)
+	t, err = draft.inferTable(ctx, united)
 	if err != nil {
 		if err := draft.learnFrom(ctx, err); err != nil {
 			return nil, false, err
 		}
 		return nil, true, nil
 	}
-	if !inferred.MayHaveUnits {
+	isRecalled, err := t.recallSpared(ctx)
+	if err != nil {
+		return nil, true, t.learnFrom(ctx, err)
+	}
+	if isRecalled {
+		return nil, true, d.openAll(ctx, d.inputs)
+	}
+	if !t.inferred.MayHaveUnits {
 		if hadAny := d.keepUnitRows(); hadAny {
 			return nil, true, nil
 		}
 	}
-	t = draft.withSchema(inferred)
 	if err := t.describeOrigin(united.bindings); err != nil {
 		return nil, false, err
 	}

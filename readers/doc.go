@@ -12,6 +12,9 @@
 //     handed over in input order (sequence.go).
 //  4. A row that is kept is copied as a record, in its input's own form. Table.NewDecoder turns records into cells.
 //
+// --where is bound to the schema in step 2 (where_bind.go) and applied by the workers in step 3 (where.go).
+// It spares the files and row groups that it rules out (where_spare.go).
+//
 // A Table never changes. When a row does not fit it, the scan reports a table.DoubtError. Table.Settle then reads
 // as far as it takes to know better, and returns a new Table, with which the caller starts over (settle.go).
 //

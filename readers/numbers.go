@@ -30,6 +30,9 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 		c.misses = b.block.Numbers(own, mark, out, c.misses[:0])
 	}
 	for _, row := range c.misses {
+		if c.isDropped(row) {
+			continue
+		}
 		cell := b.cell(column, int(row))
 		value, why := c.parseNumber(cell, column)
 		out.Set(int(row), value)

@@ -9,7 +9,8 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// openAll makes the given inputs those of the dataset. It opens each that is neither open nor pruned, and drops the empty ones.
+// openAll makes the given inputs those of the dataset. It opens each that is not open, pruned or spared,
+// and drops the empty ones.
 // Regular files are looked at in parallel, but the outcome and the error are those of opening them one by one.
 func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 	d.inputs = make([]input, 0, len(inputs))
@@ -17,7 +18,7 @@ func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 	sources := make([]*source.Source, len(inputs))
 	err := forEachFile(len(inputs), d.options.Threads, func(i int) func() error {
 		in := inputs[i]
-		if in.file != nil || in.Pruned != nil {
+		if in.file != nil || in.Pruned != nil || in.isSpared {
 			return func() error {
 				d.inputs = append(d.inputs, in)
 				return nil

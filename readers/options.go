@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"tsthin/internal/condition"
 	"tsthin/internal/fsys"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
@@ -22,6 +23,11 @@ type Options struct {
 	Encoding   encoding.Encoding
 	FileColumn string
 	Ambiguous  Ambiguous
+
+	Where []condition.Condition // a row has to meet all
+	Hours *condition.Hours      // nil for the whole day
+	// MayLackTested passes over a condition whose column the input lacks, rather than refuse it.
+	MayLackTested bool
 
 	Live      bool // rows are handed over as they arrive, and the run cannot start over
 	Threads   int

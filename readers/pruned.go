@@ -69,7 +69,7 @@ func (t *Table) agreesWithPruned(bindings []*binding) bool {
 }
 
 func (d *Dataset) hasPruned() bool {
-	return slices.ContainsFunc(d.inputs, func(in input) bool { return in.file == nil })
+	return slices.ContainsFunc(d.inputs, func(in input) bool { return in.file == nil && !in.isSpared })
 }
 
 // openPruned opens the pruned files after all.

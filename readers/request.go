@@ -26,7 +26,14 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 		times = t.Schema.TimeColumns
 		request.RoundsTimes = t.inferred.Time.Rounds
 	}
-	request.Columns = binding.fileColumns(slices.Concat(times, plan.Keys, plan.Numbers, plan.Texts, spec.wordColumns))
+	columns := slices.Concat(times, plan.Keys, plan.Numbers, plan.Texts, spec.wordColumns)
+	for _, test := range spec.tests {
+		columns = append(columns, test.Column)
+	}
+	request.Columns = binding.fileColumns(columns)
+	if plan.Filter == table.DropRows && t.dataset.format.declaresKinds {
+		request.GroupTests = t.groupTests(spec.tests, binding)
+	}
 	request.Recorded = binding.fileColumns(plan.Recorded)
 	if own := binding.fileColumns(times); plan.Range != nil && len(times) == 1 && len(own) == 1 {
 		parser := timeParser{schema: t.inferred}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"tsthin/internal/condition"
 	"tsthin/internal/table"
 	"tsthin/readers/infer"
 	"tsthin/readers/internal/source"
@@ -16,26 +17,44 @@ const mostProbeBytes = 32 << 20
 // sample implements infer.Sample by scanning a table, which may be a draft.
 type sample struct{ table *Table }
 
+// mostProbedRows is how far a probe looks for rows that meet --where.
+const mostProbedRows = 100 * infer.ProbeRows
+
+// Probe takes the first rows as they come, if it finds none that meets --where.
 func (s sample) Probe(ctx context.Context, columns []int, visit func(block infer.Block, row int)) error {
+	tests := s.table.testsBeside(columns)
+	rows, err := s.probe(ctx, columns, tests, visit)
+	if err == nil && rows == 0 && len(tests) > 0 {
+		_, err = s.probe(ctx, columns, nil, visit)
+	}
+	return err
+}
+
+// probe returns how many rows it has visited.
+func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Test, visit func(infer.Block, int)) (int, error) {
 	d := s.table.dataset
-	var rows, size int
+	var rows, passed, size int
 	var record []byte
-	spec := scanSpec{plan: table.Plan{Texts: columns}, extent: firstRows, loadsOnly: true}
-	return s.table.scan(ctx, spec, func(b *blockBatch) error {
-		for row := range min(b.block.Len(), infer.ProbeRows-rows) {
-			visit(sampledBlock{batch: b}, row)
-			rows++
+	spec := scanSpec{plan: table.Plan{Texts: columns}, tests: tests, extent: firstRows, loadsOnly: len(tests) == 0}
+	err := s.table.scan(ctx, spec, func(b *blockBatch) error {
+		for row := 0; row < b.block.Len() && rows < infer.ProbeRows && passed < mostProbedRows; row++ {
+			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || spec.loadsOnly {
+				visit(sampledBlock{batch: b}, row)
+				rows++
+			}
+			passed++
 			if d.format.hasLines {
 				record = b.AppendRecord(record[:0], row)
 				size += len(record)
 				d.longestRecord = max(d.longestRecord, len(record))
 			}
 		}
-		if rows >= d.mode.enoughRows || size > mostProbeBytes {
+		if rows >= d.mode.enoughRows || passed >= mostProbedRows || size > mostProbeBytes {
 			return table.ErrStop
 		}
 		return nil
 	})
+	return rows, err
 }
 
 func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Query, visit func(infer.Block) bool) error {
@@ -45,6 +64,9 @@ func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Qu
 	}
 	if query.SkipsLacking {
 		spec.includes = func(p *part) bool { return slices.ContainsFunc(query.Columns, p.has) }
+	}
+	if query.SkipsDropped {
+		spec.tests = s.table.testsBeside(query.Columns)
 	}
 	return s.table.withSchema(schema).search(ctx, spec, func(b *blockBatch) bool { return visit(sampledBlock{batch: b}) })
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"tsthin/internal/condition"
 	"tsthin/internal/table"
 	"tsthin/internal/turns"
 )
@@ -40,6 +41,7 @@ type scanSpec struct {
 	newPrepare  func() func(*table.Batch) // may be nil
 	wordColumns []int                     // text columns that may yet prove to hold values; watch.go counts their words
 	includes    func(*part) bool          // nil for every file
+	tests       []*condition.Test         // those of --where that apply
 	extent      extent
 	loadsOnly   bool // the consumer reads the cells of the blocks, so no batch is filled
 	// isSearch marks a scan that serves to learn the schema. It raises no doubt,

@@ -66,7 +66,7 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 func (t *Table) WithAllKinds(ctx context.Context) (*Table, error) {
 	d := t.dataset
 	for !d.mode.isEndless {
-		isNews, err := d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags)
+		isNews, err := d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, t.Schema.All())
 		if err != nil {
 			return nil, err
 		}
@@ -120,7 +120,7 @@ func (t *Table) searchRareNumbers(ctx context.Context) (bool, error) {
 	if len(watch.Columns) == 0 {
 		return false, nil
 	}
-	err := t.search(ctx, scanSpec{wordColumns: watch.Columns}, func(b *blockBatch) bool {
+	err := t.search(ctx, scanSpec{wordColumns: watch.Columns, tests: t.tests}, func(b *blockBatch) bool {
 		watch.Add(sampledBlock{batch: b}, b.words)
 		return watch.IsAllText()
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"tsthin/internal/condition"
 	"tsthin/internal/table"
 	"tsthin/readers/infer"
 	"tsthin/readers/internal/format"
@@ -23,12 +24,13 @@ type Table struct {
 	parts   []part
 	// inferred is nil in a draft, which serves Describe and can be probed but not converted.
 	inferred *infer.Schema
+	tests    []*condition.Test // of --where
 }
 
 // part is an input in the terms of one table. A table.Place counts these.
 type part struct {
 	input
-	binding  *binding           // nil if it is pruned
+	binding  *binding           // nil if it is pruned or spared
 	fromPath map[int]table.Cell // its partitions and its path, by column
 }
 
@@ -86,6 +88,9 @@ func (t *Table) Scan(
 	d := t.dataset
 	d.repeatedLines = 0
 	spec := scanSpec{plan: plan, newPrepare: newPrepare, wordColumns: words.Columns}
+	if plan.Filter != table.Unfiltered {
+		spec.tests = t.tests
+	}
 	consumerStopped := false
 	err := t.scan(ctx, spec, func(b *blockBatch) error {
 		d.repeatedLines += int64(len(b.block.Repeats()))

@@ -22,7 +22,7 @@ func (c *converter) fillTimes() {
 		b.Readings = table.Resize(b.Readings, b.Len)
 	}
 	switch {
-	case own < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates():
+	case own < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates(column):
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case len(c.schema.TimeColumns) > 1:
 		c.recallJoinedTimes(own)
@@ -38,9 +38,9 @@ func (c *converter) fillTimes() {
 }
 
 // tokensMayBeDates reports whether the fast paths could take a token of --null for a date-time.
-func (c *converter) tokensMayBeDates() bool {
+func (c *converter) tokensMayBeDates(column int) bool {
 	nulls := &c.schema.Nulls
-	spelling := c.schema.Spellings[c.schema.TimeColumns[0]]
+	spelling := c.schema.Spellings[column]
 	const leastPackedDate = 1e7 // It has eight digits.
 	mayBeDate := func(token number.Number) bool {
 		return spelling.Format != "" || spelling.Packed && token.Float >= leastPackedDate
@@ -123,6 +123,8 @@ func (c *converter) fillTime(row int32, column int) {
 	}
 	b.Times[row] = ticks
 	switch {
+	case why != nil && c.isDropped(row):
+		b.Times[row] = table.NoTime
 	case why != nil && c.plan.Time == table.TimeOptional && why.concernsOnlyItsCell():
 		b.Times[row] = table.NoTime
 	case why != nil:

@@ -2,6 +2,7 @@ package readers
 
 import (
 	"bytes"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -15,6 +16,10 @@ func (c *converter) tallyWords() {
 	b.words = table.Resize(b.words, len(c.wordColumns))
 	for i, column := range c.wordColumns {
 		c.fillTexts(column, &c.watched, asKey)
+		// A comparison reads its column in every row.
+		if !slices.Contains(c.compared, column) {
+			c.hideDropped(&c.watched)
+		}
 		b.words[i].Count(sampledBlock{batch: b}, column, &c.watched)
 	}
 }

@@ -24,6 +24,12 @@ type Batch struct {
 	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
 	Readings []timestamp.Reading
 
+	// IsFiltered says that only the source's rows in Matches, which rise, meet the conditions. The cells of the others
+	// are undefined, but for their keys and readings. Dropped tells the same by row, under MarkRows.
+	IsFiltered bool
+	Matches    []int32
+	Dropped    []bool
+
 	// Grouping sets these. The runs are in the order of their lanes, and a series' runs in input order.
 	Runs     []Run
 	RunKeys  []RunKey

@@ -12,6 +12,16 @@ const (
 	TimeRequired
 )
 
+// Filter is what a reader does about --where and --hours.
+type Filter uint8
+
+// The ways to filter.
+const (
+	Unfiltered Filter = iota
+	DropRows          // each batch lists its Matches, and rows that are none may be left out
+	MarkRows          // no row is left out, and each batch has Dropped too. The reader does not apply --hours
+)
+
 // Range is the times from From to Last, both included.
 type Range struct{ From, Last int64 }
 
@@ -33,6 +43,7 @@ func (r Range) Union(other Range) Range {
 // Plan tells a reader what to put in its batches. Cells of other columns are never converted.
 type Plan struct {
 	Time      TimeUse
+	Filter    Filter
 	Keys      []int
 	Numbers   []int // date-times and booleans come as numbers in their natural order
 	Texts     []int

@@ -42,6 +42,8 @@ func (c *Catalog) Inspect(ctx context.Context, options readers.Options, question
 	options.Keys = question.Columns
 	options.Numeric = nil
 	options.FileColumn = ""
+	options.Where = nil
+	options.Hours = nil
 	options.Live = false
 	options.NoTime = false
 	facts, err := readFacts(ctx, inputs, wanted, options, question)

@@ -54,7 +54,7 @@ func TestDeclaredTextIsProbedOnlyForAllValues(t *testing.T) {
 func TestAnEmptyColumnTakesTheKindOfItsFirstCell(t *testing.T) {
 	e := newExample("a;b;c", ";;|NA;;", "word;1;|2;word;")
 	for _, wantNews := range []bool{true, false} {
-		isNews, err := e.learned.FindKinds(t.Context(), e.sample, e.infer(t), e.flags)
+		isNews, err := e.learned.FindKinds(t.Context(), e.sample, e.infer(t), e.flags, []int{0, 1, 2})
 		if err != nil || isNews != wantNews {
 			t.Fatalf("got %t, %v, want %t", isNews, err, wantNews)
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -15,6 +16,7 @@ import (
 // Columns go by name here, since their numbers can change from one schema to the next.
 type Learned struct {
 	kinds       map[string]table.Kind // of columns that are empty in the probe
+	seen        map[string]bool       // some cell has shown that kind
 	orders      map[string]timestamp.Order
 	holdsValues map[string]bool // its numbers are few, but so are its words
 
@@ -27,7 +29,12 @@ type Learned struct {
 
 // NewLearned knows nothing yet.
 func NewLearned() *Learned {
-	return &Learned{kinds: map[string]table.Kind{}, orders: map[string]timestamp.Order{}, holdsValues: map[string]bool{}}
+	return &Learned{
+		kinds:       map[string]table.Kind{},
+		seen:        map[string]bool{},
+		orders:      map[string]timestamp.Order{},
+		holdsValues: map[string]bool{},
+	}
 }
 
 // ErrUndecided means that the whole input does not settle a doubt.
@@ -111,11 +118,12 @@ func searchColumn(ctx context.Context, sample Sample, schema *Schema, column int
 	})
 }
 
-// FindKinds gives each column that is empty in the probe the kind of its first cell.
+// FindKinds gives each of some columns that is empty in the probe the kind of its first cell.
 // It reports whether any is not numeric, as such columns were taken to be.
-func (l *Learned) FindKinds(ctx context.Context, sample Sample, schema *Schema, flags Flags) (bool, error) {
+func (l *Learned) FindKinds(ctx context.Context, sample Sample, schema *Schema, flags Flags, columns []int) (bool, error) {
 	isOpen := func(column int) bool { return l.kinds[schema.Columns[column].Name] == "" }
-	query := Query{Columns: filter(schema.emptyColumns, isOpen), SkipsLacking: true}
+	isAsked := func(column int) bool { return isOpen(column) && slices.Contains(columns, column) }
+	query := Query{Columns: filter(schema.emptyColumns, isAsked), SkipsLacking: true, SkipsDropped: true}
 	if len(query.Columns) == 0 {
 		return false, nil
 	}
@@ -128,6 +136,7 @@ func (l *Learned) FindKinds(ctx context.Context, sample Sample, schema *Schema, 
 			}
 			if kind := kindOfFirstCell(block, column, block.Texts(i), &flags, &schema.Nulls); kind != "" {
 				l.kinds[schema.Columns[column].Name] = kind
+				l.seen[schema.Columns[column].Name] = true
 				isNews = isNews || kind != table.NumberColumn
 				left--
 			}
@@ -138,6 +147,11 @@ func (l *Learned) FindKinds(ctx context.Context, sample Sample, schema *Schema, 
 		l.kinds[schema.Columns[column].Name] = table.NumberColumn
 	}
 	return isNews, err
+}
+
+// IsKindGuessed reports a column of which no cell has been seen, and whose kind nothing else has told.
+func (l *Learned) IsKindGuessed(schema *Schema, column int) bool {
+	return slices.Contains(schema.emptyColumns, column) && !l.seen[schema.Columns[column].Name]
 }
 
 // kindOfFirstCell is empty if the block has only nulls in the column.

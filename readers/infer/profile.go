@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -43,6 +44,17 @@ type profile struct {
 // probe profiles those of the columns that have no profile yet.
 func (in *inference) probe(ctx context.Context, columns []int) error {
 	columns = filter(columns, func(column int) bool { return in.profiles[column] == nil })
+	// A compared column is judged by other rows than the rest.
+	isCompared := func(column int) bool { return slices.Contains(in.input.Compared, column) }
+	for _, column := range filter(columns, isCompared) {
+		if err := in.probeTogether(ctx, []int{column}); err != nil {
+			return err
+		}
+	}
+	return in.probeTogether(ctx, slices.DeleteFunc(columns, isCompared))
+}
+
+func (in *inference) probeTogether(ctx context.Context, columns []int) error {
 	if len(columns) == 0 {
 		return nil
 	}

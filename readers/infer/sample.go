@@ -13,6 +13,7 @@ const ProbeRows = 1000
 // blocks in input order, one at a time.
 type Sample interface {
 	// Probe visits at most ProbeRows rows. Only the cells of the given columns may be asked for.
+	// It passes over the rows that --where drops, unless that is for a comparison in one of those columns.
 	Probe(ctx context.Context, columns []int, visit func(block Block, row int)) error
 	// Search visits blocks until visit has had enough, or until the end of what can be read again later.
 	// The schema says which cells are null.
@@ -25,6 +26,8 @@ type Query struct {
 	FirstBlocks bool // only the first block of each file
 	// SkipsLacking passes over the files that have none of the columns.
 	SkipsLacking bool
+	// SkipsDropped makes the texts null in the rows that --where drops.
+	SkipsDropped bool
 }
 
 // Block is some consecutive rows of one file. It and all that it returns last only for the call that it is passed to.

@@ -1,6 +1,9 @@
 package parquet
 
-import pq "github.com/parquet-go/parquet-go/format"
+import (
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	pq "github.com/parquet-go/parquet-go/format"
+)
 
 // These are parquet-go's types of the footer, less most fields that are never read.
 // The required numbers stay, as their absence shows damage.
@@ -33,11 +36,12 @@ type chunkMetaData struct {
 	NumValues             int64                  `thrift:"5,required"`
 	DataPageOffset        int64                  `thrift:"9,required"`
 	DictionaryPageOffset  int64                  `thrift:"11,optional"`
-	Statistics            chunkBounds            `thrift:"12,optional"`
+	Statistics            chunkStatistics        `thrift:"12,optional"`
 	EncodingStats         []pq.PageEncodingStats `thrift:"13,optional"`
 }
 
-type chunkBounds struct {
-	MaxValue []byte `thrift:"5"`
-	MinValue []byte `thrift:"6"`
+type chunkStatistics struct {
+	NullCount thrift.Null[int64] `thrift:"3,optional"`
+	MaxValue  []byte             `thrift:"5"`
+	MinValue  []byte             `thrift:"6"`
 }

@@ -5,6 +5,7 @@ import (
 
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
 	"tsthin/readers/internal/format"
@@ -27,7 +28,7 @@ func (f *File) Bounds(column int, visit func(least, greatest table.Cell)) bool {
 	return true
 }
 
-// groupsToRead prunes the row groups whose times are not wanted. For a skim it keeps only the first and last of the rest.
+// groupsToRead prunes the row groups that have no wanted row. For a skim it keeps only the first and last of the rest.
 func (f *File) groupsToRead(request format.Request) []rowGroup {
 	groups := f.nonEmptyGroups()
 	if request.Wanted != nil {
@@ -36,10 +37,44 @@ func (f *File) groupsToRead(request format.Request) []rowGroup {
 			return known && !request.Wanted(least, greatest)
 		})
 	}
+	for _, test := range request.GroupTests {
+		groups = slices.DeleteFunc(groups, func(group rowGroup) bool { return !test.MayMeet(f.schema.statistics(group, test.Column)) })
+	}
 	if request.Skim && len(groups) > 2 {
 		return []rowGroup{groups[0], groups[len(groups)-1]}
 	}
 	return groups
+}
+
+// statistics returns all that can be trusted of what the footer says about a column in one row group.
+func (s *schema) statistics(group rowGroup, column int) format.Statistics {
+	c := s.columns[column]
+	if !c.node.IsFlat() {
+		return format.Statistics{}
+	}
+	l := &s.leaves[c.firstLeaf]
+	stored := &group.Columns[c.firstLeaf].MetaData.Statistics
+	nulls, areCounted := stored.NullCount.Get()
+	known := format.Statistics{
+		NoNulls:   l.MaxDefinition == 0 || areCounted && nulls == 0,
+		OnlyNulls: l.MaxDefinition > 0 && areCounted && nulls == group.NumRows,
+		NoNaN:     l.Class != parquetrow.Float,
+	}
+	least, greatest, hasBounds := s.bounds(group, column)
+	switch {
+	case l.Class == parquetrow.Text && l.Width == 0:
+		known.IsText = true
+		known.HasBounds = len(stored.MaxValue) > 0
+		known.Least, known.Greatest = stored.MinValue, stored.MaxValue
+	case hasBounds && l.Class == parquetrow.Float:
+		known.HasBounds = true
+		known.Least = number.AppendFloat(nil, floatOf(stored.MinValue), 64)
+		known.Greatest = number.AppendFloat(nil, floatOf(stored.MaxValue), 64)
+	case hasBounds:
+		known.HasBounds = true
+		known.Least, known.Greatest = least.Text, greatest.Text
+	}
+	return known
 }
 
 // bounds reads the statistics of a column in one row group.

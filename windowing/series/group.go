@@ -12,6 +12,7 @@ type Grouping struct {
 	Range          *table.Range // rows beyond it are dropped
 	ValuesMatterIn *table.Range // if set, a row beyond it that has a bad value is dropped without counting as bad
 	SkipBad        bool
+	KeepsDropped   bool // the rows that fail --where stay, for a Stamper to drop
 	Lanes          int
 	// InputOrder leaves the rows where they are, so that each lane's runs are in input order.
 	InputOrder bool
@@ -92,9 +93,13 @@ func isRising(times []int64) bool {
 // filter lists the rows that stay, and reports whether any is dropped.
 func (g *Grouper) filter(b *table.Batch) bool {
 	isRanged := g.Range != nil && len(b.Times) > 0 && len(b.Folds) == 0
-	g.rows = append(g.rows[:0], b.Index...)
+	wanted := b.Index
+	if b.IsFiltered && !g.KeepsDropped {
+		wanted = b.Matches
+	}
+	g.rows = append(g.rows[:0], wanted...)
 	if len(b.Bad) == 0 && !isRanged {
-		return false
+		return len(g.rows) < b.Len
 	}
 	const dropped = -1
 	counted := b.Bad[:0]
@@ -103,12 +108,13 @@ func (g *Grouper) filter(b *table.Batch) bool {
 		if !isExcused {
 			counted = append(counted, bad)
 		}
+		at, isWanted := slices.BinarySearch(wanted, bad.Row)
 		if !isExcused && (!g.SkipBad || bad.Fatal || bad.Doubt != nil) {
-			g.rows = g.rows[:bad.Row]
+			g.rows = g.rows[:at]
 			break
 		}
-		if !bad.Absent {
-			g.rows[bad.Row] = dropped
+		if isWanted && !bad.Absent {
+			g.rows[at] = dropped
 		}
 	}
 	b.Bad = counted
@@ -236,9 +242,14 @@ func (g *Grouper) sortByLane(b *table.Batch) {
 
 // AppendWithin appends the parts of a run whose times lie in a range.
 func AppendWithin(dst []table.Run, times []int64, run table.Run, span table.Range) []table.Run {
+	return appendWanted(dst, times, run, func(i int32) bool { return span.Holds(times[i]) })
+}
+
+// appendWanted appends the parts of a run whose rows are wanted.
+func appendWanted(dst []table.Run, times []int64, run table.Run, isWanted func(i int32) bool) []table.Run {
 	for lo := run.From; lo < run.To; lo++ {
 		hi := lo
-		for hi < run.To && span.Holds(times[hi]) {
+		for hi < run.To && isWanted(hi) {
 			hi++
 		}
 		if hi > lo {

@@ -62,6 +62,9 @@ func (s *Stamper) complete(b *table.Batch, runs []table.Run) *table.RowError {
 			instant, repeat, err := s.instant(&clock, run.Series, b.Readings[b.Index[i]])
 			if err != nil {
 				b.Times[i] = table.NoTime
+				if b.IsFiltered && b.Dropped[b.Index[i]] {
+					continue
+				}
 				return b.ErrorAt(i, fmt.Errorf("%w, once completed from --start-date", err))
 			}
 			b.Times[i] = instant

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"tsthin/internal/condition"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 )
@@ -14,6 +15,8 @@ type Stamping struct {
 	ResolvesFolds bool // each series decides between the two instants of a reading that the clock shows twice
 	Lenient       bool // such a reading that stays unclear is no fault
 	Range         *table.Range
+	Hours         *condition.Hours // nil for the whole day
+	Axis          timestamp.Axis   // of the Hours
 
 	// Calendar, if it has a cycle, completes readings that lack their year. That takes one lane, and rows in input order.
 	Calendar       timestamp.Calendar
@@ -23,6 +26,9 @@ type Stamping struct {
 
 // LacksYear reports whether the readings lack their year.
 func (s Stamping) LacksYear() bool { return s.Calendar.Cycle != timestamp.NoCycle }
+
+// NeedsDroppedRows reports whether the times depend on the rows that --where drops, too. The Stamper then drops those.
+func (s Stamping) NeedsDroppedRows() bool { return s.Numbered || s.LacksYear() }
 
 // IsNeeded reports whether any time depends on earlier rows.
 func (s Stamping) IsNeeded() bool { return s.Numbered || s.ResolvesFolds || s.LacksYear() }
@@ -34,6 +40,8 @@ type Stamper struct {
 	rows     table.BySeries[int64]
 	folds    table.BySeries[foldState]
 	rollover rollover
+	hours    *condition.HoursMatcher // made on first use
+	matching []table.Run
 	within   []table.Run
 }
 
@@ -62,10 +70,16 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 		}
 	}
 	changesTimes := s.Numbered || s.LacksYear() || len(b.Folds) > 0
-	for _, run := range runs {
-		if s.Numbered {
+	if s.Numbered {
+		for _, run := range runs {
 			s.number(b, run)
-		} else if s.ResolvesFolds {
+		}
+	}
+	if b.IsFiltered && s.NeedsDroppedRows() {
+		runs = s.withoutDropped(b, runs)
+	}
+	if s.ResolvesFolds && !s.Numbered {
+		for _, run := range runs {
 			first = shownEarlier(first, s.resolveFolds(b, run, changesTimes))
 		}
 	}
@@ -78,6 +92,14 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 	return runs, nil
 }
 
+func (s *Stamper) withoutDropped(b *table.Batch, runs []table.Run) []table.Run {
+	s.matching = s.matching[:0]
+	for _, run := range runs {
+		s.matching = appendWanted(s.matching, b.Times, run, func(i int32) bool { return !b.Dropped[b.Index[i]] })
+	}
+	return s.matching
+}
+
 func (s *Stamper) withinRange(b *table.Batch, runs []table.Run) []table.Run {
 	span := table.AllTime
 	if s.Range != nil {
@@ -85,7 +107,11 @@ func (s *Stamper) withinRange(b *table.Batch, runs []table.Run) []table.Run {
 	}
 	s.within = s.within[:0]
 	for _, run := range runs {
-		s.within = AppendWithin(s.within, b.Times, run, span)
+		if s.Hours == nil {
+			s.within = AppendWithin(s.within, b.Times, run, span)
+		} else {
+			s.within = appendWanted(s.within, b.Times, run, func(i int32) bool { return s.holds(b.Times[i]) })
+		}
 	}
 	return s.within
 }
@@ -138,7 +164,13 @@ func (s *Stamper) number(b *table.Batch, run table.Run) {
 	}
 }
 
-func (s *Stamper) holds(t int64) bool { return s.Range == nil || s.Range.Holds(t) }
+// holds reports whether a time lies within the range and the hours.
+func (s *Stamper) holds(t int64) bool {
+	if s.Hours != nil && s.hours == nil {
+		s.hours = s.Hours.NewMatcher(s.Axis)
+	}
+	return (s.Range == nil || s.Range.Holds(t)) && (s.hours == nil || s.hours.Holds(t))
+}
 
 func (s *Stamper) resolveFolds(b *table.Batch, run table.Run, everyRow bool) *StampError {
 	state := s.folds.At(run.Series)

@@ -38,7 +38,7 @@ func (d *driver) guessCensus(p *planned) error {
 		return nil
 	}
 	read := table.Plan{Guess: true, Skim: !p.Needs.Counts && !d.options.Read.NoTime}
-	if p.Needs.Span || p.wanted != nil {
+	if p.Needs.Span || p.wanted != nil || d.options.Read.Hours != nil {
 		read.Time = table.TimeRequired
 	}
 	var counted []int

@@ -18,6 +18,8 @@ func (d *driver) stamping(read table.Plan) series.Stamping {
 		Numbered:      o.NoTime && read.Time == table.TimeRequired,
 		ResolvesFolds: o.InputZone != nil && o.Ambiguous == "",
 		Range:         read.Range,
+		Hours:         o.Hours,
+		Axis:          d.input.Schema.Axis,
 		Calendar:      o.Calendar,
 		Zone:          o.InputZone,
 		Earlier:       o.Ambiguous == readers.Earlier,
@@ -37,6 +39,12 @@ func (d *driver) newPass(p *planned, read table.Plan, directories []series.Direc
 	if pass.Stamping.LacksYear() {
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
+	}
+	read.Filter = table.DropRows
+	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || len(d.input.Schema.TimeColumns) > 0)
+	if hasTimes && pass.Stamping.NeedsDroppedRows() {
+		read.Filter = table.MarkRows
+		pass.Grouping.KeepsDropped = true
 	}
 	pass.Source = func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 		return d.input.Scan(d.ctx, read, newPrepare, consume)

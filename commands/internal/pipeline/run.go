@@ -54,6 +54,7 @@ const mostAttempts = 40
 func Run(ctx context.Context, options Options, job Job) error {
 	began := time.Now()
 	options.ReleaseSize = cmp.Or(options.ReleaseSize, defaultReleaseSize)
+	job.NeedsTime = job.NeedsTime || options.Read.Hours != nil
 	d := &driver{ctx: ctx, options: &options, job: job, sorting: options.Sort, heap: heapLimit{budget: options.Budget.Limit}}
 	d.heap.adjust() // Opening and probing the inputs leave garbage too.
 	progress := startProgress(options)

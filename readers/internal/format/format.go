@@ -51,6 +51,24 @@ type Request struct {
 	// Wanted, if set, tells from the bounds of TimeColumn whether some rows are worth reading.
 	Wanted     func(least, greatest table.Cell) bool
 	TimeColumn int
+	// GroupTests must all pass for some rows to be worth reading.
+	GroupTests []GroupTest
+}
+
+// GroupTest tells from the statistics of a column whether any of some rows may be wanted.
+type GroupTest struct {
+	Column  int
+	MayMeet func(Statistics) bool
+}
+
+// Statistics is what a file says of a column in some rows. The zero value says nothing.
+type Statistics struct {
+	NoNulls, OnlyNulls bool
+	NoNaN              bool
+
+	HasBounds       bool
+	IsText          bool   // the bounds are in the order of bytes, and may be cut short
+	Least, Greatest []byte // as text; a float has all the digits of a float64
 }
 
 // Cursor hands out a file's blocks in order.

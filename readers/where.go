@@ -1,0 +1,213 @@
+package readers
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"tsthin/internal/condition"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/infer"
+	"tsthin/readers/internal/format"
+)
+
+// A worker applies --where before it converts the plan's columns, so that it can pass over the faults of dropped rows.
+// A row whose cell a test cannot read passes that test. So it is a bad row just if no other test drops it.
+
+// rowFilter is a converter's part for --where and --hours.
+type rowFilter struct {
+	tests []columnTest
+	hours *condition.HoursMatcher // nil for none
+
+	numbers table.Numbers
+	times   []int64
+	texts   table.Texts
+}
+
+// columnTest is a test with a goroutine's own means to apply it.
+type columnTest struct {
+	*condition.Matcher
+	clock *timestamp.Clock // for the form Times
+}
+
+func newColumnTest(test *condition.Test, schema *infer.Schema) columnTest {
+	clock := &timestamp.Clock{Spelling: schema.Spellings[test.Column], Zone: schema.Time.Zone, NeedOffset: schema.Time.NeedsOffset}
+	return columnTest{Matcher: test.NewMatcher(), clock: clock}
+}
+
+func (t *Table) newRowFilter(spec *scanSpec) rowFilter {
+	var f rowFilter
+	for _, test := range spec.tests {
+		f.tests = append(f.tests, newColumnTest(test, t.inferred))
+	}
+	// Times that lack their year are complete only in the lanes.
+	if hours := t.dataset.options.Hours; hours != nil && spec.plan.Filter == table.DropRows {
+		f.hours = hours.NewMatcher(t.Schema.Axis)
+	}
+	return f
+}
+
+// applyTests lists the rows that meet --where in the batch's Matches.
+func (c *converter) applyTests() {
+	b := c.batch
+	f := &c.filter
+	b.IsFiltered = len(f.tests) > 0 || f.hours != nil
+	b.Dropped = b.Dropped[:0]
+	if !b.IsFiltered {
+		return
+	}
+	b.Matches = append(b.Matches[:0], b.Index...)
+	for _, test := range f.tests {
+		if len(b.Matches) > 0 {
+			c.applyTest(test)
+		}
+	}
+	c.forgetDroppedFaults()
+	if c.plan.Filter == table.MarkRows {
+		c.markDropped()
+	}
+}
+
+func (c *converter) applyTest(test columnTest) {
+	b := c.batch
+	f := &c.filter
+	before := len(b.Bad)
+	switch test.Form {
+	case condition.Numbers:
+		c.isRejected = c.isRejected[:0]
+		c.fillNumbers(test.Column, &f.numbers)
+		c.narrow(before, func(rows []int32) []int32 { return test.Numbers(rows, &f.numbers) })
+	case condition.Times:
+		c.fillTestedTimes(test)
+		c.narrow(before, func(rows []int32) []int32 { return test.Times(rows, f.times) })
+	case condition.Texts:
+		c.fillTexts(test.Column, &f.texts, asKey)
+		b.Matches = test.Texts(b.Matches, &f.texts)
+	}
+}
+
+// narrow leaves in Matches the rows that meet a test, and those of the bad rows from firstBad on.
+func (c *converter) narrow(firstBad int, meeting func(rows []int32) []int32) {
+	b := c.batch
+	unread := c.misses[:0]
+	for _, bad := range b.Bad[firstBad:] {
+		if _, isMatch := slices.BinarySearch(b.Matches, bad.Row); isMatch && !bad.Absent {
+			unread = append(unread, bad.Row)
+		}
+	}
+	b.Matches = meeting(b.Matches)
+	if len(unread) > 0 {
+		b.Matches = append(b.Matches, unread...)
+		slices.Sort(b.Matches)
+		b.Matches = slices.Compact(b.Matches)
+	}
+	b.Dropped = b.Dropped[:0]
+}
+
+// applyHours follows fillTimes. A clock reading that occurs twice stays if either instant would, for the lanes to decide.
+func (c *converter) applyHours() {
+	b := c.batch
+	hours := c.filter.hours
+	folds := b.Folds
+	isOutside := func(row int32) bool {
+		for len(folds) > 0 && folds[0].Row < row {
+			folds = folds[1:]
+		}
+		isFold := len(folds) > 0 && folds[0].Row == row
+		return !hours.Holds(b.Times[row]) && (!isFold || !hours.Holds(b.Times[row]+folds[0].Repeat))
+	}
+	// The faults of times come after those of tested cells, and only they leave the hour unknown.
+	firstBad := len(b.Bad)
+	for firstBad > 0 && !b.Bad[firstBad-1].InValue {
+		firstBad--
+	}
+	c.narrow(firstBad, func(rows []int32) []int32 { return slices.DeleteFunc(rows, isOutside) })
+	c.forgetDroppedFaults()
+}
+
+func (c *converter) forgetDroppedFaults() {
+	b := c.batch
+	b.Bad = slices.DeleteFunc(b.Bad, func(bad table.BadRow) bool { return !bad.Absent && c.isDropped(bad.Row) })
+}
+
+// isDropped reports whether a row has failed a test so far.
+func (c *converter) isDropped(row int32) bool {
+	b := c.batch
+	if !b.IsFiltered {
+		return false
+	}
+	if len(b.Dropped) == 0 {
+		c.markDropped()
+	}
+	return b.Dropped[row]
+}
+
+// markDropped fills the batch's Dropped. Most batches never need it.
+func (c *converter) markDropped() {
+	b := c.batch
+	b.Dropped = table.Resize(b.Dropped, b.Len)
+	for row := range b.Dropped {
+		b.Dropped[row] = true
+	}
+	for _, row := range b.Matches {
+		b.Dropped[row] = false
+	}
+}
+
+// hideDropped makes the texts of the dropped rows null.
+func (c *converter) hideDropped(texts *table.Texts) {
+	if !c.batch.IsFiltered {
+		return
+	}
+	for row := range texts.Spans {
+		if c.isDropped(int32(row)) {
+			texts.Spans[row] = table.Span{}
+		}
+	}
+}
+
+// fillTestedTimes converts a column of date-times, which need not be the table's time.
+func (c *converter) fillTestedTimes(test columnTest) {
+	b := c.batch
+	f := &c.filter
+	f.times = table.Resize(f.times, b.Len)
+	if own := c.fileColumn(test.Column); own >= 0 && !c.tokensMayBeDates(test.Column) {
+		c.misses = b.block.Instants(own, test.clock, f.times, c.misses[:0])
+	} else {
+		c.misses = format.MissAll(b.Len, c.misses[:0])
+	}
+	for _, row := range c.misses {
+		f.times[row] = table.NoTime
+		text := bytes.TrimSpace(b.cell(test.Column, int(row)).Text)
+		if c.isDropped(row) || c.schema.Nulls.IsMissing(text) {
+			continue
+		}
+		instant, err := test.instant(text, c.ambiguous)
+		if err == nil {
+			f.times[row] = instant
+			continue
+		}
+		bad := c.badRow(row, test.Column, text, timeFault(err, text))
+		bad.InValue = true
+		// A flag settles these, and skipping would lose sound rows.
+		bad.Fatal = errors.Is(err, errRepeatedReading) || errors.Is(err, timestamp.ErrNoOffset)
+		b.Bad = append(b.Bad, bad)
+	}
+}
+
+var errRepeatedReading = errors.New("occurs twice on that day, and only one meets --where; give --ambiguous earlier or later")
+
+// instant reads a cell. A clock reading that occurs twice needs no choice if the test says the same of both instants.
+func (t columnTest) instant(text []byte, ambiguous Ambiguous) (int64, error) {
+	instant, repeat, err := t.clock.Instant(text)
+	switch {
+	case err != nil:
+		return 0, err
+	case ambiguous == Later:
+		return instant + repeat, nil
+	case ambiguous == "" && t.MeetsTime(instant) != t.MeetsTime(instant+repeat):
+		return 0, errRepeatedReading
+	}
+	return instant, nil
+}

@@ -1,0 +1,112 @@
+package readers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tsthin/internal/condition"
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/infer"
+)
+
+// The tests of --where need a schema, and the schema should come from the rows that they keep.
+// So it is inferred twice: from the first rows as they come, and then from the first that meet the tests under that schema.
+
+// inferTable returns a draft's table, with the tests of --where.
+func (t *Table) inferTable(ctx context.Context, united *union) (*Table, error) {
+	d := t.dataset
+	input := t.inferInput(united)
+	if len(d.options.Where) > 0 && !d.format.declaresKinds {
+		unfiltered, err := t.inferAndBind(ctx, input, infer.Needs{Time: table.TimeOptional})
+		if err != nil {
+			return nil, err
+		}
+		input.Sample = sample{table: unfiltered}
+		input.Compared = unfiltered.comparedColumns()
+	}
+	described, err := t.inferAndBind(ctx, input, t.needs)
+	if err == nil && d.options.Hours != nil && described.Schema.Axis.Unit == 0 {
+		return nil, fault.Usage(fmt.Sprintf("--hours %v", timestamp.ErrNoUnit))
+	}
+	return described, err
+}
+
+func (t *Table) inferAndBind(ctx context.Context, input infer.Input, needs infer.Needs) (*Table, error) {
+	d := t.dataset
+	for {
+		inferred, err := infer.Infer(ctx, input, d.options.Flags, needs, d.learned)
+		if err != nil {
+			return nil, err
+		}
+		described := t.withSchema(inferred)
+		isNews, err := described.findTestedKinds(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if !isNews {
+			return described, described.bindTests()
+		}
+	}
+}
+
+// findTestedKinds looks beyond the probe for the kinds of the tested columns that are empty in it.
+func (t *Table) findTestedKinds(ctx context.Context) (bool, error) {
+	d := t.dataset
+	if d.mode.isEndless {
+		return false, nil
+	}
+	var columns []int
+	for _, c := range d.options.Where {
+		columns = append(columns, c.Column(t.Schema))
+	}
+	return d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, columns)
+}
+
+func (t *Table) bindTests() error {
+	options := &t.dataset.options
+	for _, c := range options.Where {
+		column := c.Column(t.Schema)
+		if column < 0 && options.MayLackTested {
+			continue
+		}
+		test, err := c.Bind(t.Schema)
+		// A column that has shown no cell is only taken to be numeric, so the value decides.
+		if err != nil && t.dataset.learned.IsKindGuessed(t.inferred, column) {
+			asText := &table.Schema{Columns: slices.Clone(t.Schema.Columns)}
+			asText.Columns[column].Kind = table.TextColumn
+			test, err = c.Bind(asText)
+		}
+		if err != nil {
+			return err
+		}
+		isPartOfTime := t.TimesLackYear() || len(t.Schema.TimeColumns) > 1 && options.TimeFormat != ""
+		if test.Form == condition.Times && isPartOfTime && slices.Contains(t.Schema.TimeColumns, column) {
+			return c.Refuse(errors.New("under this --time-format that column holds only a part of the time; use --from and --to"))
+		}
+		t.tests = append(t.tests, test)
+	}
+	return nil
+}
+
+// comparedColumns lists those whose kind decides what a test means.
+func (t *Table) comparedColumns() []int {
+	var columns []int
+	for _, test := range t.tests {
+		if !test.IsPattern() {
+			columns = append(columns, test.Column)
+		}
+	}
+	return columns
+}
+
+// testsBeside returns the tests that choose the rows by which some columns are judged. A comparison has no say
+// about its own column: code=5 must not make a column of codes numeric.
+func (t *Table) testsBeside(columns []int) []*condition.Test {
+	return slices.DeleteFunc(slices.Clone(t.tests), func(test *condition.Test) bool {
+		return !test.IsPattern() && slices.Contains(columns, test.Column)
+	})
+}
