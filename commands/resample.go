@@ -179,7 +179,9 @@ func (cmd *resampleCommand) labelledEdge() windowing.Edge {
 }
 
 // planAggregate adds the results of one SPEC to the plan.
-func (cmd *resampleCommand) planAggregate(input *pipeline.Input, plan *pipeline.Plan, spec aggregateSpec) ([]aggregate.Output, error) {
+func (cmd *resampleCommand) planAggregate(
+	input *pipeline.Input, plan *pipeline.Plan, spec aggregateSpec,
+) ([]aggregate.Output, error) {
 	columns, err := cmd.columnsOf(input, &spec)
 	switch {
 	case err != nil:
