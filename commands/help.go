@@ -75,7 +75,7 @@ func overview() string {
 func (c Command) opening() string {
 	text := fmt.Sprintf("tsthin %s: %s\n\n", c.Name, c.Summary)
 	text += examples(c.Examples)
-	text += fmt.Sprintf("\nUsage: tsthin %s %s\n", c.Name, c.Arguments)
+	text += "\n" + wrap("Usage: tsthin "+c.Name+" ", c.Arguments)
 	for _, group := range c.Groups() {
 		if isOwn(group) {
 			text += groupHelp(group)
