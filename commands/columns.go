@@ -45,14 +45,14 @@ func (c *call) valueColumns(input *pipeline.Input) ([]int, error) {
 	if len(values) == 0 {
 		// This kind of error makes the pipeline look past the first rows, where a JSON key may yet appear.
 		const problem = "there is no numeric column beside the time, the keys and ids among %s; name one with --values"
-		return nil, table.UnknownColumn(fmt.Sprintf(problem, fault.List(input.Names(input.All()))))
+		return nil, table.UnknownColumn(fmt.Sprintf(problem, fault.List(input.Names(input.Except(input.Unselected())))))
 	}
 	return values, nil
 }
 
-// measuredColumns returns all but the time, the keys and ids.
+// measuredColumns returns the selected columns but for the time, the keys and ids.
 func measuredColumns(input *pipeline.Input) []int {
-	return input.Measured(input.Except(input.TimeColumns, input.Keys))
+	return input.Measured(input.Except(input.TimeColumns, input.Keys, input.Unselected()))
 }
 
 func refuseTimeAndKeys(input *pipeline.Input, values []int) error {

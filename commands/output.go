@@ -3,8 +3,11 @@ package commands
 import (
 	"tsthin/commands/internal/flags"
 	"tsthin/internal/fault"
+	"tsthin/internal/table"
 	"tsthin/writers"
 )
+
+var outputFormats = []table.Format{table.CSV, table.TSV, table.NDJSON, table.JSONArray, table.Parquet}
 
 // addOutputFlags adds the flags of a command that writes rows.
 func (c *call) addOutputFlags() {
@@ -21,8 +24,16 @@ func (c *call) addOutputFlags() {
 		Help:    "write to a file, whole or not at all, or to chunks in DIR/",
 	})
 	group.Add(flags.Flag{
-		Name: "format", Short: "f", Value: flags.Choice(&out.Format, formats...),
-		Help: "the output format (default: that of -o, or the input's)",
+		Name: "format", Short: "f", Value: flags.Choice(&out.Format, outputFormats...),
+		Help: "the output format; json is one array (default: that of -o, or the input's)",
+	})
+	group.Add(flags.Flag{
+		Name: "select", Placeholder: "COLS", Value: flags.List(&c.shared.Select),
+		Help: "write only these columns of the kept rows, in this order",
+	})
+	group.Add(flags.Flag{
+		Name: "output-time", Value: flags.Choice(&out.TimeUnit, "s", "ms", "us", "ns"), UsesTime: true,
+		Help: "write times as counts of this unit since 1970",
 	})
 	group.Add(flags.Flag{
 		Name: "compress", Value: flags.Choice(&out.Compression, "gzip", "zstd", "snappy", "none"),

@@ -23,6 +23,7 @@ type vectors struct {
 
 	// convertsColumns is false if converting whole columns would cost more than it saves, or could not be trusted.
 	convertsColumns bool
+	copiesColumns   bool // the cells go from CSV to CSV
 	fileKinds       map[*binding][]table.Column
 
 	cell     table.Cell
@@ -39,7 +40,7 @@ func (d *decoder) Vectors(source table.Source, rows []int32, times []int64) tabl
 	if !isBlock || !d.hasVectors {
 		return nil
 	}
-	if stored, ok := b.block.(format.LeafBlock); ok && !stored.LoadAll() {
+	if !d.load(b) {
 		return nil
 	}
 	if d.vectors == nil {
@@ -50,8 +51,30 @@ func (d *decoder) Vectors(source table.Source, rows []int32, times []int64) tabl
 	v.marks = d.schema.Marks[b.partIndex]
 	v.rows = rows
 	v.times = times
-	v.convertsColumns = !d.isNative && !d.schema.Nulls.HasTokens() && leastShare*len(rows) >= b.block.Len()
+	hasEnoughRows := leastShare*len(rows) >= b.block.Len()
+	v.convertsColumns = !d.isNative && !d.schema.Nulls.HasTokens() && hasEnoughRows
+	v.copiesColumns = d.isNative && d.isDelimited && hasEnoughRows
 	return v
+}
+
+// columnBlock is a format.LeafBlock whose columns can be decoded and copied one by one.
+type columnBlock interface {
+	LoadColumn(column int) bool
+	AppendColumn(column int, leaves []parquetrow.Column, rows []int32, sizeLimit int) bool
+}
+
+// load decodes the pages of the decoder's columns, if the block has pages. It is false if one is damaged.
+func (d *decoder) load(b *blockBatch) bool {
+	stored, hasPages := b.block.(columnBlock)
+	if !hasPages {
+		return true
+	}
+	for _, column := range d.columns {
+		if own := b.part.binding.columns[column]; own >= 0 && !stored.LoadColumn(own) {
+			return false
+		}
+	}
+	return true
 }
 
 func (v *vectors) Len() int { return len(v.rows) }
@@ -62,7 +85,13 @@ func (v *vectors) AppendRecord(dst []byte, row int) []byte {
 
 func (v *vectors) AppendLeaves(columns []parquetrow.Column, sizeLimit int) bool {
 	stored, ok := v.batch.block.(format.LeafBlock)
-	return ok && stored.AppendLeaves(columns, v.rows, sizeLimit)
+	return ok && stored.LoadAll() && stored.AppendLeaves(columns, v.rows, sizeLimit)
+}
+
+func (v *vectors) AppendColumn(column int, leaves []parquetrow.Column, sizeLimit int) bool {
+	stored, ok := v.batch.block.(columnBlock)
+	own := v.batch.part.binding.columns[column]
+	return ok && own >= 0 && stored.AppendColumn(own, leaves, v.rows, sizeLimit)
 }
 
 func (v *vectors) Cell(column, row int) *table.Cell {
@@ -185,6 +214,10 @@ func usualInteger(text []byte) int64 {
 }
 
 func (v *vectors) Texts(column int, out *table.Texts) table.CellKind {
+	if own := v.batch.part.binding.columns[column]; own >= 0 && v.copiesColumns {
+		v.rawTexts(own, out)
+		return table.Untyped
+	}
 	if own := v.convertible(column, table.TextColumn); own >= 0 {
 		v.blockTexts(own, out)
 		return table.String
@@ -219,6 +252,21 @@ func (v *vectors) blockTexts(own int, out *table.Texts) {
 		out.Spans[row] = table.LeftOut
 	}
 	out.Spans = gather(out.Spans, v.rows)
+}
+
+// rawTexts is blockTexts for CSV, with the quotes that the block has taken off.
+func (v *vectors) rawTexts(own int, out *table.Texts) {
+	v.blockTexts(own, out)
+	data := out.Base
+	for row, span := range out.Spans {
+		switch {
+		case span.End == 0:
+		case int(span.End) >= len(data):
+			out.Spans[row] = table.LeftOut
+		case data[span.End] == '"':
+			out.Spans[row] = table.Span{Start: span.Start - 1, End: span.End + 1}
+		}
+	}
 }
 
 // usualNumbers is blockTexts, with all but the usual numbers left out.

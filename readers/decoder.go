@@ -15,6 +15,8 @@ type decoder struct {
 	schema        *infer.Schema
 	parts         []part
 	isNative      bool
+	isDelimited   bool
+	columns       []int  // those that are decoded
 	staysAsStored []bool // by column: a cell that a record holds needs no interpreting
 	instantColumn int    // the column whose cells are replaced by the row's time, or -1
 	hasVectors    bool   // the format's blocks have every column at hand, and all its cells are of one kind
@@ -28,10 +30,17 @@ type decoder struct {
 // NewDecoder returns a decoder of the table's records. A native one leaves
 // the cells as the input spells them, for output in the input's format.
 func (t *Table) NewDecoder(isNative bool) table.Decoder {
+	return t.NewDecoderOf(t.Schema.All(), isNative)
+}
+
+// NewDecoderOf is NewDecoder for only some columns. No cell of another is looked at.
+func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 	d := &decoder{
 		schema:        t.inferred,
 		parts:         t.parts,
 		isNative:      isNative,
+		isDelimited:   t.dataset.format.isDelimited,
+		columns:       columns,
 		staysAsStored: make([]bool, len(t.Schema.Columns)),
 		instantColumn: instantColumn(t.Schema),
 		hasVectors:    t.dataset.format.isDelimited || t.dataset.format.declaresKinds,
@@ -56,17 +65,42 @@ func instantColumn(schema *table.Schema) int {
 	return column
 }
 
+func (d *decoder) splitterOf(b *binding) format.Splitter {
+	splitter := d.splitters[b]
+	if splitter == nil {
+		splitter = b.schema.NewSplitter()
+		d.splitters[b] = splitter
+	}
+	return splitter
+}
+
+// locator is a format.Splitter that can tell where a cell lies in a record.
+type locator interface {
+	Locate(record []byte, column int) (start, end int)
+}
+
+// AppendEdited implements table.RecordEditor.
+func (d *decoder) AppendEdited(dst []byte, row *table.Row, column int, text []byte) []byte {
+	b := d.parts[row.Place.Part].binding
+	cells, canLocate := d.splitterOf(b).(locator)
+	if !canLocate || b.columns[column] < 0 {
+		return append(dst, row.Record...)
+	}
+	start, end := cells.Locate(row.Record, b.columns[column])
+	dst = append(dst, row.Record[:start]...)
+	if start < end {
+		dst = append(dst, text...)
+	}
+	return append(dst, row.Record[end:]...)
+}
+
 func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 	p := &d.parts[row.Place.Part]
 	marks := d.schema.Marks[row.Place.Part]
-	splitter := d.splitters[p.binding]
-	if splitter == nil {
-		splitter = p.binding.schema.NewSplitter()
-		d.splitters[p.binding] = splitter
-	}
-	stored := splitter.Split(row.Record)
+	stored := d.splitterOf(p.binding).Split(row.Record)
 	d.plain = d.plain[:0]
-	for column, own := range p.binding.columns {
+	for _, column := range d.columns {
+		own := p.binding.columns[column]
 		cell := &d.cells[column]
 		if own >= 0 {
 			*cell = stored[own]

@@ -3,10 +3,13 @@ package writers
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"math"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/manifest"
+	"tsthin/internal/table"
 	"tsthin/writers/commit"
 	"tsthin/writers/internal/encode"
 	"tsthin/writers/internal/parts"
@@ -32,10 +35,12 @@ type chunker struct {
 	labels    *labelTable
 	byLabel   *labelSorter // nil unless the output is split
 	backlog   backlog
-	prefix    string     // what the paths of the current part have before their number
-	number    int        // of the part's next chunk
-	open      *openChunk // nil between two chunks
-	oversized int64      // rows that exceed maxBytes by themselves
+	prefix    string          // what the paths of the current part have before their number
+	number    int             // of the part's next chunk
+	open      *openChunk      // nil between two chunks
+	oversized int64           // rows that exceed maxBytes by themselves
+	entries   []manifest.File // of the staged chunks, with their times
+	timedRow  []byte          // a row and then its time, on its way to byLabel
 }
 
 // openChunk is the chunk that is being filled.
@@ -43,6 +48,17 @@ type openChunk struct {
 	file   encode.File // writes to staged
 	staged *commit.Chunk
 	rows   int64
+	span   table.Range // of the rows' times
+}
+
+func (o *openChunk) widenSpan(times []int64) {
+	span := o.span
+	for _, time := range times {
+		if time != table.NoTime {
+			span = span.Union(table.Range{From: time, Last: time})
+		}
+	}
+	o.span = span
 }
 
 func openChunker(ctx context.Context, options Options, inputs []Input) (*chunker, error) {
@@ -71,6 +87,7 @@ func (c *chunker) begin(a *Attempt) error {
 	c.attempt = a
 	c.startPart(parts.UnsplitPrefix)
 	c.oversized = 0
+	c.entries = nil
 	if c.options.IsSplit() {
 		c.labels = newLabelTable(parts.NewNamer(a.planner.rule.SplitBy, a.planner.kept), len(a.SplitBy))
 		c.byLabel = newLabelSorter(c.ctx, c.options)
@@ -106,7 +123,13 @@ func (c *chunker) write(rows, labels Encoded) error {
 		if err != nil {
 			return err
 		}
-		if err := c.byLabel.add(label, rows.Slice(i, i+1).Bytes()); err != nil {
+		row := rows.Slice(i, i+1).Bytes()
+		if c.attempt.NeedsTimes() {
+			c.timedRow = append(table.Reuse(c.timedRow), row...)
+			c.timedRow = binary.LittleEndian.AppendUint64(c.timedRow, uint64(rows.Times[i]))
+			row = c.timedRow
+		}
+		if err := c.byLabel.add(label, row); err != nil {
 			return err
 		}
 	}
@@ -133,6 +156,7 @@ func (c *chunker) take(rows Encoded) (int, error) {
 		return taken, err
 	}
 	c.open.rows += int64(taken)
+	c.open.widenSpan(rows.Slice(0, taken).Times)
 	if taken == 0 || c.open.rows == c.maxRows {
 		return taken, c.closeChunk()
 	}
@@ -144,7 +168,7 @@ func (c *chunker) openChunk() error {
 	if err != nil {
 		return err
 	}
-	c.open = &openChunk{file: c.attempt.format.NewFile(staged, c.maxBytes), staged: staged}
+	c.open = &openChunk{file: c.attempt.format.NewFile(staged, c.maxBytes), staged: staged, span: table.NoTimes}
 	c.number++
 	// Writing many sorted parts takes long, so a signal is heeded between chunks.
 	return context.Cause(c.ctx)
@@ -161,6 +185,11 @@ func (c *chunker) closeChunk() error {
 		return err
 	}
 	entry := c.folder.Finish(chunk.staged, chunk.rows)
+	if chunk.span != table.NoTimes {
+		entry.FirstTime = manifest.TimeOf(c.attempt.schema.AppendTime(nil, chunk.span.From))
+		entry.LastTime = manifest.TimeOf(c.attempt.schema.AppendTime(nil, chunk.span.Last))
+	}
+	c.entries = append(c.entries, entry)
 	if entry.Bytes <= c.maxBytes {
 		return nil
 	}
@@ -205,6 +234,11 @@ func (c *chunker) writeRest() error {
 			}
 			batch.Reset()
 		}
+		if c.attempt.NeedsTimes() {
+			end := len(row) - 8
+			batch.Times = append(batch.Times, int64(binary.LittleEndian.Uint64(row[end:])))
+			row = row[:end]
+		}
 		batch.Data = append(batch.Data, row...)
 		batch.End()
 		return nil
@@ -226,5 +260,5 @@ func (c *chunker) commit() ([]string, error) {
 	if c.oversized > 0 {
 		notes = append(notes, fault.Count(c.oversized, "row")+" too large for --chunk-bytes, each alone in its chunk")
 	}
-	return notes, c.folder.Commit(c.attempt.planner.plan)
+	return notes, c.folder.Commit(func() (parts.Plan, error) { return c.attempt.planner.plan(c.entries) })
 }

@@ -78,7 +78,7 @@ func (o *Options) checkParquet(pathCompression encode.Compression) error {
 	return nil
 }
 
-// checkText refuses the options that do not go with CSV or NDJSON.
+// checkText refuses the options that do not go with CSV or JSON.
 func (o *Options) checkText(c formatChoice) error {
 	switch {
 	case c.compression == encode.Snappy:

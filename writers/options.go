@@ -30,6 +30,7 @@ type Options struct {
 	Format      table.Format
 	Compression string
 	Types       []string // COL=TYPE
+	TimeUnit    string   // of --output-time. The rows come with their times converted.
 
 	ChunkRows, ChunkBytes int64
 	SplitBy               []string

@@ -2,6 +2,7 @@ package writers
 
 import (
 	"context"
+	"slices"
 
 	"tsthin/internal/table"
 	"tsthin/writers/csv"
@@ -73,12 +74,18 @@ func Open(ctx context.Context, options Options, inputs []Input, beforeOutput fun
 	return o, nil
 }
 
-// Choose settles the format, given the input's, and returns it.
+// Choose settles the format, given the input's. It returns the one in which rows are spelled: NDJSON for a JSON array.
 func (o *Output) Choose(input table.Format) (table.Format, error) {
 	choice, err := o.options.chooseFormat(input)
 	o.choice = choice
+	if choice.format == table.JSONArray {
+		return table.NDJSON, err
+	}
 	return choice.format, err
 }
+
+// IsArray reports whether the format is a JSON array, which even an input of zero bytes has to give. It follows Choose.
+func (o *Output) IsArray() bool { return o.choice.format == table.JSONArray }
 
 // ForgetTypes resets the Parquet types that earlier attempts widened. Call it when the next attempt writes other cells.
 func (o *Output) ForgetTypes() { o.types = new(parquet.Types) }
@@ -93,7 +100,7 @@ func (o *Output) CanRetract() bool { return o.target.canRetract() }
 func (o *Output) Abort() { o.target.abort() }
 
 // Attempt is one writing of the output. It ends with its Commit, or with the next Begin.
-// NeedsCells, NewEncoder and AppendLabel may be called concurrently. The other methods are for one goroutine at a time.
+// NeedsCells, NeedsTimes, NewEncoder and AppendLabel may be called concurrently. The rest are for one goroutine at a time.
 type Attempt struct {
 	// SplitBy lists the columns whose cells go into the label of each row.
 	SplitBy []int
@@ -110,7 +117,7 @@ func (o *Output) Begin(schema Schema) (*Attempt, error) {
 	a := &Attempt{target: o.target, schema: schema, extension: o.choice.extension(schema.Origin)}
 	var err error
 	if len(schema.Columns) > 0 {
-		columns := table.Schema{Columns: schema.Columns}
+		columns := table.Schema{Columns: slices.Concat(schema.Columns, schema.SplitOnly)}
 		a.SplitBy, err = columns.Find("--split-by", o.options.SplitBy)
 		if err != nil {
 			return nil, err
@@ -133,6 +140,8 @@ func (o *Output) newFormat(a *Attempt) (encode.Format, error) {
 	switch o.choice.format {
 	case table.NDJSON:
 		return ndjson.New(a.schema, o.choice.compression)
+	case table.JSONArray:
+		return ndjson.NewArray(a.schema, o.choice.compression)
 	case table.Parquet:
 		return o.newParquet(a)
 	}
@@ -144,10 +153,11 @@ func (o *Output) newParquet(a *Attempt) (encode.Format, error) {
 	if err != nil {
 		return nil, err
 	}
+	isSplitOnly := func(column int) bool { return column >= len(a.schema.Columns) }
 	options := parquet.Options{
 		Compression: o.choice.compression,
 		Pinned:      pinned,
-		Omitted:     a.SplitBy,
+		Omitted:     slices.DeleteFunc(slices.Clone(a.SplitBy), isSplitOnly),
 		Types:       o.types,
 		Threads:     o.options.Threads,
 		Budget:      o.options.Budget,
@@ -162,6 +172,9 @@ func (o *Output) newParquet(a *Attempt) (encode.Format, error) {
 
 // NeedsCells is false if the encoders and labels use only the record of each row.
 func (a *Attempt) NeedsCells() bool { return !a.format.Verbatim() || len(a.SplitBy) > 0 }
+
+// NeedsTimes reports whether encoded rows must come with their times.
+func (a *Attempt) NeedsTimes() bool { return a.planner != nil && a.schema.AppendTime != nil }
 
 // NewEncoder returns an encoder for one goroutine.
 func (a *Attempt) NewEncoder() Encoder { return a.format.NewEncoder() }

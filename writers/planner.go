@@ -56,9 +56,9 @@ func (o *Output) newPlanner(f *commit.Folder, a *Attempt) (*planner, error) {
 		p.rule.From, p.rule.To = periods.From, periods.To
 		p.rule.Layout = manifest.Layout{SplitEvery: periods.Every, Zone: periods.Zone}
 	}
-	for _, column := range a.SplitBy {
-		p.rule.SplitBy = append(p.rule.SplitBy, a.schema.Columns[column].Name)
-	}
+	p.rule.Layout.TimeUnit = o.options.TimeUnit
+	named := table.Schema{Columns: slices.Concat(a.schema.Columns, a.schema.SplitOnly)}
+	p.rule.SplitBy = named.Names(a.SplitBy)
 	if len(a.schema.Columns) == 0 && len(f.Stored().Chunks) > 0 {
 		// An input of zero bytes has no columns or format that could differ.
 		p.rule.Adopt(f.Stored().Chunks[0])
@@ -96,13 +96,16 @@ func (p *planner) describeFiles(c formatChoice, a *Attempt) {
 }
 
 // plan decides what the commit changes, once all chunks are staged.
-func (p *planner) plan() (parts.Plan, error) {
-	if len(p.kept) > 0 && len(p.folder.Staged()) > 0 {
+func (p *planner) plan(staged []manifest.File) (parts.Plan, error) {
+	if len(p.kept) > 0 && len(staged) > 0 {
+		if err := p.checkTimeUnit(); err != nil {
+			return parts.Plan{}, err
+		}
 		if err := p.checkColumns(); err != nil {
 			return parts.Plan{}, err
 		}
 	}
-	plan, err := p.rule.Plan(p.folder.Stored(), p.folder.Staged(), p.sameRows)
+	plan, err := p.rule.Plan(p.folder.Stored(), staged, p.sameRows)
 	if err != nil {
 		return plan, err
 	}
@@ -115,6 +118,25 @@ func (p *planner) plan() (parts.Plan, error) {
 		err = p.rule.Unlike("compression", "--compress "+stored.Codec, "--compress "+own.Codec)
 	}
 	return plan, err
+}
+
+// checkTimeUnit refuses new chunks whose times would be spelled otherwise than those of the kept ones.
+func (p *planner) checkTimeUnit() error {
+	stored := ""
+	if layout := p.folder.Stored().Layout; layout != nil {
+		stored = layout.TimeUnit
+	}
+	if own := p.rule.Layout.TimeUnit; stored != own {
+		return p.rule.Unlike("times", describeTimeUnit(stored), describeTimeUnit(own))
+	}
+	return nil
+}
+
+func describeTimeUnit(unit string) string {
+	if unit == "" {
+		return "no --output-time"
+	}
+	return "--output-time " + unit
 }
 
 // checkColumns refuses new chunks whose columns differ from those of the kept ones.
@@ -168,7 +190,7 @@ func namesOf(columns []table.Column) []string {
 }
 
 func (p *planner) compareNames(kept, own []string) error {
-	if p.dialect.Format == table.NDJSON {
+	if p.dialect.Format == table.NDJSON || p.dialect.Format == table.JSONArray {
 		// The keys of an object have no order.
 		kept = slices.Sorted(slices.Values(kept))
 		own = slices.Sorted(slices.Values(own))
@@ -219,8 +241,12 @@ func (p *planner) sameRows(old []manifest.File, numbers []int) (bool, error) {
 	if manifest.CountRows(old) != manifest.CountRows(staged) {
 		return false, nil
 	}
-	if slices.Equal(old, staged) {
+	if slices.EqualFunc(old, staged, func(a, b manifest.File) bool { return a.SHA256 == b.SHA256 }) {
 		return true, nil
+	}
+	if p.dialect.Format == table.JSONArray {
+		return false, fault.Usage(fmt.Sprintf("-o %s holds the part %s with other rows, or cut into other chunks; "+
+			"with -f json, --replace none needs the same bytes, while range and all replace a part", p.rule.Folder, parts.Of(old[0].Path)))
 	}
 	oldDigest, err := p.inspector.Digest(p.pathsOf(old), p.dialect)
 	if err != nil {

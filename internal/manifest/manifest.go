@@ -47,6 +47,7 @@ type Layout struct {
 	Columns    []string `json:"columns"`
 	Delimiter  string   `json:"delimiter,omitempty"` // of CSV
 	Codec      string   `json:"codec,omitempty"`     // of Parquet
+	TimeUnit   string   `json:"output_time,omitempty"`
 }
 
 // File is one chunk. Its path is relative to the folder, with forward slashes.
@@ -55,6 +56,29 @@ type File struct {
 	Rows   int64  `json:"rows"`
 	Bytes  int64  `json:"bytes"`
 	SHA256 string `json:"sha256"`
+	// These are the least and greatest time of its rows. They are empty if the job that wrote it read no times.
+	FirstTime Time `json:"first_time,omitzero"`
+	LastTime  Time `json:"last_time,omitzero"`
+}
+
+// Time is a time in JSON: a number with all its digits, or a string with its quotes.
+type Time string
+
+// TimeOf takes a number or RFC 3339.
+func TimeOf(text []byte) Time {
+	if jsontext.Value(text).IsValid() {
+		return Time(text)
+	}
+	return Time(`"` + string(text) + `"`)
+}
+
+// MarshalJSON implements json.Marshaler.
+func (t Time) MarshalJSON() ([]byte, error) { return []byte(t), nil }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *Time) UnmarshalJSON(value []byte) error {
+	*t = Time(value)
+	return nil
 }
 
 // CountRows adds up the rows of some chunks.
@@ -97,7 +121,7 @@ func (m *Manifest) Encode() []byte {
 	if stored.Files == nil {
 		stored.Files = []File{}
 	}
-	data, _ := json.Marshal(stored, storedSyntax, jsontext.WithIndent("  ")) // Strings and integers cannot fail.
+	data, _ := json.Marshal(stored, storedSyntax, jsontext.WithIndent("  ")) // Strings, integers and valid times cannot fail.
 	return append(data, '\n')
 }
 

@@ -114,6 +114,12 @@ func UnpackBytes(packed []byte) (data, rest []byte) {
 
 // Decoder turns records into cells. Each goroutine needs its own.
 type Decoder interface {
-	// Cells returns a cell for every column of the table.
+	// Cells returns a cell for every column of the table. Those that the decoder was not made for are null.
 	Cells(row *Row) ([]Cell, error)
+}
+
+// RecordEditor is a Decoder that can change a cell within a record of NDJSON.
+type RecordEditor interface {
+	// AppendEdited appends a row's record with other text in place of a cell, if the record holds that cell.
+	AppendEdited(dst []byte, row *Row, column int, text []byte) []byte
 }

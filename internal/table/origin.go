@@ -2,6 +2,9 @@ package table
 
 import "tsthin/internal/parquetmeta"
 
+// JSONArray is the format of one array of objects. Its rows are spelled as those of NDJSON are.
+const JSONArray Format = "json"
+
 // Origin is what a writer must know to give rows back as they came.
 type Origin struct {
 	Format       Format

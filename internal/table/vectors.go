@@ -31,11 +31,13 @@ type Vectors interface {
 	// Integers gives the cells of the kind Number that are spelled as integers, NullInteger for nulls, and NoInteger for the rest.
 	Integers(column int) []int64
 	// Texts gives the nulls and the cells of the kind that it returns: strings, or numbers that are spelled as JSON allows.
-	// The others have the span LeftOut.
+	// The others have the span LeftOut. From CSV to CSV the kind is Untyped, and each text is a cell's Raw form.
 	Texts(column int, out *Texts) CellKind
 	// AppendLeaves appends what the records of Parquet rows would hold to a column for each leaf, and one for any label.
 	// It fails if the rows are from another format, or if their values pass sizeLimit bytes.
 	AppendLeaves(columns []parquetrow.Column, sizeLimit int) bool
+	// AppendColumn is AppendLeaves for the leaves of one column. It also fails if the rows' file lacks that column.
+	AppendColumn(column int, leaves []parquetrow.Column, sizeLimit int) bool
 }
 
 // These stand for cells among Vectors.Integers.

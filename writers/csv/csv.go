@@ -60,7 +60,7 @@ func (f *Format) headerLine() []byte {
 
 // Verbatim implements encode.Format.
 func (f *Format) Verbatim() bool {
-	return f.copiesCells && f.schema.Rows && f.schema.Origin.Verbatim == len(f.schema.Columns)
+	return f.copiesCells && f.schema.Rows && f.schema.HasWholeRecords()
 }
 
 // NewEncoder implements encode.Format.
@@ -118,7 +118,10 @@ func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeL
 		}
 		return true
 	}
-	if e.schema.Native || !e.plainNumbers {
+	// Cells that are copied need no spelling, but a time that is made anew may need a decimal comma.
+	copiesAll := e.copiesCells && len(e.schema.Retimed) == 0
+	isJoinable := copiesAll || e.plainNumbers && (e.copiesCells || !e.schema.Native)
+	if !isJoinable {
 		return false
 	}
 	if e.joiner == nil {

@@ -11,17 +11,18 @@ import (
 	"tsthin/writers/internal/encode"
 )
 
-// Format writes rows of one schema as NDJSON.
+// Format writes rows of one schema as NDJSON, or as a JSON array with an object on each line.
 type Format struct {
 	encode.Lines
 	schema        encode.Schema
 	keys          [][]byte // each with its quotes and colon
 	copiesRecords bool     // each line starts with the members of its record, as they were read
+	lead, end     string   // what comes before and after each object
 }
 
 // New prepares the format for a schema.
 func New(schema encode.Schema, compression encode.Compression) (*Format, error) {
-	f := &Format{schema: schema, copiesRecords: schema.Native && schema.Rows}
+	f := &Format{schema: schema, copiesRecords: schema.Native && schema.Rows && !schema.Reshaped, end: "\n"}
 	f.Compression = compression
 	for _, c := range schema.Columns {
 		key, _ := jsontext.AppendQuote(nil, c.Name) // CheckNames covers its one error.
@@ -30,9 +31,18 @@ func New(schema encode.Schema, compression encode.Compression) (*Format, error) 
 	return f, schema.CheckNames()
 }
 
+// NewArray is New for files that are one array each.
+func NewArray(schema encode.Schema, compression encode.Compression) (*Format, error) {
+	f, err := New(schema, compression)
+	f.IsArray = true
+	f.lead = encode.ArraySeparator
+	f.end = ""
+	return f, err
+}
+
 // Verbatim implements encode.Format.
 func (f *Format) Verbatim() bool {
-	return f.copiesRecords && f.schema.Origin.Verbatim == len(f.schema.Columns)
+	return f.copiesRecords && f.schema.HasWholeRecords()
 }
 
 // NewEncoder implements encode.Format.
@@ -45,6 +55,20 @@ type encoder struct {
 }
 
 func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
+	if !e.IsArray {
+		dst, err := e.appendObject(dst, record, cells)
+		return append(dst, '\n'), err
+	}
+	start := len(dst)
+	dst, err := e.appendObject(append(dst, encode.ArraySeparator...), record, cells)
+	if e.schema.Origin.Format == table.NDJSON && mayHoldWord(dst[start:]) {
+		e.scratch = append(e.scratch[:0], dst[start:]...)
+		dst = appendStrict(dst[:start], e.scratch)
+	}
+	return dst, err
+}
+
+func (e *encoder) appendObject(dst, record []byte, cells []table.Cell) ([]byte, error) {
 	copied := 0 // the number of leading cells that the record covers
 	separator := byte('{')
 	if e.copiesRecords {
@@ -52,7 +76,7 @@ func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error)
 			return dst, err
 		}
 		if e.Verbatim() {
-			return append(append(dst, record...), '\n'), nil
+			return append(dst, record...), nil
 		}
 		// The record's object is left open, for the further cells to join it.
 		openObject := bytes.TrimSpace(record[:bytes.LastIndexByte(record, '}')])
@@ -76,7 +100,7 @@ func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error)
 		// The object has no member.
 		dst = append(dst, '{')
 	}
-	return append(dst, '}', '\n'), nil
+	return append(dst, '}'), nil
 }
 
 // EncodeVectors implements encode.VectorEncoder.
@@ -92,10 +116,10 @@ func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeL
 
 func (e *encoder) newJoiner() *encode.Joiner {
 	var prefixes [][]byte
-	separator := byte('{')
+	separator := e.lead + "{"
 	for _, key := range e.keys {
-		prefixes = append(prefixes, append([]byte{separator}, key...))
-		separator = ','
+		prefixes = append(prefixes, append([]byte(separator), key...))
+		separator = ","
 	}
 	// These need an escape, or a check that they are UTF-8.
 	var special [256]bool
@@ -105,7 +129,7 @@ func (e *encoder) newJoiner() *encode.Joiner {
 	return &encode.Joiner{
 		Axis:       &e.schema.Axis,
 		Prefixes:   prefixes,
-		Suffix:     []byte("}\n"),
+		Suffix:     []byte("}" + e.end),
 		Quotes:     true,
 		Special:    &special,
 		AppendCell: e.appendValue,

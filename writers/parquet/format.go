@@ -175,7 +175,7 @@ func (f *Format) flatField(cell int) field {
 }
 
 func (f *Format) copiesWholeRecords() bool {
-	hasJustInputColumns := f.schema.Origin.Verbatim == len(f.schema.Columns) && len(f.columns) == len(f.schema.Columns)
+	hasJustInputColumns := f.schema.HasWholeRecords() && len(f.columns) == len(f.schema.Columns)
 	return hasJustInputColumns && !slices.ContainsFunc(f.columns, func(c column) bool { return c.copiedLeaves == nil })
 }
 

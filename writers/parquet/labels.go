@@ -33,6 +33,12 @@ func (f *Format) planLabels(labelling *parquetmeta.Labelling) error {
 	if cell >= 0 {
 		return nil
 	}
+	if f.schema.Selected {
+		// The labels then only tell whether a row has moved.
+		unnamed := *labelling
+		unnamed.Named = false
+		f.labels.Labelling = &unnamed
+	}
 	elements := []pq.SchemaElement{{}, newElement(labelling.Column, Int, false)}
 	elements[0].NumChildren.Set(1)
 	root, err := parquetrow.Tree(elements)
@@ -51,7 +57,7 @@ func (e *encoder) appendLabelled(dst, record []byte, cells []table.Cell) ([]byte
 		dst, err := e.appendColumns(dst, record, cells)
 		return append(dst, entry...), err
 	}
-	if label, present := parquetrow.Label(entry); present {
+	if label, present := parquetrow.Label(entry); present && !slices.Contains(e.schema.Retimed, e.labels.cell) {
 		cells[e.labels.cell] = table.Cell{Kind: table.Number, Text: strconv.AppendInt(nil, label, 10), Raw: entry}
 	}
 	return e.appendColumns(dst, record, cells)

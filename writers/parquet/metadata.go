@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"slices"
+
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/parquetmeta"
@@ -44,7 +46,7 @@ func (f *Format) trace(field *parquetrow.Node, first column) parquetmeta.Column 
 		traced.FromInputs = own.Name == own.Leaf.DottedPath()
 	default:
 		// A computed column may have the name of one whose type it has not.
-		traced.FromInputs = f.schema.Rows && !first.pinned
+		traced.FromInputs = f.schema.Rows && !first.pinned && !slices.Contains(f.schema.Retimed, first.cell)
 		return traced
 	}
 	sources := traced.Source.Leaves()

@@ -54,8 +54,8 @@ func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeL
 	isDone := false
 	if e.verbatim {
 		isDone = (e.labels == nil || e.labels.haveOwnChunk()) && rows.AppendLeaves(piece.Columns, sizeLimit)
-	} else if !e.schema.Native && e.labels == nil {
-		isDone = e.convertVectors(piece.Columns, rows, sizeLimit)
+	} else if (!e.schema.Native || e.schema.Reshaped) && e.labels == nil {
+		isDone = e.fillColumns(piece.Columns, rows, sizeLimit)
 	}
 	if isDone && e.Unlimited {
 		piece.ColumnRows = rows.Len()
@@ -79,14 +79,25 @@ func interleave(piece *encode.Encoded, rows int) {
 	}
 }
 
-// convertVectors is for rows from another format, whose columns are all flat and converted.
-func (e *encoder) convertVectors(columns []parquetrow.Column, rows table.Vectors, sizeLimit int) bool {
+// fillColumns is for rows whose records cannot be copied whole. Each column is converted, or copied with its levels.
+func (e *encoder) fillColumns(leaves []parquetrow.Column, rows table.Vectors, sizeLimit int) bool {
 	for i := range e.columns {
-		f := filler{encoder: e, index: i, column: &e.columns[i], rows: rows, out: &columns[i]}
-		if !f.fill(sizeLimit) {
+		c := &e.columns[i]
+		own := leaves[:max(len(c.copiedLeaves), 1)]
+		leaves = leaves[len(own):]
+		var isFilled bool
+		if c.convertedTo != 0 {
+			f := filler{encoder: e, index: i, column: c, rows: rows, out: &own[0]}
+			isFilled = f.fill(sizeLimit)
+		} else {
+			isFilled = rows.AppendColumn(c.cell, own, sizeLimit)
+		}
+		if !isFilled {
 			return false
 		}
-		sizeLimit -= len(f.out.Plain)
+		for leaf := range own {
+			sizeLimit -= len(own[leaf].Plain)
+		}
 	}
 	return true
 }

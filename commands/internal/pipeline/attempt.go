@@ -60,13 +60,12 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	isNative := d.isNative()
-	schema := writers.Schema{Columns: columns, Axis: p.jobInput.Axis, Origin: p.jobInput.Origin,
-		Rows: d.job.Layout == layout.Rows, Native: isNative}
+	schema := d.outputSchema(p, columns)
+	decoded := p.layout.Decoded()
 	options := layout.WriterOptions{
 		Layout:     &p.layout,
 		CanRetract: d.output.CanRetract,
-		NewDecoder: func() table.Decoder { return d.input.NewDecoder(isNative) },
+		NewDecoder: func() table.Decoder { return d.input.NewDecoderOf(decoded, schema.Native) },
 		Where:      d.input.Where,
 		Threads:    d.options.Read.Threads,
 		Memory:     d.options.Budget.Limit,
@@ -87,6 +86,26 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 		return nil, err
 	}
 	return layout.NewWriter(options), nil
+}
+
+func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema {
+	l := &p.layout
+	schema := writers.Schema{
+		Columns:   columns,
+		SplitOnly: l.SplitOnlyColumns(),
+		Axis:      p.jobInput.Axis,
+		Origin:    p.jobInput.Origin,
+		Rows:      l.Kind == layout.Rows,
+		Native:    l.Native,
+		Reshaped:  l.Reshapes(),
+		Selected:  l.Selected != nil,
+		Retimed:   l.Retimed(),
+	}
+	readsTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && len(l.Input.TimeColumns) > 0
+	if readsTimes && !d.options.Read.NoTime {
+		schema.AppendTime = l.AppendTime
+	}
+	return schema
 }
 
 // reduce runs the main pass. It returns a Restart if the guessed census proves wrong.

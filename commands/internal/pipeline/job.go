@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"errors"
+	"slices"
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline/explain"
@@ -37,7 +38,17 @@ type Input struct {
 	From, To *int64 // nil if not given
 	Sorted   bool   // the driver sorts the input in this attempt
 	Where    func(table.Place) string
+
+	selected []int // the columns of --select; nil without it
 }
+
+// IsSelected reports whether a column may be used without being named: --select has it, or is not given.
+func (in *Input) IsSelected(column int) bool {
+	return in.selected == nil || slices.Contains(in.selected, column)
+}
+
+// Unselected lists the columns that --select leaves out.
+func (in *Input) Unselected() []int { return slices.DeleteFunc(in.All(), in.IsSelected) }
 
 // KeyOf returns the text of each part of a series' key.
 func (in *Input) KeyOf(key []byte) []string { return table.SplitKey(key, len(in.Keys)) }

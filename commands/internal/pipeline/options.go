@@ -26,6 +26,7 @@ type Options struct {
 	Shard      series.Shard
 	SplitEvery *windowing.Spec
 	AllowEmpty bool
+	Select     []string
 
 	// ReleaseSize is how many bytes of results are held before those that are final are written.
 	// The sizes in which rows are sorted, merged and encoded are derived from it, so lowering it shrinks them all.

@@ -35,6 +35,9 @@ func (d *driver) policy() series.Policy {
 
 func (d *driver) needsTime() bool {
 	o := d.options
+	if o.Write != nil && o.Write.TimeUnit != "" {
+		return true
+	}
 	return d.job.NeedsTime || d.policy() != "" || o.From != "" || o.To != "" || o.SplitEvery != nil
 }
 
@@ -45,8 +48,19 @@ func (d *driver) isNative() bool {
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
-// scope is the job's scope, or all columns if whole rows are converted to another format.
+// scope says which of the columns that turn up late would have been used.
 func (d *driver) scope() Scope {
+	switch {
+	case len(d.options.Select) == 0:
+		return d.kindScope()
+	case d.selectsByPattern():
+		return AllColumns
+	}
+	return NamedColumns
+}
+
+// kindScope says whose kinds matter: the job's scope, or all columns if rows are converted to another format.
+func (d *driver) kindScope() Scope {
 	if d.job.Layout == layout.Rows && d.changesFormat() {
 		return AllColumns
 	}
@@ -55,7 +69,7 @@ func (d *driver) scope() Scope {
 
 // plan asks the job for its plan, under the schema as it is now known.
 func (d *driver) plan() (*planned, error) {
-	if d.scope() != NamedColumns {
+	if d.kindScope() != NamedColumns {
 		if _, err := d.revise(d.input.WithAllKinds); err != nil {
 			return nil, err
 		}
@@ -65,6 +79,10 @@ func (d *driver) plan() (*planned, error) {
 		return nil, err
 	}
 	var err error
+	p.jobInput.selected, err = d.findSelected()
+	if err != nil {
+		return nil, err
+	}
 	p.Plan, err = d.job.Plan(p.jobInput)
 	if err != nil {
 		return nil, err
@@ -80,7 +98,10 @@ func (d *driver) plan() (*planned, error) {
 			return d.plan()
 		}
 	}
-	p.layout = layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: p.jobInput.Schema, Keys: p.jobInput.Keys}
+	p.layout, err = d.planLayout(p)
+	if err != nil {
+		return nil, err
+	}
 	p.read = d.planReading(p)
 	switch {
 	case d.options.Read.Live:
@@ -93,6 +114,9 @@ func (d *driver) plan() (*planned, error) {
 
 // describe works out the first schema.
 func (d *driver) describe() error {
+	if err := refuseArrayChunks(d.options); err != nil {
+		return err
+	}
 	needs := infer.Needs{Time: table.TimeOptional, AllValues: d.job.Scope == NumericColumns}
 	if d.needsTime() {
 		needs.Time = table.TimeRequired
@@ -157,6 +181,9 @@ func (p *planned) laneSpan(ofRows table.Range) table.Range {
 }
 
 func (d *driver) planReading(p *planned) table.Plan {
+	in := p.jobInput
+	// Only a column of text can turn out to hold values after all.
+	mayGainValues := in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
 	read := table.Plan{
 		Keys:        p.jobInput.Keys,
 		Numbers:     p.Needs.Numbers,
@@ -165,7 +192,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 		Canonical:   p.Needs.Canonical,
 		Paired:      p.Needs.Paired,
 		Interpreted: d.changesFormat(),
-		AllValues:   d.job.Scope == NumericColumns,
+		AllValues:   d.job.Scope == NumericColumns && mayGainValues,
 		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.
 		Range:       p.wanted,
 	}

@@ -35,7 +35,7 @@ func (s *summary) noteColumns(o *Options, scope Scope, p *planned) {
 	s.valueColumns = in.Names(values)
 	noneWasNamed := scope != NamedColumns && len(o.Read.Numeric) == 0
 	tookDefaults := noneWasNamed && len(values) > 0 && !p.Needs.Canonical
-	leftOut := slices.DeleteFunc(in.Except(in.TimeColumns, in.Keys, values),
+	leftOut := slices.DeleteFunc(in.Except(in.TimeColumns, in.Keys, values, in.Unselected()),
 		func(column int) bool { return !in.Columns[column].ReadsAsNumbers() })
 	if tookDefaults && len(leftOut) > 0 {
 		s.notes = append(s.notes, "took no values from what looks like labels: "+fault.List(in.Names(leftOut))+" (see -y and --by)")

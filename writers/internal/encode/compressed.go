@@ -130,7 +130,18 @@ func (f *compressedFile) Flush() error {
 	return err
 }
 
-func (f *compressedFile) Close() error { return f.closeMember() }
+func (f *compressedFile) Close() error {
+	if f.isArray {
+		if f.member == nil {
+			f.openMember()
+		}
+		if err := f.writeEnd(f.member); err != nil {
+			_ = f.closeMember() // This ends the compressor's goroutines.
+			return err
+		}
+	}
+	return f.closeMember()
+}
 
 func (f *compressedFile) closeMember() error {
 	if f.member == nil {

@@ -17,11 +17,24 @@ type Schema struct {
 	Columns []table.Column
 	Axis    timestamp.Axis
 	Origin  table.Origin
-	// Rows means that the columns start with the input's, and each row comes with its record.
+	// Rows means that the columns start with those of the input, and each row comes with its record.
 	Rows bool
 	// Native means that the output has the input's format, and cells carry their Raw form.
 	Native bool
+
+	// These say how Rows differ from the input's.
+	Reshaped bool  // a record is not the start of its row, so only its cells can be copied
+	Selected bool  // the user chose the columns, so no other may be added
+	Retimed  []int // the columns whose values are not those of the input's column of that name
+
+	// SplitOnly are further columns that --split-by may name. Their cells follow the others, but only for a label.
+	SplitOnly []table.Column
+	// AppendTime spells the time of a row for the manifest. It is nil if the rows have none.
+	AppendTime func(dst []byte, time int64) []byte
 }
+
+// HasWholeRecords reports whether each record holds just the cells of its row.
+func (s Schema) HasWholeRecords() bool { return !s.Reshaped && s.Origin.Verbatim == len(s.Columns) }
 
 // Format writes rows of one schema. Its encoders may work concurrently, but only one of its files may be open at a time.
 type Format interface {

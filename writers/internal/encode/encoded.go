@@ -12,6 +12,8 @@ type Encoded struct {
 	Data  []byte
 	Ends  []int // the offset in Data at which each row ends
 	Start int   // the offset in Data of the first row
+	// Times has the time of each row, or is empty. Only a folder asks for them.
+	Times []int64
 
 	// The rows for a Parquet file with no size limit may lie in these instead. They are then written whole, and never sliced.
 	Columns    []parquetrow.Column // by leaf
@@ -35,6 +37,9 @@ func (e Encoded) Slice(lo, hi int) Encoded {
 		e.Start = e.Ends[lo-1]
 	}
 	e.Ends = e.Ends[lo:hi]
+	if len(e.Times) > 0 {
+		e.Times = e.Times[lo:hi]
+	}
 	return e
 }
 
@@ -47,6 +52,7 @@ func (e Encoded) Within(bytes int64) int {
 func (e *Encoded) Reset() {
 	e.Data = e.Data[:0]
 	e.Ends = e.Ends[:0]
+	e.Times = e.Times[:0]
 	e.Start = 0
 	e.ColumnRows = 0
 }
@@ -58,6 +64,7 @@ func (e *Encoded) End() { e.Ends = append(e.Ends, len(e.Data)) }
 func (e *Encoded) Append(more Encoded) {
 	shift := len(e.Data) - more.Start
 	e.Data = append(e.Data, more.Bytes()...)
+	e.Times = append(e.Times, more.Times...)
 	for _, end := range more.Ends {
 		e.Ends = append(e.Ends, end+shift)
 	}

@@ -10,11 +10,18 @@ import (
 type Lines struct {
 	Header      []byte
 	Compression Compression
+	// IsArray makes each file a JSON array. The rows must then start with ArraySeparator, and not end their line.
+	IsArray bool
 
 	// These are kept from file to file, as they are costly to make.
 	stream compressor
 	trial  compressor // for finding out whether a long row fits
 }
+
+// ArraySeparator comes before each row of an array. A file drops the comma of its first.
+const ArraySeparator = ",\n"
+
+const arrayStart, arrayEnd, emptyArrayEnd = "[", "\n]\n", "]\n"
 
 // NewFile implements Format.
 func (l *Lines) NewFile(w io.Writer, limit int64) File {
@@ -22,8 +29,16 @@ func (l *Lines) NewFile(w io.Writer, limit int64) File {
 		limit = math.MaxInt64
 	}
 	plain := plainFile{out: Counter{Writer: w}, header: l.Header, limit: limit}
+	if l.IsArray {
+		plain.isArray = true
+		plain.header = []byte(arrayStart)
+		plain.limit -= int64(len(arrayEnd))
+	}
 	if l.Compression == None {
 		return &plain
+	}
+	if l.IsArray {
+		plain.limit -= framing // The end may need a member of its own.
 	}
 	f := &compressedFile{plainFile: plain, lines: l}
 	f.openMember()
@@ -36,15 +51,38 @@ type plainFile struct {
 	header []byte // nil once it is written
 	limit  int64
 	rows   int
+
+	isArray bool
 }
 
 func (f *plainFile) WantedBytes() int { return 0 }
 func (f *plainFile) Flush() error     { return f.writeHeader(&f.out) }
-func (f *plainFile) Close() error     { return f.writeHeader(&f.out) }
+func (f *plainFile) Close() error     { return f.writeEnd(&f.out) }
 
 func (f *plainFile) Write(rows Encoded) (int, error) {
-	room := f.limit - f.out.Size - int64(len(f.header))
+	room := f.limit - f.out.Size - int64(len(f.header)) + int64(f.droppedBytes())
 	return f.writeRows(&f.out, rows, rows.Within(room))
+}
+
+// droppedBytes is how much of the start of the next row is left out.
+func (f *plainFile) droppedBytes() int {
+	if f.isArray && f.rows == 0 {
+		return len(",")
+	}
+	return 0
+}
+
+// writeEnd writes all that the file still lacks after its last row.
+func (f *plainFile) writeEnd(w io.Writer) error {
+	if err := f.writeHeader(w); err != nil || !f.isArray {
+		return err
+	}
+	end := arrayEnd
+	if f.rows == 0 {
+		end = emptyArrayEnd
+	}
+	_, err := io.WriteString(w, end)
+	return err
 }
 
 func (f *plainFile) writeHeader(w io.Writer) error {
@@ -64,7 +102,7 @@ func (f *plainFile) writeRows(w io.Writer, rows Encoded, count int) (int, error)
 	if err := f.writeHeader(w); err != nil {
 		return 0, err
 	}
+	_, err := w.Write(rows.Slice(0, count).Bytes()[f.droppedBytes():])
 	f.rows += count
-	_, err := w.Write(rows.Slice(0, count).Bytes())
 	return count, err
 }

@@ -14,6 +14,7 @@ type Collector struct {
 	kept    *[]int32 // if set, takes the kept rows in place of add
 	err     error
 	result  []byte
+	scratch []byte // for the text of a time
 
 	// Where the layout spells keys: for each series, the place of its first row and then its packed key cells.
 	keys    table.BySeries[[]byte]
@@ -83,8 +84,21 @@ func (c *Collector) startComputed(window *table.Window, row *table.Row, lead []t
 		time = window.Start
 	}
 	c.result = startResult(c.result, time, place)
-	c.result = appendCells(c.result, lead)
+	for i := range lead {
+		if lead[i].Kind == table.Instant && c.layout.Epoch != nil {
+			c.result = c.appendTime(c.result, lead[i].Time)
+		} else {
+			c.result = lead[i].Pack(c.result)
+		}
+	}
 	c.result = append(c.result, keys...)
+}
+
+// appendTime packs the cell of a computed time.
+func (c *Collector) appendTime(dst []byte, time int64) []byte {
+	c.scratch = c.scratch[:0]
+	cell := c.layout.timeCell(time, &c.scratch)
+	return cell.Pack(dst)
 }
 
 // StartSeries must see all runs before the reducer does. It notes how each new series spells its keys.

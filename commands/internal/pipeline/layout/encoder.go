@@ -18,7 +18,10 @@ type encoder struct {
 	decoder      table.Decoder
 	needsCells   bool
 	needsLabels  bool
+	needsTimes   bool // each row of a piece has its time beside it
 	dropsRepeats bool
+	editor       table.RecordEditor // nil unless the layout edits records
+	mapped       *mappedVectors     // nil unless the layout is mapped
 
 	// What is loaded: the kept rows of a batch, or else results.
 	batch       *table.Batch
@@ -38,6 +41,8 @@ type encoder struct {
 
 	row        table.Row
 	record     []byte
+	edited     []byte
+	scratch    []byte // for the text of a time
 	cells      []table.Cell
 	isKept     []uint8 // by the source's rows: 1 or 0
 	period     windowing.Bounds
@@ -50,16 +55,24 @@ var (
 )
 
 func newEncoder(options *WriterOptions, dropsRepeats bool) *encoder {
-	return &encoder{
+	e := &encoder{
 		options:      options,
 		format:       options.Out.NewEncoder(),
 		decoder:      options.NewDecoder(),
 		needsCells:   options.Layout.Kind == Rows && options.Out.NeedsCells(),
 		needsLabels:  options.Period != nil || len(options.Out.SplitBy) > 0,
+		needsTimes:   options.Out.NeedsTimes(),
 		dropsRepeats: dropsRepeats,
 		latest:       noKey,
 		period:       noPeriod,
 	}
+	if l := options.Layout; l.isMapped() {
+		e.mapped = &mappedVectors{layout: l, sources: l.sources()}
+	}
+	if options.Layout.editsRecords() {
+		e.editor, _ = e.decoder.(table.RecordEditor)
+	}
+	return e
 }
 
 func (e *encoder) loadStretch(stretch *spill.Stretch) {
@@ -92,8 +105,9 @@ func (e *encoder) loadBatch(b *table.Batch) {
 		e.sortKept(sourceRows)
 	}
 	e.times = e.times[:0]
+	usesTimes := e.needsCells || e.needsLabels || e.needsTimes || e.mapped != nil
 	switch {
-	case len(b.Times) == 0 || !e.needsCells && !e.needsLabels:
+	case len(b.Times) == 0 || !usesTimes:
 	case isInOrder && sourceRows == len(b.Index):
 		e.times = append(e.times, b.Times...)
 	default:
@@ -164,7 +178,37 @@ func (e *encoder) encodeVectors() bool {
 		return false
 	}
 	rows := decoder.Vectors(e.batch.Source, e.kept, e.times)
-	return rows != nil && format.EncodeVectors(&e.encoded, rows, sizeLimit)
+	if rows == nil {
+		return false
+	}
+	if e.mapped != nil {
+		e.mapped.Vectors = rows
+		e.mapped.times = e.appendKeptTimes(e.mapped.times[:0])
+		rows = e.mapped
+	}
+	isDone := format.EncodeVectors(&e.encoded, rows, sizeLimit)
+	if isDone && e.needsTimes {
+		e.encoded.Times = e.appendKeptTimes(e.encoded.Times)
+	}
+	return isDone
+}
+
+func (e *encoder) appendKeptTimes(dst []int64) []int64 {
+	if len(e.times) == len(e.kept) {
+		return append(dst, e.times...)
+	}
+	for _, row := range e.kept {
+		dst = append(dst, e.timeOf(int(row)))
+	}
+	return dst
+}
+
+// timeOf takes one of the source's rows.
+func (e *encoder) timeOf(row int) int64 {
+	if len(e.times) == 0 {
+		return table.NoTime
+	}
+	return e.times[row]
 }
 
 func (e *encoder) encodeKept(row int) {
@@ -172,10 +216,7 @@ func (e *encoder) encodeKept(row int) {
 	e.record = source.AppendRecord(e.record[:0], row)
 	e.row.Record = e.record
 	e.row.Place = source.Place(row)
-	e.row.Time = table.NoTime
-	if len(e.times) > 0 {
-		e.row.Time = e.times[row]
-	}
+	e.row.Time = e.timeOf(row)
 	e.encodeRow(nil)
 }
 
@@ -189,15 +230,16 @@ func (e *encoder) encodeResult(key spill.Key, result []byte) {
 
 // encodeRow encodes e.row, and then some packed cells.
 func (e *encoder) encodeRow(packed []byte) {
-	var cells []table.Cell
+	var decoded []table.Cell
 	if e.needsCells {
-		cells, e.err = e.decoder.Cells(&e.row)
+		decoded, e.err = e.decoder.Cells(&e.row)
 		if e.err != nil {
 			return
 		}
 	}
-	if len(packed) > 0 {
-		e.cells = append(e.cells[:0], cells...)
+	cells := decoded
+	if len(packed) > 0 || e.mapped != nil {
+		e.takeCells(decoded)
 		for len(packed) > 0 {
 			e.cells = append(e.cells, table.Cell{})
 			packed = e.cells[len(e.cells)-1].Unpack(packed)
@@ -205,14 +247,51 @@ func (e *encoder) encodeRow(packed []byte) {
 		cells = e.cells
 	}
 	var err error
-	e.encoded.Data, err = e.format.Append(e.encoded.Data, e.row.Record, cells)
+	e.encoded.Data, err = e.format.Append(e.encoded.Data, e.recordToWrite(), cells)
 	e.encoded.End()
+	if e.needsTimes {
+		e.encoded.Times = append(e.encoded.Times, e.row.Time)
+	}
 	if err == nil && e.needsLabels {
-		err = e.label(cells)
+		err = e.label(cells, decoded)
 	}
 	if err != nil {
 		e.fail(err)
 	}
+}
+
+// takeCells starts e.cells with what the layout takes of a row's own cells, if those were decoded.
+func (e *encoder) takeCells(decoded []table.Cell) {
+	e.cells = e.cells[:0]
+	if e.mapped == nil || decoded == nil {
+		e.cells = append(e.cells, decoded...)
+		return
+	}
+	e.scratch = e.scratch[:0]
+	for _, source := range e.mapped.sources {
+		if source == rowTime {
+			e.cells = append(e.cells, e.options.Layout.timeCell(e.row.Time, &e.scratch))
+		} else {
+			e.cells = append(e.cells, decoded[source])
+		}
+	}
+}
+
+func (e *encoder) recordToWrite() []byte {
+	if e.editor == nil {
+		return e.row.Record
+	}
+	return e.editRecord()
+}
+
+// editRecord returns the row's record with its time spelled anew.
+func (e *encoder) editRecord() []byte {
+	l := e.options.Layout
+	start := len(e.scratch) // A cell may have its text before this.
+	e.scratch = l.AppendTime(e.scratch, e.row.Time)
+	e.edited = e.editor.AppendEdited(e.edited[:0], &e.row, l.Input.TimeColumns[0], e.scratch[start:])
+	e.scratch = e.scratch[:start]
+	return e.edited
 }
 
 func (e *encoder) fail(err error) {
@@ -229,7 +308,11 @@ func (e *encoder) fail(err error) {
 }
 
 // label notes which chunks the row belongs to.
-func (e *encoder) label(cells []table.Cell) error {
+func (e *encoder) label(cells, decoded []table.Cell) error {
+	for _, column := range e.options.Layout.SplitOnly {
+		e.cells = append(e.cells, decoded[column])
+		cells = e.cells
+	}
 	if time := e.row.Time; e.options.Period != nil && (time < e.period.First || time > e.period.Last) {
 		period, name, err := e.options.Period(time)
 		if err != nil {

@@ -13,7 +13,7 @@ type Kind string
 
 // The kinds.
 const (
-	Rows     Kind = "rows"     // the input's columns, then Rest
+	Rows     Kind = "rows"     // the input's columns or some of them, then Rest
 	Long     Kind = "long"     // a row for each picked point
 	Windows  Kind = "windows"  // a table of each window's picks
 	Computed Kind = "computed" // Lead, the keys, then Rest
@@ -38,6 +38,13 @@ type Layout struct {
 	Results
 	Input *table.Schema
 	Keys  []int
+
+	Native bool   // the output has the input's format
+	Epoch  *Epoch // nil unless times are written as counts
+
+	// These are for Rows, and list columns of the input.
+	Selected  []int // those that are written, in order; nil for all
+	SplitOnly []int // those that are not written, but name the folders of chunks
 }
 
 // spellsKeys reports whether rows are built around the keys of their series, rather than from a row of the input.
@@ -47,26 +54,65 @@ func (l *Layout) spellsKeys() bool { return l.Kind == Windows || l.Kind == Compu
 func (l *Layout) Recorded() []int {
 	switch l.Kind {
 	case Rows:
-		return l.Input.All()
+		return slices.Concat(l.written(), l.SplitOnly, l.Keys, l.Input.TimeColumns)
 	case Long, Windows:
 		return slices.Concat(l.Keys, l.Values)
 	}
 	return l.Keys
 }
 
+// Decoded lists the input's columns whose cells are taken from records.
+func (l *Layout) Decoded() []int {
+	decoded := l.Recorded()
+	if l.Kind == Rows {
+		decoded = slices.DeleteFunc(slices.Concat(l.sources(), l.SplitOnly), func(source int) bool { return source == rowTime })
+	}
+	return slices.Compact(slices.Sorted(slices.Values(decoded)))
+}
+
+// AppendTime spells a time as computed ones are written.
+func (l *Layout) AppendTime(dst []byte, time int64) []byte {
+	if l.Epoch != nil {
+		return l.Epoch.Append(dst, time)
+	}
+	return l.Input.Axis.Append(dst, time)
+}
+
+func (l *Layout) computedTime(name string) table.Column {
+	if l.Epoch != nil {
+		return countColumn(name)
+	}
+	return l.Input.ComputedTime(name)
+}
+
+// computedTimes returns the columns, with those that hold computed times described as they are written.
+func (l *Layout) computedTimes(columns []table.Column) []table.Column {
+	columns = slices.Clone(columns)
+	for i, c := range columns {
+		if c == l.Input.ComputedTime(c.Name) {
+			columns[i] = l.computedTime(c.Name)
+		}
+	}
+	return columns
+}
+
+// SplitOnlyColumns describes SplitOnly.
+func (l *Layout) SplitOnlyColumns() []table.Column { return l.copied(l.SplitOnly) }
+
 // Columns returns the columns of the output.
 func (l *Layout) Columns() ([]table.Column, error) {
-	lead, rest := l.Lead, l.Rest
-	middle := l.Keys
+	lead := l.computedTimes(l.Lead)
+	middle := l.copied(l.Keys)
+	rest := l.Rest
 	switch l.Kind {
 	case Rows:
-		middle = l.Input.All()
+		middle = l.rowColumns()
 	case Long:
 		lead, rest = l.longColumns()
 	case Windows:
 		lead, rest = l.windowColumns()
 	}
-	columns := slices.Concat(lead, l.copied(middle), rest)
+	columns := slices.Concat(lead, middle, rest)
 	seen := map[string]bool{}
 	for _, c := range columns {
 		if seen[c.Name] {
@@ -104,17 +150,17 @@ func (l *Layout) longColumns() (lead, rest []table.Column) {
 			value.Leaf = nil
 		}
 	}
-	lead = []table.Column{l.Input.ComputedTime(l.Input.TimeName())}
+	lead = []table.Column{l.computedTime(l.Input.TimeName())}
 	return lead, []table.Column{{Name: "column", Kind: table.TextColumn}, value}
 }
 
 func (l *Layout) windowColumns() (lead, rest []table.Column) {
 	lead = []table.Column{{Name: "window_index", Kind: table.NumberColumn, Integers: true}}
 	if l.TimedWindows {
-		lead = []table.Column{l.Input.ComputedTime("window_start"), l.Input.ComputedTime("window_end")}
+		lead = []table.Column{l.computedTime("window_start"), l.computedTime("window_end")}
 	}
 	for _, c := range l.copied(l.Values) {
-		rest = append(rest, l.Input.ComputedTime(c.Name+"_time"), c)
+		rest = append(rest, l.computedTime(c.Name+"_time"), c)
 	}
 	return lead, rest
 }

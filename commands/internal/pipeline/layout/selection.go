@@ -80,10 +80,9 @@ func (s *longSelection) Select(_ *table.Window, picks []table.Pick) {
 	s.eachWithCells(picks, func(i int, cells []table.Cell) {
 		row := &s.rows[i]
 		column := c.layout.Values[picks[i].Column]
-		time := instant(row.Time)
 		name := table.Cell{Kind: table.String, Text: []byte(c.layout.Input.Columns[column].Name)}
 		c.result = startResult(c.result, row.Time, row.Place)
-		c.result = time.Pack(c.result)
+		c.result = c.appendTime(c.result, row.Time)
 		for _, key := range c.layout.Keys {
 			c.result = cells[key].Pack(c.result)
 		}
@@ -135,9 +134,8 @@ func (s *windowsSelection) pack(picks []table.Pick) {
 	s.spans = table.Resize(s.spans, len(picks))
 	s.eachWithCells(picks, func(i int, cells []table.Cell) {
 		start := len(s.packed)
-		time := instant(s.rows[i].Time)
 		column := s.collector.layout.Values[picks[i].Column]
-		s.packed = time.Pack(s.packed)
+		s.packed = s.collector.appendTime(s.packed, s.rows[i].Time)
 		s.packed = cells[column].Pack(s.packed)
 		s.spans[i] = table.Span{Start: uint32(start), End: uint32(len(s.packed))}
 	})

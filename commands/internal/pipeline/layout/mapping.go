@@ -1,0 +1,144 @@
+package layout
+
+import (
+	"slices"
+
+	"tsthin/internal/parquetrow"
+	"tsthin/internal/table"
+)
+
+// rowTime stands for a column whose cells are made from the time of each row.
+const rowTime = -1
+
+// sources says where the Rows layout gets each of its columns before Rest: from a column of the input, or from rowTime.
+func (l *Layout) sources() []int {
+	sources := slices.Clone(l.written())
+	if l.Epoch == nil || len(l.Input.TimeColumns) == 0 {
+		return sources
+	}
+	if at := slices.Index(sources, l.Input.TimeColumns[0]); at >= 0 {
+		sources[at] = rowTime
+	}
+	return sources
+}
+
+// written lists the input's columns that the Rows layout writes.
+func (l *Layout) written() []int {
+	if l.Selected != nil {
+		return l.Selected
+	}
+	return l.Input.All()
+}
+
+// isMapped reports whether the cells of the Rows layout are other than the input's, one for one.
+func (l *Layout) isMapped() bool { return l.Kind == Rows && (l.Selected != nil || l.Epoch != nil) }
+
+// editsRecords reports whether the time is changed within each record, so that an object keeps its nesting and its keys.
+func (l *Layout) editsRecords() bool {
+	isJSON := l.Native && l.Input.Origin.Format == table.NDJSON
+	return isJSON && l.isMapped() && l.Selected == nil && len(l.Input.TimeColumns) > 0
+}
+
+// Reshapes reports whether the rows have to be built from their cells, even in the input's format.
+func (l *Layout) Reshapes() bool { return l.isMapped() && !l.editsRecords() }
+
+// Retimed lists the columns of the Rows layout that are made from the row's time.
+func (l *Layout) Retimed() []int {
+	if at := slices.Index(l.sources(), rowTime); at >= 0 && l.Kind == Rows {
+		return []int{at}
+	}
+	return nil
+}
+
+// rowColumns describes the sources.
+func (l *Layout) rowColumns() []table.Column {
+	var columns []table.Column
+	for _, source := range l.sources() {
+		if source == rowTime {
+			columns = append(columns, l.computedTime(l.Input.TimeName()))
+		} else {
+			columns = append(columns, l.copied([]int{source})...)
+		}
+	}
+	return columns
+}
+
+// timeCell returns the cell of a computed time. Any text that it needs is appended to scratch.
+func (l *Layout) timeCell(time int64, scratch *[]byte) table.Cell {
+	if l.Epoch != nil {
+		return l.Epoch.cell(time, scratch)
+	}
+	return instant(time)
+}
+
+// mappedVectors shows the vectors of the input as those of the Rows layout. It implements table.Vectors.
+// Whole records pass through it as they are, since no format asks for those of rows that are reshaped.
+type mappedVectors struct {
+	table.Vectors
+	layout  *Layout
+	sources []int
+	times   []int64 // by row
+
+	cell     table.Cell
+	scratch  []byte
+	integers []int64
+}
+
+func (m *mappedVectors) Cell(column, row int) *table.Cell {
+	if source := m.sources[column]; source != rowTime {
+		return m.Vectors.Cell(source, row)
+	}
+	m.scratch = m.scratch[:0]
+	m.cell = m.layout.timeCell(m.times[row], &m.scratch)
+	return &m.cell
+}
+
+func (m *mappedVectors) Times(column int) []int64 {
+	if source := m.sources[column]; source != rowTime {
+		return m.Vectors.Times(source)
+	}
+	if m.layout.Epoch != nil {
+		return nil
+	}
+	return m.times
+}
+
+func (m *mappedVectors) Floats(column int) []float64 {
+	if source := m.sources[column]; source != rowTime {
+		return m.Vectors.Floats(source)
+	}
+	return nil
+}
+
+func (m *mappedVectors) Integers(column int) []int64 {
+	if source := m.sources[column]; source != rowTime {
+		return m.Vectors.Integers(source)
+	}
+	if m.layout.Epoch == nil {
+		return nil
+	}
+	m.integers = table.Resize(m.integers, len(m.times))
+	for row, time := range m.times {
+		m.integers[row] = m.layout.Epoch.integer(time)
+	}
+	return m.integers
+}
+
+func (m *mappedVectors) Texts(column int, out *table.Texts) table.CellKind {
+	if source := m.sources[column]; source != rowTime {
+		return m.Vectors.Texts(source, out)
+	}
+	out.Reset(len(m.times), nil)
+	for row, time := range m.times {
+		out.SetAppended(row, m.layout.AppendTime(out.Room(), time))
+	}
+	if m.layout.Epoch == nil && !m.layout.Input.Axis.Numeric {
+		return table.String
+	}
+	return table.Number
+}
+
+func (m *mappedVectors) AppendColumn(column int, leaves []parquetrow.Column, sizeLimit int) bool {
+	source := m.sources[column]
+	return source != rowTime && m.Vectors.AppendColumn(source, leaves, sizeLimit)
+}

@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+
+	"tsthin/commands/internal/pipeline/layout"
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/windowing"
+)
+
+// How --select and --output-time shape the output.
+
+// findSelected returns the columns of --select, or nil without it.
+func (d *driver) findSelected() ([]int, error) {
+	if len(d.options.Select) == 0 {
+		return nil, nil
+	}
+	if d.job.Layout != layout.Rows {
+		return nil, fault.Usage("--select chooses among the columns of kept rows, which this job does not write; " +
+			"choose its value columns with --values")
+	}
+	schema := d.input.Schema
+	var names []string
+	for _, name := range d.selectedNames() {
+		if fields := fieldsBelow(schema, name); len(fields) > 0 && schema.Index(name) < 0 {
+			names = append(names, fields...)
+		} else {
+			names = append(names, name)
+		}
+	}
+	return schema.Find("--select", names)
+}
+
+// selectedNames splits the arguments of --select at their commas, but for those that are the name of a column.
+func (d *driver) selectedNames() []string {
+	var names []string
+	for _, argument := range d.options.Select {
+		if d.input.Schema.Index(argument) >= 0 {
+			names = append(names, argument)
+		} else {
+			names = append(names, strings.Split(argument, ",")...)
+		}
+	}
+	return names
+}
+
+// fieldsBelow names the columns that lie within a nested object or struct.
+func fieldsBelow(schema *table.Schema, parent string) []string {
+	if schema.Origin.Format == table.CSV {
+		return nil
+	}
+	return slices.DeleteFunc(schema.Names(schema.All()), func(name string) bool { return !strings.HasPrefix(name, parent+".") })
+}
+
+// selectsByPattern reports whether --select could also take a column that is not known yet.
+func (d *driver) selectsByPattern() bool {
+	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.input.Schema.Index(name) < 0 })
+}
+
+func (d *driver) planLayout(p *planned) (layout.Layout, error) {
+	in := p.jobInput
+	l := layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: in.Schema, Keys: in.Keys, Selected: in.selected}
+	if d.output == nil {
+		return l, nil
+	}
+	l.Native = d.isNative()
+	if in.selected != nil {
+		// The output judges --split-by, which may also name a computed column.
+		splitBy, _ := in.Find("--split-by", d.options.Write.SplitBy)
+		l.SplitOnly = slices.DeleteFunc(splitBy, in.IsSelected)
+	}
+	unit := d.options.Write.TimeUnit
+	if unit == "" {
+		return l, nil
+	}
+	var err error
+	l.Epoch, err = layout.NewEpoch(in.Axis, timestamp.Units[unit])
+	if err != nil {
+		return l, windowing.FlagError("--output-time", unit, err)
+	}
+	return l, nil
+}

@@ -1,0 +1,59 @@
+package ndjson
+
+import (
+	"bytes"
+
+	"tsthin/internal/number"
+)
+
+// NDJSON input may spell NaN and the infinities as bare words, as Python does. In an array, one of those
+// would make a browser refuse the whole file.
+
+// mayHoldWord is a quick test for nan or inf, in any case. If it is false, appendStrict would change nothing.
+func mayHoldWord(text []byte) bool {
+	const lowerCase = 0x20
+	for _, letter := range [...]byte{'n', 'N'} {
+		rest := text
+		for at := bytes.IndexByte(rest, letter); at >= 0 && at+1 < len(rest); at = bytes.IndexByte(rest, letter) {
+			rest = rest[at+1:]
+			if next := rest[0] | lowerCase; next == 'f' || next == 'a' && len(rest) > 1 && rest[1]|lowerCase == 'n' {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// appendStrict appends JSON with its bare words in quotes.
+func appendStrict(dst, text []byte) []byte {
+	for len(text) > 0 {
+		token := firstToken(text)
+		text = text[len(token):]
+		if number.IsWord(token) {
+			dst = append(append(append(dst, '"'), token...), '"')
+		} else {
+			dst = append(dst, token...)
+		}
+	}
+	return dst
+}
+
+// firstToken returns a string, a bare value, or one byte of what lies between values.
+func firstToken(text []byte) []byte {
+	if text[0] != '"' {
+		end := bytes.IndexAny(text, ",:[]{} \t\r\n")
+		if end < 0 {
+			return text
+		}
+		return text[:max(end, 1)]
+	}
+	for at := 1; at < len(text); at++ {
+		switch text[at] {
+		case '\\':
+			at++
+		case '"':
+			return text[:at+1]
+		}
+	}
+	return text
+}
