@@ -5,7 +5,8 @@ func (s *splitter) Locate(record []byte, column int) (start, end int) {
 	s.Split(record)
 	// The bounds count from one byte before the record, and the first is that of the byte before the value.
 	slot := s.scanner.slots.byColumn[column]
-	start, end = int(s.row[slot]), int(s.row[slot+1])-1
+	start = int(s.row[slot])
+	end = int(s.row[slot+1]) - 1
 	if start >= end {
 		return 0, 0
 	}
