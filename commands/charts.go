@@ -24,8 +24,10 @@ const (
 	defaultWidth   = 1000
 	defaultHeight  = 400
 	largestSide    = 8000
-	leastPanelSize = 80 // under the default height
+	leastPanelSize = 110 // under the default height
 )
+
+const mostPanels = 32
 
 // addChartFlags adds all that follows the command's own flags.
 func (c *call) addChartFlags() {
@@ -54,7 +56,6 @@ func newChartPlan(input *pipeline.Input, values []int) *pipeline.Plan {
 }
 
 func checkPanels(values []int) error {
-	const mostPanels = 32
 	if len(values) <= mostPanels {
 		return nil
 	}

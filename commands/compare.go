@@ -150,7 +150,7 @@ func (cmd *compareCommand) findBoth() (pipeline.Options, error) {
 
 func (cmd *compareCommand) judge(overall measure.Loss) error {
 	pixelError := overall.PixelError()
-	largest := overall.Deviation.Max
+	largest := overall.Deviation.Max()
 	switch {
 	case cmd.pixelGate.IsGiven() && pixelError > cmd.maxPixelError:
 		return fault.Found(fmt.Sprintf("the pixel error is %.4g, above --max-pixel-error %s", pixelError, cmd.pixelGate.Text()))
@@ -227,7 +227,7 @@ func (cmd *compareCommand) conclude(input *pipeline.Input, values []int, compari
 		return err
 	}
 	keyNames, valueNames := input.Names(input.Keys), input.Names(values)
-	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight))
+	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight), input.Axis)
 	for _, pair := range comparison.Pairs {
 		if err := refuseLost(input, valueNames, pair); err != nil {
 			return err

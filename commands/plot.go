@@ -28,6 +28,10 @@ func init() {
 				Line:   "tsthin plot --by device -y temp fleet.csv -o temp.png",
 				Effect: "Draw a line for each device.",
 			},
+			{
+				Line:   "tsthin plot --by device --panels series --log --title Fleet fleet.csv -o fleet.svg",
+				Effect: "Give each device a panel, on a logarithmic scale.",
+			},
 		},
 		About: `Each value column has a panel, and each series a line. The points are reduced with M4 while they are read, so no
 			spike is lost. A line breaks at a value that is not finite, and at a step ten times longer than the usual one.
@@ -40,13 +44,18 @@ func init() {
 
 type plotCommand struct {
 	*call
-	path          string
-	width, height int // zero for the default
-	gap           flags.Duration
+	path           string
+	width, height  int // zero for the default
+	gap            flags.Duration
+	title          string
+	log            bool
+	panelPerSeries bool
 
 	pixelColumns int
 	drawing      *chart.Chart
 }
+
+var panelKinds = []flags.Option[bool]{{Word: "columns", Value: false}, {Word: "series", Value: true}}
 
 func newPlot(c *call) runner {
 	cmd := &plotCommand{call: c}
@@ -65,6 +74,15 @@ func newPlot(c *call) runner {
 	c.flags.Add(flags.Flag{
 		Name: "gap", Placeholder: "DURATION", Value: flags.Length(&cmd.gap),
 		Help: "break the line at each step longer than this",
+	})
+	c.flags.Add(flags.Flag{Name: "title", Placeholder: "TEXT", Value: flags.Text(&cmd.title), Help: "a line above the chart"})
+	c.flags.Add(flags.Flag{
+		Name: "log", Value: flags.Switch(&cmd.log),
+		Help: "a logarithmic scale; values of zero and less are marked below it",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "panels", Value: flags.Options(&cmd.panelPerSeries, panelKinds),
+		Help: "a panel for each value column (the default), or for each series",
 	})
 	c.addChartFlags()
 	c.addSourceFlags()
@@ -116,18 +134,26 @@ func (cmd *plotCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkPanels(values); err != nil {
+	if err := checkPanels(values); err != nil && !cmd.panelPerSeries {
 		return nil, err
 	}
 	gap, err := cmd.gap.Ticks(input.Axis)
 	if err != nil {
 		return nil, err
 	}
-	plot := &measure.Plot{Width: cmd.pixelColumns}
+	plot := &measure.Plot{Width: cmd.pixelColumns, Log: cmd.log}
 	plan := newChartPlan(input, values)
 	plan.NewReducer = plot.NewReducer
 	plan.Done = func(pipeline.Outcome) error {
+		if count := len(plot.Outlines); cmd.panelPerSeries && count > mostPanels {
+			const problem = "--panels series: a chart has room for %d series, and there are %d; choose some with --where"
+			return fault.Usage(fmt.Sprintf(problem, mostPanels, count))
+		}
 		cmd.drawing = drawPlot(input, values, plot, gap)
+		if cmd.panelPerSeries && len(plot.Outlines) > 0 {
+			swapPanelsAndLines(cmd.drawing)
+		}
+		cmd.drawing.Title = cmd.title
 		return nil
 	}
 	return plan, nil
@@ -139,8 +165,34 @@ func drawPlot(input *pipeline.Input, values []int, plot *measure.Plot, gap int64
 		addLines(drawing, legendName(input, outline.Key), outline.Envelopes, gap)
 		outline.Envelopes = nil // The budget does not cover both these and the lines.
 	}
+	drawing.Log = plot.Log
+	for _, outline := range plot.NotPositive {
+		for i := range drawing.Panels {
+			panel := &drawing.Panels[i]
+			panel.NotPositive = append(panel.NotPositive, outline.Envelopes[i].Times())
+		}
+	}
 	if len(input.Keys) == 0 {
 		drawing.Series = nil // A single series needs no legend.
 	}
 	return drawing
+}
+
+// swapPanelsAndLines gives each series a panel, with a line for each column. There must be a series.
+func swapPanelsAndLines(drawing *chart.Chart) {
+	panels := make([]chart.Panel, len(drawing.Panels[0].Lines))
+	for i, name := range drawing.Series {
+		panels[i].Title = name
+	}
+	drawing.Series = nil
+	for _, column := range drawing.Panels {
+		drawing.Series = append(drawing.Series, column.Title)
+		for i, line := range column.Lines {
+			panels[i].Lines = append(panels[i].Lines, line)
+		}
+		for i, times := range column.NotPositive {
+			panels[i].NotPositive = append(panels[i].NotPositive, times)
+		}
+	}
+	drawing.Panels = panels
 }

@@ -27,6 +27,8 @@ type Pair struct {
 	Original                  Outline
 	Reduced                   []Envelope
 	RowsOriginal, RowsReduced int64
+	LastTime                  int64       // of the original
+	ReducedSpan               table.Range // on the reduced input's axis, if it has rows
 
 	gauges []gauge
 }
@@ -69,8 +71,9 @@ func (l *comparisonLane) Feed(rows *table.Rows, runs []table.Run) error {
 			}
 		}
 		pair.RowsOriginal += int64(run.Len())
+		pair.LastTime = rows.Times[run.To-1]
 		for i := range pair.gauges {
-			pair.gauges[i].measure(rows.Times[run.From:run.To], rows.Numbers[i].Floats[run.From:run.To])
+			pair.gauges[i].measure(rows.Times[run.From:run.To], rows.Numbers[i].Slice(int(run.From), int(run.To)))
 		}
 		if err := pair.Original.add(l.grid, rows, run, l.lane.Budget); err != nil {
 			return err
@@ -95,14 +98,14 @@ func (l *comparisonLane) startPair(pair *Pair, key []byte, columns int) error {
 		// A series that has no point need not be in the reduced input.
 		reduced = &reducedSeries{traces: make([]trace, columns)}
 	}
-	*pair = Pair{Original: Outline{Key: key}, Reduced: make([]Envelope, columns), RowsReduced: reduced.rows}
+	*pair = Pair{Original: Outline{Key: key}, Reduced: make([]Envelope, columns), RowsReduced: reduced.rows, ReducedSpan: reduced.span}
 	for i := range reduced.traces {
 		points, err := l.reduced.onAxis(reduced.traces[i], l.comparison.Axis)
 		if err != nil {
 			return err
 		}
 		pair.gauges = append(pair.gauges, newGauge(points))
-		pair.Reduced[i].add(l.grid, points.times, points.values)
+		pair.Reduced[i].add(l.grid, points.times, points.values.Floats)
 	}
 	l.comparison.Pairs = append(l.comparison.Pairs, pair)
 	return nil
@@ -112,6 +115,15 @@ func (l *comparisonLane) startPair(pair *Pair, key []byte, columns int) error {
 func (p *Pair) LostColumn() int {
 	return slices.IndexFunc(p.gauges, func(g gauge) bool { return g.isLost })
 }
+
+// Exceeds reports whether a point of a column lies farther from the reduced line than a bound allows. It is exact.
+func (p *Pair) Exceeds(column int, bound Bound) bool {
+	g := &p.gauges[column]
+	return g.exactMax().Cmp(bound.Limit(g.values.least, g.values.greatest)) > 0
+}
+
+// Deviation returns that of one column.
+func (p *Pair) Deviation(column int) *Deviation { return &p.gauges[column].Deviation }
 
 // Loss measures one column, with both sides drawn at the comparison's width and at some height.
 func (p *Pair) Loss(column, width, height int) Loss {

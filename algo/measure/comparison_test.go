@@ -30,17 +30,17 @@ func TestALostSpikeShowsInEveryFigure(t *testing.T) {
 	comparison, _ := compare(t, original, []row{original[0], original[4]})
 	loss := comparison.Pairs[0].Loss(0, 5, 2)
 	// The spike inks the upper pixel of its column and not the lower, of which the level line inks all five.
-	if loss.Deviation.Max != 4 || loss.Deviation.RMS() != math.Sqrt(16.0/5) || !loss.LostExtremes || loss.PixelError() != 2.0/6 {
+	if loss.Deviation.Max() != 4 || loss.Deviation.RMS() != math.Sqrt(16.0/5) || !loss.LostExtremes || loss.PixelError() != 2.0/6 {
 		t.Errorf("the loss is %+v", loss)
 	}
 	comparison, _ = compare(t, original, original)
-	if loss := comparison.Pairs[0].Loss(0, 5, 2); loss.Deviation.Max != 0 || loss.LostExtremes || loss.PixelError() != 0 {
+	if loss := comparison.Pairs[0].Loss(0, 5, 2); loss.Deviation.Max() != 0 || loss.LostExtremes || loss.PixelError() != 0 {
 		t.Errorf("a copy loses %+v", loss)
 	}
 }
 
 func TestDistancesFromALine(t *testing.T) {
-	line := trace{times: []int64{10, 15, 20, 20, 30}, values: []float64{0, math.NaN(), 10, 14, 4}}
+	line := trace{times: []int64{10, 15, 20, 20, 30}, values: table.Numbers{Floats: []float64{0, math.NaN(), 10, 14, 4}}}
 	for point, want := range map[Point]float64{
 		{Time: 0, Value: 3}:   3, // level before its start
 		{Time: 15, Value: 7}:  2,
@@ -51,7 +51,8 @@ func TestDistancesFromALine(t *testing.T) {
 		{Time: 99, Value: 5}:  1,
 	} {
 		g := newGauge(line)
-		if got := g.distance(point.Time, point.Value); got != want {
+		g.measure([]int64{point.Time}, table.Numbers{Floats: []float64{point.Value}})
+		if got := g.Max(); got != want {
 			t.Errorf("%v is %v from the line, want %v", point, got, want)
 		}
 	}

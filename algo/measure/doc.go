@@ -12,6 +12,7 @@
 //  1. Reduced holds all points of the reduced input (reduced.go).
 //  2. Comparison streams the original (comparison.go). A gauge measures each point against the reduced line (gauge.go),
 //     and both sides are drawn to count the pixels that differ (pixels.go).
+//  3. The farthest point is found exactly (deviation.go, offset.go), so a Bound can be judged without rounding (bound.go).
 //
 // Plot, Reduced and Comparison need a single lane. All results belong to the caller once the reducers have finished.
 package measure

@@ -87,6 +87,15 @@ func (e *Envelope) addToColumn(x int, times []int64, values []float64) {
 	}
 }
 
+// Times returns one time in each pixel column that has a point.
+func (e *Envelope) Times() []int64 {
+	times := make([]int64, len(e.columns))
+	for i, c := range e.columns {
+		times[i] = c.first.Time
+	}
+	return times
+}
+
 // extremes returns the least and greatest value. With none, least is above greatest.
 func (e *Envelope) extremes() (float64, float64) {
 	least, greatest := math.Inf(1), math.Inf(-1)

@@ -1,7 +1,10 @@
 package measure
 
 import (
+	"math"
+
 	"tsthin/algo"
+	"tsthin/internal/number"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -31,10 +34,14 @@ func (o *Outline) add(grid windowing.Grid, rows *table.Rows, run table.Run, budg
 // Plot outlines every series, with the lane's span cut into Width pixel columns.
 type Plot struct {
 	Width int
+	// Log sets the values of zero and less apart, so that they do not hide the least value that a log scale can show.
+	Log bool
 
 	// The reducer fills in the rest.
 	Span     table.Range
 	Outlines []*Outline // in the order that the series came
+	// NotPositive has, under Log, the values that each of the Outlines has NaN for.
+	NotPositive []*Outline
 }
 
 // NewReducer returns the reducer of the only lane.
@@ -49,14 +56,54 @@ type plotLane struct {
 	lane     *algo.Lane
 	grid     windowing.Grid
 	outlines table.BySeries[Outline]
+
+	// Only Log uses these.
+	notPositive table.BySeries[Outline]
+	above, rest table.Rows
 }
 
 func (l *plotLane) Feed(rows *table.Rows, runs []table.Run) error {
+	if !l.plot.Log {
+		return l.outline(rows, runs, &l.outlines, &l.plot.Outlines)
+	}
+	l.splitAtZero(rows, runs)
+	if err := l.outline(&l.above, runs, &l.outlines, &l.plot.Outlines); err != nil {
+		return err
+	}
+	return l.outline(&l.rest, runs, &l.notPositive, &l.plot.NotPositive)
+}
+
+// splitAtZero copies the runs twice. One copy breaks the line at each value of zero or less, and the other has only those.
+func (l *plotLane) splitAtZero(rows *table.Rows, runs []table.Run) {
+	for _, half := range [...]*table.Rows{&l.above, &l.rest} {
+		half.Times = rows.Times
+		half.Numbers = table.Resize(half.Numbers, len(rows.Numbers))
+	}
+	for c := range rows.Numbers {
+		values := rows.Numbers[c].Floats
+		above, rest := &l.above.Numbers[c], &l.rest.Numbers[c]
+		above.Reset(len(values))
+		rest.Reset(len(values))
+		for _, run := range runs {
+			for i := run.From; i < run.To; i++ {
+				above.Floats[i] = values[i]
+				rest.Floats[i] = number.Null()
+				if values[i] <= 0 {
+					above.Floats[i] = math.NaN()
+					rest.Floats[i] = 0
+				}
+			}
+		}
+	}
+}
+
+// outline adds the runs to the outlines of their series, and lists those that are new.
+func (l *plotLane) outline(rows *table.Rows, runs []table.Run, bySeries *table.BySeries[Outline], list *[]*Outline) error {
 	for _, run := range runs {
-		outline := l.outlines.At(run.Series)
+		outline := bySeries.At(run.Series)
 		if outline.Envelopes == nil {
 			outline.Key = l.lane.Series.Key(run.Series)
-			l.plot.Outlines = append(l.plot.Outlines, outline)
+			*list = append(*list, outline)
 		}
 		if err := outline.add(l.grid, rows, run, l.lane.Budget); err != nil {
 			return err

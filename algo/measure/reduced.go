@@ -13,15 +13,15 @@ import (
 // trace is the points of one column of one series, in time order.
 type trace struct {
 	times  []int64
-	values []float64
+	values table.Numbers
 }
 
 // pointCost is the memory of one point of a trace, with the slack of its slices and its copy in a gauge.
 const pointCost = 40
 
-func (t *trace) push(time int64, value float64) {
+func (t *trace) push(time int64, value number.Number) {
 	t.times = append(t.times, time)
-	t.values = append(t.values, value)
+	t.values.Push(value)
 }
 
 // Reduced holds all points of a reduced input.
@@ -34,7 +34,8 @@ type Reduced struct {
 
 type reducedSeries struct {
 	rows   int64
-	traces []trace // for each of the rows' Numbers
+	span   table.Range // of their times
+	traces []trace     // for each of the rows' Numbers
 }
 
 const reducedSubject = "the reduced input"
@@ -70,10 +71,14 @@ func (l *reducedLane) Feed(rows *table.Rows, runs []table.Run) error {
 }
 
 func (s *reducedSeries) add(rows *table.Rows, run table.Run) {
+	if s.rows == 0 {
+		s.span.From = rows.Times[run.From]
+	}
+	s.span.Last = rows.Times[run.To-1]
 	s.rows += int64(run.Len())
 	for c := range s.traces {
 		for i := run.From; i < run.To; i++ {
-			if value := rows.Numbers[c].Floats[i]; !number.IsNull(value) {
+			if value := rows.Numbers[c].At(int(i)); !number.IsNull(value.Float) {
 				s.traces[c].push(rows.Times[i], value)
 			}
 		}

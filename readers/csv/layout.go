@@ -19,6 +19,7 @@ type layout struct {
 	titles     int      // how many titles and comments stand above the header or the data
 	repeatable [][]byte // those lines and the header
 	units      [][]byte // the lines between the header and the data
+	unitNames  []string // what those say of each column
 }
 
 // newLayout sorts the rows above the data into titles, header and units. Its headerLine counts from the sample's start.
@@ -39,6 +40,7 @@ func newLayout(s sampler, head []byte, rows []row, place placement) *layout {
 		l.repeatable = l.linesOf(rows[:place.header+1])
 		l.units = l.linesOf(rows[place.header+1 : place.data])
 		l.setHeader(s, rows[place.header])
+		l.unitNames = unitNamesOf(rows[place.header+1:place.data], len(l.names))
 	}
 	l.dropTrailingColumns(rows[place.data:])
 	return l
@@ -87,5 +89,6 @@ func (l *layout) withoutUnits() *layout {
 	plain := *l
 	plain.above = l.above[:l.headerEnd]
 	plain.units = nil
+	plain.unitNames = nil
 	return &plain
 }

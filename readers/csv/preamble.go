@@ -12,8 +12,9 @@ type preamble struct {
 	schema     *schema
 	text       []byte
 	lines      int64
-	headerLine int64 // from 1; of the first row if there is no header
-	dropped    int   // title, comment and unit lines
+	headerLine int64    // from 1; of the first row if there is no header
+	dropped    int      // title, comment and unit lines
+	unitNames  []string // by column; nil without unit rows
 
 	// Where files were joined, the preamble's lines come again among the rows.
 	repeatable        map[string]lineKind
@@ -43,6 +44,7 @@ func newPreamble(found *layout, columns *schema) *preamble {
 		lines:      int64(countLineEnds(found.above)),
 		headerLine: found.headerLine,
 		dropped:    found.titles + len(found.units),
+		unitNames:  found.unitNames,
 		repeatable: map[string]lineKind{},
 	}
 	for b := range p.suspicious {

@@ -26,14 +26,13 @@ func nearestDot(share float64, dots int) int {
 }
 
 // braille draws the lines of a panel.
-func (c *Chart) braille(panel *Panel, columns, rows int) brailleGrid {
+func (c *Chart) braille(panel *Panel, s scale, columns, rows int) brailleGrid {
 	grid := make(brailleGrid, rows)
 	for row := range grid {
 		grid[row] = make([]cell, columns)
 	}
-	s := panel.scale()
-	for series, line := range panel.Lines {
-		c.strokes(line, s, func(stroke []position) {
+	for series := range panel.Lines {
+		c.strokes(panel, series, s, func(stroke []position) {
 			// The first point is joined to itself, so that a lone point shows.
 			for i, to := range stroke {
 				grid.join(stroke[max(i-1, 0)], to, series)

@@ -1,7 +1,7 @@
 package chart
 
 import (
-	"math"
+	"strings"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/number"
@@ -12,18 +12,24 @@ import (
 // Chart is panels, one above the other, on one time axis. It must have at least one.
 // Drawing only reads it, so its slices stay the caller's, and it may be drawn concurrently.
 type Chart struct {
-	Axis   timestamp.Axis
-	Span   table.Range
-	Series []string // for the legend; none if there is just one line
-	Panels []Panel
+	Title     string // optional
+	Axis      timestamp.Axis
+	TimeLabel string // stands below a time axis of plain numbers; optional
+	Span      table.Range
+	Series    []string // for the legend; none if there is just one line
+	Panels    []Panel
 	// Overlay draws the first of each two series pale, beneath the second.
 	Overlay bool
+	// Log gives the panels a logarithmic scale. The finite values of their lines must then be above zero.
+	Log bool
 }
 
-// Panel is one value column.
+// Panel is lines on one scale.
 type Panel struct {
 	Title string
 	Lines [][]Point // by series
+	// NotPositive has, by series, the times of the values that a log scale cannot show. They are marked below the scale.
+	NotPositive [][]int64
 }
 
 // Point is a point of a line. One that is not finite breaks the line.
@@ -32,21 +38,32 @@ type Point struct {
 	Value float64
 }
 
+// notInXML spells out the two characters, beside the control codes, that no SVG may hold.
+var notInXML = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`)
+
 // label makes a user's text safe to show, and short enough.
 func label(text string, longest int) string {
-	text = fault.Printable(text)
+	text = notInXML.Replace(fault.Printable(text))
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:max(longest-3, 1)]) + "..."
 	}
 	return text
 }
 
-// heading returns the title, cut to so many characters, with a remark if there is nothing to draw.
-func (p *Panel) heading(longest int) string {
-	if p.scale().empty {
-		return label(p.Title, longest) + " (no finite value)"
+// heading returns a panel's title, cut to so many characters, with a remark on its scale if it needs one.
+func (c *Chart) heading(panel *Panel, longest int) string {
+	remark := ""
+	switch s := c.scaleOf(panel); {
+	case s.empty && s.floor > 0:
+		remark = " (no value above 0)"
+	case s.empty:
+		remark = " (no finite value)"
+	case s.log && panel.Title == "":
+		remark = "log scale"
+	case s.log:
+		remark = ", log scale"
 	}
-	return label(p.Title, longest)
+	return strings.TrimSpace(label(panel.Title, longest) + remark)
 }
 
 // x returns how far along the time axis a time lies, from 0 to 1.
@@ -58,41 +75,19 @@ func (c *Chart) x(t int64) float64 {
 	return float64(uint64(t-c.Span.From)) / float64(uint64(c.Span.Last-c.Span.From))
 }
 
-// scale maps a panel's values to heights from 0 to 1. It halves values before subtracting them, so that no range overflows.
-type scale struct {
-	low, high float64
-	empty     bool // there is no finite value
-}
-
-func (p *Panel) scale() scale {
-	s := scale{low: math.Inf(1), high: math.Inf(-1)}
-	for _, line := range p.Lines {
-		for _, point := range line {
-			if number.IsFinite(point.Value) {
-				s.low = min(s.low, point.Value)
-				s.high = max(s.high, point.Value)
-			}
-		}
-	}
-	s.empty = s.low > s.high
-	return s
-}
-
-// y returns the height of a value. A constant line lies in the middle.
-func (s scale) y(v float64) float64 {
-	if s.high/2 <= s.low/2 {
-		return 0.5
-	}
-	return (v/2 - s.low/2) / (s.high/2 - s.low/2)
-}
-
 // position is a place within a panel, from 0 to 1 both ways.
 type position struct{ x, y float64 }
 
-// strokes cuts a line at its breaks, and visits each piece. A stroke is valid only during its visit.
-func (c *Chart) strokes(line []Point, s scale, visit func(stroke []position)) {
+// strokes cuts the line of a series at its breaks, and visits each piece, and each mark as a piece of one point.
+// A stroke is valid only during its visit.
+func (c *Chart) strokes(panel *Panel, series int, s scale, visit func(stroke []position)) {
+	if panel.NotPositive != nil {
+		for _, time := range panel.NotPositive[series] {
+			visit([]position{{x: c.x(time), y: 0}})
+		}
+	}
 	var stroke []position
-	for _, point := range line {
+	for _, point := range panel.Lines[series] {
 		if number.IsFinite(point.Value) {
 			stroke = append(stroke, position{x: c.x(point.Time), y: s.y(point.Value)})
 		} else if len(stroke) > 0 {

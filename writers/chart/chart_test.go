@@ -59,8 +59,28 @@ func TestValueTicksAreRound(t *testing.T) {
 	}
 }
 
+func TestLogTicksAreRound(t *testing.T) {
+	for want, s := range map[string]scale{
+		"1|10|100|1000":                        {low: 1, high: 1000},
+		"2|5|10|20|50":                         {low: 1.5, high: 60},
+		"20|22|24|26|28|30":                    {low: 20, high: 30},
+		"≤0|0.001|0.01|0.1|1":                  {low: 0.001, high: 2, floor: 0.1},
+		"1e-318|1e-212|1e-106|1|1e+106|1e+212": {low: 5e-324, high: 1.7e308},
+		"7":                                    {low: 7, high: 7},
+	} {
+		s.log = true
+		if got := textsOf(s.ticks(6)); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestTimeTicksAreRoundOnTheClock(t *testing.T) {
 	berlin, err := timestamp.LoadZone("Europe/Berlin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	santiago, err := timestamp.LoadZone("America/Santiago")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,8 +103,13 @@ func TestTimeTicksAreRoundOnTheClock(t *testing.T) {
 		{from: "2026-01-01 10:00:00", to: "2026-01-01 10:00:00", want: "2026-01-01 10:00:00"},
 		// The clocks go forward on 29 March, and back on 25 October.
 		{from: "2026-03-29 12:00:00", to: "2026-04-02 00:00:00", zone: berlin, want: "Mar 30|Mar 31|Apr 1|Apr 2"},
-		{from: "2026-10-24 20:00:00", to: "2026-10-25 18:00:00", zone: berlin, want: "Oct 25|06:00|12:00|18:00"},
-		{from: "2026-03-28 20:00:00", to: "2026-03-29 18:00:00", zone: berlin, want: "Mar 29|06:00|12:00|18:00"},
+		{from: "2026-10-24 20:00:00", to: "2026-10-25 18:00:00", zone: berlin, want: "Oct 25|06:00 CET|12:00|18:00"},
+		{from: "2026-10-24 23:00:00", to: "2026-10-25 03:00:00", zone: berlin, want: "01:00|02:00 CEST|02:00 CET|03:00|04:00"},
+		{from: "2026-10-24 22:00:00", to: "2026-10-25 05:00:00", zone: berlin, want: "Oct 25|02:00 CEST|04:00 CET|06:00"},
+		{from: "2026-03-28 23:30:00", to: "2026-03-29 02:30:00", zone: berlin, want: "01:00 CET|03:00 CEST|04:00"},
+		// Santiago has no midnight on 6 September.
+		{from: "2026-09-04 12:00:00", to: "2026-09-08 06:00:00", zone: santiago, want: "Sep 5|Sep 6|Sep 7|Sep 8"},
+		{from: "2026-03-28 20:00:00", to: "2026-03-29 18:00:00", zone: berlin, want: "Mar 29|06:00 CEST|12:00|18:00"},
 	} {
 		chart := Chart{
 			Axis: timestamp.Axis{Unit: time.Nanosecond, Zone: c.zone, Offsets: true},
@@ -111,7 +136,7 @@ func TestALineBreaksWhereItIsNotFinite(t *testing.T) {
 	chart := chartOf(math.NaN(), 1, 2, math.Inf(1), math.NaN(), 3)
 	panel := &chart.Panels[0]
 	var got [][]position
-	chart.strokes(panel.Lines[0], panel.scale(), func(stroke []position) { got = append(got, slices.Clone(stroke)) })
+	chart.strokes(panel, 0, chart.scaleOf(panel), func(stroke []position) { got = append(got, slices.Clone(stroke)) })
 	want := [][]position{{{x: 0.2, y: 0}, {x: 0.4, y: 0.5}}, {{x: 1, y: 1}}}
 	if !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v", got)

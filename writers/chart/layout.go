@@ -26,10 +26,12 @@ var (
 
 // Sizes in pixels.
 const (
-	labelSize      = 11
-	titleSize      = 13
-	timeTickWidth  = 80 // the room that each tick of the time axis needs
-	valueTickDepth = 28 // the room that each tick of a value axis needs
+	labelSize       = 11
+	titleSize       = 13
+	chartTitleSize  = 17
+	legendLineDepth = 18
+	timeTickWidth   = 80 // the room that each tick of the time axis needs
+	valueTickDepth  = 28 // the room that each tick of a value axis needs
 )
 
 func (c *Chart) colour(series int) color.RGBA {
@@ -51,18 +53,36 @@ func textStyle(size vg.Length) text.Style {
 	return text.Style{Color: inkColour, Font: sans(size), Handler: plot.DefaultTextHandler}
 }
 
+func topCentred(size vg.Length) text.Style {
+	style := textStyle(size)
+	style.XAlign = draw.XCenter
+	style.YAlign = draw.YTop
+	return style
+}
+
+// fit makes a label that is no wider than some room.
+func fit(name string, style text.Style, room vg.Length) string {
+	longest := 400
+	for longest > 4 && style.Width(label(name, longest)) > room {
+		longest--
+	}
+	return label(name, longest)
+}
+
 // strokeFunc draws one unbroken piece of a line. It must not keep the points.
 type strokeFunc func(area *draw.Canvas, stroke []vg.Point, colour color.RGBA)
 
-// layOut draws the whole page: the legend at the bottom, and the panels above it with their axes aligned.
+// layOut draws the whole page: the title, the legend at the bottom, and the panels between them with their axes aligned.
 func (c *Chart) layOut(page draw.Canvas, drawStroke strokeFunc) {
 	corners := []vg.Point{page.Min, {X: page.Max.X, Y: page.Min.Y}, page.Max, {X: page.Min.X, Y: page.Max.Y}}
 	page.FillPolygon(color.White, corners)
 	page = draw.Crop(page, 8, -24, 6, -6)
-	if len(c.Series) > 0 {
-		c.drawLegend(page)
-		page = draw.Crop(page, 0, 0, 20, 0)
+	if c.Title != "" {
+		style := topCentred(chartTitleSize)
+		page.FillText(style, vg.Point{X: page.Center().X, Y: page.Max.Y}, fit(c.Title, style, page.Size().X))
+		page = draw.Crop(page, 0, 0, 0, -chartTitleSize-8)
 	}
+	page = draw.Crop(page, 0, 0, c.drawLegend(page), 0)
 	plots := make([][]*plot.Plot, len(c.Panels))
 	for i := range c.Panels {
 		isLowest := i == len(c.Panels)-1
@@ -74,37 +94,51 @@ func (c *Chart) layOut(page draw.Canvas, drawStroke strokeFunc) {
 	}
 }
 
-// drawLegend names as many series as fit on one line and have a colour of their own.
-func (c *Chart) drawLegend(page draw.Canvas) {
+// drawLegend names as many series as have a colour of their own and fit on a few lines. It returns the depth that it took.
+func (c *Chart) drawLegend(page draw.Canvas) vg.Length {
+	const indent, swatch, spacing, roomForRest = 40, 19, 17, 70
 	style := textStyle(labelSize)
-	at := vg.Point{X: page.Min.X + 40, Y: page.Min.Y + 2}
-	for i, name := range c.Series {
-		name = label(name, 40)
-		overflows := at.X+style.Width(name)+90 > page.Max.X
-		if i > 0 && overflows || i >= len(palette) {
-			page.FillText(style, at, fmt.Sprintf("and %d more", len(c.Series)-i))
-			return
+	mostLines := max(int(page.Size().Y)/6/legendLineDepth, 1)
+	var starts []vg.Point // from the legend's top left, downwards
+	at := vg.Point{X: indent}
+	for _, name := range c.Series[:min(len(c.Series), len(palette))] {
+		width := swatch + style.Width(label(name, 40))
+		if len(starts) > 0 && at.X+width+roomForRest > page.Size().X {
+			if int(at.Y)/legendLineDepth+1 == mostLines {
+				break
+			}
+			at = vg.Point{X: indent, Y: at.Y + legendLineDepth}
 		}
-		page.StrokeLine2(draw.LineStyle{Color: c.colour(i), Width: 3}, at.X, at.Y+6, at.X+14, at.Y+6)
-		page.FillText(style, vg.Point{X: at.X + 19, Y: at.Y}, name)
-		at.X += style.Width(name) + 36
+		starts = append(starts, at)
+		at.X += width + spacing
 	}
+	if len(starts) == 0 {
+		return 0
+	}
+	onPage := func(p vg.Point) vg.Point { return page.Min.Add(vg.Point{X: p.X, Y: at.Y - p.Y + 2}) }
+	for i, start := range starts {
+		p := onPage(start)
+		page.StrokeLine2(draw.LineStyle{Color: c.colour(i), Width: 3}, p.X, p.Y+6, p.X+14, p.Y+6)
+		page.FillText(style, vg.Point{X: p.X + swatch, Y: p.Y}, label(c.Series[i], 40))
+	}
+	if rest := len(c.Series) - len(starts); rest > 0 {
+		page.FillText(style, onPage(at), fmt.Sprintf("and %d more", rest))
+	}
+	return at.Y + legendLineDepth + 2
 }
 
 // newPlot sets up one panel. Only the lowest has labels on its time axis.
 // Both axes run from 0 to 1, which keeps nanoseconds and huge values away from the library's arithmetic.
 func (c *Chart) newPlot(panel *Panel, page draw.Canvas, isLowest bool, drawStroke strokeFunc) *plot.Plot {
-	plotter := &panelPlotter{chart: c, panel: panel, scale: panel.scale(), drawStroke: drawStroke}
+	plotter := &panelPlotter{chart: c, panel: panel, scale: c.scaleOf(panel), drawStroke: drawStroke}
 	plotter.timeTicks = c.timeTicks(int(page.Size().X) / timeTickWidth)
 	plotter.valueTicks = plotter.scale.ticks(min(int(page.Size().Y)/len(c.Panels)/valueTickDepth, 10))
 
 	p := plot.New()
 	p.BackgroundColor = nil
-	p.Title.Text = panel.heading(100)
+	p.Title.Text = c.heading(panel, 100)
 	p.Title.Padding = 2
-	p.Title.TextStyle = textStyle(titleSize)
-	p.Title.TextStyle.XAlign = draw.XCenter
-	p.Title.TextStyle.YAlign = draw.YTop
+	p.Title.TextStyle = topCentred(titleSize)
 
 	styleAxis(&p.X, plotter.timeTicks, isLowest)
 	p.X.Min, p.X.Max = 0, 1
@@ -161,7 +195,7 @@ func (p *panelPlotter) Plot(area draw.Canvas, axes *plot.Plot) {
 	var points []vg.Point
 	drawEvery := func(step, first int) {
 		for series := first; series < len(p.panel.Lines); series += step {
-			p.chart.strokes(p.panel.Lines[series], p.scale, func(stroke []position) {
+			p.chart.strokes(p.panel, series, p.scale, func(stroke []position) {
 				points = points[:0]
 				for _, at := range stroke {
 					points = append(points, vg.Point{X: origin.X + size.X*vg.Length(at.x), Y: origin.Y + size.Y*vg.Length(at.y)})

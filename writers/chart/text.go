@@ -24,15 +24,20 @@ func (t Terminal) paint(text string, series int) string {
 
 // Text draws the chart in braille.
 func (c *Chart) Text(t Terminal) []byte {
-	// Four lines go to the time axis and what is below it, and one to each panel's title.
-	rows := min(max((t.Rows-4)/len(c.Panels)-1, 3), 200)
+	// Four lines go to the time axis and what is below it, and one to each title.
+	rows := min(max((t.Rows-4-min(len(c.Title), 1))/len(c.Panels)-1, 3), 200)
 	labels, margin := c.valueLabels(rows)
 	columns := max(t.Columns-margin-3, 10)
 	var out strings.Builder
+	if c.Title != "" {
+		fmt.Fprintf(&out, "%*s  %s\n", margin, "", label(c.Title, columns))
+	}
 	for i := range c.Panels {
 		panel := &c.Panels[i]
-		fmt.Fprintf(&out, "%*s  %s\n", margin, "", panel.heading(columns))
-		for row, cells := range c.braille(panel, columns, rows) {
+		if heading := c.heading(panel, columns); heading != "" {
+			fmt.Fprintf(&out, "%*s  %s\n", margin, "", heading)
+		}
+		for row, cells := range c.braille(panel, c.textScale(panel, rows), columns, rows) {
 			edge := "│"
 			if labels[i][row] != "" {
 				edge = "┤"
@@ -49,16 +54,25 @@ func (c *Chart) Text(t Terminal) []byte {
 	return []byte(out.String())
 }
 
+// textScale gives the marks below a log scale a row of their own.
+func (c *Chart) textScale(panel *Panel, rows int) scale {
+	s := c.scaleOf(panel)
+	if s.floor > 0 {
+		s.floor = float64(dotsDown) / float64(dotsDown*rows-1)
+	}
+	return s
+}
+
 // valueLabels returns the label beside each row of each panel, most of them empty, and the width of the longest.
 func (c *Chart) valueLabels(rows int) ([][]string, int) {
 	labels := make([][]string, len(c.Panels))
 	width := 0
 	for i := range c.Panels {
 		labels[i] = make([]string, rows)
-		for _, tick := range c.Panels[i].scale().ticks((rows + 1) / 2) {
+		for _, tick := range c.textScale(&c.Panels[i], rows).ticks((rows + 1) / 2) {
 			row := nearestDot(1-tick.at, dotsDown*rows) / dotsDown
 			labels[i][row] = tick.text
-			width = max(width, len(tick.text))
+			width = max(width, utf8.RuneCountInString(tick.text))
 		}
 	}
 	return labels, width

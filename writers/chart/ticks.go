@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
@@ -46,8 +47,44 @@ func spellTick(v, step float64) string {
 	return string(number.AppendFloat(nil, v, 64))
 }
 
-// ticks returns about so many round values. It tries finer steps until there are two, since one shows no scale.
+// ticks returns about so many round values, and one for the marks below the scale if it has any.
 func (s scale) ticks(most int) []tick {
+	var ticks []tick
+	if s.floor > 0 {
+		ticks = append(ticks, tick{at: 0, text: "≤0"})
+	}
+	if s.log && !s.empty && s.high/s.low >= 10 {
+		return append(ticks, s.logTicks(most)...)
+	}
+	return append(ticks, s.evenTicks(most)...)
+}
+
+// logTicks returns powers of ten. They come with their doubles and fivefolds if there is room, or if they are too few.
+func (s scale) logTicks(most int) []tick {
+	low, high := log10(s.low), log10(s.high)
+	room := float64(max(most, 2))
+	factors := []int{1}
+	switch powers := math.Floor(high+tolerance) - math.Ceil(low-tolerance) + 1; {
+	case 3*(high-low) <= room:
+		factors = []int{1, 2, 5}
+	case powers < 2:
+		factors = []int{1, 3}
+	}
+	stride := max(int(math.Ceil((high-low)/room)), 1)
+	var ticks []tick
+	for power := int(math.Floor(low)); power <= int(high)+1; power++ {
+		for _, factor := range factors {
+			v, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", factor, power), 64) // Past the floats it is zero or infinite.
+			if power%stride == 0 && v >= s.low && v <= s.high {
+				ticks = append(ticks, tick{at: s.y(v), text: spellTick(v, v)})
+			}
+		}
+	}
+	return ticks
+}
+
+// evenTicks returns about so many multiples of a round step. It tries finer steps until there are two, since one shows no scale.
+func (s scale) evenTicks(most int) []tick {
 	var ticks []tick
 	for parts := max(most, 2); parts <= max(most, 5); parts++ {
 		halfStep := (s.high/2 - s.low/2) / float64(parts)

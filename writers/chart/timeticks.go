@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"time"
 
 	"tsthin/internal/number"
@@ -82,10 +83,13 @@ func (c *Chart) timeTicks(most int) []tick {
 	}
 	length := secondsBetween(from, to)
 	step := roundTimeStep(length / float64(max(most, 2)))
-	var ticks []tick
-	for t := step.atOrBefore(from); !t.After(to); t = step.after(t) {
-		if !t.Before(from) {
-			ticks = append(ticks, tick{at: secondsBetween(from, t) / length, text: step.spell(t)})
+	times := step.roundTimes(from, to)
+	ticks := make([]tick, len(times))
+	for i, t := range times {
+		ticks[i] = tick{at: secondsBetween(from, t) / length, text: step.spell(t)}
+		if step.isWithinDay() && timeOfDay(t) != 0 {
+			// The ticks on both sides of a clock change say which clock they are on.
+			ticks[i].text += cmp.Or(zoneBeside(t, times[max(i-1, 0)]), zoneBeside(t, times[min(i+1, len(times)-1)]))
 		}
 	}
 	return ticks
@@ -104,35 +108,79 @@ func timeOfDay(t time.Time) time.Duration {
 
 // spell returns the label of a tick. Among times of day, midnight is shown as its date.
 func (s timeStep) spell(t time.Time) string {
-	if s.months == 0 && timeOfDay(t) == 0 {
+	if s.isWithinDay() && timeOfDay(t) == 0 {
 		return t.Format("Jan 2")
 	}
 	return t.Format(s.layout)
 }
 
-// atOrBefore returns the last round time that is not after t.
-func (s timeStep) atOrBefore(t time.Time) time.Time {
-	if s.months > 0 {
-		month := (t.Year()*12 + int(t.Month()) - 1) / s.months * s.months
-		return time.Date(month/12, time.Month(month%12+1), 1, 0, 0, 0, 0, t.Location())
+func (s timeStep) isWithinDay() bool { return s.months == 0 && s.span < day }
+
+// zoneBeside returns a space and the name of t's clock, if another time has another offset.
+func zoneBeside(t, other time.Time) string {
+	name, offset := t.Zone()
+	otherName, otherOffset := other.Zone()
+	switch {
+	case offset == otherOffset:
+		return ""
+	case name == otherName:
+		return t.Format(" -07:00")
 	}
-	earlier := t.Add(-timeOfDay(t) % min(s.span, day))
-	// If the clocks changed in between, the clock has moved by more or less than the time that has passed.
-	_, offset := t.Zone()
-	_, earlierOffset := earlier.Zone()
-	return earlier.Add(time.Duration(offset-earlierOffset) * time.Second)
+	return " " + name
 }
 
-// after returns the round time that follows t.
-func (s timeStep) after(t time.Time) time.Time {
-	if s.months > 0 || s.span >= day {
-		return t.AddDate(0, s.months, int(s.span/day))
+// roundTimes returns those from one time to another, both included.
+func (s timeStep) roundTimes(from, to time.Time) []time.Time {
+	if s.isWithinDay() {
+		return s.roundReadings(from, to)
 	}
-	// Going half a step further and back keeps the ticks round across a change of the clocks.
-	if next := s.atOrBefore(t.Add(s.span + s.span/2)); next.After(t) {
-		return next
+	// The dates are counted in UTC, which skips no midnight.
+	date := time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, time.UTC)
+	if s.months > 0 {
+		month := (from.Year()*12 + int(from.Month()) - 1) / s.months * s.months
+		date = time.Date(month/12, time.Month(month%12+1), 1, 0, 0, 0, 0, time.UTC)
 	}
-	return t.Add(s.span)
+	var times []time.Time
+	for ; !startOfDay(date, from.Location()).After(to); date = date.AddDate(0, s.months, int(s.span/day)) {
+		if t := startOfDay(date, from.Location()); !t.Before(from) && t.Day() == date.Day() {
+			times = append(times, t)
+		}
+	}
+	return times
+}
+
+// startOfDay returns a date's midnight in a zone or, if the clocks jump over that, the moment of the jump.
+func startOfDay(date time.Time, zone *time.Location) time.Time {
+	t := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
+	if _, jump := t.ZoneBounds(); t.Day() != date.Day() && jump.Sub(t).Abs() <= day {
+		return jump
+	}
+	return t
+}
+
+// roundReadings returns the times at which the clock reads a multiple of the step.
+// It leaves out one that a clock change brings too close to the one before.
+func (s timeStep) roundReadings(from, to time.Time) []time.Time {
+	var times []time.Time
+	for t := from; !t.After(to); {
+		if past := timeOfDay(t) % s.span; past != 0 {
+			t = advance(t, s.span-past)
+			continue
+		}
+		if len(times) == 0 || t.Sub(times[len(times)-1]) > s.span/2 {
+			times = append(times, t)
+		}
+		t = advance(t, s.span)
+	}
+	return times
+}
+
+// advance moves on by a wait, but stops at a clock change.
+func advance(t time.Time, wait time.Duration) time.Time {
+	if _, change := t.ZoneBounds(); change.After(t) && change.Before(t.Add(wait)) {
+		return change
+	}
+	return t.Add(wait)
 }
 
 // caption gives the dates and the zone, which the ticks may leave out.
@@ -141,11 +189,13 @@ func (c *Chart) caption() string {
 		return "no rows"
 	}
 	if !c.showsDates() {
-		return ""
+		return label(c.TimeLabel, 60)
 	}
 	from, to := c.Axis.Time(c.Span.From), c.Axis.Time(c.Span.Last)
-	text := from.Format(time.DateTime) + " to " + to.Format(time.DateTime)
+	text := from.Format(time.DateTime) + zoneBeside(from, to) + " to " + to.Format(time.DateTime) + zoneBeside(to, from)
 	switch {
+	case zoneBeside(from, to) != "":
+		return text + ", " + c.Axis.Zone.Location().String()
 	case c.Axis.Zone != nil:
 		return text + " " + c.Axis.Zone.Location().String()
 	case c.Axis.Offsets || c.Axis.Numeric:

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"tsthin/algo/measure"
+	"tsthin/internal/timestamp"
 )
 
 // Figures is what a reduction lost, of one column of one series or of all.
@@ -14,21 +16,24 @@ type Figures struct {
 	RowsOriginal int64   `json:"rows_original"`
 	RowsReduced  int64   `json:"rows_reduced"`
 	MaxError     Value   `json:"max_error"`
+	MaxErrorTime Value   `json:"max_error_time"`
 	RMSError     Value   `json:"rms_error"`
 	ExtremesKept bool    `json:"extremes_kept"`
 	PixelError   float64 `json:"pixel_error"`
 
 	Loss measure.Loss `json:"-"`
+
+	largest float64 // MaxError as a float
 }
 
 // include adds a loss, and brings the figures that follow from it up to date.
-func (f *Figures) include(loss measure.Loss) {
+func (f *Figures) include(loss measure.Loss, axis timestamp.Axis) {
 	f.Loss.Include(loss)
-	f.spell()
-}
-
-func (f *Figures) spell() {
-	f.MaxError = floatValue(f.Loss.Deviation.Max)
+	f.largest = f.Loss.Deviation.Max()
+	f.MaxError = floatValue(f.largest)
+	if time, hasPoints := f.Loss.Deviation.MaxTime(); hasPoints {
+		f.MaxErrorTime = timeValue(axis, time)
+	}
 	f.RMSError = floatValue(f.Loss.Deviation.RMS())
 	f.ExtremesKept = !f.Loss.LostExtremes
 	f.PixelError = f.Loss.PixelError()
@@ -40,6 +45,8 @@ type Comparison struct {
 	Width   int      `json:"width"`
 	Height  int      `json:"height"`
 	Details []Detail `json:"columns"`
+
+	axis timestamp.Axis
 }
 
 // Detail is the figures of one column of one series.
@@ -51,10 +58,10 @@ type Detail struct {
 	seriesName string
 }
 
-// NewComparison starts a report for drawings of a size.
-func NewComparison(width, height int) *Comparison {
-	r := &Comparison{Width: width, Height: height, Details: []Detail{}}
-	r.spell()
+// NewComparison starts a report for drawings of a size, with times on the original's axis.
+func NewComparison(width, height int, axis timestamp.Axis) *Comparison {
+	r := &Comparison{Width: width, Height: height, Details: []Detail{}, axis: axis}
+	r.include(measure.Loss{}, axis)
 	return r
 }
 
@@ -66,10 +73,10 @@ func (r *Comparison) AddSeries(pair *measure.Pair, keyNames, keyCells, valueName
 	}
 	for column, name := range valueNames {
 		loss := pair.Loss(column, r.Width, r.Height)
-		figures := Figures{RowsOriginal: pair.RowsOriginal, RowsReduced: pair.RowsReduced, Loss: loss}
-		figures.spell()
+		figures := Figures{RowsOriginal: pair.RowsOriginal, RowsReduced: pair.RowsReduced}
+		figures.include(loss, r.axis)
 		r.Details = append(r.Details, Detail{Series: key, Column: name, Figures: figures, seriesName: strings.Join(keyCells, ", ")})
-		r.include(loss)
+		r.include(loss, r.axis)
 	}
 	r.RowsOriginal += pair.RowsOriginal
 	r.RowsReduced += pair.RowsReduced
@@ -81,7 +88,7 @@ func (r *Comparison) JSON() []byte { return encode(r) }
 // Text returns the report for people.
 func (r *Comparison) Text() []byte {
 	pixelTitle := fmt.Sprintf("pixel error at %dx%d", r.Width, r.Height)
-	rows := [][]string{{"series", "column", "original", "reduced", "max error", "rms error", "extremes", pixelTitle}}
+	rows := [][]string{{"series", "column", "original", "reduced", "max error", "at", "rms error", "extremes", pixelTitle}}
 	for _, d := range r.Details {
 		rows = append(rows, d.row(textValue(d.seriesName).String(), textValue(d.Column).String()))
 	}
@@ -107,7 +114,8 @@ func (f *Figures) row(series, column string) []string {
 		column,
 		humanize.Comma(f.RowsOriginal),
 		humanize.Comma(f.RowsReduced),
-		fmt.Sprintf("%.4g", f.Loss.Deviation.Max),
+		fmt.Sprintf("%.4g", f.largest),
+		cmp.Or(f.MaxErrorTime.Text, "-"),
 		fmt.Sprintf("%.4g", f.Loss.Deviation.RMS()),
 		extremes,
 		fmt.Sprintf("%.3g%%", 100*f.PixelError),
