@@ -21,10 +21,10 @@ import (
 
 // The sizes of a picture, in pixels.
 const (
-	defaultWidth   = 1000
-	defaultHeight  = 400
-	largestSide    = 8000
-	leastPanelSize = 110 // under the default height
+	defaultWidth  = 1000
+	defaultHeight = 400
+	largestSide   = 8000
+	panelSize     = 100 // once the default height is too little
 )
 
 const mostPanels = 32
@@ -99,7 +99,11 @@ func (c *call) deliverPicture(o pipeline.Options, path string, drawing *chart.Ch
 	if extensionOf(path) == ".svg" {
 		encode = drawing.SVG
 	}
-	content, err := encode(width, cmp.Or(height, max(defaultHeight, leastPanelSize*len(drawing.Panels))))
+	const mostAtDefaultHeight = 5
+	if panels := len(drawing.Panels); height == 0 && panels > mostAtDefaultHeight {
+		height = panelSize * panels
+	}
+	content, err := encode(width, cmp.Or(height, defaultHeight))
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,6 @@ import (
 	"tsthin/commands/internal/pipeline"
 	"tsthin/commands/internal/report"
 	"tsthin/internal/fault"
-	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
 	"tsthin/writers/chart"
@@ -37,8 +36,9 @@ func init() {
 		},
 		About: `For each series and value column, and overall, compare reports the largest and the root-mean-square distance
 			from an original point to the line through the reduced ones; whether the least and greatest value were kept; and
-			the pixel error: with both drawn as thin lines, the pixels that only one inks over those that either does. The
-			gates apply to the overall figures.`,
+			the pixel error: with both drawn as thin lines, the pixels that only one inks over those that either does. It
+			also gives the time of the largest distance. --max-error is judged in exact arithmetic, for each series and column;
+			with only COL=E, just those columns are compared. --no-time needs the row numbers in the reduced column time.`,
 		Memory:  "the reduced input, within --memory. The original is streamed.",
 		rank:    110,
 		declare: newCompare,
@@ -47,16 +47,18 @@ func init() {
 
 type compareCommand struct {
 	*call
-	pixelGate, errorGate    *flags.Flag
-	maxPixelError, maxError float64
-	width                   int
-	height                  int // zero for the default
-	plotPath                string
-	asJSON                  bool
+	pixelGate     *flags.Flag
+	maxPixelError float64
+	maxError      *maxError
+	width         int
+	height        int // zero for the default
+	plotPath      string
+	asJSON        bool
 
 	reduced reducedInput
 	result  *report.Comparison
 	drawing *chart.Chart // nil without --plot
+	excess  error        // the first breach of --max-error, if any
 }
 
 // reducedInput is the second input. It is read again only if the original turns out to have other value columns.
@@ -73,10 +75,7 @@ func newCompare(c *call) runner {
 		Name: "max-pixel-error", Placeholder: "P", Value: flags.Parsed(&cmd.maxPixelError, flags.ParseShare),
 		Help: "exit 1 if the pixel error is above this, such as 0.01 or 1%",
 	})
-	cmd.errorGate = c.flags.Add(flags.Flag{
-		Name: "max-error", Placeholder: "X", Value: flags.Parsed(&cmd.maxError, parseDistance),
-		Help: "exit 1 if an original point is farther than this from the reduced line",
-	})
+	cmd.maxError = c.addMaxErrorFlag("exit 1 if a point is farther than E from the reduced line, such as 0.5, temp=0.5 or 1% of the range")
 	c.flags.Add(flags.Flag{
 		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 1, largestSide),
 		Help: "the width of the drawings in pixels (default: 1000)",
@@ -91,21 +90,9 @@ func newCompare(c *call) runner {
 	})
 	c.flags.Add(flags.Flag{Name: "json", Value: flags.Switch(&cmd.asJSON), Help: "report as JSON"})
 	c.addChartFlags()
-	// There is no --no-time, since the numbers of the reduced rows would not be those of the original's.
-	c.addClockFlags()
-	c.addRangeFlags()
-	c.addFormatFlags()
-	c.addBadRowFlag()
-	c.addFileFlags()
+	c.addSourceFlags()
 	c.addRunFlags()
 	return cmd
-}
-
-func parseDistance(text string) (float64, error) {
-	if n, ok := number.Parse([]byte(text)); ok && n.Float >= 0 {
-		return n.Float, nil
-	}
-	return 0, errors.New("must be a number, zero or more")
 }
 
 func (cmd *compareCommand) run() error {
@@ -114,7 +101,7 @@ func (cmd *compareCommand) run() error {
 		return err
 	}
 	if err := cmd.runChartJob(o, cmd.plan); err != nil {
-		return err
+		return cmd.maxError.reword(err)
 	}
 	// The picture must not overwrite the reduced input either.
 	reduced := cmd.reduced.options.Inputs
@@ -128,7 +115,7 @@ func (cmd *compareCommand) run() error {
 	if err := cmd.deliver(o, "", report.Spell(cmd.result, cmd.asJSON)); err != nil {
 		return err
 	}
-	return cmd.judge(cmd.result.Loss)
+	return cmd.judge()
 }
 
 // findBoth finds the files of both inputs, and returns the options for the original.
@@ -148,20 +135,15 @@ func (cmd *compareCommand) findBoth() (pipeline.Options, error) {
 	return o, err
 }
 
-func (cmd *compareCommand) judge(overall measure.Loss) error {
-	pixelError := overall.PixelError()
-	largest := overall.Deviation.Max()
-	switch {
-	case cmd.pixelGate.IsGiven() && pixelError > cmd.maxPixelError:
+func (cmd *compareCommand) judge() error {
+	if pixelError := cmd.result.PixelError; cmd.pixelGate.IsGiven() && pixelError > cmd.maxPixelError {
 		return fault.Found(fmt.Sprintf("the pixel error is %.4g, above --max-pixel-error %s", pixelError, cmd.pixelGate.Text()))
-	case cmd.errorGate.IsGiven() && largest > cmd.maxError:
-		return fault.Found(fmt.Sprintf("the largest error is %v, above --max-error %s", largest, cmd.errorGate.Text()))
 	}
-	return nil
+	return cmd.excess
 }
 
 func (cmd *compareCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
-	values, err := cmd.valueColumns(input)
+	values, bounds, err := cmd.maxError.columns(input)
 	if err != nil {
 		return nil, err
 	}
@@ -175,7 +157,7 @@ func (cmd *compareCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	}
 	plan := newChartPlan(input, values)
 	plan.NewReducer = comparison.NewReducer
-	plan.Done = func(pipeline.Outcome) error { return cmd.conclude(input, values, comparison) }
+	plan.Done = func(pipeline.Outcome) error { return cmd.conclude(input, values, bounds, comparison) }
 	return plan, nil
 }
 
@@ -187,15 +169,19 @@ func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (
 	}
 	r.columns = original.Names(values)
 	o := r.options
-	o.Read.Time = original.Names(original.TimeColumns)
+	if err := readCarriedTime(&o, original); err != nil {
+		return nil, err
+	}
 	o.Read.Numeric = r.columns
-	o.Read.DateOrder = original.DateOrder
 	o.Policy = series.KeepAll
 	o.Sort = len(original.Keys) == 0
 	o.Quiet = true
 	err := pipeline.Run(cmd.ctx, o, pipeline.Job{Ordered: true, Plan: r.plan})
 	if _, isUnknown := errors.AsType[table.UnknownColumnError](err); isUnknown {
 		_, detail, _ := strings.Cut(err.Error(), ": ")
+		if r.options.Read.NoTime && strings.HasPrefix(err.Error(), "--time: ") {
+			return nil, refuseNumbering("the reduced input has " + detail + " (resample --no-time writes one)")
+		}
 		const problem = "the reduced input does not match the original: it has %s (--values chooses the columns to compare)"
 		return nil, fault.Usage(fmt.Sprintf(problem, detail))
 	}
@@ -206,6 +192,11 @@ func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (
 }
 
 func (r *reducedInput) plan(input *pipeline.Input) (*pipeline.Plan, error) {
+	if r.options.Read.NoTime {
+		if err := checkWholeTimes(input); err != nil {
+			return nil, err
+		}
+	}
 	columns, err := input.Find("", r.columns)
 	if err != nil {
 		return nil, err
@@ -220,7 +211,9 @@ func (r *reducedInput) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 }
 
 // conclude makes the report and the chart, unless one input has a series or a column's values that the other lacks.
-func (cmd *compareCommand) conclude(input *pipeline.Input, values []int, comparison *measure.Comparison) error {
+func (cmd *compareCommand) conclude(
+	input *pipeline.Input, values []int, bounds []measure.Bound, comparison *measure.Comparison,
+) error {
 	// If the original has no rows, the reduced input has not been read yet.
 	reduced, err := cmd.readReduced(input, values)
 	if err != nil {
@@ -228,11 +221,20 @@ func (cmd *compareCommand) conclude(input *pipeline.Input, values []int, compari
 	}
 	keyNames, valueNames := input.Names(input.Keys), input.Names(values)
 	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight), input.Axis)
+	cmd.excess = nil
 	for _, pair := range comparison.Pairs {
+		if cmd.shared.Read.NoTime {
+			if err := checkRowNumbers(pair); err != nil {
+				return err
+			}
+		}
 		if err := refuseLost(input, valueNames, pair); err != nil {
 			return err
 		}
 		cmd.result.AddSeries(pair, keyNames, input.KeyOf(pair.Original.Key), valueNames)
+		if cmd.excess == nil {
+			cmd.excess = findExcess(input, valueNames, bounds, pair)
+		}
 	}
 	if unpaired := comparison.Unpaired(reduced); len(unpaired) > 0 {
 		name := cmp.Or(cmd.reduced.input.NameOf([]byte(unpaired[0])), "rows")
@@ -242,6 +244,25 @@ func (cmd *compareCommand) conclude(input *pipeline.Input, values []int, compari
 		cmd.drawing = drawOverlay(input, values, comparison)
 	}
 	return nil
+}
+
+// findExcess fails for the first column of a series that lies farther from its reduced line than its bound.
+func findExcess(input *pipeline.Input, valueNames []string, bounds []measure.Bound, pair *measure.Pair) error {
+	for column, bound := range bounds {
+		if !pair.Exceeds(column, bound) {
+			continue
+		}
+		deviation := pair.Deviation(column)
+		time, _ := deviation.MaxTime()
+		const problem = "the largest error is %v, above --max-error %s, at time %s in column %s"
+		where := columnOfSeries(input, valueNames[column], pair)
+		return fault.Found(fmt.Sprintf(problem, deviation.Max(), bound, input.Axis.Format(time), where))
+	}
+	return nil
+}
+
+func columnOfSeries(input *pipeline.Input, column string, pair *measure.Pair) string {
+	return strings.TrimSpace(fault.Quote(column) + " " + input.NameOf(pair.Original.Key))
 }
 
 // refuseLost fails for a series whose points have no reduced line to be measured against.
@@ -254,8 +275,7 @@ func refuseLost(input *pipeline.Input, valueNames []string, pair *measure.Pair) 
 	if pair.RowsReduced == 0 && name != "" {
 		return measure.Mismatch("the reduced input lacks the series " + name)
 	}
-	where := strings.TrimSpace(fault.Quote(valueNames[column]) + " " + name)
-	return measure.Mismatch("the reduced input has no finite value in column " + where)
+	return measure.Mismatch("the reduced input has no finite value in column " + columnOfSeries(input, valueNames[column], pair))
 }
 
 func drawOverlay(input *pipeline.Input, values []int, comparison *measure.Comparison) *chart.Chart {

@@ -34,3 +34,15 @@ func (b Bound) Limit(least, greatest number.Number) *big.Rat {
 	limit.Mul(limit, extent)
 	return limit.Quo(limit, big.NewRat(100, 1))
 }
+
+// String spells the bound for a message.
+func (b Bound) String() string {
+	text := string(number.AppendFloat(nil, b.Amount.Float, 64))
+	if b.Amount.Residual != 0 {
+		text = unrounded(b.Amount).Text('f', 0)
+	}
+	if b.IsPercentage {
+		return text + "%"
+	}
+	return text
+}

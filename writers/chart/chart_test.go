@@ -177,6 +177,15 @@ func TestTheLegendCountsWhatDoesNotFit(t *testing.T) {
 	}
 }
 
+func TestNoLineSharesAColourWithOneInTheLegend(t *testing.T) {
+	chart := chartOf()
+	for series := len(palette); series < 3*len(palette); series++ {
+		if colour := chart.colour(series); slices.Contains(palette, colour) {
+			t.Errorf("series %d has the colour %v", series, colour)
+		}
+	}
+}
+
 func TestLabelsAreShortAndHoldNoControlCodes(t *testing.T) {
 	if got := label("äöüäöüäöü", 6); got != "äöü..." {
 		t.Errorf("got %q", got)
@@ -226,6 +235,7 @@ func TestPNGHasItsSizeAndItsLine(t *testing.T) {
 func TestSVGIsWellFormedAndSizedInPixels(t *testing.T) {
 	chart := chartOf(0, 1, math.NaN(), 2)
 	chart.Panels[0].Title = "a < b & c"
+	chart.Title = "</text>\x00\uffff"
 	data, err := chart.SVG(300, 200)
 	if err != nil {
 		t.Fatal(err)

@@ -34,13 +34,21 @@ const (
 	valueTickDepth  = 28 // the room that each tick of a value axis needs
 )
 
+// isPale is true for the originals of an overlay, and for a series that would share its colour with one in the legend.
+func (c *Chart) isPale(series int) bool {
+	if c.Overlay {
+		return series%2 == 0
+	}
+	return series >= len(palette)
+}
+
 func (c *Chart) colour(series int) color.RGBA {
 	const red = 3 // stands out best against the pale lines
 	switch {
-	case !c.Overlay:
-		return palette[series%len(palette)]
-	case series%2 == 0:
+	case c.isPale(series):
 		return paleColour
+	case !c.Overlay:
+		return palette[series]
 	}
 	return palette[(red+series/2)%len(palette)]
 }
@@ -144,6 +152,7 @@ func (c *Chart) newPlot(panel *Panel, page draw.Canvas, isLowest bool, drawStrok
 	p.X.Min, p.X.Max = 0, 1
 	if isLowest {
 		p.X.Label.Text = c.caption()
+		p.X.Label.Padding = 3
 	}
 	styleAxis(&p.Y, plotter.valueTicks, true)
 	p.Y.Min, p.Y.Max = -0.03, 1.03 // The extremes stay clear of the frame.
@@ -193,8 +202,12 @@ func (p *panelPlotter) Plot(area draw.Canvas, axes *plot.Plot) {
 	origin := vg.Point{X: x(0), Y: y(0)}
 	size := vg.Point{X: x(1), Y: y(1)}.Sub(origin)
 	var points []vg.Point
-	drawEvery := func(step, first int) {
-		for series := first; series < len(p.panel.Lines); series += step {
+	// All pale lines come first, so that none covers a coloured one.
+	for _, pale := range []bool{true, false} {
+		for series := range p.panel.Lines {
+			if p.chart.isPale(series) != pale {
+				continue
+			}
 			p.chart.strokes(p.panel, series, p.scale, func(stroke []position) {
 				points = points[:0]
 				for _, at := range stroke {
@@ -204,11 +217,4 @@ func (p *panelPlotter) Plot(area draw.Canvas, axes *plot.Plot) {
 			})
 		}
 	}
-	if !p.chart.Overlay {
-		drawEvery(1, 0)
-		return
-	}
-	// All pale lines come first, so that none covers a coloured one.
-	drawEvery(2, 0)
-	drawEvery(2, 1)
 }
