@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"tsthin/internal/timestamp"
 )
 
 const awkwardText = "a<b>&\"\\\n\x01\u2028é\xff\ufffd\xc3"
@@ -29,7 +31,7 @@ func TestJSONIsSpelledAsByTheStandardLibrary(t *testing.T) {
 	if got, want := check.JSON(), standardJSON(t, check); !bytes.Equal(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	comparison := NewComparison(3, 4)
+	comparison := NewComparison(3, 4, timestamp.Axis{})
 	comparison.PixelError = 1e-7
 	comparison.Details = []Detail{{Series: map[string]string{"z": "", "m": "1", "a<b": awkwardText}}}
 	if got, want := comparison.JSON(), standardJSON(t, comparison); !bytes.Equal(got, want) {
