@@ -54,7 +54,7 @@ func (l *Layout) spellsKeys() bool { return l.Kind == Windows || l.Kind == Compu
 func (l *Layout) Recorded() []int {
 	switch l.Kind {
 	case Rows:
-		return slices.Concat(l.written(), l.SplitOnly, l.Keys, l.Input.TimeColumns)
+		return distinct(slices.Concat(l.written(), l.SplitOnly, l.Keys, l.Input.TimeColumns))
 	case Long, Windows:
 		return slices.Concat(l.Keys, l.Values)
 	}
@@ -67,8 +67,10 @@ func (l *Layout) Decoded() []int {
 	if l.Kind == Rows {
 		decoded = slices.DeleteFunc(slices.Concat(l.sources(), l.SplitOnly), func(source int) bool { return source == rowTime })
 	}
-	return slices.Compact(slices.Sorted(slices.Values(decoded)))
+	return distinct(decoded)
 }
+
+func distinct(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }
 
 // AppendTime spells a time as computed ones are written.
 func (l *Layout) AppendTime(dst []byte, time int64) []byte {
