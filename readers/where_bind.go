@@ -25,6 +25,7 @@ func (t *Table) inferTable(ctx context.Context, united *union) (*Table, error) {
 		if err != nil {
 			return nil, err
 		}
+		input.Unfiltered = input.Sample
 		input.Sample = sample{table: unfiltered}
 		input.Compared = unfiltered.comparedColumns()
 	}

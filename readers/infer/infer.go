@@ -36,6 +36,8 @@ type Input struct {
 	Columns []table.Column
 	// OwnColumns is how many of them come from the files. The rest come from the files' paths.
 	OwnColumns int
+	// Unfiltered is set if Sample applies --where. It shows all rows.
+	Unfiltered Sample
 	// Compared lists the columns that --where compares with a value.
 	Compared []int
 	// Delimiters has an entry for each file, which is zero unless it is delimited text that is read.

@@ -61,7 +61,17 @@ func (in *inference) probeTogether(ctx context.Context, columns []int) error {
 	for _, column := range columns {
 		in.profiles[column] = new(profile)
 	}
-	return in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
+	err := in.addCells(ctx, in.input.Sample, columns)
+	// The dropped rows still tell the kind of a column that is empty in the others.
+	empty := filter(columns, func(column int) bool { return in.profiles[column].cells == 0 })
+	if err != nil || in.input.Unfiltered == nil || len(empty) == 0 {
+		return err
+	}
+	return in.addCells(ctx, in.input.Unfiltered, empty)
+}
+
+func (in *inference) addCells(ctx context.Context, sample Sample, columns []int) error {
+	return sample.Probe(ctx, columns, func(block Block, row int) {
 		for _, column := range columns {
 			p := in.profiles[column]
 			cell := block.Cell(column, row)
