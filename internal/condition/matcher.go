@@ -61,19 +61,18 @@ func (m *Matcher) Numbers(rows []int32, column *table.Numbers) []int32 {
 func (t *Test) interval() (least, greatest float64, ok bool) {
 	value := t.number.Float
 	infinity := math.Inf(1)
+	ok = number.IsFinite(value)
 	switch t.accepts {
 	case less:
-		least, greatest = -infinity, math.Nextafter(value, -infinity)
+		return -infinity, math.Nextafter(value, -infinity), ok
 	case less | equal:
-		least, greatest = -infinity, value
+		return -infinity, value, ok
 	case greater:
-		least, greatest = math.Nextafter(value, infinity), infinity
+		return math.Nextafter(value, infinity), infinity, ok
 	case greater | equal:
-		least, greatest = value, infinity
-	default:
-		least, greatest = value, value
+		return value, infinity, ok
 	}
-	return least, greatest, number.IsFinite(value)
+	return value, value, ok
 }
 
 // Times takes a column for a test of that form.

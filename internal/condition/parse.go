@@ -148,7 +148,8 @@ func (c Condition) Bind(schema *table.Schema) (*Test, error) {
 	if column < 0 {
 		name := fault.Quote(strings.TrimSpace(chosen.name))
 		columns := fault.List(schema.Names(schema.All()))
-		return nil, table.UnknownColumn(fmt.Sprintf("%s %s: no column %s; the columns are %s", c.flag, fault.Quote(c.text), name, columns))
+		message := fmt.Sprintf("%s %s: no column %s; the columns are %s", c.flag, fault.Quote(c.text), name, columns)
+		return nil, table.UnknownColumn(message)
 	}
 	t := &Test{Column: column, accepts: chosen.operator.accepts}
 	if err := t.setValue(chosen, &schema.Columns[column], schema.Axis.Zone); err != nil {

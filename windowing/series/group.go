@@ -104,7 +104,8 @@ func (g *Grouper) filter(b *table.Batch) bool {
 	const dropped = -1
 	counted := b.Bad[:0]
 	for _, bad := range b.Bad {
-		isExcused := bad.InValue && bad.Doubt == nil && g.ValuesMatterIn != nil && len(b.Times) > 0 && !g.ValuesMatterIn.Holds(b.Times[bad.Row])
+		mayBeExcused := bad.InValue && bad.Doubt == nil && g.ValuesMatterIn != nil && len(b.Times) > 0
+		isExcused := mayBeExcused && !g.ValuesMatterIn.Holds(b.Times[bad.Row])
 		if !isExcused {
 			counted = append(counted, bad)
 		}

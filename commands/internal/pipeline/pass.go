@@ -30,7 +30,9 @@ func (d *driver) stamping(read table.Plan) series.Stamping {
 // newPass returns a reading of the input that does not check for bad rows yet.
 func (d *driver) newPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
-		Grouping:    series.Grouping{Range: read.Range, ValuesMatterIn: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live},
+		Grouping: series.Grouping{
+			Range: read.Range, ValuesMatterIn: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live,
+		},
 		Stamping:    d.stamping(read),
 		Directories: directories,
 		CheckBatch:  d.checkBatch,
