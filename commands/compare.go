@@ -75,7 +75,7 @@ func newCompare(c *call) runner {
 		Name: "max-pixel-error", Placeholder: "P", Value: flags.Parsed(&cmd.maxPixelError, flags.ParseShare),
 		Help: "exit 1 if the pixel error is above this, such as 0.01 or 1%",
 	})
-	cmd.maxError = c.addMaxErrorFlag("exit 1 if a point is farther than E from the reduced line, such as 0.5, temp=0.5 or 1% of the range")
+	cmd.maxError = c.addMaxErrorFlag("exit 1 if a point is farther than E from the reduced line: 0.5, temp=0.5, or 1% of the range")
 	c.flags.Add(flags.Flag{
 		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 1, largestSide),
 		Help: "the width of the drawings in pixels (default: 1000)",

@@ -36,7 +36,8 @@ func slowDistance(line trace, time int64, value *big.Rat) *big.Rat {
 		if distance.Sign() != minus(value, heights[0]).Sign() {
 			return new(big.Rat)
 		}
-		if distance.Abs(distance); nearest == nil || distance.Cmp(nearest) < 0 {
+		distance.Abs(distance)
+		if nearest == nil || distance.Cmp(nearest) < 0 {
 			nearest = distance
 		}
 	}

@@ -98,7 +98,8 @@ func (l *comparisonLane) startPair(pair *Pair, key []byte, columns int) error {
 		// A series that has no point need not be in the reduced input.
 		reduced = &reducedSeries{traces: make([]trace, columns)}
 	}
-	*pair = Pair{Original: Outline{Key: key}, Reduced: make([]Envelope, columns), RowsReduced: reduced.rows, ReducedSpan: reduced.span}
+	*pair = Pair{Original: Outline{Key: key}, Reduced: make([]Envelope, columns), RowsReduced: reduced.rows}
+	pair.ReducedSpan = reduced.span
 	for i := range reduced.traces {
 		points, err := l.reduced.onAxis(reduced.traces[i], l.comparison.Axis)
 		if err != nil {

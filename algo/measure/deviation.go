@@ -57,7 +57,8 @@ func (d *Deviation) addContender(time int64, offset *Offset, distance, slack flo
 		point.low, point.high = plain, plain
 	} else if !number.IsFinite(point.high) {
 		distance = roundUp(offset.Distance())
-		point.low, point.high = math.Nextafter(distance, 0), distance
+		point.low = math.Nextafter(distance, 0)
+		point.high = distance
 	}
 	if d.points == 0 || point.compare(&d.farthest) > 0 {
 		d.farthest = point

@@ -85,8 +85,8 @@ func (g *gauge) offsetOf(t int64, value number.Number) Offset {
 	case at == 0:
 		return levelOffset(value, values.At(0))
 	default:
-		start := times[at-1]
-		return Offset{Value: value, From: values.At(at - 1), To: values.At(at), Done: uint64(t - start), Whole: uint64(times[at] - start)}
+		done, whole := uint64(t-times[at-1]), uint64(times[at]-times[at-1])
+		return Offset{Value: value, From: values.At(at - 1), To: values.At(at), Done: done, Whole: whole}
 	}
 }
 
