@@ -76,7 +76,7 @@ func awkwardTraces(random *rand.Rand) (original, line trace) {
 }
 
 func TestTheFarthestPointIsThatOfExactArithmetic(t *testing.T) {
-	for seed := range uint64(400) {
+	for seed := range uint64(600) {
 		original, line := awkwardTraces(seeded(seed))
 		if len(line.times) == 0 {
 			continue
@@ -112,5 +112,30 @@ func TestAPercentageIsNotRounded(t *testing.T) {
 	got, _ := tenth.Limit(number.Number{Float: -1e308}, number.Number{Float: 1e308}).Float64()
 	if got != 2e307 {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestEstimatesAreWithinTheirSlack(t *testing.T) {
+	random := seeded(1)
+	for range 5000 {
+		size := pick(random, 1, 1e-310, 1e-290, 1e15, 1e280)
+		from, to := random.NormFloat64()*size*pick(random, 1, 1e-9), random.NormFloat64()*size
+		whole := 1 + random.Uint64()>>(1+random.IntN(63))
+		done := random.Uint64N(whole)
+		value := number.Between(from, to, done, whole) + size*pick(random, 0, 0, 1e-12, 1)
+		offset := Offset{Done: done, Whole: whole}
+		offset.Value.Float = value
+		offset.From.Float = from
+		offset.To.Float = to
+		check := func(distance, slack float64) {
+			miss := minus(offset.Distance(), new(big.Rat).SetFloat64(distance))
+			if miss.Abs(miss).Cmp(new(big.Rat).SetFloat64(slack)) > 0 {
+				t.Fatalf("%+v is not within %v of %v", offset, slack, distance)
+			}
+		}
+		check(offset.estimate())
+		if distance, slack, ok := offset.refine(); ok {
+			check(distance, slack)
+		}
 	}
 }

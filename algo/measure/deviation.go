@@ -55,6 +55,9 @@ func (d *Deviation) addContender(time int64, offset *Offset, distance, slack flo
 	if plain, isExact := offset.plainDistance(); isExact {
 		distance = plain
 		point.low, point.high = plain, plain
+	} else if refined, lessSlack, ok := offset.refine(); ok {
+		distance = refined
+		point.low, point.high = refined-lessSlack, refined+lessSlack
 	} else if !number.IsFinite(point.high) {
 		distance = roundUp(offset.Distance())
 		point.low = math.Nextafter(distance, 0)

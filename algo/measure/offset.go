@@ -28,10 +28,11 @@ func (o *Offset) Distance() *big.Rat {
 	return distance.Quo(distance, new(big.Rat).SetUint64(o.Whole))
 }
 
+// The roundings of an estimate add up to less than ten times 2^-53 of its terms. Only a division can underflow.
+const rounding, underflow = 0x1p-49, 0x1p-1000
+
 // estimate returns the distance in floats, and a slack that the exact one lies within. Neither is finite after an overflow.
 func (o *Offset) estimate() (distance, slack float64) {
-	// The roundings below add up to less than ten times 2^-53 of the two terms. Only the division can underflow.
-	const rounding, underflow = 0x1p-49, 0x1p-1000
 	rise := difference(o.Value, o.From)
 	// The conversion keeps the compiler from fusing the product, which would differ between processors.
 	lineRise := float64(difference(o.To, o.From)*float64(o.Done)) / float64(o.Whole)
@@ -40,6 +41,28 @@ func (o *Offset) estimate() (distance, slack float64) {
 
 func difference(a, b number.Number) float64 {
 	return (a.Float - b.Float) + float64(a.Residual-b.Residual)
+}
+
+// refine is like estimate, with twice the digits. It tells apart the points of a ramp, which only rounding keeps off the line.
+// It reports false where floats cannot hold the terms.
+func (o *Offset) refine() (distance, slack float64, ok bool) {
+	if o.Whole > number.ExactFloats || o.Value.Residual|o.From.Residual|o.To.Residual != 0 {
+		return 0, 0, false
+	}
+	whole := float64(o.Whole)
+	rise, riseRest := differenceTimes(o.Value.Float, o.From.Float, whole)
+	lineRise, lineRest := differenceTimes(o.To.Float, o.From.Float, float64(o.Done))
+	distance = math.Abs((rise-lineRise)+(riseRest-lineRest)) / whole
+	terms := (math.Abs(rise) + math.Abs(lineRise)) / whole
+	slack = (distance+terms*rounding)*rounding + underflow
+	return distance, slack, number.IsFinite(slack)
+}
+
+// differenceTimes returns (a - b) * factor as a float, and nearly all that the float lacks.
+func differenceTimes(a, b, factor float64) (product, rest float64) {
+	sum := number.Sum{Total: a}.Plus(-b)
+	product = float64(sum.Total * factor)
+	return product, math.FMA(sum.Total, factor, -product) + float64(sum.Lost*factor)
 }
 
 // plainDistance returns the exact distance in the two cases that often tie, and that floats can settle:
