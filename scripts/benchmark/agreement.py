@@ -16,6 +16,8 @@ def scan_result(job: Job) -> pl.LazyFrame:
         return pl.scan_parquet(job.result)
     if job.output == "ndjson":
         return pl.scan_ndjson(job.result, schema=dict.fromkeys(job.schema.values, pl.Float64))
+    if job.output == "json":
+        return pl.read_json(job.result, schema=dict.fromkeys(job.schema.values, pl.Float64)).lazy()
     return pl.scan_csv(job.result, infer_schema=False)
 
 

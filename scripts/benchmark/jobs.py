@@ -6,11 +6,12 @@ from typing import Literal
 from inputs import WIDE_COLUMNS
 
 Type = Literal["timestamp", "text", "integer", "float"]
-Format = Literal["csv", "ndjson", "parquet"]
-Task = Literal["lttb", "m4", "resample", "dedupe", "sample", "sort", "convert"]
+Format = Literal["csv", "ndjson", "json", "parquet"]
+Task = Literal["lttb", "m4", "resample", "increase", "wmean", "dedupe", "sample", "sort", "convert"]
 
 LTTB_POINTS = 2000
 SAMPLE_ROWS = 10_000
+WEIGHT = "rpm"
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,14 @@ class Job:
             "lttb": f"lttb -n {LTTB_POINTS}",
             "m4": f"m4 --size {self.window_seconds}s",
             "resample": f"resample --size {self.window_seconds}s",
+            "increase": f"resample --size {self.window_seconds}s -a increase",
+            "wmean": f"resample --size {self.window_seconds}s -a wmean({WEIGHT})",
             "dedupe": "dedupe --unchanged",
             "sample": f"sample -n {SAMPLE_ROWS}",
             "sort": "convert --sort",
             "convert": "convert",
         }[self.task].split()
-        if self.schema.keys and self.task in ("m4", "resample", "dedupe"):
+        if self.schema.keys and self.task not in ("sample", "sort", "convert"):
             words += ["--by", ",".join(self.schema.keys)]
         if self.schema.has_epoch_time:
             words += ["--time-unit", "s"]
@@ -104,6 +107,10 @@ JOBS = [
     Job("m4", "fleet.parquet", "Parquet"),
     Job("resample", "fleet.csv", "CSV", window="minute"),
     Job("resample", "fleet.parquet", "Parquet", window="minute"),
+    Job("increase", "fleet.csv", "CSV", window="minute"),
+    Job("increase", "fleet.parquet", "Parquet", window="minute"),
+    Job("wmean", "fleet.csv", "CSV", window="minute"),
+    Job("wmean", "fleet.parquet", "Parquet", window="minute"),
     Job("dedupe", "quotes.csv", "CSV", schema=QUOTES),
     Job("sample", "fleet.csv", "CSV"),
     Job("m4", "scrapes.csv", "10,000 series in no order", schema=SCRAPES),
@@ -119,4 +126,6 @@ JOBS = [
     Job("convert", "fleet.parquet", "Parquet"),
     Job("convert", "fleet.parquet", "Parquet", output="parquet"),
     Job("convert", "fleet.csv", "CSV", output="ndjson"),
+    Job("convert", "fleet.csv", "CSV", output="json"),
+    Job("convert", "fleet.parquet", "Parquet", output="json"),
 ]

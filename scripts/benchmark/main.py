@@ -7,6 +7,7 @@ from pathlib import Path
 
 import comparison
 import inputs
+import polars as pl
 from jobs import JOBS
 from timing import heading, in_turns, row
 
@@ -38,6 +39,18 @@ def chunks(rows: int, runs: int) -> None:
         row(f"`{line}`", own, f"`{baseline}`", base, f"{own.seconds / base.seconds:.2f}x")
 
 
+def filters(rows: int, runs: int) -> None:
+    """The conditions keep about half of the rows, scattered over the file, so that nothing can be pruned."""
+    median = pl.scan_parquet(inputs.make("fleet.parquet", rows)).select(pl.median("temp")).collect().item()
+    heading("job", "condition", "without", "with", "ratio")
+    for name in ("fleet.csv", "fleet.parquet"):
+        inputs.preload(name, rows)
+        for job in (f"m4 --size 1h --by device {name}", f"resample --size 1m --by device {name}"):
+            for condition in (f"temp>{median:g}", "device~[02468]$"):
+                whole, half = in_turns(runs, f"tsthin {job} -q -f csv", f"tsthin {job} -q -f csv --where '{condition}'")
+                row(f"`{job}`", f"`{condition}`", whole, half, f"{half.seconds / whole.seconds:.2f}x")
+
+
 def make_inputs(rows: int) -> None:
     for name in inputs.names(rows):
         print(inputs.make(name, rows), flush=True)
@@ -45,9 +58,8 @@ def make_inputs(rows: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument(
-        "sections", nargs="*", default=["peers", "scale", "chunks"], help="peers, scale, chunks; inputs only makes the files"
-    )
+    tables = ["peers", "scale", "filters", "chunks"]
+    parser.add_argument("sections", nargs="*", default=tables, help=f"{', '.join(tables)}; inputs only makes the files")
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", metavar="TEXT", default="", help="in peers, run the jobs that have this text in their first two cells")
@@ -57,6 +69,7 @@ def main() -> None:
     sections = {
         "peers": lambda: comparison.print_table(jobs, options.rows, options.runs),
         "scale": lambda: scale(options.rows, options.runs),
+        "filters": lambda: filters(options.rows, options.runs),
         "chunks": lambda: chunks(options.rows, options.runs),
         "inputs": lambda: make_inputs(options.rows),
     }

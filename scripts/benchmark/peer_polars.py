@@ -3,7 +3,7 @@
 import sys
 
 import polars as pl
-from jobs import JOBS, LTTB_POINTS, SAMPLE_ROWS, Job
+from jobs import JOBS, LTTB_POINTS, SAMPLE_ROWS, WEIGHT, Job
 
 VERSION = [sys.executable, "-c", "import polars; print(polars.__version__)"]
 TYPES = {"timestamp": pl.String(), "text": pl.String(), "integer": pl.Int64(), "float": pl.Float64()}
@@ -44,6 +44,12 @@ def m4(job: Job, table: pl.LazyFrame) -> pl.LazyFrame:
     return by_window(job, table, corners)
 
 
+def increase(job: Job, table: pl.LazyFrame) -> pl.LazyFrame:
+    steps = table.with_columns(pl.col(job.schema.values).diff().over(job.schema.keys).name.suffix("_step"))
+    rises = [pl.when(pl.col(f"{name}_step") < 0).then(name).otherwise(f"{name}_step") for name in job.schema.values]
+    return by_window(job, steps.with_columns(rises), [pl.sum(*job.schema.values)])
+
+
 def lttb(table: pl.DataFrame) -> pl.DataFrame:
     """Polars has no LTTB, so it only loads the data for a loop over numpy arrays."""
     ticks = table["time"].to_physical()
@@ -70,6 +76,11 @@ def query(job: Job) -> pl.LazyFrame:
             return m4(job, table)
         case "resample":
             return by_window(job, table, [pl.mean(*job.schema.values)])
+        case "increase":
+            return increase(job, table)
+        case "wmean":
+            weight = pl.col(WEIGHT)
+            return by_window(job, table, [(pl.col(name) * weight).sum() / weight.sum() for name in job.schema.values])
         case "dedupe":
             moved = [pl.col(name).ne_missing(pl.col(name).shift(1).over(job.schema.keys)) for name in job.schema.values]
             return table.filter(pl.any_horizontal(moved))
@@ -87,6 +98,8 @@ def run(job: Job) -> None:
             query(job).sink_csv(job.result)
         case "ndjson":
             query(job).sink_ndjson(job.result)
+        case "json":
+            query(job).collect().write_json(job.result)
         case "parquet":
             query(job).sink_parquet(job.result, compression="zstd")
 
