@@ -60,6 +60,9 @@ func TestDocs(t *testing.T) {
 }
 
 func replay(t *testing.T, block string, run func(string) (string, int)) string {
+	if _, err := exec.LookPath("jq"); err != nil && strings.Contains(block, "jq ") {
+		t.Skip("the rest of the page needs jq")
+	}
 	parts := codeBlock.FindStringSubmatch(block)
 	if parts[1] == "sh" {
 		if output, status := run(parts[2]); status != 0 {
