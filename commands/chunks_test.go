@@ -77,7 +77,7 @@ func TestEveryFileOperationMayFail(t *testing.T) {
 		"parquet":  {line: "convert -o @out/result.parquet", rows: 40},
 		"chunks":   {line: "convert --chunk-rows 15 -o @out/", rows: 40},
 		"split":    {line: "convert --split-by key --replace all -o @out/", rows: 12},
-		"spilling": {line: "minmax --size 300 --sort -o @out/result.csv", rows: 4000, memory: 256 << 10},
+		"spilling": {line: "minmax --size 300 --sort -o @out/result.csv", rows: 8000, memory: 256 << 10},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
