@@ -3,6 +3,7 @@ package exec
 import (
 	"math"
 
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
 )
@@ -28,7 +29,7 @@ type seriesSearch struct {
 
 	// The latest row is held back, since a duplicate may yet take its place.
 	time   int64
-	values []float64
+	values []number.Number
 	isHeld bool
 }
 
@@ -74,7 +75,7 @@ func (n *NeighbourSearch) of(lane int, id int32) *seriesSearch {
 				Before: table.Side{Points: make([]table.Point, n.columns)},
 				After:  table.Side{Points: make([]table.Point, n.columns)},
 			},
-			values: make([]float64, n.columns),
+			values: make([]number.Number, n.columns),
 		}
 	}
 	return *own
@@ -99,7 +100,7 @@ func (n *NeighbourSearch) add(lane int, id int32, rows *table.Rows, i int) {
 	own.time = t
 	own.isHeld = true
 	for c := range own.values {
-		own.values[c] = rows.Numbers[c].Floats[i]
+		own.values[c] = rows.Numbers[c].At(i)
 	}
 }
 
@@ -146,8 +147,8 @@ func (s *seriesSearch) takeHeldRow() {
 	}
 	side.HasRows = true
 	for c, value := range s.values {
-		if point := &side.Points[c]; !math.IsNaN(value) && (!point.Found || isNearer(point.Time)) {
-			*point = table.Point{Time: s.time, Value: value, Found: true}
+		if point := &side.Points[c]; !math.IsNaN(value.Float) && (!point.Found || isNearer(point.Time)) {
+			*point = table.Point{Time: s.time, Value: value.Float, Residual: value.Residual, Found: true}
 		}
 	}
 }
