@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"tsthin/algo"
@@ -14,6 +15,7 @@ import (
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/windowing"
+	"tsthin/writers"
 )
 
 func init() {
@@ -120,7 +122,7 @@ func (cmd *resampleCommand) run() error {
 	if cmd.takesAllNumbers() {
 		job.Scope = pipeline.NumericColumns
 	}
-	o, err := cmd.inputs(cmd.arguments, narrowing{looksBeyondRange: cmd.looksBeyond()})
+	o, err := cmd.inputs(cmd.arguments, narrowing{looksBeyondRange: cmd.looksBeyond() || cmd.replacesShiftedWindows()})
 	if err != nil {
 		return err
 	}
@@ -147,6 +149,9 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 			TimedWindows: grid.Traits().Timed,
 			NamedBy:      "--agg and --by",
 		},
+	}
+	if cmd.replacesShiftedWindows() {
+		plan.Rows = rowsToReplace(grid, cmd.labelledEdge(), *input.From, *input.To)
 	}
 	windowsStandAlone := cmd.fill.Method == "" && !cmd.looksBeyond()
 	if windowsStandAlone && tilesTime(cmd.spec) {
@@ -176,6 +181,26 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 
 func (cmd *resampleCommand) labelledEdge() windowing.Edge {
 	return cmp.Or(cmd.label, cmd.windows.closed)
+}
+
+// replacesShiftedWindows reports whether the results that --replace range deletes may come from rows beyond that range.
+func (cmd *resampleCommand) replacesShiftedWindows() bool {
+	isShifted := cmd.windows.closed == windowing.Right || cmd.label == windowing.Right
+	return isShifted && cmd.shared.Write.Replace == writers.ReplaceRange
+}
+
+// rowsToReplace returns the times of the rows whose windows are labelled from one time up to another.
+// Under right labels it also has the rows just before to. Their result is then refused, and so not lost unseen.
+func rowsToReplace(grid windowing.Grid, label windowing.Edge, from, to int64) *table.Range {
+	if label == windowing.Left {
+		return &table.Range{From: from + 1, Last: to}
+	}
+	rows := table.Range{From: from, Last: to - 1}
+	// The output refuses a bound whose windows do not fit 64 bits.
+	if windows, _, _ := grid.Open(nil, math.MinInt64, from-1+grid.Traits().Lag); len(windows) > 0 {
+		rows.From = windows[0].First
+	}
+	return &rows
 }
 
 // planAggregate adds the results of one SPEC to the plan.

@@ -66,6 +66,8 @@ type Plan struct {
 
 	// The rest is optional.
 
+	// Rows is the times of the rows to read, in place of those from --from up to --to.
+	Rows *table.Range
 	// Notes say what the job leaves out.
 	Notes []string
 	// OnBadRow takes the bad rows that are skipped, in input order, in place of a note.

@@ -139,7 +139,8 @@ func (p *periods) labeller(replace writers.Replace, in *Input) func(int64) (wind
 		if replace == writers.ReplaceRange && (t < *in.From || t >= *in.To) {
 			return windowing.Bounds{}, "", fault.Usage(fmt.Sprintf("the result at %s lies "+
 				"outside the periods that --replace range replaces; "+
-				"give --from and --to that are also bounds of the windows", p.axis.Format(t)))
+				"give --from and --to that are also bounds of the windows, "+
+				"and label those by their start", p.axis.Format(t)))
 		}
 		period, err := p.at(t)
 		if err != nil {

@@ -87,6 +87,7 @@ func (d *driver) plan() (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.wanted = cmp.Or(p.Rows, p.wanted)
 	// A change of format parses the kept cells, so it must know whether 1.234 has a decimal point.
 	// A job that keeps few rows may never parse the cell that tells, so that is settled now.
 	if p.Hints.FewRecords && d.changesFormat() {
