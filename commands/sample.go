@@ -13,6 +13,7 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/sampling"
+	"tsthin/windowing"
 )
 
 func init() {
@@ -47,6 +48,7 @@ func init() {
 
 type sampleCommand struct {
 	*call
+	closed      windowing.Edge
 	methods     []*flags.Flag // the ways to sample
 	rule        sampling.Rule
 	key         []string
@@ -88,10 +90,11 @@ func newSample(c *call) runner {
 		Help: "with -n: a row's chance is in proportion to this column, and none if that is 0 or null",
 	})
 	c.flags.Add(flags.Flag{Name: "invert", Value: flags.Switch(&rule.Invert), Help: "write what is not chosen instead"})
-	c.flags.Add(flags.Flag{
+	per := c.flags.Add(flags.Flag{
 		Name: "per", Placeholder: "DURATION", Value: flags.Period(&rule.Per),
 		Help: "make a group of each such period",
 	})
+	addClosedFlag(&c.flags, &cmd.closed, per)
 	c.flags.Add(flags.Flag{
 		Name: "seed", Placeholder: "N", Value: flags.AtLeast(&rule.Seed, math.MinInt64),
 		Help: "choose another random sample (default: 0)",
@@ -151,6 +154,9 @@ func (cmd *sampleCommand) checkFlags() error {
 func (cmd *sampleCommand) run() error {
 	if err := cmd.checkFlags(); err != nil {
 		return err
+	}
+	if cmd.rule.Per != nil {
+		cmd.rule.Per = new(cmd.rule.Per.Closed(cmd.closed))
 	}
 	cmd.rule.ByKey = len(cmd.key) > 0
 	if !cmd.files && !cmd.hasSamplerAlone() {

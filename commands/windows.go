@@ -26,8 +26,12 @@ func (w *windowFlags) declare(set *flags.Set) {
 		Name: "origin", Placeholder: "TIME", Value: flags.Time(&w.origin), Needs: w.sizeFlag,
 		Help: "a time at which a window starts (default: the epoch)",
 	})
+	addClosedFlag(set, &w.closed, w.sizeFlag)
+}
+
+func addClosedFlag(set *flags.Set, edge *windowing.Edge, size *flags.Flag) {
 	set.Add(flags.Flag{
-		Name: "closed", Value: flags.Choice(&w.closed, windowing.Left, windowing.Right), Needs: w.sizeFlag,
+		Name: "closed", Value: flags.Choice(edge, windowing.Left, windowing.Right), Needs: size,
 		Help: "the bound that a time window holds: its start (the default) or its end",
 	})
 }

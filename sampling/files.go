@@ -118,7 +118,7 @@ func (r Rule) window(f *File, grids map[timestamp.Axis]windowing.Grid) (string, 
 	if len(windows) == 0 {
 		return "", false, nil
 	}
-	return windowName(axis, windows[0].First), true, nil
+	return windowName(axis, windows[0].Label), true, nil
 }
 
 // Choose takes files in byte order of their paths, all of which the rule knows.

@@ -59,7 +59,7 @@ func (s *rowSampler) enter(periods *seriesPeriods, series int32, rows *table.Row
 		periods.current = known
 		return nil
 	}
-	fresh := s.newGroup(series, windowName(s.Axis, start))
+	fresh := s.newGroup(series, windowName(s.Axis, s.bounds[0].Label))
 	var grown int64
 	if s.holdsRows() {
 		grown = periods.addGroup(start, fresh)
