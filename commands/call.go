@@ -11,6 +11,7 @@ import (
 	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
 	"tsthin/internal/spill"
+	"tsthin/internal/table"
 	"tsthin/writers"
 )
 
@@ -50,6 +51,9 @@ func (c *call) parse(line []string) error {
 	for _, f := range c.flags.Given() {
 		if err := c.refuseInMode(f); err != nil {
 			return err
+		}
+		if f.Placeholder == "COLS" && table.HasPattern(f.Texts()) {
+			c.shared.Patterns = append(c.shared.Patterns, f.Texts()...)
 		}
 		if f.IsTime() {
 			c.shared.Read.TimeFlags = append(c.shared.Read.TimeFlags, f.Text())

@@ -32,7 +32,7 @@ func (c *call) scope(otherwise pipeline.Scope) pipeline.Scope {
 
 // namedValues returns the columns of --values, if any.
 func (c *call) namedValues(input *pipeline.Input) ([]int, error) {
-	return input.Find("--values", c.shared.Read.Numeric)
+	return input.FindValues("--values", c.shared.Read.Numeric, input.Keys)
 }
 
 // valueColumns returns the columns of --values, or else the numeric ones but for time, keys and ids.

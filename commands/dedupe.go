@@ -127,7 +127,7 @@ func (cmd *dedupeCommand) comparedColumns(input *pipeline.Input, ignored []int) 
 		if len(named) > 0 {
 			return !slices.Contains(named, column)
 		}
-		return input.Columns[column].IsRowIndex()
+		return input.Columns[column].IsRowIndex() || !input.IsSelected(column)
 	}
 	return slices.DeleteFunc(input.Except(input.TimeColumns, input.Keys, ignored), isLeftOut), err
 }

@@ -36,9 +36,6 @@ func (c *call) findIntact(arguments []string) (pipeline.Options, error) {
 // find returns the options for a run on all files that some arguments name.
 func (c *call) find(arguments []string) (pipeline.Options, error) {
 	o := c.options()
-	if len(arguments) == 0 && isTerminal(c.Stdin) {
-		return o, errors.Join(write(c.Stderr, c.command.help()+"\n"), fault.Usage("name an input, or pipe one in"))
-	}
 	if folder := o.Budget.TempDir; folder != "" {
 		if info, err := c.FS.Stat(folder); err != nil || !info.IsDir() {
 			return o, fmt.Errorf("--temp-dir %s is not a folder", fault.Quote(folder))

@@ -86,8 +86,12 @@ func (cmd *indexCommand) index(folder string) error {
 	if len(o.Inputs.Folders) != 1 || o.Inputs.Folders[0].Path != folder {
 		return fault.Usage(fmt.Sprintf("index takes folders, and %s is none", fault.Quote(folder)))
 	}
+	by, err := cmd.spellOut(o, "--by", cmd.by)
+	if err != nil {
+		return err
+	}
 	files := cmd.loadCatalog(o.Inputs)
-	if err := files.Inspect(cmd.ctx, o.Read, cmd.question()); err != nil {
+	if err := files.Inspect(cmd.ctx, o.Read, cmd.question(by)); err != nil {
 		return err
 	}
 	choices, err := cmd.choices(files)
@@ -109,8 +113,7 @@ func (cmd *indexCommand) index(folder string) error {
 }
 
 // question asks for each file's facts, with its value in the columns of --by and of every sampler.
-func (cmd *indexCommand) question() catalog.Question {
-	columns := splitNames(cmd.by)
+func (cmd *indexCommand) question(columns []string) catalog.Question {
 	for _, sampler := range cmd.samplers {
 		columns = append(columns, sampler.Rule.Columns()...)
 	}

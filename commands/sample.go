@@ -221,7 +221,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	if err != nil {
 		return nil, err
 	}
-	rows := sampling.Rows{Method: rule.Method, Axis: input.Axis, Weighted: len(weight) > 0, Where: input.Where}
+	rows := sampling.Rows{Method: rule.Method, Axis: input.Axis, Weighted: len(weight) > 0}
 	if rule.Per != nil {
 		rows.Per, err = rule.Per.Grid(input.Axis)
 		if err != nil {
@@ -234,7 +234,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	needsOnlyCount := rows.Size() > 0 && rows.Size() <= mostCountedPicks && !rows.Weighted && !rule.Invert
 	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && needsOnlyCount
 	return &pipeline.Plan{
-		Needs:      algo.Needs{Numbers: weight, Texts: key, Counts: rows.Counted},
+		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},
 		Hints:      algo.Hints{FewRecords: !rule.Invert, KeepsAtOnce: rows.Size() == 0},
 		NewReducer: rows.NewReducer,
 	}, nil

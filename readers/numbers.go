@@ -43,6 +43,19 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	if len(c.schema.Nulls.Numbers) > 0 {
 		c.nullByValue(column, out)
 	}
+	if c.plan.Weights {
+		c.checkWeights(column, out)
+	}
+}
+
+var noWeight = &cellFault{problem: "is negative or infinite, so it is no weight"}
+
+func (c *converter) checkWeights(column int, weights *table.Numbers) {
+	for row, weight := range weights.Floats {
+		if weight < 0 || weight > math.MaxFloat64 {
+			c.rejectValue(int32(row), column, c.batch.cell(column, row).Text, noWeight)
+		}
+	}
 }
 
 // nullByValue applies the tokens of --null that are numbers, which the fast path reads like any other.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"unsafe"
 
-	"tsthin/internal/fault"
 	"tsthin/internal/table"
 )
 
@@ -24,9 +23,6 @@ func (s *rowSampler) takeLatest(g *group, first int64, rows *table.Rows, lo, hi 
 // takeWeighted draws for the group's members from first on, which are the rows from lo up to hi.
 func (s *rowSampler) takeWeighted(g *group, first int64, rows *table.Rows, lo, hi int) error {
 	for offset, weight := range rows.Numbers[0].Floats[lo:hi] {
-		if weight < 0 || weight > math.MaxFloat64 {
-			return fault.Data(s.Where(rows.Place(lo+offset)) + ": the weight is negative or infinite")
-		}
 		draw, isIn := weightedDraw(chance(g.seed, first+int64(offset)), weight, g.highest)
 		if !isIn {
 			continue

@@ -20,7 +20,6 @@ type Rows struct {
 	Counted bool // the size of each series is known, so Random and Last need hold no row
 	// Weighted goes with Random, and not with Counted. The weights are the rows' only Numbers.
 	Weighted bool
-	Where    func(table.Place) string
 }
 
 // group is the rows that are sampled together: a series, or one of its windows.

@@ -52,6 +52,8 @@ type Plan struct {
 	// Paired says that each column of Numbers is among Texts too, in the same order, and that a cell is in
 	// just one of them: in Numbers if no other value has its float, and else in Texts, beside a NaN.
 	Paired bool
+	// Weights says that a row is bad if one of its Numbers is negative or infinite.
+	Weights bool
 	// Interpreted says that the records' numbers will be read too, for output in another format.
 	Interpreted bool
 	// AllValues says that the job is meant for every column of values, so those that start out as words are watched.

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
@@ -30,9 +29,7 @@ func (c *Catalog) Prune(bounds Bounds, keys []string) {
 }
 
 // isKey matters because a key is never taken for the time, so the run would go by another column than the index does.
-func isKey(column string, keys []string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, column) })
-}
+func isKey(column string, keys []string) bool { return table.MayList(keys, column) }
 
 // ruleOut reports whether a file certainly has no row at or after From and before To.
 func (b Bounds) ruleOut(facts *table.FileFacts) bool {

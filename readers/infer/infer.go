@@ -107,6 +107,30 @@ type inference struct {
 
 // Infer works out a schema from the probe and all that was learnt since. It changes none of its arguments.
 func Infer(ctx context.Context, input Input, flags Flags, needs Needs, learned *Learned) (*Schema, error) {
+	if table.HasPattern(flags.Numeric) {
+		var err error
+		flags.Numeric, err = valueNames(ctx, input, flags, needs, learned)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return inferNamed(ctx, input, flags, needs, learned)
+}
+
+// valueNames spells out the patterns of --values. They pass over the time, which has to be found first.
+func valueNames(ctx context.Context, input Input, flags Flags, needs Needs, learned *Learned) ([]string, error) {
+	lists := flags.Numeric
+	flags.Numeric = nil
+	schema, err := inferNamed(ctx, input, flags, needs, learned)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := schema.FindValues("--values", lists, schema.Keys)
+	return schema.Names(columns), err
+}
+
+// inferNamed is Infer for flags whose value columns are all given by name.
+func inferNamed(ctx context.Context, input Input, flags Flags, needs Needs, learned *Learned) (*Schema, error) {
 	count := len(input.Columns)
 	in := &inference{input: input, flags: flags, learned: learned, profiles: make([]*profile, count)}
 	in.schema = &Schema{

@@ -61,7 +61,7 @@ func (d *driver) checkBatch(b *table.Batch) error {
 	for _, novelty := range b.Novel {
 		scope := d.scope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
-		if isUsed {
+		if isUsed || table.MayList(d.options.Patterns, novelty.Name) {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
 		}
 	}

@@ -192,6 +192,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 		Recorded:    p.layout.Recorded(),
 		Canonical:   p.Needs.Canonical,
 		Paired:      p.Needs.Paired,
+		Weights:     p.Needs.Weights,
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns && mayGainValues,
 		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.

@@ -141,9 +141,9 @@ func (d *driver) writeNothing() error {
 	switch {
 	case d.output == nil:
 		return ErrEmpty
-	case d.options.Write.IsStdout():
+	case d.options.Write.IsStdout() && !d.output.IsArray():
 		return nil
-	case !d.options.AllowEmpty:
+	case !d.options.Write.IsStdout() && !d.options.AllowEmpty:
 		return leftAsItWas("the input is empty", d.options.Write.Path)
 	}
 	out, err := d.output.Begin(writers.Schema{})
