@@ -16,7 +16,7 @@ const (
 	// mostDeferredLasts bounds the product of series and columns. The bound is roughly how many rows the retained batches hold.
 	// Beyond it, a batch is released before its last rows are replaced, so deferring saves no copy.
 	mostDeferredLasts = 32 << 10
-	// longRun is the mean length of runs from which one copy for each run costs little.
+	// longRun is the mean run length at or above which one copy per run costs little.
 	longRun = 8
 )
 

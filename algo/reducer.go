@@ -72,7 +72,7 @@ type Hints struct {
 // Sieve takes the rows of one lane in any order of time, and drops those that cannot change the reducer's results.
 // It keeps the earliest and the latest row of each series.
 type Sieve interface {
-	// Sift appends the indexes of the rows that stay to kept. fits is false once the sieve has outgrown its memory.
+	// Sift appends to kept the indexes of the rows that stay. fits is false once the sieve has outgrown its memory.
 	Sift(kept []int32, rows *table.Rows, runs []table.Run) (extended []int32, fits bool)
 }
 

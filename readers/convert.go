@@ -114,7 +114,7 @@ type cellFault struct {
 	problem  string      // completes a sentence about the value
 	topic    table.Topic // set if it is only in doubt
 	value    string      // set if a doubt needs another spelling than the cell's
-	misleads bool        // it shows that other cells may have been misread, so it is never passed over
+	misleads bool        // other cells may have been misread too, so the row is bad even if its time is optional
 }
 
 // isDoubt reports whether the cell may prove fine once more of the input is known.

@@ -13,7 +13,7 @@ import "sync"
 //
 // What the consumer retains after a batch's turn is in neither account.
 
-// These are the bytes that each account may always hold. It may add a quarter of the budget that is unused.
+// These are the bytes that each account may always hold. It may add a quarter of whatever part of the budget is unused.
 const (
 	aheadBaseLimit    = 12 << 20
 	inFlightBaseLimit = 16 << 20

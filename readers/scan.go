@@ -132,7 +132,8 @@ type worker struct {
 }
 
 // run processes batches until there are no more or the scan is over.
-// All that calls the consumer's code is a task, so that none of it runs after the scan has returned.
+// It calls the consumer's code only between tasks.begin and tasks.end.
+// The scan waits for such tasks, so none of that code runs after the scan has returned.
 func (w *worker) run(ctx context.Context) {
 	if !w.tasks.begin() {
 		return

@@ -36,9 +36,9 @@ type Gate struct {
 	Policy Policy
 	// RowsAgree, if set, reports rows that agree, of which the second is dropped rather than refused.
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
-	// KeepsRows copies each series' latest row, for a message about an input that cannot be read again.
-	KeepsRows bool
-	Directory *Directory
+	// CopiesLatestRows copies each series' latest row, for a message about an input that cannot be read again.
+	CopiesLatestRows bool
+	Directory        *Directory
 
 	Dropped int64 // the duplicates that the policy dropped
 
@@ -181,7 +181,7 @@ func (g *Gate) isRepeat(latest *LatestRow, series int32, rows *table.Rows, i int
 func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i int) *OrderViolation {
 	v := &OrderViolation{Key: g.Directory.Key(series)}
 	rows.CopyRow(&v.After, i)
-	if latest.location == inCurrentBatch || g.KeepsRows {
+	if latest.location == inCurrentBatch || g.CopiesLatestRows {
 		before, at := g.rowOf(latest, series, rows)
 		before.CopyRow(&v.Before, at)
 	} else {
@@ -192,7 +192,7 @@ func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i in
 
 // endBatch copies what is needed of each series' latest row, before its batch goes.
 func (g *Gate) endBatch(rows *table.Rows) {
-	needsRecord := g.Policy == KeepLast || g.KeepsRows
+	needsRecord := g.Policy == KeepLast || g.CopiesLatestRows
 	needsCells := needsRecord || g.RowsAgree != nil && g.Policy == Refuse
 	if !needsCells {
 		g.latest.EndBatch(rows, nil)

@@ -165,13 +165,16 @@ func (d *driver) mainPass(p *planned, skipped *skippedRows) exec.Pass {
 // refuseEmpty keeps a run that had no row to work on from wiping a result. Rows of other shards count as rows.
 func (d *driver) refuseEmpty(p *planned, result *summary) error {
 	write := d.options.Write
+	isFiltered := len(d.options.Read.Where) > 0 || d.options.Read.Hours != nil
 	switch {
 	case result.totals.RowsIn > 0 || d.options.AllowEmpty || write.IsStdout():
 		return nil
-	case result.skipped > 0 && p.wanted == nil:
+	case result.skipped > 0 && p.wanted == nil && !isFiltered:
 		return leftAsItWas(fmt.Sprintf("every row is bad, from %s on", result.firstSkipped), write.Path)
 	case !d.output.Exists():
 		return nil
+	case isFiltered:
+		return leftAsItWas("no row meets --where, --hours, --from and --to", write.Path)
 	case p.wanted != nil:
 		return leftAsItWas("no row lies within --from and --to", write.Path)
 	}

@@ -27,7 +27,7 @@ func (d *driver) stamping(read table.Plan) series.Stamping {
 	}
 }
 
-// newPass returns a reading of the input that does not check for bad rows yet.
+// newPass returns a reading of the input. The caller sets its CheckBadRows.
 func (d *driver) newPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping: series.Grouping{

@@ -34,10 +34,10 @@ type driver struct {
 // findings is what earlier attempts have found under the current schema.
 type findings struct {
 	directories []series.Directory    // one for each lane
-	guess       *exec.Census          // the true census, after a WrongCensus
+	guess       *exec.Census          // from guessCensus, or the true one after a WrongCensus; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless the plan needs them and there is a range
 	sorted      *sortedInput
-	skipped     skippedRows // while the rows were sorted
+	skipped     skippedRows // the bad rows that the sorting pass dropped
 }
 
 func (f *findings) drop() {

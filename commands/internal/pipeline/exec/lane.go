@@ -49,7 +49,7 @@ const (
 func newReducingLane(r *Reduction, number int) *reducingLane {
 	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual,
 		keepsAtOnce: r.keepsAtOnce}
-	l.gate = series.Gate{Policy: r.Policy, RowsAgree: r.Needs.RowsAgree, KeepsRows: r.Live, Directory: l.directory}
+	l.gate = series.Gate{Policy: r.Policy, RowsAgree: r.Needs.RowsAgree, CopiesLatestRows: r.Live, Directory: l.directory}
 	for column := range r.Needs.Numbers {
 		l.columns = append(l.columns, column)
 	}
