@@ -9,7 +9,7 @@ import (
 const (
 	// mostFilesAhead bounds the descriptors of the files that are opened ahead.
 	mostFilesAhead = 24
-	// smallFile is the size up to which a file is opened ahead, even if it is not packed.
+	// smallFile is the size up to which a file is opened ahead, even if it needs no unpacking.
 	smallFile = 1 << 20
 	// footerGrowth is roughly how many times its own size a small file may take once its footer is decoded.
 	footerGrowth = 4
