@@ -66,10 +66,22 @@ func checkPanels(values []int) error {
 // newChart returns a chart with an empty panel for each value column.
 func newChart(input *pipeline.Input, values []int, span table.Range) *chart.Chart {
 	drawing := &chart.Chart{Axis: input.Axis, Span: span}
-	for _, name := range input.Names(values) {
-		drawing.Panels = append(drawing.Panels, chart.Panel{Title: name})
+	for _, column := range values {
+		drawing.Panels = append(drawing.Panels, chart.Panel{Title: nameWithUnit(input, column)})
+	}
+	if len(input.TimeColumns) == 1 && input.UnitsOf(input.TimeColumns[0]) != nil {
+		drawing.TimeLabel = nameWithUnit(input, input.TimeColumns[0])
 	}
 	return drawing
+}
+
+// nameWithUnit shows all units of a column that the files disagree on, since its line then mixes them.
+func nameWithUnit(input *pipeline.Input, column int) string {
+	name := input.Columns[column].Name
+	if units := input.UnitsOf(column); units != nil {
+		return name + " (" + strings.Join(units, " or ") + ")"
+	}
+	return name
 }
 
 // addLines draws a series in every panel. The gap is that of Envelope.Line.

@@ -38,6 +38,7 @@ type Input struct {
 	From, To *int64 // nil if not given
 	Sorted   bool   // the driver sorts the input in this attempt
 	Where    func(table.Place) string
+	UnitsOf  func(column int) []string // what dropped unit rows say
 
 	selected []int // the columns of --select; nil without it
 }

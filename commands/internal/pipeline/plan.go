@@ -75,6 +75,7 @@ func (d *driver) plan() (*planned, error) {
 		}
 	}
 	p := &planned{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
+	p.jobInput.UnitsOf = d.input.UnitsOf
 	if err := p.planWanted(d.options.From, d.options.To); err != nil {
 		return nil, err
 	}
