@@ -173,6 +173,7 @@ func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (
 		return nil, err
 	}
 	o.Read.Numeric = r.columns
+	o.Read.MayLackTested = true
 	o.Policy = series.KeepAll
 	o.Sort = len(original.Keys) == 0
 	o.Quiet = true
