@@ -45,6 +45,7 @@ type dedupeCommand struct {
 	ignore     []string
 	heartbeat  flags.Duration
 	tolerances flags.Amounts
+	keep       keepFlags
 
 	unchangedFlag *flags.Flag
 	// timeless are the flags that need the time to be left out of the comparison, which --ignore can do too.
@@ -80,11 +81,15 @@ func newDedupe(c *call) runner {
 		Name: "emit", Value: flags.Choice(&cmd.settings.Emit, algo.EmitRows, algo.EmitChanges, algo.EmitChangelog),
 		Help: "write the kept rows (the default), with what changed, or as removes and adds",
 	})
+	cmd.keep.declare(c)
 	c.addRowFlags()
 	return cmd
 }
 
 func (cmd *dedupeCommand) run() error {
+	if cmd.keep.isGiven() && cmd.settings.Emit != algo.EmitRows {
+		return cmd.keep.refuse("goes with --emit rows, since the rows that it adds are no changes")
+	}
 	return cmd.runJob(pipeline.Job{Ordered: true, Layout: layout.Rows, Scope: cmd.scope(pipeline.AllColumns), Plan: cmd.plan})
 }
 
@@ -106,7 +111,7 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	isPaired := cmd.tolerances.Plain.Digits == nil && len(cmd.shared.Read.Nulls) == 0
+	isPaired := cmd.tolerances.Plain.Digits == nil && len(cmd.shared.Read.Nulls) == 0 && len(cmd.keep.conditions) == 0
 	plan := &pipeline.Plan{
 		Needs:   algo.Needs{Texts: compared, Canonical: true, Paired: isPaired},
 		Hints:   algo.Hints{KeepsAtOnce: dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds},
@@ -117,7 +122,7 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	}
 	plan.Needs.RowsAgree = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
 	plan.NewReducer = dedupe.NewReducer
-	return plan, nil
+	return plan, cmd.keep.addTo(plan, input, true)
 }
 
 // comparedColumns returns those of --values or else all, but never the time, a key or an ignored one.

@@ -22,6 +22,7 @@ type pointCommand struct {
 	windows windowFlags
 	spec    *windowing.Spec // nil without --size
 	gap     flags.Duration
+	keep    keepFlags
 	layout  layout.Kind
 }
 
@@ -33,6 +34,7 @@ func (p *pointCommand) addPointFlags() {
 		Name: "gap", Placeholder: "DURATION", Value: flags.Length(&p.gap),
 		Help: "also keep the rows around each step longer than this, so that outages show",
 	})
+	p.keep.declare(p.call)
 	p.layout = layout.Rows
 	p.flags.Add(flags.Flag{
 		Name: "layout", Value: flags.Choice(&p.layout, layout.Rows, layout.Long, layout.Windows),
@@ -53,6 +55,9 @@ func (p *pointCommand) runPoints(amounts ...*flags.Flag) error {
 	}
 	if p.gap.IsGiven() && p.layout != layout.Rows {
 		return fault.Usage("--gap goes with --layout rows")
+	}
+	if p.keep.isGiven() && p.layout != layout.Rows {
+		return p.keep.refuse("goes with --layout rows")
 	}
 	scope := p.scope(pipeline.NumericColumns)
 	if p.takesEveryColumn() {
@@ -89,7 +94,7 @@ func (p *pointCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if p.gap.IsGiven() {
 		keepGaps(plan, algo.Gaps{Columns: columns, Step: gap})
 	}
-	return plan, nil
+	return plan, p.keep.addTo(plan, input, true)
 }
 
 // keepGaps runs a second reducer beside that of a plan.

@@ -53,6 +53,7 @@ type sampleCommand struct {
 	rule        sampling.Rule
 	key         []string
 	weight      string
+	keep        keepFlags
 	files, list bool
 }
 
@@ -90,6 +91,7 @@ func newSample(c *call) runner {
 		Help: "with -n: a row's chance is in proportion to this column, and none if that is 0 or null",
 	})
 	c.flags.Add(flags.Flag{Name: "invert", Value: flags.Switch(&rule.Invert), Help: "write what is not chosen instead"})
+	cmd.keep.declare(c)
 	per := c.flags.Add(flags.Flag{
 		Name: "per", Placeholder: "DURATION", Value: flags.Period(&rule.Per),
 		Help: "make a group of each such period",
@@ -138,6 +140,9 @@ func (cmd *sampleCommand) checkFlags() error {
 	}
 	if cmd.files && cmd.weight != "" {
 		return fault.Usage("--files cannot go with --weight, which weighs rows")
+	}
+	if cmd.keep.isGiven() && (cmd.files || cmd.hasSamplerAlone()) {
+		return cmd.keep.refuse("adds to a sample of rows, and this is one of whole files")
 	}
 	if cmd.hasSamplerAlone() {
 		return nil
@@ -221,7 +226,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	if err != nil {
 		return nil, err
 	}
-	rows := sampling.Rows{Method: rule.Method, Axis: input.Axis, Weighted: len(weight) > 0}
+	rows := sampling.Rows{Method: rule.Method, Axis: input.Axis, KeyColumns: len(key), Weighted: len(weight) > 0}
 	if rule.Per != nil {
 		rows.Per, err = rule.Per.Grid(input.Axis)
 		if err != nil {
@@ -229,15 +234,16 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 		}
 	}
 	// Under --on-duplicate the rows are put in time order, so a later row may yet be first.
-	rows.Only = len(input.Keys) == 0 && rule.Per == nil && cmd.shared.Policy == ""
+	rows.Only = len(input.Keys) == 0 && rule.Per == nil && cmd.shared.Policy == "" && !cmd.keep.isGiven()
 	// Parquet tells its number of rows for free, and then only the pages with a pick are decoded.
 	needsOnlyCount := rows.Size() > 0 && rows.Size() <= mostCountedPicks && !rows.Weighted && !rule.Invert
 	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && needsOnlyCount
-	return &pipeline.Plan{
+	plan := &pipeline.Plan{
 		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},
 		Hints:      algo.Hints{FewRecords: !rule.Invert, KeepsAtOnce: rows.Size() == 0},
 		NewReducer: rows.NewReducer,
-	}, nil
+	}
+	return plan, cmd.keep.addTo(plan, input, rule.Per != nil)
 }
 
 // weightColumn returns a list of one column, which is empty without --weight.

@@ -18,8 +18,10 @@ type Rows struct {
 	Axis    timestamp.Axis
 	Only    bool // there is one group, so First can end the reading
 	Counted bool // the size of each series is known, so Random and Last need hold no row
-	// Weighted goes with Random, and not with Counted. The weights are the rows' only Numbers.
+	// Weighted goes with Random, and not with Counted. The weights are the rows' first Numbers.
 	Weighted bool
+	// KeyColumns goes with ByKey. So many of the rows' Texts, from the first on, make the key.
+	KeyColumns int
 }
 
 // group is the rows that are sampled together: a series, or one of its windows.
@@ -167,7 +169,7 @@ func (s *rowSampler) takeSteps(before int64, rows *table.Rows, lo, hi int) {
 
 func (s *rowSampler) takeKeys(g *group, rows *table.Rows, lo, hi int) {
 	for i := lo; i < hi; i++ {
-		s.key = table.AppendKey(s.key[:0], rows.Texts, i)
+		s.key = table.AppendKey(s.key[:0], rows.Texts[:s.KeyColumns], i)
 		if s.keyChance(s.key) <= g.highest {
 			s.pick(rows, i, i+1)
 		}

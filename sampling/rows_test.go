@@ -71,7 +71,7 @@ func TestRowsMatchDecidingForEach(t *testing.T) {
 			input[i].Numbers[0] = number.Number{Float: algotest.OneOf(random, 0, number.Null(), 1e-9, 1, 2.5, 1e12)}
 			input[i].Texts = [][]byte{{'a' + byte(random.IntN(9))}}
 		}
-		rows := Rows{Method: methods[seed%11]}
+		rows := Rows{Method: methods[seed%11], KeyColumns: 1}
 		rows.Invert = seed%3 == 0
 		rows.Weighted = rows.Random > 0 && random.IntN(2) == 0
 		rows.Seed = int64(seed)

@@ -1,0 +1,107 @@
+package commands
+
+import (
+	"slices"
+
+	"tsthin/algo"
+	"tsthin/commands/internal/flags"
+	"tsthin/commands/internal/pipeline"
+	"tsthin/internal/condition"
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+)
+
+// keepFlags are --keep and --keep-changes, which add rows to those that a reducer keeps.
+type keepFlags struct {
+	conditions []condition.Condition
+	changes    []string
+}
+
+func (k *keepFlags) declare(c *call) {
+	parse := func(texts []string) ([]condition.Condition, error) { return condition.ParseAll("--keep", texts) }
+	c.flags.Add(flags.Flag{
+		Name: "keep", Placeholder: "COND", Value: flags.ParsedList(&k.conditions, parse),
+		Help: "also keep each row that meets COL OP VALUE, such as 'temp>=90'; may repeat, and any one is enough",
+	})
+	c.flags.Add(flags.Flag{
+		Name: "keep-changes", Placeholder: "COLS", Value: flags.List(&k.changes),
+		Help: "also keep the rows before and after each change in these columns",
+	})
+}
+
+func (k *keepFlags) isGiven() bool { return len(k.conditions) > 0 || len(k.changes) > 0 }
+
+// refuse returns nil if neither flag is given. why completes a sentence about the one that is.
+func (k *keepFlags) refuse(why string) error {
+	switch {
+	case len(k.conditions) > 0:
+		return fault.Usage("--keep " + why)
+	case len(k.changes) > 0:
+		return fault.Usage("--keep-changes " + why)
+	}
+	return nil
+}
+
+// forcing asks for the columns that the flags name, after all that the reducer has asked for.
+// hasTimes says that the job's rows come with their times.
+func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes bool) (algo.Forcing, error) {
+	var forcing algo.Forcing
+	for _, c := range k.conditions {
+		test, err := c.Bind(input.Schema)
+		if err != nil {
+			return forcing, err
+		}
+		tested := algo.Tested{Test: test}
+		switch {
+		case test.Form == condition.Texts:
+			tested.Cells = algo.Column{Index: len(needs.Texts), IsText: true}
+			needs.Texts = append(needs.Texts, test.Column)
+		case test.Form == condition.Times && hasTimes && slices.Equal(input.TimeColumns, []int{test.Column}):
+			tested.OnTimes = true
+		case needs.Weights:
+			return forcing, fault.Usage("--keep cannot compare numbers or times beside --weight")
+		default:
+			tested.Cells = algo.Column{Index: len(needs.Numbers)}
+			needs.Numbers = append(needs.Numbers, test.Column)
+		}
+		forcing.Tests = append(forcing.Tests, tested)
+	}
+	watched, err := input.FindValues("--keep-changes", k.changes, input.Keys)
+	for _, column := range watched {
+		isNumeric := input.Columns[column].Kind == table.NumberColumn
+		forcing.Watched = append(forcing.Watched, algo.Watched{Index: len(needs.Texts), Numeric: isNumeric})
+		needs.Texts = append(needs.Texts, column)
+	}
+	return forcing, err
+}
+
+// addTo makes a finished plan of the layout rows keep the forced rows too.
+func (k *keepFlags) addTo(plan *pipeline.Plan, input *pipeline.Input, hasTimes bool) error {
+	if !k.isGiven() {
+		return nil
+	}
+	forcing, err := k.forcing(input, &plan.Needs, hasTimes)
+	if err != nil {
+		return err
+	}
+	newReducer := plan.NewReducer
+	if plan.Needs.UsesRowLogs && len(plan.Needs.Texts) > 0 {
+		newLogger := newReducer
+		newReducer = func(lane *algo.Lane) algo.Reducer { return &algo.Textless{Reducer: newLogger(lane)} }
+	}
+	keepsAtOnce := plan.Hints.KeepsAtOnce
+	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return forcing.Around(lane, newReducer, keepsAtOnce) }
+	plan.Results.Picks = plan.Results.Picks || !keepsAtOnce
+	if agree := plan.Needs.RowsAgree; agree != nil {
+		plan.Needs.RowsAgree = func(a *table.Rows, i int, b *table.Rows, j int) bool {
+			return agree(a, i, b, j) && forcing.Covers(a, i, b, j)
+		}
+	}
+	// Any row may be forced, so none can be spared. A change may also lie between two windows, or two batches.
+	plan.Hints.NewSieve = nil
+	if forcing.LooksBack() {
+		plan.Hints.Windows = nil
+		plan.Hints.KeepsAtOnce = false
+	}
+	return nil
+}
