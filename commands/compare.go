@@ -38,7 +38,8 @@ func init() {
 			from an original point to the line through the reduced ones; whether the least and greatest value were kept; and
 			the pixel error: with both drawn as thin lines, the pixels that only one inks over those that either does. It
 			also gives the time of the largest distance. --max-error is judged in exact arithmetic, for each series and column;
-			with only COL=E, just those columns are compared. --no-time needs the row numbers in the reduced column time.`,
+			with only COL=E, just those columns are compared. --rate and --no-time apply to the original: the reduced rows
+			must carry their seconds or row numbers in a column time.`,
 		Memory:  "the reduced input, within --memory. The original is streamed.",
 		rank:    110,
 		declare: newCompare,
@@ -181,7 +182,7 @@ func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (
 	if _, isUnknown := errors.AsType[table.UnknownColumnError](err); isUnknown {
 		_, detail, _ := strings.Cut(err.Error(), ": ")
 		if r.options.Read.NoTime && strings.HasPrefix(err.Error(), "--time: ") {
-			return nil, refuseNumbering("the reduced input has " + detail + " (resample --no-time writes one)")
+			return nil, refuseTimeless(&r.options, detail)
 		}
 		const problem = "the reduced input does not match the original: it has %s (--values chooses the columns to compare)"
 		return nil, fault.Usage(fmt.Sprintf(problem, detail))
@@ -193,7 +194,7 @@ func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (
 }
 
 func (r *reducedInput) plan(input *pipeline.Input) (*pipeline.Plan, error) {
-	if r.options.Read.NoTime {
+	if numbersRows(&r.options) {
 		if err := checkWholeTimes(input); err != nil {
 			return nil, err
 		}
@@ -224,7 +225,7 @@ func (cmd *compareCommand) conclude(
 	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight), input.Axis)
 	cmd.excess = nil
 	for _, pair := range comparison.Pairs {
-		if cmd.shared.Read.NoTime {
+		if numbersRows(&cmd.shared) {
 			if err := checkRowNumbers(pair); err != nil {
 				return err
 			}

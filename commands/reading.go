@@ -3,6 +3,7 @@ package commands
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -92,11 +93,33 @@ func (c *call) completeCalendar(format, startDate *flags.Flag) error {
 	return nil
 }
 
+// addNoTimeFlag adds --no-time and --rate, the flags for an input that has no time column.
 func (c *call) addNoTimeFlag() {
-	c.flags.In(timeGroup).Add(flags.Flag{
+	group := c.flags.In(timeGroup)
+	group.Add(flags.Flag{
+		Name: "rate", Placeholder: "HZ", Value: flags.Parsed(&c.shared.Read.Rate, timestamp.ParseRate),
+		Help: "add a column time, in seconds, for so many rows a second, such as 25.6k",
+	})
+	group.Add(flags.Flag{
 		Name: "no-time", Value: flags.Switch(&c.shared.Read.NoTime),
 		Help: "take rows as they come, numbered from 0 in each series",
 	})
+	c.checks = append(c.checks, c.completeRate)
+}
+
+// completeRate refuses the flags that say otherwise where the time comes from. No column is then read as the time.
+func (c *call) completeRate() error {
+	read := &c.shared.Read
+	if read.Rate == nil {
+		return nil
+	}
+	for _, f := range c.flags.Given() {
+		if slices.Contains([]string{"no-time", "time", "time-format", "time-unit"}, f.Name) {
+			return fault.Usage("--rate cannot go with " + f.String() + ": it makes the time, in seconds, from the order of the rows")
+		}
+	}
+	read.NoTime = true
+	return nil
 }
 
 // addRangeFlags adds the flags that choose rows, and the zone that their times are read in.

@@ -90,6 +90,8 @@ func csvFormat(options *Options) *inputFormat {
 		NoHeader:  options.NoHeader,
 		Kind:      func(text []byte) csv.CellKind { return csvCellKind(text, &nulls, spelling) },
 		BlockSize: options.BlockSize,
+
+		StartsWithTime: options.StartsWithTime,
 	}
 	if options.Skip != nil {
 		opener.Skip = *options.Skip

@@ -28,6 +28,8 @@ type Options struct {
 	Hours *condition.Hours      // nil for the whole day
 	// MayLackTested passes over a condition whose column the input lacks, rather than refuse it.
 	MayLackTested bool
+	// StartsWithTime names the columns of CSV that has no header time, c1, c2 and so on, as --rate wrote them.
+	StartsWithTime bool
 
 	Live      bool // rows are handed over as they arrive, and the run cannot start over
 	Threads   int

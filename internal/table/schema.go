@@ -74,7 +74,12 @@ type Schema struct {
 	Axis        timestamp.Axis
 	DateOrder   timestamp.Order // of the time column, if it is known
 	Origin      Origin
+	// Cadence is set under --rate. The rows then have a time that is in none of the Columns.
+	Cadence *timestamp.Cadence
 }
+
+// AddedTime is the name of the time in the output of a table that has no time column.
+const AddedTime = "time"
 
 // Names lists the names of some columns.
 func (s *Schema) Names(columns []int) []string {
@@ -91,7 +96,7 @@ func (s *Schema) All() []int { return s.Except() }
 // TimeName is the name that a computed time column takes.
 func (s *Schema) TimeName() string {
 	if len(s.TimeColumns) == 0 {
-		return "time"
+		return AddedTime
 	}
 	return s.Columns[s.TimeColumns[0]].Name
 }

@@ -46,6 +46,7 @@ func (c *Catalog) Inspect(ctx context.Context, options readers.Options, question
 	options.Hours = nil
 	options.Live = false
 	options.NoTime = false
+	options.Rate = nil
 	facts, err := readFacts(ctx, inputs, wanted, options, question)
 	if err != nil {
 		return err

@@ -22,6 +22,8 @@ type Opener struct {
 	NoHeader  bool
 	Kind      func(text []byte) CellKind
 	BlockSize int
+	// StartsWithTime calls the first column of a file that has no header time, and numbers the others from c1.
+	StartsWithTime bool
 
 	schemas   map[string]*schema
 	latest    atomic.Pointer[preamble] // of the file that was sniffed last
@@ -83,6 +85,9 @@ func (o *Opener) startsWith(head []byte, known *preamble) bool {
 // schemaOf returns the schema of the first file that had the same delimiter and names.
 func (o *Opener) schemaOf(found *layout) *schema {
 	names := format.UniqueNames(found.names)
+	if o.StartsWithTime && found.header == nil && len(names) > 0 {
+		names = append([]string{table.AddedTime}, names[:len(names)-1]...)
+	}
 	key := fmt.Sprintf("%c%t%q", found.lexer.delimiter, found.header == nil, names)
 	if o.schemas == nil {
 		o.schemas = map[string]*schema{}

@@ -23,6 +23,8 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 		return err
 	case len(s.TimeColumns) > 2:
 		return fault.Usage("--time takes one column, or a date and a time of day")
+	case in.flags.Rate != nil:
+		return in.setCadence()
 	case in.flags.NoTime || use == table.TimeUnused:
 		return nil
 	case len(s.Columns) == 0:
@@ -43,6 +45,23 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 			fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
 	}
 	return in.inferAxis(ctx)
+}
+
+// setCadence makes the axis one of seconds since the first row.
+func (in *inference) setCadence() error {
+	s := in.schema
+	if column := in.columnNamed(table.AddedTime, s.All()); column >= 0 {
+		const problem = "--rate adds a column %q, but the input has %s already; leave out --rate to use that, or rename it"
+		return fault.Usage(fmt.Sprintf(problem, table.AddedTime, fault.Quote(s.Columns[column].Name)))
+	}
+	var err error
+	s.Cadence, err = in.flags.Rate.Cadence(in.flags.TimeFlags)
+	if err != nil {
+		return fault.Usage("--rate " + err.Error())
+	}
+	s.Axis.Unit = time.Second
+	s.Axis.Scale = s.Cadence.Scale
+	return nil
 }
 
 // inferAxis tells declared timestamps, numbers and written dates apart.

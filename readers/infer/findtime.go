@@ -38,7 +38,7 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if len(s.Columns) == 1 && in.input.IsDelimited {
 		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
 	}
-	const advice = "name it with --time, or number the rows with --no-time"
+	const advice = "name it with --time, give the rows per second with --rate, or number the rows with --no-time"
 	return nil, fault.Usage(fmt.Sprintf("none of the columns looks like time: %s; %s", columns, advice))
 }
 

@@ -20,6 +20,7 @@ type Flags struct {
 
 	Time       []string
 	NoTime     bool
+	Rate       *timestamp.Rate // with NoTime: the rows come at this rate
 	TimeFormat timestamp.Format
 	Calendar   timestamp.Calendar // completes a TimeFormat that has no year
 	DateOrder  timestamp.Order

@@ -13,6 +13,7 @@ type Grouping struct {
 	ValuesMatterIn *table.Range // if set, a row beyond it that has a bad value is dropped without counting as bad
 	SkipBad        bool
 	KeepsDropped   bool // the rows that fail --where stay, for a Stamper to drop
+	KeepsBad       bool // so do the bad rows that are skipped
 	Lanes          int
 	// InputOrder leaves the rows where they are, so that each lane's runs are in input order.
 	InputOrder bool
@@ -114,7 +115,7 @@ func (g *Grouper) filter(b *table.Batch) bool {
 			g.rows = g.rows[:at]
 			break
 		}
-		if isWanted && !bad.Absent {
+		if isWanted && !bad.Absent && !g.KeepsBad {
 			g.rows[at] = dropped
 		}
 	}

@@ -18,6 +18,9 @@ type Stamping struct {
 	Hours         *condition.Hours // nil for the whole day
 	Axis          timestamp.Axis   // of the Hours
 
+	// Cadence, if set, makes times of the numbers. Bad rows are counted too, so the batches must have kept them.
+	Cadence *timestamp.Cadence
+
 	// Calendar, if it has a cycle, completes readings that lack their year. That takes one lane, and rows in input order.
 	Calendar       timestamp.Calendar
 	Zone           *timestamp.Zone // of those readings; nil takes them as UTC
@@ -41,6 +44,7 @@ type Stamper struct {
 	folds    table.BySeries[foldState]
 	rollover rollover
 	hours    *condition.HoursMatcher // made on first use
+	sound    []table.Run
 	matching []table.Run
 	within   []table.Run
 }
@@ -59,7 +63,7 @@ func (e *StampError) Unwrap() error { return e.Row }
 // With a *StampError, it returns the rows before the one that shows it, which may hold an earlier fault.
 // Under Numbered, the batch must have room for its times.
 func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
-	if len(b.Times) == 0 {
+	if len(b.Times) == 0 && s.Cadence == nil {
 		return runs, nil
 	}
 	var first *StampError
@@ -70,7 +74,10 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 		}
 	}
 	changesTimes := s.Numbered || s.LacksYear() || len(b.Folds) > 0
-	if s.Numbered {
+	switch {
+	case s.Cadence != nil:
+		runs, first = s.pace(b, runs)
+	case s.Numbered:
 		for _, run := range runs {
 			s.number(b, run)
 		}
@@ -107,9 +114,13 @@ func (s *Stamper) withinRange(b *table.Batch, runs []table.Run) []table.Run {
 	}
 	s.within = s.within[:0]
 	for _, run := range runs {
-		if s.Hours == nil {
+		switch {
+		case s.Numbered && s.Range == nil && s.Hours == nil:
+			run.Rising = true
+			s.within = append(s.within, run)
+		case s.Hours == nil:
 			s.within = AppendWithin(s.within, b.Times, run, span)
-		} else {
+		default:
 			s.within = appendWanted(s.within, b.Times, run, func(i int32) bool { return s.holds(b.Times[i]) })
 		}
 	}
@@ -154,14 +165,6 @@ func (s *Stamper) Unsettled() error {
 		return nil
 	}
 	return first
-}
-
-func (s *Stamper) number(b *table.Batch, run table.Run) {
-	rows := s.rows.At(run.Series)
-	for i := run.From; i < run.To; i++ {
-		b.Times[i] = *rows
-		*rows++
-	}
 }
 
 // holds reports whether a time lies within the range and the hours.

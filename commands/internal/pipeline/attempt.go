@@ -94,7 +94,7 @@ func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema
 		Columns:   columns,
 		SplitOnly: l.SplitOnlyColumns(),
 		Axis:      p.jobInput.Axis,
-		Origin:    p.jobInput.Origin,
+		Origin:    l.Origin(),
 		Rows:      l.Kind == layout.Rows,
 		Native:    l.Native,
 		Reshaped:  l.Reshapes(),
@@ -102,7 +102,7 @@ func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema
 		Retimed:   l.Retimed(),
 	}
 	readsTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && len(l.Input.TimeColumns) > 0
-	if readsTimes && !d.options.Read.NoTime {
+	if readsTimes && (!d.options.Read.NoTime || l.Input.Cadence != nil) {
 		schema.AppendTime = l.AppendTime
 	}
 	return schema

@@ -164,6 +164,9 @@ func (i inspector) timeOptions() readers.Options {
 		options.TimeFlags = i.options.Read.TimeFlags
 	}
 	switch {
+	case i.schema.Rows && s.Cadence != nil:
+		options.Time = []string{table.AddedTime}
+		options.StartsWithTime = true
 	case i.schema.Rows && i.schema.Native:
 		options.Time = s.Names(s.TimeColumns)
 		options.TimeFormat = i.options.Read.TimeFormat

@@ -3,19 +3,27 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/commands/internal/pipeline/explain"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/readers"
 	"tsthin/windowing/series"
 )
 
 func (d *driver) stamping(read table.Plan) series.Stamping {
 	o := &d.options.Read
+	var cadence *timestamp.Cadence
+	if read.Time == table.TimeRequired {
+		cadence = d.input.Schema.Cadence
+	}
 	return series.Stamping{
 		Numbered:      o.NoTime && read.Time == table.TimeRequired,
+		Cadence:       cadence,
 		ResolvesFolds: o.InputZone != nil && o.Ambiguous == "",
 		Range:         read.Range,
 		Hours:         o.Hours,
@@ -42,6 +50,7 @@ func (d *driver) newPass(p *planned, read table.Plan, directories []series.Direc
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
 	}
+	pass.Grouping.KeepsBad = pass.Stamping.Cadence != nil
 	read.Filter = table.DropRows
 	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || len(d.input.Schema.TimeColumns) > 0)
 	if hasTimes && pass.Stamping.NeedsDroppedRows() {
@@ -61,7 +70,8 @@ func (d *driver) checkBatch(b *table.Batch) error {
 	for _, novelty := range b.Novel {
 		scope := d.scope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
-		if isUsed || table.MayList(d.options.Patterns, novelty.Name) {
+		clashes := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
+		if isUsed || clashes || table.MayList(d.options.Patterns, novelty.Name) {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
 		}
 	}
@@ -77,6 +87,9 @@ type skippedRows struct {
 // strictPass is a reading of all rows that the job works on. A bad one stops it, or is counted in skipped.
 func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
+	if pass.Stamping.Cadence != nil && len(read.Keys) > 0 && d.options.SkipBad && p.OnBadRow == nil {
+		pass.CheckBatch = d.refuseUncounted(pass.CheckBatch)
+	}
 	met := 0
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
@@ -96,6 +109,28 @@ func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Di
 		return nil
 	}
 	return pass
+}
+
+// refuseUncounted adds to a check that no row may follow a line that has no cells. That line's series is unknown,
+// so under --rate any later time could be wrong.
+func (d *driver) refuseUncounted(check func(*table.Batch) error) func(*table.Batch) error {
+	var refusal error
+	return func(b *table.Batch) error {
+		if err := check(b); err != nil {
+			return err
+		}
+		rowsAfter := b.Len
+		at := slices.IndexFunc(b.Bad, func(bad table.BadRow) bool { return bad.Absent && !bad.Fatal && bad.Doubt == nil })
+		if at >= 0 && refusal == nil {
+			const problem = "%s: %s; it cannot be skipped, since --rate must know its series of --by to time the later rows"
+			refusal = fault.Data(fmt.Sprintf(problem, d.input.Where(b.Bad[at].Place), b.Bad[at].Problem))
+			rowsAfter -= int(b.Bad[at].Row)
+		}
+		if rowsAfter > 0 {
+			return refusal
+		}
+		return nil
+	}
 }
 
 // reportBadRow takes the n-th bad row of a pass, unless an earlier pass has met it. Sorting makes several passes.

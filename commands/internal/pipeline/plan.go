@@ -17,6 +17,7 @@ type planned struct {
 	*Plan
 	jobInput *Input       // the job's view of driver.input
 	wanted   *table.Range // the times that --from and --to let through; nil without them
+	written  []int        // the layout's Selected
 	layout   layout.Layout
 	read     table.Plan // what a full pass asks the scanner for
 
@@ -35,7 +36,7 @@ func (d *driver) policy() series.Policy {
 
 func (d *driver) needsTime() bool {
 	o := d.options
-	if o.Write != nil && o.Write.TimeUnit != "" {
+	if o.Read.Rate != nil || o.Write != nil && o.Write.TimeUnit != "" {
 		return true
 	}
 	return d.job.NeedsTime || d.policy() != "" || o.From != "" || o.To != "" || o.SplitEvery != nil
@@ -80,10 +81,11 @@ func (d *driver) plan() (*planned, error) {
 		return nil, err
 	}
 	var err error
-	p.jobInput.selected, err = d.findSelected()
+	p.written, err = d.findSelected()
 	if err != nil {
 		return nil, err
 	}
+	p.jobInput.selected = layout.OfInput(p.written)
 	p.Plan, err = d.job.Plan(p.jobInput)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 
 // How --select and --output-time shape the output.
 
-// findSelected returns the columns of --select, or nil without it.
+// findSelected returns the columns of --select, or nil without it. The time of --rate is layout.RowTime.
 func (d *driver) findSelected() ([]int, error) {
 	if len(d.options.Select) == 0 {
 		return nil, nil
@@ -22,7 +22,7 @@ func (d *driver) findSelected() ([]int, error) {
 		return nil, fault.Usage("--select chooses among the columns of kept rows, which this job does not write; " +
 			"choose its value columns with --values")
 	}
-	schema := d.input.Schema
+	schema := d.selectable()
 	var names []string
 	for _, name := range d.selectedNames() {
 		if fields := fieldsBelow(schema, name); len(fields) > 0 && schema.Index(name) < 0 {
@@ -31,7 +31,22 @@ func (d *driver) findSelected() ([]int, error) {
 			names = append(names, name)
 		}
 	}
-	return schema.Find("--select", names)
+	columns, err := schema.Find("--select", names)
+	if schema.Cadence != nil {
+		for i := range columns {
+			columns[i] += layout.RowTime
+		}
+	}
+	return columns, err
+}
+
+// selectable is the table that --select chooses from. Under --rate it starts with the time.
+func (d *driver) selectable() *table.Schema {
+	schema := *d.input.Schema
+	if schema.Cadence != nil {
+		schema.Columns = slices.Concat([]table.Column{schema.ComputedTime(table.AddedTime)}, schema.Columns)
+	}
+	return &schema
 }
 
 // selectedNames splits the arguments of --select at their commas, but for those that are the name of a column.
@@ -57,12 +72,12 @@ func fieldsBelow(schema *table.Schema, parent string) []string {
 
 // selectsByPattern reports whether --select could also take a column that is not known yet.
 func (d *driver) selectsByPattern() bool {
-	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.input.Schema.Index(name) < 0 })
+	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
 }
 
 func (d *driver) planLayout(p *planned) (layout.Layout, error) {
 	in := p.jobInput
-	l := layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: in.Schema, Keys: in.Keys, Selected: in.selected}
+	l := layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: in.Schema, Keys: in.Keys, Selected: p.written}
 	if d.output == nil {
 		return l, nil
 	}

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -269,7 +270,7 @@ func (e *encoder) takeCells(decoded []table.Cell) {
 	}
 	e.scratch = e.scratch[:0]
 	for _, source := range e.mapped.sources {
-		if source == rowTime {
+		if source == RowTime {
 			e.cells = append(e.cells, e.options.Layout.timeCell(e.row.Time, &e.scratch))
 		} else {
 			e.cells = append(e.cells, decoded[source])
@@ -284,14 +285,29 @@ func (e *encoder) recordToWrite() []byte {
 	return e.editRecord()
 }
 
-// editRecord returns the row's record with its time spelled anew.
+// editRecord returns the row's record with its time spelled anew, or added.
 func (e *encoder) editRecord() []byte {
 	l := e.options.Layout
 	start := len(e.scratch) // A cell may have its text before this.
 	e.scratch = l.AppendTime(e.scratch, e.row.Time)
-	e.edited = e.editor.AppendEdited(e.edited[:0], &e.row, l.Input.TimeColumns[0], e.scratch[start:])
+	if l.addsTime() {
+		e.edited = appendWithTime(e.edited[:0], e.row.Record, e.scratch[start:])
+	} else {
+		e.edited = e.editor.AppendEdited(e.edited[:0], &e.row, l.Input.TimeColumns[0], e.scratch[start:])
+	}
 	e.scratch = e.scratch[:start]
 	return e.edited
+}
+
+// appendWithTime appends a JSON object with a time as its first member.
+func appendWithTime(dst, object, time []byte) []byte {
+	_, members, _ := bytes.Cut(object, []byte("{"))
+	dst = append(dst, `{"`+table.AddedTime+`":`...)
+	dst = append(dst, time...)
+	if !bytes.HasPrefix(bytes.TrimSpace(members), []byte("}")) {
+		dst = append(dst, ',')
+	}
+	return append(dst, members...)
 }
 
 func (e *encoder) fail(err error) {

@@ -43,7 +43,7 @@ type Layout struct {
 	Epoch  *Epoch // nil unless times are written as counts
 
 	// These are for Rows, and list columns of the input.
-	Selected  []int // those that are written, in order; nil for all
+	Selected  []int // those that are written, in order, perhaps with RowTime; nil for all
 	SplitOnly []int // those that are not written, but name the folders of chunks
 }
 
@@ -54,7 +54,7 @@ func (l *Layout) spellsKeys() bool { return l.Kind == Windows || l.Kind == Compu
 func (l *Layout) Recorded() []int {
 	switch l.Kind {
 	case Rows:
-		return distinct(slices.Concat(l.written(), l.SplitOnly, l.Keys, l.Input.TimeColumns))
+		return distinct(slices.Concat(OfInput(l.written()), l.SplitOnly, l.Keys, l.Input.TimeColumns))
 	case Long, Windows:
 		return slices.Concat(l.Keys, l.Values)
 	}
@@ -65,7 +65,7 @@ func (l *Layout) Recorded() []int {
 func (l *Layout) Decoded() []int {
 	decoded := l.Recorded()
 	if l.Kind == Rows {
-		decoded = slices.DeleteFunc(slices.Concat(l.sources(), l.SplitOnly), func(source int) bool { return source == rowTime })
+		decoded = OfInput(slices.Concat(l.sources(), l.SplitOnly))
 	}
 	return distinct(decoded)
 }

@@ -7,36 +7,57 @@ import (
 	"tsthin/internal/table"
 )
 
-// rowTime stands for a column whose cells are made from the time of each row.
-const rowTime = -1
+// RowTime stands for a column whose cells are made from the time of each row.
+const RowTime = -1
 
-// sources says where the Rows layout gets each of its columns before Rest: from a column of the input, or from rowTime.
+// OfInput returns a list of columns without RowTime. Nil stays nil.
+func OfInput(columns []int) []int {
+	return slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return column == RowTime })
+}
+
+// sources says where the Rows layout gets each of its columns before Rest: from a column of the input, or from RowTime.
 func (l *Layout) sources() []int {
 	sources := slices.Clone(l.written())
 	if l.Epoch == nil || len(l.Input.TimeColumns) == 0 {
 		return sources
 	}
 	if at := slices.Index(sources, l.Input.TimeColumns[0]); at >= 0 {
-		sources[at] = rowTime
+		sources[at] = RowTime
 	}
 	return sources
 }
 
-// written lists the input's columns that the Rows layout writes.
+// written lists the columns that the Rows layout writes: those of the input, and the time that --rate adds.
 func (l *Layout) written() []int {
 	if l.Selected != nil {
 		return l.Selected
 	}
+	if l.addsTime() {
+		return append([]int{RowTime}, l.Input.All()...)
+	}
 	return l.Input.All()
 }
 
-// isMapped reports whether the cells of the Rows layout are other than the input's, one for one.
-func (l *Layout) isMapped() bool { return l.Kind == Rows && (l.Selected != nil || l.Epoch != nil) }
+func (l *Layout) addsTime() bool { return l.Input.Cadence != nil }
 
-// editsRecords reports whether the time is changed within each record, so that an object keeps its nesting and its keys.
+// isMapped reports whether the cells of the Rows layout are other than the input's, one for one.
+func (l *Layout) isMapped() bool {
+	return l.Kind == Rows && (l.Selected != nil || l.Epoch != nil || l.addsTime())
+}
+
+// editsRecords reports whether the time is changed or added within each record, so that an object keeps its nesting and its keys.
 func (l *Layout) editsRecords() bool {
 	isJSON := l.Native && l.Input.Origin.Format == table.NDJSON
-	return isJSON && l.isMapped() && l.Selected == nil && len(l.Input.TimeColumns) > 0
+	return isJSON && l.isMapped() && l.Selected == nil && (len(l.Input.TimeColumns) > 0 || l.addsTime())
+}
+
+// Origin describes the records as the output gets them.
+func (l *Layout) Origin() table.Origin {
+	origin := l.Input.Origin
+	if l.editsRecords() && l.addsTime() {
+		origin.Verbatim++
+	}
+	return origin
 }
 
 // Reshapes reports whether the rows have to be built from their cells, even in the input's format.
@@ -44,7 +65,7 @@ func (l *Layout) Reshapes() bool { return l.isMapped() && !l.editsRecords() }
 
 // Retimed lists the columns of the Rows layout that are made from the row's time.
 func (l *Layout) Retimed() []int {
-	if at := slices.Index(l.sources(), rowTime); at >= 0 && l.Kind == Rows {
+	if at := slices.Index(l.sources(), RowTime); at >= 0 && l.Kind == Rows {
 		return []int{at}
 	}
 	return nil
@@ -54,7 +75,7 @@ func (l *Layout) Retimed() []int {
 func (l *Layout) rowColumns() []table.Column {
 	var columns []table.Column
 	for _, source := range l.sources() {
-		if source == rowTime {
+		if source == RowTime {
 			columns = append(columns, l.computedTime(l.Input.TimeName()))
 		} else {
 			columns = append(columns, l.copied([]int{source})...)
@@ -85,7 +106,7 @@ type mappedVectors struct {
 }
 
 func (m *mappedVectors) Cell(column, row int) *table.Cell {
-	if source := m.sources[column]; source != rowTime {
+	if source := m.sources[column]; source != RowTime {
 		return m.Vectors.Cell(source, row)
 	}
 	m.scratch = m.scratch[:0]
@@ -94,24 +115,24 @@ func (m *mappedVectors) Cell(column, row int) *table.Cell {
 }
 
 func (m *mappedVectors) Times(column int) []int64 {
-	if source := m.sources[column]; source != rowTime {
+	if source := m.sources[column]; source != RowTime {
 		return m.Vectors.Times(source)
 	}
-	if m.layout.Epoch != nil {
+	if m.layout.Epoch != nil || m.layout.Input.Axis.Numeric {
 		return nil
 	}
 	return m.times
 }
 
 func (m *mappedVectors) Floats(column int) []float64 {
-	if source := m.sources[column]; source != rowTime {
+	if source := m.sources[column]; source != RowTime {
 		return m.Vectors.Floats(source)
 	}
 	return nil
 }
 
 func (m *mappedVectors) Integers(column int) []int64 {
-	if source := m.sources[column]; source != rowTime {
+	if source := m.sources[column]; source != RowTime {
 		return m.Vectors.Integers(source)
 	}
 	if m.layout.Epoch == nil {
@@ -125,7 +146,7 @@ func (m *mappedVectors) Integers(column int) []int64 {
 }
 
 func (m *mappedVectors) Texts(column int, out *table.Texts) table.CellKind {
-	if source := m.sources[column]; source != rowTime {
+	if source := m.sources[column]; source != RowTime {
 		return m.Vectors.Texts(source, out)
 	}
 	out.Reset(len(m.times), nil)
@@ -140,5 +161,5 @@ func (m *mappedVectors) Texts(column int, out *table.Texts) table.CellKind {
 
 func (m *mappedVectors) AppendColumn(column int, leaves []parquetrow.Column, sizeLimit int) bool {
 	source := m.sources[column]
-	return source != rowTime && m.Vectors.AppendColumn(source, leaves, sizeLimit)
+	return source != RowTime && m.Vectors.AppendColumn(source, leaves, sizeLimit)
 }

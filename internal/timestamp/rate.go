@@ -1,0 +1,135 @@
+package timestamp
+
+import (
+	"errors"
+	"math"
+	"math/big"
+	"math/bits"
+	"regexp"
+	"time"
+
+	"tsthin/internal/number"
+)
+
+// Rate is how many rows a recording has in a second. It never changes.
+type Rate struct {
+	period *big.Rat // in seconds
+}
+
+var (
+	rateSyntax   = regexp.MustCompile(`^((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)([kKMG]?)(?:[Hh]z)?$`)
+	ratePrefixes = map[string]int64{"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
+)
+
+// ParseRate reads a number of hertz such as 0.1, 44.1k or 1M. Its errors complete a sentence about the text.
+func ParseRate(text string) (*Rate, error) {
+	parts := rateSyntax.FindStringSubmatch(text)
+	if parts == nil {
+		return nil, errors.New("must be a positive number of rows per second, such as 100, 0.5, 25.6k or 1M")
+	}
+	hertz, _ := new(big.Rat).SetString(parts[1])
+	hertz.Mul(hertz, big.NewRat(ratePrefixes[parts[2]], 1))
+	switch {
+	case hertz.Cmp(big.NewRat(1, 1e8)) < 0 || hertz.Cmp(big.NewRat(1e12, 1)) > 0:
+		return nil, errors.New("must be from 0.00000001 to 1000G rows per second, such as 100 or 25.6k")
+	case !hertz.Num().IsInt64():
+		return nil, errors.New("has too many digits; give at most 18, as in 29.97")
+	}
+	return &Rate{period: hertz.Inv(hertz)}, nil
+}
+
+// periodAt returns the time between two rows in ticks of some scale.
+func (r *Rate) periodAt(scale int) *big.Rat {
+	return new(big.Rat).Mul(r.period, big.NewRat(number.Pow10(scale), 1))
+}
+
+// Cadence gives each row of a recording its time, in ticks of a second. It never changes.
+//
+// A time that is no whole number of ticks becomes the nearest tick that is no multiple of ten. Every bound in a flag
+// is such a multiple, so a row compares with it just as its true time does: before it, on it or after it.
+type Cadence struct {
+	Scale int
+	// The period is whole + part/parts ticks.
+	whole, part, parts uint64
+}
+
+// Cadence chooses ticks that are fine enough for the rate, and for the bounds and durations in some flags.
+func (r *Rate) Cadence(timeFlags []string) (*Cadence, error) {
+	flagPlaces := 0
+	for _, flag := range timeFlags {
+		flagPlaces = max(flagPlaces, Axis{Unit: time.Second}.PlacesFor(flag))
+	}
+	scale := max(r.scale(), flagPlaces)
+	if scale == flagPlaces && !r.periodAt(scale).IsInt() {
+		scale++
+	}
+	errTooFine := errors.New("cannot go with a time or duration that has so many decimals")
+	if scale > MaxScale {
+		return nil, errTooFine
+	}
+	period := r.periodAt(scale)
+	whole, part := new(big.Int).QuoRem(period.Num(), period.Denom(), new(big.Int))
+	if !whole.IsInt64() {
+		return nil, errTooFine
+	}
+	return &Cadence{Scale: scale, whole: whole.Uint64(), part: part.Uint64(), parts: period.Denom().Uint64()}, nil
+}
+
+// scale is that of nanoseconds, unless another holds the period exactly and leaves room for some 90 billion rows.
+// It is finer too if rounding would move a row by more than a hundredth of the period.
+func (r *Rate) scale() int {
+	const leastPlaces, usualPlaces = 3, 9
+	shortest, longest := big.NewRat(100, 1), big.NewRat(1e8, 1)
+	scale := usualPlaces
+	for scale > leastPlaces && r.periodAt(scale).Cmp(longest) > 0 && r.periodAt(scale-1).IsInt() {
+		scale--
+	}
+	for finer := scale; finer < MaxScale && r.periodAt(finer).Cmp(longest) <= 0; finer++ {
+		if r.periodAt(finer).IsInt() {
+			return finer
+		}
+	}
+	for r.periodAt(scale).Cmp(shortest) < 0 {
+		scale++
+	}
+	return scale
+}
+
+// Fill sets the times of consecutive rows, from the one with a number on. It returns how many of them fit 64 bits.
+func (c *Cadence) Fill(times []int64, first int64) int {
+	const latest = math.MaxInt64 - 2 // It leaves room for rounding up.
+	upper, lower := bits.Mul64(uint64(first), c.part)
+	carried, part := bits.Div64(upper, lower, c.parts)
+	overflow, ticks := bits.Mul64(uint64(first), c.whole)
+	if overflow != 0 || ticks > latest {
+		return 0
+	}
+	ticks += carried
+	for i := range times {
+		if ticks > latest {
+			return i
+		}
+		times[i] = int64(ticks + c.roundingOf(ticks, part))
+		ticks += c.whole
+		part += c.part
+		if part >= c.parts {
+			part -= c.parts
+			ticks++
+		}
+	}
+	return len(times)
+}
+
+// roundingOf returns 1 if a time of ticks + part/parts is rounded up, and else 0.
+func (c *Cadence) roundingOf(ticks, part uint64) uint64 {
+	if part == 0 {
+		return 0
+	}
+	// By the last digit: a 0 is always left, and a 9 never.
+	const alwaysUp, mayGoUp = 0b0000000001, 0b0111111111
+	digits := uint64(alwaysUp)
+	if 2*part >= c.parts {
+		digits = mayGoUp
+	}
+	return digits >> (ticks % 10) & 1
+}
