@@ -119,7 +119,21 @@ func (c *call) completeRate() error {
 		}
 	}
 	read.NoTime = true
+	c.shared.From = inSeconds(c.shared.From)
+	c.shared.To = inSeconds(c.shared.To)
 	return nil
+}
+
+// inSeconds turns a bound such as 1m30s into a number. Any other text stays as it is.
+func inSeconds(bound string) string {
+	if amount := strings.TrimRight(bound, "numshdw"); amount == "0" {
+		return amount // A duration has to be more than zero.
+	}
+	duration, err := timestamp.ParseDuration(bound)
+	if err != nil || duration.Months != 0 {
+		return bound
+	}
+	return string(number.AppendFixed(nil, int64(duration.Span), timestamp.PlacesOfNanosecond(time.Second)))
 }
 
 // addRangeFlags adds the flags that choose rows, and the zone that their times are read in.

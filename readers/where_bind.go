@@ -74,6 +74,10 @@ func (t *Table) bindTests() error {
 		if column < 0 && options.MayLackTested {
 			continue
 		}
+		added := table.Schema{Columns: []table.Column{{Name: table.AddedTime}}}
+		if column < 0 && t.Schema.Cadence != nil && c.Column(&added) >= 0 {
+			return c.Refuse(errors.New("the time of --rate is no column of the input; use --from and --to"))
+		}
 		test, err := c.Bind(t.Schema)
 		// A column that has shown no cell is only taken to be numeric, so the value decides.
 		if err != nil && t.dataset.learned.IsKindGuessed(t.inferred, column) {
