@@ -44,7 +44,7 @@ func refuseTimeless(o *pipeline.Options, detail string) error {
 	if numbersRows(o) {
 		return refuseNumbering("the reduced input has " + detail + " (resample --no-time writes one)")
 	}
-	return fault.Usage("--rate needs the reduced rows to carry their time, but they have " + detail + " (reduce them with --rate too)")
+	return fault.Usage("--rate needs the reduced rows to carry their time, but they have " + detail + " (reduce with --rate too)")
 }
 
 func refuseNumbering(problem string) error {
