@@ -34,7 +34,7 @@ func (c *call) addChartFlags() {
 	c.addValuesFlag(usualValuesHelp)
 	by := c.addKeyFlag()
 	c.shared.Policy = series.KeepAll
-	c.addOrderFlags("stop, keep one, or keep all (the default)")
+	c.addOrderFlags("stop, keep one, merge their cells, or keep all (the default)")
 	c.addShardFlag(by)
 }
 

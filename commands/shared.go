@@ -21,7 +21,7 @@ var (
 // addRowFlags adds all shared flags of a command that reads series and writes rows.
 func (c *call) addRowFlags() {
 	by := c.addKeyFlag()
-	c.addOrderFlags("stop (the default), keep one, or keep all")
+	c.addOrderFlags("stop (the default), keep one, merge their cells, or keep all")
 	c.addShardFlag(by)
 	c.addSourceFlags()
 	c.addOutputFlags()
@@ -50,7 +50,7 @@ func (c *call) addOrderFlags(policies string) {
 	group := c.flags.In(seriesGroup)
 	group.Add(flags.Flag{
 		Name:  "on-duplicate",
-		Value: flags.Choice(&c.shared.Policy, series.Refuse, series.KeepFirst, series.KeepLast, series.KeepAll),
+		Value: flags.Choice(&c.shared.Policy, series.Refuse, series.KeepFirst, series.KeepLast, series.Merge, series.KeepAll),
 		Help:  "for rows of a series with one time: " + policies,
 	})
 	group.Add(flags.Flag{

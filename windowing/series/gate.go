@@ -16,7 +16,14 @@ const (
 	KeepFirst Policy = "first"
 	KeepLast  Policy = "last"
 	KeepAll   Policy = "keep"
+	Merge     Policy = "merge"
 )
+
+// HoldsBack reports whether a later duplicate may change a row, which therefore has to wait for the next.
+func (p Policy) HoldsBack() bool { return p == KeepLast || p == Merge }
+
+// LeavesOne reports whether the rows with one time become a single row.
+func (p Policy) LeavesOne() bool { return p == KeepFirst || p.HoldsBack() }
 
 // OrderViolation is a row whose time is not after that of the row before it in its series.
 type OrderViolation struct {
@@ -34,23 +41,29 @@ func (v *OrderViolation) IsDuplicate() bool { return v.Before.Time == v.After.Ti
 // It moves no row. To drop one, it cuts its run in two.
 type Gate struct {
 	Policy Policy
+	Merger RowMerger // for Merge
 	// RowsAgree, if set, reports rows that agree, of which the second is dropped rather than refused.
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 	// CopiesLatestRows copies each series' latest row, for a message about an input that cannot be read again.
 	CopiesLatestRows bool
 	Directory        *Directory
 
-	Dropped int64 // the duplicates that the policy dropped
+	Dropped int64 // the duplicates that the policy dropped or merged
 
 	latest Tracker
 	packed table.BySeries[[]byte] // the position and cells of each series' latest row, if they may be needed
 	passed []table.Run
 
-	// Under KeepLast a row passes only once the next one has a later time, which may be in a later batch.
+	// Under KeepLast and Merge a row passes only once the next one has a later time, which may be in a later batch.
 	// carried has such rows of earlier batches.
 	carried     table.RowBuffer
 	carriedRuns []table.Run
 	earlier     table.RowBuffer // one unpacked row
+
+	merged     table.RowBuffer // one row, on its way to packed
+	mergedRuns []table.Run     // in carried
+	turns      []turn
+	result     []Passed
 }
 
 // Passed is rows that have passed the gate. They last until its next call.
@@ -59,12 +72,14 @@ type Passed struct {
 	Runs []table.Run
 }
 
-// Admit takes a batch's runs. heldBack is rows of earlier batches that may now go, and has to be used before current.
+// Admit takes a batch's runs. What passes has to be used in order, and starts with the rows of earlier batches that may now go.
 // A series passes no row after its first violation. Of several, the one that comes first in the input is returned.
-func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (heldBack, current Passed, violation *OrderViolation) {
+func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (passed []Passed, violation *OrderViolation) {
+	g.mergedRuns = g.mergedRuns[:0]
+	g.turns = g.turns[:0]
 	g.carriedRuns = g.carriedRuns[:0]
 	g.carried.Reset(len(rows.Numbers), len(rows.Texts))
-	holdsBack := g.Policy == KeepLast
+	holdsBack := g.Policy.HoldsBack()
 	g.warm(runs)
 	inOrder := 0
 	if !holdsBack {
@@ -72,7 +87,8 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (heldBack, current Pass
 	}
 	if inOrder == len(runs) {
 		g.endBatch(rows)
-		return Passed{}, Passed{Rows: rows, Runs: runs}, nil
+		g.result = append(g.result[:0], Passed{Rows: rows, Runs: runs})
+		return g.result, nil
 	}
 	g.passed = append(g.passed[:0], runs[:inOrder]...)
 	for _, run := range runs[inOrder:] {
@@ -92,7 +108,7 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (heldBack, current Pass
 		}
 	}
 	g.endBatch(rows)
-	return Passed{Rows: &g.carried.Rows, Runs: g.carriedRuns}, Passed{Rows: rows, Runs: g.passed}, violation
+	return g.inTurns(rows), violation
 }
 
 // warm prefetches what is known of many series.
@@ -106,16 +122,20 @@ func (g *Gate) warm(runs []table.Run) {
 
 // admitEachRow takes a run row by row.
 func (g *Gate) admitEachRow(latest *LatestRow, rows *table.Rows, run table.Run) *OrderViolation {
+	holdsBack := g.Policy.HoldsBack()
 	for i := run.From; i < run.To; i++ {
 		isLater := !latest.Exists() || rows.Times[i] > latest.Time
 		isDuplicate := !isLater && rows.Times[i] == latest.Time
 		switch {
-		case isLater && g.Policy == KeepLast:
+		case isLater && holdsBack:
 			g.passHeld(latest, run.Series)
 		case isLater, isDuplicate && g.Policy == KeepAll:
 			g.pass(run.Series, i)
 		case isDuplicate && g.Policy == KeepLast:
 			g.Dropped++
+		case isDuplicate && g.Policy == Merge:
+			g.Dropped++
+			g.absorb(latest, run.Series, rows, int(i))
 		case isDuplicate && g.Policy == KeepFirst:
 			g.Dropped++
 			continue
@@ -139,13 +159,14 @@ func (g *Gate) pass(series, i int32) {
 	g.passed = append(g.passed, table.Run{Series: series, From: i, To: i + 1, Rising: true})
 }
 
-// passHeld lets through the row that KeepLast has held back.
+// passHeld lets through the row that was held back.
 func (g *Gate) passHeld(latest *LatestRow, series int32) {
-	switch latest.location {
-	case noRowYet:
-	case inCurrentBatch:
+	switch {
+	case latest.isMerged:
+		g.passMerged(latest, series)
+	case latest.location == inCurrentBatch:
 		g.pass(series, latest.index)
-	case inEarlierBatch:
+	case latest.location == inEarlierBatch:
 		row := int32(g.carried.Len)
 		g.carriedRuns = append(g.carriedRuns, table.Run{Series: series, From: row, To: row + 1, Rising: true})
 		g.unpack(&g.carried, latest, series)
@@ -165,9 +186,14 @@ func (g *Gate) rowOf(latest *LatestRow, series int32, rows *table.Rows) (*table.
 	if latest.location == inCurrentBatch {
 		return rows, int(latest.index)
 	}
+	return g.unpackEarlier(latest, series, rows), 0
+}
+
+// unpackEarlier returns a series' packed row, with the columns of rows.
+func (g *Gate) unpackEarlier(latest *LatestRow, series int32, rows *table.Rows) *table.Rows {
 	g.earlier.Reset(len(rows.Numbers), len(rows.Texts))
 	g.unpack(&g.earlier, latest, series)
-	return &g.earlier.Rows, 0
+	return &g.earlier.Rows
 }
 
 func (g *Gate) isRepeat(latest *LatestRow, series int32, rows *table.Rows, i int) bool {
@@ -181,7 +207,8 @@ func (g *Gate) isRepeat(latest *LatestRow, series int32, rows *table.Rows, i int
 func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i int) *OrderViolation {
 	v := &OrderViolation{Key: g.Directory.Key(series)}
 	rows.CopyRow(&v.After, i)
-	if latest.location == inCurrentBatch || g.CopiesLatestRows {
+	// The record of a merged row is not fit for every decoder.
+	if latest.location == inCurrentBatch || g.CopiesLatestRows && g.Policy != Merge {
 		before, at := g.rowOf(latest, series, rows)
 		before.CopyRow(&v.Before, at)
 	} else {
@@ -192,34 +219,42 @@ func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i in
 
 // endBatch copies what is needed of each series' latest row, before its batch goes.
 func (g *Gate) endBatch(rows *table.Rows) {
-	needsRecord := g.Policy == KeepLast || g.CopiesLatestRows
+	needsRecord := g.Policy.HoldsBack() || g.CopiesLatestRows
 	needsCells := needsRecord || g.RowsAgree != nil && g.Policy == Refuse
 	if !needsCells {
 		g.latest.EndBatch(rows, nil)
 		return
 	}
 	g.latest.EndBatch(rows, func(series int32, i int) {
-		packed := g.packed.At(series)
-		*packed = binary.LittleEndian.AppendUint64((*packed)[:0], uint64(rows.Position(i)))
-		*packed = rows.AppendCells(*packed, i)
-		if needsRecord {
-			*packed = rows.AppendRecord(*packed, i)
+		if latest := g.latest.At(series); latest.isMerged {
+			latest.isMerged = false
+			return
 		}
+		g.pack(series, rows, i, needsRecord)
 	})
+}
+
+func (g *Gate) pack(series int32, rows *table.Rows, i int, withRecord bool) {
+	packed := g.packed.At(series)
+	*packed = binary.LittleEndian.AppendUint64((*packed)[:0], uint64(rows.Position(i)))
+	*packed = rows.AppendCells(*packed, i)
+	if withRecord {
+		*packed = rows.AppendRecord(*packed, i)
+	}
 }
 
 // Pending returns the position of the row that a series has waiting, or table.NothingPending.
 func (g *Gate) Pending(series int32) int64 {
-	if g.Policy != KeepLast || !g.latest.At(series).Exists() {
+	if !g.Policy.HoldsBack() || !g.latest.At(series).Exists() {
 		return table.NothingPending
 	}
 	return g.packedPosition(series)
 }
 
-// Finish calls use with the rows that KeepLast still holds back, some at a time.
+// Finish calls use with the rows that are still held back, some at a time.
 func (g *Gate) Finish(use func(Passed) error) error {
 	const step = 4096
-	if g.Policy != KeepLast {
+	if !g.Policy.HoldsBack() {
 		return nil
 	}
 	for from := int32(0); from < g.latest.Len(); from += step {

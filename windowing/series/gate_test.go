@@ -25,17 +25,24 @@ func admitSlowly(rows []tabletest.Row, policy Policy) (passed map[string][]int64
 			return nil, [2]int64{before.Line, row.Line}
 		case row.Time > before.Time, policy == KeepAll:
 			passed[row.Key] = append(own, row.Line)
-		case policy == KeepLast:
+		case policy.HoldsBack():
 			own[len(own)-1] = row.Line
 		}
 	}
 	return passed, violation
 }
 
+// laterRow merges two rows into the later one.
+type laterRow struct{}
+
+func (laterRow) Merge(into *table.RowBuffer, _ *table.Rows, _ int, later *table.Rows, j int) {
+	into.Append(later, j, j+1)
+}
+
 func admit(rows []tabletest.Row, policy Policy, batchSize int) (passed map[string][]int64, violation [2]int64) {
 	passed = map[string][]int64{}
 	var grouper Grouper
-	gate := Gate{Policy: policy, Directory: new(Directory)}
+	gate := Gate{Policy: policy, Merger: laterRow{}, Directory: new(Directory)}
 	note := func(some Passed) {
 		for _, run := range some.Runs {
 			key := string(gate.Directory.Key(run.Series))
@@ -48,12 +55,13 @@ func admit(rows []tabletest.Row, policy Policy, batchSize int) (passed map[strin
 		b := tabletest.NewBatch(part)
 		grouper.Prepare(b)
 		gate.Directory.Number(b.Runs, b.RunKeys, b.KeyBytes)
-		earlier, current, found := gate.Admit(&b.Rows, b.Runs)
+		all, found := gate.Admit(&b.Rows, b.Runs)
 		if found != nil {
 			return nil, [2]int64{found.Before.Place.Line, found.After.Place.Line}
 		}
-		note(earlier)
-		note(current)
+		for _, some := range all {
+			note(some)
+		}
 		b.Recycle()
 	}
 	_ = gate.Finish(func(waiting Passed) error {
@@ -74,7 +82,7 @@ func TestTheGateMatchesItsSlowTwin(t *testing.T) {
 		for range random.IntN(3) {
 			rows[random.IntN(len(rows))].Time = -1
 		}
-		policy := []Policy{Refuse, KeepFirst, KeepLast, KeepAll}[seed%4]
+		policy := []Policy{Refuse, KeepFirst, KeepLast, KeepAll, Merge}[seed%5]
 		got, gotViolation := admit(rows, policy, 1+random.IntN(100))
 		want, wantViolation := admitSlowly(rows, policy)
 		if gotViolation != wantViolation || !maps.EqualFunc(got, want, slices.Equal) {
@@ -86,7 +94,7 @@ func TestTheGateMatchesItsSlowTwin(t *testing.T) {
 func TestTheRowThatMayBeReplacedIsPending(t *testing.T) {
 	gate := Gate{Policy: KeepLast}
 	b := tabletest.NewBatch([]tabletest.Row{{Line: 1, Time: 1}, {Line: 2, Time: 2}})
-	_, _, violation := gate.Admit(&b.Rows, []table.Run{{To: 2, Rising: true}})
+	_, violation := gate.Admit(&b.Rows, []table.Run{{To: 2, Rising: true}})
 	if got := gate.Pending(0); got != 2 || violation != nil {
 		t.Errorf("position %d is pending, want 2", got)
 	}

@@ -13,6 +13,7 @@ type Tracker struct {
 type LatestRow struct {
 	Time     int64
 	location location
+	isMerged bool        // it has absorbed a duplicate in the current batch, and the gate has it packed
 	index    int32       // set while the row is in the current batch
 	place    table.Place // set once it is in an earlier batch
 }

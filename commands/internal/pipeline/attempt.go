@@ -6,6 +6,7 @@ import (
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/table"
+	"tsthin/windowing/series"
 	"tsthin/writers"
 )
 
@@ -65,7 +66,7 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 	options := layout.WriterOptions{
 		Layout:     &p.layout,
 		CanRetract: d.output.CanRetract,
-		NewDecoder: func() table.Decoder { return d.input.NewDecoderOf(decoded, schema.Native) },
+		NewDecoder: func() table.Decoder { return d.newDecoder(decoded, schema.Native) },
 		Where:      d.input.Where,
 		Threads:    d.options.Read.Threads,
 		Memory:     d.options.Budget.Limit,
@@ -86,6 +87,13 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 		return nil, err
 	}
 	return layout.NewWriter(options), nil
+}
+
+func (d *driver) newDecoder(columns []int, isNative bool) table.Decoder {
+	if d.policy() == series.Merge {
+		return d.input.NewMergedDecoder(columns, isNative)
+	}
+	return d.input.NewDecoderOf(columns, isNative)
 }
 
 func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema {
@@ -126,7 +134,8 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	reduction := exec.NewReduction(d.ctx, exec.Settings{
 		Needs: p.Needs, Hints: p.Hints, NewReducer: p.NewReducer,
 		Directories: f.directories, Shard: o.Shard, Policy: d.policy(),
-		Span: guessedSpan, Guess: f.guess, NeighbourSearch: f.neighbours, Live: o.Read.Live,
+		NewRowMerger: func() series.RowMerger { return d.input.NewRowMerger(p.read, p.layout.Native) },
+		Span:         guessedSpan, Guess: f.guess, NeighbourSearch: f.neighbours, Live: o.Read.Live,
 		Budget: o.Budget, Threads: o.Read.Threads, ReleaseSize: o.ReleaseSize, Writer: writer,
 	})
 	defer reduction.Close()

@@ -10,6 +10,7 @@ import (
 
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/internal/fault"
+	"tsthin/windowing/series"
 )
 
 // summary is what there is to say about a run that has succeeded.
@@ -62,8 +63,7 @@ func (s *summary) report(o *Options, elapsed time.Duration) {
 		notes = append(notes, fmt.Sprintf("skipped %s, the first at %s", fault.Count(s.skipped, "bad row"), s.firstSkipped))
 	}
 	if s.totals.Duplicates > 0 {
-		notes = append(notes, fmt.Sprintf("dropped %s, keeping the %s of each time",
-			fault.Count(s.totals.Duplicates, "duplicate"), o.Policy))
+		notes = append(notes, duplicatesNote(s.totals.Duplicates, o.Policy))
 	}
 	notes = append(notes, s.notes...)
 	if len(notes) > 0 {
@@ -72,6 +72,13 @@ func (s *summary) report(o *Options, elapsed time.Duration) {
 	if o.Verbose || o.IsTerminal {
 		Say(*o, s.closingLine(elapsed))
 	}
+}
+
+func duplicatesNote(count int64, policy series.Policy) string {
+	if policy == series.Merge {
+		return fmt.Sprintf("merged %s, leaving one row for each time", fault.Count(count, "duplicate"))
+	}
+	return fmt.Sprintf("dropped %s, keeping the %s of each time", fault.Count(count, "duplicate"), policy)
 }
 
 // Say writes a line on stderr.

@@ -128,7 +128,7 @@ func (d *driver) startSorting(cause error, p *planned) error {
 			return explainer.LateStep(violation, why, how)
 		}
 		var err error
-		d.sortCause, err = explainer.SortCause(violation)
+		d.sortCause, err = explainer.SortCause(violation, d.policy())
 		if err != nil {
 			return err
 		}

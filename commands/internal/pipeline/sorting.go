@@ -71,10 +71,10 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 }
 
 func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
-	// Under KeepFirst or KeepLast, the sieve might drop a row in favour of a duplicate that the gate drops later.
+	// Where the gate leaves one row for each time, the sieve might drop a row in favour of a duplicate that the gate drops later.
 	// Both would then be lost.
 	policy := d.policy()
-	if p.Hints.NewSieve == nil || policy == series.KeepFirst || policy == series.KeepLast {
+	if p.Hints.NewSieve == nil || policy.LeavesOne() {
 		return nil, order.ErrCannotSift
 	}
 	directories := d.findings.directories

@@ -50,6 +50,9 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual,
 		keepsAtOnce: r.keepsAtOnce}
 	l.gate = series.Gate{Policy: r.Policy, RowsAgree: r.Needs.RowsAgree, CopiesLatestRows: r.Live, Directory: l.directory}
+	if r.Policy == series.Merge {
+		l.gate.Merger = r.NewRowMerger()
+	}
 	for column := range r.Needs.Numbers {
 		l.columns = append(l.columns, column)
 	}
@@ -180,13 +183,11 @@ func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 		step = 1
 	}
 	for ; len(runs) > 0; runs = runs[step:] {
-		// heldBack is rows of earlier batches that the gate now lets go.
-		heldBack, current, violation := l.gate.Admit(rows, runs[:step])
-		if err := l.feed(heldBack); err != nil {
-			return err
-		}
-		if err := l.feed(current); err != nil {
-			return err
+		passed, violation := l.gate.Admit(rows, runs[:step])
+		for _, some := range passed {
+			if err := l.feed(some); err != nil {
+				return err
+			}
 		}
 		if violation != nil {
 			return violation

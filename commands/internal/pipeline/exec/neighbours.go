@@ -41,9 +41,8 @@ func NewNeighbourSearch(lanes int, wanted table.Range, policy series.Policy, col
 // NeedsSorting reports whether the rows have to be followed again, in time order. The row that
 // the policy keeps may be null, and only sorting brings it beside those that it overrules.
 func (n *NeighbourSearch) NeedsSorting() bool {
-	picksDuplicates := n.policy == series.KeepFirst || n.policy == series.KeepLast
 	for i := range n.lanes {
-		if n.lanes[i].steppedBack && picksDuplicates {
+		if n.lanes[i].steppedBack && n.policy.LeavesOne() {
 			return true
 		}
 	}
@@ -89,6 +88,12 @@ func (n *NeighbourSearch) add(lane int, id int32, rows *table.Rows, i int) {
 	}
 	isDuplicate := own.isHeld && t == own.time
 	if isDuplicate && n.policy == series.KeepFirst {
+		return
+	}
+	if isDuplicate && n.policy == series.Merge {
+		for c, value := range own.values {
+			own.values[c] = table.MergeNumbers(value, rows.Numbers[c].At(i))
+		}
 		return
 	}
 	if own.isHeld && t < own.time {

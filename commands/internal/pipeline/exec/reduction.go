@@ -23,7 +23,8 @@ type Settings struct {
 
 	Directories     []series.Directory
 	Shard           series.Shard
-	Policy          series.Policy // empty if the rows are taken as they come
+	Policy          series.Policy           // empty if the rows are taken as they come
+	NewRowMerger    func() series.RowMerger // for series.Merge
 	Span            table.Range
 	Guess           *Census          // if the reducers need one
 	NeighbourSearch *NeighbourSearch // likewise
@@ -55,14 +56,14 @@ type Reduction struct {
 // Totals is what a reduction has counted.
 type Totals struct {
 	RowsIn     int64 // within the range, those of other shards too
-	Duplicates int64 // the duplicates that the policy dropped
+	Duplicates int64 // the duplicates that the policy dropped or merged
 }
 
 // NewReduction starts a reducer for each lane. It must be closed.
 func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	r := &Reduction{Settings: settings, ctx: ctx, actual: NewCensus(len(settings.Directories), len(settings.Needs.Numbers))}
 	// Rows cannot go out at once if the census is a guess, or if a later duplicate may replace them.
-	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && r.Guess == nil && r.Policy != series.KeepLast
+	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && r.Guess == nil && !r.Policy.HoldsBack()
 	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
 		r.merger = order.NewMerger(ctx, order.MergerOptions{
 			Budget: r.Budget, Threads: r.Threads, Lanes: len(r.Directories), ReleaseSize: r.ReleaseSize,

@@ -71,7 +71,7 @@ func TestRemediesNameWhatTellsDuplicatesApart(t *testing.T) {
 func TestAStepBackWhereAColumnFirstChangesIsAForgottenKey(t *testing.T) {
 	for texts, isForgotten := range map[string]bool{"a a a b": true, "a a a a": false, "a b b a": false} {
 		step := &series.OrderViolation{After: table.Row{Position: 4, Place: table.Place{Line: 4}}}
-		_, err := newExplainer(t, []int64{1, 2, 3, 1}, texts).SortCause(step)
+		_, err := newExplainer(t, []int64{1, 2, 3, 1}, texts).SortCause(step, series.Refuse)
 		if got := err != nil && strings.Contains(err.Error(), "--by site"); got != isForgotten {
 			t.Errorf("%s: the error is %v", texts, err)
 		}

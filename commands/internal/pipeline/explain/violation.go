@@ -50,6 +50,7 @@ func (e *Explainer) Duplicate(violation *series.OrderViolation) error {
 	if err != nil {
 		return err
 	}
+	remedies = append(remedies, e.byMerging(violation)...)
 	if e.Schema.Axis.Numeric && e.TimeIsGuessed {
 		remedies = append(remedies, Remedy{If: fault.Quote(e.Schema.TimeName()) + " is not the time", Flags: "--time"})
 	}
@@ -86,9 +87,9 @@ func (e *Explainer) LateStep(violation *series.OrderViolation, why, how string) 
 
 // SortCause returns the place of a step back, for the note that the input was sorted.
 // It fails if the step shows a forgotten key, since sorting would then merge separate series.
-func (e *Explainer) SortCause(violation *series.OrderViolation) (string, error) {
+func (e *Explainer) SortCause(violation *series.OrderViolation, policy series.Policy) (string, error) {
 	zoneAdvice := spellRemedies(e.byZone([]series.Case{caseOf(violation)}))
-	column, err := e.forgottenKey(violation.After.Position)
+	column, err := e.forgottenKey(violation.After.Position, policy)
 	if err != nil {
 		return "", err
 	}
@@ -103,7 +104,7 @@ func (e *Explainer) SortCause(violation *series.OrderViolation) (string, error) 
 
 // forgottenKey returns a column that looks like a key missing from --by, or -1. That is a text or integer
 // column that has one value in two or more rows before a position, and first changes just there.
-func (e *Explainer) forgottenKey(position int64) (int, error) {
+func (e *Explainer) forgottenKey(position int64, policy series.Policy) (int, error) {
 	s := e.Schema
 	columns, integers := e.possibleKeys()
 	// The only numeric column is what was measured.
@@ -114,6 +115,7 @@ func (e *Explainer) forgottenKey(position int64) (int, error) {
 		return -1, nil
 	}
 	search := keySearch{position: position, first: make([][]byte, len(columns)), changed: make([]bool, len(columns)), found: -1}
+	search.ignoresNulls = policy == series.Merge
 	err := e.ReadTexts(columns, search.visit)
 	if search.found < 0 {
 		return -1, err
@@ -128,6 +130,8 @@ type keySearch struct {
 	first    [][]byte // each column's first cell
 	changed  []bool
 	found    int
+	// ignoresNulls is for rows that are to be merged. A column that only some of them fill is then no key.
+	ignoresNulls bool
 }
 
 func (k *keySearch) visit(b *table.Batch, runs []table.Run) error {
@@ -148,6 +152,8 @@ func (k *keySearch) see(b *table.Batch, i int) {
 		case k.rows == 0:
 			k.first[c] = bytes.Clone(text)
 		case k.changed[c] || bytes.Equal(text, k.first[c]):
+		case k.ignoresNulls && (len(text) == 0 || len(k.first[c]) == 0):
+			k.changed[c] = true
 		case b.Position(i) == k.position && k.rows >= 2:
 			k.found = c
 			return
