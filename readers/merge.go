@@ -87,9 +87,11 @@ func (m *RowMerger) mergePairs(into *table.RowBuffer, earlier *table.Rows, i int
 			}
 			return m.ofText(rows, c, at)
 		}
-		rows, at := later, j
+		rows := later
+		at := j
 		if substance(earlier, i) > substance(later, j) {
-			rows, at = earlier, i
+			rows = earlier
+			at = i
 		}
 		pushText(into, rows, c, at)
 		if isPaired {
