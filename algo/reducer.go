@@ -33,9 +33,10 @@ var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
 type Needs struct {
-	Numbers, Texts    []int // the input's columns that it is fed as Rows.Numbers and Rows.Texts
-	Canonical, Paired bool  // as in table.Plan
-	Weights           bool  // likewise
+	Numbers, Texts    []int         // the input's columns that it is fed as Rows.Numbers and Rows.Texts
+	Canonical, Paired bool          // as in table.Plan
+	Weights           bool          // likewise
+	Forcing           table.Forcing // likewise
 
 	// Counts and Span ask for facts about the whole input before its first row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.

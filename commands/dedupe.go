@@ -111,7 +111,7 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	isPaired := cmd.tolerances.Plain.Digits == nil && len(cmd.shared.Read.Nulls) == 0 && len(cmd.keep.conditions) == 0
+	isPaired := cmd.tolerances.Plain.Digits == nil && len(cmd.shared.Read.Nulls) == 0
 	plan := &pipeline.Plan{
 		Needs:   algo.Needs{Texts: compared, Canonical: true, Paired: isPaired},
 		Hints:   algo.Hints{KeepsAtOnce: dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds},

@@ -13,14 +13,15 @@ import (
 
 // keepFlags are --keep and --keep-changes, which add rows to those that a reducer keeps.
 type keepFlags struct {
-	conditions []condition.Condition
+	conditions *[]condition.Condition // among the options for reading, since the reader binds them
 	changes    []string
 }
 
 func (k *keepFlags) declare(c *call) {
+	k.conditions = &c.shared.Read.Keep
 	parse := func(texts []string) ([]condition.Condition, error) { return condition.ParseAll("--keep", texts) }
 	c.flags.Add(flags.Flag{
-		Name: "keep", Placeholder: "COND", Value: flags.ParsedList(&k.conditions, parse),
+		Name: "keep", Placeholder: "COND", Value: flags.ParsedList(k.conditions, parse),
 		Help: "also keep each row that meets COL OP VALUE, such as 'temp>=90'; may repeat, and any one is enough",
 	})
 	c.flags.Add(flags.Flag{
@@ -29,12 +30,12 @@ func (k *keepFlags) declare(c *call) {
 	})
 }
 
-func (k *keepFlags) isGiven() bool { return len(k.conditions) > 0 || len(k.changes) > 0 }
+func (k *keepFlags) isGiven() bool { return len(*k.conditions) > 0 || len(k.changes) > 0 }
 
 // refuse returns nil if neither flag is given. why completes a sentence about the one that is.
 func (k *keepFlags) refuse(why string) error {
 	switch {
-	case len(k.conditions) > 0:
+	case len(*k.conditions) > 0:
 		return fault.Usage("--keep " + why)
 	case len(k.changes) > 0:
 		return fault.Usage("--keep-changes " + why)
@@ -46,23 +47,19 @@ func (k *keepFlags) refuse(why string) error {
 // hasTimes says that the job's rows come with their times.
 func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes bool) (algo.Forcing, error) {
 	var forcing algo.Forcing
-	for _, c := range k.conditions {
-		test, err := c.Bind(input.Schema)
-		if err != nil {
-			return forcing, err
-		}
+	for _, test := range input.KeepTests {
 		tested := algo.Tested{Test: test}
 		switch {
 		case test.Form == condition.Texts:
 			tested.Cells = algo.Column{Index: len(needs.Texts), IsText: true}
 			needs.Texts = append(needs.Texts, test.Column)
+			needs.Forcing.Tested++
 		case test.Form == condition.Times && hasTimes && slices.Equal(input.TimeColumns, []int{test.Column}):
 			tested.OnTimes = true
-		case needs.Weights:
-			return forcing, fault.Usage("--keep cannot compare numbers or times beside --weight")
 		default:
 			tested.Cells = algo.Column{Index: len(needs.Numbers)}
 			needs.Numbers = append(needs.Numbers, test.Column)
+			needs.Forcing.Numbers++
 		}
 		forcing.Tests = append(forcing.Tests, tested)
 	}
@@ -71,6 +68,7 @@ func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes b
 		isNumeric := input.Columns[column].Kind == table.NumberColumn
 		forcing.Watched = append(forcing.Watched, algo.Watched{Index: len(needs.Texts), Numeric: isNumeric})
 		needs.Texts = append(needs.Texts, column)
+		needs.Forcing.Watched++
 	}
 	return forcing, err
 }
@@ -85,10 +83,6 @@ func (k *keepFlags) addTo(plan *pipeline.Plan, input *pipeline.Input, hasTimes b
 		return err
 	}
 	newReducer := plan.NewReducer
-	if plan.Needs.UsesRowLogs && len(plan.Needs.Texts) > 0 {
-		newLogger := newReducer
-		newReducer = func(lane *algo.Lane) algo.Reducer { return &algo.Textless{Reducer: newLogger(lane)} }
-	}
 	keepsAtOnce := plan.Hints.KeepsAtOnce
 	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return forcing.Around(lane, newReducer, keepsAtOnce) }
 	plan.Results.Picks = plan.Results.Picks || !keepsAtOnce

@@ -21,7 +21,8 @@ type converter struct {
 	ambiguous   Ambiguous
 	times       timeParser
 	filter      rowFilter
-	compared    []int // the columns that --where compares
+	compared    []int        // the columns that --where compares
+	keptTimes   []columnTest // the tests of --keep on date-times
 
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // of its file
@@ -44,6 +45,7 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 		times:       timeParser{schema: t.inferred},
 		filter:      t.newRowFilter(spec),
 		compared:    t.comparedColumns(),
+		keptTimes:   t.keptTimeTests(),
 	}
 }
 
@@ -61,13 +63,18 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
+	numbers := plan.Numbers[:len(plan.Numbers)-plan.Forcing.Numbers]
+	texts := plan.Texts[:len(plan.Texts)-plan.Forcing.Tested-plan.Forcing.Watched]
 	if plan.Paired {
-		c.fillPairs()
+		c.fillPairs(numbers, texts)
 	} else {
-		for i, column := range plan.Numbers {
+		for i, column := range numbers {
 			c.fillNumbers(column, &b.Numbers[i])
+			if plan.Weights {
+				c.checkWeights(column, &b.Numbers[i])
+			}
 		}
-		for i, column := range plan.Texts {
+		for i, column := range texts {
 			c.fillTexts(column, &b.Texts[i], asValue)
 			// A search has no grouping after it to drop the rows.
 			if plan.Filter == table.Unfiltered {
@@ -75,6 +82,7 @@ func (c *converter) fill(b *blockBatch) {
 			}
 		}
 	}
+	c.fillForcing(len(numbers), len(texts))
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
 	b.Bad = firstFaultOfEachRow(b.Bad)

@@ -43,9 +43,6 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	if len(c.schema.Nulls.Numbers) > 0 {
 		c.nullByValue(column, out)
 	}
-	if c.plan.Weights {
-		c.checkWeights(column, out)
-	}
 }
 
 var noWeight = &cellFault{problem: "is negative or infinite, so it is no weight"}

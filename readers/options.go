@@ -25,6 +25,7 @@ type Options struct {
 	Ambiguous  Ambiguous
 
 	Where []condition.Condition // a row has to meet all
+	Keep  []condition.Condition // these are only bound, for the reducer
 	Hours *condition.Hours      // nil for the whole day
 	// MayLackTested passes over a condition whose column the input lacks, rather than refuse it.
 	MayLackTested bool

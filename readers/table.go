@@ -16,8 +16,9 @@ import (
 // the input, and must not overlap. Once one of them has returned a new Table, the old one must not be scanned again,
 // and its places and records mean nothing to the new one.
 type Table struct {
-	Schema *table.Schema
-	Keys   []int // the columns of --by
+	Schema    *table.Schema
+	Keys      []int             // the columns of --by
+	KeepTests []*condition.Test // of --keep
 
 	dataset *Dataset
 	needs   infer.Needs

@@ -14,8 +14,9 @@ import (
 type textUse int
 
 const (
-	asValue textUse = iota // numbers are made plain if the plan is canonical
-	asKey                  // bare text loses its padding, and numbers keep their spelling
+	asValue   textUse = iota // numbers are made plain if the plan is canonical
+	asKey                    // bare text loses its padding, and numbers keep their spelling
+	asWatched                // bare text loses its padding, and numbers are made plain
 )
 
 func (c *converter) fillTexts(column int, out *table.Texts, use textUse) {
@@ -35,7 +36,7 @@ func (c *converter) fillTexts(column int, out *table.Texts, use textUse) {
 // setText makes an empty cell null, unless it is a quoted string.
 func setText(out *table.Texts, row int, cell table.Cell, use textUse) {
 	text := cell.Text
-	if use == asKey && cell.Kind == table.Untyped {
+	if use != asValue && cell.Kind == table.Untyped {
 		text = bytes.Trim(text, " \t")
 	}
 	if len(text) == 0 && cell.Kind != table.String {
@@ -63,7 +64,7 @@ func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 	if !hasNullWords && !nulls.HasTokens() {
 		return
 	}
-	makesPlain := c.plan.Canonical && use == asValue && kind == table.NumberColumn
+	makesPlain := (c.plan.Canonical && use == asValue || use == asWatched) && kind == table.NumberColumn
 	mark := c.marks.Columns[column]
 	// Most often a text that looks like a usual number stays as it is, and a fast path can skip it.
 	mayRewriteNumerals := makesPlain && (mark.IsComma() || mark == number.Unclear)
@@ -96,11 +97,11 @@ func (c *converter) makePlain(column, row int, out *table.Texts) {
 }
 
 // fillPairs fills the numbers and texts of a plan that is Paired.
-func (c *converter) fillPairs() {
+func (c *converter) fillPairs(numbers, texts []int) {
 	b := c.batch
 	next := 0 // among the plan's numbers
-	for i, column := range c.plan.Texts {
-		if next < len(c.plan.Numbers) && c.plan.Numbers[next] == column {
+	for i, column := range texts {
+		if next < len(numbers) && numbers[next] == column {
 			c.fillPair(column, &b.Numbers[next], &b.Texts[i])
 			next++
 		} else {

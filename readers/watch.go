@@ -35,7 +35,8 @@ type strayComma struct {
 func (c *converter) findStrayComma() *strayComma {
 	b := c.batch
 	readsNumericTimes := len(b.Times) > 0 && c.schema.Axis.Numeric
-	readsNumbers := c.plan.Interpreted || c.plan.Canonical || len(c.plan.Numbers) > 0 || readsNumericTimes
+	makesPlain := c.plan.Canonical || c.plan.Forcing.Watched > 0
+	readsNumbers := c.plan.Interpreted || makesPlain || len(c.plan.Numbers) > 0 || readsNumericTimes
 	if !readsNumbers || b.part.binding.delimiter == ',' || !c.marks.IsAssumed() || !b.block.MayHoldDecimalComma() {
 		return nil
 	}

@@ -196,7 +196,7 @@ func (c *converter) fillTestedTimes(test columnTest) {
 	}
 }
 
-var errRepeatedReading = errors.New("occurs twice on that day, and only one meets --where; give --ambiguous earlier or later")
+var errRepeatedReading = errors.New("occurs twice on that day, and only one meets the test; give --ambiguous earlier or later")
 
 // instant reads a cell. A clock reading that occurs twice needs no choice if the test says the same of both instants.
 func (t columnTest) instant(text []byte, ambiguous Ambiguous) (int64, error) {

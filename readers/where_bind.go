@@ -61,7 +61,7 @@ func (t *Table) findTestedKinds(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	var columns []int
-	for _, c := range d.options.Where {
+	for _, c := range slices.Concat(d.options.Where, d.options.Keep) {
 		columns = append(columns, c.Column(t.Schema))
 	}
 	return d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, columns)
@@ -70,31 +70,47 @@ func (t *Table) findTestedKinds(ctx context.Context) (bool, error) {
 func (t *Table) bindTests() error {
 	options := &t.dataset.options
 	for _, c := range options.Where {
-		column := c.Column(t.Schema)
-		if column < 0 && options.MayLackTested {
+		if options.MayLackTested && c.Column(t.Schema) < 0 {
 			continue
 		}
-		added := table.Schema{Columns: []table.Column{{Name: table.AddedTime}}}
-		if column < 0 && t.Schema.Cadence != nil && c.Column(&added) >= 0 {
-			return c.Refuse(errors.New("the time of --rate is no column of the input; use --from and --to"))
-		}
-		test, err := c.Bind(t.Schema)
-		// A column that has shown no cell is only taken to be numeric, so the value decides.
-		if err != nil && t.dataset.learned.IsKindGuessed(t.inferred, column) {
-			asText := &table.Schema{Columns: slices.Clone(t.Schema.Columns)}
-			asText.Columns[column].Kind = table.TextColumn
-			test, err = c.Bind(asText)
-		}
+		test, err := t.bindTest(c)
 		if err != nil {
 			return err
 		}
-		isPartOfTime := t.TimesLackYear() || len(t.Schema.TimeColumns) > 1 && options.TimeFormat != ""
-		if test.Form == condition.Times && isPartOfTime && slices.Contains(t.Schema.TimeColumns, column) {
-			return c.Refuse(errors.New("under this --time-format that column holds only a part of the time; use --from and --to"))
-		}
 		t.tests = append(t.tests, test)
 	}
+	t.KeepTests = nil
+	for _, c := range options.Keep {
+		test, err := t.bindTest(c)
+		if err != nil {
+			return err
+		}
+		t.KeepTests = append(t.KeepTests, test)
+	}
 	return nil
+}
+
+func (t *Table) bindTest(c condition.Condition) (*condition.Test, error) {
+	added := table.Schema{Columns: []table.Column{{Name: table.AddedTime}}}
+	if t.Schema.Cadence != nil && c.Column(&added) >= 0 && c.Column(t.Schema) < 0 {
+		return nil, c.Refuse(errors.New("the time of --rate is no column of the input; --from and --to choose by it"))
+	}
+	column := c.Column(t.Schema)
+	test, err := c.Bind(t.Schema)
+	// A column that has shown no cell is only taken to be numeric, so the value decides.
+	if err != nil && t.dataset.learned.IsKindGuessed(t.inferred, column) {
+		asText := &table.Schema{Columns: slices.Clone(t.Schema.Columns)}
+		asText.Columns[column].Kind = table.TextColumn
+		test, err = c.Bind(asText)
+	}
+	if err != nil {
+		return nil, err
+	}
+	isPartOfTime := t.TimesLackYear() || len(t.Schema.TimeColumns) > 1 && t.dataset.options.TimeFormat != ""
+	if test.Form == condition.Times && isPartOfTime && slices.Contains(t.Schema.TimeColumns, column) {
+		return nil, c.Refuse(errors.New("under this --time-format that column holds only a part of the time; use --from and --to"))
+	}
+	return test, nil
 }
 
 // comparedColumns lists those whose kind decides what a test means.

@@ -64,7 +64,7 @@ const (
 // Len counts the rows that have been appended, trimmed ones too.
 func (l RowLog) Len() int64 { return l.count }
 
-// Append adds the series' next rows, from lo up to hi. They must have times, and no Texts.
+// Append adds the series' next rows, from lo up to hi. They must have times. Their Texts are not kept.
 func (l RowLog) Append(rows *table.Rows, lo, hi int) {
 	l.store.columns = len(rows.Numbers)
 	canBorrow := rows.Batch != nil && rows == &rows.Batch.Rows

@@ -34,7 +34,9 @@ func (s *Store) Warm(runs []table.Run) {
 func (l RowLog) appendToTail(rows *table.Rows, i int) {
 	packed := binary.LittleEndian.AppendUint64(l.store.packed[:0], uint64(rows.Position(i)))
 	packed = binary.LittleEndian.AppendUint64(packed, uint64(rows.Times[i]))
-	packed = rows.AppendCells(packed, i)
+	textless := *rows
+	textless.Texts = nil
+	packed = textless.AppendCells(packed, i)
 	packed = rows.AppendRecord(packed, i)
 	l.store.packed = table.Reuse(packed)
 

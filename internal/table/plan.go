@@ -40,6 +40,14 @@ func (r Range) Union(other Range) Range {
 	return Range{From: min(r.From, other.From), Last: max(r.Last, other.Last)}
 }
 
+// Forcing counts the columns at the end of a plan's Numbers and Texts that serve --keep and --keep-changes.
+// Canonical, Paired and Weights do not apply to them.
+type Forcing struct {
+	Numbers int // of conditions; date-times come as nanoseconds since 1970
+	Tested  int // the Texts of conditions, which lose their padding
+	Watched int // the Texts after those, which lose their padding and have their numbers plain
+}
+
 // Plan tells a reader what to put in its batches. Cells of other columns are never converted.
 type Plan struct {
 	Time      TimeUse
@@ -54,6 +62,7 @@ type Plan struct {
 	Paired bool
 	// Weights says that a row is bad if one of its Numbers is negative or infinite.
 	Weights bool
+	Forcing Forcing
 	// Interpreted says that the records' numbers will be read too, for output in another format.
 	Interpreted bool
 	// AllValues says that the job is meant for every column of values, so those that start out as words are watched.

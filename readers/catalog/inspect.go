@@ -43,6 +43,7 @@ func (c *Catalog) Inspect(ctx context.Context, options readers.Options, question
 	options.Numeric = nil
 	options.FileColumn = ""
 	options.Where = nil
+	options.Keep = nil
 	options.Hours = nil
 	options.Live = false
 	options.NoTime = false

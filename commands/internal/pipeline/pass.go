@@ -191,10 +191,12 @@ func (d *driver) newExplainer(p *planned) *explain.Explainer {
 		read := p.read
 		read.Texts = columns
 		read.Canonical = false
+		read.Forcing.Tested = 0
+		read.Forcing.Watched = 0
 		read.Recorded = nil
 		if read.Paired {
 			read.Paired = false
-			read.Numbers = nil
+			read.Numbers = read.Numbers[len(read.Numbers)-read.Forcing.Numbers:]
 		}
 		pass := d.lenientPass(p, read, oneLane())
 		return runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })

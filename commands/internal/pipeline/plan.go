@@ -76,6 +76,7 @@ func (d *driver) plan() (*planned, error) {
 		}
 	}
 	p := &planned{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
+	p.jobInput.KeepTests = d.input.KeepTests
 	p.jobInput.UnitsOf = d.input.UnitsOf
 	if err := p.planWanted(d.options.From, d.options.To); err != nil {
 		return nil, err
@@ -196,6 +197,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 		Canonical:   p.Needs.Canonical,
 		Paired:      p.Needs.Paired,
 		Weights:     p.Needs.Weights,
+		Forcing:     p.Needs.Forcing,
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns && mayGainValues,
 		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.
