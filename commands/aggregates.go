@@ -122,7 +122,7 @@ func unknownFunction(text string) error {
 // findColumns returns the columns of a SPEC that names some. Unless the input has them as they are written,
 // it moves NAME= from the column to the name, cutting at the first equals sign that leaves a column.
 func (a *aggregateSpec) findColumns(input *pipeline.Input) ([]int, error) {
-	columns, wholeErr := input.Find("--agg", []string{a.column})
+	columns, wholeErr := input.FindValues("--agg", []string{a.column}, input.Keys)
 	if wholeErr == nil {
 		return columns, nil
 	}
@@ -132,7 +132,7 @@ func (a *aggregateSpec) findColumns(input *pipeline.Input) ([]int, error) {
 		if c != '=' || name == "" {
 			continue
 		}
-		columns, err := input.Find("--agg", []string{a.column[i+1:]})
+		columns, err := input.FindValues("--agg", []string{a.column[i+1:]}, input.Keys)
 		if err == nil {
 			a.name = name
 			a.column = a.column[i+1:]

@@ -256,7 +256,7 @@ func findExcess(input *pipeline.Input, valueNames []string, bounds []measure.Bou
 		}
 		deviation := pair.Deviation(column)
 		time, _ := deviation.MaxTime()
-		const problem = "the largest error is %v, above --max-error %s, at time %s in column %s"
+		const problem = "an error of %v is above --max-error %s, at time %s in column %s"
 		where := columnOfSeries(input, valueNames[column], pair)
 		return fault.Found(fmt.Sprintf(problem, deviation.Max(), bound, input.Axis.Format(time), where))
 	}

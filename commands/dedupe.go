@@ -94,7 +94,7 @@ func (cmd *dedupeCommand) run() error {
 }
 
 func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
-	ignored, err := input.Find("--ignore", cmd.ignore)
+	ignored, err := cmd.ignoredColumns(input)
 	if err != nil {
 		return nil, err
 	}
@@ -125,16 +125,28 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	return plan, cmd.keep.addTo(plan, input, true)
 }
 
+// ignoredColumns returns those of --ignore. The time that --rate adds counts as a column after the input's own.
+func (cmd *dedupeCommand) ignoredColumns(input *pipeline.Input) ([]int, error) {
+	if input.Cadence == nil {
+		return input.Find("--ignore", cmd.ignore)
+	}
+	withTime := table.Schema{Columns: append(slices.Clone(input.Columns), table.Column{Name: table.AddedTime})}
+	return withTime.Find("--ignore", cmd.ignore)
+}
+
 // comparedColumns returns those of --values or else all, but never the time, a key or an ignored one.
 func (cmd *dedupeCommand) comparedColumns(input *pipeline.Input, ignored []int) ([]int, error) {
 	named, err := cmd.namedValues(input)
 	isLeftOut := func(column int) bool {
+		if slices.Contains(ignored, column) {
+			return true
+		}
 		if len(named) > 0 {
 			return !slices.Contains(named, column)
 		}
 		return input.Columns[column].IsRowIndex() || !input.IsSelected(column)
 	}
-	return slices.DeleteFunc(input.Except(input.TimeColumns, input.Keys, ignored), isLeftOut), err
+	return slices.DeleteFunc(input.Except(input.TimeColumns, input.Keys), isLeftOut), err
 }
 
 // planTime settles whether the time is compared, and the heartbeat.
@@ -147,7 +159,8 @@ func (cmd *dedupeCommand) planTime(dedupe *algo.Dedupe, input *pipeline.Input, i
 		dedupe.Heartbeat = max(heartbeat, 1) // Zero would mean none.
 	}
 	isCompared := func(column int) bool { return !slices.Contains(ignored, column) }
-	dedupe.ComparesTime = !cmd.unchanged && slices.ContainsFunc(input.TimeColumns, isCompared)
+	comparesAddedTime := input.Cadence != nil && isCompared(len(input.Columns))
+	dedupe.ComparesTime = !cmd.unchanged && (comparesAddedTime || slices.ContainsFunc(input.TimeColumns, isCompared))
 	for _, f := range cmd.timeless {
 		if dedupe.ComparesTime && f.IsGiven() {
 			return f.RefuseWithout(cmd.unchangedFlag)

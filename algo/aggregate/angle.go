@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	register(Function{Name: "angle", between: angleBetween, attach: summarize((*directions).angle)})
+	register(Function{Name: "angle", between: angleBetween, wrap: onCompass, attach: summarize((*directions).angle)})
 }
 
 // directions is a sum of unit vectors.

@@ -19,6 +19,8 @@ type Function struct {
 	filling filling
 	// between takes the place of number.Between under FillLinear, unless it is nil.
 	between func(a, b float64, done, whole uint64) float64
+	// wrap, unless it is nil, brings a rounded result back into the range of the function.
+	wrap func(float64) float64
 	// attach has one of the reducer's accumulators compute the function for a target.
 	attach func(r *reducer, to target)
 }

@@ -128,15 +128,20 @@ func (w *rowWriter) write(row *windowRow) {
 		row.results[i].setCell(&rest[i], w.outputs[i].TextKind)
 	}
 	if w.places != nil {
-		roundFloats(rest, *w.places)
+		w.roundFloats(rest)
 	}
 	w.out.Emit(window, lead, rest)
 }
 
-func roundFloats(cells []table.Cell, places int) {
+func (w *rowWriter) roundFloats(cells []table.Cell) {
 	for i := range cells {
-		if cell := &cells[i]; cell.Kind == table.Float {
-			*cell = table.FloatCell(number.Round(cell.Float(), places))
+		if cells[i].Kind != table.Float {
+			continue
 		}
+		rounded := number.Round(cells[i].Float(), *w.places)
+		if wrap := w.outputs[i].Function.wrap; wrap != nil {
+			rounded = wrap(rounded)
+		}
+		cells[i] = table.FloatCell(rounded)
 	}
 }
