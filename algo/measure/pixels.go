@@ -6,103 +6,122 @@ import (
 	"tsthin/internal/number"
 )
 
-// ink is the pixels that a line inks in one pixel column. They always touch, so they are the rows from one up to another.
-type ink struct{ from, to int }
+// Ink is the pixels that a line inks in one pixel column. They always touch, so they are the rows from one up to another.
+// The zero Ink is none.
+type Ink struct{ From, To int }
 
-func (k ink) size() int { return k.to - k.from }
+// Dot returns the ink of a single pixel.
+func Dot(y int) Ink { return Ink{From: y, To: y + 1} }
 
-func (k *ink) add(y int) {
+func (k Ink) size() int { return k.To - k.From }
+
+// Join returns the ink that reaches over both. Only k may be none.
+func (k Ink) Join(other Ink) Ink {
 	if k.size() == 0 {
-		*k = ink{from: y, to: y + 1}
+		return other
 	}
-	k.from = min(k.from, y)
-	k.to = max(k.to, y+1)
+	return Ink{From: min(k.From, other.From), To: max(k.To, other.To)}
 }
 
-// raster draws envelopes as lines one pixel wide.
-type raster struct {
-	width, height int
-	low, high     float64 // the values at its lower and upper edge
+// Pixel is a place on a Raster.
+type Pixel struct{ X, Y int }
+
+// LineInk returns what Bresenham's line from one pixel to another inks in the column x, which lies from a.X to b.X.
+func LineInk(a, b Pixel, x int) Ink {
+	across := b.X - a.X
+	rise := max(b.Y-a.Y, a.Y-b.Y)
+	step := x - a.X
+	// These count rows from a towards b.
+	from, to := 0, rise+1
+	if across > rise {
+		from = (2*step*rise + across) / (2 * across)
+		to = from + 1
+	} else {
+		if step > 0 {
+			from = ((2*step-1)*rise + 2*across - 1) / (2 * across)
+		}
+		if step < across {
+			to = ((2*step+1)*rise + 2*across - 1) / (2 * across)
+		}
+	}
+	if b.Y < a.Y {
+		return Ink{From: a.Y + 1 - to, To: a.Y + 1 - from}
+	}
+	return Ink{From: a.Y + from, To: a.Y + to}
 }
 
-// newRaster fits the finite values of an envelope.
-func newRaster(e *Envelope, width, height int) raster {
-	r := raster{width: width, height: height, low: math.Inf(1), high: math.Inf(-1)}
+// DrawLine inks the line from one pixel to another that does not lie to its left.
+func DrawLine(columns []Ink, a, b Pixel) {
+	for x := a.X; x <= b.X; x++ {
+		columns[x] = columns[x].Join(LineInk(a, b, x))
+	}
+}
+
+// Raster is the pixels on which series are drawn, as lines one pixel wide.
+type Raster struct {
+	Width, Height int
+	Low, High     float64 // the values at its lower and upper edge
+}
+
+// fitRaster fits the finite values of an envelope.
+func fitRaster(e *Envelope, width, height int) Raster {
+	r := Raster{Width: width, Height: height, Low: math.Inf(1), High: math.Inf(-1)}
 	for _, c := range e.columns {
 		for _, point := range [...]Point{c.first, c.low, c.high, c.last} {
 			if number.IsFinite(point.Value) {
-				r.low = min(r.low, point.Value)
-				r.high = max(r.high, point.Value)
+				r.Low = min(r.Low, point.Value)
+				r.High = max(r.High, point.Value)
 			}
 		}
 	}
 	return r
 }
 
-func (r raster) row(value float64) int {
+// Share returns how far up a value lies, from 0 at the lower edge to 1 at the upper one.
+func (r Raster) Share(value float64) float64 {
 	switch {
-	case value > r.high:
-		return r.height - 1
-	case value < r.low:
+	case value > r.High:
+		return 1
+	case value < r.Low:
 		return 0
-	case r.low == r.high:
-		return r.height / 2
+	case r.Low == r.High:
+		return 0.5
+	case number.IsFinite(r.High - r.Low):
+		return (value - r.Low) / (r.High - r.Low)
 	}
 	// The halves keep the differences from overflowing.
-	share := (value/2 - r.low/2) / (r.high/2 - r.low/2)
-	return min(int(share*float64(r.height)), r.height-1)
+	return (value/2 - r.Low/2) / (r.High/2 - r.Low/2)
 }
 
-func (r raster) draw(e *Envelope) []ink {
-	columns := make([]ink, r.width)
+// Row returns the row of pixels that a value lies in.
+func (r Raster) Row(value float64) int {
+	return min(int(r.Share(value)*float64(r.Height)), r.Height-1)
+}
+
+func (r Raster) draw(e *Envelope) []Ink {
+	columns := make([]Ink, r.Width)
 	for i, c := range e.columns {
 		if c.hasExtremes() {
-			columns[c.x].add(r.row(c.low.Value))
-			columns[c.x].add(r.row(c.high.Value))
+			DrawLine(columns, Pixel{X: c.x, Y: r.Row(c.low.Value)}, Pixel{X: c.x, Y: r.Row(c.high.Value)})
 		}
 		if i == 0 {
 			continue
 		}
 		if before := e.columns[i-1]; !math.IsNaN(before.last.Value) && !math.IsNaN(c.first.Value) {
-			bresenham(columns, before.x, r.row(before.last.Value), c.x, r.row(c.first.Value))
+			DrawLine(columns, Pixel{X: before.x, Y: r.Row(before.last.Value)}, Pixel{X: c.x, Y: r.Row(c.first.Value)})
 		}
 	}
 	return columns
 }
 
-// bresenham inks the line from one pixel to another that lies to its right.
-func bresenham(columns []ink, x, y, toX, toY int) {
-	across := toX - x
-	up := toY - y
-	direction := 1
-	if up < 0 {
-		up = -up
-		direction = -1
-	}
-	balance := across - up
-	columns[x].add(y)
-	for x != toX || y != toY {
-		twice := 2 * balance
-		if twice >= -up {
-			balance -= up
-			x++
-		}
-		if twice <= across {
-			balance += across
-			y += direction
-		}
-		columns[x].add(y)
-	}
-}
-
 // comparePixels draws both on the original's range of values.
 // It counts the pixels that just one inks, and those that either does.
 func comparePixels(original, reduced *Envelope, width, height int) (differing, inked int64) {
-	r := newRaster(original, width, height)
+	r := fitRaster(original, width, height)
 	reducedInk := r.draw(reduced)
 	for x, a := range r.draw(original) {
 		b := reducedInk[x]
-		both := max(0, min(a.to, b.to)-max(a.from, b.from))
+		both := max(0, min(a.To, b.To)-max(a.From, b.From))
 		either := a.size() + b.size() - both
 		differing += int64(either - both)
 		inked += int64(either)
