@@ -1,0 +1,93 @@
+package picture
+
+import "math"
+
+// pruner chooses among the candidates of one column after another. One goroutine at a time uses it.
+type pruner struct {
+	frame *frame
+	drawing
+	queue queue
+}
+
+// prunerBytesPerPoint is the memory that a pruner needs for each candidate, rounded up.
+const prunerBytesPerPoint = 96
+
+// prune takes more points than the frame allows, and returns those that stay, in the same slice.
+func (p *pruner) prune(points []candidate) []candidate {
+	protected := p.frame.protect(points)
+	p.reset(p.frame, points, protected.has)
+	keep := p.frame.points
+	for i, point := range points {
+		if protected.has[i] && !isFinite(point) {
+			keep--
+		}
+	}
+	if len(p.vertices) > keep {
+		p.removeAllBut(keep)
+	}
+	kept := points[:0]
+	vertices := p.vertices
+	for i, point := range points {
+		stays := protected.has[i]
+		if isFinite(point) {
+			stays = !vertices[0].isRemoved
+			vertices = vertices[1:]
+		}
+		if stays {
+			kept = append(kept, point)
+		}
+	}
+	return kept
+}
+
+// removeAllBut removes the vertex of the lowest rank until so many are left.
+func (p *pruner) removeAllBut(keep int) {
+	tolerance := p.tolerance(keep)
+	p.queue.reset(len(p.vertices))
+	for i := range int32(len(p.vertices)) {
+		if !p.vertices[i].isProtected {
+			p.queue.push(i, p.rank(i, tolerance))
+		}
+	}
+	for left := len(p.vertices); left > keep; {
+		first := p.queue.first()
+		// A removal also changes the loss of other vertices in its pixel columns. They are ranked anew only when they are due.
+		if rank := p.rank(first.vertex, tolerance); rank > first.rank {
+			p.queue.update(first.vertex, rank)
+			continue
+		}
+		p.queue.dropFirst()
+		p.remove(first.vertex)
+		left--
+		removed := &p.vertices[first.vertex]
+		for _, neighbour := range [...]int32{removed.previous, removed.next} {
+			if !p.vertices[neighbour].isProtected {
+				p.queue.update(neighbour, p.rank(neighbour, tolerance))
+			}
+		}
+	}
+}
+
+// The fields of a rank, from its highest bits down: the added loss, the error, and the length of the new segment.
+// The length makes a straight line thin out evenly, where one segment that grew and grew would take quadratic time.
+const (
+	lossShift  = 40
+	errorShift = 12
+	longest    = 1<<errorShift - 1
+	errorUnits = 1 << 27 // in the picture's height
+	noLoss     = 1 << 23 // so that a negative loss fits too
+	// intolerable takes the place of the loss where the error is beyond the tolerance.
+	intolerable = 2*noLoss - 1
+)
+
+// rank tells how much it would harm to remove a vertex.
+func (p *pruner) rank(i int32, tolerance float64) uint64 {
+	v := &p.vertices[i]
+	_, distance := p.farthest(v.previous, v.next)
+	loss := intolerable
+	if distance <= tolerance {
+		loss = min(max(noLoss+p.addedLoss(i), 0), intolerable)
+	}
+	length := min(v.next-v.previous, longest)
+	return uint64(loss)<<lossShift | uint64(math.Ceil(distance*errorUnits))<<errorShift | uint64(length)
+}
