@@ -30,10 +30,7 @@ type pointCommand struct {
 func (p *pointCommand) addPointFlags() {
 	p.windows.declare(&p.flags)
 	p.addValuesFlag(usualValuesHelp)
-	p.flags.Add(flags.Flag{
-		Name: "gap", Placeholder: "DURATION", Value: flags.Length(&p.gap),
-		Help: "also keep the rows around each step longer than this, so that outages show",
-	})
+	p.addGapFlag(&p.gap)
 	p.keep.declare(p.call)
 	p.layout = layout.Rows
 	p.flags.Add(flags.Flag{
@@ -41,6 +38,13 @@ func (p *pointCommand) addPointFlags() {
 		Help: "write the kept rows (the default), a row per point, or a table of windows",
 	})
 	p.addRowFlags()
+}
+
+func (c *call) addGapFlag(gap *flags.Duration) {
+	c.flags.Add(flags.Flag{
+		Name: "gap", Placeholder: "DURATION", Value: flags.Length(gap),
+		Help: "also keep the rows around each step longer than this, so that outages show",
+	})
 }
 
 // runPoints takes the flags that say how many points are kept, of which exactly one must be given.

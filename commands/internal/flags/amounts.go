@@ -107,6 +107,11 @@ func (p *amountsParser) refuse(entry string) error {
 	return fault.Usage(fmt.Sprintf(problem, p.flag, fault.Quote(entry), examples))
 }
 
+// HasPercentage reports whether any of the amounts is one.
+func (a Amounts) HasPercentage() bool {
+	return a.Plain.IsPercentage || slices.ContainsFunc(a.byColumn, func(entry columnAmount) bool { return entry.amount.IsPercentage })
+}
+
 // Lists returns what stands before each equals sign, as the arguments of a flag that lists columns.
 func (a Amounts) Lists() []string {
 	var lists []string

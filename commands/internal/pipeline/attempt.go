@@ -21,6 +21,9 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if err := d.layGroundwork(p); err != nil {
 		return result, err
 	}
+	if err := d.survey(p); err != nil {
+		return result, err
+	}
 	skipped := d.findings.skipped
 	totals, err := d.reduce(p, writer, &skipped)
 	if err != nil {
@@ -114,6 +117,18 @@ func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema
 		schema.AppendTime = l.AppendTime
 	}
 	return schema
+}
+
+// survey runs the main pass for the reducers of a plan's NewSurvey, if it has that.
+func (d *driver) survey(p *planned) error {
+	if p.NewSurvey == nil {
+		return nil
+	}
+	first := *p
+	first.Plan = &Plan{Needs: p.Needs, NewReducer: p.NewSurvey}
+	skipped := d.findings.skipped
+	_, err := d.reduce(&first, nil, &skipped)
+	return err
 }
 
 // reduce runs the main pass. It returns a Restart if the guessed census proves wrong.

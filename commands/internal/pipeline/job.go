@@ -69,6 +69,9 @@ type Plan struct {
 
 	// The rest is optional.
 
+	// NewSurvey is like NewReducer, for reducers that write nothing. They are fed the very same rows, and finish before
+	// the first call of NewReducer.
+	NewSurvey func(*algo.Lane) algo.Reducer
 	// Rows is the times of the rows to read, in place of those from --from up to --to.
 	Rows *table.Range
 	// Notes say what the job leaves out.

@@ -111,7 +111,7 @@ func (d *driver) plan() (*planned, error) {
 	switch {
 	case d.options.Read.Live:
 		d.dataset.StopCopyingPipes()
-	case p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours:
+	case p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil:
 		d.dataset.CopyWholePipes()
 	}
 	return p, nil

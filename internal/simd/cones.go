@@ -1,0 +1,74 @@
+package simd
+
+import "math"
+
+// ConesPerBlock is how many cones are narrowed at once.
+const ConesPerBlock = 4
+
+const (
+	// A slope in floats, with or without the bound's share, is off by less than
+	// ConeRounding times the size of those two terms, plus ConeUnderflow.
+	ConeRounding  = 0x1p-49
+	ConeUnderflow = 0x1p-1000
+	// LargestInCone is the greatest magnitude of a value or a bound that NarrowCones takes. Nothing overflows below it.
+	LargestInCone = 0x1p1000
+)
+
+// Cones is a block of cones. Each is an apex, and the slopes of the lines from it that pass within a bound of later points.
+type Cones struct {
+	Time         [ConesPerBlock]int64
+	Value        [ConesPerBlock]float64
+	Lower, Upper Edges
+}
+
+// Edges is the least or the greatest slope of each cone in a block.
+type Edges struct {
+	Slope  [ConesPerBlock]float64 // infinite at first
+	Margin [ConesPerBlock]float64 // the exact slope is no farther from it; zero at first
+	// The edge passes this point at the distance of the bound.
+	Time  [ConesPerBlock]int64
+	Value [ConesPerBlock]float64
+}
+
+// The conversions keep processors that fuse a product with a sum from rounding otherwise.
+func narrowConesPortable(blocks []Cones, time int64, value, bound float64) (missed, emptied, declined uint64) {
+	for i := range len(blocks) * ConesPerBlock {
+		block := &blocks[i/ConesPerBlock]
+		lane := i % ConesPerBlock
+		perTick := 1 / float64(uint64(time-block.Time[lane]))
+		slope := float64((value - block.Value[lane]) * perTick)
+		spread := float64(bound * perTick)
+		margin := float64((math.Abs(slope)+spread)*ConeRounding) + ConeUnderflow
+		overLower := slope - block.Lower.Slope[lane]
+		underUpper := block.Upper.Slope[lane] - slope
+		if !isClear(overLower, spread, margin+block.Lower.Margin[lane]) || !isClear(underUpper, spread, margin+block.Upper.Margin[lane]) {
+			declined |= 1 << i
+			continue
+		}
+		if overLower < 0 || underUpper < 0 {
+			missed |= 1 << i
+		}
+		if overLower+spread < 0 || underUpper+spread < 0 {
+			emptied |= 1 << i
+		}
+		if overLower > spread {
+			block.Lower.set(lane, slope-spread, margin, time, value)
+		}
+		if underUpper > spread {
+			block.Upper.set(lane, slope+spread, margin, time, value)
+		}
+	}
+	return missed, emptied, declined
+}
+
+// isClear reports whether a distance from an edge is surely neither zero nor as large as the spread.
+func isClear(distance, spread, margin float64) bool {
+	return math.Abs(distance) > margin && math.Abs(math.Abs(distance)-spread) > margin
+}
+
+func (e *Edges) set(lane int, slope, margin float64, time int64, value float64) {
+	e.Slope[lane] = slope
+	e.Margin[lane] = margin
+	e.Time[lane] = time
+	e.Value[lane] = value
+}
