@@ -32,7 +32,8 @@ func LineInk(a, b Pixel, x int) Ink {
 	rise := max(b.Y-a.Y, a.Y-b.Y)
 	step := x - a.X
 	// These count rows from a towards b.
-	from, to := 0, rise+1
+	from := 0
+	to := rise + 1
 	if across > rise {
 		from = (2*step*rise + across) / (2 * across)
 		to = from + 1

@@ -17,8 +17,16 @@ import (
 type candidate struct {
 	time  int64
 	value number.Number
-	row   table.Held
+	row   rowRef
 }
+
+// rowRef is a table.Held or, if it is negative, the complement of a row's number in the log of its series.
+type rowRef int64
+
+// held returns none for a row in a log.
+func (r rowRef) held() table.Held { return table.Held(max(r, 0)) }
+
+func (r rowRef) logged() (number int64, isLogged bool) { return int64(^r), r < 0 }
 
 // candidates are the corners that algo.M4 would keep of one column, but in windows that widen as the column grows.
 // That way a series has enough of them however little of the span it covers, and a short one has all its points.
@@ -40,28 +48,37 @@ const (
 	columnBytes    = int64(unsafe.Sizeof(candidates{}))
 )
 
-// source is one column of the rows that are being fed.
+// source is one column of the rows that are being fed or replayed.
 type source struct {
 	rows   *table.Rows
 	column algo.Column
 	pool   *table.RowPool
+
+	// Rows that are replayed from a log stay there.
+	isLogged    bool
+	firstLogged int64 // the number of the first in its log
 }
 
-func (s source) values() *table.Numbers { return &s.rows.Numbers[s.column.Index] }
+func (s *source) values() *table.Numbers { return &s.rows.Numbers[s.column.Index] }
 
-func (s source) hold(i int) candidate {
-	return candidate{time: s.rows.Times[i], value: s.values().At(i), row: s.pool.Hold(s.rows, i)}
+func (s *source) hold(i int) candidate {
+	point := candidate{time: s.rows.Times[i], value: s.values().At(i), row: ^rowRef(s.firstLogged + int64(i))}
+	if !s.isLogged {
+		point.row = rowRef(s.pool.Hold(s.rows, i))
+	}
+	return point
 }
 
 // add takes the rows from lo up to hi. The windows widen only when a point needs a new one, so batches have no say in it.
-func (c *candidates) add(f *frame, from source, lo, hi int) {
+func (c *candidates) add(f *frame, from *source, lo, hi int) {
 	times := from.rows.Times
 	for {
 		first, last := from.column.FirstAndLast(from.rows, lo, hi)
 		if first > last {
 			return
 		}
-		lo, hi = first, last+1
+		lo = first
+		hi = last + 1
 		switch {
 		case c.isThin && times[lo] <= c.openLast:
 			end := hi
@@ -103,7 +120,7 @@ func (f *frame) columnOf(columns int, time int64) int {
 }
 
 // addToOpenWindow adds the corners of the rows from lo up to hi, of which the first is not null.
-func (c *candidates) addToOpenWindow(from source, lo, hi int) {
+func (c *candidates) addToOpenWindow(from *source, lo, hi int) {
 	const downward, upward = -1, 1
 	_, last := from.column.FirstAndLast(from.rows, lo, hi)
 	low, high := lo, lo
@@ -139,7 +156,7 @@ func (c *candidates) thinOpenWindow(pool *table.RowPool) {
 		if i == 0 || i == low || i == high || i == len(window)-1 {
 			c.points = append(c.points, point)
 		} else {
-			pool.Release(point.row)
+			pool.Release(point.row.held())
 		}
 	}
 }

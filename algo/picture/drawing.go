@@ -4,11 +4,9 @@ import (
 	"math"
 
 	"tsthin/algo/measure"
-	"tsthin/internal/table"
 )
 
 // drawing is a line through the finite candidates of a column, from which vertices can be removed.
-// Its buffers are used again for the next column.
 type drawing struct {
 	places   []place
 	vertices []vertex
@@ -27,8 +25,8 @@ type vertex struct {
 
 const none = -1
 
-// reset draws the finite ones of some points.
-func (d *drawing) reset(f *frame, points []candidate, isProtected []bool) {
+// newDrawing draws the finite ones of some points.
+func newDrawing(f *frame, points []candidate, isProtected []bool) drawing {
 	raster := measure.Raster{Width: f.width, Height: f.height, Low: math.Inf(1), High: math.Inf(-1)}
 	for _, point := range points {
 		if isFinite(point) {
@@ -36,10 +34,11 @@ func (d *drawing) reset(f *frame, points []candidate, isProtected []bool) {
 			raster.High = max(raster.High, point.value.Float)
 		}
 	}
-	d.places = table.Resize(d.places, len(points))[:0]
-	d.vertices = table.Resize(d.vertices, len(points))[:0]
-	d.original = table.Resize(d.original, f.width)
-	clear(d.original)
+	d := drawing{
+		places:   make([]place, 0, len(points)),
+		vertices: make([]vertex, 0, len(points)),
+		original: make([]measure.Ink, f.width),
+	}
 	for i, point := range points {
 		if !isFinite(point) {
 			continue
@@ -51,8 +50,10 @@ func (d *drawing) reset(f *frame, points []candidate, isProtected []bool) {
 			measure.DrawLine(d.original, d.vertices[index-1].pixel, pixel)
 		}
 		d.vertices = append(d.vertices, vertex{pixel: pixel, previous: index - 1, next: none, isProtected: isProtected[i]})
-		d.places = append(d.places, place{time: float64(uint64(point.time - points[0].time)), share: raster.Share(point.value.Float)})
+		elapsed := uint64(point.time - points[0].time)
+		d.places = append(d.places, place{time: float64(elapsed), share: raster.Share(point.value.Float)})
 	}
+	return d
 }
 
 // remove joins the neighbours of a vertex, which must have two.
@@ -85,7 +86,9 @@ func (d *drawing) farthest(from, to int32) (index int32, distance float64) {
 // addedLoss returns how many more pixels would be wrong without a vertex, which must have two neighbours. It may be negative.
 func (d *drawing) addedLoss(i int32) int {
 	v := &d.vertices[i]
-	a, p, b := d.vertices[v.previous].pixel, v.pixel, d.vertices[v.next].pixel
+	a := d.vertices[v.previous].pixel
+	p := v.pixel
+	b := d.vertices[v.next].pixel
 	added := 0
 	for x := a.X; x <= b.X; x++ {
 		var with measure.Ink

@@ -2,7 +2,6 @@ package picture
 
 import (
 	"math"
-	"sync"
 	"sync/atomic"
 
 	"tsthin/algo"
@@ -24,13 +23,13 @@ const budgetSubject = "holding the points that simplify -n chooses from"
 
 // Reducers returns the function that makes the reducer of each lane. It needs Lane.Span.
 func (s Settings) Reducers() func(*algo.Lane) algo.Reducer {
-	cores := make(chan struct{}, s.Threads)
+	all := &lanes{cores: make(chan struct{}, s.Threads)}
 	return func(lane *algo.Lane) algo.Reducer {
 		return &reducer{
 			columns:    s.Columns,
 			lane:       lane,
 			frame:      newFrame(s, lane.Span),
-			cores:      cores,
+			lanes:      all,
 			candidates: algo.NewByColumn[candidates](len(s.Columns)),
 		}
 	}
@@ -61,16 +60,27 @@ func newFrame(s Settings, span table.Range) *frame {
 	}
 }
 
+// lanes is what the reducers of all lanes share. They use it concurrently.
+type lanes struct {
+	cores   chan struct{} // has an entry for each column that is being pruned
+	charged atomic.Int64  // to the budget, for candidates and their rows. It only grows
+}
+
 type reducer struct {
 	columns []algo.Column
 	lane    *algo.Lane
 	frame   *frame
-	cores   chan struct{} // has an entry for each column that some lane is pruning
+	lanes   *lanes
 
 	starts     table.BySeries[start]
 	candidates algo.ByColumn[candidates]
 	bytes      int64 // of all candidates, without their rows
 	charged    int64
+
+	// Once the candidates take their share of the budget, all further rows go to the row logs, and so perhaps to disk.
+	// Finish then gathers from those for one column at a time.
+	isLogging bool
+	view      table.Rows
 }
 
 // start is the position of a series' first row.
@@ -80,15 +90,22 @@ type start struct {
 }
 
 func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
+	// A log copies the rows of a view. Those of a batch it would borrow, from a part of the budget that is not set aside.
+	r.view = *rows
 	for _, run := range runs {
+		lo, hi := int(run.From), int(run.To)
 		if first := r.starts.At(run.Series); !first.isKnown {
-			*first = start{position: rows.Position(int(run.From)), isKnown: true}
+			*first = start{position: rows.Position(lo), isKnown: true}
 			r.bytes += int64(len(r.columns)) * columnBytes
+		}
+		if r.isLogging {
+			r.lane.Store.Log(run.Series).Append(&r.view, lo, hi)
+			continue
 		}
 		for i, column := range r.columns {
 			c := r.candidates.At(run.Series, i)
 			before := cap(c.points)
-			c.add(r.frame, source{rows: rows, column: column, pool: r.lane.Pool}, int(run.From), int(run.To))
+			c.add(r.frame, &source{rows: rows, column: column, pool: r.lane.Pool}, lo, hi)
 			r.bytes += int64(cap(c.points)-before) * candidateBytes
 		}
 	}
@@ -97,11 +114,9 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 
 // charge charges the budget for any growth of the candidates and their rows.
 func (r *reducer) charge() error {
-	grown := r.bytes + r.lane.Pool.Size() - r.charged
-	if grown <= 0 {
-		return nil
-	}
+	grown := max(r.bytes+r.lane.Pool.Size()-r.charged, 0)
 	r.charged += grown
+	r.isLogging = r.lanes.charged.Add(grown) > r.lane.Budget.Budget.Limit/3
 	return r.lane.Budget.Require(grown, budgetSubject)
 }
 
@@ -110,62 +125,4 @@ func (r *reducer) Pending(series int32) int64 {
 		return first.position
 	}
 	return table.NothingPending
-}
-
-func (r *reducer) Finish() error {
-	var crowded []*candidates
-	longest := 0
-	for series := range r.starts.Len() {
-		for column := range r.columns {
-			c := r.candidates.At(series, column)
-			c.thinOpenWindow(r.lane.Pool)
-			if len(c.points) > r.frame.points {
-				crowded = append(crowded, c)
-				longest = max(longest, len(c.points))
-			}
-		}
-	}
-	prunerBytes := int64(longest) * prunerBytesPerPoint
-	r.bytes += prunerBytes
-	if err := r.charge(); err != nil {
-		return err
-	}
-	r.pruneAll(crowded, prunerBytes)
-	r.selectAll()
-	return nil
-}
-
-// pruneAll shares the columns out among goroutines, since there are fewer lanes than cores and pruning is most of the work.
-// The rows of the points that go stay in the pool, which is about to end.
-func (r *reducer) pruneAll(columns []*candidates, prunerBytes int64) {
-	const unchargedBytes = 6 << 20 // for the pruners after the first
-	workers := min(len(columns), cap(r.cores), 1+int(unchargedBytes/max(prunerBytes, 1)))
-	var taken atomic.Int64
-	var running sync.WaitGroup
-	for range workers {
-		running.Go(func() {
-			p := pruner{frame: r.frame}
-			for turn := taken.Add(1); turn <= int64(len(columns)); turn = taken.Add(1) {
-				c := columns[turn-1]
-				r.cores <- struct{}{}
-				c.points = p.prune(c.points)
-				<-r.cores
-			}
-		})
-	}
-	running.Wait()
-}
-
-func (r *reducer) selectAll() {
-	var pick [1]table.Pick
-	for series := range r.starts.Len() {
-		for column := range r.columns {
-			c := r.candidates.At(series, column)
-			for _, point := range c.points {
-				pick[0] = table.Pick{Column: column, Row: point.row}
-				r.lane.Selection.Select(nil, pick[:])
-			}
-			c.points = nil
-		}
-	}
 }

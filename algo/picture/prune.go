@@ -2,9 +2,8 @@ package picture
 
 import "math"
 
-// pruner chooses among the candidates of one column after another. One goroutine at a time uses it.
+// pruner chooses among the candidates of one column.
 type pruner struct {
-	frame *frame
 	drawing
 	queue queue
 }
@@ -13,10 +12,10 @@ type pruner struct {
 const prunerBytesPerPoint = 96
 
 // prune takes more points than the frame allows, and returns those that stay, in the same slice.
-func (p *pruner) prune(points []candidate) []candidate {
-	protected := p.frame.protect(points)
-	p.reset(p.frame, points, protected.has)
-	keep := p.frame.points
+func (f *frame) prune(points []candidate) []candidate {
+	protected := f.protect(points)
+	p := pruner{drawing: newDrawing(f, points, protected.has)}
+	keep := f.points
 	for i, point := range points {
 		if protected.has[i] && !isFinite(point) {
 			keep--
