@@ -23,11 +23,19 @@ func init() {
 				Line:   "tsthin simplify --max-error 1% --heartbeat 1h sensor.csv",
 				Effect: "Keep each numeric column within 1% of its range, with a row at least every hour.",
 			},
+			{
+				Line:   "tsthin simplify -n 500 sensor.csv",
+				Effect: "Keep the 500 points of each numeric column that draw the best picture.",
+			},
 		},
 		About: `With --max-error, straight lines between the kept rows pass within E of every point, in all value columns at
 			once and in exact arithmetic. Close to the fewest rows that can do so are kept. With only COL=E, just those
-			are value columns.`,
-		Memory:  "with --max-error, a few dozen rows for each series. With a percentage the input is read twice.",
+			are value columns.
+
+			With -n, at most N points of each value column are kept, chosen for the least visible error. The first, the last,
+			and the lowest and highest of each of N/4 stretches of time are among them, so no burst is drawn as calm.`,
+		Memory: `with --max-error, a few dozen rows for each series; a percentage reads the input twice. With -n, a few rows for
+			each pixel column of each series.`,
 		rank:    35,
 		declare: newSimplify,
 	})
@@ -36,6 +44,7 @@ func init() {
 type simplifyCommand struct {
 	*call
 	maxError  *maxError
+	picture   pictureFlags
 	heartbeat flags.Duration
 	gap       flags.Duration
 	keep      keepFlags
@@ -48,6 +57,7 @@ func newSimplify(c *call) runner {
 		Name: "heartbeat", Placeholder: "DURATION", Value: flags.Length(&cmd.heartbeat), Needs: cmd.maxError.flag,
 		Help: "with --max-error: leave no step longer than this, where the input has none",
 	})
+	cmd.picture.declare(c)
 	c.addValuesFlag(usualValuesHelp)
 	c.addGapFlag(&cmd.gap)
 	cmd.keep.declare(c)
@@ -56,8 +66,8 @@ func newSimplify(c *call) runner {
 }
 
 func (cmd *simplifyCommand) run() error {
-	if !cmd.maxError.flag.IsGiven() {
-		return fault.Usage("simplify takes --max-error")
+	if err := cmd.requireOne(cmd.maxError.flag, cmd.picture.pointsFlag); err != nil {
+		return err
 	}
 	if cmd.shared.Read.Live && cmd.maxError.amounts.HasPercentage() {
 		return fault.Usage("--stream cannot go with a percentage in --max-error" + flags.NeedsWholeInput)
@@ -72,31 +82,42 @@ func (cmd *simplifyCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 		return nil, err
 	}
 	plan := &pipeline.Plan{Results: layout.Results{Values: values, Picks: true, NamedBy: "--values and --by"}}
-	var settings simplify.Settings
+	var columns []algo.Column
 	for _, column := range values {
-		settings.Columns = append(settings.Columns, needColumn(&plan.Needs, column, false))
+		columns = append(columns, needColumn(&plan.Needs, column, false))
 	}
-	settings.Gap, err = longestStep(cmd.gap, input)
+	gap, err := longestStep(cmd.gap, input)
 	if err != nil {
 		return nil, err
 	}
+	if cmd.maxError.flag.IsGiven() {
+		err = cmd.planBounded(input, plan, simplify.Settings{Columns: columns, Bounds: simplify.NewBounds(columns, bounds), Gap: gap})
+	} else {
+		cmd.picture.plan(input, plan, columns)
+		err = cmd.keep.addTo(plan, input, true)
+	}
+	if cmd.gap.IsGiven() {
+		keepGaps(plan, algo.Gaps{Columns: columns, Step: int64(gap)})
+	}
+	return plan, err
+}
+
+// planBounded is for --max-error. Its reducer has to know of the forced rows, since a further vertex can break the bound.
+func (cmd *simplifyCommand) planBounded(input *pipeline.Input, plan *pipeline.Plan, settings simplify.Settings) error {
+	var err error
 	settings.Heartbeat, err = longestStep(cmd.heartbeat, input)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	settings.Forcing, err = cmd.keep.forcing(input, &plan.Needs, true)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	settings.Bounds = simplify.NewBounds(settings.Columns, bounds)
 	if settings.Bounds.NeedsSurvey() {
 		plan.NewSurvey = settings.Bounds.NewSurvey
 	}
 	plan.NewReducer = settings.NewReducer
-	if cmd.gap.IsGiven() {
-		keepGaps(plan, algo.Gaps{Columns: settings.Columns, Step: int64(settings.Gap)})
-	}
-	return plan, nil
+	return nil
 }
 
 func longestStep(duration flags.Duration, input *pipeline.Input) (uint64, error) {

@@ -11,6 +11,7 @@ const (
 	mostAnchors = 16
 	// Once a chain has longestChain unwritten rows, the first half of them is written, and its rivals are given up.
 	longestChain = 8
+	depths       = 16 // a power of two above longestChain
 )
 
 // beam searches for the shortest chain of rows that holds the bound in some columns.
@@ -22,18 +23,26 @@ type beam struct {
 	anchors []anchor // by slot
 	time    int64    // of the latest anchor
 
-	live     slots
-	byLength [longestChain + 1]slots // the live anchors, by the unwritten rows of their chains
-	root     int32                   // the link of the last written row
-	latest   int32                   // the link of the latest anchor
-	length   int8                    // of its chain
-	width    int8                    // the most anchors that it follows
+	// The live anchors are filed by depth: the number of rows in their chains, written or not, modulo depths.
+	byDepth   [depths]slots
+	arrivals  [depths]queue
+	live      slots
+	rootDepth uint8
+
+	root   int32 // the link of the last written row
+	latest int32 // the link of the latest anchor
+	length int8  // the unwritten rows of its chain
+	width  int8  // the most anchors that it follows
 }
 
 type anchor struct {
-	row  int64 // its number among the group's rows
-	link int32
+	row   int64 // its number among the group's rows
+	link  int32
+	depth uint8
 }
+
+// depth returns where the anchors are filed whose chains have so many unwritten rows.
+func (b *beam) depth(length int) uint8 { return (b.rootDepth + uint8(length)) % depths }
 
 // start makes the columns' latest points, which must all be kept, the only anchor.
 func (b *beam) start(r *reducer, row int64) {
@@ -52,7 +61,7 @@ func (b *beam) start(r *reducer, row int64) {
 		b.width = 2 // On an exact line the longest segment is the best, and more cones would only tie.
 	}
 	b.root = r.extend(0, 0)
-	b.open(r, anchor{row: row, link: b.root}, 0)
+	b.open(r, row, b.root, 0)
 }
 
 // discard gives up all anchors.
@@ -75,12 +84,12 @@ func (b *beam) add(r *reducer, row, pinned int64) {
 	}
 	b.takePoints(r)
 	b.time = r.now.time
-	b.open(r, anchor{row: row, link: id}, length+1)
+	b.open(r, row, id, length+1)
 
 	if b.length == longestChain {
 		b.settle(r, longestChain/2)
 	}
-	for b.byLength[0] == 0 && r.links[b.root].holders == 1 {
+	for b.byDepth[b.depth(0)] == 0 && r.links[b.root].holders == 1 {
 		b.advance(r, r.ancestor(b.latest, int(b.length)-1), 1)
 	}
 }
@@ -107,8 +116,7 @@ func (b *beam) narrow(r *reducer) (reaching, ended slots) {
 func (b *beam) takePoints(r *reducer) {
 	for _, c := range b.columns {
 		if c.isInRow {
-			c.latest.time = r.now.time
-			c.latest.value = c.cell
+			c.latest.set(r.now.time, c.cell.Float, c.cell.Residual)
 			c.latestRow = r.now.number
 		}
 	}
@@ -117,50 +125,49 @@ func (b *beam) takePoints(r *reducer) {
 // shortest returns the anchor with the shortest chain, and the latest of equals, that is not before the row pinned.
 func (b *beam) shortest(among slots, pinned int64) (slot, length int) {
 	for ; ; length++ {
-		if equals := b.byLength[length] & among; equals != 0 {
-			latest := int64(-1)
-			for ; equals != 0; equals = equals.rest() {
-				latest = max(latest, b.age(equals.first()))
-			}
-			if latest/mostAnchors >= pinned {
-				return int(latest % mostAnchors), length
-			}
+		depth := b.depth(length)
+		equals := b.byDepth[depth] & among
+		if equals == 0 {
+			continue
+		}
+		arrivals := b.arrivals[depth]
+		for equals>>arrivals.at(0)&1 == 0 {
+			arrivals >>= slotBits
+		}
+		slot = arrivals.at(0)
+		if b.anchors[slot].row >= pinned {
+			return slot, length
 		}
 	}
 }
-
-// age packs an anchor's row and its slot, so that the earliest and the latest are found without branches.
-func (b *beam) age(slot int) int64 { return b.anchors[slot].row*mostAnchors + int64(slot) }
 
 // leastPromising returns the oldest anchor of the length that has the most. Of two such lengths it takes the greater.
 func (b *beam) leastPromising() int {
-	var crowd slots
+	var crowded uint8
 	most := 0
 	for rest, length := b.live, 0; rest != 0; length++ {
-		equals := b.byLength[length]
-		rest &^= equals
-		if count := equals.count(); count >= most {
+		depth := b.depth(length)
+		rest &^= b.byDepth[depth]
+		if count := b.byDepth[depth].count(); count >= most {
 			most = count
-			crowd = equals
+			crowded = depth
 		}
 	}
-	oldest := int64(math.MaxInt64)
-	for ; crowd != 0; crowd = crowd.rest() {
-		oldest = min(oldest, b.age(crowd.first()))
-	}
-	return int(oldest % mostAnchors)
+	return b.arrivals[crowded%depths].at(most - 1)
 }
 
 // open adds the latest anchor, with a cone from each column's latest point.
-func (b *beam) open(r *reducer, a anchor, length int) {
+func (b *beam) open(r *reducer, row int64, link int32, length int) {
 	slot := (^b.live).first()
 	if slot == len(b.anchors) {
 		b.grow(r)
 	}
-	b.anchors[slot] = a
+	depth := b.depth(length)
+	b.anchors[slot] = anchor{row: row, link: link, depth: depth}
 	b.live |= 1 << slot
-	b.byLength[length] |= 1 << slot
-	b.latest = a.link
+	b.byDepth[depth] |= 1 << slot
+	b.arrivals[depth] = b.arrivals[depth].with(slot)
+	b.latest = link
 	b.length = int8(length)
 	for _, c := range b.columns {
 		c.open(slot, c.latest)
@@ -179,15 +186,13 @@ func (b *beam) grow(r *reducer) {
 }
 
 func (b *beam) drop(r *reducer, some slots) {
-	if some == 0 {
-		return
-	}
 	b.live &^= some
-	for length := range b.byLength {
-		b.byLength[length] &^= some
-	}
 	for ; some != 0; some = some.rest() {
-		r.release(b.anchors[some.first()].link)
+		slot := some.first()
+		a := &b.anchors[slot]
+		b.byDepth[a.depth%depths] &^= some
+		b.arrivals[a.depth%depths] = b.arrivals[a.depth%depths].without(slot)
+		r.release(a.link)
 	}
 }
 
@@ -202,11 +207,11 @@ func (b *beam) close(r *reducer) {
 func (b *beam) settle(r *reducer, rows int) {
 	root := r.ancestor(b.latest, int(b.length)-rows)
 	var rivals slots
-	for length, equals := range b.byLength {
-		for ; equals != 0; equals = equals.rest() {
-			if slot := equals.first(); length < rows || r.ancestor(b.anchors[slot].link, length-rows) != root {
-				rivals |= 1 << slot
-			}
+	for live := b.live; live != 0; live = live.rest() {
+		a := b.anchors[live.first()]
+		length := int((a.depth - b.rootDepth) % depths)
+		if length < rows || r.ancestor(a.link, length-rows) != root {
+			rivals |= 1 << live.first()
 		}
 	}
 	b.drop(r, rivals)
@@ -218,6 +223,5 @@ func (b *beam) advance(r *reducer, root int32, rows int) {
 	r.makeRoot(root)
 	b.root = root
 	b.length -= int8(rows)
-	moved := copy(b.byLength[:], b.byLength[rows:])
-	clear(b.byLength[moved:])
+	b.rootDepth = b.depth(rows)
 }

@@ -89,13 +89,19 @@ func (c *cones) narrowOne(slot int, p point) (holds, isEmpty bool) {
 	}
 	index, lane := locate(slot)
 	block := &c.blocks[index]
-	s := sight{point: p, bound: c.bound, lane: lane}
-	s.apex = point{time: block.Time[lane], value: number.Number{Float: block.Value[lane], Residual: residuals.apex}}
+	var s sight // It is filled field by field, as a copy of freshly written fields stalls the processor.
+	s.bound = c.bound
+	s.lane = lane
+	s.point.set(p.time, p.value.Float, p.value.Residual)
+	s.apex.set(block.Time[lane], block.Value[lane], residuals.apex)
 	s.estimate()
 	lower := edge{Edges: &block.Lower, residual: &residuals.lower, side: below}
 	upper := edge{Edges: &block.Upper, residual: &residuals.upper, side: above}
 
 	toLower := s.compare(through, lower)
+	if toLower == 0 && c.bound == 0 {
+		return true, false // The cone is a single line.
+	}
 	toUpper := s.compare(through, upper)
 	if toLower < 0 && s.compare(above, lower) < 0 || toUpper > 0 && s.compare(below, upper) > 0 {
 		return false, true

@@ -13,6 +13,12 @@ type point struct {
 	value number.Number
 }
 
+func (p *point) set(time int64, float float64, residual int16) {
+	p.time = time
+	p.value.Float = float
+	p.value.Residual = residual
+}
+
 // target is a point that is moved up or down by the bound, or not at all.
 type target struct {
 	point
