@@ -145,7 +145,8 @@ func (b *beam) shortest(among slots, pinned int64) (slot, length int) {
 func (b *beam) leastPromising() int {
 	var crowded uint8
 	most := 0
-	for rest, length := b.live, 0; rest != 0; length++ {
+	rest := b.live
+	for length := 0; rest != 0; length++ {
 		depth := b.depth(length)
 		rest &^= b.byDepth[depth]
 		if count := b.byDepth[depth].count(); count >= most {

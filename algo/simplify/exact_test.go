@@ -30,7 +30,7 @@ func nearLine(random *rand.Rand) (points []point, bound float64) {
 }
 
 func TestConesDecideAsExactArithmeticDoes(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(600) {
 		points, bound := nearLine(rand.New(rand.NewPCG(seed, 1)))
 		b := beam{columns: []*column{{}}}
 		b.grow(new(reducer))

@@ -72,6 +72,7 @@ type group struct {
 // newGroup takes columns whose latest points are all kept. No column may have counted more rows than given.
 func newGroup(r *reducer, columns []*column, rows int64) *group {
 	g := &group{shared: beam{columns: columns}, rows: rows}
+	r.stateSize += groupSize
 	for _, c := range columns {
 		c.group = g
 	}
@@ -123,7 +124,6 @@ func (g *group) adapt(r *reducer, isRagged bool) {
 }
 
 func (g *group) share(r *reducer) {
-	g.apart = nil
 	for _, c := range g.shared.columns {
 		c.bound = c.fullBound
 	}
@@ -133,6 +133,7 @@ func (g *group) share(r *reducer) {
 func (g *group) part(r *reducer) {
 	columns := g.shared.columns
 	g.apart = make([]beam, len(columns))
+	r.stateSize += int64(len(g.apart)) * beamSize
 	for i, c := range columns {
 		c.bound = c.fullBound / 2
 		if c.bound*2 > c.fullBound {
@@ -149,4 +150,6 @@ func (g *group) end(r *reducer) {
 		c.beam.close(r)
 		c.beam.discard(r)
 	}
+	r.stateSize -= int64(len(g.apart)) * beamSize
+	g.apart = nil
 }

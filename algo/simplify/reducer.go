@@ -54,10 +54,12 @@ type series struct {
 	beat int64 // the time of the latest row that is forced or has a point
 }
 
-// What a series is charged for. A column's share allows for a group and two beams of its own.
+// What a series is charged for.
 const (
 	seriesSize = int64(unsafe.Sizeof(series{}))
-	columnSize = int64(unsafe.Sizeof(column{}) + unsafe.Sizeof(group{}) + unsafe.Sizeof(beam{}))
+	columnSize = int64(unsafe.Sizeof(column{}) + unsafe.Sizeof(&column{}))
+	groupSize  = int64(unsafe.Sizeof(group{}))
+	beamSize   = int64(unsafe.Sizeof(beam{}))
 	blockSize  = int64(unsafe.Sizeof(simd.Cones{}) + simd.ConesPerBlock*unsafe.Sizeof(anchor{}))
 	linkSize   = int64(unsafe.Sizeof(link{}))
 )
@@ -85,13 +87,14 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 }
 
 func (r *reducer) charge() error {
-	size := r.stateSize + int64(cap(r.links))*linkSize + r.pool.Size()
+	// A quarter is added for the allocator, which rounds sizes up, and cannot at once reuse the blocks that a beam outgrows.
+	size := r.stateSize + r.stateSize/4 + int64(cap(r.links))*linkSize + r.pool.Size()
 	if size <= r.charged {
 		return nil
 	}
 	growth := size - r.charged
 	r.charged = size
-	return r.lane.Budget.Require(growth, "simplifying so many series and columns")
+	return r.lane.Budget.Require(growth, "the state of so many series and columns")
 }
 
 func (r *reducer) feedRun(run table.Run) {

@@ -186,6 +186,7 @@ func (r *reducer) unite(s *series) {
 	rows := int64(0)
 	for _, g := range r.groups {
 		g.end(r)
+		r.stateSize -= groupSize
 		columns = append(columns, g.shared.columns...)
 		rows = max(rows, g.rows)
 	}

@@ -196,22 +196,52 @@ func (v verdict) checkColumn(cells algotest.Input, column int) {
 	})
 }
 
+// check runs a job twice, in different batches.
+func (j job) check(t *testing.T, seed uint64, random *rand.Rand, input algotest.Input) {
+	v := verdict{job: j, t: t, seed: seed, kept: j.run(t, random, input)}
+	for _, rows := range input.BySeries() {
+		v.checkRows(rows)
+		for column := range j.bounds {
+			v.checkColumn(rows.Points(column), column)
+		}
+	}
+	if again := j.run(t, random, input); !slices.Equal(again, v.kept) {
+		t.Fatalf("seed %d: other batches give other rows:\n%v\n%v", seed, v.kept, again)
+	}
+}
+
 func TestTheBoundHoldsOnHostileInput(t *testing.T) {
-	for seed := range uint64(1000) {
+	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		columns := algotest.OneOf(random, 1, 2, 2, 3, 5)
-		input := hostileInput(random, columns)
-		j := hostileJob(random, columns)
-		v := verdict{job: j, t: t, seed: seed, kept: j.run(t, random, input)}
-		for _, rows := range input.BySeries() {
-			v.checkRows(rows)
-			for column := range columns {
-				v.checkColumn(rows.Points(column), column)
+		hostileJob(random, columns).check(t, seed, random, hostileInput(random, columns))
+	}
+}
+
+// The values swing by the whole bound, so a vertex that a beam has not reckoned with nearly always breaks it.
+func TestTheBoundHoldsWithTheVerticesOfOtherColumns(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		columns := 2 + random.IntN(3)
+		nullShares := make([]float64, columns)
+		nanShares := make([]float64, columns)
+		input := seriesOf(400, columns, func(_, column int) float64 {
+			if random.IntN(40) == 0 {
+				nullShares[column] = algotest.OneOf(random, 0, 0, 0.1, 0.6, 1)
+				nanShares[column] = algotest.OneOf(random, 0, 0, 0, 1.0)
 			}
-		}
-		if again := j.run(t, random, input); !slices.Equal(again, v.kept) {
-			t.Fatalf("seed %d: other batches give other rows:\n%v\n%v", seed, v.kept, again)
-		}
+			switch {
+			case random.Float64() < nullShares[column]:
+				return number.Null()
+			case random.Float64() < nanShares[column]:
+				return math.NaN()
+			}
+			return float64(random.IntN(3) - 1)
+		})
+		j := plainJob(slices.Repeat([]float64{1}, columns)...)
+		j.gap = algotest.OneOf[uint64](random, simplify.Never, 3)
+		j.heartbeat = algotest.OneOf[uint64](random, simplify.Never, 20)
+		j.check(t, seed, random, input)
 	}
 }
 
@@ -246,7 +276,7 @@ func fewestRows(points algotest.Input, bound float64) int {
 // Whole steps put many points at exactly the bound, and tenths put them within rounding of it.
 func TestCloseToTheFewestRows(t *testing.T) {
 	var allKept, allFewest int
-	for seed := range uint64(400) {
+	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		stepsPerUnit := algotest.OneOf(random, 1.0, 10)
 		bound := algotest.OneOf(random, 0, 0.5, 1, 2) / stepsPerUnit

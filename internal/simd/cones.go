@@ -5,14 +5,15 @@ import "math"
 // ConesPerBlock is how many cones are narrowed at once.
 const ConesPerBlock = 4
 
+// A slope in floats, with or without the bound's share, is off by less than
+// ConeRounding times the size of those two terms, plus ConeUnderflow.
 const (
-	// A slope in floats, with or without the bound's share, is off by less than
-	// ConeRounding times the size of those two terms, plus ConeUnderflow.
 	ConeRounding  = 0x1p-49
 	ConeUnderflow = 0x1p-1000
-	// LargestInCone is the greatest magnitude of a value or a bound that NarrowCones takes. Nothing overflows below it.
-	LargestInCone = 0x1p1000
 )
+
+// LargestInCone is the greatest magnitude of a value or a bound that NarrowCones takes. Nothing overflows below it.
+const LargestInCone = 0x1p1000
 
 // Cones is a block of cones. Each is an apex, and the slopes of the lines from it that pass within a bound of later points.
 type Cones struct {
@@ -41,7 +42,9 @@ func narrowConesPortable(blocks []Cones, time int64, value, bound float64) (miss
 		margin := float64((math.Abs(slope)+spread)*ConeRounding) + ConeUnderflow
 		overLower := slope - block.Lower.Slope[lane]
 		underUpper := block.Upper.Slope[lane] - slope
-		if !isClear(overLower, spread, margin+block.Lower.Margin[lane]) || !isClear(underUpper, spread, margin+block.Upper.Margin[lane]) {
+		isLowerClear := isClear(overLower, spread, margin+block.Lower.Margin[lane])
+		isUpperClear := isClear(underUpper, spread, margin+block.Upper.Margin[lane])
+		if !isLowerClear || !isUpperClear {
 			declined |= 1 << i
 			continue
 		}

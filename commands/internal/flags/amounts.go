@@ -109,7 +109,8 @@ func (p *amountsParser) refuse(entry string) error {
 
 // HasPercentage reports whether any of the amounts is one.
 func (a Amounts) HasPercentage() bool {
-	return a.Plain.IsPercentage || slices.ContainsFunc(a.byColumn, func(entry columnAmount) bool { return entry.amount.IsPercentage })
+	isPercentage := func(entry columnAmount) bool { return entry.amount.IsPercentage }
+	return a.Plain.IsPercentage || slices.ContainsFunc(a.byColumn, isPercentage)
 }
 
 // Lists returns what stands before each equals sign, as the arguments of a flag that lists columns.
