@@ -63,8 +63,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	numbers := plan.Numbers[:len(plan.Numbers)-plan.Forcing.Numbers]
-	texts := plan.Texts[:len(plan.Texts)-plan.Forcing.Tested-plan.Forcing.Watched]
+	numbers, texts := plan.WithoutForcing() // fillForcing does the others.
 	if plan.Paired {
 		c.fillPairs(numbers, texts)
 	} else {

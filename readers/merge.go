@@ -48,18 +48,21 @@ func (t *Table) NewRowMerger(plan table.Plan, isNative bool) *RowMerger {
 // Merge appends the merger of two rows to a buffer. It has the time, the position and the place of the later one.
 func (m *RowMerger) Merge(into *table.RowBuffer, earlier *table.Rows, i int, later *table.Rows, j int) {
 	into.Times = append(into.Times, later.Times[j])
+	var pairedNumbers, pairedTexts int
 	if m.plan.Paired {
+		numbers, texts := m.plan.WithoutForcing()
 		m.mergePairs(into, earlier, i, later, j)
-	} else {
-		for c := range into.Numbers {
-			into.Numbers[c].Push(table.MergeNumbers(earlier.Numbers[c].At(i), later.Numbers[c].At(j)))
-		}
-		for c := range into.Texts {
-			if m.ofText(earlier, c, i) > m.ofText(later, c, j) {
-				pushText(into, earlier, c, i)
-			} else {
-				pushText(into, later, c, j)
-			}
+		pairedNumbers = len(numbers)
+		pairedTexts = len(texts)
+	}
+	for c := pairedNumbers; c < len(into.Numbers); c++ {
+		into.Numbers[c].Push(table.MergeNumbers(earlier.Numbers[c].At(i), later.Numbers[c].At(j)))
+	}
+	for c := pairedTexts; c < len(into.Texts); c++ {
+		if m.ofText(earlier, c, i) > m.ofText(later, c, j) {
+			pushText(into, earlier, c, i)
+		} else {
+			pushText(into, later, c, j)
 		}
 	}
 	if m.mergesRecords {
@@ -78,9 +81,10 @@ func pushText(into *table.RowBuffer, rows *table.Rows, c, i int) {
 
 // mergePairs takes a column's float and its text from the same row.
 func (m *RowMerger) mergePairs(into *table.RowBuffer, earlier *table.Rows, i int, later *table.Rows, j int) {
-	next := 0 // among the plan's numbers
-	for c, column := range m.plan.Texts {
-		isPaired := next < len(m.plan.Numbers) && m.plan.Numbers[next] == column
+	numbers, texts := m.plan.WithoutForcing()
+	next := 0 // among the numbers
+	for c, column := range texts {
+		isPaired := next < len(numbers) && numbers[next] == column
 		substance := func(rows *table.Rows, at int) table.Substance {
 			if isPaired && !math.IsNaN(rows.Numbers[next].Floats[at]) {
 				return table.SomeValue

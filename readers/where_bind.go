@@ -93,7 +93,7 @@ func (t *Table) bindTests() error {
 func (t *Table) bindTest(c condition.Condition) (*condition.Test, error) {
 	added := table.Schema{Columns: []table.Column{{Name: table.AddedTime}}}
 	if t.Schema.Cadence != nil && c.Column(&added) >= 0 && c.Column(t.Schema) < 0 {
-		return nil, c.Refuse(errors.New("the time of --rate is no column of the input; use --from and --to"))
+		return nil, c.Refuse(errors.New("the time of --rate is no column of the input (only --from and --to choose by it)"))
 	}
 	column := c.Column(t.Schema)
 	test, err := c.Bind(t.Schema)

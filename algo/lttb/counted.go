@@ -32,9 +32,9 @@ func (r *countedReducer) startSeries(rows *table.Rows, run table.Run) {
 	window := table.Window{Position: rows.Position(first), FirstTime: rows.Times[first], Series: run.Series}
 	*r.picks.At(run.Series) = r.results.open(&window)
 	_, totals := r.series.Counts(run.Series)
-	for column, total := range totals {
+	for column := range r.Columns {
 		c := r.columns.At(run.Series, column)
-		c.total = total
+		c.total = totals[r.Columns[column].Index]
 		r.openBucket(c, 0)
 	}
 }

@@ -74,3 +74,8 @@ type Plan struct {
 	Skim       bool   // all but the first and last rows of each input may be left out
 	Guess      bool   // no record will be asked for, and the number of rows may be off
 }
+
+// WithoutForcing returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
+func (p *Plan) WithoutForcing() (numbers, texts []int) {
+	return p.Numbers[:len(p.Numbers)-p.Forcing.Numbers], p.Texts[:len(p.Texts)-p.Forcing.Tested-p.Forcing.Watched]
+}
