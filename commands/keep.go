@@ -68,7 +68,7 @@ func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes b
 		isNumeric := input.Columns[column].Kind == table.NumberColumn
 		forcing.Watched = append(forcing.Watched, algo.Watched{Index: len(needs.Texts), Numeric: isNumeric})
 		needs.Texts = append(needs.Texts, column)
-		needs.Forcing.Watched++
+		needs.Forcing.Changes++
 	}
 	return forcing, err
 }

@@ -151,7 +151,7 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 		},
 	}
 	if cmd.replacesShiftedWindows() {
-		plan.Rows = rowsToReplace(grid, cmd.labelledEdge(), *input.From, *input.To)
+		plan.TimesToRead = rowsToReplace(grid, cmd.labelledEdge(), *input.From, *input.To)
 	}
 	windowsStandAlone := cmd.fill.Method == "" && !cmd.looksBeyond()
 	if windowsStandAlone && tilesTime(cmd.spec) {

@@ -15,14 +15,14 @@ import (
 // It takes one column at a time. The block's fast path converts what it is sure of, and lists the other rows as misses.
 // Those are then read cell by cell, which is slow and complete, and finds the bad rows.
 type converter struct {
-	schema      *infer.Schema
-	plan        *table.Plan
-	wordColumns []int // as in scanSpec
-	ambiguous   Ambiguous
-	times       timeParser
-	filter      rowFilter
-	compared    []int        // the columns that --where compares
-	keptTimes   []columnTest // the tests of --keep on date-times
+	schema        *infer.Schema
+	plan          *table.Plan
+	wordColumns   []int // as in scanSpec
+	ambiguous     Ambiguous
+	times         timeParser
+	filter        rowFilter
+	compared      []int        // the columns that --where compares
+	keepTimeTests []columnTest // the tests of --keep on date-times
 
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // of its file
@@ -38,14 +38,14 @@ type converter struct {
 
 func (t *Table) newConverter(spec *scanSpec) *converter {
 	return &converter{
-		schema:      t.inferred,
-		plan:        &spec.plan,
-		wordColumns: spec.wordColumns,
-		ambiguous:   t.dataset.options.Ambiguous,
-		times:       timeParser{schema: t.inferred},
-		filter:      t.newRowFilter(spec),
-		compared:    t.comparedColumns(),
-		keptTimes:   t.keptTimeTests(),
+		schema:        t.inferred,
+		plan:          &spec.plan,
+		wordColumns:   spec.wordColumns,
+		ambiguous:     t.dataset.options.Ambiguous,
+		times:         timeParser{schema: t.inferred},
+		filter:        t.newRowFilter(spec),
+		compared:      t.comparedColumns(),
+		keepTimeTests: t.keptTimeTests(),
 	}
 }
 
@@ -75,7 +75,8 @@ func (c *converter) fill(b *blockBatch) {
 		}
 		for i, column := range texts {
 			c.fillTexts(column, &b.Texts[i], asValue)
-			// A search has no grouping after it to drop the rows.
+			// A search for the schema leaves Filter unset, yet --where may apply to it.
+			// No grouper follows to drop those rows, so their texts are made null.
 			if plan.Filter == table.Unfiltered {
 				c.hideDropped(&b.Texts[i])
 			}
@@ -84,7 +85,7 @@ func (c *converter) fill(b *blockBatch) {
 	c.fillForcing(len(numbers), len(texts))
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
-	b.Bad = firstFaultOfEachRow(b.Bad)
+	b.Bad = dropRepeatedFaults(b.Bad)
 }
 
 // start gives the batch all rows of its block, and room for the plan's columns.
@@ -169,8 +170,8 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// firstFaultOfEachRow sorts by line, and drops a certain fault or a doubt that follows another of its kind in the same row.
-func firstFaultOfEachRow(bad []table.BadRow) []table.BadRow {
+// dropRepeatedFaults sorts by line, and drops a certain fault or a doubt that follows another of its kind in the same row.
+func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {
 		return a.Place == b.Place && (a.Doubt == nil) == (b.Doubt == nil)

@@ -40,7 +40,7 @@ func (c *converter) fillForcing(firstNumber, firstText int) {
 
 // fillKeptTimes gives date-times as nanoseconds. Each test of the column has its say on a clock reading that occurs twice.
 func (c *converter) fillKeptTimes(column int, out *table.Numbers) {
-	for _, test := range c.keptTimes {
+	for _, test := range c.keepTimeTests {
 		if test.Column == column {
 			c.fillTestedTimes(test)
 		}

@@ -10,6 +10,13 @@ import (
 // ErrStop is how the consumer of batches ends a reading early. The reading then succeeds.
 var ErrStop = errors.New("no more rows are wanted")
 
+// ChangedError is found at the end of a reading whose file has changed meanwhile. It explains any other fault of that reading.
+type ChangedError struct{ Cause error }
+
+func (e ChangedError) Error() string { return e.Cause.Error() }
+
+func (e ChangedError) Unwrap() error { return e.Cause }
+
 // Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
 //
 // Its buffers belong to whoever made it, and are filled again once nobody refers to it. A function that is

@@ -45,7 +45,7 @@ func (r Range) Union(other Range) Range {
 type Forcing struct {
 	Numbers int // of conditions; date-times come as nanoseconds since 1970
 	Tested  int // the Texts of conditions, which lose their padding
-	Watched int // the Texts after those, which lose their padding and have their numbers plain
+	Changes int // the Texts after those, which lose their padding and have their numbers plain
 }
 
 // Plan tells a reader what to put in its batches. Cells of other columns are never converted.
@@ -77,5 +77,5 @@ type Plan struct {
 
 // WithoutForcing returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
 func (p *Plan) WithoutForcing() (numbers, texts []int) {
-	return p.Numbers[:len(p.Numbers)-p.Forcing.Numbers], p.Texts[:len(p.Texts)-p.Forcing.Tested-p.Forcing.Watched]
+	return p.Numbers[:len(p.Numbers)-p.Forcing.Numbers], p.Texts[:len(p.Texts)-p.Forcing.Tested-p.Forcing.Changes]
 }

@@ -113,7 +113,8 @@ func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema
 		Retimed:   l.Retimed(),
 	}
 	readsTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && len(l.Input.TimeColumns) > 0
-	if readsTimes && (!d.options.Read.NoTime || l.Input.Cadence != nil) {
+	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
+	if readsTimes && !areMereRowNumbers {
 		schema.AppendTime = l.AppendTime
 	}
 	return schema

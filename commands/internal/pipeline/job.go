@@ -72,8 +72,8 @@ type Plan struct {
 	// NewSurvey is like NewReducer, for reducers that write nothing. They are fed the very same rows, and finish before
 	// the first call of NewReducer.
 	NewSurvey func(*algo.Lane) algo.Reducer
-	// Rows is the times of the rows to read, in place of those from --from up to --to.
-	Rows *table.Range
+	// TimesToRead is the times of the rows to read, in place of those from --from up to --to.
+	TimesToRead *table.Range
 	// Notes say what the job leaves out.
 	Notes []string
 	// OnBadRow takes the bad rows that are skipped, in input order, in place of a note.

@@ -27,7 +27,8 @@ type Options struct {
 	SplitEvery *windowing.Spec
 	AllowEmpty bool
 	Select     []string
-	// Patterns are the lists of columns that hold one. A JSON key that turns up late may yet match.
+	// Patterns are the values of those flags for lists of columns that contain a pattern.
+	// A JSON key that turns up late may yet match.
 	Patterns []string
 
 	// ReleaseSize is how many bytes of results are held before those that are final are written.

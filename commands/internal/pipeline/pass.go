@@ -50,7 +50,7 @@ func (d *driver) newPass(p *planned, read table.Plan, directories []series.Direc
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
 	}
-	pass.Grouping.KeepsBad = pass.Stamping.Cadence != nil
+	pass.Grouping.KeepsBad = pass.Stamping.Cadence != nil // Under --rate, a bad row still takes up a time.
 	read.Filter = table.DropRows
 	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || len(d.input.Schema.TimeColumns) > 0)
 	if hasTimes && pass.Stamping.NeedsDroppedRows() {
@@ -68,7 +68,7 @@ func (d *driver) newPass(p *planned, read table.Plan, directories []series.Direc
 func (d *driver) checkBatch(b *table.Batch) error {
 	d.heap.adjust()
 	for _, novelty := range b.Novel {
-		scope := d.scope()
+		scope := d.lateColumnScope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
 		clashes := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
 		if isUsed || clashes || table.MayList(d.options.Patterns, novelty.Name) {
@@ -88,7 +88,7 @@ type skippedRows struct {
 func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	if pass.Stamping.Cadence != nil && len(read.Keys) > 0 && d.options.SkipBad && p.OnBadRow == nil {
-		pass.CheckBatch = d.refuseUncounted(pass.CheckBatch)
+		pass.CheckBatch = d.refuseRowsAfterUnsplitLine(pass.CheckBatch)
 	}
 	met := 0
 	pass.CheckBadRows = func(b *table.Batch) error {
@@ -111,9 +111,9 @@ func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Di
 	return pass
 }
 
-// refuseUncounted adds to a check that no row may follow a line that has no cells. That line's series is unknown,
-// so under --rate any later time could be wrong.
-func (d *driver) refuseUncounted(check func(*table.Batch) error) func(*table.Batch) error {
+// refuseRowsAfterUnsplitLine wraps check, so that it also fails at the first row after a line that could not
+// be split into cells. That line's series is unknown, so under --rate any later time could be wrong.
+func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func(*table.Batch) error {
 	var refusal error
 	return func(b *table.Batch) error {
 		if err := check(b); err != nil {
@@ -188,17 +188,7 @@ func oneLane() []series.Directory { return make([]series.Directory, 1) }
 
 func (d *driver) newExplainer(p *planned) *explain.Explainer {
 	readTexts := func(columns []int, visit func(*table.Batch, []table.Run) error) error {
-		read := p.read
-		read.Texts = columns
-		read.Canonical = false
-		read.Forcing.Tested = 0
-		read.Forcing.Watched = 0
-		read.Recorded = nil
-		if read.Paired {
-			read.Paired = false
-			read.Numbers = read.Numbers[len(read.Numbers)-read.Forcing.Numbers:]
-		}
-		pass := d.lenientPass(p, read, oneLane())
+		pass := d.lenientPass(p, readForExplaining(p, columns), oneLane())
 		return runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
 	}
 	o := &d.options.Read
@@ -214,4 +204,20 @@ func (d *driver) newExplainer(p *planned) *explain.Explainer {
 		TimeIsGuessed: len(o.Time) == 0,
 		ReadTexts:     readTexts,
 	}
+}
+
+// readForExplaining asks for what a full pass does, but with the given columns as its only Texts, and no records.
+func readForExplaining(p *planned, columns []int) table.Plan {
+	read := p.read
+	read.Texts = columns
+	read.Canonical = false
+	read.Forcing.Tested = 0
+	read.Forcing.Changes = 0
+	read.Recorded = nil
+	// Paired numbers need their texts, which are gone. Only the numbers of --keep, at the end, stay.
+	if read.Paired {
+		read.Paired = false
+		read.Numbers = read.Numbers[len(read.Numbers)-read.Forcing.Numbers:]
+	}
+	return read
 }

@@ -16,8 +16,8 @@ import (
 type planned struct {
 	*Plan
 	jobInput *Input       // the job's view of driver.input
-	wanted   *table.Range // the times that --from and --to let through; nil without them
-	written  []int        // the layout's Selected
+	wanted   *table.Range // the times to read: TimesToRead if set, else those from --from up to --to; nil for all
+	written  []int        // the columns of --select, perhaps with layout.RowTime; nil without it
 	layout   layout.Layout
 	read     table.Plan // what a full pass asks the scanner for
 
@@ -49,19 +49,20 @@ func (d *driver) isNative() bool {
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
-// scope says which of the columns that turn up late would have been used.
-func (d *driver) scope() Scope {
+// lateColumnScope says which of the columns that turn up late would have been used.
+func (d *driver) lateColumnScope() Scope {
 	switch {
 	case len(d.options.Select) == 0:
-		return d.kindScope()
+		return d.typedScope()
 	case d.selectsByPattern():
 		return AllColumns
 	}
 	return NamedColumns
 }
 
-// kindScope says whose kinds matter: the job's scope, or all columns if rows are converted to another format.
-func (d *driver) kindScope() Scope {
+// typedScope is the unnamed columns of which it must be known whether they hold numbers or text:
+// those that the job looks at, or all if rows are converted to another format.
+func (d *driver) typedScope() Scope {
 	if d.job.Layout == layout.Rows && d.changesFormat() {
 		return AllColumns
 	}
@@ -70,7 +71,7 @@ func (d *driver) kindScope() Scope {
 
 // plan asks the job for its plan, under the schema as it is now known.
 func (d *driver) plan() (*planned, error) {
-	if d.kindScope() != NamedColumns {
+	if d.typedScope() != NamedColumns {
 		if _, err := d.revise(d.input.WithAllKinds); err != nil {
 			return nil, err
 		}
@@ -91,7 +92,7 @@ func (d *driver) plan() (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.wanted = cmp.Or(p.Rows, p.wanted)
+	p.wanted = cmp.Or(p.TimesToRead, p.wanted)
 	// A change of format parses the kept cells, so it must know whether 1.234 has a decimal point.
 	// A job that keeps few rows may never parse the cell that tells, so that is settled now.
 	if p.Hints.FewRecords && d.changesFormat() {

@@ -154,7 +154,8 @@ func (d *driver) threadsReserve() int64 {
 }
 
 // residentSize is how many bytes of sorted rows may stay in memory during the main pass. The rest of the budget
-// is left for that pass: the threads' reserve, and half of the budget more for Parquet row groups. Row logs get half in all.
+// is left for that pass: the threads' reserve, and half of the budget more for Parquet row groups.
+// With row logs, half of the budget is left, the reserve included.
 func (d *driver) residentSize(p *planned) int64 {
 	limit := d.options.Budget.Limit
 	switch {

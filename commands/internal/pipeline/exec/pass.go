@@ -44,10 +44,8 @@ func (p Pass) Run(visit Visitor) error {
 		states[i] = laneState{lane: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
 	}
 	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
-	stoppedForLane := false
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
-		stoppedForLane = errors.Is(err, errLaneFailed)
 		hasEnough := len(states) == 1 && states[0].hasEnough
 		if err == nil && !hasEnough && p.CheckBadRows != nil {
 			return p.CheckBadRows(b)
@@ -55,9 +53,9 @@ func (p Pass) Run(visit Visitor) error {
 		return err
 	})
 	laneErr := lanes.wait()
+	_, hasFileChanged := errors.AsType[table.ChangedError](readErr)
 	switch {
-	// A lane failed, but the source returned an error of its own, such as a file that changed. That explains the fault.
-	case stoppedForLane && !errors.Is(readErr, errLaneFailed):
+	case hasFileChanged:
 		return readErr
 	case laneErr != nil:
 		return laneErr

@@ -134,7 +134,7 @@ func (r *Reduction) inAllLanes(step func(*reducingLane) error) error {
 	return cmp.Or(cmp.Or(failures...), context.Cause(r.ctx))
 }
 
-// EndInput passes the rows that the gates have held back, and returns the true census.
+// EndInput feeds the reducers the rows that the gates have held back, and returns the true census.
 func (r *Reduction) EndInput() (*Census, error) {
 	return r.actual, r.inAllLanes((*reducingLane).endInput)
 }
