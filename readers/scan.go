@@ -70,7 +70,7 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 		return err
 	}
 	// A file that changed explains any other fault, so it is reported instead.
-	return changeErr
+	return table.ChangedError{Cause: changeErr}
 }
 
 // runWorkers sets up the stages, and runs them until the input ends, a turn fails or ctx is done.
