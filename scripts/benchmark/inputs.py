@@ -15,6 +15,7 @@ START = "timestamp '2026-01-01'"
 WIDE_COLUMNS = 500
 GZIP_FILES = 2000
 CHUNKS = 10_000
+LINE_SHAPES = ("walk", "noise", "flat")
 
 
 def signal(period: int, noise: float, salt: int) -> str:
@@ -33,6 +34,14 @@ def scrapes(rows: int) -> str:
     return f"""select epoch({START})::bigint + i // 10000 * 15 as time, printf('node-%03d', i % 500) as host,
         printf('gauge_%02d', i // 500 % 20) as gauge, 2 + {signal(700_000, 0.7, 4)} as value
         from range({rows}) numbers(i) order by time, hash(i)"""
+
+
+def line(rows: int, shape: str, series: int) -> str:
+    """One value column, in which the series take turns."""
+    step = "(hash(i) % 2001 / 1000 - 1)"
+    value = {"walk": f"sum({step}) over (partition by i % {series} order by i)", "noise": step, "flat": "7"}[shape]
+    return f"""select {START} + to_milliseconds(i * 10) as time, printf('unit-%04d', i % {series}) as device,
+        round({value}, 3) as value from range({rows}) numbers(i) order by i"""
 
 
 def recipes(rows: int) -> dict[str, tuple[str, str]]:
@@ -58,6 +67,7 @@ def recipes(rows: int) -> dict[str, tuple[str, str]]:
         "shuffled.csv": (f"from ({fleet(rows)}) order by hash(time)", ISO),
         "wide.csv": (f"select {START} + to_seconds(i) as time, {columns} from range({rows // 60}) numbers(i)", ISO),
         "tenfold.csv": (fleet(10 * rows), ISO),
+        **{f"{shape}-{series}.csv": (line(2 * rows, shape, series), ISO) for shape in LINE_SHAPES for series in (1, 100)},
     }
 
 

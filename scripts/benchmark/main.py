@@ -8,6 +8,7 @@ from pathlib import Path
 import comparison
 import inputs
 import polars as pl
+import simplify
 from jobs import JOBS
 from timing import heading, in_turns, row
 
@@ -58,7 +59,7 @@ def make_inputs(rows: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    tables = ["peers", "scale", "filters", "chunks"]
+    tables = ["peers", "scale", "filters", "simplify", "quality", "chunks"]
     parser.add_argument("sections", nargs="*", default=tables, help=f"{', '.join(tables)}; inputs only makes the files")
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--runs", type=int, default=3)
@@ -70,6 +71,8 @@ def main() -> None:
         "peers": lambda: comparison.print_table(jobs, options.rows, options.runs),
         "scale": lambda: scale(options.rows, options.runs),
         "filters": lambda: filters(options.rows, options.runs),
+        "simplify": lambda: simplify.print_speed(options.rows, options.runs),
+        "quality": simplify.print_quality,
         "chunks": lambda: chunks(options.rows, options.runs),
         "inputs": lambda: make_inputs(options.rows),
     }
