@@ -29,7 +29,7 @@ def signals() -> dict[str, pl.Series]:
     random = np.random.default_rng(1)
     i = np.arange(POINTS)
     noise = random.normal(size=POINTS)
-    levels = np.repeat(random.uniform(0, 10, POINTS // 1000), 1000)
+    levels = random.uniform(0, 10, POINTS)[np.cumsum(random.random(POINTS) < 0.001)]
     bursts = np.convolve(random.random(POINTS) < 0.0004, np.exp(-np.arange(400) / 80), "same")
     values = {
         "random walk": np.cumsum(noise),
