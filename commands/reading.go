@@ -8,10 +8,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-
 	"tsthin/commands/internal/flags"
 	"tsthin/internal/condition"
 	"tsthin/internal/fault"
@@ -209,18 +205,6 @@ func parseDelimiter(text string) (byte, error) {
 func parseSkip(text string) (*int, error) {
 	lines, err := flags.ParseInteger(text, 0, math.MaxInt32)
 	return new(int(lines)), err
-}
-
-// parseEncoding returns nil for UTF-8, whose decoder would replace the bytes that are not UTF-8.
-func parseEncoding(name string) (encoding.Encoding, error) {
-	found, err := htmlindex.Get(name)
-	switch {
-	case err != nil:
-		return nil, errors.New("is not known; examples are windows-1252, iso-8859-2, shift_jis, gbk and utf-16le")
-	case found == unicode.UTF8:
-		return nil, nil
-	}
-	return found, nil
 }
 
 func (c *call) addBadRowFlag() {
