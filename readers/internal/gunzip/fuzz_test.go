@@ -1,6 +1,7 @@
 package gunzip
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"io"
@@ -8,7 +9,7 @@ import (
 	"testing"
 )
 
-// FuzzReader compares the decoder with compress/gzip. The seed decides the sizes of the reads on both of its sides.
+// FuzzReader compares the decoder with the library. The seed decides the sizes of the reads on both of its sides.
 func FuzzReader(f *testing.F) {
 	random := rand.New(rand.NewPCG(6, 6))
 	for seed := range uint64(24) {
@@ -17,6 +18,7 @@ func FuzzReader(f *testing.F) {
 			packed = append(packed, member(random, content(random, 40))...)
 		}
 		f.Add(packed, seed)
+		f.Add(append(bytes.Clone(packed), make([]byte, seed)...), seed)
 	}
 	// This one is small, yet it fills the decoder's output with the longest matches.
 	var long bytes.Buffer
@@ -28,7 +30,7 @@ func FuzzReader(f *testing.F) {
 	reader := new(decoder)
 	f.Fuzz(func(t *testing.T, packed []byte, seed uint64) {
 		random := rand.New(rand.NewPCG(seed, seed))
-		want, wantErr := unpack(new(gzip.Reader), bytes.NewReader(packed), random)
+		want, wantErr := unpack(&libraryReader{input: bufio.NewReader(nil)}, bytes.NewReader(packed), random)
 		inputs := []io.Reader{bytes.NewReader(packed), unevenReader{Reader: bytes.NewReader(packed), random: random}}
 		for _, input := range inputs {
 			got, err := unpack(reader, input, random)

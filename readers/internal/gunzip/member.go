@@ -106,5 +106,23 @@ func (d *decoder) endMember() error {
 	if checksum != d.checksum || size != d.size {
 		return gzip.ErrChecksum
 	}
+	d.skipPadding()
 	return d.startMember()
+}
+
+// skipPadding passes the zeros with which tapes, tar and some loggers fill a block. A failure to read is left for the next read.
+func (d *decoder) skipPadding() {
+	for {
+		d.refill()
+		switch {
+		case d.count == 0:
+			if err := d.readMore(); err != nil {
+				return
+			}
+		case lowBits(d.bits, 8) == 0:
+			d.drop(8)
+		default:
+			return
+		}
+	}
 }

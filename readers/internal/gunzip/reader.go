@@ -5,8 +5,6 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-
-	"github.com/klauspost/compress/gzip"
 )
 
 const (
@@ -32,16 +30,6 @@ func New() Reader {
 		return new(decoder)
 	}
 	return &libraryReader{input: bufio.NewReaderSize(nil, inputSize)}
-}
-
-type libraryReader struct {
-	gzip.Reader
-	input *bufio.Reader
-}
-
-func (r *libraryReader) Reset(input io.Reader) error {
-	r.input.Reset(input)
-	return r.Reader.Reset(r.input)
 }
 
 // stage is what comes next in the stream.

@@ -79,6 +79,9 @@ func TestMembersComeBackAsTheyWere(t *testing.T) {
 				data := content(random, random.IntN(1<<random.IntN(20)))
 				want = append(want, data...)
 				packed = append(packed, member(random, data)...)
+				if random.IntN(2) == 0 {
+					packed = append(packed, make([]byte, random.IntN(1<<random.IntN(18)))...)
+				}
 			}
 			input := iotest.DataErrReader(unevenReader{Reader: bytes.NewReader(packed), random: random})
 			if round%2 == 0 {
@@ -86,6 +89,18 @@ func TestMembersComeBackAsTheyWere(t *testing.T) {
 			}
 			if got, err := unpack(reader, input, random); err != nil || !bytes.Equal(got, want) {
 				t.Fatalf("%T, round %d: %d of %d bytes, %v", reader, round, len(got), len(want), err)
+			}
+		}
+	}
+}
+
+func TestOnlyZerosArePadding(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	sound := string(member(random, content(random, 99)))
+	for _, reader := range readers() {
+		for _, packed := range []string{sound + "\x00\x00x", sound + "\x00and more than a header", "\x00" + sound} {
+			if _, err := unpack(reader, strings.NewReader(packed), random); err == nil {
+				t.Errorf("%T reads %x", reader, packed)
 			}
 		}
 	}

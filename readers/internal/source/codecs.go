@@ -20,14 +20,15 @@ type compression struct {
 }
 
 // compressionOf goes by the first bytes of a source of the given size. It returns nil if they are not compressed.
-func compressionOf(head []byte, size int64) *compression {
+// room is the most memory that a decoder may take.
+func compressionOf(head []byte, size, room int64) *compression {
 	// pzstd starts its output with a skippable frame.
 	isSkippableFrame := len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
 	switch {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		return gzipCompression
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")), isSkippableFrame:
-		return zstdCompression(zstdWindow(head), size)
+		return zstdCompression(zstdWindow(head), size, room)
 	}
 	return nil
 }
@@ -50,6 +51,8 @@ const (
 	zstdStages = 12
 	// zstdStageMemory is for one block: its input, literals and sequences.
 	zstdStageMemory = 1 << 20
+	// beyondAnyMemory keeps sizes from overflowing, and windows within what the decoder takes.
+	beyondAnyMemory = 1 << 41
 )
 
 // zstdWindow returns how far back the first frame may refer.
@@ -62,26 +65,30 @@ func zstdWindow(head []byte) int64 {
 	if header.SingleSegment {
 		window = header.FrameContentSize
 	}
-	const beyondAnyMemory = 1 << 41
 	return int64(min(window, beyondAnyMemory))
 }
 
-func zstdCompression(window, size int64) *compression {
+func zstdCompression(window, size, room int64) *compression {
 	isLong := window > usualZstdWindow
 	// A decoder keeps twice the window, so that it rarely has to move it, unless it is told to save memory.
 	history := 2 * window
+	longestWindow := room / 2
 	if isLong {
 		history = window
+		longestWindow = room
 	}
+	// A later frame may have a longer window than the first.
+	windowLimit := zstd.WithDecoderMaxWindow(uint64(longestWindow))
 	if 0 <= size && size <= smallZstdFile && !isLong {
-		return &compression{name: "zstd", memory: history + zstdStageMemory, open: openSmallZstd}
+		open := func(input io.Reader) (io.Reader, func(), error) { return openSmallZstd(input, windowLimit) }
+		return &compression{name: "zstd", memory: history + zstdStageMemory, open: open}
 	}
 	open := func(input io.Reader) (io.Reader, func(), error) {
 		buffered := bufio.NewReaderSize(input, 64<<10)
 		decoder, err := zstd.NewReader(buffered,
 			zstd.WithDecoderLowmem(isLong),
 			zstd.WithDecoderConcurrency(zstdStages),
-			zstd.WithDecoderMaxWindow(uint64(max(window, zstd.MaxWindowSize))),
+			windowLimit,
 		)
 		if err != nil {
 			return nil, func() {}, err
@@ -95,7 +102,7 @@ func zstdCompression(window, size int64) *compression {
 // smallZstdDecoders holds decoders that run no goroutines, and so need no closing.
 var smallZstdDecoders sync.Pool
 
-func openSmallZstd(input io.Reader) (io.Reader, func(), error) {
+func openSmallZstd(input io.Reader, windowLimit zstd.DOption) (io.Reader, func(), error) {
 	decoder, isReused := smallZstdDecoders.Get().(*zstd.Decoder)
 	if !isReused {
 		var err error
@@ -104,5 +111,5 @@ func openSmallZstd(input io.Reader) (io.Reader, func(), error) {
 			return nil, func() {}, err
 		}
 	}
-	return decoder, func() { smallZstdDecoders.Put(decoder) }, decoder.Reset(input)
+	return decoder, func() { smallZstdDecoders.Put(decoder) }, decoder.ResetWithOptions(input, windowLimit)
 }

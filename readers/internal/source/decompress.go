@@ -5,6 +5,8 @@ import (
 	"io"
 	"sync"
 
+	"github.com/klauspost/compress/zstd"
+
 	"tsthin/internal/fault"
 )
 
@@ -67,6 +69,10 @@ func (d *decompressor) end(err error) {
 func (d *decompressor) explain(err error) error {
 	if input, ok := errors.AsType[inputError](err); ok {
 		return input.error
+	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		const advice = "raise it, or pipe the input through zstd -dc --long=31"
+		return fault.Data("a zstd frame has a longer window than --memory has room for; " + advice)
 	}
 	if !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
 		return fault.Data("the " + d.compression.name + " stream is damaged: " + err.Error())

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/spill"
 )
 
 func gzipped(content string) string {
@@ -65,7 +66,7 @@ func TestFaultsOfCompressedStreams(t *testing.T) {
 func TestFailureBeneathAStreamIsNotCalledDamage(t *testing.T) {
 	for name, compress := range compressors {
 		src := pipeSource(t, compress("t,v\n"+noise(5000)))
-		src.wrapping.compression = compressionOf([]byte(compress("t")), -1)
+		src.wrapping.compression = compressionOf([]byte(compress("t")), -1, beyondAnyMemory)
 		src.keepUpTo(2000)
 		if _, err := readAll(src, true); !errors.Is(err, ErrCap) {
 			t.Errorf("%s ends with %v", name, err)
@@ -91,5 +92,32 @@ func TestAZstdWindowBeyondTheLibrarysDefault(t *testing.T) {
 	const stored = "\x28\xb5\x2f\xfd\x00\xa0\x41\x00\x00t,v\n1,2\n"
 	if got, err := identifyAndRead(fileSource(t, stored)); got != "t,v\n1,2\n" || err != nil {
 		t.Errorf("got %q and %v", got, err)
+	}
+}
+
+func TestEachZstdFrameNeedsRoomForItsWindow(t *testing.T) {
+	// The frame has a window of 128 MiB, and one stored block.
+	const long = "\x28\xb5\x2f\xfd\x00\x88\x19\x00\x00two"
+	for _, stored := range []string{long, zstdCompressed("one,") + long} {
+		for kind, newSource := range sourceKinds {
+			src := newSource(t, stored)
+			src.settings.Budget = &spill.Budget{Limit: 16 << 20}
+			_, err := identifyAndRead(src)
+			wantError(t, err, "--memory")
+
+			src = newSource(t, stored)
+			src.settings.Budget = &spill.Budget{Limit: 256 << 20}
+			if got, err := identifyAndRead(src); !strings.HasSuffix(got, "two") || err != nil {
+				t.Errorf("a %s gives %q and %v", kind, got, err)
+			}
+		}
+	}
+}
+
+func TestAByteOrderMarkShowsUTF32(t *testing.T) {
+	for _, stored := range []string{"\xff\xfe\x00\x00\xb0\x00\x00\x00", "\x00\x00\xfe\xff\x00\x00\x00\xb0"} {
+		if got, err := identifyAndRead(pipeSource(t, stored)); got != "°" || err != nil {
+			t.Errorf("%q gives %q and %v", stored, got, err)
+		}
 	}
 }

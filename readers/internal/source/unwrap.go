@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 
 	"tsthin/internal/fault"
@@ -27,6 +28,7 @@ const (
 type wrapping struct {
 	compression *compression // nil if there is none
 	transcoded  bool         // the text has to be converted to UTF-8
+	isUTF32     bool         // by its byte order mark, which starts as that of UTF-16 does
 }
 
 // Identify finds out how the source is compressed and encoded, and returns the start of its content.
@@ -36,7 +38,7 @@ func (s *Source) Identify() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.wrapping.compression = compressionOf(head, s.Size())
+	s.wrapping.compression = compressionOf(head, s.Size(), min(s.MemoryLimit(), beyondAnyMemory)+freeDecoderMemory)
 	if s.wrapping.compression != nil {
 		if err := s.checkDecoderMemory(); err != nil {
 			return nil, err
@@ -46,13 +48,27 @@ func (s *Source) Identify() ([]byte, error) {
 			return nil, err
 		}
 	}
+	if isEncryptedParquet(head) {
+		return nil, s.Encrypted()
+	}
 	// Text that is UTF-8 already bypasses the decoder, so that workers can read it at offsets.
 	isUTF16 := bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff"))
-	s.wrapping.transcoded = (isUTF16 || s.settings.Encoding != nil) && !isParquet(head)
+	s.wrapping.isUTF32 = bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff"))
+	s.wrapping.transcoded = (isUTF16 || s.wrapping.isUTF32 || s.settings.Encoding != nil) && !isParquet(head)
 	if s.wrapping.transcoded {
 		return s.head()
 	}
 	return head, nil
+}
+
+// isEncryptedParquet asks for more than the magic number, so that a header such as PARENT,CHILD stays text.
+func isEncryptedParquet(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("PARE")) && countControlBytes(head[:min(len(head), 32)]) > 0
+}
+
+// Encrypted returns the error for a Parquet file that is encrypted, in whole or in part.
+func (s *Source) Encrypted() error {
+	return fault.Data(s.Name + " is an encrypted Parquet file; save a decrypted copy with a tool that has its keys")
 }
 
 // IsPacked reports whether the content has to be decompressed or decoded, from its start on.
@@ -104,12 +120,19 @@ func (s *Source) unwrap(stream *Stream) {
 		stream.closers = append(stream.closers, d.close)
 	}
 	if s.wrapping.transcoded {
-		// A byte order mark wins over the encoding that was given.
-		given := s.settings.Encoding
-		if given == nil {
-			given = encoding.Nop
-		}
-		stream.Reader = transform.NewReader(stream.Reader, unicode.BOMOverride(given.NewDecoder()))
+		stream.Reader = transform.NewReader(stream.Reader, s.newTranscoder())
 		stream.At = nil
 	}
+}
+
+// newTranscoder lets a byte order mark win over the encoding that was given.
+func (s *Source) newTranscoder() transform.Transformer {
+	if s.wrapping.isUTF32 {
+		return utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM).NewDecoder()
+	}
+	given := s.settings.Encoding
+	if given == nil {
+		given = encoding.Nop
+	}
+	return unicode.BOMOverride(given.NewDecoder())
 }
