@@ -84,6 +84,14 @@ func (u *union) merge(c table.Column) {
 		u.isRead[column] = true
 		return
 	}
+	// A column of the null type takes the type of the other files, though its field cannot be copied whole.
+	if known.Leaf != nil && c.Leaf != nil && known.Leaf.IsAlwaysNull() != c.Leaf.IsAlwaysNull() {
+		if known.Leaf.IsAlwaysNull() {
+			*known = c
+		}
+		known.Field = nil
+		return
+	}
 	known.Decimals = known.Decimals || c.Decimals
 	if known.Leaf != nil && (c.Leaf == nil || !known.Leaf.SameType(c.Leaf)) {
 		known.Leaf = nil

@@ -140,6 +140,26 @@ func (s *Inputs) versions(name string, node *parquetrow.Node) (versions []versio
 	return versions
 }
 
+// Timestamps reports whether all files hold a column as timestamps of one sort, in whatever units.
+// The sorts are instants, for which utc is true, and clock readings.
+func (s *Inputs) Timestamps(column string) (areTimestamps, utc bool) {
+	for _, v := range s.versions(column, nil) {
+		if v.node == nil || !v.node.IsFlat() {
+			return false, false
+		}
+		if v.node.IsAlwaysNull() {
+			continue
+		}
+		meaning := v.node.Meaning()
+		if meaning.Class != parquetrow.Timestamp || areTimestamps && meaning.UTC != utc {
+			return false, false
+		}
+		areTimestamps = true
+		utc = meaning.UTC
+	}
+	return areTimestamps, utc
+}
+
 func (in *Input) arrowField(at place) *arrowschema.Field {
 	field := in.fields[at.field]
 	switch {

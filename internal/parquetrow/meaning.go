@@ -45,7 +45,8 @@ func (n *Node) Meaning() Meaning {
 	case format.Boolean:
 		return Meaning{Class: Boolean}
 	case format.Int96:
-		return Meaning{Class: Timestamp, Unit: time.Nanosecond}
+		// Spark and Hive store instants in it.
+		return Meaning{Class: Timestamp, Unit: time.Nanosecond, UTC: true}
 	case format.ByteArray, format.FixedLenByteArray:
 		return Meaning{Class: Binary}
 	}

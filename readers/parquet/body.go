@@ -18,6 +18,9 @@ import (
 // readBody reads a page, verifies its checksum and decompresses it into d.body.
 // The first prefixSize bytes are not compressed. They are returned apart, and last only until the next read.
 func (d *pageData) readBody(c *columnChunk, p *storedPage, prefixSize int) (prefix, body []byte, err error) {
+	if err := c.checkSize(p); err != nil {
+		return nil, nil, err
+	}
 	stored := table.Resize(d.scratch.stored, int(p.header.CompressedPageSize))
 	d.scratch.stored = stored
 	if err := readAt(c.file, stored, p.offset); err != nil {

@@ -10,16 +10,19 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"tsthin/internal/fault"
+	"tsthin/readers/internal/source"
+	"tsthin/readers/internal/text"
 )
 
 // columnChunk is one leaf of one row group. It finds the pages, which are decoded elsewhere.
 // Only the cursor calls nextPage. The methods that decoding needs may be called concurrently.
 type columnChunk struct {
-	file     *io.SectionReader
-	fileName string
-	leaf     *leaf
-	codec    pq.CompressionCodec
-	endRow   int64 // of the row group, in the file
+	file   *io.SectionReader
+	source *source.Source
+	limit  text.RecordLimit
+	leaf   *leaf
+	codec  pq.CompressionCodec
+	endRow int64 // of the row group, in the file
 
 	offset      int64 // of the next page header
 	nextRow     int64 // the first of the next page, in the file
@@ -62,7 +65,8 @@ func (f *File) openChunk(content *io.SectionReader, group rowGroup, leaf int) *c
 	meta := &group.Columns[leaf].MetaData
 	return &columnChunk{
 		file:        content,
-		fileName:    f.source.Name,
+		source:      f.source,
+		limit:       text.RecordLimitOf(f.source),
 		leaf:        &f.schema.leaves[leaf],
 		codec:       meta.Codec,
 		endRow:      group.endRow,
@@ -85,7 +89,8 @@ func (c *columnChunk) isExhausted() bool { return c.nextRow == c.endRow }
 
 // explain names the file, the column and the row at which a bad page starts.
 func (c *columnChunk) explain(err error, row int64) error {
-	return explain(err, fmt.Sprintf("%s: row %d: a page of column %s cannot be read", c.fileName, row+1, fault.Quote(c.leaf.name)))
+	const what = "%s: row %d: a page of column %s cannot be read"
+	return explain(err, fmt.Sprintf(what, c.source.Name, row+1, fault.Quote(c.leaf.name)))
 }
 
 // nextPage returns the next page of whole rows, with one reference.

@@ -97,12 +97,14 @@ func int96(julianDay uint32, ofDay time.Duration) []byte {
 func TestInt96(t *testing.T) {
 	near := dataPage(2, pq.Plain, int96(2460311, 90*time.Minute+5), int96(2440587, 23*time.Hour))
 	far := dataPage(1, pq.Plain, int96(5373484, 0))
-	want := []string{"2024-01-01T01:30:00.000000005", "1969-12-31T23:00:00", "9999-12-31T00:00:00"}
+	want := []string{"2024-01-01T01:30:00.000000005Z", "1969-12-31T23:00:00Z", "9999-12-31T00:00:00Z"}
 	expect(t, handMade(leafOf(pq.Int96, pq.Required), 3, near, far), want)
 }
 
 func TestLocalTimesInAZoneAreLeftToTheClock(t *testing.T) {
-	f := open(t, handMade(leafOf(pq.Int96, pq.Required), 1, dataPage(1, pq.Plain, int96(2460311, 0))))
+	local := leafOf(pq.Int64, pq.Required)
+	local.LogicalType.Value = &pq.TimestampType{Unit: pq.TimeUnit{Value: new(pq.MilliSeconds)}}
+	f := open(t, handMade(local, 1, dataPage(1, pq.Plain, plainInts(1500))))
 	var misses []int32
 	err := scan(t, f, format.Request{Columns: []int{0}}, func(b format.Block) {
 		misses = b.Instants(0, &timestamp.Clock{Zone: new(timestamp.Zone)}, make([]int64, 1), nil)

@@ -10,7 +10,6 @@ import (
 
 	"tsthin/readers/internal/format"
 	"tsthin/readers/internal/source"
-	"tsthin/readers/internal/text"
 )
 
 // The limits on the size of a block.
@@ -37,8 +36,7 @@ type cursor struct {
 	smallPagesAhead int     // the same while the pages are small and of one chunk
 	toPrefetch      []*page // blocks take one each, to decode it before it is needed
 
-	longestValue int   // that the budget allows
-	charged      int64 // to the budget, for pages
+	charged int64 // to the budget, for pages
 
 	// If a record is asked of most blocks, even the pages that are not eager are decoded early, on all cores.
 	blocks      int64
@@ -68,7 +66,6 @@ func (f *File) Open(_ context.Context, request format.Request) (format.Cursor, e
 		return nil, err
 	}
 	c := &cursor{file: f, stream: stream, request: request, groups: f.groupsToRead(request), queues: f.newQueues(request)}
-	c.longestValue = text.RecordLimitOf(f.source).Length
 	if !request.Skim && !request.Probe {
 		workers := runtime.GOMAXPROCS(0)
 		c.pagesAhead = pagesAhead(len(c.queues), workers)

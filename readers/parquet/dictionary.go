@@ -73,7 +73,10 @@ func (c *columnChunk) decodeDictionary() error {
 	if err != nil {
 		return err
 	}
-	return c.dictionary.decodeValues(c.leaf, pq.Plain, body, c.dictionaryPage.entries())
+	if err := c.dictionary.decodeValues(c.leaf, pq.Plain, body, c.dictionaryPage.entries()); err != nil {
+		return err
+	}
+	return c.checkLengths(&c.dictionary.values)
 }
 
 func usesDictionary(encoding pq.Encoding) bool {

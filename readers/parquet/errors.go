@@ -8,8 +8,9 @@ import (
 )
 
 var (
-	errTooFew = errors.New("it is damaged: it holds fewer values than it says")
-	errSnappy = errors.New("its snappy data is damaged")
+	errEncrypted = errors.New("it is encrypted")
+	errTooFew    = errors.New("it is damaged: it holds fewer values than it says")
+	errSnappy    = errors.New("its snappy data is damaged")
 )
 
 // ioError marks a failure to read, as opposed to a fault in what was read.

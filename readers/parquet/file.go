@@ -53,12 +53,11 @@ func (o *Opener) Inspect(src *source.Source) (*File, error) {
 		file.rows += file.rowGroups[i].NumRows
 	}
 	// The strings point into the footer's bytes, and would keep them all in memory.
-	for i := range footer.KeyValueMetadata {
-		item := &footer.KeyValueMetadata[i]
-		item.Key = strings.Clone(item.Key)
-		item.Value = strings.Clone(item.Value)
+	var items arrowschema.Metadata
+	for _, item := range footer.KeyValueMetadata {
+		items = append(items, pq.KeyValue{Key: strings.Clone(item.Key), Value: strings.Clone(item.Value)})
 	}
-	file.meta = parquetmeta.NewInput(src.Name, root, arrowschema.Metadata(footer.KeyValueMetadata), file.rows)
+	file.meta = parquetmeta.NewInput(src.Name, root, items, file.rows)
 	file.meta.Dictionaries = file.visitDictionaries
 	if err := file.checkRowGroups(); err != nil {
 		return nil, err
@@ -87,6 +86,9 @@ func footerOf(src *source.Source) (*fileFooter, *parquetrow.Node, error) {
 		root, err = parquetrow.Tree(footer.Schema)
 		return err
 	})
+	if errors.Is(err, errEncrypted) || footer.Encryption.Valid {
+		return nil, nil, src.Encrypted()
+	}
 	if err != nil {
 		return nil, nil, explain(err, src.Name+" is not a whole Parquet file")
 	}
@@ -183,7 +185,7 @@ func readFooter(file *io.SectionReader, footer *fileFooter) error {
 	size := int64(binary.LittleEndian.Uint32(tail[:]))
 	switch ending := string(tail[4:]); {
 	case ending == encryptedMagic:
-		return errors.New("it is encrypted")
+		return errEncrypted
 	case ending != magic || size > room:
 		return errors.New("its footer is missing, so it was probably cut short")
 	}

@@ -14,7 +14,15 @@ type fileFooter struct {
 	NumRows          int64              `thrift:"3,required"`
 	Schema           []pq.SchemaElement `thrift:"2,required"`
 	RowGroups        []storedGroup      `thrift:"4,required"`
-	KeyValueMetadata []pq.KeyValue      `thrift:"5,optional"`
+	KeyValueMetadata []storedItem       `thrift:"5,optional"`
+	// Encryption is set in a plain footer whose columns are encrypted.
+	Encryption thrift.Null[struct{}] `thrift:"8,optional"`
+}
+
+// storedItem may lack its value, as the format allows.
+type storedItem struct {
+	Key   string `thrift:"1,required"`
+	Value string `thrift:"2,optional"`
 }
 
 type storedGroup struct {

@@ -33,22 +33,27 @@ func (p *page) memory() int64 {
 // chargePages counts the pages of a block, which are all needed at once, against the budget. It refuses those that cannot fit.
 func (c *cursor) chargePages(b *block) error {
 	source := c.file.source
-	var size int64
+	var size, longestTextPage int64
 	for _, queue := range c.queues {
 		p := b.pages[queue.leaf]
 		dictionary := p.chunk.dictionaryPage
-		if c.hasTooLongValue(p.parts[0]) || dictionary != nil && c.hasTooLongValue(dictionary) {
-			return p.chunk.explain(errors.New(text.RecordLimitOf(source).Problem), p.firstRow)
+		if p.hasTooLongRows() || dictionary != nil && p.chunk.hasTooLongValues(dictionary) {
+			return p.chunk.explain(errors.New(p.chunk.limit.Problem), p.firstRow)
 		}
-		size += p.size
+		own := p.size
 		if dictionary != nil {
-			size += int64(dictionary.header.UncompressedPageSize)
+			own += int64(dictionary.header.UncompressedPageSize)
+		}
+		size += own
+		if p.chunk.leaf.Width == 0 {
+			longestTextPage = max(longestTextPage, own)
 		}
 	}
 	due := size - unchargedPages
 	if due > source.MemoryLimit() {
-		return fault.Data(fmt.Sprintf("%s: row %d: its pages unpack to %s, which is more than the %s of --memory; raise it",
-			source.Name, b.firstRow+1, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(source.MemoryLimit()))))
+		return fault.Data(fmt.Sprintf("%s: row %d: its pages unpack to %s, which is more than the %s of --memory; %s",
+			source.Name, b.firstRow+1, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(source.MemoryLimit())),
+			memoryAdvice(longestTextPage)))
 	}
 	if due > c.charged {
 		source.Occupy(due - c.charged)
@@ -57,10 +62,55 @@ func (c *cursor) chargePages(b *block) error {
 	return nil
 }
 
-// hasTooLongValue reports a page whose values are longer, on average, than a record may be.
-func (c *cursor) hasTooLongValue(p *storedPage) bool {
-	const framing = 64 // more than a value's length and levels take
-	return int(p.header.UncompressedPageSize)/max(p.entries(), 1) > c.longestValue+framing
+// memoryAdvice warns if a page is so large that one cell of it may be beyond any budget.
+func memoryAdvice(pageSize int64) string {
+	if pageSize > text.MaxRecord {
+		return "raise it, unless a cell is longer than the limit of 64 MiB"
+	}
+	return "raise it"
+}
+
+// framing is more than the length and the levels of a value take.
+const framing = 64
+
+// hasTooLongValues reports a page whose values are longer, on average, than a record may be.
+func (c *columnChunk) hasTooLongValues(p *storedPage) bool {
+	return int(p.header.UncompressedPageSize)/max(p.entries(), 1) > c.limit.Length+framing
+}
+
+// hasTooLongRows is the same for rows, which may be lists of many short values.
+func (p *page) hasTooLongRows() bool {
+	var size int64
+	for _, part := range p.parts {
+		size += int64(part.header.UncompressedPageSize)
+	}
+	return size/max(p.endRow-p.firstRow, 1) > int64(p.chunk.limit.Length+framing)
+}
+
+// checkSize refuses a page by its header. Pages of lists and of categories are unpacked before chargePages sees them.
+func (c *columnChunk) checkSize(p *storedPage) error {
+	if c.hasTooLongValues(p) {
+		return errors.New(c.limit.Problem)
+	}
+	size := int64(p.header.UncompressedPageSize)
+	if budget := c.source.MemoryLimit(); size-unchargedPages > budget {
+		return fmt.Errorf("it unpacks to %s, which is more than the %s of --memory; %s",
+			humanize.IBytes(uint64(size)), humanize.IBytes(uint64(budget)), memoryAdvice(size))
+	}
+	return nil
+}
+
+// checkLengths finds a value that is too long among short ones, which no header shows.
+func (c *columnChunk) checkLengths(v *values) error {
+	if v.width > 0 || len(v.plain) <= c.limit.Length {
+		return nil
+	}
+	for i := range v.count {
+		if len(v.at(i))-lengthSize > c.limit.Length {
+			return errors.New(c.limit.Problem)
+		}
+	}
+	return nil
 }
 
 // prefetchMemory is what the pages of one leaf may take that are decoded before any block needs them.

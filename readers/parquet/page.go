@@ -164,5 +164,8 @@ func (p *page) decodePart(part *storedPage) (int, error) {
 		return count, p.decodeIndexes(p.chunk, encoded, count)
 	}
 	p.dictionary = nil
-	return count, p.decodeValues(l, part.encoding(), encoded, count)
+	if err := p.decodeValues(l, part.encoding(), encoded, count); err != nil {
+		return 0, err
+	}
+	return count, p.chunk.checkLengths(&p.values)
 }

@@ -99,7 +99,7 @@ func (e *encoder) appendConverted(dst []byte, i int, cell *table.Cell) ([]byte, 
 	case Bool:
 		return append(dst, byte(v.integer)), nil
 	case micros:
-		return binary.LittleEndian.AppendUint64(dst, uint64(v.integer/nanosPerMicro)), nil
+		return binary.LittleEndian.AppendUint64(dst, uint64(v.micros)), nil
 	case String:
 		text := e.textOf(cell)
 		return parquetrow.AppendByteArray(dst, text), encode.CheckUTF8(text)
@@ -122,6 +122,8 @@ func (e *encoder) valueOf(c *column, cell *table.Cell) value {
 		return value{fits: anyType} // No type is wider, so there is nothing to learn from the cell.
 	case cell.Kind == table.Instant && !e.schema.Axis.Numeric:
 		return instantValue(cell.Time)
+	case c.timeLayout != "":
+		return timestampValue(c.timeLayout, e.textOf(cell))
 	case c.pinned:
 		return pinnedValue(e.textOf(cell))
 	case cell.Kind == table.Bool:

@@ -11,6 +11,7 @@ import (
 	"tsthin/internal/parquetmeta"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/spill"
+	"tsthin/internal/table"
 	"tsthin/writers/internal/encode"
 )
 
@@ -53,6 +54,8 @@ type column struct {
 	copiesValue  bool              // the cell's value is copied into a flat, optional field
 	convertedTo  Type
 	pinned       bool // the user chose convertedTo
+	// timeLayout is set if the cells are the text of timestamps whose units differ between the inputs.
+	timeLayout string
 }
 
 // field is a top-level field of the output, and the columns that fill it.
@@ -164,14 +167,19 @@ func (f *Format) flatField(cell int) field {
 		element.FieldID = 0
 		return field{elements: []pq.SchemaElement{element}, columns: []column{{cell: cell, copiesValue: true}}}
 	}
-	chosen := pinned
+	converted := column{cell: cell, convertedTo: pinned, pinned: pinned != 0}
+	utc := f.schema.Axis.Offsets
+	if inputs := f.schema.Origin.Parquet; inputs != nil && c.Kind == table.TextColumn && pinned == 0 {
+		if areTimestamps, areInstants := inputs.Timestamps(c.Name); areTimestamps {
+			c.Kind = table.TimeColumn
+			utc = areInstants
+			converted.timeLayout = timeLayout(utc)
+		}
+	}
 	if pinned == 0 {
-		chosen = f.Types.choose(c)
+		converted.convertedTo = f.Types.choose(c)
 	}
-	return field{
-		elements: []pq.SchemaElement{newElement(c.Name, chosen, f.schema.Axis.Offsets)},
-		columns:  []column{{cell: cell, convertedTo: chosen, pinned: pinned != 0}},
-	}
+	return field{elements: []pq.SchemaElement{newElement(c.Name, converted.convertedTo, utc)}, columns: []column{converted}}
 }
 
 func (f *Format) copiesWholeRecords() bool {

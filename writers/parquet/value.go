@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"tsthin/internal/number"
 )
@@ -15,12 +16,37 @@ const nanosPerMicro = 1000
 type value struct {
 	fits    Type
 	integer int64 // also a boolean, or nanoseconds
+	micros  int64
 	float   float64
 }
 
 func instantValue(nanoseconds int64) value {
-	v := value{fits: String | nanos, integer: nanoseconds}
+	v := value{fits: String | nanos, integer: nanoseconds, micros: nanoseconds / nanosPerMicro}
 	if nanoseconds%nanosPerMicro == 0 {
+		v.fits |= micros
+	}
+	return v
+}
+
+// timeLayout is how the reader spells instants, or else clock readings. A fraction may follow the seconds.
+func timeLayout(utc bool) string {
+	if utc {
+		return time.RFC3339
+	}
+	return "2006-01-02T15:04:05"
+}
+
+// timestampValue is instantValue for text. Microseconds reach years that nanoseconds do not, such as 9999.
+func timestampValue(layout string, text []byte) value {
+	moment, err := time.Parse(layout, string(text))
+	if err != nil {
+		return value{fits: String}
+	}
+	v := value{fits: String, integer: moment.UnixNano(), micros: moment.UnixMicro()}
+	if time.Unix(0, v.integer).Equal(moment) {
+		v.fits |= nanos
+	}
+	if time.UnixMicro(v.micros).Equal(moment) {
 		v.fits |= micros
 	}
 	return v
