@@ -22,8 +22,9 @@ type block struct {
 	mayGuess bool // only the number of rows is wanted, and it may be off
 	unquoter unquoter
 
-	bounds  cellBounds
-	escapes bool // a cell may hold doubled quotes
+	bounds   cellBounds
+	cellEnds []uint32 // scratch of readByMasks
+	escapes  bool     // a cell may hold doubled quotes
 
 	rows     int
 	lines    int64
@@ -49,10 +50,21 @@ func (b *block) Load() error {
 			return nil
 		}
 	}
-	if indexed := b.readByIndex(); !indexed {
+	if b.file.allowsShortRows() {
+		b.makeRoomForMissingCells()
+	}
+	if indexed := b.readByIndex() || b.readByMasks(); !indexed {
 		b.readByLexer()
 	}
 	return nil
+}
+
+// makeRoomForMissingCells lengthens Data, since the bounds of a row's missing cells lie beyond its end.
+func (b *block) makeRoomForMissingCells() {
+	missing := len(b.file.schema.names) - b.file.fewestCells
+	if lack := b.End + missing + text.Margin - len(b.Data); lack > 0 {
+		b.Data = append(b.Data, make([]byte, lack)...)
+	}
 }
 
 // guessRows takes each line for a row if the number of delimiters bears that out, and else returns zero.
@@ -68,7 +80,7 @@ func (b *block) guessRows() int {
 
 // readByIndex is the fast path. It declines a block unless all its records are rows of data with the same number of cells.
 func (b *block) readByIndex() bool {
-	if b.Start == b.End {
+	if b.Start == b.End || b.file.allowsShortRows() {
 		return false
 	}
 	found, ok := indexBlock(b.Data, b.Start, b.End, b.file.schema.lexer.delimiter, b.bounds.offsets)
@@ -162,11 +174,10 @@ func (b *block) readByLexer() {
 			b.repeats = append(b.repeats, format.Repeat{Row: b.rows, Line: b.lines})
 		case kind == repeatedUnits:
 			b.repeats = append(b.repeats, format.Repeat{Row: b.rows, Line: b.lines, IsUnits: true, Text: string(line)})
-		case r.cells < columns || r.filled > columns:
+		case r.cells < b.file.fewestCells || r.filled > columns:
 			b.addFault(b.wrongWidth(line, r.cells))
 		default:
-			extended = append(extended, uint32(r.end))
-			b.bounds.offsets = extended
+			b.bounds.offsets = endRow(extended, r.end, columns-r.cells)
 			b.rowLines = append(b.rowLines, int32(b.lines))
 			b.rows++
 		}
@@ -187,8 +198,16 @@ func (b *block) wrongWidth(line []byte, cells int) string {
 	if cells == 1 {
 		count = "1 cell"
 	}
-	return fmt.Sprintf("%s has %s where line %d has %d (-d and --skip say how the table is laid out)",
-		fault.Quote(line), count, b.file.headerLine, len(b.file.schema.names))
+	f := b.file
+	problem := fmt.Sprintf("%s has %s where line %d has %d", fault.Quote(line), count, f.headerLine, len(f.schema.names))
+	switch {
+	case f.isMisfit && f.schema.header != nil:
+		const advice = "--skip %d --no-header reads the rows without that line, and -d names another delimiter"
+		return fmt.Sprintf("%s, and most rows differ from it ("+advice+")", problem, f.lines)
+	case f.allowsShortRows() && cells < f.fewestCells:
+		return fmt.Sprintf("%s, and other rows at least %d", problem, f.fewestCells)
+	}
+	return problem + " (-d and --skip say how the table is laid out)"
 }
 
 // addFault notes a problem of the record that is being read.
@@ -207,8 +226,10 @@ func (b *block) addFatalFault(problem string) {
 	b.faults[len(b.faults)-1].Fatal = true
 }
 
-func (b *block) Len() int                 { return b.rows }
-func (b *block) Size() int64              { return b.Memory() + 4*int64(cap(b.bounds.offsets)+cap(b.rowLines)) }
+func (b *block) Len() int { return b.rows }
+func (b *block) Size() int64 {
+	return b.Memory() + 4*int64(cap(b.bounds.offsets)+cap(b.cellEnds)+cap(b.rowLines))
+}
 func (b *block) Lines() int64             { return b.lines }
 func (b *block) Faults() []table.BadRow   { return b.faults }
 func (b *block) Novel() []table.Novelty   { return nil }
@@ -237,7 +258,21 @@ func (b *block) MayHoldDecimalComma() bool {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-func (b *block) AppendRecord(dst []byte, row int) []byte { return append(dst, b.record(row)...) }
+// AppendRecord completes a row that ends early, so that its record has a cell for each column.
+func (b *block) AppendRecord(dst []byte, row int) []byte {
+	dst = append(dst, b.record(row)...)
+	if !b.file.allowsShortRows() {
+		return dst
+	}
+	delimiter := b.file.schema.lexer.delimiter
+	for range b.bounds.missingCells(row) {
+		dst = append(dst, delimiter)
+		if delimiter == Blanks {
+			dst = append(dst, `""`...)
+		}
+	}
+	return dst
+}
 
 func (b *block) record(row int) []byte {
 	start, end := b.bounds.rowSpan(row)
@@ -248,6 +283,7 @@ func (b *block) column(column int) text.Column {
 	first := min(column, len(b.bounds.offsets)) // A block with no rows has no bounds.
 	c := b.Column(b.bounds.offsets[first:], b.bounds.stride, b.rows)
 	c.Trim = b.bounds.trimOf(column)
+	c.Padded = b.file.schema.lexer.delimiter == Blanks
 	if b.escapes {
 		c.Escape = '"'
 	}

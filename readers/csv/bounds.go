@@ -34,6 +34,20 @@ func lexedBounds(room []uint32, columns int) cellBounds {
 	return cellBounds{offsets: room[:0], stride: 1 + columns + 1, endBound: columns + 1}
 }
 
+// endRow completes a row of lexedBounds. Each missing cell is empty, so its bound is one more than the one before.
+func endRow(offsets []uint32, end, missing int) []uint32 {
+	for i := range missing {
+		offsets = append(offsets, uint32(end+1+i))
+	}
+	return append(offsets, uint32(end))
+}
+
+// missingCells counts the cells that endRow has added to a row.
+func (c *cellBounds) missingCells(row int) int {
+	end := row*c.stride + c.endBound
+	return max(int(c.offsets[end-1])-int(c.offsets[end]), 0)
+}
+
 // rowSpan returns where a row lies, without its line end.
 func (c *cellBounds) rowSpan(row int) (start, end int) {
 	first := row * c.stride

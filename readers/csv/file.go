@@ -79,7 +79,9 @@ func (o *Opener) startsWith(head []byte, known *preamble) bool {
 		return false
 	}
 	first, found := o.sampler(known.schema.lexer).firstRow(rest)
-	return !found || first.typed > 0
+	// Each file shows for itself whether its rows end early.
+	isAsWide := first.cells >= known.fewestCells && !known.allowsShortRows()
+	return !found || first.typed > 0 && isAsWide
 }
 
 // schemaOf returns the schema of the first file that had the same delimiter and names.

@@ -25,8 +25,11 @@ type headerSearch struct {
 }
 
 // placeHeader finds the header among the first rows of a file, of which there must be at least one.
-func (o *Opener) placeHeader(rows []row) placement {
+func (o *Opener) placeHeader(rows []row, delimiter byte) placement {
 	s := headerSearch{rows: rows, body: bodyOf(rows), skipGiven: o.Skip >= 0}
+	if delimiter == Blanks {
+		s.body.dropLoneMarks(rows)
+	}
 	s.plainData = slices.IndexFunc(rows, s.body.isPlainData)
 	switch {
 	case o.NoHeader:
@@ -35,6 +38,12 @@ func (o *Opener) placeHeader(rows []row) placement {
 		return placement{header: 0, data: 1}
 	case s.plainData == 0:
 		return headless(0)
+	}
+	if place, found := s.commentedHeader(); found {
+		return place
+	}
+	if place, found := s.wideHeader(); found {
+		return place
 	}
 	header := s.likeliestHeader()
 	switch {

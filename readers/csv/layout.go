@@ -20,6 +20,10 @@ type layout struct {
 	repeatable [][]byte // those lines and the header
 	units      [][]byte // the lines between the header and the data
 	unitNames  []string // what those say of each column
+
+	widths      widths
+	fewestCells int  // a row with fewer is bad
+	isMisfit    bool // most of the first rows have too few or too many cells
 }
 
 // newLayout sorts the rows above the data into titles, header and units. Its headerLine counts from the sample's start.
@@ -41,6 +45,12 @@ func newLayout(s sampler, head []byte, rows []row, place placement) *layout {
 		l.units = l.linesOf(rows[place.header+1 : place.data])
 		l.setHeader(s, rows[place.header])
 		l.unitNames = unitNamesOf(rows[place.header+1:place.data], len(l.names))
+		// Units in a comment can never prove to be data.
+		if rows[place.header].isCommentedOut() {
+			l.titles += len(l.units)
+			l.repeatable = append(l.repeatable, l.units...)
+			l.units = nil
+		}
 	}
 	l.dropTrailingColumns(rows[place.data:])
 	return l

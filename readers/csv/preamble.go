@@ -16,6 +16,9 @@ type preamble struct {
 	dropped    int      // title, comment and unit lines
 	unitNames  []string // by column; nil without unit rows
 
+	fewestCells int  // a row with fewer is bad; one that lacks only later cells has nulls there
+	isMisfit    bool // most of the first rows have too few or too many cells
+
 	// Where files were joined, the preamble's lines come again among the rows.
 	repeatable        map[string]lineKind
 	longestRepeatable int
@@ -46,6 +49,9 @@ func newPreamble(found *layout, columns *schema) *preamble {
 		dropped:    found.titles + len(found.units),
 		unitNames:  found.unitNames,
 		repeatable: map[string]lineKind{},
+
+		fewestCells: found.fewestCells,
+		isMisfit:    found.isMisfit,
 	}
 	for b := range p.suspicious {
 		p.suspicious[b] = columns.lexer.mayBeBlank(byte(b))
@@ -59,6 +65,8 @@ func newPreamble(found *layout, columns *schema) *preamble {
 	}
 	return p
 }
+
+func (p *preamble) allowsShortRows() bool { return p.fewestCells < len(p.schema.names) }
 
 func (p *preamble) addRepeatable(lines [][]byte, kind lineKind) {
 	for _, line := range lines {

@@ -117,6 +117,11 @@ func (s sampler) rowAt(data []byte, at int) (row, []uint32) {
 
 // classify gives a row the text and the kind of each cell.
 func (s sampler) classify(r *row, data []byte, ends []uint32) {
+	// Blanks at the end of a line start no cell.
+	if last := len(ends) - 1; s.lexer.delimiter == Blanks && last > 0 && s.lexer.padding[data[r.end-1]] {
+		ends = ends[:last]
+		r.cells--
+	}
 	cells := unquoter{lexer: s.lexer}
 	start := uint32(r.start)
 	for _, end := range ends {

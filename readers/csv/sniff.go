@@ -41,7 +41,7 @@ func (o *Opener) sniff(src *source.Source) (*layout, error) {
 			return nil, unclosedQuoteError(src.Name, head, rows[0])
 		case stop == source.Ended:
 			return found, nil
-		case found != nil && (isFull || found.hasData && isEnough(head, rows, stop)):
+		case found != nil && (isFull || found.hasData && isEnough(head, found, rows, stop)):
 			return found, nil
 		case isFull:
 			// No record ends in all of head, so the long one has started by enoughBytes.
@@ -51,14 +51,17 @@ func (o *Opener) sniff(src *source.Source) (*layout, error) {
 }
 
 // isEnough reports whether the rows of head will do to judge the file by.
-func isEnough(head []byte, rows []row, stop source.Stop) bool {
+func isEnough(head []byte, found *layout, rows []row, stop source.Stop) bool {
 	if len(head) >= enoughBytes {
 		return true
 	}
 	// Comments alone say nothing of the table below them.
 	pastComments := slices.ContainsFunc(rows, func(r row) bool { return !r.isProse() })
+	// Rows that all have the header's width under a usual delimiter leave nothing for the rest of the probe to decide.
+	isPlain := found.lexer.delimiter != Blanks && found.widths.byCells[len(found.names)] == found.widths.rows
+	hasRows := len(rows) >= enoughRows && (isPlain || found.widths.rows >= probeRows)
 	// After a pause more rows may be long in coming, so those that have arrived must do.
-	return pastComments && (len(rows) >= enoughRows || stop == source.Paused)
+	return pastComments && (hasRows || stop == source.Paused)
 }
 
 func unclosedQuoteError(name string, head []byte, r row) error {
@@ -89,12 +92,33 @@ func (o *Opener) layoutOf(head []byte, ended bool) (*layout, []row) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	found := newLayout(sampler, head, rows, o.placeHeader(rows))
+	found := o.layoutOfRows(sampler, head, rows, ended)
+	if !hasHint && o.Delimiter == 0 {
+		if aligned, alignedRows := o.alignedLayout(found, rows, head, start, ended); aligned != nil {
+			found = aligned
+			rows = alignedRows
+		}
+	}
 	found.headerLine += lineAt(head, start)
 	if hasHint {
 		found.repeatable = append(found.repeatable, []byte(hintPrefix+string(sampler.lexer.delimiter)))
 	}
 	return found, rows
+}
+
+// layoutOfRows finds the layout under one delimiter.
+func (o *Opener) layoutOfRows(s sampler, head []byte, rows []row, ended bool) *layout {
+	place := o.placeHeader(rows, s.lexer.delimiter)
+	found := newLayout(s, head, rows, place)
+	columns := len(found.names)
+	found.widths = found.countWidths(head, ended)
+	found.fewestCells = columns
+	// A first row that starts with a number or a time may be data, and the only whole row.
+	if place.header != noRow && !rows[place.header].kind(0).isTyped() {
+		found.fewestCells = found.widths.fewestCells(columns)
+	}
+	found.isMisfit = found.widths.mostlyMisfit(found.fewestCells, columns)
+	return found
 }
 
 // afterSkippedLines returns the place after the byte order mark and the lines that the user asked to skip.

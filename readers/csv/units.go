@@ -15,7 +15,7 @@ func unitNamesOf(rows []row, columns int) []string {
 		var parts []string
 		for _, r := range rows {
 			if kind := r.kind(column); kind == Word {
-				parts = append(parts, withoutBrackets(string(r.texts[column])))
+				parts = append(parts, withoutBrackets(r.uncommented(column)))
 			}
 		}
 		names[column] = strings.Join(parts, ", ")

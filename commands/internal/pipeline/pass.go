@@ -91,9 +91,12 @@ func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Di
 		pass.CheckBatch = d.refuseRowsAfterUnsplitLine(pass.CheckBatch)
 	}
 	met := 0
+	var watch allBadWatch
+	watch.attach(&pass)
 	pass.CheckBadRows = func(b *table.Batch) error {
+		isException := !watch.see(b)
 		for _, bad := range b.Bad {
-			if err := d.refuse(bad); err != nil {
+			if err := d.refuse(bad, isException); err != nil {
 				return err
 			}
 			if p.OnBadRow != nil {
@@ -142,7 +145,8 @@ func (p *planned) reportBadRow(bad table.BadRow, n int) {
 }
 
 // refuse returns the error for a bad row, or nil if the row may be skipped.
-func (d *driver) refuse(bad table.BadRow) error {
+// It advises skipping only if the row may be an exception.
+func (d *driver) refuse(bad table.BadRow, isException bool) error {
 	advice := "; --on-bad-row skip drops such rows"
 	switch {
 	case bad.Doubt != nil:
@@ -152,7 +156,12 @@ func (d *driver) refuse(bad table.BadRow) error {
 	case d.options.SkipBad:
 		return nil
 	case bad.InValue && d.job.Scope == NumericColumns:
-		advice = "; -y chooses the value columns, and --on-bad-row skip drops such rows"
+		advice = "; -y chooses the value columns"
+		if isException {
+			advice += ", and --on-bad-row skip drops such rows"
+		}
+	case !isException:
+		advice = ""
 	}
 	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.Where(bad.Place), bad.Problem, advice))
 }

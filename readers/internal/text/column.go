@@ -17,6 +17,7 @@ type Column struct {
 	Len    int
 	Escape byte // what starts an escape within quotes; zero if the block has none
 	JSON   bool // an empty string is not null
+	Padded bool // any cell is likely to have blanks before it, as in aligned columns
 
 	roundsTimes bool
 	scratch     *scratch // the block's scratch
@@ -51,10 +52,11 @@ func peel(data []byte, start, end int) (from, to int, quoted bool) {
 	return start, end, false
 }
 
-// peeled returns the cells without their quotes and padding, if the first has any.
+// peeled returns the cells without their quotes and padding, if they are Padded or the first has any.
 func (c *Column) peeled() *simd.Cells {
 	start, end := c.Span(0)
-	if start == end || c.Data[start] != '"' && c.Data[start] != ' ' {
+	startsBare := start == end || c.Data[start] != '"' && c.Data[start] != ' '
+	if startsBare && !c.Padded {
 		return &c.Cells
 	}
 	bounds := table.Resize(c.scratch.peeled, 2*c.Len)

@@ -1,0 +1,42 @@
+package csv
+
+import "slices"
+
+// alignedLayout returns the layout of columns that are aligned by blanks, if that makes a table where usual does not.
+func (o *Opener) alignedLayout(usual *layout, usualRows []row, head []byte, start int, ended bool) (*layout, []row) {
+	isOneColumn := len(usual.names) == 1
+	if !isOneColumn && !usual.isMisfit {
+		return nil, nil
+	}
+	s := o.sampler(newLexer(Blanks))
+	rows := s.rows(head, start, enoughRows, ended)
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	found := o.layoutOfRows(s, head, rows, ended)
+	columns := len(found.names)
+	isRegular := columns > 1 && found.widths.rows > 0 && found.widths.byCells[columns] == found.widths.rows
+	// Without a header, nothing speaks against a delimiter that does split the rows.
+	if !isRegular || found.header == nil && (!isOneColumn || usual.isMisfit) {
+		return nil, nil
+	}
+	data := rowsFrom(rows, len(found.above))
+	numeric := 0
+	for column := range columns {
+		if columnKind(data, columns, column) == Number {
+			numeric++
+		}
+	}
+	// A lone column may hold dates such as 31 Jan 2026.
+	holdsDates := isOneColumn && columnKind(rowsFrom(usualRows, len(usual.above)), 1, 0) == Time
+	isSplitDate := holdsDates && columnKind(data, columns, 0) != Time
+	if numeric == 0 || isSplitDate {
+		return nil, nil
+	}
+	return found, rows
+}
+
+// rowsFrom returns the rows that start at an offset or later.
+func rowsFrom(rows []row, offset int) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.start < offset })
+}
