@@ -169,17 +169,28 @@ func (f *Format) flatField(cell int) field {
 	}
 	converted := column{cell: cell, convertedTo: pinned, pinned: pinned != 0}
 	utc := f.schema.Axis.Offsets
-	if inputs := f.schema.Origin.Parquet; inputs != nil && c.Kind == table.TextColumn && pinned == 0 {
-		if areTimestamps, areInstants := inputs.Timestamps(c.Name); areTimestamps {
-			c.Kind = table.TimeColumn
-			utc = areInstants
-			converted.timeLayout = timeLayout(utc)
-		}
+	if areTimestamps, areInstants := f.storedTimestamps(cell); areTimestamps {
+		c.Kind = table.TimeColumn
+		utc = areInstants
+		converted.timeLayout = timeLayout(utc)
 	}
 	if pinned == 0 {
 		converted.convertedTo = f.Types.choose(c)
 	}
 	return field{elements: []pq.SchemaElement{newElement(c.Name, converted.convertedTo, utc)}, columns: []column{converted}}
+}
+
+// storedTimestamps reports a column whose values all inputs store as timestamps, and that the job leaves as they are.
+func (f *Format) storedTimestamps(cell int) (areTimestamps, utc bool) {
+	inputs := f.schema.Origin.Parquet
+	if inputs == nil || f.Pinned[cell] != 0 || slices.Contains(f.schema.Retimed, cell) {
+		return false, false
+	}
+	c := f.schema.Columns[cell]
+	areTimestamps, utc = inputs.Timestamps(c.Name)
+	// --input-tz makes instants of the time column's clock readings.
+	keepsSort := c.Kind == table.TextColumn || c.Kind == table.TimeColumn && utc == f.schema.Axis.Offsets
+	return areTimestamps && keepsSort, utc
 }
 
 func (f *Format) copiesWholeRecords() bool {
