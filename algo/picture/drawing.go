@@ -113,11 +113,12 @@ func (d *drawing) addedLoss(i int32) int {
 }
 
 // inkBeside returns what the line inks in a pixel column before a vertex's previous one and after its next one.
-// It stops looking once that covers some ink, since a column may hold any number of vertices.
+// It stops looking once that covers some ink, or after a while, since a column may hold any number of vertices.
 func (d *drawing) inkBeside(v *vertex, x int, enough measure.Ink) measure.Ink {
 	var ink measure.Ink
 	left, right := &d.vertices[v.previous], &d.vertices[v.next]
-	for ink.Join(enough) != ink {
+	const mostSteps = 64
+	for step := 0; step < mostSteps && ink.Join(enough) != ink; step++ {
 		goesLeft := left.pixel.X == x && left.previous != none
 		goesRight := right.pixel.X == x && right.next != none
 		if !goesLeft && !goesRight {

@@ -5,7 +5,8 @@ import "math"
 // pruner chooses among the candidates of one column.
 type pruner struct {
 	drawing
-	queue queue
+	queue       queue
+	mostSpanned int32 // a segment over more vertices than this is a last resort, and is not measured
 }
 
 // prunerBytesPerPoint is the memory that a pruner needs for each candidate, rounded up.
@@ -42,6 +43,9 @@ func (f *frame) prune(points []candidate) []candidate {
 // removeAllBut removes the vertex of the lowest rank until so many are left.
 func (p *pruner) removeAllBut(keep int) {
 	tolerance := p.tolerance(keep)
+	// Measuring one segment again and again as it grows would take quadratic time. Few points are lost to this bound.
+	const leastBound, timesTheMean = 512, 32
+	p.mostSpanned = int32(min(max(leastBound, timesTheMean*len(p.vertices)/keep), len(p.vertices)))
 	p.queue.reset(len(p.vertices))
 	for i := range int32(len(p.vertices)) {
 		if !p.vertices[i].isProtected {
@@ -68,7 +72,7 @@ func (p *pruner) removeAllBut(keep int) {
 }
 
 // The fields of a rank, from its highest bits down: the added loss, the error, and the length of the new segment.
-// The length makes a straight line thin out evenly, where one segment that grew and grew would take quadratic time.
+// The length makes a straight line thin out evenly.
 const (
 	lossShift  = 40
 	errorShift = 12
@@ -76,12 +80,16 @@ const (
 	errorUnits = 1 << 27 // in the picture's height
 	noLoss     = 1 << 23 // so that a negative loss fits too
 	// intolerable takes the place of the loss where the error is beyond the tolerance.
-	intolerable = 2*noLoss - 1
+	intolerable = 2*noLoss - 2
+	lastResort  = (intolerable + 1) << lossShift
 )
 
 // rank tells how much it would harm to remove a vertex.
 func (p *pruner) rank(i int32, tolerance float64) uint64 {
 	v := &p.vertices[i]
+	if spanned := v.next - v.previous; spanned > p.mostSpanned {
+		return lastResort | uint64(spanned)
+	}
 	_, distance := p.farthest(v.previous, v.next)
 	loss := intolerable
 	if distance <= tolerance {
