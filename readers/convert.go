@@ -23,6 +23,8 @@ type converter struct {
 	filter        rowFilter
 	compared      []int        // the columns that --where compares
 	keepTimeTests []columnTest // the tests of --keep on date-times
+	reckoned      []int        // the columns that a test needs as numbers
+	declaresKinds bool         // as in inputFormat
 
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // of its file
@@ -32,6 +34,7 @@ type converter struct {
 	scratch    []byte
 	rowNumbers []int32     // 0, 1, 2 and so on
 	watched    table.Texts // of a column that is checked but is no part of the batch (watch.go)
+	amounts    amountScratch
 
 	dates, timesOfDay table.Texts // of a time in two columns
 }
@@ -46,6 +49,8 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 		filter:        t.newRowFilter(spec),
 		compared:      t.comparedColumns(),
 		keepTimeTests: t.keptTimeTests(),
+		reckoned:      t.reckonedColumns(),
+		declaresKinds: t.dataset.format.declaresKinds,
 	}
 }
 

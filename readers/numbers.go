@@ -26,6 +26,8 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 		return
 	case own < 0 || c.schema.Columns[column].Kind != table.NumberColumn || mark == number.Unclear:
 		c.misses = format.MissAll(b.Len, c.misses[:0])
+	case c.schema.Columns[column].Unit != "":
+		c.fillAmounts(column, out)
 	default:
 		c.misses = b.block.Numbers(own, mark, out, c.misses[:0])
 	}
@@ -77,7 +79,7 @@ func (c *converter) nullByValue(column int, out *table.Numbers) {
 func (c *converter) parseNumber(cell table.Cell, column int) (number.Number, *cellFault) {
 	null := number.Number{Float: number.Null()}
 	text := bytes.TrimSpace(cell.Text)
-	if c.schema.Nulls.IsMissing(text) {
+	if c.schema.Nulls.IsMissing(text) || c.schema.Columns[column].Unit != "" && infer.IsAbsentAmount(text) {
 		return null, nil
 	}
 	switch c.schema.Columns[column].Kind {
@@ -96,6 +98,10 @@ func (c *converter) parseNumber(cell table.Cell, column int) (number.Number, *ce
 			return null, timeFault(err, text)
 		}
 		return number.FromInt(reading.Clock - reading.Offset), nil
+	}
+	cell, why := c.withoutUnit(cell, column)
+	if why != nil {
+		return null, why
 	}
 	var isNumber bool
 	c.scratch, isNumber = infer.PlainNumber(c.scratch[:0], cell, c.marks.Columns[column])
@@ -117,6 +123,13 @@ func (c *converter) whyNoNumber(cell table.Cell, column int) *cellFault {
 	if number.EvidenceOf(text) != number.NoNumber {
 		const advice = "--decimal says which is right; --null reads it as missing"
 		return &cellFault{problem: "has another decimal mark than most numbers in that column (" + advice + ")"}
+	}
+	// A reading is not missing, so --null is no advice.
+	if isAmount(text) {
+		if c.schema.Columns[column].MayGetUnit {
+			return lateUnit
+		}
+		return &cellFault{problem: "has a unit, which the numbers of that column do not share"}
 	}
 	token := "TOKEN"
 	if len(text) <= longestSuggestedToken {

@@ -48,6 +48,10 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 	case table.RareNumbers:
 		d.learned.NoteValues(t.inferred, doubt.Column)
 		_, err = t.searchRareNumbers(ctx)
+	case table.MixedUnits:
+		d.learned.NoteMixedUnits(t.inferred, doubt.Column)
+	case table.LateUnit:
+		err = d.learned.FindUnit(ctx, sample{table: t}, t.inferred, doubt.Column)
 	case table.ShortYear:
 		err = d.learned.FindYearPlace(ctx, sample{table: t}, t.inferred, doubt.Column)
 	case table.DateOrder:
@@ -139,6 +143,11 @@ var cellDoubts = map[table.Topic]struct{ matter, advice string }{
 		matter: "is a number in a column that started out as words",
 		advice: "give --null for the words, or choose the value columns with -y",
 	},
+	table.MixedUnits: {
+		matter: "lacks the unit of the cells before it",
+		advice: "choose the value columns with -y; if that is one of them, --on-bad-row skip drops such rows",
+	},
+	table.LateUnit:    {matter: "has a unit, in a column that started out empty"},
 	table.TimeOffset:  {matter: "has an offset, unlike the times before it", advice: "give their zone with --input-tz"},
 	table.DecimalMark: {matter: "could hold a decimal comma or a thousands separator", advice: "give --decimal comma or point"},
 	table.TimeScale:   {matter: "needs another precision than the times before it"},

@@ -16,6 +16,9 @@ import (
 func firstDoubt(t *testing.T, input *Table) *table.DoubtError {
 	t.Helper()
 	plan := table.Plan{Time: table.TimeRequired, Numbers: []int{1}, AllValues: true}
+	if input.Schema.Columns[1].Kind == table.TextColumn {
+		plan.Numbers = nil
+	}
 	err := input.Scan(t.Context(), plan, nil, func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if bad.Doubt != nil {
@@ -48,6 +51,8 @@ func TestSettlingGivesATableWithoutThatDoubt(t *testing.T) {
 		{topic: table.DecimalMark, content: afterProbe("time;v\n", "1;1", "1;1,5")},
 		{topic: table.DecimalMark, content: afterProbe("time;v;unread\n", "1;1;1", "1;1;1,5")},
 		{topic: table.RareNumbers, content: afterProbe("time,v,state\n", "1,1,Bad", "1,1,7")},
+		{topic: table.MixedUnits, content: afterProbe("time,v\n", "1,900 W", "1,1.2 kW")},
+		{topic: table.LateUnit, content: afterProbe("time,v\n", "1,", "1,1.2 kW")},
 		{topic: table.UnitRow, content: afterProbe("time,v\ns,kW\n", "1,1", "s,kW")},
 	} {
 		input := describe(t, writeInputs(t, t.TempDir(), c.content), Options{Threads: 2, BlockSize: 1000})

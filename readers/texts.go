@@ -67,7 +67,7 @@ func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 	makesPlain := (c.plan.Canonical && use == asValue || use == asWatched) && kind == table.NumberColumn
 	mark := c.marks.Columns[column]
 	// Most often a text that looks like a usual number stays as it is, and a fast path can skip it.
-	mayRewriteNumerals := makesPlain && (mark.IsComma() || mark == number.Unclear)
+	mayRewriteNumerals := makesPlain && (mark.IsComma() || mark == number.Unclear || c.schema.Columns[column].Unit != "")
 	skipsNumerals := !nulls.HasTokens() && !mayRewriteNumerals
 	for row := 0; row < len(out.Spans); row++ {
 		if skipsNumerals {
@@ -84,15 +84,21 @@ func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 	}
 }
 
-// makePlain rewrites a number that has separators or a decimal comma.
+// makePlain rewrites a number that has separators, a decimal comma or the unit of its column.
 func (c *converter) makePlain(column, row int, out *table.Texts) {
-	cell := c.batch.cell(column, row)
+	stored := c.batch.cell(column, row)
+	cell, unitFault := c.withoutUnit(stored, column)
+	// A cell with another unit stays as it is, and so equals no number. One that has none would.
+	if unitFault != nil && !isAmount(bytes.TrimSpace(stored.Text)) {
+		c.rejectValue(int32(row), column, stored.Text, unitFault)
+		return
+	}
 	var isNumber bool
 	c.scratch, isNumber = infer.PlainNumber(c.scratch[:0], cell, c.marks.Columns[column])
 	if isNumber {
 		out.Set(row, c.scratch)
 	} else if c.marks.IsInDoubt(cell, column) {
-		c.rejectValue(int32(row), column, cell.Text, doubtedMark)
+		c.rejectValue(int32(row), column, stored.Text, doubtedMark)
 	}
 }
 
@@ -118,7 +124,7 @@ func (c *converter) fillPair(column int, numbers *table.Numbers, texts *table.Te
 	numbers.Reset(b.Len)
 	texts.Reset(b.Len, nil)
 	clear(texts.Spans)
-	if own < 0 || mark == number.Unclear {
+	if own < 0 || mark == number.Unclear || c.schema.Columns[column].Unit != "" {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	} else {
 		c.misses = b.block.ShortNumbers(own, mark, numbers.Floats, c.misses[:0])

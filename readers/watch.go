@@ -43,10 +43,21 @@ func (c *converter) findStrayComma() *strayComma {
 	for _, column := range c.schema.OfKind(table.NumberColumn, c.schema.All()) {
 		c.fillTexts(column, &c.watched, asValue)
 		for row := range b.Len {
-			if text := c.watched.At(row); bytes.IndexByte(text, ',') >= 0 && number.EvidenceOf(text) != number.NoNumber {
+			if text := c.watched.At(row); isCommaNumber(text, c.schema.Columns[column].Unit) {
 				return &strayComma{column: column, row: row, text: string(text)}
 			}
 		}
 	}
 	return nil
+}
+
+// isCommaNumber takes a cell of a column with that unit, which may be none.
+func isCommaNumber(text []byte, unit string) bool {
+	if bytes.IndexByte(text, ',') < 0 {
+		return false
+	}
+	if unit != "" {
+		text, _ = number.WithoutUnit(text, unit)
+	}
+	return number.EvidenceOf(text) != number.NoNumber
 }

@@ -130,6 +130,8 @@ const (
 type Test struct {
 	Column int
 	Form   Form
+	// NeedsNumbers says that the test would mean something else if its column turned out to be text.
+	NeedsNumbers bool
 
 	accepts outcomes
 	// The value is in one of these, unless it is null. A time is in both instant and number.
@@ -175,6 +177,8 @@ func (t *Test) setValue(chosen cut, column *table.Column, zone *timestamp.Zone) 
 		if err != nil {
 			return fmt.Errorf("%w; an example is 'host~^web-[0-9]+$'", err)
 		}
+	case column.Unit != "":
+		return t.setAmount(value, sign, column)
 	case column.Kind == table.NumberColumn:
 		return t.setNumber(value, column)
 	case column.Kind == table.TimeColumn:
@@ -204,6 +208,26 @@ func (t *Test) setNull(sign string, column *table.Column) error {
 		t.Form = Numbers
 	}
 	return nil
+}
+
+// setAmount takes a number with or without the column's unit. Any other value can only be equal as text.
+func (t *Test) setAmount(text, sign string, column *table.Column) error {
+	isEquality := sign == "=" || sign == "!="
+	bare, hasUnit := number.WithoutUnit([]byte(text), column.Unit)
+	if !hasUnit {
+		bare = []byte(text)
+	}
+	_, isNumber := number.Parse(bare)
+	switch {
+	case isNumber:
+		t.NeedsNumbers = !isEquality || !hasUnit
+		return t.setNumber(string(bare), column)
+	case isEquality:
+		t.text = []byte(text)
+		return nil
+	}
+	const problem = "column %s holds numbers in %s, and %s is not one such as 10 or -2.5 (~ compares the text)"
+	return fmt.Errorf(problem, fault.Quote(column.Name), fault.Quote(column.Unit), fault.Quote(text))
 }
 
 func (t *Test) setNumber(text string, column *table.Column) error {

@@ -13,6 +13,8 @@ const (
 	ShortYear   Topic = "the place of a two-digit year"
 	UnitRow     Topic = "whether a first row holds units"
 	RareNumbers Topic = "whether a column of words holds values"
+	MixedUnits  Topic = "whether a column has one unit"
+	LateUnit    Topic = "the unit of a column that starts out empty"
 	LastRecord  Topic = "the end of a file that is growing"
 )
 

@@ -44,6 +44,10 @@ type Column struct {
 	HasNulls bool // nulls have been seen
 	Numerals bool // it is text, but its cells read as numbers
 	FromPath bool // it is a key=value folder, or the file's path
+	// Unit is what each number of a numeric column has beside it, such as W or $. Such cells stay text in the output.
+	Unit string
+	// MayGetUnit says that no cell has been seen yet, so the first may bring a Unit.
+	MayGetUnit bool
 	// Reading sums up all else that was worked out about its cells. Only an index keeps it.
 	Reading string
 

@@ -1,6 +1,10 @@
 package csv
 
-import "slices"
+import (
+	"slices"
+
+	"tsthin/internal/number"
+)
 
 // alignedLayout returns the layout of columns that are aligned by blanks, if that makes a table where usual does not.
 func (o *Opener) alignedLayout(usual *layout, usualRows []row, head []byte, start int, ended bool) (*layout, []row) {
@@ -28,12 +32,23 @@ func (o *Opener) alignedLayout(usual *layout, usualRows []row, head []byte, star
 		}
 	}
 	// A lone column may hold dates such as 31 Jan 2026.
-	holdsDates := isOneColumn && columnKind(rowsFrom(usualRows, len(usual.above)), 1, 0) == Time
+	whole := rowsFrom(usualRows, len(usual.above))
+	holdsDates := isOneColumn && columnKind(whole, 1, 0) == Time
 	isSplitDate := holdsDates && columnKind(data, columns, 0) != Time
-	if numeric == 0 || isSplitDate {
+	if numeric == 0 || isSplitDate || isOneColumn && found.header == nil && shareAUnit(whole) {
 		return nil, nil
 	}
 	return found, rows
+}
+
+// shareAUnit reports rows of one cell that are all like 41.5 W.
+func shareAUnit(rows []row) bool {
+	units := map[string]bool{}
+	for _, r := range rows {
+		_, unit, _ := number.CutUnit(r.texts[0])
+		units[string(unit)] = true
+	}
+	return len(units) == 1 && !units[""]
 }
 
 // rowsFrom returns the rows that start at an offset or later.

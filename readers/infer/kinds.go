@@ -18,7 +18,8 @@ func (in *inference) inferKinds(ctx context.Context) error {
 		return err
 	}
 	untyped := s.OfKind("", s.All())
-	if err := in.probe(ctx, slices.Concat(untyped, s.OfKind(table.TextColumn, named))); err != nil {
+	probed := slices.Concat(untyped, s.OfKind(table.TextColumn, named))
+	if err := in.probe(ctx, probed); err != nil {
 		return err
 	}
 	for _, column := range untyped {
@@ -43,6 +44,7 @@ func (in *inference) inferKinds(ctx context.Context) error {
 			c.Leaf = nil
 		}
 	}
+	in.inferUnits(probed)
 	return nil
 }
 

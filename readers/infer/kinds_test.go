@@ -18,7 +18,7 @@ func TestKinds(t *testing.T) {
 		"true|FALSE":            {Kind: table.BoolColumn, Integers: true},
 		"true|None":             {Kind: table.TextColumn, Integers: true, HasNulls: true},
 		"2024-01-31|2024-02-01": {Kind: table.TimeColumn, Integers: true},
-		"|":                     {Kind: table.NumberColumn, Integers: true, HasNulls: true},
+		"|":                     {Kind: table.NumberColumn, Integers: true, HasNulls: true, MayGetUnit: true},
 	} {
 		want.Name = "a"
 		if got := newExample("a", cells).infer(t).Columns[0]; got != want {

@@ -18,7 +18,9 @@ type Learned struct {
 	kinds       map[string]table.Kind // of columns that are empty in the probe
 	seen        map[string]bool       // some cell has shown that kind
 	orders      map[string]timestamp.Order
-	holdsValues map[string]bool // its numbers are few, but so are its words
+	holdsValues map[string]bool   // its numbers are few, but so are its words
+	units       map[string]string // of columns that are empty in the probe
+	mixesUnits  map[string]bool
 
 	surveysMarks    bool // all cells decide the decimal marks
 	yearIsLast      bool
@@ -34,6 +36,8 @@ func NewLearned() *Learned {
 		seen:        map[string]bool{},
 		orders:      map[string]timestamp.Order{},
 		holdsValues: map[string]bool{},
+		units:       map[string]string{},
+		mixesUnits:  map[string]bool{},
 	}
 }
 
@@ -134,7 +138,11 @@ func (l *Learned) FindKinds(ctx context.Context, sample Sample, schema *Schema, 
 			if !isOpen(column) {
 				continue
 			}
-			if kind := kindOfFirstCell(block, column, block.Texts(i), &flags, &schema.Nulls); kind != "" {
+			if p := profileOfFirstCell(block, column, block.Texts(i), &flags, &schema.Nulls); p != nil {
+				kind := p.kind()
+				if p.holdsAmounts() {
+					l.units[schema.Columns[column].Name] = p.amounts.unit
+				}
 				l.kinds[schema.Columns[column].Name] = kind
 				l.seen[schema.Columns[column].Name] = true
 				isNews = isNews || kind != table.NumberColumn
@@ -154,8 +162,8 @@ func (l *Learned) IsKindGuessed(schema *Schema, column int) bool {
 	return slices.Contains(schema.emptyColumns, column) && !l.seen[schema.Columns[column].Name]
 }
 
-// kindOfFirstCell is empty if the block has only nulls in the column.
-func kindOfFirstCell(block Block, column int, texts *table.Texts, flags *Flags, nulls *Nulls) table.Kind {
+// profileOfFirstCell is nil if the block has only nulls in the column.
+func profileOfFirstCell(block Block, column int, texts *table.Texts, flags *Flags, nulls *Nulls) *profile {
 	for row := range block.Len() {
 		if texts.IsNull(row) {
 			continue
@@ -163,8 +171,8 @@ func kindOfFirstCell(block Block, column int, texts *table.Texts, flags *Flags, 
 		var p profile
 		p.add(block.Cell(column, row), flags, nulls)
 		if p.cells > 0 {
-			return p.kind()
+			return &p
 		}
 	}
-	return ""
+	return nil
 }

@@ -114,7 +114,7 @@ func (in *inference) surveyMarks(ctx context.Context, whole bool) error {
 			for row := range rows {
 				// The numbers of JSON and Parquet have no spelling to doubt.
 				if !texts.IsNull(row) && (in.input.IsDelimited || block.Cell(column, row).Kind != table.Number) {
-					evidence.add(column, bytes.TrimSpace(texts.At(row)))
+					evidence.add(column, bareNumber(texts.At(row), soFar.Columns[column].Unit))
 				}
 			}
 		}
@@ -123,6 +123,15 @@ func (in *inference) surveyMarks(ctx context.Context, whole bool) error {
 	conclude()
 	in.schema.Marks = marks
 	return err
+}
+
+// bareNumber takes the padding off a cell, and its column's unit if that has one.
+func bareNumber(text []byte, unit string) []byte {
+	text = bytes.TrimSpace(text)
+	if unit != "" {
+		text, _ = number.WithoutUnit(text, unit)
+	}
+	return text
 }
 
 func (in *inference) mayHideComma() bool {

@@ -16,6 +16,8 @@ type Nulls struct {
 	Numbers []number.Number
 	// MayBeDate says that some token would also read as a date-time.
 	MayBeDate bool
+	// MayBeAmount says that some token would also read as a number with a unit.
+	MayBeAmount bool
 }
 
 // NewNulls parses the tokens.
@@ -28,6 +30,8 @@ func NewNulls(tokens []string) Nulls {
 		}
 		isDate := timestamp.Spelling{}.LooksLikeDate([]byte(token))
 		n.MayBeDate = n.MayBeDate || isDate
+		_, _, isAmount := number.CutUnit([]byte(token))
+		n.MayBeAmount = n.MayBeAmount || isAmount
 	}
 	return n
 }

@@ -19,6 +19,7 @@ type profile struct {
 	nullWords int
 	bools     int
 	words     WordTally
+	amounts   amountTally
 
 	numbers        int
 	quotedNumbers  int // strings in JSON or Parquet
@@ -103,6 +104,7 @@ func (p *profile) add(cell table.Cell, flags *Flags, nulls *Nulls) {
 		p.addSpelling(cell.Kind, text, evidence)
 		p.addValue(text)
 	}
+	p.amounts.add(text, isNumber)
 	if !isMeasurement(cell) && !number.IsWord(text) {
 		p.words.addWord(text)
 	}

@@ -24,7 +24,7 @@ func (in *inference) wordColumns() []int {
 	texts := s.OfKind(table.TextColumn, s.Measured(s.Except(s.TimeColumns, s.Keys)))
 	return filter(texts, func(column int) bool {
 		p := in.profiles[column]
-		return p != nil && !p.words.isText() && !s.Columns[column].Numerals
+		return p != nil && !in.learned.mixesUnits[s.Columns[column].Name] && !p.words.isText() && !s.Columns[column].Numerals
 	})
 }
 

@@ -1,0 +1,149 @@
+package infer
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+)
+
+// An amount is a number with a unit or a currency sign, such as 41.5 W. A column whose amounts all have
+// the same unit is numeric, and has that Unit. Of the numbers without one, only zero belongs in such a column.
+
+// amountTally counts what the cells of a column look like as amounts.
+type amountTally struct {
+	unit    string // of the first amount
+	count   int    // of those with that unit
+	isMixed bool
+	zeros   int
+	absent  int       // cells such as [N/A]
+	words   WordTally // the cells that are none of these, and no numbers
+	bare    *profile  // how the amounts' numbers are spelled
+}
+
+// add takes a cell that is not null.
+func (a *amountTally) add(text []byte, isNumber bool) {
+	if isNumber {
+		if IsUnitless(text) {
+			a.zeros++
+		}
+		return
+	}
+	// Cutting is slow, and most columns soon show that they hold none.
+	if a.count == 0 && a.words.isText() {
+		return
+	}
+	bare, unit, isAmount := number.CutUnit(text)
+	switch {
+	case IsAbsentAmount(text):
+		a.absent++
+	case !isAmount:
+		a.words.addWord(shortened(text))
+	case a.count > 0 && string(unit) != a.unit:
+		a.isMixed = true
+	default:
+		if a.count == 0 {
+			a.unit = string(unit)
+			a.bare = new(profile)
+		}
+		a.count++
+		a.bare.cells++
+		a.bare.numbers++
+		a.bare.addSpelling(table.Untyped, bare, number.EvidenceOf(bare))
+	}
+}
+
+// IsAbsentAmount reports what GPU monitors write for a reading that they lack. It is null only among amounts.
+func IsAbsentAmount(text []byte) bool {
+	return string(text) == "[N/A]" || string(text) == "[Not Supported]"
+}
+
+// IsUnitless reports a number that is the same in any unit: zero, NaN or an infinity.
+func IsUnitless(text []byte) bool {
+	return number.IsWord(text) || bytes.IndexByte(text, '0') >= 0 && len(bytes.Trim(text, "+-0.,")) == 0
+}
+
+// holdsAmounts allows for a few words, which stand for missing readings as they do among plain numbers.
+func (p *profile) holdsAmounts() bool {
+	a := &p.amounts
+	isUniform := a.count > 0 && !a.isMixed && a.zeros == p.numbers
+	isCodes := isUniform && a.bare.isIdentifiers() // such as 007A
+	isDates := p.dates > 0 || p.timesOfDay > 0
+	return isUniform && !isCodes && !isDates && !a.words.isText() && p.mostly(a.count+a.zeros+a.absent)
+}
+
+// inferUnits makes the columns of amounts numeric. A named column has the unit of its first amount, whatever follows.
+func (in *inference) inferUnits(columns []int) {
+	s := in.schema
+	for _, column := range columns {
+		c := &s.Columns[column]
+		p := in.profiles[column]
+		unit := ""
+		switch {
+		case p.cells == p.amounts.absent:
+			var isKnown bool
+			unit, isKnown = in.learned.units[c.Name]
+			c.MayGetUnit = !isKnown && !in.input.IsLive
+		case p.holdsAmounts(), s.IsNamed[column] && p.amounts.count > p.numbers-p.amounts.zeros:
+			unit = p.amounts.unit
+		}
+		staysText := in.learned.mixesUnits[c.Name] || slices.Contains(s.Keys, column)
+		switch {
+		case unit == "" || in.mayBeTime(column):
+		case staysText && !s.IsNamed[column]:
+			c.Kind = table.TextColumn
+			c.Numerals = false
+		default:
+			c.Kind = table.NumberColumn
+			c.Unit = unit
+			c.Numerals = false
+			c.Integers = false
+			p.adoptAmounts()
+		}
+	}
+}
+
+// adoptAmounts lets the amounts speak for the decimal mark.
+func (p *profile) adoptAmounts() {
+	p.falls = true // Amounts are never the time.
+	if bare := p.amounts.bare; bare != nil {
+		p.commaNumbers += bare.commaNumbers
+		p.decimalPoints += bare.decimalPoints
+		p.doubtfulPoints += bare.doubtfulPoints
+	}
+}
+
+// mayBeTime reports a column that is the time by a flag or its name, or would be if it were numeric.
+func (in *inference) mayBeTime(column int) bool {
+	s := in.schema
+	if len(in.flags.Time) > 0 || in.flags.NoTime {
+		named, _ := s.Find("--time", in.flags.Time) // A wrong name is reported when the time is settled.
+		return slices.Contains(named, column)
+	}
+	nameOf := func(column int) string { return strings.ToLower(strings.TrimSpace(s.Columns[column].Name)) }
+	if name := nameOf(column); name != "t" && name != "x" {
+		return slices.Contains(timeNames, name)
+	}
+	return !slices.ContainsFunc(s.All(), func(other int) bool {
+		return s.Columns[other].Kind == table.TimeColumn || slices.Contains(timeNames, nameOf(other))
+	})
+}
+
+// FindUnit gives a column that is empty in the probe the unit of its first cell, which may be none.
+func (l *Learned) FindUnit(ctx context.Context, sample Sample, schema *Schema, column int) error {
+	name := schema.Columns[column].Name
+	l.units[name] = ""
+	return searchColumn(ctx, sample, schema, column, func(text []byte) bool {
+		_, unit, _ := number.CutUnit(text)
+		l.units[name] = string(unit)
+		return !IsAbsentAmount(text) && !IsUnitless(text)
+	})
+}
+
+// NoteMixedUnits records that a column of amounts has more than one unit.
+func (l *Learned) NoteMixedUnits(schema *Schema, column int) {
+	l.mixesUnits[schema.Columns[column].Name] = true
+}
