@@ -6,6 +6,7 @@ import (
 	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/readers/infer"
 	"tsthin/readers/internal/format"
 )
@@ -57,6 +58,9 @@ func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 func instantColumn(schema *table.Schema) int {
 	if len(schema.TimeColumns) == 0 || schema.Axis.Numeric {
 		return -1
+	}
+	if len(schema.TimeColumns) >= timestamp.LeastParts {
+		return -1 // The parts stay the numbers that they are.
 	}
 	column := schema.TimeColumns[0]
 	if leaf := schema.Columns[column].Leaf; leaf != nil && leaf.Meaning().Class == parquetrow.Date {

@@ -2,8 +2,11 @@ package readers
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"strings"
 
+	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
@@ -15,6 +18,8 @@ type timeParser struct {
 	schema    *infer.Schema
 	madeClock *timestamp.Clock
 	plain     []byte
+	parts     partsReader
+	advice    string // for the first cell that had no known spelling
 }
 
 // clock returns the reader of date-times, which the fast path shares.
@@ -47,7 +52,7 @@ func (p *timeParser) parse(cell table.Cell, marks *infer.Marks) (ticks, repeat i
 	}
 	ticks, repeat, err := p.clock().Instant(text)
 	if err != nil {
-		return 0, 0, timeFault(err, text)
+		return 0, 0, p.faultOf(err, text)
 	}
 	return ticks, repeat, nil
 }
@@ -64,7 +69,7 @@ func (p *timeParser) parseWithoutYear(cell table.Cell) (timestamp.Reading, *cell
 		err = timestamp.ErrOffset
 	}
 	if err != nil {
-		return reading, timeFault(err, text)
+		return reading, p.faultOf(err, text)
 	}
 	return reading, nil
 }
@@ -114,4 +119,45 @@ func timeFault(err error, text []byte) *cellFault {
 		return &cellFault{problem: err.Error() + " in this column's order of day and month (--date-order sets it)", misleads: true}
 	}
 	return &cellFault{problem: err.Error()}
+}
+
+// faultOf is timeFault, with advice on the spelling.
+func (p *timeParser) faultOf(err error, text []byte) *cellFault {
+	if errors.Is(err, timestamp.ErrSyntax) || errors.Is(err, timestamp.ErrZoneName) {
+		return &cellFault{problem: p.spellingProblem(err, text)}
+	}
+	return timeFault(err, text)
+}
+
+// spellingProblem says what is wrong with a cell's spelling, and how to read it if the column has no other.
+func (p *timeParser) spellingProblem(err error, text []byte) string {
+	problem := err.Error()
+	hasZoneName := errors.Is(err, timestamp.ErrZoneName)
+	if format := p.clock().Spelling.Format; format != "" && !hasZoneName {
+		problem = "does not match --time-format " + fault.Argument(string(format))
+	}
+	if !p.schema.Time.IsUnreadable && !hasZoneName {
+		return problem
+	}
+	// Only one such row is reported, so the search for a format is not repeated.
+	if p.advice == "" {
+		p.advice = cmp.Or(p.schema.Time.Advice, formatAdvice(text, hasZoneName))
+	}
+	return strings.TrimSuffix(problem, " (--time-format gives one)") + "; " + p.advice
+}
+
+func formatAdvice(text []byte, hasZoneName bool) string {
+	format := timestamp.SuggestFormat(text)
+	advice := "give --time-format " + fault.Argument(string(format))
+	switch {
+	case format == "" && hasZoneName:
+		return "give --input-tz ZONE, and a --time-format that spells that name out"
+	case format == "":
+		return "give its spelling with --time-format, or choose another column with --time"
+	case hasZoneName:
+		return advice + " and --input-tz ZONE"
+	case format.Cycle() != timestamp.NoCycle:
+		return advice + " and --start-date with the date of the first row"
+	}
+	return advice
 }

@@ -5,13 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"tsthin/internal/fault"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/readers/internal/format"
 )
 
-// fillTimes converts the time column, or a date and a time of day.
+// fillTimes converts the time column, a date and a time of day, or the parts of a time.
 func (c *converter) fillTimes() {
 	b := c.batch
 	column := c.schema.TimeColumns[0]
@@ -22,6 +23,8 @@ func (c *converter) fillTimes() {
 		b.Readings = table.Resize(b.Readings, b.Len)
 	}
 	switch {
+	case c.schema.HasTimeInParts():
+		c.convertParts()
 	case own < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates(column):
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case len(c.schema.TimeColumns) > 1:
@@ -93,6 +96,9 @@ func (c *converter) recallJoinedTimes(ownDate int) {
 			joined[len(date)] = ' '
 			copy(joined[len(date)+1:], timeOfDay)
 			b.Times[row], isRecalled = clock.Recall(joined[:], 0, size)
+			if !isRecalled {
+				b.Times[row], isRecalled = clock.RecallLoosely(joined[:size])
+			}
 		}
 		// The slow path also shows the clock this row's form, for the rows after it.
 		if !isRecalled {
@@ -110,7 +116,10 @@ func (c *converter) fillTime(row int32, column int) {
 	b := c.batch
 	cell := b.cell(column, int(row))
 	var why *cellFault
-	if len(c.schema.TimeColumns) > 1 {
+	switch {
+	case c.schema.HasTimeInParts():
+		cell, why = c.joinParts(int(row))
+	case len(c.schema.TimeColumns) > 1:
 		cell, why = c.joinTimeOfDay(cell, int(row))
 	}
 	var ticks, repeat int64
@@ -118,6 +127,8 @@ func (c *converter) fillTime(row int32, column int) {
 	case why != nil:
 	case c.schema.Time.LacksYear:
 		b.Readings[row], why = c.times.parseWithoutYear(cell)
+	case c.schema.HasTimeInParts() && c.schema.Spellings[column].Format == "":
+		ticks, repeat, why = c.times.parseParts()
 	default:
 		ticks, repeat, why = c.times.parse(cell, c.marks)
 	}
@@ -128,16 +139,12 @@ func (c *converter) fillTime(row int32, column int) {
 	case why != nil && c.plan.Time == table.TimeOptional && why.concernsOnlyItsCell():
 		b.Times[row] = table.NoTime
 	case why != nil:
-		b.Bad = append(b.Bad, c.badRow(row, column, cell.Text, why))
+		b.Bad = append(b.Bad, c.badTime(row, cell.Text, why))
 	case c.ambiguous == Later:
 		b.Times[row] += repeat
 	case c.ambiguous == "" && repeat != 0:
 		b.Folds = append(b.Folds, table.Fold{Row: row, Repeat: repeat})
 	}
-}
-
-var notMidnight = &cellFault{
-	problem: "has a time of day of its own, so the next column of --time cannot give one (--time chooses the columns)",
 }
 
 // joinTimeOfDay puts a row's time of day after its date. If the date has a time of its own, that must be midnight.
@@ -159,7 +166,8 @@ func (c *converter) joinTimeOfDay(date table.Cell, row int) (table.Cell, *cellFa
 	}
 	day, isMidnight := spelling.CutClock(text)
 	if !isMidnight {
-		return date, notMidnight
+		const problem = "has a time of day of its own, so the next column of --time cannot give one; to go by its own, give -t "
+		return date, &cellFault{problem: problem + fault.Argument(c.schema.TimeName())}
 	}
 	return join(day), nil
 }

@@ -22,20 +22,32 @@ type Clock struct {
 
 	templates [longestTemplate + 1]template // by the length of the cell
 	patterns  simd.Patterns                 // the templates of RecallRun
+	loose     looseTemplate                 // for the cells that can have neither
 }
 
 // Instant returns the nanoseconds since 1970 that text means. If the clock shows
 // that reading twice, it is the first time and repeat is the span to the second.
 func (c *Clock) Instant(text []byte) (instant, repeat int64, err error) {
+	if instant, ok := c.RecallLoosely(text); ok {
+		return instant, 0, nil
+	}
 	r, err := c.Spelling.Parse(text)
 	if err != nil {
 		return 0, 0, err
 	}
 	instant, repeat, err = c.Place(r)
-	if err == nil && r.layout.regular && len(text) <= longestTemplate {
+	if err == nil {
 		c.learn(text, r, instant)
 	}
 	return instant, repeat, err
+}
+
+// RecallLoosely is like Recall, for the cells that can have no template. It is slower, and needs no slack.
+func (c *Clock) RecallLoosely(text []byte) (int64, bool) {
+	if c.Spelling.Format == Excel && c.Zone == nil && !c.NeedOffset {
+		return serialClock(text)
+	}
+	return c.loose.recall(text)
 }
 
 // Place is Instant for a reading that is parsed already.

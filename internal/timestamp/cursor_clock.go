@@ -8,6 +8,9 @@ func (c *cursor) clockAndZone(f *fields) error {
 		f.layout = clockLayout{regular: true, start: c.at}
 		return nil
 	}
+	if isSpanEnd(c.text[c.at:], false) {
+		return nil
+	}
 	// An hour without minutes is only taken after a T, or as part of packed digits.
 	hourIsEnough := c.take('T') || c.take('t') || c.packed && isDigit(c.peek())
 	if !hourIsEnough {
@@ -30,7 +33,7 @@ func (c *cursor) clockAndZone(f *fields) error {
 	return c.zone(f)
 }
 
-// clock reads a time of day such as 09, 0930, 9:30 PM or 09:30:00.25.
+// clock reads a time of day such as 09, 0930, 9:30 PM, 9:5:7 or 09:30:00.25.
 func (c *cursor) clock(f *fields) bool {
 	f.hasClock = true
 	f.layout = clockLayout{start: c.at, parts: 1}
@@ -45,9 +48,10 @@ func (c *cursor) clock(f *fields) bool {
 			break
 		}
 		value, count := c.digits(2)
-		if count != 2 {
+		if count == 0 || count == 1 && !hasColons {
 			return false
 		}
+		f.layout.unpadded = f.layout.unpadded || count == 1
 		*part = value
 		f.layout.parts++
 	}
@@ -63,7 +67,10 @@ func (c *cursor) clock(f *fields) bool {
 	end := c.at
 	c.spaces()
 	afternoon, hasMeridiem := c.meridiem()
-	f.layout.regular = hasColons
+	f.layout.regular = hasColons && !f.layout.unpadded
+	if hasColons && !hasMeridiem {
+		f.layout.loose = extent{start: f.layout.start, end: end}
+	}
 	f.layout.fixedHour = hasMeridiem || hourDigits == 1
 	f.layout.start -= 2 - hourDigits
 	if hasMeridiem {
@@ -113,8 +120,13 @@ func (f *fields) to24Hours(afternoon bool) bool {
 	return true
 }
 
-// zone reads the rest of the text, which must be a zone or nothing.
+// zone reads the rest of the text, which may have a zone and then the end of a span.
 func (c *cursor) zone(f *fields) error {
+	if start := spanStart(c.text[c.at:]); len(start) < len(c.text)-c.at && isSpanEnd(c.text[c.at+len(start):], true) {
+		c.text = c.text[:c.at+len(start)]
+		f.layout.spanAt = len(c.text)
+		f.layout.regular = false
+	}
 	c.spaces()
 	if err := c.zoneNameAndOffset(f); err != nil {
 		return err
@@ -122,10 +134,34 @@ func (c *cursor) zone(f *fields) error {
 	if f.hasOffset && c.spaces() {
 		c.word() // Beside an offset, as in "+0100 CET", an abbreviation adds nothing.
 	}
-	if !c.done() {
+	notes := c.text[c.at:]
+	hasNotes := c.bracketedNotes()
+	switch {
+	case !c.done():
 		return ErrSyntax
+	case hasNotes && namesUTC(notes[1:len(notes)-1]) && len(notes) > len("[Z]"):
+		f.hasOffset = true
+	case hasNotes && !f.hasOffset:
+		return ErrZoneName
 	}
 	return nil
+}
+
+// bracketedNotes moves past the suffixes of RFC 9557, such as [Europe/Paris], or a remark such as (CET).
+// It reports whether there were some.
+func (c *cursor) bracketedNotes() bool {
+	start := c.at
+	if c.take('(') && (len(c.word()) < len("UTC") || !c.take(')')) {
+		c.at = start
+	}
+	for c.peek() == '[' {
+		size := bytes.IndexByte(c.text[c.at:], ']') + 1
+		if size <= len("[]") {
+			break
+		}
+		c.at += size
+	}
+	return c.at > start
 }
 
 // zoneNameAndOffset reads Z, UTC, +01:00, GMT-5 or nothing.

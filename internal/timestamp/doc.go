@@ -8,7 +8,10 @@
 //  3. [Clock.Place] turns the reading into nanoseconds since 1970, by its offset or by a [Zone].
 //
 // [Clock.Instant] does steps 2 and 3, and keeps a template of the cell. [Clock.Recall] and [Clock.RecallRun]
-// then read the cells that match it without parsing them, and decline the rest.
+// then read the cells that match it without parsing them, and decline the rest. Cells that can have no template,
+// such as spans and clocks without padding, are read by a slower one within Instant (loose.go).
+//
+// A time whose parts have a column each becomes a reading through [ParseParts].
 //
 // A table holds its times as int64 ticks. Its [Axis] says what a tick is, converts the times and the
 // durations of flags to ticks, and writes ticks as text.

@@ -11,7 +11,7 @@ var (
 	ErrSyntax    = errors.New("is not a date or time in a known spelling (--time-format gives one)")
 	ErrNoSuchDay = errors.New("is not a date and time that exists")
 	ErrYear      = errors.New("lies outside the years 1678 to 2261")
-	ErrZoneName  = errors.New("has a zone abbreviation, which can mean several zones (use an offset, or --input-tz)")
+	ErrZoneName  = errors.New("names a zone but gives no offset, and an abbreviation can mean several zones")
 	ErrOrder     = errors.New("could be day first or month first")
 	ErrSkipped   = errors.New("never occurs in the zone of --input-tz: the clocks jump over it")
 )
@@ -52,7 +52,14 @@ type clockLayout struct {
 	start          int  // its offset in the cell, as if the hour had two digits
 	parts          int  // how many of hour, minute and second are written
 	fractionDigits int
+
+	unpadded bool   // the minute or the second has one digit
+	loose    extent // where it stands, if it has colons and 24 hours; else empty
+	spanAt   int    // where the dash of a span is, or zero
 }
+
+// extent is a part of a cell.
+type extent struct{ start, end int }
 
 // fields are the numbers of a date-time as written, before they are checked.
 type fields struct {
@@ -66,6 +73,9 @@ type fields struct {
 func (s Spelling) Parse(text []byte) (Reading, error) {
 	if s.Format != "" {
 		if r, err := s.Format.parse(text); !errors.Is(err, ErrSyntax) {
+			return r, err
+		}
+		if r, err := s.Format.parseSpan(text); !errors.Is(err, ErrSyntax) {
 			return r, err
 		}
 	}
@@ -83,7 +93,7 @@ func (s Spelling) Parse(text []byte) (Reading, error) {
 		if !isISO(text) {
 			return Reading{}, ErrSyntax
 		}
-		f.layout.regular = false
+		f.layout = clockLayout{}
 	}
 	if ambiguous && s.Order == MonthFirst {
 		f.day, f.month = f.month, f.day
@@ -119,15 +129,40 @@ func (s Spelling) LooksLikeDate(text []byte) bool {
 	return !errors.Is(err, ErrSyntax)
 }
 
-// IsTimeOfDay reports whether text is a clock reading with no date.
+// IsTimeOfDay reports whether text has the form of a clock reading with no date. One like 2:1 is more likely a score.
 func IsTimeOfDay(text []byte) bool {
 	var f fields
-	c := cursor{text: text}
-	return c.clock(&f) && f.layout.parts > 1 && c.zone(&f) == nil
+	return f.readTimeOfDay(text) && (f.layout.parts == 3 || !f.layout.unpadded)
 }
 
-// reading checks that the fields name a real date and time.
+// TimeOfDay returns how long after midnight a clock shows text. It is false if no clock does.
+func TimeOfDay(text []byte) (time.Duration, bool) {
+	f := fields{year: 1970, month: 1, day: 1}
+	if !f.readTimeOfDay(text) {
+		return 0, false
+	}
+	r, err := f.reading()
+	return time.Duration(r.Clock), err == nil
+}
+
+// ClockHasOffset reports whether text is a time of day with an offset.
+func ClockHasOffset(text []byte) bool {
+	var f fields
+	return f.readTimeOfDay(text) && f.hasOffset
+}
+
+func (f *fields) readTimeOfDay(text []byte) bool {
+	c := cursor{text: text}
+	return c.clock(f) && f.layout.parts > 1 && c.zone(f) == nil
+}
+
+// reading checks that the fields name a real date and time. A leap second becomes the last nanosecond of its minute.
 func (f *fields) reading() (Reading, error) {
+	if f.second == 60 {
+		f.second = 59
+		f.nanos = 999_999_999
+		f.layout = clockLayout{}
+	}
 	endOfDay := f.hour == 24 && f.minute+f.second+f.nanos == 0
 	isRealTime := (f.hour <= 23 || endOfDay) && f.minute <= 59 && f.second <= 59
 	if !isRealDate(f.year, f.month, f.day) || !isRealTime {
@@ -137,7 +172,9 @@ func (f *fields) reading() (Reading, error) {
 		return Reading{}, ErrYear
 	}
 	seconds := DayNumber(f.year, f.month, f.day)*secondsPerDay + int64(f.hour*3600+f.minute*60+f.second)
-	f.layout.regular = f.layout.regular && !endOfDay
+	if endOfDay {
+		f.layout = clockLayout{}
+	}
 	return Reading{
 		Clock:     seconds*int64(time.Second) + int64(f.nanos),
 		Offset:    int64(f.offset) * int64(time.Second),

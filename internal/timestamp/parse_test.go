@@ -36,7 +36,7 @@ func TestSpellings(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, texts := range map[error][]string{
-		ErrNoSuchDay: {"2024-02-30", "2100-02-29", "2024-01-31 24:01", "2024-01-31 10:00:60"},
+		ErrNoSuchDay: {"2024-02-30", "2100-02-29", "2024-01-31 24:01", "2024-01-31 10:00:61"},
 		ErrZoneName:  {"2024-01-31 10:00 PST"},
 		ErrOrder:     {"01/02/2024"},
 		ErrYear:      {"1677-12-31", "2262-01-01"},

@@ -7,10 +7,10 @@ import (
 	"time"
 )
 
-// Format is a checked strftime pattern. The empty one matches nothing.
+// Format is a checked strftime pattern, or Excel. The empty one matches nothing.
 type Format string
 
-const formatCodes = "YymdejHIMSfpbBhaAzZs%"
+const formatCodes = "YymdejHkIMSfpbBhaAzZs%"
 
 // shorthands rewrites the codes that stand for others.
 var shorthands = strings.NewReplacer(
@@ -21,19 +21,21 @@ var shorthands = strings.NewReplacer(
 	"%D", "%m/%d/%y",
 	"%-", "%",
 	"%:z", "%z",
-	"%.f", ".%f",
 )
 
 // ParseFormat checks the codes of a strftime pattern.
 func ParseFormat(pattern string) (Format, error) {
+	if strings.EqualFold(pattern, string(Excel)) {
+		return Excel, nil
+	}
 	format := Format(shorthands.Replace(pattern))
 	if !strings.Contains(string(format), "%") {
-		return "", fmt.Errorf("has no %% code; an example is %s", "'%d/%m/%Y %H:%M:%S'")
+		return "", fmt.Errorf("has no %% code; give excel, or a pattern such as %s", "'%d/%m/%Y %H:%M:%S'")
 	}
 	codes := format.codes()
 	for i, code := range codes {
 		if !strings.ContainsRune(formatCodes, code) {
-			return "", fmt.Errorf("has an unknown code; after %% may come one of %s", formatCodes+"FTRD")
+			return "", fmt.Errorf("has an unknown code; after %% may come one of %s", formatCodes+"FTRD, or .f")
 		}
 		if strings.ContainsAny(codes[:i], synonymsOf(code)) {
 			return "", fmt.Errorf("gives what %%%c stands for twice, and a row has only one time", code)
@@ -44,7 +46,7 @@ func ParseFormat(pattern string) (Format, error) {
 
 // synonymsOf returns the codes that set the same field as code.
 func synonymsOf(code rune) string {
-	for _, codes := range []string{"Yy", "mbBh", "de", "HI"} {
+	for _, codes := range []string{"Yy", "mbBh", "de", "HkI"} {
 		if strings.ContainsRune(codes, code) {
 			return codes
 		}
@@ -55,7 +57,8 @@ func synonymsOf(code rune) string {
 // codes returns what follows each % sign, except for %%. A % at the very end gives a space, which is no code.
 func (format Format) codes() string {
 	var codes []byte
-	pieces := strings.Split(strings.ReplaceAll(string(format), "%%", ""), "%")
+	pattern := strings.ReplaceAll(string(format), "%%", " ")
+	pieces := strings.Split(strings.ReplaceAll(pattern, "%.f", "%f"), "%")
 	for _, piece := range pieces[1:] {
 		codes = append(codes, (piece + " ")[0])
 	}
@@ -65,16 +68,24 @@ func (format Format) codes() string {
 // Cycle returns the period after which the format's readings come round again.
 func (format Format) Cycle() Cycle {
 	switch codes := format.codes(); {
-	case format == "" || strings.ContainsAny(codes, "Yys"):
+	case format == "" || format == Excel || strings.ContainsAny(codes, "Yys"):
 		return NoCycle
 	case strings.ContainsAny(codes, "mbBhj"):
 		return Yearly
 	case strings.ContainsAny(codes, "de"):
 		return Monthly
-	case strings.ContainsAny(codes, "HI"):
+	case strings.ContainsAny(codes, "HkI"):
 		return Daily
 	}
 	return Hourly
+}
+
+// Covers reports whether the format can spell so many cells with a space between them.
+func (format Format) Covers(cells int) bool {
+	if format == Excel {
+		return cells <= 2
+	}
+	return strings.Count(string(format), " ") >= cells-1
 }
 
 // Matches reports whether text has the format's form.
@@ -89,22 +100,36 @@ func (format Format) Matches(text []byte) bool {
 // formatFields adds the codes that take effect only once the whole text is read.
 type formatFields struct {
 	fields
-	hasYear                bool
+	hasYear, isEpoch       bool
 	dayOfYear              int
 	hasMeridiem, afternoon bool
 }
 
 func (format Format) parse(text []byte) (Reading, error) {
+	if format == Excel {
+		return parseSerial(text)
+	}
 	f := formatFields{fields: fields{year: standInYear, month: 1, day: 1}}
 	c := cursor{text: text}
 	for i := 0; i < len(format); i++ {
 		switch format[i] {
 		case '%':
 			i++
-			if code := format[i]; code == 'H' || code == 'I' {
-				f.layout = format.clockLayoutAt(i, &c)
+			code := format[i]
+			if size := c.shortPackedClock(format, i, &f.fields); size > 0 {
+				i += size
+				continue
 			}
-			if err := c.code(format[i], &f); err != nil {
+			switch code {
+			case 'k':
+				c.take(' ')
+				fallthrough
+			case 'H', 'I':
+				f.layout = format.clockLayoutAt(i, &c)
+			case '.':
+				i++ // The f of %.f.
+			}
+			if err := c.code(code, &f); err != nil {
 				return Reading{}, err
 			}
 		case ' ':
@@ -118,7 +143,10 @@ func (format Format) parse(text []byte) (Reading, error) {
 	if !c.done() {
 		return Reading{}, ErrSyntax
 	}
-	f.layout.fixedHour = f.hasMeridiem
+	if f.isEpoch {
+		f.offset = 0 // The count is the same in every zone.
+	}
+	f.layout.fixedHour = f.layout.fixedHour || f.hasMeridiem
 	if f.hasMeridiem && !f.to24Hours(f.afternoon) {
 		return Reading{}, ErrSyntax
 	}
@@ -129,6 +157,34 @@ func (format Format) parse(text []byte) (Reading, error) {
 	r.IsPartial = !f.hasYear
 	r.countsDays = f.dayOfYear > 0
 	return r, err
+}
+
+// shortPackedClock reads a word for %H%M or %H%M%S that has lost its leading zeros, as 930 has.
+// The hour's code is at format[i]. It returns how many bytes of the format follow that code, or zero if it does not apply.
+func (c *cursor) shortPackedClock(format Format, i int, f *fields) int {
+	startsWord := format[i] == 'H' && (i == 1 || format[i-2] == ' ')
+	if !startsWord {
+		return 0
+	}
+	codes, _, _ := strings.Cut(string(format[i+1:]), " ")
+	if codes != "%M" && codes != "%M%S" {
+		return 0
+	}
+	ahead := *c
+	width := len("%H") + len(codes)
+	value, count := ahead.digits(width)
+	if count == 0 || count == width {
+		return 0
+	}
+	*c = ahead
+	if codes == "%M%S" {
+		f.second = value % 100
+		value /= 100
+	}
+	f.hour = value / 100
+	f.minute = value % 100
+	f.hasClock = true
+	return len(codes)
 }
 
 // clockLayoutAt describes the time of day whose hour has its code at format[i], and its digits at the cursor.
@@ -142,19 +198,26 @@ func (format Format) clockLayoutAt(i int, c *cursor) clockLayout {
 		layout.parts = 3
 	}
 	text := c.text[c.at:]
-	size := 3*layout.parts - 1
-	if !hasMinutes || len(text) < size {
+	shape := digitsAndColons[:3*layout.parts-1]
+	if c.at > 0 && len(text) > 1 && text[1] == ':' {
+		shape = shape[1:]
+		layout.start--
+		layout.fixedHour = true
+	}
+	if !hasMinutes || len(text) < len(shape) {
 		return clockLayout{}
 	}
-	for at, b := range text[:size] {
-		if isDigit(b) != isDigit(digitsAndColons[at]) {
+	for at, b := range text[:len(shape)] {
+		if isDigit(b) != isDigit(shape[at]) {
 			return clockLayout{}
 		}
 	}
-	if afterFraction, hasFraction := strings.CutPrefix(rest, ".%f"); hasFraction && hasSeconds && len(text) > size {
-		fraction := cursor{text: text[size+1:]}
-		_, layout.fractionDigits = fraction.digits(9)
-		rest = afterFraction
+	if hasSeconds && (strings.HasPrefix(rest, ".%f") || strings.HasPrefix(rest, "%.f")) {
+		fraction := cursor{text: text[len(shape):]}
+		if fraction.take('.') {
+			_, layout.fractionDigits = fraction.digits(9)
+		}
+		rest = rest[len("%.f"):]
 	}
 	before := string(format[:i-1])
 	layout.regular = isFreeOfClockCodes(before) && isFreeOfClockCodes(rest)
@@ -162,7 +225,7 @@ func (format Format) clockLayoutAt(i int, c *cursor) clockLayout {
 }
 
 // isFreeOfClockCodes errs on the safe side: it also refuses the letter of such a code as a literal, and literal digits.
-func isFreeOfClockCodes(part string) bool { return !strings.ContainsAny(part, "HIMSfs0123456789") }
+func isFreeOfClockCodes(part string) bool { return !strings.ContainsAny(part, "HkIMSfs0123456789") }
 
 // setDayOfYear sets the month and the day. A day past the year's end stays in December, where it is no real date.
 func (f *fields) setDayOfYear(dayOfYear int) {
@@ -206,7 +269,7 @@ func (c *cursor) field(code byte, f *formatFields) bool {
 	case 'j':
 		f.dayOfYear, _ = c.digits(3)
 		return f.dayOfYear > 0
-	case 'H', 'I':
+	case 'H', 'k', 'I':
 		f.hour, count = c.digits(2)
 		f.hasClock = true
 	case 'M':
@@ -215,6 +278,12 @@ func (c *cursor) field(code byte, f *formatFields) bool {
 		f.second, count = c.digits(2)
 	case 'f':
 		count = c.fraction(&f.fields)
+	case '.':
+		if c.peek() == '.' && c.digitFollowsNextByte() {
+			c.at++
+			c.fraction(&f.fields)
+		}
+		return true
 	case 'p':
 		f.afternoon, f.hasMeridiem = c.meridiem()
 		return f.hasMeridiem
@@ -235,6 +304,7 @@ func (c *cursor) field(code byte, f *formatFields) bool {
 		f.hasYear = true
 		f.hasClock = true
 		f.hasOffset = true
+		f.isEpoch = true
 	case '%':
 		return c.take('%')
 	}

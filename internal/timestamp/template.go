@@ -40,10 +40,10 @@ type template struct {
 // word loads eight bytes, the first one lowest.
 func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }
 
-// learn makes text, which was just parsed, the template for cells of its length.
+// learn makes text, which was just parsed, the template for cells of its length, or else the loose template.
 func (c *Clock) learn(text []byte, r Reading, instant int64) {
-	date, clock := text[:r.layout.start], text[r.layout.start:]
-	if len(date) > longestDate || len(clock) > longestClock {
+	fits := r.layout.regular && r.layout.start <= longestDate && len(text)-r.layout.start <= longestClock
+	if !fits && r.layout.loose == (extent{}) {
 		return
 	}
 	midnight := instant - FloorMod(r.Clock, int64(day))
@@ -51,6 +51,11 @@ func (c *Clock) learn(text []byte, r Reading, instant int64) {
 	if followsZone && c.Zone.changesNearDay(midnight) {
 		return
 	}
+	if !fits {
+		c.loose.learn(text, r.layout, midnight)
+		return
+	}
+	date, clock := text[:r.layout.start], text[r.layout.start:]
 	hasISODate := (len(date) == 10 || len(date) == 11) && isISO(text) && text[7] == '-' && isDigit(text[9])
 	t := &c.templates[len(text)]
 	t.known = true

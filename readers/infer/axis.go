@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"tsthin/internal/fault"
@@ -21,8 +20,8 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 	switch {
 	case err != nil:
 		return err
-	case len(s.TimeColumns) > 2:
-		return fault.Usage("--time takes one column, or a date and a time of day")
+	case len(s.TimeColumns) > timestamp.MostParts:
+		return fault.Usage("--time takes one column, a date and a time of day, or Year,Month,Day and up to Hour,Minute,Second")
 	case in.flags.Rate != nil:
 		return in.setCadence()
 	case in.flags.NoTime || use == table.TimeUnused:
@@ -39,8 +38,16 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 			return err
 		}
 	}
+	if err := in.dropSpareColumns(ctx); err != nil {
+		return err
+	}
 	format := in.flags.TimeFormat
-	if format != "" && len(s.TimeColumns) == 2 && !strings.Contains(string(format), " ") {
+	switch {
+	case format == "" || format.Covers(len(s.TimeColumns)):
+	case s.HasTimeInParts():
+		return fault.Usage(fmt.Sprintf("--time-format %s must cover all of %s, with spaces between them; "+
+			"a year, a month, a day and so on need none", fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
+	default:
 		return fault.Usage(fmt.Sprintf("--time-format %s must cover both %s, with a space between them, as in '%%d.%%m.%%Y %%H:%%M'",
 			fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
 	}
@@ -80,12 +87,46 @@ func (in *inference) inferAxis(ctx context.Context) error {
 	if isSingle && in.flags.TimeFormat == "" && p.mostly(p.numbers) && !in.holdsPackedDates(column) {
 		return in.inferTicks(ctx, column)
 	}
+	if s.HasTimeInParts() {
+		return in.setPartsAxis(ctx)
+	}
+	if err := in.adviseOnDates(ctx); err != nil {
+		return err
+	}
 	s.Spellings[column] = timestamp.Spelling{Packed: true, Format: in.flags.TimeFormat}
 	s.Time.LacksYear = in.flags.Calendar.Cycle != timestamp.NoCycle
 	s.Time.YearDoubt = in.yearDoubt(p)
-	// A date that is joined to a time of day gives only its day, so the offsets are those of the last column.
-	hasOffsets := in.profiles[s.TimeColumns[len(s.TimeColumns)-1]].withOffset > 0
+	hasOffsets, err := in.hasOffsets(ctx)
+	if err != nil {
+		return err
+	}
 	return in.setDateAxis(hasOffsets, !hasOffsets && p.dates+p.packedDates > 0)
+}
+
+// hasOffsets goes by the last time column, since a date that is joined to a time of day gives only its day.
+func (in *inference) hasOffsets(ctx context.Context) (bool, error) {
+	last := in.schema.TimeColumns[len(in.schema.TimeColumns)-1]
+	if p := in.profiles[last]; p.withOffset == 0 || p.dates > 0 {
+		return p.withOffset > 0, nil
+	}
+	// The profile takes the dash of a span for a sign.
+	tallies, err := in.tally(ctx, []int{last})
+	return tallies[last].offsets > 0, err
+}
+
+// setPartsAxis is for a time in parts. Their columns keep their kinds, since output leaves the cells as they are.
+func (in *inference) setPartsAxis(ctx context.Context) error {
+	s := in.schema
+	first := s.TimeColumns[0]
+	last := s.TimeColumns[len(s.TimeColumns)-1]
+	s.Spellings[first].Format = in.flags.TimeFormat
+	s.Time.LacksYear = in.flags.Calendar.Cycle != timestamp.NoCycle
+	s.Time.EndsInClock = len(s.TimeColumns) == timestamp.Hour+1 && in.holdsClocks(last)
+	hasOffsets, err := in.hasOffsets(ctx)
+	if err != nil {
+		return err
+	}
+	return in.setDateAxis(hasOffsets, !hasOffsets && in.profiles[first].cells > 0)
 }
 
 // setDateAxis makes the axis one of date-times. Both arguments are false if the probe has no date to tell by.
@@ -96,7 +137,9 @@ func (in *inference) setDateAxis(hasOffsets, lacksOffsets bool) error {
 		const message = "--tz: the times in %s have no offset, so they could be local or UTC; say which with --input-tz"
 		return fault.Usage(fmt.Sprintf(message, fault.Quote(c.Name)))
 	}
-	c.Kind = table.TimeColumn
+	if !s.HasTimeInParts() {
+		c.Kind = table.TimeColumn
+	}
 	s.Axis.Numeric = false
 	s.Axis.Unit = time.Nanosecond
 	s.Axis.Offsets = hasOffsets || in.learned.hasOffsets || in.flags.InputZone != nil

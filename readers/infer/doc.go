@@ -5,8 +5,9 @@
 //
 //  1. It counts what the probe's cells of each column look like (profile.go), and gives the column a kind (kinds.go).
 //  2. It gives each file its decimal marks (marks.go).
-//  3. It finds the time column, unless the flags name it (findtime.go).
+//  3. It finds the time column, unless the flags name it (findtime.go). A time may also lie in several (joined.go).
 //  4. It settles the time axis, for date-times (axis.go) or for numbers (ticks.go).
+//     If other flags might read the times better, it notes those for the messages (timeadvice.go).
 //  5. It notes what the probe leaves open: whether a row of units may be data (units.go), which columns are
 //     empty so far (kinds.go), and which columns of words may yet prove to hold numbers (words.go).
 //

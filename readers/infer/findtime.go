@@ -19,6 +19,9 @@ var timeNames = []string{"time", "timestamp", "ts", "datetime", "date", "_time"}
 // hintsAtTime matches the names that make an epoch count a time. In "packets", ts is no word.
 var hintsAtTime = regexp.MustCompile(`(?i:time|date|epoch)|(?:^|[^A-Za-z])(?i:ts)(?:$|[^a-z])|[a-z](?:Ts|TS)(?:$|[^a-z])`)
 
+// mostAdvisedColumns is how far from the left a column of years or the like is looked for. Measurements may look the same.
+const mostAdvisedColumns = 4
+
 // findTime guesses the time column. A key is never the time, and a file's own columns come before folder keys.
 func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	s := in.schema
@@ -28,8 +31,17 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 		return pair, err
 	}
 	own, _ := slices.BinarySearch(candidates, in.input.OwnColumns)
-	for _, among := range [][]int{candidates[:own], candidates[own:]} {
-		found, err := in.findTimeAmong(ctx, among)
+	searches := []struct {
+		find  func(context.Context, []int) ([]int, error)
+		among []int
+	}{
+		{find: in.findJoined, among: candidates[:own]},
+		{find: in.findTimeAmong, among: candidates[:own]},
+		{find: in.findJoined, among: s.All()}, // A part of the time may be a folder, or a key.
+		{find: in.findTimeAmong, among: candidates[own:]},
+	}
+	for _, search := range searches {
+		found, err := search.find(ctx, search.among)
 		if found != nil || err != nil {
 			return found, err
 		}
@@ -38,7 +50,14 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if len(s.Columns) == 1 && in.input.IsDelimited {
 		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
 	}
-	const advice = "name it with --time, give the rows per second with --rate, or number the rows with --no-time"
+	advice, err := in.firstDatesAdvice(ctx, candidates[:min(len(candidates), mostAdvisedColumns)])
+	if err != nil {
+		return nil, err
+	}
+	if advice != "" {
+		advice += "; else "
+	}
+	advice += "name it with --time, give the rows per second with --rate, or number the rows with --no-time"
 	return nil, fault.Usage(fmt.Sprintf("none of the columns looks like time: %s; %s", columns, advice))
 }
 
@@ -52,20 +71,44 @@ func (in *inference) columnNamed(name string, among []int) int {
 	return -1
 }
 
-// findDateAndClock returns the columns date and time, if the latter holds times of day.
-func (in *inference) findDateAndClock(ctx context.Context, among []int) ([]int, error) {
-	date := in.columnNamed("date", among)
-	clock := in.columnNamed("time", among)
-	if date < 0 || clock < 0 {
-		return nil, nil
+// firstNamedTime returns the one of some columns that has the surest name of a time, or -1.
+func (in *inference) firstNamedTime(among []int) int {
+	for _, name := range timeNames {
+		if column := in.columnNamed(name, among); column >= 0 {
+			return column
+		}
 	}
-	if err := in.probe(ctx, []int{clock}); err != nil {
+	return -1
+}
+
+// probeForTime profiles those of some columns that may hold times without being declared to.
+func (in *inference) probeForTime(ctx context.Context, among []int) error {
+	return in.probe(ctx, slices.Concat(in.schema.OfKind(table.TextColumn, among), in.schema.OfKind(table.NumberColumn, among)))
+}
+
+// insteadOfClock returns the column that has the whole time, if a column has only its time of day. Else it returns that one.
+func (in *inference) insteadOfClock(ctx context.Context, clock int, among []int) ([]int, error) {
+	if in.schema.Columns[clock].Kind != table.TextColumn || in.flags.TimeFormat != "" {
+		return []int{clock}, nil
+	}
+	if err := in.probe(ctx, []int{clock}); err != nil || !in.holdsClocks(clock) {
+		return []int{clock}, err
+	}
+	if err := in.probeForTime(ctx, among); err != nil {
 		return nil, err
 	}
-	if p := in.profiles[clock]; p.timesOfDay > 0 && p.mostly(p.timesOfDay) {
-		return []int{date, clock}, nil
+	wholes := filter(among, func(column int) bool {
+		p := in.profiles[column]
+		return in.holdsDates(column) || p != nil && p.isEpoch() && !in.holdsPackedDates(column)
+	})
+	if len(wholes) != 1 {
+		return []int{clock}, nil
 	}
-	return nil, nil
+	follows, err := in.followsClock(ctx, wholes[0], clock, !in.holdsDates(wholes[0]))
+	if follows {
+		return wholes, err
+	}
+	return []int{clock}, err
 }
 
 // timeRule is one way to know the time column. If several columns meet it, the user has to choose.
@@ -76,10 +119,8 @@ type timeRule struct {
 
 // findTimeAmong goes by the names, and then by the first rule that applies to a column. It returns nil if none does.
 func (in *inference) findTimeAmong(ctx context.Context, among []int) ([]int, error) {
-	for _, name := range timeNames {
-		if column := in.columnNamed(name, among); column >= 0 {
-			return []int{column}, nil
-		}
+	if column := in.firstNamedTime(among); column >= 0 {
+		return in.insteadOfClock(ctx, column, among)
 	}
 	rules, err := in.timeRules(ctx, among)
 	if err != nil {
@@ -102,7 +143,7 @@ func (in *inference) findTimeAmong(ctx context.Context, among []int) ([]int, err
 func (in *inference) timeRules(ctx context.Context, among []int) ([]timeRule, error) {
 	s := in.schema
 	numeric := s.OfKind(table.NumberColumn, among)
-	if err := in.probe(ctx, slices.Concat(s.OfKind(table.TextColumn, among), numeric)); err != nil {
+	if err := in.probeForTime(ctx, among); err != nil {
 		return nil, err
 	}
 	t := in.columnNamed("t", numeric)
@@ -131,6 +172,9 @@ func (p *profile) isEpoch() bool {
 
 func (in *inference) holdsDates(column int) bool {
 	p := in.profiles[column]
+	if in.flags.TimeFormat == timestamp.Excel && p != nil && p.isNumerals() {
+		return p.isSerialDays() // Nearly any number would pass for a date.
+	}
 	return in.schema.Columns[column].Kind == table.TimeColumn || p != nil && p.cells > 0 && p.mostly(p.dates)
 }
 

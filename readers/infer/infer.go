@@ -86,6 +86,9 @@ func (s *Schema) snapshot() *Schema {
 	return &copied
 }
 
+// HasTimeInParts reports a time that has a column each for the year, the month, the day and perhaps more.
+func (s *Schema) HasTimeInParts() bool { return len(s.TimeColumns) >= timestamp.LeastParts }
+
 // TimeRules say how the cells of the time column become ticks.
 type TimeRules struct {
 	Zone        *timestamp.Zone // of times that have no offset
@@ -93,6 +96,11 @@ type TimeRules struct {
 	LacksYear   bool            // the format has none, so the rows before a time have to complete it
 	Rounds      bool            // a number with more places than the scale is rounded
 	MayRefine   bool            // if it is not rounded, it calls for a finer scale
+	EndsInClock bool            // of a time in parts: the fourth and last is a time of day
+	// IsUnreadable says that the probe has times, and none in a known spelling.
+	IsUnreadable bool
+	// Advice is a clause that names the flags which would read such times, or numeric ones, as dates. It may be empty.
+	Advice string
 	// YearDoubt is set if the dates may start with a two-digit year. Only a scan that reads the times raises it.
 	YearDoubt *table.DoubtError
 }

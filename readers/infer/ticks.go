@@ -58,7 +58,10 @@ func (in *inference) inferTicks(ctx context.Context, column int) error {
 	}
 	in.schema.Time.Rounds = axis.Scale >= usualPlaces && (hasDecimals || isEpoch)
 	in.schema.Time.MayRefine = !hasDecimals
-	return nil
+	if axis.Unit == 0 {
+		in.schema.Time.Advice, err = in.numbersAdvice(ctx, column)
+	}
+	return err
 }
 
 // placesThatFit returns the most decimal places with which a number still fits a tick.

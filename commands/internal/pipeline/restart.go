@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
@@ -163,7 +164,20 @@ func (d *driver) explainFailure(err error, p *planned) error {
 		}
 		return fault.Data(fmt.Sprintf("%s: %s %v", d.input.Where(row.Place), subject, row))
 	}
-	if errors.Is(err, timestamp.ErrNoUnit) && len(d.options.Read.Time) == 0 && !d.options.Read.NoTime {
+	if errors.Is(err, timestamp.ErrNoUnit) {
+		return d.explainNoUnit(err)
+	}
+	return err
+}
+
+// explainNoUnit first names the flags that read the numbers as dates, if they look like some. A unit would then mislead.
+func (d *driver) explainNoUnit(err error) error {
+	if advice := d.input.TimeAdvice(); advice != "" {
+		subject, _, _ := strings.Cut(err.Error(), timestamp.ErrNoUnit.Error())
+		const message = "%sneeds dates, or numbers with a unit: %s; only if it counts s, ms, us or ns, give --time-unit"
+		return fault.Usage(fmt.Sprintf(message, subject, advice))
+	}
+	if len(d.options.Read.Time) == 0 && !d.options.Read.NoTime {
 		return fmt.Errorf("%w (that column is %s; --time chooses another)", err, fault.Quote(d.input.Schema.TimeName()))
 	}
 	return err

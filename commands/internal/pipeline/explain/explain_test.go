@@ -17,6 +17,8 @@ type files struct{ Input }
 
 func (files) Path(place table.Place) string { return fmt.Sprintf("%d.csv", place.Part) }
 
+func (files) TimeAdvice() string { return "" }
+
 func (files) Where(place table.Place) string { return fmt.Sprint("line ", place.Line) }
 
 // newExplainer is for a table with these times, a column "site" with these texts, and a column of values.

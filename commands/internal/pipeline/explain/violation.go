@@ -17,6 +17,7 @@ type Input interface {
 	Where(table.Place) string
 	Path(table.Place) string
 	NewDecoder(native bool) table.Decoder
+	TimeAdvice() string
 }
 
 // Explainer explains the faults of one input. No pass may run beside it.
@@ -56,6 +57,10 @@ func (e *Explainer) Duplicate(violation *series.OrderViolation) error {
 	}
 	problem := fmt.Sprintf("%s: duplicate time %s%s, as at %s", e.Input.Where(violation.After.Place),
 		e.timeText(&violation.After), e.inSeries(violation.Key), e.Input.Where(violation.Before.Place))
+	// Years or dates repeat where the rest of the time has a column of their own.
+	if advice := e.Input.TimeAdvice(); advice != "" {
+		problem += "; " + advice
+	}
 	const policies = "; --on-duplicate keep keeps every row, and first or last only one for each time"
 	return fault.Duplicate(problem + spellRemedies(remedies) + policies)
 }

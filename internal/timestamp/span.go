@@ -1,0 +1,59 @@
+package timestamp
+
+import "bytes"
+
+// A span such as "31.01.2026 09:00 - 31.01.2026 10:00" stands for its start.
+
+// spanDashes stand between the two ends. The spaces tell them from the sign of an offset.
+var spanDashes = [][]byte{[]byte(" - "), []byte(" – ")}
+
+// spanStart returns what stands before the first such dash, or else all of text.
+func spanStart(text []byte) []byte {
+	for at, b := range text {
+		if b == ' ' && afterDash(text[at:]) != nil {
+			return text[:at]
+		}
+	}
+	return text
+}
+
+// afterDash returns nil unless text starts with the dash of a span.
+func afterDash(text []byte) []byte {
+	for _, dash := range spanDashes {
+		if bytes.HasPrefix(text, dash) {
+			return text[len(dash):]
+		}
+	}
+	return nil
+}
+
+// isSpanEnd reports whether text starts with a dash and a date. After a start that has a clock, a time of day will do.
+// Without that condition, "2026-01-31 - 09:00" would be read as midnight.
+func isSpanEnd(text []byte, startHasClock bool) bool {
+	end := afterDash(text)
+	if end == nil {
+		return false
+	}
+	var f fields
+	c := cursor{text: end}
+	if isDate, _ := c.date(&f, Spelling{Packed: true}); isDate {
+		return true
+	}
+	c = cursor{text: end}
+	return startHasClock && c.clock(&f) && f.layout.parts > 1
+}
+
+// parseSpan reads a span whose start has the format. So must its end, unless that is in a known spelling.
+func (format Format) parseSpan(text []byte) (Reading, error) {
+	start := spanStart(text)
+	rest := text[len(start):]
+	if len(rest) == 0 {
+		return Reading{}, ErrSyntax
+	}
+	r, err := format.parse(start)
+	if !format.Matches(afterDash(rest)) && !isSpanEnd(rest, r.HasClock || err != nil) {
+		return Reading{}, ErrSyntax
+	}
+	r.layout = clockLayout{}
+	return r, err
+}

@@ -1,0 +1,258 @@
+package infer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// Numbers that are not taken for dates may still be some. The advice here names the flags that read them so.
+
+// dayOfYearNames tell a day of the year from a month, which its first values look like.
+var dayOfYearNames = []string{"doy", "yday", "jday", "day", "dayofyear", "day_of_year", "day of year", "julian day"}
+
+// hourNames are those of a column that tells the rows of one date apart.
+var hourNames = []string{"hour", "hh", "hr", "hhmm", "hour ending", "he"}
+
+// datesAdvice returns a clause such as "if those are years, give ..." for a numeric column, or "".
+func (in *inference) datesAdvice(ctx context.Context, column int) (string, error) {
+	p := in.profiles[column]
+	if p == nil || !p.isNumerals() || in.flags.TimeUnit != 0 || in.flags.TimeFormat != "" {
+		return "", nil
+	}
+	isWithin := func(least, greatest float64) bool { return p.least >= least && p.greatest <= greatest }
+	areWhole := p.integers == p.numbers
+	name := fault.Quote(in.schema.Columns[column].Name)
+	const clause = "if %s holds %s, give %s"
+	switch {
+	case areWhole && isWithin(1800, 2200):
+		flags, err := in.flagsForYears(ctx, column)
+		return fmt.Sprintf(clause, name, "years", flags), err
+	case isWithin(1800, 2200):
+		return fmt.Sprintf("if %s holds years with a fraction, they have no unit: count in rows, or in plain numbers", name), nil
+	case areWhole && isWithin(180001, 220012):
+		return fmt.Sprintf(clause, name, "years and months", in.flagsFor([]int{column}, "%Y%m")), nil
+	case areWhole && isWithin(1800001, 2200366):
+		return fmt.Sprintf(clause, name, "years and their days", in.flagsFor([]int{column}, "%Y%j")), nil
+	case p.isSerialDays():
+		return fmt.Sprintf(clause, name, "a spreadsheet's days", in.flagsFor([]int{column}, timestamp.Excel)), nil
+	}
+	return "", nil
+}
+
+// isSerialDays reports numbers that a spreadsheet would show as dates of 1970 to 2064.
+func (p *profile) isSerialDays() bool {
+	return p.isNumerals() && p.least >= 25569 && p.greatest < 60000
+}
+
+// flagsForYears adds those of the next columns that look like the smaller parts of a time.
+func (in *inference) flagsForYears(ctx context.Context, year int) (string, error) {
+	next := in.schema.All()[year+1:]
+	next = next[:min(len(next), timestamp.MostParts-1)]
+	tallies, err := in.tally(ctx, next)
+	if err != nil {
+		return "", err
+	}
+	columns := []int{year}
+	if len(next) > 0 && in.namesPart(next[0], dayOfYearNames) {
+		columns = append(columns, next[0])
+		codes := []string{"%Y", "%j", "%H", "%M", "%S"}
+		for i, column := range next[1:min(len(next), len(codes)-1)] {
+			if !in.namesPart(column, partNames[timestamp.Hour+i]) {
+				break
+			}
+			columns = append(columns, column)
+			if i == 0 && !tallies[column].mostly(tallies[column].parts[timestamp.Hour]) {
+				return in.flagsFor(columns, "%Y %j %H%M"), nil
+			}
+		}
+		return in.flagsFor(columns, timestamp.Format(strings.Join(codes[:len(columns)], " "))), nil
+	}
+	// A further part is only called for while rows share all the parts before it.
+	for i, column := range next {
+		t := tallies[column]
+		isClock := len(columns) == timestamp.Hour && t.mostly(t.clocks)
+		if !isClock && (t.cells == 0 || t.parts[timestamp.Month+i] < t.cells) {
+			break
+		}
+		isNeeded, err := in.sharesCells(ctx, columns)
+		if err != nil {
+			return "", err
+		}
+		if !isNeeded && !in.namesPart(column, partNames[timestamp.Month+i]) {
+			break
+		}
+		columns = append(columns, column)
+		if isClock {
+			break
+		}
+	}
+	formats := [timestamp.MostParts + 1]timestamp.Format{1: "%Y", 2: "%Y %m"}
+	return in.flagsFor(columns, formats[len(columns)]), nil
+}
+
+// sharesCells reports whether two rows of the probe are alike in some columns and in the keys.
+func (in *inference) sharesCells(ctx context.Context, columns []int) (bool, error) {
+	columns = distinct(slices.Concat(columns, in.schema.Keys))
+	seen := map[string]bool{}
+	isShared := false
+	err := in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
+		var cells []byte
+		for _, column := range columns {
+			cells = table.PackBytes(cells, block.Cell(column, row).Text)
+		}
+		isShared = isShared || seen[string(cells)]
+		seen[string(cells)] = true
+	})
+	return isShared, err
+}
+
+// flagsFor spells the flags that read the time from some columns.
+func (in *inference) flagsFor(columns []int, format timestamp.Format) string {
+	var flags []string
+	if len(in.flags.Time) == 0 || !slices.Equal(columns, in.schema.TimeColumns) {
+		flags = append(flags, "-t "+fault.Argument(strings.Join(in.schema.Names(columns), ",")))
+	}
+	if format != "" {
+		flags = append(flags, "--time-format "+fault.Argument(string(format)))
+	}
+	return strings.Join(flags, " ")
+}
+
+// firstDatesAdvice is datesAdvice for the first of some columns that has any.
+func (in *inference) firstDatesAdvice(ctx context.Context, columns []int) (string, error) {
+	for _, column := range columns {
+		if advice, err := in.datesAdvice(ctx, column); advice != "" || err != nil {
+			return advice, err
+		}
+	}
+	return "", nil
+}
+
+// adviseOnClocks is for a time column that holds only times of day. It names the column that has their dates, if there is one.
+func (in *inference) adviseOnClocks(ctx context.Context, clock int) error {
+	s := in.schema
+	others := s.Except([]int{clock})
+	if err := in.probeForTime(ctx, others); err != nil {
+		return err
+	}
+	dates := filter(others, in.holdsAnyDates)
+	if len(dates) == 0 {
+		return nil
+	}
+	tallies, err := in.tally(ctx, dates[:1])
+	columns := []int{dates[0], clock}
+	if tallies[dates[0]].timed > 0 {
+		columns = columns[:1]
+	}
+	s.Time.Advice = fmt.Sprintf("if %s has its date, give %s", fault.Quote(s.Columns[dates[0]].Name), in.flagsFor(columns, ""))
+	return err
+}
+
+// adviseOnSpelling notes if the probe has no readable time, and what might help then.
+func (in *inference) adviseOnSpelling(ctx context.Context) error {
+	s := in.schema
+	isRead, err := in.readsAnyTime(ctx)
+	if isRead || err != nil {
+		return err
+	}
+	s.Time.IsUnreadable = true
+	if len(s.TimeColumns) == 1 && in.holdsClocks(s.TimeColumns[0]) && in.flags.TimeFormat == "" {
+		return in.adviseOnClocks(ctx, s.TimeColumns[0])
+	}
+	if len(s.TimeColumns) != 2 {
+		return nil
+	}
+	s.Time.Advice, err = in.clockAdvice(ctx, s.TimeColumns[0], s.TimeColumns[1])
+	if s.Time.Advice == "" && err == nil {
+		s.Time.Advice, err = in.datesAdvice(ctx, s.TimeColumns[0])
+	}
+	return err
+}
+
+// adviseOnDates looks for a column of hours beside a time column that is readable, in case its times repeat.
+func (in *inference) adviseOnDates(ctx context.Context) error {
+	s := in.schema
+	date := s.TimeColumns[0]
+	if len(s.TimeColumns) > 1 || !in.holdsAnyDates(date) {
+		return in.adviseOnSpelling(ctx)
+	}
+	hours := filter(s.Except(s.Keys, s.TimeColumns), func(column int) bool { return in.namesPart(column, hourNames) })
+	if len(hours) == 0 {
+		return nil
+	}
+	var err error
+	s.Time.Advice, err = in.clockAdvice(ctx, date, hours[0])
+	return err
+}
+
+// numbersAdvice is for numeric time with no unit. The numbers may be dates, or the times of day of another column's.
+func (in *inference) numbersAdvice(ctx context.Context, column int) (string, error) {
+	dates := filter(in.schema.Except([]int{column}), func(other int) bool {
+		p := in.profiles[other]
+		return in.holdsAnyDates(other) || p != nil && p.isSerialDays() && in.namesPart(other, []string{"date"})
+	})
+	if len(dates) == 1 {
+		if advice, err := in.clockAdvice(ctx, dates[0], column); advice != "" || err != nil {
+			return advice, err
+		}
+	}
+	return in.datesAdvice(ctx, column)
+}
+
+// clockAdvice is for a column of dates, and one whose numbers may be their times of day. It returns "" if they are not.
+func (in *inference) clockAdvice(ctx context.Context, date, clock int) (string, error) {
+	dates, clocks := in.profiles[date], in.profiles[clock]
+	if dates == nil || clocks == nil || in.flags.TimeFormat != "" || clocks.least < 0 {
+		return "", nil
+	}
+	columns := []int{date, clock}
+	if dates.isSerialDays() && (in.holdsClocks(clock) || clocks.isNumerals() && clocks.greatest <= 1) {
+		return "if those are a spreadsheet's days, give " + in.flagsFor(columns, timestamp.Excel), nil
+	}
+	if !clocks.isNumerals() || clocks.integers < clocks.numbers || clocks.greatest > 240000 || !in.holdsAnyDates(date) {
+		return "", nil
+	}
+	tallies, err := in.tally(ctx, []int{date})
+	format := timestamp.DateFormat(tallies[date].first, cmp.Or(in.flags.DateOrder, dates.order))
+	switch {
+	case format == "":
+		return "", err
+	case clocks.greatest <= 24:
+		format += " %H"
+	case clocks.greatest <= 2400:
+		format += " %H%M"
+	default:
+		format += " %H%M%S"
+	}
+	name := fault.Quote(in.schema.Columns[clock].Name)
+	return fmt.Sprintf("if %s is the time of day, give %s", name, in.flagsFor(columns, format)), err
+}
+
+// readsAnyTime reports whether some row of the probe has a time in a known spelling, or else none has a time at all.
+func (in *inference) readsAnyTime(ctx context.Context) (bool, error) {
+	columns := in.schema.TimeColumns
+	spelling := in.flags.ProbeSpelling()
+	var hasCells, isRead bool
+	err := in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
+		if isRead {
+			return
+		}
+		var cells [][]byte
+		for _, column := range columns {
+			cells = append(cells, bytes.Clone(bytes.TrimSpace(block.Cell(column, row).Text)))
+		}
+		hasCells = hasCells || len(cells[0]) > 0
+		whole := bytes.Join(cells, []byte(" "))
+		cells[0], _ = spelling.CutClock(cells[0])
+		isRead = spelling.LooksLikeDate(whole) || spelling.LooksLikeDate(bytes.Join(cells, []byte(" ")))
+	})
+	return isRead || !hasCells, err
+}
