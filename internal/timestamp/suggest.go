@@ -26,6 +26,7 @@ func SuggestFormat(text []byte) Format {
 	if format := suggestFormat(text, ""); format != "" {
 		return format
 	}
+	text = spanStart(text)
 	word := string(text[strings.LastIndexByte(string(text), ' ')+1:])
 	name := cursor{text: []byte(strings.Trim(word, "()"))}
 	if len(name.word()) == 0 || !name.done() {
