@@ -79,14 +79,15 @@ func zstdCompression(window, size, room int64) *compression {
 	}
 	// A later frame may have a longer window than the first.
 	windowLimit := zstd.WithDecoderMaxWindow(uint64(longestWindow))
-	if 0 <= size && size <= smallZstdFile && !isLong {
-		open := func(input io.Reader) (io.Reader, func(), error) { return openSmallZstd(input, windowLimit) }
+	// A source is opened several times. Clearing a long window each time costs more than stages save.
+	if isSmall := 0 <= size && size <= smallZstdFile; isSmall || isLong {
+		open := func(input io.Reader) (io.Reader, func(), error) { return openPlainZstd(input, isLong, windowLimit) }
 		return &compression{name: "zstd", memory: history + zstdStageMemory, open: open}
 	}
 	open := func(input io.Reader) (io.Reader, func(), error) {
 		buffered := bufio.NewReaderSize(input, 64<<10)
 		decoder, err := zstd.NewReader(buffered,
-			zstd.WithDecoderLowmem(isLong),
+			zstd.WithDecoderLowmem(false),
 			zstd.WithDecoderConcurrency(zstdStages),
 			windowLimit,
 		)
@@ -99,17 +100,22 @@ func zstdCompression(window, size, room int64) *compression {
 	return &compression{name: "zstd", memory: history + zstdStages*zstdStageMemory, open: open}
 }
 
-// smallZstdDecoders holds decoders that run no goroutines, and so need no closing.
-var smallZstdDecoders sync.Pool
+// These hold decoders that run no goroutines, and so need no closing.
+var smallZstdDecoders, longZstdDecoders sync.Pool
 
-func openSmallZstd(input io.Reader, windowLimit zstd.DOption) (io.Reader, func(), error) {
-	decoder, isReused := smallZstdDecoders.Get().(*zstd.Decoder)
+// openPlainZstd starts a decoder without stages, which keeps its window for the next stream.
+func openPlainZstd(input io.Reader, isLong bool, windowLimit zstd.DOption) (io.Reader, func(), error) {
+	pool := &smallZstdDecoders
+	if isLong {
+		pool = &longZstdDecoders
+	}
+	decoder, isReused := pool.Get().(*zstd.Decoder)
 	if !isReused {
 		var err error
-		decoder, err = zstd.NewReader(nil, zstd.WithDecoderLowmem(false), zstd.WithDecoderConcurrency(1))
+		decoder, err = zstd.NewReader(nil, zstd.WithDecoderLowmem(isLong), zstd.WithDecoderConcurrency(1))
 		if err != nil {
 			return nil, func() {}, err
 		}
 	}
-	return decoder, func() { smallZstdDecoders.Put(decoder) }, decoder.ResetWithOptions(input, windowLimit)
+	return decoder, func() { pool.Put(decoder) }, decoder.ResetWithOptions(input, windowLimit)
 }
