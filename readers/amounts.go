@@ -58,11 +58,12 @@ func (s *amountScratch) numbersBeside(unit string) simd.Cells {
 	s.bounds = table.Resize(s.bounds, 2*len(s.texts.Spans))
 	nowhere := uint32(len(data) / 2) // It is clear of both margins.
 	for row, span := range s.texts.Spans {
-		before, after := nowhere-1, nowhere
+		bare := table.Span{Start: nowhere, End: nowhere}
 		if start, end, ok := number.SpanBesideUnit(data[span.Start:span.End], unit); ok {
-			before, after = span.Start+uint32(start)-1, span.Start+uint32(end)
+			bare = table.Span{Start: span.Start + uint32(start), End: span.Start + uint32(end)}
 		}
-		s.bounds[2*row], s.bounds[2*row+1] = before, after
+		s.bounds[2*row] = bare.Start - 1
+		s.bounds[2*row+1] = bare.End
 	}
 	return simd.Cells{Data: data, Bounds: s.bounds, Stride: 2}
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // unitAfter matches what may follow a number: W, %, °C, deg C, m/s², m3/h, €. Digits stand only for powers.
-var unitAfter = regexp.MustCompile(`^(?:deg |° |% )?[\pL\p{Sc}%‰°℃℉](?:[\pL\p{Sc}%‰°/·²³⁻¹]|[mst][23]|\^-?[1-3]|\(\pL\))*$|^m[23](?:/\pL+)?$`)
+var unitAfter = regexp.MustCompile(`^(?:deg |° |% )?[\pL\p{Sc}%‰°℃℉]` +
+	`(?:[\pL\p{Sc}%‰°/·²³⁻¹]|[mst][23]|\^-?[1-3]|\(\pL\))*$|^m[23](?:/\pL+)?$`)
 
 // noUnit matches what makes a number an ordinal, an hour, a day of a month or a hexadecimal code.
 var noUnit = regexp.MustCompile(`^(?:st|nd|rd|th|[ap]m|[AP]M|x.*|` +

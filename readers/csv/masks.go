@@ -74,9 +74,7 @@ func (b *block) cutRows() bool {
 			return false
 		}
 		offsets = append(offsets, uint32(start-1))
-		for _, cellEnd := range b.cellEnds[first:i] {
-			offsets = append(offsets, cellEnd)
-		}
+		offsets = append(offsets, b.cellEnds[first:i]...)
 		if !endsInBlankCell {
 			offsets = append(offsets, uint32(end))
 		}
