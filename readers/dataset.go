@@ -35,6 +35,8 @@ type Dataset struct {
 	searchedWords bool
 	repeatedLines int64
 	longestRecord int // in the probe
+	probedRecords int // the rows and bad rows that the probe for keys met
+	isEmptyArray  bool
 }
 
 // input is one of the files given to Open.
@@ -74,6 +76,9 @@ func Open(ctx context.Context, files []discover.Input, options Options) (*Datase
 	if err == nil {
 		err = d.openForHeader(ctx)
 	}
+	if err == nil {
+		err = d.openForKeys(ctx)
+	}
 	if err != nil {
 		d.Close()
 		return nil, err
@@ -89,11 +94,31 @@ func (d *Dataset) Close() {
 }
 
 // IsEmpty reports that there is not even a header. Such a dataset must not be described.
-func (d *Dataset) IsEmpty() bool { return d.format == nil }
+func (d *Dataset) IsEmpty() bool { return d.format == nil || d.isEmptyArray }
 
-// Format returns the format of the inputs. It is empty if the dataset is.
+// IsEmptyArray reports that the inputs are whole, but have no rows and so no columns.
+func (d *Dataset) IsEmptyArray() bool { return d.isEmptyArray }
+
+// openForKeys is openForHeader for arrays, of which an empty one names no column.
+func (d *Dataset) openForKeys(ctx context.Context) error {
+	for d.format != nil && d.format.marksItsEnd && d.probedRecords == 0 {
+		i := slices.IndexFunc(d.inputs, func(in input) bool { return in.file == nil })
+		if i < 0 {
+			d.isEmptyArray = true
+			return nil
+		}
+		d.inputs[i].isSpared = false
+		d.inputs[i].Pruned = nil
+		if err := d.openAll(ctx, d.inputs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Format returns the format of the inputs. It is empty if none has content.
 func (d *Dataset) Format() table.Format {
-	if d.IsEmpty() {
+	if d.format == nil {
 		return ""
 	}
 	return d.format.name

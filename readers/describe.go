@@ -15,9 +15,13 @@ import (
 func (d *Dataset) Describe(ctx context.Context, needs infer.Needs) (*Table, error) {
 	for {
 		t, again, err := d.tryDescribe(ctx, needs)
-		if err != nil || !again {
-			return t, err
+		if err == nil && again {
+			continue
 		}
+		if refusal := d.refuseWrapper(t); refusal != nil && ctx.Err() == nil {
+			return nil, refusal
+		}
+		return t, err
 	}
 }
 

@@ -22,6 +22,7 @@ type inputFormat struct {
 	hasLines      bool // a place is a line, and a record is text that is at hand
 	isDelimited   bool // every cell is bare text
 	declaresKinds bool // the file says what each column holds
+	marksItsEnd   bool // so a file with neither rows nor columns is a whole table, and no failed download
 
 	// jsonKeys is set if the rows name the columns, so that new ones can turn up anywhere.
 	jsonKeys keySet
@@ -51,6 +52,21 @@ type fileWithStatistics interface {
 	Bounds(column int, visit func(least, greatest table.Cell)) (told bool)
 }
 
+// countsElements reports a file whose places are the elements of an array, since its lines hold many.
+func countsElements(file format.File) bool {
+	array, isJSON := file.(*ndjson.File)
+	return isJSON && array.CountsElements()
+}
+
+// wrapperProblem is empty unless a file starts with an object that seems to wrap the array of the real rows.
+func wrapperProblem(file format.File) string {
+	lines, isJSON := file.(*ndjson.File)
+	if !isJSON || lines.Document == nil {
+		return ""
+	}
+	return lines.Document.Problem() + "; if the object itself is the row, give --input-format ndjson"
+}
+
 // A change to one of these methods must not go unnoticed.
 var (
 	_ fileWithTop        = (*csv.File)(nil)
@@ -60,9 +76,10 @@ var (
 // newFormats returns every format, ready to open the files of one dataset.
 func newFormats(options *Options) map[table.Format]*inputFormat {
 	return map[table.Format]*inputFormat{
-		table.CSV:     csvFormat(options),
-		table.NDJSON:  ndjsonFormat(options),
-		table.Parquet: parquetFormat(options),
+		table.CSV:       csvFormat(options),
+		table.NDJSON:    ndjsonFormat(options),
+		table.JSONArray: arrayFormat(options),
+		table.Parquet:   parquetFormat(options),
 	}
 }
 
@@ -73,6 +90,8 @@ func detectFormat(options *Options, src *source.Source, head []byte) (table.Form
 	switch {
 	case options.Format == table.TSV:
 		return table.CSV, nil
+	case options.Format == table.NDJSON && source.IsArrayOfObjects(head):
+		return table.JSONArray, nil // Read by lines, it would lose every row that a comma follows.
 	case options.Format != "":
 		return options.Format, nil
 	case delimiter != 0 && delimiter < ' ' && !isWhitespace:
@@ -132,9 +151,23 @@ func csvCellKind(text []byte, nulls *infer.Nulls, spelling timestamp.Spelling) c
 func ndjsonFormat(options *Options) *inputFormat {
 	keys := new(ndjson.Keys)
 	inspect := func(src *source.Source, head []byte) openFunc {
-		return func() (format.File, error) { return ndjson.Open(src, head, keys, options.BlockSize), nil }
+		file := ndjson.Open(src, head, keys, options.BlockSize)
+		file.Document = ndjson.ReadDocument(src, head, options.Live)
+		if file.Document != nil && file.Document.SpansLines {
+			return failToOpen(fault.Data(src.Name + " " + file.Document.Problem()))
+		}
+		return func() (format.File, error) { return file, nil }
 	}
 	return &inputFormat{name: table.NDJSON, inspect: inspect, hasLines: true, jsonKeys: keys}
+}
+
+func arrayFormat(options *Options) *inputFormat {
+	keys := new(ndjson.Keys)
+	inspect := func(src *source.Source, head []byte) openFunc {
+		file := ndjson.OpenArray(src, head, keys, options.BlockSize)
+		return func() (format.File, error) { return file, nil }
+	}
+	return &inputFormat{name: table.JSONArray, inspect: inspect, hasLines: true, marksItsEnd: true, jsonKeys: keys}
 }
 
 func parquetFormat(options *Options) *inputFormat {

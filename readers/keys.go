@@ -1,18 +1,57 @@
 package readers
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+)
 
 // In a format such as NDJSON, each row names its columns. The table has those of the probe, until a search finds more.
 
 // probeKeys makes columns of the keys in the first rows.
 func (d *Dataset) probeKeys(ctx context.Context) error {
 	rows := 0
+	var fatal *table.BadRow
+	d.probedRecords = 0
 	_, err := d.findKeys(ctx, firstRows, func(b *blockBatch) bool {
 		rows += b.block.Len()
+		d.probedRecords += b.block.Len() + len(b.Bad)
+		if i := slices.IndexFunc(b.Bad, func(bad table.BadRow) bool { return bad.Fatal }); i >= 0 {
+			fatal = new(b.Bad[i])
+		}
 		endsAtBadRow := d.mode.badRowsEndProbe && len(b.Bad) > 0
 		return rows >= d.mode.enoughRows || endsAtBadRow
 	})
+	// The few rows before the damage of an array might mislead the search for the time. A live run still has to write them.
+	if err == nil && fatal != nil && d.format.marksItsEnd && (rows == 0 || !d.mode.isEndless) {
+		return fault.Data(d.keysDraft().Where(fatal.Place) + ": " + fatal.Problem)
+	}
 	return err
+}
+
+// refuseWrapper fails if each input is one line, with an object that seems to wrap the array of the real rows.
+// Such a line is also a row of NDJSON, so it is refused only if it has no time, or gave no table at all.
+func (d *Dataset) refuseWrapper(t *Table) error {
+	if d.options.Format != "" || len(d.inputs) == 0 || d.probedRecords > len(d.inputs) {
+		return nil
+	}
+	problem := wrapperProblem(d.inputs[0].file)
+	mayBeRow := t != nil && (len(t.Schema.TimeColumns) > 0 || d.mode.isEndless || d.options.NoTime)
+	if problem == "" || mayBeRow {
+		return nil
+	}
+	return fault.Data(d.inputs[0].Path + " " + problem)
+}
+
+// keysDraft returns a table to search for keys. Its parts need no bindings, since no column is asked for.
+func (d *Dataset) keysDraft() *Table {
+	draft := &Table{dataset: d, parts: make([]part, len(d.inputs))}
+	for i, in := range d.inputs {
+		draft.parts[i].input = in
+	}
+	return draft
 }
 
 // searchKeys makes columns of the keys in all rows, and reports whether any was new. It reads them only once.
@@ -25,13 +64,8 @@ func (d *Dataset) searchKeys(ctx context.Context) (bool, error) {
 }
 
 func (d *Dataset) findKeys(ctx context.Context, extent extent, isEnough func(*blockBatch) bool) (bool, error) {
-	// The parts need no bindings, since no column is asked for.
-	draft := &Table{dataset: d, parts: make([]part, len(d.inputs))}
-	for i, in := range d.inputs {
-		draft.parts[i].input = in
-	}
 	var names []string
-	err := draft.search(ctx, scanSpec{extent: extent, loadsOnly: true}, func(b *blockBatch) bool {
+	err := d.keysDraft().search(ctx, scanSpec{extent: extent, loadsOnly: true}, func(b *blockBatch) bool {
 		for _, novelty := range b.Novel {
 			names = append(names, novelty.Name)
 		}

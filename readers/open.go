@@ -44,7 +44,7 @@ func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 	if err != nil {
 		return err
 	}
-	if d.IsEmpty() || d.format.jsonKeys == nil {
+	if d.format == nil || d.format.jsonKeys == nil {
 		return nil
 	}
 	return d.probeKeys(ctx)

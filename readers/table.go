@@ -69,6 +69,9 @@ func (t *Table) Where(place table.Place) string {
 	if t.dataset.format.hasLines {
 		separator = ":"
 	}
+	if countsElements(t.parts[place.Part].file) {
+		separator = ": element "
+	}
 	return t.Path(place) + separator + strconv.FormatInt(place.Line, 10)
 }
 

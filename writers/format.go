@@ -44,6 +44,9 @@ func splitExtensions(path string) (string, encode.Compression) {
 func (o *Options) chooseFormat(input table.Format) (formatChoice, error) {
 	extension, pathCompression := splitExtensions(o.Path)
 	asked := cmp.Or(o.Format, formatsByExtension[extension])
+	if o.Format == "" && extension == ".json" && input == table.JSONArray {
+		asked = table.JSONArray // The ending suits both kinds of JSON, so an array stays one.
+	}
 	if asked == "" && !o.IsChunked() && slices.Contains(foreignExtensions, extension) {
 		return formatChoice{}, fault.Usage(fmt.Sprintf("-o %s: rows are written as .csv, .tsv, .ndjson or .parquet, "+
 			"and pictures by tsthin plot; -f overrules the name", o.Path))

@@ -22,6 +22,9 @@ type Dialect struct {
 	Headless  bool
 }
 
+// hasKeys reports a format in which each row names its columns.
+func (d Dialect) hasKeys() bool { return d.Format == table.NDJSON || d.Format == table.JSONArray }
+
 // Inspector reads chunks back. The driver supplies it, since writers cannot read.
 type Inspector interface {
 	// Columns returns all columns that the files have.
@@ -152,7 +155,7 @@ func (p *planner) checkColumns() error {
 	}
 	keptPaths := p.pathsOf(p.kept[:1])
 	stagedPaths := []string{f.StagedPath(0)}
-	if p.dialect.Format == table.NDJSON {
+	if p.dialect.hasKeys() {
 		// Any one chunk may lack some keys.
 		keptPaths = p.pathsOf(p.kept)
 		for i := 1; i < len(f.Staged()); i++ {
@@ -190,7 +193,7 @@ func namesOf(columns []table.Column) []string {
 }
 
 func (p *planner) compareNames(kept, own []string) error {
-	if p.dialect.Format == table.NDJSON || p.dialect.Format == table.JSONArray {
+	if p.dialect.hasKeys() {
 		// The keys of an object have no order.
 		kept = slices.Sorted(slices.Values(kept))
 		own = slices.Sorted(slices.Values(own))
@@ -243,10 +246,6 @@ func (p *planner) sameRows(old []manifest.File, numbers []int) (bool, error) {
 	}
 	if slices.EqualFunc(old, staged, func(a, b manifest.File) bool { return a.SHA256 == b.SHA256 }) {
 		return true, nil
-	}
-	if p.dialect.Format == table.JSONArray {
-		return false, fault.Usage(fmt.Sprintf("-o %s holds the part %s with other rows, or cut into other chunks; "+
-			"with -f json, --replace none needs the same bytes, while range and all replace a part", p.rule.Folder, parts.Of(old[0].Path)))
 	}
 	oldDigest, err := p.inspector.Digest(p.pathsOf(old), p.dialect)
 	if err != nil {

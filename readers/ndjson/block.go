@@ -17,8 +17,10 @@ import (
 // block implements format.Block.
 type block struct {
 	text.Block
-	slots   *slots
-	scanner *scanner // keeps what it has learned when the block is used again
+	file     *File
+	slots    *slots
+	scanner  *scanner // keeps what it has learned when the block is used again
+	squeezer squeezer // for an array
 
 	bounds   []uint32 // one row after another, as slots lays them out
 	rowLines []int32  // the line of each row
@@ -35,6 +37,10 @@ func (b *block) Load() error {
 	b.scanner.startBlock()
 	if err := b.Block.Load(); err != nil {
 		return err
+	}
+	if b.file.framing.IsArray {
+		b.readElements()
+		return nil
 	}
 	b.readLines()
 	if b.TooLong {
@@ -102,6 +108,9 @@ func (b *block) readLine(at int, trace bool) int {
 	end := b.scanner.scan(b.Data, at, row)
 	if end == 0 {
 		end = b.readByParser(at, row)
+		if end == b.End {
+			return end
+		}
 	} else {
 		b.addRow(row, at, end)
 		if trace {
@@ -116,6 +125,7 @@ func (b *block) readLine(at int, trace bool) int {
 }
 
 // readByParser adds a row, a fault or, for a blank line, nothing. It returns where the line ends.
+// Nothing after invalid JSON in an array can be trusted, so there it adds nothing and returns the end of the block.
 func (b *block) readByParser(at int, row []uint32) int {
 	end := at + bytes.IndexAny(b.Data[at:b.End], "\r\n")
 	// Where files were joined, any line can start with a byte order mark.
@@ -125,6 +135,9 @@ func (b *block) readByParser(at int, row []uint32) int {
 	}
 	start := end - len(line)
 	if err := b.scanner.parseAndLearn(b.Data, start, end, row, b.lines); err != nil {
+		if b.file.framing.IsArray && !errors.Is(err, errNameClash) {
+			return b.End
+		}
 		b.addFault(err.Error(), errors.Is(err, errTooDeep))
 		return end
 	}
@@ -151,13 +164,16 @@ func (b *block) addFault(problem string, fatal bool) {
 }
 
 func (b *block) Len() int                  { return len(b.rowLines) }
-func (b *block) Size() int64               { return b.Memory() + 4*int64(cap(b.bounds)+cap(b.rowLines)) }
 func (b *block) Lines() int64              { return b.lines }
 func (b *block) Line(row int) int64        { return int64(b.rowLines[row]) }
 func (b *block) Faults() []table.BadRow    { return b.faults }
 func (b *block) Novel() []table.Novelty    { return b.scanner.novelties.found }
 func (b *block) Repeats() []format.Repeat  { return nil }
 func (b *block) MayHoldDecimalComma() bool { return false }
+
+func (b *block) Size() int64 {
+	return b.Memory() + b.squeezer.memory() + 4*int64(cap(b.bounds)+cap(b.rowLines))
+}
 
 func (b *block) AppendRecord(dst []byte, row int) []byte {
 	at := row*b.slots.stride + lineSlot

@@ -40,23 +40,40 @@ func (s *Keys) Origin() table.Origin { return table.Origin{Format: table.NDJSON}
 // NewSplitter implements format.FileSchema.
 func (s *Keys) NewSplitter() format.Splitter { return newSplitter(s.names) }
 
-// File is one NDJSON input.
+// File is one input of NDJSON, or one JSON array.
 type File struct {
-	source     *source.Source
-	keys       *Keys
-	skip       int64 // the length of the byte order mark, if there is one
-	lineLength int   // roughly, going by the first lines
-	blockSize  int
+	// Document is for the caller to set, if the file may be one large object rather than rows.
+	Document *Document
+
+	source         *source.Source
+	keys           *Keys
+	framing        text.Framing
+	countsElements bool
 }
 
-// Open prepares a source whose content starts with head.
+// Open prepares a source of NDJSON whose content starts with head.
 func Open(src *source.Source, head []byte, keys *Keys, blockSize int) *File {
-	file := &File{source: src, keys: keys, lineLength: text.LineLength(head), blockSize: blockSize}
-	if bytes.HasPrefix(head, []byte(source.BOM)) {
-		file.skip = int64(len(source.BOM))
-	}
+	return newFile(src, head, keys, text.Framing{BlockSize: blockSize, WholeRecords: text.WholeLines})
+}
+
+// OpenArray is Open for a JSON array.
+func OpenArray(src *source.Source, head []byte, keys *Keys, blockSize int) *File {
+	// A block holds its bytes twice, and should still fit the cache.
+	file := newFile(src, head, keys, text.Framing{BlockSize: (blockSize + 1) / 2, IsArray: true})
+	file.countsElements = sharesLines(head)
 	return file
 }
+
+func newFile(src *source.Source, head []byte, keys *Keys, framing text.Framing) *File {
+	framing.LineLength = framing.RecordLength(head)
+	if bytes.HasPrefix(head, []byte(source.BOM)) {
+		framing.Skip = int64(len(source.BOM))
+	}
+	return &File{source: src, keys: keys, framing: framing}
+}
+
+// CountsElements reports that the file's places count the elements of its array, and not lines.
+func (f *File) CountsElements() bool { return f.countsElements }
 
 // Schema implements format.File.
 func (f *File) Schema() format.FileSchema { return f.keys }
@@ -65,18 +82,19 @@ func (f *File) Schema() format.FileSchema { return f.keys }
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {
 	// Absent keys take no bytes but do take cells, so short lines with many columns need small blocks.
 	const mostCells = 256 << 10
-	size := min(f.blockSize, f.lineLength*mostCells/(len(request.Columns)+1))
-	framing := text.Framing{Skip: f.skip, BlockSize: size, LineLength: f.lineLength, WholeRecords: text.WholeLines}
+	framing := f.framing
+	framing.BlockSize = min(framing.BlockSize, framing.LineLength*mostCells/(len(request.Columns)+1))
 	cutter, err := text.NewCutter(ctx, f.source, framing, request)
 	if err != nil {
 		return nil, err
 	}
-	return cursor{Cutter: cutter, slots: newSlots(f.keys.names, request.Columns)}, nil
+	return cursor{Cutter: cutter, file: f, slots: newSlots(f.keys.names, request.Columns)}, nil
 }
 
 // cursor implements format.Cursor.
 type cursor struct {
 	*text.Cutter
+	file  *File
 	slots *slots
 }
 
@@ -92,5 +110,6 @@ func (c cursor) Next(spare format.Block) (format.Block, error) {
 		b.slots = c.slots
 		b.scanner = newScanner(c.slots)
 	}
+	b.file = c.file
 	return b, c.Claim(&b.Block)
 }

@@ -16,7 +16,10 @@ import (
 
 const deepestNesting = 256
 
-var errTooDeep = errors.New("the JSON is nested deeper than the limit of 256")
+var (
+	errTooDeep   = errors.New("the JSON is nested deeper than the limit of 256")
+	errNameClash = errors.New("is both a key and the path of a nested one")
+)
 
 // field is a value that becomes a cell: anything but an object with members, which become cells themselves.
 type field struct {
@@ -73,7 +76,7 @@ func (p *parser) checkNames() error {
 	for _, f := range p.fields {
 		name := p.nameOf(f)
 		if depth, seen := depths[string(name)]; seen && depth != f.depth {
-			return fmt.Errorf("%s is both a key and the path of a nested one", fault.Quote(name))
+			return fmt.Errorf("%s %w", fault.Quote(name), errNameClash)
 		}
 		depths[string(name)] = f.depth
 	}
@@ -93,13 +96,13 @@ func maskNumberWords(line []byte) bool {
 			inString = !inString
 		case !inString && valueMayStart:
 			end := skipWord(line, at)
-			valueMayEnd := end == len(line) || strings.IndexByte(",]} \t", line[end]) >= 0
+			valueMayEnd := end == len(line) || strings.IndexByte(",]}"+jsonBlanks, line[end]) >= 0
 			if valueMayEnd && number.IsWord(line[at:end]) {
 				copy(line[at:end], "111111111") // as long as -Infinity
 				found = true
 			}
 		}
-		valueMayStart = strings.IndexByte(":,[ \t", b) >= 0
+		valueMayStart = strings.IndexByte(":,["+jsonBlanks, b) >= 0
 	}
 	return found
 }

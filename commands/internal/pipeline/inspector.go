@@ -4,14 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"path"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/fault"
-	"tsthin/internal/manifest"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/readers"
@@ -175,22 +171,4 @@ func (i inspector) timeOptions() readers.Options {
 		options.Time = []string{s.TimeName()}
 	}
 	return options
-}
-
-// refuseArrayChunks refuses an input folder that -f json wrote. Read as NDJSON, it would give the last row of each chunk.
-func refuseArrayChunks(o *Options) error {
-	// No other format gives its chunks this ending.
-	isArray := func(chunk string) bool { return strings.Contains(path.Base(filepath.ToSlash(chunk))+".", ".json.") }
-	seen := map[string]bool{}
-	for _, file := range o.Inputs.Files {
-		if file.Folder == "" || seen[file.Folder] || !isArray(file.Path) {
-			continue
-		}
-		seen[file.Folder] = true
-		stored, _ := manifest.Read(o.Read.FS, filepath.Join(file.Folder, manifest.Name)) // Another program may have written it.
-		if stored != nil && len(stored.Files) > 0 && isArray(stored.Files[0].Path) {
-			return fault.Usage(file.Folder + " holds the arrays of -f json, which tsthin cannot read; write it with -f ndjson for that")
-		}
-	}
-	return nil
 }

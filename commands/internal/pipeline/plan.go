@@ -44,7 +44,7 @@ func (d *driver) needsTime() bool {
 
 // isNative reports whether cells can go out as they came in.
 func (d *driver) isNative() bool {
-	return d.format == d.dataset.Format() && d.input.Schema.Origin.Alike
+	return d.format == d.input.Schema.Origin.Format && d.input.Schema.Origin.Alike
 }
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
@@ -120,9 +120,6 @@ func (d *driver) plan() (*planned, error) {
 
 // describe works out the first schema.
 func (d *driver) describe() error {
-	if err := refuseArrayChunks(d.options); err != nil {
-		return err
-	}
 	needs := infer.Needs{Time: table.TimeOptional, AllValues: d.job.Scope == NumericColumns}
 	if d.needsTime() {
 		needs.Time = table.TimeRequired

@@ -143,7 +143,7 @@ func (d *driver) writeNothing() error {
 		return ErrEmpty
 	case d.options.Write.IsStdout() && !d.output.IsArray():
 		return nil
-	case !d.options.Write.IsStdout() && !d.options.AllowEmpty:
+	case !d.options.Write.IsStdout() && !d.options.AllowEmpty && !d.dataset.IsEmptyArray():
 		return leftAsItWas("the input is empty", d.options.Write.Path)
 	}
 	out, err := d.output.Begin(writers.Schema{})

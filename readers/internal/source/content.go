@@ -27,9 +27,9 @@ var foreignFormats = []struct{ magic, description string }{
 	{magic: "<?xml", description: "an XML document"},
 }
 
-// jsonArray matches the start of a JSON array, but not a CSV header such as [time],[value].
-var jsonArray = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\[\s*([{\["\]]|-?[\d.]+\s*[,\]]|$)`)
+// otherArray matches the start of a JSON array of anything but objects, but not a CSV header such as [time],[value].
+var otherArray = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\[\s*([\["]|-?[\d.]+\s*[,\]]|null\s*,)`)
 })
 
 // FormatOf tells the format from the start of the content. It is empty for no content.
@@ -50,13 +50,22 @@ func (s *Source) FormatOf(head []byte) (table.Format, error) {
 	case isBinary(head):
 		return "", s.refusal("binary data, not CSV, NDJSON or Parquet " +
 			"(for UTF-16 without a byte order mark, give --encoding utf-16le)")
+	case IsArrayOfObjects(head):
+		return table.JSONArray, nil
 	case isNDJSON(text):
 		return table.NDJSON, nil
-	case bytes.HasPrefix(text, []byte("[")) && jsonArray().Match(text):
-		return "", s.refusal("a JSON array, but one object per line is needed: " +
-			"pipe it through jq -c '.[]' (if it is CSV, give --input-format csv)")
+	case bytes.HasPrefix(text, []byte("[")) && otherArray().Match(text):
+		return "", s.refusal("a JSON array whose first element is no object; each row must be one, such as " +
+			`{"time":1,"value":2} (if it is CSV, give --input-format csv)`)
 	}
 	return table.CSV, nil
+}
+
+// IsArrayOfObjects reports content that starts as a JSON array of objects, or an empty one, does.
+func IsArrayOfObjects(head []byte) bool {
+	rest, isArray := bytes.CutPrefix(bytes.TrimSpace(bytes.TrimPrefix(head, []byte(BOM))), []byte("["))
+	rest = bytes.TrimSpace(rest)
+	return isArray && (len(rest) == 0 || rest[0] == '{' || rest[0] == ']')
 }
 
 func (s *Source) refusal(description string) error {

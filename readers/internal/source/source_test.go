@@ -187,6 +187,8 @@ func TestFormatOf(t *testing.T) {
 	src := &Source{Name: "in"}
 	for head, want := range map[string]table.Format{
 		"":                      "",
+		"[\n{\"t\":1}":          table.JSONArray,
+		"[ ]":                   table.JSONArray,
 		"t,v\n":                 table.CSV,
 		"PAR1,PAR2\n":           table.CSV,
 		"[time],[value]\n":      table.CSV,
@@ -203,7 +205,7 @@ func TestFormatOf(t *testing.T) {
 		"PK\x03\x04":            "in is a zip archive",
 		"\n<!doctype html>":     "in is an HTML or XML document",
 		"t\x00,\x00v\x00\n\x00": "in is binary data",
-		"[\n {\"t\":1}":         "in is a JSON array",
+		"[[1,2]]":               "in is a JSON array",
 		"[1.5, 2]":              "in is a JSON array",
 	} {
 		_, err := src.FormatOf([]byte(head))

@@ -18,7 +18,8 @@ type Block struct {
 	// Load sets these.
 	Data       []byte // the records lie from Start to End, within margins; the last ends with a line end
 	Start, End int
-	TooLong    bool // the record at End is past the limit, and nothing more is read
+	TooLong    bool      // the record at End is past the limit, and nothing more is read
+	Array      ArrayPart // for Framing.IsArray, under which the records have no line end, and TooLong is about Start
 
 	// Cutter.Claim sets these.
 	cutter      *Cutter
@@ -35,6 +36,7 @@ type Block struct {
 	// These are kept from one claim to the next.
 	buffer  []byte  // receives the claimed bytes, at carryRoom; Data is this, except after adoptCarry
 	scratch scratch // for Column
+	outline outline // for Framing.IsArray
 }
 
 // carry is the unfinished record that a block hands to the next. The sender keeps no reference to its bytes.
@@ -42,6 +44,10 @@ type carry struct {
 	data     []byte // a margin and then the record's start; nil before the first block
 	searched int    // this much of a long record is known to hold no end
 	aborted  bool   // an earlier block failed, so all later ones are empty
+
+	// These are for a JSON array.
+	nesting        nesting // at the end of data
+	followsElement bool    // data starts after an element, and not where the input does
 }
 
 // Load finds the block's whole records. It waits until the block before has found its own.
@@ -63,13 +69,16 @@ func (b *Block) Fetch() int {
 	lines := 0
 	for at := b.Start; at < b.End; at += period {
 		sample := b.Data[at:min(at+stripe, b.End)]
-		lines += countLines(sample) * min(period, b.End-at) / len(sample)
+		lines += b.cutter.framing.countRecords(sample) * min(period, b.End-at) / len(sample)
 	}
 	return lines
 }
 
 // Memory returns the bytes that the block keeps.
-func (b *Block) Memory() int64 { return int64(max(cap(b.Data), cap(b.buffer))) }
+func (b *Block) Memory() int64 { return int64(max(cap(b.Data), cap(b.buffer)) + b.outline.memory()) }
+
+// RecordLimit returns the limit under which the block was cut.
+func (b *Block) RecordLimit() RecordLimit { return b.cutter.limit }
 
 // TooLongProblem says what is wrong with the record at End, if TooLong is set.
 func (b *Block) TooLongProblem() string { return b.cutter.limit.Problem }
@@ -83,12 +92,16 @@ func (b *Block) readAndCut() error {
 	b.Start = carryRoom
 	b.End = carryRoom + b.claim.length
 	b.TooLong = false
+	b.Array = ArrayPart{}
 	err := b.claim.err
 	if b.claim.isUnread && b.claim.length > 0 {
 		_, err = b.cutter.stream.At.ReadAt(b.Data[b.Start:b.End], b.claim.offset)
 	}
 	// The cuts are made one at a time, so this search is done beforehand, in parallel with other blocks.
 	b.lacksQuotes = b.cutter.framing.lacksQuotes(b.Data[b.Start:b.End])
+	if b.cutter.framing.IsArray {
+		b.outline.draw(b.Data[b.Start:b.End], false)
+	}
 	var before carry
 	select {
 	case before = <-b.carryIn:
@@ -106,6 +119,9 @@ func (b *Block) readAndCut() error {
 
 // cut joins the carry of the block before to this block's bytes, and returns the carry for the next.
 func (b *Block) cut(before carry) carry {
+	if b.cutter.framing.IsArray {
+		return b.cutArray(before)
+	}
 	if b.claim.afterJump {
 		before = carry{}
 		b.Start += bytes.IndexByte(b.Data[b.Start:b.End], '\n') + 1
@@ -202,9 +218,19 @@ func (b *Block) cutUnfinishedRecord(searched int, isAdopted bool) carry {
 		whole = b.wholeRecords(data)
 		searched = len(data)
 	}
+	after := b.cutAfter(whole, isAdopted)
+	if whole == 0 && isAdopted {
+		after.searched = searched
+	}
+	return after
+}
+
+// cutAfter ends the block after so many bytes, and returns the rest.
+func (b *Block) cutAfter(whole int, isAdopted bool) carry {
+	data := b.Data[b.Start:b.End]
 	if whole == 0 && isAdopted {
 		// The long record goes on. The block gives the adopted memory to the next, and is left empty in its own buffer.
-		after := carry{data: b.Data[:b.End], searched: searched}
+		after := carry{data: b.Data[:b.End]}
 		b.Data = b.buffer
 		b.Start, b.End = carryRoom, carryRoom
 		return after

@@ -35,6 +35,16 @@ type Framing struct {
 	WholeRecords func(data []byte) int
 	// Quote, unless it is zero, is the only byte that can make WholeRecords differ from WholeLines.
 	Quote byte
+	// IsArray says that the records are the elements of a JSON array. WholeRecords is then not used.
+	IsArray bool
+}
+
+// countRecords is for estimates.
+func (f *Framing) countRecords(data []byte) int {
+	if f.IsArray {
+		return bytes.Count(data, []byte("{"))
+	}
+	return countLines(data)
 }
 
 func (f *Framing) lacksQuotes(data []byte) bool {
@@ -50,6 +60,9 @@ func WholeLines(data []byte) int {
 	}
 	return end
 }
+
+// RecordLength returns roughly how long the records of head are.
+func (f *Framing) RecordLength(head []byte) int { return len(head)/(f.countRecords(head)+1) + 1 }
 
 // LineLength returns roughly how long the lines of head are.
 func LineLength(head []byte) int { return len(head)/(countLines(head)+1) + 1 }

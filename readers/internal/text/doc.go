@@ -9,4 +9,6 @@
 //  3. The format finds the bounds of the cells, and describes each column as a Column.
 //  4. A Column converts its cells, with a vector kernel first and then one by one. What it does not know
 //     how to read is a miss, which the caller reads slowly.
+//
+// A JSON array has no line ends to cut at. Its blocks outline their brackets before they wait for the carry (outline.go).
 package text

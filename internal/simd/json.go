@@ -1,0 +1,114 @@
+package simd
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// JSONMasks has a bit for each of 64 bytes of JSON, the first byte lowest. Only Strings tells which of them are quoted.
+type JSONMasks struct {
+	// Strings has the bytes from an opening quote up to, but without, its closing one.
+	Strings       uint64
+	Quotes        uint64
+	Backslashes   uint64
+	Opens, Closes uint64 // braces and square brackets
+	Separators    uint64 // commas and colons
+	Blanks        uint64 // spaces, tabs and line ends
+	Feeds         uint64
+}
+
+// JSONLexer follows the strings of a text from one piece to the next.
+type JSONLexer struct {
+	InString bool
+	Escaped  bool // a backslash applies to the next byte
+}
+
+// Classify fills the first masks from the start of data, and returns them. A last, short stride is padded with spaces.
+func (l *JSONLexer) Classify(masks []JSONMasks, data []byte) []JSONMasks {
+	whole := min(len(masks), len(data)/Stride)
+	classifyJSON(masks[:whole], data)
+	l.markStrings(masks[:whole], Stride)
+	rest := data[whole*Stride:]
+	if whole == len(masks) || len(rest) == 0 {
+		return masks[:whole]
+	}
+	var padded [Stride]byte
+	for i := copy(padded[:], rest); i < Stride; i++ {
+		padded[i] = ' '
+	}
+	last := masks[whole : whole+1]
+	classifyJSON(last, padded[:])
+	l.markStrings(last, len(rest))
+	return masks[:whole+1]
+}
+
+// markStrings sets Strings in masks that each cover size bytes.
+func (l *JSONLexer) markStrings(masks []JSONMasks, size int) {
+	var inside uint64
+	if l.InString {
+		inside = ^inside
+	}
+	for i := range masks {
+		m := &masks[i]
+		quotes := m.Quotes
+		if m.Backslashes != 0 || l.Escaped {
+			quotes &^= l.escapedBytes(m.Backslashes, size)
+		}
+		// Each bit becomes the parity of the quotes up to it.
+		quotes ^= quotes << 1
+		quotes ^= quotes << 2
+		quotes ^= quotes << 4
+		quotes ^= quotes << 8
+		quotes ^= quotes << 16
+		quotes ^= quotes << 32
+		m.Strings = quotes ^ inside
+		inside = uint64(int64(m.Strings) >> 63)
+	}
+	l.InString = inside != 0
+}
+
+// escapedBytes returns the bytes that a backslash applies to.
+func (l *JSONLexer) escapedBytes(backslashes uint64, size int) uint64 {
+	var escaped uint64
+	if l.Escaped {
+		escaped = 1
+	}
+	l.Escaped = false
+	for backslashes &^= escaped; backslashes != 0; backslashes &^= escaped {
+		at := bits.TrailingZeros64(backslashes)
+		backslashes &= backslashes - 1
+		escaped |= 2 << at
+		l.Escaped = at == size-1
+	}
+	return escaped
+}
+
+func classifyJSONPortable(masks []JSONMasks, data []byte) {
+	const lowerCase = 0x2020202020202020 // It makes braces of square brackets.
+	for i := range masks {
+		var m JSONMasks
+		for at := 0; at < Stride; at += 8 {
+			word := binary.LittleEndian.Uint64(data[i*Stride+at:])
+			feeds := equalBits(word, '\n')
+			m.Quotes |= equalBits(word, '"') << at
+			m.Backslashes |= equalBits(word, '\\') << at
+			m.Opens |= equalBits(word|lowerCase, '{') << at
+			m.Closes |= equalBits(word|lowerCase, '}') << at
+			m.Separators |= (equalBits(word, ',') | equalBits(word, ':')) << at
+			m.Blanks |= (feeds | equalBits(word, ' ') | equalBits(word, '\t') | equalBits(word, '\r')) << at
+			m.Feeds |= feeds << at
+		}
+		masks[i] = m
+	}
+}
+
+func squeezePortable(dst, data []byte, kept []uint64) {
+	for i, mask := range kept {
+		for mask != 0 {
+			start := bits.TrailingZeros64(mask)
+			end := start + bits.TrailingZeros64(^(mask >> start))
+			dst = dst[copy(dst, data[i*Stride+start:i*Stride+end]):]
+			mask = mask >> end << end
+		}
+	}
+}
