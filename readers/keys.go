@@ -3,6 +3,7 @@ package readers
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
@@ -32,17 +33,26 @@ func (d *Dataset) probeKeys(ctx context.Context) error {
 }
 
 // refuseWrapper fails if each input is one line, with an object that seems to wrap the array of the real rows.
-// Such a line is also a row of NDJSON, so it is refused only if it has no time, or gave no table at all.
+// Such a line is also a row of NDJSON, so it is refused only if no key is named as its time, or gave no table at all.
 func (d *Dataset) refuseWrapper(t *Table) error {
 	if d.options.Format != "" || len(d.inputs) == 0 || d.probedRecords > len(d.inputs) {
 		return nil
 	}
 	problem := wrapperProblem(d.inputs[0].file)
-	mayBeRow := t != nil && (len(t.Schema.TimeColumns) > 0 || d.mode.isEndless || d.options.NoTime)
+	mayBeRow := t != nil && (t.hasNamedTime() || d.mode.isEndless || d.options.NoTime)
 	if problem == "" || mayBeRow {
 		return nil
 	}
 	return fault.Data(d.inputs[0].Path + " " + problem)
+}
+
+// hasNamedTime reports a time that the flags or its own name mark as one. The count or date of a wrapper has neither.
+func (t *Table) hasNamedTime() bool {
+	isNamed := func(name string) bool {
+		name = strings.ToLower(name)
+		return slices.Contains([]string{"t", "x", "ts", "date"}, name) || strings.Contains(name, "time")
+	}
+	return len(t.dataset.options.Time) > 0 || slices.ContainsFunc(t.Schema.Names(t.Schema.TimeColumns), isNamed)
 }
 
 // keysDraft returns a table to search for keys. Its parts need no bindings, since no column is asked for.
