@@ -84,7 +84,8 @@ func checkArray(t *testing.T, content string, blockSize int) {
 
 func FuzzArray(f *testing.F) {
 	for _, content := range []string{
-		"[]", `[{"a":1},{"a":"]},{\\"}] `, "[\n {\n  \"a\": [1, {}]\n },\n {}\n]", `[{"a":1 2}]`, `[{}{}]`, `[{},]`, `[{},1]`, `[{}][{}]`,
+		"[]", `[{"a":1},{"a":"]},{\\"}] `, "[\n {\n  \"a\": [1, {}]\n },\n {}\n]",
+		`[{"a":1 2}]`, `[{}{}]`, `[{},]`, `[{},1]`, `[{}][{}]`,
 	} {
 		f.Add(content, uint8(7))
 	}
