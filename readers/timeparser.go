@@ -18,6 +18,7 @@ type timeParser struct {
 	schema    *infer.Schema
 	madeClock *timestamp.Clock
 	plain     []byte
+	numbers   table.Numbers // of a column that the time is made from
 	parts     partsReader
 	advice    string // for the first cell that had no known spelling
 }

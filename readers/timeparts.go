@@ -3,7 +3,6 @@ package readers
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -22,8 +21,8 @@ type partsReader struct {
 	joined []byte
 }
 
-// partScales has the decimal places that the fast path keeps of each part. A cell with more is left to the slow one.
-var partScales = [timestamp.MostParts]int{timestamp.Second: 9}
+// partScales has the factor that makes each part a whole number.
+var partScales = [timestamp.MostParts]float64{1, 1, 1, 1, 1, 1e9}
 
 // partLimits has the least value that each part cannot have on the fast path, and partLengths the nanoseconds in one.
 var (
@@ -46,11 +45,7 @@ func (c *converter) convertParts() {
 			c.convertClocks(c.fileColumn(column), values[part])
 			continue
 		}
-		c.misses = b.block.Ticks(c.fileColumn(column), c.marks.Columns[column], partScales[part], values[part], c.misses[:0])
-		for _, row := range c.misses {
-			values[part][row] = -1
-		}
-		c.hideTokens(values[part], partScales[part])
+		c.convertPart(column, partScales[part], values[part])
 	}
 	limits, lengths := partLimits, partLengths
 	if c.schema.Time.EndsInClock {
@@ -88,16 +83,34 @@ func (c *converter) partsAreUsual() bool {
 	return c.schema.Spellings[columns[0]].Format == "" && !slices.ContainsFunc(columns, isOdd)
 }
 
-// hideTokens leaves the parts that are a token of --null to the slow path.
-func (c *converter) hideTokens(values []int64, scale int) {
+// convertPart gives a column's numbers times a scale, or -1 where that is no whole number or may be null.
+func (c *converter) convertPart(column int, scale float64, out []int64) {
+	for row, value := range c.timeNumbers(column) {
+		scaled := int64(value*scale + 0.5)
+		if float64(scaled)/scale != value {
+			scaled = -1
+		}
+		out[row] = scaled
+	}
+}
+
+// timeNumbers converts a column of the time to floats. The cells that it leaves to the slow path are -1.
+func (c *converter) timeNumbers(column int) []float64 {
+	numbers := &c.times.numbers
+	numbers.Reset(c.batch.Len)
+	c.misses = c.batch.block.Numbers(c.fileColumn(column), c.marks.Columns[column], numbers, c.misses[:0])
+	floats := numbers.Floats
+	for _, row := range c.misses {
+		floats[row] = -1
+	}
 	for _, token := range c.schema.Nulls.Numbers {
-		ticks := math.Round(token.Float * math.Pow10(scale))
-		for row, value := range values {
-			if float64(value) == ticks {
-				values[row] = -1
+		for row, value := range floats {
+			if value == token.Float {
+				floats[row] = -1
 			}
 		}
 	}
+	return floats
 }
 
 // convertClocks gives the nanoseconds since midnight of a column of times of day.
@@ -168,6 +181,3 @@ func (c *converter) badTime(row int32, text []byte, why *cellFault) table.BadRow
 
 // TimeAdvice returns a clause that names the flags which would read the time column as dates, or "".
 func (t *Table) TimeAdvice() string { return t.inferred.Time.Advice }
-
-// TimesAreUnreadable reports that none of the first rows has a time that can be read, so skipping them mends nothing.
-func (t *Table) TimesAreUnreadable() bool { return t.inferred.Time.IsUnreadable }

@@ -25,6 +25,8 @@ func (c *converter) fillTimes() {
 	switch {
 	case c.schema.HasTimeInParts():
 		c.convertParts()
+	case own >= 0 && c.readsSerialDays() && mark != number.Unclear:
+		c.convertSerialDays(column)
 	case own < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates(column):
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case len(c.schema.TimeColumns) > 1:
@@ -37,6 +39,25 @@ func (c *converter) fillTimes() {
 	}
 	for _, row := range c.misses {
 		c.fillTime(row, column)
+	}
+}
+
+// readsSerialDays reports one column of a spreadsheet's days that need no zone.
+func (c *converter) readsSerialDays() bool {
+	s := c.schema
+	isSerial := len(s.TimeColumns) == 1 && s.Spellings[s.TimeColumns[0]].Format == timestamp.Excel
+	return isSerial && s.Time.Zone == nil && !s.Time.NeedsOffset
+}
+
+func (c *converter) convertSerialDays(column int) {
+	days := c.timeNumbers(column)
+	c.misses = c.misses[:0]
+	for row, serial := range days {
+		clock, ok := timestamp.SerialClock(serial)
+		c.batch.Times[row] = clock
+		if !ok {
+			c.misses = append(c.misses, int32(row))
+		}
 	}
 }
 

@@ -44,9 +44,6 @@ func (c *Clock) Instant(text []byte) (instant, repeat int64, err error) {
 
 // RecallLoosely is like Recall, for the cells that can have no template. It is slower, and needs no slack.
 func (c *Clock) RecallLoosely(text []byte) (int64, bool) {
-	if c.Spelling.Format == Excel && c.Zone == nil && !c.NeedOffset {
-		return serialClock(text)
-	}
 	return c.loose.recall(text)
 }
 

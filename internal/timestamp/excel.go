@@ -2,6 +2,7 @@ package timestamp
 
 import (
 	"bytes"
+	"math"
 	"time"
 
 	"tsthin/internal/number"
@@ -42,11 +43,12 @@ func cutSerial(text []byte) (days, millis int64, rest []byte, ok bool) {
 	return days, millis, text[at:], true
 }
 
-// serialClock is the fast twin of parseSerial, for a number alone.
-func serialClock(text []byte) (int64, bool) {
-	days, millis, rest, ok := cutSerial(text)
-	isUsual := ok && len(rest) == 0 && days > falseLeapDay && days < serialOf2262
-	return ((days-serialOf1970)*millisPerDay + millis) * int64(time.Millisecond), isUsual
+// SerialClock is the fast twin of parseSerial. It declines where a float is too coarse to tell which way to round.
+func SerialClock(days float64) (int64, bool) {
+	millis := (days - serialOf1970) * millisPerDay
+	rounded := math.RoundToEven(millis)
+	isUsual := days >= falseLeapDay+1 && days < serialOf2262 && math.Abs(millis-rounded) < 0.49
+	return int64(rounded) * int64(time.Millisecond), isUsual
 }
 
 // parseSerial reads serial days. A whole number of them may be followed by a space and a time of day.

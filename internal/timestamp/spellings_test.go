@@ -118,6 +118,10 @@ func FuzzSerialDays(f *testing.F) {
 		exact, _ := new(big.Rat).SetString(text)
 		millis, _ := strconv.ParseInt(exact.Mul(exact, big.NewRat(86400000, 1)).FloatString(0), 10, 64)
 		want := time.UnixMilli(time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC).UnixMilli() + millis)
+		serial, _ := strconv.ParseFloat(text, 64)
+		if got, ok := SerialClock(serial); ok && got != want.UnixNano() {
+			t.Fatalf("the float %s is read as %d", text, got)
+		}
 		if r, err := parseSerial([]byte(text)); err != nil || r.Clock != want.UnixNano() {
 			t.Fatalf("%s is read as %s, %v", text, inUTC(r), err)
 		}
