@@ -47,14 +47,17 @@ func (c *converter) convertParts() {
 		}
 		c.convertPart(column, partScales[part], values[part])
 	}
-	limits, lengths := partLimits, partLengths
+	limits := partLimits
+	lengths := partLengths
 	if c.schema.Time.EndsInClock {
 		limits[timestamp.Hour] = uint64(24 * time.Hour)
 		lengths[timestamp.Hour] = 1
 	}
 	c.misses = c.misses[:0]
 	clock := c.times.clock()
-	years, months, days := values[timestamp.Year], values[timestamp.Month], values[timestamp.Day]
+	years := values[timestamp.Year]
+	months := values[timestamp.Month]
+	days := values[timestamp.Day]
 	var midnight int64
 	var isPlaced bool
 	for row := range b.Len {

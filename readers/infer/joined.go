@@ -146,7 +146,7 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 	var found []int
 	switch {
 	case len(parts) == timestamp.LeastParts && slices.Contains(clocks, slices.Max(parts)+1):
-		found = append(parts, slices.Max(parts)+1)
+		found = slices.Concat(parts, []int{slices.Max(parts) + 1})
 	case len(parts) <= timestamp.LeastParts && len(dates) == 1 && len(clocks) == 1 && tallies[dates[0]].repeats:
 		found = []int{dates[0], clocks[0]}
 	default:
