@@ -9,6 +9,7 @@
 //     that is the tolerance (tolerance.go).
 //  4. Candidates are removed one by one. The next to go is the one whose loss changes the fewest pixels, of those
 //     that leave an error within the tolerance (prune.go, drawing.go).
+//  5. Each unprotected point that is left moves to a better candidate between its neighbours (shift.go).
 //
 // The least error alone would mislead, since a straight line through the middle of a dense signal errs little.
 //

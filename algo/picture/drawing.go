@@ -64,6 +64,16 @@ func (d *drawing) remove(i int32) {
 	d.vertices[v.next].previous = v.previous
 }
 
+// restore puts a removed vertex between two neighbours.
+func (d *drawing) restore(i, previous, next int32) {
+	v := &d.vertices[i]
+	v.isRemoved = false
+	v.previous = previous
+	v.next = next
+	d.vertices[previous].next = i
+	d.vertices[next].previous = i
+}
+
 // farthest returns the vertex between two others that lies farthest above or below a straight line through them,
 // and its distance as a share of the height. Removed vertices count too.
 func (d *drawing) farthest(from, to int32) (index int32, distance float64) {

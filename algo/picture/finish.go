@@ -32,6 +32,10 @@ func (r *reducer) Finish() error {
 	defer finishUntil(0)
 	for series := range r.starts.Len() {
 		for column := range r.columns {
+			// The store also fails once the run is cancelled.
+			if err := r.lane.Store.Err(); err != nil {
+				return err
+			}
 			t := r.newTask(series, column)
 			finishUntil(taskBytes - t.bytes)
 			if err := r.startTask(t); err != nil {

@@ -1,6 +1,8 @@
 package picture
 
 import (
+	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"tsthin/algo"
 	"tsthin/algo/algotest"
 	"tsthin/internal/number"
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
 
@@ -141,5 +144,61 @@ func TestADenseSignalIsNowhereDrawnCalm(t *testing.T) {
 		if swing := math.Abs(wave(int(kept[i])) - wave(int(kept[i-1]))); swing < 1 && kept[i]-kept[i-1] > 2000 {
 			t.Errorf("the line is calm from %d to %d", kept[i-1], kept[i])
 		}
+	}
+}
+
+func TestALonePointMovesToTheMiddleOfAnArc(t *testing.T) {
+	const last, middle = 1000, 500
+	arc := make([]candidate, last+1)
+	isProtected := make([]bool, len(arc))
+	isProtected[0] = true
+	isProtected[last] = true
+	for i := range arc {
+		arc[i] = candidate{time: int64(i), value: number.Number{Float: float64(i * i)}}
+	}
+	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
+	// With no tolerance the error decides, and with a wide one the pixels do.
+	for tolerance, mostOff := range map[float64]int32{0: 0, 1: 50} {
+		p := pruner{drawing: newDrawing(f, arc, isProtected), mostSpanned: last}
+		for i := int32(2); i < last; i++ {
+			p.remove(i)
+		}
+		p.shiftAll(tolerance)
+		if got := p.vertices[0].next; max(got-middle, middle-got) > mostOff || p.vertices[got].next != last {
+			t.Errorf("with a tolerance of %v, the line goes from 0 to %d and %d", tolerance, got, p.vertices[got].next)
+		}
+	}
+}
+
+func TestFewPointsAreSpreadWellOverACurve(t *testing.T) {
+	const count = 50_000
+	wave := func(time int) float64 { return math.Sin(float64(time) / 700) }
+	kept := keptOf(t, count, table.Range{Last: count - 1}, 200, wave)
+	largest := 0.0
+	for i := 1; i < len(kept); i++ {
+		from, to := int(kept[i-1]), int(kept[i])
+		slope := (wave(to) - wave(from)) / float64(to-from)
+		for time := from; time < to; time++ {
+			largest = max(largest, math.Abs(wave(from)+slope*float64(time-from)-wave(time)))
+		}
+	}
+	if largest > 0.035 {
+		t.Errorf("the largest error is %v", largest)
+	}
+}
+
+func TestACancelledRunPrunesNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	random := rand.New(rand.NewPCG(1, 0))
+	input := algotest.NewInput(random, 300, 1)
+	settings := Settings{Columns: []algo.Column{{}}, Points: LeastPoints, Width: 100, Height: 100, Threads: 1}
+	results, err := input.Run(t, random, plenty, func(lane *algo.Lane) algo.Reducer {
+		lane.Span = spanOf(input)
+		lane.Store = spill.NewStore(ctx, lane.Budget.Budget, 1)
+		return settings.Reducers()(lane)
+	})
+	if !errors.Is(err, context.Canceled) || len(results) > 0 {
+		t.Errorf("got %d points and the error %v", len(results), err)
 	}
 }

@@ -23,7 +23,9 @@ func (f *frame) prune(points []candidate) []candidate {
 		}
 	}
 	if len(p.vertices) > keep {
-		p.removeAllBut(keep)
+		tolerance := p.tolerance(keep)
+		p.removeAllBut(keep, tolerance)
+		p.shiftAll(tolerance)
 	}
 	kept := points[:0]
 	vertices := p.vertices
@@ -41,8 +43,7 @@ func (f *frame) prune(points []candidate) []candidate {
 }
 
 // removeAllBut removes the vertex of the lowest rank until so many are left.
-func (p *pruner) removeAllBut(keep int) {
-	tolerance := p.tolerance(keep)
+func (p *pruner) removeAllBut(keep int, tolerance float64) {
 	// Measuring one segment again and again as it grows would take quadratic time. Few points are lost to this bound.
 	const leastBound, timesTheMean = 512, 32
 	p.mostSpanned = int32(min(max(leastBound, timesTheMean*len(p.vertices)/keep), len(p.vertices)))

@@ -2,8 +2,14 @@ package picture
 
 import "math"
 
-// toleranceFactor is how much error is accepted for the sake of better pixels, over the least that is within reach.
-const toleranceFactor = 1.6
+// toleranceFactor is how much error is accepted for the sake of better pixels, over what splitting the line reaches.
+// It grows with the points for each pixel column. With few, more error is plain to see, and buys hardly any pixels.
+func toleranceFactor(keep, width int) float64 {
+	const most, pointsPerColumnAtMost = 1.6, 1.5
+	share := min(float64(keep)/float64(width)/pointsPerColumnAtMost, 1)
+	// The conversion keeps the compiler from fusing the product into the sum.
+	return 1 + float64((most-1)*share)
+}
 
 // tolerance returns the error that removing a vertex may leave, if so many are to be kept.
 // It starts from the protected ones, and splits the line where it errs most, as Douglas and Peucker do.
@@ -35,7 +41,7 @@ func (p *pruner) tolerance(keep int) float64 {
 		addSegment(from, middle)
 		addSegment(middle, to)
 	}
-	return toleranceFactor * math.Float64frombits(^p.queue.first().rank)
+	return toleranceFactor(keep, len(p.original)) * math.Float64frombits(^p.queue.first().rank)
 }
 
 // splitAt halves a very long segment, since splitting next to an end again and again would take quadratic time.
