@@ -113,7 +113,8 @@ func (v *vectors) Cell(column, row int) *table.Cell {
 func (v *vectors) convertible(column int, kind table.Kind) int {
 	binding := v.batch.part.binding
 	own := binding.columns[column]
-	if own < 0 || !v.convertsColumns || v.schema.Columns[column].Kind != kind || column == v.instantColumn {
+	isRespelled := column == v.instantColumn || v.showsSeconds[column]
+	if own < 0 || !v.convertsColumns || v.schema.Columns[column].Kind != kind || isRespelled {
 		return -1
 	}
 	if v.fileKinds[binding] == nil {

@@ -2,6 +2,7 @@ package readers
 
 import (
 	"bytes"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/parquetrow"
@@ -19,6 +20,7 @@ type decoder struct {
 	isDelimited   bool
 	columns       []int  // those that are decoded
 	staysAsStored []bool // by column: a cell that a record holds needs no interpreting
+	showsSeconds  []bool // by column: its numbers are durations, which text shows with their unit
 	instantColumn int    // the column whose cells are replaced by the row's time, or -1
 	hasVectors    bool   // the format's blocks have every column at hand, and all its cells are of one kind
 
@@ -43,6 +45,7 @@ func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 		isDelimited:   t.dataset.format.isDelimited,
 		columns:       columns,
 		staysAsStored: make([]bool, len(t.Schema.Columns)),
+		showsSeconds:  make([]bool, len(t.Schema.Columns)),
 		instantColumn: instantColumn(t.Schema),
 		hasVectors:    t.dataset.format.isDelimited || t.dataset.format.declaresKinds,
 		splitters:     map[*binding]format.Splitter{},
@@ -51,6 +54,7 @@ func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 	for column, c := range t.Schema.Columns {
 		// A column whose declared types differ between the inputs is written by its values.
 		d.staysAsStored[column] = isNative && (!t.dataset.format.declaresKinds || c.Leaf != nil)
+		d.showsSeconds[column] = c.Leaf.IsDuration() && !slices.Contains(t.Schema.TimeColumns, column)
 	}
 	return d
 }
@@ -131,7 +135,13 @@ func (d *decoder) decode(cell *table.Cell, column int, isStored bool, time int64
 		*cell = table.Cell{Kind: table.Instant, Time: time, Raw: cell.Raw}
 		return false
 	}
-	return d.interpret(cell, column, marks)
+	inDoubt = d.interpret(cell, column, marks)
+	if d.showsSeconds[column] && cell.Kind == table.Number {
+		start := len(d.plain)
+		d.plain = append(append(d.plain, cell.Text...), 's')
+		*cell = table.Cell{Kind: table.String, Text: d.plain[start:]}
+	}
+	return inDoubt
 }
 
 // interpret gives a cell the kind of its column, if it fits that. It reports a cell whose decimal mark is in doubt.

@@ -5,6 +5,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
+
+	"tsthin/internal/timestamp"
 )
 
 // Class is what a leaf's bytes stand for.
@@ -24,6 +26,7 @@ const (
 	Date
 	TimeOfDay
 	Timestamp
+	Duration // It reads as a decimal number of seconds.
 )
 
 // Meaning is a leaf's logical type, from whichever annotation its writer used.
@@ -31,11 +34,14 @@ type Meaning struct {
 	Class Class
 	Unit  time.Duration // of dates, times and timestamps
 	UTC   bool
-	Scale int // of decimals
+	Scale int // of decimals and durations
 }
 
 // Meaning returns the leaf's logical type. An annotation that does not fit the stored type is ignored.
 func (n *Node) Meaning() Meaning {
+	if unit := n.Measure.Duration; unit != 0 {
+		return Meaning{Class: Duration, Scale: timestamp.PlacesOfNanosecond(time.Second) - timestamp.PlacesOfNanosecond(unit)}
+	}
 	if annotated := n.annotation(); n.canMean(annotated) {
 		return annotated
 	}

@@ -105,6 +105,9 @@ func (n *Node) IsPlainInt64() bool {
 	return n.IsLeaf() && n.Element.Type.V == format.Int64 && n.Meaning().Class == Signed
 }
 
+// IsDuration reports whether a leaf holds Arrow durations. It is false of nil.
+func (n *Node) IsDuration() bool { return n != nil && n.Measure.Duration != 0 }
+
 // IsCollection reports whether the node is marked as a list or a map.
 func (n *Node) IsCollection() bool {
 	switch n.Element.LogicalType.Value.(type) {

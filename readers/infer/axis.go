@@ -80,6 +80,10 @@ func (in *inference) inferAxis(ctx context.Context) error {
 		isUTC := c.Leaf.Meaning().UTC
 		return in.setDateAxis(isUTC, !isUTC)
 	}
+	if leaf := s.Columns[column].Leaf; isSingle && leaf.IsDuration() {
+		in.setDurationAxis(leaf.Meaning().Scale)
+		return nil
+	}
 	if err := in.probe(ctx, s.TimeColumns); err != nil {
 		return err
 	}
@@ -127,6 +131,16 @@ func (in *inference) setPartsAxis(ctx context.Context) error {
 		return err
 	}
 	return in.setDateAxis(hasOffsets, !hasOffsets && in.profiles[first].cells > 0)
+}
+
+// setDurationAxis makes the axis one of seconds, which durations read as whatever --time-unit says.
+func (in *inference) setDurationAxis(places int) {
+	axis := &in.schema.Axis
+	axis.Unit = time.Second
+	axis.Scale = places
+	for _, flag := range in.flags.TimeFlags {
+		axis.Scale = max(axis.Scale, min(axis.PlacesFor(flag), defaultPlaces))
+	}
 }
 
 // setDateAxis makes the axis one of date-times. Both arguments are false if the probe has no date to tell by.

@@ -134,6 +134,10 @@ func (a *jsonAssembler) appendScalar(dst []byte, l *leaf, entry parquetrow.Entry
 	}
 	var kind table.CellKind
 	a.scalar, kind = l.appendText(a.scalar[:0], l.Value(entry.Plain))
+	if l.Class == parquetrow.Duration {
+		a.scalar = append(a.scalar, 's')
+		kind = table.String
+	}
 	if kind == table.String || number.IsWord(a.scalar) {
 		dst, _ = jsontext.AppendQuote(dst, a.scalar) // It fails only for text that is not UTF-8, which it mends.
 		return dst

@@ -84,7 +84,7 @@ func (s *schema) Origin() table.Origin {
 
 func (l *leaf) kind() table.Kind {
 	switch l.Class {
-	case parquetrow.Signed, parquetrow.Unsigned, parquetrow.Float, parquetrow.Decimal:
+	case parquetrow.Signed, parquetrow.Unsigned, parquetrow.Float, parquetrow.Decimal, parquetrow.Duration:
 		return table.NumberColumn
 	case parquetrow.Date, parquetrow.Timestamp:
 		return table.TimeColumn

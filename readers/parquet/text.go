@@ -16,7 +16,7 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// appendText formats a value as CSV output shows it. The value has no length in front.
+// appendText formats a value as CSV output shows it. A duration still lacks its unit. The value has no length in front.
 func (l *leaf) appendText(dst, value []byte) ([]byte, table.CellKind) {
 	switch l.Class {
 	case parquetrow.Boolean:
@@ -31,6 +31,9 @@ func (l *leaf) appendText(dst, value []byte) ([]byte, table.CellKind) {
 		return number.AppendFloat(dst, floatOf(value), max(8*len(value), 32)), table.Number
 	case parquetrow.Decimal:
 		return l.appendDecimal(dst, value), table.Number
+	case parquetrow.Duration:
+		count, _ := l.integerAt(value, 0)
+		return number.AppendFixed(dst, count, l.Scale), table.Number
 	case parquetrow.Date, parquetrow.TimeOfDay, parquetrow.Timestamp:
 		return l.appendTime(dst, value), table.String
 	case parquetrow.UUID:

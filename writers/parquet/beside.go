@@ -25,7 +25,8 @@ func NewBeside(schema encode.Schema, options Options, kept []table.Column) (enco
 	for i := range schema.Columns {
 		c := &schema.Columns[i]
 		leaf := leaves[c.Name]
-		if leaf == nil || typeOf(leaf) == 0 {
+		// A duration would lose its unit in such a type, so it is left for CheckTypes to refuse.
+		if leaf == nil || typeOf(leaf) == 0 || c.Leaf.IsDuration() {
 			continue
 		}
 		options.Types.fixed[c.Name] = typeOf(leaf)
