@@ -117,6 +117,9 @@ func (v *vectors) convertible(column int, kind table.Kind) int {
 	if own < 0 || !v.convertsColumns || v.schema.Columns[column].Kind != kind || isRespelled {
 		return -1
 	}
+	if v.schema.Columns[column].Unit != "" {
+		return -1 // Its cells stay text, even a bare zero.
+	}
 	if v.fileKinds[binding] == nil {
 		v.fileKinds[binding] = binding.schema.Columns()
 	}

@@ -148,7 +148,7 @@ func (d *decoder) decode(cell *table.Cell, column int, isStored bool, time int64
 func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (inDoubt bool) {
 	c := &d.schema.Columns[column]
 	nulls := &d.schema.Nulls
-	isNumeric := c.Kind == table.NumberColumn
+	isNumeric := c.Kind == table.NumberColumn && c.Unit == ""
 	// Nearly every cell is a number that is plain already, or a text.
 	switch {
 	case nulls.HasTokens():
@@ -160,7 +160,7 @@ func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (i
 		return false
 	}
 	text := bytes.TrimSpace(cell.Text)
-	hasNullWords := isNumeric || c.Kind == table.TimeColumn
+	hasNullWords := c.Kind == table.NumberColumn || c.Kind == table.TimeColumn
 	switch {
 	case hasNullWords && nulls.IsMissing(text) || nulls.IsToken(cell.Text):
 		*cell = table.Cell{Raw: cell.Raw}

@@ -37,6 +37,7 @@ func (t *Table) readingOf(b *binding, column int, own table.Column) string {
 	add(b.delimiter != 0, fmt.Sprintf("delimiter=%d", b.delimiter))
 	add(c.Kind == table.NumberColumn && t.marksOf(b)[column].IsComma(), "comma")
 	add(c.Kind == table.NumberColumn && c.Integers, "integers")
+	add(c.Unit != "", "unit="+c.Unit)
 	add(order == timestamp.MonthFirst, "mdy")
 	add(order == timestamp.DayFirst, "dmy")
 	add(t.Schema.Axis.Offsets && slices.Contains(t.Schema.TimeColumns, column), "offsets")

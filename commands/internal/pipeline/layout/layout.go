@@ -128,12 +128,13 @@ func (l *Layout) Columns() ([]table.Column, error) {
 }
 
 // copied describes input columns in the output, where only the time column's date-times are timestamps.
+// Numbers with a unit are text there.
 func (l *Layout) copied(columns []int) []table.Column {
 	var copies []table.Column
 	for _, column := range columns {
 		c := l.Input.Columns[column]
 		isTime := len(l.Input.TimeColumns) > 0 && column == l.Input.TimeColumns[0]
-		if c.Kind == table.TimeColumn && !isTime {
+		if c.Kind == table.TimeColumn && !isTime || c.Unit != "" {
 			c.Kind = table.TextColumn
 		}
 		copies = append(copies, c)
@@ -146,6 +147,9 @@ func (l *Layout) longColumns() (lead, rest []table.Column) {
 	value := l.Input.Columns[l.Values[0]]
 	value.Name = "value"
 	for _, c := range l.copied(l.Values) {
+		if c.Unit != "" {
+			value.Kind = table.TextColumn
+		}
 		value.Decimals = value.Decimals || c.Decimals
 		value.Integers = value.Integers && c.Integers
 		if value.Leaf != nil && (c.Leaf == nil || !c.Leaf.SameType(value.Leaf)) {
