@@ -163,7 +163,7 @@ func (i inspector) timeOptions() readers.Options {
 	case i.schema.Rows && s.Cadence != nil:
 		options.Time = []string{table.AddedTime}
 		options.StartsWithTime = true
-	case i.schema.Rows && i.schema.Native:
+	case i.schema.Rows && (i.schema.Native || len(s.TimeColumns) > 2): // Every format keeps the parts of a time.
 		options.Time = s.Names(s.TimeColumns)
 		options.TimeFormat = i.options.Read.TimeFormat
 		options.DateOrder = s.DateOrder
