@@ -20,7 +20,7 @@ import (
 // The shared flags that say how the input is read, and the words that some of them take.
 
 var (
-	formats = []table.Format{table.CSV, table.TSV, table.NDJSON, table.Parquet}
+	formats = []table.Format{table.CSV, table.TSV, table.NDJSON, table.JSONArray, table.Parquet}
 
 	decimalMarks  = []flags.Option[number.Mark]{{Word: "point", Value: number.Point}, {Word: "comma", Value: number.Comma}}
 	badRowActions = []flags.Option[bool]{{Word: "error", Value: false}, {Word: "skip", Value: true}}
@@ -45,12 +45,12 @@ func (c *call) addClockFlags() {
 	read := &c.shared.Read
 	group.Add(flags.Flag{
 		Name: "time", Short: "t", Placeholder: "COL", Value: flags.List(&read.Time), UsesTime: true, ShapesFacts: true,
-		Help: "the time column, or Date,Time to join two",
+		Help: "the time column, Date,Time to join two, or Year,Month,Day and up to three more",
 	})
 	format := group.Add(flags.Flag{
 		Name: "time-format", Placeholder: "FORMAT", Value: flags.Parsed(&read.TimeFormat, timestamp.ParseFormat),
 		UsesTime: true, ShapesFacts: true,
-		Help: "how times are spelled, in strftime codes",
+		Help: "how times are spelled, in strftime codes, or excel for serial days",
 	})
 	startDate := group.Add(flags.Flag{
 		Name: "start-date", Placeholder: "DATE", Value: flags.Parsed(&read.Calendar.Start, timestamp.ParseDate), ShapesFacts: true,
