@@ -3,11 +3,8 @@ package commands
 import (
 	"tsthin/commands/internal/flags"
 	"tsthin/internal/fault"
-	"tsthin/internal/table"
 	"tsthin/writers"
 )
-
-var outputFormats = []table.Format{table.CSV, table.TSV, table.NDJSON, table.JSONArray, table.Parquet}
 
 // addOutputFlags adds the flags of a command that writes rows.
 func (c *call) addOutputFlags() {
@@ -24,7 +21,7 @@ func (c *call) addOutputFlags() {
 		Help:    "write to a file, whole or not at all, or to chunks in DIR/",
 	})
 	group.Add(flags.Flag{
-		Name: "format", Short: "f", Value: flags.Choice(&out.Format, outputFormats...),
+		Name: "format", Short: "f", Value: flags.Choice(&out.Format, formats...),
 		Help: "the output format; json is one array (default: that of -o, or the input's)",
 	})
 	group.Add(flags.Flag{
