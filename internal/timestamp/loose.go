@@ -13,6 +13,7 @@ type looseTemplate struct {
 	date     []byte // all that stands before the time of day
 	zone     []byte // all that follows it, up to the dash of a span
 	isSpan   bool
+	endDate  []byte // the dash and date of a recent span's end, and the byte after them
 	midnight int64
 }
 
@@ -27,15 +28,43 @@ func (t *looseTemplate) learn(text []byte, layout clockLayout, midnight int64) {
 }
 
 func (t *looseTemplate) recall(text []byte) (int64, bool) {
-	if len(t.date) == 0 || !bytes.HasPrefix(text, t.date) {
+	if len(t.date) == 0 || !hasPrefix(text, t.date) {
 		return 0, false
 	}
 	sinceMidnight, rest, isClock := CutTimeOfDay(text[len(t.date):])
-	if !isClock || !bytes.HasPrefix(rest, t.zone) {
+	if !isClock || !hasPrefix(rest, t.zone) {
 		return 0, false
 	}
 	rest = rest[len(t.zone):]
-	return t.midnight + sinceMidnight, len(rest) == 0 || t.isSpan && isSpanEnd(rest, true)
+	return t.midnight + sinceMidnight, len(rest) == 0 || t.isSpan && t.endsSpan(rest)
+}
+
+// endsSpan is isSpanEnd after a start with a clock. It parses an end's date only when that changes.
+func (t *looseTemplate) endsSpan(text []byte) bool {
+	if len(t.endDate) > 0 && hasPrefix(text, t.endDate) {
+		return true
+	}
+	end := afterDash(text)
+	if _, rest, isClock := CutTimeOfDay(end); isClock && len(rest) == 0 {
+		return true
+	}
+	// The byte after a date shows where it stops, so nothing further on can change the verdict.
+	if rest, isDate := cutEndDate(end); isDate && len(rest) > 0 {
+		t.endDate = append(t.endDate[:0], text[:len(text)-len(rest)+1]...)
+		return true
+	}
+	return isSpanEnd(text, true)
+}
+
+// hasPrefix is bytes.HasPrefix, whose call costs more than comparing a few bytes does.
+func hasPrefix(text, prefix []byte) bool {
+	if len(text) < len(prefix) {
+		return false
+	}
+	if last := len(prefix) - 8; uint(last) <= 8 {
+		return word(text, 0) == word(prefix, 0) && word(text, last) == word(prefix, last)
+	}
+	return len(prefix) == 0 || bytes.HasPrefix(text, prefix)
 }
 
 // CutTimeOfDay takes H:M or H:M:S.F off the front of text, in nanoseconds. It declines 24:00 and leap seconds.

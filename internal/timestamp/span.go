@@ -34,13 +34,20 @@ func isSpanEnd(text []byte, startHasClock bool) bool {
 	if end == nil {
 		return false
 	}
-	var f fields
-	c := cursor{text: end}
-	if isDate, _ := c.date(&f, Spelling{Packed: true}); isDate {
+	if _, isDate := cutEndDate(end); isDate {
 		return true
 	}
-	c = cursor{text: end}
+	var f fields
+	c := cursor{text: end}
 	return startHasClock && c.clock(&f) && f.layout.parts > 1
+}
+
+// cutEndDate takes a date in any known spelling off the front of a span's end.
+func cutEndDate(end []byte) (rest []byte, isDate bool) {
+	var f fields
+	c := cursor{text: end}
+	isDate, _ = c.date(&f, Spelling{Packed: true})
+	return end[c.at:], isDate
 }
 
 // parseSpan reads a span whose start has the format. So must its end, unless that is in a known spelling.

@@ -198,6 +198,7 @@ func (c *Column) Instants(clock *timestamp.Clock, out []int64, misses []int32) [
 	oneByOne := 1
 	for at := 0; at < len(out); {
 		runEnd := clock.RecallRun(out, at, &c.Cells)
+		runEnd = c.looseRun(clock, out, runEnd)
 		if runEnd-at >= worthwhileRun {
 			oneByOne = 1
 		}
@@ -213,6 +214,22 @@ func (c *Column) Instants(clock *timestamp.Clock, out []int64, misses []int32) [
 		oneByOne *= 2
 	}
 	return misses
+}
+
+// looseRun is Clock.RecallRun for the cells that the kernel cannot match, such as spans and clocks without padding.
+func (c *Column) looseRun(clock *timestamp.Clock, out []int64, from int) int {
+	for i := from; i < len(out); i++ {
+		start, end := c.Span(i)
+		if mayNeedPeeling(c.Data, start, end) {
+			start, end, _ = peel(c.Data, start, end)
+		}
+		instant, ok := clock.RecallLoosely(c.Data[start:end])
+		if !ok {
+			return i
+		}
+		out[i] = instant
+	}
+	return len(out)
 }
 
 // instant converts one cell. With teach, the kernel learns the cell's pattern, its quotes and padding included.

@@ -99,7 +99,10 @@ func TestTicksLeaveOutWhatNeedsRounding(t *testing.T) {
 
 func TestInstantsMatchTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for _, layout := range []string{time.DateTime, `"` + time.RFC3339Nano + `"`, " 2006-01-02T15:04:05.000 "} {
+	for _, layout := range []string{
+		time.DateTime, `"` + time.RFC3339Nano + `"`, " 2006-01-02T15:04:05.000 ",
+		`"2.1.2006 15:4:5.999999999"`, time.RFC3339Nano + "[Europe/London]",
+	} {
 		for _, step := range []time.Duration{time.Second, time.Hour, 50 * time.Hour} {
 			at := time.Date(2024, 2, 28, 23, 58, 0, 0, time.UTC)
 			var cells []string
