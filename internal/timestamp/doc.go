@@ -9,7 +9,7 @@
 //
 // [Clock.Instant] does steps 2 and 3, and keeps a template of the cell. [Clock.Recall] and [Clock.RecallRun]
 // then read the cells that match it without parsing them, and decline the rest. Cells that can have no template,
-// such as spans and clocks without padding, are read by a slower one within Instant (loose.go).
+// such as spans and clocks without padding, are read by the slower [Clock.RecallLoosely].
 //
 // A time whose parts have a column each becomes a reading through [ParseParts].
 //

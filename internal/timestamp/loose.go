@@ -32,6 +32,9 @@ func (t *looseTemplate) recall(text []byte) (int64, bool) {
 		return 0, false
 	}
 	sinceMidnight, rest, isClock := CutTimeOfDay(text[len(t.date):])
+	if len(rest) == 0 {
+		return t.midnight + sinceMidnight, isClock && len(t.zone) == 0
+	}
 	if !isClock || !hasPrefix(rest, t.zone) {
 		return 0, false
 	}
@@ -70,14 +73,14 @@ func hasPrefix(text, prefix []byte) bool {
 // CutTimeOfDay takes H:M or H:M:S.F off the front of text, in nanoseconds. It declines 24:00 and leap seconds.
 func CutTimeOfDay(text []byte) (nanos int64, rest []byte, ok bool) {
 	hour, at := clockField(text, 0)
-	if hour > 23 || at == len(text) || text[at] != ':' {
+	if hour > 23 || byteAt(text, at) != ':' {
 		return 0, nil, false
 	}
 	minute, at := clockField(text, at+1)
 	var second, fraction int64
-	if at < len(text) && text[at] == ':' {
+	if byteAt(text, at) == ':' {
 		second, at = clockField(text, at+1)
-		if at+1 < len(text) && text[at] == '.' && isDigit(text[at+1]) {
+		if byteAt(text, at) == '.' && isDigit(byteAt(text, at+1)) {
 			fraction, at = billionths(text, at+1)
 		}
 	}
@@ -85,15 +88,24 @@ func CutTimeOfDay(text []byte) (nanos int64, rest []byte, ok bool) {
 	return nanos, text[at:], minute <= 59 && second <= 59
 }
 
+// byteAt returns zero past the end of text. Its unsigned test spares the compiler's own check.
+func byteAt(text []byte, at int) byte {
+	if uint(at) < uint(len(text)) {
+		return text[at]
+	}
+	return 0
+}
+
 // clockField reads one or two digits, and returns where they end. With none, its value is too large for any field.
 func clockField(text []byte, at int) (value int64, end int) {
-	switch {
-	case at >= len(text) || !isDigit(text[at]):
+	first, second := byteAt(text, at)-'0', byteAt(text, at+1)-'0'
+	if first > 9 {
 		return 99, at
-	case at+1 == len(text) || !isDigit(text[at+1]):
-		return int64(text[at] - '0'), at + 1
 	}
-	return int64(text[at]-'0')*10 + int64(text[at+1]-'0'), at + 2
+	if second > 9 {
+		return int64(first), at + 1
+	}
+	return int64(first*10 + second), at + 2
 }
 
 // billionths reads the digits after a decimal mark, and returns where they end. Those past the ninth are dropped.
