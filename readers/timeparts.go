@@ -13,70 +13,135 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// partsReader has the buffers for a time in three to six columns.
+// partsReader has the buffers for a time in several columns.
 type partsReader struct {
 	values [timestamp.MostParts][]int64 // by row; -1 where the slow path has to decide
+	left   []int32                      // the rows that the fast path has declined so far
 	clocks table.Texts
 	cells  [timestamp.MostParts][]byte
 	joined []byte
 }
 
-// partScales has the factor that makes each part a whole number.
-var partScales = [timestamp.MostParts]float64{1, 1, 1, 1, 1, 1e9}
-
-// partLimits has the least value that each part cannot have on the fast path, and partLengths the nanoseconds in one.
-var (
-	partLimits  = [timestamp.MostParts]uint64{10000, 13, 32, 24, 60, 60e9}
-	partLengths = [timestamp.MostParts]int64{timestamp.Hour: int64(time.Hour), int64(time.Minute), 1}
-)
+// clockParts has the length of each part of a time of day, and the least value that the fast path declines.
+var clockParts = [timestamp.MostParts]struct {
+	length time.Duration
+	limit  uint64
+}{
+	timestamp.Hour:   {length: time.Hour, limit: 24},
+	timestamp.Minute: {length: time.Minute, limit: 60},
+	timestamp.Second: {length: time.Second, limit: 60},
+}
 
 // convertParts is the fast path for a time in parts. It lists the rows that it leaves as misses.
 func (c *converter) convertParts() {
-	b := c.batch
-	columns := c.schema.TimeColumns
-	values := &c.times.parts.values
 	if !c.partsAreUsual() {
-		c.misses = format.MissAll(b.Len, c.misses[:0])
+		c.misses = format.MissAll(c.batch.Len, c.misses[:0])
 		return
 	}
-	for part, column := range columns {
-		values[part] = table.Resize(values[part], b.Len)
-		if part == timestamp.Hour && c.schema.Time.EndsInClock {
-			c.convertClocks(c.fileColumn(column), values[part])
-			continue
-		}
-		c.convertPart(column, partScales[part], values[part])
+	r := &c.times.parts
+	r.left = r.left[:0]
+	if !c.placeRunsOfDays() {
+		r.left = r.left[:0]
+		c.placeDays()
 	}
-	limits := partLimits
-	lengths := partLengths
-	if c.schema.Time.EndsInClock {
-		limits[timestamp.Hour] = uint64(24 * time.Hour)
-		lengths[timestamp.Hour] = 1
+	for part := timestamp.Hour; part < len(c.schema.TimeColumns); part++ {
+		c.addPart(part)
 	}
-	c.misses = c.misses[:0]
-	clock := c.times.clock()
-	years := values[timestamp.Year]
-	months := values[timestamp.Month]
-	days := values[timestamp.Day]
-	var midnight int64
-	var isPlaced bool
-	for row := range b.Len {
-		if row == 0 || days[row] != days[row-1] || months[row] != months[row-1] || years[row] != years[row-1] {
-			midnight, isPlaced = clock.PlaceDay(int(years[row]), int(months[row]), int(days[row]))
-			isPlaced = isPlaced && years[row] >= 0
+	slices.Sort(r.left)
+	c.misses = append(c.misses[:0], slices.Compact(r.left)...)
+}
+
+// placeRunsOfDays is placeDays for plain digits in delimited text, where only a date that changes has to be read.
+func (c *converter) placeRunsOfDays() bool {
+	columns := c.schema.TimeColumns[:timestamp.LeastParts]
+	dates, ok := c.dateCellsOf(columns)
+	if !ok || c.tokensMayBeParts() {
+		return false
+	}
+	years, _ := c.rawCells(columns[timestamp.Year])
+	months, _ := c.rawCells(columns[timestamp.Month])
+	days, _ := c.rawCells(columns[timestamp.Day])
+	for row := 0; row < c.batch.Len; {
+		year, hasYear := shortWhole(&years, row)
+		month, hasMonth := shortWhole(&months, row)
+		day, hasDay := shortWhole(&days, row)
+		if !hasYear || !hasMonth || !hasDay {
+			return false
 		}
-		instant := midnight
-		isUsual := isPlaced
-		for part := timestamp.Hour; part < len(columns); part++ {
-			value := values[part][row]
-			instant += value * lengths[part]
-			isUsual = isUsual && uint64(value) < limits[part]
+		end := dates.runEnd(row, c.batch.Len)
+		midnight, isPlaced := c.times.clock().PlaceDay(year, month, day)
+		c.startDay(row, end, midnight, isPlaced)
+		row = end
+	}
+	return true
+}
+
+// placeDays sets each row's time to the start of its day.
+func (c *converter) placeDays() {
+	years := c.convertPart(timestamp.Year, 1)
+	months := c.convertPart(timestamp.Month, 1)
+	days := c.convertPart(timestamp.Day, 1)
+	for row := 0; row < len(days); {
+		end := row + 1
+		for end < len(days) && days[end] == days[row] && months[end] == months[row] && years[end] == years[row] {
+			end++
 		}
-		b.Times[row] = instant
-		if !isUsual {
-			c.misses = append(c.misses, int32(row))
+		midnight, isPlaced := c.times.clock().PlaceDay(int(years[row]), int(months[row]), int(days[row]))
+		c.startDay(row, end, midnight, isPlaced && years[row] >= 0)
+		row = end
+	}
+}
+
+// startDay sets the times of a run of rows to their midnight, or declines them if that is not placed.
+func (c *converter) startDay(from, to int, midnight int64, isPlaced bool) {
+	if !isPlaced {
+		for row := from; row < to; row++ {
+			c.times.parts.left = append(c.times.parts.left, int32(row))
+		}
+		return
+	}
+	times := c.batch.Times[from:to]
+	for i := range times {
+		times[i] = midnight
+	}
+}
+
+// addPart adds the hours, the minutes or the seconds to the rows' times.
+func (c *converter) addPart(part int) {
+	column := c.schema.TimeColumns[part]
+	if part == timestamp.Hour && c.schema.Time.EndsInClock {
+		c.addClocks(column)
+		return
+	}
+	length := int64(clockParts[part].length)
+	limit := clockParts[part].limit
+	done := 0
+	if cells, ok := c.rawCells(column); ok && !c.tokensMayBeParts() {
+		done = addTwoDigits(c.batch.Times, &cells, length, limit)
+	}
+	if done == c.batch.Len {
+		return
+	}
+	scale := int64(1)
+	if part == timestamp.Second {
+		scale = length // Only seconds may have a fraction on the fast path.
+	}
+	values := c.convertPart(part, float64(scale))
+	length /= scale
+	limit *= uint64(scale)
+	for row := done; row < len(values); row++ {
+		c.batch.Times[row] += values[row] * length
+		if uint64(values[row]) >= limit {
+			c.times.parts.left = append(c.times.parts.left, int32(row))
 		}
 	}
+}
+
+// tokensMayBeParts reports whether a token of --null could be the number of a part.
+func (c *converter) tokensMayBeParts() bool {
+	return slices.ContainsFunc(c.schema.Nulls.Numbers, func(token number.Number) bool {
+		return token.Float >= 0 && token.Float <= timestamp.LastYear
+	})
 }
 
 // partsAreUsual reports whether the block can convert the parts as numbers.
@@ -86,15 +151,18 @@ func (c *converter) partsAreUsual() bool {
 	return c.schema.Spellings[columns[0]].Format == "" && !slices.ContainsFunc(columns, isOdd)
 }
 
-// convertPart gives a column's numbers times a scale, or -1 where that is no whole number or may be null.
-func (c *converter) convertPart(column int, scale float64, out []int64) {
-	for row, value := range c.timeNumbers(column) {
+// convertPart returns a part's numbers times a scale, or -1 where that is no whole number or may be null.
+func (c *converter) convertPart(part int, scale float64) []int64 {
+	out := table.Resize(c.times.parts.values[part], c.batch.Len)
+	c.times.parts.values[part] = out
+	for row, value := range c.timeNumbers(c.schema.TimeColumns[part]) {
 		scaled := int64(value*scale + 0.5)
 		if float64(scaled)/scale != value {
 			scaled = -1
 		}
 		out[row] = scaled
 	}
+	return out
 }
 
 // timeNumbers converts a column of the time to floats. The cells that it leaves to the slow path are -1.
@@ -116,20 +184,22 @@ func (c *converter) timeNumbers(column int) []float64 {
 	return floats
 }
 
-// convertClocks gives the nanoseconds since midnight of a column of times of day.
-func (c *converter) convertClocks(own int, out []int64) {
-	clocks := &c.times.parts.clocks
-	c.misses = c.batch.block.Texts(own, clocks, c.misses[:0])
+// addClocks adds a column of times of day to the rows' times.
+func (c *converter) addClocks(column int) {
+	r := &c.times.parts
+	c.misses = c.batch.block.Texts(c.fileColumn(column), &r.clocks, c.misses[:0])
 	for _, row := range c.misses {
-		clocks.Spans[row] = table.Span{}
+		r.clocks.Spans[row] = table.Span{}
 	}
 	hasTokens := c.schema.Nulls.HasTokens()
-	for row := range out {
-		nanos, rest, ok := timestamp.CutTimeOfDay(clocks.At(row))
-		if !ok || len(rest) > 0 || hasTokens && c.schema.Nulls.IsToken(clocks.At(row)) {
-			nanos = -1
+	times := c.batch.Times
+	for row := range times {
+		text := r.clocks.At(row)
+		nanos, rest, ok := timestamp.CutTimeOfDay(text)
+		times[row] += nanos
+		if !ok || len(rest) > 0 || hasTokens && c.schema.Nulls.IsToken(text) {
+			r.left = append(r.left, int32(row))
 		}
-		out[row] = nanos
 	}
 }
 

@@ -30,7 +30,7 @@ func (c *converter) fillTimes() {
 	case own < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates(column):
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case len(c.schema.TimeColumns) > 1:
-		c.recallJoinedTimes(own)
+		c.convertPairs(own)
 	case c.schema.Axis.Numeric:
 		c.misses = b.block.Ticks(own, mark, c.schema.Axis.Scale, b.Times, c.misses[:0])
 		c.missTicksNearTokens()
@@ -90,25 +90,81 @@ func (c *converter) missTicksNearTokens() {
 	}
 }
 
-// recallJoinedTimes converts the rows whose bare date and time of day, once joined, have the form of a recent row's.
-func (c *converter) recallJoinedTimes(ownDate int) {
+// convertPairs is the fast path for a date beside a time of day.
+func (c *converter) convertPairs(ownDate int) {
 	b := c.batch
 	ownTime := c.fileColumn(c.schema.TimeColumns[1])
 	if ownTime < 0 || c.schema.Axis.Numeric {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 		return
 	}
+	r := &c.times.parts
+	r.left = r.left[:0]
+	if c.startsWithPlainClock() && c.placeRunsOfDates() {
+		c.addClocks(c.schema.TimeColumns[1])
+		slices.Sort(r.left)
+		r.left = slices.Compact(r.left)
+	} else {
+		r.left = format.MissAll(b.Len, r.left[:0])
+	}
+	c.misses = c.misses[:0]
+	if len(r.left) > 0 {
+		c.recallJoinedTimes(r.left, ownDate, ownTime)
+	}
+}
+
+// startsWithPlainClock reports whether addClocks takes the first row, and so is likely to take the others.
+func (c *converter) startsWithPlainClock() bool {
+	if c.batch.Len == 0 {
+		return false
+	}
+	_, rest, ok := timestamp.CutTimeOfDay(bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[1], 0).Text))
+	return ok && len(rest) == 0
+}
+
+// placeRunsOfDates sets the rows' times to the start of their day. It is false if it has placed none.
+func (c *converter) placeRunsOfDates() bool {
+	const worthwhileRun = 4
+	b := c.batch
+	dates, ok := c.dateCellsOf(c.schema.TimeColumns[:1])
+	if !ok {
+		return false
+	}
+	for row := 0; row < b.Len; {
+		end := dates.runEnd(row, b.Len)
+		var midnight int64
+		isPlaced := false
+		if end-row >= worthwhileRun {
+			midnight, isPlaced = c.placeDate(row)
+		}
+		c.startDay(row, end, midnight, isPlaced)
+		row = end
+	}
+	return len(c.times.parts.left) < b.Len
+}
+
+func (c *converter) placeDate(row int) (midnight int64, ok bool) {
+	date := bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[0], row).Text)
+	if c.schema.Nulls.IsMissing(date) {
+		return 0, false
+	}
+	return c.times.clock().PlaceDate(date)
+}
+
+// recallJoinedTimes converts rows, which is quick if their bare date and time of day, once joined, have the form of a recent row's.
+func (c *converter) recallJoinedTimes(rows []int32, ownDate, ownTime int) {
+	b := c.batch
 	c.misses = b.block.Texts(ownDate, &c.dates, c.misses[:0])
 	c.misses = b.block.Texts(ownTime, &c.timesOfDay, c.misses)
 	if len(c.misses) > 0 {
-		c.misses = format.MissAll(b.Len, c.misses[:0])
+		c.misses = append(c.misses[:0], rows...)
 		return
 	}
 	clock := c.times.clock()
 	hasTokens := c.schema.Nulls.HasTokens()
 	var joined [timestamp.Slack]byte
-	for row := range b.Len {
-		date, timeOfDay := c.dates.At(row), c.timesOfDay.At(row)
+	for _, row := range rows {
+		date, timeOfDay := c.dates.At(int(row)), c.timesOfDay.At(int(row))
 		size := len(date) + 1 + len(timeOfDay)
 		isToken := hasTokens && (c.schema.Nulls.IsMissing(date) || c.schema.Nulls.IsMissing(timeOfDay))
 		isRecalled := false
@@ -123,7 +179,7 @@ func (c *converter) recallJoinedTimes(ownDate int) {
 		}
 		// The slow path also shows the clock this row's form, for the rows after it.
 		if !isRecalled {
-			c.fillTime(int32(row), c.schema.TimeColumns[0])
+			c.fillTime(row, c.schema.TimeColumns[0])
 		}
 	}
 }

@@ -1,0 +1,6 @@
+package csv
+
+import "tsthin/internal/simd"
+
+// RawCells implements format.Delimited.
+func (b *block) RawCells(column int) simd.Cells { return b.column(column).Cells }

@@ -1,0 +1,122 @@
+package readers
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+	"tsthin/readers/infer"
+)
+
+// timeForm is a way to spread a time over columns.
+type timeForm struct {
+	header, layout string
+	time           []string
+}
+
+var timeForms = []timeForm{
+	{header: "y,mo,d,h,mi,s", layout: "2006,1,2,15,4,5", time: []string{"y", "mo", "d", "h", "mi", "s"}},
+	{header: "d,mo,y,h,mi,s", layout: "02,01,06,15,04,05.999", time: []string{"y", "mo", "d", "h", "mi", "s"}},
+	{header: "y,h,mo,d", layout: "2006,15,1,2", time: []string{"y", "mo", "d", "h"}},
+	{header: "y,mo,d,clock", layout: "2006,1,2,15:04:05", time: []string{"y", "mo", "d", "clock"}},
+	{header: "date,clock", layout: "02.01.2006,15:04:05", time: []string{"date", "clock"}},
+	{header: "date,clock", layout: "2.1.2006,15:4:5.999", time: []string{"date", "clock"}},
+	{header: "clock,date", layout: `"15:04","2006-01-02"`, time: []string{"date", "clock"}},
+}
+
+var oddTimeCells = []string{
+	"", "NA", "-999", "x", "0", "17", "24", "31", "60", "007", "1.5", "-1", " 7", `"8"`, "1x", "Mar",
+	"24:00", "24:00:01", "23:59:60", "12:00", "7:61", "9:30 PM", "8:00:", "30.02.2025", "2025-03-30",
+}
+
+// rowsAcrossClockChanges has days around both of Berlin's changes in 2025, with odd cells in the later rows.
+func rowsAcrossClockChanges(form timeForm) string {
+	random := rand.New(rand.NewPCG(1, 2))
+	lines := []string{form.header + ",v"}
+	for _, month := range []time.Month{time.March, time.October} {
+		moment := time.Date(2025, month, 22, 0, 0, 0, 0, time.UTC)
+		for range 2000 {
+			cells := strings.Split(moment.Format(form.layout), ",")
+			if len(lines) > 500 && random.IntN(25) == 0 {
+				cells[random.IntN(len(cells))] = oddTimeCells[random.IntN(len(oddTimeCells))]
+			}
+			lines = append(lines, strings.Join(cells, ",")+",1")
+			moment = moment.Add(time.Duration(random.IntN(1_200_000)) * time.Millisecond)
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// timesByRow converts a block's times afresh with fill, and describes each row's outcome.
+func timesByRow(input *Table, loaded *blockBatch, fill func(*converter)) []string {
+	c := input.newConverter(&scanSpec{plan: table.Plan{Time: table.TimeRequired}})
+	c.batch = loaded
+	c.marks = c.schema.Marks[loaded.partIndex]
+	loaded.Bad = nil
+	loaded.Folds = nil
+	clear(loaded.Times)
+	fill(c)
+	outcomes := make([]string, loaded.Len)
+	for row, ticks := range loaded.Times {
+		outcomes[row] = fmt.Sprint(ticks)
+	}
+	for _, fold := range loaded.Folds {
+		outcomes[fold.Row] += fmt.Sprint(" or later by ", fold.Repeat)
+	}
+	for _, bad := range loaded.Bad {
+		outcomes[bad.Row] = bad.Problem
+	}
+	return outcomes
+}
+
+func fillTimesSlowly(c *converter) {
+	for row := range c.batch.Len {
+		c.fillTime(int32(row), c.schema.TimeColumns[0])
+	}
+}
+
+func TestTimesInSeveralColumnsMatchTheSlowPath(t *testing.T) {
+	berlin, err := timestamp.LoadZone("Europe/Berlin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := map[string]infer.Flags{
+		"plain":        {},
+		"zone":         {InputZone: berlin, Nulls: []string{"-999", "12:00"}},
+		"usual tokens": {InputZone: berlin, Nulls: []string{"17", "24.03.2025"}},
+	}
+	for _, form := range timeForms {
+		for name, flags := range settings {
+			t.Run(form.layout+" "+name, func(t *testing.T) {
+				flags.Time = form.time
+				flags.DateOrder = timestamp.DayFirst
+				inputs := writeInputs(t, t.TempDir(), rowsAcrossClockChanges(form))
+				compareWithSlowTimes(t, describe(t, inputs, Options{Flags: flags, BlockSize: 2000}))
+			})
+		}
+	}
+}
+
+func compareWithSlowTimes(t *testing.T, input *Table) {
+	t.Helper()
+	good := 0
+	err := input.Scan(t.Context(), table.Plan{Time: table.TimeRequired}, nil, func(b *table.Batch) error {
+		loaded := b.Source.(*blockBatch)
+		fast := timesByRow(input, loaded, (*converter).fillTimes)
+		slow := timesByRow(input, loaded, fillTimesSlowly)
+		for row := range slow {
+			if fast[row] != slow[row] {
+				t.Errorf("%q gives %s, but the slow path %s", loaded.AppendRecord(nil, row), fast[row], slow[row])
+			}
+		}
+		good += b.Len - len(b.Bad)
+		return nil
+	})
+	if err != nil || good < 3000 {
+		t.Errorf("%d good rows, and the error %v", good, err)
+	}
+}
