@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tsthin/internal/simd"
+	"tsthin/internal/timestamp"
 	"tsthin/readers/internal/format"
 )
 
@@ -100,6 +101,19 @@ func addTwoDigits(times []int64, cells *simd.Cells, length int64, limit uint64) 
 			return row
 		}
 		times[row] += int64(value) * length
+	}
+	return len(times)
+}
+
+// addBareClocks adds each row's time of day to its time. It stops at the first cell that is anything else, and returns that row.
+func addBareClocks(times []int64, cells *simd.Cells) int {
+	for row := range times {
+		start, end := cells.Span(row)
+		nanos, rest, ok := timestamp.CutTimeOfDay(cells.Data[start:max(start, end)])
+		if !ok || len(rest) > 0 {
+			return row
+		}
+		times[row] += nanos
 	}
 	return len(times)
 }

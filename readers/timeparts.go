@@ -186,14 +186,21 @@ func (c *converter) timeNumbers(column int) []float64 {
 
 // addClocks adds a column of times of day to the rows' times.
 func (c *converter) addClocks(column int) {
+	hasTokens := c.schema.Nulls.HasTokens()
+	times := c.batch.Times
+	done := 0
+	if cells, ok := c.rawCells(column); ok && !hasTokens {
+		done = addBareClocks(times, &cells)
+	}
+	if done == len(times) {
+		return
+	}
 	r := &c.times.parts
 	c.misses = c.batch.block.Texts(c.fileColumn(column), &r.clocks, c.misses[:0])
 	for _, row := range c.misses {
 		r.clocks.Spans[row] = table.Span{}
 	}
-	hasTokens := c.schema.Nulls.HasTokens()
-	times := c.batch.Times
-	for row := range times {
+	for row := done; row < len(times); row++ {
 		text := r.clocks.At(row)
 		nanos, rest, ok := timestamp.CutTimeOfDay(text)
 		times[row] += nanos

@@ -151,7 +151,7 @@ func (c *converter) placeDate(row int) (midnight int64, ok bool) {
 	return c.times.clock().PlaceDate(date)
 }
 
-// recallJoinedTimes converts rows, which is quick if their bare date and time of day, once joined, have the form of a recent row's.
+// recallJoinedTimes converts rows. It is quick where the joined date and time of day have the form of a recent row's.
 func (c *converter) recallJoinedTimes(rows []int32, ownDate, ownTime int) {
 	b := c.batch
 	c.misses = b.block.Texts(ownDate, &c.dates, c.misses[:0])
