@@ -72,9 +72,11 @@ func (c *Clock) Place(r Reading) (instant, repeat int64, err error) {
 }
 
 // RecallRun is the vector twin of Recall. It converts cells into out, starting at from, for as long as
-// they match what Teach was shown. It returns the index of the first cell that it has not converted.
+// they match what Teach was shown, or are bare clocks without padding on a recent date.
+// It returns the index of the first cell that it has not converted.
 func (c *Clock) RecallRun(out []int64, from int, cells *simd.Cells) int {
-	return simd.Instants(out, from, cells, &c.patterns)
+	from = simd.Instants(out, from, cells, &c.patterns)
+	return c.loose.recallRun(out, from, cells)
 }
 
 // Teach lets RecallRun read cells like this one. cell includes its quotes and padding,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"tsthin/internal/number"
+	"tsthin/internal/simd"
 )
 
 // looseTemplate matches the cells that differ from a known one in a time of day of any width, and in the end of a span.
@@ -25,6 +26,29 @@ func (t *looseTemplate) learn(text []byte, layout clockLayout, midnight int64) {
 	t.date = append(t.date[:0], text[:layout.loose.start]...)
 	t.zone = append(t.zone[:0], text[layout.loose.end:]...)
 	t.midnight = midnight
+}
+
+// recallRun is recall for a run of cells that have a date of 8 to 16 bytes, a clock and nothing else.
+// They are so short that a call for each would take much of their time. It returns where the run ends.
+func (t *looseTemplate) recallRun(out []int64, from int, cells *simd.Cells) int {
+	dateSize := len(t.date)
+	if dateSize < 8 || dateSize > 16 || len(t.zone) > 0 || t.isSpan {
+		return from
+	}
+	head, tail := word(t.date, 0), word(t.date, dateSize-8)
+	for i := from; i < len(out); i++ {
+		start, end := cells.Span(i)
+		cell := cells.Data[start:end]
+		if len(cell) < dateSize || word(cell, 0) != head || word(cell, dateSize-8) != tail {
+			return i
+		}
+		sinceMidnight, rest, isClock := CutTimeOfDay(cell[dateSize:])
+		if !isClock || len(rest) > 0 {
+			return i
+		}
+		out[i] = t.midnight + sinceMidnight
+	}
+	return len(out)
 }
 
 func (t *looseTemplate) recall(text []byte) (int64, bool) {

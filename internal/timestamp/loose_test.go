@@ -6,12 +6,19 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"tsthin/internal/simd"
 )
 
 // checkLooseRecall compares the loose template with the parser, as far as it takes text.
 func checkLooseRecall(t *testing.T, clock *Clock, text []byte) (recalled bool) {
 	t.Helper()
 	got, ok := clock.RecallLoosely(text)
+	out := []int64{0}
+	cells := &simd.Cells{Data: fmt.Appendf(nil, ",%s99", text), Bounds: []uint32{0, uint32(1 + len(text))}, Stride: 1}
+	if clock.loose.recallRun(out, 0, cells) == 1 && (!ok || out[0] != got) {
+		t.Fatalf("%q is recalled as %d in a run, but alone as %d, %t", text, out[0], got, ok)
+	}
 	if !ok {
 		return false
 	}

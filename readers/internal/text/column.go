@@ -216,7 +216,7 @@ func (c *Column) Instants(clock *timestamp.Clock, out []int64, misses []int32) [
 	return misses
 }
 
-// looseRun is Clock.RecallRun for the cells that the kernel cannot match, such as spans and clocks without padding.
+// looseRun is Clock.RecallRun for the cells that only a loose template matches, such as spans and times with zone names.
 func (c *Column) looseRun(clock *timestamp.Clock, out []int64, from int) int {
 	for i := from; i < len(out); i++ {
 		start, end := c.Span(i)
