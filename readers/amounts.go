@@ -88,7 +88,7 @@ func (c *converter) withoutUnit(cell table.Cell, column int) (table.Cell, *cellF
 	switch {
 	case !isNumber && !isAmount(text):
 		return cell, nil
-	case c.schema.IsNamed[column] || slices.Contains(c.reckoned, column):
+	case c.schema.IsNamed[column] || slices.Contains(c.testedAsNumbers, column):
 		return cell, &cellFault{problem: "is not in " + fault.Quote(unit) + " like the cells before it, and no unit is converted"}
 	}
 	return cell, doubtedUnit
@@ -99,8 +99,8 @@ func isAmount(text []byte) bool {
 	return found
 }
 
-// reckonedColumns lists those that a test names and cannot compare as text instead.
-func (t *Table) reckonedColumns() []int {
+// columnsTestedAsNumbers lists those that a test names and cannot compare as text instead.
+func (t *Table) columnsTestedAsNumbers() []int {
 	var columns []int
 	for _, test := range slices.Concat(t.tests, t.KeepTests) {
 		if test.NeedsNumbers {

@@ -15,16 +15,16 @@ import (
 // It takes one column at a time. The block's fast path converts what it is sure of, and lists the other rows as misses.
 // Those are then read cell by cell, which is slow and complete, and finds the bad rows.
 type converter struct {
-	schema        *infer.Schema
-	plan          *table.Plan
-	wordColumns   []int // as in scanSpec
-	ambiguous     Ambiguous
-	times         timeParser
-	filter        rowFilter
-	compared      []int        // the columns that --where compares
-	keepTimeTests []columnTest // the tests of --keep on date-times
-	reckoned      []int        // the columns that a test needs as numbers
-	declaresKinds bool         // as in inputFormat
+	schema          *infer.Schema
+	plan            *table.Plan
+	wordColumns     []int // as in scanSpec
+	ambiguous       Ambiguous
+	times           timeParser
+	filter          rowFilter
+	compared        []int        // the columns that --where tests other than by a pattern, so that their kind matters
+	keepTimeTests   []columnTest // the tests of --keep on date-times
+	testedAsNumbers []int        // the columns that a test of --where or --keep needs as numbers
+	declaresKinds   bool         // as in inputFormat
 
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // of its file
@@ -41,16 +41,16 @@ type converter struct {
 
 func (t *Table) newConverter(spec *scanSpec) *converter {
 	return &converter{
-		schema:        t.inferred,
-		plan:          &spec.plan,
-		wordColumns:   spec.wordColumns,
-		ambiguous:     t.dataset.options.Ambiguous,
-		times:         timeParser{schema: t.inferred},
-		filter:        t.newRowFilter(spec),
-		compared:      t.comparedColumns(),
-		keepTimeTests: t.keptTimeTests(),
-		reckoned:      t.reckonedColumns(),
-		declaresKinds: t.dataset.format.declaresKinds,
+		schema:          t.inferred,
+		plan:            &spec.plan,
+		wordColumns:     spec.wordColumns,
+		ambiguous:       t.dataset.options.Ambiguous,
+		times:           timeParser{schema: t.inferred},
+		filter:          t.newRowFilter(spec),
+		compared:        t.comparedColumns(),
+		keepTimeTests:   t.keptTimeTests(),
+		testedAsNumbers: t.columnsTestedAsNumbers(),
+		declaresKinds:   t.dataset.format.declaresKinds,
 	}
 }
 
@@ -126,7 +126,7 @@ func (c *converter) fileColumn(column int) int { return c.batch.part.binding.col
 type cellFault struct {
 	problem  string      // completes a sentence about the value
 	topic    table.Topic // set if it is only in doubt
-	value    string      // set if a doubt needs another spelling than the cell's
+	value    string      // if set, the doubt carries this in place of the cell's text
 	misleads bool        // other cells may have been misread too, so the row is bad even if its time is optional
 }
 
@@ -175,7 +175,8 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// dropRepeatedFaults sorts by line, and drops a certain fault or a doubt that follows another of its kind in the same row.
+// dropRepeatedFaults sorts by line. Within a row, it drops a doubt that follows a doubt,
+// and a definite fault that follows a definite fault.
 func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {

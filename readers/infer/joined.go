@@ -142,6 +142,11 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 	if err != nil || hasWholeTime || slices.ContainsFunc(among, in.isNamedEpoch) {
 		return nil, err
 	}
+	if date := in.columnNamed("date", dates); date >= 0 && parts != nil {
+		if disagree, err := in.partsContradict(ctx, parts, date); disagree || err != nil {
+			return nil, err
+		}
+	}
 	clocks = filter(clocks, func(column int) bool { return tallies[column].mostly(tallies[column].clocks) })
 	var found []int
 	switch {
@@ -156,6 +161,30 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 		return nil, nil
 	}
 	return found, nil
+}
+
+// partsContradict reports whether the day or the month of the parts mostly differs from that of a column of dates,
+// as where "day" counts the days of the week.
+func (in *inference) partsContradict(ctx context.Context, parts []int, date int) (bool, error) {
+	spelling := in.flags.ProbeSpelling()
+	compared := 0
+	differing := 0
+	err := in.input.Sample.Probe(ctx, slices.Concat(parts, []int{date}), func(block Block, row int) {
+		reading, err := spelling.Parse(bytes.TrimSpace(block.Cell(date, row).Text))
+		month, hasMonth := number.Parse(bytes.TrimSpace(block.Cell(parts[timestamp.Month], row).Text))
+		day, hasDay := number.Parse(bytes.TrimSpace(block.Cell(parts[timestamp.Day], row).Text))
+		if err != nil || !hasMonth || !hasDay {
+			return
+		}
+		_, ownMonth, ownDay := time.Unix(0, reading.Clock).UTC().Date()
+		own := [2]float64{float64(ownMonth), float64(ownDay)}
+		compared++
+		// The order of the date's day and month is not settled yet.
+		if own != [2]float64{month.Float, day.Float} && own != [2]float64{day.Float, month.Float} {
+			differing++
+		}
+	})
+	return 2*differing > compared, err
 }
 
 func distinct(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }

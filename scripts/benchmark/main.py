@@ -3,6 +3,7 @@
 import argparse
 import os
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import comparison
@@ -67,7 +68,7 @@ def main() -> None:
     options = parser.parse_args()
 
     jobs = [job for job in JOBS if options.only in job.title or options.only in job.shape]
-    sections = {
+    sections: dict[str, Callable[[], None]] = {
         "peers": lambda: comparison.print_table(jobs, options.rows, options.runs),
         "scale": lambda: scale(options.rows, options.runs),
         "filters": lambda: filters(options.rows, options.runs),

@@ -42,8 +42,8 @@ func isAllBad(b *table.Batch) bool {
 	return len(b.Bad) > 1 && present >= b.Len
 }
 
-// see takes the grouped batches in input order, and reports whether all rows so far are bad.
-func (w *allBadWatch) see(b *table.Batch) bool {
+// allBadSoFar takes the grouped batches in input order, and reports whether all rows so far are bad.
+func (w *allBadWatch) allBadSoFar(b *table.Batch) bool {
 	if b.Len > 0 {
 		w.hasGoodRow.Store(true)
 	}

@@ -24,7 +24,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if err := d.survey(p); err != nil {
 		return result, err
 	}
-	skipped := d.findings.skipped
+	skipped := d.findings.skipped // A copy: each pass counts on from what the sort dropped.
 	totals, err := d.reduce(p, writer, &skipped)
 	if err != nil {
 		return result, err
@@ -125,10 +125,10 @@ func (d *driver) survey(p *planned) error {
 	if p.NewSurvey == nil {
 		return nil
 	}
-	first := *p
-	first.Plan = &Plan{Needs: p.Needs, NewReducer: p.NewSurvey}
+	surveyPlan := *p
+	surveyPlan.Plan = &Plan{Needs: p.Needs, NewReducer: p.NewSurvey}
 	skipped := d.findings.skipped
-	_, err := d.reduce(&first, nil, &skipped)
+	_, err := d.reduce(&surveyPlan, nil, &skipped)
 	return err
 }
 

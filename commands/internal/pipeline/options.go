@@ -27,7 +27,7 @@ type Options struct {
 	SplitEvery *windowing.Spec
 	AllowEmpty bool
 	Select     []string
-	// Patterns are the values of those flags for lists of columns that contain a pattern.
+	// Patterns holds each list of columns, as given to a flag, that has a pattern in it.
 	// A JSON key that turns up late may yet match.
 	Patterns []string
 

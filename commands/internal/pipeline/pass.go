@@ -94,9 +94,9 @@ func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Di
 	var watch allBadWatch
 	watch.attach(&pass)
 	pass.CheckBadRows = func(b *table.Batch) error {
-		isException := !watch.see(b)
+		areAllBad := watch.allBadSoFar(b)
 		for _, bad := range b.Bad {
-			if err := d.refuse(bad, isException); err != nil {
+			if err := d.refuse(bad, areAllBad); err != nil {
 				return err
 			}
 			if p.OnBadRow != nil {
@@ -117,7 +117,7 @@ func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Di
 // refuseRowsAfterUnsplitLine wraps check, so that it also fails at the first row after a line that could not
 // be split into cells. That line's series is unknown, so under --rate any later time could be wrong.
 func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func(*table.Batch) error {
-	var refusal error
+	var refusal error // nil until such a line is met; it then lasts into later batches
 	return func(b *table.Batch) error {
 		if err := check(b); err != nil {
 			return err
@@ -129,7 +129,7 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 			refusal = fault.Data(fmt.Sprintf(problem, d.input.Where(b.Bad[at].Place), b.Bad[at].Problem))
 			rowsAfter -= int(b.Bad[at].Row)
 		}
-		if rowsAfter > 0 {
+		if refusal != nil && rowsAfter > 0 {
 			return refusal
 		}
 		return nil
@@ -145,8 +145,8 @@ func (p *planned) reportBadRow(bad table.BadRow, n int) {
 }
 
 // refuse returns the error for a bad row, or nil if the row may be skipped.
-// It advises skipping only if the row may be an exception.
-func (d *driver) refuse(bad table.BadRow, isException bool) error {
+// It does not advise skipping if all rows so far are bad, since that would leave none.
+func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
 	advice := "; --on-bad-row skip drops such rows"
 	switch {
 	case bad.Doubt != nil:
@@ -157,10 +157,10 @@ func (d *driver) refuse(bad table.BadRow, isException bool) error {
 		return nil
 	case bad.InValue && d.job.Scope == NumericColumns:
 		advice = "; -y chooses the value columns"
-		if isException {
+		if !areAllBad {
 			advice += ", and --on-bad-row skip drops such rows"
 		}
-	case !isException:
+	case areAllBad:
 		advice = ""
 	}
 	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.Where(bad.Place), bad.Problem, advice))

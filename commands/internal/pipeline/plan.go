@@ -15,11 +15,11 @@ import (
 // planned is a job's plan, and all that follows from it for one attempt.
 type planned struct {
 	*Plan
-	jobInput *Input       // the job's view of driver.input
-	wanted   *table.Range // the times to read: TimesToRead if set, else those from --from up to --to; nil for all
-	written  []int        // the columns of --select, perhaps with layout.RowTime; nil without it
-	layout   layout.Layout
-	read     table.Plan // what a full pass asks the scanner for
+	jobInput          *Input       // the job's view of driver.input
+	wanted            *table.Range // the times to read: TimesToRead if set, else those from --from up to --to; nil for all
+	selectedForOutput []int        // the columns of --select, perhaps with layout.RowTime; nil without it
+	layout            layout.Layout
+	read              table.Plan // what a full pass asks the scanner for
 
 	badRowsReported int // how many went to OnBadRow, over all passes of this attempt
 }
@@ -83,11 +83,11 @@ func (d *driver) plan() (*planned, error) {
 		return nil, err
 	}
 	var err error
-	p.written, err = d.findSelected()
+	p.selectedForOutput, err = d.findSelected()
 	if err != nil {
 		return nil, err
 	}
-	p.jobInput.selected = layout.OfInput(p.written)
+	p.jobInput.selected = layout.OfInput(p.selectedForOutput)
 	p.Plan, err = d.job.Plan(p.jobInput)
 	if err != nil {
 		return nil, err

@@ -70,6 +70,8 @@ func (d *driver) prepareRestart(restart *Restart, p *planned) error {
 		return d.findColumn(restart.Cause)
 	case OutOfOrder:
 		return d.startSorting(restart.Cause, p)
+	case WrongCensus:
+		// reduce has already stored the true census.
 	case WiderType:
 		// The output has noted the wider types.
 		if why := d.whyNoRestart(); why != "" {

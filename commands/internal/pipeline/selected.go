@@ -77,7 +77,7 @@ func (d *driver) selectsByPattern() bool {
 
 func (d *driver) planLayout(p *planned) (layout.Layout, error) {
 	in := p.jobInput
-	l := layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: in.Schema, Keys: in.Keys, Selected: p.written}
+	l := layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: in.Schema, Keys: in.Keys, Selected: p.selectedForOutput}
 	if d.output == nil {
 		return l, nil
 	}

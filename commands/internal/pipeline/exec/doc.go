@@ -10,8 +10,8 @@
 // A series always goes to the same lane, so a lane shares no state with the others. Lanes run on
 // goroutines of their own, unless the worker can keep up by visiting the batch itself, while that is in its cache.
 //
-// Several lanes may meet faults at once. No batch is queued after the first one is known, the lanes
-// finish those before it, and the fault that comes first in the input is reported.
+// Several lanes may meet faults at once. Once a fault is known, no more batches are queued. The lanes
+// finish the batches up to and including the faulty one, and the fault that comes first in the input is reported.
 //
 // A Reduction is the visitor of the main pass. In each lane it takes the runs through the gate to a reducer,
 // and tells the output how far the lane's results are final. A Census and a NeighbourSearch are the visitors of the

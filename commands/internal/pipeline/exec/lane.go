@@ -163,14 +163,14 @@ func (l *reducingLane) ownRuns(runs []table.Run) []table.Run {
 }
 
 func (l *reducingLane) isInShard(id int32) bool {
-	known := l.membership.At(id)
-	if *known == unknown {
-		*known = inOtherShard
+	state := l.membership.At(id)
+	if *state == unknown {
+		*state = inOtherShard
 		if l.settings.Shard.Holds(l.directory.Key(id)) {
-			*known = inShard
+			*state = inShard
 		}
 	}
-	return *known == inShard
+	return *state == inShard
 }
 
 func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
