@@ -27,14 +27,14 @@ type converter struct {
 	declaresKinds   bool         // as in inputFormat
 
 	batch *blockBatch  // the one being filled
-	marks *infer.Marks // of its file
+	marks *infer.Marks // the decimal marks of its file
 
 	isRejected []bool  // by row, whether rejectValue has noted a fault; empty until the first
 	misses     []int32 // of the column being filled
 	scratch    []byte
-	rowNumbers []int32     // 0, 1, 2 and so on
-	watched    table.Texts // of a column that is checked but is no part of the batch (watch.go)
-	amounts    amountScratch
+	rowNumbers []int32       // 0, 1, 2 and so on
+	watched    table.Texts   // of a column that is checked but is no part of the batch (watch.go)
+	amounts    amountScratch // the buffers of amounts.go
 
 	dates, timesOfDay table.Texts // of a time in two columns
 }
@@ -48,7 +48,7 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 		times:           timeParser{schema: t.inferred},
 		filter:          t.newRowFilter(spec),
 		compared:        t.comparedColumns(),
-		keepTimeTests:   t.keptTimeTests(),
+		keepTimeTests:   t.keepTimeTests(),
 		testedAsNumbers: t.columnsTestedAsNumbers(),
 		declaresKinds:   t.dataset.format.declaresKinds,
 	}

@@ -8,7 +8,7 @@ import (
 
 // The columns of --keep are read as those of --where are, and those of --keep-changes as dedupe's.
 
-func (t *Table) keptTimeTests() []columnTest {
+func (t *Table) keepTimeTests() []columnTest {
 	var tests []columnTest
 	for _, test := range t.KeepTests {
 		if test.Form == condition.Times {

@@ -155,8 +155,8 @@ func earlierOf(a, b *table.RowError) *table.RowError {
 	return a
 }
 
-// Unsettled returns the error for the first repeated reading that no later row has settled, or nil.
-func (s *Stamper) Unsettled() error {
+// UnresolvedFold returns the error for the first repeated reading that no later row has settled, or nil.
+func (s *Stamper) UnresolvedFold() error {
 	var first *table.RowError
 	for series := range s.folds.Len() {
 		first = earlierOf(first, s.folds.At(series).unsettled)

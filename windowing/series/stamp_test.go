@@ -25,7 +25,7 @@ func unfold(readings []int64) ([]int64, error) {
 		}
 		times = append(times, b.Times[0])
 	}
-	return times, stamper.Unsettled()
+	return times, stamper.UnresolvedFold()
 }
 
 func TestAStepBackSettlesTheRepeatedHour(t *testing.T) {

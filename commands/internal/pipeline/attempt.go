@@ -24,7 +24,8 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if err := d.survey(p); err != nil {
 		return result, err
 	}
-	skipped := d.findings.skipped // A copy: each pass counts on from what the sort dropped.
+	// This pass adds its bad rows to a copy of those that the sorting pass skipped, and leaves the findings unchanged.
+	skipped := d.findings.skipped
 	totals, err := d.reduce(p, writer, &skipped)
 	if err != nil {
 		return result, err
@@ -55,7 +56,8 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	return result, err
 }
 
-// beginOutput drops what earlier attempts wrote. It returns nil for a job that writes no rows.
+// beginOutput starts this attempt's output, and drops what earlier attempts wrote.
+// It returns nil for a job that writes no rows.
 func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 	if d.output == nil {
 		return nil, nil
@@ -164,7 +166,7 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	}
 	totals := reduction.Totals()
 	if f.sorted != nil {
-		totals.RowsIn += f.sorted.dropped
+		totals.RowsIn += f.sorted.siftedOut
 	}
 	isSpanWrong := p.Needs.Span && totals.RowsIn > 0 && p.laneSpan(actual.Span()) != guessedSpan
 	areCountsWrong := p.Needs.Counts && !actual.Confirms(f.guess)

@@ -7,6 +7,7 @@
 //  2. If the plan calls for them, it guesses a census (each series' counts, and the span of the times),
 //     and finds the neighbours (each series' nearest points beyond --from and --to). See groundwork.go.
 //     If the input has proved to be out of order, it sorts it (sorting.go).
+//     If the plan has a survey, it runs that (attempt.go).
 //  3. It reads the input through the reducers (package exec), and commits their results (packages order and layout).
 //
 // An attempt rests on assumptions: that the rows are in order, and that the first rows have shown the columns,

@@ -220,10 +220,12 @@ func readForExplaining(p *planned, columns []int) table.Plan {
 	read := p.read
 	read.Texts = columns
 	read.Canonical = false
+	// These two count columns at the end of the Texts that were just replaced.
 	read.Forcing.Tested = 0
 	read.Forcing.Changes = 0
 	read.Recorded = nil
-	// Paired numbers need their texts, which are gone. Only the numbers of --keep, at the end, stay.
+	// A paired number cannot be read without its text column, and Texts was replaced above.
+	// So only the unpaired Numbers stay: those of --keep, which come last.
 	if read.Paired {
 		read.Paired = false
 		read.Numbers = read.Numbers[len(read.Numbers)-read.Forcing.Numbers:]

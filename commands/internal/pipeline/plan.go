@@ -210,7 +210,8 @@ func (d *driver) planReading(p *planned) table.Plan {
 	return read
 }
 
-// laneCount gives the lanes about half of the threads, and leaves the rest for reading. More lanes would only wake each other.
+// laneCount gives the lanes about half of the threads, and leaves the rest for reading.
+// More lanes would cost more in waking goroutines than they gain.
 func (d *driver) laneCount(p *planned) int {
 	const mostLanes = 16
 	o := &d.options.Read

@@ -13,10 +13,10 @@ import (
 
 // sortedInput is the input in time order.
 type sortedInput struct {
-	source  exec.Source
-	span    table.Range
-	dropped int64 // the rows that a sieve has taken out
-	close   func()
+	source    exec.Source
+	span      table.Range
+	siftedOut int64 // the rows that a sieve has taken out
+	close     func()
 }
 
 // sortInput tries the cheapest way first: sorting only the late rows, then only those that pass a sieve, and last all.
@@ -96,7 +96,7 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 	if err := seal(sifted.Sorted, err); err != nil {
 		return nil, err
 	}
-	return &sortedInput{source: sifted.Scan, span: sifted.Span(), dropped: sifted.Dropped(), close: sifted.Close}, nil
+	return &sortedInput{source: sifted.Scan, span: sifted.Span(), siftedOut: sifted.Dropped(), close: sifted.Close}, nil
 }
 
 // measureSpan reads all rows, if the plan needs their span. A guess would not do, since a sieve cannot undo what it drops.

@@ -14,23 +14,23 @@ import (
 
 // reducingLane takes one lane's runs through the gate to its reducer. One goroutine at a time uses it.
 type reducingLane struct {
-	settings  *Settings
-	number    int
-	directory *series.Directory
-	gate      series.Gate
-	tools     algo.Lane
-	reducer   algo.Reducer
-	actual    *Census
-	columns   []int // 0, 1, 2... for each of the reducer's Numbers
-	rowsIn    int64
+	settings       *Settings
+	number         int
+	directory      *series.Directory
+	gate           series.Gate
+	tools          algo.Lane
+	reducer        algo.Reducer
+	actual         *Census
+	countedColumns []int // for Census.Count: the indexes of all of Needs.Numbers
+	rowsIn         int64
 
 	membership table.BySeries[membership]
 	shardRuns  []table.Run // reused by ownRuns
 
-	// The collector is nil for a job that writes no rows. It passes results to feeder or to live,
+	// The collector is nil for a job that writes no rows. It passes results to toMerger or to live,
 	// or, with keepsAtOnce, lists the kept rows in their batch.
 	collector          *layout.Collector
-	feeder             *order.Feeder
+	toMerger           *order.Feeder
 	live               *order.LiveQueue
 	keepsAtOnce        bool
 	windows            *sharedWindows // nil unless there is a crew
@@ -54,7 +54,7 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 		l.gate.Merger = r.NewRowMerger()
 	}
 	for column := range r.Needs.Numbers {
-		l.columns = append(l.columns, column)
+		l.countedColumns = append(l.countedColumns, column)
 	}
 	l.tools = algo.Lane{
 		Series: l,
@@ -66,8 +66,8 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	switch {
 	case r.Writer == nil:
 	case r.merger != nil:
-		l.feeder = r.merger.NewFeeder()
-		l.collector = r.Writer.NewCollector(l.feeder.Add)
+		l.toMerger = r.merger.NewFeeder()
+		l.collector = r.Writer.NewCollector(l.toMerger.Add)
 	case r.keepsAtOnce:
 		l.collector = r.Writer.NewCollector(nil)
 	default:
@@ -116,7 +116,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	}
 	err := l.admit(&b.Rows, l.ownRuns(runs))
 	l.tools.Store.ReturnBatches()
-	if err == nil && l.feeder != nil {
+	if err == nil && l.toMerger != nil {
 		err = l.advanceWatermark(b)
 	}
 	if l.live != nil {
@@ -203,7 +203,7 @@ func (l *reducingLane) feed(passed series.Passed) error {
 		return nil
 	}
 	if l.settings.Needs.Counts {
-		l.actual.Count(l.number, rows, runs, l.columns)
+		l.actual.Count(l.number, rows, runs, l.countedColumns)
 	}
 	if l.collector != nil {
 		l.collector.StartSeries(rows, runs)
@@ -248,7 +248,7 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 		}
 		watermark = min(watermark, earliest)
 	}
-	return l.feeder.Advance(l.number, watermark)
+	return l.toMerger.Advance(l.number, watermark)
 }
 
 func (l *reducingLane) endInput() error {
@@ -272,8 +272,8 @@ func (l *reducingLane) finish() error {
 		}
 	}
 	switch {
-	case l.feeder != nil:
-		return cmp.Or(l.failure(), l.feeder.Flush())
+	case l.toMerger != nil:
+		return cmp.Or(l.failure(), l.toMerger.Flush())
 	case l.live != nil:
 		return cmp.Or(l.failure(), l.live.Finish())
 	}
@@ -286,7 +286,7 @@ func (l *reducingLane) announceSurrounded() error {
 		return nil
 	}
 	var empty []table.Run
-	l.settings.NeighbourSearch.complete(l.number, func(id int32, keyRow *table.Row) {
+	l.settings.NeighbourSearch.finishAndVisitSurrounded(l.number, func(id int32, keyRow *table.Row) {
 		if l.isInShard(id) {
 			l.collector.StartSeriesAt(id, keyRow)
 			empty = append(empty, table.Run{Series: id})

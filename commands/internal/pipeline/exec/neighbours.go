@@ -116,8 +116,8 @@ func (n *NeighbourSearch) neighbours(lane int, id int32) *table.Neighbours {
 	return &own.Neighbours
 }
 
-// complete takes the last row of each series, and visits the series that have rows on both sides of the range.
-func (n *NeighbourSearch) complete(lane int, visit func(id int32, keyRow *table.Row)) {
+// finishAndVisitSurrounded takes the last row of each series, and visits the series that have rows on both sides of the range.
+func (n *NeighbourSearch) finishAndVisitSurrounded(lane int, visit func(id int32, keyRow *table.Row)) {
 	all := &n.lanes[lane].series
 	for id := range all.Len() {
 		own := *all.At(id)

@@ -62,7 +62,7 @@ func (p Pass) Run(visit Visitor) error {
 	case readErr != nil:
 		return readErr
 	}
-	return firstUnsettled(states)
+	return firstUnresolvedFold(states)
 }
 
 func (p *Pass) newPrepare() func(*table.Batch) {
@@ -135,16 +135,18 @@ func (s *laneState) take(b *table.Batch) error {
 	}
 	// When daylight saving ends, an hour of local times occurs twice. If the visitor took a row from it,
 	// reading goes on until the times step back, which shows which of the two was meant.
-	if s.stamper.Unsettled() == nil {
+	if s.stamper.UnresolvedFold() == nil {
 		return table.ErrStop
 	}
 	return nil
 }
 
-func firstUnsettled(states []laneState) error {
+// firstUnresolvedFold returns the fault of the earliest row in the hour that daylight saving
+// repeats, for which the input never showed which of the two hours was meant.
+func firstUnresolvedFold(states []laneState) error {
 	var first error
 	for i := range states {
-		if err := states[i].stamper.Unsettled(); err != nil && (first == nil || positionOf(err) < positionOf(first)) {
+		if err := states[i].stamper.UnresolvedFold(); err != nil && (first == nil || positionOf(err) < positionOf(first)) {
 			first = err
 		}
 	}
