@@ -82,6 +82,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	for group := range slices.Chunk(runs, WarmedRuns) {
 		r.warm(group)
 		for _, run := range group {
+			// Most runs lie within the current pane. The splitter cuts the others, and calls Add and Close.
 			if r.splitter.Extend(rows, run) {
 				r.addToPane(rows, run.Series, int(run.From), int(run.To))
 			} else if err := r.splitter.Feed(rows, run, r); err != nil {

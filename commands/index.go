@@ -105,7 +105,7 @@ func (cmd *indexCommand) index(folder string) error {
 	if err := writers.WriteFile(cmd.FS, filepath.Join(folder, manifest.IndexName), content); err != nil {
 		return err
 	}
-	if !o.Quiet && (o.Verbose || o.IsTerminal) {
+	if !o.Quiet && (o.Verbose || o.StderrIsTerminal) {
 		count := fault.Count(int64(len(files.Files)), "file")
 		pipeline.Say(o, fmt.Sprintf("indexed %s in %s; %d had to be read", count, folder, files.Inspected))
 	}

@@ -24,7 +24,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if err := d.survey(p); err != nil {
 		return result, err
 	}
-	// This pass adds its bad rows to a copy of those that the sorting pass skipped, and leaves the findings unchanged.
+	// If the input was sorted, the sorting pass has counted the bad rows. Otherwise this starts empty, for the main pass.
 	skipped := d.findings.skipped
 	totals, err := d.reduce(p, writer, &skipped)
 	if err != nil {

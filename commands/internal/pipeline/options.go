@@ -36,10 +36,10 @@ type Options struct {
 	// Only tests set it, to make small inputs cross those thresholds.
 	ReleaseSize int64
 
-	Stderr         io.Writer
-	IsTerminal     bool // stderr
-	Verbose, Quiet bool
-	Notes          []string // on what happened before the run
+	Stderr           io.Writer
+	StderrIsTerminal bool
+	Verbose, Quiet   bool
+	Notes            []string // on what happened before the run
 }
 
 const defaultReleaseSize = 1 << 20

@@ -122,7 +122,7 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 		if err := check(b); err != nil {
 			return err
 		}
-		rowsAfter := b.Len
+		rowsAfter := b.Len // All rows of the batch, unless the line lies in this one.
 		at := slices.IndexFunc(b.Bad, func(bad table.BadRow) bool { return bad.Absent && !bad.Fatal && bad.Doubt == nil })
 		if at >= 0 && refusal == nil {
 			const problem = "%s: %s; it cannot be skipped, since --rate must know its series of --by to time the later rows"

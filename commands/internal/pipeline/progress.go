@@ -25,7 +25,7 @@ const (
 
 func startProgress(o Options) *progress {
 	p := &progress{stop: func() {}, yield: func() {}}
-	if !o.IsTerminal || o.Quiet {
+	if !o.StderrIsTerminal || o.Quiet {
 		return p
 	}
 	stopping := make(chan struct{})

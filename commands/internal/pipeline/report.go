@@ -69,7 +69,7 @@ func (s *summary) report(o *Options, elapsed time.Duration) {
 	if len(notes) > 0 {
 		Say(*o, strings.Join(notes, "; "))
 	}
-	if o.Verbose || o.IsTerminal {
+	if o.Verbose || o.StderrIsTerminal {
 		Say(*o, s.closingLine(elapsed))
 	}
 }

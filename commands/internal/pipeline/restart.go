@@ -83,6 +83,7 @@ func (d *driver) prepareRestart(restart *Restart, p *planned) error {
 
 // whyNoRestart returns a clause for an error message, or "" if the run can start over.
 func (d *driver) whyNoRestart() string {
+	// A live run can never start over, and WhyNotRewindable says so.
 	if !d.options.Read.Live && d.output != nil && !d.output.CanRetract() {
 		return "and the run cannot start over after 16 MiB of output"
 	}

@@ -47,7 +47,7 @@ func (f *findings) drop() {
 	*f = findings{}
 }
 
-// mostAttempts is a backstop. Each kind of late fact is learnt in one or a few attempts.
+// mostAttempts is a backstop. Each Reason for starting over is settled in one or a few attempts.
 const mostAttempts = 40
 
 // Run does a job.

@@ -153,16 +153,14 @@ func (d *driver) threadsReserve() int64 {
 	return max(limit/8, limit/4/mostThreads*threads)
 }
 
-// residentSize is how many bytes of sorted rows may stay in memory during the main pass. The rest of the budget
-// is left for that pass: the threads' reserve, and half of the budget more for Parquet row groups.
-// With row logs, half of the budget is left, the reserve included.
+// residentSize is how many bytes of sorted rows may stay in memory during the main pass.
 func (d *driver) residentSize(p *planned) int64 {
 	limit := d.options.Budget.Limit
 	switch {
 	case d.format == table.Parquet:
-		return limit/2 - d.threadsReserve()
+		return limit/2 - d.threadsReserve() // The other half is for row groups.
 	case p.Needs.UsesRowLogs:
-		return limit / 2
+		return limit / 2 // The other half is for the row logs and the threads' reserve.
 	default:
 		return limit - d.threadsReserve()
 	}

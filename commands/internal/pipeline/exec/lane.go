@@ -53,8 +53,8 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	if r.Policy == series.Merge {
 		l.gate.Merger = r.NewRowMerger()
 	}
-	for column := range r.Needs.Numbers {
-		l.countedColumns = append(l.countedColumns, column)
+	for i := range r.Needs.Numbers {
+		l.countedColumns = append(l.countedColumns, i)
 	}
 	l.tools = algo.Lane{
 		Series: l,
@@ -282,7 +282,7 @@ func (l *reducingLane) finish() error {
 
 // announceSurrounded tells the reducer of the series that have rows on both sides of the range. They may have none within it.
 func (l *reducingLane) announceSurrounded() error {
-	if l.settings.NeighbourSearch == nil {
+	if l.settings.NeighbourSearch == nil || l.collector == nil {
 		return nil
 	}
 	var empty []table.Run
