@@ -14,6 +14,7 @@ const bodyRows = 15
 // body is what the rows of data look like.
 type body struct {
 	width      int
+	filled     int        // the width without the empty cells that end every row
 	kinds      []CellKind // of each column: Time, Number, or Word for any other
 	firstTyped int        // the first column of numbers or times, or -1
 }
@@ -32,6 +33,9 @@ func bodyOf(rows []row) body {
 	b := body{width: width, kinds: make([]CellKind, min(width, table.MaxColumns+1))}
 	for column := range b.kinds {
 		b.kinds[column] = columnKind(sample, width, column)
+	}
+	for _, r := range sample {
+		b.filled = max(b.filled, r.filled)
 	}
 	b.firstTyped = slices.IndexFunc(b.kinds, CellKind.isTyped)
 	return b

@@ -22,6 +22,17 @@ func (b body) dropLoneMarks(rows []row) {
 	}
 }
 
+// markRemarks serves columns aligned by blanks, where any sentence after a # splits into cells as a header does.
+// A comment is a remark if it is not as wide as the body, or if it stands above a remark and names no time.
+func (b body) markRemarks(rows []row) {
+	isAboveRemark := false
+	for i := len(rows) - 1; i >= 0; i-- {
+		r := &rows[i]
+		r.remark = r.comment && string(r.texts[0]) == "#" && (r.cells != b.width || isAboveRemark && !b.namesTime(*r))
+		isAboveRemark = r.remark
+	}
+}
+
 // commentedHeader finds a header among the comments right above the data: the last one, or the one above a row of units.
 func (s headerSearch) commentedHeader() (placement, bool) {
 	data := s.afterComments()

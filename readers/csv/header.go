@@ -29,6 +29,7 @@ func (o *Opener) placeHeader(rows []row, delimiter byte) placement {
 	s := headerSearch{rows: rows, body: bodyOf(rows), skipGiven: o.Skip >= 0}
 	if delimiter == Blanks {
 		s.body.dropLoneMarks(rows)
+		s.body.markRemarks(rows)
 	}
 	s.plainData = slices.IndexFunc(rows, s.body.isPlainData)
 	switch {
@@ -85,9 +86,26 @@ func (s headerSearch) likeliestHeader() int {
 		return s.headerOfWords()
 	}
 	if best := s.body.bestHeader(s.rows[:s.plainData]); best != noRow {
-		return best
+		return s.belowMetadata(best)
 	}
 	return s.headerOfWrongWidth()
+}
+
+// belowMetadata returns the header that follows a row of names and a row of their values, or else that first row.
+// Padding makes all three as wide as the data, but only the header ends where the data does.
+func (s headerSearch) belowMetadata(names int) int {
+	values := names + 1
+	if values >= s.plainData || s.rows[values].typed == 0 || s.rows[names].filled <= s.body.filled || s.body.namesTime(s.rows[names]) {
+		return names
+	}
+	for i := values + 1; i < s.plainData; i++ {
+		r := s.rows[i]
+		isWords := r.typed == 0 && !r.comment && !slices.Contains(r.kinds[:min(r.filled, len(r.kinds))], Empty)
+		if isWords && r.filled == s.body.filled {
+			return i
+		}
+	}
+	return names
 }
 
 // headerOfWords serves a table with no plain data, whose header looks like any other row. It takes the first row

@@ -36,6 +36,7 @@ type row struct {
 	line       int64 // from the start of the sample, from 0
 	afterBlank bool  // a blank line stands right above it
 	comment    bool  // it starts with #, though it may yet prove to be the header or data
+	remark     bool  // its # is a whole cell, but names no column
 	texts      [][]byte
 	kinds      []CellKind
 	typed      int // how many cells are numbers or times
@@ -53,7 +54,7 @@ func (r row) kind(column int) CellKind {
 func (r row) isProse() bool { return r.comment && r.typed == 0 }
 
 // isCommentedOut is true for a comment, unless its # is a whole cell: that may be the name of a column of row numbers.
-func (r row) isCommentedOut() bool { return r.comment && string(r.texts[0]) != "#" }
+func (r row) isCommentedOut() bool { return r.remark || r.comment && string(r.texts[0]) != "#" }
 
 // sampler reads the first rows of a file under one delimiter.
 type sampler struct {
