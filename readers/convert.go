@@ -80,8 +80,8 @@ func (c *converter) fill(b *blockBatch) {
 		}
 		for i, column := range texts {
 			c.fillTexts(column, &b.Texts[i], asValue)
-			// A search for the schema leaves Filter unset, yet --where may apply to it.
-			// No grouper follows to drop those rows, so their texts are made null.
+			// Under a Filter, the grouper later removes the rows that fail --where. A search for the schema may
+			// apply --where too, but has no Filter and no grouper, so the texts of those rows are made null here.
 			if plan.Filter == table.Unfiltered {
 				c.hideDropped(&b.Texts[i])
 			}

@@ -39,7 +39,7 @@ const (
 type scanSpec struct {
 	plan        table.Plan
 	newPrepare  func() func(*table.Batch) // may be nil
-	wordColumns []int                     // text columns that may yet prove to hold values; watch.go counts their words
+	wordColumns []int                     // text columns that may yet prove numeric; watch.go counts their cells that are no numbers
 	includes    func(*part) bool          // nil for every file
 	tests       []*condition.Test         // those of --where that apply
 	extent      extent

@@ -10,10 +10,11 @@ import (
 	"tsthin/writers"
 )
 
-// attempt runs the reducers over the input once, and commits their results.
+// attempt makes the passes that the plan needs first, then the main pass, and commits the results.
 func (d *driver) attempt(p *planned) (summary, error) {
 	result := summary{writesRows: d.output != nil}
 	// The output begins first, so that a wrong flag is refused before much is read.
+	// reduce closes the writer. Until then it holds nothing that needs closing.
 	writer, err := d.beginOutput(p)
 	if err != nil {
 		return result, err

@@ -27,7 +27,7 @@ type Scope uint8
 
 // The scopes.
 const (
-	NamedColumns Scope = iota
+	NamedColumns Scope = iota // none beyond those that flags name
 	NumericColumns
 	AllColumns
 )

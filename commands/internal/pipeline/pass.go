@@ -220,7 +220,7 @@ func readForExplaining(p *planned, columns []int) table.Plan {
 	read := p.read
 	read.Texts = columns
 	read.Canonical = false
-	// These two count columns at the end of the Texts that were just replaced.
+	// Tested and Changes say how many of the old Texts served --keep and --keep-changes. None of the new ones does.
 	read.Forcing.Tested = 0
 	read.Forcing.Changes = 0
 	read.Recorded = nil

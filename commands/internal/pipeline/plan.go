@@ -185,8 +185,8 @@ func (p *planned) laneSpan(ofRows table.Range) table.Range {
 
 func (d *driver) planReading(p *planned) table.Plan {
 	in := p.jobInput
-	// Only a column of text can turn out to hold values after all.
-	mayGainValues := in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
+	// A column that was taken for text may yet prove to hold numbers, and the job would then use it.
+	mayGainNumericColumn := in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
 	read := table.Plan{
 		Keys:        p.jobInput.Keys,
 		Numbers:     p.Needs.Numbers,
@@ -197,7 +197,7 @@ func (d *driver) planReading(p *planned) table.Plan {
 		Weights:     p.Needs.Weights,
 		Forcing:     p.Needs.Forcing,
 		Interpreted: d.changesFormat(),
-		AllValues:   d.job.Scope == NumericColumns && mayGainValues,
+		AllValues:   d.job.Scope == NumericColumns && mayGainNumericColumn,
 		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.
 		Range:       p.wanted,
 	}

@@ -71,7 +71,8 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 }
 
 func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
-	// Where the gate leaves one row for each time, the sieve might drop a row in favour of a duplicate that the gate drops later.
+	// If the policy chooses among duplicates or merges them,
+	// the sieve might drop a row in favour of a duplicate that the gate drops later.
 	// Both would then be lost.
 	policy := d.policy()
 	if p.Hints.NewSieve == nil || policy.LeavesOne() {

@@ -37,7 +37,7 @@ type Settings struct {
 	// ReleaseSize is how many bytes of results are held before it is worth asking which are final.
 	ReleaseSize int64
 
-	// Writer is nil for a job that writes no rows.
+	// Writer is nil for a job that writes no rows. Reduction.Close closes it; its Out can still be committed after that.
 	Writer *layout.Writer
 }
 
