@@ -1,6 +1,11 @@
 package csv
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
+
+var clockPattern = regexp.MustCompile(`^\d\d:\d\d:\d\d$`)
 
 // noRow stands for a row that does not exist. It is what slices.IndexFunc returns for none.
 const noRow = -1
@@ -43,6 +48,9 @@ func (o *Opener) placeHeader(rows []row, delimiter byte) placement {
 	if place, found := s.commentedHeader(); found {
 		return place
 	}
+	if header := s.stampedHeader(); header != noRow && delimiter == Blanks {
+		return placement{header: header, data: header + 1}
+	}
 	if place, found := s.wideHeader(); found {
 		return place
 	}
@@ -54,6 +62,34 @@ func (o *Opener) placeHeader(rows []row, delimiter byte) placement {
 		return headless(s.startOfDirtyData(header))
 	}
 	return placement{header: header, data: s.afterUnitRows(header)}
+}
+
+// stampedHeader finds a header that starts with a time of day as the rows do, which is how sar writes it.
+// It starts a paragraph, and has a different word above each column of numbers. It returns noRow if there is none.
+func (s headerSearch) stampedHeader() int {
+	header := s.plainData - 1
+	if header < 0 {
+		return noRow
+	}
+	r := s.rows[header]
+	startsParagraph := header == 0 || r.afterBlank && !s.skipGiven
+	if !startsParagraph || r.comment || r.cells != s.body.width || !clockPattern.Match(r.texts[0]) {
+		return noRow
+	}
+	names := map[string]bool{}
+	for column, text := range r.texts {
+		if s.body.kind(column) != Number {
+			continue
+		}
+		if r.kind(column) != Word || names[string(text)] {
+			return noRow
+		}
+		names[string(text)] = true
+	}
+	if len(names) < 2 {
+		return noRow
+	}
+	return header
 }
 
 // startOfHeadlessTable drops the comments above a table that is known to have no header.

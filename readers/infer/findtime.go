@@ -54,6 +54,9 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
+	if advice == "" {
+		advice = in.firstClocksAdvice(candidates)
+	}
 	if advice != "" {
 		advice += "; else "
 	}

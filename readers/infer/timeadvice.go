@@ -136,6 +136,16 @@ func (in *inference) firstDatesAdvice(ctx context.Context, columns []int) (strin
 	return "", nil
 }
 
+// firstClocksAdvice is for a table with no dates. It names the first column with times of day, or returns "".
+func (in *inference) firstClocksAdvice(columns []int) string {
+	clocks := filter(columns, in.holdsClocks)
+	if len(clocks) == 0 {
+		return ""
+	}
+	name := fault.Quote(in.schema.Columns[clocks[0]].Name)
+	return fmt.Sprintf("if %s is the time of day, give %s", name, in.flagsFor(clocks[:1], ""))
+}
+
 // adviseOnClocks is for a time column that holds only times of day. It names the column that has their dates, if there is one.
 func (in *inference) adviseOnClocks(ctx context.Context, clock int) error {
 	s := in.schema
