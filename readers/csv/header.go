@@ -131,7 +131,8 @@ func (s headerSearch) likeliestHeader() int {
 // Padding makes all three as wide as the data, but only the header ends where the data does.
 func (s headerSearch) belowMetadata(names int) int {
 	values := names + 1
-	if values >= s.plainData || s.rows[values].typed == 0 || s.rows[names].filled <= s.body.filled || s.body.namesTime(s.rows[names]) {
+	hasValues := values < s.plainData && s.rows[values].typed > 0
+	if !hasValues || s.rows[names].filled <= s.body.filled || s.body.namesTime(s.rows[names]) {
 		return names
 	}
 	for i := values + 1; i < s.plainData; i++ {
