@@ -12,7 +12,8 @@ import (
 // Its methods are never called concurrently, but the reducers of other lanes run beside it.
 type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
-	// A run is never empty, except under Needs.Neighbours: just before Finish, each series with rows
+	// A run is never empty, except under Needs.Neighbours in a job that writes rows:
+	// just before Finish, each series with rows
 	// on both sides of --from and --to gets an empty run, since it may have had no row between them.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.

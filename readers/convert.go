@@ -124,16 +124,18 @@ func (c *converter) fileColumn(column int) int { return c.batch.part.binding.col
 
 // cellFault is why a cell was not read.
 type cellFault struct {
-	problem  string      // completes a sentence about the value
-	topic    table.Topic // set if it is only in doubt
-	value    string      // if set, the doubt carries this in place of the cell's text
-	misleads bool        // other cells may have been misread too, so the row is bad even if its time is optional
+	problem string      // completes a sentence about the value
+	topic   table.Topic // set if it is only in doubt
+	value   string      // if set, the doubt carries this in place of the cell's text
+	// taintsColumn is for a time that contradicts its column's order of day and month, so that
+	// other rows may be misread too. The row is then bad even under TimeOptional.
+	taintsColumn bool
 }
 
 // isDoubt reports whether the cell may prove fine once more of the input is known.
 func (f *cellFault) isDoubt() bool { return f.topic != "" }
 
-func (f *cellFault) concernsOnlyItsCell() bool { return !f.isDoubt() && !f.misleads }
+func (f *cellFault) concernsOnlyItsCell() bool { return !f.isDoubt() && !f.taintsColumn }
 
 var (
 	missingTime = &cellFault{}

@@ -27,7 +27,7 @@ func (d *Dataset) probeKeys(ctx context.Context) error {
 	})
 	// The few rows before the damage of an array might mislead the search for the time. A live run still has to write them.
 	if err == nil && fatal != nil && d.format.marksItsEnd && (rows == 0 || !d.mode.isEndless) {
-		return fault.Data(d.keysDraft().Where(fatal.Place) + ": " + fatal.Problem)
+		return fault.Data(d.keysDraft().SpellPlace(fatal.Place) + ": " + fatal.Problem)
 	}
 	return err
 }

@@ -5,7 +5,8 @@ import "sync"
 // A scan bounds its memory with two accounts:
 //
 //	account          bounds                                        until
-//	aheadAccount     the files opened ahead, and their blocks      a file: it is due; a block: it is handed to a worker
+//	aheadAccount     the files opened ahead                        the file is due
+//	                 the blocks that were cut from them            the block is handed to a worker
 //	inFlightAccount  the batches that were handed to the workers   the batch's turn is over
 //
 // They are separate because a file ahead frees nothing until the file that is due has been read. In a shared account,

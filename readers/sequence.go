@@ -62,7 +62,7 @@ func (s *sequencer) locateFailure(b *blockBatch) error {
 	if b.cursor == nil || fault.KindOf(b.err) != fault.KindData || !s.table.dataset.format.hasLines {
 		return b.err
 	}
-	return fmt.Errorf("%s: at or after this line, %w", s.table.Where(b.placeOfLine(0)), b.err)
+	return fmt.Errorf("%s: at or after this line, %w", s.table.SpellPlace(b.placeOfLine(0)), b.err)
 }
 
 // handOver calls the consumer. The batch goes back to its pool after that, or once the consumer releases it.
@@ -108,7 +108,7 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 		s.novelKinds[novelty.Name] = novelty.Kind
 		columnCount := len(s.novelKinds) + s.table.dataset.format.jsonKeys.Len()
 		if columnCount > table.MaxColumns {
-			return fault.Data(s.table.Where(novelty.Place) + ": " + format.TooManyColumns)
+			return fault.Data(s.table.SpellPlace(novelty.Place) + ": " + format.TooManyColumns)
 		}
 	}
 	return nil

@@ -156,7 +156,7 @@ var cellDoubts = map[table.Topic]struct{ matter, advice string }{
 // Unsettled is the error for a doubt that cannot be settled. why is a clause that starts with "and".
 func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
 	remedy := t.dataset.mode.remedy
-	subject := t.Where(doubt.Place) + ": " + fault.Quote(doubt.Value)
+	subject := t.SpellPlace(doubt.Place) + ": " + fault.Quote(doubt.Value)
 	switch doubt.Topic {
 	case table.LastRecord:
 		return fmt.Errorf("the last record of %s was still being written when it was read, %s; %s", doubt.Value, why, remedy)
@@ -172,7 +172,7 @@ func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
 
 func (t *Table) cellInDoubt(doubt *table.DoubtError) string {
 	name := t.Schema.Columns[doubt.Column].Name
-	return fmt.Sprintf("%s: %s in column %s", t.Where(doubt.Place), fault.Quote(doubt.Value), fault.Quote(name))
+	return fmt.Sprintf("%s: %s in column %s", t.SpellPlace(doubt.Place), fault.Quote(doubt.Value), fault.Quote(name))
 }
 
 // unclearMark is the error for a cell that is still in doubt after all cells were surveyed.

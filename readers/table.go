@@ -12,7 +12,7 @@ import (
 
 // Table is a dataset under one schema. It never changes, and neither may its callers change its fields.
 //
-// Path, Where and NewDecoder may be called concurrently, also during a scan. The methods that take a context read
+// Path, SpellPlace and NewDecoder may be called concurrently, also during a scan. The methods that take a context read
 // the input, and must not overlap. Once one of them has returned a new Table, the old one must not be scanned again,
 // and its places and records mean nothing to the new one.
 type Table struct {
@@ -63,8 +63,8 @@ func (t *Table) RespellsTimes() bool {
 // Path returns the path of a row's input.
 func (t *Table) Path(place table.Place) string { return t.parts[place.Part].Path }
 
-// Where spells a place for a message.
-func (t *Table) Where(place table.Place) string {
+// SpellPlace spells a place for a message.
+func (t *Table) SpellPlace(place table.Place) string {
 	separator := ": row "
 	if t.dataset.format.hasLines {
 		separator = ":"

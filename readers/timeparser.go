@@ -117,7 +117,8 @@ func timeFault(err error, text []byte) *cellFault {
 	case errors.Is(err, timestamp.ErrNoOffset):
 		return &cellFault{problem: "has no offset, so --tz needs --input-tz"}
 	case errors.Is(err, timestamp.ErrNoSuchDay) && timestamp.OrderShownBy(text) != timestamp.UnknownOrder:
-		return &cellFault{problem: err.Error() + " in this column's order of day and month (--date-order sets it)", misleads: true}
+		problem := err.Error() + " in this column's order of day and month (--date-order sets it)"
+		return &cellFault{problem: problem, taintsColumn: true}
 	}
 	return &cellFault{problem: err.Error()}
 }

@@ -16,3 +16,12 @@ type Origin struct {
 	DecimalComma bool
 	Parquet      *parquetmeta.Inputs // the footers of Parquet inputs
 }
+
+// Nests reports whether a format has columns within others, which are named by their paths.
+func (f Format) Nests() bool { return f != CSV }
+
+// IsColumnar reports whether a format stores many rows column by column, rather than each row by itself.
+func (f Format) IsColumnar() bool { return f == Parquet }
+
+// NamesCells reports whether each record of a format names its own cells.
+func (f Format) NamesCells() bool { return f == NDJSON }

@@ -173,7 +173,7 @@ func (n *inspection) addBatch(facts *table.FileFacts, batch *table.Batch) error 
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case bad.Fatal:
-			return fault.Data(n.input.Where(bad.Place) + ": " + bad.Problem)
+			return fault.Data(n.input.SpellPlace(bad.Place) + ": " + bad.Problem)
 		case !bad.Absent:
 			isBad[bad.Row] = true
 		}

@@ -39,7 +39,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	result.totals = totals
 	result.skipped = skipped.count
 	if skipped.count > 0 {
-		result.firstSkipped = d.input.Where(skipped.first)
+		result.firstSkipped = d.input.SpellPlace(skipped.first)
 	}
 	result.noteColumns(d.options, d.job.Scope, p)
 	if writer == nil {
@@ -73,7 +73,7 @@ func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
 		Layout:     &p.layout,
 		CanRetract: d.output.CanRetract,
 		NewDecoder: func() table.Decoder { return d.newDecoder(decoded, schema.Native) },
-		Where:      d.input.Where,
+		SpellPlace: d.input.SpellPlace,
 		Threads:    d.options.Read.Threads,
 		Memory:     d.options.Budget.Limit,
 		Live:       d.options.Read.Live,

@@ -1,11 +1,11 @@
-// Package pipeline is the one driver of all commands. It knows no command and no file format.
+// Package pipeline is the one driver of all commands. It knows no command, and of a format only its traits.
 //
 // A command hands Run a Job. The driver opens the output and the input, and then makes attempts:
 //
 //  1. It has the input described, and asks the job for a Plan: the columns that it needs,
 //     and a constructor of reducers (plan.go).
-//  2. If the plan calls for them, it guesses a census (each series' counts, and the span of the times),
-//     and finds the neighbours (each series' nearest points beyond --from and --to). See groundwork.go.
+//  2. If the plan calls for them, it finds the neighbours (each series' nearest points beyond --from and --to),
+//     and guesses a census (each series' counts, and the span of the times). See groundwork.go.
 //     If the input has proved to be out of order, it sorts it (sorting.go).
 //     If the plan has a survey, it runs that (attempt.go).
 //  3. It reads the input through the reducers (package exec), and commits their results (packages order and layout).

@@ -74,7 +74,7 @@ var uninterpreted = readers.Options{Flags: infer.Flags{NoTime: true, Decimal: nu
 func (i inspector) scan(chunks *chunkTable, plan table.Plan, visit func(*table.Batch) error) error {
 	return chunks.Scan(i.ctx, plan, nil, func(b *table.Batch) error {
 		if len(b.Bad) > 0 {
-			return fault.Data(chunks.Where(b.Bad[0].Place) + ": " + b.Bad[0].Problem)
+			return fault.Data(chunks.SpellPlace(b.Bad[0].Place) + ": " + b.Bad[0].Problem)
 		}
 		return visit(b)
 	})

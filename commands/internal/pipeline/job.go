@@ -35,12 +35,12 @@ const (
 // Input is what a job is planned for.
 type Input struct {
 	*table.Schema
-	Keys      []int
-	From, To  *int64 // nil if not given
-	Sorted    bool   // the driver sorts the input in this attempt
-	Where     func(table.Place) string
-	UnitsOf   func(column int) []string // what dropped unit rows say
-	KeepTests []*condition.Test         // of --keep
+	Keys       []int
+	From, To   *int64 // nil if not given
+	Sorted     bool   // the driver sorts the input in this attempt
+	SpellPlace func(table.Place) string
+	UnitsOf    func(column int) []string // what dropped unit rows say
+	KeepTests  []*condition.Test         // of --keep
 
 	selected []int // the columns of --select; nil without it
 }

@@ -70,8 +70,8 @@ func (d *driver) checkBatch(b *table.Batch) error {
 	for _, novelty := range b.Novel {
 		scope := d.lateColumnScope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
-		clashes := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
-		if isUsed || clashes || table.MayList(d.options.Patterns, novelty.Name) {
+		clashesWithAddedTime := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
+		if isUsed || clashesWithAddedTime || table.MayList(d.options.Patterns, novelty.Name) {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
 		}
 	}
@@ -126,7 +126,7 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 		at := slices.IndexFunc(b.Bad, func(bad table.BadRow) bool { return bad.Absent && !bad.Fatal && bad.Doubt == nil })
 		if at >= 0 && refusal == nil {
 			const problem = "%s: %s; it cannot be skipped, since --rate must know its series of --by to time the later rows"
-			refusal = fault.Data(fmt.Sprintf(problem, d.input.Where(b.Bad[at].Place), b.Bad[at].Problem))
+			refusal = fault.Data(fmt.Sprintf(problem, d.input.SpellPlace(b.Bad[at].Place), b.Bad[at].Problem))
 			rowsAfter -= int(b.Bad[at].Row)
 		}
 		if refusal != nil && rowsAfter > 0 {
@@ -163,7 +163,7 @@ func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
 	case areAllBad:
 		advice = ""
 	}
-	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.Where(bad.Place), bad.Problem, advice))
+	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.SpellPlace(bad.Place), bad.Problem, advice))
 }
 
 // errImpassable ends a lenient pass at a row that no pass can get by. The strict pass will say why.

@@ -60,7 +60,7 @@ func (d *driver) lateColumnScope() Scope {
 	return NamedColumns
 }
 
-// typedScope is the unnamed columns of which it must be known whether they hold numbers or text:
+// typedScope says which columns, beyond those that flags name, must be known to hold numbers or text:
 // those that the job looks at, or all if rows are converted to another format.
 func (d *driver) typedScope() Scope {
 	if d.job.Layout == layout.Rows && d.changesFormat() {
@@ -76,7 +76,7 @@ func (d *driver) plan() (*planned, error) {
 			return nil, err
 		}
 	}
-	p := &planned{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, Where: d.input.Where}}
+	p := &planned{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, SpellPlace: d.input.SpellPlace}}
 	p.jobInput.KeepTests = d.input.KeepTests
 	p.jobInput.UnitsOf = d.input.UnitsOf
 	if err := p.planWanted(d.options.From, d.options.To); err != nil {

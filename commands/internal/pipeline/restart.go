@@ -165,7 +165,7 @@ func (d *driver) explainFailure(err error, p *planned) error {
 		if row.Time != table.NoTime {
 			subject += " " + d.input.Schema.Axis.Format(row.Time)
 		}
-		return fault.Data(fmt.Sprintf("%s: %s %v", d.input.Where(row.Place), subject, row))
+		return fault.Data(fmt.Sprintf("%s: %s %v", d.input.SpellPlace(row.Place), subject, row))
 	}
 	if errors.Is(err, timestamp.ErrNoUnit) {
 		return d.explainNoUnit(err)

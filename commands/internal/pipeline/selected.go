@@ -64,7 +64,7 @@ func (d *driver) selectedNames() []string {
 
 // fieldsBelow names the columns that lie within a nested object or struct.
 func fieldsBelow(schema *table.Schema, parent string) []string {
-	if schema.Origin.Format == table.CSV {
+	if !schema.Origin.Format.Nests() {
 		return nil
 	}
 	return slices.DeleteFunc(schema.Names(schema.All()), func(name string) bool { return !strings.HasPrefix(name, parent+".") })

@@ -151,14 +151,14 @@ func (d *driver) threadsReserve() int64 {
 	const mostThreads = 16
 	limit := d.options.Budget.Limit
 	threads := int64(min(d.options.Read.Threads, mostThreads))
-	return max(limit/8, limit/4/mostThreads*threads)
+	return max(limit/8, limit/4/mostThreads*threads) // An eighth up to 8 threads, growing to a quarter at 16.
 }
 
 // residentSize is how many bytes of sorted rows may stay in memory during the main pass.
 func (d *driver) residentSize(p *planned) int64 {
 	limit := d.options.Budget.Limit
 	switch {
-	case d.format == table.Parquet:
+	case d.format.IsColumnar():
 		return limit/2 - d.threadsReserve() // The other half is for row groups.
 	case p.Needs.UsesRowLogs:
 		return limit / 2 // The other half is for the row logs and the threads' reserve.

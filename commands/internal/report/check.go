@@ -165,7 +165,7 @@ func lengthValue(axis timestamp.Axis, ticks uint64) Value {
 
 // spell says where a case's row is.
 func (m Measured) spell(c series.Case) Case {
-	return Case{Place: m.Input.Where(c.Place), Series: m.Input.NameOf(c.Key), Time: timeValue(m.Input.Axis, c.Time)}
+	return Case{Place: m.Input.SpellPlace(c.Place), Series: m.Input.NameOf(c.Key), Time: timeValue(m.Input.Axis, c.Time)}
 }
 
 // timeCases is never nil, so that JSON has a list and no null. The same holds for the other kinds of cases.
@@ -174,7 +174,7 @@ func (m Measured) timeCases(finding measure.Finding) []Case {
 	for _, c := range finding.First {
 		spelled := m.spell(c)
 		if c.Other != c.Place {
-			spelled.Other = m.Input.Where(c.Other)
+			spelled.Other = m.Input.SpellPlace(c.Other)
 		}
 		if c.Time != c.OtherTime {
 			length := uint64(max(c.Time, c.OtherTime) - min(c.Time, c.OtherTime))
@@ -189,7 +189,7 @@ func (m Measured) timeCases(finding measure.Finding) []Case {
 func (m Measured) badRowCases() []Case {
 	cases := []Case{}
 	for _, row := range m.BadRows.first {
-		cases = append(cases, Case{Place: m.Input.Where(row.Place), Problem: row.Problem})
+		cases = append(cases, Case{Place: m.Input.SpellPlace(row.Place), Problem: row.Problem})
 	}
 	return cases
 }

@@ -232,8 +232,9 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	const bytesPerRow = 64 // It only scales ReleaseSize to a number of rows.
 	const rowsPerSeries = 3
 	l.rowsSinceWatermark += b.Len
-	allSeries := int(l.directory.Len()) * len(l.settings.Directories)
-	if l.rowsSinceWatermark < max(rowsPerSeries*allSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
+	// The other lanes are taken to have as many series as this one.
+	estimatedSeries := int(l.directory.Len()) * len(l.settings.Directories)
+	if l.rowsSinceWatermark < max(rowsPerSeries*estimatedSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
 		return nil
 	}
 	l.rowsSinceWatermark = 0

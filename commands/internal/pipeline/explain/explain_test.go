@@ -19,7 +19,7 @@ func (files) Path(place table.Place) string { return fmt.Sprintf("%d.csv", place
 
 func (files) TimeAdvice() string { return "" }
 
-func (files) Where(place table.Place) string { return fmt.Sprint("line ", place.Line) }
+func (files) SpellPlace(place table.Place) string { return fmt.Sprint("line ", place.Line) }
 
 // newExplainer is for a table with these times, a column "site" with these texts, and a column of values.
 func newExplainer(t *testing.T, times []int64, texts string) *Explainer {

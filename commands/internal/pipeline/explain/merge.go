@@ -35,7 +35,7 @@ func (e *Explainer) byMerging(violation *series.OrderViolation) []Remedy {
 // textsOf returns some cells of the two rows, or nil for a row that is not to be had. A null has no text.
 func (e *Explainer) textsOf(violation *series.OrderViolation, columns []int) (before, after [][]byte) {
 	// A record of Parquet holds only the columns that the job reads.
-	if violation.Before.Record != nil && e.Schema.Origin.Format != table.Parquet {
+	if violation.Before.Record != nil && !e.Schema.Origin.Format.IsColumnar() {
 		return e.textsOfRecord(&violation.Before, columns), e.textsOfRecord(&violation.After, columns)
 	}
 	if !e.IsRewindable() {

@@ -14,7 +14,7 @@ import (
 
 // Input is what an explainer asks of the reader.
 type Input interface {
-	Where(table.Place) string
+	SpellPlace(table.Place) string
 	Path(table.Place) string
 	NewDecoder(native bool) table.Decoder
 	TimeAdvice() string
@@ -55,8 +55,8 @@ func (e *Explainer) Duplicate(violation *series.OrderViolation) error {
 	if e.Schema.Axis.Numeric && e.TimeIsGuessed {
 		remedies = append(remedies, Remedy{If: fault.Quote(e.Schema.TimeName()) + " is not the time", Flags: "--time"})
 	}
-	problem := fmt.Sprintf("%s: duplicate time %s%s, as at %s", e.Input.Where(violation.After.Place),
-		e.timeText(&violation.After), e.inSeries(violation.Key), e.Input.Where(violation.Before.Place))
+	problem := fmt.Sprintf("%s: duplicate time %s%s, as at %s", e.Input.SpellPlace(violation.After.Place),
+		e.timeText(&violation.After), e.inSeries(violation.Key), e.Input.SpellPlace(violation.Before.Place))
 	// Years or dates repeat where the rest of the time has a column of their own.
 	if advice := e.Input.TimeAdvice(); advice != "" {
 		problem += "; " + advice
@@ -76,9 +76,9 @@ func (e *Explainer) timeText(row *table.Row) string {
 
 func (e *Explainer) describeStep(violation *series.OrderViolation) string {
 	axis := e.Schema.Axis
-	return fmt.Sprintf("%s: the time steps back to %s from %s at %s%s", e.Input.Where(violation.After.Place),
+	return fmt.Sprintf("%s: the time steps back to %s from %s at %s%s", e.Input.SpellPlace(violation.After.Place),
 		axis.Format(violation.After.Time), axis.Format(violation.Before.Time),
-		e.Input.Where(violation.Before.Place), e.inSeries(violation.Key))
+		e.Input.SpellPlace(violation.Before.Place), e.inSeries(violation.Key))
 }
 
 // LateStep returns the error for a step back that the run cannot sort away. why says why not, and how says how to sort.
@@ -99,7 +99,7 @@ func (e *Explainer) SortCause(violation *series.OrderViolation, policy series.Po
 		return "", err
 	}
 	if column < 0 {
-		return e.Input.Where(violation.After.Place) + zoneAdvice, nil
+		return e.Input.SpellPlace(violation.After.Place) + zoneAdvice, nil
 	}
 	name := e.Schema.Columns[column].Name
 	return "", fault.Usage(fmt.Sprintf("%s, just where column %s changes; if "+

@@ -315,7 +315,7 @@ func (e *encoder) fail(err error) {
 	if isOutgrown && e.outgrown != nil {
 		return
 	}
-	err = fmt.Errorf("%s: %w", e.options.Where(e.row.Place), err)
+	err = fmt.Errorf("%s: %w", e.options.SpellPlace(e.row.Place), err)
 	if isOutgrown {
 		e.outgrown = err
 	} else {

@@ -47,8 +47,8 @@ func (l *Layout) isMapped() bool {
 
 // editsRecords reports whether the time is changed or added within each record, so that an object keeps its nesting and its keys.
 func (l *Layout) editsRecords() bool {
-	isJSON := l.Native && l.Input.Origin.Format == table.NDJSON
-	return isJSON && l.isMapped() && l.Selected == nil && (len(l.Input.TimeColumns) > 0 || l.addsTime())
+	areObjects := l.Native && l.Input.Origin.Format.NamesCells()
+	return areObjects && l.isMapped() && l.Selected == nil && (len(l.Input.TimeColumns) > 0 || l.addsTime())
 }
 
 // Origin describes the records as the output gets them.

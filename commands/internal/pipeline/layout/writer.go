@@ -18,7 +18,7 @@ type WriterOptions struct {
 	// CanRetract reports whether all that was written can be taken back.
 	CanRetract func() bool
 	NewDecoder func() table.Decoder
-	Where      func(table.Place) string
+	SpellPlace func(table.Place) string
 	// Period returns the period of --split-every that holds a time, and its name. It is nil
 	// without that flag, and is called concurrently.
 	Period func(time int64) (windowing.Bounds, string, error)
