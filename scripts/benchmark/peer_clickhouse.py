@@ -56,7 +56,7 @@ def command(job: Job) -> list[str]:
         "m4": m4(job),
         "resample": by_window(job, [f"avg({name}) as {name}" for name in job.schema.values]),
         "increase": increase(job),
-        "wmean": by_window(job, [f"avgWeighted({name}, {WEIGHT}) as {name}" for name in job.schema.values]),
+        "wmean": by_window(job, [f"avgWeighted({name}, toFloat64({WEIGHT})) as {name}" for name in job.schema.values]),
         "dedupe": dedupe(job),
         "sample": f"select * from {table(job)} order by rand() limit {SAMPLE_ROWS}",
         "sort": f"select * from {table(job)} order by time",
