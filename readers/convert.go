@@ -80,8 +80,8 @@ func (c *converter) fill(b *blockBatch) {
 		}
 		for i, column := range texts {
 			c.fillTexts(column, &b.Texts[i], asValue)
-			// Under a Filter, the grouper later removes the rows that fail --where. A search for the schema may
-			// apply --where too, but has no Filter and no grouper, so the texts of those rows are made null here.
+			// Rows that fail --where are normally removed later, by the grouper. A search for the schema
+			// has no grouper (its plan is Unfiltered), so their texts are made null here.
 			if plan.Filter == table.Unfiltered {
 				c.hideDropped(&b.Texts[i])
 			}

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	mostAnchors = 16
+	mostAnchors = 16 // The slots and queues are laid out for exactly this many.
 	// Once a chain has longestChain unwritten rows, the first half of them is written, and its rivals are given up.
 	longestChain = 8
 	depths       = 16 // a power of two above longestChain

@@ -39,7 +39,7 @@ type Input struct {
 	From, To   *int64 // nil if not given
 	Sorted     bool   // the driver sorts the input in this attempt
 	SpellPlace func(table.Place) string
-	UnitsOf    func(column int) []string // what dropped unit rows say
+	UnitsOf    func(column int) []string // the column's cells in the rows of units below the headers
 	KeepTests  []*condition.Test         // of --keep
 
 	selected []int // the columns of --select; nil without it

@@ -5,7 +5,8 @@
 //  1. The worker that filled the batch groups its rows into runs of one series, and gives each run a lane.
 //  2. In input order, the batch is checked and queued for every lane.
 //  3. Each lane numbers the series of its runs, stamps them, and visits them. Stamping works out the times
-//     that depend on earlier rows: row numbers, missing years, and the hour that daylight saving repeats.
+//     that depend on earlier rows: row numbers, times under --rate, missing years,
+//     and folds (times in the hour that daylight saving repeats).
 //
 // A series always goes to the same lane, so a lane shares no state with the others. Lanes run on
 // goroutines of their own, unless the worker can keep up by visiting the batch itself, while that is in its cache.

@@ -281,7 +281,8 @@ func (l *reducingLane) finish() error {
 	return l.failure()
 }
 
-// announceSurrounded tells the reducer of the series that have rows on both sides of the range. They may have none within it.
+// announceSurrounded feeds the reducer an empty run for each series that has rows
+// both before and after the range, since it may have none within it.
 func (l *reducingLane) announceSurrounded() error {
 	if l.settings.NeighbourSearch == nil || l.collector == nil {
 		return nil
