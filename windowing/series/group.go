@@ -169,7 +169,8 @@ func (g *Grouper) keysOf(b *table.Batch) *table.Texts {
 func (g *Grouper) bringTogether(b *table.Batch) {
 	g.numbers = table.Resize(g.numbers, len(g.rows))
 	g.keys.numberAll(g.numbers, g.keysOf(b), g.rows)
-	if len(g.keys.entries)*shortestRun > len(g.rows) {
+	// The dropped rows count too, or a batch that a filter has nearly emptied would pass for one of many series.
+	if len(g.keys.entries)*shortestRun > len(b.Keys[0].Spans) {
 		g.scattered = scatteredBatches
 	}
 	b.KeyBytes = append(b.KeyBytes, g.keys.text...)
