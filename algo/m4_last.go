@@ -13,8 +13,8 @@ import (
 const (
 	// retainedBytes is how much the retained batches may take. All lanes retain the same ones.
 	retainedBytes = 16 << 20
-	// mostDeferredLasts bounds the product of series and columns. The bound is roughly how many rows the retained batches hold.
-	// Beyond it, a batch is released before its last rows are replaced, so deferring saves no copy.
+	// mostDeferredLasts is roughly how many rows the retained batches hold. Each series has a last row for each column.
+	// If those are more than this, a batch is released before its last rows are replaced, so deferring saves no copy.
 	mostDeferredLasts = 32 << 10
 	// longRun is the mean run length at or above which one copy per run costs little.
 	longRun = 8

@@ -12,9 +12,10 @@ import (
 // Its methods are never called concurrently, but the reducers of other lanes run beside it.
 type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
-	// A run is never empty, except under Needs.Neighbours in a job that writes rows:
-	// just before Finish, each series with rows
-	// on both sides of --from and --to gets an empty run, since it may have had no row between them.
+	//
+	// A run is never empty, with one exception under Needs.Neighbours. A series may have rows before --from and
+	// after --to, but none between. So a job that writes rows ends with an empty run for each series that has
+	// both neighbours, just before Finish.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
@@ -107,7 +108,7 @@ type SeriesReducer interface {
 	Pending() int64
 }
 
-// EachSeries returns a Reducer that calls start for each new series, and feeds the series to the result. That is the
+// EachSeries returns a Reducer that gives each series a SeriesReducer of its own, which start makes. That is the
 // simplest way to write an algorithm, but with many series it takes more time and memory than arrays by series number.
 func EachSeries(start func(series int32) SeriesReducer) Reducer { return &eachSeries{start: start} }
 

@@ -159,7 +159,7 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	plan := &w.spec.plan
 	estimate := b.estimateMemory(plan)
 	w.memory.reserve(&b.share, estimate)
-	var helpLaterBlocks func()
+	var helpLaterBlocks func() // such as decoding a Parquet page before its block is claimed
 	if b.err == nil {
 		b.err = b.load()
 		helpLaterBlocks = b.block.WorkForLaterBlocks()

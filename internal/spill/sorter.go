@@ -17,8 +17,8 @@ type SorterOptions struct {
 	Budget  *Budget
 	Ceiling int64 // the most bytes of the budget that it holds
 	Threads int
-	// KeepsTies puts all records with one key in one stretch. There must then be few of them.
-	KeepsTies bool
+	// KeepsTiesTogether puts all records with one key in one stretch. There must then be few of them.
+	KeepsTiesTogether bool
 	// StretchSize is about how many bytes a stretch has. Zero stands for StretchSizeFor the budget.
 	StretchSize int
 }
@@ -203,7 +203,7 @@ func (w *stretchWriter) write(stretch *Stretch) ([]block, error) {
 func (s *Sorter) Drain(below int64) []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	stretches := s.cutStretches(s.segments, before(Key{Major: below}), !s.KeepsTies)
+	stretches := s.cutStretches(s.segments, before(Key{Major: below}), !s.KeepsTiesTogether)
 	s.segments = slices.DeleteFunc(s.segments, func(segment *Segment) bool {
 		segment.floor = max(segment.floor, below)
 		for len(segment.blocks) > 0 && segment.blocks[0].last.Major < below {
@@ -222,7 +222,7 @@ func (s *Sorter) Drain(below int64) []*Stretch {
 func (s *Sorter) Stretches() []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	return s.cutStretches(s.segments, veryEnd, !s.KeepsTies)
+	return s.cutStretches(s.segments, veryEnd, !s.KeepsTiesTogether)
 }
 
 // Close gives back the memory and the temporary files.

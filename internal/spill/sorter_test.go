@@ -38,7 +38,7 @@ func TestSorterMatchesAStableSort(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		budget := &Budget{Limit: []int64{2 << 10, 40 << 10, 1 << 30}[seed%3], TempDir: t.TempDir()}
-		options := SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 3, KeepsTies: seed%2 == 0,
+		options := SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 3, KeepsTiesTogether: seed%2 == 0,
 			StretchSize: 1 << random.IntN(15)}
 		sorter := NewSorter(t.Context(), options)
 		spread := int64(1) << random.IntN(50)
@@ -56,10 +56,10 @@ func TestSorterMatchesAStableSort(t *testing.T) {
 			}
 			if seed%5 < 2 && random.IntN(20) == 0 {
 				floor += spread / 2
-				got = append(got, readAll(t, sorter.Drain(floor), options.KeepsTies)...)
+				got = append(got, readAll(t, sorter.Drain(floor), options.KeepsTiesTogether)...)
 			}
 		}
-		got = append(got, readAll(t, sorter.Stretches(), options.KeepsTies)...)
+		got = append(got, readAll(t, sorter.Stretches(), options.KeepsTiesTogether)...)
 		slices.SortStableFunc(want, func(a, b keyed) int { return a.key.Compare(b.key) })
 		if !slices.Equal(got, want) {
 			t.Fatalf("seed %d: %d records came out of order, of %d", seed, len(got), len(want))

@@ -72,7 +72,7 @@ func (d *driver) guessCensus(p *planned) error {
 func (d *driver) findNeighbours(p *planned) error {
 	f := &d.findings
 	newSearch := func() *exec.NeighbourSearch {
-		return exec.NewNeighbourSearch(len(f.directories), *p.wanted, d.options.Policy, len(p.Needs.Numbers))
+		return exec.NewNeighbourSearch(len(f.directories), *p.wanted, d.policy(), len(p.Needs.Numbers))
 	}
 	f.neighbours = newSearch()
 	if d.options.Read.Live {

@@ -185,8 +185,10 @@ func (p *planned) laneSpan(ofRows table.Range) table.Range {
 
 func (d *driver) planReading(p *planned) table.Plan {
 	in := p.jobInput
-	// A column that was taken for text may yet prove to hold numbers, and the job would then use it.
-	mayGainNumericColumn := in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
+	// A column that was taken for text may yet prove to hold numbers. A job on all numeric columns would then gain it,
+	// unless --select has left that column out.
+	selectsAll := in.selected == nil
+	mayGainNumericColumn := selectsAll || len(in.OfKind(table.TextColumn, in.selected)) > 0
 	read := table.Plan{
 		Keys:        p.jobInput.Keys,
 		Numbers:     p.Needs.Numbers,

@@ -176,6 +176,7 @@ func (d *driver) explainFailure(err error, p *planned) error {
 // explainNoUnit first names the flags that read the numbers as dates, if they look like some. A unit would then mislead.
 func (d *driver) explainNoUnit(err error) error {
 	if advice := d.input.TimeAdvice(); advice != "" {
+		// The error starts by naming what needs the unit, such as a flag and its value. That part stays.
 		subject, _, _ := strings.Cut(err.Error(), timestamp.ErrNoUnit.Error())
 		const message = "%sneeds dates, or numbers with a unit: %s; only if it counts s, ms, us or ns, give --time-unit"
 		return fault.Usage(fmt.Sprintf(message, subject, advice))

@@ -66,8 +66,14 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && r.Guess == nil && !r.Policy.HoldsBack()
 	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
 		r.merger = order.NewMerger(ctx, order.MergerOptions{
-			Budget: r.Budget, Threads: r.Threads, Lanes: len(r.Directories), ReleaseSize: r.ReleaseSize,
-			KeepsTies: r.Writer.DropsRepeats(), HoldsAll: r.Guess != nil, Write: r.Writer.WriteStretch,
+			Budget:      r.Budget,
+			Threads:     r.Threads,
+			Lanes:       len(r.Directories),
+			ReleaseSize: r.ReleaseSize,
+			// A row that was picked twice is written once. For that, the writer must get both picks in one call.
+			KeepsTiesTogether: r.Writer.DropsRepeats(),
+			HoldsAll:          r.Guess != nil,
+			Write:             r.Writer.WriteStretch,
 		})
 	}
 	if r.merger != nil && r.Hints.Windows != nil && r.Threads > 1 {

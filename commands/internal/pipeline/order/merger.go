@@ -15,8 +15,8 @@ type MergerOptions struct {
 	Threads int
 	Lanes   int
 	// ReleaseSize is how many bytes are held before any is released.
-	ReleaseSize int64
-	KeepsTies   bool // as in spill.SorterOptions
+	ReleaseSize       int64
+	KeepsTiesTogether bool // as in spill.SorterOptions
 	// HoldsAll releases nothing before Finish.
 	HoldsAll bool
 	// Write is given the results in order. Its calls do not overlap.
@@ -38,7 +38,7 @@ type Merger struct {
 func NewMerger(ctx context.Context, options MergerOptions) *Merger {
 	sorter := spill.NewSorter(ctx, spill.SorterOptions{
 		Budget: options.Budget, Ceiling: options.Budget.Limit / 4, Threads: options.Threads,
-		KeepsTies: options.KeepsTies, StretchSize: int(max(options.ReleaseSize/4, 1)),
+		KeepsTiesTogether: options.KeepsTiesTogether, StretchSize: int(max(options.ReleaseSize/4, 1)),
 	})
 	watermarks := make([]int64, options.Lanes)
 	return &Merger{MergerOptions: options, sorter: sorter, watermarks: watermarks, nextReleaseSize: options.ReleaseSize}

@@ -43,7 +43,7 @@ func NewSiftedRows(sorted *Sorted, sieves []algo.Sieve, keepsDuplicates bool) *S
 	}
 	if !keepsDuplicates {
 		options := sorted.SorterOptions
-		options.KeepsTies = true
+		options.KeepsTiesTogether = true
 		s.times = spill.NewSorter(sorted.ctx, options)
 	}
 	return s
