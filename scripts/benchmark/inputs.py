@@ -13,7 +13,7 @@ import sql
 ISO = "timestampformat '%Y-%m-%dT%H:%M:%S.%g'"
 START = "timestamp '2026-01-01'"
 WIDE_COLUMNS = 500
-GZIP_FILES = 2000
+PIECES = 2000
 CHUNKS = 10_000
 LINE_SHAPES = ("walk", "noise", "flat")
 
@@ -44,12 +44,18 @@ def line(rows: int, shape: str, series: int) -> str:
         round({value}, 3) as value from range({rows}) numbers(i) order by i"""
 
 
+def large_rows(rows: int) -> int:
+    """By default, these make 500 MB."""
+    return rows * 19 // 10
+
+
 def recipes(rows: int) -> dict[str, tuple[str, str]]:
     """Maps each file to its query and its options."""
     single = f"select time, round(temp + pressure / 7, 4) as value from ({fleet(rows)})"
     quotes = f"""select time, device, 50 + hash((epoch(time) // 10)::bigint, device) % 500 / 100 as bid, round(bid + 0.05, 2) as ask
         from ({fleet(rows)})"""
     columns = ", ".join(f"round(70 + {signal(9000, 0.5, n)}, 2) as v{n}" for n in range(WIDE_COLUMNS))
+    ten = ", ".join(f"{signal(9000, 0.5, n)} + hash(i, {n}) / 2 ** 74 as v{n}" for n in range(10))
     arrival = "time + to_seconds(if(hash(time) % 1000 = 0, 20, 0))"
     parquet = "format parquet, compression snappy, row_group_size 500000"
     return {
@@ -66,6 +72,8 @@ def recipes(rows: int) -> dict[str, tuple[str, str]]:
         "late.csv": (f"from ({fleet(rows)}) order by {arrival}, time", ISO),
         "shuffled.csv": (f"from ({fleet(rows)}) order by hash(time)", ISO),
         "wide.csv": (f"select {START} + to_seconds(i) as time, {columns} from range({rows // 60}) numbers(i)", ISO),
+        "large.csv": (fleet(large_rows(rows)), ISO),
+        "ten.parquet": (f"select {START} + to_seconds(i) as time, {ten} from range({rows // 2}) numbers(i)", parquet),
         "tenfold.csv": (fleet(10 * rows), ISO),
         **{f"{shape}-{series}.csv": (line(2 * rows, shape, series), ISO) for shape in LINE_SHAPES for series in (1, 100)},
     }
@@ -74,14 +82,14 @@ def recipes(rows: int) -> dict[str, tuple[str, str]]:
 def folder(rows: int) -> Path:
     """The name depends on the recipes, so that a changed one never meets its old file."""
     cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-    version = zlib.crc32(repr((recipes(rows), GZIP_FILES, CHUNKS)).encode())
+    version = zlib.crc32(repr((recipes(rows), PIECES, CHUNKS)).encode())
     path = cache / "tsthin" / f"bench-{rows}-{version:08x}"
     path.mkdir(parents=True, exist_ok=True)
     return path
 
 
 def names(rows: int) -> list[str]:
-    return [*recipes(rows), "gzipped", "many"]
+    return [*recipes(rows), "gzipped", "pieces", "many"]
 
 
 def make(name: str, rows: int) -> Path:
@@ -92,7 +100,9 @@ def make(name: str, rows: int) -> Path:
     if unfinished.is_dir():
         shutil.rmtree(unfinished)
     if name == "gzipped":
-        split_into_gzip(make("fleet.csv", rows), rows, unfinished)
+        split(make("fleet.csv", rows), rows, unfinished, compress=True)
+    elif name == "pieces":
+        split(make("large.csv", rows), large_rows(rows), unfinished, compress=False)
     elif name == "many":
         source = make("fleet.csv", rows)
         subprocess.run(["tsthin", "convert", "-q", source, "--chunk-rows", str(rows // CHUNKS), "-o", unfinished], check=True)
@@ -102,14 +112,17 @@ def make(name: str, rows: int) -> Path:
     return unfinished.rename(path)
 
 
-def split_into_gzip(source: Path, rows: int, target: Path) -> None:
+def split(source: Path, rows: int, target: Path, compress: bool) -> None:
     target.mkdir()
     with source.open("rb") as lines:
         header = next(lines)
-        for number in range(GZIP_FILES):
-            count = rows * (number + 1) // GZIP_FILES - rows * number // GZIP_FILES
+        for number in range(PIECES):
+            count = rows * (number + 1) // PIECES - rows * number // PIECES
             text = header + b"".join(itertools.islice(lines, count))
-            (target / f"{number:04}.csv.gz").write_bytes(gzip.compress(text, compresslevel=6, mtime=0))
+            if compress:
+                (target / f"{number:04}.csv.gz").write_bytes(gzip.compress(text, compresslevel=6, mtime=0))
+            else:
+                (target / f"{number:04}.csv").write_bytes(text)
 
 
 def preload(name: str, rows: int) -> int:

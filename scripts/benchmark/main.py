@@ -10,6 +10,7 @@ import comparison
 import inputs
 import polars as pl
 import simplify
+import storage
 from jobs import JOBS
 from timing import heading, in_turns, row
 
@@ -60,7 +61,7 @@ def make_inputs(rows: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    tables = ["peers", "scale", "filters", "simplify", "quality", "chunks"]
+    tables = ["peers", "scale", "filters", "simplify", "quality", "chunks", "storage"]
     parser.add_argument("sections", nargs="*", default=tables, help=f"{', '.join(tables)}; inputs only makes the files")
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--runs", type=int, default=3)
@@ -75,6 +76,7 @@ def main() -> None:
         "simplify": lambda: simplify.print_speed(options.rows, options.runs),
         "quality": simplify.print_quality,
         "chunks": lambda: chunks(options.rows, options.runs),
+        "storage": lambda: storage.run_beside_minio(options.rows, options.runs),
         "inputs": lambda: make_inputs(options.rows),
     }
     if unknown := set(options.sections) - set(sections):
