@@ -11,6 +11,9 @@ import (
 	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
 	"tsthin/internal/spill"
+	"tsthin/internal/store"
+	"tsthin/internal/store/disk"
+	"tsthin/internal/store/s3"
 	"tsthin/internal/table"
 	"tsthin/writers"
 )
@@ -29,6 +32,7 @@ type call struct {
 	shared          pipeline.Options
 	memory          int64
 	sampler, config string
+	isAnonymous     bool
 	// checks judge shared flags that depend on each other, once all are read.
 	checks []func() error
 }
@@ -83,14 +87,29 @@ func (c *call) options() pipeline.Options {
 	o := c.shared
 	o.Budget = &spill.Budget{Limit: c.memory, TempDir: o.Read.TempDir, FS: c.FS}
 	o.Read.Budget = o.Budget
+	o.Read.Store = c.newStore(o.Budget, c.isAnonymous)
 	if o.Write != nil {
 		o.Write = new(*o.Write)
+		o.Write.Store = c.outputStore(o)
 		o.Write.Live = o.Read.Live
 		o.Write.Threads = o.Read.Threads
 		o.Write.Budget = o.Budget
 		o.Write.Version = Version()
 	}
 	return o
+}
+
+// newStore returns the way to local files and to objects. It costs nothing until it is given a URL.
+func (c *call) newStore(budget *spill.Budget, isAnonymous bool) store.Store {
+	return store.Router{Disk: disk.Store{FS: c.FS}, Objects: s3.New(c.ctx, budget, isAnonymous)}
+}
+
+// outputStore always signs its requests, so that a run can read a public bucket and write to the user's own.
+func (c *call) outputStore(o pipeline.Options) store.Store {
+	if c.isAnonymous {
+		return c.newStore(o.Budget, false)
+	}
+	return o.Read.Store
 }
 
 // requireOne insists on exactly one of some flags.
@@ -122,6 +141,6 @@ func (c *call) runJob(job pipeline.Job) error {
 
 // deliver writes a small result that is no table, to stdout or in place of a file.
 func (c *call) deliver(o pipeline.Options, path string, content []byte) error {
-	target := writers.Options{Path: path, Stdout: c.Stdout, FS: c.FS}
+	target := writers.Options{Path: path, Stdout: c.Stdout, Store: c.outputStore(o), FS: c.FS}
 	return writers.Deliver(c.ctx, target, pipeline.Protected(o.Inputs), content)
 }

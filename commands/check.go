@@ -103,7 +103,7 @@ func (cmd *checkCommand) run() error {
 		return err
 	}
 	cmd.result.Arguments = cmd.sameInput()
-	cmd.result.Mismatches, err = report.Mismatches(cmd.FS, o.Inputs)
+	cmd.result.Mismatches, err = report.Mismatches(o.Read.Store, o.Inputs)
 	if err != nil {
 		return err
 	}

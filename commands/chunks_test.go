@@ -16,6 +16,7 @@ import (
 
 	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store/disk"
 )
 
 func TestChunksKeepTheirLimitsAndTheOrder(t *testing.T) {
@@ -28,8 +29,8 @@ func TestChunksKeepTheirLimitsAndTheOrder(t *testing.T) {
 		b.output(t, fmt.Sprintf("convert @in.csv -o @out/ -f %s --chunk-rows %d --chunk-bytes %d", format, rows, bytes))
 		b.expect(t, "convert -f csv @out", in)
 		lines := linesOf(in)[1:]
-		for _, chunk := range must(manifest.Read(fsys.FS{}, b.path("out/_manifest.json"))).Files {
-			mismatch := must(chunk.Mismatch(fsys.FS{}, b.path("out")))
+		for _, chunk := range must(manifest.Read(disk.Store{}, b.path("out/_manifest.json"))).Files {
+			mismatch := must(chunk.Mismatch(disk.Store{}, b.path("out")))
 			isTooLarge := chunk.Rows > rows || chunk.Bytes > bytes && chunk.Rows > 1
 			if mismatch != "" || isTooLarge {
 				t.Fatalf("%+v %s", chunk, mismatch)

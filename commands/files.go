@@ -10,6 +10,7 @@ import (
 
 	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/readers/catalog"
@@ -42,7 +43,7 @@ func (c *call) find(arguments []string) (pipeline.Options, error) {
 		}
 	}
 	var err error
-	o.Inputs, err = discover.Find(c.FS, arguments, c.Stdin)
+	o.Inputs, err = discover.Find(o.Read.Store, arguments, c.Stdin)
 	if err != nil {
 		return o, err
 	}
@@ -78,7 +79,7 @@ func (c *call) narrow(o *pipeline.Options, how narrowing) error {
 		}
 		discover.SortByPath(o.Inputs.Files)
 	}
-	files := c.loadCatalog(o.Inputs)
+	files := c.loadCatalog(*o)
 	for _, rule := range rules {
 		if err := c.chooseFiles(o, files, rule); err != nil {
 			return err
@@ -125,7 +126,7 @@ func (c *call) samplerRules() ([]sampling.Rule, error) {
 // readConfig returns nil if --config is not given and the default file is absent.
 func (c *call) readConfig() (*sampling.Config, error) {
 	path := cmp.Or(c.config, "tsthin.json")
-	content, err := c.FS.ReadFile(path)
+	content, err := store.ReadFile(c.options().Read.Store, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && c.config == "":
 		return nil, nil
@@ -136,7 +137,7 @@ func (c *call) readConfig() (*sampling.Config, error) {
 }
 
 // loadCatalog trusts only those indexes that were made under the same flags for reading.
-func (c *call) loadCatalog(inputs discover.Inputs) *catalog.Catalog {
+func (c *call) loadCatalog(o pipeline.Options) *catalog.Catalog {
 	reading := catalog.ReadingFlags{}
 	for _, f := range c.flags.Given() {
 		if f.ShapesFacts {
@@ -144,7 +145,7 @@ func (c *call) loadCatalog(inputs discover.Inputs) *catalog.Catalog {
 			reading[f.Name] = append([]string{}, f.Texts()...)
 		}
 	}
-	return catalog.Load(c.FS, inputs, reading)
+	return catalog.Load(o.Read.Store, o.Inputs, reading)
 }
 
 // chooseFiles leaves in the catalog only the files that a rule chooses.

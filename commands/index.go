@@ -2,17 +2,16 @@ package commands
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 	"tsthin/readers/catalog"
 	"tsthin/sampling"
-	"tsthin/writers"
 )
 
 func init() {
@@ -90,7 +89,7 @@ func (cmd *indexCommand) index(folder string) error {
 	if err != nil {
 		return err
 	}
-	files := cmd.loadCatalog(o.Inputs)
+	files := cmd.loadCatalog(o)
 	if err := files.Inspect(cmd.ctx, o.Read, cmd.question(by)); err != nil {
 		return err
 	}
@@ -102,7 +101,7 @@ func (cmd *indexCommand) index(folder string) error {
 	if err != nil {
 		return fault.Data(fmt.Sprintf("%s has a path, name or value that is not UTF-8; give --encoding (%v)", folder, err))
 	}
-	if err := writers.WriteFile(cmd.FS, filepath.Join(folder, manifest.IndexName), content); err != nil {
+	if err := store.WriteFile(cmd.outputStore(o), store.Join(folder, manifest.IndexName), content); err != nil {
 		return err
 	}
 	if !o.Quiet && (o.Verbose || o.StderrIsTerminal) {

@@ -72,6 +72,9 @@ func (c Command) run(ctx context.Context, line []string, env Env) error {
 	if len(line) == 0 && isTerminal(env.Stdin) {
 		return write(env.Stdout, c.shortHelp())
 	}
+	// This ends what is still being fetched ahead.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	call := newCall(ctx, c, env)
 	command := c.declare(call)
 	err := call.parse(line)

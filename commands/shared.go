@@ -92,6 +92,10 @@ func (c *call) addRunFlags() {
 		Help: "how many workers read and encode (default: all processors)",
 	})
 	group.Add(flags.Flag{
+		Name: "anonymous", Value: flags.Switch(&c.isAnonymous),
+		Help: "read s3:// inputs without credentials, as a public bucket allows",
+	})
+	group.Add(flags.Flag{
 		Name: "verbose", Short: "v", Value: flags.Switch(&c.shared.Verbose),
 		Help: "print the closing line even when stderr is no terminal",
 	})

@@ -4,15 +4,19 @@ import (
 	"context"
 	"errors"
 	"io"
+
+	"tsthin/readers/internal/source"
 )
 
 const (
-	// mostFilesAhead bounds the descriptors of the files that are opened ahead.
+	// mostFilesAhead bounds the descriptors of the local files that are opened ahead.
 	mostFilesAhead = 24
 	// smallFile is the size up to which a file is opened ahead, even if it needs no unpacking.
 	smallFile = 1 << 20
 	// footerGrowth is roughly how many times its own size a small file may take once its footer is decoded.
 	footerGrowth = 4
+	// fetchedAhead is roughly how much a distant store holds of a file that is being unpacked.
+	fetchedAhead = 4 << 20
 )
 
 // errScanIsOver is what a worker gets for a file that it has opened too late. Nobody reports it.
@@ -52,7 +56,8 @@ type fileQueue struct {
 	cursors   *openCursors
 	tasks     *taskGroup
 	memory    *aheadAccount
-	mostAhead int // how many files may be ahead
+	mostAhead int  // how many files may be ahead
+	isDistant bool // each read of some file has to wait for a reply
 
 	nextPart int // the first that is neither open nor passed over
 	ahead    []*fileReading
@@ -67,8 +72,13 @@ func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, 
 		cursors: cursors,
 		tasks:   tasks,
 		memory:  newAheadAccount(t.dataset.spareMemory),
+
+		isDistant: t.dataset.concurrency > 1,
 	}
-	if workers > 1 {
+	switch {
+	case q.isDistant && spec.extent != firstRows:
+		q.mostAhead = t.dataset.concurrency
+	case workers > 1:
 		q.mostAhead = min(2*workers, mostFilesAhead)
 	}
 	return q
@@ -104,20 +114,18 @@ func (q *fileQueue) seekNextPart() bool {
 	return q.nextPart < len(parts)
 }
 
-// startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever,
-// and at a large plain file, whose blocks the workers read in parallel anyway.
+// startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever.
+// The blocks of a large plain file are read in parallel anyway, so it is never cut ahead. It is opened ahead only
+// in a distant store, which then starts to fetch it.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.mostAhead && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
 		isPipe := src.Size() < 0
 		isLargeAndPlain := src.Size() > smallFile && !src.IsPacked()
-		if isPipe || isLargeAndPlain {
+		if isPipe || isLargeAndPlain && !q.isDistant {
 			return
 		}
-		openBytes := src.StreamMemory()
-		if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
-			openBytes += footerGrowth * min(src.Size(), smallFile)
-		}
+		openBytes := q.openBytes(src)
 		if !q.memory.tryCharge(openBytes) {
 			return
 		}
@@ -131,11 +139,23 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 			defer q.tasks.end()
 			defer close(file.ready)
 			q.open(ctx, file)
-			if file.err == nil {
+			if file.err == nil && !isLargeAndPlain {
 				q.cutAhead(file)
 			}
 		}()
 	}
+}
+
+// openBytes estimates the memory of an open file, without its blocks.
+func (q *fileQueue) openBytes(src *source.Source) int64 {
+	bytes := src.StreamMemory()
+	if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
+		bytes += footerGrowth * min(src.Size(), smallFile)
+	}
+	if q.isDistant && src.IsPacked() {
+		bytes += min(src.Size(), fetchedAhead)
+	}
+	return bytes
 }
 
 // open sets either the file's cursor or its error.

@@ -23,6 +23,8 @@ type Dataset struct {
 	mode     mode
 	settings *source.Settings
 	formats  map[table.Format]*inputFormat
+	// concurrency is how many files it takes at once to hide the wait for each. It is 1 if all are local.
+	concurrency int
 
 	inputs    []input // those that have content or are pruned, in input order
 	sources   []*source.Source
@@ -59,6 +61,7 @@ func Open(ctx context.Context, files []discover.Input, options Options) (*Datase
 		formats: newFormats(&options),
 		learned: infer.NewLearned(),
 		settings: &source.Settings{
+			Store:    options.Store,
 			FS:       options.FS,
 			TempDir:  options.TempDir,
 			Encoding: options.Encoding,
@@ -70,6 +73,7 @@ func Open(ctx context.Context, files []discover.Input, options Options) (*Datase
 	inputs := make([]input, len(files))
 	for i, file := range files {
 		inputs[i] = input{Input: file, number: i}
+		d.concurrency = max(d.concurrency, options.Store.Concurrency(file.Path))
 	}
 	spareFolders(inputs, &d.options)
 	err := d.openAll(ctx, inputs)
@@ -204,7 +208,7 @@ func (d *Dataset) spareMemory() int64 {
 func (d *Dataset) verify() error {
 	const filesPerStep = 64 // One file is too little work to hand out.
 	steps := slices.Collect(slices.Chunk(d.sources, filesPerStep))
-	return forEachFile(len(steps), d.options.Threads, func(i int) func() error {
+	return forEachFile(len(steps), d.fileWorkers(), func(i int) func() error {
 		err := verifyEach(steps[i])
 		return func() error { return err }
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"tsthin/internal/spill"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 	"tsthin/readers/discover"
 	"tsthin/readers/infer"
@@ -74,7 +75,7 @@ func TestTheFirstFileThatCannotBeOpenedIsReported(t *testing.T) {
 		contents[i] = "%PDF-1.4"
 	}
 	inputs := writeInputs(t, t.TempDir(), contents...)
-	_, err := Open(t.Context(), inputs, Options{Threads: 16})
+	_, err := Open(t.Context(), inputs, Options{Store: disk.Store{}, Threads: 16})
 	if err == nil || !strings.HasPrefix(err.Error(), inputs[20].Path+" is ndjson") {
 		t.Errorf("got %v", err)
 	}
@@ -128,7 +129,7 @@ func TestWhatTheBudgetCannotHoldIsRefused(t *testing.T) {
 
 // firstProblem returns the first error or bad row of a reading under a budget.
 func firstProblem(t *testing.T, inputs []discover.Input, memory int64) string {
-	dataset, err := Open(t.Context(), inputs, Options{Budget: &spill.Budget{Limit: memory}})
+	dataset, err := Open(t.Context(), inputs, Options{Store: disk.Store{}, Budget: &spill.Budget{Limit: memory}})
 	if err != nil {
 		return err.Error()
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"tsthin/internal/fsys"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 	"tsthin/readers/discover"
 	"tsthin/readers/infer"
@@ -24,7 +24,7 @@ func writeInputs(t *testing.T, folder string, contents ...string) []discover.Inp
 		}
 		paths = append(paths, path)
 	}
-	inputs, err := discover.Find(fsys.FS{}, paths, nil)
+	inputs, err := discover.Find(disk.Store{}, paths, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,6 +46,7 @@ type outcome struct {
 
 // readTexts reads the first two columns both from the batches and from the records, and fails if those differ.
 func readTexts(t *testing.T, folder, content string, options Options) outcome {
+	options.Store = disk.Store{}
 	dataset, err := Open(t.Context(), writeInputs(t, folder, content), options)
 	if err != nil {
 		return outcome{err: err}
@@ -92,6 +93,7 @@ func damage(random *rand.Rand, text []byte, alphabet string) string {
 // describe opens the inputs for a job that needs the time and all values.
 func describe(t *testing.T, inputs []discover.Input, options Options) *Table {
 	t.Helper()
+	options.Store = disk.Store{}
 	dataset, err := Open(t.Context(), inputs, options)
 	if err != nil {
 		t.Fatal(err)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"tsthin/internal/fault"
-	"tsthin/readers/discover"
 	"tsthin/readers/internal/source"
 )
 
@@ -16,7 +15,7 @@ func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 	d.inputs = make([]input, 0, len(inputs))
 	// Each source is noted as it is made, since a file that is never admitted has to be closed too.
 	sources := make([]*source.Source, len(inputs))
-	err := forEachFile(len(inputs), d.options.Threads, func(i int) func() error {
+	err := forEachFile(len(inputs), d.fileWorkers(), func(i int) func() error {
 		in := inputs[i]
 		if in.file != nil || in.Pruned != nil || in.isSpared {
 			return func() error {
@@ -25,7 +24,7 @@ func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 			}
 		}
 		look := func() identified {
-			found := d.identify(ctx, in.Input)
+			found := d.identify(ctx, in)
 			sources[i] = found.source
 			return found
 		}
@@ -59,8 +58,8 @@ type identified struct {
 }
 
 // identify tells an input's format, and reads its header or footer. Calls may overlap.
-func (d *Dataset) identify(ctx context.Context, in discover.Input) identified {
-	src, err := source.New(ctx, d.settings, in.Path, in.Info, in.Stdin)
+func (d *Dataset) identify(ctx context.Context, in input) identified {
+	src, err := source.New(ctx, d.settings, in.Path, in.Info, in.Stdin, in.number)
 	if err != nil {
 		return identified{err: err}
 	}

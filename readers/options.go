@@ -8,6 +8,7 @@ import (
 	"tsthin/internal/condition"
 	"tsthin/internal/fsys"
 	"tsthin/internal/spill"
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 	"tsthin/readers/infer"
 )
@@ -36,7 +37,8 @@ type Options struct {
 	Threads   int
 	BlockSize int           // in bytes of text
 	Budget    *spill.Budget // of the run; nil sets no limit on long records and zstd windows
-	FS        fsys.FS
+	Store     store.Store
+	FS        fsys.FS // for pipes and their copies
 	TempDir   string
 	Progress  *atomic.Int64 // counts the bytes that the current scan has read
 }

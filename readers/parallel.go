@@ -6,16 +6,21 @@ import (
 	"tsthin/internal/turns"
 )
 
-// mostFileWorkers bounds how many files are looked at together, and so their descriptors and buffers.
+// mostFileWorkers bounds how many local files are looked at together, and so their descriptors and buffers.
 const mostFileWorkers = 16
+
+// fileWorkers returns how many files to look at together.
+func (d *Dataset) fileWorkers() int {
+	return max(min(d.options.Threads, mostFileWorkers), d.concurrency)
+}
 
 // turnsPerFileWorker lets the other workers get a few files further while one is slow.
 const turnsPerFileWorker = 4
 
 // forEachFile calls start for each number below count, on several goroutines. The steps that those calls return
 // run one at a time, in order. The first step that fails ends it all.
-func forEachFile(count, threads int, start func(i int) (finish func() error)) error {
-	workers := max(min(threads, count, mostFileWorkers), 1)
+func forEachFile(count, workers int, start func(i int) (finish func() error)) error {
+	workers = max(min(workers, count), 1)
 	queue := turns.NewQueue(1 + turnsPerFileWorker*(workers-1))
 	var mutex sync.Mutex // makes the numbers and the turns go in the same order
 	taken := 0

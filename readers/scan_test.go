@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
-	"tsthin/internal/fsys"
 	"tsthin/internal/number"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 	"tsthin/readers/discover"
 	"tsthin/readers/infer"
@@ -183,7 +183,7 @@ func TestEachBadRowIsReportedOnce(t *testing.T) {
 }
 
 func TestParquetStatisticsAgreeWithAScan(t *testing.T) {
-	inputs, err := discover.Find(fsys.FS{}, []string{"../golden/parquet/geo/[ab].parquet"}, nil)
+	inputs, err := discover.Find(disk.Store{}, []string{"../golden/parquet/geo/[ab].parquet"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -207,7 +207,7 @@ func TestParquetStatisticsAgreeWithAScan(t *testing.T) {
 
 // Parquet decodes the pages of a sparse scan only when a record is asked for, so the file has to stay open.
 func TestRecordsOfARetainedBatchCanBeReadAfterTheScan(t *testing.T) {
-	inputs, err := discover.Find(fsys.FS{}, []string{"../golden/parquet/geo/[ab].parquet"}, nil)
+	inputs, err := discover.Find(disk.Store{}, []string{"../golden/parquet/geo/[ab].parquet"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

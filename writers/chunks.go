@@ -62,11 +62,11 @@ func (o *openChunk) widenSpan(times []int64) {
 }
 
 func openChunker(ctx context.Context, options Options, inputs []Input) (*chunker, error) {
-	existing, _ := options.FS.Stat(options.Path) // OpenFolder reports what is wrong with the path.
-	if err := commit.RefuseOverlap(options.FS, options.Path, existing, inputs); err != nil {
+	existing, _ := options.Store.Stat(options.Path) // OpenFolder reports what is wrong with the path.
+	if err := commit.RefuseOverlap(options.Store, options.Path, existing, inputs); err != nil {
 		return nil, err
 	}
-	folder, err := commit.OpenFolder(options.FS, options.Path, inputs)
+	folder, err := commit.OpenFolder(options.Store, options.Path, inputs)
 	if err != nil {
 		return nil, err
 	}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"os"
 
-	"tsthin/internal/fault"
 	"tsthin/internal/fsys"
 	"tsthin/internal/spill"
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/writers/internal/parts"
@@ -42,7 +42,8 @@ type Options struct {
 	IsTerminal bool // stdout is a terminal
 	Live       bool // rows go out at once, and are never taken back
 	Threads    int
-	FS         fsys.FS
+	Store      store.Store
+	FS         fsys.FS // for stdout, devices and FIFOs
 	Budget     *spill.Budget
 	Version    string // of tsthin, for the formats that name their writer
 }
@@ -61,9 +62,8 @@ func (o *Options) IsStdout() bool { return o.Path == "" || o.Path == "-" }
 
 // check reports what is wrong with the options whatever the input is.
 func (o *Options) check() error {
-	if fsys.IsURL(o.Path) {
-		return fault.Usage(fmt.Sprintf("the output %s is a URL, but tsthin writes only local files; "+
-			"write there and copy, or start the path with ./", o.Path))
+	if err := store.CheckURL(o.Path); err != nil {
+		return fmt.Errorf("the output: %w", err)
 	}
 	if o.Format == "" && !o.Live {
 		return nil // The format may yet follow the input.

@@ -13,6 +13,7 @@ import (
 
 	"tsthin/internal/fault"
 	"tsthin/internal/fsys"
+	"tsthin/internal/store"
 	"tsthin/writers/commit"
 )
 
@@ -30,10 +31,11 @@ type outlet interface {
 
 // openOutlet picks the outlet by what lies at the path.
 func openOutlet(ctx context.Context, options Options, inputs []Input, beforeOutput func()) (outlet, error) {
-	files := options.FS
+	files := options.Store
 	path := options.Path
 	stdoutInfo, _ := options.Stdout.Stat() // If this fails, stdout is the same as no other file.
-	out := &stream{ctx: ctx, file: files.Wrap(options.Stdout), name: "stdout", holdLimit: StdoutCap, beforeOutput: beforeOutput}
+	stdout := options.FS.Wrap(options.Stdout)
+	out := &stream{ctx: ctx, file: stdout, name: "stdout", holdLimit: StdoutCap, beforeOutput: beforeOutput}
 	if options.Live {
 		out.holdLimit = 0
 	}
@@ -41,7 +43,9 @@ func openOutlet(ctx context.Context, options Options, inputs []Input, beforeOutp
 		return out, commit.RefuseOverlap(files, "", stdoutInfo, inputs)
 	}
 	existing, err := files.Stat(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// A run may be allowed to write a file, and yet not to look at it.
+	isUnknown := errors.Is(err, fs.ErrPermission)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !isUnknown {
 		return nil, fsys.CannotWrite(path, err)
 	}
 	if err := commit.RefuseOverlap(files, path, existing, inputs); err != nil {
@@ -58,16 +62,16 @@ func openOutlet(ctx context.Context, options Options, inputs []Input, beforeOutp
 		out.name = path
 		out.ownsFile = true
 		// Opening a FIFO waits for its reader.
-		out.file, err = fsys.Interruptible(ctx, func() (*fsys.File, error) { return files.OpenFile(path, os.O_WRONLY, 0) })
+		out.file, err = fsys.Interruptible(ctx, func() (*fsys.File, error) { return options.FS.OpenFile(path, os.O_WRONLY, 0) })
 		return out, fsys.CannotWrite(path, err)
 	}
-	file, err := commit.Create(files, path)
-	return regularFile{File: file, existed: exists}, err
+	draft, err := files.Replace(path)
+	return regularFile{Draft: draft, existed: exists || isUnknown}, err
 }
 
 // regularFile is an outlet that nobody sees before the commit.
 type regularFile struct {
-	*commit.File
+	store.Draft
 	existed bool
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"tsthin/internal/manifest"
 	"tsthin/internal/spill"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 )
 
@@ -36,6 +37,7 @@ func openCSV(t *testing.T, options Options) *Output {
 	t.Cleanup(func() { check(t, stdout.Close()) })
 	options.Stdout = stdout
 	options.Budget = &spill.Budget{Limit: 16 << 20, TempDir: t.TempDir()}
+	options.Store = disk.Store{}
 	o, err := Open(t.Context(), options, nil, nil)
 	check(t, err)
 	t.Cleanup(o.Abort)
@@ -76,7 +78,7 @@ func commitAttempt(t *testing.T, a *Attempt) []string {
 // expectChunks compares the chunks in a folder's manifest, without their header, with those wanted.
 func expectChunks(t *testing.T, options Options, want map[string]string) {
 	t.Helper()
-	m, err := manifest.Read(options.FS, filepath.Join(options.Path, manifest.Name))
+	m, err := manifest.Read(disk.Store{}, filepath.Join(options.Path, manifest.Name))
 	check(t, err)
 	got := map[string]string{}
 	for _, chunk := range m.Files {

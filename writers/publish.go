@@ -5,25 +5,19 @@ import (
 	"fmt"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/fsys"
 	"tsthin/writers/commit"
 )
 
 // Input is a file or folder that the output must not touch.
 type Input = commit.Input
 
-// WriteFile writes a small file whole or not at all.
-func WriteFile(files fsys.FS, path string, content []byte) error {
-	return commit.WriteFile(files, path, content)
-}
-
 // Deliver writes content that is not a table, such as a picture or a report, to a file or a stream.
 func Deliver(ctx context.Context, options Options, inputs []Input, content []byte) error {
-	if options.IsChunked() {
-		return fault.Usage(fmt.Sprintf("%s is a folder; name a file", options.Path))
-	}
 	if err := options.check(); err != nil {
 		return err
+	}
+	if options.IsChunked() {
+		return fault.Usage(fmt.Sprintf("%s is a folder; name a file", options.Path))
 	}
 	out, err := openOutlet(ctx, options, inputs, nil)
 	if err != nil {

@@ -43,14 +43,6 @@ func (s FS) OpenFile(path string, flag int, perm fs.FileMode) (*File, error) {
 // Wrap returns a File for one that is already open, such as stdout.
 func (s FS) Wrap(file *os.File) *File { return &File{file: file, fs: s} }
 
-// ReadFile is os.ReadFile.
-func (s FS) ReadFile(path string) ([]byte, error) {
-	if err := s.before("read", path); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(path)
-}
-
 // ReadDir is os.ReadDir.
 func (s FS) ReadDir(path string) ([]fs.DirEntry, error) {
 	if err := s.before("list", path); err != nil {

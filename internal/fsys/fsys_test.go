@@ -37,7 +37,6 @@ func TestTheHookCanFailEveryOperation(t *testing.T) {
 	file := files.Wrap(opened)
 	for name, err := range map[string]error{
 		"Open":      errorOf(files.Open(path)),
-		"ReadFile":  errorOf(files.ReadFile(path)),
 		"ReadDir":   errorOf(files.ReadDir(dir)),
 		"Stat":      errorOf(files.Stat(path)),
 		"Resolve":   errorOf(files.Resolve(path)),

@@ -4,6 +4,7 @@ package fsys
 
 import (
 	"errors"
+	"math"
 	"os"
 	"syscall"
 )
@@ -56,4 +57,13 @@ func (f *File) Resemble(other os.FileInfo) {
 		}
 	}
 	_ = f.file.Chmod(other.Mode().Perm()) // Some file systems have no permissions.
+}
+
+// MostOpenFiles returns how many files and connections the process may have open.
+func MostOpenFiles() int {
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return math.MaxInt32
+	}
+	return int(min(limit.Cur, math.MaxInt32))
 }

@@ -4,6 +4,7 @@ package fsys
 
 import (
 	"errors"
+	"math"
 	"os"
 
 	"golang.org/x/sys/windows"
@@ -40,3 +41,6 @@ func IsClosedPipe(err error) bool {
 
 // Resemble leaves the file with the permissions of its folder, as Windows does.
 func (f *File) Resemble(os.FileInfo) {}
+
+// MostOpenFiles returns how many files and connections the process may have open.
+func MostOpenFiles() int { return math.MaxInt32 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 
@@ -14,7 +13,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/fsys"
+	"tsthin/internal/store"
 )
 
 // The files that tsthin keeps in a folder beside the data.
@@ -91,8 +90,8 @@ func CountRows(files []File) int64 {
 }
 
 // Read returns nil if there is no file at path, and a data error if it is no manifest.
-func Read(files fsys.FS, path string) (*Manifest, error) {
-	data, err := files.ReadFile(path)
+func Read(files store.Store, path string) (*Manifest, error) {
+	data, err := store.ReadFile(files, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -126,18 +125,12 @@ func (m *Manifest) Encode() []byte {
 }
 
 // Mismatch says how the chunk in dir differs from its entry, or returns "".
-func (f File) Mismatch(files fsys.FS, dir string) (string, error) {
-	file, err := files.Open(filepath.Join(dir, filepath.FromSlash(f.Path)))
-	if errors.Is(err, fs.ErrNotExist) {
-		return "is missing", nil
-	}
-	if err != nil {
-		return "", err
-	}
-	defer file.Drop()
+func (f File) Mismatch(files store.Store, dir string) (string, error) {
 	hash := sha256.New()
-	size, err := io.Copy(hash, file)
+	size, err := files.Copy(hash, store.Join(dir, f.Path))
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "is missing", nil
 	case err != nil:
 		return "", err
 	case size != f.Bytes:

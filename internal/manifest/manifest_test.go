@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/fsys"
+	"tsthin/internal/store/disk"
 )
 
 func readText(t *testing.T, content string) (*Manifest, error) {
@@ -17,7 +17,7 @@ func readText(t *testing.T, content string) (*Manifest, error) {
 	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Read(fsys.FS{}, path)
+	return Read(disk.Store{}, path)
 }
 
 func TestTheStoredFormStaysTheSame(t *testing.T) {
@@ -95,7 +95,7 @@ func TestReadRefuses(t *testing.T) {
 }
 
 func TestAMissingManifestIsNoError(t *testing.T) {
-	m, err := Read(fsys.FS{}, filepath.Join(t.TempDir(), Name))
+	m, err := Read(disk.Store{}, filepath.Join(t.TempDir(), Name))
 	if m != nil || err != nil {
 		t.Errorf("got %+v, %v", m, err)
 	}
@@ -113,7 +113,7 @@ func TestMismatch(t *testing.T) {
 		"has 3 bytes, not 4":   {Path: "a", Bytes: 4, SHA256: sum},
 		"has another checksum": {Path: "a", Bytes: 3, SHA256: "00"},
 	} {
-		got, err := entry.Mismatch(fsys.FS{}, dir)
+		got, err := entry.Mismatch(disk.Store{}, dir)
 		if err != nil || got != want {
 			t.Errorf("%+v gives %q, %v", entry, got, err)
 		}

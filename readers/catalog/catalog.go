@@ -1,10 +1,8 @@
 package catalog
 
 import (
-	"path/filepath"
-
-	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 	"tsthin/readers/discover"
 )
@@ -27,11 +25,11 @@ type Catalog struct {
 }
 
 // Load lists the inputs, with the facts that the indexes of their folders hold.
-func Load(files fsys.FS, inputs discover.Inputs, flags ReadingFlags) *Catalog {
+func Load(files store.Store, inputs discover.Inputs, flags ReadingFlags) *Catalog {
 	indexes := map[string]*storedFacts{}
 	for _, folder := range inputs.Folders {
 		// Without its index, a folder only takes longer.
-		if content, err := files.ReadFile(filepath.Join(folder.Path, manifest.IndexName)); err == nil {
+		if content, err := store.ReadFile(files, store.Join(folder.Path, manifest.IndexName)); err == nil {
 			indexes[folder.Path] = decodeIndex(content, flags)
 		}
 	}

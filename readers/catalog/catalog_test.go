@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 	"tsthin/readers"
 	"tsthin/readers/discover"
@@ -34,11 +34,11 @@ func newFolder(t *testing.T, contents ...string) string {
 
 func load(t *testing.T, folder string, flags ReadingFlags) *Catalog {
 	t.Helper()
-	inputs, err := discover.Find(fsys.FS{}, []string{folder}, nil)
+	inputs, err := discover.Find(disk.Store{}, []string{folder}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Load(fsys.FS{}, inputs, flags)
+	return Load(disk.Store{}, inputs, flags)
 }
 
 // inspect loads a folder's catalog, and reads the files that it has no facts of.
@@ -46,7 +46,7 @@ func inspect(t *testing.T, folder string, columns ...string) *Catalog {
 	t.Helper()
 	c := load(t, folder, ReadingFlags{})
 	question := Question{Columns: columns, Time: table.TimeOptional, IsAnswered: func(file *File) bool { return file.Facts != nil }}
-	if err := c.Inspect(t.Context(), readers.Options{}, question); err != nil {
+	if err := c.Inspect(t.Context(), readers.Options{Store: disk.Store{}}, question); err != nil {
 		t.Fatal(err)
 	}
 	return c

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tsthin/internal/stablehash"
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/readers/discover"
@@ -37,6 +38,7 @@ type indexedFile struct {
 	Path     string             `json:"path"` // within the folder, with forward slashes
 	Bytes    int64              `json:"bytes"`
 	Modified int64              `json:"modified_ns"`
+	ETag     string             `json:"etag,omitempty"` // of an object, whose time may have only whole seconds
 	Schema   int                `json:"schema"`
 	Rows     int64              `json:"rows"`
 	BadRows  int64              `json:"bad_rows,omitzero"`
@@ -54,6 +56,7 @@ func (c *Catalog) Index(choices map[string][]bool) ([]byte, error) {
 			Path:     file.Relative(),
 			Bytes:    file.Info.Size(),
 			Modified: file.Info.ModTime().UnixNano(),
+			ETag:     store.ObjectOf(file.Info).ETag,
 			Schema:   x.addSchema(file.Facts.Columns, schemas),
 			Rows:     file.Facts.Rows,
 			BadRows:  file.Facts.BadRows,
@@ -158,10 +161,13 @@ func decodeIndex(content []byte, flags ReadingFlags) *storedFacts {
 	return stored
 }
 
-// factsOf returns nil unless the file has the size and modification time that were recorded.
+// factsOf returns nil unless the file has the size, modification time and ETag that were recorded.
 func (s *storedFacts) factsOf(in discover.Input) *table.FileFacts {
 	file := s.files[in.Relative()]
 	if file == nil || file.Bytes != in.Info.Size() || file.Modified != in.Info.ModTime().UnixNano() {
+		return nil
+	}
+	if file.ETag != store.ObjectOf(in.Info).ETag {
 		return nil
 	}
 	return &table.FileFacts{

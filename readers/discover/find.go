@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/fsys"
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 )
 
@@ -27,7 +26,7 @@ type Input struct {
 }
 
 // Relative returns the path below the input's Folder, with forward slashes.
-func (in Input) Relative() string { return relativePath(in.Folder, in.Path) }
+func (in Input) Relative() string { return store.Relative(in.Folder, in.Path) }
 
 // IsPipe reports stdin, or anything else that is no regular file.
 func (in Input) IsPipe() bool { return in.Stdin != nil || !in.Info.Mode().IsRegular() }
@@ -43,12 +42,14 @@ type Inputs struct {
 }
 
 // Find expands the arguments. None means stdin.
-func Find(files fsys.FS, arguments []string, stdin *os.File) (Inputs, error) {
+func Find(files store.Store, arguments []string, stdin *os.File) (Inputs, error) {
 	f := finder{files: files, plainFolders: map[string]bool{}}
 	if len(arguments) == 0 {
 		arguments = []string{"-"}
 	}
-	for _, argument := range arguments {
+	browsers := browseEach(files, arguments)
+	for i, argument := range arguments {
+		f.browser = browsers[i]
 		var err error
 		if argument == "-" {
 			err = f.addStdin(stdin)
@@ -62,8 +63,23 @@ func Find(files fsys.FS, arguments []string, stdin *os.File) (Inputs, error) {
 	return f.found, nil
 }
 
+// browseEach starts a search at each argument. Where that takes a request, the requests go out side by side.
+func browseEach(files store.Store, arguments []string) []store.Browser {
+	concurrency := 1
+	for _, argument := range arguments {
+		concurrency = max(concurrency, files.Concurrency(argument))
+	}
+	browsers := make([]store.Browser, len(arguments))
+	_ = store.ForEach(len(arguments), concurrency, func(i int) error {
+		browsers[i] = files.Browse(arguments[i])
+		return nil
+	})
+	return browsers
+}
+
 type finder struct {
-	files        fsys.FS
+	files        store.Store
+	browser      store.Browser // of the current argument
 	found        Inputs
 	manifests    int             // how many have been met
 	plainFolders map[string]bool // known to be no part of a lakehouse table
@@ -83,25 +99,28 @@ func (f *finder) addStdin(stdin *os.File) error {
 
 // add takes an argument, or a match of a pattern along with the key=value folders that the pattern matched.
 func (f *finder) add(path string, partitions []table.Partition) error {
-	if fsys.IsURL(path) {
-		const advice = "download it first, or pipe it in (./ in front makes it a path)"
-		return fault.Usage(fmt.Sprintf("%s is a URL; %s", fault.Quote(path), advice))
+	if err := store.CheckURL(path); err != nil {
+		return err
 	}
-	info, err := f.files.Stat(path)
+	info, err := f.browser.Stat(path)
 	switch {
 	case err != nil && isPattern(path):
 		return f.addMatches(path)
 	case err != nil:
-		// The name of the system call would mean nothing to the user.
-		if cause := errors.Unwrap(err); cause != nil {
-			return fmt.Errorf("%s: %w", path, cause)
-		}
-		return err
+		return withoutOperation(err)
 	case info.IsDir():
 		return f.addFolder(path, info, partitions)
 	}
 	f.found.Files = append(f.found.Files, Input{Path: path, Info: info, Partitions: partitions})
 	return nil
+}
+
+// withoutOperation leaves out the name of the system call, which would mean nothing to the user.
+func withoutOperation(err error) error {
+	if failure, hasPath := errors.AsType[*fs.PathError](err); hasPath {
+		return fmt.Errorf("%s: %w", failure.Path, failure.Err)
+	}
+	return err
 }
 
 // addFolder adds the files below a folder, in byte order of their paths.
@@ -127,17 +146,4 @@ func (f *finder) addFolder(path string, info fs.FileInfo, partitions []table.Par
 // SortByPath puts files in byte order of their paths.
 func SortByPath(files []Input) {
 	slices.SortStableFunc(files, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
-}
-
-// withSeparator ends a folder's path in one separator. Unlike filepath.Join, it keeps the user's spelling of the rest.
-func withSeparator(folder string) string {
-	for folder != "" && os.IsPathSeparator(folder[len(folder)-1]) {
-		folder = folder[:len(folder)-1]
-	}
-	return folder + string(filepath.Separator)
-}
-
-// relativePath cuts a folder off a path that was built on it.
-func relativePath(folder, path string) string {
-	return filepath.ToSlash(path[len(withSeparator(folder)):])
 }

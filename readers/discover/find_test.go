@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/fsys"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 )
 
@@ -32,7 +32,7 @@ func write(t *testing.T, path, content string) {
 
 func find(t *testing.T, arguments ...string) Inputs {
 	t.Helper()
-	inputs, err := Find(fsys.FS{}, arguments, nil)
+	inputs, err := Find(disk.Store{}, arguments, nil)
 	if err != nil {
 		t.Fatalf("%q: %v", arguments, err)
 	}
@@ -92,7 +92,7 @@ func TestArgumentsThatAreRefused(t *testing.T) {
 		{argument: "hudi/*.parquet", message: "a Hudi table", kind: fault.KindData},
 		{argument: "iceberg/data/*/*.parquet", message: "an Iceberg table", kind: fault.KindData},
 	} {
-		_, err := Find(fsys.FS{}, []string{c.argument}, nil)
+		_, err := Find(disk.Store{}, []string{c.argument}, nil)
 		if err == nil || !strings.Contains(err.Error(), c.message) || fault.KindOf(err) != c.kind {
 			t.Errorf("%s gives %v, want %s", c.argument, err, c.message)
 		}
@@ -103,11 +103,11 @@ func TestArgumentsThatAreRefused(t *testing.T) {
 }
 
 func TestStdinIsReadOnce(t *testing.T) {
-	inputs, err := Find(fsys.FS{}, nil, os.Stdin)
+	inputs, err := Find(disk.Store{}, nil, os.Stdin)
 	if err != nil || pathsOf(inputs) != "stdin" || !inputs.Files[0].IsPipe() {
 		t.Errorf("no argument gives %v, %v", inputs, err)
 	}
-	if _, err := Find(fsys.FS{}, []string{"-", "-"}, os.Stdin); fault.KindOf(err) != fault.KindUsage {
+	if _, err := Find(disk.Store{}, []string{"-", "-"}, os.Stdin); fault.KindOf(err) != fault.KindUsage {
 		t.Errorf("two dashes give %v", err)
 	}
 }

@@ -10,18 +10,19 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/store"
 )
 
 func isPattern(argument string) bool { return strings.ContainsAny(argument, "*?[{") }
 
 // addMatches adds the files and folders that a pattern matches.
 func (f *finder) addMatches(pattern string) error {
-	base, matches, err := glob(pattern)
+	base, matches, err := f.glob(pattern)
 	if err != nil {
 		return err
 	}
 	for _, path := range matches {
-		info, err := f.files.Stat(path)
+		info, err := f.browser.Stat(path)
 		isFolder := err == nil && info.IsDir()
 		// Under **, a folder's files match by themselves.
 		if isFolder && strings.Contains(pattern, "**") {
@@ -29,12 +30,12 @@ func (f *finder) addMatches(pattern string) error {
 		}
 		folder := path
 		if !isFolder {
-			folder = filepath.Dir(path)
+			folder = store.Dir(path)
 		}
 		if err := f.refusePartOfLakehouse(folder); err != nil {
 			return err
 		}
-		if err := f.add(path, partitionsAmong(namesBelow(base, folder))); err != nil {
+		if err := f.add(path, partitionsAmong(store.NamesBelow(base, folder))); err != nil {
 			return err
 		}
 	}
@@ -42,18 +43,18 @@ func (f *finder) addMatches(pattern string) error {
 }
 
 // glob returns the folder that stands before a pattern's first wildcard, and the matches in byte order.
-func glob(pattern string) (base string, matches []string, err error) {
-	matches, err = doublestar.FilepathGlob(pattern, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+func (f *finder) glob(pattern string) (base string, matches []string, err error) {
+	matches, err = f.browser.Glob(pattern)
 	if errors.Is(err, doublestar.ErrBadPattern) {
 		return "", nil, fault.Usage(fault.Quote(pattern) + " is neither a file nor a valid pattern")
 	}
 	if err != nil {
-		return "", nil, err
+		return "", nil, withoutOperation(err)
 	}
 	base, _ = doublestar.SplitPattern(filepath.ToSlash(pattern))
 	if !asksForHidden(pattern, base) {
 		matches = slices.DeleteFunc(matches, func(path string) bool {
-			return slices.ContainsFunc(namesBelow(base, path), isHidden)
+			return slices.ContainsFunc(store.NamesBelow(base, path), isHidden)
 		})
 	}
 	if len(matches) == 0 {
@@ -67,13 +68,4 @@ func glob(pattern string) (base string, matches []string, err error) {
 func asksForHidden(pattern, base string) bool {
 	afterBase := filepath.ToSlash(pattern)[min(len(base), len(pattern)-1):]
 	return strings.Contains("/"+afterBase, "/.") || isHidden(filepath.Base(pattern))
-}
-
-// namesBelow lists the names on the way from base down to path.
-func namesBelow(base, path string) []string {
-	below, err := filepath.Rel(base, path)
-	if err != nil || below == "." {
-		return nil
-	}
-	return strings.Split(filepath.ToSlash(below), "/")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/store"
 )
 
 // Delta, Iceberg and Hudi keep the files of deleted and rewritten rows, and only their log tells which files are dead.
@@ -20,7 +21,7 @@ func (f *finder) refuseLakehouse(folder string, has func(name string) bool) erro
 		kind = "a Delta"
 	case has(".hoodie"):
 		kind = "a Hudi"
-	case has("metadata") && f.holdsIcebergMetadata(filepath.Join(folder, "metadata")):
+	case has("metadata") && f.holdsIcebergMetadata(store.Join(folder, "metadata")):
 		kind = "an Iceberg"
 	default:
 		return nil
@@ -30,26 +31,25 @@ func (f *finder) refuseLakehouse(folder string, has func(name string) bool) erro
 }
 
 func (f *finder) holdsIcebergMetadata(folder string) bool {
-	entries, _ := f.files.ReadDir(folder) // A plain file of that name holds no metadata.
+	entries, _ := f.browser.ReadDir(folder) // A plain file of that name holds no metadata.
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.Contains(entry.Name(), ".metadata.json") })
 }
 
 // refusePartOfLakehouse fails for such a table's root, its data folder, and the key=value folders below them.
 func (f *finder) refusePartOfLakehouse(folder string) error {
-	folder = filepath.Clean(folder)
 	for !f.plainFolders[folder] {
 		has := func(name string) bool {
-			_, err := f.files.Stat(filepath.Join(folder, name))
+			_, err := f.browser.Stat(store.Join(folder, name))
 			return err == nil
 		}
 		if err := f.refuseLakehouse(folder, has); err != nil {
 			return err
 		}
 		f.plainFolders[folder] = true
-		if name := filepath.Base(folder); name != "data" && !strings.Contains(name, "=") {
+		if name := filepath.Base(filepath.Clean(folder)); name != "data" && !strings.Contains(name, "=") {
 			break
 		}
-		folder = filepath.Dir(folder)
+		folder = store.Dir(folder)
 	}
 	return nil
 }

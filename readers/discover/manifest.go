@@ -2,16 +2,16 @@ package discover
 
 import (
 	"fmt"
-	"path/filepath"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 )
 
 // checkManifest compares the files that were found below a folder with its manifest, by their sizes.
 // It notes the first difference as Damage and goes on, since the check command reports that itself.
 func (f *finder) checkManifest(folder string, files []Input) error {
-	listed, err := manifest.Read(f.files, withSeparator(folder)+manifest.Name)
+	listed, err := manifest.Read(f.files, store.Join(folder, manifest.Name))
 	// Other programs write files of that name too.
 	if listed == nil && (err == nil || fault.KindOf(err) == fault.KindData) {
 		return nil
@@ -21,7 +21,7 @@ func (f *finder) checkManifest(folder string, files []Input) error {
 	}
 	sizes := make(map[string]int64, len(files))
 	for _, file := range files {
-		sizes[relativePath(folder, file.Path)] = file.Info.Size()
+		sizes[store.Relative(folder, file.Path)] = file.Info.Size()
 	}
 	for _, chunk := range listed.Files {
 		size, exists := sizes[chunk.Path]
@@ -33,7 +33,7 @@ func (f *finder) checkManifest(folder string, files []Input) error {
 			problem = fmt.Sprintf("has %d bytes, not %d", size, chunk.Bytes)
 		}
 		const advice = "write the folder again, or name its files with a glob to read them as they are"
-		path := withSeparator(folder) + filepath.FromSlash(chunk.Path)
+		path := store.Join(folder, chunk.Path)
 		f.found.Damage = fault.Data(fmt.Sprintf("%s, which %s lists, %s; %s", path, manifest.Name, problem, advice))
 	}
 	return nil

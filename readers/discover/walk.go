@@ -2,13 +2,13 @@ package discover
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 )
 
 // extensions are those of the files that are read from a folder, also with .gz or .zst after them.
@@ -27,7 +27,7 @@ func isData(name string) bool {
 
 // walk adds the files below a folder. It follows links, unless they lead back to one of the ancestors.
 func (f *finder) walk(folder Input, ancestors []fs.FileInfo) error {
-	entries, err := f.files.ReadDir(folder.Path)
+	entries, err := f.browser.ReadDir(folder.Path)
 	if err != nil {
 		return err
 	}
@@ -58,12 +58,16 @@ func (f *finder) visit(folder Input, entry fs.DirEntry, ancestors []fs.FileInfo)
 	if isHidden(name) || name == configName {
 		return nil
 	}
-	path := withSeparator(folder.Path) + name
+	path := store.Join(folder.Path, name)
 	if entry.Type().IsRegular() && !isData(name) {
 		f.found.PassedOver = append(f.found.PassedOver, path)
 		return nil
 	}
-	info, err := f.files.Stat(path)
+	if entry.IsDir() {
+		// An object may have the same name as the folder beside it.
+		path = store.WithSeparator(path)
+	}
+	info, err := f.browser.Stat(path)
 	child := Input{Path: path, Info: info, Folder: folder.Folder, Partitions: folder.Partitions}
 	// A broken link matters only if its name says that it should have been read.
 	switch {
@@ -73,7 +77,7 @@ func (f *finder) visit(folder Input, entry fs.DirEntry, ancestors []fs.FileInfo)
 		f.found.Files = append(f.found.Files, child)
 	case err != nil || !info.IsDir():
 		f.found.PassedOver = append(f.found.PassedOver, path)
-	case !slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return os.SameFile(ancestor, info) }):
+	case !slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return store.SameFile(ancestor, info) }):
 		if partition, isPartition := parsePartition(name); isPartition {
 			child.Partitions = append(slices.Clone(folder.Partitions), partition)
 		}

@@ -167,11 +167,14 @@ func (c *columnChunk) readHeader() (*storedPage, error) {
 	return p, nil
 }
 
+// usualHeaderSize is enough for a page header without long statistics.
+const usualHeaderSize = 512
+
 // decodeHeader tries ever more bytes, since nothing tells how long a header is.
 func (c *columnChunk) decodeHeader() (*storedPage, error) {
 	const maxHeaderSize = 16 << 20
 	left := max(0, c.file.Size()-c.offset)
-	for size := int64(512); ; size *= 16 {
+	for size := int64(usualHeaderSize); ; size *= 16 {
 		data := make([]byte, min(size, left))
 		if err := readAt(c.file, data, c.offset); err != nil {
 			return nil, err

@@ -3,11 +3,13 @@ package parquet
 import (
 	"context"
 	"io"
+	"iter"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"tsthin/internal/store"
 	"tsthin/readers/internal/format"
 	"tsthin/readers/internal/source"
 )
@@ -70,8 +72,31 @@ func (f *File) Open(_ context.Context, request format.Request) (format.Cursor, e
 		workers := runtime.GOMAXPROCS(0)
 		c.pagesAhead = pagesAhead(len(c.queues), workers)
 		c.smallPagesAhead = smallPagesAhead(len(c.queues), workers)
+		stream.Expect(c.chunkSpans(c.groups))
+	}
+	if request.Skim && len(c.groups) > 0 {
+		// The way to the last rows leads over every page header of the last row group.
+		stream.Expect(c.chunkSpans(c.groups[len(c.groups)-1:]))
 	}
 	return c, nil
+}
+
+// chunkSpans lists, for each row group, where the column chunks lie that the cursor reads.
+func (c *cursor) chunkSpans(groups []rowGroup) iter.Seq[[]store.Span] {
+	return func(yield func([]store.Span) bool) {
+		for _, group := range groups {
+			spans := make([]store.Span, len(c.queues))
+			for i, queue := range c.queues {
+				meta := &group.Columns[queue.leaf].MetaData
+				start := firstPageOffset(meta)
+				// The look at the last header may reach beyond the chunk.
+				spans[i] = store.Span{Start: start, End: start + meta.TotalCompressedSize + usualHeaderSize}
+			}
+			if !yield(spans) {
+				return
+			}
+		}
+	}
 }
 
 func (f *File) newQueues(request format.Request) []*pageQueue {

@@ -20,6 +20,7 @@ import (
 
 	"tsthin/internal/fault"
 	"tsthin/internal/parquetrow"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 	"tsthin/readers/internal/format"
 	"tsthin/readers/internal/source"
@@ -113,8 +114,8 @@ func openWith(t *testing.T, opener *Opener, content []byte) (*File, error) {
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	settings := &source.Settings{Progress: new(atomic.Int64)}
-	file, err := opener.Inspect(must(source.New(t.Context(), settings, path, must(os.Stat(path)), nil)))
+	settings := &source.Settings{Store: disk.Store{}, Progress: new(atomic.Int64)}
+	file, err := opener.Inspect(must(source.New(t.Context(), settings, path, must(os.Stat(path)), nil, 0)))
 	if err != nil {
 		return nil, err
 	}

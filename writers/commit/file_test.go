@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"tsthin/internal/fsys"
+	"tsthin/internal/store"
+	"tsthin/internal/store/disk"
 )
 
 func check(t *testing.T, err error) {
@@ -76,7 +78,7 @@ func TestAFileIsReplacedWholeOrNotAtAll(t *testing.T) {
 		before, err := os.Stat(path)
 		check(t, err)
 		want := "new"
-		if err := WriteFile(f.files(), path, []byte("new")); err != nil {
+		if err := store.WriteFile(disk.Store{FS: f.files()}, path, []byte("new")); err != nil {
 			want = "old"
 		}
 		if got := snapshot(t, dir); !maps.Equal(got, map[string]string{"out": want}) {
@@ -88,29 +90,6 @@ func TestAFileIsReplacedWholeOrNotAtAll(t *testing.T) {
 			t.Fatalf("operation %d leaves the mode %v", f.at, after.Mode())
 		}
 	})
-}
-
-func TestASecondWriterOfAFileIsRefused(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "out")
-	first, err := Create(fsys.FS{}, path)
-	check(t, err)
-	defer first.Abort()
-	if err := WriteFile(fsys.FS{}, path, nil); !errors.Is(err, errBusy) {
-		t.Errorf("got %v", err)
-	}
-	check(t, first.Commit())
-}
-
-func TestTheHiddenFileOfAKilledRunIsReplaced(t *testing.T) {
-	for _, name := range []string{"out", strings.Repeat("n", 250)} {
-		dir := t.TempDir()
-		path := filepath.Join(dir, name)
-		check(t, os.WriteFile(hiddenPath(path), []byte("half of an earlier result"), 0o666))
-		check(t, WriteFile(fsys.FS{}, path, []byte("new")))
-		if got := snapshot(t, dir); !maps.Equal(got, map[string]string{name: "new"}) {
-			t.Errorf("it leaves %q", got)
-		}
-	}
 }
 
 func TestOverlap(t *testing.T) {
@@ -132,7 +111,7 @@ func TestOverlap(t *testing.T) {
 		info, err := os.Stat(at(c.input))
 		check(t, err)
 		existing, _ := os.Stat(at(c.output))
-		err = RefuseOverlap(fsys.FS{}, at(c.output), existing, []Input{{Path: at(c.input), Info: info, Named: true}})
+		err = RefuseOverlap(disk.Store{}, at(c.output), existing, []Input{{Path: at(c.input), Info: info, Named: true}})
 		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%+v gives %v", c, err)
 		}

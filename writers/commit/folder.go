@@ -1,55 +1,41 @@
 package commit
 
 import (
+	"errors"
 	"fmt"
-	"path/filepath"
-
-	"golang.org/x/sync/errgroup"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 	"tsthin/writers/internal/parts"
 )
 
-// What a run keeps in its folder while it works.
-const (
-	lockName  = ".tsthin-lock"
-	stageName = ".tsthin-stage"
-)
-
-// Folder is the output folder of a run, which holds its lock.
+// Folder is the output folder of a run, which has claimed it.
 // It is for one goroutine at a time. The slices and maps that it returns stay its own, and are only to be read.
 type Folder struct {
-	files   fsys.FS
-	name    string // as the user gave it, for messages
-	root    string // with links resolved
-	inputs  []Input
-	created newFolders
-	lock    *fsys.File
-	found   survey
+	files       store.Store
+	name        string // as the user gave it, for messages
+	inputs      []Input
+	claimed     store.Folder // nil once it is released
+	found       survey
+	isCommitted bool
 
-	staged  []manifest.File
-	hasher  *hasher
-	syncing *errgroup.Group // syncs and closes the staged chunks
+	staged []manifest.File
+	hasher *hasher
 }
 
-// OpenFolder creates the folder if need be, and locks it. It refuses one with files that tsthin did not write.
+// OpenFolder creates the folder if need be, and claims it. It refuses one with files that tsthin did not write.
 // If it succeeds, the caller must call Release in the end.
-func OpenFolder(files fsys.FS, name string, inputs []Input) (*Folder, error) {
-	if info, err := files.Stat(filepath.Clean(name)); err == nil && !info.IsDir() {
+func OpenFolder(files store.Store, name string, inputs []Input) (*Folder, error) {
+	claimed, err := files.Claim(name)
+	if errors.Is(err, store.ErrIsFile) {
 		return nil, fault.Usage(fmt.Sprintf("-o %s is a file, but chunks need a folder", name))
 	}
-	root, err := files.Resolve(name)
 	if err != nil {
 		return nil, fsys.CannotWrite(name, err)
 	}
-	f := &Folder{files: files, name: name, root: root, inputs: inputs, hasher: newHasher(), syncing: newSyncGroup()}
-	f.lock, f.created, err = createLockedBelow(files, f.Path(lockName), 0o666)
-	if err != nil {
-		f.Release()
-		return nil, fsys.CannotWrite(name, err)
-	}
+	f := &Folder{files: files, name: name, inputs: inputs, claimed: claimed, hasher: newHasher()}
 	f.found, err = f.survey()
 	if err != nil {
 		f.Release()
@@ -59,9 +45,7 @@ func OpenFolder(files fsys.FS, name string, inputs []Input) (*Folder, error) {
 }
 
 // Path returns where a file of the folder lies, given its relative path with forward slashes.
-func (f *Folder) Path(relative string) string {
-	return filepath.Join(f.root, filepath.FromSlash(relative))
-}
+func (f *Folder) Path(relative string) string { return store.Join(f.claimed.Root(), relative) }
 
 // Stored returns what earlier runs left in the folder.
 func (f *Folder) Stored() parts.Stored { return f.found.stored }
@@ -69,14 +53,13 @@ func (f *Folder) Stored() parts.Stored { return f.found.stored }
 // HasResult reports whether an earlier run left a manifest or a journal.
 func (f *Folder) HasResult() bool { return f.found.hasManifest || f.found.hasJournal }
 
-// Release removes the stage and the lock and, unless there was a commit, the folders that OpenFolder created.
+// Release removes the stage and the claim and, unless there was a commit, the folders that OpenFolder created.
 // What it cannot remove, the next run does.
 func (f *Folder) Release() {
-	_ = f.syncing.Wait()
-	if f.lock != nil {
-		_ = f.files.RemoveAll(f.Path(stageName))
-		_ = removeLocked(f.files, f.lock, f.Path(lockName))
-		f.lock = nil
+	if f.claimed == nil {
+		return
 	}
-	f.created.removeEmpty(f.files)
+	_ = f.ClearStage()
+	f.claimed.Release(f.isCommitted)
+	f.claimed = nil
 }

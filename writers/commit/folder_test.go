@@ -13,6 +13,8 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
+	"tsthin/internal/store/disk"
 	"tsthin/writers/internal/parts"
 )
 
@@ -24,7 +26,7 @@ var (
 
 // publish replaces all that a folder holds.
 func publish(files fsys.FS, dir string, chunks map[string]string) error {
-	folder, err := OpenFolder(files, dir, nil)
+	folder, err := OpenFolder(disk.Store{FS: files}, dir, nil)
 	if err != nil {
 		return err
 	}
@@ -72,13 +74,13 @@ func TestACommitLeavesOnlyItsChunksAndTheirManifest(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(dir, "k=b")); err == nil {
 		t.Error("an empty key folder stays")
 	}
-	m, err := manifest.Read(fsys.FS{}, filepath.Join(dir, manifest.Name))
+	m, err := manifest.Read(disk.Store{}, filepath.Join(dir, manifest.Name))
 	check(t, err)
 	if m.Rows != 2 || len(m.Files) != 2 {
 		t.Errorf("the manifest is %+v", m)
 	}
 	for _, chunk := range m.Files {
-		mismatch, err := chunk.Mismatch(fsys.FS{}, dir)
+		mismatch, err := chunk.Mismatch(disk.Store{}, dir)
 		if err != nil || mismatch != "" {
 			t.Errorf("%s %s, %v", chunk.Path, mismatch, err)
 		}
@@ -139,7 +141,7 @@ func TestTheJournalOfACrashSurvivesAFailedRerun(t *testing.T) {
 		if err := publish(failingRename("k=c", crash), dir, newChunks); err == nil {
 			t.Fatal("the run did not fail")
 		}
-		folder, err := OpenFolder(fsys.FS{}, dir, nil)
+		folder, err := OpenFolder(disk.Store{}, dir, nil)
 		check(t, err)
 		folder.Release()
 		stored := folder.Stored()
@@ -182,9 +184,9 @@ func TestEachStepIsSyncedBeforeTheNext(t *testing.T) {
 func TestAFolderIsLockedAndGoesIfNothingIsCommitted(t *testing.T) {
 	parent := t.TempDir()
 	dir := filepath.Join(parent, "a", "b")
-	folder, err := OpenFolder(fsys.FS{}, dir, nil)
+	folder, err := OpenFolder(disk.Store{}, dir, nil)
 	check(t, err)
-	if err := publish(fsys.FS{}, dir, newChunks); !errors.Is(err, errBusy) {
+	if err := publish(fsys.FS{}, dir, newChunks); !errors.Is(err, store.ErrBusy) {
 		t.Errorf("a second run gives %v", err)
 	}
 	folder.Release()
@@ -196,7 +198,7 @@ func TestAFolderIsLockedAndGoesIfNothingIsCommitted(t *testing.T) {
 
 func TestAForeignFileIsRefusedEvenIfItComesLate(t *testing.T) {
 	dir := t.TempDir()
-	folder, err := OpenFolder(fsys.FS{}, dir, nil)
+	folder, err := OpenFolder(disk.Store{}, dir, nil)
 	check(t, err)
 	defer folder.Release()
 	check(t, folder.ClearStage())

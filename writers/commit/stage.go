@@ -1,50 +1,52 @@
 package commit
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
 	"strconv"
 
 	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 )
+
+// stageName is the hidden folder for the files that are on their way in or out.
+const stageName = ".tsthin-stage"
+
+func inStage(name string) string { return stageName + "/" + name }
+
+// stagedChunk is the relative path of the chunk with this number, until the commit.
+func stagedChunk(number int) string { return inStage("new" + strconv.Itoa(number)) }
 
 // Chunk is a file that is being written in the stage. It ends with Folder.Finish or with Abandon.
 // A folder has one open chunk at a time, which keeps no buffer that it is given.
 type Chunk struct {
 	folder *Folder
 	path   string // where it will lie, relative to the folder
-	file   writeBehind
+	file   store.NewFile
 	size   int64
 }
 
 // ClearStage drops all staged chunks. It must be called before the first Stage.
 func (f *Folder) ClearStage() error {
-	_ = f.syncing.Wait() // Those files are about to go.
-	f.syncing = newSyncGroup()
+	_ = f.claimed.Flush() // Those files are about to go.
 	f.staged = nil
-	if err := f.files.RemoveAll(f.Path(stageName)); err != nil {
-		return fsys.CannotWrite(f.name, err)
-	}
-	return fsys.CannotWrite(f.name, f.files.MkdirAll(f.Path(stageName)))
+	return fsys.CannotWrite(f.name, f.claimed.RemoveAll(stageName))
 }
 
 // Stage starts the chunk that a commit will move to a relative path.
 func (f *Folder) Stage(relative string) (*Chunk, error) {
-	file, err := f.createNew(f.StagedPath(len(f.staged)))
+	file, err := f.claimed.Create(stagedChunk(len(f.staged)))
 	if err != nil {
 		return nil, fsys.CannotWrite(f.name, err)
 	}
-	return &Chunk{folder: f, path: relative, file: writeBehind{File: file}}, nil
+	return &Chunk{folder: f, path: relative, file: file}, nil
 }
 
 // Finish adds a whole chunk to the staged ones, and returns its entry.
-// The chunk is synced in the background, and Commit reports any failure of that.
+// The chunk is stored in the background, and Commit reports any failure of that.
 func (f *Folder) Finish(chunk *Chunk, rows int64) manifest.File {
 	entry := manifest.File{Path: chunk.path, Rows: rows, Bytes: chunk.size, SHA256: f.hasher.sum()}
 	f.staged = append(f.staged, entry)
-	f.syncing.Go(func() error { return syncAndClose(chunk.file.File) })
+	chunk.file.Finish()
 	return entry
 }
 
@@ -52,18 +54,7 @@ func (f *Folder) Finish(chunk *Chunk, rows int64) manifest.File {
 func (f *Folder) Staged() []manifest.File { return f.staged }
 
 // StagedPath returns where the chunk with this number lies until the commit.
-func (f *Folder) StagedPath(number int) string { return f.inStage("new" + strconv.Itoa(number)) }
-
-func (f *Folder) inStage(name string) string { return filepath.Join(f.root, stageName, name) }
-
-func (f *Folder) createNew(path string) (*fsys.File, error) {
-	return f.files.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-}
-
-func syncAndClose(file *fsys.File) error {
-	err := file.Sync()
-	return errors.Join(err, file.Close())
-}
+func (f *Folder) StagedPath(number int) string { return f.Path(stagedChunk(number)) }
 
 func (c *Chunk) Write(data []byte) (int, error) {
 	c.folder.hasher.write(data)
@@ -75,5 +66,5 @@ func (c *Chunk) Write(data []byte) (int, error) {
 // Abandon closes an unfinished chunk. The stage must be cleared before it takes another.
 func (c *Chunk) Abandon() {
 	c.folder.hasher.sum() // This resets the hasher.
-	c.file.Drop()
+	c.file.Abandon()
 }

@@ -3,12 +3,12 @@ package commit
 import (
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 	"tsthin/writers/internal/parts"
 )
 
@@ -45,7 +45,7 @@ func (f *Folder) survey() (survey, error) {
 
 // isIntact reports whether a chunk has the size and the checksum of its entry.
 func (f *Folder) isIntact(chunk manifest.File) (bool, error) {
-	mismatch, err := chunk.Mismatch(f.files, f.root)
+	mismatch, err := chunk.Mismatch(f.files, f.claimed.Root())
 	return mismatch == "", err
 }
 
@@ -75,7 +75,8 @@ func pathsIn(manifests ...*manifest.Manifest) map[string]bool {
 // listChunks returns the sizes of the visible files by path, and refuses a file that is not expected.
 func (f *Folder) listChunks(expected map[string]bool) (map[string]int64, error) {
 	sizes := map[string]int64{}
-	err := f.walk(".", func(relative string, entry fs.DirEntry) error {
+	root := store.WithSeparator(f.claimed.Root())
+	err := f.walk(f.files.Browse(root), "", func(relative string, entry fs.DirEntry) error {
 		if !expected[relative] || !entry.Type().IsRegular() {
 			return fault.Usage(fmt.Sprintf("-o %s holds %s, which tsthin did not write; move it, or choose an empty folder",
 				f.name, fault.Quote(relative)))
@@ -100,19 +101,19 @@ func (f *Folder) refuseStdin(relative string, info fs.FileInfo) error {
 	return RefuseOverlap(f.files, f.Path(relative), info, f.inputs[i:i+1])
 }
 
-// walk visits the files below dir, except for hidden ones, the manifest and the index.
-func (f *Folder) walk(dir string, visit func(relative string, entry fs.DirEntry) error) error {
-	entries, err := f.files.ReadDir(f.Path(dir))
+// walk visits the files below dir, except for hidden ones, the manifest and the index. dir is empty or ends in a slash.
+func (f *Folder) walk(browser store.Browser, dir string, visit func(relative string, entry fs.DirEntry) error) error {
+	entries, err := browser.ReadDir(f.Path(dir))
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		relative := path.Join(dir, entry.Name())
+		relative := dir + entry.Name()
 		switch {
 		case strings.HasPrefix(entry.Name(), "."), relative == manifest.Name, relative == manifest.IndexName:
 			continue
 		case entry.IsDir():
-			err = f.walk(relative, visit)
+			err = f.walk(browser, relative+"/", visit)
 		default:
 			err = visit(relative, entry)
 		}

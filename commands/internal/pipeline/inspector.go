@@ -35,7 +35,7 @@ type chunkTable struct {
 func (i inspector) open(paths []string, dialect writers.Dialect, options readers.Options) (*chunkTable, error) {
 	var inputs []discover.Input
 	for _, path := range paths {
-		info, err := i.options.Read.FS.Stat(path)
+		info, err := i.options.Write.Store.Stat(path)
 		if err != nil {
 			return nil, err
 		}
@@ -46,6 +46,7 @@ func (i inspector) open(paths []string, dialect writers.Dialect, options readers
 	options.NoHeader = dialect.Headless
 	options.Skip = new(0)
 	options.Threads = i.options.Read.Threads
+	options.Store = i.options.Write.Store
 	options.FS = i.options.Read.FS
 	options.TempDir = i.options.Read.TempDir
 	dataset, err := readers.Open(i.ctx, inputs, options)

@@ -1,17 +1,16 @@
 package report
 
 import (
-	"path/filepath"
 	"slices"
 
 	"tsthin/internal/fault"
-	"tsthin/internal/fsys"
 	"tsthin/internal/manifest"
+	"tsthin/internal/store"
 	"tsthin/readers/discover"
 )
 
 // Mismatches lists how the folders among the inputs differ from their manifests.
-func Mismatches(files fsys.FS, inputs discover.Inputs) ([]string, error) {
+func Mismatches(files store.Store, inputs discover.Inputs) ([]string, error) {
 	var all []string
 	for _, folder := range inputs.Folders {
 		mismatches, err := folderMismatches(files, folder.Path, inputs)
@@ -23,24 +22,28 @@ func Mismatches(files fsys.FS, inputs discover.Inputs) ([]string, error) {
 	return all, nil
 }
 
-func folderMismatches(files fsys.FS, folder string, inputs discover.Inputs) ([]string, error) {
-	stored, err := manifest.Read(files, filepath.Join(folder, manifest.Name))
+func folderMismatches(files store.Store, folder string, inputs discover.Inputs) ([]string, error) {
+	stored, err := manifest.Read(files, store.Join(folder, manifest.Name))
 	switch {
 	case err != nil && fault.KindOf(err) == fault.KindData:
 		return []string{err.Error()}, nil
 	case err != nil || stored == nil:
 		return nil, err
 	}
+	problems := make([]string, len(stored.Files))
+	err = store.ForEach(len(problems), files.Concurrency(folder), func(i int) (err error) {
+		problems[i], err = stored.Files[i].Mismatch(files, folder)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	var mismatches []string
 	isListed := map[string]bool{}
-	for _, file := range stored.Files {
+	for i, file := range stored.Files {
 		isListed[file.Path] = true
-		problem, err := file.Mismatch(files, folder)
-		if err != nil {
-			return nil, err
-		}
-		if problem != "" {
-			mismatches = append(mismatches, filepath.Join(folder, file.Path)+" "+problem)
+		if problems[i] != "" {
+			mismatches = append(mismatches, store.Join(folder, file.Path)+" "+problems[i])
 		}
 	}
 	for _, file := range slices.Concat(inputs.Files, inputs.Unchosen) {

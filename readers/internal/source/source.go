@@ -2,23 +2,27 @@ package source
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
+	"path"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/text/encoding"
 
 	"tsthin/internal/fsys"
 	"tsthin/internal/spill"
+	"tsthin/internal/store"
+	"tsthin/internal/store/disk"
 )
 
 // Settings are the same for all sources of a run, and do not change during it.
 type Settings struct {
-	FS       fsys.FS
+	Store    store.Store
+	FS       fsys.FS // for pipes and their copies
 	TempDir  string
 	Encoding encoding.Encoding // nil for UTF-8
 	Live     bool              // hand over bytes as they arrive
@@ -36,20 +40,24 @@ type Source struct {
 	wrapping wrapping
 
 	// These describe a regular file.
-	stdin       *fsys.File // set if the file is the standard input, which has no path to open it by
-	start, size int64      // the part of the file that is read
-	version     version
+	version     store.Version
+	start, size int64       // the part of the file that is read
+	tookUnended atomic.Bool // a last record with no line end was read as a whole one
 
 	pipe         *pipe // nil for a regular file
 	decompressed *pipe // the copy that OpenAt makes of compressed content
 }
 
 // IsRegular is false for a file that is read as a pipe. Those include the files in /proc, which have content but no size.
-func IsRegular(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.Size() > 0 }
+func IsRegular(info fs.FileInfo) bool {
+	hasTrueSize := info.Size() > 0 || store.ObjectOf(info).Path != ""
+	return info.Mode().IsRegular() && hasTrueSize
+}
 
-// New prepares the file called name, or stdin if that is not nil. info describes that file.
-func New(ctx context.Context, settings *Settings, name string, info fs.FileInfo, stdin *os.File) (*Source, error) {
-	s := &Source{Name: name, settings: settings, fill: fillWhole, size: info.Size(), version: version{info: info}}
+// New prepares the file called name, or stdin if that is not nil. info describes that file, and order is its place
+// among the inputs.
+func New(ctx context.Context, settings *Settings, name string, info fs.FileInfo, stdin *os.File, order int) (*Source, error) {
+	s := &Source{Name: name, settings: settings, fill: fillWhole, size: info.Size()}
 	if settings.Live {
 		s.fill = fillWithArrived
 	}
@@ -61,12 +69,14 @@ func New(ctx context.Context, settings *Settings, name string, info fs.FileInfo,
 		if err != nil {
 			return nil, err
 		}
-		s.stdin = settings.FS.Wrap(stdin)
+		s.version = disk.PinStdin(settings.FS.Wrap(stdin), name, info)
 		s.start = start
 		s.size -= start
 	case stdin != nil:
 		s.readAsPipe(ctx, settings.FS.Wrap(stdin), false)
-	case !regular:
+	case regular:
+		s.version = settings.Store.Pin(name, info, order)
+	default:
 		// Opening a named pipe blocks until it has a writer.
 		file, err := fsys.Interruptible(ctx, func() (*fsys.File, error) { return settings.FS.Open(name) })
 		if err != nil {
@@ -159,12 +169,13 @@ func (s *Source) OpenAt() (*Stream, error) {
 			return nil, err
 		}
 		defer stream.Close()
+		stream.ExpectAll()
 		s.decompressed = newPipe(stream, s.createTemp)
 		return s.openCopy(s.decompressed)
 	case s.pipe != nil:
 		return s.openCopy(s.pipe)
 	}
-	return s.openFile()
+	return s.openFile(store.Random)
 }
 
 func (s *Source) openCopy(p *pipe) (*Stream, error) {
@@ -177,7 +188,7 @@ func (s *Source) openCopy(p *pipe) (*Stream, error) {
 // openRaw reads the bytes as they are stored, without decompressing or decoding them.
 func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
 	if s.pipe == nil {
-		return s.openFile()
+		return s.openFile(s.likelyAccess())
 	}
 	reader := &pipeReader{pipe: s.pipe, stopAtCap: stopAtCap}
 	read := func(data []byte) (int, error) {
@@ -188,42 +199,40 @@ func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
 	return &Stream{Reader: readFunc(read), fill: s.fill}, nil
 }
 
-func (s *Source) openFile() (*Stream, error) {
-	file := s.stdin
-	var closers []func()
-	if file == nil {
-		opened, err := s.settings.FS.Open(s.Name)
-		if err != nil {
-			return nil, err
-		}
-		file = opened
-		closers = append(closers, opened.Drop)
+// likelyAccess goes by the name, since the first look at a file comes before its format is known.
+// Of a Parquet file, that look needs only the magic number.
+func (s *Source) likelyAccess() store.Access {
+	if extension := strings.ToLower(path.Ext(s.Name)); extension == ".parquet" || extension == ".pq" {
+		return store.Random
 	}
-	stream := s.streamOf(file, s.start, s.size)
-	stream.closers = closers
-	if err := s.checkOpened(file); err != nil {
-		stream.Close()
+	return store.Sequential
+}
+
+func (s *Source) openFile(access store.Access) (*Stream, error) {
+	file, err := s.version.Open(access)
+	if err != nil {
 		return nil, err
 	}
+	stream := s.streamOf(file, s.start, s.size)
+	stream.file = file
+	stream.whole = store.Span{Start: s.start, End: s.start + s.size}
+	stream.closers = append(stream.closers, file.Close)
 	return stream, nil
 }
 
 func (s *Source) streamOf(file io.ReaderAt, start, size int64) *Stream {
-	section := io.NewSectionReader(watchedFile{source: s, file: file}, start, size)
+	section := io.NewSectionReader(watchedFile{progress: s.settings.Progress, file: file}, start, size)
 	return &Stream{Reader: section, At: section, fill: s.fill}
 }
 
-// watchedFile reports progress, and fails if the file turns out shorter than it was found.
+// watchedFile reports progress.
 type watchedFile struct {
-	source *Source
-	file   io.ReaderAt
+	progress *atomic.Int64
+	file     io.ReaderAt
 }
 
 func (w watchedFile) ReadAt(data []byte, offset int64) (int, error) {
 	n, err := w.file.ReadAt(data, offset)
-	w.source.settings.Progress.Add(int64(n))
-	if errors.Is(err, io.EOF) && n < len(data) {
-		return n, w.source.changed("cut short")
-	}
+	w.progress.Add(int64(n))
 	return n, err
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"tsthin/internal/fault"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 )
 
@@ -44,7 +45,8 @@ func fileSource(t *testing.T, content string) *Source {
 	must(t, os.WriteFile(path, []byte(content), 0o666))
 	info, err := os.Stat(path)
 	must(t, err)
-	src, err := New(t.Context(), &Settings{TempDir: t.TempDir(), Progress: new(atomic.Int64)}, path, info, nil)
+	settings := &Settings{Store: disk.Store{}, TempDir: t.TempDir(), Progress: new(atomic.Int64)}
+	src, err := New(t.Context(), settings, path, info, nil, 0)
 	must(t, err)
 	t.Cleanup(src.Close)
 	return src
@@ -55,7 +57,8 @@ func stdinSource(t *testing.T, stdin *os.File, live bool) *Source {
 	t.Cleanup(func() { _ = stdin.Close() })
 	info, err := stdin.Stat()
 	must(t, err)
-	src, err := New(t.Context(), &Settings{TempDir: t.TempDir(), Live: live, Progress: new(atomic.Int64)}, "stdin", info, stdin)
+	settings := &Settings{TempDir: t.TempDir(), Live: live, Progress: new(atomic.Int64)}
+	src, err := New(t.Context(), settings, "stdin", info, stdin, 0)
 	must(t, err)
 	t.Cleanup(src.Close)
 	return src

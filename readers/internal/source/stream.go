@@ -3,7 +3,10 @@ package source
 import (
 	"errors"
 	"io"
+	"iter"
 	"slices"
+
+	"tsthin/internal/store"
 )
 
 // Stream is one reading of a source. Calls of Read and ReadMore must not overlap. At may be read concurrently.
@@ -13,6 +16,18 @@ type Stream struct {
 
 	fill    fillFunc
 	closers []func()
+	file    store.Reader // nil for a pipe or a copy
+	whole   store.Span   // the part of file that is read
+}
+
+// ExpectAll says that the stream will be read to its end, so that a distant store can fetch it ahead.
+func (s *Stream) ExpectAll() { s.Expect(slices.Values([][]store.Span{{s.whole}})) }
+
+// Expect is ExpectAll for a stream of which only some spans will be read, as store.Reader describes them.
+func (s *Stream) Expect(stages iter.Seq[[]store.Span]) {
+	if s.file != nil {
+		s.file.Expect(stages)
+	}
 }
 
 // Stop says why ReadMore returned.

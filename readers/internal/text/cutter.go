@@ -99,6 +99,9 @@ func NewCutter(ctx context.Context, src *source.Source, framing Framing, request
 	if err != nil {
 		return nil, err
 	}
+	if skipsMost := request.Probe || request.Skim && stream.At != nil; !skipsMost {
+		stream.ExpectAll()
+	}
 	if request.Probe {
 		framing.BlockSize = min(framing.BlockSize, probeSize)
 	} else if framing.LineLength > 0 && !request.Skim {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tsthin/internal/spill"
+	"tsthin/internal/store/disk"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/writers"
@@ -40,7 +41,7 @@ func write(t *testing.T, layout *Layout) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "out.csv")
 	budget := &spill.Budget{Limit: 16 << 20}
-	output, err := writers.Open(t.Context(), writers.Options{Path: path, Budget: budget}, nil, nil)
+	output, err := writers.Open(t.Context(), writers.Options{Path: path, Store: disk.Store{}, Budget: budget}, nil, nil)
 	check(t, err)
 	defer output.Abort()
 	_, chooseErr := output.Choose(table.NDJSON)

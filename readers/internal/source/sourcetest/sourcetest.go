@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"tsthin/internal/store/disk"
 	"tsthin/readers/internal/source"
 )
 
@@ -54,8 +55,9 @@ func newPipe(t testing.TB, settings *source.Settings) (*source.Source, *os.File)
 
 func newSource(t testing.TB, settings *source.Settings, name string, info os.FileInfo, stdin *os.File) *source.Source {
 	t.Helper()
+	settings.Store = disk.Store{}
 	settings.Progress = new(atomic.Int64)
-	src, err := source.New(t.Context(), settings, name, info, stdin)
+	src, err := source.New(t.Context(), settings, name, info, stdin, 0)
 	must(t, err)
 	t.Cleanup(src.Close)
 	return src

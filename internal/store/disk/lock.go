@@ -1,4 +1,4 @@
-package commit
+package disk
 
 import (
 	"errors"
@@ -7,16 +7,14 @@ import (
 	"os"
 
 	"tsthin/internal/fsys"
+	"tsthin/internal/store"
 )
 
-var (
-	errBusy = errors.New("another tsthin is writing there")
-	// errTryAgain means that the path is free now, or names another file than it did a moment ago.
-	errTryAgain = errors.New("the locked file has changed")
-)
+// errTryAgain means that the path is free now, or names another file than it did a moment ago.
+var errTryAgain = errors.New("the locked file has changed")
 
 // createLocked creates a file and locks it. It replaces a file that a killed run left behind,
-// and returns errBusy for one that a living run has locked.
+// and returns store.ErrBusy for one that a living run has locked.
 func createLocked(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, error) {
 	const tries = 8
 	for range tries {
@@ -25,7 +23,7 @@ func createLocked(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, err
 			return file, err
 		}
 	}
-	return nil, errBusy
+	return nil, store.ErrBusy
 }
 
 func tryCreateLocked(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, error) {
@@ -52,7 +50,7 @@ func tryCreateLocked(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, 
 		return nil, fmt.Errorf("it cannot be locked: %w", fsys.WithoutPath(err))
 	case !granted:
 		file.Drop()
-		return nil, errBusy
+		return nil, store.ErrBusy
 	case !isInPlace:
 		file.Drop()
 		return nil, errTryAgain

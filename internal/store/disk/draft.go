@@ -1,4 +1,4 @@
-package commit
+package disk
 
 import (
 	"crypto/sha256"
@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 
 	"tsthin/internal/fsys"
+	"tsthin/internal/store"
 )
 
-// File is written under a hidden name beside its target, and takes the target's place when it is whole.
-// It is for one goroutine at a time, and keeps no buffer that it is given.
-type File struct {
+// draft is written under a hidden name beside its target, and takes the target's place when it is whole.
+type draft struct {
 	files   fsys.FS
 	target  string
 	hidden  string
@@ -20,9 +20,10 @@ type File struct {
 	file    *writeBehind // nil once it is closed
 }
 
-// Create starts the file that will replace the one at path, after following links, and have its permissions.
-// It makes the missing folders above it. The caller must call Abort in the end.
-func Create(files fsys.FS, path string) (*File, error) {
+// Replace implements store.Store. It follows links, and makes the missing folders above the file.
+// The new file gets the permissions of the old one.
+func (s Store) Replace(path string) (store.Draft, error) {
+	files := s.FS
 	target, err := files.Resolve(path)
 	if err != nil {
 		return nil, fsys.CannotWrite(path, err)
@@ -45,7 +46,7 @@ func Create(files fsys.FS, path string) (*File, error) {
 	if old != nil {
 		file.Resemble(old)
 	}
-	return &File{files: files, target: target, hidden: hidden, created: created, file: &writeBehind{File: file}}, nil
+	return &draft{files: files, target: target, hidden: hidden, created: created, file: &writeBehind{File: file}}, nil
 }
 
 // hiddenPath is the same for every run with this target, so that the file there also serves as their lock.
@@ -58,16 +59,14 @@ func hiddenPath(target string) string {
 	return filepath.Join(filepath.Dir(target), "."+name+".tsthin-part")
 }
 
-func (f *File) Write(data []byte) (int, error) {
+func (f *draft) Write(data []byte) (int, error) {
 	n, err := f.file.Write(data)
 	return n, fsys.CannotWrite(f.target, err)
 }
 
-// Empty drops all that was written.
-func (f *File) Empty() error { return fsys.CannotWrite(f.target, f.file.Empty()) }
+func (f *draft) Empty() error { return fsys.CannotWrite(f.target, f.file.Empty()) }
 
-// Commit puts the file in place.
-func (f *File) Commit() error {
+func (f *draft) Commit() error {
 	if err := f.file.Sync(); err != nil {
 		return fsys.CannotWrite(f.target, err)
 	}
@@ -83,7 +82,7 @@ func (f *File) Commit() error {
 	return nil
 }
 
-func (f *File) renameOrRemove() error {
+func (f *draft) renameOrRemove() error {
 	err := f.files.Rename(f.hidden, f.target)
 	if err != nil {
 		_ = f.files.Remove(f.hidden) // If it stays, the next run removes it.
@@ -91,24 +90,11 @@ func (f *File) renameOrRemove() error {
 	return err
 }
 
-// Abort removes the file, and the folders that were made for it, unless it is committed.
-func (f *File) Abort() {
+// Abort also removes the folders that were made for the file.
+func (f *draft) Abort() {
 	if f.file != nil {
 		_ = removeLocked(f.files, f.file.File, f.hidden) // If it stays, the next run removes it.
 		f.file = nil
 	}
 	f.created.removeEmpty(f.files)
-}
-
-// WriteFile writes a small file whole or not at all.
-func WriteFile(files fsys.FS, path string, content []byte) error {
-	f, err := Create(files, path)
-	if err != nil {
-		return err
-	}
-	defer f.Abort()
-	if _, err := f.Write(content); err != nil {
-		return err
-	}
-	return f.Commit()
 }

@@ -1,4 +1,4 @@
-package commit
+package disk
 
 import (
 	"golang.org/x/sync/errgroup"

@@ -1,0 +1,39 @@
+package s3
+
+import (
+	"context"
+
+	"tsthin/internal/fsys"
+	"tsthin/internal/store"
+)
+
+// draft implements store.Draft.
+type draft struct{ upload upload }
+
+// Replace implements store.Store.
+func (s *Store) Replace(path string) (store.Draft, error) {
+	return &draft{upload: upload{store: s, to: locate(path)}}, nil
+}
+
+func (d *draft) Write(data []byte) (int, error) {
+	n, err := d.upload.Write(data)
+	return n, fsys.CannotWrite(d.upload.to.String(), err)
+}
+
+func (d *draft) Empty() error {
+	d.upload.abort()
+	return nil
+}
+
+func (d *draft) Commit() error {
+	s := d.upload.store
+	finish := d.upload.end(func() error { return context.Cause(s.ctx) })
+	if err := finish(); err != nil {
+		return fsys.CannotWrite(d.upload.to.String(), err)
+	}
+	// What is left of this key's uploads is that of a killed run, or of one that this run has overtaken.
+	s.client.abortUploadsOf(s.ctx, d.upload.to, nil)
+	return nil
+}
+
+func (d *draft) Abort() { d.upload.abort() }

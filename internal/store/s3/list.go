@@ -1,0 +1,133 @@
+package s3
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+
+	"tsthin/internal/store"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+)
+
+// stat takes a path for an object if there is one, and else for a folder. isThere tells whether that folder holds anything.
+func (c *client) stat(ctx context.Context, path string, isThere func(folder location) (bool, error)) (fs.FileInfo, error) {
+	at := locate(path)
+	if !at.isFolder() {
+		object, err := c.head(ctx, at)
+		if err == nil {
+			return object, nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	holdsAny, err := isThere(at.asFolder())
+	switch {
+	case err != nil:
+		return nil, pathErrorAt(at, err)
+	case !holdsAny && at.key != "":
+		return nil, pathError("stat", at, errAbsent)
+	}
+	return folderInfo(at.asFolder()), nil
+}
+
+// pathErrorAt makes an error name the user's path, and not that of the request which failed.
+func pathErrorAt(at location, err error) error {
+	if failed, hasPath := errors.AsType[*fs.PathError](err); hasPath {
+		return pathError(failed.Op, at, failed.Err)
+	}
+	return err
+}
+
+func (c *client) head(ctx context.Context, at location) (*info, error) {
+	object := &info{at: at, name: path.Base(at.key)}
+	err := c.do(ctx, "stat", at, func(api *sdk.Client) error {
+		reply, err := api.HeadObject(ctx, &sdk.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
+		if err == nil {
+			object.size = aws.ToInt64(reply.ContentLength)
+			object.modified = aws.ToTime(reply.LastModified)
+			object.etag = aws.ToString(reply.ETag)
+			object.upload = reply.Metadata[uploadMark]
+		}
+		return err
+	})
+	if status := failureOf(err).status; status == http.StatusForbidden || status == http.StatusBadRequest {
+		// Only the refusal of a GET comes with the service's reason.
+		firstByte := download{from: at, rest: store.Span{End: 1}, out: io.Discard}
+		return nil, cmp.Or(c.download(ctx, &firstByte), err)
+	}
+	return object, err
+}
+
+func (c *client) holdsAny(ctx context.Context, folder location) (bool, error) {
+	page, err := c.listPage(ctx, folder, sdk.ListObjectsV2Input{MaxKeys: aws.Int32(1)})
+	return err == nil && len(page.Contents) > 0, err
+}
+
+// depth is how far a listing goes.
+type depth int
+
+const (
+	allKeys  depth = iota
+	oneLevel       // the keys that have a slash after the prefix are only shown as their folder
+)
+
+// list visits what starts with a prefix.
+func (c *client) list(ctx context.Context, prefix location, depth depth, visit func(*info)) error {
+	var query sdk.ListObjectsV2Input
+	if depth == oneLevel {
+		query.Delimiter = aws.String("/")
+	}
+	for {
+		page, err := c.listPage(ctx, prefix, query)
+		if err != nil {
+			return err
+		}
+		for _, object := range page.Contents {
+			visit(&info{
+				at:       prefix.withKey(plainKey(object.Key, page.EncodingType)),
+				size:     aws.ToInt64(object.Size),
+				modified: aws.ToTime(object.LastModified),
+				etag:     aws.ToString(object.ETag),
+			})
+		}
+		for _, folder := range page.CommonPrefixes {
+			visit(folderInfo(prefix.withKey(plainKey(folder.Prefix, page.EncodingType))))
+		}
+		if !aws.ToBool(page.IsTruncated) {
+			return nil
+		}
+		if page.NextContinuationToken == nil {
+			return pathError("list", prefix, errors.New("the service does not say how its listing goes on"))
+		}
+		query.ContinuationToken = page.NextContinuationToken
+	}
+}
+
+func (c *client) listPage(ctx context.Context, prefix location, query sdk.ListObjectsV2Input) (*sdk.ListObjectsV2Output, error) {
+	query.Bucket = &prefix.bucket
+	query.Prefix = &prefix.key
+	query.EncodingType = types.EncodingTypeUrl // XML cannot carry every character of a key.
+	var page *sdk.ListObjectsV2Output
+	err := c.do(ctx, "list", prefix, func(api *sdk.Client) (err error) {
+		page, err = api.ListObjectsV2(ctx, &query)
+		return err
+	})
+	return page, err
+}
+
+// plainKey undoes the encoding that a listing says it has used.
+func plainKey(key *string, encoding types.EncodingType) string {
+	if plain, err := url.QueryUnescape(aws.ToString(key)); err == nil && encoding == types.EncodingTypeUrl {
+		return plain
+	}
+	return aws.ToString(key)
+}

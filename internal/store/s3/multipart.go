@@ -1,0 +1,115 @@
+package s3
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+)
+
+const (
+	// mostParts is the service's limit for one object.
+	mostParts = 10_000
+	// uploadMark is the key of the metadata by which a run knows an object as its own.
+	uploadMark = "tsthin-upload"
+)
+
+// multipart is an upload that the service has begun. It must end with complete or abort, or the service keeps its parts.
+// Its requests outlast a signal, since one that was broken off might have begun an upload that nobody knows of.
+type multipart struct {
+	ctx    context.Context
+	client *client
+	to     location
+	id     *string
+	mark   string
+	parts  []*types.CompletedPart
+}
+
+func (s *Store) beginMultipart(to location) (*multipart, error) {
+	m := &multipart{ctx: context.WithoutCancel(s.ctx), client: s.client, to: to, mark: rand.Text()}
+	attempts := 0
+	err := s.client.do(m.ctx, "write", to, func(api *sdk.Client) error {
+		attempts++
+		query := &sdk.CreateMultipartUploadInput{Bucket: &to.bucket, Key: &to.key, Metadata: map[string]string{uploadMark: m.mark}}
+		reply, err := api.CreateMultipartUpload(m.ctx, query)
+		if err == nil {
+			m.id = reply.UploadId
+		}
+		return err
+	})
+	// An attempt whose reply was lost has begun an upload too.
+	if attempts > 1 || err != nil && !failureOf(err).wasRefused() {
+		s.client.abortUploadsOf(m.ctx, to, m.id)
+	}
+	return m, err
+}
+
+// addPart returns the next part, whose ETag the caller has to set.
+func (m *multipart) addPart() *types.CompletedPart {
+	part := &types.CompletedPart{PartNumber: aws.Int32(int32(len(m.parts) + 1))}
+	m.parts = append(m.parts, part)
+	return part
+}
+
+func (m *multipart) complete() error {
+	var whole types.CompletedMultipartUpload
+	for _, part := range m.parts {
+		whole.Parts = append(whole.Parts, *part)
+	}
+	err := m.client.do(m.ctx, "write", m.to, func(api *sdk.Client) error {
+		query := &sdk.CompleteMultipartUploadInput{Bucket: &m.to.bucket, Key: &m.to.key, UploadId: m.id, MultipartUpload: &whole}
+		_, err := api.CompleteMultipartUpload(m.ctx, query)
+		return err
+	})
+	if err == nil {
+		return nil
+	}
+	// An attempt whose reply was lost may have completed it.
+	if object, headErr := m.client.head(m.ctx, m.to); headErr == nil && object.upload == m.mark {
+		return nil
+	}
+	return err
+}
+
+func (m *multipart) abort() { m.client.abortUpload(m.ctx, m.to, m.id) }
+
+// abortUpload ignores a failure, since the next run to that path aborts what is left.
+func (c *client) abortUpload(ctx context.Context, at location, id *string) {
+	_ = c.do(ctx, "write", at, func(api *sdk.Client) error {
+		_, err := api.AbortMultipartUpload(ctx, &sdk.AbortMultipartUploadInput{Bucket: &at.bucket, Key: &at.key, UploadId: id})
+		return err
+	})
+}
+
+// abortUploadsOf aborts the unfinished uploads of one key, except for the one with the id that is spared.
+func (c *client) abortUploadsOf(ctx context.Context, at location, spared *string) {
+	c.abortUploads(ctx, at, func(key, id string) bool { return key == at.key && id != aws.ToString(spared) })
+}
+
+// abortUploads aborts those of the unfinished uploads below a prefix that are chosen.
+// It ignores a failure, since a run may well be allowed to write, and not to list the uploads.
+func (c *client) abortUploads(ctx context.Context, prefix location, isChosen func(key, id string) bool) {
+	query := sdk.ListMultipartUploadsInput{Bucket: &prefix.bucket, Prefix: &prefix.key}
+	for {
+		var page *sdk.ListMultipartUploadsOutput
+		err := c.do(ctx, "list", prefix, func(api *sdk.Client) (err error) {
+			page, err = api.ListMultipartUploads(ctx, &query)
+			return err
+		})
+		if err != nil {
+			return
+		}
+		for _, upload := range page.Uploads {
+			if key := aws.ToString(upload.Key); isChosen(key, aws.ToString(upload.UploadId)) {
+				c.abortUpload(ctx, prefix.withKey(key), upload.UploadId)
+			}
+		}
+		if !aws.ToBool(page.IsTruncated) || len(page.Uploads) == 0 {
+			return
+		}
+		query.KeyMarker = page.NextKeyMarker
+		query.UploadIdMarker = page.NextUploadIdMarker
+	}
+}

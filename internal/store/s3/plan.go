@@ -1,0 +1,63 @@
+package s3
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"tsthin/internal/store"
+)
+
+const (
+	// leastPiece bounds the number of requests where a stage has very many spans.
+	leastPiece = 128 << 10
+	// widestGap is how many unwanted bytes between two spans cost less than another request.
+	widestGap = 4 << 10
+)
+
+// planRequests cuts the stages of Reader.Expect into ranges to ask for, in the order in which they will be needed.
+// window is how many bytes may be fetched ahead.
+func planRequests(stages iter.Seq[[]store.Span], size, window int64) []store.Span {
+	longest := max(window/piecesPerWindow, leastPiece)
+	var requests []store.Span
+	for spans := range stages {
+		// The window must have room for a few pieces of each span.
+		length := max(min(longest, window/4/int64(max(len(spans), 1))), leastPiece)
+		for _, next := range interleave(spans, size, length) {
+			if last := len(requests) - 1; last >= 0 && canJoin(requests[last], next, length) {
+				requests[last].End = max(requests[last].End, next.End)
+			} else {
+				requests = append(requests, next)
+			}
+		}
+	}
+	return requests
+}
+
+func canJoin(first, second store.Span, length int64) bool {
+	follows := first.Start <= second.Start && second.Start <= first.End+widestGap
+	return follows && second.End-first.Start <= length
+}
+
+// interleave cuts spans into pieces of a length, and orders those by how far into its span each one starts.
+// The spans may come from a damaged footer, so it drops what lies outside the object.
+func interleave(spans []store.Span, size, length int64) []store.Span {
+	type placed struct {
+		store.Span
+		progress float64
+	}
+	var pieces []placed
+	for _, span := range spans {
+		span = store.Span{Start: max(span.Start, 0), End: min(span.End, size)}
+		for start := span.Start; start < span.End; start += length {
+			piece := store.Span{Start: start, End: min(start+length, span.End)}
+			pieces = append(pieces, placed{Span: piece, progress: float64(start-span.Start) / float64(span.Len())})
+		}
+	}
+	slices.SortStableFunc(pieces, func(a, b placed) int { return cmp.Compare(a.progress, b.progress) })
+	ordered := make([]store.Span, len(pieces))
+	for i, piece := range pieces {
+		ordered[i] = piece.Span
+	}
+	return ordered
+}

@@ -1,0 +1,64 @@
+package s3
+
+import (
+	"context"
+	"io"
+	"io/fs"
+
+	"tsthin/internal/fsys"
+	"tsthin/internal/spill"
+	"tsthin/internal/store"
+)
+
+// mostRequests is how many requests may run at once for one purpose.
+const mostRequests = 64
+
+// Store implements store.Store.
+type Store struct {
+	// ctx ends reading and uploading. A commit and a clean-up go on without it, since they must not stop halfway.
+	ctx         context.Context
+	client      *client
+	budget      *spill.Budget
+	concurrency int
+	cache       *cache
+	sending     *sendingRoom
+}
+
+// New returns a store whose buffers count against a budget. It reads the AWS settings only at its first request.
+func New(ctx context.Context, budget *spill.Budget, isAnonymous bool) *Store {
+	// Each request takes a descriptor, and reading and writing may both be at work.
+	concurrency := max(min(mostRequests, fsys.MostOpenFiles()/8), 2)
+	return &Store{
+		ctx:         ctx,
+		client:      newClient(ctx, isAnonymous),
+		budget:      budget,
+		concurrency: concurrency,
+		cache:       newCache(budget, concurrency),
+		sending:     newSendingRoom(budget, concurrency),
+	}
+}
+
+// Concurrency implements store.Store.
+func (s *Store) Concurrency(string) int { return s.concurrency }
+
+// Stat implements store.Store.
+func (s *Store) Stat(path string) (fs.FileInfo, error) {
+	return s.client.stat(s.ctx, path, func(folder location) (bool, error) { return s.client.holdsAny(s.ctx, folder) })
+}
+
+// Ancestors implements store.Store. A folder is only a prefix, so that takes no request.
+func (s *Store) Ancestors(path string) []fs.FileInfo {
+	var folders []fs.FileInfo
+	for store.Dir(path) != path {
+		path = store.Dir(path)
+		folders = append(folders, folderInfo(locate(path)))
+	}
+	return folders
+}
+
+// Copy implements store.Store.
+func (s *Store) Copy(out io.Writer, path string) (int64, error) {
+	d := download{from: locate(path), out: out}
+	err := s.client.download(s.ctx, &d)
+	return d.rest.Start, err
+}

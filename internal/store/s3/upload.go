@@ -1,0 +1,142 @@
+package s3
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/errgroup"
+)
+
+// upload sends a file while it is written. A file that fits in one part takes just one request, at its end.
+// It is for one goroutine at a time.
+type upload struct {
+	store *Store
+	to    location
+
+	buffer    []byte     // what is not sent yet
+	multipart *multipart // nil until a part is full, and once the upload has ended
+	sending   *errgroup.Group
+	partsCtx  context.Context // ends when a part has failed
+	stopParts context.CancelFunc
+}
+
+func (u *upload) Write(data []byte) (int, error) {
+	partSize := u.store.sending.partSize
+	for rest := data; len(rest) > 0; {
+		if len(u.buffer) == partSize {
+			if err := u.sendFullPart(); err != nil {
+				return 0, err
+			}
+		}
+		n := min(len(rest), partSize-len(u.buffer))
+		if len(u.buffer)+n > cap(u.buffer) {
+			// Small chunks must not each take a whole part, and the small steps of append would leave much garbage.
+			u.buffer = append(make([]byte, 0, min(4*(len(u.buffer)+n), partSize)), u.buffer...)
+		}
+		u.buffer = append(u.buffer, rest[:n]...)
+		rest = rest[n:]
+	}
+	return len(data), nil
+}
+
+func (u *upload) sendFullPart() error {
+	partSize := u.store.sending.partSize
+	if u.multipart == nil {
+		if err := u.begin(); err != nil {
+			return err
+		}
+	}
+	if len(u.multipart.parts) == mostParts-1 {
+		const advice = "raise --memory, which makes the parts of an upload longer, or write chunks"
+		return fmt.Errorf("it is longer than %s; %s", humanize.IBytes(uint64(partSize)*mostParts), advice)
+	}
+	u.sendPart(u.store.sending.enter(u.buffer))
+	u.buffer = make([]byte, 0, partSize)
+	return context.Cause(u.partsCtx)
+}
+
+func (u *upload) begin() error {
+	multipart, err := u.store.beginMultipart(u.to)
+	if err != nil {
+		return err
+	}
+	u.multipart = multipart
+	var ctx context.Context
+	ctx, u.stopParts = context.WithCancel(u.store.ctx)
+	u.sending, u.partsCtx = errgroup.WithContext(ctx)
+	return nil
+}
+
+// sendPart sends the buffer in the background, and then calls leave.
+func (u *upload) sendPart(leave func()) {
+	data := u.buffer
+	part := u.multipart.addPart()
+	id := u.multipart.id
+	u.sending.Go(func() error {
+		defer leave()
+		return u.store.client.do(u.partsCtx, "write", u.to, func(api *sdk.Client) error {
+			reply, err := api.UploadPart(u.partsCtx, &sdk.UploadPartInput{
+				Bucket: &u.to.bucket, Key: &u.to.key, UploadId: id, PartNumber: part.PartNumber, Body: bytes.NewReader(data),
+			})
+			if err == nil {
+				part.ETag = reply.ETag
+			}
+			return err
+		})
+	})
+}
+
+// end waits for room for the last bytes. It returns the rest of the work, which may run on another goroutine:
+// that sends them and, if mayAppear allows it, makes the object appear. If it fails, nothing of the upload is left.
+func (u *upload) end(mayAppear func() error) func() error {
+	leave := u.store.sending.enter(u.buffer)
+	if u.multipart == nil {
+		return func() error {
+			defer leave()
+			return u.putWhole(mayAppear)
+		}
+	}
+	u.sendPart(leave)
+	return func() error {
+		defer u.abort()
+		if err := u.sending.Wait(); err != nil {
+			return err
+		}
+		if err := mayAppear(); err != nil {
+			return err
+		}
+		if err := u.multipart.complete(); err != nil {
+			return err
+		}
+		u.stopParts()
+		u.multipart = nil
+		return nil
+	}
+}
+
+func (u *upload) putWhole(mayAppear func() error) error {
+	if err := mayAppear(); err != nil {
+		return err
+	}
+	// A request that a signal broke off might yet take effect, after the clean-up.
+	ctx := context.WithoutCancel(u.store.ctx)
+	return u.store.client.do(ctx, "write", u.to, func(api *sdk.Client) error {
+		_, err := api.PutObject(ctx, &sdk.PutObjectInput{Bucket: &u.to.bucket, Key: &u.to.key, Body: bytes.NewReader(u.buffer)})
+		return err
+	})
+}
+
+// abort drops all that was written. The upload may then start anew.
+func (u *upload) abort() {
+	u.buffer = nil
+	if u.multipart == nil {
+		return
+	}
+	u.stopParts()
+	_ = u.sending.Wait() // A part that is still on its way could outlive the abortion.
+	u.multipart.abort()
+	u.multipart = nil
+}
