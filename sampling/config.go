@@ -182,6 +182,6 @@ func (c *Config) Find(name string) (Rule, error) {
 		names = append(names, s.Name)
 	}
 	known := cmp.Or(fault.List(names), "none")
-	problem := fmt.Sprintf("--sampler: %s has no sampler %s; its tableSamplers are: %s", c.Path, fault.Quote(name), known)
+	problem := fmt.Sprintf("--sampler: %s has no sampler %s; its samplers are: %s", c.Path, fault.Quote(name), known)
 	return Rule{}, fault.Usage(problem)
 }
