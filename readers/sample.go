@@ -3,9 +3,11 @@ package readers
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"tsthin/internal/condition"
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/readers/infer"
 	"tsthin/readers/internal/source"
@@ -99,3 +101,24 @@ func (s sampledBlock) Len() int                        { return s.batch.block.Le
 func (s sampledBlock) Place(row int) table.Place       { return s.batch.Place(row) }
 func (s sampledBlock) Cell(column, row int) table.Cell { return s.batch.cell(column, row) }
 func (s sampledBlock) Texts(i int) *table.Texts        { return &s.batch.Texts[i] }
+
+// greatestInFirstFile implements infer.Input.Greatest.
+func (t *Table) greatestInFirstFile(column int) (greatest float64, isKnown bool) {
+	first := slices.IndexFunc(t.parts, func(p part) bool { return p.file != nil })
+	if first < 0 {
+		return 0, false
+	}
+	file, hasStatistics := t.parts[first].file.(fileWithStatistics)
+	own := t.parts[first].binding.columns[column]
+	if !hasStatistics || own < 0 || file.Rows() == 0 {
+		return 0, false
+	}
+	greatest = math.Inf(-1)
+	areNumbers := true
+	isTold := file.Bounds(own, func(_, bound table.Cell) {
+		parsed, isNumber := number.Parse(bound.Text)
+		areNumbers = areNumbers && isNumber
+		greatest = max(greatest, parsed.Float)
+	})
+	return greatest, isTold && areNumbers && !math.IsNaN(greatest)
+}

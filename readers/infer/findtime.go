@@ -50,6 +50,9 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if len(s.Columns) == 1 && in.input.IsDelimited {
 		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
 	}
+	if err := in.probeForTime(ctx, candidates); err != nil {
+		return nil, err
+	}
 	advice, err := in.firstDatesAdvice(ctx, candidates[:min(len(candidates), mostAdvisedColumns)])
 	if err != nil {
 		return nil, err
@@ -89,6 +92,18 @@ func (in *inference) probeForTime(ctx context.Context, among []int) error {
 	return in.probe(ctx, slices.Concat(in.schema.OfKind(table.TextColumn, among), in.schema.OfKind(table.NumberColumn, among)))
 }
 
+// mayHoldTime is false for numbers that a footer shows to be too small for packed dates and epoch counts.
+// The job may not need such a column, and then it is never fetched or decoded.
+func (in *inference) mayHoldTime(column int) bool {
+	const leastPackedDate = 1900_01_01
+	// The first column may be the time by its place, and a format can make a date of any number.
+	if column == 0 || in.flags.TimeFormat != "" || in.input.Greatest == nil {
+		return true
+	}
+	greatest, isKnown := in.input.Greatest(column)
+	return !isKnown || greatest >= leastPackedDate || in.schema.Columns[column].Kind != table.NumberColumn
+}
+
 // insteadOfClock returns the column that has the whole time, if a column has only its time of day. Else it returns that one.
 func (in *inference) insteadOfClock(ctx context.Context, clock int, among []int) ([]int, error) {
 	if in.schema.Columns[clock].Kind != table.TextColumn || in.flags.TimeFormat != "" {
@@ -97,7 +112,7 @@ func (in *inference) insteadOfClock(ctx context.Context, clock int, among []int)
 	if err := in.probe(ctx, []int{clock}); err != nil || !in.holdsClocks(clock) {
 		return []int{clock}, err
 	}
-	if err := in.probeForTime(ctx, among); err != nil {
+	if err := in.probeForTime(ctx, filter(among, in.mayHoldTime)); err != nil {
 		return nil, err
 	}
 	wholes := filter(among, func(column int) bool {
@@ -146,13 +161,14 @@ func (in *inference) findTimeAmong(ctx context.Context, among []int) ([]int, err
 func (in *inference) timeRules(ctx context.Context, among []int) ([]timeRule, error) {
 	s := in.schema
 	numeric := s.OfKind(table.NumberColumn, among)
-	if err := in.probeForTime(ctx, among); err != nil {
+	if err := in.probeForTime(ctx, filter(among, in.mayHoldTime)); err != nil {
 		return nil, err
 	}
 	t := in.columnNamed("t", numeric)
 	x := in.columnNamed("x", numeric)
 	isEpoch := func(column int) bool {
-		return s.Columns[column].Kind == table.NumberColumn && in.profiles[column].isEpoch()
+		p := in.profiles[column]
+		return s.Columns[column].Kind == table.NumberColumn && p != nil && p.isEpoch()
 	}
 	wanders, err := in.findWandering(ctx, filter(numeric, func(column int) bool { return column == x || isEpoch(column) }))
 	return []timeRule{

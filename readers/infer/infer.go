@@ -39,6 +39,8 @@ type Input struct {
 	OwnColumns int
 	// Unfiltered is set if Sample applies --where. It shows all rows.
 	Unfiltered Sample
+	// Greatest, if set, returns the greatest number in a column of the first file, where its statistics tell that.
+	Greatest func(column int) (greatest float64, isKnown bool)
 	// Compared lists the columns that --where compares with a value.
 	Compared []int
 	// Delimiters has an entry for each file, which is zero unless it is delimited text that is read.

@@ -129,7 +129,7 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 			return nil, err
 		}
 	}
-	if err := in.probeForTime(ctx, among); err != nil {
+	if err := in.probeForTime(ctx, filter(among, in.mayHoldTime)); err != nil {
 		return nil, err
 	}
 	dates := filter(among, in.holdsAnyDates)
