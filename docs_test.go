@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"tsthin/commands"
+	"tsthin/internal/store/s3/s3test"
 )
 
 var (
@@ -18,6 +19,9 @@ var (
 	// These build, test or install tsthin rather than use it.
 	upkeep = regexp.MustCompile(`(?m)^(go (test|install|tool|run \./)|scripts/|\.ci/|sudo |spark-submit ).*\n`)
 )
+
+// exampleBucket stands for a bucket of the test's own.
+const exampleBucket = "s3://my-bucket/"
 
 // shell runs scripts in a copy of the sample data, and returns all that they print.
 func shell(t *testing.T) func(script string) (output string, status int) {
@@ -28,13 +32,15 @@ func shell(t *testing.T) func(script string) (output string, status int) {
 	if err := os.CopyFS(dir, os.DirFS("golden/data")); err != nil {
 		t.Fatal(err)
 	}
+	bucket := s3test.NewBucket(t).URL
 	return func(script string) (string, int) {
-		script = strings.NewReplacer("go run .", "tsthin", "golden/data/", "").Replace(upkeep.ReplaceAllString(script, ""))
+		script = upkeep.ReplaceAllString(script, "")
+		script = strings.NewReplacer("go run .", "tsthin", "golden/data/", "", exampleBucket, bucket).Replace(script)
 		bash := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", script)
 		bash.Dir = dir
 		bash.Env = append(os.Environ(), "LC_ALL=C")
 		output, _ := bash.CombinedOutput()
-		return string(output), bash.ProcessState.ExitCode()
+		return strings.ReplaceAll(string(output), bucket, exampleBucket), bash.ProcessState.ExitCode()
 	}
 }
 

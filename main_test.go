@@ -7,7 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
+
+	"tsthin/internal/store/s3/s3test"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -17,12 +20,24 @@ var update = flag.Bool("update", false, "rewrite the expected output in golden/ 
 // TestMain puts the real main on the PATH as tsthin.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tsthin": main}) }
 
-func TestGolden(t *testing.T) {
+func TestGolden(t *testing.T) { runScripts(t, "golden", copyFixtures) }
+
+// TestGoldenOnS3 gives each script an empty bucket, as $BUCKET.
+func TestGoldenOnS3(t *testing.T) {
+	runScripts(t, "golden/s3", func(env *testscript.Env) error {
+		bucket := s3test.NewBucket(t)
+		env.Vars = append(env.Vars, bucket.Environment()...)
+		env.Setenv("BUCKET", strings.TrimSuffix(bucket.URL, "/"))
+		return copyFixtures(env)
+	})
+}
+
+func runScripts(t *testing.T, dir string, setup func(*testscript.Env) error) {
 	testscript.Run(t, testscript.Params{
-		Dir:                 "golden",
+		Dir:                 dir,
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
-		Setup:               copyFixtures,
+		Setup:               setup,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
 }

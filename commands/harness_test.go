@@ -15,6 +15,7 @@ import (
 
 	"tsthin/commands"
 	"tsthin/internal/fsys"
+	"tsthin/internal/store/s3/s3test"
 )
 
 // TestMain makes the properties repeatable. -rapid.seed and -rapid.checks explore further.
@@ -35,6 +36,7 @@ type bench struct {
 	threads     int   // zero for the default
 	memory      int64 // likewise
 	files       fsys.FS
+	bucket      *s3test.Bucket // if set, it takes the folder's place
 }
 
 // newSmallBench keeps its files in memory, where the system has a folder for that.
@@ -67,6 +69,10 @@ func check(err error) {
 func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
 
 func (b *bench) write(name, content string) {
+	if b.bucket != nil {
+		b.bucket.Put(name, content)
+		return
+	}
 	check(os.MkdirAll(filepath.Dir(b.path(name)), 0o777))
 	check(os.WriteFile(b.path(name), []byte(content), 0o666))
 }
@@ -74,9 +80,13 @@ func (b *bench) write(name, content string) {
 // run takes each word that starts with @ as a path within the folder.
 func (b *bench) run(line string) outcome {
 	words := strings.Fields(line)
+	root := b.dir + string(filepath.Separator)
+	if b.bucket != nil {
+		root = b.bucket.URL
+	}
 	for i, word := range words {
 		if name, isPath := strings.CutPrefix(word, "@"); isPath {
-			words[i] = b.dir + string(filepath.Separator) + name
+			words[i] = root + name
 		}
 	}
 	stdin := must(os.Open(os.DevNull))

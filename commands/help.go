@@ -12,6 +12,7 @@ const Tagline = "make time series smaller, file to file or in a pipe"
 
 // Overview is the text that the top-level help and man page share.
 const Overview = `An INPUT is a file, a folder, a quoted glob, or - for stdin, which is also the default. ` +
+	`Inputs and -o may lie in object storage, as s3://bucket/key or s3://bucket/prefix/, under the usual AWS settings. ` +
 	`CSV, NDJSON, JSON arrays and Parquet are told apart by their content, and gzip and zstd are unwrapped. ` +
 	`The time column, the delimiter and the spelling of dates and numbers are worked out from the data; ` +
 	`where the data leaves doubt, the run stops and names the flag that settles it.`

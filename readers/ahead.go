@@ -15,7 +15,7 @@ const (
 	smallFile = 1 << 20
 	// footerGrowth is roughly how many times its own size a small file may take once its footer is decoded.
 	footerGrowth = 4
-	// fetchedAhead is roughly how much a distant store holds of a file that is being unpacked.
+	// fetchedAhead is roughly how many bytes of a remote compressed file are downloaded before they are unpacked.
 	fetchedAhead = 4 << 20
 )
 
@@ -57,7 +57,7 @@ type fileQueue struct {
 	tasks     *taskGroup
 	memory    *aheadAccount
 	mostAhead int  // how many files may be ahead
-	isDistant bool // each read of some file has to wait for a reply
+	isRemote  bool // some input lies in a place such as S3, where every read is a round trip
 
 	nextPart int // the first that is neither open nor passed over
 	ahead    []*fileReading
@@ -73,10 +73,10 @@ func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, 
 		tasks:   tasks,
 		memory:  newAheadAccount(t.dataset.spareMemory),
 
-		isDistant: t.dataset.concurrency > 1,
+		isRemote: t.dataset.concurrency > 1,
 	}
 	switch {
-	case q.isDistant && spec.extent != firstRows:
+	case q.isRemote && spec.extent != firstRows:
 		q.mostAhead = t.dataset.concurrency
 	case workers > 1:
 		q.mostAhead = min(2*workers, mostFilesAhead)
@@ -115,14 +115,14 @@ func (q *fileQueue) seekNextPart() bool {
 }
 
 // startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever.
-// The blocks of a large plain file are read in parallel anyway, so it is never cut ahead. It is opened ahead only
-// in a distant store, which then starts to fetch it.
+// The blocks of a large plain file are read in parallel anyway, so it is never cut ahead. A remote one is still
+// opened ahead, since that starts its download.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.mostAhead && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
 		isPipe := src.Size() < 0
 		isLargeAndPlain := src.Size() > smallFile && !src.IsPacked()
-		if isPipe || isLargeAndPlain && !q.isDistant {
+		if isPipe || isLargeAndPlain && !q.isRemote {
 			return
 		}
 		openBytes := q.openBytes(src)
@@ -152,7 +152,7 @@ func (q *fileQueue) openBytes(src *source.Source) int64 {
 	if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
 		bytes += footerGrowth * min(src.Size(), smallFile)
 	}
-	if q.isDistant && src.IsPacked() {
+	if q.isRemote && src.IsPacked() {
 		bytes += min(src.Size(), fetchedAhead)
 	}
 	return bytes

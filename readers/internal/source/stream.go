@@ -20,7 +20,7 @@ type Stream struct {
 	whole   store.Span   // the part of file that is read
 }
 
-// ExpectAll says that the stream will be read to its end, so that a distant store can fetch it ahead.
+// ExpectAll says that the stream will be read to its end, so that a remote file can be downloaded ahead.
 func (s *Stream) ExpectAll() { s.Expect(slices.Values([][]store.Span{{s.whole}})) }
 
 // Expect is ExpectAll for a stream of which only some spans will be read, as store.Reader describes them.
