@@ -36,7 +36,7 @@ var ErrDone = errors.New("the reducer needs no more rows")
 // Needs is what a reducer cannot do without.
 type Needs struct {
 	Numbers, Texts    []int         // the input's columns that it is fed as Rows.Numbers and Rows.Texts
-	Canonical, Paired bool          // as in table.Plan
+	Canonical, Paired bool          // as in table.ReadPlan
 	Weights           bool          // likewise
 	Forcing           table.Forcing // likewise
 

@@ -61,13 +61,13 @@ func (b *blockBatch) cell(column, row int) table.Cell {
 const badRowMemory = 256
 
 // rowMemory is roughly what a row takes in the converted columns.
-func rowMemory(plan *table.Plan) int64 {
+func rowMemory(plan *table.ReadPlan) int64 {
 	return int64(24 + 8*len(plan.Keys) + 10*len(plan.Numbers) + 8*len(plan.Texts))
 }
 
 // estimateMemory returns the most that a claimed batch is likely to keep once it is filled.
 // For a block of text, it has to read the bytes, and may wait for the block before.
-func (b *blockBatch) estimateMemory(plan *table.Plan) int64 {
+func (b *blockBatch) estimateMemory(plan *table.ReadPlan) int64 {
 	if b.err != nil {
 		return 0
 	}
@@ -84,7 +84,7 @@ func (b *blockBatch) estimateMemory(plan *table.Plan) int64 {
 }
 
 // filledMemory is roughly what the block, the converted columns and the bad rows keep.
-func (b *blockBatch) filledMemory(plan *table.Plan) int64 {
+func (b *blockBatch) filledMemory(plan *table.ReadPlan) int64 {
 	return b.block.Size() + int64(cap(b.Index))*rowMemory(plan) + int64(cap(b.Bad))*badRowMemory
 }
 

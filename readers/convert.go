@@ -16,7 +16,7 @@ import (
 // Those are then read cell by cell, which is slow and complete, and finds the bad rows.
 type converter struct {
 	schema          *infer.Schema
-	plan            *table.Plan
+	plan            *table.ReadPlan
 	wordColumns     []int // as in scanSpec
 	ambiguous       Ambiguous
 	times           timeParser

@@ -65,7 +65,7 @@ func (t *Table) TimesLackYear() bool { return t.inferred.Time.LacksYear }
 // ScanFiles is Scan for the files whose Number is wanted, and says which of them each batch is from.
 // It watches no column that the plan does not ask for.
 func (t *Table) ScanFiles(
-	ctx context.Context, plan table.Plan, wanted func(number int) bool, consume func(number int, batch *table.Batch) error,
+	ctx context.Context, plan table.ReadPlan, wanted func(number int) bool, consume func(number int, batch *table.Batch) error,
 ) error {
 	spec := scanSpec{plan: plan, includes: func(p *part) bool { return wanted(p.number) }}
 	return t.scan(ctx, spec, func(b *blockBatch) error { return consume(b.part.number, &b.Batch) })

@@ -43,7 +43,7 @@ func countingFiles(files int) (contents []string, rows int) {
 
 func scanValues(t *testing.T, input *Table) ([]float64, error) {
 	var values []float64
-	err := input.Scan(t.Context(), table.Plan{Numbers: []int{1}}, nil, func(b *table.Batch) error {
+	err := input.Scan(t.Context(), table.ReadPlan{Numbers: []int{1}}, nil, func(b *table.Batch) error {
 		values = append(values, b.Numbers[0].Floats...)
 		return nil
 	})
@@ -106,7 +106,7 @@ func TestAScanThatStopsEarlyClosesTheFilesAhead(t *testing.T) {
 	contents, _ := countingFiles(200)
 	input := describe(t, writeInputs(t, t.TempDir(), contents...), Options{Threads: 8})
 	before := descriptors()
-	err := input.Scan(t.Context(), table.Plan{}, nil, func(*table.Batch) error { return table.ErrStop })
+	err := input.Scan(t.Context(), table.ReadPlan{}, nil, func(*table.Batch) error { return table.ErrStop })
 	if after := descriptors(); err != nil || after > before {
 		t.Errorf("%d descriptors became %d: %v", before, after, err)
 	}
@@ -138,7 +138,7 @@ func firstProblem(t *testing.T, inputs []discover.Input, memory int64) string {
 	if err != nil {
 		return err.Error()
 	}
-	err = input.Scan(t.Context(), table.Plan{}, nil, func(b *table.Batch) error {
+	err = input.Scan(t.Context(), table.ReadPlan{}, nil, func(b *table.Batch) error {
 		if len(b.Bad) > 0 {
 			return errors.New(b.Bad[0].Problem)
 		}

@@ -61,7 +61,7 @@ func readTexts(t *testing.T, folder, content string, options Options) outcome {
 	input.Schema.Columns[1].Kind = table.TextColumn
 	decoder := input.NewDecoder(true)
 	var result outcome
-	result.err = input.Scan(t.Context(), table.Plan{Texts: []int{0, 1}}, nil, func(b *table.Batch) error {
+	result.err = input.Scan(t.Context(), table.ReadPlan{Texts: []int{0, 1}}, nil, func(b *table.Batch) error {
 		for i := range b.Len {
 			var row table.Row
 			b.CopyRow(&row, i)

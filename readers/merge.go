@@ -15,7 +15,7 @@ import (
 // Each goroutine needs its own.
 type RowMerger struct {
 	table         *Table
-	plan          table.Plan
+	plan          table.ReadPlan
 	isNative      bool
 	mergesRecords bool // records give more than the keys, in which the two rows agree
 
@@ -34,7 +34,7 @@ type formatMerger struct {
 
 // NewRowMerger returns a merger of the rows that are read under a plan.
 // Their records need a decoder from NewMergedDecoder, with the same isNative.
-func (t *Table) NewRowMerger(plan table.Plan, isNative bool) *RowMerger {
+func (t *Table) NewRowMerger(plan table.ReadPlan, isNative bool) *RowMerger {
 	return &RowMerger{
 		table:         t,
 		plan:          plan,

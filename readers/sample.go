@@ -37,7 +37,7 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 	d := s.table.dataset
 	var rows, passed, size int
 	var record []byte
-	spec := scanSpec{plan: table.Plan{Texts: columns}, tests: tests, extent: firstRows, loadsOnly: len(tests) == 0}
+	spec := scanSpec{plan: table.ReadPlan{Texts: columns}, tests: tests, extent: firstRows, loadsOnly: len(tests) == 0}
 	err := s.table.scan(ctx, spec, func(b *blockBatch) error {
 		for row := 0; row < b.block.Len() && rows < infer.ProbeRows && passed < mostProbedRows; row++ {
 			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || spec.loadsOnly {
@@ -60,7 +60,7 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 }
 
 func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Query, visit func(infer.Block) bool) error {
-	spec := scanSpec{plan: table.Plan{Texts: query.Columns}}
+	spec := scanSpec{plan: table.ReadPlan{Texts: query.Columns}}
 	if query.FirstBlocks {
 		spec.extent = firstBlocks
 	}

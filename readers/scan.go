@@ -37,7 +37,7 @@ const (
 
 // scanSpec says what a scan reads.
 type scanSpec struct {
-	plan        table.Plan
+	plan        table.ReadPlan
 	newPrepare  func() func(*table.Batch) // may be nil
 	wordColumns []int                     // text columns that may yet prove numeric; watch.go counts their cells that are no numbers
 	includes    func(*part) bool          // nil for every file

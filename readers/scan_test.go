@@ -60,7 +60,7 @@ func randomFiles() (contents []string, rows []scannedRow) {
 	return contents, rows
 }
 
-var timeAndValue = table.Plan{Time: table.TimeRequired, Numbers: []int{1}, Recorded: []int{0, 1}}
+var timeAndValue = table.ReadPlan{Time: table.TimeRequired, Numbers: []int{1}, Recorded: []int{0, 1}}
 
 func TestBatchesComeInInputOrder(t *testing.T) {
 	contents, want := randomFiles()
@@ -164,7 +164,7 @@ func TestEachBadRowIsReportedOnce(t *testing.T) {
 	content := "time,v,w\n1,1,1\n2,-999.0,NA\n3,oops,oops\n4,4,4\n,5,5\n6,6,6\n"
 	input := describe(t, writeInputs(t, t.TempDir(), content), Options{Flags: infer.Flags{Nulls: []string{"-999"}}})
 	var got []string
-	err := input.Scan(t.Context(), table.Plan{Time: table.TimeRequired, Numbers: []int{1, 2}}, nil, func(b *table.Batch) error {
+	err := input.Scan(t.Context(), table.ReadPlan{Time: table.TimeRequired, Numbers: []int{1, 2}}, nil, func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			got = append(got, fmt.Sprint(bad.Place.Line, bad.InValue, " ", bad.Problem))
 		}
@@ -191,7 +191,7 @@ func TestParquetStatisticsAgreeWithAScan(t *testing.T) {
 	for _, file := range input.Files() {
 		var times []int64
 		isFile := func(number int) bool { return number == file.Number }
-		err := input.ScanFiles(t.Context(), table.Plan{Time: table.TimeRequired}, isFile, func(_ int, b *table.Batch) error {
+		err := input.ScanFiles(t.Context(), table.ReadPlan{Time: table.TimeRequired}, isFile, func(_ int, b *table.Batch) error {
 			times = append(times, b.Times...)
 			return nil
 		})
@@ -213,7 +213,7 @@ func TestRecordsOfARetainedBatchCanBeReadAfterTheScan(t *testing.T) {
 	}
 	input := describe(t, inputs.Files, Options{})
 	var retained []*table.Batch
-	err = input.Scan(t.Context(), table.Plan{Recorded: input.Schema.All(), FewRecords: true}, nil, func(b *table.Batch) error {
+	err = input.Scan(t.Context(), table.ReadPlan{Recorded: input.Schema.All(), FewRecords: true}, nil, func(b *table.Batch) error {
 		b.Retain()
 		retained = append(retained, b)
 		return nil

@@ -15,7 +15,7 @@ import (
 // firstDoubt scans the times and the second column, and returns nil if nothing is in doubt.
 func firstDoubt(t *testing.T, input *Table) *table.DoubtError {
 	t.Helper()
-	plan := table.Plan{Time: table.TimeRequired, Numbers: []int{1}, AllValues: true}
+	plan := table.ReadPlan{Time: table.TimeRequired, Numbers: []int{1}, AllValues: true}
 	if input.Schema.Columns[1].Kind == table.TextColumn {
 		plan.Numbers = nil
 	}
@@ -144,7 +144,7 @@ func decodeAll(t *testing.T, inputs []discover.Input, options Options) string {
 	decoder := input.NewDecoder(false)
 	kinds := map[table.CellKind]string{table.Null: "null", table.Number: "#", table.String: "$", table.Bool: "?"}
 	var lines strings.Builder
-	err := input.Scan(t.Context(), table.Plan{Recorded: input.Schema.All()}, nil, func(b *table.Batch) error {
+	err := input.Scan(t.Context(), table.ReadPlan{Recorded: input.Schema.All()}, nil, func(b *table.Batch) error {
 		for i := range b.Len {
 			var row table.Row
 			b.CopyRow(&row, i)

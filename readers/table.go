@@ -82,7 +82,7 @@ func (t *Table) SpellPlace(place table.Place) string {
 //
 // While a batch is retained, any number of goroutines may call the methods of its Source at once.
 func (t *Table) Scan(
-	ctx context.Context, plan table.Plan, newPrepare func() func(*table.Batch), consume func(*table.Batch) error,
+	ctx context.Context, plan table.ReadPlan, newPrepare func() func(*table.Batch), consume func(*table.Batch) error,
 ) error {
 	// A column that started with words may prove to hold values, with only a few words among them.
 	words := new(infer.WordWatch)

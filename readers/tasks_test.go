@@ -40,7 +40,7 @@ func TestNoWorkOnABatchOutlastsTheScanOfAPipe(t *testing.T) {
 			ended.Add(1)
 		}
 		newPrepare := func() func(*table.Batch) { return prepare }
-		err := input.Scan(t.Context(), table.Plan{}, newPrepare, func(*table.Batch) error { return table.ErrStop })
+		err := input.Scan(t.Context(), table.ReadPlan{}, newPrepare, func(*table.Batch) error { return table.ErrStop })
 		if running := started.Load() - ended.Load(); err != nil || running > 0 {
 			t.Errorf("%d batches are still being prepared: %v", running, err)
 		}

@@ -53,7 +53,7 @@ func rowsAcrossClockChanges(form timeForm) string {
 
 // timesByRow converts a block's times afresh with fill, and describes each row's outcome.
 func timesByRow(input *Table, loaded *blockBatch, fill func(*converter)) []string {
-	c := input.newConverter(&scanSpec{plan: table.Plan{Time: table.TimeRequired}})
+	c := input.newConverter(&scanSpec{plan: table.ReadPlan{Time: table.TimeRequired}})
 	c.batch = loaded
 	c.marks = c.schema.Marks[loaded.partIndex]
 	loaded.Bad = nil
@@ -104,7 +104,7 @@ func TestTimesInSeveralColumnsMatchTheSlowPath(t *testing.T) {
 func compareWithSlowTimes(t *testing.T, input *Table) {
 	t.Helper()
 	good := 0
-	err := input.Scan(t.Context(), table.Plan{Time: table.TimeRequired}, nil, func(b *table.Batch) error {
+	err := input.Scan(t.Context(), table.ReadPlan{Time: table.TimeRequired}, nil, func(b *table.Batch) error {
 		loaded := b.Source.(*blockBatch)
 		fast := timesByRow(input, loaded, (*converter).fillTimes)
 		slow := timesByRow(input, loaded, fillTimesSlowly)

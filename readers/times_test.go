@@ -14,7 +14,7 @@ import (
 func scanTimes(t *testing.T, content []byte, flags infer.Flags) (times, badLines []int64) {
 	t.Helper()
 	input := describe(t, writeInputs(t, t.TempDir(), string(content)), Options{Flags: flags, BlockSize: 4000})
-	err := input.Scan(t.Context(), table.Plan{Time: table.TimeRequired}, nil, func(b *table.Batch) error {
+	err := input.Scan(t.Context(), table.ReadPlan{Time: table.TimeRequired}, nil, func(b *table.Batch) error {
 		for row, ticks := range b.Times {
 			if slices.ContainsFunc(b.Bad, func(bad table.BadRow) bool { return int(bad.Row) == row }) {
 				badLines = append(badLines, b.Source.Place(row).Line)

@@ -48,8 +48,8 @@ type Forcing struct {
 	Changes int // the Texts after those, which lose their padding and have their numbers plain
 }
 
-// Plan tells a reader what to put in its batches. Cells of other columns are never converted.
-type Plan struct {
+// ReadPlan tells a reader what to put in its batches. Cells of other columns are never converted.
+type ReadPlan struct {
 	Time      TimeUse
 	Filter    Filter
 	Keys      []int
@@ -76,6 +76,6 @@ type Plan struct {
 }
 
 // WithoutForcing returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
-func (p *Plan) WithoutForcing() (numbers, texts []int) {
+func (p *ReadPlan) WithoutForcing() (numbers, texts []int) {
 	return p.Numbers[:len(p.Numbers)-p.Forcing.Numbers], p.Texts[:len(p.Texts)-p.Forcing.Tested-p.Forcing.Changes]
 }

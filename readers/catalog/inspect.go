@@ -138,8 +138,8 @@ func (n *inspection) run(ctx context.Context, wanted []bool) error {
 	return err
 }
 
-func (n *inspection) plan() (table.Plan, error) {
-	var plan table.Plan
+func (n *inspection) plan() (table.ReadPlan, error) {
+	var plan table.ReadPlan
 	for _, name := range n.columns {
 		plan.Keys = append(plan.Keys, n.input.Schema.Index(name))
 	}

@@ -72,7 +72,7 @@ func (i inspector) open(paths []string, dialect writers.Dialect, options readers
 // uninterpreted reads neither times nor numbers, so nothing about them is left to guess.
 var uninterpreted = readers.Options{Flags: infer.Flags{NoTime: true, Decimal: number.Point}}
 
-func (i inspector) scan(chunks *chunkTable, plan table.Plan, visit func(*table.Batch) error) error {
+func (i inspector) scan(chunks *chunkTable, plan table.ReadPlan, visit func(*table.Batch) error) error {
 	return chunks.Scan(i.ctx, plan, nil, func(b *table.Batch) error {
 		if len(b.Bad) > 0 {
 			return fault.Data(chunks.SpellPlace(b.Bad[0].Place) + ": " + b.Bad[0].Problem)
@@ -98,7 +98,7 @@ func (i inspector) Digest(paths []string, dialect writers.Dialect) ([sha256.Size
 	defer chunks.Close()
 	hash := sha256.New()
 	var record, framed []byte
-	err = i.scan(chunks, table.Plan{Recorded: chunks.Schema.All()}, func(b *table.Batch) error {
+	err = i.scan(chunks, table.ReadPlan{Recorded: chunks.Schema.All()}, func(b *table.Batch) error {
 		for row := range b.Len {
 			record = b.Source.AppendRecord(record[:0], row)
 			framed = table.PackBytes(framed[:0], record)
@@ -140,7 +140,7 @@ func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dial
 	if err != nil {
 		return err
 	}
-	return i.scan(chunks, table.Plan{Time: table.TimeRequired}, func(b *table.Batch) error {
+	return i.scan(chunks, table.ReadPlan{Time: table.TimeRequired}, func(b *table.Batch) error {
 		if !own.holds(start, b.Times) {
 			return errOtherPeriod
 		}

@@ -15,7 +15,7 @@ import (
 	"tsthin/windowing/series"
 )
 
-func (d *driver) stamping(read table.Plan) series.Stamping {
+func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 	o := &d.options.Read
 	var cadence *timestamp.Cadence
 	if read.Time == table.TimeRequired {
@@ -36,7 +36,7 @@ func (d *driver) stamping(read table.Plan) series.Stamping {
 }
 
 // newPass returns a reading of the input. The caller sets its CheckBadRows.
-func (d *driver) newPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
+func (d *driver) newPass(p *planned, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping: series.Grouping{
 			Range: read.Range, ValuesMatterIn: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live,
@@ -85,7 +85,7 @@ type skippedRows struct {
 }
 
 // strictPass is a reading of all rows that the job works on. A bad one stops it, or is counted in skipped.
-func (d *driver) strictPass(p *planned, read table.Plan, directories []series.Directory, skipped *skippedRows) exec.Pass {
+func (d *driver) strictPass(p *planned, read table.ReadPlan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	if pass.Stamping.Cadence != nil && len(read.Keys) > 0 && d.options.SkipBad && p.OnBadRow == nil {
 		pass.CheckBatch = d.refuseRowsAfterUnsplitLine(pass.CheckBatch)
@@ -170,7 +170,7 @@ func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
 var errImpassable = errors.New("the input cannot be read further")
 
 // lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be run by runLeniently.
-func (d *driver) lenientPass(p *planned, read table.Plan, directories []series.Directory) exec.Pass {
+func (d *driver) lenientPass(p *planned, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
@@ -216,7 +216,7 @@ func (d *driver) newExplainer(p *planned) *explain.Explainer {
 }
 
 // readForExplaining asks for what a full pass does, but with the given columns as its only Texts, and no records.
-func readForExplaining(p *planned, columns []int) table.Plan {
+func readForExplaining(p *planned, columns []int) table.ReadPlan {
 	read := p.read
 	read.Texts = columns
 	read.Canonical = false

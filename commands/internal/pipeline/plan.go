@@ -19,7 +19,7 @@ type planned struct {
 	wanted            *table.Range // the times to read: TimesToRead if set, else those from --from up to --to; nil for all
 	selectedForOutput []int        // the columns of --select, perhaps with layout.RowTime; nil without it
 	layout            layout.Layout
-	read              table.Plan // what a full pass asks the scanner for
+	read              table.ReadPlan // what a full pass asks the scanner for
 
 	badRowsReported int // how many went to OnBadRow, over all passes of this attempt
 }
@@ -183,13 +183,13 @@ func (p *planned) laneSpan(ofRows table.Range) table.Range {
 	return span
 }
 
-func (d *driver) planReading(p *planned) table.Plan {
+func (d *driver) planReading(p *planned) table.ReadPlan {
 	in := p.jobInput
 	// A column that was taken for text may yet prove to hold numbers. A job on all numeric columns would then gain it,
 	// unless --select has left that column out.
 	selectsAll := in.selected == nil
 	mayGainNumericColumn := selectsAll || len(in.OfKind(table.TextColumn, in.selected)) > 0
-	read := table.Plan{
+	read := table.ReadPlan{
 		Keys:        p.jobInput.Keys,
 		Numbers:     p.Needs.Numbers,
 		Texts:       p.Needs.Texts,

@@ -44,7 +44,7 @@ func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pa
 }
 
 // readForSorting asks for what a full pass does, with FewRecords off, since a sort may copy every row's record.
-func readForSorting(p *planned) table.Plan {
+func readForSorting(p *planned) table.ReadPlan {
 	read := p.read
 	read.FewRecords = false
 	return read

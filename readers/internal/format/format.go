@@ -32,7 +32,7 @@ type File interface {
 	Open(ctx context.Context, request Request) (Cursor, error)
 }
 
-// Request is a table.Plan in a file's own column numbers.
+// Request is a table.ReadPlan in a file's own column numbers.
 type Request struct {
 	Columns   []int // those that will be converted
 	Recorded  []int // those that records must hold
