@@ -101,9 +101,9 @@ func (t *Table) WithMoreColumns(ctx context.Context) (*Table, error) {
 	return t.dataset.Describe(ctx, t.needs)
 }
 
-// WithSureMarks is for a job that may stop before the cell that shows how 1.234 is meant.
+// WithSettledDecimalMarks is for a job that may stop before the cell that shows how 1.234 is meant.
 // If the probe has only such cells, it returns a table whose decimal marks all cells have decided.
-func (t *Table) WithSureMarks(ctx context.Context) (*Table, error) {
+func (t *Table) WithSettledDecimalMarks(ctx context.Context) (*Table, error) {
 	d := t.dataset
 	if d.mode.isEndless || !t.inferred.MayHideComma || t.Schema.Origin.Delimiter == ',' {
 		return t, nil

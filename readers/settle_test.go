@@ -107,7 +107,7 @@ func TestLookingAhead(t *testing.T) {
 		},
 		"a mark": {
 			content: afterProbe("time;v\n", "1;1.234", "1;1,5"),
-			look:    func(input *Table) (*Table, error) { return input.WithSureMarks(t.Context()) },
+			look:    func(input *Table) (*Table, error) { return input.WithSettledDecimalMarks(t.Context()) },
 		},
 	} {
 		inputs := writeInputs(t, t.TempDir(), c.content)

@@ -96,7 +96,7 @@ func (d *driver) plan() (*planned, error) {
 	// A change of format parses the kept cells, so it must know whether 1.234 has a decimal point.
 	// A job that keeps few rows may never parse the cell that tells, so that is settled now.
 	if p.Hints.FewRecords && d.changesFormat() {
-		isRevised, err := d.revise(d.input.WithSureMarks)
+		isRevised, err := d.revise(d.input.WithSettledDecimalMarks)
 		if err != nil {
 			return nil, err
 		}
