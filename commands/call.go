@@ -57,7 +57,7 @@ func (c *call) parse(line []string) error {
 			return err
 		}
 		if f.Placeholder == "COLS" && table.HasPattern(f.Texts()) {
-			c.shared.Patterns = append(c.shared.Patterns, f.Texts()...)
+			c.shared.ColumnPatterns = append(c.shared.ColumnPatterns, f.Texts()...)
 		}
 		if f.IsTime() {
 			c.shared.Read.TimeFlags = append(c.shared.Read.TimeFlags, f.Text())

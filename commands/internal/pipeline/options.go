@@ -27,9 +27,9 @@ type Options struct {
 	SplitEvery *windowing.Spec
 	AllowEmpty bool
 	Select     []string
-	// Patterns holds each list of columns, as given to a flag, that has a pattern in it.
+	// ColumnPatterns holds each list of columns, as given to a flag, that has a pattern in it.
 	// A JSON key that turns up late may yet match.
-	Patterns []string
+	ColumnPatterns []string
 
 	// ReleaseSize is how many bytes of results are held before those that are final are written.
 	// The sizes in which rows are sorted, merged and encoded are derived from it, so lowering it shrinks them all.

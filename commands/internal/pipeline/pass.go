@@ -71,7 +71,7 @@ func (d *driver) checkBatch(b *table.Batch) error {
 		scope := d.lateColumnScope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
 		clashesWithAddedTime := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
-		if isUsed || clashesWithAddedTime || table.MayList(d.options.Patterns, novelty.Name) {
+		if isUsed || clashesWithAddedTime || table.MayList(d.options.ColumnPatterns, novelty.Name) {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
 		}
 	}
