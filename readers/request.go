@@ -31,7 +31,7 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 		columns = append(columns, test.Column)
 	}
 	request.Columns = binding.fileColumns(columns)
-	if plan.Filter == table.DropRows && t.dataset.format.declaresKinds {
+	if plan.Filter == table.DropUnmatched && t.dataset.format.declaresKinds {
 		request.GroupTests = t.groupTests(spec.tests, binding)
 	}
 	request.Recorded = binding.fileColumns(plan.Recorded)

@@ -42,7 +42,7 @@ func (t *Table) newRowFilter(spec *scanSpec) rowFilter {
 		f.tests = append(f.tests, newColumnTest(test, t.inferred))
 	}
 	// Times that lack their year are complete only in the lanes.
-	if hours := t.dataset.options.Hours; hours != nil && spec.plan.Filter == table.DropRows {
+	if hours := t.dataset.options.Hours; hours != nil && spec.plan.Filter == table.DropUnmatched {
 		f.hours = hours.NewMatcher(t.Schema.Axis)
 	}
 	return f
@@ -64,7 +64,7 @@ func (c *converter) applyTests() {
 		}
 	}
 	c.forgetDroppedFaults()
-	if c.plan.Filter == table.MarkRows {
+	if c.plan.Filter == table.MarkUnmatched {
 		c.markDropped()
 	}
 }

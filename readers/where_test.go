@@ -55,7 +55,7 @@ func TestConditionsSpareRowGroups(t *testing.T) {
 		}
 		var got counts
 		input := describe(t, inputs, Options{Where: where})
-		err = input.Scan(t.Context(), table.ReadPlan{Filter: table.DropRows}, nil, func(b *table.Batch) error {
+		err = input.Scan(t.Context(), table.ReadPlan{Filter: table.DropUnmatched}, nil, func(b *table.Batch) error {
 			got.read += b.Len
 			got.matches += len(b.Matches)
 			return nil

@@ -32,7 +32,7 @@ type Batch struct {
 	Readings []timestamp.Reading
 
 	// IsFiltered says that only the source's rows in Matches, which rise, meet the conditions. The cells of the others
-	// are undefined, but for their keys and readings. Dropped tells the same by row, under MarkRows.
+	// are undefined, but for their keys and readings. Dropped tells the same by row, under MarkUnmatched.
 	IsFiltered bool
 	Matches    []int32
 	Dropped    []bool

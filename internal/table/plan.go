@@ -17,9 +17,9 @@ type Filter uint8
 
 // The ways to filter.
 const (
-	Unfiltered Filter = iota
-	DropRows          // each batch lists its Matches, and rows that are none may be left out
-	MarkRows          // no row is left out, and each batch has Dropped too. The reader does not apply --hours
+	Unfiltered    Filter = iota
+	DropUnmatched        // each batch lists its Matches, and rows that are none may be left out
+	MarkUnmatched        // no row is left out, and each batch has Dropped too. The reader does not apply --hours
 )
 
 // Range is the times from From to Last, both included.

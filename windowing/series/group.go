@@ -9,12 +9,12 @@ import (
 
 // Grouping says how batches are cut into runs.
 type Grouping struct {
-	Range          *table.Range // rows beyond it are dropped
-	ValuesMatterIn *table.Range // if set, a row beyond it that has a bad value is dropped without counting as bad
-	SkipBad        bool
-	KeepsDropped   bool // the rows that fail --where stay, for a Stamper to drop
-	KeepsBad       bool // so do the bad rows that are skipped
-	Lanes          int
+	Range            *table.Range // rows beyond it are dropped
+	BadValuesCountIn *table.Range // if set, a row beyond it that has a bad value is dropped without counting as bad
+	SkipBad          bool
+	KeepsUnmatched   bool // the rows that fail --where stay, for a Stamper to drop
+	KeepsBadRows     bool // so do the bad rows that are skipped
+	Lanes            int
 	// InputOrder leaves the rows where they are, so that each lane's runs are in input order.
 	InputOrder bool
 	// IgnoresKeys makes one run of all rows.
@@ -95,7 +95,7 @@ func isRising(times []int64) bool {
 func (g *Grouper) filter(b *table.Batch) bool {
 	isRanged := g.Range != nil && len(b.Times) > 0 && len(b.Folds) == 0
 	wanted := b.Index
-	if b.IsFiltered && !g.KeepsDropped {
+	if b.IsFiltered && !g.KeepsUnmatched {
 		wanted = b.Matches
 	}
 	g.rows = append(g.rows[:0], wanted...)
@@ -105,8 +105,8 @@ func (g *Grouper) filter(b *table.Batch) bool {
 	const dropped = -1
 	counted := b.Bad[:0]
 	for _, bad := range b.Bad {
-		mayBeExcused := bad.InValue && bad.Doubt == nil && g.ValuesMatterIn != nil && len(b.Times) > 0
-		isExcused := mayBeExcused && !g.ValuesMatterIn.Holds(b.Times[bad.Row])
+		mayBeExcused := bad.InValue && bad.Doubt == nil && g.BadValuesCountIn != nil && len(b.Times) > 0
+		isExcused := mayBeExcused && !g.BadValuesCountIn.Holds(b.Times[bad.Row])
 		if !isExcused {
 			counted = append(counted, bad)
 		}
@@ -115,7 +115,7 @@ func (g *Grouper) filter(b *table.Batch) bool {
 			g.rows = g.rows[:at]
 			break
 		}
-		if isWanted && !bad.Absent && !g.KeepsBad {
+		if isWanted && !bad.Absent && !g.KeepsBadRows {
 			g.rows[at] = dropped
 		}
 	}

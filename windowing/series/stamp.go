@@ -30,8 +30,8 @@ type Stamping struct {
 // LacksYear reports whether the readings lack their year.
 func (s Stamping) LacksYear() bool { return s.Calendar.Cycle != timestamp.NoCycle }
 
-// NeedsDroppedRows reports whether the times depend on the rows that --where drops, too. The Stamper then drops those.
-func (s Stamping) NeedsDroppedRows() bool { return s.Numbered || s.LacksYear() }
+// NeedsUnmatchedRows reports whether the times depend on the rows that --where drops, too. The Stamper then drops those.
+func (s Stamping) NeedsUnmatchedRows() bool { return s.Numbered || s.LacksYear() }
 
 // IsNeeded reports whether any time depends on earlier rows.
 func (s Stamping) IsNeeded() bool { return s.Numbered || s.ResolvesFolds || s.LacksYear() }
@@ -82,7 +82,7 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 			s.number(b, run)
 		}
 	}
-	if b.IsFiltered && s.NeedsDroppedRows() {
+	if b.IsFiltered && s.NeedsUnmatchedRows() {
 		runs = s.withoutDropped(b, runs)
 	}
 	if s.ResolvesFolds && !s.Numbered {

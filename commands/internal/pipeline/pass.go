@@ -39,7 +39,7 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 func (d *driver) newPass(p *planned, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping: series.Grouping{
-			Range: read.Range, ValuesMatterIn: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live,
+			Range: read.Range, BadValuesCountIn: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live,
 		},
 		Stamping:    d.stamping(read),
 		Directories: directories,
@@ -50,12 +50,12 @@ func (d *driver) newPass(p *planned, read table.ReadPlan, directories []series.D
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
 	}
-	pass.Grouping.KeepsBad = pass.Stamping.Cadence != nil // Under --rate, a bad row still takes up a time.
-	read.Filter = table.DropRows
+	pass.Grouping.KeepsBadRows = pass.Stamping.Cadence != nil // Under --rate, a bad row still takes up a time.
+	read.Filter = table.DropUnmatched
 	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || len(d.input.Schema.TimeColumns) > 0)
-	if hasTimes && pass.Stamping.NeedsDroppedRows() {
-		read.Filter = table.MarkRows
-		pass.Grouping.KeepsDropped = true
+	if hasTimes && pass.Stamping.NeedsUnmatchedRows() {
+		read.Filter = table.MarkUnmatched
+		pass.Grouping.KeepsUnmatched = true
 	}
 	pass.Source = func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 		return d.input.Scan(d.ctx, read, newPrepare, consume)
