@@ -35,10 +35,10 @@ var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
 type Needs struct {
-	Numbers, Texts    []int         // the input's columns that it is fed as Rows.Numbers and Rows.Texts
-	Canonical, Paired bool          // as in table.ReadPlan
-	Weights           bool          // likewise
-	Forcing           table.Forcing // likewise
+	Numbers, Texts    []int             // the input's columns that it is fed as Rows.Numbers and Rows.Texts
+	Canonical, Paired bool              // as in table.ReadPlan
+	Weights           bool              // likewise
+	KeepColumns       table.KeepColumns // likewise
 
 	// Counts and Span ask for facts about the whole input before its first row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.

@@ -68,7 +68,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	numbers, texts := plan.WithoutForcing() // fillForcing does the others.
+	numbers, texts := plan.WithoutKeepColumns() // fillKeepColumns does the others.
 	if plan.Paired {
 		c.fillPairs(numbers, texts)
 	} else {
@@ -87,7 +87,7 @@ func (c *converter) fill(b *blockBatch) {
 			}
 		}
 	}
-	c.fillForcing(len(numbers), len(texts))
+	c.fillKeepColumns(len(numbers), len(texts))
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
 	b.Bad = dropRepeatedFaults(b.Bad)

@@ -40,12 +40,12 @@ func (r Range) Union(other Range) Range {
 	return Range{From: min(r.From, other.From), Last: max(r.Last, other.Last)}
 }
 
-// Forcing counts the columns at the end of a plan's Numbers and Texts that serve --keep and --keep-changes.
+// KeepColumns counts the columns at the end of a plan's Numbers and Texts that serve --keep and --keep-changes.
 // Canonical, Paired and Weights do not apply to them.
-type Forcing struct {
-	Numbers int // of conditions; date-times come as nanoseconds since 1970
-	Tested  int // the Texts of conditions, which lose their padding
-	Changes int // the Texts after those, which lose their padding and have their numbers plain
+type KeepColumns struct {
+	NumberCount      int // of conditions; date-times come as nanoseconds since 1970
+	TestedTextCount  int // the Texts of conditions, which lose their padding
+	WatchedTextCount int // the Texts after those, which lose their padding and have their numbers plain
 }
 
 // ReadPlan tells a reader what to put in its batches. Cells of other columns are never converted.
@@ -61,8 +61,8 @@ type ReadPlan struct {
 	// just one of them: in Numbers if no other value has its float, and else in Texts, beside a NaN.
 	Paired bool
 	// Weights says that a row is bad if one of its Numbers is negative or infinite.
-	Weights bool
-	Forcing Forcing
+	Weights     bool
+	KeepColumns KeepColumns
 	// Interpreted says that the records' numbers will be read too, for output in another format.
 	Interpreted bool
 	// AllValues says that the job is meant for every column of values, so those that start out as words are watched.
@@ -75,7 +75,7 @@ type ReadPlan struct {
 	Guess      bool   // no record will be asked for, and the number of rows may be off
 }
 
-// WithoutForcing returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
-func (p *ReadPlan) WithoutForcing() (numbers, texts []int) {
-	return p.Numbers[:len(p.Numbers)-p.Forcing.Numbers], p.Texts[:len(p.Texts)-p.Forcing.Tested-p.Forcing.Changes]
+// WithoutKeepColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
+func (p *ReadPlan) WithoutKeepColumns() (numbers, texts []int) {
+	return p.Numbers[:len(p.Numbers)-p.KeepColumns.NumberCount], p.Texts[:len(p.Texts)-p.KeepColumns.TestedTextCount-p.KeepColumns.WatchedTextCount]
 }

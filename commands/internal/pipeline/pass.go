@@ -221,14 +221,14 @@ func readForExplaining(p *planned, columns []int) table.ReadPlan {
 	read.Texts = columns
 	read.Canonical = false
 	// Tested and Changes say how many of the old Texts served --keep and --keep-changes. None of the new ones does.
-	read.Forcing.Tested = 0
-	read.Forcing.Changes = 0
+	read.KeepColumns.TestedTextCount = 0
+	read.KeepColumns.WatchedTextCount = 0
 	read.Recorded = nil
 	// A paired number cannot be read without its text column, and Texts was replaced above.
 	// So only the unpaired Numbers stay: those of --keep, which come last.
 	if read.Paired {
 		read.Paired = false
-		read.Numbers = read.Numbers[len(read.Numbers)-read.Forcing.Numbers:]
+		read.Numbers = read.Numbers[len(read.Numbers)-read.KeepColumns.NumberCount:]
 	}
 	return read
 }

@@ -197,7 +197,7 @@ func (d *driver) planReading(p *planned) table.ReadPlan {
 		Canonical:   p.Needs.Canonical,
 		Paired:      p.Needs.Paired,
 		Weights:     p.Needs.Weights,
-		Forcing:     p.Needs.Forcing,
+		KeepColumns: p.Needs.KeepColumns,
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns && mayGainNumericColumn,
 		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.

@@ -18,8 +18,8 @@ func (t *Table) keepTimeTests() []columnTest {
 	return tests
 }
 
-// fillForcing fills the last of the plan's Numbers and Texts, from the given places on.
-func (c *converter) fillForcing(firstNumber, firstText int) {
+// fillKeepColumns fills the last of the plan's Numbers and Texts, from the given places on.
+func (c *converter) fillKeepColumns(firstNumber, firstText int) {
 	b := c.batch
 	plan := c.plan
 	for i := firstNumber; i < len(plan.Numbers); i++ {
@@ -31,7 +31,7 @@ func (c *converter) fillForcing(firstNumber, firstText int) {
 	}
 	for i := firstText; i < len(plan.Texts); i++ {
 		use := asKey
-		if i >= firstText+plan.Forcing.Tested {
+		if i >= firstText+plan.KeepColumns.TestedTextCount {
 			use = asWatched
 		}
 		c.fillTexts(plan.Texts[i], &b.Texts[i], use)
