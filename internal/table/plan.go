@@ -69,10 +69,10 @@ type ReadPlan struct {
 	AllValues bool
 
 	// The rest are hints, which a reader may ignore.
-	FewRecords bool   // few records will be asked for
-	Range      *Range // rows beyond it may be left out
-	Skim       bool   // all but the first and last rows of each input may be left out
-	Guess      bool   // no record will be asked for, and the number of rows may be off
+	FewRecords  bool   // few records will be asked for
+	Range       *Range // rows beyond it may be left out
+	Skim        bool   // all but the first and last rows of each input may be left out
+	MayMiscount bool   // no record will be asked for, and the number of rows may be off
 }
 
 // WithoutKeepColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.

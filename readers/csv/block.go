@@ -18,9 +18,9 @@ const unclosedHint = " (is a quote never closed?)"
 // block implements format.Block.
 type block struct {
 	text.Block
-	file     *File
-	mayGuess bool // only the number of rows is wanted, and it may be off
-	unquoter unquoter
+	file        *File
+	mayMiscount bool // only the number of rows is wanted, and it may be off
+	unquoter    unquoter
 
 	bounds   cellBounds
 	cellEnds []uint32 // scratch of readByMasks
@@ -43,7 +43,7 @@ func (b *block) Load() error {
 	if err := b.Block.Load(); err != nil {
 		return err
 	}
-	if b.mayGuess {
+	if b.mayMiscount {
 		if rows := b.guessRows(); rows > 0 {
 			b.rows = rows
 			b.lines = int64(rows)

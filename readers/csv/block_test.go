@@ -160,7 +160,7 @@ func TestQuotedNothingIsARowOfASingleColumn(t *testing.T) {
 func TestRowsAreGuessedOnlyIfTheDelimitersAgree(t *testing.T) {
 	for body, want := range map[string]int{"1,2\n,\n3,4\n": 3, "1,2\n\n3,4\n": 2} {
 		rows := 0
-		eachBlock(t, open(t, newOpener(), "a,b\n"+body), format.Request{Guess: true}, func(b *block, _ int64) { rows += b.Len() })
+		eachBlock(t, open(t, newOpener(), "a,b\n"+body), format.Request{MayMiscount: true}, func(b *block, _ int64) { rows += b.Len() })
 		if rows != want {
 			t.Errorf("%q has %d rows, want %d", body, rows, want)
 		}

@@ -154,14 +154,14 @@ func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor,
 	if err != nil {
 		return nil, err
 	}
-	return cursor{Cutter: cutter, file: f, mayGuess: request.Guess && len(request.Columns) == 0}, nil
+	return cursor{Cutter: cutter, file: f, mayMiscount: request.MayMiscount && len(request.Columns) == 0}, nil
 }
 
 // cursor implements format.Cursor.
 type cursor struct {
 	*text.Cutter
-	file     *File
-	mayGuess bool
+	file        *File
+	mayMiscount bool
 }
 
 func (c cursor) FirstLine() int64 { return c.file.lines + 1 }
@@ -172,6 +172,6 @@ func (c cursor) Next(spare format.Block) (format.Block, error) {
 		b = new(block)
 	}
 	b.file = c.file
-	b.mayGuess = c.mayGuess
+	b.mayMiscount = c.mayMiscount
 	return b, c.Claim(&b.Block)
 }

@@ -37,7 +37,7 @@ func (d *driver) guessCensus(p *planned) error {
 	if d.sorting && !p.Needs.Counts {
 		return nil
 	}
-	read := table.ReadPlan{Guess: true, Skim: !p.Needs.Counts && !d.options.Read.NoTime}
+	read := table.ReadPlan{MayMiscount: true, Skim: !p.Needs.Counts && !d.options.Read.NoTime}
 	if p.Needs.Span || p.wanted != nil || d.options.Read.Hours != nil {
 		read.Time = table.TimeRequired
 	}

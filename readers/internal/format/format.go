@@ -40,10 +40,10 @@ type Request struct {
 
 	// The rest are hints, which a format may ignore.
 
-	FewRecords bool // few records will be asked for
-	Skim       bool // only the first and last rows are needed
-	Guess      bool // no record will be asked for, and the number of rows may be off
-	Probe      bool // only the first rows will be read
+	FewRecords  bool // few records will be asked for
+	Skim        bool // only the first and last rows are needed
+	MayMiscount bool // no record will be asked for, and the number of rows may be off
+	Probe       bool // only the first rows will be read
 
 	// RoundsTimes lets Block.Ticks round a time that is finer than a tick, rather than miss it.
 	RoundsTimes bool
