@@ -24,8 +24,8 @@ type (
 	Sealer = encode.Sealer
 )
 
-// ErrOutgrown is an Encoder's way to say that the run has to start over with the wider types that it has noted.
-var ErrOutgrown = encode.ErrOutgrown
+// ErrTypeTooNarrow is an Encoder's way to say that the run has to start over with the wider types that it has noted.
+var ErrTypeTooNarrow = encode.ErrTypeTooNarrow
 
 // target takes the encoded rows of a run. It is a single file or stream, or a folder of chunks.
 type target interface {

@@ -67,7 +67,7 @@ type besideEncoder struct {
 
 func (e besideEncoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
 	encoded, err := e.encoder.Append(dst, record, cells)
-	if !errors.Is(err, encode.ErrOutgrown) {
+	if !errors.Is(err, encode.ErrTypeTooNarrow) {
 		return encoded, err
 	}
 	// Explain the cell that does not fit, or else try again with its text made plain.

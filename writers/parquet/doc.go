@@ -6,7 +6,7 @@
 //     and any other gets the narrowest that is known to hold its cells.
 //  2. Encoders, one for each goroutine, turn rows into records, in the form that
 //     package parquetrow describes. A cell that does not fit its type widens the
-//     type in Types and fails with encode.ErrOutgrown, so that the run starts over.
+//     type in Types and fails with encode.ErrTypeTooNarrow, so that the run starts over.
 //     Rows that come as vectors go straight into columns, and fall back on records for any such trouble.
 //  3. A file gathers the rows of a row group into a chunk for each leaf. Workers
 //     encode the chunks, each with the encoding that does best on a sample of it.

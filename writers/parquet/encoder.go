@@ -37,7 +37,7 @@ func (f *Format) newEncoder() *encoder {
 	return &encoder{Format: f, fitting: slices.Repeat([]Type{anyType}, len(f.columns))}
 }
 
-// Append returns encode.ErrOutgrown only after it has seen the whole row, so that one new start widens all its columns.
+// Append returns encode.ErrTypeTooNarrow only after it has seen the whole row, so that one new start widens all its columns.
 func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
 	if e.labels != nil {
 		return e.appendLabelled(dst, record, cells)
@@ -49,7 +49,7 @@ func (e *encoder) appendColumns(dst, record []byte, cells []table.Cell) ([]byte,
 	if e.verbatim {
 		return append(dst, record...), nil
 	}
-	var outgrown error
+	var tooNarrow error
 	for i := range e.columns {
 		c := &e.columns[i]
 		switch cell := &cells[c.cell]; {
@@ -75,10 +75,10 @@ func (e *encoder) appendColumns(dst, record []byte, cells []table.Cell) ([]byte,
 			if fault.KindOf(err) == fault.KindData {
 				return dst, err
 			}
-			outgrown = err
+			tooNarrow = err
 		}
 	}
-	return dst, outgrown
+	return dst, tooNarrow
 }
 
 // appendConverted appends a cell that is not null as the type of the i-th column.
@@ -110,7 +110,7 @@ func (e *encoder) appendConverted(dst []byte, i int, cell *table.Cell) ([]byte, 
 // misfit returns the error for a cell that its column's type cannot hold.
 func (e *encoder) misfit(c *column, cell *table.Cell) error {
 	if !c.pinned {
-		return encode.ErrOutgrown
+		return encode.ErrTypeTooNarrow
 	}
 	return fault.Data(fmt.Sprintf("%s does not fit the type that --type gives column %s",
 		fault.Quote(e.textOf(cell)), fault.Quote(e.nameOf(c))))

@@ -29,7 +29,7 @@ func settledType(t *testing.T, column table.Column, cells []table.Cell) Type {
 			_, err := encoder.Append(nil, nil, []table.Cell{cell})
 			failures = errors.Join(failures, err)
 		}
-		if !errors.Is(failures, encode.ErrOutgrown) {
+		if !errors.Is(failures, encode.ErrTypeTooNarrow) {
 			return format.columns[0].convertedTo
 		}
 	}

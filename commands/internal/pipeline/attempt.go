@@ -45,7 +45,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if writer == nil {
 		return result, nil
 	}
-	if err := writer.Outgrown(); err != nil {
+	if err := writer.TypeTooNarrow(); err != nil {
 		return result, err
 	}
 	if err := d.refuseEmpty(p, &result); err != nil {

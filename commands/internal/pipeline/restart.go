@@ -53,7 +53,7 @@ func restartFor(err error) (*Restart, bool) {
 	if violation, ok := errors.AsType[*series.OrderViolation](err); ok && !violation.IsDuplicate() {
 		return &Restart{Reason: OutOfOrder, Cause: violation}, true
 	}
-	if errors.Is(err, writers.ErrOutgrown) {
+	if errors.Is(err, writers.ErrTypeTooNarrow) {
 		return &Restart{Reason: WiderType, Cause: err}, true
 	}
 	return nil, false

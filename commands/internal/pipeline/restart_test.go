@@ -20,7 +20,7 @@ func TestOnlyAWrongAssumptionStartsTheRunOver(t *testing.T) {
 		{err: &series.OrderViolation{Before: table.Row{Time: 2}, After: table.Row{Time: 1}}, want: OutOfOrder},
 		{err: &series.OrderViolation{Before: table.Row{Time: 2}, After: table.Row{Time: 2}}, want: none},
 		{err: &Restart{Reason: WrongCensus}, want: WrongCensus},
-		{err: writers.ErrOutgrown, want: WiderType},
+		{err: writers.ErrTypeTooNarrow, want: WiderType},
 		{err: errors.New("the disk is full"), want: none},
 	} {
 		got := none

@@ -110,8 +110,8 @@ func (s Schema) CheckNames() error {
 	return nil
 }
 
-// ErrOutgrown means that a cell does not fit the type that was chosen for its column, which has been widened.
-var ErrOutgrown = errors.New("a column needs a wider type than its earlier rows")
+// ErrTypeTooNarrow means that a cell does not fit the type that was chosen for its column, which has been widened.
+var ErrTypeTooNarrow = errors.New("a column needs a wider type than its earlier rows")
 
 // Counter counts what is written through it.
 type Counter struct {

@@ -38,7 +38,7 @@ type encoder struct {
 	// The piece.
 	encoded, labels writers.Encoded
 	err             error
-	outgrown        error // the first row that needs a wider type
+	tooNarrow       error // the first row that needs a wider type
 
 	row        table.Row
 	record     []byte
@@ -164,7 +164,7 @@ func (e *encoder) encodePiece() {
 		e.batch = nil
 	}
 	e.isSwollen = e.isSwollen || len(e.encoded.Data) >= hugeSize
-	if sealer, ok := e.format.(writers.Sealer); ok && e.err == nil && e.outgrown == nil {
+	if sealer, ok := e.format.(writers.Sealer); ok && e.err == nil && e.tooNarrow == nil {
 		sealer.Seal(&e.encoded)
 	}
 }
@@ -311,13 +311,13 @@ func appendWithTime(dst, object, time []byte) []byte {
 }
 
 func (e *encoder) fail(err error) {
-	isOutgrown := errors.Is(err, writers.ErrOutgrown)
-	if isOutgrown && e.outgrown != nil {
+	isTooNarrow := errors.Is(err, writers.ErrTypeTooNarrow)
+	if isTooNarrow && e.tooNarrow != nil {
 		return
 	}
 	err = fmt.Errorf("%s: %w", e.options.SpellPlace(e.row.Place), err)
-	if isOutgrown {
-		e.outgrown = err
+	if isTooNarrow {
+		e.tooNarrow = err
 	} else {
 		e.err = err
 	}

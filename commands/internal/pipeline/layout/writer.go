@@ -42,9 +42,9 @@ type Writer struct {
 
 	// Only the step whose turn it is uses these.
 	rows int64
-	// outgrown is the first cell that needs a wider type. Later rows are encoded only to learn their types.
-	outgrown error
-	live     *encoder
+	// tooNarrow is the first cell that needs a wider type. Later rows are encoded only to learn their types.
+	tooNarrow error
+	live      *encoder
 }
 
 // These bound the memory of the rows that are being encoded.
@@ -163,14 +163,14 @@ func (w *Writer) writeAll(e *encoder) error {
 func (w *Writer) writePiece(e *encoder) error {
 	defer e.resetPiece()
 	w.rows += int64(e.encoded.Len())
-	w.outgrown = cmp.Or(w.outgrown, e.outgrown)
+	w.tooNarrow = cmp.Or(w.tooNarrow, e.tooNarrow)
 	switch {
 	case e.err != nil:
 		return e.err
-	case w.outgrown == nil:
+	case w.tooNarrow == nil:
 		return w.Out.Write(e.encoded, e.labels)
 	case !w.CanRetract():
-		return w.outgrown
+		return w.tooNarrow
 	}
 	return nil
 }
@@ -205,8 +205,8 @@ func (w *Writer) Drain() error {
 	return w.Flush()
 }
 
-// Outgrown returns writers.ErrOutgrown, with its place, if some cell needed a wider type. It follows Drain.
-func (w *Writer) Outgrown() error { return w.outgrown }
+// TypeTooNarrow returns writers.ErrTypeTooNarrow, with its place, if some cell needed a wider type. It follows Drain.
+func (w *Writer) TypeTooNarrow() error { return w.tooNarrow }
 
 // Rows counts the rows that were written. It follows Drain.
 func (w *Writer) Rows() int64 { return w.rows }
