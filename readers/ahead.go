@@ -121,7 +121,7 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.mostAhead && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
 		isPipe := src.Size() < 0
-		isLargeAndPlain := src.Size() > smallFile && !src.IsPacked()
+		isLargeAndPlain := src.Size() > smallFile && !src.NeedsDecoding()
 		if isPipe || isLargeAndPlain && !q.isRemote {
 			return
 		}
@@ -152,7 +152,7 @@ func (q *fileQueue) openBytes(src *source.Source) int64 {
 	if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
 		bytes += footerGrowth * min(src.Size(), smallFile)
 	}
-	if q.isRemote && src.IsPacked() {
+	if q.isRemote && src.NeedsDecoding() {
 		bytes += min(src.Size(), fetchedAhead)
 	}
 	return bytes

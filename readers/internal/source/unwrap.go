@@ -71,8 +71,8 @@ func (s *Source) Encrypted() error {
 	return fault.Data(s.Name + " is an encrypted Parquet file; save a decrypted copy with a tool that has its keys")
 }
 
-// IsPacked reports whether the content has to be decompressed or decoded, from its start on.
-func (s *Source) IsPacked() bool { return s.wrapping != wrapping{} }
+// NeedsDecoding reports whether the content has to be decompressed or decoded, from its start on.
+func (s *Source) NeedsDecoding() bool { return s.wrapping != wrapping{} }
 
 // StreamMemory is roughly how many bytes an open stream holds.
 func (s *Source) StreamMemory() int64 {
