@@ -82,8 +82,8 @@ func (d Dedupe) NewReducer(lane *Lane) Reducer {
 }
 
 func (r *dedupeReducer) Feed(rows *table.Rows, runs []table.Run) error {
-	for group := range slices.Chunk(runs, WarmedRuns) {
-		r.warm(group)
+	for group := range slices.Chunk(runs, PrefetchGroupSize) {
+		r.prefetch(group)
 		for _, run := range group {
 			r.feedRun(rows, run)
 		}
@@ -91,8 +91,8 @@ func (r *dedupeReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-// warm prefetches the state of the runs' series, and the kept cell of their first column.
-func (r *dedupeReducer) warm(runs []table.Run) {
+// prefetch prefetches the state of the runs' series, and the kept cell of their first column.
+func (r *dedupeReducer) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(r.series.At(run.Series))
 		simd.Prefetch(r.cells.At(run.Series, 0))

@@ -79,8 +79,8 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	if r.defersCopies {
 		r.retained.add(rows.Batch)
 	}
-	for group := range slices.Chunk(runs, WarmedRuns) {
-		r.warm(group)
+	for group := range slices.Chunk(runs, PrefetchGroupSize) {
+		r.prefetch(group)
 		for _, run := range group {
 			// Most runs lie within the current pane. The splitter cuts the others, and calls Add and Close.
 			if r.splitter.Extend(rows, run) {
@@ -94,9 +94,9 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return r.chargeSliders()
 }
 
-// warm prefetches what the runs will need of their series: the splitter's state, the first column's corners, and its last row.
-func (r *m4Reducer) warm(runs []table.Run) {
-	r.splitter.Warm(runs)
+// prefetch prefetches what the runs will need of their series: the splitter's state, the first column's corners, and its last row.
+func (r *m4Reducer) prefetch(runs []table.Run) {
+	r.splitter.Prefetch(runs)
 	for _, run := range runs {
 		simd.Prefetch(r.corners.At(run.Series, 0))
 	}
@@ -104,7 +104,7 @@ func (r *m4Reducer) warm(runs []table.Run) {
 		return
 	}
 	for _, run := range runs {
-		r.pool.Warm(r.corners.At(run.Series, 0).last)
+		r.pool.Prefetch(r.corners.At(run.Series, 0).last)
 	}
 }
 

@@ -25,9 +25,9 @@ type Reducer interface {
 	Pending(series int32) int64
 }
 
-// WarmedRuns is how many runs a reducer takes at a time. With many series, waiting for their state to come from memory
+// PrefetchGroupSize is how many runs a reducer takes at a time. With many series, waiting for their state to come from memory
 // is most of the cost of a short run. So the state of that many is first prefetched in a tight loop, where the waits overlap.
-const WarmedRuns = 64
+const PrefetchGroupSize = 64
 
 // ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
 // It may be returned only if there is just one lane.

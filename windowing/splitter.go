@@ -95,8 +95,8 @@ func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, answer: gridAnswer{validFor: table.NoTimes}}
 }
 
-// Warm prefetches all that Extend needs of some runs' series.
-func (s *Splitter) Warm(runs []table.Run) {
+// Prefetch prefetches all that Extend needs of some runs' series.
+func (s *Splitter) Prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))
 	}

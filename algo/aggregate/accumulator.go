@@ -15,8 +15,8 @@ type accumulator interface {
 	add(rows *table.Rows, stretch windowing.Stretch)
 	// close sets the results of its targets in the row of a window that has ended.
 	close(row *windowRow)
-	// warm only prefetches the state of the runs' series.
-	warm(runs []table.Run)
+	// prefetch only prefetches the state of the runs' series.
+	prefetch(runs []table.Run)
 }
 
 // follower is an accumulator whose results also depend on the points around a window. Its Function sets LooksBeyond.
@@ -59,7 +59,7 @@ type columnStates[S any] struct {
 	states  matrix[S]
 }
 
-func (c *columnStates[S]) warm(runs []table.Run) {
+func (c *columnStates[S]) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.PrefetchSlice(c.states.at(run.Series))
 	}

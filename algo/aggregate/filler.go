@@ -92,7 +92,7 @@ func (f *filler) start(series int32, neighbours *table.Neighbours) {
 	}
 }
 
-func (f *filler) warm(runs []table.Run) {
+func (f *filler) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(f.series.At(run.Series))
 		simd.PrefetchSlice(f.trails.at(run.Series))

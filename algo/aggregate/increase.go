@@ -30,8 +30,8 @@ type counters struct {
 	peaks    peakFinder
 }
 
-func (c *counters) warm(runs []table.Run) {
-	c.summaries.warm(runs)
+func (c *counters) prefetch(runs []table.Run) {
+	c.summaries.prefetch(runs)
 	for _, run := range runs {
 		simd.PrefetchSlice(c.latest.at(run.Series))
 	}

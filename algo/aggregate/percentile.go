@@ -96,9 +96,9 @@ func reserve[T any](w *workspace, items *[]T, size int, subject string) bool {
 	return true
 }
 
-// warm also prefetches the places of the next values.
-func (p *percentiles) warm(runs []table.Run) {
-	p.columnStates.warm(runs)
+// prefetch also prefetches the places of the next values.
+func (p *percentiles) prefetch(runs []table.Run) {
+	p.columnStates.prefetch(runs)
 	for _, run := range runs {
 		states := p.states.at(run.Series)
 		for i := range states {

@@ -108,7 +108,7 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 		runs = runs[len(group):]
 		next := runs[:min(groupSize, len(runs))]
 		if len(next) > 0 && areScattered(next) {
-			r.warm(rows, next)
+			r.prefetch(rows, next)
 		}
 		if err := r.feedRuns(rows, group); err != nil {
 			return err
@@ -127,8 +127,8 @@ func areScattered(runs []table.Run) bool {
 	return max(first, middle, last)-min(first, middle, last) > far
 }
 
-// warm prefetches the runs' cells and the state of their series. Waiting for them would be most of the cost of a short run.
-func (r *reducer) warm(rows *table.Rows, runs []table.Run) {
+// prefetch prefetches the runs' cells and the state of their series. Waiting for them would be most of the cost of a short run.
+func (r *reducer) prefetch(rows *table.Rows, runs []table.Run) {
 	if lo, hi := runs[0].From, runs[len(runs)-1].To; lo < hi {
 		simd.PrefetchSlice(rows.Times[lo:hi])
 		for i := range rows.Numbers {
@@ -137,7 +137,7 @@ func (r *reducer) warm(rows *table.Rows, runs []table.Run) {
 	}
 	r.splitter.WarmWindows(runs)
 	for _, a := range r.accumulators {
-		a.warm(runs)
+		a.prefetch(runs)
 	}
 	if r.mayWait {
 		for _, run := range runs {
@@ -145,10 +145,10 @@ func (r *reducer) warm(rows *table.Rows, runs []table.Run) {
 		}
 	}
 	if r.filler != nil {
-		r.filler.warm(runs)
+		r.filler.prefetch(runs)
 	}
 	if w, ok := r.writer.out.(table.Warmer); ok {
-		w.Warm(runs)
+		w.Prefetch(runs)
 	}
 }
 

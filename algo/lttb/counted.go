@@ -59,8 +59,8 @@ func (r *countedReducer) openBucket(c *countedColumn, bucket int64) {
 }
 
 func (r *countedReducer) Feed(rows *table.Rows, runs []table.Run) error {
-	for group := range slices.Chunk(runs, algo.WarmedRuns) {
-		r.warm(group)
+	for group := range slices.Chunk(runs, algo.PrefetchGroupSize) {
+		r.prefetch(group)
 		for _, run := range group {
 			simd.Prefetch(r.columns.At(run.Series, 0))
 		}

@@ -87,12 +87,12 @@ func (c *chooser) trackOf(series int32, column int) track {
 	return track{log: c.store.Log(series), series: series, column: column, index: c.Columns[column].Index}
 }
 
-// warm brings the state of some runs' series into the processor's cache.
-func (c *chooser) warm(runs []table.Run) {
+// prefetch brings the state of some runs' series into the processor's cache.
+func (c *chooser) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(c.chains.At(run.Series, 0))
 	}
-	c.store.Warm(runs)
+	c.store.Prefetch(runs)
 }
 
 // pointAt returns the zero point if the log's file has failed. The run then stops, and nothing more is picked.

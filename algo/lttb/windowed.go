@@ -33,9 +33,9 @@ type columnEnds struct {
 
 func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	defer r.results.flush()
-	for group := range slices.Chunk(runs, algo.WarmedRuns) {
-		r.warm(group)
-		r.splitter.Warm(group)
+	for group := range slices.Chunk(runs, algo.PrefetchGroupSize) {
+		r.prefetch(group)
+		r.splitter.Prefetch(group)
 		for _, run := range group {
 			if err := r.feedRun(rows, run); err != nil {
 				return err

@@ -19,8 +19,8 @@ const (
 
 func (l RowLog) tailSpan() Span { return Span{From: l.count - int64(l.tailRows), To: l.count} }
 
-// Warm brings the logs of some runs' series into the processor's cache, and then the room at the ends of their tails.
-func (s *Store) Warm(runs []table.Run) {
+// Prefetch brings the logs of some runs' series into the processor's cache, and then the room at the ends of their tails.
+func (s *Store) Prefetch(runs []table.Run) {
 	const usualRowSize = 128
 	for _, run := range runs {
 		simd.Prefetch(s.logs.At(run.Series))

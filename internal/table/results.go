@@ -40,7 +40,7 @@ type Output interface {
 
 // Warmer is an Output that is faster at Emit for series that it has just been told of.
 type Warmer interface {
-	Warm(runs []Run)
+	Prefetch(runs []Run)
 }
 
 // RowError is a fault of one row. Its text completes a sentence about the row's time.

@@ -122,7 +122,7 @@ func (p *RowPool) releaseSoon(held Held) {
 	p.turn++
 	p.Release(*oldest)
 	*oldest = held
-	p.Warm(held)
+	p.Prefetch(held)
 }
 
 // View points row at a held one. Its record must not be changed, and lasts until the last release.
@@ -146,8 +146,8 @@ func (p *RowPool) MarkWritten(held Held) bool {
 	return wasWritten
 }
 
-// Warm prefetches a row. The zero Held is ignored.
-func (p *RowPool) Warm(held Held) {
+// Prefetch prefetches a row. The zero Held is ignored.
+func (p *RowPool) Prefetch(held Held) {
 	if held != 0 {
 		simd.PrefetchSlice(p.slabs.At(Handle(held)))
 	}

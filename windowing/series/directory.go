@@ -76,7 +76,7 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 		n := min(warmedKeys, len(runs))
 		takesTurns := d.isNext(uint32(keys[0].Hash))
 		if !takesTurns && d.Len() > cachedKeys {
-			d.warm(keys[:n])
+			d.prefetch(keys[:n])
 		}
 		for i, key := range keys[:n] {
 			text := keyBytes[key.Start:key.End]
@@ -92,8 +92,8 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 	}
 }
 
-// warm loads what the search for the next keys will need. It takes each step for all of them, so that their cache misses overlap.
-func (d *Directory) warm(keys []table.RunKey) {
+// prefetch loads what the search for the next keys will need. It takes each step for all of them, so that their cache misses overlap.
+func (d *Directory) prefetch(keys []table.RunKey) {
 	slots := d.slots
 	mask := uint32(len(slots) - 1)
 	var found [warmedKeys]slot

@@ -80,7 +80,7 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (passed []Passed, viola
 	g.carriedRuns = g.carriedRuns[:0]
 	g.carried.Reset(len(rows.Numbers), len(rows.Texts))
 	holdsBack := g.Policy.HoldsBack()
-	g.warm(runs)
+	g.prefetch(runs)
 	inOrder := 0
 	if !holdsBack {
 		inOrder = g.latest.advanceWhileRising(rows, runs)
@@ -111,8 +111,8 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (passed []Passed, viola
 	return g.inTurns(rows), violation
 }
 
-// warm prefetches what is known of many series.
-func (g *Gate) warm(runs []table.Run) {
+// prefetch prefetches what is known of many series.
+func (g *Gate) prefetch(runs []table.Run) {
 	if len(runs) > cachedKeys {
 		for _, run := range runs {
 			simd.Prefetch(g.latest.At(run.Series))

@@ -66,8 +66,8 @@ func (c *Collector) Emit(window *table.Window, lead, rest []table.Cell) {
 	c.pass(spill.Key{Major: window.Position, Minor: window.Rank})
 }
 
-// Warm implements table.Warmer. It prefetches the series' keys.
-func (c *Collector) Warm(runs []table.Run) {
+// Prefetch implements table.Warmer. It prefetches the series' keys.
+func (c *Collector) Prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.PrefetchSlice(*c.keys.At(run.Series))
 	}
