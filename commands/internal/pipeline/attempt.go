@@ -197,13 +197,13 @@ func (d *driver) refuseEmpty(p *planned, result *summary) error {
 	switch {
 	case result.totals.RowsIn > 0 || d.options.AllowEmpty || write.IsStdout():
 		return nil
-	case result.skipped > 0 && p.wanted == nil && !isFiltered:
+	case result.skipped > 0 && p.timeRange == nil && !isFiltered:
 		return leftAsItWas(fmt.Sprintf("every row is bad, from %s on", result.firstSkipped), write.Path)
 	case !d.output.Exists():
 		return nil
 	case isFiltered:
 		return leftAsItWas("no row meets --where, --hours, --from and --to", write.Path)
-	case p.wanted != nil:
+	case p.timeRange != nil:
 		return leftAsItWas("no row lies within --from and --to", write.Path)
 	}
 	return leftAsItWas("the input has no rows", write.Path)

@@ -12,7 +12,7 @@ func (d *driver) layGroundwork(p *planned) error {
 	if f.directories == nil {
 		f.directories = make([]series.Directory, d.laneCount(p))
 	}
-	if p.Needs.Neighbours && p.wanted != nil && f.neighbours == nil {
+	if p.Needs.Neighbours && p.timeRange != nil && f.neighbours == nil {
 		if err := d.findNeighbours(p); err != nil {
 			return err
 		}
@@ -38,13 +38,13 @@ func (d *driver) guessCensus(p *planned) error {
 		return nil
 	}
 	read := table.ReadPlan{MayMiscount: true, Skim: !p.Needs.Counts && !d.options.Read.NoTime}
-	if p.Needs.Span || p.wanted != nil || d.options.Read.Hours != nil {
+	if p.Needs.Span || p.timeRange != nil || d.options.Read.Hours != nil {
 		read.Time = table.TimeRequired
 	}
 	var counted []int
 	if !read.Skim {
 		read.Keys = p.jobInput.Keys
-		read.Range = p.wanted
+		read.Range = p.timeRange
 		for i, column := range p.Needs.Numbers {
 			if p.Needs.Counts && p.jobInput.Columns[column].HasNulls {
 				read.Numbers = append(read.Numbers, column)
@@ -72,7 +72,7 @@ func (d *driver) guessCensus(p *planned) error {
 func (d *driver) findNeighbours(p *planned) error {
 	f := &d.findings
 	newSearch := func() *exec.NeighbourSearch {
-		return exec.NewNeighbourSearch(len(f.directories), *p.wanted, d.policy(), len(p.Needs.Numbers))
+		return exec.NewNeighbourSearch(len(f.directories), *p.timeRange, d.policy(), len(p.Needs.Numbers))
 	}
 	f.neighbours = newSearch()
 	if d.options.Read.Live {

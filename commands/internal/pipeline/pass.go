@@ -39,7 +39,7 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 func (d *driver) newPass(p *planned, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping: series.Grouping{
-			Range: read.Range, BadValuesCountIn: p.wanted, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live,
+			Range: read.Range, BadValuesCountIn: p.timeRange, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live,
 		},
 		Stamping:    d.stamping(read),
 		Directories: directories,
@@ -90,7 +90,7 @@ func (d *driver) strictPass(p *planned, read table.ReadPlan, directories []serie
 	if pass.Stamping.Cadence != nil && len(read.Keys) > 0 && d.options.SkipBad && p.OnBadRow == nil {
 		pass.CheckBatch = d.refuseRowsAfterUnsplitLine(pass.CheckBatch)
 	}
-	met := 0
+	badRowsSeen := 0
 	var watch allBadWatch
 	watch.attach(&pass)
 	pass.CheckBadRows = func(b *table.Batch) error {
@@ -100,8 +100,8 @@ func (d *driver) strictPass(p *planned, read table.ReadPlan, directories []serie
 				return err
 			}
 			if p.OnBadRow != nil {
-				met++
-				p.reportBadRow(bad, met)
+				badRowsSeen++
+				p.reportBadRow(bad, badRowsSeen)
 				continue
 			}
 			if skipped.count == 0 {

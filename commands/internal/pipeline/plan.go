@@ -16,7 +16,7 @@ import (
 type planned struct {
 	*Plan
 	jobInput          *Input       // the job's view of driver.input
-	wanted            *table.Range // the times to read: TimesToRead if set, else those from --from up to --to; nil for all
+	timeRange         *table.Range // the times to read: TimesToRead if set, else those from --from up to --to; nil for all
 	selectedForOutput []int        // the columns of --select, perhaps with layout.RowTime; nil without it
 	layout            layout.Layout
 	read              table.ReadPlan // what a full pass asks the scanner for
@@ -79,7 +79,7 @@ func (d *driver) plan() (*planned, error) {
 	p := &planned{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, SpellPlace: d.input.SpellPlace}}
 	p.jobInput.KeepTests = d.input.KeepTests
 	p.jobInput.UnitsOf = d.input.UnitsOf
-	if err := p.planWanted(d.options.From, d.options.To); err != nil {
+	if err := p.parseTimeRange(d.options.From, d.options.To); err != nil {
 		return nil, err
 	}
 	var err error
@@ -92,7 +92,7 @@ func (d *driver) plan() (*planned, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.wanted = cmp.Or(p.TimesToRead, p.wanted)
+	p.timeRange = cmp.Or(p.TimesToRead, p.timeRange)
 	// A change of format parses the kept cells, so it must know whether 1.234 has a decimal point.
 	// A job that keeps few rows may never parse the cell that tells, so that is settled now.
 	if p.Hints.FewRecords && d.changesFormat() {
@@ -131,7 +131,7 @@ func (d *driver) describe() error {
 	return err
 }
 
-func (p *planned) planWanted(from, to string) error {
+func (p *planned) parseTimeRange(from, to string) error {
 	in := p.jobInput
 	var err error
 	in.From, err = parseBound(in, "--from", from)
@@ -142,20 +142,20 @@ func (p *planned) planWanted(from, to string) error {
 	if err != nil || in.From == nil && in.To == nil {
 		return err
 	}
-	wanted := table.AllTime
+	timeRange := table.AllTime
 	if in.From != nil {
-		wanted.From = *in.From
+		timeRange.From = *in.From
 	}
 	switch {
 	case in.To == nil:
-	case *in.To < wanted.From:
+	case *in.To < timeRange.From:
 		return fault.Usage(fmt.Sprintf("--from %s is after --to %s", from, to))
-	case *in.To == wanted.From:
-		wanted = table.NoTimes
+	case *in.To == timeRange.From:
+		timeRange = table.NoTimes
 	default:
-		wanted.Last = *in.To - 1
+		timeRange.Last = *in.To - 1
 	}
-	p.wanted = &wanted
+	p.timeRange = &timeRange
 	return nil
 }
 
@@ -178,7 +178,7 @@ func (p *planned) laneSpan(ofRows table.Range) table.Range {
 		span.From = *p.jobInput.From
 	}
 	if p.jobInput.To != nil {
-		span.Last = *p.jobInput.To // Not To-1 as in planWanted: this is the right edge of a grid, and drops no rows.
+		span.Last = *p.jobInput.To // Not To-1 as in parseTimeRange: this is the right edge of a grid, and drops no rows.
 	}
 	return span
 }
@@ -201,7 +201,7 @@ func (d *driver) planReading(p *planned) table.ReadPlan {
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns && mayGainNumericColumn,
 		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.
-		Range:       p.wanted,
+		Range:       p.timeRange,
 	}
 	switch {
 	case d.needsTime():

@@ -14,8 +14,8 @@ import (
 type progress struct {
 	bytes, total atomic.Int64
 	stop         func()
-	// yield makes way for output, if that goes to the terminal too.
-	yield func()
+	// makeWayForOutput makes way for output, if that goes to the terminal too.
+	makeWayForOutput func()
 }
 
 const (
@@ -24,7 +24,7 @@ const (
 )
 
 func startProgress(o Options) *progress {
-	p := &progress{stop: func() {}, yield: func() {}}
+	p := &progress{stop: func() {}, makeWayForOutput: func() {}}
 	if !o.StderrIsTerminal || o.Quiet {
 		return p
 	}
@@ -35,7 +35,7 @@ func startProgress(o Options) *progress {
 		<-stopped
 	})
 	if o.Write != nil && o.Write.IsTerminal {
-		p.yield = p.stop
+		p.makeWayForOutput = p.stop
 	}
 	go func() {
 		defer close(stopped)

@@ -62,7 +62,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 	// The output is claimed first, so that a wrong path is refused before anything is read.
 	if options.Write != nil {
 		var err error
-		d.output, err = writers.Open(ctx, *options.Write, Protected(options.Inputs), progress.yield)
+		d.output, err = writers.Open(ctx, *options.Write, Protected(options.Inputs), progress.makeWayForOutput)
 		if err != nil {
 			return err
 		}

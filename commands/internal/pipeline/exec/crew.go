@@ -29,7 +29,7 @@ type crew struct {
 
 // crewMember reduces one stretch of whole windows at a time, as series 0 of a lane of its own.
 type crewMember struct {
-	tools     algo.Lane
+	resources algo.Lane
 	key       []byte
 	collector *layout.Collector
 	feeder    *order.Feeder
@@ -44,7 +44,7 @@ func newCrew(r *Reduction) *crew {
 	for range size {
 		m := &crewMember{feeder: r.merger.NewFeeder()}
 		m.collector = r.Writer.NewCollector(m.feeder.Add)
-		m.tools = algo.Lane{Series: m, Span: r.Span, Budget: &spill.Account{Budget: r.Budget}, Output: m.collector}
+		m.resources = algo.Lane{Series: m, Span: r.Span, Budget: &spill.Account{Budget: r.Budget}, Output: m.collector}
 		c.idle <- m
 	}
 	return c
@@ -60,16 +60,16 @@ func (m *crewMember) Counts(int32) (int64, []int64) { return 0, nil }
 func (m *crewMember) Neighbours(int32) *table.Neighbours { return nil }
 
 func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *table.Rows, run table.Run) error {
-	defer m.tools.Budget.Close()
+	defer m.resources.Budget.Close()
 	// Most jobs never need a member, so these are made late.
-	if m.tools.Pool == nil {
-		m.tools.Pool = new(table.RowPool)
-		m.tools.Selection = m.collector.Selection(m.tools.Pool)
+	if m.resources.Pool == nil {
+		m.resources.Pool = new(table.RowPool)
+		m.resources.Selection = m.collector.Selection(m.resources.Pool)
 	}
 	runs := []table.Run{{From: run.From, To: run.To, Rising: run.Rising}}
 	m.collector.ForgetSeries()
 	m.collector.StartSeries(rows, runs)
-	reducer := newReducer(&m.tools)
+	reducer := newReducer(&m.resources)
 	if err := reducer.Feed(rows, runs); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ type reducingLane struct {
 	number         int
 	directory      *series.Directory
 	gate           series.Gate
-	tools          algo.Lane
+	resources      algo.Lane
 	reducer        algo.Reducer
 	actual         *Census
 	countedColumns []int // for Census.Count: the indexes of all of Needs.Numbers
@@ -56,7 +56,7 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	for i := range r.Needs.Numbers {
 		l.countedColumns = append(l.countedColumns, i)
 	}
-	l.tools = algo.Lane{
+	l.resources = algo.Lane{
 		Series: l,
 		Span:   r.Span,
 		Pool:   new(table.RowPool),
@@ -75,13 +75,13 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 		l.collector = r.Writer.NewCollector(l.live.Add)
 	}
 	if l.collector != nil {
-		l.tools.Output = l.collector
-		l.tools.Selection = l.collector.Selection(l.tools.Pool)
+		l.resources.Output = l.collector
+		l.resources.Selection = l.collector.Selection(l.resources.Pool)
 	}
 	if r.crew != nil {
 		l.windows = &sharedWindows{crew: r.crew, directory: l.directory}
 	}
-	l.reducer = r.NewReducer(&l.tools)
+	l.reducer = r.NewReducer(&l.resources)
 	return l
 }
 
@@ -115,7 +115,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 		l.collector.KeepIn(&b.Kept[l.number])
 	}
 	err := l.admit(&b.Rows, l.ownRuns(runs))
-	l.tools.Store.ReturnBatches()
+	l.resources.Store.ReturnBatches()
 	if err == nil && l.toMerger != nil {
 		err = l.advanceWatermark(b)
 	}
@@ -125,12 +125,12 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	if errors.Is(err, algo.ErrDone) {
 		err = table.ErrStop
 	}
-	return cmp.Or(b.Source.Err(), l.failure(), err)
+	return cmp.Or(b.Source.Err(), l.storedErr(), err)
 }
 
-// failure returns the error of the store or the collector. They keep it, rather than return it to the reducer.
-func (l *reducingLane) failure() error {
-	err := l.tools.Store.Err()
+// storedErr returns the error of the store or the collector. They keep it, rather than return it to the reducer.
+func (l *reducingLane) storedErr() error {
+	err := l.resources.Store.Err()
 	if l.collector != nil {
 		err = cmp.Or(err, l.collector.Err())
 	}
@@ -274,11 +274,11 @@ func (l *reducingLane) finish() error {
 	}
 	switch {
 	case l.toMerger != nil:
-		return cmp.Or(l.failure(), l.toMerger.Flush())
+		return cmp.Or(l.storedErr(), l.toMerger.Flush())
 	case l.live != nil:
-		return cmp.Or(l.failure(), l.live.Finish())
+		return cmp.Or(l.storedErr(), l.live.Finish())
 	}
-	return l.failure()
+	return l.storedErr()
 }
 
 // announceSurrounded feeds the reducer an empty run for each series that has rows

@@ -22,12 +22,12 @@ const queueLength = 8
 // Each lane has a goroutine if the work calls for it. Until then, the worker that sends
 // a batch takes it through all lanes, which is faster because the batch is in its cache.
 type lanes struct {
-	count   int
-	take    func(lane int, b *table.Batch) error
-	load    load             // the share of the time that senders spend in the lanes, until those have goroutines
-	queues  []chan *delivery // one for each goroutine
-	running sync.WaitGroup
-	sent    int64
+	count     int
+	take      func(lane int, b *table.Batch) error
+	busyMeter busyMeter        // the share of the time that senders spend in the lanes, until those have goroutines
+	queues    []chan *delivery // one for each goroutine
+	running   sync.WaitGroup
+	sent      int64
 
 	failedAt atomic.Int64 // the number of the earliest batch with a fault
 	mutex    sync.Mutex
@@ -43,7 +43,7 @@ type delivery struct {
 }
 
 func startLanes(count int, take func(lane int, b *table.Batch) error) *lanes {
-	l := &lanes{count: count, take: take, load: load{since: time.Now()}}
+	l := &lanes{count: count, take: take, busyMeter: busyMeter{since: time.Now()}}
 	l.failedAt.Store(math.MaxInt64)
 	// More than two lanes means many workers. Senders, which go one at a time,
 	// could not do the lanes' work fast enough, so the goroutines start at once.
@@ -97,27 +97,27 @@ func (l *lanes) deliverAll(d *delivery) {
 	for lane := range l.count {
 		l.deliver(lane, d)
 	}
-	if isHeavy := l.load.record(began, time.Now()); isHeavy {
+	if isHeavy := l.busyMeter.record(began, time.Now()); isHeavy {
 		l.startGoroutines()
 	}
 }
 
-// load is the share of the time that some work takes.
-type load struct {
+// busyMeter measures the share of the time that some work takes.
+type busyMeter struct {
 	since time.Time
 	busy  time.Duration
 }
 
 // record counts a stretch of the work, and reports whether the work took over three quarters of the last period.
-func (l *load) record(began, ended time.Time) bool {
+func (m *busyMeter) record(began, ended time.Time) bool {
 	const period = 20 * time.Millisecond
-	l.busy += ended.Sub(began)
-	elapsed := ended.Sub(l.since)
+	m.busy += ended.Sub(began)
+	elapsed := ended.Sub(m.since)
 	if elapsed < period {
 		return false
 	}
-	isHeavy := l.busy > elapsed*3/4
-	*l = load{since: ended}
+	isHeavy := m.busy > elapsed*3/4
+	*m = busyMeter{since: ended}
 	return isHeavy
 }
 

@@ -84,8 +84,8 @@ func TestLanesGoOnInOrderWhenTheyGetGoroutines(t *testing.T) {
 	var want []int
 	for i := range 50 {
 		if i == 20 && len(l.queues) == 0 {
-			l.load.busy = time.Hour
-			l.load.since = time.Now().Add(-time.Hour)
+			l.busyMeter.busy = time.Hour
+			l.busyMeter.since = time.Now().Add(-time.Hour)
 		}
 		want = append(want, i)
 		if err := l.send(&table.Batch{Rows: table.Rows{Len: i}}, nil); err != nil {

@@ -183,7 +183,7 @@ func (r *Reduction) Close() {
 		r.merger.Close()
 	}
 	for _, lane := range r.lanes {
-		lane.tools.Store.Close()
-		lane.tools.Budget.Close()
+		lane.resources.Store.Close()
+		lane.resources.Budget.Close()
 	}
 }
