@@ -94,7 +94,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return r.chargeSliders()
 }
 
-// prefetch prefetches what the runs will need of their series: the splitter's state, the first column's corners, and its last row.
+// prefetch loads into the cache what the runs will need of their series: the splitter's state, the first column's corners, and its last row.
 func (r *m4Reducer) prefetch(runs []table.Run) {
 	r.splitter.Prefetch(runs)
 	for _, run := range runs {

@@ -95,7 +95,7 @@ func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, answer: gridAnswer{validFor: table.NoTimes}}
 }
 
-// Prefetch prefetches all that Extend needs of some runs' series.
+// Prefetch loads into the cache all that Extend needs of some runs' series.
 func (s *Splitter) Prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))

@@ -127,7 +127,7 @@ func areScattered(runs []table.Run) bool {
 	return max(first, middle, last)-min(first, middle, last) > far
 }
 
-// prefetch prefetches the runs' cells and the state of their series. Waiting for them would be most of the cost of a short run.
+// prefetch loads into the cache the runs' cells and the state of their series. Waiting for them would be most of the cost of a short run.
 func (r *reducer) prefetch(rows *table.Rows, runs []table.Run) {
 	if lo, hi := runs[0].From, runs[len(runs)-1].To; lo < hi {
 		simd.PrefetchSlice(rows.Times[lo:hi])
@@ -147,7 +147,7 @@ func (r *reducer) prefetch(rows *table.Rows, runs []table.Run) {
 	if r.filler != nil {
 		r.filler.prefetch(runs)
 	}
-	if w, ok := r.writer.out.(table.Warmer); ok {
+	if w, ok := r.writer.out.(table.Prefetcher); ok {
 		w.Prefetch(runs)
 	}
 }

@@ -38,8 +38,8 @@ type Output interface {
 	Emit(window *Window, lead, rest []Cell)
 }
 
-// Warmer is an Output that is faster at Emit for series that it has just been told of.
-type Warmer interface {
+// Prefetcher is an Output that is faster at Emit for series that it has just been told of.
+type Prefetcher interface {
 	Prefetch(runs []Run)
 }
 

@@ -66,7 +66,7 @@ func (c *Collector) Emit(window *table.Window, lead, rest []table.Cell) {
 	c.pass(spill.Key{Major: window.Position, Minor: window.Rank})
 }
 
-// Prefetch implements table.Warmer. It prefetches the series' keys.
+// Prefetch implements table.Prefetcher. It prefetches the series' keys.
 func (c *Collector) Prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.PrefetchSlice(*c.keys.At(run.Series))
