@@ -2,15 +2,13 @@ package simplify
 
 import (
 	"math"
-	"slices"
-
-	"tsthin/internal/simd"
 )
 
 const (
 	mostAnchors = 16 // The slots and queues are laid out for exactly this many.
-	// Once a chain has longestChain unwritten rows, the first half of them is written, and its rivals are given up.
+	// Once a chain has longestChain rows that are not settled, the first half of them is, and its rivals are given up.
 	longestChain = 8
+	halfChain    = longestChain / 2
 	depths       = 16 // a power of two above longestChain
 )
 
@@ -20,33 +18,30 @@ const (
 // So the latest anchor reaches any next row, and the beam can be closed at any time.
 type beam struct {
 	columns []*column
-	anchors []anchor // by slot
-	time    int64    // of the latest anchor
+	anchors [mostAnchors]anchor // by slot
+	time    int64               // of the latest anchor
 
-	// The live anchors are filed by depth: the number of rows in their chains, written or not, modulo depths.
-	byDepth   [depths]slots
-	arrivals  [depths]queue
-	live      slots
-	rootDepth uint8
+	// The anchors are filed by depth: the number of rows in their chains, modulo depths.
+	// One that is given up only leaves live, and stays filed until its slot is used again.
+	depthOf  [mostAnchors]uint8
+	byDepth  [depths]slots
+	arrivals [depths]queue
+	live     slots
 
-	root   int32 // the link of the last written row
-	latest int32 // the link of the latest anchor
-	length int8  // the unwritten rows of its chain
-	width  int8  // the most anchors that it follows
+	settled uint8 // the depth of the last settled row
+	latest  uint8 // the slot of the latest anchor
+	width   uint8 // the most anchors that it follows
 }
 
 type anchor struct {
-	row   int64 // its number among the group's rows
-	link  int32
-	depth uint8
+	row     int64 // its number among the group's rows
+	link    int32
+	halfway int32 // the link at which its chain would be settled; void if that is too short
 }
-
-// depth returns where the anchors are filed whose chains have so many unwritten rows.
-func (b *beam) depth(length int) uint8 { return (b.rootDepth + uint8(length)) % depths }
 
 // start makes the columns' latest points, which must all be kept, the only anchor.
 func (b *beam) start(r *reducer, row int64) {
-	b.discard(r)
+	b.discard()
 	b.time = math.MinInt64
 	hasRoom := false
 	for _, c := range b.columns {
@@ -60,12 +55,13 @@ func (b *beam) start(r *reducer, row int64) {
 	if !hasRoom && len(b.columns) == 1 {
 		b.width = 2 // On an exact line the longest segment is the best, and more cones would only tie.
 	}
-	b.root = r.extend(0, 0)
-	b.open(r, row, b.root, 0)
+	b.file(0, b.settled)
+	b.anchors[0] = anchor{row: row, link: r.extend(0, 0)}
+	b.openCones(r)
 }
 
 // discard gives up all anchors.
-func (b *beam) discard(r *reducer) { b.drop(r, b.live) }
+func (b *beam) discard() { b.live = 0 }
 
 // add takes the current row. Its chain has to pass through an anchor of the row pinned, or of a later one.
 func (b *beam) add(r *reducer, row, pinned int64) {
@@ -76,22 +72,36 @@ func (b *beam) add(r *reducer, row, pinned int64) {
 		return
 	}
 	reaching, ended := b.narrow(r)
-	parent, length := b.shortest(reaching, pinned)
-	id := r.extend(b.anchors[parent].link, r.now.index)
-	b.drop(r, ended)
-	if b.live.count() == int(b.width) {
-		b.drop(r, 1<<b.leastPromising())
+	if pinned > 0 {
+		reaching &^= b.before(pinned)
 	}
+	b.advance(r, row, r.now.index, reaching, ended)
 	b.takePoints(r)
 	b.time = r.now.time
-	b.open(r, row, id, length+1)
+	b.openCones(r)
+}
 
-	if b.length == longestChain {
-		b.settle(r, longestChain/2)
+// advance drops the anchors that have ended, and makes a row the latest anchor, after the best of those that reach it.
+func (b *beam) advance(r *reducer, row int64, index int, reaching, ended slots) (slot int) {
+	parent, depth := b.shortest(reaching)
+	depth++
+	link := r.extend(parent.link, index)
+	halfway := parent.halfway
+	if depth-b.settled == halfChain {
+		halfway = link
 	}
-	for b.byDepth[b.depth(0)] == 0 && r.links[b.root].holders == 1 {
-		b.advance(r, r.ancestor(b.latest, int(b.length)-1), 1)
+
+	b.live &^= ended
+	slot = (^b.live).first()
+	if slot == int(b.width) {
+		slot = b.leastPromising()
 	}
+	b.file(slot, depth)
+	b.anchors[slot] = anchor{row: row, link: link, halfway: halfway}
+	if depth-b.settled == longestChain {
+		b.settle(r)
+	}
+	return slot
 }
 
 // narrow returns the anchors from which a segment can end at the current row, and those from which no later one can.
@@ -122,34 +132,36 @@ func (b *beam) takePoints(r *reducer) {
 	}
 }
 
-// shortest returns the anchor with the shortest chain, and the latest of equals, that is not before the row pinned.
-func (b *beam) shortest(among slots, pinned int64) (slot, length int) {
-	for ; ; length++ {
-		depth := b.depth(length)
-		equals := b.byDepth[depth] & among
-		if equals == 0 {
-			continue
-		}
-		arrivals := b.arrivals[depth]
-		for equals>>arrivals.at(0)&1 == 0 {
-			arrivals >>= slotBits
-		}
-		slot = arrivals.at(0)
-		if b.anchors[slot].row >= pinned {
-			return slot, length
+// before returns the anchors of earlier rows.
+func (b *beam) before(row int64) slots {
+	var earlier slots
+	for live := b.live; live != 0; live = live.rest() {
+		if b.anchors[live.first()].row < row {
+			earlier |= 1 << live.first()
 		}
 	}
+	return earlier
+}
+
+// shortest returns the anchor with the shortest chain, and the latest of equals.
+func (b *beam) shortest(among slots) (best *anchor, depth uint8) {
+	depth = b.settled
+	for b.byDepth[depth%depths]&among == 0 {
+		depth++
+	}
+	return &b.anchors[b.arrivals[depth%depths].newest(among)], depth
 }
 
 // leastPromising returns the oldest anchor of the length that has the most. Of two such lengths it takes the greater.
+// The beam must be full.
 func (b *beam) leastPromising() int {
 	var crowded uint8
 	most := 0
 	rest := b.live
-	for length := 0; rest != 0; length++ {
-		depth := b.depth(length)
-		rest &^= b.byDepth[depth]
-		if count := b.byDepth[depth].count(); count >= most {
+	for depth := b.settled; rest != 0; depth++ {
+		equals := b.byDepth[depth%depths]
+		rest &^= equals
+		if count := equals.count(); count >= most {
 			most = count
 			crowded = depth
 		}
@@ -157,72 +169,48 @@ func (b *beam) leastPromising() int {
 	return b.arrivals[crowded%depths].at(most - 1)
 }
 
-// open adds the latest anchor, with a cone from each column's latest point.
-func (b *beam) open(r *reducer, row int64, link int32, length int) {
-	slot := (^b.live).first()
-	if slot == len(b.anchors) {
-		b.grow(r)
-	}
-	depth := b.depth(length)
-	b.anchors[slot] = anchor{row: row, link: link, depth: depth}
+// file gives a slot to the latest anchor.
+func (b *beam) file(slot int, depth uint8) {
+	slot &= mostAnchors - 1
+	former := b.depthOf[slot] % depths
+	b.byDepth[former] &^= 1 << slot
+	b.arrivals[former] = b.arrivals[former].without(slot)
+	b.byDepth[depth%depths] |= 1 << slot
+	b.arrivals[depth%depths] = b.arrivals[depth%depths].with(slot)
+	b.depthOf[slot] = depth
 	b.live |= 1 << slot
-	b.byDepth[depth] |= 1 << slot
-	b.arrivals[depth] = b.arrivals[depth].with(slot)
-	b.latest = link
-	b.length = int8(length)
+	b.latest = uint8(slot)
+}
+
+// openCones gives the latest anchor a cone from each column's latest point.
+func (b *beam) openCones(r *reducer) {
 	for _, c := range b.columns {
-		c.open(slot, c.latest)
+		c.makeRoom(r, int(b.latest))
+		c.open(int(b.latest), c.latest)
 	}
 }
 
-// grow makes room for a block of anchors. It allocates no more, since there may be very many series.
-func (b *beam) grow(r *reducer) {
-	b.anchors = slices.Concat(b.anchors, make([]anchor, simd.ConesPerBlock))
-	for _, c := range b.columns {
-		if len(c.blocks)*simd.ConesPerBlock < len(b.anchors) {
-			c.blocks = slices.Concat(c.blocks, make([]simd.Cones, 1))
-			r.stateSize += blockSize
-		}
-	}
-}
-
-func (b *beam) drop(r *reducer, some slots) {
-	b.live &^= some
-	for ; some != 0; some = some.rest() {
-		slot := some.first()
-		a := &b.anchors[slot]
-		b.byDepth[a.depth%depths] &^= some
-		b.arrivals[a.depth%depths] = b.arrivals[a.depth%depths].without(slot)
-		r.release(a.link)
-	}
-}
-
-// close writes the whole chain of the latest anchor.
+// close writes the whole chain of the latest anchor, and gives up the others.
 func (b *beam) close(r *reducer) {
-	if b.length > 0 {
-		b.settle(r, int(b.length))
-	}
+	r.makeRoot(b.anchors[b.latest].link)
+	b.live &= 1 << b.latest
+	b.settled = b.depthOf[b.latest]
 }
 
-// settle writes the first rows of the latest anchor's chain, and drops the anchors whose chains begin otherwise.
-func (b *beam) settle(r *reducer, rows int) {
-	root := r.ancestor(b.latest, int(b.length)-rows)
-	var rivals slots
+// settle writes the first half of the latest anchor's chain, and gives up the anchors whose chains begin otherwise.
+func (b *beam) settle(r *reducer) {
+	latest := &b.anchors[b.latest]
+	var followers slots
 	for live := b.live; live != 0; live = live.rest() {
-		a := b.anchors[live.first()]
-		length := int((a.depth - b.rootDepth) % depths)
-		if length < rows || r.ancestor(a.link, length-rows) != root {
-			rivals |= 1 << live.first()
+		if b.anchors[live.first()].halfway == latest.halfway {
+			followers |= live &^ live.rest()
 		}
 	}
-	b.drop(r, rivals)
-	b.advance(r, root, rows)
-}
-
-// advance writes so many rows, up to a link that all chains pass through.
-func (b *beam) advance(r *reducer, root int32, rows int) {
-	r.makeRoot(root)
-	b.root = root
-	b.length -= int8(rows)
-	b.rootDepth = b.depth(rows)
+	for range halfChain {
+		followers &^= b.byDepth[b.settled%depths]
+		b.settled++
+	}
+	b.live = followers
+	latest.halfway = latest.link
+	r.makeRoot(r.ancestor(latest.link, halfChain))
 }

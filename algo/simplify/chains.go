@@ -5,7 +5,7 @@ import "tsthin/internal/table"
 // link is a row in a chain. Chains share their beginnings, so the links of a beam form a tree.
 type link struct {
 	parent  int32 // zero for a root, whose row is written; in a free link, the next free one
-	holders int32 // its children, and its anchor
+	holders int32 // its children and its anchor, as of the last sweep
 	row     rowRef
 }
 
@@ -21,13 +21,15 @@ type chains struct {
 	selection table.Selection
 	links     []link
 	free      int32
+	// Most links are soon of no use, so their holders are not counted at once. These have been added since the last sweep.
+	added []int32
 
 	rows   *table.Rows // that are being fed
 	isKept []bool      // for each of them
 	pick   [1]table.Pick
 }
 
-// extend returns a link after parent, with one holder.
+// extend returns a link after parent. It lasts until the next sweep, unless it is retained.
 func (c *chains) extend(parent int32, index int) int32 {
 	id := c.free
 	if id == 0 {
@@ -37,10 +39,30 @@ func (c *chains) extend(parent int32, index int) int32 {
 	added := &c.links[id]
 	c.free = added.parent
 	added.parent = parent
-	added.holders = 1
 	added.row.index = int32(index)
-	c.links[parent].holders++
+	c.added = append(c.added, id)
 	return id
+}
+
+// retain adds a hold on a link, and so on its chain.
+func (c *chains) retain(id int32) {
+	for ; id != 0; id = c.links[id].parent {
+		c.links[id].holders++
+		if c.links[id].holders > 1 {
+			return
+		}
+	}
+}
+
+// sweep frees the links that were added and not retained.
+func (c *chains) sweep() {
+	for _, id := range c.added {
+		if l := &c.links[id]; l.holders == 0 {
+			l.parent = c.free
+			c.free = id
+		}
+	}
+	c.added = c.added[:0]
 }
 
 // release ends one hold on a link, and frees as much of its chain as nothing else holds.
@@ -66,6 +88,17 @@ func (c *chains) ancestor(id int32, steps int) int32 {
 	return id
 }
 
+// fork returns the last link that a chain shares with all others of its tree. Their holders must be up to date.
+func (c *chains) fork(id int32) int32 {
+	shared := id
+	for ; id != 0; id = c.links[id].parent {
+		if c.links[id].holders > 1 {
+			shared = id
+		}
+	}
+	return shared
+}
+
 // makeRoot writes the chain up to a link, and cuts it off there.
 func (c *chains) makeRoot(root int32) {
 	for l := &c.links[root]; l.parent != 0; l = &c.links[l.parent] {
@@ -73,7 +106,9 @@ func (c *chains) makeRoot(root int32) {
 	}
 	l := &c.links[root]
 	c.forget(&l.row)
-	c.release(l.parent)
+	if l.holders > 0 {
+		c.release(l.parent)
+	}
 	l.parent = 0
 }
 

@@ -3,6 +3,7 @@ package simplify
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
@@ -11,7 +12,7 @@ import (
 // slots is a set of a beam's anchors, with a bit for each.
 type slots uint16
 
-func (s slots) first() int  { return bits.TrailingZeros16(uint16(s)) }
+func (s slots) first() int  { return bits.TrailingZeros32(uint32(s) | 1<<mostAnchors) }
 func (s slots) rest() slots { return s & (s - 1) }
 func (s slots) count() int  { return bits.OnesCount16(uint16(s)) }
 
@@ -36,6 +37,18 @@ func (c *cones) admit(value number.Number) {
 	if !isPlain && c.residuals == nil {
 		c.residuals = new([mostAnchors]coneResiduals)
 	}
+}
+
+// makeRoom allocates no more blocks than a slot needs, since there may be very many series.
+func (c *cones) makeRoom(r *reducer, slot int) {
+	if slot >= len(c.blocks)*simd.ConesPerBlock {
+		c.grow(r)
+	}
+}
+
+func (c *cones) grow(r *reducer) {
+	c.blocks = slices.Concat(c.blocks, make([]simd.Cones, 1))
+	r.stateSize += blockSize
 }
 
 // open starts a cone that holds every slope.

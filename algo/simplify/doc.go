@@ -11,4 +11,5 @@
 // So the columns that have met in a row form a group, which shares one beam.
 //
 // The reducer finds the rows that have to be kept whatever the bound, and ends the chains at them.
+// Between those, a series of one column takes a shorter way to its beam (skim.go).
 package simplify

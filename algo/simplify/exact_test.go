@@ -32,10 +32,8 @@ func nearLine(random *rand.Rand) (points []point, bound float64) {
 func TestConesDecideAsExactArithmeticDoes(t *testing.T) {
 	for seed := range uint64(600) {
 		points, bound := nearLine(rand.New(rand.NewPCG(seed, 1)))
-		b := beam{columns: []*column{{}}}
-		b.grow(new(reducer))
-		c := &b.columns[0].cones
-		c.bound = bound
+		c := cones{bound: bound}
+		c.grow(new(reducer))
 		apex := points[0]
 		c.admit(apex.value)
 		c.open(0, apex)

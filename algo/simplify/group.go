@@ -148,7 +148,7 @@ func (g *group) part(r *reducer) {
 func (g *group) end(r *reducer) {
 	for _, c := range g.shared.columns {
 		c.beam.close(r)
-		c.beam.discard(r)
+		c.beam.discard()
 	}
 	r.stateSize -= int64(len(g.apart)) * beamSize
 	g.apart = nil

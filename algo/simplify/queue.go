@@ -12,7 +12,15 @@ func (q queue) with(slot int) queue { return q<<slotBits | queue(slot) }
 // at returns the slot that has so many newer ones.
 func (q queue) at(newer int) int { return int(q >> (uint(newer) * slotBits % 64) % mostAnchors) }
 
-// without removes a slot that is in the queue.
+// newest returns the newest of some slots. One of them must be in the queue.
+func (q queue) newest(among slots) int {
+	for among>>q.at(0)&1 == 0 {
+		q >>= slotBits
+	}
+	return q.at(0)
+}
+
+// without removes a slot, if it is in the queue.
 func (q queue) without(slot int) queue {
 	const ones = 0x1111_1111_1111_1111
 	differences := q ^ queue(slot)*ones

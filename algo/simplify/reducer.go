@@ -2,6 +2,7 @@ package simplify
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"tsthin/algo"
@@ -30,6 +31,11 @@ type reducer struct {
 	forcer *algo.Forcer
 	series table.BySeries[series]
 	now    currentRow
+
+	// These are about the current run.
+	ends       []int32 // the links that the series' anchors hold
+	formerEnds []int32 // reused by updateChains
+	kept       []int32 // reused by writeKept
 
 	stateSize int64 // of all series, without their links and rows
 	charged   int64
@@ -60,7 +66,7 @@ const (
 	columnSize = int64(unsafe.Sizeof(column{}) + unsafe.Sizeof(&column{}))
 	groupSize  = int64(unsafe.Sizeof(group{}))
 	beamSize   = int64(unsafe.Sizeof(beam{}))
-	blockSize  = int64(unsafe.Sizeof(simd.Cones{}) + simd.ConesPerBlock*unsafe.Sizeof(anchor{}))
+	blockSize  = int64(unsafe.Sizeof(simd.Cones{}))
 	linkSize   = int64(unsafe.Sizeof(link{}))
 )
 
@@ -99,6 +105,7 @@ func (r *reducer) charge() error {
 
 func (r *reducer) feedRun(run table.Run) {
 	s := r.series.At(run.Series)
+	r.ends = s.appendChainEnds(r.ends[:0])
 	if s.columns == nil {
 		r.startSeries(s, run.Series)
 	}
@@ -108,15 +115,40 @@ func (r *reducer) feedRun(run table.Run) {
 	if forcesPrevious {
 		r.forceLatest(s)
 	}
-	for k, isForced := range forced {
-		r.feedRow(s, lo+k, isForced)
+	// Each cell may add a link, so the links of a long run are freed on the way.
+	const cellsPerPiece = 1024
+	from := lo
+	for piece := range slices.Chunk(forced, max(cellsPerPiece/max(len(s.columns), 1), 1)) {
+		for k := 0; k < len(piece); k++ {
+			r.feedRow(s, from+k, piece[k])
+			k += r.skim(s, piece[k+1:])
+		}
+		r.updateChains(s)
+		from += len(piece)
 	}
 	r.writeKept(lo, hi)
 	if !s.isForced {
 		s.row.held = r.hold(s.row)
 	}
-	for link := range s.chainEnds {
+	for _, link := range r.ends {
 		r.copyRows(link)
+	}
+}
+
+// updateChains moves the holds from r.ends to the current anchors, which frees the links that they have left behind.
+// It then writes the rows that all chains of a beam pass through.
+func (r *reducer) updateChains(s *series) {
+	r.formerEnds, r.ends = r.ends, r.formerEnds
+	r.ends = s.appendChainEnds(r.ends[:0])
+	for _, link := range r.ends {
+		r.retain(link)
+	}
+	r.sweep()
+	for _, link := range r.formerEnds {
+		r.release(link)
+	}
+	for b := range s.beams {
+		r.makeRoot(r.fork(b.anchors[b.latest].link))
 	}
 }
 
@@ -137,32 +169,38 @@ func (r *reducer) startSeries(s *series, id int32) {
 	}
 }
 
-// writeKept writes each stretch of marked rows from lo up to hi.
+// writeKept writes the marked rows from lo up to hi. It lists them first, as a branch for each would often be mispredicted.
 func (r *reducer) writeKept(lo, hi int) {
-	for i := lo; i < hi; i++ {
-		from := i
-		for i < hi && r.isKept[i] {
-			i++
+	r.kept = table.Resize(r.kept, hi-lo)
+	count := 0
+	for k, isKept := range r.isKept[lo:hi] {
+		r.kept[count] = int32(lo + k)
+		if isKept {
+			count++
 		}
-		if i > from {
-			r.lane.Output.Keep(r.rows, from, i)
+	}
+	for _, i := range r.kept[:count] {
+		r.lane.Output.Keep(r.rows, int(i), int(i)+1)
+	}
+}
+
+// beams yields each beam once.
+func (s *series) beams(yield func(*beam) bool) {
+	for i := range s.columns {
+		if c := &s.columns[i]; c.beam != nil && c.beam.columns[0] == c && !yield(c.beam) {
+			return
 		}
 	}
 }
 
-// chainEnds yields the link of each live anchor.
-func (s *series) chainEnds(yield func(int32) bool) {
-	for i := range s.columns {
-		c := &s.columns[i]
-		if c.beam == nil || c.beam.columns[0] != c {
-			continue
-		}
-		for live := c.beam.live; live != 0; live = live.rest() {
-			if !yield(c.beam.anchors[live.first()].link) {
-				return
-			}
+// appendChainEnds appends the link of each live anchor.
+func (s *series) appendChainEnds(links []int32) []int32 {
+	for b := range s.beams {
+		for live := b.live; live != 0; live = live.rest() {
+			links = append(links, b.anchors[live.first()].link)
 		}
 	}
+	return links
 }
 
 func (r *reducer) Finish() error {
@@ -184,7 +222,8 @@ func (r *reducer) Pending(id int32) int64 {
 	for i := range s.columns {
 		pending = min(pending, r.position(s.columns[i].runEnd))
 	}
-	for link := range s.chainEnds {
+	r.ends = s.appendChainEnds(r.ends[:0])
+	for _, link := range r.ends {
 		pending = min(pending, r.earliest(link))
 	}
 	return pending

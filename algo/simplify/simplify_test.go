@@ -245,6 +245,22 @@ func TestTheBoundHoldsWithTheVerticesOfOtherColumns(t *testing.T) {
 	}
 }
 
+// Any heartbeat keeps rows from being skimmed, and this one is too long to have another effect.
+func TestSkimmingChangesNoRow(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 6))
+		input := algotest.NewInput(random, 1+random.IntN(3000), 1)
+		j := hostileJob(random, 1)
+		j.watches = false
+		j.heartbeat = simplify.Never
+		skimmed := j.run(t, random, input)
+		j.heartbeat = simplify.Never - 1
+		if want := j.run(t, random, input); !slices.Equal(skimmed, want) {
+			t.Fatalf("seed %d: got %v, want %v", seed, skimmed, want)
+		}
+	}
+}
+
 // seriesOf returns one series with a row for each tick.
 func seriesOf(rows, columns int, value func(row, column int) float64) algotest.Input {
 	input := make(algotest.Input, rows)

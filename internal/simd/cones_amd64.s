@@ -18,57 +18,55 @@ FOUR(magnitude<>, $0x7fffffffffffffff)
 FOUR(rounding<>, $0x3ce0000000000000)
 FOUR(underflow<>, $0x0170000000000000)
 
-#define GREATER $0x1e
+#define NOT_GREATER $0x1a
 
-// CLEAR is isClear for an edge. It overwrites Y7 and Y8.
-#define CLEAR(edge, distance, result) \
+// UNCLEAR is the opposite of isClear, for an edge. It overwrites Y7 and Y8.
+#define UNCLEAR(edge, distance, result) \
 	VADDPD (edge+Edges_Margin)(DI), Y2, Y7; \
 	VANDPD Y12, distance, result; \
 	VSUBPD Y1, result, Y8; \
 	VANDPD Y12, Y8, Y8; \
 	VMINPD Y8, result, result; \
-	VCMPPD GREATER, Y7, result, result
+	VCMPPD NOT_GREATER, Y7, result, result
 
-// BLEND stores the lanes of a register that Y7 selects.
+// BLEND stores the lanes of a register that Y7 does not select.
 #define BLEND(register, offset) \
-	VMOVUPD (offset)(DI), Y9; \
-	VBLENDVPD Y7, register, Y9, Y9; \
+	VBLENDVPD Y7, (offset)(DI), register, Y9; \
 	VMOVUPD Y9, (offset)(DI)
 
-// MOVE sets an edge to the slope in Y8, in the clear lanes where its distance is above the spread.
+// MOVE sets an edge to the slope in Y8, unless the lane is declined or its distance is within the spread.
 #define MOVE(edge, distance) \
-	VCMPPD GREATER, Y1, distance, Y7; \
-	VANDPD Y5, Y7, Y7; \
+	VCMPPD NOT_GREATER, Y1, distance, Y7; \
+	VORPD Y5, Y7, Y7; \
 	BLEND(Y8, edge+Edges_Slope); \
 	BLEND(Y2, edge+Edges_Margin); \
 	BLEND(Y13, edge+Edges_Time); \
 	BLEND(Y14, edge+Edges_Value)
 
-// SIGNS adds the sign bits of a register to a result.
+// SIGNS appends the sign bits of a register to a result.
 #define SIGNS(register, result) \
 	VMOVMSKPD register, AX; \
-	SHLQ CX, AX; \
+	SHLQ $const_ConesPerBlock, result; \
 	ORQ AX, result
 
-// narrowConesAVX2 is narrowConesPortable, a block at a time.
+// narrowConesAVX2 is narrowConesPortable, a block at a time, from the last to the first.
 //
 // func narrowConesAVX2(blocks []Cones, time int64, value, bound float64) (missed, emptied, declined uint64)
 TEXT ·narrowConesAVX2(SB), NOSPLIT, $0-72
-	MOVQ blocks_base+0(FP), DI
-	MOVQ blocks_len+8(FP), DX
+	MOVQ blocks_base+0(FP), SI
+	MOVQ blocks_len+8(FP), DI
 	LEAQ time+24(FP), AX
 	VPBROADCASTQ (AX), Y13
 	VBROADCASTSD value+32(FP), Y14
 	VBROADCASTSD bound+40(FP), Y15
 	VMOVUPD magnitude<>(SB), Y12
 	VMOVUPD one<>(SB), Y11
-	VPCMPEQQ Y10, Y10, Y10
 	XORL R8, R8
 	XORL R9, R9
 	XORL R10, R10
-	XORL CX, CX
-	TESTQ DX, DX
-	JEQ done
+	IMULQ $Cones__size, DI
+	ADDQ SI, DI
+	JMP next
 
 loop:
 	// AVX2 cannot convert 64 bits, so each half of the ticks becomes the mantissa of a float.
@@ -91,32 +89,31 @@ loop:
 	VSUBPD (Cones_Lower+Edges_Slope)(DI), Y0, Y3 // over the lower edge
 	VMOVUPD (Cones_Upper+Edges_Slope)(DI), Y4
 	VSUBPD Y0, Y4, Y4                            // under the upper edge
-	CLEAR(Cones_Lower, Y3, Y5)
-	CLEAR(Cones_Upper, Y4, Y6)
-	VANDPD Y6, Y5, Y5
+	UNCLEAR(Cones_Lower, Y3, Y5)
+	UNCLEAR(Cones_Upper, Y4, Y6)
+	VORPD Y6, Y5, Y5 // declined
 
 	VMINPD Y3, Y4, Y6
-	VANDPD Y5, Y6, Y7
-	SIGNS(Y7, R8)
+	SIGNS(Y6, R8)
 	VADDPD Y1, Y6, Y6
-	VANDPD Y5, Y6, Y7
-	SIGNS(Y7, R9)
-	VXORPD Y10, Y5, Y7
-	SIGNS(Y7, R10)
+	SIGNS(Y6, R9)
+	SIGNS(Y5, R10)
 
 	VSUBPD Y1, Y0, Y8
 	MOVE(Cones_Lower, Y3)
 	VADDPD Y1, Y0, Y8
 	MOVE(Cones_Upper, Y4)
 
-	ADDQ $Cones__size, DI
-	ADDL $const_ConesPerBlock, CX
-	DECQ DX
-	JNE loop
+next:
+	SUBQ $Cones__size, DI
+	CMPQ DI, SI
+	JGE loop
 
-done:
+	MOVQ R10, declined+64(FP)
+	NOTQ R10
+	ANDQ R10, R8
+	ANDQ R10, R9
 	MOVQ R8, missed+48(FP)
 	MOVQ R9, emptied+56(FP)
-	MOVQ R10, declined+64(FP)
 	VZEROUPPER
 	RET
