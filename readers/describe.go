@@ -18,11 +18,28 @@ func (d *Dataset) Describe(ctx context.Context, needs infer.Needs) (*Table, erro
 		if err == nil && again {
 			continue
 		}
-		if refusal := d.refuseWrapper(t); refusal != nil && ctx.Err() == nil {
+		if refusal := d.refuseWrapper(d.unlessWrapper(t)); refusal != nil && ctx.Err() == nil {
 			return nil, refusal
 		}
 		return t, err
 	}
+}
+
+// wrappingFile is a file whose first row may be no row, but a wrapper around the real ones.
+type wrappingFile interface {
+	WrapsRows() bool
+}
+
+// unlessWrapper returns nil for a table whose first row holds the real ones, whatever time it has itself.
+// A live input may yet bring more such rows.
+func (d *Dataset) unlessWrapper(t *Table) *Table {
+	if len(d.inputs) == 0 || d.mode.isEndless {
+		return t
+	}
+	if file, mayWrap := d.inputs[0].file.(wrappingFile); mayWrap && file.WrapsRows() {
+		return nil
+	}
+	return t
 }
 
 // DescribeAll is Describe after a look through all rows for columns that the probe lacks.

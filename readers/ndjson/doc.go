@@ -10,7 +10,7 @@
 //  3. The parser reads any line, with jsontext, and words the faults (parser.go). The scanner learns from it.
 //
 // A JSON array of objects is read in the same way, after each block has made a line of each element (array.go).
-// What is wrong with an array is worded in diagnose.go, and an object that wraps one in document.go.
+// What is wrong with an array is worded in diagnose.go, and an object that wraps a table in document.go and wrapped.go.
 //
 // Package text then converts whole columns. Single cells and kept records are unescaped here (cell.go).
 package ndjson

@@ -1,0 +1,131 @@
+package ndjson
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Services lay a table out within one JSON object in a few ways. Each has a jq filter that makes rows of it.
+
+// wrappedTable is a part of a document that may be the table.
+type wrappedTable struct {
+	path    string // as jq spells it
+	size    int64  // in bytes, as far as the head shows it
+	layout  string // completes "a JSON object that"; empty for an array that is no table
+	command string
+	isSure  bool // its rows have times, or are plain readings, so they are no mere detail of one row
+}
+
+// tablesIn finds the tables in an object at a path. If that path leads through an array, the object is one series of several.
+func tablesIn(object *outline, path string) []wrappedTable {
+	if table, found := tableOfMembers(object, path); found {
+		return []wrappedTable{table}
+	}
+	var tables []wrappedTable
+	for _, member := range object.items {
+		switch {
+		case member.kind == '{':
+			tables = append(tables, tablesIn(member, path+member.step)...)
+		case member.isArrayOf('{'):
+			tables = append(tables, tablesOfObjects(member, path)...)
+		case member.isArrayOf('[') && member.first().hasTime():
+			tables = append(tables, tableOfArrays(object, member, path))
+		case member.kind == '[':
+			tables = append(tables, wrappedTable{size: member.size})
+		}
+	}
+	return tables
+}
+
+// tableOfMembers is for an object whose members are the columns or the rows.
+func tableOfMembers(object *outline, path string) (wrappedTable, bool) {
+	table := wrappedTable{path: path, size: object.size, layout: "holds its table column by column", isSure: true}
+	times := timeColumnOf(object)
+	var filter string
+	switch {
+	case object.isKeyedByTime() && object.first().kind == '{':
+		table.layout = "has its times as keys"
+		filter = "to_entries[] | {time: .key} + .value"
+	case times == nil:
+		return table, false
+	case times.kind == '[':
+		filter = fmt.Sprintf(`range(%s | length) as $i | map_values(if type == "array" then .[$i] else scalars end)`, times.step)
+	case times.isKeyedByTime():
+		filter = fmt.Sprintf("(%s | keys_unsorted[]) as $i | {time: ($i | tonumber? // $i)} + map_values(objects[$i])", times.step)
+	default:
+		filter = fmt.Sprintf("(%s | keys_unsorted[]) as $i | map_values(objects[$i])", times.step)
+	}
+	table.command = jqCommand("-c", path, filter)
+	return table, true
+}
+
+// timeColumnOf returns the member that has the times of a table in columns, or nil.
+// A column is an array or, as pandas writes it, an object whose keys are the index.
+func timeColumnOf(object *outline) *outline {
+	for _, member := range object.items {
+		isAsLong := func(other *outline) bool {
+			return other != member && other.kind == member.kind && other.length == member.length
+		}
+		isColumn := member.kind == '[' && member.length > 1 || member.first().step == `."0"`
+		holdsTimes := isColumn && member.first().isTime(member.step)
+		if holdsTimes && (object.isCut || slices.ContainsFunc(object.items, isAsLong)) {
+			return member
+		}
+		if member.isKeyedByTime() && member.first().kind != '{' {
+			return member
+		}
+	}
+	return nil
+}
+
+// tablesOfObjects is for an array of objects. Those are the rows, unless they are series that hold tables of their own.
+func tablesOfObjects(array *outline, parentPath string) []wrappedTable {
+	path := parentPath + array.step
+	row := array.first()
+	hasTimes := row.hasTime()
+	if !hasTimes {
+		inner := slices.DeleteFunc(tablesIn(row, path+"[]"), func(table wrappedTable) bool { return !table.isSure })
+		if len(inner) > 0 {
+			return inner
+		}
+	}
+	hasLabel := slices.ContainsFunc(row.items, func(member *outline) bool { return member.kind != '0' })
+	areReadings := array.length > 1 && !hasLabel && !isInSeries(parentPath)
+	table := wrappedTable{path: path, size: array.size, layout: "wraps an array", isSure: hasTimes || areReadings}
+	table.command = jqCommand("-c", "", path+"[]")
+	if isInSeries(parentPath) {
+		table.command = jqCommand("-c", parentPath, fmt.Sprintf("del(%s) + %[1]s[]", array.step))
+	}
+	return []wrappedTable{table}
+}
+
+// tableOfArrays is for rows that are arrays. They become CSV, whose header is a list of as many strings beside them.
+func tableOfArrays(parent, array *outline, parentPath string) wrappedTable {
+	var seriesName, seriesCell string
+	if isInSeries(parentPath) {
+		seriesName = ` + ["series"]`
+		seriesCell = fmt.Sprintf(" + [del(%s) | tojson]", array.step)
+	}
+	filter := array.step + "[]" + seriesCell + " | @csv"
+	isHeader := func(member *outline) bool { return member.isArrayOf('"') && member.length == array.first().length }
+	if at := slices.IndexFunc(parent.items, isHeader); at >= 0 {
+		filter = parent.items[at].step + seriesName + ", " + filter
+	}
+	return wrappedTable{
+		path:    parentPath + array.step,
+		size:    array.size,
+		layout:  "wraps an array",
+		command: jqCommand("-r", parentPath, filter),
+		isSure:  true,
+	}
+}
+
+func isInSeries(path string) bool { return strings.Contains(path, "[]") }
+
+func jqCommand(flag, path, filter string) string {
+	if path != "" {
+		filter = path + " | " + filter
+	}
+	return fmt.Sprintf("jq %s '%s'", flag, filter)
+}
