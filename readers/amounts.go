@@ -2,6 +2,7 @@ package readers
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,24 +18,18 @@ import (
 
 // amountScratch is a converter's room for one column of amounts.
 type amountScratch struct {
-	texts  table.Texts
-	bounds []uint32
+	texts   table.Texts
+	bounds  []uint32
+	scanned []number.Scientific
 }
 
 // fillAmounts is the fast path for a column that the file has. It lists the rows that it leaves in the misses.
 func (c *converter) fillAmounts(column int, out *table.Numbers) {
 	b := c.batch
-	// Only a block of text has the margins that the kernel needs.
-	if c.declaresKinds || c.schema.Nulls.MayBeAmount {
-		c.misses = format.MissAll(b.Len, c.misses[:0])
+	cells, ok := c.bareAmounts(column)
+	if !ok {
 		return
 	}
-	texts := &c.amounts.texts
-	c.misses = b.block.Texts(c.fileColumn(column), texts, c.misses[:0])
-	for _, row := range c.misses {
-		texts.Spans[row] = table.Span{}
-	}
-	cells := c.amounts.numbersBeside(c.schema.Columns[column].Unit)
 	floats := out.Floats[:b.Len]
 	point := c.marks.Columns[column].Byte()
 	done, _ := simd.Decimals(floats, &cells, point)
@@ -50,6 +45,45 @@ func (c *converter) fillAmounts(column int, out *table.Numbers) {
 			c.misses = append(c.misses, int32(row))
 		}
 	}
+}
+
+// fillElapsed is fillAmounts for the time column.
+func (c *converter) fillElapsed(column int) {
+	cells, ok := c.bareAmounts(column)
+	if !ok {
+		return
+	}
+	scanned := table.Resize(c.amounts.scanned, c.batch.Len)
+	c.amounts.scanned = scanned
+	point := c.marks.Columns[column].Byte()
+	for row := simd.Scan(scanned, &cells, point); row < len(scanned); row++ {
+		start, end := cells.Span(row)
+		scanned[row] = number.Scan(cells.Data, start, end, point)
+	}
+	c.misses = c.misses[:0]
+	for row := range scanned {
+		ticks, isExact, ok := scanned[row].Fixed(c.schema.Axis.Scale)
+		c.batch.Times[row] = ticks
+		if !ok || !isExact {
+			c.misses = append(c.misses, int32(row))
+		}
+	}
+}
+
+// bareAmounts returns a column's numbers without their unit. If it cannot, it lists all rows as misses.
+func (c *converter) bareAmounts(column int) (simd.Cells, bool) {
+	b := c.batch
+	// Only a block of text has the margins that the kernels need.
+	if c.declaresKinds || c.schema.Nulls.MayBeAmount {
+		c.misses = format.MissAll(b.Len, c.misses[:0])
+		return simd.Cells{}, false
+	}
+	texts := &c.amounts.texts
+	c.misses = b.block.Texts(c.fileColumn(column), texts, c.misses[:0])
+	for _, row := range c.misses {
+		texts.Spans[row] = table.Span{}
+	}
+	return c.amounts.numbersBeside(c.schema.Columns[column].Unit), true
 }
 
 // numbersBeside returns the texts without a unit. Those that lack it are empty.
@@ -89,7 +123,9 @@ func (c *converter) withoutUnit(cell table.Cell, column int) (table.Cell, *cellF
 	case !isNumber && !isAmount(text):
 		return cell, nil
 	case c.schema.IsNamed[column] || slices.Contains(c.testedAsNumbers, column):
-		return cell, &cellFault{problem: "is not in " + fault.Quote(unit) + " like the cells before it, and no unit is converted"}
+		const problem = "is not in %s like the cells before it, and no unit is converted; " +
+			"to keep every row, compute on other columns, or first rewrite this one in one unit"
+		return cell, &cellFault{problem: fmt.Sprintf(problem, fault.Quote(unit))}
 	}
 	return cell, doubtedUnit
 }

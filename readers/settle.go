@@ -145,7 +145,7 @@ var cellDoubts = map[table.Topic]struct{ matter, advice string }{
 	},
 	table.MixedUnits: {
 		matter: "lacks the unit of the cells before it",
-		advice: "choose the value columns with -y; if that is one of them, --on-bad-row skip drops such rows",
+		advice: "leave that column out of -y, or first rewrite it in one unit",
 	},
 	table.LateUnit:    {matter: "has a unit, in a column that started out empty"},
 	table.TimeOffset:  {matter: "has an offset, unlike the times before it", advice: "give their zone with --input-tz"},

@@ -15,12 +15,12 @@ import (
 
 // timeParser is the slow and complete reading of one cell of the time column. Each goroutine needs its own.
 type timeParser struct {
-	schema    *infer.Schema
-	madeClock *timestamp.Clock
-	plain     []byte
-	numbers   table.Numbers // of a column that the time is made from
-	parts     partsReader
-	advice    string // for the first cell that had no known spelling
+	schema     *infer.Schema
+	madeClock  *timestamp.Clock
+	plain      []byte
+	numbers    table.Numbers // of a column that the time is made from
+	parts      partsReader
+	zoneAdvice string // for the first cell that named a zone
 }
 
 // clock returns the reader of date-times, which the fast path shares.
@@ -77,14 +77,23 @@ func (p *timeParser) parseWithoutYear(cell table.Cell) (timestamp.Reading, *cell
 
 func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *cellFault) {
 	column := p.schema.TimeColumns[0]
+	bare, power, hasUnit := p.schema.BareTime(cell)
+	if !hasUnit {
+		problem := "is no number of " + fault.Quote(p.schema.Columns[column].Unit) + ", as the times before it are"
+		if isAmount(bytes.TrimSpace(cell.Text)) {
+			problem += "; to keep every row, first rewrite the column in one unit"
+		}
+		return 0, &cellFault{problem: problem}
+	}
 	var isNumber bool
-	p.plain, isNumber = infer.PlainNumber(p.plain[:0], cell, marks.Columns[column])
+	p.plain, isNumber = infer.PlainNumber(p.plain[:0], bare, marks.Columns[column])
 	if !isNumber || number.IsWord(p.plain) {
-		if marks.IsInDoubt(cell, column) {
+		if marks.IsInDoubt(bare, column) {
 			return 0, doubtedMark
 		}
 		return 0, &cellFault{problem: "is not a number, as the times before it are"}
 	}
+	p.plain = infer.Shift(p.plain, power)
 	ticks, isExact, err := number.Fixed(p.plain, p.schema.Axis.Scale)
 	if err == nil && (isExact || p.schema.Time.Rounds) {
 		return ticks, nil
@@ -138,28 +147,29 @@ func (p *timeParser) spellingProblem(err error, text []byte) string {
 	if format := p.clock().Spelling.Format; format != "" && !hasZoneName {
 		problem = "does not match --time-format " + fault.Argument(string(format))
 	}
-	if !p.schema.Time.IsUnreadable && !hasZoneName {
-		return problem
+	bare := strings.TrimSuffix(problem, " (--time-format gives one)")
+	switch {
+	case hasZoneName:
+		// Only one such row is reported, so the search for advice is not repeated.
+		if p.zoneAdvice == "" {
+			p.zoneAdvice = p.adviseOnZoneName(text)
+		}
+		return bare + "; " + p.zoneAdvice
+	case p.schema.Time.IsUnreadable:
+		return bare + "; " + cmp.Or(p.schema.Time.Advice, "give its spelling with --time-format, or choose another column with --time")
+	case !bytes.ContainsAny(text, "0123456789"):
+		return bare // No format makes a time of a word.
 	}
-	// Only one such row is reported, so the search for a format is not repeated.
-	if p.advice == "" {
-		p.advice = cmp.Or(p.schema.Time.Advice, formatAdvice(text, hasZoneName))
-	}
-	return strings.TrimSuffix(problem, " (--time-format gives one)") + "; " + p.advice
+	return problem
 }
 
-func formatAdvice(text []byte, hasZoneName bool) string {
-	format := timestamp.SuggestFormat(text)
-	advice := "give --time-format " + fault.Argument(string(format))
-	switch {
-	case format == "" && hasZoneName:
-		return "give --input-tz ZONE, and a --time-format that spells that name out"
-	case format == "":
-		return "give its spelling with --time-format, or choose another column with --time"
-	case hasZoneName:
-		return advice + " and --input-tz ZONE"
-	case format.Cycle() != timestamp.NoCycle:
-		return advice + " and --start-date with the date of the first row"
+func (p *timeParser) adviseOnZoneName(text []byte) string {
+	if zone := p.clock().Spelling.SuggestZone(text); zone != "" {
+		return "give the one that is meant, as in --input-tz " + zone
 	}
-	return advice
+	format := "a --time-format that spells that name out"
+	if formats := timestamp.SuggestLiteralFormats([][]byte{text}); len(formats) == 1 {
+		format = "--time-format " + fault.Argument(string(formats[0]))
+	}
+	return "give " + format + " and, if it is a zone, its offset with --input-tz"
 }

@@ -31,6 +31,8 @@ func (c *converter) fillTimes() {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case len(c.schema.TimeColumns) > 1:
 		c.convertPairs(own)
+	case c.schema.Axis.Numeric && c.schema.Columns[column].Unit != "":
+		c.fillElapsed(column)
 	case c.schema.Axis.Numeric:
 		c.misses = b.block.Ticks(own, mark, c.schema.Axis.Scale, b.Times, c.misses[:0])
 		c.missTicksNearTokens()

@@ -31,11 +31,15 @@ func (c *Clock) Instant(text []byte) (instant, repeat int64, err error) {
 	if instant, ok := c.RecallLoosely(text); ok {
 		return instant, 0, nil
 	}
-	r, err := c.Spelling.Parse(text)
+	r, err := c.Spelling.parse(text)
 	if err != nil {
 		return 0, 0, err
 	}
-	instant, repeat, err = c.Place(r)
+	if r.namesZone() {
+		instant, repeat, err = c.placeNamed(r, text)
+	} else {
+		instant, repeat, err = c.Place(r)
+	}
 	if err == nil {
 		c.learn(text, r, instant)
 	}

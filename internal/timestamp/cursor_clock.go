@@ -128,7 +128,7 @@ func (c *cursor) zone(f *fields) error {
 		f.layout.regular = false
 	}
 	c.spaces()
-	if err := c.zoneNameAndOffset(f); err != nil {
+	if err := c.zoneNameAndOffset(f, false); err != nil {
 		return err
 	}
 	if f.hasOffset && c.spaces() {
@@ -142,6 +142,7 @@ func (c *cursor) zone(f *fields) error {
 	case hasNotes && namesUTC(notes[1:len(notes)-1]) && len(notes) > len("[Z]"):
 		f.hasOffset = true
 	case hasNotes && !f.hasOffset:
+		f.zoneName = extent{start: c.at - len(notes) + 1, end: c.at - 1}
 		return ErrZoneName
 	}
 	return nil
@@ -164,13 +165,15 @@ func (c *cursor) bracketedNotes() bool {
 	return c.at > start
 }
 
-// zoneNameAndOffset reads Z, UTC, +01:00, GMT-5 or nothing.
-func (c *cursor) zoneNameAndOffset(f *fields) error {
+// zoneNameAndOffset reads Z, UTC, +01:00, GMT-5 or nothing. Any other name is noted, and gives ErrZoneName.
+// Only in a format may more text follow such a name.
+func (c *cursor) zoneNameAndOffset(f *fields, isInFormat bool) error {
 	switch name := c.word(); {
 	case len(name) == 0:
 	case namesUTC(name):
 		f.hasOffset = true
-	case len(name) <= 5 && c.done():
+	case len(name) <= 5 && (c.done() || isInFormat && c.peek() == ' '):
+		f.zoneName = extent{start: c.at - len(name), end: c.at}
 		return ErrZoneName
 	default:
 		return ErrSyntax

@@ -43,7 +43,10 @@ type Reading struct {
 	IsPartial  bool // its format has no year, so a Calendar has to complete it
 	countsDays bool // it gave the day of the year
 	layout     clockLayout
+	zoneName   extent // of a zone that it names in place of an offset
 }
+
+func (r Reading) namesZone() bool { return r.zoneName != extent{} }
 
 // clockLayout tells where the time of day stands in a cell, so that a template can be made of it.
 type clockLayout struct {
@@ -67,10 +70,20 @@ type fields struct {
 	offset                                        int // seconds east of UTC
 	hasOffset, hasClock                           bool
 	layout                                        clockLayout
+	zoneName                                      extent
 }
 
 // Parse reads ISO 8601, or any other spelling that can have only one meaning under s.
 func (s Spelling) Parse(text []byte) (Reading, error) {
+	r, err := s.parse(text)
+	if r.namesZone() {
+		return Reading{}, ErrZoneName
+	}
+	return r, err
+}
+
+// parse is Parse that also reads a date-time which names its zone.
+func (s Spelling) parse(text []byte) (Reading, error) {
 	if s.Format != "" {
 		if r, err := s.Format.parse(text); !errors.Is(err, ErrSyntax) {
 			return r, err
@@ -85,7 +98,7 @@ func (s Spelling) Parse(text []byte) (Reading, error) {
 	if !ok {
 		return Reading{}, ErrSyntax
 	}
-	if err := c.clockAndZone(&f); err != nil {
+	if err := c.clockAndZone(&f); err != nil && !errors.Is(err, ErrZoneName) {
 		return Reading{}, err
 	}
 	if s.Format != "" {
@@ -181,6 +194,7 @@ func (f *fields) reading() (Reading, error) {
 		HasOffset: f.hasOffset,
 		HasClock:  f.hasClock,
 		layout:    f.layout,
+		zoneName:  f.zoneName,
 	}, nil
 }
 

@@ -77,6 +77,8 @@ func FuzzRarerSpellings(f *testing.F) {
 	f.Add("2026-01-31 09:00:00+01:00[Europe/Paris]", "2026-01-31 9:00:01.25+01:00[Europe/Paris]")
 	f.Add("2026_031 9:00:00.5", "2026_031 9:10:00x5")
 	f.Add("45717.25", "60.5")
+	f.Add("2026-01-31 09:00 CET", "2026-07-31 09:00 CET")
+	f.Add("2026-10-25 02:00 (CEST) - 02:00 (CET)", "2026-10-25 02:00 (CET) - 03:00")
 	berlin := mustLoadZone(f, "Europe/Berlin")
 	f.Fuzz(func(t *testing.T, first, second string) {
 		for _, format := range []Format{"", Excel, "%Y_%j %k:%M:%S%.f"} {
@@ -101,12 +103,30 @@ func checkAgainstParse(t *testing.T, clock *Clock, text string) {
 	t.Helper()
 	checkFastPaths(t, clock, text)
 	var want, wantRepeat int64
-	r, wantErr := clock.Spelling.Parse([]byte(text))
-	if wantErr == nil {
+	r, wantErr := clock.Spelling.parse([]byte(text))
+	if wantErr == nil && r.namesZone() {
+		want, wantRepeat, wantErr = clock.placeNamed(r, []byte(text))
+	} else if wantErr == nil {
 		want, wantRepeat, wantErr = clock.Place(r)
 	}
 	if got, repeat, err := clock.Instant([]byte(text)); got != want || repeat != wantRepeat || !errors.Is(err, wantErr) {
 		t.Fatalf("%q is read as %d, %v, want %d, %v", text, got, err, want, wantErr)
+	}
+}
+
+func TestZoneNamesMatchTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	for _, name := range exampleZones {
+		zone := mustLoadZone(t, name)
+		clock := &Clock{Zone: zone}
+		at := time.Date(2025, 1, 1, 0, 0, 0, 0, zone.Location())
+		for at.Year() == 2025 {
+			text := at.Format("2006-01-02 15:04 MST")
+			if got, repeat, err := clock.Instant([]byte(text)); got != at.UnixNano() || repeat != 0 || err != nil {
+				t.Fatalf("%s is read as %d, %d, %v in %s", text, got, repeat, err, name)
+			}
+			at = at.Add(time.Duration(random.IntN(60)) * time.Minute)
+		}
 	}
 }
 

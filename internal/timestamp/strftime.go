@@ -1,6 +1,7 @@
 package timestamp
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -129,7 +130,7 @@ func (format Format) parse(text []byte) (Reading, error) {
 			case '.':
 				i++ // The f of %.f.
 			}
-			if err := c.code(code, &f); err != nil {
+			if err := c.code(code, &f); err != nil && !errors.Is(err, ErrZoneName) {
 				return Reading{}, err
 			}
 		case ' ':
@@ -140,7 +141,9 @@ func (format Format) parse(text []byte) (Reading, error) {
 			}
 		}
 	}
-	if !c.done() {
+	// JavaScript spells the zone out after its offset, in words that change with the season.
+	endsInRemark := f.hasOffset && bytes.HasPrefix(text[c.at:], []byte(" (")) && bytes.HasSuffix(text, []byte(")"))
+	if !c.done() && !endsInRemark {
 		return Reading{}, ErrSyntax
 	}
 	if f.isEpoch {
@@ -240,7 +243,7 @@ func (f *fields) setDayOfYear(dayOfYear int) {
 // code reads what one % code stands for.
 func (c *cursor) code(code byte, f *formatFields) error {
 	if code == 'z' || code == 'Z' {
-		return c.zoneNameAndOffset(&f.fields)
+		return c.zoneNameAndOffset(&f.fields, true)
 	}
 	if !c.field(code, f) {
 		return ErrSyntax

@@ -1,67 +1,116 @@
 package timestamp
 
 import (
+	"bytes"
+	"errors"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// Some patterns that Parse does not know, but that leave no doubt about the order of day and month.
+// Some patterns that Parse does not know.
 var (
 	suggestedDates = []string{
-		"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y_%m_%d", "%Y:%m:%d", "%Y %m %d", "%Y%m%d", "%Y-%j", "%Y-%b-%d", "%Y %b %d",
-		"%d.%m.%Y", "%d/%b/%Y", "%d-%b-%Y", "%d%b%Y", "%a, %d %b %Y", "%a %d %b %Y", "%a %b %d %Y", "%A, %B %d, %Y",
-		"%b %Y", "%b-%Y", "%Y/%m", "%b %d",
+		"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y_%m_%d", "%Y:%m:%d", "%Y%m%d", "%Y %m %d", "%Y-%j", "%Y-%b-%d", "%Y %b %d",
+		"%d.%m.%Y", "%d.%m.%y", "%d/%b/%Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b %d, %Y",
+		"%a, %d %b %Y", "%a %d %b %Y", "%a %b %d %Y", "%A, %B %d, %Y", "%b %Y", "%b-%Y", "%Y/%m", "%b %d",
 	}
-	suggestedGaps   = []string{" ", "T", "_", "-", ":", " - ", ", "}
+	// These differ only in the order of their numbers. They are suggested with a time of day.
+	doubtfulDates = []string{
+		"%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d",
+		"%d/%m", "%m/%d", "%d-%m", "%m-%d",
+	}
+	suggestedGaps   = []string{" ", "T", "_", "-", ":", " - ", ", ", " @ ", " at "}
 	suggestedClocks = []string{
-		"%H:%M", "%H:%M:%S%.f", "%H:%M:%S%.f %z", "%H:%M:%S:%f", "%I:%M %p", "%I:%M:%S %p",
-		"%H-%M-%S", "%H.%M", "%H.%M.%S", "%H_%M_%S", "%H", "%H%M", "%H%M%S",
+		"%H:%M", "%H:%M:%S%.f", "%H:%M:%S%.f %z", "%H:%M:%S:%f", "%I:%M %p", "%I:%M:%S%.f %p",
+		"%H-%M-%S", "%H.%M", "%H.%M.%S%.f", "%H_%M_%S", "%H", "%H%M", "%H%M%S",
 	}
-	suggestedWholes = []string{"%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %z %Y"}
+	suggestedWholes = []string{"%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %z %Y", "%a %b %d %I:%M:%S %p %z %Y", "%H.%M.%S%.f"}
 )
 
-// SuggestFormat returns a format that reads text, or "". A last word that no code stands for, such as a zone's name,
-// becomes a part of it.
-func SuggestFormat(text []byte) Format {
-	if format := suggestFormat(text, ""); format != "" {
-		return format
-	}
-	text = spanStart(text)
-	word := string(text[strings.LastIndexByte(string(text), ' ')+1:])
-	name := cursor{text: []byte(strings.Trim(word, "()"))}
-	if len(name.word()) == 0 || !name.done() {
-		return ""
-	}
-	return suggestFormat(text, " "+word)
-}
-
-func suggestFormat(text []byte, suffix string) Format {
-	reads := func(pattern string) bool {
-		_, err := Format(pattern + suffix).parse(text)
-		return err == nil
-	}
-	for _, patterns := range [][]string{suggestedDates, suggestedWholes} {
-		for _, pattern := range patterns {
-			if reads(pattern) {
-				return Format(pattern + suffix)
-			}
-		}
-	}
+// suggestedFormats lists all that are tried, the plainest first.
+var suggestedFormats = sync.OnceValue(func() []string {
+	formats := slices.Concat(suggestedWholes, suggestedDates)
 	for _, clock := range suggestedClocks {
-		if strings.Contains(clock, ":") && reads(clock) {
-			return Format(clock + suffix)
+		if strings.Contains(clock, ":") {
+			formats = append(formats, clock)
 		}
 	}
-	for _, date := range suggestedDates {
+	for _, date := range slices.Concat(suggestedDates, doubtfulDates) {
 		for _, gap := range suggestedGaps {
 			for _, clock := range suggestedClocks {
-				if reads(date + gap + clock) {
-					return Format(date + gap + clock + suffix)
-				}
+				formats = append(formats, date+gap+clock)
 			}
 		}
 	}
-	return ""
+	return formats
+})
+
+// SuggestFormats returns the format that reads the most cells, if that is at least half of them.
+// After it come those that read as many with the day, the month and the year in another order.
+func SuggestFormats(cells [][]byte) []Format {
+	if formats := bestFormats(cells, ""); formats != nil {
+		return formats
+	}
+	return SuggestLiteralFormats(cells)
+}
+
+// SuggestLiteralFormats is SuggestFormats for cells that end in one word, such as a zone's name. It becomes a part of the format.
+func SuggestLiteralFormats(cells [][]byte) []Format {
+	if len(cells) == 0 {
+		return nil
+	}
+	text := spanStart(cells[len(cells)/2])
+	word := text[bytes.LastIndexByte(text, ' ')+1:]
+	name := cursor{text: bytes.Trim(word, "()")}
+	if len(name.word()) == 0 || !name.done() {
+		return nil
+	}
+	return bestFormats(cells, " "+string(word))
+}
+
+func bestFormats(cells [][]byte, suffix string) []Format {
+	if len(cells) == 0 {
+		return nil
+	}
+	var best []Format
+	most := (len(cells) - 1) / 2
+	for _, pattern := range suggestedFormats() {
+		format := Format(pattern + suffix)
+		// The cell in the middle is the least likely to be a title or a total.
+		if !format.reads(cells[len(cells)/2]) {
+			continue
+		}
+		count := 0
+		for _, cell := range cells {
+			if format.reads(cell) {
+				count++
+			}
+		}
+		if count > most {
+			best = []Format{format}
+			most = count
+		} else if count == most && best != nil && format.reorders(best[0]) {
+			best = append(best, format)
+		}
+	}
+	return best
+}
+
+func (format Format) reads(text []byte) bool {
+	r, err := format.parse(text)
+	if errors.Is(err, ErrSyntax) {
+		r, err = format.parseSpan(text)
+	}
+	// %z takes any short word for a zone's name, also PM or Uhr.
+	name := text[r.zoneName.start:r.zoneName.end]
+	return err == nil && (len(name) == 0 || len(name) >= len("CET") && bytes.Equal(name, bytes.ToUpper(name)))
+}
+
+// reorders reports whether two formats differ only in the places of the day, the month and a short year.
+func (format Format) reorders(other Format) bool {
+	alike := strings.NewReplacer("%m", "%d", "%y", "%d")
+	return alike.Replace(string(format)) == alike.Replace(string(other))
 }
 
 // DateFormat returns the format of a date that has no time of day, or "" if that is in doubt.

@@ -68,6 +68,9 @@ func (b body) givesUnitsOf(lower, upper row) bool {
 
 // namesTime reports whether a row, or a comment, calls a column of numbers or times "time", or the like.
 func (b body) namesTime(r row) bool {
+	if r.isDetail() {
+		return false
+	}
 	for column := range r.texts {
 		if b.kind(column).isTyped() && slices.Contains(timeNames, strings.ToLower(r.uncommented(column))) {
 			return true

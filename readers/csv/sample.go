@@ -53,6 +53,9 @@ func (r row) kind(column int) CellKind {
 // isProse is true for a comment that has no number or time, and so cannot be data.
 func (r row) isProse() bool { return r.comment && r.typed == 0 }
 
+// isDetail is true for a row such as "Date,2026-01-31", which tells when the export was made and names no column.
+func (r row) isDetail() bool { return r.filled == 2 && r.kind(0) == Word && r.kind(1) == Time }
+
 // isCommentedOut is true for a comment, unless its # is a whole cell: that may be the name of a column of row numbers.
 func (r row) isCommentedOut() bool { return r.remark || r.comment && string(r.texts[0]) != "#" }
 

@@ -69,7 +69,7 @@ func (b body) nameScore(r row) float64 {
 		seen[name] = true
 	}
 	return emptyNamesWeight*float64(empty)/float64(b.width) +
-		weigh(hasTimeName, timeNameWeight) +
+		weigh(hasTimeName && !r.isDetail(), timeNameWeight) +
 		weigh(hasUnit, unitWeight) +
 		weigh(hasDuplicate, duplicateNameWeight)
 }

@@ -15,13 +15,13 @@ import (
 
 // amountTally counts what the cells of a column look like as amounts.
 type amountTally struct {
-	unit    string // of the first amount
-	count   int    // of those with that unit
-	isMixed bool
-	zeros   int
-	absent  int       // cells such as [N/A]
-	words   WordTally // the cells that are none of these, and no numbers
-	bare    *profile  // how the amounts' numbers are spelled
+	unit   string // of the first amount
+	count  int    // of those with that unit
+	others int    // amounts with another unit
+	zeros  int
+	absent int       // cells such as [N/A]
+	words  WordTally // the cells that are none of these, and no numbers
+	bare   *profile  // how the amounts' numbers are spelled
 }
 
 // add takes a cell that is not null.
@@ -43,7 +43,7 @@ func (a *amountTally) add(text []byte, isNumber bool) {
 	case !isAmount:
 		a.words.addWord(shortened(text))
 	case a.count > 0 && string(unit) != a.unit:
-		a.isMixed = true
+		a.others++
 	default:
 		if a.count == 0 {
 			a.unit = string(unit)
@@ -51,10 +51,13 @@ func (a *amountTally) add(text []byte, isNumber bool) {
 		}
 		a.count++
 		a.bare.cells++
-		a.bare.numbers++
+		a.bare.addValue(bare)
 		a.bare.addSpelling(table.Untyped, bare, number.EvidenceOf(bare))
 	}
 }
+
+// falls reports whether some amount in the first unit is less than the one before it.
+func (a *amountTally) falls() bool { return a.bare != nil && a.bare.falls }
 
 // IsAbsentAmount reports what GPU monitors write for a reading that they lack. It is null only among amounts.
 func IsAbsentAmount(text []byte) bool {
@@ -69,7 +72,7 @@ func IsUnitless(text []byte) bool {
 // holdsAmounts allows for a few words, which stand for missing readings as they do among plain numbers.
 func (p *profile) holdsAmounts() bool {
 	a := &p.amounts
-	isUniform := a.count > 0 && !a.isMixed && a.zeros == p.numbers
+	isUniform := a.count > 0 && a.others == 0 && a.zeros == p.numbers
 	isCodes := isUniform && a.bare.isIdentifiers() // such as 007A
 	isDates := p.dates > 0 || p.timesOfDay > 0
 	return isUniform && !isCodes && !isDates && !a.words.isText() && p.mostly(a.count+a.zeros+a.absent)

@@ -29,14 +29,13 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 	case len(s.Columns) == 0:
 		s.Axis.Unit = time.Nanosecond // With no rows, any flag will do.
 		return nil
-	case len(s.TimeColumns) == 0:
-		s.TimeColumns, err = in.findTime(ctx)
-		if use == table.TimeOptional && fault.KindOf(err) == fault.KindUsage {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
+	}
+	s.TimeColumns, err = in.chooseTime(ctx)
+	if use == table.TimeOptional && len(in.flags.Time) == 0 && fault.KindOf(err) == fault.KindUsage {
+		return nil
+	}
+	if err != nil {
+		return err
 	}
 	if err := in.dropSpareColumns(ctx); err != nil {
 		return err
@@ -52,6 +51,22 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 			fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
 	}
 	return in.inferAxis(ctx)
+}
+
+// chooseTime returns the columns of --time, or else guesses them.
+func (in *inference) chooseTime(ctx context.Context) ([]int, error) {
+	columns := in.schema.TimeColumns
+	if len(columns) == 0 {
+		var err error
+		columns, err = in.findTime(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := in.refuseMisreadClock(ctx, columns); err != nil {
+		return nil, err
+	}
+	return columns, nil
 }
 
 // setCadence makes the axis one of seconds since the first row.
@@ -88,6 +103,9 @@ func (in *inference) inferAxis(ctx context.Context) error {
 		return err
 	}
 	p := in.profiles[column]
+	if isSingle && in.flags.TimeFormat == "" && p.isElapsed() {
+		return in.inferElapsed(ctx, column)
+	}
 	if isSingle && in.flags.TimeFormat == "" && p.mostly(p.numbers) && !in.holdsPackedDates(column) {
 		return in.inferTicks(ctx, column)
 	}

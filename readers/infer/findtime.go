@@ -53,12 +53,9 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if err := in.probeForTime(ctx, candidates); err != nil {
 		return nil, err
 	}
-	advice, err := in.firstDatesAdvice(ctx, candidates[:min(len(candidates), mostAdvisedColumns)])
+	advice, err := in.noTimeAdvice(ctx, candidates)
 	if err != nil {
 		return nil, err
-	}
-	if advice == "" {
-		advice = in.firstClocksAdvice(candidates)
 	}
 	if advice != "" {
 		advice += "; else "
@@ -164,7 +161,7 @@ func (in *inference) timeRules(ctx context.Context, among []int) ([]timeRule, er
 	if err := in.probeForTime(ctx, filter(among, in.mayHoldTime)); err != nil {
 		return nil, err
 	}
-	t := in.columnNamed("t", numeric)
+	t := in.columnNamed("t", slices.Concat(numeric, filter(among, in.holdsElapsed)))
 	x := in.columnNamed("x", numeric)
 	isEpoch := func(column int) bool {
 		p := in.profiles[column]
@@ -194,7 +191,7 @@ func (in *inference) holdsDates(column int) bool {
 	if in.flags.TimeFormat == timestamp.Excel && p != nil && p.isNumerals() {
 		return p.isSerialDays() // Nearly any number would pass for a date.
 	}
-	return in.schema.Columns[column].Kind == table.TimeColumn || p != nil && p.cells > 0 && p.mostly(p.dates)
+	return in.schema.Columns[column].Kind == table.TimeColumn || p != nil && p.cells > 0 && p.isDates()
 }
 
 // holdsPackedDates reports cells such as 20240131. With --time-unit they are counts instead.

@@ -52,7 +52,7 @@ func (p *profile) kind() table.Kind {
 	switch {
 	case p.mostly(p.numbers-p.quotedNumbers) && !p.isIdentifiers():
 		return table.NumberColumn
-	case p.mostly(p.dates):
+	case p.isDates():
 		return table.TimeColumn
 	case p.bools == p.cells && p.nullWords == 0:
 		return table.BoolColumn

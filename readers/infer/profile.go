@@ -36,6 +36,7 @@ type profile struct {
 	dates       int
 	packedDates int // such as 20240131
 	timesOfDay  int
+	dotted      dottedTally
 	withOffset  int
 	order       timestamp.Order // the first that a date shows
 	years       timestamp.ShortYears
@@ -166,6 +167,9 @@ func (p *profile) addValue(text []byte) {
 }
 
 func (p *profile) addTime(text []byte, spelling timestamp.Spelling) {
+	if spelling.Format == "" {
+		p.dotted.add(text)
+	}
 	switch {
 	case spelling.LooksLikeDate(text):
 		p.dates++
@@ -190,6 +194,8 @@ func hasOffset(date []byte, spelling timestamp.Spelling) bool {
 	}
 	return reading.HasOffset
 }
+
+func (p *profile) isDates() bool { return p.mostly(p.dates) && !p.isDottedClocks() }
 
 // mostly reports whether a count covers at least half of the cells. It is true of a column that has none.
 func (p *profile) mostly(count int) bool { return 2*count >= p.cells }

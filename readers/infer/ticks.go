@@ -27,6 +27,9 @@ func (in *inference) inferTicks(ctx context.Context, column int) error {
 	}
 	axis := &in.schema.Axis
 	epochUnit := timestamp.EpochUnit(times.first)
+	if in.schema.Columns[column].Unit != "" && epochUnit != axis.Unit {
+		epochUnit = 0
+	}
 	isEpoch := epochUnit != 0
 	axis.Unit = cmp.Or(axis.Unit, epochUnit)
 	if in.profiles[column].cells == 0 {
@@ -86,10 +89,11 @@ func (in *inference) probeTimes(ctx context.Context, column int) (numericTimes, 
 	var times numericTimes
 	var plain []byte
 	err := in.input.Sample.Probe(ctx, []int{column}, func(block Block, row int) {
+		cell, power, hasUnit := in.schema.BareTime(block.Cell(column, row))
 		var isNumber bool
-		plain, isNumber = PlainNumber(plain[:0], block.Cell(column, row), in.schema.markOf(block, column))
-		if isNumber && !in.schema.Nulls.IsMissing(plain) {
-			times.add(plain)
+		plain, isNumber = PlainNumber(plain[:0], cell, in.schema.markOf(block, column))
+		if hasUnit && isNumber && !in.schema.Nulls.IsMissing(plain) {
+			times.add(Shift(plain, power))
 		}
 	})
 	return times, err

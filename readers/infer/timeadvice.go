@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -126,24 +127,25 @@ func (in *inference) flagsFor(columns []int, format timestamp.Format) string {
 	return strings.Join(flags, " ")
 }
 
-// firstDatesAdvice is datesAdvice for the first of some columns that has any.
-func (in *inference) firstDatesAdvice(ctx context.Context, columns []int) (string, error) {
-	for _, column := range columns {
+// noTimeAdvice returns a clause about the column that comes nearest to being a time, or "".
+func (in *inference) noTimeAdvice(ctx context.Context, columns []int) (string, error) {
+	first := columns[:min(len(columns), mostAdvisedColumns)]
+	for _, column := range first {
 		if advice, err := in.datesAdvice(ctx, column); advice != "" || err != nil {
 			return advice, err
 		}
 	}
-	return "", nil
-}
-
-// firstClocksAdvice is for a table with no dates. It names the first column with times of day, or returns "".
-func (in *inference) firstClocksAdvice(columns []int) string {
-	clocks := filter(columns, in.holdsClocks)
-	if len(clocks) == 0 {
-		return ""
+	if advice, err := in.firstFormatAdvice(ctx, columns); advice != "" || err != nil {
+		return advice, err
 	}
-	name := fault.Quote(in.schema.Columns[clocks[0]].Name)
-	return fmt.Sprintf("if %s is the time of day, give %s", name, in.flagsFor(clocks[:1], ""))
+	for _, column := range first {
+		p := in.profiles[column]
+		if p != nil && (p.isElapsed() && !p.amounts.falls() || p.isNumerals() && !p.falls && p.least < p.greatest) {
+			name := fault.Quote(in.schema.Columns[column].Name)
+			return fmt.Sprintf("if %s is the time, give %s", name, in.flagsFor([]int{column}, "")), nil
+		}
+	}
+	return "", nil
 }
 
 // adviseOnClocks is for a time column that holds only times of day. It names the column that has their dates, if there is one.
@@ -155,7 +157,9 @@ func (in *inference) adviseOnClocks(ctx context.Context, clock int) error {
 	}
 	dates := filter(others, in.holdsAnyDates)
 	if len(dates) == 0 {
-		return nil
+		var err error
+		s.Time.Advice, err = in.formatAdvice(ctx, []int{clock})
+		return err
 	}
 	tallies, err := in.tally(ctx, dates[:1])
 	columns := []int{dates[0], clock}
@@ -177,12 +181,14 @@ func (in *inference) adviseOnSpelling(ctx context.Context) error {
 	if len(s.TimeColumns) == 1 && in.holdsClocks(s.TimeColumns[0]) && in.flags.TimeFormat == "" {
 		return in.adviseOnClocks(ctx, s.TimeColumns[0])
 	}
-	if len(s.TimeColumns) != 2 {
-		return nil
+	if len(s.TimeColumns) == 2 {
+		s.Time.Advice, err = in.clockAdvice(ctx, s.TimeColumns[0], s.TimeColumns[1])
+		if s.Time.Advice == "" && err == nil {
+			s.Time.Advice, err = in.datesAdvice(ctx, s.TimeColumns[0])
+		}
 	}
-	s.Time.Advice, err = in.clockAdvice(ctx, s.TimeColumns[0], s.TimeColumns[1])
 	if s.Time.Advice == "" && err == nil {
-		s.Time.Advice, err = in.datesAdvice(ctx, s.TimeColumns[0])
+		s.Time.Advice, err = in.formatAdvice(ctx, s.TimeColumns)
 	}
 	return err
 }
@@ -194,7 +200,9 @@ func (in *inference) adviseOnDates(ctx context.Context) error {
 	if len(s.TimeColumns) > 1 || !in.holdsAnyDates(date) {
 		return in.adviseOnSpelling(ctx)
 	}
-	hours := filter(s.Except(s.Keys, s.TimeColumns), func(column int) bool { return in.namesPart(column, hourNames) })
+	hours := filter(s.Except(s.Keys, s.TimeColumns), func(column int) bool {
+		return in.namesPart(column, hourNames) || in.holdsDottedClocks(column)
+	})
 	if len(hours) == 0 {
 		return nil
 	}
@@ -214,7 +222,29 @@ func (in *inference) numbersAdvice(ctx context.Context, column int) (string, err
 			return advice, err
 		}
 	}
-	return in.datesAdvice(ctx, column)
+	if advice, err := in.datesAdvice(ctx, column); advice != "" || err != nil {
+		return advice, err
+	}
+	return in.countsAdvice(column), nil
+}
+
+// longUnit matches a unit that --time-unit lacks, alone or at the end of a name such as "Time (min)".
+var longUnit = regexp.MustCompile(`(?i)(?:^|[ _(\[/])(min|minutes|h|hrs?|hours|d|days)[)\]]?$`)
+
+// countsAdvice is for numbers that no --time-unit fits: minutes or the like, or the numbers of the rows.
+func (in *inference) countsAdvice(column int) string {
+	c := in.schema.Columns[column]
+	p := in.profiles[column]
+	name := fault.Quote(c.Name)
+	if match := longUnit.FindStringSubmatch(cmp.Or(c.Unit, c.Name)); match != nil {
+		return fmt.Sprintf("if %s counts %s, which is no unit of --time-unit, give a number of rows instead", name, match[1])
+	}
+	countsRows := p.numbers > 1 && p.integers == p.numbers && !p.falls && p.greatest-p.least == float64(p.numbers-1)
+	isCalledTime := hintsAtTime.MatchString(c.Name) || in.namesPart(column, []string{"t"})
+	if countsRows && !isCalledTime && len(in.flags.Time) == 0 && in.columnNamed(table.AddedTime, in.schema.All()) < 0 {
+		return fmt.Sprintf("if %s only numbers the rows, give the rows per second with --rate", name)
+	}
+	return ""
 }
 
 // clockAdvice is for a column of dates, and one whose numbers may be their times of day. It returns "" if they are not.
@@ -227,7 +257,18 @@ func (in *inference) clockAdvice(ctx context.Context, date, clock int) (string, 
 	if dates.isSerialDays() && (in.holdsClocks(clock) || clocks.isNumerals() && clocks.greatest <= 1) {
 		return "if those are a spreadsheet's days, give " + in.flagsFor(columns, timestamp.Excel), nil
 	}
-	if !clocks.isNumerals() || clocks.integers < clocks.numbers || clocks.greatest > 240000 || !in.holdsAnyDates(date) {
+	if !in.holdsAnyDates(date) {
+		return "", nil
+	}
+	name := fault.Quote(in.schema.Columns[clock].Name)
+	if clocks.isDottedClocks() || clocks.isNumerals() && clocks.integers < clocks.numbers {
+		advice, err := in.dottedAdvice(ctx, date, clock)
+		if advice != "" {
+			advice = fmt.Sprintf("if %s is the time of day, %s", name, advice)
+		}
+		return advice, err
+	}
+	if !clocks.isNumerals() || clocks.greatest > 240000 {
 		return "", nil
 	}
 	tallies, err := in.tally(ctx, []int{date})
@@ -242,8 +283,18 @@ func (in *inference) clockAdvice(ctx context.Context, date, clock int) (string, 
 	default:
 		format += " %H%M%S"
 	}
-	name := fault.Quote(in.schema.Columns[clock].Name)
 	return fmt.Sprintf("if %s is the time of day, give %s", name, in.flagsFor(columns, format)), err
+}
+
+var dottedMinutes = regexp.MustCompile(`^\d\d?(?:\.[0-5]\d){1,2}$`)
+
+// dottedAdvice is formatAdvice for clocks such as 9.30. It is "" for hours with a fraction, such as 9.5 and 9.75.
+func (in *inference) dottedAdvice(ctx context.Context, date, clock int) (string, error) {
+	cells, err := in.joinedCells(ctx, []int{clock})
+	if err != nil || slices.ContainsFunc(cells, func(cell []byte) bool { return !dottedMinutes.Match(cell) }) {
+		return "", err
+	}
+	return in.formatAdvice(ctx, []int{date, clock})
 }
 
 // readsAnyTime reports whether some row of the probe has a time in a known spelling, or else none has a time at all.

@@ -1,0 +1,89 @@
+package infer
+
+import (
+	"bytes"
+	"context"
+	"strconv"
+	"time"
+
+	"tsthin/internal/number"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// A numeric time may have a unit in its cells, as 0.5 s has. It counts in the unit of its first cell.
+
+// secondUnits are those that an axis can have. They differ by powers of ten, so one column may mix them.
+var secondUnits = map[string]time.Duration{
+	"s": time.Second, "sec": time.Second, "secs": time.Second, "seconds": time.Second,
+	"ms": time.Millisecond, "msec": time.Millisecond,
+	"us": time.Microsecond, "\u00b5s": time.Microsecond, "\u03bcs": time.Microsecond,
+	"ns": time.Nanosecond,
+}
+
+// isElapsed reports cells that are mostly numbers with a unit of time.
+func (p *profile) isElapsed() bool {
+	a := &p.amounts
+	isUnitOfTime := secondUnits[a.unit] != 0 || longUnit.MatchString(a.unit)
+	return isUnitOfTime && p.mostly(a.count+a.others+a.zeros)
+}
+
+func (in *inference) holdsElapsed(column int) bool {
+	p := in.profiles[column]
+	return p != nil && p.isElapsed()
+}
+
+// inferElapsed is inferTicks for such a column. Its unit holds whatever --time-unit says.
+func (in *inference) inferElapsed(ctx context.Context, column int) error {
+	s := in.schema
+	p := in.profiles[column]
+	c := &s.Columns[column]
+	c.Kind = table.NumberColumn
+	c.Leaf = nil
+	c.Unit = p.amounts.unit
+	c.Numerals = false
+	c.Integers = false
+	s.IsNamed[column] = true
+	s.Axis.Unit = secondUnits[c.Unit]
+	p.adoptAmounts()
+	// The marks were settled before this column counted as numeric.
+	if err := in.inferMarks(ctx); err != nil {
+		return err
+	}
+	return in.inferTicks(ctx, column)
+}
+
+// BareTime returns a cell of numeric time without its unit, and the power of ten that takes it to the column's.
+// It is false for a cell whose unit is missing or cannot be converted.
+func (s *Schema) BareTime(cell table.Cell) (bare table.Cell, power int, ok bool) {
+	unit := s.Columns[s.TimeColumns[0]].Unit
+	text := bytes.TrimSpace(cell.Text)
+	if unit == "" || IsUnitless(text) {
+		return cell, 0, true
+	}
+	if text, found := number.WithoutUnit(text, unit); found {
+		return table.Cell{Kind: table.Untyped, Text: text}, 0, true
+	}
+	text, own := cutSecondUnit(text)
+	power = timestamp.PlacesOfNanosecond(own) - timestamp.PlacesOfNanosecond(secondUnits[unit])
+	return table.Cell{Kind: table.Untyped, Text: text}, power, own != 0 && secondUnits[unit] != 0
+}
+
+// cutSecondUnit returns a zero unit if text ends in none of secondUnits.
+func cutSecondUnit(text []byte) ([]byte, time.Duration) {
+	end := bytes.LastIndexAny(text, "0123456789") + 1
+	return text[:end], secondUnits[string(bytes.TrimSpace(text[end:]))]
+}
+
+// Shift multiplies a plain number by a power of ten, exactly. It may overwrite plain.
+func Shift(plain []byte, power int) []byte {
+	if power == 0 {
+		return plain
+	}
+	if at := bytes.IndexAny(plain, "eE"); at >= 0 {
+		own, _ := strconv.ParseInt(string(plain[at+1:]), 10, 16) // One out of range stays so.
+		power += int(own)
+		plain = plain[:at]
+	}
+	return strconv.AppendInt(append(plain, 'e'), int64(power), 10)
+}

@@ -1,0 +1,183 @@
+package infer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
+)
+
+// Text in no known spelling may still be a time. The advice here names a format that has been tried on the probe.
+
+// joinedCells returns the probe's cells of some columns with spaces between them, for the rows that have the first.
+func (in *inference) joinedCells(ctx context.Context, columns []int) ([][]byte, error) {
+	var rows [][]byte
+	err := in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
+		const longest = 100 // No time is longer.
+		var joined []byte
+		for _, column := range columns {
+			text := bytes.TrimSpace(block.Cell(column, row).Text)
+			if in.schema.Nulls.IsMissing(text) {
+				return
+			}
+			joined = append(joined, ' ')
+			joined = append(joined, text[:min(len(text), longest)]...)
+		}
+		rows = append(rows, joined[1:])
+	})
+	return rows, err
+}
+
+// formatAdvice returns a clause such as "give --time-format ..." for some columns, or "" if no format reads them.
+func (in *inference) formatAdvice(ctx context.Context, columns []int) (string, error) {
+	columns, err := in.withMeridiem(ctx, columns)
+	if err != nil {
+		return "", err
+	}
+	cells, err := in.joinedCells(ctx, columns)
+	formats := timestamp.SuggestFormats(cells)
+	if err != nil || len(formats) == 0 || !formats[0].Covers(len(columns)) {
+		return "", err
+	}
+	advice := "give " + in.flagsFor(columns, formats[0])
+	if len(formats) > 1 {
+		var others []string
+		for _, format := range formats[1:] {
+			others = append(others, fault.Argument(string(format)))
+		}
+		advice += " (or " + strings.Join(others, " or ") + ", as no date shows the order)"
+	}
+	spelling := timestamp.Spelling{Format: formats[0]}
+	if zone := spelling.SuggestZone(cells[len(cells)/2]); zone != "" && in.flags.InputZone == nil {
+		advice += " and its zone, as in --input-tz " + zone
+	}
+	if formats[0].Cycle() != timestamp.NoCycle {
+		advice += " and --start-date with the date of the first row"
+	}
+	return advice, nil
+}
+
+// firstFormatAdvice is for a table with no time. It names the first column that some format reads, or returns "".
+func (in *inference) firstFormatAdvice(ctx context.Context, columns []int) (string, error) {
+	texts := in.schema.OfKind(table.TextColumn, columns)
+	for _, column := range slices.Concat(texts[:min(len(texts), mostAdvisedColumns)], filter(texts, in.holdsClocks)) {
+		if advice, err := in.formatAdvice(ctx, []int{column}); advice != "" || err != nil {
+			return fmt.Sprintf("if %s is the time, %s", fault.Quote(in.schema.Columns[column].Name), advice), err
+		}
+	}
+	return "", nil
+}
+
+// withMeridiem adds the column after a clock of 12 hours if that holds its AM and PM, as it does where blanks part the cells.
+func (in *inference) withMeridiem(ctx context.Context, columns []int) ([]int, error) {
+	s := in.schema
+	clock := columns[len(columns)-1]
+	next := clock + 1
+	if next == len(s.Columns) || !in.input.IsDelimited || s.Columns[next].Kind != table.TextColumn {
+		return columns, nil
+	}
+	rows, err := in.joinedCells(ctx, []int{clock, next})
+	fitting := 0
+	for _, text := range rows {
+		if twelveHourClock.Match(text) {
+			fitting++
+		} else if otherClock.Match(text) {
+			return columns, err
+		}
+	}
+	if 2*fitting > len(rows) {
+		return append(slices.Clone(columns), next), err
+	}
+	return columns, err
+}
+
+var (
+	twelveHourClock = regexp.MustCompile(`(?i)(?:^| )(?:0?[1-9]|1[0-2]):[\d:.]+ [ap]m$`)
+	otherClock      = regexp.MustCompile(`\d:\d`)
+)
+
+// refuseMisreadClock stops at time columns that would be read, but wrongly: 10.05.30 as a date, or a clock without its PM.
+func (in *inference) refuseMisreadClock(ctx context.Context, columns []int) error {
+	last := columns[len(columns)-1]
+	if in.flags.TimeFormat != "" || in.schema.Columns[last].Kind == table.NumberColumn {
+		return nil
+	}
+	if in.input.DeclaresKinds && in.schema.Columns[last].Kind != table.TextColumn {
+		return nil
+	}
+	if err := in.probe(ctx, []int{last}); err != nil {
+		return err
+	}
+	name := fault.Quote(in.schema.Columns[last].Name)
+	if len(columns) == 1 && in.holdsDottedClocks(last) {
+		advice, err := in.clocksAdvice(ctx, last)
+		const message = "column %s seems to hold times of day written with points; %s; if they are dates, give their --time-format"
+		return cmp.Or(err, fault.Usage(fmt.Sprintf(message, name, advice)))
+	}
+	whole, err := in.withMeridiem(ctx, columns)
+	if err != nil || len(whole) == len(columns) || len(in.flags.Time) > 0 {
+		return err
+	}
+	advice, err := in.clocksAdvice(ctx, columns...)
+	if advice == "" {
+		return err
+	}
+	const message = "the column after %s seems to hold its AM and PM; %s; if it does not, give %s"
+	return cmp.Or(err, fault.Usage(fmt.Sprintf(message, name, advice, in.flagsFor(columns, ""))))
+}
+
+// clocksAdvice is formatAdvice for columns that end in a time of day. To a lone one it adds the dates, if some column has them.
+func (in *inference) clocksAdvice(ctx context.Context, columns ...int) (string, error) {
+	clock := columns[0]
+	if len(columns) > 1 || in.holdsAnyDates(clock) {
+		return in.formatAdvice(ctx, columns)
+	}
+	others := in.schema.Except(columns)
+	if err := in.probeForTime(ctx, others); err != nil {
+		return "", err
+	}
+	if dates := filter(others, in.holdsAnyDates); len(dates) > 0 {
+		if advice, err := in.formatAdvice(ctx, []int{dates[0], clock}); advice != "" || err != nil {
+			return advice, err
+		}
+	}
+	return in.formatAdvice(ctx, columns)
+}
+
+// dottedTally tells times of day such as 10.05.30 from the dates that they look like.
+type dottedTally struct {
+	clocks   int // cells that could be a time of day
+	unlikely int // those of them that are no date, or one of 2040 or later
+}
+
+var dottedClock = regexp.MustCompile(`^(?:[01]?\d|2[0-3])\.[0-5]\d\.[0-5]\d$`)
+
+func (d *dottedTally) add(text []byte) {
+	if len(text) > len("00.00.00") || !dottedClock.Match(text) {
+		return
+	}
+	d.clocks++
+	const firstUnlikelyYear = 2040
+	reading, err := timestamp.Spelling{}.Parse(text)
+	if err != nil || time.Unix(0, reading.Clock).UTC().Year() >= firstUnlikelyYear {
+		d.unlikely++
+	}
+}
+
+// isDottedClocks allows for a few mistyped dates, and for a line of totals.
+func (p *profile) isDottedClocks() bool {
+	return p.dotted.unlikely > 0 && 10*p.dotted.unlikely >= p.cells && p.dotted.clocks >= p.dates && p.mostly(p.dotted.clocks)
+}
+
+func (in *inference) holdsDottedClocks(column int) bool {
+	p := in.profiles[column]
+	return p != nil && p.isDottedClocks()
+}
