@@ -17,6 +17,7 @@ import (
 type partsReader struct {
 	values [timestamp.MostParts][]int64 // by row; -1 where the slow path has to decide
 	left   []int32                      // the rows that the fast path has declined so far
+	days   dayCache
 	clocks table.Texts
 	cells  [timestamp.MostParts][]byte
 	joined []byte
@@ -40,8 +41,7 @@ func (c *converter) convertParts() {
 	}
 	r := &c.times.parts
 	r.left = r.left[:0]
-	if !c.placeRunsOfDays() {
-		r.left = r.left[:0]
+	if !c.placeDates(c.schema.TimeColumns[:timestamp.LeastParts], c.placeDay) {
 		c.placeDays()
 	}
 	for part := timestamp.Hour; part < len(c.schema.TimeColumns); part++ {
@@ -51,29 +51,17 @@ func (c *converter) convertParts() {
 	c.misses = append(c.misses[:0], slices.Compact(r.left)...)
 }
 
-// placeRunsOfDays is placeDays for plain digits in delimited text, where only a date that changes has to be read.
-func (c *converter) placeRunsOfDays() bool {
-	columns := c.schema.TimeColumns[:timestamp.LeastParts]
-	dates, ok := c.dateCellsOf(columns)
-	if !ok || c.tokensMayBeParts() {
-		return false
-	}
-	years, _ := c.rawCells(columns[timestamp.Year])
-	months, _ := c.rawCells(columns[timestamp.Month])
-	days, _ := c.rawCells(columns[timestamp.Day])
-	for row := 0; row < c.batch.Len; {
-		year, hasYear := shortWhole(&years, row)
-		month, hasMonth := shortWhole(&months, row)
-		day, hasDay := shortWhole(&days, row)
-		if !hasYear || !hasMonth || !hasDay {
-			return false
+// placeDay returns the start of a row's day.
+func (c *converter) placeDay(row int) (midnight int64, ok bool) {
+	var parts [timestamp.LeastParts]int
+	for part := range parts {
+		text := bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[part], row).Text)
+		parts[part], ok = timestamp.WholePart(part, text)
+		if !ok || c.schema.Nulls.IsMissing(text) {
+			return 0, false
 		}
-		end := dates.runEnd(row, c.batch.Len)
-		midnight, isPlaced := c.times.clock().PlaceDay(year, month, day)
-		c.startDay(row, end, midnight, isPlaced)
-		row = end
 	}
-	return true
+	return c.times.clock().PlaceDay(parts[timestamp.Year], parts[timestamp.Month], parts[timestamp.Day])
 }
 
 // placeDays sets each row's time to the start of its day.
@@ -202,12 +190,21 @@ func (c *converter) addClocks(column int) {
 	}
 	for row := done; row < len(times); row++ {
 		text := r.clocks.At(row)
-		nanos, rest, ok := timestamp.CutTimeOfDay(text)
+		nanos, ok := plainClock(text)
 		times[row] += nanos
-		if !ok || len(rest) > 0 || hasTokens && c.schema.Nulls.IsToken(text) {
+		if !ok || hasTokens && c.schema.Nulls.IsToken(text) {
 			r.left = append(r.left, int32(row))
 		}
 	}
+}
+
+// plainClock reads a time of day that has nothing after it but AM or PM.
+func plainClock(text []byte) (nanos int64, ok bool) {
+	nanos, rest, ok := timestamp.CutTimeOfDay(text)
+	if ok && len(rest) > 0 {
+		return timestamp.ApplyMeridiem(nanos, rest)
+	}
+	return nanos, ok
 }
 
 // joinParts returns a row's parts with spaces between them. They also stay in c.times, each by itself.

@@ -26,11 +26,16 @@ var timeForms = []timeForm{
 	{header: "date,clock", layout: "02.01.2006,15:04:05", time: []string{"date", "clock"}},
 	{header: "date,clock", layout: "2.1.2006,15:4:5.999", time: []string{"date", "clock"}},
 	{header: "clock,date", layout: `"15:04","2006-01-02"`, time: []string{"date", "clock"}},
+	{header: "date,clock", layout: "2.1.2006,3:04:05 PM", time: []string{"date", "clock"}},
+	{header: "y,mo,d,clock", layout: `2006,Jan,2,"03:04 PM"`, time: []string{"y", "mo", "d", "clock"}},
+	{header: "y,mo,d,h,mi", layout: `"2006","01","02","15","4"`, time: []string{"y", "mo", "d", "h", "mi"}},
+	{header: "date", layout: "2.1.2006", time: []string{"date"}},
 }
 
 var oddTimeCells = []string{
 	"", "NA", "-999", "x", "0", "17", "24", "31", "60", "007", "1.5", "-1", " 7", `"8"`, "1x", "Mar",
 	"24:00", "24:00:01", "23:59:60", "12:00", "7:61", "9:30 PM", "8:00:", "30.02.2025", "2025-03-30",
+	"13:00 PM", "0:30 AM", "12:00 AM", "9:30 XM", `""`, `"123"`, "26.10.2025 2:30",
 }
 
 // rowsAcrossClockChanges has days around both of Berlin's changes in 2025, with odd cells in the later rows.
@@ -99,6 +104,28 @@ func TestTimesInSeveralColumnsMatchTheSlowPath(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestMoreDatesThanAreRememberedMatchTheSlowPath(t *testing.T) {
+	content := []byte("date,v\n")
+	for i := range 3 * mostDaySlots {
+		content = time.Date(1900, 1, 13+i%(mostDaySlots+7), 0, 0, 0, 0, time.UTC).AppendFormat(content, "1/2/2006,7\n")
+	}
+	compareWithSlowTimes(t, describe(t, writeInputs(t, t.TempDir(), string(content)), Options{BlockSize: 20000}))
+}
+
+func TestTimesWithUnitsMatchTheSlowPath(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	odd := []string{"", "0", "7", "ms", " ms", "1.5 s", "2us", "1e3 ms", "0.0000001 ms", "3 W", `"4 ms"`, "-2ms", "1..2 ms"}
+	lines := []string{"time,v"}
+	for i := range 4000 {
+		cell := fmt.Sprintf("%.*f ms", random.IntN(5), float64(i)+random.Float64())
+		if i > 500 && random.IntN(25) == 0 {
+			cell = odd[random.IntN(len(odd))]
+		}
+		lines = append(lines, cell+",1")
+	}
+	compareWithSlowTimes(t, describe(t, writeInputs(t, t.TempDir(), strings.Join(lines, "\n")), Options{BlockSize: 2000}))
 }
 
 func compareWithSlowTimes(t *testing.T, input *Table) {

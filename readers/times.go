@@ -36,7 +36,7 @@ func (c *converter) fillTimes() {
 	case c.schema.Axis.Numeric:
 		c.misses = b.block.Ticks(own, mark, c.schema.Axis.Scale, b.Times, c.misses[:0])
 		c.missTicksNearTokens()
-	default:
+	case !c.convertBareDates(column):
 		c.misses = b.block.Instants(own, c.times.clock(), b.Times, c.misses[:0])
 	}
 	for _, row := range c.misses {
@@ -102,7 +102,7 @@ func (c *converter) convertPairs(ownDate int) {
 	}
 	r := &c.times.parts
 	r.left = r.left[:0]
-	if c.startsWithPlainClock() && c.placeRunsOfDates() {
+	if c.startsWithPlainClock() && c.placeDates(c.schema.TimeColumns[:1], c.placeDate) && len(r.left) < b.Len {
 		c.addClocks(c.schema.TimeColumns[1])
 		slices.Sort(r.left)
 		r.left = slices.Compact(r.left)
@@ -120,29 +120,27 @@ func (c *converter) startsWithPlainClock() bool {
 	if c.batch.Len == 0 {
 		return false
 	}
-	_, rest, ok := timestamp.CutTimeOfDay(bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[1], 0).Text))
-	return ok && len(rest) == 0
+	_, ok := plainClock(bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[1], 0).Text))
+	return ok
 }
 
-// placeRunsOfDates sets the rows' times to the start of their day. It is false if it has placed none.
-func (c *converter) placeRunsOfDates() bool {
-	const worthwhileRun = 4
-	b := c.batch
-	dates, ok := c.dateCellsOf(c.schema.TimeColumns[:1])
-	if !ok {
+// convertBareDates is the fast path for one column of dates with no time of day. It is false if that does not apply.
+func (c *converter) convertBareDates(column int) bool {
+	if c.batch.Len == 0 {
 		return false
 	}
-	for row := 0; row < b.Len; {
-		end := dates.runEnd(row, b.Len)
-		var midnight int64
-		isPlaced := false
-		if end-row >= worthwhileRun {
-			midnight, isPlaced = c.placeDate(row)
-		}
-		c.startDay(row, end, midnight, isPlaced)
-		row = end
+	first, err := c.schema.Spellings[column].Parse(bytes.TrimSpace(c.batch.cell(column, 0).Text))
+	r := &c.times.parts
+	r.left = r.left[:0]
+	place := func(row int) (int64, bool) {
+		ticks, repeat, why := c.times.parse(c.batch.cell(column, row), c.marks)
+		return ticks, why == nil && repeat == 0
 	}
-	return len(c.times.parts.left) < b.Len
+	if err != nil || first.HasClock || !c.placeDates(c.schema.TimeColumns, place) {
+		return false
+	}
+	c.misses = append(c.misses[:0], r.left...)
+	return true
 }
 
 func (c *converter) placeDate(row int) (midnight int64, ok bool) {

@@ -112,6 +112,19 @@ func CutTimeOfDay(text []byte) (nanos int64, rest []byte, ok bool) {
 	return nanos, text[at:], minute <= 59 && second <= 59
 }
 
+// ApplyMeridiem completes what CutTimeOfDay has returned, if the rest is " AM" or " PM".
+func ApplyMeridiem(nanos int64, rest []byte) (int64, bool) {
+	const half = int64(12 * time.Hour)
+	isValid := nanos < half+int64(time.Hour)
+	if nanos >= half {
+		nanos -= half
+	}
+	if string(rest) == " PM" {
+		return nanos + half, isValid
+	}
+	return nanos, isValid && string(rest) == " AM"
+}
+
 // byteAt returns zero past the end of text. Its unsigned test spares the compiler's own check.
 func byteAt(text []byte, at int) byte {
 	if uint(at) < uint(len(text)) {

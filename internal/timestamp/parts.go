@@ -75,6 +75,12 @@ func readPart(part int, text []byte) (whole int, fraction int64, ok bool) {
 	return whole, fraction, count > 0 && c.done()
 }
 
+// WholePart reads a cell of a part that has no fraction.
+func WholePart(part int, text []byte) (int, bool) {
+	whole, fraction, ok := readPart(part, text)
+	return whole, ok && fraction == 0
+}
+
 // FitsPart reports whether a cell could be that part of some time.
 func FitsPart(part int, text []byte) bool {
 	whole, fraction, ok := readPart(part, text)

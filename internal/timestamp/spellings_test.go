@@ -77,11 +77,13 @@ func FuzzRarerSpellings(f *testing.F) {
 	f.Add("2026-01-31 09:00:00+01:00[Europe/Paris]", "2026-01-31 9:00:01.25+01:00[Europe/Paris]")
 	f.Add("2026_031 9:00:00.5", "2026_031 9:10:00x5")
 	f.Add("45717.25", "60.5")
+	f.Add("31.01.2026 9.05.07", "31.01.2026 9.59.60")
+	f.Add("31.01.2026 10.05.07.5", "31.01.2026 24.00.00.0")
 	f.Add("2026-01-31 09:00 CET", "2026-07-31 09:00 CET")
 	f.Add("2026-10-25 02:00 (CEST) - 02:00 (CET)", "2026-10-25 02:00 (CET) - 03:00")
 	berlin := mustLoadZone(f, "Europe/Berlin")
 	f.Fuzz(func(t *testing.T, first, second string) {
-		for _, format := range []Format{"", Excel, "%Y_%j %k:%M:%S%.f"} {
+		for _, format := range []Format{"", Excel, "%Y_%j %k:%M:%S%.f", "%d.%m.%Y %H.%M.%S%.f"} {
 			for _, zone := range []*Zone{nil, berlin} {
 				clock := &Clock{Zone: zone, Spelling: Spelling{Order: DayFirst, Packed: true, Format: format}}
 				for _, text := range []string{first, second, first} {

@@ -190,19 +190,30 @@ func (c *cursor) shortPackedClock(format Format, i int, f *fields) int {
 	return len(codes)
 }
 
+// clockCodes are what follows the hour's code in a format whose clock can have a template.
+type clockCodes struct{ minutes, seconds string }
+
+var (
+	clockWithColons = clockCodes{minutes: ":%M", seconds: ":%S"}
+	clockWithPoints = clockCodes{minutes: ".%M", seconds: ".%S"}
+)
+
 // clockLayoutAt describes the time of day whose hour has its code at format[i], and its digits at the cursor.
-// It is regular only if it is spelled as in ISO 8601, and no other code has a say in it.
+// It is regular only if it is spelled as in ISO 8601 or with points, and no other code has a say in it.
 func (format Format) clockLayoutAt(i int, c *cursor) clockLayout {
-	const digitsAndColons = "00:00:00"
+	spelled := clockWithColons
+	if strings.HasPrefix(string(format[i+1:]), ".") {
+		spelled = clockWithPoints
+	}
 	layout := clockLayout{start: c.at, parts: 2}
-	rest, hasMinutes := strings.CutPrefix(string(format[i+1:]), ":%M")
-	rest, hasSeconds := strings.CutPrefix(rest, ":%S")
+	rest, hasMinutes := strings.CutPrefix(string(format[i+1:]), spelled.minutes)
+	rest, hasSeconds := strings.CutPrefix(rest, spelled.seconds)
 	if hasSeconds {
 		layout.parts = 3
 	}
 	text := c.text[c.at:]
-	shape := digitsAndColons[:3*layout.parts-1]
-	if c.at > 0 && len(text) > 1 && text[1] == ':' {
+	shape := "00:00:00"[:3*layout.parts-1]
+	if c.at > 0 && len(text) > 1 && text[1] == spelled.minutes[0] {
 		shape = shape[1:]
 		layout.start--
 		layout.fixedHour = true

@@ -21,6 +21,7 @@ type preamble struct {
 
 	// Where files were joined, the preamble's lines come again among the rows.
 	repeatable        map[string]lineKind
+	repeatableLengths uint64 // a bit for each, modulo 64, which spares most lines the lookup
 	longestRepeatable int
 	suspicious        [256]bool // the first bytes of the lines that may be blank or a repeat
 
@@ -72,6 +73,7 @@ func (p *preamble) addRepeatable(lines [][]byte, kind lineKind) {
 	for _, line := range lines {
 		p.repeatable[string(line)] = kind
 		p.suspicious[line[0]] = true
+		p.repeatableLengths |= 1 << (len(line) % 64)
 		p.longestRepeatable = max(p.longestRepeatable, len(line))
 	}
 }
@@ -105,7 +107,7 @@ func (p *preamble) kindOfFilled(line []byte) lineKind {
 			return repeatedLine
 		}
 	}
-	if len(line) > p.longestRepeatable {
+	if len(line) > p.longestRepeatable || p.repeatableLengths>>(len(line)%64)&1 == 0 {
 		return dataLine
 	}
 	return p.repeatable[string(line)]
