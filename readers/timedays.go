@@ -49,7 +49,8 @@ const (
 // slot returns the entry of a key, or else the empty one where it belongs.
 func (d *dayCache) slot(key dateKey) *dayEntry {
 	const mixer = 0x9e3779b97f4a7c15
-	hash := (key.head ^ key.head>>29 + key.tail*mixer) * mixer
+	hash := key.head*mixer + key.tail
+	hash = (hash ^ hash>>32) * mixer
 	for at := int(hash >> 49); ; at++ {
 		entry := &d.entries[at&(len(d.entries)-1)]
 		if entry.key == key || entry.key.size == 0 {

@@ -137,7 +137,11 @@ func (p *timeParser) faultOf(err error, text []byte) *cellFault {
 	if errors.Is(err, timestamp.ErrSyntax) || errors.Is(err, timestamp.ErrZoneName) {
 		return &cellFault{problem: p.spellingProblem(err, text)}
 	}
-	return timeFault(err, text)
+	why := timeFault(err, text)
+	if errors.Is(err, timestamp.ErrNoSuchDay) && p.clock().Spelling.Format.Cycle() == timestamp.Daily {
+		why.problem += "; if the hours run on past 24, first rewrite the column in seconds to keep every row"
+	}
+	return why
 }
 
 // spellingProblem says what is wrong with a cell's spelling, and how to read it if the column has no other.

@@ -16,6 +16,7 @@ type body struct {
 	width      int
 	filled     int        // the width without the empty cells that end every row
 	kinds      []CellKind // of each column: Time, Number, or Word for any other
+	last       row        // of those that it was judged by
 	firstTyped int        // the first column of numbers or times, or -1
 }
 
@@ -36,6 +37,7 @@ func bodyOf(rows []row) body {
 	}
 	for _, r := range sample {
 		b.filled = max(b.filled, r.filled)
+		b.last = r
 	}
 	b.firstTyped = slices.IndexFunc(b.kinds, CellKind.isTyped)
 	return b
@@ -124,5 +126,17 @@ func (b body) holdsTime(r row) bool {
 // isUnits reports whether a row has words where numbers or times belong, and no value at all, not even NaN or Inf.
 func (b body) isUnits(r row) bool {
 	hasValue := r.typed > 0 || slices.ContainsFunc(r.texts, number.IsWord)
-	return !hasValue && r.filled <= b.width && b.hasMisplacedWord(r)
+	return !hasValue && r.filled <= b.width && b.hasMisplacedWord(r) && !b.holdsAmount(r)
+}
+
+// holdsAmount reports whether a row has a number with a unit, such as 12 ms, where the body has one.
+func (b body) holdsAmount(r row) bool {
+	for column := range min(len(r.texts), len(b.last.texts)) {
+		_, _, isAmount := number.CutUnit(r.texts[column])
+		_, _, isAboveAmount := number.CutUnit(b.last.texts[column])
+		if isAmount && isAboveAmount {
+			return true
+		}
+	}
+	return false
 }

@@ -53,6 +53,9 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if err := in.probeForTime(ctx, candidates); err != nil {
 		return nil, err
 	}
+	if in.input.IsDelimited && len(filter(candidates, in.hasWordAmongNumbers)) > 1 {
+		columns += " (if the header is further down, give the lines above it with --skip)"
+	}
 	advice, err := in.noTimeAdvice(ctx, candidates)
 	if err != nil {
 		return nil, err
@@ -62,6 +65,11 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	}
 	advice += "name it with --time, give the rows per second with --rate, or number the rows with --no-time"
 	return nil, fault.Usage(fmt.Sprintf("none of the columns looks like time: %s; %s", columns, advice))
+}
+
+func (in *inference) hasWordAmongNumbers(column int) bool {
+	p := in.profiles[column]
+	return p != nil && p.isNumerals() && p.numbers < p.cells
 }
 
 // columnNamed returns the first of some columns that has a name, in any case, or -1.
