@@ -114,9 +114,9 @@ func (q *fileQueue) seekNextPart() bool {
 	return q.nextPart < len(parts)
 }
 
-// startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever.
-// The blocks of a large plain file are read in parallel anyway, so it is never cut ahead. A remote one is still
-// opened ahead, since that starts its download.
+// startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever,
+// and at a large local file that needs no decoding, whose blocks the workers read in parallel anyway.
+// A remote file that needs no decoding is only opened, which starts its download.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.mostAhead && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
@@ -125,6 +125,7 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 		if isPipe || isLargeAndPlain && !q.isRemote {
 			return
 		}
+		isWorthCutting := src.NeedsDecoding() || !q.isRemote
 		openBytes := q.openBytes(src)
 		if !q.memory.tryCharge(openBytes) {
 			return
@@ -139,7 +140,7 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 			defer q.tasks.end()
 			defer close(file.ready)
 			q.open(ctx, file)
-			if file.err == nil && !isLargeAndPlain {
+			if file.err == nil && isWorthCutting {
 				q.cutAhead(file)
 			}
 		}()

@@ -32,8 +32,9 @@ const (
 // cache bounds the memory of all pieces, and decides which to fetch ahead.
 // But for objectOf, the caller of its methods holds the mutex.
 type cache struct {
-	budget *spill.Budget
-	slots  chan struct{} // has a token for each request under way
+	budget   *spill.Budget
+	fetchers *fetchers
+	spare    spareBuffers
 
 	mutex   sync.Mutex
 	objects map[store.Object]*object
@@ -45,8 +46,8 @@ type cache struct {
 	charged                           int64 // to the budget
 }
 
-func newCache(budget *spill.Budget, concurrency int) *cache {
-	return &cache{budget: budget, slots: make(chan struct{}, concurrency), objects: map[store.Object]*object{}}
+func newCache(budget *spill.Budget, fetchers *fetchers) *cache {
+	return &cache{budget: budget, fetchers: fetchers, objects: map[store.Object]*object{}}
 }
 
 func (c *cache) objectOf(s *Store, info fs.FileInfo) *object {
@@ -70,13 +71,28 @@ func (c *cache) start(p *piece) {
 	if p.content != nil {
 		return
 	}
-	into := &content{ready: make(chan struct{})}
+	into := &content{ready: make(chan struct{}), users: 2}
 	p.content = into
-	go func() {
-		c.slots <- struct{}{}
-		defer func() { <-c.slots }()
+	c.fetchers.run(func() {
 		p.object.fetch(p.Span, into)
-	}()
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.leave(into)
+	})
+}
+
+// leave ends one use of a content.
+func (c *cache) leave(used *content) {
+	used.users--
+	if used.users == 0 {
+		c.spare.put(used.data)
+	}
+}
+
+func (c *cache) drop(p *piece) {
+	c.removeRecent(p)
+	c.leave(p.content)
+	p.content = nil
 }
 
 // demand fetches a piece that is needed now, and for which no reader has a plan.
@@ -99,6 +115,7 @@ func (c *cache) demand(p *piece) {
 func (c *cache) hold(p *piece) {
 	c.start(p)
 	c.removeRecent(p)
+	p.content.read = 0
 	p.holders++
 	c.heldBytes += p.Len()
 }
@@ -114,6 +131,19 @@ func (c *cache) addRecent(p *piece) {
 	if p.holders == 0 && !p.isKept {
 		p.element = c.recent.PushBack(p)
 		c.recentBytes += p.Len()
+	}
+}
+
+// noteRead makes a piece the first to go once all of it was read, since only another pass could want it again.
+func (c *cache) noteRead(p *piece, used *content, bytes int) {
+	used.read += int64(bytes)
+	if p.content != used || used.read < p.Len() || p.plans == 0 || p.element == nil {
+		return
+	}
+	if p.object.size > c.window() {
+		c.drop(p) // Another pass would have to fetch most of the object anyway.
+	} else {
+		c.recent.MoveToFront(p.element)
 	}
 }
 
@@ -146,8 +176,7 @@ func (c *cache) settle() {
 	}
 	for c.recentBytes > window {
 		oldest, _ := c.recent.Front().Value.(*piece)
-		c.removeRecent(oldest)
-		oldest.content = nil
+		c.drop(oldest)
 	}
 	due := max(c.heldBytes+c.keptBytes+c.recentBytes-baseLimit, 0)
 	c.budget.Occupy(due - c.charged)

@@ -15,7 +15,7 @@ type object struct {
 	store *Store
 	id    store.Object
 	size  int64
-	// pieces are in the order of their spans, and do not overlap. A piece stays here when its bytes are dropped.
+	// pieces are in the order of their spans, and do not overlap. A piece may stay here when its bytes are dropped.
 	pieces []*piece
 }
 
@@ -25,16 +25,21 @@ type piece struct {
 	store.Span
 
 	content *content      // nil unless it is in memory, or on its way there
-	holders int           // the readers that have fetched it ahead, and have yet to pass it
+	plans   int           // the open readers that expect it
+	holders int           // those of them that have fetched it ahead, and have yet to pass it
 	isKept  bool          // it is in cache.kept
 	element *list.Element // its place in cache.recent, if it is there
 }
 
-// content is the outcome of fetching a piece. Its other fields never change once ready is closed.
+// content is the outcome of fetching a piece.
 type content struct {
 	ready chan struct{}
-	data  []byte
+	data  []byte // it and err are set when ready is closed
 	err   error
+
+	// The cache's mutex guards these.
+	users int   // the piece, the request and each read under way; data is used again once there is none
+	read  int64 // how many bytes were read since it was last planned
 }
 
 // Pin implements store.Store. Every request names the ETag, so no read can see a later version.
@@ -79,11 +84,16 @@ func (o *object) pieceAt(offset int64, wanted store.Span) *piece {
 	return p
 }
 
+// forgetUnused removes the pieces that are neither in memory nor planned, so that a new plan can cut its own.
+func (o *object) forgetUnused() {
+	o.pieces = slices.DeleteFunc(o.pieces, func(p *piece) bool { return p.content == nil && p.plans == 0 })
+}
+
 // fetch fills the content of a span.
 func (o *object) fetch(span store.Span, into *content) {
 	defer close(into.ready)
 	// With less room to spare, the buffer would grow just to find the end of the body.
-	buffer := bytes.NewBuffer(make([]byte, 0, span.Len()+bytes.MinRead))
+	buffer := bytes.NewBuffer(o.store.cache.spare.get(int(span.Len()) + bytes.MinRead))
 	d := download{from: locate(o.id.Path), rest: span, etag: o.id.ETag, out: buffer}
 	into.err = o.store.client.download(o.store.ctx, &d)
 	into.data = buffer.Bytes()

@@ -37,6 +37,7 @@ type step struct {
 func (r *reader) Expect(stages iter.Seq[[]store.Span]) {
 	r.cache.mutex.Lock()
 	defer r.cache.mutex.Unlock()
+	r.object.forgetUnused()
 	r.stepOf = map[*piece]int{}
 	for _, span := range planRequests(stages, r.object.size, r.cache.window()) {
 		// Earlier readings may have cut these bytes into other pieces.
@@ -46,6 +47,7 @@ func (r *reader) Expect(stages iter.Seq[[]store.Span]) {
 			if _, isPlanned := r.stepOf[p]; !isPlanned {
 				r.stepOf[p] = len(r.plan)
 				r.plan = append(r.plan, step{piece: p})
+				p.plans++
 			}
 		}
 	}
@@ -93,18 +95,20 @@ func (r *reader) ReadAt(data []byte, offset int64) (int, error) {
 		if rest.Start >= r.object.size {
 			return done, io.EOF
 		}
-		start, content := r.contentAt(rest)
+		p, content := r.beginRead(rest)
 		<-content.ready
 		if content.err != nil {
 			return done, content.err
 		}
-		done += copy(data[done:], content.data[rest.Start-start:])
+		copied := copy(data[done:], content.data[rest.Start-p.Start:])
+		r.endRead(p, content, copied)
+		done += copied
 	}
 	return done, nil
 }
 
-// contentAt returns the content of the piece in which a read starts, and the offset of that piece.
-func (r *reader) contentAt(read store.Span) (int64, *content) {
+// beginRead returns the piece in which a read starts, and its content, which stays as it is until endRead.
+func (r *reader) beginRead(read store.Span) (*piece, *content) {
 	r.cache.mutex.Lock()
 	defer r.cache.mutex.Unlock()
 	defer r.cache.settle()
@@ -118,7 +122,15 @@ func (r *reader) contentAt(read store.Span) (int64, *content) {
 	if isPlanned && read.End >= p.End {
 		r.pass(index + 1)
 	}
-	return p.Start, p.content
+	p.content.users++
+	return p, p.content
+}
+
+func (r *reader) endRead(p *piece, used *content, bytes int) {
+	r.cache.mutex.Lock()
+	defer r.cache.mutex.Unlock()
+	r.cache.noteRead(p, used, bytes)
+	r.cache.leave(used)
 }
 
 // widen returns what to fetch for a read that was not foreseen.
@@ -137,6 +149,9 @@ func (r *reader) Close() {
 	r.cache.mutex.Lock()
 	defer r.cache.mutex.Unlock()
 	r.pass(len(r.plan))
+	for _, s := range r.plan {
+		s.piece.plans--
+	}
 	r.plan = nil
 	r.stepOf = nil
 	r.cache.settle()

@@ -11,7 +11,7 @@ import (
 )
 
 // mostRequests is how many requests may run at once for one purpose.
-const mostRequests = 64
+const mostRequests = 128
 
 // Store implements store.Store.
 type Store struct {
@@ -33,7 +33,7 @@ func New(ctx context.Context, budget *spill.Budget, isAnonymous bool) *Store {
 		client:      newClient(ctx, isAnonymous),
 		budget:      budget,
 		concurrency: concurrency,
-		cache:       newCache(budget, concurrency),
+		cache:       newCache(budget, newFetchers(ctx, concurrency)),
 		sending:     newSendingRoom(budget, concurrency),
 	}
 }

@@ -1,0 +1,49 @@
+package s3
+
+import (
+	"slices"
+	"sync"
+)
+
+// mostSpareBytes bounds the buffers that wait to be used again.
+const mostSpareBytes = 8 << 20
+
+// spareBuffers saves the cost of fresh memory, which is as high as that of receiving the bytes.
+// Its methods may be called concurrently.
+type spareBuffers struct {
+	mutex   sync.Mutex
+	buffers [][]byte // oldest first
+	bytes   int
+}
+
+// get returns an empty buffer with at least this capacity, and not much more.
+func (s *spareBuffers) get(capacity int) []byte {
+	if buffer := s.take(capacity); buffer != nil {
+		return buffer[:0]
+	}
+	return slices.Grow([]byte(nil), capacity)
+}
+
+func (s *spareBuffers) take(capacity int) []byte {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for i, buffer := range slices.Backward(s.buffers) {
+		if cap(buffer) >= capacity && cap(buffer) <= capacity+capacity/8 {
+			s.buffers = slices.Delete(s.buffers, i, i+1)
+			s.bytes -= cap(buffer)
+			return buffer
+		}
+	}
+	return nil
+}
+
+func (s *spareBuffers) put(buffer []byte) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for len(s.buffers) > 0 && s.bytes >= mostSpareBytes {
+		s.bytes -= cap(s.buffers[0])
+		s.buffers = slices.Delete(s.buffers, 0, 1)
+	}
+	s.buffers = append(s.buffers, buffer)
+	s.bytes += cap(buffer)
+}
