@@ -29,6 +29,9 @@ func CheckURL(path string) error {
 	scheme := urlStart.FindString(path)
 	host, _, _ := strings.Cut(path[len(scheme):], "/")
 	switch {
+	case scheme == "" && strings.HasPrefix(path, "s3:/"):
+		// Libraries that clean paths do that to a URL.
+		return fault.Usage("a URL starts with " + Scheme + ", with two slashes; start the path with ./ if it is a local one")
 	case scheme == "":
 		return nil
 	case scheme != Scheme:
@@ -85,13 +88,20 @@ func Dir(path string) string {
 
 // NamesBelow lists the names on the way from a folder down to a path within it.
 func NamesBelow(folder, path string) []string {
-	var below string
 	if IsObject(path) {
-		below = Relative(folder, WithSeparator(path))
-	} else if relative, err := filepath.Rel(folder, path); err == nil && relative != "." {
-		below = filepath.ToSlash(relative)
+		// The folder may come from a pattern, and then still have its escapes. So only its names are counted.
+		all := splitNames(path)
+		return all[min(len(splitNames(folder)), len(all)):]
 	}
-	return strings.FieldsFunc(below, func(r rune) bool { return r == '/' })
+	below, err := filepath.Rel(folder, path)
+	if err != nil || below == "." {
+		return nil
+	}
+	return splitNames(filepath.ToSlash(below))
+}
+
+func splitNames(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
 }
 
 // Object is the Sys of an fs.FileInfo from object storage.

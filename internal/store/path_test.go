@@ -17,6 +17,7 @@ func TestCheckURL(t *testing.T) {
 		"https://me:hunter2@host/data.csv": "is a URL",
 		"s3://me:hunter2@bucket/key":       "only a bucket and a key",
 		"s3://me:hunter2/rest@bucket/key":  "only a bucket and a key",
+		"s3:/bucket/key":                   "two slashes",
 		"s3:///key":                        "needs a bucket",
 		"s3://bucket/12:30@home.csv":       "<nil>",
 		"C://data.csv":                     "<nil>",

@@ -21,6 +21,7 @@ func (f *finder) addMatches(pattern string) error {
 	if err != nil {
 		return err
 	}
+	hasAdded := false
 	for _, path := range matches {
 		info, err := f.browser.Stat(path)
 		isFolder := err == nil && info.IsDir()
@@ -38,6 +39,10 @@ func (f *finder) addMatches(pattern string) error {
 		if err := f.add(path, partitionsAmong(store.NamesBelow(base, folder))); err != nil {
 			return err
 		}
+		hasAdded = true
+	}
+	if !hasAdded {
+		return fmt.Errorf("%s: no file matches, only folders; to read what they hold, end the pattern in /**", pattern)
 	}
 	return nil
 }

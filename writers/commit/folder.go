@@ -20,6 +20,7 @@ type Folder struct {
 	claimed     store.Folder // nil once it is released
 	found       survey
 	isCommitted bool
+	keepsStage  bool // it holds old chunks that could not be put back
 
 	staged []manifest.File
 	hasher *hasher
@@ -59,7 +60,9 @@ func (f *Folder) Release() {
 	if f.claimed == nil {
 		return
 	}
-	_ = f.ClearStage()
+	if !f.keepsStage {
+		_ = f.ClearStage()
+	}
 	f.claimed.Release(f.isCommitted)
 	f.claimed = nil
 }

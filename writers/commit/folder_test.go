@@ -2,6 +2,7 @@ package commit
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -206,5 +207,21 @@ func TestAForeignFileIsRefusedEvenIfItComesLate(t *testing.T) {
 	err = folder.Commit(func() (parts.Plan, error) { return parts.Plan{}, nil })
 	if err == nil || fault.KindOf(err) != fault.KindUsage || !strings.Contains(err.Error(), "notes.txt") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOldChunksThatCannotBePutBackStayInTheStage(t *testing.T) {
+	dir := t.TempDir()
+	published(t, dir, oldChunks)
+	files := fsys.FS{Before: func(operation, path string) error {
+		if operation == "rename" && strings.Contains(path, "k=") {
+			return errors.New("injected fault")
+		}
+		return nil
+	}}
+	err := publish(files, dir, newChunks)
+	got := snapshot(t, dir)
+	if !strings.Contains(fmt.Sprint(err), "half written") || got[".tsthin-stage/old0"] != "old a" || got[manifest.JournalName] == "" {
+		t.Errorf("it gives %v, and leaves %q", err, got)
 	}
 }

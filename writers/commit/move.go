@@ -2,6 +2,7 @@ package commit
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -30,10 +31,12 @@ func (f *Folder) Commit(decide func() (parts.Plan, error)) error {
 	}
 	t := transaction{folder: f}
 	if err := t.apply(plan); err != nil {
-		isRestored := t.undo()
+		if isRestored := t.undo(); !isRestored {
+			f.keepsStage = true
+			return fmt.Errorf("%w; it may be half written, which running the command again mends", fsys.CannotWrite(f.name, err))
+		}
 		// A folder that a killed run left without a manifest still needs a journal.
-		wasTorn := found.hasJournal && !found.hasManifest
-		if isRestored && !wasTorn {
+		if wasTorn := found.hasJournal && !found.hasManifest; !wasTorn {
 			f.removeJournal()
 		}
 		return fsys.CannotWrite(f.name, err)

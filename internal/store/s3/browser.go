@@ -82,8 +82,7 @@ func (b *browser) Glob(pattern string) ([]string, error) {
 	}
 	var matches []string
 	for place := range b.known {
-		isOfRightKind := place.isFolder() || !at.isFolder()
-		if isOfRightKind && place.key != "" && doublestar.MatchUnvalidated(keyPattern, strings.TrimSuffix(place.key, "/")) {
+		if place.key != "" && doublestar.MatchUnvalidated(keyPattern, strings.TrimSuffix(place.key, "/")) {
 			matches = append(matches, place.String())
 		}
 	}

@@ -62,7 +62,6 @@ func TestS3Globs(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"*.csv":           "top.csv",
 		"d/*":             "d/a.csv d/b.txt d/k=1/ d/k=2/",
-		"d/*/":            "d/k=1/ d/k=2/",
 		"d/k=?/*.csv":     "d/k=1/a.csv",
 		"d/**/a.csv":      "d/a.csv d/k=1/a.csv d/k=2/deep/a.csv",
 		"d*/{a.csv,none}": "d/a.csv d2/a.csv",

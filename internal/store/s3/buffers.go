@@ -5,9 +5,6 @@ import (
 	"sync"
 )
 
-// mostSpareBytes bounds the buffers that wait to be used again.
-const mostSpareBytes = 8 << 20
-
 // spareBuffers saves the cost of fresh memory, which is as high as that of receiving the bytes.
 // Its methods may be called concurrently.
 type spareBuffers struct {
@@ -37,10 +34,11 @@ func (s *spareBuffers) take(capacity int) []byte {
 	return nil
 }
 
-func (s *spareBuffers) put(buffer []byte) {
+// put drops older buffers until they take less than mostBytes.
+func (s *spareBuffers) put(buffer []byte, mostBytes int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for len(s.buffers) > 0 && s.bytes >= mostSpareBytes {
+	for len(s.buffers) > 0 && s.bytes >= mostBytes {
 		s.bytes -= cap(s.buffers[0])
 		s.buffers = slices.Delete(s.buffers, 0, 1)
 	}

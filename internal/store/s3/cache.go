@@ -22,7 +22,7 @@ import (
 
 const (
 	// baseLimit is what the cache may always take. It may add three quarters of whatever part of the budget is unused.
-	baseLimit = 12 << 20
+	baseLimit = 6 << 20
 	// widestWindow is enough for some gigabits a second, at the latency of a service in the same region.
 	widestWindow = 64 << 20
 	// piecesPerWindow is how many requests a large object has under way.
@@ -85,7 +85,7 @@ func (c *cache) start(p *piece) {
 func (c *cache) leave(used *content) {
 	used.users--
 	if used.users == 0 {
-		c.spare.put(used.data)
+		c.spare.put(used.data, int(c.window()/8))
 	}
 }
 

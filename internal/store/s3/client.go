@@ -3,6 +3,8 @@ package s3
 import (
 	"cmp"
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -27,6 +29,8 @@ const (
 	longestPause = 5 * time.Second
 	// longestSilence ends a connection on which no byte moves in either direction.
 	longestSilence = time.Minute
+	// grace is how long after a signal a request may go on that should not be broken off.
+	grace = 10 * time.Second
 	// defaultRegion serves until the service names the bucket's own.
 	defaultRegion = "us-east-1"
 )
@@ -125,6 +129,9 @@ func (c *client) do(ctx context.Context, operation string, at location, request 
 	api := c.of(settings, at.bucket, "")
 	hasMoved := false
 	for attempt := 1; ; attempt++ {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		err := request(api)
 		if err == nil {
 			return nil
@@ -146,4 +153,21 @@ func (c *client) do(ctx context.Context, operation string, at location, request 
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// withGrace returns the context for a request that should not be broken off, since its outcome would then be unknown.
+// It ends a while after signal does, so that a service that has fallen silent cannot keep the run from ending.
+func withGrace(signal context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(signal))
+	stop := context.AfterFunc(signal, func() { time.AfterFunc(grace, cancel) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
+// digest is the Content-MD5 of a body. Every service checks it, and a bucket with Object Lock demands it.
+func digest(body []byte) *string {
+	sum := md5.Sum(body)
+	return aws.String(base64.StdEncoding.EncodeToString(sum[:]))
 }

@@ -51,7 +51,7 @@ func (s *Store) copyInParts(ctx context.Context, source *string, size int64, to 
 		})
 	}
 	if err == nil {
-		err = upload.complete()
+		err = upload.complete(ctx)
 	}
 	if err != nil {
 		upload.abort()

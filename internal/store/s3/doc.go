@@ -13,5 +13,6 @@
 //
 //  1. An upload sends a file in parts while it is written. The object appears when the upload is completed (upload.go).
 //  2. A folder is claimed by a lease: an object that is created by a conditional write, and renewed (lease.go).
+//     The run makes no change there once the lease may be dead (term.go).
 //  3. Within the folder, a move is a copy on the server and then a deletion (folder.go).
 package s3

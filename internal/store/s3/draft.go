@@ -27,7 +27,12 @@ func (d *draft) Empty() error {
 
 func (d *draft) Commit() error {
 	s := d.upload.store
-	finish := d.upload.end(func() error { return context.Cause(s.ctx) })
+	if err := context.Cause(s.ctx); err != nil {
+		return err
+	}
+	ctx, cancel := withGrace(s.ctx)
+	defer cancel()
+	finish := d.upload.end(ctx)
 	if err := finish(); err != nil {
 		return fsys.CannotWrite(d.upload.to.String(), err)
 	}

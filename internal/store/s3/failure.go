@@ -73,6 +73,9 @@ func newFailure(err error, attempts int, secrets []string) *failure {
 	if reason, hasReason := errors.AsType[smithy.APIError](err); hasReason {
 		f.code = reason.ErrorCode()
 		message := cmp.Or(strings.TrimSuffix(reason.ErrorMessage(), "."), http.StatusText(f.status))
+		if f.code == codeNoUpload {
+			message = "its upload was aborted, as happens when another tsthin writes the same file"
+		}
 		f.text = fmt.Sprintf("%s (%s)", message, f.code)
 	} else if sending, wasSent := errors.AsType[*url.Error](err); wasSent {
 		f.text = "the service does not answer: " + sending.Err.Error()

@@ -12,8 +12,9 @@ import (
 	"tsthin/internal/store"
 )
 
-// folder implements store.Folder. Its requests outlast a signal, since a commit or a clean-up must not stop halfway.
+// folder implements store.Folder.
 type folder struct {
+	// ctx is the lease's term. It outlasts a signal, since a commit or a clean-up must not stop halfway.
 	ctx     context.Context
 	store   *Store
 	root    location
@@ -30,13 +31,12 @@ func (s *Store) Claim(path string) (store.Folder, error) {
 			return nil, store.ErrIsFile
 		}
 	}
-	f := &folder{ctx: context.WithoutCancel(s.ctx), store: s, root: at.asFolder()}
-	f.storing, f.failed = errgroup.WithContext(f.ctx)
-	var err error
-	f.lease, err = takeLease(f.ctx, s.client, f.root.plus(store.LockName))
+	lease, err := takeLease(s.ctx, s.client, at.asFolder().plus(store.LockName))
 	if err != nil {
 		return nil, err
 	}
+	f := &folder{ctx: lease.term, store: s, root: at.asFolder(), lease: lease}
+	f.storing, f.failed = errgroup.WithContext(f.ctx)
 	if f.lease.tookOver {
 		// MinIO lists the uploads of one key or of all, but not those of a prefix.
 		s.client.abortUploads(f.ctx, at.withKey(""), func(key, _ string) bool { return f.ownsUpload(key) })
@@ -60,7 +60,7 @@ type newFile struct {
 	folder *folder
 }
 
-func (n *newFile) Finish()  { n.folder.storing.Go(n.end(n.folder.lease.check)) }
+func (n *newFile) Finish()  { n.folder.storing.Go(n.end(n.folder.ctx)) }
 func (n *newFile) Abandon() { n.abort() }
 
 func (f *folder) Flush() error {
@@ -70,9 +70,6 @@ func (f *folder) Flush() error {
 }
 
 func (f *folder) Move(from, to string) error {
-	if err := f.lease.check(); err != nil {
-		return err
-	}
 	err := f.store.copy(f.ctx, f.root.plus(from), f.root.plus(to))
 	if failureOf(err).wasRefused() {
 		return err
@@ -93,9 +90,6 @@ func (*folder) Sync([]string) error { return nil }
 func (*folder) Tidy() error { return nil }
 
 func (f *folder) Remove(path string) error {
-	if err := f.lease.check(); err != nil {
-		return err
-	}
 	return f.store.client.remove(f.ctx, f.root.plus(path))
 }
 

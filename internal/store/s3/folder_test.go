@@ -15,7 +15,10 @@ import (
 )
 
 func put(f store.Folder, path, content string) error {
-	file := must(f.Create(path))
+	file, err := f.Create(path)
+	if err != nil {
+		return err
+	}
 	must(io.WriteString(file, content))
 	file.Finish()
 	return f.Flush()
@@ -66,7 +69,8 @@ func TestS3ALeaseDiesAfterAMinuteAndItsHolderStops(t *testing.T) {
 	}
 
 	before := bucket.Objects("")
-	leaseOf(stalled).renewed = time.Now().Add(-leaseTerm)
+	leaseOf(stalled).term.renewed = time.Now().Add(-leaseTerm)
+	leaseOf(stalled).renew()
 	for _, err := range []error{put(stalled, "b", ""), stalled.Move("a", "b"), stalled.Remove("a")} {
 		if !errors.Is(err, errLeaseLost) {
 			t.Errorf("the stalled run gets %v", err)
@@ -75,6 +79,25 @@ func TestS3ALeaseDiesAfterAMinuteAndItsHolderStops(t *testing.T) {
 	stalled.Release(false)
 	if after := bucket.Objects(""); !maps.Equal(after, before) {
 		t.Errorf("the stalled run leaves %q", after)
+	}
+}
+
+func TestS3ARequestIsNotTriedAgainAfterTheTerm(t *testing.T) {
+	bucket := s3test.NewBucket(t)
+	bucket.Put("chunk", "of the next run")
+	stalled := must(newStore(t).Claim(bucket.URL))
+	defer stalled.Release(false)
+	var stall sync.Once
+	bucket.Intercept(func(w http.ResponseWriter, r *http.Request, pass service) {
+		answer := func() { s3test.Send(w, pass()) }
+		stall.Do(func() {
+			leaseOf(stalled).term.extend(time.Now().Add(-leaseTerm))
+			answer = func() { s3test.Refuse(w, r, http.StatusServiceUnavailable, "SlowDown", "Later.") }
+		})
+		answer()
+	})
+	if err := stalled.Remove("chunk"); !errors.Is(err, errLeaseLost) || bucket.Objects("")["chunk"] == "" {
+		t.Errorf("it gets %v, and leaves %q", err, bucket.Objects(""))
 	}
 }
 
@@ -87,7 +110,7 @@ func TestS3ARenewalKeepsOutARunThatSawTheLeaseDead(t *testing.T) {
 	bucket.Intercept(func(w http.ResponseWriter, r *http.Request, pass service) {
 		reply := pass()
 		if r.Method == http.MethodGet && !hasRenewed.Swap(true) {
-			check(leaseOf(slow).renewIfOlder(t.Context(), 0))
+			leaseOf(slow).renew()
 			bucket.SetClockAhead(0)
 		}
 		s3test.Send(w, reply)
@@ -101,7 +124,7 @@ func TestS3AFolderSurvivesLostReplies(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	loseFirstReplies(bucket)
 	f := must(newStore(t).Claim(bucket.URL + "a b+c/"))
-	check(leaseOf(f).renewIfOlder(t.Context(), 0))
+	leaseOf(f).renew()
 	check(put(f, "100%", "content"))
 	check(f.Move("100%", "k=%2F +/part"))
 	check(f.Move("k=%2F +/part", "k=é?/part"))

@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,43 +24,40 @@ const (
 	leaseTerm = time.Minute
 	// renewalPeriod leaves time for several renewals to fail.
 	renewalPeriod = 10 * time.Second
-	// trustedTerm is how long after a renewal its holder acts without asking. The rest of the term is for requests under way.
-	trustedTerm = 30 * time.Second
+	// trustedTerm is how long after a renewal its holder still acts. The rest of the term is for requests under way.
+	trustedTerm = 55 * time.Second
 )
 
-var errLeaseLost = errors.New("this run has stalled for a minute, and another tsthin has taken over")
-
 // lease is a run's claim to a folder. It is an object that names its holder, and is only ever written under a condition.
-// Its methods may be called concurrently.
 type lease struct {
-	ctx    context.Context
 	client *client
 	at     location
 	holder string
+	term   *term
 	// tookOver says that the run before has died, and so may have left uploads behind.
 	tookOver bool
 
 	stop     chan struct{}
 	renewing sync.WaitGroup
 
-	mutex   sync.Mutex // guards the rest
-	writes  int        // goes into the content, so that each renewal changes the ETag
-	etag    string     // empty while there is no lease to replace
-	renewed time.Time  // when the last write that succeeded was begun
-	isLost  bool
+	// Once the lease is taken, only the goroutine that renews it uses these.
+	writes int    // goes into the content, so that each renewal changes the ETag
+	etag   string // empty while there is no lease to replace
 }
 
 // takeLease returns store.ErrBusy if a living run has it. If it succeeds, the caller must call release in the end.
-func takeLease(ctx context.Context, c *client, at location) (*lease, error) {
-	l := &lease{ctx: ctx, client: c, at: at, holder: rand.Text(), stop: make(chan struct{})}
+func takeLease(signal context.Context, c *client, at location) (*lease, error) {
+	l := &lease{client: c, at: at, holder: rand.Text(), term: newTerm(time.Now()), stop: make(chan struct{})}
+	ctx, cancel := withGrace(signal)
+	defer cancel()
 	err := l.write(ctx)
 	if isTaken(err) {
-		err = l.takeOver()
+		err = l.takeOver(ctx)
 	}
 	if err != nil {
 		// A write whose reply was lost must not keep the next run out.
 		if !errors.Is(err, store.ErrBusy) && !failureOf(err).wasRefused() {
-			l.removeIfOwn()
+			l.removeIfOwn(ctx)
 		}
 		return nil, err
 	}
@@ -78,9 +75,9 @@ func isTaken(err error) bool {
 func (l *lease) write(ctx context.Context) error {
 	began := time.Now()
 	l.writes++
-	content := fmt.Sprintf("%s %d\n", l.holder, l.writes)
+	content := fmt.Appendf(nil, "%s %d\n", l.holder, l.writes)
 	return l.client.do(ctx, "lock", l.at, func(api *sdk.Client) error {
-		query := &sdk.PutObjectInput{Bucket: &l.at.bucket, Key: &l.at.key, Body: strings.NewReader(content)}
+		query := &sdk.PutObjectInput{Bucket: &l.at.bucket, Key: &l.at.key, Body: bytes.NewReader(content), ContentMD5: digest(content)}
 		if l.etag == "" {
 			query.IfNoneMatch = aws.String("*")
 		} else {
@@ -89,7 +86,7 @@ func (l *lease) write(ctx context.Context) error {
 		reply, err := api.PutObject(ctx, query)
 		if err == nil {
 			l.etag = aws.ToString(reply.ETag)
-			l.renewed = began
+			l.term.extend(began)
 		}
 		return err
 	})
@@ -128,10 +125,10 @@ func (l *lease) read(ctx context.Context) (storedLease, error) {
 }
 
 // takeOver replaces a lease that is dead. Of several runs that try, the condition lets one through.
-func (l *lease) takeOver() error {
+func (l *lease) takeOver(ctx context.Context) error {
 	// The second round is for a write that got through, though its reply did not.
 	for range 2 {
-		stored, err := l.read(l.ctx)
+		stored, err := l.read(ctx)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return store.ErrBusy // Its holder has only just finished.
@@ -146,7 +143,7 @@ func (l *lease) takeOver() error {
 		}
 		l.tookOver = true
 		l.etag = stored.etag
-		if err := l.write(l.ctx); !isTaken(err) {
+		if err := l.write(ctx); !isTaken(err) {
 			return err
 		}
 	}
@@ -161,50 +158,44 @@ func (l *lease) keepRenewing() {
 		case <-l.stop:
 			return
 		case <-ticker.C:
-			// A request that hangs must not use up the term.
-			ctx, cancel := context.WithTimeout(l.ctx, renewalPeriod)
-			_ = l.renewIfOlder(ctx, 0) // If it keeps failing, check says so.
-			cancel()
+			l.renew()
 		}
 	}
 }
 
-// check fails unless the run still has the folder to itself. It comes before every change there.
-func (l *lease) check() error { return l.renewIfOlder(l.ctx, trustedTerm) }
-
-func (l *lease) renewIfOlder(ctx context.Context, age time.Duration) error {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	// The monotonic clock stands still while the machine sleeps, and the other one may be set back.
-	elapsed := max(time.Since(l.renewed), time.Since(l.renewed.Round(0)))
-	for !l.isLost && elapsed >= age {
-		err := l.write(ctx)
-		if !isTaken(err) {
-			return err
-		}
+// renew ignores a failure. If it keeps failing, the term ends.
+func (l *lease) renew() {
+	// By now the lease may have been taken over and released, and MinIO would let the write bring it back.
+	if l.term.Err() != nil {
+		return
+	}
+	// A request that hangs must not use up the term.
+	ctx, cancel := context.WithTimeout(l.term, renewalPeriod)
+	defer cancel()
+	for isTaken(l.write(ctx)) {
 		stored, err := l.read(ctx)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+			return
 		}
 		// Trying again helps only if an earlier write got through unnoticed.
-		l.isLost = !stored.isOwn || stored.etag == l.etag
+		if !stored.isOwn || stored.etag == l.etag {
+			l.term.end(errLeaseLost)
+			return
+		}
 		l.etag = stored.etag
 	}
-	if l.isLost {
-		return errLeaseLost
-	}
-	return nil
 }
 
 // release ignores a failure, since the lease then dies by itself.
 func (l *lease) release() {
 	close(l.stop)
 	l.renewing.Wait()
-	l.removeIfOwn()
+	// The deletion has no condition, so it must not come after the term.
+	l.removeIfOwn(l.term)
 }
 
-func (l *lease) removeIfOwn() {
-	if stored, err := l.read(l.ctx); err == nil && stored.isOwn {
-		_ = l.client.remove(l.ctx, l.at)
+func (l *lease) removeIfOwn(ctx context.Context) {
+	if stored, err := l.read(ctx); err == nil && stored.isOwn {
+		_ = l.client.remove(ctx, l.at)
 	}
 }

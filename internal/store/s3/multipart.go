@@ -17,9 +17,8 @@ const (
 )
 
 // multipart is an upload that the service has begun. It must end with complete or abort, or the service keeps its parts.
-// Its requests outlast a signal, since one that was broken off might have begun an upload that nobody knows of.
 type multipart struct {
-	ctx    context.Context
+	signal context.Context
 	client *client
 	to     location
 	id     *string
@@ -28,12 +27,14 @@ type multipart struct {
 }
 
 func (s *Store) beginMultipart(to location) (*multipart, error) {
-	m := &multipart{ctx: context.WithoutCancel(s.ctx), client: s.client, to: to, mark: rand.Text()}
+	m := &multipart{signal: s.ctx, client: s.client, to: to, mark: rand.Text()}
+	ctx, cancel := withGrace(s.ctx)
+	defer cancel()
 	attempts := 0
-	err := s.client.do(m.ctx, "write", to, func(api *sdk.Client) error {
+	err := s.client.do(ctx, "write", to, func(api *sdk.Client) error {
 		attempts++
 		query := &sdk.CreateMultipartUploadInput{Bucket: &to.bucket, Key: &to.key, Metadata: map[string]string{uploadMark: m.mark}}
-		reply, err := api.CreateMultipartUpload(m.ctx, query)
+		reply, err := api.CreateMultipartUpload(ctx, query)
 		if err == nil {
 			m.id = reply.UploadId
 		}
@@ -41,7 +42,7 @@ func (s *Store) beginMultipart(to location) (*multipart, error) {
 	})
 	// An attempt whose reply was lost has begun an upload too.
 	if attempts > 1 || err != nil && !failureOf(err).wasRefused() {
-		s.client.abortUploadsOf(m.ctx, to, m.id)
+		s.client.abortUploadsOf(ctx, to, m.id)
 	}
 	return m, err
 }
@@ -53,27 +54,31 @@ func (m *multipart) addPart() *types.CompletedPart {
 	return part
 }
 
-func (m *multipart) complete() error {
+func (m *multipart) complete(ctx context.Context) error {
 	var whole types.CompletedMultipartUpload
 	for _, part := range m.parts {
 		whole.Parts = append(whole.Parts, *part)
 	}
-	err := m.client.do(m.ctx, "write", m.to, func(api *sdk.Client) error {
+	err := m.client.do(ctx, "write", m.to, func(api *sdk.Client) error {
 		query := &sdk.CompleteMultipartUploadInput{Bucket: &m.to.bucket, Key: &m.to.key, UploadId: m.id, MultipartUpload: &whole}
-		_, err := api.CompleteMultipartUpload(m.ctx, query)
+		_, err := api.CompleteMultipartUpload(ctx, query)
 		return err
 	})
 	if err == nil {
 		return nil
 	}
 	// An attempt whose reply was lost may have completed it.
-	if object, headErr := m.client.head(m.ctx, m.to); headErr == nil && object.upload == m.mark {
+	if object, headErr := m.client.head(ctx, m.to); headErr == nil && object.upload == m.mark {
 		return nil
 	}
 	return err
 }
 
-func (m *multipart) abort() { m.client.abortUpload(m.ctx, m.to, m.id) }
+func (m *multipart) abort() {
+	ctx, cancel := withGrace(m.signal)
+	defer cancel()
+	m.client.abortUpload(ctx, m.to, m.id)
+}
 
 // abortUpload ignores a failure, since the next run to that path aborts what is left.
 func (c *client) abortUpload(ctx context.Context, at location, id *string) {

@@ -79,7 +79,7 @@ func TestS3FetchesEachExpectedByteOnceWithinItsWindow(t *testing.T) {
 			t.Fatalf("%d bytes are fetched ahead", ahead)
 		}
 	}
-	if seen.bytes.Load() != first.Len()+second.Len() || seen.requests.Load() > 60 {
+	if seen.bytes.Load() != first.Len()+second.Len() || seen.requests.Load() > 70 {
 		t.Errorf("%d requests fetch %d bytes", seen.requests.Load(), seen.bytes.Load())
 	}
 }

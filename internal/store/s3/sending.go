@@ -27,7 +27,7 @@ type sendingRoom struct {
 
 func newSendingRoom(budget *spill.Budget, concurrency int) *sendingRoom {
 	partSize := min(max(budget.Limit/partsPerBudget, shortestPart), longestPart)
-	room := partSize * min(max(budget.Limit/4/partSize, 2), mostPartsSent)
+	room := partSize * min(max(budget.Limit/4/partSize, 1), mostPartsSent)
 	return &sendingRoom{
 		budget:     budget,
 		partSize:   int(partSize),

@@ -79,7 +79,8 @@ func (u *upload) sendPart(leave func()) {
 		defer leave()
 		return u.store.client.do(u.partsCtx, "write", u.to, func(api *sdk.Client) error {
 			reply, err := api.UploadPart(u.partsCtx, &sdk.UploadPartInput{
-				Bucket: &u.to.bucket, Key: &u.to.key, UploadId: id, PartNumber: part.PartNumber, Body: bytes.NewReader(data),
+				Bucket: &u.to.bucket, Key: &u.to.key, UploadId: id, PartNumber: part.PartNumber,
+				Body: bytes.NewReader(data), ContentMD5: digest(data),
 			})
 			if err == nil {
 				part.ETag = reply.ETag
@@ -90,13 +91,13 @@ func (u *upload) sendPart(leave func()) {
 }
 
 // end waits for room for the last bytes. It returns the rest of the work, which may run on another goroutine:
-// that sends them and, if mayAppear allows it, makes the object appear. If it fails, nothing of the upload is left.
-func (u *upload) end(mayAppear func() error) func() error {
+// that sends them, and makes the object appear unless ctx has ended. If it fails, nothing of the upload is left.
+func (u *upload) end(ctx context.Context) func() error {
 	leave := u.store.sending.enter(u.buffer)
 	if u.multipart == nil {
 		return func() error {
 			defer leave()
-			return u.putWhole(mayAppear)
+			return u.putWhole(ctx)
 		}
 	}
 	u.sendPart(leave)
@@ -105,10 +106,7 @@ func (u *upload) end(mayAppear func() error) func() error {
 		if err := u.sending.Wait(); err != nil {
 			return err
 		}
-		if err := mayAppear(); err != nil {
-			return err
-		}
-		if err := u.multipart.complete(); err != nil {
+		if err := u.multipart.complete(ctx); err != nil {
 			return err
 		}
 		u.stopParts()
@@ -117,14 +115,11 @@ func (u *upload) end(mayAppear func() error) func() error {
 	}
 }
 
-func (u *upload) putWhole(mayAppear func() error) error {
-	if err := mayAppear(); err != nil {
-		return err
-	}
-	// A request that a signal broke off might yet take effect, after the clean-up.
-	ctx := context.WithoutCancel(u.store.ctx)
+func (u *upload) putWhole(ctx context.Context) error {
 	return u.store.client.do(ctx, "write", u.to, func(api *sdk.Client) error {
-		_, err := api.PutObject(ctx, &sdk.PutObjectInput{Bucket: &u.to.bucket, Key: &u.to.key, Body: bytes.NewReader(u.buffer)})
+		_, err := api.PutObject(ctx, &sdk.PutObjectInput{
+			Bucket: &u.to.bucket, Key: &u.to.key, Body: bytes.NewReader(u.buffer), ContentMD5: digest(u.buffer),
+		})
 		return err
 	})
 }
