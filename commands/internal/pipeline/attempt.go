@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"strings"
 
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/commands/internal/pipeline/layout"
@@ -202,9 +203,29 @@ func (d *driver) refuseEmpty(p *planned, result *summary) error {
 	case !d.output.Exists():
 		return nil
 	case isFiltered:
-		return leftAsItWas("no row meets --where, --hours, --from and --to", write.Path)
+		return leftAsItWas("no row meets "+d.spellFilters(), write.Path)
 	case p.timeRange != nil:
 		return leftAsItWas("no row lies within --from and --to", write.Path)
 	}
 	return leftAsItWas("the input has no rows", write.Path)
+}
+
+// spellFilters lists the given flags that drop rows, as in "--where, --from and --to". At least one must be given.
+func (d *driver) spellFilters() string {
+	o := d.options
+	var given []string
+	add := func(flag string, isGiven bool) {
+		if isGiven {
+			given = append(given, flag)
+		}
+	}
+	add("--where", len(o.Read.Where) > 0)
+	add("--hours", o.Read.Hours != nil)
+	add("--from", o.From != "")
+	add("--to", o.To != "")
+	last := len(given) - 1
+	if last == 0 {
+		return given[0]
+	}
+	return strings.Join(given[:last], ", ") + " and " + given[last]
 }
