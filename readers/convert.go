@@ -177,11 +177,15 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// dropRepeatedFaults sorts by line. Within a row, it drops a doubt that follows a doubt,
+// dropRepeatedFaults sorts faults into input order. Within a row, it drops a doubt that follows a doubt,
 // and a definite fault that follows a definite fault.
+//
+// It goes by rows and not by lines, since the elements of a JSON array may share a line. An Absent row has the number
+// of the row after it. It stays ahead of that row, because the Absent rows were listed first and the sort is stable.
 func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
-	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
+	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Row, b.Row) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {
-		return a.Place == b.Place && (a.Doubt == nil) == (b.Doubt == nil)
+		isSameRow := a.Row == b.Row && !a.Absent && !b.Absent
+		return isSameRow && (a.Doubt == nil) == (b.Doubt == nil)
 	})
 }

@@ -104,7 +104,7 @@ func (a *auditor) startSeries(id int32, rows *table.Rows, i int32) {
 	a.latest.Advance(a.latest.At(id), id, rows, i)
 	a.firsts.At(id).index = i
 	if a.from != nil {
-		a.measureEnd(id, rows.Place(int(i)), *a.from, rows.Times[i])
+		a.measureEnd(id, series.FromBound, rows.Place(int(i)), *a.from, rows.Times[i])
 	}
 }
 
@@ -153,15 +153,15 @@ func (a *auditor) finish() {
 	}
 	for id := range a.latest.Len() {
 		if latest := a.latest.At(id); latest.Exists() {
-			a.measureEnd(id, latest.Place(nil), latest.Time, *a.to)
+			a.measureEnd(id, series.ToBound, latest.Place(nil), latest.Time, *a.to)
 		}
 	}
 }
 
 // measureEnd looks for a gap between --from or --to and the row of a series that is nearest to it.
-func (a *auditor) measureEnd(id int32, place table.Place, from, to int64) {
+func (a *auditor) measureEnd(id int32, bound series.Bound, place table.Place, from, to int64) {
 	if uint64(to-from) > a.gap {
-		a.audit.Gaps.add(series.Case{Key: a.keys.Key(id), Place: place, Other: place, Time: to, OtherTime: from})
+		a.audit.Gaps.add(series.Case{Key: a.keys.Key(id), Place: place, Other: place, Time: to, OtherTime: from, Bound: bound})
 	}
 }
 

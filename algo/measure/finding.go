@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -16,9 +17,12 @@ type Finding struct {
 	First []series.Case
 }
 
-// ComparePlaces orders cases as the input does.
+// ComparePlaces orders cases as the input does. Rows that share a line, as in a JSON array, go by time and then by key.
 func ComparePlaces(a, b series.Case) int {
-	return cmp.Or(cmp.Compare(a.Place.Part, b.Place.Part), cmp.Compare(a.Place.Line, b.Place.Line))
+	return cmp.Or(
+		cmp.Compare(a.Place.Part, b.Place.Part), cmp.Compare(a.Place.Line, b.Place.Line),
+		cmp.Compare(a.RowTime(), b.RowTime()), bytes.Compare(a.Key, b.Key),
+	)
 }
 
 // add counts a case. Cases need not come in input order.

@@ -1,6 +1,7 @@
 package table
 
-// Place is where a row stands in the input.
+// Place is where a row stands in the input, for a message. It does not identify the row:
+// the elements of a JSON array may share a line.
 type Place struct {
 	Part int32 // which input
 	Line int64 // from 1; for Parquet, the row

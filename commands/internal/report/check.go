@@ -173,7 +173,7 @@ func (m Measured) timeCases(finding measure.Finding) []Case {
 	cases := []Case{}
 	for _, c := range finding.First {
 		spelled := m.spell(c)
-		if c.Other != c.Place {
+		if c.Bound == series.NoBound {
 			spelled.Other = m.Input.SpellPlace(c.Other)
 		}
 		if c.Time != c.OtherTime {

@@ -65,23 +65,17 @@ type inquiry struct {
 	cases []series.Case
 	clues []clue
 
-	cells    map[table.Place][][]byte // for each row of the cases: nil, or a cell for each clue
-	missing  int                      // the rows not found yet
-	firstAt  []map[uint64]int64       // for each clue: the time at which each hashed value came first
+	finder   *pairFinder        // its texts have a cell for each clue
+	firstAt  []map[uint64]int64 // for each clue: the time at which each hashed value came first
 	surveyed int
 }
 
 // Remedies reads the input again for the remedies of some cases.
 func (e *Explainer) Remedies(cases []series.Case) ([]Remedy, error) {
-	q := inquiry{cases: cases, clues: e.newClues(), cells: map[table.Place][][]byte{}}
+	q := inquiry{cases: cases, clues: e.newClues(), finder: e.newPairFinder(cases...)}
 	if len(cases) == 0 || len(q.clues) == 0 {
 		return e.fromClues(cases, nil), nil
 	}
-	for _, c := range cases {
-		q.cells[c.Place] = nil
-		q.cells[c.Other] = nil
-	}
-	q.missing = len(q.cells)
 	var columns []int
 	for i := range q.clues {
 		q.clues[i].isUnique = true
@@ -99,14 +93,14 @@ func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
 			if q.surveyed < mostCellsSurveyed {
 				q.survey(b, i)
 			}
-			if q.missing > 0 {
+			if q.finder.missing > 0 {
 				q.collect(b, i)
 			}
 		}
 	}
 	isUndecided := func(c clue) bool { return c.pairsToldApart > 0 && c.isUnique }
 	isSurveyDone := q.surveyed >= mostCellsSurveyed || !slices.ContainsFunc(q.clues, isUndecided)
-	if q.missing == 0 && isSurveyDone {
+	if q.finder.missing == 0 && isSurveyDone {
 		return table.ErrStop
 	}
 	return nil
@@ -131,22 +125,14 @@ func (q *inquiry) survey(b *table.Batch, row int) {
 
 // collect keeps the cells of a row that is in a case. With the last such row, it compares the pairs.
 func (q *inquiry) collect(b *table.Batch, row int) {
-	place := b.Place(row)
-	cells, wanted := q.cells[place]
-	if !wanted || cells != nil {
-		return
-	}
-	for i := range q.clues {
-		cells = append(cells, bytes.Clone(b.Texts[i].At(row)))
-	}
-	q.cells[place] = cells
-	q.missing--
-	if q.missing > 0 {
+	q.finder.collect(b, row)
+	if q.finder.missing > 0 {
 		return
 	}
 	for _, pair := range q.cases {
+		earlier, later := q.finder.textsOf(pair)
 		for i := range q.clues {
-			q.clues[i].compare(pair, q.cells[pair.Other][i], q.cells[pair.Place][i])
+			q.clues[i].compare(pair, earlier[i], later[i])
 		}
 	}
 }

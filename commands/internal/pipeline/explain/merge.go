@@ -41,24 +41,21 @@ func (e *Explainer) textsOf(violation *series.OrderViolation, columns []int) (be
 	if !e.IsRewindable() {
 		return nil, nil
 	}
+	pair := caseOf(violation)
+	finder := e.newPairFinder(pair)
 	// A fault in a later row only cuts the search short. It must not hide the fault that is being explained.
 	_ = e.ReadTexts(columns, func(b *table.Batch, runs []table.Run) error {
 		for _, run := range runs {
 			for i := int(run.From); i < int(run.To); i++ {
-				switch b.Place(i) {
-				case violation.Before.Place:
-					before = textsOfRow(b, i)
-				case violation.After.Place:
-					after = textsOfRow(b, i)
-				}
+				finder.collect(b, i)
 			}
 		}
-		if before != nil && after != nil {
+		if finder.missing == 0 {
 			return table.ErrStop
 		}
 		return nil
 	})
-	return before, after
+	return finder.textsOf(pair)
 }
 
 func (e *Explainer) textsOfRecord(row *table.Row, columns []int) (texts [][]byte) {
@@ -68,13 +65,6 @@ func (e *Explainer) textsOfRecord(row *table.Row, columns []int) (texts [][]byte
 	}
 	for _, column := range columns {
 		texts = append(texts, cells[column].Text)
-	}
-	return texts
-}
-
-func textsOfRow(b *table.Batch, i int) (texts [][]byte) {
-	for c := range b.Texts {
-		texts = append(texts, bytes.Clone(b.Texts[c].At(i)))
 	}
 	return texts
 }
