@@ -91,7 +91,7 @@ func (r *dedupeReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-// prefetch loads into the cache the state of the runs' series, and the kept cell of their first column.
+// prefetch brings the state of the runs' series, and the kept cell of their first column, into the cache.
 func (r *dedupeReducer) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(r.series.At(run.Series))

@@ -18,17 +18,17 @@ type M4 struct {
 	Ends    bool
 }
 
-// m4Reducer has the splitter cut each series into panes, and follows the corners of the current one.
+// m4Reducer has the splitter cut each series into panes: the rows between two adjacent window bounds.
+// Unless windows overlap, a pane is a whole window. The reducer tracks the corners of each series' current pane.
 // When a window closes, its corners go to the lane's Selection.
 type m4Reducer struct {
 	M4
 	pool     *table.RowPool
 	out      table.Selection
 	splitter *windowing.Splitter
-	picks    []table.Pick
+	picks    []table.Pick // the corners of the window that is being closed
 
-	// These two describe each series' current pane: the rows between two window bounds.
-	// Unless windows overlap, a pane is a whole window.
+	// These two describe each series' current pane.
 	corners ByColumn[corners]
 	texts   ByColumn[textRange] // only for columns of text
 
@@ -38,7 +38,7 @@ type m4Reducer struct {
 	sliding slidingState // only for windows that overlap; see m4_sliding.go
 }
 
-// corners are the four points of one column in a pane. Each is zero while there is no such point.
+// corners are the four points of one column in a pane. Each names a row in the pool, or is zero while there is none.
 type corners struct {
 	first, last, low, high table.Held
 	deferredLast           rowRef        // a row that is yet to be copied into last, or none
@@ -53,7 +53,7 @@ func (c *corners) hasExtremes() bool { return c.low != 0 }
 // textRange is the values of the lowest and highest point in a column of text.
 type textRange struct{ least, greatest string }
 
-// GridFor returns the windows of an input with some span.
+// GridFor returns the windows for an input whose times cover span.
 func (m M4) GridFor(span table.Range) windowing.Grid {
 	if m.Grid == nil {
 		return windowing.PixelColumns(m.Width, span.From, span.Last)
@@ -82,7 +82,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
 		r.prefetch(group)
 		for _, run := range group {
-			// Most runs lie within the current pane. The splitter cuts the others, and calls Add and Close.
+			// Most runs lie within the current pane. The splitter cuts the others at the bounds, and calls r.Add and r.Close.
 			if r.splitter.Extend(rows, run) {
 				r.addToPane(rows, run.Series, int(run.From), int(run.To))
 			} else if err := r.splitter.Feed(rows, run, r); err != nil {
@@ -91,10 +91,11 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 		}
 	}
 	r.trimRetained()
-	return r.chargeSliders()
+	return r.chargeSliders() // This charges the budget for the state of overlapping windows.
 }
 
-// prefetch loads into the cache what the runs will need of their series: the splitter's state, the first column's corners, and its last row.
+// prefetch brings into the cache what the runs will need of their series: the splitter's state,
+// and the corners and the last row of the first column.
 func (r *m4Reducer) prefetch(runs []table.Run) {
 	r.splitter.Prefetch(runs)
 	for _, run := range runs {
@@ -147,7 +148,7 @@ func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
 		case column.IsText:
 			r.addTexts(c, r.texts.At(series, i), rows, &rows.Texts[column.Index], first, last+1)
 		case first == last && c.surrounds(rows.Numbers[column.Index].Floats[first]):
-			// A single point between the extremes changes neither. This spares most runs of one row a vector kernel.
+			// A single point between the extremes changes neither. So most runs of one row skip the vector kernel.
 		default:
 			r.addNumbers(c, rows, &rows.Numbers[column.Index], first, last+1)
 		}
@@ -192,7 +193,7 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 	}
 }
 
-// addTexts is addNumbers for a column of text. The cell at lo must not be null.
+// addTexts updates the extremes of a column of text with the rows from lo up to hi. The cell at lo must not be null.
 func (r *m4Reducer) addTexts(c *corners, extremes *textRange, rows *table.Rows, texts *table.Texts, lo, hi int) {
 	low, high := lo, lo
 	for i := lo + 1; i < hi; i++ {
@@ -233,7 +234,7 @@ func (r *m4Reducer) Close(window *table.Window) {
 	}
 }
 
-// pick adds a column's corners to the picks, each once and by position, which is the order in which the rows were fed.
+// pick adds a column's corners to the picks, each row once, in the order in which the rows were fed.
 func (r *m4Reducer) pick(column int, c *corners) {
 	r.copyDeferredLast(c)
 	var first table.Held

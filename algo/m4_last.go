@@ -8,13 +8,13 @@ import (
 
 // Where many series are interleaved, nearly every row becomes the last of its pane, until the next row of its series.
 // Copying them all would be most of M4's work. So M4 retains the newest batches, and only notes where a last row is.
-// It copies the row when the window closes or the batch has to go. By then, most such rows have been replaced.
+// It copies the row when the window closes or the batch is released. By then, a later row has replaced most of them.
 
 const (
-	// retainedBytes is how much the retained batches may take. All lanes retain the same ones.
+	// retainedBytes is how much the retained batches may take. It is not per lane, since all lanes retain the same batches.
 	retainedBytes = 16 << 20
-	// mostDeferredLasts is roughly how many rows the retained batches hold. Each series has a last row for each column.
-	// If those are more than this, a batch is released before its last rows are replaced, so deferring saves no copy.
+	// mostDeferredLasts bounds the number of series times the number of columns. Beyond it, a batch is usually released
+	// before its series get their next rows, so deferring saves no copy.
 	mostDeferredLasts = 32 << 10
 	// longRun is the mean run length at or above which one copy per run costs little.
 	longRun = 8
@@ -22,14 +22,14 @@ const (
 
 // rowRef is a row of a retained batch. The zero value is none.
 type rowRef struct {
-	batch uint32 // its number
+	batch uint32 // the batch's number in retainedBatches
 	row   int32
 }
 
 // retainedBatches is a queue of batches. They are numbered from 1, in the order that they came.
 type retainedBatches struct {
 	batches  []*table.Batch // oldest first
-	released uint32         // how many came before those
+	released uint32         // how many batches have left the queue
 	bytes    int64
 }
 
@@ -91,7 +91,8 @@ func (r *m4Reducer) copyDeferredLast(c *corners) {
 	}
 }
 
-// trimRetained lets the older half of the batches go once they take too much. It first copies the last rows that lie in them.
+// trimRetained releases the older half of the batches once they exceed retainedBytes.
+// It first copies the deferred last rows that lie in that half.
 func (r *m4Reducer) trimRetained() {
 	if r.retained.bytes <= retainedBytes {
 		return

@@ -13,9 +13,9 @@ import (
 type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
 	//
-	// A run is never empty, with one exception under Needs.Neighbours. A series may have rows before --from and
-	// after --to, but none between. So a job that writes rows ends with an empty run for each series that has
-	// both neighbours, just before Finish.
+	// A run is never empty, with one exception under Needs.Neighbours. A series may have rows before --from and after --to,
+	// but none between. So that the reducer learns of it, a job that writes rows feeds an empty run for each series
+	// that has neighbours on both sides, just before Finish.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
@@ -25,20 +25,30 @@ type Reducer interface {
 	Pending(series int32) int64
 }
 
-// PrefetchGroupSize is how many runs a reducer takes at a time. With many series, waiting for their state to come from memory
-// is most of the cost of a short run. So the state of that many is first prefetched in a tight loop, where the waits overlap.
+// PrefetchGroupSize is how many runs a reducer takes at a time. With many series, most of the cost of a short run is the wait
+// for its series' state to come from memory. So a reducer first prefetches the state of a whole group, and the waits overlap.
 const PrefetchGroupSize = 64
 
 // ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
-// It may be returned only if there is just one lane.
+// It may be returned only if there is just one lane, and only under Hints.KeepsAtOnce: the pipeline needs
+// the last kept row to tell which bad rows came before the stop.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
 type Needs struct {
-	Numbers, Texts    []int             // the input's columns that it is fed as Rows.Numbers and Rows.Texts
-	Canonical, Paired bool              // as in table.ReadPlan
-	Weights           bool              // likewise
-	KeepColumns       table.KeepColumns // likewise
+	// Numbers and Texts are the input's columns that the reducer is fed as Rows.Numbers and Rows.Texts.
+	Numbers, Texts []int
+
+	// The next four are passed on to table.ReadPlan, which has the details.
+
+	// Canonical gives the numbers among Texts one plain spelling, so that 1.50 and 1.5 are equal.
+	Canonical bool
+	// Paired puts each column of Numbers in Texts too. A cell comes as text only if another value rounds to the same float.
+	Paired bool
+	// Weights makes a row bad if one of its Numbers is negative or infinite.
+	Weights bool
+	// KeepColumns says how many of the last Numbers and Texts are read for --keep and --keep-changes.
+	KeepColumns table.KeepColumns
 
 	// Counts and Span ask for facts about the whole input before its first row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
@@ -48,22 +58,22 @@ type Needs struct {
 	Neighbours bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	Rereads bool
-	// UsesRowLogs is for a reducer that uses the row logs of Lane.Store.
+	// UsesRowLogs is for a reducer that keeps many rows per series in the row logs of Lane.Store.
 	// The pipeline then sets memory aside for them, and has the workers summarize long runs.
 	UsesRowLogs bool
 	// OneLane is for a reducer whose series depend on each other.
 	OneLane bool
 
-	// RowsAgree, if set, reports whether two rows with the same time agree. The second is then dropped instead of refused.
-	// It is called concurrently.
+	// RowsAgree, if set, reports whether two rows with the same time agree. If they do, the second is dropped
+	// instead of being refused as a duplicate. It is called concurrently.
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 }
 
 // Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them.
 type Hints struct {
-	// FewRecords says that it keeps a small share of the rows.
+	// FewRecords says that the reducer keeps a small share of the rows.
 	FewRecords bool
-	// KeepsAtOnce says that its only results are calls of Output.Keep for the rows that it is being fed.
+	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
 	KeepsAtOnce bool
 	// Windows, if set, returns the reducer's time windows, given Lane.Span. It promises that they do not overlap, and that
 	// a window's results depend only on its own rows. Whole windows of a long series may then go to reducers on other cores.
@@ -83,8 +93,8 @@ type Sieve interface {
 // Nothing in it is shared with another goroutine.
 type Lane struct {
 	Series    Series
-	Span      table.Range     // the least and greatest time of the whole input, or --from and --to
-	Pool      *table.RowPool  // holds copies of single rows beyond their batch
+	Span      table.Range     // the least and greatest time of the whole input, or --from and --to where given
+	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	Store     *spill.Store    // holds logs of many rows, on disk if need be
 	Budget    *spill.Account  // is charged for state that grows with the input
 	Output    table.Output    // takes kept and computed rows
@@ -93,11 +103,12 @@ type Lane struct {
 
 // Series tells what is known of a lane's series, by their numbers.
 type Series interface {
-	// Key stays valid, and must not be changed.
+	// Key returns the series' key. The bytes stay valid, and must not be changed.
 	Key(series int32) []byte
-	// Counts returns the number of rows, and of cells that are not null in each of Needs.Numbers.
+	// Counts returns the series' number of rows and, for each of Needs.Numbers, its number of cells that are not null.
 	Counts(series int32) (rows int64, points []int64)
-	// Neighbours returns nil without Needs.Neighbours, or with neither --from nor --to.
+	// Neighbours returns the series' nearest points beyond --from and --to.
+	// It returns nil without Needs.Neighbours, or if neither flag is given.
 	Neighbours(series int32) *table.Neighbours
 }
 

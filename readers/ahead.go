@@ -11,23 +11,23 @@ import (
 const (
 	// mostFilesAhead bounds the descriptors of the local files that are opened ahead.
 	mostFilesAhead = 24
-	// smallFile is the size up to which a file is opened ahead, even if it needs no unpacking.
+	// smallFile is the size up to which a file is opened ahead, even if it is not compressed.
 	smallFile = 1 << 20
 	// footerGrowth is roughly how many times its own size a small file may take once its footer is decoded.
 	footerGrowth = 4
-	// fetchedAhead is roughly how many bytes of a remote compressed file are downloaded before they are unpacked.
+	// fetchedAhead is roughly how many bytes of a remote compressed file are downloaded before they are decompressed.
 	fetchedAhead = 4 << 20
 )
 
 // errScanIsOver is what a worker gets for a file that it has opened too late. Nobody reports it.
 var errScanIsOver = errors.New("the scan is over")
 
-// fileReading is the state of one file in a scan. One goroutine at a time uses it: first its own, if it is opened
-// ahead, and then whichever holds the dispenser.
+// fileReading is the state of one file in a scan. One goroutine at a time uses it: first the goroutine that
+// opens it ahead, if there is one, and then whichever worker holds the dispenser's mutex.
 type fileReading struct {
 	partIndex   int
 	cursor      *sharedCursor // nil if err is set
-	err         error         // of opening it
+	err         error         // from opening the file
 	hasBatches  bool          // some batch refers to the cursor
 	isExhausted bool          // no more blocks are to be cut from the cursor
 
@@ -46,7 +46,7 @@ type aheadBatch struct {
 // fileQueue opens the files of a scan, and gives them out in input order. The file that is being handed to the workers
 // is due, and the open files after it are ahead.
 //
-// Cutting a compressed file into blocks means unpacking it, which only one goroutine can do. So each file ahead
+// Cutting a compressed file into blocks means decompressing it, which only one goroutine can do. So each file ahead
 // gets a goroutine, which opens it and cuts blocks while there is memory for them, until the file is due.
 // Calls of next and nextBatch must not overlap.
 type fileQueue struct {
@@ -59,7 +59,7 @@ type fileQueue struct {
 	mostAhead int  // how many files may be ahead
 	isRemote  bool // some input lies in a place such as S3, where every read is a round trip
 
-	nextPart int // the first that is neither open nor passed over
+	nextPart int // the index of the first file that is neither open nor skipped
 	ahead    []*fileReading
 }
 
@@ -114,7 +114,7 @@ func (q *fileQueue) seekNextPart() bool {
 	return q.nextPart < len(parts)
 }
 
-// startAhead starts on as many of the coming files as there is room for. It stops at a pipe, which may block for ever,
+// startAhead opens as many of the coming files as there is room for. It stops at a pipe, which may block for ever,
 // and at a large local file that needs no decoding, whose blocks the workers read in parallel anyway.
 // A remote file that needs no decoding is only opened, which starts its download.
 func (q *fileQueue) startAhead(ctx context.Context) {

@@ -18,13 +18,13 @@ type dispenser struct {
 
 	mutex        sync.Mutex // guards the rest
 	files        *fileQueue
-	file         *fileReading    // the one that is due; nil between files
-	spentCursors []*sharedCursor // of the files that have ended since the latest claim
+	file         *fileReading    // the file whose blocks are being handed out; nil between files
+	spentCursors []*sharedCursor // the cursors of the files that have ended since the latest claim
 	gaveLast     bool            // the last batch has been handed out
 }
 
-// claim waits for a turn and for memory. It returns a batch whose block is yet to be loaded, or one with an error,
-// which is the last. After that it returns nil.
+// claim waits for a turn and for memory. It returns a batch whose block is yet to be loaded.
+// The last batch carries an error instead, which may be errEndOfInput. After the last batch, claim returns nil.
 func (d *dispenser) claim(ctx context.Context) *blockBatch {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
@@ -61,7 +61,7 @@ func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 			return b
 		}
 		// The file has ended, but its blocks may still be loading. If so, its cursor is released in the next batch's turn,
-		// when they are done.
+		// since all earlier batches are done by then.
 		if d.file.hasBatches {
 			d.spentCursors = append(d.spentCursors, d.file.cursor)
 		} else {

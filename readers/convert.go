@@ -17,26 +17,26 @@ import (
 type converter struct {
 	schema          *infer.Schema
 	plan            *table.ReadPlan
-	wordColumns     []int // as in scanSpec
-	ambiguous       Ambiguous
+	wordColumns     []int     // text columns that may yet prove numeric
+	ambiguous       Ambiguous // --ambiguous
 	times           timeParser
 	filter          rowFilter
-	compared        []int        // the columns that --where tests other than by a pattern, so that their kind matters
+	compared        []int        // the columns that --where compares with a value, for which their kind must be right
 	keepTimeTests   []columnTest // the tests of --keep on date-times
 	testedAsNumbers []int        // the columns that a test of --where or --keep needs as numbers
-	declaresKinds   bool         // as in inputFormat
+	declaresKinds   bool         // the format states each column's type, as Parquet does
 
 	batch *blockBatch  // the one being filled
 	marks *infer.Marks // the decimal marks of its file
 
-	isRejected []bool  // by row, whether rejectValue has noted a fault; empty until the first
-	misses     []int32 // of the column being filled
+	isRejected []bool  // by row, whether rejectValue has noted a fault; empty until the batch's first fault
+	misses     []int32 // the rows of the current column that the fast path has left
 	scratch    []byte
 	rowNumbers []int32       // 0, 1, 2 and so on
-	watched    table.Texts   // of a column that is checked but is no part of the batch (watch.go)
+	watched    table.Texts   // the cells of a column that is checked but is not in the batch (watch.go)
 	amounts    amountScratch // the buffers of amounts.go
 
-	dates, timesOfDay table.Texts // of a time in two columns
+	dates, timesOfDay table.Texts // the cells of a time that is split over two columns
 }
 
 func (t *Table) newConverter(spec *scanSpec) *converter {
@@ -54,11 +54,11 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 	}
 }
 
-// fill converts the plan's columns of a loaded block, and notes its bad rows and what puts the schema in doubt.
+// fill converts the plan's columns of a loaded block, and notes its bad rows and any cells that put the schema in doubt.
 func (c *converter) fill(b *blockBatch) {
 	c.start(b)
 	plan := c.plan
-	c.applyTests()
+	c.applyTests() // This applies --where.
 	if c.readsTimes() {
 		c.fillTimes()
 		if c.filter.hours != nil {
@@ -68,7 +68,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	numbers, texts := plan.WithoutKeepColumns() // fillKeepColumns does the others.
+	numbers, texts := plan.WithoutKeepColumns() // The columns of --keep are filled further down.
 	if plan.Paired {
 		c.fillPairs(numbers, texts)
 	} else {
@@ -88,6 +88,7 @@ func (c *converter) fill(b *blockBatch) {
 		}
 	}
 	c.fillKeepColumns(len(numbers), len(texts))
+	// These two look for signs that the schema is wrong: numbers in a column of words, and an unexpected decimal comma.
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
 	b.Bad = dropRepeatedFaults(b.Bad)
@@ -125,7 +126,7 @@ func (c *converter) fileColumn(column int) int { return c.batch.part.binding.col
 // cellFault is why a cell was not read.
 type cellFault struct {
 	problem string      // completes a sentence about the value
-	topic   table.Topic // set if it is only in doubt
+	topic   table.Topic // set if the cell may prove readable once the schema is revised
 	value   string      // if set, the doubt carries this in place of the cell's text
 	// taintsColumn is for a time that contradicts its column's order of day and month, so that
 	// other rows may be misread too. The row is then bad even under TimeOptional.
@@ -142,7 +143,7 @@ var (
 	doubtedMark = &cellFault{topic: table.DecimalMark}
 )
 
-// badRow describes the row of a cell that was not read. Its line counts from the block's start until the batch's turn.
+// badRow describes the row of a cell that was not read. Its line is an offset in the block, until placeBadRows converts it.
 func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) table.BadRow {
 	bad := table.BadRow{Row: row, Place: table.Place{Line: c.batch.block.Line(int(row))}}
 	name := fault.Quote(c.schema.Columns[column].Name)

@@ -1,11 +1,11 @@
 // Package readers reads the inputs as one table, and turns it into batches.
 //
-// The files come from package discover. From there, the types give the order of the calls:
+// The files come from package discover. Each step then returns the value on which the next is called:
 //
 //  1. Open looks at the start of each input, in parallel, and returns a Dataset (open.go). What differs between the
-//     formats is settled there (formats.go), and so is what differs when the input is live (mode.go).
+//     formats is settled there (formats.go), and so is what differs under --stream (mode.go).
 //  2. Dataset.Describe matches the files' columns by name (union.go), has package infer work out what they
-//     hold from a sample (sample.go), and returns a Table (describe.go).
+//     hold from the probe, which is the first rows (sample.go), and returns a Table (describe.go).
 //     A Table has a part for each input file: the file, and how its columns map to the table's.
 //  3. Table.Scan cuts the files into blocks, which workers load in parallel (scan.go). Each worker converts
 //     the wanted columns of its block into a batch (convert.go), and the batches are then numbered, checked and
@@ -13,11 +13,11 @@
 //  4. A row that is kept is copied as a record, in its input's own form. Table.NewDecoder turns records into cells.
 //
 // --where is bound to the schema in step 2 (where_bind.go) and applied by the workers in step 3 (where.go).
-// It spares the files and row groups that it rules out (where_spare.go).
+// Files and row groups in which no row can match are not read (where_spare.go).
 //
-// A Table never changes. When a row does not fit it, the scan reports a table.DoubtError. Table.Settle then reads
-// as far as it takes to know better, and returns a new Table, with which the caller starts over (settle.go).
+// A Table never changes. When a row does not fit it, the scan reports a doubt (a table.DoubtError). Table.Settle then reads
+// on until it can correct the schema, and returns a new Table, with which the caller starts over (settle.go).
 //
-// Package catalog records facts about files, so that later runs can prune them. A pruned file adds its columns
-// to the table, but is not opened (pruned.go).
+// Package catalog records facts about files, so that later runs can prune the files that have no wanted rows.
+// A pruned file adds its columns to the table, but is not opened (pruned.go).
 package readers

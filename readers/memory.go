@@ -2,25 +2,26 @@ package readers
 
 import "sync"
 
+// A file is due while its blocks are being handed to the workers. The open files after it are ahead (ahead.go).
 // A scan bounds its memory with two accounts:
 //
-//	account          bounds                                        until
+//	account          bounds                                        charged until
 //	aheadAccount     the files opened ahead                        the file is due
 //	                 the blocks that were cut from them            the block is handed to a worker
-//	inFlightAccount  the batches that were handed to the workers   the batch's turn is over
+//	inFlightAccount  the batches that were handed to the workers   the consumer has had the batch
 //
-// They are separate because a file ahead frees nothing until the file that is due has been read. In a shared account,
+// The accounts are separate because a file ahead frees nothing until the file that is due has been read. In a shared account,
 // the files ahead would take all the room, and the workers would have to read the due file one block at a time.
 //
-// What the consumer retains after a batch's turn is in neither account.
+// A batch that the consumer retains for longer is in neither account.
 
-// These are the bytes that each account may always hold. It may add a quarter of whatever part of the budget is unused.
+// These are the bytes that each account may always hold. Beyond that, it may hold a quarter of the unused budget.
 const (
 	aheadBaseLimit    = 12 << 20
 	inFlightBaseLimit = 16 << 20
 )
 
-// account is what the two have in common: a count of bytes, with a limit to wait on.
+// account is what the two accounts have in common: a count of bytes, with a limit to wait on.
 type account struct {
 	baseLimit   int64
 	spareMemory func() int64
@@ -59,7 +60,7 @@ func (a *account) stop() {
 // aheadAccount bounds the files that are opened ahead. Its methods may be called concurrently.
 type aheadAccount struct {
 	*account
-	duePart int // the files of later parts are still ahead
+	duePart int // the index of the file that is due
 }
 
 func newAheadAccount(spareMemory func() int64) *aheadAccount {
@@ -100,7 +101,7 @@ func (a *aheadAccount) awaitRoom(partIndex int) bool {
 	return false
 }
 
-// markDue ends the waiting of a part's file.
+// markDue records that a part's file is due, which ends its wait in awaitRoom.
 func (a *aheadAccount) markDue(partIndex int) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
@@ -115,7 +116,7 @@ func (a *aheadAccount) markDue(partIndex int) {
 // The first three charge ever better estimates of the batch's size.
 type inFlightAccount struct {
 	*account
-	latestEstimate int64 // the bytes of the latest call of reserve
+	latestEstimate int64 // the estimate that was last given to reserve
 	entered        int   // how many batches have entered
 	left           int   // how many have left, which is also the number of the one whose turn is next
 }
@@ -130,7 +131,7 @@ type share struct {
 	bytes  int64
 }
 
-// enter waits for room for a batch that has no block yet, and so is taken to be like the latest.
+// enter waits for room for a batch that has no block yet, and so is taken to be as large as the latest estimate.
 // Calls must not overlap.
 func (a *inFlightAccount) enter() share {
 	a.mutex.Lock()

@@ -12,8 +12,9 @@ import (
 
 // A scan has four stages:
 //
-//  1. A fileQueue opens the files, and unpacks the coming ones in parallel (ahead.go).
-//  2. A dispenser hands out their blocks in input order, each in a batch that has the next turn (claim.go).
+//  1. A fileQueue opens the files, and decompresses the coming ones in parallel (ahead.go).
+//  2. A dispenser hands out their blocks in input order (claim.go). Each block comes in a batch that holds a turn:
+//     its place in the order in which the batches will be consumed (package turns).
 //  3. Workers load the blocks and fill the batches, in parallel (this file, and convert.go).
 //  4. A sequencer takes each batch in its turn, so in input order again, and feeds the consumer (sequence.go).
 //
@@ -39,13 +40,13 @@ const (
 type scanSpec struct {
 	plan        table.ReadPlan
 	newPrepare  func() func(*table.Batch) // may be nil
-	wordColumns []int                     // text columns that may yet prove numeric; watch.go counts their cells that are no numbers
+	wordColumns []int                     // text columns that may yet prove numeric; watch.go counts their non-numeric cells
 	includes    func(*part) bool          // nil for every file
-	tests       []*condition.Test         // those of --where that apply
+	tests       []*condition.Test         // the conditions of --where that this scan applies
 	extent      extent
 	loadsOnly   bool // the consumer reads the cells of the blocks, so no batch is filled
-	// isSearch marks a scan that serves to learn the schema. It raises no doubt,
-	// and reads a pipe only as far as its copy for rereading reaches.
+	// isSearch marks a scan that serves to learn the schema. It never returns a DoubtError.
+	// It stops reading a pipe where the pipe's copy would reach its size limit, so that the pipe can still be read again.
 	isSearch bool
 }
 
@@ -58,13 +59,13 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 		return t.inferred.Time.YearDoubt
 	}
 	err := t.runWorkers(ctx, &spec, consume)
-	// A look at the start is always followed by a fuller scan, which verifies the files.
+	// A scan of only the first rows or blocks is always followed by a fuller scan, which verifies the files.
 	isVerifiedLater := err == nil && spec.extent != allRows
 	if isVerifiedLater || ctx.Err() != nil {
 		return err
 	}
 	changeErr := t.dataset.verify()
-	// A file that has only grown is reported as a doubt, and a search raises none.
+	// verify returns a DoubtError for a file that has only grown, which makes the caller start over. A search ignores that error.
 	_, isDoubt := errors.AsType[*table.DoubtError](changeErr)
 	if changeErr == nil || isDoubt && spec.isSearch {
 		return err
@@ -73,7 +74,7 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	return table.ChangedError{Cause: changeErr}
 }
 
-// runWorkers sets up the stages, and runs them until the input ends, a turn fails or ctx is done.
+// runWorkers sets up the stages, and runs them until the input ends, a batch fails or ctx is done.
 func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*blockBatch) error) error {
 	workers := min(t.dataset.Threads(), mostWorkers)
 	if spec.extent == firstRows {
@@ -144,7 +145,7 @@ func (w *worker) run(ctx context.Context) {
 	}
 	w.tasks.end()
 	for {
-		// The claim is no task, since it may wait for a pipe.
+		// claim runs outside tasks.begin and tasks.end, since it may block on a pipe, and the scan must not wait for that.
 		b := w.dispenser.claim(ctx)
 		if b == nil || !w.tasks.begin() {
 			return
@@ -177,13 +178,13 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 		defer w.memory.leave(b.share)
 		return w.sequencer.take(b)
 	})
-	// This comes last, so that it does not hold up the batch's turn.
+	// This comes last, so that it does not delay the batch on its way to the consumer.
 	if helpLaterBlocks != nil {
 		helpLaterBlocks()
 	}
 }
 
-// load reads the rows of a claimed block, and takes over its bad rows and new columns.
+// load reads the rows of a claimed block, and copies the block's lists of bad rows and of new columns into the batch.
 func (b *blockBatch) load() error {
 	if err := b.block.Load(); err != nil {
 		return err

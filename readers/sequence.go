@@ -18,16 +18,16 @@ type sequencer struct {
 	cursors *openCursors
 	consume func(*blockBatch) error
 
-	nextPosition int64                     // of the next row, among those of all files
-	novelKinds   map[string]table.CellKind // of the columns that the schema lacks, as far as they were reported
+	nextPosition int64                     // the position of the next row, counted across all files
+	novelKinds   map[string]table.CellKind // for each column that the schema lacks, the kind that was last reported
 
 	// These describe the file of the latest batch.
 	cursor               *sharedCursor
-	nextLine             int64 // at which its next block starts
+	nextLine             int64 // the line at which its next block starts
 	rowAfterRepeatedLine int64 // the position of the data row after its latest repeated header or units, or noPosition
 }
 
-// noPosition is that of no row.
+// noPosition stands for no row.
 const noPosition = -1
 
 // take handles a batch in its turn. An error ends the scan.
@@ -57,7 +57,7 @@ func (s *sequencer) take(b *blockBatch) error {
 	return s.handOver(b)
 }
 
-// locateFailure adds the line to a fault in a block that could not be cut or loaded.
+// locateFailure puts a line number into the error of a block that could not be cut or loaded.
 func (s *sequencer) locateFailure(b *blockBatch) error {
 	if b.cursor == nil || fault.KindOf(b.err) != fault.KindData || !s.table.dataset.format.hasLines {
 		return b.err
@@ -76,13 +76,13 @@ func (s *sequencer) handOver(b *blockBatch) error {
 	defer b.Release()
 	err := s.consume(b)
 	if err == nil && hasFatalRow {
-		err = table.ErrStop // A consumer that looks past bad rows cannot look past this one.
+		err = table.ErrStop // Even a consumer that skips bad rows has to stop at a fatal one.
 	}
-	// A record that could not be read explains whatever the consumer made of it.
+	// A failure to read a record comes first, since it may be the cause of the consumer's error.
 	return cmp.Or(b.cursor.Err(), err)
 }
 
-// placeBadRows makes the lines of a batch's bad rows count from the file's start.
+// placeBadRows turns the line numbers of a batch's bad rows from offsets in the block into lines of the file.
 func placeBadRows(b *blockBatch) {
 	for i := range b.Bad {
 		bad := &b.Bad[i]
@@ -93,12 +93,12 @@ func placeBadRows(b *blockBatch) {
 	}
 }
 
-// placeNovelties handles b.Novel, the columns that the schema lacks. It drops those that tell nothing new, and fails
-// if there are too many. For the others, it makes the line at which each was met count from the file's start.
+// placeNovelties handles b.Novel, the columns that the schema lacks. It drops the entries that earlier batches have
+// reported, and turns the line numbers of the rest into lines of the file. It fails if there are too many columns.
 func (s *sequencer) placeNovelties(b *blockBatch) error {
 	b.Novel = slices.DeleteFunc(b.Novel, func(novelty table.Novelty) bool {
 		kind, seen := s.novelKinds[novelty.Name]
-		// Any kind says more of a column than null, and a number says more than any other.
+		// A column is reported again if it had only nulls and now has a value, or if it now has its first number.
 		tellsMore := kind != novelty.Kind && (kind == table.Null || novelty.Kind == table.Number)
 		return seen && !tellsMore
 	})
@@ -117,9 +117,9 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 // checkUnitRows raises a doubt if a line that was dropped as a row of units proves to be data.
 //
 // In a file that starts with "pump,level" and "off,low", the second line is taken for units. Where such files were joined,
-// it comes again right below a repeated header. If it comes again anywhere else, it is an ordinary row.
+// that line comes again right below a repeated header. If it comes again anywhere else, it was an ordinary row all along.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
-	// A search raises no doubts, and a skim may have jumped over the header.
+	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.
 	if s.spec.isSearch || s.spec.plan.Skim {
 		return nil
 	}

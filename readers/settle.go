@@ -63,7 +63,7 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 	return err
 }
 
-// The next three methods look ahead for what a scan would not come upon by itself.
+// The next three methods look for what a scan would not come upon by itself. Each may read the whole input.
 // Each returns t itself if it finds no news, or if the input is live.
 
 // WithAllKinds returns a table in which each column that is empty in the probe has the kind of its first cell.

@@ -95,15 +95,15 @@ func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, answer: gridAnswer{validFor: table.NoTimes}}
 }
 
-// Prefetch loads into the cache all that Extend needs of some runs' series.
+// Prefetch brings all that Extend needs of some runs' series into the cache.
 func (s *Splitter) Prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))
 	}
 }
 
-// WarmWindows prefetches all that Feed needs of some runs' series.
-func (s *Splitter) WarmWindows(runs []table.Run) {
+// PrefetchWindows brings all that Feed needs of some runs' series into the cache.
+func (s *Splitter) PrefetchWindows(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))
 		simd.Prefetch(s.series.At(run.Series))

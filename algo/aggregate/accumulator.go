@@ -15,7 +15,7 @@ type accumulator interface {
 	add(rows *table.Rows, stretch windowing.Stretch)
 	// close sets the results of its targets in the row of a window that has ended.
 	close(row *windowRow)
-	// prefetch only loads into the cache the state of the runs' series.
+	// prefetch brings the state of the runs' series into the cache, and changes nothing.
 	prefetch(runs []table.Run)
 }
 

@@ -96,7 +96,7 @@ func reserve[T any](w *workspace, items *[]T, size int, subject string) bool {
 	return true
 }
 
-// prefetch also loads into the cache the places of the next values.
+// prefetch also brings the places of the next values into the cache.
 func (p *percentiles) prefetch(runs []table.Run) {
 	p.columnStates.prefetch(runs)
 	for _, run := range runs {

@@ -127,7 +127,8 @@ func areScattered(runs []table.Run) bool {
 	return max(first, middle, last)-min(first, middle, last) > far
 }
 
-// prefetch loads into the cache the runs' cells and the state of their series. Waiting for them would be most of the cost of a short run.
+// prefetch brings the runs' cells and the state of their series into the cache.
+// Waiting for them would be most of the cost of a short run.
 func (r *reducer) prefetch(rows *table.Rows, runs []table.Run) {
 	if lo, hi := runs[0].From, runs[len(runs)-1].To; lo < hi {
 		simd.PrefetchSlice(rows.Times[lo:hi])
@@ -135,7 +136,7 @@ func (r *reducer) prefetch(rows *table.Rows, runs []table.Run) {
 			simd.PrefetchSlice(rows.Numbers[i].Floats[lo:hi])
 		}
 	}
-	r.splitter.WarmWindows(runs)
+	r.splitter.PrefetchWindows(runs)
 	for _, a := range r.accumulators {
 		a.prefetch(runs)
 	}

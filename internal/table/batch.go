@@ -24,15 +24,15 @@ func (e ChangedError) Unwrap() error { return e.Cause }
 // Several lanes read one batch at once, and each writes only to its own runs and their times.
 type Batch struct {
 	Rows
-	Keys  []Texts  // by the source's rows, which grouping does not move
-	Bad   []BadRow // in row order
-	Folds []Fold
-	Novel []Novelty
+	Keys  []Texts   // by the source's rows, which grouping does not move
+	Bad   []BadRow  // in row order
+	Folds []Fold    // the rows in the hour that daylight saving repeats
+	Novel []Novelty // the columns that the batch has and the schema lacks
 	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
 	Readings []timestamp.Reading
 
-	// IsFiltered says that only the source's rows in Matches, which rise, meet the conditions. The cells of the others
-	// are undefined, but for their keys and readings. Dropped tells the same by row, under MarkUnmatched.
+	// IsFiltered says that only the source's rows in Matches, which rise, meet --where. The cells of the other rows
+	// are undefined, except for their keys and readings. Under MarkUnmatched, Dropped is true for each of the other rows.
 	IsFiltered bool
 	Matches    []int32
 	Dropped    []bool
@@ -74,13 +74,13 @@ type RunKey struct {
 
 // BadRow is a row that cannot be used.
 type BadRow struct {
-	Row     int32 // in the batch; if it is Absent, the next one
+	Row     int32 // its index in the batch; if it is Absent, the index of the row after it
 	Place   Place
 	Problem string
-	Absent  bool        // it could not even be split into cells
-	InValue bool        // the fault is in a cell other than the time, so a range may excuse it
+	Absent  bool        // it could not even be split into cells, so it is not among the batch's rows
+	InValue bool        // the fault is in a cell other than the time, so it may not count outside --from and --to
 	Fatal   bool        // it cannot be skipped
-	Doubt   *DoubtError // set if the row may yet prove fine
+	Doubt   *DoubtError // set if the row may prove readable once the schema is revised
 }
 
 // Fold is a row whose clock reading occurs twice. Its time is the first; the second is Repeat later.

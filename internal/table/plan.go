@@ -17,9 +17,13 @@ type Filter uint8
 
 // The ways to filter.
 const (
-	Unfiltered    Filter = iota
-	DropUnmatched        // each batch lists its Matches, and rows that are none may be left out
-	MarkUnmatched        // no row is left out, and each batch has Dropped too. The reader does not apply --hours
+	// Unfiltered removes no row.
+	Unfiltered Filter = iota
+	// DropUnmatched has each batch list the rows that meet the conditions in Matches. The other rows may be left out.
+	DropUnmatched
+	// MarkUnmatched leaves no row out. Each batch has Matches, and flags the other rows in Dropped.
+	// The reader does not apply --hours.
+	MarkUnmatched
 )
 
 // Range is the times from From to Last, both included.
@@ -40,32 +44,38 @@ func (r Range) Union(other Range) Range {
 	return Range{From: min(r.From, other.From), Last: max(r.Last, other.Last)}
 }
 
-// KeepColumns counts the columns at the end of a plan's Numbers and Texts that serve --keep and --keep-changes.
+// KeepColumns counts the columns at the end of a ReadPlan's Numbers and Texts that are read for --keep and --keep-changes.
 // Canonical, Paired and Weights do not apply to them.
 type KeepColumns struct {
-	NumberCount      int // of conditions; date-times come as nanoseconds since 1970
-	TestedTextCount  int // the Texts of conditions, which lose their padding
-	WatchedTextCount int // the Texts after those, which lose their padding and have their numbers plain
+	// NumberCount is how many Numbers are tested by --keep. Date-times among them come as nanoseconds since 1970.
+	NumberCount int
+	// TestedTextCount is how many Texts are tested by --keep. They lose their padding.
+	TestedTextCount int
+	// WatchedTextCount is how many Texts, after the tested ones, are watched by --keep-changes.
+	// They lose their padding, and their numbers are spelled as under Canonical.
+	WatchedTextCount int
 }
 
 // ReadPlan tells a reader what to put in its batches. Cells of other columns are never converted.
 type ReadPlan struct {
-	Time      TimeUse
-	Filter    Filter
-	Keys      []int
-	Numbers   []int // date-times and booleans come as numbers in their natural order
-	Texts     []int
-	Recorded  []int // the columns that records must hold
-	Canonical bool  // Texts has the numbers of numeric columns in their plain form
-	// Paired says that each column of Numbers is among Texts too, in the same order, and that a cell is in
-	// just one of them: in Numbers if no other value has its float, and else in Texts, beside a NaN.
+	Time     TimeUse
+	Filter   Filter
+	Keys     []int // the columns that identify a series
+	Numbers  []int // the columns to read as numbers; date-times and booleans come as numbers in their natural order
+	Texts    []int // the columns to read as text
+	Recorded []int // the columns that records must hold
+	// Canonical gives the numbers of numeric columns among Texts one plain spelling, so that 1.50 and 1.5 are equal.
+	Canonical bool
+	// Paired serves to compare numbers quickly and yet exactly. Each column of Numbers is among Texts too, in the same order.
+	// A cell goes to Numbers if no other value rounds to its float. Otherwise it goes to Texts, and Numbers has a NaN.
 	Paired bool
-	// Weights says that a row is bad if one of its Numbers is negative or infinite.
+	// Weights says that Numbers are sampling weights, so a row is bad if one of them is negative or infinite.
 	Weights     bool
 	KeepColumns KeepColumns
-	// Interpreted says that the records' numbers will be read too, for output in another format.
+	// Interpreted says that the numbers in records will be parsed too, for output in another format.
 	Interpreted bool
-	// AllValues says that the job is meant for every column of values, so those that start out as words are watched.
+	// AllValues says that the job works on every numeric column. The reader then watches the columns
+	// whose first rows had only words, in case they prove to hold numbers.
 	AllValues bool
 
 	// The rest are hints, which a reader may ignore.
@@ -77,5 +87,8 @@ type ReadPlan struct {
 
 // WithoutKeepColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
 func (p *ReadPlan) WithoutKeepColumns() (numbers, texts []int) {
-	return p.Numbers[:len(p.Numbers)-p.KeepColumns.NumberCount], p.Texts[:len(p.Texts)-p.KeepColumns.TestedTextCount-p.KeepColumns.WatchedTextCount]
+	keep := p.KeepColumns
+	numbers = p.Numbers[:len(p.Numbers)-keep.NumberCount]
+	texts = p.Texts[:len(p.Texts)-keep.TestedTextCount-keep.WatchedTextCount]
+	return numbers, texts
 }

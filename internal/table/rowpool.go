@@ -146,7 +146,7 @@ func (p *RowPool) MarkWritten(held Held) bool {
 	return wasWritten
 }
 
-// Prefetch loads into the cache a row. The zero Held is ignored.
+// Prefetch brings a row into the cache. The zero Held is ignored.
 func (p *RowPool) Prefetch(held Held) {
 	if held != 0 {
 		simd.PrefetchSlice(p.slabs.At(Handle(held)))

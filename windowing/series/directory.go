@@ -47,8 +47,8 @@ const (
 	keyHeaderSize = 4 + 4
 	// cachedKeys is about how many keys stay in the cache from one batch to the next.
 	cachedKeys = 512
-	// warmedKeys is how many keys are looked for together.
-	warmedKeys = 64
+	// keysAtOnce is how many keys are looked for together.
+	keysAtOnce = 64
 )
 
 // Len counts the keys.
@@ -73,7 +73,7 @@ func cutHeader(stored []byte) (number int32, key []byte) {
 // Number sets the series of some runs from their keys, and adds the keys that are new.
 func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byte) {
 	for len(runs) > 0 {
-		n := min(warmedKeys, len(runs))
+		n := min(keysAtOnce, len(runs))
 		takesTurns := d.isNext(uint32(keys[0].Hash))
 		if !takesTurns && d.Len() > cachedKeys {
 			d.prefetch(keys[:n])
@@ -92,11 +92,12 @@ func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byt
 	}
 }
 
-// prefetch loads what the search for the next keys will need. It takes each step for all of them, so that their cache misses overlap.
+// prefetch loads what the search for the next keys will need.
+// It takes each step for all of them, so that their cache misses overlap.
 func (d *Directory) prefetch(keys []table.RunKey) {
 	slots := d.slots
 	mask := uint32(len(slots) - 1)
-	var found [warmedKeys]slot
+	var found [keysAtOnce]slot
 	for i := range keys {
 		found[i] = slots[uint32(keys[i].Hash)&mask]
 	}

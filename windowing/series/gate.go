@@ -111,7 +111,7 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (passed []Passed, viola
 	return g.inTurns(rows), violation
 }
 
-// prefetch loads into the cache what is known of many series.
+// prefetch brings what is known of many series into the cache.
 func (g *Gate) prefetch(runs []table.Run) {
 	if len(runs) > cachedKeys {
 		for _, run := range runs {

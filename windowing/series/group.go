@@ -9,12 +9,15 @@ import (
 
 // Grouping says how batches are cut into runs.
 type Grouping struct {
-	Range            *table.Range // rows beyond it are dropped
-	BadValuesCountIn *table.Range // if set, a row beyond it that has a bad value is dropped without counting as bad
-	SkipBad          bool
-	KeepsUnmatched   bool // the rows that fail --where stay, for a Stamper to drop
-	KeepsBadRows     bool // so do the bad rows that are skipped
-	Lanes            int
+	Range *table.Range // rows beyond it are dropped
+	// BadValuesCountIn, if set, excuses the rows beyond it that have a bad value: they are dropped without counting as bad.
+	BadValuesCountIn *table.Range
+	SkipBad          bool // --on-bad-row skip
+	// KeepsUnmatched leaves in the rows that fail --where. A Stamper needs them to work out later times, and then drops them.
+	KeepsUnmatched bool
+	// KeepsBadRows leaves in the bad rows that are skipped, also for a Stamper to count and then drop.
+	KeepsBadRows bool
+	Lanes        int
 	// InputOrder leaves the rows where they are, so that each lane's runs are in input order.
 	InputOrder bool
 	// IgnoresKeys makes one run of all rows.

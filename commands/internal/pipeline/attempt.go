@@ -11,11 +11,11 @@ import (
 	"tsthin/writers"
 )
 
-// attempt makes the passes that the plan needs first, then the main pass, and commits the results.
+// attempt makes any preliminary passes and then the main pass, and commits the results.
 func (d *driver) attempt(p *planned) (summary, error) {
 	result := summary{writesRows: d.output != nil}
 	// The output begins first, so that a wrong flag is refused before much is read.
-	// reduce closes the writer. Until then it holds nothing that needs closing.
+	// The writer is closed by d.reduce. Until then it holds nothing that needs closing.
 	writer, err := d.beginOutput(p)
 	if err != nil {
 		return result, err
@@ -26,7 +26,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if err := d.survey(p); err != nil {
 		return result, err
 	}
-	// If the input was sorted, the sorting pass has counted the bad rows. Otherwise this starts empty, for the main pass.
+	// If the input was sorted, the sorting pass has counted the bad rows. Otherwise the main pass counts them, from zero.
 	skipped := d.findings.skipped
 	totals, err := d.reduce(p, writer, &skipped)
 	if err != nil {
@@ -46,6 +46,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 	if writer == nil {
 		return result, nil
 	}
+	// If a cell did not fit the type of its output column, the run starts over with a wider type.
 	if err := writer.TypeTooNarrow(); err != nil {
 		return result, err
 	}
@@ -124,7 +125,7 @@ func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema
 	return schema
 }
 
-// survey runs the main pass for the reducers of a plan's NewSurvey, if it has that.
+// survey reads the whole input through the reducers of Plan.NewSurvey, if that is set. Nothing is written.
 func (d *driver) survey(p *planned) error {
 	if p.NewSurvey == nil {
 		return nil
@@ -141,7 +142,7 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	o := d.options
 	f := &d.findings
 	if p.Needs.UsesRowLogs {
-		forBatches := o.Budget.RetainLimit() // Row logs keep their rows in the batches that were read.
+		forBatches := o.Budget.RetainLimit() // A row log holds on to the batches that its rows came in.
 		if err := o.Budget.Require(forBatches, "reading"); err != nil {
 			return exec.Totals{}, err
 		}
@@ -179,6 +180,7 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 	return totals, reduction.Finish()
 }
 
+// mainPass returns the reading that feeds the reducers: of the sorted rows if there are any, and else of the input.
 func (d *driver) mainPass(p *planned, skipped *skippedRows) exec.Pass {
 	f := &d.findings
 	if f.sorted != nil {
@@ -191,7 +193,8 @@ func (d *driver) mainPass(p *planned, skipped *skippedRows) exec.Pass {
 	return d.strictPass(p, read, f.directories, skipped)
 }
 
-// refuseEmpty keeps a run that had no row to work on from wiping a result. Rows of other shards count as rows.
+// refuseEmpty fails a run that had no row to work on, so that it does not replace an earlier result with an empty one.
+// Rows that --shard leaves to other runs count as rows to work on.
 func (d *driver) refuseEmpty(p *planned, result *summary) error {
 	write := d.options.Write
 	isFiltered := len(d.options.Read.Where) > 0 || d.options.Read.Hours != nil

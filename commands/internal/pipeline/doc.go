@@ -1,16 +1,17 @@
-// Package pipeline is the one driver of all commands. It knows no command, and of a format only its traits.
+// Package pipeline is the one driver of all commands. It has no code for any one command or format.
+// docs/architecture.md defines the terms that recur here, such as lane, run, record and doubt.
 //
 // A command hands Run a Job. The driver opens the output and the input, and then makes attempts:
 //
-//  1. It has the input described, and asks the job for a Plan: the columns that it needs,
+//  1. It has the input's schema inferred, and asks the job for a Plan: the columns that the job needs,
 //     and a constructor of reducers (plan.go).
 //  2. If the plan calls for them, it finds the neighbours (each series' nearest points beyond --from and --to),
 //     and guesses a census (each series' counts, and the span of the times). See groundwork.go.
 //     If the input has proved to be out of order, it sorts it (sorting.go).
-//     If the plan has a survey, it runs that (attempt.go).
+//     If the plan has a survey (a full pass whose reducers only gather facts), it runs that (attempt.go).
 //  3. It reads the input through the reducers (package exec), and commits their results (packages order and layout).
 //
 // An attempt rests on assumptions: that the rows are in order, and that the first rows have shown the columns,
 // their types and their spelling. When one proves wrong, the attempt ends with a Restart. The driver then learns
-// what it can, drops the output, and begins again (restart.go); or, if it cannot, says why (package explain).
+// what it can, drops the output, and begins again (restart.go). If it cannot begin again, it says why (package explain).
 package pipeline

@@ -6,7 +6,7 @@ import (
 	"tsthin/windowing/series"
 )
 
-// layGroundwork makes the passes that have to come before the reducers, unless an earlier attempt has.
+// layGroundwork makes the passes that have to come before the reducers, unless an earlier attempt has made them.
 func (d *driver) layGroundwork(p *planned) error {
 	f := &d.findings
 	if f.directories == nil {
@@ -28,7 +28,8 @@ func (d *driver) layGroundwork(p *planned) error {
 	return nil
 }
 
-// guessCensus reads as little as it can. It counts nulls only in the columns whose first rows had some.
+// guessCensus estimates the counts and the span of times, and reads as little as it can. The main pass verifies the result.
+// It counts nulls only in the columns whose first rows had some.
 // If just the span is needed, it reads only the ends of each input.
 func (d *driver) guessCensus(p *planned) error {
 	guess := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
@@ -37,12 +38,14 @@ func (d *driver) guessCensus(p *planned) error {
 	if d.sorting && !p.Needs.Counts {
 		return nil
 	}
-	read := table.ReadPlan{MayMiscount: true, Skim: !p.Needs.Counts && !d.options.Read.NoTime}
+	// Under --no-time, the times are row numbers, so finding their span means counting the rows.
+	needsEveryRow := p.Needs.Counts || d.options.Read.NoTime
+	read := table.ReadPlan{MayMiscount: true, Skim: !needsEveryRow}
 	if p.Needs.Span || p.timeRange != nil || d.options.Read.Hours != nil {
 		read.Time = table.TimeRequired
 	}
-	var counted []int
-	if !read.Skim {
+	var counted []int // the indexes in Needs.Numbers of the columns whose nulls are counted
+	if needsEveryRow {
 		read.Keys = p.jobInput.Keys
 		read.Range = p.timeRange
 		for i, column := range p.Needs.Numbers {
@@ -54,7 +57,7 @@ func (d *driver) guessCensus(p *planned) error {
 	}
 	directories := d.findings.directories
 	if read.Skim {
-		directories = oneLane() // It reads no keys.
+		directories = oneLane() // A skim reads no keys.
 	}
 	return runLeniently(d.lenientPass(p, read, directories), func(lane int, b *table.Batch, runs []table.Run) error {
 		if p.Needs.Span {
@@ -67,8 +70,8 @@ func (d *driver) guessCensus(p *planned) error {
 	})
 }
 
-// findNeighbours reads the whole input once more, since the nearest point of a column may be anywhere in it.
-// A live run comes upon those points as it reads.
+// findNeighbours reads the whole input once more, since a series' nearest points beyond --from and --to may be anywhere in it.
+// A live run cannot read twice, so it finds them during the main pass.
 func (d *driver) findNeighbours(p *planned) error {
 	f := &d.findings
 	newSearch := func() *exec.NeighbourSearch {
@@ -82,7 +85,7 @@ func (d *driver) findNeighbours(p *planned) error {
 	if err != nil || !f.neighbours.NeedsSorting() {
 		return err
 	}
-	// Under KeepFirst or KeepLast, rows that step back have to be sorted, and searched again.
+	// Some rows step back, and --on-duplicate leaves one row for each time. Finding that row takes sorted rows, and a second search.
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
 	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
@@ -95,8 +98,8 @@ func (d *driver) findNeighbours(p *planned) error {
 	return d.sortedPass(sorted.Scan).Run(f.neighbours.Visit)
 }
 
-// neighbourPass leaves out bad rows, but stops at a row that another schema might read.
-// That row may be a neighbour, and it lies beyond the range, where the main pass would not notice it.
+// neighbourPass leaves out bad rows, but stops at a doubt: a row that may prove readable once the schema is revised.
+// Such a row may be a neighbour. If it lies beyond the time range, the main pass would not notice the doubt.
 func (d *driver) neighbourPass(p *planned, directories []series.Directory) exec.Pass {
 	read := p.read
 	read.Range = nil

@@ -22,7 +22,7 @@ type Job struct {
 	Plan func(*Input) (*Plan, error)
 }
 
-// Scope is the columns that a job looks at without their being named.
+// Scope is the columns that a job looks at even if no flag names them.
 type Scope uint8
 
 // The scopes.
@@ -35,17 +35,17 @@ const (
 // Input is what a job is planned for.
 type Input struct {
 	*table.Schema
-	Keys       []int
-	From, To   *int64 // nil if not given
+	Keys       []int  // the columns that identify a series
+	From, To   *int64 // --from and --to; nil if not given
 	Sorted     bool   // the driver sorts the input in this attempt
 	SpellPlace func(table.Place) string
 	UnitsOf    func(column int) []string // the column's cells in the rows of units below the headers
-	KeepTests  []*condition.Test         // of --keep
+	KeepTests  []*condition.Test         // the conditions of --keep
 
 	selected []int // the columns of --select; nil without it
 }
 
-// IsSelected reports whether a column may be used without being named: --select has it, or is not given.
+// IsSelected reports whether --select has a column, or is not given. Only then may a job use a column that no flag names.
 func (in *Input) IsSelected(column int) bool {
 	return in.selected == nil || slices.Contains(in.selected, column)
 }
@@ -69,24 +69,24 @@ type Plan struct {
 
 	// The rest is optional.
 
-	// NewSurvey is like NewReducer, for reducers that write nothing. They are fed the very same rows, and finish before
-	// the first call of NewReducer.
+	// NewSurvey returns a lane's reducer for a pass before the main one, which only gathers facts and writes nothing.
+	// The survey is fed the same rows as the main pass, and finishes before the first call of NewReducer.
 	NewSurvey func(*algo.Lane) algo.Reducer
-	// TimesToRead is the times of the rows to read, in place of those from --from up to --to.
+	// TimesToRead replaces --from and --to as the range of times whose rows are read.
 	TimesToRead *table.Range
 	// Notes say what the job leaves out.
 	Notes []string
-	// OnBadRow takes the bad rows that are skipped, in input order, in place of a note.
+	// OnBadRow takes the bad rows that are skipped, in input order. The driver then prints no note about them.
 	OnBadRow func(table.BadRow)
-	// Done follows the last reducer's Finish. It may return a Restart.
+	// Done is called after the last reducer's Finish. It may return a Restart.
 	Done func(Outcome) error
 }
 
 // Outcome is what a plan's Done can ask about the attempt.
 type Outcome struct {
-	// RowsIn counts the rows within the range, those of other shards too.
+	// RowsIn counts the rows within the time range, including those that --shard leaves to other runs.
 	RowsIn int64
-	// Remedies suggests flags under which the given duplicates or steps back would be no faults. It reads the input again.
+	// Remedies suggests flags that would make the given duplicates or steps back acceptable. It reads the input again.
 	Remedies func([]series.Case) ([]explain.Remedy, error)
 }
 

@@ -22,29 +22,29 @@ type Options struct {
 	From, To   string
 	SkipBad    bool
 	Sort       bool
-	Policy     series.Policy // empty unless it was given
+	Policy     series.Policy // --on-duplicate; empty unless it was given
 	Shard      series.Shard
 	SplitEvery *windowing.Spec
 	AllowEmpty bool
 	Select     []string
-	// ColumnPatterns holds each list of columns, as given to a flag, that has a pattern in it.
-	// A JSON key that turns up late may yet match.
+	// ColumnPatterns holds the arguments of the column flags that contain a *, such as "temp*,rpm".
+	// A JSON key that first appears after the probe and matches one of them forces a restart.
 	ColumnPatterns []string
 
-	// ReleaseSize is how many bytes of results are held before those that are final are written.
-	// The sizes in which rows are sorted, merged and encoded are derived from it, so lowering it shrinks them all.
+	// ReleaseSize is how many bytes of results are held before the final ones among them are written.
+	// The sizes in which rows are sorted, merged and encoded are all derived from it.
 	// Only tests set it, to make small inputs cross those thresholds.
 	ReleaseSize int64
 
 	Stderr           io.Writer
 	StderrIsTerminal bool
 	Verbose, Quiet   bool
-	Notes            []string // on what happened before the run
+	Notes            []string // messages about what happened before the run
 }
 
 const defaultReleaseSize = 1 << 20
 
-// Protected lists what an output must not overlap.
+// Protected lists the input files and folders, which an output must not overlap.
 func Protected(inputs discover.Inputs) []writers.Input {
 	var protected []writers.Input
 	for _, in := range slices.Concat(inputs.Folders, inputs.Files, inputs.Unchosen) {

@@ -15,6 +15,7 @@ import (
 	"tsthin/windowing/series"
 )
 
+// stamping says how the lanes work out the times that depend on earlier rows, such as row numbers.
 func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 	o := &d.options.Read
 	var cadence *timestamp.Cadence
@@ -39,18 +40,24 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 func (d *driver) newPass(p *planned, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping: series.Grouping{
-			Range: read.Range, BadValuesCountIn: p.timeRange, SkipBad: d.options.SkipBad, InputOrder: d.options.Read.Live,
+			// read.Range is nil in a pass that looks for neighbours beyond the time range.
+			// Even then, a bad value matters only within the time range.
+			Range:            read.Range,
+			BadValuesCountIn: p.timeRange,
+			SkipBad:          d.options.SkipBad,
+			InputOrder:       d.options.Read.Live,
 		},
 		Stamping:    d.stamping(read),
 		Directories: directories,
 		CheckBatch:  d.checkBatch,
 	}
-	// Without its year, a time is known only once all rows before it are.
+	// If times lack their year, each depends on all rows before it. So no row can be dropped by its time until it is stamped.
 	if pass.Stamping.LacksYear() {
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
 	}
 	pass.Grouping.KeepsBadRows = pass.Stamping.Cadence != nil // Under --rate, a bad row still takes up a time.
+	// Rows that fail --where are dropped early, unless the times of later rows depend on them, as row numbers do.
 	read.Filter = table.DropUnmatched
 	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || len(d.input.Schema.TimeColumns) > 0)
 	if hasTimes && pass.Stamping.NeedsUnmatchedRows() {
@@ -70,6 +77,7 @@ func (d *driver) checkBatch(b *table.Batch) error {
 	for _, novelty := range b.Novel {
 		scope := d.lateColumnScope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
+		// --rate adds a time column of its own.
 		clashesWithAddedTime := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
 		if isUsed || clashesWithAddedTime || table.MayList(d.options.ColumnPatterns, novelty.Name) {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
@@ -84,7 +92,7 @@ type skippedRows struct {
 	first table.Place
 }
 
-// strictPass is a reading of all rows that the job works on. A bad one stops it, or is counted in skipped.
+// strictPass is a reading of all rows that the job works on. A bad row stops it, or is skipped and counted.
 func (d *driver) strictPass(p *planned, read table.ReadPlan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	if pass.Stamping.Cadence != nil && len(read.Keys) > 0 && d.options.SkipBad && p.OnBadRow == nil {
@@ -136,7 +144,7 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 	}
 }
 
-// reportBadRow takes the n-th bad row of a pass, unless an earlier pass has met it. Sorting makes several passes.
+// reportBadRow gives the n-th bad row of a pass to OnBadRow, unless an earlier pass has done so. A sort makes several passes.
 func (p *planned) reportBadRow(bad table.BadRow, n int) {
 	if n > p.badRowsReported {
 		p.badRowsReported = n
@@ -145,7 +153,7 @@ func (p *planned) reportBadRow(bad table.BadRow, n int) {
 }
 
 // refuse returns the error for a bad row, or nil if the row may be skipped.
-// It does not advise skipping if all rows so far are bad, since that would leave none.
+// It does not advise skipping if all rows so far are bad, since skipping would leave no row.
 func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
 	advice := "; --on-bad-row skip drops such rows"
 	switch {
@@ -166,7 +174,7 @@ func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
 	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.SpellPlace(bad.Place), bad.Problem, advice))
 }
 
-// errImpassable ends a lenient pass at a row that no pass can get by. The strict pass will say why.
+// errImpassable ends a lenient pass at a bad row that cannot be skipped. The strict pass will report that row.
 var errImpassable = errors.New("the input cannot be read further")
 
 // lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be run by runLeniently.
@@ -185,6 +193,7 @@ func (d *driver) lenientPass(p *planned, read table.ReadPlan, directories []seri
 	return pass
 }
 
+// runLeniently runs a pass, and ignores a fault in a row, which only ends the pass early. The strict pass will report it.
 func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	err := pass.Run(visit)
 	if _, isRowFault := errors.AsType[*table.RowError](err); isRowFault || errors.Is(err, errImpassable) {
@@ -193,6 +202,7 @@ func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	return err
 }
 
+// oneLane returns fresh directories for a pass with a single lane.
 func oneLane() []series.Directory { return make([]series.Directory, 1) }
 
 func (d *driver) newExplainer(p *planned) *explain.Explainer {
@@ -215,17 +225,17 @@ func (d *driver) newExplainer(p *planned) *explain.Explainer {
 	}
 }
 
-// readForExplaining asks for what a full pass does, but with the given columns as its only Texts, and no records.
+// readForExplaining returns the ReadPlan of a full pass, but with the given columns as its only Texts, and without records.
 func readForExplaining(p *planned, columns []int) table.ReadPlan {
 	read := p.read
 	read.Texts = columns
 	read.Canonical = false
-	// Tested and Changes say how many of the old Texts served --keep and --keep-changes. None of the new ones does.
+	// None of the new Texts is read for --keep or --keep-changes.
 	read.KeepColumns.TestedTextCount = 0
 	read.KeepColumns.WatchedTextCount = 0
 	read.Recorded = nil
-	// A paired number cannot be read without its text column, and Texts was replaced above.
-	// So only the unpaired Numbers stay: those of --keep, which come last.
+	// Under Paired, a column is read into both Numbers and Texts. Texts was replaced above, so such columns must
+	// leave Numbers too. Only the columns of --keep stay, which are never paired and come last.
 	if read.Paired {
 		read.Paired = false
 		read.Numbers = read.Numbers[len(read.Numbers)-read.KeepColumns.NumberCount:]

@@ -16,8 +16,8 @@ import (
 type planned struct {
 	*Plan
 	jobInput          *Input       // the job's view of driver.input
-	timeRange         *table.Range // the times to read: TimesToRead if set, else those from --from up to --to; nil for all
-	selectedForOutput []int        // the columns of --select, perhaps with layout.RowTime; nil without it
+	timeRange         *table.Range // the times to read: TimesToRead if set, else --from and --to; nil for all
+	selectedForOutput []int        // the output's columns under --select, which may include layout.RowTime; else nil
 	layout            layout.Layout
 	read              table.ReadPlan // what a full pass asks the scanner for
 
@@ -26,7 +26,7 @@ type planned struct {
 
 func (p *planned) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
 
-// policy is empty if the rows are taken as they come.
+// policy returns what to do with duplicate times (--on-duplicate). It is empty if the order of the times is not checked.
 func (d *driver) policy() series.Policy {
 	if d.job.Ordered || d.options.Sort {
 		return cmp.Or(d.options.Policy, series.Refuse)
@@ -42,14 +42,14 @@ func (d *driver) needsTime() bool {
 	return d.job.NeedsTime || d.policy() != "" || o.From != "" || o.To != "" || o.SplitEvery != nil
 }
 
-// isNative reports whether cells can go out as they came in.
+// isNative reports whether cells can be copied as they are: all inputs and the output have one format and dialect.
 func (d *driver) isNative() bool {
 	return d.format == d.input.Schema.Origin.Format && d.input.Schema.Origin.Alike
 }
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
-// lateColumnScope says which of the columns that turn up late would have been used.
+// lateColumnScope says which columns force a restart if they first appear after the probe, as a JSON key can.
 func (d *driver) lateColumnScope() Scope {
 	switch {
 	case len(d.options.Select) == 0:
@@ -60,8 +60,8 @@ func (d *driver) lateColumnScope() Scope {
 	return NamedColumns
 }
 
-// typedScope says which columns, beyond those that flags name, must be known to hold numbers or text:
-// those that the job looks at, or all if rows are converted to another format.
+// typedScope says which columns, beyond those that flags name, must have a known kind (number, text and so on).
+// These are the columns that the job looks at, or all columns if rows are converted to another format.
 func (d *driver) typedScope() Scope {
 	if d.job.Layout == layout.Rows && d.changesFormat() {
 		return AllColumns
@@ -72,6 +72,7 @@ func (d *driver) typedScope() Scope {
 // plan asks the job for its plan, under the schema as it is now known.
 func (d *driver) plan() (*planned, error) {
 	if d.typedScope() != NamedColumns {
+		// A column that is empty in the probe has no kind yet. This reads on to its first cell, at worst to the input's end.
 		if _, err := d.revise(d.input.WithAllKinds); err != nil {
 			return nil, err
 		}
@@ -93,8 +94,9 @@ func (d *driver) plan() (*planned, error) {
 		return nil, err
 	}
 	p.timeRange = cmp.Or(p.TimesToRead, p.timeRange)
-	// A change of format parses the kept cells, so it must know whether 1.234 has a decimal point.
-	// A job that keeps few rows may never parse the cell that tells, so that is settled now.
+	// A change of format parses the kept cells, so it must know whether the point in 1.234 is a decimal mark
+	// or groups thousands. A job that keeps few rows may never parse a cell that shows which.
+	// So if the probe leaves the question open, it is settled now, which may read the whole input.
 	if p.Hints.FewRecords && d.changesFormat() {
 		isRevised, err := d.revise(d.input.WithSettledDecimalMarks)
 		if err != nil {
@@ -109,6 +111,7 @@ func (d *driver) plan() (*planned, error) {
 		return nil, err
 	}
 	p.read = d.planReading(p)
+	// A pipe can be read twice only through a copy, which normally has a size limit.
 	switch {
 	case d.options.Read.Live:
 		d.dataset.StopCopyingPipes()
@@ -118,7 +121,7 @@ func (d *driver) plan() (*planned, error) {
 	return p, nil
 }
 
-// describe works out the first schema.
+// describe infers the first schema from the probe.
 func (d *driver) describe() error {
 	needs := infer.Needs{Time: table.TimeOptional, AllValues: d.job.Scope == NumericColumns}
 	if d.needsTime() {
@@ -126,11 +129,12 @@ func (d *driver) describe() error {
 	}
 	var err error
 	d.input, err = d.dataset.Describe(d.ctx, needs)
-	// Very long records may have lowered the number of threads. All later steps use the lower one.
+	// Very long records may have lowered the number of threads. All later steps use the lower number.
 	d.options.Read.Threads = d.dataset.Threads()
 	return err
 }
 
+// parseTimeRange sets p.timeRange, and the job's From and To. The range leaves out --to itself.
 func (p *planned) parseTimeRange(from, to string) error {
 	in := p.jobInput
 	var err error
@@ -171,18 +175,19 @@ func parseBound(in *Input, flag, text string) (*int64, error) {
 	return &t, nil
 }
 
-// laneSpan returns algo.Lane's Span: that of the rows, but with --from and --to for its ends where those are given.
+// laneSpan returns the value for algo.Lane.Span. It is the span of the rows' times, but --from and --to replace its ends.
 func (p *planned) laneSpan(ofRows table.Range) table.Range {
 	span := ofRows
 	if p.jobInput.From != nil {
 		span.From = *p.jobInput.From
 	}
 	if p.jobInput.To != nil {
-		span.Last = *p.jobInput.To // Not To-1 as in parseTimeRange: this is the right edge of a grid, and drops no rows.
+		span.Last = *p.jobInput.To // Not To-1: the span only places the right edge of a grid, and filters no rows.
 	}
 	return span
 }
 
+// planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *planned) table.ReadPlan {
 	in := p.jobInput
 	// A column that was taken for text may yet prove to hold numbers. A job on all numeric columns would then gain it,
@@ -200,7 +205,7 @@ func (d *driver) planReading(p *planned) table.ReadPlan {
 		KeepColumns: p.Needs.KeepColumns,
 		Interpreted: d.changesFormat(),
 		AllValues:   d.job.Scope == NumericColumns && mayGainNumericColumn,
-		FewRecords:  p.Hints.FewRecords && d.policy() == "", // Under a policy, the gate may copy records too.
+		FewRecords:  p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
 		Range:       p.timeRange,
 	}
 	switch {

@@ -14,7 +14,7 @@ import (
 type progress struct {
 	bytes, total atomic.Int64
 	stop         func()
-	// makeWayForOutput makes way for output, if that goes to the terminal too.
+	// makeWayForOutput removes the bar, if the output goes to the terminal too.
 	makeWayForOutput func()
 }
 

@@ -19,7 +19,7 @@ type Reason uint8
 
 // The reasons for starting over.
 const (
-	// InDoubt is a cell that cannot be read under what the first rows showed.
+	// InDoubt is a cell that cannot be read under the schema that was inferred from the first rows.
 	InDoubt Reason = iota + 1
 	// MissingColumn is a column that the job needs and the first rows lack.
 	MissingColumn
@@ -27,7 +27,7 @@ const (
 	OutOfOrder
 	// WrongCensus is a guess of the counts or the span that was off. The next attempt has the true ones.
 	WrongCensus
-	// WiderType is a cell that the type of its output column does not hold.
+	// WiderType is a cell that does not fit the type of its output column. The next attempt has a wider type.
 	WiderType
 )
 
@@ -71,7 +71,7 @@ func (d *driver) prepareRestart(restart *Restart, p *planned) error {
 	case OutOfOrder:
 		return d.startSorting(restart.Cause, p)
 	case WrongCensus:
-		// reduce has already stored the true census.
+		// d.reduce has already stored the true census.
 	case WiderType:
 		// The output has noted the wider types.
 		if why := d.whyNoRestart(); why != "" {
@@ -81,7 +81,7 @@ func (d *driver) prepareRestart(restart *Restart, p *planned) error {
 	return nil
 }
 
-// whyNoRestart returns a clause for an error message, or "" if the run can start over.
+// whyNoRestart returns "" if the run can start over. Otherwise it returns a clause that starts with "and", for an error message.
 func (d *driver) whyNoRestart() string {
 	// A live run can never start over, and WhyNotRewindable says so.
 	if !d.options.Read.Live && d.output != nil && !d.output.CanRetract() {
@@ -90,6 +90,7 @@ func (d *driver) whyNoRestart() string {
 	return d.dataset.WhyNotRewindable()
 }
 
+// settleDoubt revises the schema, for which it may read the whole input.
 func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	if why := d.whyNoRestart(); why != "" {
 		return d.input.Unsettled(doubt, why)
@@ -100,7 +101,7 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	return err
 }
 
-// findColumn looks past the first rows, and returns the complaint if that brings nothing new.
+// findColumn searches the input past the probe for more columns. If it finds none, it returns the job's complaint.
 func (d *driver) findColumn(complaint error) error {
 	isRevised, err := d.revise(d.input.WithMoreColumns)
 	if err != nil || isRevised {
@@ -121,7 +122,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 }
 
 func (d *driver) startSorting(cause error, p *planned) error {
-	// There is no cause if a plan's Done asked for the sort, as that of check does.
+	// There is no cause if Plan.Done asked for the sort, as it does in the check command.
 	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
 		explainer := d.newExplainer(p)
 		if why := d.whyNoRestart(); why != "" {
@@ -148,14 +149,14 @@ func (d *driver) dropSchemaFindings() {
 	d.forgetTypes()
 }
 
-// forgetTypes undoes the widening of the output's column types. The next attempt might not write the cells that caused it.
+// forgetTypes undoes the widening of the output's column types. The next attempt might not write the cells that needed it.
 func (d *driver) forgetTypes() {
 	if d.output != nil {
 		d.output.ForgetTypes()
 	}
 }
 
-// explainFailure words the failures that their packages leave to the driver.
+// explainFailure writes the message for errors that come without one, since only the driver knows the places and the flags.
 func (d *driver) explainFailure(err error, p *planned) error {
 	if violation, ok := errors.AsType[*series.OrderViolation](err); ok {
 		return d.newExplainer(p).Duplicate(violation)
@@ -173,7 +174,8 @@ func (d *driver) explainFailure(err error, p *planned) error {
 	return err
 }
 
-// explainNoUnit first names the flags that read the numbers as dates, if they look like some. A unit would then mislead.
+// explainNoUnit adds advice to the error for numeric times that lack a unit. If the numbers look like dates, it first names
+// the flags that read them as dates, since --time-unit would then give wrong times.
 func (d *driver) explainNoUnit(err error) error {
 	if advice := d.input.TimeAdvice(); advice != "" {
 		// The error starts by naming what needs the unit, such as a flag and its value. That part stays.

@@ -33,11 +33,11 @@ type driver struct {
 
 // findings is what earlier attempts have found under the current schema.
 type findings struct {
-	directories []series.Directory    // one for each lane
-	guess       *exec.Census          // from guessCensus, or the true one after a WrongCensus; nil unless needed
-	neighbours  *exec.NeighbourSearch // nil unless the plan needs them and there is a range
-	sorted      *sortedInput
-	skipped     skippedRows // the bad rows that the sorting pass dropped
+	directories []series.Directory    // for each lane, the numbers of its series
+	guess       *exec.Census          // from guessCensus, or the true census after a WrongCensus; nil unless needed
+	neighbours  *exec.NeighbourSearch // nil unless the plan needs them and there is a time range
+	sorted      *sortedInput          // nil until the input is sorted
+	skipped     skippedRows           // the bad rows that the sorting pass dropped
 }
 
 func (f *findings) drop() {
@@ -59,7 +59,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 	d.heap.adjust() // Opening and probing the inputs leave garbage too.
 	progress := startProgress(options)
 	defer progress.stop()
-	// The output is claimed first, so that a wrong path is refused before anything is read.
+	// The output is opened first, so that a wrong path is refused before anything is read.
 	if options.Write != nil {
 		var err error
 		d.output, err = writers.Open(ctx, *options.Write, Protected(options.Inputs), progress.makeWayForOutput)
@@ -125,18 +125,19 @@ func (d *driver) run() (summary, error) {
 		if cause := context.Cause(d.ctx); cause != nil {
 			return summary{}, cause
 		}
-		restart, canHelp := restartFor(err)
-		if !canHelp {
+		restart, mayHelp := restartFor(err)
+		if !mayHelp {
 			return summary{}, d.explainFailure(err, planned)
 		}
 		if err := d.prepareRestart(restart, planned); err != nil {
 			return summary{}, err
 		}
 	}
-	return summary{}, fault.Data("the input keeps changing what is known of it; is it still being written?")
+	const message = "gave up after %d attempts to read the input; is it still being written?"
+	return summary{}, fault.Data(fmt.Sprintf(message, mostAttempts))
 }
 
-// writeNothing is for an input that has not even a header.
+// writeNothing ends a run whose input has not even a header. It writes an empty output, or refuses to.
 func (d *driver) writeNothing() error {
 	switch {
 	case d.output == nil:

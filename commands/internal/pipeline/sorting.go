@@ -19,7 +19,8 @@ type sortedInput struct {
 	close     func()
 }
 
-// sortInput tries the cheapest way first: sorting only the late rows, then only those that pass a sieve, and last all.
+// sortInput tries three ways, the cheapest first. It sorts only the late rows, which come after a row with a later time;
+// or only the rows that the reducer may keep, as its algo.Sieve tells; or all rows.
 func (d *driver) sortInput(p *planned) error {
 	f := &d.findings
 	d.dataset.CopyWholePipes()
@@ -43,7 +44,7 @@ func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pa
 	return d.strictPass(p, readForSorting(p), directories, &d.findings.skipped)
 }
 
-// readForSorting asks for what a full pass does, with FewRecords off, since a sort may copy every row's record.
+// readForSorting returns the ReadPlan of a full pass with FewRecords off, since a sort may copy every row's record.
 func readForSorting(p *planned) table.ReadPlan {
 	read := p.read
 	read.FewRecords = false
@@ -60,7 +61,7 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 	if err := seal(late.Sorted, err); err != nil {
 		return nil, err
 	}
-	// A later reading may stop early, so its count of the bad rows must not replace that of the first.
+	// A later reading may stop early, so its count of the bad rows must not replace the first reading's count.
 	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
 		return inInputOrder(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
 	}
@@ -71,7 +72,7 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 }
 
 func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
-	// If the policy chooses among duplicates or merges them,
+	// If --on-duplicate chooses among duplicates or merges them,
 	// the sieve might drop a row in favour of a duplicate that the gate drops later.
 	// Both would then be lost.
 	policy := d.policy()
@@ -124,7 +125,7 @@ func (d *driver) sortAllRows(p *planned) (*sortedInput, error) {
 	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil
 }
 
-// seal follows the pass that filled a Sorted. If the pass or the sealing has failed, it closes the Sorted.
+// seal makes a Sorted ready for reading, after the pass that filled it. If the pass or the sealing has failed, it closes it.
 func seal(sorted *order.Sorted, passErr error) error {
 	err := passErr
 	if err == nil {
@@ -146,7 +147,7 @@ func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
 	})
 }
 
-// threadsReserve is the part of the budget that a sort leaves for the rows in the threads' hands.
+// threadsReserve is the part of the budget that a sort leaves for the rows that the threads are working on.
 func (d *driver) threadsReserve() int64 {
 	const mostThreads = 16
 	limit := d.options.Budget.Limit
@@ -159,7 +160,7 @@ func (d *driver) residentSize(p *planned) int64 {
 	limit := d.options.Budget.Limit
 	switch {
 	case d.format.IsColumnar():
-		return limit/2 - d.threadsReserve() // The other half is for row groups.
+		return limit/2 - d.threadsReserve() // The other half is for the output's row groups.
 	case p.Needs.UsesRowLogs:
 		return limit / 2 // The other half is for the row logs and the threads' reserve.
 	default:
@@ -167,14 +168,15 @@ func (d *driver) residentSize(p *planned) int64 {
 	}
 }
 
-// inInputOrder leaves the rows in input order, and tells the series apart only if their times depend on that.
+// inInputOrder keeps a pass from moving each series' rows together. The pass then tells the series apart
+// only if it has to stamp their times.
 func inInputOrder(pass exec.Pass) exec.Pass {
 	pass.Grouping.InputOrder = true
 	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()
 	return pass
 }
 
-// sortedPass is a reading of rows that were sorted, and whose times are final.
+// sortedPass is a reading of rows that were sorted. They were filtered and stamped before the sort.
 func (d *driver) sortedPass(source exec.Source) exec.Pass {
 	return exec.Pass{Source: source, Directories: d.findings.directories, CheckBatch: d.heap.checkBatch}
 }

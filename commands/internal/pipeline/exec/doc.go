@@ -8,13 +8,14 @@
 //     that depend on earlier rows: row numbers, times under --rate, missing years,
 //     and folds (times in the hour that daylight saving repeats).
 //
-// A series always goes to the same lane, so a lane shares no state with the others. Lanes run on
-// goroutines of their own, unless the worker can keep up by visiting the batch itself, while that is in its cache.
+// A series always goes to the same lane, so a lane shares no state with the others. With up to two lanes, the worker
+// does their work itself as long as it can keep up, since the batch is still in its cache. Otherwise each lane has a goroutine.
 //
 // Several lanes may meet faults at once. Once a fault is known, no more batches are queued. The lanes
 // finish the batches up to and including the faulty one, and the fault that comes first in the input is reported.
 //
-// A Reduction is the visitor of the main pass. In each lane it takes the runs through the gate to a reducer,
-// and tells the output how far the lane's results are final. A Census and a NeighbourSearch are the visitors of the
-// passes that some reducers need before that.
+// A Reduction is the visitor of the main pass. In each lane it takes the runs through a series.Gate, which checks
+// their order and settles duplicates, to a reducer. It also tells the output how far the lane's results are final.
+// Some reducers need a pass before the main one, whose visitor is a Census (each series' counts, and the span of the times)
+// or a NeighbourSearch (each series' nearest points beyond --from and --to).
 package exec

@@ -18,10 +18,10 @@ type reducingLane struct {
 	number         int
 	directory      *series.Directory
 	gate           series.Gate
-	resources      algo.Lane
+	resources      algo.Lane // what the reducer works with
 	reducer        algo.Reducer
-	actual         *Census
-	countedColumns []int // for Census.Count: the indexes of all of Needs.Numbers
+	actual         *Census // counted as the rows are fed, to verify Settings.Guess
+	countedColumns []int   // for Census.Count: the indexes of all of Needs.Numbers
 	rowsIn         int64
 
 	membership table.BySeries[membership]
@@ -37,7 +37,7 @@ type reducingLane struct {
 	rowsSinceWatermark int            // the input's rows since the watermark was last worked out
 }
 
-// membership says whether a series is in the shard.
+// membership says whether --shard gives a series to this run.
 type membership uint8
 
 const (
@@ -128,7 +128,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	return cmp.Or(b.Source.Err(), l.storedErr(), err)
 }
 
-// storedErr returns the error of the store or the collector. They keep it, rather than return it to the reducer.
+// storedErr returns the error of the store or the collector. Both hold on to their errors instead of returning them.
 func (l *reducingLane) storedErr() error {
 	err := l.resources.Store.Err()
 	if l.collector != nil {
@@ -137,7 +137,7 @@ func (l *reducingLane) storedErr() error {
 	return err
 }
 
-// searchNeighbours passes the rows beyond the range to the search, and returns the runs within it.
+// searchNeighbours passes the rows beyond the time range to the neighbour search, and returns the runs within the range.
 func (l *reducingLane) searchNeighbours(b *table.Batch, runs []table.Run) []table.Run {
 	search := l.settings.NeighbourSearch
 	_ = search.Visit(l.number, b, runs) // It never fails.
@@ -173,6 +173,7 @@ func (l *reducingLane) isInShard(id int32) bool {
 	return *state == inShard
 }
 
+// admit takes runs through the gate, if their order is checked, and feeds the reducer what passes.
 func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 	if l.settings.Policy == "" {
 		return l.feed(series.Passed{Rows: rows, Runs: runs})
@@ -209,6 +210,7 @@ func (l *reducingLane) feed(passed series.Passed) error {
 		l.collector.StartSeries(rows, runs)
 	}
 	if l.windows != nil && rows.Batch != nil {
+		// The crew takes the windows that lie wholly inside the batch. The rows that are left stay with this lane.
 		runs = l.windows.shareOut(rows.Batch, runs)
 	}
 	if l.live == nil {
@@ -226,8 +228,8 @@ func (l *reducingLane) feed(passed series.Passed) error {
 
 func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
 
-// advanceWatermark tells the merger the earliest position at which the lane may yet give a result.
-// Working it out visits every series, so it is put off until about rowsPerSeries rows per series have been read.
+// advanceWatermark gives the merger the lane's watermark: the earliest position at which the lane may yet give a result.
+// Working that out visits every series, so it is put off until about rowsPerSeries rows per series have been read.
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	const bytesPerRow = 64 // It only scales ReleaseSize to a number of rows.
 	const rowsPerSeries = 3
@@ -282,7 +284,7 @@ func (l *reducingLane) finish() error {
 }
 
 // announceSurrounded feeds the reducer an empty run for each series that has rows
-// both before and after the range, since it may have none within it.
+// both before and after the time range. Without that, the reducer would never learn of such a series if it has no row within.
 func (l *reducingLane) announceSurrounded() error {
 	if l.settings.NeighbourSearch == nil || l.collector == nil {
 		return nil

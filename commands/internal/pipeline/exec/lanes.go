@@ -24,7 +24,7 @@ const queueLength = 8
 type lanes struct {
 	count     int
 	take      func(lane int, b *table.Batch) error
-	busyMeter busyMeter        // the share of the time that senders spend in the lanes, until those have goroutines
+	busyMeter busyMeter        // how busy the lanes keep the sending workers; unused once there are goroutines
 	queues    []chan *delivery // one for each goroutine
 	running   sync.WaitGroup
 	sent      int64
@@ -38,14 +38,14 @@ type lanes struct {
 type delivery struct {
 	batch     *table.Batch
 	number    int64
-	lanesLeft atomic.Int32 // the lanes that are not through with it
+	lanesLeft atomic.Int32 // how many lanes have not finished it
 	then      func(succeeded bool)
 }
 
 func startLanes(count int, take func(lane int, b *table.Batch) error) *lanes {
 	l := &lanes{count: count, take: take, busyMeter: busyMeter{since: time.Now()}}
 	l.failedAt.Store(math.MaxInt64)
-	// More than two lanes means many workers. Senders, which go one at a time,
+	// More than two lanes means many workers. Only one worker sends at a time, and it
 	// could not do the lanes' work fast enough, so the goroutines start at once.
 	if count > 2 {
 		l.startGoroutines()
@@ -66,7 +66,7 @@ func (l *lanes) startGoroutines() {
 }
 
 // send takes a batch through the lanes, or queues it for them.
-// then, if set, is called once all lanes are through with it. Those calls come in the order of the batches.
+// The callback then, if set, is called once all lanes have finished the batch. The callbacks run in the order of the batches.
 func (l *lanes) send(b *table.Batch, then func(succeeded bool)) error {
 	if l.count == 1 {
 		err := l.take(0, b)
@@ -92,6 +92,8 @@ func (l *lanes) send(b *table.Batch, then func(succeeded bool)) error {
 	return nil
 }
 
+// deliverAll takes a batch through all lanes on the caller's goroutine. If that keeps the callers too busy,
+// it starts the lanes' goroutines for the later batches.
 func (l *lanes) deliverAll(d *delivery) {
 	began := time.Now()
 	for lane := range l.count {
@@ -122,7 +124,7 @@ func (m *busyMeter) record(began, ended time.Time) bool {
 }
 
 func (l *lanes) deliver(lane int, d *delivery) {
-	// Later batches are skipped. The batch that failed is not, since this lane may find an earlier fault in it.
+	// Batches after a failed one are skipped. The failed batch itself is not, since this lane may find an earlier fault in it.
 	if d.number <= l.failedAt.Load() {
 		if err := l.take(lane, d.batch); err != nil {
 			l.fail(d.number, err)
@@ -147,7 +149,7 @@ func (l *lanes) fail(batch int64, err error) {
 	}
 }
 
-// positionOf returns the row that shows a fault. A fault of no particular row comes after all rows of its batch.
+// positionOf returns the position of the row that shows a fault. A fault of no particular row comes after all rows of its batch.
 func positionOf(err error) int64 {
 	if violation, ok := errors.AsType[*series.OrderViolation](err); ok {
 		return violation.After.Position

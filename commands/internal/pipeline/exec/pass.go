@@ -8,12 +8,12 @@ import (
 	"tsthin/windowing/series"
 )
 
-// Source reads batches. Each of its workers calls its own prepare on the batches
-// that it fills; consume then gets them in order, one at a time.
+// Source reads batches. Each of its workers calls newPrepare once, and calls the result on every batch
+// that it fills. consume then gets the batches in order, one at a time.
 type Source func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
-// If there is just one lane, it may return table.ErrStop.
+// If there is just one lane, it may return table.ErrStop to end the reading early.
 type Visitor func(lane int, b *table.Batch, runs []table.Run) error
 
 // Pass is one reading of the input.
@@ -21,18 +21,20 @@ type Pass struct {
 	Source   Source
 	Grouping series.Grouping
 	Stamping series.Stamping
-	// Directories has one for each lane. Passes that share them give each series the same lane and number.
+	// Directories has one entry for each lane, which numbers its series.
+	// Passes that share them give each series the same lane and number.
 	Directories []series.Directory
 	// Summarizes has the workers fill each batch's Summaries, which leaves the lanes less to do.
 	Summarizes bool
 
 	// The next three are optional, and are called for each batch in order.
 
-	// CheckBatch comes before the lanes.
+	// CheckBatch is called before the lanes get the batch.
 	CheckBatch func(*table.Batch) error
-	// AroundLanes is called before the lanes, and returns what to call once all are through with the batch.
+	// AroundLanes is called before the lanes get the batch. It returns what to call once all lanes have finished it.
 	AroundLanes func(*table.Batch) (then func(succeeded bool), err error)
-	// CheckBadRows comes after the batch is queued, so its fault counts as later than any of the batch's rows.
+	// CheckBadRows is called after the batch is queued, so a fault that a lane finds in the batch is reported instead of its error.
+	// That is input order: the grouper has already cut the batch off at the first bad row that cannot be skipped.
 	CheckBadRows func(*table.Batch) error
 }
 
@@ -76,6 +78,7 @@ func (p *Pass) newPrepare() func(*table.Batch) {
 	}
 }
 
+// summarize fills the batch's Summaries if they are wanted, the runs are long, and stamping will not change the times.
 func (p *Pass) summarize(b *table.Batch) {
 	hasLongRuns := b.Len >= 2*table.SummaryRows*len(b.Runs)
 	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.LacksYear() && len(b.Folds) == 0
@@ -111,13 +114,14 @@ type laneState struct {
 	directory *series.Directory
 	stamper   series.Stamper
 	visit     Visitor
-	hasEnough bool
+	hasEnough bool // the visitor has returned table.ErrStop
 }
 
 func (s *laneState) take(b *table.Batch) error {
 	runs, keys := b.Lane(s.lane)
 	s.directory.Number(runs, keys, b.KeyBytes)
-	// The rows before a stamping fault are still visited, or the fault that is reported would depend on where batches end.
+	// The rows before a stamping fault are still visited, since one of them may have an earlier fault.
+	// Otherwise, which fault is reported would depend on where batches end.
 	var stampErr error
 	if s.stamper.IsNeeded() {
 		runs, stampErr = s.stamper.Stamp(b, runs)

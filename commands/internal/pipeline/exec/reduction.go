@@ -23,21 +23,21 @@ type Settings struct {
 
 	Directories     []series.Directory
 	Shard           series.Shard
-	Policy          series.Policy           // empty if the rows are taken as they come
+	Policy          series.Policy           // --on-duplicate; empty if the order of the times is not checked
 	NewRowMerger    func() series.RowMerger // for series.Merge
-	Span            table.Range
-	Guess           *Census          // if the reducers need one
-	NeighbourSearch *NeighbourSearch // likewise
+	Span            table.Range             // for algo.Lane.Span
+	Guess           *Census                 // the guessed census; nil unless Needs.Counts or Needs.Span is set
+	NeighbourSearch *NeighbourSearch        // nil unless Needs.Neighbours is set and there is a time range
 	// Live is for a stream that cannot be read again. Each result is written as soon as it is
 	// final, and the neighbours are found on the way.
 	Live bool
 
 	Budget  *spill.Budget
 	Threads int
-	// ReleaseSize is how many bytes of results are held before it is worth asking which are final.
+	// ReleaseSize is how many bytes of results are held before the final ones among them are written.
 	ReleaseSize int64
 
-	// Writer is nil for a job that writes no rows. Reduction.Close closes it; its Out can still be committed after that.
+	// Writer is nil for a job that writes no rows. Reduction.Close closes it, but Writer.Out can still be committed.
 	Writer *layout.Writer
 }
 
@@ -46,17 +46,17 @@ type Reduction struct {
 	Settings
 	ctx    context.Context
 	lanes  []*reducingLane
-	actual *Census
+	actual *Census       // counted as the rows are fed, to verify Guess
 	merger *order.Merger // nil unless results have to be put in order
-	crew   *crew         // nil unless windows are shared out
+	crew   *crew         // goroutines that reduce whole windows beside the lanes; nil unless Hints.Windows allows it
 	// keepsAtOnce says that batches go to the writer whole, with a list of the rows that were kept.
 	keepsAtOnce bool
 }
 
 // Totals is what a reduction has counted.
 type Totals struct {
-	RowsIn     int64 // within the range, those of other shards too
-	Duplicates int64 // the duplicates that the policy dropped or merged
+	RowsIn     int64 // within the time range, including those that --shard leaves to other runs
+	Duplicates int64 // the duplicates that --on-duplicate dropped or merged
 }
 
 // NewReduction starts a reducer for each lane. It must be closed.
@@ -72,7 +72,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 			ReleaseSize: r.ReleaseSize,
 			// A row that was picked twice is written once. For that, the writer must get both picks in one call.
 			KeepsTiesTogether: r.Writer.DropsRepeats(),
-			HoldsAll:          r.Guess != nil,
+			HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.
 			Write:             r.Writer.WriteStretch,
 		})
 	}
@@ -85,7 +85,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	return r
 }
 
-// Read feeds the reducers with the rows of a pass, which must have the same directories.
+// Read feeds the reducers with the rows of a pass, which must share Settings.Directories.
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.UsesRowLogs
 	if r.keepsAtOnce {
@@ -113,6 +113,8 @@ func badRowsBeforeLastKept(bad []table.BadRow, kept []int32) []table.BadRow {
 	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
+// writeAfterLanes is the Pass.AroundLanes of keepsAtOnce. It reserves the batch's place in the output,
+// and returns the step that writes the rows that the lanes have kept.
 func (r *Reduction) writeAfterLanes(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))
 	for lane := range b.Kept {

@@ -16,7 +16,7 @@ type MergerOptions struct {
 	Lanes   int
 	// ReleaseSize is how many bytes are held before any is released.
 	ReleaseSize       int64
-	KeepsTiesTogether bool // as in spill.SorterOptions
+	KeepsTiesTogether bool // results with the same position reach Write in one call
 	// HoldsAll releases nothing before Finish.
 	HoldsAll bool
 	// Write is given the results in order. Its calls do not overlap.
