@@ -12,7 +12,7 @@ import (
 type Compared struct {
 	Name    string
 	Numeric bool
-	Floats  int // which of the rows' Numbers it is paired with, as in table.ReadPlan, or -1
+	Floats  int // which of the rows' Numbers holds the same column (see table.ReadPlan.Paired), or -1
 	// Tolerance is nil for none. A column that has one is not paired, since floats cannot tell exactly what lies within it.
 	Tolerance []byte
 }

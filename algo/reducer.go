@@ -41,7 +41,7 @@ type Needs struct {
 
 	// The next four are passed on to table.ReadPlan, which has the details.
 
-	// Canonical gives the numbers among Texts one plain spelling, so that 1.50 and 1.5 are equal.
+	// Canonical spells the numbers among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
 	// Paired puts each column of Numbers in Texts too. A cell comes as text only if another value rounds to the same float.
 	Paired bool

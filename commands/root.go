@@ -25,7 +25,7 @@ type Env struct {
 
 	// The rest is zero but in tests, where it lets a small input cross many blocks, release often, and spill.
 	BlockSize   int   // of text input
-	ReleaseSize int64 // as in pipeline.Options
+	ReleaseSize int64 // how many bytes of results are held before the final ones are written
 	Memory      int64 // the default of --memory, which may be below the least that the flag takes
 }
 

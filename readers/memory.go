@@ -3,6 +3,7 @@ package readers
 import "sync"
 
 // A file is due while its blocks are being handed to the workers. The open files after it are ahead (ahead.go).
+//
 // A scan bounds its memory with two accounts:
 //
 //	account          bounds                                        charged until

@@ -69,14 +69,14 @@ type cursor struct {
 
 // progress tells which windows a series is in.
 type progress struct {
-	paneStart  int64 // as in Stretch
+	paneStart  int64 // the number of the current pane's first row
 	quietUntil int64 // no further window opens up to and including this x
 	oldest     openWindow
 }
 
 // openWindow is a window that has had a row of a series, and may get more.
 type openWindow struct {
-	label, last int64  // as in Bounds
+	label, last int64  // its start time or index, and the last x within it
 	from        int64  // the number of its first row
 	firstTime   int64  // the time of that row
 	position    int64  // its position in the input

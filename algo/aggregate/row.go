@@ -56,7 +56,7 @@ type rowWriter struct {
 	out     table.Output
 	cells   []table.Cell // the time, and then the results
 
-	places    *int // as in Resample
+	places    *int // the decimal places that floats are rounded to; nil to leave them
 	labelsEnd bool
 	labelled  table.Window // reused for each row, if labelsEnd
 

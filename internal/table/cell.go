@@ -19,7 +19,7 @@ const (
 	Instant // Time on the table's axis; Text, if any, spells it already
 	JSON    // an array or other nested value
 	Float   // a computed number, which has no text until it is written
-	Integer // likewise
+	Integer // a computed integer, also without text
 )
 
 // IsNumber reports whether the kind is Number, Float or Integer.

@@ -6,7 +6,7 @@ import "tsthin/internal/number"
 type Point struct {
 	Time     int64
 	Value    float64
-	Residual int16 // as in number.Number
+	Residual int16 // what Value lacks of an integer beyond 2^53
 	Found    bool
 }
 

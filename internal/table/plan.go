@@ -64,7 +64,7 @@ type ReadPlan struct {
 	Numbers  []int // the columns to read as numbers; date-times and booleans come as numbers in their natural order
 	Texts    []int // the columns to read as text
 	Recorded []int // the columns that records must hold
-	// Canonical gives the numbers of numeric columns among Texts one plain spelling, so that 1.50 and 1.5 are equal.
+	// Canonical spells the numeric columns among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
 	// Paired serves to compare numbers quickly and yet exactly. Each column of Numbers is among Texts too, in the same order.
 	// A cell goes to Numbers if no other value rounds to its float. Otherwise it goes to Texts, and Numbers has a NaN.

@@ -13,7 +13,7 @@ import (
 type batchKeys struct {
 	entries  []batchKey
 	slots    []int32 // a key's number plus one, or zero
-	byMiddle []int32 // likewise
+	byMiddle []int32 // a key's number plus one, or zero
 	text     []byte
 }
 

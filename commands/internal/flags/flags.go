@@ -95,7 +95,7 @@ func (f *Flag) Spelling() string {
 // Group is a heading in the help.
 type Group struct {
 	Title          string
-	DescribesInput bool // as in Flag
+	DescribesInput bool // other commands need its flags too, to read the same rows
 }
 
 // Own is the group of a command's own flags.

@@ -85,7 +85,7 @@ func (d *driver) findNeighbours(p *planned) error {
 	if err != nil || !f.neighbours.NeedsSorting() {
 		return err
 	}
-	// Some rows step back, and --on-duplicate leaves one row for each time. Finding that row takes sorted rows, and a second search.
+	// Some rows step back, and --on-duplicate leaves one row for each time. So the rows are sorted, and searched again.
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
 	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
