@@ -221,7 +221,8 @@ func TestOldChunksThatCannotBePutBackStayInTheStage(t *testing.T) {
 	}}
 	err := publish(files, dir, newChunks)
 	got := snapshot(t, dir)
-	if !strings.Contains(fmt.Sprint(err), "half written") || got[".tsthin-stage/old0"] != "old a" || got[manifest.JournalName] == "" {
+	isKept := got[".tsthin-stage/old0"] == "old a" && got[manifest.JournalName] != ""
+	if !isKept || !strings.Contains(fmt.Sprint(err), "half written") {
 		t.Errorf("it gives %v, and leaves %q", err, got)
 	}
 }

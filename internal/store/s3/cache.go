@@ -14,8 +14,8 @@ import (
 //
 //	kind    is                                         until                            limit
 //	held    fetched ahead for a reader                 the reader has passed it         the window
-//	kept    fetched by a first look at a file          the budget runs short            what the others leave
-//	recent  any other, in case it is read once more    newer ones push it out           the window
+//	kept    fetched by a first look at a file          the budget runs short            all but two windows
+//	recent  any other, in case it is read once more    newer ones push it out           what the others leave
 //
 // A run looks at the start of every file before it scans the first. If newer pieces pushed those starts out,
 // the scan would find none of them. Since they are kept, a small object takes just one request.
@@ -135,13 +135,13 @@ func (c *cache) addRecent(p *piece) {
 }
 
 // noteRead makes a piece the first to go once all of it was read, since only another pass could want it again.
-func (c *cache) noteRead(p *piece, used *content, bytes int) {
-	used.read += int64(bytes)
+func (c *cache) noteRead(p *piece, used *content, bytes int64) {
+	used.read += bytes
 	if p.content != used || used.read < p.Len() || p.plans == 0 || p.element == nil {
 		return
 	}
-	if p.object.size > c.window() {
-		c.drop(p) // Another pass would have to fetch most of the object anyway.
+	if max(p.object.size, c.recentBytes) > c.window() {
+		c.drop(p) // Another pass would have to fetch most of the input anyway.
 	} else {
 		c.recent.MoveToFront(p.element)
 	}
@@ -174,7 +174,7 @@ func (c *cache) settle() {
 		newest.isKept = false
 		c.addRecent(newest)
 	}
-	for c.recentBytes > window {
+	for recentLimit := max(c.limit()-c.keptBytes-window, 0); c.recentBytes > recentLimit; {
 		oldest, _ := c.recent.Front().Value.(*piece)
 		c.drop(oldest)
 	}

@@ -88,49 +88,61 @@ func (r *reader) pass(index int) {
 	}
 }
 
+// use is a piece that a read needs. Its content stays as it is until the read ends, even if the cache drops the piece.
+type use struct {
+	piece   *piece
+	content *content
+	wanted  store.Span
+}
+
 func (r *reader) ReadAt(data []byte, offset int64) (int, error) {
+	uses := r.beginRead(store.Span{Start: offset, End: min(offset+int64(len(data)), r.object.size)})
+	defer r.endRead(uses)
 	done := 0
-	for done < len(data) {
-		rest := store.Span{Start: offset + int64(done), End: offset + int64(len(data))}
-		if rest.Start >= r.object.size {
-			return done, io.EOF
+	for _, u := range uses {
+		<-u.content.ready
+		if u.content.err != nil {
+			return done, u.content.err
 		}
-		p, content := r.beginRead(rest)
-		<-content.ready
-		if content.err != nil {
-			return done, content.err
-		}
-		copied := copy(data[done:], content.data[rest.Start-p.Start:])
-		r.endRead(p, content, copied)
-		done += copied
+		done += copy(data[done:], u.content.data[u.wanted.Start-u.piece.Start:])
+	}
+	if done < len(data) {
+		return done, io.EOF
 	}
 	return done, nil
 }
 
-// beginRead returns the piece in which a read starts, and its content, which stays as it is until endRead.
-func (r *reader) beginRead(read store.Span) (*piece, *content) {
+// beginRead starts to fetch all the pieces that a read lacks, so that it has to wait only once.
+func (r *reader) beginRead(read store.Span) []use {
 	r.cache.mutex.Lock()
 	defer r.cache.mutex.Unlock()
-	defer r.cache.settle()
-	p := r.object.pieceAt(read.Start, r.widen(read))
-	index, isPlanned := r.stepOf[p]
-	if isPlanned {
-		r.take(index)
-		r.pass(index)
+	var uses []use
+	for read.Len() > 0 {
+		p := r.object.pieceAt(read.Start, r.widen(read))
+		index, isPlanned := r.stepOf[p]
+		if isPlanned {
+			r.take(index)
+			r.pass(index)
+		}
+		r.cache.demand(p)
+		if isPlanned && read.End >= p.End {
+			r.pass(index + 1)
+		}
+		p.content.users++
+		uses = append(uses, use{piece: p, content: p.content, wanted: store.Span{Start: read.Start, End: min(read.End, p.End)}})
+		read.Start = p.End
 	}
-	r.cache.demand(p)
-	if isPlanned && read.End >= p.End {
-		r.pass(index + 1)
-	}
-	p.content.users++
-	return p, p.content
+	r.cache.settle()
+	return uses
 }
 
-func (r *reader) endRead(p *piece, used *content, bytes int) {
+func (r *reader) endRead(uses []use) {
 	r.cache.mutex.Lock()
 	defer r.cache.mutex.Unlock()
-	r.cache.noteRead(p, used, bytes)
-	r.cache.leave(used)
+	for _, u := range uses {
+		r.cache.noteRead(u.piece, u.content, u.wanted.Len())
+		r.cache.leave(u.content)
+	}
 }
 
 // widen returns what to fetch for a read that was not foreseen.
