@@ -60,9 +60,11 @@ func (c *cache) objectOf(s *Store, info fs.FileInfo) *object {
 	return c.objects[id]
 }
 
-func (c *cache) limit() int64     { return baseLimit + (c.budget.Spare()+c.charged)/4*3 }
-func (c *cache) window() int64    { return min(c.limit()/3, widestWindow) }
-func (c *cache) keptLimit() int64 { return c.limit() - 2*c.window() }
+func (c *cache) limit() int64        { return baseLimit + (c.budget.Spare()+c.charged)/4*3 }
+func (c *cache) longestPiece() int64 { return c.window() / piecesPerWindow }
+func (c *cache) recentLimit() int64  { return max(c.limit()-c.window()-c.keptBytes, 0) }
+func (c *cache) window() int64       { return min(c.limit()/3, widestWindow) }
+func (c *cache) keptLimit() int64    { return c.limit() - 2*c.window() }
 
 func (c *cache) canKeep(bytes int64) bool { return c.keptBytes+bytes <= c.keptLimit() }
 
@@ -164,8 +166,7 @@ func (c *cache) addWaiting(r *reader) {
 // settle follows every change. It fetches ahead what there is room for, drops what there is no room for,
 // and tells the budget.
 func (c *cache) settle() {
-	window := c.window()
-	c.fetchAhead(window)
+	c.fetchAhead()
 	for keptLimit := c.keptLimit(); c.keptBytes > keptLimit; {
 		// The newest belongs to the file that a scan reaches last.
 		newest := c.kept[len(c.kept)-1]
@@ -174,7 +175,7 @@ func (c *cache) settle() {
 		newest.isKept = false
 		c.addRecent(newest)
 	}
-	for recentLimit := max(c.limit()-c.keptBytes-window, 0); c.recentBytes > recentLimit; {
+	for recentLimit := c.recentLimit(); c.recentBytes > recentLimit; {
 		oldest, _ := c.recent.Front().Value.(*piece)
 		c.drop(oldest)
 	}
@@ -183,7 +184,8 @@ func (c *cache) settle() {
 	c.charged = due
 }
 
-func (c *cache) fetchAhead(window int64) {
+func (c *cache) fetchAhead() {
+	window := c.window()
 	for len(c.waiting) > 0 {
 		first := c.waiting[0]
 		// Later files may have taken the window before the first was opened. They free nothing until it has been read.

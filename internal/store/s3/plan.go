@@ -16,13 +16,12 @@ const (
 )
 
 // planRequests cuts the stages of Reader.Expect into ranges to ask for, in the order in which they will be needed.
-// window is how many bytes may be fetched ahead.
-func planRequests(stages iter.Seq[[]store.Span], size, window int64) []store.Span {
-	longest := max(window/piecesPerWindow, leastPiece)
+// A range is no longer than longest, and shorter where room would not hold a few of each span in a stage.
+func planRequests(stages iter.Seq[[]store.Span], size, longest, room int64) []store.Span {
+	const piecesPerSpan = 3
 	var requests []store.Span
 	for spans := range stages {
-		// The window must have room for a few pieces of each span.
-		length := max(min(longest, window/4/int64(max(len(spans), 1))), leastPiece)
+		length := max(min(longest, room/piecesPerSpan/int64(max(len(spans), 1))), leastPiece)
 		for _, next := range interleave(spans, size, length) {
 			if last := len(requests) - 1; last >= 0 && canJoin(requests[last], next, length) {
 				requests[last].End = max(requests[last].End, next.End)

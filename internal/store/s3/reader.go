@@ -39,7 +39,7 @@ func (r *reader) Expect(stages iter.Seq[[]store.Span]) {
 	defer r.cache.mutex.Unlock()
 	r.object.forgetUnused()
 	r.stepOf = map[*piece]int{}
-	for _, span := range planRequests(stages, r.object.size, r.cache.window()) {
+	for _, span := range planRequests(stages, r.object.size, r.cache.longestPiece(), r.cache.recentLimit()) {
 		// Earlier readings may have cut these bytes into other pieces.
 		for span.Len() > 0 {
 			p := r.object.pieceAt(span.Start, span)
@@ -148,9 +148,12 @@ func (r *reader) endRead(uses []use) {
 // widen returns what to fetch for a read that was not foreseen.
 func (r *reader) widen(read store.Span) store.Span {
 	size := r.object.size
+	if isMagicNumber := r.access == store.Random && read.Start == 0; isMagicNumber && size > 2*leastFetch {
+		return read
+	}
 	length := int64(leastFetch)
 	if r.access == store.Sequential && (read.Start > 0 || r.cache.canKeep(min(size, usualFetch))) {
-		length = min(usualFetch, r.cache.window()/piecesPerWindow)
+		length = min(usualFetch, r.cache.longestPiece())
 	}
 	// Near the end it reaches backwards, since a footer is read from its last bytes.
 	start := max(min(read.Start, size-leastFetch), 0)

@@ -184,7 +184,7 @@ func TestRequestsJoinSmallSpansAndInterleaveLargeOnes(t *testing.T) {
 		{Start: 1000 * k, End: 1128 * k}, {Start: 2000 * k, End: 2128 * k}, {Start: 1128 * k, End: 1256 * k},
 		{Start: 1256 * k, End: 1384 * k}, {Start: 2128 * k, End: 2150 * k},
 	}
-	got := planRequests(slices.Values(stages), 2150*k, 1<<20)
+	got := planRequests(slices.Values(stages), 2150*k, 4<<20, 6*128*k)
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
