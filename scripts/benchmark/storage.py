@@ -15,6 +15,8 @@ from timing import Cost, heading, row
 SCRIPTS = Path(__file__).resolve().parent.parent
 BUCKET = "bench"
 M4 = "m4 --size 1h --by device"
+# Stands for an empty folder.
+SAVED = "{saved}"
 RESAMPLE = "resample --size 1m -y v3"
 
 
@@ -36,7 +38,8 @@ class Proxy:
 
     def run(self, line: str, expected: bytes) -> tuple[Cost, Traffic]:
         """Ends the program unless the command prints what is expected."""
-        cost = timing.run(shlex.split(line))
+        with tempfile.TemporaryDirectory(dir=".") as saved:
+            cost = timing.run(shlex.split(line.replace(SAVED, saved)))
         if Path("stdout").read_bytes() != expected:
             raise SystemExit(f"the output of `{line}` does not match the local file")
         print(file=self.questions, flush=True)
@@ -61,7 +64,7 @@ def print_table(rows: int, runs: int) -> None:
     os.sync()
     proxy = Proxy()
 
-    heading("job", "input", "download", "requests", "tsthin", "requests", "ratio", "bytes fetched")
+    heading("job", "input", "tsthin", "requests", "bytes fetched", "download to files", "ratio", "download to nowhere", "ratio")
     for job, name, local, shape in (
         (M4, "large.csv", "large.csv", "one CSV object"),
         (M4, "pieces", "large.csv", f"{inputs.PIECES:,} CSV objects"),
@@ -69,10 +72,16 @@ def print_table(rows: int, runs: int) -> None:
     ):
         url = f"s3://{BUCKET}/{name}" + ("/" if Path(name).is_dir() else "")
         size = sizes[name]
-        expected = {f"s3bench download {url}": b"%d\n" % size, f"tsthin {job} -q -f csv {url}": local_result(job, local)}
-        (bare, bare_traffic), (own, own_traffic) = proxy.in_turns(runs, expected)
-        cells = (bare, f"{bare_traffic.requests:,}", own, f"{own_traffic.requests:,}", f"{own.seconds / bare.seconds:.2f}x")
-        row(f"`{job}`", f"{shape}, {size / 1e6:.0f} MB", *cells, f"{own_traffic.reply_bytes / size:.1%}")
+        expected = {
+            f"tsthin {job} -q -f csv {url}": local_result(job, local),
+            f"s3bench -to {SAVED} download {url}": b"%d\n" % size,
+            f"s3bench download {url}": b"%d\n" % size,
+        }
+        (own, traffic), *downloads = proxy.in_turns(runs, expected)
+        cells = [str(own), f"{traffic.requests:,}", f"{traffic.reply_bytes / size:.1%}"]
+        for download, _ in downloads:
+            cells += [f"{download.seconds:.2f} s", f"{own.seconds / download.seconds:.2f}x"]
+        row(f"`{job}`", f"{shape}, {size / 1e6:.0f} MB", *cells)
 
 
 def run_beside_minio(rows: int, runs: int) -> None:

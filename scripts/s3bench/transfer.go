@@ -33,6 +33,7 @@ type transfer struct {
 	tasks   chan func(buffer []byte)
 	workers sync.WaitGroup
 	fetched atomic.Int64
+	folder  string // where a download saves its files; if it is empty, the bytes are discarded
 }
 
 func newTransfer(bucket string, concurrency int) *transfer {
@@ -86,8 +87,9 @@ func (t *transfer) put(path string) {
 	check(file.Close())
 }
 
-// download is the yardstick: it fetches the bytes as fast as it can, and does nothing with them.
-func (t *transfer) download(key string) {
+// download is the yardstick: it fetches the bytes as fast as it can. It saves them in folder, if that is not empty.
+func (t *transfer) download(key, folder string) {
+	t.folder = folder
 	if strings.HasSuffix(key, "/") {
 		t.queuePrefix(key)
 	} else {
@@ -112,16 +114,23 @@ func (t *transfer) queuePrefix(prefix string) {
 
 func (t *transfer) queueRanges(key string, size int64) {
 	for start := int64(0); start < size; start += rangeBytes {
-		span := fmt.Sprintf("bytes=%d-%d", start, min(start+rangeBytes, size)-1)
-		t.tasks <- func(buffer []byte) { t.fetch(key, span, buffer) }
+		t.tasks <- func(buffer []byte) { t.fetch(key, start, min(start+rangeBytes, size), buffer) }
 	}
 }
 
-func (t *transfer) fetch(key, span string, buffer []byte) {
+func (t *transfer) fetch(key string, start, end int64, buffer []byte) {
+	span := fmt.Sprintf("bytes=%d-%d", start, end-1)
 	object, err := t.client.GetObject(context.Background(), &s3.GetObjectInput{Bucket: &t.bucket, Key: &key, Range: &span})
 	check(err)
 	// The wrapper hides Discard's ReadFrom, which would read only 8 KiB at a time.
-	size, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, object.Body, buffer)
+	var out io.Writer = struct{ io.Writer }{io.Discard}
+	if t.folder != "" {
+		file, err := os.OpenFile(filepath.Join(t.folder, filepath.Base(key)), os.O_WRONLY|os.O_CREATE, 0o666)
+		check(err)
+		defer func() { check(file.Close()) }()
+		out = io.NewOffsetWriter(file, start)
+	}
+	size, err := io.CopyBuffer(out, object.Body, buffer)
 	check(err)
 	check(object.Body.Close())
 	t.fetched.Add(size)

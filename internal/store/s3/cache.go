@@ -10,12 +10,13 @@ import (
 	"tsthin/internal/store"
 )
 
-// A piece that is in memory is there for one of three reasons, each with a limit of its own:
+// A piece that is in memory is of one of four kinds, each with a limit of its own:
 //
-//	kind    is                                         until                            limit
-//	held    fetched ahead for a reader                 the reader has passed it         the window
-//	kept    fetched by a first look at a file          the budget runs short            all but two windows
-//	recent  any other, in case it is read once more    newer ones push it out           what the others leave
+//	kind    is                                          until                      limit
+//	held    fetched ahead for a reader                  the reader has passed it   the window
+//	kept    fetched by a first look at a file           the budget runs short      all but two windows
+//	spent   read to its end, as a reader had planned    newer ones push it out     half a window
+//	recent  any other, which may still be in use        newer ones push it out     what the others leave
 //
 // A run looks at the start of every file before it scans the first. If newer pieces pushed those starts out,
 // the scan would find none of them. Since they are kept, a small object takes just one request.
@@ -30,20 +31,45 @@ const (
 )
 
 // cache bounds the memory of all pieces, and decides which to fetch ahead.
-// But for objectOf, the caller of its methods holds the mutex.
+// The caller of any method but objectOf holds the mutex.
 type cache struct {
 	budget   *spill.Budget
 	fetchers *fetchers
 	spare    spareBuffers
 
-	mutex   sync.Mutex
-	objects map[store.Object]*object
-	waiting []*reader // those that have pieces left to fetch ahead, in the order of their files
-	kept    []*piece  // oldest first
-	recent  list.List // of *piece, oldest first
+	mutex               sync.Mutex
+	objects             map[store.Object]*object
+	waiting             []*reader // those that have pieces left to fetch ahead, in the order of their files
+	kept, spent, recent shelf
+	heldBytes           int64
+	charged             int64 // to the budget
+}
 
-	heldBytes, keptBytes, recentBytes int64
-	charged                           int64 // to the budget
+// shelf is the pieces of one kind, oldest first.
+type shelf struct {
+	pieces list.List
+	bytes  int64
+}
+
+// add takes a piece from wherever it is.
+func (s *shelf) add(p *piece) {
+	p.leaveShelf()
+	p.shelf = s
+	p.place = s.pieces.PushBack(p)
+	s.bytes += p.Len()
+}
+
+func (p *piece) leaveShelf() {
+	if p.shelf != nil {
+		p.shelf.pieces.Remove(p.place)
+		p.shelf.bytes -= p.Len()
+		p.shelf = nil
+	}
+}
+
+func pieceIn(place *list.Element) *piece {
+	p, _ := place.Value.(*piece)
+	return p
 }
 
 func newCache(budget *spill.Budget, fetchers *fetchers) *cache {
@@ -61,12 +87,12 @@ func (c *cache) objectOf(s *Store, info fs.FileInfo) *object {
 }
 
 func (c *cache) limit() int64        { return baseLimit + (c.budget.Spare()+c.charged)/4*3 }
-func (c *cache) longestPiece() int64 { return c.window() / piecesPerWindow }
-func (c *cache) recentLimit() int64  { return max(c.limit()-c.window()-c.keptBytes, 0) }
 func (c *cache) window() int64       { return min(c.limit()/3, widestWindow) }
+func (c *cache) longestPiece() int64 { return c.window() / piecesPerWindow }
 func (c *cache) keptLimit() int64    { return c.limit() - 2*c.window() }
+func (c *cache) recentLimit() int64  { return max(c.limit()-c.window()-c.kept.bytes-c.spent.bytes, 0) }
 
-func (c *cache) canKeep(bytes int64) bool { return c.keptBytes+bytes <= c.keptLimit() }
+func (c *cache) canKeep(bytes int64) bool { return c.kept.bytes+bytes <= c.keptLimit() }
 
 // start fetches a piece, unless it is in memory or on its way.
 func (c *cache) start(p *piece) {
@@ -79,44 +105,33 @@ func (c *cache) start(p *piece) {
 		p.object.fetch(p.Span, into)
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
-		c.leave(into)
+		c.endUse(into)
 	})
 }
 
-// leave ends one use of a content.
-func (c *cache) leave(used *content) {
+func (c *cache) endUse(used *content) {
 	used.users--
 	if used.users == 0 {
 		c.spare.put(used.data, int(c.window()/8))
 	}
 }
 
-func (c *cache) drop(p *piece) {
-	c.removeRecent(p)
-	c.leave(p.content)
-	p.content = nil
-}
-
-// demand fetches a piece that is needed now, and for which no reader has a plan.
+// demand fetches a piece that is needed now.
 func (c *cache) demand(p *piece) {
 	isNew := p.content == nil
 	c.start(p)
 	switch {
 	case isNew && c.canKeep(p.Len()):
-		p.isKept = true
-		c.kept = append(c.kept, p)
-		c.keptBytes += p.Len()
-	case isNew:
-		c.addRecent(p)
-	case p.element != nil:
-		c.recent.MoveToBack(p.element)
+		c.kept.add(p)
+	case isNew || p.shelf == &c.recent:
+		c.recent.add(p)
 	}
 }
 
-// hold fetches a piece, and keeps it in memory until release.
+// hold fetches a piece, and has it stay in memory until release.
 func (c *cache) hold(p *piece) {
 	c.start(p)
-	c.removeRecent(p)
+	p.leaveShelf()
 	p.content.read = 0
 	p.holders++
 	c.heldBytes += p.Len()
@@ -125,35 +140,16 @@ func (c *cache) hold(p *piece) {
 func (c *cache) release(p *piece) {
 	p.holders--
 	c.heldBytes -= p.Len()
-	c.addRecent(p)
-}
-
-// addRecent does nothing for a piece that has another reason to stay.
-func (c *cache) addRecent(p *piece) {
-	if p.holders == 0 && !p.isKept {
-		p.element = c.recent.PushBack(p)
-		c.recentBytes += p.Len()
+	if p.holders == 0 {
+		c.recent.add(p)
 	}
 }
 
-// noteRead makes a piece the first to go once all of it was read, since only another pass could want it again.
+// noteRead finds the pieces that are spent. They are not dropped at once, since a few bytes may be read twice.
 func (c *cache) noteRead(p *piece, used *content, bytes int64) {
 	used.read += bytes
-	if p.content != used || used.read < p.Len() || p.plans == 0 || p.element == nil {
-		return
-	}
-	if max(p.object.size, c.recentBytes) > c.window() {
-		c.drop(p) // Another pass would have to fetch most of the input anyway.
-	} else {
-		c.recent.MoveToFront(p.element)
-	}
-}
-
-func (c *cache) removeRecent(p *piece) {
-	if p.element != nil {
-		c.recent.Remove(p.element)
-		p.element = nil
-		c.recentBytes -= p.Len()
+	if p.content == used && used.read >= p.Len() && p.plans > 0 && p.shelf == &c.recent {
+		c.spent.add(p)
 	}
 }
 
@@ -167,21 +163,24 @@ func (c *cache) addWaiting(r *reader) {
 // and tells the budget.
 func (c *cache) settle() {
 	c.fetchAhead()
-	for keptLimit := c.keptLimit(); c.keptBytes > keptLimit; {
+	for keptLimit := c.keptLimit(); c.kept.bytes > keptLimit; {
 		// The newest belongs to the file that a scan reaches last.
-		newest := c.kept[len(c.kept)-1]
-		c.kept = c.kept[:len(c.kept)-1]
-		c.keptBytes -= newest.Len()
-		newest.isKept = false
-		c.addRecent(newest)
+		c.recent.add(pieceIn(c.kept.pieces.Back()))
 	}
-	for recentLimit := c.recentLimit(); c.recentBytes > recentLimit; {
-		oldest, _ := c.recent.Front().Value.(*piece)
-		c.drop(oldest)
-	}
-	due := max(c.heldBytes+c.keptBytes+c.recentBytes-baseLimit, 0)
+	c.dropOldest(&c.spent, c.window()/2)
+	c.dropOldest(&c.recent, c.recentLimit())
+	due := max(c.heldBytes+c.kept.bytes+c.spent.bytes+c.recent.bytes-baseLimit, 0)
 	c.budget.Occupy(due - c.charged)
 	c.charged = due
+}
+
+func (c *cache) dropOldest(from *shelf, limit int64) {
+	for from.bytes > limit {
+		oldest := pieceIn(from.pieces.Front())
+		oldest.leaveShelf()
+		c.endUse(oldest.content)
+		oldest.content = nil
+	}
 }
 
 func (c *cache) fetchAhead() {

@@ -27,8 +27,8 @@ type piece struct {
 	content *content      // nil unless it is in memory, or on its way there
 	plans   int           // the open readers that expect it
 	holders int           // those of them that have fetched it ahead, and have yet to pass it
-	isKept  bool          // it is in cache.kept
-	element *list.Element // its place in cache.recent, if it is there
+	shelf   *shelf        // nil while it is held, or has no content
+	place   *list.Element // on that shelf
 }
 
 // content is the outcome of fetching a piece.

@@ -69,7 +69,7 @@ func (r *reader) take(index int) {
 		return
 	}
 	s.isTaken = true
-	if s.piece.isKept {
+	if s.piece.shelf == &r.cache.kept {
 		return
 	}
 	r.cache.hold(s.piece)
@@ -141,7 +141,7 @@ func (r *reader) endRead(uses []use) {
 	defer r.cache.mutex.Unlock()
 	for _, u := range uses {
 		r.cache.noteRead(u.piece, u.content, u.wanted.Len())
-		r.cache.leave(u.content)
+		r.cache.endUse(u.content)
 	}
 }
 

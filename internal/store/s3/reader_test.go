@@ -50,8 +50,8 @@ func TestS3ReadsGiveTheBytesWhateverWasExpected(t *testing.T) {
 		})
 	}
 	reading.Wait()
-	if c := s.cache; c.heldBytes != 0 || len(c.waiting) != 0 || c.keptBytes+c.recentBytes > c.limit() {
-		t.Errorf("the cache holds %d, keeps %d and has %d recent bytes", c.heldBytes, c.keptBytes, c.recentBytes)
+	if c := s.cache; c.heldBytes != 0 || len(c.waiting) != 0 || c.kept.bytes+c.recent.bytes > c.limit() {
+		t.Errorf("the cache holds %d, keeps %d and has %d recent bytes", c.heldBytes, c.kept.bytes, c.recent.bytes)
 	}
 }
 
