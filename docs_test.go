@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,4 +103,33 @@ func TestHelpExamples(t *testing.T) {
 			}
 		}
 	}
+}
+
+var (
+	localLink = regexp.MustCompile(`\]\(([^:)#]*)(?:#([^)]*))?\)`)
+	heading   = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	// notInAnchor is what GitHub drops from a heading to make its anchor.
+	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
+)
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md", "CHANGELOG.md") {
+		text, _ := os.ReadFile(page)
+		for _, link := range localLink.FindAllStringSubmatch(string(text), -1) {
+			path := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			target, err := os.ReadFile(path)
+			if err != nil || link[2] != "" && !slices.Contains(anchorsOf(string(target)), link[2]) {
+				t.Errorf("%s has the broken link %s", page, link[0])
+			}
+		}
+	}
+}
+
+func anchorsOf(text string) []string {
+	var anchors []string
+	for _, found := range heading.FindAllStringSubmatch(text, -1) {
+		anchors = append(anchors, strings.ReplaceAll(strings.ToLower(notInAnchor.ReplaceAllString(found[1], "")), " ", "-"))
+	}
+	return anchors
 }
