@@ -2,6 +2,7 @@ package readers
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -20,6 +21,7 @@ import (
 type amountScratch struct {
 	texts   table.Texts
 	bounds  []uint32
+	floats  []float64
 	scanned []number.Scientific
 }
 
@@ -53,14 +55,17 @@ func (c *converter) fillElapsed(column int) {
 	if !ok {
 		return
 	}
+	c.misses = c.misses[:0]
+	point := c.marks.Columns[column].Byte()
+	if c.amounts.fillShortTicks(c.batch.Times, &cells, point, c.schema.Axis.Scale) {
+		return
+	}
 	scanned := table.Resize(c.amounts.scanned, c.batch.Len)
 	c.amounts.scanned = scanned
-	point := c.marks.Columns[column].Byte()
 	for row := simd.Scan(scanned, &cells, point); row < len(scanned); row++ {
 		start, end := cells.Span(row)
 		scanned[row] = number.Scan(cells.Data, start, end, point)
 	}
-	c.misses = c.misses[:0]
 	for row := range scanned {
 		ticks, isExact, ok := scanned[row].Fixed(c.schema.Axis.Scale)
 		c.batch.Times[row] = ticks
@@ -70,6 +75,39 @@ func (c *converter) fillElapsed(column int) {
 	}
 }
 
+// fillShortTicks is false unless all cells are short decimals with up to six places. Their floats tell them apart,
+// so they can go through the quicker kernel.
+func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point byte, scale int) bool {
+	s.floats = table.Resize(s.floats, len(times))
+	done, isDeclined := simd.Decimals(s.floats, cells, point)
+	if isDeclined || done == 0 {
+		return false
+	}
+	for row := done; row < len(times); row++ {
+		start, end := cells.Span(row)
+		value, ok := number.Short(cells.Data, start, end, point)
+		if !ok || end-start > shortDigits {
+			return false
+		}
+		s.floats[row] = value
+	}
+	places := min(scale, 6)
+	power := math.Pow10(places)
+	ticksPerStep := number.Pow10(scale - places)
+	limit := min(math.Pow10(shortDigits), float64(math.MaxInt64/2/ticksPerStep))
+	for row, value := range s.floats {
+		steps := int64(math.RoundToEven(value * power))
+		if float64(steps)/power != value || math.Abs(value*power) >= limit {
+			return false
+		}
+		times[row] = steps * ticksPerStep
+	}
+	return true
+}
+
+// shortDigits is how many digits a float64 always keeps.
+const shortDigits = 15
+
 // bareAmounts returns a column's numbers without their unit. If it cannot, it lists all rows as misses.
 func (c *converter) bareAmounts(column int) (simd.Cells, bool) {
 	b := c.batch
@@ -78,12 +116,44 @@ func (c *converter) bareAmounts(column int) (simd.Cells, bool) {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 		return simd.Cells{}, false
 	}
+	unit := c.schema.Columns[column].Unit
+	if cells, isRaw := c.rawCells(column); isRaw && trimUnit(&cells, b.Len, unit) {
+		return cells, true
+	}
 	texts := &c.amounts.texts
 	c.misses = b.block.Texts(c.fileColumn(column), texts, c.misses[:0])
 	for _, row := range c.misses {
 		texts.Spans[row] = table.Span{}
 	}
-	return c.amounts.numbersBeside(c.schema.Columns[column].Unit), true
+	return c.amounts.numbersBeside(unit), true
+}
+
+// trimUnit takes a short unit off the cells. It is false unless they all end as the first one does, and have no padding.
+func trimUnit(cells *simd.Cells, count int, unit string) bool {
+	if count == 0 {
+		return false
+	}
+	data := cells.Data
+	start, end := cells.Span(0)
+	from, to, ok := number.SpanBesideUnit(data[start:max(start, end)], unit)
+	size := end - start - to
+	if !ok || from > 0 || size > 8 {
+		return false
+	}
+	shift := uint(64-8*size) % 64
+	ending := binary.LittleEndian.Uint64(data[end-8:end]) >> shift
+	bounds := cells.Bounds
+	stride := cells.Stride
+	trim := cells.Trim
+	for row := range count {
+		start = int(bounds[row*stride]) + 1
+		end = int(bounds[row*stride+1]) - trim
+		if end-start <= size || data[start] <= ' ' || binary.LittleEndian.Uint64(data[end-8:end])>>shift != ending {
+			return false
+		}
+	}
+	cells.Trim += size
+	return true
 }
 
 // numbersBeside returns the texts without a unit. Those that lack it are empty.

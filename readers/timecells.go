@@ -1,9 +1,11 @@
 package readers
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"tsthin/internal/simd"
+	"tsthin/internal/timestamp"
 	"tsthin/readers/internal/format"
 )
 
@@ -64,9 +66,30 @@ func addTwoDigits(times []int64, cells *simd.Cells, length int64, limit uint64) 
 	return len(times)
 }
 
-// addBareClocks adds each row's time of day to its time. It stops at the first cell that is anything else, and returns that row.
-func addBareClocks(times []int64, cells *simd.Cells) int {
+// addFullClocks adds each row's HH:MM:SS to its time. It stops at the first cell that is anything else, and returns that row.
+func addFullClocks(times []int64, cells *simd.Cells, separator byte) int {
+	data := cells.Data
+	bounds := cells.Bounds
+	stride := cells.Stride
+	trim := cells.Trim
 	for row := range times {
+		start := int(bounds[row*stride]) + 1
+		end := int(bounds[row*stride+1]) - trim
+		if end-start != len("00:00:00") {
+			return row
+		}
+		nanos, ok := timestamp.FullClock(binary.LittleEndian.Uint64(data[start:end]), separator)
+		if !ok {
+			return row
+		}
+		times[row] += nanos
+	}
+	return len(times)
+}
+
+// addBareClocks is addFullClocks from a row on, for times of day of any width.
+func addBareClocks(times []int64, from int, cells *simd.Cells) int {
+	for row := from; row < len(times); row++ {
 		start, end := cells.Span(row)
 		nanos, ok := plainClock(cells.Data[start:max(start, end)])
 		if !ok {

@@ -176,14 +176,26 @@ func (c *converter) timeNumbers(column int) []float64 {
 func (c *converter) addClocks(column int) {
 	hasTokens := c.schema.Nulls.HasTokens()
 	times := c.batch.Times
+	spelling := c.times.clock().Spelling
+	cells, isRaw := c.rawCells(column)
 	done := 0
-	if cells, ok := c.rawCells(column); ok && !hasTokens {
-		done = addBareClocks(times, &cells)
+	if isRaw && !hasTokens {
+		done = addFullClocks(times, &cells, spelling.ClockSeparator())
+	}
+	r := &c.times.parts
+	// A format may refuse the looser clocks.
+	if spelling.Format != "" {
+		for row := done; row < len(times); row++ {
+			r.left = append(r.left, int32(row))
+		}
+		return
+	}
+	if isRaw && !hasTokens {
+		done = addBareClocks(times, done, &cells)
 	}
 	if done == len(times) {
 		return
 	}
-	r := &c.times.parts
 	c.misses = c.batch.block.Texts(c.fileColumn(column), &r.clocks, c.misses[:0])
 	for _, row := range c.misses {
 		r.clocks.Spans[row] = table.Span{}

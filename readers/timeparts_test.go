@@ -16,6 +16,7 @@ import (
 type timeForm struct {
 	header, layout string
 	time           []string
+	format         timestamp.Format
 }
 
 var timeForms = []timeForm{
@@ -30,12 +31,15 @@ var timeForms = []timeForm{
 	{header: "y,mo,d,clock", layout: `2006,Jan,2,"03:04 PM"`, time: []string{"y", "mo", "d", "clock"}},
 	{header: "y,mo,d,h,mi", layout: `"2006","01","02","15","4"`, time: []string{"y", "mo", "d", "h", "mi"}},
 	{header: "date", layout: "2.1.2006", time: []string{"date"}},
+	{header: "date,clock", layout: "02.01.2006,15.04.05", time: []string{"date", "clock"}, format: "%d.%m.%Y %H.%M.%S%.f"},
+	{header: "date,clock", layout: "2006_01_02,15:04:05", time: []string{"date", "clock"}, format: "%Y_%m_%d %H:%M:%S"},
 }
 
 var oddTimeCells = []string{
 	"", "NA", "-999", "x", "0", "17", "24", "31", "60", "007", "1.5", "-1", " 7", `"8"`, "1x", "Mar",
 	"24:00", "24:00:01", "23:59:60", "12:00", "7:61", "9:30 PM", "8:00:", "30.02.2025", "2025-03-30",
 	"13:00 PM", "0:30 AM", "12:00 AM", "9:30 XM", `""`, `"123"`, "26.10.2025 2:30",
+	"24.00.00", "25:00:00", "23.59.60", "10:60:00", "10.00:00", "10:00:00", "10.00.00", "1x:00:00", "1.2.3.45",
 }
 
 // rowsAcrossClockChanges has days around both of Berlin's changes in 2025, with odd cells in the later rows.
@@ -98,6 +102,7 @@ func TestTimesInSeveralColumnsMatchTheSlowPath(t *testing.T) {
 		for name, flags := range settings {
 			t.Run(form.layout+" "+name, func(t *testing.T) {
 				flags.Time = form.time
+				flags.TimeFormat = form.format
 				flags.DateOrder = timestamp.DayFirst
 				inputs := writeInputs(t, t.TempDir(), rowsAcrossClockChanges(form))
 				compareWithSlowTimes(t, describe(t, inputs, Options{Flags: flags, BlockSize: 2000}))
@@ -117,6 +122,7 @@ func TestMoreDatesThanAreRememberedMatchTheSlowPath(t *testing.T) {
 func TestTimesWithUnitsMatchTheSlowPath(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	odd := []string{"", "0", "7", "ms", " ms", "1.5 s", "2us", "1e3 ms", "0.0000001 ms", "3 W", `"4 ms"`, "-2ms", "1..2 ms"}
+	odd = append(odd, "-2.5 ms", "- ms", "1.0000001 ms", "999999999999999 ms", "123456789.1234561 ms", "1  ms", "+1 ms")
 	lines := []string{"time,v"}
 	for i := range 4000 {
 		cell := fmt.Sprintf("%.*f ms", random.IntN(5), float64(i)+random.Float64())
@@ -125,7 +131,7 @@ func TestTimesWithUnitsMatchTheSlowPath(t *testing.T) {
 		}
 		lines = append(lines, cell+",1")
 	}
-	compareWithSlowTimes(t, describe(t, writeInputs(t, t.TempDir(), strings.Join(lines, "\n")), Options{BlockSize: 2000}))
+	compareWithSlowTimes(t, describe(t, writeInputs(t, t.TempDir(), strings.Join(lines, "\n")), Options{BlockSize: 300}))
 }
 
 func compareWithSlowTimes(t *testing.T, input *Table) {

@@ -120,7 +120,11 @@ func (c *converter) startsWithPlainClock() bool {
 	if c.batch.Len == 0 {
 		return false
 	}
-	_, ok := plainClock(bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[1], 0).Text))
+	text := bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[1], 0).Text)
+	if c.times.clock().Spelling.Format != "" {
+		return len(text) == len("00:00:00")
+	}
+	_, ok := plainClock(text)
 	return ok
 }
 
