@@ -86,7 +86,7 @@ func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point b
 	for row := done; row < len(times); row++ {
 		start, end := cells.Span(row)
 		value, ok := number.Short(cells.Data, start, end, point)
-		if !ok || end-start > shortDigits {
+		if !ok || end-start > number.ShortDigits {
 			return false
 		}
 		s.floats[row] = value
@@ -94,7 +94,7 @@ func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point b
 	places := min(scale, 6)
 	power := math.Pow10(places)
 	ticksPerStep := number.Pow10(scale - places)
-	limit := min(math.Pow10(shortDigits), float64(math.MaxInt64/2/ticksPerStep))
+	limit := min(math.Pow10(number.ShortDigits), float64(math.MaxInt64/2/ticksPerStep))
 	for row, value := range s.floats {
 		steps := int64(math.RoundToEven(value * power))
 		if float64(steps)/power != value || math.Abs(value*power) >= limit {
@@ -104,9 +104,6 @@ func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point b
 	}
 	return true
 }
-
-// shortDigits is how many digits a float64 always keeps.
-const shortDigits = 15
 
 // bareAmounts returns a column's numbers without their unit. If it cannot, it lists all rows as misses.
 func (c *converter) bareAmounts(column int) (simd.Cells, bool) {
@@ -194,8 +191,8 @@ func (c *converter) withoutUnit(cell table.Cell, column int) (table.Cell, *cellF
 		return cell, nil
 	case c.schema.IsNamed[column] || slices.Contains(c.testedAsNumbers, column):
 		const problem = "is not in %s like the cells before it, and no unit is converted; " +
-			"to keep every row, compute on other columns, or first rewrite this one in one unit"
-		return cell, &cellFault{problem: fmt.Sprintf(problem, fault.Quote(unit))}
+			"compute on other columns, or first rewrite this one in one unit"
+		return cell, &cellFault{problem: fmt.Sprintf(problem, fault.Quote(unit)), isSound: true}
 	}
 	return cell, doubtedUnit
 }

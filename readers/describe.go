@@ -119,10 +119,25 @@ func (t *Table) inferInput(united *union) infer.Input {
 		Columns:       united.columns,
 		OwnColumns:    united.ownColumns,
 		Delimiters:    delimiters,
+		LayoutAdvice:  t.layoutAdvice(),
 		IsDelimited:   d.format.isDelimited,
 		DeclaresKinds: d.format.declaresKinds,
 		IsLive:        d.mode.isEndless,
 	}
+}
+
+// advisingFile is a file that may know a better layout than the one it was read in.
+type advisingFile interface {
+	LayoutAdvice() string
+}
+
+func (t *Table) layoutAdvice() string {
+	for _, p := range t.parts {
+		if file, mayAdvise := p.file.(advisingFile); mayAdvise {
+			return file.LayoutAdvice()
+		}
+	}
+	return ""
 }
 
 // withSchema returns the same parts under a schema.

@@ -129,7 +129,8 @@ func (c *converter) whyNoNumber(cell table.Cell, column int) *cellFault {
 		if c.schema.Columns[column].MayGetUnit {
 			return lateUnit
 		}
-		return &cellFault{problem: "has a unit, which the numbers of that column do not share"}
+		const advice = "compute on other columns with -y, or first rewrite this one without units"
+		return &cellFault{problem: "has a unit, which the numbers of that column do not share; " + advice, isSound: true}
 	}
 	token := "TOKEN"
 	if len(text) <= longestSuggestedToken {

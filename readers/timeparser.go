@@ -79,11 +79,7 @@ func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *
 	column := p.schema.TimeColumns[0]
 	bare, power, hasUnit := p.schema.BareTime(cell)
 	if !hasUnit {
-		problem := "is no number of " + fault.Quote(p.schema.Columns[column].Unit) + ", as the times before it are"
-		if isAmount(bytes.TrimSpace(cell.Text)) {
-			problem += "; to keep every row, first rewrite the column in one unit"
-		}
-		return 0, &cellFault{problem: problem}
+		return 0, unitFault(bytes.TrimSpace(cell.Text), p.schema.Columns[column].Unit)
 	}
 	var isNumber bool
 	p.plain, isNumber = infer.PlainNumber(p.plain[:0], bare, marks.Columns[column])
@@ -107,6 +103,18 @@ func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *
 	return 0, &cellFault{problem: "is out of range: with the places that this column needs, a time must fit 64 bits"}
 }
 
+// unitFault is for a numeric time that lacks the unit of its column.
+func unitFault(text []byte, unit string) *cellFault {
+	if unit == infer.StopwatchUnit {
+		return &cellFault{problem: "is not hours, minutes and seconds, as the times before it are"}
+	}
+	problem := "is no number of " + fault.Quote(unit) + ", as the times before it are"
+	if isAmount(text) {
+		return &cellFault{problem: problem + "; first rewrite the column in one unit", isSound: true}
+	}
+	return &cellFault{problem: problem}
+}
+
 // bounds reads a file's statistics of the time column. It is false for those that cannot be trusted, as near a clock change.
 func (p *timeParser) bounds(least, greatest table.Cell, marks *infer.Marks) (table.Range, bool) {
 	from, fromRepeat, fromFault := p.parse(least, marks)
@@ -124,7 +132,7 @@ func timeFault(err error, text []byte) *cellFault {
 	case errors.Is(err, timestamp.ErrOffset):
 		return &cellFault{topic: table.TimeOffset}
 	case errors.Is(err, timestamp.ErrNoOffset):
-		return &cellFault{problem: "has no offset, so --tz needs --input-tz"}
+		return &cellFault{problem: "has no offset, so --tz needs --input-tz", isSound: true}
 	case errors.Is(err, timestamp.ErrNoSuchDay) && timestamp.OrderShownBy(text) != timestamp.UnknownOrder:
 		problem := err.Error() + " in this column's order of day and month (--date-order sets it)"
 		return &cellFault{problem: problem, taintsColumn: true}
@@ -134,14 +142,25 @@ func timeFault(err error, text []byte) *cellFault {
 
 // faultOf is timeFault, with advice on the spelling.
 func (p *timeParser) faultOf(err error, text []byte) *cellFault {
+	if remedy := remedyForLongHours(text); remedy != "" && p.clock().Spelling.Format.Cycle() == timestamp.Daily {
+		return &cellFault{problem: "is no time of day; if the hours count on from a start, " + remedy, isSound: true}
+	}
 	if errors.Is(err, timestamp.ErrSyntax) || errors.Is(err, timestamp.ErrZoneName) {
-		return &cellFault{problem: p.spellingProblem(err, text)}
+		isSound := errors.Is(err, timestamp.ErrZoneName) && p.schema.Time.Zone == nil
+		return &cellFault{problem: p.spellingProblem(err, text), isSound: isSound}
 	}
-	why := timeFault(err, text)
-	if errors.Is(err, timestamp.ErrNoSuchDay) && p.clock().Spelling.Format.Cycle() == timestamp.Daily {
-		why.problem += "; if the hours run on past 24, first rewrite the column in seconds to keep every row"
+	return timeFault(err, text)
+}
+
+// remedyForLongHours returns "" unless text is like 25:10:00 or 25:10. The latter could be minutes and seconds too.
+func remedyForLongHours(text []byte) string {
+	switch {
+	case timestamp.RunsPastDay(text):
+		return "give --time-unit s in place of --time-format and --start-date"
+	case timestamp.RunsPastDay([]byte(string(text) + ":00")):
+		return "first rewrite the column in seconds"
 	}
-	return why
+	return ""
 }
 
 // spellingProblem says what is wrong with a cell's spelling, and how to read it if the column has no other.

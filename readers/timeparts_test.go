@@ -134,6 +134,22 @@ func TestTimesWithUnitsMatchTheSlowPath(t *testing.T) {
 	compareWithSlowTimes(t, describe(t, writeInputs(t, t.TempDir(), strings.Join(lines, "\n")), Options{BlockSize: 300}))
 }
 
+func TestStopwatchesMatchTheSlowPath(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	lines := []string{"time,v"}
+	for i := range 4000 {
+		cell := fmt.Sprintf("%d:%02d:%02d.%d", i/30, random.IntN(60), random.IntN(60), random.IntN(1000))
+		if i > 500 && random.IntN(25) == 0 {
+			cell = oddTimeCells[random.IntN(len(oddTimeCells))]
+		}
+		lines = append(lines, cell+",1")
+	}
+	inputs := writeInputs(t, t.TempDir(), strings.Join(lines, "\n"))
+	for _, unit := range timestamp.Units {
+		compareWithSlowTimes(t, describe(t, inputs, Options{Flags: infer.Flags{TimeUnit: unit}, BlockSize: 2000}))
+	}
+}
+
 func compareWithSlowTimes(t *testing.T, input *Table) {
 	t.Helper()
 	good := 0

@@ -9,6 +9,7 @@ import (
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
+	"tsthin/readers/infer"
 	"tsthin/readers/internal/format"
 )
 
@@ -31,6 +32,8 @@ func (c *converter) fillTimes() {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case len(c.schema.TimeColumns) > 1:
 		c.convertPairs(own)
+	case c.schema.Columns[column].Unit == infer.StopwatchUnit:
+		c.convertStopwatch(own)
 	case c.schema.Axis.Numeric && c.schema.Columns[column].Unit != "":
 		c.fillElapsed(column)
 	case c.schema.Axis.Numeric:
@@ -58,6 +61,26 @@ func (c *converter) convertSerialDays(column int) {
 		clock, ok := timestamp.SerialClock(serial)
 		c.batch.Times[row] = clock
 		if !ok {
+			c.misses = append(c.misses, int32(row))
+		}
+	}
+}
+
+// convertStopwatch is the fast path for cells such as 25:10:00.
+func (c *converter) convertStopwatch(own int) {
+	b := c.batch
+	texts := &c.timesOfDay
+	places := timestamp.PlacesOfNanosecond(c.schema.Axis.Unit) - c.schema.Axis.Scale
+	c.misses = b.block.Texts(own, texts, c.misses[:0])
+	if len(c.misses) > 0 || places < 0 || c.schema.Nulls.HasTokens() {
+		c.misses = format.MissAll(b.Len, c.misses[:0])
+		return
+	}
+	tick := number.Pow10(places)
+	for row := range b.Times {
+		nanos, ok := timestamp.Stopwatch(texts.At(row))
+		b.Times[row] = nanos / tick
+		if !ok || nanos%tick != 0 {
 			c.misses = append(c.misses, int32(row))
 		}
 	}
@@ -248,7 +271,7 @@ func (c *converter) joinTimeOfDay(date table.Cell, row int) (table.Cell, *cellFa
 	day, isMidnight := spelling.CutClock(text)
 	if !isMidnight {
 		const problem = "has a time of day of its own, so the next column of --time cannot give one; to go by its own, give -t "
-		return date, &cellFault{problem: problem + fault.Argument(c.schema.TimeName())}
+		return date, &cellFault{problem: problem + fault.Argument(c.schema.TimeName()), isSound: true}
 	}
 	return join(day), nil
 }

@@ -80,6 +80,7 @@ type BadRow struct {
 	Absent  bool        // it could not even be split into cells, so it is not among the batch's rows
 	InValue bool        // the fault is in a cell other than the time, so it may not count outside --from and --to
 	Fatal   bool        // it cannot be skipped
+	IsSound bool        // it is real data, and Problem names the way to read it, so skipping is no advice
 	Doubt   *DoubtError // set if the row may prove readable once the schema is revised
 }
 

@@ -78,12 +78,12 @@ func bestFormats(cells [][]byte, suffix string) []Format {
 	for _, pattern := range suggestedFormats() {
 		format := Format(pattern + suffix)
 		// The cell in the middle is the least likely to be a title or a total.
-		if !format.reads(cells[len(cells)/2]) {
+		if !format.Reads(cells[len(cells)/2]) {
 			continue
 		}
 		count := 0
 		for _, cell := range cells {
-			if format.reads(cell) {
+			if format.Reads(cell) {
 				count++
 			}
 		}
@@ -97,7 +97,8 @@ func bestFormats(cells [][]byte, suffix string) []Format {
 	return best
 }
 
-func (format Format) reads(text []byte) bool {
+// Reads reports whether text is a real time in this format.
+func (format Format) Reads(text []byte) bool {
 	r, err := format.parse(text)
 	if errors.Is(err, ErrSyntax) {
 		r, err = format.parseSpan(text)

@@ -1,12 +1,14 @@
 package csv
 
 import (
+	"fmt"
 	"slices"
 
 	"tsthin/internal/number"
 )
 
 // alignedLayout returns the layout of columns that are aligned by blanks, if that makes a table where usual does not.
+// If only the header is in the way, it leaves advice in usual.
 func (o *Opener) alignedLayout(usual *layout, usualRows []row, head []byte, start int, ended bool) (*layout, []row) {
 	isOneColumn := len(usual.names) == 1
 	if !isOneColumn && !usual.isMisfit {
@@ -19,6 +21,10 @@ func (o *Opener) alignedLayout(usual *layout, usualRows []row, head []byte, star
 	}
 	found := o.layoutOfRows(s, head, rows, ended)
 	columns := len(found.names)
+	if isOneColumn && found.header != nil && found.isMisfit && len(found.widths.byCells) == 1 {
+		const advice = "-d ' ' --skip %d --no-header splits the rows at blanks, without the header that does not fit them"
+		usual.advice = fmt.Sprintf(advice, countLineEnds(found.above))
+	}
 	isRegular := columns > 1 && found.widths.rows > 0 && found.widths.byCells[columns] == found.widths.rows
 	// Without a header, nothing speaks against a delimiter that does split the rows.
 	if !isRegular || found.header == nil && (!isOneColumn || usual.isMisfit) {

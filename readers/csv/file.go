@@ -138,6 +138,9 @@ func (f *File) KeepUnitRows() bool {
 // Dropped counts the title, comment and unit lines.
 func (f *File) Dropped() int { return f.dropped }
 
+// LayoutAdvice returns a clause that names the flags which would split a lone column, or "".
+func (f *File) LayoutAdvice() string { return f.advice }
+
 // Schema implements format.File.
 func (f *File) Schema() format.FileSchema { return f.schema }
 

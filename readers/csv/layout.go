@@ -24,6 +24,8 @@ type layout struct {
 	widths      widths
 	fewestCells int  // a row with fewer is bad
 	isMisfit    bool // most of the first rows have too few or too many cells
+
+	advice string // a clause that names the flags for a better layout; mostly empty
 }
 
 // newLayout sorts the rows above the data into titles, header and units. Its headerLine counts from the sample's start.

@@ -18,6 +18,7 @@ type preamble struct {
 
 	fewestCells int  // a row with fewer is bad; one that lacks only later cells has nulls there
 	isMisfit    bool // most of the first rows have too few or too many cells
+	advice      string
 
 	// Where files were joined, the preamble's lines come again among the rows.
 	repeatable        map[string]lineKind
@@ -53,6 +54,7 @@ func newPreamble(found *layout, columns *schema) *preamble {
 
 		fewestCells: found.fewestCells,
 		isMisfit:    found.isMisfit,
+		advice:      found.advice,
 	}
 	for b := range p.suspicious {
 		p.suspicious[b] = columns.lexer.mayBeBlank(byte(b))

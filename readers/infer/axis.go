@@ -104,7 +104,10 @@ func (in *inference) inferAxis(ctx context.Context) error {
 	}
 	p := in.profiles[column]
 	if isSingle && in.flags.TimeFormat == "" && p.isElapsed() {
-		return in.inferElapsed(ctx, column)
+		return in.inferElapsed(ctx, column, p.amounts.unit, secondUnits[p.amounts.unit])
+	}
+	if isSingle && in.flags.TimeFormat == "" && in.flags.TimeUnit != 0 && p.isStopwatch() {
+		return in.inferElapsed(ctx, column, StopwatchUnit, in.flags.TimeUnit)
 	}
 	if isSingle && in.flags.TimeFormat == "" && p.mostly(p.numbers) && !in.holdsPackedDates(column) {
 		return in.inferTicks(ctx, column)

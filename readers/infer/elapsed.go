@@ -33,18 +33,23 @@ func (in *inference) holdsElapsed(column int) bool {
 	return p != nil && p.isElapsed()
 }
 
-// inferElapsed is inferTicks for such a column. Its unit holds whatever --time-unit says.
-func (in *inference) inferElapsed(ctx context.Context, column int) error {
+// StopwatchUnit is the Unit of a column of cells such as 25:10:00, which --time-unit has made a numeric time.
+const StopwatchUnit = "h:mm:ss"
+
+func (p *profile) isStopwatch() bool { return p.stopwatches > 0 && p.mostly(p.stopwatches) }
+
+// inferElapsed is inferTicks for a column whose cells have a unit. The axis counts in axisUnit, if that is not zero.
+func (in *inference) inferElapsed(ctx context.Context, column int, unit string, axisUnit time.Duration) error {
 	s := in.schema
 	p := in.profiles[column]
 	c := &s.Columns[column]
 	c.Kind = table.NumberColumn
 	c.Leaf = nil
-	c.Unit = p.amounts.unit
+	c.Unit = unit
 	c.Numerals = false
 	c.Integers = false
 	s.IsNamed[column] = true
-	s.Axis.Unit = secondUnits[c.Unit]
+	s.Axis.Unit = axisUnit
 	p.adoptAmounts()
 	// The marks were settled before this column counted as numeric.
 	if err := in.inferMarks(ctx); err != nil {
@@ -58,6 +63,11 @@ func (in *inference) inferElapsed(ctx context.Context, column int) error {
 func (s *Schema) BareTime(cell table.Cell) (bare table.Cell, power int, ok bool) {
 	unit := s.Columns[s.TimeColumns[0]].Unit
 	text := bytes.TrimSpace(cell.Text)
+	if unit == StopwatchUnit {
+		nanos, ok := timestamp.Stopwatch(text)
+		digits := strconv.AppendInt(nil, nanos, 10)
+		return table.Cell{Kind: table.Number, Text: digits}, -timestamp.PlacesOfNanosecond(s.Axis.Unit), ok
+	}
 	if unit == "" || IsUnitless(text) {
 		return cell, 0, true
 	}

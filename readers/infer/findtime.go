@@ -47,6 +47,10 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 		}
 	}
 	columns := fault.List(s.Names(s.All()))
+	if in.input.LayoutAdvice != "" {
+		return nil, fault.Usage(fmt.Sprintf("the only column, %s, is no time; %s", columns, in.input.LayoutAdvice) +
+			"; else give the rows per second with --rate, number them with --no-time, or name it with --time")
+	}
 	if len(s.Columns) == 1 && in.input.IsDelimited {
 		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
 	}

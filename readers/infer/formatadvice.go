@@ -44,6 +44,11 @@ func (in *inference) formatAdvice(ctx context.Context, columns []int) (string, e
 	}
 	cells, err := in.joinedCells(ctx, columns)
 	formats := timestamp.SuggestFormats(cells)
+	stopwatch := in.stopwatchFlags(columns)
+	// The last cell may be a line of totals. One that runs past the day elsewhere is more likely mistyped.
+	if stopwatch != "" && slices.ContainsFunc(cells[max(len(cells)-2, 0):], timestamp.RunsPastDay) {
+		return "give " + stopwatch + " to count its hours on past 24", err
+	}
 	if err != nil || len(formats) == 0 || !formats[0].Covers(len(columns)) {
 		return "", err
 	}
@@ -62,7 +67,19 @@ func (in *inference) formatAdvice(ctx context.Context, columns []int) (string, e
 	if formats[0].Cycle() != timestamp.NoCycle {
 		advice += " and --start-date with the date of the first row"
 	}
+	if start, _ := timestamp.Stopwatch(cells[0]); stopwatch != "" && start < int64(time.Hour) {
+		advice += " (or, for the time since a start, only " + stopwatch + ")"
+	}
 	return advice, nil
+}
+
+// stopwatchFlags returns the flags that read one column of cells such as 25:10:00 as seconds, or "" if it has others.
+func (in *inference) stopwatchFlags(columns []int) string {
+	p := in.profiles[columns[0]]
+	if len(columns) > 1 || p == nil || !p.isStopwatch() || in.flags.TimeFormat != "" {
+		return ""
+	}
+	return strings.TrimSpace(in.flagsFor(columns, "") + " --time-unit s")
 }
 
 // firstFormatAdvice is for a table with no time. It names the first column that some format reads, or returns "".

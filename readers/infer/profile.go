@@ -36,6 +36,7 @@ type profile struct {
 	dates       int
 	packedDates int // such as 20240131
 	timesOfDay  int
+	stopwatches int // such as 9:05:00 and 25:10:00
 	dotted      dottedTally
 	withOffset  int
 	order       timestamp.Order // the first that a date shows
@@ -169,6 +170,9 @@ func (p *profile) addValue(text []byte) {
 func (p *profile) addTime(text []byte, spelling timestamp.Spelling) {
 	if spelling.Format == "" {
 		p.dotted.add(text)
+	}
+	if _, ok := timestamp.Stopwatch(text); ok {
+		p.stopwatches++
 	}
 	switch {
 	case spelling.LooksLikeDate(text):

@@ -142,7 +142,11 @@ func (in *inference) noTimeAdvice(ctx context.Context, columns []int) (string, e
 		p := in.profiles[column]
 		if p != nil && (p.isElapsed() && !p.amounts.falls() || p.isNumerals() && !p.falls && p.least < p.greatest) {
 			name := fault.Quote(in.schema.Columns[column].Name)
-			return fmt.Sprintf("if %s is the time, give %s", name, in.flagsFor([]int{column}, "")), nil
+			advice := fmt.Sprintf("if %s is the time, give %s", name, in.flagsFor([]int{column}, ""))
+			if p.isNumerals() && !p.isEpoch() && in.flags.TimeUnit == 0 {
+				advice += " (and for durations its unit, as in --time-unit s)"
+			}
+			return advice, nil
 		}
 	}
 	return "", nil

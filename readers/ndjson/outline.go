@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"tsthin/internal/number"
 	"tsthin/internal/timestamp"
 )
 
@@ -126,4 +127,12 @@ func (o *outline) hasTime() bool {
 // isKeyedByTime reports an object whose keys are times.
 func (o *outline) isKeyedByTime() bool {
 	return o.kind == '{' && o.length > 1 && spellsTime(strings.Trim(o.first().step, `."`))
+}
+
+// holdsOnlyQuotedNumbers reports a row that would have no column of values, since strings are text.
+func (o *outline) holdsOnlyQuotedNumbers() bool {
+	return !slices.ContainsFunc(o.items, func(item *outline) bool {
+		text := []byte(item.text)
+		return item.kind != '"' || !number.IsShort(text) || number.LooksLikeIdentifier(text)
+	})
 }

@@ -47,6 +47,10 @@ func tableOfMembers(object *outline, path string) (wrappedTable, bool) {
 	case object.isKeyedByTime() && object.first().kind == '{':
 		table.layout = "has its times as keys"
 		filter = "to_entries[] | {time: .key} + .value"
+		if object.first().holdsOnlyQuotedNumbers() {
+			// In jq 1.6, map_values would lose the members that do convert.
+			filter = "to_entries[] | {time: .key} + (.value | with_entries({key, value: (.value | tonumber? // .)}))"
+		}
 	case times == nil:
 		return table, false
 	case times.kind == '[':

@@ -163,6 +163,8 @@ func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
 		advice = ""
 	case d.options.SkipBad:
 		return nil
+	case bad.IsSound:
+		advice = ""
 	case bad.InValue && d.job.Scope == NumericColumns:
 		advice = "; -y chooses the value columns"
 		if !areAllBad {

@@ -55,10 +55,21 @@ func (s *Source) FormatOf(head []byte) (table.Format, error) {
 	case isNDJSON(text):
 		return table.NDJSON, nil
 	case bytes.HasPrefix(text, []byte("[")) && otherArray().Match(text):
-		return "", s.refusal("a JSON array whose first element is no object; each row must be one, such as " +
-			`{"time":1,"value":2} (if it is CSV, give --input-format csv)`)
+		return "", s.refusal(describeArray(text) + " to read that (if it is CSV, give --input-format csv)")
 	}
 	return table.CSV, nil
+}
+
+// describeArray names the command that makes CSV of a text that otherArray matches.
+func describeArray(text []byte) string {
+	if bytes.TrimSpace(text[1:])[0] == '[' {
+		return "a JSON array of arrays, not of objects; pipe it through jq -r '.[] | @csv'"
+	}
+	firstLine, rest, _ := bytes.Cut(text, []byte("\n"))
+	if bytes.HasSuffix(bytes.TrimSpace(firstLine), []byte("]")) && bytes.HasPrefix(rest, []byte("[")) {
+		return "a JSON array on each line, not an object; pipe it through jq -r '@csv'"
+	}
+	return "a JSON array of single values, not of objects; pipe it through jq -c '{value: .[]}'"
 }
 
 // IsArrayOfObjects reports content that starts as a JSON array of objects, or an empty one, does.

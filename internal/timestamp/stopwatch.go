@@ -1,0 +1,33 @@
+package timestamp
+
+import (
+	"encoding/binary"
+	"time"
+)
+
+// Stopwatch reads H:MM:SS and an optional fraction as nanoseconds. Its hours do not end with the day.
+func Stopwatch(text []byte) (nanos int64, ok bool) {
+	const mostHourDigits = 6
+	c := cursor{text: text}
+	hours, count := c.digits(mostHourDigits)
+	const size = len(":00:00")
+	if count == 0 || len(text) < c.at+size {
+		return 0, false
+	}
+	rest := text[c.at : c.at+size]
+	clock := uint64('0'<<8|'0') | uint64(binary.LittleEndian.Uint16(rest))<<16 | uint64(binary.LittleEndian.Uint32(rest[2:]))<<32
+	nanos, ok = FullClock(clock, ':')
+	c.at += size
+	if (c.peek() == '.' || c.peek() == ',') && c.digitFollowsNextByte() {
+		var fraction int64
+		fraction, c.at = billionths(text, c.at+1)
+		nanos += fraction
+	}
+	return int64(hours)*int64(time.Hour) + nanos, ok && c.done()
+}
+
+// RunsPastDay reports a reading of a stopwatch that no time of day can be.
+func RunsPastDay(text []byte) bool {
+	nanos, ok := Stopwatch(text)
+	return ok && nanos > int64(day)
+}
