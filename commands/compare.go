@@ -106,7 +106,7 @@ func (cmd *compareCommand) run() error {
 	}
 	// The picture must not overwrite the reduced input either.
 	reduced := cmd.reduced.options.Inputs
-	o.Inputs.Unchosen = slices.Concat(o.Inputs.Unchosen, reduced.Folders, reduced.Files)
+	o.Inputs.AlsoProtected = slices.Concat(o.Inputs.AlsoProtected, reduced.Folders, reduced.Files)
 	if cmd.drawing != nil {
 		const leastWidth = 200
 		if err := cmd.deliverPicture(o, cmd.plotPath, cmd.drawing, max(cmd.width, leastWidth), cmd.height); err != nil {

@@ -168,7 +168,7 @@ func (c *call) chooseFiles(o *pipeline.Options, files *catalog.Catalog, rule sam
 	if skipped > 0 {
 		o.Notes = append(o.Notes, fmt.Sprintf("skipped %s with no time, or not one value to group by", fault.Count(skipped, "file")))
 	}
-	o.Inputs.Unchosen = append(o.Inputs.Unchosen, files.Keep(chosen)...)
+	o.Inputs.AlsoProtected = append(o.Inputs.AlsoProtected, files.Keep(chosen)...)
 	return nil
 }
 

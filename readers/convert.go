@@ -182,12 +182,12 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 // dropRepeatedFaults sorts faults into input order. Within a row, it drops a doubt that follows a doubt,
 // and a definite fault that follows a definite fault.
 //
-// It goes by rows and not by lines, since the elements of a JSON array may share a line. An Absent row has the number
-// of the row after it. It stays ahead of that row, because the Absent rows were listed first and the sort is stable.
+// It goes by rows and not by lines, since the elements of a JSON array may share a line. An Unsplit row has the number
+// of the row after it. It stays ahead of that row, because the Unsplit rows were listed first and the sort is stable.
 func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Row, b.Row) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {
-		isSameRow := a.Row == b.Row && !a.Absent && !b.Absent
+		isSameRow := a.Row == b.Row && !a.Unsplit && !b.Unsplit
 		return isSameRow && (a.Doubt == nil) == (b.Doubt == nil)
 	})
 }

@@ -92,7 +92,7 @@ func (c *converter) narrow(firstBad int, meeting func(rows []int32) []int32) {
 	b := c.batch
 	unread := c.misses[:0]
 	for _, bad := range b.Bad[firstBad:] {
-		if _, isMatch := slices.BinarySearch(b.Matches, bad.Row); isMatch && !bad.Absent {
+		if _, isMatch := slices.BinarySearch(b.Matches, bad.Row); isMatch && !bad.Unsplit {
 			unread = append(unread, bad.Row)
 		}
 	}
@@ -128,7 +128,7 @@ func (c *converter) applyHours() {
 
 func (c *converter) forgetDroppedFaults() {
 	b := c.batch
-	b.Bad = slices.DeleteFunc(b.Bad, func(bad table.BadRow) bool { return !bad.Absent && c.isDropped(bad.Row) })
+	b.Bad = slices.DeleteFunc(b.Bad, func(bad table.BadRow) bool { return !bad.Unsplit && c.isDropped(bad.Row) })
 }
 
 // isDropped reports whether a row has failed a test so far.

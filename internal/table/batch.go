@@ -74,10 +74,10 @@ type RunKey struct {
 
 // BadRow is a row that cannot be used.
 type BadRow struct {
-	Row     int32 // its index in the batch; if it is Absent, the index of the row after it
+	Row     int32 // its index in the batch; if it is Unsplit, the index of the row after it
 	Place   Place
 	Problem string
-	Absent  bool        // it could not even be split into cells, so it is not among the batch's rows
+	Unsplit bool        // it could not even be split into cells, so it is not among the batch's rows
 	InValue bool        // the fault is in a cell other than the time, so it may not count outside --from and --to
 	Fatal   bool        // it cannot be skipped
 	IsSound bool        // it is real data, and Problem names the way to read it, so skipping is no advice

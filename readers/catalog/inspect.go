@@ -174,7 +174,7 @@ func (n *inspection) addBatch(facts *table.FileFacts, batch *table.Batch) error 
 			return bad.Doubt
 		case bad.Fatal:
 			return fault.Data(n.input.SpellPlace(bad.Place) + ": " + bad.Problem)
-		case !bad.Absent:
+		case !bad.Unsplit:
 			isBad[bad.Row] = true
 		}
 	}

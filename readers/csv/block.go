@@ -216,7 +216,7 @@ func (b *block) addFault(problem string) {
 		Row:     int32(b.rows),
 		Place:   table.Place{Line: b.lines},
 		Problem: problem,
-		Absent:  true,
+		Unsplit: true,
 	})
 }
 

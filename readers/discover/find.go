@@ -33,9 +33,11 @@ func (in Input) IsPipe() bool { return in.Stdin != nil || !in.Info.Mode().IsRegu
 
 // Inputs is what the arguments stand for.
 type Inputs struct {
-	Files    []Input
-	Folders  []Input
-	Unchosen []Input // the files that a sampler has left out since
+	Files   []Input
+	Folders []Input
+	// AlsoProtected is what the job does not read, but must not overwrite either. Find leaves it empty. A command adds
+	// the files that a sampler has taken out of Files, or the files and folders of a second input.
+	AlsoProtected []Input
 
 	PassedOver []string // the visible files in folders that are not read
 	Damage     error    // names the first chunk that differs from its manifest

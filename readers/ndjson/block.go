@@ -158,7 +158,7 @@ func (b *block) addFault(problem string, fatal bool) {
 		Row:     int32(b.Len()),
 		Place:   table.Place{Line: b.lines},
 		Problem: problem,
-		Absent:  true,
+		Unsplit: true,
 		Fatal:   fatal,
 	})
 }

@@ -118,7 +118,7 @@ func (g *Grouper) filter(b *table.Batch) bool {
 			g.rows = g.rows[:at]
 			break
 		}
-		if isWanted && !bad.Absent && !g.KeepsBadRows {
+		if isWanted && !bad.Unsplit && !g.KeepsBadRows {
 			g.rows[at] = dropped
 		}
 	}

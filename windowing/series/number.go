@@ -27,7 +27,7 @@ func (s *Stamper) pace(b *table.Batch, runs []table.Run) ([]table.Run, *StampErr
 	if len(b.Keys) == 0 {
 		rest := table.Run{To: int32(b.Len)}
 		for _, bad := range b.Bad {
-			if bad.Absent && int(bad.Row) <= b.Len {
+			if bad.Unsplit && int(bad.Row) <= b.Len {
 				first = shownEarlier(first, s.paceRun(b, table.Run{From: rest.From, To: bad.Row}))
 				*s.rows.At(0)++
 				rest.From = bad.Row
@@ -65,5 +65,5 @@ func (s *Stamper) paceRun(b *table.Batch, run table.Run) *StampError {
 func isBad(b *table.Batch, row int32) bool {
 	after, _ := slices.BinarySearchFunc(b.Bad, row+1, func(bad table.BadRow, row int32) int { return cmp.Compare(bad.Row, row) })
 	// Lines that have no cells come before the row whose number they bear.
-	return after > 0 && b.Bad[after-1].Row == row && !b.Bad[after-1].Absent
+	return after > 0 && b.Bad[after-1].Row == row && !b.Bad[after-1].Unsplit
 }

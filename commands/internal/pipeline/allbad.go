@@ -35,7 +35,7 @@ func (w *allBadWatch) attach(pass *exec.Pass) {
 func isAllBad(b *table.Batch) bool {
 	present := 0
 	for _, bad := range b.Bad {
-		if !bad.Absent {
+		if !bad.Unsplit {
 			present++
 		}
 	}

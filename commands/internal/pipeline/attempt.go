@@ -12,8 +12,8 @@ import (
 )
 
 // attempt makes any preliminary passes and then the main pass, and commits the results.
-func (d *driver) attempt(p *planned) (summary, error) {
-	result := summary{writesRows: d.output != nil}
+func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
+	result := jobReport{writesRows: d.output != nil}
 	// The output begins first, so that a wrong flag is refused before much is read.
 	// The writer is closed by d.reduce. Until then it holds nothing that needs closing.
 	writer, err := d.beginOutput(p)
@@ -61,7 +61,7 @@ func (d *driver) attempt(p *planned) (summary, error) {
 
 // beginOutput starts this attempt's output, and drops what earlier attempts wrote.
 // It returns nil for a job that writes no rows.
-func (d *driver) beginOutput(p *planned) (*layout.Writer, error) {
+func (d *driver) beginOutput(p *attemptPlan) (*layout.Writer, error) {
 	if d.output == nil {
 		return nil, nil
 	}
@@ -104,7 +104,7 @@ func (d *driver) newDecoder(columns []int, isNative bool) table.Decoder {
 	return d.input.NewDecoderOf(columns, isNative)
 }
 
-func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema {
+func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Schema {
 	l := &p.layout
 	schema := writers.Schema{
 		Columns:   columns,
@@ -126,7 +126,7 @@ func (d *driver) outputSchema(p *planned, columns []table.Column) writers.Schema
 }
 
 // survey reads the whole input through the reducers of Plan.NewSurvey, if that is set. Nothing is written.
-func (d *driver) survey(p *planned) error {
+func (d *driver) survey(p *attemptPlan) error {
 	if p.NewSurvey == nil {
 		return nil
 	}
@@ -138,7 +138,7 @@ func (d *driver) survey(p *planned) error {
 }
 
 // reduce runs the main pass. It returns a Restart if the guessed census proves wrong.
-func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows) (exec.Totals, error) {
+func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedRows) (exec.Totals, error) {
 	o := d.options
 	f := &d.findings
 	if p.Needs.UsesRowLogs {
@@ -181,7 +181,7 @@ func (d *driver) reduce(p *planned, writer *layout.Writer, skipped *skippedRows)
 }
 
 // mainPass returns the reading that feeds the reducers: of the sorted rows if there are any, and else of the input.
-func (d *driver) mainPass(p *planned, skipped *skippedRows) exec.Pass {
+func (d *driver) mainPass(p *attemptPlan, skipped *skippedRows) exec.Pass {
 	f := &d.findings
 	if f.sorted != nil {
 		return d.sortedPass(f.sorted.source)
@@ -195,7 +195,7 @@ func (d *driver) mainPass(p *planned, skipped *skippedRows) exec.Pass {
 
 // refuseEmpty fails a run that had no row to work on, so that it does not replace an earlier result with an empty one.
 // Rows that --shard leaves to other runs count as rows to work on.
-func (d *driver) refuseEmpty(p *planned, result *summary) error {
+func (d *driver) refuseEmpty(p *attemptPlan, result *jobReport) error {
 	write := d.options.Write
 	isFiltered := len(d.options.Read.Where) > 0 || d.options.Read.Hours != nil
 	switch {

@@ -7,7 +7,7 @@ import (
 )
 
 // layGroundwork makes the passes that have to come before the reducers, unless an earlier attempt has made them.
-func (d *driver) layGroundwork(p *planned) error {
+func (d *driver) layGroundwork(p *attemptPlan) error {
 	f := &d.findings
 	if f.directories == nil {
 		f.directories = make([]series.Directory, d.laneCount(p))
@@ -31,7 +31,7 @@ func (d *driver) layGroundwork(p *planned) error {
 // guessCensus estimates the counts and the span of times, and reads as little as it can. The main pass verifies the result.
 // It counts nulls only in the columns whose first rows had some.
 // If just the span is needed, it reads only the ends of each input.
-func (d *driver) guessCensus(p *planned) error {
+func (d *driver) guessCensus(p *attemptPlan) error {
 	guess := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
 	d.findings.guess = guess
 	// Sorting finds the span on its way.
@@ -72,7 +72,7 @@ func (d *driver) guessCensus(p *planned) error {
 
 // findNeighbours reads the whole input once more, since a series' nearest points beyond --from and --to may be anywhere in it.
 // A live run cannot read twice, so it finds them during the main pass.
-func (d *driver) findNeighbours(p *planned) error {
+func (d *driver) findNeighbours(p *attemptPlan) error {
 	f := &d.findings
 	newSearch := func() *exec.NeighbourSearch {
 		return exec.NewNeighbourSearch(len(f.directories), *p.timeRange, d.policy(), len(p.Needs.Numbers))
@@ -100,7 +100,7 @@ func (d *driver) findNeighbours(p *planned) error {
 
 // neighbourPass leaves out bad rows, but stops at a doubt: a row that may prove readable once the schema is revised.
 // Such a row may be a neighbour. If it lies beyond the time range, the main pass would not notice the doubt.
-func (d *driver) neighbourPass(p *planned, directories []series.Directory) exec.Pass {
+func (d *driver) neighbourPass(p *attemptPlan, directories []series.Directory) exec.Pass {
 	read := p.read
 	read.Range = nil
 	pass := d.lenientPass(p, read, directories)

@@ -47,7 +47,7 @@ const defaultReleaseSize = 1 << 20
 // Protected lists the input files and folders, which an output must not overlap.
 func Protected(inputs discover.Inputs) []writers.Input {
 	var protected []writers.Input
-	for _, in := range slices.Concat(inputs.Folders, inputs.Files, inputs.Unchosen) {
+	for _, in := range slices.Concat(inputs.Folders, inputs.Files, inputs.AlsoProtected) {
 		protected = append(protected, writers.Input{Path: in.Path, Info: in.Info, Named: in.Stdin == nil})
 	}
 	return protected

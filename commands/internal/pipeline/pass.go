@@ -37,7 +37,7 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 }
 
 // newPass returns a reading of the input. The caller sets its CheckBadRows.
-func (d *driver) newPass(p *planned, read table.ReadPlan, directories []series.Directory) exec.Pass {
+func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping: series.Grouping{
 			// read.Range is nil in a pass that looks for neighbours beyond the time range.
@@ -93,7 +93,7 @@ type skippedRows struct {
 }
 
 // strictPass is a reading of all rows that the job works on. A bad row stops it, or is skipped and counted.
-func (d *driver) strictPass(p *planned, read table.ReadPlan, directories []series.Directory, skipped *skippedRows) exec.Pass {
+func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	if pass.Stamping.Cadence != nil && len(read.Keys) > 0 && d.options.SkipBad && p.OnBadRow == nil {
 		pass.CheckBatch = d.refuseRowsAfterUnsplitLine(pass.CheckBatch)
@@ -104,7 +104,7 @@ func (d *driver) strictPass(p *planned, read table.ReadPlan, directories []serie
 	pass.CheckBadRows = func(b *table.Batch) error {
 		areAllBad := watch.allBadSoFar(b)
 		for _, bad := range b.Bad {
-			if err := d.refuse(bad, areAllBad); err != nil {
+			if err := d.badRowError(bad, areAllBad); err != nil {
 				return err
 			}
 			if p.OnBadRow != nil {
@@ -131,7 +131,7 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 			return err
 		}
 		rowsAfter := b.Len // All rows of the batch, unless the line lies in this one.
-		at := slices.IndexFunc(b.Bad, func(bad table.BadRow) bool { return bad.Absent && !bad.Fatal && bad.Doubt == nil })
+		at := slices.IndexFunc(b.Bad, func(bad table.BadRow) bool { return bad.Unsplit && !bad.Fatal && bad.Doubt == nil })
 		if at >= 0 && refusal == nil {
 			const problem = "%s: %s; it cannot be skipped, since --rate must know its series of --by to time the later rows"
 			refusal = fault.Data(fmt.Sprintf(problem, d.input.SpellPlace(b.Bad[at].Place), b.Bad[at].Problem))
@@ -145,16 +145,16 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 }
 
 // reportBadRow gives the n-th bad row of a pass to OnBadRow, unless an earlier pass has done so. A sort makes several passes.
-func (p *planned) reportBadRow(bad table.BadRow, n int) {
+func (p *attemptPlan) reportBadRow(bad table.BadRow, n int) {
 	if n > p.badRowsReported {
 		p.badRowsReported = n
 		p.OnBadRow(bad)
 	}
 }
 
-// refuse returns the error for a bad row, or nil if the row may be skipped.
+// badRowError returns the error for a bad row, or nil if the row may be skipped.
 // It does not advise skipping if all rows so far are bad, since skipping would leave no row.
-func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
+func (d *driver) badRowError(bad table.BadRow, areAllBad bool) error {
 	advice := "; --on-bad-row skip drops such rows"
 	switch {
 	case bad.Doubt != nil:
@@ -180,7 +180,7 @@ func (d *driver) refuse(bad table.BadRow, areAllBad bool) error {
 var errImpassable = errors.New("the input cannot be read further")
 
 // lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be run by runLeniently.
-func (d *driver) lenientPass(p *planned, read table.ReadPlan, directories []series.Directory) exec.Pass {
+func (d *driver) lenientPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
@@ -207,7 +207,7 @@ func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 // oneLane returns fresh directories for a pass with a single lane.
 func oneLane() []series.Directory { return make([]series.Directory, 1) }
 
-func (d *driver) newExplainer(p *planned) *explain.Explainer {
+func (d *driver) newExplainer(p *attemptPlan) *explain.Explainer {
 	readTexts := func(columns []int, visit func(*table.Batch, []table.Run) error) error {
 		pass := d.lenientPass(p, readForExplaining(p, columns), oneLane())
 		return runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
@@ -228,7 +228,7 @@ func (d *driver) newExplainer(p *planned) *explain.Explainer {
 }
 
 // readForExplaining returns the ReadPlan of a full pass, but with the given columns as its only Texts, and without records.
-func readForExplaining(p *planned, columns []int) table.ReadPlan {
+func readForExplaining(p *attemptPlan, columns []int) table.ReadPlan {
 	read := p.read
 	read.Texts = columns
 	read.Canonical = false

@@ -12,8 +12,8 @@ import (
 	"tsthin/windowing/series"
 )
 
-// planned is a job's plan, and all that follows from it for one attempt.
-type planned struct {
+// attemptPlan is a job's plan, and all that follows from it for one attempt.
+type attemptPlan struct {
 	*Plan
 	jobInput          *Input       // the job's view of driver.input
 	timeRange         *table.Range // the times to read: TimesToRead if set, else --from and --to; nil for all
@@ -24,7 +24,7 @@ type planned struct {
 	badRowsReported int // how many went to OnBadRow, over all passes of this attempt
 }
 
-func (p *planned) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
+func (p *attemptPlan) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
 
 // policy returns what to do with duplicate times (--on-duplicate). It is empty if the order of the times is not checked.
 func (d *driver) policy() series.Policy {
@@ -70,14 +70,14 @@ func (d *driver) typedScope() Scope {
 }
 
 // plan asks the job for its plan, under the schema as it is now known.
-func (d *driver) plan() (*planned, error) {
+func (d *driver) plan() (*attemptPlan, error) {
 	if d.typedScope() != NamedColumns {
 		// A column that is empty in the probe has no kind yet. This reads on to its first cell, at worst to the input's end.
 		if _, err := d.revise(d.input.WithAllKinds); err != nil {
 			return nil, err
 		}
 	}
-	p := &planned{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, SpellPlace: d.input.SpellPlace}}
+	p := &attemptPlan{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, SpellPlace: d.input.SpellPlace}}
 	p.jobInput.KeepTests = d.input.KeepTests
 	p.jobInput.UnitsOf = d.input.UnitsOf
 	if err := p.parseTimeRange(d.options.From, d.options.To); err != nil {
@@ -135,7 +135,7 @@ func (d *driver) describe() error {
 }
 
 // parseTimeRange sets p.timeRange, and the job's From and To. The range leaves out --to itself.
-func (p *planned) parseTimeRange(from, to string) error {
+func (p *attemptPlan) parseTimeRange(from, to string) error {
 	in := p.jobInput
 	var err error
 	in.From, err = parseBound(in, "--from", from)
@@ -176,7 +176,7 @@ func parseBound(in *Input, flag, text string) (*int64, error) {
 }
 
 // laneSpan returns the value for algo.Lane.Span. It is the span of the rows' times, but --from and --to replace its ends.
-func (p *planned) laneSpan(ofRows table.Range) table.Range {
+func (p *attemptPlan) laneSpan(ofRows table.Range) table.Range {
 	span := ofRows
 	if p.jobInput.From != nil {
 		span.From = *p.jobInput.From
@@ -188,7 +188,7 @@ func (p *planned) laneSpan(ofRows table.Range) table.Range {
 }
 
 // planReading says what a full pass needs from the reader.
-func (d *driver) planReading(p *planned) table.ReadPlan {
+func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 	in := p.jobInput
 	// A column that was taken for text may yet prove to hold numbers. A job on all numeric columns would then gain it,
 	// unless --select has left that column out.
@@ -219,7 +219,7 @@ func (d *driver) planReading(p *planned) table.ReadPlan {
 
 // laneCount gives the lanes about half of the threads, and leaves the rest for reading.
 // More lanes would cost more in waking goroutines than they gain.
-func (d *driver) laneCount(p *planned) int {
+func (d *driver) laneCount(p *attemptPlan) int {
 	const mostLanes = 16
 	o := &d.options.Read
 	isSerial := o.Threads == 1 || o.Live || p.Needs.OneLane || d.stamping(p.read).LacksYear()

@@ -13,8 +13,8 @@ import (
 	"tsthin/windowing/series"
 )
 
-// summary is what there is to say about a run that has succeeded.
-type summary struct {
+// jobReport is what there is to say about a run that has succeeded.
+type jobReport struct {
 	writesRows bool
 	totals     exec.Totals
 	rowsOut    int64
@@ -29,7 +29,7 @@ type summary struct {
 }
 
 // noteColumns notes the columns that the job took, and those that it left out.
-func (s *summary) noteColumns(o *Options, scope Scope, p *planned) {
+func (s *jobReport) noteColumns(o *Options, scope Scope, p *attemptPlan) {
 	in := p.jobInput
 	values := p.Results.Values
 	s.timeColumns = in.Names(in.TimeColumns)
@@ -45,7 +45,7 @@ func (s *summary) noteColumns(o *Options, scope Scope, p *planned) {
 }
 
 // report writes one line on what the run did unasked or left out, and the closing line.
-func (s *summary) report(o *Options, elapsed time.Duration) {
+func (s *jobReport) report(o *Options, elapsed time.Duration) {
 	if o.Quiet {
 		return
 	}
@@ -84,7 +84,7 @@ func duplicatesNote(count int64, policy series.Policy) string {
 // Say writes a line on stderr.
 func Say(o Options, line string) { _, _ = fmt.Fprintln(o.Stderr, "tsthin: "+fault.Printable(line)) }
 
-func (s *summary) closingLine(elapsed time.Duration) string {
+func (s *jobReport) closingLine(elapsed time.Duration) string {
 	line := fault.Count(s.totals.RowsIn, "row") + " in"
 	if s.writesRows {
 		line += ", " + humanize.Comma(s.rowsOut) + " out"

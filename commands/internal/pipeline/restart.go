@@ -61,7 +61,7 @@ func restartFor(err error) (*Restart, bool) {
 
 // prepareRestart learns what the next attempt needs to do better. It fails if there can be no such attempt.
 // The plan is nil if the attempt failed before it had one.
-func (d *driver) prepareRestart(restart *Restart, p *planned) error {
+func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	switch restart.Reason {
 	case InDoubt:
 		doubt, _ := errors.AsType[*table.DoubtError](restart.Cause)
@@ -121,7 +121,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 	return true, nil
 }
 
-func (d *driver) startSorting(cause error, p *planned) error {
+func (d *driver) startSorting(cause error, p *attemptPlan) error {
 	// There is no cause if Plan.Done asked for the sort, as it does in the check command.
 	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
 		explainer := d.newExplainer(p)
@@ -157,7 +157,7 @@ func (d *driver) forgetTypes() {
 }
 
 // explainFailure writes the message for errors that come without one, since only the driver knows the places and the flags.
-func (d *driver) explainFailure(err error, p *planned) error {
+func (d *driver) explainFailure(err error, p *attemptPlan) error {
 	if violation, ok := errors.AsType[*series.OrderViolation](err); ok {
 		return d.newExplainer(p).Duplicate(violation)
 	}

@@ -35,7 +35,7 @@ func TestOnlyAWrongAssumptionStartsTheRunOver(t *testing.T) {
 
 func TestABadRowIsReportedOnceHoweverOftenItIsRead(t *testing.T) {
 	reported := 0
-	p := planned{Plan: &Plan{OnBadRow: func(table.BadRow) { reported++ }}}
+	p := attemptPlan{Plan: &Plan{OnBadRow: func(table.BadRow) { reported++ }}}
 	for _, rowsMet := range []int{2, 3, 3} {
 		for n := 1; n <= rowsMet; n++ {
 			p.reportBadRow(table.BadRow{}, n)

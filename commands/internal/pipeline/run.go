@@ -99,42 +99,42 @@ func (d *driver) openInput(progress *progress) error {
 }
 
 // run makes attempts until one succeeds, or fails for good.
-func (d *driver) run() (summary, error) {
+func (d *driver) run() (jobReport, error) {
 	if d.output != nil {
 		var err error
 		d.format, err = d.output.Choose(d.dataset.Format())
 		if err != nil {
-			return summary{}, err
+			return jobReport{}, err
 		}
 	}
 	if d.dataset.IsEmpty() {
-		return summary{writesRows: true}, d.writeNothing()
+		return jobReport{writesRows: true}, d.writeNothing()
 	}
 	if err := d.describe(); err != nil {
-		return summary{}, err
+		return jobReport{}, err
 	}
 	for range mostAttempts {
-		planned, err := d.plan()
+		p, err := d.plan()
 		if err == nil {
-			var result summary
-			result, err = d.attempt(planned)
+			var result jobReport
+			result, err = d.attempt(p)
 			if err == nil {
 				return result, nil
 			}
 		}
 		if cause := context.Cause(d.ctx); cause != nil {
-			return summary{}, cause
+			return jobReport{}, cause
 		}
 		restart, mayHelp := restartFor(err)
 		if !mayHelp {
-			return summary{}, d.explainFailure(err, planned)
+			return jobReport{}, d.explainFailure(err, p)
 		}
-		if err := d.prepareRestart(restart, planned); err != nil {
-			return summary{}, err
+		if err := d.prepareRestart(restart, p); err != nil {
+			return jobReport{}, err
 		}
 	}
 	const message = "gave up after %d attempts to read the input; is it still being written?"
-	return summary{}, fault.Data(fmt.Sprintf(message, mostAttempts))
+	return jobReport{}, fault.Data(fmt.Sprintf(message, mostAttempts))
 }
 
 // writeNothing ends a run whose input has not even a header. It writes an empty output, or refuses to.

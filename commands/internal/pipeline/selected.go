@@ -75,7 +75,7 @@ func (d *driver) selectsByPattern() bool {
 	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
 }
 
-func (d *driver) planLayout(p *planned) (layout.Layout, error) {
+func (d *driver) planLayout(p *attemptPlan) (layout.Layout, error) {
 	in := p.jobInput
 	l := layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: in.Schema, Keys: in.Keys, Selected: p.selectedForOutput}
 	if d.output == nil {

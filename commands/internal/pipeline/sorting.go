@@ -21,7 +21,7 @@ type sortedInput struct {
 
 // sortInput tries three ways, the cheapest first. It sorts only the late rows, which come after a row with a later time;
 // or only the rows that the reducer may keep, as its algo.Sieve tells; or all rows.
-func (d *driver) sortInput(p *planned) error {
+func (d *driver) sortInput(p *attemptPlan) error {
 	f := &d.findings
 	d.dataset.CopyWholePipes()
 	var err error
@@ -39,19 +39,19 @@ func (d *driver) sortInput(p *planned) error {
 }
 
 // sortingPass reads the rows to be sorted, and counts the bad ones afresh.
-func (d *driver) sortingPass(p *planned, directories []series.Directory) exec.Pass {
+func (d *driver) sortingPass(p *attemptPlan, directories []series.Directory) exec.Pass {
 	d.findings.skipped = skippedRows{}
 	return d.strictPass(p, readForSorting(p), directories, &d.findings.skipped)
 }
 
 // readForSorting returns the ReadPlan of a full pass with FewRecords off, since a sort may copy every row's record.
-func readForSorting(p *planned) table.ReadPlan {
+func readForSorting(p *attemptPlan) table.ReadPlan {
 	read := p.read
 	read.FewRecords = false
 	return read
 }
 
-func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
+func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 	const bytesPerRow = 16 // It only scales ReleaseSize to a number of rows.
 	// Up to this many late rows are always accepted, even if they are more than half of the rows read so far.
 	toleratedRows := d.options.ReleaseSize / bytesPerRow
@@ -71,7 +71,7 @@ func (d *driver) sortLateRows(p *planned) (*sortedInput, error) {
 	return &sortedInput{source: source, span: late.Span(), close: late.Close}, nil
 }
 
-func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
+func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	// If --on-duplicate chooses among duplicates or merges them,
 	// the sieve might drop a row in favour of a duplicate that the gate drops later.
 	// Both would then be lost.
@@ -102,7 +102,7 @@ func (d *driver) sortSiftedRows(p *planned) (*sortedInput, error) {
 }
 
 // measureSpan reads all rows, if the plan needs their span. A guess would not do, since a sieve cannot undo what it drops.
-func (d *driver) measureSpan(p *planned) (table.Range, error) {
+func (d *driver) measureSpan(p *attemptPlan) (table.Range, error) {
 	if !p.Needs.Span {
 		return table.NoTimes, nil
 	}
@@ -115,7 +115,7 @@ func (d *driver) measureSpan(p *planned) (table.Range, error) {
 	return census.Span(), err
 }
 
-func (d *driver) sortAllRows(p *planned) (*sortedInput, error) {
+func (d *driver) sortAllRows(p *attemptPlan) (*sortedInput, error) {
 	sorted := d.newSorted(p, d.options.Budget.Limit-d.threadsReserve())
 	pass := inInputOrder(d.sortingPass(p, oneLane()))
 	err := pass.Run(sorted.Add)
@@ -137,7 +137,7 @@ func seal(sorted *order.Sorted, passErr error) error {
 	return err
 }
 
-func (d *driver) newSorted(p *planned, ceiling int64) *order.Sorted {
+func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	o := d.options
 	stretchSize := min(spill.StretchSizeFor(o.Budget), int(o.ReleaseSize))
 	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
@@ -156,7 +156,7 @@ func (d *driver) threadsReserve() int64 {
 }
 
 // residentSize is how many bytes of sorted rows may stay in memory during the main pass.
-func (d *driver) residentSize(p *planned) int64 {
+func (d *driver) residentSize(p *attemptPlan) int64 {
 	limit := d.options.Budget.Limit
 	switch {
 	case d.format.IsColumnar():

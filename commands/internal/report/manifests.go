@@ -46,7 +46,8 @@ func folderMismatches(files store.Store, folder string, inputs discover.Inputs) 
 			mismatches = append(mismatches, store.Join(folder, file.Path)+" "+problems[i])
 		}
 	}
-	for _, file := range slices.Concat(inputs.Files, inputs.Unchosen) {
+	// The files that a sampler has left out are in the folder all the same, so the manifest must list them too.
+	for _, file := range slices.Concat(inputs.Files, inputs.AlsoProtected) {
 		if file.Folder == folder && !isListed[file.Relative()] {
 			mismatches = append(mismatches, file.Path+" is not in the manifest")
 		}
