@@ -9,7 +9,7 @@ import (
 	"tsthin/windowing"
 )
 
-// M4 keeps each window's lowest and highest point and, with Ends, its first and last. These four are called its corners.
+// M4 keeps each window's lowest and highest point and, with Ends, its first and last. These four are the window's corners.
 // A tie goes to the earliest point. A window with nothing but NaN has no extremes, and keeps its first point.
 type M4 struct {
 	Columns []Column
@@ -94,8 +94,8 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return r.chargeSliders() // This charges the budget for the state of overlapping windows.
 }
 
-// prefetch brings into the cache what the runs will need of their series: the splitter's state,
-// and the corners and the last row of the first column.
+// prefetch brings into the cache what the runs will need of their series: the splitter's state, the first column's corners,
+// and the pool's copy of that column's last row, which is about to be overwritten unless copies are deferred.
 func (r *m4Reducer) prefetch(runs []table.Run) {
 	r.splitter.Prefetch(runs)
 	for _, run := range runs {
@@ -122,7 +122,7 @@ func (r *m4Reducer) Pending(series int32) int64 {
 	return position
 }
 
-// Add implements windowing.Panes.
+// Add implements windowing.Panes. The stretch is some rows of one series that lie in one pane.
 func (r *m4Reducer) Add(rows *table.Rows, stretch windowing.Stretch) {
 	if r.splitter.Overlaps {
 		r.enterPane(stretch.Series, stretch.PaneStart)
@@ -160,7 +160,8 @@ func (c *corners) surrounds(value float64) bool {
 	return value > c.least.Float && value < c.greatest.Float
 }
 
-// The directions of table.Numbers.Locate.
+// The directions of table.Numbers.Locate, which finds the row of an extreme. Among big integers that share
+// one float, it picks the lowest (downward) or the highest (upward).
 const (
 	downward = -1
 	upward   = 1
@@ -173,6 +174,7 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 		return // There is nothing but NaN.
 	}
 	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
+	// The size is tested too, since the extreme so far may have a residual even if these rows have none.
 	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
 	isFirst := !c.hasExtremes()
 	mayBeLower := least < c.least.Float || hasBigIntegers && least == c.least.Float
@@ -238,7 +240,7 @@ func (r *m4Reducer) Close(window *table.Window) {
 func (r *m4Reducer) pick(column int, c *corners) {
 	r.copyDeferredLast(c)
 	var first table.Held
-	if r.Ends || !c.hasExtremes() {
+	if r.Ends || !c.hasExtremes() { // Even without Ends, a window with nothing but NaN keeps its first point.
 		first = c.first
 	}
 	early, late := c.low, c.high

@@ -8,12 +8,13 @@ import (
 
 // Where many series are interleaved, nearly every row becomes the last of its pane, until the next row of its series.
 // Copying them all would be most of M4's work. So M4 retains the newest batches, and only notes where a last row is.
-// It copies the row when the window closes or the batch is released. By then, a later row has replaced most of them.
+// It copies that row only when the window closes or the batch is released. Most rows are never copied, since
+// a later row of their series has become the last by then.
 
 const (
 	// retainedBytes is how much the retained batches may take. It is not per lane, since all lanes retain the same batches.
 	retainedBytes = 16 << 20
-	// mostDeferredLasts bounds the number of series times the number of columns. Beyond it, a batch is usually released
+	// mostDeferredLasts bounds the number of series times the number of columns. With more, a batch is usually released
 	// before its series get their next rows, so deferring saves no copy.
 	mostDeferredLasts = 32 << 10
 	// longRun is the mean run length at or above which one copy per run costs little.
@@ -60,17 +61,25 @@ func (q *retainedBatches) releaseOldest(count int) {
 
 // isWorthRetaining reports whether the rows' batch can be retained, and whether that saves many copies.
 func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
-	areBatchRows := rows.Batch != nil && rows == &rows.Batch.Rows // and no copy or view of them
+	if !r.Ends {
+		return false // No last row is kept.
+	}
+	if r.splitter.Overlaps {
+		return false // Corners then outlive their pane, and trimRetained looks only at those of the current panes.
+	}
+	// A rowRef holds an index into a batch's own rows, so these rows must not be a copy or a view of them.
+	areBatchRows := rows.Batch != nil && rows == &rows.Batch.Rows
 	canRetain := areBatchRows && rows.Batch.Bytes <= retainedBytes
 	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostDeferredLasts
-	if !r.Ends || r.splitter.Overlaps || !canRetain || hasTooManySeries {
+	if !canRetain || hasTooManySeries {
 		return false
 	}
 	count := 0
 	for _, run := range runs {
 		count += run.Len()
 	}
-	return count < longRun*len(runs)
+	areRunsShort := count < longRun*len(runs)
+	return areRunsShort
 }
 
 // setLast makes the i-th row a pane's last.

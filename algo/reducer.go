@@ -19,9 +19,10 @@ type Reducer interface {
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
-	// Pending returns the earliest input position at which the rows fed so far may still give a result for a series,
-	// or table.NothingPending. The pipeline writes the results that lie before the pending positions of all series.
-	// It may ask about a series that has had no row yet.
+	// Pending returns the earliest position at which the rows fed so far may still give a result for a series.
+	// If they can give no more, it returns table.NothingPending.
+	// The pipeline writes the results that lie before the pending positions of all series,
+	// and may ask about a series that has had no row yet.
 	Pending(series int32) int64
 }
 
@@ -43,7 +44,8 @@ type Needs struct {
 
 	// Canonical spells the numbers among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
-	// Paired puts each column of Numbers in Texts too. A cell comes as text only if another value rounds to the same float.
+	// Paired reads each column of Numbers into Texts too, for exact comparison. A cell that is short enough for its float
+	// to identify it exactly comes as a number. Any other comes as text, with a NaN in Numbers.
 	Paired bool
 	// Weights makes a row bad if one of its Numbers is negative or infinite.
 	Weights bool
@@ -52,14 +54,15 @@ type Needs struct {
 
 	// Counts and Span ask for facts about the whole input before its first row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
-	Counts bool // it calls Series.Counts
-	Span   bool // it reads Lane.Span
+	Counts bool // the reducer calls Series.Counts
+	Span   bool // the reducer reads Lane.Span
 	// Neighbours asks for each series' nearest points beyond --from and --to.
 	Neighbours bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	Rereads bool
 	// UsesRowLogs is for a reducer that keeps many rows per series in the row logs of Lane.Store.
-	// The pipeline then sets memory aside for them, and has the workers summarize long runs.
+	// The pipeline then sets memory aside for them, and has the workers work out a table.Summary (the mean and
+	// the bounding box) of every 128 rows. The logs pass those on, so that the reducer can skip rows without reading them.
 	UsesRowLogs bool
 	// OneLane is for a reducer whose series depend on each other.
 	OneLane bool
@@ -105,7 +108,7 @@ type Lane struct {
 type Series interface {
 	// Key returns the series' key. The bytes stay valid, and must not be changed.
 	Key(series int32) []byte
-	// Counts returns the series' number of rows and, for each of Needs.Numbers, its number of cells that are not null.
+	// Counts returns the series' number of rows and, for each of Needs.Numbers, its points: the cells that are not null.
 	Counts(series int32) (rows int64, points []int64)
 	// Neighbours returns the series' nearest points beyond --from and --to.
 	// It returns nil without Needs.Neighbours, or if neither flag is given.
@@ -119,7 +122,7 @@ type SeriesReducer interface {
 	Pending() int64
 }
 
-// EachSeries returns a Reducer that gives each series a SeriesReducer of its own, which start makes. That is the
+// EachSeries returns a Reducer that calls start for each series, to give it a SeriesReducer of its own. That is the
 // simplest way to write an algorithm, but with many series it takes more time and memory than arrays by series number.
 func EachSeries(start func(series int32) SeriesReducer) Reducer { return &eachSeries{start: start} }
 

@@ -13,7 +13,8 @@ const (
 	mostFilesAhead = 24
 	// smallFile is the size up to which a file is opened ahead, even if it is not compressed.
 	smallFile = 1 << 20
-	// footerGrowth is roughly how many times its own size a small file may take once its footer is decoded.
+	// footerGrowth is roughly how many times its own size a small file may take in memory, once its footer is parsed.
+	// Only Parquet files have a footer.
 	footerGrowth = 4
 	// fetchedAhead is roughly how many bytes of a remote compressed file are downloaded before they are decompressed.
 	fetchedAhead = 4 << 20
@@ -26,7 +27,7 @@ var errScanIsOver = errors.New("the scan is over")
 // opens it ahead, if there is one, and then whichever worker holds the dispenser's mutex.
 type fileReading struct {
 	partIndex   int
-	cursor      *sharedCursor // nil if err is set
+	cursor      *sharedCursor // the open file, from which blocks are cut; nil if err is set
 	err         error         // from opening the file
 	hasBatches  bool          // some batch refers to the cursor
 	isExhausted bool          // no more blocks are to be cut from the cursor
@@ -57,7 +58,7 @@ type fileQueue struct {
 	tasks     *taskGroup
 	memory    *aheadAccount
 	mostAhead int  // how many files may be ahead
-	isRemote  bool // some input lies in a place such as S3, where every read is a round trip
+	isRemote  bool // some input lies in a store such as S3, where every read is a round trip
 
 	nextPart int // the index of the first file that is neither open nor skipped
 	ahead    []*fileReading
@@ -76,7 +77,7 @@ func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, 
 		isRemote: t.dataset.concurrency > 1,
 	}
 	switch {
-	case q.isRemote && spec.extent != firstRows:
+	case q.isRemote && spec.extent != firstRows: // Even one worker gains if the round trips overlap, unless it stops soon.
 		q.mostAhead = t.dataset.concurrency
 	case workers > 1:
 		q.mostAhead = min(2*workers, mostFilesAhead)
@@ -114,18 +115,19 @@ func (q *fileQueue) seekNextPart() bool {
 	return q.nextPart < len(parts)
 }
 
-// startAhead opens as many of the coming files as there is room for. It stops at a pipe, which may block for ever,
-// and at a large local file that needs no decoding, whose blocks the workers read in parallel anyway.
-// A remote file that needs no decoding is only opened, which starts its download.
+// startAhead opens as many of the coming files as there is room for. It stops at the first
+// that must wait until it is due. A file is plain if it needs neither decompressing nor converting to UTF-8.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.mostAhead && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
-		isPipe := src.Size() < 0
-		isLargeAndPlain := src.Size() > smallFile && !src.NeedsDecoding()
-		if isPipe || isLargeAndPlain && !q.isRemote {
-			return
+		if isPipe := src.Size() < 0; isPipe {
+			return // Reading it may block for ever.
 		}
-		isWorthCutting := src.NeedsDecoding() || !q.isRemote
+		if !q.isRemote && src.IsPlain() && src.Size() > smallFile {
+			return // Nothing would be gained, since the workers read the blocks of such a file in parallel anyway.
+		}
+		// Opening a remote file starts its download. If the file is plain, there is no other work to do ahead.
+		isOnlyOpened := q.isRemote && src.IsPlain()
 		openBytes := q.openBytes(src)
 		if !q.memory.tryCharge(openBytes) {
 			return
@@ -140,7 +142,7 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 			defer q.tasks.end()
 			defer close(file.ready)
 			q.open(ctx, file)
-			if file.err == nil && isWorthCutting {
+			if file.err == nil && !isOnlyOpened {
 				q.cutAhead(file)
 			}
 		}()
@@ -153,7 +155,7 @@ func (q *fileQueue) openBytes(src *source.Source) int64 {
 	if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
 		bytes += footerGrowth * min(src.Size(), smallFile)
 	}
-	if q.isRemote && src.NeedsDecoding() {
+	if q.isRemote && !src.IsPlain() {
 		bytes += min(src.Size(), fetchedAhead)
 	}
 	return bytes
@@ -177,7 +179,7 @@ func (q *fileQueue) open(ctx context.Context, file *fileReading) {
 	}
 }
 
-// cutAhead cuts blocks from a file until it is due.
+// cutAhead cuts blocks from a file until the file ends or is due. It pauses while the aheadAccount is full.
 func (q *fileQueue) cutAhead(file *fileReading) {
 	for !file.isExhausted && q.memory.awaitRoom(file.partIndex) {
 		b := q.cutFrom(file)

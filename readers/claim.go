@@ -19,7 +19,7 @@ type dispenser struct {
 	mutex        sync.Mutex // guards the rest
 	files        *fileQueue
 	file         *fileReading    // the file whose blocks are being handed out; nil between files
-	spentCursors []*sharedCursor // the cursors of the files that have ended since the latest claim
+	spentCursors []*sharedCursor // the cursors (open files) that have given their last block since the latest claim
 	gaveLast     bool            // the last batch has been handed out
 }
 
@@ -60,8 +60,8 @@ func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 		if b := d.files.nextBatch(d.file); b != nil {
 			return b
 		}
-		// The file has ended, but its blocks may still be loading. If so, its cursor is released in the next batch's turn,
-		// since all earlier batches are done by then.
+		// The file has ended, but its blocks may still be loading. So its cursor is released in the next batch's turn,
+		// since all earlier batches are done by then. A file that gave no batch can be released at once.
 		if d.file.hasBatches {
 			d.spentCursors = append(d.spentCursors, d.file.cursor)
 		} else {

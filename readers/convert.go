@@ -13,7 +13,7 @@ import (
 // converter fills batches from blocks. Each worker has its own.
 //
 // It takes one column at a time. The block's fast path converts what it is sure of, and lists the other rows as misses.
-// Those are then read cell by cell, which is slow and complete, and finds the bad rows.
+// The misses are then read cell by cell. That is slow, but it handles every spelling, and finds the bad rows.
 type converter struct {
 	schema          *infer.Schema
 	plan            *table.ReadPlan
@@ -68,30 +68,38 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	numbers, texts := plan.WithoutKeepColumns() // The columns of --keep are filled further down.
+	numbers, texts := plan.WithoutKeepColumns()
 	if plan.Paired {
 		c.fillPairs(numbers, texts)
 	} else {
-		for i, column := range numbers {
-			c.fillNumbers(column, &b.Numbers[i])
-			if plan.Weights {
-				c.checkWeights(column, &b.Numbers[i])
-			}
-		}
-		for i, column := range texts {
-			c.fillTexts(column, &b.Texts[i], asValue)
-			// Rows that fail --where are normally removed later, by the grouper. A search for the schema
-			// has no grouper (its plan is Unfiltered), so their texts are made null here.
-			if plan.Filter == table.Unfiltered {
-				c.hideDropped(&b.Texts[i])
-			}
-		}
+		c.fillUnpaired(numbers, texts)
 	}
 	c.fillKeepColumns(len(numbers), len(texts))
 	// These two look for signs that the schema is wrong: numbers in a column of words, and an unexpected decimal comma.
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
 	b.Bad = dropRepeatedFaults(b.Bad)
+}
+
+// fillUnpaired fills the numbers and texts of a plan that is not Paired.
+func (c *converter) fillUnpaired(numbers, texts []int) {
+	b := c.batch
+	for i, column := range numbers {
+		c.fillNumbers(column, &b.Numbers[i])
+		if c.plan.Weights {
+			c.checkWeights(column, &b.Numbers[i])
+		}
+	}
+	// A pass sets the plan's Filter, and has a grouper that later removes the rows that fail --where.
+	// A scan that learns the schema has neither, but may still apply --where, through scanSpec.tests.
+	// The rows that fail then stay in the batch, so their texts are made null, to keep them from shaping the schema.
+	failedRowsStay := c.plan.Filter == table.Unfiltered
+	for i, column := range texts {
+		c.fillTexts(column, &b.Texts[i], asValue)
+		if failedRowsStay {
+			c.hideDropped(&b.Texts[i])
+		}
+	}
 }
 
 // start gives the batch all rows of its block, and room for the plan's columns.
@@ -162,7 +170,7 @@ func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) t
 // rejectValue notes a row that is bad for a cell other than its time.
 func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFault) {
 	if c.isDropped(row) {
-		return
+		return // The row has failed --where or --hours, so its other cells do not matter.
 	}
 	// Only a row's first fault is reported, and a wide row can have thousands. Doubts are always noted.
 	if !why.isDoubt() {
@@ -182,8 +190,10 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 // dropRepeatedFaults sorts faults into input order. Within a row, it drops a doubt that follows a doubt,
 // and a definite fault that follows a definite fault.
 //
-// It goes by rows and not by lines, since the elements of a JSON array may share a line. An Unsplit row has the number
-// of the row after it. It stays ahead of that row, because the Unsplit rows were listed first and the sort is stable.
+// It goes by rows and not by lines, since the elements of a JSON array may share a line.
+//
+// A line that could not be split into cells is not among the batch's rows, so its fault carries the index of the next row.
+// That fault is no repeat of the next row's faults, and stays ahead of them because it was listed first and the sort is stable.
 func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Row, b.Row) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {

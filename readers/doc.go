@@ -2,10 +2,10 @@
 //
 // The files come from package discover. Each step then returns the value on which the next is called:
 //
-//  1. Open looks at the start of each input, in parallel, and returns a Dataset (open.go). What differs between the
-//     formats is settled there (formats.go), and so is what differs under --stream (mode.go).
-//  2. Dataset.Describe matches the files' columns by name (union.go), has package infer work out what they
-//     hold from the probe, which is the first rows (sample.go), and returns a Table (describe.go).
+//  1. Open looks at the start of each input, in parallel, and returns a Dataset (open.go). It also chooses the code
+//     for the input's format (formats.go), and for reading with or without --stream (mode.go).
+//  2. Dataset.Describe matches the files' columns by name (union.go), gives the probe (the first rows) to
+//     package infer, which works out what the columns hold (sample.go), and returns a Table (describe.go).
 //     A Table has a part for each input file: the file, and how its columns map to the table's.
 //  3. Table.Scan cuts the files into blocks, which workers load in parallel (scan.go). Each worker converts
 //     the wanted columns of its block into a batch (convert.go), and the batches are then numbered, checked and
@@ -18,6 +18,6 @@
 // A Table never changes. When a row does not fit it, the scan reports a doubt (a table.DoubtError). Table.Settle then reads
 // on until it can correct the schema, and returns a new Table, with which the caller starts over (settle.go).
 //
-// Package catalog records facts about files, so that later runs can prune the files that have no wanted rows.
+// Package catalog records facts about files, so that later jobs can prune the files that have no wanted rows.
 // A pruned file adds its columns to the table, but is not opened (pruned.go).
 package readers

@@ -88,8 +88,8 @@ func (a *aheadAccount) charge(bytes int64) {
 
 func (a *aheadAccount) refund(bytes int64) { a.charge(-bytes) }
 
-// awaitRoom waits until the file of a part may cut another block ahead.
-// It is false once that file is due or the scan has stopped.
+// awaitRoom waits until there is room for another block of a file that is ahead, and returns true.
+// It returns false once that file is due or the scan has stopped.
 func (a *aheadAccount) awaitRoom(partIndex int) bool {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
@@ -126,13 +126,13 @@ func newInFlightAccount(spareMemory func() int64) *inFlightAccount {
 	return &inFlightAccount{account: newAccount(inFlightBaseLimit, spareMemory)}
 }
 
-// share is one batch's part of an inFlightAccount.
+// share is what one batch is charged in an inFlightAccount.
 type share struct {
 	number int // in the order of entering
 	bytes  int64
 }
 
-// enter waits for room for a batch that has no block yet, and so is taken to be as large as the latest estimate.
+// enter waits for room for a new batch. The batch has no block yet, so it is taken to be as large as the latest estimate.
 // Calls must not overlap.
 func (a *inFlightAccount) enter() share {
 	a.mutex.Lock()

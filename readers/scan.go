@@ -14,7 +14,7 @@ import (
 //
 //  1. A fileQueue opens the files, and decompresses the coming ones in parallel (ahead.go).
 //  2. A dispenser hands out their blocks in input order (claim.go). Each block comes in a batch that holds a turn:
-//     its place in the order in which the batches will be consumed (package turns).
+//     its slot in the order in which the batches will be consumed (package turns).
 //  3. Workers load the blocks and fill the batches, in parallel (this file, and convert.go).
 //  4. A sequencer takes each batch in its turn, so in input order again, and feeds the consumer (sequence.go).
 //
@@ -45,16 +45,17 @@ type scanSpec struct {
 	tests       []*condition.Test         // the conditions of --where that this scan applies
 	extent      extent
 	loadsOnly   bool // the consumer reads the cells of the blocks, so no batch is filled
-	// isSearch marks a scan that serves to learn the schema. It never returns a DoubtError.
-	// It stops reading a pipe where the pipe's copy would reach its size limit, so that the pipe can still be read again.
+	// isSearch marks a search: a scan that serves to learn the schema. A search never returns a DoubtError.
+	// A pipe can be read again only while all of it fits in its copy, so a search stops before the copy reaches its size limit.
 	isSearch bool
 }
 
-// reads reports whether the scan opens a part. A pruned one has no file.
+// reads reports whether the scan opens a part. A pruned part, which is known to have no wanted row, has no file.
 func (s *scanSpec) reads(p *part) bool { return p.file != nil && (s.includes == nil || s.includes(p)) }
 
 // scan calls consume with each batch in input order, and then makes sure that the files have not changed.
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatch) error) error {
+	// The probe may have left open whether dates such as 24-01-15 start with the year. No time can be read until that is settled.
 	if spec.plan.Time != table.TimeUnused && t.inferred.Time.YearDoubt != nil {
 		return t.inferred.Time.YearDoubt
 	}
@@ -65,16 +66,20 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 		return err
 	}
 	changeErr := t.dataset.verify()
-	// verify returns a DoubtError for a file that has only grown, which makes the caller start over. A search ignores that error.
-	_, isDoubt := errors.AsType[*table.DoubtError](changeErr)
-	if changeErr == nil || isDoubt && spec.isSearch {
+	if changeErr == nil {
 		return err
 	}
-	// A file that changed explains any other fault, so it is reported instead.
+	// verify returns a DoubtError for a file that has only grown. A search ignores that, since it never returns a doubt.
+	_, hasOnlyGrown := errors.AsType[*table.DoubtError](changeErr)
+	if hasOnlyGrown && spec.isSearch {
+		return err
+	}
+	// A file that changed explains any other fault, so the change is reported instead.
+	// ChangedError unwraps to its cause, so the caller still finds the DoubtError of a grown file, and starts over.
 	return table.ChangedError{Cause: changeErr}
 }
 
-// runWorkers sets up the stages, and runs them until the input ends, a batch fails or ctx is done.
+// runWorkers sets up the stages, and keeps them going until the input ends, a batch fails or ctx is done.
 func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*blockBatch) error) error {
 	workers := min(t.dataset.Threads(), mostWorkers)
 	if spec.extent == firstRows {
@@ -112,7 +117,8 @@ func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*bl
 	err := turnQueue.AwaitStop()
 	cancel()
 	tasks.closeAndWait()
-	// A worker that waits for a pipe may wait for ever, so it is left behind. It drops whatever it then claims.
+	// A worker that waits for a pipe may wait for ever, so with a pipe the scan does not wait for its workers.
+	// If such a worker gets its block after all, it finds the scan over and drops the block.
 	if hasPipe := t.dataset.Size() < 0; !hasPipe {
 		working.Wait()
 	}
@@ -134,7 +140,8 @@ type worker struct {
 
 // run processes batches until there are no more or the scan is over.
 // It calls the consumer's code only between tasks.begin and tasks.end.
-// The scan waits for such tasks, so none of that code runs after the scan has returned.
+// The scan waits for each task that has begun, and then lets no other begin.
+// So the consumer's code is never called after the scan has returned.
 func (w *worker) run(ctx context.Context) {
 	if !w.tasks.begin() {
 		return
@@ -160,7 +167,7 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	plan := &w.spec.plan
 	estimate := b.estimateMemory(plan)
 	w.memory.reserve(&b.share, estimate)
-	var helpLaterBlocks func() // such as decoding a Parquet page before its block is claimed
+	var helpLaterBlocks func() // such as preparing a Parquet page before its block is claimed
 	if b.err == nil {
 		b.err = b.load()
 		helpLaterBlocks = b.block.WorkForLaterBlocks()

@@ -23,8 +23,8 @@ type sequencer struct {
 
 	// These describe the file of the latest batch.
 	cursor               *sharedCursor
-	nextLine             int64 // the line at which its next block starts
-	rowAfterRepeatedLine int64 // the position of the data row after its latest repeated header or units, or noPosition
+	nextLine             int64 // the line at which the file's next block starts
+	rowAfterRepeatedLine int64 // for checkUnitRows: the position of the row below the latest repeated line, or noPosition
 }
 
 // noPosition stands for no row.
@@ -59,13 +59,14 @@ func (s *sequencer) take(b *blockBatch) error {
 
 // locateFailure puts a line number into the error of a block that could not be cut or loaded.
 func (s *sequencer) locateFailure(b *blockBatch) error {
-	if b.cursor == nil || fault.KindOf(b.err) != fault.KindData || !s.table.dataset.format.hasLines {
+	isFaultOfContent := b.cursor != nil && fault.KindOf(b.err) == fault.KindData // Without a cursor, no file was open.
+	if !isFaultOfContent || !s.table.dataset.format.hasLines {
 		return b.err
 	}
 	return fmt.Errorf("%s: at or after this line, %w", s.table.SpellPlace(b.placeOfLine(0)), b.err)
 }
 
-// handOver calls the consumer. The batch goes back to its pool after that, or once the consumer releases it.
+// handOver calls the consumer. The batch goes back to its pool after that, or, if the consumer retains it, once it is released.
 func (s *sequencer) handOver(b *blockBatch) error {
 	hasFatalRow := slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
 	// With FewRecords, a record may be read from the file only when it is asked for, so the file must outlive the batch.
@@ -99,6 +100,7 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 	b.Novel = slices.DeleteFunc(b.Novel, func(novelty table.Novelty) bool {
 		kind, seen := s.novelKinds[novelty.Name]
 		// A column is reported again if it had only nulls and now has a value, or if it now has its first number.
+		// A job on all numeric columns needs to hear of that number, though it ignored the earlier report.
 		tellsMore := kind != novelty.Kind && (kind == table.Null || novelty.Kind == table.Number)
 		return seen && !tellsMore
 	})
@@ -116,8 +118,9 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 
 // checkUnitRows raises a doubt if a line that was dropped as a row of units proves to be data.
 //
-// In a file that starts with "pump,level" and "off,low", the second line is taken for units. Where such files were joined,
-// that line comes again right below a repeated header. If it comes again anywhere else, it was an ordinary row all along.
+// In a file that starts with "pump,level" and "off,low", the second line is taken for units.
+// Where such files were joined, both lines come again. The block drops them, and lists them as its Repeats.
+// Real units come again only right below a repeated header. Anywhere else, "off,low" was an ordinary row all along.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
 	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.
 	if s.spec.isSearch || s.spec.plan.Skim {

@@ -46,7 +46,7 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	if writer == nil {
 		return result, nil
 	}
-	// If a cell did not fit the type of its output column, the run starts over with a wider type.
+	// If a cell did not fit the type of its output column, the job starts over with a wider type.
 	if err := writer.TypeTooNarrow(); err != nil {
 		return result, err
 	}
@@ -117,7 +117,9 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 		Selected:  l.Selected != nil,
 		Retimed:   l.Retimed(),
 	}
-	readsTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && len(l.Input.TimeColumns) > 0
+	hasTimeColumn := len(l.Input.TimeColumns) > 0
+	readsTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && hasTimeColumn
+	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
 	if readsTimes && !areMereRowNumbers {
 		schema.AppendTime = l.AppendTime
@@ -132,17 +134,19 @@ func (d *driver) survey(p *attemptPlan) error {
 	}
 	surveyPlan := *p
 	surveyPlan.Plan = &Plan{Needs: p.Needs, NewReducer: p.NewSurvey}
-	skipped := d.findings.skipped
+	var skipped skippedRows // Nobody reads it: the bad rows are reported from another pass.
 	_, err := d.reduce(&surveyPlan, nil, &skipped)
 	return err
 }
 
-// reduce runs the main pass. It returns a Restart if the guessed census proves wrong.
+// reduce takes the input through the plan's reducers, for the main pass or for a survey. The writer is nil
+// if no rows are written. It returns a Restart if the guessed census proves wrong.
 func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedRows) (exec.Totals, error) {
 	o := d.options
 	f := &d.findings
 	if p.Needs.UsesRowLogs {
-		forBatches := o.Budget.RetainLimit() // A row log holds on to the batches that its rows came in.
+		// A row log holds on to the batches that its rows came in, so memory is set aside for them.
+		forBatches := o.Budget.RetainLimit()
 		if err := o.Budget.Require(forBatches, "reading"); err != nil {
 			return exec.Totals{}, err
 		}
@@ -171,7 +175,8 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedR
 	if f.sorted != nil {
 		totals.RowsIn += f.sorted.siftedOut
 	}
-	isSpanWrong := p.Needs.Span && totals.RowsIn > 0 && p.laneSpan(actual.Span()) != guessedSpan
+	hasSpan := totals.RowsIn > 0
+	isSpanWrong := p.Needs.Span && hasSpan && p.laneSpan(actual.Span()) != guessedSpan
 	areCountsWrong := p.Needs.Counts && !actual.Confirms(f.guess)
 	if isSpanWrong || areCountsWrong {
 		f.guess = actual
@@ -188,29 +193,42 @@ func (d *driver) mainPass(p *attemptPlan, skipped *skippedRows) exec.Pass {
 	}
 	read := p.read
 	if d.options.Read.Live && f.neighbours != nil {
-		read.Range = nil // A live run finds the neighbours beyond the range in this same pass.
+		read.Range = nil // Live input is read only once, so this pass must see the neighbours beyond the range too.
 	}
 	return d.strictPass(p, read, f.directories, skipped)
 }
 
-// refuseEmpty fails a run that had no row to work on, so that it does not replace an earlier result with an empty one.
-// Rows that --shard leaves to other runs count as rows to work on.
+// refuseEmpty fails a job that had no row to work on, so that it does not replace an earlier result with an empty one.
+// The rows that --shard leaves out count as rows to work on. If every row is bad, it fails even without an earlier result.
 func (d *driver) refuseEmpty(p *attemptPlan, result *jobReport) error {
 	write := d.options.Write
 	isFiltered := len(d.options.Read.Where) > 0 || d.options.Read.Hours != nil
+	// With a filter or a time range, good rows may have been dropped without being counted.
+	isEveryRowBad := result.skipped > 0 && p.timeRange == nil && !isFiltered
 	switch {
 	case result.totals.RowsIn > 0 || d.options.AllowEmpty || write.IsStdout():
 		return nil
-	case result.skipped > 0 && p.timeRange == nil && !isFiltered:
+	case isEveryRowBad:
 		return leftAsItWas(fmt.Sprintf("every row is bad, from %s on", result.firstSkipped), write.Path)
 	case !d.output.Exists():
 		return nil
 	case isFiltered:
 		return leftAsItWas("no row meets "+d.spellFilters(), write.Path)
 	case p.timeRange != nil:
-		return leftAsItWas("no row lies within --from and --to", write.Path)
+		return leftAsItWas("no row lies "+d.spellTimeRange(), write.Path)
 	}
 	return leftAsItWas("the input has no rows", write.Path)
+}
+
+// spellTimeRange says where --from and --to want a row to lie. At least one of them must be given.
+func (d *driver) spellTimeRange() string {
+	switch {
+	case d.options.To == "":
+		return "at or after --from"
+	case d.options.From == "":
+		return "before --to"
+	}
+	return "within --from and --to"
 }
 
 // spellFilters lists the given flags that drop rows, as in "--where, --from and --to". At least one must be given.

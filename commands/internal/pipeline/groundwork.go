@@ -28,20 +28,24 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 	return nil
 }
 
-// guessCensus estimates the counts and the span of times, and reads as little as it can. The main pass verifies the result.
-// It counts nulls only in the columns whose first rows had some.
-// If just the span is needed, it reads only the ends of each input.
+// guessCensus estimates each series' counts of rows and points, and the span of times. The main pass verifies the result,
+// so the guess reads as little as it can:
+//
+//   - A column's points are its rows less its nulls. A column that had no null in the probe is assumed
+//     to have none at all, and is not read.
+//   - If just the span is needed, the pass is a skim: it reads only the first and last rows of each input.
 func (d *driver) guessCensus(p *attemptPlan) error {
 	guess := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
 	d.findings.guess = guess
-	// Sorting finds the span on its way.
+	// If only the span is needed, a sort makes this pass needless, since sortInput stores the true span in the guess.
 	if d.sorting && !p.Needs.Counts {
 		return nil
 	}
 	// Under --no-time, the times are row numbers, so finding their span means counting the rows.
 	needsEveryRow := p.Needs.Counts || d.options.Read.NoTime
 	read := table.ReadPlan{MayMiscount: true, Skim: !needsEveryRow}
-	if p.Needs.Span || p.timeRange != nil || d.options.Read.Hours != nil {
+	dropsRowsByTime := p.timeRange != nil || d.options.Read.Hours != nil
+	if p.Needs.Span || dropsRowsByTime {
 		read.Time = table.TimeRequired
 	}
 	var counted []int // the indexes in Needs.Numbers of the columns whose nulls are counted
@@ -71,7 +75,7 @@ func (d *driver) guessCensus(p *attemptPlan) error {
 }
 
 // findNeighbours reads the whole input once more, since a series' nearest points beyond --from and --to may be anywhere in it.
-// A live run cannot read twice, so it finds them during the main pass.
+// Live input cannot be read twice, so its search is only set up here, and is fed by the main pass.
 func (d *driver) findNeighbours(p *attemptPlan) error {
 	f := &d.findings
 	newSearch := func() *exec.NeighbourSearch {
@@ -85,7 +89,9 @@ func (d *driver) findNeighbours(p *attemptPlan) error {
 	if err != nil || !f.neighbours.NeedsSorting() {
 		return err
 	}
-	// Some rows step back, and --on-duplicate leaves one row for each time. So the rows are sorted, and searched again.
+	// --on-duplicate leaves one row for each time, and a neighbour must come from that row. The search settles duplicates
+	// only if they are adjacent in their series. Some rows step back, so duplicates may lie apart.
+	// Sorting brings them together, and the search is then made again.
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
 	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
@@ -98,8 +104,9 @@ func (d *driver) findNeighbours(p *attemptPlan) error {
 	return d.sortedPass(sorted.Scan).Run(f.neighbours.Visit)
 }
 
-// neighbourPass leaves out bad rows, but stops at a doubt: a row that may prove readable once the schema is revised.
-// Such a row may be a neighbour. If it lies beyond the time range, the main pass would not notice the doubt.
+// neighbourPass is a lenient pass over the rows of all times, except that it returns a doubt as its error.
+// The doubted row may prove to be a neighbour once the schema is revised. That cannot be left to the main pass,
+// which may never see a row beyond the time range.
 func (d *driver) neighbourPass(p *attemptPlan, directories []series.Directory) exec.Pass {
 	read := p.read
 	read.Range = nil

@@ -39,13 +39,14 @@ type Input struct {
 	From, To   *int64 // --from and --to; nil if not given
 	Sorted     bool   // the driver sorts the input in this attempt
 	SpellPlace func(table.Place) string
-	UnitsOf    func(column int) []string // the column's cells in the rows of units below the headers
+	UnitsOf    func(column int) []string // the column's units, if the input has a row of them (such as °C) below its header
 	KeepTests  []*condition.Test         // the conditions of --keep
 
 	selected []int // the columns of --select; nil without it
 }
 
-// IsSelected reports whether --select has a column, or is not given. Only then may a job use a column that no flag names.
+// IsSelected reports whether --select includes this column. Without --select, every column is selected.
+// A job may use an unselected column only if a flag names it.
 func (in *Input) IsSelected(column int) bool {
 	return in.selected == nil || slices.Contains(in.selected, column)
 }
@@ -53,7 +54,7 @@ func (in *Input) IsSelected(column int) bool {
 // Unselected lists the columns that --select leaves out.
 func (in *Input) Unselected() []int { return slices.DeleteFunc(in.All(), in.IsSelected) }
 
-// KeyOf returns the text of each part of a series' key.
+// KeyOf splits a series' key into one text for each column of Keys.
 func (in *Input) KeyOf(key []byte) []string { return table.SplitKey(key, len(in.Keys)) }
 
 // NameOf spells a series for a message. It is empty if there are no keys.
@@ -64,7 +65,7 @@ type Plan struct {
 	Needs   algo.Needs
 	Hints   algo.Hints
 	Results layout.Results
-	// NewReducer returns the reducer of a lane. It may be called concurrently, unless the plan needs one lane.
+	// NewReducer returns the reducer of a lane. It may be called concurrently, unless Needs.OneLane is set.
 	NewReducer func(*algo.Lane) algo.Reducer
 
 	// The rest is optional.
@@ -74,7 +75,7 @@ type Plan struct {
 	NewSurvey func(*algo.Lane) algo.Reducer
 	// TimesToRead replaces --from and --to as the range of times whose rows are read.
 	TimesToRead *table.Range
-	// Notes say what the job leaves out.
+	// Notes are messages for the user that say what the job leaves out.
 	Notes []string
 	// OnBadRow takes the bad rows that are skipped, in input order. The driver then prints no note about them.
 	OnBadRow func(table.BadRow)
@@ -84,11 +85,11 @@ type Plan struct {
 
 // Outcome is what a plan's Done can ask about the attempt.
 type Outcome struct {
-	// RowsIn counts the rows within the time range, including those that --shard leaves to other runs.
+	// RowsIn counts the rows within the time range, including those of the series that --shard leaves out.
 	RowsIn int64
 	// Remedies suggests flags that would make the given duplicates or steps back acceptable. It reads the input again.
 	Remedies func([]series.Case) ([]explain.Remedy, error)
 }
 
-// ErrEmpty is returned for a job that writes no rows when there is not even a header.
+// ErrEmpty is what Run returns if the input has not even a header, and the job is one that writes no rows.
 var ErrEmpty = errors.New("the input is empty")

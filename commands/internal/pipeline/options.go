@@ -28,10 +28,10 @@ type Options struct {
 	AllowEmpty bool
 	Select     []string
 	// ColumnPatterns holds the arguments of the column flags that contain a *, such as "temp*,rpm".
-	// A JSON key that first appears after the probe and matches one of them forces a restart.
+	// A JSON key that first appears after the probe and matches one of the patterns forces a restart.
 	ColumnPatterns []string
 
-	// ReleaseSize is how many bytes of results are held before the final ones among them are written.
+	// ReleaseSize is how many bytes of results gather before those below the lanes' watermarks are written.
 	// The sizes in which rows are sorted, merged and encoded are all derived from it.
 	// Only tests set it, to make small inputs cross those thresholds.
 	ReleaseSize int64
@@ -39,7 +39,7 @@ type Options struct {
 	Stderr           io.Writer
 	StderrIsTerminal bool
 	Verbose, Quiet   bool
-	Notes            []string // messages about what happened before the run
+	Notes            []string // messages about what happened before Run was called
 }
 
 const defaultReleaseSize = 1 << 20

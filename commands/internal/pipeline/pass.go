@@ -56,10 +56,11 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
 	}
-	pass.Grouping.KeepsBadRows = pass.Stamping.Cadence != nil // Under --rate, a bad row still takes up a time.
+	pass.Grouping.KeepsBadRows = pass.Stamping.Cadence != nil // Under --rate, a bad row still uses up a time step.
 	// Rows that fail --where are dropped early, unless the times of later rows depend on them, as row numbers do.
 	read.Filter = table.DropUnmatched
-	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || len(d.input.Schema.TimeColumns) > 0)
+	hasTimeColumn := len(d.input.Schema.TimeColumns) > 0
+	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || hasTimeColumn)
 	if hasTimes && pass.Stamping.NeedsUnmatchedRows() {
 		read.Filter = table.MarkUnmatched
 		pass.Grouping.KeepsUnmatched = true
@@ -77,7 +78,7 @@ func (d *driver) checkBatch(b *table.Batch) error {
 	for _, novelty := range b.Novel {
 		scope := d.lateColumnScope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
-		// --rate adds a time column of its own.
+		// --rate adds a time column of its own, whose name the new column may have too.
 		clashesWithAddedTime := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
 		if isUsed || clashesWithAddedTime || table.MayList(d.options.ColumnPatterns, novelty.Name) {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
@@ -95,7 +96,11 @@ type skippedRows struct {
 // strictPass is a reading of all rows that the job works on. A bad row stops it, or is skipped and counted.
 func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
-	if pass.Stamping.Cadence != nil && len(read.Keys) > 0 && d.options.SkipBad && p.OnBadRow == nil {
+	// Under --rate with --by, a row's time follows from the number of earlier rows in its series.
+	countsRowsBySeries := pass.Stamping.Cadence != nil && len(read.Keys) > 0
+	// A job with OnBadRow, which is check, has to list all bad rows, so it must not be stopped at one.
+	listsBadRows := p.OnBadRow != nil
+	if countsRowsBySeries && d.options.SkipBad && !listsBadRows {
 		pass.CheckBatch = d.refuseRowsAfterUnsplitLine(pass.CheckBatch)
 	}
 	badRowsSeen := 0
@@ -107,7 +112,7 @@ func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []s
 			if err := d.badRowError(bad, areAllBad); err != nil {
 				return err
 			}
-			if p.OnBadRow != nil {
+			if listsBadRows {
 				badRowsSeen++
 				p.reportBadRow(bad, badRowsSeen)
 				continue
@@ -130,18 +135,25 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 		if err := check(b); err != nil {
 			return err
 		}
-		rowsAfter := b.Len // All rows of the batch, unless the line lies in this one.
-		at := slices.IndexFunc(b.Bad, func(bad table.BadRow) bool { return bad.Unsplit && !bad.Fatal && bad.Doubt == nil })
+		rowsBeforeLine := 0 // It stays 0 if the line lies in an earlier batch.
+		at := slices.IndexFunc(b.Bad, isSkippableUnsplitLine)
 		if at >= 0 && refusal == nil {
 			const problem = "%s: %s; it cannot be skipped, since --rate must know its series of --by to time the later rows"
 			refusal = fault.Data(fmt.Sprintf(problem, d.input.SpellPlace(b.Bad[at].Place), b.Bad[at].Problem))
-			rowsAfter -= int(b.Bad[at].Row)
+			rowsBeforeLine = int(b.Bad[at].Row)
 		}
-		if refusal != nil && rowsAfter > 0 {
+		// Row is from before grouping, and Len from after it. They can be compared because under --rate the grouper
+		// drops no row before the line: bad rows and those that fail --where stay, to be counted by the lanes.
+		if b.Len > rowsBeforeLine {
 			return refusal
 		}
 		return nil
 	}
+}
+
+// isSkippableUnsplitLine is false for a fatal row and for a doubt, which end the pass with errors of their own.
+func isSkippableUnsplitLine(bad table.BadRow) bool {
+	return bad.Unsplit && !bad.Fatal && bad.Doubt == nil
 }
 
 // reportBadRow gives the n-th bad row of a pass to OnBadRow, unless an earlier pass has done so. A sort makes several passes.
@@ -179,7 +191,7 @@ func (d *driver) badRowError(bad table.BadRow, areAllBad bool) error {
 // errImpassable ends a lenient pass at a bad row that cannot be skipped. The strict pass will report that row.
 var errImpassable = errors.New("the input cannot be read further")
 
-// lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be run by runLeniently.
+// lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be given to runLeniently.
 func (d *driver) lenientPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := d.newPass(p, read, directories)
 	pass.Grouping.SkipBad = true
@@ -195,7 +207,7 @@ func (d *driver) lenientPass(p *attemptPlan, read table.ReadPlan, directories []
 	return pass
 }
 
-// runLeniently runs a pass, and ignores a fault in a row, which only ends the pass early. The strict pass will report it.
+// runLeniently makes a pass. A fault in a row ends the pass early, but is not returned: the strict pass will report that fault.
 func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	err := pass.Run(visit)
 	if _, isRowFault := errors.AsType[*table.RowError](err); isRowFault || errors.Is(err, errImpassable) {
@@ -236,8 +248,8 @@ func readForExplaining(p *attemptPlan, columns []int) table.ReadPlan {
 	read.KeepColumns.TestedTextCount = 0
 	read.KeepColumns.WatchedTextCount = 0
 	read.Recorded = nil
-	// Under Paired, a column is read into both Numbers and Texts. Texts was replaced above, so such columns must
-	// leave Numbers too. Only the columns of --keep stay, which are never paired and come last.
+	// Paired reads each column of Numbers into Texts too, for exact comparison. Texts was replaced above, so those
+	// columns are taken out of Numbers as well. The columns of --keep stay: they are never paired, and come last in Numbers.
 	if read.Paired {
 		read.Paired = false
 		read.Numbers = read.Numbers[len(read.Numbers)-read.KeepColumns.NumberCount:]

@@ -17,11 +17,11 @@ type attemptPlan struct {
 	*Plan
 	jobInput          *Input       // the job's view of driver.input
 	timeRange         *table.Range // the times to read: TimesToRead if set, else --from and --to; nil for all
-	selectedForOutput []int        // the output's columns under --select, which may include layout.RowTime; else nil
+	selectedForOutput []int        // the output's columns under --select, else nil; layout.RowTime stands for the time
 	layout            layout.Layout
 	read              table.ReadPlan // what a full pass asks the scanner for
 
-	badRowsReported int // how many went to OnBadRow, over all passes of this attempt
+	badRowsReported int // how many bad rows went to OnBadRow, over all passes of this attempt
 }
 
 func (p *attemptPlan) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
@@ -36,10 +36,11 @@ func (d *driver) policy() series.Policy {
 
 func (d *driver) needsTime() bool {
 	o := d.options
-	if o.Read.Rate != nil || o.Write != nil && o.Write.TimeUnit != "" {
-		return true
-	}
-	return d.job.NeedsTime || d.policy() != "" || o.From != "" || o.To != "" || o.SplitEvery != nil
+	checksOrder := d.policy() != ""
+	hasTimeRange := o.From != "" || o.To != ""
+	setsOutputTimeUnit := o.Write != nil && o.Write.TimeUnit != ""
+	outputNeedsTime := o.Read.Rate != nil || setsOutputTimeUnit || o.SplitEvery != nil // --rate adds a column of times.
+	return d.job.NeedsTime || checksOrder || hasTimeRange || outputNeedsTime
 }
 
 // isNative reports whether cells can be copied as they are: all inputs and the output have one format and dialect.
@@ -54,7 +55,7 @@ func (d *driver) lateColumnScope() Scope {
 	switch {
 	case len(d.options.Select) == 0:
 		return d.typedScope()
-	case d.selectsByPattern():
+	case d.selectsByPattern(): // The pattern may match a column of any kind.
 		return AllColumns
 	}
 	return NamedColumns
@@ -72,14 +73,20 @@ func (d *driver) typedScope() Scope {
 // plan asks the job for its plan, under the schema as it is now known.
 func (d *driver) plan() (*attemptPlan, error) {
 	if d.typedScope() != NamedColumns {
-		// A column that is empty in the probe has no kind yet. This reads on to its first cell, at worst to the input's end.
+		// A column that is empty in the probe has no kind yet. WithAllKinds reads on until the column
+		// has a cell, at worst to the input's end.
 		if _, err := d.revise(d.input.WithAllKinds); err != nil {
 			return nil, err
 		}
 	}
-	p := &attemptPlan{jobInput: &Input{Schema: d.input.Schema, Keys: d.input.Keys, Sorted: d.sorting, SpellPlace: d.input.SpellPlace}}
-	p.jobInput.KeepTests = d.input.KeepTests
-	p.jobInput.UnitsOf = d.input.UnitsOf
+	p := &attemptPlan{jobInput: &Input{
+		Schema:     d.input.Schema,
+		Keys:       d.input.Keys,
+		Sorted:     d.sorting,
+		SpellPlace: d.input.SpellPlace,
+		UnitsOf:    d.input.UnitsOf,
+		KeepTests:  d.input.KeepTests,
+	}}
 	if err := p.parseTimeRange(d.options.From, d.options.To); err != nil {
 		return nil, err
 	}
@@ -94,8 +101,8 @@ func (d *driver) plan() (*attemptPlan, error) {
 		return nil, err
 	}
 	p.timeRange = cmp.Or(p.TimesToRead, p.timeRange)
-	// A change of format parses the kept cells, so it must know whether the point in 1.234 is a decimal mark
-	// or groups thousands. A job that keeps few rows may never parse a cell that shows which.
+	// A change of format parses the kept cells, so it must know whether the dot in 1.234 is a decimal mark
+	// or groups thousands. A job that keeps few rows may never parse a cell that answers this, such as 1.5.
 	// So if the probe leaves the question open, it is settled now, which may read the whole input.
 	if p.Hints.FewRecords && d.changesFormat() {
 		isRevised, err := d.revise(d.input.WithSettledDecimalMarks)
@@ -112,10 +119,11 @@ func (d *driver) plan() (*attemptPlan, error) {
 	}
 	p.read = d.planReading(p)
 	// A pipe can be read twice only through a copy, which normally has a size limit.
+	plansSecondReading := p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
 	switch {
 	case d.options.Read.Live:
 		d.dataset.StopCopyingPipes()
-	case p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil:
+	case plansSecondReading:
 		d.dataset.CopyWholePipes()
 	}
 	return p, nil
@@ -143,8 +151,11 @@ func (p *attemptPlan) parseTimeRange(from, to string) error {
 		return err
 	}
 	in.To, err = parseBound(in, "--to", to)
-	if err != nil || in.From == nil && in.To == nil {
+	if err != nil {
 		return err
+	}
+	if in.From == nil && in.To == nil {
+		return nil
 	}
 	timeRange := table.AllTime
 	if in.From != nil {
@@ -208,10 +219,12 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		FewRecords:  p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
 		Range:       p.timeRange,
 	}
+	// Where the time cells cannot be copied as they are, the output spells them from the parsed times.
+	writesTimesAnew := d.changesFormat() || d.output != nil && d.input.RespellsTimes()
 	switch {
 	case d.needsTime():
 		read.Time = table.TimeRequired
-	case d.changesFormat() || d.output != nil && d.input.RespellsTimes():
+	case writesTimesAnew:
 		read.Time = table.TimeOptional
 	}
 	return read
@@ -222,8 +235,10 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 func (d *driver) laneCount(p *attemptPlan) int {
 	const mostLanes = 16
 	o := &d.options.Read
-	isSerial := o.Threads == 1 || o.Live || p.Needs.OneLane || d.stamping(p.read).LacksYear()
-	if isSerial || len(p.jobInput.Keys) == 0 {
+	hasOneSeries := len(p.jobInput.Keys) == 0
+	// Live output follows the order in which the rows came. A missing year is worked out from the earlier rows of all series.
+	needsInputOrder := o.Live || d.stamping(p.read).LacksYear()
+	if o.Threads == 1 || hasOneSeries || needsInputOrder || p.Needs.OneLane {
 		return 1
 	}
 	return min(max(o.Threads/2, 2), mostLanes)

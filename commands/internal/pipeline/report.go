@@ -13,7 +13,7 @@ import (
 	"tsthin/windowing/series"
 )
 
-// jobReport is what there is to say about a run that has succeeded.
+// jobReport is what there is to say about a job that has succeeded.
 type jobReport struct {
 	writesRows bool
 	totals     exec.Totals

@@ -60,7 +60,7 @@ func restartFor(err error) (*Restart, bool) {
 }
 
 // prepareRestart learns what the next attempt needs to do better. It fails if there can be no such attempt.
-// The plan is nil if the attempt failed before it had one.
+// p is nil if the attempt failed before it had a plan.
 func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	switch restart.Reason {
 	case InDoubt:
@@ -81,16 +81,19 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	return nil
 }
 
-// whyNoRestart returns "" if the run can start over. Otherwise it returns a clause that starts with "and", for an error message.
+// whyNoRestart returns "" if the job can start over. Otherwise it returns a clause that starts with "and", for an error message.
 func (d *driver) whyNoRestart() string {
-	// A live run can never start over, and WhyNotRewindable says so.
-	if !d.options.Read.Live && d.output != nil && !d.output.CanRetract() {
+	// Under --stream, the reason to give is that flag, however much has been written. WhyNotRewindable names it.
+	if d.options.Read.Live {
+		return d.dataset.WhyNotRewindable()
+	}
+	if d.output != nil && !d.output.CanRetract() {
 		return "and the run cannot start over after 16 MiB of output"
 	}
 	return d.dataset.WhyNotRewindable()
 }
 
-// settleDoubt revises the schema, for which it may read the whole input.
+// settleDoubt revises the schema. That may take a reading of the whole input.
 func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	if why := d.whyNoRestart(); why != "" {
 		return d.input.Unsettled(doubt, why)
@@ -101,7 +104,8 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	return err
 }
 
-// findColumn searches the input past the probe for more columns. If it finds none, it returns the job's complaint.
+// findColumn searches the input past the probe for more columns. If it finds none, it returns complaint,
+// which is the job's error about the missing column.
 func (d *driver) findColumn(complaint error) error {
 	isRevised, err := d.revise(d.input.WithMoreColumns)
 	if err != nil || isRevised {
@@ -110,7 +114,7 @@ func (d *driver) findColumn(complaint error) error {
 	return complaint
 }
 
-// revise looks further into the input, adopts the schema that results, and reports whether it has changed.
+// revise looks further into the input, adopts the schema that results, and reports whether the schema has changed.
 func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error)) (bool, error) {
 	revised, err := lookAhead(d.ctx)
 	if err != nil || revised == d.input {
@@ -122,7 +126,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 }
 
 func (d *driver) startSorting(cause error, p *attemptPlan) error {
-	// There is no cause if Plan.Done asked for the sort, as it does in the check command.
+	// The cause is the step back that ended the attempt. It is nil if Plan.Done asked for the sort, as the check command does.
 	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
 		explainer := d.newExplainer(p)
 		if why := d.whyNoRestart(); why != "" {
@@ -149,7 +153,8 @@ func (d *driver) dropSchemaFindings() {
 	d.forgetTypes()
 }
 
-// forgetTypes undoes the widening of the output's column types. The next attempt might not write the cells that needed it.
+// forgetTypes undoes the widening of the output's column types. The next attempt might not write
+// the cells that needed the wider types.
 func (d *driver) forgetTypes() {
 	if d.output != nil {
 		d.output.ForgetTypes()

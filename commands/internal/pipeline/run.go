@@ -35,7 +35,7 @@ type driver struct {
 type findings struct {
 	directories []series.Directory    // for each lane, the numbers of its series
 	guess       *exec.Census          // from guessCensus, or the true census after a WrongCensus; nil unless needed
-	neighbours  *exec.NeighbourSearch // nil unless the plan needs them and there is a time range
+	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
 	skipped     skippedRows           // the bad rows that the sorting pass dropped
 }
@@ -73,7 +73,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 	}
 	defer d.dataset.Close()
 	defer d.findings.drop()
-	result, err := d.run()
+	result, err := d.makeAttempts()
 	if err != nil {
 		return err
 	}
@@ -98,8 +98,8 @@ func (d *driver) openInput(progress *progress) error {
 	return nil
 }
 
-// run makes attempts until one succeeds, or fails for good.
-func (d *driver) run() (jobReport, error) {
+// makeAttempts goes on until an attempt succeeds, or fails in a way that starting over cannot mend.
+func (d *driver) makeAttempts() (jobReport, error) {
 	if d.output != nil {
 		var err error
 		d.format, err = d.output.Choose(d.dataset.Format())
@@ -137,14 +137,18 @@ func (d *driver) run() (jobReport, error) {
 	return jobReport{}, fault.Data(fmt.Sprintf(message, mostAttempts))
 }
 
-// writeNothing ends a run whose input has not even a header. It writes an empty output, or refuses to.
+// writeNothing ends a job whose input has not even a header. It writes an empty output, or refuses to.
 func (d *driver) writeNothing() error {
-	switch {
-	case d.output == nil:
+	if d.output == nil {
 		return ErrEmpty
-	case d.options.Write.IsStdout() && !d.output.IsArray():
+	}
+	isStdout := d.options.Write.IsStdout()
+	// An input of zero bytes may come from a program that failed. An empty JSON array is known to be complete.
+	isEmptyOnPurpose := d.options.AllowEmpty || d.dataset.IsEmptyArray()
+	switch {
+	case isStdout && !d.output.IsArray(): // Only a JSON array has something to print: its brackets.
 		return nil
-	case !d.options.Write.IsStdout() && !d.options.AllowEmpty && !d.dataset.IsEmptyArray():
+	case !isStdout && !isEmptyOnPurpose:
 		return leftAsItWas("the input is empty", d.options.Write.Path)
 	}
 	out, err := d.output.Begin(writers.Schema{})

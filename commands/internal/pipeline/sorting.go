@@ -19,8 +19,11 @@ type sortedInput struct {
 	close     func()
 }
 
-// sortInput tries three ways, the cheapest first. It sorts only the late rows, which come after a row with a later time;
-// or only the rows that the reducer may keep, as its algo.Sieve tells; or all rows.
+// sortInput tries three ways to put the input in time order, the cheapest first:
+//
+//  1. Sort only the late rows, which are those that come after a row with a later time.
+//  2. Sort only the rows that the reducer may keep, as its algo.Sieve tells.
+//  3. Sort all rows.
 func (d *driver) sortInput(p *attemptPlan) error {
 	f := &d.findings
 	d.dataset.CopyWholePipes()
@@ -52,8 +55,9 @@ func readForSorting(p *attemptPlan) table.ReadPlan {
 }
 
 func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
-	const bytesPerRow = 16 // It only scales ReleaseSize to a number of rows.
-	// Up to this many late rows are always accepted, even if they are more than half of the rows read so far.
+	// This way fails with ErrManyLate once over half of the rows read so far are late, but up to toleratedRows are always accepted.
+	// That number is derived from ReleaseSize so that tests can lower it. bytesPerRow is nominal, and no row's real size.
+	const bytesPerRow = 16
 	toleratedRows := d.options.ReleaseSize / bytesPerRow
 	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), toleratedRows)
 	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
@@ -61,7 +65,8 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 	if err := seal(late.Sorted, err); err != nil {
 		return nil, err
 	}
-	// A later reading may stop early, so its count of the bad rows must not replace the first reading's count.
+	// The rows that are not late were not stored, so the input is read again, and the late rows are merged in.
+	// That reading may stop early, so its count of the bad rows must not replace the first reading's count.
 	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
 		return inInputOrder(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
 	}
@@ -72,9 +77,8 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 }
 
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
-	// If --on-duplicate chooses among duplicates or merges them,
-	// the sieve might drop a row in favour of a duplicate that the gate drops later.
-	// Both would then be lost.
+	// The sieve drops a row because another row beats it, as a higher value does for a maximum. If --on-duplicate chooses
+	// among duplicates or merges them, the gate may later drop or change that other row, and the first would be missed.
 	policy := d.policy()
 	if p.Hints.NewSieve == nil || policy.LeavesOne() {
 		return nil, order.ErrCannotSift
@@ -101,7 +105,8 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	return &sortedInput{source: sifted.Scan, span: sifted.Span(), siftedOut: sifted.Dropped(), close: sifted.Close}, nil
 }
 
-// measureSpan reads all rows, if the plan needs their span. A guess would not do, since a sieve cannot undo what it drops.
+// measureSpan reads all rows for the span of their times, if the plan needs it. The sieve's windows depend on the span.
+// A guess would not do, since a sieve cannot bring back the rows that it has dropped.
 func (d *driver) measureSpan(p *attemptPlan) (table.Range, error) {
 	if !p.Needs.Span {
 		return table.NoTimes, nil
@@ -125,7 +130,8 @@ func (d *driver) sortAllRows(p *attemptPlan) (*sortedInput, error) {
 	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil
 }
 
-// seal makes a Sorted ready for reading, after the pass that filled it. If the pass or the sealing has failed, it closes it.
+// seal makes a Sorted ready for reading, after the pass that filled it. If the pass or the sealing has failed,
+// the Sorted is closed instead.
 func seal(sorted *order.Sorted, passErr error) error {
 	err := passErr
 	if err == nil {
@@ -147,7 +153,7 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	})
 }
 
-// threadsReserve is the part of the budget that a sort leaves for the rows that the threads are working on.
+// threadsReserve is how much of the budget a sort leaves for the rows that the threads are working on.
 func (d *driver) threadsReserve() int64 {
 	const mostThreads = 16
 	limit := d.options.Budget.Limit
@@ -168,8 +174,8 @@ func (d *driver) residentSize(p *attemptPlan) int64 {
 	}
 }
 
-// inInputOrder keeps a pass from moving each series' rows together. The pass then tells the series apart
-// only if it has to stamp their times.
+// inInputOrder keeps a pass from moving each series' rows together. Its visitor is a sort, which takes the rows of all series
+// alike. So the pass tells the series apart only if it has to stamp their times.
 func inInputOrder(pass exec.Pass) exec.Pass {
 	pass.Grouping.InputOrder = true
 	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()

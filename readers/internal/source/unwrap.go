@@ -71,8 +71,9 @@ func (s *Source) Encrypted() error {
 	return fault.Data(s.Name + " is an encrypted Parquet file; save a decrypted copy with a tool that has its keys")
 }
 
-// NeedsDecoding reports whether the content has to be decompressed or decoded, from its start on.
-func (s *Source) NeedsDecoding() bool { return s.wrapping != wrapping{} }
+// IsPlain reports whether the bytes can be used as they are. Otherwise they have to be decompressed
+// or converted to UTF-8, from their start on.
+func (s *Source) IsPlain() bool { return s.wrapping == wrapping{} }
 
 // StreamMemory is roughly how many bytes an open stream holds.
 func (s *Source) StreamMemory() int64 {

@@ -1,21 +1,22 @@
-// Package exec runs a reading of the input on all cores.
+// Package exec makes a reading of the input on all cores.
 //
 // A Pass takes each batch through three steps:
 //
 //  1. The worker that filled the batch groups its rows into runs of one series, and gives each run a lane.
 //  2. In input order, the batch is checked and queued for every lane.
-//  3. Each lane numbers the series of its runs, stamps them, and visits them. Stamping works out the times
-//     that depend on earlier rows: row numbers, times under --rate, missing years,
+//  3. Each lane numbers the series of its runs, stamps the runs, and gives them to the pass's Visitor.
+//     Stamping works out the times that depend on earlier rows: row numbers, times under --rate, missing years,
 //     and folds (times in the hour that daylight saving repeats).
 //
-// A series always goes to the same lane, so a lane shares no state with the others. With up to two lanes, the worker
-// does their work itself as long as it can keep up, since the batch is still in its cache. Otherwise each lane has a goroutine.
+// A series always goes to the same lane, so a lane shares no state with the others. With up to two lanes, a worker
+// does the lanes' work itself, since the batch is still in that worker's cache. With more lanes, or once the workers
+// cannot keep up, each lane has a goroutine.
 //
 // Several lanes may meet faults at once. Once a fault is known, no more batches are queued. The lanes
 // finish the batches up to and including the faulty one, and the fault that comes first in the input is reported.
 //
 // A Reduction is the visitor of the main pass. In each lane it takes the runs through a series.Gate, which checks
-// their order and settles duplicates, to a reducer. It also tells the output how far the lane's results are final.
+// their order and settles duplicates, to a reducer. It also gives the output each lane's watermark.
 // Some reducers need a pass before the main one, whose visitor is a Census (each series' counts, and the span of the times)
 // or a NeighbourSearch (each series' nearest points beyond --from and --to).
 package exec

@@ -27,7 +27,7 @@ type reducingLane struct {
 	membership table.BySeries[membership]
 	shardRuns  []table.Run // reused by ownRuns
 
-	// The collector is nil for a job that writes no rows. It passes results to toMerger or to live,
+	// The collector is nil for a job that writes no rows. Otherwise it passes results to toMerger or to live,
 	// or, with keepsAtOnce, lists the kept rows in their batch.
 	collector          *layout.Collector
 	toMerger           *order.Feeder
@@ -37,7 +37,7 @@ type reducingLane struct {
 	rowsSinceWatermark int            // the input's rows since the watermark was last worked out
 }
 
-// membership says whether --shard gives a series to this run.
+// membership says whether a series belongs to the shard that --shard asks for.
 type membership uint8
 
 const (
@@ -125,6 +125,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	if errors.Is(err, algo.ErrDone) {
 		err = table.ErrStop
 	}
+	// A failure to read a record or to store a result comes first, since it may be the cause of err.
 	return cmp.Or(b.Source.Err(), l.storedErr(), err)
 }
 
@@ -178,7 +179,8 @@ func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 	if l.settings.Policy == "" {
 		return l.feed(series.Passed{Rows: rows, Runs: runs})
 	}
-	// Live output must follow the order in which the rows came, so the gate must not run ahead of the reducer.
+	// Live output must follow the order in which the rows came, so the gate must not get ahead of the reducer.
+	// It then takes one run at a time.
 	step := len(runs)
 	if l.settings.Live {
 		step = 1
@@ -211,11 +213,13 @@ func (l *reducingLane) feed(passed series.Passed) error {
 	}
 	if l.windows != nil && rows.Batch != nil {
 		// The crew takes the windows that lie wholly inside the batch. The rows that are left stay with this lane.
+		// So do rows without a Batch, which are copies that the gate has made.
 		runs = l.windows.shareOut(rows.Batch, runs)
 	}
 	if l.live == nil {
 		return l.reducer.Feed(rows, runs)
 	}
+	// With live input, a series' results are written after each run, up to the position that is still pending.
 	for i, run := range runs {
 		err := l.reducer.Feed(rows, runs[i:i+1])
 		err = cmp.Or(l.live.Release(run.Series, l.pending(run.Series)), err)
@@ -226,17 +230,22 @@ func (l *reducingLane) feed(passed series.Passed) error {
 	return nil
 }
 
+// pending returns the earliest position at which a series may yet give a result, from its reducer
+// or from a row that the gate holds.
 func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
 
 // advanceWatermark gives the merger the lane's watermark: the earliest position at which the lane may yet give a result.
-// Working that out visits every series, so it is put off until about rowsPerSeries rows per series have been read.
+// Working that out means asking about every series, so it is put off until enough rows have been read since the last time.
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
-	const bytesPerRow = 64 // It only scales ReleaseSize to a number of rows.
 	const rowsPerSeries = 3
+	// With few series, leastRows applies. It is derived from ReleaseSize so that tests can lower it.
+	// bytesPerRow is nominal, and no row's real size.
+	const bytesPerRow = 64
+	leastRows := max(int(l.settings.ReleaseSize/bytesPerRow), 1)
 	l.rowsSinceWatermark += b.Len
 	// The other lanes are taken to have as many series as this one.
 	estimatedSeries := int(l.directory.Len()) * len(l.settings.Directories)
-	if l.rowsSinceWatermark < max(rowsPerSeries*estimatedSeries, int(l.settings.ReleaseSize/bytesPerRow), 1) {
+	if l.rowsSinceWatermark < max(rowsPerSeries*estimatedSeries, leastRows) {
 		return nil
 	}
 	l.rowsSinceWatermark = 0
@@ -263,7 +272,7 @@ func (l *reducingLane) endInput() error {
 }
 
 func (l *reducingLane) finish() error {
-	if err := l.announceSurrounded(); err != nil {
+	if err := l.feedSeriesAroundRange(); err != nil {
 		return err
 	}
 	if err := l.reducer.Finish(); err != nil {
@@ -283,9 +292,10 @@ func (l *reducingLane) finish() error {
 	return l.storedErr()
 }
 
-// announceSurrounded feeds the reducer an empty run for each series that has rows
-// both before and after the time range. Without that, the reducer would never learn of such a series if it has no row within.
-func (l *reducingLane) announceSurrounded() error {
+// feedSeriesAroundRange feeds the reducer an empty run for each series that has rows both before --from and after --to.
+// Such a series can have results within the range, by interpolation, even if it has no row there.
+// In that case the empty run is the only way for the reducer to learn that the series exists.
+func (l *reducingLane) feedSeriesAroundRange() error {
 	if l.settings.NeighbourSearch == nil || l.collector == nil {
 		return nil
 	}

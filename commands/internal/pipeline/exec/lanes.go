@@ -19,17 +19,17 @@ const queueLength = 8
 
 // lanes hands each batch to several lanes, which take their batches in order.
 //
-// Each lane has a goroutine if the work calls for it. Until then, the worker that sends
-// a batch takes it through all lanes, which is faster because the batch is in its cache.
+// At first, the worker that sends a batch takes it through all lanes, which is fastest because the batch is in
+// that worker's cache. Each lane gets a goroutine of its own once that is too much work for the workers.
 type lanes struct {
 	count     int
 	take      func(lane int, b *table.Batch) error
 	busyMeter busyMeter        // how busy the lanes keep the sending workers; unused once there are goroutines
 	queues    []chan *delivery // one for each goroutine
 	running   sync.WaitGroup
-	sent      int64
+	sent      int64 // how many batches were sent, which is also the number of the next
 
-	failedAt atomic.Int64 // the number of the earliest batch with a fault
+	failedAt atomic.Int64 // the number of the earliest batch with a fault, or math.MaxInt64
 	mutex    sync.Mutex
 	fault    error
 }
@@ -66,7 +66,7 @@ func (l *lanes) startGoroutines() {
 }
 
 // send takes a batch through the lanes, or queues it for them.
-// The callback then, if set, is called once all lanes have finished the batch. The callbacks run in the order of the batches.
+// If the function `then` is not nil, it is called once all lanes have finished the batch. Those calls come in batch order.
 func (l *lanes) send(b *table.Batch, then func(succeeded bool)) error {
 	if l.count == 1 {
 		err := l.take(0, b)
@@ -110,7 +110,8 @@ type busyMeter struct {
 	busy  time.Duration
 }
 
-// record counts a stretch of the work, and reports whether the work took over three quarters of the last period.
+// record adds the time from began to ended. At the end of each period, it reports whether the work took
+// over three quarters of that period. In between, it returns false.
 func (m *busyMeter) record(began, ended time.Time) bool {
 	const period = 20 * time.Millisecond
 	m.busy += ended.Sub(began)
@@ -143,7 +144,8 @@ func (l *lanes) fail(batch int64, err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	earliest := l.failedAt.Load()
-	if batch < earliest || batch == earliest && positionOf(err) < positionOf(l.fault) {
+	isEarlierInSameBatch := batch == earliest && positionOf(err) < positionOf(l.fault)
+	if batch < earliest || isEarlierInSameBatch {
 		l.failedAt.Store(batch)
 		l.fault = err
 	}

@@ -24,7 +24,8 @@ type Pass struct {
 	// Directories has one entry for each lane, which numbers its series.
 	// Passes that share them give each series the same lane and number.
 	Directories []series.Directory
-	// Summarizes has the workers fill each batch's Summaries, which leaves the lanes less to do.
+	// Summarizes has the workers fill each batch's Summaries: the mean and the bounding box of every 128 rows, which let
+	// LTTB skip those rows. Otherwise the lanes would have to work them out.
 	Summarizes bool
 
 	// The next three are optional, and are called for each batch in order.
@@ -33,12 +34,13 @@ type Pass struct {
 	CheckBatch func(*table.Batch) error
 	// AroundLanes is called before the lanes get the batch. It returns what to call once all lanes have finished it.
 	AroundLanes func(*table.Batch) (then func(succeeded bool), err error)
-	// CheckBadRows is called after the batch is queued, so a fault that a lane finds in the batch is reported instead of its error.
-	// That is input order: the grouper has already cut the batch off at the first bad row that cannot be skipped.
+	// CheckBadRows is called after the lanes get the batch. If it fails, and a lane finds a fault in the same batch too,
+	// the lane's fault is the one reported. The lane's fault is the earlier one in the input, because the lanes
+	// see only the rows before the first bad row that cannot be skipped: the grouper has cut off the rest.
 	CheckBadRows func(*table.Batch) error
 }
 
-// Run reads until the input ends, a fault is found, or the visitor has had enough.
+// Run reads until the input ends, a fault is found, or the visitor has had enough and returns table.ErrStop.
 func (p Pass) Run(visit Visitor) error {
 	p.Grouping.Lanes = len(p.Directories)
 	states := make([]laneState, len(p.Directories))
@@ -48,6 +50,7 @@ func (p Pass) Run(visit Visitor) error {
 	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
+		// A visitor that has had enough wants no later row, so later bad rows do not matter. Only a sole lane can say so.
 		hasEnough := len(states) == 1 && states[0].hasEnough
 		if err == nil && !hasEnough && p.CheckBadRows != nil {
 			return p.CheckBadRows(b)
@@ -57,9 +60,9 @@ func (p Pass) Run(visit Visitor) error {
 	laneErr := lanes.wait()
 	_, hasFileChanged := errors.AsType[table.ChangedError](readErr)
 	switch {
-	case hasFileChanged:
+	case hasFileChanged: // The change may be what caused a lane's fault.
 		return readErr
-	case laneErr != nil:
+	case laneErr != nil: // The lanes got only rows from before any fault of the reading.
 		return laneErr
 	case readErr != nil:
 		return readErr
@@ -72,15 +75,17 @@ func (p *Pass) newPrepare() func(*table.Batch) {
 	return func(b *table.Batch) {
 		grouper.Prepare(b)
 		if p.Stamping.Numbered {
-			b.Times = table.Resize(b.Times, b.Len)
+			b.Times = table.Resize(b.Times, b.Len) // The lanes fill it in when they stamp their runs.
 		}
 		p.summarize(b)
 	}
 }
 
-// summarize fills the batch's Summaries if they are wanted, the runs are long, and stamping will not change the times.
+// summarize fills the batch's Summaries, if they are wanted and can be of use.
 func (p *Pass) summarize(b *table.Batch) {
+	// A summary is of use only if all its rows belong to one run.
 	hasLongRuns := b.Len >= 2*table.SummaryRows*len(b.Runs)
+	// A summary includes the rows' times, so stamping must not change them afterwards.
 	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.LacksYear() && len(b.Folds) == 0
 	if !p.Summarizes || !hasLongRuns || !hasFinalTimes {
 		b.Summaries.Reset(0)
@@ -137,20 +142,24 @@ func (s *laneState) take(b *table.Batch) error {
 	if stampErr != nil {
 		return stampErr
 	}
-	// When daylight saving ends, an hour of local times occurs twice. If the visitor took a row from it,
-	// reading goes on until the times step back, which shows which of the two was meant.
+	// When daylight saving ends, an hour of local times occurs twice. If the visitor took a row from that hour,
+	// reading goes on until the times step back. The step shows whether the row was in the first occurrence or the second.
 	if s.stamper.UnresolvedFold() == nil {
 		return table.ErrStop
 	}
 	return nil
 }
 
-// firstUnresolvedFold returns the fault of the earliest row in the hour that daylight saving
-// repeats, for which the input never showed which of the two hours was meant.
+// firstUnresolvedFold returns the fault of the earliest unresolved fold, or nil. A fold is a time in the hour that
+// daylight saving repeats. It is unresolved if the input never showed which of the two hours was meant.
 func firstUnresolvedFold(states []laneState) error {
 	var first error
 	for i := range states {
-		if err := states[i].stamper.UnresolvedFold(); err != nil && (first == nil || positionOf(err) < positionOf(first)) {
+		err := states[i].stamper.UnresolvedFold()
+		if err == nil {
+			continue
+		}
+		if first == nil || positionOf(err) < positionOf(first) {
 			first = err
 		}
 	}

@@ -28,20 +28,20 @@ type Settings struct {
 	Span            table.Range             // for algo.Lane.Span
 	Guess           *Census                 // the guessed census; nil unless Needs.Counts or Needs.Span is set
 	NeighbourSearch *NeighbourSearch        // nil unless Needs.Neighbours is set and there is a time range
-	// Live is for a stream that cannot be read again. Each result is written as soon as it is
-	// final, and the neighbours are found on the way.
+	// Live is for a stream that cannot be read again. Each result is written as soon as its series
+	// can give no earlier one, and the neighbours are found in the same pass.
 	Live bool
 
 	Budget  *spill.Budget
 	Threads int
-	// ReleaseSize is how many bytes of results are held before the final ones among them are written.
+	// ReleaseSize is how many bytes of results gather before those below the lanes' watermarks are written.
 	ReleaseSize int64
 
 	// Writer is nil for a job that writes no rows. Reduction.Close closes it, but Writer.Out can still be committed.
 	Writer *layout.Writer
 }
 
-// Reduction is one run of the reducers over the input.
+// Reduction takes one pass over the input through the reducers, and their results to the writer.
 type Reduction struct {
 	Settings
 	ctx    context.Context
@@ -49,21 +49,23 @@ type Reduction struct {
 	actual *Census       // counted as the rows are fed, to verify Guess
 	merger *order.Merger // nil unless results have to be put in order
 	crew   *crew         // goroutines that reduce whole windows beside the lanes; nil unless Hints.Windows allows it
-	// keepsAtOnce says that batches go to the writer whole, with a list of the rows that were kept.
+	// keepsAtOnce says that the results bypass the merger: batches go to the writer whole, with a list of the rows that were kept.
 	keepsAtOnce bool
 }
 
 // Totals is what a reduction has counted.
 type Totals struct {
-	RowsIn     int64 // within the time range, including those that --shard leaves to other runs
+	RowsIn     int64 // within the time range, including those of the series that --shard leaves out
 	Duplicates int64 // the duplicates that --on-duplicate dropped or merged
 }
 
 // NewReduction starts a reducer for each lane. It must be closed.
 func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	r := &Reduction{Settings: settings, ctx: ctx, actual: NewCensus(len(settings.Directories), len(settings.Needs.Numbers))}
-	// Rows cannot go out at once if the census is a guess, or if a later duplicate may replace them.
-	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && r.Guess == nil && !r.Policy.HoldsBack()
+	// A kept row has to wait if the guessed census may prove wrong, or if a later duplicate may replace the row.
+	mustRowsWait := r.Guess != nil || r.Policy.HoldsBack()
+	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && !mustRowsWait
+	// The merger puts results back into input order. Batches are in that order already, and live results cannot wait for it.
 	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
 		r.merger = order.NewMerger(ctx, order.MergerOptions{
 			Budget:      r.Budget,
@@ -76,6 +78,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 			Write:             r.Writer.WriteStretch,
 		})
 	}
+	// A crew finishes windows in any order, so its results need the merger.
 	if r.merger != nil && r.Hints.Windows != nil && r.Threads > 1 {
 		r.crew = newCrew(r)
 	}
@@ -87,7 +90,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 
 // Read feeds the reducers with the rows of a pass, which must share Settings.Directories.
 func (r *Reduction) Read(pass Pass) error {
-	pass.Summarizes = r.Needs.UsesRowLogs
+	pass.Summarizes = r.Needs.UsesRowLogs // Reducers get at the summaries through their row logs.
 	if r.keepsAtOnce {
 		pass.AroundLanes = r.writeAfterLanes
 	}
@@ -102,7 +105,7 @@ func (r *Reduction) Read(pass Pass) error {
 		return err
 	})
 	if err != nil && r.Writer != nil {
-		// Whatever has reached the writer lies before the fault, so an error in writing it comes first.
+		// Whatever has reached the writer lies before the fault, so an error in writing those rows comes first.
 		return cmp.Or(r.Writer.Drain(), err)
 	}
 	return err
@@ -113,7 +116,7 @@ func badRowsBeforeLastKept(bad []table.BadRow, kept []int32) []table.BadRow {
 	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
-// writeAfterLanes is the Pass.AroundLanes of keepsAtOnce. It reserves the batch's place in the output,
+// writeAfterLanes is the Pass.AroundLanes of keepsAtOnce. It takes the batch's turn in the writer's queue,
 // and returns the step that writes the rows that the lanes have kept.
 func (r *Reduction) writeAfterLanes(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))
@@ -131,7 +134,7 @@ func (r *Reduction) writeAfterLanes(b *table.Batch) (func(succeeded bool), error
 	}, err
 }
 
-// inAllLanes runs a step in every lane at once.
+// inAllLanes does a step in every lane at once.
 func (r *Reduction) inAllLanes(step func(*reducingLane) error) error {
 	failures := make([]error, len(r.lanes))
 	var running sync.WaitGroup
