@@ -10,6 +10,8 @@
 //  4. Candidates are removed one by one. The next to go is the one whose loss changes the fewest pixels, of those
 //     that leave an error within the tolerance (prune.go, drawing.go).
 //  5. Each unprotected point that is left moves to a better candidate between its neighbours (shift.go).
+//  6. The line of minmax takes the place of that one, if it is truer (rival.go).
+//  7. Some points are exchanged for others where the line is worst (exchange.go), and all are shifted once more.
 //
 // The least error alone would mislead, since a straight line through the middle of a dense signal errs little.
 //

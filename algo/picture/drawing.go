@@ -10,6 +10,7 @@ import (
 type drawing struct {
 	places   []place
 	vertices []vertex
+	count    int           // of the vertices that are left
 	original []measure.Ink // for each pixel column: what the line inked before any vertex was removed
 }
 
@@ -53,13 +54,24 @@ func newDrawing(f *frame, points []candidate, isProtected []bool) drawing {
 		elapsed := uint64(point.time - points[0].time)
 		d.places = append(d.places, place{time: float64(elapsed), share: raster.Share(point.value.Float)})
 	}
+	d.count = len(d.vertices)
 	return d
+}
+
+// segments yields each vertex that is left, with the next one.
+func (d *drawing) segments(yield func(from, to int32) bool) {
+	for from := int32(0); d.vertices[from].next != none; from = d.vertices[from].next {
+		if !yield(from, d.vertices[from].next) {
+			return
+		}
+	}
 }
 
 // remove joins the neighbours of a vertex, which must have two.
 func (d *drawing) remove(i int32) {
 	v := &d.vertices[i]
 	v.isRemoved = true
+	d.count--
 	d.vertices[v.previous].next = v.next
 	d.vertices[v.next].previous = v.previous
 }
@@ -68,6 +80,7 @@ func (d *drawing) remove(i int32) {
 func (d *drawing) restore(i, previous, next int32) {
 	v := &d.vertices[i]
 	v.isRemoved = false
+	d.count++
 	v.previous = previous
 	v.next = next
 	d.vertices[previous].next = i

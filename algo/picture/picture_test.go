@@ -187,6 +187,66 @@ func TestFewPointsAreSpreadWellOverACurve(t *testing.T) {
 	}
 }
 
+// wrongPixels returns the loss of a line through some of the points of a series with one value for each time.
+func wrongPixels(count int, value func(time int) float64, kept []int64) int {
+	points := make([]candidate, count)
+	for i := range points {
+		points[i] = candidate{time: int64(i), value: number.Number{Float: value(i)}}
+	}
+	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: int64(count - 1)})
+	d := newDrawing(f, points, make([]bool, count))
+	var line []int32
+	for _, time := range kept {
+		line = append(line, int32(time))
+	}
+	loss, _ := d.score(line)
+	return loss
+}
+
+func TestAWaveIsDrawnAsWellAsByMinmax(t *testing.T) {
+	const count, points = 50_000, 1000
+	random := rand.New(rand.NewPCG(1, 0))
+	values := make([]float64, count)
+	for i := range values {
+		values[i] = math.Sin(float64(i)/230) + random.NormFloat64()/100
+	}
+	var minmax []int64
+	const window = count / (points / 2)
+	for from := 0; from < count; from += window {
+		some := values[from : from+window]
+		low := int64(from + slices.Index(some, slices.Min(some)))
+		high := int64(from + slices.Index(some, slices.Max(some)))
+		minmax = append(minmax, min(low, high), max(low, high))
+	}
+	wave := func(time int) float64 { return values[time] }
+	own := wrongPixels(count, wave, keptOf(t, count, table.Range{Last: count - 1}, points, wave))
+	if rival := wrongPixels(count, wave, minmax); own > rival {
+		t.Errorf("%d pixels are wrong, and %d with minmax", own, rival)
+	}
+}
+
+func TestASparePointIsExchangedForABendBeyondItsNeighbours(t *testing.T) {
+	const last, spare, peak = 100, 20, 80
+	points := make([]candidate, last+1)
+	isProtected := make([]bool, len(points))
+	for i := range points {
+		points[i].time = int64(i)
+		isProtected[i] = i%10 == 0 && i != spare && i != peak
+	}
+	points[peak].value.Float = 1
+	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
+	p := pruner{drawing: newDrawing(f, points, isProtected), mostSpanned: last}
+	for i := range int32(last) {
+		if !isProtected[i] && i != spare {
+			p.remove(i)
+		}
+	}
+	p.exchange(p.count, 0)
+	if !p.vertices[spare].isRemoved || p.vertices[peak].isRemoved {
+		t.Errorf("the spare point is %+v, and the peak %+v", p.vertices[spare], p.vertices[peak])
+	}
+}
+
 func TestACancelledRunPrunesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

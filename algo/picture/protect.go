@@ -28,16 +28,7 @@ func isFinite(point candidate) bool { return number.IsFinite(point.value.Float) 
 func (f *frame) protect(points []candidate) protection {
 	protected := protection{has: make([]bool, len(points))}
 	protected.add(0, len(points)-1)
-	for from := 0; from < len(points); {
-		stretchLast := f.lastInColumn(f.stretches, points[from].time)
-		to := from + 1
-		for to < len(points) && points[to].time <= stretchLast {
-			to++
-		}
-		low, high := extremesOf(points[from:to])
-		protected.add(from+low, from+high)
-		from = to
-	}
+	f.addExtremes(&protected, points, f.stretches)
 	if first := slices.IndexFunc(points, isFinite); first >= 0 {
 		last := len(points) - 1
 		for !isFinite(points[last]) {
@@ -47,6 +38,20 @@ func (f *frame) protect(points []candidate) protection {
 		f.protectHoles(points, &protected)
 	}
 	return protected
+}
+
+// addExtremes adds the lowest and highest point in each of so many equal stretches of the span.
+func (f *frame) addExtremes(protected *protection, points []candidate, stretches int) {
+	for from := 0; from < len(points); {
+		stretchLast := f.lastInColumn(stretches, points[from].time)
+		to := from + 1
+		for to < len(points) && points[to].time <= stretchLast {
+			to++
+		}
+		low, high := extremesOf(points[from:to])
+		protected.add(from+low, from+high)
+		from = to
+	}
 }
 
 // hole is a run of NaN or infinities between two finite points. A chart breaks its line there.

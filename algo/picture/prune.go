@@ -10,7 +10,7 @@ type pruner struct {
 }
 
 // prunerBytesPerPoint is the memory that a pruner needs for each candidate, rounded up.
-const prunerBytesPerPoint = 96
+const prunerBytesPerPoint = 112
 
 // prune takes more points than the frame allows, and returns those that stay, in the same slice.
 func (f *frame) prune(points []candidate) []candidate {
@@ -25,6 +25,9 @@ func (f *frame) prune(points []candidate) []candidate {
 	if len(p.vertices) > keep {
 		tolerance := p.tolerance(keep)
 		p.removeAllBut(keep, tolerance)
+		p.shiftAll(tolerance)
+		p.tryLine(f.minmaxLine(points, protected), tolerance)
+		p.exchange(keep, tolerance)
 		p.shiftAll(tolerance)
 	}
 	kept := points[:0]
@@ -48,12 +51,12 @@ func (p *pruner) removeAllBut(keep int, tolerance float64) {
 	const leastBound, timesTheMean = 512, 32
 	p.mostSpanned = int32(min(max(leastBound, timesTheMean*len(p.vertices)/keep), len(p.vertices)))
 	p.queue.reset(len(p.vertices))
-	for i := range int32(len(p.vertices)) {
+	for i := range p.segments {
 		if !p.vertices[i].isProtected {
 			p.queue.push(i, p.rank(i, tolerance))
 		}
 	}
-	for left := len(p.vertices); left > keep; {
+	for p.count > keep {
 		first := p.queue.first()
 		// A removal also changes the loss of other vertices in its pixel columns. They are ranked anew only when they are due.
 		if rank := p.rank(first.vertex, tolerance); rank > first.rank {
@@ -62,7 +65,6 @@ func (p *pruner) removeAllBut(keep int, tolerance float64) {
 		}
 		p.queue.dropFirst()
 		p.remove(first.vertex)
-		left--
 		removed := &p.vertices[first.vertex]
 		for _, neighbour := range [...]int32{removed.previous, removed.next} {
 			if !p.vertices[neighbour].isProtected {
