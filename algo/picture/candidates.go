@@ -28,18 +28,21 @@ func (r rowRef) held() table.Held { return table.Held(max(r, 0)) }
 
 func (r rowRef) logged() (number int64, isLogged bool) { return int64(^r), r < 0 }
 
-// candidates are the corners that algo.M4 would keep of one column, but in windows that widen as the column grows.
-// That way a series has enough of them however little of the span it covers, and a short one has all its points.
+// candidates are the first and last point of each pixel column, and the lowest and highest of windows that widen
+// as the column grows. That way a series has enough of them however little of the span it covers, and a short one has
+// all its points.
 //
 // At level k, each pixel column is cut into 2^k windows, which are cut again where a stretch ends. So the windows of
-// one level are made of those of the next, and their corners are among the candidates that there are already.
+// one level are made of those of the next, and their extremes are among the candidates that there are already.
 type candidates struct {
-	points   []candidate // in time order
-	isThin   bool        // false while every point is a candidate, and there are no windows yet
-	level    int
-	windows  int   // how many have a point
-	open     int   // where the latest window starts in points. It may hold more than its corners
-	openLast int64 // the last time in that window
+	points      []candidate // in time order
+	isThin      bool        // false while every point is a candidate, and there are no windows yet
+	startsPixel bool        // the latest window has the first point of its pixel column
+	level       int
+	windows     int   // how many have a point
+	open        int   // where the latest window starts in points. It may hold more than its candidates
+	openLast    int64 // the last time in that window
+	pixelLast   int64 // and in its pixel column
 }
 
 const (
@@ -86,7 +89,8 @@ func (c *candidates) add(f *frame, from *source, lo, hi int) {
 				count, _ := slices.BinarySearch(times[lo:hi], c.openLast+1)
 				end = lo + count
 			}
-			c.addToOpenWindow(from, lo, end)
+			next, _ := from.column.FirstAndLast(from.rows, end, hi)
+			c.addToOpenWindow(from, lo, end, end == hi || times[next] > c.pixelLast)
 			lo = end
 		case c.windows == f.mostWindows:
 			c.widen(f, from.pool)
@@ -102,7 +106,12 @@ func (c *candidates) add(f *frame, from *source, lo, hi int) {
 
 // openWindow closes the latest window, and opens the one that holds a time.
 func (c *candidates) openWindow(f *frame, pool *table.RowPool, time int64) {
-	c.thinOpenWindow(pool)
+	startsPixel := c.windows == 0 || time > c.pixelLast
+	c.thinOpenWindow(pool, startsPixel)
+	c.startsPixel = startsPixel
+	if startsPixel {
+		c.pixelLast = f.lastInColumn(f.width, time)
+	}
 	c.windows++
 	c.open = len(c.points)
 	c.openLast = min(f.lastInColumn(f.width<<c.level, time), f.lastInColumn(f.stretches, time))
@@ -119,20 +128,27 @@ func (f *frame) columnOf(columns int, time int64) int {
 	return windowing.ColumnOf(time, columns, f.span.From, f.span.Last)
 }
 
-// addToOpenWindow adds the corners of the rows from lo up to hi, of which the first is not null.
-func (c *candidates) addToOpenWindow(from *source, lo, hi int) {
+// addToOpenWindow adds the candidates among the rows from lo up to hi, of which the first is not null.
+func (c *candidates) addToOpenWindow(from *source, lo, hi int, mayEndPixel bool) {
 	const downward, upward = -1, 1
 	_, last := from.column.FirstAndLast(from.rows, lo, hi)
 	low, high := lo, lo
-	if last-lo > 1 {
+	if last > lo {
 		values := from.values().Slice(lo, hi)
 		if least, greatest := simd.MinMax(values.Floats); least <= greatest {
 			low += values.Locate(least, downward)
 			high += values.Locate(greatest, upward)
 		}
 	}
-	added := -1
-	for _, i := range [...]int{lo, min(low, high), max(low, high), last} {
+	corners := [...]int{lo, min(low, high), max(low, high), last}
+	if !c.startsPixel || len(c.points) > c.open {
+		corners[0] = none
+	}
+	if !mayEndPixel {
+		corners[3] = none
+	}
+	added := none
+	for _, i := range corners {
 		if i > added {
 			c.points = append(c.points, from.hold(i))
 			added = i
@@ -140,20 +156,21 @@ func (c *candidates) addToOpenWindow(from *source, lo, hi int) {
 	}
 	const mostUnthinned = 16
 	if len(c.points)-c.open > mostUnthinned {
-		c.thinOpenWindow(from.pool)
+		c.thinOpenWindow(from.pool, mayEndPixel)
 	}
 }
 
-// thinOpenWindow leaves the latest window just its corners.
-func (c *candidates) thinOpenWindow(pool *table.RowPool) {
+// thinOpenWindow leaves the latest window just its candidates.
+func (c *candidates) thinOpenWindow(pool *table.RowPool, mayEndPixel bool) {
 	window := c.points[c.open:]
-	if !c.isThin || len(window) <= 2 {
+	if !c.isThin || len(window) <= 1 {
 		return
 	}
 	low, high := extremesOf(window)
 	c.points = c.points[:c.open]
 	for i, point := range window {
-		if i == 0 || i == low || i == high || i == len(window)-1 {
+		isEdge := i == 0 && c.startsPixel || i == len(window)-1 && mayEndPixel
+		if isEdge || i == low || i == high {
 			c.points = append(c.points, point)
 		} else {
 			pool.Release(point.row.held())

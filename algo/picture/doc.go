@@ -1,8 +1,8 @@
 // Package picture keeps the points of a column that draw most nearly its picture, up to some number of them.
 //
-//  1. While the rows stream by, each column gathers candidates: the first, last, lowest and highest point of
-//     windows that are as narrow as a fixed number of them allows (candidates.go). Past a third of the budget,
-//     the rows go to row logs instead, and are gathered from at the end (finish.go).
+//  1. While the rows stream by, each column gathers candidates: the first and last point of each pixel column, and the
+//     extremes of windows that are as narrow as a fixed number of them allows (candidates.go). Past their share of the
+//     budget, the rows go to row logs instead, and are gathered from at the end (finish.go).
 //  2. Some candidates are protected: the column's ends, the extremes of equal stretches of time, and the edges
 //     of holes (protect.go).
 //  3. Splitting the line through those at its farthest candidates shows what error can be reached. A multiple of

@@ -2,8 +2,10 @@ package picture
 
 import (
 	"math"
+	"slices"
 
 	"tsthin/algo/measure"
+	"tsthin/internal/table"
 )
 
 // drawing is a line through the finite candidates of a column, from which vertices can be removed.
@@ -26,8 +28,8 @@ type vertex struct {
 
 const none = -1
 
-// newDrawing draws the finite ones of some points.
-func newDrawing(f *frame, points []candidate, isProtected []bool) drawing {
+// draw starts anew with the finite ones of some points.
+func (d *drawing) draw(f *frame, points []candidate, isProtected []bool) {
 	raster := measure.Raster{Width: f.width, Height: f.height, Low: math.Inf(1), High: math.Inf(-1)}
 	for _, point := range points {
 		if isFinite(point) {
@@ -35,11 +37,10 @@ func newDrawing(f *frame, points []candidate, isProtected []bool) drawing {
 			raster.High = max(raster.High, point.value.Float)
 		}
 	}
-	d := drawing{
-		places:   make([]place, 0, len(points)),
-		vertices: make([]vertex, 0, len(points)),
-		original: make([]measure.Ink, f.width),
-	}
+	d.places = slices.Grow(d.places[:0], len(points))
+	d.vertices = slices.Grow(d.vertices[:0], len(points))
+	d.original = table.Resize(d.original, f.width)
+	clear(d.original)
 	for i, point := range points {
 		if !isFinite(point) {
 			continue
@@ -55,7 +56,6 @@ func newDrawing(f *frame, points []candidate, isProtected []bool) drawing {
 		d.places = append(d.places, place{time: float64(elapsed), share: raster.Share(point.value.Float)})
 	}
 	d.count = len(d.vertices)
-	return d
 }
 
 // segments yields each vertex that is left, with the next one.

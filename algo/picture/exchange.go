@@ -20,7 +20,8 @@ func (p *pruner) exchange(keep int, tolerance float64) {
 	for from, to := range p.segments {
 		if to > from+1 && to-from <= p.mostSpanned {
 			via, distance := p.farthest(from, to)
-			splits = append(splits, split{from: from, via: via, to: to, gain: p.gainVia(from, via, to), distance: max(distance, tolerance)})
+			gain := p.gainVia(from, via, to)
+			splits = append(splits, split{from: from, via: via, to: to, gain: gain, distance: max(distance, tolerance)})
 		}
 	}
 	slices.SortFunc(splits, func(a, b split) int {

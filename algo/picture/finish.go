@@ -58,7 +58,7 @@ func (r *reducer) newTask(series int32, column int) *task {
 			c.add(r.frame, &source{rows: &rows, pool: r.lane.Pool, isLogged: true, firstLogged: logged.First}, 0, rows.Len)
 		}
 	}
-	c.thinOpenWindow(r.lane.Pool)
+	c.thinOpenWindow(r.lane.Pool, true)
 	t := &task{series: series, column: column, points: c.points, bytes: columnBytes + int64(cap(c.points))*candidateBytes}
 	if len(t.points) > r.frame.points {
 		t.bytes += int64(len(t.points)) * prunerBytesPerPoint

@@ -13,6 +13,7 @@ type Settings struct {
 	Columns       []algo.Column // all of numbers
 	Points        int64         // the most that a column keeps; at least LeastPoints
 	Width, Height int           // in pixels; the width is below 2^14
+	HasKeys       bool          // there may be many series
 	Threads       int           // how many columns may be pruned at once, in all lanes together
 }
 
@@ -44,19 +45,22 @@ type frame struct {
 	mostWindows   int // of one column's candidates
 }
 
-// More windows would lower the largest error a little, but take more time and memory.
+// More windows lower the largest error, but take more time and memory. Where there may be many series, each gets half.
 const (
-	windowsPerPixel = 4
-	windowsPerPoint = 2
+	windowsPerPixel = 8
+	windowsPerPoint = 4
 )
 
 func newFrame(s Settings, span table.Range) *frame {
 	// No column has this many points, and the sums below cannot overflow.
 	points := int(min(s.Points, math.MaxInt/8))
 	stretches := points / 4
+	windows := max(windowsPerPixel*s.Width, windowsPerPoint*points)
+	if s.HasKeys {
+		windows /= 2
+	}
 	return &frame{
-		span: span, width: s.Width, height: s.Height, points: points, stretches: stretches,
-		mostWindows: max(windowsPerPixel*s.Width, windowsPerPoint*points) + stretches + 1,
+		span: span, width: s.Width, height: s.Height, points: points, stretches: stretches, mostWindows: windows + stretches + 1,
 	}
 }
 
@@ -116,8 +120,14 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 func (r *reducer) charge() error {
 	grown := max(r.bytes+r.lane.Pool.Size()-r.charged, 0)
 	r.charged += grown
-	r.isLogging = r.lanes.charged.Add(grown) > r.lane.Budget.Budget.Limit/3
+	r.isLogging = r.lanes.charged.Add(grown) > candidatesShare(r.lane.Budget.Budget.Limit)
 	return r.lane.Budget.Require(grown, budgetSubject)
+}
+
+// candidatesShare returns how much of a budget the candidates may take. Logging is slow, so they get most of a large one.
+func candidatesShare(limit int64) int64 {
+	const enoughForTheRest = 160 << 20
+	return max(limit/3, limit-enoughForTheRest)
 }
 
 func (r *reducer) Pending(series int32) int64 {

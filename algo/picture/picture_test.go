@@ -48,6 +48,7 @@ func TestKeepsFewPointsAndTheProtectedOnesWhateverTheBatchesAndTheBudget(t *test
 			Width:   algotest.OneOf(random, 1, 7, 100, 8000),
 			Height:  algotest.OneOf(random, 1, 400),
 			Threads: 1,
+			HasKeys: seed%2 == 0,
 		}
 		got := run(t, random, input, span, settings.Reducers())
 
@@ -77,7 +78,7 @@ func TestKeepsFewPointsAndTheProtectedOnesWhateverTheBatchesAndTheBudget(t *test
 			}
 		}
 
-		// With a third of this budget taken, the later rows go through the logs.
+		// With the candidates' share of this budget taken, the later rows go through the logs.
 		settings.Threads = 3
 		algotest.Expect(t, seed, run(t, random, input, span, withLessRoom(settings, random.Int64N(300<<10))), got)
 	}
@@ -87,7 +88,7 @@ func TestKeepsFewPointsAndTheProtectedOnesWhateverTheBatchesAndTheBudget(t *test
 func withLessRoom(settings Settings, room int64) func(*algo.Lane) algo.Reducer {
 	return func(lane *algo.Lane) algo.Reducer {
 		r := settings.Reducers()(lane).(*reducer)
-		r.lanes.charged.Store(lane.Budget.Budget.Limit/3 - room)
+		r.lanes.charged.Store(candidatesShare(lane.Budget.Budget.Limit) - room)
 		return r
 	}
 }
@@ -121,6 +122,26 @@ func TestKeepsTheBendsAtAnyScaleAndInAnyShareOfTheSpan(t *testing.T) {
 		for _, last := range []int64{2999, 1e15} {
 			bent := func(time int) float64 { return float64(min(time, 700)+3*min(max(time-1100, 0), 900)-1700) * scale }
 			expectAmong(t, keptOf(t, 3000, table.Range{Last: last}, 12, bent), 0, 700, 1100, 2000, 2999)
+		}
+	}
+}
+
+func TestTheCandidatesHaveTheCornersOfEveryPixelColumn(t *testing.T) {
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		input := algotest.NewInput(random, 3000, 1)
+		span := spanOf(input)
+		settings := Settings{Columns: []algo.Column{{}}, Points: LeastPoints, Width: algotest.OneOf(random, 3, 40), Height: 400}
+		candidates := run(t, random, input, span, func(lane *algo.Lane) algo.Reducer {
+			r := settings.Reducers()(lane).(*reducer)
+			r.frame.points = math.MaxInt // Nothing is pruned.
+			return r
+		})
+		m4 := algo.M4{Columns: settings.Columns, Width: settings.Width, Ends: true}
+		for _, corner := range run(t, random, input, span, m4.NewReducer) {
+			if !slices.Contains(candidates, corner) {
+				t.Fatalf("seed %d: %v is lost", seed, corner)
+			}
 		}
 	}
 }
@@ -159,7 +180,8 @@ func TestALonePointMovesToTheMiddleOfAnArc(t *testing.T) {
 	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
 	// With no tolerance the error decides, and with a wide one the pixels do.
 	for tolerance, mostOff := range map[float64]int32{0: 0, 1: 50} {
-		p := pruner{drawing: newDrawing(f, arc, isProtected), mostSpanned: last}
+		p := pruner{mostSpanned: last}
+		p.draw(f, arc, isProtected)
 		for i := int32(2); i < last; i++ {
 			p.remove(i)
 		}
@@ -194,7 +216,8 @@ func wrongPixels(count int, value func(time int) float64, kept []int64) int {
 		points[i] = candidate{time: int64(i), value: number.Number{Float: value(i)}}
 	}
 	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: int64(count - 1)})
-	d := newDrawing(f, points, make([]bool, count))
+	var d drawing
+	d.draw(f, points, make([]bool, count))
 	var line []int32
 	for _, time := range kept {
 		line = append(line, int32(time))
@@ -235,7 +258,8 @@ func TestASparePointIsExchangedForABendBeyondItsNeighbours(t *testing.T) {
 	}
 	points[peak].value.Float = 1
 	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
-	p := pruner{drawing: newDrawing(f, points, isProtected), mostSpanned: last}
+	p := pruner{mostSpanned: last}
+	p.draw(f, points, isProtected)
 	for i := range int32(last) {
 		if !isProtected[i] && i != spare {
 			p.remove(i)

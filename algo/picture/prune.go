@@ -1,6 +1,9 @@
 package picture
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 // pruner chooses among the candidates of one column.
 type pruner struct {
@@ -9,13 +12,21 @@ type pruner struct {
 	mostSpanned int32 // a segment over more vertices than this is a last resort, and is not measured
 }
 
+// sparePruners saves making the buffers anew for each of many series.
+var sparePruners sync.Pool
+
 // prunerBytesPerPoint is the memory that a pruner needs for each candidate, rounded up.
 const prunerBytesPerPoint = 112
 
 // prune takes more points than the frame allows, and returns those that stay, in the same slice.
 func (f *frame) prune(points []candidate) []candidate {
 	protected := f.protect(points)
-	p := pruner{drawing: newDrawing(f, points, protected.has)}
+	p, ok := sparePruners.Get().(*pruner)
+	if !ok {
+		p = new(pruner)
+	}
+	defer sparePruners.Put(p)
+	p.draw(f, points, protected.has)
 	keep := f.points
 	for i, point := range points {
 		if protected.has[i] && !isFinite(point) {
