@@ -35,7 +35,6 @@ func (p *pictureFlags) declare(c *call) {
 func (p *pictureFlags) plan(input *pipeline.Input, plan *pipeline.Plan, columns []algo.Column) {
 	settings := p.settings
 	settings.Columns = columns
-	settings.HasKeys = len(input.Keys) > 0
 	settings.Threads = p.call.shared.Read.Threads
 	plan.NewReducer = settings.Reducers()
 	plan.Needs.Span = input.From == nil || input.To == nil

@@ -13,7 +13,6 @@ type Settings struct {
 	Columns       []algo.Column // all of numbers
 	Points        int64         // the most that a column keeps; at least LeastPoints
 	Width, Height int           // in pixels; the width is below 2^14
-	HasKeys       bool          // there may be many series
 	Threads       int           // how many columns may be pruned at once, in all lanes together
 }
 
@@ -45,7 +44,7 @@ type frame struct {
 	mostWindows   int // of one column's candidates
 }
 
-// More windows lower the largest error, but take more time and memory. Where there may be many series, each gets half.
+// More windows lower the largest error, but take more time and memory.
 const (
 	windowsPerPixel = 8
 	windowsPerPoint = 4
@@ -56,9 +55,6 @@ func newFrame(s Settings, span table.Range) *frame {
 	points := int(min(s.Points, math.MaxInt/8))
 	stretches := points / 4
 	windows := max(windowsPerPixel*s.Width, windowsPerPoint*points)
-	if s.HasKeys {
-		windows /= 2
-	}
 	return &frame{
 		span: span, width: s.Width, height: s.Height, points: points, stretches: stretches, mostWindows: windows + stretches + 1,
 	}

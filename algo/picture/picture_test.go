@@ -48,7 +48,6 @@ func TestKeepsFewPointsAndTheProtectedOnesWhateverTheBatchesAndTheBudget(t *test
 			Width:   algotest.OneOf(random, 1, 7, 100, 8000),
 			Height:  algotest.OneOf(random, 1, 400),
 			Threads: 1,
-			HasKeys: seed%2 == 0,
 		}
 		got := run(t, random, input, span, settings.Reducers())
 
