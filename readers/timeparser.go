@@ -194,5 +194,5 @@ func (p *timeParser) adviseOnZoneName(text []byte) string {
 	if formats := timestamp.SuggestLiteralFormats([][]byte{text}); len(formats) == 1 {
 		format = "--time-format " + fault.Argument(string(formats[0]))
 	}
-	return "give " + format + " and, if it is a zone, its offset with --input-tz"
+	return "if every row ends so, give " + format + " and, if it is a zone, its offset with --input-tz"
 }

@@ -108,6 +108,26 @@ func (c *cursor) meridiem() (afternoon, found bool) {
 	return first == 'p', first == 'p' || first == 'a'
 }
 
+// meridiemEndings are what may follow the A or P.
+var meridiemEndings = []string{". m.", ".m.", "m"}
+
+// looseMeridiem is for %p. It also reads p.m. and a bare p, which without a format could be a zone.
+func (c *cursor) looseMeridiem() (afternoon, found bool) {
+	first := lower(c.peek())
+	if first != 'a' && first != 'p' {
+		return false, false
+	}
+	c.at++
+	for _, ending := range meridiemEndings {
+		end := c.at + len(ending)
+		if end <= len(c.text) && bytes.EqualFold(c.text[c.at:end], []byte(ending)) {
+			c.at = end
+			break
+		}
+	}
+	return first == 'p', true
+}
+
 // to24Hours converts an hour of the 12-hour clock, and fails if it is none.
 func (f *fields) to24Hours(afternoon bool) bool {
 	if f.hour > 12 {

@@ -299,7 +299,7 @@ func (c *cursor) field(code byte, f *formatFields) bool {
 		}
 		return true
 	case 'p':
-		f.afternoon, f.hasMeridiem = c.meridiem()
+		f.afternoon, f.hasMeridiem = c.looseMeridiem()
 		return f.hasMeridiem
 	case 'b', 'B', 'h':
 		month, ok := c.monthName()

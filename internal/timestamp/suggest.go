@@ -66,6 +66,11 @@ func SuggestLiteralFormats(cells [][]byte) []Format {
 	if len(name.word()) == 0 || !name.done() {
 		return nil
 	}
+	// A word that changes from row to row means something, which the format would lose.
+	others := slices.DeleteFunc(slices.Clone(cells), func(cell []byte) bool { return bytes.HasSuffix(spanStart(cell), word) })
+	if 10*len(others) > len(cells) {
+		return nil
+	}
 	return bestFormats(cells, " "+string(word))
 }
 

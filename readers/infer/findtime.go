@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -46,29 +47,33 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 			return found, err
 		}
 	}
-	columns := fault.List(s.Names(s.All()))
-	if in.input.LayoutAdvice != "" {
-		return nil, fault.Usage(fmt.Sprintf("the only column, %s, is no time; %s", columns, in.input.LayoutAdvice) +
-			"; else give the rows per second with --rate, number them with --no-time, or name it with --time")
-	}
-	if len(s.Columns) == 1 && in.input.IsDelimited {
-		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
-	}
+	return nil, in.noTimeError(ctx, candidates)
+}
+
+// noTimeError is for a table in which none of the candidates is the time.
+func (in *inference) noTimeError(ctx context.Context, candidates []int) error {
+	s := in.schema
 	if err := in.probeForTime(ctx, candidates); err != nil {
-		return nil, err
+		return err
 	}
-	if in.input.IsDelimited && len(filter(candidates, in.hasWordAmongNumbers)) > 1 {
+	columns := fault.List(s.Names(s.All()))
+	switch {
+	case !in.input.IsDelimited || in.input.LayoutAdvice != "":
+	case len(s.Columns) == 1:
+		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
+	case len(filter(candidates, in.hasWordAmongNumbers)) > 1:
 		columns += " (if the header is further down, give the lines above it with --skip)"
 	}
 	advice, err := in.noTimeAdvice(ctx, candidates)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	advice = cmp.Or(in.input.LayoutAdvice, advice)
 	if advice != "" {
 		advice += "; else "
 	}
 	advice += "name it with --time, give the rows per second with --rate, or number the rows with --no-time"
-	return nil, fault.Usage(fmt.Sprintf("none of the columns looks like time: %s; %s", columns, advice))
+	return fault.Usage(fmt.Sprintf("none of the columns looks like time: %s; %s", columns, advice))
 }
 
 func (in *inference) hasWordAmongNumbers(column int) bool {

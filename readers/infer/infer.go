@@ -45,7 +45,7 @@ type Input struct {
 	Compared []int
 	// Delimiters has an entry for each file, which is zero unless it is delimited text that is read.
 	Delimiters []byte
-	// LayoutAdvice is a clause that names the flags which would split a lone column. It may be empty.
+	// LayoutAdvice is a clause that says how to get other columns from the input, should these have no time. It may be empty.
 	LayoutAdvice string
 
 	IsDelimited   bool // every cell is bare text, as in CSV

@@ -61,42 +61,58 @@ func (in *inference) flagsForYears(ctx context.Context, year int) (string, error
 	if err != nil {
 		return "", err
 	}
-	columns := []int{year}
-	if len(next) > 0 && in.namesPart(next[0], dayOfYearNames) {
-		columns = append(columns, next[0])
-		codes := []string{"%Y", "%j", "%H", "%M", "%S"}
-		for i, column := range next[1:min(len(next), len(codes)-1)] {
-			if !in.namesPart(column, partNames[timestamp.Hour+i]) {
-				break
-			}
-			columns = append(columns, column)
-			if i == 0 && !tallies[column].mostly(tallies[column].parts[timestamp.Hour]) {
-				return in.flagsFor(columns, "%Y %j %H%M"), nil
-			}
-		}
-		return in.flagsFor(columns, timestamp.Format(strings.Join(codes[:len(columns)], " "))), nil
+	if len(next) == 0 || !in.holdsDaysOfYear(next[0]) {
+		columns, err := in.withSmallerParts(ctx, []int{year}, timestamp.Month, next, tallies)
+		formats := [timestamp.MostParts + 1]timestamp.Format{1: "%Y", 2: "%Y %m"}
+		return in.flagsFor(columns, formats[len(columns)]), err
 	}
-	// A further part is only called for while rows share all the parts before it.
-	for i, column := range next {
+	columns := []int{year, next[0]}
+	if len(next) > 1 && in.namesPart(next[1], partNames[timestamp.Hour]) {
+		if t := tallies[next[1]]; !t.mostly(t.parts[timestamp.Hour]) && !t.mostly(t.clocks) {
+			return in.flagsFor(append(columns, next[1]), "%Y %j %H%M"), nil
+		}
+	}
+	columns, err = in.withSmallerParts(ctx, columns, timestamp.Hour, next[1:], tallies)
+	if t := tallies[columns[len(columns)-1]]; t.mostly(t.clocks) {
+		if bytes.Count(t.first, []byte(":")) == 1 {
+			return in.flagsFor(columns, "%Y %j %H:%M"), err
+		}
+		return in.flagsFor(columns, "%Y %j %H:%M:%S%.f"), err
+	}
+	codes := []string{"%Y", "%j", "%H", "%M", "%S"}
+	return in.flagsFor(columns, timestamp.Format(strings.Join(codes[:len(columns)], " "))), err
+}
+
+// holdsDaysOfYear goes by the name, or by whole numbers that rise past the weeks of a year.
+func (in *inference) holdsDaysOfYear(column int) bool {
+	const mostWeeks, mostDays = 53, 366
+	p := in.profiles[column]
+	rises := p != nil && p.isNumerals() && p.integers == p.numbers && !p.falls
+	return in.namesPart(column, dayOfYearNames) || rises && p.least >= 1 && p.greatest > mostWeeks && p.greatest <= mostDays
+}
+
+// withSmallerParts adds some of the next columns, the first of which would be that part of a time.
+// One without a part's name is only called for while rows share all the parts before it.
+func (in *inference) withSmallerParts(
+	ctx context.Context, columns []int, part int, next []int, tallies map[int]*timeTally,
+) ([]int, error) {
+	for _, column := range next[:min(len(next), timestamp.MostParts-part)] {
 		t := tallies[column]
-		isClock := len(columns) == timestamp.Hour && t.mostly(t.clocks)
-		if !isClock && (t.cells == 0 || t.parts[timestamp.Month+i] < t.cells) {
+		isClock := part == timestamp.Hour && t.mostly(t.clocks)
+		if !isClock && (t.cells == 0 || t.parts[part] < t.cells) {
 			break
 		}
 		isNeeded, err := in.sharesCells(ctx, columns)
-		if err != nil {
-			return "", err
-		}
-		if !isNeeded && !in.namesPart(column, partNames[timestamp.Month+i]) {
-			break
+		if err != nil || !isNeeded && !in.namesPart(column, partNames[part]) {
+			return columns, err
 		}
 		columns = append(columns, column)
 		if isClock {
 			break
 		}
+		part++
 	}
-	formats := [timestamp.MostParts + 1]timestamp.Format{1: "%Y", 2: "%Y %m"}
-	return in.flagsFor(columns, formats[len(columns)]), nil
+	return columns, nil
 }
 
 // sharesCells reports whether two rows of the probe are alike in some columns and in the keys.
@@ -192,7 +208,7 @@ func (in *inference) adviseOnSpelling(ctx context.Context) error {
 		}
 	}
 	if s.Time.Advice == "" && err == nil {
-		s.Time.Advice, err = in.formatAdvice(ctx, s.TimeColumns)
+		s.Time.Advice, err = in.clocksAdvice(ctx, s.TimeColumns...)
 	}
 	return err
 }

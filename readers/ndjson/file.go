@@ -49,6 +49,7 @@ type File struct {
 	keys           *Keys
 	framing        text.Framing
 	countsElements bool
+	advice         string
 }
 
 // Open prepares a source of NDJSON whose content starts with head.
@@ -61,6 +62,7 @@ func OpenArray(src *source.Source, head []byte, keys *Keys, blockSize int) *File
 	// A block holds its bytes twice, and should still fit the cache.
 	file := newFile(src, head, keys, text.Framing{BlockSize: (blockSize + 1) / 2, IsArray: true})
 	file.countsElements = sharesLines(head)
+	file.advice = seriesAdvice(head)
 	return file
 }
 
@@ -74,6 +76,9 @@ func newFile(src *source.Source, head []byte, keys *Keys, framing text.Framing) 
 
 // CountsElements reports that the file's places count the elements of its array, and not lines.
 func (f *File) CountsElements() bool { return f.countsElements }
+
+// LayoutAdvice returns a clause that names the way to the rows within an array's objects, or "".
+func (f *File) LayoutAdvice() string { return f.advice }
 
 // Schema implements format.File.
 func (f *File) Schema() format.FileSchema { return f.keys }

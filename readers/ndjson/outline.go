@@ -21,8 +21,11 @@ type outline struct {
 	size   int64  // in bytes
 	length int    // how many members or elements it has
 	isCut  bool
-	items  []*outline // the members of an object, or the first element of an array
+	items  []*outline // the members of an object, or the first elements of an array
 }
+
+// keptElements reaches the time in a pair such as [value, time].
+const keptElements = 2
 
 // readOutline also returns what it has read before an error.
 func readOutline(decoder *jsontext.Decoder) (*outline, error) {
@@ -67,7 +70,7 @@ func (o *outline) readItem(decoder *jsontext.Decoder) error {
 		step = jqStep(key)
 	}
 	o.length++
-	if o.kind == '[' && o.length > 1 {
+	if o.kind == '[' && o.length > keptElements {
 		return decoder.SkipValue()
 	}
 	item, err := readOutline(decoder)

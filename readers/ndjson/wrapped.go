@@ -1,9 +1,12 @@
 package ndjson
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Services lay a table out within one JSON object in a few ways. Each has a jq filter that makes rows of it.
@@ -36,6 +39,21 @@ func tablesIn(object *outline, path string) []wrappedTable {
 		}
 	}
 	return tables
+}
+
+func sureTablesIn(object *outline, path string) []wrappedTable {
+	return slices.DeleteFunc(tablesIn(object, path), func(table wrappedTable) bool { return !table.isSure })
+}
+
+// seriesAdvice is for the start of an array whose objects are series, each with a table of its own. It is "" for any other.
+func seriesAdvice(head []byte) string {
+	_, elements, _ := bytes.Cut(head, []byte("["))
+	first, _ := readOutline(jsontext.NewDecoder(bytes.NewReader(elements), lenient...)) // The scan reports any damage.
+	tables := sureTablesIn(first, ".[]")
+	if len(tables) == 0 {
+		return ""
+	}
+	return "if each object is a series, pipe the input through " + tables[0].command + " to read that"
 }
 
 // tableOfMembers is for an object whose members are the columns or the rows.
@@ -89,8 +107,7 @@ func tablesOfObjects(array *outline, parentPath string) []wrappedTable {
 	row := array.first()
 	hasTimes := row.hasTime()
 	if !hasTimes {
-		inner := slices.DeleteFunc(tablesIn(row, path+"[]"), func(table wrappedTable) bool { return !table.isSure })
-		if len(inner) > 0 {
+		if inner := sureTablesIn(row, path+"[]"); len(inner) > 0 {
 			return inner
 		}
 	}
@@ -121,7 +138,7 @@ func tableOfArrays(parent, array *outline, parentPath string) wrappedTable {
 		size:    array.size,
 		layout:  "wraps an array",
 		command: jqCommand("-r", parentPath, filter),
-		isSure:  true,
+		isSure:  array.first().first().isTime("") || isInSeries(parentPath),
 	}
 }
 

@@ -8,10 +8,6 @@ import (
 )
 
 func TestTheAdvisedCommandMakesRows(t *testing.T) {
-	if _, err := exec.LookPath("jq"); err != nil {
-		t.Skip("jq is not installed")
-	}
-	advised := regexp.MustCompile(`(jq -[cr] '[^']*') to read that`)
 	for document, want := range map[string]string{
 		`{"time":1,"data":[{"v":1},{"v":2}]}`:                           `{"v":1} {"v":2}`,
 		`{"lat":5,"by hour":{"time":[1,2],"v":[null,4]}}`:               `{"time":1,"v":null} {"time":2,"v":4}`,
@@ -29,12 +25,32 @@ func TestTheAdvisedCommandMakesRows(t *testing.T) {
 			t.Errorf("%s is taken for a row", document)
 			continue
 		}
-		command := exec.CommandContext(t.Context(), "sh", "-c", advised.FindStringSubmatch(found.Problem())[1])
-		command.Stdin = strings.NewReader(document)
-		rows, err := command.Output()
-		if got := strings.Join(strings.Fields(string(rows)), " "); err != nil || got != want {
-			t.Errorf("%s of %s gives %s, %v", command, document, got, err)
-		}
+		followAdvice(t, found.Problem(), document, want)
+	}
+}
+
+func TestTheAdvisedCommandMakesRowsOfSeries(t *testing.T) {
+	for array, want := range map[string]string{
+		`[{"id":"a","points":[[3,1767225600]]}]`:                `3,1767225600,"{""id"":""a""}"`,
+		`[{"id":"a","at":[{"t":1}]},{"id":"b","at":[{"t":2}]}]`: `{"id":"a","t":1} {"id":"b","t":2}`,
+		`[{"id":"a","time":[1,2],"v":[3,4]}]`:                   `{"id":"a","time":1,"v":3} {"id":"a","time":2,"v":4}`,
+	} {
+		followAdvice(t, seriesAdvice([]byte(array)), array, want)
+	}
+}
+
+var advisedCommand = regexp.MustCompile(`(jq -[cr] '[^']*') to read that`)
+
+func followAdvice(t *testing.T, advice, document, want string) {
+	t.Helper()
+	if _, err := exec.LookPath("jq"); err != nil {
+		t.Skip("jq is not installed")
+	}
+	command := exec.CommandContext(t.Context(), "sh", "-c", advisedCommand.FindStringSubmatch(advice)[1])
+	command.Stdin = strings.NewReader(document)
+	rows, err := command.Output()
+	if got := strings.Join(strings.Fields(string(rows)), " "); err != nil || got != want {
+		t.Errorf("%s of %s gives %s, %v", command, document, got, err)
 	}
 }
 
