@@ -96,11 +96,12 @@ func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point b
 	ticksPerStep := number.Pow10(scale - places)
 	limit := min(math.Pow10(number.ShortDigits), float64(math.MaxInt64/2/ticksPerStep))
 	for row, value := range s.floats {
-		steps := int64(math.RoundToEven(value * power))
-		if float64(steps)/power != value || math.Abs(value*power) >= limit {
+		const noFraction = 0x1.8p52 // A sum with this is rounded to a whole number, far quicker than by math.Round.
+		steps := value*power + noFraction - noFraction
+		if steps/power != value || steps >= limit || steps <= -limit {
 			return false
 		}
-		times[row] = steps * ticksPerStep
+		times[row] = int64(steps) * ticksPerStep
 	}
 	return true
 }
