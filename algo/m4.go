@@ -174,7 +174,7 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 		return // There is nothing but NaN.
 	}
 	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
-	// The size is tested too, since the extreme so far may have a residual even if these rows have none.
+	// The magnitude of the values is tested too, since the extreme so far may have a residual even if these rows have none.
 	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
 	isFirst := !c.hasExtremes()
 	mayBeLower := least < c.least.Float || hasBigIntegers && least == c.least.Float

@@ -116,13 +116,14 @@ func (q *fileQueue) seekNextPart() bool {
 }
 
 // startAhead opens as many of the coming files as there is room for. It stops at the first
-// that must wait until it is due. A file is plain if it needs neither decompressing nor converting to UTF-8.
+// that must wait until it is due.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.mostAhead && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
 		if isPipe := src.Size() < 0; isPipe {
 			return // Reading it may block for ever.
 		}
+		// A file is plain if it needs neither decompressing nor converting to UTF-8.
 		if !q.isRemote && src.IsPlain() && src.Size() > smallFile {
 			return // Nothing would be gained, since the workers read the blocks of such a file in parallel anyway.
 		}

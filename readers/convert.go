@@ -90,13 +90,12 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// A pass sets the plan's Filter, and has a grouper that later removes the rows that fail --where.
-	// A scan that learns the schema has neither, but may still apply --where, through scanSpec.tests.
-	// The rows that fail then stay in the batch, so their texts are made null, to keep them from shaping the schema.
-	failedRowsStay := c.plan.Filter == table.Unfiltered
+	// A scan that learns the schema may test its rows against --where, but no grouper follows to remove those that fail.
+	// So their texts are made null here, to keep them from shaping the schema. Any other scan with tests has set plan.Filter.
+	hasNoGrouper := c.plan.Filter == table.Unfiltered
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
-		if failedRowsStay {
+		if hasNoGrouper {
 			c.hideDropped(&b.Texts[i])
 		}
 	}

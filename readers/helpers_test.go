@@ -99,7 +99,7 @@ func describe(t *testing.T, inputs []discover.Input, options Options) *Table {
 		t.Fatal(err)
 	}
 	t.Cleanup(dataset.Close)
-	input, err := dataset.Describe(t.Context(), infer.Needs{Time: table.TimeRequired, AllValues: true})
+	input, err := dataset.Describe(t.Context(), infer.Needs{Time: table.TimeRequired, AllNumericColumns: true})
 	if err != nil {
 		t.Fatal(err)
 	}

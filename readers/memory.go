@@ -119,7 +119,7 @@ type inFlightAccount struct {
 	*account
 	latestEstimate int64 // the estimate that was last given to reserve
 	entered        int   // how many batches have entered
-	left           int   // how many have left, which is also the number of the one whose turn is next
+	departed       int   // how many have left, which is also the number of the one whose turn is next
 }
 
 func newInFlightAccount(spareMemory func() int64) *inFlightAccount {
@@ -163,7 +163,7 @@ func (a *inFlightAccount) leave(s share) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.held -= s.bytes
-	a.left++
+	a.departed++
 	a.changed.Broadcast()
 }
 
@@ -178,7 +178,7 @@ func (a *inFlightAccount) awaitResize(s *share, bytes int64) {
 
 func (a *inFlightAccount) mayResize(s *share, bytes int64) bool {
 	growth := bytes - s.bytes
-	isNext := s.number == a.left
+	isNext := s.number == a.departed
 	if growth <= 0 || isNext || a.isStopped {
 		return true
 	}

@@ -89,7 +89,7 @@ func (t *Table) WithAllKinds(ctx context.Context) (*Table, error) {
 // and else, if the job is meant for all values, for numbers in columns that start out as words.
 func (t *Table) WithMoreColumns(ctx context.Context) (*Table, error) {
 	found, err := t.dataset.searchKeys(ctx)
-	if err == nil && !found && t.needs.AllValues {
+	if err == nil && !found && t.needs.AllNumericColumns {
 		found, err = t.searchRareNumbers(ctx)
 	}
 	if err != nil {

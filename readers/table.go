@@ -86,7 +86,7 @@ func (t *Table) Scan(
 ) error {
 	// A column that started with words may prove to hold values, with only a few words among them.
 	words := new(infer.WordWatch)
-	if plan.AllValues && !plan.MayMiscount {
+	if plan.AllNumericColumns && !plan.MayMiscount {
 		words = t.inferred.NewWordWatch()
 	}
 	d := t.dataset

@@ -74,9 +74,9 @@ type ReadPlan struct {
 	KeepColumns KeepColumns
 	// Interpreted says that the numbers in records will be parsed too, for output in another format.
 	Interpreted bool
-	// AllValues says that the job works on every numeric column. The reader then watches the columns
+	// AllNumericColumns says that the job works on every numeric column. The reader then watches the columns
 	// whose first rows had only words, in case they prove to hold numbers.
-	AllValues bool
+	AllNumericColumns bool
 
 	// The rest are hints, which a reader may ignore.
 	FewRecords  bool   // few records will be asked for

@@ -56,8 +56,8 @@ type Input struct {
 // Needs are what a job needs to have worked out.
 type Needs struct {
 	Time table.TimeUse
-	// AllValues says that the job is meant for every column of values, so it must know which texts read as numbers.
-	AllValues bool
+	// AllNumericColumns says that the job is meant for every column of values, so it must know which texts read as numbers.
+	AllNumericColumns bool
 }
 
 // Schema says what the columns hold and how their cells are read.
@@ -171,7 +171,7 @@ func inferNamed(ctx context.Context, input Input, flags Flags, needs Needs, lear
 	in.schema.MayHaveUnits = in.mayHaveUnits(needs.Time)
 	in.schema.MayHideComma = in.mayHideComma()
 	in.schema.emptyColumns = in.emptyColumns()
-	if needs.AllValues {
+	if needs.AllNumericColumns {
 		if err := in.findNumerals(ctx); err != nil {
 			return nil, err
 		}

@@ -44,9 +44,9 @@ func TestDeclaredTextIsProbedOnlyForAllValues(t *testing.T) {
 	e := newExample("a", `"1"|"2"`)
 	e.input.Columns[0].Kind = table.TextColumn
 	for _, allValues := range []bool{false, true} {
-		e.needs.AllValues = allValues
+		e.needs.AllNumericColumns = allValues
 		if got := e.infer(t).Columns[0].Numerals; got != allValues {
-			t.Errorf("with AllValues %t, Numerals is %t", allValues, got)
+			t.Errorf("with AllNumericColumns %t, Numerals is %t", allValues, got)
 		}
 	}
 }

@@ -207,3 +207,6 @@ func repeatOf(b *table.Batch, i int) int64 {
 	}
 	return b.Folds[at].Repeat
 }
+
+// BlamesEarlierRow reports a fault that lies in a row before the one at which it showed.
+func (e *StampError) BlamesEarlierRow() bool { return e.Row.Position < e.ShownAt }

@@ -43,6 +43,7 @@ func (d *driver) guessCensus(p *attemptPlan) error {
 	}
 	// Under --no-time, the times are row numbers, so finding their span means counting the rows.
 	needsEveryRow := p.Needs.Counts || d.options.Read.NoTime
+	// The main pass verifies the guess, so the reader may take shortcuts that can put its counts slightly off.
 	read := table.ReadPlan{MayMiscount: true, Skim: !needsEveryRow}
 	dropsRowsByTime := p.timeRange != nil || d.options.Read.Hours != nil
 	if p.Needs.Span || dropsRowsByTime {
@@ -94,7 +95,7 @@ func (d *driver) findNeighbours(p *attemptPlan) error {
 	// Sorting brings them together, and the search is then made again.
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
-	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
+	if err := runLeniently(withoutGrouping(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
 		return err
 	}
 	if err := sorted.Seal(); err != nil {

@@ -52,6 +52,7 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		CheckBatch:  d.checkBatch,
 	}
 	// If times lack their year, each depends on all rows before it. So no row can be dropped by its time until it is stamped.
+	// Nor can the grouper tell which rows lie within the time range, so a bad value matters in any row.
 	if pass.Stamping.LacksYear() {
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
@@ -142,9 +143,12 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 			refusal = fault.Data(fmt.Sprintf(problem, d.input.SpellPlace(b.Bad[at].Place), b.Bad[at].Problem))
 			rowsBeforeLine = int(b.Bad[at].Row)
 		}
-		// Row is from before grouping, and Len from after it. They can be compared because under --rate the grouper
-		// drops no row before the line: bad rows and those that fail --where stay, to be counted by the lanes.
-		if b.Len > rowsBeforeLine {
+		if refusal == nil {
+			return nil
+		}
+		// The line is refused only once a row follows it. b.Len counts the rows that the grouper has left, and under --rate
+		// those include all rows before the line: bad rows and those that fail --where stay, to be counted by the lanes.
+		if hasRowAfterLine := b.Len > rowsBeforeLine; hasRowAfterLine {
 			return refusal
 		}
 		return nil

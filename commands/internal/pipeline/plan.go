@@ -95,7 +95,7 @@ func (d *driver) plan() (*attemptPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.jobInput.selected = layout.OfInput(p.selectedForOutput)
+	p.jobInput.selected = layout.WithoutRowTime(p.selectedForOutput)
 	p.Plan, err = d.job.Plan(p.jobInput)
 	if err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func (d *driver) plan() (*attemptPlan, error) {
 
 // describe infers the first schema from the probe.
 func (d *driver) describe() error {
-	needs := infer.Needs{Time: table.TimeOptional, AllValues: d.job.Scope == NumericColumns}
+	needs := infer.Needs{Time: table.TimeOptional, AllNumericColumns: d.job.Scope == NumericColumns}
 	if d.needsTime() {
 		needs.Time = table.TimeRequired
 	}
@@ -206,18 +206,18 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 	selectsAll := in.selected == nil
 	mayGainNumericColumn := selectsAll || len(in.OfKind(table.TextColumn, in.selected)) > 0
 	read := table.ReadPlan{
-		Keys:        p.jobInput.Keys,
-		Numbers:     p.Needs.Numbers,
-		Texts:       p.Needs.Texts,
-		Recorded:    p.layout.Recorded(),
-		Canonical:   p.Needs.Canonical,
-		Paired:      p.Needs.Paired,
-		Weights:     p.Needs.Weights,
-		KeepColumns: p.Needs.KeepColumns,
-		Interpreted: d.changesFormat(),
-		AllValues:   d.job.Scope == NumericColumns && mayGainNumericColumn,
-		FewRecords:  p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
-		Range:       p.timeRange,
+		Keys:              p.jobInput.Keys,
+		Numbers:           p.Needs.Numbers,
+		Texts:             p.Needs.Texts,
+		Recorded:          p.layout.Recorded(),
+		Canonical:         p.Needs.Canonical,
+		Paired:            p.Needs.Paired,
+		Weights:           p.Needs.Weights,
+		KeepColumns:       p.Needs.KeepColumns,
+		Interpreted:       d.changesFormat(),
+		AllNumericColumns: d.job.Scope == NumericColumns && mayGainNumericColumn,
+		FewRecords:        p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
+		Range:             p.timeRange,
 	}
 	// Where the time cells cannot be copied as they are, the output spells them from the parsed times.
 	writesTimesAnew := d.changesFormat() || d.output != nil && d.input.RespellsTimes()

@@ -69,7 +69,7 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	case MissingColumn:
 		return d.findColumn(restart.Cause)
 	case OutOfOrder:
-		return d.startSorting(restart.Cause, p)
+		return d.sortNextAttempt(restart.Cause, p)
 	case WrongCensus:
 		// d.reduce has already stored the true census.
 	case WiderType:
@@ -83,11 +83,9 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 
 // whyNoRestart returns "" if the job can start over. Otherwise it returns a clause that starts with "and", for an error message.
 func (d *driver) whyNoRestart() string {
-	// Under --stream, the reason to give is that flag, however much has been written. WhyNotRewindable names it.
-	if d.options.Read.Live {
-		return d.dataset.WhyNotRewindable()
-	}
-	if d.output != nil && !d.output.CanRetract() {
+	// Output under --stream can never be taken back, but the reason to give is then that flag. WhyNotRewindable names it.
+	hasWrittenTooMuch := !d.options.Read.Live && d.output != nil && !d.output.CanRetract()
+	if hasWrittenTooMuch {
 		return "and the run cannot start over after 16 MiB of output"
 	}
 	return d.dataset.WhyNotRewindable()
@@ -125,7 +123,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 	return true, nil
 }
 
-func (d *driver) startSorting(cause error, p *attemptPlan) error {
+func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
 	// The cause is the step back that ended the attempt. It is nil if Plan.Done asked for the sort, as the check command does.
 	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
 		explainer := d.newExplainer(p)

@@ -32,8 +32,8 @@ type Pass struct {
 
 	// CheckBatch is called before the lanes get the batch.
 	CheckBatch func(*table.Batch) error
-	// AroundLanes is called before the lanes get the batch. It returns what to call once all lanes have finished it.
-	AroundLanes func(*table.Batch) (then func(succeeded bool), err error)
+	// BeforeLanes is called next. It returns afterLanes, which is called once all lanes have finished the batch.
+	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
 	// CheckBadRows is called after the lanes get the batch. If it fails, and a lane finds a fault in the same batch too,
 	// the lane's fault is the one reported. The lane's fault is the earlier one in the input, because the lanes
 	// see only the rows before the first bad row that cannot be skipped: the grouper has cut off the rest.
@@ -51,6 +51,7 @@ func (p Pass) Run(visit Visitor) error {
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
 		// A visitor that has had enough wants no later row, so later bad rows do not matter. Only a sole lane can say so.
+		// err may be nil even then, since the reading can go on for a while (see laneState.take).
 		hasEnough := len(states) == 1 && states[0].hasEnough
 		if err == nil && !hasEnough && p.CheckBadRows != nil {
 			return p.CheckBadRows(b)
@@ -103,14 +104,14 @@ func (p *Pass) consume(lanes *lanes, b *table.Batch) error {
 			return err
 		}
 	}
-	if p.AroundLanes == nil {
+	if p.BeforeLanes == nil {
 		return lanes.send(b, nil)
 	}
-	then, err := p.AroundLanes(b)
+	afterLanes, err := p.BeforeLanes(b)
 	if err != nil {
 		return err
 	}
-	return lanes.send(b, then)
+	return lanes.send(b, afterLanes)
 }
 
 // laneState is what a lane keeps from one batch to the next.
@@ -139,7 +140,8 @@ func (s *laneState) take(b *table.Batch) error {
 		s.hasEnough = true
 	}
 	// The visitor has had enough. What is left is to decide whether the reading may stop.
-	if stampErr != nil {
+	// A fault in a later row does not matter now, but one that shows a visited row to be wrong does.
+	if fault, isFault := errors.AsType[*series.StampError](stampErr); isFault && fault.BlamesEarlierRow() {
 		return stampErr
 	}
 	// When daylight saving ends, an hour of local times occurs twice. If the visitor took a row from that hour,
@@ -147,7 +149,7 @@ func (s *laneState) take(b *table.Batch) error {
 	if s.stamper.UnresolvedFold() == nil {
 		return table.ErrStop
 	}
-	return nil
+	return stampErr
 }
 
 // firstUnresolvedFold returns the fault of the earliest unresolved fold, or nil. A fold is a time in the hour that

@@ -92,7 +92,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.UsesRowLogs // Reducers get at the summaries through their row logs.
 	if r.keepsAtOnce {
-		pass.AroundLanes = r.writeAfterLanes
+		pass.BeforeLanes = r.writeAfterLanes
 	}
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
@@ -112,11 +112,12 @@ func (r *Reduction) Read(pass Pass) error {
 }
 
 // badRowsBeforeLastKept drops the bad rows that come after the last kept row.
+// kept is in rising order. Like BadRow.Row, it numbers the rows as they were read, before grouping.
 func badRowsBeforeLastKept(bad []table.BadRow, kept []int32) []table.BadRow {
 	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
-// writeAfterLanes is the Pass.AroundLanes of keepsAtOnce. It takes the batch's turn in the writer's queue,
+// writeAfterLanes is the Pass.BeforeLanes of keepsAtOnce. It takes the batch's turn in the writer's queue,
 // and returns the step that writes the rows that the lanes have kept.
 func (r *Reduction) writeAfterLanes(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))

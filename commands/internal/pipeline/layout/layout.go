@@ -54,7 +54,7 @@ func (l *Layout) spellsKeys() bool { return l.Kind == Windows || l.Kind == Compu
 func (l *Layout) Recorded() []int {
 	switch l.Kind {
 	case Rows:
-		return distinct(slices.Concat(OfInput(l.written()), l.SplitOnly, l.Keys, l.Input.TimeColumns))
+		return distinct(slices.Concat(WithoutRowTime(l.written()), l.SplitOnly, l.Keys, l.Input.TimeColumns))
 	case Long, Windows:
 		return slices.Concat(l.Keys, l.Values)
 	}
@@ -65,7 +65,7 @@ func (l *Layout) Recorded() []int {
 func (l *Layout) Decoded() []int {
 	decoded := l.Recorded()
 	if l.Kind == Rows {
-		decoded = OfInput(slices.Concat(l.sources(), l.SplitOnly))
+		decoded = WithoutRowTime(slices.Concat(l.sources(), l.SplitOnly))
 	}
 	return distinct(decoded)
 }

@@ -10,8 +10,8 @@ import (
 // RowTime stands for a column whose cells are made from the time of each row.
 const RowTime = -1
 
-// OfInput returns a list of columns without RowTime. Nil stays nil.
-func OfInput(columns []int) []int {
+// WithoutRowTime returns a list of columns without RowTime. Nil stays nil.
+func WithoutRowTime(columns []int) []int {
 	return slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return column == RowTime })
 }
 

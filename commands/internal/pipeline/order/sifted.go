@@ -77,8 +77,8 @@ func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	return s.times.Add(own.times.Segment())
 }
 
-// AroundLanes is for exec.Pass. Once all lanes have sifted a batch, it adds the rows that they kept to the sort.
-func (s *SiftedRows) AroundLanes(b *table.Batch) (func(succeeded bool), error) {
+// BeforeLanes is for exec.Pass. Once all lanes have sifted a batch, it adds the rows that they kept to the sort.
+func (s *SiftedRows) BeforeLanes(b *table.Batch) (func(succeeded bool), error) {
 	b.Sifted = table.Resize(b.Sifted, len(s.lanes))
 	return func(succeeded bool) {
 		if succeeded {
