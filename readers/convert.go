@@ -138,7 +138,7 @@ type cellFault struct {
 	// taintsColumn is for a time that contradicts its column's order of day and month, so that
 	// other rows may be misread too. The row is then bad even under TimeOptional.
 	taintsColumn bool
-	isSound      bool // see table.BadRow.IsSound
+	namesRemedy  bool // see table.BadRow.NamesRemedy
 }
 
 // isDoubt reports whether the cell may prove fine once more of the input is known.
@@ -153,7 +153,7 @@ var (
 
 // badRow describes the row of a cell that was not read. Its line is an offset in the block, until placeBadRows converts it.
 func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) table.BadRow {
-	bad := table.BadRow{Row: row, Place: table.Place{Line: c.batch.block.Line(int(row))}, IsSound: why.isSound}
+	bad := table.BadRow{Row: row, Place: table.Place{Line: c.batch.block.Line(int(row))}, NamesRemedy: why.namesRemedy}
 	name := fault.Quote(c.schema.Columns[column].Name)
 	switch {
 	case why.isDoubt():

@@ -130,7 +130,7 @@ func (c *converter) whyNoNumber(cell table.Cell, column int) *cellFault {
 			return lateUnit
 		}
 		const advice = "compute on other columns with -y, or first rewrite this one without units"
-		return &cellFault{problem: "has a unit, which the numbers of that column do not share; " + advice, isSound: true}
+		return &cellFault{problem: "has a unit, which the numbers of that column do not share; " + advice, namesRemedy: true}
 	}
 	token := "TOKEN"
 	if len(text) <= longestSuggestedToken {

@@ -110,7 +110,7 @@ func unitFault(text []byte, unit string) *cellFault {
 	}
 	problem := "is no number of " + fault.Quote(unit) + ", as the times before it are"
 	if isAmount(text) {
-		return &cellFault{problem: problem + "; first rewrite the column in one unit", isSound: true}
+		return &cellFault{problem: problem + "; first rewrite the column in one unit", namesRemedy: true}
 	}
 	return &cellFault{problem: problem}
 }
@@ -132,7 +132,7 @@ func timeFault(err error, text []byte) *cellFault {
 	case errors.Is(err, timestamp.ErrOffset):
 		return &cellFault{topic: table.TimeOffset}
 	case errors.Is(err, timestamp.ErrNoOffset):
-		return &cellFault{problem: "has no offset, so --tz needs --input-tz", isSound: true}
+		return &cellFault{problem: "has no offset, so --tz needs --input-tz", namesRemedy: true}
 	case errors.Is(err, timestamp.ErrNoSuchDay) && timestamp.OrderShownBy(text) != timestamp.UnknownOrder:
 		problem := err.Error() + " in this column's order of day and month (--date-order sets it)"
 		return &cellFault{problem: problem, taintsColumn: true}
@@ -143,11 +143,11 @@ func timeFault(err error, text []byte) *cellFault {
 // faultOf is timeFault, with advice on the spelling.
 func (p *timeParser) faultOf(err error, text []byte) *cellFault {
 	if remedy := remedyForLongHours(text); remedy != "" && p.clock().Spelling.Format.Cycle() == timestamp.Daily {
-		return &cellFault{problem: "is no time of day; if the hours count on from a start, " + remedy, isSound: true}
+		return &cellFault{problem: "is no time of day; if the hours count on from a start, " + remedy, namesRemedy: true}
 	}
 	if errors.Is(err, timestamp.ErrSyntax) || errors.Is(err, timestamp.ErrZoneName) {
 		isSound := errors.Is(err, timestamp.ErrZoneName) && p.schema.Time.Zone == nil
-		return &cellFault{problem: p.spellingProblem(err, text), isSound: isSound}
+		return &cellFault{problem: p.spellingProblem(err, text), namesRemedy: isSound}
 	}
 	return timeFault(err, text)
 }

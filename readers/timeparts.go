@@ -246,7 +246,7 @@ func (p *timeParser) parseParts() (ticks, repeat int64, why *cellFault) {
 		endsInHour := len(p.schema.TimeColumns) == timestamp.Hour+1 && !p.schema.Time.EndsInClock
 		if hour, _ := number.Parse(p.parts.cells[timestamp.Hour]); endsInHour && hour.Float >= 30 {
 			why.problem += "; if 930 means 9:30, give --time-format '%Y %m %d %H%M'"
-			why.isSound = timestamp.Format("%H%M").Reads(p.parts.cells[timestamp.Hour])
+			why.namesRemedy = timestamp.Format("%H%M").Reads(p.parts.cells[timestamp.Hour])
 		}
 		return 0, 0, why
 	}

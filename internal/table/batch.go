@@ -74,14 +74,14 @@ type RunKey struct {
 
 // BadRow is a row that cannot be used.
 type BadRow struct {
-	Row     int32 // its index in the batch; if it is Unsplit, the index of the row after it
-	Place   Place
-	Problem string
-	Unsplit bool        // it could not even be split into cells, so it is not among the batch's rows
-	InValue bool        // the fault is in a cell other than the time, so it may not count outside --from and --to
-	Fatal   bool        // it cannot be skipped
-	IsSound bool        // it is real data, and Problem names the way to read it, so skipping is no advice
-	Doubt   *DoubtError // set if the row may prove readable once the schema is revised
+	Row         int32 // its index in the batch; if it is Unsplit, the index of the row after it
+	Place       Place
+	Problem     string
+	Unsplit     bool        // it could not even be split into cells, so it is not among the batch's rows
+	InValue     bool        // the fault is in a cell other than the time, so it may not count outside --from and --to
+	Fatal       bool        // it cannot be skipped
+	NamesRemedy bool        // the row holds real data, and Problem says how to read it
+	Doubt       *DoubtError // set if the row may prove readable once the schema is revised
 }
 
 // Fold is a row whose clock reading occurs twice. Its time is the first; the second is Repeat later.

@@ -2,6 +2,8 @@ package timestamp
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"math/big"
 	"time"
 
@@ -58,7 +60,7 @@ func (a Axis) Ticks(span time.Duration) (int64, error) {
 	ticks.Mul(ticks, big.NewInt(number.Pow10(a.Scale)))
 	ticks.Div(ticks, big.NewInt(int64(a.Unit)))
 	if !ticks.IsInt64() {
-		return 0, errors.New("is too large for this time column")
+		return 0, fmt.Errorf("is too large for this time column, whose fine steps allow at most %s", a.longestSpan())
 	}
 	return ticks.Int64(), nil
 }
@@ -157,3 +159,8 @@ func (a Axis) Append(dst []byte, ticks int64) []byte {
 
 // Format is Append for messages.
 func (a Axis) Format(ticks int64) string { return string(a.Append(nil, ticks)) }
+
+// longestSpan is the longest duration that Ticks takes, in whole units of the time column.
+func (a Axis) longestSpan() time.Duration {
+	return time.Duration(math.MaxInt64/number.Pow10(a.Scale)) * a.Unit
+}

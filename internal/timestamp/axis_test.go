@@ -2,7 +2,9 @@ package timestamp
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 )
@@ -78,5 +80,12 @@ func TestAxisWritesTimes(t *testing.T) {
 		if got := axis.Format(-1.5e9); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestASpanThatIsTooLongNamesTheLimit(t *testing.T) {
+	picoseconds := Axis{Numeric: true, Unit: time.Second, Scale: 12}
+	if _, err := picoseconds.Ticks(200 * 24 * time.Hour); !strings.Contains(fmt.Sprint(err), "at most 2562h2m52s") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -179,8 +179,8 @@ func (d *driver) badRowError(bad table.BadRow, areAllBad bool) error {
 		advice = ""
 	case d.options.SkipBad:
 		return nil
-	case bad.IsSound:
-		advice = ""
+	case bad.NamesRemedy:
+		advice = " (--on-bad-row skip would lose the data in such rows)"
 	case bad.InValue && d.job.Scope == NumericColumns:
 		advice = "; -y chooses the value columns"
 		if !areAllBad {
