@@ -14,6 +14,8 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"path"
+	"strings"
 )
 
 // Store keeps files. Its methods may be called concurrently.
@@ -65,6 +67,14 @@ const (
 	Sequential Access = iota
 	Random
 )
+
+// LikelyAccess goes by a file's name, for the first look at it, which comes before its format is known.
+func LikelyAccess(name string) Access {
+	if extension := strings.ToLower(path.Ext(name)); extension == ".parquet" || extension == ".pq" {
+		return Random
+	}
+	return Sequential
+}
 
 // Reader is one reading of a Version. ReadAt may be called concurrently, and only for bytes that the version has.
 type Reader interface {

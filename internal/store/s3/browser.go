@@ -27,8 +27,8 @@ type browser struct {
 // Browse implements store.Store. It looks the path up at once, so that many searches can start side by side.
 func (s *Store) Browse(path string) store.Browser {
 	b := &browser{store: s, listed: map[location]depth{}, known: map[location]*info{}, entries: map[location][]*info{}}
-	b.startInfo, b.startErr = b.Stat(path)
 	b.start = path
+	b.startInfo, b.startErr = stat(path, s.peek, b.holdsAny)
 	return b
 }
 
@@ -45,10 +45,13 @@ func (b *browser) Stat(path string) (fs.FileInfo, error) {
 	if b.hasListed(at, oneLevel) {
 		return nil, pathError("stat", at, errAbsent)
 	}
-	return b.store.client.stat(b.store.ctx, path, func(folder location) (bool, error) {
-		err := b.list(folder, allKeys)
-		return b.known[folder] != nil, err
-	})
+	return stat(path, b.store.head, b.holdsAny)
+}
+
+// holdsAny lists all of a folder, since a folder that is found is then walked.
+func (b *browser) holdsAny(folder location) (bool, error) {
+	err := b.list(folder, allKeys)
+	return b.known[folder] != nil, err
 }
 
 func (b *browser) ReadDir(path string) ([]fs.DirEntry, error) {

@@ -100,3 +100,19 @@ func TestS3StatTellsObjectsFoldersAndNothingApart(t *testing.T) {
 		t.Error("it counts as a missing file")
 	}
 }
+
+func TestS3FindsAndReadsASmallObjectWithOneRequest(t *testing.T) {
+	bucket := s3test.NewBucket(t)
+	for _, size := range []int{1, 100_000} {
+		content := noise(size)
+		bucket.Put("in.csv", content)
+		s := newStore(t)
+		seen := watch(bucket)
+		found := must(s.Browse(bucket.URL + "in.csv").Stat(bucket.URL + "in.csv"))
+		r := must(s.Pin(bucket.URL+"in.csv", found, 0).Open(store.Sequential))
+		if got := must(readSpan(r, store.Span{End: found.Size()})); got != content || seen.requests.Load() != 1 {
+			t.Errorf("%d requests give %d of %d bytes", seen.requests.Load(), len(got), size)
+		}
+		r.Close()
+	}
+}

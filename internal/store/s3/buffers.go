@@ -18,7 +18,8 @@ func (s *spareBuffers) get(capacity int) []byte {
 	if buffer := s.take(capacity); buffer != nil {
 		return buffer[:0]
 	}
-	return slices.Grow([]byte(nil), capacity)
+	// The slack lets it serve again for a piece that is slightly longer.
+	return make([]byte, 0, capacity+capacity/64)
 }
 
 func (s *spareBuffers) take(capacity int) []byte {

@@ -14,24 +14,24 @@ import (
 //
 //	kind    is                                          until                      limit
 //	held    fetched ahead for a reader                  the reader has passed it   the window
-//	kept    fetched by a first look at a file           the budget runs short      all but two windows
-//	spent   read to its end, as a reader had planned    newer ones push it out     half a window
-//	recent  any other, which may still be in use        newer ones push it out     what the others leave
+//	spent   read to its end, as a reader had planned    newer ones push it out     a quarter of a window
+//	kept    fetched by a first look at a file           the cache is full          what the others leave
+//	recent  any other, which may still be in use        newer ones push it out     a window, and what the others leave
 //
 // A run looks at the start of every file before it scans the first. If newer pieces pushed those starts out,
 // the scan would find none of them. Since they are kept, a small object takes just one request.
 
 const (
-	// baseLimit is what the cache may always take. It may add three quarters of whatever part of the budget is unused.
+	// baseLimit is what the cache may always take. It may add seven eighths of whatever part of the budget is unused.
 	baseLimit = 6 << 20
 	// widestWindow is enough for some gigabits a second, at the latency of a service in the same region.
-	widestWindow = 64 << 20
+	widestWindow = 96 << 20
 	// piecesPerWindow is how many requests a large object has under way.
-	piecesPerWindow = 16
+	piecesPerWindow = 12
 )
 
 // cache bounds the memory of all pieces, and decides which to fetch ahead.
-// The caller of any method but objectOf holds the mutex.
+// The caller of any method but objectOf and offer holds the mutex.
 type cache struct {
 	budget   *spill.Budget
 	fetchers *fetchers
@@ -86,13 +86,30 @@ func (c *cache) objectOf(s *Store, info fs.FileInfo) *object {
 	return c.objects[id]
 }
 
-func (c *cache) limit() int64        { return baseLimit + (c.budget.Spare()+c.charged)/4*3 }
+// offer gives the cache the first bytes of an object, which have come with another request.
+func (c *cache) offer(o *object, data []byte) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if len(data) == 0 || len(o.pieces) > 0 || !c.canKeep(int64(len(data))) {
+		return
+	}
+	p := o.pieceAt(0, store.Span{End: int64(len(data))})
+	p.content = &content{ready: make(chan struct{}), data: data, users: 1}
+	close(p.content.ready)
+	c.kept.add(p)
+	c.settle()
+}
+
+func (c *cache) bytes() int64        { return c.heldBytes + c.spent.bytes + c.kept.bytes + c.recent.bytes }
+func (c *cache) limit() int64        { return baseLimit + (c.budget.Spare()+c.charged)/8*7 }
 func (c *cache) window() int64       { return min(c.limit()/3, widestWindow) }
 func (c *cache) longestPiece() int64 { return c.window() / piecesPerWindow }
-func (c *cache) keptLimit() int64    { return c.limit() - 2*c.window() }
-func (c *cache) recentLimit() int64  { return max(c.limit()-c.window()-c.kept.bytes-c.spent.bytes, 0) }
 
-func (c *cache) canKeep(bytes int64) bool { return c.kept.bytes+bytes <= c.keptLimit() }
+// roomForRecent is how much the recent pieces can count on while a reader fetches ahead.
+func (c *cache) roomForRecent() int64 { return max(c.limit()-c.window()-c.kept.bytes, c.window()) }
+
+// canKeep leaves a little room, for the first bytes of the files that come too late to be kept whole.
+func (c *cache) canKeep(bytes int64) bool { return c.bytes()+bytes <= c.limit()/16*15 }
 
 // start fetches a piece, unless it is in memory or on its way.
 func (c *cache) start(p *piece) {
@@ -148,8 +165,14 @@ func (c *cache) release(p *piece) {
 // noteRead finds the pieces that are spent. They are not dropped at once, since a few bytes may be read twice.
 func (c *cache) noteRead(p *piece, used *content, bytes int64) {
 	used.read += bytes
-	if p.content == used && used.read >= p.Len() && p.plans > 0 && p.shelf == &c.recent {
+	if isSpent := p.content == used && used.read >= p.Len() && p.plans > 0; !isSpent {
+		return
+	}
+	switch p.shelf {
+	case &c.recent:
 		c.spent.add(p)
+	case &c.kept:
+		c.kept.add(p) // It may serve another pass, but it is now the first to go.
 	}
 }
 
@@ -163,24 +186,30 @@ func (c *cache) addWaiting(r *reader) {
 // and tells the budget.
 func (c *cache) settle() {
 	c.fetchAhead()
-	for keptLimit := c.keptLimit(); c.kept.bytes > keptLimit; {
-		// The newest belongs to the file that a scan reaches last.
-		c.recent.add(pieceIn(c.kept.pieces.Back()))
+	for p := c.nextToDrop(); p != nil; p = c.nextToDrop() {
+		p.leaveShelf()
+		c.endUse(p.content)
+		p.content = nil
 	}
-	c.dropOldest(&c.spent, c.window()/2)
-	c.dropOldest(&c.recent, c.recentLimit())
-	due := max(c.heldBytes+c.kept.bytes+c.spent.bytes+c.recent.bytes-baseLimit, 0)
+	due := max(c.bytes()-baseLimit, 0)
 	c.budget.Occupy(due - c.charged)
 	c.charged = due
 }
 
-func (c *cache) dropOldest(from *shelf, limit int64) {
-	for from.bytes > limit {
-		oldest := pieceIn(from.pieces.Front())
-		oldest.leaveShelf()
-		c.endUse(oldest.content)
-		oldest.content = nil
+// nextToDrop returns nil if the cache is within its limits, or has no piece that it may drop.
+func (c *cache) nextToDrop() *piece {
+	switch {
+	case c.spent.bytes > c.window()/4:
+		return pieceIn(c.spent.pieces.Front())
+	case c.bytes() <= c.limit():
+		return nil
+	case c.recent.bytes > c.window():
+		return pieceIn(c.recent.pieces.Front())
+	case c.kept.bytes > 0:
+		// If the newest is not spent, it belongs to the file that a scan reaches last.
+		return pieceIn(c.kept.pieces.Back())
 	}
+	return nil
 }
 
 func (c *cache) fetchAhead() {

@@ -1,11 +1,13 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,10 +27,10 @@ var (
 // download is a copy of some bytes of an object, which can be resumed.
 type download struct {
 	from location
-	// If rest is empty at the start, the whole object is wanted. The first reply then sets it, and etag too.
-	rest store.Span
-	etag string
-	out  io.Writer // must not fail
+	rest store.Span // if it is empty at the start, the whole object is wanted
+	out  io.Writer  // must not fail
+	// version is the one that is wanted. If it is nil at the start, the first reply sets it.
+	version *info
 
 	isReplaced bool // the last reply was of another version
 }
@@ -40,7 +42,7 @@ func (c *client) download(ctx context.Context, d *download) error {
 		switch {
 		case d.isReplaced, failed.status == http.StatusPreconditionFailed:
 			return store.Changed(d.from.String(), "replaced")
-		case failed.code == codeNoKey && d.etag != "":
+		case failed.code == codeNoKey && d.version != nil:
 			return store.Changed(d.from.String(), "deleted")
 		case err != nil || d.rest.Len() == 0:
 			return err
@@ -51,46 +53,59 @@ func (c *client) download(ctx context.Context, d *download) error {
 // advance makes one request. A body that is cut counts as a success if enough of it has come.
 func (d *download) advance(ctx context.Context, api *sdk.Client) error {
 	query := &sdk.GetObjectInput{Bucket: &d.from.bucket, Key: &d.from.key}
-	isRanged := d.rest.Len() > 0
-	if isRanged {
+	if d.rest.Len() > 0 {
 		query.Range = aws.String(fmt.Sprintf("bytes=%d-%d", d.rest.Start, d.rest.End-1))
 	}
-	if d.etag != "" {
-		query.IfMatch = aws.String(d.etag)
+	if d.version != nil && d.version.etag != "" {
+		query.IfMatch = &d.version.etag
 	}
 	reply, err := api.GetObject(ctx, query)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = reply.Body.Close() }()
-	if !isRanged {
-		return d.copyWhole(reply)
+	if d.version == nil {
+		err = d.adoptVersion(reply)
+	} else {
+		err = d.checkReply(reply)
 	}
-	// Not every service heeds the conditions of a request.
-	d.isReplaced = d.etag != "" && reply.ETag != nil && strings.Trim(*reply.ETag, `"`) != strings.Trim(d.etag, `"`)
+	if err != nil {
+		return err
+	}
+	copied, err := io.CopyN(d.out, reply.Body, d.rest.Len())
+	d.rest.Start += copied
+	if err == nil || copied >= leastHeadway {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", errCut, err)
+}
+
+// adoptVersion takes the first reply of a download that starts at the first byte.
+func (d *download) adoptVersion(reply *sdk.GetObjectOutput) error {
+	size := aws.ToInt64(reply.ContentLength)
+	isSizeKnown := reply.ContentLength != nil
+	if _, total, isPart := strings.Cut(aws.ToString(reply.ContentRange), "/"); isPart {
+		var err error
+		size, err = strconv.ParseInt(total, 10, 64)
+		isSizeKnown = err == nil
+	}
+	if !isSizeKnown {
+		return errors.New("the service does not tell the size of the object")
+	}
+	d.version = objectInfo(d.from, size, reply.LastModified, reply.ETag)
+	d.rest.End = min(cmp.Or(d.rest.End, size), size)
+	return nil
+}
+
+// checkReply is needed because not every service heeds the conditions of a request.
+func (d *download) checkReply(reply *sdk.GetObjectOutput) error {
+	wanted := strings.Trim(d.version.etag, `"`)
+	d.isReplaced = wanted != "" && reply.ETag != nil && strings.Trim(*reply.ETag, `"`) != wanted
 	if d.isReplaced {
 		return errOtherVersion
 	}
 	if d.rest.Start > 0 && !strings.HasPrefix(aws.ToString(reply.ContentRange), fmt.Sprintf("bytes %d-", d.rest.Start)) {
 		return errOtherRange
 	}
-	return d.copyRest(reply.Body)
-}
-
-func (d *download) copyWhole(reply *sdk.GetObjectOutput) error {
-	if reply.ContentLength == nil {
-		return errors.New("the service does not tell the size of the object")
-	}
-	d.etag = aws.ToString(reply.ETag)
-	d.rest = store.Span{End: *reply.ContentLength}
-	return d.copyRest(reply.Body)
-}
-
-func (d *download) copyRest(body io.Reader) error {
-	copied, err := io.CopyN(d.out, body, d.rest.Len())
-	d.rest.Start += copied
-	if err == nil || copied >= leastHeadway {
-		return nil
-	}
-	return fmt.Errorf("%w: %w", errCut, err)
+	return nil
 }

@@ -27,7 +27,7 @@ type folder struct {
 func (s *Store) Claim(path string) (store.Folder, error) {
 	at := locate(path)
 	if !at.isFolder() {
-		if _, err := s.client.head(s.ctx, at); err == nil {
+		if _, err := s.head(at); err == nil {
 			return nil, store.ErrIsFile
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"path"
 
 	"tsthin/internal/store"
 
@@ -17,11 +16,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 )
 
-// stat takes a path for an object if there is one, and else for a folder. isThere tells whether that folder holds anything.
-func (c *client) stat(ctx context.Context, path string, isThere func(folder location) (bool, error)) (fs.FileInfo, error) {
+// stat takes a path for an object if describe finds one, and else for a folder if isThere says that it holds anything.
+func stat(path string, describe func(location) (*info, error), isThere func(location) (bool, error)) (fs.FileInfo, error) {
 	at := locate(path)
 	if !at.isFolder() {
-		object, err := c.head(ctx, at)
+		object, err := describe(at)
 		if err == nil {
 			return object, nil
 		}
@@ -48,13 +47,11 @@ func pathErrorAt(at location, err error) error {
 }
 
 func (c *client) head(ctx context.Context, at location) (*info, error) {
-	object := &info{at: at, name: path.Base(at.key)}
+	var object *info
 	err := c.do(ctx, "stat", at, func(api *sdk.Client) error {
 		reply, err := api.HeadObject(ctx, &sdk.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
 		if err == nil {
-			object.size = aws.ToInt64(reply.ContentLength)
-			object.modified = aws.ToTime(reply.LastModified)
-			object.etag = aws.ToString(reply.ETag)
+			object = objectInfo(at, aws.ToInt64(reply.ContentLength), reply.LastModified, reply.ETag)
 			object.upload = reply.Metadata[uploadMark]
 		}
 		return err
@@ -92,12 +89,8 @@ func (c *client) list(ctx context.Context, prefix location, depth depth, visit f
 			return err
 		}
 		for _, object := range page.Contents {
-			visit(&info{
-				at:       prefix.withKey(plainKey(object.Key, page.EncodingType)),
-				size:     aws.ToInt64(object.Size),
-				modified: aws.ToTime(object.LastModified),
-				etag:     aws.ToString(object.ETag),
-			})
+			at := prefix.withKey(plainKey(object.Key, page.EncodingType))
+			visit(objectInfo(at, aws.ToInt64(object.Size), object.LastModified, object.ETag))
 		}
 		for _, folder := range page.CommonPrefixes {
 			visit(folderInfo(prefix.withKey(plainKey(folder.Prefix, page.EncodingType))))

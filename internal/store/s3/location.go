@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
 	"tsthin/internal/store"
 )
 
@@ -36,6 +38,10 @@ type info struct {
 	modified time.Time
 	etag     string
 	upload   string // the value of uploadMark, which only a HEAD request tells
+}
+
+func objectInfo(at location, size int64, modified *time.Time, etag *string) *info {
+	return &info{at: at, name: path.Base(at.key), size: size, modified: aws.ToTime(modified), etag: aws.ToString(etag)}
 }
 
 func folderInfo(folder location) *info { return &info{at: folder, name: path.Base(folder.String())} }

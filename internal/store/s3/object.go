@@ -94,7 +94,7 @@ func (o *object) fetch(span store.Span, into *content) {
 	defer close(into.ready)
 	// With less room to spare, the buffer would grow just to find the end of the body.
 	buffer := bytes.NewBuffer(o.store.cache.spare.get(int(span.Len()) + bytes.MinRead))
-	d := download{from: locate(o.id.Path), rest: span, etag: o.id.ETag, out: buffer}
+	d := download{from: locate(o.id.Path), version: &info{etag: o.id.ETag}, rest: span, out: buffer}
 	into.err = o.store.client.download(o.store.ctx, &d)
 	into.data = buffer.Bytes()
 }

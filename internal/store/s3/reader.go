@@ -39,7 +39,7 @@ func (r *reader) Expect(stages iter.Seq[[]store.Span]) {
 	defer r.cache.mutex.Unlock()
 	r.object.forgetUnused()
 	r.stepOf = map[*piece]int{}
-	for _, span := range planRequests(stages, r.object.size, r.cache.longestPiece(), r.cache.recentLimit()) {
+	for _, span := range planRequests(stages, r.object.size, r.cache.longestPiece(), r.cache.roomForRecent()) {
 		// Earlier readings may have cut these bytes into other pieces.
 		for span.Len() > 0 {
 			p := r.object.pieceAt(span.Start, span)
@@ -70,6 +70,7 @@ func (r *reader) take(index int) {
 	}
 	s.isTaken = true
 	if s.piece.shelf == &r.cache.kept {
+		s.piece.content.read = 0
 		return
 	}
 	r.cache.hold(s.piece)

@@ -75,7 +75,7 @@ func TestS3FetchesEachExpectedByteOnceWithinItsWindow(t *testing.T) {
 				t.Fatalf("%v is misread", span)
 			}
 		}
-		if ahead := seen.bytes.Load() - 2*(at+block); ahead > s.cache.window()+1<<20 {
+		if ahead := seen.bytes.Load() - 2*(at+block); ahead > s.cache.window()+3*s.cache.longestPiece() {
 			t.Fatalf("%d bytes are fetched ahead", ahead)
 		}
 	}

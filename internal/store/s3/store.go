@@ -1,9 +1,11 @@
 package s3
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"io/fs"
+	"net/http"
 
 	"tsthin/internal/fsys"
 	"tsthin/internal/spill"
@@ -43,7 +45,29 @@ func (s *Store) Concurrency(string) int { return s.concurrency }
 
 // Stat implements store.Store.
 func (s *Store) Stat(path string) (fs.FileInfo, error) {
-	return s.client.stat(s.ctx, path, func(folder location) (bool, error) { return s.client.holdsAny(s.ctx, folder) })
+	return stat(path, s.head, func(folder location) (bool, error) { return s.client.holdsAny(s.ctx, folder) })
+}
+
+func (s *Store) head(at location) (*info, error) { return s.client.head(s.ctx, at) }
+
+// peek is head for an object that will be read. The same request fetches its first bytes, which saves a round trip.
+func (s *Store) peek(at location) (*info, error) {
+	// These cover the first look at a text file, and at one that is read at offsets.
+	const textStart, magicNumber = 128 << 10, 1 << 10
+	var start bytes.Buffer
+	d := download{from: at, rest: store.Span{End: textStart}, out: &start}
+	if store.LikelyAccess(at.key) == store.Random {
+		d.rest.End = magicNumber
+	}
+	err := s.client.download(s.ctx, &d)
+	if isEmpty := failureOf(err).status == http.StatusRequestedRangeNotSatisfiable; isEmpty {
+		return s.head(at)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.cache.offer(s.cache.objectOf(s, d.version), bytes.Clone(start.Bytes()))
+	return d.version, nil
 }
 
 // Ancestors implements store.Store. A folder is only a prefix, so that takes no request.

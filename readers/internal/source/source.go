@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path"
-	"strings"
 	"sync/atomic"
 
 	"golang.org/x/text/encoding"
@@ -188,7 +186,7 @@ func (s *Source) openCopy(p *pipe) (*Stream, error) {
 // openRaw reads the bytes as they are stored, without decompressing or decoding them.
 func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
 	if s.pipe == nil {
-		return s.openFile(s.likelyAccess())
+		return s.openFile(store.LikelyAccess(s.Name))
 	}
 	reader := &pipeReader{pipe: s.pipe, stopAtCap: stopAtCap}
 	read := func(data []byte) (int, error) {
@@ -197,15 +195,6 @@ func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
 		return n, err
 	}
 	return &Stream{Reader: readFunc(read), fill: s.fill}, nil
-}
-
-// likelyAccess goes by the name, since the first look at a file comes before its format is known.
-// Of a Parquet file, that look needs only the magic number.
-func (s *Source) likelyAccess() store.Access {
-	if extension := strings.ToLower(path.Ext(s.Name)); extension == ".parquet" || extension == ".pq" {
-		return store.Random
-	}
-	return store.Sequential
 }
 
 func (s *Source) openFile(access store.Access) (*Stream, error) {
