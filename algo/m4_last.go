@@ -12,8 +12,8 @@ import (
 // a later row of their series has become the last by then.
 
 const (
-	// retainedBytes is how much the retained batches may take. It is not per lane, since all lanes retain the same batches.
-	retainedBytes = 16 << 20
+	// mostRetainedBytes is how much the retained batches may take. It is not per lane, since all lanes retain the same batches.
+	mostRetainedBytes = 16 << 20
 	// mostDeferredLasts bounds the number of series times the number of columns. With more, a batch is usually released
 	// before its series get their next rows, so deferring saves no copy.
 	mostDeferredLasts = 32 << 10
@@ -69,7 +69,7 @@ func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
 	}
 	// A rowRef holds an index into a batch's own rows, so these rows must not be a copy or a view of them.
 	areBatchRows := rows.Batch != nil && rows == &rows.Batch.Rows
-	canRetain := areBatchRows && rows.Batch.Bytes <= retainedBytes
+	canRetain := areBatchRows && rows.Batch.Bytes <= mostRetainedBytes
 	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostDeferredLasts
 	if !canRetain || hasTooManySeries {
 		return false
@@ -100,10 +100,10 @@ func (r *m4Reducer) copyDeferredLast(c *corners) {
 	}
 }
 
-// trimRetained releases the older half of the batches once they exceed retainedBytes.
+// trimRetained releases the older half of the batches once they exceed mostRetainedBytes.
 // It first copies the deferred last rows that lie in that half.
 func (r *m4Reducer) trimRetained() {
-	if r.retained.bytes <= retainedBytes {
+	if r.retained.bytes <= mostRetainedBytes {
 		return
 	}
 	count := (len(r.retained.batches) + 1) / 2

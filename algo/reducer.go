@@ -32,7 +32,8 @@ const PrefetchGroupSize = 64
 
 // ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
 // It may be returned only if there is just one lane, and only under Hints.KeepsAtOnce: the pipeline needs
-// the last kept row to tell which bad rows came before the stop.
+// the last kept row to tell which bad rows came before the stop. For the same reason, the job must need no census,
+// and must not have an --on-duplicate that holds rows back.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.

@@ -56,3 +56,12 @@ func TestCheckListsTheCasesOfOneLineByTime(t *testing.T) {
 		t.Error(report)
 	}
 }
+
+// A bad value is excused outside the time range, but a row without a time is not known to lie there.
+func TestABadValueDoesNotHideAMissingTime(t *testing.T) {
+	b := &bench{dir: t.TempDir()}
+	b.write("in.csv", "t,v\n"+strings.Repeat("9,1\n", 1500)+",word\n")
+	if run := b.run("convert --where v>0 --from 5 @in.csv"); run.status != 3 || !strings.Contains(run.stderr, "is missing") {
+		t.Errorf("exit %d, %s", run.status, run.stderr)
+	}
+}

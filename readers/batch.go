@@ -65,9 +65,9 @@ func rowMemory(plan *table.ReadPlan) int64 {
 	return int64(24 + 8*len(plan.Keys) + 10*len(plan.Numbers) + 8*len(plan.Texts))
 }
 
-// estimateMemory returns the most that a claimed batch is likely to keep once it is filled.
+// fetchAndEstimateMemory returns the most that a claimed batch is likely to keep once it is filled.
 // For a block of text, it has to read the bytes, and may wait for the block before.
-func (b *blockBatch) estimateMemory(plan *table.ReadPlan) int64 {
+func (b *blockBatch) fetchAndEstimateMemory(plan *table.ReadPlan) int64 {
 	if b.err != nil {
 		return 0
 	}

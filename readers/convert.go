@@ -58,7 +58,7 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 func (c *converter) fill(b *blockBatch) {
 	c.start(b)
 	plan := c.plan
-	c.applyTests() // This applies --where.
+	c.applyWhere()
 	if c.readsTimes() {
 		c.fillTimes()
 		if c.filter.hours != nil {
@@ -90,12 +90,12 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// A scan that learns the schema may test its rows against --where, but no grouper follows to remove those that fail.
-	// So their texts are made null here, to keep them from shaping the schema. Any other scan with tests has set plan.Filter.
-	hasNoGrouper := c.plan.Filter == table.Unfiltered
+	// plan.Filter says who removes the rows that fail --where later on. In a scan that learns the schema, nobody does.
+	// Their texts are then made null here, to keep them from shaping the schema.
+	mustHideUnmatched := c.plan.Filter == table.RemoveNoRow
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
-		if hasNoGrouper {
+		if mustHideUnmatched {
 			c.hideDropped(&b.Texts[i])
 		}
 	}
@@ -187,14 +187,21 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 }
 
 // dropRepeatedFaults sorts faults into input order. Within a row, it drops a doubt that follows a doubt,
-// and a definite fault that follows a definite fault.
+// and a definite fault that follows a definite fault. A fault in the time comes before one in a value,
+// since a bad value is excused outside --from and --to, and the row's time must be known for that.
 //
 // It goes by rows and not by lines, since the elements of a JSON array may share a line.
 //
 // A line that could not be split into cells is not among the batch's rows, so its fault carries the index of the next row.
 // That fault is no repeat of the next row's faults, and stays ahead of them because it was listed first and the sort is stable.
 func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
-	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Compare(a.Row, b.Row) })
+	rank := func(row table.BadRow) int {
+		if row.InValue {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Or(cmp.Compare(a.Row, b.Row), rank(a)-rank(b)) })
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {
 		isSameRow := a.Row == b.Row && !a.Unsplit && !b.Unsplit
 		return isSameRow && (a.Doubt == nil) == (b.Doubt == nil)

@@ -165,7 +165,7 @@ func (w *worker) run(ctx context.Context) {
 // process fills a claimed batch, and queues it for the sequencer.
 func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	plan := &w.spec.plan
-	estimate := b.estimateMemory(plan)
+	estimate := b.fetchAndEstimateMemory(plan)
 	w.memory.reserve(&b.share, estimate)
 	var helpLaterBlocks func() // such as preparing a Parquet page before its block is claimed
 	if b.err == nil {

@@ -48,8 +48,8 @@ func (t *Table) newRowFilter(spec *scanSpec) rowFilter {
 	return f
 }
 
-// applyTests lists the rows that meet --where in the batch's Matches.
-func (c *converter) applyTests() {
+// applyWhere lists the rows that meet --where in the batch's Matches.
+func (c *converter) applyWhere() {
 	b := c.batch
 	f := &c.filter
 	b.IsFiltered = len(f.tests) > 0 || f.hours != nil

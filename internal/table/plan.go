@@ -17,8 +17,8 @@ type Filter uint8
 
 // The ways to filter.
 const (
-	// Unfiltered removes no row.
-	Unfiltered Filter = iota
+	// RemoveNoRow leaves all rows in each batch.
+	RemoveNoRow Filter = iota
 	// DropUnmatched has each batch list the rows that meet the conditions in Matches. The other rows may be left out.
 	DropUnmatched
 	// MarkUnmatched leaves no row out. Each batch has Matches, and flags the other rows in Dropped.

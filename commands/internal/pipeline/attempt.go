@@ -122,7 +122,7 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
 	if readsTimes && !areMereRowNumbers {
-		schema.AppendTime = l.AppendTime
+		schema.AppendTime = l.AppendTime // With this function to spell times, the manifest gives each chunk's first and last.
 	}
 	return schema
 }
@@ -204,7 +204,7 @@ func (d *driver) refuseEmpty(p *attemptPlan, result *jobReport) error {
 	write := d.options.Write
 	isFiltered := len(d.options.Read.Where) > 0 || d.options.Read.Hours != nil
 	// With a filter or a time range, good rows may have been dropped without being counted.
-	isEveryRowBad := result.skipped > 0 && p.timeRange == nil && !isFiltered
+	isEveryRowBad := result.totals.RowsIn == 0 && result.skipped > 0 && p.timeRange == nil && !isFiltered
 	switch {
 	case result.totals.RowsIn > 0 || d.options.AllowEmpty || write.IsStdout():
 		return nil

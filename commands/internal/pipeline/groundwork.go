@@ -95,7 +95,7 @@ func (d *driver) findNeighbours(p *attemptPlan) error {
 	// Sorting brings them together, and the search is then made again.
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
-	if err := runLeniently(withoutGrouping(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
+	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
 		return err
 	}
 	if err := sorted.Seal(); err != nil {

@@ -146,8 +146,8 @@ func (d *driver) refuseRowsAfterUnsplitLine(check func(*table.Batch) error) func
 		if refusal == nil {
 			return nil
 		}
-		// The line is refused only once a row follows it. b.Len counts the rows that the grouper has left, and under --rate
-		// those include all rows before the line: bad rows and those that fail --where stay, to be counted by the lanes.
+		// The line is refused only if a row follows it. Under --rate the grouper drops no row before the line,
+		// not even a bad or an unmatched one. So any row beyond rowsBeforeLine comes after the line.
 		if hasRowAfterLine := b.Len > rowsBeforeLine; hasRowAfterLine {
 			return refusal
 		}

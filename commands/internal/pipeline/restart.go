@@ -19,7 +19,7 @@ type Reason uint8
 
 // The reasons for starting over.
 const (
-	// InDoubt is a cell that cannot be read under the schema that was inferred from the first rows.
+	// InDoubt is any table.DoubtError, such as a cell that the schema inferred from the first rows cannot read.
 	InDoubt Reason = iota + 1
 	// MissingColumn is a column that the job needs and the first rows lack.
 	MissingColumn

@@ -88,6 +88,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 func (d *driver) openInput(progress *progress) error {
 	o := d.options.Read
 	o.Progress = &progress.bytes
+	// The reader makes the ticks of numeric time fine enough for every time that a flag gives.
 	o.TimeFlags = slices.Concat(o.TimeFlags, []string{d.options.From, d.options.To})
 	var err error
 	d.dataset, err = readers.Open(d.ctx, d.options.Inputs.Files, o)

@@ -60,15 +60,15 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 	const bytesPerRow = 16
 	toleratedRows := d.options.ReleaseSize / bytesPerRow
 	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), toleratedRows)
-	firstPass := withoutGrouping(d.sortingPass(p, oneLane()))
+	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
 	err := firstPass.Run(late.Add)
 	if err := seal(late.Sorted, err); err != nil {
 		return nil, err
 	}
 	// The rows that are not late were not stored, so the input is read again, and the late rows are merged in.
-	// That reading may stop early, so its count of the bad rows must not replace the first reading's count.
+	// That reading stops as soon as a reducer has had enough or fails, so its count of the bad rows must not replace the first reading's count.
 	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
-		return withoutGrouping(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
+		return inInputOrder(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
 	}
 	source := func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 		return late.Interleave(reread, newPrepare, consume)
@@ -98,7 +98,8 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	pass := d.sortingPass(p, directories)
 	pass.BeforeLanes = sifted.BeforeLanes
 	err = pass.Run(sifted.Visit)
-	err = sifted.End(err) // End looks for duplicates, unless the pass has failed.
+	// If End finds a duplicate time, it returns ErrCannotSift. All rows are then sorted, so that the gate sees both.
+	err = sifted.End(err)
 	if err := seal(sifted.Sorted, err); err != nil {
 		return nil, err
 	}
@@ -122,7 +123,7 @@ func (d *driver) measureSpan(p *attemptPlan) (table.Range, error) {
 
 func (d *driver) sortAllRows(p *attemptPlan) (*sortedInput, error) {
 	sorted := d.newSorted(p, d.options.Budget.Limit-d.threadsReserve())
-	pass := withoutGrouping(d.sortingPass(p, oneLane()))
+	pass := inInputOrder(d.sortingPass(p, oneLane()))
 	err := pass.Run(sorted.Add)
 	if err := seal(sorted, err); err != nil {
 		return nil, err
@@ -174,9 +175,9 @@ func (d *driver) residentSize(p *attemptPlan) int64 {
 	}
 }
 
-// withoutGrouping keeps a pass from moving each series' rows together. Its visitor is a sort, which takes the rows of all series
+// inInputOrder keeps a pass from moving each series' rows together. Its visitor is a sort, which takes the rows of all series
 // alike. So the pass tells the series apart only if it has to stamp their times.
-func withoutGrouping(pass exec.Pass) exec.Pass {
+func inInputOrder(pass exec.Pass) exec.Pass {
 	pass.Grouping.InputOrder = true
 	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()
 	return pass

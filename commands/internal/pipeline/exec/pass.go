@@ -50,8 +50,8 @@ func (p Pass) Run(visit Visitor) error {
 	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
-		// A visitor that has had enough wants no later row, so later bad rows do not matter. Only a sole lane can say so.
-		// err may be nil even then, since the reading can go on for a while (see laneState.take).
+		// Once the visitor has returned ErrStop, later bad rows do not matter. It may return that only in a pass of one lane.
+		// err does not always show it, because laneState.take may hold ErrStop back and read on.
 		hasEnough := len(states) == 1 && states[0].hasEnough
 		if err == nil && !hasEnough && p.CheckBadRows != nil {
 			return p.CheckBadRows(b)

@@ -92,7 +92,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.UsesRowLogs // Reducers get at the summaries through their row logs.
 	if r.keepsAtOnce {
-		pass.BeforeLanes = r.writeAfterLanes
+		pass.BeforeLanes = r.takeWriterTurn
 	}
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
@@ -117,9 +117,9 @@ func badRowsBeforeLastKept(bad []table.BadRow, kept []int32) []table.BadRow {
 	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
-// writeAfterLanes is the Pass.BeforeLanes of keepsAtOnce. It takes the batch's turn in the writer's queue,
+// takeWriterTurn is the Pass.BeforeLanes of keepsAtOnce. It takes the batch's turn in the writer's queue,
 // and returns the step that writes the rows that the lanes have kept.
-func (r *Reduction) writeAfterLanes(b *table.Batch) (func(succeeded bool), error) {
+func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))
 	for lane := range b.Kept {
 		b.Kept[lane] = b.Kept[lane][:0]
