@@ -13,3 +13,6 @@ func (f *File) WidenPipe() {
 func (f *File) StartSync() {
 	_ = unix.SyncFileRange(int(f.file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
 }
+
+// Prefault has the kernel map a large, fresh buffer in one call, which costs less than a fault for each of its pages.
+func Prefault(buffer []byte) { _ = unix.Madvise(buffer, unix.MADV_POPULATE_WRITE) }

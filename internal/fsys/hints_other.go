@@ -7,3 +7,6 @@ func (f *File) WidenPipe() {}
 
 // StartSync has an effect on Linux only.
 func (f *File) StartSync() {}
+
+// Prefault has an effect on Linux only.
+func Prefault([]byte) {}

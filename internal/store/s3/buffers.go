@@ -3,6 +3,8 @@ package s3
 import (
 	"slices"
 	"sync"
+
+	"tsthin/internal/fsys"
 )
 
 // spareBuffers saves the cost of fresh memory, which is as high as that of receiving the bytes.
@@ -19,7 +21,9 @@ func (s *spareBuffers) get(capacity int) []byte {
 		return buffer[:0]
 	}
 	// The slack lets it serve again for a piece that is slightly longer.
-	return make([]byte, 0, capacity+capacity/64)
+	buffer := make([]byte, capacity, capacity+capacity/64)
+	fsys.Prefault(buffer)
+	return buffer[:0]
 }
 
 func (s *spareBuffers) take(capacity int) []byte {
