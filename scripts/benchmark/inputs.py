@@ -89,7 +89,7 @@ def folder(rows: int) -> Path:
 
 
 def names(rows: int) -> list[str]:
-    return [*recipes(rows), "gzipped", "pieces", "many"]
+    return [*recipes(rows), "gzipped", "pieces", "crumbs", "many"]
 
 
 def make(name: str, rows: int) -> Path:
@@ -103,6 +103,8 @@ def make(name: str, rows: int) -> Path:
         split(make("fleet.csv", rows), rows, unfinished, compress=True)
     elif name == "pieces":
         split(make("large.csv", rows), large_rows(rows), unfinished, compress=False)
+    elif name == "crumbs":
+        split(make("large.csv", rows), large_rows(rows) // 5, unfinished, compress=False)
     elif name == "many":
         source = make("fleet.csv", rows)
         subprocess.run(["tsthin", "convert", "-q", source, "--chunk-rows", str(rows // CHUNKS), "-o", unfinished], check=True)

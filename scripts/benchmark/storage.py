@@ -59,7 +59,7 @@ def local_result(job: str, name: str) -> bytes:
 
 
 def print_table(rows: int, runs: int) -> None:
-    sizes = {name: inputs.preload(name, rows) for name in ("large.csv", "pieces", "ten.parquet")}
+    sizes = {name: inputs.preload(name, rows) for name in ("large.csv", "crumbs", "pieces", "ten.parquet")}
     subprocess.run(["s3bench", "upload", BUCKET, *sizes], check=True)
     os.sync()
     proxy = Proxy()
@@ -67,6 +67,7 @@ def print_table(rows: int, runs: int) -> None:
     heading("job", "input", "tsthin", "requests", "bytes fetched", "download to files", "ratio", "download to nowhere", "ratio")
     for job, name, local, shape in (
         (M4, "large.csv", "large.csv", "one CSV object"),
+        (M4, "crumbs", "crumbs", f"{inputs.PIECES:,} CSV objects"),
         (M4, "pieces", "large.csv", f"{inputs.PIECES:,} CSV objects"),
         (RESAMPLE, "ten.parquet", "ten.parquet", "Parquet, ten value columns"),
     ):
