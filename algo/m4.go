@@ -18,7 +18,7 @@ type M4 struct {
 	Ends    bool
 }
 
-// m4Reducer has the splitter cut each series into panes: the rows between two adjacent window bounds.
+// m4Reducer uses the splitter to cut each series into panes: the rows between two adjacent window bounds.
 // Unless windows overlap, a pane is a whole window. The reducer tracks the corners of each series' current pane.
 // When a window closes, its corners go to the lane's Selection.
 type m4Reducer struct {

@@ -90,8 +90,8 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// plan.Filter says who removes the rows that fail --where later on. In a scan that learns the schema, nobody does.
-	// Their texts are then made null here, to keep them from shaping the schema.
+	// A scan that learns the schema removes no row. So the texts of the rows that fail --where are made null here,
+	// to keep them from shaping the schema.
 	mustHideUnmatched := c.plan.Filter == table.RemoveNoRow
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
@@ -187,8 +187,10 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 }
 
 // dropRepeatedFaults sorts faults into input order. Within a row, it drops a doubt that follows a doubt,
-// and a definite fault that follows a definite fault. A fault in the time comes before one in a value,
-// since a bad value is excused outside --from and --to, and the row's time must be known for that.
+// and a definite fault that follows a definite fault.
+//
+// If a row has a fault in its time and another in a value, the one in its time is kept. A fault in a value is excused
+// outside --from and --to, but a row with no readable time must never be excused.
 //
 // It goes by rows and not by lines, since the elements of a JSON array may share a line.
 //

@@ -24,7 +24,7 @@ type sequencer struct {
 	// These describe the file of the latest batch.
 	cursor               *sharedCursor
 	nextLine             int64 // the line at which the file's next block starts
-	rowAfterRepeatedLine int64 // for checkUnitRows: the position of the row below the latest repeated line, or noPosition
+	rowAfterRepeatedLine int64 // the position of the row below the latest repeat of the header or the units, or noPosition
 }
 
 // noPosition stands for no row.
@@ -119,7 +119,8 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 // checkUnitRows raises a doubt if a line that was dropped as a row of units proves to be data.
 //
 // In a file that starts with "pump,level" and "off,low", the second line is taken for units.
-// Where such files were joined, both lines come again. The block drops them, and lists them as its Repeats.
+// If several such files were concatenated into one, both lines recur in its middle.
+// The block drops them, and lists them as its Repeats.
 // Real units come again only right below a repeated header. Anywhere else, "off,low" was an ordinary row all along.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
 	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.

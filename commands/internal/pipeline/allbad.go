@@ -44,12 +44,12 @@ func isAllBad(b *table.Batch) bool {
 
 // allBadSoFar takes the grouped batches in input order, and reports whether all rows so far are bad.
 func (w *allBadWatch) allBadSoFar(b *table.Batch) bool {
+	verdict, _ := w.batches.LoadAndDelete(b) // The map must not keep the batch alive.
 	if b.Len > 0 {
 		w.hasGoodRow.Store(true)
 	}
 	if len(b.Bad) == 0 || w.hasGoodRow.Load() {
 		return false
 	}
-	verdict, _ := w.batches.Load(b)
 	return verdict == true
 }

@@ -122,7 +122,8 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
 	if readsTimes && !areMereRowNumbers {
-		schema.AppendTime = l.AppendTime // With this function to spell times, the manifest gives each chunk's first and last.
+		// AppendTime spells a time. If it is set, a folder of chunks records the first and last time of each chunk.
+		schema.AppendTime = l.AppendTime
 	}
 	return schema
 }

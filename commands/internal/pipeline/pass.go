@@ -252,8 +252,8 @@ func readForExplaining(p *attemptPlan, columns []int) table.ReadPlan {
 	read.KeepColumns.TestedTextCount = 0
 	read.KeepColumns.WatchedTextCount = 0
 	read.Recorded = nil
-	// Paired reads each column of Numbers into Texts too, for exact comparison. Texts was replaced above, so those
-	// columns are taken out of Numbers as well. The columns of --keep stay: they are never paired, and come last in Numbers.
+	// Paired columns may hold text, which would make bad rows if they were read as plain numbers. So they are not read at all.
+	// Only the columns of --keep stay in Numbers. They are never paired, and they come last.
 	if read.Paired {
 		read.Paired = false
 		read.Numbers = read.Numbers[len(read.Numbers)-read.KeepColumns.NumberCount:]

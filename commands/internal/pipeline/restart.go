@@ -83,7 +83,7 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 
 // whyNoRestart returns "" if the job can start over. Otherwise it returns a clause that starts with "and", for an error message.
 func (d *driver) whyNoRestart() string {
-	// Output under --stream can never be taken back, but the reason to give is then that flag. WhyNotRewindable names it.
+	// Under --stream, WhyNotRewindable gives the reason, since it names that flag.
 	hasWrittenTooMuch := !d.options.Read.Live && d.output != nil && !d.output.CanRetract()
 	if hasWrittenTooMuch {
 		return "and the run cannot start over after 16 MiB of output"

@@ -55,7 +55,7 @@ func readForSorting(p *attemptPlan) table.ReadPlan {
 }
 
 func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
-	// This way fails with ErrManyLate once over half of the rows read so far are late, but up to toleratedRows are always accepted.
+	// LateRows gives up with ErrManyLate once over half of the rows so far are late, but it always accepts toleratedRows.
 	// That number is derived from ReleaseSize so that tests can lower it. bytesPerRow is nominal, and no row's real size.
 	const bytesPerRow = 16
 	toleratedRows := d.options.ReleaseSize / bytesPerRow

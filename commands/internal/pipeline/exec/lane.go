@@ -263,13 +263,8 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	return l.toMerger.Advance(l.number, watermark)
 }
 
-func (l *reducingLane) endInput() error {
-	err := l.gate.Finish(l.feed)
-	if errors.Is(err, algo.ErrDone) {
-		return nil
-	}
-	return err
-}
+// endInput feeds the rows that the gate has held back in case a duplicate followed.
+func (l *reducingLane) endInput() error { return l.gate.Finish(l.feed) }
 
 func (l *reducingLane) finish() error {
 	if err := l.feedSeriesAroundRange(); err != nil {

@@ -36,10 +36,10 @@ type lanes struct {
 
 // delivery is a batch on its way through the lanes.
 type delivery struct {
-	batch     *table.Batch
-	number    int64
-	lanesLeft atomic.Int32 // how many lanes have not finished it
-	then      func(succeeded bool)
+	batch      *table.Batch
+	number     int64
+	lanesLeft  atomic.Int32 // how many lanes have not finished it
+	afterLanes func(succeeded bool)
 }
 
 func startLanes(count int, take func(lane int, b *table.Batch) error) *lanes {
@@ -66,16 +66,16 @@ func (l *lanes) startGoroutines() {
 }
 
 // send takes a batch through the lanes, or queues it for them.
-// If the function `then` is not nil, it is called once all lanes have finished the batch. Those calls come in batch order.
-func (l *lanes) send(b *table.Batch, then func(succeeded bool)) error {
+// If afterLanes is not nil, it is called once all lanes have finished the batch. Those calls come in batch order.
+func (l *lanes) send(b *table.Batch, afterLanes func(succeeded bool)) error {
 	if l.count == 1 {
 		err := l.take(0, b)
-		if then != nil {
-			then(err == nil || errors.Is(err, table.ErrStop))
+		if afterLanes != nil {
+			afterLanes(err == nil || errors.Is(err, table.ErrStop))
 		}
 		return err
 	}
-	d := &delivery{batch: b, number: l.sent, then: then}
+	d := &delivery{batch: b, number: l.sent, afterLanes: afterLanes}
 	l.sent++
 	d.lanesLeft.Store(int32(l.count))
 	b.Retain()
@@ -134,8 +134,8 @@ func (l *lanes) deliver(lane int, d *delivery) {
 	if d.lanesLeft.Add(-1) > 0 {
 		return
 	}
-	if d.then != nil {
-		d.then(d.number < l.failedAt.Load())
+	if d.afterLanes != nil {
+		d.afterLanes(d.number < l.failedAt.Load())
 	}
 	d.batch.Release()
 }

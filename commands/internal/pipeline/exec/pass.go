@@ -50,8 +50,8 @@ func (p Pass) Run(visit Visitor) error {
 	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
-		// Once the visitor has returned ErrStop, later bad rows do not matter. It may return that only in a pass of one lane.
-		// err does not always show it, because laneState.take may hold ErrStop back and read on.
+		// Later bad rows do not matter once the visitor has returned ErrStop, which is allowed only with a single lane.
+		// The lane is asked rather than err, because laneState.take hides ErrStop while it reads on to resolve a fold.
 		hasEnough := len(states) == 1 && states[0].hasEnough
 		if err == nil && !hasEnough && p.CheckBadRows != nil {
 			return p.CheckBadRows(b)
@@ -140,7 +140,7 @@ func (s *laneState) take(b *table.Batch) error {
 		s.hasEnough = true
 	}
 	// The visitor has had enough. What is left is to decide whether the reading may stop.
-	// A fault in a later row does not matter now, but one that shows a visited row to be wrong does.
+	// A stamping fault still counts if it shows that a visited row got the wrong time.
 	if fault, isFault := errors.AsType[*series.StampError](stampErr); isFault && fault.BlamesEarlierRow() {
 		return stampErr
 	}
@@ -149,7 +149,10 @@ func (s *laneState) take(b *table.Batch) error {
 	if s.stamper.UnresolvedFold() == nil {
 		return table.ErrStop
 	}
-	return stampErr
+	if stampErr != nil {
+		return stampErr // The reading cannot get past this fault, so the fold can never be resolved.
+	}
+	return nil
 }
 
 // firstUnresolvedFold returns the fault of the earliest unresolved fold, or nil. A fold is a time in the hour that
