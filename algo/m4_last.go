@@ -14,7 +14,7 @@ import (
 const (
 	// mostRetainedBytes is how much the retained batches may take. It is not per lane, since all lanes retain the same batches.
 	mostRetainedBytes = 16 << 20
-	// mostDeferredLasts bounds the number of series times the number of columns. With more, a batch is usually released
+	// mostDeferredLasts bounds the product of the numbers of series and columns. With more, a batch is usually released
 	// before its series get their next rows, so deferring saves no copy.
 	mostDeferredLasts = 32 << 10
 	// longRun is the mean run length at or above which one copy per run costs little.

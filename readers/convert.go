@@ -90,13 +90,13 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// A scan that learns the schema removes no row. So the texts of the rows that fail --where are made null here,
-	// to keep them from shaping the schema.
+	// Under RemoveNoRow, which the scans that learn the schema use, the rows that fail --where stay in the batch.
+	// Their texts are made null, so that they do not shape the schema.
 	mustHideUnmatched := c.plan.Filter == table.RemoveNoRow
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
 		if mustHideUnmatched {
-			c.hideDropped(&b.Texts[i])
+			c.nullUnmatched(&b.Texts[i])
 		}
 	}
 }

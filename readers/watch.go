@@ -18,7 +18,7 @@ func (c *converter) tallyWords() {
 		c.fillTexts(column, &c.watched, asKey)
 		// A comparison reads its column in every row.
 		if !slices.Contains(c.compared, column) {
-			c.hideDropped(&c.watched)
+			c.nullUnmatched(&c.watched)
 		}
 		b.words[i].Count(sampledBlock{batch: b}, column, &c.watched)
 	}

@@ -155,8 +155,8 @@ func (c *converter) markDropped() {
 	}
 }
 
-// hideDropped makes the texts of the dropped rows null.
-func (c *converter) hideDropped(texts *table.Texts) {
+// nullUnmatched makes the texts of the dropped rows null.
+func (c *converter) nullUnmatched(texts *table.Texts) {
 	if !c.batch.IsFiltered {
 		return
 	}

@@ -100,7 +100,7 @@ func (in Input) Run(t *testing.T, random *rand.Rand, memory int64, newReducer fu
 		if err := reducer.Feed(&b.Rows, b.Runs); err != nil {
 			return out.results, err
 		}
-		store.ReturnBatches()
+		store.ReleaseOldBatches()
 		out.watermark = int64(len(fed))
 		for id := range series {
 			out.watermark = min(out.watermark, reducer.Pending(id))

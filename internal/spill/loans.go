@@ -46,9 +46,9 @@ func (s *Store) borrow(batch *table.Batch, log *logState) *loan {
 	return latest
 }
 
-// ReturnBatches releases the oldest batches that are no longer needed, or that are too many to retain.
+// ReleaseOldBatches releases the oldest batches that are no longer needed, or that are too many to retain.
 // It is called between batches.
-func (s *Store) ReturnBatches() {
+func (s *Store) ReleaseOldBatches() {
 	returned := 0
 	for _, oldest := range s.loans {
 		if oldest.segments > 0 && s.borrowed <= s.share.budget.RetainLimit() {

@@ -172,7 +172,7 @@ func (l RowLog) Hold(row int64, pool *table.RowPool) table.Held {
 }
 
 // Borrowed returns the batch in which a row still lies and its index there, or nil.
-// The batch stays until the next call of ReturnBatches, even if the log is trimmed.
+// The batch stays until the next call of ReleaseOldBatches, even if the log is trimmed.
 func (l RowLog) Borrowed(row int64) (*table.Rows, int) {
 	if len(l.segments) == 0 || row < l.segments[0].From || row >= l.tailSpan().From {
 		return nil, 0

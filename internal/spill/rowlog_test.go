@@ -23,7 +23,7 @@ func appendBatch(store *spill.Store, b *table.Batch) {
 	for _, run := range b.Runs {
 		store.Log(run.Series).Append(&b.Rows, int(run.From), int(run.To))
 	}
-	store.ReturnBatches()
+	store.ReleaseOldBatches()
 }
 
 func spanWithin(random *rand.Rand, rows spill.Span) spill.Span {
@@ -139,7 +139,7 @@ func TestTrimmedBatchesAreReleased(t *testing.T) {
 		batches = append(batches, b)
 	}
 	store.Log(0).Trim(5000, nil)
-	store.ReturnBatches()
+	store.ReleaseOldBatches()
 	for i, b := range batches {
 		if b.Len > 0 {
 			t.Fatalf("batch %d is still retained", i)

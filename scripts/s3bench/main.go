@@ -18,7 +18,7 @@ func main() {
 	delay := flag.Duration("delay", 30*time.Millisecond, "what the proxy adds to each request")
 	// On two cores, 128 beat 16, 32 and 64 on many small objects, and tied with them on a large one.
 	concurrency := flag.Int("concurrency", 128, "requests in flight")
-	folder := flag.String("to", "", "the folder in which a download saves its files, without syncing them; by default it discards them")
+	folder := flag.String("to", "", "a folder in which to save the download, without syncing it")
 	flag.Parse()
 
 	server, ok := strings.CutPrefix(os.Getenv("TSTHIN_TEST_S3"), "http://")

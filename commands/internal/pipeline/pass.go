@@ -99,7 +99,7 @@ func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []s
 	pass := d.newPass(p, read, directories)
 	// Under --rate with --by, a row's time follows from the number of earlier rows in its series.
 	countsRowsBySeries := pass.Stamping.Cadence != nil && len(read.Keys) > 0
-	// A job with OnBadRow, which is check, has to list all bad rows, so it must not be stopped at one.
+	// A job with OnBadRow (the check command) has to list all bad rows, so it must not be stopped at one.
 	listsBadRows := p.OnBadRow != nil
 	if countsRowsBySeries && d.options.SkipBad && !listsBadRows {
 		pass.CheckBatch = d.refuseRowsAfterUnsplitLine(pass.CheckBatch)

@@ -102,8 +102,8 @@ func (d *driver) plan() (*attemptPlan, error) {
 	}
 	p.timeRange = cmp.Or(p.TimesToRead, p.timeRange)
 	// A change of format parses the kept cells, so it must know whether the dot in 1.234 is a decimal mark
-	// or groups thousands. A job that keeps few rows may never parse a cell that answers this, such as 1.5.
-	// So if the probe leaves the question open, it is settled now, which may read the whole input.
+	// or groups thousands. If the probe leaves that open, the scan watches every row for a cell that tells, such as 1,5.
+	// A job with FewRecords may stop reading before that cell. So the question is settled now, which may read the whole input.
 	if p.Hints.FewRecords && d.changesFormat() {
 		isRevised, err := d.revise(d.input.WithSettledDecimalMarks)
 		if err != nil {

@@ -183,7 +183,8 @@ func (d *driver) explainNoUnit(err error) error {
 	if advice := d.input.TimeAdvice(); advice != "" {
 		// The error starts by naming what needs the unit, such as a flag and its value. That part stays.
 		subject, _, _ := strings.Cut(err.Error(), timestamp.ErrNoUnit.Error())
-		const message = "%sneeds dates, or numbers with a unit: %s; only if it counts s, ms, us or ns, give --time-unit"
+		// For example: --size "1y" needs dates, or numbers with a unit: if "year" holds years, give --time-format %Y; ...
+		const message = "%sneeds dates, or numbers with a unit: %s; give --time-unit only if the time counts s, ms, us or ns"
 		return fault.Usage(fmt.Sprintf(message, subject, advice))
 	}
 	if len(d.options.Read.Time) == 0 && !d.options.Read.NoTime {

@@ -55,7 +55,7 @@ func readForSorting(p *attemptPlan) table.ReadPlan {
 }
 
 func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
-	// LateRows gives up with ErrManyLate once over half of the rows so far are late, but it always accepts toleratedRows.
+	// LateRows gives up with ErrManyLate once over half of the rows so far are late, but never before toleratedRows are.
 	// That number is derived from ReleaseSize so that tests can lower it. bytesPerRow is nominal, and no row's real size.
 	const bytesPerRow = 16
 	toleratedRows := d.options.ReleaseSize / bytesPerRow
@@ -66,7 +66,8 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 		return nil, err
 	}
 	// The rows that are not late were not stored, so the input is read again, and the late rows are merged in.
-	// That reading stops as soon as a reducer has had enough or fails, so its count of the bad rows must not replace the first reading's count.
+	// That reading stops as soon as a reducer has had enough or fails.
+	// So its count of the bad rows must not replace the first reading's count.
 	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
 		return inInputOrder(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
 	}
@@ -78,7 +79,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	// The sieve drops a row because another row beats it, as a higher value does for a maximum. If --on-duplicate chooses
-	// among duplicates or merges them, the gate may later drop or change that other row, and the first would be missed.
+	// among duplicates or merges them, the gate may later drop or change the winner. The dropped row might then be needed.
 	policy := d.policy()
 	if p.Hints.NewSieve == nil || policy.LeavesOne() {
 		return nil, order.ErrCannotSift

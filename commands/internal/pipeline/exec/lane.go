@@ -115,7 +115,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 		l.collector.KeepIn(&b.Kept[l.number])
 	}
 	err := l.admit(&b.Rows, l.ownRuns(runs))
-	l.resources.Store.ReturnBatches()
+	l.resources.Store.ReleaseOldBatches()
 	if err == nil && l.toMerger != nil {
 		err = l.advanceWatermark(b)
 	}
@@ -267,7 +267,7 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 func (l *reducingLane) endInput() error { return l.gate.Finish(l.feed) }
 
 func (l *reducingLane) finish() error {
-	if err := l.feedSeriesAroundRange(); err != nil {
+	if err := l.announceSurroundedSeries(); err != nil {
 		return err
 	}
 	if err := l.reducer.Finish(); err != nil {
@@ -287,10 +287,10 @@ func (l *reducingLane) finish() error {
 	return l.storedErr()
 }
 
-// feedSeriesAroundRange feeds the reducer an empty run for each series that has rows both before --from and after --to.
+// announceSurroundedSeries feeds the reducer an empty run for each series that has rows both before --from and after --to.
 // Such a series can have results within the range, by interpolation, even if it has no row there.
 // In that case the empty run is the only way for the reducer to learn that the series exists.
-func (l *reducingLane) feedSeriesAroundRange() error {
+func (l *reducingLane) announceSurroundedSeries() error {
 	if l.settings.NeighbourSearch == nil || l.collector == nil {
 		return nil
 	}
