@@ -12,7 +12,8 @@ import (
 // a later row of their series has become the last by then.
 
 const (
-	// mostRetainedBytes is how much the retained batches may take. It is not per lane, since all lanes retain the same batches.
+	// mostRetainedBytes is how much the retained batches may take. Each lane applies it by itself.
+	// The lanes mostly retain the same batches, so their total is about this much too.
 	mostRetainedBytes = 16 << 20
 	// mostDeferredLasts bounds the product of the numbers of series and columns. With more, a batch is usually released
 	// before its series get their next rows, so deferring saves no copy.

@@ -53,8 +53,8 @@ type Needs struct {
 	Paired bool
 	// Weights makes a row bad if one of its Numbers is negative or infinite.
 	Weights bool
-	// KeepColumns says how many of the last Numbers and Texts are read for --keep and --keep-changes.
-	KeepColumns table.KeepColumns
+	// KeepFlagColumns says how many of the last Numbers and Texts are read for --keep and --keep-changes.
+	KeepFlagColumns table.KeepFlagColumns
 
 	// Counts and Span ask for facts about the whole input before its first row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
@@ -80,6 +80,7 @@ type Needs struct {
 type Hints struct {
 	// FewRecords says that the reducer keeps a small share of the rows, so the reader may decode a record only when
 	// it is asked for. That is never done if the order of times is checked, so M4 and LTTB would gain nothing from it.
+	// It also has the decimal marks settled before the main pass, which a reducer that returns ErrDone relies on.
 	FewRecords bool
 	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
 	KeepsAtOnce bool

@@ -53,13 +53,13 @@ func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes b
 		case test.Form == condition.Texts:
 			tested.Cells = algo.Column{Index: len(needs.Texts), IsText: true}
 			needs.Texts = append(needs.Texts, test.Column)
-			needs.KeepColumns.TestedTextCount++
+			needs.KeepFlagColumns.TestedTextCount++
 		case test.Form == condition.Times && hasTimes && slices.Equal(input.TimeColumns, []int{test.Column}):
 			tested.OnTimes = true
 		default:
 			tested.Cells = algo.Column{Index: len(needs.Numbers)}
 			needs.Numbers = append(needs.Numbers, test.Column)
-			needs.KeepColumns.NumberCount++
+			needs.KeepFlagColumns.NumberCount++
 		}
 		forcing.Tests = append(forcing.Tests, tested)
 	}
@@ -68,7 +68,7 @@ func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes b
 		isNumeric := input.Columns[column].Kind == table.NumberColumn
 		forcing.Watched = append(forcing.Watched, algo.Watched{Index: len(needs.Texts), Numeric: isNumeric})
 		needs.Texts = append(needs.Texts, column)
-		needs.KeepColumns.WatchedTextCount++
+		needs.KeepFlagColumns.WatchedTextCount++
 	}
 	return forcing, err
 }

@@ -90,9 +90,9 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// Under RemoveNoRow, which the scans that learn the schema use, the rows that fail --where stay in the batch.
+	// Under LeaveUnmatched, which the scans that learn the schema use, the rows that fail --where stay in the batch.
 	// Their texts are made null, so that they do not shape the schema.
-	mustHideUnmatched := c.plan.Filter == table.RemoveNoRow
+	mustHideUnmatched := c.plan.Filter == table.LeaveUnmatched
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
 		if mustHideUnmatched {

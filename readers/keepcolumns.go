@@ -31,7 +31,7 @@ func (c *converter) fillKeepColumns(firstNumber, firstText int) {
 	}
 	for i := firstText; i < len(plan.Texts); i++ {
 		use := asKey
-		if i >= firstText+plan.KeepColumns.TestedTextCount {
+		if i >= firstText+plan.KeepFlagColumns.TestedTextCount {
 			use = asWatched
 		}
 		c.fillTexts(plan.Texts[i], &b.Texts[i], use)

@@ -116,10 +116,12 @@ var (
 const LockName = ".tsthin-lock"
 
 // Folder is a folder that this run has claimed. Its paths are relative, with forward slashes.
-// Move and Remove may be called concurrently. The other methods are for one goroutine at a time.
+// Has, Move and Remove may be called concurrently. The other methods are for one goroutine at a time.
 type Folder interface {
 	// Root is the folder's path for the methods of Store.
 	Root() string
+	// Has reports whether a file is there.
+	Has(path string) (bool, error)
 	// Create starts a file that does not exist yet, and makes the folders above it.
 	Create(path string) (NewFile, error)
 	// Flush waits until the finished files are safely stored, and reports any failure since the last Flush.
@@ -136,6 +138,14 @@ type Folder interface {
 	Tidy() error
 	// Release gives up the claim. Unless the folder is to stay, it also removes the folders that Claim made.
 	Release(stays bool)
+}
+
+// IsThere turns the error of a look at a file into the answer of Folder.Has.
+func IsThere(err error) (bool, error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Unsettled is the error of a move that may have left the file at either path, or at both.

@@ -17,8 +17,8 @@ type Filter uint8
 
 // The ways to filter.
 const (
-	// RemoveNoRow leaves all rows in each batch.
-	RemoveNoRow Filter = iota
+	// LeaveUnmatched leaves all rows in each batch.
+	LeaveUnmatched Filter = iota
 	// DropUnmatched has each batch list the rows that meet the conditions in Matches. The other rows may be left out.
 	DropUnmatched
 	// MarkUnmatched leaves no row out. Each batch has Matches, and flags the other rows in Dropped.
@@ -44,9 +44,9 @@ func (r Range) Union(other Range) Range {
 	return Range{From: min(r.From, other.From), Last: max(r.Last, other.Last)}
 }
 
-// KeepColumns counts the columns at the end of a ReadPlan's Numbers and Texts that are read for --keep and --keep-changes.
+// KeepFlagColumns counts the columns at the end of a ReadPlan's Numbers and Texts that are read for --keep and --keep-changes.
 // Canonical, Paired and Weights do not apply to them.
-type KeepColumns struct {
+type KeepFlagColumns struct {
 	// NumberCount is how many Numbers are tested by --keep. Date-times among them come as nanoseconds since 1970.
 	NumberCount int
 	// TestedTextCount is how many Texts are tested by --keep. They lose their padding.
@@ -70,8 +70,8 @@ type ReadPlan struct {
 	// A cell goes to Numbers if no other value rounds to its float. Otherwise it goes to Texts, and Numbers has a NaN.
 	Paired bool
 	// Weights says that Numbers are sampling weights, so a row is bad if one of them is negative or infinite.
-	Weights     bool
-	KeepColumns KeepColumns
+	Weights         bool
+	KeepFlagColumns KeepFlagColumns
 	// Interpreted says that the numbers in records will be parsed too, for output in another format.
 	Interpreted bool
 	// AllNumericColumns says that the job works on every numeric column. The reader then watches the columns
@@ -87,7 +87,7 @@ type ReadPlan struct {
 
 // WithoutKeepColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
 func (p *ReadPlan) WithoutKeepColumns() (numbers, texts []int) {
-	keep := p.KeepColumns
+	keep := p.KeepFlagColumns
 	numbers = p.Numbers[:len(p.Numbers)-keep.NumberCount]
 	texts = p.Texts[:len(p.Texts)-keep.TestedTextCount-keep.WatchedTextCount]
 	return numbers, texts

@@ -3,7 +3,6 @@ package commit
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strconv"
 
@@ -173,12 +172,12 @@ func (t *transaction) reverse(m *move) error {
 	if !m.isUnsettled {
 		return nil
 	}
-	_, err := f.files.Stat(f.Path(m.from))
+	isStillThere, err := f.claimed.Has(m.from)
 	switch {
-	case err == nil:
+	case err != nil:
+		return err
+	case isStillThere:
 		return f.claimed.Remove(m.to)
-	case errors.Is(err, fs.ErrNotExist):
-		return f.claimed.Move(m.to, m.from)
 	}
-	return err
+	return f.claimed.Move(m.to, m.from)
 }

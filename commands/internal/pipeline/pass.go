@@ -249,14 +249,14 @@ func readForExplaining(p *attemptPlan, columns []int) table.ReadPlan {
 	read.Texts = columns
 	read.Canonical = false
 	// None of the new Texts is read for --keep or --keep-changes.
-	read.KeepColumns.TestedTextCount = 0
-	read.KeepColumns.WatchedTextCount = 0
+	read.KeepFlagColumns.TestedTextCount = 0
+	read.KeepFlagColumns.WatchedTextCount = 0
 	read.Recorded = nil
 	// Paired columns may hold text, which would make bad rows if they were read as plain numbers. So they are not read at all.
 	// Only the columns of --keep stay in Numbers. They are never paired, and they come last.
 	if read.Paired {
 		read.Paired = false
-		read.Numbers = read.Numbers[len(read.Numbers)-read.KeepColumns.NumberCount:]
+		read.Numbers = read.Numbers[len(read.Numbers)-read.KeepFlagColumns.NumberCount:]
 	}
 	return read
 }

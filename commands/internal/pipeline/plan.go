@@ -103,7 +103,8 @@ func (d *driver) plan() (*attemptPlan, error) {
 	p.timeRange = cmp.Or(p.TimesToRead, p.timeRange)
 	// A change of format parses the kept cells, so it must know whether the dot in 1.234 is a decimal mark
 	// or groups thousands. If the probe leaves that open, the scan watches every row for a cell that tells, such as 1,5.
-	// A job with FewRecords may stop reading before that cell. So the question is settled now, which may read the whole input.
+	// A job with FewRecords may end the reading early, with algo.ErrDone, and never reach that cell.
+	// So for such a job the question is settled now, which may read the whole input.
 	if p.Hints.FewRecords && d.changesFormat() {
 		isRevised, err := d.revise(d.input.WithSettledDecimalMarks)
 		if err != nil {
@@ -213,7 +214,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		Canonical:         p.Needs.Canonical,
 		Paired:            p.Needs.Paired,
 		Weights:           p.Needs.Weights,
-		KeepColumns:       p.Needs.KeepColumns,
+		KeepFlagColumns:   p.Needs.KeepFlagColumns,
 		Interpreted:       d.changesFormat(),
 		AllNumericColumns: d.job.Scope == NumericColumns && mayGainNumericColumn,
 		FewRecords:        p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.

@@ -83,7 +83,8 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 
 // whyNoRestart returns "" if the job can start over. Otherwise it returns a clause that starts with "and", for an error message.
 func (d *driver) whyNoRestart() string {
-	// Under --stream, WhyNotRewindable gives the reason, since it names that flag.
+	// Under --stream the output cannot be taken back either, but the message should blame that flag.
+	// So that case is left to WhyNotRewindable below.
 	hasWrittenTooMuch := !d.options.Read.Live && d.output != nil && !d.output.CanRetract()
 	if hasWrittenTooMuch {
 		return "and the run cannot start over after 16 MiB of output"

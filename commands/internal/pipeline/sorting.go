@@ -55,7 +55,7 @@ func readForSorting(p *attemptPlan) table.ReadPlan {
 }
 
 func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
-	// LateRows gives up with ErrManyLate once over half of the rows so far are late, but never before toleratedRows are.
+	// LateRows gives up with ErrManyLate once the late rows are more than toleratedRows, and over half of the rows so far.
 	// That number is derived from ReleaseSize so that tests can lower it. bytesPerRow is nominal, and no row's real size.
 	const bytesPerRow = 16
 	toleratedRows := d.options.ReleaseSize / bytesPerRow

@@ -47,6 +47,11 @@ func (f *folder) path(relative string) string {
 	return filepath.Join(f.root, filepath.FromSlash(relative))
 }
 
+func (f *folder) Has(relative string) (bool, error) {
+	_, err := f.files.Stat(f.path(relative))
+	return store.IsThere(err)
+}
+
 // makingFolders runs an operation that creates a path. If the folders above that are missing, it makes them and tries again.
 func (f *folder) makingFolders(relative string, create func() error) error {
 	if err := create(); !errors.Is(err, fs.ErrNotExist) {

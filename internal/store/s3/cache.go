@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"time"
 
 	"tsthin/internal/spill"
 	"tsthin/internal/store"
@@ -28,10 +29,12 @@ const (
 	widestWindow = 96 << 20
 	// piecesPerWindow is how many requests a large object has under way.
 	piecesPerWindow = 12
+	// settlePeriod is how often an idle cache looks whether the budget needs its memory.
+	settlePeriod = 50 * time.Millisecond
 )
 
 // cache bounds the memory of all pieces, and decides which to fetch ahead.
-// The caller of any method but objectOf and offer holds the mutex.
+// The caller of any method but objectOf, offer and settleAgain holds the mutex.
 type cache struct {
 	budget   *spill.Budget
 	fetchers *fetchers
@@ -39,10 +42,11 @@ type cache struct {
 
 	mutex               sync.Mutex
 	objects             map[store.Object]*object
-	waiting             []*reader // those that have pieces left to fetch ahead, in the order of their files
+	planning            []*reader // those that hold pieces or have some left to fetch, in the order of their files
 	kept, spent, recent shelf
 	heldBytes           int64
 	charged             int64 // to the budget
+	willSettle          bool  // settleAgain is due
 }
 
 // shelf is the pieces of one kind, oldest first.
@@ -101,7 +105,7 @@ func (c *cache) offer(o *object, data []byte) {
 }
 
 func (c *cache) bytes() int64        { return c.heldBytes + c.spent.bytes + c.kept.bytes + c.recent.bytes }
-func (c *cache) limit() int64        { return baseLimit + (c.budget.Spare()+c.charged)/8*7 }
+func (c *cache) limit() int64        { return baseLimit + max(c.budget.Balance()+c.charged, 0)/8*7 }
 func (c *cache) window() int64       { return min(c.limit()/3, widestWindow) }
 func (c *cache) longestPiece() int64 { return c.window() / piecesPerWindow }
 
@@ -176,10 +180,10 @@ func (c *cache) noteRead(p *piece, used *content, bytes int64) {
 	}
 }
 
-// addWaiting lets a reader's pieces be fetched ahead, after those of the files before its own.
-func (c *cache) addWaiting(r *reader) {
-	index, _ := slices.BinarySearchFunc(c.waiting, r.order, func(other *reader, order int) int { return other.order - order })
-	c.waiting = slices.Insert(c.waiting, index, r)
+// addPlanning lets a reader's pieces be fetched ahead, after those of the files before its own.
+func (c *cache) addPlanning(r *reader) {
+	index, _ := slices.BinarySearchFunc(c.planning, r.order, func(other *reader, order int) int { return other.order - order })
+	c.planning = slices.Insert(c.planning, index, r)
 }
 
 // settle follows every change. It fetches ahead what there is room for, drops what there is no room for,
@@ -194,6 +198,10 @@ func (c *cache) settle() {
 	due := max(c.bytes()-baseLimit, 0)
 	c.budget.Occupy(due - c.charged)
 	c.charged = due
+	if c.charged > 0 && !c.willSettle {
+		c.willSettle = true
+		time.AfterFunc(settlePeriod, c.settleAgain)
+	}
 }
 
 // nextToDrop returns nil if the cache is within its limits, or has no piece that it may drop.
@@ -212,19 +220,28 @@ func (c *cache) nextToDrop() *piece {
 	return nil
 }
 
+// fetchAhead serves the readers in the order of their files.
 func (c *cache) fetchAhead() {
+	c.planning = slices.DeleteFunc(c.planning, func(r *reader) bool { return !r.hasUnfetched() && r.heldBytes == 0 })
 	window := c.window()
-	for len(c.waiting) > 0 {
-		first := c.waiting[0]
-		// Later files may have taken the window before the first was opened. They free nothing until it has been read.
-		hasRoom := c.heldBytes < window || first.heldBytes < window/2
-		switch {
-		case !first.hasUnfetched():
-			c.waiting = slices.Delete(c.waiting, 0, 1)
-		case hasRoom:
-			first.fetchNext()
-		default:
-			return
+	for i, r := range c.planning {
+		for r.hasUnfetched() {
+			// Later files may have taken the window before the first was opened. They free nothing until it has been read.
+			isStarved := i == 0 && r.heldBytes < window/2 && c.heldBytes < 2*window
+			if c.heldBytes >= window && !isStarved {
+				return
+			}
+			r.fetchNext()
 		}
+	}
+}
+
+// settleAgain gives memory back even when nothing is read any more, as while sorted rows are reduced.
+func (c *cache) settleAgain() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.willSettle = false
+	if c.fetchers.ctx.Err() == nil {
+		c.settle()
 	}
 }

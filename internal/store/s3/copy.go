@@ -32,7 +32,7 @@ func (s *Store) copy(ctx context.Context, from, to location) error {
 }
 
 func (s *Store) copyInParts(ctx context.Context, source *string, size int64, to location) error {
-	upload, err := s.beginMultipart(to)
+	upload, err := s.beginMultipart(ctx, to)
 	if err != nil {
 		return err
 	}

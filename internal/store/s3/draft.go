@@ -12,7 +12,7 @@ type draft struct{ upload upload }
 
 // Replace implements store.Store.
 func (s *Store) Replace(path string) (store.Draft, error) {
-	return &draft{upload: upload{store: s, to: locate(path)}}, nil
+	return &draft{upload: upload{store: s, to: locate(path), claim: context.Background()}}, nil
 }
 
 func (d *draft) Write(data []byte) (int, error) {

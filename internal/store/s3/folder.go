@@ -37,21 +37,32 @@ func (s *Store) Claim(path string) (store.Folder, error) {
 	}
 	f := &folder{ctx: lease.term, store: s, root: at.asFolder(), lease: lease}
 	f.storing, f.failed = errgroup.WithContext(f.ctx)
-	if f.lease.tookOver {
-		// MinIO lists the uploads of one key or of all, but not those of a prefix.
-		s.client.abortUploads(f.ctx, at.withKey(""), func(key, _ string) bool { return f.ownsUpload(key) })
-	}
+	f.abortStaleUploads()
 	return f, nil
 }
 
-// ownsUpload reports a key in one of the hidden folders that a run keeps directly within its own.
-func (f *folder) ownsUpload(key string) bool { return strings.HasPrefix(key, f.root.key+".tsthin-") }
+// abortStaleUploads aborts what earlier runs have left unfinished in their hidden folders.
+func (f *folder) abortStaleUploads() {
+	hidden := f.root.plus(".tsthin-")
+	listed := hidden
+	if f.lease.tookOver {
+		// MinIO lists the uploads of one key or of the whole bucket, but not those of a prefix. After a kill, that is worth it.
+		listed.key = ""
+	}
+	f.store.client.abortUploads(f.ctx, listed, func(key, _ string) bool { return strings.HasPrefix(key, hidden.key) })
+}
+
+func (f *folder) Has(path string) (bool, error) {
+	_, err := f.store.client.head(f.ctx, f.root.plus(path))
+	return store.IsThere(err)
+}
 
 func (f *folder) Root() string { return f.root.String() }
 
 // Create fails once an earlier file has, so that a run does not go on for long in vain.
 func (f *folder) Create(path string) (store.NewFile, error) {
-	return &newFile{upload: upload{store: f.store, to: f.root.plus(path)}, folder: f}, context.Cause(f.failed)
+	file := &newFile{upload: upload{store: f.store, to: f.root.plus(path), claim: f.ctx}, folder: f}
+	return file, context.Cause(f.failed)
 }
 
 // newFile implements store.NewFile.

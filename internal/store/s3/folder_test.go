@@ -120,6 +120,43 @@ func TestS3ARenewalKeepsOutARunThatSawTheLeaseDead(t *testing.T) {
 	}
 }
 
+func TestS3ARenewalOutlivesAConflict(t *testing.T) {
+	bucket := s3test.NewBucket(t)
+	f := must(newStore(t).Claim(bucket.URL))
+	defer f.Release(false)
+	bucket.Intercept(func(w http.ResponseWriter, r *http.Request, pass service) {
+		if r.Header.Get("If-Match") != "" {
+			s3test.Refuse(w, r, http.StatusConflict, "ConditionalRequestConflict", "Another write is under way.")
+			return
+		}
+		s3test.Send(w, pass())
+	})
+	leaseOf(f).renew()
+	if err := put(f, "chunk", ""); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestS3AReleaseThatIsTriedAgainSparesTheNextLease(t *testing.T) {
+	bucket := s3test.NewBucket(t)
+	f := must(newStore(t).Claim(bucket.URL))
+	var overtake sync.Once
+	bucket.Intercept(func(w http.ResponseWriter, r *http.Request, pass service) {
+		reply := pass()
+		if r.Method == http.MethodDelete {
+			overtake.Do(func() {
+				bucket.Put(store.LockName, "of the next run")
+				s3test.Cut(w, reply)
+			})
+		}
+		s3test.Send(w, reply)
+	})
+	f.Release(false)
+	if got := bucket.Objects("")[store.LockName]; got != "of the next run" {
+		t.Errorf("the lock holds %q", got)
+	}
+}
+
 func TestS3AFolderSurvivesLostReplies(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	loseFirstReplies(bucket)

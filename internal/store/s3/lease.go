@@ -41,13 +41,14 @@ type lease struct {
 	renewing sync.WaitGroup
 
 	// Once the lease is taken, only the goroutine that renews it uses these.
-	writes int    // goes into the content, so that each renewal changes the ETag
-	etag   string // empty while there is no lease to replace
+	writes  int       // goes into the content, so that each renewal changes the ETag
+	etag    string    // empty while there is no lease to replace
+	written time.Time // the stored lease is no older than this
 }
 
 // takeLease returns store.ErrBusy if a living run has it. If it succeeds, the caller must call release in the end.
 func takeLease(signal context.Context, c *client, at location) (*lease, error) {
-	l := &lease{client: c, at: at, holder: rand.Text(), term: newTerm(time.Now()), stop: make(chan struct{})}
+	l := &lease{client: c, at: at, holder: rand.Text(), stop: make(chan struct{})}
 	ctx, cancel := withGrace(signal)
 	defer cancel()
 	err := l.write(ctx)
@@ -61,6 +62,7 @@ func takeLease(signal context.Context, c *client, at location) (*lease, error) {
 		}
 		return nil, err
 	}
+	l.term = newTerm(l.written)
 	l.renewing.Go(l.keepRenewing)
 	return l, nil
 }
@@ -73,7 +75,6 @@ func isTaken(err error) bool {
 
 // write stores the lease, unless it has changed since this run saw it last.
 func (l *lease) write(ctx context.Context) error {
-	began := time.Now()
 	l.writes++
 	content := fmt.Appendf(nil, "%s %d\n", l.holder, l.writes)
 	return l.client.do(ctx, "lock", l.at, func(api *sdk.Client) error {
@@ -83,10 +84,11 @@ func (l *lease) write(ctx context.Context) error {
 		} else {
 			query.IfMatch = aws.String(l.etag)
 		}
+		began := time.Now()
 		reply, err := api.PutObject(ctx, query)
 		if err == nil {
 			l.etag = aws.ToString(reply.ETag)
-			l.term.extend(began)
+			l.written = began
 		}
 		return err
 	})
@@ -101,27 +103,30 @@ type storedLease struct {
 
 func (l *lease) read(ctx context.Context) (storedLease, error) {
 	var stored storedLease
-	err := l.client.do(ctx, "lock", l.at, func(api *sdk.Client) error {
-		reply, err := api.GetObject(ctx, &sdk.GetObjectInput{Bucket: &l.at.bucket, Key: &l.at.key})
-		if err != nil {
-			return err
-		}
-		defer func() { _ = reply.Body.Close() }()
-		content, err := io.ReadAll(io.LimitReader(reply.Body, int64(len(l.holder))))
-		if err != nil {
-			return errCut
-		}
-		// The clock of this machine may be wrong.
-		now, isTold := awsmiddleware.GetServerTime(reply.ResultMetadata)
-		if !isTold {
-			now = time.Now()
-		}
-		stored.isOwn = string(content) == l.holder
-		stored.etag = aws.ToString(reply.ETag)
-		stored.age = now.Sub(aws.ToTime(reply.LastModified))
-		return nil
+	err := l.client.do(ctx, "lock", l.at, func(api *sdk.Client) (err error) {
+		stored, err = l.readOnce(ctx, api)
+		return err
 	})
 	return stored, err
+}
+
+func (l *lease) readOnce(ctx context.Context, api *sdk.Client) (storedLease, error) {
+	reply, err := api.GetObject(ctx, &sdk.GetObjectInput{Bucket: &l.at.bucket, Key: &l.at.key})
+	if err != nil {
+		return storedLease{}, err
+	}
+	defer func() { _ = reply.Body.Close() }()
+	holder, err := io.ReadAll(io.LimitReader(reply.Body, int64(len(l.holder))))
+	if err != nil {
+		return storedLease{}, errCut
+	}
+	// The clock of this machine may be wrong.
+	now, isTold := awsmiddleware.GetServerTime(reply.ResultMetadata)
+	if !isTold {
+		now = time.Now()
+	}
+	age := now.Sub(aws.ToTime(reply.LastModified))
+	return storedLease{isOwn: string(holder) == l.holder, etag: aws.ToString(reply.ETag), age: age}, nil
 }
 
 // takeOver replaces a lease that is dead. Of several runs that try, the condition lets one through.
@@ -136,6 +141,7 @@ func (l *lease) takeOver(ctx context.Context) error {
 			return err
 		case stored.isOwn:
 			l.etag = stored.etag
+			l.written = time.Now().Add(-stored.age - time.Second) // The service tells whole seconds.
 			return nil
 		case stored.age < leaseTerm:
 			wait := (leaseTerm - max(stored.age, 0)).Round(time.Second)
@@ -174,16 +180,18 @@ func (l *lease) renew() {
 	defer cancel()
 	for isTaken(l.write(ctx)) {
 		stored, err := l.read(ctx)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		switch {
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return
-		}
-		// Trying again helps only if an earlier write got through unnoticed.
-		if !stored.isOwn || stored.etag == l.etag {
+		case !stored.isOwn:
 			l.term.end(errLeaseLost)
 			return
+		case stored.etag == l.etag:
+			return // It has only met another run's attempt.
 		}
-		l.etag = stored.etag
+		l.etag = stored.etag // An earlier write got through unnoticed.
 	}
+	l.term.extend(l.written)
 }
 
 // release ignores a failure, since the lease then dies by itself.
@@ -194,8 +202,13 @@ func (l *lease) release() {
 	l.removeIfOwn(l.term)
 }
 
+// removeIfOwn looks again before each attempt, since the next run may take the lease as soon as one has got through.
 func (l *lease) removeIfOwn(ctx context.Context) {
-	if stored, err := l.read(ctx); err == nil && stored.isOwn {
-		_ = l.client.remove(ctx, l.at)
-	}
+	_ = l.client.do(ctx, "lock", l.at, func(api *sdk.Client) error {
+		stored, err := l.readOnce(ctx, api)
+		if err == nil && stored.isOwn && ctx.Err() == nil {
+			_, err = api.DeleteObject(ctx, &sdk.DeleteObjectInput{Bucket: &l.at.bucket, Key: &l.at.key})
+		}
+		return err
+	})
 }

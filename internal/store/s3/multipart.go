@@ -26,7 +26,11 @@ type multipart struct {
 	parts  []*types.CompletedPart
 }
 
-func (s *Store) beginMultipart(to location) (*multipart, error) {
+// beginMultipart does nothing once claim has ended, since the key may then be another run's.
+func (s *Store) beginMultipart(claim context.Context, to location) (*multipart, error) {
+	if claim.Err() != nil {
+		return nil, context.Cause(claim)
+	}
 	m := &multipart{signal: s.ctx, client: s.client, to: to, mark: rand.Text()}
 	ctx, cancel := withGrace(s.ctx)
 	defer cancel()
@@ -41,7 +45,8 @@ func (s *Store) beginMultipart(to location) (*multipart, error) {
 		return err
 	})
 	// An attempt whose reply was lost has begun an upload too.
-	if attempts > 1 || err != nil && !failureOf(err).wasRefused() {
+	mayHaveStrays := attempts > 1 || err != nil && !failureOf(err).wasRefused()
+	if mayHaveStrays && claim.Err() == nil {
 		s.client.abortUploadsOf(ctx, to, m.id)
 	}
 	return m, err

@@ -51,7 +51,7 @@ func (r *reader) Expect(stages iter.Seq[[]store.Span]) {
 			}
 		}
 	}
-	r.cache.addWaiting(r)
+	r.cache.addPlanning(r)
 	r.cache.settle()
 }
 

@@ -1,6 +1,7 @@
 package s3
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -50,7 +51,7 @@ func TestS3ReadsGiveTheBytesWhateverWasExpected(t *testing.T) {
 		})
 	}
 	reading.Wait()
-	if c := s.cache; c.heldBytes != 0 || len(c.waiting) != 0 || c.kept.bytes+c.recent.bytes > c.limit() {
+	if c := s.cache; c.heldBytes != 0 || len(c.planning) != 0 || c.kept.bytes+c.recent.bytes > c.limit() {
 		t.Errorf("the cache holds %d, keeps %d and has %d recent bytes", c.heldBytes, c.kept.bytes, c.recent.bytes)
 	}
 }
@@ -84,6 +85,30 @@ func TestS3FetchesEachExpectedByteOnceWithinItsWindow(t *testing.T) {
 	}
 }
 
+func TestS3ManyFilesShareOneWindow(t *testing.T) {
+	bucket := s3test.NewBucket(t)
+	const files, size = 24, 1 << 20
+	s := newStore(t)
+	for _, step := range []int{1, -1} {
+		var readers []store.Reader
+		for i := range files {
+			key := fmt.Sprint(step, "/", i)
+			bucket.Put(key, noise(size))
+			r := must(s.Pin(bucket.URL+key, must(s.Stat(bucket.URL+key)), step*i).Open(store.Sequential))
+			expect(r, []store.Span{{End: size}})
+			readers = append(readers, r)
+		}
+		// A file may pass the window only if it is opened after those that follow it.
+		allowed := s.cache.window()*int64(3-step)/2 + s.cache.longestPiece()
+		if s.cache.heldBytes > allowed {
+			t.Errorf("in the order %d, %d bytes are fetched ahead", step, s.cache.heldBytes)
+		}
+		for _, r := range readers {
+			r.Close()
+		}
+	}
+}
+
 func TestS3FetchesASmallObjectOnce(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	bucket.Put("in", noise(300_000))
@@ -105,7 +130,8 @@ func TestS3TheCacheMakesWayAsTheBudgetFills(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	bucket.Put("in", noise(30<<20))
 	budget := &spill.Budget{Limit: 64 << 20}
-	r := open(New(t.Context(), budget, false), bucket.URL+"in", store.Sequential)
+	s := New(t.Context(), budget, false)
+	r := open(s, bucket.URL+"in", store.Sequential)
 	defer r.Close()
 	for at := int64(0); at < 30<<20; at += 1 << 20 {
 		must(readSpan(r, store.Span{Start: at, End: at + 1<<20}))
@@ -114,9 +140,7 @@ func TestS3TheCacheMakesWayAsTheBudgetFills(t *testing.T) {
 		t.Errorf("the cache leaves %d bytes", budget.Spare())
 	}
 	budget.Occupy(budget.Limit)
-	for range 20 {
-		must(readSpan(r, store.Span{End: 1}))
-	}
+	s.cache.settleAgain()
 	budget.Occupy(-budget.Limit)
 	if budget.Spare() < 63<<20 {
 		t.Errorf("under pressure, the cache leaves %d bytes", budget.Spare())

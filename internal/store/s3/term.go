@@ -20,7 +20,7 @@ type term struct {
 	timer   *time.Timer
 }
 
-// newTerm starts at a time when the lease was not yet written.
+// newTerm counts from the start of the write that took the lease.
 func newTerm(renewed time.Time) *term {
 	t := &term{renewed: renewed}
 	t.Context, t.end = context.WithCancelCause(context.Background())

@@ -15,6 +15,7 @@ import (
 type upload struct {
 	store *Store
 	to    location
+	claim context.Context // ends when the run may no longer write there
 
 	buffer    []byte     // what is not sent yet
 	multipart *multipart // nil until a part is full, and once the upload has ended
@@ -59,7 +60,7 @@ func (u *upload) sendFullPart() error {
 }
 
 func (u *upload) begin() error {
-	multipart, err := u.store.beginMultipart(u.to)
+	multipart, err := u.store.beginMultipart(u.claim, u.to)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func TestS3TheNextRunAbortsTheUploadOfAKilledOne(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	s := newStore(t)
 	for _, key := range []string{"out", "out2"} {
-		must(s.beginMultipart(locate(bucket.URL + key)))
+		must(s.beginMultipart(t.Context(), locate(bucket.URL+key)))
 	}
 	check(store.WriteFile(s, bucket.URL+"out", nil))
 	// MinIO counts only the uploads of the very key, and others count those of every key that starts with it.

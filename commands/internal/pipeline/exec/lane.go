@@ -25,7 +25,7 @@ type reducingLane struct {
 	rowsIn         int64
 
 	membership table.BySeries[membership]
-	shardRuns  []table.Run // reused by ownRuns
+	shardRuns  []table.Run // reused by runsInShard
 
 	// The collector is nil for a job that writes no rows. Otherwise it passes results to toMerger or to live,
 	// or, with keepsAtOnce, lists the kept rows in their batch.
@@ -114,7 +114,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	if l.keepsAtOnce {
 		l.collector.KeepIn(&b.Kept[l.number])
 	}
-	err := l.admit(&b.Rows, l.ownRuns(runs))
+	err := l.admit(&b.Rows, l.runsInShard(runs))
 	l.resources.Store.ReleaseOldBatches()
 	if err == nil && l.toMerger != nil {
 		err = l.advanceWatermark(b)
@@ -149,8 +149,8 @@ func (l *reducingLane) searchNeighbours(b *table.Batch, runs []table.Run) []tabl
 	return within
 }
 
-// ownRuns leaves out the series of other shards.
-func (l *reducingLane) ownRuns(runs []table.Run) []table.Run {
+// runsInShard leaves out the series of other shards.
+func (l *reducingLane) runsInShard(runs []table.Run) []table.Run {
 	if l.settings.Shard.Count == 0 {
 		return runs
 	}

@@ -51,7 +51,7 @@ func (p Pass) Run(visit Visitor) error {
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
 		err := p.consume(lanes, b)
 		// Later bad rows do not matter once the visitor has returned ErrStop, which is allowed only with a single lane.
-		// The lane is asked rather than err, because laneState.take hides ErrStop while it reads on to resolve a fold.
+		// err may be nil even then, since the lane may read on to resolve a fold (see take). So hasEnough is tested too.
 		hasEnough := len(states) == 1 && states[0].hasEnough
 		if err == nil && !hasEnough && p.CheckBadRows != nil {
 			return p.CheckBadRows(b)
