@@ -115,7 +115,7 @@ func (t *Table) inferInput(united *union) infer.Input {
 	d := t.dataset
 	return infer.Input{
 		Sample:        sample{table: t},
-		Greatest:      t.greatestInFirstFile,
+		Greatest:      t.greatestInFirstFile(),
 		Columns:       united.columns,
 		OwnColumns:    united.ownColumns,
 		Delimiters:    delimiters,

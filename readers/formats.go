@@ -50,6 +50,7 @@ type fileWithTop interface {
 type fileWithStatistics interface {
 	Rows() int64
 	Bounds(column int, visit func(least, greatest table.Cell)) (told bool)
+	BoundsOfColumns() func(column int, visit func(least, greatest table.Cell)) (told bool)
 }
 
 // countsElements reports a file whose places are the elements of an array, since its lines hold many.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"tsthin/internal/condition"
 	"tsthin/internal/number"
@@ -102,23 +103,30 @@ func (s sampledBlock) Place(row int) table.Place       { return s.batch.Place(ro
 func (s sampledBlock) Cell(column, row int) table.Cell { return s.batch.cell(column, row) }
 func (s sampledBlock) Texts(i int) *table.Texts        { return &s.batch.Texts[i] }
 
-// greatestInFirstFile implements infer.Input.Greatest.
-func (t *Table) greatestInFirstFile(column int) (greatest float64, isKnown bool) {
-	first := slices.IndexFunc(t.parts, func(p part) bool { return p.file != nil })
-	if first < 0 {
-		return 0, false
+// greatestInFirstFile returns infer.Input.Greatest, or nil if that file has no statistics.
+func (t *Table) greatestInFirstFile() func(column int) (greatest float64, isKnown bool) {
+	at := slices.IndexFunc(t.parts, func(p part) bool { return p.file != nil })
+	if at < 0 {
+		return nil
 	}
-	file, hasStatistics := t.parts[first].file.(fileWithStatistics)
-	own := t.parts[first].binding.columns[column]
-	if !hasStatistics || own < 0 || file.Rows() == 0 {
-		return 0, false
+	first := &t.parts[at]
+	file, hasStatistics := first.file.(fileWithStatistics)
+	if !hasStatistics || file.Rows() == 0 {
+		return nil
 	}
-	greatest = math.Inf(-1)
-	areNumbers := true
-	isTold := file.Bounds(own, func(_, bound table.Cell) {
-		parsed, isNumber := number.Parse(bound.Text)
-		areNumbers = areNumbers && isNumber
-		greatest = max(greatest, parsed.Float)
-	})
-	return greatest, isTold && areNumbers && !math.IsNaN(greatest)
+	bounds := sync.OnceValue(file.BoundsOfColumns) // Most jobs never ask.
+	return func(column int) (float64, bool) {
+		own := first.binding.columns[column]
+		if own < 0 {
+			return 0, false
+		}
+		greatest := math.Inf(-1)
+		areNumbers := true
+		isTold := bounds()(own, func(_, bound table.Cell) {
+			parsed, isNumber := number.Parse(bound.Text)
+			areNumbers = areNumbers && isNumber
+			greatest = max(greatest, parsed.Float)
+		})
+		return greatest, isTold && areNumbers && !math.IsNaN(greatest)
+	}
 }

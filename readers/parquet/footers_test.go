@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"os"
 	"slices"
 	"testing"
 
@@ -28,5 +29,24 @@ func TestFootersBeyondTheBoundAreReadAgain(t *testing.T) {
 	}
 	if f.rowGroups != nil || f.Rows() != 3 {
 		t.Errorf("it keeps %d row groups, and has %d rows", len(f.rowGroups), f.Rows())
+	}
+}
+
+func TestADroppedFooterIsReadOnceForManyColumns(t *testing.T) {
+	type row struct{ Time, Value int64 }
+	opener := new(Opener)
+	opener.chunks.Store(mostKeptChunks)
+	f := must(openWith(t, opener, written([]row{{Time: 1, Value: 7}})))
+	boundsOf := f.BoundsOfColumns()
+	// Any further reading would now fail.
+	if err := os.Remove(f.source.Name); err != nil {
+		t.Fatal(err)
+	}
+	var got []int
+	for column := range 2 {
+		boundsOf(column, func(_, greatest table.Cell) { got = append(got, integerOf(greatest)) })
+	}
+	if !slices.Equal(got, []int{1, 7}) {
+		t.Errorf("the greatest values are %v", got)
 	}
 }

@@ -28,6 +28,15 @@ func (f *File) Bounds(column int, visit func(least, greatest table.Cell)) bool {
 	return true
 }
 
+// BoundsOfColumns returns Bounds for asking about many columns. A footer that was dropped is then read only once.
+func (f *File) BoundsOfColumns() func(column int, visit func(least, greatest table.Cell)) bool {
+	whole, err := f.withRowGroups()
+	if err != nil {
+		return func(int, func(_, _ table.Cell)) bool { return false }
+	}
+	return whole.Bounds
+}
+
 // groupsToRead prunes the row groups that have no wanted row. For a skim it keeps only the first and last of the rest.
 func (f *File) groupsToRead(request format.Request) []rowGroup {
 	groups := f.nonEmptyGroups()
