@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"tsthin/commands/internal/flags"
 	"tsthin/commands/internal/pipeline"
@@ -125,8 +124,7 @@ func (c *call) requireOne(choices ...*flags.Flag) error {
 	if given == 1 {
 		return nil
 	}
-	last := len(names) - 1
-	list := strings.Join(names[:last], ", ") + " and " + names[last]
+	list := fault.Enumerate(names)
 	return fault.Usage(fmt.Sprintf("%s takes exactly one of %s (see tsthin %[1]s --help)", c.command.Name, list))
 }
 

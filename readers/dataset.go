@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"tsthin/internal/store"
 	"tsthin/internal/table"
 	"tsthin/readers/discover"
 	"tsthin/readers/infer"
@@ -208,10 +209,7 @@ func (d *Dataset) spareMemory() int64 {
 func (d *Dataset) verify() error {
 	const filesPerStep = 64 // One file is too little work to hand out.
 	steps := slices.Collect(slices.Chunk(d.sources, filesPerStep))
-	return forEachFile(len(steps), d.fileWorkers(), func(i int) func() error {
-		err := verifyEach(steps[i])
-		return func() error { return err }
-	})
+	return store.ForEach(len(steps), d.fileWorkers(), func(i int) error { return verifyEach(steps[i]) })
 }
 
 func verifyEach(sources []*source.Source) error {

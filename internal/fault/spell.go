@@ -38,6 +38,15 @@ func List(names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
+// Enumerate joins one or more words as in "a, b and c".
+func Enumerate(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
+
 // Count spells a number of things, such as "1 row" or "1,200 rows".
 func Count(n int64, thing string) string {
 	if n != 1 && !strings.HasSuffix(thing, "s") {

@@ -106,6 +106,11 @@ func (in *inference) probeForTime(ctx context.Context, among []int) error {
 	return in.probe(ctx, slices.Concat(in.schema.OfKind(table.TextColumn, among), in.schema.OfKind(table.NumberColumn, among)))
 }
 
+// probeLikelyTimes is probeForTime without the columns that their statistics rule out.
+func (in *inference) probeLikelyTimes(ctx context.Context, among []int) error {
+	return in.probeForTime(ctx, filter(among, in.mayHoldTime))
+}
+
 // mayHoldTime is false for numbers that a footer shows to be too small for packed dates and epoch counts.
 // The job may not need such a column, and then it is never fetched or decoded.
 func (in *inference) mayHoldTime(column int) bool {
@@ -126,7 +131,7 @@ func (in *inference) insteadOfClock(ctx context.Context, clock int, among []int)
 	if err := in.probe(ctx, []int{clock}); err != nil || !in.holdsClocks(clock) {
 		return []int{clock}, err
 	}
-	if err := in.probeForTime(ctx, filter(among, in.mayHoldTime)); err != nil {
+	if err := in.probeLikelyTimes(ctx, among); err != nil {
 		return nil, err
 	}
 	wholes := filter(among, func(column int) bool {
@@ -175,7 +180,7 @@ func (in *inference) findTimeAmong(ctx context.Context, among []int) ([]int, err
 func (in *inference) timeRules(ctx context.Context, among []int) ([]timeRule, error) {
 	s := in.schema
 	numeric := s.OfKind(table.NumberColumn, among)
-	if err := in.probeForTime(ctx, filter(among, in.mayHoldTime)); err != nil {
+	if err := in.probeLikelyTimes(ctx, among); err != nil {
 		return nil, err
 	}
 	t := in.columnNamed("t", slices.Concat(numeric, filter(among, in.holdsElapsed)))

@@ -129,7 +129,7 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 			return nil, err
 		}
 	}
-	if err := in.probeForTime(ctx, filter(among, in.mayHoldTime)); err != nil {
+	if err := in.probeLikelyTimes(ctx, among); err != nil {
 		return nil, err
 	}
 	dates := filter(among, in.holdsAnyDates)

@@ -2,10 +2,10 @@ package pipeline
 
 import (
 	"fmt"
-	"strings"
 
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/commands/internal/pipeline/layout"
+	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
 	"tsthin/writers"
@@ -245,9 +245,5 @@ func (d *driver) spellFilters() string {
 	add("--hours", o.Read.Hours != nil)
 	add("--from", o.From != "")
 	add("--to", o.To != "")
-	last := len(given) - 1
-	if last == 0 {
-		return given[0]
-	}
-	return strings.Join(given[:last], ", ") + " and " + given[last]
+	return fault.Enumerate(given)
 }

@@ -20,7 +20,6 @@ type Store struct {
 	// ctx ends reading and uploading. A commit and a clean-up go on without it, since they must not stop halfway.
 	ctx         context.Context
 	client      *client
-	budget      *spill.Budget
 	concurrency int
 	cache       *cache
 	sending     *sendingRoom
@@ -33,7 +32,6 @@ func New(ctx context.Context, budget *spill.Budget, isAnonymous bool) *Store {
 	return &Store{
 		ctx:         ctx,
 		client:      newClient(ctx, isAnonymous),
-		budget:      budget,
 		concurrency: concurrency,
 		cache:       newCache(budget, newFetchers(ctx, concurrency)),
 		sending:     newSendingRoom(budget, concurrency),

@@ -30,8 +30,8 @@ func TestS3UploadsOfEveryLength(t *testing.T) {
 			t.Errorf("%d bytes arrive as %d, beside %d uploads", size, len(got), bucket.Uploads("out"))
 		}
 	}
-	if s.budget.Spare() != s.budget.Limit {
-		t.Errorf("%d bytes of the budget are left", s.budget.Spare())
+	if budget := s.sending.budget; budget.Spare() != budget.Limit {
+		t.Errorf("%d bytes of the budget are left", budget.Spare())
 	}
 }
 
