@@ -51,6 +51,8 @@ func TestS3ReadsGiveTheBytesWhateverWasExpected(t *testing.T) {
 		})
 	}
 	reading.Wait()
+	s.cache.mutex.Lock()
+	defer s.cache.mutex.Unlock()
 	if c := s.cache; c.heldBytes != 0 || len(c.planning) != 0 || c.kept.bytes+c.recent.bytes > c.limit() {
 		t.Errorf("the cache holds %d, keeps %d and has %d recent bytes", c.heldBytes, c.kept.bytes, c.recent.bytes)
 	}
@@ -76,7 +78,10 @@ func TestS3FetchesEachExpectedByteOnceWithinItsWindow(t *testing.T) {
 				t.Fatalf("%v is misread", span)
 			}
 		}
-		if ahead := seen.bytes.Load() - 2*(at+block); ahead > s.cache.window()+3*s.cache.longestPiece() {
+		s.cache.mutex.Lock()
+		allowed := s.cache.window() + 3*s.cache.longestPiece()
+		s.cache.mutex.Unlock()
+		if ahead := seen.bytes.Load() - 2*(at+block); ahead > allowed {
 			t.Fatalf("%d bytes are fetched ahead", ahead)
 		}
 	}
@@ -99,10 +104,12 @@ func TestS3ManyFilesShareOneWindow(t *testing.T) {
 			readers = append(readers, r)
 		}
 		// A file may pass the window only if it is opened after those that follow it.
+		s.cache.mutex.Lock()
 		allowed := s.cache.window()*int64(3-step)/2 + s.cache.longestPiece()
 		if s.cache.heldBytes > allowed {
 			t.Errorf("in the order %d, %d bytes are fetched ahead", step, s.cache.heldBytes)
 		}
+		s.cache.mutex.Unlock()
 		for _, r := range readers {
 			r.Close()
 		}
