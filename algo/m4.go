@@ -122,12 +122,12 @@ func (r *m4Reducer) Pending(series int32) int64 {
 	return position
 }
 
-// Add implements windowing.Panes. The stretch is some rows of one series that lie in one pane.
-func (r *m4Reducer) Add(rows *table.Rows, stretch windowing.Stretch) {
+// Add implements windowing.Panes.
+func (r *m4Reducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 	if r.splitter.Overlaps {
-		r.enterPane(stretch.Series, stretch.PaneStart)
+		r.enterPane(paneRows.Series, paneRows.PaneStart)
 	}
-	r.addToPane(rows, stretch.Series, stretch.Lo, stretch.Hi)
+	r.addToPane(rows, paneRows.Series, paneRows.Lo, paneRows.Hi)
 }
 
 // addToPane updates the corners of a series' current pane with the rows from lo up to hi.

@@ -12,12 +12,12 @@ import (
 // a later row of their series has become the last by then.
 
 const (
-	// mostRetainedBytes is how much the retained batches may take. Each lane applies it by itself.
+	// maxRetainedBytes is how much the retained batches may take. Each lane applies it by itself.
 	// The lanes mostly retain the same batches, so their total is about this much too.
-	mostRetainedBytes = 16 << 20
-	// mostDeferredLasts bounds the product of the numbers of series and columns. With more, a batch is usually released
+	maxRetainedBytes = 16 << 20
+	// maxDeferredLasts bounds the product of the numbers of series and columns. With more, a batch is usually released
 	// before its series get their next rows, so deferring saves no copy.
-	mostDeferredLasts = 32 << 10
+	maxDeferredLasts = 32 << 10
 	// longRun is the mean run length at or above which one copy per run costs little.
 	longRun = 8
 )
@@ -70,8 +70,8 @@ func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
 	}
 	// A rowRef holds an index into a batch's own rows, so these rows must not be a copy or a view of them.
 	areBatchRows := rows.Batch != nil && rows == &rows.Batch.Rows
-	canRetain := areBatchRows && rows.Batch.Bytes <= mostRetainedBytes
-	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > mostDeferredLasts
+	canRetain := areBatchRows && rows.Batch.Bytes <= maxRetainedBytes
+	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > maxDeferredLasts
 	if !canRetain || hasTooManySeries {
 		return false
 	}
@@ -101,10 +101,10 @@ func (r *m4Reducer) copyDeferredLast(c *corners) {
 	}
 }
 
-// trimRetained releases the older half of the batches once they exceed mostRetainedBytes.
+// trimRetained releases the older half of the batches once they exceed maxRetainedBytes.
 // It first copies the deferred last rows that lie in that half.
 func (r *m4Reducer) trimRetained() {
-	if r.retained.bytes <= mostRetainedBytes {
+	if r.retained.bytes <= maxRetainedBytes {
 		return
 	}
 	count := (len(r.retained.batches) + 1) / 2

@@ -10,7 +10,7 @@ import (
 
 // A live run feeds a batch one run at a time. Each release of batches looks at every series, so it has to be rare.
 func TestM4RetainsABatchOnceHoweverOftenItIsFed(t *testing.T) {
-	for bytes, want := range map[int64]int{1 << 20: 1, 2 * mostRetainedBytes: 0} {
+	for bytes, want := range map[int64]int{1 << 20: 1, 2 * maxRetainedBytes: 0} {
 		b := tabletest.NewBatch(make([]tabletest.Row, 100))
 		b.Bytes = bytes
 		b.Retain()

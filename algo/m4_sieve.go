@@ -13,9 +13,9 @@ import (
 // m4Sieve follows the corners of every window, and keeps the rows that are corners at the end of their batch.
 // The final corners are among those, since no row of any batch beats them.
 type m4Sieve struct {
-	grid        windowing.Grid
-	columns     []Column
-	mostWindows int
+	grid       windowing.Grid
+	columns    []Column
+	maxWindows int
 
 	indexes    map[windowKey]int32           // a window is known by its index in spans
 	recent     [1 << recentBits]recentWindow // a cache, since a map lookup for each row is slow
@@ -50,7 +50,7 @@ type candidate struct{ row, window int32 }
 func (m M4) NewSieve(span table.Range, memory int64) Sieve {
 	const windowBytes = 64
 	size := windowBytes + len(m.Columns)*int(unsafe.Sizeof(cornerTimes{}))
-	return &m4Sieve{grid: m.GridFor(span), columns: m.Columns, mostWindows: int(memory) / size, indexes: map[windowKey]int32{}}
+	return &m4Sieve{grid: m.GridFor(span), columns: m.Columns, maxWindows: int(memory) / size, indexes: map[windowKey]int32{}}
 }
 
 func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int32, bool) {
@@ -71,7 +71,7 @@ func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int3
 			kept = append(kept, c.row)
 		}
 	}
-	return kept, len(s.spans) <= s.mostWindows
+	return kept, len(s.spans) <= s.maxWindows
 }
 
 // windowOf returns the index of the window that holds a time, or false if the grid refuses that time.

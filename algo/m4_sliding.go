@@ -13,7 +13,7 @@ import (
 
 // slidingState is what M4 needs beyond the current panes, where windows overlap.
 type slidingState struct {
-	paneStarts table.BySeries[int64] // the Stretch.PaneStart of each series' current pane
+	paneStarts table.BySeries[int64] // the PaneRows.PaneStart of each series' current pane
 	sliders    ByColumn[windowing.Slider[m4Pane]]
 
 	budget  *spill.Account

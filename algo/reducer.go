@@ -31,12 +31,8 @@ type Reducer interface {
 const PrefetchGroupSize = 64
 
 // ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
-// It is allowed only in a job that meets all of these:
-//
-//   - It has just one lane.
-//   - It has Hints.FewRecords, so that no question about the schema is left to later rows.
-//   - It has Hints.KeepsAtOnce, so that the last kept row tells which bad rows came before the stop.
-//   - It needs no census, and its --on-duplicate holds no row back. Either would make the pipeline ignore KeepsAtOnce.
+// It is allowed only in a job with a single series that sets Hints.FewRecords and Hints.KeepsAtOnce,
+// and that has neither a census nor an --on-duplicate. sample --first is such a job.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
@@ -78,9 +74,8 @@ type Needs struct {
 
 // Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them.
 type Hints struct {
-	// FewRecords says that the reducer keeps a small share of the rows, so the reader may decode a record only when
-	// it is asked for. That is never done if the order of times is checked, so M4 and LTTB would gain nothing from it.
-	// It also has the decimal marks settled before the main pass, which a reducer that returns ErrDone relies on.
+	// FewRecords is for a sampler, which keeps a small share of the rows and may stop early, with ErrDone.
+	// The reader then decodes a record only when it is asked for.
 	FewRecords bool
 	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
 	KeepsAtOnce bool

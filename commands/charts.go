@@ -27,7 +27,7 @@ const (
 	panelSize     = 100 // once the default height is too little
 )
 
-const mostPanels = 32
+const maxPanels = 32
 
 // addChartFlags adds all that follows the command's own flags.
 func (c *call) addChartFlags() {
@@ -56,11 +56,11 @@ func newChartPlan(input *pipeline.Input, values []int) *pipeline.Plan {
 }
 
 func checkPanels(values []int) error {
-	if len(values) <= mostPanels {
+	if len(values) <= maxPanels {
 		return nil
 	}
 	const problem = "a chart has room for %d value columns, and there are %d; choose some with --values"
-	return fault.Usage(fmt.Sprintf(problem, mostPanels, len(values)))
+	return fault.Usage(fmt.Sprintf(problem, maxPanels, len(values)))
 }
 
 // newChart returns a chart with an empty panel for each value column.
@@ -111,8 +111,8 @@ func (c *call) deliverPicture(o pipeline.Options, path string, drawing *chart.Ch
 	if extensionOf(path) == ".svg" {
 		encode = drawing.SVG
 	}
-	const mostAtDefaultHeight = 5
-	if panels := len(drawing.Panels); height == 0 && panels > mostAtDefaultHeight {
+	const maxAtDefaultHeight = 5
+	if panels := len(drawing.Panels); height == 0 && panels > maxAtDefaultHeight {
 		height = panelSize * panels
 	}
 	content, err := encode(width, cmp.Or(height, defaultHeight))

@@ -108,8 +108,8 @@ func (cmd *compareCommand) run() error {
 	reduced := cmd.reduced.options.Inputs
 	o.Inputs.AlsoProtected = slices.Concat(o.Inputs.AlsoProtected, reduced.Folders, reduced.Files)
 	if cmd.drawing != nil {
-		const leastWidth = 200
-		if err := cmd.deliverPicture(o, cmd.plotPath, cmd.drawing, max(cmd.width, leastWidth), cmd.height); err != nil {
+		const minWidth = 200
+		if err := cmd.deliverPicture(o, cmd.plotPath, cmd.drawing, max(cmd.width, minWidth), cmd.height); err != nil {
 			return err
 		}
 	}

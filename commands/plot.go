@@ -116,7 +116,7 @@ func (cmd *plotCommand) run() error {
 
 // terminal returns the room for a chart in text. On a terminal it leaves two lines for the prompt.
 func (cmd *plotCommand) terminal() chart.Terminal {
-	const usualColumns, usualRows, mostRows = 100, 26, 40
+	const usualColumns, usualRows, maxRows = 100, 26, 40
 	columns, rows, err := term.GetSize(int(cmd.Stdout.Fd()))
 	onTerminal := err == nil && cmd.path == ""
 	if !onTerminal || columns == 0 {
@@ -124,7 +124,7 @@ func (cmd *plotCommand) terminal() chart.Terminal {
 	}
 	return chart.Terminal{
 		Columns: cmp.Or(cmd.width, columns),
-		Rows:    cmp.Or(cmd.height, min(rows-2, mostRows)),
+		Rows:    cmp.Or(cmd.height, min(rows-2, maxRows)),
 		Colour:  onTerminal && os.Getenv("NO_COLOR") == "",
 	}
 }
@@ -145,9 +145,9 @@ func (cmd *plotCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	plan := newChartPlan(input, values)
 	plan.NewReducer = plot.NewReducer
 	plan.Done = func(pipeline.Outcome) error {
-		if count := len(plot.Outlines); cmd.panelPerSeries && count > mostPanels {
+		if count := len(plot.Outlines); cmd.panelPerSeries && count > maxPanels {
 			const problem = "--panels series: a chart has room for %d series, and there are %d; choose some with --where"
-			return fault.Usage(fmt.Sprintf(problem, mostPanels, count))
+			return fault.Usage(fmt.Sprintf(problem, maxPanels, count))
 		}
 		cmd.drawing = drawPlot(input, values, plot, gap)
 		if cmd.panelPerSeries && len(plot.Outlines) > 0 {

@@ -96,9 +96,9 @@ func newResample(c *call) runner {
 		Name: "label", Value: flags.Choice(&cmd.label, windowing.Left, windowing.Right),
 		Help: "the bound of a time window that is its row's time (default: --closed)",
 	})
-	const mostPlaces = 324 // No float's shortest text has more.
+	const maxPlaces = 324 // No float's shortest text has more.
 	cmd.roundFlag = c.flags.Add(flags.Flag{
-		Name: "round", Placeholder: "N", Value: flags.Between(&cmd.places, 0, mostPlaces),
+		Name: "round", Placeholder: "N", Value: flags.Between(&cmd.places, 0, maxPlaces),
 		Help: "round the aggregates to at most N decimals",
 	})
 	c.addRowFlags()

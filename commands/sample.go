@@ -216,7 +216,7 @@ func (cmd *sampleCommand) listFiles(o pipeline.Options) error {
 }
 
 func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error) {
-	const mostCountedPicks = 1 << 20
+	const maxCountedPicks = 1 << 20
 	rule := &cmd.rule
 	key, err := input.Find("--key", cmd.key)
 	if err != nil {
@@ -236,7 +236,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	// Under --on-duplicate the rows are put in time order, so a later row may yet be first.
 	rows.Only = len(input.Keys) == 0 && rule.Per == nil && cmd.shared.Policy == "" && !cmd.keep.isGiven()
 	// Parquet tells its number of rows for free, and then only the pages with a pick are decoded.
-	needsOnlyCount := rows.Size() > 0 && rows.Size() <= mostCountedPicks && !rows.Weighted && !rule.Invert
+	needsOnlyCount := rows.Size() > 0 && rows.Size() <= maxCountedPicks && !rows.Weighted && !rule.Invert
 	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && needsOnlyCount
 	plan := &pipeline.Plan{
 		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},

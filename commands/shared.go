@@ -77,7 +77,7 @@ func parseShard(text string) (series.Shard, error) {
 }
 
 func (c *call) addRunFlags() {
-	const mostThreads = 4096
+	const maxThreads = 4096
 	group := c.flags.In(runGroup)
 	group.Add(flags.Flag{
 		Name: "memory", Placeholder: "SIZE", Value: flags.Parsed(&c.memory, parseMemory),
@@ -88,7 +88,7 @@ func (c *call) addRunFlags() {
 		Help: "where rows past the budget and copies of pipes go (default: $TMPDIR)",
 	})
 	group.Add(flags.Flag{
-		Name: "threads", Placeholder: "N", Value: flags.Between(&c.shared.Read.Threads, 1, mostThreads),
+		Name: "threads", Placeholder: "N", Value: flags.Between(&c.shared.Read.Threads, 1, maxThreads),
 		Help: "how many workers read and encode (default: all processors)",
 	})
 	group.Add(flags.Flag{
@@ -104,9 +104,9 @@ func (c *call) addRunFlags() {
 }
 
 func parseMemory(text string) (int64, error) {
-	const leastMemory = 16 << 20
+	const minMemory = 16 << 20
 	size, err := flags.ParseBytes(text)
-	if err == nil && size < leastMemory {
+	if err == nil && size < minMemory {
 		return 0, errors.New("must be at least 16MiB")
 	}
 	return size, err

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// mostFilesAhead bounds the descriptors of the local files that are opened ahead.
-	mostFilesAhead = 24
+	// maxFilesAhead bounds the descriptors of the local files that are opened ahead.
+	maxFilesAhead = 24
 	// smallFile is the size up to which a file is opened ahead, even if it is not compressed.
 	smallFile = 1 << 20
 	// footerGrowth is roughly how many times its own size a small file may take in memory, once its footer is parsed.
@@ -51,14 +51,14 @@ type aheadBatch struct {
 // gets a goroutine, which opens it and cuts blocks while there is memory for them, until the file is due.
 // Calls of next and nextBatch must not overlap.
 type fileQueue struct {
-	table     *Table
-	spec      *scanSpec
-	pool      *batchPool
-	cursors   *openCursors
-	tasks     *taskGroup
-	memory    *aheadAccount
-	mostAhead int  // how many files may be ahead
-	isRemote  bool // some input lies in a store such as S3, where every read is a round trip
+	table    *Table
+	spec     *scanSpec
+	pool     *batchPool
+	cursors  *openCursors
+	tasks    *taskGroup
+	memory   *aheadAccount
+	maxAhead int  // how many files may be ahead
+	isRemote bool // some input lies in a store such as S3, where every read is a round trip
 
 	nextPart int // the index of the first file that is neither open nor skipped
 	ahead    []*fileReading
@@ -78,9 +78,9 @@ func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, 
 	}
 	switch {
 	case q.isRemote && spec.extent != firstRows: // Even one worker gains if the round trips overlap, unless it stops soon.
-		q.mostAhead = t.dataset.concurrency
+		q.maxAhead = t.dataset.concurrency
 	case workers > 1:
-		q.mostAhead = min(2*workers, mostFilesAhead)
+		q.maxAhead = min(2*workers, maxFilesAhead)
 	}
 	return q
 }
@@ -118,7 +118,7 @@ func (q *fileQueue) seekNextPart() bool {
 // startAhead opens as many of the coming files as there is room for. It stops at the first
 // that must wait until it is due.
 func (q *fileQueue) startAhead(ctx context.Context) {
-	for len(q.ahead) < q.mostAhead && q.seekNextPart() {
+	for len(q.ahead) < q.maxAhead && q.seekNextPart() {
 		src := q.table.parts[q.nextPart].source
 		if isPipe := src.Size() < 0; isPipe {
 			return // Reading it may block for ever.

@@ -24,8 +24,8 @@ type blockBatch struct {
 	cursor       *sharedCursor   // nil if there was no block to claim
 	spentCursors []*sharedCursor // of the files that ended just before this block; its turn releases them
 	turn         turns.Turn
-	share        share // of the scan's inFlightAccount
-	err          error // of the claim or the loading
+	charge       batchCharge // of the scan's inFlightAccount
+	err          error       // of the claim or the loading
 
 	// The conversion sets these.
 	words      []infer.WordTally // by watched column
@@ -88,8 +88,8 @@ func (b *blockBatch) filledMemory(plan *table.ReadPlan) int64 {
 	return b.block.Size() + int64(cap(b.Index))*rowMemory(plan) + int64(cap(b.Bad))*badRowMemory
 }
 
-// mostPooledBytes keeps the batches that long records or bad rows have swollen from piling up in the pool.
-const mostPooledBytes = 32 << 20
+// maxPooledBytes keeps the batches that long records or bad rows have swollen from piling up in the pool.
+const maxPooledBytes = 32 << 20
 
 // batchPool keeps the batches of one scan that nobody refers to. Its methods may be called concurrently.
 type batchPool struct {
@@ -132,7 +132,7 @@ func (p *batchPool) put(b *blockBatch) {
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.bytes+b.Bytes <= mostPooledBytes {
+	if p.bytes+b.Bytes <= maxPooledBytes {
 		p.free = append(p.free, b)
 		p.bytes += b.Bytes
 	}

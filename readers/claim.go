@@ -35,10 +35,10 @@ func (d *dispenser) claim(ctx context.Context) *blockBatch {
 	if !isOpen {
 		return nil
 	}
-	share := d.memory.enter()
+	charge := d.memory.enter()
 	b := d.nextBatch(ctx)
 	b.turn = turn
-	b.share = share
+	b.charge = charge
 	b.spentCursors = append(b.spentCursors[:0], d.spentCursors...)
 	d.spentCursors = d.spentCursors[:0]
 	d.gaveLast = b.err != nil

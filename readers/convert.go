@@ -186,26 +186,24 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// dropRepeatedFaults sorts faults into input order. Within a row, it drops a doubt that follows a doubt,
-// and a definite fault that follows a definite fault.
-//
-// If a row has a fault in its time and another in a value, the one in its time is kept. A fault in a value is excused
-// outside --from and --to, but a row with no readable time must never be excused.
-//
-// It goes by rows and not by lines, since the elements of a JSON array may share a line.
-//
-// A line that could not be split into cells is not among the batch's rows, so its fault carries the index of the next row.
-// That fault is no repeat of the next row's faults, and stays ahead of them because it was listed first and the sort is stable.
+// dropRepeatedFaults sorts faults into input order, and leaves each row at most one doubt and one definite fault.
 func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
-	rank := func(row table.BadRow) int {
-		if row.InValue {
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(bad, func(a, b table.BadRow) int { return cmp.Or(cmp.Compare(a.Row, b.Row), rank(a)-rank(b)) })
+	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
+		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))
+	})
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {
 		isSameRow := a.Row == b.Row && !a.Unsplit && !b.Unsplit
 		return isSameRow && (a.Doubt == nil) == (b.Doubt == nil)
 	})
+}
+
+// rankInRow orders the faults that have the same Row.
+func rankInRow(bad table.BadRow) int {
+	switch {
+	case bad.Unsplit: // The line is no row of the batch. Its Row is that of the row below it.
+		return 0
+	case !bad.InValue: // A bad value is excused outside --from and --to, so it must not hide a bad time.
+		return 1
+	}
+	return 2
 }

@@ -35,7 +35,7 @@ type vectors struct {
 
 // Vectors implements table.VectorDecoder.
 func (d *decoder) Vectors(source table.Source, rows []int32, times []int64) table.Vectors {
-	const leastShare = 4 // of the block's rows, one in so many
+	const minShare = 4 // of the block's rows, one in so many
 	b, isBlock := source.(*blockBatch)
 	if !isBlock || !d.hasVectors {
 		return nil
@@ -51,7 +51,7 @@ func (d *decoder) Vectors(source table.Source, rows []int32, times []int64) tabl
 	v.marks = d.schema.Marks[b.partIndex]
 	v.rows = rows
 	v.times = times
-	hasEnoughRows := leastShare*len(rows) >= b.block.Len()
+	hasEnoughRows := minShare*len(rows) >= b.block.Len()
 	v.convertsColumns = !d.isNative && !d.schema.Nulls.HasTokens() && hasEnoughRows
 	v.copiesColumns = d.isNative && d.isDelimited && hasEnoughRows
 	return v
@@ -195,13 +195,13 @@ func (v *vectors) Integers(column int) []int64 {
 
 // usualInteger reads an integer that has no plus, separator or needless zero. For other text it returns table.NoInteger.
 func usualInteger(text []byte) int64 {
-	const mostDigits = 19 // that fit a uint64, whatever they are
+	const maxDigits = 19 // that fit a uint64, whatever they are
 	sign := int64(1)
 	if len(text) > 1 && text[0] == '-' {
 		sign = -1
 		text = text[1:]
 	}
-	if len(text) == 0 || len(text) > mostDigits || text[0] == '0' && len(text) > 1 {
+	if len(text) == 0 || len(text) > maxDigits || text[0] == '0' && len(text) > 1 {
 		return table.NoInteger
 	}
 	var magnitude uint64

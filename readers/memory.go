@@ -126,66 +126,66 @@ func newInFlightAccount(spareMemory func() int64) *inFlightAccount {
 	return &inFlightAccount{account: newAccount(inFlightBaseLimit, spareMemory)}
 }
 
-// share is what one batch is charged in an inFlightAccount.
-type share struct {
+// batchCharge is what one batch holds in an inFlightAccount.
+type batchCharge struct {
 	number int // in the order of entering
 	bytes  int64
 }
 
 // enter waits for room for a new batch. The batch has no block yet, so it is taken to be as large as the latest estimate.
 // Calls must not overlap.
-func (a *inFlightAccount) enter() share {
+func (a *inFlightAccount) enter() batchCharge {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	s := share{number: a.entered}
+	c := batchCharge{number: a.entered}
 	a.entered++
-	a.awaitResize(&s, a.latestEstimate)
-	return s
+	a.awaitResize(&c, a.latestEstimate)
+	return c
 }
 
 // reserve waits until a batch may hold the bytes that were estimated from its block.
-func (a *inFlightAccount) reserve(s *share, estimate int64) {
+func (a *inFlightAccount) reserve(c *batchCharge, estimate int64) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	a.latestEstimate = estimate
-	a.awaitResize(s, estimate)
+	a.awaitResize(c, estimate)
 }
 
 // correct records what a filled batch really holds. It never waits, since that memory is taken already.
-func (a *inFlightAccount) correct(s *share, bytes int64) {
+func (a *inFlightAccount) correct(c *batchCharge, bytes int64) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.resize(s, bytes)
+	a.resize(c, bytes)
 }
 
-// leave gives up a batch's share. Batches leave in the order in which they entered.
-func (a *inFlightAccount) leave(s share) {
+// leave gives up a batch's charge. Batches leave in the order in which they entered.
+func (a *inFlightAccount) leave(c batchCharge) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.held -= s.bytes
+	a.held -= c.bytes
 	a.departed++
 	a.changed.Broadcast()
 }
 
 // The callers of the methods below hold the mutex.
 
-func (a *inFlightAccount) awaitResize(s *share, bytes int64) {
-	for !a.mayResize(s, bytes) {
+func (a *inFlightAccount) awaitResize(c *batchCharge, bytes int64) {
+	for !a.mayResize(c, bytes) {
 		a.changed.Wait()
 	}
-	a.resize(s, bytes)
+	a.resize(c, bytes)
 }
 
-func (a *inFlightAccount) mayResize(s *share, bytes int64) bool {
-	growth := bytes - s.bytes
-	isNext := s.number == a.departed
+func (a *inFlightAccount) mayResize(c *batchCharge, bytes int64) bool {
+	growth := bytes - c.bytes
+	isNext := c.number == a.departed
 	if growth <= 0 || isNext || a.isStopped {
 		return true
 	}
 	return a.held+growth <= a.limit()
 }
 
-func (a *inFlightAccount) resize(s *share, bytes int64) {
-	a.add(bytes - s.bytes)
-	s.bytes = bytes
+func (a *inFlightAccount) resize(c *batchCharge, bytes int64) {
+	a.add(bytes - c.bytes)
+	c.bytes = bytes
 }

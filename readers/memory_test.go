@@ -8,20 +8,20 @@ import (
 func TestBatchesWaitForMemoryUnlessTheirTurnIsNext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		memory := newInFlightAccount(func() int64 { return 0 })
-		shares := []share{memory.enter(), memory.enter(), memory.enter()}
-		grown := make(chan int, len(shares))
-		for i := range shares {
+		charges := []batchCharge{memory.enter(), memory.enter(), memory.enter()}
+		grown := make(chan int, len(charges))
+		for i := range charges {
 			go func() {
-				memory.reserve(&shares[i], 2*inFlightBaseLimit)
+				memory.reserve(&charges[i], 2*inFlightBaseLimit)
 				grown <- i
 			}()
 		}
-		for i := range shares {
+		for i := range charges {
 			synctest.Wait()
 			if len(grown) != 1 || <-grown != i {
 				t.Fatalf("batch %d is not the only one that goes on", i)
 			}
-			memory.leave(shares[i])
+			memory.leave(charges[i])
 		}
 		if memory.held != 0 {
 			t.Errorf("%d bytes are left", memory.held)

@@ -6,12 +6,12 @@ import (
 	"tsthin/internal/turns"
 )
 
-// mostFileWorkers bounds how many local files are looked at together, and so their descriptors and buffers.
-const mostFileWorkers = 16
+// maxFileWorkers bounds how many local files are looked at together, and so their descriptors and buffers.
+const maxFileWorkers = 16
 
 // fileWorkers returns how many files to look at together.
 func (d *Dataset) fileWorkers() int {
-	return max(min(d.options.Threads, mostFileWorkers), d.concurrency)
+	return max(min(d.options.Threads, maxFileWorkers), d.concurrency)
 }
 
 // turnsPerFileWorker lets the other workers get a few files further while one is slow.

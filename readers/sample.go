@@ -14,14 +14,14 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// mostProbeBytes cuts the probe short where rows are huge, so that it stays quick.
-const mostProbeBytes = 32 << 20
+// maxProbeBytes cuts the probe short where rows are huge, so that it stays quick.
+const maxProbeBytes = 32 << 20
 
 // sample implements infer.Sample by scanning a table, which may be a draft.
 type sample struct{ table *Table }
 
-// mostProbedRows is how far a probe looks for rows that meet --where.
-const mostProbedRows = 100 * infer.ProbeRows
+// maxProbedRows is how far a probe looks for rows that meet --where.
+const maxProbedRows = 100 * infer.ProbeRows
 
 // Probe takes the first rows as they come, if it finds none that meets --where.
 func (s sample) Probe(ctx context.Context, columns []int, visit func(block infer.Block, row int)) error {
@@ -40,7 +40,7 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 	var record []byte
 	spec := scanSpec{plan: table.ReadPlan{Texts: columns}, tests: tests, extent: firstRows, loadsOnly: len(tests) == 0}
 	err := s.table.scan(ctx, spec, func(b *blockBatch) error {
-		for row := 0; row < b.block.Len() && rows < infer.ProbeRows && passed < mostProbedRows; row++ {
+		for row := 0; row < b.block.Len() && rows < infer.ProbeRows && passed < maxProbedRows; row++ {
 			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || spec.loadsOnly {
 				visit(sampledBlock{batch: b}, row)
 				rows++
@@ -52,7 +52,7 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 				d.longestRecord = max(d.longestRecord, len(record))
 			}
 		}
-		if rows >= d.mode.enoughRows || passed >= mostProbedRows || size > mostProbeBytes {
+		if rows >= d.mode.enoughRows || passed >= maxProbedRows || size > maxProbeBytes {
 			return table.ErrStop
 		}
 		return nil

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -21,10 +22,10 @@ import (
 // Stages 1 to 3 wait when they hold too much memory (memory.go).
 
 const (
-	// mostWorkers bounds the workers, since the consumer could not keep up with more.
-	mostWorkers = 32
-	// mostWaiting is how many finished batches may wait for their turn while the workers go on.
-	mostWaiting = 16
+	// maxWorkers bounds the workers, since the consumer could not keep up with more.
+	maxWorkers = 32
+	// maxWaiting is how many finished batches may wait for their turn while the workers go on.
+	maxWaiting = 16
 )
 
 // extent is how much of the input a scan is expected to read.
@@ -65,27 +66,31 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	if isVerifiedLater || ctx.Err() != nil {
 		return err
 	}
-	changeErr := t.dataset.verify()
-	if changeErr == nil {
-		return err
+	// A file that has changed explains any other fault, so the change comes first.
+	return cmp.Or(t.checkUnchanged(&spec), err)
+}
+
+// checkUnchanged returns a ChangedError if a file has changed since it was opened.
+// If the file has only grown, that error wraps a DoubtError, so the job starts over and reads the new rows too.
+func (t *Table) checkUnchanged(spec *scanSpec) error {
+	change := t.dataset.verify()
+	if change == nil {
+		return nil
 	}
-	// verify returns a DoubtError for a file that has only grown. A search ignores that, since it never returns a doubt.
-	_, hasOnlyGrown := errors.AsType[*table.DoubtError](changeErr)
+	_, hasOnlyGrown := errors.AsType[*table.DoubtError](change)
 	if hasOnlyGrown && spec.isSearch {
-		return err
+		return nil // The search has learnt what it could. The next scan will notice the growth.
 	}
-	// A file that changed explains any other fault, so the change is reported instead.
-	// ChangedError unwraps to its cause, so the caller still finds the DoubtError of a grown file, and starts over.
-	return table.ChangedError{Cause: changeErr}
+	return table.ChangedError{Cause: change}
 }
 
 // runWorkers sets up the stages, and keeps them going until the input ends, a batch fails or ctx is done.
 func (t *Table) runWorkers(ctx context.Context, spec *scanSpec, consume func(*blockBatch) error) error {
-	workers := min(t.dataset.Threads(), mostWorkers)
+	workers := min(t.dataset.Threads(), maxWorkers)
 	if spec.extent == firstRows {
 		workers = 1
 	}
-	waiting := min(2*(workers-1), mostWaiting)
+	waiting := min(2*(workers-1), maxWaiting)
 	turnQueue := turns.NewQueue(workers + waiting)
 	cursors := newOpenCursors()
 	defer cursors.releaseAll()
@@ -166,7 +171,7 @@ func (w *worker) run(ctx context.Context) {
 func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	plan := &w.spec.plan
 	estimate := b.fetchAndEstimateMemory(plan)
-	w.memory.reserve(&b.share, estimate)
+	w.memory.reserve(&b.charge, estimate)
 	var helpLaterBlocks func() // such as preparing a Parquet page before its block is claimed
 	if b.err == nil {
 		b.err = b.load()
@@ -178,11 +183,11 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 			prepare(&b.Batch)
 		}
 		b.Bytes = b.filledMemory(plan)
-		w.memory.correct(&b.share, b.Bytes)
+		w.memory.correct(&b.charge, b.Bytes)
 	}
 	// From here on, the batch may be in another goroutine's hands.
 	b.turn.Finish(func() error {
-		defer w.memory.leave(b.share)
+		defer w.memory.leave(b.charge)
 		return w.sequencer.take(b)
 	})
 	// This comes last, so that it does not delay the batch on its way to the consumer.

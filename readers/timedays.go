@@ -43,7 +43,7 @@ type dayCache struct {
 
 const (
 	fewestDaySlots = 1 << 6
-	mostDaySlots   = 1 << 15 // 1 MiB, for some 65 years
+	maxDaySlots    = 1 << 15 // 1 MiB, for some 65 years
 )
 
 // slot returns the entry of a key, or else the empty one where it belongs.
@@ -60,7 +60,7 @@ func (d *dayCache) slot(key dateKey) *dayEntry {
 }
 
 func (d *dayCache) add(entry dayEntry) {
-	if len(d.entries) < mostDaySlots && 4*d.count >= len(d.entries) {
+	if len(d.entries) < maxDaySlots && 4*d.count >= len(d.entries) {
 		old := d.entries
 		d.entries = make([]dayEntry, 2*len(old))
 		for _, kept := range old {

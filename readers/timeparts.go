@@ -15,16 +15,16 @@ import (
 
 // partsReader has the buffers for a time in several columns.
 type partsReader struct {
-	values [timestamp.MostParts][]int64 // by row; -1 where the slow path has to decide
-	left   []int32                      // the rows that the fast path has declined so far
+	values [timestamp.MaxParts][]int64 // by row; -1 where the slow path has to decide
+	left   []int32                     // the rows that the fast path has declined so far
 	days   dayCache
 	clocks table.Texts
-	cells  [timestamp.MostParts][]byte
+	cells  [timestamp.MaxParts][]byte
 	joined []byte
 }
 
 // clockParts has the length of each part of a time of day, and the least value that the fast path declines.
-var clockParts = [timestamp.MostParts]struct {
+var clockParts = [timestamp.MaxParts]struct {
 	length time.Duration
 	limit  uint64
 }{

@@ -113,8 +113,8 @@ func TestTimesInSeveralColumnsMatchTheSlowPath(t *testing.T) {
 
 func TestMoreDatesThanAreRememberedMatchTheSlowPath(t *testing.T) {
 	content := []byte("date,v\n")
-	for i := range 3 * mostDaySlots {
-		content = time.Date(1900, 1, 13+i%(mostDaySlots+7), 0, 0, 0, 0, time.UTC).AppendFormat(content, "1/2/2006,7\n")
+	for i := range 3 * maxDaySlots {
+		content = time.Date(1900, 1, 13+i%(maxDaySlots+7), 0, 0, 0, 0, time.UTC).AppendFormat(content, "1/2/2006,7\n")
 	}
 	compareWithSlowTimes(t, describe(t, writeInputs(t, t.TempDir(), string(content)), Options{BlockSize: 20000}))
 }

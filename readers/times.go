@@ -90,9 +90,9 @@ func (c *converter) convertStopwatch(own int) {
 func (c *converter) tokensMayBeDates(column int) bool {
 	nulls := &c.schema.Nulls
 	spelling := c.schema.Spellings[column]
-	const leastPackedDate = 1e7 // It has eight digits.
+	const minPackedDate = 1e7 // It has eight digits.
 	mayBeDate := func(token number.Number) bool {
-		return spelling.Format != "" || spelling.Packed && token.Float >= leastPackedDate
+		return spelling.Format != "" || spelling.Packed && token.Float >= minPackedDate
 	}
 	return nulls.MayBeDate || slices.ContainsFunc(nulls.Numbers, mayBeDate)
 }

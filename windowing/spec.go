@@ -26,8 +26,8 @@ type extent struct {
 	timestamp.Duration
 }
 
-// mostOverlap is how many windows may hold one row.
-const mostOverlap = 10_000
+// maxOverlap is how many windows may hold one row.
+const maxOverlap = 10_000
 
 // FlagError is the usage error for a flag's value. err completes a sentence about it.
 func FlagError(flag, value string, err error) error {
@@ -73,7 +73,7 @@ func ParseSpec(size, slide, origin string) (Spec, error) {
 		return s, fault.Usage("--size and --slide must both be durations or both be numbers of rows")
 	case s.size.rows > 0 && origin != "":
 		return s, fault.Usage("--origin goes with a duration, but --size is a number of rows")
-	case (s.size.length()-1)/s.slide.length() >= mostOverlap:
+	case (s.size.length()-1)/s.slide.length() >= maxOverlap:
 		return s, fault.Usage("--size may be at most 10,000 times --slide")
 	case s.size.Months != 0 && !followsDates(s.slide.Duration):
 		return s, fault.Usage("with --size in months, --slide must be in days, weeks or months")

@@ -16,25 +16,25 @@ import (
 	"tsthin/internal/table"
 )
 
-// Stretch is rows of one run that lie in the same windows.
-type Stretch struct {
+// PaneRows is rows of one run that lie in the same windows.
+type PaneRows struct {
 	Series int32
 	Lo, Hi int
 	Row    int64 // the number of the row at Lo within its series, counted from 0
-	// PaneStart is the number of its pane's first row. A pane may come in several stretches, which all have the same.
+	// PaneStart is the number of its pane's first row. A pane may come in several PaneRows, which all have the same.
 	PaneStart int64
 }
 
 // Panes is a reducer as a Splitter sees it. A window holds the panes from its From up to its To.
 type Panes interface {
-	Add(rows *table.Rows, stretch Stretch)
+	Add(rows *table.Rows, paneRows PaneRows)
 	// Close is given a window that lasts for the call.
 	Close(window *table.Window)
 }
 
 // Skipper is Panes that also wants the rows between windows.
 type Skipper interface {
-	Skip(rows *table.Rows, stretch Stretch)
+	Skip(rows *table.Rows, paneRows PaneRows)
 }
 
 // Splitter cuts the series of one lane into windows. A row's x is where it lies on the grid's axis:
@@ -157,13 +157,13 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 		} else if rows.Times[end-1] > lastX {
 			hi = firstAfter(rows.Times[:end], lo, lastX)
 		}
-		stretch := Stretch{Series: run.Series, Lo: lo, Hi: hi, Row: c.rows, PaneStart: p.paneStart}
+		paneRows := PaneRows{Series: run.Series, Lo: lo, Hi: hi, Row: c.rows, PaneStart: p.paneStart}
 		c.paneEnd = math.MinInt64
 		if p.oldest.isOpen {
 			c.paneEnd = lastX
-			panes.Add(rows, stretch)
+			panes.Add(rows, paneRows)
 		} else if skipper, ok := panes.(Skipper); ok {
-			skipper.Skip(rows, stretch)
+			skipper.Skip(rows, paneRows)
 		}
 		c.rows += int64(hi - lo)
 		lo = hi

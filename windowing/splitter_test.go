@@ -17,13 +17,13 @@ type windowLog struct {
 	closed []table.Window
 }
 
-func (l *windowLog) Add(_ *table.Rows, stretch Stretch) {
-	l.panes = append(l.panes, slices.Repeat([]int64{stretch.PaneStart}, stretch.Hi-stretch.Lo)...)
+func (l *windowLog) Add(_ *table.Rows, paneRows PaneRows) {
+	l.panes = append(l.panes, slices.Repeat([]int64{paneRows.PaneStart}, paneRows.Hi-paneRows.Lo)...)
 }
 
-func (l *windowLog) Skip(rows *table.Rows, stretch Stretch) {
-	stretch.PaneStart = -1
-	l.Add(rows, stretch)
+func (l *windowLog) Skip(rows *table.Rows, paneRows PaneRows) {
+	paneRows.PaneStart = -1
+	l.Add(rows, paneRows)
 }
 
 func (l *windowLog) Close(window *table.Window) { l.closed = append(l.closed, *window) }
@@ -92,7 +92,7 @@ func TestSplitterMatchesAskingForEachRow(t *testing.T) {
 			from := int32(len(log.panes))
 			run := table.Run{Series: series, From: from, To: min(from+1+random.Int32N(1<<random.IntN(5)), int32(rows.Len))}
 			if run.Len() > 0 && splitter.Extend(rows, run) {
-				log.Add(rows, Stretch{Hi: run.Len(), PaneStart: log.panes[from-1]})
+				log.Add(rows, PaneRows{Hi: run.Len(), PaneStart: log.panes[from-1]})
 			} else if err := splitter.Feed(rows, run, log); err != nil {
 				t.Fatal(err)
 			}

@@ -12,7 +12,7 @@ import (
 
 // accumulator keeps one kind of state for all series of a lane, and for each column that needs it.
 type accumulator interface {
-	add(rows *table.Rows, stretch windowing.Stretch)
+	add(rows *table.Rows, paneRows windowing.PaneRows)
 	// close sets the results of its targets in the row of a window that has ended.
 	close(row *windowRow)
 	// prefetch brings the state of the runs' series into the cache, and changes nothing.
@@ -26,7 +26,7 @@ type follower interface {
 	// start is called ahead of a series' rows. before is nil unless there is a range to look beyond.
 	start(series int32, before *table.Side)
 	// skip takes the rows that lie between windows.
-	skip(rows *table.Rows, stretch windowing.Stretch)
+	skip(rows *table.Rows, paneRows windowing.PaneRows)
 	// finish sets all results that are owed, once the series' last window has closed. after may be nil as before may.
 	finish(series int32, after *table.Side)
 }
@@ -81,8 +81,8 @@ func (c *columnStates[S]) addState(column algo.Column) int {
 }
 
 // cells returns the stretch of the column that has the i-th state.
-func (c *columnStates[S]) cells(i int, rows *table.Rows, stretch windowing.Stretch) cells {
-	return cells{rows: rows, column: &c.columns[i], lo: stretch.Lo, hi: stretch.Hi}
+func (c *columnStates[S]) cells(i int, rows *table.Rows, paneRows windowing.PaneRows) cells {
+	return cells{rows: rows, column: &c.columns[i], lo: paneRows.Lo, hi: paneRows.Hi}
 }
 
 // matrix is table.BySeries for several items a series. They lie side by side, so a wide row touches few cache lines.

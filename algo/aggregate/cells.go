@@ -19,8 +19,8 @@ type cells struct {
 // firstColumn is for cells in rows that have no other column.
 var firstColumn algo.Column
 
-// leastForKernel is how many cells it takes for a vector kernel to be faster than a plain loop.
-const leastForKernel = 8
+// minForKernel is how many cells it takes for a vector kernel to be faster than a plain loop.
+const minForKernel = 8
 
 func (c cells) len() int                { return c.hi - c.lo }
 func (c cells) numbers() *table.Numbers { return &c.rows.Numbers[c.column.Index] }

@@ -22,7 +22,7 @@ type extremes struct {
 }
 
 func (e *extremes) add(c cells) {
-	if c.len() >= leastForKernel {
+	if c.len() >= minForKernel {
 		e.addMany(c)
 		return
 	}

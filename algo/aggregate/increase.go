@@ -46,18 +46,18 @@ func (c *counters) start(series int32, before *table.Side) {
 	}
 }
 
-func (c *counters) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := c.ofPane(stretch.Series, stretch.PaneStart)
-	latest := c.latest.at(stretch.Series)
+func (c *counters) add(rows *table.Rows, paneRows windowing.PaneRows) {
+	states := c.ofPane(paneRows.Series, paneRows.PaneStart)
+	latest := c.latest.at(paneRows.Series)
 	for i := range states {
-		states[i].add(c.cells(i, rows, stretch), &latest[i], &c.peaks)
+		states[i].add(c.cells(i, rows, paneRows), &latest[i], &c.peaks)
 	}
 }
 
-func (c *counters) skip(rows *table.Rows, stretch windowing.Stretch) {
-	latest := c.latest.at(stretch.Series)
+func (c *counters) skip(rows *table.Rows, paneRows windowing.PaneRows) {
+	latest := c.latest.at(paneRows.Series)
 	for i := range latest {
-		column := c.cells(i, rows, stretch)
+		column := c.cells(i, rows, paneRows)
 		if row, found := column.lastValue(); found {
 			latest[i] = column.point(row)
 		}
@@ -141,7 +141,7 @@ type peakFinder struct {
 // addPeaks adds each value that a lower one follows. previous is the value before the cells.
 func (f *peakFinder) addPeaks(sum *total, previous number.Number, c cells) {
 	numbers := c.numbers()
-	if c.len() < leastForKernel || len(numbers.Residuals) > 0 || previous.Residual != 0 {
+	if c.len() < minForKernel || len(numbers.Residuals) > 0 || previous.Residual != 0 {
 		for row := c.lo; row < c.hi; row++ {
 			value := numbers.At(row)
 			if value.Less(previous) {

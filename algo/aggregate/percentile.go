@@ -108,15 +108,15 @@ func (p *percentiles) prefetch(runs []table.Run) {
 	}
 }
 
-func (p *percentiles) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := p.states.at(stretch.Series)
+func (p *percentiles) add(rows *table.Rows, paneRows windowing.PaneRows) {
+	states := p.states.at(paneRows.Series)
 	for i := range states {
 		held := &states[i]
-		startsPane := p.traits.Overlaps && stretch.Row == stretch.PaneStart
+		startsPane := p.traits.Overlaps && paneRows.Row == paneRows.PaneStart
 		if startsPane && reserve(p.workspace, &held.panes, len(held.panes)+1, holdingPanes) {
-			held.panes = append(held.panes, heldPane{row: stretch.PaneStart, start: len(held.values)})
+			held.panes = append(held.panes, heldPane{row: paneRows.PaneStart, start: len(held.values)})
 		}
-		c := p.cells(i, rows, stretch)
+		c := p.cells(i, rows, paneRows)
 		if reserve(p.workspace, &held.values, len(held.values)+c.len(), p.wanted[i].subject) {
 			held.values = appendValues(held.values, c.floats())
 		}

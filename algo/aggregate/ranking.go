@@ -58,8 +58,8 @@ func gcd(a, b uint64) uint64 {
 // selectNth is quickselect: it puts the n-th least value in its place, with none greater before it and none less after it.
 // It falls back on sorting if it makes slow headway.
 func selectNth(values []float64, n int) {
-	const mostToSort = 12
-	for tries := 2 * bits.Len(uint(len(values))); len(values) > mostToSort && tries > 0; tries-- {
+	const maxToSort = 12
+	for tries := 2 * bits.Len(uint(len(values))); len(values) > maxToSort && tries > 0; tries-- {
 		quarter := len(values) / 4
 		pivot := middleOf(values[quarter], values[2*quarter], values[3*quarter])
 		split := partition(values, pivot)

@@ -192,16 +192,16 @@ func (r *reducer) start(series int32) {
 }
 
 // Add implements windowing.Panes.
-func (r *reducer) Add(rows *table.Rows, stretch windowing.Stretch) {
+func (r *reducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 	for _, a := range r.accumulators {
-		a.add(rows, stretch)
+		a.add(rows, paneRows)
 	}
 }
 
 // Skip implements windowing.Skipper.
-func (r *reducer) Skip(rows *table.Rows, stretch windowing.Stretch) {
+func (r *reducer) Skip(rows *table.Rows, paneRows windowing.PaneRows) {
 	for _, f := range r.followers {
-		f.skip(rows, stretch)
+		f.skip(rows, paneRows)
 	}
 }
 

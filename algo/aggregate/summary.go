@@ -36,14 +36,14 @@ type reading[S any] struct {
 	read        func(*S) result
 }
 
-func (s *summarizer[S, P]) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := s.ofPane(stretch.Series, stretch.PaneStart)
-	if stretch.Hi-stretch.Lo >= leastForKernel && s.together != nil {
-		s.together.addColumns(states, s.columns, rows, stretch.Lo, stretch.Hi)
+func (s *summarizer[S, P]) add(rows *table.Rows, paneRows windowing.PaneRows) {
+	states := s.ofPane(paneRows.Series, paneRows.PaneStart)
+	if paneRows.Hi-paneRows.Lo >= minForKernel && s.together != nil {
+		s.together.addColumns(states, s.columns, rows, paneRows.Lo, paneRows.Hi)
 		return
 	}
 	for i := range states {
-		P(&states[i]).add(cells{rows: rows, column: &s.columns[i], lo: stretch.Lo, hi: stretch.Hi})
+		P(&states[i]).add(cells{rows: rows, column: &s.columns[i], lo: paneRows.Lo, hi: paneRows.Hi})
 	}
 }
 

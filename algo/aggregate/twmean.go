@@ -66,9 +66,9 @@ func (t *twmeans) pointOf(side *table.Side, reading int) table.Point {
 	return side.Points[t.columns[t.readings[reading].state].Index]
 }
 
-func (t *twmeans) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := t.ofPane(stretch.Series, stretch.PaneStart)
-	lines := t.lines.at(stretch.Series)
+func (t *twmeans) add(rows *table.Rows, paneRows windowing.PaneRows) {
+	states := t.ofPane(paneRows.Series, paneRows.PaneStart)
+	lines := t.lines.at(paneRows.Series)
 	for i, r := range t.readings {
 		if state := &states[r.state]; state.isEmpty() {
 			state.carried = lines[i].latest
@@ -76,18 +76,18 @@ func (t *twmeans) add(rows *table.Rows, stretch windowing.Stretch) {
 		}
 	}
 	for i := range states {
-		states[i].add(t.cells(i, rows, stretch))
+		states[i].add(t.cells(i, rows, paneRows))
 	}
-	t.skip(rows, stretch)
+	t.skip(rows, paneRows)
 }
 
 // skip follows the lines along rows, in a window or not. Their last value may be the one that holds when the next window starts.
-func (t *twmeans) skip(rows *table.Rows, stretch windowing.Stretch) {
-	lines := t.lines.at(stretch.Series)
+func (t *twmeans) skip(rows *table.Rows, paneRows windowing.PaneRows) {
+	lines := t.lines.at(paneRows.Series)
 	for i, r := range t.readings {
 		l := &lines[i]
-		l.endWindowsAt(rows.Times[stretch.Lo])
-		c := t.cells(r.state, rows, stretch)
+		l.endWindowsAt(rows.Times[paneRows.Lo])
+		c := t.cells(r.state, rows, paneRows)
 		if row, found := c.lastValue(); found {
 			l.latest = c.numbers().Floats[row]
 			l.hasLatest = true

@@ -24,11 +24,11 @@ type wmeans struct {
 	weights  []algo.Column // by state
 }
 
-func (m *wmeans) add(rows *table.Rows, stretch windowing.Stretch) {
-	states := m.ofPane(stretch.Series, stretch.PaneStart)
+func (m *wmeans) add(rows *table.Rows, paneRows windowing.PaneRows) {
+	states := m.ofPane(paneRows.Series, paneRows.PaneStart)
 	for i := range states {
-		weights := rows.Numbers[m.weights[i].Index].Floats[stretch.Lo:stretch.Hi]
-		states[i].add(m.cells(i, rows, stretch).floats(), weights)
+		weights := rows.Numbers[m.weights[i].Index].Floats[paneRows.Lo:paneRows.Hi]
+		states[i].add(m.cells(i, rows, paneRows).floats(), weights)
 	}
 }
 

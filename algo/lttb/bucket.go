@@ -22,9 +22,9 @@ type piece struct {
 }
 
 const (
-	// A piece grows until it has shortestPiece rows, or its share of a bucket cut into mostPieces.
+	// A piece grows until it has shortestPiece rows, or its share of a bucket cut into maxPieces.
 	shortestPiece = table.SummaryRows / 2
-	mostPieces    = 256
+	maxPieces     = 256
 )
 
 // load makes b the bucket of some rows.
@@ -48,7 +48,7 @@ func (b *bucket) add(rows spill.Span, summary *table.Summary) {
 		b.total.Merge(summary)
 		return
 	}
-	if n := len(b.pieces); n > 0 && b.pieces[n-1].rows.Len() < max(shortestPiece, b.rows.Len()/mostPieces) {
+	if n := len(b.pieces); n > 0 && b.pieces[n-1].rows.Len() < max(shortestPiece, b.rows.Len()/maxPieces) {
 		b.pieces[n-1].rows.To = rows.To
 		b.pieces[n-1].Merge(summary)
 		return
@@ -65,8 +65,8 @@ type recentBuckets struct {
 }
 
 func newRecentBuckets(columns int) recentBuckets {
-	const mostSlots = 1024
-	rows := 1 << bits.Len(uint(mostSlots/2/max(columns, 1)))
+	const maxSlots = 1024
+	rows := 1 << bits.Len(uint(maxSlots/2/max(columns, 1)))
 	return recentBuckets{columns: columns, mask: int32(rows - 1), slots: make([]*bucket, (1+rows)*columns)}
 }
 

@@ -49,10 +49,10 @@ func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
 
 func (r *windowedReducer) feedRun(rows *table.Rows, run table.Run) error {
 	log := r.store.Log(run.Series)
-	stretch := windowing.Stretch{Series: run.Series, Lo: int(run.From), Hi: int(run.To), Row: log.Len()}
-	log.Append(rows, stretch.Lo, stretch.Hi)
+	paneRows := windowing.PaneRows{Series: run.Series, Lo: int(run.From), Hi: int(run.To), Row: log.Len()}
+	log.Append(rows, paneRows.Lo, paneRows.Hi)
 	if r.splitter.Extend(rows, run) {
-		r.Add(rows, stretch)
+		r.Add(rows, paneRows)
 		return nil
 	}
 	r.hasClosed = false
@@ -79,25 +79,25 @@ func (r *windowedReducer) keepDeferred(series int32) {
 }
 
 // Add implements windowing.Panes. The log has the rows already, so only the endpoints need a look at them.
-func (r *windowedReducer) Add(rows *table.Rows, stretch windowing.Stretch) {
+func (r *windowedReducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 	if !r.Endpoints {
 		return
 	}
-	origin := stretch.Row - int64(stretch.Lo)
+	origin := paneRows.Row - int64(paneRows.Lo)
 	for i, column := range r.Columns {
-		first, last := column.FirstAndLast(rows, stretch.Lo, stretch.Hi)
+		first, last := column.FirstAndLast(rows, paneRows.Lo, paneRows.Hi)
 		if first > last {
 			continue
 		}
-		ends := r.ends.At(stretch.Series, i)
+		ends := r.ends.At(paneRows.Series, i)
 		if !ends.hasPoint {
 			ends.hasPoint = true
 			ends.first = origin + int64(first)
-			r.start(r.trackOf(stretch.Series, i), point{time: rows.Times[first], value: rows.Numbers[column.Index].At(first)})
+			r.start(r.trackOf(paneRows.Series, i), point{time: rows.Times[first], value: rows.Numbers[column.Index].At(first)})
 		}
 		ends.latest = origin + int64(last)
 		if len(ends.deferred) > 0 {
-			r.closeDeferred(r.trackOf(stretch.Series, i), ends)
+			r.closeDeferred(r.trackOf(paneRows.Series, i), ends)
 		}
 	}
 }

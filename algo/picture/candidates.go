@@ -92,7 +92,7 @@ func (c *candidates) add(f *frame, from *source, lo, hi int) {
 			next, _ := from.column.FirstAndLast(from.rows, end, hi)
 			c.addToOpenWindow(from, lo, end, end == hi || times[next] > c.pixelLast)
 			lo = end
-		case c.windows == f.mostWindows:
+		case c.windows == f.maxWindows:
 			c.widen(f, from.pool)
 		case c.isThin:
 			c.openWindow(f, from.pool, times[lo])
@@ -154,8 +154,8 @@ func (c *candidates) addToOpenWindow(from *source, lo, hi int, mayEndPixel bool)
 			added = i
 		}
 	}
-	const mostUnthinned = 16
-	if len(c.points)-c.open > mostUnthinned {
+	const maxUnthinned = 16
+	if len(c.points)-c.open > maxUnthinned {
 		c.thinOpenWindow(from.pool, mayEndPixel)
 	}
 }
@@ -225,7 +225,7 @@ func (f *frame) levelWithRoom(points []candidate) int {
 	}
 	level := 0
 	windows := 1 + cuts[0]
-	for level < finestLevel && windows+cuts[level+1] < f.mostWindows {
+	for level < finestLevel && windows+cuts[level+1] < f.maxWindows {
 		level++
 		windows += cuts[level]
 	}

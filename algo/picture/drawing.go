@@ -140,8 +140,8 @@ func (d *drawing) addedLoss(i int32) int {
 func (d *drawing) inkBeside(v *vertex, x int, enough measure.Ink) measure.Ink {
 	var ink measure.Ink
 	left, right := &d.vertices[v.previous], &d.vertices[v.next]
-	const mostSteps = 64
-	for step := 0; step < mostSteps && ink.Join(enough) != ink; step++ {
+	const maxSteps = 64
+	for step := 0; step < maxSteps && ink.Join(enough) != ink; step++ {
 		goesLeft := left.pixel.X == x && left.previous != none
 		goesRight := right.pixel.X == x && right.next != none
 		if !goesLeft && !goesRight {

@@ -18,7 +18,7 @@ func (p *pruner) exchange(keep int, tolerance float64) {
 	const share = 8 // One vertex in so many comes back. More gain nothing.
 	splits := make([]split, 0, p.count)
 	for from, to := range p.segments {
-		if to > from+1 && to-from <= p.mostSpanned {
+		if to > from+1 && to-from <= p.maxSpanned {
 			via, distance := p.farthest(from, to)
 			gain := p.gainVia(from, via, to)
 			splits = append(splits, split{from: from, via: via, to: to, gain: gain, distance: max(distance, tolerance)})

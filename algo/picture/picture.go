@@ -41,7 +41,7 @@ type frame struct {
 	width, height int
 	points        int // the most that a column keeps
 	stretches     int // how many equal stretches of the span keep their extremes
-	mostWindows   int // of one column's candidates
+	maxWindows    int // of one column's candidates
 }
 
 // More windows lower the largest error, but take more time and memory.
@@ -56,7 +56,7 @@ func newFrame(s Settings, span table.Range) *frame {
 	stretches := points / 4
 	windows := max(windowsPerPixel*s.Width, windowsPerPoint*points)
 	return &frame{
-		span: span, width: s.Width, height: s.Height, points: points, stretches: stretches, mostWindows: windows + stretches + 1,
+		span: span, width: s.Width, height: s.Height, points: points, stretches: stretches, maxWindows: windows + stretches + 1,
 	}
 }
 

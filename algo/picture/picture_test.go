@@ -178,14 +178,14 @@ func TestALonePointMovesToTheMiddleOfAnArc(t *testing.T) {
 	}
 	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
 	// With no tolerance the error decides, and with a wide one the pixels do.
-	for tolerance, mostOff := range map[float64]int32{0: 0, 1: 50} {
-		p := pruner{mostSpanned: last}
+	for tolerance, maxOff := range map[float64]int32{0: 0, 1: 50} {
+		p := pruner{maxSpanned: last}
 		p.draw(f, arc, isProtected)
 		for i := int32(2); i < last; i++ {
 			p.remove(i)
 		}
 		p.shiftAll(tolerance)
-		if got := p.vertices[0].next; max(got-middle, middle-got) > mostOff || p.vertices[got].next != last {
+		if got := p.vertices[0].next; max(got-middle, middle-got) > maxOff || p.vertices[got].next != last {
 			t.Errorf("with a tolerance of %v, the line goes from 0 to %d and %d", tolerance, got, p.vertices[got].next)
 		}
 	}
@@ -257,7 +257,7 @@ func TestASparePointIsExchangedForABendBeyondItsNeighbours(t *testing.T) {
 	}
 	points[peak].value.Float = 1
 	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
-	p := pruner{mostSpanned: last}
+	p := pruner{maxSpanned: last}
 	p.draw(f, points, isProtected)
 	for i := range int32(last) {
 		if !isProtected[i] && i != spare {

@@ -8,8 +8,8 @@ import (
 // pruner chooses among the candidates of one column.
 type pruner struct {
 	drawing
-	queue       queue
-	mostSpanned int32 // a segment over more vertices than this is a last resort, and is not measured
+	queue      queue
+	maxSpanned int32 // a segment over more vertices than this is a last resort, and is not measured
 }
 
 // sparePruners saves making the buffers anew for each of many series.
@@ -60,7 +60,7 @@ func (f *frame) prune(points []candidate) []candidate {
 func (p *pruner) removeAllBut(keep int, tolerance float64) {
 	// Measuring one segment again and again as it grows would take quadratic time. Few points are lost to this bound.
 	const leastBound, timesTheMean = 512, 32
-	p.mostSpanned = int32(min(max(leastBound, timesTheMean*len(p.vertices)/keep), len(p.vertices)))
+	p.maxSpanned = int32(min(max(leastBound, timesTheMean*len(p.vertices)/keep), len(p.vertices)))
 	p.queue.reset(len(p.vertices))
 	for i := range p.segments {
 		if !p.vertices[i].isProtected {
@@ -101,7 +101,7 @@ const (
 // rank tells how much it would harm to remove a vertex.
 func (p *pruner) rank(i int32, tolerance float64) uint64 {
 	v := &p.vertices[i]
-	if spanned := v.next - v.previous; spanned > p.mostSpanned {
+	if spanned := v.next - v.previous; spanned > p.maxSpanned {
 		return lastResort | uint64(spanned)
 	}
 	_, distance := p.farthest(v.previous, v.next)

@@ -8,14 +8,14 @@ import "tsthin/algo/measure"
 // It is for the line of minmax. With about a point for each pixel column of a smooth curve, that one pairs up the edges of
 // neighbouring columns, which removing one vertex at a time does not find.
 func (p *pruner) tryLine(other []int32, tolerance float64) {
-	const mostErrorGrowth = 1.25
+	const maxErrorGrowth = 1.25
 	own := []int32{0}
 	for _, to := range p.segments {
 		own = append(own, to)
 	}
 	ownLoss, ownDistance := p.score(own)
 	loss, distance := p.score(other)
-	if loss >= ownLoss || distance > mostErrorGrowth*max(ownDistance, tolerance) {
+	if loss >= ownLoss || distance > maxErrorGrowth*max(ownDistance, tolerance) {
 		return
 	}
 	for _, i := range own[1 : len(own)-1] {

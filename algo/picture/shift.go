@@ -7,7 +7,7 @@ import "cmp"
 func (p *pruner) shiftAll(tolerance float64) {
 	for i := int32(0); i != none; {
 		v := p.vertices[i]
-		if !v.isProtected && v.next-v.previous <= p.mostSpanned {
+		if !v.isProtected && v.next-v.previous <= p.maxSpanned {
 			p.remove(i)
 			p.restore(p.bestBend(v.previous, i, v.next, tolerance), v.previous, v.next)
 		}
@@ -44,8 +44,8 @@ func (d *drawing) bestBend(from, current, to int32, tolerance float64) int32 {
 			best = b
 		}
 	}
-	const mostSteps = 16
-	step := (to-from)/mostSteps + 1
+	const maxSteps = 16
+	step := (to-from)/maxSteps + 1
 	for via := from + step; via < to; via += step {
 		try(via)
 	}

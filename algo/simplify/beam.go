@@ -5,7 +5,7 @@ import (
 )
 
 const (
-	mostAnchors = 16 // The slots and queues are laid out for exactly this many.
+	maxAnchors = 16 // The slots and queues are laid out for exactly this many.
 	// Once a chain has longestChain rows that are not settled, the first half of them is, and its rivals are given up.
 	longestChain = 8
 	halfChain    = longestChain / 2
@@ -18,12 +18,12 @@ const (
 // So the latest anchor reaches any next row, and the beam can be closed at any time.
 type beam struct {
 	columns []*column
-	anchors [mostAnchors]anchor // by slot
-	time    int64               // of the latest anchor
+	anchors [maxAnchors]anchor // by slot
+	time    int64              // of the latest anchor
 
 	// The anchors are filed by depth: the number of rows in their chains, modulo depths.
 	// One that is given up only leaves live, and stays filed until its slot is used again.
-	depthOf  [mostAnchors]uint8
+	depthOf  [maxAnchors]uint8
 	byDepth  [depths]slots
 	arrivals [depths]queue
 	live     slots
@@ -51,7 +51,7 @@ func (b *beam) start(r *reducer, row int64) {
 			b.time = max(b.time, c.latest.time)
 		}
 	}
-	b.width = mostAnchors
+	b.width = maxAnchors
 	if !hasRoom && len(b.columns) == 1 {
 		b.width = 2 // On an exact line the longest segment is the best, and more cones would only tie.
 	}
@@ -94,7 +94,7 @@ func (b *beam) advance(r *reducer, row int64, index int, reaching, ended slots) 
 	b.live &^= ended
 	slot = (^b.live).first()
 	if slot == int(b.width) {
-		slot = b.leastPromising()
+		slot = b.minPromising()
 	}
 	b.file(slot, depth)
 	b.anchors[slot] = anchor{row: row, link: link, halfway: halfway}
@@ -152,9 +152,9 @@ func (b *beam) shortest(among slots) (best *anchor, depth uint8) {
 	return &b.anchors[b.arrivals[depth%depths].newest(among)], depth
 }
 
-// leastPromising returns the oldest anchor of the length that has the most. Of two such lengths it takes the greater.
+// minPromising returns the oldest anchor of the length that has the most. Of two such lengths it takes the greater.
 // The beam must be full.
-func (b *beam) leastPromising() int {
+func (b *beam) minPromising() int {
 	var crowded uint8
 	most := 0
 	rest := b.live
@@ -171,7 +171,7 @@ func (b *beam) leastPromising() int {
 
 // file gives a slot to the latest anchor.
 func (b *beam) file(slot int, depth uint8) {
-	slot &= mostAnchors - 1
+	slot &= maxAnchors - 1
 	former := b.depthOf[slot] % depths
 	b.byDepth[former] &^= 1 << slot
 	b.arrivals[former] = b.arrivals[former].without(slot)

@@ -12,7 +12,7 @@ import (
 // slots is a set of a beam's anchors, with a bit for each.
 type slots uint16
 
-func (s slots) first() int  { return bits.TrailingZeros32(uint32(s) | 1<<mostAnchors) }
+func (s slots) first() int  { return bits.TrailingZeros32(uint32(s) | 1<<maxAnchors) }
 func (s slots) rest() slots { return s & (s - 1) }
 func (s slots) count() int  { return bits.OnesCount16(uint16(s)) }
 
@@ -21,7 +21,7 @@ type cones struct {
 	bound  float64
 	blocks []simd.Cones
 	// residuals is nil until the column has had a number that the vector kernel cannot take.
-	residuals *[mostAnchors]coneResiduals
+	residuals *[maxAnchors]coneResiduals
 }
 
 // coneResiduals completes the three values of a cone to numbers.
@@ -35,7 +35,7 @@ func locate(slot int) (block, lane uint) {
 func (c *cones) admit(value number.Number) {
 	isPlain := value.Residual == 0 && math.Abs(value.Float) <= simd.LargestInCone && c.bound <= simd.LargestInCone
 	if !isPlain && c.residuals == nil {
-		c.residuals = new([mostAnchors]coneResiduals)
+		c.residuals = new([maxAnchors]coneResiduals)
 	}
 }
 

@@ -10,7 +10,7 @@ const slotBits = 4
 func (q queue) with(slot int) queue { return q<<slotBits | queue(slot) }
 
 // at returns the slot that has so many newer ones.
-func (q queue) at(newer int) int { return int(q >> (uint(newer) * slotBits % 64) % mostAnchors) }
+func (q queue) at(newer int) int { return int(q >> (uint(newer) * slotBits % 64) % maxAnchors) }
 
 // newest returns the newest of some slots. One of them must be in the queue.
 func (q queue) newest(among slots) int {

@@ -16,8 +16,8 @@ const (
 	deepestNesting = 256
 	// References may share their target, so a few bytes can stand for a huge schema.
 	// Decoding stops at this multiple of the message's size.
-	mostExpansion = 16
-	tableCost     = 64
+	maxExpansion = 16
+	tableCost    = 64
 )
 
 // decoder checks each place before the library reads it, as the Go library has no verifier.
@@ -41,7 +41,7 @@ func Decode(encoded string) (*Schema, error) {
 	if err != nil || len(framed) < 2*flatbuffers.SizeUOffsetT {
 		return nil, ErrDamaged
 	}
-	d := &decoder{message: framed[flatbuffers.SizeUint32:], budget: mostExpansion * len(framed)}
+	d := &decoder{message: framed[flatbuffers.SizeUint32:], budget: maxExpansion * len(framed)}
 	message := d.tableAt(d.follow(0))
 	header := message.child(messageHeader)
 	if message.scalar(messageKind, parameter{size: 1}) != schemaMessage || header.Pos == 0 {

@@ -59,8 +59,8 @@ func (f *File) Resemble(other os.FileInfo) {
 	_ = f.file.Chmod(other.Mode().Perm()) // Some file systems have no permissions.
 }
 
-// MostOpenFiles returns how many files and connections the process may have open.
-func MostOpenFiles() int {
+// MaxOpenFiles returns how many files and connections the process may have open.
+func MaxOpenFiles() int {
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
 		return math.MaxInt32

@@ -42,5 +42,5 @@ func IsClosedPipe(err error) bool {
 // Resemble leaves the file with the permissions of its folder, as Windows does.
 func (f *File) Resemble(os.FileInfo) {}
 
-// MostOpenFiles returns how many files and connections the process may have open.
-func MostOpenFiles() int { return math.MaxInt32 }
+// MaxOpenFiles returns how many files and connections the process may have open.
+func MaxOpenFiles() int { return math.MaxInt32 }

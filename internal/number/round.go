@@ -21,8 +21,8 @@ func Round(f float64, places int) float64 {
 
 // roundScaled declines where the error of scaling could decide.
 func roundScaled(magnitude float64, places int) (rounded float64, isSure bool) {
-	const mostExactPower = 22
-	if places > mostExactPower {
+	const maxExactPower = 22
+	if places > maxExactPower {
 		return 0, false
 	}
 	scale := math.Pow10(places)

@@ -37,10 +37,10 @@ func CutUnit(text []byte) (bare, unit []byte, found bool) {
 
 // cutCurrency takes a sign such as $ or R$ from before the digits. The unit is nil if there is none.
 func cutCurrency(text []byte) (bare, unit []byte) {
-	const mostLetters = 2
+	const maxLetters = 2
 	rest, isNegative := cutMinus(text)
 	letters := 0
-	for letters < min(mostLetters, len(rest)) && 'A' <= rest[letters] && rest[letters] <= 'Z' {
+	for letters < min(maxLetters, len(rest)) && 'A' <= rest[letters] && rest[letters] <= 'Z' {
 		letters++
 	}
 	sign, size := utf8.DecodeRune(rest[letters:])

@@ -20,8 +20,8 @@ type Categories struct {
 	Ordered bool
 }
 
-// mostUnorderedBytes bounds the categories that are gathered when their order means nothing.
-const mostUnorderedBytes = 1 << 20
+// maxUnorderedBytes bounds the categories that are gathered when their order means nothing.
+const maxUnorderedBytes = 1 << 20
 
 // Polars lists the categories of an Enum in the field's metadata, under the first key or, in older versions, the second.
 var enumKeys = []string{"_PL_ENUM_VALUES2", "_PL_ENUM_VALUES"}
@@ -97,7 +97,7 @@ func gatherCategories(written *parquetrow.Node, versions []version, ordered bool
 		}
 		whole, err := v.visitCategories(func(value []byte) bool {
 			into.add(string(value))
-			return ordered || into.bytes <= mostUnorderedBytes
+			return ordered || into.bytes <= maxUnorderedBytes
 		})
 		if err != nil {
 			return nil, false, err
@@ -105,7 +105,7 @@ func gatherCategories(written *parquetrow.Node, versions []version, ordered bool
 		complete = complete && whole
 		if v.isOrdered() {
 			ranking.add(v.Name, into.values)
-		} else if !ordered && rest.bytes > mostUnorderedBytes {
+		} else if !ordered && rest.bytes > maxUnorderedBytes {
 			return nil, false, nil
 		}
 	}

@@ -87,10 +87,10 @@ func impliedType(leaf *parquetrow.Node) arrowschema.Type {
 }
 
 func decimalType(leaf *parquetrow.Node) arrowschema.Type {
-	const mostDigitsIn128Bits = 38
+	const maxDigitsIn128Bits = 38
 	precision := leaf.Precision()
 	bits := int32(128)
-	if precision > mostDigitsIn128Bits {
+	if precision > maxDigitsIn128Bits {
 		bits = 256
 	}
 	return arrowschema.NewType(arrowschema.Decimal, precision, int32(leaf.Meaning().Scale), bits)

@@ -11,8 +11,8 @@ import (
 const (
 	// decimalSize is how many bytes the kernel loads for a cell. They end where the cell does.
 	decimalSize = 16
-	// mostDigits keeps the digits an exact integer, so that a single division rounds rightly.
-	mostDigits = 15
+	// maxDigits keeps the digits an exact integer, so that a single division rounds rightly.
+	maxDigits = 15
 )
 
 // recipe turns the bytes that end with a decimal into its digits alone, and those into its value.
@@ -51,7 +51,7 @@ func newRecipe(length, minus, afterMark int) recipe {
 	if minus == 1 {
 		r.divisor = -r.divisor
 	}
-	if length > decimalSize || digits < 1 || digits > mostDigits {
+	if length > decimalSize || digits < 1 || digits > maxDigits {
 		r.divisor = math.Float64frombits(declinedBits)
 	}
 	if length == 0 {

@@ -7,8 +7,8 @@ func Prefetch[T any](value *T) { prefetch(unsafe.Pointer(value), unsafe.Sizeof(*
 
 // PrefetchSlice is Prefetch for the items of a slice. Beyond their start, the processor finds its own way.
 func PrefetchSlice[T any](items []T) {
-	const mostBytes = 2048
+	const maxBytes = 2048
 	if len(items) > 0 {
-		prefetch(unsafe.Pointer(&items[0]), min(uintptr(len(items))*unsafe.Sizeof(items[0]), mostBytes))
+		prefetch(unsafe.Pointer(&items[0]), min(uintptr(len(items))*unsafe.Sizeof(items[0]), maxBytes))
 	}
 }

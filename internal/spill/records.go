@@ -123,8 +123,8 @@ func (r *Records) sort() {
 const (
 	digitBits = 11
 	digitMask = 1<<digitBits - 1
-	// leastForRadix is about where a radix sort starts to beat comparisons.
-	leastForRadix = 200
+	// minForRadix is about where a radix sort starts to beat comparisons.
+	minForRadix = 200
 )
 
 // sortItems is a radix sort on the two leading digits in which the major keys differ. That leaves
@@ -135,7 +135,7 @@ func sortItems(items, spare []item) {
 		least = min(least, own.major)
 		greatest = max(greatest, own.major)
 	}
-	if len(items) < leastForRadix || least == greatest {
+	if len(items) < minForRadix || least == greatest {
 		slices.SortStableFunc(items, compareItems)
 		return
 	}

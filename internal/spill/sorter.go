@@ -36,9 +36,9 @@ type Sorter struct {
 
 	mutex    sync.Mutex
 	share    share
-	segments []*Segment            // oldest first, so those on disk lead
-	spilled  int64                 // the bytes that have left memory
-	files    [mostMergers]tempFile // one for each goroutine of a merge, since writes to one file take turns
+	segments []*Segment           // oldest first, so those on disk lead
+	spilled  int64                // the bytes that have left memory
+	files    [maxMergers]tempFile // one for each goroutine of a merge, since writes to one file take turns
 }
 
 // tempFile is made when it is first written to.
@@ -73,8 +73,8 @@ func (t *tempFile) store(budget *Budget, segment *Segment) error {
 const (
 	// widestMerge bounds the segments on disk that one stretch has to read from.
 	widestMerge = 40
-	// mostMergers bounds the memory of a merge.
-	mostMergers = 16
+	// maxMergers bounds the memory of a merge.
+	maxMergers = 16
 )
 
 // StretchSizeFor returns a size of stretch at which the budget holds those of all cores.
@@ -157,7 +157,7 @@ func (s *Sorter) mergeToDisk(segments []*Segment, merges int) (*Segment, error) 
 	written := make([][]block, len(stretches))
 	// Larger blocks keep the list of them short as the file grows.
 	blockSize := max(s.StretchSize/16, 1) * merges
-	mergers := min(max(s.Threads, 1), mostMergers)
+	mergers := min(max(s.Threads, 1), maxMergers)
 	if slices.ContainsFunc(stretches, (*Stretch).HasLongRecord) {
 		mergers = 1
 	}

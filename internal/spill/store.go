@@ -153,14 +153,14 @@ func (s *Store) newCopy() *copiedRows {
 
 // drop lets go of the block of a segment.
 func (s *Store) drop(b rowBlock) {
-	const mostSpares = 4
+	const maxSpares = 4
 	switch b := b.(type) {
 	case *loan:
 		b.segments--
 	case *copiedRows:
 		s.used -= b.size
 		b.size = 0
-		if len(s.spareCopies) < mostSpares {
+		if len(s.spareCopies) < maxSpares {
 			s.spareCopies = append(s.spareCopies, b)
 		}
 	}

@@ -42,6 +42,7 @@ type Batch struct {
 	RunKeys  []RunKey
 	KeyBytes []byte
 	LaneEnds []int32 // for each lane: the end of its runs
+	IsAllBad bool    // before grouping, the batch had several bad rows and no good one
 
 	// Summaries is empty unless the reducer has row logs and the runs are long. The worker fills it after grouping.
 	Summaries Summaries

@@ -72,8 +72,8 @@ type ReadPlan struct {
 	// Weights says that Numbers are sampling weights, so a row is bad if one of them is negative or infinite.
 	Weights         bool
 	KeepFlagColumns KeepFlagColumns
-	// Interpreted says that the numbers in records will be parsed too, for output in another format.
-	Interpreted bool
+	// ParsesRecords says that the numbers in records will be parsed too, for output in another format.
+	ParsesRecords bool
 	// AllNumericColumns says that the job works on every numeric column. The reader then watches the columns
 	// whose first rows had only words, in case they prove to hold numbers.
 	AllNumericColumns bool

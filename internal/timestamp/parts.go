@@ -16,7 +16,7 @@ const (
 	Second
 
 	LeastParts = Day + 1
-	MostParts  = Second + 1
+	MaxParts   = Second + 1
 )
 
 // ErrParts is for cells that are not the numbers of a date. Its text completes a sentence about them.
@@ -26,7 +26,7 @@ var ErrParts = errors.New("is not a year, a month, a day and so on in whole numb
 // The last cell may have a fraction unless it is the day. If it is the hour, it may be a whole time of day.
 func ParseParts(cells [][]byte) (Reading, error) {
 	f := fields{hasClock: len(cells) > Hour}
-	values := [MostParts]*int{&f.year, &f.month, &f.day, &f.hour, &f.minute, &f.second}
+	values := [MaxParts]*int{&f.year, &f.month, &f.day, &f.hour, &f.minute, &f.second}
 	var extra time.Duration // the fraction of an hour or a minute
 	for part, text := range cells {
 		isLast := part == len(cells)-1

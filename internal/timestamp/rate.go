@@ -78,10 +78,10 @@ func (r *Rate) Cadence(timeFlags []string) (*Cadence, error) {
 // scale is that of nanoseconds, unless another holds the period exactly and leaves room for some 90 billion rows.
 // It is finer too if rounding would move a row by more than a hundredth of the period.
 func (r *Rate) scale() int {
-	const leastPlaces, usualPlaces = 3, 9
+	const minPlaces, usualPlaces = 3, 9
 	shortest, longest := big.NewRat(100, 1), big.NewRat(1e8, 1)
 	scale := usualPlaces
-	for scale > leastPlaces && r.periodAt(scale).Cmp(longest) > 0 && r.periodAt(scale-1).IsInt() {
+	for scale > minPlaces && r.periodAt(scale).Cmp(longest) > 0 && r.periodAt(scale-1).IsInt() {
 		scale--
 	}
 	for finer := scale; finer < MaxScale && r.periodAt(finer).Cmp(longest) <= 0; finer++ {

@@ -7,9 +7,9 @@ import (
 
 // Stopwatch reads H:MM:SS and an optional fraction as nanoseconds. Its hours do not end with the day.
 func Stopwatch(text []byte) (nanos int64, ok bool) {
-	const mostHourDigits = 6
+	const maxHourDigits = 6
 	c := cursor{text: text}
-	hours, count := c.digits(mostHourDigits)
+	hours, count := c.digits(maxHourDigits)
 	const size = len(":00:00")
 	if count == 0 || len(text) < c.at+size {
 		return 0, false

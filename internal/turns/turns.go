@@ -9,15 +9,15 @@ import "sync"
 
 // Queue gives out turns. All its methods may be called concurrently.
 type Queue struct {
-	mutex    sync.Mutex
-	changed  sync.Cond
-	mostOpen int
-	taken    int
-	done     int
-	waiting  map[int]func() error
-	running  bool
-	stopped  bool
-	err      error
+	mutex   sync.Mutex
+	changed sync.Cond
+	maxOpen int
+	taken   int
+	done    int
+	waiting map[int]func() error
+	running bool
+	stopped bool
+	err     error
 }
 
 // Turn is a place in a queue. Each must be handed a step, unless the queue is stopped.
@@ -26,9 +26,9 @@ type Turn struct {
 	number int
 }
 
-// NewQueue returns a queue in which at most mostOpen turns are open at a time.
-func NewQueue(mostOpen int) *Queue {
-	q := &Queue{mostOpen: mostOpen, waiting: map[int]func() error{}}
+// NewQueue returns a queue in which at most maxOpen turns are open at a time.
+func NewQueue(maxOpen int) *Queue {
+	q := &Queue{maxOpen: maxOpen, waiting: map[int]func() error{}}
 	q.changed.L = &q.mutex
 	return q
 }
@@ -37,7 +37,7 @@ func NewQueue(mostOpen int) *Queue {
 func (q *Queue) Take() (Turn, bool) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	for q.taken-q.done >= q.mostOpen && !q.stopped {
+	for q.taken-q.done >= q.maxOpen && !q.stopped {
 		q.changed.Wait()
 	}
 	if q.stopped {

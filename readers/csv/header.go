@@ -10,8 +10,8 @@ var clockPattern = regexp.MustCompile(`^\d\d:\d\d:\d\d$`)
 // noRow stands for a row that does not exist. It is what slices.IndexFunc returns for none.
 const noRow = -1
 
-// mostUnitRows is how many rows of words may stand between the header and the data. More than that are data.
-const mostUnitRows = 3
+// maxUnitRows is how many rows of words may stand between the header and the data. More than that are data.
+const maxUnitRows = 3
 
 // placement says which of the first rows is the header, and with which the data starts. Those between are units.
 type placement struct {
@@ -185,7 +185,7 @@ func (s headerSearch) afterUnitRows(header int) int {
 	for end < s.plainData && s.body.isUnits(s.rows[end]) {
 		end++
 	}
-	if end-first > mostUnitRows {
+	if end-first > maxUnitRows {
 		return first
 	}
 	return end

@@ -91,7 +91,7 @@ func (s headerSearch) wideHeader() (placement, bool) {
 	}
 	header := noRow
 	// Only rows of units may stand between the header and the data.
-	for i := data - 1; i >= max(data-1-mostUnitRows, 0); i-- {
+	for i := data - 1; i >= max(data-1-maxUnitRows, 0); i-- {
 		r := s.rows[i]
 		mayBe := !r.comment && r.filled > s.body.width && s.body.hasMisplacedWord(r) && (i == 0 || !s.skipGiven)
 		if mayBe && (header == noRow || s.body.nameScore(r) >= s.body.nameScore(s.rows[header])) {

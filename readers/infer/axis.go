@@ -20,7 +20,7 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 	switch {
 	case err != nil:
 		return err
-	case len(s.TimeColumns) > timestamp.MostParts:
+	case len(s.TimeColumns) > timestamp.MaxParts:
 		return fault.Usage("--time takes one column, a date and a time of day, or Year,Month,Day and up to Hour,Minute,Second")
 	case in.flags.Rate != nil:
 		return in.setCadence()

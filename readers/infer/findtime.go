@@ -20,8 +20,8 @@ var timeNames = []string{"time", "timestamp", "ts", "datetime", "date", "_time"}
 // hintsAtTime matches the names that make an epoch count a time. In "packets", ts is no word.
 var hintsAtTime = regexp.MustCompile(`(?i:time|date|epoch)|(?:^|[^A-Za-z])(?i:ts)(?:$|[^a-z])|[a-z](?:Ts|TS)(?:$|[^a-z])`)
 
-// mostAdvisedColumns is how far from the left a column of years or the like is looked for. Measurements may look the same.
-const mostAdvisedColumns = 4
+// maxAdvisedColumns is how far from the left a column of years or the like is looked for. Measurements may look the same.
+const maxAdvisedColumns = 4
 
 // findTime guesses the time column. A key is never the time, and a file's own columns come before folder keys.
 func (in *inference) findTime(ctx context.Context) ([]int, error) {
@@ -114,13 +114,13 @@ func (in *inference) probeLikelyTimes(ctx context.Context, among []int) error {
 // mayHoldTime is false for numbers that a footer shows to be too small for packed dates and epoch counts.
 // The job may not need such a column, and then it is never fetched or decoded.
 func (in *inference) mayHoldTime(column int) bool {
-	const leastPackedDate = 1900_01_01
+	const minPackedDate = 1900_01_01
 	// The first column may be the time by its place, and a format can make a date of any number.
 	if column == 0 || in.flags.TimeFormat != "" || in.input.Greatest == nil {
 		return true
 	}
 	greatest, isKnown := in.input.Greatest(column)
-	return !isKnown || greatest >= leastPackedDate || in.schema.Columns[column].Kind != table.NumberColumn
+	return !isKnown || greatest >= minPackedDate || in.schema.Columns[column].Kind != table.NumberColumn
 }
 
 // insteadOfClock returns the column that has the whole time, if a column has only its time of day. Else it returns that one.

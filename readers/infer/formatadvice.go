@@ -85,7 +85,7 @@ func (in *inference) stopwatchFlags(columns []int) string {
 // firstFormatAdvice is for a table with no time. It names the first column that some format reads, or returns "".
 func (in *inference) firstFormatAdvice(ctx context.Context, columns []int) (string, error) {
 	texts := in.schema.OfKind(table.TextColumn, columns)
-	for _, column := range slices.Concat(texts[:min(len(texts), mostAdvisedColumns)], filter(texts, in.holdsClocks)) {
+	for _, column := range slices.Concat(texts[:min(len(texts), maxAdvisedColumns)], filter(texts, in.holdsClocks)) {
 		if advice, err := in.formatAdvice(ctx, []int{column}); advice != "" || err != nil {
 			return fmt.Sprintf("if %s is the time, %s", fault.Quote(in.schema.Columns[column].Name), advice), err
 		}

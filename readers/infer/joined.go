@@ -18,7 +18,7 @@ import (
 var wholeTimeNames = []string{"timestamp", "ts", "datetime", "_time"}
 
 // partNames has the names of each part. Those after the first two may also mean something else, so the cells have a say.
-var partNames = [timestamp.MostParts][]string{
+var partNames = [timestamp.MaxParts][]string{
 	timestamp.Year:   {"year", "yyyy", "yy", "yr"},
 	timestamp.Month:  {"month", "mm", "mo", "mon", "mth", "mn", "m"},
 	timestamp.Day:    {"day", "dd", "dy", "da", "d"},
@@ -29,12 +29,12 @@ var partNames = [timestamp.MostParts][]string{
 
 // timeTally counts the cells of a column in the probe that could belong to a time.
 type timeTally struct {
-	cells   int                      // that are not null
-	parts   [timestamp.MostParts]int // that fit each part
-	clocks  int                      // times of day, with a colon
-	offsets int                      // times of day with an offset
-	first   []byte                   // cell
-	timed   int                      // date-times other than midnights
+	cells   int                     // that are not null
+	parts   [timestamp.MaxParts]int // that fit each part
+	clocks  int                     // times of day, with a colon
+	offsets int                     // times of day with an offset
+	first   []byte                  // cell
+	timed   int                     // date-times other than midnights
 
 	dates   map[string]bool
 	repeats bool // some date comes twice
@@ -282,9 +282,9 @@ func (in *inference) dropSpareColumns(ctx context.Context) error {
 	if err := in.probe(ctx, s.TimeColumns); err != nil {
 		return err
 	}
-	const leastCount = 1e5 // Anything smaller may be a year, or serial days.
+	const minCount = 1e5 // Anything smaller may be a year, or serial days.
 	p := in.profiles[first]
-	isCounts := p.isNumerals() && max(p.greatest, -p.least) >= leastCount && !in.holdsPackedDates(first)
+	isCounts := p.isNumerals() && max(p.greatest, -p.least) >= minCount && !in.holdsPackedDates(first)
 	isWhole := isCounts
 	var err error
 	if len(s.TimeColumns) == 2 && (isCounts || in.holdsAnyDates(first)) {

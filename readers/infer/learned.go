@@ -64,7 +64,7 @@ func (l *Learned) NoteTime(schema *Schema, plain string) {
 	l.timeHasDecimals = l.timeHasDecimals || number.Places([]byte(plain)) > 0
 	value, _ := number.Parse([]byte(plain))
 	size := math.Abs(value.Float)
-	if size*math.Pow10(schema.Axis.Scale) < mostTicks {
+	if size*math.Pow10(schema.Axis.Scale) < maxTicks {
 		return
 	}
 	l.largestTime = size

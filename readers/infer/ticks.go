@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// mostTicks is a little less than what 64 bits hold.
-	mostTicks = 9.2e18
+	// maxTicks is a little less than what 64 bits hold.
+	maxTicks = 9.2e18
 	// defaultPlaces is how many decimal places a time keeps, unless it is an epoch count.
 	defaultPlaces = 9
 	// growthRoom is the factor by which times may grow before a scale finer than the default has to be given up.
@@ -70,7 +70,7 @@ func (in *inference) inferTicks(ctx context.Context, column int) error {
 // placesThatFit returns the most decimal places with which a number still fits a tick.
 func placesThatFit(largest float64) int {
 	places := 0
-	for places < timestamp.MaxScale && largest*math.Pow10(places+1) < mostTicks {
+	for places < timestamp.MaxScale && largest*math.Pow10(places+1) < maxTicks {
 		places++
 	}
 	return places

@@ -56,14 +56,14 @@ func (p *profile) isSerialDays() bool {
 // flagsForYears adds those of the next columns that look like the smaller parts of a time.
 func (in *inference) flagsForYears(ctx context.Context, year int) (string, error) {
 	next := in.schema.All()[year+1:]
-	next = next[:min(len(next), timestamp.MostParts-1)]
+	next = next[:min(len(next), timestamp.MaxParts-1)]
 	tallies, err := in.tally(ctx, next)
 	if err != nil {
 		return "", err
 	}
 	if len(next) == 0 || !in.holdsDaysOfYear(next[0]) {
 		columns, err := in.withSmallerParts(ctx, []int{year}, timestamp.Month, next, tallies)
-		formats := [timestamp.MostParts + 1]timestamp.Format{1: "%Y", 2: "%Y %m"}
+		formats := [timestamp.MaxParts + 1]timestamp.Format{1: "%Y", 2: "%Y %m"}
 		return in.flagsFor(columns, formats[len(columns)]), err
 	}
 	columns := []int{year, next[0]}
@@ -85,10 +85,10 @@ func (in *inference) flagsForYears(ctx context.Context, year int) (string, error
 
 // holdsDaysOfYear goes by the name, or by whole numbers that rise past the weeks of a year.
 func (in *inference) holdsDaysOfYear(column int) bool {
-	const mostWeeks, mostDays = 53, 366
+	const maxWeeks, maxDays = 53, 366
 	p := in.profiles[column]
 	rises := p != nil && p.isNumerals() && p.integers == p.numbers && !p.falls
-	return in.namesPart(column, dayOfYearNames) || rises && p.least >= 1 && p.greatest > mostWeeks && p.greatest <= mostDays
+	return in.namesPart(column, dayOfYearNames) || rises && p.least >= 1 && p.greatest > maxWeeks && p.greatest <= maxDays
 }
 
 // withSmallerParts adds some of the next columns, the first of which would be that part of a time.
@@ -96,7 +96,7 @@ func (in *inference) holdsDaysOfYear(column int) bool {
 func (in *inference) withSmallerParts(
 	ctx context.Context, columns []int, part int, next []int, tallies map[int]*timeTally,
 ) ([]int, error) {
-	for _, column := range next[:min(len(next), timestamp.MostParts-part)] {
+	for _, column := range next[:min(len(next), timestamp.MaxParts-part)] {
 		t := tallies[column]
 		isClock := part == timestamp.Hour && t.mostly(t.clocks)
 		if !isClock && (t.cells == 0 || t.parts[part] < t.cells) {
@@ -145,7 +145,7 @@ func (in *inference) flagsFor(columns []int, format timestamp.Format) string {
 
 // noTimeAdvice returns a clause about the column that comes nearest to being a time, or "".
 func (in *inference) noTimeAdvice(ctx context.Context, columns []int) (string, error) {
-	first := columns[:min(len(columns), mostAdvisedColumns)]
+	first := columns[:min(len(columns), maxAdvisedColumns)]
 	for _, column := range first {
 		if advice, err := in.datesAdvice(ctx, column); advice != "" || err != nil {
 			return advice, err

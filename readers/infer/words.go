@@ -12,8 +12,8 @@ import (
 // A sensor may report Bad for days before its first number. So a column of numbers and a few distinct words
 // holds values, however rare or late the numbers are, and each column that starts out as a few words is watched.
 
-// mostWords is how many distinct words a column of values may have.
-const mostWords = 3
+// maxWords is how many distinct words a column of values may have.
+const maxWords = 3
 
 // wordColumns lists the columns that have to be watched.
 func (in *inference) wordColumns() []int {
@@ -78,7 +78,7 @@ func shortened(text []byte) []byte {
 	return digest[:]
 }
 
-func (w *WordTally) isText() bool { return len(w.words) > mostWords }
+func (w *WordTally) isText() bool { return len(w.words) > maxWords }
 
 func (w *WordTally) has(text []byte) bool {
 	for _, word := range w.words {

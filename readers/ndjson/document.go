@@ -90,10 +90,10 @@ func (d *Document) Problem() string {
 		return "is one JSON object that spans lines, but a table is an array of objects or has an object on each line; " +
 			"reshape it with jq (if it is one row, jq -c . will do)"
 	}
-	const mostOthers = 5
+	const maxOthers = 5
 	var others []string
 	for _, table := range d.tables[1:] {
-		if table.layout != "" && len(others) < mostOthers {
+		if table.layout != "" && len(others) < maxOthers {
 			others = append(others, table.path)
 		}
 	}

@@ -86,9 +86,9 @@ func (f *File) Schema() format.FileSchema { return f.keys }
 // Open implements format.File.
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {
 	// Absent keys take no bytes but do take cells, so short lines with many columns need small blocks.
-	const mostCells = 256 << 10
+	const maxCells = 256 << 10
 	framing := f.framing
-	framing.BlockSize = min(framing.BlockSize, framing.LineLength*mostCells/(len(request.Columns)+1))
+	framing.BlockSize = min(framing.BlockSize, framing.LineLength*maxCells/(len(request.Columns)+1))
 	cutter, err := text.NewCutter(ctx, f.source, framing, request)
 	if err != nil {
 		return nil, err

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// mostEdges and longestEdge bound the memory and the search for lines that are all different.
-	mostEdges   = 32
+	// maxEdges and longestEdge bound the memory and the search for lines that are all different.
+	maxEdges    = 32
 	longestEdge = 1024
 	// prefixSize is how many bytes of an edge are compared as two words.
 	prefixSize = 16
@@ -56,7 +56,7 @@ func (n *node) learn(e edge) {
 		e.want[i/8] |= uint64(b) << shift
 		e.mask[i/8] |= 0xff << shift
 	}
-	if len(n.edges) < mostEdges {
+	if len(n.edges) < maxEdges {
 		n.edges = append(n.edges, edge{})
 	}
 	copy(n.edges[1:], n.edges)

@@ -99,10 +99,10 @@ func TestScannerTakesEachValidValue(t *testing.T) {
 
 func TestNodeForgetsItsOldestEdge(t *testing.T) {
 	var n node
-	for i := range mostEdges + 1 {
+	for i := range maxEdges + 1 {
 		n.learn(edge{text: fmt.Appendf(nil, `"%d":`, i)})
 	}
-	if len(n.edges) != mostEdges || n.match(withMargins(`"0":`), text.Margin) != nil {
+	if len(n.edges) != maxEdges || n.match(withMargins(`"0":`), text.Margin) != nil {
 		t.Errorf("the node has %d edges, or the first", len(n.edges))
 	}
 	if n.match(withMargins(`"1":`), text.Margin) == nil {

@@ -25,8 +25,8 @@ type Opener struct {
 	chunks  atomic.Int64 // how many column chunks the footers so far describe
 }
 
-// mostKeptChunks bounds the memory of the footers that are kept, at a few hundred bytes for each column chunk.
-const mostKeptChunks = 8 << 10
+// maxKeptChunks bounds the memory of the footers that are kept, at a few hundred bytes for each column chunk.
+const maxKeptChunks = 8 << 10
 
 // File is one Parquet input. It keeps no descriptor.
 // Only Supply and Unite change it, so they must not run beside a reading.
@@ -64,7 +64,7 @@ func (o *Opener) Inspect(src *source.Source) (*File, error) {
 	}
 	chunks := int64(len(file.rowGroups) * len(root.Leaves()))
 	total := o.chunks.Add(chunks)
-	if isFirst := total == chunks; total > mostKeptChunks && !isFirst {
+	if isFirst := total == chunks; total > maxKeptChunks && !isFirst {
 		file.rowGroups = nil
 	}
 	return file, nil

@@ -161,10 +161,10 @@ func (p *pagePool) get() *pageData {
 }
 
 func (p *pagePool) put(d *pageData) {
-	const mostSpare = 4
+	const maxSpare = 4
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if len(p.spare) < mostSpare {
+	if len(p.spare) < maxSpare {
 		p.spare = append(p.spare, d)
 	}
 }

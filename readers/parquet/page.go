@@ -53,8 +53,8 @@ func newPageData(l *leaf) *pageData {
 }
 
 func (d *pageData) releaseScratch() {
-	const mostKept = 4 << 20
-	if d.scratch != nil && cap(d.scratch.stored) <= mostKept {
+	const maxKept = 4 << 20
+	if d.scratch != nil && cap(d.scratch.stored) <= maxKept {
 		spareScratch.Put(d.scratch)
 	}
 	d.scratch = nil

@@ -40,8 +40,8 @@ func (v *OrderViolation) IsDuplicate() bool { return v.Before.Time == v.After.Ti
 // Gate checks the order of a lane's series. The rows that pass it are in time order, with duplicates settled.
 // It moves no row. To drop one, it cuts its run in two.
 type Gate struct {
-	Policy Policy
-	Merger RowMerger // for Merge
+	Policy    Policy
+	RowMerger RowMerger // for Merge
 	// RowsAgree, if set, reports rows that agree, of which the second is dropped rather than refused.
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 	// CopiesLatestRows copies each series' latest row, for a message about an input that cannot be read again.

@@ -42,7 +42,7 @@ func (laterRow) Merge(into *table.RowBuffer, _ *table.Rows, _ int, later *table.
 func admit(rows []tabletest.Row, policy Policy, batchSize int) (passed map[string][]int64, violation [2]int64) {
 	passed = map[string][]int64{}
 	var grouper Grouper
-	gate := Gate{Policy: policy, Merger: laterRow{}, Directory: new(Directory)}
+	gate := Gate{Policy: policy, RowMerger: laterRow{}, Directory: new(Directory)}
 	note := func(some Passed) {
 		for _, run := range some.Runs {
 			key := string(gate.Directory.Key(run.Series))

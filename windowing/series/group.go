@@ -55,6 +55,7 @@ const (
 // Prepare leaves in Bad the rows that were skipped and then, if there is one, the row that stops the run.
 // Rows after that are dropped. A batch with folds keeps its rows beyond the range, for a Stamper to drop.
 func (g *Grouper) Prepare(b *table.Batch) {
+	b.IsAllBad = isAllBad(b)
 	if g.filter(b) {
 		g.spares.gather(&b.Rows, g.rows)
 	}
@@ -78,6 +79,16 @@ func (g *Grouper) Prepare(b *table.Batch) {
 		run.Rising = run.Len() == 1 || len(b.Times) > 0 && isRising(b.Times[run.From:run.To])
 	}
 	g.sortByLane(b)
+}
+
+func isAllBad(b *table.Batch) bool {
+	badRows := 0
+	for _, bad := range b.Bad {
+		if !bad.Unsplit { // An unsplit line is not among the batch's rows.
+			badRows++
+		}
+	}
+	return len(b.Bad) > 1 && badRows >= b.Len
 }
 
 func isRising(times []int64) bool {

@@ -24,7 +24,7 @@ func (g *Gate) absorb(latest *LatestRow, series int32, rows *table.Rows, i int) 
 		before, at = g.rowOf(latest, series, rows)
 	}
 	g.merged.Reset(len(rows.Numbers), len(rows.Texts))
-	g.Merger.Merge(&g.merged, before, at, rows, i)
+	g.RowMerger.Merge(&g.merged, before, at, rows, i)
 	g.pack(series, &g.merged.Rows, 0, true)
 	latest.isMerged = true
 }

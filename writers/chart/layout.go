@@ -106,13 +106,13 @@ func (c *Chart) layOut(page draw.Canvas, drawStroke strokeFunc) {
 func (c *Chart) drawLegend(page draw.Canvas) vg.Length {
 	const indent, swatch, spacing, roomForRest = 40, 19, 17, 70
 	style := textStyle(labelSize)
-	mostLines := max(int(page.Size().Y)/6/legendLineDepth, 1)
+	maxLines := max(int(page.Size().Y)/6/legendLineDepth, 1)
 	var starts []vg.Point // from the legend's top left, downwards
 	at := vg.Point{X: indent}
 	for _, name := range c.Series[:min(len(c.Series), len(palette))] {
 		width := swatch + style.Width(label(name, 40))
 		if len(starts) > 0 && at.X+width+roomForRest > page.Size().X {
-			if int(at.Y)/legendLineDepth+1 == mostLines {
+			if int(at.Y)/legendLineDepth+1 == maxLines {
 				break
 			}
 			at = vg.Point{X: indent, Y: at.Y + legendLineDepth}

@@ -30,8 +30,8 @@ func (c *Chart) PNG(width, height int) ([]byte, error) {
 // SVG draws the same picture as PNG, in vectors.
 func (c *Chart) SVG(width, height int) ([]byte, error) {
 	// A browser is slow to draw more points than this, and so many are a blur anyway.
-	const mostPoints = 60_000
-	group := 2 * (c.countPoints() / mostPoints)
+	const maxPoints = 60_000
+	group := 2 * (c.countPoints() / maxPoints)
 	canvas := vgsvg.New(vg.Length(width), vg.Length(height))
 	c.layOut(draw.New(canvas), func(area *draw.Canvas, stroke []vg.Point, colour color.RGBA) {
 		if len(stroke) == 1 {

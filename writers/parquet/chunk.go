@@ -123,18 +123,18 @@ func (w *chunkEncoder) dictionarySchemes() []scheme {
 // A slower scheme has to be clearly smaller.
 func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) {
 	const (
-		leastSample, mostSample = 512, 8192 // entries
-		clearlySmaller          = 0.97
+		minSample, maxSample = 512, 8192 // entries
+		clearlySmaller       = 0.97
 	)
 	best := schemes[0]
 	if len(schemes) == 1 {
 		return best, nil
 	}
 	entries := len(c.Definitions)
-	sampleEntries := min(max(entries/16, leastSample), mostSample)
+	sampleEntries := min(max(entries/16, minSample), maxSample)
 	if schemes[len(schemes)-1].isThorough {
 		// The matches that a codec finds among PLAIN values lie far apart.
-		sampleEntries = min(max(entries/4, leastSample), 4*mostSample)
+		sampleEntries = min(max(entries/4, minSample), 4*maxSample)
 	}
 	bestSize := math.Inf(1)
 	for _, s := range schemes {

@@ -40,9 +40,9 @@ func (c *codec) compress(dst, body []byte, isThorough bool) ([]byte, error) {
 	if c.kind != pq.Zstd {
 		return libraryCodecs[c.kind].Encode(dst, body)
 	}
-	const leastThorough = 32 << 10 // Below this, setting up the search costs more than it finds.
+	const minThorough = 32 << 10 // Below this, setting up the search costs more than it finds.
 	level := zstd.SpeedFastest
-	if isThorough && len(body) >= leastThorough {
+	if isThorough && len(body) >= minThorough {
 		level = zstd.SpeedDefault
 	}
 	if c.encoders[level] == nil {

@@ -43,8 +43,8 @@ func (f *unlimitedFile) Write(rows encode.Encoded) (int, error) {
 	return rows.ColumnRows, f.err
 }
 
-// leastOverlapBudget is the budget that has room to fill one row group while another is encoded.
-const leastOverlapBudget = 4 * groupSize
+// minOverlapBudget is the budget that has room to fill one row group while another is encoded.
+const minOverlapBudget = 4 * groupSize
 
 // endGroup starts to encode the group that was being filled, and writes as many groups as memory requires.
 func (f *unlimitedFile) endGroup() {
@@ -55,7 +55,7 @@ func (f *unlimitedFile) endGroup() {
 	g.moved = f.anyMoved
 	g.startEncoding(f.writtenChunks(g), f.chunkEncoders, 0)
 	f.pending = append(f.pending, g)
-	if f.Threads <= 1 || f.Budget.Limit < leastOverlapBudget || g.size > 2*groupSize {
+	if f.Threads <= 1 || f.Budget.Limit < minOverlapBudget || g.size > 2*groupSize {
 		f.Settle()
 	} else if !f.hasRoomForPending() {
 		f.writeOldest()

@@ -1,11 +1,8 @@
 package pipeline
 
 import (
-	"fmt"
-
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/commands/internal/pipeline/layout"
-	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
 	"tsthin/writers"
@@ -13,50 +10,50 @@ import (
 
 // attempt makes any preliminary passes and then the main pass, and commits the results.
 func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
-	result := jobReport{writesRows: d.output != nil}
+	report := jobReport{writesRows: d.output != nil}
 	// The output begins first, so that a wrong flag is refused before much is read.
 	// The writer is closed by d.reduce. Until then it holds nothing that needs closing.
 	writer, err := d.beginOutput(p)
 	if err != nil {
-		return result, err
+		return report, err
 	}
 	if err := d.layGroundwork(p); err != nil {
-		return result, err
+		return report, err
 	}
 	if err := d.survey(p); err != nil {
-		return result, err
+		return report, err
 	}
 	// If the input was sorted, the sorting pass has counted the bad rows. Otherwise the main pass counts them, from zero.
 	skipped := d.findings.skipped
 	totals, err := d.reduce(p, writer, &skipped)
 	if err != nil {
-		return result, err
+		return report, err
 	}
 	if p.Done != nil {
 		if err := p.Done(Outcome{RowsIn: totals.RowsIn, Remedies: d.newExplainer(p).Remedies}); err != nil {
-			return result, err
+			return report, err
 		}
 	}
-	result.totals = totals
-	result.skipped = skipped.count
+	report.totals = totals
+	report.skipped = skipped.count
 	if skipped.count > 0 {
-		result.firstSkipped = d.input.SpellPlace(skipped.first)
+		report.firstSkipped = d.input.SpellPlace(skipped.first)
 	}
-	result.noteColumns(d.options, d.job.Scope, p)
+	report.noteColumns(d.options, d.job.Scope, p)
 	if writer == nil {
-		return result, nil
+		return report, nil
 	}
 	// If a cell did not fit the type of its output column, the job starts over with a wider type.
 	if err := writer.TypeTooNarrow(); err != nil {
-		return result, err
+		return report, err
 	}
-	if err := d.refuseEmpty(p, &result); err != nil {
-		return result, err
+	if err := d.refuseEmpty(p, &report); err != nil {
+		return report, err
 	}
-	result.rowsOut = writer.Rows()
+	report.rowsOut = writer.Rows()
 	notes, err := writer.Out.Commit()
-	result.notes = append(result.notes, notes...)
-	return result, err
+	report.notes = append(report.notes, notes...)
+	return report, err
 }
 
 // beginOutput starts this attempt's output, and drops what earlier attempts wrote.
@@ -79,7 +76,7 @@ func (d *driver) beginOutput(p *attemptPlan) (*layout.Writer, error) {
 		Threads:    d.options.Read.Threads,
 		Memory:     d.options.Budget.Limit,
 		Live:       d.options.Read.Live,
-		PieceSize:  int(2 * d.options.ReleaseSize),
+		PieceSize:  d.options.thresholds().PieceBytes,
 	}
 	chunkInspector := inspector{ctx: d.ctx, options: d.options, layout: &p.layout, schema: schema}
 	if d.options.SplitEvery != nil {
@@ -158,11 +155,21 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedR
 		guessedSpan = p.laneSpan(f.guess.Span())
 	}
 	reduction := exec.NewReduction(d.ctx, exec.Settings{
-		Needs: p.Needs, Hints: p.Hints, NewReducer: p.NewReducer,
-		Directories: f.directories, Shard: o.Shard, Policy: d.policy(),
-		NewRowMerger: func() series.RowMerger { return d.input.NewRowMerger(p.read, p.layout.Native) },
-		Span:         guessedSpan, Guess: f.guess, NeighbourSearch: f.neighbours, Live: o.Read.Live,
-		Budget: o.Budget, Threads: o.Read.Threads, ReleaseSize: o.ReleaseSize, Writer: writer,
+		Needs:           p.Needs,
+		Hints:           p.Hints,
+		NewReducer:      p.NewReducer,
+		Directories:     f.directories,
+		Shard:           o.Shard,
+		Policy:          d.policy(),
+		NewRowMerger:    func() series.RowMerger { return d.input.NewRowMerger(p.read, p.layout.Native) },
+		Span:            guessedSpan,
+		Guess:           f.guess,
+		NeighbourSearch: f.neighbours,
+		Live:            o.Read.Live,
+		Budget:          o.Budget,
+		Threads:         o.Read.Threads,
+		Thresholds:      o.thresholds(),
+		Writer:          writer,
 	})
 	defer reduction.Close()
 	if err := reduction.Read(d.mainPass(p, skipped)); err != nil {
@@ -197,53 +204,4 @@ func (d *driver) mainPass(p *attemptPlan, skipped *skippedRows) exec.Pass {
 		read.Range = nil // Live input is read only once, so this pass must see the neighbours beyond the range too.
 	}
 	return d.strictPass(p, read, f.directories, skipped)
-}
-
-// refuseEmpty fails a job that had no row to work on, so that it does not replace an earlier result with an empty one.
-// The rows that --shard leaves out count as rows to work on. If every row is bad, it fails even without an earlier result.
-func (d *driver) refuseEmpty(p *attemptPlan, result *jobReport) error {
-	write := d.options.Write
-	isFiltered := len(d.options.Read.Where) > 0 || d.options.Read.Hours != nil
-	// With a filter or a time range, good rows may have been dropped without being counted.
-	isEveryRowBad := result.totals.RowsIn == 0 && result.skipped > 0 && p.timeRange == nil && !isFiltered
-	switch {
-	case result.totals.RowsIn > 0 || d.options.AllowEmpty || write.IsStdout():
-		return nil
-	case isEveryRowBad:
-		return leftAsItWas(fmt.Sprintf("every row is bad, from %s on", result.firstSkipped), write.Path)
-	case !d.output.Exists():
-		return nil
-	case isFiltered:
-		return leftAsItWas("no row meets "+d.spellFilters(), write.Path)
-	case p.timeRange != nil:
-		return leftAsItWas("no row lies "+d.spellTimeRange(), write.Path)
-	}
-	return leftAsItWas("the input has no rows", write.Path)
-}
-
-// spellTimeRange says where --from and --to want a row to lie. At least one of them must be given.
-func (d *driver) spellTimeRange() string {
-	switch {
-	case d.options.To == "":
-		return "at or after --from"
-	case d.options.From == "":
-		return "before --to"
-	}
-	return "within --from and --to"
-}
-
-// spellFilters lists the given flags that drop rows, as in "--where, --from and --to". At least one must be given.
-func (d *driver) spellFilters() string {
-	o := d.options
-	var given []string
-	add := func(flag string, isGiven bool) {
-		if isGiven {
-			given = append(given, flag)
-		}
-	}
-	add("--where", len(o.Read.Where) > 0)
-	add("--hours", o.Read.Hours != nil)
-	add("--from", o.From != "")
-	add("--to", o.To != "")
-	return fault.Enumerate(given)
 }

@@ -11,8 +11,8 @@ import (
 // headroom is for what the budget does not count: blocks being read, rows being encoded, and garbage.
 const headroom = 96 << 20
 
-// leastGarbage is the part of the headroom that the collector needs, so as not to run all the time.
-const leastGarbage = 24 << 20
+// minGarbage is the part of the headroom that the collector needs, so as not to run all the time.
+const minGarbage = 24 << 20
 
 // heapLimit makes the garbage collector keep the heap within the budget.
 type heapLimit struct {
@@ -36,8 +36,8 @@ func (h *heapLimit) adjust() {
 	metrics.Read(samples)
 	live := int64(samples[0].Value.Uint64())
 	// What is live beyond the buffers is the state of the series. It gets room for garbage in proportion.
-	seriesState := max(live-h.budget-(headroom-leastGarbage), 0)
-	moreGarbage := seriesState/4 + min(seriesState/2, leastGarbage)
+	seriesState := max(live-h.budget-(headroom-minGarbage), 0)
+	moreGarbage := seriesState/4 + min(seriesState/2, minGarbage)
 	limit := h.budget + headroom + seriesState + moreGarbage
 	if limit > h.limit {
 		h.limit = limit

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/internal/spill"
 	"tsthin/readers"
 	"tsthin/readers/discover"
@@ -31,9 +32,7 @@ type Options struct {
 	// A JSON key that first appears after the probe and matches one of the patterns forces a restart.
 	ColumnPatterns []string
 
-	// ReleaseSize is how many bytes of results gather before those below the lanes' watermarks are written.
-	// The sizes in which rows are sorted, merged and encoded are all derived from it.
-	// Only tests set it, to make small inputs cross those thresholds.
+	// ReleaseSize, if set, scales the exec.Thresholds so that this is their ReleaseBytes. Only tests set it.
 	ReleaseSize int64
 
 	Stderr           io.Writer
@@ -42,7 +41,12 @@ type Options struct {
 	Notes            []string // messages about what happened before Run was called
 }
 
-const defaultReleaseSize = 1 << 20
+func (o *Options) thresholds() exec.Thresholds {
+	if o.ReleaseSize == 0 {
+		return exec.DefaultThresholds
+	}
+	return exec.DefaultThresholds.ScaledTo(o.ReleaseSize)
+}
 
 // Protected lists the input files and folders, which an output must not overlap.
 func Protected(inputs discover.Inputs) []writers.Input {

@@ -101,18 +101,12 @@ func (d *driver) plan() (*attemptPlan, error) {
 		return nil, err
 	}
 	p.timeRange = cmp.Or(p.TimesToRead, p.timeRange)
-	// A change of format parses the kept cells, so it must know whether the dot in 1.234 is a decimal mark
-	// or groups thousands. If the probe leaves that open, the scan watches every row for a cell that tells, such as 1,5.
-	// A job with FewRecords may end the reading early, with algo.ErrDone, and never reach that cell.
-	// So for such a job the question is settled now, which may read the whole input.
-	if p.Hints.FewRecords && d.changesFormat() {
-		isRevised, err := d.revise(d.input.WithSettledDecimalMarks)
-		if err != nil {
-			return nil, err
-		}
-		if isRevised {
-			return d.plan()
-		}
+	isRevised, err := d.settleDecimalMarks(p)
+	if err != nil {
+		return nil, err
+	}
+	if isRevised {
+		return d.plan()
 	}
 	p.layout, err = d.planLayout(p)
 	if err != nil {
@@ -128,6 +122,18 @@ func (d *driver) plan() (*attemptPlan, error) {
 		d.dataset.CopyWholePipes()
 	}
 	return p, nil
+}
+
+// settleDecimalMarks serves a sampler that writes another format. It reports whether the schema has changed.
+//
+// To write 1.234 in another format, the job must know whether the dot is a decimal mark or groups thousands.
+// If the probe leaves that open, other jobs learn it in the main pass, from a later cell such as 1,5.
+// A sampler may stop before that cell, so the cell is searched for now.
+func (d *driver) settleDecimalMarks(p *attemptPlan) (bool, error) {
+	if !p.Hints.FewRecords || !d.changesFormat() {
+		return false, nil
+	}
+	return d.revise(d.input.WithSettledDecimalMarks)
 }
 
 // describe infers the first schema from the probe.
@@ -188,13 +194,14 @@ func parseBound(in *Input, flag, text string) (*int64, error) {
 }
 
 // laneSpan returns the value for algo.Lane.Span. It is the span of the rows' times, but --from and --to replace its ends.
+// The span places the edges of a grid and filters no rows, so it ends at --to itself.
 func (p *attemptPlan) laneSpan(ofRows table.Range) table.Range {
 	span := ofRows
 	if p.jobInput.From != nil {
 		span.From = *p.jobInput.From
 	}
 	if p.jobInput.To != nil {
-		span.Last = *p.jobInput.To // Not To-1: the span only places the right edge of a grid, and filters no rows.
+		span.Last = *p.jobInput.To
 	}
 	return span
 }
@@ -215,7 +222,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		Paired:            p.Needs.Paired,
 		Weights:           p.Needs.Weights,
 		KeepFlagColumns:   p.Needs.KeepFlagColumns,
-		Interpreted:       d.changesFormat(),
+		ParsesRecords:     d.changesFormat(),
 		AllNumericColumns: d.job.Scope == NumericColumns && mayGainNumericColumn,
 		FewRecords:        p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
 		Range:             p.timeRange,
@@ -234,7 +241,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 // laneCount gives the lanes about half of the threads, and leaves the rest for reading.
 // More lanes would cost more in waking goroutines than they gain.
 func (d *driver) laneCount(p *attemptPlan) int {
-	const mostLanes = 16
+	const maxLanes = 16
 	o := &d.options.Read
 	hasOneSeries := len(p.jobInput.Keys) == 0
 	// Live output follows the order in which the rows came. A missing year is worked out from the earlier rows of all series.
@@ -242,5 +249,5 @@ func (d *driver) laneCount(p *attemptPlan) int {
 	if o.Threads == 1 || hasOneSeries || needsInputOrder || p.Needs.OneLane {
 		return 1
 	}
-	return min(max(o.Threads/2, 2), mostLanes)
+	return min(max(o.Threads/2, 2), maxLanes)
 }

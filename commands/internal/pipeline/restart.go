@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
-	"tsthin/internal/timestamp"
 	"tsthin/readers"
 	"tsthin/windowing/series"
 	"tsthin/writers"
@@ -158,38 +156,4 @@ func (d *driver) forgetTypes() {
 	if d.output != nil {
 		d.output.ForgetTypes()
 	}
-}
-
-// explainFailure writes the message for errors that come without one, since only the driver knows the places and the flags.
-func (d *driver) explainFailure(err error, p *attemptPlan) error {
-	if violation, ok := errors.AsType[*series.OrderViolation](err); ok {
-		return d.newExplainer(p).Duplicate(violation)
-	}
-	if row, ok := errors.AsType[*table.RowError](err); ok {
-		subject := "the time"
-		if row.Time != table.NoTime {
-			subject += " " + d.input.Schema.Axis.Format(row.Time)
-		}
-		return fault.Data(fmt.Sprintf("%s: %s %v", d.input.SpellPlace(row.Place), subject, row))
-	}
-	if errors.Is(err, timestamp.ErrNoUnit) {
-		return d.explainNoUnit(err)
-	}
-	return err
-}
-
-// explainNoUnit adds advice to the error for numeric times that lack a unit. If the numbers look like dates, it first names
-// the flags that read them as dates, since --time-unit would then give wrong times.
-func (d *driver) explainNoUnit(err error) error {
-	if advice := d.input.TimeAdvice(); advice != "" {
-		// The error starts by naming what needs the unit, such as a flag and its value. That part stays.
-		subject, _, _ := strings.Cut(err.Error(), timestamp.ErrNoUnit.Error())
-		// For example: --size "1y" needs dates, or numbers with a unit: if "year" holds years, give --time-format %Y; ...
-		const message = "%sneeds dates, or numbers with a unit: %s; give --time-unit only if the time counts s, ms, us or ns"
-		return fault.Usage(fmt.Sprintf(message, subject, advice))
-	}
-	if len(d.options.Read.Time) == 0 && !d.options.Read.NoTime {
-		return fmt.Errorf("%w (that column is %s; --time chooses another)", err, fault.Quote(d.input.Schema.TimeName()))
-	}
-	return err
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,13 +46,12 @@ func (f *findings) drop() {
 	*f = findings{}
 }
 
-// mostAttempts is a backstop. Each Reason for starting over is settled in one or a few attempts.
-const mostAttempts = 40
+// maxAttempts is a backstop. Each Reason for starting over is settled in one or a few attempts.
+const maxAttempts = 40
 
 // Run does a job.
 func Run(ctx context.Context, options Options, job Job) error {
 	began := time.Now()
-	options.ReleaseSize = cmp.Or(options.ReleaseSize, defaultReleaseSize)
 	job.NeedsTime = job.NeedsTime || options.Read.Hours != nil
 	d := &driver{ctx: ctx, options: &options, job: job, sorting: options.Sort, heap: heapLimit{budget: options.Budget.Limit}}
 	d.heap.adjust() // Opening and probing the inputs leave garbage too.
@@ -73,15 +71,15 @@ func Run(ctx context.Context, options Options, job Job) error {
 	}
 	defer d.dataset.Close()
 	defer d.findings.drop()
-	result, err := d.makeAttempts()
+	report, err := d.makeAttempts()
 	if err != nil {
 		return err
 	}
 	progress.stop()
-	result.droppedLines = d.dataset.DroppedLines()
-	result.repeatedLines = d.dataset.RepeatedLines()
-	result.sortCause = d.sortCause
-	result.report(&options, time.Since(began))
+	report.droppedLines = d.dataset.DroppedLines()
+	report.repeatedLines = d.dataset.RepeatedLines()
+	report.sortCause = d.sortCause
+	report.print(&options, time.Since(began))
 	return nil
 }
 
@@ -114,14 +112,10 @@ func (d *driver) makeAttempts() (jobReport, error) {
 	if err := d.describe(); err != nil {
 		return jobReport{}, err
 	}
-	for range mostAttempts {
-		p, err := d.plan()
+	for range maxAttempts {
+		p, report, err := d.planAndAttempt()
 		if err == nil {
-			var result jobReport
-			result, err = d.attempt(p)
-			if err == nil {
-				return result, nil
-			}
+			return report, nil
 		}
 		if cause := context.Cause(d.ctx); cause != nil {
 			return jobReport{}, cause
@@ -135,31 +129,15 @@ func (d *driver) makeAttempts() (jobReport, error) {
 		}
 	}
 	const message = "gave up after %d attempts to read the input; is it still being written?"
-	return jobReport{}, fault.Data(fmt.Sprintf(message, mostAttempts))
+	return jobReport{}, fault.Data(fmt.Sprintf(message, maxAttempts))
 }
 
-// writeNothing ends a job whose input has not even a header. It writes an empty output, or refuses to.
-func (d *driver) writeNothing() error {
-	if d.output == nil {
-		return ErrEmpty
-	}
-	isStdout := d.options.Write.IsStdout()
-	// An input of zero bytes may come from a program that failed. An empty JSON array is known to be complete.
-	isEmptyOnPurpose := d.options.AllowEmpty || d.dataset.IsEmptyArray()
-	switch {
-	case isStdout && !d.output.IsArray(): // Only a JSON array has something to print: its brackets.
-		return nil
-	case !isStdout && !isEmptyOnPurpose:
-		return leftAsItWas("the input is empty", d.options.Write.Path)
-	}
-	out, err := d.output.Begin(writers.Schema{})
+// planAndAttempt also returns the plan, for explaining a failure. It is nil if the planning itself has failed.
+func (d *driver) planAndAttempt() (*attemptPlan, jobReport, error) {
+	p, err := d.plan()
 	if err != nil {
-		return err
+		return nil, jobReport{}, err
 	}
-	_, err = out.Commit()
-	return err
-}
-
-func leftAsItWas(why, path string) error {
-	return fault.Data(fmt.Sprintf("%s, so %s is left as it was; --allow-empty writes it all the same", why, path))
+	report, err := d.attempt(p)
+	return p, report, err
 }

@@ -54,12 +54,9 @@ func readForSorting(p *attemptPlan) table.ReadPlan {
 	return read
 }
 
+// sortLateRows gives up with order.ErrManyLate if over half of the rows are late.
 func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
-	// LateRows gives up with ErrManyLate once the late rows are more than toleratedRows, and over half of the rows so far.
-	// That number is derived from ReleaseSize so that tests can lower it. bytesPerRow is nominal, and no row's real size.
-	const bytesPerRow = 16
-	toleratedRows := d.options.ReleaseSize / bytesPerRow
-	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), toleratedRows)
+	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.thresholds().LateRows)
 	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
 	err := firstPass.Run(late.Add)
 	if err := seal(late.Sorted, err); err != nil {
@@ -77,6 +74,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 	return &sortedInput{source: source, span: late.Span(), close: late.Close}, nil
 }
 
+// sortSiftedRows gives up with order.ErrCannotSift if the job has no sieve, or the sieve cannot be used.
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	// The sieve drops a row because another row beats it, as a higher value does for a maximum. If --on-duplicate chooses
 	// among duplicates or merges them, the gate may later drop or change the winner. The dropped row might then be needed.
@@ -147,7 +145,7 @@ func seal(sorted *order.Sorted, passErr error) error {
 
 func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	o := d.options
-	stretchSize := min(spill.StretchSizeFor(o.Budget), int(o.ReleaseSize))
+	stretchSize := min(spill.StretchSizeFor(o.Budget), int(o.thresholds().ReleaseBytes))
 	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
 	return order.NewSorted(d.ctx, order.SortOptions{
 		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
@@ -157,10 +155,10 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 
 // threadsReserve is how much of the budget a sort leaves for the rows that the threads are working on.
 func (d *driver) threadsReserve() int64 {
-	const mostThreads = 16
-	limit := d.options.Budget.Limit
-	threads := int64(min(d.options.Read.Threads, mostThreads))
-	return max(limit/8, limit/4/mostThreads*threads) // An eighth up to 8 threads, growing to a quarter at 16.
+	perThread := d.options.Budget.Limit / 64
+	// The reserve is never below an eighth of the budget, nor above a quarter.
+	countedThreads := min(max(d.options.Read.Threads, 8), 16)
+	return perThread * int64(countedThreads)
 }
 
 // residentSize is how many bytes of sorted rows may stay in memory during the main pass.

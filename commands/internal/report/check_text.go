@@ -33,10 +33,10 @@ const (
 )
 
 func (r *Check) mismatches() string {
-	const mostListed = 4 * measure.FewCases
+	const maxListed = 4 * measure.FewCases
 	count := len(r.Mismatches)
 	text := fmt.Sprintf("FOUND  %s that the manifest does not match\n", fault.Count(int64(count), "file"))
-	for _, mismatch := range r.Mismatches[:min(count, mostListed)] {
+	for _, mismatch := range r.Mismatches[:min(count, maxListed)] {
 		text += caseIndent + fault.Printable(mismatch) + "\n"
 	}
 	return text + adviceIndent + "mend: run the command that wrote the folder again\n"

@@ -39,11 +39,11 @@ func (s *spareBuffers) take(capacity int) []byte {
 	return nil
 }
 
-// put drops older buffers until they take less than mostBytes.
-func (s *spareBuffers) put(buffer []byte, mostBytes int) {
+// put drops older buffers until they take less than maxBytes.
+func (s *spareBuffers) put(buffer []byte, maxBytes int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for len(s.buffers) > 0 && s.bytes >= mostBytes {
+	for len(s.buffers) > 0 && s.bytes >= maxBytes {
 		s.bytes -= cap(s.buffers[0])
 		s.buffers = slices.Delete(s.buffers, 0, 1)
 	}

@@ -72,8 +72,8 @@ func loadSettings(ctx context.Context, isAnonymous bool) (aws.Config, error) {
 }
 
 func tuneTransport(transport *http.Transport) {
-	transport.MaxIdleConns = 2 * mostRequests
-	transport.MaxIdleConnsPerHost = 2 * mostRequests
+	transport.MaxIdleConns = 2 * maxRequests
+	transport.MaxIdleConnsPerHost = 2 * maxRequests
 	dial := transport.DialContext
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dial(ctx, network, address)

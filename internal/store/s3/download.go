@@ -16,8 +16,8 @@ import (
 	"tsthin/internal/store"
 )
 
-// leastHeadway is how much of a cut body must have come for the rest to get a new set of attempts.
-const leastHeadway = 4 << 10
+// minHeadway is how much of a cut body must have come for the rest to get a new set of attempts.
+const minHeadway = 4 << 10
 
 var (
 	errOtherVersion = errors.New("the object has another ETag")
@@ -74,7 +74,7 @@ func (d *download) advance(ctx context.Context, api *sdk.Client) error {
 	}
 	copied, err := io.CopyN(d.out, reply.Body, d.rest.Len())
 	d.rest.Start += copied
-	if err == nil || copied >= leastHeadway {
+	if err == nil || copied >= minHeadway {
 		return nil
 	}
 	return fmt.Errorf("%w: %w", errCut, err)

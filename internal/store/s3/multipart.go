@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// mostParts is the service's limit for one object.
-	mostParts = 10_000
+	// maxParts is the service's limit for one object.
+	maxParts = 10_000
 	// uploadMark is the key of the metadata by which a run knows an object as its own.
 	uploadMark = "tsthin-upload"
 )

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// leastPiece bounds the number of requests where a stage has very many spans.
-	leastPiece = 128 << 10
+	// minPiece bounds the number of requests where a stage has very many spans.
+	minPiece = 128 << 10
 	// widestGap is how many unwanted bytes between two spans cost less than another request.
 	widestGap = 4 << 10
 )
@@ -21,7 +21,7 @@ func planRequests(stages iter.Seq[[]store.Span], size, longest, room int64) []st
 	const piecesPerSpan = 3
 	var requests []store.Span
 	for spans := range stages {
-		length := max(min(longest, room/piecesPerSpan/int64(max(len(spans), 1))), leastPiece)
+		length := max(min(longest, room/piecesPerSpan/int64(max(len(spans), 1))), minPiece)
 		for _, next := range interleave(spans, size, length) {
 			if last := len(requests) - 1; last >= 0 && canJoin(requests[last], next, length) {
 				requests[last].End = max(requests[last].End, next.End)

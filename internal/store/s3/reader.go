@@ -10,7 +10,7 @@ import (
 
 // A read that no plan has foreseen fetches more than it needs, since the request costs more than the bytes.
 const (
-	leastFetch = 16 << 10
+	minFetch = 16 << 10
 	// usualFetch is for sequential access. It covers the first look at a file, and all of a small one.
 	usualFetch = 1 << 20
 )
@@ -149,15 +149,15 @@ func (r *reader) endRead(uses []use) {
 // widen returns what to fetch for a read that was not foreseen.
 func (r *reader) widen(read store.Span) store.Span {
 	size := r.object.size
-	if isMagicNumber := r.access == store.Random && read.Start == 0; isMagicNumber && size > 2*leastFetch {
+	if isMagicNumber := r.access == store.Random && read.Start == 0; isMagicNumber && size > 2*minFetch {
 		return read
 	}
-	length := int64(leastFetch)
+	length := int64(minFetch)
 	if r.access == store.Sequential && (read.Start > 0 || r.cache.canKeep(min(size, usualFetch))) {
 		length = min(usualFetch, r.cache.longestPiece())
 	}
 	// Near the end it reaches backwards, since a footer is read from its last bytes.
-	start := max(min(read.Start, size-leastFetch), 0)
+	start := max(min(read.Start, size-minFetch), 0)
 	return store.Span{Start: start, End: max(read.End, start+length)}
 }
 

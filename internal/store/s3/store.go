@@ -12,8 +12,8 @@ import (
 	"tsthin/internal/store"
 )
 
-// mostRequests is how many requests may run at once for one purpose.
-const mostRequests = 128
+// maxRequests is how many requests may run at once for one purpose.
+const maxRequests = 128
 
 // Store implements store.Store.
 type Store struct {
@@ -28,7 +28,7 @@ type Store struct {
 // New returns a store whose buffers count against a budget. It reads the AWS settings only at its first request.
 func New(ctx context.Context, budget *spill.Budget, isAnonymous bool) *Store {
 	// Each request takes a descriptor, and reading and writing may both be at work.
-	concurrency := max(min(mostRequests, fsys.MostOpenFiles()/8), 2)
+	concurrency := max(min(maxRequests, fsys.MaxOpenFiles()/8), 2)
 	return &Store{
 		ctx:         ctx,
 		client:      newClient(ctx, isAnonymous),

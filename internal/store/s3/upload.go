@@ -50,9 +50,9 @@ func (u *upload) sendFullPart() error {
 			return err
 		}
 	}
-	if len(u.multipart.parts) == mostParts-1 {
+	if len(u.multipart.parts) == maxParts-1 {
 		const advice = "raise --memory, which makes the parts of an upload longer, or write chunks"
-		return fmt.Errorf("it is longer than %s; %s", humanize.IBytes(uint64(partSize)*mostParts), advice)
+		return fmt.Errorf("it is longer than %s; %s", humanize.IBytes(uint64(partSize)*maxParts), advice)
 	}
 	u.sendPart(u.store.sending.enter(u.buffer))
 	u.buffer = make([]byte, 0, partSize)

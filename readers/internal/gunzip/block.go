@@ -101,7 +101,7 @@ func (d *decoder) startDynamic() error {
 	if err := d.readThirdCode(thirdCode, thirdCodeSymbols); err != nil {
 		return err
 	}
-	var room [2 * mostSymbols]byte
+	var room [2 * maxSymbols]byte
 	lengths := room[:lengthSymbols+distanceSymbols]
 	if err := d.readLengths(thirdCode, lengths); err != nil {
 		return err

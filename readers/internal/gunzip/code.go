@@ -4,7 +4,7 @@ import "math/bits"
 
 const (
 	longestCode = 15
-	mostSymbols = 288
+	maxSymbols  = 288
 	// The symbols below endOfBlock are literal bytes.
 	endOfBlock       = 256
 	firstMatchSymbol = 257
@@ -63,7 +63,7 @@ func newRanges(base, count, groupSize int) []meaning {
 // code is a canonical Huffman code.
 type code struct {
 	counts  [longestCode + 1]int // of the codes of each length
-	symbols [mostSymbols]uint16  // in the order of their codes
+	symbols [maxSymbols]uint16   // in the order of their codes
 	longest int
 	table   [1 << lengthTableBits]uint32
 }

@@ -20,11 +20,11 @@ import (
 
 // crew is the goroutines that all lanes share.
 type crew struct {
-	settings  *Settings
-	grid      windowing.Grid
-	idle      chan *crewMember
-	running   sync.WaitGroup
-	leastRows int // fewer are not worth handing over
+	settings *Settings
+	grid     windowing.Grid
+	idle     chan *crewMember
+	running  sync.WaitGroup
+	minRows  int // fewer are not worth handing over
 }
 
 // crewMember reduces one stretch of whole windows at a time, as series 0 of a lane of its own.
@@ -35,11 +35,11 @@ type crewMember struct {
 	feeder    *order.Feeder
 }
 
-const largestCrew = 16
+const maxCrewSize = 16
 
 func newCrew(r *Reduction) *crew {
-	size := min(r.Threads, largestCrew)
-	c := &crew{settings: &r.Settings, idle: make(chan *crewMember, size), leastRows: max(int(r.ReleaseSize>>10), 1)}
+	size := min(r.Threads, maxCrewSize)
+	c := &crew{settings: &r.Settings, idle: make(chan *crewMember, size), minRows: r.Thresholds.CrewRows}
 	c.grid = r.Hints.Windows(r.Span)
 	for range size {
 		m := &crewMember{feeder: r.merger.NewFeeder()}
@@ -96,14 +96,14 @@ type crewTask struct {
 
 // shareOut hands the inner windows of the long runs to the crew, and returns what is left for the lane.
 func (s *sharedWindows) shareOut(b *table.Batch, runs []table.Run) []table.Run {
-	areRunsShort := len(runs) > b.Len/s.crew.leastRows
+	areRunsShort := len(runs) > b.Len/s.crew.minRows
 	if areRunsShort {
 		return runs
 	}
 	s.forLane = s.forLane[:0]
 	for _, run := range runs {
 		inner := s.innerWindows(b.Times, run)
-		if inner.Len() < s.crew.leastRows {
+		if inner.Len() < s.crew.minRows {
 			s.forLane = append(s.forLane, run)
 			continue
 		}

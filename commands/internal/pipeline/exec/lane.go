@@ -51,7 +51,7 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 		keepsAtOnce: r.keepsAtOnce}
 	l.gate = series.Gate{Policy: r.Policy, RowsAgree: r.Needs.RowsAgree, CopiesLatestRows: r.Live, Directory: l.directory}
 	if r.Policy == series.Merge {
-		l.gate.Merger = r.NewRowMerger()
+		l.gate.RowMerger = r.NewRowMerger()
 	}
 	for i := range r.Needs.Numbers {
 		l.countedColumns = append(l.countedColumns, i)
@@ -238,14 +238,10 @@ func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id
 // Working that out means asking about every series, so it is put off until enough rows have been read since the last time.
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	const rowsPerSeries = 3
-	// With few series, leastRows applies. It is derived from ReleaseSize so that tests can lower it.
-	// bytesPerRow is nominal, and no row's real size.
-	const bytesPerRow = 64
-	leastRows := max(int(l.settings.ReleaseSize/bytesPerRow), 1)
 	l.rowsSinceWatermark += b.Len
 	// The other lanes are taken to have as many series as this one.
 	estimatedSeries := int(l.directory.Len()) * len(l.settings.Directories)
-	if l.rowsSinceWatermark < max(rowsPerSeries*estimatedSeries, leastRows) {
+	if l.rowsSinceWatermark < max(rowsPerSeries*estimatedSeries, l.settings.Thresholds.WatermarkRows) {
 		return nil
 	}
 	l.rowsSinceWatermark = 0

@@ -34,9 +34,8 @@ type Pass struct {
 	CheckBatch func(*table.Batch) error
 	// BeforeLanes is called next. It returns afterLanes, which is called once all lanes have finished the batch.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
-	// CheckBadRows is called after the lanes get the batch. If it fails, and a lane finds a fault in the same batch too,
-	// the lane's fault is the one reported. The lane's fault is the earlier one in the input, because the lanes
-	// see only the rows before the first bad row that cannot be skipped: the grouper has cut off the rest.
+	// CheckBadRows is called after the lanes get the batch. The grouper has cut the batch off at its first bad row
+	// that cannot be skipped. So any fault that a lane finds lies before that row, and is the one reported.
 	CheckBadRows func(*table.Batch) error
 }
 
@@ -49,14 +48,15 @@ func (p Pass) Run(visit Visitor) error {
 	}
 	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
 	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
-		err := p.consume(lanes, b)
-		// Later bad rows do not matter once the visitor has returned ErrStop, which is allowed only with a single lane.
-		// err may be nil even then, since the lane may read on to resolve a fold (see take). So hasEnough is tested too.
-		hasEnough := len(states) == 1 && states[0].hasEnough
-		if err == nil && !hasEnough && p.CheckBadRows != nil {
-			return p.CheckBadRows(b)
+		if err := p.consume(lanes, b); err != nil {
+			return err
 		}
-		return err
+		// A visitor that has had enough needs no later row, so it does not matter if one is bad.
+		hasEnough := len(states) == 1 && states[0].hasEnough
+		if hasEnough || p.CheckBadRows == nil {
+			return nil
+		}
+		return p.CheckBadRows(b)
 	})
 	laneErr := lanes.wait()
 	_, hasFileChanged := errors.AsType[table.ChangedError](readErr)
@@ -139,20 +139,22 @@ func (s *laneState) take(b *table.Batch) error {
 		}
 		s.hasEnough = true
 	}
-	// The visitor has had enough. What is left is to decide whether the reading may stop.
+	return s.tryToStop(stampErr)
+}
+
+// tryToStop is called for each batch once the visitor has had enough. It returns table.ErrStop if the times
+// of the visited rows are certain, and nil if the reading must go on to make them so.
+func (s *laneState) tryToStop(stampErr error) error {
 	// A stamping fault still counts if it shows that a visited row got the wrong time.
 	if fault, isFault := errors.AsType[*series.StampError](stampErr); isFault && fault.BlamesEarlierRow() {
 		return stampErr
 	}
-	// When daylight saving ends, an hour of local times occurs twice. If the visitor took a row from that hour,
-	// reading goes on until the times step back. The step shows whether the row was in the first occurrence or the second.
 	if s.stamper.UnresolvedFold() == nil {
 		return table.ErrStop
 	}
-	if stampErr != nil {
-		return stampErr // The reading cannot get past this fault, so the fold can never be resolved.
-	}
-	return nil
+	// The visitor took a row from the hour that daylight saving repeats. Only a later step back of the times
+	// can show which of the two hours it was. So the reading goes on, unless a stamping fault is in the way.
+	return stampErr
 }
 
 // firstUnresolvedFold returns the fault of the earliest unresolved fold, or nil. A fold is a time in the hour that

@@ -32,10 +32,9 @@ type Settings struct {
 	// can give no earlier one, and the neighbours are found in the same pass.
 	Live bool
 
-	Budget  *spill.Budget
-	Threads int
-	// ReleaseSize is how many bytes of results gather before those below the lanes' watermarks are written.
-	ReleaseSize int64
+	Budget     *spill.Budget
+	Threads    int
+	Thresholds Thresholds
 
 	// Writer is nil for a job that writes no rows. Reduction.Close closes it, but Writer.Out can still be committed.
 	Writer *layout.Writer
@@ -71,7 +70,7 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 			Budget:      r.Budget,
 			Threads:     r.Threads,
 			Lanes:       len(r.Directories),
-			ReleaseSize: r.ReleaseSize,
+			ReleaseSize: r.Thresholds.ReleaseBytes,
 			// A row that was picked twice is written once. For that, the writer must get both picks in one call.
 			KeepsTiesTogether: r.Writer.DropsRepeats(),
 			HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.

@@ -20,8 +20,8 @@ type Remedy struct {
 	Flags string
 }
 
-// mostKeys is how many columns are offered for --by.
-const mostKeys = 3
+// maxKeys is how many columns are offered for --by.
+const maxKeys = 3
 
 // fromClues lists what may explain some duplicates or steps back.
 func (e *Explainer) fromClues(cases []series.Case, clues []clue) []Remedy {
@@ -54,7 +54,7 @@ func (e *Explainer) byColumn(keys []clue) []Remedy {
 			cmp.Compare(a.distinctValues, b.distinctValues))
 	})
 	var flags []string
-	for _, key := range keys[:min(len(keys), mostKeys)] {
+	for _, key := range keys[:min(len(keys), maxKeys)] {
 		flags = append(flags, e.byFlag(e.Schema.Columns[key.column].Name))
 	}
 	return []Remedy{{If: "these are separate series", Flags: strings.Join(flags, " or ")}}

@@ -57,8 +57,8 @@ func (e *Explainer) newClues() (clues []clue) {
 	return clues
 }
 
-// mostCellsSurveyed bounds the time and the memory that it takes to tell whether values recur.
-const mostCellsSurveyed = 1 << 20
+// maxCellsSurveyed bounds the time and the memory that it takes to tell whether values recur.
+const maxCellsSurveyed = 1 << 20
 
 // inquiry is a pass that finds the cells of some pairs of rows, and the columns whose values recur.
 type inquiry struct {
@@ -90,7 +90,7 @@ func (e *Explainer) Remedies(cases []series.Case) ([]Remedy, error) {
 func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
 	for _, run := range runs {
 		for i := int(run.From); i < int(run.To); i++ {
-			if q.surveyed < mostCellsSurveyed {
+			if q.surveyed < maxCellsSurveyed {
 				q.survey(b, i)
 			}
 			if q.finder.missing > 0 {
@@ -99,7 +99,7 @@ func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
 		}
 	}
 	isUndecided := func(c clue) bool { return c.pairsToldApart > 0 && c.isUnique }
-	isSurveyDone := q.surveyed >= mostCellsSurveyed || !slices.ContainsFunc(q.clues, isUndecided)
+	isSurveyDone := q.surveyed >= maxCellsSurveyed || !slices.ContainsFunc(q.clues, isUndecided)
 	if q.finder.missing == 0 && isSurveyDone {
 		return table.ErrStop
 	}

@@ -49,15 +49,15 @@ type Writer struct {
 
 // These bound the memory of the rows that are being encoded.
 const (
-	leastPieces, mostPieces = 2, 24
-	budgetPerPiece          = 16 << 20
+	minPieces, maxPieces = 2, 24
+	budgetPerPiece       = 16 << 20
 	// hugeSize is that of a batch or a piece with rows so long that only one is encoded at a time.
 	hugeSize = 12 << 20
 )
 
 // NewWriter returns a writer, which must be closed.
 func NewWriter(options WriterOptions) *Writer {
-	affordable := int(min(leastPieces+options.Memory/budgetPerPiece, mostPieces))
+	affordable := int(min(minPieces+options.Memory/budgetPerPiece, maxPieces))
 	return &Writer{WriterOptions: options, queue: turns.NewQueue(min(2*options.Threads, affordable))}
 }
 

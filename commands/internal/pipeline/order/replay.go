@@ -34,7 +34,7 @@ type replay struct {
 func (s *Sorted) Scan(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
 	r := &replay{sorted: s, queue: turns.NewQueue(s.inFlight()), consume: consume, stretches: s.sorter.Stretches()}
 	var working sync.WaitGroup
-	for range min(s.Threads, mostInFlight) {
+	for range min(s.Threads, maxInFlight) {
 		working.Go(func() { r.work(newPrepare()) })
 	}
 	working.Wait()

@@ -124,7 +124,7 @@ func (s *SiftedRows) End(passErr error) error {
 	}
 	var group errgroup.Group
 	stretches := s.times.Stretches()
-	for some := range slices.Chunk(stretches, len(stretches)/min(s.Threads, mostInFlight)+1) {
+	for some := range slices.Chunk(stretches, len(stretches)/min(s.Threads, maxInFlight)+1) {
 		group.Go(func() error { return s.refuseDuplicates(some) })
 	}
 	return group.Wait()

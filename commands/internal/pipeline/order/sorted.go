@@ -32,8 +32,8 @@ type Sorted struct {
 	packers sync.Pool
 }
 
-// mostInFlight bounds the batches that are being packed or unpacked.
-const mostInFlight = 24
+// maxInFlight bounds the batches that are being packed or unpacked.
+const maxInFlight = 24
 
 // NewSorted returns an empty one, which must be closed.
 func NewSorted(ctx context.Context, options SortOptions) *Sorted {
@@ -43,7 +43,7 @@ func NewSorted(ctx context.Context, options SortOptions) *Sorted {
 	return s
 }
 
-func (s *Sorted) inFlight() int { return min(2*s.Threads, mostInFlight) }
+func (s *Sorted) inFlight() int { return min(2*s.Threads, maxInFlight) }
 
 // Add is the Visitor of the pass that fills it. The runs must be in input order.
 func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
