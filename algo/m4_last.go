@@ -111,7 +111,8 @@ func (r *m4Reducer) trimRetained() {
 	newestToGo := r.retained.released + uint32(count)
 	for series := range r.splitter.Len() {
 		for column := range r.Columns {
-			if c := r.corners.At(series, column); c.deferredLast.batch <= newestToGo {
+			c := r.corners.At(series, column)
+			if c.deferredLast != (rowRef{}) && c.deferredLast.batch <= newestToGo {
 				r.copyDeferredLast(c)
 			}
 		}

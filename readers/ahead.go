@@ -33,9 +33,9 @@ type fileReading struct {
 	isExhausted bool          // no more blocks are to be cut from the cursor
 
 	// These serve a file that is opened ahead.
-	ready           chan struct{} // closed once its goroutine is done with it
-	memoryWhileOpen int64         // charged to the aheadAccount for its decompressor or footer
-	batchesAhead    []aheadBatch  // not handed out yet
+	ready            chan struct{} // closed once its goroutine is done with it
+	chargeWhileAhead int64         // charged to the aheadAccount for its decompressor or footer
+	batchesAhead     []aheadBatch  // not handed out yet
 }
 
 // aheadBatch is a batch whose block was cut before its file was due.
@@ -100,7 +100,7 @@ func (q *fileQueue) next(ctx context.Context) *fileReading {
 	file := q.ahead[0]
 	q.ahead = q.ahead[1:]
 	q.memory.markDue(file.partIndex)
-	q.memory.refund(file.memoryWhileOpen)
+	q.memory.refund(file.chargeWhileAhead)
 	q.startAhead(ctx)
 	<-file.ready
 	return file
@@ -129,14 +129,14 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 		}
 		// Opening a remote file starts its download. If the file is plain, there is no other work to do ahead.
 		isOnlyOpened := q.isRemote && src.IsPlain()
-		memoryWhileOpen := q.memoryWhileOpen(src)
-		if !q.memory.tryCharge(memoryWhileOpen) {
+		chargeWhileAhead := q.chargeWhileAhead(src)
+		if !q.memory.tryCharge(chargeWhileAhead) {
 			return
 		}
 		if !q.tasks.begin() {
 			return
 		}
-		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), memoryWhileOpen: memoryWhileOpen}
+		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), chargeWhileAhead: chargeWhileAhead}
 		q.nextPart++
 		q.ahead = append(q.ahead, file)
 		go func() {
@@ -150,8 +150,8 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 	}
 }
 
-// memoryWhileOpen estimates the memory of an open file, without its blocks.
-func (q *fileQueue) memoryWhileOpen(src *source.Source) int64 {
+// chargeWhileAhead estimates the memory of a file that is open ahead, without its blocks.
+func (q *fileQueue) chargeWhileAhead(src *source.Source) int64 {
 	bytes := src.StreamMemory()
 	if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
 		bytes += footerGrowth * min(src.Size(), smallFile)

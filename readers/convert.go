@@ -186,7 +186,8 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// dropRepeatedFaults sorts faults into input order, and leaves each row at most one doubt and one definite fault.
+// dropRepeatedFaults sorts faults into input order. Where a row has several doubts in succession, or several
+// definite faults, only the first stays.
 func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))

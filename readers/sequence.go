@@ -77,7 +77,8 @@ func (s *sequencer) handOver(b *blockBatch) error {
 	defer b.Release()
 	err := s.consume(b)
 	if err == nil && hasFatalRow {
-		err = table.ErrStop // Even a consumer that skips bad rows has to stop at a fatal one.
+		// Nothing after a fatal row can be read. The scan ends without an error, since reporting the row is the consumer's job.
+		err = table.ErrStop
 	}
 	// A failure to read a record comes first, since it may be the cause of the consumer's error.
 	return cmp.Or(b.cursor.Err(), err)

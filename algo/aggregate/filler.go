@@ -251,7 +251,7 @@ func (f *filler) reachBeyond(series int32, after *table.Side) *windowRow {
 	trails := f.trails.at(series)
 	start, _ := f.windowAt(after.Nearest)
 	beyond := f.writer.newRow()
-	beyond.ownWindow = table.Window{Start: start, Position: afterAllRows + own.neighbours.FirstPosition, Series: series}
+	beyond.ownWindow = table.Window{Start: start, Position: afterAllRows + own.neighbours.Rank, Series: series}
 	f.noteEmptyWindows(own, trails, beyond)
 	for i, t := range trails {
 		beyond.holes[i] = t.open

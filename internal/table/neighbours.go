@@ -25,5 +25,5 @@ type Side struct {
 type Neighbours struct {
 	Range         Range
 	Before, After Side
-	FirstPosition int64 // of the series' first row, within the range or not
+	Rank          int64 // orders the series by their first rows, within the range or not
 }

@@ -17,6 +17,9 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 			return err
 		}
 	}
+	if d.sorting && f.neighbours != nil {
+		f.neighbours.RankAsSorted()
+	}
 	if p.needsCensus() && f.guess == nil {
 		if err := d.guessCensus(p); err != nil {
 			return err
@@ -75,7 +78,7 @@ func (d *driver) guessCensus(p *attemptPlan) error {
 	})
 }
 
-// findNeighbours reads the whole input once more, since a series' nearest points beyond --from and --to may be anywhere in it.
+// findNeighbours makes an extra pass over all rows, since a series' nearest points beyond --from and --to may be anywhere.
 // Live input cannot be read twice, so its search is only set up here, and is fed by the main pass.
 func (d *driver) findNeighbours(p *attemptPlan) error {
 	f := &d.findings

@@ -73,7 +73,7 @@ type Plan struct {
 	// NewSurvey returns a lane's reducer for a pass before the main one, which only gathers facts and writes nothing.
 	// The survey is fed the same rows as the main pass, and finishes before the first call of NewReducer.
 	NewSurvey func(*algo.Lane) algo.Reducer
-	// TimesToRead replaces --from and --to as the range of times whose rows are read.
+	// TimesToRead replaces the range of --from and --to. The reducers get the rows within it, and the neighbours beyond it.
 	TimesToRead *table.Range
 	// Notes are messages for the user that say what the job leaves out.
 	Notes []string

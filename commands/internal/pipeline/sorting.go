@@ -174,8 +174,8 @@ func (d *driver) residentSize(p *attemptPlan) int64 {
 	}
 }
 
-// inInputOrder keeps a pass from moving each series' rows together. Its visitor is a sort, which takes the rows of all series
-// alike. So the pass tells the series apart only if it has to stamp their times.
+// inInputOrder adapts a pass to feed a sort, which needs the rows in input order and not grouped by series.
+// The pass then ignores the keys, unless it needs them to stamp each series' times.
 func inInputOrder(pass exec.Pass) exec.Pass {
 	pass.Grouping.InputOrder = true
 	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()

@@ -19,8 +19,8 @@ const queueLength = 8
 
 // lanes hands each batch to several lanes, which take their batches in order.
 //
-// At first, the worker that sends a batch takes it through all lanes, which is fastest because the batch is in
-// that worker's cache. Each lane gets a goroutine of its own once that is too much work for the workers.
+// With one or two lanes, the worker that sends a batch also does the lanes' work, since the batch is in that worker's cache.
+// If two lanes keep the workers too busy, each gets a goroutine of its own. More than two lanes have goroutines from the start.
 type lanes struct {
 	count     int
 	take      func(lane int, b *table.Batch) error

@@ -1,7 +1,9 @@
 package exec
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"tsthin/internal/number"
 	"tsthin/internal/table"
@@ -26,6 +28,10 @@ type laneSearch struct {
 type seriesSearch struct {
 	table.Neighbours
 	keyRow table.Row // spells the keys of a series that has no row within the range
+
+	// The row that a stable sort by time would put first.
+	earliestTime     int64
+	earliestPosition int64
 
 	// The latest row is held back, since a duplicate may yet take its place.
 	time   int64
@@ -52,17 +58,46 @@ func (n *NeighbourSearch) NeedsSorting() bool {
 // Visit is the Visitor of a pass over all rows.
 func (n *NeighbourSearch) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	for _, run := range runs {
+		if run.Len() == 0 {
+			continue
+		}
 		isNew := *n.lanes[lane].series.At(run.Series) == nil
-		if isNew && run.Len() > 0 {
-			n.of(lane, run.Series).FirstPosition = b.Position(int(run.From))
+		own := n.of(lane, run.Series)
+		if isNew {
+			own.Rank = b.Position(int(run.From))
+			own.earliestTime = b.Times[run.From]
+			own.earliestPosition = own.Rank
 		}
 		for i := int(run.From); i < int(run.To); i++ {
+			if b.Times[i] < own.earliestTime {
+				own.earliestTime = b.Times[i]
+				own.earliestPosition = b.Position(i)
+			}
 			if !n.wanted.Holds(b.Times[i]) {
 				n.add(lane, run.Series, &b.Rows, i)
 			}
 		}
 	}
 	return nil
+}
+
+// RankAsSorted ranks the series in the order in which they would first appear if the input were sorted by time.
+func (n *NeighbourSearch) RankAsSorted() {
+	var all []*seriesSearch
+	for lane := range n.lanes {
+		searches := &n.lanes[lane].series
+		for id := range searches.Len() {
+			if own := *searches.At(id); own != nil {
+				all = append(all, own)
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b *seriesSearch) int {
+		return cmp.Or(cmp.Compare(a.earliestTime, b.earliestTime), cmp.Compare(a.earliestPosition, b.earliestPosition))
+	})
+	for rank, own := range all {
+		own.Rank = int64(rank)
+	}
 }
 
 func (n *NeighbourSearch) of(lane int, id int32) *seriesSearch {

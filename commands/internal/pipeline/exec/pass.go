@@ -51,9 +51,12 @@ func (p Pass) Run(visit Visitor) error {
 		if err := p.consume(lanes, b); err != nil {
 			return err
 		}
-		// A visitor that has had enough needs no later row, so it does not matter if one is bad.
-		hasEnough := len(states) == 1 && states[0].hasEnough
-		if hasEnough || p.CheckBadRows == nil {
+		if p.CheckBadRows == nil {
+			return nil
+		}
+		// Once the visitor has had enough, the pass reads on only to resolve a fold (see tryToStop).
+		// Those extra rows are not used, so a bad one is no fault.
+		if readsOnForFold := len(states) == 1 && states[0].hasEnough; readsOnForFold {
 			return nil
 		}
 		return p.CheckBadRows(b)
