@@ -72,7 +72,8 @@ type Needs struct {
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 }
 
-// Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them.
+// Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them,
+// though ErrDone requires two of them.
 type Hints struct {
 	// FewRecords is for a sampler, which keeps a small share of the rows and may stop early, with ErrDone.
 	// The reader then decodes a record only when it is asked for.

@@ -166,6 +166,7 @@ func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	plan := &pipeline.Plan{Needs: algo.Needs{Rereads: true}, NewReducer: check.NewReducer, OnBadRow: func(table.BadRow) {}}
 	if !input.Sorted {
 		cmd.badRows = report.BadRows{}
+		cmd.backward = measure.Finding{}
 		plan.OnBadRow = cmd.badRows.Add
 	}
 	for _, column := range measured.Columns {

@@ -42,6 +42,24 @@ func TestLateRowsCountAsEarlyOnesDo(t *testing.T) {
 	}
 }
 
+func TestAStepBackThatWasMisreadDoesNotSortTheInput(t *testing.T) {
+	var rows strings.Builder
+	for _, key := range []string{"a", "b"} {
+		for i := range 1000 {
+			fmt.Fprintf(&rows, "%d;%s;1\n", i, key)
+		}
+		for i := range 1000 {
+			fmt.Fprintf(&rows, "1.%03d;%s;1\n", i, key) // This looks like 1, until the last row shows that the dot groups digits.
+		}
+	}
+	b := &bench{dir: t.TempDir(), blockSize: 1000}
+	b.write("in", "t;k;v\n"+rows.String()+"2.000,5;b;1\n")
+	got := b.run("resample --size 1000 --to 2000 --by k -a count @in")
+	if want := (outcome{stdout: "t;k;v\n0;a;1000\n1000;a;1000\n0;b;1000\n1000;b;1000\n"}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestGroupsOfASampleAreWithinTheBudget(t *testing.T) {
 	b := &bench{dir: t.TempDir()}
 	b.write("ordered.csv", manyRows(600_000, false))

@@ -193,6 +193,7 @@ func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))
 	})
 	return slices.CompactFunc(bad, func(a, b table.BadRow) bool {
+		// An Unsplit line borrows the Row of the row below it, so an equal Row does not make them the same row.
 		isSameRow := a.Row == b.Row && !a.Unsplit && !b.Unsplit
 		return isSameRow && (a.Doubt == nil) == (b.Doubt == nil)
 	})
@@ -201,7 +202,7 @@ func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
 // rankInRow orders the faults that have the same Row.
 func rankInRow(bad table.BadRow) int {
 	switch {
-	case bad.Unsplit: // The line is no row of the batch. Its Row is that of the row below it.
+	case bad.Unsplit: // The line stands above the row.
 		return 0
 	case !bad.InValue: // A bad value is excused outside --from and --to, so it must not hide a bad time.
 		return 1

@@ -119,10 +119,11 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 
 // checkUnitRows raises a doubt if a line that was dropped as a row of units proves to be data.
 //
-// In a file that starts with "pump,level" and "off,low", the second line is taken for units.
-// If several such files were concatenated into one, both lines recur in its middle.
+// In a file that starts with "time,level", "unknown,low" and "0,1.5", the second line is taken for units.
+// If several such files were concatenated into one, the first two lines recur in its middle.
 // The block drops them, and lists them as its Repeats.
-// Real units come again only right below a repeated header. Anywhere else, "off,low" was an ordinary row all along.
+// Real units come again only below a repeated header, with no data row in between.
+// Anywhere else, "unknown,low" was an ordinary row all along.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
 	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.
 	if s.spec.isSearch || s.spec.plan.Skim {

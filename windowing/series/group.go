@@ -52,7 +52,7 @@ const (
 	scatteredBatches = 32
 )
 
-// Prepare leaves in Bad the rows that were skipped and then, if there is one, the row that stops the run.
+// Prepare leaves in Bad the rows that were skipped and then the first row that cannot be skipped, if there is one.
 // Rows after that are dropped. A batch with folds keeps its rows beyond the range, for a Stamper to drop.
 func (g *Grouper) Prepare(b *table.Batch) {
 	b.IsAllBad = isAllBad(b)

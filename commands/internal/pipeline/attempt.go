@@ -37,7 +37,7 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	report.totals = totals
 	report.skipped = skipped.count
 	if skipped.count > 0 {
-		report.firstSkipped = d.input.SpellPlace(skipped.first)
+		report.firstSkipped = d.table.SpellPlace(skipped.first)
 	}
 	report.noteColumns(d.options, d.job.Scope, p)
 	if writer == nil {
@@ -72,7 +72,7 @@ func (d *driver) beginOutput(p *attemptPlan) (*layout.Writer, error) {
 		Layout:     &p.layout,
 		CanRetract: d.output.CanRetract,
 		NewDecoder: func() table.Decoder { return d.newDecoder(decoded, schema.Native) },
-		SpellPlace: d.input.SpellPlace,
+		SpellPlace: d.table.SpellPlace,
 		Threads:    d.options.Read.Threads,
 		Memory:     d.options.Budget.Limit,
 		Live:       d.options.Read.Live,
@@ -96,9 +96,9 @@ func (d *driver) beginOutput(p *attemptPlan) (*layout.Writer, error) {
 
 func (d *driver) newDecoder(columns []int, isNative bool) table.Decoder {
 	if d.policy() == series.Merge {
-		return d.input.NewMergedDecoder(columns, isNative)
+		return d.table.NewMergedDecoder(columns, isNative)
 	}
-	return d.input.NewDecoderOf(columns, isNative)
+	return d.table.NewDecoderOf(columns, isNative)
 }
 
 func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Schema {
@@ -161,7 +161,7 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedR
 		Directories:     f.directories,
 		Shard:           o.Shard,
 		Policy:          d.policy(),
-		NewRowMerger:    func() series.RowMerger { return d.input.NewRowMerger(p.read, p.layout.Native) },
+		NewRowMerger:    func() series.RowMerger { return d.table.NewRowMerger(p.read, p.layout.Native) },
 		Span:            guessedSpan,
 		Guess:           f.guess,
 		NeighbourSearch: f.neighbours,
@@ -172,7 +172,7 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedR
 		Writer:          writer,
 	})
 	defer reduction.Close()
-	if err := reduction.Read(d.mainPass(p, skipped)); err != nil {
+	if err := reduction.Read(d.reducingPass(p, skipped)); err != nil {
 		return exec.Totals{}, err
 	}
 	actual, err := reduction.EndInput()
@@ -193,8 +193,8 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedR
 	return totals, reduction.Finish()
 }
 
-// mainPass returns the reading that feeds the reducers: of the sorted rows if there are any, and else of the input.
-func (d *driver) mainPass(p *attemptPlan, skipped *skippedRows) exec.Pass {
+// reducingPass returns the reading that feeds the reducers: of the sorted rows if there are any, and else of the input.
+func (d *driver) reducingPass(p *attemptPlan, skipped *skippedRows) exec.Pass {
 	f := &d.findings
 	if f.sorted != nil {
 		return d.sortedPass(f.sorted.source)

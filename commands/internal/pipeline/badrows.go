@@ -22,11 +22,13 @@ type skippedRows struct {
 // strictPass is a reading of all rows that the job works on. A bad row stops it, or is skipped and counted.
 func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory, skipped *skippedRows) exec.Pass {
 	pass := d.newPass(p, read, directories)
+	// Under --rate, a row's time follows from its number in its series. A line that cannot be split into cells has no known
+	// series, so skipping it could shift the times of later rows. The guard stops the pass if any row follows such a line.
 	hasRateBySeries := pass.Stamping.Cadence != nil && len(read.Keys) > 0
 	// A job with OnBadRow (the check command) has to list all bad rows, so it must not be stopped at one.
 	listsBadRows := p.OnBadRow != nil
 	if hasRateBySeries && d.options.SkipBad && !listsBadRows {
-		guard := unsplitLineGuard{spellPlace: d.input.SpellPlace}
+		guard := unsplitLineGuard{spellPlace: d.table.SpellPlace}
 		pass.CheckBatch = func(b *table.Batch) error { return cmp.Or(d.checkBatch(b), guard.check(b)) }
 	}
 	badRowsSeen := 0
@@ -82,7 +84,7 @@ func (d *driver) badRowError(bad table.BadRow, areAllBad bool) error {
 	case areAllBad:
 		advice = ""
 	}
-	return fault.Data(fmt.Sprintf("%s: %s%s", d.input.SpellPlace(bad.Place), bad.Problem, advice))
+	return fault.Data(fmt.Sprintf("%s: %s%s", d.table.SpellPlace(bad.Place), bad.Problem, advice))
 }
 
 // errImpassable ends a lenient pass at a bad row that cannot be skipped. The strict pass will report that row.

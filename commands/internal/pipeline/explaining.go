@@ -20,9 +20,9 @@ func (d *driver) explainFailure(err error, p *attemptPlan) error {
 	if row, ok := errors.AsType[*table.RowError](err); ok {
 		subject := "the time"
 		if row.Time != table.NoTime {
-			subject += " " + d.input.Schema.Axis.Format(row.Time)
+			subject += " " + d.table.Schema.Axis.Format(row.Time)
 		}
-		return fault.Data(fmt.Sprintf("%s: %s %v", d.input.SpellPlace(row.Place), subject, row))
+		return fault.Data(fmt.Sprintf("%s: %s %v", d.table.SpellPlace(row.Place), subject, row))
 	}
 	if errors.Is(err, timestamp.ErrNoUnit) {
 		return d.explainNoUnit(err)
@@ -33,7 +33,7 @@ func (d *driver) explainFailure(err error, p *attemptPlan) error {
 // explainNoUnit adds advice to the error for numeric times that lack a unit. If the numbers look like dates, it first names
 // the flags that read them as dates, since --time-unit would then give wrong times.
 func (d *driver) explainNoUnit(err error) error {
-	if advice := d.input.TimeAdvice(); advice != "" {
+	if advice := d.table.TimeAdvice(); advice != "" {
 		// The error starts by naming what needs the unit, such as a flag and its value. That part stays.
 		subject, _, _ := strings.Cut(err.Error(), timestamp.ErrNoUnit.Error())
 		// For example: --size "1y" needs dates, or numbers with a unit: if "year" holds years, give --time-format %Y; ...
@@ -41,7 +41,7 @@ func (d *driver) explainNoUnit(err error) error {
 		return fault.Usage(fmt.Sprintf(message, subject, advice))
 	}
 	if len(d.options.Read.Time) == 0 && !d.options.Read.NoTime {
-		return fmt.Errorf("%w (that column is %s; --time chooses another)", err, fault.Quote(d.input.Schema.TimeName()))
+		return fmt.Errorf("%w (that column is %s; --time chooses another)", err, fault.Quote(d.table.Schema.TimeName()))
 	}
 	return err
 }
@@ -54,7 +54,7 @@ func (d *driver) newExplainer(p *attemptPlan) *explain.Explainer {
 	o := &d.options.Read
 	return &explain.Explainer{
 		Context:       d.ctx,
-		Input:         d.input,
+		Input:         d.table,
 		Schema:        p.jobInput.Schema,
 		Keys:          p.jobInput.Keys,
 		Values:        p.Results.Values,

@@ -14,7 +14,7 @@ import (
 
 // Job is a command, before its input is known.
 type Job struct {
-	NeedsTime bool
+	NeedsTime bool // the job reads times even if no flag asks for them
 	Ordered   bool // reducers see each series in time order, with duplicates settled
 	Scope     Scope
 	Layout    layout.Kind // empty for a job that writes no rows

@@ -15,7 +15,7 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 	o := &d.options.Read
 	var cadence *timestamp.Cadence
 	if read.Time == table.TimeRequired {
-		cadence = d.input.Schema.Cadence
+		cadence = d.table.Schema.Cadence
 	}
 	return series.Stamping{
 		Numbered:      o.NoTime && read.Time == table.TimeRequired,
@@ -23,7 +23,7 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 		ResolvesFolds: o.InputZone != nil && o.Ambiguous == "",
 		Range:         read.Range,
 		Hours:         o.Hours,
-		Axis:          d.input.Schema.Axis,
+		Axis:          d.table.Schema.Axis,
 		Calendar:      o.Calendar,
 		Zone:          o.InputZone,
 		Earlier:       o.Ambiguous == readers.Earlier,
@@ -55,14 +55,14 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 	pass.Grouping.KeepsBadRows = pass.Stamping.Cadence != nil // Under --rate, a bad row still uses up a time step.
 	// Rows that fail --where are dropped early, unless the times of later rows depend on them, as row numbers do.
 	read.Filter = table.DropUnmatched
-	hasTimeColumn := len(d.input.Schema.TimeColumns) > 0
+	hasTimeColumn := len(d.table.Schema.TimeColumns) > 0
 	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || hasTimeColumn)
 	if hasTimes && pass.Stamping.NeedsUnmatchedRows() {
 		read.Filter = table.MarkUnmatched
 		pass.Grouping.KeepsUnmatched = true
 	}
 	pass.Source = func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-		return d.input.Scan(d.ctx, read, newPrepare, consume)
+		return d.table.Scan(d.ctx, read, newPrepare, consume)
 	}
 	return pass
 }
@@ -75,7 +75,7 @@ func (d *driver) checkBatch(b *table.Batch) error {
 		scope := d.lateColumnScope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
 		// --rate adds a time column of its own, whose name the new column may have too.
-		clashesWithAddedTime := d.input.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
+		clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
 		if isUsed || clashesWithAddedTime || table.MayList(d.options.ColumnPatterns, novelty.Name) {
 			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
 		}

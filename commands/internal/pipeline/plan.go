@@ -45,7 +45,7 @@ func (d *driver) needsTime() bool {
 
 // isNative reports whether cells can be copied as they are: all inputs and the output have one format and dialect.
 func (d *driver) isNative() bool {
-	return d.format == d.input.Schema.Origin.Format && d.input.Schema.Origin.Alike
+	return d.format == d.table.Schema.Origin.Format && d.table.Schema.Origin.Alike
 }
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
@@ -75,17 +75,17 @@ func (d *driver) plan() (*attemptPlan, error) {
 	if d.typedScope() != NamedColumns {
 		// A column that is empty in the probe has no kind yet. WithAllKinds reads on until the column
 		// has a cell, at worst to the input's end.
-		if _, err := d.revise(d.input.WithAllKinds); err != nil {
+		if _, err := d.revise(d.table.WithAllKinds); err != nil {
 			return nil, err
 		}
 	}
 	p := &attemptPlan{jobInput: &Input{
-		Schema:     d.input.Schema,
-		Keys:       d.input.Keys,
+		Schema:     d.table.Schema,
+		Keys:       d.table.Keys,
 		Sorted:     d.sorting,
-		SpellPlace: d.input.SpellPlace,
-		UnitsOf:    d.input.UnitsOf,
-		KeepTests:  d.input.KeepTests,
+		SpellPlace: d.table.SpellPlace,
+		UnitsOf:    d.table.UnitsOf,
+		KeepTests:  d.table.KeepTests,
 	}}
 	if err := p.parseTimeRange(d.options.From, d.options.To); err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func (d *driver) settleDecimalMarks(p *attemptPlan) (bool, error) {
 	if !p.Hints.FewRecords || !d.changesFormat() {
 		return false, nil
 	}
-	return d.revise(d.input.WithSettledDecimalMarks)
+	return d.revise(d.table.WithSettledDecimalMarks)
 }
 
 // describe infers the first schema from the probe.
@@ -143,7 +143,7 @@ func (d *driver) describe() error {
 		needs.Time = table.TimeRequired
 	}
 	var err error
-	d.input, err = d.dataset.Describe(d.ctx, needs)
+	d.table, err = d.dataset.Describe(d.ctx, needs)
 	// Very long records may have lowered the number of threads. All later steps use the lower number.
 	d.options.Read.Threads = d.dataset.Threads()
 	return err
@@ -228,7 +228,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		Range:             p.timeRange,
 	}
 	// Where the time cells cannot be copied as they are, the output spells them from the parsed times.
-	writesTimesAnew := d.changesFormat() || d.output != nil && d.input.RespellsTimes()
+	writesTimesAnew := d.changesFormat() || d.output != nil && d.table.RespellsTimes()
 	switch {
 	case d.needsTime():
 		read.Time = table.TimeRequired

@@ -93,18 +93,18 @@ func (d *driver) whyNoRestart() string {
 // settleDoubt revises the schema. That may take a reading of the whole input.
 func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	if why := d.whyNoRestart(); why != "" {
-		return d.input.Unsettled(doubt, why)
+		return d.table.Unsettled(doubt, why)
 	}
 	d.dropSchemaFindings()
 	var err error
-	d.input, err = d.input.Settle(d.ctx, doubt)
+	d.table, err = d.table.Settle(d.ctx, doubt)
 	return err
 }
 
 // findColumn searches the input past the probe for more columns. If it finds none, it returns complaint,
 // which is the job's error about the missing column.
 func (d *driver) findColumn(complaint error) error {
-	isRevised, err := d.revise(d.input.WithMoreColumns)
+	isRevised, err := d.revise(d.table.WithMoreColumns)
 	if err != nil || isRevised {
 		return err
 	}
@@ -114,10 +114,10 @@ func (d *driver) findColumn(complaint error) error {
 // revise looks further into the input, adopts the schema that results, and reports whether the schema has changed.
 func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error)) (bool, error) {
 	revised, err := lookAhead(d.ctx)
-	if err != nil || revised == d.input {
+	if err != nil || revised == d.table {
 		return false, err
 	}
-	d.input = revised
+	d.table = revised
 	d.dropSchemaFindings()
 	return true, nil
 }
@@ -148,6 +148,9 @@ func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
 func (d *driver) dropSchemaFindings() {
 	d.findings.drop()
 	d.forgetTypes()
+	// A step back may have come from times that the former schema misread.
+	d.sorting = d.options.Sort
+	d.sortCause = ""
 }
 
 // forgetTypes undoes the widening of the output's column types. The next attempt might not write

@@ -20,7 +20,7 @@ type driver struct {
 	options *Options
 	job     Job
 	dataset *readers.Dataset
-	input   *readers.Table  // the dataset under the schema as it is now known
+	table   *readers.Table  // the dataset under the schema as it is now known
 	output  *writers.Output // nil for a job that writes no rows
 	format  table.Format    // of the output
 	heap    heapLimit

@@ -42,7 +42,7 @@ func (d *driver) findSelected() ([]int, error) {
 
 // selectable is the table that --select chooses from. Under --rate it starts with the time.
 func (d *driver) selectable() *table.Schema {
-	schema := *d.input.Schema
+	schema := *d.table.Schema
 	if schema.Cadence != nil {
 		schema.Columns = slices.Concat([]table.Column{schema.ComputedTime(table.AddedTime)}, schema.Columns)
 	}
@@ -53,7 +53,7 @@ func (d *driver) selectable() *table.Schema {
 func (d *driver) selectedNames() []string {
 	var names []string
 	for _, argument := range d.options.Select {
-		if d.input.Schema.Index(argument) >= 0 {
+		if d.table.Schema.Index(argument) >= 0 {
 			names = append(names, argument)
 		} else {
 			names = append(names, strings.Split(argument, ",")...)
