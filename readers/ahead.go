@@ -13,8 +13,8 @@ const (
 	maxFilesAhead = 24
 	// smallFile is the size up to which a file is opened ahead, even if it is not compressed.
 	smallFile = 1 << 20
-	// footerGrowth is roughly how many times its own size a small file may take in memory, once its footer is parsed.
-	// Only Parquet files have a footer.
+	// footerGrowth estimates the memory of a Parquet file's parsed footer, as a multiple of the file's size.
+	// At most smallFile bytes of that size count.
 	footerGrowth = 4
 	// fetchedAhead is roughly how many bytes of a remote compressed file are downloaded before they are decompressed.
 	fetchedAhead = 4 << 20

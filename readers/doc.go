@@ -7,7 +7,7 @@
 //  2. Dataset.Describe matches the files' columns by name (union.go), gives the probe (the first rows) to
 //     package infer, which works out what the columns hold (sample.go), and returns a Table (describe.go).
 //     A Table has a part for each input file: the file, and how its columns map to the table's.
-//  3. Table.Scan cuts the files into blocks, which workers load in parallel (scan.go). Each worker converts
+//  3. Table.Scan (table.go) cuts the files into blocks, which workers load in parallel (scan.go). Each worker converts
 //     the wanted columns of its block into a batch (convert.go), and the batches are then numbered, checked and
 //     handed over in input order (sequence.go).
 //  4. A row that is kept is copied as a record, in its input's own form. Table.NewDecoder turns records into cells.

@@ -119,7 +119,12 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 
 // checkUnitRows raises a doubt if a line that was dropped as a row of units proves to be data.
 //
-// In a file that starts with "time,level", "unknown,low" and "0,1.5", the second line is taken for units.
+// In a file that starts like this, the second line is taken for units:
+//
+//	time,level
+//	unknown,low
+//	0,1.5
+//
 // If several such files were concatenated into one, the first two lines recur in its middle.
 // The block drops them, and lists them as its Repeats.
 // Real units come again only below a repeated header, with no data row in between.

@@ -11,7 +11,7 @@ import (
 	"tsthin/windowing/series"
 )
 
-// A pass is strict or lenient, by what it does at a bad row.
+// A strict pass stops at a bad row, or skips and counts it. A lenient pass leaves it for a later strict pass to report.
 
 // skippedRows counts the bad rows that were dropped.
 type skippedRows struct {

@@ -15,7 +15,7 @@ import (
 // attemptPlan is a job's plan, and all that follows from it for one attempt.
 type attemptPlan struct {
 	*Plan
-	jobInput          *Input       // the job's view of driver.input
+	jobInput          *Input       // what Job.Plan was given
 	timeRange         *table.Range // the times to read: TimesToRead if set, else --from and --to; nil for all
 	selectedForOutput []int        // the output's columns under --select, else nil; layout.RowTime stands for the time
 	layout            layout.Layout

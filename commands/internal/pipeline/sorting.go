@@ -63,8 +63,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 		return nil, err
 	}
 	// The rows that are not late were not stored, so the input is read again, and the late rows are merged in.
-	// That reading stops as soon as a reducer has had enough or fails.
-	// So its count of the bad rows must not replace the first reading's count.
+	// That reading may stop early, so its count of the bad rows is thrown away, and the first reading's count stands.
 	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
 		return inInputOrder(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
 	}

@@ -125,7 +125,7 @@ func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error)
 	}
 	turn, err := r.Writer.TakeTurnFor(b)
 	return func(succeeded bool) {
-		// Live output gets every row before the fault.
+		// Even if a lane has failed, live output gets the batch's rows before that fault.
 		if succeeded || r.Live {
 			r.Writer.WriteBatch(turn, b)
 		} else {
