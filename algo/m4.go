@@ -80,12 +80,12 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 		r.retained.add(rows.Batch)
 	}
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
+		// Most runs lie within the current pane. The splitter cuts the others at the bounds, and calls r.Add and r.Close.
+		extended, declined := r.splitter.ExtendAll(rows, group)
 		r.prefetch(group)
-		for _, run := range group {
-			// Most runs lie within the current pane. The splitter cuts the others at the bounds, and calls r.Add and r.Close.
-			if r.splitter.Extend(rows, run) {
-				r.addToPane(rows, run.Series, int(run.From), int(run.To))
-			} else if err := r.splitter.Feed(rows, run, r); err != nil {
+		r.addAll(rows, extended)
+		for _, run := range declined {
+			if err := r.splitter.Feed(rows, run, r); err != nil {
 				return err
 			}
 		}
@@ -94,10 +94,8 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return r.chargeSliders() // This charges the budget for the state of overlapping windows.
 }
 
-// prefetch brings into the cache what the runs will need of their series: the splitter's state, the first column's corners,
-// and the pool's copy of that column's last row, which is about to be overwritten unless copies are deferred.
+// prefetch brings into the cache the pool's copy of each series' last row, which is about to be overwritten.
 func (r *m4Reducer) prefetch(runs []table.Run) {
-	r.splitter.Prefetch(runs)
 	for _, run := range runs {
 		simd.Prefetch(r.corners.At(run.Series, 0))
 	}
@@ -127,31 +125,44 @@ func (r *m4Reducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 	if r.splitter.Overlaps {
 		r.enterPane(paneRows.Series, paneRows.PaneStart)
 	}
-	r.addToPane(rows, paneRows.Series, paneRows.Lo, paneRows.Hi)
+	for column := range r.Columns {
+		r.addToPane(rows, &paneRows, column)
+	}
 }
 
-// addToPane updates the corners of a series' current pane with the rows from lo up to hi.
-func (r *m4Reducer) addToPane(rows *table.Rows, series int32, lo, hi int) {
+// addAll takes runs that lie within their series' current panes.
+func (r *m4Reducer) addAll(rows *table.Rows, all []windowing.PaneRows) {
 	for i, column := range r.Columns {
-		first, last := column.FirstAndLast(rows, lo, hi)
-		if first > last {
-			continue // All cells are null.
+		for j := range all {
+			paneRows := &all[j]
+			c := r.corners.At(paneRows.Series, i)
+			// With many series, most runs are a single point between the extremes. That changes only the last row.
+			isOneNumber := paneRows.Hi-paneRows.Lo == 1 && !column.IsText
+			if isOneNumber && c.surrounds(rows.Numbers[column.Index].Floats[paneRows.Lo]) {
+				r.setLast(c, rows, paneRows.Lo)
+			} else {
+				r.addToPane(rows, paneRows, i)
+			}
 		}
-		c := r.corners.At(series, i)
-		if !c.hasPoints() {
-			c.first = r.pool.Hold(rows, first)
-		}
-		if r.Ends {
-			r.setLast(c, rows, last)
-		}
-		switch {
-		case column.IsText:
-			r.addTexts(c, r.texts.At(series, i), rows, &rows.Texts[column.Index], first, last+1)
-		case first == last && c.surrounds(rows.Numbers[column.Index].Floats[first]):
-			// A single point between the extremes changes neither. So most runs of one row skip the vector kernel.
-		default:
-			r.addNumbers(c, rows, &rows.Numbers[column.Index], first, last+1)
-		}
+	}
+}
+
+// addToPane updates the corners of the i-th column in a series' current pane.
+func (r *m4Reducer) addToPane(rows *table.Rows, paneRows *windowing.PaneRows, i int) {
+	column := r.Columns[i]
+	first, last := column.FirstAndLast(rows, paneRows.Lo, paneRows.Hi)
+	if first > last {
+		return // All cells are null.
+	}
+	c := r.corners.At(paneRows.Series, i)
+	if !c.hasPoints() {
+		c.first = r.pool.Hold(rows, first)
+	}
+	r.setLast(c, rows, last)
+	if column.IsText {
+		r.addTexts(c, r.texts.At(paneRows.Series, i), rows, &rows.Texts[column.Index], first, last+1)
+	} else {
+		r.addNumbers(c, rows, &rows.Numbers[column.Index], first, last+1)
 	}
 }
 

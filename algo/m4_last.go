@@ -83,14 +83,15 @@ func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
 	return areRunsShort
 }
 
-// setLast makes the i-th row a pane's last.
+// setLast makes the i-th row a pane's last, if last rows are kept.
 func (r *m4Reducer) setLast(c *corners, rows *table.Rows, i int) {
-	if r.defersCopies {
+	switch {
+	case r.defersCopies:
 		c.deferredLast = rowRef{batch: r.retained.newest(), row: int32(i)}
-		return
+	case r.Ends:
+		c.deferredLast = rowRef{}
+		r.pool.Replace(&c.last, rows, i)
 	}
-	c.deferredLast = rowRef{}
-	r.pool.Replace(&c.last, rows, i)
 }
 
 // copyDeferredLast brings c.last up to date.

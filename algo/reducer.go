@@ -30,6 +30,9 @@ type Reducer interface {
 // for its series' state to come from memory. So a reducer first prefetches the state of a whole group, and the waits overlap.
 const PrefetchGroupSize = 64
 
+// ExtendGroupSize is how many runs a reducer gives to windowing.Splitter.ExtendAll at a time. Its lists then stay in the cache.
+const ExtendGroupSize = 512
+
 // ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
 // It is allowed only in a job with a single series that sets Hints.FewRecords and Hints.KeepsAtOnce,
 // and that has neither a census nor an --on-duplicate. sample --first is such a job.

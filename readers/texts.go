@@ -69,6 +69,9 @@ func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 	// Most often a text that looks like a usual number stays as it is, and a fast path can skip it.
 	mayRewriteNumerals := makesPlain && (mark.IsComma() || mark == number.Unclear || c.schema.Columns[column].Unit != "")
 	skipsNumerals := !nulls.HasTokens() && !mayRewriteNumerals
+	if skipsNumerals && out.AreIntegers {
+		return
+	}
 	for row := 0; row < len(out.Spans); row++ {
 		if skipsNumerals {
 			row = out.SkipNumerals(row)

@@ -22,6 +22,7 @@ type PaneRows struct {
 	Lo, Hi int
 	Row    int64 // the number of the row at Lo within its series, counted from 0
 	// PaneStart is the number of its pane's first row. A pane may come in several PaneRows, which all have the same.
+	// It need not be set unless windows overlap.
 	PaneStart int64
 }
 
@@ -51,6 +52,10 @@ type Splitter struct {
 
 	answer  gridAnswer
 	closing table.Window // reused for each call of Panes.Close
+
+	// These are reused for the results of ExtendAll.
+	extended []PaneRows
+	declined []table.Run
 }
 
 // gridAnswer is what Grid.Open last returned. It is kept since series tend to reach a window at about the same time.
@@ -129,6 +134,36 @@ func (s *Splitter) Extend(rows *table.Rows, run table.Run) bool {
 	}
 	c.rows = count
 	return true
+}
+
+// ExtendAll is Extend for many runs. The caller adds the extended ones to their panes, and then calls Feed for
+// the declined ones. That keeps each series' rows in order. Both lists last until the next call.
+func (s *Splitter) ExtendAll(rows *table.Rows, runs []table.Run) (extended []PaneRows, declined []table.Run) {
+	s.extended = table.Resize(s.extended, len(runs))
+	s.declined = s.declined[:0]
+	extended = s.extended
+	count := 0
+	for i := range runs {
+		run := &runs[i]
+		c := s.cursors.At(run.Series)
+		rowsAfter := c.rows + int64(run.Len())
+		if c.rows == 0 || run.Len() == 0 || s.xOf(rows, int(run.To-1), rowsAfter-1) >= c.paneEnd {
+			c.paneEnd = math.MinInt64 // The series' later runs have to wait for this one.
+			s.declined = append(s.declined, *run)
+			continue
+		}
+		own := &extended[count]
+		own.Series = run.Series
+		own.Lo = int(run.From)
+		own.Hi = int(run.To)
+		own.Row = c.rows
+		if s.Overlaps {
+			own.PaneStart = s.series.At(run.Series).paneStart
+		}
+		count++
+		c.rows = rowsAfter
+	}
+	return extended[:count], s.declined
 }
 
 // Feed takes a series' next rows, which are in time order.

@@ -19,6 +19,12 @@ type accumulator interface {
 	prefetch(runs []table.Run)
 }
 
+// bulkAccumulator is an accumulator that is faster if it gets many short runs in one call.
+type bulkAccumulator interface {
+	// addAll has the effect of add on each, in order.
+	addAll(rows *table.Rows, all []windowing.PaneRows)
+}
+
 // follower is an accumulator whose results also depend on the points around a window. Its Function sets LooksBeyond.
 // Its close may leave a result for later, if it counts that in the row's owed until then.
 type follower interface {

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"slices"
+
 	"tsthin/algo"
 	"tsthin/internal/simd"
 	"tsthin/internal/spill"
@@ -101,6 +103,36 @@ func (s Resample) NewReducer(lane *algo.Lane) algo.Reducer {
 
 // Feed implements algo.Reducer.
 func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
+	for group := range slices.Chunk(runs, algo.ExtendGroupSize) {
+		extended, declined := r.splitter.ExtendAll(rows, group)
+		r.addAll(rows, extended)
+		if err := r.feedAcrossPanes(rows, declined); err != nil {
+			return err
+		}
+	}
+	return r.err
+}
+
+// addAll takes runs that lie within their series' current panes.
+func (r *reducer) addAll(rows *table.Rows, all []windowing.PaneRows) {
+	for _, a := range r.accumulators {
+		if bulk, ok := a.(bulkAccumulator); ok {
+			bulk.addAll(rows, all)
+			continue
+		}
+		for _, paneRows := range all {
+			a.add(rows, paneRows)
+		}
+	}
+	if r.mayWait {
+		for i := range all {
+			r.passReady(all[i].Series)
+		}
+	}
+}
+
+// feedAcrossPanes takes runs that may open or close a window.
+func (r *reducer) feedAcrossPanes(rows *table.Rows, runs []table.Run) error {
 	// While one group of runs is fed, the state of the next is on its way from memory.
 	const groupSize = 16
 	for len(runs) > 0 {

@@ -5,11 +5,32 @@ import (
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
 	"tsthin/internal/table"
+	"tsthin/windowing"
 )
 
-// sideBySide is a summary that adds to several columns faster together than one by one. Its receiver is not used.
+// sideBySide is a summary that adds to several columns or series faster together than one by one. Its receiver is not used.
 type sideBySide[S any] interface {
 	addColumns(states []S, columns []algo.Column, rows *table.Rows, lo, hi int)
+	// addLoneRows takes runs of one row each.
+	addLoneRows(states *columnStates[S], rows *table.Rows, all []windowing.PaneRows)
+}
+
+// addLoneRows implements sideBySide.
+func (*total) addLoneRows(states *columnStates[total], rows *table.Rows, all []windowing.PaneRows) {
+	for i := range states.columns {
+		column := &states.columns[i]
+		numbers := &rows.Numbers[column.Index]
+		hasResiduals := len(numbers.Residuals) > 0
+		for j := range all {
+			row := all[j].Lo
+			t := &states.states.at(all[j].Series)[i]
+			value := numbers.Floats[row]
+			isAdded := !hasResiduals && (t.addToFraction(value) || !t.shrunk && t.addLone(value))
+			if !isAdded {
+				t.add(cells{rows: rows, column: column, lo: row, hi: row + 1})
+			}
+		}
+	}
 }
 
 // addColumns implements sideBySide. A sum in floats must take its values in order, so only columns can share a vector.

@@ -58,6 +58,16 @@ func (t *total) addLone(v float64) bool {
 	return true
 }
 
+// addToFraction is the part of addLone that is small enough to be inlined. It declines unless the total is fractional already.
+func (t *total) addToFraction(v float64) bool {
+	isUsual := t.fractional && !t.shrunk && math.Abs(v) < number.ExactFloats
+	if isUsual {
+		t.count++
+		t.floats = t.floats.Plus(v)
+	}
+	return isUsual
+}
+
 // addSmallIntegers declines unless all values are integers of 32 bits, and their sum in floats loses nothing.
 func (t *total) addSmallIntegers(values []float64) bool {
 	if t.fractional || math.Abs(t.floats.Total) > 1<<51 || len(values) > 1<<19 || isFractional(values[0]) {

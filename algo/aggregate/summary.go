@@ -47,6 +47,23 @@ func (s *summarizer[S, P]) add(rows *table.Rows, paneRows windowing.PaneRows) {
 	}
 }
 
+func (s *summarizer[S, P]) addAll(rows *table.Rows, all []windowing.PaneRows) {
+	takesLoneRows := s.together != nil && !s.traits.Overlaps
+	for len(all) > 0 {
+		lone := 0
+		for takesLoneRows && lone < len(all) && all[lone].Hi-all[lone].Lo == 1 {
+			lone++
+		}
+		if lone == 0 {
+			s.add(rows, all[0])
+			all = all[1:]
+			continue
+		}
+		s.together.addLoneRows(&s.columnStates, rows, all[:lone])
+		all = all[lone:]
+	}
+}
+
 func (s *summarizer[S, P]) close(row *windowRow) {
 	if !s.traits.Overlaps {
 		latest := s.states.at(row.window.Series)

@@ -52,7 +52,7 @@ func (in Input) batch() *table.Batch {
 		buffer.Records = append(buffer.Records, Record(row.Position)...)
 		buffer.EndRow(row.Position, PlaceOf(row.Position))
 	}
-	b := &table.Batch{Rows: buffer.Rows, Runs: in.runs(), Bytes: 100 * int64(len(in))}
+	b := &table.Batch{Rows: buffer.Rows, Lanes: []table.LaneRuns{{Runs: in.runs()}}, Bytes: 100 * int64(len(in))}
 	b.Batch = b
 	b.Recycle = func() {
 		clear(buffer.Records)

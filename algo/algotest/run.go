@@ -97,7 +97,7 @@ func (in Input) Run(t *testing.T, random *rand.Rand, memory int64, newReducer fu
 	reducer := newReducer(&algo.Lane{Series: in, Pool: out.pool, Store: store, Budget: account, Output: out, Selection: out})
 	series := int32(len(in.BySeries()))
 	for b, fed := range in.Batches(random) {
-		if err := reducer.Feed(&b.Rows, b.Runs); err != nil {
+		if err := reducer.Feed(&b.Rows, b.Lanes[0].Runs); err != nil {
 			return out.results, err
 		}
 		store.ReleaseOldBatches()

@@ -20,7 +20,7 @@ func newStore(t *testing.T, memory int64, tempDir string) *spill.Store {
 }
 
 func appendBatch(store *spill.Store, b *table.Batch) {
-	for _, run := range b.Runs {
+	for _, run := range b.Lanes[0].Runs {
 		store.Log(run.Series).Append(&b.Rows, int(run.From), int(run.To))
 	}
 	store.ReleaseOldBatches()

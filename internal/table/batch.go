@@ -37,12 +37,11 @@ type Batch struct {
 	Matches    []int32
 	Dropped    []bool
 
-	// Grouping sets these. The runs are in the order of their lanes, and a series' runs in input order.
-	Runs     []Run
-	RunKeys  []RunKey
-	KeyBytes []byte
-	LaneEnds []int32 // for each lane: the end of its runs
-	IsAllBad bool    // before grouping, the batch had several bad rows and no good one
+	// Grouping sets these.
+	Lanes    []LaneRuns
+	Grouper  int    // the number of the grouper, whose aliases the runs have
+	KeyBytes []byte // the text of the lanes' NewKeys
+	IsAllBad bool   // before grouping, the batch had several bad rows and no good one
 
 	// Summaries is empty unless the reducer has row logs and the runs are long. The worker fills it after grouping.
 	Summaries Summaries
@@ -67,8 +66,18 @@ type Run struct {
 // Len counts the run's rows.
 func (r Run) Len() int { return int(r.To - r.From) }
 
-// RunKey is the key of a run's series.
-type RunKey struct {
+// LaneRuns is what a batch holds for one lane.
+//
+// Until the lane takes the batch, the Series of each run is an alias: an index into the list of keys that
+// the batch's grouper has sent to the lane. The batch cuts that list to KeptAliases, and then adds NewKeys.
+type LaneRuns struct {
+	Runs        []Run // those of one series are in input order
+	KeptAliases int32
+	NewKeys     []HashedKey
+}
+
+// HashedKey is the key of a series.
+type HashedKey struct {
 	Hash uint64
 	Span // in the batch's KeyBytes
 }
@@ -98,14 +107,13 @@ type Novelty struct {
 	Kind  CellKind // Number if the batch has one, and else that of its first cell that is not null
 }
 
-// Lane returns the runs of one lane, and their keys.
-func (b *Batch) Lane(lane int) ([]Run, []RunKey) {
-	start := int32(0)
-	if lane > 0 {
-		start = b.LaneEnds[lane-1]
+// RunCount counts the runs of all lanes.
+func (b *Batch) RunCount() int {
+	count := 0
+	for i := range b.Lanes {
+		count += len(b.Lanes[i].Runs)
 	}
-	end := b.LaneEnds[lane]
-	return b.Runs[start:end:end], b.RunKeys[start:end]
+	return count
 }
 
 // Retain adds a reference. It may be called concurrently, by anyone who has one.

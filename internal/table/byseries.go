@@ -3,7 +3,8 @@ package table
 // BySeries holds a T for each series of a lane. It grows by pages, so a pointer into it stays valid,
 // and a million series cost no copying. The zero value is empty.
 type BySeries[T any] struct {
-	pages []*[seriesPerPage]T
+	// They are not pointers to arrays, since the nil check of one would load the start of its page: a cache miss of its own.
+	pages [][]T
 	count int32
 }
 
@@ -20,7 +21,7 @@ func (s *BySeries[T]) At(series int32) *T {
 func (s *BySeries[T]) grow(series int32) {
 	s.count = series + 1
 	for len(s.pages)*seriesPerPage < int(s.count) {
-		s.pages = append(s.pages, (*[seriesPerPage]T)(MakeWritten[T](seriesPerPage)))
+		s.pages = append(s.pages, MakeWritten[T](seriesPerPage))
 	}
 }
 

@@ -124,12 +124,22 @@ type Texts struct {
 	Spans []Span
 	Base  []byte // not owned
 	extra []byte // addressed as if it followed Base
+	// IsDictionary says that rows share the texts in Base, and that its bytes never change. Later batches may have the same Base.
+	// Each text there starts at a multiple of DictionaryAlignment that is its own, and that is not zero.
+	IsDictionary bool
+	// AreIntegers says that the texts were spelled from integers, so that none needs checking.
+	AreIntegers bool
 }
+
+// DictionaryAlignment lets the start of a text in a dictionary serve as an index into a small table.
+const DictionaryAlignment = 8
 
 // Reset makes room for n texts within base.
 func (c *Texts) Reset(n int, base []byte) {
 	c.Spans = Resize(c.Spans, n)
 	c.Base = base
+	c.IsDictionary = false
+	c.AreIntegers = false
 	c.extra = append(c.extra[:0], 0) // With this byte, not even an empty text ends at zero like a null.
 }
 

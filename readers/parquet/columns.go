@@ -190,6 +190,7 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	case isFlat && s.dictionary != nil:
 		text, spans := s.dictionary.texts(s.leaf)
 		out.Reset(b.Len(), text)
+		out.IsDictionary = true
 		lookUp(out.Spans, spans, s.ownIndexes())
 	case isFlat && s.leaf.Width == 0 && s.leaf.Class == parquetrow.Text:
 		out.Reset(b.Len(), s.plain)
@@ -204,6 +205,7 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 		return format.MissAll(b.Len(), misses)
 	}
 	insertNulls(s, out.Spans, table.Span{})
+	out.AreIntegers = s.leaf.Class == parquetrow.Signed || s.leaf.Class == parquetrow.Unsigned
 	return misses
 }
 

@@ -43,9 +43,11 @@ func (c *conversion[T]) get(d *dictionary, convert converter[T]) ([]T, bool) {
 // texts returns the values as text, and the span of each.
 func (d *dictionary) texts(l *leaf) ([]byte, []table.Span) {
 	d.textOnce.Do(func() {
-		d.text = []byte{0} // A span that ends at zero is a null, so an empty text must lie further on.
 		d.textSpans = make([]table.Span, d.count)
 		for i := range d.textSpans {
+			// At least one byte is added, so that an empty text has a start of its own, and no text starts at zero like a null.
+			padding := table.DictionaryAlignment - len(d.text)%table.DictionaryAlignment
+			d.text = append(d.text, make([]byte, padding)...)
 			start := uint32(len(d.text))
 			d.text, _ = l.appendText(d.text, l.Value(d.at(i)))
 			d.textSpans[i] = table.Span{Start: start, End: uint32(len(d.text))}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
 
 	"tsthin/internal/simd"
 	"tsthin/internal/stablehash"
@@ -70,31 +71,29 @@ func cutHeader(stored []byte) (number int32, key []byte) {
 	return int32(header), stored[keyHeaderSize:][:header>>32]
 }
 
-// Number sets the series of some runs from their keys, and adds the keys that are new.
-func (d *Directory) Number(runs []table.Run, keys []table.RunKey, keyBytes []byte) {
-	for len(runs) > 0 {
-		n := min(keysAtOnce, len(runs))
-		takesTurns := d.isNext(uint32(keys[0].Hash))
+// AppendNumbers appends the number of each key, and adds the keys that are new.
+func (d *Directory) AppendNumbers(numbers []int32, keys []table.HashedKey, keyBytes []byte) []int32 {
+	for group := range slices.Chunk(keys, keysAtOnce) {
+		takesTurns := d.isNext(uint32(group[0].Hash))
 		if !takesTurns && d.Len() > cachedKeys {
-			d.prefetch(keys[:n])
+			d.prefetch(group)
 		}
-		for i, key := range keys[:n] {
+		for _, key := range group {
 			text := keyBytes[key.Start:key.End]
 			if takesTurns && d.isNext(uint32(key.Hash)) && areEqual(d.Key(d.latest+1), text) {
 				d.latest++
 			} else {
 				d.latest = d.search(uint32(key.Hash), text)
 			}
-			runs[i].Series = d.latest
+			numbers = append(numbers, d.latest)
 		}
-		runs = runs[n:]
-		keys = keys[n:]
 	}
+	return numbers
 }
 
 // prefetch loads what the search for the next keys will need.
 // It takes each step for all of them, so that their cache misses overlap.
-func (d *Directory) prefetch(keys []table.RunKey) {
+func (d *Directory) prefetch(keys []table.HashedKey) {
 	slots := d.slots
 	mask := uint32(len(slots) - 1)
 	var found [keysAtOnce]slot

@@ -3,8 +3,8 @@
 // A batch takes these steps:
 //
 //  1. In a worker, a Grouper drops the unwanted rows and cuts the rest into runs of one series.
-//     It hashes each run's key, and the hash chooses the run's lane.
-//  2. In that lane, a Directory gives each key a number.
+//     The hash of a series' key chooses its lane. The grouper remembers keys, and labels each run with a short alias.
+//  2. In that lane, a Directory gives each key a number, and Aliases puts that number in place of the alias.
 //  3. A Stamper sets the times that depend on earlier rows, if there are any.
 //  4. A Gate settles duplicate times, and stops at a row that steps back.
 //

@@ -43,6 +43,7 @@ func admit(rows []tabletest.Row, policy Policy, batchSize int) (passed map[strin
 	passed = map[string][]int64{}
 	var grouper Grouper
 	gate := Gate{Policy: policy, RowMerger: laterRow{}, Directory: new(Directory)}
+	var aliases Aliases
 	note := func(some Passed) {
 		for _, run := range some.Runs {
 			key := string(gate.Directory.Key(run.Series))
@@ -54,8 +55,7 @@ func admit(rows []tabletest.Row, policy Policy, batchSize int) (passed map[strin
 	for part := range slices.Chunk(rows, batchSize) {
 		b := tabletest.NewBatch(part)
 		grouper.Prepare(b)
-		gate.Directory.Number(b.Runs, b.RunKeys, b.KeyBytes)
-		all, found := gate.Admit(&b.Rows, b.Runs)
+		all, found := gate.Admit(&b.Rows, aliases.Resolve(b, 0, gate.Directory))
 		if found != nil {
 			return nil, [2]int64{found.Before.Place.Line, found.After.Place.Line}
 		}

@@ -1,6 +1,10 @@
 package series
 
-import "tsthin/internal/table"
+import (
+	"slices"
+
+	"tsthin/internal/table"
+)
 
 // Tracker follows the latest row of each series of a lane, from batch to batch. Within a batch
 // it only notes the row's index. It copies the row's place once, when the batch ends.
@@ -57,15 +61,26 @@ func (t *Tracker) Advance(latest *LatestRow, series int32, rows *table.Rows, i i
 // advanceWhileRising advances through the runs whose times all follow their series' latest, and returns how many those are.
 func (t *Tracker) advanceWhileRising(rows *table.Rows, runs []table.Run) int {
 	times := rows.Times
-	for i := range runs {
-		run := &runs[i]
+	// This is Advance without its branch, which could not be predicted: each series is written, and only a new one is counted.
+	count := len(t.touched)
+	touched := slices.Grow(t.touched, len(runs))[:count+len(runs)]
+	done := 0
+	for ; done < len(runs); done++ {
+		run := &runs[done]
 		latest := t.latest.At(run.Series)
 		if !run.Rising || times[run.From] <= latest.Time && latest.Exists() {
-			return i
+			break
 		}
-		t.Advance(latest, run.Series, rows, run.To-1)
+		touched[count] = run.Series
+		if latest.location != inCurrentBatch {
+			count++
+		}
+		latest.location = inCurrentBatch
+		latest.Time = times[run.To-1]
+		latest.index = run.To - 1
 	}
-	return len(runs)
+	t.touched = touched[:count]
+	return done
 }
 
 // EndBatch must be called before the current batch goes. It calls save, unless that is nil,

@@ -52,6 +52,7 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
 		read.Range = nil
 	}
+	pass.Grouping.KeyMemory = d.keyMemory()
 	pass.Grouping.KeepsBadRows = pass.Stamping.Cadence != nil // Under --rate, a bad row still uses up a time step.
 	// Rows that fail --where are dropped early, unless the times of later rows depend on them, as row numbers do.
 	read.Filter = table.DropUnmatched
@@ -65,6 +66,12 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		return d.table.Scan(d.ctx, read, newPrepare, consume)
 	}
 	return pass
+}
+
+// keyMemory is each grouper's share of the memory for remembering keys.
+func (d *driver) keyMemory() int {
+	const forAnyBudget = 8 << 20
+	return int(forAnyBudget+d.options.Budget.Limit/16) / max(d.options.Read.Threads, 1)
 }
 
 // checkBatch adjusts the heap limit. It returns a DoubtError if the batch has

@@ -183,5 +183,10 @@ func inInputOrder(pass exec.Pass) exec.Pass {
 
 // sortedPass is a reading of rows that were sorted. They were filtered and stamped before the sort.
 func (d *driver) sortedPass(source exec.Source) exec.Pass {
-	return exec.Pass{Source: source, Directories: d.findings.directories, CheckBatch: d.heap.checkBatch}
+	return exec.Pass{
+		Source:      source,
+		Grouping:    series.Grouping{KeyMemory: d.keyMemory()},
+		Directories: d.findings.directories,
+		CheckBatch:  d.heap.checkBatch,
+	}
 }

@@ -208,7 +208,7 @@ func (l *reducingLane) feed(passed series.Passed) error {
 	if l.settings.Needs.Counts {
 		l.actual.Count(l.number, rows, runs, l.countedColumns)
 	}
-	if l.collector != nil {
+	if l.collector != nil && l.collector.StartedSeries() < l.directory.Len() {
 		l.collector.StartSeries(rows, runs)
 	}
 	if l.windows != nil && rows.Batch != nil {

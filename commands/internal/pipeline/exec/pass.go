@@ -3,13 +3,14 @@ package exec
 import (
 	"cmp"
 	"errors"
+	"sync/atomic"
 
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
 )
 
 // Source reads batches. Each of its workers calls newPrepare once, and calls the result on every batch
-// that it fills. consume then gets the batches in order, one at a time.
+// that it fills. consume then gets the batches in order, one at a time. A worker must prepare its own batches in that order too.
 type Source func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
@@ -47,7 +48,9 @@ func (p Pass) Run(visit Visitor) error {
 		states[i] = laneState{lane: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
 	}
 	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
-	readErr := p.Source(p.newPrepare, func(b *table.Batch) error {
+	var groupers atomic.Int32
+	newPrepare := func() func(*table.Batch) { return p.newPrepare(int(groupers.Add(1) - 1)) }
+	readErr := p.Source(newPrepare, func(b *table.Batch) error {
 		if err := p.consume(lanes, b); err != nil {
 			return err
 		}
@@ -74,8 +77,8 @@ func (p Pass) Run(visit Visitor) error {
 	return firstUnresolvedFold(states)
 }
 
-func (p *Pass) newPrepare() func(*table.Batch) {
-	grouper := &series.Grouper{Grouping: p.Grouping}
+func (p *Pass) newPrepare(number int) func(*table.Batch) {
+	grouper := &series.Grouper{Grouping: p.Grouping, Number: number}
 	return func(b *table.Batch) {
 		grouper.Prepare(b)
 		if p.Stamping.Numbered {
@@ -88,7 +91,7 @@ func (p *Pass) newPrepare() func(*table.Batch) {
 // summarize fills the batch's Summaries, if they are wanted and can be of use.
 func (p *Pass) summarize(b *table.Batch) {
 	// A summary is of use only if all its rows belong to one run.
-	hasLongRuns := b.Len >= 2*table.SummaryRows*len(b.Runs)
+	hasLongRuns := b.Len >= 2*table.SummaryRows*b.RunCount()
 	// A summary includes the rows' times, so stamping must not change them afterwards.
 	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.LacksYear() && len(b.Folds) == 0
 	if !p.Summarizes || !hasLongRuns || !hasFinalTimes {
@@ -121,14 +124,14 @@ func (p *Pass) consume(lanes *lanes, b *table.Batch) error {
 type laneState struct {
 	lane      int
 	directory *series.Directory
+	aliases   series.Aliases
 	stamper   series.Stamper
 	visit     Visitor
 	hasEnough bool // the visitor has returned table.ErrStop
 }
 
 func (s *laneState) take(b *table.Batch) error {
-	runs, keys := b.Lane(s.lane)
-	s.directory.Number(runs, keys, b.KeyBytes)
+	runs := s.aliases.Resolve(b, s.lane, s.directory)
 	// The rows before a stamping fault are still visited, since one of them may have an earlier fault.
 	// Otherwise, which fault is reported would depend on where batches end.
 	var stampErr error

@@ -20,6 +20,7 @@ type Collector struct {
 	keys    table.BySeries[[]byte]
 	keyPage []byte
 	keyRow  table.Row
+	started int32 // how many series have their keys
 }
 
 // Err returns the first failure. Later results are dropped.
@@ -101,7 +102,7 @@ func (c *Collector) appendTime(dst []byte, time int64) []byte {
 	return cell.Pack(dst)
 }
 
-// StartSeries must see all runs before the reducer does. It notes how each new series spells its keys.
+// StartSeries must see each series' first run before the reducer does. It notes how each new series spells its keys.
 func (c *Collector) StartSeries(rows *table.Rows, runs []table.Run) {
 	if !c.layout.spellsKeys() {
 		return
@@ -134,7 +135,11 @@ func (c *Collector) StartSeriesAt(series int32, row *table.Row) {
 	start := len(c.keyPage)
 	c.keyPage = append(c.keyPage, c.result...)
 	*keys = c.keyPage[start:]
+	c.started++
 }
+
+// StartedSeries counts the series whose keys are noted. Once that is all of them, StartSeries has nothing to do.
+func (c *Collector) StartedSeries() int32 { return c.started }
 
 // ForgetSeries lets the series' numbers be used for other series.
 func (c *Collector) ForgetSeries() {
@@ -142,6 +147,7 @@ func (c *Collector) ForgetSeries() {
 		*c.keys.At(series) = nil
 	}
 	c.keyPage = c.keyPage[:0]
+	c.started = 0
 }
 
 // cellsOf gives nulls after a failure.

@@ -119,6 +119,7 @@ type interleaving struct {
 	queue      *turns.Queue
 	filling    sync.WaitGroup
 	batches    freeList[mergedBatch]
+	prepares   freeList[func(*table.Batch)] // the results of newPrepare that no goroutine is using
 	newPrepare func() func(*table.Batch)
 	consume    func(*table.Batch) error
 }
@@ -209,7 +210,7 @@ func (m *interleaving) newBatch() *mergedBatch {
 	if spare := m.batches.take(); spare != nil {
 		return spare
 	}
-	b := &mergedBatch{prepare: m.newPrepare()}
+	b := new(mergedBatch)
 	b.Recycle = func() {
 		b.input.Release()
 		m.batches.put(b)
@@ -230,11 +231,17 @@ func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, lateEnd int
 	first := m.taken
 	m.taken = lateEnd
 	m.dealt++
+	// It is taken here, and not in the goroutine, since each must get its batches in order.
+	prepare := m.prepares.take()
+	if prepare == nil {
+		prepare = new(m.newPrepare())
+	}
 	m.filling.Go(func() {
 		lateBytes := merged.late.unpack(&m.sorted.SortOptions, late, first, lateEnd, 0)
 		merged.Bytes = 2 * (input.Bytes + lateBytes)
 		merged.fill()
-		merged.prepare(&merged.Batch)
+		(*prepare)(&merged.Batch)
+		m.prepares.put(prepare)
 		deliver(turn, &merged.Batch, m.consume)
 	})
 	return nil

@@ -12,7 +12,6 @@ type mergedBatch struct {
 
 	firstPosition int64
 	origins       []int32 // for each row: its row in the input's source, or ^i for the i-th late row
-	prepare       func(*table.Batch)
 }
 
 // fill merges the rows by time. Of equal times the punctual row came first, or the other would not be late.

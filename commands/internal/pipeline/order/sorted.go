@@ -138,8 +138,8 @@ func (u *unpacked) unpack(options *SortOptions, records *spill.Records, lo, hi i
 // firstPositionOf gives each sorted batch a range of positions of its own. Positions must rise, but may have gaps.
 func firstPositionOf(batch int) int64 { return int64(batch) << 32 }
 
-// freeList holds batches that can be filled again. Its methods may be called concurrently.
-type freeList[T sortedBatch | mergedBatch] struct {
+// freeList holds items that can be used again. Its methods may be called concurrently.
+type freeList[T sortedBatch | mergedBatch | func(*table.Batch)] struct {
 	mutex sync.Mutex
 	free  []*T
 }
