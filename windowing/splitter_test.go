@@ -108,6 +108,40 @@ func TestSplitterMatchesAskingForEachRow(t *testing.T) {
 	}
 }
 
+// Each call of ExtendAll has several runs of the series, of which any may reach into another pane.
+func TestExtendingManyRunsMatchesAskingForEachRow(t *testing.T) {
+	for seed := range uint64(500) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		grid := fixedGrid{size: 20 + random.Int64N(20), slide: 1 + random.Int64N(19), countsRows: seed%2 == 0}
+		rows := risingRows(random, 80)
+		var runs []table.Run
+		for from := int32(0); int(from) < rows.Len; from = runs[len(runs)-1].To {
+			runs = append(runs, table.Run{From: from, To: min(from+1+random.Int32N(4), int32(rows.Len))})
+		}
+		splitter := NewSplitter(grid, &spill.Account{Budget: &spill.Budget{Limit: 1 << 20}})
+		var got windowLog
+		for group := range slices.Chunk(runs, 1+random.IntN(6)) {
+			extended, declined := splitter.ExtendAll(rows, group)
+			for _, paneRows := range extended {
+				if paneRows.Lo != len(got.panes) || paneRows.Row != int64(paneRows.Lo) {
+					t.Fatalf("seed %d: %+v follows %d rows", seed, paneRows, len(got.panes))
+				}
+				got.Add(rows, paneRows)
+			}
+			for _, run := range declined {
+				if err := splitter.Feed(rows, run, &got); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		splitter.Finish(0, &got)
+		want := slowSplit(grid, rows.Times, 0)
+		if !slices.Equal(got.panes, want.panes) || !slices.Equal(got.closed, want.closed) {
+			t.Fatalf("seed %d, %+v:\n got %v\nwant %v", seed, grid, got, want)
+		}
+	}
+}
+
 func TestAWindowOfRowsClosesWithItsLastRow(t *testing.T) {
 	rows := risingRows(rand.New(rand.NewPCG(1, 1)), 3)
 	splitter := NewSplitter(fixedGrid{size: 3, slide: 3, countsRows: true}, nil)
