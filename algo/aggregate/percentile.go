@@ -123,6 +123,25 @@ func (p *percentiles) add(rows *table.Rows, paneRows windowing.PaneRows) {
 	}
 }
 
+// addAll has a short cut for a run of one row whose value fits the room that is reserved.
+func (p *percentiles) addAll(rows *table.Rows, all []windowing.PaneRows) {
+	for i := range all {
+		paneRows := &all[i]
+		states := p.states.at(paneRows.Series)
+		isLone := paneRows.Hi-paneRows.Lo == 1 && !p.traits.Overlaps
+		if !isLone || slices.ContainsFunc(states, heldValues.isFull) {
+			p.add(rows, *paneRows)
+			continue
+		}
+		for j := range states {
+			floats := rows.Numbers[p.columns[j].Index].Floats
+			states[j].values = appendValues(states[j].values, floats[paneRows.Lo:paneRows.Hi])
+		}
+	}
+}
+
+func (h heldValues) isFull() bool { return len(h.values) == cap(h.values) }
+
 func appendValues(dst, floats []float64) []float64 {
 	for _, v := range floats {
 		if !math.IsNaN(v) {

@@ -49,7 +49,7 @@ func (c *Check) newFindings() *Findings {
 
 // NewReducer returns the reducer of a lane.
 func (c *Check) NewReducer(lane *algo.Lane) algo.Reducer {
-	l := &checkLane{columns: c.Columns, keys: lane.Series, findings: c.newFindings()}
+	l := &checkLane{columns: c.Columns, keys: lane.Series, findings: c.newFindings(), bareKeySizes: algo.NewByColumn[int32](len(c.Columns))}
 	// As an unsigned number, NoGaps is longer than any step.
 	l.auditor = auditor{audit: &l.findings.Audit, keys: lane.Series, gap: uint64(c.Gap), from: c.From, to: c.To}
 	c.mutex.Lock()
@@ -97,41 +97,61 @@ type checkLane struct {
 	keys     algo.Series
 	findings *Findings
 	auditor  auditor
+
+	bareKeySizes algo.ByColumn[int32] // for Range.addKeyTexts
+	gathered     table.Numbers        // reused by sumUpNumbers
 }
 
 func (l *checkLane) Feed(rows *table.Rows, runs []table.Run) error {
 	l.auditor.feed(rows, runs)
-	// The columns are summed up over all series, so runs that follow each other are taken in one go.
-	for len(runs) > 0 {
-		count := 1
-		for count < len(runs) && runs[count].From == runs[count-1].To {
-			count++
+	f := l.findings
+	for _, run := range runs {
+		f.Rows += int64(run.Len())
+		if run.Rising {
+			f.widenSpan(rows.Times[run.From], rows.Times[run.To-1])
+		} else {
+			f.widenSpan(slices.Min(rows.Times[run.From:run.To]), slices.Max(rows.Times[run.From:run.To]))
 		}
-		l.sumUp(rows, runs[:count])
-		runs = runs[count:]
+	}
+	for i, column := range l.columns {
+		if column.IsText {
+			l.sumUpTexts(i, &rows.Texts[column.Index], runs)
+		} else {
+			l.sumUpNumbers(&f.Ranges[i], &rows.Numbers[column.Index], runs)
+			l.findNonFinite(&f.NonFinite[i], rows, runs, rows.Numbers[column.Index].Floats)
+		}
 	}
 	return nil
 }
 
-// sumUp takes runs that have no rows between them.
-func (l *checkLane) sumUp(rows *table.Rows, runs []table.Run) {
-	from, to := int(runs[0].From), int(runs[len(runs)-1].To)
-	f := l.findings
-	f.Rows += int64(to - from)
-	f.widenSpan(slices.Min(rows.Times[from:to]), slices.Max(rows.Times[from:to]))
-	for i, column := range l.columns {
-		switch {
-		case column.IsText && column.IsKey:
-			for _, run := range runs {
-				f.Ranges[i].addKeyTexts(&rows.Texts[column.Index], int(run.From), int(run.To))
-			}
-		case column.IsText:
-			f.Ranges[i].addTexts(&rows.Texts[column.Index], from, to)
-		default:
-			values := rows.Numbers[column.Index].Slice(from, to)
-			f.Ranges[i].addNumbers(&values)
-			l.findNonFinite(&f.NonFinite[i], rows, runs, rows.Numbers[column.Index].Floats)
+// sumUpTexts takes the cells of the i-th column.
+func (l *checkLane) sumUpTexts(i int, texts *table.Texts, runs []table.Run) {
+	own := &l.findings.Ranges[i]
+	for _, run := range runs {
+		if l.columns[i].IsKey {
+			own.addKeyTexts(texts, int(run.From), int(run.To), l.bareKeySizes.At(run.Series, i))
+		} else {
+			own.addTexts(texts, int(run.From), int(run.To))
 		}
+	}
+}
+
+// sumUpNumbers gathers the cells of the short runs first, since a vector kernel is slow to start.
+func (l *checkLane) sumUpNumbers(own *Range, numbers *table.Numbers, runs []table.Run) {
+	const shortRun = 16
+	l.gathered.Reset(0)
+	for _, run := range runs {
+		if run.Len() > shortRun {
+			values := numbers.Slice(int(run.From), int(run.To))
+			own.addNumbers(&values)
+			continue
+		}
+		for i := run.From; i < run.To; i++ {
+			l.gathered.Push(numbers.At(int(i)))
+		}
+	}
+	if len(l.gathered.Floats) > 0 {
+		own.addNumbers(&l.gathered)
 	}
 }
 

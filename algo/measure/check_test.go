@@ -157,7 +157,7 @@ func TestKeyTextsSumUpAsOthersDo(t *testing.T) {
 			texts.Push([]byte(text), text == "")
 		}
 		var got, want Range
-		got.addKeyTexts(&texts, 0, count)
+		got.addKeyTexts(&texts, 0, count, new(int32))
 		want.addTexts(&texts, 0, count)
 		if got != want {
 			t.Fatalf("seed %d: got %+v, want %+v", seed, got, want)

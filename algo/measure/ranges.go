@@ -93,18 +93,17 @@ func (r *Range) addTexts(texts *table.Texts, from, to int) {
 	}
 }
 
-// addKeyTexts takes a run's cells in a key column, which can differ only in the blanks around them. If the first has
-// none, a cell of the same length is the same text. That spares a look at the input's bytes, which another core has read.
-func (r *Range) addKeyTexts(texts *table.Texts, from, to int) {
-	first := texts.At(from)
-	if len(first) == 0 || len(bytes.TrimSpace(first)) < len(first) {
-		r.addTexts(texts, from, to)
-		return
-	}
-	r.addTexts(texts, from, from+1)
-	for i := from + 1; i < to; i++ {
-		if len(texts.At(i)) != len(first) {
-			r.addTexts(texts, i, i+1)
+// addKeyTexts takes a series' cells in a key column, which can differ only in the blanks around them. Once it has met
+// one without blanks, it sets bareSize, and any cell of that size is the same text. That spares a look at the input's bytes.
+func (r *Range) addKeyTexts(texts *table.Texts, from, to int, bareSize *int32) {
+	for i := from; i < to; i++ {
+		text := texts.At(i)
+		if len(text) > 0 && len(text) == int(*bareSize) {
+			continue
+		}
+		r.addTexts(texts, i, i+1)
+		if len(bytes.TrimSpace(text)) == len(text) {
+			*bareSize = int32(len(text))
 		}
 	}
 }

@@ -23,14 +23,10 @@ type Store struct {
 	disk        disk
 	spareCopies []*copiedRows
 
-	// The tail that was replayed last, unpacked.
-	unpacked     copiedRows
-	unpackedOf   *logState
-	unpackedRows Span
-
-	found   logSegment // the latest to be found in a tail or on disk
-	packed  []byte     // one row on its way into a tail
-	summary table.Summary
+	openTail tailBlock  // the tail that was replayed last
+	found    logSegment // the latest to be found in a tail or on disk
+	packed   []byte     // one row on its way into a tail
+	summary  table.Summary
 }
 
 // NewStore returns an empty store for one of so many lanes.

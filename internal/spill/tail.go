@@ -34,9 +34,7 @@ func (s *Store) Prefetch(runs []table.Run) {
 func (l RowLog) appendToTail(rows *table.Rows, i int) {
 	packed := binary.LittleEndian.AppendUint64(l.store.packed[:0], uint64(rows.Position(i)))
 	packed = binary.LittleEndian.AppendUint64(packed, uint64(rows.Times[i]))
-	textless := *rows
-	textless.Texts = nil
-	packed = textless.AppendCells(packed, i)
+	packed = rows.AppendCellsButTexts(packed, i)
 	packed = rows.AppendRecord(packed, i)
 	l.store.packed = table.Reuse(packed)
 
@@ -50,15 +48,10 @@ func (l RowLog) appendToTail(rows *table.Rows, i int) {
 	}
 }
 
-func unpackTail(into *copiedRows, tail []byte) {
-	simd.PrefetchSlice(tail)
-	for len(tail) > 0 {
-		var packed []byte
-		packed, tail = table.UnpackBytes(tail)
-		position := int64(binary.LittleEndian.Uint64(packed))
-		time := int64(binary.LittleEndian.Uint64(packed[8:]))
-		into.Unpack(position, time, packed[16:])
-	}
+// cutTailRow takes the first row of a tail apart.
+func cutTailRow(tail []byte) (position, time int64, packed, rest []byte) {
+	row, rest := table.UnpackBytes(tail)
+	return int64(binary.LittleEndian.Uint64(row)), int64(binary.LittleEndian.Uint64(row[8:])), row[16:], rest
 }
 
 // sealTail moves the tail's rows to the segments.
@@ -67,7 +60,12 @@ func (l RowLog) sealTail() {
 		return
 	}
 	c := l.copyFor(len(l.segments), l.tailSpan())
-	unpackTail(c, l.tail)
+	simd.PrefetchSlice(l.tail)
+	for tail := l.tail; len(tail) > 0; {
+		position, time, packed, rest := cutTailRow(tail)
+		c.Unpack(position, time, packed)
+		tail = rest
+	}
 	l.store.recharge(l.logState, c)
 	l.tail = l.tail[:0]
 	l.tailRows = 0
@@ -87,14 +85,42 @@ func (l RowLog) trimTail(from int64) {
 	l.tailRows -= int32(gone)
 }
 
-// tailSegment unpacks the tail for a replay. That lasts until another tail is asked for.
+// tailSegment opens the tail for a replay. That lasts until another tail is asked for.
 func (l RowLog) tailSegment() logSegment {
-	s := l.store
-	if s.unpackedOf != l.logState || s.unpackedRows != l.tailSpan() {
-		s.unpacked.reset(s.columns)
-		unpackTail(&s.unpacked, l.tail)
-		s.unpackedOf = l.logState
-		s.unpackedRows = l.tailSpan()
+	t := &l.store.openTail
+	if t.log != l.logState || t.span != l.tailSpan() {
+		t.open(l)
 	}
-	return logSegment{Span: s.unpackedRows, origin: s.unpackedRows.From, block: &s.unpacked}
+	return logSegment{Span: t.span, origin: t.span.From, block: t}
+}
+
+// tailBlock is a tail whose times and numbers are unpacked. The rest of a row is unpacked only if the row is held.
+type tailBlock struct {
+	copiedRows
+	log    *logState
+	span   Span
+	starts []int           // of each row in the tail
+	one    table.RowBuffer // the row that is being held
+}
+
+func (t *tailBlock) open(l RowLog) {
+	t.log = l.logState
+	t.span = l.tailSpan()
+	t.reset(l.store.columns)
+	t.starts = t.starts[:0]
+	simd.PrefetchSlice(l.tail)
+	for tail := l.tail; len(tail) > 0; {
+		t.starts = append(t.starts, len(l.tail)-len(tail))
+		_, time, packed, rest := cutTailRow(tail)
+		t.UnpackNumbers(time, packed)
+		tail = rest
+	}
+	t.Len = len(t.starts)
+}
+
+func (t *tailBlock) hold(i int, pool *table.RowPool) table.Held {
+	position, time, packed, _ := cutTailRow(t.log.tail[t.starts[i]:])
+	t.one.Reset(len(t.Numbers), 0)
+	t.one.Unpack(position, time, packed)
+	return pool.Hold(&t.one.Rows, 0)
 }

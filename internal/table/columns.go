@@ -64,11 +64,16 @@ func (c *Numbers) Set(i int, n number.Number) {
 
 // Push appends a number.
 func (c *Numbers) Push(n number.Number) {
+	c.extend()
+	c.Set(len(c.Floats)-1, n)
+}
+
+// extend appends a zero.
+func (c *Numbers) extend() {
 	c.Floats = append(c.Floats, 0)
 	if len(c.Residuals) > 0 {
 		c.Residuals = append(c.Residuals, 0)
 	}
-	c.Set(len(c.Floats)-1, n)
 }
 
 // AppendFrom appends another column's numbers from lo up to hi.

@@ -33,6 +33,19 @@ func CutPlace(packed []byte) (place Place, rest []byte) {
 
 // AppendCells packs the cells and the place of the i-th row. Its record may follow.
 func (r *Rows) AppendCells(dst []byte, i int) []byte {
+	dst = r.appendNumbers(dst, i)
+	for c := range r.Texts {
+		dst = r.Texts[c].AppendPacked(dst, i)
+	}
+	return appendShortPlace(dst, r.Place(i))
+}
+
+// AppendCellsButTexts packs the i-th row as if there were no Texts.
+func (r *Rows) AppendCellsButTexts(dst []byte, i int) []byte {
+	return appendShortPlace(r.appendNumbers(dst, i), r.Place(i))
+}
+
+func (r *Rows) appendNumbers(dst []byte, i int) []byte {
 	hasResiduals := byte(0)
 	for c := range r.Numbers {
 		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(r.Numbers[c].Floats[i]))
@@ -46,12 +59,33 @@ func (r *Rows) AppendCells(dst []byte, i int) []byte {
 			dst = binary.LittleEndian.AppendUint16(dst, uint16(r.Numbers[c].At(i).Residual))
 		}
 	}
-	for c := range r.Texts {
-		dst = r.Texts[c].AppendPacked(dst, i)
+	return dst
+}
+
+// setNumbers undoes appendNumbers for the i-th row, and returns how many bytes it has read.
+func (r *Rows) setNumbers(i int, packed []byte) int {
+	size := 8*len(r.Numbers) + 1
+	hasResiduals := packed[size-1] == 1
+	for c := range r.Numbers {
+		n := number.Number{Float: math.Float64frombits(binary.LittleEndian.Uint64(packed[8*c:]))}
+		if hasResiduals {
+			n.Residual = int16(binary.LittleEndian.Uint16(packed[size:]))
+			size += 2
+		}
+		r.Numbers[c].Set(i, n)
 	}
-	place := r.Place(i)
+	return size
+}
+
+func appendShortPlace(dst []byte, place Place) []byte {
 	dst = binary.AppendUvarint(dst, uint64(place.Part))
 	return binary.AppendUvarint(dst, uint64(place.Line))
+}
+
+func cutShortPlace(packed []byte) (place Place, rest []byte) {
+	part, partWidth := binary.Uvarint(packed)
+	line, lineWidth := binary.Uvarint(packed[partWidth:])
+	return Place{Part: int32(part), Line: int64(line)}, packed[partWidth+lineWidth:]
 }
 
 // AppendPacked packs the i-th text.
@@ -111,18 +145,7 @@ func (p *PackedRows) Reset(data []byte, rows, numbers, texts int, firstPosition 
 func (p *PackedRows) Set(i int, time int64, packed Span) {
 	p.Times[i] = time
 	p.Index[i] = int32(i)
-	floats := p.data[packed.Start:packed.End]
-	residuals := floats[8*len(p.Numbers)+1:]
-	hasResiduals := floats[8*len(p.Numbers)] == 1
-	at := packed.End - uint32(len(residuals))
-	for c := range p.Numbers {
-		n := number.Number{Float: math.Float64frombits(binary.LittleEndian.Uint64(floats[8*c:]))}
-		if hasResiduals {
-			n.Residual = int16(binary.LittleEndian.Uint16(residuals[2*c:]))
-			at += 2
-		}
-		p.Numbers[c].Set(i, n)
-	}
+	at := packed.Start + uint32(p.setNumbers(i, p.data[packed.Start:packed.End]))
 	for c := range p.Texts {
 		at = p.Texts[c].SetPacked(i, at)
 	}
@@ -134,10 +157,8 @@ func (p *PackedRows) Position(row int) int64 { return p.firstPosition + int64(ro
 
 // Place implements Source.
 func (p *PackedRows) Place(row int) Place {
-	tail := p.data[p.tails[row].Start:]
-	part, width := binary.Uvarint(tail)
-	line, _ := binary.Uvarint(tail[width:])
-	return Place{Part: int32(part), Line: int64(line)}
+	place, _ := cutShortPlace(p.data[p.tails[row].Start:])
+	return place
 }
 
 // AppendRecord implements Source.
@@ -158,7 +179,24 @@ func (p *PackedRows) Err() error { return nil }
 
 // Unpack appends a copy of a packed row, whose columns must be the buffer's.
 func (b *RowBuffer) Unpack(position, time int64, packed []byte) {
-	b.packed.Reset(packed, 1, len(b.Numbers), len(b.Texts), position)
-	b.packed.Set(0, time, Span{End: uint32(len(packed))})
-	b.Append(&b.packed.Rows, 0, 1)
+	packed = b.UnpackNumbers(time, packed)
+	for c := range b.Texts {
+		sizePlusOne, width := binary.Uvarint(packed)
+		end := width + max(int(sizePlusOne)-1, 0)
+		b.Texts[c].Push(packed[width:end], sizePlusOne == 0)
+		packed = packed[end:]
+	}
+	place, record := cutShortPlace(packed)
+	b.Records = append(b.Records, record...)
+	b.EndRow(position, place)
+}
+
+// UnpackNumbers appends only a packed row's time and numbers, and returns the rest of it. The row does not count in Len.
+func (r *Rows) UnpackNumbers(time int64, packed []byte) []byte {
+	row := len(r.Times)
+	r.Times = append(r.Times, time)
+	for c := range r.Numbers {
+		r.Numbers[c].extend()
+	}
+	return packed[r.setNumbers(row, packed):]
 }

@@ -6,7 +6,6 @@ type RowBuffer struct {
 	Rows
 	Origins []StoredRow
 	Records []byte
-	packed  PackedRows // the row that is being unpacked
 }
 
 // StoredRow is what a RowBuffer knows of a row beside its columns.

@@ -13,7 +13,7 @@ const (
 	// scatteredBatches is how long a grouper goes without trying again to form runs.
 	scatteredBatches = 32
 	// maxKeyMemory bounds Grouping.KeyMemory. Far beyond the processor's cache, remembering a key is no faster than sending it.
-	maxKeyMemory = 12 << 20
+	maxKeyMemory = 8 << 20
 )
 
 // cut divides the rows that stay into runs, and lists each run under its lane.
