@@ -76,10 +76,14 @@ func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int3
 
 // windowOf returns the index of the window that holds a time, or false if the grid refuses that time.
 func (s *m4Sieve) windowOf(series int32, t int64) (int32, bool) {
-	var err error
-	s.bounds, _, err = s.grid.Open(s.bounds[:0], math.MinInt64, t)
-	if err != nil {
-		return 0, false
+	isInLatest := len(s.bounds) > 0 && s.bounds[0].First <= t && t <= s.bounds[0].Last
+	if !isInLatest {
+		bounds, _, err := s.grid.Open(s.bounds[:0], math.MinInt64, t)
+		if err != nil {
+			s.bounds = s.bounds[:0]
+			return 0, false
+		}
+		s.bounds = bounds
 	}
 	key := windowKey{series: int64(series), lastTime: s.bounds[0].Last}
 	recent := &s.recent[stablehash.Mix(uint64(key.lastTime+key.series))>>(64-recentBits)]

@@ -69,6 +69,63 @@ func TestTextConvertsByColumnsAsByRecords(t *testing.T) {
 	})
 }
 
+// membersByKey is cellsByColumn for JSON. An empty value leaves the key out.
+var membersByKey = []struct {
+	key        string
+	usual, odd []string
+}{
+	{
+		key:   "time",
+		usual: []string{`"2026-03-01T00:00:01Z"`, `"2026-03-01T00:00:59.25Z"`},
+		odd:   []string{"", "null", `""`, `"NA"`, "7", `"2026-03-01T02:00:00+01:00"`},
+	},
+	{
+		key:   "count",
+		usual: []string{"0", "7", "-12", "123456789012"},
+		odd:   []string{"", "null", `"7"`, `"007"`, `""`, "-0", "1.0", "1e2", "9007199254740993", "-9223372036854775808", "true"},
+	},
+	{
+		key:   "value",
+		usual: []string{"0.5", "-1012.992", "3", "0.30000000000000004"},
+		odd:   []string{"", "null", "-0.0", "1E-7", "1e999", "NaN", "-Infinity", `"NaN"`, `"1,5"`, `"N/A"`, `"0.5"`, "[1]", `{"a":1}`},
+	},
+	{
+		key:   "name",
+		usual: []string{`"pump"`, `"a longer name than sixteen bytes"`, `"b"`},
+		odd:   []string{"", "null", `"null"`, `""`, `" x "`, `"a,b"`, `"a\"b"`, `"\u00e9\n"`, "12", "false", `["a"]`, "\"\xff\""},
+	},
+	{key: "sound", usual: []string{"true", "false"}, odd: []string{"", "null", `"true"`, "1"}},
+	{key: "code", usual: []string{`"12"`, `"007"`}, odd: []string{"12", "{}"}},
+}
+
+func TestJSONConvertsByColumnsAsByRecords(t *testing.T) {
+	forAll(t, func(t *rapid.T, b *bench) {
+		var objects []string
+		for range rapid.IntRange(1, 60).Draw(t, "rows") {
+			var members []string
+			for _, member := range membersByKey {
+				choices := member.usual
+				if rapid.IntRange(0, 30).Draw(t, "oddness") == 15 {
+					choices = member.odd
+				}
+				if value := rapid.SampledFrom(choices).Draw(t, "value"); value != "" {
+					members = append(members, fmt.Sprintf("%q: %s", member.key, value))
+				}
+			}
+			objects = append(objects, "{"+strings.Join(members, ",")+"}")
+		}
+		input := strings.Join(objects, "\n")
+		if rapid.Bool().Draw(t, "isArray") {
+			input = "[" + strings.Join(objects, ",\n") + "]"
+		}
+		b.write("in/site=a/0.json", input)
+		flags := rapid.SampledFrom([]string{"", "--null 7", "--tz Asia/Kolkata", "--select name,count"}).Draw(t, "flags")
+		for _, format := range []string{"csv", "parquet"} {
+			expectSameByRecords(t, b, flags+" -f "+format+" @in")
+		}
+	})
+}
+
 func TestParquetIsCopiedByColumnsAsByRecords(t *testing.T) {
 	type row struct {
 		Time  int64    `parquet:"time"`

@@ -63,14 +63,19 @@ type columnBlock interface {
 	AppendColumn(column int, leaves []parquetrow.Column, rows []int32, sizeLimit int) bool
 }
 
-// load decodes the pages of the decoder's columns, if the block has pages. It is false if one is damaged.
+// load reports whether the block has all of the decoder's columns at hand. If the block has pages, it decodes them.
 func (d *decoder) load(b *blockBatch) bool {
-	stored, hasPages := b.block.(columnBlock)
-	if !hasPages {
+	var isAtHand func(column int) bool
+	switch block := b.block.(type) {
+	case columnBlock:
+		isAtHand = block.LoadColumn
+	case format.MixedBlock:
+		isAtHand = block.Holds
+	default:
 		return true
 	}
 	for _, column := range d.columns {
-		if own := b.part.binding.columns[column]; own >= 0 && !stored.LoadColumn(own) {
+		if own := b.part.binding.columns[column]; own >= 0 && !isAtHand(own) {
 			return false
 		}
 	}
@@ -156,6 +161,7 @@ func (v *vectors) Floats(column int) []float64 {
 	block := v.batch.block
 	v.numbers.Reset(block.Len())
 	v.misses = block.Numbers(own, mark, &v.numbers, v.misses[:0])
+	v.missOtherKinds(own, table.Number)
 	for _, row := range v.misses {
 		v.numbers.Floats[row] = math.NaN()
 	}
@@ -178,7 +184,7 @@ func (v *vectors) Integers(column int) []int64 {
 		return nil
 	}
 	texts := &v.numerals
-	v.blockTexts(own, texts)
+	v.blockTexts(own, table.Number, texts)
 	v.integers = table.Resize(v.integers, len(v.rows))
 	for row, span := range texts.Spans {
 		switch {
@@ -223,7 +229,7 @@ func (v *vectors) Texts(column int, out *table.Texts) table.CellKind {
 		return table.Untyped
 	}
 	if own := v.convertible(column, table.TextColumn); own >= 0 {
-		v.blockTexts(own, out)
+		v.blockTexts(own, table.String, out)
 		return table.String
 	}
 	if own := v.convertible(column, table.NumberColumn); own >= 0 && readsPoint(v.marks.Columns[column]) {
@@ -249,9 +255,17 @@ func (v *vectors) Texts(column int, out *table.Texts) table.CellKind {
 	return table.String
 }
 
-// blockTexts gives the text of the cells as the block has it.
-func (v *vectors) blockTexts(own int, out *table.Texts) {
+// missOtherKinds adds to the misses the cells that JSON gives another kind, such as the string "7" among numbers.
+func (v *vectors) missOtherKinds(own int, kind table.CellKind) {
+	if mixed, ok := v.batch.block.(format.MixedBlock); ok {
+		v.misses = mixed.AppendOtherKinds(own, kind, v.misses)
+	}
+}
+
+// blockTexts gives the text of the cells as the block has it. It leaves out those that are known to be of another kind.
+func (v *vectors) blockTexts(own int, kind table.CellKind, out *table.Texts) {
 	v.misses = v.batch.block.Texts(own, out, v.misses[:0])
+	v.missOtherKinds(own, kind)
 	for _, row := range v.misses {
 		out.Spans[row] = table.LeftOut
 	}
@@ -260,7 +274,7 @@ func (v *vectors) blockTexts(own int, out *table.Texts) {
 
 // rawTexts is blockTexts for CSV, with the quotes that the block has taken off.
 func (v *vectors) rawTexts(own int, out *table.Texts) {
-	v.blockTexts(own, out)
+	v.blockTexts(own, table.Untyped, out)
 	data := out.Base
 	for row, span := range out.Spans {
 		switch {
@@ -275,7 +289,7 @@ func (v *vectors) rawTexts(own int, out *table.Texts) {
 
 // usualNumbers is blockTexts, with all but the usual numbers left out.
 func (v *vectors) usualNumbers(own int, out *table.Texts) {
-	v.blockTexts(own, out)
+	v.blockTexts(own, table.Number, out)
 	_, areTyped := v.batch.block.(format.LeafBlock)
 	buffer := out.Buffer()
 	spans := out.Spans

@@ -22,7 +22,7 @@ type decoder struct {
 	staysAsStored []bool // by column: a cell that a record holds needs no interpreting
 	showsSeconds  []bool // by column: its numbers are durations, which text shows with their unit
 	instantColumn int    // the column whose cells are replaced by the row's time, or -1
-	hasVectors    bool   // the format's blocks have every column at hand, and all its cells are of one kind
+	hasVectors    bool   // false from JSON to JSON, where a record is better copied whole
 
 	splitters map[*binding]format.Splitter
 	cells     []table.Cell
@@ -47,7 +47,7 @@ func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 		staysAsStored: make([]bool, len(t.Schema.Columns)),
 		showsSeconds:  make([]bool, len(t.Schema.Columns)),
 		instantColumn: instantColumn(t.Schema),
-		hasVectors:    t.dataset.format.isDelimited || t.dataset.format.declaresKinds,
+		hasVectors:    !isNative || t.dataset.format.isDelimited || t.dataset.format.declaresKinds,
 		splitters:     map[*binding]format.Splitter{},
 		cells:         make([]table.Cell, len(t.Schema.Columns)),
 	}

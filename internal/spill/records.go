@@ -114,9 +114,36 @@ func compareItems(a, b item) int { return a.key().Compare(b.key()) }
 
 // sort is stable.
 func (r *Records) sort() {
-	if !r.isSorted() {
+	switch {
+	case r.isSorted():
+	case r.isFalling():
+		r.reverse()
+	default:
 		r.spare = table.Resize(r.spare, len(r.items))
 		sortItems(r.items, r.spare)
+	}
+}
+
+// isFalling reports whether no record comes after the one before it, as in an input with the newest row first.
+func (r *Records) isFalling() bool {
+	for i := 1; i < len(r.items); i++ {
+		if r.items[i-1].isBefore(r.items[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// reverse sorts records that fall. Those with equal keys keep their order.
+func (r *Records) reverse() {
+	items := r.items
+	slices.Reverse(items)
+	from := 0
+	for to := 1; to <= len(items); to++ {
+		if to == len(items) || items[from].isBefore(items[to]) {
+			slices.Reverse(items[from:to])
+			from = to
+		}
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"tsthin/internal/table"
 )
 
 func TestTheRadixSortMatchesAStableSort(t *testing.T) {
@@ -22,6 +24,24 @@ func TestTheRadixSortMatchesAStableSort(t *testing.T) {
 		slices.SortStableFunc(want, compareItems)
 		sortItems(items, make([]item, len(items)))
 		if !slices.Equal(items, want) {
+			t.Fatalf("seed %d: the orders differ", seed)
+		}
+	}
+}
+
+func TestFallingRecordsAreSortedStably(t *testing.T) {
+	for seed := range uint64(100) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		var records Records
+		major := int64(1000)
+		for range 1 + random.IntN(300) {
+			major -= random.Int64N(2)
+			records.add(Key{Major: major}, table.Span{})
+		}
+		want := slices.Clone(records.items)
+		slices.SortStableFunc(want, compareItems)
+		records.sort()
+		if !slices.Equal(records.items, want) {
 			t.Fatalf("seed %d: the orders differ", seed)
 		}
 	}

@@ -64,6 +64,8 @@ type ReadPlan struct {
 	Numbers  []int // the columns to read as numbers; date-times and booleans come as numbers in their natural order
 	Texts    []int // the columns to read as text
 	Recorded []int // the columns that records must hold
+	// ConvertsRecorded is a hint that a VectorDecoder will be asked for the Recorded columns of most rows.
+	ConvertsRecorded bool
 	// Canonical spells the numeric columns among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
 	// Paired serves to compare numbers quickly and yet exactly. Each column of Numbers is among Texts too, in the same order.

@@ -196,6 +196,20 @@ func (b *block) Cell(column, row int) table.Cell {
 	return cellOf(b.Data[start:end], &b.scratch)
 }
 
+// Holds implements format.MixedBlock.
+func (b *block) Holds(column int) bool { return b.slots.byColumn[column] != 0 }
+
+// AppendOtherKinds implements format.MixedBlock.
+func (b *block) AppendOtherKinds(column int, kind table.CellKind, rows []int32) []int32 {
+	cells := b.column(column)
+	for row := range b.Len() {
+		if start, end := cells.Span(row); start < end && kindByFirstByte(b.Data[start]) != kind {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
 // The next three methods leave a decimal comma to Cell. It applies only to strings, and they cannot tell those from numbers.
 
 func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {

@@ -15,7 +15,12 @@ func kindOf(value []byte) table.CellKind {
 	if len(value) == 0 || string(value) == "null" {
 		return table.Null
 	}
-	switch value[0] {
+	return kindByFirstByte(value[0])
+}
+
+// kindByFirstByte classifies a valid value that is not null.
+func kindByFirstByte(first byte) table.CellKind {
+	switch first {
 	case '"':
 		return table.String
 	case 't', 'f':

@@ -3,6 +3,7 @@ package ndjson
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"tsthin/internal/table"
 	"tsthin/readers/internal/format"
@@ -87,13 +88,17 @@ func (f *File) Schema() format.FileSchema { return f.keys }
 func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor, error) {
 	// Absent keys take no bytes but do take cells, so short lines with many columns need small blocks.
 	const maxCells = 256 << 10
+	columns := request.Columns
+	if request.ConvertsRecorded {
+		columns = slices.Concat(columns, request.Recorded)
+	}
 	framing := f.framing
-	framing.BlockSize = min(framing.BlockSize, framing.LineLength*maxCells/(len(request.Columns)+1))
+	framing.BlockSize = min(framing.BlockSize, framing.LineLength*maxCells/(len(columns)+1))
 	cutter, err := text.NewCutter(ctx, f.source, framing, request)
 	if err != nil {
 		return nil, err
 	}
-	return cursor{Cutter: cutter, file: f, slots: newSlots(f.keys.names, request.Columns)}, nil
+	return cursor{Cutter: cutter, file: f, slots: newSlots(f.keys.names, columns)}, nil
 }
 
 // cursor implements format.Cursor.

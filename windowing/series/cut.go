@@ -39,7 +39,7 @@ func (g *Grouper) cut(b *table.Batch) {
 // limitKnownKeys forgets all keys once they take too much memory.
 // If few of them have come again, the grouper then does without for a while.
 func (g *Grouper) limitKnownKeys() {
-	const usesPerKey = 3 // that repay remembering it
+	const usesPerKey = 8 // that repay remembering it
 	const pauseFactor = 32
 	known := g.known
 	if known == nil || known.size() <= min(g.KeyMemory, maxKeyMemory) {

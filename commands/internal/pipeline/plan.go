@@ -218,6 +218,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		Numbers:           p.Needs.Numbers,
 		Texts:             p.Needs.Texts,
 		Recorded:          p.layout.Recorded(),
+		ConvertsRecorded:  p.Hints.KeepsAtOnce && !p.Hints.FewRecords && d.changesFormat(),
 		Canonical:         p.Needs.Canonical,
 		Paired:            p.Needs.Paired,
 		Weights:           p.Needs.Weights,

@@ -47,10 +47,11 @@ func (d *driver) sortingPass(p *attemptPlan, directories []series.Directory) exe
 	return d.strictPass(p, readForSorting(p), directories, &d.findings.skipped)
 }
 
-// readForSorting returns the ReadPlan of a full pass with FewRecords off, since a sort may copy every row's record.
+// readForSorting returns the ReadPlan of a full pass for a sort, which may copy every row's record, and converts none.
 func readForSorting(p *attemptPlan) table.ReadPlan {
 	read := p.read
 	read.FewRecords = false
+	read.ConvertsRecorded = false
 	return read
 }
 

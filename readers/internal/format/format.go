@@ -40,6 +40,8 @@ type Request struct {
 
 	// The rest are hints, which a format may ignore.
 
+	ConvertsRecorded bool // the Recorded columns will be converted too
+
 	FewRecords  bool // few records will be asked for
 	Skim        bool // only the first and last rows are needed
 	MayMiscount bool // no record will be asked for, and the number of rows may be off
@@ -145,6 +147,14 @@ type LeafBlock interface {
 	LoadAll() bool
 	// AppendLeaves is that of table.Vectors, for some rows that rise. It follows LoadAll.
 	AppendLeaves(columns []parquetrow.Column, rows []int32, sizeLimit int) bool
+}
+
+// MixedBlock is a Block of JSON. It has only the requested columns at hand, and the cells of a column may differ in kind.
+type MixedBlock interface {
+	// Holds reports whether a column can be converted.
+	Holds(column int) bool
+	// AppendOtherKinds appends the rows whose cell is neither null nor of the given kind.
+	AppendOtherKinds(column int, kind table.CellKind, rows []int32) []int32
 }
 
 // Repeat is a line from the top of a file that comes again among its rows, as after cat. It is no row.
