@@ -115,10 +115,15 @@ func (b *block) appendLeaves(dst []byte, row, firstLeaf, endLeaf int) []byte {
 			continue
 		}
 		rowInPage := int(b.firstRow-p.firstRow) + row
-		if l.MaxRepetition == 0 {
-			dst = p.appendEntry(dst, l.MaxDefinition, rowInPage)
-		} else {
+		switch {
+		case l.MaxRepetition > 0:
 			dst = p.appendList(dst, l.MaxDefinition, rowInPage)
+		case l.Width == 8 && !p.hasNulls():
+			// Most leaves are like this. With no call here, the processor waits for the values of several at once.
+			dst = append(dst, l.MaxDefinition)
+			dst = binary.LittleEndian.AppendUint64(dst, p.word(rowInPage))
+		default:
+			dst = p.appendEntry(dst, l.MaxDefinition, rowInPage)
 		}
 	}
 	return dst
@@ -148,12 +153,7 @@ func (d *pageData) appendEntry(dst []byte, maxDefinition byte, entry int) []byte
 		return append(dst, d.definitions[entry])
 	}
 	dst = append(dst, maxDefinition)
-	value := d.value(d.valueIndex(entry))
-	if len(value) == 8 {
-		// With no call here, the processor waits for the values of several leaves at once.
-		return append(dst, value[:8]...)
-	}
-	return append(dst, value...)
+	return append(dst, d.value(d.valueIndex(entry))...)
 }
 
 func (b *block) Cell(column, row int) table.Cell {

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"bytes"
 	"sync"
 	"sync/atomic"
@@ -72,6 +73,14 @@ func (d *pageData) value(i int) []byte {
 		return d.dictionary.at(int(d.indexes[i]))
 	}
 	return d.at(i)
+}
+
+// word is a quicker value for a leaf of 8 bytes.
+func (d *pageData) word(i int) uint64 {
+	if d.dictionary != nil {
+		return binary.LittleEndian.Uint64(d.dictionary.plain[8*int(d.indexes[i]):])
+	}
+	return binary.LittleEndian.Uint64(d.plain[8*i:])
 }
 
 func (p *page) retain() { p.references.Add(1) }
