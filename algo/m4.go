@@ -80,21 +80,22 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 		r.retained.add(rows.Batch)
 	}
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
-		// Most runs lie within the current pane. The splitter cuts the others at the bounds, and calls r.Add and r.Close.
-		extended, declined := r.splitter.ExtendAll(rows, group)
 		r.prefetch(group)
-		r.addAll(rows, extended)
-		for _, run := range declined {
+		withinPanes, others := r.splitter.ExtendAll(rows, group)
+		r.addAll(rows, withinPanes)
+		// The splitter cuts the other runs at the windows' bounds, and calls r.Add and r.Close.
+		for _, run := range others {
 			if err := r.splitter.Feed(rows, run, r); err != nil {
 				return err
 			}
 		}
 	}
 	r.trimRetained()
-	return r.chargeSliders() // This charges the budget for the state of overlapping windows.
+	return r.chargeOverlapState()
 }
 
-// prefetch brings into the cache the pool's copy of each series' last row, which is about to be overwritten.
+// prefetch brings each series' corners into the cache. Unless copies are deferred, it also brings
+// the pool's copy of the series' last row, which is about to be overwritten.
 func (r *m4Reducer) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(r.corners.At(run.Series, 0))

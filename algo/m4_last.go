@@ -20,6 +20,9 @@ const (
 	maxDeferredLasts = 32 << 10
 	// longRun is the mean run length at or above which one copy per run costs little.
 	longRun = 8
+	// A lane retains a batch only if it has at least one in rowsPerOwnRow of the batch's rows.
+	// Lanes that have only a rare row would each retain different batches, and save next to nothing.
+	rowsPerOwnRow = 32
 )
 
 // rowRef is a row of a retained batch. The zero value is none.
@@ -35,7 +38,7 @@ type retainedBatches struct {
 	bytes    int64
 }
 
-// add retains a batch, unless it is the newest already. With live input, one batch is fed many times.
+// add retains a batch, unless it is the newest already. One batch may be fed in several calls.
 func (q *retainedBatches) add(b *table.Batch) {
 	if n := len(q.batches); n == 0 || q.batches[n-1] != b {
 		b.Retain()
@@ -80,7 +83,8 @@ func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
 		count += run.Len()
 	}
 	areRunsShort := count < longRun*len(runs)
-	return areRunsShort
+	hasFairShare := count*rowsPerOwnRow >= rows.Len
+	return areRunsShort && hasFairShare
 }
 
 // setLast makes the i-th row a pane's last, if last rows are kept.

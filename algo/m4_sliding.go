@@ -96,8 +96,8 @@ func (r *m4Reducer) dropPane(pane m4Pane) {
 	r.sliding.bytes -= pane.textSize()
 }
 
-// chargeSliders charges the budget for any growth of the sliders and their rows. Nothing is given back when they shrink.
-func (r *m4Reducer) chargeSliders() error {
+// chargeOverlapState charges the budget for any growth of the sliders and their rows. Nothing is given back when they shrink.
+func (r *m4Reducer) chargeOverlapState() error {
 	grown := r.sliding.bytes + r.pool.Size() - r.sliding.charged
 	if !r.splitter.Overlaps || grown <= 0 {
 		return nil

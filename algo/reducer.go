@@ -35,7 +35,7 @@ const ExtendGroupSize = 512
 
 // ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
 // It is allowed only in a job with a single series that sets Hints.FewRecords and Hints.KeepsAtOnce,
-// and that has neither a census nor an --on-duplicate. sample --first is such a job.
+// and that has no census. --sort may be given, but not --on-duplicate. sample --first is such a job.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.

@@ -38,7 +38,7 @@ type call struct {
 
 func newCall(ctx context.Context, command Command, env Env) *call {
 	c := &call{Env: env, ctx: ctx, command: command, memory: cmp.Or(env.Memory, defaultMemory)}
-	c.shared = pipeline.Options{ReleaseSize: env.ReleaseSize, Stderr: env.Stderr, StderrIsTerminal: isTerminal(env.Stderr)}
+	c.shared = pipeline.Options{ReleaseBytes: env.ReleaseBytes, Stderr: env.Stderr, StderrIsTerminal: isTerminal(env.Stderr)}
 	c.shared.Read.Threads = runtime.GOMAXPROCS(0)
 	c.shared.Read.BlockSize = env.BlockSize
 	c.shared.Read.FS = env.FS

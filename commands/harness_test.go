@@ -94,7 +94,7 @@ func (b *bench) run(line string) outcome {
 	var stderr strings.Builder
 	env := commands.Env{
 		Stdin: stdin, Stdout: stdout, Stderr: &stderr, FS: b.files,
-		BlockSize: b.blockSize, ReleaseSize: b.releaseSize, Memory: b.memory,
+		BlockSize: b.blockSize, ReleaseBytes: b.releaseSize, Memory: b.memory,
 	}
 	if b.threads > 0 && !slices.Contains(words, "--threads") {
 		words = append(words, "--threads", strconv.Itoa(b.threads))

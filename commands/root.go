@@ -24,9 +24,9 @@ type Env struct {
 	FS            fsys.FS
 
 	// The rest is zero but in tests, where it lets a small input cross many blocks, release often, and spill.
-	BlockSize   int   // of text input
-	ReleaseSize int64 // how many bytes of results are held before the final ones are written
-	Memory      int64 // the default of --memory, which may be below the least that the flag takes
+	BlockSize    int   // of text input
+	ReleaseBytes int64 // how many bytes of results are held before the final ones are written
+	Memory       int64 // the default of --memory, which may be below the least that the flag takes
 }
 
 func isTerminal(stream io.Writer) bool {

@@ -73,15 +73,15 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 // checkUnchanged returns a ChangedError if a file has changed since it was opened.
 // If the file has only grown, that error wraps a DoubtError, so the job starts over and reads the new rows too.
 func (t *Table) checkUnchanged(spec *scanSpec) error {
-	change := t.dataset.verify()
-	if change == nil {
+	changeErr := t.dataset.verify()
+	if changeErr == nil {
 		return nil
 	}
-	_, hasOnlyGrown := errors.AsType[*table.DoubtError](change)
+	_, hasOnlyGrown := errors.AsType[*table.DoubtError](changeErr)
 	if hasOnlyGrown && spec.isSearch {
 		return nil // The search has learnt what it could. The next scan will notice the growth.
 	}
-	return table.ChangedError{Cause: change}
+	return table.ChangedError{Cause: changeErr}
 }
 
 // runWorkers sets up the stages, and keeps them going until the input ends, a batch fails or ctx is done.

@@ -125,10 +125,9 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 //	unknown,low
 //	0,1.5
 //
-// If several such files were concatenated into one, the first two lines recur in its middle.
-// The block drops them, and lists them as its Repeats.
-// Real units come again only below a repeated header, with no data row in between.
-// Anywhere else, "unknown,low" was an ordinary row all along.
+// A block drops every later line that equals the header or the line of units, and lists them as its Repeats.
+// That is right where files were concatenated: the line of units then directly follows a repeated header.
+// If it turns up anywhere else, "unknown,low" was an ordinary row all along.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
 	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.
 	if s.spec.isSearch || s.spec.plan.Skim {

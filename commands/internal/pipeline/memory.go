@@ -45,8 +45,8 @@ func (h *heapLimit) adjust() {
 	}
 }
 
-// checkBatch is adjust as a step of a pass.
-func (h *heapLimit) checkBatch(*table.Batch) error {
+// adjustForBatch is adjust as a step of a pass.
+func (h *heapLimit) adjustForBatch(*table.Batch) error {
 	h.adjust()
 	return nil
 }

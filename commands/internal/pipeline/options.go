@@ -32,8 +32,8 @@ type Options struct {
 	// A JSON key that first appears after the probe and matches one of the patterns forces a restart.
 	ColumnPatterns []string
 
-	// ReleaseSize, if set, scales the exec.Thresholds so that this is their ReleaseBytes. Only tests set it.
-	ReleaseSize int64
+	// ReleaseBytes, if set, replaces that of exec.Thresholds, and the other thresholds shrink in proportion. Only tests set it.
+	ReleaseBytes int64
 
 	Stderr           io.Writer
 	StderrIsTerminal bool
@@ -42,10 +42,10 @@ type Options struct {
 }
 
 func (o *Options) thresholds() exec.Thresholds {
-	if o.ReleaseSize == 0 {
+	if o.ReleaseBytes == 0 {
 		return exec.DefaultThresholds
 	}
-	return exec.DefaultThresholds.ScaledTo(o.ReleaseSize)
+	return exec.DefaultThresholds.ScaledTo(o.ReleaseBytes)
 }
 
 // Protected lists the input files and folders, which an output must not overlap.

@@ -35,9 +35,8 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	pass := exec.Pass{
 		Grouping: series.Grouping{
-			// read.Range is nil in a pass that looks for neighbours beyond the time range.
-			// Even then, a bad value matters only within the time range.
-			Range:            read.Range,
+			Range: read.Range,
+			// A bad value counts only within the job's time range, even in a pass that reads beyond it for neighbours.
 			BadValuesCountIn: p.timeRange,
 			SkipBad:          d.options.SkipBad,
 			InputOrder:       d.options.Read.Live,

@@ -209,8 +209,8 @@ func (p *attemptPlan) laneSpan(ofRows table.Range) table.Range {
 // planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 	in := p.jobInput
-	// A column that was taken for text may yet prove to hold numbers. A job on all numeric columns would then gain it,
-	// unless --select has left that column out.
+	// A job on all numeric columns gains any column that later proves to hold numbers.
+	// Under --select, that can only be a selected column that was taken for text.
 	selectsAll := in.selected == nil
 	mayGainNumericColumn := selectsAll || len(in.OfKind(table.TextColumn, in.selected)) > 0
 	read := table.ReadPlan{

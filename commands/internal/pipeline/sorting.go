@@ -93,7 +93,8 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	for range directories {
 		sieves = append(sieves, p.Hints.NewSieve(p.laneSpan(span), sieveMemory))
 	}
-	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, policy == series.KeepAll)
+	keepsDuplicates := policy == series.KeepAll
+	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, keepsDuplicates)
 	pass := d.sortingPass(p, directories)
 	pass.BeforeLanes = sifted.BeforeLanes
 	err = pass.Run(sifted.Visit)
@@ -188,6 +189,6 @@ func (d *driver) sortedPass(source exec.Source) exec.Pass {
 		Source:      source,
 		Grouping:    series.Grouping{KeyMemory: d.keyMemory()},
 		Directories: d.findings.directories,
-		CheckBatch:  d.heap.checkBatch,
+		CheckBatch:  d.heap.adjustForBatch,
 	}
 }

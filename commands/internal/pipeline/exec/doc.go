@@ -15,8 +15,8 @@
 // Several lanes may meet faults at once. Once a fault is known, no more batches are queued. The lanes
 // finish the batches up to and including the faulty one, and the fault that comes first in the input is reported.
 //
-// A Reduction is the visitor of the main pass. In each lane it takes the runs through a series.Gate, which checks
-// their order and settles duplicates, to a reducer. It also gives the output each lane's watermark.
+// A Reduction is the visitor of the main pass, and of a survey. In each lane it takes the runs through a series.Gate,
+// which checks their order and settles duplicates, to a reducer. It also gives the output each lane's watermark.
 // Some reducers need a pass before the main one, whose visitor is a Census (each series' counts, and the span of the times)
 // or a NeighbourSearch (each series' nearest points beyond --from and --to).
 package exec

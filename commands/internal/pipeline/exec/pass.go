@@ -10,7 +10,10 @@ import (
 )
 
 // Source reads batches. Each of its workers calls newPrepare once, and calls the result on every batch
-// that it fills. consume then gets the batches in order, one at a time. A worker must prepare its own batches in that order too.
+// that it fills. consume then gets the batches in order, one at a time.
+//
+// Workers prepare in parallel. But each must take its own batches in input order,
+// since a batch uses aliases that the same worker's earlier batches have defined.
 type Source func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.

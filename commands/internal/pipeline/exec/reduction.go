@@ -67,10 +67,10 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	// The merger puts results back into input order. Batches are in that order already, and live results cannot wait for it.
 	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
 		r.merger = order.NewMerger(ctx, order.MergerOptions{
-			Budget:      r.Budget,
-			Threads:     r.Threads,
-			Lanes:       len(r.Directories),
-			ReleaseSize: r.Thresholds.ReleaseBytes,
+			Budget:       r.Budget,
+			Threads:      r.Threads,
+			Lanes:        len(r.Directories),
+			ReleaseBytes: r.Thresholds.ReleaseBytes,
 			// A row that was picked twice is written once. For that, the writer must get both picks in one call.
 			KeepsTiesTogether: r.Writer.DropsRepeats(),
 			HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.
@@ -96,8 +96,8 @@ func (r *Reduction) Read(pass Pass) error {
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
 		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.CheckBadRows != nil {
-			// After ErrStop the pass does not call CheckBadRows for this batch.
-			// The bad rows before the last kept row still count, so they are checked here.
+			// The reducer has stopped at its last kept row, as that of sample --first does. Only the bad rows before
+			// that row count. The pass does not call CheckBadRows after ErrStop, so they are checked here.
 			b.Bad = badRowsBeforeLastKept(b.Bad, b.Kept[lane])
 			return cmp.Or(pass.CheckBadRows(b), err)
 		}

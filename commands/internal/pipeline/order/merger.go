@@ -14,8 +14,8 @@ type MergerOptions struct {
 	Budget  *spill.Budget
 	Threads int
 	Lanes   int
-	// ReleaseSize is how many bytes are held before any is released.
-	ReleaseSize       int64
+	// ReleaseBytes is how many bytes are held before any is released.
+	ReleaseBytes      int64
 	KeepsTiesTogether bool // results with the same position reach Write in one call
 	// HoldsAll releases nothing before Finish.
 	HoldsAll bool
@@ -28,20 +28,20 @@ type Merger struct {
 	MergerOptions
 	sorter *spill.Sorter
 
-	mutex           sync.Mutex
-	watermarks      []int64
-	released        int64 // everything below this position
-	nextReleaseSize int64 // the bytes to hold before the next release
+	mutex            sync.Mutex
+	watermarks       []int64
+	released         int64 // everything below this position
+	nextReleaseBytes int64 // the bytes to hold before the next release
 }
 
 // NewMerger returns a merger, which must be closed.
 func NewMerger(ctx context.Context, options MergerOptions) *Merger {
 	sorter := spill.NewSorter(ctx, spill.SorterOptions{
 		Budget: options.Budget, Ceiling: options.Budget.Limit / 4, Threads: options.Threads,
-		KeepsTiesTogether: options.KeepsTiesTogether, StretchSize: int(max(options.ReleaseSize/4, 1)),
+		KeepsTiesTogether: options.KeepsTiesTogether, StretchSize: int(max(options.ReleaseBytes/4, 1)),
 	})
 	watermarks := make([]int64, options.Lanes)
-	return &Merger{MergerOptions: options, sorter: sorter, watermarks: watermarks, nextReleaseSize: options.ReleaseSize}
+	return &Merger{MergerOptions: options, sorter: sorter, watermarks: watermarks, nextReleaseBytes: options.ReleaseBytes}
 }
 
 func (m *Merger) advance(lane int, watermark int64) error {
@@ -50,13 +50,13 @@ func (m *Merger) advance(lane int, watermark int64) error {
 	m.watermarks[lane] = watermark
 	final := slices.Min(m.watermarks)
 	hasAdvanced := final > m.released
-	if m.HoldsAll || !hasAdvanced || m.sorter.Held() < m.nextReleaseSize {
+	if m.HoldsAll || !hasAdvanced || m.sorter.Held() < m.nextReleaseBytes {
 		return nil
 	}
 	m.released = final
 	stretches := m.sorter.Drain(final)
 	// A release looks at all that is held, so the next waits until that has grown.
-	m.nextReleaseSize = max(m.ReleaseSize, m.sorter.Held()*3/2)
+	m.nextReleaseBytes = max(m.ReleaseBytes, m.sorter.Held()*3/2)
 	return m.write(stretches)
 }
 
@@ -90,7 +90,7 @@ func (m *Merger) NewFeeder() *Feeder { return &Feeder{merger: m, earliest: table
 func (f *Feeder) Add(key spill.Key, result []byte) error {
 	f.builder.Add(key, result)
 	f.earliest = min(f.earliest, key.Major)
-	if f.builder.Size() < f.merger.ReleaseSize/4 {
+	if f.builder.Size() < f.merger.ReleaseBytes/4 {
 		return nil
 	}
 	return f.Flush()
@@ -105,7 +105,7 @@ func (f *Feeder) Flush() error {
 // Advance promises that a lane has no more results below a position, and writes those of all lanes that are final.
 func (f *Feeder) Advance(lane int, watermark int64) error {
 	// Passing on a few results at a time is a waste, unless others are waiting for them.
-	if f.merger.sorter.Held() >= f.merger.ReleaseSize/2 {
+	if f.merger.sorter.Held() >= f.merger.ReleaseBytes/2 {
 		if err := f.Flush(); err != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ func TestResultsComeInTheOrderOfTheirPositions(t *testing.T) {
 	for _, holdsAll := range []bool{false, true} {
 		var got []int64
 		merger := NewMerger(t.Context(), MergerOptions{
-			Budget: newBudget(t, 32<<10), Threads: 2, Lanes: lanes, ReleaseSize: 512, HoldsAll: holdsAll,
+			Budget: newBudget(t, 32<<10), Threads: 2, Lanes: lanes, ReleaseBytes: 512, HoldsAll: holdsAll,
 			Write: func(stretch *spill.Stretch) error {
 				var records spill.Records
 				err := stretch.Read(&records)
