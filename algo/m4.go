@@ -81,10 +81,12 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	}
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
 		r.prefetch(group)
-		withinPanes, others := r.splitter.ExtendAll(rows, group)
+		// Most runs lie within their series' current pane, and are added at once. ExtendAll declines a run that does not,
+		// and with it all later runs of that series, so each series stays in order.
+		withinPanes, declined := r.splitter.ExtendAll(rows, group)
 		r.addAll(rows, withinPanes)
-		// The splitter cuts the other runs at the windows' bounds, and calls r.Add and r.Close.
-		for _, run := range others {
+		// The splitter cuts the declined runs at the windows' bounds, and calls r.Add and r.Close.
+		for _, run := range declined {
 			if err := r.splitter.Feed(rows, run, r); err != nil {
 				return err
 			}

@@ -20,9 +20,9 @@ const (
 	maxDeferredLasts = 32 << 10
 	// longRun is the mean run length at or above which one copy per run costs little.
 	longRun = 8
-	// A lane retains a batch only if it has at least one in rowsPerOwnRow of the batch's rows.
+	// minOwnShare is the fraction of a batch's rows that must belong to a lane's series for the lane to retain the batch.
 	// Lanes that have only a rare row would each retain different batches, and save next to nothing.
-	rowsPerOwnRow = 32
+	minOwnShare = 1.0 / 32
 )
 
 // rowRef is a row of a retained batch. The zero value is none.
@@ -83,7 +83,7 @@ func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
 		count += run.Len()
 	}
 	areRunsShort := count < longRun*len(runs)
-	hasFairShare := count*rowsPerOwnRow >= rows.Len
+	hasFairShare := float64(count) >= minOwnShare*float64(rows.Len)
 	return areRunsShort && hasFairShare
 }
 

@@ -30,12 +30,12 @@ type Reducer interface {
 // for its series' state to come from memory. So a reducer first prefetches the state of a whole group, and the waits overlap.
 const PrefetchGroupSize = 64
 
-// ExtendGroupSize is how many runs a reducer gives to windowing.Splitter.ExtendAll at a time. Its lists then stay in the cache.
-const ExtendGroupSize = 512
-
-// ErrDone is how a reducer says that no later row can change its results. The pipeline then stops reading.
-// It is allowed only in a job with a single series that sets Hints.FewRecords and Hints.KeepsAtOnce,
-// and that has no census. --sort may be given, but not --on-duplicate. sample --first is such a job.
+// ErrDone is how a reducer says that no later row can change its results, as that of sample --first does.
+// The pipeline then stops reading. A job may use it only if all of these hold:
+//
+//   - It has one series, no census and no --on-duplicate, so that nothing else depends on the unread rows.
+//   - It sets Hints.KeepsAtOnce, which lets the pipeline ignore the bad rows after the last kept row.
+//   - It sets Hints.FewRecords, which has the decimal marks settled before the reading starts.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.

@@ -78,7 +78,7 @@ func (c *converter) fill(b *blockBatch) {
 	// These two look for signs that the schema is wrong: numbers in a column of words, and an unexpected decimal comma.
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
-	b.Bad = dropRepeatedFaults(b.Bad)
+	b.Bad = sortAndCompactFaults(b.Bad)
 }
 
 // fillUnpaired fills the numbers and texts of a plan that is not Paired.
@@ -186,9 +186,9 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// dropRepeatedFaults sorts faults into input order. Where a row has several doubts in succession, or several
-// definite faults, only the first stays.
-func dropRepeatedFaults(bad []table.BadRow) []table.BadRow {
+// sortAndCompactFaults puts faults into input order. A fault is either a doubt or definite.
+// Of a row's consecutive faults of the same sort, only the first stays.
+func sortAndCompactFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))
 	})

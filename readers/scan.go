@@ -57,6 +57,7 @@ func (s *scanSpec) reads(p *part) bool { return p.file != nil && (s.includes == 
 // scan calls consume with each batch in input order, and then makes sure that the files have not changed.
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatch) error) error {
 	// The probe may have left open whether dates such as 24-01-15 start with the year. No time can be read until that is settled.
+	// (A search reads no times, so it does not meet this doubt.)
 	if spec.plan.Time != table.TimeUnused && t.inferred.Time.YearDoubt != nil {
 		return t.inferred.Time.YearDoubt
 	}

@@ -101,9 +101,12 @@ func (s Resample) NewReducer(lane *algo.Lane) algo.Reducer {
 	return r
 }
 
+// extendGroupSize is how many runs go to windowing.Splitter.ExtendAll at a time. Its lists then stay in the cache.
+const extendGroupSize = 512
+
 // Feed implements algo.Reducer.
 func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
-	for group := range slices.Chunk(runs, algo.ExtendGroupSize) {
+	for group := range slices.Chunk(runs, extendGroupSize) {
 		extended, declined := r.splitter.ExtendAll(rows, group)
 		r.addAll(rows, extended)
 		if err := r.feedAcrossPanes(rows, declined); err != nil {

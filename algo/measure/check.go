@@ -49,7 +49,12 @@ func (c *Check) newFindings() *Findings {
 
 // NewReducer returns the reducer of a lane.
 func (c *Check) NewReducer(lane *algo.Lane) algo.Reducer {
-	l := &checkLane{columns: c.Columns, keys: lane.Series, findings: c.newFindings(), bareKeySizes: algo.NewByColumn[int32](len(c.Columns))}
+	l := &checkLane{
+		columns:      c.Columns,
+		keys:         lane.Series,
+		findings:     c.newFindings(),
+		bareKeySizes: algo.NewByColumn[int32](len(c.Columns)),
+	}
 	// As an unsigned number, NoGaps is longer than any step.
 	l.auditor = auditor{audit: &l.findings.Audit, keys: lane.Series, gap: uint64(c.Gap), from: c.From, to: c.To}
 	c.mutex.Lock()

@@ -1,8 +1,8 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"bytes"
+	"encoding/binary"
 	"sync"
 	"sync/atomic"
 )

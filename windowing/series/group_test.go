@@ -159,7 +159,8 @@ func TestARunWithAStepBackDoesNotRise(t *testing.T) {
 		b.Times[1] = 9
 		grouper := Grouper{rowsWithoutMemory: rowsWithoutMemory}
 		grouper.Prepare(b)
-		if got, want := b.Lanes[0].Runs, []table.Run{{To: 4}}; !slices.Equal(got, want) {
+		want := []table.Run{{To: 4}}
+		if got := b.Lanes[0].Runs; !slices.Equal(got, want) {
 			t.Errorf("the runs are %v, want %v", got, want)
 		}
 	}

@@ -26,7 +26,11 @@ type knownKeys struct {
 type home struct{ lane, alias int32 }
 
 func newKnownKeys(columns, lanes int) *knownKeys {
-	return &knownKeys{columns: make([]textNumbers, columns), pairs: make([]pairNumbers, columns-1), aliasCounts: make([]int32, lanes)}
+	return &knownKeys{
+		columns:     make([]textNumbers, columns),
+		pairs:       make([]pairNumbers, columns-1),
+		aliasCounts: make([]int32, lanes),
+	}
 }
 
 // size is the memory in bytes.

@@ -17,6 +17,8 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 			return err
 		}
 	}
+	// The neighbours also record the order in which the series first appear, for the empty windows at the end of the range.
+	// A sort changes that order, and an earlier attempt may have found the neighbours before the sort was decided on.
 	if d.sorting && f.neighbours != nil {
 		f.neighbours.RankAsSorted()
 	}
@@ -79,7 +81,7 @@ func (d *driver) guessCensus(p *attemptPlan) error {
 }
 
 // findNeighbours makes an extra pass over all rows, since a series' nearest points beyond --from and --to may be anywhere.
-// Live input cannot be read twice, so its search is only set up here, and is fed by the main pass.
+// Live input cannot be read twice, so its NeighbourSearch is only set up here, and is fed by the main pass.
 func (d *driver) findNeighbours(p *attemptPlan) error {
 	f := &d.findings
 	newSearch := func() *exec.NeighbourSearch {
@@ -93,9 +95,9 @@ func (d *driver) findNeighbours(p *attemptPlan) error {
 	if err != nil || !f.neighbours.NeedsSorting() {
 		return err
 	}
-	// --on-duplicate leaves one row for each time, and a neighbour must come from that row. The search settles duplicates
-	// only if they are adjacent in their series. Some rows step back, so duplicates may lie apart.
-	// Sorting brings them together, and the search is then made again.
+	// --on-duplicate leaves one row for each time, and a neighbour must come from that row. A NeighbourSearch settles
+	// duplicates only if they are adjacent in their series. Some rows step back, so duplicates may lie apart.
+	// Sorting brings them together, and a new NeighbourSearch is then fed the sorted rows.
 	sorted := d.newSorted(p, d.options.Budget.Limit/4)
 	defer sorted.Close()
 	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {

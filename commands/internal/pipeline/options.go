@@ -32,7 +32,8 @@ type Options struct {
 	// A JSON key that first appears after the probe and matches one of the patterns forces a restart.
 	ColumnPatterns []string
 
-	// ReleaseBytes, if set, replaces that of exec.Thresholds, and the other thresholds shrink in proportion. Only tests set it.
+	// ReleaseBytes, if set, replaces exec.DefaultThresholds.ReleaseBytes, and the other thresholds shrink in proportion.
+	// Only tests set it.
 	ReleaseBytes int64
 
 	Stderr           io.Writer

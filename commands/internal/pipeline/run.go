@@ -107,7 +107,7 @@ func (d *driver) makeAttempts() (jobReport, error) {
 		}
 	}
 	if d.dataset.IsEmpty() {
-		return jobReport{writesRows: true}, d.writeNothing()
+		return jobReport{writesRows: d.output != nil}, d.writeNothing()
 	}
 	if err := d.describe(); err != nil {
 		return jobReport{}, err

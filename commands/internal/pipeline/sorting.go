@@ -55,7 +55,8 @@ func readForSorting(p *attemptPlan) table.ReadPlan {
 	return read
 }
 
-// sortLateRows gives up with order.ErrManyLate if over half of the rows are late.
+// sortLateRows gives up with order.ErrManyLate once more than Thresholds.LateRows rows are late,
+// and they are over half of the rows read so far.
 func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.thresholds().LateRows)
 	firstPass := inInputOrder(d.sortingPass(p, oneLane()))

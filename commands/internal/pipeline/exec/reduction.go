@@ -116,7 +116,7 @@ func badRowsBeforeLastKept(bad []table.BadRow, kept []int32) []table.BadRow {
 	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
 }
 
-// takeWriterTurn is the Pass.BeforeLanes of keepsAtOnce. It takes the batch's turn in the writer's queue,
+// takeWriterTurn serves as Pass.BeforeLanes when keepsAtOnce is set. It takes the batch's turn in the writer's queue,
 // and returns the step that writes the rows that the lanes have kept.
 func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))
