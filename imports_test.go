@@ -23,7 +23,7 @@ var mayImport = map[string][]string{
 		"readers", "readers/discover", "readers/infer", "readers/catalog", "windowing", "algo", "writers",
 	},
 	pipeline + "/exec":    {pipeline + "/order", pipeline + "/layout", "windowing", "algo"},
-	pipeline + "/order":   {"algo"},
+	pipeline + "/order":   {"windowing", "algo"},
 	pipeline + "/layout":  {"windowing", "writers"},
 	pipeline + "/explain": {"windowing"},
 	"readers":             {"readers/discover", "readers/infer"},

@@ -93,3 +93,50 @@ func TestLateRowsStopTheRunAsEarlyOnesDo(t *testing.T) {
 		}
 	}
 }
+
+func TestALateColumnDoesNotUndoTheSort(t *testing.T) {
+	// Without the late column, the output before the step back can still be taken back. With it, it is too long for that.
+	var rows strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&rows, `{"t":%d,"v":1}`+"\n", 10*i)
+	}
+	rows.WriteString(`{"t":5,"v":1}` + "\n")
+	for i := range 2000 {
+		fmt.Fprintf(&rows, `{"t":%d,"v":1}`+"\n", 500_000+i)
+	}
+	rows.WriteString(`{"t":999999,"v":1`)
+	for column := range 1000 {
+		fmt.Fprintf(&rows, `,"x%d":1`, column)
+	}
+	b := &bench{dir: t.TempDir(), blockSize: 16 << 10, releaseSize: 64 << 10}
+	b.write("in", rows.String()+"}\n")
+	got := b.run("convert --on-duplicate first -f csv -q @in")
+	if lines := strings.Count(got.stdout, "\n"); got.status != 0 || lines != 22_003 {
+		t.Errorf("got %d lines and the status %d: %s", lines, got.status, got.stderr)
+	}
+}
+
+func TestADuplicateInSortedInputIsQuotedAsItIsSpelled(t *testing.T) {
+	b := &bench{dir: t.TempDir()}
+	b.write("in", "t,k,a,b\n3,x,1,1\n2.50,x,1,\n1,x,1,1\n2.500,x,,1\n")
+	got := b.run("resample --size 1 --by k @in")
+	for _, want := range []string{`in:5: duplicate time "2.500"`, "in:3", "--on-duplicate merge"} {
+		if got.status != 4 || !strings.Contains(got.stderr, want) {
+			t.Errorf("got %+v, want the status 4 and %q", got, want)
+		}
+	}
+}
+
+func TestAKeyIsSpelledAsInTheFirstRowOfItsSeries(t *testing.T) {
+	var rows strings.Builder
+	rows.WriteString("t,k,v\n0,\"x\",1\n")
+	for i := 1; i < 5000; i++ {
+		fmt.Fprintf(&rows, "%d,x,1\n", i)
+	}
+	b := &bench{dir: t.TempDir()}
+	b.write("in", rows.String())
+	want := b.run("resample --size 10 --by k --threads 1 @in")
+	if got := b.run("resample --size 10 --by k --threads 2 @in"); got != want || got.status != 0 {
+		t.Errorf("two threads give %.80q, and one gives %.80q", got.stdout, want.stdout)
+	}
+}

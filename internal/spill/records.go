@@ -40,7 +40,10 @@ type Records struct {
 	items, spare []item
 	spans        []table.Span // in data, by the records' numbers
 	data         []byte
-	fromDisk     []byte // the block that a stretch is reading
+
+	// These serve a stretch that fills the list.
+	pieces   []int32
+	fromDisk []byte // the block that is being read
 }
 
 // Len counts the records.
@@ -86,24 +89,61 @@ func (r *Records) add(key Key, span table.Span) {
 	r.spans = append(r.spans, span)
 }
 
-// CopyInOrder replaces the records by those of another list, and lays them out one after the other.
-func (r *Records) CopyInOrder(from *Records) {
-	r.items = table.Resize(r.items, from.Len())
-	r.spans = table.Resize(r.spans, from.Len())
-	r.data = table.Resize(r.data, len(from.data))
-	end := uint32(0)
-	for i, own := range from.items {
-		span := from.spans[own.record]
-		start := end
-		end += uint32(copy(r.data[start:], from.data[span.Start:span.End]))
-		r.spans[i] = table.Span{Start: start, End: end}
-		r.items[i] = item{major: own.major, minor: own.minor, record: uint32(i)}
-	}
+// extend lists so many more records, and returns their items and spans for the caller to fill.
+func (r *Records) extend(count int) ([]item, []table.Span) {
+	first := r.Len()
+	r.items = slices.Grow(r.items, count)[:first+count]
+	r.spans = slices.Grow(r.spans, count)[:first+count]
+	return r.items[first:], r.spans[first:]
 }
 
-func (r *Records) isSorted() bool {
-	for i := 1; i < len(r.items); i++ {
-		if r.items[i].isBefore(r.items[i-1]) {
+// LayOutInOrder moves the records' bytes so that they follow one another. It may trade buffers with spare.
+func (r *Records) LayOutInOrder(spare *Records) {
+	if r.isLaidOutInOrder() {
+		return
+	}
+	spans := table.Resize(spare.spans, r.Len())
+	data := table.Resize(spare.data, len(r.data))
+	end := uint32(0)
+	for i := range r.items {
+		own := &r.items[i]
+		start := end
+		end += copyRecord(data[start:], r.data, r.spans[own.record])
+		spans[i] = table.Span{Start: start, End: end}
+		own.record = uint32(i)
+	}
+	spare.spans = r.spans
+	spare.data = r.data
+	r.spans = spans
+	r.data = data
+}
+
+func (r *Records) isLaidOutInOrder() bool {
+	for i, own := range r.items {
+		if int(own.record) != i {
+			return false
+		}
+	}
+	return true
+}
+
+// copyRecord copies a span of data to the start of dst, and returns its size. It may overwrite more of dst than that.
+func copyRecord(dst, data []byte, span table.Span) uint32 {
+	const short = 32 // Copying this many bytes takes neither a call nor a branch on the size.
+	size := span.End - span.Start
+	data = data[span.Start:]
+	if size <= short && len(data) >= short && len(dst) >= short {
+		record := [short]byte(data)
+		*(*[short]byte)(dst) = record
+	} else {
+		copy(dst, data[:size])
+	}
+	return size
+}
+
+func isSorted(items []item) bool {
+	for i := 1; i < len(items); i++ {
+		if items[i].isBefore(items[i-1]) {
 			return false
 		}
 	}
@@ -112,22 +152,22 @@ func (r *Records) isSorted() bool {
 
 func compareItems(a, b item) int { return a.key().Compare(b.key()) }
 
-// sort is stable.
-func (r *Records) sort() {
-	switch {
-	case r.isSorted():
-	case r.isFalling():
-		r.reverse()
+// sortFrom sorts the records from the first-th on. It is stable.
+func (r *Records) sortFrom(first int) {
+	switch items := r.items[first:]; {
+	case isSorted(items):
+	case isFalling(items):
+		reverse(items)
 	default:
-		r.spare = table.Resize(r.spare, len(r.items))
-		sortItems(r.items, r.spare)
+		r.spare = table.Resize(r.spare, len(items))
+		sortItems(items, r.spare)
 	}
 }
 
 // isFalling reports whether no record comes after the one before it, as in an input with the newest row first.
-func (r *Records) isFalling() bool {
-	for i := 1; i < len(r.items); i++ {
-		if r.items[i-1].isBefore(r.items[i]) {
+func isFalling(items []item) bool {
+	for i := 1; i < len(items); i++ {
+		if items[i-1].isBefore(items[i]) {
 			return false
 		}
 	}
@@ -135,8 +175,7 @@ func (r *Records) isFalling() bool {
 }
 
 // reverse sorts records that fall. Those with equal keys keep their order.
-func (r *Records) reverse() {
-	items := r.items
+func reverse(items []item) {
 	slices.Reverse(items)
 	from := 0
 	for to := 1; to <= len(items); to++ {

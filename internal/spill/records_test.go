@@ -40,7 +40,7 @@ func TestFallingRecordsAreSortedStably(t *testing.T) {
 		}
 		want := slices.Clone(records.items)
 		slices.SortStableFunc(want, compareItems)
-		records.sort()
+		records.sortFrom(0)
 		if !slices.Equal(records.items, want) {
 			t.Fatalf("seed %d: the orders differ", seed)
 		}

@@ -63,7 +63,7 @@ func pack(records *Records, blockSize int, spare []byte) *Segment {
 	if cap(spare) >= total+padding {
 		s.content = spare[:0]
 	} else {
-		s.content = make([]byte, 0, aligned(total+padding))
+		s.content = newContent(aligned(total + padding))
 	}
 	for from := 0; from < records.Len(); {
 		to := from
@@ -83,13 +83,22 @@ func pack(records *Records, blockSize int, spare []byte) *Segment {
 	return s
 }
 
+// newContent returns an empty buffer that is about to be filled.
+func newContent(capacity int) []byte {
+	const large = 64 << 10
+	content := make([]byte, capacity)
+	if capacity >= large {
+		fsys.Prefault(content)
+	}
+	return content[:0]
+}
+
 func (b *block) fill(records *Records, from int) {
 	entries, data := b.open(b.content)
-	end := 0
-	for i := range entries {
-		key, record := records.At(from + i)
-		end += copy(data[end:], record)
-		entries[i] = entry{major: key.Major, minor: key.Minor, end: uint32(end)}
+	end := uint32(0)
+	for i, own := range records.items[from:][:len(entries)] {
+		end += copyRecord(data[end:], records.data, records.spans[own.record])
+		entries[i] = entry{major: own.major, minor: own.minor, end: end}
 	}
 	b.first = entries[0].key()
 	b.last = entries[len(entries)-1].key()
@@ -115,7 +124,7 @@ func (b *Builder) Size() int64 { return int64(b.records.size()) }
 
 // HasTies reports whether two of the records have the same key.
 func (b *Builder) HasTies() bool {
-	b.records.sort()
+	b.records.sortFrom(0)
 	return b.records.HasTies()
 }
 
@@ -124,7 +133,7 @@ const memoryBlockSize = 8 << 10
 
 // Segment sorts the records and hands them over. The builder is empty afterwards.
 func (b *Builder) Segment() *Segment {
-	b.records.sort()
+	b.records.sortFrom(0)
 	segment := pack(&b.records, memoryBlockSize, nil)
 	b.records.reset()
 	b.records.data = table.Reuse(b.records.data)

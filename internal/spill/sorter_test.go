@@ -16,12 +16,12 @@ type keyed struct {
 
 func readAll(t *testing.T, stretches []*Stretch, keepsTies bool) (all []keyed) {
 	t.Helper()
-	var gathered, records Records
+	var records, spare Records
 	for _, stretch := range stretches {
-		if err := stretch.Read(&gathered); err != nil {
+		if err := stretch.Read(&records); err != nil {
 			t.Fatal(err)
 		}
-		records.CopyInOrder(&gathered)
+		records.LayOutInOrder(&spare)
 		for i := range records.Len() {
 			key, record := records.At(i)
 			if keepsTies && i == 0 && len(all) > 0 && all[len(all)-1].key == key {

@@ -63,7 +63,7 @@ func (p *piece) endsBefore(limit cut) bool {
 type Stretch struct {
 	from, to cut
 	all      []piece       // of all stretches, in the order of their segments and blocks
-	pieces   []int32       // those that overlap it
+	pieces   []int32       // those that overlap it, in the order of their starts
 	moving   *sync.RWMutex // of the sorter
 }
 
@@ -132,9 +132,39 @@ func (s *Stretch) Read(into *Records) error {
 	s.moving.RLock()
 	defer s.moving.RUnlock()
 	into.reset()
+	for rest := s.pieces; len(rest) > 0; {
+		count := s.countOverlapping(rest)
+		if err := s.readOverlapping(into, rest[:count]); err != nil {
+			return err
+		}
+		rest = rest[count:]
+	}
+	return nil
+}
+
+// countOverlapping takes pieces in the order of their starts, and counts the leading ones that have to be sorted together.
+// All their keys lie below those of the rest. If the input came in long sorted runs, that is mostly a single piece.
+func (s *Stretch) countOverlapping(pieces []int32) int {
+	last := s.all[pieces[0]].last
+	for i, number := range pieces {
+		next := &s.all[number]
+		if next.first.Compare(last) > 0 {
+			return i
+		}
+		if next.last.Compare(last) > 0 {
+			last = next.last
+		}
+	}
+	return len(pieces)
+}
+
+// readOverlapping adds the records of some pieces, and sorts those records.
+func (s *Stretch) readOverlapping(into *Records, pieces []int32) error {
+	first := into.Len()
 	// The sort is stable, so taking the blocks in the order of their segments settles the ties.
-	slices.Sort(s.pieces)
-	for _, number := range s.pieces {
+	into.pieces = append(into.pieces[:0], pieces...)
+	slices.Sort(into.pieces)
+	for _, number := range into.pieces {
 		p := &s.all[number]
 		content := p.content
 		if content == nil {
@@ -146,7 +176,7 @@ func (s *Stretch) Read(into *Records) error {
 		}
 		s.gather(into, p, content)
 	}
-	into.sort()
+	into.sortFrom(first)
 	return nil
 }
 
@@ -168,8 +198,11 @@ func (s *Stretch) gather(into *Records, p *piece, content []byte) {
 	}
 	shift := uint32(len(into.data)) - start
 	into.data = append(into.data, data[start:entries[hi-1].end]...)
-	for _, own := range entries[lo:hi] {
-		into.add(own.key(), table.Span{Start: start + shift, End: own.end + shift})
+	first := into.Len()
+	items, spans := into.extend(hi - lo)
+	for i, own := range entries[lo:hi] {
+		items[i] = item{major: own.major, minor: own.minor, record: uint32(first + i)}
+		spans[i] = table.Span{Start: start + shift, End: own.end + shift}
 		start = own.end
 	}
 }

@@ -43,17 +43,25 @@ func AppendKey(dst []byte, columns []Texts, row int) []byte {
 	return dst
 }
 
+// CutKey takes the next column's text off a key that has so many columns in all.
+func CutKey(key []byte, columns int) (text []byte, isNull bool, rest []byte) {
+	part := key
+	if columns > 1 {
+		part, rest = UnpackBytes(key)
+	}
+	if bytes.Equal(part, emptyString) {
+		return nil, false, rest
+	}
+	return part, len(part) == 0, rest
+}
+
 // SplitKey returns the text of each column of a key.
 func SplitKey(key []byte, columns int) []string {
 	parts := make([]string, columns)
 	for i := range parts {
-		part := key
-		if columns > 1 {
-			part, key = UnpackBytes(key)
-		}
-		if !bytes.Equal(part, emptyString) {
-			parts[i] = string(part)
-		}
+		text, _, rest := CutKey(key, columns)
+		parts[i] = string(text)
+		key = rest
 	}
 	return parts
 }

@@ -7,7 +7,7 @@ import (
 	"tsthin/internal/number"
 )
 
-// A row that is set aside, as in a sort, is packed with its converted cells, so that nothing is parsed twice. It has:
+// A row that is set aside, as by a gate or a row log, is packed with its converted cells, so that nothing is parsed twice. It has:
 //
 //   - the float of each number;
 //   - a byte that tells whether their residuals follow;
@@ -97,6 +97,13 @@ func (c *Texts) AppendPacked(dst []byte, i int) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(text)+1)), text...)
 }
 
+// CutText undoes AppendPacked.
+func CutText(packed []byte) (text []byte, isNull bool, rest []byte) {
+	sizePlusOne, width := binary.Uvarint(packed)
+	end := width + max(int(sizePlusOne)-1, 0)
+	return packed[width:end], sizePlusOne == 0, packed[end:]
+}
+
 // SetPacked makes the i-th text the one that is packed at a place in Base, and returns the place after it.
 func (c *Texts) SetPacked(i int, at uint32) uint32 {
 	size := uint64(c.Base[at])
@@ -113,78 +120,13 @@ func (c *Texts) SetPacked(i int, at uint32) uint32 {
 	return c.Spans[i].End
 }
 
-// PackedRows shows packed rows as columns. Only their numbers are copied, so it lasts as long as the packed bytes.
-// It is its own Source, and must not be copied.
-type PackedRows struct {
-	Rows
-	data          []byte
-	firstPosition int64
-	tails         []Span // each row's place and record
-}
-
-// Reset makes room for some rows that are packed in data. They have consecutive positions.
-func (p *PackedRows) Reset(data []byte, rows, numbers, texts int, firstPosition int64) {
-	p.Len = rows
-	p.Source = p
-	p.data = data
-	p.firstPosition = firstPosition
-	p.tails = Resize(p.tails, rows)
-	p.Times = Resize(p.Times, rows)
-	p.Index = Resize(p.Index, rows)
-	p.Numbers = Resize(p.Numbers, numbers)
-	for c := range p.Numbers {
-		p.Numbers[c].Reset(rows)
-	}
-	p.Texts = Resize(p.Texts, texts)
-	for c := range p.Texts {
-		p.Texts[c].Reset(rows, data)
-	}
-}
-
-// Set makes the i-th row the one that is packed in a span of the data.
-func (p *PackedRows) Set(i int, time int64, packed Span) {
-	p.Times[i] = time
-	p.Index[i] = int32(i)
-	at := packed.Start + uint32(p.setNumbers(i, p.data[packed.Start:packed.End]))
-	for c := range p.Texts {
-		at = p.Texts[c].SetPacked(i, at)
-	}
-	p.tails[i] = Span{Start: at, End: packed.End}
-}
-
-// Position implements Source.
-func (p *PackedRows) Position(row int) int64 { return p.firstPosition + int64(row) }
-
-// Place implements Source.
-func (p *PackedRows) Place(row int) Place {
-	place, _ := cutShortPlace(p.data[p.tails[row].Start:])
-	return place
-}
-
-// AppendRecord implements Source.
-func (p *PackedRows) AppendRecord(dst []byte, row int) []byte {
-	tail := p.data[p.tails[row].Start:p.tails[row].End]
-	return append(dst, skipVarint(skipVarint(tail))...)
-}
-
-func skipVarint(packed []byte) []byte {
-	for packed[0] >= 0x80 {
-		packed = packed[1:]
-	}
-	return packed[1:]
-}
-
-// Err implements Source.
-func (p *PackedRows) Err() error { return nil }
-
 // Unpack appends a copy of a packed row, whose columns must be the buffer's.
 func (b *RowBuffer) Unpack(position, time int64, packed []byte) {
 	packed = b.UnpackNumbers(time, packed)
 	for c := range b.Texts {
-		sizePlusOne, width := binary.Uvarint(packed)
-		end := width + max(int(sizePlusOne)-1, 0)
-		b.Texts[c].Push(packed[width:end], sizePlusOne == 0)
-		packed = packed[end:]
+		text, isNull, rest := CutText(packed)
+		b.Texts[c].Push(text, isNull)
+		packed = rest
 	}
 	place, record := cutShortPlace(packed)
 	b.Records = append(b.Records, record...)

@@ -10,4 +10,6 @@
 //
 // The last three keep their state by series number, and belong to one lane.
 // The Gate follows each series' latest row with a Tracker, which a reducer may use as well.
+//
+// A sort stores many rows. A Codebook lets it store a short code in place of each row's key.
 package series

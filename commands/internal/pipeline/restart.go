@@ -96,6 +96,11 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 		return d.table.Unsettled(doubt, why)
 	}
 	d.dropSchemaFindings()
+	// A step back may have come from times that the former schema misread.
+	if doubt.Topic.MayChangeTimes() {
+		d.sorting = d.options.Sort
+		d.sortCause = ""
+	}
 	var err error
 	d.table, err = d.table.Settle(d.ctx, doubt)
 	return err
@@ -148,9 +153,6 @@ func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
 func (d *driver) dropSchemaFindings() {
 	d.findings.drop()
 	d.forgetTypes()
-	// A step back may have come from times that the former schema misread.
-	d.sorting = d.options.Sort
-	d.sortCause = ""
 }
 
 // forgetTypes undoes the widening of the output's column types. The next attempt might not write

@@ -5,6 +5,7 @@ import (
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline/exec"
+	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/commands/internal/pipeline/order"
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
@@ -151,8 +152,15 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
 	return order.NewSorted(d.ctx, order.SortOptions{
 		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
-		Resident: d.residentSize(p),
+		Resident: d.residentSize(p), KeyMemory: d.keyMemory(), OnlyFirstRecords: d.needsOnlyFirstRecords(p),
 	})
+}
+
+// needsOnlyFirstRecords reports whether the job takes nothing from the records but the spelling of each series' key.
+func (d *driver) needsOnlyFirstRecords(p *attemptPlan) bool {
+	copiesCells := d.output != nil && p.layout.Kind != layout.Computed
+	// The message for a duplicate quotes its record. Without it, the explainer has to read the input again.
+	return !copiesCells && d.policy() != series.Merge && d.dataset.Rewindable()
 }
 
 // threadsReserve is how much of the budget a sort leaves for the rows that the threads are working on.

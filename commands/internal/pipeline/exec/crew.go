@@ -67,8 +67,6 @@ func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *tabl
 		m.resources.Selection = m.collector.Selection(m.resources.Pool)
 	}
 	runs := []table.Run{{From: run.From, To: run.To, Rising: run.Rising}}
-	m.collector.ForgetSeries()
-	m.collector.StartSeries(rows, runs)
 	reducer := newReducer(&m.resources)
 	if err := reducer.Feed(rows, runs); err != nil {
 		return err
@@ -83,6 +81,7 @@ func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *tabl
 type sharedWindows struct {
 	crew      *crew
 	directory *series.Directory
+	collector *layout.Collector // the lane's
 	open      []*crewTask // oldest first
 	forLane   []table.Run
 	bounds    []windowing.Bounds
@@ -146,6 +145,7 @@ func (s *sharedWindows) start(b *table.Batch, run table.Run) {
 	s.open = append(s.open, task)
 	member := <-c.idle
 	member.key = s.directory.Key(run.Series)
+	member.collector.AdoptSeries(0, s.collector, run.Series)
 	b.Retain()
 	c.running.Go(func() {
 		task.err = member.reduce(c.settings.NewReducer, &b.Rows, run)

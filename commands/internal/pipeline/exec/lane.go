@@ -79,7 +79,7 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 		l.resources.Selection = l.collector.Selection(l.resources.Pool)
 	}
 	if r.crew != nil {
-		l.windows = &sharedWindows{crew: r.crew, directory: l.directory}
+		l.windows = &sharedWindows{crew: r.crew, directory: l.directory, collector: l.collector}
 	}
 	l.reducer = r.NewReducer(&l.resources)
 	return l

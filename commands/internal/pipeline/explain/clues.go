@@ -130,9 +130,9 @@ func (q *inquiry) collect(b *table.Batch, row int) {
 		return
 	}
 	for _, pair := range q.cases {
-		earlier, later := q.finder.textsOf(pair)
+		earlier, later := q.finder.rowsOf(pair)
 		for i := range q.clues {
-			q.clues[i].compare(pair, earlier[i], later[i])
+			q.clues[i].compare(pair, earlier.texts[i], later.texts[i])
 		}
 	}
 }

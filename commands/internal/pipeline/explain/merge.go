@@ -41,21 +41,8 @@ func (e *Explainer) textsOf(violation *series.OrderViolation, columns []int) (be
 	if !e.IsRewindable() {
 		return nil, nil
 	}
-	pair := caseOf(violation)
-	finder := e.newPairFinder(pair)
-	// A fault in a later row only cuts the search short. It must not hide the fault that is being explained.
-	_ = e.ReadTexts(columns, func(b *table.Batch, runs []table.Run) error {
-		for _, run := range runs {
-			for i := int(run.From); i < int(run.To); i++ {
-				finder.collect(b, i)
-			}
-		}
-		if finder.missing == 0 {
-			return table.ErrStop
-		}
-		return nil
-	})
-	return finder.textsOf(pair)
+	earlier, later := e.readAgain(caseOf(violation), columns)
+	return earlier.texts, later.texts
 }
 
 func (e *Explainer) textsOfRecord(row *table.Row, columns []int) (texts [][]byte) {

@@ -23,28 +23,34 @@ func idsOf(pair series.Case) (earlier, later rowID) {
 	return earlier, later
 }
 
-// pairFinder copies the texts of some pairs of rows, as the input is read again.
+// foundRow is a copy of a row. It is zero until the row is found.
+type foundRow struct {
+	texts  [][]byte
+	record []byte
+}
+
+// pairFinder copies some pairs of rows, as the input is read again.
 type pairFinder struct {
 	hasKeys bool
 	places  map[table.Place]bool // of the wanted rows, to pass over the others quickly
-	texts   map[rowID][][]byte   // for each wanted row; nil until it is found
+	rows    map[rowID]foundRow   // has an entry for each wanted row
 	missing int                  // how many wanted rows are not found yet
 }
 
 func (e *Explainer) newPairFinder(pairs ...series.Case) *pairFinder {
-	f := &pairFinder{hasKeys: len(e.Keys) > 0, places: map[table.Place]bool{}, texts: map[rowID][][]byte{}}
+	f := &pairFinder{hasKeys: len(e.Keys) > 0, places: map[table.Place]bool{}, rows: map[rowID]foundRow{}}
 	for _, pair := range pairs {
 		earlier, later := idsOf(pair)
 		for _, id := range []rowID{earlier, later} {
 			f.places[id.place] = true
-			f.texts[id] = nil
+			f.rows[id] = foundRow{}
 		}
 	}
-	f.missing = len(f.texts)
+	f.missing = len(f.rows)
 	return f
 }
 
-// collect copies the texts of the i-th row of a batch, if it is wanted.
+// collect copies the i-th row of a batch, if it is wanted.
 func (f *pairFinder) collect(b *table.Batch, i int) {
 	place := b.Place(i)
 	if !f.places[place] {
@@ -54,21 +60,47 @@ func (f *pairFinder) collect(b *table.Batch, i int) {
 	if f.hasKeys {
 		id.key = string(table.AppendKey(nil, b.Keys, int(b.Index[i])))
 	}
-	id.isRepeat = f.texts[id] != nil
-	texts, isWanted := f.texts[id]
-	if !isWanted || texts != nil {
+	id.isRepeat = f.rows[id].texts != nil
+	if row, isWanted := f.rows[id]; !isWanted || row.texts != nil {
 		return
 	}
-	texts = make([][]byte, len(b.Texts))
+	texts := make([][]byte, len(b.Texts))
 	for column := range texts {
 		texts[column] = bytes.Clone(b.Texts[column].At(i))
 	}
-	f.texts[id] = texts
+	f.rows[id] = foundRow{texts: texts, record: b.AppendRecord(nil, i)}
 	f.missing--
 }
 
-// textsOf returns nil for a row that was not found.
-func (f *pairFinder) textsOf(pair series.Case) (earlier, later [][]byte) {
+func (f *pairFinder) rowsOf(pair series.Case) (earlier, later foundRow) {
 	earlierID, laterID := idsOf(pair)
-	return f.texts[earlierID], f.texts[laterID]
+	return f.rows[earlierID], f.rows[laterID]
+}
+
+// readAgain finds one pair of rows in the input, with some columns as their texts.
+func (e *Explainer) readAgain(pair series.Case, columns []int) (earlier, later foundRow) {
+	finder := e.newPairFinder(pair)
+	// A fault in a later row only cuts the search short. It must not hide the fault that is being explained.
+	_ = e.ReadTexts(columns, func(b *table.Batch, runs []table.Run) error {
+		for _, run := range runs {
+			for i := int(run.From); i < int(run.To); i++ {
+				finder.collect(b, i)
+			}
+		}
+		if finder.missing == 0 {
+			return table.ErrStop
+		}
+		return nil
+	})
+	return finder.rowsOf(pair)
+}
+
+// restoreRecords gives the rows of a violation their records, if a sort has left those out.
+func (e *Explainer) restoreRecords(violation *series.OrderViolation) {
+	if len(violation.After.Record) > 0 || !e.IsRewindable() {
+		return
+	}
+	earlier, later := e.readAgain(caseOf(violation), nil)
+	violation.Before.Record = earlier.record
+	violation.After.Record = later.record
 }

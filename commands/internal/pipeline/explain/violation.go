@@ -47,6 +47,7 @@ func (e *Explainer) inSeries(key []byte) string {
 
 // Duplicate returns the error for two rows with one time.
 func (e *Explainer) Duplicate(violation *series.OrderViolation) error {
+	e.restoreRecords(violation)
 	remedies, err := e.explainViolation(violation)
 	if err != nil {
 		return err
@@ -67,6 +68,9 @@ func (e *Explainer) Duplicate(violation *series.OrderViolation) error {
 
 // timeText spells a row's time as the input does, so that it can be searched for.
 func (e *Explainer) timeText(row *table.Row) string {
+	if len(row.Record) == 0 {
+		return e.Schema.Axis.Format(row.Time)
+	}
 	cells, err := e.Input.NewDecoder(true).Cells(row)
 	if columns := e.Schema.TimeColumns; err == nil && len(columns) == 1 && len(cells[columns[0]].Text) > 0 {
 		return fault.Quote(cells[columns[0]].Text)

@@ -141,13 +141,10 @@ func (c *Collector) StartSeriesAt(series int32, row *table.Row) {
 // StartedSeries counts the series whose keys are noted. Once that is all of them, StartSeries has nothing to do.
 func (c *Collector) StartedSeries() int32 { return c.started }
 
-// ForgetSeries lets the series' numbers be used for other series.
-func (c *Collector) ForgetSeries() {
-	for series := range c.keys.Len() {
-		*c.keys.At(series) = nil
-	}
-	c.keyPage = c.keyPage[:0]
-	c.started = 0
+// AdoptSeries takes the place of StartSeries for a series that another collector has started, under its own number.
+// Both then spell the keys as the series' first row does. Neither collector may be in use on another goroutine.
+func (c *Collector) AdoptSeries(series int32, other *Collector, numberInOther int32) {
+	*c.keys.At(series) = *other.keys.At(numberInOther)
 }
 
 // cellsOf gives nulls after a failure.

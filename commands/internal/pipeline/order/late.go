@@ -237,7 +237,7 @@ func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, lateEnd int
 		prepare = new(m.newPrepare())
 	}
 	m.filling.Go(func() {
-		lateBytes := merged.late.unpack(&m.sorted.SortOptions, late, first, lateEnd, 0)
+		lateBytes := merged.late.unpack(m.sorted, late, first, lateEnd, 0)
 		merged.Bytes = 2 * (input.Bytes + lateBytes)
 		merged.fill()
 		(*prepare)(&merged.Batch)

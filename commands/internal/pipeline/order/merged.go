@@ -107,7 +107,7 @@ func (b *mergedBatch) appendLate(lo, hi int) {
 func (b *mergedBatch) origin(row int) (table.Source, int) {
 	origin := b.origins[row]
 	if origin < 0 {
-		return &b.late.PackedRows, int(^origin)
+		return &b.late, int(^origin)
 	}
 	return b.input.Source, int(origin)
 }

@@ -60,23 +60,25 @@ func (r *replay) claim() (turns.Turn, int, bool) {
 }
 
 func (r *replay) work(prepare func(*table.Batch)) {
-	// Every later step goes through the rows in order, which repays a copy that puts them side by side.
-	var gathered spill.Records
+	var spare spill.Records
 	for {
 		turn, number, found := r.claim()
 		if !found {
 			return
 		}
 		b := r.newBatch()
-		err := cmp.Or(context.Cause(r.sorted.ctx), r.stretches[number].Read(&gathered))
-		b.records.CopyInOrder(&gathered)
+		err := cmp.Or(context.Cause(r.sorted.ctx), r.stretches[number].Read(&b.records))
 		if err != nil || b.records.Len() == 0 {
 			turn.Finish(func() error { return err })
 			continue
 		}
+		// Every later step goes through the records in order, which repays a copy that puts them side by side.
+		if !r.sorted.OnlyFirstRecords {
+			b.records.LayOutInOrder(&spare)
+		}
 		// Grouping has swapped the batch's buffers with its own spares, so only those in b.Rows are free to fill.
 		b.stored.Rows = b.Rows
-		packedBytes := b.stored.unpack(&r.sorted.SortOptions, &b.records, 0, b.records.Len(), firstPositionOf(number))
+		packedBytes := b.stored.unpack(r.sorted, &b.records, 0, b.records.Len(), firstPositionOf(number))
 		b.Bytes = 2 * packedBytes
 		b.Rows = b.stored.Rows
 		b.Rows.Batch = &b.Batch

@@ -3,11 +3,13 @@ package order
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/internal/turns"
+	"tsthin/windowing/series"
 )
 
 // SortOptions describe the rows to sort, and how the sort may use the machine.
@@ -16,6 +18,10 @@ type SortOptions struct {
 	Keys, Numbers, Texts int // how many columns of each kind
 	// Resident is the most bytes that stay in memory while the rows are scanned.
 	Resident int64
+	// KeyMemory is how many bytes each thread may spend on remembering keys.
+	KeyMemory int
+	// OnlyFirstRecords says that only the first row of each series needs its record. The others may come without.
+	OnlyFirstRecords bool
 }
 
 // Sorted is the input in time order. Each row is stored with its key and its converted cells, so nothing is parsed twice.
@@ -27,9 +33,12 @@ type Sorted struct {
 	sorter *spill.Sorter
 	span   table.Range
 
+	codebook     series.Codebook
+	dictionaries []table.Texts // the codebook's keys, once the filling has ended
+
 	packing sync.WaitGroup
 	queue   *turns.Queue // adds the segments in input order, which makes the sort stable
-	packers sync.Pool
+	packers freeList[packer]
 }
 
 // maxInFlight bounds the batches that are being packed or unpacked.
@@ -39,7 +48,8 @@ const maxInFlight = 24
 func NewSorted(ctx context.Context, options SortOptions) *Sorted {
 	s := &Sorted{SortOptions: options, ctx: ctx, span: table.NoTimes, sorter: spill.NewSorter(ctx, options.SorterOptions)}
 	s.queue = turns.NewQueue(s.inFlight())
-	s.packers.New = func() any { return new(packer) }
+	// There are up to two packers for each thread.
+	s.codebook = series.Codebook{Columns: options.Keys, Memory: options.KeyMemory / 2}
 	return s
 }
 
@@ -54,14 +64,14 @@ func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
 	if !isOpen {
 		return s.queue.Err()
 	}
-	p, _ := s.packers.Get().(*packer)
-	p.runs = append(p.runs[:0], runs...)
+	runs = slices.Clone(runs)
 	b.Retain()
 	s.packing.Go(func() {
-		segment, span := p.pack(b)
+		p := s.takePacker()
+		segment, span := p.pack(b, runs)
 		err := b.Source.Err()
 		b.Release()
-		s.packers.Put(p)
+		s.packers.put(p)
 		turn.Finish(func() error {
 			s.span = s.span.Union(span)
 			return cmp.Or(err, s.sorter.Add(segment))
@@ -70,27 +80,11 @@ func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
 	return nil
 }
 
-// packer is the buffers for packing one batch.
-type packer struct {
-	runs    []table.Run
-	builder spill.Builder
-}
-
-func (p *packer) pack(b *table.Batch) (*spill.Segment, table.Range) {
-	span := table.NoTimes
-	for _, run := range p.runs {
-		for i := int(run.From); i < int(run.To); i++ {
-			packed := p.builder.Begin()
-			for c := range b.Keys {
-				packed = b.Keys[c].AppendPacked(packed, int(b.Index[i]))
-			}
-			packed = b.AppendCells(packed, i)
-			t := b.Times[i]
-			p.builder.End(spill.Key{Major: t}, b.AppendRecord(packed, i))
-			span = span.Union(table.Range{From: t, Last: t})
-		}
+func (s *Sorted) takePacker() *packer {
+	if spare := s.packers.take(); spare != nil {
+		return spare
 	}
-	return p.builder.Segment(), span
+	return &packer{options: &s.SortOptions, encoder: series.Encoder{Book: &s.codebook}}
 }
 
 // Seal ends the filling.
@@ -98,6 +92,8 @@ func (s *Sorted) Seal() error {
 	if err := s.queue.Drain(); err != nil {
 		return err
 	}
+	s.packers.free = nil
+	s.dictionaries = s.codebook.Dictionaries()
 	return s.sorter.Pin(s.Resident)
 }
 
@@ -111,35 +107,11 @@ func (s *Sorted) Close() {
 	s.sorter.Close()
 }
 
-// unpacked is stored rows in columns again.
-type unpacked struct {
-	table.PackedRows
-	keys []table.Texts
-}
-
-// unpack replaces the rows by the records from lo up to hi, and returns their size. They last as long as the records.
-func (u *unpacked) unpack(options *SortOptions, records *spill.Records, lo, hi int, firstPosition int64) (bytes int64) {
-	u.Reset(records.Data(), hi-lo, options.Numbers, options.Texts, firstPosition)
-	u.keys = table.Resize(u.keys, options.Keys)
-	for c := range u.keys {
-		u.keys[c].Reset(hi-lo, records.Data())
-	}
-	for i := range hi - lo {
-		key, packed := records.Locate(lo + i)
-		bytes += int64(packed.End - packed.Start)
-		for c := range u.keys {
-			packed.Start = u.keys[c].SetPacked(i, packed.Start)
-		}
-		u.Set(i, key.Major, packed)
-	}
-	return bytes
-}
-
 // firstPositionOf gives each sorted batch a range of positions of its own. Positions must rise, but may have gaps.
 func firstPositionOf(batch int) int64 { return int64(batch) << 32 }
 
 // freeList holds items that can be used again. Its methods may be called concurrently.
-type freeList[T sortedBatch | mergedBatch | func(*table.Batch)] struct {
+type freeList[T packer | sortedBatch | mergedBatch | func(*table.Batch)] struct {
 	mutex sync.Mutex
 	free  []*T
 }

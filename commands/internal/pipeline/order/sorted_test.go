@@ -22,14 +22,17 @@ func newSorted(t *testing.T, random *rand.Rand) *Sorted {
 	budget := newBudget(t, []int64{16 << 10, 1 << 20}[random.IntN(2)])
 	sorter := spill.SorterOptions{Budget: budget, Ceiling: budget.Limit, Threads: 1 + random.IntN(8)}
 	sorter.StretchSize = 1 + random.IntN(9000)
-	sorted := NewSorted(t.Context(), SortOptions{SorterOptions: sorter, Keys: 1, Numbers: 1, Texts: 1, Resident: sorter.Ceiling / 2})
+	options := SortOptions{SorterOptions: sorter, Keys: 1, Numbers: 1, Texts: 1, Resident: sorter.Ceiling / 2}
+	// The keys get no codes, lose them part of the way if they are many, or all have them.
+	options.KeyMemory = []int{0, 48 << 10, 1 << 20}[random.IntN(3)]
+	sorted := NewSorted(t.Context(), options)
 	t.Cleanup(sorted.Close)
 	return sorted
 }
 
 // newInput returns rows with many equal times, of which about one in so many is late.
 func newInput(random *rand.Rand, oneIn int) tabletest.Input {
-	rows := tabletest.NewRows(random, random.IntN(1500), 5)
+	rows := tabletest.NewRows(random, random.IntN(1500), []int{5, 500}[random.IntN(2)])
 	delay := 1 + random.Int64N(300)
 	for i := range rows {
 		rows[i].Time /= 40
@@ -110,5 +113,40 @@ func TestNewestFirstInputIsLeftToTheFullSort(t *testing.T) {
 	late := NewLateRows(newSorted(t, random), 10)
 	if err := rereading(tabletest.Input{Rows: rows, BatchSize: 5})(late.Add); !errors.Is(err, ErrManyLate) {
 		t.Errorf("the first pass ends with %v", err)
+	}
+}
+
+func TestEachSeriesKeepsTheRecordsOfItsFirstTime(t *testing.T) {
+	dropped := 0
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 4))
+		input := newInput(random, 1)
+		sorted := newSorted(t, random)
+		sorted.OnlyFirstRecords = true
+		if err := cmp.Or(rereading(input)(sorted.Add), sorted.Seal()); err != nil {
+			t.Fatal(err)
+		}
+		firstTimes := map[string]int64{}
+		err := sorted.Scan(prepareNothing, func(b *table.Batch) error {
+			for i := range b.Len {
+				key := string(b.Keys[0].At(i))
+				if _, isKnown := firstTimes[key]; !isKnown {
+					firstTimes[key] = b.Times[i]
+				}
+				record := string(b.AppendRecord(nil, i))
+				if record == "" && b.Times[i] > firstTimes[key] {
+					dropped++
+				} else if row := (tabletest.Row{Line: b.Place(i).Line}); record != row.Record() {
+					t.Errorf("seed %d: line %d has the record %q", seed, row.Line, record)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if dropped == 0 {
+		t.Error("no record was left out")
 	}
 }
