@@ -17,12 +17,14 @@ type m4Sieve struct {
 	columns    []Column
 	maxWindows int
 
-	indexes    map[windowKey]int32           // a window is known by its index in spans
-	recent     [1 << recentBits]recentWindow // a cache, since a map lookup for each row is slow
-	spans      []table.Range                 // for each window: the times of its first and last row
-	corners    []cornerTimes                 // for each window and column
-	bounds     []windowing.Bounds
-	candidates []candidate
+	indexes map[windowKey]int32           // a window is known by its index in spans
+	recent  [1 << recentBits]recentWindow // a cache, since a map lookup for each row is slow
+	spans   []table.Range                 // for each window: the times of its first and last row
+	corners []cornerTimes                 // for each window and column
+	bounds  []windowing.Bounds            // of the window that was looked up last, if any
+
+	candidates  []candidate
+	isCandidate []bool // by row; all are false between batches
 }
 
 // windowKey names a window by its series and the last time that it holds.
@@ -55,18 +57,31 @@ func (m M4) NewSieve(span table.Range, memory int64) Sieve {
 
 func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int32, bool) {
 	s.candidates = s.candidates[:0]
+	if len(s.isCandidate) < rows.Len {
+		s.isCandidate = make([]bool, rows.Len)
+	}
 	for _, run := range runs {
-		for i := run.From; i < run.To; i++ {
-			window, isKnown := s.windowOf(run.Series, rows.Times[i])
-			switch {
-			case !isKnown:
-				kept = append(kept, i) // The reducer will say what is wrong with it.
-			case s.add(window, rows, int(i)):
-				s.candidates = append(s.candidates, candidate{row: i, window: window})
+		for lo := run.From; lo < run.To; {
+			window, isKnown := s.windowOf(run.Series, rows.Times[lo])
+			if !isKnown {
+				kept = append(kept, lo) // The reducer will say what is wrong with it.
+				lo++
+				continue
 			}
+			hi := lo + 1
+			for hi < run.To && s.isInLatest(rows.Times[hi]) {
+				hi++
+			}
+			// If the rows rise or fall, each would be an end of the window when it comes, unless the last is added first.
+			s.add(window, rows, hi-1, hi)
+			if lo < hi-1 {
+				s.add(window, rows, lo, hi-1)
+			}
+			lo = hi
 		}
 	}
 	for _, c := range s.candidates {
+		s.isCandidate[c.row] = false
 		if s.hasCornerAt(c.window, rows.Times[c.row]) {
 			kept = append(kept, c.row)
 		}
@@ -74,10 +89,14 @@ func (s *m4Sieve) Sift(kept []int32, rows *table.Rows, runs []table.Run) ([]int3
 	return kept, len(s.spans) <= s.maxWindows
 }
 
+// isInLatest reports whether a time lies within the bounds of the window that was looked up last.
+func (s *m4Sieve) isInLatest(t int64) bool {
+	return len(s.bounds) > 0 && s.bounds[0].First <= t && t <= s.bounds[0].Last
+}
+
 // windowOf returns the index of the window that holds a time, or false if the grid refuses that time.
 func (s *m4Sieve) windowOf(series int32, t int64) (int32, bool) {
-	isInLatest := len(s.bounds) > 0 && s.bounds[0].First <= t && t <= s.bounds[0].Last
-	if !isInLatest {
+	if !s.isInLatest(t) {
 		bounds, _, err := s.grid.Open(s.bounds[:0], math.MinInt64, t)
 		if err != nil {
 			s.bounds = s.bounds[:0]
@@ -117,22 +136,36 @@ func (s *m4Sieve) cornersOf(window int32) []cornerTimes {
 	return s.corners[int(window)*len(s.columns):][:len(s.columns)]
 }
 
-// add takes the i-th row into a window, and reports whether it is now a corner of any column.
+// add takes the rows from lo up to hi into a window, and notes those that become a corner of any column.
 // The window's first and last row count as corners even if their cells are null, since a Sieve must keep a series' ends.
-func (s *m4Sieve) add(window int32, rows *table.Rows, i int) bool {
-	t := rows.Times[i]
-	isCorner := widen(&s.spans[window], t)
+func (s *m4Sieve) add(window int32, rows *table.Rows, lo, hi int32) {
+	times := rows.Times[lo:hi]
+	span := &s.spans[window]
+	for i, t := range times {
+		if isInside := t > span.From && t < span.Last; !isInside {
+			widen(span, t)
+			s.noteCandidate(lo+int32(i), window)
+		}
+	}
 	corners := s.cornersOf(window)
 	for column := range corners {
 		c := &corners[column]
 		values := &rows.Numbers[s.columns[column].Index]
-		value := values.Floats[i]
-		isInside := value > c.least.Float && value < c.greatest.Float && t > c.ends.From && t < c.ends.Last
-		if !isInside && !number.IsNull(value) {
-			isCorner = c.add(t, values.At(i)) || isCorner
+		for i, value := range values.Floats[lo:hi] {
+			t := times[i]
+			isInside := value > c.least.Float && value < c.greatest.Float && t > c.ends.From && t < c.ends.Last
+			if !isInside && !number.IsNull(value) && c.add(t, values.At(int(lo)+i)) {
+				s.noteCandidate(lo+int32(i), window)
+			}
 		}
 	}
-	return isCorner
+}
+
+func (s *m4Sieve) noteCandidate(row, window int32) {
+	if !s.isCandidate[row] {
+		s.isCandidate[row] = true
+		s.candidates = append(s.candidates, candidate{row: row, window: window})
+	}
 }
 
 // widen extends a span to a time, and reports whether that time is now one of its ends.

@@ -135,8 +135,8 @@ func TestAKeyIsSpelledAsInTheFirstRowOfItsSeries(t *testing.T) {
 	}
 	b := &bench{dir: t.TempDir()}
 	b.write("in", rows.String())
-	want := b.run("resample --size 10 --by k --threads 1 @in")
-	if got := b.run("resample --size 10 --by k --threads 2 @in"); got != want || got.status != 0 {
+	want := b.run("resample --time-unit s --size 10s --by k --threads 1 @in")
+	if got := b.run("resample --time-unit s --size 10s --by k --threads 2 @in"); got != want || got.status != 0 {
 		t.Errorf("two threads give %.80q, and one gives %.80q", got.stdout, want.stdout)
 	}
 }

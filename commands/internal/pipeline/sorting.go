@@ -84,22 +84,34 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	if p.Hints.NewSieve == nil || policy.LeavesOne() {
 		return nil, order.ErrCannotSift
 	}
-	directories := d.findings.directories
 	span, err := d.measureSpan(p)
 	if err != nil {
 		return nil, err
 	}
+	if policy == series.KeepAll {
+		return d.sift(p, span, order.NoCheck)
+	}
+	// The cheap check is tried first. If the input is not newest first, that mostly shows within its first rows.
+	sorted, err := d.sift(p, span, order.TimesFall)
+	if errors.Is(err, order.ErrNotFalling) {
+		return d.sift(p, span, order.SortTimes)
+	}
+	return sorted, err
+}
+
+// sift makes one pass through new sieves. span is that of measureSpan.
+func (d *driver) sift(p *attemptPlan, span table.Range, check order.DuplicateCheck) (*sortedInput, error) {
+	directories := d.findings.directories
 	limit := d.options.Budget.Limit
 	sieveMemory := limit / 16 / int64(len(directories))
 	var sieves []algo.Sieve
 	for range directories {
 		sieves = append(sieves, p.Hints.NewSieve(p.laneSpan(span), sieveMemory))
 	}
-	keepsDuplicates := policy == series.KeepAll
-	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, keepsDuplicates)
+	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, check)
 	pass := d.sortingPass(p, directories)
 	pass.BeforeLanes = sifted.BeforeLanes
-	err = pass.Run(sifted.Visit)
+	err := pass.Run(sifted.Visit)
 	// If End finds a duplicate time, it returns ErrCannotSift. All rows are then sorted, so that the gate sees both.
 	err = sifted.End(err)
 	if err := seal(sifted.Sorted, err); err != nil {

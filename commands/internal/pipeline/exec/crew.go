@@ -82,7 +82,7 @@ type sharedWindows struct {
 	crew      *crew
 	directory *series.Directory
 	collector *layout.Collector // the lane's
-	open      []*crewTask // oldest first
+	open      []*crewTask       // oldest first
 	forLane   []table.Run
 	bounds    []windowing.Bounds
 }

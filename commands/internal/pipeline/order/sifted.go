@@ -13,17 +13,34 @@ import (
 	"tsthin/internal/table"
 )
 
-// A reducer that has a sieve needs only a few of the rows, so only those are sorted. Of the others,
-// just the time and the series are sorted, and only to make sure that no series has a time twice.
+// A reducer that has a sieve needs only a few of the rows, so only those are sorted.
+// The gate never sees the others, so the sifting has to make sure that no series has a time twice.
 
-// ErrCannotSift ends the sifting when all rows have to be sorted after all.
-var ErrCannotSift = errors.New("a sieve is full, or there are duplicates")
+// DuplicateCheck is a way to make sure that no series has a time twice.
+type DuplicateCheck int
+
+const (
+	// NoCheck is for a job that keeps all duplicates.
+	NoCheck DuplicateCheck = iota
+	// TimesFall is for input with the newest rows first. It tests that each time is below all earlier ones of its series.
+	TimesFall
+	// SortTimes is for any input. It sorts the time and the series of every row.
+	SortTimes
+)
+
+var (
+	// ErrCannotSift ends the sifting when all rows have to be sorted after all.
+	ErrCannotSift = errors.New("a sieve is full, or there are duplicates")
+	// ErrNotFalling ends a sifting under TimesFall whose times do not fall.
+	ErrNotFalling = errors.New("the newest rows do not come first")
+)
 
 // SiftedRows sorts the rows that the sieves keep. It is filled by a pass with one lane for each sieve.
 type SiftedRows struct {
 	*Sorted
 	lanes []siftingLane
-	times *spill.Sorter // the time and series of every row; nil if duplicates are kept
+	check DuplicateCheck
+	times *spill.Sorter // only under SortTimes
 	kept  []int32
 	runs  []table.Run
 	err   error // of adding the kept rows
@@ -31,17 +48,25 @@ type SiftedRows struct {
 
 type siftingLane struct {
 	sieve   algo.Sieve
-	times   spill.Builder
 	dropped int64
+
+	times  spill.Builder              // under SortTimes
+	latest table.BySeries[latestTime] // under TimesFall
 }
 
-// NewSiftedRows takes over an empty Sorted. Any duplicate is an ErrCannotSift, unless they are all kept.
-func NewSiftedRows(sorted *Sorted, sieves []algo.Sieve, keepsDuplicates bool) *SiftedRows {
-	s := &SiftedRows{Sorted: sorted}
+// latestTime is the time of the row that a series had last.
+type latestTime struct {
+	time   int64
+	exists bool
+}
+
+// NewSiftedRows takes over an empty Sorted.
+func NewSiftedRows(sorted *Sorted, sieves []algo.Sieve, check DuplicateCheck) *SiftedRows {
+	s := &SiftedRows{Sorted: sorted, check: check}
 	for _, sieve := range sieves {
 		s.lanes = append(s.lanes, siftingLane{sieve: sieve})
 	}
-	if !keepsDuplicates {
+	if check == SortTimes {
 		options := sorted.SorterOptions
 		options.KeepsTiesTogether = true
 		s.times = spill.NewSorter(sorted.ctx, options)
@@ -58,12 +83,37 @@ func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 		return ErrCannotSift
 	}
 	own.dropped += countRows(runs) - int64(len(kept))
-	if s.times == nil {
+	switch s.check {
+	case TimesFall:
+		return own.checkFalling(b.Times, runs)
+	case SortTimes:
+		return s.addTimes(lane, b.Times, runs)
+	default:
 		return nil
 	}
+}
+
+func (l *siftingLane) checkFalling(times []int64, runs []table.Run) error {
+	for _, run := range runs {
+		latest := l.latest.At(run.Series)
+		before := *latest
+		for _, t := range times[run.From:run.To] {
+			if before.exists && t >= before.time {
+				return ErrNotFalling
+			}
+			before = latestTime{time: t, exists: true}
+		}
+		*latest = before
+	}
+	return nil
+}
+
+// addTimes gives the times of a lane's runs to the sort.
+func (s *SiftedRows) addTimes(lane int, times []int64, runs []table.Run) error {
+	own := &s.lanes[lane]
 	for _, run := range runs {
 		series := uint32(int(run.Series)*len(s.lanes) + lane)
-		for _, t := range b.Times[run.From:run.To] {
+		for _, t := range times[run.From:run.To] {
 			own.times.Add(spill.Key{Major: t, Minor: series}, nil)
 		}
 	}
