@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/compress/brotli"
 	"github.com/parquet-go/parquet-go/compress/gzip"
@@ -74,4 +75,14 @@ func decompress(codec pq.CompressionCodec, buffer, compressed []byte, size int) 
 		return libraryCodecs[codec].Decode(table.Resize(buffer, size), compressed)
 	}
 	return buffer, fmt.Errorf("the obsolete codec %v is not supported; save the file with zstd, snappy or LZ4_RAW", codec)
+}
+
+// decodeSnappyByLibrary fills all of dst.
+func decodeSnappyByLibrary(dst, src []byte) error {
+	size, err := s2.DecodedLen(src)
+	if err != nil || size != len(dst) {
+		return errSnappy
+	}
+	_, err = s2.Decode(dst, src)
+	return err
 }

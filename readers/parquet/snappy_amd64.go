@@ -2,11 +2,18 @@
 
 package parquet
 
-import "encoding/binary"
+import (
+	"encoding/binary"
 
-// Snappy data is a series of elements, each a literal or a copy of earlier output. A column of numbers has
-// a short literal or none, and then a short copy, for each value, in an order that no processor predicts.
+	"golang.org/x/sys/cpu"
+)
+
+// Snappy data is a series of elements, each a literal or a copy of earlier output. For each value, a column of numbers has
+// a round: a short literal or none, and then a short copy. No processor predicts which rounds have a literal.
 // The library's decoder branches on the kind of each element, and this one does not.
+//
+// The start of each round depends on the size of the one before, and that chain limits the speed.
+// So the sizes are worked out beforehand, which leaves one load and one addition in each link.
 // scripts/bench-snappy measures what that is worth to a whole job.
 
 // element is what the tag byte at the start of an element says.
@@ -31,21 +38,41 @@ func parseTag(tag byte) element {
 	}
 }
 
-// shortLength is how many bytes the assembly moves at once.
-const shortLength = 16
+const (
+	// moveSize is how many bytes the assembly moves at once.
+	moveSize = 16
+	// vectorSize is how many places findRounds takes at once.
+	vectorSize = 32
+	// windowSize is how many places a roundTable describes. It is small enough to stay in the fastest cache.
+	windowSize = 64 * vectorSize
+	// sourceMargin is how far the assembly may read beyond a window. It looks for an offset even after a literal of 64 bytes.
+	sourceMargin = 64 + moveSize
+	// outputMargin is how far one round may write: a literal, and then the longest copy in whole moves.
+	outputMargin = moveSize + 64
+	// refused is the length that copyTags has for a tag that the assembly does not take.
+	refused = 255
+)
 
-// copyTags describes, by tag, the copies that decodeShortElements takes.
-// Any other tag has length 1 and offset 0, so the test for a copy that overlaps itself stops there too.
+// roundTable says, for each place in a window of the source, what a round that starts there would be.
+// Most places start none, but working them all out in vectors costs little.
+type roundTable struct {
+	size          [windowSize]byte // of the whole round in the source
+	literalLength [windowSize]byte // zero if there is no literal
+	copyStart     [windowSize]byte // where the copy's tag is in the round
+	copyTag       [windowSize]byte // a literal's tag, if the round's literal is too long or no copy follows it
+}
+
+// copyTags describes the copies by their tags.
 type copyTags struct{ offsetMask, offsetHigh, length [256]uint32 }
 
-var shortCopies = newCopyTags()
+var allCopies = newCopyTags()
 
 func newCopyTags() copyTags {
 	var tags copyTags
 	for tag := range 256 {
 		e := parseTag(byte(tag))
-		if e.isLiteral || e.operandSize > 2 || e.length > shortLength {
-			tags.length[tag] = 1
+		if e.isLiteral || e.operandSize > 2 {
+			tags.length[tag] = refused
 			continue
 		}
 		tags.offsetMask[tag] = 1<<(8*e.operandSize) - 1
@@ -57,29 +84,45 @@ func newCopyTags() copyTags {
 
 // decodeSnappy fills all of dst.
 func decodeSnappy(dst, src []byte) error {
+	if !cpu.X86.HasAVX2 {
+		return decodeSnappyByLibrary(dst, src)
+	}
 	size, in := binary.Uvarint(src)
 	if in <= 0 || size != uint64(len(dst)) {
 		return errSnappy
 	}
+	var rounds roundTable
+	var windowStart, windowEnd int // in src
 	out := 0
-	for {
-		out, in = decodeShortElements(dst, src, out, in, &shortCopies)
-		if in == len(src) && out == len(dst) {
-			return nil
+	for in < len(src) || out < len(dst) {
+		if in >= windowEnd {
+			vectors := max(min(len(src)-in-sourceMargin, windowSize), 0) / vectorSize
+			windowStart = in
+			windowEnd = in + vectors*vectorSize
+			findRounds(&rounds, src[windowStart:windowEnd])
 		}
+		nextOut, inWindow := decodeRounds(dst, src[windowStart:windowEnd], out, in-windowStart, &rounds, &allCopies)
+		out = nextOut
+		in = windowStart + inWindow
 		var ok bool
 		out, in, ok = decodeElement(dst, src, out, in)
 		if !ok {
 			return errSnappy
 		}
 	}
+	return nil
 }
 
-// decodeShortElements decodes from src[in] to dst[out], and returns how far it got.
-// It stops at an element that is long or overlaps itself, and near the end of either slice.
+// findRounds fills the table for a window, whose size must be a multiple of vectorSize.
 //
 //go:noescape
-func decodeShortElements(dst, src []byte, out, in int, copies *copyTags) (nextOut, nextIn int)
+func findRounds(rounds *roundTable, window []byte)
+
+// decodeRounds decodes from window[in] to dst[out], and returns how far it got. It stops once it has left the window,
+// near the end of dst, and at a round that it does not take. At least one element of the source is then left.
+//
+//go:noescape
+func decodeRounds(dst, window []byte, out, in int, rounds *roundTable, copies *copyTags) (nextOut, nextIn int)
 
 // decodeElement decodes one element of any kind, and checks all bounds.
 func decodeElement(dst, src []byte, out, in int) (nextOut, nextIn int, ok bool) {

@@ -44,7 +44,26 @@ func compressedReadings(random *rand.Rand, count, distinct int) []byte {
 	return snappy.Encode(nil, plain)
 }
 
+// compressedPieces compresses literals and copies of all lengths, from near and far.
+func compressedPieces(random *rand.Rand, size int) []byte {
+	longest := 1 + random.IntN(90)
+	farthest := 1 << random.IntN(13)
+	var plain []byte
+	for len(plain) < size {
+		for range 1 + random.IntN(longest) {
+			plain = append(plain, byte(random.Uint32()))
+		}
+		offset := 1 + random.IntN(min(len(plain), farthest))
+		for range random.IntN(longest + 8) {
+			plain = append(plain, plain[len(plain)-offset])
+		}
+	}
+	return snappy.Encode(nil, plain)
+}
+
 func FuzzSnappy(f *testing.F) {
+	f.Add(compressedReadings(rand.New(rand.NewPCG(1, 1)), 100, 1000))
+	f.Add(compressedPieces(rand.New(rand.NewPCG(1, 1)), 1000))
 	f.Add(snappy.Encode(nil, bytes.Repeat([]byte("abcabcabd"), 30)))
 	f.Add([]byte("\x08\x0cabcd\x0f\x04\x00\x00\x00"))
 	f.Fuzz(checkSnappy)
@@ -54,6 +73,9 @@ func TestSnappyMatchesTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for round := range 2000 {
 		compressed := compressedReadings(random, random.IntN(300), 1+round)
+		if round%2 == 0 {
+			compressed = compressedPieces(random, random.IntN(10_000))
+		}
 		checkSnappy(t, compressed)
 		compressed[random.IntN(len(compressed))] = byte(random.Uint32())
 		checkSnappy(t, compressed)
