@@ -73,10 +73,8 @@ func (d *driver) keyMemory() int {
 	return int(forAnyBudget+d.options.Budget.Limit/16) / max(d.options.Read.Threads, 1)
 }
 
-// checkBatch adjusts the heap limit. It returns a DoubtError if the batch has
-// a column that the schema lacks and the job would have used.
+// checkBatch returns a DoubtError if the batch has a column that the schema lacks and the job would have used.
 func (d *driver) checkBatch(b *table.Batch) error {
-	d.heap.adjust()
 	for _, novelty := range b.Novel {
 		scope := d.lateColumnScope()
 		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number

@@ -23,7 +23,6 @@ type driver struct {
 	table   *readers.Table  // the dataset under the schema as it is now known
 	output  *writers.Output // nil for a job that writes no rows
 	format  table.Format    // of the output
-	heap    heapLimit
 
 	sorting   bool   // --sort was given, or an earlier attempt met a step back
 	sortCause string // where the input steps back, if it is sorted without --sort
@@ -53,8 +52,10 @@ const maxAttempts = 40
 func Run(ctx context.Context, options Options, job Job) error {
 	began := time.Now()
 	job.NeedsTime = job.NeedsTime || options.Read.Hours != nil
-	d := &driver{ctx: ctx, options: &options, job: job, sorting: options.Sort, heap: heapLimit{budget: options.Budget.Limit}}
-	d.heap.adjust() // Opening and probing the inputs leave garbage too.
+	d := &driver{ctx: ctx, options: &options, job: job, sorting: options.Sort}
+	limiting, stopLimiting := context.WithCancel(ctx)
+	defer stopLimiting()
+	limitHeap(limiting, options.Budget.Limit)
 	progress := startProgress(options)
 	defer progress.stop()
 	// The output is opened first, so that a wrong path is refused before anything is read.

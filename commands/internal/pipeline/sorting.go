@@ -210,6 +210,5 @@ func (d *driver) sortedPass(source exec.Source) exec.Pass {
 		Source:      source,
 		Grouping:    series.Grouping{KeyMemory: d.keyMemory()},
 		Directories: d.findings.directories,
-		CheckBatch:  d.heap.adjustForBatch,
 	}
 }

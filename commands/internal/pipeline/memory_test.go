@@ -1,0 +1,32 @@
+package pipeline
+
+import (
+	"runtime"
+	"testing"
+)
+
+func TestTheHeapLimitRisesOnlyBeyondTheBudget(t *testing.T) {
+	for _, budget := range []int64{16 << 20, 512 << 20} {
+		if got := heapLimitFor(budget, budget); got != budget+headroom {
+			t.Errorf("with %d bytes of buffers, the limit is %d", budget, got)
+		}
+		for live := int64(0); live < 8<<30; live += 7 << 20 {
+			if room := heapLimitFor(budget, live) - live; room < max(minGarbage, live/12) {
+				t.Fatalf("a budget of %d leaves %d bytes beside %d live ones", budget, room, live)
+			}
+		}
+	}
+}
+
+func TestAStepFollowsEachCollection(t *testing.T) {
+	steps := make(chan struct{}, 100)
+	afterEachCollection(t.Context(), func() { steps <- struct{}{} })
+	const mostCollections = 10_000
+	for range mostCollections {
+		if len(steps) >= 3 {
+			return
+		}
+		runtime.GC()
+	}
+	t.Errorf("there were only %d steps", len(steps))
+}
