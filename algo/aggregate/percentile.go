@@ -83,7 +83,8 @@ func reserve[T any](w *workspace, items *[]T, size int, subject string) bool {
 	if size <= room {
 		return true
 	}
-	size = max(size, room+room/2)
+	const leastGrowth = 4 // With many series, most windows are small, and each step leaves garbage.
+	size = max(size, room+max(room/2, leastGrowth))
 	var item T
 	itemSize := int64(unsafe.Sizeof(item))
 	// Both the old and the new are held during the copy.

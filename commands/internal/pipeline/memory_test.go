@@ -7,11 +7,12 @@ import (
 
 func TestTheHeapLimitRisesOnlyBeyondTheBudget(t *testing.T) {
 	for _, budget := range []int64{16 << 20, 512 << 20} {
-		if got := heapLimitFor(budget, budget); got != budget+headroom {
+		if got := heapLimitFor(budget, heapUse{live: budget, overhead: budget / 16}); got != budget+headroom {
 			t.Errorf("with %d bytes of buffers, the limit is %d", budget, got)
 		}
 		for live := int64(0); live < 8<<30; live += 7 << 20 {
-			if room := heapLimitFor(budget, live) - live; room < max(minGarbage, live/12) {
+			use := heapUse{live: live, overhead: live / 5}
+			if room := heapLimitFor(budget, use) - use.live - use.overhead; room < live/16 {
 				t.Fatalf("a budget of %d leaves %d bytes beside %d live ones", budget, room, live)
 			}
 		}

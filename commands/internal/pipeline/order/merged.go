@@ -58,6 +58,7 @@ func shareBases(columns, like []table.Texts) []table.Texts {
 	columns = table.Resize(columns, len(like))
 	for c := range columns {
 		columns[c].Reset(0, like[c].Base)
+		columns[c].IsDictionary = like[c].IsDictionary
 	}
 	return columns
 }
