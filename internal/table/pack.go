@@ -7,7 +7,8 @@ import (
 	"tsthin/internal/number"
 )
 
-// A row that is set aside, as by a gate or a row log, is packed with its converted cells, so that nothing is parsed twice. It has:
+// A row that is set aside, as by a gate or a row log, is packed with its converted cells, so that nothing is parsed twice.
+// It has:
 //
 //   - the float of each number;
 //   - a byte that tells whether their residuals follow;

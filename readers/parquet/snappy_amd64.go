@@ -48,13 +48,15 @@ const (
 	// sourceMargin is how far the assembly may read beyond a window. It looks for an offset even after a literal of 64 bytes.
 	sourceMargin = 64 + moveSize
 	// outputMargin is how far one round may write: a literal, and then the longest copy in whole moves.
-	outputMargin = moveSize + 64
+	outputMargin = moveSize + 64 //nolint:unused // Only the assembly uses it.
 	// refused is the length that copyTags has for a tag that the assembly does not take.
 	refused = 255
 )
 
 // roundTable says, for each place in a window of the source, what a round that starts there would be.
 // Most places start none, but working them all out in vectors costs little.
+//
+//nolint:unused // Only the assembly uses the fields.
 type roundTable struct {
 	size          [windowSize]byte // of the whole round in the source
 	literalLength [windowSize]byte // zero if there is no literal
