@@ -71,6 +71,7 @@ def recipes(rows: int) -> dict[str, tuple[str, str]]:
         "scrapes.parquet": (scrapes(rows), parquet),
         "million.csv": (fleet(rows, devices=1_000_000, time="to_minutes(i // 1000000)"), ISO),
         "late.csv": (f"from ({fleet(rows)}) order by {arrival}, time", ISO),
+        "newest.csv": (f"from ({fleet(rows)}) order by time desc", ISO),
         "shuffled.csv": (f"from ({fleet(rows)}) order by hash(time)", ISO),
         "shuffled.parquet": (f"from ({fleet(rows)}) order by hash(time)", parquet),
         "wide.csv": (f"select {START} + to_seconds(i) as time, {columns} from range({rows // 60}) numbers(i)", ISO),

@@ -119,6 +119,8 @@ JOBS = [
     Job("resample", "scrapes.parquet", "10,000 series in no order, Parquet", schema=SCRAPES),
     Job("resample", "million.csv", "a million series"),
     Job("m4", "late.csv", "one row in 1,000 late"),
+    Job("m4", "newest.csv", "newest first"),
+    Job("resample", "newest.csv", "newest first", window="minute"),
     Job("m4", "shuffled.csv", "shuffled"),
     Job("resample", "shuffled.csv", "shuffled", window="minute"),
     Job("resample", "shuffled.parquet", "shuffled, Parquet", window="minute"),
