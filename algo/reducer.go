@@ -35,7 +35,8 @@ const PrefetchGroupSize = 64
 //
 //   - It has one series, no census and no --on-duplicate, so that nothing else depends on the unread rows.
 //   - It sets Hints.KeepsAtOnce, which lets the pipeline ignore the bad rows after the last kept row.
-//   - It sets Hints.FewRecords, which has the decimal marks settled before the reading starts.
+//   - It sets Hints.FewRecords. The pipeline then finds out in advance whether the input uses decimal commas,
+//     since the cell that shows this may lie among the unread rows.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
@@ -78,7 +79,7 @@ type Needs struct {
 // Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them,
 // though ErrDone requires two of them.
 type Hints struct {
-	// FewRecords is for a sampler, which keeps a small share of the rows and may stop early, with ErrDone.
+	// FewRecords promises that only a small share of the rows is kept, as by a sampler.
 	// The reader then decodes a record only when it is asked for.
 	FewRecords bool
 	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.

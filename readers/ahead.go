@@ -153,7 +153,8 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 // chargeWhileAhead estimates the memory of a file that is open ahead, without its blocks.
 func (q *fileQueue) chargeWhileAhead(src *source.Source) int64 {
 	bytes := src.StreamMemory()
-	if hasFooter := !q.table.dataset.format.hasLines; hasFooter {
+	// Parquet is the only format without lines, and an open file of it holds its parsed footer.
+	if isParquet := !q.table.dataset.format.hasLines; isParquet {
 		bytes += footerGrowth * min(src.Size(), smallFile)
 	}
 	if q.isRemote && !src.IsPlain() {

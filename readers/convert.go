@@ -186,8 +186,8 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// sortAndCompactFaults puts faults into input order. A fault is either a doubt or definite.
-// Of a row's consecutive faults of the same sort, only the first stays.
+// sortAndCompactFaults puts faults into input order. It then drops each fault that directly follows
+// another in the same row, unless just one of the two is a doubt.
 func sortAndCompactFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))

@@ -46,8 +46,8 @@ type scanSpec struct {
 	tests       []*condition.Test         // the conditions of --where that this scan applies
 	extent      extent
 	loadsOnly   bool // the consumer reads the cells of the blocks, so no batch is filled
-	// isSearch marks a search: a scan that serves to learn the schema. A search never returns a DoubtError.
-	// A pipe can be read again only while all of it fits in its copy, so a search stops before the copy reaches its size limit.
+	// isSearch marks a search: a scan that serves to learn the schema. A search never returns a DoubtError,
+	// and it stops before a pipe's copy reaches its size limit, so that the pipe can still be read again.
 	isSearch bool
 }
 

@@ -17,8 +17,9 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 			return err
 		}
 	}
-	// The neighbours also record the order in which the series first appear, for the empty windows at the end of the range.
-	// A sort changes that order, and an earlier attempt may have found the neighbours before the sort was decided on.
+	// Empty windows at the end of the range have no row to give them a position. So they are written in the order
+	// in which their series first appear, which is noted as Neighbours.Rank. A sort changes that order.
+	// This step stands apart from findNeighbours, which an earlier attempt may have called without sorting.
 	if d.sorting && f.neighbours != nil {
 		f.neighbours.RankAsSorted()
 	}

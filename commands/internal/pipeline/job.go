@@ -74,6 +74,7 @@ type Plan struct {
 	// The survey is fed the same rows as the main pass, and finishes before the first call of NewReducer.
 	NewSurvey func(*algo.Lane) algo.Reducer
 	// TimesToRead replaces the range of --from and --to. The reducers get the rows within it, and the neighbours beyond it.
+	// Lane.Span still follows the flags.
 	TimesToRead *table.Range
 	// Notes are messages for the user that say what the job leaves out.
 	Notes []string

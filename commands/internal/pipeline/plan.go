@@ -210,7 +210,7 @@ func (p *attemptPlan) laneSpan(ofRows table.Range) table.Range {
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 	in := p.jobInput
 	// A job on all numeric columns gains any column that later proves to hold numbers.
-	// Under --select, that can only be a selected column that was taken for text.
+	// Under --select, a column can be gained only if it is selected and is so far taken for text.
 	selectsAll := in.selected == nil
 	mayGainNumericColumn := selectsAll || len(in.OfKind(table.TextColumn, in.selected)) > 0
 	read := table.ReadPlan{

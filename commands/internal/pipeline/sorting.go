@@ -91,7 +91,9 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	if policy == series.KeepAll {
 		return d.sift(p, span, order.NoCheck)
 	}
-	// The cheap check is tried first. If the input is not newest first, that mostly shows within its first rows.
+	// The gate will not see the dropped rows, so the sifting has to look for duplicates among them. A series that runs
+	// strictly from newest to oldest has none, and that is cheap to check. Other input usually fails this check within
+	// a few rows, and is then sifted again with the costly check.
 	sorted, err := d.sift(p, span, order.TimesFall)
 	if errors.Is(err, order.ErrNotFalling) {
 		return d.sift(p, span, order.SortTimes)

@@ -208,6 +208,7 @@ func (l *reducingLane) feed(passed series.Passed) error {
 	if l.settings.Needs.Counts {
 		l.actual.Count(l.number, rows, runs, l.countedColumns)
 	}
+	// The collector notes how each new series spells its key, before the reducer can give a result for that series.
 	if l.collector != nil && l.collector.StartedSeries() < l.directory.Len() {
 		l.collector.StartSeries(rows, runs)
 	}
