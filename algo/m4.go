@@ -67,10 +67,10 @@ func (m M4) NewReducer(lane *Lane) Reducer {
 		M4:       m,
 		pool:     lane.Pool,
 		out:      lane.Selection,
-		splitter: windowing.NewSplitter(m.GridFor(lane.Span), lane.Budget),
+		splitter: windowing.NewSplitter(m.GridFor(lane.Span), lane.Account),
 		corners:  NewByColumn[corners](len(m.Columns)),
 		texts:    NewByColumn[textRange](len(m.Columns)),
-		sliding:  slidingState{sliders: NewByColumn[windowing.Slider[m4Pane]](len(m.Columns)), budget: lane.Budget},
+		sliding:  slidingState{sliders: NewByColumn[windowing.Slider[m4Pane]](len(m.Columns)), budget: lane.Account},
 	}
 }
 
@@ -169,7 +169,7 @@ func (r *m4Reducer) addToPane(rows *table.Rows, paneRows *windowing.PaneRows, i 
 	}
 }
 
-// surrounds reports whether a value lies strictly between the extremes.
+// surrounds reports whether a value lies strictly between the extremes. While there are none, both are zero, so it is false.
 func (c *corners) surrounds(value float64) bool {
 	return value > c.least.Float && value < c.greatest.Float
 }
@@ -188,7 +188,7 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 		return // There is nothing but NaN.
 	}
 	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
-	// The magnitude of the values is tested too, since the extreme so far may have a residual even if these rows have none.
+	// The extreme so far may have a residual even if these rows have none, so any value that large counts as such an integer.
 	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
 	isFirst := !c.hasExtremes()
 	mayBeLower := least < c.least.Float || hasBigIntegers && least == c.least.Float

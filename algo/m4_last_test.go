@@ -23,7 +23,7 @@ func TestM4RetainsABatchOnceAndOnlyIfThatPays(t *testing.T) {
 		b.Bytes = c.bytes
 		b.Retain()
 		budget := &spill.Account{Budget: &spill.Budget{Limit: 1 << 30}}
-		lane := &Lane{Span: table.Range{Last: 10}, Pool: new(table.RowPool), Budget: budget}
+		lane := &Lane{Span: table.Range{Last: 10}, Pool: new(table.RowPool), Account: budget}
 		reducer, _ := M4{Columns: []Column{{}}, Width: 1, Ends: true}.NewReducer(lane).(*m4Reducer)
 		var runs []table.Run
 		for row := range int32(b.Len) {

@@ -35,8 +35,7 @@ const PrefetchGroupSize = 64
 //
 //   - It has one series, no census and no --on-duplicate, so that nothing else depends on the unread rows.
 //   - It sets Hints.KeepsAtOnce, which lets the pipeline ignore the bad rows after the last kept row.
-//   - It sets Hints.FewRecords. The pipeline then finds out in advance whether the input uses decimal commas,
-//     since the cell that shows this may lie among the unread rows.
+//   - It sets Hints.FewRecords, which warns the pipeline that some rows may stay unread.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
@@ -48,8 +47,8 @@ type Needs struct {
 
 	// Canonical spells the numbers among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
-	// Paired reads each column of Numbers into Texts too, for exact comparison. A cell that is short enough for its float
-	// to identify it exactly comes as a number. Any other comes as text, with a NaN in Numbers.
+	// Paired is for comparing numbers exactly. Each column of Numbers must be listed in Texts too, in the same order.
+	// A cell comes as a number if its float identifies it exactly, and otherwise as text, with a NaN in Numbers.
 	Paired bool
 	// Weights makes a row bad if one of its Numbers is negative or infinite.
 	Weights bool
@@ -64,7 +63,7 @@ type Needs struct {
 	Neighbours bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	Rereads bool
-	// UsesRowLogs is for a reducer that keeps many rows per series in the row logs of Lane.Store.
+	// UsesRowLogs is for a reducer that keeps many rows per series in Lane.RowLogs.
 	// The pipeline then sets memory aside for them, and has the workers work out a table.Summary (the mean and
 	// the bounding box) of every 128 rows. The logs pass those on, so that the reducer can skip rows without reading them.
 	UsesRowLogs bool
@@ -80,7 +79,8 @@ type Needs struct {
 // though ErrDone requires two of them.
 type Hints struct {
 	// FewRecords promises that only a small share of the rows is kept, as by a sampler.
-	// The reader then decodes a record only when it is asked for.
+	// The reader then decodes a record only when it is asked for. Such a job may also stop early, with ErrDone.
+	// So if it writes another format, the pipeline settles the decimal marks in advance, rather than rely on the later rows.
 	FewRecords bool
 	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
 	KeepsAtOnce bool
@@ -104,8 +104,8 @@ type Lane struct {
 	Series    Series
 	Span      table.Range     // the least and greatest time of the whole input, or --from and --to where given
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
-	Store     *spill.Store    // holds logs of many rows, on disk if need be
-	Budget    *spill.Account  // is charged for state that grows with the input
+	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be
+	Account   *spill.Account  // charges the memory budget for state that grows with the input
 	Output    table.Output    // takes kept and computed rows
 	Selection table.Selection // takes the points that were picked in a window
 }

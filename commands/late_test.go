@@ -140,3 +140,20 @@ func TestAKeyIsSpelledAsInTheFirstRowOfItsSeries(t *testing.T) {
 		t.Errorf("two threads give %.80q, and one gives %.80q", got.stdout, want.stdout)
 	}
 }
+
+func TestManyColumnsMayEachChangeTheirUnit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it infers the schema once for each column")
+	}
+	const columns = 42
+	header := "t,v"
+	for column := range columns {
+		header += fmt.Sprintf(",p%d", column)
+	}
+	last := "3000,2" + strings.Repeat(",1.2 kW", columns)
+	b := benchWithLateRow(t, header+"\n", "%d,1"+strings.Repeat(",900 W", columns), last)
+	b.blockSize = 0
+	if got := b.run("m4 --size 5000 @in"); got.status != 0 || !strings.HasSuffix(got.stdout, last+"\n") {
+		t.Errorf("the status is %d: %s", got.status, got.stderr)
+	}
+}

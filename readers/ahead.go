@@ -20,7 +20,7 @@ const (
 	fetchedAhead = 4 << 20
 )
 
-// errScanIsOver is what a worker gets for a file that it has opened too late. Nobody reports it.
+// errScanIsOver is the error of a file that was opened after the scan had ended. Nobody reports it.
 var errScanIsOver = errors.New("the scan is over")
 
 // fileReading is the state of one file in a scan. One goroutine at a time uses it: first the goroutine that
@@ -74,7 +74,7 @@ func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, 
 		tasks:   tasks,
 		memory:  newAheadAccount(t.dataset.spareMemory),
 
-		isRemote: t.dataset.concurrency > 1,
+		isRemote: t.dataset.hasRemoteFiles(),
 	}
 	switch {
 	case q.isRemote && spec.extent != firstRows: // Even one worker gains if the round trips overlap, unless it stops soon.

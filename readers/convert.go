@@ -120,8 +120,8 @@ func (c *converter) start(b *blockBatch) {
 	b.Texts = table.Resize(b.Texts, len(c.plan.Texts))
 }
 
-// readsTimes reports whether the batch gets times. Optional times serve only to spell the time column in the output,
-// so numeric ones are not read: they are written like any other number.
+// readsTimes reports whether the batch gets times. Under TimeOptional, times are parsed only so that the output
+// can spell them. A time column of plain numbers is written like any other column of numbers, so it is not parsed then.
 func (c *converter) readsTimes() bool {
 	isWanted := c.plan.Time == table.TimeRequired || c.plan.Time == table.TimeOptional && !c.schema.Axis.Numeric
 	return isWanted && len(c.schema.TimeColumns) > 0
@@ -186,8 +186,8 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// sortAndCompactFaults puts faults into input order. It then drops each fault that directly follows
-// another in the same row, unless just one of the two is a doubt.
+// sortAndCompactFaults puts a batch's bad rows into input order. It then drops each entry that directly follows
+// another for the same row, unless just one of the two is a doubt.
 func sortAndCompactFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))

@@ -52,3 +52,6 @@ func forEachFile(count, workers int, start func(i int) (finish func() error)) er
 	working.Wait()
 	return queue.Err()
 }
+
+// hasRemoteFiles reports whether some input lies in object storage, where each request waits for a round trip.
+func (d *Dataset) hasRemoteFiles() bool { return d.concurrency > 1 }

@@ -57,7 +57,7 @@ type rowSampler struct {
 
 // NewReducer returns the reducer of a lane.
 func (r Rows) NewReducer(lane *algo.Lane) algo.Reducer {
-	s := &rowSampler{Rows: r, series: lane.Series, budget: lane.Budget, out: lane.Output}
+	s := &rowSampler{Rows: r, series: lane.Series, budget: lane.Account, out: lane.Output}
 	if r.Size() > 0 && !r.Counted {
 		s.pool = new(table.RowPool)
 	}

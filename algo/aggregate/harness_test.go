@@ -112,7 +112,7 @@ func runsOf(points []point, longest int, random *rand.Rand) []table.Run {
 }
 
 func newLane(out *recorder, memory int64) *algo.Lane {
-	return &algo.Lane{Series: out, Output: out, Budget: &spill.Account{Budget: &spill.Budget{Limit: memory}}}
+	return &algo.Lane{Series: out, Output: out, Account: &spill.Account{Budget: &spill.Budget{Limit: memory}}}
 }
 
 // resample feeds longestRun runs at a time, and returns the rows in the order of their positions.

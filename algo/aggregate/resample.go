@@ -84,10 +84,10 @@ type waitingSeries struct {
 // NewReducer returns the reducer of a lane.
 func (s Resample) NewReducer(lane *algo.Lane) algo.Reducer {
 	r := &reducer{
-		workspace: workspace{traits: s.Grid.Traits(), budget: lane.Budget},
+		workspace: workspace{traits: s.Grid.Traits(), budget: lane.Account},
 		series:    lane.Series,
 		axis:      s.Axis,
-		splitter:  windowing.NewSplitter(s.Grid, lane.Budget),
+		splitter:  windowing.NewSplitter(s.Grid, lane.Account),
 	}
 	r.writer = newRowWriter(&r.workspace, s, lane.Output)
 	for slot, output := range s.Outputs {

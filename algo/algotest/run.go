@@ -94,7 +94,7 @@ func (in Input) Run(t *testing.T, random *rand.Rand, memory int64, newReducer fu
 	store := spill.NewStore(t.Context(), budget, 1)
 	defer store.Close()
 	account := &spill.Account{Budget: budget}
-	reducer := newReducer(&algo.Lane{Series: in, Pool: out.pool, Store: store, Budget: account, Output: out, Selection: out})
+	reducer := newReducer(&algo.Lane{Series: in, Pool: out.pool, RowLogs: store, Account: account, Output: out, Selection: out})
 	series := int32(len(in.BySeries()))
 	for b, fed := range in.Batches(random) {
 		if err := reducer.Feed(&b.Rows, b.Lanes[0].Runs); err != nil {

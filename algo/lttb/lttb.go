@@ -23,8 +23,8 @@ type Settings struct {
 func (s Settings) NewReducer(lane *algo.Lane) algo.Reducer {
 	shared := chooser{
 		Settings: s,
-		store:    lane.Store,
-		results:  results{pool: lane.Pool, out: lane.Selection, store: lane.Store, byWindow: s.ByWindow},
+		store:    lane.RowLogs,
+		results:  results{pool: lane.Pool, out: lane.Selection, store: lane.RowLogs, byWindow: s.ByWindow},
 		chains:   algo.NewByColumn[chain](len(s.Columns)),
 		recent:   newRecentBuckets(len(s.Columns)),
 		spare:    new(bucket),
@@ -34,8 +34,8 @@ func (s Settings) NewReducer(lane *algo.Lane) algo.Reducer {
 	}
 	return &windowedReducer{
 		chooser:  shared,
-		splitter: windowing.NewSplitter(s.Grid, lane.Budget),
-		budget:   lane.Budget,
+		splitter: windowing.NewSplitter(s.Grid, lane.Account),
+		budget:   lane.Account,
 		ends:     algo.NewByColumn[columnEnds](len(s.Columns)),
 	}
 }

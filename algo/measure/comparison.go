@@ -75,7 +75,7 @@ func (l *comparisonLane) Feed(rows *table.Rows, runs []table.Run) error {
 		for i := range pair.gauges {
 			pair.gauges[i].measure(rows.Times[run.From:run.To], rows.Numbers[i].Slice(int(run.From), int(run.To)))
 		}
-		if err := pair.Original.add(l.grid, rows, run, l.lane.Budget); err != nil {
+		if err := pair.Original.add(l.grid, rows, run, l.lane.Account); err != nil {
 			return err
 		}
 	}
@@ -89,7 +89,7 @@ func (l *comparisonLane) readReduced() error {
 	}
 	l.reduced = reduced
 	// The run that read it has given its memory back.
-	return l.lane.Budget.Require(reduced.cost, reducedSubject)
+	return l.lane.Account.Require(reduced.cost, reducedSubject)
 }
 
 func (l *comparisonLane) startPair(pair *Pair, key []byte, columns int) error {

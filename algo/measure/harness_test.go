@@ -25,7 +25,7 @@ type numberedSeries struct{ algo.Series }
 func (numberedSeries) Key(series int32) []byte { return []byte(strconv.Itoa(int(series))) }
 
 func newLane(span table.Range) *algo.Lane {
-	return &algo.Lane{Series: numberedSeries{}, Span: span, Budget: &spill.Account{Budget: &spill.Budget{Limit: 1 << 30}}}
+	return &algo.Lane{Series: numberedSeries{}, Span: span, Account: &spill.Account{Budget: &spill.Budget{Limit: 1 << 30}}}
 }
 
 // feed shares the series out among the reducers, in batches and runs of random sizes, and finishes them.

@@ -105,7 +105,7 @@ func (l *plotLane) outline(rows *table.Rows, runs []table.Run, bySeries *table.B
 			outline.Key = l.lane.Series.Key(run.Series)
 			*list = append(*list, outline)
 		}
-		if err := outline.add(l.grid, rows, run, l.lane.Budget); err != nil {
+		if err := outline.add(l.grid, rows, run, l.lane.Account); err != nil {
 			return err
 		}
 	}

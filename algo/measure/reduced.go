@@ -63,7 +63,7 @@ func (l *reducedLane) Feed(rows *table.Rows, runs []table.Run) error {
 		s.add(rows, run)
 		cost := int64(run.Len()*len(s.traces)) * pointCost
 		l.reduced.cost += cost
-		if err := l.lane.Budget.Require(cost, reducedSubject); err != nil {
+		if err := l.lane.Account.Require(cost, reducedSubject); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ func (r *reducer) Finish() error {
 	for series := range r.starts.Len() {
 		for column := range r.columns {
 			// The store also fails once the run is cancelled.
-			if err := r.lane.Store.Err(); err != nil {
+			if err := r.lane.RowLogs.Err(); err != nil {
 				return err
 			}
 			t := r.newTask(series, column)
@@ -52,7 +52,7 @@ func (r *reducer) Finish() error {
 func (r *reducer) newTask(series int32, column int) *task {
 	c := r.candidates.At(series, column)
 	if r.isLogging {
-		log := r.lane.Store.Log(series)
+		log := r.lane.RowLogs.Log(series)
 		for logged := range log.Points(r.columns[column].Index, spill.Span{To: log.Len()}) {
 			rows := table.Rows{Len: len(logged.Times), Times: logged.Times, Numbers: []table.Numbers{logged.Values}}
 			c.add(r.frame, &source{rows: &rows, pool: r.lane.Pool, isLogged: true, firstLogged: logged.First}, 0, rows.Len)
@@ -71,7 +71,7 @@ func (t *task) charge() int64 { return max(t.bytes-taskBytes, 0) }
 
 // startTask leaves the rows of the points that go in the pool, which is about to end.
 func (r *reducer) startTask(t *task) error {
-	if err := r.lane.Budget.Require(t.charge(), budgetSubject); err != nil {
+	if err := r.lane.Account.Require(t.charge(), budgetSubject); err != nil {
 		return err
 	}
 	if len(t.points) > r.frame.points {
@@ -95,7 +95,7 @@ func (r *reducer) selectPoints(t *task) {
 	for _, point := range t.points {
 		picks[0].Row = point.row.held()
 		if number, isLogged := point.row.logged(); isLogged {
-			picks[0].Row = r.lane.Store.Log(t.series).Hold(number, r.lane.Pool)
+			picks[0].Row = r.lane.RowLogs.Log(t.series).Hold(number, r.lane.Pool)
 		}
 		if picks[0].Row == 0 {
 			break // The log's file has failed, which the pipeline reports.
@@ -104,9 +104,9 @@ func (r *reducer) selectPoints(t *task) {
 		r.lane.Pool.Release(picks[0].Row)
 	}
 	t.points = nil
-	r.lane.Budget.Release(t.charge())
+	r.lane.Account.Release(t.charge())
 	if r.isLogging && t.column == len(r.columns)-1 {
-		log := r.lane.Store.Log(t.series)
+		log := r.lane.RowLogs.Log(t.series)
 		log.Trim(log.Len(), nil)
 	}
 }

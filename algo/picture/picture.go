@@ -99,7 +99,7 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 			r.bytes += int64(len(r.columns)) * columnBytes
 		}
 		if r.isLogging {
-			r.lane.Store.Log(run.Series).Append(&r.view, lo, hi)
+			r.lane.RowLogs.Log(run.Series).Append(&r.view, lo, hi)
 			continue
 		}
 		for i, column := range r.columns {
@@ -116,8 +116,8 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 func (r *reducer) charge() error {
 	grown := max(r.bytes+r.lane.Pool.Size()-r.charged, 0)
 	r.charged += grown
-	r.isLogging = r.lanes.charged.Add(grown) > candidatesShare(r.lane.Budget.Budget.Limit)
-	return r.lane.Budget.Require(grown, budgetSubject)
+	r.isLogging = r.lanes.charged.Add(grown) > candidatesShare(r.lane.Account.Budget.Limit)
+	return r.lane.Account.Require(grown, budgetSubject)
 }
 
 // candidatesShare returns how much of a budget the candidates may take. Logging is slow, so they get most of a large one.

@@ -87,7 +87,7 @@ func TestKeepsFewPointsAndTheProtectedOnesWhateverTheBatchesAndTheBudget(t *test
 func withLessRoom(settings Settings, room int64) func(*algo.Lane) algo.Reducer {
 	return func(lane *algo.Lane) algo.Reducer {
 		r := settings.Reducers()(lane).(*reducer)
-		r.lanes.charged.Store(candidatesShare(lane.Budget.Budget.Limit) - room)
+		r.lanes.charged.Store(candidatesShare(lane.Account.Budget.Limit) - room)
 		return r
 	}
 }
@@ -278,7 +278,7 @@ func TestACancelledRunPrunesNothing(t *testing.T) {
 	settings := Settings{Columns: []algo.Column{{}}, Points: LeastPoints, Width: 100, Height: 100, Threads: 1}
 	results, err := input.Run(t, random, plenty, func(lane *algo.Lane) algo.Reducer {
 		lane.Span = spanOf(input)
-		lane.Store = spill.NewStore(ctx, lane.Budget.Budget, 1)
+		lane.RowLogs = spill.NewStore(ctx, lane.Account.Budget, 1)
 		return settings.Reducers()(lane)
 	})
 	if !errors.Is(err, context.Canceled) || len(results) > 0 {

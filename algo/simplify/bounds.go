@@ -108,7 +108,7 @@ func (s *survey) Feed(rows *table.Rows, runs []table.Run) error {
 		ranges := s.ranges.At(run.Series)
 		if *ranges == nil {
 			size := int64(bytesPerSeries + bytesPerColumn*len(columns))
-			if err := s.lane.Budget.Require(size, "the range of so many series and columns"); err != nil {
+			if err := s.lane.Account.Require(size, "the range of so many series and columns"); err != nil {
 				return err
 			}
 			*ranges = make([]extremes, len(columns))

@@ -100,7 +100,7 @@ func (r *reducer) charge() error {
 	}
 	growth := size - r.charged
 	r.charged = size
-	return r.lane.Budget.Require(growth, "the state of so many series and columns")
+	return r.lane.Account.Require(growth, "the state of so many series and columns")
 }
 
 func (r *reducer) feedRun(run table.Run) {

@@ -17,9 +17,9 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 			return err
 		}
 	}
-	// Empty windows at the end of the range have no row to give them a position. So they are written in the order
-	// in which their series first appear, which is noted as Neighbours.Rank. A sort changes that order.
-	// This step stands apart from findNeighbours, which an earlier attempt may have called without sorting.
+	// resample --fill writes empty windows from a series' last row up to --to. No row gives those windows a position,
+	// so they are ordered by table.Neighbours.Rank: the order in which the series first appear. A sort changes that order.
+	// So the series are ranked again here, even if an earlier attempt has found the neighbours.
 	if d.sorting && f.neighbours != nil {
 		f.neighbours.RankAsSorted()
 	}

@@ -58,6 +58,7 @@ func (d *driver) lateColumnScope() Scope {
 	case d.selectsByPattern(): // The pattern may match a column of any kind.
 		return AllColumns
 	}
+	// This scope holds no late column: all columns that flags name are looked for before the reading starts.
 	return NamedColumns
 }
 

@@ -46,7 +46,11 @@ func (f *findings) drop() {
 }
 
 // maxAttempts is a backstop. Each Reason for starting over is settled in one or a few attempts.
-const maxAttempts = 40
+// But each column can raise doubts of its own, such as one about its unit, and each of those takes an attempt.
+func (d *driver) maxAttempts() int {
+	const forTheTable, perColumn = 40, 2
+	return forTheTable + perColumn*len(d.table.Schema.Columns)
+}
 
 // Run does a job.
 func Run(ctx context.Context, options Options, job Job) error {
@@ -113,6 +117,7 @@ func (d *driver) makeAttempts() (jobReport, error) {
 	if err := d.describe(); err != nil {
 		return jobReport{}, err
 	}
+	maxAttempts := d.maxAttempts()
 	for range maxAttempts {
 		p, report, err := d.planAndAttempt()
 		if err == nil {

@@ -173,8 +173,10 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 // needsOnlyFirstRecords reports whether the job takes nothing from the records but the spelling of each series' key.
 func (d *driver) needsOnlyFirstRecords(p *attemptPlan) bool {
 	copiesCells := d.output != nil && p.layout.Kind != layout.Computed
-	// The message for a duplicate quotes its record. Without it, the explainer has to read the input again.
-	return !copiesCells && d.policy() != series.Merge && d.dataset.Rewindable()
+	mergesRecords := d.policy() == series.Merge
+	// The message for a duplicate quotes the row's record. If the sort has dropped that record, it must be read again.
+	canReadAgain := d.dataset.Rewindable()
+	return !copiesCells && !mergesRecords && canReadAgain
 }
 
 // threadsReserve is how much of the budget a sort leaves for the rows that the threads are working on.

@@ -44,7 +44,7 @@ func newCrew(r *Reduction) *crew {
 	for range size {
 		m := &crewMember{feeder: r.merger.NewFeeder()}
 		m.collector = r.Writer.NewCollector(m.feeder.Add)
-		m.resources = algo.Lane{Series: m, Span: r.Span, Budget: &spill.Account{Budget: r.Budget}, Output: m.collector}
+		m.resources = algo.Lane{Series: m, Span: r.Span, Account: &spill.Account{Budget: r.Budget}, Output: m.collector}
 		c.idle <- m
 	}
 	return c
@@ -60,7 +60,7 @@ func (m *crewMember) Counts(int32) (int64, []int64) { return 0, nil }
 func (m *crewMember) Neighbours(int32) *table.Neighbours { return nil }
 
 func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *table.Rows, run table.Run) error {
-	defer m.resources.Budget.Close()
+	defer m.resources.Account.Close()
 	// Most jobs never need a member, so these are made late.
 	if m.resources.Pool == nil {
 		m.resources.Pool = new(table.RowPool)

@@ -57,11 +57,11 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 		l.countedColumns = append(l.countedColumns, i)
 	}
 	l.resources = algo.Lane{
-		Series: l,
-		Span:   r.Span,
-		Pool:   new(table.RowPool),
-		Store:  spill.NewStore(r.ctx, r.Budget, len(r.Directories)),
-		Budget: &spill.Account{Budget: r.Budget},
+		Series:  l,
+		Span:    r.Span,
+		Pool:    new(table.RowPool),
+		RowLogs: spill.NewStore(r.ctx, r.Budget, len(r.Directories)),
+		Account: &spill.Account{Budget: r.Budget},
 	}
 	switch {
 	case r.Writer == nil:
@@ -115,7 +115,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 		l.collector.KeepIn(&b.Kept[l.number])
 	}
 	err := l.admit(&b.Rows, l.runsInShard(runs))
-	l.resources.Store.ReleaseOldBatches()
+	l.resources.RowLogs.ReleaseOldBatches()
 	if err == nil && l.toMerger != nil {
 		err = l.advanceWatermark(b)
 	}
@@ -131,7 +131,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 
 // storedErr returns the error of the store or the collector. Both hold on to their errors instead of returning them.
 func (l *reducingLane) storedErr() error {
-	err := l.resources.Store.Err()
+	err := l.resources.RowLogs.Err()
 	if l.collector != nil {
 		err = cmp.Or(err, l.collector.Err())
 	}

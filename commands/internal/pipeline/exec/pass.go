@@ -38,7 +38,8 @@ type Pass struct {
 	CheckBatch func(*table.Batch) error
 	// BeforeLanes is called next. It returns afterLanes, which is called once all lanes have finished the batch.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
-	// CheckBadRows is called after the lanes get the batch. The grouper has cut the batch off at its first bad row
+	// CheckBadRows is called once the batch has been sent to the lanes. A single lane has finished it by then,
+	// but several lanes may still be working on it. The grouper has cut the batch off at its first bad row
 	// that cannot be skipped. So any fault that a lane finds lies before that row, and is the one reported.
 	CheckBadRows func(*table.Batch) error
 }

@@ -98,6 +98,7 @@ func (r *Reduction) Read(pass Pass) error {
 		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.CheckBadRows != nil {
 			// The reducer has stopped at its last kept row, as that of sample --first does. Only the bad rows before
 			// that row count. The pass does not call CheckBadRows after ErrStop, so they are checked here.
+			// Only a job with a single lane can stop early, so no other goroutine is using b.Bad.
 			b.Bad = badRowsBeforeLastKept(b.Bad, b.Kept[lane])
 			return cmp.Or(pass.CheckBadRows(b), err)
 		}
@@ -188,7 +189,7 @@ func (r *Reduction) Close() {
 		r.merger.Close()
 	}
 	for _, lane := range r.lanes {
-		lane.resources.Store.Close()
-		lane.resources.Budget.Close()
+		lane.resources.RowLogs.Close()
+		lane.resources.Account.Close()
 	}
 }
