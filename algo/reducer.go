@@ -14,8 +14,8 @@ type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
 	//
 	// A run is never empty, with one exception under Needs.Neighbours. A series may have rows before --from and after --to,
-	// but none between. So that the reducer learns of it, a job that writes rows feeds an empty run for each series
-	// that has neighbours on both sides, just before Finish.
+	// but none between. So that the reducer learns of such a series, a job that writes rows feeds an empty run
+	// for each series that has neighbours on both sides, just before Finish.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
@@ -80,7 +80,7 @@ type Needs struct {
 type Hints struct {
 	// FewRecords promises that only a small share of the rows is kept, as by a sampler.
 	// The reader then decodes a record only when it is asked for. Such a job may also stop early, with ErrDone.
-	// So if it writes another format, the pipeline settles the decimal marks in advance, rather than rely on the later rows.
+	// So the pipeline does not count on the later rows to settle the schema.
 	FewRecords bool
 	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
 	KeepsAtOnce bool

@@ -2,6 +2,7 @@ package commands_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -155,5 +156,33 @@ func TestManyColumnsMayEachChangeTheirUnit(t *testing.T) {
 	b.blockSize = 0
 	if got := b.run("m4 --size 5000 @in"); got.status != 0 || !strings.HasSuffix(got.stdout, last+"\n") {
 		t.Errorf("the status is %d: %s", got.status, got.stderr)
+	}
+}
+
+func TestALateColumnCanShowThatAKeyWasForgotten(t *testing.T) {
+	// As long as "lane" is the only numeric column, it is taken for the measurement.
+	var rows strings.Builder
+	for i := range 4000 {
+		fmt.Fprintf(&rows, `{"t":%d,"lane":%d}`+"\n", i%2000, i/2000)
+	}
+	b := &bench{dir: t.TempDir(), blockSize: 1000}
+	b.write("in", rows.String()+`{"t":2000,"lane":1,"v":5}`+"\n")
+	if got := b.run("resample --size 100 @in"); got.status != 2 || !strings.Contains(got.stderr, "--by lane") {
+		t.Errorf("the status is %d: %s", got.status, got.stderr)
+	}
+}
+
+func TestChartsListTheSeriesByTheirFirstRows(t *testing.T) {
+	// Under --on-duplicate last, the only row of series_a is held back until the input ends.
+	b := &bench{dir: t.TempDir()}
+	b.write("in", "t,k,v\n1,series_a,1\n1,series_b,1\n2,series_b,2\n")
+	report := b.run("compare --by k --on-duplicate last @in @in").stdout
+	b.run("plot --by k --on-duplicate last @in -o @chart.svg")
+	chart := string(must(os.ReadFile(b.path("chart.svg"))))
+	for _, output := range []string{report, chart} {
+		first := strings.Index(output, "series_a")
+		if first < 0 || first > strings.Index(output, "series_b") {
+			t.Errorf("series_a does not come first in %s", output)
+		}
 	}
 }

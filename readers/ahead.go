@@ -214,7 +214,7 @@ func (q *fileQueue) cutFrom(file *fileReading) *blockBatch {
 	}
 	b := q.pool.get()
 	b.block, b.err = file.cursor.Next(b.block)
-	file.isExhausted = b.err != nil || q.spec.extent == firstBlocks
+	file.isExhausted = b.err != nil || q.spec.extent == firstBlockOfEachFile
 	if errors.Is(b.err, io.EOF) {
 		q.pool.put(b)
 		return nil

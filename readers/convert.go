@@ -90,9 +90,9 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// Under LeaveUnmatched, which the scans that learn the schema use, the rows that fail --where stay in the batch.
+	// Under RetainUnmatched, which the scans that learn the schema use, the rows that fail --where stay in the batch.
 	// Their texts are made null, so that they do not shape the schema.
-	mustHideUnmatched := c.plan.Filter == table.LeaveUnmatched
+	mustHideUnmatched := c.plan.Filter == table.RetainUnmatched
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
 		if mustHideUnmatched {
@@ -186,8 +186,9 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// sortAndCompactFaults puts a batch's bad rows into input order. It then drops each entry that directly follows
-// another for the same row, unless just one of the two is a doubt.
+// sortAndCompactFaults puts a batch's bad rows into input order. A row with several bad cells is listed several times,
+// and one report is enough, so its repeats are dropped. But a doubt and a definite fault both stay,
+// since they are handled differently: the fault may be skipped, and the doubt makes the job start over.
 func sortAndCompactFaults(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))

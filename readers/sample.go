@@ -63,7 +63,7 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Query, visit func(infer.Block) bool) error {
 	spec := scanSpec{plan: table.ReadPlan{Texts: query.Columns}}
 	if query.FirstBlocks {
-		spec.extent = firstBlocks
+		spec.extent = firstBlockOfEachFile
 	}
 	if query.SkipsLacking {
 		spec.includes = func(p *part) bool { return slices.ContainsFunc(query.Columns, p.has) }

@@ -32,9 +32,9 @@ const (
 type extent int
 
 const (
-	allRows     extent = iota
-	firstRows          // the consumer will stop it soon, so one worker is enough
-	firstBlocks        // one block of each file
+	allRows              extent = iota
+	firstRows                   // the consumer will stop it soon, so one worker is enough
+	firstBlockOfEachFile        // one block of each file
 )
 
 // scanSpec says what a scan reads.

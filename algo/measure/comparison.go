@@ -82,6 +82,11 @@ func (l *comparisonLane) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
+func (l *comparisonLane) Finish() error {
+	slices.SortFunc(l.comparison.Pairs, func(a, b *Pair) int { return byFirstRow(&a.Original, &b.Original) })
+	return nil
+}
+
 func (l *comparisonLane) readReduced() error {
 	reduced, err := l.comparison.ReadReduced()
 	if err != nil {

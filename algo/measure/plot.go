@@ -1,7 +1,9 @@
 package measure
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"tsthin/algo"
 	"tsthin/internal/number"
@@ -14,12 +16,17 @@ import (
 type Outline struct {
 	Key       []byte
 	Envelopes []Envelope // for each of the rows' Numbers
+	position  int64      // of the series' first row
 }
+
+// byFirstRow orders outlines as their series first appear. They may be fed in another order, if the gate holds rows back.
+func byFirstRow(a, b *Outline) int { return cmp.Compare(a.position, b.position) }
 
 // add takes the series' next run, and charges the new pixel columns to the budget.
 func (o *Outline) add(grid windowing.Grid, rows *table.Rows, run table.Run, budget *spill.Account) error {
 	if o.Envelopes == nil {
 		o.Envelopes = make([]Envelope, len(rows.Numbers))
+		o.position = rows.Position(int(run.From))
 	}
 	added := 0
 	for i := range o.Envelopes {
@@ -73,10 +80,18 @@ func (l *plotLane) Feed(rows *table.Rows, runs []table.Run) error {
 	return l.outline(&l.rest, runs, &l.notPositive, &l.plot.NotPositive)
 }
 
+func (l *plotLane) Finish() error {
+	slices.SortFunc(l.plot.Outlines, byFirstRow)
+	slices.SortFunc(l.plot.NotPositive, byFirstRow)
+	return nil
+}
+
 // splitAtZero copies the runs twice. One copy breaks the line at each value of zero or less, and the other has only those.
 func (l *plotLane) splitAtZero(rows *table.Rows, runs []table.Run) {
 	for _, half := range [...]*table.Rows{&l.above, &l.rest} {
 		half.Times = rows.Times
+		half.Index = rows.Index
+		half.Source = rows.Source
 		half.Numbers = table.Resize(half.Numbers, len(rows.Numbers))
 	}
 	for c := range rows.Numbers {

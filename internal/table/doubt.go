@@ -18,9 +18,6 @@ const (
 	LastRecord  Topic = "the end of a file that is growing"
 )
 
-// MayChangeTimes reports whether rows that were already read may get other times once the topic is settled.
-func (t Topic) MayChangeTimes() bool { return t != LateColumn && t != RareNumbers && t != LastRecord }
-
 // DoubtError is a cell that cannot be read under what was assumed so far. The run starts over once that is settled.
 type DoubtError struct {
 	Topic  Topic

@@ -17,8 +17,8 @@ type Filter uint8
 
 // The ways to filter.
 const (
-	// LeaveUnmatched leaves all rows in each batch.
-	LeaveUnmatched Filter = iota
+	// RetainUnmatched keeps all rows in each batch.
+	RetainUnmatched Filter = iota
 	// DropUnmatched has each batch list the rows that meet the conditions in Matches. The other rows may be left out.
 	DropUnmatched
 	// MarkUnmatched leaves no row out. Each batch has Matches, and flags the other rows in Dropped.

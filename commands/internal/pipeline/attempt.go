@@ -23,7 +23,8 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	if err := d.survey(p); err != nil {
 		return report, err
 	}
-	// A sorting pass has already counted the bad rows. If there was none, this count is zero, and the main pass adds to it.
+	// If the input was sorted, the sorting pass has counted the bad rows.
+	// Otherwise the count starts at zero, and the main pass adds to it.
 	skipped := d.findings.skipped
 	totals, err := d.reduce(p, writer, &skipped)
 	if err != nil {

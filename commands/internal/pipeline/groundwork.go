@@ -17,9 +17,9 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 			return err
 		}
 	}
-	// resample --fill writes empty windows from a series' last row up to --to. No row gives those windows a position,
-	// so they are ordered by table.Neighbours.Rank: the order in which the series first appear. A sort changes that order.
-	// So the series are ranked again here, even if an earlier attempt has found the neighbours.
+	// Each series' neighbours come with its rank: the order in which the series first appear. A sort changes that order,
+	// so the series are ranked again, even if the neighbours come from an earlier attempt.
+	// (The rank orders results that have no row, such as the last empty windows of resample --fill.)
 	if d.sorting && f.neighbours != nil {
 		f.neighbours.RankAsSorted()
 	}

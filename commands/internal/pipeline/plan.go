@@ -58,7 +58,7 @@ func (d *driver) lateColumnScope() Scope {
 	case d.selectsByPattern(): // The pattern may match a column of any kind.
 		return AllColumns
 	}
-	// This scope holds no late column: all columns that flags name are looked for before the reading starts.
+	// --select lists its columns by name, and those are looked for before the reading starts. So no late column can matter.
 	return NamedColumns
 }
 

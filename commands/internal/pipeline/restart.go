@@ -96,10 +96,11 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 		return d.table.Unsettled(doubt, why)
 	}
 	d.dropSchemaFindings()
-	// A step back may have come from times that the former schema misread.
-	if doubt.Topic.MayChangeTimes() {
+	// A step back may have come from times that the former schema misread, so the next attempt has to find it again.
+	// Only a late column leaves the earlier rows as they were.
+	if doubt.Topic != table.LateColumn {
 		d.sorting = d.options.Sort
-		d.sortCause = ""
+		d.stepBack = nil
 	}
 	var err error
 	d.table, err = d.table.Settle(d.ctx, doubt)
@@ -130,23 +131,29 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
 	// The cause is the step back that ended the attempt. It is nil if Plan.Done asked for the sort, as the check command does.
 	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
-		explainer := d.newExplainer(p)
 		if why := d.whyNoRestart(); why != "" {
 			how := "--sort puts the rows in time order"
 			if d.options.Read.Live {
 				how += ", without --stream"
 			}
-			return explainer.LateStep(violation, why, how)
+			return d.newExplainer(p).LateStep(violation, why, how)
 		}
-		var err error
-		d.sortCause, err = explainer.SortCause(violation, d.policy())
-		if err != nil {
-			return err
-		}
+		d.stepBack = violation
 	}
 	d.sorting = true
 	d.forgetTypes()
 	return nil
+}
+
+// judgeStepBack fails if the step back that led to the sort shows a forgotten --by. Otherwise it words the note about the sort.
+// That is done once for each schema, since the verdict depends on which columns there are.
+func (d *driver) judgeStepBack(p *attemptPlan) error {
+	if d.stepBack == nil || d.findings.sortCause != "" {
+		return nil
+	}
+	var err error
+	d.findings.sortCause, err = d.newExplainer(p).SortCause(d.stepBack, d.policy())
+	return err
 }
 
 // dropSchemaFindings drops all that was found under the former schema.

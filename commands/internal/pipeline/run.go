@@ -24,9 +24,9 @@ type driver struct {
 	output  *writers.Output // nil for a job that writes no rows
 	format  table.Format    // of the output
 
-	sorting   bool   // --sort was given, or an earlier attempt met a step back
-	sortCause string // where the input steps back, if it is sorted without --sort
-	findings  findings
+	sorting  bool                   // --sort was given, or an earlier attempt met a step back
+	stepBack *series.OrderViolation // the step back that a gate met, or nil
+	findings findings
 }
 
 // findings is what earlier attempts have found under the current schema.
@@ -35,6 +35,7 @@ type findings struct {
 	guess       *exec.Census          // from guessCensus, or the true census after a WrongCensus; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
+	sortCause   string                // the place of driver.stepBack, for the note that the input was sorted
 	skipped     skippedRows           // the bad rows that the sorting pass dropped
 }
 
@@ -83,7 +84,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 	progress.stop()
 	report.droppedLines = d.dataset.DroppedLines()
 	report.repeatedLines = d.dataset.RepeatedLines()
-	report.sortCause = d.sortCause
+	report.sortCause = d.findings.sortCause
 	report.print(&options, time.Since(began))
 	return nil
 }
@@ -117,8 +118,7 @@ func (d *driver) makeAttempts() (jobReport, error) {
 	if err := d.describe(); err != nil {
 		return jobReport{}, err
 	}
-	maxAttempts := d.maxAttempts()
-	for range maxAttempts {
+	for attempts := 1; ; attempts++ {
 		p, report, err := d.planAndAttempt()
 		if err == nil {
 			return report, nil
@@ -133,9 +133,11 @@ func (d *driver) makeAttempts() (jobReport, error) {
 		if err := d.prepareRestart(restart, p); err != nil {
 			return jobReport{}, err
 		}
+		if attempts >= d.maxAttempts() {
+			const message = "gave up after %d attempts to read the input; is it still being written?"
+			return jobReport{}, fault.Data(fmt.Sprintf(message, attempts))
+		}
 	}
-	const message = "gave up after %d attempts to read the input; is it still being written?"
-	return jobReport{}, fault.Data(fmt.Sprintf(message, maxAttempts))
 }
 
 // planAndAttempt also returns the plan, for explaining a failure. It is nil if the planning itself has failed.
@@ -143,6 +145,9 @@ func (d *driver) planAndAttempt() (*attemptPlan, jobReport, error) {
 	p, err := d.plan()
 	if err != nil {
 		return nil, jobReport{}, err
+	}
+	if err := d.judgeStepBack(p); err != nil {
+		return p, jobReport{}, err
 	}
 	report, err := d.attempt(p)
 	return p, report, err

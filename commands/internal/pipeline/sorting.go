@@ -48,7 +48,8 @@ func (d *driver) sortingPass(p *attemptPlan, directories []series.Directory) exe
 	return d.strictPass(p, readForSorting(p), directories, &d.findings.skipped)
 }
 
-// readForSorting returns the ReadPlan of a full pass for a sort, which may copy every row's record, and converts none.
+// readForSorting returns the ReadPlan of a full pass that feeds a sort.
+// A sort may copy every record and converts none, so the two hints that say otherwise are cleared.
 func readForSorting(p *attemptPlan) table.ReadPlan {
 	read := p.read
 	read.FewRecords = false
@@ -174,7 +175,7 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 func (d *driver) needsOnlyFirstRecords(p *attemptPlan) bool {
 	copiesCells := d.output != nil && p.layout.Kind != layout.Computed
 	mergesRecords := d.policy() == series.Merge
-	// The message for a duplicate quotes the row's record. If the sort has dropped that record, it must be read again.
+	// The message for a duplicate quotes its record, so records may be dropped only if the input can be read again.
 	canReadAgain := d.dataset.Rewindable()
 	return !copiesCells && !mergesRecords && canReadAgain
 }

@@ -129,7 +129,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	return cmp.Or(b.Source.Err(), l.storedErr(), err)
 }
 
-// storedErr returns the error of the store or the collector. Both hold on to their errors instead of returning them.
+// storedErr returns the error of the row logs or the collector. Both hold on to their errors instead of returning them.
 func (l *reducingLane) storedErr() error {
 	err := l.resources.RowLogs.Err()
 	if l.collector != nil {

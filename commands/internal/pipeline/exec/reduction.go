@@ -64,7 +64,8 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	// A kept row has to wait if the guessed census may prove wrong, or if a later duplicate may replace the row.
 	mustRowsWait := r.Guess != nil || r.Policy.HoldsBack()
 	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && !mustRowsWait
-	// The merger puts results back into input order. Batches are in that order already, and live results cannot wait for it.
+	// The merger puts results back into input order. It is not needed under keepsAtOnce, whose batches are
+	// in that order already. And live results cannot wait for it.
 	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
 		r.merger = order.NewMerger(ctx, order.MergerOptions{
 			Budget:       r.Budget,
