@@ -188,7 +188,7 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 		return // There is nothing but NaN.
 	}
 	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
-	// The extreme so far may have a residual even if these rows have none, so any value that large counts as such an integer.
+	// These rows may have no residuals, and still tie with an earlier extreme that has one. That can happen only from 2^53 on.
 	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
 	isFirst := !c.hasExtremes()
 	mayBeLower := least < c.least.Float || hasBigIntegers && least == c.least.Float
@@ -262,6 +262,7 @@ func (r *m4Reducer) pick(column int, c *corners) {
 		early, late = late, early
 	}
 	pickedUpTo := int64(-1) // One row may be several corners.
+	// Without Ends, c.last is never set.
 	for _, row := range [...]table.Held{first, early, late, c.last} {
 		if row != 0 && r.pool.Position(row) > pickedUpTo {
 			r.picks = append(r.picks, table.Pick{Column: column, Row: row})

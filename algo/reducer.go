@@ -13,9 +13,9 @@ import (
 type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
 	//
-	// A run is never empty, with one exception under Needs.Neighbours. A series may have rows before --from and after --to,
-	// but none between. So that the reducer learns of such a series, a job that writes rows feeds an empty run
-	// for each series that has neighbours on both sides, just before Finish.
+	// A run is never empty, with one exception under Needs.Neighbours. Just before Finish, a job that writes rows feeds
+	// an empty run for each series that has rows on both sides of the time range. If such a series has no row
+	// within the range, that is how the reducer learns of it.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
@@ -30,12 +30,12 @@ type Reducer interface {
 // for its series' state to come from memory. So a reducer first prefetches the state of a whole group, and the waits overlap.
 const PrefetchGroupSize = 64
 
-// ErrDone is how a reducer says that no later row can change its results, as that of sample --first does.
+// ErrDone is how a reducer says that no later row can change its results. The reducer of sample --first returns it.
 // The pipeline then stops reading. A job may use it only if all of these hold:
 //
-//   - It has one series, no census and no --on-duplicate, so that nothing else depends on the unread rows.
-//   - It sets Hints.KeepsAtOnce, which lets the pipeline ignore the bad rows after the last kept row.
-//   - It sets Hints.FewRecords, which warns the pipeline that some rows may stay unread.
+//   - The job has one series, no census and no --on-duplicate, so that nothing else depends on the unread rows.
+//   - The job sets Hints.KeepsAtOnce, which lets the pipeline ignore the bad rows after the last kept row.
+//   - The job sets Hints.FewRecords, which warns the pipeline that some rows may stay unread.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
@@ -62,6 +62,7 @@ type Needs struct {
 	// Neighbours asks for each series' nearest points beyond --from and --to.
 	Neighbours bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
+	// The check command sets it, since it sorts the input afterwards if it finds disorder.
 	Rereads bool
 	// UsesRowLogs is for a reducer that keeps many rows per series in Lane.RowLogs.
 	// The pipeline then sets memory aside for them, and has the workers work out a table.Summary (the mean and
@@ -75,12 +76,11 @@ type Needs struct {
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 }
 
-// Hints are promises of a reducer that let the pipeline work faster. Its results are the same without them,
-// though ErrDone requires two of them.
+// Hints are promises of a reducer that let the pipeline work faster. They do not change the output.
+// A reducer that returns ErrDone must set FewRecords and KeepsAtOnce.
 type Hints struct {
 	// FewRecords promises that only a small share of the rows is kept, as by a sampler.
 	// The reader then decodes a record only when it is asked for. Such a job may also stop early, with ErrDone.
-	// So the pipeline does not count on the later rows to settle the schema.
 	FewRecords bool
 	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
 	KeepsAtOnce bool
@@ -94,15 +94,16 @@ type Hints struct {
 // Sieve takes the rows of one lane in any order of time, and drops those that cannot change the reducer's results.
 // It keeps the earliest and the latest row of each series.
 type Sieve interface {
-	// Sift appends to kept the indexes of the rows that stay. fits is false once the sieve has outgrown its memory.
+	// Sift appends to kept the indexes of the rows that stay, and returns the extended slice.
+	// fits is false once the sieve has outgrown its memory.
 	Sift(kept []int32, rows *table.Rows, runs []table.Run) (extended []int32, fits bool)
 }
 
-// Lane is what one reducer works with. The series are shared out among lanes, which run side by side.
-// Nothing in it is shared with another goroutine.
+// Lane is what one reducer works with. Nothing in it is shared with another goroutine.
+// The series are shared out among lanes, which run side by side.
 type Lane struct {
 	Series    Series
-	Span      table.Range     // the least and greatest time of the whole input, or --from and --to where given
+	Span      table.Range     // --from and --to where given, and else, under Needs.Span, the ends of the input
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be
 	Account   *spill.Account  // charges the memory budget for state that grows with the input

@@ -91,6 +91,7 @@ func (q *fileQueue) next(ctx context.Context) *fileReading {
 		if !q.seekNextPart() {
 			return nil
 		}
+		// Unlike below, markDue is not needed: this file was never ahead, so no goroutine waits for it.
 		file := &fileReading{partIndex: q.nextPart}
 		q.nextPart++
 		q.startAhead(ctx)

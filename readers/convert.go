@@ -78,7 +78,7 @@ func (c *converter) fill(b *blockBatch) {
 	// These two look for signs that the schema is wrong: numbers in a column of words, and an unexpected decimal comma.
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
-	b.Bad = sortAndCompactFaults(b.Bad)
+	b.Bad = sortAndCompactBadRows(b.Bad)
 }
 
 // fillUnpaired fills the numbers and texts of a plan that is not Paired.
@@ -90,9 +90,9 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// Under RetainUnmatched, which the scans that learn the schema use, the rows that fail --where stay in the batch.
-	// Their texts are made null, so that they do not shape the schema.
-	mustHideUnmatched := c.plan.Filter == table.RetainUnmatched
+	// The scans that learn the schema evaluate --where, but drop no rows (NoFiltering).
+	// The texts of the rows that fail are made null, so that they do not shape the schema.
+	mustHideUnmatched := c.plan.Filter == table.NoFiltering
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
 		if mustHideUnmatched {
@@ -147,7 +147,7 @@ func (f *cellFault) isDoubt() bool { return f.topic != "" }
 func (f *cellFault) concernsOnlyItsCell() bool { return !f.isDoubt() && !f.taintsColumn }
 
 var (
-	missingTime = &cellFault{}
+	missingTime = &cellFault{} // badRow recognises it by its address, and words the problem.
 	doubtedMark = &cellFault{topic: table.DecimalMark}
 )
 
@@ -186,10 +186,10 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// sortAndCompactFaults puts a batch's bad rows into input order. A row with several bad cells is listed several times,
+// sortAndCompactBadRows puts a batch's bad rows into input order. A row with several bad cells is listed several times,
 // and one report is enough, so its repeats are dropped. But a doubt and a definite fault both stay,
 // since they are handled differently: the fault may be skipped, and the doubt makes the job start over.
-func sortAndCompactFaults(bad []table.BadRow) []table.BadRow {
+func sortAndCompactBadRows(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
 		return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(rankInRow(a), rankInRow(b)))
 	})
@@ -200,12 +200,13 @@ func sortAndCompactFaults(bad []table.BadRow) []table.BadRow {
 	})
 }
 
-// rankInRow orders the faults that have the same Row.
+// rankInRow orders the faults that have the same Row. A bad time goes before a bad value, since only the first is kept.
+// If the bad value were kept instead, the grouper might ignore it, as it does for a row outside --from and --to.
 func rankInRow(bad table.BadRow) int {
 	switch {
 	case bad.Unsplit: // The line stands above the row.
 		return 0
-	case !bad.InValue: // A bad value is excused outside --from and --to, so it must not hide a bad time.
+	case !bad.InValue: // The time is bad.
 		return 1
 	}
 	return 2

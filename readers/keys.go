@@ -70,7 +70,7 @@ func (d *Dataset) searchKeys(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	d.searchedKeys = true
-	return d.findKeys(ctx, allRows, func(*blockBatch) bool { return false })
+	return d.findKeys(ctx, wholeInput, func(*blockBatch) bool { return false })
 }
 
 func (d *Dataset) findKeys(ctx context.Context, extent extent, isEnough func(*blockBatch) bool) (bool, error) {

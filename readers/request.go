@@ -11,12 +11,12 @@ import (
 func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 	plan := &spec.plan
 	request := format.Request{
-		FewRecords:       plan.FewRecords,
-		ConvertsRecorded: plan.ConvertsRecorded,
-		Skim:             plan.Skim,
-		MayMiscount:      plan.MayMiscount,
-		Probe:            spec.extent != allRows,
-		StopAtCap:        spec.isSearch,
+		FewRecords:         plan.FewRecords,
+		WillConvertColumns: plan.WillConvertColumns,
+		Skim:               plan.Skim,
+		MayMiscount:        plan.MayMiscount,
+		Probe:              spec.extent != wholeInput,
+		StopAtCap:          spec.isSearch,
 	}
 	binding := t.parts[partIndex].binding
 	if binding == nil {

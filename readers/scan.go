@@ -28,11 +28,12 @@ const (
 	maxWaiting = 16
 )
 
-// extent is how much of the input a scan is expected to read.
+// extent is how much of the input a scan is expected to read. The passes of a job always have wholeInput,
+// even if they skim or stop early. The other two serve to infer the schema.
 type extent int
 
 const (
-	allRows              extent = iota
+	wholeInput           extent = iota
 	firstRows                   // the consumer will stop it soon, so one worker is enough
 	firstBlockOfEachFile        // one block of each file
 )
@@ -63,7 +64,7 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	}
 	err := t.runWorkers(ctx, &spec, consume)
 	// A scan of only the first rows or blocks is always followed by a fuller scan, which verifies the files.
-	isVerifiedLater := err == nil && spec.extent != allRows
+	isVerifiedLater := err == nil && spec.extent != wholeInput
 	if isVerifiedLater || ctx.Err() != nil {
 		return err
 	}
@@ -197,7 +198,7 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	}
 }
 
-// load reads the rows of a claimed block, and copies the block's lists of bad rows and of new columns into the batch.
+// load reads the rows of a claimed block, and copies the block's unsplit lines and new columns into the batch.
 func (b *blockBatch) load() error {
 	if err := b.block.Load(); err != nil {
 		return err

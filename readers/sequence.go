@@ -68,7 +68,8 @@ func (s *sequencer) locateFailure(b *blockBatch) error {
 
 // handOver calls the consumer. The batch goes back to its pool after that, or, if the consumer retains it, once it is released.
 func (s *sequencer) handOver(b *blockBatch) error {
-	hasFatalRow := slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
+	// Some lines, such as one with a quote that never closes, leave the rest of the file unreadable. The block marks them Fatal.
+	endsReading := slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
 	// With FewRecords, a record may be read from the file only when it is asked for, so the file must outlive the batch.
 	if s.spec.plan.FewRecords {
 		b.cursor.retain() // batchPool.recycle releases it.
@@ -76,8 +77,8 @@ func (s *sequencer) handOver(b *blockBatch) error {
 	b.Retain()
 	defer b.Release()
 	err := s.consume(b)
-	if err == nil && hasFatalRow {
-		// Nothing after a fatal row can be read. The scan ends without an error, since reporting the row is the consumer's job.
+	if err == nil && endsReading {
+		// The scan ends without an error, since reporting that line is the consumer's job.
 		err = table.ErrStop
 	}
 	// A failure to read a record comes first, since it may be the cause of the consumer's error.
@@ -126,8 +127,8 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 //	0,1.5
 //
 // A block drops every later line that equals the header or the line of units, and lists them as its Repeats.
-// That is right where files were concatenated: the line of units then directly follows a repeated header.
-// If it turns up anywhere else, "unknown,low" was an ordinary row all along.
+// That is right where files were concatenated: a line of units then directly follows a repeated header,
+// or another line of units. If it turns up anywhere else, "unknown,low" was an ordinary row all along.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
 	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.
 	if s.spec.isSearch || s.spec.plan.Skim {

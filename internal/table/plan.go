@@ -17,8 +17,8 @@ type Filter uint8
 
 // The ways to filter.
 const (
-	// RetainUnmatched keeps all rows in each batch.
-	RetainUnmatched Filter = iota
+	// NoFiltering keeps all rows in each batch.
+	NoFiltering Filter = iota
 	// DropUnmatched has each batch list the rows that meet the conditions in Matches. The other rows may be left out.
 	DropUnmatched
 	// MarkUnmatched leaves no row out. Each batch has Matches, and flags the other rows in Dropped.
@@ -64,8 +64,8 @@ type ReadPlan struct {
 	Numbers  []int // the columns to read as numbers; date-times and booleans come as numbers in their natural order
 	Texts    []int // the columns to read as text
 	Recorded []int // the columns that records must hold
-	// ConvertsRecorded is a hint that a VectorDecoder will be asked for the Recorded columns of most rows.
-	ConvertsRecorded bool
+	// WillConvertColumns is a hint that a VectorDecoder will be asked for the Recorded columns of most rows.
+	WillConvertColumns bool
 	// Canonical spells the numeric columns among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
 	// Paired serves to compare numbers quickly and yet exactly. Each column of Numbers is among Texts too, in the same order.
@@ -74,8 +74,8 @@ type ReadPlan struct {
 	// Weights says that Numbers are sampling weights, so a row is bad if one of them is negative or infinite.
 	Weights         bool
 	KeepFlagColumns KeepFlagColumns
-	// ParsesRecords says that the numbers in records will be parsed too, for output in another format.
-	ParsesRecords bool
+	// WillParseRecords says that the numbers in records will be parsed too, for output in another format.
+	WillParseRecords bool
 	// AllNumericColumns says that the job works on every numeric column. The reader then watches the columns
 	// whose first rows had only words, in case they prove to hold numbers.
 	AllNumericColumns bool

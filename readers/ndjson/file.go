@@ -89,7 +89,7 @@ func (f *File) Open(ctx context.Context, request format.Request) (format.Cursor,
 	// Absent keys take no bytes but do take cells, so short lines with many columns need small blocks.
 	const maxCells = 256 << 10
 	columns := request.Columns
-	if request.ConvertsRecorded {
+	if request.WillConvertColumns {
 		columns = slices.Concat(columns, request.Recorded)
 	}
 	framing := f.framing

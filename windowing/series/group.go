@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"slices"
 
 	"tsthin/internal/table"
@@ -24,6 +25,9 @@ type Grouping struct {
 	// KeyMemory is how many bytes each grouper may spend on remembering keys.
 	KeyMemory int
 }
+
+// CanSkip reports whether the reading goes on past a bad row.
+func (g *Grouping) CanSkip(bad table.BadRow) bool { return g.SkipBad && !bad.Fatal && bad.Doubt == nil }
 
 // Grouper drops a batch's unwanted rows and cuts the rest into runs. Each worker needs its own.
 //
@@ -121,13 +125,12 @@ func (g *Grouper) filter(b *table.Batch) bool {
 	const dropped = -1
 	counted := b.Bad[:0]
 	for _, bad := range b.Bad {
-		mayBeExcused := bad.InValue && bad.Doubt == nil && g.BadValuesCountIn != nil && len(b.Times) > 0
-		isExcused := mayBeExcused && !g.BadValuesCountIn.Holds(b.Times[bad.Row])
+		isExcused := g.excuses(b, bad)
 		if !isExcused {
 			counted = append(counted, bad)
 		}
 		at, isWanted := slices.BinarySearch(wanted, bad.Row)
-		if !isExcused && (!g.SkipBad || bad.Fatal || bad.Doubt != nil) {
+		if !isExcused && !g.CanSkip(bad) {
 			g.rows = g.rows[:at]
 			break
 		}
@@ -138,6 +141,21 @@ func (g *Grouper) filter(b *table.Batch) bool {
 	b.Bad = counted
 	g.rows = slices.DeleteFunc(g.rows, func(row int32) bool { return row == dropped || isRanged && !g.Range.Holds(b.Times[row]) })
 	return len(g.rows) < b.Len
+}
+
+// excuses reports a bad value in a row that is sure to lie beyond BadValuesCountIn.
+func (g *Grouper) excuses(b *table.Batch, bad table.BadRow) bool {
+	if !bad.InValue || bad.Doubt != nil || g.BadValuesCountIn == nil || len(b.Times) == 0 {
+		return false
+	}
+	first := b.Times[bad.Row]
+	// In the hour that daylight saving repeats, it is not known yet which of two times the row has.
+	second := first
+	byRow := func(fold table.Fold, row int32) int { return cmp.Compare(fold.Row, row) }
+	if at, isFold := slices.BinarySearchFunc(b.Folds, bad.Row, byRow); isFold {
+		second += b.Folds[at].Repeat
+	}
+	return !g.BadValuesCountIn.Holds(first) && !g.BadValuesCountIn.Holds(second)
 }
 
 // AppendWithin appends the parts of a run whose times lie in a range.

@@ -12,7 +12,7 @@ import (
 func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	report := jobReport{writesRows: d.output != nil}
 	// The output begins first, so that a wrong flag is refused before much is read.
-	// The writer is closed by d.reduce. Until then it holds nothing that needs closing.
+	// No defer is needed: the writer holds nothing until d.reduce, which closes it. writer.Out stays open for the commit below.
 	writer, err := d.beginOutput(p)
 	if err != nil {
 		return report, err
@@ -133,7 +133,7 @@ func (d *driver) survey(p *attemptPlan) error {
 	}
 	surveyPlan := *p
 	surveyPlan.Plan = &Plan{Needs: p.Needs, NewReducer: p.NewSurvey}
-	var skipped skippedRows // Nobody reads it: the bad rows are reported from another pass.
+	var skipped skippedRows // This count is thrown away: the main pass or the sort counts the same rows.
 	_, err := d.reduce(&surveyPlan, nil, &skipped)
 	return err
 }

@@ -32,10 +32,13 @@ func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []s
 		pass.CheckBatch = func(b *table.Batch) error { return cmp.Or(d.checkBatch(b), guard.check(b)) }
 	}
 	badRowsSeen := 0
-	hasGoodRow := false
+	hadGoodRow := false // in an earlier batch
 	pass.CheckBadRows = func(b *table.Batch) error {
-		hasGoodRow = hasGoodRow || b.Len > 0
-		areAllBad := b.IsAllBad && !hasGoodRow
+		// b.IsAllBad says that this batch was read with several bad rows and no good one.
+		areAllBad := b.IsAllBad && !hadGoodRow
+		// b.Len > 0 means that the batch has a good row, since the grouper has cut it off at its first bad one.
+		// That may not hold when bad rows are skipped, but areAllBad is not used then.
+		hadGoodRow = hadGoodRow || b.Len > 0
 		for _, bad := range b.Bad {
 			if err := d.badRowError(bad, areAllBad); err != nil {
 				return err

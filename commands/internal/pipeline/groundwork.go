@@ -17,12 +17,6 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 			return err
 		}
 	}
-	// Each series' neighbours come with its rank: the order in which the series first appear. A sort changes that order,
-	// so the series are ranked again, even if the neighbours come from an earlier attempt.
-	// (The rank orders results that have no row, such as the last empty windows of resample --fill.)
-	if d.sorting && f.neighbours != nil {
-		f.neighbours.RankAsSorted()
-	}
 	if p.needsCensus() && f.guess == nil {
 		if err := d.guessCensus(p); err != nil {
 			return err

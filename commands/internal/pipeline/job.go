@@ -22,12 +22,12 @@ type Job struct {
 	Plan func(*Input) (*Plan, error)
 }
 
-// Scope is the columns that a job looks at even if no flag names them.
+// Scope says which columns a job looks at, beyond those that flags name.
 type Scope uint8
 
 // The scopes.
 const (
-	NamedColumns Scope = iota // none beyond those that flags name
+	NamedColumns Scope = iota // only the columns that flags name
 	NumericColumns
 	AllColumns
 )
@@ -65,7 +65,7 @@ type Plan struct {
 	Needs   algo.Needs
 	Hints   algo.Hints
 	Results layout.Results
-	// NewReducer returns the reducer of a lane. It may be called concurrently, unless Needs.OneLane is set.
+	// NewReducer returns the reducer of a lane. Under Hints.Windows the crew calls it too, concurrently.
 	NewReducer func(*algo.Lane) algo.Reducer
 
 	// The rest is optional.
@@ -74,7 +74,7 @@ type Plan struct {
 	// The survey is fed the same rows as the main pass, and finishes before the first call of NewReducer.
 	NewSurvey func(*algo.Lane) algo.Reducer
 	// TimesToRead replaces the range of --from and --to. The reducers get the rows within it, and the neighbours beyond it.
-	// Lane.Span still follows the flags.
+	// Lane.Span still follows the flags. resample --replace range sets it, to read all rows of the windows that it replaces.
 	TimesToRead *table.Range
 	// Notes are messages for the user that say what the job leaves out.
 	Notes []string

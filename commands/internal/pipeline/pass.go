@@ -37,6 +37,7 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		Grouping: series.Grouping{
 			Range: read.Range,
 			// A bad value counts only within the job's time range, even in a pass that reads beyond it for neighbours.
+			// Under --no-time and --rate the rows have no times yet when they are grouped, so every bad value counts.
 			BadValuesCountIn: p.timeRange,
 			SkipBad:          d.options.SkipBad,
 			InputOrder:       d.options.Read.Live,
@@ -46,6 +47,7 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		CheckBatch:  d.checkBatch,
 	}
 	// If times lack their year, each depends on all rows before it. So no row can be dropped by its time until it is stamped.
+	// The stamper, which has its own copy of the range, drops those rows instead.
 	// Nor can the grouper tell which rows lie within the time range, so a bad value matters in any row.
 	if pass.Stamping.LacksYear() {
 		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}

@@ -210,24 +210,24 @@ func (p *attemptPlan) laneSpan(ofRows table.Range) table.Range {
 // planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 	in := p.jobInput
-	// A job on all numeric columns gains any column that later proves to hold numbers.
-	// Under --select, a column can be gained only if it is selected and is so far taken for text.
+	// A job on all numeric columns must also take in a text column that later proves to hold numbers.
+	// Under --select, that goes only for the selected columns.
 	selectsAll := in.selected == nil
 	mayGainNumericColumn := selectsAll || len(in.OfKind(table.TextColumn, in.selected)) > 0
 	read := table.ReadPlan{
-		Keys:              p.jobInput.Keys,
-		Numbers:           p.Needs.Numbers,
-		Texts:             p.Needs.Texts,
-		Recorded:          p.layout.Recorded(),
-		ConvertsRecorded:  p.Hints.KeepsAtOnce && !p.Hints.FewRecords && d.changesFormat(),
-		Canonical:         p.Needs.Canonical,
-		Paired:            p.Needs.Paired,
-		Weights:           p.Needs.Weights,
-		KeepFlagColumns:   p.Needs.KeepFlagColumns,
-		ParsesRecords:     d.changesFormat(),
-		AllNumericColumns: d.job.Scope == NumericColumns && mayGainNumericColumn,
-		FewRecords:        p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
-		Range:             p.timeRange,
+		Keys:               p.jobInput.Keys,
+		Numbers:            p.Needs.Numbers,
+		Texts:              p.Needs.Texts,
+		Recorded:           p.layout.Recorded(),
+		WillConvertColumns: p.Hints.KeepsAtOnce && !p.Hints.FewRecords && d.changesFormat(),
+		Canonical:          p.Needs.Canonical,
+		Paired:             p.Needs.Paired,
+		Weights:            p.Needs.Weights,
+		KeepFlagColumns:    p.Needs.KeepFlagColumns,
+		WillParseRecords:   d.changesFormat(),
+		AllNumericColumns:  d.job.Scope == NumericColumns && mayGainNumericColumn,
+		FewRecords:         p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
+		Range:              p.timeRange,
 	}
 	// Where the time cells cannot be copied as they are, the output spells them from the parsed times.
 	writesTimesAnew := d.changesFormat() || d.output != nil && d.table.RespellsTimes()

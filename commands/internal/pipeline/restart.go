@@ -97,7 +97,7 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	}
 	d.dropSchemaFindings()
 	// A step back may have come from times that the former schema misread, so the next attempt has to find it again.
-	// Only a late column leaves the earlier rows as they were.
+	// But a late column cannot change any time, so in that case the step back stands.
 	if doubt.Topic != table.LateColumn {
 		d.sorting = d.options.Sort
 		d.stepBack = nil
@@ -136,7 +136,7 @@ func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
 			if d.options.Read.Live {
 				how += ", without --stream"
 			}
-			return d.newExplainer(p).LateStep(violation, why, how)
+			return d.newExplainer(p).CannotSort(violation, why, how)
 		}
 		d.stepBack = violation
 	}
@@ -145,8 +145,9 @@ func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
 	return nil
 }
 
-// judgeStepBack fails if the step back that led to the sort shows a forgotten --by. Otherwise it words the note about the sort.
-// That is done once for each schema, since the verdict depends on which columns there are.
+// judgeStepBack fails if the step back that led to the sort suggests that the user forgot --by.
+// Otherwise it words the note about the sort. That is done once for each schema,
+// since the verdict depends on which columns there are.
 func (d *driver) judgeStepBack(p *attemptPlan) error {
 	if d.stepBack == nil || d.findings.sortCause != "" {
 		return nil

@@ -35,7 +35,7 @@ type findings struct {
 	guess       *exec.Census          // from guessCensus, or the true census after a WrongCensus; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
-	sortCause   string                // the place of driver.stepBack, for the note that the input was sorted
+	sortCause   string                // the place of driver.stepBack, for the note about the sort; empty until it is judged
 	skipped     skippedRows           // the bad rows that the sorting pass dropped
 }
 
@@ -92,7 +92,8 @@ func Run(ctx context.Context, options Options, job Job) error {
 func (d *driver) openInput(progress *progress) error {
 	o := d.options.Read
 	o.Progress = &progress.bytes
-	// The reader makes the ticks of numeric time fine enough for every time that a flag gives.
+	// For numeric times, the reader chooses the size of a tick. It must be small enough to hold each flag's time exactly,
+	// such as that of --from 1.25.
 	o.TimeFlags = slices.Concat(o.TimeFlags, []string{d.options.From, d.options.To})
 	var err error
 	d.dataset, err = readers.Open(d.ctx, d.options.Inputs.Files, o)

@@ -36,10 +36,19 @@ func (d *driver) sortInput(p *attemptPlan) error {
 	if errors.Is(err, order.ErrCannotSift) {
 		f.sorted, err = d.sortAllRows(p)
 	}
-	if err == nil && f.guess != nil {
+	if err != nil {
+		return err
+	}
+	if f.guess != nil {
 		f.guess.SetSpan(f.sorted.span)
 	}
-	return err
+	// When resample --fill writes empty windows up to --to, it takes the series in the order in which they first appear.
+	// It gets that order from the NeighbourSearch, which saw the rows before they were sorted.
+	// So that order is now corrected to the one in the sorted rows.
+	if f.neighbours != nil {
+		f.neighbours.RankAsSorted()
+	}
+	return nil
 }
 
 // sortingPass reads the rows to be sorted, and counts the bad ones afresh.
@@ -49,11 +58,12 @@ func (d *driver) sortingPass(p *attemptPlan, directories []series.Directory) exe
 }
 
 // readForSorting returns the ReadPlan of a full pass that feeds a sort.
-// A sort may copy every record and converts none, so the two hints that say otherwise are cleared.
+// A sort may copy every record, and it converts nothing to the output's format.
+// So FewRecords and WillConvertColumns are cleared.
 func readForSorting(p *attemptPlan) table.ReadPlan {
 	read := p.read
 	read.FewRecords = false
-	read.ConvertsRecorded = false
+	read.WillConvertColumns = false
 	return read
 }
 

@@ -40,7 +40,7 @@ type Request struct {
 
 	// The rest are hints, which a format may ignore.
 
-	ConvertsRecorded bool // the Recorded columns will be converted too
+	WillConvertColumns bool // the Recorded columns will be converted too
 
 	FewRecords  bool // few records will be asked for
 	Skim        bool // only the first and last rows are needed

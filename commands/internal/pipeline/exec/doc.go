@@ -9,8 +9,8 @@
 //     and folds (times in the hour that daylight saving repeats).
 //
 // A series always goes to the same lane, so a lane shares no state with the others. If there is only one lane, the worker
-// that hands over a batch also does the lane's work, since the batch is still in its cache. The same goes for two lanes,
-// as long as the workers keep up. Otherwise each lane has a goroutine.
+// that hands over a batch also does the lane's work, since the batch is usually still in its cache.
+// The same goes for two lanes, as long as the workers keep up. Otherwise each lane has a goroutine.
 //
 // Several lanes may meet faults at once. Once a fault is known, no more batches are queued. The lanes
 // finish the batches up to and including the faulty one, and the fault that comes first in the input is reported.

@@ -27,13 +27,13 @@ type reducingLane struct {
 	membership table.BySeries[membership]
 	shardRuns  []table.Run // reused by runsInShard
 
-	// The collector is nil for a job that writes no rows. Otherwise it passes results to toMerger or to live,
+	// The collector is nil for a job that writes no rows. Otherwise it passes results to toMerger or to liveQueue,
 	// or, with keepsAtOnce, lists the kept rows in their batch.
 	collector          *layout.Collector
 	toMerger           *order.Feeder
-	live               *order.LiveQueue
+	liveQueue          *order.LiveQueue
 	keepsAtOnce        bool
-	windows            *sharedWindows // nil unless there is a crew
+	crewWindows        *sharedWindows // nil unless there is a crew
 	rowsSinceWatermark int            // the input's rows since the watermark was last worked out
 }
 
@@ -71,15 +71,15 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	case r.keepsAtOnce:
 		l.collector = r.Writer.NewCollector(nil)
 	default:
-		l.live = order.NewLiveQueue(r.Writer.WriteResult)
-		l.collector = r.Writer.NewCollector(l.live.Add)
+		l.liveQueue = order.NewLiveQueue(r.Writer.WriteResult)
+		l.collector = r.Writer.NewCollector(l.liveQueue.Add)
 	}
 	if l.collector != nil {
 		l.resources.Output = l.collector
 		l.resources.Selection = l.collector.Selection(l.resources.Pool)
 	}
 	if r.crew != nil {
-		l.windows = &sharedWindows{crew: r.crew, directory: l.directory, collector: l.collector}
+		l.crewWindows = &sharedWindows{crew: r.crew, directory: l.directory, collector: l.collector}
 	}
 	l.reducer = r.NewReducer(&l.resources)
 	return l
@@ -119,7 +119,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	if err == nil && l.toMerger != nil {
 		err = l.advanceWatermark(b)
 	}
-	if l.live != nil {
+	if l.liveQueue != nil {
 		err = cmp.Or(l.settings.Writer.Flush(), err)
 	}
 	if errors.Is(err, algo.ErrDone) {
@@ -179,16 +179,16 @@ func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 	if l.settings.Policy == "" {
 		return l.feed(series.Passed{Rows: rows, Runs: runs})
 	}
-	// Live output must follow the order in which the rows came, so the gate must not get ahead of the reducer.
-	// It then takes one run at a time.
+	// Live output must follow the order in which the rows came, so the gate then gets one run at a time.
+	// Given several runs, it would pass the held-back rows of all their series first.
 	step := len(runs)
 	if l.settings.Live {
 		step = 1
 	}
 	for ; len(runs) > 0; runs = runs[step:] {
-		passed, violation := l.gate.Admit(rows, runs[:step])
-		for _, some := range passed {
-			if err := l.feed(some); err != nil {
+		admitted, violation := l.gate.Admit(rows, runs[:step])
+		for _, group := range admitted {
+			if err := l.feed(group); err != nil {
 				return err
 			}
 		}
@@ -199,9 +199,9 @@ func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-func (l *reducingLane) feed(passed series.Passed) error {
-	rows := passed.Rows
-	runs := passed.Runs
+func (l *reducingLane) feed(admitted series.Passed) error {
+	rows := admitted.Rows
+	runs := admitted.Runs
 	if len(runs) == 0 {
 		return nil
 	}
@@ -212,18 +212,18 @@ func (l *reducingLane) feed(passed series.Passed) error {
 	if l.collector != nil && l.collector.StartedSeries() < l.directory.Len() {
 		l.collector.StartSeries(rows, runs)
 	}
-	if l.windows != nil && rows.Batch != nil {
+	if l.crewWindows != nil && rows.Batch != nil {
 		// The crew takes the windows that lie wholly inside the batch. The rows that are left stay with this lane.
 		// So do rows without a Batch, which are copies that the gate has made.
-		runs = l.windows.shareOut(rows.Batch, runs)
+		runs = l.crewWindows.shareOut(rows.Batch, runs)
 	}
-	if l.live == nil {
+	if l.liveQueue == nil {
 		return l.reducer.Feed(rows, runs)
 	}
 	// With live input, a series' results are written after each run, up to the position that is still pending.
 	for i, run := range runs {
 		err := l.reducer.Feed(rows, runs[i:i+1])
-		err = cmp.Or(l.live.Release(run.Series, l.pending(run.Series)), err)
+		err = cmp.Or(l.liveQueue.Release(run.Series, l.pending(run.Series)), err)
 		if err != nil {
 			return err
 		}
@@ -250,8 +250,8 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
 	}
-	if l.windows != nil {
-		earliest, err := l.windows.pending()
+	if l.crewWindows != nil {
+		earliest, err := l.crewWindows.pending()
 		if err != nil {
 			return err
 		}
@@ -270,16 +270,16 @@ func (l *reducingLane) finish() error {
 	if err := l.reducer.Finish(); err != nil {
 		return err
 	}
-	if l.windows != nil {
-		if err := l.windows.wait(); err != nil {
+	if l.crewWindows != nil {
+		if err := l.crewWindows.wait(); err != nil {
 			return err
 		}
 	}
 	switch {
 	case l.toMerger != nil:
 		return cmp.Or(l.storedErr(), l.toMerger.Flush())
-	case l.live != nil:
-		return cmp.Or(l.storedErr(), l.live.Finish())
+	case l.liveQueue != nil:
+		return cmp.Or(l.storedErr(), l.liveQueue.Finish())
 	}
 	return l.storedErr()
 }

@@ -19,8 +19,9 @@ const queueLength = 8
 
 // lanes hands each batch to several lanes, which take their batches in order.
 //
-// With one or two lanes, the worker that sends a batch also does the lanes' work, since the batch is in that worker's cache.
-// If two lanes keep the workers too busy, each gets a goroutine of its own. More than two lanes have goroutines from the start.
+// With one or two lanes, the worker that sends a batch also does the lanes' work, since the batch is usually
+// in that worker's cache. If two lanes keep the workers too busy, each gets a goroutine of its own.
+// More than two lanes have goroutines from the start.
 type lanes struct {
 	count     int
 	take      func(lane int, b *table.Batch) error

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"tsthin/internal/table"
@@ -17,7 +18,8 @@ import (
 type Source func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
-// If there is just one lane, it may return table.ErrStop to end the reading early.
+// If there is just one lane, it may return table.ErrStop to end the reading early. It then has to check
+// the bad rows before its stop by itself, as Reduction.Read does.
 type Visitor func(lane int, b *table.Batch, runs []table.Run) error
 
 // Pass is one reading of the input.
@@ -53,18 +55,18 @@ func (p Pass) Run(visit Visitor) error {
 	}
 	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
 	var groupers atomic.Int32
-	newPrepare := func() func(*table.Batch) { return p.newPrepare(int(groupers.Add(1) - 1)) }
+	newPrepare := func() func(*table.Batch) { return p.prepareWithGrouper(int(groupers.Add(1) - 1)) }
 	readErr := p.Source(newPrepare, func(b *table.Batch) error {
 		if err := p.consume(lanes, b); err != nil {
-			return err
+			return err // This may be table.ErrStop, in which case the visitor has checked the bad rows that matter.
 		}
 		if p.CheckBadRows == nil {
 			return nil
 		}
-		// Once the visitor has had enough, the pass reads on only to resolve a fold (see tryToStop).
-		// Those extra rows are not used, so a bad one is no fault.
-		if readsOnForFold := len(states) == 1 && states[0].hasEnough; readsOnForFold {
-			return nil
+		if hasVisitorStopped := len(states) == 1 && states[0].hasEnough; hasVisitorStopped {
+			// Yet consume has returned nil, so the pass is reading on only to resolve a fold (see tryToStop).
+			// The visitor has checked the bad rows before its stop. A later one matters only if it blocks this reading.
+			b.Bad = slices.DeleteFunc(b.Bad, p.Grouping.CanSkip)
 		}
 		return p.CheckBadRows(b)
 	})
@@ -81,7 +83,7 @@ func (p Pass) Run(visit Visitor) error {
 	return firstUnresolvedFold(states)
 }
 
-func (p *Pass) newPrepare(number int) func(*table.Batch) {
+func (p *Pass) prepareWithGrouper(number int) func(*table.Batch) {
 	grouper := &series.Grouper{Grouping: p.Grouping, Number: number}
 	return func(b *table.Batch) {
 		grouper.Prepare(b)

@@ -97,11 +97,8 @@ func (r *Reduction) Read(pass Pass) error {
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
 		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.CheckBadRows != nil {
-			// The reducer has stopped at its last kept row, as that of sample --first does. Only the bad rows before
-			// that row count. The pass does not call CheckBadRows after ErrStop, so they are checked here.
-			// Only a job with a single lane can stop early, so no other goroutine is using b.Bad.
-			b.Bad = badRowsBeforeLastKept(b.Bad, b.Kept[lane])
-			return cmp.Or(pass.CheckBadRows(b), err)
+			// The reducer has returned algo.ErrDone, and so has stopped at its last kept row.
+			return cmp.Or(checkBadRowsBefore(b, b.Kept[lane], pass.CheckBadRows), err)
 		}
 		return err
 	})
@@ -112,10 +109,16 @@ func (r *Reduction) Read(pass Pass) error {
 	return err
 }
 
-// badRowsBeforeLastKept drops the bad rows that come after the last kept row.
+// checkBadRowsBefore calls check as if the batch had only the bad rows that come before the last kept row.
 // kept is in rising order. Like BadRow.Row, it numbers the rows as they were read, before grouping.
-func badRowsBeforeLastKept(bad []table.BadRow, kept []int32) []table.BadRow {
-	return slices.DeleteFunc(bad, func(row table.BadRow) bool { return len(kept) == 0 || row.Row > kept[len(kept)-1] })
+// Only a job with a single lane can stop early, so no other goroutine is using b.Bad.
+func checkBadRowsBefore(b *table.Batch, kept []int32, check func(*table.Batch) error) error {
+	isAfterLastKept := func(bad table.BadRow) bool { return len(kept) == 0 || bad.Row > kept[len(kept)-1] }
+	all := b.Bad
+	b.Bad = slices.DeleteFunc(slices.Clone(all), isAfterLastKept)
+	err := check(b)
+	b.Bad = all
+	return err
 }
 
 // takeWriterTurn serves as Pass.BeforeLanes when keepsAtOnce is set. It takes the batch's turn in the writer's queue,

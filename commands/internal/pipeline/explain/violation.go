@@ -85,8 +85,8 @@ func (e *Explainer) describeStep(violation *series.OrderViolation) string {
 		e.Input.SpellPlace(violation.Before.Place), e.inSeries(violation.Key))
 }
 
-// LateStep returns the error for a step back that the run cannot sort away. why says why not, and how says how to sort.
-func (e *Explainer) LateStep(violation *series.OrderViolation, why, how string) error {
+// CannotSort returns the error for a step back that the run cannot sort away. why says why not, and how says how to sort.
+func (e *Explainer) CannotSort(violation *series.OrderViolation, why, how string) error {
 	remedies, err := e.explainViolation(violation)
 	if err != nil {
 		return err
