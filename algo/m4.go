@@ -188,7 +188,7 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 		return // There is nothing but NaN.
 	}
 	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
-	// These rows may have no residuals, and still tie with an earlier extreme that has one. That can happen only from 2^53 on.
+	// Even rows without residuals can tie with an earlier extreme that has one, though only from 2^53 on.
 	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
 	isFirst := !c.hasExtremes()
 	mayBeLower := least < c.least.Float || hasBigIntegers && least == c.least.Float

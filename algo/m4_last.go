@@ -90,7 +90,7 @@ func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
 // setLast makes the i-th row a pane's last, if last rows are kept.
 func (r *m4Reducer) setLast(c *corners, rows *table.Rows, i int) {
 	switch {
-	case r.defersCopies:
+	case r.defersCopies: // This implies Ends.
 		c.deferredLast = rowRef{batch: r.retained.newest(), row: int32(i)}
 	case r.Ends:
 		c.deferredLast = rowRef{}

@@ -13,9 +13,9 @@ import (
 type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
 	//
-	// A run is never empty, with one exception under Needs.Neighbours. Just before Finish, a job that writes rows feeds
-	// an empty run for each series that has rows on both sides of the time range. If such a series has no row
-	// within the range, that is how the reducer learns of it.
+	// A run is never empty, with one exception under Needs.Neighbours. If the job writes rows, then just before Finish
+	// the pipeline feeds an empty run for each series that has rows on both sides of the time range.
+	// If such a series has no row within the range, that is how the reducer learns of it.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
@@ -31,11 +31,10 @@ type Reducer interface {
 const PrefetchGroupSize = 64
 
 // ErrDone is how a reducer says that no later row can change its results. The reducer of sample --first returns it.
-// The pipeline then stops reading. A job may use it only if all of these hold:
+// The pipeline then feeds it no more rows, and reports no fault in those.
 //
-//   - The job has one series, no census and no --on-duplicate, so that nothing else depends on the unread rows.
-//   - The job sets Hints.KeepsAtOnce, which lets the pipeline ignore the bad rows after the last kept row.
-//   - The job sets Hints.FewRecords, which warns the pipeline that some rows may stay unread.
+// Only a job with one series, no census and no --on-duplicate may use it, since nothing else may depend on the later rows.
+// The job must also set Hints.KeepsAtOnce and Hints.FewRecords, which the pipeline relies on when it stops early.
 var ErrDone = errors.New("the reducer needs no more rows")
 
 // Needs is what a reducer cannot do without.
@@ -55,7 +54,7 @@ type Needs struct {
 	// KeepFlagColumns says how many of the last Numbers and Texts are read for --keep and --keep-changes.
 	KeepFlagColumns table.KeepFlagColumns
 
-	// Counts and Span ask for facts about the whole input before its first row.
+	// Counts and Span ask for facts about the whole input, which the reducer gets before it is fed any row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
 	Counts bool // the reducer calls Series.Counts
 	Span   bool // the reducer reads Lane.Span

@@ -216,3 +216,15 @@ func TestABadValueInTheRepeatedHourCountsIfItMayLieWithinTheRange(t *testing.T) 
 		t.Errorf("before the range, got %+v", got)
 	}
 }
+
+func TestALiveJobWritesTheRowsBeforeANewKey(t *testing.T) {
+	b := benchWithLateRow(t, "", `{"t":%d,"v":1}`, `{"t":3000,"v":1,"x":1}`)
+	got := b.run("convert --stream -f csv @in")
+	if got.status != 3 || !strings.HasSuffix(got.stdout, "\n2999,1\n") || !strings.Contains(got.stderr, "in:3001: ") {
+		t.Errorf("convert writes %d lines, with the status %d: %s", strings.Count(got.stdout, "\n"), got.status, got.stderr)
+	}
+	got = b.run("sample --first 3000 --stream -f csv @in")
+	if got.status != 0 || !strings.HasSuffix(got.stdout, "\n2999,1\n") {
+		t.Errorf("sample writes %d lines, with the status %d: %s", strings.Count(got.stdout, "\n"), got.status, got.stderr)
+	}
+}

@@ -90,9 +90,9 @@ func (c *converter) fillUnpaired(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// The scans that learn the schema evaluate --where, but drop no rows (NoFiltering).
+	// The scans that learn the schema evaluate --where, but drop no rows.
 	// The texts of the rows that fail are made null, so that they do not shape the schema.
-	mustHideUnmatched := c.plan.Filter == table.NoFiltering
+	mustHideUnmatched := c.plan.Filter == table.NullUnmatched
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)
 		if mustHideUnmatched {
@@ -200,7 +200,8 @@ func sortAndCompactBadRows(bad []table.BadRow) []table.BadRow {
 	})
 }
 
-// rankInRow orders the faults that have the same Row. A bad time goes before a bad value, since only the first is kept.
+// rankInRow orders the faults that have the same Row. sortAndCompactBadRows keeps only a row's first definite fault,
+// so a bad time goes before a bad value.
 // If the bad value were kept instead, the grouper might ignore it, as it does for a row outside --from and --to.
 func rankInRow(bad table.BadRow) int {
 	switch {

@@ -127,8 +127,9 @@ func (s *sequencer) placeNovelties(b *blockBatch) error {
 //	0,1.5
 //
 // A block drops every later line that equals the header or the line of units, and lists them as its Repeats.
-// That is right where files were concatenated: a line of units then directly follows a repeated header,
-// or another line of units. If it turns up anywhere else, "unknown,low" was an ordinary row all along.
+// That is right where files were concatenated: each file then brings its own header, with up to three lines of units
+// directly below. So a repeated line of units must directly follow another repeated line.
+// If it turns up anywhere else, "unknown,low" was an ordinary row all along.
 func (s *sequencer) checkUnitRows(b *blockBatch) error {
 	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.
 	if s.spec.isSearch || s.spec.plan.Skim {

@@ -92,7 +92,7 @@ func (t *Table) Scan(
 	d := t.dataset
 	d.repeatedLines = 0
 	spec := scanSpec{plan: plan, newPrepare: newPrepare, wordColumns: words.Columns}
-	if plan.Filter != table.NoFiltering {
+	if plan.Filter != table.NullUnmatched {
 		spec.tests = t.tests
 	}
 	consumerStopped := false

@@ -17,8 +17,8 @@ type Filter uint8
 
 // The ways to filter.
 const (
-	// NoFiltering keeps all rows in each batch.
-	NoFiltering Filter = iota
+	// NullUnmatched keeps all rows in each batch. The Texts of those that fail a condition, if any is applied, are made null.
+	NullUnmatched Filter = iota
 	// DropUnmatched has each batch list the rows that meet the conditions in Matches. The other rows may be left out.
 	DropUnmatched
 	// MarkUnmatched leaves no row out. Each batch has Matches, and flags the other rows in Dropped.

@@ -12,7 +12,8 @@ import (
 func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	report := jobReport{writesRows: d.output != nil}
 	// The output begins first, so that a wrong flag is refused before much is read.
-	// No defer is needed: the writer holds nothing until d.reduce, which closes it. writer.Out stays open for the commit below.
+	// The writer needs no defer: it holds nothing until d.reduce hands it to an exec.Reduction, which closes it.
+	// Closing the writer does not close writer.Out, which is committed below.
 	writer, err := d.beginOutput(p)
 	if err != nil {
 		return report, err
@@ -45,7 +46,7 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 		return report, nil
 	}
 	// If a cell did not fit the type of its output column, the job starts over with a wider type.
-	if err := writer.TypeTooNarrow(); err != nil {
+	if err := writer.CheckTypes(); err != nil {
 		return report, err
 	}
 	if err := d.refuseEmpty(p, &report); err != nil {
@@ -116,11 +117,12 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 		Retimed:   l.Retimed(),
 	}
 	hasTimeColumn := len(l.Input.TimeColumns) > 0
-	readsTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && hasTimeColumn
+	mayHaveTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && hasTimeColumn
 	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
-	if readsTimes && !areMereRowNumbers {
-		// AppendTime spells a time. If it is set, a folder of chunks records the first and last time of each chunk.
+	if mayHaveTimes && !areMereRowNumbers {
+		// AppendTime spells a time. If it is set, a folder of chunks records the first and last time
+		// of each chunk whose rows have times.
 		schema.AppendTime = l.AppendTime
 	}
 	return schema

@@ -29,16 +29,14 @@ func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []s
 	listsBadRows := p.OnBadRow != nil
 	if hasRateBySeries && d.options.SkipBad && !listsBadRows {
 		guard := unsplitLineGuard{spellPlace: d.table.SpellPlace}
-		pass.CheckBatch = func(b *table.Batch) error { return cmp.Or(d.checkBatch(b), guard.check(b)) }
+		pass.CheckBatch = func(b *table.Batch) error { return cmp.Or(d.checkLateColumns(b), guard.check(b)) }
 	}
 	badRowsSeen := 0
-	hadGoodRow := false // in an earlier batch
+	hadRows := false // an earlier batch has given rows to the lanes
 	pass.CheckBadRows = func(b *table.Batch) error {
 		// b.IsAllBad says that this batch was read with several bad rows and no good one.
-		areAllBad := b.IsAllBad && !hadGoodRow
-		// b.Len > 0 means that the batch has a good row, since the grouper has cut it off at its first bad one.
-		// That may not hold when bad rows are skipped, but areAllBad is not used then.
-		hadGoodRow = hadGoodRow || b.Len > 0
+		areAllBad := b.IsAllBad && !hadRows
+		hadRows = hadRows || b.Len > 0
 		for _, bad := range b.Bad {
 			if err := d.badRowError(bad, areAllBad); err != nil {
 				return err

@@ -32,8 +32,8 @@ type Options struct {
 	// A JSON key that first appears after the probe and matches one of the patterns forces a restart.
 	ColumnPatterns []string
 
-	// ReleaseBytes, if set, replaces exec.DefaultThresholds.ReleaseBytes, and the other thresholds shrink in proportion.
-	// Only tests set it.
+	// ReleaseBytes, if set, is how many bytes of results gather before they are written.
+	// The other exec.Thresholds shrink in proportion. Only tests set it.
 	ReleaseBytes int64
 
 	Stderr           io.Writer

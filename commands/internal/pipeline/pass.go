@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"strings"
-
 	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
@@ -37,20 +35,22 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		Grouping: series.Grouping{
 			Range: read.Range,
 			// A bad value counts only within the job's time range, even in a pass that reads beyond it for neighbours.
-			// Under --no-time and --rate the rows have no times yet when they are grouped, so every bad value counts.
+			// (The grouper ignores this for rows that have no times yet, as under --no-time. Every bad value counts there.)
 			BadValuesCountIn: p.timeRange,
 			SkipBad:          d.options.SkipBad,
 			InputOrder:       d.options.Read.Live,
 		},
 		Stamping:    d.stamping(read),
 		Directories: directories,
-		CheckBatch:  d.checkBatch,
+		CheckBatch:  d.checkLateColumns,
 	}
 	// If times lack their year, each depends on all rows before it. So no row can be dropped by its time until it is stamped.
 	// The stamper, which has its own copy of the range, drops those rows instead.
 	// Nor can the grouper tell which rows lie within the time range, so a bad value matters in any row.
 	if pass.Stamping.LacksYear() {
-		pass.Grouping = series.Grouping{SkipBad: d.options.SkipBad, InputOrder: true}
+		pass.Grouping.InputOrder = true
+		pass.Grouping.Range = nil
+		pass.Grouping.BadValuesCountIn = nil
 		read.Range = nil
 	}
 	pass.Grouping.KeyMemory = d.keyMemory()
@@ -71,22 +71,8 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 
 // keyMemory is each grouper's share of the memory for remembering keys.
 func (d *driver) keyMemory() int {
-	const forAnyBudget = 8 << 20
-	return int(forAnyBudget+d.options.Budget.Limit/16) / max(d.options.Read.Threads, 1)
-}
-
-// checkBatch returns a DoubtError if the batch has a column that the schema lacks and the job would have used.
-func (d *driver) checkBatch(b *table.Batch) error {
-	for _, novelty := range b.Novel {
-		scope := d.lateColumnScope()
-		isUsed := scope == AllColumns || scope == NumericColumns && novelty.Kind == table.Number
-		// --rate adds a time column of its own, whose name the new column may have too.
-		clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(novelty.Name, table.AddedTime)
-		if isUsed || clashesWithAddedTime || table.MayList(d.options.ColumnPatterns, novelty.Name) {
-			return &table.DoubtError{Topic: table.LateColumn, Place: novelty.Place, Value: novelty.Name}
-		}
-	}
-	return nil
+	const baseKeyMemory = 8 << 20
+	return int(baseKeyMemory+d.options.Budget.Limit/16) / max(d.options.Read.Threads, 1)
 }
 
 // oneLane returns fresh directories for a pass with a single lane.

@@ -50,18 +50,6 @@ func (d *driver) isNative() bool {
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
-// lateColumnScope says which columns force a restart if they first appear after the probe, as a JSON key can.
-func (d *driver) lateColumnScope() Scope {
-	switch {
-	case len(d.options.Select) == 0:
-		return d.typedScope()
-	case d.selectsByPattern(): // The pattern may match a column of any kind.
-		return AllColumns
-	}
-	// --select lists its columns by name, and those are looked for before the reading starts. So no late column can matter.
-	return NamedColumns
-}
-
 // typedScope says which columns, beyond those that flags name, must have a known kind (number, text and so on).
 // These are the columns that the job looks at, or all columns if rows are converted to another format.
 func (d *driver) typedScope() Scope {

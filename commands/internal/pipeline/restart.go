@@ -69,7 +69,8 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	case OutOfOrder:
 		return d.sortNextAttempt(restart.Cause, p)
 	case WrongCensus:
-		// d.reduce has already stored the true census.
+		// d.reduce has already stored the true census. Starting over is always possible here: nothing is written
+		// until a guess is verified, and d.plan has lifted the limit on the copy of a pipe.
 	case WiderType:
 		// The output has noted the wider types.
 		if why := d.whyNoRestart(); why != "" {

@@ -35,7 +35,7 @@ type findings struct {
 	guess       *exec.Census          // from guessCensus, or the true census after a WrongCensus; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
-	sortCause   string                // the place of driver.stepBack, for the note about the sort; empty until it is judged
+	sortCause   string                // where driver.stepBack happened, for the note about the sort; set by judgeStepBack
 	skipped     skippedRows           // the bad rows that the sorting pass dropped
 }
 
@@ -49,8 +49,8 @@ func (f *findings) drop() {
 // maxAttempts is a backstop. Each Reason for starting over is settled in one or a few attempts.
 // But each column can raise doubts of its own, such as one about its unit, and each of those takes an attempt.
 func (d *driver) maxAttempts() int {
-	const forTheTable, perColumn = 40, 2
-	return forTheTable + perColumn*len(d.table.Schema.Columns)
+	const baseAttempts, attemptsPerColumn = 40, 2
+	return baseAttempts + attemptsPerColumn*len(d.table.Schema.Columns)
 }
 
 // Run does a job.

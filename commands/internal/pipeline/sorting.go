@@ -171,6 +171,7 @@ func seal(sorted *order.Sorted, passErr error) error {
 	return err
 }
 
+// newSorted returns an empty sort. While it is being filled, it keeps at most ceiling bytes in memory, and the rest on disk.
 func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	o := d.options
 	stretchSize := min(spill.StretchSizeFor(o.Budget), int(o.thresholds().ReleaseBytes))
@@ -185,7 +186,7 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 func (d *driver) needsOnlyFirstRecords(p *attemptPlan) bool {
 	copiesCells := d.output != nil && p.layout.Kind != layout.Computed
 	mergesRecords := d.policy() == series.Merge
-	// The message for a duplicate quotes its record, so records may be dropped only if the input can be read again.
+	// The message for a duplicate quotes its record. If the sort has not stored it, the input must be read again to get it.
 	canReadAgain := d.dataset.Rewindable()
 	return !copiesCells && !mergesRecords && canReadAgain
 }

@@ -28,11 +28,11 @@ type reducingLane struct {
 	shardRuns  []table.Run // reused by runsInShard
 
 	// The collector is nil for a job that writes no rows. Otherwise it passes results to toMerger or to liveQueue,
-	// or, with keepsAtOnce, lists the kept rows in their batch.
+	// or, with writesByBatch, lists the kept rows in their batch.
 	collector          *layout.Collector
 	toMerger           *order.Feeder
 	liveQueue          *order.LiveQueue
-	keepsAtOnce        bool
+	writesByBatch      bool
 	crewWindows        *sharedWindows // nil unless there is a crew
 	rowsSinceWatermark int            // the input's rows since the watermark was last worked out
 }
@@ -48,7 +48,7 @@ const (
 
 func newReducingLane(r *Reduction, number int) *reducingLane {
 	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual,
-		keepsAtOnce: r.keepsAtOnce}
+		writesByBatch: r.writesByBatch}
 	l.gate = series.Gate{Policy: r.Policy, RowsAgree: r.Needs.RowsAgree, CopiesLatestRows: r.Live, Directory: l.directory}
 	if r.Policy == series.Merge {
 		l.gate.RowMerger = r.NewRowMerger()
@@ -68,7 +68,7 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	case r.merger != nil:
 		l.toMerger = r.merger.NewFeeder()
 		l.collector = r.Writer.NewCollector(l.toMerger.Add)
-	case r.keepsAtOnce:
+	case r.writesByBatch:
 		l.collector = r.Writer.NewCollector(nil)
 	default:
 		l.liveQueue = order.NewLiveQueue(r.Writer.WriteResult)
@@ -111,7 +111,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	if l.settings.Needs.Span {
 		l.actual.Widen(l.number, &b.Rows, runs)
 	}
-	if l.keepsAtOnce {
+	if l.writesByBatch {
 		l.collector.KeepIn(&b.Kept[l.number])
 	}
 	err := l.admit(&b.Rows, l.runsInShard(runs))
@@ -213,8 +213,8 @@ func (l *reducingLane) feed(admitted series.Passed) error {
 		l.collector.StartSeries(rows, runs)
 	}
 	if l.crewWindows != nil && rows.Batch != nil {
-		// The crew takes the windows that lie wholly inside the batch. The rows that are left stay with this lane.
-		// So do rows without a Batch, which are copies that the gate has made.
+		// The crew takes the windows that lie wholly inside the batch. The other rows stay with this lane,
+		// as do the copies that the gate has made, which have no Batch.
 		runs = l.crewWindows.shareOut(rows.Batch, runs)
 	}
 	if l.liveQueue == nil {
@@ -232,7 +232,7 @@ func (l *reducingLane) feed(admitted series.Passed) error {
 }
 
 // pending returns the earliest position at which a series may yet give a result, from its reducer
-// or from a row that the gate holds.
+// or from a row that the gate holds back.
 func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
 
 // advanceWatermark gives the merger the lane's watermark: the earliest position at which the lane may yet give a result.
@@ -246,7 +246,7 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 		return nil
 	}
 	l.rowsSinceWatermark = 0
-	watermark := b.Source.Position(0) // No row that is yet to be read lies before this batch.
+	watermark := b.Source.Position(0) // The batch's start is a simple, safe bound for the rows that are yet to come.
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
 	}

@@ -18,8 +18,7 @@ import (
 type Source func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
-// If there is just one lane, it may return table.ErrStop to end the reading early. It then has to check
-// the bad rows before its stop by itself, as Reduction.Read does.
+// If there is just one lane, it may return table.ErrStop to end the reading early. earlystop.go has the rules for that.
 type Visitor func(lane int, b *table.Batch, runs []table.Run) error
 
 // Pass is one reading of the input.
@@ -35,6 +34,7 @@ type Pass struct {
 	Summarizes bool
 
 	// The next three are optional, and are called for each batch in order.
+	// After an early stop, CheckBadRows follows other rules; see earlystop.go.
 
 	// CheckBatch is called before the lanes get the batch.
 	CheckBatch func(*table.Batch) error
@@ -57,16 +57,14 @@ func (p Pass) Run(visit Visitor) error {
 	var groupers atomic.Int32
 	newPrepare := func() func(*table.Batch) { return p.prepareWithGrouper(int(groupers.Add(1) - 1)) }
 	readErr := p.Source(newPrepare, func(b *table.Batch) error {
-		if err := p.consume(lanes, b); err != nil {
-			return err // This may be table.ErrStop, in which case the visitor has checked the bad rows that matter.
+		if err := p.sendToLanes(lanes, b); err != nil {
+			return err
 		}
 		if p.CheckBadRows == nil {
 			return nil
 		}
-		if hasVisitorStopped := len(states) == 1 && states[0].hasEnough; hasVisitorStopped {
-			// Yet consume has returned nil, so the pass is reading on only to resolve a fold (see tryToStop).
-			// The visitor has checked the bad rows before its stop. A later one matters only if it blocks this reading.
-			b.Bad = slices.DeleteFunc(b.Bad, p.Grouping.CanSkip)
+		if isReadingOnForFold(states) {
+			b.Bad = slices.DeleteFunc(b.Bad, p.Grouping.CanSkip) // Step 4 in earlystop.go says why.
 		}
 		return p.CheckBadRows(b)
 	})
@@ -110,7 +108,7 @@ func (p *Pass) summarize(b *table.Batch) {
 	}
 }
 
-func (p *Pass) consume(lanes *lanes, b *table.Batch) error {
+func (p *Pass) sendToLanes(lanes *lanes, b *table.Batch) error {
 	if p.CheckBatch != nil {
 		if err := p.CheckBatch(b); err != nil {
 			return err
@@ -152,21 +150,6 @@ func (s *laneState) take(b *table.Batch) error {
 		s.hasEnough = true
 	}
 	return s.tryToStop(stampErr)
-}
-
-// tryToStop is called for each batch once the visitor has had enough. It returns table.ErrStop if the times
-// of the visited rows are certain, and nil if the reading must go on to make them so.
-func (s *laneState) tryToStop(stampErr error) error {
-	// A stamping fault still counts if it shows that a visited row got the wrong time.
-	if fault, isFault := errors.AsType[*series.StampError](stampErr); isFault && fault.BlamesEarlierRow() {
-		return stampErr
-	}
-	if s.stamper.UnresolvedFold() == nil {
-		return table.ErrStop
-	}
-	// The visitor took a row from the hour that daylight saving repeats. Only a later step back of the times
-	// can show which of the two hours it was. So the reading goes on, unless a stamping fault is in the way.
-	return stampErr
 }
 
 // firstUnresolvedFold returns the fault of the earliest unresolved fold, or nil. A fold is a time in the hour that

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"tsthin/algo"
@@ -48,8 +47,8 @@ type Reduction struct {
 	actual *Census       // counted as the rows are fed, to verify Guess
 	merger *order.Merger // nil unless results have to be put in order
 	crew   *crew         // goroutines that reduce whole windows beside the lanes; nil unless Hints.Windows allows it
-	// keepsAtOnce says that the results bypass the merger: batches go to the writer whole, with a list of the rows that were kept.
-	keepsAtOnce bool
+	// writesByBatch says that the results bypass the merger: batches go to the writer whole, with a list of the rows that were kept.
+	writesByBatch bool
 }
 
 // Totals is what a reduction has counted.
@@ -63,10 +62,10 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	r := &Reduction{Settings: settings, ctx: ctx, actual: NewCensus(len(settings.Directories), len(settings.Needs.Numbers))}
 	// A kept row has to wait if the guessed census may prove wrong, or if a later duplicate may replace the row.
 	mustRowsWait := r.Guess != nil || r.Policy.HoldsBack()
-	r.keepsAtOnce = r.Writer != nil && r.Hints.KeepsAtOnce && !mustRowsWait
-	// The merger puts results back into input order. It is not needed under keepsAtOnce, whose batches are
+	r.writesByBatch = r.Writer != nil && r.Hints.KeepsAtOnce && !mustRowsWait
+	// The merger puts results back into input order. It is not needed under writesByBatch, whose batches are
 	// in that order already. And live results cannot wait for it.
-	if r.Writer != nil && !r.keepsAtOnce && !r.Live {
+	if r.Writer != nil && !r.writesByBatch && !r.Live {
 		r.merger = order.NewMerger(ctx, order.MergerOptions{
 			Budget:       r.Budget,
 			Threads:      r.Threads,
@@ -91,13 +90,13 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 // Read feeds the reducers with the rows of a pass, which must share Settings.Directories.
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.UsesRowLogs // Reducers get at the summaries through their row logs.
-	if r.keepsAtOnce {
+	if r.writesByBatch {
 		pass.BeforeLanes = r.takeWriterTurn
 	}
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
-		if errors.Is(err, table.ErrStop) && r.keepsAtOnce && pass.CheckBadRows != nil {
-			// The reducer has returned algo.ErrDone, and so has stopped at its last kept row.
+		if errors.Is(err, table.ErrStop) && r.writesByBatch && pass.CheckBadRows != nil {
+			// The reducer has returned algo.ErrDone, and so has stopped at its last kept row. See earlystop.go.
 			return cmp.Or(checkBadRowsBefore(b, b.Kept[lane], pass.CheckBadRows), err)
 		}
 		return err
@@ -109,19 +108,7 @@ func (r *Reduction) Read(pass Pass) error {
 	return err
 }
 
-// checkBadRowsBefore calls check as if the batch had only the bad rows that come before the last kept row.
-// kept is in rising order. Like BadRow.Row, it numbers the rows as they were read, before grouping.
-// Only a job with a single lane can stop early, so no other goroutine is using b.Bad.
-func checkBadRowsBefore(b *table.Batch, kept []int32, check func(*table.Batch) error) error {
-	isAfterLastKept := func(bad table.BadRow) bool { return len(kept) == 0 || bad.Row > kept[len(kept)-1] }
-	all := b.Bad
-	b.Bad = slices.DeleteFunc(slices.Clone(all), isAfterLastKept)
-	err := check(b)
-	b.Bad = all
-	return err
-}
-
-// takeWriterTurn serves as Pass.BeforeLanes when keepsAtOnce is set. It takes the batch's turn in the writer's queue,
+// takeWriterTurn serves as Pass.BeforeLanes when writesByBatch is set. It takes the batch's turn in the writer's queue,
 // and returns the step that writes the rows that the lanes have kept.
 func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))

@@ -205,8 +205,8 @@ func (w *Writer) Drain() error {
 	return w.Flush()
 }
 
-// TypeTooNarrow returns writers.ErrTypeTooNarrow, with its place, if some cell needed a wider type. It follows Drain.
-func (w *Writer) TypeTooNarrow() error { return w.tooNarrow }
+// CheckTypes returns writers.ErrTypeTooNarrow, with its place, if some cell needed a wider type. It follows Drain.
+func (w *Writer) CheckTypes() error { return w.tooNarrow }
 
 // Rows counts the rows that were written. It follows Drain.
 func (w *Writer) Rows() int64 { return w.rows }
