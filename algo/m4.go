@@ -81,7 +81,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	}
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
 		r.prefetch(group)
-		// Most runs lie within their series' current pane, and are added at once. ExtendAll declines a run that does not,
+		// Most runs lie within their series' current pane, and are added without being cut. ExtendAll declines a run that does not,
 		// and with it all later runs of that series, so each series stays in order.
 		withinPanes, declined := r.splitter.ExtendAll(rows, group)
 		r.addAll(rows, withinPanes)
@@ -188,7 +188,8 @@ func (r *m4Reducer) addNumbers(c *corners, rows *table.Rows, values *table.Numbe
 		return // There is nothing but NaN.
 	}
 	// Integers beyond 2^53 can differ though their floats are equal, so for them a tie needs the exact comparison.
-	// Even rows without residuals can tie with an earlier extreme that has one, though only from 2^53 on.
+	// Rows with no residuals can still tie with a stored extreme that has a residual.
+	// Their float is then at least 2^53 in magnitude, so that is tested too.
 	hasBigIntegers := len(values.Residuals) > 0 || -least >= number.ExactFloats || greatest >= number.ExactFloats
 	isFirst := !c.hasExtremes()
 	mayBeLower := least < c.least.Float || hasBigIntegers && least == c.least.Float

@@ -31,9 +31,11 @@ type Reducer interface {
 const PrefetchGroupSize = 64
 
 // ErrDone is how a reducer says that no later row can change its results. The reducer of sample --first returns it.
-// The pipeline then feeds it no more rows, and reports no fault in those.
+// The pipeline then feeds it no more rows, and stops reading. It reads on only if a kept row lies in the hour
+// that daylight saving repeats, to learn which of the two hours was meant.
 //
-// Only a job with one series, no census and no --on-duplicate may use it, since nothing else may depend on the later rows.
+// Nothing else may depend on the later rows, so the job must have one series, no census and no --on-duplicate.
+// (--sort is allowed. The whole input is then sorted first, and duplicates among the later rows are not reported.)
 // The job must also set Hints.KeepsAtOnce and Hints.FewRecords, which the pipeline relies on when it stops early.
 var ErrDone = errors.New("the reducer needs no more rows")
 
@@ -76,10 +78,9 @@ type Needs struct {
 }
 
 // Hints are promises of a reducer that let the pipeline work faster. They do not change the output.
-// A reducer that returns ErrDone must set FewRecords and KeepsAtOnce.
 type Hints struct {
 	// FewRecords promises that only a small share of the rows is kept, as by a sampler.
-	// The reader then decodes a record only when it is asked for. Such a job may also stop early, with ErrDone.
+	// The reader then decodes a record only when it is asked for. ErrDone requires this hint.
 	FewRecords bool
 	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
 	KeepsAtOnce bool
@@ -91,7 +92,7 @@ type Hints struct {
 }
 
 // Sieve takes the rows of one lane in any order of time, and drops those that cannot change the reducer's results.
-// It keeps the earliest and the latest row of each series.
+// It must keep the earliest and the latest row of each series, since the span and the order of the series come from those.
 type Sieve interface {
 	// Sift appends to kept the indexes of the rows that stay, and returns the extended slice.
 	// fits is false once the sieve has outgrown its memory.

@@ -228,3 +228,18 @@ func TestALiveJobWritesTheRowsBeforeANewKey(t *testing.T) {
 		t.Errorf("sample writes %d lines, with the status %d: %s", strings.Count(got.stdout, "\n"), got.status, got.stderr)
 	}
 }
+
+func TestAnUnclearReadingAfterTheLastWantedRowIsNoFault(t *testing.T) {
+	const first = "time,v\n2024-10-27 01:00:00,1\n"
+	for _, later := range []string{"2024-10-27 02:30:00,2\n", "2024-10-27 02:30:00,2\n2024-10-27 03:00:00,3\n"} {
+		b := &bench{dir: t.TempDir()}
+		b.write("in", first+later)
+		const line = "sample --input-tz Europe/Berlin --from 2024-01-01 @in --first "
+		if got := b.run(line + "1"); got != (outcome{stdout: first}) {
+			t.Errorf("the first row gives %+v", got)
+		}
+		if got := b.run(line + "2"); got.status != 3 || !strings.Contains(got.stderr, "occurs twice") {
+			t.Errorf("the first two rows give %+v", got)
+		}
+	}
+}

@@ -187,7 +187,7 @@ func (c *converter) rejectValue(row int32, column int, text []byte, why *cellFau
 }
 
 // sortAndCompactBadRows puts a batch's bad rows into input order. A row with several bad cells is listed several times,
-// and one report is enough, so its repeats are dropped. But a doubt and a definite fault both stay,
+// and one report is enough, so adjacent repeats are dropped. But a doubt and a definite fault both stay,
 // since they are handled differently: the fault may be skipped, and the doubt makes the job start over.
 func sortAndCompactBadRows(bad []table.BadRow) []table.BadRow {
 	slices.SortStableFunc(bad, func(a, b table.BadRow) int {
@@ -200,8 +200,8 @@ func sortAndCompactBadRows(bad []table.BadRow) []table.BadRow {
 	})
 }
 
-// rankInRow orders the faults that have the same Row. sortAndCompactBadRows keeps only a row's first definite fault,
-// so a bad time goes before a bad value.
+// rankInRow orders the faults that have the same Row. Of a bad time and a bad value in one row,
+// sortAndCompactBadRows keeps the first, so the bad time goes first.
 // If the bad value were kept instead, the grouper might ignore it, as it does for a row outside --from and --to.
 func rankInRow(bad table.BadRow) int {
 	switch {

@@ -7,8 +7,7 @@ import "sync"
 // A scan bounds its memory with two accounts:
 //
 //	account          bounds                                        charged until
-//	aheadAccount     the files opened ahead                        the file is due
-//	aheadAccount     the blocks that were cut from them            the block is handed to a worker
+//	aheadAccount     the files opened ahead, and their blocks      the file is due, or the block is handed to a worker
 //	inFlightAccount  the batches that were handed to the workers   the consumer has had the batch
 //
 // The accounts are separate because a file ahead frees nothing until the file that is due has been read. In a shared account,

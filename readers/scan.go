@@ -18,6 +18,7 @@ import (
 //     its slot in the order in which the batches will be consumed (package turns).
 //  3. Workers load the blocks and fill the batches, in parallel (this file, and convert.go).
 //  4. A sequencer takes each batch in its turn, so in input order again, and feeds the consumer (sequence.go).
+//     It has no goroutine of its own: the workers run it, one at a time.
 //
 // Stages 1 to 3 wait when they hold too much memory (memory.go).
 
@@ -35,7 +36,7 @@ type extent int
 const (
 	wholeInput           extent = iota
 	firstRows                   // the consumer will stop it soon, so one worker is enough
-	firstBlockOfEachFile        // one block of each file
+	firstBlockOfEachFile        // for what each file has to show by itself, such as its decimal mark
 )
 
 // scanSpec says what a scan reads.

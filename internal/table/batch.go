@@ -84,7 +84,7 @@ type HashedKey struct {
 
 // BadRow is a row that cannot be used.
 type BadRow struct {
-	Row         int32 // its index in the batch; if it is Unsplit, the index of the row after it
+	Row         int32 // its number as it was read, which grouping does not change; if it is Unsplit, that of the next row
 	Place       Place
 	Problem     string
 	Unsplit     bool        // it could not even be split into cells, so it is not among the batch's rows

@@ -14,6 +14,7 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	// The output begins first, so that a wrong flag is refused before much is read.
 	// The writer needs no defer: it holds nothing until d.reduce hands it to an exec.Reduction, which closes it.
 	// Closing the writer does not close writer.Out, which is committed below.
+	// If the attempt fails, the next beginOutput or the Abort in Run drops what was written.
 	writer, err := d.beginOutput(p)
 	if err != nil {
 		return report, err
@@ -121,7 +122,7 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
 	if mayHaveTimes && !areMereRowNumbers {
-		// AppendTime spells a time. If it is set, a folder of chunks records the first and last time
+		// Setting AppendTime, which spells a time, makes a folder of chunks record the first and last time
 		// of each chunk whose rows have times.
 		schema.AppendTime = l.AppendTime
 	}

@@ -65,7 +65,7 @@ func (p *attemptPlan) reportBadRow(bad table.BadRow, n int) {
 }
 
 // badRowError returns the error for a bad row, or nil if the row may be skipped.
-// It does not advise skipping if all rows so far are bad, since skipping would leave no row.
+// It does not advise skipping if all rows so far are bad, since skipping might leave no row.
 func (d *driver) badRowError(bad table.BadRow, areAllBad bool) error {
 	advice := "; --on-bad-row skip drops such rows"
 	switch {

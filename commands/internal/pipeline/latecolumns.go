@@ -40,13 +40,14 @@ func (d *driver) lateColumnScope() Scope {
 	case d.selectsByPattern(): // The pattern may match a column of any kind.
 		return AllColumns
 	}
-	// --select lists its columns by name, and those are looked for before the reading starts. So no late column can matter.
+	// --select lists its columns by name, and those are looked for before the reading starts. So no late column is in scope.
 	return NamedColumns
 }
 
 // endAtDoubt drops the rows of a live batch from a doubt's place on, and makes the doubt the batch's last bad row.
 // A live batch has a single lane, and its rows are in input order.
 func endAtDoubt(b *table.Batch, doubt *table.DoubtError) {
+	// The runs and b.Place both number the rows as grouping has left them.
 	end := int32(sort.Search(b.Len, func(i int) bool { return !b.Place(i).Before(doubt.Place) }))
 	lane := &b.Lanes[0]
 	lane.Runs = slices.DeleteFunc(lane.Runs, func(run table.Run) bool { return run.From >= end })
@@ -54,6 +55,8 @@ func endAtDoubt(b *table.Batch, doubt *table.DoubtError) {
 		lane.Runs[i].To = min(lane.Runs[i].To, end)
 	}
 	b.Bad = slices.DeleteFunc(b.Bad, func(bad table.BadRow) bool { return !bad.Place.Before(doubt.Place) })
+	// If sample --first has all its rows before the new column, the job should succeed.
+	// It ignores the bad rows after its last kept row, so the doubt gets a Row after all others.
 	const afterAllRows = math.MaxInt32
 	b.Bad = append(b.Bad, table.BadRow{Row: afterAllRows, Place: doubt.Place, Doubt: doubt})
 }

@@ -113,7 +113,8 @@ func (d *driver) plan() (*attemptPlan, error) {
 	return p, nil
 }
 
-// settleDecimalMarks serves a sampler that writes another format. It reports whether the schema has changed.
+// settleDecimalMarks decides the decimal marks in advance, if a sampler writes another format.
+// It reports whether the schema has changed.
 //
 // To write 1.234 in another format, the job must know whether the dot is a decimal mark or groups thousands.
 // If the probe leaves that open, other jobs learn it in the main pass, from a later cell such as 1,5.

@@ -150,7 +150,8 @@ func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
 // Otherwise it words the note about the sort. That is done once for each schema,
 // since the verdict depends on which columns there are.
 func (d *driver) judgeStepBack(p *attemptPlan) error {
-	if d.stepBack == nil || d.findings.sortCause != "" {
+	isJudged := d.findings.sortCause != ""
+	if d.stepBack == nil || isJudged {
 		return nil
 	}
 	var err error

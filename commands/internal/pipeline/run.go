@@ -29,13 +29,13 @@ type driver struct {
 	findings findings
 }
 
-// findings is what earlier attempts have found under the current schema.
+// findings is what has been found under the current schema. It is kept from one attempt to the next.
 type findings struct {
 	directories []series.Directory    // for each lane, the numbers of its series
 	guess       *exec.Census          // from guessCensus, or the true census after a WrongCensus; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
-	sortCause   string                // where driver.stepBack happened, for the note about the sort; set by judgeStepBack
+	sortCause   string                // where driver.stepBack happened, for a note; empty until judgeStepBack has run
 	skipped     skippedRows           // the bad rows that the sorting pass dropped
 }
 

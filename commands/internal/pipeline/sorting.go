@@ -174,7 +174,7 @@ func seal(sorted *order.Sorted, passErr error) error {
 // newSorted returns an empty sort. While it is being filled, it keeps at most ceiling bytes in memory, and the rest on disk.
 func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	o := d.options
-	stretchSize := min(spill.StretchSizeFor(o.Budget), int(o.thresholds().ReleaseBytes))
+	stretchSize := min(spill.StretchSizeFor(o.Budget), o.thresholds().StretchBytes)
 	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
 	return order.NewSorted(d.ctx, order.SortOptions{
 		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
@@ -213,7 +213,7 @@ func (d *driver) residentSize(p *attemptPlan) int64 {
 }
 
 // inInputOrder adapts a pass to feed a sort, which needs the rows in input order and not grouped by series.
-// The pass then ignores the keys, unless it needs them to stamp each series' times.
+// The keys are still read, but the rows are not cut into runs by them, unless stamping needs that.
 func inInputOrder(pass exec.Pass) exec.Pass {
 	pass.Grouping.InputOrder = true
 	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()

@@ -131,7 +131,8 @@ type laneState struct {
 	aliases   series.Aliases
 	stamper   series.Stamper
 	visit     Visitor
-	hasEnough bool // the visitor has returned table.ErrStop
+	hasEnough bool  // the visitor has returned table.ErrStop
+	lastUsed  int64 // once it has: the position of the last row that it used
 }
 
 func (s *laneState) take(b *table.Batch) error {
@@ -148,6 +149,7 @@ func (s *laneState) take(b *table.Batch) error {
 			return cmp.Or(err, stampErr)
 		}
 		s.hasEnough = true
+		s.lastUsed = lastUsedPosition(b, s.lane)
 	}
 	return s.tryToStop(stampErr)
 }
@@ -157,7 +159,7 @@ func (s *laneState) take(b *table.Batch) error {
 func firstUnresolvedFold(states []laneState) error {
 	var first error
 	for i := range states {
-		err := states[i].stamper.UnresolvedFold()
+		err := states[i].unresolvedFold()
 		if err == nil {
 			continue
 		}

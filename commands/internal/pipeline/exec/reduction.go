@@ -61,8 +61,8 @@ type Totals struct {
 func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	r := &Reduction{Settings: settings, ctx: ctx, actual: NewCensus(len(settings.Directories), len(settings.Needs.Numbers))}
 	// A kept row has to wait if the guessed census may prove wrong, or if a later duplicate may replace the row.
-	mustRowsWait := r.Guess != nil || r.Policy.HoldsBack()
-	r.writesByBatch = r.Writer != nil && r.Hints.KeepsAtOnce && !mustRowsWait
+	rowsMustWait := r.Guess != nil || r.Policy.HoldsBack()
+	r.writesByBatch = r.Writer != nil && r.Hints.KeepsAtOnce && !rowsMustWait
 	// The merger puts results back into input order. It is not needed under writesByBatch, whose batches are
 	// in that order already. And live results cannot wait for it.
 	if r.Writer != nil && !r.writesByBatch && !r.Live {
@@ -96,7 +96,8 @@ func (r *Reduction) Read(pass Pass) error {
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
 		if errors.Is(err, table.ErrStop) && r.writesByBatch && pass.CheckBadRows != nil {
-			// The reducer has returned algo.ErrDone, and so has stopped at its last kept row. See earlystop.go.
+			// The reducer has returned algo.ErrDone, which visit turned into ErrStop. It has stopped at its last kept row.
+			// earlystop.go has the whole procedure.
 			return cmp.Or(checkBadRowsBefore(b, b.Kept[lane], pass.CheckBadRows), err)
 		}
 		return err
