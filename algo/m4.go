@@ -263,7 +263,7 @@ func (r *m4Reducer) pick(column int, c *corners) {
 		early, late = late, early
 	}
 	pickedUpTo := int64(-1) // One row may be several corners.
-	// Without Ends, c.last is never set.
+	// Without Ends, c.last is never set, so it needs no test of Ends as first did.
 	for _, row := range [...]table.Held{first, early, late, c.last} {
 		if row != 0 && r.pool.Position(row) > pickedUpTo {
 			r.picks = append(r.picks, table.Pick{Column: column, Row: row})

@@ -44,7 +44,7 @@ type Needs struct {
 	// Numbers and Texts are the input's columns that the reducer is fed as Rows.Numbers and Rows.Texts.
 	Numbers, Texts []int
 
-	// The next four are passed on to table.ReadPlan, which has the details.
+	// Canonical, Paired, Weights and KeepFlagColumns are passed on to table.ReadPlan, which has the details.
 
 	// Canonical spells the numbers among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool

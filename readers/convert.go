@@ -75,9 +75,11 @@ func (c *converter) fill(b *blockBatch) {
 		c.fillUnpaired(numbers, texts)
 	}
 	c.fillKeepColumns(len(numbers), len(texts))
+
 	// These two look for signs that the schema is wrong: numbers in a column of words, and an unexpected decimal comma.
 	c.tallyWords()
 	b.strayComma = c.findStrayComma()
+
 	b.Bad = sortAndCompactBadRows(b.Bad)
 }
 

@@ -29,8 +29,8 @@ const (
 	maxWaiting = 16
 )
 
-// extent is how much of the input a scan is expected to read. The passes of a job always have wholeInput,
-// even if they skim or stop early. The other two serve to infer the schema.
+// extent marks the two short kinds of scan that infer the schema.
+// Every other scan has wholeInput, even one that skims or stops early.
 type extent int
 
 const (
@@ -175,7 +175,7 @@ func (w *worker) process(b *blockBatch, prepare func(*table.Batch)) {
 	plan := &w.spec.plan
 	estimate := b.fetchAndEstimateMemory(plan)
 	w.memory.reserve(&b.charge, estimate)
-	var helpLaterBlocks func() // such as preparing a Parquet page before its block is claimed
+	var helpLaterBlocks func() // optional work, such as preparing a Parquet page before its block is claimed
 	if b.err == nil {
 		b.err = b.load()
 		helpLaterBlocks = b.block.WorkForLaterBlocks()

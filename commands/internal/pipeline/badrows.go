@@ -88,7 +88,7 @@ func (d *driver) badRowError(bad table.BadRow, areAllBad bool) error {
 	return fault.Data(fmt.Sprintf("%s: %s%s", d.table.SpellPlace(bad.Place), bad.Problem, advice))
 }
 
-// errImpassable ends a lenient pass at a bad row that cannot be skipped. The strict pass will report that row.
+// errImpassable ends a lenient pass at a fatal row or a doubt. The strict pass will meet that row again, and fail or start over.
 var errImpassable = errors.New("the input cannot be read further")
 
 // lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be given to runLeniently.

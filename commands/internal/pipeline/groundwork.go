@@ -34,6 +34,7 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 //   - A column's points are its rows less its nulls. A column that had no null in the probe is assumed
 //     to have none at all, and is not read.
 //   - If just the span is needed, the pass is a skim: it reads only the first and last rows of each input.
+//   - But under --no-time, the times are row numbers. Finding their span then means reading every row's key, though no value.
 func (d *driver) guessCensus(p *attemptPlan) error {
 	guess := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
 	d.findings.guess = guess
@@ -41,28 +42,27 @@ func (d *driver) guessCensus(p *attemptPlan) error {
 	if d.sorting && !p.Needs.Counts {
 		return nil
 	}
-	// Under --no-time, the times are row numbers, so finding their span means counting the rows.
-	needsEveryRow := p.Needs.Counts || d.options.Read.NoTime
+	isSkim := !p.Needs.Counts && !d.options.Read.NoTime
 	// The main pass verifies the guess, so the reader may take shortcuts that can put its counts slightly off.
-	read := table.ReadPlan{MayMiscount: true, Skim: !needsEveryRow}
+	read := table.ReadPlan{MayMiscount: true, Skim: isSkim}
 	dropsRowsByTime := p.timeRange != nil || d.options.Read.Hours != nil
 	if p.Needs.Span || dropsRowsByTime {
 		read.Time = table.TimeRequired
 	}
-	var counted []int // the indexes in Needs.Numbers of the columns whose nulls are counted
-	if needsEveryRow {
+	directories := oneLane() // That is enough for a skim, which reads no keys.
+	if !isSkim {
+		directories = d.findings.directories
 		read.Keys = p.jobInput.Keys
 		read.Range = p.timeRange
+	}
+	var counted []int // the indexes in Needs.Numbers of the columns whose nulls are counted
+	if p.Needs.Counts {
 		for i, column := range p.Needs.Numbers {
-			if p.Needs.Counts && p.jobInput.Columns[column].HasNulls {
+			if p.jobInput.Columns[column].HasNulls {
 				read.Numbers = append(read.Numbers, column)
 				counted = append(counted, i)
 			}
 		}
-	}
-	directories := d.findings.directories
-	if read.Skim {
-		directories = oneLane() // A skim reads no keys.
 	}
 	return runLeniently(d.lenientPass(p, read, directories), func(lane int, b *table.Batch, runs []table.Run) error {
 		if p.Needs.Span {

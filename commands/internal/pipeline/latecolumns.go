@@ -55,8 +55,8 @@ func endAtDoubt(b *table.Batch, doubt *table.DoubtError) {
 		lane.Runs[i].To = min(lane.Runs[i].To, end)
 	}
 	b.Bad = slices.DeleteFunc(b.Bad, func(bad table.BadRow) bool { return !bad.Place.Before(doubt.Place) })
-	// If sample --first has all its rows before the new column, the job should succeed.
-	// It ignores the bad rows after its last kept row, so the doubt gets a Row after all others.
+	// An early stop ignores the bad rows after the last kept row (exec/earlystop.go). So giving the doubt
+	// the highest Row lets sample --first succeed, if it has kept enough rows before the new column.
 	const afterAllRows = math.MaxInt32
 	b.Bad = append(b.Bad, table.BadRow{Row: afterAllRows, Place: doubt.Place, Doubt: doubt})
 }

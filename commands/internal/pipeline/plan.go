@@ -102,7 +102,7 @@ func (d *driver) plan() (*attemptPlan, error) {
 		return nil, err
 	}
 	p.read = d.planReading(p)
-	// A pipe can be read twice only through a copy, which normally has a size limit.
+	// A pipe can be read twice only through a copy, which normally has a size limit. (A sort lifts that limit by itself.)
 	plansSecondReading := p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
 	switch {
 	case d.options.Read.Live:

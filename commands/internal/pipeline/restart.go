@@ -86,7 +86,7 @@ func (d *driver) whyNoRestart() string {
 	// So that case is left to WhyNotRewindable below.
 	hasWrittenTooMuch := !d.options.Read.Live && d.output != nil && !d.output.CanRetract()
 	if hasWrittenTooMuch {
-		return "and the run cannot start over after 16 MiB of output"
+		return fmt.Sprintf("and the run cannot start over after %d MiB of output", writers.StdoutCap>>20)
 	}
 	return d.dataset.WhyNotRewindable()
 }

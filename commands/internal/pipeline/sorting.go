@@ -42,9 +42,8 @@ func (d *driver) sortInput(p *attemptPlan) error {
 	if f.guess != nil {
 		f.guess.SetSpan(f.sorted.span)
 	}
-	// When resample --fill writes empty windows up to --to, it takes the series in the order in which they first appear.
-	// It gets that order from the NeighbourSearch, which saw the rows before they were sorted.
-	// So that order is now corrected to the one in the sorted rows.
+	// The NeighbourSearch has ranked the series by their first appearance in the unsorted input. Now they are ranked
+	// as in the sorted rows. (resample --fill writes its last, empty windows in the order of that rank.)
 	if f.neighbours != nil {
 		f.neighbours.RankAsSorted()
 	}

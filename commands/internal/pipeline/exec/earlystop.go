@@ -16,9 +16,9 @@ import (
 //  2. Usually the lane passes ErrStop on (tryToStop). The reading then ends, without a call of CheckBadRows for that batch.
 //  3. But the visitor may have taken a fold: a row in the hour that daylight saving repeats. Only later rows can show
 //     which of its two times is right. In that case the lane goes on stamping rows, without visiting them, until one shows it.
-//  4. Unlike in step 1, a later bad row can now fail the job: if it is not skipped, it hides the rows that would resolve
-//     the fold. So CheckBadRows is still called. The rows that --on-bad-row skip drops are removed from its list first,
-//     so that rows after the stop are not counted as skipped.
+//  4. While the lane reads on, a bad row that cannot be skipped fails the job, since the reading would end with
+//     the fold unresolved. So CheckBadRows is still called. The rows that can be skipped are first removed from b.Bad,
+//     so that those after the stop are not counted as skipped.
 
 // checkBadRowsBefore calls check as if the batch had only the bad rows that come before the last kept row.
 // kept is in rising order. Like BadRow.Row, it numbers the rows as they were read, before grouping.

@@ -33,7 +33,7 @@ type Pass struct {
 	// LTTB skip those rows. Otherwise the lanes would have to work them out.
 	Summarizes bool
 
-	// The next three are optional, and are called for each batch in order.
+	// The hooks below are optional, and are called for each batch in order.
 	// After an early stop, CheckBadRows follows other rules; see earlystop.go.
 
 	// CheckBatch is called before the lanes get the batch.

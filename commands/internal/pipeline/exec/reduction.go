@@ -97,7 +97,8 @@ func (r *Reduction) Read(pass Pass) error {
 		err := r.lanes[lane].visit(b, runs)
 		if errors.Is(err, table.ErrStop) && r.writesByBatch && pass.CheckBadRows != nil {
 			// The reducer has returned algo.ErrDone, which visit turned into ErrStop. It has stopped at its last kept row.
-			// earlystop.go has the whole procedure.
+			// earlystop.go has the whole procedure. The rules of ErrDone imply writesByBatch, so b.Kept is set.
+			// CheckBadRows is nil only for sorted rows, whose bad rows the sort has checked.
 			return cmp.Or(checkBadRowsBefore(b, b.Kept[lane], pass.CheckBadRows), err)
 		}
 		return err
