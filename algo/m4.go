@@ -10,7 +10,8 @@ import (
 )
 
 // M4 keeps each window's lowest and highest point and, with Ends, its first and last. These four are the window's corners.
-// A tie goes to the earliest point. A window with nothing but NaN has no extremes, and keeps its first point.
+// A tie goes to the earliest point. A window whose points are all NaN has no extremes, and keeps its first point.
+// (A null is no point.)
 type M4 struct {
 	Columns []Column
 	Grid    windowing.Grid // nil to cut Lane.Span into Width windows
@@ -263,7 +264,7 @@ func (r *m4Reducer) pick(column int, c *corners) {
 		early, late = late, early
 	}
 	pickedUpTo := int64(-1) // One row may be several corners.
-	// Without Ends, c.last is never set, so it needs no test of Ends as first did.
+	// c.last is set only under Ends, so unlike c.first it needs no test here.
 	for _, row := range [...]table.Held{first, early, late, c.last} {
 		if row != 0 && r.pool.Position(row) > pickedUpTo {
 			r.picks = append(r.picks, table.Pick{Column: column, Row: row})

@@ -49,7 +49,7 @@ type Needs struct {
 	// Canonical spells the numbers among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
 	// Paired is for comparing numbers exactly. Each column of Numbers must be listed in Texts too, in the same order.
-	// A cell comes as a number if its float identifies it exactly, and otherwise as text, with a NaN in Numbers.
+	// A cell comes as a number if no other value rounds to its float, and otherwise as text, with a NaN in Numbers.
 	Paired bool
 	// Weights makes a row bad if one of its Numbers is negative or infinite.
 	Weights bool

@@ -243,3 +243,15 @@ func TestAnUnclearReadingAfterTheLastWantedRowIsNoFault(t *testing.T) {
 		}
 	}
 }
+
+func TestALiveJobSettlesDuplicatesAfterTheRangeForAnyBlockSize(t *testing.T) {
+	const rows = "time,v\n0,0\n10,10\n100,1\n100,\n"
+	for blockSize := 12; blockSize <= len(rows); blockSize++ {
+		b := &bench{dir: t.TempDir(), blockSize: blockSize}
+		b.write("in", rows)
+		got := b.run("resample -q --stream --time-unit s --size 20s --to 20 -a twmean --on-duplicate last @in")
+		if got != (outcome{stdout: "time,v\n0,0\n"}) {
+			t.Errorf("blocks of %d give %+v", blockSize, got)
+		}
+	}
+}

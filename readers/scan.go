@@ -29,7 +29,7 @@ const (
 	maxWaiting = 16
 )
 
-// extent marks the two short kinds of scan that infer the schema.
+// extent says how much a scan reads. Only the scans that infer the schema use the two short extents.
 // Every other scan has wholeInput, even one that skims or stops early.
 type extent int
 

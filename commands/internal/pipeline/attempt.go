@@ -122,8 +122,7 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
 	if mayHaveTimes && !areMereRowNumbers {
-		// Setting AppendTime, which spells a time, makes a folder of chunks record the first and last time
-		// of each chunk whose rows have times.
+		// If AppendTime is set, an output of chunks notes each chunk's first and last time, and spells them with it.
 		schema.AppendTime = l.AppendTime
 	}
 	return schema

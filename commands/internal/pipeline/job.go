@@ -18,7 +18,7 @@ type Job struct {
 	Ordered   bool // reducers see each series in time order, with duplicates settled
 	Scope     Scope
 	Layout    layout.Kind // empty for a job that writes no rows
-	// Plan is called for each attempt.
+	// Plan is called for each attempt, and again whenever planning revises the schema.
 	Plan func(*Input) (*Plan, error)
 }
 
@@ -27,9 +27,9 @@ type Scope uint8
 
 // The scopes.
 const (
-	NamedColumns Scope = iota // only the columns that flags name
-	NumericColumns
-	AllColumns
+	NamedColumns   Scope = iota // no others
+	NumericColumns              // every numeric column too
+	AllColumns                  // every column
 )
 
 // Input is what a job is planned for.

@@ -111,7 +111,7 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	return sorted, err
 }
 
-// sift makes one pass through new sieves. span is that of measureSpan.
+// sift makes one pass through new sieves. span is what measureSpan returned.
 func (d *driver) sift(p *attemptPlan, span table.Range, check order.DuplicateCheck) (*sortedInput, error) {
 	directories := d.findings.directories
 	limit := d.options.Budget.Limit

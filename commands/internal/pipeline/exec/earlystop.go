@@ -32,14 +32,15 @@ func checkBadRowsBefore(b *table.Batch, kept []int32, check func(*table.Batch) e
 	return err
 }
 
-// lastUsedPosition returns the position of the last row that a visitor kept of the batch in which it stopped.
+// lastUsedPosition returns the position of the last kept row in the batch where the visitor stopped.
 // A reducer stops on a row that it has just kept. Other visitors, such as those that explain a fault, keep no rows.
 // Where they stopped is not known, so all rows count as used.
 func lastUsedPosition(b *table.Batch, lane int) int64 {
 	if len(b.Kept) == 0 || len(b.Kept[lane]) == 0 {
 		return math.MaxInt64
 	}
-	return b.Source.Position(int(slices.Max(b.Kept[lane])))
+	kept := b.Kept[lane]
+	return b.Source.Position(int(kept[len(kept)-1]))
 }
 
 // blamesUnusedRow reports whether err is about a row that comes after the visitor's stop.

@@ -147,7 +147,10 @@ func (n *NeighbourSearch) add(lane int, id int32, rows *table.Rows, i int) {
 // neighbours returns those of a series, as far as its rows have come. Later rows update them in place.
 func (n *NeighbourSearch) neighbours(lane int, id int32) *table.Neighbours {
 	own := n.of(lane, id)
-	own.takeHeldRow()
+	// In live input, a row after the range may yet get a duplicate. So it stays held back until the input has ended.
+	if own.time < n.wanted.From {
+		own.takeHeldRow()
+	}
 	return &own.Neighbours
 }
 

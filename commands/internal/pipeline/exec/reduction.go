@@ -95,9 +95,9 @@ func (r *Reduction) Read(pass Pass) error {
 	}
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		err := r.lanes[lane].visit(b, runs)
-		if errors.Is(err, table.ErrStop) && r.writesByBatch && pass.CheckBadRows != nil {
+		if errors.Is(err, table.ErrStop) && pass.CheckBadRows != nil {
 			// The reducer has returned algo.ErrDone, which visit turned into ErrStop. It has stopped at its last kept row.
-			// earlystop.go has the whole procedure. The rules of ErrDone imply writesByBatch, so b.Kept is set.
+			// earlystop.go has the whole procedure. The rules of ErrDone ensure that b.Kept is set.
 			// CheckBadRows is nil only for sorted rows, whose bad rows the sort has checked.
 			return cmp.Or(checkBadRowsBefore(b, b.Kept[lane], pass.CheckBadRows), err)
 		}
