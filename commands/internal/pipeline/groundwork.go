@@ -84,6 +84,7 @@ func (d *driver) findNeighbours(p *attemptPlan) error {
 	}
 	f.neighbours = newSearch()
 	if d.options.Read.Live {
+		f.neighbours.IsLive = true
 		return nil
 	}
 	err := runLeniently(d.neighbourPass(p, f.directories), f.neighbours.Visit)

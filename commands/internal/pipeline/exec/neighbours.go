@@ -13,6 +13,9 @@ import (
 // NeighbourSearch follows the rows beyond --from and --to, and keeps the nearest points of each series.
 // It refuses no row: they may repeat a time or step back. Each lane follows its own series.
 type NeighbourSearch struct {
+	// IsLive says that the main pass feeds the search, so rows may still come after a reducer has asked for its neighbours.
+	IsLive bool
+
 	wanted  table.Range
 	policy  series.Policy
 	columns int
@@ -148,7 +151,7 @@ func (n *NeighbourSearch) add(lane int, id int32, rows *table.Rows, i int) {
 func (n *NeighbourSearch) neighbours(lane int, id int32) *table.Neighbours {
 	own := n.of(lane, id)
 	// In live input, a row after the range may yet get a duplicate. So it stays held back until the input has ended.
-	if own.time < n.wanted.From {
+	if !n.IsLive || own.time < n.wanted.From {
 		own.takeHeldRow()
 	}
 	return &own.Neighbours
