@@ -11,32 +11,27 @@ import (
 // It copies that row only when the window closes or the batch is released. Most rows are never copied, since
 // a later row of their series has become the last by then.
 
-const (
-	// maxRetainedBytes is how much the retained batches may take. Each lane applies it by itself.
-	// The lanes mostly retain the same batches, so their total is about this much too.
-	maxRetainedBytes = 16 << 20
-	// maxDeferredLasts bounds the product of the numbers of series and columns. With more, a batch is usually released
-	// before its series get their next rows, so deferring saves no copy.
-	maxDeferredLasts = 32 << 10
-	// longRun is the mean run length at or above which one copy per run costs little.
-	longRun = 8
-	// minOwnShare is the fraction of a batch's rows that must belong to a lane's series for the lane to retain the batch.
-	// Lanes that have only a rare row would each retain different batches, and save next to nothing.
-	minOwnShare = 1.0 / 32
-)
+// maxRetainedBytes is how much the batches that one lane retains may take.
+const maxRetainedBytes = 16 << 20
 
-// rowRef is a row of a retained batch. The zero value is none.
+// rowRef is a row of a retained batch. The zero value refers to no row.
 type rowRef struct {
 	batch uint32 // the batch's number in retainedBatches
 	row   int32
 }
 
-// retainedBatches is a queue of batches. They are numbered from 1, in the order that they came.
+func (ref rowRef) isSet() bool { return ref.batch != 0 }
+
+// retainedBatches is a queue of batches. They are numbered from 1, in the order in which they came.
 type retainedBatches struct {
-	batches  []*table.Batch // oldest first
-	released uint32         // how many batches have left the queue
-	bytes    int64
+	batches       []*table.Batch // oldest first
+	releasedCount uint32         // how many batches have left the queue
+	bytes         int64
 }
+
+func (q *retainedBatches) oldestNumber() uint32 { return q.releasedCount + 1 }
+
+func (q *retainedBatches) nextNumber() uint32 { return q.oldestNumber() + uint32(len(q.batches)) }
 
 // add retains a batch, unless it is the newest already. One batch may be fed in several calls.
 func (q *retainedBatches) add(b *table.Batch) {
@@ -47,61 +42,70 @@ func (q *retainedBatches) add(b *table.Batch) {
 	}
 }
 
-// newest returns the number of the batch that was added last.
-func (q *retainedBatches) newest() uint32 { return q.released + uint32(len(q.batches)) }
-
-func (q *retainedBatches) rowsOf(ref rowRef) *table.Rows {
-	return &q.batches[ref.batch-q.released-1].Rows
+// refInNewest refers to the i-th row of the batch that was added last.
+func (q *retainedBatches) refInNewest(i int) rowRef {
+	return rowRef{batch: q.nextNumber() - 1, row: int32(i)}
 }
 
-func (q *retainedBatches) releaseOldest(count int) {
+func (q *retainedBatches) rowsOf(ref rowRef) *table.Rows {
+	return &q.batches[ref.batch-q.oldestNumber()].Rows
+}
+
+// releaseBefore releases the batches with lower numbers.
+func (q *retainedBatches) releaseBefore(number uint32) {
+	count := number - q.oldestNumber()
 	for _, b := range q.batches[:count] {
 		q.bytes -= b.Bytes
 		b.Release()
 	}
-	q.batches = slices.Delete(q.batches, 0, count)
-	q.released += uint32(count)
+	q.batches = slices.Delete(q.batches, 0, int(count))
+	q.releasedCount += count
 }
 
-// isWorthRetaining reports whether the rows' batch can be retained, and whether that saves many copies.
-func (r *m4Reducer) isWorthRetaining(rows *table.Rows, runs []table.Run) bool {
-	if !r.Ends {
-		return false // No last row is kept.
-	}
-	if r.splitter.Overlaps {
-		return false // Corners then outlive their pane, and trimRetained looks only at those of the current panes.
-	}
-	// A rowRef holds an index into a batch's own rows, so these rows must not be a copy or a view of them.
-	areBatchRows := rows.Batch != nil && rows == &rows.Batch.Rows
-	canRetain := areBatchRows && rows.Batch.Bytes <= maxRetainedBytes
-	hasTooManySeries := int(r.splitter.Len())*len(r.Columns) > maxDeferredLasts
-	if !canRetain || hasTooManySeries {
+// canDeferCopies reports whether there are last rows to copy, and whether a rowRef can stand in for them.
+func (r *m4Reducer) canDeferCopies(rows *table.Rows) bool {
+	// Where windows overlap, corners outlive their pane, but trimRetained looks only at those of the current panes.
+	if !r.Ends || r.splitter.Overlaps {
 		return false
 	}
-	count := 0
-	for _, run := range runs {
-		count += run.Len()
+	return rows.IsWholeBatch() && rows.Batch.Bytes <= maxRetainedBytes
+}
+
+// deferringPays reports whether retaining the rows' batch is likely to save many copies.
+func (r *m4Reducer) deferringPays(rows *table.Rows, runs []table.Run) bool {
+	// With very many series, a batch is usually released before they get their next rows, so the copies are made anyway.
+	const maxSeriesTimesColumns = 32 << 10
+	if int(r.splitter.Len())*len(r.Columns) > maxSeriesTimesColumns {
+		return false
 	}
-	areRunsShort := count < longRun*len(runs)
-	hasFairShare := float64(count) >= minOwnShare*float64(rows.Len)
-	return areRunsShort && hasFairShare
+	laneRows := 0
+	for _, run := range runs {
+		laneRows += run.Len()
+	}
+	// There is one copy for each run, which costs little if the runs are long.
+	const longRun = 8
+	areRunsShort := laneRows < longRun*len(runs)
+	// If only a few of a batch's rows belong to this lane, they do not justify keeping all of it.
+	const minLaneShare = 1.0 / 32
+	hasEnoughRows := float64(laneRows) >= minLaneShare*float64(rows.Len)
+	return areRunsShort && hasEnoughRows
 }
 
 // setLast makes the i-th row a pane's last, if last rows are kept.
 func (r *m4Reducer) setLast(c *corners, rows *table.Rows, i int) {
 	switch {
-	case r.defersCopies: // This implies Ends.
-		c.deferredLast = rowRef{batch: r.retained.newest(), row: int32(i)}
+	case r.defersCopies:
+		c.deferredLast = r.retained.refInNewest(i)
 	case r.Ends:
 		c.deferredLast = rowRef{}
-		r.pool.Replace(&c.last, rows, i)
+		r.pool.Replace(&c.lastRow, rows, i)
 	}
 }
 
-// copyDeferredLast brings c.last up to date.
+// copyDeferredLast brings c.lastRow up to date.
 func (r *m4Reducer) copyDeferredLast(c *corners) {
-	if c.deferredLast != (rowRef{}) {
-		r.pool.Replace(&c.last, r.retained.rowsOf(c.deferredLast), int(c.deferredLast.row))
+	if c.deferredLast.isSet() {
+		r.pool.Replace(&c.lastRow, r.retained.rowsOf(c.deferredLast), int(c.deferredLast.row))
 		c.deferredLast = rowRef{}
 	}
 }
@@ -112,15 +116,15 @@ func (r *m4Reducer) trimRetained() {
 	if r.retained.bytes <= maxRetainedBytes {
 		return
 	}
-	count := (len(r.retained.batches) + 1) / 2
-	newestToGo := r.retained.released + uint32(count)
+	olderHalf := uint32(len(r.retained.batches)+1) / 2
+	firstToStay := r.retained.oldestNumber() + olderHalf
 	for series := range r.splitter.Len() {
-		for column := range r.Columns {
-			c := r.corners.At(series, column)
-			if c.deferredLast != (rowRef{}) && c.deferredLast.batch <= newestToGo {
+		for columnIndex := range r.Columns {
+			c := r.corners.At(series, columnIndex)
+			if c.deferredLast.isSet() && c.deferredLast.batch < firstToStay {
 				r.copyDeferredLast(c)
 			}
 		}
 	}
-	r.retained.releaseOldest(count)
+	r.retained.releaseBefore(firstToStay)
 }

@@ -34,7 +34,7 @@ func TestM4RetainsABatchOnceAndOnlyIfThatPays(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if got := int(reducer.retained.newest()); got != c.want {
+		if got := int(reducer.retained.nextNumber() - 1); got != c.want {
 			t.Errorf("%+v: the batch was retained %d times", c, got)
 		}
 	}

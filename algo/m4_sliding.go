@@ -30,26 +30,26 @@ type m4Pane struct {
 // Merge implements windowing.Summary. A column has either numbers or texts.
 // The extremes of the other kind stay zero, so comparing them as well does no harm.
 func (p m4Pane) Merge(later m4Pane) m4Pane {
-	p.first = cmp.Or(p.first, later.first)
-	p.last = cmp.Or(later.last, p.last)
+	p.firstRow = cmp.Or(p.firstRow, later.firstRow)
+	p.lastRow = cmp.Or(later.lastRow, p.lastRow)
 	if !later.hasExtremes() {
 		return p
 	}
 	isFirst := !p.hasExtremes()
-	if isFirst || later.least.Less(p.least) || later.texts.least < p.texts.least {
-		p.low = later.low
-		p.least = later.least
-		p.texts.least = later.texts.least
+	if isFirst || later.minValue.Less(p.minValue) || later.texts.minValue < p.texts.minValue {
+		p.minRow = later.minRow
+		p.minValue = later.minValue
+		p.texts.minValue = later.texts.minValue
 	}
-	if isFirst || p.greatest.Less(later.greatest) || p.texts.greatest < later.texts.greatest {
-		p.high = later.high
-		p.greatest = later.greatest
-		p.texts.greatest = later.texts.greatest
+	if isFirst || p.maxValue.Less(later.maxValue) || p.texts.maxValue < later.texts.maxValue {
+		p.maxRow = later.maxRow
+		p.maxValue = later.maxValue
+		p.texts.maxValue = later.texts.maxValue
 	}
 	return p
 }
 
-func (p *m4Pane) textSize() int64 { return int64(len(p.texts.least) + len(p.texts.greatest)) }
+func (p *m4Pane) textSize() int64 { return int64(len(p.texts.minValue) + len(p.texts.maxValue)) }
 
 // enterPane ends a series' current pane, unless that is the one with the given start.
 func (r *m4Reducer) enterPane(series int32, start int64) {
@@ -86,9 +86,9 @@ func (r *m4Reducer) closeSliding(window *table.Window) {
 		before := slider.Bytes()
 		merged := slider.From(window.From, r.dropPane)
 		r.sliding.bytes += slider.Bytes() - before
-		r.pick(column, &merged.corners)
+		r.appendPicks(column, &merged.corners)
 	}
-	r.out.Select(window, r.picks)
+	r.selection.Select(window, r.picks)
 }
 
 func (r *m4Reducer) dropPane(pane m4Pane) {
@@ -99,7 +99,7 @@ func (r *m4Reducer) dropPane(pane m4Pane) {
 // chargeOverlapState charges the budget for any growth of the sliders and their rows. Nothing is given back when they shrink.
 func (r *m4Reducer) chargeOverlapState() error {
 	grown := r.sliding.bytes + r.pool.Size() - r.sliding.charged
-	if !r.splitter.Overlaps || grown <= 0 {
+	if grown <= 0 {
 		return nil
 	}
 	r.sliding.charged += grown

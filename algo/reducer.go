@@ -1,8 +1,6 @@
 package algo
 
 import (
-	"errors"
-
 	"tsthin/internal/spill"
 	"tsthin/internal/table"
 	"tsthin/windowing"
@@ -12,17 +10,13 @@ import (
 // Its methods are never called concurrently, but the reducers of other lanes run beside it.
 type Reducer interface {
 	// Feed takes the next rows of some series. If a series has several runs, they come in the order of its rows.
-	//
-	// A run is never empty, with one exception under Needs.Neighbours. If the job writes rows, then just before Finish
-	// the pipeline feeds an empty run for each series that has rows on both sides of the time range.
-	// If such a series has no row within the range, that is how the reducer learns of it.
+	// No run is empty, unless the reducer has asked for Needs.Neighbours.
 	Feed(rows *table.Rows, runs []table.Run) error
 	// Finish is called after the last rows.
 	Finish() error
-	// Pending returns the earliest position at which the rows fed so far may still give a result for a series.
-	// If they can give no more, it returns table.NothingPending.
-	// The pipeline writes the results that lie before the pending positions of all series,
-	// and may ask about a series that has had no row yet.
+	// Pending returns the position (the number in input order) of a series' earliest row that the reducer
+	// has not decided on yet, or table.NothingPending. Results are written in input order, so those after
+	// that position have to wait. It may be called for a series that has had no row yet.
 	Pending(series int32) int64
 }
 
@@ -30,44 +24,44 @@ type Reducer interface {
 // for its series' state to come from memory. So a reducer first prefetches the state of a whole group, and the waits overlap.
 const PrefetchGroupSize = 64
 
-// ErrDone is how a reducer says that no later row can change its results. The reducer of sample --first returns it.
-// The pipeline then feeds it no more rows, and stops reading. It reads on only if a kept row lies in the hour
-// that daylight saving repeats, to learn which of the two hours was meant.
-//
-// Nothing else may depend on the later rows, so the job must have one series, no census and no --on-duplicate.
-// (--sort is allowed. The whole input is then sorted first, and duplicates among the later rows are not reported.)
-// The job must also set Hints.KeepsAtOnce and Hints.FewRecords, which the pipeline relies on when it stops early.
-var ErrDone = errors.New("the reducer needs no more rows")
+// DoneError is how Feed says that no later row can change the results, as under sample --first.
+// The pipeline then feeds no more rows, and ends the reading early. The plan must set Needs.MayStopEarly.
+type DoneError struct {
+	LastUsed int64 // the position of the last row that the reducer has used
+}
+
+func (*DoneError) Error() string { return "the reducer needs no more rows" }
 
 // Needs is what a reducer cannot do without.
 type Needs struct {
 	// Numbers and Texts are the input's columns that the reducer is fed as Rows.Numbers and Rows.Texts.
 	Numbers, Texts []int
 
-	// Canonical, Paired, Weights and KeepFlagColumns are passed on to table.ReadPlan, which has the details.
-
 	// Canonical spells the numbers among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
-	// Paired is for comparing numbers exactly. Each column of Numbers must be listed in Texts too, in the same order.
-	// A cell comes as a number if no other value rounds to its float, and otherwise as text, with a NaN in Numbers.
+	// Paired is for comparing cells exactly, even if they have more digits than a float holds. Each column is then
+	// listed in both Numbers and Texts. A cell comes as a number if that loses nothing, and otherwise as text.
 	Paired bool
 	// Weights makes a row bad if one of its Numbers is negative or infinite.
 	Weights bool
-	// KeepFlagColumns says how many of the last Numbers and Texts are read for --keep and --keep-changes.
+	// KeepFlagColumns says how many columns at the end of Numbers and Texts are read for --keep and --keep-changes.
 	KeepFlagColumns table.KeepFlagColumns
 
 	// Counts and Span ask for facts about the whole input, which the reducer gets before it is fed any row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
 	Counts bool // the reducer calls Series.Counts
 	Span   bool // the reducer reads Lane.Span
-	// Neighbours asks for each series' nearest points beyond --from and --to.
+	// Neighbours asks for each series' nearest points beyond --from and --to, from which a reducer can interpolate.
+	// It can do so even for a series that has no row within the range. To learn of such a series,
+	// the reducer is fed an empty run of it just before Finish.
 	Neighbours bool
+
+	// MayStopEarly says that Feed may return a DoneError. The job must have just one series, and no --on-duplicate.
+	MayStopEarly bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	// The check command sets it, since it sorts the input afterwards if it finds disorder.
 	Rereads bool
-	// UsesRowLogs is for a reducer that keeps many rows per series in Lane.RowLogs.
-	// The pipeline then sets memory aside for them, and has the workers work out a table.Summary (the mean and
-	// the bounding box) of every 128 rows. The logs pass those on, so that the reducer can skip rows without reading them.
+	// UsesRowLogs is for a reducer that keeps many rows per series in Lane.RowLogs. The pipeline sets memory aside for them.
 	UsesRowLogs bool
 	// OneLane is for a reducer whose series depend on each other.
 	OneLane bool
@@ -80,9 +74,10 @@ type Needs struct {
 // Hints are promises of a reducer that let the pipeline work faster. They do not change the output.
 type Hints struct {
 	// FewRecords promises that only a small share of the rows is kept, as by a sampler.
-	// The reader then decodes a record only when it is asked for. ErrDone requires this hint.
+	// The reader then decodes a record only when it is asked for.
 	FewRecords bool
-	// KeepsAtOnce says that the reducer's only results are calls of Output.Keep for rows of the current call of Feed.
+	// KeepsAtOnce promises that the reducer keeps or drops each row during the call of Feed that brings it,
+	// and that it computes no rows of its own.
 	KeepsAtOnce bool
 	// Windows, if set, returns the reducer's time windows, given Lane.Span. It promises that they do not overlap, and that
 	// a window's results depend only on its own rows. Whole windows of a long series may then go to reducers on other cores.
@@ -94,9 +89,8 @@ type Hints struct {
 // Sieve takes the rows of one lane in any order of time, and drops those that cannot change the reducer's results.
 // It must keep the earliest and the latest row of each series, since the span and the order of the series come from those.
 type Sieve interface {
-	// Sift appends to kept the indexes of the rows that stay, and returns the extended slice.
-	// fits is false once the sieve has outgrown its memory.
-	Sift(kept []int32, rows *table.Rows, runs []table.Run) (extended []int32, fits bool)
+	// Sift appends to dst the indexes of the rows that stay. fits is false once the sieve has outgrown its memory.
+	Sift(dst []int32, rows *table.Rows, runs []table.Run) (kept []int32, fits bool)
 }
 
 // Lane is what one reducer works with. Nothing in it is shared with another goroutine.
@@ -107,8 +101,8 @@ type Lane struct {
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be
 	Account   *spill.Account  // charges the memory budget for state that grows with the input
-	Output    table.Output    // takes kept and computed rows
-	Selection table.Selection // takes the points that were picked in a window
+	Output    table.Output    // takes results one by one: input rows that are kept, or rows that are computed
+	Selection table.Selection // takes results window by window: the points that were picked in each column
 }
 
 // Series tells what is known of a lane's series, by their numbers.
@@ -146,7 +140,7 @@ func (e *eachSeries) Feed(rows *table.Rows, runs []table.Run) error {
 			*reducer = e.start(run.Series)
 		}
 		if run.Len() == 0 {
-			continue
+			continue // It only announces the series; see Needs.Neighbours.
 		}
 		e.view.View(rows, int(run.From), int(run.To))
 		if err := (*reducer).Feed(&e.view); err != nil {

@@ -140,5 +140,5 @@ func (c *call) runJob(job pipeline.Job) error {
 // deliver writes a small result that is no table, to stdout or in place of a file.
 func (c *call) deliver(o pipeline.Options, path string, content []byte) error {
 	target := writers.Options{Path: path, Stdout: c.Stdout, Store: c.outputStore(o), FS: c.FS}
-	return writers.Deliver(c.ctx, target, pipeline.Protected(o.Inputs), content)
+	return writers.Deliver(c.ctx, target, pipeline.InputsToProtect(o.Inputs), content)
 }

@@ -46,9 +46,8 @@ type checkCommand struct {
 	gates  []string
 	asJSON bool
 
-	// The attempt that reads the rows as they come finds these two. One on the sorted rows leaves them as they are.
+	// The attempt that reads the rows as they come finds this. One on the sorted rows leaves it as it is.
 	backward measure.Finding
-	badRows  report.BadRows
 
 	result report.Check
 }
@@ -163,11 +162,9 @@ func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 		check.Gap = gap
 	}
 	measured := report.Measured{Input: input, Columns: input.Except(input.TimeColumns), LooksForGaps: cmd.gap.IsGiven()}
-	plan := &pipeline.Plan{Needs: algo.Needs{Rereads: true}, NewReducer: check.NewReducer, OnBadRow: func(table.BadRow) {}}
+	plan := &pipeline.Plan{Needs: algo.Needs{Rereads: true}, NewReducer: check.NewReducer, ReportsBadRows: true}
 	if !input.Sorted {
-		cmd.badRows = report.BadRows{}
 		cmd.backward = measure.Finding{}
-		plan.OnBadRow = cmd.badRows.Add
 	}
 	for _, column := range measured.Columns {
 		needed := needColumn(&plan.Needs, column, input.Columns[column].Kind != table.NumberColumn)
@@ -188,7 +185,7 @@ func (cmd *checkCommand) conclude(measured report.Measured, outcome pipeline.Out
 		return &pipeline.Restart{Reason: pipeline.OutOfOrder}
 	}
 	findings.Backward = cmd.backward
-	measured.BadRows = cmd.badRows
+	measured.BadRows = outcome.Skipped
 	cmd.result.Fill(measured)
 	cmd.result.Empty = outcome.RowsIn == 0
 	var err error

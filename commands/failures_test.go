@@ -225,3 +225,16 @@ func TestALockThatFailsIsNoGrant(t *testing.T) {
 		}
 	}
 }
+
+func TestGroupsOfASampleAreWithinTheBudget(t *testing.T) {
+	b := &bench{dir: t.TempDir()}
+	b.write("ordered.csv", manyRows(600_000, false))
+	result := b.run("sample --first 1 --per 1s --time-unit s --memory 16MiB @ordered.csv")
+	if result.status != 3 || !strings.Contains(result.stderr, "--memory") {
+		t.Errorf("exit %d: %s", result.status, result.stderr)
+	}
+	b.write("mixed.csv", manyRows(1000, true))
+	if rows := len(linesOf(b.output(t, "sample --first 2 --per 10s --time-unit s @mixed.csv"))) - 1; rows != 200 {
+		t.Errorf("%d rows from 100 windows", rows)
+	}
+}

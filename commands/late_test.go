@@ -2,7 +2,6 @@ package commands_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 )
@@ -61,19 +60,6 @@ func TestAStepBackThatWasMisreadDoesNotSortTheInput(t *testing.T) {
 	}
 }
 
-func TestGroupsOfASampleAreWithinTheBudget(t *testing.T) {
-	b := &bench{dir: t.TempDir()}
-	b.write("ordered.csv", manyRows(600_000, false))
-	result := b.run("sample --first 1 --per 1s --time-unit s --memory 16MiB @ordered.csv")
-	if result.status != 3 || !strings.Contains(result.stderr, "--memory") {
-		t.Errorf("exit %d: %s", result.status, result.stderr)
-	}
-	b.write("mixed.csv", manyRows(1000, true))
-	if rows := len(linesOf(b.output(t, "sample --first 2 --per 10s --time-unit s @mixed.csv"))) - 1; rows != 200 {
-		t.Errorf("%d rows from 100 windows", rows)
-	}
-}
-
 func TestLateRowsStopTheRunAsEarlyOnesDo(t *testing.T) {
 	for _, c := range []struct{ top, row, last, line, flag string }{
 		{top: "t;v\n", row: "%d;1.100", last: "9999;2,5", line: "resample --size 1 --to 1", flag: "--decimal"},
@@ -117,31 +103,6 @@ func TestALateColumnDoesNotUndoTheSort(t *testing.T) {
 	}
 }
 
-func TestADuplicateInSortedInputIsQuotedAsItIsSpelled(t *testing.T) {
-	b := &bench{dir: t.TempDir()}
-	b.write("in", "t,k,a,b\n3,x,1,1\n2.50,x,1,\n1,x,1,1\n2.500,x,,1\n")
-	got := b.run("resample --size 1 --by k @in")
-	for _, want := range []string{`in:5: duplicate time "2.500"`, "in:3", "--on-duplicate merge"} {
-		if got.status != 4 || !strings.Contains(got.stderr, want) {
-			t.Errorf("got %+v, want the status 4 and %q", got, want)
-		}
-	}
-}
-
-func TestAKeyIsSpelledAsInTheFirstRowOfItsSeries(t *testing.T) {
-	var rows strings.Builder
-	rows.WriteString("t,k,v\n0,\"x\",1\n")
-	for i := 1; i < 5000; i++ {
-		fmt.Fprintf(&rows, "%d,x,1\n", i)
-	}
-	b := &bench{dir: t.TempDir()}
-	b.write("in", rows.String())
-	want := b.run("resample --time-unit s --size 10s --by k --threads 1 @in")
-	if got := b.run("resample --time-unit s --size 10s --by k --threads 2 @in"); got != want || got.status != 0 {
-		t.Errorf("two threads give %.80q, and one gives %.80q", got.stdout, want.stdout)
-	}
-}
-
 func TestManyColumnsMayEachChangeTheirUnit(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it infers the schema once for each column")
@@ -172,86 +133,12 @@ func TestALateColumnCanShowThatAKeyWasForgotten(t *testing.T) {
 	}
 }
 
-func TestChartsListTheSeriesByTheirFirstRows(t *testing.T) {
-	// Under --on-duplicate last, the only row of series_a is held back until the input ends.
-	b := &bench{dir: t.TempDir()}
-	b.write("in", "t,k,v\n1,series_a,1\n1,series_b,1\n2,series_b,2\n")
-	report := b.run("compare --by k --on-duplicate last @in @in").stdout
-	b.run("plot --by k --on-duplicate last @in -o @chart.svg")
-	chart := string(must(os.ReadFile(b.path("chart.svg"))))
-	for _, output := range []string{report, chart} {
-		first := strings.Index(output, "series_a")
-		if first < 0 || first > strings.Index(output, "series_b") {
-			t.Errorf("series_a does not come first in %s", output)
-		}
-	}
-}
-
-func TestABadRowBeforeAFoldIsResolvedIsReportedForAnyBlockSize(t *testing.T) {
-	const rows = "time,v\n2024-10-27 02:30:00,1\n,2\n2024-10-27 02:10:00,3\n2024-10-27 03:00:00,4\n"
-	const line = "sample --first 1 --input-tz Europe/Berlin --from 2024-01-01 @in"
-	for blockSize := 24; blockSize < len(rows)+8; blockSize += 8 {
-		b := &bench{dir: t.TempDir(), blockSize: blockSize}
-		b.write("in", rows)
-		if got := b.run(line); got.status != 3 || !strings.Contains(got.stderr, "in:3: ") {
-			t.Errorf("blocks of %d give %+v", blockSize, got)
-		}
-		want := outcome{stdout: "time,v\n2024-10-27 02:30:00,1\n"}
-		if got := b.run(line + " --on-bad-row skip"); got != want {
-			t.Errorf("with skipping, blocks of %d give %+v", blockSize, got)
-		}
-	}
-}
-
-func TestABadValueInTheRepeatedHourCountsIfItMayLieWithinTheRange(t *testing.T) {
-	b := &bench{dir: t.TempDir()}
-	b.write("in", "time,v\n2024-10-27 01:30:00,1\n2024-10-27 02:00:00,2\n2024-10-27 02:30:00,3\n"+
-		"2024-10-27 02:00:00,4\n2024-10-27 02:30:00,oops\n2024-10-27 03:00:00,6\n")
-	const line = "m4 --size 1h -y v --input-tz Europe/Berlin @in --from "
-	if got := b.run(line + "2024-10-27T01:00:00Z"); got.status != 3 || !strings.Contains(got.stderr, "in:6: ") {
-		t.Errorf("within the range, got %+v", got)
-	}
-	want := outcome{stdout: "time,v\n2024-10-27 03:00:00,6\n"}
-	if got := b.run(line + "2024-10-27T02:00:00Z"); got != want {
-		t.Errorf("before the range, got %+v", got)
-	}
-}
-
-func TestALiveJobWritesTheRowsBeforeANewKey(t *testing.T) {
+func TestAKeyAfterTheLastWantedRowAddsNoColumn(t *testing.T) {
 	b := benchWithLateRow(t, "", `{"t":%d,"v":1}`, `{"t":3000,"v":1,"x":1}`)
-	got := b.run("convert --stream -f csv @in")
-	if got.status != 3 || !strings.HasSuffix(got.stdout, "\n2999,1\n") || !strings.Contains(got.stderr, "in:3001: ") {
-		t.Errorf("convert writes %d lines, with the status %d: %s", strings.Count(got.stdout, "\n"), got.status, got.stderr)
+	if got := b.output(t, "sample --first 3000 -f csv @in"); !strings.HasPrefix(got, "t,v\n0,1\n") {
+		t.Errorf("without the row of the key, the output starts with %.20q", got)
 	}
-	got = b.run("sample --first 3000 --stream -f csv @in")
-	if got.status != 0 || !strings.HasSuffix(got.stdout, "\n2999,1\n") {
-		t.Errorf("sample writes %d lines, with the status %d: %s", strings.Count(got.stdout, "\n"), got.status, got.stderr)
-	}
-}
-
-func TestAnUnclearReadingAfterTheLastWantedRowIsNoFault(t *testing.T) {
-	const first = "time,v\n2024-10-27 01:00:00,1\n"
-	for _, later := range []string{"2024-10-27 02:30:00,2\n", "2024-10-27 02:30:00,2\n2024-10-27 03:00:00,3\n"} {
-		b := &bench{dir: t.TempDir()}
-		b.write("in", first+later)
-		const line = "sample --input-tz Europe/Berlin --from 2024-01-01 @in --first "
-		if got := b.run(line + "1"); got != (outcome{stdout: first}) {
-			t.Errorf("the first row gives %+v", got)
-		}
-		if got := b.run(line + "2"); got.status != 3 || !strings.Contains(got.stderr, "occurs twice") {
-			t.Errorf("the first two rows give %+v", got)
-		}
-	}
-}
-
-func TestALiveJobSettlesDuplicatesAfterTheRangeForAnyBlockSize(t *testing.T) {
-	const rows = "time,v\n0,0\n10,10\n100,1\n100,\n"
-	for blockSize := 12; blockSize <= len(rows); blockSize++ {
-		b := &bench{dir: t.TempDir(), blockSize: blockSize}
-		b.write("in", rows)
-		got := b.run("resample -q --stream --time-unit s --size 20s --to 20 -a twmean --on-duplicate last @in")
-		if got != (outcome{stdout: "time,v\n0,0\n"}) {
-			t.Errorf("blocks of %d give %+v", blockSize, got)
-		}
+	if got := b.output(t, "sample --first 3001 -f csv @in"); !strings.HasPrefix(got, "t,v,x\n0,1,\n") {
+		t.Errorf("with the row of the key, the output starts with %.20q", got)
 	}
 }

@@ -22,6 +22,15 @@ func expectSameByRecords(t *rapid.T, b *bench, arguments string) outcome {
 	return byColumns
 }
 
+// drawCell returns one of the usual cells, or now and then one of the odd ones.
+func drawCell(t *rapid.T, usual, odd []string) string {
+	choices := usual
+	if rapid.IntRange(0, 30).Draw(t, "oddness") == 15 {
+		choices = odd
+	}
+	return rapid.SampledFrom(choices).Draw(t, "cell")
+}
+
 // cellsByColumn has for each column some usual cells, and some that the rules have to look at.
 var cellsByColumn = []struct{ usual, odd []string }{
 	{
@@ -49,11 +58,7 @@ func TestTextConvertsByColumnsAsByRecords(t *testing.T) {
 		for range rapid.IntRange(1, 60).Draw(t, "rows") {
 			var cells []string
 			for _, column := range cellsByColumn {
-				choices := column.usual
-				if rapid.IntRange(0, 30).Draw(t, "oddness") == 15 {
-					choices = column.odd
-				}
-				cells = append(cells, rapid.SampledFrom(choices).Draw(t, "cell"))
+				cells = append(cells, drawCell(t, column.usual, column.odd))
 			}
 			input += strings.Join(cells, ",") + "\n"
 		}
@@ -104,11 +109,7 @@ func TestJSONConvertsByColumnsAsByRecords(t *testing.T) {
 		for range rapid.IntRange(1, 60).Draw(t, "rows") {
 			var members []string
 			for _, member := range membersByKey {
-				choices := member.usual
-				if rapid.IntRange(0, 30).Draw(t, "oddness") == 15 {
-					choices = member.odd
-				}
-				if value := rapid.SampledFrom(choices).Draw(t, "value"); value != "" {
+				if value := drawCell(t, member.usual, member.odd); value != "" {
 					members = append(members, fmt.Sprintf("%q: %s", member.key, value))
 				}
 			}

@@ -11,13 +11,10 @@ import (
 const (
 	// maxFilesAhead bounds the descriptors of the local files that are opened ahead.
 	maxFilesAhead = 24
-	// smallFile is the size up to which a file is opened ahead, even if it is not compressed.
-	smallFile = 1 << 20
-	// footerGrowth estimates the memory of a Parquet file's parsed footer, as a multiple of the file's size.
-	// At most smallFile bytes of that size count.
-	footerGrowth = 4
-	// fetchedAhead is roughly how many bytes of a remote compressed file are downloaded before they are decompressed.
-	fetchedAhead = 4 << 20
+	// maxPlainBytesAhead is the size up to which a local file is opened ahead, even if it is not compressed.
+	maxPlainBytesAhead = 1 << 20
+	// remoteBufferBytes is roughly how much of a remote compressed file is downloaded before it is decompressed.
+	remoteBufferBytes = 4 << 20
 )
 
 // errScanIsOver is the error of a file that was opened after the scan had ended. Nobody reports it.
@@ -29,33 +26,33 @@ type fileReading struct {
 	partIndex   int
 	cursor      *sharedCursor // the open file, from which blocks are cut; nil if err is set
 	err         error         // from opening the file
-	hasBatches  bool          // some batch refers to the cursor
-	isExhausted bool          // no more blocks are to be cut from the cursor
+	hasBatches  bool          // at least one batch has been cut
+	isExhausted bool          // no more blocks are to be cut
 
 	// These serve a file that is opened ahead.
-	ready            chan struct{} // closed once its goroutine is done with it
-	chargeWhileAhead int64         // charged to the aheadAccount for its decompressor or footer
-	batchesAhead     []aheadBatch  // not handed out yet
+	ready        chan struct{} // closed once its goroutine is done with it
+	openBytes    int64         // charged to the aheadAccount for the open file itself
+	batchesAhead []aheadBatch  // not handed out yet
 }
 
-// aheadBatch is a batch whose block was cut before its file was due.
+// aheadBatch is a batch whose block was cut while its file was still ahead.
 type aheadBatch struct {
 	batch *blockBatch
 	bytes int64 // charged to the aheadAccount
 }
 
-// fileQueue opens the files of a scan, and gives them out in input order. The file that is being handed to the workers
-// is due, and the open files after it are ahead.
+// fileQueue opens the files of a scan, and gives them out in input order. The file whose blocks are being handed
+// to the workers is the current one, and the open files after it are ahead.
 //
 // Cutting a compressed file into blocks means decompressing it, which only one goroutine can do. So each file ahead
-// gets a goroutine, which opens it and cuts blocks while there is memory for them, until the file is due.
-// Calls of next and nextBatch must not overlap.
+// gets a goroutine, which opens it and cuts blocks while there is memory for them, until the file becomes current.
+// Calls of nextFile and batchFrom must not overlap.
 type fileQueue struct {
 	table    *Table
 	spec     *scanSpec
 	pool     *batchPool
 	cursors  *openCursors
-	tasks    *taskGroup
+	guard    *shutdownGuard
 	memory   *aheadAccount
 	maxAhead int  // how many files may be ahead
 	isRemote bool // some input lies in a store such as S3, where every read is a round trip
@@ -64,51 +61,59 @@ type fileQueue struct {
 	ahead    []*fileReading
 }
 
-// newFileQueue prepares a scan with the given number of workers. Its goroutines count among tasks.
-func (t *Table) newFileQueue(spec *scanSpec, cursors *openCursors, workers int, tasks *taskGroup) *fileQueue {
+func newFileQueue(s *scanner) *fileQueue {
+	dataset := s.table.dataset
 	q := &fileQueue{
-		table:   t,
-		spec:    spec,
-		pool:    &batchPool{holdsCursors: spec.plan.FewRecords},
-		cursors: cursors,
-		tasks:   tasks,
-		memory:  newAheadAccount(t.dataset.spareMemory),
-
-		isRemote: t.dataset.hasRemoteFiles(),
+		table:    s.table,
+		spec:     s.spec,
+		pool:     new(batchPool),
+		cursors:  s.cursors,
+		guard:    s.guard,
+		memory:   newAheadAccount(dataset.spareMemory),
+		isRemote: dataset.hasRemoteFiles(),
 	}
 	switch {
-	case q.isRemote && spec.extent != firstRows: // Even one worker gains if the round trips overlap, unless it stops soon.
-		q.maxAhead = t.dataset.concurrency
-	case workers > 1:
-		q.maxAhead = min(2*workers, maxFilesAhead)
+	case s.spec.limit == firstRows:
+		q.maxAhead = 0 // The first file is likely to be enough.
+	case q.isRemote:
+		q.maxAhead = dataset.concurrency // Even a single worker gains if the round trips overlap.
+	case s.workerCount > 1:
+		q.maxAhead = min(2*s.workerCount, maxFilesAhead)
 	}
 	return q
 }
 
-// next makes the next file due and returns it, or nil after the last.
-func (q *fileQueue) next(ctx context.Context) *fileReading {
-	if len(q.ahead) == 0 {
-		if !q.seekNextPart() {
-			return nil
-		}
-		// Unlike below, markDue is not needed: this file was never ahead, so no goroutine waits for it.
-		file := &fileReading{partIndex: q.nextPart}
-		q.nextPart++
-		q.startAhead(ctx)
-		q.open(ctx, file)
-		return file
+// nextFile makes the next file the current one and returns it, or nil after the last.
+func (q *fileQueue) nextFile(ctx context.Context) *fileReading {
+	switch {
+	case len(q.ahead) > 0:
+		return q.takeFileAhead(ctx)
+	case q.hasUnopenedFile():
+		return q.openNow(ctx)
 	}
+	return nil
+}
+
+func (q *fileQueue) takeFileAhead(ctx context.Context) *fileReading {
 	file := q.ahead[0]
 	q.ahead = q.ahead[1:]
-	q.memory.markDue(file.partIndex)
-	q.memory.refund(file.chargeWhileAhead)
+	q.memory.setCurrent(file.partIndex)
+	q.memory.refund(file.openBytes)
 	q.startAhead(ctx)
 	<-file.ready
 	return file
 }
 
-// seekNextPart moves nextPart on to a file that the scan reads, and reports whether there is one.
-func (q *fileQueue) seekNextPart() bool {
+func (q *fileQueue) openNow(ctx context.Context) *fileReading {
+	file := &fileReading{partIndex: q.nextPart}
+	q.nextPart++
+	q.startAhead(ctx) // The later files are opened in parallel with this one.
+	q.open(ctx, file)
+	return file
+}
+
+// hasUnopenedFile moves nextPart past the files that the scan does not read, and reports whether a file is left.
+func (q *fileQueue) hasUnopenedFile() bool {
 	parts := q.table.parts
 	for q.nextPart < len(parts) && !q.spec.reads(&parts[q.nextPart]) {
 		q.nextPart++
@@ -116,50 +121,63 @@ func (q *fileQueue) seekNextPart() bool {
 	return q.nextPart < len(parts)
 }
 
-// startAhead opens as many of the coming files as there is room for. It stops at the first
-// that must wait until it is due.
+// aheadWork is what is done for a file before it becomes the current one.
+type aheadWork int
+
+const (
+	nothingAhead aheadWork = iota
+	openAhead
+	openAndCutAhead
+)
+
+func (q *fileQueue) aheadWorkFor(src *source.Source) aheadWork {
+	isPipe := src.Size() < 0
+	switch {
+	case isPipe:
+		return nothingAhead // Reading it may block for ever.
+	case !src.IsPlain():
+		return openAndCutAhead // It has to be decompressed, or converted to UTF-8.
+	case q.isRemote:
+		return openAhead // That starts its download.
+	case src.Size() <= maxPlainBytesAhead:
+		return openAndCutAhead
+	}
+	return nothingAhead // The workers read the blocks of a large, plain file in parallel anyway.
+}
+
+// startAhead starts a goroutine for each of the coming files, up to the first that has to wait until it is current.
 func (q *fileQueue) startAhead(ctx context.Context) {
-	for len(q.ahead) < q.maxAhead && q.seekNextPart() {
+	for len(q.ahead) < q.maxAhead && q.hasUnopenedFile() {
 		src := q.table.parts[q.nextPart].source
-		if isPipe := src.Size() < 0; isPipe {
-			return // Reading it may block for ever.
-		}
-		// A file is plain if it needs neither decompressing nor converting to UTF-8.
-		if !q.isRemote && src.IsPlain() && src.Size() > smallFile {
-			return // Nothing would be gained, since the workers read the blocks of such a file in parallel anyway.
-		}
-		// Opening a remote file starts its download. If the file is plain, there is no other work to do ahead.
-		isOnlyOpened := q.isRemote && src.IsPlain()
-		chargeWhileAhead := q.chargeWhileAhead(src)
-		if !q.memory.tryCharge(chargeWhileAhead) {
+		work := q.aheadWorkFor(src)
+		if work == nothingAhead {
 			return
 		}
-		if !q.tasks.begin() {
+		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), openBytes: q.estimateOpenBytes(src)}
+		if fits := q.memory.tryCharge(file.openBytes); !fits {
 			return
 		}
-		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), chargeWhileAhead: chargeWhileAhead}
+		if didStart := q.guard.start(func() { q.workAhead(ctx, file, work) }); !didStart {
+			return
+		}
 		q.nextPart++
 		q.ahead = append(q.ahead, file)
-		go func() {
-			defer q.tasks.end()
-			defer close(file.ready)
-			q.open(ctx, file)
-			if file.err == nil && !isOnlyOpened {
-				q.cutAhead(file)
-			}
-		}()
 	}
 }
 
-// chargeWhileAhead estimates the memory of a file that is open ahead, without its blocks.
-func (q *fileQueue) chargeWhileAhead(src *source.Source) int64 {
-	bytes := src.StreamMemory()
-	// Parquet is the only format without lines, and an open file of it holds its parsed footer.
-	if isParquet := !q.table.dataset.format.hasLines; isParquet {
-		bytes += footerGrowth * min(src.Size(), smallFile)
+func (q *fileQueue) workAhead(ctx context.Context, file *fileReading, work aheadWork) {
+	defer close(file.ready)
+	q.open(ctx, file)
+	if file.err == nil && work == openAndCutAhead {
+		q.cutAhead(file)
 	}
+}
+
+// estimateOpenBytes estimates the memory of an open file, without its blocks.
+func (q *fileQueue) estimateOpenBytes(src *source.Source) int64 {
+	bytes := src.StreamMemory() + q.table.dataset.format.footerMemory(src.Size())
 	if q.isRemote && !src.IsPlain() {
-		bytes += min(src.Size(), fetchedAhead)
+		bytes += min(src.Size(), remoteBufferBytes)
 	}
 	return bytes
 }
@@ -182,22 +200,22 @@ func (q *fileQueue) open(ctx context.Context, file *fileReading) {
 	}
 }
 
-// cutAhead cuts blocks from a file until the file ends or is due. It pauses while the aheadAccount is full.
+// cutAhead cuts blocks from a file until the file ends or becomes current. It pauses while the aheadAccount is full.
 func (q *fileQueue) cutAhead(file *fileReading) {
 	for !file.isExhausted && q.memory.awaitRoom(file.partIndex) {
 		b := q.cutFrom(file)
 		if b == nil {
 			return
 		}
-		// The block is not loaded yet, but a reused batch still has the buffers of its last use.
+		// A batch from the pool still has the buffers of its last use, which may be larger than a block.
 		bytes := max(b.Bytes, int64(q.table.dataset.options.BlockSize))
 		q.memory.charge(bytes)
 		file.batchesAhead = append(file.batchesAhead, aheadBatch{batch: b, bytes: bytes})
 	}
 }
 
-// nextBatch returns the next batch of the file that is due, or nil at its end.
-func (q *fileQueue) nextBatch(file *fileReading) *blockBatch {
+// batchFrom returns the next batch of the current file, or nil at its end.
+func (q *fileQueue) batchFrom(file *fileReading) *blockBatch {
 	if len(file.batchesAhead) == 0 {
 		return q.cutFrom(file)
 	}
@@ -214,8 +232,8 @@ func (q *fileQueue) cutFrom(file *fileReading) *blockBatch {
 		return nil
 	}
 	b := q.pool.get()
-	b.block, b.err = file.cursor.Next(b.block)
-	file.isExhausted = b.err != nil || q.spec.extent == firstBlockOfEachFile
+	b.block, b.err = file.cursor.Next(b.block) // The batch's old block is passed in for its buffers.
+	file.isExhausted = b.err != nil || q.spec.limit == firstBlockOfEachFile
 	if errors.Is(b.err, io.EOF) {
 		q.pool.put(b)
 		return nil

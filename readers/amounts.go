@@ -193,7 +193,7 @@ func (c *converter) withoutUnit(cell table.Cell, column int) (table.Cell, *cellF
 	case c.schema.IsNamed[column] || slices.Contains(c.testedAsNumbers, column):
 		const problem = "is not in %s like the cells before it, and no unit is converted; " +
 			"compute on other columns, or first rewrite this one in one unit"
-		return cell, &cellFault{problem: fmt.Sprintf(problem, fault.Quote(unit)), namesRemedy: true}
+		return cell, &cellFault{problem: fmt.Sprintf(problem, fault.Quote(unit)), hasAdvice: true}
 	}
 	return cell, doubtedUnit
 }

@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"sort"
 	"sync"
 
 	"tsthin/internal/table"
@@ -18,14 +19,13 @@ type blockBatch struct {
 	table.Batch
 
 	// The claim sets these.
-	block        format.Block
-	part         *part
-	partIndex    int32
-	cursor       *sharedCursor   // nil if there was no block to claim
-	spentCursors []*sharedCursor // of the files that ended just before this block; its turn releases them
-	turn         turns.Turn
-	charge       batchCharge // of the scan's inFlightAccount
-	err          error       // of the claim or the loading
+	block     format.Block
+	part      *part
+	partIndex int32
+	cursor    *sharedCursor // nil if there was no block to claim
+	turn      turns.Turn
+	memory    *reservation
+	err       error // of the claim or the loading
 
 	// The conversion sets these.
 	words      []infer.WordTally // by watched column
@@ -34,6 +34,8 @@ type blockBatch struct {
 	// The turn sets these.
 	firstPosition int64
 	firstLine     int64
+	newColumns    []table.NewColumn // those that no earlier batch has reported
+	holdsCursor   bool              // see holdCursor
 }
 
 func (b *blockBatch) Err() error { return b.cursor.Err() }
@@ -47,6 +49,18 @@ func (b *blockBatch) AppendRecord(dst []byte, row int) []byte { return b.block.A
 // placeOfLine returns the place of a line that counts from the block's start. It is right only from the batch's turn on.
 func (b *blockBatch) placeOfLine(line int64) table.Place {
 	return table.Place{Part: b.partIndex, Line: b.firstLine + line}
+}
+
+// endAtDoubt cuts the batch short at the place of a doubt, which becomes its last bad row.
+func (b *blockBatch) endAtDoubt(doubt *table.DoubtError) {
+	row := sort.Search(b.block.Len(), func(row int) bool { return !b.Place(row).Before(doubt.Place) })
+	b.EndAt(table.BadRow{Row: int32(row), Place: doubt.Place, Doubt: doubt})
+}
+
+// holdCursor keeps the batch's file open for as long as anyone refers to the batch.
+func (b *blockBatch) holdCursor() {
+	b.cursor.retain()
+	b.holdsCursor = true
 }
 
 // cell returns a cell of one of the table's columns. Its text lasts until the next call.
@@ -68,9 +82,6 @@ func rowMemory(plan *table.ReadPlan) int64 {
 // fetchAndEstimateMemory returns the most that a claimed batch is likely to keep once it is filled.
 // For a block of text, it has to read the bytes, and may wait for the block before.
 func (b *blockBatch) fetchAndEstimateMemory(plan *table.ReadPlan) int64 {
-	if b.err != nil {
-		return 0
-	}
 	switch block := b.block.(type) {
 	case format.LeafBlock:
 		return max(block.FreshSize(), b.block.Size()) + int64(b.block.Len())*rowMemory(plan)
@@ -93,10 +104,6 @@ const maxPooledBytes = 32 << 20
 
 // batchPool keeps the batches of one scan that nobody refers to. Its methods may be called concurrently.
 type batchPool struct {
-	// holdsCursors says that each batch which the consumer got has retained its cursor. That is so under FewRecords,
-	// where a record may be read from the file only when it is asked for.
-	holdsCursors bool
-
 	mutex sync.Mutex
 	free  []*blockBatch
 	bytes int64 // that the free batches keep
@@ -119,8 +126,9 @@ func (p *batchPool) get() *blockBatch {
 
 // recycle takes back a batch that was handed over, once its last reference has gone.
 func (p *batchPool) recycle(b *blockBatch) {
-	if p.holdsCursors {
+	if b.holdsCursor {
 		b.cursor.release()
+		b.holdsCursor = false
 	}
 	p.put(b)
 }

@@ -13,14 +13,13 @@ var errEndOfInput = errors.New("there is no more input")
 
 // dispenser hands out the blocks of all files in input order, each with the next turn. Workers call claim concurrently.
 type dispenser struct {
-	turns  *turns.Queue
-	memory *inFlightAccount
+	turns    *turns.Queue
+	inFlight *inFlightAccount
 
-	mutex        sync.Mutex // guards the rest
-	files        *fileQueue
-	file         *fileReading    // the file whose blocks are being handed out; nil between files
-	spentCursors []*sharedCursor // the cursors (open files) that have given their last block since the latest claim
-	gaveLast     bool            // the last batch has been handed out
+	mutex    sync.Mutex // guards the rest
+	files    *fileQueue
+	file     *fileReading // the current file; nil between files
+	gaveLast bool         // the last batch has been handed out
 }
 
 // claim waits for a turn and for memory. It returns a batch whose block is yet to be loaded.
@@ -31,16 +30,14 @@ func (d *dispenser) claim(ctx context.Context) *blockBatch {
 	if d.gaveLast {
 		return nil
 	}
-	turn, isOpen := d.turns.Take()
-	if !isOpen {
-		return nil
+	turn, ok := d.turns.Take()
+	if !ok {
+		return nil // The scan has stopped.
 	}
-	charge := d.memory.enter()
+	memory := d.inFlight.awaitReservation()
 	b := d.nextBatch(ctx)
 	b.turn = turn
-	b.charge = charge
-	b.spentCursors = append(b.spentCursors[:0], d.spentCursors...)
-	d.spentCursors = d.spentCursors[:0]
+	b.memory = memory
 	d.gaveLast = b.err != nil
 	return b
 }
@@ -49,7 +46,7 @@ func (d *dispenser) claim(ctx context.Context) *blockBatch {
 func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 	for {
 		if d.file == nil {
-			d.file = d.files.next(ctx)
+			d.file = d.files.nextFile(ctx)
 		}
 		if d.file == nil {
 			return &blockBatch{err: errEndOfInput}
@@ -57,14 +54,11 @@ func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 		if d.file.err != nil {
 			return &blockBatch{err: d.file.err}
 		}
-		if b := d.files.nextBatch(d.file); b != nil {
+		if b := d.files.batchFrom(d.file); b != nil {
 			return b
 		}
-		// The file has ended, but its blocks may still be loading. So its cursor is released in the next batch's turn,
-		// since all earlier batches are done by then. A file that gave no batch can be released at once.
-		if d.file.hasBatches {
-			d.spentCursors = append(d.spentCursors, d.file.cursor)
-		} else {
+		// The sequencer closes each file once it has had all its batches. It never hears of a file that has none.
+		if !d.file.hasBatches {
 			d.files.cursors.release(d.file.cursor)
 		}
 		d.file = nil

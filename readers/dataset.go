@@ -162,13 +162,13 @@ func (d *Dataset) RepeatedLines() int64 { return d.repeatedLines }
 // Rewindable reports whether all inputs can still be read from their start.
 func (d *Dataset) Rewindable() bool { return d.WhyNotRewindable() == "" }
 
-// WhyNotRewindable is the end of a sentence about something that came too late. It is empty if the dataset is rewindable.
+// WhyNotRewindable says why the input cannot be read again, for an error message. It is empty if the dataset is rewindable.
 func (d *Dataset) WhyNotRewindable() string {
 	switch {
 	case d.mode.isEndless:
-		return "and --stream cannot start over"
+		return "--stream cannot start over"
 	case slices.ContainsFunc(d.sources, func(src *source.Source) bool { return !src.Rewindable() }):
-		return "and the run cannot start over after 1 GiB of a pipe"
+		return "the run cannot start over after 1 GiB of a pipe"
 	}
 	return ""
 }

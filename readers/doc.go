@@ -15,8 +15,8 @@
 // --where is bound to the schema in step 2 (where_bind.go) and applied by the workers in step 3 (where.go).
 // Files and row groups in which no row can match are not read (where_spare.go).
 //
-// A Table never changes. When a row does not fit it, the scan reports a doubt (a table.DoubtError). Table.Settle then reads
-// on until it can correct the schema, and returns a new Table, with which the caller starts over (settle.go).
+// A Table never changes. When a row does not fit it, its batch lists it as a bad row with a doubt (a table.DoubtError).
+// Table.Settle then reads on until it can correct the schema, and returns a new Table, with which the caller starts over.
 //
 // Package catalog records facts about files, so that later jobs can prune the files that have no wanted rows.
 // A pruned file adds its columns to the table, but is not opened (pruned.go).

@@ -68,5 +68,9 @@ func (t *Table) ScanFiles(
 	ctx context.Context, plan table.ReadPlan, wanted func(number int) bool, consume func(number int, batch *table.Batch) error,
 ) error {
 	spec := scanSpec{plan: plan, includes: func(p *part) bool { return wanted(p.number) }}
-	return t.scan(ctx, spec, func(b *blockBatch) error { return consume(b.part.number, &b.Batch) })
+	doubts := t.newDoubtWatch(&plan)
+	return t.scan(ctx, spec, func(b *blockBatch) error {
+		doubts.check(b)
+		return consume(b.part.number, &b.Batch)
+	})
 }

@@ -30,6 +30,15 @@ type inputFormat struct {
 	uniteMetadata func(parts []part, schema *table.Schema) error
 }
 
+// footerMemory estimates what an open file of some size holds of its parsed footer. Only a columnar file has one.
+func (f *inputFormat) footerMemory(fileSize int64) int64 {
+	const maxFooterSize, growthByParsing = 1 << 20, 4
+	if !f.name.IsColumnar() {
+		return 0
+	}
+	return growthByParsing * min(fileSize, maxFooterSize)
+}
+
 // openFunc completes the opening of a file. It returns nil for a file that holds nothing.
 // Files share what they have in common through it, so they must come one at a time, in input order.
 type openFunc func() (format.File, error)

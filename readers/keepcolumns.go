@@ -8,7 +8,7 @@ import (
 
 // The columns of --keep are read as those of --where are, and those of --keep-changes as dedupe's.
 
-func (t *Table) keepTimeTests() []columnTest {
+func (t *Table) keepFlagTimeTests() []columnTest {
 	var tests []columnTest
 	for _, test := range t.KeepTests {
 		if test.Form == condition.Times {
@@ -18,8 +18,11 @@ func (t *Table) keepTimeTests() []columnTest {
 	return tests
 }
 
-// fillKeepColumns fills the last of the plan's Numbers and Texts, from the given places on.
-func (c *converter) fillKeepColumns(firstNumber, firstText int) {
+// fillKeepColumns fills the columns of --keep and --keep-changes, which are the last of the plan's Numbers and Texts.
+func (c *converter) fillKeepColumns() {
+	otherNumbers, otherTexts := c.plan.WithoutKeepColumns()
+	firstNumber := len(otherNumbers)
+	firstText := len(otherTexts)
 	b := c.batch
 	plan := c.plan
 	for i := firstNumber; i < len(plan.Numbers); i++ {
@@ -40,7 +43,7 @@ func (c *converter) fillKeepColumns(firstNumber, firstText int) {
 
 // fillKeptTimes gives date-times as nanoseconds. Each test of the column has its say on a clock reading that occurs twice.
 func (c *converter) fillKeptTimes(column int, out *table.Numbers) {
-	for _, test := range c.keepTimeTests {
+	for _, test := range c.keepFlagTimeTests {
 		if test.Column == column {
 			c.fillTestedTimes(test)
 		}

@@ -70,14 +70,14 @@ func (d *Dataset) searchKeys(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	d.searchedKeys = true
-	return d.findKeys(ctx, wholeInput, func(*blockBatch) bool { return false })
+	return d.findKeys(ctx, noLimit, func(*blockBatch) bool { return false })
 }
 
-func (d *Dataset) findKeys(ctx context.Context, extent extent, isEnough func(*blockBatch) bool) (bool, error) {
+func (d *Dataset) findKeys(ctx context.Context, limit scanLimit, isEnough func(*blockBatch) bool) (bool, error) {
 	var names []string
-	err := d.keysDraft().search(ctx, scanSpec{extent: extent, loadsOnly: true}, func(b *blockBatch) bool {
-		for _, novelty := range b.Novel {
-			names = append(names, novelty.Name)
+	err := d.keysDraft().search(ctx, scanSpec{limit: limit, skipsFilling: true}, func(b *blockBatch) bool {
+		for _, column := range b.newColumns {
+			names = append(names, column.Name)
 		}
 		return isEnough(b)
 	})

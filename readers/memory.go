@@ -2,20 +2,17 @@ package readers
 
 import "sync"
 
-// A file is due while its blocks are being handed to the workers. The open files after it are ahead (ahead.go).
-//
 // A scan bounds its memory with two accounts:
 //
-//	account          bounds                                        charged until
-//	aheadAccount     the files opened ahead, and their blocks      the file is due, or the block is handed to a worker
-//	inFlightAccount  the batches that were handed to the workers   the consumer has had the batch
+//   - The aheadAccount covers the files that are opened ahead of the current one, and the blocks cut from them (ahead.go).
+//   - The inFlightAccount covers each batch from when a worker claims it until the consumer has had it.
 //
-// The accounts are separate because a file ahead frees nothing until the file that is due has been read. In a shared account,
-// the files ahead would take all the room, and the workers would have to read the due file one block at a time.
+// With one shared account, the files ahead would take all the room, since they free nothing until the current file
+// has been read. The workers would then have to read the current file one block at a time.
 //
 // A batch that the consumer retains for longer is in neither account.
 
-// These are the bytes that each account may always hold. Beyond that, it may hold a quarter of the unused budget.
+// These are the bytes that each account may always hold.
 const (
 	aheadBaseLimit    = 12 << 20
 	inFlightBaseLimit = 16 << 20
@@ -38,11 +35,11 @@ func newAccount(baseLimit int64, spareMemory func() int64) *account {
 	return a
 }
 
-// limit is how many bytes the account may hold just now.
+// limit is how many bytes the account may hold just now: its base, and a quarter of what is unused of --memory.
 func (a *account) limit() int64 { return a.baseLimit + a.spareMemory()/4 }
 
-// add changes the bytes held, and wakes the waiters if that makes room. The caller holds the mutex.
-func (a *account) add(bytes int64) {
+// addLocked changes the bytes held, and wakes the waiters if that makes room. The caller holds the mutex.
+func (a *account) addLocked(bytes int64) {
 	a.held += bytes
 	if bytes < 0 {
 		a.changed.Broadcast()
@@ -60,7 +57,7 @@ func (a *account) stop() {
 // aheadAccount bounds the files that are opened ahead. Its methods may be called concurrently.
 type aheadAccount struct {
 	*account
-	duePart int // the index of the file that is due
+	currentPart int // the index of the current file
 }
 
 func newAheadAccount(spareMemory func() int64) *aheadAccount {
@@ -74,7 +71,7 @@ func (a *aheadAccount) tryCharge(bytes int64) bool {
 	if a.isStopped || a.held+bytes > a.limit() {
 		return false
 	}
-	a.add(bytes)
+	a.addLocked(bytes)
 	return true
 }
 
@@ -82,17 +79,17 @@ func (a *aheadAccount) tryCharge(bytes int64) bool {
 func (a *aheadAccount) charge(bytes int64) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.add(bytes)
+	a.addLocked(bytes)
 }
 
 func (a *aheadAccount) refund(bytes int64) { a.charge(-bytes) }
 
 // awaitRoom waits until there is room for another block of a file that is ahead, and returns true.
-// It returns false once that file is due or the scan has stopped.
+// It returns false once that file has become the current one, or the scan has stopped.
 func (a *aheadAccount) awaitRoom(partIndex int) bool {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	for partIndex > a.duePart && !a.isStopped {
+	for partIndex > a.currentPart && !a.isStopped {
 		if a.held < a.limit() {
 			return true
 		}
@@ -101,90 +98,89 @@ func (a *aheadAccount) awaitRoom(partIndex int) bool {
 	return false
 }
 
-// markDue records that a part's file is due, which ends its wait in awaitRoom.
-func (a *aheadAccount) markDue(partIndex int) {
+// setCurrent records that a file has become the current one, which ends its wait in awaitRoom.
+func (a *aheadAccount) setCurrent(partIndex int) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.duePart = partIndex
+	a.currentPart = partIndex
 	a.changed.Broadcast()
 }
 
-// inFlightAccount bounds the batches in flight, whatever the number of workers. The batch whose turn is next
-// never waits, so the scan always makes headway. Its methods may be called concurrently.
-//
-// A batch calls enter, reserve, correct and leave, in that order.
-// The first three charge ever better estimates of the batch's size.
+// inFlightAccount bounds the batches in flight, whatever the number of workers. The oldest of them never waits,
+// so the scan always makes headway. Its methods, and those of different reservations, may be called concurrently.
 type inFlightAccount struct {
 	*account
-	latestEstimate int64 // the estimate that was last given to reserve
-	entered        int   // how many batches have entered
-	departed       int   // how many have left, which is also the number of the one whose turn is next
+	latestEstimate int64 // of a batch's size
+	nextNumber     int   // for the next reservation
+	oldestNumber   int   // of the oldest reservation that is not released yet
 }
 
 func newInFlightAccount(spareMemory func() int64) *inFlightAccount {
 	return &inFlightAccount{account: newAccount(inFlightBaseLimit, spareMemory)}
 }
 
-// batchCharge is what one batch holds in an inFlightAccount.
-type batchCharge struct {
-	number int // in the order of entering
-	bytes  int64
+// reservation is the memory of one batch in flight. It is resized twice, as more becomes known of the batch:
+// by awaitResize before the batch is filled, and by setActual afterwards.
+type reservation struct {
+	account *inFlightAccount
+	number  int
+	bytes   int64
 }
 
-// enter waits for room for a new batch. The batch has no block yet, so it is taken to be as large as the latest estimate.
+// awaitReservation waits for room for a new batch. That has no block yet, so it is taken to be as large as the last one.
 // Calls must not overlap.
-func (a *inFlightAccount) enter() batchCharge {
+func (a *inFlightAccount) awaitReservation() *reservation {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	c := batchCharge{number: a.entered}
-	a.entered++
-	a.awaitResize(&c, a.latestEstimate)
-	return c
+	r := &reservation{account: a, number: a.nextNumber}
+	a.nextNumber++
+	r.awaitResizeLocked(a.latestEstimate)
+	return r
 }
 
-// reserve waits until a batch may hold the bytes that were estimated from its block.
-func (a *inFlightAccount) reserve(c *batchCharge, estimate int64) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	a.latestEstimate = estimate
-	a.awaitResize(c, estimate)
+// awaitResize waits until the batch may hold the bytes that were estimated from its block.
+func (r *reservation) awaitResize(estimate int64) {
+	r.account.mutex.Lock()
+	defer r.account.mutex.Unlock()
+	r.account.latestEstimate = estimate
+	r.awaitResizeLocked(estimate)
 }
 
-// correct records what a filled batch really holds. It never waits, since that memory is taken already.
-func (a *inFlightAccount) correct(c *batchCharge, bytes int64) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	a.resize(c, bytes)
+// setActual records what the filled batch really holds. It never waits, since that memory is taken already.
+func (r *reservation) setActual(bytes int64) {
+	r.account.mutex.Lock()
+	defer r.account.mutex.Unlock()
+	r.resizeLocked(bytes)
 }
 
-// leave gives up a batch's charge. Batches leave in the order in which they entered.
-func (a *inFlightAccount) leave(c batchCharge) {
+// release gives the memory back. Reservations must be released in the order in which they were made.
+func (r *reservation) release() {
+	a := r.account
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	a.held -= c.bytes
-	a.departed++
+	a.held -= r.bytes
+	a.oldestNumber++
 	a.changed.Broadcast()
 }
 
-// The callers of the methods below hold the mutex.
-
-func (a *inFlightAccount) awaitResize(c *batchCharge, bytes int64) {
-	for !a.mayResize(c, bytes) {
-		a.changed.Wait()
+func (r *reservation) awaitResizeLocked(bytes int64) {
+	for !r.mayResizeLocked(bytes) {
+		r.account.changed.Wait()
 	}
-	a.resize(c, bytes)
+	r.resizeLocked(bytes)
 }
 
-func (a *inFlightAccount) mayResize(c *batchCharge, bytes int64) bool {
-	growth := bytes - c.bytes
-	isNext := c.number == a.departed
-	if growth <= 0 || isNext || a.isStopped {
+func (r *reservation) mayResizeLocked(bytes int64) bool {
+	a := r.account
+	growth := bytes - r.bytes
+	isOldest := r.number == a.oldestNumber
+	if growth <= 0 || isOldest || a.isStopped {
 		return true
 	}
 	return a.held+growth <= a.limit()
 }
 
-func (a *inFlightAccount) resize(c *batchCharge, bytes int64) {
-	a.add(bytes - c.bytes)
-	c.bytes = bytes
+func (r *reservation) resizeLocked(bytes int64) {
+	r.account.addLocked(bytes - r.bytes)
+	r.bytes = bytes
 }

@@ -8,20 +8,20 @@ import (
 func TestBatchesWaitForMemoryUnlessTheirTurnIsNext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		memory := newInFlightAccount(func() int64 { return 0 })
-		charges := []batchCharge{memory.enter(), memory.enter(), memory.enter()}
-		grown := make(chan int, len(charges))
-		for i := range charges {
+		reservations := []*reservation{memory.awaitReservation(), memory.awaitReservation(), memory.awaitReservation()}
+		grown := make(chan int, len(reservations))
+		for i := range reservations {
 			go func() {
-				memory.reserve(&charges[i], 2*inFlightBaseLimit)
+				reservations[i].awaitResize(2 * inFlightBaseLimit)
 				grown <- i
 			}()
 		}
-		for i := range charges {
+		for i := range reservations {
 			synctest.Wait()
 			if len(grown) != 1 || <-grown != i {
 				t.Fatalf("batch %d is not the only one that goes on", i)
 			}
-			memory.leave(charges[i])
+			reservations[i].release()
 		}
 		if memory.held != 0 {
 			t.Errorf("%d bytes are left", memory.held)
@@ -29,7 +29,7 @@ func TestBatchesWaitForMemoryUnlessTheirTurnIsNext(t *testing.T) {
 	})
 }
 
-func TestFileAheadWaitsForRoomUntilItIsDue(t *testing.T) {
+func TestFileAheadWaitsForRoomUntilItIsCurrent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		memory := newAheadAccount(func() int64 { return 0 })
 		if !memory.tryCharge(aheadBaseLimit) || memory.tryCharge(1) {
@@ -40,9 +40,9 @@ func TestFileAheadWaitsForRoomUntilItIsDue(t *testing.T) {
 		go func() { first <- memory.awaitRoom(1) }()
 		go func() { second <- memory.awaitRoom(2) }()
 		synctest.Wait()
-		memory.markDue(1)
+		memory.setCurrent(1)
 		if <-first {
-			t.Error("the file that is due goes on claiming ahead")
+			t.Error("the current file goes on claiming ahead")
 		}
 		synctest.Wait()
 		if len(second) != 0 {

@@ -39,7 +39,7 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 		value, why := c.parseNumber(cell, column)
 		out.Set(int(row), value)
 		if why != nil {
-			c.rejectValue(row, column, cell.Text, why)
+			c.noteBadValue(row, column, cell.Text, why)
 		}
 	}
 	if len(c.schema.Nulls.Numbers) > 0 {
@@ -52,7 +52,7 @@ var noWeight = &cellFault{problem: "is negative or infinite, so it is no weight"
 func (c *converter) checkWeights(column int, weights *table.Numbers) {
 	for row, weight := range weights.Floats {
 		if weight < 0 || weight > math.MaxFloat64 {
-			c.rejectValue(int32(row), column, c.batch.cell(column, row).Text, noWeight)
+			c.noteBadValue(int32(row), column, c.batch.cell(column, row).Text, noWeight)
 		}
 	}
 }
@@ -130,7 +130,7 @@ func (c *converter) whyNoNumber(cell table.Cell, column int) *cellFault {
 			return lateUnit
 		}
 		const advice = "compute on other columns with -y, or first rewrite this one without units"
-		return &cellFault{problem: "has a unit, which the numbers of that column do not share; " + advice, namesRemedy: true}
+		return &cellFault{problem: "has a unit, which the numbers of that column do not share; " + advice, hasAdvice: true}
 	}
 	token := "TOKEN"
 	if len(text) <= longestSuggestedToken {

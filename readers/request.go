@@ -15,8 +15,8 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 		WillConvertColumns: plan.WillConvertColumns,
 		Skim:               plan.Skim,
 		MayMiscount:        plan.MayMiscount,
-		Probe:              spec.extent != wholeInput,
-		StopAtCap:          spec.isSearch,
+		Probe:              spec.limit != noLimit,
+		StopAtCap:          spec.isSchemaSearch,
 	}
 	binding := t.parts[partIndex].binding
 	if binding == nil {

@@ -38,10 +38,14 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 	d := s.table.dataset
 	var rows, passed, size int
 	var record []byte
-	spec := scanSpec{plan: table.ReadPlan{Texts: columns}, tests: tests, extent: firstRows, loadsOnly: len(tests) == 0}
+	spec := scanSpec{plan: table.ReadPlan{Texts: columns}, tests: tests, limit: firstRows, skipsFilling: len(tests) == 0}
+	var unitLines unitLineCheck
 	err := s.table.scan(ctx, spec, func(b *blockBatch) error {
+		if doubt := unitLines.doubtIn(b); doubt != nil {
+			return doubt
+		}
 		for row := 0; row < b.block.Len() && rows < infer.ProbeRows && passed < maxProbedRows; row++ {
-			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || spec.loadsOnly {
+			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || spec.skipsFilling {
 				visit(sampledBlock{batch: b}, row)
 				rows++
 			}
@@ -63,7 +67,7 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Query, visit func(infer.Block) bool) error {
 	spec := scanSpec{plan: table.ReadPlan{Texts: query.Columns}}
 	if query.FirstBlocks {
-		spec.extent = firstBlockOfEachFile
+		spec.limit = firstBlockOfEachFile
 	}
 	if query.SkipsLacking {
 		spec.includes = func(p *part) bool { return slices.ContainsFunc(query.Columns, p.has) }
@@ -81,7 +85,7 @@ func (p *part) has(column int) bool {
 
 // search scans for evidence until visit has had enough. It ends early rather than read more of a pipe than is kept.
 func (t *Table) search(ctx context.Context, spec scanSpec, visit func(*blockBatch) (enough bool)) error {
-	spec.isSearch = true
+	spec.isSchemaSearch = true
 	err := t.scan(ctx, spec, func(b *blockBatch) error {
 		if visit(b) {
 			return table.ErrStop

@@ -18,75 +18,53 @@ type sequencer struct {
 	cursors *openCursors
 	consume func(*blockBatch) error
 
+	cursor       *sharedCursor             // the file of the latest batch
+	nextLine     int64                     // the line at which that file's next block starts
 	nextPosition int64                     // the position of the next row, counted across all files
-	novelKinds   map[string]table.CellKind // for each column that the schema lacks, the kind that was last reported
-
-	// These describe the file of the latest batch.
-	cursor               *sharedCursor
-	nextLine             int64 // the line at which the file's next block starts
-	rowAfterRepeatedLine int64 // the position of the row below the latest repeat of the header or the units, or noPosition
+	newKinds     map[string]table.CellKind // for each column that the schema lacks, the kind that was last reported
 }
-
-// noPosition stands for no row.
-const noPosition = -1
 
 // take handles a batch in its turn. An error ends the scan.
 func (s *sequencer) take(b *blockBatch) error {
-	for _, cursor := range b.spentCursors {
-		s.cursors.release(cursor)
+	if b.cursor == nil {
+		return b.err // The input has ended, or a file could not be opened.
 	}
-	if startsFile := b.cursor != nil && b.cursor != s.cursor; startsFile {
-		s.cursor = b.cursor
-		s.nextLine = b.cursor.FirstLine()
-		s.rowAfterRepeatedLine = noPosition
+	if b.cursor != s.cursor {
+		s.startFile(b.cursor)
 	}
 	b.firstPosition = s.nextPosition
 	b.firstLine = s.nextLine
 	if b.err != nil {
-		return s.locateFailure(b)
+		return s.withLineNumber(b.err, b)
 	}
 	s.nextPosition += int64(b.block.Len())
 	s.nextLine += b.block.Lines()
-	placeBadRows(b)
-	if err := s.placeNovelties(b); err != nil {
-		return err
-	}
-	if err := s.checkUnitRows(b); err != nil {
+	locateBadRows(b)
+	if err := s.listNewColumns(b); err != nil {
 		return err
 	}
 	return s.handOver(b)
 }
 
-// locateFailure puts a line number into the error of a block that could not be cut or loaded.
-func (s *sequencer) locateFailure(b *blockBatch) error {
-	isFaultOfContent := b.cursor != nil && fault.KindOf(b.err) == fault.KindData // Without a cursor, no file was open.
-	if !isFaultOfContent || !s.table.dataset.format.hasLines {
-		return b.err
+// startFile moves on to the next file. All batches of the previous one have had their turns, so that can be closed.
+func (s *sequencer) startFile(cursor *sharedCursor) {
+	if s.cursor != nil {
+		s.cursors.release(s.cursor)
 	}
-	return fmt.Errorf("%s: at or after this line, %w", s.table.SpellPlace(b.placeOfLine(0)), b.err)
+	s.cursor = cursor
+	s.nextLine = cursor.FirstLine()
 }
 
-// handOver calls the consumer. The batch goes back to its pool after that, or, if the consumer retains it, once it is released.
-func (s *sequencer) handOver(b *blockBatch) error {
-	// Some lines, such as one with a quote that never closes, leave the rest of the file unreadable. The block marks them Fatal.
-	endsReading := slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal })
-	// With FewRecords, a record may be read from the file only when it is asked for, so the file must outlive the batch.
-	if s.spec.plan.FewRecords {
-		b.cursor.retain() // batchPool.recycle releases it.
+// withLineNumber adds the block's first line to an error about its content.
+func (s *sequencer) withLineNumber(err error, b *blockBatch) error {
+	if fault.KindOf(err) != fault.KindData || !s.table.dataset.format.hasLines {
+		return err
 	}
-	b.Retain()
-	defer b.Release()
-	err := s.consume(b)
-	if err == nil && endsReading {
-		// The scan ends without an error, since reporting that line is the consumer's job.
-		err = table.ErrStop
-	}
-	// A failure to read a record comes first, since it may be the cause of the consumer's error.
-	return cmp.Or(b.cursor.Err(), err)
+	return fmt.Errorf("%s: at or after this line, %w", s.table.SpellPlace(b.placeOfLine(0)), err)
 }
 
-// placeBadRows turns the line numbers of a batch's bad rows from offsets in the block into lines of the file.
-func placeBadRows(b *blockBatch) {
+// locateBadRows gives the bad rows their lines in the file. The worker knew only their lines within the block.
+func locateBadRows(b *blockBatch) {
 	for i := range b.Bad {
 		bad := &b.Bad[i]
 		bad.Place = b.placeOfLine(bad.Place.Line)
@@ -96,53 +74,49 @@ func placeBadRows(b *blockBatch) {
 	}
 }
 
-// placeNovelties handles b.Novel, the columns that the schema lacks. It drops the entries that earlier batches have
-// reported, and turns the line numbers of the rest into lines of the file. It fails if there are too many columns.
-func (s *sequencer) placeNovelties(b *blockBatch) error {
-	b.Novel = slices.DeleteFunc(b.Novel, func(novelty table.Novelty) bool {
-		kind, seen := s.novelKinds[novelty.Name]
-		// A column is reported again if it had only nulls and now has a value, or if it now has its first number.
-		// A job on all numeric columns needs to hear of that number, though it ignored the earlier report.
-		tellsMore := kind != novelty.Kind && (kind == table.Null || novelty.Kind == table.Number)
-		return seen && !tellsMore
-	})
-	for i := range b.Novel {
-		novelty := &b.Novel[i]
-		novelty.Place = b.placeOfLine(novelty.Place.Line)
-		s.novelKinds[novelty.Name] = novelty.Kind
-		columnCount := len(s.novelKinds) + s.table.dataset.format.jsonKeys.Len()
+// listNewColumns sets b.newColumns, with their lines in the file. It fails if the table gets too many columns.
+func (s *sequencer) listNewColumns(b *blockBatch) error {
+	b.newColumns = b.newColumns[:0]
+	for _, column := range b.block.NewColumns() {
+		if !s.isNews(column) {
+			continue
+		}
+		column.Place = b.placeOfLine(column.Place.Line)
+		b.newColumns = append(b.newColumns, column)
+		s.newKinds[column.Name] = column.Kind
+		columnCount := s.table.dataset.format.jsonKeys.Len() + len(s.newKinds)
 		if columnCount > table.MaxColumns {
-			return fault.Data(s.table.SpellPlace(novelty.Place) + ": " + format.TooManyColumns)
+			return fault.Data(s.table.SpellPlace(column.Place) + ": " + format.TooManyColumns)
 		}
 	}
 	return nil
 }
 
-// checkUnitRows raises a doubt if a line that was dropped as a row of units proves to be data.
-//
-// In a file that starts like this, the second line is taken for units:
-//
-//	time,level
-//	unknown,low
-//	0,1.5
-//
-// A block drops every later line that equals the header or the line of units, and lists them as its Repeats.
-// That is right where files were concatenated: each file then brings its own header, with up to three lines of units
-// directly below. So a repeated line of units must directly follow another repeated line.
-// If it turns up anywhere else, "unknown,low" was an ordinary row all along.
-func (s *sequencer) checkUnitRows(b *blockBatch) error {
-	// A search never returns a DoubtError. A skim reads only the ends of a file, so it may have missed the repeated header.
-	if s.spec.isSearch || s.spec.plan.Skim {
-		return nil
+// isNews reports whether a block tells more about a new column than the earlier blocks did.
+// The first number is news, since a job on all numeric columns has ignored the column until then.
+func (s *sequencer) isNews(column table.NewColumn) bool {
+	formerKind, isKnown := s.newKinds[column.Name]
+	hasFirstValue := formerKind == table.Null && column.Kind != table.Null
+	hasFirstNumber := formerKind != table.Number && column.Kind == table.Number
+	return !isKnown || hasFirstValue || hasFirstNumber
+}
+
+// handOver calls the consumer.
+func (s *sequencer) handOver(b *blockBatch) error {
+	b.Retain()
+	defer b.Release() // This returns the batch to its pool, unless the consumer has retained it too.
+	if s.spec.plan.FewRecords {
+		b.holdCursor() // Its records may be read from the file only when they are asked for.
 	}
-	for _, repeat := range b.block.Repeats() {
-		// Repeated lines have no position of their own. Two are adjacent if the same data row follows both, even across blocks.
-		rowBelow := b.Position(repeat.Row)
-		followsRepeat := rowBelow == s.rowAfterRepeatedLine
-		if repeat.IsUnits && !followsRepeat {
-			return &table.DoubtError{Topic: table.UnitRow, Place: b.placeOfLine(repeat.Line), Value: repeat.Text}
-		}
-		s.rowAfterRepeatedLine = rowBelow
+	consumerErr := s.consume(b)
+	// A failure to read a record comes first, since it may be the cause of the consumer's error.
+	if err := cmp.Or(b.cursor.Err(), consumerErr); err != nil {
+		return err
+	}
+	// A fatal line, such as one with a quote that never closes, leaves the rest of the file unreadable.
+	// The consumer has had it among the bad rows, so the scan ends without an error of its own.
+	if slices.ContainsFunc(b.block.Faults(), func(bad table.BadRow) bool { return bad.Fatal }) {
+		return table.ErrStop
 	}
 	return nil
 }

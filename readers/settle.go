@@ -37,7 +37,7 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 		if isNews := d.learned.SurveyMarks(); !isNews {
 			return t.unclearMark(doubt)
 		}
-	case table.LateColumn:
+	case table.ColumnAdded:
 		_, err = d.searchKeys(ctx)
 	case table.UnitRow:
 		d.keepUnitRows()
@@ -58,7 +58,7 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 		err = d.learned.FindDateOrder(ctx, sample{table: t}, t.inferred, doubt.Column)
 	}
 	if errors.Is(err, infer.ErrUndecided) {
-		return t.Unsettled(doubt, "and no other date tells")
+		return t.Unsettled(doubt, "no other date tells")
 	}
 	return err
 }
@@ -153,21 +153,22 @@ var cellDoubts = map[table.Topic]struct{ matter, advice string }{
 	table.TimeScale:   {matter: "needs another precision than the times before it"},
 }
 
-// Unsettled is the error for a doubt that cannot be settled. why is a clause that starts with "and".
+// Unsettled is the error for a doubt that cannot be settled. why says what stands in the way.
 func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
 	remedy := t.dataset.mode.remedy
 	subject := t.SpellPlace(doubt.Place) + ": " + fault.Quote(doubt.Value)
 	switch doubt.Topic {
 	case table.LastRecord:
-		return fmt.Errorf("the last record of %s was still being written when it was read, %s; %s", doubt.Value, why, remedy)
-	case table.LateColumn:
+		return fmt.Errorf("the last record of %s was still being written when it was read, and %s; %s", doubt.Value, why, remedy)
+	case table.ColumnAdded:
 		const orName = "or name the columns with --values if the command has it"
-		return fault.Data(fmt.Sprintf("%s is a new key, %s; %s, %s", subject, why, remedy, orName))
+		return fault.Data(fmt.Sprintf("%s is a new key, and %s; %s, %s", subject, why, remedy, orName))
 	case table.UnitRow:
-		return fault.Data(fmt.Sprintf("%s was dropped as a unit row but comes again among the data, %s; %s", subject, why, remedy))
+		return fault.Data(fmt.Sprintf("%s was dropped as a unit row but comes again among the data, and %s; %s",
+			subject, why, remedy))
 	}
 	words := cellDoubts[doubt.Topic]
-	return fault.Data(fmt.Sprintf("%s %s, %s; %s", t.cellInDoubt(doubt), words.matter, why, cmp.Or(words.advice, remedy)))
+	return fault.Data(fmt.Sprintf("%s %s, and %s; %s", t.cellInDoubt(doubt), words.matter, why, cmp.Or(words.advice, remedy)))
 }
 
 func (t *Table) cellInDoubt(doubt *table.DoubtError) string {
@@ -179,7 +180,7 @@ func (t *Table) cellInDoubt(doubt *table.DoubtError) string {
 func (t *Table) unclearMark(doubt *table.DoubtError) error {
 	marks := t.inferred.Marks[doubt.Place.Part]
 	if marks.Columns[doubt.Column] != number.Unclear {
-		return t.Unsettled(doubt, "and no column of that file tells")
+		return t.Unsettled(doubt, "no column of that file tells")
 	}
 	const message = "%s cannot be read safely: that column has cells whose separator could be a decimal mark " +
 		"or stand between thousands, and the file also has %s; give --decimal point or comma"

@@ -77,42 +77,30 @@ func (t *Table) SpellPlace(place table.Place) string {
 
 // Scan reads the table from its start, until its end or until consume fails. table.ErrStop ends it without an error.
 //
-// Each worker calls newPrepare once, if that is not nil, and then the result on each batch that it fills.
-// consume gets the batches in input order, one at a time, on any of the workers.
+// Each worker calls newPreparer once, if that is not nil, and then the result on each batch that it fills.
+// consume gets the batches in input order, one at a time, on any of the workers. It has to act on their bad rows,
+// among which are the doubts about the schema.
 //
 // While a batch is retained, any number of goroutines may call the methods of its Source at once.
 func (t *Table) Scan(
-	ctx context.Context, plan table.ReadPlan, newPrepare func() func(*table.Batch), consume func(*table.Batch) error,
+	ctx context.Context, plan table.ReadPlan, newPreparer func() table.Preparer, consume func(*table.Batch) error,
 ) error {
-	// A column that started with words may prove to hold values, with only a few words among them.
-	words := new(infer.WordWatch)
-	if plan.AllNumericColumns && !plan.MayMiscount {
-		words = t.inferred.NewWordWatch()
-	}
-	d := t.dataset
-	d.repeatedLines = 0
-	spec := scanSpec{plan: plan, newPrepare: newPrepare, wordColumns: words.Columns}
+	doubts := t.newDoubtWatch(&plan)
+	spec := scanSpec{plan: plan, newPreparer: newPreparer, wordColumns: doubts.words.Columns}
 	if plan.Filter != table.NullUnmatched {
 		spec.tests = t.tests
 	}
+	t.dataset.repeatedLines = 0
 	consumerStopped := false
 	err := t.scan(ctx, spec, func(b *blockBatch) error {
-		d.repeatedLines += int64(len(b.block.Repeats()))
-		if comma := b.strayComma; comma != nil {
-			return &table.DoubtError{Topic: table.DecimalMark, Place: b.Place(comma.row), Column: comma.column, Value: comma.text}
-		}
-		words.Add(sampledBlock{batch: b}, b.words)
-		if d.mode.isEndless && len(words.Doubts()) > 0 {
-			return words.Doubts()[0]
-		}
+		t.dataset.repeatedLines += int64(len(b.block.Repeats()))
+		doubts.check(b)
 		err := consume(&b.Batch)
 		consumerStopped = err != nil
 		return err
 	})
-	// Whether the words of a column are few can be judged only from all its rows.
-	sawAllRows := err == nil && !consumerStopped
-	if doubts := words.Doubts(); sawAllRows && len(doubts) > 0 {
-		return doubts[0]
+	if err != nil || consumerStopped {
+		return err
 	}
-	return err
+	return doubts.finish()
 }

@@ -93,7 +93,7 @@ func (c *converter) makePlain(column, row int, out *table.Texts) {
 	cell, unitFault := c.withoutUnit(stored, column)
 	// A cell with another unit stays as it is, and so equals no number. One that has none would.
 	if unitFault != nil && !isAmount(bytes.TrimSpace(stored.Text)) {
-		c.rejectValue(int32(row), column, stored.Text, unitFault)
+		c.noteBadValue(int32(row), column, stored.Text, unitFault)
 		return
 	}
 	var isNumber bool
@@ -101,7 +101,7 @@ func (c *converter) makePlain(column, row int, out *table.Texts) {
 	if isNumber {
 		out.Set(row, c.scratch)
 	} else if c.marks.IsInDoubt(cell, column) {
-		c.rejectValue(int32(row), column, stored.Text, doubtedMark)
+		c.noteBadValue(int32(row), column, stored.Text, doubtedMark)
 	}
 }
 

@@ -98,7 +98,7 @@ func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *
 	_, _, errAsWhole := number.Fixed(p.plain, 0)
 	isTooLarge := err != nil
 	if errAsWhole == nil && (isTooLarge || p.schema.Time.MayRefine) {
-		return 0, &cellFault{topic: table.TimeScale, value: string(p.plain)}
+		return 0, &cellFault{topic: table.TimeScale, reportedText: string(p.plain)}
 	}
 	return 0, &cellFault{problem: "is out of range: with the places that this column needs, a time must fit 64 bits"}
 }
@@ -110,7 +110,7 @@ func unitFault(text []byte, unit string) *cellFault {
 	}
 	problem := "is no number of " + fault.Quote(unit) + ", as the times before it are"
 	if isAmount(text) {
-		return &cellFault{problem: problem + "; first rewrite the column in one unit", namesRemedy: true}
+		return &cellFault{problem: problem + "; first rewrite the column in one unit", hasAdvice: true}
 	}
 	return &cellFault{problem: problem}
 }
@@ -132,10 +132,10 @@ func timeFault(err error, text []byte) *cellFault {
 	case errors.Is(err, timestamp.ErrOffset):
 		return &cellFault{topic: table.TimeOffset}
 	case errors.Is(err, timestamp.ErrNoOffset):
-		return &cellFault{problem: "has no offset, so --tz needs --input-tz", namesRemedy: true}
+		return &cellFault{problem: "has no offset, so --tz needs --input-tz", hasAdvice: true}
 	case errors.Is(err, timestamp.ErrNoSuchDay) && timestamp.OrderShownBy(text) != timestamp.UnknownOrder:
 		problem := err.Error() + " in this column's order of day and month (--date-order sets it)"
-		return &cellFault{problem: problem, taintsColumn: true}
+		return &cellFault{problem: problem, contradictsDateOrder: true}
 	}
 	return &cellFault{problem: err.Error()}
 }
@@ -143,11 +143,11 @@ func timeFault(err error, text []byte) *cellFault {
 // faultOf is timeFault, with advice on the spelling.
 func (p *timeParser) faultOf(err error, text []byte) *cellFault {
 	if remedy := remedyForLongHours(text); remedy != "" && p.clock().Spelling.Format.Cycle() == timestamp.Daily {
-		return &cellFault{problem: "is no time of day; if the hours count on from a start, " + remedy, namesRemedy: true}
+		return &cellFault{problem: "is no time of day; if the hours count on from a start, " + remedy, hasAdvice: true}
 	}
 	if errors.Is(err, timestamp.ErrSyntax) || errors.Is(err, timestamp.ErrZoneName) {
 		isSound := errors.Is(err, timestamp.ErrZoneName) && p.schema.Time.Zone == nil
-		return &cellFault{problem: p.spellingProblem(err, text), namesRemedy: isSound}
+		return &cellFault{problem: p.spellingProblem(err, text), hasAdvice: isSound}
 	}
 	return timeFault(err, text)
 }

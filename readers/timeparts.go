@@ -246,7 +246,7 @@ func (p *timeParser) parseParts() (ticks, repeat int64, why *cellFault) {
 		endsInHour := len(p.schema.TimeColumns) == timestamp.Hour+1 && !p.schema.Time.EndsInClock
 		if hour, _ := number.Parse(p.parts.cells[timestamp.Hour]); endsInHour && hour.Float >= 30 {
 			why.problem += "; if 930 means 9:30, give --time-format '%Y %m %d %H%M'"
-			why.namesRemedy = timestamp.Format("%H%M").Reads(p.parts.cells[timestamp.Hour])
+			why.hasAdvice = timestamp.Format("%H%M").Reads(p.parts.cells[timestamp.Hour])
 		}
 		return 0, 0, why
 	}
@@ -256,7 +256,7 @@ func (p *timeParser) parseParts() (ticks, repeat int64, why *cellFault) {
 // badTime describes a row whose time was not read. A message about several columns names those that it concerns.
 func (c *converter) badTime(row int32, text []byte, why *cellFault) table.BadRow {
 	columns := c.schema.TimeColumns
-	if why == missingTime {
+	if why.isMissingTime {
 		at := slices.IndexFunc(columns, func(column int) bool {
 			return c.schema.Nulls.IsMissing(bytes.TrimSpace(c.batch.cell(column, int(row)).Text))
 		})

@@ -271,7 +271,7 @@ func (c *converter) joinTimeOfDay(date table.Cell, row int) (table.Cell, *cellFa
 	day, isMidnight := spelling.CutClock(text)
 	if !isMidnight {
 		const problem = "has a time of day of its own, so the next column of --time cannot give one; to go by its own, give -t "
-		return date, &cellFault{problem: problem + fault.Argument(c.schema.TimeName()), namesRemedy: true}
+		return date, &cellFault{problem: problem + fault.Argument(c.schema.TimeName()), hasAdvice: true}
 	}
 	return join(day), nil
 }

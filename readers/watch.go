@@ -10,17 +10,24 @@ import (
 
 // Workers also look through some columns that the job does not read, for cells that would change the schema.
 
+// watchOtherColumns notes two signs of a wrong schema for the doubtWatch:
+// numbers in a column of words, and an unexpected decimal comma.
+func (c *converter) watchOtherColumns() {
+	c.tallyWords()
+	c.batch.strayComma = c.findStrayComma()
+}
+
 // tallyWords counts the words of the columns that may yet prove to hold values.
 func (c *converter) tallyWords() {
 	b := c.batch
 	b.words = table.Resize(b.words, len(c.wordColumns))
 	for i, column := range c.wordColumns {
-		c.fillTexts(column, &c.watched, asKey)
+		c.fillTexts(column, &c.watchedCells, asKey)
 		// A comparison reads its column in every row.
-		if !slices.Contains(c.compared, column) {
-			c.nullUnmatched(&c.watched)
+		if !slices.Contains(c.comparedColumns, column) {
+			c.nullUnmatched(&c.watchedCells)
 		}
-		b.words[i].Count(sampledBlock{batch: b}, column, &c.watched)
+		b.words[i].Count(sampledBlock{batch: b}, column, &c.watchedCells)
 	}
 }
 
@@ -41,9 +48,9 @@ func (c *converter) findStrayComma() *strayComma {
 		return nil
 	}
 	for _, column := range c.schema.OfKind(table.NumberColumn, c.schema.All()) {
-		c.fillTexts(column, &c.watched, asValue)
+		c.fillTexts(column, &c.watchedCells, asValue)
 		for row := range b.Len {
-			if text := c.watched.At(row); isCommaNumber(text, c.schema.Columns[column].Unit) {
+			if text := c.watchedCells.At(row); isCommaNumber(text, c.schema.Columns[column].Unit) {
 				return &strayComma{column: column, row: row, text: string(text)}
 			}
 		}

@@ -75,7 +75,7 @@ func (c *converter) applyTest(test columnTest) {
 	before := len(b.Bad)
 	switch test.Form {
 	case condition.Numbers:
-		c.isRejected = c.isRejected[:0]
+		c.hasBadValue = c.hasBadValue[:0]
 		c.fillNumbers(test.Column, &f.numbers)
 		c.narrow(before, func(rows []int32) []int32 { return test.Numbers(rows, &f.numbers) })
 	case condition.Times:

@@ -24,6 +24,9 @@ type Rows struct {
 	KeyColumns int
 }
 
+// MayStopEarly reports whether the sample is complete once the first rows of the input are in it.
+func (r Rows) MayStopEarly() bool { return r.First > 0 && r.Only && !r.Invert }
+
 // group is the rows that are sampled together: a series, or one of its windows.
 type group struct {
 	seed    uint64
@@ -117,11 +120,12 @@ func (s *rowSampler) take(g *group, rows *table.Rows, lo, hi int) error {
 	var err error
 	switch {
 	case s.First > 0:
-		if wanted := min(s.First, g.rows) - before; wanted > 0 {
-			s.pick(rows, lo, lo+int(wanted))
+		wanted := int(min(s.First, g.rows) - before)
+		if wanted > 0 {
+			s.pick(rows, lo, lo+wanted)
 		}
-		if s.Only && g.rows >= s.First && !s.Invert {
-			return algo.ErrDone
+		if s.MayStopEarly() && g.rows >= s.First {
+			return &algo.DoneError{LastUsed: rows.Position(lo + wanted - 1)}
 		}
 	case s.Last > 0 && s.Counted:
 		if wanted := g.rows - max(before, g.size-s.Last); wanted > 0 {

@@ -111,7 +111,8 @@ func oneSeries(random *rand.Rand, rows int) algotest.Input {
 func TestFirstOfTheOnlyGroupEndsTheReading(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	got, err := oneSeries(random, 50).Run(t, random, 1<<30, Rows{Method: Method{First: 2}, Only: true}.NewReducer)
-	if !errors.Is(err, algo.ErrDone) || !slices.Equal(got, []algotest.Result{{Position: 0}, {Position: 1}}) {
+	done, isDone := errors.AsType[*algo.DoneError](err)
+	if !isDone || done.LastUsed != 1 || !slices.Equal(got, []algotest.Result{{Position: 0}, {Position: 1}}) {
 		t.Fatalf("%v are kept, and the run ends with %v", got, err)
 	}
 }

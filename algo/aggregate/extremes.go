@@ -41,7 +41,7 @@ func (e *extremes) addMany(c cells) {
 	case least > greatest: // No cell has a value.
 	case least == 0 || greatest == 0 || len(values.Residuals) > 0:
 		// The kernel tells neither the zeros apart, nor integers that share a float.
-		e.widen(values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)))
+		e.widen(values.At(values.IndexOfMin(least)), values.At(values.IndexOfMax(greatest)))
 	default:
 		e.widen(number.Number{Float: least}, number.Number{Float: greatest})
 	}

@@ -51,7 +51,7 @@ func (r *Range) addNumbers(values *table.Numbers) {
 	}
 	// Big integers can share a float and still differ, so an equal float needs a closer look too.
 	if !r.Found || least <= r.Least.Float || greatest >= r.Greatest.Float {
-		r.widenNumbers(values.At(values.Locate(least, -1)), values.At(values.Locate(greatest, 1)))
+		r.widenNumbers(values.At(values.IndexOfMin(least)), values.At(values.IndexOfMax(greatest)))
 	}
 	if r.ordinary.holds(least) && r.ordinary.holds(greatest) {
 		return

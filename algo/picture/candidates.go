@@ -130,14 +130,13 @@ func (f *frame) columnOf(columns int, time int64) int {
 
 // addToOpenWindow adds the candidates among the rows from lo up to hi, of which the first is not null.
 func (c *candidates) addToOpenWindow(from *source, lo, hi int, mayEndPixel bool) {
-	const downward, upward = -1, 1
 	_, last := from.column.FirstAndLast(from.rows, lo, hi)
 	low, high := lo, lo
 	if last > lo {
 		values := from.values().Slice(lo, hi)
 		if least, greatest := simd.MinMax(values.Floats); least <= greatest {
-			low += values.Locate(least, downward)
-			high += values.Locate(greatest, upward)
+			low += values.IndexOfMin(least)
+			high += values.IndexOfMax(greatest)
 		}
 	}
 	corners := [...]int{lo, min(low, high), max(low, high), last}

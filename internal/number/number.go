@@ -27,6 +27,10 @@ func IsFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
 // ExactFloats bounds the integers that a float64 holds without gaps.
 const ExactFloats = 1 << 53
 
+// MayBeLess reports whether a Number whose Float is a can be less than one whose Float is b.
+// That is so for equal floats too, if they are large enough to have residuals.
+func MayBeLess(a, b float64) bool { return a < b || (a == b && math.Abs(a) >= ExactFloats) }
+
 // FromInt returns i exactly.
 func FromInt(i int64) Number {
 	if i < 0 {

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"tsthin/internal/timestamp"
@@ -17,6 +19,9 @@ func (e ChangedError) Error() string { return e.Cause.Error() }
 
 func (e ChangedError) Unwrap() error { return e.Cause }
 
+// Preparer works on each batch that one worker has filled, on that worker's goroutine.
+type Preparer func(*Batch)
+
 // Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
 //
 // Its buffers belong to whoever made it, and are filled again once nobody refers to it. A function that is
@@ -24,10 +29,9 @@ func (e ChangedError) Unwrap() error { return e.Cause }
 // Several lanes read one batch at once, and each writes only to its own runs and their times.
 type Batch struct {
 	Rows
-	Keys  []Texts   // by the source's rows, which grouping does not move
-	Bad   []BadRow  // in row order
-	Folds []Fold    // the rows in the hour that daylight saving repeats
-	Novel []Novelty // the columns that the batch has and the schema lacks
+	Keys  []Texts  // by the source's rows, which grouping does not move
+	Bad   []BadRow // in row order
+	Folds []Fold   // the rows in the hour that daylight saving repeats
 	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
 	Readings []timestamp.Reading
 
@@ -84,14 +88,14 @@ type HashedKey struct {
 
 // BadRow is a row that cannot be used.
 type BadRow struct {
-	Row         int32 // its number as it was read, which grouping does not change; if it is Unsplit, that of the next row
-	Place       Place
-	Problem     string
-	Unsplit     bool        // it could not even be split into cells, so it is not among the batch's rows
-	InValue     bool        // the fault is in a cell other than the time, so it may not count outside --from and --to
-	Fatal       bool        // it cannot be skipped
-	NamesRemedy bool        // the row holds real data, and Problem says how to read it
-	Doubt       *DoubtError // set if the row may prove readable once the schema is revised
+	Row       int32 // its number as it was read, which grouping does not change; if it is Unsplit, that of the next row
+	Place     Place
+	Problem   string
+	Unsplit   bool        // it could not even be split into cells, so it is not among the batch's rows
+	InValue   bool        // the fault is in a cell other than the time, so it may not count outside --from and --to
+	Fatal     bool        // it cannot be skipped
+	HasAdvice bool        // the row holds real data, and Problem says how to read it
+	Doubt     *DoubtError // set if the row may prove readable once the schema is revised
 }
 
 // Fold is a row whose clock reading occurs twice. Its time is the first; the second is Repeat later.
@@ -100,11 +104,11 @@ type Fold struct {
 	Repeat int64
 }
 
-// Novelty is a column that the schema lacks.
-type Novelty struct {
+// NewColumn is a column that a block has and the schema lacks, as a JSON key can be that first appears after the probe.
+type NewColumn struct {
 	Name  string
 	Place Place
-	Kind  CellKind // Number if the batch has one, and else that of its first cell that is not null
+	Kind  CellKind // Number if the block has one, and else that of its first cell that is not null
 }
 
 // RunCount counts the runs of all lanes.
@@ -114,6 +118,39 @@ func (b *Batch) RunCount() int {
 		count += len(b.Lanes[i].Runs)
 	}
 	return count
+}
+
+// RunsBefore returns the parts of the runs that come before a position.
+func (b *Batch) RunsBefore(runs []Run, position int64) []Run {
+	var before []Run
+	for _, run := range runs {
+		for run.Len() > 0 && b.Position(int(run.To-1)) >= position {
+			run.To--
+		}
+		if run.Len() > 0 {
+			before = append(before, run)
+		}
+	}
+	return before
+}
+
+// EndAt makes a bad row the end of a batch that is grouped already. The lanes then get only the rows before it.
+func (b *Batch) EndAt(last BadRow) {
+	end := b.Source.Position(int(last.Row))
+	for i := range b.Lanes {
+		b.Lanes[i].Runs = b.RunsBefore(b.Lanes[i].Runs, end)
+	}
+	b.Bad = slices.DeleteFunc(b.Bad, func(bad BadRow) bool { return bad.Row >= last.Row && !bad.Place.Before(last.Place) })
+	b.Bad = append(b.Bad, last)
+}
+
+// Repeat returns how long after its first instant the time of one of the source's rows comes again. It is zero but for a Fold.
+func (b *Batch) Repeat(row int32) int64 {
+	at, isFold := slices.BinarySearchFunc(b.Folds, row, func(fold Fold, row int32) int { return cmp.Compare(fold.Row, row) })
+	if !isFold {
+		return 0
+	}
+	return b.Folds[at].Repeat
 }
 
 // Retain adds a reference. It may be called concurrently, by anyone who has one.

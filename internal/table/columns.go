@@ -96,9 +96,15 @@ func (c *Numbers) Slice(lo, hi int) Numbers {
 	return Numbers{Floats: c.Floats[lo:hi], Residuals: c.Residuals[lo:hi], HasNull: c.HasNull}
 }
 
-// Locate returns the earliest of the numbers with a given float that lies farthest in a direction, 1 or -1.
+// IndexOfMin returns where the least number first stands, given its float.
+func (c Numbers) IndexOfMin(float float64) int { return c.locate(float, -1) }
+
+// IndexOfMax returns where the greatest number first stands, given its float.
+func (c Numbers) IndexOfMax(float float64) int { return c.locate(float, 1) }
+
+// locate returns the earliest of the numbers with a given float that lies farthest in a direction, 1 or -1.
 // Only integers past 2^53 can share a float and still differ.
-func (c Numbers) Locate(float float64, direction int16) int {
+func (c Numbers) locate(float float64, direction int16) int {
 	best := slices.Index(c.Floats, float)
 	for i := best + 1; i < len(c.Residuals); i++ {
 		if c.Floats[i] == float && direction*c.Residuals[i] > direction*c.Residuals[best] {
@@ -138,6 +144,13 @@ type Texts struct {
 
 // DictionaryAlignment lets the start of a text in a dictionary serve as an index into a small table.
 const DictionaryAlignment = 8
+
+// PadDictionary appends zeros to a dictionary's Base, up to where its next text may start. It adds at least one,
+// so that an empty text has a start of its own, and no text starts at zero like a null.
+func PadDictionary(base []byte) []byte {
+	var zeros [DictionaryAlignment]byte
+	return append(base, zeros[len(base)%DictionaryAlignment:]...)
+}
 
 // Reset makes room for n texts within base.
 func (c *Texts) Reset(n int, base []byte) {

@@ -9,7 +9,7 @@ const (
 	DecimalMark Topic = "the decimal mark"
 	TimeScale   Topic = "the precision of the time column"
 	TimeOffset  Topic = "whether times have offsets"
-	LateColumn  Topic = "a new column"
+	ColumnAdded Topic = "a new column"
 	ShortYear   Topic = "the place of a two-digit year"
 	UnitRow     Topic = "whether a first row holds units"
 	RareNumbers Topic = "whether a column of words holds values"

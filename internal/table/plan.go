@@ -79,6 +79,8 @@ type ReadPlan struct {
 	// AllNumericColumns says that the job works on every numeric column. The reader then watches the columns
 	// whose first rows had only words, in case they prove to hold numbers.
 	AllNumericColumns bool
+	// WouldUse, if set, reports whether the job would have used a column that the schema lacks. Such a column raises a doubt.
+	WouldUse func(NewColumn) bool
 
 	// The rest are hints, which a reader may ignore.
 	FewRecords  bool   // few records will be asked for

@@ -34,6 +34,9 @@ type Rows struct {
 	Batch   *Batch // nil if the rows are a copy that cannot be retained
 }
 
+// IsWholeBatch reports whether these are a batch's own rows, rather than a copy or a view of some of them.
+func (r *Rows) IsWholeBatch() bool { return r.Batch != nil && r == &r.Batch.Rows }
+
 // Position returns the place of the i-th row in input order.
 func (r *Rows) Position(i int) int64 { return r.Source.Position(int(r.Index[i])) }
 

@@ -230,10 +230,10 @@ func (b *block) Len() int { return b.rows }
 func (b *block) Size() int64 {
 	return b.Memory() + 4*int64(cap(b.bounds.offsets)+cap(b.cellEnds)+cap(b.rowLines))
 }
-func (b *block) Lines() int64             { return b.lines }
-func (b *block) Faults() []table.BadRow   { return b.faults }
-func (b *block) Novel() []table.Novelty   { return nil }
-func (b *block) Repeats() []format.Repeat { return b.repeats }
+func (b *block) Lines() int64                  { return b.lines }
+func (b *block) Faults() []table.BadRow        { return b.faults }
+func (b *block) NewColumns() []table.NewColumn { return nil }
+func (b *block) Repeats() []format.Repeat      { return b.repeats }
 
 func (b *block) Line(row int) int64 {
 	if len(b.rowLines) == 0 {

@@ -176,8 +176,8 @@ func (b *block) placeByLines() {
 		place := &b.faults[i].Place
 		place.Line = int64(elements[place.Line].line)
 	}
-	for i := range b.Novel() {
-		place := &b.Novel()[i].Place
+	for i := range b.NewColumns() {
+		place := &b.NewColumns()[i].Place
 		place.Line = int64(elements[place.Line].line)
 	}
 	b.lines = int64(b.squeezer.feeds)

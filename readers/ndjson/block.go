@@ -163,13 +163,13 @@ func (b *block) addFault(problem string, fatal bool) {
 	})
 }
 
-func (b *block) Len() int                  { return len(b.rowLines) }
-func (b *block) Lines() int64              { return b.lines }
-func (b *block) Line(row int) int64        { return int64(b.rowLines[row]) }
-func (b *block) Faults() []table.BadRow    { return b.faults }
-func (b *block) Novel() []table.Novelty    { return b.scanner.novelties.found }
-func (b *block) Repeats() []format.Repeat  { return nil }
-func (b *block) MayHoldDecimalComma() bool { return false }
+func (b *block) Len() int                      { return len(b.rowLines) }
+func (b *block) Lines() int64                  { return b.lines }
+func (b *block) Line(row int) int64            { return int64(b.rowLines[row]) }
+func (b *block) Faults() []table.BadRow        { return b.faults }
+func (b *block) NewColumns() []table.NewColumn { return b.scanner.newKeys.found }
+func (b *block) Repeats() []format.Repeat      { return nil }
+func (b *block) MayHoldDecimalComma() bool     { return false }
 
 func (b *block) Size() int64 {
 	return b.Memory() + b.squeezer.memory() + 4*int64(cap(b.bounds)+cap(b.rowLines))

@@ -1,6 +1,6 @@
 // Package ndjson reads one JSON object per line. Nested keys are columns named by their path.
 //
-// The columns are the keys that were added to Keys. A block reports any other key as a novelty.
+// The columns are the keys that were added to Keys. A block reports any other key as a new column.
 // For each line, a block stores where the values of the wanted columns lie (slots.go). Three readers find
 // those bounds, and each takes what the one before it declines:
 //

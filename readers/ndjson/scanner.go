@@ -20,18 +20,18 @@ type scanner struct {
 	absentSlots []int
 
 	// These describe the current block.
-	novelties novelties
-	escapes   bool // a line holds a backslash
+	newKeys newKeys
+	escapes bool // a line holds a backslash
 }
 
 func newScanner(slots *slots) *scanner {
-	s := &scanner{slots: slots, nodes: map[string]*node{}, novelties: novelties{keys: map[string]*newKey{}}}
+	s := &scanner{slots: slots, nodes: map[string]*node{}, newKeys: newKeys{keys: map[string]*newKey{}}}
 	s.startBlock()
 	return s
 }
 
 func (s *scanner) startBlock() {
-	s.novelties.startBlock()
+	s.newKeys.startBlock()
 	s.escapes = false
 }
 
@@ -66,7 +66,7 @@ func (s *scanner) scan(data []byte, at int, row []uint32) int {
 			return 0
 		}
 		// Only parseAndLearn reports new keys.
-		if e.newKey != nil && !s.novelties.isReported(e.newKey, data[at:end]) {
+		if e.newKey != nil && !s.newKeys.isReported(e.newKey, data[at:end]) {
 			return 0
 		}
 		store(row, e.slot, data, at, end)
@@ -122,7 +122,7 @@ func (s *scanner) parseAndLearn(data []byte, start, end int, row []uint32, lineN
 		e := edge{text: line[at:f.start], slot: slot, next: s.nodeOf(s.parser.pathOf(f))}
 		if !isColumn {
 			e.slot = discardSlot
-			e.newKey = s.novelties.report(name, line[f.start:f.end], lineNumber)
+			e.newKey = s.newKeys.report(name, line[f.start:f.end], lineNumber)
 		}
 		store(row, e.slot, data, start+f.start, start+f.end)
 		// A key at the deepest level is not learned, so that only the parser has to count levels.

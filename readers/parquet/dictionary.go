@@ -45,9 +45,7 @@ func (d *dictionary) texts(l *leaf) ([]byte, []table.Span) {
 	d.textOnce.Do(func() {
 		d.textSpans = make([]table.Span, d.count)
 		for i := range d.textSpans {
-			// At least one byte is added, so that an empty text has a start of its own, and no text starts at zero like a null.
-			padding := table.DictionaryAlignment - len(d.text)%table.DictionaryAlignment
-			d.text = append(d.text, make([]byte, padding)...)
+			d.text = table.PadDictionary(d.text)
 			start := uint32(len(d.text))
 			d.text, _ = l.appendText(d.text, l.Value(d.at(i)))
 			d.textSpans[i] = table.Span{Start: start, End: uint32(len(d.text))}

@@ -44,7 +44,6 @@ func (c *Codebook) appendCodes(codes []Code, keys []table.HashedKey, keyBytes []
 // Dictionaries returns a column for each column of the keys, with a row for each code. Row zero is null.
 // No Encoder may be at work.
 func (c *Codebook) Dictionaries() []table.Texts {
-	var padding [table.DictionaryAlignment]byte
 	columns := make([]table.Texts, c.Columns)
 	for i := range columns {
 		columns[i] = table.Texts{Spans: make([]table.Span, c.directory.Len()+1), IsDictionary: true}
@@ -58,8 +57,7 @@ func (c *Codebook) Dictionaries() []table.Texts {
 				continue
 			}
 			column := &columns[i]
-			// There is always some padding, so that even an empty text has a start of its own, and none starts at zero.
-			column.Base = append(column.Base, padding[len(column.Base)%len(padding):]...)
+			column.Base = table.PadDictionary(column.Base)
 			start := len(column.Base)
 			column.Base = append(column.Base, text...)
 			column.Spans[number+1] = table.Span{Start: uint32(start), End: uint32(len(column.Base))}

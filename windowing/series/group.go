@@ -1,7 +1,6 @@
 package series
 
 import (
-	"cmp"
 	"slices"
 
 	"tsthin/internal/table"
@@ -150,11 +149,7 @@ func (g *Grouper) excuses(b *table.Batch, bad table.BadRow) bool {
 	}
 	first := b.Times[bad.Row]
 	// In the hour that daylight saving repeats, it is not known yet which of two times the row has.
-	second := first
-	byRow := func(fold table.Fold, row int32) int { return cmp.Compare(fold.Row, row) }
-	if at, isFold := slices.BinarySearchFunc(b.Folds, bad.Row, byRow); isFold {
-		second += b.Folds[at].Repeat
-	}
+	second := first + b.Repeat(bad.Row)
 	return !g.BadValuesCountIn.Holds(first) && !g.BadValuesCountIn.Holds(second)
 }
 

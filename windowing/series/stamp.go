@@ -1,9 +1,6 @@
 package series
 
 import (
-	"cmp"
-	"slices"
-
 	"tsthin/internal/condition"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
@@ -70,7 +67,7 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 	if s.LacksYear() {
 		if problem := s.complete(b, runs); problem != nil {
 			first = &StampError{Row: problem, ShownAt: problem.Position}
-			runs = runsBefore(b, runs, first.ShownAt)
+			runs = b.RunsBefore(runs, first.ShownAt)
 		}
 	}
 	changesTimes := s.Numbered || s.LacksYear() || len(b.Folds) > 0
@@ -94,7 +91,7 @@ func (s *Stamper) Stamp(b *table.Batch, runs []table.Run) ([]table.Run, error) {
 		runs = s.withinRange(b, runs)
 	}
 	if first != nil {
-		return runsBefore(b, runs, first.ShownAt), first
+		return b.RunsBefore(runs, first.ShownAt), first
 	}
 	return runs, nil
 }
@@ -127,20 +124,6 @@ func (s *Stamper) withinRange(b *table.Batch, runs []table.Run) []table.Run {
 	return s.within
 }
 
-// runsBefore returns the parts of the runs that come before a position in the input.
-func runsBefore(b *table.Batch, runs []table.Run, position int64) []table.Run {
-	var before []table.Run
-	for _, run := range runs {
-		for run.Len() > 0 && b.Position(int(run.To-1)) >= position {
-			run.To--
-		}
-		if run.Len() > 0 {
-			before = append(before, run)
-		}
-	}
-	return before
-}
-
 func shownEarlier(a, b *StampError) *StampError {
 	if a == nil || b != nil && b.ShownAt < a.ShownAt {
 		return b
@@ -156,13 +139,10 @@ func earlierOf(a, b *table.RowError) *table.RowError {
 }
 
 // UnresolvedFold returns the error for the first repeated reading that no later row has settled, or nil.
-func (s *Stamper) UnresolvedFold() error {
+func (s *Stamper) UnresolvedFold() *table.RowError {
 	var first *table.RowError
 	for series := range s.folds.Len() {
 		first = earlierOf(first, s.folds.At(series).unsettled)
-	}
-	if first == nil {
-		return nil
 	}
 	return first
 }
@@ -183,7 +163,7 @@ func (s *Stamper) resolveFolds(b *table.Batch, run table.Run, everyRow bool) *St
 			i = max(i, int(run.To)-3)
 		}
 		t := b.Times[i]
-		repeat := repeatOf(b, i)
+		repeat := b.Repeat(b.Index[i])
 		var problem *table.RowError
 		switch {
 		case repeat > 0:
@@ -198,15 +178,3 @@ func (s *Stamper) resolveFolds(b *table.Batch, run table.Run, everyRow bool) *St
 	}
 	return nil
 }
-
-// repeatOf returns how long after its first instant the i-th row's reading comes again, or zero.
-func repeatOf(b *table.Batch, i int) int64 {
-	at, found := slices.BinarySearchFunc(b.Folds, b.Index[i], func(f table.Fold, row int32) int { return cmp.Compare(f.Row, row) })
-	if !found {
-		return 0
-	}
-	return b.Folds[at].Repeat
-}
-
-// BlamesEarlierRow reports a fault that lies in a row before the one at which it showed.
-func (e *StampError) BlamesEarlierRow() bool { return e.Row.Position < e.ShownAt }

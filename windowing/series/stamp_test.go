@@ -25,7 +25,10 @@ func unfold(readings []int64) ([]int64, error) {
 		}
 		times = append(times, b.Times[0])
 	}
-	return times, stamper.UnresolvedFold()
+	if fold := stamper.UnresolvedFold(); fold != nil {
+		return nil, fold
+	}
+	return times, nil
 }
 
 func TestAStepBackSettlesTheRepeatedHour(t *testing.T) {

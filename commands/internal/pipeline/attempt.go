@@ -5,127 +5,48 @@ import (
 	"tsthin/commands/internal/pipeline/layout"
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
-	"tsthin/writers"
 )
 
 // attempt makes any preliminary passes and then the main pass, and commits the results.
 func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
-	report := jobReport{writesRows: d.output != nil}
+	d.setPipeCopying(p)
 	// The output begins first, so that a wrong flag is refused before much is read.
-	// The writer needs no defer: it holds nothing until d.reduce hands it to an exec.Reduction, which closes it.
-	// Closing the writer does not close writer.Out, which is committed below.
-	// If the attempt fails, the next beginOutput or the Abort in Run drops what was written.
 	writer, err := d.beginOutput(p)
 	if err != nil {
-		return report, err
+		return jobReport{}, err
 	}
 	if err := d.layGroundwork(p); err != nil {
-		return report, err
+		return jobReport{}, err
 	}
 	if err := d.survey(p); err != nil {
-		return report, err
+		return jobReport{}, err
 	}
-	// If the input was sorted, the sorting pass has counted the bad rows.
-	// Otherwise the count starts at zero, and the main pass adds to it.
-	skipped := d.findings.skipped
-	totals, err := d.reduce(p, writer, &skipped)
+	counts, err := d.reduce(p, writer)
 	if err != nil {
-		return report, err
+		return jobReport{}, err
 	}
 	if p.Done != nil {
-		if err := p.Done(Outcome{RowsIn: totals.RowsIn, Remedies: d.newExplainer(p).Remedies}); err != nil {
-			return report, err
+		outcome := Outcome{RowsIn: counts.RowsIn, Skipped: counts.skipped, Remedies: d.newExplainer(p).Remedies}
+		if err := p.Done(outcome); err != nil {
+			return jobReport{}, err
 		}
 	}
-	report.totals = totals
-	report.skipped = skipped.count
-	if skipped.count > 0 {
-		report.firstSkipped = d.table.SpellPlace(skipped.first)
+	report := d.newReport(p, counts)
+	if writer != nil {
+		err = d.commit(p, writer, &report)
 	}
-	report.noteColumns(d.options, d.job.Scope, p)
-	if writer == nil {
-		return report, nil
-	}
-	// If a cell did not fit the type of its output column, the job starts over with a wider type.
-	if err := writer.CheckTypes(); err != nil {
-		return report, err
-	}
-	if err := d.refuseEmpty(p, &report); err != nil {
-		return report, err
-	}
-	report.rowsOut = writer.Rows()
-	notes, err := writer.Out.Commit()
-	report.notes = append(report.notes, notes...)
 	return report, err
 }
 
-// beginOutput starts this attempt's output, and drops what earlier attempts wrote.
-// It returns nil for a job that writes no rows.
-func (d *driver) beginOutput(p *attemptPlan) (*layout.Writer, error) {
-	if d.output == nil {
-		return nil, nil
+// setPipeCopying says how much of a pipe is copied, so that it can be read again. Normally that is up to a fixed limit.
+func (d *driver) setPipeCopying(p *attemptPlan) {
+	plansSecondReading := p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
+	switch {
+	case d.options.Read.Live:
+		d.dataset.StopCopyingPipes()
+	case plansSecondReading:
+		d.dataset.CopyWholePipes()
 	}
-	columns, err := p.layout.Columns()
-	if err != nil {
-		return nil, err
-	}
-	schema := d.outputSchema(p, columns)
-	decoded := p.layout.Decoded()
-	options := layout.WriterOptions{
-		Layout:     &p.layout,
-		CanRetract: d.output.CanRetract,
-		NewDecoder: func() table.Decoder { return d.newDecoder(decoded, schema.Native) },
-		SpellPlace: d.table.SpellPlace,
-		Threads:    d.options.Read.Threads,
-		Memory:     d.options.Budget.Limit,
-		Live:       d.options.Read.Live,
-		PieceSize:  d.options.thresholds().PieceBytes,
-	}
-	chunkInspector := inspector{ctx: d.ctx, options: d.options, layout: &p.layout, schema: schema}
-	if d.options.SplitEvery != nil {
-		chunkInspector.periods, err = newPeriods(d.options.SplitEvery, p.jobInput.Axis)
-		if err != nil {
-			return nil, err
-		}
-		options.Period = chunkInspector.periods.labeller(d.options.Write.Replace, p.jobInput)
-	}
-	d.output.Inspector = chunkInspector
-	options.Out, err = d.output.Begin(schema)
-	if err != nil {
-		return nil, err
-	}
-	return layout.NewWriter(options), nil
-}
-
-func (d *driver) newDecoder(columns []int, isNative bool) table.Decoder {
-	if d.policy() == series.Merge {
-		return d.table.NewMergedDecoder(columns, isNative)
-	}
-	return d.table.NewDecoderOf(columns, isNative)
-}
-
-func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Schema {
-	l := &p.layout
-	schema := writers.Schema{
-		Columns:   columns,
-		SplitOnly: l.SplitOnlyColumns(),
-		Axis:      p.jobInput.Axis,
-		Origin:    l.Origin(),
-		Rows:      l.Kind == layout.Rows,
-		Native:    l.Native,
-		Reshaped:  l.Reshapes(),
-		Selected:  l.Selected != nil,
-		Retimed:   l.Retimed(),
-	}
-	hasTimeColumn := len(l.Input.TimeColumns) > 0
-	mayHaveTimes := p.read.Time == table.TimeRequired || p.read.Time == table.TimeOptional && hasTimeColumn
-	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
-	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
-	if mayHaveTimes && !areMereRowNumbers {
-		// If AppendTime is set, an output of chunks notes each chunk's first and last time, and spells them with it.
-		schema.AppendTime = l.AppendTime
-	}
-	return schema
 }
 
 // survey reads the whole input through the reducers of Plan.NewSurvey, if that is set. Nothing is written.
@@ -135,29 +56,55 @@ func (d *driver) survey(p *attemptPlan) error {
 	}
 	surveyPlan := *p
 	surveyPlan.Plan = &Plan{Needs: p.Needs, NewReducer: p.NewSurvey}
-	var skipped skippedRows // This count is thrown away: the main pass or the sort counts the same rows.
-	_, err := d.reduce(&surveyPlan, nil, &skipped)
+	_, err := d.reduce(&surveyPlan, nil)
 	return err
+}
+
+// rowCounts is what a pass through the reducers has counted.
+type rowCounts struct {
+	exec.Totals
+	skipped SkippedRows
 }
 
 // reduce takes the input through the plan's reducers, for the main pass or for a survey. The writer is nil
 // if no rows are written. It returns a Restart if the guessed census proves wrong.
-func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedRows) (exec.Totals, error) {
+func (d *driver) reduce(p *attemptPlan, writer *layout.Writer) (rowCounts, error) {
+	if budget := d.options.Budget; p.Needs.UsesRowLogs {
+		// A row log holds on to the batches that its rows came in, so memory is set aside for them.
+		forBatches := budget.RetainLimit()
+		if err := budget.Require(forBatches, "reading"); err != nil {
+			return rowCounts{}, err
+		}
+		defer budget.Release(forBatches)
+	}
+	reduction := exec.NewReduction(d.ctx, d.reductionSettings(p, writer))
+	defer reduction.Close()
+	pass, skipped := d.reducingPass(p)
+	if err := reduction.Read(pass); err != nil {
+		return rowCounts{}, err
+	}
+	actual, err := reduction.EndInput()
+	if err != nil {
+		return rowCounts{}, err
+	}
+	counts := rowCounts{Totals: reduction.Totals(), skipped: *skipped}
+	if sorted := d.findings.sorted; sorted != nil {
+		counts.RowsIn += sorted.siftedOut
+	}
+	if counts.RowsIn > 0 && !d.confirmsCensus(p, actual) {
+		return rowCounts{}, &Restart{Reason: WrongCensus, census: actual}
+	}
+	return counts, reduction.Finish()
+}
+
+func (d *driver) reductionSettings(p *attemptPlan, writer *layout.Writer) exec.Settings {
 	o := d.options
 	f := &d.findings
-	if p.Needs.UsesRowLogs {
-		// A row log holds on to the batches that its rows came in, so memory is set aside for them.
-		forBatches := o.Budget.RetainLimit()
-		if err := o.Budget.Require(forBatches, "reading"); err != nil {
-			return exec.Totals{}, err
-		}
-		defer o.Budget.Release(forBatches)
+	rowSpan := table.NoTimes
+	if f.census != nil {
+		rowSpan = f.census.Span()
 	}
-	guessedSpan := p.laneSpan(table.NoTimes)
-	if f.guess != nil {
-		guessedSpan = p.laneSpan(f.guess.Span())
-	}
-	reduction := exec.NewReduction(d.ctx, exec.Settings{
+	return exec.Settings{
 		Needs:           p.Needs,
 		Hints:           p.Hints,
 		NewReducer:      p.NewReducer,
@@ -165,46 +112,36 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer, skipped *skippedR
 		Shard:           o.Shard,
 		Policy:          d.policy(),
 		NewRowMerger:    func() series.RowMerger { return d.table.NewRowMerger(p.read, p.layout.Native) },
-		Span:            guessedSpan,
-		Guess:           f.guess,
+		Span:            p.jobInput.gridSpan(rowSpan),
+		Guess:           f.census,
 		NeighbourSearch: f.neighbours,
 		Live:            o.Read.Live,
 		Budget:          o.Budget,
 		Threads:         o.Read.Threads,
 		Thresholds:      o.thresholds(),
 		Writer:          writer,
-	})
-	defer reduction.Close()
-	if err := reduction.Read(d.reducingPass(p, skipped)); err != nil {
-		return exec.Totals{}, err
 	}
-	actual, err := reduction.EndInput()
-	if err != nil {
-		return exec.Totals{}, err
-	}
-	totals := reduction.Totals()
-	if f.sorted != nil {
-		totals.RowsIn += f.sorted.siftedOut
-	}
-	hasSpan := totals.RowsIn > 0
-	isSpanWrong := p.Needs.Span && hasSpan && p.laneSpan(actual.Span()) != guessedSpan
-	areCountsWrong := p.Needs.Counts && !actual.Confirms(f.guess)
-	if isSpanWrong || areCountsWrong {
-		f.guess = actual
-		return totals, &Restart{Reason: WrongCensus}
-	}
-	return totals, reduction.Finish()
 }
 
 // reducingPass returns the reading that feeds the reducers: of the sorted rows if there are any, and else of the input.
-func (d *driver) reducingPass(p *attemptPlan, skipped *skippedRows) exec.Pass {
+// The tally of skipped rows is complete once that pass has run.
+func (d *driver) reducingPass(p *attemptPlan) (exec.Pass, *SkippedRows) {
 	f := &d.findings
 	if f.sorted != nil {
-		return d.sortedPass(f.sorted.source)
+		return d.sortedPass(f.sorted.source), &f.sorted.skipped
 	}
 	read := p.read
 	if d.options.Read.Live && f.neighbours != nil {
 		read.Range = nil // Live input is read only once, so this pass must see the neighbours beyond the range too.
 	}
-	return d.strictPass(p, read, f.directories, skipped)
+	return d.strictPass(p, read, f.directories)
+}
+
+// confirmsCensus reports whether the guess was right about all that the reducers have used of it.
+func (d *driver) confirmsCensus(p *attemptPlan, actual *exec.Census) bool {
+	guess := d.findings.census
+	in := p.jobInput
+	isSpanWrong := p.Needs.Span && in.gridSpan(actual.Span()) != in.gridSpan(guess.Span())
+	areCountsWrong := p.Needs.Counts && !actual.Confirms(guess)
+	return !isSpanWrong && !areCountsWrong
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -13,104 +12,106 @@ import (
 
 // A strict pass stops at a bad row, or skips and counts it. A lenient pass leaves it for a later strict pass to report.
 
-// skippedRows counts the bad rows that were dropped.
-type skippedRows struct {
-	count int64
-	first table.Place
+// SkippedRows is the bad rows that a pass has dropped.
+type SkippedRows struct {
+	Count int64
+	First []table.BadRow // the first few, in input order
 }
 
-// strictPass is a reading of all rows that the job works on. A bad row stops it, or is skipped and counted.
-func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory, skipped *skippedRows) exec.Pass {
+func (s *SkippedRows) add(bad table.BadRow) {
+	const maxListed = 16
+	s.Count++
+	if len(s.First) < maxListed {
+		s.First = append(s.First, bad)
+	}
+}
+
+// strictPass returns a reading of all rows that the job works on, and the tally that it fills as it runs.
+func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) (exec.Pass, *SkippedRows) {
 	pass := d.newPass(p, read, directories)
-	// Under --rate, a row's time follows from its number in its series. A line that cannot be split into cells has no known
-	// series, so skipping it could shift the times of later rows. The guard stops the pass if any row follows such a line.
+	check := &badRowCheck{grouping: pass.Grouping, scope: d.job.Scope, spellPlace: d.table.SpellPlace}
+	pass.CheckBadRows = check.take
 	hasRateBySeries := pass.Stamping.Cadence != nil && len(read.Keys) > 0
-	// A job with OnBadRow (the check command) has to list all bad rows, so it must not be stopped at one.
-	listsBadRows := p.OnBadRow != nil
-	if hasRateBySeries && d.options.SkipBad && !listsBadRows {
-		guard := unsplitLineGuard{spellPlace: d.table.SpellPlace}
-		pass.CheckBatch = func(b *table.Batch) error { return cmp.Or(d.checkLateColumns(b), guard.check(b)) }
+	// A job that reports the bad rows has to see them all, so the guard must not stop it.
+	if hasRateBySeries && d.options.SkipBad && !p.ReportsBadRows {
+		pass.TrimBatch = new(unsplitLineGuard).trim
 	}
-	badRowsSeen := 0
-	hadRows := false // an earlier batch has given rows to the lanes
-	pass.CheckBadRows = func(b *table.Batch) error {
-		// b.IsAllBad says that this batch was read with several bad rows and no good one.
-		areAllBad := b.IsAllBad && !hadRows
-		hadRows = hadRows || b.Len > 0
-		for _, bad := range b.Bad {
-			if err := d.badRowError(bad, areAllBad); err != nil {
-				return err
-			}
-			if listsBadRows {
-				badRowsSeen++
-				p.reportBadRow(bad, badRowsSeen)
-				continue
-			}
-			if skipped.count == 0 {
-				skipped.first = bad.Place
-			}
-			skipped.count++
+	return pass, &check.skipped
+}
+
+// badRowCheck deals with the bad rows of a strict pass. It takes the batches in input order.
+type badRowCheck struct {
+	grouping   series.Grouping
+	scope      Scope
+	spellPlace func(table.Place) string
+
+	skipped     SkippedRows
+	hadGoodRows bool // in an earlier batch
+}
+
+func (c *badRowCheck) take(b *table.Batch) error {
+	for _, bad := range b.Bad {
+		switch {
+		case bad.Doubt != nil:
+			return bad.Doubt
+		case !c.grouping.CanSkip(bad):
+			isAnyRowGood := c.hadGoodRows || !b.IsAllBad
+			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, c.adviceFor(bad, isAnyRowGood)))
 		}
-		return nil
+		c.skipped.add(bad)
 	}
-	return pass
+	c.hadGoodRows = c.hadGoodRows || b.Len > 0
+	return nil
 }
 
-// reportBadRow gives the n-th bad row of a pass to OnBadRow, unless an earlier pass has done so. A sort makes several passes.
-func (p *attemptPlan) reportBadRow(bad table.BadRow, n int) {
-	if n > p.badRowsReported {
-		p.badRowsReported = n
-		p.OnBadRow(bad)
-	}
-}
-
-// badRowError returns the error for a bad row, or nil if the row may be skipped.
-// It does not advise skipping if all rows so far are bad, since skipping might leave no row.
-func (d *driver) badRowError(bad table.BadRow, areAllBad bool) error {
-	advice := "; --on-bad-row skip drops such rows"
+// adviceFor returns the end of the message about a bad row. It suggests skipping only if that would leave some row.
+func (c *badRowCheck) adviceFor(bad table.BadRow, isAnyRowGood bool) string {
+	// A job that takes every numeric column may have stumbled over one that the user does not want.
+	mayBeInUnwantedColumn := bad.InValue && c.scope == NumericColumns
 	switch {
-	case bad.Doubt != nil:
-		return bad.Doubt
 	case bad.Fatal:
-		advice = ""
-	case d.options.SkipBad:
-		return nil
-	case bad.NamesRemedy:
-		advice = " (--on-bad-row skip would lose the data in such rows)"
-	case bad.InValue && d.job.Scope == NumericColumns:
-		advice = "; -y chooses the value columns"
-		if !areAllBad {
-			advice += ", and --on-bad-row skip drops such rows"
-		}
-	case areAllBad:
-		advice = ""
+		return ""
+	case bad.HasAdvice:
+		return " (--on-bad-row skip would lose the data in such rows)"
+	case mayBeInUnwantedColumn && isAnyRowGood:
+		return "; -y chooses the value columns, and --on-bad-row skip drops such rows"
+	case mayBeInUnwantedColumn:
+		return "; -y chooses the value columns"
+	case isAnyRowGood:
+		return "; --on-bad-row skip drops such rows"
 	}
-	return fault.Data(fmt.Sprintf("%s: %s%s", d.table.SpellPlace(bad.Place), bad.Problem, advice))
+	return ""
 }
 
-// errImpassable ends a lenient pass at a fatal row or a doubt. The strict pass will meet that row again, and fail or start over.
-var errImpassable = errors.New("the input cannot be read further")
+var errFatalRow = errors.New("a bad row cannot be skipped")
 
-// lenientPass is a reading that only gathers facts, so it leaves out the bad rows. It has to be given to runLeniently.
-func (d *driver) lenientPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
-	pass := d.newPass(p, read, directories)
+// runLeniently makes a pass that leaves out the bad rows. At a row that it cannot get past, it ends early but succeeds,
+// since the strict pass will report that row. A doubt, however, is returned.
+func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
-			if bad.Doubt != nil || bad.Fatal {
-				return errImpassable
+			switch {
+			case bad.Doubt != nil:
+				return bad.Doubt
+			case bad.Fatal:
+				return errFatalRow
 			}
 		}
 		return nil
 	}
-	return pass
+	err := pass.Run(visit)
+	_, isStampingFault := errors.AsType[*table.RowError](err)
+	if isStampingFault || errors.Is(err, errFatalRow) {
+		return nil
+	}
+	return err
 }
 
-// runLeniently makes a pass. A fault in a row ends the pass early, but is not returned: the strict pass will report that fault.
-func runLeniently(pass exec.Pass, visit exec.Visitor) error {
-	err := pass.Run(visit)
-	if _, isRowFault := errors.AsType[*table.RowError](err); isRowFault || errors.Is(err, errImpassable) {
+// ignoreDoubt returns err, unless it is a doubt. That leaves the doubt for the strict pass to raise.
+func ignoreDoubt(err error) error {
+	if _, isDoubt := errors.AsType[*table.DoubtError](err); isDoubt {
 		return nil
 	}
 	return err

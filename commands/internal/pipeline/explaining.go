@@ -48,8 +48,9 @@ func (d *driver) explainNoUnit(err error) error {
 
 func (d *driver) newExplainer(p *attemptPlan) *explain.Explainer {
 	readTexts := func(columns []int, visit func(*table.Batch, []table.Run) error) error {
-		pass := d.lenientPass(p, readForExplaining(p, columns), oneLane())
-		return runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
+		pass := d.newPass(p, readForExplaining(p, columns), oneLane())
+		err := runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
+		return ignoreDoubt(err)
 	}
 	o := &d.options.Read
 	return &explain.Explainer{

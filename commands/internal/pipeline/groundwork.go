@@ -12,115 +12,117 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 	if f.directories == nil {
 		f.directories = make([]series.Directory, d.laneCount(p))
 	}
+	var err error
 	if p.Needs.Neighbours && p.timeRange != nil && f.neighbours == nil {
-		if err := d.findNeighbours(p); err != nil {
+		f.neighbours, err = d.findNeighbours(p)
+		if err != nil {
 			return err
 		}
 	}
-	if p.needsCensus() && f.guess == nil {
-		if err := d.guessCensus(p); err != nil {
+	if p.needsCensus() && f.census == nil {
+		f.census, err = d.guessCensus(p)
+		if err != nil {
 			return err
 		}
 	}
-	if d.sorting && f.sorted == nil {
+	if d.mustSort && f.sorted == nil {
 		return d.sortInput(p)
 	}
 	return nil
 }
 
-// guessCensus estimates each series' counts of rows and points, and the span of times. The main pass verifies the result,
-// so the guess reads as little as it can:
-//
-//   - A column's points are its rows less its nulls. A column that had no null in the probe is assumed
-//     to have none at all, and is not read.
-//   - If just the span is needed, the pass is a skim: it reads only the first and last rows of each input.
-//   - But under --no-time, the times are row numbers. Finding their span then means reading every row's key, though no value.
-func (d *driver) guessCensus(p *attemptPlan) error {
-	guess := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
-	d.findings.guess = guess
-	// If only the span is needed, a sort makes this pass needless, since sortInput stores the true span in the guess.
-	if d.sorting && !p.Needs.Counts {
-		return nil
+// guessCensus estimates what the plan needs of the census. The main pass verifies the guess, so this reads as little as it can.
+func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
+	census := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
+	var err error
+	switch {
+	case p.Needs.Counts:
+		err = d.countRows(p, census)
+	case d.mustSort:
+		// Only the span is needed, and sortInput will set that.
+	case d.options.Read.NoTime:
+		err = d.countRows(p, census) // The times are row numbers, so their span follows from the counts.
+	default:
+		err = d.skimForSpan(p, census)
 	}
-	isSkim := !p.Needs.Counts && !d.options.Read.NoTime
-	// The main pass verifies the guess, so the reader may take shortcuts that can put its counts slightly off.
-	read := table.ReadPlan{MayMiscount: true, Skim: isSkim}
+	return census, ignoreDoubt(err)
+}
+
+// skimForSpan reads only the first and last rows of each input. If the rows are in order, those show the span of the times.
+func (d *driver) skimForSpan(p *attemptPlan, census *exec.Census) error {
+	read := table.ReadPlan{Time: table.TimeRequired, Skim: true, MayMiscount: true}
+	return runLeniently(d.newPass(p, read, oneLane()), func(lane int, b *table.Batch, runs []table.Run) error {
+		census.Widen(lane, &b.Rows, runs)
+		return nil
+	})
+}
+
+// countRows reads every row's key, and only as many of its other cells as the census needs.
+func (d *driver) countRows(p *attemptPlan, census *exec.Census) error {
+	read := table.ReadPlan{Keys: p.jobInput.Keys, Range: p.timeRange, MayMiscount: true}
 	dropsRowsByTime := p.timeRange != nil || d.options.Read.Hours != nil
 	if p.Needs.Span || dropsRowsByTime {
 		read.Time = table.TimeRequired
 	}
-	directories := oneLane() // That is enough for a skim, which reads no keys.
-	if !isSkim {
-		directories = d.findings.directories
-		read.Keys = p.jobInput.Keys
-		read.Range = p.timeRange
-	}
-	var counted []int // the indexes in Needs.Numbers of the columns whose nulls are counted
-	if p.Needs.Counts {
-		for i, column := range p.Needs.Numbers {
-			if p.jobInput.Columns[column].HasNulls {
-				read.Numbers = append(read.Numbers, column)
-				counted = append(counted, i)
-			}
+	// The census counts each column's nulls too. A column that had none in the probe is guessed to have none at all.
+	var withNulls []int // indexes in Needs.Numbers
+	for i, column := range p.Needs.Numbers {
+		if p.Needs.Counts && p.jobInput.Columns[column].HasNulls {
+			read.Numbers = append(read.Numbers, column)
+			withNulls = append(withNulls, i)
 		}
 	}
-	return runLeniently(d.lenientPass(p, read, directories), func(lane int, b *table.Batch, runs []table.Run) error {
+	return runLeniently(d.newPass(p, read, d.findings.directories), func(lane int, b *table.Batch, runs []table.Run) error {
 		if p.Needs.Span {
-			guess.Widen(lane, &b.Rows, runs)
+			census.Widen(lane, &b.Rows, runs)
 		}
 		if p.Needs.Counts {
-			guess.Count(lane, &b.Rows, runs, counted)
+			census.Count(lane, &b.Rows, runs, withNulls)
 		}
 		return nil
 	})
 }
 
 // findNeighbours makes an extra pass over all rows, since a series' nearest points beyond --from and --to may be anywhere.
-// Live input cannot be read twice, so its NeighbourSearch is only set up here, and is fed by the main pass.
-func (d *driver) findNeighbours(p *attemptPlan) error {
-	f := &d.findings
-	newSearch := func() *exec.NeighbourSearch {
-		return exec.NewNeighbourSearch(len(f.directories), *p.timeRange, d.policy(), len(p.Needs.Numbers))
-	}
-	f.neighbours = newSearch()
+// It must not ignore a doubt, since the main pass may never see a row beyond those times.
+func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
+	search := d.newNeighbourSearch(p)
 	if d.options.Read.Live {
-		f.neighbours.IsLive = true
-		return nil
+		return search, nil // Live input cannot be read twice, so the main pass feeds the search.
 	}
-	err := runLeniently(d.neighbourPass(p, f.directories), f.neighbours.Visit)
-	if err != nil || !f.neighbours.NeedsSorting() {
-		return err
+	if err := runLeniently(d.passOverAllTimes(p, d.findings.directories), search.Visit); err != nil {
+		return nil, err
 	}
-	// --on-duplicate leaves one row for each time, and a neighbour must come from that row. A NeighbourSearch settles
-	// duplicates only if they are adjacent in their series. Some rows step back, so duplicates may lie apart.
-	// Sorting brings them together, and a new NeighbourSearch is then fed the sorted rows.
-	sorted := d.newSorted(p, d.options.Budget.Limit/4)
-	defer sorted.Close()
-	if err := runLeniently(inInputOrder(d.neighbourPass(p, oneLane())), sorted.Add); err != nil {
-		return err
+	if search.NeedsSorting() {
+		return d.findNeighboursInSortedRows(p)
 	}
-	if err := sorted.Seal(); err != nil {
-		return err
-	}
-	f.neighbours = newSearch()
-	return d.sortedPass(sorted.Scan).Run(f.neighbours.Visit)
+	search.EndInput()
+	return search, nil
 }
 
-// neighbourPass is a lenient pass over the rows of all times, except that it returns a doubt as its error.
-// The doubted row may prove to be a neighbour once the schema is revised. That cannot be left to the main pass,
-// which may never see a row beyond the time range.
-func (d *driver) neighbourPass(p *attemptPlan, directories []series.Directory) exec.Pass {
+// findNeighboursInSortedRows is for rows that are out of order, under --on-duplicate first, last or merge.
+// A NeighbourSearch can settle duplicates only if they are adjacent, which sorting makes them.
+func (d *driver) findNeighboursInSortedRows(p *attemptPlan) (*exec.NeighbourSearch, error) {
+	sorted := d.newSorted(p, d.neighbourSortMemory())
+	pass := inInputOrder(d.passOverAllTimes(p, oneLane()))
+	if err := fillAndSeal(sorted, func() error { return runLeniently(pass, sorted.Add) }); err != nil {
+		return nil, err
+	}
+	defer sorted.Close()
+	search := d.newNeighbourSearch(p)
+	if err := d.sortedPass(sorted.Scan).Run(search.Visit); err != nil {
+		return nil, err
+	}
+	search.EndInput()
+	return search, nil
+}
+
+func (d *driver) newNeighbourSearch(p *attemptPlan) *exec.NeighbourSearch {
+	return exec.NewNeighbourSearch(len(d.findings.directories), *p.timeRange, d.policy(), len(p.Needs.Numbers))
+}
+
+func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory) exec.Pass {
 	read := p.read
 	read.Range = nil
-	pass := d.lenientPass(p, read, directories)
-	lenient := pass.CheckBadRows
-	pass.CheckBadRows = func(b *table.Batch) error {
-		for _, bad := range b.Bad {
-			if bad.Doubt != nil {
-				return bad.Doubt
-			}
-		}
-		return lenient(b)
-	}
-	return pass
+	return d.newPass(p, read, directories)
 }

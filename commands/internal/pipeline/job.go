@@ -15,10 +15,10 @@ import (
 // Job is a command, before its input is known.
 type Job struct {
 	NeedsTime bool // the job reads times even if no flag asks for them
-	Ordered   bool // reducers see each series in time order, with duplicates settled
+	Ordered   bool // the reducers must get each series in time order, with duplicates settled
 	Scope     Scope
 	Layout    layout.Kind // empty for a job that writes no rows
-	// Plan is called for each attempt, and again whenever planning revises the schema.
+	// Plan is called at least once for each attempt.
 	Plan func(*Input) (*Plan, error)
 }
 
@@ -73,13 +73,13 @@ type Plan struct {
 	// NewSurvey returns a lane's reducer for a pass before the main one, which only gathers facts and writes nothing.
 	// The survey is fed the same rows as the main pass, and finishes before the first call of NewReducer.
 	NewSurvey func(*algo.Lane) algo.Reducer
-	// TimesToRead replaces the range of --from and --to. The reducers get the rows within it, and the neighbours beyond it.
-	// Lane.Span still follows the flags. resample --replace range sets it, to read all rows of the windows that it replaces.
+	// TimesToRead takes the place of --from and --to in choosing the rows to read. Lane.Span still follows those flags.
+	// resample --replace range sets it, since it needs all rows of the windows that it replaces.
 	TimesToRead *table.Range
 	// Notes are messages for the user that say what the job leaves out.
 	Notes []string
-	// OnBadRow takes the bad rows that are skipped, in input order. The driver then prints no note about them.
-	OnBadRow func(table.BadRow)
+	// ReportsBadRows says that the job reports Outcome.Skipped itself, so the driver prints no note about those rows.
+	ReportsBadRows bool
 	// Done is called after the last reducer's Finish. It may return a Restart.
 	Done func(Outcome) error
 }
@@ -87,7 +87,8 @@ type Plan struct {
 // Outcome is what a plan's Done can ask about the attempt.
 type Outcome struct {
 	// RowsIn counts the rows within the time range, including those of the series that --shard leaves out.
-	RowsIn int64
+	RowsIn  int64
+	Skipped SkippedRows
 	// Remedies suggests flags that would make the given duplicates or steps back acceptable. It reads the input again.
 	Remedies func([]series.Case) ([]explain.Remedy, error)
 }

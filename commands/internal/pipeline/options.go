@@ -13,7 +13,7 @@ import (
 	"tsthin/writers"
 )
 
-// Options are the flags that all commands share.
+// Options are the settings that all commands share. Most of them come from flags.
 type Options struct {
 	Inputs discover.Inputs
 	Read   readers.Options
@@ -49,8 +49,8 @@ func (o *Options) thresholds() exec.Thresholds {
 	return exec.DefaultThresholds.ScaledTo(o.ReleaseBytes)
 }
 
-// Protected lists the input files and folders, which an output must not overlap.
-func Protected(inputs discover.Inputs) []writers.Input {
+// InputsToProtect lists the input files and folders, which an output must not overlap.
+func InputsToProtect(inputs discover.Inputs) []writers.Input {
 	var protected []writers.Input
 	for _, in := range slices.Concat(inputs.Folders, inputs.Files, inputs.AlsoProtected) {
 		protected = append(protected, writers.Input{Path: in.Path, Info: in.Info, Named: in.Stdin == nil})

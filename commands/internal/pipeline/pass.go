@@ -29,50 +29,42 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 	}
 }
 
-// newPass returns a reading of the input. The caller sets its CheckBadRows.
-func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
-	pass := exec.Pass{
-		Grouping: series.Grouping{
-			Range: read.Range,
-			// A bad value counts only within the job's time range, even in a pass that reads beyond it for neighbours.
-			// (The grouper ignores this for rows that have no times yet, as under --no-time. Every bad value counts there.)
-			BadValuesCountIn: p.timeRange,
-			SkipBad:          d.options.SkipBad,
-			InputOrder:       d.options.Read.Live,
-		},
-		Stamping:    d.stamping(read),
-		Directories: directories,
-		CheckBatch:  d.checkLateColumns,
-	}
-	// If times lack their year, each depends on all rows before it. So no row can be dropped by its time until it is stamped.
-	// The stamper, which has its own copy of the range, drops those rows instead.
-	// Nor can the grouper tell which rows lie within the time range, so a bad value matters in any row.
-	if pass.Stamping.LacksYear() {
-		pass.Grouping.InputOrder = true
-		pass.Grouping.Range = nil
-		pass.Grouping.BadValuesCountIn = nil
-		read.Range = nil
-	}
-	pass.Grouping.KeyMemory = d.keyMemory()
-	pass.Grouping.KeepsBadRows = pass.Stamping.Cadence != nil // Under --rate, a bad row still uses up a time step.
-	// Rows that fail --where are dropped early, unless the times of later rows depend on them, as row numbers do.
-	read.Filter = table.DropUnmatched
+// grouping says which rows the workers drop at once, and how they arrange the others for the lanes.
+func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.Stamping) series.Grouping {
 	hasTimeColumn := len(d.table.Schema.TimeColumns) > 0
-	hasTimes := read.Time != table.TimeUnused && (pass.Stamping.Numbered || hasTimeColumn)
-	if hasTimes && pass.Stamping.NeedsUnmatchedRows() {
-		read.Filter = table.MarkUnmatched
-		pass.Grouping.KeepsUnmatched = true
+	hasTimes := read.Time != table.TimeUnused && (stamping.Numbered || hasTimeColumn)
+	grouping := series.Grouping{
+		SkipBad:    d.options.SkipBad,
+		InputOrder: d.options.Read.Live || stamping.LacksYear(),
+		KeyMemory:  d.keyMemory(),
+		// Under --rate, a bad row still uses up a time step.
+		KeepsBadRows: stamping.Cadence != nil,
+		// A row that fails --where may still affect the times of later rows, as it does their row numbers.
+		KeepsUnmatched: hasTimes && stamping.NeedsUnmatchedRows(),
 	}
-	pass.Source = func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-		return d.table.Scan(d.ctx, read, newPrepare, consume)
+	// The workers cannot judge a row by its time if that still lacks its year. The lanes then do so, after stamping.
+	if !stamping.LacksYear() {
+		grouping.Range = read.Range
+		grouping.BadValuesCountIn = p.timeRange // This is narrower than read.Range in a pass that looks for neighbours.
 	}
-	return pass
+	return grouping
 }
 
-// keyMemory is each grouper's share of the memory for remembering keys.
-func (d *driver) keyMemory() int {
-	const baseKeyMemory = 8 << 20
-	return int(baseKeyMemory+d.options.Budget.Limit/16) / max(d.options.Read.Threads, 1)
+// newPass returns a reading of the input. It is the basis of strictPass and runLeniently, which deal with the bad rows.
+func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
+	stamping := d.stamping(read)
+	grouping := d.grouping(p, read, stamping)
+	// The reader may leave out only those rows that the grouping would drop.
+	read.Range = grouping.Range
+	read.Filter = table.DropUnmatched
+	if grouping.KeepsUnmatched {
+		read.Filter = table.MarkUnmatched
+	}
+	read.WouldUse = d.wouldUse
+	source := func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error {
+		return d.table.Scan(d.ctx, read, newPreparer, consume)
+	}
+	return exec.Pass{Source: source, Grouping: grouping, Stamping: stamping, Directories: directories}
 }
 
 // oneLane returns fresh directories for a pass with a single lane.

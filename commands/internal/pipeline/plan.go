@@ -2,13 +2,10 @@ package pipeline
 
 import (
 	"cmp"
-	"fmt"
 
 	"tsthin/commands/internal/pipeline/layout"
-	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/readers/infer"
-	"tsthin/windowing"
 	"tsthin/windowing/series"
 )
 
@@ -20,8 +17,6 @@ type attemptPlan struct {
 	selectedForOutput []int        // the output's columns under --select, else nil; layout.RowTime stands for the time
 	layout            layout.Layout
 	read              table.ReadPlan // what a full pass asks the scanner for
-
-	badRowsReported int // how many bad rows went to OnBadRow, over all passes of this attempt
 }
 
 func (p *attemptPlan) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
@@ -34,13 +29,14 @@ func (d *driver) policy() series.Policy {
 	return d.options.Policy
 }
 
+func (d *driver) checksOrder() bool { return d.policy() != "" }
+
 func (d *driver) needsTime() bool {
 	o := d.options
-	checksOrder := d.policy() != ""
 	hasTimeRange := o.From != "" || o.To != ""
 	setsOutputTimeUnit := o.Write != nil && o.Write.TimeUnit != ""
 	outputNeedsTime := o.Read.Rate != nil || setsOutputTimeUnit || o.SplitEvery != nil // --rate adds a column of times.
-	return d.job.NeedsTime || checksOrder || hasTimeRange || outputNeedsTime
+	return d.job.NeedsTime || d.checksOrder() || hasTimeRange || outputNeedsTime
 }
 
 // isNative reports whether cells can be copied as they are: all inputs and the output have one format and dialect.
@@ -50,84 +46,79 @@ func (d *driver) isNative() bool {
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }
 
-// typedScope says which columns, beyond those that flags name, must have a known kind (number, text and so on).
-// These are the columns that the job looks at, or all columns if rows are converted to another format.
-func (d *driver) typedScope() Scope {
+// usedScope says which columns are used, beyond those that flags name. That is the job's own scope,
+// unless whole rows are converted to another format, which takes every column.
+func (d *driver) usedScope() Scope {
 	if d.job.Layout == layout.Rows && d.changesFormat() {
 		return AllColumns
 	}
 	return d.job.Scope
 }
 
-// plan asks the job for its plan, under the schema as it is now known.
+// plan makes the plan of an attempt. If the probe has left something open that the job must know, it first reads further.
 func (d *driver) plan() (*attemptPlan, error) {
-	if d.typedScope() != NamedColumns {
-		// A column that is empty in the probe has no kind yet. WithAllKinds reads on until the column
-		// has a cell, at worst to the input's end.
+	if usesUnnamedColumns := d.usedScope() != NamedColumns; usesUnnamedColumns {
+		// A column that is empty in the probe has no kind yet (number, text and so on). This reads on until it has a cell.
 		if _, err := d.revise(d.table.WithAllKinds); err != nil {
 			return nil, err
 		}
 	}
-	p := &attemptPlan{jobInput: &Input{
+	p, err := d.planForSchema()
+	if err != nil {
+		return nil, err
+	}
+	// To write 1.234 in another format, the job must know whether the dot is a decimal mark or groups thousands.
+	// The main pass would learn that from a later cell such as 1,5, unless it stops before that cell.
+	if p.Needs.MayStopEarly && d.changesFormat() {
+		hasSchemaChanged, err := d.revise(d.table.WithSettledDecimalMarks)
+		if err != nil {
+			return nil, err
+		}
+		if hasSchemaChanged {
+			return d.plan()
+		}
+	}
+	return p, nil
+}
+
+// planForSchema asks the job for its plan under the schema as it is now known, and works out what follows from that.
+func (d *driver) planForSchema() (*attemptPlan, error) {
+	in := &Input{
 		Schema:     d.table.Schema,
 		Keys:       d.table.Keys,
-		Sorted:     d.sorting,
+		Sorted:     d.mustSort,
 		SpellPlace: d.table.SpellPlace,
 		UnitsOf:    d.table.UnitsOf,
 		KeepTests:  d.table.KeepTests,
-	}}
-	if err := p.parseTimeRange(d.options.From, d.options.To); err != nil {
+	}
+	if err := in.parseBounds(d.options.From, d.options.To); err != nil {
 		return nil, err
 	}
-	var err error
-	p.selectedForOutput, err = d.findSelected()
+	selected, err := d.findSelected()
 	if err != nil {
 		return nil, err
 	}
-	p.jobInput.selected = layout.WithoutRowTime(p.selectedForOutput)
-	p.Plan, err = d.job.Plan(p.jobInput)
+	in.selected = layout.WithoutRowTime(selected)
+	jobPlan, err := d.job.Plan(in)
 	if err != nil {
 		return nil, err
 	}
-	p.timeRange = cmp.Or(p.TimesToRead, p.timeRange)
-	isRevised, err := d.settleDecimalMarks(p)
-	if err != nil {
-		return nil, err
-	}
-	if isRevised {
-		return d.plan()
+	p := &attemptPlan{
+		Plan:              jobPlan,
+		jobInput:          in,
+		timeRange:         cmp.Or(jobPlan.TimesToRead, in.wantedTimes()),
+		selectedForOutput: selected,
 	}
 	p.layout, err = d.planLayout(p)
 	if err != nil {
 		return nil, err
 	}
 	p.read = d.planReading(p)
-	// A pipe can be read twice only through a copy, which normally has a size limit. (A sort lifts that limit by itself.)
-	plansSecondReading := p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
-	switch {
-	case d.options.Read.Live:
-		d.dataset.StopCopyingPipes()
-	case plansSecondReading:
-		d.dataset.CopyWholePipes()
-	}
 	return p, nil
 }
 
-// settleDecimalMarks decides the decimal marks in advance, if a sampler writes another format.
-// It reports whether the schema has changed.
-//
-// To write 1.234 in another format, the job must know whether the dot is a decimal mark or groups thousands.
-// If the probe leaves that open, other jobs learn it in the main pass, from a later cell such as 1,5.
-// A sampler may stop before that cell, so the cell is searched for now.
-func (d *driver) settleDecimalMarks(p *attemptPlan) (bool, error) {
-	if !p.Hints.FewRecords || !d.changesFormat() {
-		return false, nil
-	}
-	return d.revise(d.table.WithSettledDecimalMarks)
-}
-
-// describe infers the first schema from the probe.
-func (d *driver) describe() error {
+// inferSchema infers the first schema from the probe.
+func (d *driver) inferSchema() error {
 	needs := infer.Needs{Time: table.TimeOptional, AllNumericColumns: d.job.Scope == NumericColumns}
 	if d.needsTime() {
 		needs.Time = table.TimeRequired
@@ -137,96 +128,6 @@ func (d *driver) describe() error {
 	// Very long records may have lowered the number of threads. All later steps use the lower number.
 	d.options.Read.Threads = d.dataset.Threads()
 	return err
-}
-
-// parseTimeRange sets p.timeRange, and the job's From and To. The range leaves out --to itself.
-func (p *attemptPlan) parseTimeRange(from, to string) error {
-	in := p.jobInput
-	var err error
-	in.From, err = parseBound(in, "--from", from)
-	if err != nil {
-		return err
-	}
-	in.To, err = parseBound(in, "--to", to)
-	if err != nil {
-		return err
-	}
-	if in.From == nil && in.To == nil {
-		return nil
-	}
-	timeRange := table.AllTime
-	if in.From != nil {
-		timeRange.From = *in.From
-	}
-	switch {
-	case in.To == nil:
-	case *in.To < timeRange.From:
-		return fault.Usage(fmt.Sprintf("--from %s is after --to %s", from, to))
-	case *in.To == timeRange.From:
-		timeRange = table.NoTimes
-	default:
-		timeRange.Last = *in.To - 1
-	}
-	p.timeRange = &timeRange
-	return nil
-}
-
-// parseBound returns nil for a flag that is not given.
-func parseBound(in *Input, flag, text string) (*int64, error) {
-	if text == "" {
-		return nil, nil
-	}
-	t, err := in.Axis.Point(text)
-	if err != nil {
-		return nil, windowing.FlagError(flag, text, err)
-	}
-	return &t, nil
-}
-
-// laneSpan returns the value for algo.Lane.Span. It is the span of the rows' times, but --from and --to replace its ends.
-// The span places the edges of a grid and filters no rows, so it ends at --to itself.
-func (p *attemptPlan) laneSpan(ofRows table.Range) table.Range {
-	span := ofRows
-	if p.jobInput.From != nil {
-		span.From = *p.jobInput.From
-	}
-	if p.jobInput.To != nil {
-		span.Last = *p.jobInput.To
-	}
-	return span
-}
-
-// planReading says what a full pass needs from the reader.
-func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
-	in := p.jobInput
-	// A job on all numeric columns must also take in a text column that later proves to hold numbers.
-	// Under --select, that goes only for the selected columns.
-	selectsAll := in.selected == nil
-	mayGainNumericColumn := selectsAll || len(in.OfKind(table.TextColumn, in.selected)) > 0
-	read := table.ReadPlan{
-		Keys:               p.jobInput.Keys,
-		Numbers:            p.Needs.Numbers,
-		Texts:              p.Needs.Texts,
-		Recorded:           p.layout.Recorded(),
-		WillConvertColumns: p.Hints.KeepsAtOnce && !p.Hints.FewRecords && d.changesFormat(),
-		Canonical:          p.Needs.Canonical,
-		Paired:             p.Needs.Paired,
-		Weights:            p.Needs.Weights,
-		KeepFlagColumns:    p.Needs.KeepFlagColumns,
-		WillParseRecords:   d.changesFormat(),
-		AllNumericColumns:  d.job.Scope == NumericColumns && mayGainNumericColumn,
-		FewRecords:         p.Hints.FewRecords && d.policy() == "", // The gate may copy many records to settle duplicates.
-		Range:              p.timeRange,
-	}
-	// Where the time cells cannot be copied as they are, the output spells them from the parsed times.
-	writesTimesAnew := d.changesFormat() || d.output != nil && d.table.RespellsTimes()
-	switch {
-	case d.needsTime():
-		read.Time = table.TimeRequired
-	case writesTimesAnew:
-		read.Time = table.TimeOptional
-	}
-	return read
 }
 
 // laneCount gives the lanes about half of the threads, and leaves the rest for reading.

@@ -28,6 +28,17 @@ type jobReport struct {
 	notes                       []string
 }
 
+// newReport describes an attempt whose main pass has succeeded.
+func (d *driver) newReport(p *attemptPlan, counts rowCounts) jobReport {
+	report := jobReport{writesRows: d.output != nil, totals: counts.Totals}
+	if counts.skipped.Count > 0 && !p.ReportsBadRows {
+		report.skipped = counts.skipped.Count
+		report.firstSkipped = d.table.SpellPlace(counts.skipped.First[0].Place)
+	}
+	report.noteColumns(d.options, d.job.Scope, p)
+	return report
+}
+
 // noteColumns notes the columns that the job took, and those that it left out.
 func (r *jobReport) noteColumns(o *Options, scope Scope, p *attemptPlan) {
 	in := p.jobInput

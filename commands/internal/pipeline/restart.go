@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"tsthin/commands/internal/pipeline/exec"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/readers"
@@ -32,29 +33,34 @@ const (
 // Restart ends an attempt that has to be made again.
 type Restart struct {
 	Reason Reason
-	Cause  error // nil if the attempt ran to its end and then asked for another
+
+	// Each reason comes with at most one of these.
+	doubt    *table.DoubtError      // for InDoubt
+	stepBack *series.OrderViolation // for OutOfOrder; nil if a job's Plan.Done asks for the sort
+	census   *exec.Census           // for WrongCensus: the true one
+	failure  error                  // for MissingColumn and WiderType: what to report if starting over cannot help
 }
 
-func (r *Restart) Error() string { return "the run has to start over" }
+func (r *Restart) Error() string { return "the job has to start over" }
 
-// restartFor tells whether starting over may mend the failure of an attempt.
-func restartFor(err error) (*Restart, bool) {
+// restartFor returns the Restart that may mend the failure of an attempt, or nil.
+func restartFor(err error) *Restart {
 	if restart, ok := errors.AsType[*Restart](err); ok {
-		return restart, true
+		return restart
 	}
 	if doubt, ok := errors.AsType[*table.DoubtError](err); ok {
-		return &Restart{Reason: InDoubt, Cause: doubt}, true
+		return &Restart{Reason: InDoubt, doubt: doubt}
 	}
 	if _, ok := errors.AsType[table.UnknownColumnError](err); ok {
-		return &Restart{Reason: MissingColumn, Cause: err}, true
+		return &Restart{Reason: MissingColumn, failure: err}
 	}
 	if violation, ok := errors.AsType[*series.OrderViolation](err); ok && !violation.IsDuplicate() {
-		return &Restart{Reason: OutOfOrder, Cause: violation}, true
+		return &Restart{Reason: OutOfOrder, stepBack: violation}
 	}
 	if errors.Is(err, writers.ErrTypeTooNarrow) {
-		return &Restart{Reason: WiderType, Cause: err}, true
+		return &Restart{Reason: WiderType, failure: err}
 	}
-	return nil, false
+	return nil
 }
 
 // prepareRestart learns what the next attempt needs to do better. It fails if there can be no such attempt.
@@ -62,45 +68,44 @@ func restartFor(err error) (*Restart, bool) {
 func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	switch restart.Reason {
 	case InDoubt:
-		doubt, _ := errors.AsType[*table.DoubtError](restart.Cause)
-		return d.settleDoubt(doubt)
+		return d.settleDoubt(restart.doubt)
 	case MissingColumn:
-		return d.findColumn(restart.Cause)
+		return d.searchMoreColumns(restart.failure)
 	case OutOfOrder:
-		return d.sortNextAttempt(restart.Cause, p)
+		return d.sortNextAttempt(restart.stepBack, p)
 	case WrongCensus:
-		// d.reduce has already stored the true census. Starting over is always possible here: nothing is written
-		// until a guess is verified, and d.plan has lifted the limit on the copy of a pipe.
+		// Nothing stands in the way: no output is written until a census is verified, and all of a pipe has been copied.
+		d.findings.census = restart.census
 	case WiderType:
-		// The output has noted the wider types.
-		if why := d.whyNoRestart(); why != "" {
-			return fault.Data(fmt.Sprintf("%v, %s; give its type with --type COL=float or COL=string", restart.Cause, why))
+		// The output has already noted the wider types, and will use them in the next attempt.
+		if obstacle := d.restartObstacle(); obstacle != "" {
+			const advice = "give its type with --type COL=float or COL=string"
+			return fault.Data(fmt.Sprintf("%v, and %s; %s", restart.failure, obstacle, advice))
 		}
 	}
 	return nil
 }
 
-// whyNoRestart returns "" if the job can start over. Otherwise it returns a clause that starts with "and", for an error message.
-func (d *driver) whyNoRestart() string {
-	// Under --stream the output cannot be taken back either, but the message should blame that flag.
-	// So that case is left to WhyNotRewindable below.
-	hasWrittenTooMuch := !d.options.Read.Live && d.output != nil && !d.output.CanRetract()
-	if hasWrittenTooMuch {
-		return fmt.Sprintf("and the run cannot start over after %d MiB of output", writers.StdoutCap>>20)
+// restartObstacle says why the job cannot start over, for an error message. It is empty if the job can.
+func (d *driver) restartObstacle() string {
+	if obstacle := d.dataset.WhyNotRewindable(); obstacle != "" {
+		return obstacle
 	}
-	return d.dataset.WhyNotRewindable()
+	if d.output != nil && !d.output.CanRetract() {
+		return fmt.Sprintf("the run cannot start over after %d MiB of output", writers.StdoutCap>>20)
+	}
+	return ""
 }
 
 // settleDoubt revises the schema. That may take a reading of the whole input.
 func (d *driver) settleDoubt(doubt *table.DoubtError) error {
-	if why := d.whyNoRestart(); why != "" {
-		return d.table.Unsettled(doubt, why)
+	if obstacle := d.restartObstacle(); obstacle != "" {
+		return d.table.Unsettled(doubt, obstacle)
 	}
 	d.dropSchemaFindings()
-	// A step back may have come from times that the former schema misread, so the next attempt has to find it again.
-	// But a late column cannot change any time, so in that case the step back stands.
-	if doubt.Topic != table.LateColumn {
-		d.sorting = d.options.Sort
+	// The rows may have seemed out of order only because their times were misread. The next attempt has to find out anew.
+	if mayChangeTimes := doubt.Topic != table.ColumnAdded; mayChangeTimes {
+		d.mustSort = d.options.Sort
 		d.stepBack = nil
 	}
 	var err error
@@ -108,55 +113,44 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	return err
 }
 
-// findColumn searches the input past the probe for more columns. If it finds none, it returns complaint,
-// which is the job's error about the missing column.
-func (d *driver) findColumn(complaint error) error {
-	isRevised, err := d.revise(d.table.WithMoreColumns)
-	if err != nil || isRevised {
+// searchMoreColumns looks past the probe for more columns. If there are none, it returns the job's error about the missing one.
+func (d *driver) searchMoreColumns(missingColumnErr error) error {
+	hasSchemaChanged, err := d.revise(d.table.WithMoreColumns)
+	if err != nil {
 		return err
 	}
-	return complaint
+	if !hasSchemaChanged {
+		return missingColumnErr
+	}
+	return nil
 }
 
 // revise looks further into the input, adopts the schema that results, and reports whether the schema has changed.
 func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error)) (bool, error) {
 	revised, err := lookAhead(d.ctx)
-	if err != nil || revised == d.table {
+	if err != nil {
 		return false, err
+	}
+	if revised == d.table {
+		return false, nil
 	}
 	d.table = revised
 	d.dropSchemaFindings()
 	return true, nil
 }
 
-func (d *driver) sortNextAttempt(cause error, p *attemptPlan) error {
-	// The cause is the step back that ended the attempt. It is nil if Plan.Done asked for the sort, as the check command does.
-	if violation, ok := errors.AsType[*series.OrderViolation](cause); ok {
-		if why := d.whyNoRestart(); why != "" {
-			how := "--sort puts the rows in time order"
-			if d.options.Read.Live {
-				how += ", without --stream"
-			}
-			return d.newExplainer(p).CannotSort(violation, why, how)
+func (d *driver) sortNextAttempt(stepBack *series.OrderViolation, p *attemptPlan) error {
+	if obstacle := d.restartObstacle(); obstacle != "" && stepBack != nil {
+		advice := "--sort puts the rows in time order"
+		if d.options.Read.Live {
+			advice += ", without --stream"
 		}
-		d.stepBack = violation
+		return d.newExplainer(p).CannotSort(stepBack, obstacle, advice)
 	}
-	d.sorting = true
+	d.mustSort = true
+	d.stepBack = stepBack
 	d.forgetTypes()
 	return nil
-}
-
-// judgeStepBack fails if the step back that led to the sort suggests that the user forgot --by.
-// Otherwise it words the note about the sort. That is done once for each schema,
-// since the verdict depends on which columns there are.
-func (d *driver) judgeStepBack(p *attemptPlan) error {
-	isJudged := d.findings.sortCause != ""
-	if d.stepBack == nil || isJudged {
-		return nil
-	}
-	var err error
-	d.findings.sortCause, err = d.newExplainer(p).SortCause(d.stepBack, d.policy())
-	return err
 }
 
 // dropSchemaFindings drops all that was found under the former schema.

@@ -24,24 +24,11 @@ func TestOnlyAWrongAssumptionStartsTheRunOver(t *testing.T) {
 		{err: errors.New("the disk is full"), want: none},
 	} {
 		got := none
-		if restart, canHelp := restartFor(fmt.Errorf("in a lane: %w", c.err)); canHelp {
+		if restart := restartFor(fmt.Errorf("in a lane: %w", c.err)); restart != nil {
 			got = restart.Reason
 		}
 		if got != c.want {
 			t.Errorf("%v gives the reason %d, want %d", c.err, got, c.want)
 		}
-	}
-}
-
-func TestABadRowIsReportedOnceHoweverOftenItIsRead(t *testing.T) {
-	reported := 0
-	p := attemptPlan{Plan: &Plan{OnBadRow: func(table.BadRow) { reported++ }}}
-	for _, rowsMet := range []int{2, 3, 3} {
-		for n := 1; n <= rowsMet; n++ {
-			p.reportBadRow(table.BadRow{}, n)
-		}
-	}
-	if reported != 3 {
-		t.Errorf("%d bad rows were reported, want 3", reported)
 	}
 }

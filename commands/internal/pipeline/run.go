@@ -24,19 +24,18 @@ type driver struct {
 	output  *writers.Output // nil for a job that writes no rows
 	format  table.Format    // of the output
 
-	sorting  bool                   // --sort was given, or an earlier attempt met a step back
-	stepBack *series.OrderViolation // the step back that a gate met, or nil
+	mustSort bool                   // --sort was given, or an earlier attempt has found rows out of order
+	stepBack *series.OrderViolation // the row at which it found that, or nil
 	findings findings
 }
 
-// findings is what has been found under the current schema. It is kept from one attempt to the next.
+// findings is what the passes before the main one have found. It is kept for later attempts, until the schema changes.
 type findings struct {
 	directories []series.Directory    // for each lane, the numbers of its series
-	guess       *exec.Census          // from guessCensus, or the true census after a WrongCensus; nil unless needed
+	census      *exec.Census          // a guess, which the main pass verifies; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
-	sortCause   string                // where driver.stepBack happened, for a note; empty until judgeStepBack has run
-	skipped     skippedRows           // the bad rows that the sorting pass dropped
+	sortCause   string                // where driver.stepBack stands, for the note that the input was sorted
 }
 
 func (f *findings) drop() {
@@ -46,8 +45,7 @@ func (f *findings) drop() {
 	*f = findings{}
 }
 
-// maxAttempts is a backstop. Each Reason for starting over is settled in one or a few attempts.
-// But each column can raise doubts of its own, such as one about its unit, and each of those takes an attempt.
+// maxAttempts is a backstop against starting over for ever. It grows with the columns, since each can raise doubts of its own.
 func (d *driver) maxAttempts() int {
 	const baseAttempts, attemptsPerColumn = 40, 2
 	return baseAttempts + attemptsPerColumn*len(d.table.Schema.Columns)
@@ -57,7 +55,7 @@ func (d *driver) maxAttempts() int {
 func Run(ctx context.Context, options Options, job Job) error {
 	began := time.Now()
 	job.NeedsTime = job.NeedsTime || options.Read.Hours != nil
-	d := &driver{ctx: ctx, options: &options, job: job, sorting: options.Sort}
+	d := &driver{ctx: ctx, options: &options, job: job, mustSort: options.Sort}
 	limiting, stopLimiting := context.WithCancel(ctx)
 	defer stopLimiting()
 	limitHeap(limiting, options.Budget.Limit)
@@ -66,7 +64,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 	// The output is opened first, so that a wrong path is refused before anything is read.
 	if options.Write != nil {
 		var err error
-		d.output, err = writers.Open(ctx, *options.Write, Protected(options.Inputs), progress.makeWayForOutput)
+		d.output, err = writers.Open(ctx, *options.Write, InputsToProtect(options.Inputs), progress.makeWayForOutput)
 		if err != nil {
 			return err
 		}
@@ -116,10 +114,10 @@ func (d *driver) makeAttempts() (jobReport, error) {
 	if d.dataset.IsEmpty() {
 		return jobReport{writesRows: d.output != nil}, d.writeNothing()
 	}
-	if err := d.describe(); err != nil {
+	if err := d.inferSchema(); err != nil {
 		return jobReport{}, err
 	}
-	for attempts := 1; ; attempts++ {
+	for attemptCount := 1; ; attemptCount++ {
 		p, report, err := d.planAndAttempt()
 		if err == nil {
 			return report, nil
@@ -127,16 +125,16 @@ func (d *driver) makeAttempts() (jobReport, error) {
 		if cause := context.Cause(d.ctx); cause != nil {
 			return jobReport{}, cause
 		}
-		restart, mayHelp := restartFor(err)
-		if !mayHelp {
+		restart := restartFor(err)
+		if restart == nil {
 			return jobReport{}, d.explainFailure(err, p)
+		}
+		if attemptCount >= d.maxAttempts() {
+			const message = "gave up after %d attempts to read the input; is it still being written?"
+			return jobReport{}, fault.Data(fmt.Sprintf(message, attemptCount))
 		}
 		if err := d.prepareRestart(restart, p); err != nil {
 			return jobReport{}, err
-		}
-		if attempts >= d.maxAttempts() {
-			const message = "gave up after %d attempts to read the input; is it still being written?"
-			return jobReport{}, fault.Data(fmt.Sprintf(message, attempts))
 		}
 	}
 }
@@ -146,9 +144,6 @@ func (d *driver) planAndAttempt() (*attemptPlan, jobReport, error) {
 	p, err := d.plan()
 	if err != nil {
 		return nil, jobReport{}, err
-	}
-	if err := d.judgeStepBack(p); err != nil {
-		return p, jobReport{}, err
 	}
 	report, err := d.attempt(p)
 	return p, report, err

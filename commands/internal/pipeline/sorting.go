@@ -16,94 +16,91 @@ import (
 type sortedInput struct {
 	source    exec.Source
 	span      table.Range
-	siftedOut int64 // the rows that a sieve has taken out
+	skipped   SkippedRows
+	siftedOut int64 // how many rows a sieve has taken out
 	close     func()
 }
 
-// sortInput tries three ways to put the input in time order, the cheapest first:
-//
-//  1. Sort only the late rows, which are those that come after a row with a later time.
-//  2. Sort only the rows that the reducer may keep, as its algo.Sieve tells.
-//  3. Sort all rows.
+// sortInput sets findings.sorted, and brings the other findings into line with it.
 func (d *driver) sortInput(p *attemptPlan) error {
 	f := &d.findings
-	d.dataset.CopyWholePipes()
 	var err error
-	f.sorted, err = d.sortLateRows(p)
-	if errors.Is(err, order.ErrManyLate) {
-		f.sorted, err = d.sortSiftedRows(p)
+	if d.stepBack != nil {
+		// This fails if the step back suggests a forgotten --by, since sorting would then mix separate series.
+		f.sortCause, err = d.newExplainer(p).SortCause(d.stepBack, d.policy())
+		if err != nil {
+			return err
+		}
 	}
-	if errors.Is(err, order.ErrCannotSift) {
-		f.sorted, err = d.sortAllRows(p)
-	}
+	d.dataset.CopyWholePipes()
+	f.sorted, err = d.sortInCheapestWay(p)
 	if err != nil {
 		return err
 	}
-	if f.guess != nil {
-		f.guess.SetSpan(f.sorted.span)
+	if f.census != nil {
+		f.census.SetSpan(f.sorted.span)
 	}
-	// The NeighbourSearch has ranked the series by their first appearance in the unsorted input. Now they are ranked
-	// as in the sorted rows. (resample --fill writes its last, empty windows in the order of that rank.)
 	if f.neighbours != nil {
 		f.neighbours.RankAsSorted()
 	}
 	return nil
 }
 
-// sortingPass reads the rows to be sorted, and counts the bad ones afresh.
-func (d *driver) sortingPass(p *attemptPlan, directories []series.Directory) exec.Pass {
-	d.findings.skipped = skippedRows{}
-	return d.strictPass(p, readForSorting(p), directories, &d.findings.skipped)
+// sortInCheapestWay tries three ways to put the input in time order. The first two give up on input that does not suit them.
+func (d *driver) sortInCheapestWay(p *attemptPlan) (*sortedInput, error) {
+	sorted, err := d.sortLateRows(p)
+	if errors.Is(err, order.ErrManyLate) {
+		sorted, err = d.sortSiftedRows(p)
+	}
+	if errors.Is(err, order.ErrCannotSift) {
+		sorted, err = d.sortAllRows(p)
+	}
+	return sorted, err
 }
 
-// readForSorting returns the ReadPlan of a full pass that feeds a sort.
-// A sort may copy every record, and it converts nothing to the output's format.
-// So FewRecords and WillConvertColumns are cleared.
-func readForSorting(p *attemptPlan) table.ReadPlan {
+// sortingPass returns a strict pass that feeds a sort.
+func (d *driver) sortingPass(p *attemptPlan, directories []series.Directory) (exec.Pass, *SkippedRows) {
 	read := p.read
-	read.FewRecords = false
-	read.WillConvertColumns = false
-	return read
+	read.FewRecords = false         // A sort may copy every record.
+	read.WillConvertColumns = false // It writes no output.
+	return d.strictPass(p, read, directories)
 }
 
-// sortLateRows gives up with order.ErrManyLate once more than Thresholds.LateRows rows are late,
-// and they are over half of the rows read so far.
+// sortLateRows sorts only the late rows, which are those that come after a row with a later time.
+// It gives up with order.ErrManyLate if there are too many.
 func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
-	late := order.NewLateRows(d.newSorted(p, d.options.Budget.Limit/2), d.options.thresholds().LateRows)
-	firstPass := inInputOrder(d.sortingPass(p, oneLane()))
-	err := firstPass.Run(late.Add)
-	if err := seal(late.Sorted, err); err != nil {
+	late := order.NewLateRows(d.newSorted(p, d.partialSortMemory()), d.options.thresholds().LateRows)
+	firstPass, skipped := d.sortingPass(p, oneLane())
+	if err := fillAndSeal(late.Sorted, func() error { return inInputOrder(firstPass).Run(late.Add) }); err != nil {
 		return nil, err
 	}
-	// The rows that are not late were not stored, so the input is read again, and the late rows are merged in.
-	// That reading may stop early, so its count of the bad rows is thrown away, and the first reading's count stands.
+	// The other rows were not stored. So the sorted input is a second reading, with the late rows merged in.
 	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
-		return inInputOrder(d.strictPass(p, readForSorting(p), oneLane(), new(skippedRows))).Run(visit)
+		secondPass, _ := d.sortingPass(p, oneLane())
+		return inInputOrder(secondPass).Run(visit)
 	}
-	source := func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-		return late.Interleave(reread, newPrepare, consume)
+	source := func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error {
+		return late.Interleave(reread, newPreparer, consume)
 	}
-	return &sortedInput{source: source, span: late.Span(), close: late.Close}, nil
+	return &sortedInput{source: source, span: late.Span(), skipped: *skipped, close: late.Close}, nil
 }
 
-// sortSiftedRows gives up with order.ErrCannotSift if the job has no sieve, or the sieve cannot be used.
+// sortSiftedRows sorts only the rows that the reducer may keep, as its algo.Sieve tells. It gives up with order.ErrCannotSift
+// if the job cannot use a sieve, if the sieve outgrows its memory, or if there is a duplicate for the gate to report.
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
-	// The sieve drops a row because another row beats it, as a higher value does for a maximum. If --on-duplicate chooses
-	// among duplicates or merges them, the gate may later drop or change the winner. The dropped row might then be needed.
-	policy := d.policy()
-	if p.Hints.NewSieve == nil || policy.LeavesOne() {
+	// A sieve drops a row because another row beats it. That is safe only if --on-duplicate cannot drop the winner later.
+	if p.Hints.NewSieve == nil || d.policy().LeavesOne() {
 		return nil, order.ErrCannotSift
 	}
 	span, err := d.measureSpan(p)
 	if err != nil {
 		return nil, err
 	}
-	if policy == series.KeepAll {
+	if d.policy() == series.KeepAll {
 		return d.sift(p, span, order.NoCheck)
 	}
-	// The gate will not see the dropped rows, so the sifting has to look for duplicates among them. A series that runs
-	// strictly from newest to oldest has none, and that is cheap to check. Other input usually fails this check within
-	// a few rows, and is then sifted again with the costly check.
+	// The gate will not see the dropped rows, so the sifting has to look for duplicates among them.
+	// The cheap check works only if each series runs from newest to oldest. Other input fails it within a few rows.
 	sorted, err := d.sift(p, span, order.TimesFall)
 	if errors.Is(err, order.ErrNotFalling) {
 		return d.sift(p, span, order.SortTimes)
@@ -111,56 +108,58 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	return sorted, err
 }
 
-// sift makes one pass through new sieves. span is what measureSpan returned.
-func (d *driver) sift(p *attemptPlan, span table.Range, check order.DuplicateCheck) (*sortedInput, error) {
-	directories := d.findings.directories
-	limit := d.options.Budget.Limit
-	sieveMemory := limit / 16 / int64(len(directories))
-	var sieves []algo.Sieve
-	for range directories {
-		sieves = append(sieves, p.Hints.NewSieve(p.laneSpan(span), sieveMemory))
-	}
-	sifted := order.NewSiftedRows(d.newSorted(p, limit/2), sieves, check)
-	pass := d.sortingPass(p, directories)
-	pass.BeforeLanes = sifted.BeforeLanes
-	err := pass.Run(sifted.Visit)
-	// If End finds a duplicate time, it returns ErrCannotSift. All rows are then sorted, so that the gate sees both.
-	err = sifted.End(err)
-	if err := seal(sifted.Sorted, err); err != nil {
-		return nil, err
-	}
-	return &sortedInput{source: sifted.Scan, span: sifted.Span(), siftedOut: sifted.Dropped(), close: sifted.Close}, nil
-}
-
-// measureSpan reads all rows for the span of their times, if the plan needs it. The sieve's windows depend on the span.
+// measureSpan reads all rows for the span of their times, if the sieve's windows depend on that.
 // A guess would not do, since a sieve cannot bring back the rows that it has dropped.
 func (d *driver) measureSpan(p *attemptPlan) (table.Range, error) {
 	if !p.Needs.Span {
 		return table.NoTimes, nil
 	}
-	directories := d.findings.directories
-	census := exec.NewCensus(len(directories), 0)
-	err := d.sortingPass(p, directories).Run(func(lane int, b *table.Batch, runs []table.Run) error {
+	census := exec.NewCensus(len(d.findings.directories), 0)
+	pass, _ := d.sortingPass(p, d.findings.directories)
+	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		census.Widen(lane, &b.Rows, runs)
 		return nil
 	})
 	return census.Span(), err
 }
 
-func (d *driver) sortAllRows(p *attemptPlan) (*sortedInput, error) {
-	sorted := d.newSorted(p, d.options.Budget.Limit-d.threadsReserve())
-	pass := inInputOrder(d.sortingPass(p, oneLane()))
-	err := pass.Run(sorted.Add)
-	if err := seal(sorted, err); err != nil {
+// sift makes one pass through new sieves, one for each lane.
+func (d *driver) sift(p *attemptPlan, rowSpan table.Range, check order.DuplicateCheck) (*sortedInput, error) {
+	var sieves []algo.Sieve
+	for range d.findings.directories {
+		sieves = append(sieves, p.Hints.NewSieve(p.jobInput.gridSpan(rowSpan), d.sieveMemory()))
+	}
+	sifted := order.NewSiftedRows(d.newSorted(p, d.partialSortMemory()), sieves, check)
+	pass, skipped := d.sortingPass(p, d.findings.directories)
+	pass.BeforeLanes = sifted.BeforeLanes
+	err := fillAndSeal(sifted.Sorted, func() error {
+		defer sifted.CloseCheck()
+		if err := pass.Run(sifted.Visit); err != nil {
+			return err
+		}
+		return sifted.FinishCheck()
+	})
+	if err != nil {
 		return nil, err
 	}
-	return &sortedInput{source: sorted.Scan, span: sorted.Span(), close: sorted.Close}, nil
+	sorted := &sortedInput{source: sifted.Scan, span: sifted.Span(), skipped: *skipped, close: sifted.Close}
+	sorted.siftedOut = sifted.Dropped()
+	return sorted, nil
 }
 
-// seal makes a Sorted ready for reading, after the pass that filled it. If the pass or the sealing has failed,
-// the Sorted is closed instead.
-func seal(sorted *order.Sorted, passErr error) error {
-	err := passErr
+func (d *driver) sortAllRows(p *attemptPlan) (*sortedInput, error) {
+	sorted := d.newSorted(p, d.fullSortMemory())
+	pass, skipped := d.sortingPass(p, oneLane())
+	if err := fillAndSeal(sorted, func() error { return inInputOrder(pass).Run(sorted.Add) }); err != nil {
+		return nil, err
+	}
+	return &sortedInput{source: sorted.Scan, span: sorted.Span(), skipped: *skipped, close: sorted.Close}, nil
+}
+
+// fillAndSeal calls fill, which adds the rows to a sort, and then makes the sort ready for reading.
+// If either step fails, it closes the sort.
+func fillAndSeal(sorted *order.Sorted, fill func() error) error {
+	err := fill()
 	if err == nil {
 		err = sorted.Seal()
 	}
@@ -177,7 +176,7 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
 	return order.NewSorted(d.ctx, order.SortOptions{
 		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
-		Resident: d.residentSize(p), KeyMemory: d.keyMemory(), OnlyFirstRecords: d.needsOnlyFirstRecords(p),
+		Resident: d.sortedRowsMemory(p), KeyMemory: d.keyMemory(), OnlyFirstRecords: d.needsOnlyFirstRecords(p),
 	})
 }
 
@@ -188,27 +187,6 @@ func (d *driver) needsOnlyFirstRecords(p *attemptPlan) bool {
 	// The message for a duplicate quotes its record. If the sort has not stored it, the input must be read again to get it.
 	canReadAgain := d.dataset.Rewindable()
 	return !copiesCells && !mergesRecords && canReadAgain
-}
-
-// threadsReserve is how much of the budget a sort leaves for the rows that the threads are working on.
-func (d *driver) threadsReserve() int64 {
-	perThread := d.options.Budget.Limit / 64
-	// The reserve is never below an eighth of the budget, nor above a quarter.
-	countedThreads := min(max(d.options.Read.Threads, 8), 16)
-	return perThread * int64(countedThreads)
-}
-
-// residentSize is how many bytes of sorted rows may stay in memory during the main pass.
-func (d *driver) residentSize(p *attemptPlan) int64 {
-	limit := d.options.Budget.Limit
-	switch {
-	case d.format.IsColumnar():
-		return limit/2 - d.threadsReserve() // The other half is for the output's row groups.
-	case p.Needs.UsesRowLogs:
-		return limit / 2 // The other half is for the row logs and the threads' reserve.
-	default:
-		return limit - d.threadsReserve()
-	}
 }
 
 // inInputOrder adapts a pass to feed a sort, which needs the rows in input order and not grouped by series.

@@ -80,26 +80,12 @@ type Case struct {
 	Length    Value  `json:"length,omitzero"`
 }
 
-// BadRows counts the bad rows, and keeps the first few.
-type BadRows struct {
-	count int64
-	first []table.BadRow
-}
-
-// Add takes the next one, in input order.
-func (b *BadRows) Add(row table.BadRow) {
-	b.count++
-	if len(b.first) < measure.FewCases {
-		b.first = append(b.first, row)
-	}
-}
-
 // Measured is the results of one reading of the input.
 type Measured struct {
 	Input        *pipeline.Input
 	Columns      []int // the input's column for each of the findings' columns
 	Findings     *measure.Findings
-	BadRows      BadRows
+	BadRows      pipeline.SkippedRows
 	LooksForGaps bool
 }
 
@@ -110,7 +96,7 @@ func (r *Check) Fill(m Measured) {
 	r.looksForGaps = m.LooksForGaps
 	r.Rows = found.Rows
 	r.Series = found.Series
-	r.BadRows = m.BadRows.count
+	r.BadRows = m.BadRows.Count
 	r.Duplicates = found.Duplicates.Count
 	r.Conflicts = found.Conflicts.Count
 	r.Backward = found.Backward.Count
@@ -188,7 +174,8 @@ func (m Measured) timeCases(finding measure.Finding) []Case {
 
 func (m Measured) badRowCases() []Case {
 	cases := []Case{}
-	for _, row := range m.BadRows.first {
+	first := m.BadRows.First
+	for _, row := range first[:min(len(first), measure.FewCases)] {
 		cases = append(cases, Case{Place: m.Input.SpellPlace(row.Place), Problem: row.Problem})
 	}
 	return cases

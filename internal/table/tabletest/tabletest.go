@@ -100,7 +100,7 @@ type Input struct {
 }
 
 // Scan prepares the batches in parallel, and hands them to consume in order.
-func (in Input) Scan(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+func (in Input) Scan(newPreparer func() table.Preparer, consume func(*table.Batch) error) error {
 	queue := turns.NewQueue(4)
 	var working sync.WaitGroup
 	for from := 0; from < len(in.Rows); from += in.BatchSize {
@@ -108,7 +108,7 @@ func (in Input) Scan(newPrepare func() func(*table.Batch), consume func(*table.B
 		if !isOpen {
 			break
 		}
-		prepare := newPrepare()
+		prepare := newPreparer()
 		working.Go(func() {
 			b := NewBatch(in.Rows[from:min(from+in.BatchSize, len(in.Rows))])
 			prepare(b)

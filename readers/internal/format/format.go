@@ -104,8 +104,8 @@ type Block interface {
 
 	// Faults returns the records that could not be split into cells. They are not among the rows.
 	Faults() []table.BadRow
-	// Novel returns the columns that the block has and its schema lacks.
-	Novel() []table.Novelty
+	// NewColumns returns the columns that the block has and its schema lacks.
+	NewColumns() []table.NewColumn
 	// Repeats returns the lines from the top of the file that come again in the block.
 	Repeats() []Repeat
 	// MayHoldDecimalComma is a quick test. If it is false, no cell is a number with a comma.

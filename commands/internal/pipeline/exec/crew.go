@@ -77,8 +77,8 @@ func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *tabl
 	return cmp.Or(m.collector.Err(), m.feeder.Flush())
 }
 
-// sharedWindows hands one lane's windows to the crew, and tracks the tasks that are not done.
-type sharedWindows struct {
+// crewWindows hands one lane's windows to the crew, and tracks the tasks that are not done.
+type crewWindows struct {
 	crew      *crew
 	directory *series.Directory
 	collector *layout.Collector // the lane's
@@ -94,7 +94,7 @@ type crewTask struct {
 }
 
 // shareOut hands the inner windows of the long runs to the crew, and returns what is left for the lane.
-func (s *sharedWindows) shareOut(b *table.Batch, runs []table.Run) []table.Run {
+func (s *crewWindows) shareOut(b *table.Batch, runs []table.Run) []table.Run {
 	areRunsShort := len(runs) > b.Len/s.crew.minRows
 	if areRunsShort {
 		return runs
@@ -116,7 +116,7 @@ func (s *sharedWindows) shareOut(b *table.Batch, runs []table.Run) []table.Run {
 }
 
 // innerWindows returns the run without its first and last window.
-func (s *sharedWindows) innerWindows(times []int64, run table.Run) table.Run {
+func (s *crewWindows) innerWindows(times []int64, run table.Run) table.Run {
 	times = times[run.From:run.To]
 	firstEnd := s.windowEnd(times[0])
 	last := times[len(times)-1]
@@ -130,7 +130,7 @@ func (s *sharedWindows) innerWindows(times []int64, run table.Run) table.Run {
 }
 
 // windowEnd returns the last time in the window of t. A window that overflows is left for the lane to report.
-func (s *sharedWindows) windowEnd(t int64) int64 {
+func (s *crewWindows) windowEnd(t int64) int64 {
 	var err error
 	s.bounds, _, err = s.crew.grid.Open(s.bounds[:0], math.MinInt64, t)
 	if err != nil {
@@ -139,7 +139,7 @@ func (s *sharedWindows) windowEnd(t int64) int64 {
 	return s.bounds[0].Last
 }
 
-func (s *sharedWindows) start(b *table.Batch, run table.Run) {
+func (s *crewWindows) start(b *table.Batch, run table.Run) {
 	c := s.crew
 	task := &crewTask{position: b.Position(int(run.From)), done: make(chan struct{})}
 	s.open = append(s.open, task)
@@ -156,7 +156,7 @@ func (s *sharedWindows) start(b *table.Batch, run table.Run) {
 }
 
 // pending returns the earliest position at which the crew may yet give a result for this lane.
-func (s *sharedWindows) pending() (int64, error) {
+func (s *crewWindows) pending() (int64, error) {
 	earliest := int64(table.NothingPending)
 	stillOpen := s.open[:0]
 	for _, task := range s.open {
@@ -174,7 +174,7 @@ func (s *sharedWindows) pending() (int64, error) {
 	return earliest, nil
 }
 
-func (s *sharedWindows) wait() error {
+func (s *crewWindows) wait() error {
 	for _, task := range s.open {
 		<-task.done
 	}

@@ -13,9 +13,6 @@ import (
 // NeighbourSearch follows the rows beyond --from and --to, and keeps the nearest points of each series.
 // It refuses no row: they may repeat a time or step back. Each lane follows its own series.
 type NeighbourSearch struct {
-	// IsLive says that the main pass feeds the search, so rows may still come after a reducer has asked for its neighbours.
-	IsLive bool
-
 	wanted  table.Range
 	policy  series.Policy
 	columns int
@@ -84,8 +81,8 @@ func (n *NeighbourSearch) Visit(lane int, b *table.Batch, runs []table.Run) erro
 	return nil
 }
 
-// RankAsSorted ranks the series in the order in which they would first appear if the input were sorted by time.
-func (n *NeighbourSearch) RankAsSorted() {
+// all lists the series of all lanes.
+func (n *NeighbourSearch) all() []*seriesSearch {
 	var all []*seriesSearch
 	for lane := range n.lanes {
 		searches := &n.lanes[lane].series
@@ -95,6 +92,13 @@ func (n *NeighbourSearch) RankAsSorted() {
 			}
 		}
 	}
+	return all
+}
+
+// RankAsSorted ranks the series in the order in which they would first appear if the input were sorted by time.
+// Otherwise they are ranked as they first appear in the input. resample --fill writes its last, empty windows in that order.
+func (n *NeighbourSearch) RankAsSorted() {
+	all := n.all()
 	slices.SortFunc(all, func(a, b *seriesSearch) int {
 		return cmp.Or(cmp.Compare(a.earliestTime, b.earliestTime), cmp.Compare(a.earliestPosition, b.earliestPosition))
 	})
@@ -150,23 +154,25 @@ func (n *NeighbourSearch) add(lane int, id int32, rows *table.Rows, i int) {
 // neighbours returns those of a series, as far as its rows have come. Later rows update them in place.
 func (n *NeighbourSearch) neighbours(lane int, id int32) *table.Neighbours {
 	own := n.of(lane, id)
-	// In live input, a row after the range may yet get a duplicate. So it stays held back until the input has ended.
-	if !n.IsLive || own.time < n.wanted.From {
+	// In live input, a row may still be held back. One before the range is final, since the series has gone on into the range.
+	if own.time < n.wanted.From {
 		own.takeHeldRow()
 	}
 	return &own.Neighbours
 }
 
-// finishAndVisitSurrounded takes the last row of each series, and visits the series that have rows on both sides of the range.
-func (n *NeighbourSearch) finishAndVisitSurrounded(lane int, visit func(id int32, keyRow *table.Row)) {
+// EndInput takes the rows that were held back in case a duplicate followed.
+func (n *NeighbourSearch) EndInput() {
+	for _, own := range n.all() {
+		own.takeHeldRow()
+	}
+}
+
+// visitSurrounded visits a lane's series that have rows on both sides of the range.
+func (n *NeighbourSearch) visitSurrounded(lane int, visit func(id int32, keyRow *table.Row)) {
 	all := &n.lanes[lane].series
 	for id := range all.Len() {
-		own := *all.At(id)
-		if own == nil {
-			continue
-		}
-		own.takeHeldRow()
-		if own.Before.HasRows && own.After.HasRows {
+		if own := *all.At(id); own != nil && own.Before.HasRows && own.After.HasRows {
 			visit(id, &own.keyRow)
 		}
 	}

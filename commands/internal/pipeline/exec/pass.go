@@ -1,24 +1,21 @@
 package exec
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
 )
 
-// Source reads batches. Each of its workers calls newPrepare once, and calls the result on every batch
-// that it fills. consume then gets the batches in order, one at a time.
-//
-// Workers prepare in parallel. But each must take its own batches in input order,
-// since a batch uses aliases that the same worker's earlier batches have defined.
-type Source func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error
+// Source reads batches on several workers. Each worker gets a Preparer of its own from newPreparer, and calls it
+// on the batches that it fills, in input order. consume then gets all batches in input order, one at a time.
+type Source func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
-// If there is just one lane, it may return table.ErrStop to end the reading early. earlystop.go has the rules for that.
+//
+// If there is just one lane, the visitor can end the reading early. With table.ErrStop, that happens at once.
+// With an algo.DoneError, the pass first finishes checking the rows that the visitor has used (earlystop.go).
 type Visitor func(lane int, b *table.Batch, runs []table.Run) error
 
 // Pass is one reading of the input.
@@ -33,42 +30,36 @@ type Pass struct {
 	// LTTB skip those rows. Otherwise the lanes would have to work them out.
 	Summarizes bool
 
-	// The hooks below are optional, and are called for each batch in order.
-	// After an early stop, CheckBadRows follows other rules; see earlystop.go.
+	// The hooks below are optional. They are called for each batch, in this order.
 
-	// CheckBatch is called before the lanes get the batch.
-	CheckBatch func(*table.Batch) error
-	// BeforeLanes is called next. It returns afterLanes, which is called once all lanes have finished the batch.
+	// TrimBatch may cut the batch short before the lanes get it.
+	TrimBatch func(*table.Batch)
+	// BeforeLanes returns afterLanes, which is called once all lanes have finished the batch.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
-	// CheckBadRows is called once the batch has been sent to the lanes. A single lane has finished it by then,
-	// but several lanes may still be working on it. The grouper has cut the batch off at its first bad row
-	// that cannot be skipped. So any fault that a lane finds lies before that row, and is the one reported.
+	// CheckBadRows takes the batch's bad rows. It comes last, since the lanes must first get the good rows before them.
 	CheckBadRows func(*table.Batch) error
 }
 
-// Run reads until the input ends, a fault is found, or the visitor has had enough and returns table.ErrStop.
+// Run reads until the input ends, a fault is found, or the visitor ends the reading.
 func (p Pass) Run(visit Visitor) error {
 	p.Grouping.Lanes = len(p.Directories)
-	states := make([]laneState, len(p.Directories))
-	for i := range states {
-		states[i] = laneState{lane: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
+	lanes := make([]lane, len(p.Directories))
+	for i := range lanes {
+		lanes[i] = lane{number: i, directory: &p.Directories[i], stamper: series.Stamper{Stamping: p.Stamping}, visit: visit}
 	}
-	lanes := startLanes(len(states), func(lane int, b *table.Batch) error { return states[lane].take(b) })
-	var groupers atomic.Int32
-	newPrepare := func() func(*table.Batch) { return p.prepareWithGrouper(int(groupers.Add(1) - 1)) }
-	readErr := p.Source(newPrepare, func(b *table.Batch) error {
-		if err := p.sendToLanes(lanes, b); err != nil {
+	dispatcher := startDispatcher(len(lanes), func(i int, b *table.Batch) error { return lanes[i].process(b) })
+	var grouperCount atomic.Int32
+	newPreparer := func() table.Preparer { return p.newPreparer(int(grouperCount.Add(1) - 1)) }
+	readErr := p.Source(newPreparer, func(b *table.Batch) error {
+		if err := p.dispatch(dispatcher, b); err != nil {
 			return err
 		}
-		if p.CheckBadRows == nil {
-			return nil
+		if len(lanes) == 1 && lanes[0].done != nil {
+			return p.tryToStop(&lanes[0], b)
 		}
-		if isReadingOnForFold(states) {
-			b.Bad = slices.DeleteFunc(b.Bad, p.Grouping.CanSkip) // Step 4 in earlystop.go says why.
-		}
-		return p.CheckBadRows(b)
+		return p.checkBadRows(b)
 	})
-	laneErr := lanes.wait()
+	laneErr := dispatcher.wait()
 	_, hasFileChanged := errors.AsType[table.ChangedError](readErr)
 	switch {
 	case hasFileChanged: // The change may be what caused a lane's fault.
@@ -78,11 +69,12 @@ func (p Pass) Run(visit Visitor) error {
 	case readErr != nil:
 		return readErr
 	}
-	return firstUnresolvedFold(states)
+	return firstUnresolvedFold(lanes)
 }
 
-func (p *Pass) prepareWithGrouper(number int) func(*table.Batch) {
-	grouper := &series.Grouper{Grouping: p.Grouping, Number: number}
+// newPreparer returns what one worker does with each of its batches: it groups the rows into runs.
+func (p *Pass) newPreparer(grouperNumber int) table.Preparer {
+	grouper := &series.Grouper{Grouping: p.Grouping, Number: grouperNumber}
 	return func(b *table.Batch) {
 		grouper.Prepare(b)
 		if p.Stamping.Numbered {
@@ -108,64 +100,23 @@ func (p *Pass) summarize(b *table.Batch) {
 	}
 }
 
-func (p *Pass) sendToLanes(lanes *lanes, b *table.Batch) error {
-	if p.CheckBatch != nil {
-		if err := p.CheckBatch(b); err != nil {
-			return err
-		}
+func (p *Pass) dispatch(dispatcher *dispatcher, b *table.Batch) error {
+	if p.TrimBatch != nil {
+		p.TrimBatch(b)
 	}
 	if p.BeforeLanes == nil {
-		return lanes.send(b, nil)
+		return dispatcher.send(b, nil)
 	}
 	afterLanes, err := p.BeforeLanes(b)
 	if err != nil {
 		return err
 	}
-	return lanes.send(b, afterLanes)
+	return dispatcher.send(b, afterLanes)
 }
 
-// laneState is what a lane keeps from one batch to the next.
-type laneState struct {
-	lane      int
-	directory *series.Directory
-	aliases   series.Aliases
-	stamper   series.Stamper
-	visit     Visitor
-	hasEnough bool  // the visitor has returned table.ErrStop
-	lastUsed  int64 // once it has: the position of the last row that it used
-}
-
-func (s *laneState) take(b *table.Batch) error {
-	runs := s.aliases.Resolve(b, s.lane, s.directory)
-	// The rows before a stamping fault are still visited, since one of them may have an earlier fault.
-	// Otherwise, which fault is reported would depend on where batches end.
-	var stampErr error
-	if s.stamper.IsNeeded() {
-		runs, stampErr = s.stamper.Stamp(b, runs)
+func (p *Pass) checkBadRows(b *table.Batch) error {
+	if p.CheckBadRows == nil {
+		return nil
 	}
-	if !s.hasEnough {
-		err := s.visit(s.lane, b, runs)
-		if !errors.Is(err, table.ErrStop) {
-			return cmp.Or(err, stampErr)
-		}
-		s.hasEnough = true
-		s.lastUsed = lastUsedPosition(b, s.lane)
-	}
-	return s.tryToStop(stampErr)
-}
-
-// firstUnresolvedFold returns the fault of the earliest unresolved fold, or nil. A fold is a time in the hour that
-// daylight saving repeats. It is unresolved if the input never showed which of the two hours was meant.
-func firstUnresolvedFold(states []laneState) error {
-	var first error
-	for i := range states {
-		err := states[i].unresolvedFold()
-		if err == nil {
-			continue
-		}
-		if first == nil || positionOf(err) < positionOf(first) {
-			first = err
-		}
-	}
-	return first
+	return p.CheckBadRows(b)
 }

@@ -77,7 +77,7 @@ func TestTheFirstFaultInTheInputIsReported(t *testing.T) {
 
 func TestLanesGoOnInOrderWhenTheyGetGoroutines(t *testing.T) {
 	taken := make([][]int, 2)
-	l := startLanes(2, func(lane int, b *table.Batch) error {
+	l := startDispatcher(2, func(lane int, b *table.Batch) error {
 		taken[lane] = append(taken[lane], b.Len)
 		return nil
 	})
@@ -135,6 +135,7 @@ func TestTheNeighbourSearchKeepsTheNearestPoints(t *testing.T) {
 		if err := newPass(rows, 3, 1).Run(search.Visit); err != nil {
 			t.Fatal(err)
 		}
+		search.EndInput()
 		near := search.neighbours(0, 0)
 		if got := [2]float64{near.Before.Points[0].Value, near.After.Points[0].Value}; got != want {
 			t.Errorf("%s: the nearest points are those of the rows %v, want %v", policy, got, want)

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"cmp"
-	"errors"
 
 	"tsthin/algo"
 	"tsthin/commands/internal/pipeline/layout"
@@ -27,28 +26,27 @@ type reducingLane struct {
 	membership table.BySeries[membership]
 	shardRuns  []table.Run // reused by runsInShard
 
-	// The collector is nil for a job that writes no rows. Otherwise it passes results to toMerger or to liveQueue,
-	// or, with writesByBatch, lists the kept rows in their batch.
-	collector          *layout.Collector
+	route     route
+	collector *layout.Collector // packs the reducer's results for the route; nil on the route nowhere
+	liveQueue *order.LiveQueue  // only for viaLiveQueue
+
+	// These serve the route viaMerger.
 	toMerger           *order.Feeder
-	liveQueue          *order.LiveQueue
-	writesByBatch      bool
-	crewWindows        *sharedWindows // nil unless there is a crew
-	rowsSinceWatermark int            // the input's rows since the watermark was last worked out
+	crewWindows        *crewWindows // nil unless there is a crew
+	rowsSinceWatermark int          // the input's rows since the watermark was last worked out
 }
 
 // membership says whether a series belongs to the shard that --shard asks for.
 type membership uint8
 
 const (
-	unknown membership = iota
+	unknownShard membership = iota
 	inShard
 	inOtherShard
 )
 
 func newReducingLane(r *Reduction, number int) *reducingLane {
-	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual,
-		writesByBatch: r.writesByBatch}
+	l := &reducingLane{settings: &r.Settings, number: number, directory: &r.Directories[number], actual: r.actual, route: r.route}
 	l.gate = series.Gate{Policy: r.Policy, RowsAgree: r.Needs.RowsAgree, CopiesLatestRows: r.Live, Directory: l.directory}
 	if r.Policy == series.Merge {
 		l.gate.RowMerger = r.NewRowMerger()
@@ -63,23 +61,22 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 		RowLogs: spill.NewStore(r.ctx, r.Budget, len(r.Directories)),
 		Account: &spill.Account{Budget: r.Budget},
 	}
-	switch {
-	case r.Writer == nil:
-	case r.merger != nil:
-		l.toMerger = r.merger.NewFeeder()
-		l.collector = r.Writer.NewCollector(l.toMerger.Add)
-	case r.writesByBatch:
+	switch l.route {
+	case withBatches:
 		l.collector = r.Writer.NewCollector(nil)
-	default:
+	case viaLiveQueue:
 		l.liveQueue = order.NewLiveQueue(r.Writer.WriteResult)
 		l.collector = r.Writer.NewCollector(l.liveQueue.Add)
+	case viaMerger:
+		l.toMerger = r.merger.NewFeeder()
+		l.collector = r.Writer.NewCollector(l.toMerger.Add)
 	}
 	if l.collector != nil {
 		l.resources.Output = l.collector
 		l.resources.Selection = l.collector.Selection(l.resources.Pool)
 	}
 	if r.crew != nil {
-		l.crewWindows = &sharedWindows{crew: r.crew, directory: l.directory, collector: l.collector}
+		l.crewWindows = &crewWindows{crew: r.crew, directory: l.directory, collector: l.collector}
 	}
 	l.reducer = r.NewReducer(&l.resources)
 	return l
@@ -101,32 +98,36 @@ func (l *reducingLane) Neighbours(id int32) *table.Neighbours {
 	return l.settings.NeighbourSearch.neighbours(l.number, id)
 }
 
+// visit is the lane's part of the pass's Visitor.
 func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	if l.settings.Live && l.settings.NeighbourSearch != nil {
 		runs = l.searchNeighbours(b, runs)
 	}
+	l.count(b, runs)
+	if l.route == withBatches {
+		l.collector.KeepIn(&b.Kept[l.number])
+	}
+	reduceErr := l.reduce(&b.Rows, l.runsInShard(runs))
+	l.resources.RowLogs.ReleaseOldBatches()
+	var writeErr error
+	switch {
+	case l.route == viaLiveQueue:
+		writeErr = l.settings.Writer.Flush() // Even after a fault, the results before it are written.
+	case l.route == viaMerger && reduceErr == nil:
+		writeErr = l.advanceWatermark(b)
+	}
+	// A failure to read a record or to store a result comes first, since it may be the cause of the others.
+	return cmp.Or(b.Source.Err(), l.storedErr(), writeErr, reduceErr)
+}
+
+// count takes in the rows within the time range, including those of other shards.
+func (l *reducingLane) count(b *table.Batch, runs []table.Run) {
 	for _, run := range runs {
 		l.rowsIn += int64(run.Len())
 	}
 	if l.settings.Needs.Span {
 		l.actual.Widen(l.number, &b.Rows, runs)
 	}
-	if l.writesByBatch {
-		l.collector.KeepIn(&b.Kept[l.number])
-	}
-	err := l.admit(&b.Rows, l.runsInShard(runs))
-	l.resources.RowLogs.ReleaseOldBatches()
-	if err == nil && l.toMerger != nil {
-		err = l.advanceWatermark(b)
-	}
-	if l.liveQueue != nil {
-		err = cmp.Or(l.settings.Writer.Flush(), err)
-	}
-	if errors.Is(err, algo.ErrDone) {
-		err = table.ErrStop
-	}
-	// A failure to read a record or to store a result comes first, since it may be the cause of err.
-	return cmp.Or(b.Source.Err(), l.storedErr(), err)
 }
 
 // storedErr returns the error of the row logs or the collector. Both hold on to their errors instead of returning them.
@@ -165,7 +166,7 @@ func (l *reducingLane) runsInShard(runs []table.Run) []table.Run {
 
 func (l *reducingLane) isInShard(id int32) bool {
 	state := l.membership.At(id)
-	if *state == unknown {
+	if *state == unknownShard {
 		*state = inOtherShard
 		if l.settings.Shard.Holds(l.directory.Key(id)) {
 			*state = inShard
@@ -174,34 +175,42 @@ func (l *reducingLane) isInShard(id int32) bool {
 	return *state == inShard
 }
 
-// admit takes runs through the gate, if their order is checked, and feeds the reducer what passes.
-func (l *reducingLane) admit(rows *table.Rows, runs []table.Run) error {
-	if l.settings.Policy == "" {
+// reduce takes runs to the reducer: through the gate if their order is checked, and otherwise directly.
+func (l *reducingLane) reduce(rows *table.Rows, runs []table.Run) error {
+	switch {
+	case l.settings.Policy == "":
 		return l.feed(series.Passed{Rows: rows, Runs: runs})
+	case !l.settings.Live:
+		return l.feedThroughGate(rows, runs)
 	}
-	// Live output must follow the order in which the rows came, so the gate then gets one run at a time.
-	// Given several runs, it would pass the held-back rows of all their series first.
-	step := len(runs)
-	if l.settings.Live {
-		step = 1
-	}
-	for ; len(runs) > 0; runs = runs[step:] {
-		admitted, violation := l.gate.Admit(rows, runs[:step])
-		for _, group := range admitted {
-			if err := l.feed(group); err != nil {
-				return err
-			}
-		}
-		if violation != nil {
-			return violation
+	// Live output must follow the order in which the rows came. The gate keeps that order only within a run.
+	for i := range runs {
+		if err := l.feedThroughGate(rows, runs[i:i+1]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (l *reducingLane) feed(admitted series.Passed) error {
-	rows := admitted.Rows
-	runs := admitted.Runs
+func (l *reducingLane) feedThroughGate(rows *table.Rows, runs []table.Run) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	allPassed, violation := l.gate.Admit(rows, runs)
+	for _, passed := range allPassed {
+		if err := l.feed(passed); err != nil {
+			return err
+		}
+	}
+	if violation != nil {
+		return violation
+	}
+	return nil
+}
+
+func (l *reducingLane) feed(passed series.Passed) error {
+	rows := passed.Rows
+	runs := passed.Runs
 	if len(runs) == 0 {
 		return nil
 	}
@@ -212,19 +221,22 @@ func (l *reducingLane) feed(admitted series.Passed) error {
 	if l.collector != nil && l.collector.StartedSeries() < l.directory.Len() {
 		l.collector.StartSeries(rows, runs)
 	}
+	if l.route == viaLiveQueue {
+		return l.feedLive(rows, runs)
+	}
+	// The crew needs to retain the rows' batch. The copies that the gate has made have none.
 	if l.crewWindows != nil && rows.Batch != nil {
-		// The crew takes the windows that lie wholly inside the batch. The other rows stay with this lane,
-		// as do the copies that the gate has made, which have no Batch.
 		runs = l.crewWindows.shareOut(rows.Batch, runs)
 	}
-	if l.liveQueue == nil {
-		return l.reducer.Feed(rows, runs)
-	}
-	// With live input, a series' results are written after each run, up to the position that is still pending.
+	return l.reducer.Feed(rows, runs)
+}
+
+// feedLive writes a series' results after each of its runs, up to the position that is still pending.
+func (l *reducingLane) feedLive(rows *table.Rows, runs []table.Run) error {
 	for i, run := range runs {
-		err := l.reducer.Feed(rows, runs[i:i+1])
-		err = cmp.Or(l.liveQueue.Release(run.Series, l.pending(run.Series)), err)
-		if err != nil {
+		feedErr := l.reducer.Feed(rows, runs[i:i+1])
+		writeErr := l.liveQueue.Release(run.Series, l.pending(run.Series))
+		if err := cmp.Or(writeErr, feedErr); err != nil {
 			return err
 		}
 	}
@@ -275,24 +287,27 @@ func (l *reducingLane) finish() error {
 			return err
 		}
 	}
-	switch {
-	case l.toMerger != nil:
-		return cmp.Or(l.storedErr(), l.toMerger.Flush())
-	case l.liveQueue != nil:
-		return cmp.Or(l.storedErr(), l.liveQueue.Finish())
+	if err := l.storedErr(); err != nil {
+		return err
 	}
-	return l.storedErr()
+	switch l.route {
+	case viaMerger:
+		return l.toMerger.Flush()
+	case viaLiveQueue:
+		return l.liveQueue.Finish()
+	}
+	return nil
 }
 
 // announceSurroundedSeries feeds the reducer an empty run for each series that has rows both before --from and after --to.
 // Such a series can have results within the range, by interpolation, even if it has no row there.
 // In that case the empty run is the only way for the reducer to learn that the series exists.
 func (l *reducingLane) announceSurroundedSeries() error {
-	if l.settings.NeighbourSearch == nil || l.collector == nil {
+	if l.settings.NeighbourSearch == nil || l.route == nowhere {
 		return nil
 	}
 	var empty []table.Run
-	l.settings.NeighbourSearch.finishAndVisitSurrounded(l.number, func(id int32, keyRow *table.Row) {
+	l.settings.NeighbourSearch.visitSurrounded(l.number, func(id int32, keyRow *table.Row) {
 		if l.isInShard(id) {
 			l.collector.StartSeriesAt(id, keyRow)
 			empty = append(empty, table.Run{Series: id})

@@ -3,7 +3,6 @@ package exec
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 
 	"tsthin/algo"
@@ -25,7 +24,7 @@ type Settings struct {
 	Policy          series.Policy           // --on-duplicate; empty if the order of the times is not checked
 	NewRowMerger    func() series.RowMerger // for series.Merge
 	Span            table.Range             // for algo.Lane.Span
-	Guess           *Census                 // the guessed census; nil unless Needs.Counts or Needs.Span is set
+	Guess           *Census                 // the census that the reducers are given; nil unless Needs.Counts or Needs.Span is set
 	NeighbourSearch *NeighbourSearch        // nil unless Needs.Neighbours is set and there is a time range
 	// Live is for a stream that cannot be read again. Each result is written as soon as its series
 	// can give no earlier one, and the neighbours are found in the same pass.
@@ -35,20 +34,46 @@ type Settings struct {
 	Threads    int
 	Thresholds Thresholds
 
-	// Writer is nil for a job that writes no rows. Reduction.Close closes it, but Writer.Out can still be committed.
-	Writer *layout.Writer
+	Writer *layout.Writer // nil if no rows are written
+}
+
+// route is how the results of the reducers get to the writer.
+type route uint8
+
+const (
+	// nowhere is for a pass that writes no rows.
+	nowhere route = iota
+	// withBatches sends each batch to the writer whole, with a list of the rows that were kept. That is the fastest route.
+	withBatches
+	// viaLiveQueue writes each result as soon as its series can give no earlier one.
+	viaLiveQueue
+	// viaMerger puts the results of all series back into input order.
+	viaMerger
+)
+
+func (s *Settings) chooseRoute() route {
+	// A kept row has to wait if the guessed census may prove wrong, or if a later duplicate may replace the row.
+	rowsMustWait := s.Guess != nil || s.Policy.HoldsBack()
+	switch {
+	case s.Writer == nil:
+		return nowhere
+	case s.Hints.KeepsAtOnce && !rowsMustWait:
+		return withBatches
+	case s.Live:
+		return viaLiveQueue
+	}
+	return viaMerger
 }
 
 // Reduction takes one pass over the input through the reducers, and their results to the writer.
 type Reduction struct {
 	Settings
 	ctx    context.Context
+	route  route
 	lanes  []*reducingLane
 	actual *Census       // counted as the rows are fed, to verify Guess
-	merger *order.Merger // nil unless results have to be put in order
-	crew   *crew         // goroutines that reduce whole windows beside the lanes; nil unless Hints.Windows allows it
-	// writesByBatch says that the results bypass the merger: batches go to the writer whole, with a list of the rows that were kept.
-	writesByBatch bool
+	merger *order.Merger // only for viaMerger
+	crew   *crew         // goroutines that reduce whole windows beside the lanes; may be nil
 }
 
 // Totals is what a reduction has counted.
@@ -59,27 +84,18 @@ type Totals struct {
 
 // NewReduction starts a reducer for each lane. It must be closed.
 func NewReduction(ctx context.Context, settings Settings) *Reduction {
-	r := &Reduction{Settings: settings, ctx: ctx, actual: NewCensus(len(settings.Directories), len(settings.Needs.Numbers))}
-	// A kept row has to wait if the guessed census may prove wrong, or if a later duplicate may replace the row.
-	rowsMustWait := r.Guess != nil || r.Policy.HoldsBack()
-	r.writesByBatch = r.Writer != nil && r.Hints.KeepsAtOnce && !rowsMustWait
-	// The merger puts results back into input order. It is not needed under writesByBatch, whose batches are
-	// in that order already. And live results cannot wait for it.
-	if r.Writer != nil && !r.writesByBatch && !r.Live {
-		r.merger = order.NewMerger(ctx, order.MergerOptions{
-			Budget:       r.Budget,
-			Threads:      r.Threads,
-			Lanes:        len(r.Directories),
-			ReleaseBytes: r.Thresholds.ReleaseBytes,
-			// A row that was picked twice is written once. For that, the writer must get both picks in one call.
-			KeepsTiesTogether: r.Writer.DropsRepeats(),
-			HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.
-			Write:             r.Writer.WriteStretch,
-		})
+	r := &Reduction{
+		Settings: settings,
+		ctx:      ctx,
+		route:    settings.chooseRoute(),
+		actual:   NewCensus(len(settings.Directories), len(settings.Needs.Numbers)),
 	}
-	// A crew finishes windows in any order, so its results need the merger.
-	if r.merger != nil && r.Hints.Windows != nil && r.Threads > 1 {
-		r.crew = newCrew(r)
+	if r.route == viaMerger {
+		r.merger = r.newMerger()
+		// A crew finishes windows in any order, so it can serve no other route.
+		if r.Hints.Windows != nil && r.Threads > 1 {
+			r.crew = newCrew(r)
+		}
 	}
 	for lane := range r.Directories {
 		r.lanes = append(r.lanes, newReducingLane(r, lane))
@@ -87,30 +103,35 @@ func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	return r
 }
 
+func (r *Reduction) newMerger() *order.Merger {
+	return order.NewMerger(r.ctx, order.MergerOptions{
+		Budget:       r.Budget,
+		Threads:      r.Threads,
+		Lanes:        len(r.Directories),
+		ReleaseBytes: r.Thresholds.ReleaseBytes,
+		// A row that was picked twice is written once. For that, the writer must get both picks in one call.
+		KeepsTiesTogether: r.Writer.DropsRepeats(),
+		HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.
+		Write:             r.Writer.WriteStretch,
+	})
+}
+
 // Read feeds the reducers with the rows of a pass, which must share Settings.Directories.
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.UsesRowLogs // Reducers get at the summaries through their row logs.
-	if r.writesByBatch {
+	if r.route == withBatches {
 		pass.BeforeLanes = r.takeWriterTurn
 	}
-	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
-		err := r.lanes[lane].visit(b, runs)
-		if errors.Is(err, table.ErrStop) && pass.CheckBadRows != nil {
-			// The reducer has returned algo.ErrDone, which visit turned into ErrStop. It has stopped at its last kept row.
-			// earlystop.go has the whole procedure. The rules of ErrDone ensure that b.Kept is set.
-			// CheckBadRows is nil only for sorted rows, whose bad rows the sort has checked.
-			return cmp.Or(checkBadRowsBefore(b, b.Kept[lane], pass.CheckBadRows), err)
-		}
-		return err
-	})
-	if err != nil && r.Writer != nil {
-		// Whatever has reached the writer lies before the fault, so an error in writing those rows comes first.
-		return cmp.Or(r.Writer.Drain(), err)
+	readErr := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error { return r.lanes[lane].visit(b, runs) })
+	if readErr == nil || r.route == nowhere {
+		return readErr
 	}
-	return err
+	// Whatever has reached the writer lies before the fault, so an error in writing those rows comes first.
+	writeErr := r.Writer.Drain()
+	return cmp.Or(writeErr, readErr)
 }
 
-// takeWriterTurn serves as Pass.BeforeLanes when writesByBatch is set. It takes the batch's turn in the writer's queue,
+// takeWriterTurn serves as Pass.BeforeLanes on the route withBatches. It takes the batch's turn in the writer's queue,
 // and returns the step that writes the rows that the lanes have kept.
 func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))
@@ -118,14 +139,15 @@ func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error)
 		b.Kept[lane] = b.Kept[lane][:0]
 	}
 	turn, err := r.Writer.TakeTurnFor(b)
-	return func(succeeded bool) {
+	writeKeptRows := func(succeeded bool) {
 		// Even if a lane has failed, live output gets the batch's rows before that fault.
 		if succeeded || r.Live {
 			r.Writer.WriteBatch(turn, b)
 		} else {
 			r.Writer.Skip(turn)
 		}
-	}, err
+	}
+	return writeKeptRows, err
 }
 
 // inAllLanes does a step in every lane at once.
@@ -136,16 +158,23 @@ func (r *Reduction) inAllLanes(step func(*reducingLane) error) error {
 		running.Go(func() { failures[i] = step(lane) })
 	}
 	running.Wait()
-	return cmp.Or(cmp.Or(failures...), context.Cause(r.ctx))
+	if err := cmp.Or(failures...); err != nil {
+		return err
+	}
+	return context.Cause(r.ctx)
 }
 
 // EndInput feeds the reducers the rows that the gates have held back, and returns the true census.
 func (r *Reduction) EndInput() (*Census, error) {
-	return r.actual, r.inAllLanes((*reducingLane).endInput)
+	err := r.inAllLanes((*reducingLane).endInput)
+	return r.actual, err
 }
 
 // Finish ends the reducers, and writes all results that are left.
 func (r *Reduction) Finish() error {
+	if r.Live && r.NeighbourSearch != nil {
+		r.NeighbourSearch.EndInput()
+	}
 	if err := r.inAllLanes((*reducingLane).finish); err != nil {
 		return err
 	}
@@ -176,7 +205,7 @@ func (r *Reduction) Close() {
 		r.crew.running.Wait()
 	}
 	if r.Writer != nil {
-		r.Writer.Close()
+		r.Writer.Stop()
 	}
 	if r.merger != nil {
 		r.merger.Close()

@@ -15,9 +15,9 @@ func foldedPass(rows []tabletest.Row, batchSize, lanes int) Pass {
 	pass := newPass(rows, batchSize, lanes)
 	pass.Stamping.ResolvesFolds = true
 	scan := pass.Source
-	pass.Source = func(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
-		newFolding := func() func(*table.Batch) {
-			prepare := newPrepare()
+	pass.Source = func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error {
+		newFolding := func() table.Preparer {
+			prepare := newPreparer()
 			return func(b *table.Batch) {
 				for row, reading := range b.Times {
 					if reading >= 100 && reading < 100+hour {

@@ -36,7 +36,7 @@ func newExplainer(t *testing.T, times []int64, texts string) *Explainer {
 		Axis:        timestamp.Axis{Unit: time.Nanosecond},
 	}
 	readTexts := func(_ []int, visit func(*table.Batch, []table.Run) error) error {
-		prepareNothing := func() func(*table.Batch) { return func(*table.Batch) {} }
+		prepareNothing := func() table.Preparer { return func(*table.Batch) {} }
 		return tabletest.Input{Rows: rows, BatchSize: 2}.Scan(prepareNothing, func(b *table.Batch) error {
 			return visit(b, []table.Run{{To: int32(b.Len)}})
 		})

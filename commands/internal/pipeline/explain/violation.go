@@ -91,7 +91,7 @@ func (e *Explainer) CannotSort(violation *series.OrderViolation, why, how string
 	if err != nil {
 		return err
 	}
-	return fault.Data(fmt.Sprintf("%s, %s%s; %s", e.describeStep(violation), why, spellRemedies(remedies), how))
+	return fault.Data(fmt.Sprintf("%s, and %s%s; %s", e.describeStep(violation), why, spellRemedies(remedies), how))
 }
 
 // SortCause returns the place of a step back, for the note that the input was sorted.

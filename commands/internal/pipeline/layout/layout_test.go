@@ -51,7 +51,7 @@ func write(t *testing.T, layout *Layout) string {
 	check(t, err)
 	newDecoder := func() table.Decoder { return wordDecoder{} }
 	writer := NewWriter(WriterOptions{Layout: layout, Out: attempt, NewDecoder: newDecoder, Threads: 1, PieceSize: 10})
-	defer writer.Close()
+	defer writer.Stop()
 
 	var pool table.RowPool
 	first := table.Row{Position: 1, Time: 1, Record: []byte("1 k 10 20")}

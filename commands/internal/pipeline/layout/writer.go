@@ -211,8 +211,8 @@ func (w *Writer) CheckTypes() error { return w.tooNarrow }
 // Rows counts the rows that were written. It follows Drain.
 func (w *Writer) Rows() int64 { return w.rows }
 
-// Close drops what is not written yet, and waits for the encoders.
-func (w *Writer) Close() {
+// Stop drops what is not written yet, and waits for the encoders. It leaves Out as it is.
+func (w *Writer) Stop() {
 	w.queue.Stop(nil)
 	w.encoding.Wait()
 }

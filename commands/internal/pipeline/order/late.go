@@ -116,20 +116,20 @@ type interleaving struct {
 	taken     int              // how many of its records have been dealt
 	dealt     int              // how many batches have been dealt
 
-	queue      *turns.Queue
-	filling    sync.WaitGroup
-	batches    freeList[mergedBatch]
-	prepares   freeList[func(*table.Batch)] // the results of newPrepare that no goroutine is using
-	newPrepare func() func(*table.Batch)
-	consume    func(*table.Batch) error
+	queue       *turns.Queue
+	filling     sync.WaitGroup
+	batches     freeList[mergedBatch]
+	prepares    freeList[table.Preparer] // the results of newPreparer that no goroutine is using
+	newPreparer func() table.Preparer
+	consume     func(*table.Batch) error
 }
 
 // Interleave reads the input again, and makes batches of all its rows in time order.
 // With reread bound, it is an exec.Source.
-func (l *LateRows) Interleave(reread Reread, newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+func (l *LateRows) Interleave(reread Reread, newPreparer func() table.Preparer, consume func(*table.Batch) error) error {
 	m := &interleaving{
 		sorted: l.Sorted, finder: newLateFinder(), stretches: l.sorter.Stretches(), late: new(spill.Records),
-		queue: turns.NewQueue(l.inFlight()), newPrepare: newPrepare, consume: consume,
+		queue: turns.NewQueue(l.inFlight()), newPreparer: newPreparer, consume: consume,
 	}
 	readErr := reread(m.visit)
 	m.filling.Wait()
@@ -234,7 +234,7 @@ func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, lateEnd int
 	// It is taken here, and not in the goroutine, since each must get its batches in order.
 	prepare := m.prepares.take()
 	if prepare == nil {
-		prepare = new(m.newPrepare())
+		prepare = new(m.newPreparer())
 	}
 	m.filling.Go(func() {
 		lateBytes := merged.late.unpack(m.sorted, late, first, lateEnd, 0)

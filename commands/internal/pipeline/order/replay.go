@@ -31,11 +31,11 @@ type replay struct {
 }
 
 // Scan makes batches of the sorted rows, just as a reader does. It is an exec.Source.
-func (s *Sorted) Scan(newPrepare func() func(*table.Batch), consume func(*table.Batch) error) error {
+func (s *Sorted) Scan(newPreparer func() table.Preparer, consume func(*table.Batch) error) error {
 	r := &replay{sorted: s, queue: turns.NewQueue(s.inFlight()), consume: consume, stretches: s.sorter.Stretches()}
 	var working sync.WaitGroup
 	for range min(s.Threads, maxInFlight) {
-		working.Go(func() { r.work(newPrepare()) })
+		working.Go(func() { r.work(newPreparer()) })
 	}
 	working.Wait()
 	if err := r.queue.Drain(); !errors.Is(err, table.ErrStop) {

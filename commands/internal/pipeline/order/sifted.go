@@ -159,18 +159,15 @@ func (s *SiftedRows) Dropped() (rows int64) {
 	return rows
 }
 
-// End takes the result of the pass, looks for duplicates, and gives back the memory of the times.
-func (s *SiftedRows) End(passErr error) error {
-	err := cmp.Or(passErr, s.err)
-	if s.times == nil {
-		return err
+// FinishCheck follows a pass that has succeeded. It returns ErrCannotSift if a series has some time twice.
+func (s *SiftedRows) FinishCheck() error {
+	if s.err != nil || s.times == nil {
+		return s.err
 	}
-	defer s.times.Close()
 	for i := range s.lanes {
-		err = cmp.Or(err, s.times.Add(s.lanes[i].times.Segment()))
-	}
-	if err != nil {
-		return err
+		if err := s.times.Add(s.lanes[i].times.Segment()); err != nil {
+			return err
+		}
 	}
 	var group errgroup.Group
 	stretches := s.times.Stretches()
@@ -178,6 +175,13 @@ func (s *SiftedRows) End(passErr error) error {
 		group.Go(func() error { return s.refuseDuplicates(some) })
 	}
 	return group.Wait()
+}
+
+// CloseCheck gives back the memory that the check for duplicates has taken.
+func (s *SiftedRows) CloseCheck() {
+	if s.times != nil {
+		s.times.Close()
+	}
 }
 
 func (s *SiftedRows) refuseDuplicates(stretches []*spill.Stretch) error {

@@ -111,7 +111,7 @@ func (s *Sorted) Close() {
 func firstPositionOf(batch int) int64 { return int64(batch) << 32 }
 
 // freeList holds items that can be used again. Its methods may be called concurrently.
-type freeList[T packer | sortedBatch | mergedBatch | func(*table.Batch)] struct {
+type freeList[T packer | sortedBatch | mergedBatch | table.Preparer] struct {
 	mutex sync.Mutex
 	free  []*T
 }

@@ -43,7 +43,7 @@ func newInput(random *rand.Rand, oneIn int) tabletest.Input {
 	return tabletest.Input{Rows: rows, BatchSize: 1 + random.IntN(200)}
 }
 
-func prepareNothing() func(*table.Batch) { return func(*table.Batch) {} }
+func prepareNothing() table.Preparer { return func(*table.Batch) {} }
 
 func rereading(input tabletest.Input) Reread {
 	return func(visit func(int, *table.Batch, []table.Run) error) error {

@@ -6,23 +6,23 @@ import "tsthin/internal/table"
 type newKey struct {
 	name  string
 	block int // the block that reported it last
-	index int // its place among that block's novelties
+	index int // its place among that block's new keys
 }
 
-// novelties gathers the new keys of one block after another.
-type novelties struct {
+// newKeys gathers the new keys of one block after another.
+type newKeys struct {
 	keys  map[string]*newKey // of all blocks, since the edges of the graph point at them
 	block int                // the number of the current block, from 1
-	found []table.Novelty    // of the current block
+	found []table.NewColumn  // of the current block
 }
 
-func (n *novelties) startBlock() {
+func (n *newKeys) startBlock() {
 	n.block++
 	n.found = n.found[:0]
 }
 
 // report notes a value of a new key, and the line that it stands on.
-func (n *novelties) report(name, value []byte, line int64) *newKey {
+func (n *newKeys) report(name, value []byte, line int64) *newKey {
 	key := n.keys[string(name)]
 	if key == nil {
 		key = &newKey{name: string(name)}
@@ -31,17 +31,17 @@ func (n *novelties) report(name, value []byte, line int64) *newKey {
 	if key.block != n.block {
 		key.block = n.block
 		key.index = len(n.found)
-		n.found = append(n.found, table.Novelty{Name: key.name, Place: table.Place{Line: line}})
+		n.found = append(n.found, table.NewColumn{Name: key.name, Place: table.Place{Line: line}})
 	}
-	if novelty := &n.found[key.index]; tellsMore(value, novelty.Kind) {
-		novelty.Kind = kindOf(value)
-		novelty.Place.Line = line
+	if column := &n.found[key.index]; tellsMore(value, column.Kind) {
+		column.Kind = kindOf(value)
+		column.Place.Line = line
 	}
 	return key
 }
 
 // isReported is true if to report this value of a key would change nothing.
-func (n *novelties) isReported(key *newKey, value []byte) bool {
+func (n *newKeys) isReported(key *newKey, value []byte) bool {
 	return key.block == n.block && !tellsMore(value, n.found[key.index].Kind)
 }
 

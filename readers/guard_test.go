@@ -39,8 +39,8 @@ func TestNoWorkOnABatchOutlastsTheScanOfAPipe(t *testing.T) {
 			time.Sleep(time.Duration(started.Add(1)) * time.Second)
 			ended.Add(1)
 		}
-		newPrepare := func() func(*table.Batch) { return prepare }
-		err := input.Scan(t.Context(), table.ReadPlan{}, newPrepare, func(*table.Batch) error { return table.ErrStop })
+		newPreparer := func() table.Preparer { return prepare }
+		err := input.Scan(t.Context(), table.ReadPlan{}, newPreparer, func(*table.Batch) error { return table.ErrStop })
 		if running := started.Load() - ended.Load(); err != nil || running > 0 {
 			t.Errorf("%d batches are still being prepared: %v", running, err)
 		}

@@ -1,0 +1,67 @@
+package exec
+
+import (
+	"cmp"
+	"errors"
+
+	"tsthin/algo"
+	"tsthin/internal/table"
+	"tsthin/windowing/series"
+)
+
+// lane is what one lane of a pass keeps from one batch to the next.
+type lane struct {
+	number    int
+	directory *series.Directory
+	aliases   series.Aliases
+	stamper   series.Stamper
+	visit     Visitor
+	done      *algo.DoneError // nil until the visitor has returned one
+}
+
+// process takes the lane's runs of a batch to the visitor.
+func (l *lane) process(b *table.Batch) error {
+	runs := l.aliases.Resolve(b, l.number, l.directory)
+	var stampErr error
+	if l.stamper.IsNeeded() {
+		runs, stampErr = l.stamper.Stamp(b, runs)
+	}
+	if l.done == nil {
+		// After a stamping fault, the runs hold the rows before it. A fault in one of those comes first.
+		visitErr := l.visit(l.number, b, runs)
+		done, isDone := errors.AsType[*algo.DoneError](visitErr)
+		if !isDone {
+			return cmp.Or(visitErr, stampErr)
+		}
+		l.done = done
+	}
+	if l.affectsUsedRows(stampErr) {
+		return stampErr
+	}
+	return nil
+}
+
+// unresolvedFold returns the fault of the lane's first fold that is still unresolved, or nil.
+// A fold is a time in the hour that daylight saving repeats. It is unresolved until later rows show which hour was meant.
+func (l *lane) unresolvedFold() *table.RowError {
+	fold := l.stamper.UnresolvedFold()
+	if fold == nil || !l.hasUsed(fold.Position) {
+		return nil
+	}
+	return fold
+}
+
+// firstUnresolvedFold returns the fault of the earliest unresolved fold of all lanes, or nil.
+func firstUnresolvedFold(lanes []lane) error {
+	var first error
+	for i := range lanes {
+		fold := lanes[i].unresolvedFold()
+		if fold == nil {
+			continue
+		}
+		if first == nil || fold.Position < positionOf(first) {
+			first = fold
+		}
+	}
+	return first
+}

@@ -1,0 +1,64 @@
+package pipeline
+
+import (
+	"strings"
+
+	"tsthin/internal/table"
+)
+
+// planReading says what a full pass needs from the reader.
+func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
+	keepsManyRowsAtOnce := p.Hints.KeepsAtOnce && !p.Hints.FewRecords
+	return table.ReadPlan{
+		Time:              d.timeUse(),
+		Range:             p.timeRange,
+		Keys:              p.jobInput.Keys,
+		Numbers:           p.Needs.Numbers,
+		Texts:             p.Needs.Texts,
+		Recorded:          p.layout.Recorded(),
+		Canonical:         p.Needs.Canonical,
+		Paired:            p.Needs.Paired,
+		Weights:           p.Needs.Weights,
+		KeepFlagColumns:   p.Needs.KeepFlagColumns,
+		AllNumericColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
+		WillParseRecords:  d.changesFormat(),
+		// Such rows are converted to the other format a column at a time, which is faster than row by row.
+		WillConvertColumns: keepsManyRowsAtOnce && d.changesFormat(),
+		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
+		FewRecords: p.Hints.FewRecords && !d.checksOrder(),
+	}
+}
+
+func (d *driver) timeUse() table.TimeUse {
+	switch {
+	case d.needsTime():
+		return table.TimeRequired
+	case d.output == nil:
+		return table.TimeUnused
+	case d.changesFormat() || d.table.RespellsTimes():
+		return table.TimeOptional // The time cells cannot be copied as they are, so the output needs them parsed.
+	}
+	return table.TimeUnused
+}
+
+// mayGainNumericColumn reports whether a column that was taken for text could yet prove numeric, and would then be used.
+// That is ruled out only if --select names no text column.
+func (in *Input) mayGainNumericColumn() bool {
+	return in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
+}
+
+// wouldUse reports whether the job would have used a column that first appears after the probe, as a JSON key can.
+// If so, it has to start over.
+func (d *driver) wouldUse(column table.NewColumn) bool {
+	// --rate adds a time column of its own. If the input has that name too, the next attempt reports the clash.
+	clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(column.Name, table.AddedTime)
+	switch {
+	case clashesWithAddedTime || table.MayList(d.options.ColumnPatterns, column.Name):
+		return true
+	case len(d.options.Select) > 0:
+		return d.selectsByPattern() // The columns that --select gives by name were all found before the reading began.
+	case d.usedScope() == NumericColumns:
+		return column.Kind == table.Number
+	}
+	return d.usedScope() == AllColumns
+}

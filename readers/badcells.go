@@ -1,0 +1,113 @@
+package readers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/table"
+)
+
+// How a converter turns the cells that it cannot read into bad rows.
+
+// cellFault is why a cell was not read. It has a problem, or has a topic, or is a missing time.
+type cellFault struct {
+	// problem follows the cell and its column in the message. An example is "is not a number".
+	problem   string
+	hasAdvice bool // problem also says how to get the cell read
+	// contradictsDateOrder is for a date that swaps its column's order of day and month. Other rows may then be misread too.
+	contradictsDateOrder bool
+
+	// topic makes the fault a doubt: the cell may prove readable once the schema is revised.
+	topic        table.Topic
+	reportedText string // if set, the doubt carries this in place of the cell's text
+
+	isMissingTime bool
+}
+
+func (f *cellFault) isDoubt() bool { return f.topic != "" }
+
+func (f *cellFault) concernsOnlyItsCell() bool { return !f.isDoubt() && !f.contradictsDateOrder }
+
+var (
+	missingTime = &cellFault{isMissingTime: true}
+	doubtedMark = &cellFault{topic: table.DecimalMark}
+)
+
+// badRow describes the row of a cell that was not read. Its line counts within the block, until locateBadRows converts it.
+func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) table.BadRow {
+	bad := table.BadRow{Row: row, Place: table.Place{Line: c.batch.block.Line(int(row))}, HasAdvice: why.hasAdvice}
+	name := fault.Quote(c.schema.Columns[column].Name)
+	switch {
+	case why.isDoubt():
+		bad.Doubt = &table.DoubtError{Topic: why.topic, Column: column, Value: cmp.Or(why.reportedText, string(text))}
+	case why.isMissingTime:
+		bad.Problem = fmt.Sprintf("the time in column %s is missing", name)
+	default:
+		bad.Problem = fmt.Sprintf("%s in column %s %s", fault.Quote(text), name, why.problem)
+	}
+	return bad
+}
+
+// noteBadValue adds a bad row for a cell other than the time.
+func (c *converter) noteBadValue(row int32, column int, text []byte, why *cellFault) {
+	if c.isDropped(row) {
+		return // The row has failed --where or --hours, so its other cells do not matter.
+	}
+	// A wide row can have thousands of bad values. Wording them all would be slow, and only the first is reported.
+	if !why.isDoubt() && !c.isFirstBadValue(row) {
+		return
+	}
+	bad := c.badRow(row, column, text, why)
+	bad.InValue = true
+	c.batch.Bad = append(c.batch.Bad, bad)
+}
+
+// isFirstBadValue marks a row as having a bad value, and reports whether it was unmarked before.
+func (c *converter) isFirstBadValue(row int32) bool {
+	// Most batches have no bad value, so the marks are made only when the first is found.
+	if len(c.hasBadValue) == 0 {
+		c.hasBadValue = append(c.hasBadValue, make([]bool, c.batch.block.Len())...)
+	}
+	isFirst := !c.hasBadValue[row]
+	c.hasBadValue[row] = true
+	return isFirst
+}
+
+// sortBadRows leaves one entry in b.Bad for each bad row, in input order. So far, b.Bad starts with the lines
+// that could not be split into cells, and goes on with an entry for each bad cell.
+func (c *converter) sortBadRows() {
+	b := c.batch
+	unsplitCount := len(b.block.Faults())
+	b.Bad = append(b.Bad[:unsplitCount], oneFaultPerRow(b.Bad[unsplitCount:])...)
+	// An unsplit line has the same Row as the row below it. The sort is stable, so the line stays in front.
+	slices.SortStableFunc(b.Bad, func(x, y table.BadRow) int { return cmp.Compare(x.Row, y.Row) })
+}
+
+// oneFaultPerRow keeps the weightiest fault of each row.
+func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
+	slices.SortStableFunc(faults, func(x, y table.BadRow) int {
+		return cmp.Or(cmp.Compare(x.Row, y.Row), cmp.Compare(weightOf(y), weightOf(x)))
+	})
+	return slices.CompactFunc(faults, func(x, y table.BadRow) bool { return x.Row == y.Row })
+}
+
+// faultWeight orders the faults of a row by how hard they are to ignore.
+type faultWeight int
+
+const (
+	badValueWeight faultWeight = iota // it is ignored in a row beyond --from and --to
+	badTimeWeight                     // it is ignored only under --on-bad-row skip
+	doubtWeight                       // it is never ignored
+)
+
+func weightOf(bad table.BadRow) faultWeight {
+	switch {
+	case bad.Doubt != nil:
+		return doubtWeight
+	case bad.InValue:
+		return badValueWeight
+	}
+	return badTimeWeight
+}

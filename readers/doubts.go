@@ -1,0 +1,56 @@
+package readers
+
+import (
+	"tsthin/internal/table"
+	"tsthin/readers/infer"
+)
+
+// doubtWatch looks for the signs of a wrong schema that are not tied to a converted cell. It takes batches in input order.
+//
+// It ends a batch at such a sign, and leaves the doubt as its last bad row. So the rows before the sign are
+// still used, wherever the blocks end. That matters to a job that stops early, or that cannot start over.
+type doubtWatch struct {
+	plan      *table.ReadPlan
+	isEndless bool
+	unitLines unitLineCheck
+	words     *infer.WordWatch
+}
+
+func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
+	w := &doubtWatch{plan: plan, isEndless: t.dataset.mode.isEndless, words: new(infer.WordWatch)}
+	// A column that started with words may prove to hold values, with only a few words among them.
+	if plan.AllNumericColumns && !plan.MayMiscount {
+		w.words = t.inferred.NewWordWatch()
+	}
+	return w
+}
+
+func (w *doubtWatch) check(b *blockBatch) {
+	for _, column := range b.newColumns {
+		if w.plan.WouldUse != nil && w.plan.WouldUse(column) {
+			b.endAtDoubt(&table.DoubtError{Topic: table.ColumnAdded, Place: column.Place, Value: column.Name})
+		}
+	}
+	// A skim reads only the ends of a file, so it may have missed the header above a line of units.
+	if doubt := w.unitLines.doubtIn(b); doubt != nil && !w.plan.Skim {
+		b.endAtDoubt(doubt)
+	}
+	if comma := b.strayComma; comma != nil {
+		b.endAtDoubt(&table.DoubtError{Topic: table.DecimalMark, Place: b.Place(comma.row), Column: comma.column, Value: comma.text})
+	}
+	w.words.Add(sampledBlock{batch: b}, b.words)
+	// Whether the words of a column are few is normally judged at the end of the input. A stream may have no end.
+	if w.isEndless {
+		for _, doubt := range w.words.Doubts() {
+			b.endAtDoubt(doubt)
+		}
+	}
+}
+
+// finish returns the doubt that shows only once all rows have been seen, or nil.
+func (w *doubtWatch) finish() error {
+	if doubts := w.words.Doubts(); len(doubts) > 0 {
+		return doubts[0]
+	}
+	return nil
+}
