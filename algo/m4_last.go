@@ -91,7 +91,7 @@ func (r *m4Reducer) deferringPays(rows *table.Rows, runs []table.Run) bool {
 	return areRunsShort && hasEnoughRows
 }
 
-// setLast makes the i-th row a pane's last, if last rows are kept.
+// setLast makes the i-th row a pane's last. Without Ends, it does nothing.
 func (r *m4Reducer) setLast(c *corners, rows *table.Rows, i int) {
 	switch {
 	case r.defersCopies:

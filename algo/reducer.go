@@ -56,7 +56,8 @@ type Needs struct {
 	// the reducer is fed an empty run of it just before Finish.
 	Neighbours bool
 
-	// MayStopEarly says that Feed may return a DoneError. The job must have just one series, and no --on-duplicate.
+	// MayStopEarly says that Feed may return a DoneError. The job must have just one series,
+	// and no --on-duplicate, under which a later row could replace an earlier one.
 	MayStopEarly bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	// The check command sets it, since it sorts the input afterwards if it finds disorder.

@@ -182,7 +182,7 @@ func (cmd *checkCommand) conclude(measured report.Measured, outcome pipeline.Out
 	findings := measured.Findings
 	if findings.Backward.Count > 0 {
 		cmd.backward = findings.Backward
-		return &pipeline.Restart{Reason: pipeline.OutOfOrder}
+		return &pipeline.Restart{Reason: pipeline.SortWanted}
 	}
 	findings.Backward = cmd.backward
 	measured.BadRows = outcome.Skipped

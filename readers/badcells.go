@@ -11,7 +11,7 @@ import (
 
 // How a converter turns the cells that it cannot read into bad rows.
 
-// cellFault is why a cell was not read. It has a problem, or has a topic, or is a missing time.
+// cellFault is why a cell was not read. One of problem, topic and isMissingTime is set.
 type cellFault struct {
 	// problem follows the cell and its column in the message. An example is "is not a number".
 	problem   string

@@ -19,7 +19,7 @@ type doubtWatch struct {
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
 	w := &doubtWatch{plan: plan, isEndless: t.dataset.mode.isEndless, words: new(infer.WordWatch)}
 	// A column that started with words may prove to hold values, with only a few words among them.
-	if plan.AllNumericColumns && !plan.MayMiscount {
+	if plan.AllNumericColumns {
 		w.words = t.inferred.NewWordWatch()
 	}
 	return w

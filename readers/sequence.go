@@ -78,7 +78,7 @@ func locateBadRows(b *blockBatch) {
 func (s *sequencer) listNewColumns(b *blockBatch) error {
 	b.newColumns = b.newColumns[:0]
 	for _, column := range b.block.NewColumns() {
-		if !s.isNews(column) {
+		if !s.tellsMore(column) {
 			continue
 		}
 		column.Place = b.placeOfLine(column.Place.Line)
@@ -92,9 +92,9 @@ func (s *sequencer) listNewColumns(b *blockBatch) error {
 	return nil
 }
 
-// isNews reports whether a block tells more about a new column than the earlier blocks did.
-// The first number is news, since a job on all numeric columns has ignored the column until then.
-func (s *sequencer) isNews(column table.NewColumn) bool {
+// tellsMore reports whether a block tells more about a new column than the earlier blocks did.
+// The column's first number does, since a job on all numeric columns has ignored the column until then.
+func (s *sequencer) tellsMore(column table.NewColumn) bool {
 	formerKind, isKnown := s.newKinds[column.Name]
 	hasFirstValue := formerKind == table.Null && column.Kind != table.Null
 	hasFirstNumber := formerKind != table.Number && column.Kind == table.Number

@@ -14,7 +14,7 @@ type worker struct {
 }
 
 // run processes batches until there are no more or the scan is over.
-// All that calls the consumer's code runs under the guard, so none of it can run after the scan has returned.
+// Every call into the consumer's code is made under the guard, so none can come after the scan has returned.
 func (w *worker) run(ctx context.Context) {
 	s := w.scanner
 	if s.spec.newPreparer != nil {

@@ -55,8 +55,8 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			isAnyRowGood := c.hadGoodRows || !b.IsAllBad
-			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, c.adviceFor(bad, isAnyRowGood)))
+			mayHaveGoodRows := c.hadGoodRows || !b.IsAllBad
+			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, c.adviceFor(bad, mayHaveGoodRows)))
 		}
 		c.skipped.add(bad)
 	}
@@ -64,8 +64,8 @@ func (c *badRowCheck) take(b *table.Batch) error {
 	return nil
 }
 
-// adviceFor returns the end of the message about a bad row. It suggests skipping only if that would leave some row.
-func (c *badRowCheck) adviceFor(bad table.BadRow, isAnyRowGood bool) string {
+// adviceFor returns the end of the message about a bad row. It does not suggest skipping if all rows seem to be bad.
+func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 	// A job that takes every numeric column may have stumbled over one that the user does not want.
 	mayBeInUnwantedColumn := bad.InValue && c.scope == NumericColumns
 	switch {
@@ -73,11 +73,11 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, isAnyRowGood bool) string {
 		return ""
 	case bad.HasAdvice:
 		return " (--on-bad-row skip would lose the data in such rows)"
-	case mayBeInUnwantedColumn && isAnyRowGood:
+	case mayBeInUnwantedColumn && mayHaveGoodRows:
 		return "; -y chooses the value columns, and --on-bad-row skip drops such rows"
 	case mayBeInUnwantedColumn:
 		return "; -y chooses the value columns"
-	case isAnyRowGood:
+	case mayHaveGoodRows:
 		return "; --on-bad-row skip drops such rows"
 	}
 	return ""

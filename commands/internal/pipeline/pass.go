@@ -45,7 +45,8 @@ func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.S
 	// The workers cannot judge a row by its time if that still lacks its year. The lanes then do so, after stamping.
 	if !stamping.LacksYear() {
 		grouping.Range = read.Range
-		grouping.BadValuesCountIn = p.timeRange // This is narrower than read.Range in a pass that looks for neighbours.
+		// A bad value matters only within the job's time range, even if this pass reads beyond that to find neighbours.
+		grouping.BadValuesCountIn = p.timeRange
 	}
 	return grouping
 }

@@ -22,7 +22,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		KeepFlagColumns:   p.Needs.KeepFlagColumns,
 		AllNumericColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:  d.changesFormat(),
-		// Such rows are converted to the other format a column at a time, which is faster than row by row.
+		// If many rows are written with their batches, it is faster to convert them a column at a time.
 		WillConvertColumns: keepsManyRowsAtOnce && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
 		FewRecords: p.Hints.FewRecords && !d.checksOrder(),
@@ -52,13 +52,19 @@ func (in *Input) mayGainNumericColumn() bool {
 func (d *driver) wouldUse(column table.NewColumn) bool {
 	// --rate adds a time column of its own. If the input has that name too, the next attempt reports the clash.
 	clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(column.Name, table.AddedTime)
-	switch {
-	case clashesWithAddedTime || table.MayList(d.options.ColumnPatterns, column.Name):
+	matchesPattern := table.MayList(d.options.ColumnPatterns, column.Name)
+	if clashesWithAddedTime || matchesPattern {
 		return true
-	case len(d.options.Select) > 0:
-		return d.selectsByPattern() // The columns that --select gives by name were all found before the reading began.
-	case d.usedScope() == NumericColumns:
+	}
+	if len(d.options.Select) > 0 {
+		// --select may also name a nested object, and so take in a new key within it.
+		return !d.selectsOnlyExactNames()
+	}
+	switch d.usedScope() {
+	case AllColumns:
+		return true
+	case NumericColumns:
 		return column.Kind == table.Number
 	}
-	return d.usedScope() == AllColumns
+	return false
 }

@@ -24,6 +24,8 @@ const (
 	MissingColumn
 	// OutOfOrder is a series that steps back. The next attempt reads the input sorted by time.
 	OutOfOrder
+	// SortWanted is for a job's Plan.Done to ask for an attempt on the sorted rows. The job must set Needs.Rereads.
+	SortWanted
 	// WrongCensus is a guess of the counts or the span that was off. The next attempt has the true ones.
 	WrongCensus
 	// WiderType is a cell that does not fit the type of its output column. The next attempt has a wider type.
@@ -36,7 +38,7 @@ type Restart struct {
 
 	// Each reason comes with at most one of these.
 	doubt    *table.DoubtError      // for InDoubt
-	stepBack *series.OrderViolation // for OutOfOrder; nil if a job's Plan.Done asks for the sort
+	stepBack *series.OrderViolation // for OutOfOrder
 	census   *exec.Census           // for WrongCensus: the true one
 	failure  error                  // for MissingColumn and WiderType: what to report if starting over cannot help
 }
@@ -72,7 +74,13 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	case MissingColumn:
 		return d.searchMoreColumns(restart.failure)
 	case OutOfOrder:
-		return d.sortNextAttempt(restart.stepBack, p)
+		if obstacle := d.restartObstacle(); obstacle != "" {
+			return d.newExplainer(p).CannotSort(restart.stepBack, obstacle, d.adviceOnSorting())
+		}
+		d.stepBack = restart.stepBack
+		d.sortNextAttempt()
+	case SortWanted:
+		d.sortNextAttempt()
 	case WrongCensus:
 		// Nothing stands in the way: no output is written until a census is verified, and all of a pipe has been copied.
 		d.findings.census = restart.census
@@ -139,18 +147,16 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 	return true, nil
 }
 
-func (d *driver) sortNextAttempt(stepBack *series.OrderViolation, p *attemptPlan) error {
-	if obstacle := d.restartObstacle(); obstacle != "" && stepBack != nil {
-		advice := "--sort puts the rows in time order"
-		if d.options.Read.Live {
-			advice += ", without --stream"
-		}
-		return d.newExplainer(p).CannotSort(stepBack, obstacle, advice)
-	}
+func (d *driver) sortNextAttempt() {
 	d.mustSort = true
-	d.stepBack = stepBack
 	d.forgetTypes()
-	return nil
+}
+
+func (d *driver) adviceOnSorting() string {
+	if d.options.Read.Live {
+		return "--sort puts the rows in time order, without --stream"
+	}
+	return "--sort puts the rows in time order"
 }
 
 // dropSchemaFindings drops all that was found under the former schema.

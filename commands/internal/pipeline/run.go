@@ -25,7 +25,7 @@ type driver struct {
 	format  table.Format    // of the output
 
 	mustSort bool                   // --sort was given, or an earlier attempt has found rows out of order
-	stepBack *series.OrderViolation // the row at which it found that, or nil
+	stepBack *series.OrderViolation // the step back that made an earlier attempt ask for the sort, or nil
 	findings findings
 }
 
@@ -35,7 +35,7 @@ type findings struct {
 	census      *exec.Census          // a guess, which the main pass verifies; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
-	sortCause   string                // where driver.stepBack stands, for the note that the input was sorted
+	sortCause   string                // describes driver.stepBack, for the note that the input was sorted
 }
 
 func (f *findings) drop() {

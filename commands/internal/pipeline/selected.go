@@ -70,9 +70,9 @@ func fieldsBelow(schema *table.Schema, parent string) []string {
 	return slices.DeleteFunc(schema.Names(schema.All()), func(name string) bool { return !strings.HasPrefix(name, parent+".") })
 }
 
-// selectsByPattern reports whether --select could also take a column that is not known yet.
-func (d *driver) selectsByPattern() bool {
-	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
+// selectsOnlyExactNames reports whether each argument of --select is the name of one known column.
+func (d *driver) selectsOnlyExactNames() bool {
+	return !slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
 }
 
 func (d *driver) planLayout(p *attemptPlan) (layout.Layout, error) {

@@ -14,17 +14,20 @@ import (
 // Usually the reading then stops at once. But a used row may be a fold, whose time only later rows can resolve.
 // The lane then goes on stamping rows, without visiting them, until that has happened.
 
-// hasUsed reports whether a row lies before the point at which the visitor was done. Until then, all rows do.
+// hasUsed reports whether the visitor has used the row at a position. While it is not done, every row counts as used.
 func (l *lane) hasUsed(position int64) bool { return l.done == nil || position <= l.done.LastUsed }
 
 // needsLaterRows reports whether the reading has to go on, although the visitor is done.
 func (l *lane) needsLaterRows() bool { return l.unresolvedFold() != nil }
 
-// affectsUsedRows reports whether a stamping fault counts, although the visitor is done.
-// It does if it is about a used row, or if it blocks the way to later rows that are needed.
-func (l *lane) affectsUsedRows(stampErr error) bool {
+// faultDespiteDone returns a stamping fault if that counts although the visitor is done, and otherwise nil.
+// It counts if it is about a used row, or if it blocks the way to later rows that are needed.
+func (l *lane) faultDespiteDone(stampErr error) error {
 	fault, isFault := errors.AsType[*series.StampError](stampErr)
-	return isFault && (l.hasUsed(fault.Row.Position) || l.needsLaterRows())
+	if isFault && (l.hasUsed(fault.Row.Position) || l.needsLaterRows()) {
+		return fault
+	}
+	return nil
 }
 
 // tryToStop checks the bad rows of a batch once the visitor is done. It returns table.ErrStop unless later rows are needed.

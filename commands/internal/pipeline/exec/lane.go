@@ -21,24 +21,26 @@ type lane struct {
 
 // process takes the lane's runs of a batch to the visitor.
 func (l *lane) process(b *table.Batch) error {
-	runs := l.aliases.Resolve(b, l.number, l.directory)
-	var stampErr error
-	if l.stamper.IsNeeded() {
-		runs, stampErr = l.stamper.Stamp(b, runs)
+	runs, stampErr := l.stampedRuns(b)
+	if l.done != nil {
+		return l.faultDespiteDone(stampErr)
 	}
-	if l.done == nil {
-		// After a stamping fault, the runs hold the rows before it. A fault in one of those comes first.
-		visitErr := l.visit(l.number, b, runs)
-		done, isDone := errors.AsType[*algo.DoneError](visitErr)
-		if !isDone {
-			return cmp.Or(visitErr, stampErr)
-		}
+	visitErr := l.visit(l.number, b, runs)
+	if done, isDone := errors.AsType[*algo.DoneError](visitErr); isDone {
 		l.done = done
+		return l.faultDespiteDone(stampErr)
 	}
-	if l.affectsUsedRows(stampErr) {
-		return stampErr
+	return cmp.Or(visitErr, stampErr)
+}
+
+// stampedRuns returns the lane's runs of a batch, with their series numbers and final times.
+// If a row's time cannot be worked out, it returns the rows before that one, and the fault.
+func (l *lane) stampedRuns(b *table.Batch) ([]table.Run, error) {
+	runs := l.aliases.Resolve(b, l.number, l.directory)
+	if !l.stamper.IsNeeded() {
+		return runs, nil
 	}
-	return nil
+	return l.stamper.Stamp(b, runs)
 }
 
 // unresolvedFold returns the fault of the lane's first fold that is still unresolved, or nil.

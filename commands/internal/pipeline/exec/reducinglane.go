@@ -120,7 +120,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	return cmp.Or(b.Source.Err(), l.storedErr(), writeErr, reduceErr)
 }
 
-// count takes in the rows within the time range, including those of other shards.
+// count adds some runs to rowsIn and to the actual span. The series of other shards count too.
 func (l *reducingLane) count(b *table.Batch, runs []table.Run) {
 	for _, run := range runs {
 		l.rowsIn += int64(run.Len())
