@@ -10,7 +10,7 @@ import (
 )
 
 // M4 keeps each window's lowest and highest point and, with Ends, its first and last. These four are the window's corners.
-// A point is a row's cell in one column, unless that is null. A tie goes to the earliest point.
+// A point is a row's time with its cell in one column, unless that is null. A tie goes to the earliest point.
 // A window whose points are all NaN has no lowest and highest, so it keeps its first point even without Ends.
 type M4 struct {
 	Columns []Column
@@ -139,10 +139,10 @@ func (r *m4Reducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 }
 
 // extendPanes takes runs that lie within their series' current panes.
-func (r *m4Reducer) extendPanes(rows *table.Rows, all []windowing.PaneRows) {
+func (r *m4Reducer) extendPanes(rows *table.Rows, withinPanes []windowing.PaneRows) {
 	for columnIndex, column := range r.Columns {
-		for i := range all {
-			paneRows := &all[i]
+		for i := range withinPanes {
+			paneRows := &withinPanes[i]
 			c := r.corners.At(paneRows.Series, columnIndex)
 			// With many series, most runs are a single point between the extremes. That changes only the last row.
 			isOneNumber := paneRows.Hi-paneRows.Lo == 1 && !column.IsText

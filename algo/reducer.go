@@ -25,7 +25,8 @@ type Reducer interface {
 const PrefetchGroupSize = 64
 
 // DoneError is how Feed says that no later row can change the results, as under sample --first.
-// The pipeline then feeds no more rows, and ends the reading early. The plan must set Needs.MayStopEarly.
+// The pipeline then feeds no more rows, and ends the reading early.
+// The job must have just one series, and no --on-duplicate, under which a later row could replace an earlier one.
 type DoneError struct {
 	LastUsed int64 // the position of the last row that the reducer has used
 }
@@ -53,12 +54,8 @@ type Needs struct {
 	Span   bool // the reducer reads Lane.Span
 	// Neighbours asks for each series' nearest points beyond --from and --to, from which a reducer can interpolate.
 	// It can do so even for a series that has no row within the range. To learn of such a series,
-	// the reducer is fed an empty run of it just before Finish.
+	// a reducer whose results are written is fed an empty run of it just before Finish.
 	Neighbours bool
-
-	// MayStopEarly says that Feed may return a DoneError. The job must have just one series,
-	// and no --on-duplicate, under which a later row could replace an earlier one.
-	MayStopEarly bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	// The check command sets it, since it sorts the input afterwards if it finds disorder.
 	Rereads bool
@@ -74,7 +71,7 @@ type Needs struct {
 
 // Hints are promises of a reducer that let the pipeline work faster. They do not change the output.
 type Hints struct {
-	// FewRecords promises that only a small share of the rows is kept, as by a sampler.
+	// FewRecords marks a sampler, which keeps only a small share of the rows.
 	// The reader then decodes a record only when it is asked for.
 	FewRecords bool
 	// KeepsAtOnce promises that the reducer keeps or drops each row during the call of Feed that brings it,

@@ -23,6 +23,8 @@ func TestLateRowsCountAsEarlyOnesDo(t *testing.T) {
 		{top: "t;v;w\n", row: "%d;1.100;", last: "9999;1;2,5", line: "resample --size 1 --to 1 -y v", first: "t;v\n0;1100\n"},
 		{top: "t,v\nERR,ERR\n", row: "%d,1", last: "ERR,ERR", line: "convert", first: "t,v\nERR,ERR\n0,1\n"},
 		{top: "t;v\n", row: "%d;1.100", last: "9999;1.002,5", line: "sample --first 1 -f ndjson", first: `{"t":0,"v":1100}` + "\n"},
+		{top: "t;v\n", row: "%d;1.100", last: "9999;1.234.567", line: "sample --step 999 -f ndjson", first: `{"t":0,"v":1100}`},
+		{top: "t;v\n", row: "%d;1.100", last: "9999;1.002,5", line: "sample --first 1 --where v<1050", first: "t;v\n9999;"},
 		{top: "t,v\n", row: "%d,1", last: "9999.5,2", line: "m4 --size 1", first: "t,v\n0,1\n"},
 		{
 			top: "time,v\n", row: "2026-01-01T00:00:00,%d", last: "2026-01-01T05:00+02:00,2",
@@ -140,5 +142,12 @@ func TestAKeyAfterTheLastWantedRowAddsNoColumn(t *testing.T) {
 	}
 	if got := b.output(t, "sample --first 3001 -f csv @in"); !strings.HasPrefix(got, "t,v,x\n0,1,\n") {
 		t.Errorf("with the row of the key, the output starts with %.20q", got)
+	}
+}
+
+func TestAKeyInTheLastWantedRowAddsItsColumn(t *testing.T) {
+	b := benchWithLateRow(t, "", `{"t":%d}`, `{"t":3000,"x":"word"}`+"\n"+`{"t":3001,"x":5}`)
+	if got := b.output(t, "sample --first 3001 -f csv @in"); !strings.HasSuffix(got, "\n3000,word\n") {
+		t.Errorf("the output ends with %q", got[len(got)-20:])
 	}
 }

@@ -239,9 +239,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	needsOnlyCount := rows.Size() > 0 && rows.Size() <= maxCountedPicks && !rows.Weighted && !rule.Invert
 	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && needsOnlyCount
 	plan := &pipeline.Plan{
-		Needs: algo.Needs{
-			Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted, MayStopEarly: rows.MayStopEarly(),
-		},
+		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},
 		Hints:      algo.Hints{FewRecords: !rule.Invert, KeepsAtOnce: rows.Size() == 0},
 		NewReducer: rows.NewReducer,
 	}

@@ -165,7 +165,7 @@ func (d *Dataset) Rewindable() bool { return d.WhyNotRewindable() == "" }
 // WhyNotRewindable says why the input cannot be read again, for an error message. It is empty if the dataset is rewindable.
 func (d *Dataset) WhyNotRewindable() string {
 	switch {
-	case d.mode.isEndless:
+	case d.mode.isLive:
 		return "--stream cannot start over"
 	case slices.ContainsFunc(d.sources, func(src *source.Source) bool { return !src.Rewindable() }):
 		return "the run cannot start over after 1 GiB of a pipe"

@@ -33,7 +33,7 @@ type wrappingFile interface {
 // unlessWrapper returns nil for a table whose first row holds the real ones, whatever time it has itself.
 // A live input may yet bring more such rows.
 func (d *Dataset) unlessWrapper(t *Table) *Table {
-	if len(d.inputs) == 0 || d.mode.isEndless {
+	if len(d.inputs) == 0 || d.mode.isLive {
 		return t
 	}
 	if file, mayWrap := d.inputs[0].file.(wrappingFile); mayWrap && file.WrapsRows() {
@@ -122,7 +122,7 @@ func (t *Table) inferInput(united *union) infer.Input {
 		LayoutAdvice:  t.layoutAdvice(),
 		IsDelimited:   d.format.isDelimited,
 		DeclaresKinds: d.format.declaresKinds,
-		IsLive:        d.mode.isEndless,
+		IsLive:        d.mode.isLive,
 	}
 }
 

@@ -11,13 +11,13 @@ import (
 // still used, wherever the blocks end. That matters to a job that stops early, or that cannot start over.
 type doubtWatch struct {
 	plan      *table.ReadPlan
-	isEndless bool
+	isLive    bool
 	unitLines unitLineCheck
 	words     *infer.WordWatch
 }
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
-	w := &doubtWatch{plan: plan, isEndless: t.dataset.mode.isEndless, words: new(infer.WordWatch)}
+	w := &doubtWatch{plan: plan, isLive: t.dataset.mode.isLive, words: new(infer.WordWatch)}
 	// A column that started with words may prove to hold values, with only a few words among them.
 	if plan.AllNumericColumns {
 		w.words = t.inferred.NewWordWatch()
@@ -26,21 +26,25 @@ func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
 }
 
 func (w *doubtWatch) check(b *blockBatch) {
+	// A column that the schema lacks.
 	for _, column := range b.newColumns {
 		if w.plan.WouldUse != nil && w.plan.WouldUse(column) {
 			b.endAtDoubt(&table.DoubtError{Topic: table.ColumnAdded, Place: column.Place, Value: column.Name})
 		}
 	}
-	// A skim reads only the ends of a file, so it may have missed the header above a line of units.
-	if doubt := w.unitLines.doubtIn(b); doubt != nil && !w.plan.Skim {
-		b.endAtDoubt(doubt)
+	// A line that was taken for units, but recurs among the data (unitlines.go). To tell that, no line may be left out.
+	if !w.plan.Skim {
+		if doubt := w.unitLines.doubtIn(b); doubt != nil {
+			b.endAtDoubt(doubt)
+		}
 	}
+	// A decimal comma in a file that was taken to have none.
 	if comma := b.strayComma; comma != nil {
 		b.endAtDoubt(&table.DoubtError{Topic: table.DecimalMark, Place: b.Place(comma.row), Column: comma.column, Value: comma.text})
 	}
+	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may have none.
 	w.words.Add(sampledBlock{batch: b}, b.words)
-	// Whether the words of a column are few is normally judged at the end of the input. A stream may have no end.
-	if w.isEndless {
+	if w.isLive {
 		for _, doubt := range w.words.Doubts() {
 			b.endAtDoubt(doubt)
 		}

@@ -26,7 +26,7 @@ func (d *Dataset) probeKeys(ctx context.Context) error {
 		return rows >= d.mode.enoughRows || endsAtBadRow
 	})
 	// The few rows before the damage of an array might mislead the search for the time. A live run still has to write them.
-	if err == nil && fatal != nil && d.format.marksItsEnd && (rows == 0 || !d.mode.isEndless) {
+	if err == nil && fatal != nil && d.format.marksItsEnd && (rows == 0 || !d.mode.isLive) {
 		return fault.Data(d.keysDraft().SpellPlace(fatal.Place) + ": " + fatal.Problem)
 	}
 	return err
@@ -39,7 +39,7 @@ func (d *Dataset) refuseWrapper(t *Table) error {
 		return nil
 	}
 	problem := wrapperProblem(d.inputs[0].file)
-	mayBeRow := t != nil && (t.hasNamedTime() || d.mode.isEndless || d.options.NoTime)
+	mayBeRow := t != nil && (t.hasNamedTime() || d.mode.isLive || d.options.NoTime)
 	if problem == "" || mayBeRow {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (d *Dataset) keysDraft() *Table {
 
 // searchKeys makes columns of the keys in all rows, and reports whether any was new. It reads them only once.
 func (d *Dataset) searchKeys(ctx context.Context) (bool, error) {
-	if d.format.jsonKeys == nil || d.searchedKeys || d.mode.isEndless {
+	if d.format.jsonKeys == nil || d.searchedKeys || d.mode.isLive {
 		return false, nil
 	}
 	d.searchedKeys = true

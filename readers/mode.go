@@ -6,9 +6,9 @@ import "tsthin/readers/infer"
 type mode struct {
 	// enoughRows ends a probe, at the end of the block that reaches it.
 	enoughRows int
-	// isEndless says that the end of the input cannot be waited for. So nothing is looked for beyond the
+	// isLive says that the end of the input cannot be waited for. So nothing is looked for beyond the
 	// probe, and what would be judged at the end of a scan is judged after each block.
-	isEndless bool
+	isLive bool
 	// badRowsEndProbe says that a probe for keys does not wait for a good row.
 	badRowsEndProbe bool
 	// remedy is the advice for a doubt that arose too late to start over.
@@ -17,7 +17,7 @@ type mode struct {
 
 func modeOf(options *Options) mode {
 	if options.Live {
-		return mode{enoughRows: 1, isEndless: true, badRowsEndProbe: true, remedy: "leave out --stream"}
+		return mode{enoughRows: 1, isLive: true, badRowsEndProbe: true, remedy: "leave out --stream"}
 	}
 	return mode{enoughRows: infer.ProbeRows, remedy: "read from a file and write to one with -o"}
 }

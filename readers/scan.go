@@ -80,15 +80,15 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 }
 
 // checkUnchanged returns a ChangedError if a file has changed since it was opened.
+// If the file has only grown, that error wraps a doubt, so the job starts over and reads the new rows too.
 func (t *Table) checkUnchanged(spec *scanSpec) error {
 	err := t.dataset.verify()
 	if err == nil {
 		return nil
 	}
-	// For a file that has only grown, verify returns a doubt, so that the job starts over and reads the new rows too.
 	_, hasOnlyGrown := errors.AsType[*table.DoubtError](err)
 	if hasOnlyGrown && spec.isSchemaSearch {
-		return nil // The main scan will notice the growth.
+		return nil // The main scan is still to come, and will read the new rows.
 	}
 	return table.ChangedError{Cause: err}
 }

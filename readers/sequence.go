@@ -78,8 +78,9 @@ func locateBadRows(b *blockBatch) {
 func (s *sequencer) listNewColumns(b *blockBatch) error {
 	b.newColumns = b.newColumns[:0]
 	for _, column := range b.block.NewColumns() {
-		if !s.tellsMore(column) {
-			continue
+		knownKind, isKnown := s.newKinds[column.Name]
+		if isKnown && !table.TellsMore(column.Kind, knownKind) {
+			continue // An earlier block has reported it.
 		}
 		column.Place = b.placeOfLine(column.Place.Line)
 		b.newColumns = append(b.newColumns, column)
@@ -90,15 +91,6 @@ func (s *sequencer) listNewColumns(b *blockBatch) error {
 		}
 	}
 	return nil
-}
-
-// tellsMore reports whether a block tells more about a new column than the earlier blocks did.
-// The column's first number does, since a job on all numeric columns has ignored the column until then.
-func (s *sequencer) tellsMore(column table.NewColumn) bool {
-	formerKind, isKnown := s.newKinds[column.Name]
-	hasFirstValue := formerKind == table.Null && column.Kind != table.Null
-	hasFirstNumber := formerKind != table.Number && column.Kind == table.Number
-	return !isKnown || hasFirstValue || hasFirstNumber
 }
 
 // handOver calls the consumer.

@@ -69,7 +69,7 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 // WithAllKinds returns a table in which each column that is empty in the probe has the kind of its first cell.
 func (t *Table) WithAllKinds(ctx context.Context) (*Table, error) {
 	d := t.dataset
-	for !d.mode.isEndless {
+	for !d.mode.isLive {
 		isNews, err := d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, t.Schema.All())
 		if err != nil {
 			return nil, err
@@ -105,7 +105,7 @@ func (t *Table) WithMoreColumns(ctx context.Context) (*Table, error) {
 // If the probe has only such cells, it returns a table whose decimal marks all cells have decided.
 func (t *Table) WithSettledDecimalMarks(ctx context.Context) (*Table, error) {
 	d := t.dataset
-	if d.mode.isEndless || !t.inferred.MayHideComma || t.Schema.Origin.Delimiter == ',' {
+	if d.mode.isLive || !t.inferred.MayHideComma || t.Schema.Origin.Delimiter == ',' {
 		return t, nil
 	}
 	d.learned.SurveyMarks()
@@ -116,7 +116,7 @@ func (t *Table) WithSettledDecimalMarks(ctx context.Context) (*Table, error) {
 // It reads them only once.
 func (t *Table) searchRareNumbers(ctx context.Context) (bool, error) {
 	d := t.dataset
-	if d.searchedWords || d.mode.isEndless {
+	if d.searchedWords || d.mode.isLive {
 		return false, nil
 	}
 	d.searchedWords = true

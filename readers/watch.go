@@ -37,7 +37,7 @@ type strayComma struct {
 	text        string
 }
 
-// findStrayComma looks through all numeric columns, or returns nil. Where the delimiter
+// findStrayComma returns the first in any numeric column, or nil. Where the delimiter
 // is no comma, a decimal comma in any of them changes how 1.234 is read in the others.
 func (c *converter) findStrayComma() *strayComma {
 	b := c.batch
@@ -47,15 +47,19 @@ func (c *converter) findStrayComma() *strayComma {
 	if !readsNumbers || b.part.binding.delimiter == ',' || !c.marks.IsAssumed() || !b.block.MayHoldDecimalComma() {
 		return nil
 	}
+	var first *strayComma
+	rowsToSearch := b.Len
 	for _, column := range c.schema.OfKind(table.NumberColumn, c.schema.All()) {
 		c.fillTexts(column, &c.watchedCells, asValue)
-		for row := range b.Len {
+		for row := range rowsToSearch {
 			if text := c.watchedCells.At(row); isCommaNumber(text, c.schema.Columns[column].Unit) {
-				return &strayComma{column: column, row: row, text: string(text)}
+				first = &strayComma{column: column, row: row, text: string(text)}
+				rowsToSearch = row
+				break
 			}
 		}
 	}
-	return nil
+	return first
 }
 
 // isCommaNumber takes a cell of a column with that unit, which may be none.

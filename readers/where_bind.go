@@ -57,7 +57,7 @@ func (t *Table) inferAndBind(ctx context.Context, input infer.Input, needs infer
 // findTestedKinds looks beyond the probe for the kinds of the tested columns that are empty in it.
 func (t *Table) findTestedKinds(ctx context.Context) (bool, error) {
 	d := t.dataset
-	if d.mode.isEndless {
+	if d.mode.isLive {
 		return false, nil
 	}
 	var columns []int

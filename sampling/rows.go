@@ -24,9 +24,6 @@ type Rows struct {
 	KeyColumns int
 }
 
-// MayStopEarly reports whether the sample is complete once the first rows of the input are in it.
-func (r Rows) MayStopEarly() bool { return r.First > 0 && r.Only && !r.Invert }
-
 // group is the rows that are sampled together: a series, or one of its windows.
 type group struct {
 	seed    uint64
@@ -124,7 +121,7 @@ func (s *rowSampler) take(g *group, rows *table.Rows, lo, hi int) error {
 		if wanted > 0 {
 			s.pick(rows, lo, lo+wanted)
 		}
-		if s.MayStopEarly() && g.rows >= s.First {
+		if s.Only && g.rows >= s.First && !s.Invert {
 			return &algo.DoneError{LastUsed: rows.Position(lo + wanted - 1)}
 		}
 	case s.Last > 0 && s.Counted:

@@ -104,12 +104,17 @@ type Fold struct {
 	Repeat int64
 }
 
-// NewColumn is a column that a block has and the schema lacks, as a JSON key can be that first appears after the probe.
+// NewColumn is a cell of a column that the schema lacks, as that of a JSON key can be that first appears after the probe.
+// A column is reported at its first cell, and again at each cell that tells more about it.
 type NewColumn struct {
 	Name  string
 	Place Place
-	Kind  CellKind // Number if the block has one, and else that of its first cell that is not null
+	Kind  CellKind
 }
+
+// TellsMore reports whether a cell says more about a new column than one of the known kind did. Any value says more
+// than a null. A number says more than a word, since a job on all numeric columns has ignored the column until then.
+func TellsMore(kind, known CellKind) bool { return kind != known && (known == Null || kind == Number) }
 
 // RunCount counts the runs of all lanes.
 func (b *Batch) RunCount() int {

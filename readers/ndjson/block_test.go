@@ -130,12 +130,14 @@ func TestBlankLinesAndByteOrderMarksAreNoRows(t *testing.T) {
 	}
 }
 
-func TestEachBlockReportsTheMostTellingValueOfANewKey(t *testing.T) {
+func TestEachBlockReportsTheTellingValuesOfANewKey(t *testing.T) {
 	first := "{\"x\":null}\n{\"x\":\"w\"}\n{\"x\":\"w\"}\n{\"x\":1.5}\n{\"x\":\"w\"}\n"
 	second := "{\"a\":1}\n{\"x\":true}\n{\"x\":\"w\"}\n"
 	var got []table.NewColumn
 	eachBlock(t, open(t, first+second, len(first)), func(b *block, _ int64) { got = append(got, b.NewColumns()...) })
 	want := []table.NewColumn{
+		{Name: "x", Place: table.Place{Line: 0}, Kind: table.Null},
+		{Name: "x", Place: table.Place{Line: 1}, Kind: table.String},
 		{Name: "x", Place: table.Place{Line: 3}, Kind: table.Number},
 		{Name: "x", Place: table.Place{Line: 1}, Kind: table.Bool},
 	}

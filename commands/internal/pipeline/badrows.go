@@ -109,9 +109,11 @@ func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	return err
 }
 
-// ignoreDoubt returns err, unless it is a doubt. That leaves the doubt for the strict pass to raise.
+// ignoreDoubt returns err, unless it is a doubt that the strict pass will raise again.
 func ignoreDoubt(err error) error {
-	if _, isDoubt := errors.AsType[*table.DoubtError](err); isDoubt {
+	_, isDoubt := errors.AsType[*table.DoubtError](err)
+	_, hasFileChanged := errors.AsType[table.ChangedError](err) // A change is reported only once.
+	if isDoubt && !hasFileChanged {
 		return nil
 	}
 	return err

@@ -59,6 +59,7 @@ func (d *driver) skimForSpan(p *attemptPlan, census *exec.Census) error {
 
 // countRows reads every row's key, and only as many of its other cells as the census needs.
 func (d *driver) countRows(p *attemptPlan, census *exec.Census) error {
+	// The counts are only a guess, so the reader may take shortcuts that can put them slightly off.
 	read := table.ReadPlan{Keys: p.jobInput.Keys, Range: p.timeRange, MayMiscount: true}
 	dropsRowsByTime := p.timeRange != nil || d.options.Read.Hours != nil
 	if p.Needs.Span || dropsRowsByTime {

@@ -74,10 +74,13 @@ var uninterpreted = readers.Options{Flags: infer.Flags{NoTime: true, Decimal: nu
 
 func (i inspector) scan(chunks *chunkTable, plan table.ReadPlan, visit func(*table.Batch) error) error {
 	return chunks.Scan(i.ctx, plan, nil, func(b *table.Batch) error {
-		if len(b.Bad) > 0 {
-			return fault.Data(chunks.SpellPlace(b.Bad[0].Place) + ": " + b.Bad[0].Problem)
+		switch {
+		case len(b.Bad) == 0:
+			return visit(b)
+		case b.Bad[0].Doubt != nil:
+			return chunks.Unsettled(b.Bad[0].Doubt, "a chunk is read only once")
 		}
-		return visit(b)
+		return fault.Data(chunks.SpellPlace(b.Bad[0].Place) + ": " + b.Bad[0].Problem)
 	})
 }
 

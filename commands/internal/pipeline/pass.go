@@ -30,10 +30,10 @@ func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 }
 
 // grouping says which rows the workers drop at once, and how they arrange the others for the lanes.
-func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.Stamping) series.Grouping {
+func (d *driver) grouping(read table.ReadPlan, stamping series.Stamping) series.Grouping {
 	hasTimeColumn := len(d.table.Schema.TimeColumns) > 0
 	hasTimes := read.Time != table.TimeUnused && (stamping.Numbered || hasTimeColumn)
-	grouping := series.Grouping{
+	return series.Grouping{
 		SkipBad:    d.options.SkipBad,
 		InputOrder: d.options.Read.Live || stamping.LacksYear(),
 		KeyMemory:  d.keyMemory(),
@@ -42,21 +42,20 @@ func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.S
 		// A row that fails --where may still affect the times of later rows, as it does their row numbers.
 		KeepsUnmatched: hasTimes && stamping.NeedsUnmatchedRows(),
 	}
-	// The workers cannot judge a row by its time if that still lacks its year. The lanes then do so, after stamping.
-	if !stamping.LacksYear() {
-		grouping.Range = read.Range
-		// A bad value matters only within the job's time range, even if this pass reads beyond that to find neighbours.
-		grouping.BadValuesCountIn = p.timeRange
-	}
-	return grouping
 }
 
 // newPass returns a reading of the input. It is the basis of strictPass and runLeniently, which deal with the bad rows.
 func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	stamping := d.stamping(read)
-	grouping := d.grouping(p, read, stamping)
-	// The reader may leave out only those rows that the grouping would drop.
-	read.Range = grouping.Range
+	grouping := d.grouping(read, stamping)
+	if stamping.LacksYear() {
+		// No row can be dropped by its time until that has its year. So only the stamping keeps the range.
+		read.Range = nil
+	} else {
+		grouping.Range = read.Range
+		// A bad value matters only within the job's time range, even if this pass reads beyond that to find neighbours.
+		grouping.BadValuesCountIn = p.timeRange
+	}
 	read.Filter = table.DropUnmatched
 	if grouping.KeepsUnmatched {
 		read.Filter = table.MarkUnmatched

@@ -67,9 +67,9 @@ func (d *driver) plan() (*attemptPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	// To write 1.234 in another format, the job must know whether the dot is a decimal mark or groups thousands.
-	// The main pass would learn that from a later cell such as 1,5, unless it stops before that cell.
-	if p.Needs.MayStopEarly && d.changesFormat() {
+	// In 1.234 the dot may be a decimal mark, or may group thousands. A later cell such as 1,5 can show which.
+	// Most jobs come across that cell in the main pass. A sampler may not, so it has the cell searched for now.
+	if isSampler := p.Hints.FewRecords; isSampler && d.interpretsNumbers() {
 		hasSchemaChanged, err := d.revise(d.table.WithSettledDecimalMarks)
 		if err != nil {
 			return nil, err
@@ -79,6 +79,12 @@ func (d *driver) plan() (*attemptPlan, error) {
 		}
 	}
 	return p, nil
+}
+
+// interpretsNumbers reports whether the values of numbers may matter even to a reducer that only copies rows.
+func (d *driver) interpretsNumbers() bool {
+	readsNumericTimes := d.needsTime() && d.table.Schema.Axis.Numeric
+	return d.changesFormat() || len(d.options.Read.Where) > 0 || readsNumericTimes
 }
 
 // planForSchema asks the job for its plan under the schema as it is now known, and works out what follows from that.

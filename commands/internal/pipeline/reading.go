@@ -57,8 +57,8 @@ func (d *driver) wouldUse(column table.NewColumn) bool {
 		return true
 	}
 	if len(d.options.Select) > 0 {
-		// --select may also name a nested object, and so take in a new key within it.
-		return !d.selectsOnlyExactNames()
+		// Only an argument that stands for several columns, such as the name of a nested object, can take in a new one.
+		return d.selectsSomeGroup()
 	}
 	switch d.usedScope() {
 	case AllColumns:

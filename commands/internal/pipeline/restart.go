@@ -82,7 +82,7 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	case SortWanted:
 		d.sortNextAttempt()
 	case WrongCensus:
-		// Nothing stands in the way: no output is written until a census is verified, and all of a pipe has been copied.
+		// There can be no restartObstacle: no output is written until a census is verified, and all of a pipe has been copied.
 		d.findings.census = restart.census
 	case WiderType:
 		// The output has already noted the wider types, and will use them in the next attempt.
@@ -112,6 +112,7 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	}
 	d.dropSchemaFindings()
 	// The rows may have seemed out of order only because their times were misread. The next attempt has to find out anew.
+	// Only a new column is sure to leave the times as they were.
 	if mayChangeTimes := doubt.Topic != table.ColumnAdded; mayChangeTimes {
 		d.mustSort = d.options.Sort
 		d.stepBack = nil

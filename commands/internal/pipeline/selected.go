@@ -70,9 +70,9 @@ func fieldsBelow(schema *table.Schema, parent string) []string {
 	return slices.DeleteFunc(schema.Names(schema.All()), func(name string) bool { return !strings.HasPrefix(name, parent+".") })
 }
 
-// selectsOnlyExactNames reports whether each argument of --select is the name of one known column.
-func (d *driver) selectsOnlyExactNames() bool {
-	return !slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
+// selectsSomeGroup reports whether an argument of --select stands for a group of columns, as a pattern or a nested object does.
+func (d *driver) selectsSomeGroup() bool {
+	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
 }
 
 func (d *driver) planLayout(p *attemptPlan) (layout.Layout, error) {

@@ -8,8 +8,8 @@ import (
 	"tsthin/windowing/series"
 )
 
-// Source reads batches on several workers. Each worker gets a Preparer of its own from newPreparer, and calls it
-// on the batches that it fills, in input order. consume then gets all batches in input order, one at a time.
+// Source reads batches on several workers. Each worker gets a Preparer of its own from newPreparer, and calls it on
+// each batch that it fills, never going back in the input. consume then gets all batches in input order, one at a time.
 type Source func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
@@ -36,7 +36,8 @@ type Pass struct {
 	TrimBatch func(*table.Batch)
 	// BeforeLanes returns afterLanes, which is called once all lanes have finished the batch.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
-	// CheckBadRows takes the batch's bad rows. It comes last, since the lanes must first get the good rows before them.
+	// CheckBadRows takes the batch's bad rows, and may fail at one. The lanes have been sent only the rows before that one,
+	// since the grouping cuts a batch short at a bad row that cannot be skipped.
 	CheckBadRows func(*table.Batch) error
 }
 

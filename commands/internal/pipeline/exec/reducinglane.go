@@ -116,7 +116,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	case l.route == viaMerger && reduceErr == nil:
 		writeErr = l.advanceWatermark(b)
 	}
-	// A failure to read a record or to store a result comes first, since it may be the cause of the others.
+	// A failure to read, store or write comes first. It either has caused reduceErr, or concerns earlier rows.
 	return cmp.Or(b.Source.Err(), l.storedErr(), writeErr, reduceErr)
 }
 
