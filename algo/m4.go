@@ -33,7 +33,7 @@ type m4Reducer struct {
 	corners ByColumn[corners]
 	texts   ByColumn[textRange] // only for columns of text
 
-	retained     retainedBatches // see m4_last.go
+	retained     retainedBatches // the batches with last rows that are not copied yet; see m4_last.go
 	defersCopies bool            // the current batch is retained, so its last rows need not be copied yet
 
 	sliding slidingState // only for windows that overlap; see m4_sliding.go

@@ -71,7 +71,7 @@ type Needs struct {
 
 // Hints are promises of a reducer that let the pipeline work faster. They do not change the output.
 type Hints struct {
-	// FewRecords marks a sampler, which keeps only a small share of the rows.
+	// FewRecords promises that the reducer keeps only a small share of the rows, as a sampler does.
 	// The reader then decodes a record only when it is asked for.
 	FewRecords bool
 	// KeepsAtOnce promises that the reducer keeps or drops each row during the call of Feed that brings it,

@@ -101,7 +101,7 @@ func (c *converter) start(b *blockBatch) {
 	c.hasBadValue = c.hasBadValue[:0]
 	c.marks = c.schema.Marks[b.partIndex]
 	b.Len = b.block.Len()
-	// A reducer is handed only the Rows. Through these two, it can get their records and retain their batch.
+	// A reducer is handed only the Rows. Through their Source and Batch, it can get their records and retain their batch.
 	rows := &b.Rows
 	rows.Source = b
 	rows.Batch = &b.Batch

@@ -32,7 +32,8 @@ func (w *doubtWatch) check(b *blockBatch) {
 			b.endAtDoubt(&table.DoubtError{Topic: table.ColumnAdded, Place: column.Place, Value: column.Name})
 		}
 	}
-	// A line that was taken for units, but recurs among the data (unitlines.go). To tell that, no line may be left out.
+	// A line that was taken for units, but recurs among the data (unitlines.go).
+	// A skim leaves lines out, so it cannot make this check.
 	if !w.plan.Skim {
 		if doubt := w.unitLines.doubtIn(b); doubt != nil {
 			b.endAtDoubt(doubt)

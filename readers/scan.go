@@ -80,15 +80,17 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 }
 
 // checkUnchanged returns a ChangedError if a file has changed since it was opened.
-// If the file has only grown, that error wraps a doubt, so the job starts over and reads the new rows too.
+//
+// Rows that were appended meanwhile are no change. But they may show that the last record was only half written when
+// it was read. The error then wraps a doubt, so the job starts over without that record.
 func (t *Table) checkUnchanged(spec *scanSpec) error {
 	err := t.dataset.verify()
 	if err == nil {
 		return nil
 	}
-	_, hasOnlyGrown := errors.AsType[*table.DoubtError](err)
-	if hasOnlyGrown && spec.isSchemaSearch {
-		return nil // The main scan is still to come, and will read the new rows.
+	_, wasLastRecordUnfinished := errors.AsType[*table.DoubtError](err)
+	if wasLastRecordUnfinished && spec.isSchemaSearch {
+		return nil // The main scan is still to come, and will leave that record out.
 	}
 	return table.ChangedError{Cause: err}
 }

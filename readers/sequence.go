@@ -55,7 +55,7 @@ func (s *sequencer) startFile(cursor *sharedCursor) {
 	s.nextLine = cursor.FirstLine()
 }
 
-// withLineNumber adds the block's first line to an error about its content.
+// withLineNumber adds the number of the block's first line to an error about its content.
 func (s *sequencer) withLineNumber(err error, b *blockBatch) error {
 	if fault.KindOf(err) != fault.KindData || !s.table.dataset.format.hasLines {
 		return err

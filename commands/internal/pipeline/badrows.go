@@ -31,8 +31,10 @@ func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []s
 	pass := d.newPass(p, read, directories)
 	check := &badRowCheck{grouping: pass.Grouping, scope: d.job.Scope, spellPlace: d.table.SpellPlace}
 	pass.CheckBadRows = check.take
+	// Under --rate, a row's time follows from the number of earlier rows in its series. With --by, a line that cannot be split
+	// into cells has no known series, so skipping it could put later times off. The guard makes such a line fatal.
+	// A job that only reports the bad rows must see them all, so it gets no guard.
 	hasRateBySeries := pass.Stamping.Cadence != nil && len(read.Keys) > 0
-	// A job that reports the bad rows has to see them all, so the guard must not stop it.
 	if hasRateBySeries && d.options.SkipBad && !p.ReportsBadRows {
 		pass.TrimBatch = new(unsplitLineGuard).trim
 	}
@@ -44,9 +46,7 @@ type badRowCheck struct {
 	grouping   series.Grouping
 	scope      Scope
 	spellPlace func(table.Place) string
-
-	skipped     SkippedRows
-	hadGoodRows bool // in an earlier batch
+	skipped    SkippedRows
 }
 
 func (c *badRowCheck) take(b *table.Batch) error {
@@ -55,12 +55,13 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			mayHaveGoodRows := c.hadGoodRows || !b.IsAllBad
-			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, c.adviceFor(bad, mayHaveGoodRows)))
+			followsOtherRows := b.Source.Position(0) > 0
+			mayHaveGoodRows := followsOtherRows || !b.IsAllBad
+			advice := c.adviceFor(bad, mayHaveGoodRows)
+			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}
 		c.skipped.add(bad)
 	}
-	c.hadGoodRows = c.hadGoodRows || b.Len > 0
 	return nil
 }
 
@@ -83,38 +84,26 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 	return ""
 }
 
-var errFatalRow = errors.New("a bad row cannot be skipped")
+var errCannotSkip = errors.New("a bad row cannot be skipped")
 
-// runLeniently makes a pass that leaves out the bad rows. At a row that it cannot get past, it ends early but succeeds,
-// since the strict pass will report that row. A doubt, however, is returned.
-func runLeniently(pass exec.Pass, visit exec.Visitor) error {
+// runLeniently makes a pass that leaves out the bad rows. At a row that it cannot get past, it ends early without an error,
+// since the strict pass will deal with that row. If the row has a doubt, that is returned as stoppedAt.
+func runLeniently(pass exec.Pass, visit exec.Visitor) (stoppedAt *table.DoubtError, err error) {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
-			switch {
-			case bad.Doubt != nil:
-				return bad.Doubt
-			case bad.Fatal:
-				return errFatalRow
+			if !pass.Grouping.CanSkip(bad) {
+				stoppedAt = bad.Doubt
+				return errCannotSkip
 			}
 		}
 		return nil
 	}
-	err := pass.Run(visit)
+	err = pass.Run(visit)
 	_, isStampingFault := errors.AsType[*table.RowError](err)
-	if isStampingFault || errors.Is(err, errFatalRow) {
-		return nil
+	if isStampingFault || errors.Is(err, errCannotSkip) {
+		return stoppedAt, nil
 	}
-	return err
-}
-
-// ignoreDoubt returns err, unless it is a doubt that the strict pass will raise again.
-func ignoreDoubt(err error) error {
-	_, isDoubt := errors.AsType[*table.DoubtError](err)
-	_, hasFileChanged := errors.AsType[table.ChangedError](err) // A change is reported only once.
-	if isDoubt && !hasFileChanged {
-		return nil
-	}
-	return err
+	return nil, err
 }

@@ -49,8 +49,8 @@ func (d *driver) explainNoUnit(err error) error {
 func (d *driver) newExplainer(p *attemptPlan) *explain.Explainer {
 	readTexts := func(columns []int, visit func(*table.Batch, []table.Run) error) error {
 		pass := d.newPass(p, readForExplaining(p, columns), oneLane())
-		err := runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
-		return ignoreDoubt(err)
+		_, err := runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
+		return err
 	}
 	o := &d.options.Read
 	return &explain.Explainer{

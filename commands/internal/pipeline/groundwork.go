@@ -45,16 +45,17 @@ func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
 	default:
 		err = d.skimForSpan(p, census)
 	}
-	return census, ignoreDoubt(err)
+	return census, err
 }
 
 // skimForSpan reads only the first and last rows of each input. If the rows are in order, those show the span of the times.
 func (d *driver) skimForSpan(p *attemptPlan, census *exec.Census) error {
 	read := table.ReadPlan{Time: table.TimeRequired, Skim: true, MayMiscount: true}
-	return runLeniently(d.newPass(p, read, oneLane()), func(lane int, b *table.Batch, runs []table.Run) error {
+	_, err := runLeniently(d.newPass(p, read, oneLane()), func(lane int, b *table.Batch, runs []table.Run) error {
 		census.Widen(lane, &b.Rows, runs)
 		return nil
 	})
+	return err
 }
 
 // countRows reads every row's key, and only as many of its other cells as the census needs.
@@ -73,7 +74,7 @@ func (d *driver) countRows(p *attemptPlan, census *exec.Census) error {
 			withNulls = append(withNulls, i)
 		}
 	}
-	return runLeniently(d.newPass(p, read, d.findings.directories), func(lane int, b *table.Batch, runs []table.Run) error {
+	_, err := runLeniently(d.newPass(p, read, d.findings.directories), func(lane int, b *table.Batch, runs []table.Run) error {
 		if p.Needs.Span {
 			census.Widen(lane, &b.Rows, runs)
 		}
@@ -82,16 +83,16 @@ func (d *driver) countRows(p *attemptPlan, census *exec.Census) error {
 		}
 		return nil
 	})
+	return err
 }
 
 // findNeighbours makes an extra pass over all rows, since a series' nearest points beyond --from and --to may be anywhere.
-// It must not ignore a doubt, since the main pass may never see a row beyond those times.
 func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 	search := d.newNeighbourSearch(p)
 	if d.options.Read.Live {
 		return search, nil // Live input cannot be read twice, so the main pass feeds the search.
 	}
-	if err := runLeniently(d.passOverAllTimes(p, d.findings.directories), search.Visit); err != nil {
+	if err := readForNeighbours(d.passOverAllTimes(p, d.findings.directories), search.Visit); err != nil {
 		return nil, err
 	}
 	if search.NeedsSorting() {
@@ -106,7 +107,7 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 func (d *driver) findNeighboursInSortedRows(p *attemptPlan) (*exec.NeighbourSearch, error) {
 	sorted := d.newSorted(p, d.neighbourSortMemory())
 	pass := inInputOrder(d.passOverAllTimes(p, oneLane()))
-	if err := fillAndSeal(sorted, func() error { return runLeniently(pass, sorted.Add) }); err != nil {
+	if err := fillAndSeal(sorted, func() error { return readForNeighbours(pass, sorted.Add) }); err != nil {
 		return nil, err
 	}
 	defer sorted.Close()
@@ -126,4 +127,14 @@ func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory
 	read := p.read
 	read.Range = nil
 	return d.newPass(p, read, directories)
+}
+
+// readForNeighbours makes a lenient pass, but fails at a doubt, so that the job starts over.
+// The doubt cannot be left to the main pass, which may never read a row beyond --from and --to.
+func readForNeighbours(pass exec.Pass, visit exec.Visitor) error {
+	doubt, err := runLeniently(pass, visit)
+	if doubt != nil {
+		return doubt
+	}
+	return err
 }

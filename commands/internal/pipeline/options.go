@@ -28,7 +28,7 @@ type Options struct {
 	SplitEvery *windowing.Spec
 	AllowEmpty bool
 	Select     []string
-	// ColumnPatterns holds each argument of a column flag that has a * in it, such as "temp*,rpm".
+	// ColumnPatterns holds the arguments of column flags that contain a *. Each is a comma-separated list, such as "temp*,rpm".
 	// A JSON key that first appears after the probe and matches one of the patterns forces a restart.
 	ColumnPatterns []string
 

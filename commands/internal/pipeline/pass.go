@@ -49,7 +49,8 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 	stamping := d.stamping(read)
 	grouping := d.grouping(read, stamping)
 	if stamping.LacksYear() {
-		// No row can be dropped by its time until that has its year. So only the stamping keeps the range.
+		// A row's time is unknown until the lanes have stamped it with its year.
+		// So the reader and the grouper must drop no rows by time. The lanes do that, by stamping.Range.
 		read.Range = nil
 	} else {
 		grouping.Range = read.Range

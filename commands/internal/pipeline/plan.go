@@ -68,8 +68,8 @@ func (d *driver) plan() (*attemptPlan, error) {
 		return nil, err
 	}
 	// In 1.234 the dot may be a decimal mark, or may group thousands. A later cell such as 1,5 can show which.
-	// Most jobs come across that cell in the main pass. A sampler may not, so it has the cell searched for now.
-	if isSampler := p.Hints.FewRecords; isSampler && d.interpretsNumbers() {
+	// Most jobs come across that cell in the main pass. One that looks at few records may not, so the cell is searched for now.
+	if p.Hints.FewRecords && d.interpretsNumbers() {
 		hasSchemaChanged, err := d.revise(d.table.WithSettledDecimalMarks)
 		if err != nil {
 			return nil, err

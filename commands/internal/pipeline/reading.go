@@ -8,7 +8,7 @@ import (
 
 // planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
-	keepsManyRowsAtOnce := p.Hints.KeepsAtOnce && !p.Hints.FewRecords
+	writesManyRowsWithBatches := p.Hints.KeepsAtOnce && !p.Hints.FewRecords
 	return table.ReadPlan{
 		Time:              d.timeUse(),
 		Range:             p.timeRange,
@@ -23,7 +23,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		AllNumericColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:  d.changesFormat(),
 		// If many rows are written with their batches, it is faster to convert them a column at a time.
-		WillConvertColumns: keepsManyRowsAtOnce && d.changesFormat(),
+		WillConvertColumns: writesManyRowsWithBatches && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
 		FewRecords: p.Hints.FewRecords && !d.checksOrder(),
 	}

@@ -62,7 +62,7 @@ func (d *driver) sortInCheapestWay(p *attemptPlan) (*sortedInput, error) {
 func (d *driver) sortingPass(p *attemptPlan, directories []series.Directory) (exec.Pass, *SkippedRows) {
 	read := p.read
 	read.FewRecords = false         // A sort may copy every record.
-	read.WillConvertColumns = false // It writes no output.
+	read.WillConvertColumns = false // A sort writes no output.
 	return d.strictPass(p, read, directories)
 }
 

@@ -6,9 +6,8 @@ import (
 	"tsthin/internal/table"
 )
 
-// unsplitLineGuard serves --rate with --by, where a row's time follows from the number of earlier rows in its series.
-// If a line cannot be split into cells, its series is unknown, so every later time could be wrong.
-// Such a line may therefore be skipped only at the very end of the input.
+// unsplitLineGuard lets a line that cannot be split into cells be skipped only at the very end of the input.
+// strictPass says when that is needed.
 type unsplitLineGuard struct {
 	line *table.BadRow // the first line that could not be split; nil until there is one
 }

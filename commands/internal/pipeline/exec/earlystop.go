@@ -2,7 +2,6 @@ package exec
 
 import (
 	"errors"
-	"slices"
 
 	"tsthin/internal/table"
 	"tsthin/windowing/series"
@@ -21,7 +20,7 @@ func (l *lane) hasUsed(position int64) bool { return l.done == nil || position <
 func (l *lane) needsLaterRows() bool { return l.unresolvedFold() != nil }
 
 // faultDespiteDone returns a stamping fault if that counts although the visitor is done, and otherwise nil.
-// It counts if it is about a used row, or if it blocks the way to later rows that are needed.
+// It counts if it is in a used row, or if it ends the reading while a used fold is still unresolved.
 func (l *lane) faultDespiteDone(stampErr error) error {
 	fault, isFault := errors.AsType[*series.StampError](stampErr)
 	if isFault && (l.hasUsed(fault.Row.Position) || l.needsLaterRows()) {
@@ -33,11 +32,15 @@ func (l *lane) faultDespiteDone(stampErr error) error {
 // tryToStop checks the bad rows of a batch once the visitor is done. It returns table.ErrStop unless later rows are needed.
 func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
 	needsLaterRows := l.needsLaterRows()
-	b.Bad = slices.DeleteFunc(b.Bad, func(bad table.BadRow) bool {
+	var counted []table.BadRow
+	for _, bad := range b.Bad {
 		isAmongUsedRows := l.hasUsed(b.Source.Position(int(bad.Row)))
-		blocksTheWay := needsLaterRows && !p.Grouping.CanSkip(bad)
-		return !isAmongUsedRows && !blocksTheWay
-	})
+		endsReadingTooSoon := needsLaterRows && !p.Grouping.CanSkip(bad)
+		if isAmongUsedRows || endsReadingTooSoon {
+			counted = append(counted, bad)
+		}
+	}
+	b.Bad = counted
 	if err := p.checkBadRows(b); err != nil {
 		return err
 	}

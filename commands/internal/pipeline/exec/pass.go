@@ -55,6 +55,7 @@ func (p Pass) Run(visit Visitor) error {
 		if err := p.dispatch(dispatcher, b); err != nil {
 			return err
 		}
+		// Only a single lane can be done early. It has no goroutine of its own, so it has finished the batch by now.
 		if len(lanes) == 1 && lanes[0].done != nil {
 			return p.tryToStop(&lanes[0], b)
 		}
@@ -65,7 +66,7 @@ func (p Pass) Run(visit Visitor) error {
 	switch {
 	case hasFileChanged: // The change may be what caused a lane's fault.
 		return readErr
-	case laneErr != nil: // The lanes got only rows from before any fault of the reading.
+	case laneErr != nil: // It comes before readErr in the input, since the lanes got no row after that.
 		return laneErr
 	case readErr != nil:
 		return readErr

@@ -202,7 +202,7 @@ func (l *reducingLane) feedThroughGate(rows *table.Rows, runs []table.Run) error
 			return err
 		}
 	}
-	if violation != nil {
+	if violation != nil { // A nil pointer must not be returned as an error.
 		return violation
 	}
 	return nil
