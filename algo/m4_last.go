@@ -6,7 +6,7 @@ import (
 	"tsthin/internal/table"
 )
 
-// Where many series are interleaved, nearly every row becomes the last of its pane, until the next row of its series.
+// Where many series are interleaved, nearly every row is briefly the last of its pane, until the next one replaces it.
 // Copying them all would be most of M4's work. So M4 retains the newest batches, and only notes where a last row is.
 // It copies that row only when the window closes or the batch is released. Most rows are never copied, since
 // a later row of their series has become the last by then.

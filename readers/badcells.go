@@ -97,7 +97,7 @@ func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
 type faultWeight int
 
 const (
-	badValueWeight faultWeight = iota // it is ignored in a row beyond --from and --to
+	badValueWeight faultWeight = iota // it may be ignored in a row beyond --from and --to
 	badTimeWeight                     // it is ignored only under --on-bad-row skip
 	doubtWeight                       // it is never ignored
 )

@@ -65,13 +65,13 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	numbers, texts := plan.WithoutKeepColumns()
+	numbers, texts := plan.WithoutKeepFlagColumns()
 	if plan.Paired {
 		c.fillPairs(numbers, texts)
 	} else {
 		c.fillValues(numbers, texts)
 	}
-	c.fillKeepColumns()
+	c.fillKeepFlagColumns()
 	c.watchOtherColumns()
 	c.sortBadRows()
 }

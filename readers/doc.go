@@ -13,7 +13,7 @@
 //  4. A row that is kept is copied as a record, in its input's own form. Table.NewDecoder turns records into cells.
 //
 // --where is bound to the schema in step 2 (where_bind.go) and applied by the workers in step 3 (where.go).
-// Files and row groups in which no row can match are not read (where_spare.go).
+// Files and row groups in which no row can match are spared: they are not read (where_spare.go).
 //
 // A Table never changes. When a row does not fit it, its batch lists it as a bad row with a doubt (a table.DoubtError).
 // Table.Settle then reads on until it can correct the schema, and returns a new Table, with which the caller starts over.

@@ -7,8 +7,8 @@ import (
 
 // doubtWatch looks for the signs of a wrong schema that are not tied to a converted cell. It takes batches in input order.
 //
-// It ends a batch at such a sign, and leaves the doubt as its last bad row. So the rows before the sign are
-// still used, wherever the blocks end. That matters to a job that stops early, or that cannot start over.
+// It ends a batch at such a sign, and leaves the doubt as its last bad row. So exactly the rows before the sign
+// are used, however the input was cut into blocks. That matters to a job that stops early or cannot start over.
 type doubtWatch struct {
 	plan      *table.ReadPlan
 	isLive    bool
@@ -18,7 +18,7 @@ type doubtWatch struct {
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
 	w := &doubtWatch{plan: plan, isLive: t.dataset.mode.isLive, words: new(infer.WordWatch)}
-	// A column that started with words may prove to hold values, with only a few words among them.
+	// A column that started with words may prove to hold numbers, with only a few words among them.
 	if plan.AllNumericColumns {
 		w.words = t.inferred.NewWordWatch()
 	}

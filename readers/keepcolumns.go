@@ -18,9 +18,9 @@ func (t *Table) keepFlagTimeTests() []columnTest {
 	return tests
 }
 
-// fillKeepColumns fills the columns of --keep and --keep-changes, which are the last of the plan's Numbers and Texts.
-func (c *converter) fillKeepColumns() {
-	otherNumbers, otherTexts := c.plan.WithoutKeepColumns()
+// fillKeepFlagColumns fills the columns of --keep and --keep-changes, which are the last of the plan's Numbers and Texts.
+func (c *converter) fillKeepFlagColumns() {
+	otherNumbers, otherTexts := c.plan.WithoutKeepFlagColumns()
 	firstNumber := len(otherNumbers)
 	firstText := len(otherTexts)
 	b := c.batch

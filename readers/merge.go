@@ -50,7 +50,7 @@ func (m *RowMerger) Merge(into *table.RowBuffer, earlier *table.Rows, i int, lat
 	into.Times = append(into.Times, later.Times[j])
 	var pairedNumbers, pairedTexts int
 	if m.plan.Paired {
-		numbers, texts := m.plan.WithoutKeepColumns()
+		numbers, texts := m.plan.WithoutKeepFlagColumns()
 		m.mergePairs(into, earlier, i, later, j)
 		pairedNumbers = len(numbers)
 		pairedTexts = len(texts)
@@ -81,7 +81,7 @@ func pushText(into *table.RowBuffer, rows *table.Rows, c, i int) {
 
 // mergePairs takes a column's float and its text from the same row.
 func (m *RowMerger) mergePairs(into *table.RowBuffer, earlier *table.Rows, i int, later *table.Rows, j int) {
-	numbers, texts := m.plan.WithoutKeepColumns()
+	numbers, texts := m.plan.WithoutKeepFlagColumns()
 	next := 0 // among the numbers
 	for c, column := range texts {
 		isPaired := next < len(numbers) && numbers[next] == column

@@ -39,8 +39,8 @@ func (w *worker) process(b *blockBatch) {
 		return
 	}
 	b.err = w.loadAndFill(b)
-	// This is optional work, such as decompressing a Parquet page that a later block will need.
-	// It is done last, so that it does not delay this batch.
+	// The block may offer optional work, such as decompressing a Parquet page that a later block will need.
+	// That is asked for now, since b may be reused once it is queued. It is done afterwards, so as not to delay b.
 	workAhead := b.block.WorkForLaterBlocks()
 	w.queue(b)
 	if workAhead != nil {

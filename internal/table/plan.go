@@ -89,8 +89,8 @@ type ReadPlan struct {
 	MayMiscount bool   // no record will be asked for, and the number of rows may be off
 }
 
-// WithoutKeepColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
-func (p *ReadPlan) WithoutKeepColumns() (numbers, texts []int) {
+// WithoutKeepFlagColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
+func (p *ReadPlan) WithoutKeepFlagColumns() (numbers, texts []int) {
 	keep := p.KeepFlagColumns
 	numbers = p.Numbers[:len(p.Numbers)-keep.NumberCount]
 	texts = p.Texts[:len(p.Texts)-keep.TestedTextCount-keep.WatchedTextCount]

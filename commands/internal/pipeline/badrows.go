@@ -55,8 +55,8 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			followsOtherRows := b.Source.Position(0) > 0
-			mayHaveGoodRows := followsOtherRows || !b.IsAllBad
+			hasEarlierBatches := b.Source.Position(0) > 0
+			mayHaveGoodRows := hasEarlierBatches || !b.IsAllBad
 			advice := c.adviceFor(bad, mayHaveGoodRows)
 			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}
@@ -87,7 +87,7 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
 // runLeniently makes a pass that leaves out the bad rows. At a row that it cannot get past, it ends early without an error,
-// since the strict pass will deal with that row. If the row has a doubt, that is returned as stoppedAt.
+// and leaves the row for the strict pass to report. If that row has a doubt, the doubt is returned as stoppedAt.
 func runLeniently(pass exec.Pass, visit exec.Visitor) (stoppedAt *table.DoubtError, err error) {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
@@ -101,7 +101,7 @@ func runLeniently(pass exec.Pass, visit exec.Visitor) (stoppedAt *table.DoubtErr
 		return nil
 	}
 	err = pass.Run(visit)
-	_, isStampingFault := errors.AsType[*table.RowError](err)
+	_, isStampingFault := errors.AsType[*series.StampError](err)
 	if isStampingFault || errors.Is(err, errCannotSkip) {
 		return stoppedAt, nil
 	}

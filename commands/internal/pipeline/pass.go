@@ -54,7 +54,7 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		read.Range = nil
 	} else {
 		grouping.Range = read.Range
-		// A bad value matters only within the job's time range, even if this pass reads beyond that to find neighbours.
+		// A bad value is excused in a row that is known to lie beyond the job's time range, even if this pass reads such rows.
 		grouping.BadValuesCountIn = p.timeRange
 	}
 	read.Filter = table.DropUnmatched

@@ -57,7 +57,8 @@ func (d *driver) wouldUse(column table.NewColumn) bool {
 		return true
 	}
 	if len(d.options.Select) > 0 {
-		// Only an argument that stands for several columns, such as the name of a nested object, can take in a new one.
+		// The new column may belong to a group of columns that --select names, such as a nested object.
+		// The next attempt will find out whether it does.
 		return d.selectsSomeGroup()
 	}
 	switch d.usedScope() {

@@ -23,6 +23,7 @@ type lane struct {
 func (l *lane) process(b *table.Batch) error {
 	runs, stampErr := l.stampedRuns(b)
 	if l.done != nil {
+		// The visitor needs no more rows. They were stamped only to resolve the time of a row that it has used (earlystop.go).
 		return l.faultDespiteDone(stampErr)
 	}
 	visitErr := l.visit(l.number, b, runs)

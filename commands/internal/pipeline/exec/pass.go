@@ -8,8 +8,10 @@ import (
 	"tsthin/windowing/series"
 )
 
-// Source reads batches on several workers. Each worker gets a Preparer of its own from newPreparer, and calls it on
-// each batch that it fills, never going back in the input. consume then gets all batches in input order, one at a time.
+// Source reads batches on several workers, and gives them all to consume in input order, one at a time.
+//
+// Before that, each worker calls its own Preparer, from newPreparer, on the batches that it has filled.
+// It must take those in input order too, since a Preparer remembers the keys of its earlier batches.
 type Source func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
@@ -34,7 +36,7 @@ type Pass struct {
 
 	// TrimBatch may cut the batch short before the lanes get it.
 	TrimBatch func(*table.Batch)
-	// BeforeLanes returns afterLanes, which is called once all lanes have finished the batch.
+	// BeforeLanes is called just before the lanes get the batch. Its result is called once they have all finished it.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
 	// CheckBadRows takes the batch's bad rows, and may fail at one. The lanes have been sent only the rows before that one,
 	// since the grouping cuts a batch short at a bad row that cannot be skipped.
