@@ -155,7 +155,8 @@ func (r *m4Reducer) extendPanes(rows *table.Rows, withinPanes []windowing.PaneRo
 	}
 }
 
-// surrounds reports whether a value lies strictly between the extremes. While there are none, both are zero, so it is false.
+// surrounds reports whether a value lies strictly between the extremes.
+// Before the first extreme, minValue and maxValue are both zero, so no value lies between them.
 func (c *corners) surrounds(value float64) bool {
 	return value > c.minValue.Float && value < c.maxValue.Float
 }

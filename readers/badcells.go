@@ -64,9 +64,9 @@ func (c *converter) noteBadValue(row int32, column int, text []byte, why *cellFa
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// isFirstBadValue marks a row as having a bad value, and reports whether it was unmarked before.
+// isFirstBadValue records that a row has a bad value, and reports whether that is the row's first.
 func (c *converter) isFirstBadValue(row int32) bool {
-	// Most batches have no bad value, so the marks are made only when the first is found.
+	// Most batches have no bad value, so the list is made only when the first is found.
 	if len(c.hasBadValue) == 0 {
 		c.hasBadValue = append(c.hasBadValue, make([]bool, c.batch.block.Len())...)
 	}

@@ -7,7 +7,7 @@ import (
 
 // doubtWatch looks for the signs of a wrong schema that are not tied to a converted cell. It takes batches in input order.
 //
-// It ends a batch at such a sign, and leaves the doubt as its last bad row. So exactly the rows before the sign
+// It ends a batch at the first such sign, and adds the doubt to its bad rows. So exactly the rows before the sign
 // are used, however the input was cut into blocks. That matters to a job that stops early or cannot start over.
 type doubtWatch struct {
 	plan      *table.ReadPlan
@@ -26,30 +26,43 @@ func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
 }
 
 func (w *doubtWatch) check(b *blockBatch) {
+	var first *table.DoubtError
+	for _, doubt := range w.doubtsIn(b) {
+		if first == nil || doubt.Place.Before(first.Place) {
+			first = doubt
+		}
+	}
+	if first != nil {
+		b.endAtDoubt(first)
+	}
+}
+
+func (w *doubtWatch) doubtsIn(b *blockBatch) []*table.DoubtError {
+	var doubts []*table.DoubtError
 	// A column that the schema lacks.
 	for _, column := range b.newColumns {
 		if w.plan.WouldUse != nil && w.plan.WouldUse(column) {
-			b.endAtDoubt(&table.DoubtError{Topic: table.ColumnAdded, Place: column.Place, Value: column.Name})
+			doubts = append(doubts, &table.DoubtError{Topic: table.ColumnAdded, Place: column.Place, Value: column.Name})
 		}
 	}
 	// A line that was taken for units, but recurs among the data (unitlines.go).
 	// A skim leaves lines out, so it cannot make this check.
 	if !w.plan.Skim {
 		if doubt := w.unitLines.doubtIn(b); doubt != nil {
-			b.endAtDoubt(doubt)
+			doubts = append(doubts, doubt)
 		}
 	}
 	// A decimal comma in a file that was taken to have none.
 	if comma := b.strayComma; comma != nil {
-		b.endAtDoubt(&table.DoubtError{Topic: table.DecimalMark, Place: b.Place(comma.row), Column: comma.column, Value: comma.text})
+		place := b.Place(comma.row)
+		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
 	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may have none.
 	w.words.Add(sampledBlock{batch: b}, b.words)
 	if w.isLive {
-		for _, doubt := range w.words.Doubts() {
-			b.endAtDoubt(doubt)
-		}
+		doubts = append(doubts, w.words.Doubts()...)
 	}
+	return doubts
 }
 
 // finish returns the doubt that shows only once all rows have been seen, or nil.

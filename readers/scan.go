@@ -79,10 +79,11 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	return scanErr
 }
 
-// checkUnchanged returns a ChangedError if a file has changed since it was opened.
+// checkUnchanged returns a ChangedError in two cases:
 //
-// Rows that were appended meanwhile are no change. But they may show that the last record was only half written when
-// it was read. The error then wraps a doubt, so the job starts over without that record.
+//   - A file was replaced or cut short since it was opened. The job then fails.
+//   - A file has grown, and the last record that was read had no line end, so it was only half written.
+//     The ChangedError then wraps a doubt, which makes the job start over without that record.
 func (t *Table) checkUnchanged(spec *scanSpec) error {
 	err := t.dataset.verify()
 	if err == nil {

@@ -40,7 +40,7 @@ func (w *worker) process(b *blockBatch) {
 	}
 	b.err = w.loadAndFill(b)
 	// The block may offer optional work, such as decompressing a Parquet page that a later block will need.
-	// That is asked for now, since b may be reused once it is queued. It is done afterwards, so as not to delay b.
+	// Get the work before queueing b, which may then be reused. Run it after queueing, so as not to delay b.
 	workAhead := b.block.WorkForLaterBlocks()
 	w.queue(b)
 	if workAhead != nil {

@@ -91,7 +91,7 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer) (rowCounts, error
 	if sorted := d.findings.sorted; sorted != nil {
 		counts.RowsIn += sorted.siftedOut
 	}
-	// Without rows, the reducers have not used the census.
+	// If there were no rows, a wrong guess has done no harm.
 	if counts.RowsIn > 0 && !d.confirmsCensus(p, actual) {
 		return rowCounts{}, &Restart{Reason: WrongCensus, census: actual}
 	}

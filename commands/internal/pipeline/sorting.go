@@ -100,7 +100,8 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 		return d.sift(p, span, order.NoCheck)
 	}
 	// The gate will not see the dropped rows, so the sifting has to look for duplicates among them.
-	// The cheap check works only if each series runs from newest to oldest. Other input fails it within a few rows.
+	// TimesFall is a cheap way to do so, but works only if each series runs from newest to oldest.
+	// Other input fails it within a few rows, and then all times are sorted.
 	sorted, err := d.sift(p, span, order.TimesFall)
 	if errors.Is(err, order.ErrNotFalling) {
 		return d.sift(p, span, order.SortTimes)

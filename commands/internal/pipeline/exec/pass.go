@@ -10,8 +10,8 @@ import (
 
 // Source reads batches on several workers, and gives them all to consume in input order, one at a time.
 //
-// Before that, each worker calls its own Preparer, from newPreparer, on the batches that it has filled.
-// It must take those in input order too, since a Preparer remembers the keys of its earlier batches.
+// Each worker gets a Preparer of its own from newPreparer, and calls it on every batch that it fills. A Preparer
+// remembers the keys of its earlier batches, so no worker may be given a batch that lies before its previous one.
 type Source func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
