@@ -12,8 +12,9 @@ import (
 
 // accumulator keeps one kind of state for all series of a lane, and for each column that needs it.
 type accumulator interface {
+	// add takes the next rows of a series, which all lie in one pane.
 	add(rows *table.Rows, paneRows windowing.PaneRows)
-	// close sets the results of its targets in the row of a window that has ended.
+	// close puts the results of the accumulator's targets into the row of a window that has ended.
 	close(row *windowRow)
 	// prefetch brings the state of the runs' series into the cache, and changes nothing.
 	prefetch(runs []table.Run)
@@ -21,19 +22,20 @@ type accumulator interface {
 
 // bulkAccumulator is an accumulator that is faster if it gets many short runs in one call.
 type bulkAccumulator interface {
-	// addAll has the effect of add on each, in order.
+	// addAll has the same effect as calling add for each element of all, in order.
 	addAll(rows *table.Rows, all []windowing.PaneRows)
 }
 
 // follower is an accumulator whose results also depend on the points around a window. Its Function sets LooksBeyond.
-// Its close may leave a result for later, if it counts that in the row's owed until then.
+// Its close may leave a result for later. It must then increment windowRow.owed, and decrement it on setting the result.
 type follower interface {
 	accumulator
-	// start is called ahead of a series' rows. before is nil unless there is a range to look beyond.
+	// start is called before a series' first row. before is what the series has before --from. It is nil without a range.
 	start(series int32, before *table.Side)
 	// skip takes the rows that lie between windows.
 	skip(rows *table.Rows, paneRows windowing.PaneRows)
-	// finish sets all results that are owed, once the series' last window has closed. after may be nil as before may.
+	// finish sets all results that are owed, once the series' last window has closed.
+	// after is what the series has after --to. It is nil without a range.
 	finish(series int32, after *table.Side)
 }
 
@@ -41,7 +43,7 @@ type follower interface {
 type target struct {
 	column algo.Column
 	weight algo.Column // only for a weighted function
-	slot   int
+	slot   int         // an index into windowRow.results
 }
 
 // accumulatorOf returns the reducer's one accumulator of a type, and creates it at the first call.
@@ -71,7 +73,8 @@ func (c *columnStates[S]) prefetch(runs []table.Run) {
 	}
 }
 
-// include returns the index of a column's state. It must not be called once there are rows.
+// include returns the index of a column's state, and adds a state if the column has none.
+// It must be called before the first row, since adding a state drops all that were gathered.
 func (c *columnStates[S]) include(column algo.Column) int {
 	if i := slices.Index(c.columns, column); i >= 0 {
 		return i
@@ -79,21 +82,22 @@ func (c *columnStates[S]) include(column algo.Column) int {
 	return c.addState(column)
 }
 
-// addState is include for a state that is not shared.
+// addState adds a state for a column, even if the column has one already, and returns its index.
 func (c *columnStates[S]) addState(column algo.Column) int {
 	c.columns = append(c.columns, column)
 	c.states = newMatrix[S](len(c.columns))
 	return len(c.columns) - 1
 }
 
-// cells returns the stretch of the column that has the i-th state.
+// cells returns the cells that paneRows has in the column of the i-th state.
 func (c *columnStates[S]) cells(i int, rows *table.Rows, paneRows windowing.PaneRows) cells {
 	return cells{rows: rows, column: &c.columns[i], lo: paneRows.Lo, hi: paneRows.Hi}
 }
 
-// matrix is table.BySeries for several items a series. They lie side by side, so a wide row touches few cache lines.
+// matrix is like table.BySeries, but holds several items for each series.
+// The items of a series are adjacent, so a row with many columns touches few cache lines.
 type matrix[T any] struct {
-	width int
+	width int // how many items a series has
 	shift int // a page holds 1<<shift series
 	pages [][]T
 }

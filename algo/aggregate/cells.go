@@ -8,15 +8,15 @@ import (
 	"tsthin/internal/table"
 )
 
-// cells is a stretch of one column: the rows from lo up to hi, of which there is at least one.
-// It lasts for the call that it is passed to. At four words, it is passed in registers.
+// cells is a part of one column: the rows from lo up to hi, of which there is at least one. It is valid only during
+// the call that it is passed to. The struct has just four words, so that it is passed in registers.
 type cells struct {
 	rows   *table.Rows
 	column *algo.Column
 	lo, hi int
 }
 
-// firstColumn is for cells in rows that have no other column.
+// firstColumn is the column with index 0 among the Numbers.
 var firstColumn algo.Column
 
 // minForKernel is how many cells it takes for a vector kernel to be faster than a plain loop.
@@ -26,10 +26,10 @@ func (c cells) len() int                { return c.hi - c.lo }
 func (c cells) numbers() *table.Numbers { return &c.rows.Numbers[c.column.Index] }
 func (c cells) texts() *table.Texts     { return &c.rows.Texts[c.column.Index] }
 
-// floats returns just the stretch's own values.
+// floats returns the values from lo up to hi. In contrast, numbers and texts return the whole column.
 func (c cells) floats() []float64 { return c.numbers().Floats[c.lo:c.hi] }
 
-// hasValue is false for the nulls and NaN that all aggregates leave out.
+// hasValue is false for nulls and NaN, which all aggregates leave out.
 func (c cells) hasValue(row int) bool {
 	if c.column.IsText {
 		return !c.texts().IsNull(row)
@@ -37,7 +37,7 @@ func (c cells) hasValue(row int) bool {
 	return !math.IsNaN(c.numbers().Floats[row])
 }
 
-// point returns a row of numbers that has a value.
+// point returns the time and the value of a row. The column must hold numbers, and the row must have a value.
 func (c cells) point(row int) table.Point {
 	n := c.numbers().At(row)
 	return table.Point{Time: c.rows.Times[row], Value: n.Float, Residual: n.Residual, Found: true}
@@ -63,12 +63,13 @@ func (c cells) lastValue() (row int, found bool) {
 	return 0, false
 }
 
-// result is a function's value for one window. The zero result is null. At four words, it stays in registers.
+// result is a function's value for one window. The zero result is null.
+// The struct has just four words, so that it stays in registers.
 type result struct {
 	kind   table.CellKind // Null, Number or String
-	exact  bool           // a number past 2^53 is an integer, to be written with all its digits
+	exact  bool           // if the number is beyond 2^53, it is an integer that must be written with all its digits
 	number number.Number
-	text   *[]byte // is never changed
+	text   *[]byte // copies of the result share these bytes, so they must not change
 }
 
 func floatResult(f float64) result {
@@ -82,7 +83,7 @@ func integerResult(i int64) result { return exactResult(number.FromInt(i)) }
 func (r *result) isNull() bool   { return r.kind == table.Null }
 func (r *result) isNumber() bool { return r.kind == table.Number }
 
-// setCell leaves the formatting of numbers to the encoders, but for the integers that do not fit int64.
+// setCell stores the result in a cell. It spells only integers that do not fit int64, and leaves other numbers to the encoders.
 func (r *result) setCell(cell *table.Cell, textKind table.CellKind) {
 	magnitude := math.Abs(r.number.Float)
 	switch {

@@ -2,8 +2,8 @@ package aggregate
 
 import "math"
 
-// The trigonometry of package math gives other bits on processors that fuse a product with a sum.
-// It also takes radians, in which no right angle is exact.
+// This file replaces the trigonometry of package math, whose last bits differ on processors that fuse a product with a sum.
+// Package math also takes radians, in which a right angle is not exact.
 
 const radiansPerDegree = math.Pi / 180
 
@@ -19,7 +19,8 @@ var (
 	}
 )
 
-// sinCos takes an angle of at most a few turns.
+// sinCos returns the sine and the cosine of an angle of at most a few turns.
+// It splits the angle into whole quarter turns and a rest of at most 45 degrees, for which it sums the series.
 func sinCos(degrees float64) (sine, cosine float64) {
 	quarters := math.RoundToEven(degrees / 90)
 	x := float64((degrees - float64(quarters*90)) * radiansPerDegree)
@@ -40,9 +41,9 @@ func sinCos(degrees float64) (sine, cosine float64) {
 	return sine, cosine
 }
 
-// direction returns the angle of a vector that is not zero, from -135 to 225 degrees.
-// It starts at the nearest axis, and turns by the tangent of the angle that is left, which triples the right digits.
-func direction(y, x float64) float64 {
+// atan2Degrees returns the angle of the vector (x, y), from -135 to 225 degrees. The vector must not be zero.
+// The first guess is the nearest axis. Each step adds the tangent of the remaining error, which triples the correct digits.
+func atan2Degrees(y, x float64) float64 {
 	degrees := 0.0
 	switch {
 	case math.Abs(y) > math.Abs(x):

@@ -18,7 +18,8 @@ type (
 	last  struct{ value result }
 )
 
-// copyValue reuses the buffer of a text, which nobody else sees before the pane has ended.
+// copyValue sets a result to the cell of a row. For text, it overwrites the result's buffer.
+// That is safe, because the result is not copied before its pane has ended.
 func copyValue(to *result, c cells, row int) {
 	if c.column.IsText {
 		to.kind = table.String

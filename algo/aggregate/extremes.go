@@ -40,7 +40,7 @@ func (e *extremes) addMany(c cells) {
 	switch {
 	case least > greatest: // No cell has a value.
 	case least == 0 || greatest == 0 || len(values.Residuals) > 0:
-		// The kernel tells neither the zeros apart, nor integers that share a float.
+		// The kernel cannot tell 0 from -0, or tell apart large integers that round to the same float.
 		e.widen(values.At(values.IndexOfMin(least)), values.At(values.IndexOfMax(greatest)))
 	default:
 		e.widen(number.Number{Float: least}, number.Number{Float: greatest})

@@ -10,17 +10,17 @@ import (
 	"tsthin/windowing"
 )
 
-// Fill is how the windows in which a column has no value are written.
+// Fill holds the settings of --fill, which says what to write for the windows in which a column has no value.
 type Fill struct {
 	Method FillMethod // empty to leave out the windows without a row
-	Limit  int64      // longer runs are not filled; negative if it was not given
+	Limit  int64      // --fill-limit: the most consecutive windows that are filled; negative for no limit
 	Grid   windowing.Grid
 	Axis   timestamp.Axis
 
-	lag int64 // of the grid; the filler sets it
+	lag int64 // the grid's windowing.Traits.Lag; newFiller sets it
 }
 
-// FillMethod is what goes into the cells of such a window.
+// FillMethod is the value of --fill.
 type FillMethod string
 
 // The methods.
@@ -34,13 +34,14 @@ const (
 type filling uint8
 
 const (
-	byMethod      filling = iota // its result before, repeated or interpolated
-	withZero                     // nothing has happened, so there is nothing to add up
-	withHeld                     // the column's latest value
-	withHeldFloat                // the same, for a function that gives floats
+	byMethod        filling = iota // the function's previous result, repeated or interpolated
+	withZero                       // nothing has happened, so there is nothing to add up
+	withLatest                     // the column's latest value
+	withLatestFloat                // the column's latest value as a float
 )
 
-// longestFill keeps one stray date from building a grid of billions of rows.
+// longestFill is the most consecutive empty windows that are written without --fill-limit.
+// It keeps one wrong date from producing billions of rows.
 const longestFill = 1_000_000
 
 // givesValues reports whether cells get anything but null.
@@ -48,18 +49,19 @@ func (f *Fill) givesValues() bool { return f.Method == FillPrevious || f.Method 
 
 func (f *Fill) isTooLong(windows int64) bool { return f.Limit >= 0 && windows > f.Limit }
 
-// windowAt returns the bounds of the window that holds a time. Those that do not fit 64 bits are cut to the time itself.
+// windowAt returns the bounds of the window that holds a time. If they do not fit 64 bits, it returns those of the tick t.
 func (f *Fill) windowAt(t int64) (start, end int64) {
-	var room [1]windowing.Bounds
-	windows, _, err := f.Grid.Open(room[:0], math.MinInt64, t)
+	var buffer [1]windowing.Bounds
+	windows, _, err := f.Grid.Open(buffer[:0], math.MinInt64, t)
 	if err != nil || len(windows) == 0 {
 		return t, max(t, t+1)
 	}
 	return windows[0].Label, windows[0].Last + 1 - f.lag
 }
 
-// eachStart visits the windows from one start up to another, until visit returns false.
-func (f *Fill) eachStart(from, to int64, visit func(start, end int64) bool) {
+// eachWindow visits the windows that start from one time up to another, until visit returns false.
+// from must be the start of a window.
+func (f *Fill) eachWindow(from, to int64, visit func(start, end int64) bool) {
 	var windows []windowing.Bounds
 	start := from
 	for start < to {
@@ -75,17 +77,17 @@ func (f *Fill) eachStart(from, to int64, visit func(start, end int64) bool) {
 	}
 }
 
-// count counts the windows from one start up to another, but stops once they are more than most.
-func (f *Fill) count(from, to, most int64) int64 {
+// count counts the windows that eachWindow visits, but stops at limit+1.
+func (f *Fill) count(from, to, limit int64) int64 {
 	windows := int64(0)
-	f.eachStart(from, to, func(_, _ int64) bool {
+	f.eachWindow(from, to, func(_, _ int64) bool {
 		windows++
-		return windows <= most
+		return windows <= limit
 	})
 	return windows
 }
 
-// countForLimit counts only as far as it takes to tell a run that is too long.
+// countForLimit counts windows only as far as isTooLong needs. Without --fill-limit, it returns zero.
 func (f *Fill) countForLimit(from, to int64) int64 {
 	if f.Limit < 0 {
 		return 0
@@ -93,8 +95,8 @@ func (f *Fill) countForLimit(from, to int64) int64 {
 	return f.count(from, to, f.Limit)
 }
 
-// refuseStray fails on a run of empty windows that is longer than anyone is likely to want.
-func (f *Fill) refuseStray(from, to int64) error {
+// checkLongestFill fails if more than longestFill windows lie between two times, unless --fill-limit is given.
+func (f *Fill) checkLongestFill(from, to int64) error {
 	if f.Limit >= 0 || f.count(from, to, longestFill) <= longestFill {
 		return nil
 	}
@@ -109,11 +111,11 @@ type anchor struct {
 	start  int64
 }
 
-// hole is a run of windows in which the column of one output has no value.
+// hole is a sequence of consecutive windows in which the column of one output has no value.
 type hole struct {
-	before, after anchor // null at the ends of the series
-	windows       int64  // counted only under a limit
-	ended         bool
+	before, after anchor // the results next to the hole; null where there is none, or none yet
+	windows       int64  // its length, which is right only as far as isTooLong needs
+	ended         bool   // it can grow no further
 }
 
 // canFill reports whether no later window can change what goes into a hole.
@@ -127,7 +129,7 @@ func (f *Fill) canFill(h *hole, function *Function) bool {
 	return !mayGrowTooLong && !interpolates
 }
 
-// result returns the result of a window in a hole. The hole is nil under FillNull.
+// result returns what a function gives for the window that begins at start, within a hole. The hole is nil under FillNull.
 func (f *Fill) result(h *hole, function *Function, start int64) result {
 	switch {
 	case function.Counts:

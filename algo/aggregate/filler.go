@@ -9,85 +9,86 @@ import (
 )
 
 // filler writes the rows of a lane under --fill, and the empty windows between them.
-// A row waits in it until all its holes can be filled.
+// A row waits in its series' queue until all its holes can be filled.
 type filler struct {
 	Fill
 	writer  *rowWriter
 	outputs []Output
-	// lastSlots has, for each output, the slot of its column's last value. That is null just where the column has none.
-	// It is empty unless holes are filled.
-	lastSlots []int
+	// lastValueSlots has, for each output, the index in windowRow.results of the last value of its column.
+	// That result is null exactly if the column has no value in the window. The list is empty under FillNull.
+	lastValueSlots []int
 
-	series   table.BySeries[filledSeries]
-	trails   matrix[trail] // by output
-	emptyRow *windowRow
+	series        table.BySeries[filledSeries]
+	filledOutputs matrix[filledOutput] // by series and output
+	emptyRow      *windowRow           // reused for each empty window
 }
 
 // filledSeries is how far one series has been filled.
 type filledSeries struct {
 	neighbours *table.Neighbours // nil unless an aggregate looks beyond the range
-	started    bool
-	end        int64 // of the latest window, once started
-	rows       rowQueue
+	hasWindow  bool              // the series has had a window with a row, perhaps before --from
+	end        int64             // of the latest such window
+	rows       rowQueue          // the rows that wait to be written
 }
 
-// trail is how far one output of a series has been filled.
-type trail struct {
-	latest anchor // what its next hole starts from
-	open   *hole  // the hole that reaches to the latest window, or nil
+// filledOutput is how far one output of a series has been filled.
+type filledOutput struct {
+	latest   anchor // from the latest window in which the column has a value
+	openHole *hole  // the hole that reaches to the latest window, or nil
 }
 
-// afterAllRows is later than the position of any row. The empty windows that no row follows within the range
-// come from there on, with their series in the order of their first rows.
+// afterAllRows is later than the position of any row. Empty windows take the position of the row that follows them.
+// If that row lies beyond --to, they take afterAllRows plus the rank of their series, and so come last in the output.
 const afterAllRows = 1 << 62
 
-// newFiller has the reducer also compute what the filler needs.
+// newFiller returns a filler, and attaches to the reducer the extra results that the filler needs.
 func newFiller(r *reducer, fill Fill, outputs []Output) *filler {
 	f := &filler{Fill: fill, writer: r.writer, outputs: outputs}
 	f.lag = r.traits.Lag
 	if fill.givesValues() {
 		f.attachLastValues(r)
 	}
-	f.writer.holes = len(f.lastSlots)
-	f.trails = newMatrix[trail](len(f.lastSlots))
+	f.writer.holeCount = len(f.lastValueSlots)
+	f.filledOutputs = newMatrix[filledOutput](len(f.lastValueSlots))
 	f.emptyRow = f.writer.newRow()
 	return f
 }
 
+// attachLastValues has the reducer compute the last value of each column, in a slot after those of the outputs.
 func (f *filler) attachLastValues(r *reducer) {
 	slots := map[algo.Column]int{}
 	for _, output := range f.outputs {
 		if _, attached := slots[output.Column]; !attached {
-			slots[output.Column] = f.writer.slots
-			lastFunction.attach(r, target{column: output.Column, slot: f.writer.slots})
-			f.writer.slots++
+			slots[output.Column] = f.writer.resultCount
+			lastFunction.attach(r, target{column: output.Column, slot: f.writer.resultCount})
+			f.writer.resultCount++
 		}
-		f.lastSlots = append(f.lastSlots, slots[output.Column])
+		f.lastValueSlots = append(f.lastValueSlots, slots[output.Column])
 	}
 }
 
-// start puts a series where it would stand after the rows before the range.
+// start sets up the state of a series as if its rows before --from had been added.
 func (f *filler) start(series int32, neighbours *table.Neighbours) {
-	own := f.series.At(series)
-	own.neighbours = neighbours
+	state := f.series.At(series)
+	state.neighbours = neighbours
 	if neighbours == nil || !neighbours.Before.HasRows {
 		return
 	}
-	own.started = true
-	_, own.end = f.windowAt(neighbours.Before.Nearest)
-	trails := f.trails.at(series)
-	for i := range trails {
+	state.hasWindow = true
+	_, state.end = f.windowAt(neighbours.Before.Nearest)
+	filled := f.filledOutputs.at(series)
+	for i := range filled {
 		output := &f.outputs[i]
 		if !output.Function.LooksBeyond {
 			continue
 		}
 		if point := neighbours.Before.Points[output.Index]; point.Found {
 			start, end := f.windowAt(point.Time)
-			trails[i].latest = anchor{result: floatResult(point.Value), start: start}
-			trails[i].widenHole(f.countForLimit(end, own.end))
+			filled[i].latest = anchor{result: floatResult(point.Value), start: start}
+			filled[i].widenHole(f.countForLimit(end, state.end))
 		} else {
 			start, _ := f.windowAt(neighbours.Before.Farthest)
-			trails[i].widenHole(f.countForLimit(start, own.end))
+			filled[i].widenHole(f.countForLimit(start, state.end))
 		}
 	}
 }
@@ -95,83 +96,84 @@ func (f *filler) start(series int32, neighbours *table.Neighbours) {
 func (f *filler) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(f.series.At(run.Series))
-		simd.PrefetchSlice(f.trails.at(run.Series))
+		simd.PrefetchSlice(f.filledOutputs.at(run.Series))
 	}
 }
 
 // widenHole adds windows to the open hole, and opens one if there is none.
-func (t *trail) widenHole(windows int64) {
-	if t.open == nil {
-		t.open = &hole{before: t.latest}
+func (o *filledOutput) widenHole(windows int64) {
+	if o.openHole == nil {
+		o.openHole = &hole{before: o.latest}
 	}
-	t.open.windows += windows
+	o.openHole.windows += windows
 }
 
 // endHole ends the open hole, if there is one, at a window that has a value.
-func (t *trail) endHole(after anchor) {
-	if t.open != nil {
-		t.open.after = after
-		t.open.ended = true
+func (o *filledOutput) endHole(after anchor) {
+	if o.openHole != nil {
+		o.openHole.after = after
+		o.openHole.ended = true
 	}
-	t.open = nil
-	t.latest = after
+	o.openHole = nil
+	o.latest = after
 }
 
-// add takes the next window of its series, with all its results.
+// add takes the next row of a series. The row must not be owed any result.
 func (f *filler) add(row *windowRow) {
-	own := f.series.At(row.window.Series)
-	trails := f.trails.at(row.window.Series)
-	f.noteEmptyWindows(own, trails, row)
-	own.started = true
-	own.end = row.window.End
-	for i := range trails {
+	state := f.series.At(row.window.Series)
+	filled := f.filledOutputs.at(row.window.Series)
+	f.noteEmptyWindows(state, filled, row)
+	state.hasWindow = true
+	state.end = row.window.End
+	for i := range filled {
 		if f.hasValue(row, i) {
-			row.holes[i] = trails[i].open // The empty windows before the row may lie in it.
-			trails[i].endHole(f.anchorOf(row, i))
+			row.holes[i] = filled[i].openHole // The empty windows before the row may lie in this hole.
+			filled[i].endHole(f.anchorOf(row, i))
 		} else {
-			trails[i].widenHole(1)
-			row.holes[i] = trails[i].open
+			filled[i].widenHole(1)
+			row.holes[i] = filled[i].openHole
 		}
 	}
-	own.rows.push(row)
-	f.writeReady(&own.rows)
+	state.rows.push(row)
+	f.writeReady(&state.rows)
 }
 
 // hasValue reports whether an output's column has a value in a row's window.
 func (f *filler) hasValue(row *windowRow, output int) bool {
-	return !row.results[f.lastSlots[output]].isNull()
+	return !row.results[f.lastValueSlots[output]].isNull()
 }
 
-// anchorOf returns what an output's holes next to a row are filled from.
+// anchorOf returns the anchor that a row gives to an output's holes before and after it.
 func (f *filler) anchorOf(row *windowRow, output int) anchor {
-	held := &row.results[f.lastSlots[output]]
+	lastValue := &row.results[f.lastValueSlots[output]]
 	switch f.outputs[output].Function.filling {
-	case withHeld:
-		return anchor{result: *held, start: row.window.Start}
-	case withHeldFloat:
-		return anchor{result: floatResult(held.number.Float), start: row.window.Start}
+	case withLatest:
+		return anchor{result: *lastValue, start: row.window.Start}
+	case withLatestFloat:
+		return anchor{result: floatResult(lastValue.number.Float), start: row.window.Start}
 	}
 	return anchor{result: row.results[output], start: row.window.Start}
 }
 
-// noteEmptyWindows notes in a row, and in the holes, the windows between the series' latest one and the row.
-func (f *filler) noteEmptyWindows(own *filledSeries, trails []trail, row *windowRow) {
+// noteEmptyWindows finds the empty windows between the series' latest window and a row.
+// It adds them to the open holes, and notes in the row which of them are to be written.
+func (f *filler) noteEmptyWindows(state *filledSeries, filled []filledOutput, row *windowRow) {
 	row.emptyFrom, row.emptyTo = 0, 0
-	if !own.started || own.end >= row.window.Start {
+	if !state.hasWindow || state.end >= row.window.Start {
 		return
 	}
-	windows := f.countForLimit(own.end, row.window.Start)
-	for i := range trails {
-		trails[i].widenHole(windows)
+	windows := f.countForLimit(state.end, row.window.Start)
+	for i := range filled {
+		filled[i].widenHole(windows)
 	}
 	if f.isTooLong(windows) {
 		return
 	}
-	row.emptyFrom, row.emptyTo = own.end, row.window.Start
-	if own.neighbours != nil {
-		f.keepWithin(own.neighbours.Range, row)
+	row.emptyFrom, row.emptyTo = state.end, row.window.Start
+	if state.neighbours != nil {
+		f.keepWithin(state.neighbours.Range, row)
 	}
-	f.writer.fail(f.refuseStray(row.emptyFrom, row.emptyTo))
+	f.writer.fail(f.checkLongestFill(row.emptyFrom, row.emptyTo))
 }
 
 // keepWithin narrows a row's empty windows to those whose first tick lies within --from and --to.
@@ -184,6 +186,7 @@ func (f *filler) keepWithin(span table.Range, row *windowRow) {
 	}
 }
 
+// isReady reports whether all holes of a row can be filled.
 func (f *filler) isReady(row *windowRow) bool {
 	for i, h := range row.holes {
 		if h != nil && !f.canFill(h, f.outputs[i].Function) {
@@ -207,11 +210,11 @@ func (f *filler) writeReady(queue *rowQueue) {
 	}
 }
 
-// writeEmptyWindows writes those before a row, at the row's position.
+// writeEmptyWindows writes the empty windows before a row, at the row's position.
 func (f *filler) writeEmptyWindows(row *windowRow) {
 	empty := f.emptyRow
-	empty.ownWindow = *row.window
-	f.eachStart(row.emptyFrom, row.emptyTo, func(start, end int64) bool {
+	empty.windowCopy = *row.window
+	f.eachWindow(row.emptyFrom, row.emptyTo, func(start, end int64) bool {
 		empty.window.Start = start
 		empty.window.End = end
 		for i, output := range f.outputs {
@@ -228,41 +231,42 @@ func (f *filler) writeEmptyWindows(row *windowRow) {
 
 // finish writes what is left of a series.
 func (f *filler) finish(series int32) {
-	own := f.series.At(series)
-	trails := f.trails.at(series)
+	state := f.series.At(series)
+	filled := f.filledOutputs.at(series)
 	var beyond *windowRow
-	if own.started && own.neighbours != nil && own.neighbours.After.HasRows {
-		beyond = f.reachBeyond(series, &own.neighbours.After)
+	if state.hasWindow && state.neighbours != nil && state.neighbours.After.HasRows {
+		beyond = f.reachBeyond(series, &state.neighbours.After)
 	}
-	for _, t := range trails {
-		if t.open != nil {
-			t.open.ended = true
+	for _, o := range filled {
+		if o.openHole != nil {
+			o.openHole.ended = true
 		}
 	}
-	f.writeReady(&own.rows)
+	f.writeReady(&state.rows)
 	if beyond != nil {
 		f.writeEmptyWindows(beyond)
 	}
 }
 
-// reachBeyond widens the open holes as the rows after the range would. It returns the first window of those rows.
+// reachBeyond widens the open holes as the rows after --to would. It returns a row for the first window of those rows.
+// That row is never written itself, but the empty windows before it are.
 func (f *filler) reachBeyond(series int32, after *table.Side) *windowRow {
-	own := f.series.At(series)
-	trails := f.trails.at(series)
+	state := f.series.At(series)
+	filled := f.filledOutputs.at(series)
 	start, _ := f.windowAt(after.Nearest)
 	beyond := f.writer.newRow()
-	beyond.ownWindow = table.Window{Start: start, Position: afterAllRows + own.neighbours.Rank, Series: series}
-	f.noteEmptyWindows(own, trails, beyond)
-	for i, t := range trails {
-		beyond.holes[i] = t.open
-		if t.open == nil || !f.outputs[i].Function.LooksBeyond {
+	beyond.windowCopy = table.Window{Start: start, Position: afterAllRows + state.neighbours.Rank, Series: series}
+	f.noteEmptyWindows(state, filled, beyond)
+	for i, o := range filled {
+		beyond.holes[i] = o.openHole
+		if o.openHole == nil || !f.outputs[i].Function.LooksBeyond {
 			continue
 		}
 		_, holeEnd := f.windowAt(after.Farthest)
 		if point := after.Points[f.outputs[i].Index]; point.Found {
 			holeEnd, _ = f.windowAt(point.Time)
 		}
-		t.open.windows += f.countForLimit(max(start, own.end), holeEnd)
+		o.openHole.windows += f.countForLimit(max(start, state.end), holeEnd)
 	}
 	return beyond
 }

@@ -17,11 +17,11 @@ type Function struct {
 	PerSecond   bool // it needs the unit of time
 
 	filling filling
-	// between takes the place of number.Between under FillLinear, unless it is nil.
+	// between, unless it is nil, interpolates under FillLinear in place of number.Between.
 	between func(a, b float64, done, whole uint64) float64
 	// wrap, unless it is nil, brings a rounded result back into the range of the function.
 	wrap func(float64) float64
-	// attach has one of the reducer's accumulators compute the function for a target.
+	// attach sets up one of the reducer's accumulators to compute the function for a target.
 	attach func(r *reducer, to target)
 }
 

@@ -15,18 +15,19 @@ func init() {
 
 func attachIncrease(r *reducer, to target) { followCounter(r, to, (*rises).increase) }
 
-// followCounter computes a result that is read from the rises of a column.
+// followCounter sets up a target whose result is read from the rises of a counter.
 func followCounter(r *reducer, to target, read func(*rises) result) {
 	c := accumulatorOf(r, func(w *workspace) *counters { return &counters{summaries: summaries[rises]{workspace: w}} })
 	c.readings = append(c.readings, reading[rises]{state: c.include(to.column), slot: to.slot, read: read})
 	c.latest = newMatrix[table.Point](len(c.columns))
 }
 
-// counters measures each rise from the column's point before, whatever window that lies in. It never owes a result.
+// counters is the accumulator of increase and rate. It measures the rise to each point from the column's previous point,
+// even if that point lies in an earlier window. It never owes a result.
 type counters struct {
 	summaries[rises]
 	readings []reading[rises]
-	latest   matrix[table.Point] // by column
+	latest   matrix[table.Point] // each column's latest point
 	peaks    peakFinder
 }
 
@@ -68,16 +69,17 @@ func (c *counters) close(row *windowRow) { readInto(row, c.readings, c.ofWindow(
 
 func (c *counters) finish(int32, *table.Side) {}
 
-// rises sums up a counter's rises to some points. Between two restarts they add up to the last value less the first,
-// so no rise is ever computed, or rounded.
+// rises is the summary of how far a counter has risen. A value below the previous one means that the counter has restarted
+// from zero, and the previous value is then called a peak. The rises add up to the peaks, plus the latest value, less the
+// starting value. For 10, 15, 3, 7, that is 15 + 7 - 10. So single rises are never computed, and add no rounding errors.
 type rises struct {
-	peaks    total // the value before each restart, less the one that the first rise starts from
+	peaks    total // the sum of the peaks, less the starting value
 	latest   number.Number
-	from, to int64 // the times of the point that the first rise starts from, and of the latest
-	found    bool
+	from, to int64 // the times of the starting point and of the latest point
+	found    bool  // a point has been added
 }
 
-// add takes the column's point before the cells, and moves it to their last.
+// add takes some cells. before is the column's latest point before them, and add moves it on to their last point.
 func (r *rises) add(c cells, before *table.Point, finder *peakFinder) {
 	first, found := c.firstValue()
 	if !found {
@@ -94,6 +96,7 @@ func (r *rises) add(c cells, before *table.Point, finder *peakFinder) {
 	r.to = before.Time
 }
 
+// begin sets the starting point: the point before the first, if there is one. After a restart, the starting value is zero.
 func (r *rises) begin(before, first table.Point) {
 	if !before.Found {
 		before = first
@@ -118,7 +121,7 @@ func (r rises) Merge(later rises) rises {
 	return r
 }
 
-// total has no values if there is no point.
+// total returns the sum of the rises. Its count is zero if there is no point.
 func (r *rises) total() total {
 	sum := r.peaks
 	if r.found {
@@ -132,13 +135,13 @@ func (r *rises) increase() result {
 	return sum.sum()
 }
 
-// peakFinder holds the peaks of some cells as a column, so that they are summed as fast as any other.
+// peakFinder gathers the peaks of some cells into a column, so that the fast paths of total.add can sum them.
 type peakFinder struct {
 	numbers [1]table.Numbers
 	rows    table.Rows
 }
 
-// addPeaks adds each value that a lower one follows. previous is the value before the cells.
+// addPeaks adds to sum each value that is followed by a lower one. previous is the value before the cells.
 func (f *peakFinder) addPeaks(sum *total, previous number.Number, c cells) {
 	numbers := c.numbers()
 	if c.len() < minForKernel || len(numbers.Residuals) > 0 || previous.Residual != 0 {
@@ -161,7 +164,8 @@ func (f *peakFinder) addPeaks(sum *total, previous number.Number, c cells) {
 	}
 }
 
-// gatherPeaks has no branch that depends on whether a value falls, which in noisy data no processor can predict.
+// gatherPeaks writes the peaks among previous and values to the front of peaks, and counts them.
+// No branch depends on whether a value falls, since a processor cannot predict that in noisy data.
 func gatherPeaks(peaks []float64, previous float64, values []float64) (count int) {
 	for _, value := range values {
 		if math.IsNaN(value) {

@@ -20,9 +20,10 @@ func init() {
 // A percentile's rank is counted in billionths of a percent.
 const (
 	percentPlaces = 9
-	wholeRank     = 100e9
+	wholeRank     = 100e9 // the rank of p100
 )
 
+// parsePercentile returns the function for a name such as p99.9, or nil for any other name.
 func parsePercentile(name string) *Function {
 	name = strings.ToLower(name)
 	digits, hasPrefix := strings.CutPrefix(name, "p")
@@ -48,7 +49,8 @@ func percentileFunction(name string, rank uint64) Function {
 	return Function{Name: name, attach: attach}
 }
 
-// percentiles holds the values of the open windows, once for all ranks that are wanted of a column.
+// percentiles is the accumulator of median and pNN. It holds all values of the open windows.
+// The percentiles of one column share those values.
 type percentiles struct {
 	*workspace
 	columnStates[heldValues]
@@ -57,6 +59,7 @@ type percentiles struct {
 	scratch []float64
 }
 
+// wantedRanks is the percentiles that are asked of one column.
 type wantedRanks struct {
 	ranks   []wantedRank
 	subject string // of the message if the values do not fit the budget
@@ -67,37 +70,38 @@ type wantedRank struct {
 	slot int
 }
 
+// heldValues is the values of one column in a series' open windows, in time order.
 type heldValues struct {
 	values []float64
 	panes  []heldPane // only where windows overlap
 }
 
 type heldPane struct {
-	row   int64 // its first, in the series
-	start int   // in values
+	row   int64 // the number of its first row in the series
+	start int   // the index of its first value
 }
 
-// reserve makes room for so many items in all, or is false if they do not fit the budget.
+// reserve grows items to a capacity of at least size. It reports false if the budget does not allow that.
 func reserve[T any](w *workspace, items *[]T, size int, subject string) bool {
-	room := cap(*items)
-	if size <= room {
+	oldCap := cap(*items)
+	if size <= oldCap {
 		return true
 	}
 	const leastGrowth = 4 // With many series, most windows are small, and each step leaves garbage.
-	size = max(size, room+max(room/2, leastGrowth))
+	size = max(size, oldCap+max(oldCap/2, leastGrowth))
 	var item T
 	itemSize := int64(unsafe.Sizeof(item))
-	// Both the old and the new are held during the copy.
+	// The old array is released only after the copy, during which both are in memory.
 	w.require(int64(size)*itemSize, subject)
 	if w.err != nil {
 		return false
 	}
 	*items = append(make([]T, 0, size), *items...)
-	w.budget.Release(int64(room) * itemSize)
+	w.budget.Release(int64(oldCap) * itemSize)
 	return true
 }
 
-// prefetch also brings the places of the next values into the cache.
+// prefetch also brings into the cache the memory that the next values will be appended to.
 func (p *percentiles) prefetch(runs []table.Run) {
 	p.columnStates.prefetch(runs)
 	for _, run := range runs {
@@ -129,8 +133,8 @@ func (p *percentiles) addAll(rows *table.Rows, all []windowing.PaneRows) {
 	for i := range all {
 		paneRows := &all[i]
 		states := p.states.at(paneRows.Series)
-		isLone := paneRows.Hi-paneRows.Lo == 1 && !p.traits.Overlaps
-		if !isLone || slices.ContainsFunc(states, heldValues.isFull) {
+		isSingleRow := paneRows.Hi-paneRows.Lo == 1 && !p.traits.Overlaps
+		if !isSingleRow || slices.ContainsFunc(states, heldValues.isFull) {
 			p.add(rows, *paneRows)
 			continue
 		}
@@ -143,6 +147,7 @@ func (p *percentiles) addAll(rows *table.Rows, all []windowing.PaneRows) {
 
 func (h heldValues) isFull() bool { return len(h.values) == cap(h.values) }
 
+// appendValues appends the floats that are neither null nor NaN.
 func appendValues(dst, floats []float64) []float64 {
 	for _, v := range floats {
 		if !math.IsNaN(v) {
@@ -155,15 +160,15 @@ func appendValues(dst, floats []float64) []float64 {
 func (p *percentiles) close(row *windowRow) {
 	states := p.states.at(row.window.Series)
 	for i, wanted := range p.wanted {
-		window := ranking{values: p.take(&states[i], row.window, wanted.subject)}
+		window := ranking{values: p.valuesOf(&states[i], row.window, wanted.subject)}
 		for _, w := range wanted.ranks {
 			row.results[w.slot] = window.percentile(w.rank)
 		}
 	}
 }
 
-// take returns the values of a window that has just closed. They may be reordered, and last until the next call.
-func (p *percentiles) take(held *heldValues, window *table.Window, subject string) []float64 {
+// valuesOf returns the values of a window that has just closed. The caller may reorder them. They last until the next call.
+func (p *percentiles) valuesOf(held *heldValues, window *table.Window, subject string) []float64 {
 	if p.err != nil {
 		return nil // Some values are missing.
 	}

@@ -31,7 +31,8 @@ func (r *ranking) percentile(rank uint64) result {
 	return floatResult(number.Between(below, above, remainder/common, wholeRank/common))
 }
 
-// nth puts the n-th least value in its place, and returns it. It searches only one side of the last one that it placed.
+// nth moves the n-th least value to index n, and returns it.
+// The previous call has split the values in two, so only one of the parts is searched.
 func (r *ranking) nth(n int) float64 {
 	if n < r.split {
 		selectNth(r.values[:r.split], n)
@@ -55,16 +56,16 @@ func gcd(a, b uint64) uint64 {
 	return gcd(b, a%b)
 }
 
-// selectNth is quickselect: it puts the n-th least value in its place, with none greater before it and none less after it.
-// It falls back on sorting if it makes slow headway.
+// selectNth is quickselect: it moves the n-th least value to index n, with none greater before it and none less after it.
+// It falls back on sorting if too many pivots are poor.
 func selectNth(values []float64, n int) {
 	const maxToSort = 12
 	for tries := 2 * bits.Len(uint(len(values))); len(values) > maxToSort && tries > 0; tries-- {
 		quarter := len(values) / 4
-		pivot := middleOf(values[quarter], values[2*quarter], values[3*quarter])
+		pivot := medianOfThree(values[quarter], values[2*quarter], values[3*quarter])
 		split := partition(values, pivot)
 		if split == 0 {
-			// The pivot is the least value. Setting all its copies aside makes headway among many equal values.
+			// The pivot is the least value. Splitting off all its copies ensures progress among many equal values.
 			split = partition(values, math.Nextafter(pivot, math.Inf(1)))
 			if n < split || math.IsInf(pivot, 1) {
 				return
@@ -80,7 +81,7 @@ func selectNth(values []float64, n int) {
 	slices.Sort(values)
 }
 
-func middleOf(a, b, c float64) float64 { return max(min(a, b), min(max(a, b), c)) }
+func medianOfThree(a, b, c float64) float64 { return max(min(a, b), min(max(a, b), c)) }
 
 // partition moves the values below a limit to the front, and counts them.
 // It swaps every value, so that it has no branch for the processor to guess wrong.

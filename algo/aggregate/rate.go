@@ -10,12 +10,12 @@ func init() {
 }
 
 func attachRate(r *reducer, to target) {
-	// Ticks may be so fine that those of a second do not fit 64 bits.
+	// This is a float, since ticks may be so fine that their number in a second does not fit 64 bits.
 	ticksPerSecond := float64(time.Second/r.axis.Unit) * math.Pow10(r.axis.Scale)
 	followCounter(r, to, func(window *rises) result { return window.rate(ticksPerSecond) })
 }
 
-// rate is the increase per second, over the time that the rises took. It is null if they took none.
+// rate is the increase per second, from the starting point to the latest point. It is null if no time has passed.
 func (r *rises) rate(ticksPerSecond float64) result {
 	if r.from == r.to {
 		return result{}

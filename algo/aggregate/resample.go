@@ -18,7 +18,7 @@ type Resample struct {
 	Fill    Fill
 	Axis    timestamp.Axis
 	Label   windowing.Edge // the bound of a time window that is its row's time; empty means the left
-	Places  *int           // that floats are rounded to; nil to leave them
+	Places  *int           // the decimal places that floats are rounded to; nil for no rounding
 }
 
 // Output is one computed column.
@@ -33,7 +33,7 @@ type Output struct {
 type workspace struct {
 	traits windowing.Traits
 	budget *spill.Account
-	err    error // the first failure, which ends the run after the current run of rows
+	err    error // the first failure, which Feed or Finish returns
 }
 
 // These name what is charged to the budget, as the subject of a message.
@@ -48,6 +48,7 @@ func (w *workspace) fail(err error) {
 	}
 }
 
+// require charges bytes to the budget, and sets w.err if they do not fit.
 func (w *workspace) require(bytes int64, subject string) { w.fail(w.budget.Require(bytes, subject)) }
 
 // release does nothing after a failure, since the bytes may never have been granted.
@@ -64,12 +65,12 @@ type reducer struct {
 	axis         timestamp.Axis
 	splitter     *windowing.Splitter
 	accumulators []accumulator
-	followers    []follower // those of the accumulators that are
+	followers    []follower // the accumulators that are also followers
 	writer       *rowWriter
 
-	// mayWait says that there is a follower or a filler. Otherwise every window is written at once, from one row.
+	// mayWait says that rows may have to wait, because there is a follower or a filler.
 	mayWait bool
-	row     *windowRow
+	row     *windowRow // reused for every window, unless rows may wait
 	waiting table.BySeries[waitingSeries]
 	filler  *filler // nil without --fill
 }
@@ -78,7 +79,7 @@ type reducer struct {
 type waitingSeries struct {
 	started    bool
 	neighbours *table.Neighbours // nil unless there is a range to look beyond
-	rows       rowQueue          // from the first that is owed a result
+	rows       rowQueue          // the first row that is owed a result, and all later rows
 }
 
 // NewReducer returns the reducer of a lane.
@@ -155,11 +156,11 @@ func (r *reducer) feedAcrossPanes(rows *table.Rows, runs []table.Run) error {
 // areScattered guesses from a few runs whether their series lie far apart.
 // The state of a few series, or of series that take turns, reaches the cache without help.
 func areScattered(runs []table.Run) bool {
-	const far = 500
+	const nearbySeries = 500
 	first := runs[0].Series
 	middle := runs[len(runs)/2].Series
 	last := runs[len(runs)-1].Series
-	return max(first, middle, last)-min(first, middle, last) > far
+	return max(first, middle, last)-min(first, middle, last) > nearbySeries
 }
 
 // prefetch brings the runs' cells and the state of their series into the cache.
@@ -208,21 +209,21 @@ func (r *reducer) feedRuns(rows *table.Rows, runs []table.Run) error {
 
 // start tells the followers and the filler what lies before a series, unless they have met it already.
 func (r *reducer) start(series int32) {
-	own := r.waiting.At(series)
-	if own.started {
+	waiting := r.waiting.At(series)
+	if waiting.started {
 		return
 	}
-	own.started = true
-	own.neighbours = r.series.Neighbours(series)
+	waiting.started = true
+	waiting.neighbours = r.series.Neighbours(series)
 	var before *table.Side
-	if own.neighbours != nil {
-		before = &own.neighbours.Before
+	if waiting.neighbours != nil {
+		before = &waiting.neighbours.Before
 	}
 	for _, f := range r.followers {
 		f.start(series, before)
 	}
 	if r.filler != nil {
-		r.filler.start(series, own.neighbours)
+		r.filler.start(series, waiting.neighbours)
 	}
 }
 
@@ -248,8 +249,8 @@ func (r *reducer) Close(window *table.Window) {
 		return
 	}
 	row := r.writer.holdRow()
-	row.ownWindow = *window
-	r.compute(row, &row.ownWindow)
+	row.windowCopy = *window
+	r.compute(row, &row.windowCopy)
 	r.waiting.At(window.Series).rows.push(row)
 	r.passReady(window.Series)
 }
@@ -261,7 +262,7 @@ func (r *reducer) compute(row *windowRow, window *table.Window) {
 	}
 }
 
-// passReady passes on the leading rows of a series that have all their results.
+// passReady hands the leading rows of a series that have all their results to the filler, or else to the writer.
 func (r *reducer) passReady(series int32) {
 	queue := &r.waiting.At(series).rows
 	for queue.first != nil && queue.first.owed == 0 && r.err == nil {
@@ -287,14 +288,15 @@ func (r *reducer) Finish() error {
 	return nil
 }
 
+// finishWaiting completes and writes the rows of a series that still wait after its last window has closed.
 func (r *reducer) finishWaiting(series int32) {
-	own := r.waiting.At(series)
-	if !own.started {
-		return // It belongs to another shard, or has no row in the range.
+	waiting := r.waiting.At(series)
+	if !waiting.started {
+		return // The series belongs to another shard, or has no row in the range.
 	}
 	var after *table.Side
-	if own.neighbours != nil {
-		after = &own.neighbours.After
+	if waiting.neighbours != nil {
+		after = &waiting.neighbours.After
 	}
 	for _, f := range r.followers {
 		f.finish(series, after)

@@ -4,6 +4,7 @@ import "math"
 
 func init() { register(Function{Name: "rms", attach: summarize((*meanSquare).root)}) }
 
+// meanSquare is the summary for rms.
 type meanSquare struct {
 	count   int64
 	squares squareSum

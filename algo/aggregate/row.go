@@ -10,19 +10,20 @@ import (
 
 // windowRow is the results of one window.
 type windowRow struct {
-	window    *table.Window // ownWindow, unless the row is written at once
-	ownWindow table.Window
-	results   []result // those of the outputs, and then any that only the filler reads
-	owed      int      // how many are not known yet
-	next      *windowRow
+	window     *table.Window // points to windowCopy, unless the row is written at once
+	windowCopy table.Window  // for a row that may outlive the splitter's window
+	results    []result      // those of the outputs, and then any that only the filler reads
+	owed       int           // how many results are not known yet
+	next       *windowRow    // in a rowQueue
 
-	// Under --fill, the empty windows to write before it start from emptyFrom up to emptyTo.
+	// Under --fill, the empty windows that start from emptyFrom up to emptyTo are written before this row.
 	emptyFrom, emptyTo int64
-	// holes has, for each output, the hole that this row or its empty windows lie in, or nil. It is empty unless holes are filled.
+	// holes has, for each output, the hole that this row or its empty windows lie in, or nil.
+	// The list is empty unless Fill.givesValues.
 	holes []*hole
 }
 
-// rowQueue is some rows of one series, the oldest first. An empty one costs two words.
+// rowQueue is a linked list of rows, the oldest first. It is small, since each series has one.
 type rowQueue struct{ first, last *windowRow }
 
 func (q *rowQueue) push(row *windowRow) {
@@ -41,7 +42,7 @@ func (q *rowQueue) pop() *windowRow {
 	return row
 }
 
-// position returns that of the first row, or table.NothingPending.
+// position returns the position of the first row's window, or table.NothingPending.
 func (q *rowQueue) position() int64 {
 	if q.first == nil {
 		return table.NothingPending
@@ -56,39 +57,39 @@ type rowWriter struct {
 	out     table.Output
 	cells   []table.Cell // the time, and then the results
 
-	places    *int // the decimal places that floats are rounded to; nil to leave them
-	labelsEnd bool
+	places    *int         // the decimal places that floats are rounded to; nil for no rounding
+	labelsEnd bool         // the time of a row is the end of its window
 	labelled  table.Window // reused for each row, if labelsEnd
 
 	// How many results and holes a row has. The filler adds to them before the first row is made.
-	slots, holes int
-	unused       rowQueue
+	resultCount, holeCount int
+	unused                 rowQueue // rows that were written and can be reused
 }
 
 func newRowWriter(w *workspace, settings Resample, out table.Output) *rowWriter {
 	cells := make([]table.Cell, 1+len(settings.Outputs))
 	cells[0].Kind = table.Instant
 	return &rowWriter{
-		workspace: w,
-		outputs:   settings.Outputs,
-		out:       out,
-		cells:     cells,
-		places:    settings.Places,
-		labelsEnd: settings.Label == windowing.Right,
-		slots:     len(settings.Outputs),
+		workspace:   w,
+		outputs:     settings.Outputs,
+		out:         out,
+		cells:       cells,
+		places:      settings.Places,
+		labelsEnd:   settings.Label == windowing.Right,
+		resultCount: len(settings.Outputs),
 	}
 }
 
 func (w *rowWriter) newRow() *windowRow {
-	row := &windowRow{results: make([]result, w.slots), holes: make([]*hole, w.holes)}
-	row.window = &row.ownWindow
+	row := &windowRow{results: make([]result, w.resultCount), holes: make([]*hole, w.holeCount)}
+	row.window = &row.windowCopy
 	return row
 }
 
-// rowSize is the bytes of a row, with a hole of its own for each output.
+// rowSize returns the bytes of a row. It assumes that the row shares none of its holes.
 func (w *rowWriter) rowSize() int64 {
 	const holeSize = int(unsafe.Sizeof(&hole{}) + unsafe.Sizeof(hole{}))
-	return int64(int(unsafe.Sizeof(windowRow{})) + w.slots*int(unsafe.Sizeof(result{})) + w.holes*holeSize)
+	return int64(int(unsafe.Sizeof(windowRow{})) + w.resultCount*int(unsafe.Sizeof(result{})) + w.holeCount*holeSize)
 }
 
 // holdRow returns a row that may wait. It is charged to the budget until writeHeld.
@@ -107,7 +108,7 @@ func (w *rowWriter) writeHeld(row *windowRow) {
 	w.unused.push(row)
 }
 
-// write does nothing after a failure, which may have left the results wrong.
+// write gives a row to the lane's output. It does nothing after a failure, which may have left the results wrong.
 func (w *rowWriter) write(row *windowRow) {
 	if w.err != nil {
 		return

@@ -30,8 +30,8 @@ func (s scaled) plus(other scaled) scaled {
 	return sum
 }
 
-// over is null for a divisor of zero.
-func (s scaled) over(divisor scaled) result {
+// dividedBy returns the quotient as a result, which is null for a divisor of zero.
+func (s scaled) dividedBy(divisor scaled) result {
 	if divisor.fraction == 0 {
 		return result{}
 	}

@@ -8,15 +8,17 @@ import (
 	"tsthin/windowing"
 )
 
-// sideBySide is a summary that adds to several columns or series faster together than one by one. Its receiver is not used.
+// sideBySide is implemented by a summary that is faster if it adds to several columns or series in one call.
+// The methods do not use their receiver.
 type sideBySide[S any] interface {
+	// addColumns adds the rows from lo up to hi of each column to the state with the same index.
 	addColumns(states []S, columns []algo.Column, rows *table.Rows, lo, hi int)
-	// addLoneRows takes runs of one row each.
-	addLoneRows(states *columnStates[S], rows *table.Rows, all []windowing.PaneRows)
+	// addSingleRows adds runs of one row each to the states of their series.
+	addSingleRows(states *columnStates[S], rows *table.Rows, all []windowing.PaneRows)
 }
 
-// addLoneRows implements sideBySide.
-func (*total) addLoneRows(states *columnStates[total], rows *table.Rows, all []windowing.PaneRows) {
+// addSingleRows implements sideBySide.
+func (*total) addSingleRows(states *columnStates[total], rows *table.Rows, all []windowing.PaneRows) {
 	for i := range states.columns {
 		column := &states.columns[i]
 		numbers := &rows.Numbers[column.Index]
@@ -25,7 +27,7 @@ func (*total) addLoneRows(states *columnStates[total], rows *table.Rows, all []w
 			row := all[j].Lo
 			t := &states.states.at(all[j].Series)[i]
 			value := numbers.Floats[row]
-			isAdded := !hasResiduals && (t.addToFraction(value) || !t.shrunk && t.addLone(value))
+			isAdded := !hasResiduals && (t.addToFraction(value) || !t.isScaledDown && t.addSingle(value))
 			if !isAdded {
 				t.add(cells{rows: rows, column: column, lo: row, hi: row + 1})
 			}
@@ -33,13 +35,14 @@ func (*total) addLoneRows(states *columnStates[total], rows *table.Rows, all []w
 	}
 }
 
-// addColumns implements sideBySide. A sum in floats must take its values in order, so only columns can share a vector.
+// addColumns implements sideBySide. A sum of floats depends on the order of its values, so a vector cannot take
+// several values of one column. It takes one value from each of several columns instead.
 func (*total) addColumns(totals []total, columns []algo.Column, rows *table.Rows, lo, hi int) {
 	var group totalGroup
 	for i := range totals {
 		t := &totals[i]
 		c := cells{rows: rows, column: &columns[i], lo: lo, hi: hi}
-		if !t.isPlainFraction(c) {
+		if !t.needsOnlyFloats(c) {
 			t.add(c)
 			continue
 		}
@@ -55,9 +58,10 @@ func (*total) addColumns(totals []total, columns []algo.Column, rows *table.Rows
 	}
 }
 
-// isPlainFraction reports whether it is clear at a glance that the cells need only be added as floats.
-func (t *total) isPlainFraction(c cells) bool {
-	return len(c.numbers().Residuals) == 0 && !t.shrunk && (t.fractional || isFractional(c.floats()[0]))
+// needsOnlyFloats reports whether the cells need only be added as floats, because the total is or becomes fractional.
+// It looks at just the first cell, so false means that it is unsure.
+func (t *total) needsOnlyFloats(c cells) bool {
+	return len(c.numbers().Residuals) == 0 && !t.isScaledDown && (t.fractional || isFractional(c.floats()[0]))
 }
 
 // totalGroup is the totals that one call of the kernel adds to, and their cells.
@@ -79,7 +83,7 @@ func (g *totalGroup) add() {
 	simd.AddColumns(&sums, &columns)
 	for i, t := range g.totals[:g.size] {
 		floats := number.Sum{Total: sums.Total[i], Lost: sums.Lost[i]}
-		if !t.takeFractions(floats, int64(len(columns[i]))-sums.Missing[i]) {
+		if !t.acceptFloatSum(floats, int64(len(columns[i]))-sums.Missing[i]) {
 			t.add(g.cells[i])
 		}
 	}

@@ -6,6 +6,7 @@ import "math"
 // scaled so that they neither overflow nor vanish.
 type squareSum struct{ small, usual, large float64 }
 
+// squareScale divides the factors of a large square, and multiplies those of a small one.
 const squareScale = 0x1p600
 
 // plus adds the product of two factors of about the same size.
@@ -26,7 +27,7 @@ func (s squareSum) merge(other squareSum) squareSum {
 	return squareSum{small: s.small + other.small, usual: s.usual + other.usual, large: s.large + other.large}
 }
 
-// root returns the square root of the sum over a divisor.
+// root returns sqrt(sum / divisor).
 func (s squareSum) root(divisor float64) float64 {
 	switch {
 	case s.large != 0:

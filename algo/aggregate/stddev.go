@@ -10,9 +10,9 @@ func init() { register(Function{Name: "stddev", attach: summarize((*variance).st
 
 // variance is Welford's running variance. It works on the distances from the first value, so a large offset costs no digits.
 type variance struct {
-	origin      number.Number
-	count, mean float64
-	squares     squareSum
+	origin      number.Number // the first value
+	count, mean float64       // the mean is measured from origin
+	squares     squareSum     // of the deviations from the mean
 }
 
 func (v *variance) distance(n number.Number) float64 {
@@ -59,7 +59,7 @@ func (v variance) Merge(later variance) variance {
 	return variance{origin: v.origin, count: count, mean: v.mean + shift, squares: squares}
 }
 
-// stddev is that of a sample.
+// stddev returns the sample standard deviation, which divides by one less than the count.
 func (v *variance) stddev() result {
 	if v.count < 2 {
 		return result{}

@@ -8,8 +8,8 @@ import (
 
 // area is a sum of values times spans of time.
 type area struct {
-	sum    number.Sum
-	shrunk float64 // the same scaled down, for when sum overflows
+	sum       number.Sum
+	scaledSum float64 // the sum times overflowScale, in case sum overflows
 }
 
 // plus adds a value that holds between two times.
@@ -18,11 +18,11 @@ func (a area) plus(value float64, from, to int64) area {
 		return a // Even an infinity adds nothing.
 	}
 	span := float64(uint64(to - from))
-	return area{sum: a.sum.Plus(float64(value * span)), shrunk: a.shrunk + float64(value*(span*shrink))}
+	return area{sum: a.sum.Plus(float64(value * span)), scaledSum: a.scaledSum + float64(value*(span*overflowScale))}
 }
 
 func (a area) merge(later area) area {
-	return area{sum: a.sum.Merge(later.sum), shrunk: a.shrunk + later.shrunk}
+	return area{sum: a.sum.Merge(later.sum), scaledSum: a.scaledSum + later.scaledSum}
 }
 
 // mean returns the area's mean height between two times.
@@ -31,19 +31,18 @@ func (a area) mean(from, to int64) float64 {
 	if sum := a.sum.Value(); number.IsFinite(sum) {
 		return sum / span
 	}
-	return a.shrunk / (span * shrink)
+	return a.scaledSum / (span * overflowScale)
 }
 
-// steps is the summary of a line that holds each value until the next point.
+// steps is the summary for twmean. It describes a step line, on which each value holds until the next point.
 type steps struct {
 	values      total
-	first, last int64 // the times of its points
-	latest      float64
-	area        area // from first to last
+	first, last int64   // the times of the first and the last point
+	latest      float64 // the value of the last point
+	area        area    // from first to last
 
-	// The value that held before the first point, if there was one.
-	carried float64
-	carries bool
+	valueBefore    float64 // the value that held before the first point
+	hasValueBefore bool
 }
 
 func (s *steps) isEmpty() bool { return s.values.count == 0 }

@@ -13,24 +13,26 @@ func init() {
 	register(Function{Name: "mean", attach: summarize((*total).mean)})
 }
 
-// shrink scales values down so far that no sum of them overflows.
-const shrink = 0x1p-64
+// overflowScale scales values down so far that no sum of them overflows.
+const overflowScale = 0x1p-64
 
-// total is a sum that is exact while all its values are integers.
+// total is the summary for sum and mean. It adds the values both as floats and as integers,
+// so that the sum is exact as long as all values are integers.
 type total struct {
-	count      int64
-	floats     number.Sum
-	integers   number.Wide
-	fractional bool // some value is no integer of 64 bits, so integers means nothing
-	shrunk     bool // floats has overflowed on the way to a result that may fit, and is scaled down
+	count        int64
+	floats       number.Sum
+	integers     number.Wide
+	fractional   bool // some value is not an integer of 64 bits, so the field integers is not valid
+	isScaledDown bool // floats would have overflowed, and is multiplied by overflowScale; the result may still fit
 }
 
-// add has fast paths for the usual values. Each leaves the total just as addNumber would.
+// add tries the fast paths below, each of which either leaves the total just as addNumber would,
+// or declines: it changes nothing and returns false.
 func (t *total) add(c cells) {
 	numbers := c.numbers()
-	if len(numbers.Residuals) == 0 && !t.shrunk {
+	if len(numbers.Residuals) == 0 && !t.isScaledDown {
 		values := c.floats()
-		if len(values) == 1 && t.addLone(values[0]) {
+		if len(values) == 1 && t.addSingle(values[0]) {
 			return
 		}
 		if t.addSmallIntegers(values) || t.addFractions(values) {
@@ -44,8 +46,9 @@ func (t *total) add(c cells) {
 	}
 }
 
-// addLone is for the runs of one row that many series give. It declines NaN, and values that come near any limit.
-func (t *total) addLone(v float64) bool {
+// addSingle adds one value. Runs of one row are usual where many series take turns.
+// It declines NaN, and magnitudes of 2^53 or more.
+func (t *total) addSingle(v float64) bool {
 	isSmall := math.Abs(v) < number.ExactFloats
 	if !isSmall {
 		return false
@@ -58,9 +61,9 @@ func (t *total) addLone(v float64) bool {
 	return true
 }
 
-// addToFraction is the part of addLone that is small enough to be inlined. It declines unless the total is fractional already.
+// addToFraction is the part of addSingle that is small enough to be inlined. It declines unless the total is fractional already.
 func (t *total) addToFraction(v float64) bool {
-	isUsual := t.fractional && !t.shrunk && math.Abs(v) < number.ExactFloats
+	isUsual := t.fractional && !t.isScaledDown && math.Abs(v) < number.ExactFloats
 	if isUsual {
 		t.count++
 		t.floats = t.floats.Plus(v)
@@ -96,11 +99,12 @@ func (t *total) addFractions(values []float64) bool {
 			floats = floats.Plus(v)
 		}
 	}
-	return t.takeFractions(floats, int64(len(values)-missing))
+	return t.acceptFloatSum(floats, int64(len(values)-missing))
 }
 
-// takeFractions takes the sum in floats after so many more values. It declines one that is not finite.
-func (t *total) takeFractions(floats number.Sum, added int64) bool {
+// acceptFloatSum replaces the sum in floats by one that includes some added values, and marks the total as fractional.
+// It declines a sum that is not finite.
+func (t *total) acceptFloatSum(floats number.Sum, added int64) bool {
 	if !number.IsFinite(floats.Total) {
 		return false
 	}
@@ -113,6 +117,7 @@ func (t *total) takeFractions(floats number.Sum, added int64) bool {
 // isFractional is false for NaN and the infinities.
 func isFractional(v float64) bool { return math.Abs(v-math.Trunc(v)) > 0 }
 
+// addNumber is the slow path, which takes any value but NaN.
 func (t *total) addNumber(n number.Number) {
 	t.count++
 	t.fractional = t.fractional || isFractional(n.Float) || math.Abs(n.Float) > 1<<64
@@ -122,22 +127,22 @@ func (t *total) addNumber(n number.Number) {
 	if !number.IsFinite(t.floats.Total + n.Float) {
 		t.scaleDown()
 	}
-	if t.shrunk {
-		n = number.Number{Float: float64(n.Float * shrink)}
+	if t.isScaledDown {
+		n = number.Number{Float: float64(n.Float * overflowScale)}
 	}
 	t.floats = t.floats.Plus(n.Float)
 	t.floats.Lost += float64(n.Residual)
 }
 
 func (t *total) scaleDown() {
-	if !t.shrunk {
-		t.shrunk = true
-		t.floats = number.Sum{Total: t.floats.Total * shrink, Lost: t.floats.Lost * shrink}
+	if !t.isScaledDown {
+		t.isScaledDown = true
+		t.floats = number.Sum{Total: t.floats.Total * overflowScale, Lost: t.floats.Lost * overflowScale}
 	}
 }
 
 func (t total) Merge(later total) total {
-	if t.shrunk || later.shrunk || !number.IsFinite(t.floats.Total+later.floats.Total) {
+	if t.isScaledDown || later.isScaledDown || !number.IsFinite(t.floats.Total+later.floats.Total) {
 		t.scaleDown()
 		later.scaleDown()
 	}
@@ -152,8 +157,8 @@ func (t *total) dividedBy(divisor float64) float64 {
 	switch {
 	case !t.fractional:
 		return t.integers.Float() / divisor
-	case t.shrunk:
-		return t.floats.Value() / divisor / shrink
+	case t.isScaledDown:
+		return t.floats.Value() / divisor / overflowScale
 	}
 	return t.floats.Value() / divisor
 }

@@ -5,14 +5,14 @@ import (
 	"tsthin/windowing"
 )
 
-// summary is a pointer to an S, which is the state of an aggregate that takes constant space.
-// The zero S stands for no cells. S also has Merge, for windows that overlap.
+// summary is the constraint for a pointer to S, where S is an aggregate's state of constant size.
+// The zero S stands for no cells. S also needs a Merge method, which combines the panes of windows that overlap.
 type summary[S any] interface {
 	*S
 	add(c cells)
 }
 
-// summarize returns the attach of a Function whose result is read from a summary of the window.
+// summarize returns a Function.attach for a function whose result is read from a summary of the window.
 func summarize[S windowing.Summary[S], P summary[S]](read func(*S) result) func(*reducer, target) {
 	return func(r *reducer, to target) {
 		s := accumulatorOf(r, func(w *workspace) *summarizer[S, P] {
@@ -27,12 +27,12 @@ func summarize[S windowing.Summary[S], P summary[S]](read func(*S) result) func(
 type summarizer[S windowing.Summary[S], P summary[S]] struct {
 	summaries[S]
 	readings []reading[S]
-	together sideBySide[S] // nil unless the summary is one
+	together sideBySide[S] // nil unless the summary implements that interface
 }
 
 // reading says how one result is read from the summaries of a window.
 type reading[S any] struct {
-	state, slot int
+	state, slot int // the indexes of the summary, and of the result in windowRow.results
 	read        func(*S) result
 }
 
@@ -48,19 +48,19 @@ func (s *summarizer[S, P]) add(rows *table.Rows, paneRows windowing.PaneRows) {
 }
 
 func (s *summarizer[S, P]) addAll(rows *table.Rows, all []windowing.PaneRows) {
-	takesLoneRows := s.together != nil && !s.traits.Overlaps
+	takesSingleRows := s.together != nil && !s.traits.Overlaps
 	for len(all) > 0 {
-		lone := 0
-		for takesLoneRows && lone < len(all) && all[lone].Hi-all[lone].Lo == 1 {
-			lone++
+		singles := 0
+		for takesSingleRows && singles < len(all) && all[singles].Hi-all[singles].Lo == 1 {
+			singles++
 		}
-		if lone == 0 {
+		if singles == 0 {
 			s.add(rows, all[0])
 			all = all[1:]
 			continue
 		}
-		s.together.addLoneRows(&s.columnStates, rows, all[:lone])
-		all = all[lone:]
+		s.together.addSingleRows(&s.columnStates, rows, all[:singles])
+		all = all[singles:]
 	}
 }
 
@@ -86,13 +86,14 @@ type summaries[S windowing.Summary[S]] struct {
 	*workspace
 	columnStates[S]
 	sliding table.BySeries[slidingSeries[S]]
-	totals  []S
+	totals  []S // the buffer that ofWindow returns
 }
 
+// slidingSeries is the extra state of a series whose windows overlap.
 type slidingSeries[S windowing.Summary[S]] struct {
-	earlier []windowing.Slider[S] // by column
-	pane    int64                 // the latest one
-	isOpen  bool                  // it is not among the earlier ones yet
+	earlier []windowing.Slider[S] // the earlier panes, by column
+	pane    int64                 // the PaneStart of the latest pane
+	isOpen  bool                  // the latest pane has not been moved to earlier yet
 }
 
 // ofPane returns the summaries that a pane's rows are to be added to.
@@ -104,32 +105,32 @@ func (s *summaries[S]) ofPane(series int32, pane int64) []S {
 }
 
 func (s *summaries[S]) enterPane(series int32, pane int64) {
-	own := s.sliding.At(series)
-	if own.pane != pane {
+	sliding := s.sliding.At(series)
+	if sliding.pane != pane {
 		s.endPane(series)
 	}
-	own.pane = pane
-	own.isOpen = true
+	sliding.pane = pane
+	sliding.isOpen = true
 }
 
 // endPane moves the summaries of the latest pane to the earlier ones.
 func (s *summaries[S]) endPane(series int32) {
-	own := s.sliding.At(series)
-	if !own.isOpen {
+	sliding := s.sliding.At(series)
+	if !sliding.isOpen {
 		return
 	}
-	if own.earlier == nil {
-		own.earlier = make([]windowing.Slider[S], len(s.columns))
+	if sliding.earlier == nil {
+		sliding.earlier = make([]windowing.Slider[S], len(s.columns))
 	}
 	latest := s.states.at(series)
-	for i := range own.earlier {
-		slider := &own.earlier[i]
-		before := slider.Bytes()
-		slider.Push(own.pane, latest[i])
-		s.require(slider.Bytes()-before, holdingPanes)
+	for i := range sliding.earlier {
+		slider := &sliding.earlier[i]
+		bytesBefore := slider.Bytes()
+		slider.Push(sliding.pane, latest[i])
+		s.require(slider.Bytes()-bytesBefore, holdingPanes)
 	}
 	clear(latest)
-	own.isOpen = false
+	sliding.isOpen = false
 }
 
 // ofWindow returns the summaries of a window that has just closed. They last until the next call.
@@ -145,9 +146,9 @@ func (s *summaries[S]) ofWindow(window *table.Window) []S {
 	earlier := s.sliding.At(window.Series).earlier
 	for i := range earlier {
 		slider := &earlier[i]
-		before := slider.Bytes()
+		bytesBefore := slider.Bytes()
 		s.totals = append(s.totals, slider.From(window.From, nil))
-		s.require(slider.Bytes()-before, holdingPanes)
+		s.require(slider.Bytes()-bytesBefore, holdingPanes)
 	}
 	return s.totals
 }

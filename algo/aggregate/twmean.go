@@ -9,39 +9,40 @@ import (
 )
 
 func init() {
-	register(Function{Name: "twmean", LooksBeyond: true, filling: withHeldFloat, attach: attachTwmean})
+	register(Function{Name: "twmean", LooksBeyond: true, filling: withLatestFloat, attach: attachTwmean})
 }
 
 func attachTwmean(r *reducer, to target) {
 	t := accumulatorOf(r, func(w *workspace) *twmeans { return &twmeans{summaries: summaries[steps]{workspace: w}} })
 	t.readings = append(t.readings, twmeanReading{state: t.include(to.column), slot: to.slot})
-	t.lines = newMatrix[line](len(t.readings))
+	t.progress = newMatrix[twmeanProgress](len(t.readings))
 }
 
-// twmeans weighs each value by how long it held. A window's last value holds to the window's end
-// only if another point follows, so each result is owed until one does, or the series ends.
+// twmeans is the accumulator of twmean, which weighs each value by how long it held. A window's last value holds to
+// the window's end only if another point follows. So each result is owed until that point comes, or the series ends.
 type twmeans struct {
 	summaries[steps]
 	readings []twmeanReading
-	lines    matrix[line] // by reading
-	unused   *owedMean
+	progress matrix[twmeanProgress] // by series and reading
+	unused   *owedMean              // a linked list, for reuse
 }
 
+// twmeanReading is a reading without a read function, since its result is set later.
 type twmeanReading struct{ state, slot int }
 
-// line is how far one column of a series has come.
-type line struct {
-	latest    float64
+// twmeanProgress is what a reading remembers of a series from one window to the next.
+type twmeanProgress struct {
+	latest    float64 // the column's latest value
 	hasLatest bool
-	since     int64     // the time of the point before --from; nothing is known to hold earlier
-	owed      *owedMean // the latest first
+	since     int64     // the time of the point before --from, or math.MinInt64; no mean starts earlier
+	owed      *owedMean // a linked list, with the latest window first
 }
 
 // owedMean is a window that has closed, and waits for the next point.
 type owedMean struct {
 	steps
 	start, end int64
-	hasEnd     bool // a window of rows ends only at the next row
+	hasEnd     bool // false for a window that is counted in rows, until the next row gives its end
 	row        *windowRow
 	next       *owedMean
 }
@@ -49,11 +50,11 @@ type owedMean struct {
 const owedMeanSize = int64(unsafe.Sizeof(owedMean{}))
 
 func (t *twmeans) start(series int32, before *table.Side) {
-	lines := t.lines.at(series)
-	for i := range lines {
-		lines[i].since = math.MinInt64
+	progress := t.progress.at(series)
+	for i := range progress {
+		progress[i].since = math.MinInt64
 		if point := t.pointOf(before, i); point.Found {
-			lines[i] = line{latest: point.Value, hasLatest: true, since: point.Time}
+			progress[i] = twmeanProgress{latest: point.Value, hasLatest: true, since: point.Time}
 		}
 	}
 }
@@ -68,38 +69,39 @@ func (t *twmeans) pointOf(side *table.Side, reading int) table.Point {
 
 func (t *twmeans) add(rows *table.Rows, paneRows windowing.PaneRows) {
 	states := t.ofPane(paneRows.Series, paneRows.PaneStart)
-	lines := t.lines.at(paneRows.Series)
+	progress := t.progress.at(paneRows.Series)
 	for i, r := range t.readings {
 		if state := &states[r.state]; state.isEmpty() {
-			state.carried = lines[i].latest
-			state.carries = lines[i].hasLatest
+			state.valueBefore = progress[i].latest
+			state.hasValueBefore = progress[i].hasLatest
 		}
 	}
 	for i := range states {
 		states[i].add(t.cells(i, rows, paneRows))
 	}
-	t.skip(rows, paneRows)
+	t.skip(rows, paneRows) // What skip does is needed for the rows within a window too.
 }
 
-// skip follows the lines along rows, in a window or not. Their last value may be the one that holds when the next window starts.
+// skip notes the latest value of each column, which may be the one that holds when the next window starts.
+// If the rows have a point, it also sets the results that waited for one.
 func (t *twmeans) skip(rows *table.Rows, paneRows windowing.PaneRows) {
-	lines := t.lines.at(paneRows.Series)
+	progress := t.progress.at(paneRows.Series)
 	for i, r := range t.readings {
-		l := &lines[i]
-		l.endWindowsAt(rows.Times[paneRows.Lo])
+		p := &progress[i]
+		p.endWindowsAt(rows.Times[paneRows.Lo])
 		c := t.cells(r.state, rows, paneRows)
 		if row, found := c.lastValue(); found {
-			l.latest = c.numbers().Floats[row]
-			l.hasLatest = true
-			t.settle(l, r.slot, true)
+			p.latest = c.numbers().Floats[row]
+			p.hasLatest = true
+			t.settle(p, r.slot, true)
 		}
 	}
 }
 
-// endWindowsAt ends the windows of rows that have closed since the last row.
-func (l *line) endWindowsAt(nextRow int64) {
-	for o := l.owed; o != nil && !o.hasEnd; o = o.next {
-		o.end = nextRow
+// endWindowsAt gives the time of the next row to the owed windows that have no end yet.
+func (p *twmeanProgress) endWindowsAt(nextRowTime int64) {
+	for o := p.owed; o != nil && !o.hasEnd; o = o.next {
+		o.end = nextRowTime
 		o.hasEnd = true
 	}
 }
@@ -107,21 +109,21 @@ func (l *line) endWindowsAt(nextRow int64) {
 func (t *twmeans) close(row *windowRow) {
 	window := row.window
 	totals := t.ofWindow(window)
-	lines := t.lines.at(window.Series)
+	progress := t.progress.at(window.Series)
 	for i, r := range t.readings {
 		if totals[r.state].isEmpty() {
 			row.results[r.slot] = result{}
 			continue
 		}
-		l := &lines[i]
+		p := &progress[i]
 		o := t.newOwed()
-		*o = owedMean{steps: totals[r.state], start: window.FirstTime, row: row, next: l.owed}
+		*o = owedMean{steps: totals[r.state], start: window.FirstTime, row: row, next: p.owed}
 		if t.traits.Timed {
-			o.start = max(window.Start, l.since)
+			o.start = max(window.Start, p.since)
 			o.end = window.End
 			o.hasEnd = true
 		}
-		l.owed = o
+		p.owed = o
 		row.owed++
 	}
 }
@@ -137,41 +139,43 @@ func (t *twmeans) newOwed() *owedMean {
 }
 
 func (t *twmeans) finish(series int32, after *table.Side) {
-	lines := t.lines.at(series)
+	progress := t.progress.at(series)
 	for i, r := range t.readings {
-		l := &lines[i]
+		p := &progress[i]
 		point := t.pointOf(after, i)
 		if point.Found {
-			l.endWindowsAt(after.Nearest)
-			for o := l.owed; o != nil; o = o.next {
+			p.endWindowsAt(after.Nearest)
+			for o := p.owed; o != nil; o = o.next {
 				o.end = min(o.end, point.Time)
 			}
 		}
-		t.settle(l, r.slot, point.Found)
+		t.settle(p, r.slot, point.Found)
 	}
 }
 
-// settle sets all results that a line owes. continues says whether a point follows their windows.
-func (t *twmeans) settle(l *line, slot int, continues bool) {
-	for l.owed != nil {
-		o := l.owed
-		o.row.results[slot] = o.mean(continues)
+// settle sets all results that a reading owes. pointFollows says whether a point follows their windows.
+func (t *twmeans) settle(p *twmeanProgress, slot int, pointFollows bool) {
+	for p.owed != nil {
+		o := p.owed
+		o.row.results[slot] = o.mean(pointFollows)
 		o.row.owed--
-		l.owed = o.next
+		p.owed = o.next
 		o.next = t.unused
 		t.unused = o
 		t.release(owedMeanSize)
 	}
 }
 
-func (o *owedMean) mean(continues bool) result {
+// mean returns the mean from the first point to the last. It starts at the start of the window instead if a value
+// held before, and goes on to the end of the window if a point follows.
+func (o *owedMean) mean(pointFollows bool) result {
 	from, to := o.first, o.last
 	whole := o.area
-	if o.carries {
+	if o.hasValueBefore {
 		from = o.start
-		whole = whole.plus(o.carried, o.start, o.first)
+		whole = whole.plus(o.valueBefore, o.start, o.first)
 	}
-	if continues {
+	if pointFollows {
 		to = o.end
 		whole = whole.plus(o.latest, o.last, o.end)
 	}

@@ -11,12 +11,12 @@ import (
 )
 
 // Audit is what is wrong with the times of some series. Backward is right for rows in any order.
-// The other findings are right only if it counts none.
+// The other findings are right only if Backward counts no row.
 type Audit struct {
 	Backward   Finding // rows whose time is before that of the row above
 	Duplicates Finding // rows with the time of the row above
 	Conflicts  Finding // the duplicates whose cells differ from the first row with that time
-	Gaps       Finding
+	Gaps       Finding // steps that are longer than Check.Gap
 
 	steps stepHistogram
 }
@@ -37,18 +37,19 @@ type auditor struct {
 	audit    *Audit
 	keys     algo.Series
 	gap      uint64 // a longer step is a gap
-	from, to *int64
+	from, to *int64 // Check.From and Check.To
 
 	latest      series.Tracker
 	firsts      table.BySeries[firstRow]
 	seriesCount int64
 	unpacked    table.RowBuffer // one row of an earlier batch
 
-	// Most steps equal the one before, so a streak of them goes into the histogram at once.
+	// Most steps equal the one before. So streak counts how often step has come in a row,
+	// and the histogram gets them all at once.
 	step, streak uint64
 }
 
-// firstRow is the first of the rows that have a series' latest time. The others are its duplicates.
+// firstRow is the first of the rows that have a series' latest time. Later rows with that time are compared with it.
 type firstRow struct {
 	index int32  // in the current batch, or inEarlierBatch
 	cells []byte // the row, packed when its batch ended
@@ -104,11 +105,11 @@ func (a *auditor) startSeries(id int32, rows *table.Rows, i int32) {
 	a.latest.Advance(a.latest.At(id), id, rows, i)
 	a.firsts.At(id).index = i
 	if a.from != nil {
-		a.measureEnd(id, series.FromBound, rows.Place(int(i)), *a.from, rows.Times[i])
+		a.findGapAtBound(id, series.FromBound, rows.Place(int(i)), *a.from, rows.Times[i])
 	}
 }
 
-// startStreak counts the streak that has ended.
+// startStreak adds the current streak to the histogram, and starts an empty one for another step.
 func (a *auditor) startStreak(step uint64) {
 	if a.streak > 0 {
 		a.audit.steps.add(a.step, a.streak)
@@ -128,16 +129,17 @@ func (a *auditor) stepCase(id int32, rows *table.Rows, i int32) series.Case {
 
 func (a *auditor) addDuplicate(first *firstRow, id int32, rows *table.Rows, i int) {
 	t := rows.Times[i]
-	firstRows, at := a.find(first, t, rows)
-	c := series.Case{Key: a.keys.Key(id), Place: rows.Place(i), Time: t, Other: firstRows.Place(at), OtherTime: t}
+	firstRows, firstIndex := a.locate(first, t, rows)
+	c := series.Case{Key: a.keys.Key(id), Place: rows.Place(i), Time: t, Other: firstRows.Place(firstIndex), OtherTime: t}
 	a.audit.Duplicates.add(c)
-	if !sameCells(firstRows, at, rows, i) {
+	if !sameCells(firstRows, firstIndex, rows, i) {
 		a.audit.Conflicts.add(c)
 	}
 }
 
-// find returns some rows and the index of first among them, given its time and the current batch. They last until the next call.
-func (a *auditor) find(first *firstRow, t int64, rows *table.Rows) (*table.Rows, int) {
+// locate returns rows that hold first, and its index among them. t is the time of first, and rows is the current batch.
+// A row of an earlier batch is unpacked into a buffer, which lasts until the next call.
+func (a *auditor) locate(first *firstRow, t int64, rows *table.Rows) (*table.Rows, int) {
 	if first.index != inEarlierBatch {
 		return rows, int(first.index)
 	}
@@ -153,13 +155,13 @@ func (a *auditor) finish() {
 	}
 	for id := range a.latest.Len() {
 		if latest := a.latest.At(id); latest.Exists() {
-			a.measureEnd(id, series.ToBound, latest.Place(nil), latest.Time, *a.to)
+			a.findGapAtBound(id, series.ToBound, latest.Place(nil), latest.Time, *a.to)
 		}
 	}
 }
 
-// measureEnd looks for a gap between --from or --to and the row of a series that is nearest to it.
-func (a *auditor) measureEnd(id int32, bound series.Bound, place table.Place, from, to int64) {
+// findGapAtBound looks for a gap between --from or --to and the row of a series that is nearest to it.
+func (a *auditor) findGapAtBound(id int32, bound series.Bound, place table.Place, from, to int64) {
 	if uint64(to-from) > a.gap {
 		a.audit.Gaps.add(series.Case{Key: a.keys.Key(id), Place: place, Other: place, Time: to, OtherTime: from, Bound: bound})
 	}

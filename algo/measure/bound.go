@@ -9,15 +9,15 @@ import (
 // Bound is the farthest that a point of one column may lie from a reduced line: the E of --max-error.
 //
 // Amount is parsed as a cell is. So 0.1 is the float nearest to a tenth, just as in the data, and an integer of
-// up to 64 bits is itself. A percentage is exactly Amount/100 of the greatest less the least finite value
+// up to 64 bits is exact. A percentage is exactly Amount/100 of the range (greatest - least) of the finite values
 // that the original has in that column and series. Nothing is rounded after the parsing.
 //
 // The bound holds if no point's Offset.Distance is above it. The points and the line are these:
 //
-//   - Null, NaN and the infinities are no points. They are not measured in the original, and
+//   - Null, NaN and the infinities are not points. They are not measured in the original, and
 //     the line passes over them in the reduced input, from one finite value to the next.
 //   - Before its first point and after its last, the line is level.
-//   - Reduced points that share a time make an upright piece from the least to the greatest of them. The line
+//   - Reduced points that share a time make a vertical piece from the least to the greatest of them. The line
 //     arrives at the first of them, and leaves from the last. Original points that share a time are each measured.
 type Bound struct {
 	Amount       number.Number // finite, and not negative
@@ -30,8 +30,8 @@ func (b Bound) Limit(least, greatest number.Number) *big.Rat {
 	if !b.IsPercentage {
 		return limit
 	}
-	extent, _ := wide().Sub(unrounded(greatest), unrounded(least)).Rat(nil)
-	limit.Mul(limit, extent)
+	valueRange, _ := newExactFloat().Sub(unrounded(greatest), unrounded(least)).Rat(nil)
+	limit.Mul(limit, valueRange)
 	return limit.Quo(limit, big.NewRat(100, 1))
 }
 

@@ -63,7 +63,7 @@ func (c *Check) NewReducer(lane *algo.Lane) algo.Reducer {
 	return l
 }
 
-// Findings merges those of the lanes, which must all have finished.
+// Findings merges the findings of the lanes, which must all have finished.
 func (c *Check) Findings() *Findings {
 	all := c.newFindings()
 	for _, lane := range c.lanes {
@@ -97,6 +97,7 @@ func (f *Findings) Violations() []series.Case {
 	return slices.Concat(duplicates, f.Backward.First)
 }
 
+// checkLane is the reducer of a Check in one lane.
 type checkLane struct {
 	columns  []Column
 	keys     algo.Series
@@ -131,24 +132,25 @@ func (l *checkLane) Feed(rows *table.Rows, runs []table.Run) error {
 
 // sumUpTexts takes the cells of the i-th column.
 func (l *checkLane) sumUpTexts(i int, texts *table.Texts, runs []table.Run) {
-	own := &l.findings.Ranges[i]
+	columnRange := &l.findings.Ranges[i]
 	for _, run := range runs {
 		if l.columns[i].IsKey {
-			own.addKeyTexts(texts, int(run.From), int(run.To), l.bareKeySizes.At(run.Series, i))
+			columnRange.addKeyTexts(texts, int(run.From), int(run.To), l.bareKeySizes.At(run.Series, i))
 		} else {
-			own.addTexts(texts, int(run.From), int(run.To))
+			columnRange.addTexts(texts, int(run.From), int(run.To))
 		}
 	}
 }
 
-// sumUpNumbers gathers the cells of the short runs first, since a vector kernel is slow to start.
-func (l *checkLane) sumUpNumbers(own *Range, numbers *table.Numbers, runs []table.Run) {
+// sumUpNumbers adds the cells of the runs to a column's range. It gathers the cells of all short runs and adds them
+// in one call, since a vector kernel is slow to start.
+func (l *checkLane) sumUpNumbers(columnRange *Range, numbers *table.Numbers, runs []table.Run) {
 	const shortRun = 16
 	l.gathered.Reset(0)
 	for _, run := range runs {
 		if run.Len() > shortRun {
 			values := numbers.Slice(int(run.From), int(run.To))
-			own.addNumbers(&values)
+			columnRange.addNumbers(&values)
 			continue
 		}
 		for i := run.From; i < run.To; i++ {
@@ -156,7 +158,7 @@ func (l *checkLane) sumUpNumbers(own *Range, numbers *table.Numbers, runs []tabl
 		}
 	}
 	if len(l.gathered.Floats) > 0 {
-		own.addNumbers(&l.gathered)
+		columnRange.addNumbers(&l.gathered)
 	}
 }
 

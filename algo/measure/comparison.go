@@ -14,7 +14,7 @@ import (
 type Comparison struct {
 	Width int            // of the drawings, in pixels
 	Axis  timestamp.Axis // of the original
-	// ReadReduced is called once, with the original's first rows.
+	// ReadReduced reads the reduced input. It is called once, when the original's first rows arrive.
 	ReadReduced func() (*Reduced, error)
 
 	// The reducer fills in the rest.
@@ -25,12 +25,12 @@ type Comparison struct {
 // Pair is a series of the original, and the reduced one with the same key.
 type Pair struct {
 	Original                  Outline
-	Reduced                   []Envelope
+	Reduced                   []Envelope // for each column
 	RowsOriginal, RowsReduced int64
 	LastTime                  int64       // of the original
 	ReducedSpan               table.Range // on the reduced input's axis, if it has rows
 
-	gauges []gauge
+	gauges []gauge // for each column
 }
 
 // NewReducer returns the reducer of the only lane.
@@ -93,10 +93,11 @@ func (l *comparisonLane) readReduced() error {
 		return err
 	}
 	l.reduced = reduced
-	// The run that read it has given its memory back.
+	// The job that read the reduced input has released its share of the budget, but the points are still in memory.
 	return l.lane.Account.Require(reduced.cost, reducedSubject)
 }
 
+// startPair sets up the pair of a new series: it finds the reduced series, draws it, and makes a gauge for each column.
 func (l *comparisonLane) startPair(pair *Pair, key []byte, columns int) error {
 	reduced := l.reduced.series[string(key)]
 	if reduced == nil {
@@ -128,7 +129,7 @@ func (p *Pair) Exceeds(column int, bound Bound) bool {
 	return g.exactMax().Cmp(bound.Limit(g.values.least, g.values.greatest)) > 0
 }
 
-// Deviation returns that of one column.
+// Deviation returns the deviation of one column.
 func (p *Pair) Deviation(column int) *Deviation { return &p.gauges[column].Deviation }
 
 // Loss measures one column, with both sides drawn at the comparison's width and at some height.
@@ -145,9 +146,9 @@ func (p *Pair) Loss(column, width, height int) Loss {
 // Loss is what a reduction lost of one column of one series, or of several. The zero value is no loss.
 type Loss struct {
 	Deviation    Deviation
-	LostExtremes bool
+	LostExtremes bool // the least or the greatest value differs from the original's
 
-	differing, inked int64 // the pixels that just one drawing inks, and those that either does
+	differing, inked int64 // how many pixels are inked in exactly one drawing, and how many in at least one
 }
 
 // Include adds the loss of another column.
@@ -158,5 +159,5 @@ func (l *Loss) Include(other Loss) {
 	l.inked += other.inked
 }
 
-// PixelError returns the share of the inked pixels that just one drawing inks.
+// PixelError returns the share of the inked pixels that are inked in only one of the two drawings.
 func (l *Loss) PixelError() float64 { return float64(l.differing) / float64(max(l.inked, 1)) }

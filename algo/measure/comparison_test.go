@@ -44,7 +44,7 @@ func TestDistancesFromALine(t *testing.T) {
 	for point, want := range map[Point]float64{
 		{Time: 0, Value: 3}:   3, // level before its start
 		{Time: 15, Value: 7}:  2,
-		{Time: 20, Value: 12}: 0, // on the upright piece
+		{Time: 20, Value: 12}: 0, // on the vertical piece
 		{Time: 20, Value: 17}: 3,
 		{Time: 20, Value: 9}:  1,
 		{Time: 25, Value: 0}:  9,

@@ -3,11 +3,11 @@
 // Check (check.go) runs in any number of lanes:
 //
 //  1. Each lane sums up its columns (ranges.go), and audits the times of its series (audit.go).
-//  2. After the last row, the lanes' findings are merged (finding.go). They do not depend on how the series were shared out.
+//  2. After the last row, the lanes' findings are merged (finding.go). The result is the same for any number of lanes.
 //
 // Plot (plot.go) reduces each column of each series to an Envelope, which is four points for each pixel column (envelope.go).
 //
-// A comparison takes two runs:
+// The compare command reads two inputs, an original and a reduced version of it:
 //
 //  1. Reduced holds all points of the reduced input (reduced.go).
 //  2. Comparison streams the original (comparison.go). A gauge measures each point against the reduced line (gauge.go),

@@ -15,13 +15,13 @@ type Point struct {
 	Value float64
 }
 
-// pixelColumn is M4's four points of one pixel column. The values of low and high are NaN if those of all its points are.
+// pixelColumn is M4's four points of one pixel column. If all its points are NaN, so are the values of low and high.
 type pixelColumn struct {
 	x                      int
 	first, last, low, high Point
 }
 
-// pixelColumnCost is the memory of one pixelColumn, with the slack of its slice.
+// pixelColumnCost is the bytes of one pixelColumn, with its share of the spare capacity of the slice.
 const pixelColumnCost = 108
 
 func (c *pixelColumn) hasExtremes() bool { return !math.IsNaN(c.low.Value) }
@@ -36,7 +36,7 @@ func (c *pixelColumn) hasOnePoint() bool { return c.first == c.last }
 //   - An Envelope is drawn. It needs only a time and a float for each point, and keeps all its pixel columns to the end.
 //     It also takes points that come from no batch, such as those of Reduced.
 //
-// What they have in common is in simd.MinMax and the grid of windowing.Columns.
+// The two share simd.MinMax and the grid of windowing.PixelColumns.
 type Envelope struct {
 	columns []pixelColumn // those that have a point, from left to right
 }
@@ -56,6 +56,7 @@ func (e *Envelope) add(grid windowing.Grid, times []int64, values []float64) {
 	}
 }
 
+// addToColumn takes the next points, which all lie in the pixel column x.
 func (e *Envelope) addToColumn(x int, times []int64, values []float64) {
 	first := 0
 	last := len(values) - 1
@@ -108,13 +109,15 @@ func (e *Envelope) extremes() (float64, float64) {
 	return least, greatest
 }
 
-// stepBefore returns the step into the i-th pixel column, which is one between neighbouring points of the series.
+// stepBefore returns the time from the last point of the previous pixel column to the first point of the i-th.
+// Those two points are consecutive in the series.
 func (e *Envelope) stepBefore(i int) uint64 {
 	return uint64(e.columns[i].first.Time - e.columns[i-1].last.Time)
 }
 
-// usualStep returns the median step between pixel columns or, if that is longer, the heartbeat of a sensor
-// that reports on change. A heartbeat shows as four long steps in a row, with a single point between each two.
+// usualStep returns the median step between pixel columns, or the heartbeat if that is longer.
+// A sensor that reports on change also reports at a fixed interval, its heartbeat, while nothing changes. Such steps are
+// not gaps. The heartbeat is taken to be the longest step that four consecutive steps reach, with single points between them.
 func (e *Envelope) usualStep() uint64 {
 	var steps []uint64
 	for i := 1; i < len(e.columns); i++ {
@@ -134,8 +137,8 @@ func (e *Envelope) usualStep() uint64 {
 	return max(steps[len(steps)/2], heartbeat)
 }
 
-// Line returns the points in order, with a NaN wherever the line breaks. That is at each step
-// longer than gap. If gap is zero, it is at each step of over ten usual ones and over two pixels.
+// Line returns the points in order, with a NaN wherever the line breaks. It breaks at each step longer than gap.
+// If gap is zero, it breaks at each step that is over ten times the usual step and crosses more than two pixel columns.
 func (e *Envelope) Line(gap int64) []Point {
 	var line []Point
 	usual := e.usualStep()

@@ -28,8 +28,8 @@ func ComparePlaces(a, b series.Case) int {
 // add counts a case. Cases need not come in input order.
 func (f *Finding) add(c series.Case) {
 	f.Count++
-	if at, _ := slices.BinarySearchFunc(f.First, c, ComparePlaces); at < FewCases {
-		f.First = slices.Insert(f.First, at, c)
+	if index, _ := slices.BinarySearchFunc(f.First, c, ComparePlaces); index < FewCases {
+		f.First = slices.Insert(f.First, index, c)
 		f.First = f.First[:min(len(f.First), FewCases)]
 	}
 }

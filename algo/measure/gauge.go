@@ -9,12 +9,12 @@ import (
 // Bound says what that line is.
 type gauge struct {
 	Deviation
-	isLost bool   // the original has a finite point, and there is no line
+	isLost bool   // the original has a finite point, but the trace has none
 	values extent // of the original's finite points
 
-	line    trace
-	next    int    // the line's first point that is not before the original's latest
-	upright extent // of the line's points at the time of the next, once that is asked for
+	line     trace
+	next     int    // the index of the line's first point that is not before the original's latest point
+	vertical extent // of the line's points that share the time of next; nearestOnVertical fills it
 }
 
 // extent is the least and greatest of some numbers.
@@ -58,7 +58,7 @@ func (g *gauge) measure(times []int64, values table.Numbers) {
 		if isInside := g.values.least.Float < value.Float && value.Float < g.values.greatest.Float; !isInside {
 			g.values.widen(value)
 		}
-		// Most points lie over the same piece as the one before.
+		// Most points lie over the same piece of line as the previous point, so most of the offset stays the same.
 		if offset.Done > 0 && time < g.line.times[g.next] {
 			offset.Value = value
 			offset.Done = uint64(time - g.line.times[g.next-1])
@@ -69,39 +69,41 @@ func (g *gauge) measure(times []int64, values table.Numbers) {
 	}
 }
 
-// offsetOf finds the piece of line above or below a point. Done is zero unless the point is between two of the line's.
+// offsetOf returns a point's offset from the piece of line above or below it.
+// Done is above zero only if the point lies strictly between two points of the line.
 func (g *gauge) offsetOf(t int64, value number.Number) Offset {
 	times := g.line.times
 	values := &g.line.values
 	for g.next < len(times) && times[g.next] < t {
 		g.next++
-		g.upright = extent{}
+		g.vertical = extent{}
 	}
-	switch at := g.next; {
-	case at == len(times):
-		return levelOffset(value, values.At(at-1))
-	case times[at] == t:
-		return levelOffset(value, g.nearestOnUpright(value))
-	case at == 0:
+	switch next := g.next; {
+	case next == len(times):
+		return levelOffset(value, values.At(next-1))
+	case times[next] == t:
+		return levelOffset(value, g.nearestOnVertical(value))
+	case next == 0:
 		return levelOffset(value, values.At(0))
 	default:
-		done, whole := uint64(t-times[at-1]), uint64(times[at]-times[at-1])
-		return Offset{Value: value, From: values.At(at - 1), To: values.At(at), Done: done, Whole: whole}
+		done, whole := uint64(t-times[next-1]), uint64(times[next]-times[next-1])
+		return Offset{Value: value, From: values.At(next - 1), To: values.At(next), Done: done, Whole: whole}
 	}
 }
 
-// nearestOnUpright is for a time at which the line has points. Several of them make an upright piece of line.
-func (g *gauge) nearestOnUpright(value number.Number) number.Number {
-	if times := g.line.times; !g.upright.found {
-		for at := g.next; at < len(times) && times[at] == times[g.next]; at++ {
-			g.upright.widen(g.line.values.At(at))
+// nearestOnVertical returns the line's value that is nearest to value, at the time of the line's next point.
+// If several points share that time, the line is vertical there, and covers all values between them.
+func (g *gauge) nearestOnVertical(value number.Number) number.Number {
+	if times := g.line.times; !g.vertical.found {
+		for i := g.next; i < len(times) && times[i] == times[g.next]; i++ {
+			g.vertical.widen(g.line.values.At(i))
 		}
 	}
 	switch {
-	case value.Less(g.upright.least):
-		return g.upright.least
-	case g.upright.greatest.Less(value):
-		return g.upright.greatest
+	case value.Less(g.vertical.least):
+		return g.vertical.least
+	case g.vertical.greatest.Less(value):
+		return g.vertical.greatest
 	}
 	return value
 }

@@ -6,8 +6,8 @@ import (
 	"tsthin/internal/number"
 )
 
-// Ink is the pixels that a line inks in one pixel column. They always touch, so they are the rows from one up to another.
-// The zero Ink is none.
+// Ink is the pixels that a line inks in one pixel column. They are always adjacent: the rows from From up to To.
+// The zero Ink is empty.
 type Ink struct{ From, To int }
 
 // Dot returns the ink of a single pixel.
@@ -15,7 +15,7 @@ func Dot(y int) Ink { return Ink{From: y, To: y + 1} }
 
 func (k Ink) size() int { return k.To - k.From }
 
-// Join returns the ink that reaches over both. Only k may be none.
+// Join returns the smallest ink that covers both k and other. k may be empty, but other must not be.
 func (k Ink) Join(other Ink) Ink {
 	if k.size() == 0 {
 		return other
@@ -64,7 +64,7 @@ type Raster struct {
 	Low, High     float64 // the values at its lower and upper edge
 }
 
-// fitRaster fits the finite values of an envelope.
+// fitRaster returns a raster that reaches from an envelope's least finite value to its greatest.
 func fitRaster(e *Envelope, width, height int) Raster {
 	r := Raster{Width: width, Height: height, Low: math.Inf(1), High: math.Inf(-1)}
 	for _, c := range e.columns {
@@ -99,6 +99,8 @@ func (r Raster) Row(value float64) int {
 	return min(int(r.Share(value)*float64(r.Height)), r.Height-1)
 }
 
+// draw returns the ink of an envelope in each pixel column: a vertical line between the column's extremes,
+// and the line from the last point of each column to the first point of the next.
 func (r Raster) draw(e *Envelope) []Ink {
 	columns := make([]Ink, r.Width)
 	for i, c := range e.columns {
@@ -115,8 +117,8 @@ func (r Raster) draw(e *Envelope) []Ink {
 	return columns
 }
 
-// comparePixels draws both on the original's range of values.
-// It counts the pixels that just one inks, and those that either does.
+// comparePixels draws both envelopes on the original's range of values.
+// It counts the pixels that are inked in exactly one drawing, and those that are inked in at least one.
 func comparePixels(original, reduced *Envelope, width, height int) (differing, inked int64) {
 	r := fitRaster(original, width, height)
 	reducedInk := r.draw(reduced)

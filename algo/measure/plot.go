@@ -47,7 +47,7 @@ type Plot struct {
 	// The reducer fills in the rest.
 	Span     table.Range
 	Outlines []*Outline // in the order that the series came
-	// NotPositive has, under Log, the values that each of the Outlines has NaN for.
+	// NotPositive has, under Log, an outline of the values of zero and less for each series. Outlines has NaN in their place.
 	NotPositive []*Outline
 }
 
@@ -65,8 +65,8 @@ type plotLane struct {
 	outlines table.BySeries[Outline]
 
 	// Only Log uses these.
-	notPositive table.BySeries[Outline]
-	above, rest table.Rows
+	notPositive                   table.BySeries[Outline]
+	positiveRows, notPositiveRows table.Rows // the two copies that splitAtZero makes
 }
 
 func (l *plotLane) Feed(rows *table.Rows, runs []table.Run) error {
@@ -74,10 +74,10 @@ func (l *plotLane) Feed(rows *table.Rows, runs []table.Run) error {
 		return l.outline(rows, runs, &l.outlines, &l.plot.Outlines)
 	}
 	l.splitAtZero(rows, runs)
-	if err := l.outline(&l.above, runs, &l.outlines, &l.plot.Outlines); err != nil {
+	if err := l.outline(&l.positiveRows, runs, &l.outlines, &l.plot.Outlines); err != nil {
 		return err
 	}
-	return l.outline(&l.rest, runs, &l.notPositive, &l.plot.NotPositive)
+	return l.outline(&l.notPositiveRows, runs, &l.notPositive, &l.plot.NotPositive)
 }
 
 func (l *plotLane) Finish() error {
@@ -86,26 +86,27 @@ func (l *plotLane) Finish() error {
 	return nil
 }
 
-// splitAtZero copies the runs twice. One copy breaks the line at each value of zero or less, and the other has only those.
+// splitAtZero makes two copies of the runs. In positiveRows, each value of zero or less becomes NaN, which breaks the line.
+// In notPositiveRows, each such value becomes zero, and all others become null.
 func (l *plotLane) splitAtZero(rows *table.Rows, runs []table.Run) {
-	for _, half := range [...]*table.Rows{&l.above, &l.rest} {
-		half.Times = rows.Times
-		half.Index = rows.Index
-		half.Source = rows.Source
-		half.Numbers = table.Resize(half.Numbers, len(rows.Numbers))
+	for _, copied := range [...]*table.Rows{&l.positiveRows, &l.notPositiveRows} {
+		copied.Times = rows.Times
+		copied.Index = rows.Index
+		copied.Source = rows.Source
+		copied.Numbers = table.Resize(copied.Numbers, len(rows.Numbers))
 	}
 	for c := range rows.Numbers {
 		values := rows.Numbers[c].Floats
-		above, rest := &l.above.Numbers[c], &l.rest.Numbers[c]
-		above.Reset(len(values))
-		rest.Reset(len(values))
+		positive, notPositive := &l.positiveRows.Numbers[c], &l.notPositiveRows.Numbers[c]
+		positive.Reset(len(values))
+		notPositive.Reset(len(values))
 		for _, run := range runs {
 			for i := run.From; i < run.To; i++ {
-				above.Floats[i] = values[i]
-				rest.Floats[i] = number.Null()
+				positive.Floats[i] = values[i]
+				notPositive.Floats[i] = number.Null()
 				if values[i] <= 0 {
-					above.Floats[i] = math.NaN()
-					rest.Floats[i] = 0
+					positive.Floats[i] = math.NaN()
+					notPositive.Floats[i] = 0
 				}
 			}
 		}

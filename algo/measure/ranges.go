@@ -10,14 +10,14 @@ import (
 	"tsthin/internal/table"
 )
 
-// Range sums up a whole column. Of its extremes, it has either the numbers or the texts.
+// Range sums up a whole column. Least and Greatest are for a column of numbers, and the two texts for any other.
 type Range struct {
 	Nulls                   int64
 	Found                   bool // there are extremes
 	Least, Greatest         number.Number
 	LeastText, GreatestText string
 
-	ordinary interval // of the values that are no stand-ins
+	ordinary interval // of the values that are not among the standIns
 }
 
 // interval is the least and greatest of some floats.
@@ -93,8 +93,9 @@ func (r *Range) addTexts(texts *table.Texts, from, to int) {
 	}
 }
 
-// addKeyTexts takes a series' cells in a key column, which can differ only in the blanks around them. Once it has met
-// one without blanks, it sets bareSize, and any cell of that size is the same text. That spares a look at the input's bytes.
+// addKeyTexts is addTexts for one series' cells in a key column, which can differ only in the blanks around them.
+// bareSize is the length of the key without blanks, or zero until such a cell is met. Any later cell of that length is
+// the same text, and is skipped without loading its bytes.
 func (r *Range) addKeyTexts(texts *table.Texts, from, to int, bareSize *int32) {
 	for i := from; i < to; i++ {
 		text := texts.At(i)
@@ -124,16 +125,17 @@ func (r *Range) merge(other *Range) {
 	}
 }
 
-// StandIn returns an extreme that looks like a code for a missing value: it is a usual code, and far from all other values.
+// StandIn returns an extreme that looks like a code for a missing value, if there is one.
+// Such an extreme is among the standIns, and lies beyond the ordinary values by more than half their range.
 func (r *Range) StandIn() (float64, bool) {
 	if !r.ordinary.found {
 		return 0, false
 	}
-	reach := (r.ordinary.high - r.ordinary.low) / 2
+	margin := (r.ordinary.high - r.ordinary.low) / 2
 	switch {
-	case r.ordinary.low-r.Least.Float > reach:
+	case r.ordinary.low-r.Least.Float > margin:
 		return r.Least.Float, true
-	case r.Greatest.Float-r.ordinary.high > reach:
+	case r.Greatest.Float-r.ordinary.high > margin:
 		return r.Greatest.Float, true
 	}
 	return 0, false

@@ -16,7 +16,7 @@ type trace struct {
 	values table.Numbers
 }
 
-// pointCost is the memory of one point of a trace, with the slack of its slices and its copy in a gauge.
+// pointCost is the bytes of one point of a trace, with its share of spare capacity and its copy in a gauge.
 const pointCost = 40
 
 func (t *trace) push(time int64, value number.Number) {
@@ -38,6 +38,7 @@ type reducedSeries struct {
 	traces []trace     // for each of the rows' Numbers
 }
 
+// reducedSubject names what is charged to the budget, as the subject of a message.
 const reducedSubject = "the reduced input"
 
 // NewReducer returns the reducer of the only lane.

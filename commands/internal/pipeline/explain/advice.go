@@ -16,36 +16,36 @@ import (
 // Remedy is a way to read the input under which rows that seemed to clash are all kept.
 // Messages name the remedies before any flag that drops a row.
 type Remedy struct {
-	If    string // completes "if"
-	Flags string
+	If    string // the condition, such as "these are separate series"
+	Flags string // what to give in that case, such as "--by site"
 }
 
 // maxKeys is how many columns are offered for --by.
 const maxKeys = 3
 
-// fromClues lists what may explain some duplicates or steps back.
-func (e *Explainer) fromClues(cases []series.Case, clues []clue) []Remedy {
+// remediesFromClues returns the remedies that may apply to some duplicates or steps back. clues may be empty.
+func (e *Explainer) remediesFromClues(cases []series.Case, clues []clue) []Remedy {
 	var keys, clocks []clue
 	for _, c := range clues {
 		switch {
-		case c.pairsToldApart == 0:
-		case c.holdsClock && e.areDays(cases):
+		case c.pairsToldApart == 0: // The column explains nothing.
+		case c.holdsClock && e.holdsBareDates(cases):
 			clocks = append(clocks, c)
 		case !c.isUnique:
 			keys = append(keys, c)
 		}
 	}
-	return slices.Concat(e.byColumn(keys), e.byFile(cases), e.byClock(clocks), e.byZone(cases))
+	return slices.Concat(e.suggestKeys(keys), e.suggestFileKey(cases), e.suggestClock(clocks), e.suggestZone(cases))
 }
 
-// byFlag adds a key to those that were given.
-func (e *Explainer) byFlag(key string) string {
+// spellByFlag spells a --by flag with the keys that were given, and one more.
+func (e *Explainer) spellByFlag(key string) string {
 	return "--by " + fault.Argument(strings.Join(append(e.Schema.Names(e.Keys), key), ","))
 }
 
-// byColumn puts the likeliest key first. An integer column may hold measurements,
-// which have more distinct values than a key has.
-func (e *Explainer) byColumn(keys []clue) []Remedy {
+// suggestKeys offers columns for --by, the likeliest first. It prefers the columns that tell more pairs apart,
+// then text to integers, and then fewer distinct values, since an integer column with many values may hold measurements.
+func (e *Explainer) suggestKeys(keys []clue) []Remedy {
 	if len(keys) == 0 {
 		return nil
 	}
@@ -55,11 +55,12 @@ func (e *Explainer) byColumn(keys []clue) []Remedy {
 	})
 	var flags []string
 	for _, key := range keys[:min(len(keys), maxKeys)] {
-		flags = append(flags, e.byFlag(e.Schema.Columns[key.column].Name))
+		flags = append(flags, e.spellByFlag(e.Schema.Columns[key.column].Name))
 	}
 	return []Remedy{{If: "these are separate series", Flags: strings.Join(flags, " or ")}}
 }
 
+// keyRank sorts text columns before the others.
 func (e *Explainer) keyRank(column int) int {
 	if e.Schema.Columns[column].Kind == table.TextColumn {
 		return 0
@@ -67,16 +68,17 @@ func (e *Explainer) keyRank(column int) int {
 	return 1
 }
 
-func (e *Explainer) byFile(cases []series.Case) []Remedy {
+// suggestFileKey offers to make each file a series, if the two rows of some case lie in different files.
+func (e *Explainer) suggestFileKey(cases []series.Case) []Remedy {
 	inTwoFiles := func(c series.Case) bool { return e.Input.Path(c.Place) != e.Input.Path(c.Other) }
 	if e.HasFileColumn || !slices.ContainsFunc(cases, inTwoFiles) {
-		return nil // A file column is offered like any other.
+		return nil // If there is a file column, suggestKeys offers it like any other.
 	}
-	return []Remedy{{If: "each file is a series", Flags: "--file-column file " + e.byFlag("file")}}
+	return []Remedy{{If: "each file is a series", Flags: "--file-column file " + e.spellByFlag("file")}}
 }
 
-// areDays reports whether the time is one column that, in these rows, holds bare dates.
-func (e *Explainer) areDays(cases []series.Case) bool {
+// holdsBareDates reports whether the time is one column that, in these rows, holds bare dates.
+func (e *Explainer) holdsBareDates(cases []series.Case) bool {
 	if e.Schema.Axis.Numeric || len(e.Schema.TimeColumns) != 1 {
 		return false
 	}
@@ -86,7 +88,8 @@ func (e *Explainer) areDays(cases []series.Case) bool {
 	})
 }
 
-func (e *Explainer) byClock(clocks []clue) []Remedy {
+// suggestClock offers to add a column with times of day to the time.
+func (e *Explainer) suggestClock(clocks []clue) []Remedy {
 	if len(clocks) == 0 {
 		return nil
 	}
@@ -102,8 +105,9 @@ var autumnZones = []string{
 	"Asia/Jerusalem", "Asia/Beirut", "Asia/Tehran", "Africa/Cairo", "Africa/Casablanca",
 }
 
-// byZone looks for a row that repeats a time, or steps back, into an hour that some zone has twice.
-func (e *Explainer) byZone(cases []series.Case) []Remedy {
+// suggestZone offers --input-tz if a row repeats a time, or steps back by at most an hour,
+// within an hour that one of the autumnZones has twice.
+func (e *Explainer) suggestZone(cases []series.Case) []Remedy {
 	if axis := e.Schema.Axis; axis.Numeric || axis.Offsets {
 		return nil
 	}

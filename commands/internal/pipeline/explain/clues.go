@@ -14,12 +14,13 @@ import (
 // clue is what one column shows about some pairs of rows that are out of order.
 type clue struct {
 	column         int
-	pairsToldApart int  // the pairs whose cells differ
-	holdsClock     bool // it tells two rows of one time apart by times of day
-	isUnique       bool // no value was seen at two times, so it is no key of series
-	distinctValues int  // how many were seen
+	pairsToldApart int  // how many pairs have different cells in the column
+	holdsClock     bool // two rows with the same time have different times of day in the column
+	isUnique       bool // no value was seen at two different times, so the column is not a key
+	distinctValues int  // among the rows that were surveyed
 }
 
+// compare notes what the column's cells in the two rows of a pair show.
 func (c *clue) compare(pair series.Case, a, b []byte) {
 	a = bytes.TrimSpace(a)
 	b = bytes.TrimSpace(b)
@@ -37,7 +38,7 @@ func isClock(text []byte) bool {
 	return bytes.Contains(text, []byte(":")) && timestamp.IsTimeOfDay(text)
 }
 
-// possibleKeys lists the text columns and the integer ones, but for the time and the keys.
+// possibleKeys lists the text columns and the integer columns, apart from the time and the keys.
 func (e *Explainer) possibleKeys() (texts, integers []int) {
 	s := e.Schema
 	others := s.Except(e.Keys, s.TimeColumns)
@@ -45,12 +46,13 @@ func (e *Explainer) possibleKeys() (texts, integers []int) {
 	return s.OfKind(table.TextColumn, others), integers
 }
 
-// newClues leaves out an integer column without which the job would have nothing to work on.
+// newClues returns an empty clue for each possible key. It leaves out an integer column that is the only value column,
+// since the job would have nothing to work on if that column became a key.
 func (e *Explainer) newClues() (clues []clue) {
 	texts, integers := e.possibleKeys()
 	others := e.Schema.Except(e.Keys, e.Schema.TimeColumns)
-	integers = slices.DeleteFunc(integers,
-		func(column int) bool { return len(others) == 1 || slices.Equal(e.Values, []int{column}) })
+	isOnlyValueColumn := func(column int) bool { return len(others) == 1 || slices.Equal(e.Values, []int{column}) }
+	integers = slices.DeleteFunc(integers, isOnlyValueColumn)
 	for _, column := range slices.Concat(texts, integers) {
 		clues = append(clues, clue{column: column})
 	}
@@ -65,26 +67,26 @@ type inquiry struct {
 	cases []series.Case
 	clues []clue
 
-	finder   *pairFinder        // its texts have a cell for each clue
-	firstAt  []map[uint64]int64 // for each clue: the time at which each hashed value came first
-	surveyed int
+	finder     *pairFinder        // its texts have a cell for each clue
+	firstTimes []map[uint64]int64 // for each clue: the time at which each value came first, by its hash
+	surveyed   int                // how many cells
 }
 
-// Remedies reads the input again for the remedies of some cases.
+// Remedies returns the remedies for some cases. It reads the input again to look for clues.
 func (e *Explainer) Remedies(cases []series.Case) ([]Remedy, error) {
 	q := inquiry{cases: cases, clues: e.newClues(), finder: e.newPairFinder(cases...)}
 	if len(cases) == 0 || len(q.clues) == 0 {
-		return e.fromClues(cases, nil), nil
+		return e.remediesFromClues(cases, nil), nil
 	}
 	var columns []int
 	for i := range q.clues {
 		q.clues[i].isUnique = true
-		q.firstAt = append(q.firstAt, map[uint64]int64{})
+		q.firstTimes = append(q.firstTimes, map[uint64]int64{})
 		columns = append(columns, q.clues[i].column)
 	}
 	// A fault in a later row only cuts the inquiry short. It must not hide the fault that is being explained.
 	_ = e.ReadTexts(columns, q.visit)
-	return e.fromClues(cases, q.clues), context.Cause(e.Context)
+	return e.remediesFromClues(cases, q.clues), context.Cause(e.Context)
 }
 
 func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
@@ -106,6 +108,7 @@ func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
 	return nil
 }
 
+// survey counts the distinct values of each column, and notes if a value recurs at another time.
 func (q *inquiry) survey(b *table.Batch, row int) {
 	q.surveyed += len(q.clues)
 	for i := range q.clues {
@@ -114,8 +117,8 @@ func (q *inquiry) survey(b *table.Batch, row int) {
 			continue
 		}
 		hash := stablehash.Hash(text)
-		if first, seen := q.firstAt[i][hash]; !seen {
-			q.firstAt[i][hash] = b.Time(row)
+		if first, seen := q.firstTimes[i][hash]; !seen {
+			q.firstTimes[i][hash] = b.Time(row)
 			q.clues[i].distinctValues++
 		} else if first != b.Time(row) {
 			q.clues[i].isUnique = false
@@ -123,7 +126,7 @@ func (q *inquiry) survey(b *table.Batch, row int) {
 	}
 }
 
-// collect keeps the cells of a row that is in a case. With the last such row, it compares the pairs.
+// collect copies a row's cells if the row belongs to a case. Once all such rows are found, it compares the pairs.
 func (q *inquiry) collect(b *table.Batch, row int) {
 	q.finder.collect(b, row)
 	if q.finder.missing > 0 {
@@ -145,14 +148,14 @@ func caseOf(violation *series.OrderViolation) series.Case {
 	}
 }
 
-// explainViolation goes by the two rows alone if the input cannot be read again.
-func (e *Explainer) explainViolation(violation *series.OrderViolation) ([]Remedy, error) {
+// remediesFor returns the remedies for a violation. If the input cannot be read again, the clues come from its two rows alone.
+func (e *Explainer) remediesFor(violation *series.OrderViolation) ([]Remedy, error) {
 	cases := []series.Case{caseOf(violation)}
 	if e.IsRewindable() {
 		return e.Remedies(cases)
 	}
 	if violation.Before.Record == nil {
-		return e.fromClues(cases, nil), nil
+		return e.remediesFromClues(cases, nil), nil
 	}
 	before, beforeErr := e.Input.NewDecoder(true).Cells(&violation.Before)
 	after, afterErr := e.Input.NewDecoder(true).Cells(&violation.After)
@@ -163,5 +166,5 @@ func (e *Explainer) explainViolation(violation *series.OrderViolation) ([]Remedy
 	for i, c := range clues {
 		clues[i].compare(cases[0], before[c.column].Text, after[c.column].Text)
 	}
-	return e.fromClues(cases, clues), nil
+	return e.remediesFromClues(cases, clues), nil
 }

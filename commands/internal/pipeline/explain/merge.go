@@ -7,9 +7,9 @@ import (
 	"tsthin/windowing/series"
 )
 
-// byMerging suggests to merge two rows that fill each other's nulls.
-// It is enough that one fills the other's, if they have no two values that differ.
-func (e *Explainer) byMerging(violation *series.OrderViolation) []Remedy {
+// suggestMerge offers --on-duplicate merge if each of two rows has a value where the other has none.
+// If only one row has such a value, it is offered too, as long as none of their other values differ.
+func (e *Explainer) suggestMerge(violation *series.OrderViolation) []Remedy {
 	columns := e.Schema.Except(e.Keys, e.Schema.TimeColumns)
 	before, after := e.textsOf(violation, columns)
 	if before == nil || after == nil {
@@ -32,7 +32,8 @@ func (e *Explainer) byMerging(violation *series.OrderViolation) []Remedy {
 	return nil
 }
 
-// textsOf returns some cells of the two rows, or nil for a row that is not to be had. A null has no text.
+// textsOf returns the texts that a violation's two rows have in some columns, or nil for a row that is not available.
+// The text of a null is empty.
 func (e *Explainer) textsOf(violation *series.OrderViolation, columns []int) (before, after [][]byte) {
 	// A record of Parquet holds only the columns that the job reads.
 	if violation.Before.Record != nil && !e.Schema.Origin.Format.IsColumnar() {

@@ -23,7 +23,7 @@ func idsOf(pair series.Case) (earlier, later rowID) {
 	return earlier, later
 }
 
-// foundRow is a copy of a row. It is zero until the row is found.
+// foundRow is a copy of a row. Its texts are nil until the row is found.
 type foundRow struct {
 	texts  [][]byte
 	record []byte
@@ -60,7 +60,7 @@ func (f *pairFinder) collect(b *table.Batch, i int) {
 	if f.hasKeys {
 		id.key = string(table.AppendKey(nil, b.Keys, int(b.Index[i])))
 	}
-	id.isRepeat = f.rows[id].texts != nil
+	id.isRepeat = f.rows[id].texts != nil // If the first row with this ID was found already, this is its repeat.
 	if row, isWanted := f.rows[id]; !isWanted || row.texts != nil {
 		return
 	}

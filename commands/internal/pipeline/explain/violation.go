@@ -20,12 +20,12 @@ type Input interface {
 	TimeAdvice() string
 }
 
-// Explainer explains the faults of one input. No pass may run beside it.
+// Explainer explains the faults of one input. Its methods may read the input again, so no other pass may run meanwhile.
 type Explainer struct {
 	Context context.Context
 	Input   Input
 	Schema  *table.Schema
-	Keys    []int
+	Keys    []int // the columns of --by
 	Values  []int // the job's value columns
 
 	InputZone     *timestamp.Zone
@@ -38,6 +38,7 @@ type Explainer struct {
 	ReadTexts func(columns []int, visit func(*table.Batch, []table.Run) error) error
 }
 
+// inSeries returns the words that name a series in a message, or nothing without --by.
 func (e *Explainer) inSeries(key []byte) string {
 	if len(e.Keys) == 0 {
 		return ""
@@ -48,17 +49,17 @@ func (e *Explainer) inSeries(key []byte) string {
 // Duplicate returns the error for two rows with one time.
 func (e *Explainer) Duplicate(violation *series.OrderViolation) error {
 	e.restoreRecords(violation)
-	remedies, err := e.explainViolation(violation)
+	remedies, err := e.remediesFor(violation)
 	if err != nil {
 		return err
 	}
-	remedies = append(remedies, e.byMerging(violation)...)
+	remedies = append(remedies, e.suggestMerge(violation)...)
 	if e.Schema.Axis.Numeric && e.TimeIsGuessed {
 		remedies = append(remedies, Remedy{If: fault.Quote(e.Schema.TimeName()) + " is not the time", Flags: "--time"})
 	}
 	problem := fmt.Sprintf("%s: duplicate time %s%s, as at %s", e.Input.SpellPlace(violation.After.Place),
 		e.timeText(&violation.After), e.inSeries(violation.Key), e.Input.SpellPlace(violation.Before.Place))
-	// Years or dates repeat where the rest of the time has a column of their own.
+	// Years or dates repeat if the rest of the time is in another column. The reader has advice for that case.
 	if advice := e.Input.TimeAdvice(); advice != "" {
 		problem += "; " + advice
 	}
@@ -85,69 +86,78 @@ func (e *Explainer) describeStep(violation *series.OrderViolation) string {
 		e.Input.SpellPlace(violation.Before.Place), e.inSeries(violation.Key))
 }
 
-// CannotSort returns the error for a step back that the run cannot sort away. why says why not, and how says how to sort.
-func (e *Explainer) CannotSort(violation *series.OrderViolation, why, how string) error {
-	remedies, err := e.explainViolation(violation)
+// CannotSort returns the error for a step back in input that cannot be sorted.
+// obstacle says why it cannot, and advice says how the user can get it sorted.
+func (e *Explainer) CannotSort(violation *series.OrderViolation, obstacle, advice string) error {
+	remedies, err := e.remediesFor(violation)
 	if err != nil {
 		return err
 	}
-	return fault.Data(fmt.Sprintf("%s, and %s%s; %s", e.describeStep(violation), why, spellRemedies(remedies), how))
+	return fault.Data(fmt.Sprintf("%s, and %s%s; %s", e.describeStep(violation), obstacle, spellRemedies(remedies), advice))
 }
 
 // SortCause returns the place of a step back, for the note that the input was sorted.
 // It fails if the step shows a forgotten key, since sorting would then merge separate series.
 func (e *Explainer) SortCause(violation *series.OrderViolation, policy series.Policy) (string, error) {
-	zoneAdvice := spellRemedies(e.byZone([]series.Case{caseOf(violation)}))
+	zoneAdvice := spellRemedies(e.suggestZone([]series.Case{caseOf(violation)}))
 	column, err := e.forgottenKey(violation.After.Position, policy)
 	if err != nil {
 		return "", err
 	}
-	if column < 0 {
+	if column == noColumn {
 		return e.Input.SpellPlace(violation.After.Place) + zoneAdvice, nil
 	}
 	name := e.Schema.Columns[column].Name
 	return "", fault.Usage(fmt.Sprintf("%s, just where column %s changes; if "+
 		"these are separate series, give %s%s; --sort merges them",
-		e.describeStep(violation), fault.Quote(name), e.byFlag(name), zoneAdvice))
+		e.describeStep(violation), fault.Quote(name), e.spellByFlag(name), zoneAdvice))
 }
 
-// forgottenKey returns a column that looks like a key missing from --by, or -1. That is a text or integer
-// column that has one value in two or more rows before a position, and first changes just there.
+// noColumn is the result of a search that has found no column.
+const noColumn = -1
+
+// forgottenKey returns a column that looks like a key missing from --by, or noColumn. position is that of a step back.
+// The column holds text or integers. It has the same value in all earlier rows, at least two, and another in that row.
 func (e *Explainer) forgottenKey(position int64, policy series.Policy) (int, error) {
 	s := e.Schema
 	columns, integers := e.possibleKeys()
-	// The only numeric column is what was measured.
+	// If there is just one numeric column, it holds the measurements and cannot be a key.
 	if len(s.OfKind(table.NumberColumn, s.Except(s.TimeColumns))) > 1 {
 		columns = append(columns, integers...)
 	}
 	if len(e.Keys) > 0 || len(columns) == 0 {
-		return -1, nil
+		return noColumn, nil
 	}
-	search := keySearch{position: position, first: make([][]byte, len(columns)), changed: make([]bool, len(columns)), found: -1}
-	search.ignoresNulls = policy == series.Merge
+	search := keySearch{
+		position:     position,
+		first:        make([][]byte, len(columns)),
+		isRuledOut:   make([]bool, len(columns)),
+		found:        noColumn,
+		nullRulesOut: policy == series.Merge,
+	}
 	err := e.ReadTexts(columns, search.visit)
-	if search.found < 0 {
-		return -1, err
+	if search.found == noColumn {
+		return noColumn, err
 	}
 	return columns[search.found], err
 }
 
 // keySearch follows some columns up to a position, to see which of them first changes just there.
 type keySearch struct {
-	position int64
-	rows     int
-	first    [][]byte // each column's first cell
-	changed  []bool
-	found    int
-	// ignoresNulls is for rows that are to be merged. A column that only some of them fill is then no key.
-	ignoresNulls bool
+	position   int64
+	rowsSeen   int
+	first      [][]byte // each column's first cell
+	isRuledOut []bool   // for each column
+	found      int      // an index into the columns that are followed, or noColumn
+	// nullRulesOut is set for rows that are to be merged. A column that only some of them fill is then not a key.
+	nullRulesOut bool
 }
 
 func (k *keySearch) visit(b *table.Batch, runs []table.Run) error {
 	for _, run := range runs {
 		for i := int(run.From); i < int(run.To); i++ {
 			k.see(b, i)
-			if k.found >= 0 || b.Position(i) >= k.position || !slices.Contains(k.changed, false) {
+			if k.found != noColumn || b.Position(i) >= k.position || !slices.Contains(k.isRuledOut, false) {
 				return table.ErrStop
 			}
 		}
@@ -155,20 +165,21 @@ func (k *keySearch) visit(b *table.Batch, runs []table.Run) error {
 	return nil
 }
 
+// see compares the i-th row of a batch with the input's first row.
 func (k *keySearch) see(b *table.Batch, i int) {
 	for c := range k.first {
 		switch text := b.Texts[c].At(i); {
-		case k.rows == 0:
+		case k.rowsSeen == 0:
 			k.first[c] = bytes.Clone(text)
-		case k.changed[c] || bytes.Equal(text, k.first[c]):
-		case k.ignoresNulls && (len(text) == 0 || len(k.first[c]) == 0):
-			k.changed[c] = true
-		case b.Position(i) == k.position && k.rows >= 2:
+		case k.isRuledOut[c] || bytes.Equal(text, k.first[c]):
+		case k.nullRulesOut && (len(text) == 0 || len(k.first[c]) == 0):
+			k.isRuledOut[c] = true
+		case b.Position(i) == k.position && k.rowsSeen >= 2:
 			k.found = c
 			return
 		default:
-			k.changed[c] = true
+			k.isRuledOut[c] = true
 		}
 	}
-	k.rows++
+	k.rowsSeen++
 }

@@ -10,27 +10,28 @@ import (
 type Collector struct {
 	layout  *Layout
 	decoder table.Decoder
-	add     func(key spill.Key, result []byte) error
-	kept    *[]int32 // if set, takes the kept rows in place of add
+	add     func(key spill.Key, result []byte) error // must copy what it keeps of result
+	kept    *[]int32                                 // if set, Keep appends to this list and does not call add
 	err     error
-	result  []byte
+	result  []byte // the result that is being packed
 	scratch []byte // for the text of a time
 
-	// Where the layout spells keys: for each series, the place of its first row and then its packed key cells.
+	// These are used if the layout spells keys. For each series, keys has the place of its first row, and then
+	// that row's key cells, all packed. It is nil until the series is started.
 	keys    table.BySeries[[]byte]
-	keyPage []byte
+	keyPage []byte // holds the keys of many series, which saves an allocation for each
 	keyRow  table.Row
-	started int32 // how many series have their keys
+	started int32 // how many series have been started
 }
 
 // Err returns the first failure. Later results are dropped.
 func (c *Collector) Err() error { return c.err }
 
-// KeepIn makes Keep list the source's rows, from now on.
+// KeepIn makes later calls of Keep append the numbers of the source's rows to list, and pack no results.
 func (c *Collector) KeepIn(list *[]int32) { c.kept = list }
 
-// pass hands on the result that was packed last.
-func (c *Collector) pass(key spill.Key) {
+// submit hands c.result to add, under the key that orders it in the output.
+func (c *Collector) submit(key spill.Key) {
 	if c.err == nil {
 		c.err = c.add(key, c.result)
 	}
@@ -47,7 +48,7 @@ func (c *Collector) Keep(rows *table.Rows, lo, hi int) {
 		c.result = startResult(c.result, rows.Time(i), rows.Place(i))
 		c.result = rows.AppendRecord(c.result, i)
 		endRecord(c.result)
-		c.pass(spill.Key{Major: rows.Position(i)})
+		c.submit(spill.Key{Major: rows.Position(i)})
 	}
 }
 
@@ -57,14 +58,14 @@ func (c *Collector) KeepAs(position int64, row *table.Row, more []table.Cell) {
 	c.result = append(c.result, row.Record...)
 	endRecord(c.result)
 	c.result = appendCells(c.result, more)
-	c.pass(spill.Key{Major: position})
+	c.submit(spill.Key{Major: position})
 }
 
 // Emit implements table.Output.
 func (c *Collector) Emit(window *table.Window, lead, rest []table.Cell) {
 	c.startComputed(window, nil, lead)
 	c.result = appendCells(c.result, rest)
-	c.pass(spill.Key{Major: window.Position, Minor: window.Rank})
+	c.submit(spill.Key{Major: window.Position, Minor: window.Rank})
 }
 
 // Prefetch implements table.Prefetcher. It prefetches the series' keys.
@@ -74,7 +75,8 @@ func (c *Collector) Prefetch(runs []table.Run) {
 	}
 }
 
-// startComputed packs a result up to its keys. Messages about it will name row, or else the series' first.
+// startComputed packs the start of a computed result: the header, the lead cells and the keys.
+// Messages about the result will name the place of row or, if row is nil, of the series' first row.
 func (c *Collector) startComputed(window *table.Window, row *table.Row, lead []table.Cell) {
 	place, keys := table.CutPlace(*c.keys.At(window.Series))
 	if row != nil {
@@ -102,7 +104,8 @@ func (c *Collector) appendTime(dst []byte, time int64) []byte {
 	return cell.Pack(dst)
 }
 
-// StartSeries must see each series' first run before the reducer does. It notes how each new series spells its keys.
+// StartSeries notes how the first row of each new series spells its keys.
+// It must see a series' first run before the reducer does.
 func (c *Collector) StartSeries(rows *table.Rows, runs []table.Run) {
 	if !c.layout.spellsKeys() {
 		return
@@ -141,13 +144,13 @@ func (c *Collector) StartSeriesAt(series int32, row *table.Row) {
 // StartedSeries counts the series whose keys are noted. Once that is all of them, StartSeries has nothing to do.
 func (c *Collector) StartedSeries() int32 { return c.started }
 
-// AdoptSeries takes the place of StartSeries for a series that another collector has started, under its own number.
-// Both then spell the keys as the series' first row does. Neither collector may be in use on another goroutine.
+// AdoptSeries replaces StartSeries for a series that other has started, and knows as numberInOther. Both collectors then
+// spell the keys as the series' first row does. Neither collector may be in use on another goroutine.
 func (c *Collector) AdoptSeries(series int32, other *Collector, numberInOther int32) {
 	*c.keys.At(series) = *other.keys.At(numberInOther)
 }
 
-// cellsOf gives nulls after a failure.
+// cellsOf decodes a row's record. If that fails, it notes the error and returns nulls.
 func (c *Collector) cellsOf(row *table.Row) []table.Cell {
 	cells, err := c.decoder.Cells(row)
 	if err == nil {

@@ -12,47 +12,49 @@ import (
 	"tsthin/writers"
 )
 
-// encoder turns the rows of one batch or stretch into the output's bytes, a piece at a time. One goroutine has it at a time.
+// encoder turns the kept rows of a batch, or the results of a stretch, into the output's bytes. It works a piece at
+// a time, where a piece is about WriterOptions.PieceSize bytes. Only one goroutine at a time may use an encoder.
 type encoder struct {
 	options      *WriterOptions
 	format       writers.Encoder
 	decoder      table.Decoder
-	needsCells   bool
-	needsLabels  bool
-	needsTimes   bool // each row of a piece has its time beside it
-	dropsRepeats bool
+	needsCells   bool               // records must be decoded into cells
+	needsLabels  bool               // each row needs a label, which tells its chunk
+	needsTimes   bool               // each row of a piece has its time beside it
+	dropsRepeats bool               // see Writer.DropsRepeats
 	editor       table.RecordEditor // nil unless the layout edits records
 	mapped       *mappedVectors     // nil unless the layout is mapped
 
 	// What is loaded: the kept rows of a batch, or else results.
 	batch       *table.Batch
 	kept        []int32 // the source's rows, in order
-	times       []int64 // by the source's rows
+	times       []int64 // indexed by the source's row; empty if there are no times, or nothing uses them
 	results     spill.Records
-	next, count int
-	latest      spill.Key // of the last result
+	next, count int       // the index of the next row or result to encode, and how many are loaded
+	latest      spill.Key // of the previous result
 
-	// isSwollen says that it has met huge rows. Its buffers would keep their memory, so it is not used again.
-	isSwollen bool
+	// hasHugeBuffers says that the encoder has met huge rows. It is then not reused, so that its buffers can be freed.
+	hasHugeBuffers bool
 
-	// The piece.
+	// The piece that is being encoded, or waits to be written.
 	encoded, labels writers.Encoded
 	err             error
-	tooNarrow       error // the first row that needs a wider type
+	tooNarrow       error // the error of the first row that needs a wider type
 
+	// Buffers that are reused.
 	row        table.Row
 	record     []byte
 	edited     []byte
 	scratch    []byte // for the text of a time
 	cells      []table.Cell
-	isKept     []uint8 // by the source's rows: 1 or 0
-	period     windowing.Bounds
+	isKept     []uint8          // indexed by the source's row: 1 or 0
+	period     windowing.Bounds // of --split-every, for the latest row
 	periodName []byte
 }
 
 var (
-	noKey    = spill.Key{Major: -1}
-	noPeriod = windowing.Bounds{First: 1}
+	noKey    = spill.Key{Major: -1}       // equals the key of no result
+	noPeriod = windowing.Bounds{First: 1} // holds no time
 )
 
 func newEncoder(options *WriterOptions, dropsRepeats bool) *encoder {
@@ -77,20 +79,20 @@ func newEncoder(options *WriterOptions, dropsRepeats bool) *encoder {
 }
 
 func (e *encoder) loadStretch(stretch *spill.Stretch) {
-	e.isSwollen = stretch.HasLongRecord()
+	e.hasHugeBuffers = stretch.HasLongRecord()
 	e.err = stretch.Read(&e.results)
 	e.latest = noKey
 	e.next = 0
 	e.count = e.results.Len()
 }
 
-// loadBatch takes over a reference to the batch.
+// loadBatch loads the rows that the lanes have kept of a batch. The caller has retained the batch, and encodePiece releases it.
 func (e *encoder) loadBatch(b *table.Batch) {
 	e.batch = b
-	e.isSwollen = b.Bytes >= hugeSize
+	e.hasHugeBuffers = b.Bytes >= hugeSize
 	e.kept = e.kept[:0]
-	for _, own := range b.Kept {
-		e.kept = append(e.kept, own...)
+	for _, keptByLane := range b.Kept {
+		e.kept = append(e.kept, keptByLane...)
 	}
 	e.next = 0
 	e.count = len(e.kept)
@@ -105,17 +107,23 @@ func (e *encoder) loadBatch(b *table.Batch) {
 	if !slices.IsSorted(e.kept) {
 		e.sortKept(sourceRows)
 	}
+	e.loadTimes(b, sourceRows, isInOrder)
+}
+
+// loadTimes sets e.times. sourceRows is one more than the greatest of b.Index, and isInOrder says that b.Index is sorted.
+func (e *encoder) loadTimes(b *table.Batch, sourceRows int, isInOrder bool) {
 	e.times = e.times[:0]
 	usesTimes := e.needsCells || e.needsLabels || e.needsTimes || e.mapped != nil
-	switch {
-	case len(b.Times) == 0 || !usesTimes:
-	case isInOrder && sourceRows == len(b.Index):
+	if len(b.Times) == 0 || !usesTimes {
+		return
+	}
+	if isUnmoved := isInOrder && sourceRows == len(b.Index); isUnmoved {
 		e.times = append(e.times, b.Times...)
-	default:
-		e.times = table.Resize(e.times, sourceRows)
-		for i, row := range b.Index {
-			e.times[row] = b.Times[i]
-		}
+		return
+	}
+	e.times = table.Resize(e.times, sourceRows)
+	for i, row := range b.Index {
+		e.times[row] = b.Times[i]
 	}
 }
 
@@ -126,7 +134,7 @@ func (e *encoder) sortKept(sourceRows int) {
 	for _, row := range e.kept {
 		e.isKept[row] = 1
 	}
-	// Each row is written, and only a kept one moves the place on. A branch here could not be predicted.
+	// Every row is stored, but only a kept row advances count. That avoids a branch that could not be predicted.
 	sorted := table.Resize(e.kept, len(e.kept)+1)
 	count := 0
 	for row, isKept := range e.isKept {
@@ -163,14 +171,14 @@ func (e *encoder) encodePiece() {
 		e.batch.Release()
 		e.batch = nil
 	}
-	e.isSwollen = e.isSwollen || len(e.encoded.Data) >= hugeSize
+	e.hasHugeBuffers = e.hasHugeBuffers || len(e.encoded.Data) >= hugeSize
 	if sealer, ok := e.format.(writers.Sealer); ok && e.err == nil && e.tooNarrow == nil {
 		sealer.Seal(&e.encoded)
 	}
 }
 
 // encodeVectors encodes all kept rows of the batch column by column, if nothing about them is unusual.
-// If it declines, the rows go through their records, which finds any fault and its place.
+// If it reports false, the rows are encoded one by one from their records, which finds any fault and its place.
 func (e *encoder) encodeVectors() bool {
 	const sizeLimit = 4 << 20
 	decoder, hasVectors := e.decoder.(table.VectorDecoder)
@@ -194,6 +202,7 @@ func (e *encoder) encodeVectors() bool {
 	return isDone
 }
 
+// appendKeptTimes appends the time of each kept row.
 func (e *encoder) appendKeptTimes(dst []int64) []int64 {
 	if len(e.times) == len(e.kept) {
 		return append(dst, e.times...)
@@ -204,7 +213,7 @@ func (e *encoder) appendKeptTimes(dst []int64) []int64 {
 	return dst
 }
 
-// timeOf takes one of the source's rows.
+// timeOf returns the time of one of the source's rows, or table.NoTime if no times are loaded.
 func (e *encoder) timeOf(row int) int64 {
 	if len(e.times) == 0 {
 		return table.NoTime
@@ -229,7 +238,7 @@ func (e *encoder) encodeResult(key spill.Key, result []byte) {
 	e.encodeRow(openResult(result, &e.row))
 }
 
-// encodeRow encodes e.row, and then some packed cells.
+// encodeRow encodes one row of the output, which consists of e.row followed by the packed cells.
 func (e *encoder) encodeRow(packed []byte) {
 	var decoded []table.Cell
 	if e.needsCells {
@@ -240,7 +249,7 @@ func (e *encoder) encodeRow(packed []byte) {
 	}
 	cells := decoded
 	if len(packed) > 0 || e.mapped != nil {
-		e.takeCells(decoded)
+		e.startCells(decoded)
 		for len(packed) > 0 {
 			e.cells = append(e.cells, table.Cell{})
 			packed = e.cells[len(e.cells)-1].Unpack(packed)
@@ -261,8 +270,8 @@ func (e *encoder) encodeRow(packed []byte) {
 	}
 }
 
-// takeCells starts e.cells with what the layout takes of a row's own cells, if those were decoded.
-func (e *encoder) takeCells(decoded []table.Cell) {
+// startCells sets e.cells to the cells that the layout takes from a row's record. decoded is nil if the record was not decoded.
+func (e *encoder) startCells(decoded []table.Cell) {
 	e.cells = e.cells[:0]
 	if e.mapped == nil || decoded == nil {
 		e.cells = append(e.cells, decoded...)
@@ -288,7 +297,7 @@ func (e *encoder) recordToWrite() []byte {
 // editRecord returns the row's record with its time spelled anew, or added.
 func (e *encoder) editRecord() []byte {
 	l := e.options.Layout
-	start := len(e.scratch) // A cell may have its text before this.
+	start := len(e.scratch) // The bytes before start may be the text of a cell, and must stay.
 	e.scratch = l.AppendTime(e.scratch, e.row.Time)
 	if l.addsTime() {
 		e.edited = appendWithTime(e.edited[:0], e.row.Record, e.scratch[start:])
@@ -310,6 +319,8 @@ func appendWithTime(dst, object, time []byte) []byte {
 	return append(dst, members...)
 }
 
+// fail notes an error with the place of e.row. A type that is too narrow does not stop the encoding,
+// since the later rows may need still wider types.
 func (e *encoder) fail(err error) {
 	isTooNarrow := errors.Is(err, writers.ErrTypeTooNarrow)
 	if isTooNarrow && e.tooNarrow != nil {
@@ -323,7 +334,7 @@ func (e *encoder) fail(err error) {
 	}
 }
 
-// label notes which chunks the row belongs to.
+// label appends the row's label, which tells its chunk. cells is the row in the output, and decoded the row in the input.
 func (e *encoder) label(cells, decoded []table.Cell) error {
 	for _, column := range e.options.Layout.SplitOnly {
 		e.cells = append(e.cells, decoded[column])

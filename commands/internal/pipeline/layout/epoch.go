@@ -15,11 +15,12 @@ type Epoch struct {
 	places int // a tick is 10^-places of the unit; negative if it is longer than the unit
 }
 
-// NewEpoch returns nil if the axis counts in that unit already. Its error completes a sentence about the unit.
+// NewEpoch returns the Epoch for a unit, or nil if the axis counts in that unit already.
+// The text of an error is meant to follow the name of the unit.
 func NewEpoch(axis timestamp.Axis, unit time.Duration) (*Epoch, error) {
 	places := timestamp.PlacesOfNanosecond(unit)
 	switch {
-	case !axis.Numeric:
+	case !axis.Numeric: // A tick is a nanosecond.
 	case axis.Unit == 0:
 		return nil, timestamp.ErrNoUnit
 	case axis.Unit == unit:
@@ -33,7 +34,7 @@ func NewEpoch(axis timestamp.Axis, unit time.Duration) (*Epoch, error) {
 	return &Epoch{places: places}, nil
 }
 
-// Append spells a time, with a fraction if it is no whole count.
+// Append spells a time, with a fraction if the count is not whole.
 func (e *Epoch) Append(dst []byte, ticks int64) []byte {
 	if count := e.integer(ticks); count != table.NoInteger {
 		return number.AppendInt(dst, count)
@@ -44,7 +45,7 @@ func (e *Epoch) Append(dst []byte, ticks int64) []byte {
 	return append(number.AppendInt(dst, ticks), "000000000"[:-e.places]...)
 }
 
-// integer returns table.NoInteger for a count that has a fraction or is too large.
+// integer returns a time as a count of units, or table.NoInteger if the count has a fraction or is too large.
 func (e *Epoch) integer(ticks int64) int64 {
 	if e.places >= 0 {
 		ticksPerUnit := number.Pow10(e.places)
@@ -54,7 +55,7 @@ func (e *Epoch) integer(ticks int64) int64 {
 		return ticks / ticksPerUnit
 	}
 	unitsPerTick := number.Pow10(-e.places)
-	if most := math.MaxInt64 / unitsPerTick; ticks > most || ticks < -most {
+	if maxTicks := math.MaxInt64 / unitsPerTick; ticks > maxTicks || ticks < -maxTicks {
 		return table.NoInteger
 	}
 	return ticks * unitsPerTick

@@ -21,23 +21,23 @@ const (
 
 // Results describes what a job's reducers give.
 type Results struct {
-	Values     []int          // the value columns, as picks count them
-	Lead, Rest []table.Column // the computed columns
-	Picks      bool           // they pick points, so one row may come several times
+	Values     []int          // the value columns of the input; table.Pick.Column is an index into this list
+	Lead, Rest []table.Column // the computed columns at the start and at the end of a row
+	Picks      bool           // the reducers pick points, so one row may come several times
 
 	TimedWindows bool // windows have times rather than indexes
-	PadsWindows  bool // under Windows, one with no pick gives a row of nulls
+	PadsWindows  bool // under Windows, a window with no pick gives a row of nulls
 
-	// NamedBy is what chooses the columns, for a message about two with one name.
+	// NamedBy is what chooses the columns, such as "--agg and --by", for the message about two columns with one name.
 	NamedBy string
 }
 
-// Layout is a kind of layout, applied to a job's results. It is only read.
+// Layout describes the rows of the output. It does not change once it is set up, so all goroutines may share it.
 type Layout struct {
 	Kind Kind
 	Results
 	Input *table.Schema
-	Keys  []int
+	Keys  []int // the columns of --by
 
 	Native bool   // the output has the input's format
 	Epoch  *Epoch // nil unless times are written as counts
@@ -72,7 +72,7 @@ func (l *Layout) Decoded() []int {
 
 func distinct(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }
 
-// AppendTime spells a time as computed ones are written.
+// AppendTime spells a computed time: as a count if there is an Epoch, and otherwise as the input's axis does.
 func (l *Layout) AppendTime(dst []byte, time int64) []byte {
 	if l.Epoch != nil {
 		return l.Epoch.Append(dst, time)
@@ -80,6 +80,7 @@ func (l *Layout) AppendTime(dst []byte, time int64) []byte {
 	return l.Input.Axis.Append(dst, time)
 }
 
+// computedTime describes a column of times that AppendTime spells.
 func (l *Layout) computedTime(name string) table.Column {
 	if l.Epoch != nil {
 		return countColumn(name)
@@ -87,7 +88,7 @@ func (l *Layout) computedTime(name string) table.Column {
 	return l.Input.ComputedTime(name)
 }
 
-// computedTimes returns the columns, with those that hold computed times described as they are written.
+// computedTimes returns a copy of columns, in which each column of computed times is described by computedTime.
 func (l *Layout) computedTimes(columns []table.Column) []table.Column {
 	columns = slices.Clone(columns)
 	for i, c := range columns {
@@ -127,8 +128,8 @@ func (l *Layout) Columns() ([]table.Column, error) {
 	return columns, nil
 }
 
-// copied describes input columns in the output, where only the time column's date-times are timestamps.
-// Numbers with a unit are text there.
+// copied describes how columns of the input appear in the output. Two sorts become text there:
+// date-times outside the time column, and numbers with a unit, such as 5W.
 func (l *Layout) copied(columns []int) []table.Column {
 	var copies []table.Column
 	for _, column := range columns {
@@ -142,7 +143,8 @@ func (l *Layout) copied(columns []int) []table.Column {
 	return copies
 }
 
-// longColumns gives the value column a type that holds the cells of all value columns.
+// longColumns returns the columns of the Long layout before and after the keys.
+// The column "value" gets a type that holds the cells of all value columns.
 func (l *Layout) longColumns() (lead, rest []table.Column) {
 	value := l.Input.Columns[l.Values[0]]
 	value.Name = "value"
@@ -160,6 +162,7 @@ func (l *Layout) longColumns() (lead, rest []table.Column) {
 	return lead, []table.Column{{Name: "column", Kind: table.TextColumn}, value}
 }
 
+// windowColumns returns the columns of the Windows layout before and after the keys.
 func (l *Layout) windowColumns() (lead, rest []table.Column) {
 	lead = []table.Column{{Name: "window_index", Kind: table.NumberColumn, Integers: true}}
 	if l.TimedWindows {

@@ -7,7 +7,7 @@ import (
 	"tsthin/internal/table"
 )
 
-// RowTime stands for a column whose cells are made from the time of each row.
+// RowTime is used in place of an input column's index, for a column whose cells are made from the time of each row.
 const RowTime = -1
 
 // WithoutRowTime returns a list of columns without RowTime. Nil stays nil.
@@ -21,8 +21,8 @@ func (l *Layout) sources() []int {
 	if l.Epoch == nil || len(l.Input.TimeColumns) == 0 {
 		return sources
 	}
-	if at := slices.Index(sources, l.Input.TimeColumns[0]); at >= 0 {
-		sources[at] = RowTime
+	if index := slices.Index(sources, l.Input.TimeColumns[0]); index >= 0 {
+		sources[index] = RowTime
 	}
 	return sources
 }
@@ -38,14 +38,16 @@ func (l *Layout) written() []int {
 	return l.Input.All()
 }
 
+// addsTime reports whether --rate gives the rows a time that is in none of their columns.
 func (l *Layout) addsTime() bool { return l.Input.Cadence != nil }
 
-// isMapped reports whether the cells of the Rows layout are other than the input's, one for one.
+// isMapped reports whether the Rows layout selects, respells or adds columns, rather than copying the input's as they are.
 func (l *Layout) isMapped() bool {
 	return l.Kind == Rows && (l.Selected != nil || l.Epoch != nil || l.addsTime())
 }
 
-// editsRecords reports whether the time is changed or added within each record, so that an object keeps its nesting and its keys.
+// editsRecords reports whether the time is changed or added within the text of each record.
+// That is done for JSON objects, which would lose their nesting and their own keys if they were rebuilt from cells.
 func (l *Layout) editsRecords() bool {
 	areObjects := l.Native && l.Input.Origin.Format.NamesCells()
 	return areObjects && l.isMapped() && l.Selected == nil && (len(l.Input.TimeColumns) > 0 || l.addsTime())
@@ -65,13 +67,13 @@ func (l *Layout) Reshapes() bool { return l.isMapped() && !l.editsRecords() }
 
 // Retimed lists the columns of the Rows layout that are made from the row's time.
 func (l *Layout) Retimed() []int {
-	if at := slices.Index(l.sources(), RowTime); at >= 0 && l.Kind == Rows {
-		return []int{at}
+	if index := slices.Index(l.sources(), RowTime); index >= 0 && l.Kind == Rows {
+		return []int{index}
 	}
 	return nil
 }
 
-// rowColumns describes the sources.
+// rowColumns describes the columns of the Rows layout before Rest.
 func (l *Layout) rowColumns() []table.Column {
 	var columns []table.Column
 	for _, source := range l.sources() {
@@ -92,8 +94,8 @@ func (l *Layout) timeCell(time int64, scratch *[]byte) table.Cell {
 	return instant(time)
 }
 
-// mappedVectors shows the vectors of the input as those of the Rows layout. It implements table.Vectors.
-// Whole records pass through it as they are, since no format asks for those of rows that are reshaped.
+// mappedVectors presents the columns of the input as those of the Rows layout. It implements table.Vectors.
+// The methods for whole records are not mapped, since no format calls them for rows that are reshaped.
 type mappedVectors struct {
 	table.Vectors
 	layout  *Layout

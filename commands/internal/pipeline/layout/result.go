@@ -6,10 +6,12 @@ import (
 	"tsthin/internal/table"
 )
 
-// A packed result is its time, its place, the length of its record, the record, and then any cells.
+// A packed result is a header, a record that may be empty, and then any number of packed cells.
+// The header holds the result's time, its place, and the length of the record.
 const (
-	lengthAt   = 8 + table.PackedPlaceSize
-	headerSize = lengthAt + 4
+	placeOffset  = 8
+	lengthOffset = placeOffset + table.PackedPlaceSize
+	headerSize   = lengthOffset + 4
 )
 
 // startResult begins a result with no record, reusing buffer.
@@ -19,16 +21,16 @@ func startResult(buffer []byte, time int64, place table.Place) []byte {
 	return append(result, 0, 0, 0, 0)
 }
 
-// endRecord notes that all which follows the header is the record.
+// endRecord sets the length of the record to all bytes that follow the header so far.
 func endRecord(result []byte) {
-	binary.LittleEndian.PutUint32(result[lengthAt:], uint32(len(result)-headerSize))
+	binary.LittleEndian.PutUint32(result[lengthOffset:], uint32(len(result)-headerSize))
 }
 
-// openResult points row into a result, and returns its packed cells.
+// openResult sets a row's time, place and record from a result, and returns the packed cells. Both share the result's bytes.
 func openResult(result []byte, row *table.Row) (cells []byte) {
 	row.Time = int64(binary.LittleEndian.Uint64(result))
-	row.Place, _ = table.CutPlace(result[8:])
-	end := headerSize + int(binary.LittleEndian.Uint32(result[lengthAt:]))
+	row.Place, _ = table.CutPlace(result[placeOffset:])
+	end := headerSize + int(binary.LittleEndian.Uint32(result[lengthOffset:]))
 	row.Record = result[headerSize:end]
 	return result[end:]
 }

@@ -20,13 +20,13 @@ func (c *Collector) Selection(pool *table.RowPool) table.Selection {
 	return &rowsSelection{collector: c, pool: pool}
 }
 
-// rowsSelection keeps each picked row. It drops most of those that several columns or
-// windows pick, and the writer drops the rest.
+// rowsSelection keeps each picked row. Several columns or windows may pick the same row.
+// rowsSelection drops most such repeats, and the writer drops the rest.
 type rowsSelection struct {
 	collector *Collector
 	pool      *table.RowPool
 	row       table.Row
-	recent    [4096]int64 // positions plus one
+	recent    [4096]int64 // a cache of the positions of kept rows, each plus one so that zero means empty
 }
 
 func (s *rowsSelection) Select(_ *table.Window, picks []table.Pick) {
@@ -46,11 +46,11 @@ func (s *rowsSelection) Select(_ *table.Window, picks []table.Pick) {
 type picker struct {
 	collector *Collector
 	pool      *table.RowPool
-	rows      []table.Row // of the latest picks
-	order     []int
+	rows      []table.Row // the row of each of the latest picks
+	order     []int       // indexes into rows, in input order
 }
 
-// eachWithCells fills rows, and visits the picks in input order.
+// eachWithCells sets p.rows, and then visits the picks in input order, each with its index and the cells of its row.
 func (p *picker) eachWithCells(picks []table.Pick, visit func(i int, cells []table.Cell)) {
 	p.rows = table.Resize(p.rows, len(picks))
 	p.order = p.order[:0]
@@ -88,7 +88,7 @@ func (s *longSelection) Select(_ *table.Window, picks []table.Pick) {
 		}
 		c.result = name.Pack(c.result)
 		c.result = cells[column].Pack(c.result)
-		c.pass(spill.Key{Major: row.Position, Minor: uint32(picks[i].Column)})
+		c.submit(spill.Key{Major: row.Position, Minor: uint32(picks[i].Column)})
 	})
 }
 
@@ -97,7 +97,7 @@ type windowsSelection struct {
 	picker
 	packed []byte
 	spans  []table.Span // for each pick: its time and value in packed
-	starts []int        // for each column: its first pick; and the end
+	starts []int        // the picks of column c are those from starts[c] up to starts[c+1]
 }
 
 func (s *windowsSelection) Select(window *table.Window, picks []table.Pick) {
@@ -114,7 +114,7 @@ func (s *windowsSelection) Select(window *table.Window, picks []table.Pick) {
 	if !c.layout.TimedWindows {
 		lead = []table.Cell{{Kind: table.Number, Text: strconv.AppendInt(nil, window.Start, 10)}}
 	}
-	var noPick [2]table.Cell
+	var noPick [2]table.Cell // a null time and a null value
 	for row := range height {
 		c.startComputed(window, first, lead)
 		for column := range c.layout.Values {
@@ -124,7 +124,7 @@ func (s *windowsSelection) Select(window *table.Window, picks []table.Pick) {
 				c.result = appendCells(c.result, noPick[:])
 			}
 		}
-		c.pass(spill.Key{Major: window.Position, Minor: window.Rank})
+		c.submit(spill.Key{Major: window.Position, Minor: window.Rank})
 	}
 }
 
@@ -141,7 +141,7 @@ func (s *windowsSelection) pack(picks []table.Pick) {
 	})
 }
 
-// findColumns notes where each column's picks start, and returns the most that any has.
+// findColumns sets s.starts, and returns the greatest number of picks that a column has.
 func (s *windowsSelection) findColumns(picks []table.Pick) int {
 	columns := len(s.collector.layout.Values)
 	s.starts = table.Resize(s.starts, columns+1)
@@ -149,9 +149,9 @@ func (s *windowsSelection) findColumns(picks []table.Pick) int {
 	for _, pick := range picks {
 		s.starts[pick.Column+1]++
 	}
-	most := slices.Max(s.starts)
+	maxPicks := slices.Max(s.starts)
 	for column := range columns {
 		s.starts[column+1] += s.starts[column]
 	}
-	return most
+	return maxPicks
 }

@@ -30,32 +30,33 @@ type WriterOptions struct {
 	PieceSize int
 }
 
-// Writer encodes results on all cores and writes them in order.
-// The calls that take a turn must not overlap; all others may.
+// Writer encodes results on all cores and writes them in order. Each batch or stretch first takes a turn, which fixes
+// its place in the output. Calls of TakeTurn, TakeTurnFor and WriteStretch must not overlap, since they take turns.
+// WriteBatch and Skip may be called concurrently.
 type Writer struct {
 	WriterOptions
 	queue    *turns.Queue
 	encoding sync.WaitGroup
 
-	mutex sync.Mutex
+	mutex sync.Mutex // guards idle
 	idle  []*encoder
 
 	// Only the step whose turn it is uses these.
-	rows int64
-	// tooNarrow is the first cell that needs a wider type. Later rows are encoded only to learn their types.
+	rows int64 // how many have been written
+	// tooNarrow is the error of the first cell that needs a wider type. Later rows are encoded only to learn their types.
 	tooNarrow error
-	live      *encoder
+	live      *encoder // for WriteResult; nil until its first call
 }
 
 // These bound the memory of the rows that are being encoded.
 const (
-	minPieces, maxPieces = 2, 24
-	budgetPerPiece       = 16 << 20
-	// hugeSize is that of a batch or a piece with rows so long that only one is encoded at a time.
+	minPieces, maxPieces = 2, 24    // how many pieces may be under way at once
+	budgetPerPiece       = 16 << 20 // each such share of the budget allows one piece more than minPieces
+	// hugeSize is the bytes from which a batch or a piece counts as huge. See takeTurn and encoder.hasHugeBuffers.
 	hugeSize = 12 << 20
 )
 
-// NewWriter returns a writer, which must be closed.
+// NewWriter returns a writer. The caller must call Stop in the end.
 func NewWriter(options WriterOptions) *Writer {
 	affordable := int(min(minPieces+options.Memory/budgetPerPiece, maxPieces))
 	return &Writer{WriterOptions: options, queue: turns.NewQueue(min(2*options.Threads, affordable))}
@@ -66,10 +67,11 @@ func (w *Writer) NewCollector(add func(key spill.Key, result []byte) error) *Col
 	return &Collector{layout: w.Layout, decoder: w.NewDecoder(), add: add}
 }
 
-// DropsRepeats reports whether only the first of the results with one key is written. They must then come in one stretch.
+// DropsRepeats reports whether the writer drops a result that has the same spill.Key as the one before it.
+// If so, results with equal keys must come in the same stretch.
 func (w *Writer) DropsRepeats() bool { return w.Layout.Picks && w.Layout.Kind != Windows }
 
-// TakeTurn reserves the next place in the output. It fails once the writer has.
+// TakeTurn reserves the next place in the output. It fails if the writer has failed.
 func (w *Writer) TakeTurn() (turns.Turn, error) {
 	turn, isOpen := w.queue.Take()
 	if !isOpen {
@@ -83,7 +85,7 @@ func (w *Writer) TakeTurnFor(b *table.Batch) (turns.Turn, error) {
 	return w.takeTurn(b.Bytes >= hugeSize)
 }
 
-// takeTurn lets huge rows wait until all before them are written.
+// takeTurn is TakeTurn, but for huge rows it first waits until all earlier turns are written, to bound the memory.
 func (w *Writer) takeTurn(isHuge bool) (turns.Turn, error) {
 	if isHuge {
 		if err := w.queue.Drain(); err != nil {
@@ -93,25 +95,27 @@ func (w *Writer) takeTurn(isHuge bool) (turns.Turn, error) {
 	return w.TakeTurn()
 }
 
-// Skip leaves a place empty.
+// Skip finishes a turn without writing anything.
 func (w *Writer) Skip(turn turns.Turn) { turn.Finish(func() error { return nil }) }
 
 // WriteBatch writes the rows that the lanes have kept of a batch.
 func (w *Writer) WriteBatch(turn turns.Turn, b *table.Batch) {
 	b.Retain()
-	w.start(turn, func(e *encoder) { e.loadBatch(b) })
+	w.encodeAndWrite(turn, func(e *encoder) { e.loadBatch(b) })
 }
 
 // WriteStretch writes results that are in order.
 func (w *Writer) WriteStretch(stretch *spill.Stretch) error {
 	turn, err := w.takeTurn(stretch.HasLongRecord())
 	if err == nil {
-		w.start(turn, func(e *encoder) { e.loadStretch(stretch) })
+		w.encodeAndWrite(turn, func(e *encoder) { e.loadStretch(stretch) })
 	}
 	return err
 }
 
-func (w *Writer) start(turn turns.Turn, load func(*encoder)) {
+// encodeAndWrite loads an encoder and encodes its first piece, on another goroutine if that helps.
+// The rows are written when their turn comes.
+func (w *Writer) encodeAndWrite(turn turns.Turn, load func(*encoder)) {
 	work := func() {
 		e := w.takeEncoder()
 		load(e)
@@ -137,8 +141,8 @@ func (w *Writer) takeEncoder() *encoder {
 	return e
 }
 
-// writeAll writes the piece that an encoder has ready. Rows that are far longer
-// than in the input may make more pieces, which are then encoded one by one.
+// writeAll writes the piece that an encoder has ready. If its rows did not all fit in that piece,
+// writeAll encodes and writes the rest, one piece at a time.
 func (w *Writer) writeAll(e *encoder) error {
 	for {
 		if err := w.writePiece(e); err != nil {
@@ -149,7 +153,7 @@ func (w *Writer) writeAll(e *encoder) error {
 		}
 		e.encodePiece()
 	}
-	if !e.isSwollen {
+	if !e.hasHugeBuffers {
 		w.mutex.Lock()
 		w.idle = append(w.idle, e)
 		w.mutex.Unlock()
@@ -160,6 +164,8 @@ func (w *Writer) writeAll(e *encoder) error {
 	return nil
 }
 
+// writePiece writes an encoder's piece, and empties it. Once a type has proved too narrow, pieces are dropped,
+// since the job will start over. If the output cannot be taken back, that is an error instead.
 func (w *Writer) writePiece(e *encoder) error {
 	defer e.resetPiece()
 	w.rows += int64(e.encoded.Len())
@@ -175,7 +181,7 @@ func (w *Writer) writePiece(e *encoder) error {
 	return nil
 }
 
-// WriteResult is for a live run, which uses no turns. The result goes out with the next Flush.
+// WriteResult encodes one result of a live run, without taking a turn. The result goes out with the next Flush at the latest.
 func (w *Writer) WriteResult(key spill.Key, result []byte) error {
 	if w.live == nil {
 		w.live = w.takeEncoder()
@@ -205,10 +211,10 @@ func (w *Writer) Drain() error {
 	return w.Flush()
 }
 
-// CheckTypes returns writers.ErrTypeTooNarrow, with its place, if some cell needed a wider type. It follows Drain.
+// CheckTypes returns writers.ErrTypeTooNarrow, with its place, if some cell needed a wider type. Call Drain first.
 func (w *Writer) CheckTypes() error { return w.tooNarrow }
 
-// Rows counts the rows that were written. It follows Drain.
+// Rows counts the rows that were written. Call Drain first.
 func (w *Writer) Rows() int64 { return w.rows }
 
 // Stop drops what is not written yet, and waits for the encoders. It leaves Out as it is.
