@@ -9,17 +9,17 @@ import (
 	"tsthin/internal/table"
 )
 
-// These judge one cell, or a summary of many. A Matcher is their fast twin.
+// The methods here apply a test to one cell, or to a summary of many. A Matcher does the same for whole columns, faster.
 
 // outcomeOf turns -1, 0 and 1 into less, equal and greater.
 func outcomeOf(comparison int) outcomes { return 1 << (comparison + 1) }
 
 func (t *Test) acceptsAny(some outcomes) bool { return t.accepts&some != 0 }
 
-// MeetsNull judges a missing cell.
+// MeetsNull reports whether a null cell meets the test.
 func (t *Test) MeetsNull() bool { return t.acceptsAny(null) }
 
-// MeetsNumber judges a cell of the form Numbers, which may be null.
+// MeetsNumber reports whether a cell of the form Numbers meets the test. The cell may be null.
 func (t *Test) MeetsNumber(cell number.Number) bool {
 	switch {
 	case number.IsNull(cell.Float):
@@ -30,7 +30,7 @@ func (t *Test) MeetsNumber(cell number.Number) bool {
 	return t.acceptsAny(outcomeOf(cell.Compare(t.number)))
 }
 
-// MeetsTime judges a cell of the form Times, which may be null.
+// MeetsTime reports whether a cell of the form Times meets the test. The cell may be null.
 func (t *Test) MeetsTime(cell int64) bool {
 	if cell == table.NoTime {
 		return t.MeetsNull()
@@ -38,7 +38,7 @@ func (t *Test) MeetsTime(cell int64) bool {
 	return t.acceptsAny(outcomeOf(cmp.Compare(cell, t.instant)))
 }
 
-// MeetsText judges a cell of the form Texts that is not null.
+// MeetsText reports whether a cell of the form Texts meets the test. The cell must not be null.
 func (t *Test) MeetsText(cell []byte) bool {
 	switch {
 	case t.pattern == nil:
@@ -54,7 +54,8 @@ type Summary struct {
 	NoNulls, OnlyNulls bool
 	NoNaN              bool
 
-	// One pair of bounds may be set: texts for the form Texts, and else numbers. No cell needs to reach them.
+	// At most one pair of bounds is set: the texts for the form Texts, and otherwise the numbers. The bounds may be wider than
+	// the cells' true range.
 	HasNumbers, HasTexts    bool
 	Least, Greatest         number.Number
 	LeastText, GreatestText []byte
@@ -68,20 +69,20 @@ func (t *Test) MayMeet(s Summary) bool {
 	case s.OnlyNulls:
 		return false
 	case s.HasNumbers && t.Form != Texts:
-		possible := between(s.Least.Compare(t.number), s.Greatest.Compare(t.number))
+		possible := outcomesBetween(s.Least.Compare(t.number), s.Greatest.Compare(t.number))
 		return t.acceptsAny(possible) || !s.NoNaN && t.acceptsAny(unordered)
 	case s.HasTexts && t.Form == Texts && t.pattern == nil:
 		highest := bytes.Compare(s.GreatestText, t.text)
 		if bytes.HasPrefix(t.text, s.GreatestText) {
 			highest = 1 // The bound may have been cut short.
 		}
-		return t.acceptsAny(between(bytes.Compare(s.LeastText, t.text), highest))
+		return t.acceptsAny(outcomesBetween(bytes.Compare(s.LeastText, t.text), highest))
 	}
 	return t.acceptsAny(present)
 }
 
-// between returns the outcomes from one comparison up to another.
-func between(lowest, highest int) outcomes {
+// outcomesBetween returns the outcomes of all comparison results from lowest to highest, each of which is -1, 0 or 1.
+func outcomesBetween(lowest, highest int) outcomes {
 	var all outcomes
 	for comparison := lowest; comparison <= highest; comparison++ {
 		all |= outcomeOf(comparison)

@@ -10,7 +10,7 @@ import (
 
 const secondsPerDay = 24 * 60 * 60
 
-// Hours is a half-open stretch of every day, which may cross midnight.
+// Hours is a range of times of day, which includes its start but not its end. It may cross midnight.
 type Hours struct {
 	start, length int64 // in seconds
 }
@@ -35,7 +35,7 @@ func ParseHours(text string) (*Hours, error) {
 	return &Hours{start: start, length: end - start}, nil
 }
 
-// secondsOf takes the digits of an hour, a minute and a second. Those of the second may be empty.
+// secondsOf converts the digits of an hour, a minute and a second to seconds. The second may be empty.
 func secondsOf(fields []string) int64 {
 	var seconds int64
 	for _, field := range fields {
@@ -48,17 +48,17 @@ func secondsOf(fields []string) int64 {
 // HoursMatcher applies Hours to the times of an axis. Each goroutine needs its own.
 type HoursMatcher struct {
 	Hours
-	zone      *timestamp.Zone // nil for UTC
-	perSecond int64
-	period    timestamp.Period // of the latest time
+	zone      *timestamp.Zone  // nil for UTC
+	perSecond int64            // ticks
+	period    timestamp.Period // the zone's period at the time last asked about; zero for UTC
 }
 
-// NewMatcher needs an axis whose unit is known.
+// NewMatcher returns a matcher for the times of an axis. The axis' unit must be known.
 func (h Hours) NewMatcher(axis timestamp.Axis) *HoursMatcher {
 	return &HoursMatcher{Hours: h, zone: axis.Zone, perSecond: axis.TicksPerSecond()}
 }
 
-// Holds reports whether the clock of the axis' zone shows one of the hours at a time.
+// Holds reports whether a time lies within the hours, on the clock of the axis' zone.
 func (m *HoursMatcher) Holds(ticks int64) bool {
 	second := timestamp.FloorDiv(ticks, m.perSecond)
 	if m.zone != nil && (second < m.period.Start || second >= m.period.End) {

@@ -16,14 +16,14 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// outcomes is a set of the ways in which a cell can stand to a value.
+// outcomes is a set of the results that comparing a cell with a value can have.
 type outcomes uint8
 
 const (
 	less outcomes = 1 << iota
 	equal
 	greater
-	unordered // the cell is NaN
+	unordered // the cell is NaN, or does not match a pattern
 	null
 
 	present = less | equal | greater | unordered
@@ -36,7 +36,7 @@ type operator struct {
 	isPattern bool
 }
 
-// operators has each sign before those that it starts with.
+// operators lists the longer signs first, so that <= is not taken for <.
 var operators = []operator{
 	{sign: "!=", accepts: less | greater | unordered | null},
 	{sign: "!~", accepts: unordered | null, isPattern: true},
@@ -48,7 +48,8 @@ var operators = []operator{
 	{sign: "~", accepts: equal, isPattern: true},
 }
 
-// foreignSigns are operators of other languages. Read as an operator and the start of a value, they would quietly mislead.
+// foreignSigns maps operators of other languages to tsthin's. They are refused, since "a==1" would otherwise quietly compare a
+// with the text "=1".
 var foreignSigns = map[string]string{"==": "=", "=~": "~", "<>": "!="}
 
 // Condition is COL OP VALUE, before the columns are known.
@@ -57,7 +58,7 @@ type Condition struct {
 	cuts       []cut // from left to right
 }
 
-// cut is one way to read a condition.
+// cut is one way to split a condition's text into a column's name, an operator and a value.
 type cut struct {
 	name     string
 	operator operator
@@ -67,10 +68,10 @@ type cut struct {
 // Parse reads the value of a flag. Its error is a usage error that names the flag, as are those of Bind.
 func Parse(flag, text string) (Condition, error) {
 	c := Condition{flag: flag, text: text}
-	for at := 1; at < len(text); at++ {
-		i := slices.IndexFunc(operators, func(o operator) bool { return strings.HasPrefix(text[at:], o.sign) })
+	for signAt := 1; signAt < len(text); signAt++ {
+		i := slices.IndexFunc(operators, func(o operator) bool { return strings.HasPrefix(text[signAt:], o.sign) })
 		if i >= 0 {
-			c.cuts = append(c.cuts, cut{name: text[:at], operator: operators[i], rest: text[at+len(operators[i].sign):]})
+			c.cuts = append(c.cuts, cut{name: text[:signAt], operator: operators[i], rest: text[signAt+len(operators[i].sign):]})
 		}
 	}
 	if len(c.cuts) == 0 {
@@ -104,7 +105,8 @@ func (c Condition) Column(schema *table.Schema) int {
 	return column
 }
 
-// choose takes the longest name that is a column's.
+// choose returns the cut with the longest name that is a column's, and that column. If there is none, it returns -1 and the
+// first cut.
 func (c Condition) choose(schema *table.Schema) (int, cut) {
 	for _, candidate := range slices.Backward(c.cuts) {
 		for _, name := range []string{candidate.name, strings.TrimSpace(candidate.name)} {
@@ -116,14 +118,14 @@ func (c Condition) choose(schema *table.Schema) (int, cut) {
 	return -1, c.cuts[0]
 }
 
-// Form is how a test needs its column.
+// Form is the representation in which a test needs the cells of its column.
 type Form uint8
 
 // The forms.
 const (
-	Texts   Form = iota
-	Numbers      // table.Numbers
-	Times        // nanoseconds since 1970, with table.NoTime for null; or else those as table.Numbers
+	Texts   Form = iota // table.Texts
+	Numbers             // table.Numbers
+	Times               // nanoseconds // nanoseconds since 1970: as int64 with table.NoTime for null, or as table.Numbers
 )
 
 // Test is a condition on one column of a schema. It never changes, so goroutines may share it.
@@ -134,14 +136,14 @@ type Test struct {
 	NeedsNumbers bool
 
 	accepts outcomes
-	// The value is in one of these, unless it is null. A time is in both instant and number.
+	// The value to compare with is in one of these fields, unless it is null. A time is in both instant and number.
 	number  number.Number
 	instant int64
 	text    []byte
 	pattern *regexp.Regexp
 }
 
-// IsPattern reports a regular expression, which means the same whatever the column's kind.
+// IsPattern reports whether the test is a regular expression, which means the same whatever the column's kind.
 func (t *Test) IsPattern() bool { return t.pattern != nil }
 
 // Bind returns the test for a schema. If that lacks the column, the error is a table.UnknownColumnError.
@@ -162,9 +164,9 @@ func (c Condition) Bind(schema *table.Schema) (*Test, error) {
 
 func (t *Test) setValue(chosen cut, column *table.Column, zone *timestamp.Zone) error {
 	sign := chosen.operator.sign
-	for foreign, own := range foreignSigns {
+	for foreign, ours := range foreignSigns {
 		if strings.HasPrefix(sign+chosen.rest, foreign) {
-			return fmt.Errorf("%s is no operator; write %s, or a blank before a value that starts with %s", foreign, own, foreign[1:])
+			return fmt.Errorf("%s is no operator; write %s, or a blank before a value that starts with %s", foreign, ours, foreign[1:])
 		}
 	}
 	value := strings.TrimSpace(chosen.rest)
@@ -194,7 +196,7 @@ func (t *Test) setValue(chosen cut, column *table.Column, zone *timestamp.Zone) 
 	return nil
 }
 
-// setNull makes a test that accepts either nulls or all else, so its value does not matter.
+// setNull completes a test whose value is empty: "temp=" accepts only nulls, and "temp!=" accepts all other cells.
 func (t *Test) setNull(sign string, column *table.Column) error {
 	switch sign {
 	case "=":
@@ -210,7 +212,8 @@ func (t *Test) setNull(sign string, column *table.Column) error {
 	return nil
 }
 
-// setAmount takes a number with or without the column's unit. Any other value can only be equal as text.
+// setAmount sets the value for a column that has a unit. A number may be given with or without that unit. Any other value is
+// compared as text, and only by = and !=.
 func (t *Test) setAmount(text, sign string, column *table.Column) error {
 	isEquality := sign == "=" || sign == "!="
 	bare, hasUnit := number.WithoutUnit([]byte(text), column.Unit)
@@ -239,7 +242,7 @@ func (t *Test) setNumber(text string, column *table.Column) error {
 	case math.IsNaN(value.Float):
 		return errors.New("nothing equals NaN; give --null NaN, and compare with an empty value, as in 'temp!='")
 	}
-	// 0.1 as a float32 is not 0.1, yet it is the cell that is written so.
+	// A float32 cell that is written as 0.1 differs from the float64 0.1. So the value is rounded as the cells were.
 	leaf := column.Leaf
 	isFloat32 := leaf != nil && leaf.Width() == 4 && leaf.Meaning().Class == parquetrow.Float
 	if isFloat32 && math.Abs(value.Float) <= math.MaxFloat32 {

@@ -12,7 +12,8 @@ var (
 	ErrRange  = errors.New("is too large")
 )
 
-// Fixed returns text times 10^scale, rounded half away from zero, and whether no digit was lost.
+// Fixed returns text times 10^scale, rounded half away from zero. exact reports that no digit was lost. For example, 1.25 at
+// scale 1 gives 13 and false.
 func Fixed(text []byte, scale int) (ticks int64, exact bool, err error) {
 	var d decimal
 	if !d.read(text) {
@@ -22,16 +23,16 @@ func Fixed(text []byte, scale int) (ticks int64, exact bool, err error) {
 	if from == to {
 		return 0, true, nil
 	}
-	end := d.point() + scale
-	if end-from > safeDigits {
+	firstDropped := d.point() + scale
+	if firstDropped-from > safeDigits {
 		return 0, false, ErrRange
 	}
-	exact = to <= end
+	exact = to <= firstDropped
 	var magnitude uint64
-	for i := from; i < end; i++ {
+	for i := from; i < firstDropped; i++ {
 		magnitude = magnitude*10 + d.digit(i)
 	}
-	if d.digit(end) >= 5 {
+	if d.digit(firstDropped) >= 5 {
 		magnitude++
 	}
 	switch {
@@ -56,7 +57,7 @@ func Places(text []byte) int {
 	return max(0, to-d.point())
 }
 
-// ShortDigits is the most significant digits at which different decimals always have different floats.
+// ShortDigits is the number of significant digits up to which different decimals always have different floats.
 const ShortDigits = 15
 
 // IsShort reports whether text has at most ShortDigits significant digits, and lies well within the range of float64.
@@ -118,7 +119,7 @@ func Within(a, b, limit []byte) bool {
 	return withinAsFractions(a, b, limit)
 }
 
-// withinAsIntegers declines unless all three numbers fit int64 at a common scale.
+// withinAsIntegers is Within in exact integers. ok is false unless all three numbers fit int64 at a common scale.
 func withinAsIntegers(a, b, limit []byte) (within, ok bool) {
 	places := max(Places(a), Places(b), Places(limit))
 	if places > 18 {

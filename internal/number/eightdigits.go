@@ -17,23 +17,23 @@ func AppendInt(dst []byte, n int64) []byte {
 		return strconv.AppendInt(dst, n, 10)
 	}
 	digits := spreadDigits(uint64(n))
-	zeros := bits.TrailingZeros64(digits) / 8
-	dst = binary.LittleEndian.AppendUint64(dst, (digits|asciiZeros)>>(8*zeros&63))
-	return dst[:len(dst)-zeros]
+	leadingZeros := bits.TrailingZeros64(digits) / 8
+	dst = binary.LittleEndian.AppendUint64(dst, (digits|asciiZeros)>>(8*leadingZeros&63))
+	return dst[:len(dst)-leadingZeros]
 }
 
-// appendEightDigits writes a float that is no integer, if a decimal of up to eight digits reads back as it, as is true of
-// most readings. No two such decimals share a float, so that one is the shortest.
+// appendEightDigits writes a float that is no integer as a decimal of up to eight digits, which is enough for most readings.
+// It declines if no such decimal reads back as f. No two such decimals share a float, so the result is the shortest text.
 func appendEightDigits(dst []byte, f float64) ([]byte, bool) {
 	magnitude := math.Abs(f)
 	if magnitude >= eightDigitLimit/10 {
 		return dst, false
 	}
-	whole := 1 // digits before the point
-	for magnitude >= powersOfTen[whole] {
-		whole++
+	wholeDigits := 1
+	for magnitude >= powersOfTen[wholeDigits] {
+		wholeDigits++
 	}
-	scale := powersOfTen[8-whole]
+	scale := powersOfTen[8-wholeDigits]
 	scaled := int64(magnitude*scale + 0.5)
 	if float64(scaled)/scale != magnitude {
 		return dst, false
@@ -44,8 +44,8 @@ func appendEightDigits(dst []byte, f float64) ([]byte, bool) {
 	digits := spreadDigits(uint64(scaled))
 	start := len(dst)
 	dst = slices.Grow(dst, 16)[:start+16]
-	// The digits are written twice: those before the point, and then the rest over their tail.
+	// All eight digits are written first. The point and the fraction then overwrite those after the whole part.
 	binary.LittleEndian.PutUint64(dst[start:], digits|asciiZeros)
-	binary.LittleEndian.PutUint64(dst[start+whole:], (digits|asciiZeros)>>(8*whole&63)<<8|'.')
+	binary.LittleEndian.PutUint64(dst[start+wholeDigits:], (digits|asciiZeros)>>(8*wholeDigits&63)<<8|'.')
 	return dst[:start+9-bits.LeadingZeros64(digits)/8], true
 }

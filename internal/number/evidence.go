@@ -17,32 +17,32 @@ const (
 	DoubtfulComma           // 1,234
 )
 
-// IsDoubtful reports a cell that is a number under both marks, and not the same one.
+// IsDoubtful reports whether the cell is a number under both marks, with a different value under each.
 func (e Evidence) IsDoubtful() bool { return e == DoubtfulPoint || e == DoubtfulComma }
 
 // EvidenceOf tries text with a decimal point and with a decimal comma, and tells what that shows.
 func EvidenceOf(text []byte) Evidence {
 	var buffer [48]byte
-	_, underPoint := Point.AppendPlain(buffer[:0], text)
-	if underPoint && !bytes.ContainsAny(text, ".,") {
+	_, readsWithPoint := Point.AppendPlain(buffer[:0], text)
+	if readsWithPoint && !bytes.ContainsAny(text, ".,") {
 		return Unmarked
 	}
-	_, underComma := Comma.AppendPlain(buffer[:0], text)
+	_, readsWithComma := Comma.AppendPlain(buffer[:0], text)
 	points := bytes.Count(text, []byte("."))
 	commas := bytes.Count(text, []byte(","))
 	switch {
-	case underPoint && underComma && commas > 0:
+	case readsWithPoint && readsWithComma && commas > 0:
 		return DoubtfulComma
-	case underPoint && underComma:
+	case readsWithPoint && readsWithComma:
 		return DoubtfulPoint
-	case underPoint && commas > 0:
+	case readsWithPoint && commas > 0:
 		return GroupsByCommas
-	case underPoint:
+	case readsWithPoint:
 		return ShowsPoint
-	case underComma && commas > 0 && points == 0:
+	case readsWithComma && commas > 0 && points == 0:
 		return ShowsComma
-	// 1.234.567 counts, but with three points it may be a network address.
-	case underComma && (commas > 0 || points == 2):
+	// 1.234.567 is a number. A cell with more points and no comma may be a network address, such as 192.168.100.200.
+	case readsWithComma && (commas > 0 || points == 2):
 		return GroupsByPoints
 	}
 	return NoNumber

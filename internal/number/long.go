@@ -10,15 +10,15 @@ import (
 type Scientific struct {
 	Digits     uint64
 	Power      int32
-	IsRead     bool
+	IsRead     bool // false if the text was declined
 	IsNegative bool
 	IsFraction bool // it is spelled with a mark or an exponent
 }
 
-// Scan reads data[start:end]: an optional sign, up to 24 bytes of digits and a mark, and an optional exponent.
-// It declines more than 19 significant digits, and more than three in the exponent.
+// Scan reads data[start:end]: an optional sign, up to 24 bytes of digits and a mark, and an optional exponent. It declines
+// more than 19 significant digits, and more than three digits in the exponent. data must have Slack bytes before end.
 func Scan(data []byte, start, end int, mark byte) Scientific {
-	// Signs come in no order, so nothing branches on them.
+	// Signs are unpredictable, so the code does not branch on them.
 	first := data[start]
 	start += signLength(first)
 	exponent, digitsEnd := cutExponent(data, start, end)
@@ -29,6 +29,7 @@ func Scan(data []byte, start, end int, mark byte) Scientific {
 	digits, places, ok := shortDigits(data, digitsEnd, min(n, 16), mark)
 	hasMark := data[digitsEnd-1-places] == mark
 	if n > 16 {
+		// high is the part before the last 16 bytes. Its limit keeps the total within 19 digits.
 		high, nonDigits := digitsBefore(data, digitsEnd-16, n-16)
 		highWeight, highLimit := uint64(1e16), uint64(1e3)
 		if hasMark {
@@ -51,7 +52,7 @@ func Scan(data []byte, start, end int, mark byte) Scientific {
 	return Scientific{Digits: digits, Power: power, IsRead: true, IsNegative: first == '-', IsFraction: isFraction}
 }
 
-// oneIf compiles to no branch.
+// oneIf turns a bool into 1 or 0. It compiles to code without a branch.
 func oneIf(holds bool) int {
 	if holds {
 		return 1
@@ -59,11 +60,11 @@ func oneIf(holds bool) int {
 	return 0
 }
 
-// signLength is 1 for a plus or a minus, which are two apart, and else 0.
+// signLength returns 1 for a plus or a minus, and else 0. The codes of those two differ by 2, so one test finds both.
 func signLength(b byte) int { return oneIf((b-'+')&^2 == 0) }
 
-// cutExponent returns the exponent of up to three digits that data[start:end] ends with, and where its letter stands.
-// If there is none, or nothing before it, those are zero and end.
+// cutExponent returns the exponent of up to three digits that data[start:end] ends with, and the index of its e or E. If there
+// is no exponent, or nothing before it, the results are zero and end.
 func cutExponent(data []byte, start, end int) (exponent, letterAt int) {
 	tail := binary.BigEndian.Uint64(data[end-8 : end]) // The last byte is the lowest.
 	digits := 0
@@ -91,13 +92,15 @@ func Long(data []byte, start, end int, mark byte) (float64, bool) {
 	return Scan(data, start, end, mark).Float()
 }
 
-// Float declines numbers that are far from 1, and integers that a float cannot hold.
+// Float returns the nearest float64. It declines powers of ten beyond its tables, and integers that a float may not hold
+// exactly.
 func (s Scientific) Float() (float64, bool) {
 	places := int(-s.Power)
 	var magnitude float64
 	switch {
 	case s.Digits < 1e15 && uint(places) < uint(len(powersOfTen)):
-		// Both sides are exact, so this rounds correctly. Floats printed in full have more digits, and all go the same way.
+		// Both operands are exact, so the quotient is rounded correctly. The limit is 1e15 rather than 2^53 so that
+		// floats printed with 16 or 17 digits all take the next case, which keeps the branch predictable.
 		magnitude = float64(int64(s.Digits)) / powersOfTen[places]
 	case s.IsFraction && uint(places) < uint(len(powersOfFive)):
 		magnitude = quotient(s.Digits, places)
@@ -110,7 +113,7 @@ func (s Scientific) Float() (float64, bool) {
 	return math.Float64frombits(math.Float64bits(magnitude) | signBit), s.IsRead
 }
 
-// Fixed is the fast twin of the function Fixed.
+// Fixed is the fast twin of the function Fixed. ok is false if it declines the number.
 func (s Scientific) Fixed(scale int) (ticks int64, exact, ok bool) {
 	shift := int(s.Power) + scale
 	if !s.IsRead || max(shift, -shift) >= len(wholePowersOfTen) {
@@ -131,7 +134,7 @@ func (s Scientific) Fixed(scale int) (ticks int64, exact, ok bool) {
 	return ticks, remainder == 0, overflow == 0 && magnitude <= math.MaxInt64
 }
 
-// These are all the powers that fit uint64.
+// These tables hold all the powers that fit uint64.
 var (
 	wholePowersOfTen = [20]uint64(powersOf(10, 20))
 	powersOfFive     = [28]uint64(powersOf(5, 28))

@@ -47,8 +47,8 @@ func (m Mark) AppendPlain(dst, text []byte) ([]byte, bool) {
 	group, text := leadingDigits(text)
 	dst = append(dst, group...)
 	if separator := m.separatorAt(text); separator != "" {
-		canLead := len(group) >= 1 && len(group) <= 3 && group[0] != '0'
-		if !canLead || m.isDoubtful(text) {
+		isValidFirstGroup := len(group) >= 1 && len(group) <= 3 && group[0] != '0'
+		if !isValidFirstGroup || m.isDoubtful(text) {
 			return dst[:start], false
 		}
 		for bytes.HasPrefix(text, []byte(separator)) {
@@ -73,7 +73,7 @@ func (m Mark) AppendPlain(dst, text []byte) ([]byte, bool) {
 	return dst, true
 }
 
-// isDoubtful reports whether m is bare and the cell's first separator is its only point or comma,
+// isDoubtful reports whether a bare mark must decline a cell such as 1,234, whose first separator is its only point or comma
 // and so might be the decimal mark. rest is the cell from that separator on.
 func (m Mark) isDoubtful(rest []byte) bool {
 	isBare := m == BarePoint || m == BareComma

@@ -18,7 +18,7 @@ const nullBits = 0x7ff8_0000_6e75_6c6c
 // Null returns the NaN that stands for a missing cell. Comparisons skip it as they skip any NaN.
 func Null() float64 { return math.Float64frombits(nullBits) }
 
-// IsNull tells the missing cell from every value, other NaNs too.
+// IsNull reports whether f is the NaN of a missing cell. It is false for every other NaN.
 func IsNull(f float64) bool { return math.Float64bits(f) == nullBits }
 
 // IsFinite is false for nulls, NaN and the infinities.

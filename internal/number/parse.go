@@ -15,10 +15,10 @@ type decimal struct {
 	integer         bool // spelled with neither a point nor an exponent
 }
 
-// safeDigits is how many digits always fit uint64.
+// safeDigits is the number of decimal digits that always fit uint64.
 const safeDigits = 19
 
-// hugeExponent is far past float64's range, yet safe to add a cell's length to.
+// hugeExponent caps the exponents that are read. It is far past float64's range, yet adding a cell's length cannot overflow.
 const hugeExponent = 1 << 28
 
 func isDigit(b byte) bool { return b-'0' <= 9 }
@@ -40,7 +40,7 @@ func cutSign(text []byte) (negative bool, rest []byte) {
 	return false, text
 }
 
-// read fills a zero decimal, and reports whether all of text is a plain number.
+// read takes text apart into d, which must be the zero value. It reports whether all of text is a plain number.
 func (d *decimal) read(text []byte) bool {
 	d.negative, text = cutSign(text)
 	d.whole, text = leadingDigits(text)
@@ -94,7 +94,7 @@ func (d *decimal) significant() (from, to int) {
 // point returns the index of the first digit after the decimal point.
 func (d *decimal) point() int { return len(d.whole) + d.exponent }
 
-// powersOfTen are those that a float64 holds exactly.
+// powersOfTen are the powers that a float64 holds exactly.
 var powersOfTen = [...]float64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
 	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
@@ -110,7 +110,7 @@ func Parse(text []byte) (Number, bool) {
 	}
 	n, ok := d.magnitude()
 	if !ok {
-		// The syntax is checked, and out of range rightly gives an infinity.
+		// The syntax has been checked. The only error left is a number out of range, which rightly gives an infinity.
 		nearest, _ := strconv.ParseFloat(unsafe.String(&text[0], len(text)), 64)
 		return Number{Float: nearest}, true
 	}
@@ -177,7 +177,8 @@ func IsInteger(text []byte) bool {
 	return len(digits) > 0 && len(rest) == 0
 }
 
-// IsUsual quickly recognises most plain numbers. It is false for anything that could be an identifier.
+// IsUsual is a quick test for the commonest plain numbers, such as 12 and -0.5. It is false for a plus sign, an exponent, and
+// anything that could be an identifier, such as 045.
 func IsUsual(text []byte) bool {
 	if len(text) > 1 && text[0] == '-' {
 		text = text[1:]
@@ -192,7 +193,8 @@ func IsUsual(text []byte) bool {
 	return whole[0] != '0' || len(whole) == 1
 }
 
-// LooksLikeIdentifier reports digits that a number would not keep: a needless leading zero, or more than 64 bits.
+// LooksLikeIdentifier reports whether text is digits that a number would not keep: they have a needless leading zero, or need
+// more than 64 bits.
 func LooksLikeIdentifier(text []byte) bool {
 	if digits, rest := leadingDigits(text); len(digits) < 2 || len(rest) > 0 {
 		return false

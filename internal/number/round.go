@@ -19,7 +19,8 @@ func Round(f float64, places int) float64 {
 	return math.Copysign(rounded, f)
 }
 
-// roundScaled declines where the error of scaling could decide.
+// roundScaled rounds in float arithmetic. It is not sure if the scaled number is so near a half that the multiplication's
+// rounding error could decide the direction.
 func roundScaled(magnitude float64, places int) (rounded float64, isSure bool) {
 	const maxExactPower = 22
 	if places > maxExactPower {
@@ -32,9 +33,10 @@ func roundScaled(magnitude float64, places int) (rounded float64, isSure bool) {
 	return whole / scale, fromHalf > scaled*0x1p-50
 }
 
+// roundText rounds the digits of the shortest text. It is slow, but always right.
 func roundText(magnitude float64, places int) float64 {
 	var room [32]byte
-	// The leading zero takes a carry.
+	// The leading zero makes room for a carry, as when 9.99 becomes 10.0.
 	text := strconv.AppendFloat(append(room[:0], '0'), magnitude, 'f', -1, 64)
 	point := bytes.IndexByte(text, '.')
 	cut := point + 1 + places

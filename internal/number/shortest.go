@@ -27,14 +27,15 @@ func appendUsual(dst []byte, f float64) []byte {
 	return appendDecimal(dst, digits, places)
 }
 
-// shortestDigits returns the shortest decimal that reads back as mantissa * 2^exponent, as digits / 10^places.
-// It has 16 or 17 digits, the last of which may be zeros. The exponent is from -72 to -1.
+// shortestDigits returns the shortest decimal that reads back as mantissa * 2^exponent, as digits / 10^places. digits has 16
+// or 17 digits, and may end in zeros. The exponent must be from -72 to -1.
 //
 // This is Giulietti's Schubfach method. In this range 5^places fits 64 bits, so all products are exact.
 func shortestDigits(mantissa uint64, exponent int) (uint64, int) {
 	// The scale makes the gap between neighbouring floats more than 1 and less than 10. 78913 / 2^18 is log10(2).
 	places := -exponent*78913>>18 + 1
 	shift := uint(1-exponent-places) & 63
+	// scale multiplies halves * 2^(exponent-1) by 10^places. The fraction counts in units of 2^-64.
 	scale := func(halves uint64) (whole, fraction uint64) {
 		high, low := bits.Mul64(halves, powersOfFive[places])
 		return high<<(64-shift) | low>>shift, low << (64 - shift)
@@ -42,8 +43,8 @@ func shortestDigits(mantissa uint64, exponent int) (uint64, int) {
 	// All that lies between the midpoints to both neighbours reads back as this float. Neither midpoint is an integer.
 	below, _ := scale(2*mantissa - 1)
 	above, _ := scale(2*mantissa + 1)
-	if round := above / 10 * 10; round > below {
-		return round, places // There is room for only one multiple of ten.
+	if multipleOfTen := above / 10 * 10; multipleOfTen > below {
+		return multipleOfTen, places // It saves a digit, and the gap is too narrow for a second one.
 	}
 	const half = 1 << 63
 	nearest, fraction := scale(2 * mantissa)
@@ -52,7 +53,8 @@ func shortestDigits(mantissa uint64, exponent int) (uint64, int) {
 	return nearest + carry, places
 }
 
-// appendDecimal writes digits / 10^places without trailing zeros. It is no integer, and has 16 or 17 digits.
+// appendDecimal writes digits / 10^places without trailing zeros. digits must have 16 or 17 digits, and the quotient must not
+// be an integer.
 func appendDecimal(dst []byte, digits uint64, places int) []byte {
 	middle := spreadDigits(digits / 1e8 % 1e8)
 	low := spreadDigits(digits % 1e8)
@@ -75,8 +77,8 @@ func appendDecimal(dst []byte, digits uint64, places int) []byte {
 	return append(dst, text[point:end]...)
 }
 
-// spreadDigits undoes EightDigits. It splits n into two numbers of four digits, each of those into two, and so on.
-// The products divide all parts at once, by 100 and then by 10.
+// spreadDigits undoes EightDigits. It splits n into two numbers of four digits, each of those into two, and so on. A
+// multiplication and a shift divide all parts at once: 10486 / 2^20 stands for 1/100, and 103 / 2^10 for 1/10.
 func spreadDigits(n uint64) uint64 {
 	fours := n/10000 | n%10000<<32
 	hundreds := fours * 10486 >> 20 & 0x0000007f0000007f

@@ -3,10 +3,10 @@ package number
 // Sum is a compensated sum of floats, as accurate as Neumaier's.
 type Sum struct {
 	Total float64
-	Lost  float64 // to rounding
+	Lost  float64 // what rounding has dropped from Total
 }
 
-// Plus finds what the addition loses without a branch, by Knuth's two-sum.
+// Plus returns the sum with v added. It finds the addition's rounding error without a branch, by Knuth's two-sum.
 func (s Sum) Plus(v float64) Sum {
 	total := s.Total + v
 	taken := total - s.Total
@@ -28,8 +28,8 @@ func (s Sum) Value() float64 {
 	return s.Total + s.Lost
 }
 
-// Between interpolates done/whole of the way from a to b.
-// The conversions keep processors that fuse a product with a sum from rounding otherwise.
+// Between interpolates done/whole of the way from a to b. The float64 conversions keep the compiler from fusing a product with
+// a sum, which would round differently on some processors.
 func Between(a, b float64, done, whole uint64) float64 {
 	share := float64(done) / float64(whole)
 	step := float64((b-a)*float64(done)) / float64(whole)
@@ -41,5 +41,5 @@ func Between(a, b float64, done, whole uint64) float64 {
 	case IsFinite(step):
 		return a + step
 	}
-	return float64(a*(1-share)) + float64(b*share)
+	return float64(a*(1-share)) + float64(b*share) // This form cannot overflow where the step does.
 }

@@ -11,8 +11,8 @@ import (
 var unitAfter = regexp.MustCompile(`^(?:deg |° |% )?[\pL\p{Sc}%‰°℃℉]` +
 	`(?:[\pL\p{Sc}%‰°/·²³⁻¹]|[mst][23]|\^-?[1-3]|\(\pL\))*$|^m[23](?:/\pL+)?$`)
 
-// noUnit matches what makes a number an ordinal, an hour, a day of a month or a hexadecimal code.
-var noUnit = regexp.MustCompile(`^(?:st|nd|rd|th|[ap]m|[AP]M|x.*|` +
+// notAUnit matches the endings that look like units but are none, as in 1st, 9am, 0xff and 3 May.
+var notAUnit = regexp.MustCompile(`^(?:st|nd|rd|th|[ap]m|[AP]M|x.*|` +
 	`(?i:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)|` +
 	`(?i:january|february|march|april|june|july|august|september|october|november|december))$`)
 
@@ -55,7 +55,7 @@ func cutCurrency(text []byte) (bare, unit []byte) {
 	return bare, unit
 }
 
-// cutMinus takes off a sign, or the brackets that mean a minus in accounts.
+// cutMinus takes off a plus or a minus, or the brackets that mean a minus in accounting, as in ($5.00).
 func cutMinus(text []byte) (rest []byte, isNegative bool) {
 	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
 		return text[1 : len(text)-1], true
@@ -67,7 +67,8 @@ func cutMinus(text []byte) (rest []byte, isNegative bool) {
 	return rest, isNegative
 }
 
-// cutUnitAfter cuts where a digit is first followed by something that cannot go on with the number.
+// cutUnitAfter splits text after the first digit that is followed by a unit and nothing else. It returns nils if there is
+// none.
 func cutUnitAfter(text []byte) (bare, unit []byte) {
 	if digits, _ := cutMinus(text); len(digits) == 0 || !isDigit(digits[0]) && digits[0] != '.' {
 		return nil, nil
@@ -77,27 +78,28 @@ func cutUnitAfter(text []byte) (bare, unit []byte) {
 			continue
 		}
 		unit = bytes.TrimLeft(text[end:], blanks)
-		if unitAfter.Match(unit) && !noUnit.Match(unit) {
+		if unitAfter.Match(unit) && !notAUnit.Match(unit) {
 			return text[:end], unit
 		}
 	}
 	return nil, nil
 }
 
-// WithoutUnit is CutUnit for a unit that CutUnit has found before, and is much quicker for the usual cells.
+// WithoutUnit returns the number in text, if text has the given unit. The unit must be one that CutUnit has returned. For the
+// usual cells, this is much quicker than CutUnit.
 func WithoutUnit(text []byte, unit string) (bare []byte, found bool) {
 	if start, end, ok := SpanBesideUnit(text, unit); ok && IsUsual(text[start:end]) {
 		return text[start:end], true
 	}
-	bare, own, found := CutUnit(text)
-	if !found || string(own) != unit {
+	bare, cellUnit, found := CutUnit(text)
+	if !found || string(cellUnit) != unit {
 		return nil, false
 	}
 	return bare, true
 }
 
-// SpanBesideUnit returns where the rest of text lies, if it ends with the unit or starts with it as a currency sign.
-// That rest is not empty, and has not been checked for being a number.
+// SpanBesideUnit returns the bounds of text without its unit, if text ends with the unit or starts with it as a currency sign.
+// text[start:end] is not empty, but has not been checked for being a number.
 func SpanBesideUnit(text []byte, unit string) (start, end int, ok bool) {
 	end = len(text) - len(unit)
 	switch {
@@ -109,12 +111,12 @@ func SpanBesideUnit(text []byte, unit string) (start, end int, ok bool) {
 		}
 		return 0, end, end > 0
 	case string(text[:len(unit)]) == unit:
-		return len(unit), len(text), mayLead(unit)
+		return len(unit), len(text), isCommonCurrency(unit)
 	}
 	return 0, 0, false
 }
 
-// mayLead reports the commonest units that cutCurrency takes.
-func mayLead(unit string) bool {
+// isCommonCurrency reports whether unit is one of the commonest signs that cutCurrency takes from before a number.
+func isCommonCurrency(unit string) bool {
 	return unit == "$" || unit == "€" || unit == "£" || unit == "¥" || unit == "₹" || unit == "R$"
 }

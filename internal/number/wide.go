@@ -69,8 +69,8 @@ func (w Wide) Float() float64 {
 
 // Scaled returns n / 2^exponent, wrapped. n must be finite and a multiple of 2^exponent.
 func (n Number) Scaled(exponent int) Wide {
-	mantissa, ownExponent := Split(n.Float)
-	w := shifted(mantissa, ownExponent-exponent)
+	mantissa, floatExponent := Split(n.Float)
+	w := shifted(mantissa, floatExponent-exponent)
 	if n.Residual != 0 {
 		w = w.Add(shifted(int64(n.Residual), -exponent))
 	}

@@ -17,7 +17,8 @@ func (n Number) Append(dst []byte) []byte {
 		dst = append(dst, '-')
 		n = n.Negated()
 	}
-	// Halving keeps 2^64 itself within uint64, where the sum then wraps to the right value.
+	// The float 2^64 cannot be converted to uint64, but its half can. Doubling then wraps to zero, and adding the negative
+	// residual wraps back to the right value.
 	return strconv.AppendUint(dst, uint64(magnitude/2)*2+uint64(n.Residual), 10)
 }
 

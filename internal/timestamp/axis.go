@@ -14,8 +14,8 @@ import (
 type Axis struct {
 	Numeric bool          // the column holds numbers; otherwise ticks are nanoseconds since 1970
 	Scale   int           // a tick is 10^-Scale of the column's unit
-	Unit    time.Duration // zero if unknown
-	Zone    *Zone         // of windows, bounds and computed times
+	Unit    time.Duration // what 1 in the column stands for; zero if unknown
+	Zone    *Zone         // of windows, bounds and computed times; nil means UTC
 	Offsets bool          // the input's date-times are instants, not bare clock readings
 }
 
@@ -28,7 +28,8 @@ var ErrNoUnit = errors.New("needs the unit of the time column's numbers: give --
 // Units names the units of numeric time.
 var Units = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
 
-// EpochUnit returns the unit in which count lies between 1990 and 2100, or zero.
+// EpochUnit returns the unit in which count, as a time since 1970, lies between 1990 and 2100. It returns zero if there is
+// none.
 func EpochUnit(count float64) time.Duration {
 	const from, to = 631152000, 4102444800 // the starts of those years, in seconds
 	for unit := time.Second; unit > 0; unit /= 1000 {
@@ -39,7 +40,7 @@ func EpochUnit(count float64) time.Duration {
 	return 0
 }
 
-// PlacesOfNanosecond returns the decimal places at which unit reaches a nanosecond.
+// PlacesOfNanosecond returns how many decimal places of unit make a nanosecond: 9 for a second, 6 for a millisecond.
 func PlacesOfNanosecond(unit time.Duration) int {
 	places := 0
 	for ; unit > 1; unit /= 10 {
@@ -65,7 +66,7 @@ func (a Axis) Ticks(span time.Duration) (int64, error) {
 	return ticks.Int64(), nil
 }
 
-// Span reads a duration or, for numeric time, a positive number.
+// Span converts a length of time from the command line to ticks. It takes a duration or, for numeric time, a positive number.
 func (a Axis) Span(text string) (int64, error) {
 	if ticks, _, err := number.Fixed([]byte(text), a.Scale); a.Numeric && !errors.Is(err, number.ErrSyntax) {
 		if n, _ := number.Parse([]byte(text)); n.Float <= 0 {
@@ -83,7 +84,7 @@ func (a Axis) Span(text string) (int64, error) {
 	return a.Ticks(d.Span)
 }
 
-// Point reads a time from the command line: ISO 8601 or, for numeric time, a number.
+// Point converts a time from the command line to ticks. It takes ISO 8601 or, for numeric time, a number.
 func (a Axis) Point(text string) (int64, error) {
 	if ticks, _, err := number.Fixed([]byte(text), a.Scale); a.Numeric && !errors.Is(err, number.ErrSyntax) {
 		return ticks, err

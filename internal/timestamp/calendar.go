@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Cycle is the period after which readings that lack a year come round again.
+// Cycle is the period after which readings without a year repeat. It is Yearly for "Jan 31 09:00", and Daily for "09:00".
 type Cycle uint8
 
 // The cycles.
@@ -17,8 +17,8 @@ const (
 	Hourly
 )
 
-// standInYear is the year of a partial reading. It is a leap year, so that February 29 can be read.
-const standInYear = 1972
+// placeholderYear is the year of a partial reading. It is a leap year, so that February 29 can be read.
+const placeholderYear = 1972
 
 // ParseDate reads a day in ISO 8601.
 func ParseDate(text string) (time.Time, error) {
@@ -32,43 +32,43 @@ func ParseDate(text string) (time.Time, error) {
 // Calendar completes the readings of a format that has no year.
 type Calendar struct {
 	Cycle Cycle
-	Start time.Time // the date that the first cycle holds
+	Start time.Time // a date within the first cycle
 }
 
-// Length returns the length of the longest such cycle in nanoseconds.
+// Length returns the greatest length that the cycle can have, in nanoseconds.
 func (c Calendar) Length() int64 {
 	lengths := [...]time.Duration{Yearly: 366 * day, Monthly: 31 * day, Daily: day, Hourly: time.Hour}
 	return int64(lengths[c.Cycle])
 }
 
-// Complete gives a partial reading its full date, in the cycle that is so many after the first.
+// Complete gives a partial reading its full date. cycles is how many cycles have passed since the first.
 func (c Calendar) Complete(r Reading, cycles int) (Reading, error) {
 	written := time.Unix(0, r.Clock).UTC()
 	year, month, date := c.Start.Date()
-	var midnight time.Time
+	var start time.Time // of the reading's day, or of its hour if the cycle is Hourly
 	exists := true
 	switch {
-	case c.Cycle == Yearly && r.countsDays:
-		midnight = time.Date(year+cycles, 1, written.YearDay(), 0, 0, 0, 0, time.UTC)
-		exists = midnight.YearDay() == written.YearDay()
+	case c.Cycle == Yearly && r.hasDayOfYear:
+		start = time.Date(year+cycles, 1, written.YearDay(), 0, 0, 0, 0, time.UTC)
+		exists = start.YearDay() == written.YearDay()
 	case c.Cycle == Yearly:
-		midnight = time.Date(year+cycles, written.Month(), written.Day(), 0, 0, 0, 0, time.UTC)
-		exists = midnight.Day() == written.Day()
+		start = time.Date(year+cycles, written.Month(), written.Day(), 0, 0, 0, 0, time.UTC)
+		exists = start.Day() == written.Day()
 	case c.Cycle == Monthly:
-		midnight = time.Date(year, month+time.Month(cycles), written.Day(), 0, 0, 0, 0, time.UTC)
-		exists = midnight.Day() == written.Day()
+		start = time.Date(year, month+time.Month(cycles), written.Day(), 0, 0, 0, 0, time.UTC)
+		exists = start.Day() == written.Day()
 	case c.Cycle == Daily:
-		midnight = time.Date(year, month, date+cycles+written.Day()-1, 0, 0, 0, 0, time.UTC) // 24:00 is on day 2.
+		start = time.Date(year, month, date+cycles+written.Day()-1, 0, 0, 0, 0, time.UTC) // 24:00 was read as day 2.
 	default:
-		midnight = time.Date(year, month, date, cycles, 0, 0, 0, time.UTC)
+		start = time.Date(year, month, date, cycles, 0, 0, 0, time.UTC)
 	}
 	if !exists {
 		return r, ErrNoSuchDay
 	}
-	if midnight.Year() > LastYear {
+	if start.Year() > LastYear {
 		return r, ErrYear
 	}
-	r.Clock = midnight.UnixNano() + FloorMod(r.Clock, int64(day))
+	r.Clock = start.UnixNano() + FloorMod(r.Clock, int64(day))
 	r.IsPartial = false
 	return r, nil
 }

@@ -7,7 +7,7 @@ import (
 	"tsthin/internal/simd"
 )
 
-// Errors for a reading of the kind that a Clock was told not to take.
+// These are the errors of a Clock with NeedOffset or with RefuseOffset.
 var (
 	ErrNoOffset = errors.New("has no offset")
 	ErrOffset   = errors.New("has an offset")
@@ -22,11 +22,11 @@ type Clock struct {
 
 	templates [longestTemplate + 1]template // by the length of the cell
 	patterns  simd.Patterns                 // the templates of RecallRun
-	loose     looseTemplate                 // for the cells that can have neither
+	loose     looseTemplate                 // for the cells that can have no template
 }
 
-// Instant returns the nanoseconds since 1970 that text means. If the clock shows
-// that reading twice, it is the first time and repeat is the span to the second.
+// Instant returns the nanoseconds since 1970 that text means. When daylight saving ends, a local time may occur twice. instant
+// is then its first occurrence, and repeat is the nanoseconds until the second. Otherwise repeat is zero.
 func (c *Clock) Instant(text []byte) (instant, repeat int64, err error) {
 	if instant, ok := c.RecallLoosely(text); ok {
 		return instant, 0, nil
@@ -75,9 +75,9 @@ func (c *Clock) Place(r Reading) (instant, repeat int64, err error) {
 	return first*second + FloorMod(r.Clock, second), (last - first) * second, nil
 }
 
-// RecallRun is the vector twin of Recall. It converts cells into out, starting at from, for as long as
-// they match what Teach was shown, or are bare clocks without padding on a recent date.
-// It returns the index of the first cell that it has not converted.
+// RecallRun is the vector twin of Recall. It converts cells into out, starting at the index from. It goes on while the cells
+// match one that Teach was given, and then while they match the loose template. It returns the index of the first cell that it
+// has not converted.
 func (c *Clock) RecallRun(out []int64, from int, cells *simd.Cells) int {
 	from = simd.Instants(out, from, cells, &c.patterns)
 	return c.loose.recallRun(out, from, cells)
@@ -89,7 +89,7 @@ func (c *Clock) Teach(cell []byte, start, end int) {
 	t := &c.templates[end-start]
 	c.patterns.Learn(cell, simd.ClockDigits{
 		At:         start + t.layout.start,
-		FirstField: t.layout.firstVarying(),
+		FirstField: t.layout.firstVaryingPart(),
 		Fields:     t.layout.parts,
 		Fraction:   t.layout.fractionDigits,
 		Origin:     t.origin,

@@ -34,7 +34,7 @@ func (c *cursor) take(b byte) bool {
 	return true
 }
 
-// Recent versions of ICU put a narrow no-break space before AM and PM.
+// wideSpaces are the no-break spaces. Recent versions of ICU put the narrow one before AM and PM.
 var wideSpaces = []string{"\u202f", "\u00a0"}
 
 // spaces moves past any spaces, and reports whether there were some.
@@ -53,9 +53,9 @@ func (c *cursor) spaces() bool {
 	return c.at > start
 }
 
-// digits reads at most `most` digits and counts them.
-func (c *cursor) digits(most int) (value, count int) {
-	for count < most && isDigit(c.peek()) {
+// digits reads up to limit digits, and returns their value and their number.
+func (c *cursor) digits(limit int) (value, count int) {
+	for count < limit && isDigit(c.peek()) {
 		value = value*10 + int(c.text[c.at]-'0')
 		c.at++
 		count++

@@ -20,8 +20,8 @@ func (c *cursor) clockAndZone(f *fields) error {
 			return ErrSyntax
 		}
 	}
-	digitsOnly := c.packed && isDigit(c.text[c.at-1])
-	if digitsOnly && len(c.text)-c.at == 1 {
+	continuesPackedDate := c.packed && isDigit(c.text[c.at-1])
+	if continuesPackedDate && len(c.text)-c.at == 1 {
 		return ErrSyntax // A packed hour has two digits.
 	}
 	if !c.clock(f) {
@@ -72,7 +72,7 @@ func (c *cursor) clock(f *fields) bool {
 		f.layout.loose = extent{start: f.layout.start, end: end}
 	}
 	f.layout.fixedHour = hasMeridiem || hourDigits == 1
-	f.layout.start -= 2 - hourDigits
+	f.layout.start -= 2 - hourDigits // A template counts as if the hour had two digits.
 	if hasMeridiem {
 		return f.to24Hours(afternoon)
 	}
@@ -111,7 +111,7 @@ func (c *cursor) meridiem() (afternoon, found bool) {
 // meridiemEndings are what may follow the A or P.
 var meridiemEndings = []string{". m.", ".m.", "m"}
 
-// looseMeridiem is for %p. It also reads p.m. and a bare p, which without a format could be a zone.
+// looseMeridiem reads AM or PM for the code %p. It also takes "p.m." and a bare "p", which without a format could be a zone.
 func (c *cursor) looseMeridiem() (afternoon, found bool) {
 	first := lower(c.peek())
 	if first != 'a' && first != 'p' {
@@ -128,7 +128,7 @@ func (c *cursor) looseMeridiem() (afternoon, found bool) {
 	return first == 'p', true
 }
 
-// to24Hours converts an hour of the 12-hour clock, and fails if it is none.
+// to24Hours converts the hour from the 12-hour clock. It fails for an hour above 12.
 func (f *fields) to24Hours(afternoon bool) bool {
 	if f.hour > 12 {
 		return false
@@ -142,6 +142,7 @@ func (f *fields) to24Hours(afternoon bool) bool {
 
 // zone reads the rest of the text, which may have a zone and then the end of a span.
 func (c *cursor) zone(f *fields) error {
+	// The end of a span is cut off, since a span stands for its start.
 	if start := spanStart(c.text[c.at:]); len(start) < len(c.text)-c.at && isSpanEnd(c.text[c.at+len(start):], true) {
 		c.text = c.text[:c.at+len(start)]
 		f.layout.spanAt = len(c.text)
@@ -185,8 +186,8 @@ func (c *cursor) bracketedNotes() bool {
 	return c.at > start
 }
 
-// zoneNameAndOffset reads Z, UTC, +01:00, GMT-5 or nothing. Any other name is noted, and gives ErrZoneName.
-// Only in a format may more text follow such a name.
+// zoneNameAndOffset reads Z, UTC, +01:00, GMT-5 or nothing. For another name, such as CET, it sets f.zoneName and returns
+// ErrZoneName. Such a name must end the text, unless a format is being read.
 func (c *cursor) zoneNameAndOffset(f *fields, isInFormat bool) error {
 	switch name := c.word(); {
 	case len(name) == 0:

@@ -8,27 +8,27 @@ import (
 // date reads a date in any known spelling. A date such as 01/02/2024 is ambiguous:
 // it is read day first, and the caller swaps day and month if the column has the other order.
 func (c *cursor) date(f *fields, s Spelling) (ok, ambiguous bool) {
-	first, count := c.digits(8)
+	leading, count := c.digits(8)
 	switch {
 	case count == 0:
 		return c.monthNameFirst(f), false
 	case count == 2 && s.Order == YearFirst && c.digitFollowsNextByte():
-		f.year = fullYear(first)
+		f.year = fullYear(leading)
 		return c.afterYear(f), false
 	case count <= 2:
-		f.day = first
+		f.day = leading
 		ok, ambiguous = c.afterDay(f, count)
 		if ambiguous && s.Order == YearFirst {
 			return false, true
 		}
 		return ok, ambiguous
 	case count == 4:
-		f.year = first
+		f.year = leading
 		return c.afterYear(f), false
 	case count == 8:
-		f.year = first / 10000
-		f.month = first / 100 % 100
-		f.day = first % 100
+		f.year = leading / 10000
+		f.month = leading / 100 % 100
+		f.day = leading % 100
 		c.packed = s.Packed
 		return s.Packed || c.peek() == 'T', false
 	}

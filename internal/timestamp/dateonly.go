@@ -13,8 +13,8 @@ func (s Spelling) ClockSeparator() byte {
 	return ':'
 }
 
-// PlaceDate is PlaceDay for a written date, which a space and a time of day would complete.
-// Under a format, that holds only for the times of day that FullClock reads.
+// PlaceDate is PlaceDay for a date in text, whose time of day is in another column. It declines unless the date is readable
+// when a space and 00:00:00 are appended. Under a format, the result serves only for the times of day that FullClock reads.
 func (c *Clock) PlaceDate(date []byte) (int64, bool) {
 	separator := c.Spelling.ClockSeparator()
 	text := append(make([]byte, 0, Slack), date...)
@@ -31,7 +31,7 @@ func (c *Clock) PlaceDate(date []byte) (int64, bool) {
 	return midnight, err == nil && (c.Zone == nil || !c.Zone.changesNearDay(midnight))
 }
 
-// FullClock is the fast twin of CutTimeOfDay for the eight bytes of HH:MM:SS, the first one lowest.
+// FullClock is the fast twin of CutTimeOfDay for exactly HH:MM:SS. text holds those eight bytes, the first one lowest.
 func FullClock(text uint64, separator byte) (nanos int64, ok bool) {
 	const (
 		zeros      = 0x3030_00_3030_00_3030
@@ -40,7 +40,7 @@ func FullClock(text uint64, separator byte) (nanos int64, ok bool) {
 		highBits   = 0x8080808080808080
 	)
 	digits := text ^ (zeros | separators*uint64(separator))
-	pairs := digits*10 + digits>>8
+	pairs := digits*10 + digits>>8 // Each byte is now the number that its digit makes with the next one.
 	hour := pairs & 0xff
 	seconds := hour*3600 + (pairs>>24&0xff)*60 + pairs>>48&0xff
 	return int64(seconds) * int64(time.Second), (digits+tooLarge|digits)&highBits == 0 && hour < 24

@@ -7,9 +7,10 @@
 //     A strftime [Format] is tried first. If it has no year, a [Calendar] completes the reading.
 //  3. [Clock.Place] turns the reading into nanoseconds since 1970, by its offset or by a [Zone].
 //
-// [Clock.Instant] does steps 2 and 3, and keeps a template of the cell. [Clock.Recall] and [Clock.RecallRun]
-// then read the cells that match it without parsing them, and decline the rest. Cells that can have no template,
-// such as spans and clocks without padding, are read by the slower [Clock.RecallLoosely].
+// [Clock.Instant] does steps 2 and 3, and keeps a template of the cell: its bytes, and where the digits of its time of day
+// stand. [Clock.Recall] and [Clock.RecallRun] then read the cells that differ only in those digits without parsing them,
+// and decline the rest. Some cells can have no template, as their digits have no fixed places (9:5:7) or they are spans
+// (09:00 - 10:00). Those are read by the slower [Clock.RecallLoosely].
 //
 // A time whose parts have a column each becomes a reading through [ParseParts].
 //

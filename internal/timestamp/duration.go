@@ -13,7 +13,7 @@ import (
 type Duration struct {
 	Months int64
 	Span   time.Duration
-	Days   bool // Span was written in whole days or weeks, so a zone may stretch it
+	Days   bool // Span was written in whole days or weeks, so it follows a zone's days of 23 or 25 hours
 	Weeks  bool // Span was written in whole weeks, so windows start on Mondays
 }
 
@@ -51,7 +51,7 @@ func ParseDuration(text string) (Duration, error) {
 // durationSum adds up the parts of a duration. It uses fractions, so that 0.1h is exact.
 type durationSum struct {
 	nanos, months         big.Rat
-	belowDays, belowWeeks bool // some part has a unit shorter than that
+	belowDays, belowWeeks bool // some part has a unit shorter than a day, or than a week
 }
 
 func (s *durationSum) add(digits, unit string) error {

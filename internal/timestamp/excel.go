@@ -16,8 +16,8 @@ const (
 	serialOf2262  = 132220
 	falseLeapDay  = 60 // Spreadsheets count a February 29 in 1900.
 	millisPerDay  = secondsPerDay * 1000
-	serialPlaces  = 13
-	serialDivisor = 1e13 / 1e5 // 10^serialPlaces, less the zeros that it shares with millisPerDay
+	serialPlaces  = 13         // the decimals of a day that are read
+	serialDivisor = 1e13 / 1e5 // 10^serialPlaces without the factor 1e5, which cutSerial also cancels from millisPerDay
 )
 
 // cutSerial takes a number of days off the front of text. It rounds the fraction to a millisecond, as spreadsheets do:
@@ -43,7 +43,8 @@ func cutSerial(text []byte) (days, millis int64, rest []byte, ok bool) {
 	return days, millis, text[at:], true
 }
 
-// SerialClock is the fast twin of parseSerial. It declines where a float is too coarse to tell which way to round.
+// SerialClock is the fast twin of parseSerial for days that are already a float. It returns a Reading's Clock. It declines
+// where the float is too coarse to tell which way to round, and dates before March 1900 or after LastYear.
 func SerialClock(days float64) (int64, bool) {
 	millis := (days - serialOf1970) * millisPerDay
 	rounded := math.RoundToEven(millis)
@@ -67,7 +68,7 @@ func parseSerial(text []byte) (Reading, error) {
 	case days >= serialOf2262:
 		return Reading{}, ErrYear
 	case days < falseLeapDay:
-		days++
+		days++ // serialOf1970 includes the false leap day, which these dates precede.
 	}
 	return Reading{Clock: (days-serialOf1970)*int64(day) + int64(sinceMidnight), HasClock: sinceMidnight > 0}, nil
 }

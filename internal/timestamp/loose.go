@@ -8,14 +8,14 @@ import (
 	"tsthin/internal/simd"
 )
 
-// looseTemplate matches the cells that differ from a known one in a time of day of any width, and in the end of a span.
-// The zero value matches none.
+// looseTemplate matches the cells that differ from a known one only in the time of day, and in the end of a span. Unlike a
+// template, it allows the time of day any width, as in 9:5:7 and 10:15:07.25. The zero value matches no cell.
 type looseTemplate struct {
 	date     []byte // all that stands before the time of day
 	zone     []byte // all that follows it, up to the dash of a span
 	isSpan   bool
 	endDate  []byte // the dash and date of a recent span's end, and the byte after them
-	midnight int64
+	midnight int64  // the instant at which the date starts
 }
 
 func (t *looseTemplate) learn(text []byte, layout clockLayout, midnight int64) {
@@ -28,8 +28,8 @@ func (t *looseTemplate) learn(text []byte, layout clockLayout, midnight int64) {
 	t.midnight = midnight
 }
 
-// recallRun is recall for a run of cells that have a date of 8 to 16 bytes, a clock and nothing else.
-// They are so short that a call for each would take much of their time. It returns where the run ends.
+// recallRun is recall for a run of cells that have a date of 8 to 16 bytes, a clock and nothing else. Such cells are so quick
+// to read that a call of recall for each would be much of the cost. It returns the index of the first cell that it declines.
 func (t *looseTemplate) recallRun(out []int64, from int, cells *simd.Cells) int {
 	dateSize := len(t.date)
 	if dateSize < 8 || dateSize > 16 || len(t.zone) > 0 || t.isSpan {
@@ -66,7 +66,8 @@ func (t *looseTemplate) recall(text []byte) (int64, bool) {
 	return t.midnight + sinceMidnight, len(rest) == 0 || t.isSpan && t.endsSpan(rest)
 }
 
-// endsSpan is isSpanEnd after a start with a clock. It parses an end's date only when that changes.
+// endsSpan is the fast twin of isSpanEnd, for a span whose start has a clock. It parses the end's date only when that date
+// changes.
 func (t *looseTemplate) endsSpan(text []byte) bool {
 	if len(t.endDate) > 0 && hasPrefix(text, t.endDate) {
 		return true
@@ -75,7 +76,7 @@ func (t *looseTemplate) endsSpan(text []byte) bool {
 	if _, rest, isClock := CutTimeOfDay(end); isClock && len(rest) == 0 {
 		return true
 	}
-	// The byte after a date shows where it stops, so nothing further on can change the verdict.
+	// The byte after the date is remembered too. It shows that the date stops there, so all text with this prefix has a date.
 	if rest, isDate := cutEndDate(end); isDate && len(rest) > 0 {
 		t.endDate = append(t.endDate[:0], text[:len(text)-len(rest)+1]...)
 		return true
@@ -83,7 +84,7 @@ func (t *looseTemplate) endsSpan(text []byte) bool {
 	return isSpanEnd(text, true)
 }
 
-// hasPrefix is bytes.HasPrefix, whose call costs more than comparing a few bytes does.
+// hasPrefix is bytes.HasPrefix. It compares a prefix of 8 to 16 bytes as two overlapping words, which is cheaper than a call.
 func hasPrefix(text, prefix []byte) bool {
 	if len(text) < len(prefix) {
 		return false
@@ -112,7 +113,7 @@ func CutTimeOfDay(text []byte) (nanos int64, rest []byte, ok bool) {
 	return nanos, text[at:], minute <= 59 && second <= 59
 }
 
-// ApplyMeridiem completes what CutTimeOfDay has returned, if the rest is " AM" or " PM".
+// ApplyMeridiem converts a result of CutTimeOfDay from the 12-hour clock. It fails unless rest is " AM" or " PM".
 func ApplyMeridiem(nanos int64, rest []byte) (int64, bool) {
 	const half = int64(12 * time.Hour)
 	isValid := nanos < half+int64(time.Hour)
@@ -125,7 +126,7 @@ func ApplyMeridiem(nanos int64, rest []byte) (int64, bool) {
 	return nanos, isValid && string(rest) == " AM"
 }
 
-// byteAt returns zero past the end of text. Its unsigned test spares the compiler's own check.
+// byteAt returns text[at], or zero past the end. The unsigned comparison lets the compiler drop its bounds check.
 func byteAt(text []byte, at int) byte {
 	if uint(at) < uint(len(text)) {
 		return text[at]
@@ -133,7 +134,8 @@ func byteAt(text []byte, at int) byte {
 	return 0
 }
 
-// clockField reads one or two digits, and returns where they end. With none, its value is too large for any field.
+// clockField reads one or two digits, and returns where they end. If there is no digit, it returns 99, which is too large for
+// any field.
 func clockField(text []byte, at int) (value int64, end int) {
 	first, second := byteAt(text, at)-'0', byteAt(text, at+1)-'0'
 	if first > 9 {

@@ -31,37 +31,37 @@ const (
 type Spelling struct {
 	Order  Order
 	Packed bool   // digits alone are a date, as in 20240131 and 2024013109
-	Format Format // tried first
+	Format Format // tried first; beside it, only ISO 8601 is read
 }
 
 // Reading is a date-time as written.
 type Reading struct {
-	Clock      int64 // nanoseconds since 1970 on the writer's clock
-	Offset     int64 // nanoseconds east of UTC
-	HasOffset  bool
-	HasClock   bool // a time of day was written
-	IsPartial  bool // its format has no year, so a Calendar has to complete it
-	countsDays bool // it gave the day of the year
-	layout     clockLayout
-	zoneName   extent // of a zone that it names in place of an offset
+	Clock        int64 // nanoseconds since 1970 on the writer's clock
+	Offset       int64 // nanoseconds east of UTC
+	HasOffset    bool
+	HasClock     bool // a time of day was written
+	IsPartial    bool // its format has no year, so a Calendar has to complete it
+	hasDayOfYear bool // the date was written as a day of the year
+	layout       clockLayout
+	zoneName     extent // where the cell names a zone in place of an offset; else empty
 }
 
 func (r Reading) namesZone() bool { return r.zoneName != extent{} }
 
 // clockLayout tells where the time of day stands in a cell, so that a template can be made of it.
 type clockLayout struct {
-	regular        bool // colons stand between its parts, which have two digits each after the hour
+	regular        bool // it can have a template: its parts have separators, and two digits each after the hour
 	fixedHour      bool // the hour has one digit or is of the 12-hour clock, so a template serves only that hour
 	start          int  // its offset in the cell, as if the hour had two digits
 	parts          int  // how many of hour, minute and second are written
 	fractionDigits int
 
 	unpadded bool   // the minute or the second has one digit
-	loose    extent // where it stands, if it has colons and 24 hours; else empty
+	loose    extent // where it stands, for a looseTemplate; empty unless it has colons and no AM or PM
 	spanAt   int    // where the dash of a span is, or zero
 }
 
-// extent is a part of a cell.
+// extent is a range of bytes in a cell.
 type extent struct{ start, end int }
 
 // fields are the numbers of a date-time as written, before they are checked.
@@ -82,7 +82,8 @@ func (s Spelling) Parse(text []byte) (Reading, error) {
 	return r, err
 }
 
-// parse is Parse that also reads a date-time which names its zone.
+// parse is Parse, but accepts a date-time that names a zone such as CET. The reading's zoneName then says where the name
+// stands.
 func (s Spelling) parse(text []byte) (Reading, error) {
 	if s.Format != "" {
 		if r, err := s.Format.parse(text); !errors.Is(err, ErrSyntax) {
@@ -142,13 +143,14 @@ func (s Spelling) LooksLikeDate(text []byte) bool {
 	return !errors.Is(err, ErrSyntax)
 }
 
-// IsTimeOfDay reports whether text has the form of a clock reading with no date. One like 2:1 is more likely a score.
+// IsTimeOfDay reports whether text has the form of a time of day with no date. It is false for 2:1, which is more likely a
+// score.
 func IsTimeOfDay(text []byte) bool {
 	var f fields
 	return f.readTimeOfDay(text) && (f.layout.parts == 3 || !f.layout.unpadded)
 }
 
-// TimeOfDay returns how long after midnight a clock shows text. It is false if no clock does.
+// TimeOfDay returns the time since midnight that text shows. It is false if text is no valid time of day.
 func TimeOfDay(text []byte) (time.Duration, bool) {
 	f := fields{year: 1970, month: 1, day: 1}
 	if !f.readTimeOfDay(text) {

@@ -27,7 +27,7 @@ var ErrParts = errors.New("is not a year, a month, a day and so on in whole numb
 func ParseParts(cells [][]byte) (Reading, error) {
 	f := fields{hasClock: len(cells) > Hour}
 	values := [MaxParts]*int{&f.year, &f.month, &f.day, &f.hour, &f.minute, &f.second}
-	var extra time.Duration // the fraction of an hour or a minute
+	var fractionTime time.Duration // what the fraction of an hour or a minute amounts to
 	for part, text := range cells {
 		isLast := part == len(cells)-1
 		if isLast && part == Hour && bytes.IndexByte(text, ':') >= 0 {
@@ -43,9 +43,9 @@ func ParseParts(cells [][]byte) (Reading, error) {
 		*values[part] = whole
 		switch part {
 		case Hour:
-			extra = time.Duration(fraction) * 3600
+			fractionTime = time.Duration(fraction) * 3600
 		case Minute:
-			extra = time.Duration(fraction) * 60
+			fractionTime = time.Duration(fraction) * 60
 		case Second:
 			f.nanos = int(fraction)
 		}
@@ -53,11 +53,11 @@ func ParseParts(cells [][]byte) (Reading, error) {
 	if f.year < 100 {
 		f.year = fullYear(f.year)
 	}
-	if f.hour == 24 && extra > 0 {
+	if f.hour == 24 && fractionTime > 0 {
 		return Reading{}, ErrNoSuchDay
 	}
 	r, err := f.reading()
-	r.Clock += int64(extra)
+	r.Clock += int64(fractionTime)
 	return r, err
 }
 
@@ -100,7 +100,8 @@ func FitsPart(part int, text []byte) bool {
 	return whole <= 60
 }
 
-// PlaceDay returns the instant at which a date starts. It declines unless that is all it takes to place the day's readings.
+// PlaceDay returns the instant at which a date starts, so that the caller can add times of day to it. It declines if that sum
+// could be wrong because the zone's offset changes around that day, and if Place refuses the date.
 func (c *Clock) PlaceDay(year, month, dayOfMonth int) (int64, bool) {
 	f := fields{year: year, month: month, day: dayOfMonth, hasClock: true}
 	if year < 100 {

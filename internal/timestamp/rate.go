@@ -45,12 +45,12 @@ func (r *Rate) periodAt(scale int) *big.Rat {
 
 // Cadence gives each row of a recording its time, in ticks of a second. It never changes.
 //
-// A time that is no whole number of ticks becomes the nearest tick that is no multiple of ten. Every bound in a flag
-// is such a multiple, so a row compares with it just as its true time does: before it, on it or after it.
+// A time that is no whole number of ticks is rounded to the nearest tick that is no multiple of ten. The scale then has
+// a place to spare, so every bound in a flag is a multiple of ten. Rounding therefore never moves a row onto or across a bound.
 type Cadence struct {
 	Scale int
-	// The period is whole + part/parts ticks.
-	whole, part, parts uint64
+	// The period is wholeTicks + numerator/denominator ticks.
+	wholeTicks, numerator, denominator uint64
 }
 
 // Cadence chooses ticks that are fine enough for the rate, and for the bounds and durations in some flags.
@@ -61,46 +61,55 @@ func (r *Rate) Cadence(timeFlags []string) (*Cadence, error) {
 	}
 	scale := max(r.scale(), flagPlaces)
 	if scale == flagPlaces && !r.periodAt(scale).IsInt() {
-		scale++
+		scale++ // Times will be rounded, so the flags must leave the last digit zero.
 	}
 	errTooFine := errors.New("cannot go with a time or duration that has so many decimals")
 	if scale > MaxScale {
 		return nil, errTooFine
 	}
 	period := r.periodAt(scale)
-	whole, part := new(big.Int).QuoRem(period.Num(), period.Denom(), new(big.Int))
-	if !whole.IsInt64() {
+	wholeTicks, numerator := new(big.Int).QuoRem(period.Num(), period.Denom(), new(big.Int))
+	if !wholeTicks.IsInt64() {
 		return nil, errTooFine
 	}
-	return &Cadence{Scale: scale, whole: whole.Uint64(), part: part.Uint64(), parts: period.Denom().Uint64()}, nil
+	return &Cadence{
+		Scale:       scale,
+		wholeTicks:  wholeTicks.Uint64(),
+		numerator:   numerator.Uint64(),
+		denominator: period.Denom().Uint64(),
+	}, nil
 }
 
-// scale is that of nanoseconds, unless another holds the period exactly and leaves room for some 90 billion rows.
-// It is finer too if rounding would move a row by more than a hundredth of the period.
+// scale returns the decimal places that the rate needs. It prefers a scale at which the period is a whole number of ticks, and
+// at most 1e8 of them, which leaves room for some 90 billion rows. Failing that, it takes nanoseconds, or as many more places
+// as keep the rounding within a hundredth of the period.
 func (r *Rate) scale() int {
 	const minPlaces, usualPlaces = 3, 9
-	shortest, longest := big.NewRat(100, 1), big.NewRat(1e8, 1)
+	minPeriod, maxPeriod := big.NewRat(100, 1), big.NewRat(1e8, 1)
 	scale := usualPlaces
-	for scale > minPlaces && r.periodAt(scale).Cmp(longest) > 0 && r.periodAt(scale-1).IsInt() {
+	// Drop places while a long period stays exact.
+	for scale > minPlaces && r.periodAt(scale).Cmp(maxPeriod) > 0 && r.periodAt(scale-1).IsInt() {
 		scale--
 	}
-	for finer := scale; finer < MaxScale && r.periodAt(finer).Cmp(longest) <= 0; finer++ {
+	// Add places if that makes the period exact.
+	for finer := scale; finer < MaxScale && r.periodAt(finer).Cmp(maxPeriod) <= 0; finer++ {
 		if r.periodAt(finer).IsInt() {
 			return finer
 		}
 	}
-	for r.periodAt(scale).Cmp(shortest) < 0 {
+	for r.periodAt(scale).Cmp(minPeriod) < 0 {
 		scale++
 	}
 	return scale
 }
 
-// Fill sets the times of consecutive rows, from the one with a number on. It returns how many of them fit 64 bits.
+// Fill sets the times of consecutive rows, starting with the row whose number is first. It returns how many of the times fit
+// 64 bits, and sets only those.
 func (c *Cadence) Fill(times []int64, first int64) int {
 	const latest = math.MaxInt64 - 2 // It leaves room for rounding up.
-	upper, lower := bits.Mul64(uint64(first), c.part)
-	carried, part := bits.Div64(upper, lower, c.parts)
-	overflow, ticks := bits.Mul64(uint64(first), c.whole)
+	upper, lower := bits.Mul64(uint64(first), c.numerator)
+	carried, numerator := bits.Div64(upper, lower, c.denominator)
+	overflow, ticks := bits.Mul64(uint64(first), c.wholeTicks)
 	if overflow != 0 || ticks > latest {
 		return 0
 	}
@@ -109,27 +118,28 @@ func (c *Cadence) Fill(times []int64, first int64) int {
 		if ticks > latest {
 			return i
 		}
-		times[i] = int64(ticks + c.roundingOf(ticks, part))
-		ticks += c.whole
-		part += c.part
-		if part >= c.parts {
-			part -= c.parts
+		times[i] = int64(ticks + c.roundingOf(ticks, numerator))
+		ticks += c.wholeTicks
+		numerator += c.numerator
+		if numerator >= c.denominator {
+			numerator -= c.denominator
 			ticks++
 		}
 	}
 	return len(times)
 }
 
-// roundingOf returns 1 if a time of ticks + part/parts is rounded up, and else 0.
-func (c *Cadence) roundingOf(ticks, part uint64) uint64 {
-	if part == 0 {
+// roundingOf returns 1 if a time of ticks + numerator/denominator is rounded up, and else 0.
+func (c *Cadence) roundingOf(ticks, numerator uint64) uint64 {
+	if numerator == 0 {
 		return 0
 	}
-	// By the last digit: a 0 is always left, and a 9 never.
-	const alwaysUp, mayGoUp = 0b0000000001, 0b0111111111
-	digits := uint64(alwaysUp)
-	if 2*part >= c.parts {
-		digits = mayGoUp
+	// Bit d of a mask says that ticks ending in the digit d are rounded up. To avoid multiples of ten, ticks that end in 0 are
+	// always rounded up, and those that end in 9 never are.
+	const upBelowHalf, upFromHalf = 0b0000000001, 0b0111111111
+	mask := uint64(upBelowHalf)
+	if 2*numerator >= c.denominator {
+		mask = upFromHalf
 	}
-	return digits >> (ticks % 10) & 1
+	return mask >> (ticks % 10) & 1
 }

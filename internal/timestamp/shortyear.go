@@ -8,7 +8,7 @@ import (
 // ShortYears follows a column of dates such as 24-01-15, whose year may be the first number or the last.
 // The zero value has seen none.
 type ShortYears struct {
-	latest                          []byte // most cells repeat the date before them
+	latest                          []byte // the last date seen, which most cells repeat
 	yearFirst, dayFirst, monthFirst dayRange
 }
 
@@ -16,10 +16,10 @@ type ShortYears struct {
 type dayRange struct {
 	first, last int64
 	count       int
-	ruledOut    bool
+	ruledOut    bool // some cell is no date under this order
 }
 
-// See takes the next cell. Only dates of numbers with slashes or dashes count.
+// See takes the column's next cell. It ignores all but dates such as 24-01-15 and 01/02/2024, whose order is open.
 func (y *ShortYears) See(text []byte) {
 	if len(y.latest) > 0 && bytes.HasPrefix(text, y.latest) {
 		return

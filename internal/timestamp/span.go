@@ -7,7 +7,7 @@ import "bytes"
 // spanDashes stand between the two ends. The spaces tell them from the sign of an offset.
 var spanDashes = [][]byte{[]byte(" - "), []byte(" – ")}
 
-// spanStart returns what stands before the first such dash, or else all of text.
+// spanStart returns what stands before the first of the spanDashes, or else all of text.
 func spanStart(text []byte) []byte {
 	for at, b := range text {
 		if b == ' ' && afterDash(text[at:]) != nil {
@@ -17,7 +17,7 @@ func spanStart(text []byte) []byte {
 	return text
 }
 
-// afterDash returns nil unless text starts with the dash of a span.
+// afterDash returns what follows the dash of a span that text starts with. It returns nil if text starts otherwise.
 func afterDash(text []byte) []byte {
 	for _, dash := range spanDashes {
 		if bytes.HasPrefix(text, dash) {
@@ -27,8 +27,8 @@ func afterDash(text []byte) []byte {
 	return nil
 }
 
-// isSpanEnd reports whether text starts with a dash and a date. After a start that has a clock, a time of day will do.
-// Without that condition, "2026-01-31 - 09:00" would be read as midnight.
+// isSpanEnd reports whether text starts with a dash and a date. If the span's start has a clock, a dash and a time of day
+// count too. They do not count after a bare date, or "2026-01-31 - 09:00" would be read as a span that starts at midnight.
 func isSpanEnd(text []byte, startHasClock bool) bool {
 	end := afterDash(text)
 	if end == nil {
@@ -50,7 +50,7 @@ func cutEndDate(end []byte) (rest []byte, isDate bool) {
 	return end[c.at:], isDate
 }
 
-// parseSpan reads a span whose start has the format. So must its end, unless that is in a known spelling.
+// parseSpan reads a span whose start has the format. The end must have the format too, or a known spelling.
 func (format Format) parseSpan(text []byte) (Reading, error) {
 	start := spanStart(text)
 	rest := text[len(start):]

@@ -81,7 +81,8 @@ func (format Format) Cycle() Cycle {
 	return Hourly
 }
 
-// Covers reports whether the format can spell so many cells with a space between them.
+// Covers reports whether the format has enough pieces for a time that is joined from that many cells, with spaces between
+// them.
 func (format Format) Covers(cells int) bool {
 	if format == Excel {
 		return cells <= 2
@@ -98,7 +99,7 @@ func (format Format) Matches(text []byte) bool {
 	return !errors.Is(err, ErrSyntax)
 }
 
-// formatFields adds the codes that take effect only once the whole text is read.
+// formatFields are the fields, and the values of the codes that take effect only once the whole text is read.
 type formatFields struct {
 	fields
 	hasYear, isEpoch       bool
@@ -110,7 +111,7 @@ func (format Format) parse(text []byte) (Reading, error) {
 	if format == Excel {
 		return parseSerial(text)
 	}
-	f := formatFields{fields: fields{year: standInYear, month: 1, day: 1}}
+	f := formatFields{fields: fields{year: placeholderYear, month: 1, day: 1}}
 	c := cursor{text: text}
 	for i := 0; i < len(format); i++ {
 		switch format[i] {
@@ -158,12 +159,12 @@ func (format Format) parse(text []byte) (Reading, error) {
 	}
 	r, err := f.reading()
 	r.IsPartial = !f.hasYear
-	r.countsDays = f.dayOfYear > 0
+	r.hasDayOfYear = f.dayOfYear > 0
 	return r, err
 }
 
-// shortPackedClock reads a word for %H%M or %H%M%S that has lost its leading zeros, as 930 has.
-// The hour's code is at format[i]. It returns how many bytes of the format follow that code, or zero if it does not apply.
+// shortPackedClock reads digits for %H%M or %H%M%S that have lost their leading zeros, such as 930 for 09:30. format[i] is the
+// code that is to be read next. The result is how many more bytes of the format were used, or zero if nothing was read.
 func (c *cursor) shortPackedClock(format Format, i int, f *fields) int {
 	startsWord := format[i] == 'H' && (i == 1 || format[i-2] == ' ')
 	if !startsWord {
@@ -198,8 +199,8 @@ var (
 	clockWithPoints = clockCodes{minutes: ".%M", seconds: ".%S"}
 )
 
-// clockLayoutAt describes the time of day whose hour has its code at format[i], and its digits at the cursor.
-// It is regular only if it is spelled as in ISO 8601 or with points, and no other code has a say in it.
+// clockLayoutAt describes the time of day whose hour has its code at format[i], and its digits at the cursor. The layout is
+// regular only if colons or points separate the parts, and no code elsewhere in the format sets a part of the clock.
 func (format Format) clockLayoutAt(i int, c *cursor) clockLayout {
 	spelled := clockWithColons
 	if strings.HasPrefix(string(format[i+1:]), ".") {
@@ -238,7 +239,8 @@ func (format Format) clockLayoutAt(i int, c *cursor) clockLayout {
 	return layout
 }
 
-// isFreeOfClockCodes errs on the safe side: it also refuses the letter of such a code as a literal, and literal digits.
+// isFreeOfClockCodes reports whether a piece of a format has no code for a part of the clock. It errs on the safe side: it
+// also refuses the letter of such a code as a literal, and literal digits.
 func isFreeOfClockCodes(part string) bool { return !strings.ContainsAny(part, "HkIMSfs0123456789") }
 
 // setDayOfYear sets the month and the day. A day past the year's end stays in December, where it is no real date.

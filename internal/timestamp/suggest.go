@@ -8,14 +8,14 @@ import (
 	"sync"
 )
 
-// Some patterns that Parse does not know.
+// These are the pieces of the formats that can be suggested.
 var (
 	suggestedDates = []string{
 		"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y_%m_%d", "%Y:%m:%d", "%Y%m%d", "%Y %m %d", "%Y-%j", "%Y-%b-%d", "%Y %b %d",
 		"%d.%m.%Y", "%d.%m.%y", "%d/%b/%Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b %d, %Y",
 		"%a, %d %b %Y", "%a %d %b %Y", "%a %b %d %Y", "%A, %B %d, %Y", "%b %Y", "%b-%Y", "%Y/%m", "%b %d",
 	}
-	// These differ only in the order of their numbers. They are suggested with a time of day.
+	// These dates differ only in the order of their numbers. They are suggested only together with a time of day.
 	doubtfulDates = []string{
 		"%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d",
 		"%d/%m", "%m/%d", "%d-%m", "%m-%d",
@@ -28,7 +28,7 @@ var (
 	suggestedWholes = []string{"%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %z %Y", "%a %b %d %I:%M:%S %p %z %Y", "%H.%M.%S%.f"}
 )
 
-// suggestedFormats lists all that are tried, the plainest first.
+// suggestedFormats returns all patterns that are tried, the plainest first.
 var suggestedFormats = sync.OnceValue(func() []string {
 	formats := slices.Concat(suggestedWholes, suggestedDates)
 	for _, clock := range suggestedClocks {
@@ -55,7 +55,8 @@ func SuggestFormats(cells [][]byte) []Format {
 	return SuggestLiteralFormats(cells)
 }
 
-// SuggestLiteralFormats is SuggestFormats for cells that end in one word, such as a zone's name. It becomes a part of the format.
+// SuggestLiteralFormats is SuggestFormats for cells that all end in the same word, such as a zone's name. The word becomes
+// literal text in the format.
 func SuggestLiteralFormats(cells [][]byte) []Format {
 	if len(cells) == 0 {
 		return nil
@@ -74,12 +75,13 @@ func SuggestLiteralFormats(cells [][]byte) []Format {
 	return bestFormats(cells, " "+string(word))
 }
 
+// bestFormats is SuggestFormats with a suffix added to each pattern.
 func bestFormats(cells [][]byte, suffix string) []Format {
 	if len(cells) == 0 {
 		return nil
 	}
 	var best []Format
-	most := (len(cells) - 1) / 2
+	bestCount := (len(cells) - 1) / 2 // To exceed this, a format must read at least half of the cells.
 	for _, pattern := range suggestedFormats() {
 		format := Format(pattern + suffix)
 		// The cell in the middle is the least likely to be a title or a total.
@@ -92,10 +94,10 @@ func bestFormats(cells [][]byte, suffix string) []Format {
 				count++
 			}
 		}
-		if count > most {
+		if count > bestCount {
 			best = []Format{format}
-			most = count
-		} else if count == most && best != nil && format.reorders(best[0]) {
+			bestCount = count
+		} else if count == bestCount && best != nil && format.isReorderingOf(best[0]) {
 			best = append(best, format)
 		}
 	}
@@ -108,13 +110,13 @@ func (format Format) Reads(text []byte) bool {
 	if errors.Is(err, ErrSyntax) {
 		r, err = format.parseSpan(text)
 	}
-	// %z takes any short word for a zone's name, also PM or Uhr.
+	// %z takes any short word for a zone's name, also PM or Uhr. Here, a name must have three or more letters, all capitals.
 	name := text[r.zoneName.start:r.zoneName.end]
 	return err == nil && (len(name) == 0 || len(name) >= len("CET") && bytes.Equal(name, bytes.ToUpper(name)))
 }
 
 // reorders reports whether two formats differ only in the places of the day, the month and a short year.
-func (format Format) reorders(other Format) bool {
+func (format Format) isReorderingOf(other Format) bool {
 	alike := strings.NewReplacer("%m", "%d", "%y", "%d")
 	return alike.Replace(string(format)) == alike.Replace(string(other))
 }

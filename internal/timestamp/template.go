@@ -21,7 +21,7 @@ const Slack = longestTemplate
 const highBits = 0x8080808080808080
 
 // template matches the cells that differ from a known one only in the digits of the time of day.
-// It compares eight bytes at a time, and its masks leave out the bytes that do not belong to the part.
+// It compares eight bytes at a time. dateMask and clockMask clear the loaded bytes that lie past the date or the cell.
 type template struct {
 	date, dateMask [longestDate / 8]uint64
 	layout         clockLayout
@@ -32,18 +32,19 @@ type template struct {
 	// Adding limit then sets the high bit of each byte that is too large.
 	clock, clockMask, limit [longestClock / 8]uint64
 
-	origin      int64 // the instant at which the date starts, or the hour if that is fixed
-	known       bool
-	dateMayMove bool // the date is YYYY-MM-DD, and every day is 24 hours long
+	origin        int64 // the instant at which the date starts, or the hour if that is fixed
+	known         bool  // a cell has been learnt; the zero template matches none
+	dateMayChange bool  // the date is YYYY-MM-DD, and every day is 24 hours long
 }
 
 // word loads eight bytes, the first one lowest.
 func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }
 
-// learn makes text, which was just parsed, the template for cells of its length, or else the loose template.
+// learn makes text, which was just parsed, the template for cells of its length. If text can have no such template, it becomes
+// the loose template if possible. Nothing is learnt near a change of the zone's offset.
 func (c *Clock) learn(text []byte, r Reading, instant int64) {
-	fits := r.layout.regular && r.layout.start <= longestDate && len(text)-r.layout.start <= longestClock
-	if !fits && r.layout.loose == (extent{}) {
+	fitsTemplate := r.layout.regular && r.layout.start <= longestDate && len(text)-r.layout.start <= longestClock
+	if !fitsTemplate && r.layout.loose == (extent{}) {
 		return
 	}
 	midnight := instant - FloorMod(r.Clock, int64(day))
@@ -51,7 +52,7 @@ func (c *Clock) learn(text []byte, r Reading, instant int64) {
 	if followsZone && c.Zone.changesNearDay(midnight) {
 		return
 	}
-	if !fits {
+	if !fitsTemplate {
 		c.loose.learn(text, r.layout, midnight)
 		return
 	}
@@ -65,7 +66,7 @@ func (c *Clock) learn(text []byte, r Reading, instant int64) {
 		t.origin = instant - FloorMod(r.Clock, int64(time.Hour))
 	}
 	t.dayNumber = FloorDiv(r.Clock, int64(day))
-	t.dateMayMove = hasISODate && !followsZone && c.Spelling.Format == ""
+	t.dateMayChange = hasISODate && !followsZone && c.Spelling.Format == ""
 	t.setDate(date)
 	t.setClock(clock)
 }
@@ -82,15 +83,16 @@ func (t *template) setDate(text []byte) {
 	}
 }
 
-// firstVarying is 0 if a template takes any hour, and else 1 for the minute.
-func (l clockLayout) firstVarying() int {
+// firstVaryingPart returns the first part of the clock that may differ from the template's: 0 for the hour, or 1 for the
+// minute.
+func (l clockLayout) firstVaryingPart() int {
 	if l.fixedHour {
 		return 1
 	}
 	return 0
 }
 
-// setClock needs t.layout to be set.
+// setClock fills clock, clockMask and limit from a cell's time of day and zone. t.layout must be set.
 func (t *template) setClock(text []byte) {
 	var clock, mask, limit [longestClock]byte
 	for i, b := range text {
@@ -102,7 +104,7 @@ func (t *template) setClock(text []byte) {
 		clock[at] = '0'
 		limit[at] = 0x7f - highest
 	}
-	for part := t.layout.firstVarying(); part < t.layout.parts; part++ {
+	for part := t.layout.firstVaryingPart(); part < t.layout.parts; part++ {
 		allowDigit(3*part, 5)
 		allowDigit(3*part+1, 9)
 	}
@@ -126,7 +128,7 @@ func (c *Clock) Recall(data []byte, start, end int) (int64, bool) {
 	cell := (*[Slack]byte)(data[start : start+Slack])
 	clock := (*[longestClock]byte)(cell[t.layout.start:])
 	dateDifference := (word(cell[:], 0)^t.date[0])&t.dateMask[0] | (word(cell[:], 8)^t.date[1])&t.dateMask[1]
-	if dateDifference != 0 && !t.moveToDate(cell) {
+	if dateDifference != 0 && !t.switchToDate(cell) {
 		return 0, false
 	}
 	// Of 12:34:56.123456789Z, head holds "12:34:56", middle ".1234567" and tail "89Z".
@@ -140,8 +142,9 @@ func (c *Clock) Recall(data []byte, start, end int) (int64, bool) {
 	return t.origin + int64(seconds*1e9+nanos), mismatches == 0 && seconds < secondsPerDay && t.known
 }
 
-// moveToDate gives the template the ISO date of cell, if it can. That keeps daily data on the fast path.
-func (t *template) moveToDate(cell *[Slack]byte) bool {
+// switchToDate changes the template's date to the ISO date of cell, and reports whether it could. That keeps data with one row
+// a day on the fast path.
+func (t *template) switchToDate(cell *[Slack]byte) bool {
 	const (
 		zeroDate = 0x2d30302d30303030 // "0000-00-"
 		dashes   = 0xff0000ff00000000
@@ -152,7 +155,7 @@ func (t *template) moveToDate(cell *[Slack]byte) bool {
 	dayTens, dayOnes := cell[8]-'0', cell[9]-'0'
 	mismatches := (digits + limits | digits) & highBits
 	differenceAfterDay := (tail ^ t.date[1]) & t.dateMask[1] >> 16
-	if !t.dateMayMove || mismatches|differenceAfterDay != 0 || dayTens > 9 || dayOnes > 9 {
+	if !t.dateMayChange || mismatches|differenceAfterDay != 0 || dayTens > 9 || dayOnes > 9 {
 		return false
 	}
 	pairs := digits&^dashes*10 + digits>>8

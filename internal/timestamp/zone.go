@@ -30,7 +30,7 @@ func LoadZone(name string) (*Zone, error) {
 // Location returns the zone as the standard library knows it.
 func (z *Zone) Location() *time.Location { return z.location }
 
-// Period is a stretch of time with one offset. Its neighbours may have the same one.
+// Period is a stretch of time in which a zone has one offset. Adjacent periods may have the same offset.
 type Period struct {
 	Start, End int64 // End is the start of the next one
 	Offset     int64 // east of UTC
@@ -60,15 +60,16 @@ func (z *Zone) PeriodAt(instant int64) Period {
 // widestOffset bounds how far a clock reading is from its instant.
 const widestOffset = 26 * 3600
 
-// changesNearDay reports whether the offset may change on or around the day that starts at midnight, in nanoseconds.
+// changesNearDay reports whether the offset may change on or around the day that starts at midnight. Unlike the other instants
+// here, midnight is in nanoseconds.
 func (z *Zone) changesNearDay(midnight int64) bool {
 	start := FloorDiv(midnight, int64(time.Second))
 	p := z.PeriodAt(start)
 	return start-widestOffset < p.Start || start+secondsPerDay+widestOffset > p.End
 }
 
-// Instants returns the first and last time that the clock shows a reading.
-// For a reading that it jumps over, both are the jump and occurs is false.
+// Instants returns the first and the last instant at which the zone's clock shows a reading. They differ only in a repeated
+// hour. If the clock jumps over the reading, both are the instant of the jump, and occurs is false.
 func (z *Zone) Instants(reading int64) (first, last int64, occurs bool) {
 	for p := z.PeriodAt(reading - widestOffset); ; p = z.PeriodAt(p.End) {
 		switch instant := reading - p.Offset; {

@@ -1,15 +1,16 @@
 package timestamp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 )
 
-// An abbreviation such as CET can mean several zones, so it is read only where the column's zone goes by it.
-// It then also tells the two passes of a repeated hour apart.
+// An abbreviation such as CET can mean several zones, so it is accepted only if the column's zone uses it at that time.
+// In the hour that repeats when daylight saving ends, the abbreviation also tells which occurrence is meant.
 
-// exampleZones are offered for an abbreviation. Where two share one, the first is offered.
+// exampleZones are the zones that SuggestZone tries. Where two share an abbreviation, the earlier one is suggested.
 var exampleZones = []string{
 	"Europe/Berlin", "Europe/London", "Europe/Lisbon", "Europe/Helsinki", "Europe/Moscow",
 	"America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "America/Anchorage", "America/Halifax",
@@ -26,25 +27,26 @@ func (c *Clock) placeNamed(r Reading, text []byte) (instant, repeat int64, err e
 	if err != nil || name == c.Zone.location.String() {
 		return first, repeat, err
 	}
-	isCalledSo := func(instant int64) bool {
+	hasNameAt := func(instant int64) bool {
 		abbreviation, _ := time.Unix(0, instant).In(c.Zone.location).Zone()
 		return abbreviation == name
 	}
 	switch {
-	case isCalledSo(first) && isCalledSo(first+repeat):
+	case hasNameAt(first) && hasNameAt(first+repeat):
 		return first, repeat, nil
-	case isCalledSo(first):
+	case hasNameAt(first):
 		return first, 0, nil
-	case isCalledSo(first + repeat):
+	case hasNameAt(first + repeat):
 		return first + repeat, 0, nil
 	}
 	return 0, 0, ErrZoneName
 }
 
-// SuggestZone returns a zone under which a date-time that names one is read, or "".
+// SuggestZone takes a date-time that names a zone, such as "2026-01-31 09:00 CET". It returns an IANA zone under which the
+// text is readable, or "".
 func (s Spelling) SuggestZone(text []byte) string {
 	if s.Order == UnknownOrder {
-		s.Order = max(DayFirst, OrderShownBy(text))
+		s.Order = cmp.Or(OrderShownBy(text), DayFirst)
 	}
 	r, err := s.parse(text)
 	if err != nil || !r.namesZone() || r.IsPartial {

@@ -11,7 +11,7 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// inferTime settles the time columns and their axis. A table without any has a numeric axis, for its row numbers.
+// inferTime settles the time columns and their axis. A table without a time column gets a numeric axis, for its row numbers.
 func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 	s := in.schema
 	s.Axis = timestamp.Axis{Numeric: true, Unit: in.flags.TimeUnit, Zone: cmp.Or(in.flags.Zone, in.flags.InputZone)}
@@ -27,12 +27,12 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 	case in.flags.NoTime || use == table.TimeUnused:
 		return nil
 	case len(s.Columns) == 0:
-		s.Axis.Unit = time.Nanosecond // With no rows, any flag will do.
+		s.Axis.Unit = time.Nanosecond // The input is empty. With a unit, no duration in a flag is refused.
 		return nil
 	}
 	s.TimeColumns, err = in.chooseTime(ctx)
 	if use == table.TimeOptional && len(in.flags.Time) == 0 && fault.KindOf(err) == fault.KindUsage {
-		return nil
+		return nil // No time column could be guessed, and the job can do without one.
 	}
 	if err != nil {
 		return err
@@ -40,9 +40,19 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 	if err := in.dropSpareColumns(ctx); err != nil {
 		return err
 	}
+	if err := in.checkFormatCoversTime(); err != nil {
+		return err
+	}
+	return in.inferAxis(ctx)
+}
+
+// checkFormatCoversTime refuses a --time-format that has too few pieces for the time columns.
+func (in *inference) checkFormatCoversTime() error {
+	s := in.schema
 	format := in.flags.TimeFormat
 	switch {
 	case format == "" || format.Covers(len(s.TimeColumns)):
+		return nil
 	case s.HasTimeInParts():
 		return fault.Usage(fmt.Sprintf("--time-format %s must cover all of %s, with spaces between them; "+
 			"a year, a month, a day and so on need none", fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
@@ -50,7 +60,6 @@ func (in *inference) inferTime(ctx context.Context, use table.TimeUse) error {
 		return fault.Usage(fmt.Sprintf("--time-format %s must cover both %s, with a space between them, as in '%%d.%%m.%%Y %%H:%%M'",
 			fault.Quote(format), fault.List(s.Names(s.TimeColumns))))
 	}
-	return in.inferAxis(ctx)
 }
 
 // chooseTime returns the columns of --time, or else guesses them.
@@ -69,7 +78,7 @@ func (in *inference) chooseTime(ctx context.Context) ([]int, error) {
 	return columns, nil
 }
 
-// setCadence makes the axis one of seconds since the first row.
+// setCadence sets the axis for --rate, which counts the seconds since the first row.
 func (in *inference) setCadence() error {
 	s := in.schema
 	if column := in.columnNamed(table.AddedTime, s.All()); column >= 0 {
@@ -86,7 +95,7 @@ func (in *inference) setCadence() error {
 	return nil
 }
 
-// inferAxis tells declared timestamps, numbers and written dates apart.
+// inferAxis sets the axis by what the time columns hold: declared timestamps or durations, numbers, parts or written dates.
 func (in *inference) inferAxis(ctx context.Context) error {
 	s := in.schema
 	column := s.TimeColumns[0]
@@ -103,18 +112,25 @@ func (in *inference) inferAxis(ctx context.Context) error {
 		return err
 	}
 	p := in.profiles[column]
-	if isSingle && in.flags.TimeFormat == "" && p.isElapsed() {
+	mayBeNumeric := isSingle && in.flags.TimeFormat == ""
+	switch {
+	case mayBeNumeric && p.isElapsed():
 		return in.inferElapsed(ctx, column, p.amounts.unit, secondUnits[p.amounts.unit])
-	}
-	if isSingle && in.flags.TimeFormat == "" && in.flags.TimeUnit != 0 && p.isStopwatch() {
+	case mayBeNumeric && in.flags.TimeUnit != 0 && p.isStopwatch():
 		return in.inferElapsed(ctx, column, StopwatchUnit, in.flags.TimeUnit)
-	}
-	if isSingle && in.flags.TimeFormat == "" && p.mostly(p.numbers) && !in.holdsPackedDates(column) {
+	case mayBeNumeric && p.mostly(p.numbers) && !in.holdsPackedDates(column):
 		return in.inferTicks(ctx, column)
-	}
-	if s.HasTimeInParts() {
+	case s.HasTimeInParts():
 		return in.setPartsAxis(ctx)
 	}
+	return in.setWrittenDatesAxis(ctx)
+}
+
+// setWrittenDatesAxis sets the axis for dates in text, whose time of day may be in a second column.
+func (in *inference) setWrittenDatesAxis(ctx context.Context) error {
+	s := in.schema
+	column := s.TimeColumns[0]
+	p := in.profiles[column]
 	if err := in.adviseOnDates(ctx); err != nil {
 		return err
 	}
@@ -128,18 +144,20 @@ func (in *inference) inferAxis(ctx context.Context) error {
 	return in.setDateAxis(hasOffsets, !hasOffsets && p.dates+p.packedDates > 0)
 }
 
-// hasOffsets goes by the last time column, since a date that is joined to a time of day gives only its day.
+// hasOffsets reports whether some time in the probe has an offset from UTC. Only the last time column counts, since a date
+// that is joined to a time of day gives only its day.
 func (in *inference) hasOffsets(ctx context.Context) (bool, error) {
 	last := in.schema.TimeColumns[len(in.schema.TimeColumns)-1]
 	if p := in.profiles[last]; p.withOffset == 0 || p.dates > 0 {
 		return p.withOffset > 0, nil
 	}
-	// The profile takes the dash of a span for a sign.
+	// The profile also counts a span such as "09:00 - 10:00", whose dash it takes for a sign. The tally does not.
 	tallies, err := in.tally(ctx, []int{last})
 	return tallies[last].offsets > 0, err
 }
 
-// setPartsAxis is for a time in parts. Their columns keep their kinds, since output leaves the cells as they are.
+// setPartsAxis sets the axis for a time in parts. The parts' columns keep their kinds, since output leaves their cells as they
+// are.
 func (in *inference) setPartsAxis(ctx context.Context) error {
 	s := in.schema
 	first := s.TimeColumns[0]
@@ -154,7 +172,7 @@ func (in *inference) setPartsAxis(ctx context.Context) error {
 	return in.setDateAxis(hasOffsets, !hasOffsets && in.profiles[first].cells > 0)
 }
 
-// setDurationAxis makes the axis one of seconds, which durations read as whatever --time-unit says.
+// setDurationAxis sets the axis for a column that is declared to hold durations. It counts seconds, whatever --time-unit says.
 func (in *inference) setDurationAxis(places int) {
 	axis := &in.schema.Axis
 	axis.Unit = time.Second
@@ -181,20 +199,21 @@ func (in *inference) setDateAxis(hasOffsets, lacksOffsets bool) error {
 	return nil
 }
 
-// yearDoubt is for dates such as 24-01-15. It is nil if the place of the year is not in question.
+// yearDoubt returns the doubt about dates such as 24-01-15, whose year may come first or last. It is nil if the year's place
+// is settled.
 func (in *inference) yearDoubt(p *profile) *table.DoubtError {
 	isGiven := in.flags.TimeFormat != "" || in.flags.DateOrder != timestamp.UnknownOrder
 	if isGiven || in.learned.yearIsLast || !p.years.FitsYearFirst() {
 		return nil
 	}
-	// No later date can be waited for, so the probe decides.
+	// Live input cannot be searched for a later date that settles the doubt, so the probe decides.
 	if in.input.IsLive && !p.years.IsAmbiguous() {
 		return nil
 	}
 	return p.yearDoubt
 }
 
-// inferDateOrders gives each probed column its order of day and month. It may stay unknown until a date needs it.
+// inferDateOrders gives each probed column its order of day and month. An order may stay unknown until a date needs it.
 func (in *inference) inferDateOrders() {
 	s := in.schema
 	for column, p := range in.profiles {

@@ -11,9 +11,9 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// A numeric time may have a unit in its cells, as 0.5 s has. It counts in the unit of its first cell.
+// A numeric time may have a unit in its cells, as "0.5 s" has. All times are then converted to the unit of the first.
 
-// secondUnits are those that an axis can have. They differ by powers of ten, so one column may mix them.
+// secondUnits are the spellings of the units that an axis can have. They differ by powers of ten, so one column may mix them.
 var secondUnits = map[string]time.Duration{
 	"s": time.Second, "sec": time.Second, "secs": time.Second, "seconds": time.Second,
 	"ms": time.Millisecond, "msec": time.Millisecond,
@@ -25,7 +25,7 @@ var secondUnits = map[string]time.Duration{
 func (p *profile) isElapsed() bool {
 	a := &p.amounts
 	isUnitOfTime := secondUnits[a.unit] != 0 || longUnit.MatchString(a.unit)
-	return isUnitOfTime && p.mostly(a.count+a.others+a.zeros)
+	return isUnitOfTime && p.mostly(a.count+a.otherUnits+a.zeros)
 }
 
 func (in *inference) holdsElapsed(column int) bool {
@@ -38,19 +38,14 @@ const StopwatchUnit = "h:mm:ss"
 
 func (p *profile) isStopwatch() bool { return p.stopwatches > 0 && p.mostly(p.stopwatches) }
 
-// inferElapsed is inferTicks for a column whose cells have a unit. The axis counts in axisUnit, if that is not zero.
+// inferElapsed is inferTicks for a column whose cells have a unit. axisUnit is zero if an axis cannot have that unit, as with
+// minutes.
 func (in *inference) inferElapsed(ctx context.Context, column int, unit string, axisUnit time.Duration) error {
 	s := in.schema
-	p := in.profiles[column]
-	c := &s.Columns[column]
-	c.Kind = table.NumberColumn
-	c.Leaf = nil
-	c.Unit = unit
-	c.Numerals = false
-	c.Integers = false
+	in.setUnit(column, unit)
+	s.Columns[column].Leaf = nil
 	s.IsNamed[column] = true
 	s.Axis.Unit = axisUnit
-	p.adoptAmounts()
 	// The marks were settled before this column counted as numeric.
 	if err := in.inferMarks(ctx); err != nil {
 		return err
@@ -58,8 +53,8 @@ func (in *inference) inferElapsed(ctx context.Context, column int, unit string, 
 	return in.inferTicks(ctx, column)
 }
 
-// BareTime returns a cell of numeric time without its unit, and the power of ten that takes it to the column's.
-// It is false for a cell whose unit is missing or cannot be converted.
+// BareTime returns a cell of numeric time without its unit, and the power of ten that converts it to the column's unit. In a
+// column of seconds, "5 ms" gives 5 and -3. ok is false if the cell's unit is missing or cannot be converted.
 func (s *Schema) BareTime(cell table.Cell) (bare table.Cell, power int, ok bool) {
 	unit := s.Columns[s.TimeColumns[0]].Unit
 	text := bytes.TrimSpace(cell.Text)
@@ -74,12 +69,12 @@ func (s *Schema) BareTime(cell table.Cell) (bare table.Cell, power int, ok bool)
 	if text, found := number.WithoutUnit(text, unit); found {
 		return table.Cell{Kind: table.Untyped, Text: text}, 0, true
 	}
-	text, own := cutSecondUnit(text)
-	power = timestamp.PlacesOfNanosecond(own) - timestamp.PlacesOfNanosecond(secondUnits[unit])
-	return table.Cell{Kind: table.Untyped, Text: text}, power, own != 0 && secondUnits[unit] != 0
+	text, cellUnit := cutSecondUnit(text)
+	power = timestamp.PlacesOfNanosecond(cellUnit) - timestamp.PlacesOfNanosecond(secondUnits[unit])
+	return table.Cell{Kind: table.Untyped, Text: text}, power, cellUnit != 0 && secondUnits[unit] != 0
 }
 
-// cutSecondUnit returns a zero unit if text ends in none of secondUnits.
+// cutSecondUnit splits text after its last digit. The unit is zero if the rest is none of secondUnits.
 func cutSecondUnit(text []byte) ([]byte, time.Duration) {
 	end := bytes.LastIndexAny(text, "0123456789") + 1
 	return text[:end], secondUnits[string(bytes.TrimSpace(text[end:]))]
@@ -90,10 +85,10 @@ func Shift(plain []byte, power int) []byte {
 	if power == 0 {
 		return plain
 	}
-	if at := bytes.IndexAny(plain, "eE"); at >= 0 {
-		own, _ := strconv.ParseInt(string(plain[at+1:]), 10, 16) // One out of range stays so.
-		power += int(own)
-		plain = plain[:at]
+	if letterAt := bytes.IndexAny(plain, "eE"); letterAt >= 0 {
+		exponent, _ := strconv.ParseInt(string(plain[letterAt+1:]), 10, 16) // A huge exponent is clamped, and stays out of range.
+		power += int(exponent)
+		plain = plain[:letterAt]
 	}
 	return strconv.AppendInt(append(plain, 'e'), int64(power), 10)
 }

@@ -14,16 +14,19 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// timeNames make a column the time whatever it holds. The first that a table has wins.
+// timeNames are the names that make a column the time, whatever it holds. An earlier name in the list wins.
 var timeNames = []string{"time", "timestamp", "ts", "datetime", "date", "_time"}
 
-// hintsAtTime matches the names that make an epoch count a time. In "packets", ts is no word.
+// hintsAtTime matches the names that suggest a time, such as "start_date" and "eventTs". It takes "ts" only as a word of its
+// own, so not in "packets".
 var hintsAtTime = regexp.MustCompile(`(?i:time|date|epoch)|(?:^|[^A-Za-z])(?i:ts)(?:$|[^a-z])|[a-z](?:Ts|TS)(?:$|[^a-z])`)
 
-// maxAdvisedColumns is how far from the left a column of years or the like is looked for. Measurements may look the same.
+// maxAdvisedColumns is how many columns, from the left, advice may suggest as the time. Further right, numbers that look like
+// years or the like are more probably measurements.
 const maxAdvisedColumns = 4
 
-// findTime guesses the time column. A key is never the time, and a file's own columns come before folder keys.
+// findTime guesses the time columns. A key can at most be one piece of a joined time. The files' own columns are tried before
+// those from folders.
 func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	s := in.schema
 	candidates := s.Except(s.Keys)
@@ -31,15 +34,16 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if pair != nil || err != nil {
 		return pair, err
 	}
-	own, _ := slices.BinarySearch(candidates, in.input.OwnColumns)
+	split, _ := slices.BinarySearch(candidates, in.input.OwnColumns)
+	fromFiles, fromFolders := candidates[:split], candidates[split:]
 	searches := []struct {
 		find  func(context.Context, []int) ([]int, error)
 		among []int
 	}{
-		{find: in.findJoined, among: candidates[:own]},
-		{find: in.findTimeAmong, among: candidates[:own]},
+		{find: in.findJoined, among: fromFiles},
+		{find: in.findTimeAmong, among: fromFiles},
 		{find: in.findJoined, among: s.All()}, // A part of the time may be a folder, or a key.
-		{find: in.findTimeAmong, among: candidates[own:]},
+		{find: in.findTimeAmong, among: fromFolders},
 	}
 	for _, search := range searches {
 		found, err := search.find(ctx, search.among)
@@ -50,7 +54,7 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	return nil, in.noTimeError(ctx, candidates)
 }
 
-// noTimeError is for a table in which none of the candidates is the time.
+// noTimeError returns the error, with advice, for a table in which none of the candidates is the time.
 func (in *inference) noTimeError(ctx context.Context, candidates []int) error {
 	s := in.schema
 	if err := in.probeForTime(ctx, candidates); err != nil {
@@ -59,6 +63,7 @@ func (in *inference) noTimeError(ctx context.Context, candidates []int) error {
 	columns := fault.List(s.Names(s.All()))
 	switch {
 	case !in.input.IsDelimited || in.input.LayoutAdvice != "":
+		// The hints below are for delimited text, and the input's own advice replaces them.
 	case len(s.Columns) == 1:
 		columns += " (if there are more, give their delimiter with -d; -d ' ' means blanks)"
 	case len(filter(candidates, in.hasWordAmongNumbers)) > 1:
@@ -81,7 +86,7 @@ func (in *inference) hasWordAmongNumbers(column int) bool {
 	return p != nil && p.isNumerals() && p.numbers < p.cells
 }
 
-// columnNamed returns the first of some columns that has a name, in any case, or -1.
+// columnNamed returns the first of some columns whose name matches, ignoring case. It returns -1 if none does.
 func (in *inference) columnNamed(name string, among []int) int {
 	for _, column := range among {
 		if strings.EqualFold(strings.TrimSpace(in.schema.Columns[column].Name), name) {
@@ -91,7 +96,7 @@ func (in *inference) columnNamed(name string, among []int) int {
 	return -1
 }
 
-// firstNamedTime returns the one of some columns that has the surest name of a time, or -1.
+// firstNamedTime returns the column whose name comes earliest in timeNames, or -1.
 func (in *inference) firstNamedTime(among []int) int {
 	for _, name := range timeNames {
 		if column := in.columnNamed(name, among); column >= 0 {
@@ -101,7 +106,7 @@ func (in *inference) firstNamedTime(among []int) int {
 	return -1
 }
 
-// probeForTime profiles those of some columns that may hold times without being declared to.
+// probeForTime profiles the text and numeric columns among those given, since either kind may hold times.
 func (in *inference) probeForTime(ctx context.Context, among []int) error {
 	return in.probe(ctx, slices.Concat(in.schema.OfKind(table.TextColumn, among), in.schema.OfKind(table.NumberColumn, among)))
 }
@@ -111,8 +116,8 @@ func (in *inference) probeLikelyTimes(ctx context.Context, among []int) error {
 	return in.probeForTime(ctx, filter(among, in.mayHoldTime))
 }
 
-// mayHoldTime is false for numbers that a footer shows to be too small for packed dates and epoch counts.
-// The job may not need such a column, and then it is never fetched or decoded.
+// mayHoldTime is false for a numeric column whose statistics show that its numbers are too small for packed dates and epoch
+// counts. Such a column is not probed, so unless the job needs it, it is never fetched or decoded.
 func (in *inference) mayHoldTime(column int) bool {
 	const minPackedDate = 1900_01_01
 	// The first column may be the time by its place, and a format can make a date of any number.
@@ -123,41 +128,43 @@ func (in *inference) mayHoldTime(column int) bool {
 	return !isKnown || greatest >= minPackedDate || in.schema.Columns[column].Kind != table.NumberColumn
 }
 
-// insteadOfClock returns the column that has the whole time, if a column has only its time of day. Else it returns that one.
-func (in *inference) insteadOfClock(ctx context.Context, clock int, among []int) ([]int, error) {
-	if in.schema.Columns[clock].Kind != table.TextColumn || in.flags.TimeFormat != "" {
-		return []int{clock}, nil
+// preferWholeTime takes a column with the name of a time, and normally returns just that column. But if it holds only times of
+// day, and the one column of dates or epoch counts agrees with them, that other column is returned.
+func (in *inference) preferWholeTime(ctx context.Context, named int, among []int) ([]int, error) {
+	if in.schema.Columns[named].Kind != table.TextColumn || in.flags.TimeFormat != "" {
+		return []int{named}, nil
 	}
-	if err := in.probe(ctx, []int{clock}); err != nil || !in.holdsClocks(clock) {
-		return []int{clock}, err
+	if err := in.probe(ctx, []int{named}); err != nil || !in.holdsClocks(named) {
+		return []int{named}, err
 	}
 	if err := in.probeLikelyTimes(ctx, among); err != nil {
 		return nil, err
 	}
-	wholes := filter(among, func(column int) bool {
+	wholeTimes := filter(among, func(column int) bool {
 		p := in.profiles[column]
 		return in.holdsDates(column) || p != nil && p.isEpoch() && !in.holdsPackedDates(column)
 	})
-	if len(wholes) != 1 {
-		return []int{clock}, nil
+	if len(wholeTimes) != 1 {
+		return []int{named}, nil
 	}
-	follows, err := in.followsClock(ctx, wholes[0], clock, !in.holdsDates(wholes[0]))
-	if follows {
-		return wholes, err
+	agrees, err := in.agreesWithClock(ctx, wholeTimes[0], named, !in.holdsDates(wholeTimes[0]))
+	if agrees {
+		return wholeTimes, err
 	}
-	return []int{clock}, err
+	return []int{named}, err
 }
 
 // timeRule is one way to know the time column. If several columns meet it, the user has to choose.
 type timeRule struct {
-	content string // what such columns hold, for that message
+	content string // what such columns hold, for the message that asks the user to choose
 	applies func(column int) bool
 }
 
-// findTimeAmong goes by the names, and then by the first rule that applies to a column. It returns nil if none does.
+// findTimeAmong looks for a single time column, first by the timeNames and then by the timeRules. It returns nil if it finds
+// none.
 func (in *inference) findTimeAmong(ctx context.Context, among []int) ([]int, error) {
 	if column := in.firstNamedTime(among); column >= 0 {
-		return in.insteadOfClock(ctx, column, among)
+		return in.preferWholeTime(ctx, column, among)
 	}
 	rules, err := in.timeRules(ctx, among)
 	if err != nil {
@@ -183,18 +190,18 @@ func (in *inference) timeRules(ctx context.Context, among []int) ([]timeRule, er
 	if err := in.probeLikelyTimes(ctx, among); err != nil {
 		return nil, err
 	}
-	t := in.columnNamed("t", slices.Concat(numeric, filter(among, in.holdsElapsed)))
-	x := in.columnNamed("x", numeric)
+	namedT := in.columnNamed("t", slices.Concat(numeric, filter(among, in.holdsElapsed)))
+	namedX := in.columnNamed("x", numeric)
 	isEpoch := func(column int) bool {
 		p := in.profiles[column]
 		return s.Columns[column].Kind == table.NumberColumn && p != nil && p.isEpoch()
 	}
-	wanders, err := in.findWandering(ctx, filter(numeric, func(column int) bool { return column == x || isEpoch(column) }))
+	wanders, err := in.findWandering(ctx, filter(numeric, func(column int) bool { return column == namedX || isEpoch(column) }))
 	return []timeRule{
 		{content: "dates", applies: in.holdsDates},
 		{content: "dates", applies: in.holdsPackedDates},
-		{applies: func(column int) bool { return column == t }},
-		{applies: func(column int) bool { return column == x && !wanders[column] }},
+		{applies: func(column int) bool { return column == namedT }},
+		{applies: func(column int) bool { return column == namedX && !wanders[column] }},
 		{content: "epoch counts", applies: func(column int) bool {
 			return isEpoch(column) && (hintsAtTime.MatchString(s.Columns[column].Name) || !wanders[column])
 		}},
@@ -202,7 +209,7 @@ func (in *inference) timeRules(ctx context.Context, among []int) ([]timeRule, er
 	}, err
 }
 
-// isEpoch reports numbers that all lie between 1990 and 2100 in one unit.
+// isEpoch reports whether the numbers can be epoch counts: in one unit, they all lie between 1990 and 2100.
 func (p *profile) isEpoch() bool {
 	unit := timestamp.EpochUnit(p.least)
 	return p.isNumerals() && unit != 0 && unit == timestamp.EpochUnit(p.greatest)
@@ -211,12 +218,12 @@ func (p *profile) isEpoch() bool {
 func (in *inference) holdsDates(column int) bool {
 	p := in.profiles[column]
 	if in.flags.TimeFormat == timestamp.Excel && p != nil && p.isNumerals() {
-		return p.isSerialDays() // Nearly any number would pass for a date.
+		return p.isSerialDays() // That format reads nearly any number, so only plausible days count.
 	}
 	return in.schema.Columns[column].Kind == table.TimeColumn || p != nil && p.cells > 0 && p.isDates()
 }
 
-// holdsPackedDates reports cells such as 20240131. With --time-unit they are counts instead.
+// holdsPackedDates reports whether all cells are dates such as 20240131. Under --time-unit, such cells are plain numbers.
 func (in *inference) holdsPackedDates(column int) bool {
 	p := in.profiles[column]
 	return p != nil && p.cells > 0 && p.packedDates == p.cells && in.flags.TimeUnit == 0
@@ -262,12 +269,12 @@ func (in *inference) findWandering(ctx context.Context, columns []int) (map[int]
 				continue
 			}
 			id := seriesColumn{key: string(key), column: column}
-			own, seen := trends[id]
-			own.rises = own.rises || seen && own.last.Less(value)
-			own.falls = own.falls || seen && value.Less(own.last)
-			own.last = value
-			trends[id] = own
-			wanders[column] = wanders[column] || own.rises && own.falls
+			soFar, seen := trends[id]
+			soFar.rises = soFar.rises || seen && soFar.last.Less(value)
+			soFar.falls = soFar.falls || seen && value.Less(soFar.last)
+			soFar.last = value
+			trends[id] = soFar
+			wanders[column] = wanders[column] || soFar.rises && soFar.falls
 		}
 	})
 	return wanders, err

@@ -17,11 +17,12 @@ import (
 
 // Text in no known spelling may still be a time. The advice here names a format that has been tried on the probe.
 
-// joinedCells returns the probe's cells of some columns with spaces between them, for the rows that have the first.
+// joinedCells returns a text for each row of the probe: its cells in some columns, with spaces between them. It leaves out the
+// rows in which one of those cells is missing.
 func (in *inference) joinedCells(ctx context.Context, columns []int) ([][]byte, error) {
 	var rows [][]byte
 	err := in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
-		const longest = 100 // No time is longer.
+		const maxTimeBytes = 100
 		var joined []byte
 		for _, column := range columns {
 			text := bytes.TrimSpace(block.Cell(column, row).Text)
@@ -29,7 +30,7 @@ func (in *inference) joinedCells(ctx context.Context, columns []int) ([][]byte, 
 				return
 			}
 			joined = append(joined, ' ')
-			joined = append(joined, text[:min(len(text), longest)]...)
+			joined = append(joined, text[:min(len(text), maxTimeBytes)]...)
 		}
 		rows = append(rows, joined[1:])
 	})
@@ -44,10 +45,11 @@ func (in *inference) formatAdvice(ctx context.Context, columns []int) (string, e
 	}
 	cells, err := in.joinedCells(ctx, columns)
 	formats := timestamp.SuggestFormats(cells)
-	stopwatch := in.stopwatchFlags(columns)
-	// The last cell may be a line of totals. One that runs past the day elsewhere is more likely mistyped.
-	if stopwatch != "" && slices.ContainsFunc(cells[max(len(cells)-2, 0):], timestamp.RunsPastDay) {
-		return "give " + stopwatch + " to count its hours on past 24", err
+	stopwatchFlags := in.stopwatchFlags(columns)
+	// A stopwatch that passes 24 hours shows that at the end. Two cells are checked, as the last may be a line of totals. A
+	// cell past 24 hours anywhere else is more likely mistyped.
+	if stopwatchFlags != "" && slices.ContainsFunc(cells[max(len(cells)-2, 0):], timestamp.RunsPastDay) {
+		return "give " + stopwatchFlags + " to count its hours on past 24", err
 	}
 	if err != nil || len(formats) == 0 || !formats[0].Covers(len(columns)) {
 		return "", err
@@ -67,13 +69,14 @@ func (in *inference) formatAdvice(ctx context.Context, columns []int) (string, e
 	if formats[0].Cycle() != timestamp.NoCycle {
 		advice += " and --start-date with the date of the first row"
 	}
-	if start, _ := timestamp.Stopwatch(cells[0]); stopwatch != "" && start < int64(time.Hour) {
-		advice += " (or, for the time since a start, only " + stopwatch + ")"
+	if start, _ := timestamp.Stopwatch(cells[0]); stopwatchFlags != "" && start < int64(time.Hour) {
+		advice += " (or, for the time since a start, only " + stopwatchFlags + ")"
 	}
 	return advice, nil
 }
 
-// stopwatchFlags returns the flags that read one column of cells such as 25:10:00 as seconds, or "" if it has others.
+// stopwatchFlags returns the flags that read a single column of cells such as 25:10:00 as seconds. For other columns it
+// returns "".
 func (in *inference) stopwatchFlags(columns []int) string {
 	p := in.profiles[columns[0]]
 	if len(columns) > 1 || p == nil || !p.isStopwatch() || in.flags.TimeFormat != "" {
@@ -82,7 +85,8 @@ func (in *inference) stopwatchFlags(columns []int) string {
 	return strings.TrimSpace(in.flagsFor(columns, "") + " --time-unit s")
 }
 
-// firstFormatAdvice is for a table with no time. It names the first column that some format reads, or returns "".
+// firstFormatAdvice is for a table in which no time was found. It returns advice on the first column that some format reads,
+// or "".
 func (in *inference) firstFormatAdvice(ctx context.Context, columns []int) (string, error) {
 	texts := in.schema.OfKind(table.TextColumn, columns)
 	for _, column := range slices.Concat(texts[:min(len(texts), maxAdvisedColumns)], filter(texts, in.holdsClocks)) {
@@ -93,7 +97,8 @@ func (in *inference) firstFormatAdvice(ctx context.Context, columns []int) (stri
 	return "", nil
 }
 
-// withMeridiem adds the column after a clock of 12 hours if that holds its AM and PM, as it does where blanks part the cells.
+// withMeridiem takes columns that end in a time of day, and adds the table's next column if that holds its AM and PM. This
+// happens where blanks are the delimiter, so that "9:30 PM" is two cells.
 func (in *inference) withMeridiem(ctx context.Context, columns []int) ([]int, error) {
 	s := in.schema
 	clock := columns[len(columns)-1]
@@ -121,7 +126,8 @@ var (
 	otherClock      = regexp.MustCompile(`\d:\d`)
 )
 
-// refuseMisreadClock stops at time columns that would be read, but wrongly: 10.05.30 as a date, or a clock without its PM.
+// refuseMisreadClock returns a usage error for time columns that would be read without an error, but wrongly. The two cases
+// are a time of day such as 10.05.30, which reads as a date, and one whose AM or PM is in the next column.
 func (in *inference) refuseMisreadClock(ctx context.Context, columns []int) error {
 	last := columns[len(columns)-1]
 	if in.flags.TimeFormat != "" || in.schema.Columns[last].Kind == table.NumberColumn {
@@ -135,15 +141,15 @@ func (in *inference) refuseMisreadClock(ctx context.Context, columns []int) erro
 	}
 	name := fault.Quote(in.schema.Columns[last].Name)
 	if len(columns) == 1 && in.holdsDottedClocks(last) {
-		advice, err := in.clocksAdvice(ctx, last)
+		advice, err := in.formatAdviceWithDates(ctx, last)
 		const message = "column %s seems to hold times of day written with points; %s; if they are dates, give their --time-format"
 		return cmp.Or(err, fault.Usage(fmt.Sprintf(message, name, advice)))
 	}
-	whole, err := in.withMeridiem(ctx, columns)
-	if err != nil || len(whole) == len(columns) || len(in.flags.Time) > 0 {
+	extended, err := in.withMeridiem(ctx, columns)
+	if err != nil || len(extended) == len(columns) || len(in.flags.Time) > 0 {
 		return err
 	}
-	advice, err := in.clocksAdvice(ctx, columns...)
+	advice, err := in.formatAdviceWithDates(ctx, columns...)
 	if advice == "" {
 		return err
 	}
@@ -151,8 +157,9 @@ func (in *inference) refuseMisreadClock(ctx context.Context, columns []int) erro
 	return cmp.Or(err, fault.Usage(fmt.Sprintf(message, name, advice, in.flagsFor(columns, ""))))
 }
 
-// clocksAdvice is formatAdvice for columns that end in a time of day. To a lone one it adds the dates, if some column has them.
-func (in *inference) clocksAdvice(ctx context.Context, columns ...int) (string, error) {
+// formatAdviceWithDates is formatAdvice for columns that end in a time of day. If the time of day is the only column, it first
+// tries that column together with the table's first column of dates.
+func (in *inference) formatAdviceWithDates(ctx context.Context, columns ...int) (string, error) {
 	clock := columns[0]
 	if len(columns) > 1 || in.holdsAnyDates(clock) {
 		return in.formatAdvice(ctx, columns)
@@ -189,7 +196,8 @@ func (d *dottedTally) add(text []byte) {
 	}
 }
 
-// isDottedClocks allows for a few mistyped dates, and for a line of totals.
+// isDottedClocks reports whether the column holds times of day such as 10.05.30. At least a tenth of the cells must be
+// unlikely as dates, so that a few mistyped dates or a line of totals do not decide.
 func (p *profile) isDottedClocks() bool {
 	return p.dotted.unlikely > 0 && 10*p.dotted.unlikely >= p.cells && p.dotted.clocks >= p.dates && p.mostly(p.dotted.clocks)
 }

@@ -11,7 +11,7 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Flags are what the user has said about the columns. A zero value leaves it to the data.
+// Flags are what the user has said about the columns. Where a field is zero, the data decides.
 type Flags struct {
 	Nulls   []string
 	Decimal number.Mark
@@ -27,25 +27,26 @@ type Flags struct {
 	TimeUnit   time.Duration
 	InputZone  *timestamp.Zone
 	Zone       *timestamp.Zone
-	TimeFlags  []string // bounds and durations, which numeric time must be fine enough for
+	TimeFlags  []string // the texts of the bounds and durations in flags; ticks must be fine enough for them
 }
 
 // Input is a table as its headers and footers describe it, and a way to see its cells.
 type Input struct {
 	Sample Sample
-	// Columns has an empty kind wherever the cells have to decide it.
+	// Columns lists all columns. A column's kind is empty if its cells have to decide the kind.
 	Columns []table.Column
-	// OwnColumns is how many of them come from the files. The rest come from the files' paths.
+	// OwnColumns is how many of the Columns come from the files' contents. The ones after them come from the files' paths.
 	OwnColumns int
-	// Unfiltered is set if Sample applies --where. It shows all rows.
+	// Unfiltered also shows the rows that --where drops. It is set only if Sample applies --where.
 	Unfiltered Sample
 	// Greatest, if set, returns the greatest number in a column of the first file, where its statistics tell that.
 	Greatest func(column int) (greatest float64, isKnown bool)
 	// Compared lists the columns that --where compares with a value.
 	Compared []int
-	// Delimiters has an entry for each file, which is zero unless it is delimited text that is read.
+	// Delimiters has an entry for each file. The entry is zero for a file that is not read, or is not delimited text.
 	Delimiters []byte
-	// LayoutAdvice is a clause that says how to get other columns from the input, should these have no time. It may be empty.
+	// LayoutAdvice is a clause for the message that no column looks like time. It says how to get other columns from the
+	// input, and may be empty.
 	LayoutAdvice string
 
 	IsDelimited   bool // every cell is bare text, as in CSV
@@ -53,10 +54,11 @@ type Input struct {
 	IsLive        bool // the run cannot start over, so the first schema has to last
 }
 
-// Needs are what a job needs to have worked out.
+// Needs say what Infer has to work out for a job.
 type Needs struct {
 	Time table.TimeUse
-	// AllNumericColumns says that the job is meant for every column of values, so it must know which texts read as numbers.
+	// AllNumericColumns says that the job works on every numeric column. Infer then finds out which text columns read as
+	// numbers.
 	AllNumericColumns bool
 }
 
@@ -69,19 +71,21 @@ type Schema struct {
 	Nulls     Nulls
 	Marks     []*Marks             // by file
 	Spellings []timestamp.Spelling // by column
-	IsNamed   []bool               // by column: --values makes it numeric
+	IsNamed   []bool               // by column: --values names it, or it is a time whose cells have a unit
 	Time      TimeRules
 
 	// MayHaveUnits is false if a row below the header has to be data, however much it looks like units.
 	MayHaveUnits bool
-	// MayHideComma says that the probe has cells like 1.234, and none that shows how they are meant.
+	// MayHideComma says that the decimal mark may be a comma although the probe shows none. The probe has cells such as 1.234,
+	// whose point may separate thousands, and no cell such as 2.6.
 	MayHideComma bool
 
-	emptyColumns []int // they have no cell in the probe, so their kind is a guess
-	wordColumns  []int // they have only a few distinct words in the probe
+	emptyColumns []int // the columns that have only nulls in the probe, so that their kind is a guess
+	wordColumns  []int // the text columns that have only a few distinct words in the probe
 }
 
-// snapshot copies a schema that is still being worked on. A search needs that, as its goroutines may outlive it.
+// snapshot copies a schema that is still being worked on. A search needs a copy, as its goroutines may still read the schema
+// after Search has returned.
 func (s *Schema) snapshot() *Schema {
 	copied := *s
 	copied.Schema = new(*s.Schema)
@@ -96,14 +100,14 @@ func (s *Schema) HasTimeInParts() bool { return len(s.TimeColumns) >= timestamp.
 // TimeRules say how the cells of the time column become ticks.
 type TimeRules struct {
 	Zone        *timestamp.Zone // of times that have no offset
-	NeedsOffset bool            // a time without one cannot be placed
-	LacksYear   bool            // the format has none, so the rows before a time have to complete it
-	Rounds      bool            // a number with more places than the scale is rounded
-	MayRefine   bool            // if it is not rounded, it calls for a finer scale
-	EndsInClock bool            // of a time in parts: the fourth and last is a time of day
+	NeedsOffset bool            // a time without an offset is an error, as --tz is given and --input-tz is not
+	LacksYear   bool            // the format has no year, so each time is completed from the rows before it
+	Rounds      bool            // a numeric time with more decimal places than the scale is rounded
+	MayRefine   bool            // unless Rounds is set, such a time raises a doubt that asks for a finer scale
+	EndsInClock bool            // the time columns are a year, a month, a day and a whole time of day
 	// IsUnreadable says that the probe has times, and none in a known spelling.
 	IsUnreadable bool
-	// Advice is a clause that names the flags which would read such times, or numeric ones, as dates. It may be empty.
+	// Advice is a clause for messages. It names flags that might read the times better, and may be empty.
 	Advice string
 	// YearDoubt is set if the dates may start with a two-digit year. Only a scan that reads the times raises it.
 	YearDoubt *table.DoubtError
@@ -115,14 +119,14 @@ type inference struct {
 	flags    Flags
 	learned  *Learned
 	schema   *Schema    // as far as it is known
-	profiles []*profile // by column; nil until it is probed
+	profiles []*profile // by column; an entry is nil until its column is probed
 }
 
 // Infer works out a schema from the probe and all that was learnt since. It changes none of its arguments.
 func Infer(ctx context.Context, input Input, flags Flags, needs Needs, learned *Learned) (*Schema, error) {
 	if table.HasPattern(flags.Numeric) {
 		var err error
-		flags.Numeric, err = valueNames(ctx, input, flags, needs, learned)
+		flags.Numeric, err = expandValuePatterns(ctx, input, flags, needs, learned)
 		if err != nil {
 			return nil, err
 		}
@@ -130,15 +134,16 @@ func Infer(ctx context.Context, input Input, flags Flags, needs Needs, learned *
 	return inferNamed(ctx, input, flags, needs, learned)
 }
 
-// valueNames spells out the patterns of --values. They pass over the time, which has to be found first.
-func valueNames(ctx context.Context, input Input, flags Flags, needs Needs, learned *Learned) ([]string, error) {
-	lists := flags.Numeric
+// expandValuePatterns returns the names of the columns that --values selects. A pattern never selects the time column, so a
+// first inference without --values has to find that column.
+func expandValuePatterns(ctx context.Context, input Input, flags Flags, needs Needs, learned *Learned) ([]string, error) {
+	patterns := flags.Numeric
 	flags.Numeric = nil
 	schema, err := inferNamed(ctx, input, flags, needs, learned)
 	if err != nil {
 		return nil, err
 	}
-	columns, err := schema.FindValues("--values", lists, schema.Keys)
+	columns, err := schema.FindValues("--values", patterns, schema.Keys)
 	return schema.Names(columns), err
 }
 
@@ -180,7 +185,7 @@ func inferNamed(ctx context.Context, input Input, flags Flags, needs Needs, lear
 	return in.schema, nil
 }
 
-// ProbeSpelling reads dates before the order of day and month is known.
+// ProbeSpelling returns the spelling with which dates are read before the order of day and month is known.
 func (f *Flags) ProbeSpelling() timestamp.Spelling {
 	return timestamp.Spelling{Packed: true, Order: cmp.Or(f.DateOrder, timestamp.DayFirst), Format: f.TimeFormat}
 }

@@ -14,10 +14,11 @@ import (
 
 // A time may be spread over several columns: a date and a time of day, or a year, a month, a day and so on.
 
-// wholeTimeNames say that a table has its time in one column.
+// wholeTimeNames are the column names which say that a table has its whole time in that one column.
 var wholeTimeNames = []string{"timestamp", "ts", "datetime", "_time"}
 
-// partNames has the names of each part. Those after the first two may also mean something else, so the cells have a say.
+// partNames lists the column names of each part. The first clearPartNames of a list are unmistakable. The later ones may also
+// mean something else, as "min" may.
 var partNames = [timestamp.MaxParts][]string{
 	timestamp.Year:   {"year", "yyyy", "yy", "yr"},
 	timestamp.Month:  {"month", "mm", "mo", "mon", "mth", "mn", "m"},
@@ -27,22 +28,24 @@ var partNames = [timestamp.MaxParts][]string{
 	timestamp.Second: {"second", "ss", "sec", "sc", "s"},
 }
 
+const clearPartNames = 2
+
 // timeTally counts the cells of a column in the probe that could belong to a time.
 type timeTally struct {
-	cells   int                     // that are not null
-	parts   [timestamp.MaxParts]int // that fit each part
-	clocks  int                     // times of day, with a colon
-	offsets int                     // times of day with an offset
-	first   []byte                  // cell
-	timed   int                     // date-times other than midnights
+	cells     int                     // cells that are not null
+	parts     [timestamp.MaxParts]int // by part: the cells that could be that part
+	clocks    int                     // times of day, with a colon
+	offsets   int                     // times of day with an offset
+	first     []byte                  // the first cell
+	dateTimes int                     // dates with a time of day other than midnight
 
-	dates   map[string]bool
-	repeats bool // some date comes twice
+	dates           map[string]bool // the dates seen so far, without their times of day
+	hasRepeatedDate bool
 }
 
 func (t *timeTally) mostly(count int) bool { return count > 0 && 2*count >= t.cells }
 
-// tally probes some columns. The result is by column.
+// tally probes some columns, and returns a timeTally for each.
 func (in *inference) tally(ctx context.Context, columns []int) (map[int]*timeTally, error) {
 	tallies := map[int]*timeTally{}
 	for _, column := range columns {
@@ -83,13 +86,13 @@ func (t *timeTally) add(text []byte, spelling timestamp.Spelling) {
 	}
 	date, isMidnight := spelling.CutClock(text)
 	if reading, err := spelling.Parse(text); !isMidnight || err == nil && reading.Clock%int64(24*time.Hour) != 0 {
-		t.timed++
+		t.dateTimes++
 	}
-	t.repeats = t.repeats || t.dates[string(date)]
+	t.hasRepeatedDate = t.hasRepeatedDate || t.dates[string(date)]
 	t.dates[string(date)] = true
 }
 
-// findDateAndClock returns the columns date and time, if the latter holds times of day.
+// findDateAndClock returns the columns named "date" and "time", if the latter holds times of day. Otherwise it returns nil.
 func (in *inference) findDateAndClock(ctx context.Context, among []int) ([]int, error) {
 	date := in.columnNamed("date", among)
 	clock := in.columnNamed("time", among)
@@ -114,8 +117,8 @@ func (in *inference) holdsClocks(column int) bool {
 	return p != nil && p.timesOfDay > 0 && p.mostly(p.timesOfDay)
 }
 
-// findJoined returns the parts of a time, or else the only dates and the only times of day.
-// It returns nil if some column has the whole time.
+// findJoined looks for a time that spans several columns: the parts of a time, or else the table's only column of dates and
+// its only column of times of day. It returns nil if there is no such time, or if some column has the whole time.
 func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error) {
 	if slices.ContainsFunc(wholeTimeNames, func(name string) bool { return in.columnNamed(name, among) >= 0 }) {
 		return nil, nil
@@ -138,7 +141,7 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 		return nil, nil
 	}
 	tallies, err := in.tally(ctx, distinct(slices.Concat(dates, clocks)))
-	hasWholeTime := slices.ContainsFunc(dates, func(column int) bool { return tallies[column].timed > 0 })
+	hasWholeTime := slices.ContainsFunc(dates, func(column int) bool { return tallies[column].dateTimes > 0 })
 	if err != nil || hasWholeTime || slices.ContainsFunc(among, in.isNamedEpoch) {
 		return nil, err
 	}
@@ -151,8 +154,10 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 	var found []int
 	switch {
 	case len(parts) == timestamp.LeastParts && slices.Contains(clocks, slices.Max(parts)+1):
+		// A year, a month and a day are followed by a whole time of day.
 		found = slices.Concat(parts, []int{slices.Max(parts) + 1})
-	case len(parts) <= timestamp.LeastParts && len(dates) == 1 && len(clocks) == 1 && tallies[dates[0]].repeats:
+	case len(parts) <= timestamp.LeastParts && len(dates) == 1 && len(clocks) == 1 && tallies[dates[0]].hasRepeatedDate:
+		// The dates repeat, so it takes the times of day to tell the rows apart.
 		found = []int{dates[0], clocks[0]}
 	default:
 		found = parts
@@ -176,11 +181,11 @@ func (in *inference) partsContradict(ctx context.Context, parts []int, date int)
 		if err != nil || !hasMonth || !hasDay {
 			return
 		}
-		_, ownMonth, ownDay := time.Unix(0, reading.Clock).UTC().Date()
-		own := [2]float64{float64(ownMonth), float64(ownDay)}
+		_, dateMonth, dateDay := time.Unix(0, reading.Clock).UTC().Date()
+		ofDate := [2]float64{float64(dateMonth), float64(dateDay)}
 		compared++
 		// The order of the date's day and month is not settled yet.
-		if own != [2]float64{month.Float, day.Float} && own != [2]float64{day.Float, month.Float} {
+		if ofDate != [2]float64{month.Float, day.Float} && ofDate != [2]float64{day.Float, month.Float} {
 			differing++
 		}
 	})
@@ -189,8 +194,8 @@ func (in *inference) partsContradict(ctx context.Context, parts []int, date int)
 
 func distinct(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }
 
-// namedTimeStandsAlone reports a column of Parquet that has a time's name and cannot be half of a pair.
-// That spares the other columns, which the job may not need, from being decoded.
+// namedTimeStandsAlone reports whether an input with declared kinds, such as Parquet, has a column that is named like a time
+// and cannot be half of a pair of a date and a time of day. The other columns then need not be decoded to look for a pair.
 func (in *inference) namedTimeStandsAlone(ctx context.Context, among []int) (bool, error) {
 	column := in.firstNamedTime(among)
 	if column < 0 || !in.input.DeclaresKinds {
@@ -198,7 +203,7 @@ func (in *inference) namedTimeStandsAlone(ctx context.Context, among []int) (boo
 	}
 	tallies, err := in.tally(ctx, []int{column})
 	t := tallies[column]
-	return t.timed > 0 || !t.repeats && !t.mostly(t.clocks), err
+	return t.dateTimes > 0 || !t.hasRepeatedDate && !t.mostly(t.clocks), err
 }
 
 func (in *inference) holdsAnyDates(column int) bool {
@@ -211,16 +216,17 @@ func (in *inference) isNamedEpoch(column int) bool {
 	return p != nil && p.isEpoch() && !in.holdsPackedDates(column) && hintsAtTime.MatchString(in.schema.Columns[column].Name)
 }
 
-// namesPart reports whether a column has one of some names. A remark in brackets, as in "Hour (UTC)", does not count.
+// namesPart reports whether a column has one of some names. A remark in brackets, as in "Hour (UTC)", is ignored.
 func (in *inference) namesPart(column int, names []string) bool {
 	name := strings.ToLower(in.schema.Columns[column].Name)
-	if at := strings.IndexAny(name, "(["); at >= 0 {
-		name = name[:at]
+	if bracket := strings.IndexAny(name, "(["); bracket >= 0 {
+		name = name[:bracket]
 	}
 	return slices.Contains(names, strings.Trim(name, "# "))
 }
 
-// findParts looks for neighbours that are named year, month and day, in any order, and for the clock's parts after them.
+// findParts looks for three adjacent columns that are named year, month and day, in any order, and for the hour, the minute
+// and the second after them. It returns the columns in the order of the parts, as far as their cells fit, or nil.
 func (in *inference) findParts(ctx context.Context, among []int) ([]int, error) {
 	for i := range among {
 		named := in.namedParts(among[i:])
@@ -234,9 +240,10 @@ func (in *inference) findParts(ctx context.Context, among []int) ([]int, error) 
 		var parts []int
 		for part, column := range named {
 			t := tallies[column]
-			isPlainlyNamed := part >= timestamp.Hour && in.namesPart(column, partNames[part][:2])
+			isClearClockPart := part >= timestamp.Hour && t.cells > 0 && in.namesPart(column, partNames[part][:clearPartNames])
 			isEmptyTable := tallies[named[0]].cells == 0
-			if !t.mostly(t.parts[part]) && !isEmptyTable && (!isPlainlyNamed || t.cells == 0) {
+			isPart := t.mostly(t.parts[part]) || isClearClockPart || isEmptyTable
+			if !isPart {
 				break
 			}
 			parts = append(parts, column)
@@ -248,7 +255,8 @@ func (in *inference) findParts(ctx context.Context, among []int) ([]int, error) 
 	return nil, nil
 }
 
-// namedParts returns the parts that some columns start with, going by their names alone, or nil.
+// namedParts returns the leading columns in the order of the parts, if their names are those of a time's parts. Otherwise it
+// returns nil.
 func (in *inference) namedParts(columns []int) []int {
 	if len(columns) < timestamp.LeastParts {
 		return nil
@@ -259,11 +267,11 @@ func (in *inference) namedParts(columns []int) []int {
 		if part >= timestamp.Hour {
 			candidates = columns[part:min(part+1, len(columns))]
 		}
-		at := slices.IndexFunc(candidates, func(column int) bool { return in.namesPart(column, names) })
-		if at < 0 {
+		match := slices.IndexFunc(candidates, func(column int) bool { return in.namesPart(column, names) })
+		if match < 0 {
 			break
 		}
-		parts = append(parts, candidates[at])
+		parts = append(parts, candidates[match])
 	}
 	if len(parts) < timestamp.LeastParts {
 		return nil
@@ -271,8 +279,8 @@ func (in *inference) namedParts(columns []int) []int {
 	return parts
 }
 
-// dropSpareColumns leaves only the first of several time columns if that has the whole time.
-// Output does so: it puts the time in the first column, and leaves the others as they were.
+// dropSpareColumns keeps only the first of several time columns, if that column has the whole time. tsthin's own output can
+// look like that: it puts the whole time in the first time column, and leaves the other columns as they were.
 func (in *inference) dropSpareColumns(ctx context.Context) error {
 	s := in.schema
 	if len(s.TimeColumns) < 2 || in.flags.TimeFormat != "" {
@@ -288,7 +296,7 @@ func (in *inference) dropSpareColumns(ctx context.Context) error {
 	isWhole := isCounts
 	var err error
 	if len(s.TimeColumns) == 2 && (isCounts || in.holdsAnyDates(first)) {
-		isWhole, err = in.followsClock(ctx, first, s.TimeColumns[1], isCounts)
+		isWhole, err = in.agreesWithClock(ctx, first, s.TimeColumns[1], isCounts)
 	}
 	if isWhole {
 		s.TimeColumns = s.TimeColumns[:1]
@@ -296,14 +304,15 @@ func (in *inference) dropSpareColumns(ctx context.Context) error {
 	return err
 }
 
-// followsClock reports whether a column tells the time of day that another one shows, in all of the probe.
-// The zone of counts and of times in UTC is not known, so they may be off by any number of quarter hours.
-func (in *inference) followsClock(ctx context.Context, column, clockColumn int, isCounts bool) (bool, error) {
+// agreesWithClock reports whether a column of date-times or of epoch counts has the same time of day as clockColumn, in all of
+// the probe. Counts and times in UTC may differ from the clock by any number of quarter hours, since the clock's zone is not
+// known.
+func (in *inference) agreesWithClock(ctx context.Context, column, clockColumn int, isCounts bool) (bool, error) {
 	const day, zoneStep = 24 * time.Hour, 15 * time.Minute
 	spelling := in.flags.ProbeSpelling()
-	clocks := map[string]time.Duration{} // by the column's cell
+	clockOfCell := map[string]time.Duration{} // equal cells of the column must have equal clocks
 	agrees := true
-	hasOwnClock := isCounts
+	hasTimeOfDay := isCounts
 	err := in.input.Sample.Probe(ctx, []int{column, clockColumn}, func(block Block, row int) {
 		clock, isClock := timestamp.TimeOfDay(bytes.TrimSpace(block.Cell(clockColumn, row).Text))
 		cell := block.Cell(column, row)
@@ -311,10 +320,10 @@ func (in *inference) followsClock(ctx context.Context, column, clockColumn int, 
 		if !isClock || cell.Kind == table.Null {
 			return
 		}
-		if former, seen := clocks[string(text)]; seen && former != clock%day {
+		if former, seen := clockOfCell[string(text)]; seen && former != clock%day {
 			agrees = false
 		}
-		clocks[string(text)] = clock % day
+		clockOfCell[string(text)] = clock % day
 		if isCounts {
 			count, _ := number.Parse(text)
 			if unit := timestamp.EpochUnit(count.Float); unit != 0 {
@@ -324,13 +333,13 @@ func (in *inference) followsClock(ctx context.Context, column, clockColumn int, 
 			return
 		}
 		reading, err := spelling.Parse(text)
-		own := time.Duration(timestamp.FloorMod(reading.Clock, int64(day)))
+		timeOfDay := time.Duration(timestamp.FloorMod(reading.Clock, int64(day)))
 		step := day
 		if reading.HasOffset && reading.Offset == 0 {
 			step = zoneStep
 		}
-		agrees = agrees && err == nil && (own-clock)%step == 0
-		hasOwnClock = hasOwnClock || own != 0
+		agrees = agrees && err == nil && (timeOfDay-clock)%step == 0
+		hasTimeOfDay = hasTimeOfDay || timeOfDay != 0
 	})
-	return agrees && hasOwnClock && len(clocks) > 0, err
+	return agrees && hasTimeOfDay && len(clockOfCell) > 0, err
 }

@@ -60,17 +60,17 @@ func (p *profile) kind() table.Kind {
 	return table.TextColumn
 }
 
-// isIdentifiers reports digits that would lose something as numbers, such as a leading zero.
+// isIdentifiers reports whether the cells are codes or phone numbers, which would lose a zero, a plus or digits as numbers.
 func (p *profile) isIdentifiers() bool {
 	isCodes := p.identifiers > 0 && p.integers == p.numbers
 	isPhoneNumbers := p.cells > 0 && p.phoneNumbers == p.cells
 	return isCodes || isPhoneNumbers
 }
 
-// isNumerals reports cells that read as numbers, whatever their column is taken for.
+// isNumerals reports whether most cells read as numbers, whatever the column's kind is.
 func (p *profile) isNumerals() bool { return p.cells > 0 && p.mostly(p.numbers) }
 
-// IsBool reports true or false, in any case.
+// IsBool reports whether text is "true" or "false", in upper or lower case.
 func IsBool(text []byte) bool {
 	return bytes.EqualFold(text, []byte("true")) || bytes.EqualFold(text, []byte("false"))
 }
@@ -88,7 +88,8 @@ func (in *inference) findNumerals(ctx context.Context) error {
 	return nil
 }
 
-// emptyColumns lists those whose kind neither the probe, the input nor a flag has told.
+// emptyColumns lists the columns whose kind is a guess: they are empty in the probe, and neither the input nor a flag gives a
+// kind.
 func (in *inference) emptyColumns() []int {
 	s := in.schema
 	return filter(s.All(), func(column int) bool {
@@ -97,8 +98,8 @@ func (in *inference) emptyColumns() []int {
 	})
 }
 
-// FolderColumn describes a column that only key=value folders hold, from its value in each file. An empty one is null.
-// The values keep their text, so the column is numeric only if each is the usual spelling of an integer.
+// FolderColumn describes a column that comes only from key=value folders. values has its value for each file, and an empty
+// value is null. The values keep their text, so the column is numeric only if each is the usual spelling of an integer.
 func FolderColumn(name string, values []string) table.Column {
 	c := table.Column{Name: name, Kind: table.NumberColumn, Integers: true, FromPath: true}
 	for _, value := range values {

@@ -15,25 +15,25 @@ import (
 // Learned is what the rows beyond the probe have shown. It only grows, and its methods must not be called concurrently.
 // Columns go by name here, since their numbers can change from one schema to the next.
 type Learned struct {
-	kinds       map[string]table.Kind // of columns that are empty in the probe
-	seen        map[string]bool       // some cell has shown that kind
-	orders      map[string]timestamp.Order
-	holdsValues map[string]bool   // its numbers are few, but so are its words
-	units       map[string]string // of columns that are empty in the probe
-	mixesUnits  map[string]bool
+	kinds       map[string]table.Kind      // of columns that are empty in the probe
+	isKindSeen  map[string]bool            // a cell has shown the entry in kinds, which is otherwise a guess
+	orders      map[string]timestamp.Order // of day and month
+	holdsValues map[string]bool            // the column starts with a few distinct words, but has numbers too
+	units       map[string]string          // of columns that are empty in the probe
+	mixesUnits  map[string]bool            // the column has amounts in more than one unit
 
-	surveysMarks    bool // all cells decide the decimal marks
-	yearIsLast      bool
-	hasOffsets      bool
-	timeHasDecimals bool
-	largestTime     float64
+	surveysMarks    bool    // all cells decide the decimal marks, not only the top of each file
+	yearIsLast      bool    // dates such as 24-01-15 do not start with the year
+	hasOffsets      bool    // some time has an offset from UTC
+	timeHasDecimals bool    // some numeric time is no integer
+	largestTime     float64 // the magnitude of numeric time that the ticks must have room for
 }
 
-// NewLearned knows nothing yet.
+// NewLearned returns a Learned that knows nothing yet.
 func NewLearned() *Learned {
 	return &Learned{
 		kinds:       map[string]table.Kind{},
-		seen:        map[string]bool{},
+		isKindSeen:  map[string]bool{},
 		orders:      map[string]timestamp.Order{},
 		holdsValues: map[string]bool{},
 		units:       map[string]string{},
@@ -44,7 +44,7 @@ func NewLearned() *Learned {
 // ErrUndecided means that the whole input does not settle a doubt.
 var ErrUndecided = errors.New("no other cell tells")
 
-// SurveyMarks makes Infer decide the decimal marks from all cells. It is false if that is so already.
+// SurveyMarks makes Infer decide the decimal marks from all cells. It returns false if that was asked for before.
 func (l *Learned) SurveyMarks() bool {
 	isNews := !l.surveysMarks
 	l.surveysMarks = true
@@ -68,7 +68,8 @@ func (l *Learned) NoteTime(schema *Schema, plain string) {
 		return
 	}
 	l.largestTime = size
-	// Room for growth bounds the number of passes, but it is not worth any of the default places.
+	// Leave room for the times to grow, so that the job does not start over for each larger one. That room may take away only
+	// the places beyond defaultPlaces.
 	if schema.Axis.Scale > defaultPlaces {
 		const largestWithDefaultPlaces = 9e9
 		l.largestTime = min(growthRoom*size, max(size, largestWithDefaultPlaces))
@@ -92,7 +93,8 @@ func (l *Learned) FindDateOrder(ctx context.Context, sample Sample, schema *Sche
 	return nil
 }
 
-// FindYearPlace follows all dates of a column, unless one rules out that the year comes first.
+// FindYearPlace settles whether dates such as 24-01-15 start with the year. It reads the column until a date rules that out,
+// or else to its end. It returns ErrUndecided if the year may still come first.
 func (l *Learned) FindYearPlace(ctx context.Context, sample Sample, schema *Schema, column int) error {
 	var years timestamp.ShortYears
 	err := searchColumn(ctx, sample, schema, column, func(text []byte) bool {
@@ -122,47 +124,49 @@ func searchColumn(ctx context.Context, sample Sample, schema *Schema, column int
 	})
 }
 
-// FindKinds gives each of some columns that is empty in the probe the kind of its first cell.
-// It reports whether any is not numeric, as such columns were taken to be.
+// FindKinds takes those of the columns that are empty in the probe, and learns the kind of each from its first cell that is
+// not null. Such columns were assumed to be numeric, and the result reports whether that was wrong for any of them.
 func (l *Learned) FindKinds(ctx context.Context, sample Sample, schema *Schema, flags Flags, columns []int) (bool, error) {
-	isOpen := func(column int) bool { return l.kinds[schema.Columns[column].Name] == "" }
-	isAsked := func(column int) bool { return isOpen(column) && slices.Contains(columns, column) }
+	isUnknown := func(column int) bool { return l.kinds[schema.Columns[column].Name] == "" }
+	isAsked := func(column int) bool { return isUnknown(column) && slices.Contains(columns, column) }
 	query := Query{Columns: filter(schema.emptyColumns, isAsked), SkipsLacking: true, SkipsDropped: true}
 	if len(query.Columns) == 0 {
 		return false, nil
 	}
-	left := len(query.Columns)
-	isNews := false
+	unknownCount := len(query.Columns)
+	foundOtherKind := false
 	err := sample.Search(ctx, schema, query, func(block Block) bool {
 		for i, column := range query.Columns {
-			if !isOpen(column) {
+			if !isUnknown(column) {
 				continue
 			}
 			if p := profileOfFirstCell(block, column, block.Texts(i), &flags, &schema.Nulls); p != nil {
+				name := schema.Columns[column].Name
 				kind := p.kind()
 				if p.holdsAmounts() {
-					l.units[schema.Columns[column].Name] = p.amounts.unit
+					l.units[name] = p.amounts.unit
 				}
-				l.kinds[schema.Columns[column].Name] = kind
-				l.seen[schema.Columns[column].Name] = true
-				isNews = isNews || kind != table.NumberColumn
-				left--
+				l.kinds[name] = kind
+				l.isKindSeen[name] = true
+				foundOtherKind = foundOtherKind || kind != table.NumberColumn
+				unknownCount--
 			}
 		}
-		return left == 0
+		return unknownCount == 0
 	})
-	for _, column := range filter(query.Columns, isOpen) {
+	for _, column := range filter(query.Columns, isUnknown) {
 		l.kinds[schema.Columns[column].Name] = table.NumberColumn
 	}
-	return isNews, err
+	return foundOtherKind, err
 }
 
-// IsKindGuessed reports a column of which no cell has been seen, and whose kind nothing else has told.
+// IsKindGuessed reports whether a column's kind is still a guess: no cell has shown it, and neither the input nor a flag gives
+// it.
 func (l *Learned) IsKindGuessed(schema *Schema, column int) bool {
-	return slices.Contains(schema.emptyColumns, column) && !l.seen[schema.Columns[column].Name]
+	return slices.Contains(schema.emptyColumns, column) && !l.isKindSeen[schema.Columns[column].Name]
 }
 
-// profileOfFirstCell is nil if the block has only nulls in the column.
+// profileOfFirstCell profiles the block's first cell in a column that is not null. It returns nil if there is no such cell.
 func profileOfFirstCell(block Block, column int, texts *table.Texts, flags *Flags, nulls *Nulls) *profile {
 	for row := range block.Len() {
 		if texts.IsNull(row) {

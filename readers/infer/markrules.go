@@ -62,8 +62,10 @@ func (f *fileEvidence) add(column int, text []byte) {
 	}
 }
 
-// verdict holds the rules. A separator is read as one between thousands only if no cell of the file speaks against it,
-// and either most cells of some column show the other decimal mark, or the column itself has such groups.
+// verdict returns the decimal mark of each column. A cell such as 1,234 is read as thousands only if the file leaves no doubt:
+// no cell of the file has a decimal comma, the column has no points between thousands, and either some column has mostly
+// decimal points or this column has a cell such as 1,234,567. The same holds for 1.234, with the marks swapped.
+// A column that meets none of the cases keeps the zero value, BarePoint.
 func (f *fileEvidence) verdict(delimiter byte) []number.Mark {
 	var points, commas int
 	var hasPointColumn, hasCommaColumn bool
@@ -78,7 +80,7 @@ func (f *fileEvidence) verdict(delimiter byte) []number.Mark {
 		isOnlyComma := points+e.groupedByCommas == 0 && (hasCommaColumn || e.groupedByPoints > 0)
 		isOnlyPoint := commas+e.groupedByPoints == 0 && (hasPointColumn || e.groupedByCommas > 0)
 		isContradicted := e.doubtfulPoints > 0 && f.withComma != "" || e.doubtfulCommas > 0 && f.withPoint != ""
-		isSilent := e.forComma()+e.forPoint() == 0
+		showsNoMark := e.forComma()+e.forPoint() == 0
 		switch {
 		case isOnlyComma && delimiter != ',':
 			verdict[column] = number.Comma
@@ -86,14 +88,15 @@ func (f *fileEvidence) verdict(delimiter byte) []number.Mark {
 			verdict[column] = number.Point
 		case isContradicted:
 			verdict[column] = number.Unclear
-		case e.forComma() > e.forPoint(), isSilent && commas > points:
+		case e.forComma() > e.forPoint(), showsNoMark && commas > points:
 			verdict[column] = number.BareComma
 		}
 	}
 	return verdict
 }
 
-// marks returns those of the previous file if they are the same, so that thousands of files need one copy.
+// marks returns the file's Marks. If the previous file has the same ones, they are shared, so that thousands of files need one
+// copy.
 func (f *fileEvidence) marks(delimiter byte, isFinal bool, previous *Marks) *Marks {
 	verdict := f.verdict(delimiter)
 	switch {

@@ -10,16 +10,16 @@ import (
 	"tsthin/internal/table"
 )
 
-// Each file has its own decimal marks, which the cells of its numeric columns decide. They are first taken
-// from its top. A cell that they do not read calls for a survey of all cells, whose verdict is final.
+// Each file has its own decimal marks, which the cells of its numeric columns decide. At first, only the file's top
+// rows count. If a later cell does not fit those marks, all cells are surveyed, and that verdict is final.
 
-// glanceRows is how many rows of each file give it its first marks.
-const glanceRows = 200
+// topRows is how many rows of each file decide its marks, until all cells are surveyed.
+const topRows = 200
 
 // Marks are the decimal marks of a file. They never change, and files may share them.
 type Marks struct {
 	Columns []number.Mark // by the table's columns
-	isFinal bool
+	isFinal bool          // --decimal or a survey of all cells gave the marks
 	// If some column is unclear, these are a cell with each mark, for the message.
 	withPoint, withComma string
 }
@@ -29,7 +29,8 @@ func (m *Marks) IsAssumed() bool {
 	return !m.isFinal && !slices.ContainsFunc(m.Columns, func(mark number.Mark) bool { return mark != number.BarePoint })
 }
 
-// IsInDoubt takes a cell that is no number under its column's mark. It reports whether the mark may be at fault.
+// IsInDoubt takes a cell that is no number under its column's mark. It reports whether the mark may be wrong, rather than the
+// cell.
 func (m *Marks) IsInDoubt(cell table.Cell, column int) bool {
 	evidence := number.EvidenceOf(bytes.TrimSpace(cell.Text))
 	if cell.Kind == table.Number || evidence == number.NoNumber || evidence == number.Unmarked {
@@ -38,7 +39,8 @@ func (m *Marks) IsInDoubt(cell table.Cell, column int) bool {
 	return !m.isFinal || evidence.IsDoubtful() || m.Columns[column] == number.Unclear
 }
 
-// Counterexample returns a cell of the file that speaks against reading the value of an unclear column as it stands.
+// Counterexample takes a cell of a column whose mark is unclear. It returns a cell of the same file that shows the other
+// decimal mark, if there is one: for 1,234 that may be 2.6.
 func (m *Marks) Counterexample(value string) string {
 	hasComma := strings.Contains(value, ",")
 	if m.withComma == "" || hasComma && m.withPoint != "" {
@@ -60,7 +62,8 @@ func (s *Schema) markOf(block Block, column int) number.Mark {
 	return s.Marks[block.File()].Columns[column]
 }
 
-// inferMarks gives every file its marks. It reads beyond the probe only if there is a sign of a comma.
+// inferMarks gives every file its marks. It reads beyond the probe only if the probe hints at a comma, or a survey was asked
+// for.
 func (in *inference) inferMarks(ctx context.Context) error {
 	s := in.schema
 	isGiven := in.flags.Decimal != number.BarePoint
@@ -69,11 +72,11 @@ func (in *inference) inferMarks(ctx context.Context) error {
 		isFinal: isGiven || in.learned.surveysMarks,
 	}
 	s.Marks = slices.Repeat([]*Marks{usual}, len(in.input.Delimiters))
-	sawComma := slices.ContainsFunc(in.numericProfiles(), func(p *profile) bool { return p.commaNumbers > 0 })
+	sawComma := slices.ContainsFunc(in.numericProfiles(), func(p *profile) bool { return p.commaHints > 0 })
 	if isGiven || !sawComma && !in.learned.surveysMarks {
 		return nil
 	}
-	return in.surveyMarks(ctx, in.learned.surveysMarks)
+	return in.decideMarks(ctx, in.learned.surveysMarks)
 }
 
 // numericProfiles returns the profiles of the numeric columns that have one.
@@ -87,27 +90,27 @@ func (in *inference) numericProfiles() []*profile {
 	return profiles
 }
 
-// surveyMarks decides the marks of each file from its top, or from the whole of it.
-func (in *inference) surveyMarks(ctx context.Context, whole bool) error {
+// decideMarks decides the marks of each file, from its top rows or from all of its rows.
+func (in *inference) decideMarks(ctx context.Context, readsAllRows bool) error {
 	soFar := in.schema.snapshot()
 	marks := slices.Clone(soFar.Marks)
-	query := Query{Columns: soFar.OfKind(table.NumberColumn, soFar.All()), FirstBlocks: !whole}
+	query := Query{Columns: soFar.OfKind(table.NumberColumn, soFar.All()), FirstBlocks: !readsAllRows}
 	var evidence *fileEvidence
 	var previous *Marks
-	conclude := func() {
+	finishFile := func() {
 		if evidence != nil {
-			previous = evidence.marks(in.input.Delimiters[evidence.file], whole, previous)
+			previous = evidence.marks(in.input.Delimiters[evidence.file], readsAllRows, previous)
 			marks[evidence.file] = previous
 		}
 	}
 	err := in.input.Sample.Search(ctx, soFar, query, func(block Block) bool {
 		if evidence == nil || evidence.file != block.File() {
-			conclude()
+			finishFile()
 			evidence = &fileEvidence{file: block.File(), columns: make([]columnEvidence, len(soFar.Columns))}
 		}
 		rows := block.Len()
-		if !whole {
-			rows = min(rows, glanceRows)
+		if !readsAllRows {
+			rows = min(rows, topRows)
 		}
 		for i, column := range query.Columns {
 			texts := block.Texts(i)
@@ -120,12 +123,12 @@ func (in *inference) surveyMarks(ctx context.Context, whole bool) error {
 		}
 		return false
 	})
-	conclude()
+	finishFile()
 	in.schema.Marks = marks
 	return err
 }
 
-// bareNumber takes the padding off a cell, and its column's unit if that has one.
+// bareNumber takes the padding off a cell, and also the unit unless that is empty.
 func bareNumber(text []byte, unit string) []byte {
 	text = bytes.TrimSpace(text)
 	if unit != "" {

@@ -36,22 +36,22 @@ func NewNulls(tokens []string) Nulls {
 	return n
 }
 
-// HasTokens reports whether any was given.
+// HasTokens reports whether --null was given.
 func (n *Nulls) HasTokens() bool { return len(n.tokens) > 0 }
 
-// IsToken reports what is null in a column of any kind.
+// IsToken reports whether text is one of the tokens. Such a cell is null in a column of any kind.
 func (n *Nulls) IsToken(text []byte) bool {
 	return slices.ContainsFunc(n.tokens, func(token string) bool { return token == string(text) })
 }
 
-// IsNumber reports the value of a token.
+// IsNumber reports whether a number equals one of the tokens.
 func (n *Nulls) IsNumber(value number.Number) bool {
 	return slices.ContainsFunc(n.Numbers, func(token number.Number) bool {
 		return token == value || math.IsNaN(token.Float) && math.IsNaN(value.Float)
 	})
 }
 
-// IsMissing reports what is null in a column of numbers or times.
+// IsMissing reports whether text is null in a column of numbers or times.
 func (n *Nulls) IsMissing(text []byte) bool {
 	if IsNullWord(text) || n.IsToken(text) {
 		return true

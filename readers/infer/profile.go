@@ -14,9 +14,9 @@ import (
 
 // profile counts what a column's cells in the probe look like. One cell may count as several things.
 type profile struct {
-	cells     int // that are not null
-	nulls     int
-	nullWords int
+	cells     int // all cells but the nulls and the null words
+	nulls     int // null cells, and tokens of --null
+	nullWords int // empty cells, and words such as NA
 	bools     int
 	words     WordTally
 	amounts   amountTally
@@ -26,20 +26,20 @@ type profile struct {
 	integers       int
 	identifiers    int // integers such as 045
 	phoneNumbers   int
-	commaNumbers   int // their spelling raises the question of a decimal comma
+	commaHints     int // numbers that have a comma, or points between thousands
 	decimalPoints  int // such as 2.6
 	doubtfulPoints int // such as 1.234
 
-	last, least, greatest float64
-	falls                 bool // some number is less than the one before it
+	last, least, greatest float64 // of the numbers
+	falls                 bool    // some number is less than the one before it
 
 	dates       int
 	packedDates int // such as 20240131
 	timesOfDay  int
 	stopwatches int // such as 9:05:00 and 25:10:00
 	dotted      dottedTally
-	withOffset  int
-	order       timestamp.Order // the first that a date shows
+	withOffset  int             // dates and times of day that have an offset from UTC
+	order       timestamp.Order // of day and month, from the first date that shows it
 	years       timestamp.ShortYears
 	yearDoubt   *table.DoubtError // about the first date that may start with a two-digit year
 }
@@ -47,7 +47,8 @@ type profile struct {
 // probe profiles those of the columns that have no profile yet.
 func (in *inference) probe(ctx context.Context, columns []int) error {
 	columns = filter(columns, func(column int) bool { return in.profiles[column] == nil })
-	// A compared column is judged by other rows than the rest.
+	// A probe does not apply the comparisons of --where on the probed columns. So each compared column gets a probe of its
+	// own, and the other columns are judged only by rows that pass all comparisons.
 	isCompared := func(column int) bool { return slices.Contains(in.input.Compared, column) }
 	for _, column := range filter(columns, isCompared) {
 		if err := in.probeTogether(ctx, []int{column}); err != nil {
@@ -57,6 +58,7 @@ func (in *inference) probe(ctx context.Context, columns []int) error {
 	return in.probeTogether(ctx, slices.DeleteFunc(columns, isCompared))
 }
 
+// probeTogether profiles some columns from the same rows.
 func (in *inference) probeTogether(ctx context.Context, columns []int) error {
 	if len(columns) == 0 {
 		return nil
@@ -65,7 +67,7 @@ func (in *inference) probeTogether(ctx context.Context, columns []int) error {
 		in.profiles[column] = new(profile)
 	}
 	err := in.addCells(ctx, in.input.Sample, columns)
-	// The dropped rows still tell the kind of a column that is empty in the others.
+	// If a column is empty in the rows that --where keeps, the dropped rows may still show its kind.
 	empty := filter(columns, func(column int) bool { return in.profiles[column].cells == 0 })
 	if err != nil || in.input.Unfiltered == nil || len(empty) == 0 {
 		return err
@@ -130,7 +132,7 @@ func (p *profile) addSpelling(kind table.CellKind, text []byte, evidence number.
 	case number.DoubtfulPoint:
 		p.doubtfulPoints++
 	default:
-		p.commaNumbers++
+		p.commaHints++
 	}
 	if kind == table.Untyped && number.LooksLikePhoneNumber(text) {
 		p.phoneNumbers++
@@ -146,7 +148,7 @@ func (p *profile) addSpelling(kind table.CellKind, text []byte, evidence number.
 	}
 }
 
-// addValue follows the range of the numbers. The decimal mark is not known yet, so it tries both.
+// addValue counts a number and updates the range. The decimal mark is not known yet, so it tries a point and then a comma.
 func (p *profile) addValue(text []byte) {
 	var buffer [48]byte
 	plain, ok := number.Point.AppendPlain(buffer[:0], text)
@@ -190,7 +192,8 @@ func (p *profile) addTime(text []byte, spelling timestamp.Spelling) {
 	}
 }
 
-// hasOffset also tries the month first, since the order is not known yet.
+// hasOffset reports whether a date-time has an offset from UTC. The order of day and month is not known yet, so a date that
+// fails under the spelling is tried again with the month first.
 func hasOffset(date []byte, spelling timestamp.Spelling) bool {
 	reading, err := spelling.Parse(date)
 	if err != nil && !reading.HasOffset {

@@ -13,9 +13,9 @@ const ProbeRows = 1000
 // blocks in input order, one at a time.
 type Sample interface {
 	// Probe visits at most ProbeRows rows. Only the cells of the given columns may be asked for.
-	// It passes over the rows that --where drops, unless that is for a comparison in one of those columns.
+	// Probe leaves out the rows that --where drops, but does not apply the comparisons on the given columns themselves.
 	Probe(ctx context.Context, columns []int, visit func(block Block, row int)) error
-	// Search visits blocks until visit has had enough, or until the end of what can be read again later.
+	// Search visits blocks until visit returns true, or until the end of the input that can be read again later.
 	// The schema says which cells are null.
 	Search(ctx context.Context, schema *Schema, query Query, visit func(Block) (enough bool)) error
 }
@@ -30,13 +30,14 @@ type Query struct {
 	SkipsDropped bool
 }
 
-// Block is some consecutive rows of one file. It and all that it returns last only for the call that it is passed to.
+// Block is some consecutive rows of one file. The reader owns its buffers: a Block, and all that its methods return, are valid
+// only during the call that the Block is passed to.
 type Block interface {
 	File() int // as in table.Place.Part
 	Len() int
 	Place(row int) table.Place
-	// Cell is slow. Its text lasts until the next call.
+	// Cell returns one cell, and is slow. The cell's text is valid until the next call.
 	Cell(column, row int) table.Cell
-	// Texts holds the i-th column of a search's query. A probe has none.
+	// Texts returns the i-th column of a search's query. It must not be called in a probe.
 	Texts(i int) *table.Texts
 }

@@ -15,8 +15,13 @@ const (
 	maxTicks = 9.2e18
 	// defaultPlaces is how many decimal places a time keeps, unless it is an epoch count.
 	defaultPlaces = 9
-	// growthRoom is the factor by which times may grow before a scale finer than the default has to be given up.
+	// growthRoom is the factor by which times may grow before a scale finer than defaultPlaces no longer fits a tick.
 	growthRoom = 1000
+	// tinyStep is the step between times below which they keep more than defaultPlaces.
+	tinyStep = 1e-6
+	// livePlaces is how many places whole numbers below maxLiveTime keep under --stream.
+	livePlaces  = 6
+	maxLiveTime = 1e9
 )
 
 // inferTicks settles the unit of numeric time, and how many decimal places its ticks keep.
@@ -28,12 +33,12 @@ func (in *inference) inferTicks(ctx context.Context, column int) error {
 	axis := &in.schema.Axis
 	epochUnit := timestamp.EpochUnit(times.first)
 	if in.schema.Columns[column].Unit != "" && epochUnit != axis.Unit {
-		epochUnit = 0
+		epochUnit = 0 // The cells state another unit than the one in which they would be epoch counts.
 	}
 	isEpoch := epochUnit != 0
 	axis.Unit = cmp.Or(axis.Unit, epochUnit)
 	if in.profiles[column].cells == 0 {
-		axis.Unit = cmp.Or(axis.Unit, time.Nanosecond) // With no rows, any flag will do.
+		axis.Unit = cmp.Or(axis.Unit, time.Nanosecond) // There are no times. With a unit, no duration in a flag is refused.
 	}
 	usualPlaces := defaultPlaces
 	if isEpoch && epochUnit == axis.Unit {
@@ -41,16 +46,16 @@ func (in *inference) inferTicks(ctx context.Context, column int) error {
 	}
 	hasDecimals := times.hasDecimals || in.learned.timeHasDecimals
 	largest := max(times.largest, in.learned.largestTime)
-	hasTinySteps := times.leastStep > 0 && times.leastStep < 1e-6
+	hasTinySteps := times.leastStep > 0 && times.leastStep < tinyStep
 
-	// Whole numbers get no places, unless the run cannot start over when 0 is followed by 0.5.
+	// Whole numbers get no places, since the job can start over if 0 is followed by 0.5. Under --stream it cannot.
 	switch {
 	case hasDecimals && hasTinySteps && usualPlaces == defaultPlaces:
 		axis.Scale = max(usualPlaces, placesThatFit(growthRoom*largest))
 	case hasDecimals, in.input.IsLive && isEpoch:
 		axis.Scale = usualPlaces
-	case in.input.IsLive && largest < 1e9:
-		axis.Scale = 6
+	case in.input.IsLive && largest < maxLiveTime:
+		axis.Scale = livePlaces
 	}
 	for _, flag := range in.flags.TimeFlags {
 		axis.Scale = max(axis.Scale, axis.PlacesFor(flag))
@@ -102,7 +107,7 @@ func (in *inference) probeTimes(ctx context.Context, column int) (numericTimes, 
 func (t *numericTimes) add(plain []byte) {
 	parsed, _ := number.Parse(plain)
 	value := parsed.Float
-	// Such a row is bad at any scale, so it must not decide the scale of the others.
+	// A time that is NaN or beyond 64 bits is bad at any scale, so it must not decide the scale of the others.
 	if math.IsNaN(value) || math.Abs(value) > math.MaxInt64 {
 		return
 	}

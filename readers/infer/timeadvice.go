@@ -14,12 +14,13 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Numbers that are not taken for dates may still be some. The advice here names the flags that read them so.
+// Advice is a clause for a message, which names flags that might read the time better. For example, numbers
+// such as 202401 are not taken for dates, but --time-format %Y%m would read them so.
 
-// dayOfYearNames tell a day of the year from a month, which its first values look like.
+// dayOfYearNames are the names of a column of days of the year. Its first values alone would also pass for months.
 var dayOfYearNames = []string{"doy", "yday", "jday", "day", "dayofyear", "day_of_year", "day of year", "julian day"}
 
-// hourNames are those of a column that tells the rows of one date apart.
+// hourNames are the names of a column of hours that goes with a column of dates.
 var hourNames = []string{"hour", "hh", "hr", "hhmm", "hour ending", "he"}
 
 // datesAdvice returns a clause such as "if those are years, give ..." for a numeric column, or "".
@@ -50,10 +51,12 @@ func (in *inference) datesAdvice(ctx context.Context, column int) (string, error
 
 // isSerialDays reports numbers that a spreadsheet would show as dates of 1970 to 2064.
 func (p *profile) isSerialDays() bool {
-	return p.isNumerals() && p.least >= 25569 && p.greatest < 60000
+	const serialOf1970, serialIn2064 = 25569, 60000
+	return p.isNumerals() && p.least >= serialOf1970 && p.greatest < serialIn2064
 }
 
-// flagsForYears adds those of the next columns that look like the smaller parts of a time.
+// flagsForYears returns the flags that read a column of years as the time, together with the columns after it that look like
+// smaller parts: a month or a day of the year, and so on.
 func (in *inference) flagsForYears(ctx context.Context, year int) (string, error) {
 	next := in.schema.All()[year+1:]
 	next = next[:min(len(next), timestamp.MaxParts-1)]
@@ -63,16 +66,22 @@ func (in *inference) flagsForYears(ctx context.Context, year int) (string, error
 	}
 	if len(next) == 0 || !in.holdsDaysOfYear(next[0]) {
 		columns, err := in.withSmallerParts(ctx, []int{year}, timestamp.Month, next, tallies)
+		// By the number of columns. A year, a month, a day and so on need no format.
 		formats := [timestamp.MaxParts + 1]timestamp.Format{1: "%Y", 2: "%Y %m"}
 		return in.flagsFor(columns, formats[len(columns)]), err
 	}
+	return in.flagsForDaysOfYear(ctx, year, next, tallies)
+}
+
+// flagsForDaysOfYear is flagsForYears for the case that the first of the next columns holds the day of the year.
+func (in *inference) flagsForDaysOfYear(ctx context.Context, year int, next []int, tallies map[int]*timeTally) (string, error) {
 	columns := []int{year, next[0]}
 	if len(next) > 1 && in.namesPart(next[1], partNames[timestamp.Hour]) {
 		if t := tallies[next[1]]; !t.mostly(t.parts[timestamp.Hour]) && !t.mostly(t.clocks) {
 			return in.flagsFor(append(columns, next[1]), "%Y %j %H%M"), nil
 		}
 	}
-	columns, err = in.withSmallerParts(ctx, columns, timestamp.Hour, next[1:], tallies)
+	columns, err := in.withSmallerParts(ctx, columns, timestamp.Hour, next[1:], tallies)
 	if t := tallies[columns[len(columns)-1]]; t.mostly(t.clocks) {
 		if bytes.Count(t.first, []byte(":")) == 1 {
 			return in.flagsFor(columns, "%Y %j %H:%M"), err
@@ -83,7 +92,7 @@ func (in *inference) flagsForYears(ctx context.Context, year int) (string, error
 	return in.flagsFor(columns, timestamp.Format(strings.Join(codes[:len(columns)], " "))), err
 }
 
-// holdsDaysOfYear goes by the name, or by whole numbers that rise past the weeks of a year.
+// holdsDaysOfYear reports whether a column has one of the dayOfYearNames, or whole numbers that rise too high to be weeks.
 func (in *inference) holdsDaysOfYear(column int) bool {
 	const maxWeeks, maxDays = 53, 366
 	p := in.profiles[column]
@@ -91,8 +100,9 @@ func (in *inference) holdsDaysOfYear(column int) bool {
 	return in.namesPart(column, dayOfYearNames) || rises && p.least >= 1 && p.greatest > maxWeeks && p.greatest <= maxDays
 }
 
-// withSmallerParts adds some of the next columns, the first of which would be that part of a time.
-// One without a part's name is only called for while rows share all the parts before it.
+// withSmallerParts appends the next columns to the time columns, for as long as they fit the successive parts of a time. The
+// first of them is tried as the given part. A column that is not named like its part is added only if it is needed, because
+// the columns so far do not tell the rows apart.
 func (in *inference) withSmallerParts(
 	ctx context.Context, columns []int, part int, next []int, tallies map[int]*timeTally,
 ) ([]int, error) {
@@ -102,7 +112,7 @@ func (in *inference) withSmallerParts(
 		if !isClock && (t.cells == 0 || t.parts[part] < t.cells) {
 			break
 		}
-		isNeeded, err := in.sharesCells(ctx, columns)
+		isNeeded, err := in.hasRepeatedRows(ctx, columns)
 		if err != nil || !isNeeded && !in.namesPart(column, partNames[part]) {
 			return columns, err
 		}
@@ -115,20 +125,20 @@ func (in *inference) withSmallerParts(
 	return columns, nil
 }
 
-// sharesCells reports whether two rows of the probe are alike in some columns and in the keys.
-func (in *inference) sharesCells(ctx context.Context, columns []int) (bool, error) {
+// hasRepeatedRows reports whether two rows of the probe are alike in some columns and in the keys.
+func (in *inference) hasRepeatedRows(ctx context.Context, columns []int) (bool, error) {
 	columns = distinct(slices.Concat(columns, in.schema.Keys))
 	seen := map[string]bool{}
-	isShared := false
+	isRepeated := false
 	err := in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
 		var cells []byte
 		for _, column := range columns {
 			cells = table.PackBytes(cells, block.Cell(column, row).Text)
 		}
-		isShared = isShared || seen[string(cells)]
+		isRepeated = isRepeated || seen[string(cells)]
 		seen[string(cells)] = true
 	})
-	return isShared, err
+	return isRepeated, err
 }
 
 // flagsFor spells the flags that read the time from some columns.
@@ -156,7 +166,7 @@ func (in *inference) noTimeAdvice(ctx context.Context, columns []int) (string, e
 	}
 	for _, column := range first {
 		p := in.profiles[column]
-		if p != nil && (p.isElapsed() && !p.amounts.falls() || p.isNumerals() && !p.falls && p.least < p.greatest) {
+		if p != nil && p.risesLikeTime() {
 			name := fault.Quote(in.schema.Columns[column].Name)
 			advice := fmt.Sprintf("if %s is the time, give %s", name, in.flagsFor([]int{column}, ""))
 			if p.isNumerals() && !p.isEpoch() && in.flags.TimeUnit == 0 {
@@ -168,7 +178,13 @@ func (in *inference) noTimeAdvice(ctx context.Context, columns []int) (string, e
 	return "", nil
 }
 
-// adviseOnClocks is for a time column that holds only times of day. It names the column that has their dates, if there is one.
+// risesLikeTime reports whether the cells are amounts of time that never fall, or numbers that rise and never fall.
+func (p *profile) risesLikeTime() bool {
+	return p.isElapsed() && !p.amounts.falls() || p.isNumerals() && !p.falls && p.least < p.greatest
+}
+
+// adviseOnClocks sets the advice for a time column that holds only times of day. The advice names the column that has their
+// dates, or else a format.
 func (in *inference) adviseOnClocks(ctx context.Context, clock int) error {
 	s := in.schema
 	others := s.Except([]int{clock})
@@ -183,17 +199,17 @@ func (in *inference) adviseOnClocks(ctx context.Context, clock int) error {
 	}
 	tallies, err := in.tally(ctx, dates[:1])
 	columns := []int{dates[0], clock}
-	if tallies[dates[0]].timed > 0 {
+	if tallies[dates[0]].dateTimes > 0 {
 		columns = columns[:1]
 	}
 	s.Time.Advice = fmt.Sprintf("if %s has its date, give %s", fault.Quote(s.Columns[dates[0]].Name), in.flagsFor(columns, ""))
 	return err
 }
 
-// adviseOnSpelling notes if the probe has no readable time, and what might help then.
+// adviseOnSpelling sets IsUnreadable and the advice, if the probe has times and none of them is readable.
 func (in *inference) adviseOnSpelling(ctx context.Context) error {
 	s := in.schema
-	isRead, err := in.readsAnyTime(ctx)
+	isRead, err := in.hasReadableTime(ctx)
 	if isRead || err != nil {
 		return err
 	}
@@ -202,18 +218,19 @@ func (in *inference) adviseOnSpelling(ctx context.Context) error {
 		return in.adviseOnClocks(ctx, s.TimeColumns[0])
 	}
 	if len(s.TimeColumns) == 2 {
-		s.Time.Advice, err = in.clockAdvice(ctx, s.TimeColumns[0], s.TimeColumns[1])
+		s.Time.Advice, err = in.dateAndClockAdvice(ctx, s.TimeColumns[0], s.TimeColumns[1])
 		if s.Time.Advice == "" && err == nil {
 			s.Time.Advice, err = in.datesAdvice(ctx, s.TimeColumns[0])
 		}
 	}
 	if s.Time.Advice == "" && err == nil {
-		s.Time.Advice, err = in.clocksAdvice(ctx, s.TimeColumns...)
+		s.Time.Advice, err = in.formatAdviceWithDates(ctx, s.TimeColumns...)
 	}
 	return err
 }
 
-// adviseOnDates looks for a column of hours beside a time column that is readable, in case its times repeat.
+// adviseOnDates sets the advice for written dates. For a single column of readable dates, it looks for a column of hours,
+// which would help if the dates prove to repeat. All other cases are left to adviseOnSpelling.
 func (in *inference) adviseOnDates(ctx context.Context) error {
 	s := in.schema
 	date := s.TimeColumns[0]
@@ -227,18 +244,19 @@ func (in *inference) adviseOnDates(ctx context.Context) error {
 		return nil
 	}
 	var err error
-	s.Time.Advice, err = in.clockAdvice(ctx, date, hours[0])
+	s.Time.Advice, err = in.dateAndClockAdvice(ctx, date, hours[0])
 	return err
 }
 
-// numbersAdvice is for numeric time with no unit. The numbers may be dates, or the times of day of another column's.
+// numbersAdvice returns advice for a numeric time of unknown unit, or "". The numbers may be the times of day for another
+// column's dates, or dates themselves, or counts.
 func (in *inference) numbersAdvice(ctx context.Context, column int) (string, error) {
 	dates := filter(in.schema.Except([]int{column}), func(other int) bool {
 		p := in.profiles[other]
 		return in.holdsAnyDates(other) || p != nil && p.isSerialDays() && in.namesPart(other, []string{"date"})
 	})
 	if len(dates) == 1 {
-		if advice, err := in.clockAdvice(ctx, dates[0], column); advice != "" || err != nil {
+		if advice, err := in.dateAndClockAdvice(ctx, dates[0], column); advice != "" || err != nil {
 			return advice, err
 		}
 	}
@@ -251,7 +269,7 @@ func (in *inference) numbersAdvice(ctx context.Context, column int) (string, err
 // longUnit matches a unit that --time-unit lacks, alone or at the end of a name such as "Time (min)".
 var longUnit = regexp.MustCompile(`(?i)(?:^|[ _(\[/])(min|minutes|h|hrs?|hours|d|days)[)\]]?$`)
 
-// countsAdvice is for numbers that no --time-unit fits: minutes or the like, or the numbers of the rows.
+// countsAdvice returns advice for numbers that no --time-unit fits, such as minutes or row numbers. For others it returns "".
 func (in *inference) countsAdvice(column int) string {
 	c := in.schema.Columns[column]
 	p := in.profiles[column]
@@ -267,8 +285,9 @@ func (in *inference) countsAdvice(column int) string {
 	return ""
 }
 
-// clockAdvice is for a column of dates, and one whose numbers may be their times of day. It returns "" if they are not.
-func (in *inference) clockAdvice(ctx context.Context, date, clock int) (string, error) {
+// dateAndClockAdvice returns advice on joining a column of dates with one whose numbers may be times of day, such as 930. It
+// returns "" if the numbers cannot be that.
+func (in *inference) dateAndClockAdvice(ctx context.Context, date, clock int) (string, error) {
 	dates, clocks := in.profiles[date], in.profiles[clock]
 	if dates == nil || clocks == nil || in.flags.TimeFormat != "" || clocks.least < 0 {
 		return "", nil
@@ -317,8 +336,9 @@ func (in *inference) dottedAdvice(ctx context.Context, date, clock int) (string,
 	return in.formatAdvice(ctx, []int{date, clock})
 }
 
-// readsAnyTime reports whether some row of the probe has a time in a known spelling, or else none has a time at all.
-func (in *inference) readsAnyTime(ctx context.Context) (bool, error) {
+// hasReadableTime reports whether some row of the probe has a time in a known spelling. It is also true if no row has a time
+// at all.
+func (in *inference) hasReadableTime(ctx context.Context) (bool, error) {
 	columns := in.schema.TimeColumns
 	spelling := in.flags.ProbeSpelling()
 	var hasCells, isRead bool

@@ -6,8 +6,8 @@ import (
 	"tsthin/internal/table"
 )
 
-// mayHaveUnits reports a table of measurements: one with a time, and a numeric column of its own beside it.
-// In any other table, a row of words below the header is data.
+// mayHaveUnits reports whether a row of words below the header may give the columns' units. That is so only in a table of
+// measurements, which has a time and a numeric column that does not come from the path.
 func (in *inference) mayHaveUnits(use table.TimeUse) bool {
 	if use == table.TimeUnused {
 		return true // No time column was looked for, so the lack of one says nothing.

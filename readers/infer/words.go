@@ -15,7 +15,7 @@ import (
 // maxWords is how many distinct words a column of values may have.
 const maxWords = 3
 
-// wordColumns lists the columns that have to be watched.
+// wordColumns lists the text columns that have so few distinct words in the probe that numbers may yet make them numeric.
 func (in *inference) wordColumns() []int {
 	if in.input.DeclaresKinds {
 		return nil
@@ -24,11 +24,11 @@ func (in *inference) wordColumns() []int {
 	texts := s.OfKind(table.TextColumn, s.Measured(s.Except(s.TimeColumns, s.Keys)))
 	return filter(texts, func(column int) bool {
 		p := in.profiles[column]
-		return p != nil && !in.learned.mixesUnits[s.Columns[column].Name] && !p.words.isText() && !s.Columns[column].Numerals
+		return p != nil && !in.learned.mixesUnits[s.Columns[column].Name] && !p.words.hasTooMany() && !s.Columns[column].Numerals
 	})
 }
 
-// isMeasurement reports a number that is no string, no word such as NaN, and no code such as 045.
+// isMeasurement reports whether a cell is a number, other than a quoted one, a word such as NaN, or a code such as 045.
 func isMeasurement(cell table.Cell) bool {
 	text := bytes.TrimSpace(cell.Text)
 	if cell.Kind == table.Number {
@@ -40,19 +40,19 @@ func isMeasurement(cell table.Cell) bool {
 	return !number.IsWord(text) && !number.LooksLikeIdentifier(text) && !number.LooksLikePhoneNumber(text)
 }
 
-// WordTally sums up some cells of a column.
+// WordTally records the distinct words and the first number among some cells of a column. It copies the words that it keeps.
 type WordTally struct {
-	words     []string // distinct, and no more than it takes to be too many
+	words     []string // distinct; at most maxWords+1 are kept
 	hasNumber bool
 	numberRow int // of the first number
 }
 
-// Count starts the tally anew from a block's column, whose texts are given. Blocks may be counted concurrently.
+// Count resets the tally and counts a block's column, whose texts are given. Different tallies may count concurrently.
 func (w *WordTally) Count(block Block, column int, texts *table.Texts) {
 	*w = WordTally{words: w.words[:0]}
 	for row := range block.Len() {
 		text := texts.At(row)
-		word := shortened(text)
+		word := digestIfLong(text)
 		if len(text) == 0 || w.has(word) || IsNullWord(text) || number.IsWord(text) {
 			continue
 		}
@@ -62,14 +62,14 @@ func (w *WordTally) Count(block Block, column int, texts *table.Texts) {
 			w.hasNumber = true
 			w.numberRow = row
 		}
-		if w.isText() {
+		if w.hasTooMany() {
 			return
 		}
 	}
 }
 
-// shortened replaces a very long text by its digest, since every batch keeps its words.
-func shortened(text []byte) []byte {
+// digestIfLong replaces a very long text by its digest. Every batch keeps the words of its tallies, so they must be small.
+func digestIfLong(text []byte) []byte {
 	const longest = 64 << 10
 	if len(text) <= longest {
 		return text
@@ -78,7 +78,8 @@ func shortened(text []byte) []byte {
 	return digest[:]
 }
 
-func (w *WordTally) isText() bool { return len(w.words) > maxWords }
+// hasTooMany reports whether the column has too many distinct words to hold values.
+func (w *WordTally) hasTooMany() bool { return len(w.words) > maxWords }
 
 func (w *WordTally) has(text []byte) bool {
 	for _, word := range w.words {
@@ -90,16 +91,17 @@ func (w *WordTally) has(text []byte) bool {
 }
 
 func (w *WordTally) addWord(text []byte) {
-	if !w.isText() && !w.has(text) {
+	if !w.hasTooMany() && !w.has(text) {
 		w.words = append(w.words, string(text))
 	}
 }
 
-// WordWatch adds up the tallies of one scan, in input order. The zero value watches nothing.
+// WordWatch adds up the tallies of one scan, to find the columns of words that prove to hold values. Blocks must be added in
+// input order, one at a time. The zero value watches no column.
 type WordWatch struct {
 	Columns      []int
-	totals       []WordTally
-	firstNumbers []*table.DoubtError
+	totals       []WordTally         // one for each of the Columns
+	firstNumbers []*table.DoubtError // likewise; nil until the column has had a number
 }
 
 // NewWordWatch watches the columns that have only a few distinct words in the probe.
@@ -128,14 +130,14 @@ func (w *WordWatch) Add(block Block, tallies []WordTally) {
 
 // IsAllText reports that every column has too many words to hold values, whatever follows.
 func (w *WordWatch) IsAllText() bool {
-	return !slices.ContainsFunc(w.totals, func(total WordTally) bool { return !total.isText() })
+	return !slices.ContainsFunc(w.totals, func(total WordTally) bool { return !total.hasTooMany() })
 }
 
 // Doubts returns the first number of each column that holds values, going by the blocks so far.
 func (w *WordWatch) Doubts() []*table.DoubtError {
 	var doubts []*table.DoubtError
 	for i, first := range w.firstNumbers {
-		if first != nil && !w.totals[i].isText() {
+		if first != nil && !w.totals[i].hasTooMany() {
 			doubts = append(doubts, first)
 		}
 	}
