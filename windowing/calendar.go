@@ -8,11 +8,11 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// calendarGrid lays windows by a zone's clock, or by months, so their lengths vary.
+// calendarGrid has windows that follow a time zone's clock, or that last whole months. So their lengths vary.
 //
 // It deals in instants and in readings. A reading is what the zone's clock shows, held as the UTC time that reads the same.
-// Slides of days and months count dates from the origin. Shorter slides start a window whenever the clock
-// shows a multiple of the slide, even for the second time, or jumps over one.
+// A slide of days or months counts dates from the origin. A shorter slide starts a window whenever the clock shows
+// a multiple of the slide, even for the second time, and whenever the clock jumps over such a multiple.
 type calendarGrid struct {
 	axis        timestamp.Axis
 	zone        *timestamp.Zone
@@ -21,12 +21,12 @@ type calendarGrid struct {
 }
 
 type windowStart struct {
-	at      time.Time
+	instant time.Time
 	reading time.Time // set only for slides of days and months
 }
 
-// farthestSecond is about the last second from 1970, in either direction, whose nanoseconds fit int64.
-const farthestSecond = 9_215_000_000
+// maxUnixSeconds is about the greatest distance from 1970, in either direction, that still fits int64 as nanoseconds.
+const maxUnixSeconds = 9_215_000_000
 
 func (g calendarGrid) Traits() Traits { return Traits{Timed: true, Overlaps: g.size != g.slide} }
 
@@ -38,63 +38,64 @@ func (g calendarGrid) ticks(t time.Time) (int64, bool) {
 	return t.Unix()*perSecond + int64(t.Nanosecond())/(1e9/perSecond), fits
 }
 
-// Open walks back from the latest start until a window has ended before x.
+// Open starts with the latest window that holds x, and walks back until a window has ended before x or starts before from.
 func (g calendarGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error) {
-	if seconds := x / g.axis.TicksPerSecond(); max(seconds, -seconds) > farthestSecond {
+	if seconds := x / g.axis.TicksPerSecond(); max(seconds, -seconds) > maxUnixSeconds {
 		return dst, 0, errOverflow
 	}
 	t := g.axis.Time(x).UTC()
-	next := g.startAfter(t)
+	nextStart := g.startAfter(t)
 	firstNew := len(dst)
 	start := g.startAtOrBefore(t)
 	for {
-		end := g.end(start, next)
-		first, startFits := g.ticks(start.at)
-		last, endFits := g.ticks(end)
-		if !end.After(t) || startFits && first < from {
+		end := g.end(start, nextStart)
+		startTick, startFits := g.ticks(start.instant)
+		endTick, endFits := g.ticks(end)
+		if !end.After(t) || startFits && startTick < from {
 			break
 		}
 		if !startFits || !endFits {
 			return dst, 0, errOverflow
 		}
-		dst = append(dst, Bounds{First: first, Last: last - 1, Label: first})
+		dst = append(dst, Bounds{First: startTick, Last: endTick - 1, Label: startTick})
 		if g.size == g.slide {
 			break
 		}
-		start = g.startAtOrBefore(start.at.Add(-time.Nanosecond))
+		start = g.startAtOrBefore(start.instant.Add(-time.Nanosecond))
 	}
 	slices.Reverse(dst[firstNew:])
-	if first, fits := g.ticks(next); fits {
-		return dst, first - 1, nil
+	if nextTick, fits := g.ticks(nextStart); fits {
+		return dst, nextTick - 1, nil
 	}
 	return dst, math.MaxInt64, nil
 }
 
-// followsDates reports whether d counts dates on the calendar, and not elapsed time.
-func followsDates(d timestamp.Duration) bool { return d.Days || d.Months != 0 }
+// countsDates reports whether d counts dates on the calendar, and not elapsed time.
+func countsDates(d timestamp.Duration) bool { return d.Days || d.Months != 0 }
 
 // end returns the first instant after a window. Windows that do not slide end where the next one starts.
-func (g calendarGrid) end(start windowStart, next time.Time) time.Time {
+func (g calendarGrid) end(start windowStart, nextStart time.Time) time.Time {
 	switch {
 	case g.size == g.slide:
-		return next
-	case followsDates(g.size) && followsDates(g.slide):
+		return nextStart
+	case countsDates(g.size) && countsDates(g.slide):
 		return g.instant(advance(start.reading, g.size, 1))
 	}
-	return start.at.Add(g.size.Span)
+	return start.instant.Add(g.size.Span)
 }
 
-// advance moves a reading by whole days or months. The 31st becomes the last day of a shorter month.
-func advance(reading time.Time, by timestamp.Duration, times int64) time.Time {
-	if by.Months == 0 {
-		return reading.AddDate(0, 0, int(times*int64(by.Span/(24*time.Hour))))
+// advance moves a reading by stepCount steps of whole days or months. The 31st becomes the last day of a shorter month.
+func advance(reading time.Time, step timestamp.Duration, stepCount int64) time.Time {
+	if step.Months == 0 {
+		return reading.AddDate(0, 0, int(stepCount*int64(step.Span/(24*time.Hour))))
 	}
-	firstOfMonth := reading.AddDate(0, int(times*by.Months), 1-reading.Day())
+	firstOfMonth := reading.AddDate(0, int(stepCount*step.Months), 1-reading.Day())
 	lastDay := timestamp.DaysIn(firstOfMonth.Year(), int(firstOfMonth.Month()))
 	return firstOfMonth.AddDate(0, 0, min(reading.Day(), lastDay)-1)
 }
 
-// instant returns the first time that the clock shows a reading, or the jump over it.
+// instant returns the first instant at which the clock shows a reading.
+// If the clock jumps over the reading, it returns the instant of the jump.
 func (g calendarGrid) instant(reading time.Time) time.Time {
 	first, _, occurs := g.zone.Instants(reading.Unix())
 	if !occurs {
@@ -113,28 +114,29 @@ func (g calendarGrid) dateIndex(t time.Time) int64 {
 	} else {
 		index = timestamp.FloorDiv(t.Unix()-g.origin.Unix(), int64(g.slide.Span/time.Second))
 	}
-	for g.dateStart(index).at.After(t) {
+	for g.dateStart(index).instant.After(t) {
 		index--
 	}
-	for !g.dateStart(index + 1).at.After(t) {
+	for !g.dateStart(index + 1).instant.After(t) {
 		index++
 	}
 	return index
 }
 
-// dateStart returns the start of the window that is so many slides after the origin.
+// dateStart returns the start of the window that lies index slides after the origin.
 func (g calendarGrid) dateStart(index int64) windowStart {
 	reading := advance(g.origin, g.slide, index)
-	return windowStart{at: g.instant(reading).UTC(), reading: reading}
+	return windowStart{instant: g.instant(reading).UTC(), reading: reading}
 }
 
-// sinceStart returns how long ago a clock with this offset last read a window's start.
+// sinceStart returns how long before t the clock last showed a multiple of the slide, if its offset from UTC never changed.
 func (g calendarGrid) sinceStart(t time.Time, offset int64) time.Duration {
 	reading := t.Add(time.Duration(offset) * time.Second)
 	return time.Duration(sinceMultiple(reading.UnixNano(), g.origin.UnixNano(), int64(g.slide.Span)))
 }
 
 // skipsStart reports whether the clock jumps over a window's start as it enters a period.
+// A period is a span of time in which the zone's offset is constant, such as one summer.
 func (g calendarGrid) skipsStart(period timestamp.Period) bool {
 	previous := g.zone.PeriodAt(period.Start - 1)
 	jump := time.Duration(period.Offset-previous.Offset) * time.Second
@@ -143,16 +145,16 @@ func (g calendarGrid) skipsStart(period timestamp.Period) bool {
 
 // startAtOrBefore returns the latest start up to t. It goes back through the zone's periods until one holds a start.
 func (g calendarGrid) startAtOrBefore(t time.Time) windowStart {
-	if followsDates(g.slide) {
+	if countsDates(g.slide) {
 		return g.dateStart(g.dateIndex(t.UTC()))
 	}
 	for {
 		period := g.zone.PeriodAt(t.Unix())
-		if at := t.Add(-g.sinceStart(t, period.Offset)); at.Unix() >= period.Start {
-			return windowStart{at: at}
+		if instant := t.Add(-g.sinceStart(t, period.Offset)); instant.Unix() >= period.Start {
+			return windowStart{instant: instant}
 		}
 		if g.skipsStart(period) {
-			return windowStart{at: time.Unix(period.Start, 0)}
+			return windowStart{instant: time.Unix(period.Start, 0)}
 		}
 		t = time.Unix(period.Start, -1)
 	}
@@ -160,13 +162,13 @@ func (g calendarGrid) startAtOrBefore(t time.Time) windowStart {
 
 // startAfter returns the earliest start after t. It goes on through the zone's periods until one holds a start.
 func (g calendarGrid) startAfter(t time.Time) time.Time {
-	if followsDates(g.slide) {
-		return g.dateStart(g.dateIndex(t) + 1).at
+	if countsDates(g.slide) {
+		return g.dateStart(g.dateIndex(t) + 1).instant
 	}
 	period := g.zone.PeriodAt(t.Unix())
 	for {
-		if at := t.Add(g.slide.Span - g.sinceStart(t, period.Offset)); at.Unix() < period.End {
-			return at
+		if instant := t.Add(g.slide.Span - g.sinceStart(t, period.Offset)); instant.Unix() < period.End {
+			return instant
 		}
 		t = time.Unix(period.End, 0)
 		period = g.zone.PeriodAt(period.End)

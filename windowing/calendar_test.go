@@ -54,7 +54,7 @@ func TestLocalWindowsFollowTheClock(t *testing.T) {
 		} {
 			spec, _ := ParsePeriod("--size", size)
 			grid, _ := spec.Grid(timestamp.Axis{Unit: time.Nanosecond, Zone: zone})
-			starts := slowStarts(from, from.AddDate(1, 0, 0), isStart, !followsDates(spec.Size()))
+			starts := slowStarts(from, from.AddDate(1, 0, 0), isStart, !countsDates(spec.Size()))
 			for i := range len(starts) - 1 {
 				want := Bounds{First: starts[i].UnixNano(), Last: starts[i+1].UnixNano() - 1, Label: starts[i].UnixNano()}
 				for _, x := range []int64{want.First, want.Last} {

@@ -11,12 +11,12 @@ const (
 	Right Edge = "right"
 )
 
-// rightClosedGrid has the windows of another grid, but each holds its end and not its start.
-// Times are whole ticks, so it is that grid one tick later. The labels stay where they were.
-type rightClosedGrid struct{ left Grid }
+// rightClosedGrid has the windows of a left-closed grid, but each holds its end and not its start.
+// Times are whole ticks, so this shifts the bounds by one tick: 0 to 59 becomes 1 to 60. The labels do not shift.
+type rightClosedGrid struct{ leftClosed Grid }
 
 func (g rightClosedGrid) Traits() Traits {
-	traits := g.left.Traits()
+	traits := g.leftClosed.Traits()
 	traits.Lag = 1
 	return traits
 }
@@ -28,11 +28,11 @@ func (g rightClosedGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, err
 	if from != math.MinInt64 {
 		from--
 	}
-	windows, quietUntil, err := g.left.Open(dst, from, x-1)
+	windows, quietUntil, err := g.leftClosed.Open(dst, from, x-1)
 	if err != nil {
 		return dst, 0, err
 	}
-	// A window's end fits 64 bits, or the other grid would have refused it.
+	// The shift cannot overflow, since the left-closed grid refuses a window whose end does not fit 64 bits.
 	for i := len(dst); i < len(windows); i++ {
 		windows[i].First++
 		windows[i].Last++

@@ -17,8 +17,9 @@ type Bounds struct {
 // Grid lays windows over an axis. Later windows never end before earlier ones.
 // A grid does not change once made, so it may be used concurrently.
 type Grid interface {
-	// Open appends, in order, the windows that hold x and start at or after from.
-	// from is at most x, and math.MinInt64 asks for all of them. No further window starts up to and including quietUntil.
+	// Open appends, in order, the windows that hold the point x and start at or after from.
+	// from must be at most x. With math.MinInt64, all windows that hold x are appended.
+	// quietUntil is the last point before the next window starts.
 	Open(dst []Bounds, from, x int64) (windows []Bounds, quietUntil int64, err error)
 	Traits() Traits
 }
@@ -28,7 +29,7 @@ type Traits struct {
 	CountsRows bool // the axis is the row's number in its series
 	Timed      bool // labels are times
 	Overlaps   bool // a row can be in several windows
-	// Lag is how many ticks after its start a window's First lies: 1 if windows hold their end, and else 0.
+	// Lag is how many ticks lie between a window's start and its First: 1 if windows are closed on the right, and else 0.
 	Lag int64
 }
 
@@ -44,7 +45,7 @@ func (g fixedGrid) Traits() Traits {
 	return Traits{CountsRows: g.countsRows, Timed: !g.countsRows, Overlaps: g.size > g.slide}
 }
 
-// addCapped adds a b that is not negative, and stops at the largest int64.
+// addCapped returns a + b, or the largest int64 if the sum overflows. b must not be negative.
 func addCapped(a, b int64) int64 {
 	if a > math.MaxInt64-b {
 		return math.MaxInt64
@@ -57,27 +58,27 @@ func sinceMultiple(x, origin, step int64) int64 {
 	return timestamp.FloorMod(timestamp.FloorMod(x, step)-timestamp.FloorMod(origin, step), step)
 }
 
-// Open measures how far before x each window starts. Those distances fit int64 even where the bounds do not.
+// Open works with the distances from the windows' starts to x, since a distance fits int64 even where a start does not.
 func (g fixedGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error) {
-	nearest := sinceMultiple(x, g.origin, g.slide)
-	farthest := g.size - 1
-	quietUntil := addCapped(x, g.slide-1-nearest)
+	minDistance := sinceMultiple(x, g.origin, g.slide)
+	maxDistance := g.size - 1
+	quietUntil := addCapped(x, g.slide-1-minDistance)
 	if g.countsRows {
 		from = max(from, 0)
 	}
 	if from != math.MinInt64 {
-		farthest = int64(min(uint64(farthest), uint64(x-from)))
+		maxDistance = int64(min(uint64(maxDistance), uint64(x-from)))
 	}
-	if nearest > farthest {
+	if minDistance > maxDistance {
 		return dst, quietUntil, nil
 	}
-	earliest := farthest - (farthest-nearest)%g.slide
-	for distance := earliest; distance >= nearest; distance -= g.slide {
+	firstDistance := maxDistance - (maxDistance-minDistance)%g.slide
+	for distance := firstDistance; distance >= minDistance; distance -= g.slide {
 		start := x - distance
 		switch {
 		case g.countsRows:
 			dst = append(dst, Bounds{First: start, Last: addCapped(start, g.size-1), Label: start / g.slide})
-		case start > x || start > math.MaxInt64-g.size:
+		case start > x || start > math.MaxInt64-g.size: // The start or the end overflows.
 			return dst, 0, errOverflow
 		default:
 			dst = append(dst, Bounds{First: start, Last: start + g.size - 1, Label: start})
@@ -86,13 +87,14 @@ func (g fixedGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error) {
 	return dst, quietUntil, nil
 }
 
-// PixelColumns returns the grid that cuts the times from low to high into so many pixel columns.
-// Times beyond them fall in the outer columns.
+// PixelColumns returns the grid that cuts the times from low to high into width pixel columns.
+// An earlier time falls in the first column, and a later time in the last.
 func PixelColumns(width int, low, high int64) Grid {
 	return columnGrid{width: uint64(width), low: low, span: uint64(max(high, low) - low)}
 }
 
-// columnGrid multiplies in 128 bits, so that a time on the edge of a column is never rounded into its neighbour.
+// columnGrid has a window for each pixel column. It multiplies in 128 bits,
+// so that a time on the edge of a column is never rounded into the neighbouring column.
 type columnGrid struct {
 	width uint64
 	low   int64
@@ -114,7 +116,7 @@ func ColumnOf(t int64, width int, low, high int64) int {
 	return int(column)
 }
 
-// Open returns the part of the column from x on.
+// Open appends one window, which reaches from x to the end of x's column.
 func (g columnGrid) Open(dst []Bounds, _, x int64) ([]Bounds, int64, error) {
 	column := uint64(ColumnOf(x, int(g.width), g.low, g.low+int64(g.span)))
 	last := int64(math.MaxInt64)

@@ -12,7 +12,7 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Spec is the window flags, as far as they can be checked before the time column is known.
+// Spec holds the window flags, checked as far as is possible before the time column is known.
 type Spec struct {
 	sizeFlag                        string // the flag that gave the size, for messages
 	sizeText, slideText, originText string
@@ -29,7 +29,8 @@ type extent struct {
 // maxOverlap is how many windows may hold one row.
 const maxOverlap = 10_000
 
-// FlagError is the usage error for a flag's value. err completes a sentence about it.
+// FlagError returns the usage error for a flag's value. err follows the flag and its value in the message,
+// as in "must be a positive whole number of rows".
 func FlagError(flag, value string, err error) error {
 	return fmt.Errorf("%w %w", fault.Usage(flag+" "+fault.Quote(value)), err)
 }
@@ -75,7 +76,7 @@ func ParseSpec(size, slide, origin string) (Spec, error) {
 		return s, fault.Usage("--origin goes with a duration, but --size is a number of rows")
 	case (s.size.length()-1)/s.slide.length() >= maxOverlap:
 		return s, fault.Usage("--size may be at most 10,000 times --slide")
-	case s.size.Months != 0 && !followsDates(s.slide.Duration):
+	case s.size.Months != 0 && !countsDates(s.slide.Duration):
 		return s, fault.Usage("with --size in months, --slide must be in days, weeks or months")
 	}
 	return s, nil
@@ -90,13 +91,13 @@ func ParsePeriod(flag, text string) (Spec, error) {
 	return Spec{sizeFlag: flag, sizeText: text, slideText: text, size: size, slide: size}, nil
 }
 
-// Closed returns the same time windows, holding the given bound and not the other.
+// Closed returns the same time windows, except that each includes the given edge and excludes the other.
 func (s Spec) Closed(edge Edge) Spec {
 	s.holdsEnd = edge == Right
 	return s
 }
 
-// CountsRows tells count windows from time windows.
+// CountsRows reports whether the size is a number of rows, and not a duration.
 func (s Spec) CountsRows() bool { return s.size.rows > 0 }
 
 // Slides reports whether the windows overlap or leave gaps.
@@ -105,7 +106,7 @@ func (s Spec) Slides() bool { return s.size != s.slide }
 // Size returns the duration of time windows.
 func (s Spec) Size() timestamp.Duration { return s.size.Duration }
 
-// Weeks count from the Monday before the epoch, as they do in DuckDB and Polars.
+// firstMonday is the Monday before the epoch. Weeks count from there, as they do in DuckDB and Polars.
 const firstMonday = -3 * 24 * time.Hour
 
 // Grid lays the windows over a time axis.
@@ -114,7 +115,7 @@ func (s Spec) Grid(axis timestamp.Axis) (Grid, error) {
 	if err != nil || !s.holdsEnd {
 		return grid, err
 	}
-	return rightClosedGrid{left: grid}, nil
+	return rightClosedGrid{leftClosed: grid}, nil
 }
 
 func (s Spec) leftClosedGrid(axis timestamp.Axis) (Grid, error) {
@@ -161,7 +162,7 @@ func (s Spec) origin(axis timestamp.Axis) (int64, time.Time, error) {
 		_, offset := local.Zone()
 		return ticks, local.UTC().Add(time.Duration(offset) * time.Second), nil
 	case s.size.Weeks || s.slide.Weeks:
-		ticks, _ := axis.Ticks(firstMonday) // It fits, as a week does.
+		ticks, _ := axis.Ticks(firstMonday) // This cannot fail, since a whole week has already been converted.
 		return ticks, epoch.Add(firstMonday), nil
 	}
 	return 0, epoch, nil

@@ -1,9 +1,10 @@
-// Package windowing lays grids of windows over time, and cuts series into them.
+// Package windowing lays grids of windows over time, and cuts series into those windows.
 //
-// A Spec is the window flags as the user gave them. Laid over a time axis it gives a Grid, which finds
-// the windows that hold a time. A Splitter follows each series of a lane along a grid. It hands a reducer
-// the series' rows in panes, the stretches between two window bounds, and tells it when a window has closed.
-// Where windows overlap, a Slider merges the summaries of a window's panes.
+//  1. A Spec holds the window flags as the user gave them.
+//  2. Once the time axis is known, the Spec gives a Grid, which finds the windows that hold a time.
+//  3. A Splitter follows each series of a lane along the grid. It hands the reducer the series' rows in panes, and tells
+//     the reducer when a window has closed. A pane is the rows between two adjacent window bounds.
+//  4. Where windows overlap, the reducer may use a Slider to merge the summaries of a window's panes.
 package windowing
 
 import (
@@ -16,12 +17,12 @@ import (
 	"tsthin/internal/table"
 )
 
-// PaneRows is rows of one run that lie in the same windows.
+// PaneRows is the rows of a run that belong to one pane. They are a batch's rows from Lo up to Hi.
 type PaneRows struct {
 	Series int32
 	Lo, Hi int
 	Row    int64 // the number of the row at Lo within its series, counted from 0
-	// PaneStart is the number of its pane's first row. A pane may come in several PaneRows, which all have the same.
+	// PaneStart is the number of the pane's first row. A pane may come in several PaneRows, all with the same PaneStart.
 	// It need not be set unless windows overlap.
 	PaneStart int64
 }
@@ -29,26 +30,27 @@ type PaneRows struct {
 // Panes is a reducer as a Splitter sees it. A window holds the panes from its From up to its To.
 type Panes interface {
 	Add(rows *table.Rows, paneRows PaneRows)
-	// Close is given a window that lasts for the call.
+	// Close is called once a window has all its rows. The window is valid only during the call.
 	Close(window *table.Window)
 }
 
-// Skipper is Panes that also wants the rows between windows.
+// Skipper may be implemented by Panes that also want the rows that lie in no window.
 type Skipper interface {
 	Skip(rows *table.Rows, paneRows PaneRows)
 }
 
-// Splitter cuts the series of one lane into windows. A row's x is where it lies on the grid's axis:
-// its time or, if the grid counts rows, its number in its series.
+// Splitter cuts the series of one lane into windows. It belongs to the lane's goroutine.
+//
+// A row's x is where the row lies on the grid's axis: its time or, if the grid counts rows, its number in its series.
 type Splitter struct {
 	Traits
 	grid   Grid
 	budget *spill.Account
 
-	// Most runs need only a cursor. Kept apart from the rest, those of many series fit the processor's cache.
-	cursors table.BySeries[cursor]
-	series  table.BySeries[progress]
-	later   table.BySeries[laterWindows] // only where windows overlap
+	// Most runs need only their series' cursor. The cursors are stored apart, so that many fit the processor's cache.
+	cursors  table.BySeries[cursor]
+	progress table.BySeries[progress]
+	later    table.BySeries[laterWindows] // only where windows overlap
 
 	answer  gridAnswer
 	closing table.Window // reused for each call of Panes.Close
@@ -58,19 +60,23 @@ type Splitter struct {
 	declined []table.Run
 }
 
-// gridAnswer is what Grid.Open last returned. It is kept since series tend to reach a window at about the same time.
+// gridAnswer is what Grid.Open last returned. It is cached, since series tend to reach a window at about the same time.
 type gridAnswer struct {
-	validFor   table.Range // each x that has the same answer, whatever its series
+	validFor   table.Range // the values of x for which any series would get this answer
 	windows    []Bounds
 	quietUntil int64
 }
 
 // cursor is how far a series has come.
 type cursor struct {
-	rows int64 // how many it has had
-	// A row whose x is below this lies in the current pane, and closes no window. Between windows it is math.MinInt64.
+	rowCount int64 // how many rows the series has had
+	// A row whose x is below paneEnd lies in the current pane, and closes no window.
+	// paneEnd is noPane if the next row has to go through Feed, for example while the series is between windows.
 	paneEnd int64
 }
+
+// noPane is a cursor.paneEnd that no row lies below.
+const noPane = math.MinInt64
 
 // progress tells which windows a series is in.
 type progress struct {
@@ -84,34 +90,34 @@ type openWindow struct {
 	label, last int64  // its start time or index, and the last x within it
 	from        int64  // the number of its first row
 	firstTime   int64  // the time of that row
-	position    int64  // its position in the input
-	rank        uint32 // the order among the windows that this row opened
-	isOpen      bool   // false in place of a window, while a series is in none
+	position    int64  // the position of that row in the input
+	rank        uint32 // the window's index among the windows that its first row opened
+	isOpen      bool   // if false, the series is in no window, and the other fields mean nothing
 }
 
 // laterWindows are a series' open windows after the oldest.
 type laterWindows struct {
-	windows []openWindow
-	gone    int // how many at the front have moved on to progress.oldest
+	windows    []openWindow
+	movedCount int // how many at the front have moved on to progress.oldest
 }
 
-// NewSplitter charges the open windows to a budget, where they overlap.
+// NewSplitter returns a splitter. If the grid's windows overlap, the memory of the open windows is charged to the budget.
 func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, answer: gridAnswer{validFor: table.NoTimes}}
 }
 
-// Prefetch brings all that Extend needs of some runs' series into the cache.
+// Prefetch brings the state that Extend will need for these runs into the processor's cache.
 func (s *Splitter) Prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))
 	}
 }
 
-// PrefetchWindows brings all that Feed needs of some runs' series into the cache.
+// PrefetchWindows brings the state that Feed will need for these runs into the processor's cache.
 func (s *Splitter) PrefetchWindows(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))
-		simd.Prefetch(s.series.At(run.Series))
+		simd.Prefetch(s.progress.At(run.Series))
 	}
 }
 
@@ -123,21 +129,22 @@ func (s *Splitter) xOf(rows *table.Rows, i int, number int64) int64 {
 	return rows.Times[i]
 }
 
-// Extend takes a run if all its rows lie in the series' current pane, and reports whether it did. The caller then
-// adds them to that pane itself, and otherwise calls Feed. This short cut pays where most runs are a single row.
+// Extend accepts a run if all its rows lie in the series' current pane, and reports whether it did.
+// If so, the caller adds the rows to that pane itself. If not, the caller calls Feed.
+// This short cut pays where most runs are a single row.
 func (s *Splitter) Extend(rows *table.Rows, run table.Run) bool {
 	c := s.cursors.At(run.Series)
-	count := c.rows + int64(run.Len())
+	count := c.rowCount + int64(run.Len())
 	lastX := s.xOf(rows, int(run.To-1), count-1)
-	if lastX >= c.paneEnd || c.rows == 0 {
+	if lastX >= c.paneEnd || c.rowCount == 0 {
 		return false
 	}
-	c.rows = count
+	c.rowCount = count
 	return true
 }
 
-// ExtendAll is Extend for many runs. The caller adds the extended ones to their panes, and then calls Feed for
-// the declined ones. That keeps each series' rows in order. Both lists last until the next call.
+// ExtendAll is Extend for many runs. To keep each series' rows in order, the caller must first add the extended runs
+// to their panes, and then call Feed for the declined runs. Both lists are valid until the next call.
 func (s *Splitter) ExtendAll(rows *table.Rows, runs []table.Run) (extended []PaneRows, declined []table.Run) {
 	s.extended = table.Resize(s.extended, len(runs))
 	s.declined = s.declined[:0]
@@ -146,38 +153,38 @@ func (s *Splitter) ExtendAll(rows *table.Rows, runs []table.Run) (extended []Pan
 	for i := range runs {
 		run := &runs[i]
 		c := s.cursors.At(run.Series)
-		rowsAfter := c.rows + int64(run.Len())
-		if c.rows == 0 || run.Len() == 0 || s.xOf(rows, int(run.To-1), rowsAfter-1) >= c.paneEnd {
-			c.paneEnd = math.MinInt64 // The series' later runs have to wait for this one.
+		rowsAfter := c.rowCount + int64(run.Len())
+		if c.rowCount == 0 || run.Len() == 0 || s.xOf(rows, int(run.To-1), rowsAfter-1) >= c.paneEnd {
+			c.paneEnd = noPane // This declines the series' later runs too, so that they cannot overtake this one.
 			s.declined = append(s.declined, *run)
 			continue
 		}
-		own := &extended[count]
-		own.Series = run.Series
-		own.Lo = int(run.From)
-		own.Hi = int(run.To)
-		own.Row = c.rows
+		paneRows := &extended[count]
+		paneRows.Series = run.Series
+		paneRows.Lo = int(run.From)
+		paneRows.Hi = int(run.To)
+		paneRows.Row = c.rowCount
 		if s.Overlaps {
-			own.PaneStart = s.series.At(run.Series).paneStart
+			paneRows.PaneStart = s.progress.At(run.Series).paneStart
 		}
 		count++
-		c.rows = rowsAfter
+		c.rowCount = rowsAfter
 	}
 	return extended[:count], s.declined
 }
 
-// Feed takes a series' next rows, which are in time order.
+// Feed takes a series' next rows, which must be in time order. It adds them to their panes, and closes the finished windows.
 func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 	c := s.cursors.At(run.Series)
-	p := s.series.At(run.Series)
+	p := s.progress.At(run.Series)
 	end := int(run.To)
 	for lo := int(run.From); lo < end; {
-		x := s.xOf(rows, lo, c.rows)
+		x := s.xOf(rows, lo, c.rowCount)
 		for p.oldest.isOpen && p.oldest.last < x {
 			s.closeOldest(c, p, run.Series, panes)
 		}
-		if c.rows == 0 || x > p.quietUntil {
-			if err := s.open(c, p, run.Series, x, rows, lo); err != nil {
+		if c.rowCount == 0 || x > p.quietUntil {
+			if err := s.openWindows(c, p, run.Series, x, rows, lo); err != nil {
 				return err
 			}
 		}
@@ -192,19 +199,19 @@ func (s *Splitter) Feed(rows *table.Rows, run table.Run, panes Panes) error {
 		} else if rows.Times[end-1] > lastX {
 			hi = firstAfter(rows.Times[:end], lo, lastX)
 		}
-		paneRows := PaneRows{Series: run.Series, Lo: lo, Hi: hi, Row: c.rows, PaneStart: p.paneStart}
-		c.paneEnd = math.MinInt64
+		paneRows := PaneRows{Series: run.Series, Lo: lo, Hi: hi, Row: c.rowCount, PaneStart: p.paneStart}
+		c.paneEnd = noPane
 		if p.oldest.isOpen {
 			c.paneEnd = lastX
 			panes.Add(rows, paneRows)
 		} else if skipper, ok := panes.(Skipper); ok {
 			skipper.Skip(rows, paneRows)
 		}
-		c.rows += int64(hi - lo)
+		c.rowCount += int64(hi - lo)
 		lo = hi
 	}
 	// A window of rows is known to be full without waiting for the next row.
-	for s.CountsRows && p.oldest.isOpen && p.oldest.last < c.rows {
+	for s.CountsRows && p.oldest.isOpen && p.oldest.last < c.rowCount {
 		s.closeOldest(c, p, run.Series, panes)
 	}
 	return nil
@@ -222,18 +229,18 @@ func firstAfter(times []int64, lo int, last int64) int {
 	return lo + found
 }
 
-// open adds the windows that the i-th row, which lies at x, is the first to lie in.
-func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *table.Rows, i int) error {
-	if err := s.ask(c, p, x); err != nil {
+// openWindows opens the series' windows that have the i-th row as their first row. That row lies at x.
+func (s *Splitter) openWindows(c *cursor, p *progress, series int32, x int64, rows *table.Rows, i int) error {
+	if err := s.askGrid(c, p, x); err != nil {
 		return rows.ErrorAt(i, err)
 	}
 	p.quietUntil = s.answer.quietUntil
-	p.paneStart = c.rows
+	p.paneStart = c.rowCount
 	for rank, bounds := range s.answer.windows {
 		window := &p.oldest
 		if window.isOpen {
 			var err error
-			window, err = s.queue(s.later.At(series))
+			window, err = s.appendLaterWindow(s.later.At(series))
 			if err != nil {
 				return err
 			}
@@ -241,7 +248,7 @@ func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *tab
 		// Setting the fields in place is much faster than copying a struct that has only just been written.
 		window.label = bounds.Label
 		window.last = bounds.Last
-		window.from = c.rows
+		window.from = c.rowCount
 		window.firstTime = rows.Times[i]
 		window.position = rows.Position(i)
 		window.rank = uint32(rank)
@@ -250,13 +257,13 @@ func (s *Splitter) open(c *cursor, p *progress, series int32, x int64, rows *tab
 	return nil
 }
 
-// ask sets the answer to the windows at x that the series has not opened yet.
-func (s *Splitter) ask(c *cursor, p *progress, x int64) error {
+// askGrid sets s.answer to the windows that hold x and that the series has not opened yet.
+func (s *Splitter) askGrid(c *cursor, p *progress, x int64) error {
 	if s.answer.validFor.Holds(x) {
 		return nil
 	}
 	from := int64(math.MinInt64)
-	if c.rows > 0 {
+	if c.rowCount > 0 {
 		from = p.quietUntil + 1
 	}
 	answer := &s.answer
@@ -266,63 +273,66 @@ func (s *Splitter) ask(c *cursor, p *progress, x int64) error {
 	if err != nil {
 		return err
 	}
-	// A single window that reaches up to the next one is the answer for any series within it.
+	// If the window ends just where the next starts, then every series that enters it gets the same answer.
 	if !s.Overlaps && len(answer.windows) == 1 && answer.windows[0].Last == answer.quietUntil {
 		answer.validFor = table.Range{From: answer.windows[0].First, Last: answer.quietUntil}
 	}
 	return nil
 }
 
-// queue adds a window for the caller to fill. Rather than grow the slice, it reuses its front if a quarter of it is gone.
-func (s *Splitter) queue(later *laterWindows) (*openWindow, error) {
-	if len(later.windows) == cap(later.windows) && 4*later.gone >= len(later.windows) {
-		later.windows = later.windows[:copy(later.windows, later.windows[later.gone:])]
-		later.gone = 0
+// appendLaterWindow appends a window for the caller to fill.
+// If the slice is full but a quarter of its windows have moved on, it reuses their room rather than grow.
+func (s *Splitter) appendLaterWindow(later *laterWindows) (*openWindow, error) {
+	if len(later.windows) == cap(later.windows) && 4*later.movedCount >= len(later.windows) {
+		later.windows = later.windows[:copy(later.windows, later.windows[later.movedCount:])]
+		later.movedCount = 0
 	}
-	room := cap(later.windows)
+	oldCapacity := cap(later.windows)
 	later.windows = append(later.windows, openWindow{})
-	grown := int64(cap(later.windows)-room) * int64(unsafe.Sizeof(openWindow{}))
-	return &later.windows[len(later.windows)-1], s.budget.Require(grown, "holding the open windows of --slide")
+	addedBytes := int64(cap(later.windows)-oldCapacity) * int64(unsafe.Sizeof(openWindow{}))
+	return &later.windows[len(later.windows)-1], s.budget.Require(addedBytes, "holding the open windows of --slide")
 }
 
+// closeOldest hands a series' oldest open window to panes.Close. The next open window, if any, becomes the oldest.
 func (s *Splitter) closeOldest(c *cursor, p *progress, series int32, panes Panes) {
 	w := &p.oldest
 	s.closing.Start = w.label
 	s.closing.End = w.last + 1 - s.Lag
 	s.closing.From = w.from
-	s.closing.To = c.rows
+	s.closing.To = c.rowCount
 	s.closing.FirstTime = w.firstTime
 	s.closing.Position = w.position
 	s.closing.Rank = w.rank
 	s.closing.Series = series
-	p.paneStart = c.rows
+	p.paneStart = c.rowCount
 	p.oldest.isOpen = false
-	c.paneEnd = math.MinInt64
+	c.paneEnd = noPane
 	if s.Overlaps {
-		if later := s.later.At(series); later.gone < len(later.windows) {
-			p.oldest = later.windows[later.gone]
-			later.gone++
+		if later := s.later.At(series); later.movedCount < len(later.windows) {
+			p.oldest = later.windows[later.movedCount]
+			later.movedCount++
 		}
 	}
 	panes.Close(&s.closing)
 }
 
-// Len is one more than the highest series that the splitter knows.
-func (s *Splitter) Len() int32 { return s.series.Len() }
+// Len returns one more than the highest series number that the splitter knows.
+func (s *Splitter) Len() int32 { return s.progress.Len() }
 
 // Finish closes the windows of a series that are still open.
 func (s *Splitter) Finish(series int32, panes Panes) {
-	p := s.series.At(series)
+	p := s.progress.At(series)
 	for p.oldest.isOpen {
 		s.closeOldest(s.cursors.At(series), p, series, panes)
 	}
 }
 
-// Oldest returns the number and the position of a series' first row in any open window.
+// Oldest returns the number and the position of the first row of a series' oldest open window.
+// If no window is open, it returns the number of the series' next row, and table.NothingPending.
 func (s *Splitter) Oldest(series int32) (row, position int64) {
-	p := s.series.At(series)
+	p := s.progress.At(series)
 	if !p.oldest.isOpen {
-		return s.cursors.At(series).rows, table.NothingPending
+		return s.cursors.At(series).rowCount, table.NothingPending
 	}
 	return p.oldest.from, p.oldest.position
 }

@@ -19,10 +19,11 @@ type Budget struct {
 	mutex    sync.Mutex
 	used     int64
 	required int64             // the part of used that cannot be spilled
-	pinned   map[*Sorter]int64 // the part that is sorted rows being read, which make way only for Require
+	pinned   map[*Sorter]int64 // the part of used that each pinned sorter holds; only Require can make it spill
 }
 
-// Require reserves bytes for what cannot be spilled. The error names what, as the subject of a sentence.
+// Require reserves bytes that cannot be spilled. If necessary, it makes pinned sorters spill.
+// what is the subject of the error message, such as "holding the open windows of --slide".
 func (b *Budget) Require(bytes int64, what string) error {
 	for {
 		shortfall, holder := b.tryRequire(bytes)
@@ -32,13 +33,14 @@ func (b *Budget) Require(bytes int64, what string) error {
 		if holder == nil {
 			return fault.Data(fmt.Sprintf("%s needs more than the %s of --memory; raise it", what, humanize.IBytes(uint64(b.Limit))))
 		}
-		if err := holder.makeWay(shortfall); err != nil {
+		if err := holder.spillPinned(shortfall); err != nil {
 			return err
 		}
 	}
 }
 
-// tryRequire reserves the bytes, or returns how many are lacking. If pinned sorters hold those, it returns one of them.
+// tryRequire reserves the bytes, or returns how many are lacking.
+// If pinned sorters could free the shortfall, it also returns one of those sorters.
 func (b *Budget) tryRequire(bytes int64) (shortfall int64, holder *Sorter) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -66,24 +68,24 @@ func (b *Budget) Release(bytes int64) {
 	b.required -= bytes
 }
 
-// Account is one goroutine's way to Require and Release small amounts often. It draws on the budget in larger steps.
+// Account lets one goroutine Require and Release small amounts often. To save locking, it draws on the budget in larger steps.
 type Account struct {
 	Budget *Budget
-	drawn  int64
-	credit int64 // drawn and not in use
+	drawn  int64 // all that the account has required of the budget
+	credit int64 // the part of drawn that is not in use
 }
 
 const accountStep = 32 << 10
 
-// Require is like that of the budget.
+// Require is like Budget.Require.
 func (a *Account) Require(bytes int64, what string) error {
 	if bytes > a.credit {
-		more := max(bytes-a.credit, accountStep)
-		if err := a.Budget.Require(more, what); err != nil {
+		extra := max(bytes-a.credit, accountStep)
+		if err := a.Budget.Require(extra, what); err != nil {
 			return err
 		}
-		a.drawn += more
-		a.credit += more
+		a.drawn += extra
+		a.credit += extra
 	}
 	a.credit -= bytes
 	return nil
@@ -113,14 +115,14 @@ type share struct {
 	ceiling int64
 }
 
-// grow reserves bytes, or is false to tell its owner to spill. A small floor is always
-// granted, so that a buffer makes headway when others hold the whole budget.
+// grow reserves bytes, or returns false to tell the buffer to spill. It never refuses a buffer that holds
+// only a little, so that the buffer makes headway even when others hold the whole budget.
 func (s *share) grow(bytes int64) bool {
 	b := s.budget
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	floor := min(b.Limit/16, s.ceiling/4, 8<<20)
-	if s.held > floor && (s.held+bytes > s.ceiling || b.used+bytes > b.Limit) {
+	guaranteed := min(b.Limit/16, s.ceiling/4, 8<<20)
+	if s.held > guaranteed && (s.held+bytes > s.ceiling || b.used+bytes > b.Limit) {
 		return false
 	}
 	s.held += bytes

@@ -8,32 +8,38 @@ import (
 
 // disk is the temporary file of a store.
 //
-// A segment there is a header, the times, each column's floats, residuals and summaries, the origins, and
-// the records. So one column or one row can be read alone. The header says where the log's segment before
-// it lies, so a log needs the same few bytes of memory however many it has.
+// A segment in the file has these parts, so that one column or one row can be read alone:
+//
+//   - a header;
+//   - the times;
+//   - for each column: the floats, the residuals and the summaries;
+//   - the origins, which give each row's position, its place and the end of its record;
+//   - the records.
+//
+// The header says where the log's previous segment lies. So a log has to remember only its newest, however many it has.
 type disk struct {
 	file scratch
 
-	// The segments that have been found of the log that was replayed last, newest first.
-	chainOf extent // the first of them
-	chain   []diskSegment
-	cache   []byte // holds the small ones whole
+	// These cache the segments of the log that was replayed last.
+	chainOf extent        // that log's newest segment
+	chain   []diskSegment // the segments whose headers have been read, newest first
+	cache   []byte        // the whole content of the small segments in chain
 
-	// What was read last.
+	// These buffers are reused by each read and write.
 	times     []int64
 	values    table.Numbers
 	summaries []table.Summary
 	row       table.Row
 }
 
-// extent is a stretch of the file. The zero extent is none.
+// extent is a range of bytes in the file. The zero extent stands for no segment.
 type extent struct{ offset, size int64 }
 
 // The fields of a segment's header, each an int64.
 const (
-	headerFrom = iota // of the rows that were still needed
+	headerFrom = iota // headerFrom and headerTo are the Span of the rows that were still needed
 	headerTo
-	headerRows // with the trimmed ones at the start
+	headerRows // how many rows are stored, including trimmed rows before that span
 	headerPreviousOffset
 	headerPreviousSize
 	headerFields
@@ -47,18 +53,19 @@ const (
 	cacheSize    = 256 << 10
 )
 
-// diskSegment is a block in the file.
+// diskSegment is a rowBlock in the file.
 type diskSegment struct {
 	disk *disk
 	Span
-	rows, columns int64
-	own, previous extent
-	cached        []byte // nil unless all of it is in memory
+	rows, columns      int64
+	location, previous extent
+	cached             []byte // nil unless all of it is in memory
 }
 
 func (d *disk) hasFailed() bool { return d.file.err != nil }
 
-// write adds a segment to the log whose newest lies at previous, and returns where it is.
+// write appends a copy to the file as a log's newest segment, and returns where it lies.
+// previous is the log's newest segment so far, and needed is the copy's rows that have not been trimmed.
 func (d *disk) write(previous extent, needed Span, c *copiedRows) extent {
 	start := d.file.size
 	header := [headerFields]int64{
@@ -82,8 +89,8 @@ func (d *disk) write(previous extent, needed Span, c *copiedRows) extent {
 	return extent{offset: start, size: d.file.size - start}
 }
 
-// summaryCount is how many summaries of each column a segment has. Unless it is very short,
-// its last rows have one too, however few they are. That saves two reads whenever it is summarized.
+// summaryCount returns how many summaries of each column a segment has. Unless the segment is very short, the rows
+// after its last full group of table.SummaryRows get a summary too. That saves two reads whenever it is summarized.
 func summaryCount(rows int64) int64 {
 	if rows < table.SummaryRows/2 {
 		return 0
@@ -92,7 +99,7 @@ func summaryCount(rows int64) int64 {
 }
 
 func (d *disk) writeSummaries(c *copiedRows, column int) {
-	d.summaries = append(d.summaries[:0], c.summed.Extend(&c.Rows, column)...)
+	d.summaries = append(d.summaries[:0], c.summaryCache.Extend(&c.Rows, column)...)
 	if int64(len(d.summaries)) < summaryCount(int64(c.Len)) {
 		lo := len(d.summaries) * table.SummaryRows
 		times, values := c.floats(column, lo, c.Len)
@@ -103,7 +110,8 @@ func (d *disk) writeSummaries(c *copiedRows, column int) {
 	d.file.write(table.BytesOf(d.summaries))
 }
 
-// find returns the segment that has a row, of the log whose newest lies at an extent. It is false after a failure.
+// find returns the segment that has a row. It follows the headers back from a log's newest segment.
+// It returns false if the file has failed.
 func (d *disk) find(newest extent, row int64, columns int) (logSegment, bool) {
 	if d.chainOf != newest {
 		d.chainOf = newest
@@ -125,16 +133,16 @@ func (d *disk) find(newest extent, row int64, columns int) (logSegment, bool) {
 }
 
 // open adds the segment at an extent to the chain.
-func (d *disk) open(at extent, columns int) {
-	d.chain = append(d.chain, diskSegment{disk: d, own: at, columns: int64(columns)})
+func (d *disk) open(location extent, columns int) {
+	d.chain = append(d.chain, diskSegment{disk: d, location: location, columns: int64(columns)})
 	s := &d.chain[len(d.chain)-1]
 	if d.cache == nil {
 		d.cache = make([]byte, 0, cacheSize)
 	}
-	if start := int64(len(d.cache)); at.size <= smallSegment && start+at.size <= cacheSize {
-		d.cache = d.cache[:start+at.size]
+	if start := int64(len(d.cache)); location.size <= smallSegment && start+location.size <= cacheSize {
+		d.cache = d.cache[:start+location.size]
 		s.cached = d.cache[start:]
-		d.file.readAt(s.cached, at.offset)
+		d.file.readAt(s.cached, location.offset)
 	}
 	var header [headerFields]int64
 	s.read(table.BytesOf(header[:]), 0)
@@ -148,22 +156,22 @@ func (s *diskSegment) read(data []byte, offset int64) {
 	if s.cached != nil {
 		copy(data, s.cached[offset:])
 	} else {
-		s.disk.file.readAt(data, s.own.offset+offset)
+		s.disk.file.readAt(data, s.location.offset+offset)
 	}
 }
 
-// columnOffset returns where a column starts. The origins come where one more would.
+// columnOffset returns where a column starts within the segment. For s.columns, that is where the origins start.
 func (s *diskSegment) columnOffset(column int64) int64 {
 	columnSize := s.rows*cellSize + summaryCount(s.rows)*summarySize
-	return headerSize + 8*s.rows + column*columnSize
+	return headerSize + timeSize*s.rows + column*columnSize
 }
 
 func (s *diskSegment) floats(column, lo, hi int) ([]int64, []float64) {
 	d := s.disk
 	d.times = table.Resize(d.times, hi-lo)
 	d.values.Floats = table.Resize(d.values.Floats, hi-lo)
-	s.read(table.BytesOf(d.times), headerSize+8*int64(lo))
-	s.read(table.BytesOf(d.values.Floats), s.columnOffset(int64(column))+8*int64(lo))
+	s.read(table.BytesOf(d.times), headerSize+timeSize*int64(lo))
+	s.read(table.BytesOf(d.values.Floats), s.columnOffset(int64(column))+floatSize*int64(lo))
 	if d.hasFailed() {
 		return nil, nil
 	}
@@ -173,7 +181,7 @@ func (s *diskSegment) floats(column, lo, hi int) ([]int64, []float64) {
 func (s *diskSegment) residuals(column, lo, hi int) []int16 {
 	d := s.disk
 	d.values.Residuals = table.Resize(d.values.Residuals, hi-lo)
-	s.read(table.BytesOf(d.values.Residuals), s.columnOffset(int64(column))+8*s.rows+2*int64(lo))
+	s.read(table.BytesOf(d.values.Residuals), s.columnOffset(int64(column))+floatSize*s.rows+residualSize*int64(lo))
 	return d.values.Residuals
 }
 
@@ -197,24 +205,24 @@ func (s *diskSegment) summaries(column, lo, hi int) []table.Summary {
 
 func (s *diskSegment) hold(i int, pool *table.RowPool) table.Held {
 	var time [1]int64
-	s.read(table.BytesOf(time[:]), headerSize+8*int64(i))
+	s.read(table.BytesOf(time[:]), headerSize+timeSize*int64(i))
 
-	// A record starts where that of the row before it ends.
+	// A record starts where the previous row's record ends, so two origins are read. For row 0, the first stays zero.
 	var origins [2]table.StoredRow
 	wanted := origins[max(1-i, 0):]
-	start := s.columnOffset(s.columns)
-	s.read(table.BytesOf(wanted), start+originSize*int64(i+1-len(wanted)))
-	before, own := origins[0], origins[1]
+	originsStart := s.columnOffset(s.columns)
+	s.read(table.BytesOf(wanted), originsStart+originSize*int64(i+1-len(wanted)))
+	previous, origin := origins[0], origins[1]
 	if s.disk.hasFailed() {
 		return 0
 	}
 
 	row := &s.disk.row
-	row.Position = own.Position
+	row.Position = origin.Position
 	row.Time = time[0]
-	row.Place = own.Place()
-	row.Record = table.Resize(row.Record, int(own.End-before.End))
-	s.read(row.Record, start+originSize*s.rows+int64(before.End))
+	row.Place = origin.Place()
+	row.Record = table.Resize(row.Record, int(origin.End-previous.End))
+	s.read(row.Record, originsStart+originSize*s.rows+int64(previous.End))
 	if s.disk.hasFailed() {
 		return 0
 	}

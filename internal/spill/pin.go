@@ -1,11 +1,11 @@
 package spill
 
-// Pin ends the adding, for a sorter that is read while other buffers fill.
-// To leave them room, what it holds beyond some bytes moves to disk. The rest follows if Require needs its place.
-func (s *Sorter) Pin(most int64) error {
+// Pin ends the adding, for a sorter that is read while other buffers fill. To leave room for those, the sorter
+// keeps at most maxBytes in memory and moves the rest to disk. It spills more later only if Budget.Require needs the room.
+func (s *Sorter) Pin(maxBytes int64) error {
 	s.mutex.Lock()
 	defer s.unlock()
-	if excess := s.share.held - most; excess > 0 {
+	if excess := s.share.held - maxBytes; excess > 0 {
 		if err := s.spill(excess); err != nil {
 			return err
 		}
@@ -14,18 +14,18 @@ func (s *Sorter) Pin(most int64) error {
 	return nil
 }
 
-// makeWay frees at least so many bytes of a pinned sorter, if it holds them.
+// spillPinned frees the given number of bytes or more, or else all that the sorter holds.
 // Stretches may point to the blocks by now, so the segments go to disk as they are, without a merge.
-func (s *Sorter) makeWay(bytes int64) error {
+func (s *Sorter) spillPinned(bytes int64) error {
 	s.mutex.Lock()
 	defer s.unlock()
-	s.moving.Lock()
-	defer s.moving.Unlock()
+	s.blockMoves.Lock()
+	defer s.blockMoves.Unlock()
 	defer func() { s.Budget.pin(s, s.share.held) }()
-	most := s.share.held - bytes
+	target := s.share.held - bytes
 	for _, segment := range s.segments {
 		cost := segment.cost()
-		if cost == 0 || s.share.held <= most {
+		if cost == 0 || s.share.held <= target {
 			continue
 		}
 		if err := s.files[0].store(s.Budget, segment); err != nil {

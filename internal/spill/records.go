@@ -35,13 +35,14 @@ func (i item) isBefore(other item) bool {
 	return i.major < other.major || i.major == other.major && i.minor < other.minor
 }
 
-// Records is a list of records that can be sorted in memory. One goroutine fills it, again and again.
+// Records is a list of records that can be sorted in memory. It owns their bytes, and reuses its buffers
+// each time it is filled. Only one goroutine may use it while it is being filled or rearranged.
 type Records struct {
 	items, spare []item
 	spans        []table.Span // in data, by the records' numbers
 	data         []byte
 
-	// These serve a stretch that fills the list.
+	// These are scratch buffers of Stretch.Read.
 	pieces   []int32
 	fromDisk []byte // the block that is being read
 }
@@ -57,8 +58,8 @@ func (r *Records) At(i int) (Key, []byte) {
 
 // Locate returns where in Data the i-th record is.
 func (r *Records) Locate(i int) (Key, table.Span) {
-	own := r.items[i]
-	return own.key(), r.spans[own.record]
+	it := r.items[i]
+	return it.key(), r.spans[it.record]
 }
 
 // Data returns the buffer that holds the records.
@@ -89,7 +90,7 @@ func (r *Records) add(key Key, span table.Span) {
 	r.spans = append(r.spans, span)
 }
 
-// extend lists so many more records, and returns their items and spans for the caller to fill.
+// extend adds count records to the list, and returns their items and spans for the caller to fill.
 func (r *Records) extend(count int) ([]item, []table.Span) {
 	first := r.Len()
 	r.items = slices.Grow(r.items, count)[:first+count]
@@ -97,7 +98,7 @@ func (r *Records) extend(count int) ([]item, []table.Span) {
 	return r.items[first:], r.spans[first:]
 }
 
-// LayOutInOrder moves the records' bytes so that they follow one another. It may trade buffers with spare.
+// LayOutInOrder moves the records' bytes so that they lie in Data in the order of the list. It may swap buffers with spare.
 func (r *Records) LayOutInOrder(spare *Records) {
 	if r.isLaidOutInOrder() {
 		return
@@ -106,11 +107,11 @@ func (r *Records) LayOutInOrder(spare *Records) {
 	data := table.Resize(spare.data, len(r.data))
 	end := uint32(0)
 	for i := range r.items {
-		own := &r.items[i]
+		it := &r.items[i]
 		start := end
-		end += copyRecord(data[start:], r.data, r.spans[own.record])
+		end += copyRecord(data[start:], r.data, r.spans[it.record])
 		spans[i] = table.Span{Start: start, End: end}
-		own.record = uint32(i)
+		it.record = uint32(i)
 	}
 	spare.spans = r.spans
 	spare.data = r.data
@@ -119,8 +120,8 @@ func (r *Records) LayOutInOrder(spare *Records) {
 }
 
 func (r *Records) isLaidOutInOrder() bool {
-	for i, own := range r.items {
-		if int(own.record) != i {
+	for i, it := range r.items {
+		if int(it.record) != i {
 			return false
 		}
 	}
@@ -152,19 +153,19 @@ func isSorted(items []item) bool {
 
 func compareItems(a, b item) int { return a.key().Compare(b.key()) }
 
-// sortFrom sorts the records from the first-th on. It is stable.
+// sortFrom sorts the records from the index first on. It is stable.
 func (r *Records) sortFrom(first int) {
 	switch items := r.items[first:]; {
 	case isSorted(items):
 	case isFalling(items):
-		reverse(items)
+		reverseStably(items)
 	default:
 		r.spare = table.Resize(r.spare, len(items))
 		sortItems(items, r.spare)
 	}
 }
 
-// isFalling reports whether no record comes after the one before it, as in an input with the newest row first.
+// isFalling reports whether the keys never rise, as in an input with the newest row first.
 func isFalling(items []item) bool {
 	for i := 1; i < len(items); i++ {
 		if items[i-1].isBefore(items[i]) {
@@ -174,8 +175,8 @@ func isFalling(items []item) bool {
 	return true
 }
 
-// reverse sorts records that fall. Those with equal keys keep their order.
-func reverse(items []item) {
+// reverseStably sorts items whose keys never rise. Items with equal keys keep their order.
+func reverseStably(items []item) {
 	slices.Reverse(items)
 	from := 0
 	for to := 1; to <= len(items); to++ {
@@ -189,19 +190,19 @@ func reverse(items []item) {
 const (
 	digitBits = 11
 	digitMask = 1<<digitBits - 1
-	// minForRadix is about where a radix sort starts to beat comparisons.
-	minForRadix = 200
+	// minRadixItems is about where a radix sort starts to beat comparisons.
+	minRadixItems = 200
 )
 
-// sortItems is a radix sort on the two leading digits in which the major keys differ. That leaves
-// little to do, unless the keys crowd together. Each crowd that is out of order is then sorted in turn.
+// sortItems is a stable radix sort on the two leading digits in which the major keys differ. That usually sorts the items
+// completely. If a group of items that agree in those digits is still out of order, the group is sorted recursively.
 func sortItems(items, spare []item) {
 	least, greatest := items[0].major, items[0].major
-	for _, own := range items {
-		least = min(least, own.major)
-		greatest = max(greatest, own.major)
+	for _, it := range items {
+		least = min(least, it.major)
+		greatest = max(greatest, it.major)
 	}
-	if len(items) < minForRadix || least == greatest {
+	if len(items) < minRadixItems || least == greatest {
 		slices.SortStableFunc(items, compareItems)
 		return
 	}
@@ -209,16 +210,16 @@ func sortItems(items, spare []item) {
 	sortByDigit(spare[:len(items)], items, least, shift)
 	sortByDigit(items, spare[:len(items)], least, shift+digitBits)
 
-	leading := func(i int) uint64 { return uint64(items[i].major-least) >> shift }
+	leadingDigits := func(i int) uint64 { return uint64(items[i].major-least) >> shift }
 	for i := 1; i < len(items); i++ {
 		if !items[i].isBefore(items[i-1]) {
 			continue
 		}
 		from, to := i-1, i+1
-		for from > 0 && leading(from-1) == leading(i) {
+		for from > 0 && leadingDigits(from-1) == leadingDigits(i) {
 			from--
 		}
-		for to < len(items) && leading(to) == leading(i) {
+		for to < len(items) && leadingDigits(to) == leadingDigits(i) {
 			to++
 		}
 		sortItems(items[from:to], spare)
@@ -226,20 +227,20 @@ func sortItems(items, spare []item) {
 	}
 }
 
-// sortByDigit is a counting sort on one digit of each major key's distance from the least.
-func sortByDigit(to, from []item, least int64, shift int) {
+// sortByDigit is a counting sort from src to dst, on one digit of each major key's distance from least.
+func sortByDigit(dst, src []item, least int64, shift int) {
 	var starts [1 << digitBits]int32
-	for _, own := range from {
-		starts[uint64(own.major-least)>>(shift&63)&digitMask]++
+	for _, it := range src {
+		starts[uint64(it.major-least)>>(shift&63)&digitMask]++
 	}
 	total := int32(0)
 	for digit, count := range starts {
 		starts[digit] = total
 		total += count
 	}
-	for _, own := range from {
-		start := &starts[uint64(own.major-least)>>(shift&63)&digitMask]
-		to[*start] = own
+	for _, it := range src {
+		start := &starts[uint64(it.major-least)>>(shift&63)&digitMask]
+		dst[*start] = it
 		*start++
 	}
 }

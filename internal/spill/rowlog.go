@@ -18,7 +18,7 @@ func (s Span) Len() int64 { return s.To - s.From }
 // A long run stays in its batch while that can be retained, and is copied after that. Short runs are packed into
 // the log's tail, which becomes a copy once it is long enough. When the budget runs out, copies and tails go to disk.
 //
-// The value is only a way to the log, and may be copied.
+// A RowLog is only a handle, and may be copied. Like its Store, it belongs to the lane's goroutine.
 type RowLog struct {
 	store *Store
 	*logState
@@ -31,7 +31,7 @@ type logState struct {
 	tail       []byte       // the last tailRows rows
 	count      int64        // of all rows so far
 	tailRows   int32
-	isResident bool // it is in the store's list
+	isInMemory bool // the log is listed in Store.logsInMemory
 }
 
 // logSegment is consecutive rows of a log that lie in one block.
@@ -41,22 +41,22 @@ type logSegment struct {
 	block  rowBlock
 }
 
-// rowBlock is a batch on loan, a copy, or a stretch of the temporary file. Rows are counted from its start.
-// What it returns lasts until the store is used again.
+// rowBlock holds the rows of a segment. It is a loan, a copiedRows, a tailBlock or a diskSegment.
+// Rows are counted from the block's start. The slices that it returns are valid until the store is used again.
 type rowBlock interface {
 	floats(column, lo, hi int) (times []int64, values []float64)
 	// residuals returns none if all are zero.
 	residuals(column, lo, hi int) []int16
-	// summaries returns those that the block has for the rows from lo, where one would start, up to hi.
+	// summaries returns the summaries that the block has for the rows from lo up to hi. lo is a multiple of table.SummaryRows.
 	summaries(column, lo, hi int) []table.Summary
 	hold(i int, pool *table.RowPool) table.Held
 }
 
 const (
 	// Copying fewer rows is cheaper than keeping track of a loan.
-	shortestLoan = 16
-	// Copies stop growing here, so that their rows can be dropped soon after their time.
-	fullCopy = 512
+	minLoanRows = 16
+	// A copy with this many rows gets no more, since its memory is freed only once all its rows are trimmed.
+	fullCopyRows = 512
 
 	segmentSize = int64(unsafe.Sizeof(logSegment{}))
 )
@@ -67,8 +67,7 @@ func (l RowLog) Len() int64 { return l.count }
 // Append adds the series' next rows, from lo up to hi. They must have times. Their Texts are not kept.
 func (l RowLog) Append(rows *table.Rows, lo, hi int) {
 	l.store.columns = len(rows.Numbers)
-	canBorrow := rows.Batch != nil && rows == &rows.Batch.Rows
-	if canBorrow && hi-lo >= shortestLoan {
+	if rows.IsWholeBatch() && hi-lo >= minLoanRows {
 		l.sealTail()
 		span := Span{From: l.count, To: l.count + int64(hi-lo)}
 		borrowed := l.store.borrow(rows.Batch, l.logState)
@@ -82,41 +81,41 @@ func (l RowLog) Append(rows *table.Rows, lo, hi int) {
 	l.store.makeRoom()
 }
 
-func (l RowLog) insert(place int, s logSegment) {
-	room := cap(l.segments)
-	l.segments = slices.Insert(l.segments, place, s)
-	l.store.charge(l.logState, int64(cap(l.segments)-room)*segmentSize)
+func (l RowLog) insert(index int, s logSegment) {
+	oldCapacity := cap(l.segments)
+	l.segments = slices.Insert(l.segments, index, s)
+	l.store.charge(l.logState, int64(cap(l.segments)-oldCapacity)*segmentSize)
 }
 
-// copyFor returns the copy to which some rows are to be appended: that of the segment before place if they
-// follow it and it has room, and else a new one at place.
-func (l RowLog) copyFor(place int, rows Span) *copiedRows {
-	if place > 0 {
-		before := &l.segments[place-1]
+// copyFor makes a segment for some rows at an index in l.segments, and returns the copy to which the caller must append them.
+// If possible, it extends the segment before that index, and does not make a new one.
+func (l RowLog) copyFor(index int, rows Span) *copiedRows {
+	if index > 0 {
+		before := &l.segments[index-1]
 		c, isCopy := before.block.(*copiedRows)
 		isTrimmed := before.From > before.origin
-		if isCopy && before.To == rows.From && c.Len < fullCopy && !isTrimmed {
+		if isCopy && before.To == rows.From && c.Len < fullCopyRows && !isTrimmed {
 			before.To = rows.To
 			return c
 		}
 	}
 	c := l.store.newCopy()
-	l.insert(place, logSegment{Span: rows, origin: rows.From, block: c})
+	l.insert(index, logSegment{Span: rows, origin: rows.From, block: c})
 	return c
 }
 
-// copyOut replaces the segment at place, which is on loan, by a copy.
-func (l RowLog) copyOut(place int) {
-	s := l.segments[place]
+// copyOut replaces the segment at an index, which is on loan, by a copy.
+func (l RowLog) copyOut(index int) {
+	s := l.segments[index]
 	borrowed := s.block.(*loan)
-	l.segments = slices.Delete(l.segments, place, place+1)
-	c := l.copyFor(place, s.Span)
+	l.segments = slices.Delete(l.segments, index, index+1)
+	c := l.copyFor(index, s.Span)
 	c.Append(&borrowed.batch.Rows, int(s.From-s.origin), int(s.To-s.origin))
 	l.store.recharge(l.logState, c)
 	l.store.drop(borrowed)
 }
 
-// firstNeeded returns the first of some rows that is not before from, or lies in an island. It is rows.To if none is.
+// firstNeeded returns the first of some rows that Trim has to keep, or rows.To if there is none.
 func firstNeeded(rows Span, from int64, islands []Span) int64 {
 	for _, island := range islands {
 		if island.From < rows.To && island.To > rows.From {
@@ -126,7 +125,7 @@ func firstNeeded(rows Span, from int64, islands []Span) int64 {
 	return min(max(from, rows.From), rows.To)
 }
 
-// Trim lets the log forget the rows before from, but for those in the islands.
+// Trim lets the log forget the rows before from, except for the islands, which are spans of earlier rows that are still needed.
 func (l RowLog) Trim(from int64, islands []Span) {
 	kept, seen := 0, 0
 	for ; seen < len(l.segments) && l.segments[seen].From < from; seen++ {
@@ -143,14 +142,15 @@ func (l RowLog) Trim(from int64, islands []Span) {
 	l.trimTail(firstNeeded(l.tailSpan(), from, islands))
 }
 
-// spill moves the log's copies and its tail to disk. The file has a log's rows in order, so any loans before those go too.
+// spill moves the log's copies and its tail to disk. The file must have a log's rows in order,
+// so a segment on loan is moved too if a copy comes after it.
 func (l RowLog) spill() {
 	l.sealTail()
-	loans := 0
-	for loans < len(l.segments) && l.segments[len(l.segments)-1-loans].isOnLoan() {
-		loans++
+	trailingLoans := 0
+	for trailingLoans < len(l.segments) && l.segments[len(l.segments)-1-trailingLoans].isOnLoan() {
+		trailingLoans++
 	}
-	for len(l.segments) > loans {
+	for len(l.segments) > trailingLoans {
 		if l.segments[0].isOnLoan() {
 			l.copyOut(0)
 		}
@@ -161,7 +161,7 @@ func (l RowLog) spill() {
 	}
 	l.store.used -= int64(cap(l.tail))
 	l.tail = nil
-	if loans == 0 {
+	if trailingLoans == 0 {
 		l.store.used -= int64(cap(l.segments)) * segmentSize
 		l.segments = nil
 	}

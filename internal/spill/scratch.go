@@ -8,7 +8,7 @@ import (
 	"tsthin/internal/fsys"
 )
 
-// TempError adds the flag that helps to a failure of a temporary file.
+// TempError words a failure of a temporary file, with a hint at --temp-dir. It returns nil for nil.
 func TempError(err error) error {
 	if err == nil {
 		return nil
@@ -16,8 +16,8 @@ func TempError(err error) error {
 	return fmt.Errorf("temporary file: %w (--temp-dir chooses the folder)", err)
 }
 
-// scratch is a temporary file that one goroutine appends to and reads at offsets.
-// It is opened on first use, and does nothing more after its first failure.
+// scratch is a temporary file that one goroutine appends to and reads at offsets. Writes must be flushed before they are read.
+// The file is opened on first use. After the first failure, reads and writes do nothing.
 type scratch struct {
 	ctx    context.Context
 	budget *Budget

@@ -19,14 +19,15 @@ const entrySize = int(unsafe.Sizeof(entry{}))
 
 func (e entry) key() Key { return Key{Major: e.major, Minor: e.minor} }
 
-// block is some consecutive records of a segment: their entries, and then their data. It never changes.
+// block is some consecutive records of a segment: their entries, and then their data.
+// The records never change, but the block may move from memory to disk.
 type block struct {
 	first, last Key
 	count       int32
 	size        int32
 	content     []byte // nil if it is on disk
 	file        *fsys.File
-	offset      int64
+	offset      int64 // in file, or in the segment's content while the block is in memory
 }
 
 // open takes a block's content apart. The content must be aligned as an int64 is.
@@ -35,35 +36,36 @@ func (b *block) open(content []byte) (entries []entry, data []byte) {
 	return entries, content[int(b.count)*entrySize:]
 }
 
-func aligned(size int) int { return (size + 7) &^ 7 }
+func alignTo8(size int) int { return (size + 7) &^ 7 }
 
 // Segment is records in the order of their keys.
 type Segment struct {
-	blocks  []block
-	content []byte // of all blocks; nil if they are on disk
-	floor   int64  // the records below this major key have been drained
-	merges  int    // how often its records have been written to disk
+	blocks       []block
+	content      []byte // of all blocks; nil if they are on disk
+	drainedBelow int64  // the records below this major key have been drained
+	merges       int    // how often its records have been merged to disk
 }
 
-// segmentCost is the memory of a segment beside its content.
-const segmentCost = 192
+// segmentOverhead is the memory of a segment beside its content.
+const segmentOverhead = 192
 
+// cost returns the bytes that the segment holds of the budget.
 func (s *Segment) cost() int64 {
 	if s.content == nil {
 		return 0
 	}
-	return int64(cap(s.content)) + segmentCost
+	return int64(cap(s.content)) + segmentOverhead
 }
 
 // pack copies sorted records into blocks of about blockSize bytes. It reuses spare if that is large enough.
 func pack(records *Records, blockSize int, spare []byte) *Segment {
 	total := records.size()
-	padding := 8 * (total/blockSize + 1)
-	s := &Segment{floor: math.MinInt64}
+	padding := 8 * (total/blockSize + 1) // Each block is padded to a multiple of 8 bytes.
+	s := &Segment{drainedBelow: math.MinInt64}
 	if cap(spare) >= total+padding {
 		s.content = spare[:0]
 	} else {
-		s.content = newContent(aligned(total + padding))
+		s.content = newContent(alignTo8(total + padding))
 	}
 	for from := 0; from < records.Len(); {
 		to := from
@@ -74,8 +76,8 @@ func pack(records *Records, blockSize int, spare []byte) *Segment {
 			to++
 		}
 		start := len(s.content)
-		s.content = s.content[:start+aligned(size)]
-		b := block{count: int32(to - from), size: int32(aligned(size)), content: s.content[start:], offset: int64(start)}
+		s.content = s.content[:start+alignTo8(size)]
+		b := block{count: int32(to - from), size: int32(alignTo8(size)), content: s.content[start:], offset: int64(start)}
 		b.fill(records, from)
 		s.blocks = append(s.blocks, b)
 		from = to
@@ -96,9 +98,9 @@ func newContent(capacity int) []byte {
 func (b *block) fill(records *Records, from int) {
 	entries, data := b.open(b.content)
 	end := uint32(0)
-	for i, own := range records.items[from:][:len(entries)] {
-		end += copyRecord(data[end:], records.data, records.spans[own.record])
-		entries[i] = entry{major: own.major, minor: own.minor, end: end}
+	for i, it := range records.items[from:][:len(entries)] {
+		end += copyRecord(data[end:], records.data, records.spans[it.record])
+		entries[i] = entry{major: it.major, minor: it.minor, end: end}
 	}
 	b.first = entries[0].key()
 	b.last = entries[len(entries)-1].key()
@@ -110,10 +112,10 @@ type Builder struct{ records Records }
 // Add copies a record.
 func (b *Builder) Add(key Key, record []byte) { b.End(key, append(b.Begin(), record...)) }
 
-// Begin returns a buffer to append the next record to, which saves a copy.
+// Begin returns a buffer, to which the caller appends one record before it calls End. That saves the copy that Add makes.
 func (b *Builder) Begin() []byte { return b.records.data }
 
-// End takes back the buffer of Begin.
+// End adds the record that has been appended to the buffer from Begin.
 func (b *Builder) End(key Key, buffer []byte) {
 	b.records.add(key, table.Span{Start: uint32(len(b.records.data)), End: uint32(len(buffer))})
 	b.records.data = buffer

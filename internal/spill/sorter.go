@@ -17,31 +17,31 @@ type SorterOptions struct {
 	Budget  *Budget
 	Ceiling int64 // the most bytes of the budget that it holds
 	Threads int
-	// KeepsTiesTogether puts all records with one key in one stretch. There must then be few of them.
+	// KeepsTiesTogether puts all records with the same key in one stretch. No key may then have very many records.
 	KeepsTiesTogether bool
-	// StretchSize is about how many bytes a stretch has. Zero stands for StretchSizeFor the budget.
+	// StretchSize is about how many bytes a stretch has. Zero stands for StretchSizeFor(Budget).
 	StretchSize int
 }
 
 // Sorter is a stable external sort. Its methods may be called concurrently.
 //
-// It holds segments. When they outgrow its share of the budget, it merges the oldest into one on disk,
-// a stretch on each core. The others are read from memory.
+// It holds sorted segments. When they outgrow its share of the budget, it merges the oldest into one segment on disk,
+// with each core merging one stretch at a time. The newer segments stay in memory, and are read from there.
 type Sorter struct {
 	SorterOptions
 	ctx  context.Context
-	held atomic.Int64 // of share, for readers that do not lock
+	held atomic.Int64 // a copy of share.held, which Held reads without the mutex
 
-	moving sync.RWMutex // is read-locked by stretches, so that no block leaves memory under them
+	blockMoves sync.RWMutex // Stretch.Read takes a read lock, so that spillPinned moves no block meanwhile
 
-	mutex    sync.Mutex
-	share    share
-	segments []*Segment           // oldest first, so those on disk lead
-	spilled  int64                // the bytes that have left memory
-	files    [maxMergers]tempFile // one for each goroutine of a merge, since writes to one file take turns
+	mutex        sync.Mutex
+	share        share
+	segments     []*Segment           // oldest first, so those on disk come first
+	spilledBytes int64                // the bytes that have left memory
+	files        [maxMergers]tempFile // one for each goroutine of a merge, since writes to one file block each other
 }
 
-// tempFile is made when it is first written to.
+// tempFile is a temporary file of segments. It is created when it is first written to.
 type tempFile struct {
 	file *fsys.File
 	size int64
@@ -60,10 +60,10 @@ func (t *tempFile) store(budget *Budget, segment *Segment) error {
 		return TempError(err)
 	}
 	for i := range segment.blocks {
-		own := &segment.blocks[i]
-		own.content = nil
-		own.file = t.file
-		own.offset += t.size
+		moved := &segment.blocks[i]
+		moved.content = nil
+		moved.file = t.file
+		moved.offset += t.size
 	}
 	t.size += int64(len(segment.content))
 	segment.content = nil
@@ -71,13 +71,13 @@ func (t *tempFile) store(budget *Budget, segment *Segment) error {
 }
 
 const (
-	// widestMerge bounds the segments on disk that one stretch has to read from.
-	widestMerge = 40
-	// maxMergers bounds the memory of a merge.
+	// maxMergeWidth is how many equally often merged segments on disk are merged again, so that a stretch has few to read from.
+	maxMergeWidth = 40
+	// maxMergers bounds the goroutines of a merge, and so its memory.
 	maxMergers = 16
 )
 
-// StretchSizeFor returns a size of stretch at which the budget holds those of all cores.
+// StretchSizeFor returns a stretch size that is small enough for the budget to hold a stretch for each core.
 func StretchSizeFor(budget *Budget) int { return int(min(max(budget.Limit/128, 128<<10), 1<<20)) }
 
 // NewSorter returns an empty sorter.
@@ -91,6 +91,7 @@ func NewSorter(ctx context.Context, options SorterOptions) *Sorter {
 // Held returns the bytes that the sorter has in memory.
 func (s *Sorter) Held() int64 { return s.held.Load() }
 
+// unlock updates held, and releases the mutex.
 func (s *Sorter) unlock() {
 	s.held.Store(s.share.held)
 	s.mutex.Unlock()
@@ -112,48 +113,52 @@ func (s *Sorter) Add(segment *Segment) error {
 	return nil
 }
 
-// spillStep is small at first, so that little more than the excess goes to disk.
-// Once much has gone there, it matters more that the segments are few.
+// spillStep returns how many bytes to spill next. The step is small at first, so that little more than the excess goes to disk.
+// Once much has been spilled, it matters more to have few segments on disk, so each step spills everything.
 func (s *Sorter) spillStep() int64 {
-	if s.spilled < s.Ceiling {
+	if s.spilledBytes < s.Ceiling {
 		return s.Ceiling/8 + 1
 	}
 	return math.MaxInt64
 }
 
-// spill merges the oldest segments in memory into one on disk. It frees at least so many bytes, if it holds them.
+// spill merges the oldest segments in memory into one on disk.
+// It frees the given number of bytes or more, or else all that the sorter holds.
 func (s *Sorter) spill(bytes int64) error {
-	first := s.firstMergedAtMost(0, len(s.segments))
+	first := s.startOfMergeLevel(0, len(s.segments))
 	end := first
 	freed := int64(0)
 	for ; end < len(s.segments) && freed < bytes; end++ {
 		freed += s.segments[end].cost()
 	}
-	// Like the digits of a counter, each widestMerge segments that have been merged equally often become one.
-	for merges := 1; merges == 1 || end-first >= widestMerge; merges++ {
+	// The first round merges the segments from memory. Whenever that leaves maxMergeWidth segments that have been merged
+	// equally often, another round merges those into one, like a carry in a counter.
+	for merges := 1; merges == 1 || end-first >= maxMergeWidth; merges++ {
 		merged, err := s.mergeToDisk(s.segments[first:end], merges)
 		if err != nil {
 			return err
 		}
 		s.segments = slices.Replace(s.segments, first, end, merged)
 		end = first + 1
-		first = s.firstMergedAtMost(merges, end)
+		first = s.startOfMergeLevel(merges, end)
 	}
 	s.share.force(-freed)
-	s.spilled += freed
+	s.spilledBytes += freed
 	return nil
 }
 
-// firstMergedAtMost returns where the segments before end begin that have been merged no more than so often.
-func (s *Sorter) firstMergedAtMost(merges, end int) int {
+// startOfMergeLevel walks back from end over the segments that have been merged at most the given number of times,
+// and returns the index of the first of them. With zero merges, those are the segments in memory.
+func (s *Sorter) startOfMergeLevel(merges, end int) int {
 	for end > 0 && s.segments[end-1].merges <= merges {
 		end--
 	}
 	return end
 }
 
+// mergeToDisk merges some segments into one on disk. merges is the count of merges for the new segment.
 func (s *Sorter) mergeToDisk(segments []*Segment, merges int) (*Segment, error) {
-	stretches := s.cutStretches(segments, veryEnd, true)
+	stretches := s.cutStretches(segments, endOfAll, true)
 	written := make([][]block, len(stretches))
 	// Larger blocks keep the list of them short as the file grows.
 	blockSize := max(s.StretchSize/16, 1) * merges
@@ -177,7 +182,7 @@ func (s *Sorter) mergeToDisk(segments []*Segment, merges int) (*Segment, error) 
 		})
 	}
 	err := group.Wait()
-	return &Segment{blocks: slices.Concat(written...), floor: math.MinInt64, merges: merges}, err
+	return &Segment{blocks: slices.Concat(written...), drainedBelow: math.MinInt64, merges: merges}, err
 }
 
 // stretchWriter is the buffers of one goroutine of a merge.
@@ -203,9 +208,9 @@ func (w *stretchWriter) write(stretch *Stretch) ([]block, error) {
 func (s *Sorter) Drain(below int64) []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	stretches := s.cutStretches(s.segments, before(Key{Major: below}), !s.KeepsTiesTogether)
+	stretches := s.cutStretches(s.segments, cutBefore(Key{Major: below}), !s.KeepsTiesTogether)
 	s.segments = slices.DeleteFunc(s.segments, func(segment *Segment) bool {
-		segment.floor = max(segment.floor, below)
+		segment.drainedBelow = max(segment.drainedBelow, below)
 		for len(segment.blocks) > 0 && segment.blocks[0].last.Major < below {
 			segment.blocks = segment.blocks[1:]
 		}
@@ -222,7 +227,7 @@ func (s *Sorter) Drain(below int64) []*Stretch {
 func (s *Sorter) Stretches() []*Stretch {
 	s.mutex.Lock()
 	defer s.unlock()
-	return s.cutStretches(s.segments, veryEnd, !s.KeepsTiesTogether)
+	return s.cutStretches(s.segments, endOfAll, !s.KeepsTiesTogether)
 }
 
 // Close gives back the memory and the temporary files.

@@ -11,7 +11,7 @@ func (b *Budget) Balance() int64 {
 	return b.Limit - b.used
 }
 
-// Occupy counts bytes that are in use whether or not they fit, so that other buffers make way. A negative number gives them back.
+// Occupy counts bytes as used whether or not they fit, so that other buffers spill sooner. A negative number gives them back.
 func (b *Budget) Occupy(bytes int64) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()

@@ -9,19 +9,19 @@ import (
 	"tsthin/internal/table"
 )
 
-// cut is a place in the order of all records: just before the first record of a block.
-// Records with equal keys are in the order of their segments, and then of their blocks.
+// cut is a boundary in the sorted order of all records. Records are ordered by their keys, and those with equal keys
+// by their segments and then by their blocks. A cut lies just before the first record that has its key, segment and block.
 type cut struct {
 	key            Key
 	segment, block int
 }
 
-// before returns the cut in front of all records with a key.
-func before(key Key) cut { return cut{key: key, segment: -1} }
+// cutBefore returns the cut in front of all records with a key.
+func cutBefore(key Key) cut { return cut{key: key, segment: -1} }
 
 var (
-	veryStart = before(Key{Major: math.MinInt64})
-	veryEnd   = cut{key: Key{Major: math.MaxInt64, Minor: math.MaxUint32}, segment: math.MaxInt}
+	startOfAll = cutBefore(Key{Major: math.MinInt64})
+	endOfAll   = cut{key: Key{Major: math.MaxInt64, Minor: math.MaxUint32}, segment: math.MaxInt}
 )
 
 func (c cut) compare(other cut) int {
@@ -31,22 +31,22 @@ func (c cut) compare(other cut) int {
 	return cmp.Or(cmp.Compare(c.segment, other.segment), cmp.Compare(c.block, other.block))
 }
 
-// piece is a block, and which one it is.
+// piece is a block, with what a stretch needs to know about the block's segment.
 type piece struct {
 	*block
-	start cut
-	floor int64 // of its segment
+	start        cut   // just before the block's first record
+	drainedBelow int64 // of its segment
 }
 
-// skipTo returns the first entry from i on that does not lie before a cut.
-// The entries are seldom in the cache, where reading them in turn is faster than bisecting them.
+// skipTo returns the index of the first entry from i on that does not lie before a cut.
+// The entries are seldom in the processor's cache, so a linear search is faster than a binary one.
 func (p *piece) skipTo(limit cut, entries []entry, i int) int {
 	for i < len(entries) && entries[i].major < limit.key.Major {
 		i++
 	}
-	for at := p.start; i < len(entries); i++ {
-		at.key = entries[i].key()
-		if at.compare(limit) >= 0 {
+	for entryCut := p.start; i < len(entries); i++ {
+		entryCut.key = entries[i].key()
+		if entryCut.compare(limit) >= 0 {
 			break
 		}
 	}
@@ -61,23 +61,25 @@ func (p *piece) endsBefore(limit cut) bool {
 
 // Stretch is the records between two cuts. Stretches may be read concurrently, until their sorter is closed.
 type Stretch struct {
-	from, to cut
-	all      []piece       // of all stretches, in the order of their segments and blocks
-	pieces   []int32       // those that overlap it, in the order of their starts
-	moving   *sync.RWMutex // of the sorter
+	from, to   cut
+	allPieces  []piece       // shared by all stretches; in the order of their segments and blocks
+	pieces     []int32       // indexes in allPieces of those that overlap this stretch, in the order of their starts
+	blockMoves *sync.RWMutex // of the sorter
 }
 
-// cutStretches divides the records before end into stretches of about StretchSize.
+// cutStretches divides the records before end into stretches of about StretchSize. It goes through the blocks in the order
+// of their first records, and ends a stretch before a block once the blocks that start in the stretch have reached that size.
+// Unless splitsTies is set, records with equal keys stay in one stretch.
 func (s *Sorter) cutStretches(segments []*Segment, end cut, splitsTies bool) []*Stretch {
 	var pieces []piece
 	for number, segment := range segments {
 		for b := range segment.blocks {
-			own := piece{block: &segment.blocks[b], floor: segment.floor}
-			own.start = cut{key: own.first, segment: number, block: b}
-			if own.start.compare(end) >= 0 {
+			p := piece{block: &segment.blocks[b], drainedBelow: segment.drainedBelow}
+			p.start = cut{key: p.first, segment: number, block: b}
+			if p.start.compare(end) >= 0 {
 				break
 			}
-			pieces = append(pieces, own)
+			pieces = append(pieces, p)
 		}
 	}
 	byStart := make([]int32, len(pieces))
@@ -87,21 +89,21 @@ func (s *Sorter) cutStretches(segments []*Segment, end cut, splitsTies bool) []*
 	slices.SortFunc(byStart, func(a, b int32) int { return pieces[a].start.compare(pieces[b].start) })
 
 	var stretches []*Stretch
-	current := &Stretch{from: veryStart, all: pieces, moving: &s.moving}
-	filled := 0
+	current := &Stretch{from: startOfAll, allPieces: pieces, blockMoves: &s.blockMoves}
+	currentSize := 0
 	for i, number := range byStart {
 		next := &pieces[number]
-		if filled >= s.StretchSize && (splitsTies || next.first != pieces[byStart[i-1]].first) {
+		if currentSize >= s.StretchSize && (splitsTies || next.first != pieces[byStart[i-1]].first) {
 			current.to = next.start
 			if !splitsTies {
-				current.to = before(next.first)
+				current.to = cutBefore(next.first)
 			}
 			stretches = append(stretches, current)
-			current = current.following()
-			filled = 0
+			current = current.startNext()
+			currentSize = 0
 		}
 		current.pieces = append(current.pieces, number)
-		filled += int(next.size)
+		currentSize += int(next.size)
 	}
 	if len(current.pieces) == 0 {
 		return stretches
@@ -110,27 +112,27 @@ func (s *Sorter) cutStretches(segments []*Segment, end cut, splitsTies bool) []*
 	return append(stretches, current)
 }
 
-// following starts the next stretch, with the blocks that reach into it.
-func (s *Stretch) following() *Stretch {
-	next := &Stretch{from: s.to, all: s.all, moving: s.moving}
+// startNext returns the stretch that follows s. So far, it has only the pieces of s that reach into it.
+func (s *Stretch) startNext() *Stretch {
+	next := &Stretch{from: s.to, allPieces: s.allPieces, blockMoves: s.blockMoves}
 	for _, number := range s.pieces {
-		if !s.all[number].endsBefore(s.to) {
+		if !s.allPieces[number].endsBefore(s.to) {
 			next.pieces = append(next.pieces, number)
 		}
 	}
 	return next
 }
 
-// HasLongRecord reports a stretch that takes so much more memory than usual that no other should be read beside it.
+// HasLongRecord reports whether the stretch has a record so long that no other stretch should be in memory at the same time.
 func (s *Stretch) HasLongRecord() bool {
 	const longRecord = 2 << 20
-	return slices.ContainsFunc(s.pieces, func(number int32) bool { return s.all[number].size >= longRecord })
+	return slices.ContainsFunc(s.pieces, func(number int32) bool { return s.allPieces[number].size >= longRecord })
 }
 
 // Read fills a list with copies of the stretch's records, in order.
 func (s *Stretch) Read(into *Records) error {
-	s.moving.RLock()
-	defer s.moving.RUnlock()
+	s.blockMoves.RLock()
+	defer s.blockMoves.RUnlock()
 	into.reset()
 	for rest := s.pieces; len(rest) > 0; {
 		count := s.countOverlapping(rest)
@@ -143,11 +145,11 @@ func (s *Stretch) Read(into *Records) error {
 }
 
 // countOverlapping takes pieces in the order of their starts, and counts the leading ones that have to be sorted together.
-// All their keys lie below those of the rest. If the input came in long sorted runs, that is mostly a single piece.
+// All their keys lie below those of the other pieces. If the input was nearly sorted, the count is mostly 1.
 func (s *Stretch) countOverlapping(pieces []int32) int {
-	last := s.all[pieces[0]].last
+	last := s.allPieces[pieces[0]].last
 	for i, number := range pieces {
-		next := &s.all[number]
+		next := &s.allPieces[number]
 		if next.first.Compare(last) > 0 {
 			return i
 		}
@@ -165,7 +167,7 @@ func (s *Stretch) readOverlapping(into *Records, pieces []int32) error {
 	into.pieces = append(into.pieces[:0], pieces...)
 	slices.Sort(into.pieces)
 	for _, number := range into.pieces {
-		p := &s.all[number]
+		p := &s.allPieces[number]
 		content := p.content
 		if content == nil {
 			into.fromDisk = table.Resize(into.fromDisk, int(p.size))
@@ -183,7 +185,7 @@ func (s *Stretch) readOverlapping(into *Records, pieces []int32) error {
 // gather copies the records of a block that lie within the stretch.
 func (s *Stretch) gather(into *Records, p *piece, content []byte) {
 	entries, data := p.open(content)
-	lo := p.skipTo(before(Key{Major: p.floor}), entries, 0)
+	lo := p.skipTo(cutBefore(Key{Major: p.drainedBelow}), entries, 0)
 	lo = p.skipTo(s.from, entries, lo)
 	hi := len(entries)
 	if !p.endsBefore(s.to) {
@@ -196,13 +198,13 @@ func (s *Stretch) gather(into *Records, p *piece, content []byte) {
 	if lo > 0 {
 		start = entries[lo-1].end
 	}
-	shift := uint32(len(into.data)) - start
+	shift := uint32(len(into.data)) - start // from an offset in data to one in into.data; it may wrap around
 	into.data = append(into.data, data[start:entries[hi-1].end]...)
 	first := into.Len()
 	items, spans := into.extend(hi - lo)
-	for i, own := range entries[lo:hi] {
-		items[i] = item{major: own.major, minor: own.minor, record: uint32(first + i)}
-		spans[i] = table.Span{Start: start + shift, End: own.end + shift}
-		start = own.end
+	for i, e := range entries[lo:hi] {
+		items[i] = item{major: e.major, minor: e.minor, record: uint32(first + i)}
+		spans[i] = table.Span{Start: start + shift, End: e.end + shift}
+		start = e.end
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"tsthin/internal/table"
 )
 
-// With many series, most runs are a single row. A log's tail takes such a row in one piece, where a copy
-// would have it in a slice for each column. A row there is its position, its time and the rest as
-// table.Rows.AppendCells packs it, with its record, and all that after its length.
+// With many series, most runs are a single row. Appending such a row to a copy would touch one slice for each column.
+// So a log first packs its newest rows into a single slice, its tail. A row there consists of its length, its position,
+// its time, its numbers as table.Rows.AppendCellsButTexts packs them, and its record.
 
-// A tail of so many rows, or so many bytes, is moved to a copy.
+// A tail that reaches either of these limits is moved to a copy.
 const (
 	fullTailRows = 32
 	fullTailSize = 8 << 10
@@ -38,9 +38,9 @@ func (l RowLog) appendToTail(rows *table.Rows, i int) {
 	packed = rows.AppendRecord(packed, i)
 	l.store.packed = table.Reuse(packed)
 
-	room := cap(l.tail)
+	oldCapacity := cap(l.tail)
 	l.tail = table.PackBytes(l.tail, packed)
-	l.store.charge(l.logState, int64(cap(l.tail)-room))
+	l.store.charge(l.logState, int64(cap(l.tail)-oldCapacity))
 	l.tailRows++
 	l.count++
 	if l.tailRows == fullTailRows || len(l.tail) >= fullTailSize {
@@ -73,19 +73,19 @@ func (l RowLog) sealTail() {
 
 // trimTail drops the tail's rows before from.
 func (l RowLog) trimTail(from int64) {
-	gone := from - l.tailSpan().From
-	if gone == 0 {
+	trimmedCount := from - l.tailSpan().From
+	if trimmedCount == 0 {
 		return
 	}
 	rest := l.tail
-	for range gone {
+	for range trimmedCount {
 		_, rest = table.UnpackBytes(rest)
 	}
 	l.tail = append(l.tail[:0], rest...)
-	l.tailRows -= int32(gone)
+	l.tailRows -= int32(trimmedCount)
 }
 
-// tailSegment opens the tail for a replay. That lasts until another tail is asked for.
+// tailSegment returns the tail as a segment, for a replay. The segment is valid until the store opens another tail.
 func (l RowLog) tailSegment() logSegment {
 	t := &l.store.openTail
 	if t.log != l.logState || t.span != l.tailSpan() {
@@ -94,13 +94,13 @@ func (l RowLog) tailSegment() logSegment {
 	return logSegment{Span: t.span, origin: t.span.From, block: t}
 }
 
-// tailBlock is a tail whose times and numbers are unpacked. The rest of a row is unpacked only if the row is held.
+// tailBlock is a tail as a rowBlock. Its times and numbers are unpacked at once, and the rest of a row only by hold.
 type tailBlock struct {
 	copiedRows
-	log    *logState
-	span   Span
-	starts []int           // of each row in the tail
-	one    table.RowBuffer // the row that is being held
+	log     *logState
+	span    Span
+	starts  []int           // of each row in the tail
+	heldRow table.RowBuffer // reused by hold
 }
 
 func (t *tailBlock) open(l RowLog) {
@@ -120,7 +120,7 @@ func (t *tailBlock) open(l RowLog) {
 
 func (t *tailBlock) hold(i int, pool *table.RowPool) table.Held {
 	position, time, packed, _ := cutTailRow(t.log.tail[t.starts[i]:])
-	t.one.Reset(len(t.Numbers), 0)
-	t.one.Unpack(position, time, packed)
-	return pool.Hold(&t.one.Rows, 0)
+	t.heldRow.Reset(len(t.Numbers), 0)
+	t.heldRow.Unpack(position, time, packed)
+	return pool.Hold(&t.heldRow.Rows, 0)
 }

@@ -2,12 +2,13 @@ package series
 
 import "tsthin/internal/table"
 
-// Case is a row that something is wrong with, and the earlier row of its series that it is measured against.
+// Case is a finding about a series, such as a gap or a duplicate. It names two rows: Place and Time are those of the row
+// at fault, and Other and OtherTime are those of the earlier row with which it was compared.
 type Case struct {
 	Key             []byte
 	Place, Other    table.Place
 	Time, OtherTime int64
-	// Bound is set for a gap that has a row at only one end. Both places are then those of that row.
+	// Bound is set for a gap that starts at --from or ends at --to. Such a gap has only one row, and both places are that row's.
 	Bound Bound
 }
 

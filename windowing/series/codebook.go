@@ -10,10 +10,10 @@ import (
 // Code stands for a key in a Codebook. Codes start at 1, so zero can mean that a key has none.
 type Code = uint16
 
-// Codebook gives codes to keys, so that rows which are set aside need not each hold their key.
-// Several Encoders fill it at once. Once it is full, it encodes no more, and the later rows have to hold their keys.
+// Codebook gives codes to keys, so that the rows stored by a sort need not each hold their key.
+// Several Encoders may fill it concurrently. Once it is full, it encodes no more, and later rows have to hold their keys.
 type Codebook struct {
-	Columns int // of a key
+	Columns int // how many columns a key has
 	Memory  int // how many bytes the keys may take, here and in each Encoder
 
 	mutex     sync.Mutex
@@ -22,7 +22,7 @@ type Codebook struct {
 	isFull    bool
 }
 
-// appendCodes appends the code of each key, and adds the keys that are new. It is false if the book is full.
+// appendCodes appends the code of each key, and adds the keys that are new. It returns false if the book is full.
 func (c *Codebook) appendCodes(codes []Code, keys []table.HashedKey, keyBytes []byte) ([]Code, bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -31,9 +31,9 @@ func (c *Codebook) appendCodes(codes []Code, keys []table.HashedKey, keyBytes []
 		if c.isFull {
 			return codes, false
 		}
-		known := c.directory.Len()
+		countBefore := c.directory.Len()
 		number := c.directory.search(uint32(key.Hash), keyBytes[key.Start:key.End])
-		if isNew := number == known; isNew {
+		if isNew := number == countBefore; isNew {
 			c.keyBytes += int(key.End - key.Start)
 		}
 		codes = append(codes, Code(number+1))
@@ -41,8 +41,8 @@ func (c *Codebook) appendCodes(codes []Code, keys []table.HashedKey, keyBytes []
 	return codes, true
 }
 
-// Dictionaries returns a column for each column of the keys, with a row for each code. Row zero is null.
-// No Encoder may be at work.
+// Dictionaries returns one dictionary for each key column, with a row for each code. Row zero is null.
+// It must not be called while an Encoder is at work.
 func (c *Codebook) Dictionaries() []table.Texts {
 	columns := make([]table.Texts, c.Columns)
 	for i := range columns {
@@ -63,7 +63,7 @@ func (c *Codebook) Dictionaries() []table.Texts {
 			column.Spans[number+1] = table.Span{Start: uint32(start), End: uint32(len(column.Base))}
 		}
 	}
-	// The fast ways to look up a text read a little beyond it.
+	// The fast paths of textNumbers load shortText bytes at a time, even of a shorter text.
 	for i := range columns {
 		columns[i].Base = append(columns[i].Base, make([]byte, shortText)...)
 	}
@@ -75,17 +75,17 @@ func (c *Codebook) Dictionaries() []table.Texts {
 type Encoder struct {
 	Book *Codebook
 
-	known   *knownKeys
-	codes   []Code // by a key's number in known
-	isOff   bool
-	numbers []int32
-	batch   table.Batch // takes the new keys from known, as if for a single lane
+	known      *knownKeys
+	codes      []Code // by a key's number in known
+	hasGivenUp bool
+	numbers    []int32     // for each row of the current call: its key's number in known
+	batch      table.Batch // known.numberAll works on a batch, so this one stands in, with a single lane
 }
 
-// Encode sets codes[i] to the code of the key in rows[i]. The rows must rise.
-// It is false, now and from then on, if the keys are too many or too long.
+// Encode sets codes[i] to the code of the key in row rows[i]. The rows must be in ascending order.
+// If the keys are too many or too long, it returns false, and so do all later calls.
 func (e *Encoder) Encode(codes []Code, keys []table.Texts, rows []int32) bool {
-	if e.isOff {
+	if e.hasGivenUp {
 		return false
 	}
 	if e.known == nil {
@@ -103,7 +103,7 @@ func (e *Encoder) Encode(codes []Code, keys []table.Texts, rows []int32) bool {
 	var fits bool
 	e.codes, fits = e.Book.appendCodes(e.codes, lane.NewKeys, e.batch.KeyBytes)
 	if !fits || e.known.size() > e.Book.Memory {
-		*e = Encoder{Book: e.Book, isOff: true}
+		*e = Encoder{Book: e.Book, hasGivenUp: true}
 		return false
 	}
 	for i, number := range e.numbers {

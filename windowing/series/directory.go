@@ -17,39 +17,41 @@ type Shard struct{ Index, Count uint64 }
 // Holds reports whether a series belongs to the shard.
 func (s Shard) Holds(key []byte) bool { return s.Count == 0 || stablehash.Hash(key)%s.Count == s.Index }
 
-// seed differs from run to run. It decides which lane has a series, and no result depends on that.
+// seed differs from process to process. It decides which lane gets a series, and no result depends on that.
 var seed = maphash.MakeSeed()
 
 func hashKey(key []byte) uint64 { return maphash.Bytes(seed, key) }
 
-// laneOf goes by the high bits of a hash, since a directory goes by the low ones.
+// laneOf chooses a lane by the high bits of a hash, since a directory chooses a slot by the low bits.
 func laneOf(hash uint64, lanes int) int { return int(hash >> 32 * uint64(lanes) >> 32) }
 
 // Directory numbers the keys of one lane in the order that they first appear. The zero value is empty.
+// It is not safe for concurrent use.
 //
-// A slot leads straight to a key, beside which its number is stored. With many series, each further step would be a cache miss.
+// Each key is stored in a page, as an entry: the key's number, its size and its bytes. A slot of the hash table
+// points straight to the entry. With many series, any further indirection would cost a cache miss.
 type Directory struct {
-	slots    []slot               // a hash table
-	bySeries table.BySeries[slot] // the same slots, by their keys' numbers
-	pages    [][]byte             // for each key: its number, its size and its bytes
-	latest   int32
+	slots     []slot               // a hash table
+	bySeries  table.BySeries[slot] // the same slots, by their keys' numbers
+	pages     [][]byte             // the entries, each padded to keyAlignment
+	lastFound int32                // the number that AppendNumbers gave last
 }
 
 // slot is free while it is zero.
 type slot struct {
 	hash    uint32
-	address uint32 // of the key: its page plus one, times keyPageSize, plus its start; all in units of keyAlignment
+	address uint32 // of the entry: (page+1)*unitsPerPage + start/keyAlignment
 }
 
 const (
 	keyPageSize   = 64 << 10
 	keyAlignment  = 8
 	unitsPerPage  = keyPageSize / keyAlignment
-	keyHeaderSize = 4 + 4
-	// cachedKeys is about how many keys stay in the cache from one batch to the next.
+	keyHeaderSize = 4 + 4 // the key's number and its size
+	// cachedKeys is about how many keys stay in the processor's cache from one batch to the next.
 	cachedKeys = 512
-	// keysAtOnce is how many keys are looked for together.
-	keysAtOnce = 64
+	// prefetchGroupSize is how many keys are prefetched together.
+	prefetchGroupSize = 64
 )
 
 // Len counts the keys.
@@ -57,83 +59,86 @@ func (d *Directory) Len() int32 { return d.bySeries.Len() }
 
 // Key returns the key with a number. It stays valid, and must not be changed.
 func (d *Directory) Key(number int32) []byte {
-	_, key := cutHeader(d.stored(*d.bySeries.At(number)))
+	_, key := splitEntry(d.entryOf(*d.bySeries.At(number)))
 	return key
 }
 
-// stored returns a page from the header of a slot's key on.
-func (d *Directory) stored(s slot) []byte {
+// entryOf returns a slot's entry, followed by the rest of its page.
+func (d *Directory) entryOf(s slot) []byte {
 	return d.pages[s.address/unitsPerPage-1][s.address%unitsPerPage*keyAlignment:]
 }
 
-func cutHeader(stored []byte) (number int32, key []byte) {
-	header := binary.LittleEndian.Uint64(stored)
-	return int32(header), stored[keyHeaderSize:][:header>>32]
+func splitEntry(entry []byte) (number int32, key []byte) {
+	header := binary.LittleEndian.Uint64(entry)
+	return int32(header), entry[keyHeaderSize:][:header>>32]
 }
 
 // AppendNumbers appends the number of each key, and adds the keys that are new.
 func (d *Directory) AppendNumbers(numbers []int32, keys []table.HashedKey, keyBytes []byte) []int32 {
-	for group := range slices.Chunk(keys, keysAtOnce) {
-		takesTurns := d.isNext(uint32(group[0].Hash))
-		if !takesTurns && d.Len() > cachedKeys {
+	for group := range slices.Chunk(keys, prefetchGroupSize) {
+		isCycling := d.isNext(uint32(group[0].Hash))
+		if !isCycling && d.Len() > cachedKeys {
 			d.prefetch(group)
 		}
 		for _, key := range group {
 			text := keyBytes[key.Start:key.End]
-			if takesTurns && d.isNext(uint32(key.Hash)) && areEqual(d.Key(d.latest+1), text) {
-				d.latest++
+			if isCycling && d.isNext(uint32(key.Hash)) && areEqual(d.Key(d.lastFound+1), text) {
+				d.lastFound++
 			} else {
-				d.latest = d.search(uint32(key.Hash), text)
+				d.lastFound = d.search(uint32(key.Hash), text)
 			}
-			numbers = append(numbers, d.latest)
+			numbers = append(numbers, d.lastFound)
 		}
 	}
 	return numbers
 }
 
-// prefetch loads what the search for the next keys will need.
-// It takes each step for all of them, so that their cache misses overlap.
+// prefetch loads the slots and the entries that the search for some keys will need.
+// It loads all slots first and then all entries, so that the cache misses overlap.
 func (d *Directory) prefetch(keys []table.HashedKey) {
 	slots := d.slots
 	mask := uint32(len(slots) - 1)
-	var found [keysAtOnce]slot
+	var firstSlots [prefetchGroupSize]slot
 	for i := range keys {
-		found[i] = slots[uint32(keys[i].Hash)&mask]
+		firstSlots[i] = slots[uint32(keys[i].Hash)&mask]
 	}
 	for i, key := range keys {
-		if found[i].address != 0 {
-			stored := d.stored(found[i])
-			simd.PrefetchSlice(stored[:min(len(stored), keyHeaderSize+int(key.End-key.Start))])
+		if firstSlots[i].address != 0 {
+			entry := d.entryOf(firstSlots[i])
+			simd.PrefetchSlice(entry[:min(len(entry), keyHeaderSize+int(key.End-key.Start))])
 		}
 	}
 }
 
-// isNext reports whether a hash is that of the series after the latest. Series often take turns, and then need no search.
+// isNext reports whether a hash is that of the key numbered lastFound+1.
+// Series often come in a cycle, such as a b c a b c, and their keys then need no search.
 func (d *Directory) isNext(hash uint32) bool {
-	return d.latest+1 < d.Len() && d.bySeries.At(d.latest+1).hash == hash
+	return d.lastFound+1 < d.Len() && d.bySeries.At(d.lastFound+1).hash == hash
 }
 
+// search returns the number of a key, and adds the key if it is new.
 func (d *Directory) search(hash uint32, key []byte) int32 {
 	if d.isCrowded() {
 		d.grow()
 	}
 	mask := uint32(len(d.slots) - 1)
 	for i := hash & mask; ; i = (i + 1) & mask {
-		own := &d.slots[i]
-		if own.address == 0 {
-			*own = d.add(hash, key)
+		candidate := &d.slots[i]
+		if candidate.address == 0 {
+			*candidate = d.add(hash, key)
 			return d.Len() - 1
 		}
-		if own.hash != hash {
+		if candidate.hash != hash {
 			continue
 		}
-		if number, known := cutHeader(d.stored(*own)); areEqual(known, key) {
+		if number, known := splitEntry(d.entryOf(*candidate)); areEqual(known, key) {
 			return number
 		}
 	}
 }
 
-// isCrowded keeps a small table sparse, where that costs little: a key that is not in its first slot costs a wrong branch.
+// isCrowded reports whether the hash table should grow. A key that is not in its first slot costs a mispredicted branch.
+// So a small table, for which the memory hardly matters, is kept sparser than a large one.
 func (d *Directory) isCrowded() bool {
 	const smallTable = 1 << 16
 	if len(d.slots) < smallTable {
@@ -162,19 +167,20 @@ func (d *Directory) grow() {
 	old := d.slots
 	d.slots = table.MakeWritten[slot](max(256, 2*len(old)))
 	mask := uint32(len(d.slots) - 1)
-	for _, own := range old {
-		if own.address == 0 {
+	for _, moved := range old {
+		if moved.address == 0 {
 			continue
 		}
-		i := own.hash & mask
+		i := moved.hash & mask
 		for d.slots[i].address != 0 {
 			i = (i + 1) & mask
 		}
-		d.slots[i] = own
+		d.slots[i] = moved
 	}
 }
 
-// areEqual is bytes.Equal without a loop for keys of the usual sizes, since the processor cannot foresee where that ends.
+// areEqual is a faster bytes.Equal for keys of the usual sizes. It compares overlapping pieces of a fixed size,
+// since the processor cannot predict where a loop would end.
 func areEqual(a, b []byte) bool {
 	size := len(a)
 	switch {
@@ -183,16 +189,16 @@ func areEqual(a, b []byte) bool {
 	case 8 <= size && size <= 16:
 		return [8]byte(a) == [8]byte(b) && [8]byte(a[size-8:]) == [8]byte(b[size-8:])
 	case 16 < size && size <= 32:
-		return startEqually(a, b) && startEqually(a[size-16:], b[size-16:])
+		return equal16(a, b) && equal16(a[size-16:], b[size-16:])
 	case 32 < size && size <= 64:
-		return startEqually(a, b) && startEqually(a[16:], b[16:]) &&
-			startEqually(a[size-32:], b[size-32:]) && startEqually(a[size-16:], b[size-16:])
+		return equal16(a, b) && equal16(a[16:], b[16:]) &&
+			equal16(a[size-32:], b[size-32:]) && equal16(a[size-16:], b[size-16:])
 	}
 	return bytes.Equal(a, b)
 }
 
-// startEqually compares 16 bytes.
-func startEqually(a, b []byte) bool {
+// equal16 reports whether the first 16 bytes of a and b are equal.
+func equal16(a, b []byte) bool {
 	low := binary.LittleEndian.Uint64(a) ^ binary.LittleEndian.Uint64(b)
 	high := binary.LittleEndian.Uint64(a[8:]) ^ binary.LittleEndian.Uint64(b[8:])
 	return low|high == 0

@@ -8,7 +8,7 @@
 //  3. A Stamper sets the times that depend on earlier rows, if there are any.
 //  4. A Gate settles duplicate times, and stops at a row that steps back.
 //
-// The last three keep their state by series number, and belong to one lane.
+// Steps 2 to 4 keep their state by series number. Each lane has its own, and uses it on one goroutine, without locks.
 // The Gate follows each series' latest row with a Tracker, which a reducer may use as well.
 //
 // A sort stores many rows. A Codebook lets it store a short code in place of each row's key.

@@ -7,8 +7,10 @@ import (
 	"tsthin/internal/table"
 )
 
-// When the clocks are set back, they pass through one hour twice. That is a fold. A series tells
-// the two passes apart only if it steps back once within that hour, and nowhere else.
+// When daylight saving ends, the clock passes through one hour twice. A reading in that hour is a fold, and has two instants.
+// A series shows which instant is meant by stepping back. In 02:20, 02:50, 02:10, 02:40, the first two readings
+// belong to the first pass through the hour, and the others to the second pass.
+// That evidence counts only if the series steps back exactly once within the hour, and nowhere else.
 
 var (
 	errUnsettled = errors.New("is a clock reading that occurs twice in the zone of --input-tz, " +
@@ -24,7 +26,7 @@ type foldPass uint8
 const (
 	outsideFold foldPass = iota
 	firstPass            // the series has not stepped back in this hour yet
-	secondPass           // it has, so its readings mean their second instants
+	secondPass           // the series has stepped back, so its readings mean their second instants
 )
 
 // foldState follows one series through the repeated hours.
@@ -33,22 +35,22 @@ type foldState struct {
 	pass             foldPass
 	hasStrayStepBack bool // the series has stepped back where no fold explains it, so its steps prove nothing
 
-	// These two are errors made in advance, since their rows are gone when a later row shows the fault.
+	// These two errors are made in advance, since their rows are gone by the time a later row shows the fault.
 	firstRepeated *table.RowError // for the series' first repeated reading, in case of a stray step back
 	unsettled     *table.RowError // for the first reading of this first pass, in case no second pass follows
 }
 
-// seeUnique takes a reading that occurs only once. It returns the earlier reading that now proves unclear, or nil.
+// seeUnique takes a reading that occurs only once. It returns the error for an earlier reading that now proves unclear, or nil.
 func (s *foldState) seeUnique(t int64) *table.RowError {
 	problem := s.leaveHour(s.previous.stepTo(t))
 	s.previous.advance(t)
 	return problem
 }
 
-// seeRepeated takes the i-th row, whose reading comes again after repeat. In the second pass, it moves the row
-// to that instant. A row that is not wanted under either instant only serves as evidence for the others.
-// It returns the reading that now proves unclear, or nil.
-func (s *foldState) seeRepeated(rows *table.Rows, i int, repeat int64, wanted bool) *table.RowError {
+// seeRepeated takes the i-th row, whose reading occurs again repeat ticks later. If the series is in its second pass,
+// the row is moved to that second instant. isWanted is false for a row that is to get no error of its own,
+// and only serves as evidence for the others. The result is the error for a reading that now proves unclear, or nil.
+func (s *foldState) seeRepeated(rows *table.Rows, i int, repeat int64, isWanted bool) *table.RowError {
 	t := rows.Times[i]
 	step := s.previous.stepTo(t)
 	entersHour := s.pass == outsideFold || step <= -repeat || step >= repeat
@@ -60,13 +62,13 @@ func (s *foldState) seeRepeated(rows *table.Rows, i int, repeat int64, wanted bo
 			return problem
 		}
 		s.pass = firstPass
-	case repeatsHourly && s.previous.followsDuplicate && wanted:
+	case repeatsHourly && s.previous.followsDuplicate && isWanted:
 		return rows.ErrorAt(i, errAmongDuplicates)
 	case repeatsHourly, step < 0:
 		s.startSecondPass()
 	}
 	s.previous.advance(t)
-	if wanted {
+	if isWanted {
 		s.prepareErrors(rows, i)
 	}
 	if s.pass == secondPass {
@@ -75,8 +77,8 @@ func (s *foldState) seeRepeated(rows *table.Rows, i int, repeat int64, wanted bo
 	return s.strayStepError()
 }
 
-// leaveHour takes a step that does not stay within one repeated hour.
-// It is a fault if the series was in such an hour, and never came to the second pass.
+// leaveHour takes a step between two readings that do not lie in the same repeated hour. It returns an error
+// if the series leaves such an hour without a second pass, or if a stray step back makes a repeated reading unclear.
 func (s *foldState) leaveHour(step int64) *table.RowError {
 	s.pass = outsideFold
 	if step < 0 {
@@ -88,7 +90,7 @@ func (s *foldState) leaveHour(step int64) *table.RowError {
 	return s.strayStepError()
 }
 
-// startSecondPass takes a step back within the hour. The fold explains only one of those.
+// startSecondPass takes a step back within the repeated hour. Only the first such step is explained by the clock.
 func (s *foldState) startSecondPass() {
 	if s.pass == secondPass {
 		s.hasStrayStepBack = true
@@ -97,7 +99,7 @@ func (s *foldState) startSecondPass() {
 	s.unsettled = nil
 }
 
-// prepareErrors makes those errors for the i-th row that no earlier row has made.
+// prepareErrors sets firstRepeated and unsettled to errors for the i-th row, unless an earlier row has set them.
 func (s *foldState) prepareErrors(rows *table.Rows, i int) {
 	if s.firstRepeated == nil {
 		s.firstRepeated = rows.ErrorAt(i, errUnsettled)
@@ -107,7 +109,7 @@ func (s *foldState) prepareErrors(rows *table.Rows, i int) {
 	}
 }
 
-// strayStepError returns the first repeated reading if a stray step back has made it unclear, or nil.
+// strayStepError returns the error for the first repeated reading if a stray step back has made it unclear, or nil.
 func (s *foldState) strayStepError() *table.RowError {
 	if s.hasStrayStepBack {
 		return s.firstRepeated
@@ -120,10 +122,10 @@ type lastReading struct {
 	time             int64 // a repeated reading counts as its first instant
 	step             int64 // from the row before
 	exists           bool
-	followsDuplicate bool // the last time that differs from this one came more than once
+	followsDuplicate bool // the previous distinct reading came more than once, as in 01:00, 01:00, 02:00
 }
 
-// stepTo returns the step to the next reading. That to a series' first reading is endless.
+// stepTo returns the step to the next reading. For a series' first reading, it returns the largest possible step.
 func (r *lastReading) stepTo(t int64) int64 {
 	if !r.exists {
 		return math.MaxInt64

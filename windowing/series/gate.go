@@ -34,15 +34,15 @@ type OrderViolation struct {
 
 func (v *OrderViolation) Error() string { return "a row is not after the one before it" }
 
-// IsDuplicate tells equal times from a step back.
+// IsDuplicate reports whether the two times are equal. If they are not, the violation is a step back.
 func (v *OrderViolation) IsDuplicate() bool { return v.Before.Time == v.After.Time }
 
 // Gate checks the order of a lane's series. The rows that pass it are in time order, with duplicates settled.
-// It moves no row. To drop one, it cuts its run in two.
+// It moves no row: to drop one, it cuts the row's run in two. It belongs to the lane's goroutine.
 type Gate struct {
 	Policy    Policy
 	RowMerger RowMerger // for Merge
-	// RowsAgree, if set, reports rows that agree, of which the second is dropped rather than refused.
+	// RowsAgree, if set, reports whether two rows with the same time agree. If so, Refuse drops the second without an error.
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 	// CopiesLatestRows copies each series' latest row, for a message about an input that cannot be read again.
 	CopiesLatestRows bool
@@ -50,56 +50,62 @@ type Gate struct {
 
 	Dropped int64 // the duplicates that the policy dropped or merged
 
-	latest Tracker
-	packed table.BySeries[[]byte] // the position and cells of each series' latest row, if they may be needed
-	passed []table.Run
+	tracker Tracker
+	// packed has a copy of each series' latest row, if one may be needed: its position, its cells and perhaps its record.
+	packed     table.BySeries[[]byte]
+	passedRuns []table.Run // the rows that pass within the current batch
 
 	// Under KeepLast and Merge a row passes only once the next one has a later time, which may be in a later batch.
-	// carried has such rows of earlier batches.
+	// carried has the rows that pass as copies: those held back from earlier batches, and those that were merged.
 	carried     table.RowBuffer
-	carriedRuns []table.Run
-	earlier     table.RowBuffer // one unpacked row
+	carriedRuns []table.Run     // the rows of earlier batches, in carried
+	earlierRow  table.RowBuffer // reused by unpackEarlier
 
-	merged     table.RowBuffer // one row, on its way to packed
-	mergedRuns []table.Run     // in carried
-	turns      []turn
-	result     []Passed
+	mergedRow  table.RowBuffer // one merged row, on its way to packed
+	mergedRuns []table.Run     // the rows that were merged in the current batch, in carried
+	rounds     []round
+	result     []Passed // reused for the result of Admit
 }
 
-// Passed is rows that have passed the gate. They last until its next call.
+// positionSize is the size of the position at the start of a packed row.
+const positionSize = 8
+
+// Passed is rows that have passed the gate. They are valid until the gate is called again.
 type Passed struct {
 	Rows *table.Rows
 	Runs []table.Run
 }
 
-// Admit takes a batch's runs. What passes has to be used in order, and starts with the rows of earlier batches that may now go.
-// A series passes no row after its first violation. Of several, the one that comes first in the input is returned.
+// Admit checks a batch's runs, and returns the rows that pass. The caller must use the items of passed in order.
+// The rows that were held back from earlier batches come first.
+//
+// A series passes no row after its first violation. Of several violations, the one that comes first in the input is returned.
 func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (passed []Passed, violation *OrderViolation) {
 	g.mergedRuns = g.mergedRuns[:0]
-	g.turns = g.turns[:0]
+	g.rounds = g.rounds[:0]
 	g.carriedRuns = g.carriedRuns[:0]
 	g.carried.Reset(len(rows.Numbers), len(rows.Texts))
 	holdsBack := g.Policy.HoldsBack()
 	g.prefetch(runs)
-	inOrder := 0
+	orderedCount := 0
 	if !holdsBack {
-		inOrder = g.latest.advanceWhileRising(rows, runs)
+		orderedCount = g.tracker.advanceWhileRising(rows, runs)
 	}
-	if inOrder == len(runs) {
+	if orderedCount == len(runs) {
 		g.endBatch(rows)
 		g.result = append(g.result[:0], Passed{Rows: rows, Runs: runs})
 		return g.result, nil
 	}
-	g.passed = append(g.passed[:0], runs[:inOrder]...)
-	for _, run := range runs[inOrder:] {
+	g.passedRuns = append(g.passedRuns[:0], runs[:orderedCount]...)
+	for _, run := range runs[orderedCount:] {
 		if violation != nil && rows.Position(int(run.From)) > violation.After.Position {
 			continue
 		}
-		latest := g.latest.At(run.Series)
+		latest := g.tracker.At(run.Series)
 		startsLater := !latest.Exists() || rows.Times[run.From] > latest.Time
 		if !holdsBack && run.Rising && startsLater {
-			g.passed = append(g.passed, run)
-			g.latest.Advance(latest, run.Series, rows, run.To-1)
+			g.passedRuns = append(g.passedRuns, run)
+			g.tracker.Advance(latest, run.Series, rows, run.To-1)
 			continue
 		}
 		found := g.admitEachRow(latest, rows, run)
@@ -108,19 +114,19 @@ func (g *Gate) Admit(rows *table.Rows, runs []table.Run) (passed []Passed, viola
 		}
 	}
 	g.endBatch(rows)
-	return g.inTurns(rows), violation
+	return g.listPassed(rows), violation
 }
 
-// prefetch brings what is known of many series into the cache.
+// prefetch brings the latest rows of the runs' series into the processor's cache, if they are too many to have stayed there.
 func (g *Gate) prefetch(runs []table.Run) {
 	if len(runs) > cachedKeys {
 		for _, run := range runs {
-			simd.Prefetch(g.latest.At(run.Series))
+			simd.Prefetch(g.tracker.At(run.Series))
 		}
 	}
 }
 
-// admitEachRow takes a run row by row.
+// admitEachRow applies the policy to each row of a run, up to the first violation.
 func (g *Gate) admitEachRow(latest *LatestRow, rows *table.Rows, run table.Run) *OrderViolation {
 	holdsBack := g.Policy.HoldsBack()
 	for i := run.From; i < run.To; i++ {
@@ -139,27 +145,27 @@ func (g *Gate) admitEachRow(latest *LatestRow, rows *table.Rows, run table.Run) 
 		case isDuplicate && g.Policy == KeepFirst:
 			g.Dropped++
 			continue
-		case isDuplicate && g.isRepeat(latest, run.Series, rows, int(i)):
+		case isDuplicate && g.agreesWithLatest(latest, run.Series, rows, int(i)):
 			continue
 		default:
 			return g.violation(latest, run.Series, rows, int(i))
 		}
-		g.latest.Advance(latest, run.Series, rows, i)
+		g.tracker.Advance(latest, run.Series, rows, i)
 	}
 	return nil
 }
 
-// pass lets a row of the current batch through, as part of the last run if it follows that.
+// pass lets the i-th row of the current batch through. If possible, it extends the last of passedRuns.
 func (g *Gate) pass(series, i int32) {
-	if n := len(g.passed); n > 0 && g.passed[n-1].Series == series && g.passed[n-1].To == i {
-		g.passed[n-1].To++
-		g.passed[n-1].Rising = g.Policy != KeepAll
+	if n := len(g.passedRuns); n > 0 && g.passedRuns[n-1].Series == series && g.passedRuns[n-1].To == i {
+		g.passedRuns[n-1].To++
+		g.passedRuns[n-1].Rising = g.Policy != KeepAll
 		return
 	}
-	g.passed = append(g.passed, table.Run{Series: series, From: i, To: i + 1, Rising: true})
+	g.passedRuns = append(g.passedRuns, table.Run{Series: series, From: i, To: i + 1, Rising: true})
 }
 
-// passHeld lets through the row that was held back.
+// passHeld lets through the row that a series has held back, if there is one.
 func (g *Gate) passHeld(latest *LatestRow, series int32) {
 	switch {
 	case latest.isMerged:
@@ -174,14 +180,14 @@ func (g *Gate) passHeld(latest *LatestRow, series int32) {
 }
 
 func (g *Gate) unpack(into *table.RowBuffer, latest *LatestRow, series int32) {
-	into.Unpack(g.packedPosition(series), latest.Time, (*g.packed.At(series))[8:])
+	into.Unpack(g.packedPosition(series), latest.Time, (*g.packed.At(series))[positionSize:])
 }
 
 func (g *Gate) packedPosition(series int32) int64 {
 	return int64(binary.LittleEndian.Uint64(*g.packed.At(series)))
 }
 
-// rowOf finds a series' latest row, which must be in the current batch or packed.
+// rowOf returns the rows that hold a series' latest row, and its index there. The row must be in the current batch or packed.
 func (g *Gate) rowOf(latest *LatestRow, series int32, rows *table.Rows) (*table.Rows, int) {
 	if latest.location == inCurrentBatch {
 		return rows, int(latest.index)
@@ -189,45 +195,46 @@ func (g *Gate) rowOf(latest *LatestRow, series int32, rows *table.Rows) (*table.
 	return g.unpackEarlier(latest, series, rows), 0
 }
 
-// unpackEarlier returns a series' packed row, with the columns of rows.
+// unpackEarlier unpacks a series' packed row into a buffer of its own, which has the same columns as rows.
 func (g *Gate) unpackEarlier(latest *LatestRow, series int32, rows *table.Rows) *table.Rows {
-	g.earlier.Reset(len(rows.Numbers), len(rows.Texts))
-	g.unpack(&g.earlier, latest, series)
-	return &g.earlier.Rows
+	g.earlierRow.Reset(len(rows.Numbers), len(rows.Texts))
+	g.unpack(&g.earlierRow, latest, series)
+	return &g.earlierRow.Rows
 }
 
-func (g *Gate) isRepeat(latest *LatestRow, series int32, rows *table.Rows, i int) bool {
+func (g *Gate) agreesWithLatest(latest *LatestRow, series int32, rows *table.Rows, i int) bool {
 	if g.RowsAgree == nil {
 		return false
 	}
-	before, at := g.rowOf(latest, series, rows)
-	return g.RowsAgree(before, at, rows, i)
+	before, beforeIndex := g.rowOf(latest, series, rows)
+	return g.RowsAgree(before, beforeIndex, rows, i)
 }
 
 func (g *Gate) violation(latest *LatestRow, series int32, rows *table.Rows, i int) *OrderViolation {
 	v := &OrderViolation{Key: g.Directory.Key(series)}
 	rows.CopyRow(&v.After, i)
-	// The record of a merged row is not fit for every decoder.
-	if latest.location == inCurrentBatch || g.CopiesLatestRows && g.Policy != Merge {
-		before, at := g.rowOf(latest, series, rows)
-		before.CopyRow(&v.Before, at)
+	// Under Merge the copy may be a merged row, whose record not every decoder can read.
+	hasUsableCopy := g.CopiesLatestRows && g.Policy != Merge
+	if latest.location == inCurrentBatch || hasUsableCopy {
+		before, beforeIndex := g.rowOf(latest, series, rows)
+		before.CopyRow(&v.Before, beforeIndex)
 	} else {
 		v.Before = table.Row{Time: latest.Time, Place: latest.place}
 	}
 	return v
 }
 
-// endBatch copies what is needed of each series' latest row, before its batch goes.
+// endBatch copies what is needed of each series' latest row, before the batch is reused.
 func (g *Gate) endBatch(rows *table.Rows) {
 	needsRecord := g.Policy.HoldsBack() || g.CopiesLatestRows
 	needsCells := needsRecord || g.RowsAgree != nil && g.Policy == Refuse
 	if !needsCells {
-		g.latest.EndBatch(rows, nil)
+		g.tracker.EndBatch(rows, nil)
 		return
 	}
-	g.latest.EndBatch(rows, func(series int32, i int) {
-		if latest := g.latest.At(series); latest.isMerged {
-			latest.isMerged = false
+	g.tracker.EndBatch(rows, func(series int32, i int) {
+		if latest := g.tracker.At(series); latest.isMerged {
+			latest.isMerged = false // absorb has packed the row already.
 			return
 		}
 		g.pack(series, rows, i, needsRecord)
@@ -243,9 +250,9 @@ func (g *Gate) pack(series int32, rows *table.Rows, i int, withRecord bool) {
 	}
 }
 
-// Pending returns the position of the row that a series has waiting, or table.NothingPending.
+// Pending returns the position of the row that a series has held back, or table.NothingPending.
 func (g *Gate) Pending(series int32) int64 {
-	if !g.Policy.HoldsBack() || !g.latest.At(series).Exists() {
+	if !g.Policy.HoldsBack() || !g.tracker.At(series).Exists() {
 		return table.NothingPending
 	}
 	return g.packedPosition(series)
@@ -253,15 +260,15 @@ func (g *Gate) Pending(series int32) int64 {
 
 // Finish calls use with the rows that are still held back, some at a time.
 func (g *Gate) Finish(use func(Passed) error) error {
-	const step = 4096
+	const seriesPerCall = 4096
 	if !g.Policy.HoldsBack() {
 		return nil
 	}
-	for from := int32(0); from < g.latest.Len(); from += step {
+	for from := int32(0); from < g.tracker.Len(); from += seriesPerCall {
 		g.carriedRuns = g.carriedRuns[:0]
 		g.carried.Reset(len(g.carried.Numbers), len(g.carried.Texts))
-		for series := from; series < min(from+step, g.latest.Len()); series++ {
-			latest := g.latest.At(series)
+		for series := from; series < min(from+seriesPerCall, g.tracker.Len()); series++ {
+			latest := g.tracker.At(series)
 			g.passHeld(latest, series)
 			*latest = LatestRow{} // Nothing of the series is pending any more.
 		}

@@ -9,12 +9,13 @@ import (
 // Grouping says how batches are cut into runs.
 type Grouping struct {
 	Range *table.Range // rows beyond it are dropped
-	// BadValuesCountIn, if set, excuses the rows beyond it that have a bad value: they are dropped without counting as bad.
+	// BadValuesCountIn, if set, is the range in which a bad value counts. A row beyond it with a bad value
+	// is dropped, but is not reported as bad.
 	BadValuesCountIn *table.Range
 	SkipBad          bool // --on-bad-row skip
 	// KeepsUnmatched leaves in the rows that fail --where. A Stamper needs them to work out later times, and then drops them.
 	KeepsUnmatched bool
-	// KeepsBadRows leaves in the bad rows that are skipped, also for a Stamper to count and then drop.
+	// KeepsBadRows leaves in the bad rows that are skipped. A Stamper needs to count them, and then drops them.
 	KeepsBadRows bool
 	Lanes        int
 	// InputOrder leaves the rows where they are, so that each lane's runs are in input order.
@@ -30,62 +31,66 @@ func (g *Grouping) CanSkip(bad table.BadRow) bool { return g.SkipBad && !bad.Fat
 
 // Grouper drops a batch's unwanted rows and cuts the rest into runs. Each worker needs its own.
 //
-// With few series it moves each one's rows together, since long runs suit the vector kernels.
-// With many there is nothing to gain from that, and most runs are a single row, left in its place.
+// If the batch has few series, the grouper moves the rows of each series together, since long runs suit the vector kernels.
+// If it has many, moving gains nothing. The rows then stay in place, and most runs are a single row.
 type Grouper struct {
 	Grouping
 	// Number tells the groupers of a pass apart. They are numbered from 0.
 	Number int
 
-	rows      []int32 // the source's rows that stay
-	scattered int     // for how many more batches there are taken to be many series
+	keptRows           []int32 // the source's rows that are not dropped
+	inPlaceBatchesLeft int     // while this is positive, the grouper assumes many series, and does not move rows together
 
-	known             *knownKeys // nil while it remembers none
-	rowsWithoutMemory int        // for how many more rows it does not try to remember keys
+	known                *knownKeys // nil while the grouper remembers no keys
+	rowsWithoutKnownKeys int        // while this is positive, the grouper does not try to remember keys
 
 	// These are reused for each batch.
-	numbers []int32  // for each row: its key's number, and then its new place
-	present []int32  // the numbers of the batch's keys, in the order that they first appear
-	counts  []int32  // by a key's number: its rows in the batch. All are zero between batches.
-	keyEnds []uint32 // for each row: the end of its key in KeyBytes
-	spares  spares
+	keyNumbers  []int32  // for each row: its key's number, which cutBySeries replaces by the row's new index
+	presentKeys []int32  // the numbers of the batch's keys, in the order that they first appear
+	rowCounts   []int32  // by a key's number: its rows in the batch. All are zero between batches.
+	keyEnds     []uint32 // for each row: the end of its key in KeyBytes
+	spares      spares
 }
 
-// Prepare leaves in Bad the rows that were skipped and then the first row that cannot be skipped, if there is one.
-// Rows after that are dropped. A batch with folds keeps its rows beyond the range, for a Stamper to drop.
+// Prepare drops a batch's unwanted rows, and fills b.Lanes with the runs of the others.
+//
+// Afterwards b.Bad has the bad rows that were skipped, followed by the first that cannot be skipped, if there is one.
+// All rows from that one on are dropped. A batch with folds keeps its rows beyond the range, since their times
+// are not final. A Stamper drops them later.
 func (g *Grouper) Prepare(b *table.Batch) {
 	b.IsAllBad = isAllBad(b)
-	if g.filter(b) {
-		g.spares.gather(&b.Rows, g.rows)
+	if g.listKeptRows(b) {
+		g.spares.gather(&b.Rows, g.keptRows)
 	}
-	b.Len = len(g.rows)
+	b.Len = len(g.keptRows)
 	g.limitKnownKeys()
 	g.resetLanes(b)
 	switch {
 	case b.Len == 0:
 	case len(b.Keys) == 0 || g.IgnoresKeys:
-		own := &b.Lanes[0]
-		own.Runs = append(own.Runs, newRun(b, 0, 0, int32(b.Len)))
-		own.NewKeys = append(own.NewKeys, table.HashedKey{})
+		laneRuns := &b.Lanes[0]
+		laneRuns.Runs = append(laneRuns.Runs, newRun(b, 0, 0, int32(b.Len)))
+		laneRuns.NewKeys = append(laneRuns.NewKeys, table.HashedKey{})
 	default:
 		g.cut(b)
 	}
 }
 
-// resetLanes leaves the batch with no runs, and the lanes with the aliases that the grouper still knows.
+// resetLanes empties the batch's runs, and tells each lane how many of the grouper's aliases are still valid.
 func (g *Grouper) resetLanes(b *table.Batch) {
 	b.Grouper = g.Number
 	b.KeyBytes = b.KeyBytes[:0]
 	b.Lanes = table.Resize(b.Lanes, max(g.Lanes, 1))
 	for lane := range b.Lanes {
-		own := &b.Lanes[lane]
-		*own = table.LaneRuns{Runs: own.Runs[:0], NewKeys: own.NewKeys[:0]}
+		laneRuns := &b.Lanes[lane]
+		*laneRuns = table.LaneRuns{Runs: laneRuns.Runs[:0], NewKeys: laneRuns.NewKeys[:0]}
 		if g.known != nil {
-			own.KeptAliases = g.known.aliasCounts[lane]
+			laneRuns.KeptAliases = g.known.aliasCounts[lane]
 		}
 	}
 }
 
+// isAllBad reports whether the batch has several bad rows and no good one.
 func isAllBad(b *table.Batch) bool {
 	badRows := 0
 	for _, bad := range b.Bad {
@@ -110,40 +115,42 @@ func isRising(times []int64) bool {
 	return true
 }
 
-// filter lists the rows that stay, and reports whether any is dropped.
-func (g *Grouper) filter(b *table.Batch) bool {
-	isRanged := g.Range != nil && len(b.Times) > 0 && len(b.Folds) == 0
+// listKeptRows fills keptRows, trims b.Bad as Prepare describes, and reports whether any row is dropped.
+func (g *Grouper) listKeptRows(b *table.Batch) bool {
+	checksRange := g.Range != nil && len(b.Times) > 0 && len(b.Folds) == 0
 	wanted := b.Index
 	if b.IsFiltered && !g.KeepsUnmatched {
 		wanted = b.Matches
 	}
-	g.rows = append(g.rows[:0], wanted...)
-	if len(b.Bad) == 0 && !isRanged {
-		return len(g.rows) < b.Len
+	g.keptRows = append(g.keptRows[:0], wanted...)
+	if len(b.Bad) == 0 && !checksRange {
+		return len(g.keptRows) < b.Len
 	}
 	const dropped = -1
 	counted := b.Bad[:0]
 	for _, bad := range b.Bad {
-		isExcused := g.excuses(b, bad)
+		isExcused := g.isExcused(b, bad)
 		if !isExcused {
 			counted = append(counted, bad)
 		}
-		at, isWanted := slices.BinarySearch(wanted, bad.Row)
+		index, isWanted := slices.BinarySearch(wanted, bad.Row)
 		if !isExcused && !g.CanSkip(bad) {
-			g.rows = g.rows[:at]
+			g.keptRows = g.keptRows[:index]
 			break
 		}
 		if isWanted && !bad.Unsplit && !g.KeepsBadRows {
-			g.rows[at] = dropped
+			g.keptRows[index] = dropped
 		}
 	}
 	b.Bad = counted
-	g.rows = slices.DeleteFunc(g.rows, func(row int32) bool { return row == dropped || isRanged && !g.Range.Holds(b.Times[row]) })
-	return len(g.rows) < b.Len
+	g.keptRows = slices.DeleteFunc(g.keptRows, func(row int32) bool {
+		return row == dropped || checksRange && !g.Range.Holds(b.Times[row])
+	})
+	return len(g.keptRows) < b.Len
 }
 
-// excuses reports a bad value in a row that is sure to lie beyond BadValuesCountIn.
-func (g *Grouper) excuses(b *table.Batch, bad table.BadRow) bool {
+// isExcused reports whether the fault is a bad value in a row that is sure to lie beyond BadValuesCountIn.
+func (g *Grouper) isExcused(b *table.Batch, bad table.BadRow) bool {
 	if !bad.InValue || bad.Doubt != nil || g.BadValuesCountIn == nil || len(b.Times) == 0 {
 		return false
 	}

@@ -154,10 +154,10 @@ func TestEachSeriesGetsItsRowsInOrder(t *testing.T) {
 
 func TestARunWithAStepBackDoesNotRise(t *testing.T) {
 	in := keyedRows{texts: [][]string{{"a"}}, indexes: [][]int{{0, 0, 0, 0}}}
-	for _, rowsWithoutMemory := range []int{0, 100} {
+	for _, rowsWithoutKnownKeys := range []int{0, 100} {
 		b := in.batch(0, 4, nil)
 		b.Times[1] = 9
-		grouper := Grouper{rowsWithoutMemory: rowsWithoutMemory}
+		grouper := Grouper{rowsWithoutKnownKeys: rowsWithoutKnownKeys}
 		grouper.Prepare(b)
 		want := []table.Run{{To: 4}}
 		if got := b.Lanes[0].Runs; !slices.Equal(got, want) {

@@ -7,19 +7,19 @@ import (
 )
 
 // A lane knows a series by its number in the lane's Directory. A grouper cannot ask for that number, since it works
-// ahead of the lanes. So it gives each series an alias of its own, and sends the lane the key only with the alias's first use.
-// The lane keeps each grouper's Aliases. So the key of a known series is never built, copied or looked up again.
+// ahead of the lanes. So the grouper gives each series an alias, and sends the key to the lane only with the alias's first use.
+// The lane remembers the aliases in its Aliases. The key of a known series is then never built, copied or looked up again.
 
 // knownKeys is the keys that a grouper remembers. They are numbered in the order that they first appeared.
 type knownKeys struct {
-	columns []textNumbers
-	// pairs has a table for each column after the first. It gives a number to each pair of
-	// the number for the columns so far and the number of that column's text.
-	pairs       []pairNumbers
-	homes       []home  // by a key's number
-	aliasCounts []int32 // by lane
-	rowsSeen    int
-	ofColumn    []int32 // reused for the numbers of one column's texts
+	columns []textNumbers // for each key column: the numbers of its texts
+	// pairs has a table for each column after the first, and combines the columns' numbers one by one.
+	// If a key's three texts have the numbers a, b and c, then the key's number is pairs[1](pairs[0](a, b), c).
+	pairs         []pairNumbers
+	homes         []home  // by a key's number
+	aliasCounts   []int32 // by lane: how many aliases have been given out
+	rowsSeen      int
+	columnNumbers []int32 // reused for the numbers of one column's texts
 }
 
 // home is a key's lane, and its alias there.
@@ -45,27 +45,28 @@ func (k *knownKeys) size() int {
 	return size
 }
 
-// numberAll gives each of some source's rows the number of its key, and lists the new keys in the batch.
+// numberAll sets numbers[i] to the number of the key in the source's row rows[i]. It lists the new keys in b.Lanes.
 func (k *knownKeys) numberAll(numbers []int32, b *table.Batch, rows []int32) {
 	k.rowsSeen += len(rows)
 	k.columns[0].numberAll(numbers, &b.Keys[0], rows)
 	keyCount := len(k.columns[0].entries)
 	for i := 1; i < len(k.columns); i++ {
-		k.ofColumn = table.Resize(k.ofColumn, len(rows))
-		k.columns[i].numberAll(k.ofColumn, &b.Keys[i], rows)
+		k.columnNumbers = table.Resize(k.columnNumbers, len(rows))
+		k.columns[i].numberAll(k.columnNumbers, &b.Keys[i], rows)
 		pairs := &k.pairs[i-1]
-		pairs.numberAll(numbers, k.ofColumn, keyCount, len(k.columns[i].entries))
+		pairs.numberAll(numbers, k.columnNumbers, keyCount, len(k.columns[i].entries))
 		keyCount = int(pairs.count)
 	}
+	// Keys are numbered in the order that they first appear, so the next new key always has the number len(k.homes).
 	for i := 0; len(k.homes) < keyCount; i++ {
 		if isNew := int(numbers[i]) == len(k.homes); isNew {
-			k.introduce(b, rows[i])
+			k.addKey(b, rows[i])
 		}
 	}
 }
 
-// introduce gives the key of one of the source's rows a home, and lists it for its lane.
-func (k *knownKeys) introduce(b *table.Batch, row int32) {
+// addKey gives the key in one of the source's rows a lane and an alias, and adds the key to that lane's NewKeys.
+func (k *knownKeys) addKey(b *table.Batch, row int32) {
 	start := len(b.KeyBytes)
 	b.KeyBytes = table.AppendKey(b.KeyBytes, b.Keys, int(row))
 	hash := hashKey(b.KeyBytes[start:])
@@ -78,7 +79,7 @@ func (k *knownKeys) introduce(b *table.Batch, row int32) {
 
 // Aliases is what one lane knows of the aliases of all groupers in a pass. The zero value is empty.
 type Aliases struct {
-	byGrouper [][]int32 // for each alias, the number of its series
+	byGrouper [][]int32 // for each grouper and each of its aliases: the number of the series
 }
 
 // Resolve returns a batch's runs for the lane, with the number of each run's series in place of its alias.
@@ -87,11 +88,11 @@ func (a *Aliases) Resolve(b *table.Batch, lane int, directory *Directory) []tabl
 	for len(a.byGrouper) <= b.Grouper {
 		a.byGrouper = append(a.byGrouper, nil)
 	}
-	own := &b.Lanes[lane]
-	series := a.byGrouper[b.Grouper][:own.KeptAliases]
-	series = directory.AppendNumbers(series, own.NewKeys, b.KeyBytes)
+	laneRuns := &b.Lanes[lane]
+	series := a.byGrouper[b.Grouper][:laneRuns.KeptAliases]
+	series = directory.AppendNumbers(series, laneRuns.NewKeys, b.KeyBytes)
 	a.byGrouper[b.Grouper] = series
-	runs := own.Runs
+	runs := laneRuns.Runs
 	for i := range runs {
 		runs[i].Series = series[runs[i].Series]
 	}

@@ -17,7 +17,7 @@ type Tracker struct {
 type LatestRow struct {
 	Time     int64
 	location location
-	isMerged bool        // it has absorbed a duplicate in the current batch, and the gate has it packed
+	isMerged bool        // the row has absorbed a duplicate in the current batch, and is in Gate.packed
 	index    int32       // set while the row is in the current batch
 	place    table.Place // set once it is in an earlier batch
 }
@@ -45,7 +45,7 @@ func (l *LatestRow) Place(rows *table.Rows) table.Place {
 // At returns the latest row of a series. The pointer stays valid.
 func (t *Tracker) At(series int32) *LatestRow { return t.latest.At(series) }
 
-// Len is one more than the highest series that was asked for.
+// Len returns one more than the highest series number that was asked for.
 func (t *Tracker) Len() int32 { return t.latest.Len() }
 
 // Advance makes the i-th row of the current batch the latest of its series. latest is what At returned for that series.
@@ -58,10 +58,11 @@ func (t *Tracker) Advance(latest *LatestRow, series int32, rows *table.Rows, i i
 	latest.index = i
 }
 
-// advanceWhileRising advances through the runs whose times all follow their series' latest, and returns how many those are.
+// advanceWhileRising calls Advance, in effect, for the last row of each run. It stops at the first run whose times
+// do not rise strictly from its series' latest time, and returns how many runs came before that one.
 func (t *Tracker) advanceWhileRising(rows *table.Rows, runs []table.Run) int {
 	times := rows.Times
-	// This is Advance without its branch, which could not be predicted: each series is written, and only a new one is counted.
+	// The branch in Advance cannot be predicted. So here every series is written to touched, but count only moves past a new one.
 	count := len(t.touched)
 	touched := slices.Grow(t.touched, len(runs))[:count+len(runs)]
 	done := 0
@@ -83,8 +84,8 @@ func (t *Tracker) advanceWhileRising(rows *table.Rows, runs []table.Run) int {
 	return done
 }
 
-// EndBatch must be called before the current batch goes. It calls save, unless that is nil,
-// with each series that has advanced and the index of its latest row, so that the caller can copy more.
+// EndBatch must be called before the current batch is reused. It calls save, unless that is nil,
+// with each series that has advanced and the index of its latest row, so that the caller can copy more of the row.
 func (t *Tracker) EndBatch(rows *table.Rows, save func(series int32, i int)) {
 	for _, series := range t.touched {
 		latest := t.latest.At(series)

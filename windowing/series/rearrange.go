@@ -2,7 +2,8 @@ package series
 
 import "tsthin/internal/table"
 
-// spares are the buffers that columns are moved into. Each is then swapped with its column.
+// spares has a spare buffer for each type of column. To rearrange a column, its cells are copied into the spare,
+// and the two buffers are swapped.
 type spares struct {
 	index     []int32
 	times     []int64
@@ -11,7 +12,7 @@ type spares struct {
 	spans     []table.Span
 }
 
-// move says where each row comes from or, if it scatters, where each goes.
+// move is a rearrangement of rows. A gather takes the new row i from rows[i]. A scatter sends the old row i to rows[i].
 type move struct {
 	rows     []int32
 	scatters bool
@@ -20,10 +21,10 @@ type move struct {
 // gather keeps the given rows.
 func (s *spares) gather(rows *table.Rows, kept []int32) { s.rearrange(rows, move{rows: kept}) }
 
-// scatter sends each row to a new place. Writing to many series stays within the
-// first-level cache, where reading from them would not.
-func (s *spares) scatter(rows *table.Rows, places []int32) {
-	s.rearrange(rows, move{rows: places, scatters: true})
+// scatter sends row i to destinations[i]. To group rows by series, this is faster than a gather:
+// the writes stay within the first-level cache, whereas the reads of a gather would not.
+func (s *spares) scatter(rows *table.Rows, destinations []int32) {
+	s.rearrange(rows, move{rows: destinations, scatters: true})
 }
 
 func (s *spares) rearrange(rows *table.Rows, m move) {

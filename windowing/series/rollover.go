@@ -7,12 +7,12 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// rollover follows the readings of a time format that has no year. A series starts
-// the next year, month, day or hour when it steps back by more than half of one.
+// rollover counts the cycles of a time format that has no year. The cycle is the year, month, day or hour after which
+// the readings repeat. A series enters the next cycle when it steps back by more than half a cycle, as from Dec 31 to Jan 1.
 type rollover struct {
-	series table.BySeries[cycleState]
-	first  int64      // the input's first reading
-	latest cycleState // of the input's latest row
+	series       table.BySeries[cycleState]
+	firstReading int64      // the input's first reading
+	latest       cycleState // of the input's latest row
 }
 
 type cycleState struct {
@@ -22,8 +22,8 @@ type cycleState struct {
 }
 
 // after returns the state that follows s at a reading.
-func (s cycleState) after(reading, cycle int64) cycleState {
-	if s.started && s.reading-reading > cycle/2 {
+func (s cycleState) after(reading, cycleLength int64) cycleState {
+	if s.started && s.reading-reading > cycleLength/2 {
 		s.cycles++
 	}
 	return cycleState{started: true, cycles: s.cycles, reading: reading}
@@ -31,28 +31,30 @@ func (s cycleState) after(reading, cycle int64) cycleState {
 
 func distance(a, b int64) int64 { return max(a-b, b-a) }
 
-// advance returns the cycle that a series' next reading lies in.
-func (r *rollover) advance(series int32, reading, cycle int64) int {
+// advance takes a series' next reading, and returns how many cycles have been completed before it.
+func (r *rollover) advance(series int32, reading, cycleLength int64) int {
 	if !r.latest.started {
-		r.first = reading
+		r.firstReading = reading
 	}
 	state := r.series.At(series)
-	// A new series may start over, as in a file that has one series after another, or join the others where they are.
+	// A new series either starts in the first cycle, as in a file that has one series after another, or joins the other series
+	// in their current cycle. It joins them if its reading is nearer to the input's latest reading than to the first.
 	if !state.started {
-		joined := r.latest.after(reading, cycle)
-		step := distance(reading+cycle*int64(joined.cycles-r.latest.cycles), r.latest.reading)
-		isNearerToLatest := step < distance(reading, r.first)
+		joined := r.latest.after(reading, cycleLength)
+		step := distance(reading+cycleLength*int64(joined.cycles-r.latest.cycles), r.latest.reading)
+		isNearerToLatest := step < distance(reading, r.firstReading)
 		if isNearerToLatest {
 			*state = r.latest
 		}
 	}
-	*state = state.after(reading, cycle)
+	*state = state.after(reading, cycleLength)
 	r.latest = *state
 	return state.cycles
 }
 
-// complete sets the times from the batch's readings, up to the first that gives no time.
-func (s *Stamper) complete(b *table.Batch, runs []table.Run) *table.RowError {
+// completeReadings sets the times from the batch's readings. It stops at the first reading that gives no valid time,
+// unless --where drops that row.
+func (s *Stamper) completeReadings(b *table.Batch, runs []table.Run) *table.RowError {
 	clock := timestamp.Clock{Zone: s.Zone}
 	for _, run := range runs {
 		for i := int(run.From); i < int(run.To); i++ {
@@ -78,6 +80,7 @@ func (s *Stamper) complete(b *table.Batch, runs []table.Run) *table.RowError {
 	return nil
 }
 
+// instant returns the first instant of a series' next reading and, if the clock shows it twice, the distance to the second.
 func (s *Stamper) instant(clock *timestamp.Clock, series int32, reading timestamp.Reading) (instant, repeat int64, err error) {
 	if reading.IsPartial {
 		cycles := s.rollover.advance(series, reading.Clock, s.Calendar.Length())

@@ -11,15 +11,15 @@ import (
 )
 
 // textNumbers numbers the texts of one key column in the order that they first appear. The zero value is empty.
-// A short text is held in two words, so that a row costs no call and no comparison of bytes.
+// A short text is held in two uint64s, so that looking it up takes no function call and no loop over bytes.
 type textNumbers struct {
 	entries []textEntry
 	slots   []int32 // a hash table: a text's number plus one, or zero
-	texts   []byte
+	texts   []byte  // all texts, one after another
 
-	// The rows of a Parquet dictionary share their texts, so the start of a span tells which text a row has.
-	dictionary []byte
-	byStart    []int32 // a text's number plus one, or zero
+	// In a dictionary column, as from Parquet, equal cells share their bytes. So the start of a row's span identifies its text.
+	dictionary []byte  // the Base of the column to which byStart applies
+	byStart    []int32 // by start/table.DictionaryAlignment: a text's number plus one, or zero
 }
 
 type textEntry struct {
@@ -27,9 +27,10 @@ type textEntry struct {
 	start, end uint32 // in texts
 }
 
+// shortText is the size in bytes up to which a text counts as short.
 const shortText = 16
 
-// textMasks keeps, for each size of a short text, just its bytes of two words.
+// textMasks has, for each size of a short text, the masks that clear the bytes beyond the text in its two uint64s.
 var textMasks = func() (masks [shortText + 1][2]uint64) {
 	for size := range masks {
 		masks[size] = [2]uint64{1<<(8*min(size, 8)) - 1, 1<<(8*max(size-8, 0)) - 1}
@@ -47,7 +48,7 @@ func (t *textNumbers) size() int {
 	return cap(t.entries)*int(unsafe.Sizeof(textEntry{})) + 4*len(t.slots) + cap(t.texts) + 4*len(t.byStart)
 }
 
-// numberAll gives each of some rows the number of its text.
+// numberAll sets numbers[i] to the number of the text in row rows[i].
 func (t *textNumbers) numberAll(numbers []int32, column *table.Texts, rows []int32) {
 	if t.slots == nil {
 		t.slots = make([]int32, 4096)
@@ -59,45 +60,47 @@ func (t *textNumbers) numberAll(numbers []int32, column *table.Texts, rows []int
 	}
 	done := 0
 	if hasAllRows := len(rows) == len(column.Spans); hasAllRows {
-		done = t.numberTurns(numbers, column, rows)
+		done = t.numberCycle(numbers, column, rows)
 	}
 	t.numberEach(numbers[done:], column, rows[done:])
 }
 
-// numberTurns is a short cut for series that take turns. It returns the index of the first row that it has not numbered.
-func (t *textNumbers) numberTurns(numbers []int32, column *table.Texts, rows []int32) int {
-	const step = 64
+// numberCycle is a short cut for texts that repeat in a cycle, such as a b c a b c. It looks up the first cycle, and copies
+// those numbers for as long as the texts repeat. It returns the index of the first row that it has not numbered.
+func (t *textNumbers) numberCycle(numbers []int32, column *table.Texts, rows []int32) int {
+	const rowsPerStep = 64
 	done := 0
 	period := 0 // after how many rows the first row's text comes again
 	for period == 0 && done < len(rows) {
-		end := min(done+step, len(rows))
+		end := min(done+rowsPerStep, len(rows))
 		t.numberEach(numbers[done:end], column, rows[done:end])
 		from := max(done, 1)
-		if at := slices.Index(numbers[from:end], numbers[0]); at >= 0 {
-			period = from + at
+		if offset := slices.Index(numbers[from:end], numbers[0]); offset >= 0 {
+			period = from + offset
 		}
 		done = end
 	}
 	if period == 0 {
 		return done
 	}
+	// In a dictionary column the spans themselves may repeat, so that no text has to be compared.
 	if hasPeriod(column.Spans, period) {
 		for done := period; done < len(numbers); done *= 2 {
 			copy(numbers[done:], numbers[:done])
 		}
 		return len(numbers)
 	}
-	wholeTurns := done - done%period
-	return done + t.repeatWhileSame(numbers[done:], numbers[done-wholeTurns:], column.Base, column.Spans[done:])
+	wholeCycleRows := done - done%period
+	return done + t.repeatWhileSame(numbers[done:], numbers[done-wholeCycleRows:], column.Base, column.Spans[done:])
 }
 
-// hasPeriod reports whether the items repeat themselves after so many.
+// hasPeriod reports whether each item equals the one that comes period items before it.
 func hasPeriod[T int32 | table.Span](items []T, period int) bool {
 	return bytes.Equal(table.BytesOf(items[period:]), table.BytesOf(items[:len(items)-period]))
 }
 
-// repeatWhileSame copies earlier to numbers, one by one, for as long as each span holds the short text with that number.
-// It returns how many it has copied. The two may overlap.
+// repeatWhileSame copies earlier[i] to numbers[i], for as long as spans[i] holds the short text with that number.
+// It returns how many numbers it has copied. earlier and numbers may overlap.
 func (t *textNumbers) repeatWhileSame(numbers, earlier []int32, base []byte, spans []table.Span) int {
 	entries := t.entries
 	numbers = numbers[:len(spans)]
@@ -106,6 +109,7 @@ func (t *textNumbers) repeatWhileSame(numbers, earlier []int32, base []byte, spa
 		number := earlier[i]
 		e := &entries[number]
 		size := span.End - span.Start
+		// For an empty text, size-1 wraps around, so that text is left to the slow path too.
 		if size != e.end-e.start || size-1 >= shortText || int(span.Start)+shortText > len(base) {
 			return i
 		}
@@ -122,7 +126,7 @@ func (t *textNumbers) repeatWhileSame(numbers, earlier []int32, base []byte, spa
 // numberEach looks up every row.
 func (t *textNumbers) numberEach(numbers []int32, column *table.Texts, rows []int32) {
 	if column.IsDictionary {
-		t.numberShared(numbers, column, rows)
+		t.numberDictionary(numbers, column, rows)
 		return
 	}
 	for i := 0; i < len(rows); {
@@ -136,27 +140,27 @@ func (t *textNumbers) numberEach(numbers []int32, column *table.Texts, rows []in
 	}
 }
 
-// numberShared looks at each text of a dictionary only once.
-func (t *textNumbers) numberShared(numbers []int32, column *table.Texts, rows []int32) {
+// numberDictionary is numberEach for a dictionary column. It looks up each text of the dictionary only once.
+func (t *textNumbers) numberDictionary(numbers []int32, column *table.Texts, rows []int32) {
 	spans := column.Spans
 	known := t.byStart
 	numbers = numbers[:len(rows)]
 	for i, row := range rows {
-		at := int(spans[row].Start / table.DictionaryAlignment)
-		isInDictionary := at < len(known)
-		if isInDictionary && known[at] != 0 {
-			numbers[i] = known[at] - 1
+		startIndex := int(spans[row].Start / table.DictionaryAlignment)
+		isInDictionary := startIndex < len(known)
+		if isInDictionary && known[startIndex] != 0 {
+			numbers[i] = known[startIndex] - 1
 			continue
 		}
 		numbers[i] = t.number(column.KeyPart(int(row)))
 		if isInDictionary {
-			known[at] = numbers[i] + 1
+			known[startIndex] = numbers[i] + 1
 		}
 	}
 }
 
-// numberKnownShort is the fast twin of number. It returns the index of the first row whose text
-// is not short, not known, or too near the end of its buffer to be loaded as two words.
+// numberKnownShort is the fast path of number. It numbers the leading rows, and returns the index of the first row whose text
+// is empty, long, new, or too near the end of its buffer to be loaded as two uint64s.
 func (t *textNumbers) numberKnownShort(numbers []int32, column *table.Texts, rows []int32) int {
 	spans := column.Spans
 	base := column.Base
@@ -186,9 +190,10 @@ func (t *textNumbers) numberKnownShort(numbers []int32, column *table.Texts, row
 	return len(rows)
 }
 
-// numberLong returns the index of the first row whose text is short.
+// numberLong numbers the leading rows whose texts are long, and returns how many those are.
 func (t *textNumbers) numberLong(numbers []int32, column *table.Texts, rows []int32) int {
-	// The first loop only looks up each text's first slot. It waits for no result, so its cache misses overlap.
+	// The first loop only guesses each number from the text's first slot. No branch depends on a guess,
+	// so the cache misses overlap. The second loop checks the guesses.
 	for i, row := range rows {
 		text := column.At(int(row))
 		if len(text) <= shortText {

@@ -1,11 +1,14 @@
-// Package order puts rows in order, on both sides of the reducers.
+// Package order puts rows in order, both before and after the reducers.
 //
-// Before them, when some series steps back, the input has to come in time order. Sorted holds all its rows
-// in that order. LateRows holds only those that are out of place, and slips them in as the input is read again.
-// SiftedRows holds only those that the reducer may need.
+// Before the reducers, the input has to be sorted by time if some series steps back. There are three ways:
 //
-// After them, results have to come in the order of their positions in the input, whichever lane made them.
-// Each lane adds its results to a Merger through a Feeder, and now and then gives it a watermark:
-// the earliest position at which it may yet have a result. The merger releases what lies below every
-// watermark. A live run has a LiveQueue instead, in which no series waits for another.
+//   - Sorted stores all rows. Add packs each batch into a segment of a spill.Sorter, and Scan unpacks the sorted
+//     stretches into batches again.
+//   - LateRows stores only the late rows in a Sorted, and merges them in while the input is read a second time.
+//   - SiftedRows stores only the rows that the reducer may need in a Sorted.
+//
+// After the reducers, results have to come in the order of their positions in the input, whichever lane made them.
+// Each lane adds its results to a Merger through a Feeder, and now and then gives the merger a watermark:
+// the earliest position at which the lane may yet have a result. The merger releases the results below all
+// watermarks. A live run has a LiveQueue instead, in which no series waits for another.
 package order

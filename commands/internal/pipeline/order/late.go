@@ -11,43 +11,44 @@ import (
 	"tsthin/internal/turns"
 )
 
-// A row is late if some row before it has a later time. The others are punctual, and are in order as they stand.
-// So where few rows are late, one pass sorts just those, and a second slips them in among the punctual ones.
+// A row is late if some row before it has a later time. The other rows are punctual, and are in order as they stand.
+// Of the times 1, 5, 3, 4, 6, the late ones are 3 and 4.
+// Where few rows are late, one pass sorts just those, and a second pass merges them in among the punctual rows.
 
 // ErrManyLate ends the first pass when sorting all rows is the better way.
 var ErrManyLate = errors.New("too many rows are late")
 
 // lateFinder tells the late rows from the punctual ones.
 type lateFinder struct {
-	latest         int64
+	latest         int64       // the greatest time so far
 	punctual, late []table.Run // of the last batch
 }
 
 func newLateFinder() lateFinder { return lateFinder{latest: math.MinInt64} }
 
-// divide takes the next runs in input order.
-func (w *lateFinder) divide(times []int64, runs []table.Run) {
-	w.punctual = w.punctual[:0]
-	w.late = w.late[:0]
-	latest := w.latest
+// divide sets punctual and late to the parts of the next batch's runs. The runs must be in input order.
+func (f *lateFinder) divide(times []int64, runs []table.Run) {
+	f.punctual = f.punctual[:0]
+	f.late = f.late[:0]
+	latest := f.latest
 	for _, run := range runs {
 		for i := run.From; i < run.To; {
 			start := i
 			for ; i < run.To && times[i] >= latest; i++ {
 				latest = times[i]
 			}
-			w.punctual = appendRun(w.punctual, start, i)
+			f.punctual = appendRun(f.punctual, start, i)
 			start = i
 			for i < run.To && times[i] < latest {
 				i++
 			}
-			w.late = appendRun(w.late, start, i)
+			f.late = appendRun(f.late, start, i)
 		}
 	}
-	w.latest = latest
+	f.latest = latest
 }
 
-// appendRun drops an empty run, and joins one to the last if it follows that.
+// appendRun appends a run, unless that is empty. If the new rows directly follow the last run, it extends the last run.
 func appendRun(runs []table.Run, from, to int32) []table.Run {
 	switch last := len(runs) - 1; {
 	case from == to:
@@ -69,28 +70,28 @@ func countRows(runs []table.Run) (rows int64) {
 // LateRows sorts the late rows of an input.
 type LateRows struct {
 	*Sorted
-	// Tolerated is how many rows may be late whatever their share.
-	Tolerated int64
+	// The sort gives up once the late rows outnumber both toleratedCount and the punctual rows.
+	toleratedCount int64
 
-	finder         lateFinder
-	punctual, late int64
-	earliest       int64 // of the punctual rows
+	finder                   lateFinder
+	punctualCount, lateCount int64
+	earliestPunctual         int64 // the time of the first punctual row
 }
 
-// NewLateRows takes over an empty Sorted.
-func NewLateRows(sorted *Sorted, tolerated int64) *LateRows {
-	return &LateRows{Sorted: sorted, Tolerated: tolerated, finder: newLateFinder()}
+// NewLateRows takes over an empty Sorted. toleratedCount is how many rows may be late, whatever their share of all rows.
+func NewLateRows(sorted *Sorted, toleratedCount int64) *LateRows {
+	return &LateRows{Sorted: sorted, toleratedCount: toleratedCount, finder: newLateFinder()}
 }
 
 // Add is the Visitor of the first pass. The runs must be in input order.
 func (l *LateRows) Add(lane int, b *table.Batch, runs []table.Run) error {
 	l.finder.divide(b.Times, runs)
-	if l.punctual == 0 && len(l.finder.punctual) > 0 {
-		l.earliest = b.Times[l.finder.punctual[0].From]
+	if l.punctualCount == 0 && len(l.finder.punctual) > 0 {
+		l.earliestPunctual = b.Times[l.finder.punctual[0].From]
 	}
-	l.punctual += countRows(l.finder.punctual)
-	l.late += countRows(l.finder.late)
-	if l.late > max(l.Tolerated, l.punctual) {
+	l.punctualCount += countRows(l.finder.punctual)
+	l.lateCount += countRows(l.finder.late)
+	if l.lateCount > max(l.toleratedCount, l.punctualCount) {
 		return ErrManyLate
 	}
 	return l.Sorted.Add(lane, b, l.finder.late)
@@ -98,28 +99,29 @@ func (l *LateRows) Add(lane int, b *table.Batch, runs []table.Run) error {
 
 // Span returns the least and greatest time of all rows.
 func (l *LateRows) Span() table.Range {
-	if l.punctual == 0 {
+	if l.punctualCount == 0 {
 		return table.NoTimes
 	}
-	return l.Sorted.Span().Union(table.Range{From: l.earliest, Last: l.finder.latest})
+	return l.Sorted.Span().Union(table.Range{From: l.earliestPunctual, Last: l.finder.latest})
 }
 
-// Reread is a pass over the same rows as the first.
+// Reread makes another pass over the same rows as the first pass.
 type Reread func(visit func(lane int, b *table.Batch, runs []table.Run) error) error
 
-// interleaving is the second pass. It deals the rows out to batches in order, and other goroutines fill those.
+// interleaving is the state of the second pass. The pass's goroutine deals the rows out, which means that it decides
+// which punctual and which late rows go into each merged batch. A goroutine for each batch then fills and delivers it.
 type interleaving struct {
-	sorted    *Sorted
-	finder    lateFinder
-	stretches []*spill.Stretch // that are still to be read
-	late      *spill.Records   // the stretch at hand
-	taken     int              // how many of its records have been dealt
-	dealt     int              // how many batches have been dealt
+	sorted       *Sorted
+	finder       lateFinder
+	stretches    []*spill.Stretch // the stretches of late rows that are still to be read
+	late         *spill.Records   // the current stretch
+	lateDealt    int              // how many records of the current stretch have been dealt
+	batchesDealt int
 
 	queue       *turns.Queue
 	filling     sync.WaitGroup
 	batches     freeList[mergedBatch]
-	prepares    freeList[table.Preparer] // the results of newPreparer that no goroutine is using
+	preparers   freeList[table.Preparer] // the results of newPreparer that no goroutine is using
 	newPreparer func() table.Preparer
 	consume     func(*table.Batch) error
 }
@@ -144,7 +146,7 @@ func (l *LateRows) Interleave(reread Reread, newPreparer func() table.Preparer, 
 }
 
 // visit deals out a batch's punctual rows, with the late rows that come before the last of them.
-// Those may be many, so a batch is dealt for each stretch of them.
+// If those late rows lie in several stretches, it deals one merged batch for each stretch.
 func (m *interleaving) visit(_ int, b *table.Batch, runs []table.Run) error {
 	m.finder.divide(b.Times, runs)
 	punctual := m.finder.punctual
@@ -153,14 +155,14 @@ func (m *interleaving) visit(_ int, b *table.Batch, runs []table.Run) error {
 			return err
 		}
 		lateEnd := sort.Search(m.late.Len(), func(i int) bool { return timeAt(m.late, i) >= m.finder.latest })
-		lateEnd = max(lateEnd, m.taken)
+		lateEnd = max(lateEnd, m.lateDealt)
 		limit := m.finder.latest
 		// The next stretch may have more late rows for this batch, so later punctual rows have to wait for it.
 		if lateEnd == m.late.Len() && len(m.stretches) > 0 {
 			limit = timeAt(m.late, lateEnd-1)
 		}
 		merged := m.newBatch()
-		merged.punctual, punctual = cutAfter(merged.punctual[:0], punctual, b.Times, limit)
+		merged.punctual, punctual = splitRunsAfter(merged.punctual[:0], punctual, b.Times, limit)
 		if err := m.deal(merged, b, lateEnd); err != nil {
 			return err
 		}
@@ -173,11 +175,11 @@ func timeAt(records *spill.Records, i int) int64 {
 	return key.Major
 }
 
-// loadLate reads on if the stretch at hand is used up.
+// loadLate reads the next stretch of late rows, if the current one is used up.
 func (m *interleaving) loadLate() error {
-	for m.taken == m.late.Len() && len(m.stretches) > 0 {
-		m.late = new(spill.Records) // Batches that are being filled still use the last one.
-		m.taken = 0
+	for m.lateDealt == m.late.Len() && len(m.stretches) > 0 {
+		m.late = new(spill.Records) // The old list cannot be reused, since merged batches still refer to it.
+		m.lateDealt = 0
 		if err := m.stretches[0].Read(m.late); err != nil {
 			return err
 		}
@@ -186,8 +188,9 @@ func (m *interleaving) loadLate() error {
 	return nil
 }
 
-// cutAfter appends the rows up to a time to head, and returns the runs of the others.
-func cutAfter(head, runs []table.Run, times []int64, limit int64) (_, rest []table.Run) {
+// splitRunsAfter appends to head the rows whose times are at most limit, and returns head and the runs of the other rows.
+// The times must be in order. It may change runs.
+func splitRunsAfter(head, runs []table.Run, times []int64, limit int64) (_, rest []table.Run) {
 	for len(runs) > 0 && times[runs[0].To-1] <= limit {
 		head = append(head, runs[0])
 		runs = runs[1:]
@@ -226,13 +229,13 @@ func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, lateEnd int
 	}
 	input.Retain()
 	merged.input = input
-	merged.firstPosition = firstPositionOf(m.dealt)
+	merged.firstPosition = firstPositionOf(m.batchesDealt)
 	late := m.late
-	first := m.taken
-	m.taken = lateEnd
-	m.dealt++
-	// It is taken here, and not in the goroutine, since each must get its batches in order.
-	prepare := m.prepares.take()
+	first := m.lateDealt
+	m.lateDealt = lateEnd
+	m.batchesDealt++
+	// The preparer is taken here, and not in the goroutine, since each preparer must get its batches in order.
+	prepare := m.preparers.take()
 	if prepare == nil {
 		prepare = new(m.newPreparer())
 	}
@@ -241,7 +244,7 @@ func (m *interleaving) deal(merged *mergedBatch, input *table.Batch, lateEnd int
 		merged.Bytes = 2 * (input.Bytes + lateBytes)
 		merged.fill()
 		(*prepare)(&merged.Batch)
-		m.prepares.put(prepare)
+		m.preparers.put(prepare)
 		deliver(turn, &merged.Batch, m.consume)
 	})
 	return nil

@@ -8,11 +8,11 @@ import (
 	"tsthin/internal/spill"
 )
 
-// LiveQueue holds each series' results only until that series can have no earlier one.
+// LiveQueue holds each series' results only until that series can have no earlier one. It belongs to one lane's goroutine.
 type LiveQueue struct {
-	write   func(key spill.Key, result []byte) error
-	fresh   []liveResult // since the last release
-	waiting map[int32][]liveResult
+	write      func(key spill.Key, result []byte) error
+	unassigned []liveResult           // added since the last call of Release, which tells their series
+	waiting    map[int32][]liveResult // by series, and sorted
 }
 
 type liveResult struct {
@@ -27,28 +27,29 @@ func NewLiveQueue(write func(key spill.Key, result []byte) error) *LiveQueue {
 
 // Add copies a result.
 func (q *LiveQueue) Add(key spill.Key, result []byte) error {
-	q.fresh = append(q.fresh, liveResult{key: key, result: bytes.Clone(result)})
+	q.unassigned = append(q.unassigned, liveResult{key: key, result: bytes.Clone(result)})
 	return nil
 }
 
-// Release takes the results since the last call to be those of a series, and writes its results below a position.
+// Release assigns the results that were added since its last call to a series.
+// It then writes that series' results whose positions are below the given one.
 func (q *LiveQueue) Release(series int32, below int64) error {
 	waiting := q.waiting[series]
-	if len(q.fresh) > 0 {
-		waiting = append(waiting, q.fresh...)
-		q.fresh = q.fresh[:0]
+	if len(q.unassigned) > 0 {
+		waiting = append(waiting, q.unassigned...)
+		q.unassigned = q.unassigned[:0]
 		sortResults(waiting)
 	}
-	ready := 0
-	for ready < len(waiting) && waiting[ready].key.Major < below {
-		ready++
+	readyCount := 0
+	for readyCount < len(waiting) && waiting[readyCount].key.Major < below {
+		readyCount++
 	}
-	if ready == len(waiting) {
+	if readyCount == len(waiting) {
 		delete(q.waiting, series)
 	} else {
-		q.waiting[series] = waiting[ready:]
+		q.waiting[series] = waiting[readyCount:]
 	}
-	return q.writeAll(waiting[:ready])
+	return q.writeAll(waiting[:readyCount])
 }
 
 // Finish writes all that is left, in the order of the positions.
@@ -57,7 +58,7 @@ func (q *LiveQueue) Finish() error {
 	for _, series := range slices.Sorted(maps.Keys(q.waiting)) {
 		left = append(left, q.waiting[series]...)
 	}
-	left = append(left, q.fresh...)
+	left = append(left, q.unassigned...)
 	sortResults(left)
 	return q.writeAll(left)
 }
@@ -67,8 +68,8 @@ func sortResults(results []liveResult) {
 }
 
 func (q *LiveQueue) writeAll(results []liveResult) error {
-	for _, own := range results {
-		if err := q.write(own.key, own.result); err != nil {
+	for _, r := range results {
+		if err := q.write(r.key, r.result); err != nil {
 			return err
 		}
 	}

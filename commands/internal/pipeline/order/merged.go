@@ -2,8 +2,8 @@ package order
 
 import "tsthin/internal/table"
 
-// mergedBatch is punctual rows of an input's batch with late rows among them. It is its own table.Source.
-// The punctual rows' texts and records stay in the input's batch, which it retains.
+// mergedBatch holds punctual rows from a batch of the input, with late rows merged in. It is its own table.Source.
+// The punctual rows' texts and records stay in the input's batch, which is retained until the merged batch is recycled.
 type mergedBatch struct {
 	table.Batch
 	input    *table.Batch
@@ -14,26 +14,27 @@ type mergedBatch struct {
 	origins       []int32 // for each row: its row in the input's source, or ^i for the i-th late row
 }
 
-// fill merges the rows by time. Of equal times the punctual row came first, or the other would not be late.
+// fill merges the rows by time. If a punctual and a late row have the same time, the punctual row goes first.
+// That is their input order, since after the late row any row with that time would be late too.
 func (b *mergedBatch) fill() {
 	b.reset()
-	next := 0
+	nextLate := 0
 	for _, run := range b.punctual {
 		for run.Len() > 0 {
-			first := next
-			for next < b.late.Len && b.late.Times[next] < b.input.Times[run.From] {
-				next++
+			first := nextLate
+			for nextLate < b.late.Len && b.late.Times[nextLate] < b.input.Times[run.From] {
+				nextLate++
 			}
-			b.appendLate(first, next)
+			b.appendLate(first, nextLate)
 			end := run.To
-			if next < b.late.Len {
-				end = firstAfter(b.input.Times, run, b.late.Times[next])
+			if nextLate < b.late.Len {
+				end = firstAfter(b.input.Times, run, b.late.Times[nextLate])
 			}
 			b.appendPunctual(int(run.From), int(end))
 			run.From = end
 		}
 	}
-	b.appendLate(next, b.late.Len)
+	b.appendLate(nextLate, b.late.Len)
 	b.Len = len(b.origins)
 	b.Index = table.Resize(b.Index, b.Len)
 	for i := range b.Index {
@@ -54,11 +55,12 @@ func (b *mergedBatch) reset() {
 	b.Keys = shareBases(b.Keys, b.input.Keys)
 }
 
-func shareBases(columns, like []table.Texts) []table.Texts {
-	columns = table.Resize(columns, len(like))
+// shareBases makes empty columns that share their bytes with the input's columns.
+func shareBases(columns, input []table.Texts) []table.Texts {
+	columns = table.Resize(columns, len(input))
 	for c := range columns {
-		columns[c].Reset(0, like[c].Base)
-		columns[c].IsDictionary = like[c].IsDictionary
+		columns[c].Reset(0, input[c].Base)
+		columns[c].IsDictionary = input[c].IsDictionary
 	}
 	return columns
 }
@@ -73,7 +75,7 @@ func (b *mergedBatch) appendPunctual(lo, hi int) {
 	for c := range b.Texts {
 		b.Texts[c].ShareFrom(&from.Texts[c], lo, hi)
 	}
-	// Keys go by the source's rows, some of which may have been dropped.
+	// Keys are indexed by the source's rows, some of which may have been dropped.
 	rows := from.Index[lo:hi]
 	hasGaps := int(rows[len(rows)-1]-rows[0]) >= len(rows)
 	for c := range b.Keys {
@@ -104,7 +106,7 @@ func (b *mergedBatch) appendLate(lo, hi int) {
 	}
 }
 
-// origin returns where a row's record is.
+// origin returns the source that has a row's record, and the row's number in that source.
 func (b *mergedBatch) origin(row int) (table.Source, int) {
 	origin := b.origins[row]
 	if origin < 0 {
@@ -118,14 +120,14 @@ func (b *mergedBatch) Position(row int) int64 { return b.firstPosition + int64(r
 
 // Place implements table.Source.
 func (b *mergedBatch) Place(row int) table.Place {
-	source, own := b.origin(row)
-	return source.Place(own)
+	source, sourceRow := b.origin(row)
+	return source.Place(sourceRow)
 }
 
 // AppendRecord implements table.Source.
 func (b *mergedBatch) AppendRecord(dst []byte, row int) []byte {
-	source, own := b.origin(row)
-	return source.AppendRecord(dst, own)
+	source, sourceRow := b.origin(row)
+	return source.AppendRecord(dst, sourceRow)
 }
 
 // Err implements table.Source.

@@ -23,15 +23,16 @@ type MergerOptions struct {
 	Write func(*spill.Stretch) error
 }
 
-// Merger puts the results of all lanes in the order of their positions. They go to disk if they have to wait too long.
+// Merger puts the results of all lanes in the order of their positions. Results that wait go to disk if memory is short.
+// Its feeders may be used concurrently, each by one goroutine.
 type Merger struct {
 	MergerOptions
 	sorter *spill.Sorter
 
 	mutex            sync.Mutex
-	watermarks       []int64
-	released         int64 // everything below this position
-	nextReleaseBytes int64 // the bytes to hold before the next release
+	watermarks       []int64 // by lane
+	releasedBelow    int64   // all results below this position have been written
+	nextReleaseBytes int64   // the bytes to hold before the next release
 }
 
 // NewMerger returns a merger, which must be closed.
@@ -44,18 +45,19 @@ func NewMerger(ctx context.Context, options MergerOptions) *Merger {
 	return &Merger{MergerOptions: options, sorter: sorter, watermarks: watermarks, nextReleaseBytes: options.ReleaseBytes}
 }
 
+// advance sets a lane's watermark. If enough results are held, it writes those that lie below all watermarks.
 func (m *Merger) advance(lane int, watermark int64) error {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.watermarks[lane] = watermark
-	final := slices.Min(m.watermarks)
-	hasAdvanced := final > m.released
+	lowest := slices.Min(m.watermarks)
+	hasAdvanced := lowest > m.releasedBelow
 	if m.HoldsAll || !hasAdvanced || m.sorter.Held() < m.nextReleaseBytes {
 		return nil
 	}
-	m.released = final
-	stretches := m.sorter.Drain(final)
-	// A release looks at all that is held, so the next waits until that has grown.
+	m.releasedBelow = lowest
+	stretches := m.sorter.Drain(lowest)
+	// Drain takes time in proportion to all that is held. So if much stays behind, the next release waits until that has grown.
 	m.nextReleaseBytes = max(m.ReleaseBytes, m.sorter.Held()*3/2)
 	return m.write(stretches)
 }
@@ -80,10 +82,10 @@ func (m *Merger) Close() { m.sorter.Close() }
 type Feeder struct {
 	merger   *Merger
 	builder  spill.Builder
-	earliest int64 // of the results in builder
+	earliest int64 // the least position in builder, or table.NothingPending
 }
 
-// NewFeeder may be called concurrently.
+// NewFeeder returns an empty feeder. It may be called concurrently.
 func (m *Merger) NewFeeder() *Feeder { return &Feeder{merger: m, earliest: table.NothingPending} }
 
 // Add copies a result. The major key is its position.
@@ -102,9 +104,9 @@ func (f *Feeder) Flush() error {
 	return f.merger.sorter.Add(f.builder.Segment())
 }
 
-// Advance promises that a lane has no more results below a position, and writes those of all lanes that are final.
+// Advance promises that a lane has no more results below a position. It may write the results of all lanes that are final.
 func (f *Feeder) Advance(lane int, watermark int64) error {
-	// Passing on a few results at a time is a waste, unless others are waiting for them.
+	// Flushing a few results makes a wastefully small segment. That pays only if they hold up many results in the merger.
 	if f.merger.sorter.Held() >= f.merger.ReleaseBytes/2 {
 		if err := f.Flush(); err != nil {
 			return err

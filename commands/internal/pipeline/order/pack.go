@@ -22,14 +22,16 @@ import (
 //   - each text;
 //   - the record, if it is wanted.
 
-// tag is the first word of a stored row.
+// tag is the first eight bytes of a stored row. Bits 0 to 15 hold the key's code, bit 16 is hasResiduals,
+// and the higher bits hold the line.
 type tag uint64
 
 const (
-	wordSize     = 8
+	tagSize      = 8
+	floatSize    = 8
 	residualSize = 2
 
-	hasResiduals tag = 1 << 16 // The bits below hold the code.
+	hasResiduals tag = 1 << 16
 	lineShift        = 17
 )
 
@@ -37,7 +39,7 @@ func (t tag) code() series.Code { return series.Code(t) }
 
 func (t tag) line() int64 { return int64(t >> lineShift) }
 
-func headSize(numbers int) int { return wordSize * (1 + numbers) }
+func headSize(numbers int) int { return tagSize + floatSize*numbers }
 
 // packer turns batches into segments. One goroutine at a time uses it.
 type packer struct {
@@ -52,13 +54,13 @@ type packer struct {
 	earliest   []int64       // by code: the least time that this packer has met
 }
 
-// pack sorts some runs of a batch, and returns them with the span of their times. There must be a row among them.
+// pack sorts the rows of some runs into a segment, and also returns the span of their times. There must be at least one row.
 func (p *packer) pack(b *table.Batch, runs []table.Run) (*spill.Segment, table.Range) {
 	p.listRows(b, runs)
 	hasInlineKeys := !p.encodeKeys(b)
 	dropsRecords := p.options.OnlyFirstRecords && !hasInlineKeys
 	if dropsRecords {
-		p.noteEarliest(b.Times)
+		p.noteEarliestTimes(b.Times)
 	}
 	var flags tag
 	p.floats = p.floats[:0]
@@ -102,15 +104,16 @@ func (p *packer) listRows(b *table.Batch, runs []table.Run) {
 	p.rows = rows
 }
 
-// encodeKeys fills codes. It is false if there are keys, and they have no codes.
+// encodeKeys fills codes. It returns false if the keys could not be encoded, and so have to be stored in the rows.
 func (p *packer) encodeKeys(b *table.Batch) bool {
 	p.codes = table.Resize(p.codes, len(p.rows))
 	clear(p.codes)
 	return len(b.Keys) == 0 || p.encoder.Encode(p.codes, b.Keys, p.sourceRows)
 }
 
-// noteEarliest brings earliest up to date with the rows. Only a row at that time can be the first of its series.
-func (p *packer) noteEarliest(times []int64) {
+// noteEarliestTimes brings earliest up to date with the rows. Only a row at its series' earliest time
+// can be the first of that series once the rows are sorted, so only such a row needs its record.
+func (p *packer) noteEarliestTimes(times []int64) {
 	if missing := int(slices.Max(p.codes)) + 1 - len(p.earliest); missing > 0 {
 		p.earliest = append(p.earliest, slices.Repeat([]int64{math.MaxInt64}, missing)...)
 	}
@@ -120,8 +123,8 @@ func (p *packer) noteEarliest(times []int64) {
 	}
 }
 
-func (p *packer) appendHead(dst []byte, own tag, row int32) []byte {
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(own))
+func (p *packer) appendHead(dst []byte, rowTag tag, row int32) []byte {
+	dst = binary.LittleEndian.AppendUint64(dst, uint64(rowTag))
 	for _, column := range p.floats {
 		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(column[row]))
 	}

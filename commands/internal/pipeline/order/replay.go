@@ -11,7 +11,7 @@ import (
 	"tsthin/internal/turns"
 )
 
-// sortedBatch is a batch of one stretch, whose rows it owns.
+// sortedBatch is a batch with the rows of one stretch. It owns its buffers.
 type sortedBatch struct {
 	table.Batch
 	records spill.Records
@@ -44,13 +44,14 @@ func (s *Sorted) Scan(newPreparer func() table.Preparer, consume func(*table.Bat
 	return nil
 }
 
-// claim returns the number of the next stretch, or false if none is left.
+// claim returns a turn and the number of the next stretch. It returns false if none is left, or if the queue has stopped.
 func (r *replay) claim() (turns.Turn, int, bool) {
 	r.claiming.Lock()
 	defer r.claiming.Unlock()
 	if r.next == len(r.stretches) {
 		return turns.Turn{}, 0, false
 	}
+	// A stretch with a long record takes much memory, so it waits until all earlier stretches are consumed.
 	if r.stretches[r.next].HasLongRecord() && r.queue.Drain() != nil {
 		return turns.Turn{}, 0, false
 	}

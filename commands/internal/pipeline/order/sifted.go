@@ -41,9 +41,9 @@ type SiftedRows struct {
 	lanes []siftingLane
 	check DuplicateCheck
 	times *spill.Sorter // only under SortTimes
-	kept  []int32
-	runs  []table.Run
-	err   error // of adding the kept rows
+	kept  []int32       // reused by keptRuns
+	runs  []table.Run   // reused by keptRuns
+	err   error         // the first failure to add kept rows to the sort
 }
 
 type siftingLane struct {
@@ -74,18 +74,18 @@ func NewSiftedRows(sorted *Sorted, sieves []algo.Sieve, check DuplicateCheck) *S
 	return s
 }
 
-// Visit is the Visitor of the pass.
+// Visit is the Visitor of the pass. It sifts a lane's runs, and checks them for duplicates. Lanes may call it concurrently.
 func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
-	own := &s.lanes[lane]
-	kept, fits := own.sieve.Sift(b.Sifted[lane][:0], &b.Rows, runs)
+	state := &s.lanes[lane]
+	kept, fits := state.sieve.Sift(b.Sifted[lane][:0], &b.Rows, runs)
 	b.Sifted[lane] = kept
 	if !fits {
 		return ErrCannotSift
 	}
-	own.dropped += countRows(runs) - int64(len(kept))
+	state.dropped += countRows(runs) - int64(len(kept))
 	switch s.check {
 	case TimesFall:
-		return own.checkFalling(b.Times, runs)
+		return state.checkFalling(b.Times, runs)
 	case SortTimes:
 		return s.addTimes(lane, b.Times, runs)
 	default:
@@ -96,38 +96,39 @@ func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 func (l *siftingLane) checkFalling(times []int64, runs []table.Run) error {
 	for _, run := range runs {
 		latest := l.latest.At(run.Series)
-		before := *latest
+		previous := *latest
 		for _, t := range times[run.From:run.To] {
-			if before.exists && t >= before.time {
+			if previous.exists && t >= previous.time {
 				return ErrNotFalling
 			}
-			before = latestTime{time: t, exists: true}
+			previous = latestTime{time: t, exists: true}
 		}
-		*latest = before
+		*latest = previous
 	}
 	return nil
 }
 
-// addTimes gives the times of a lane's runs to the sort.
+// addTimes gives the time and the series of each row to the sorter of times, where duplicates will have equal keys.
 func (s *SiftedRows) addTimes(lane int, times []int64, runs []table.Run) error {
-	own := &s.lanes[lane]
+	state := &s.lanes[lane]
 	for _, run := range runs {
-		series := uint32(int(run.Series)*len(s.lanes) + lane)
+		seriesID := uint32(int(run.Series)*len(s.lanes) + lane) // unique across lanes
 		for _, t := range times[run.From:run.To] {
-			own.times.Add(spill.Key{Major: t, Minor: series}, nil)
+			state.times.Add(spill.Key{Major: t, Minor: seriesID}, nil)
 		}
 	}
-	if own.times.Size() < int64(s.times.StretchSize/4) {
+	if state.times.Size() < int64(s.times.StretchSize/4) {
 		return nil
 	}
 	// Duplicates are caught here too, since the sorter keeps equal keys in one stretch and must not get very many.
-	if own.times.HasTies() {
+	if state.times.HasTies() {
 		return ErrCannotSift
 	}
-	return s.times.Add(own.times.Segment())
+	return s.times.Add(state.times.Segment())
 }
 
-// BeforeLanes is for exec.Pass. Once all lanes have sifted a batch, it adds the rows that they kept to the sort.
+// BeforeLanes is for exec.Pass. It returns the function to call once all lanes have sifted the batch,
+// which adds the rows that they kept to the sort.
 func (s *SiftedRows) BeforeLanes(b *table.Batch) (func(succeeded bool), error) {
 	b.Sifted = table.Resize(b.Sifted, len(s.lanes))
 	return func(succeeded bool) {
@@ -140,8 +141,8 @@ func (s *SiftedRows) BeforeLanes(b *table.Batch) (func(succeeded bool), error) {
 // keptRuns puts the kept rows back in input order, which grouping has changed.
 func (s *SiftedRows) keptRuns(b *table.Batch) []table.Run {
 	s.kept = s.kept[:0]
-	for _, own := range b.Sifted {
-		s.kept = append(s.kept, own...)
+	for _, laneRows := range b.Sifted {
+		s.kept = append(s.kept, laneRows...)
 	}
 	slices.SortFunc(s.kept, func(x, y int32) int { return cmp.Compare(b.Index[x], b.Index[y]) })
 	s.runs = s.runs[:0]
@@ -171,8 +172,8 @@ func (s *SiftedRows) FinishCheck() error {
 	}
 	var group errgroup.Group
 	stretches := s.times.Stretches()
-	for some := range slices.Chunk(stretches, len(stretches)/min(s.Threads, maxInFlight)+1) {
-		group.Go(func() error { return s.refuseDuplicates(some) })
+	for share := range slices.Chunk(stretches, len(stretches)/min(s.Threads, maxInFlight)+1) {
+		group.Go(func() error { return s.refuseDuplicates(share) })
 	}
 	return group.Wait()
 }

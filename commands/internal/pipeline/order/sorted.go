@@ -44,7 +44,7 @@ type Sorted struct {
 // maxInFlight bounds the batches that are being packed or unpacked.
 const maxInFlight = 24
 
-// NewSorted returns an empty one, which must be closed.
+// NewSorted returns an empty Sorted, which must be closed.
 func NewSorted(ctx context.Context, options SortOptions) *Sorted {
 	s := &Sorted{SortOptions: options, ctx: ctx, span: table.NoTimes, sorter: spill.NewSorter(ctx, options.SorterOptions)}
 	s.queue = turns.NewQueue(s.inFlight())
@@ -55,7 +55,8 @@ func NewSorted(ctx context.Context, options SortOptions) *Sorted {
 
 func (s *Sorted) inFlight() int { return min(2*s.Threads, maxInFlight) }
 
-// Add is the Visitor of the pass that fills it. The runs must be in input order.
+// Add is the Visitor of the pass that fills the sort. The runs must be in input order.
+// It retains the batch, and packs the rows on another goroutine. So a failure is returned by a later call, or by Seal.
 func (s *Sorted) Add(_ int, b *table.Batch, runs []table.Run) error {
 	if len(runs) == 0 {
 		return nil
@@ -87,7 +88,7 @@ func (s *Sorted) takePacker() *packer {
 	return &packer{options: &s.SortOptions, encoder: series.Encoder{Book: &s.codebook}}
 }
 
-// Seal ends the filling.
+// Seal waits until all rows have been added, and makes the sort ready for Scan.
 func (s *Sorted) Seal() error {
 	if err := s.queue.Drain(); err != nil {
 		return err
@@ -107,7 +108,8 @@ func (s *Sorted) Close() {
 	s.sorter.Close()
 }
 
-// firstPositionOf gives each sorted batch a range of positions of its own. Positions must rise, but may have gaps.
+// firstPositionOf returns the position of the first row of the batch with a number.
+// Positions must rise but may have gaps, so a batch need not know how many rows came before it.
 func firstPositionOf(batch int) int64 { return int64(batch) << 32 }
 
 // freeList holds items that can be used again. Its methods may be called concurrently.
@@ -116,7 +118,7 @@ type freeList[T packer | sortedBatch | mergedBatch | table.Preparer] struct {
 	free  []*T
 }
 
-// take returns nil if there is none.
+// take removes an item from the list and returns it, or nil if the list is empty.
 func (l *freeList[T]) take() *T {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

@@ -9,8 +9,9 @@ import (
 	"tsthin/internal/table"
 )
 
-// unpacked is stored rows in columns again; pack.go describes how they are stored.
-// It lasts as long as the spill.Records that it came from. It is its own table.Source, and must not be copied.
+// unpacked holds stored rows that have been put into columns again. pack.go describes how they are stored.
+// It points into the spill.Records that it came from, and is valid only as long as those are.
+// It is its own table.Source, and must not be copied.
 type unpacked struct {
 	table.Rows
 	keys []table.Texts
@@ -44,16 +45,17 @@ func (u *unpacked) unpack(sorted *Sorted, stored *spill.Records, lo, hi int, fir
 	for c := range u.Texts {
 		u.Texts[c].Reset(u.Len, stored.Data())
 	}
-	for i, own := range u.tags {
-		hasInlineKeys := own.code() == 0 && len(u.keys) > 0
-		if own&hasResiduals != 0 || hasInlineKeys || len(u.Texts) > 0 {
+	for i, rowTag := range u.tags {
+		hasInlineKeys := rowTag.code() == 0 && len(u.keys) > 0
+		if rowTag&hasResiduals != 0 || hasInlineKeys || len(u.Texts) > 0 {
 			u.unpackTailCells(i)
 		}
 	}
 	return bytes
 }
 
-// locateRows fills the times, the tags and the heads. It takes each row's whole tail for its record.
+// locateRows fills the times, the tags and the heads. It sets each record to the row's whole tail,
+// which unpackTailCells corrects if the tail has cells.
 func (u *unpacked) locateRows(headSize int) (bytes int64) {
 	u.Times = table.Resize(u.Times, u.Len)
 	u.Index = table.Resize(u.Index, u.Len)
@@ -79,7 +81,7 @@ func (u *unpacked) unpackFloats(column int) {
 	if u.Len == 0 {
 		return
 	}
-	data := u.stored.Data()[headSize(column):]
+	data := u.stored.Data()[headSize(column):] // This skips the tag and the floats of the earlier columns.
 	floats := numbers.Floats[:len(u.heads)]
 	for i, head := range u.heads {
 		floats[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[head:]))
@@ -89,12 +91,12 @@ func (u *unpacked) unpackFloats(column int) {
 	}
 }
 
-// decodeKeys leaves a null for a key that has no code.
+// decodeKeys fills a key column from the rows' codes. A row without a code gets a null, until unpackTailCells reads its key.
 func (u *unpacked) decodeKeys(keys, dictionary *table.Texts) {
 	keys.Reset(u.Len, dictionary.Base)
 	keys.IsDictionary = true
-	for i, own := range u.tags {
-		keys.Spans[i] = dictionary.Spans[own.code()]
+	for i, rowTag := range u.tags {
+		keys.Spans[i] = dictionary.Spans[rowTag.code()]
 	}
 }
 
