@@ -5,10 +5,10 @@ import (
 	"tsthin/internal/table"
 )
 
-// Column says where a value column's cells are in some rows. Those that are not null are its points.
+// Column says where to find a value column in a table.Rows. The cells that are not null are the column's points.
 type Column struct {
 	Index  int
-	IsText bool // it is among Texts, not Numbers
+	IsText bool // Index refers to Rows.Texts, and not to Rows.Numbers
 }
 
 func (c Column) isNull(rows *table.Rows, i int) bool {
@@ -36,7 +36,8 @@ func (c Column) skipNulls(rows *table.Rows, lo, hi int) (first, last int) {
 	return lo, hi - 1
 }
 
-// ByColumn holds a T for each column of each series. Those of one series lie together, and none ever moves.
+// ByColumn holds a T for each column of each series. The entries of one series lie together in memory. No entry ever moves, so
+// a pointer to one stays valid. A ByColumn is not safe for concurrent use.
 type ByColumn[T any] struct {
 	columns int32
 	entries table.BySeries[T]

@@ -8,16 +8,19 @@ import (
 	"tsthin/internal/table"
 )
 
-// Compared is a column that dedupe looks at. The i-th such column is the i-th of the rows' Texts.
+// Compared is a column whose cells dedupe compares. The i-th Compared is the i-th column of Rows.Texts. A paired column (see
+// Needs.Paired) is in Rows.Numbers too, and its cells are compared as floats where they have one.
+// A Compared is only read, so lanes may share it.
 type Compared struct {
 	Name    string
 	Numeric bool
-	Floats  int // which of the rows' Numbers holds the same column (see table.ReadPlan.Paired), or -1
-	// Tolerance is nil for none. A column that has one is not paired, since floats cannot tell exactly what lies within it.
+	Floats  int // the column's index in Rows.Numbers, or -1 if it is not paired
+	// Tolerance is the greatest difference at which two numbers count as the same, as decimal text, or nil.
+	// A column with a tolerance is not paired, since floats cannot tell exactly whether a difference is within it.
 	Tolerance []byte
 }
 
-// float returns NaN for a cell that has to be compared by its text.
+// float returns the cell of the i-th row as a float, or NaN if the cell has to be compared by its text.
 func (c *Compared) float(rows *table.Rows, i int) float64 {
 	if c.Floats < 0 {
 		return math.NaN()
@@ -25,7 +28,7 @@ func (c *Compared) float(rows *table.Rows, i int) float64 {
 	return rows.Numbers[c.Floats].Floats[i]
 }
 
-// textOrNil returns nil for a null.
+// textOrNil returns the i-th text, or nil for a null.
 func textOrNil(texts *table.Texts, i int) []byte {
 	if texts.IsNull(i) {
 		return nil
@@ -33,7 +36,7 @@ func textOrNil(texts *table.Texts, i int) []byte {
 	return texts.At(i)
 }
 
-// sameText compares two cells that have no float. Each may be nil for a null, and tolerance nil for none.
+// sameText compares two cells that have no float. A nil cell is a null, and a nil tolerance allows no difference.
 func (c *Compared) sameText(a, b, tolerance []byte) bool {
 	switch {
 	case a == nil || b == nil:
@@ -46,28 +49,30 @@ func (c *Compared) sameText(a, b, tolerance []byte) bool {
 	return tolerance != nil && number.Within(a, b, tolerance) || number.SameDecimal(a, b)
 }
 
-// same compares the column's cells in two rows. It is the index-th of the compared columns.
-func (c *Compared) same(index int, a *table.Rows, i int, b *table.Rows, j int, tolerance []byte) bool {
+// same compares the column's cells in row i of a and row j of b. textIndex is the column's index in Rows.Texts.
+func (c *Compared) same(textIndex int, a *table.Rows, i int, b *table.Rows, j int, tolerance []byte) bool {
 	if x, y := c.float(a, i), c.float(b, j); !math.IsNaN(x) || !math.IsNaN(y) {
 		return x == y
 	}
-	return c.sameText(textOrNil(&a.Texts[index], i), textOrNil(&b.Texts[index], j), tolerance)
+	return c.sameText(textOrNil(&a.Texts[textIndex], i), textOrNil(&b.Texts[textIndex], j), tolerance)
 }
 
-// markChanges sets changed[i] where the cell of row lo+i may differ from that of the row before. lo is at least 1.
-func (c *Compared) markChanges(changed []bool, index int, rows *table.Rows, lo int) {
+// markChanges sets changed[i] where the cell of row lo+i may differ from the cell above it. It clears no mark.
+// lo must be at least 1.
+func (c *Compared) markChanges(changed []bool, textIndex int, rows *table.Rows, lo int) {
 	if c.Floats < 0 {
-		rows.Texts[index].MarkChanges(changed, lo)
+		rows.Texts[textIndex].MarkChanges(changed, lo)
 		return
 	}
 	floats := rows.Numbers[c.Floats].Floats
-	before := floats[lo-1]
+	previous := floats[lo-1]
 	for i, float := range floats[lo:][:len(changed)] {
-		// A cell with no float is NaN, and so is always marked. Both sides are worked out first, which needs no branch.
-		differs := float != before
+		// A cell with no float is NaN, and so is always marked.
+		// Both operands of the || are worked out beforehand, so that it compiles to no branch.
+		differs := float != previous
 		wasChanged := changed[i]
 		changed[i] = wasChanged || differs
-		before = float
+		previous = float
 	}
 }
 

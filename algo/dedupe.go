@@ -8,22 +8,22 @@ import (
 	"tsthin/internal/table"
 )
 
-// Emit is what dedupe writes.
+// Emit says what dedupe writes. It is the value of --emit.
 type Emit string
 
-// The choices.
+// The values of --emit.
 const (
-	EmitRows      Emit = "rows"
-	EmitChanges   Emit = "changes"
-	EmitChangelog Emit = "changelog"
+	EmitRows      Emit = "rows"      // each kept row, as it is
+	EmitChanges   Emit = "changes"   // each kept row, with the columns _op and _changed
+	EmitChangelog Emit = "changelog" // each kept row as an addition, after the removal of the row that it replaces
 )
 
-// Dedupe drops the rows that do not differ from the last one kept.
+// Dedupe drops each row that does not differ from the last kept row of its series.
 type Dedupe struct {
 	Columns      []Compared
-	ComparesTime bool
-	Heartbeat    int64 // zero for none
-	KeepEnds     bool
+	ComparesTime bool  // a row with a new time differs, whatever its cells
+	Heartbeat    int64 // keep a row that comes at least this long after the last kept row; zero for no heartbeat
+	KeepEnds     bool  // also keep the last row before each change, and the last row of each series
 	Emit         Emit
 }
 
@@ -31,52 +31,58 @@ type dedupeReducer struct {
 	Dedupe
 	pool *table.RowPool
 	out  table.Output
-	// A row that comes more than this long after the last kept one is kept, whatever its cells.
-	patience uint64
+	// A row is due if it comes more than dueAfter ticks after the last kept row. A due row is kept, whatever its cells.
+	dueAfter uint64
 
-	series table.BySeries[dedupeSeries]
-	cells  ByColumn[keptCell]
-	texts  table.Slabs // of those cells
+	series    table.BySeries[dedupeSeries]
+	keptCells ByColumn[keptCell]
+	keptTexts table.Slabs // the texts of keptCells
 
-	changed []bool // for each row of a run: it may differ from the row before
-	names   []byte // of the columns that have changed, each after a semicolon
-	row     table.Row
-	more    [2]table.Cell
+	// These buffers are reused from call to call.
+	mayDiffer  []bool // the result of markChanges
+	names      []byte // the names of the changed columns, each after a semicolon
+	row        table.Row
+	extraCells [2]table.Cell // the cells of _op and _changed
 }
 
+// dedupeSeries is the state of one series, apart from its keptCells.
 type dedupeSeries struct {
-	hasKept bool
-	time    int64      // of the last kept row
-	dropped table.Held // with KeepEnds: the latest row, if it came after that
-	written table.Held // with EmitChangelog: the row that the next one removes
+	hasKept     bool
+	keptTime    int64      // the time of the last kept row
+	lastDropped table.Held // with KeepEnds: the series' latest row if that row was dropped, or else noRow
+	lastWritten table.Held // with EmitChangelog: the row that the next change removes
 }
 
-// keptCell is a cell of a series' last kept row. Its text counts only if float is NaN, and is zero for a null.
+// keptCell is a cell of a series' last kept row.
 type keptCell struct {
-	float float64
-	text  table.Handle
+	float float64      // NaN if the cell has to be compared by its text
+	text  table.Handle // noText if the cell has a float, or is null
 }
 
-// dedupeRun is a run on its way through the reducer.
+// noText is the handle of no text.
+const noText table.Handle = 0
+
+// dedupeRun is the run that is being fed, with the state of its series.
 type dedupeRun struct {
 	*dedupeSeries
-	rows   *table.Rows
-	series int32
-	kept   int // the last kept row, or inEarlierRun while the series' cells have it
+	rows     *table.Rows
+	series   int32
+	lastKept int // the index in rows of the last kept row, or inEarlierRun
 }
 
+// inEarlierRun means that no row of this run has been kept yet. Rows are then compared with the series' keptCells.
 const inEarlierRun = -1
 
 // NewReducer returns the reducer of a lane.
 func (d Dedupe) NewReducer(lane *Lane) Reducer {
-	r := &dedupeReducer{Dedupe: d, pool: lane.Pool, out: lane.Output, cells: NewByColumn[keptCell](len(d.Columns))}
+	r := &dedupeReducer{Dedupe: d, pool: lane.Pool, out: lane.Output, keptCells: NewByColumn[keptCell](len(d.Columns))}
 	switch {
 	case d.ComparesTime:
-		r.patience = 0
+		r.dueAfter = 0
 	case d.Heartbeat > 0:
-		r.patience = uint64(d.Heartbeat) - 1
+		r.dueAfter = uint64(d.Heartbeat) - 1
 	default:
-		r.patience = math.MaxUint64
+		r.dueAfter = math.MaxUint64
 	}
 	return r
 }
@@ -95,44 +101,44 @@ func (r *dedupeReducer) Feed(rows *table.Rows, runs []table.Run) error {
 func (r *dedupeReducer) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(r.series.At(run.Series))
-		simd.Prefetch(r.cells.At(run.Series, 0))
+		simd.Prefetch(r.keptCells.At(run.Series, 0))
 	}
 }
 
 func (r *dedupeReducer) feedRun(rows *table.Rows, run table.Run) {
-	current := dedupeRun{dedupeSeries: r.series.At(run.Series), rows: rows, series: run.Series, kept: inEarlierRun}
+	current := dedupeRun{dedupeSeries: r.series.At(run.Series), rows: rows, series: run.Series, lastKept: inEarlierRun}
 	lo, hi := int(run.From), int(run.To)
 	if r.keepsAll(&current, run) {
 		r.out.Keep(rows, lo, hi)
 		current.noteKept(hi - 1)
 	} else {
-		r.sift(&current, lo, hi)
+		r.keepChangedOrDue(&current, lo, hi)
 	}
-	if current.kept != inEarlierRun {
+	if current.lastKept != inEarlierRun {
 		r.rememberCells(&current)
 	}
 }
 
-// keepsAll reports whether the times alone show that each row is written as it is.
+// keepsAll reports whether the times alone show that every row of the run is to be written as it is.
 func (r *dedupeReducer) keepsAll(current *dedupeRun, run table.Run) bool {
 	if !r.ComparesTime || r.Emit != EmitRows || r.KeepEnds {
 		return false
 	}
-	return run.Rising && (!current.hasKept || current.rows.Times[run.From] != current.time)
+	return run.Rising && (!current.hasKept || current.rows.Times[run.From] != current.keptTime)
 }
 
 func (run *dedupeRun) noteKept(i int) {
-	run.kept = i
+	run.lastKept = i
 	run.hasKept = true
-	run.time = run.rows.Times[i]
+	run.keptTime = run.rows.Times[i]
 }
 
-// sift keeps those of the rows from lo up to hi that have changed or are due.
-func (r *dedupeReducer) sift(run *dedupeRun, lo, hi int) {
+// keepChangedOrDue goes through the rows from lo up to hi, and keeps each row that has changed or is due.
+func (r *dedupeReducer) keepChangedOrDue(run *dedupeRun, lo, hi int) {
 	times := run.rows.Times[lo:hi]
-	undecided := lo // the row after the run's last kept one
+	afterKept := lo // the first row after the run's last kept row
 	for offset, mayDiffer := range r.markChanges(run.rows, lo, hi) {
-		isDue := uint64(times[offset]-run.time) > r.patience
+		isDue := uint64(times[offset]-run.keptTime) > r.dueAfter
 		if !mayDiffer && !isDue {
 			continue
 		}
@@ -140,30 +146,30 @@ func (r *dedupeReducer) sift(run *dedupeRun, lo, hi int) {
 		if run.hasKept && !isDue && !r.hasChanged(run, i) {
 			continue
 		}
-		if r.KeepEnds && i > undecided {
-			r.pool.Replace(&run.dropped, run.rows, i-1)
+		if r.KeepEnds && i > afterKept {
+			r.pool.Replace(&run.lastDropped, run.rows, i-1)
 		}
 		r.keep(run, i)
 		run.noteKept(i)
-		undecided = i + 1
+		afterKept = i + 1
 	}
-	if r.KeepEnds && hi > undecided {
-		r.pool.Replace(&run.dropped, run.rows, hi-1)
+	if r.KeepEnds && hi > afterKept {
+		r.pool.Replace(&run.lastDropped, run.rows, hi-1)
 	}
 }
 
-// markChanges goes through a run a column at a time, and tells which rows may differ from the row before.
-// The others need no closer look: a copy of a row that was kept or dropped is dropped, even under a tolerance.
+// markChanges tells which of the rows from lo up to hi may differ from the row before. It goes column by column, which is fast.
+// An unmarked row repeats the row before it, so it is unchanged whether that row was kept or dropped, even under a tolerance.
 func (r *dedupeReducer) markChanges(rows *table.Rows, lo, hi int) []bool {
-	r.changed = table.Resize(r.changed, hi-lo)
-	r.changed[0] = true
-	if later := r.changed[1:]; len(later) > 0 {
+	r.mayDiffer = table.Resize(r.mayDiffer, hi-lo)
+	r.mayDiffer[0] = true
+	if later := r.mayDiffer[1:]; len(later) > 0 {
 		clear(later)
 		for c := range r.Columns {
 			r.Columns[c].markChanges(later, c, rows, lo+1)
 		}
 	}
-	return r.changed
+	return r.mayDiffer
 }
 
 func (r *dedupeReducer) hasChanged(run *dedupeRun, i int) bool {
@@ -175,59 +181,60 @@ func (r *dedupeReducer) hasChanged(run *dedupeRun, i int) bool {
 	return false
 }
 
-// matchesKept compares one cell of the i-th row with that of the last kept row.
-func (r *dedupeReducer) matchesKept(run *dedupeRun, c, i int) bool {
-	column := &r.Columns[c]
-	if run.kept != inEarlierRun {
-		return column.same(c, run.rows, run.kept, run.rows, i, column.Tolerance)
+// matchesKept reports whether the i-th row is the same as the last kept row in one column.
+func (r *dedupeReducer) matchesKept(run *dedupeRun, columnIndex, i int) bool {
+	column := &r.Columns[columnIndex]
+	if run.lastKept != inEarlierRun {
+		return column.same(columnIndex, run.rows, run.lastKept, run.rows, i, column.Tolerance)
 	}
-	kept := r.cells.At(run.series, c)
+	kept := r.keptCells.At(run.series, columnIndex)
 	if float := column.float(run.rows, i); !math.IsNaN(float) || !math.IsNaN(kept.float) {
 		return float == kept.float
 	}
 	var text []byte
-	if kept.text != 0 {
-		text = r.texts.At(kept.text)
+	if kept.text != noText {
+		text = r.keptTexts.At(kept.text)
 	}
-	return column.sameText(text, textOrNil(&run.rows.Texts[c], i), column.Tolerance)
+	return column.sameText(text, textOrNil(&run.rows.Texts[columnIndex], i), column.Tolerance)
 }
 
-// rememberCells copies the cells of the last kept row, before its batch goes.
+// rememberCells copies the cells of the last kept row into keptCells, since the row's batch is about to be reused.
 func (r *dedupeReducer) rememberCells(run *dedupeRun) {
 	for c := range r.Columns {
-		cell := r.cells.At(run.series, c)
-		if cell.text != 0 {
-			r.texts.Free(cell.text)
+		cell := r.keptCells.At(run.series, c)
+		if cell.text != noText {
+			r.keptTexts.Free(cell.text)
 		}
-		*cell = keptCell{float: r.Columns[c].float(run.rows, run.kept)}
-		if texts := &run.rows.Texts[c]; math.IsNaN(cell.float) && !texts.IsNull(run.kept) {
-			text := texts.At(run.kept)
-			handle, stored := r.texts.Add(len(text))
+		*cell = keptCell{float: r.Columns[c].float(run.rows, run.lastKept)}
+		if texts := &run.rows.Texts[c]; math.IsNaN(cell.float) && !texts.IsNull(run.lastKept) {
+			text := texts.At(run.lastKept)
+			handle, stored := r.keptTexts.Add(len(text))
 			copy(stored, text)
 			cell.text = handle
 		}
 	}
 }
 
-// keep writes the i-th row, after the dropped one that ends the step before it.
+// keep writes the i-th row. If that row is a change, KeepEnds first writes the dropped row before it.
 func (r *dedupeReducer) keep(run *dedupeRun, i int) {
-	if r.Emit == EmitRows && run.dropped == 0 {
+	if r.Emit == EmitRows && run.lastDropped == noRow {
 		r.out.Keep(run.rows, i, i+1)
 		return
 	}
 	names := r.changedNames(run, i)
-	// A heartbeat is no change, so it ends no step.
-	if names != nil && run.dropped != 0 {
-		r.write(run.dedupeSeries, run.dropped, nil)
+	// A row that is kept only because it is due changes nothing, so the row before it is not needed.
+	if names != nil && run.lastDropped != noRow {
+		r.write(run.dedupeSeries, run.lastDropped, nil)
 	}
-	r.pool.Release(run.dropped)
-	run.dropped = 0
+	r.pool.Release(run.lastDropped)
+	run.lastDropped = noRow
 	row := r.pool.Hold(run.rows, i)
 	r.write(run.dedupeSeries, row, names)
 	r.pool.Release(row)
 }
 
-// changedNames lists the columns in which the i-th row differs from the last kept one. It is nil if there are none.
+// changedNames returns the names of the columns in which the i-th row differs from the last kept row, as in "bid;ask".
+// It returns nil if there are none.
 func (r *dedupeReducer) changedNames(run *dedupeRun, i int) []byte {
 	r.names = r.names[:0]
 	for c := range r.Columns {
@@ -249,6 +256,7 @@ var (
 	removeCell = table.Cell{Kind: table.String, Text: []byte("remove")}
 )
 
+// write writes a held row in the form that Emit asks for.
 func (r *dedupeReducer) write(series *dedupeSeries, row table.Held, changedNames []byte) {
 	position := r.pool.Position(row)
 	switch r.Emit {
@@ -265,34 +273,35 @@ func (r *dedupeReducer) write(series *dedupeSeries, row table.Held, changedNames
 		}
 		r.writeAt(position, row, operation, changed)
 	case EmitChangelog:
-		if series.written != 0 {
-			r.writeAt(position, series.written, removeCell)
+		if series.lastWritten != noRow {
+			r.writeAt(position, series.lastWritten, removeCell)
 		}
 		r.writeAt(position, row, addCell)
-		r.pool.Release(series.written)
-		series.written = r.pool.Share(row)
+		r.pool.Release(series.lastWritten)
+		series.lastWritten = r.pool.Share(row)
 	}
 }
 
-// writeAt copies its cells into the reducer, as they would otherwise be allocated for each call.
-func (r *dedupeReducer) writeAt(position int64, row table.Held, more ...table.Cell) {
-	count := copy(r.more[:], more)
+// writeAt writes a row with extra cells after its own. It copies the cells to a buffer of the reducer, since passing them on
+// directly would allocate them on the heap in each call.
+func (r *dedupeReducer) writeAt(position int64, row table.Held, extraCells ...table.Cell) {
+	count := copy(r.extraCells[:], extraCells)
 	r.pool.View(&r.row, row)
-	r.out.KeepAs(position, &r.row, r.more[:count])
+	r.out.KeepAs(position, &r.row, r.extraCells[:count])
 }
 
 func (r *dedupeReducer) Finish() error {
 	for id := range r.series.Len() {
-		if series := r.series.At(id); series.dropped != 0 {
-			r.write(series, series.dropped, nil)
+		if series := r.series.At(id); series.lastDropped != noRow {
+			r.write(series, series.lastDropped, nil)
 		}
 	}
 	return nil
 }
 
 func (r *dedupeReducer) Pending(series int32) int64 {
-	if dropped := r.series.At(series).dropped; dropped != 0 {
-		return r.pool.Position(dropped)
+	if lastDropped := r.series.At(series).lastDropped; lastDropped != noRow {
+		return r.pool.Position(lastDropped)
 	}
 	return table.NothingPending
 }

@@ -5,5 +5,7 @@
 // keeps its state in arrays by series number, and gives the lane's Output or Selection the rows
 // to keep, or new ones. It knows no format and touches no file.
 //
-// The larger algorithms have packages of their own: lttb, aggregate and measure.
+// The contract is in reducer.go. The algorithms in this package are M4, Dedupe, Gaps and KeepAll.
+// Forcing adds the rows of --keep and --keep-changes to the results of another algorithm.
+// The larger algorithms have packages of their own: lttb, simplify, picture, aggregate and measure.
 package algo

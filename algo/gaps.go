@@ -2,7 +2,8 @@ package algo
 
 import "tsthin/internal/table"
 
-// Gaps keeps the two points around each step longer than Step, and the first row between them.
+// Gaps keeps the rows that show gaps. A gap lies between two consecutive points of a column that are more than Step apart.
+// Gaps keeps both points, and the first row between them if there is one. That row is null in the column.
 type Gaps struct {
 	Columns []Column
 	Step    int64
@@ -10,22 +11,22 @@ type Gaps struct {
 
 type gapReducer struct {
 	Gaps
-	pool  *table.RowPool
-	out   table.Selection
-	edges ByColumn[gapEdge]
-	picks []table.Pick
+	pool   *table.RowPool
+	out    table.Selection
+	starts ByColumn[gapStart]
+	picks  []table.Pick
 }
 
-// gapEdge is what would come before a gap, if a column's next point proved to be late.
-type gapEdge struct {
-	point table.Held // the column's latest
-	time  int64      // of that point
-	next  table.Held // the row after it, once that has come with a null
+// gapStart holds the rows that will start a gap, if a column's next point comes more than Step after its latest.
+type gapStart struct {
+	point     table.Held // the row of the column's latest point, or noRow
+	time      int64      // the time of the latest point
+	firstNull table.Held // the row right after the latest point, or noRow if none has come yet
 }
 
 // NewReducer returns the reducer of a lane.
 func (g Gaps) NewReducer(lane *Lane) Reducer {
-	return &gapReducer{Gaps: g, pool: lane.Pool, out: lane.Selection, edges: NewByColumn[gapEdge](len(g.Columns))}
+	return &gapReducer{Gaps: g, pool: lane.Pool, out: lane.Selection, starts: NewByColumn[gapStart](len(g.Columns))}
 }
 
 func (r *gapReducer) Feed(rows *table.Rows, runs []table.Run) error {
@@ -37,49 +38,50 @@ func (r *gapReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-// feedColumn copies rows only at a gap and at the end of the run.
+// feedColumn looks for gaps in one column of a run. To save time, it copies rows only at a gap and at the end of the run.
 func (r *gapReducer) feedColumn(rows *table.Rows, run table.Run, column int) {
-	edge := r.edges.At(run.Series, column)
+	start := r.starts.At(run.Series, column)
 	cells := r.Columns[column]
 	lo, hi := int(run.From), int(run.To)
-	afterPoint := lo // the row after the run's latest point
+	afterPoint := lo // the first row after the run's latest point, or lo if the run has had no point yet
 	for i := lo; i < hi; i++ {
 		if cells.isNull(rows, i) {
 			continue
 		}
-		hasPoint := afterPoint > lo || edge.point != 0
-		if hasPoint && uint64(rows.Times[i]-edge.time) > uint64(r.Step) {
-			r.holdEdge(edge, rows, lo, afterPoint, i)
-			r.keep(column, edge, r.pool.Hold(rows, i))
+		hasPoint := afterPoint > lo || start.point != noRow
+		if hasPoint && uint64(rows.Times[i]-start.time) > uint64(r.Step) {
+			r.holdStart(start, rows, lo, afterPoint, i)
+			r.keepGap(column, start, r.pool.Hold(rows, i))
 		}
-		edge.time = rows.Times[i]
+		start.time = rows.Times[i]
 		afterPoint = i + 1
 	}
-	r.holdEdge(edge, rows, lo, afterPoint, hi)
+	r.holdStart(start, rows, lo, afterPoint, hi)
 }
 
-// holdEdge brings an edge's rows up to date with those from lo up to hi, which are null from afterPoint on.
-func (r *gapReducer) holdEdge(edge *gapEdge, rows *table.Rows, lo, afterPoint, hi int) {
+// holdStart brings the rows of a gapStart up to date with the rows from lo up to hi.
+// The cells from afterPoint up to hi are null. If afterPoint is above lo, the row before it has a point.
+func (r *gapReducer) holdStart(start *gapStart, rows *table.Rows, lo, afterPoint, hi int) {
 	if afterPoint > lo {
-		r.pool.Replace(&edge.point, rows, afterPoint-1)
-		r.pool.Release(edge.next)
-		edge.next = 0
+		r.pool.Replace(&start.point, rows, afterPoint-1)
+		r.pool.Release(start.firstNull)
+		start.firstNull = noRow
 	}
-	if edge.point != 0 && edge.next == 0 && afterPoint < hi {
-		edge.next = r.pool.Hold(rows, afterPoint)
+	if start.point != noRow && start.firstNull == noRow && afterPoint < hi {
+		start.firstNull = r.pool.Hold(rows, afterPoint)
 	}
 }
 
-// keep selects the rows of a gap, and releases the point after it.
-func (r *gapReducer) keep(column int, edge *gapEdge, after table.Held) {
+// keepGap selects the rows of a gap, and releases pointAfter.
+func (r *gapReducer) keepGap(column int, start *gapStart, pointAfter table.Held) {
 	r.picks = r.picks[:0]
-	for _, row := range [...]table.Held{edge.point, edge.next, after} {
-		if row != 0 {
+	for _, row := range [...]table.Held{start.point, start.firstNull, pointAfter} {
+		if row != noRow {
 			r.picks = append(r.picks, table.Pick{Column: column, Row: row})
 		}
 	}
 	r.out.Select(nil, r.picks)
-	r.pool.Release(after)
+	r.pool.Release(pointAfter)
 }
 
 func (r *gapReducer) Finish() error { return nil }
@@ -87,7 +89,7 @@ func (r *gapReducer) Finish() error { return nil }
 func (r *gapReducer) Pending(series int32) int64 {
 	pending := int64(table.NothingPending)
 	for column := range r.Columns {
-		if point := r.edges.At(series, column).point; point != 0 {
+		if point := r.starts.At(series, column).point; point != noRow {
 			pending = min(pending, r.pool.Position(point))
 		}
 	}

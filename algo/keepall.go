@@ -2,7 +2,7 @@ package algo
 
 import "tsthin/internal/table"
 
-// KeepAll is the reducer that reduces nothing.
+// KeepAll is the reducer that keeps every row.
 type KeepAll struct{ Out table.Output }
 
 // Feed implements Reducer.

@@ -2,50 +2,53 @@ package algo
 
 import "tsthin/internal/table"
 
-// Around returns a reducer that keeps the forced rows, beside those of another that knows nothing of them.
+// Around wraps the reducer that newReducer makes, so that the forced rows are kept in addition to that reducer's results.
 //
-// If that one has Hints.KeepsAtOnce, each row is given once. Otherwise a row may come twice, and the writer has to drop repeats.
+// keepsAtOnce is the inner reducer's Hints.KeepsAtOnce. If it is true, each row is written once.
+// Otherwise both reducers may write the same row, and the writer has to drop the repeat.
 func (f Forcing) Around(lane *Lane, newReducer func(*Lane) Reducer, keepsAtOnce bool) Reducer {
 	r := &forcedKeeper{forcer: f.NewForcer(), pool: lane.Pool, out: lane.Output}
 	if keepsAtOnce {
-		r.chosen = &chosenRows{Output: lane.Output}
-		own := *lane
-		own.Output = r.chosen
-		lane = &own
+		r.recorder = &keepRecorder{Output: lane.Output}
+		innerLane := *lane
+		innerLane.Output = r.recorder
+		lane = &innerLane
 	}
 	r.inner = newReducer(lane)
 	return r
 }
 
+// forcedKeeper is the reducer that Around returns.
 type forcedKeeper struct {
-	inner  Reducer
-	chosen *chosenRows // nil unless inner keeps at once
-	forcer *Forcer
-	pool   *table.RowPool
-	out    table.Output
+	inner    Reducer
+	recorder *keepRecorder // the Output of inner if inner keeps at once, or else nil
+	forcer   *Forcer
+	pool     *table.RowPool
+	out      table.Output
 
-	undecided table.BySeries[table.Held] // each series' latest row, if it is not kept and the next may force it
+	// undecided holds each series' latest row, unless that row is kept already. The series' next row may still force it.
+	undecided table.BySeries[table.Held]
 	row       table.Row
 }
 
-// chosenRows notes the rows that a reducer keeps of those it is being fed, in place of writing them.
-type chosenRows struct {
+// keepRecorder is an Output that only notes which of the rows being fed are kept. The forcedKeeper then writes them.
+type keepRecorder struct {
 	table.Output
 	isKept []bool
 }
 
 // Keep implements table.Output.
-func (c *chosenRows) Keep(_ *table.Rows, lo, hi int) {
+func (c *keepRecorder) Keep(_ *table.Rows, lo, hi int) {
 	for i := lo; i < hi; i++ {
 		c.isKept[i] = true
 	}
 }
 
 func (r *forcedKeeper) Feed(rows *table.Rows, runs []table.Run) error {
-	if r.chosen != nil {
-		r.chosen.isKept = table.Resize(r.chosen.isKept, rows.Len)
+	if r.recorder != nil {
+		r.recorder.isKept = table.Resize(r.recorder.isKept, rows.Len)
 		for _, run := range runs {
-			clear(r.chosen.isKept[run.From:run.To])
+			clear(r.recorder.isKept[run.From:run.To])
 		}
 	}
 	if err := r.inner.Feed(rows, runs); err != nil {
@@ -57,22 +60,23 @@ func (r *forcedKeeper) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
+// feedRun writes the rows of a run that are forced, or that the recorder has noted.
 func (r *forcedKeeper) feedRun(rows *table.Rows, run table.Run) {
 	kept, forcesPrevious := r.forcer.Mark(rows, run)
-	if r.chosen != nil {
-		for k, isChosen := range r.chosen.isKept[run.From:run.To] {
-			kept[k] = kept[k] || isChosen
+	if r.recorder != nil {
+		for k, isKeptByInner := range r.recorder.isKept[run.From:run.To] {
+			kept[k] = kept[k] || isKeptByInner
 		}
 	}
 	if r.forcer.LooksBack() {
 		undecided := r.undecided.At(run.Series)
-		if forcesPrevious && *undecided != 0 {
+		if forcesPrevious && *undecided != noRow {
 			r.pool.View(&r.row, *undecided)
 			r.out.KeepAs(r.row.Position, &r.row, nil)
 		}
 		if kept[len(kept)-1] {
 			r.pool.Release(*undecided)
-			*undecided = 0
+			*undecided = noRow
 		} else {
 			r.pool.Replace(undecided, rows, int(run.To)-1)
 		}
@@ -92,7 +96,7 @@ func (r *forcedKeeper) Pending(series int32) int64 {
 	if !r.forcer.LooksBack() {
 		return pending
 	}
-	if undecided := *r.undecided.At(series); undecided != 0 {
+	if undecided := *r.undecided.At(series); undecided != noRow {
 		return min(pending, r.pool.Position(undecided))
 	}
 	return pending

@@ -8,8 +8,9 @@ import (
 	"tsthin/windowing"
 )
 
-// Where M4's windows overlap, each finished pane goes to a slider, which merges those of a window.
-// A pane owns its rows in the pool until the slider drops it. The result of a merge only borrows them.
+// Where M4's windows overlap, a window consists of several panes. Each finished pane goes to its column's
+// windowing.Slider, which merges the corners of a window's panes when the window closes.
+// A pane owns its rows in the pool until the slider drops the pane. The result of a merge only borrows the rows.
 
 // slidingState is what M4 needs beyond the current panes, where windows overlap.
 type slidingState struct {
@@ -17,7 +18,7 @@ type slidingState struct {
 	sliders    ByColumn[windowing.Slider[m4Pane]]
 
 	budget  *spill.Account
-	bytes   int64 // of the sliders and their texts, without their rows
+	bytes   int64 // the memory of the sliders and their texts, without their rows
 	charged int64 // what the budget has granted so far
 }
 
@@ -27,21 +28,21 @@ type m4Pane struct {
 	texts textRange
 }
 
-// Merge implements windowing.Summary. A column has either numbers or texts.
-// The extremes of the other kind stay zero, so comparing them as well does no harm.
+// Merge implements windowing.Summary. It compares both the numbers and the texts, though a column has only one of the two.
+// That does no harm, since the extremes of the other kind are zero in every pane.
 func (p m4Pane) Merge(later m4Pane) m4Pane {
 	p.firstRow = cmp.Or(p.firstRow, later.firstRow)
 	p.lastRow = cmp.Or(later.lastRow, p.lastRow)
 	if !later.hasExtremes() {
 		return p
 	}
-	isFirst := !p.hasExtremes()
-	if isFirst || later.minValue.Less(p.minValue) || later.texts.minValue < p.texts.minValue {
+	hadNone := !p.hasExtremes()
+	if hadNone || later.minValue.Less(p.minValue) || later.texts.minValue < p.texts.minValue {
 		p.minRow = later.minRow
 		p.minValue = later.minValue
 		p.texts.minValue = later.texts.minValue
 	}
-	if isFirst || p.maxValue.Less(later.maxValue) || p.texts.maxValue < later.texts.maxValue {
+	if hadNone || p.maxValue.Less(later.maxValue) || p.texts.maxValue < later.texts.maxValue {
 		p.maxRow = later.maxRow
 		p.maxValue = later.maxValue
 		p.texts.maxValue = later.texts.maxValue
@@ -51,7 +52,7 @@ func (p m4Pane) Merge(later m4Pane) m4Pane {
 
 func (p *m4Pane) textSize() int64 { return int64(len(p.texts.minValue) + len(p.texts.maxValue)) }
 
-// enterPane ends a series' current pane, unless that is the one with the given start.
+// enterPane makes the pane with the given start the series' current pane. If another pane was current, it ends that pane.
 func (r *m4Reducer) enterPane(series int32, start int64) {
 	if current := r.sliding.paneStarts.At(series); *current != start {
 		r.endPane(series)
@@ -72,20 +73,20 @@ func (r *m4Reducer) endPane(series int32) {
 		}
 		*current = corners{}
 		slider := r.sliding.sliders.At(series, i)
-		before := slider.Bytes()
+		bytesBefore := slider.Bytes()
 		slider.Push(*r.sliding.paneStarts.At(series), pane)
-		r.sliding.bytes += slider.Bytes() - before + pane.textSize()
+		r.sliding.bytes += slider.Bytes() - bytesBefore + pane.textSize()
 	}
 }
 
-// closeSliding drops the panes before a window, and picks the corners of the rest.
+// closeSliding closes a window that overlaps others. It drops the panes before the window, and picks the corners of the rest.
 func (r *m4Reducer) closeSliding(window *table.Window) {
 	r.endPane(window.Series)
 	for column := range r.Columns {
 		slider := r.sliding.sliders.At(window.Series, column)
-		before := slider.Bytes()
+		bytesBefore := slider.Bytes()
 		merged := slider.From(window.From, r.dropPane)
-		r.sliding.bytes += slider.Bytes() - before
+		r.sliding.bytes += slider.Bytes() - bytesBefore
 		r.appendPicks(column, &merged.corners)
 	}
 	r.selection.Select(window, r.picks)

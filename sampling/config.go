@@ -20,10 +20,11 @@ import (
 	"tsthin/internal/fault"
 )
 
-// samplerType is a kind of named sampler. Each has a file, which registers it.
+// samplerType is a type of sampler that a configuration can name, such as firstN.
+// Each type registers itself in a type_*.go file.
 type samplerType struct {
 	name       string
-	properties []string // those that it allows
+	properties []string // the names of the properties that it allows
 	rule       func(*properties) Rule
 }
 
@@ -78,7 +79,7 @@ var lenientJSON = json.JoinOptions(
 	jsontext.AllowInvalidUTF8(true),
 )
 
-// ParseConfig checks every sampler in a file's content.
+// ParseConfig parses a Pinot table config, and checks every sampler in it. path is used only in messages.
 func ParseConfig(path string, content []byte) (*Config, error) {
 	// Editors on Windows may write a byte order mark, or UTF-16.
 	content, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
@@ -88,11 +89,11 @@ func ParseConfig(path string, content []byte) (*Config, error) {
 	}
 	config := &Config{Path: path}
 	for _, table := range []pinotTable{file.pinotTable, file.Offline, file.Realtime} {
-		part, err := table.config(path)
+		tableConfig, err := table.parseSamplers(path)
 		if err != nil {
 			return nil, err
 		}
-		if err := config.merge(part); err != nil {
+		if err := config.merge(tableConfig); err != nil {
 			return nil, err
 		}
 	}
@@ -117,8 +118,8 @@ func describeJSONError(path string, content []byte, err error) string {
 	return fmt.Sprintf("%s: %v", path, err)
 }
 
-// merge adds the samplers of a hybrid table's other half.
-// Files belong to neither half, so a name must mean the same in both.
+// merge adds the samplers of another table config. A hybrid table has two configs, OFFLINE and REALTIME.
+// The files that are sampled belong to neither in particular, so a sampler's name must mean the same in both.
 func (c *Config) merge(other *Config) error {
 	for _, sampler := range other.Samplers {
 		switch i := c.index(sampler.Name); {
@@ -132,19 +133,19 @@ func (c *Config) merge(other *Config) error {
 	return nil
 }
 
-// config checks the samplers of one table config.
-func (t pinotTable) config(path string) (*Config, error) {
+// parseSamplers checks the samplers of one table config, and turns them into rules.
+func (t pinotTable) parseSamplers(path string) (*Config, error) {
 	config := &Config{Path: path}
 	partitions := slices.Sorted(maps.Keys(t.TableIndexConfig.SegmentPartitionConfig.ColumnPartitionMap))
 	for i, entry := range t.TableSamplers {
 		p := properties{values: entry.Properties, tablePartitions: partitions}
 		sampler := Sampler{Name: strings.TrimSpace(entry.Name)}
-		switch kind, known := registry[foldName(entry.Type)]; {
+		switch kind, isKnown := registry[foldName(entry.Type)]; {
 		case sampler.Name == "":
 			p.refuse("it has no name")
 		case config.index(entry.Name) >= 0:
 			p.refuse("an earlier sampler has that name")
-		case !known:
+		case !isKnown:
 			p.refuse(fmt.Sprintf("the type %s is not known; there are %s", fault.Quote(entry.Type), typeNames()))
 		default:
 			p.allowOnly(kind)
@@ -167,7 +168,7 @@ func typeNames() string {
 	return strings.Join(names, ", ")
 }
 
-// index returns the position of a named sampler, or -1.
+// index returns the index in Samplers of the sampler with the given name, or -1.
 func (c *Config) index(name string) int {
 	return slices.IndexFunc(c.Samplers, func(s Sampler) bool { return foldName(s.Name) == foldName(name) })
 }
@@ -181,7 +182,7 @@ func (c *Config) Find(name string) (Rule, error) {
 	for _, s := range c.Samplers {
 		names = append(names, s.Name)
 	}
-	known := cmp.Or(fault.List(names), "none")
-	problem := fmt.Sprintf("--sampler: %s has no sampler %s; its samplers are: %s", c.Path, fault.Quote(name), known)
+	available := cmp.Or(fault.List(names), "none")
+	problem := fmt.Sprintf("--sampler: %s has no sampler %s; its samplers are: %s", c.Path, fault.Quote(name), available)
 	return Rule{}, fault.Usage(problem)
 }

@@ -7,12 +7,14 @@ import (
 	"tsthin/internal/table"
 )
 
-// Random and Last know their sample only at the end. Until then each group holds the rows with the lowest draws.
+// Unless the rows are counted, Random and Last know their sample only at the end. Until then, each group holds the rows
+// with the lowest draws. A row's draw is its chance, or the number that takeLatest or takeWeighted uses in its place.
 
-// takeLatest gives later members lower draws. The group's members from first on are the rows from lo up to hi.
-func (s *rowSampler) takeLatest(g *group, first int64, rows *table.Rows, lo, hi int) error {
+// takeLatest samples the rows from lo up to hi for Last. firstMember is the number of row lo in its group.
+// Later members get lower draws, so they evict the earlier ones.
+func (s *rowSampler) takeLatest(g *group, firstMember int64, rows *table.Rows, lo, hi int) error {
 	for i := hi - int(min(s.Last, int64(hi-lo))); i < hi; i++ {
-		member := first + int64(i-lo)
+		member := firstMember + int64(i-lo)
 		if err := s.hold(g, math.MaxUint64-uint64(member), rows, i); err != nil {
 			return err
 		}
@@ -20,11 +22,11 @@ func (s *rowSampler) takeLatest(g *group, first int64, rows *table.Rows, lo, hi 
 	return nil
 }
 
-// takeWeighted draws for the group's members from first on, which are the rows from lo up to hi.
-func (s *rowSampler) takeWeighted(g *group, first int64, rows *table.Rows, lo, hi int) error {
+// takeWeighted samples the rows from lo up to hi by their weights. firstMember is the number of row lo in its group.
+func (s *rowSampler) takeWeighted(g *group, firstMember int64, rows *table.Rows, lo, hi int) error {
 	for offset, weight := range rows.Numbers[0].Floats[lo:hi] {
-		draw, isIn := weightedDraw(chance(g.seed, first+int64(offset)), weight, g.highest)
-		if !isIn {
+		draw, isAdmitted := weightedDraw(chance(g.seed, firstMember+int64(offset)), weight, g.highest)
+		if !isAdmitted {
 			continue
 		}
 		if err := s.hold(g, draw, rows, lo+offset); err != nil {
@@ -34,20 +36,21 @@ func (s *rowSampler) takeWeighted(g *group, first int64, rows *table.Rows, lo, h
 	return nil
 }
 
-// hold adds the i-th row to a group's sample, and reserves the most memory that all samples have taken so far.
+// hold adds the i-th row to a group's sample, which may evict another row.
+// It charges the budget if the samples now take more memory than ever before.
 func (s *rowSampler) hold(g *group, draw uint64, rows *table.Rows, i int) error {
-	s.passOver(rows, i)
-	s.undecided = i + 1
+	s.leaveOutUpTo(rows, i)
+	s.firstUndecided = i + 1
 	entry := drawn[table.Held]{chance: draw, item: s.pool.Hold(rows, i)}
-	room := cap(g.held.items)
+	capBefore := cap(g.held.items)
 	evicted, wasFull := g.held.add(entry)
 	if wasFull && s.Invert {
 		s.write(evicted)
 	}
 	s.pool.Release(evicted)
-	g.highest = g.held.bar()
-	s.heapsSize += int64(cap(g.held.items)-room) * int64(unsafe.Sizeof(entry))
-	grown := s.heapsSize + s.pool.Size() - s.charged
+	g.highest = g.held.highestAdmitted()
+	s.heapBytes += int64(cap(g.held.items)-capBefore) * int64(unsafe.Sizeof(entry))
+	grown := s.heapBytes + s.pool.Size() - s.charged
 	if grown <= 0 {
 		return nil
 	}
@@ -77,6 +80,7 @@ func (s *rowSampler) Finish() error {
 	return nil
 }
 
+// endGroup writes a group's sample. Under Invert, the rows outside the sample have been written already.
 func (s *rowSampler) endGroup(g *group) {
 	if !s.Invert {
 		for _, entry := range g.held.items {
@@ -91,9 +95,9 @@ func (s *rowSampler) Pending(series int32) int64 {
 	case !s.holdsRows():
 		return table.NothingPending
 	case s.Last == 0 || s.Per != nil:
-		return 0
+		return 0 // The earliest held row is not tracked, so all results have to wait for the end.
 	}
-	// The earliest row has the highest draw.
+	// Under Last, the earliest row has the highest draw, so it is on top of the heap.
 	if held := s.groups.At(series).held.items; len(held) > 0 {
 		return s.pool.Position(held[0].item)
 	}

@@ -76,9 +76,9 @@ func TestSamplesNeverChange(t *testing.T) {
 		{Last: 2}:        {38, 39},
 		{Step: 13}:       {0, 13, 26, 39},
 	} {
-		highest := method.highestChance()
+		highest := method.highestFractionChance()
 		if method.Random > 0 {
-			highest = method.cutoff(group, size)
+			highest = method.highestRandomChance(group, size)
 		}
 		var got []int64
 		for member := range int64(size) {
@@ -94,7 +94,7 @@ func TestSamplesNeverChange(t *testing.T) {
 
 func TestFractionKeepsChancesBelowItsShare(t *testing.T) {
 	for fraction, want := range map[float64]uint64{1e-30: 0, 0.5: 1<<63 - 1, 1: math.MaxUint64} {
-		if got := (Method{Fraction: fraction}).highestChance(); got != want {
+		if got := (Method{Fraction: fraction}).highestFractionChance(); got != want {
 			t.Errorf("%v keeps chances up to %#x, want %#x", fraction, got, want)
 		}
 	}
@@ -109,7 +109,7 @@ func TestHeapMatchesSorting(t *testing.T) {
 			chances = append(chances, chance(group, member))
 		}
 		slices.Sort(chances)
-		if got := (Method{Random: limit}).cutoff(group, size); got != chances[limit-1] {
+		if got := (Method{Random: limit}).highestRandomChance(group, size); got != chances[limit-1] {
 			t.Fatalf("the lowest %d chances end at %#x, want %#x", limit, got, chances[limit-1])
 		}
 	}

@@ -7,30 +7,33 @@ import (
 	"tsthin/internal/table"
 )
 
-// seriesPeriods is the groups of one series under Rows.Per. A row may return to any window, so none is ever forgotten.
+// seriesPeriods holds the groups of one series under Rows.Per, one for each window.
+// Rows come in any order of time, so a row may return to any window, and no window is ever forgotten.
 type seriesPeriods struct {
-	window  table.Range // of the current group
+	window  table.Range // the times of the current group's window
 	current *group      // nil before the first row
 
-	groups map[int64]*group // by the window's start, where rows are held
-	// Where no rows are held, a window's count is all that has to be kept of it.
+	// If the sampler holds rows, it keeps each window's whole group, by the window's start.
+	groups map[int64]*group
+	// Otherwise it keeps only each window's number of members, from which the group can be made again.
 	counts windowCounts
-	count  *int64 // the current window's, which is brought up to date when the series leaves it
+	count  *int64 // the current window's entry in counts, which is brought up to date when the series leaves the window
 }
 
-// What a window takes, in each of the three ways to keep it.
+// The memory of a window, in each of the three ways to keep it.
 const (
-	groupSize       = 160
-	sortedCountSize = 32
-	mappedCountSize = 64
+	groupBytes       = 160
+	sortedCountBytes = 32
+	mappedCountBytes = 64
 )
 
+// feedPeriods cuts a run where its rows change window, and samples each piece in its window's group.
 func (s *rowSampler) feedPeriods(rows *table.Rows, run table.Run) error {
 	periods := s.periods.At(run.Series)
 	times := rows.Times[:run.To]
 	for lo := int(run.From); lo < len(times); {
 		if periods.current == nil || !periods.window.Holds(times[lo]) {
-			if err := s.enter(periods, run.Series, rows, lo); err != nil {
+			if err := s.enterWindow(periods, run.Series, rows, lo); err != nil {
 				return err
 			}
 		}
@@ -46,8 +49,8 @@ func (s *rowSampler) feedPeriods(rows *table.Rows, run table.Run) error {
 	return nil
 }
 
-// enter makes the window of the i-th row the current one.
-func (s *rowSampler) enter(periods *seriesPeriods, series int32, rows *table.Rows, i int) error {
+// enterWindow makes the window of the i-th row the current one.
+func (s *rowSampler) enterWindow(periods *seriesPeriods, series int32, rows *table.Rows, i int) error {
 	var err error
 	s.bounds, _, err = s.Per.Open(s.bounds[:0], math.MinInt64, rows.Times[i])
 	if err != nil {
@@ -59,62 +62,65 @@ func (s *rowSampler) enter(periods *seriesPeriods, series int32, rows *table.Row
 		periods.current = known
 		return nil
 	}
-	fresh := s.newGroup(series, windowName(s.Axis, s.bounds[0].Label))
+	newGroup := s.newGroup(series, windowName(s.Axis, s.bounds[0].Label))
 	var grown int64
 	if s.holdsRows() {
-		grown = periods.addGroup(start, fresh)
+		grown = periods.addGroup(start, newGroup)
 	} else {
-		grown = periods.resumeCount(start, fresh)
+		grown = periods.resumeCount(start, newGroup)
 	}
 	return s.budget.Require(grown, "a count for each group of --per")
 }
 
-// addGroup returns the memory that it has taken.
-func (p *seriesPeriods) addGroup(start int64, fresh group) int64 {
+// addGroup stores the group of a new window, and makes it the current group. It returns the bytes that this has taken.
+func (p *seriesPeriods) addGroup(start int64, newGroup group) int64 {
 	if p.groups == nil {
 		p.groups = map[int64]*group{}
 	}
-	p.current = &fresh
+	p.current = &newGroup
 	p.groups[start] = p.current
-	return groupSize
+	return groupBytes
 }
 
-// resumeCount makes fresh the current group, with the rows that its window has had. It returns the memory that it has taken.
-func (p *seriesPeriods) resumeCount(start int64, fresh group) int64 {
+// resumeCount saves the count of the current group, and replaces that group with newGroup.
+// The new group goes on counting from the members that its window has had before.
+// resumeCount returns the bytes that this has taken.
+func (p *seriesPeriods) resumeCount(start int64, newGroup group) int64 {
 	if p.current == nil {
 		p.current = new(group)
 	} else {
-		*p.count = p.current.rows
+		*p.count = p.current.memberCount
 	}
-	count, grown := p.counts.of(start)
+	count, grown := p.counts.countOf(start)
 	p.count = count
-	*p.current = fresh
-	p.current.rows = *count
+	*p.current = newGroup
+	p.current.memberCount = *count
 	return grown
 }
 
-// windowCounts is a count for each window's start. It is compact for windows that first appear in time order.
+// windowCounts maps a window's start to its number of members. It is compact for windows that first appear in time order.
 type windowCounts struct {
-	starts, rows []int64
-	others       map[int64]*int64
+	starts, counts []int64          // sorted by start
+	outOfOrder     map[int64]*int64 // the windows that first appeared after a later one
 }
 
-// of returns a count that is valid until the next call, and the memory that it has newly taken.
-func (c *windowCounts) of(start int64) (count *int64, grown int64) {
+// countOf returns a window's count, which starts at zero, and the bytes that a new window has taken.
+// The pointer is valid until the next call.
+func (c *windowCounts) countOf(start int64) (count *int64, grown int64) {
 	if n := len(c.starts); n == 0 || start > c.starts[n-1] {
 		c.starts = append(c.starts, start)
-		c.rows = append(c.rows, 0)
-		return &c.rows[n], sortedCountSize
+		c.counts = append(c.counts, 0)
+		return &c.counts[n], sortedCountBytes
 	}
 	if i, found := slices.BinarySearch(c.starts, start); found {
-		return &c.rows[i], 0
+		return &c.counts[i], 0
 	}
-	if known := c.others[start]; known != nil {
+	if known := c.outOfOrder[start]; known != nil {
 		return known, 0
 	}
-	if c.others == nil {
-		c.others = map[int64]*int64{}
+	if c.outOfOrder == nil {
+		c.outOfOrder = map[int64]*int64{}
 	}
-	c.others[start] = new(int64)
-	return c.others[start], mappedCountSize
+	c.outOfOrder[start] = new(int64)
+	return c.outOfOrder[start], mappedCountBytes
 }

@@ -14,13 +14,15 @@ import (
 	"tsthin/internal/fault"
 )
 
-// properties reads an entry's properties. It notes the first problem and carries on, so that its callers need no error checks.
+// properties reads the properties of one sampler in a configuration.
+// It notes the first problem and carries on, so that its callers need no error checks.
 type properties struct {
 	values          map[string]jsontext.Value
 	tablePartitions []string // the table's partition columns
 	problem         string
 }
 
+// refuse notes a problem, unless there is an earlier one.
 func (p *properties) refuse(problem string) { p.problem = cmp.Or(p.problem, problem) }
 
 func (p *properties) allowOnly(kind samplerType) {
@@ -33,7 +35,7 @@ func (p *properties) allowOnly(kind samplerType) {
 
 func (p *properties) has(name string) bool { return p.values[name] != nil }
 
-// text returns the content of a string, and any other value as it is written.
+// text returns a property without surrounding spaces. A JSON string is unquoted, and any other value is taken as it is written.
 func (p *properties) text(name string) string {
 	var text string
 	if err := json.Unmarshal(p.values[name], &text, lenientJSON); err != nil {
@@ -42,7 +44,7 @@ func (p *properties) text(name string) string {
 	return strings.TrimSpace(text)
 }
 
-// integer is zero if the property is absent.
+// integer reads a property that must be a whole number. It returns zero if the property is absent.
 func (p *properties) integer(name string) int64 {
 	n, err := strconv.ParseInt(p.text(name), 10, 64)
 	if err != nil && p.has(name) {

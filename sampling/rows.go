@@ -14,38 +14,40 @@ import (
 // Rows samples the rows of each series, or of each of its windows. The rows may come in any order of time.
 type Rows struct {
 	Method
-	Per     windowing.Grid // nil for none
+	Per     windowing.Grid // the windows of --per, or nil
 	Axis    timestamp.Axis
-	Only    bool // there is one group, so First can end the reading
+	Only    bool // the input has just one group, so First can end the reading early
 	Counted bool // the size of each series is known, so Random and Last need hold no row
 	// Weighted goes with Random, and not with Counted. The weights are the rows' first Numbers.
 	Weighted bool
-	// KeyColumns goes with ByKey. So many of the rows' Texts, from the first on, make the key.
+	// KeyColumns goes with ByKey. A row's key is made of the first KeyColumns columns of its Texts.
 	KeyColumns int
 }
 
 // group is the rows that are sampled together: a series, or one of its windows.
 type group struct {
-	seed    uint64
-	rows    int64
-	size    int64              // of all its rows, if they are counted
-	highest uint64             // the greatest chance that stays, or may yet
-	held    lowest[table.Held] // only where rows are held
+	seed        uint64
+	memberCount int64                   // how many rows it has had so far
+	size        int64                   // with Counted: how many rows it has in all
+	highest     uint64                  // the greatest chance that can still get into the sample
+	held        lowestDraws[table.Held] // the sample so far, if the sampler holds rows
 }
 
+// rowSampler is the reducer of Rows.
 type rowSampler struct {
 	Rows
 	series algo.Series
 	budget *spill.Account
 	out    table.Output
 
-	// Under Invert, the rows being taken are written or picked up to this one.
-	undecided int
+	// firstUndecided matters only under Invert. It is the index of the first row in the current call of take that has been
+	// neither written nor put into the sample.
+	firstUndecided int
 
-	// Random and Last hold their rows, unless they are counted.
-	// The pool is the sampler's own, so its size is that of the sample.
+	// These serve Random and Last, which hold their rows unless they are Counted. Otherwise pool is nil.
+	// The pool is the sampler's own and not the lane's, so its size is that of the sample.
 	pool      *table.RowPool
-	heapsSize int64
+	heapBytes int64
 	charged   int64
 
 	groups  table.BySeries[group]         // without Per
@@ -69,20 +71,22 @@ func (r Rows) Size() int64 { return max(r.Random, r.Last) }
 
 func (s *rowSampler) holdsRows() bool { return s.pool != nil }
 
-// windowName is the same whatever precision the other rows have given the axis.
+// windowName spells a window's start for groupSeed. The name does not depend on the size of the axis' tick, which other rows
+// may have made finer.
 func windowName(axis timestamp.Axis, start int64) string {
 	return string(number.AppendFixed(nil, start, axis.Scale))
 }
 
 func (s *rowSampler) newGroup(series int32, window string) group {
-	g := group{seed: s.groupSeed(s.series.Key(series), window), highest: math.MaxUint64, held: lowest[table.Held]{limit: s.Size()}}
+	seed := s.groupSeed(s.series.Key(series), window)
+	g := group{seed: seed, highest: math.MaxUint64, held: lowestDraws[table.Held]{limit: s.Size()}}
 	switch {
 	case s.Fraction > 0:
-		g.highest = s.highestChance()
+		g.highest = s.highestFractionChance()
 	case s.Counted:
 		g.size, _ = s.series.Counts(series)
 		if s.Random > 0 {
-			g.highest = s.cutoff(g.seed, g.size)
+			g.highest = s.highestRandomChance(g.seed, g.size)
 		}
 	}
 	return g
@@ -103,7 +107,7 @@ func (s *rowSampler) Feed(rows *table.Rows, runs []table.Run) error {
 
 func (s *rowSampler) feedSeries(rows *table.Rows, run table.Run) error {
 	g := s.groups.At(run.Series)
-	if g.rows == 0 {
+	if g.memberCount == 0 {
 		*g = s.newGroup(run.Series, "")
 	}
 	return s.take(g, rows, int(run.From), int(run.To))
@@ -111,58 +115,58 @@ func (s *rowSampler) feedSeries(rows *table.Rows, run table.Run) error {
 
 // take samples a group's next rows, from lo up to hi.
 func (s *rowSampler) take(g *group, rows *table.Rows, lo, hi int) error {
-	before := g.rows
-	g.rows += int64(hi - lo)
-	s.undecided = lo
+	firstMember := g.memberCount
+	g.memberCount += int64(hi - lo)
+	s.firstUndecided = lo
 	var err error
 	switch {
 	case s.First > 0:
-		wanted := int(min(s.First, g.rows) - before)
+		wanted := int(min(s.First, g.memberCount) - firstMember)
 		if wanted > 0 {
 			s.pick(rows, lo, lo+wanted)
 		}
-		if s.Only && g.rows >= s.First && !s.Invert {
+		if s.Only && g.memberCount >= s.First && !s.Invert {
 			return &algo.DoneError{LastUsed: rows.Position(lo + wanted - 1)}
 		}
 	case s.Last > 0 && s.Counted:
-		if wanted := g.rows - max(before, g.size-s.Last); wanted > 0 {
+		if wanted := g.memberCount - max(firstMember, g.size-s.Last); wanted > 0 {
 			s.pick(rows, hi-int(wanted), hi)
 		}
 	case s.Last > 0:
-		err = s.takeLatest(g, before, rows, lo, hi)
+		err = s.takeLatest(g, firstMember, rows, lo, hi)
 	case s.Step > 0:
-		s.takeSteps(before, rows, lo, hi)
+		s.takeSteps(firstMember, rows, lo, hi)
 	case s.ByKey:
 		s.takeKeys(g, rows, lo, hi)
 	case s.Weighted:
-		err = s.takeWeighted(g, before, rows, lo, hi)
+		err = s.takeWeighted(g, firstMember, rows, lo, hi)
 	default:
-		err = s.takeChances(g, before, rows, lo)
+		err = s.takeChances(g, firstMember, rows, lo)
 	}
-	s.passOver(rows, hi)
+	s.leaveOutUpTo(rows, hi)
 	return err
 }
 
-// pick puts the rows from lo up to hi in the sample for good.
+// pick puts the rows from lo up to hi into the sample for good. That means writing them or, under Invert, dropping them.
 func (s *rowSampler) pick(rows *table.Rows, lo, hi int) {
 	if !s.Invert {
 		s.out.Keep(rows, lo, hi)
 		return
 	}
-	s.passOver(rows, lo)
-	s.undecided = hi
+	s.leaveOutUpTo(rows, lo)
+	s.firstUndecided = hi
 }
 
-// passOver leaves the undecided rows before end out of the sample.
-func (s *rowSampler) passOver(rows *table.Rows, end int) {
-	if s.Invert && s.undecided < end {
-		s.out.Keep(rows, s.undecided, end)
+// leaveOutUpTo leaves the undecided rows before end out of the sample. Under Invert, that means writing them.
+func (s *rowSampler) leaveOutUpTo(rows *table.Rows, end int) {
+	if s.Invert && s.firstUndecided < end {
+		s.out.Keep(rows, s.firstUndecided, end)
 	}
 }
 
-// takeSteps is given how many rows the group had before lo.
-func (s *rowSampler) takeSteps(before int64, rows *table.Rows, lo, hi int) {
-	skipped := uint64((s.Step - before%s.Step) % s.Step)
+// takeSteps picks every Step-th member among the rows from lo up to hi. firstMember is the number of row lo in its group.
+func (s *rowSampler) takeSteps(firstMember int64, rows *table.Rows, lo, hi int) {
+	skipped := uint64((s.Step - firstMember%s.Step) % s.Step)
 	for i := uint64(lo) + skipped; i < uint64(hi); i += uint64(s.Step) {
 		s.pick(rows, int(i), int(i)+1)
 	}
@@ -177,10 +181,10 @@ func (s *rowSampler) takeKeys(g *group, rows *table.Rows, lo, hi int) {
 	}
 }
 
-// takeChances draws for the group's members from first on, which are the rows from lo on.
-func (s *rowSampler) takeChances(g *group, first int64, rows *table.Rows, lo int) error {
-	for member := g.nextDrawn(first); member < g.rows; member = g.nextDrawn(member + 1) {
-		i := lo + int(member-first)
+// takeChances samples the group's newest rows by their chances. They start at row lo, whose number in the group is firstMember.
+func (s *rowSampler) takeChances(g *group, firstMember int64, rows *table.Rows, lo int) error {
+	for member := g.nextAdmitted(firstMember); member < g.memberCount; member = g.nextAdmitted(member + 1) {
+		i := lo + int(member-firstMember)
 		if !s.holdsRows() {
 			s.pick(rows, i, i+1)
 		} else if err := s.hold(g, chance(g.seed, member), rows, i); err != nil {
@@ -190,9 +194,10 @@ func (s *rowSampler) takeChances(g *group, first int64, rows *table.Rows, lo int
 	return nil
 }
 
-// nextDrawn returns the first member from one on whose chance is low enough, or else the group's size so far.
-func (g *group) nextDrawn(member int64) int64 {
-	for member < g.rows && chance(g.seed, member) > g.highest {
+// nextAdmitted returns the first member, from the given one on, whose chance is low enough.
+// If there is none, it returns memberCount.
+func (g *group) nextAdmitted(member int64) int64 {
+	for member < g.memberCount && chance(g.seed, member) > g.highest {
 		member++
 	}
 	return member

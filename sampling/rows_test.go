@@ -18,9 +18,9 @@ import (
 // slowSample decides for each member of a group by itself.
 func slowSample(rows Rows, seed uint64, members algotest.Input) []algotest.Result {
 	size := int64(len(members))
-	highest := rows.highestChance()
+	highest := rows.highestFractionChance()
 	if rows.Random > 0 {
-		highest = rows.cutoff(seed, size)
+		highest = rows.highestRandomChance(seed, size)
 	}
 	var winners []int
 	if rows.Weighted {

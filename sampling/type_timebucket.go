@@ -30,7 +30,7 @@ func timeBucketRule(p *properties) Rule {
 type bucketUnit struct {
 	countProperty  string
 	lengthProperty string
-	suffix         string // of a duration
+	suffix         string // the unit's suffix in a duration, as in 2d
 }
 
 var (

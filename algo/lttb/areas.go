@@ -8,32 +8,33 @@ import (
 	"tsthin/internal/table"
 )
 
-// areas compares the areas of one bucket's points in integers of some kind. Y is added up before the first comparison.
+// areas compares the triangles of one bucket's points exactly, in integers. exact.go gives the formula, with its X and Y.
+// All values must be added to Y before the first call of beats.
 type areas interface {
-	// addFinite adds to Y those of some values that are finite.
+	// addFinite adds the finite values to Y.
 	addFinite(values table.Numbers)
-	// addRepeated adds a value to Y so many times.
+	// addRepeated adds a value to Y count times.
 	addRepeated(value number.Number, count int64)
-	// beats reports whether a point's area is larger than all before it.
+	// beats reports whether a point's area is larger than that of every point in the earlier calls.
 	beats(time int64, value number.Number) bool
 }
 
-// wideAreas works in 128 bits, which is enough for most data.
+// wideAreas implements areas in 128-bit integers, which is enough for most data.
 type wideAreas struct {
-	unit        int
-	perUnit     float64     // 2^-unit
-	time, value number.Wide // of A
-	x, y, best  number.Wide
+	unit          int     // values are counted in units of 2^unit
+	perUnit       float64 // 2^-unit
+	timeA, valueA number.Wide
+	x, y, best    number.Wide
 }
 
 func newWideAreas(unit int, a point, x number.Wide) *wideAreas {
 	return &wideAreas{
 		unit: unit, perUnit: math.Ldexp(1, -unit),
-		time: number.WideOf(a.time), value: a.value.Scaled(unit), x: x, best: number.WideOf(-1),
+		timeA: number.WideOf(a.time), valueA: a.value.Scaled(unit), x: x, best: number.WideOf(-1),
 	}
 }
 
-// smallScaled is a quick Number.Scaled for a value that has no residual and fits 64 bits. It reports whether that is so.
+// smallScaled is a fast path for Number.Scaled. It reports false if the value may have a residual, or has 2^62 units or more.
 func (w *wideAreas) smallScaled(value float64) (number.Wide, bool) {
 	units := value * w.perUnit
 	return number.WideOf(int64(units)), math.Abs(units) < 0x1p62 && math.Abs(value) < number.ExactFloats
@@ -60,8 +61,8 @@ func (w *wideAreas) beats(time int64, value number.Number) bool {
 	if !isSmall {
 		scaled = value.Scaled(w.unit)
 	}
-	rise := scaled.Sub(w.value)
-	run := number.WideOf(time).Sub(w.time)
+	rise := scaled.Sub(w.valueA)
+	run := number.WideOf(time).Sub(w.timeA)
 	area := w.x.Mul(rise).Sub(run.Mul(w.y)).Abs()
 	if !w.best.Less(area) {
 		return false
@@ -70,25 +71,25 @@ func (w *wideAreas) beats(time int64, value number.Number) bool {
 	return true
 }
 
-// bigAreas has no limit.
+// bigAreas implements areas in integers of any size.
 type bigAreas struct {
-	unit        int
-	time, value big.Int // of A
-	x, y, best  big.Int
+	unit          int // values are counted in units of 2^unit
+	timeA, valueA big.Int
+	x, y, best    big.Int
 
 	term, other, area big.Int // scratch space
 }
 
 func newBigAreas(unit int, a point, x number.Wide) *bigAreas {
 	b := &bigAreas{unit: unit}
-	b.time.SetInt64(a.time)
-	b.value.Set(b.scaled(a.value))
+	b.timeA.SetInt64(a.time)
+	b.valueA.Set(b.scaled(a.value))
 	b.x.Set(x.Big())
 	b.best.SetInt64(-1)
 	return b
 }
 
-// scaled counts a value in units. The result is term.
+// scaled converts a value to units. It returns b.term, and may overwrite b.other.
 func (b *bigAreas) scaled(value number.Number) *big.Int {
 	mantissa, exponent := number.Split(value.Float)
 	b.term.SetInt64(mantissa)
@@ -119,9 +120,9 @@ func (b *bigAreas) addRepeated(value number.Number, count int64) {
 }
 
 func (b *bigAreas) beats(time int64, value number.Number) bool {
-	rise := b.term.Sub(b.scaled(value), &b.value)
+	rise := b.term.Sub(b.scaled(value), &b.valueA)
 	b.area.Mul(&b.x, rise)
-	run := b.other.Sub(b.other.SetInt64(time), &b.time)
+	run := b.other.Sub(b.other.SetInt64(time), &b.timeA)
 	b.term.Mul(&b.y, run)
 	b.area.Sub(&b.area, &b.term)
 	b.area.Abs(&b.area)

@@ -11,8 +11,9 @@ import (
 	"tsthin/internal/table"
 )
 
-// countedReducer keeps Target points of each column. Its one window is the whole series.
-// If the counts that it is given prove wrong, its picks are of no use, but nothing fails.
+// countedReducer keeps Target points of each column: the first, the last, and one from each of Target-2 buckets of nearly equal
+// size. Under ByWindow, the whole series counts as one window.
+// The sizes come from Series.Counts. If those counts prove wrong, the picks are useless, but the reducer does not fail.
 type countedReducer struct {
 	chooser
 	series  algo.Series
@@ -20,11 +21,13 @@ type countedReducer struct {
 	picks   table.BySeries[*windowPicks]
 }
 
-// countedColumn counts points, apart from firstRow.
+// countedColumn is the state of one column in one series.
 type countedColumn struct {
-	total, seen int64
-	bucket, end int64 // the open bucket's number, and the first point after it
-	firstRow    int64 // that of the open bucket's first point, or noRow
+	totalPoints int64
+	seenPoints  int64
+	bucket      int64 // the open bucket's number, from 0
+	bucketEnd   int64 // the open bucket is full once seenPoints reaches this
+	firstRow    int64 // the row of the open bucket's first point, or noRow if it has none yet
 }
 
 func (r *countedReducer) startSeries(rows *table.Rows, run table.Run) {
@@ -34,12 +37,12 @@ func (r *countedReducer) startSeries(rows *table.Rows, run table.Run) {
 	_, totals := r.series.Counts(run.Series)
 	for column := range r.Columns {
 		c := r.columns.At(run.Series, column)
-		c.total = totals[r.Columns[column].Index]
+		c.totalPoints = totals[r.Columns[column].Index]
 		r.openBucket(c, 0)
 	}
 }
 
-// picksOf saves a cache miss where all are nil.
+// picksOf returns a series' picks. Without ByWindow they are nil, and not looking them up saves a cache miss.
 func (r *countedReducer) picksOf(series int32) *windowPicks {
 	if !r.ByWindow {
 		return nil
@@ -47,14 +50,15 @@ func (r *countedReducer) picksOf(series int32) *windowPicks {
 	return *r.picks.At(series)
 }
 
-// openBucket works in 128 bits, so that no product of counts overflows.
+// openBucket starts a column's next bucket. The buckets share the inner points: all but the column's first and last.
 func (r *countedReducer) openBucket(c *countedColumn, bucket int64) {
 	c.bucket = bucket
 	c.firstRow = noRow
-	if buckets := r.Target - 2; c.total > r.Target && bucket < buckets {
-		upper, lower := bits.Mul64(uint64(bucket+1), uint64(c.total-2))
-		inner, _ := bits.Div64(upper, lower, uint64(buckets))
-		c.end = int64(inner) + 1
+	if buckets := r.Target - 2; c.totalPoints > r.Target && bucket < buckets {
+		// innerPoints is (bucket+1) * (totalPoints-2) / buckets. The product takes 128 bits, so that it cannot overflow.
+		upper, lower := bits.Mul64(uint64(bucket+1), uint64(c.totalPoints-2))
+		innerPoints, _ := bits.Div64(upper, lower, uint64(buckets))
+		c.bucketEnd = int64(innerPoints) + 1
 	}
 }
 
@@ -77,70 +81,72 @@ func (r *countedReducer) feedRun(rows *table.Rows, run table.Run) {
 	if log.Len() == 0 {
 		r.startSeries(rows, run)
 	}
-	origin := log.Len() - int64(run.From)
+	rowOffset := log.Len() - int64(run.From)
 	log.Append(rows, int(run.From), int(run.To))
-	needed := log.Len()
+	firstNeeded := log.Len()
 	hasClosed := false
 	for column := range r.Columns {
 		c := r.columns.At(run.Series, column)
-		before := c.bucket
-		r.feedColumn(c, column, rows, run, origin)
-		hasClosed = hasClosed || c.bucket > before
+		bucketBefore := c.bucket
+		r.feedColumn(c, column, rows, run, rowOffset)
+		hasClosed = hasClosed || c.bucket > bucketBefore
 		if c.firstRow != noRow {
-			needed = min(needed, c.firstRow)
+			firstNeeded = min(firstNeeded, c.firstRow)
 		}
 	}
-	if hasClosed || needed == log.Len() {
-		r.trim(run.Series, needed)
+	if hasClosed || firstNeeded == log.Len() {
+		r.trim(run.Series, firstNeeded)
 	}
 }
 
-// feedColumn takes a run whose i-th row has the number origin+i in its series.
-func (r *countedReducer) feedColumn(c *countedColumn, column int, rows *table.Rows, run table.Run, origin int64) {
+// feedColumn takes one column of a run. The row at index i in rows has the number rowOffset+i in its series.
+func (r *countedReducer) feedColumn(c *countedColumn, column int, rows *table.Rows, run table.Run, rowOffset int64) {
 	values := &rows.Numbers[r.Columns[column].Index]
-	for i := int(run.From); i < int(run.To) && c.seen < c.total; {
-		row := origin + int64(i)
+	for i := int(run.From); i < int(run.To) && c.seenPoints < c.totalPoints; {
+		row := rowOffset + int64(i)
 		switch {
 		case values.HasNull && number.IsNull(values.Floats[i]):
 			i++
-		case c.seen == 0 || c.seen == c.total-1 || c.total <= r.Target:
-			r.keepPoint(c, r.trackOf(run.Series, column), rows, i, row)
+		case c.seenPoints == 0 || c.seenPoints == c.totalPoints-1 || c.totalPoints <= r.Target:
+			r.keepUnbucketed(c, r.columnOf(run.Series, column), rows, i, row)
 			i++
 		default:
 			if c.firstRow == noRow {
 				c.firstRow = row
 			}
 			i = c.fillBucket(values, i, int(run.To))
-			if c.seen == c.end {
-				span := spill.Span{From: c.firstRow, To: origin + int64(i)}
-				r.closeBucket(r.trackOf(run.Series, column), closedBucket{rows: span, picks: r.picksOf(run.Series)})
+			if c.seenPoints == c.bucketEnd {
+				span := spill.Span{From: c.firstRow, To: rowOffset + int64(i)}
+				r.closeBucket(r.columnOf(run.Series, column), closedBucket{rows: span, picks: r.picksOf(run.Series)})
 				r.openBucket(c, c.bucket+1)
 			}
 		}
 	}
 }
 
-// keepPoint takes the i-th row, whose point is in no bucket. row is its number in the series.
-func (r *countedReducer) keepPoint(c *countedColumn, t track, rows *table.Rows, i int, row int64) {
-	r.results.add(r.picksOf(t.series), t.column, r.results.pool.Hold(rows, i), middle)
-	if c.seen == 0 {
-		r.start(t, point{time: rows.Times[i], value: rows.Numbers[t.index].At(i)})
+// keepUnbucketed keeps a point that is in no bucket: a column's first or last point, or any point of a column that has no more
+// than Target. i is the index of the point's row in rows, and row is its number in the series.
+func (r *countedReducer) keepUnbucketed(c *countedColumn, sc seriesColumn, rows *table.Rows, i int, row int64) {
+	r.results.add(r.picksOf(sc.series), sc.column, r.results.pool.Hold(rows, i), middle)
+	if c.seenPoints == 0 {
+		r.setAnchor(sc, point{time: rows.Times[i], value: rows.Numbers[sc.numbersIndex].At(i)})
 	}
-	c.seen++
-	if c.seen == c.total {
-		r.finish(t, row)
+	c.seenPoints++
+	if c.seenPoints == c.totalPoints {
+		r.finishColumn(sc, row)
 	}
 }
 
-// fillBucket counts the points from the i-th value on, up to end or until the bucket is full. It returns where that is.
+// fillBucket counts the points from index i on, until it reaches end or the bucket is full.
+// It returns the index where it stopped.
 func (c *countedColumn) fillBucket(values *table.Numbers, i, end int) int {
-	for i < end && c.seen < c.end {
-		// So many cells cannot have too many points.
-		cells := values.Floats[i : i+int(min(c.end-c.seen, int64(end-i)))]
+	for i < end && c.seenPoints < c.bucketEnd {
+		// Take one cell for each point that the bucket lacks. If some cells are null, the next round takes more.
+		cells := values.Floats[i : i+int(min(c.bucketEnd-c.seenPoints, int64(end-i)))]
 		i += len(cells)
-		c.seen += int64(len(cells))
+		c.seenPoints += int64(len(cells))
 		if values.HasNull {
-			c.seen -= countNulls(cells)
+			c.seenPoints -= countNulls(cells)
 		}
 	}
 	return i

@@ -1,16 +1,19 @@
 // Package lttb is Largest-Triangle-Three-Buckets (Steinarsson, 2013), with areas compared exactly.
 //
-// Each column of each series is cut into buckets, and gives one point of each: the point B that makes the largest
-// triangle with A, the point picked before it, and C, the mean of the next bucket. A bucket takes these steps:
+// Each column of each series is cut into buckets, and one point is picked from each bucket: the point B that makes the
+// largest triangle with A, the point picked before it, and C, the mean of the next bucket. A bucket takes these steps:
 //
-//  1. While it is open, its rows only go to the series' row log. One reducer cuts buckets by counting
-//     points, and the other takes a bucket for each window.
-//  2. When it closes, it is summarized in pieces, each with its sums and its bounding box. For long runs the
-//     workers have done most of that already. Its mean decides the bucket that was waiting, and it waits in turn.
-//  3. To decide a bucket, a triangle scores its points in floats. It skips the pieces whose boxes cannot hold the best.
-//  4. If several points lie within the rounding error of the best, their areas are compared as integers.
+//  1. While the bucket is open, its rows only go to the series' row log. The countedReducer cuts buckets by counting
+//     points, and the windowedReducer makes a bucket of each window.
+//  2. When the bucket closes, it is summarized in pieces, each with its sums and its bounding box (bucket.go). For long
+//     runs, the workers have done most of that already. The bucket's mean is the C that the bucket before it was
+//     waiting for, so that earlier bucket is now decided. The new bucket waits in turn (lttb.go).
+//  3. To decide a bucket, its points are scored in floats. A piece is skipped if its bounding box shows
+//     that it cannot hold the best point (triangle.go).
+//  4. If several scores lie within the rounding error of the best, the areas of those points are compared as
+//     integers (exact.go, areas.go).
+//  5. The pick goes to the lane's Selection, alone or with the other picks of its window (results.go).
 //
-// Picks whose rows still lie in a batch are passed on together, by the end of the call that fed their last rows.
-//
-// Between buckets, a column's state is only its last pick and the row numbers of the bucket that waits.
+// Between buckets, a column's state is only A and the row numbers of the waiting bucket.
+// A row's number counts the rows of its series from 0, as the row log does.
 package lttb

@@ -9,71 +9,73 @@ import (
 )
 
 // The exact area of a triangle is in proportion to |X*(vB - vA) - (tB - tA)*Y|, where X and Y are the sums
-// of t - tA and v - vA over the points ahead. With values counted in a unit, a power of two that divides
-// them all, these are integers.
+// of t - tA and v - vA over the finite points (t, v) of the next bucket. Values are counted in a unit, which is
+// a power of two that divides them all. So every term is an integer.
 
-// chooseExactly returns the row of B. Unless the triangle is blind, the bucket must have been scanned.
+// chooseExactly returns the row of B. Unless the scores may overflow, scanBucket must have run, so that most points can be
+// ruled out by their scores.
 func (t *triangle) chooseExactly() int64 {
 	areas := t.newAreas()
-	areas.addRepeated(t.a.value.Negated(), t.ahead.total.Count)
-	for i := range t.ahead.pieces {
-		p := &t.ahead.pieces[i]
+	areas.addRepeated(t.a.value.Negated(), t.next.total.Count)
+	for i := range t.next.pieces {
+		p := &t.next.pieces[i]
 		if p.IsFlat() {
 			areas.addRepeated(number.Number{Float: p.Low}, p.Count)
 			continue
 		}
-		for points := range t.track.log.Points(t.track.index, p.rows) {
+		for points := range t.source.log.Points(t.source.numbersIndex, p.rows) {
 			areas.addFinite(points.Values)
 		}
 	}
 	t.winner = t.bucket.total.First.Row
 	for i := range t.bucket.pieces {
-		if p := &t.bucket.pieces[i]; t.isBlind() || t.mayWin(t.bound(p)) {
+		if p := &t.bucket.pieces[i]; t.mayOverflow() || t.mayWin(t.bound(p)) {
 			t.comparePiece(areas, p)
 		}
 	}
 	return t.winner
 }
 
+// newAreas chooses the kind of integer that is large enough for this triangle.
 func (t *triangle) newAreas() areas {
 	unit := t.unit()
-	// Wrapping integers give the true area as long as that fits, however large the terms.
-	largest := math.Ldexp((t.best+t.margin)*float64(t.ahead.total.Count), -unit)
-	if t.isBlind() || largest >= 0x1p125 {
-		return newBigAreas(unit, t.a, t.timesAhead())
+	// 128-bit integers wrap around. So they give the true area as long as the area itself fits, however large its terms are.
+	maxArea := math.Ldexp((t.best+t.margin)*float64(t.next.total.Count), -unit)
+	if t.mayOverflow() || maxArea >= 0x1p125 {
+		return newBigAreas(unit, t.a, t.sumOfNextTimes())
 	}
-	return newWideAreas(unit, t.a, t.timesAhead())
+	return newWideAreas(unit, t.a, t.sumOfNextTimes())
 }
 
-// comparePiece goes through the rows in order, so that a tie is left to the earliest.
+// comparePiece updates the winner with the points of a piece. It goes in row order, so that the earliest point wins a tie.
 func (t *triangle) comparePiece(areas areas, p *piece) {
 	if !p.IsFlat() {
-		for points := range t.track.log.Points(t.track.index, p.rows) {
+		for points := range t.source.log.Points(t.source.numbersIndex, p.rows) {
 			t.comparePoints(areas, &points)
 		}
 		return
 	}
-	level := number.Number{Float: p.Low}
-	if areas.beats(p.First.Time, level) {
+	value := number.Number{Float: p.Low}
+	if areas.beats(p.First.Time, value) {
 		t.winner = p.First.Row
 	}
-	if areas.beats(p.Last.Time, level) {
+	if areas.beats(p.Last.Time, value) {
 		t.winner = p.Last.Row
 	}
 }
 
 func (t *triangle) comparePoints(areas areas, p *spill.Points) {
-	isBlind := t.isBlind()
-	floor := t.best - t.margin
+	mayOverflow := t.mayOverflow()
+	minScore := t.best - t.margin
 	for i, value := range p.Values.Floats {
-		isContender := number.IsFinite(value) && (isBlind || t.line.Score(p.Times[i], value) >= floor)
+		isContender := number.IsFinite(value) && (mayOverflow || t.line.Score(p.Times[i], value) >= minScore)
 		if isContender && areas.beats(p.Times[i], p.Values.At(i)) {
 			t.winner = p.First + int64(i)
 		}
 	}
 }
 
-// anyUnit is the unit of a value that all units divide.
+// anyUnit is the lowestBit of a value that puts no limit on the unit: zero, or a value that is not finite.
 const anyUnit = math.MaxInt16
 
 // lowestBit returns the exponent of the largest power of two that divides a value.
@@ -85,31 +87,32 @@ func lowestBit(value float64) int {
 	return exponent + bits.TrailingZeros64(uint64(mantissa))
 }
 
-// unit returns the exponent of a power of two that divides every value.
+// unit returns the exponent of a power of two that divides A's value, and every finite value in both buckets.
 func (t *triangle) unit() int {
 	unit := lowestBit(t.a.value.Float)
 	if t.a.value.Residual != 0 {
 		unit = 0
 	}
-	return min(unit, t.unitOf(t.bucket), t.unitOf(t.ahead))
+	return min(unit, t.unitOf(t.bucket), t.unitOf(t.next))
 }
 
+// unitOf returns the exponent of a power of two that divides every finite value in a bucket.
 func (t *triangle) unitOf(b *bucket) int {
-	// A coarser unit keeps the integers smaller, but it is worth looking for only among so few points.
+	// A coarser unit keeps the integers smaller. But finding it means reading every value, which pays only in a small bucket.
 	const fewPoints = 64
 	if b.total.IsFlat() {
 		return lowestBit(b.total.Low)
 	}
 	unit := anyUnit
 	if max(-b.total.Low, b.total.High) >= number.ExactFloats {
-		unit = 0
+		unit = 0 // Such large values may have residuals, which can be any integer.
 	}
-	// No value has a finer last place than the one nearest to zero.
-	if nearest := max(b.total.Low, -b.total.High); nearest > 0 && b.total.Count > fewPoints {
-		_, exponent := number.Split(nearest)
+	// If all values have one sign, none has a finer last bit than the value that is nearest to zero.
+	if nearestToZero := max(b.total.Low, -b.total.High); nearestToZero > 0 && b.total.Count > fewPoints {
+		_, exponent := number.Split(nearestToZero)
 		return min(unit, exponent)
 	}
-	for points := range t.track.log.Points(t.track.index, b.rows) {
+	for points := range t.source.log.Points(t.source.numbersIndex, b.rows) {
 		for _, value := range points.Values.Floats {
 			unit = min(unit, lowestBit(value))
 		}

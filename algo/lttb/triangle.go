@@ -9,35 +9,35 @@ import (
 	"tsthin/internal/table"
 )
 
-// triangle finds the point B of a bucket that makes the largest triangle with A and the mean C of the points ahead.
-// It scores in floats, and leaves to exact arithmetic only the points within the rounding error of the best.
-// One value serves for bucket after bucket.
+// triangle finds the point B of a bucket that makes the largest triangle with A and with C, the mean of the next bucket.
+// A point's score is twice the triangle's area, worked out in floats. Exact arithmetic is used only if several scores lie
+// within the rounding error of the best. One triangle is reused for all buckets of a lane.
 type triangle struct {
-	track         track
-	a             point
-	bucket, ahead *bucket
+	source       seriesColumn
+	a            point
+	bucket, next *bucket
 
 	line   simd.Line // from A to C
-	margin float64   // twice the most that a score can be off; infinite if floats are no use
+	margin float64   // twice the greatest rounding error of a score; infinite if scores may overflow
 
-	best   float64
-	second float64 // among the pieces that may win
+	best   float64 // the highest score so far
+	second float64 // the second highest score in the pieces that were scanned
 	winner int64   // the row with the best score
 
-	bounds []float64
+	bounds []float64 // the bound of each piece
 }
 
 // choose returns the row of B. Both buckets must have a finite point, unless the log's file has failed.
-func (t *triangle) choose(track track, a point, bucket, ahead *bucket) int64 {
-	if bucket.total.Count <= 1 || ahead.total.Count == 0 {
+func (t *triangle) choose(source seriesColumn, a point, bucket, next *bucket) int64 {
+	if bucket.total.Count <= 1 || next.total.Count == 0 {
 		return max(bucket.total.First.Row, bucket.rows.From)
 	}
-	t.track = track
+	t.source = source
 	t.a = a
 	t.bucket = bucket
-	t.ahead = ahead
-	t.aim()
-	if t.isBlind() {
+	t.next = next
+	t.setLineAndMargin()
+	if t.mayOverflow() {
 		return t.chooseExactly()
 	}
 	t.scanBucket()
@@ -47,52 +47,56 @@ func (t *triangle) choose(track track, a point, bucket, ahead *bucket) int64 {
 	return t.chooseExactly()
 }
 
-// isBlind reports whether scores say nothing, since they may have overflowed.
-func (t *triangle) isBlind() bool { return math.IsInf(t.margin, 1) }
+// mayOverflow reports whether the scores may overflow. They are then useless, and all points are compared exactly.
+func (t *triangle) mayOverflow() bool { return math.IsInf(t.margin, 1) }
 
-// bound returns the highest score in a piece's bounding box, which one of two opposite corners has.
+// bound returns the highest score that a point in a piece's bounding box could have.
+// That score belongs to one of two opposite corners. Which two depends on whether the line from A to C rises or falls.
 func (t *triangle) bound(p *piece) float64 {
-	early, late := p.Low, p.High
+	firstValue, lastValue := p.Low, p.High
 	if (t.line.Run < 0) == (t.line.Rise < 0) {
-		early, late = late, early
+		firstValue, lastValue = lastValue, firstValue
 	}
-	return max(t.line.Score(p.First.Time, early), t.line.Score(p.Last.Time, late))
+	return max(t.line.Score(p.First.Time, firstValue), t.line.Score(p.Last.Time, lastValue))
 }
 
 // mayWin reports whether a piece with this bound may have a point as good as the best so far.
 func (t *triangle) mayWin(bound float64) bool { return bound >= t.best-2*t.margin }
 
-// timesAhead returns the sum of the times ahead, each counted from that of A.
-func (t *triangle) timesAhead() number.Wide {
-	ahead := &t.ahead.total
-	return ahead.TimeSum.Sub(number.WideOf(ahead.Count).Mul(number.WideOf(t.a.time)))
+// sumOfNextTimes returns the sum of the times of the next bucket's finite points, each counted from the time of A.
+func (t *triangle) sumOfNextTimes() number.Wide {
+	next := &t.next.total
+	return next.TimeSum.Sub(number.WideOf(next.Count).Mul(number.WideOf(t.a.time)))
 }
 
-// aim works out C and the margin. With u = 2^-53 and values up to size, a difference of values is off by at most
-// 4u*size (the residuals of big integers included), the mean of n by n*u*size more, and each product by 4u of itself.
-// The margin allows twice that.
-func (t *triangle) aim() {
+// setLineAndMargin works out the line from A to C, and the margin.
+//
+// Let u be 2^-53, and m the greatest magnitude of a value. A difference of values is then off by at most 4*u*m, including the
+// residuals of big integers. The mean of n values is off by n*u*m more, and each product by 4*u of itself. The margin allows
+// for twice the resulting error.
+func (t *triangle) setLineAndMargin() {
 	const (
-		largest   = 1e300     // leaves room for the sums and products of a score
+		maxSafe   = 1e300     // leaves room for the sums and products of a score
 		underflow = 0x1p-1000 // covers results that are too small for full precision
 	)
-	own, ahead := &t.bucket.total, &t.ahead.total
-	count := float64(ahead.Count)
+	current, next := &t.bucket.total, &t.next.total
+	count := float64(next.Count)
 	t.line.Time = t.a.time
 	t.line.Value = t.a.value.Float
-	t.line.Run = t.timesAhead().Float() / count
-	t.line.Rise = ahead.Sum/count - t.a.value.Float
+	t.line.Run = t.sumOfNextTimes().Float() / count
+	t.line.Rise = next.Sum/count - t.a.value.Float
 
-	size := max(math.Abs(t.a.value.Float), -own.Low, own.High, -ahead.Low, ahead.High)
-	reach := max(own.Last.Time, t.a.time) - min(own.First.Time, t.a.time) // negative if it overflows
-	scale := size * (16*math.Abs(t.line.Run) + (count+16)*float64(reach))
+	maxMagnitude := max(math.Abs(t.a.value.Float), -current.Low, current.High, -next.Low, next.High)
+	timeExtent := max(current.Last.Time, t.a.time) - min(current.First.Time, t.a.time) // negative if it overflows
+	scale := maxMagnitude * (16*math.Abs(t.line.Run) + (count+16)*float64(timeExtent))
 	t.margin = math.Inf(1)
-	if reach >= 0 && scale < largest && size*count < largest {
+	if timeExtent >= 0 && scale < maxSafe && maxMagnitude*count < maxSafe {
 		t.margin = scale*0x1p-51 + underflow
 	}
 }
 
-// scanBucket starts with the most promising piece, which lets the bounds rule out most of the others.
+// scanBucket finds the best and the second best score. It starts with the piece that has the highest bound, since a high score
+// rules out most of the other pieces.
 func (t *triangle) scanBucket() {
 	t.best = math.Inf(-1)
 	t.second = math.Inf(-1)
@@ -103,16 +107,16 @@ func (t *triangle) scanBucket() {
 		return
 	}
 	t.bounds = table.Resize(t.bounds, len(pieces))
-	top := 0
+	mostPromising := 0
 	for i := range pieces {
 		t.bounds[i] = t.bound(&pieces[i])
-		if t.bounds[i] > t.bounds[top] {
-			top = i
+		if t.bounds[i] > t.bounds[mostPromising] {
+			mostPromising = i
 		}
 	}
-	t.scanPiece(&pieces[top])
+	t.scanPiece(&pieces[mostPromising])
 	for i, bound := range t.bounds {
-		if i != top && t.mayWin(bound) {
+		if i != mostPromising && t.mayWin(bound) {
 			t.scanPiece(&pieces[i])
 		}
 	}
@@ -123,13 +127,14 @@ func (t *triangle) scanPiece(p *piece) {
 		t.scanRows(p.rows)
 		return
 	}
-	// Along a level line, the area is largest at one of the ends.
+	// If all values are equal, the area is largest at the first or the last point.
 	t.offer(p.First.Row, t.line.Score(p.First.Time, p.Low))
 	if p.Last.Row != p.First.Row {
 		t.offer(p.Last.Row, t.line.Score(p.Last.Time, p.Low))
 	}
 }
 
+// offer updates the two best scores and the winner with one more point.
 func (t *triangle) offer(row int64, score float64) {
 	if score > t.best {
 		t.second = t.best
@@ -142,7 +147,7 @@ func (t *triangle) offer(row int64, score float64) {
 
 func (t *triangle) scanRows(rows spill.Span) {
 	for rows.From < rows.To {
-		times, values := t.track.log.FirstFloats(t.track.index, rows)
+		times, values := t.source.log.FirstFloats(t.source.numbersIndex, rows)
 		if len(times) == 0 {
 			return
 		}

@@ -10,25 +10,27 @@ import (
 	"tsthin/windowing"
 )
 
-// windowedReducer keeps a point of each column for each window and, with Endpoints, the column's first and last.
+// windowedReducer keeps one point of each column in each window.
+// With Endpoints, it also keeps the column's first and last point.
 type windowedReducer struct {
 	chooser
 	splitter  *windowing.Splitter
 	hasClosed bool // a window has closed during the current run
 
 	// The rest is only for Endpoints.
-	ends      algo.ByColumn[columnEnds]
-	budget    *spill.Account
-	uncharged int64 // what the deferred windows have grown by
+	ends           algo.ByColumn[columnEnds]
+	budget         *spill.Account
+	unchargedBytes int64 // the growth of the lists of deferred windows during this call of Feed
 }
 
-// columnEnds keeps a column's first and last point out of its buckets. Any point may prove to be the last, so
-// a window that holds the latest one is deferred until another point comes, or the series ends.
+// columnEnds keeps a column's first and last point out of its buckets, since those two are kept anyway.
+// The latest point may prove to be the last. So a window that holds the latest point is deferred: its bucket is not closed
+// until another point comes, or the series ends.
 type columnEnds struct {
-	first, latest int64 // their rows
-	hasPoint      bool
-	isFirstKept   bool
-	deferred      []closedBucket
+	firstRow, latestRow int64 // the rows of the first and the latest point
+	hasPoint            bool
+	isFirstKept         bool
+	deferred            []closedBucket // there can be several only if windows overlap
 }
 
 func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
@@ -42,8 +44,8 @@ func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
 			}
 		}
 	}
-	grown := r.uncharged
-	r.uncharged = 0
+	grown := r.unchargedBytes
+	r.unchargedBytes = 0
 	return r.budget.Require(grown, "holding the open windows of --slide")
 }
 
@@ -59,31 +61,31 @@ func (r *windowedReducer) feedRun(rows *table.Rows, run table.Run) error {
 	if err := r.splitter.Feed(rows, run, r); err != nil {
 		return err
 	}
-	if needed, position := r.splitter.Oldest(run.Series); r.hasClosed || position == table.NothingPending {
-		r.keepDeferred(run.Series)
-		r.trim(run.Series, needed)
+	if firstNeeded, position := r.splitter.Oldest(run.Series); r.hasClosed || position == table.NothingPending {
+		r.addDeferredSpans(run.Series)
+		r.trim(run.Series, firstNeeded)
 	}
 	return nil
 }
 
-// keepDeferred adds the rows of a series' deferred windows to the islands.
-func (r *windowedReducer) keepDeferred(series int32) {
+// addDeferredSpans adds the rows of a series' deferred windows to spansToKeep.
+func (r *windowedReducer) addDeferredSpans(series int32) {
 	if !r.Endpoints {
 		return
 	}
 	for column := range r.Columns {
 		if deferred := r.ends.At(series, column).deferred; len(deferred) > 0 {
-			r.islands = append(r.islands, spill.Span{From: deferred[0].rows.From, To: deferred[len(deferred)-1].rows.To})
+			r.spansToKeep = append(r.spansToKeep, spill.Span{From: deferred[0].rows.From, To: deferred[len(deferred)-1].rows.To})
 		}
 	}
 }
 
-// Add implements windowing.Panes. The log has the rows already, so only the endpoints need a look at them.
+// Add implements windowing.Panes. The log has the rows already, so Add only tracks the endpoints.
 func (r *windowedReducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 	if !r.Endpoints {
 		return
 	}
-	origin := paneRows.Row - int64(paneRows.Lo)
+	rowOffset := paneRows.Row - int64(paneRows.Lo)
 	for i, column := range r.Columns {
 		first, last := column.FirstAndLast(rows, paneRows.Lo, paneRows.Hi)
 		if first > last {
@@ -92,12 +94,12 @@ func (r *windowedReducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 		ends := r.ends.At(paneRows.Series, i)
 		if !ends.hasPoint {
 			ends.hasPoint = true
-			ends.first = origin + int64(first)
-			r.start(r.trackOf(paneRows.Series, i), point{time: rows.Times[first], value: rows.Numbers[column.Index].At(first)})
+			ends.firstRow = rowOffset + int64(first)
+			r.setAnchor(r.columnOf(paneRows.Series, i), point{time: rows.Times[first], value: rows.Numbers[column.Index].At(first)})
 		}
-		ends.latest = origin + int64(last)
+		ends.latestRow = rowOffset + int64(last)
 		if len(ends.deferred) > 0 {
-			r.closeDeferred(r.trackOf(paneRows.Series, i), ends)
+			r.closeDeferred(r.columnOf(paneRows.Series, i), ends)
 		}
 	}
 }
@@ -110,40 +112,40 @@ func (r *windowedReducer) Close(window *table.Window) {
 		picks:    r.results.open(window),
 	}
 	for column := range r.Columns {
-		if t := r.trackOf(window.Series, column); r.Endpoints {
-			r.deferBucket(t, closed)
+		if sc := r.columnOf(window.Series, column); r.Endpoints {
+			r.deferBucket(sc, closed)
 		} else {
-			r.closeBucket(t, closed)
+			r.closeBucket(sc, closed)
 		}
 	}
 	r.results.done(closed.picks)
 	r.hasClosed = true
 }
 
-// deferBucket takes a window under Endpoints. If that has any point, it has the column's latest.
-func (r *windowedReducer) deferBucket(t track, closed closedBucket) {
-	ends := r.ends.At(t.series, t.column)
+// deferBucket takes a window that has ended, under Endpoints. If the window has any point of the column, it has the latest.
+func (r *windowedReducer) deferBucket(sc seriesColumn, closed closedBucket) {
+	ends := r.ends.At(sc.series, sc.column)
 	if ends.hasPoint && !ends.isFirstKept {
-		r.pick(t, ends.first, closed.picks, leading)
+		r.pick(sc, ends.firstRow, closed.picks, leading)
 		ends.isFirstKept = true
 	}
-	if ends.latest == ends.first || ends.latest < closed.rows.From {
-		return
+	if ends.latestRow == ends.firstRow || ends.latestRow < closed.rows.From {
+		return // The window has no point, or only the column's first.
 	}
-	closed.rows.From = max(closed.rows.From, ends.first+1)
+	closed.rows.From = max(closed.rows.From, ends.firstRow+1)
 	closed.picks.expect()
-	room := cap(ends.deferred)
+	capBefore := cap(ends.deferred)
 	ends.deferred = append(ends.deferred, closed)
 	if r.splitter.Overlaps {
-		r.uncharged += int64(cap(ends.deferred)-room) * int64(unsafe.Sizeof(closed))
+		r.unchargedBytes += int64(cap(ends.deferred)-capBefore) * int64(unsafe.Sizeof(closed))
 	}
 }
 
-// closeDeferred closes the deferred windows, without the latest point.
-func (r *windowedReducer) closeDeferred(t track, ends *columnEnds) {
+// closeDeferred closes the buckets of the deferred windows. It leaves the column's latest point out of them.
+func (r *windowedReducer) closeDeferred(sc seriesColumn, ends *columnEnds) {
 	for _, closed := range ends.deferred {
-		closed.rows.To = min(closed.rows.To, ends.latest)
-		r.closeBucket(t, closed)
+		closed.rows.To = min(closed.rows.To, ends.latestRow)
+		r.closeBucket(sc, closed)
 		r.results.done(closed.picks)
 	}
 	ends.deferred = ends.deferred[:0]
@@ -153,8 +155,8 @@ func (r *windowedReducer) Finish() error {
 	for series := range r.splitter.Len() {
 		r.splitter.Finish(series, r)
 		for column := range r.Columns {
-			t := r.trackOf(series, column)
-			r.finish(t, r.keepLast(t))
+			sc := r.columnOf(series, column)
+			r.finishColumn(sc, r.keepLast(sc))
 		}
 		r.trim(series, r.store.Log(series).Len())
 	}
@@ -162,26 +164,26 @@ func (r *windowedReducer) Finish() error {
 	return r.store.Err()
 }
 
-// keepLast picks a column's last point under Endpoints, and returns its row. It is noRow if there is none to pick.
-func (r *windowedReducer) keepLast(t track) int64 {
+// keepLast picks a column's last point under Endpoints, and returns its row. It returns noRow if there is none to pick.
+func (r *windowedReducer) keepLast(sc seriesColumn) int64 {
 	if !r.Endpoints {
 		return noRow
 	}
-	ends := r.ends.At(t.series, t.column)
+	ends := r.ends.At(sc.series, sc.column)
 	if len(ends.deferred) == 0 {
 		return noRow
 	}
-	r.pick(t, ends.latest, ends.deferred[len(ends.deferred)-1].picks, trailing)
-	r.closeDeferred(t, ends)
+	r.pick(sc, ends.latestRow, ends.deferred[len(ends.deferred)-1].picks, trailing)
+	r.closeDeferred(sc, ends)
 	ends.deferred = nil
-	return ends.latest
+	return ends.latestRow
 }
 
 func (r *windowedReducer) Pending(series int32) int64 {
 	_, pending := r.splitter.Oldest(series)
 	for column := range r.Columns {
-		if chain := r.chains.At(series, column); chain.isWaiting() {
-			pending = min(pending, chain.waiting.position)
+		if progress := r.progress.At(series, column); progress.isWaiting() {
+			pending = min(pending, progress.waiting.position)
 		}
 		if !r.Endpoints {
 			continue

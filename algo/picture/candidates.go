@@ -20,29 +20,31 @@ type candidate struct {
 	row   rowRef
 }
 
-// rowRef is a table.Held or, if it is negative, the complement of a row's number in the log of its series.
+// rowRef refers to a candidate's row. A positive rowRef is a table.Held. A negative one is ^n, for row n in the series' log.
 type rowRef int64
 
-// held returns none for a row in a log.
+// held returns the row in the pool, or the zero Held if the row is in a log.
 func (r rowRef) held() table.Held { return table.Held(max(r, 0)) }
 
 func (r rowRef) logged() (number int64, isLogged bool) { return int64(^r), r < 0 }
 
-// candidates are the first and last point of each pixel column, and the lowest and highest of windows that widen
-// as the column grows. That way a series has enough of them however little of the span it covers, and a short one has
-// all its points.
+// candidates gathers the points of one column that may be kept. At first, every point is a candidate. Once there are too many,
+// only the first and last point of each pixel column are, and the lowest and highest point of each window. The windows widen as
+// more points come. So a series has enough candidates, however little of the span it covers.
 //
-// At level k, each pixel column is cut into 2^k windows, which are cut again where a stretch ends. So the windows of
-// one level are made of those of the next, and their extremes are among the candidates that there are already.
+// At level k, each pixel column is cut into 2^k windows, which are cut again where a stretch ends. A wider window is thus made
+// of whole narrower ones, and its extremes are among the candidates that were gathered already.
+//
+// The open window is the latest one. It may hold extra points, until thinOpenWindow removes them.
 type candidates struct {
-	points      []candidate // in time order
-	isThin      bool        // false while every point is a candidate, and there are no windows yet
-	startsPixel bool        // the latest window has the first point of its pixel column
-	level       int
-	windows     int   // how many have a point
-	open        int   // where the latest window starts in points. It may hold more than its candidates
-	openLast    int64 // the last time in that window
-	pixelLast   int64 // and in its pixel column
+	points               []candidate // in time order
+	hasWindows           bool        // false while every point is a candidate
+	startsPixel          bool        // the open window has the first point of its pixel column
+	level                int
+	windowCount          int // the windows that have a point; without windows, the points
+	openFrom             int // the index in points at which the open window starts
+	lastTimeInOpenWindow int64
+	lastTimeInPixel      int64 // in the pixel column of the open window
 }
 
 const (
@@ -57,14 +59,15 @@ type source struct {
 	column algo.Column
 	pool   *table.RowPool
 
-	// Rows that are replayed from a log stay there.
+	// Rows that are replayed from a log are not copied into the pool.
 	isLogged    bool
-	firstLogged int64 // the number of the first in its log
+	firstLogged int64 // the number of the first row in its log
 }
 
 func (s *source) values() *table.Numbers { return &s.rows.Numbers[s.column.Index] }
 
-func (s *source) hold(i int) candidate {
+// candidateAt makes a candidate of the i-th row. Unless the row is in a log, it is copied into the pool.
+func (s *source) candidateAt(i int) candidate {
 	point := candidate{time: s.rows.Times[i], value: s.values().At(i), row: ^rowRef(s.firstLogged + int64(i))}
 	if !s.isLogged {
 		point.row = rowRef(s.pool.Hold(s.rows, i))
@@ -72,101 +75,105 @@ func (s *source) hold(i int) candidate {
 	return point
 }
 
-// add takes the rows from lo up to hi. The windows widen only when a point needs a new one, so batches have no say in it.
-func (c *candidates) add(f *frame, from *source, lo, hi int) {
-	times := from.rows.Times
+// add takes the rows from lo up to hi.
+// The windows widen only when a point needs a new window, so the result does not depend on where batches end.
+func (c *candidates) add(f *frame, src *source, lo, hi int) {
+	times := src.rows.Times
 	for {
-		first, last := from.column.FirstAndLast(from.rows, lo, hi)
+		first, last := src.column.FirstAndLast(src.rows, lo, hi)
 		if first > last {
 			return
 		}
 		lo = first
 		hi = last + 1
 		switch {
-		case c.isThin && times[lo] <= c.openLast:
+		case c.hasWindows && times[lo] <= c.lastTimeInOpenWindow:
 			end := hi
-			if times[last] > c.openLast {
-				count, _ := slices.BinarySearch(times[lo:hi], c.openLast+1)
+			if times[last] > c.lastTimeInOpenWindow {
+				count, _ := slices.BinarySearch(times[lo:hi], c.lastTimeInOpenWindow+1)
 				end = lo + count
 			}
-			next, _ := from.column.FirstAndLast(from.rows, end, hi)
-			c.addToOpenWindow(from, lo, end, end == hi || times[next] > c.pixelLast)
+			next, _ := src.column.FirstAndLast(src.rows, end, hi)
+			mayEndPixel := end == hi || times[next] > c.lastTimeInPixel
+			c.addToOpenWindow(src, lo, end, mayEndPixel)
 			lo = end
-		case c.windows == f.maxWindows:
-			c.widen(f, from.pool)
-		case c.isThin:
-			c.openWindow(f, from.pool, times[lo])
+		case c.windowCount == f.maxWindows:
+			c.widenWindows(f, src.pool)
+		case c.hasWindows:
+			c.openWindow(f, src.pool, times[lo])
 		default:
-			c.points = append(c.points, from.hold(lo))
-			c.windows++
+			c.points = append(c.points, src.candidateAt(lo))
+			c.windowCount++
 			lo++
 		}
 	}
 }
 
-// openWindow closes the latest window, and opens the one that holds a time.
+// openWindow thins the open window for the last time, and opens the window that holds the given time.
 func (c *candidates) openWindow(f *frame, pool *table.RowPool, time int64) {
-	startsPixel := c.windows == 0 || time > c.pixelLast
+	startsPixel := c.windowCount == 0 || time > c.lastTimeInPixel
 	c.thinOpenWindow(pool, startsPixel)
 	c.startsPixel = startsPixel
 	if startsPixel {
-		c.pixelLast = f.lastInColumn(f.width, time)
+		c.lastTimeInPixel = f.lastTimeInWindow(f.width, time)
 	}
-	c.windows++
-	c.open = len(c.points)
-	c.openLast = min(f.lastInColumn(f.width<<c.level, time), f.lastInColumn(f.stretches, time))
+	c.windowCount++
+	c.openFrom = len(c.points)
+	c.lastTimeInOpenWindow = min(f.lastTimeInWindow(f.width<<c.level, time), f.lastTimeInWindow(f.stretches, time))
 }
 
-// lastInColumn cuts the span into so many columns, and returns the last time in the one that holds a time.
-func (f *frame) lastInColumn(columns int, time int64) int64 {
+// lastTimeInWindow cuts the span into equal windows, and returns the last time of the window that holds the given time.
+func (f *frame) lastTimeInWindow(windowCount int, time int64) int64 {
 	var buffer [1]windowing.Bounds
-	_, last, _ := windowing.PixelColumns(columns, f.span.From, f.span.Last).Open(buffer[:0], 0, time) // It never fails.
+	_, last, _ := windowing.PixelColumns(windowCount, f.span.From, f.span.Last).Open(buffer[:0], 0, time) // It never fails.
 	return last
 }
 
-func (f *frame) columnOf(columns int, time int64) int {
-	return windowing.ColumnOf(time, columns, f.span.From, f.span.Last)
+// windowOf cuts the span into equal windows, and returns the index of the window that holds the given time.
+func (f *frame) windowOf(windowCount int, time int64) int {
+	return windowing.ColumnOf(time, windowCount, f.span.From, f.span.Last)
 }
 
-// addToOpenWindow adds the candidates among the rows from lo up to hi, of which the first is not null.
-func (c *candidates) addToOpenWindow(from *source, lo, hi int, mayEndPixel bool) {
-	_, last := from.column.FirstAndLast(from.rows, lo, hi)
+// addToOpenWindow adds the candidates among the rows from lo up to hi. The cell at lo must not be null.
+// mayEndPixel says that the last point of these rows may be the last of its pixel column.
+func (c *candidates) addToOpenWindow(src *source, lo, hi int, mayEndPixel bool) {
+	_, last := src.column.FirstAndLast(src.rows, lo, hi)
 	low, high := lo, lo
 	if last > lo {
-		values := from.values().Slice(lo, hi)
+		values := src.values().Slice(lo, hi)
 		if least, greatest := simd.MinMax(values.Floats); least <= greatest {
 			low += values.IndexOfMin(least)
 			high += values.IndexOfMax(greatest)
 		}
 	}
 	corners := [...]int{lo, min(low, high), max(low, high), last}
-	if !c.startsPixel || len(c.points) > c.open {
-		corners[0] = none
+	if !c.startsPixel || len(c.points) > c.openFrom {
+		corners[0] = none // The point at lo is not the first of its pixel column.
 	}
 	if !mayEndPixel {
 		corners[3] = none
 	}
-	added := none
+	lastAdded := none
 	for _, i := range corners {
-		if i > added {
-			c.points = append(c.points, from.hold(i))
-			added = i
+		if i > lastAdded {
+			c.points = append(c.points, src.candidateAt(i))
+			lastAdded = i
 		}
 	}
 	const maxUnthinned = 16
-	if len(c.points)-c.open > maxUnthinned {
-		c.thinOpenWindow(from.pool, mayEndPixel)
+	if len(c.points)-c.openFrom > maxUnthinned {
+		c.thinOpenWindow(src.pool, mayEndPixel)
 	}
 }
 
-// thinOpenWindow leaves the latest window just its candidates.
+// thinOpenWindow removes all points from the open window but its extremes, and those at the edge of a pixel column.
 func (c *candidates) thinOpenWindow(pool *table.RowPool, mayEndPixel bool) {
-	window := c.points[c.open:]
-	if !c.isThin || len(window) <= 1 {
+	window := c.points[c.openFrom:]
+	if !c.hasWindows || len(window) <= 1 {
 		return
 	}
 	low, high := extremesOf(window)
-	c.points = c.points[:c.open]
+	c.points = c.points[:c.openFrom]
 	for i, point := range window {
 		isEdge := i == 0 && c.startsPixel || i == len(window)-1 && mayEndPixel
 		if isEdge || i == low || i == high {
@@ -177,7 +184,7 @@ func (c *candidates) thinOpenWindow(pool *table.RowPool, mayEndPixel bool) {
 	}
 }
 
-// extremesOf returns the indexes of the earliest lowest and highest of some points. If all are NaN, both are the first.
+// extremesOf returns the indexes of the lowest and the highest point. A tie goes to the earliest. If all are NaN, both are 0.
 func extremesOf(points []candidate) (low, high int) {
 	for i := range points {
 		value := points[i].value
@@ -194,39 +201,42 @@ func extremesOf(points []candidate) (low, high int) {
 	return low, high
 }
 
-// widen goes to the finest level that leaves room for another window.
-func (c *candidates) widen(f *frame, pool *table.RowPool) {
+// widenWindows goes to the finest level that leaves room for another window, and thins the candidates for that level.
+func (c *candidates) widenWindows(f *frame, pool *table.RowPool) {
 	points := c.points
-	// Each point is written no later in the slice than it is read.
-	*c = candidates{points: points[:0], isThin: true, level: f.levelWithRoom(points)}
+	// The slice is refilled in place. That is safe, since no point is written to a later index than it is read from.
+	*c = candidates{points: points[:0], hasWindows: true, level: f.levelWithRoom(points)}
 	for i, point := range points {
-		if i == 0 || point.time > c.openLast {
+		if i == 0 || point.time > c.lastTimeInOpenWindow {
 			c.openWindow(f, pool, point.time)
 		}
 		c.points = append(c.points, point)
 	}
 }
 
-// levelWithRoom returns the finest level at which some points lie in fewer than the most windows. Level 0 always does.
+// levelWithRoom returns the finest level at which the points lie in fewer than maxWindows windows. At level 0 they always do.
 func (f *frame) levelWithRoom(points []candidate) int {
-	var cuts [finestLevel + 2]int // how many neighbours each level is the first to part
-	slot := f.columnOf(f.width<<finestLevel, points[0].time)
-	stretchLast := f.lastInColumn(f.stretches, points[0].time)
+	// For each level, this counts the pairs of consecutive points that lie in separate windows from that level on.
+	// The last entry is for the pairs that no level separates.
+	var newWindowsAt [finestLevel + 2]int
+	previousWindow := f.windowOf(f.width<<finestLevel, points[0].time)
+	lastTimeInStretch := f.lastTimeInWindow(f.stretches, points[0].time)
 	for _, point := range points[1:] {
-		next := f.columnOf(f.width<<finestLevel, point.time)
-		level := max(finestLevel+1-bits.Len(uint(slot^next)), 0)
-		if point.time > stretchLast {
+		window := f.windowOf(f.width<<finestLevel, point.time)
+		// The highest bit in which the two indexes differ tells the coarsest level that separates the two points.
+		level := max(finestLevel+1-bits.Len(uint(previousWindow^window)), 0)
+		if point.time > lastTimeInStretch {
 			level = 0
-			stretchLast = f.lastInColumn(f.stretches, point.time)
+			lastTimeInStretch = f.lastTimeInWindow(f.stretches, point.time)
 		}
-		cuts[level]++
-		slot = next
+		newWindowsAt[level]++
+		previousWindow = window
 	}
 	level := 0
-	windows := 1 + cuts[0]
-	for level < finestLevel && windows+cuts[level+1] < f.maxWindows {
+	windowCount := 1 + newWindowsAt[0]
+	for level < finestLevel && windowCount+newWindowsAt[level+1] < f.maxWindows {
 		level++
-		windows += cuts[level]
+		windowCount += newWindowsAt[level]
 	}
 	return level
 }

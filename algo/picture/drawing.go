@@ -9,15 +9,16 @@ import (
 )
 
 // drawing is a line through the finite candidates of a column, from which vertices can be removed.
+// A removed vertex keeps its index. The vertices that are left form a doubly linked list.
 type drawing struct {
-	places   []place
-	vertices []vertex
-	count    int           // of the vertices that are left
-	original []measure.Ink // for each pixel column: what the line inked before any vertex was removed
+	coordinates []coordinates // for each vertex
+	vertices    []vertex
+	count       int           // how many vertices are left
+	originalInk []measure.Ink // for each pixel column: what the line inked before any vertex was removed
 }
 
-// place is where a vertex lies: its time since the first one, and its share of the picture's height.
-type place struct{ time, share float64 }
+// coordinates is where a vertex lies: its time since the first candidate, and its height as a share of the chart's height.
+type coordinates struct{ time, height float64 }
 
 type vertex struct {
 	pixel          measure.Pixel
@@ -26,9 +27,10 @@ type vertex struct {
 	isRemoved      bool
 }
 
+// none stands for an index where there is none.
 const none = -1
 
-// draw starts anew with the finite ones of some points.
+// draw resets the drawing to a line through the finite points. isProtected has an entry for each point, finite or not.
 func (d *drawing) draw(f *frame, points []candidate, isProtected []bool) {
 	raster := measure.Raster{Width: f.width, Height: f.height, Low: math.Inf(1), High: math.Inf(-1)}
 	for _, point := range points {
@@ -37,23 +39,23 @@ func (d *drawing) draw(f *frame, points []candidate, isProtected []bool) {
 			raster.High = max(raster.High, point.value.Float)
 		}
 	}
-	d.places = slices.Grow(d.places[:0], len(points))
+	d.coordinates = slices.Grow(d.coordinates[:0], len(points))
 	d.vertices = slices.Grow(d.vertices[:0], len(points))
-	d.original = table.Resize(d.original, f.width)
-	clear(d.original)
+	d.originalInk = table.Resize(d.originalInk, f.width)
+	clear(d.originalInk)
 	for i, point := range points {
 		if !isFinite(point) {
 			continue
 		}
 		index := int32(len(d.vertices))
-		pixel := measure.Pixel{X: f.columnOf(f.width, point.time), Y: raster.Row(point.value.Float)}
+		pixel := measure.Pixel{X: f.windowOf(f.width, point.time), Y: raster.Row(point.value.Float)}
 		if index > 0 {
 			d.vertices[index-1].next = index
-			measure.DrawLine(d.original, d.vertices[index-1].pixel, pixel)
+			measure.DrawLine(d.originalInk, d.vertices[index-1].pixel, pixel)
 		}
 		d.vertices = append(d.vertices, vertex{pixel: pixel, previous: index - 1, next: none, isProtected: isProtected[i]})
 		elapsed := uint64(point.time - points[0].time)
-		d.places = append(d.places, place{time: float64(elapsed), share: raster.Share(point.value.Float)})
+		d.coordinates = append(d.coordinates, coordinates{time: float64(elapsed), height: raster.Share(point.value.Float)})
 	}
 	d.count = len(d.vertices)
 }
@@ -67,7 +69,7 @@ func (d *drawing) segments(yield func(from, to int32) bool) {
 	}
 }
 
-// remove joins the neighbours of a vertex, which must have two.
+// remove takes a vertex out of the line, and joins its neighbours. It must have two.
 func (d *drawing) remove(i int32) {
 	v := &d.vertices[i]
 	v.isRemoved = true
@@ -90,23 +92,24 @@ func (d *drawing) restore(i, previous, next int32) {
 // farthest returns the vertex between two others that lies farthest above or below a straight line through them,
 // and its distance as a share of the height. Removed vertices count too.
 func (d *drawing) farthest(from, to int32) (index int32, distance float64) {
-	a, b := d.places[from], d.places[to]
+	a, b := d.coordinates[from], d.coordinates[to]
 	slope := 0.0
 	if b.time > a.time {
-		slope = (b.share - a.share) / (b.time - a.time)
+		slope = (b.height - a.height) / (b.time - a.time)
 	}
 	index = (from + to) / 2
-	for i, p := range d.places[from+1 : to] {
+	for i, p := range d.coordinates[from+1 : to] {
 		// The conversion keeps the compiler from fusing the product into the difference.
-		if off := math.Abs(p.share - a.share - float64(slope*(p.time-a.time))); off > distance {
+		if offset := math.Abs(p.height - a.height - float64(slope*(p.time-a.time))); offset > distance {
 			index = from + 1 + int32(i)
-			distance = off
+			distance = offset
 		}
 	}
 	return index, distance
 }
 
-// addedLoss returns how many more pixels would be wrong without a vertex, which must have two neighbours. It may be negative.
+// addedLoss returns how much the loss would grow if a vertex were removed. The vertex must have two neighbours.
+// The result may be negative.
 func (d *drawing) addedLoss(i int32) int {
 	v := &d.vertices[i]
 	a := d.vertices[v.previous].pixel
@@ -114,29 +117,31 @@ func (d *drawing) addedLoss(i int32) int {
 	b := d.vertices[v.next].pixel
 	added := 0
 	for x := a.X; x <= b.X; x++ {
-		var with measure.Ink
+		var inkWith measure.Ink
 		if x <= p.X {
-			with = measure.LineInk(a, p, x)
+			inkWith = measure.LineInk(a, p, x)
 		}
 		if x >= p.X {
-			with = with.Join(measure.LineInk(p, b, x))
+			inkWith = inkWith.Join(measure.LineInk(p, b, x))
 		}
-		without := measure.LineInk(a, b, x)
-		if with == without {
+		inkWithout := measure.LineInk(a, b, x)
+		if inkWith == inkWithout {
 			continue
 		}
+		// In the two outermost pixel columns, other segments may add ink too.
 		if x == a.X || x == b.X {
-			rest := d.inkBeside(v, x, with.Join(without))
-			with = rest.Join(with)
-			without = rest.Join(without)
+			otherInk := d.inkBeside(v, x, inkWith.Join(inkWithout))
+			inkWith = otherInk.Join(inkWith)
+			inkWithout = otherInk.Join(inkWithout)
 		}
-		added += d.loss(x, without) - d.loss(x, with)
+		added += d.loss(x, inkWithout) - d.loss(x, inkWith)
 	}
 	return added
 }
 
-// inkBeside returns what the line inks in a pixel column before a vertex's previous one and after its next one.
-// It stops looking once that covers some ink, or after a while, since a column may hold any number of vertices.
+// inkBeside returns what the line inks in pixel column x, apart from the two segments that meet at v.
+// It stops early once the result covers enough.
+// It also stops after maxSteps, since a pixel column may hold any number of vertices.
 func (d *drawing) inkBeside(v *vertex, x int, enough measure.Ink) measure.Ink {
 	var ink measure.Ink
 	left, right := &d.vertices[v.previous], &d.vertices[v.next]
@@ -161,8 +166,8 @@ func (d *drawing) inkBeside(v *vertex, x int, enough measure.Ink) measure.Ink {
 	return ink
 }
 
-// loss is how far the top of some ink lies from that of the original in a pixel column, plus the same for the bottom.
+// loss returns how far the top of the ink lies from the top of the original in pixel column x, plus the same for the bottom.
 func (d *drawing) loss(x int, ink measure.Ink) int {
-	original := d.original[x]
-	return max(ink.From-original.From, original.From-ink.From) + max(ink.To-original.To, original.To-ink.To)
+	originalInk := d.originalInk[x]
+	return max(ink.From-originalInk.From, originalInk.From-ink.From) + max(ink.To-originalInk.To, originalInk.To-ink.To)
 }

@@ -5,50 +5,51 @@ import (
 	"tsthin/internal/table"
 )
 
-// task is the pruning of one column. Its points belong to another goroutine until it is done.
+// task is the pruning of one column of one series. Its points belong to the pruning goroutine until done is closed.
 type task struct {
 	series int32
 	column int
 	points []candidate
-	bytes  int64
+	bytes  int64         // the memory that the task takes
 	done   chan struct{} // nil if there was nothing to prune
 }
 
-// taskBytes is how much a lane's tasks may take without a charge to the budget. A larger one is charged, and runs alone.
-const taskBytes = 6 << 20
+// unchargedTaskBytes is how much memory a lane's running tasks may take together, without a charge to the budget.
+// A task that is larger by itself runs alone, and is charged for the excess.
+const unchargedTaskBytes = 6 << 20
 
 // Finish prunes on goroutines of its own, since there are fewer lanes than cores and pruning is most of the work.
 func (r *reducer) Finish() error {
 	var running []*task // oldest first
-	var bytes int64
-	// finishUntil ends tasks until the rest take at most so many bytes.
-	finishUntil := func(most int64) {
-		for len(running) > 0 && bytes > most {
+	var runningBytes int64
+	// finishOldest completes the oldest tasks, until the others take at most maxBytes.
+	finishOldest := func(maxBytes int64) {
+		for len(running) > 0 && runningBytes > maxBytes {
 			r.selectPoints(running[0])
-			bytes -= running[0].bytes
+			runningBytes -= running[0].bytes
 			running = running[1:]
 		}
 	}
-	defer finishUntil(0)
+	defer finishOldest(0)
 	for series := range r.starts.Len() {
 		for column := range r.columns {
-			// The store also fails once the run is cancelled.
+			// This also notices that the job has been cancelled.
 			if err := r.lane.RowLogs.Err(); err != nil {
 				return err
 			}
 			t := r.newTask(series, column)
-			finishUntil(taskBytes - t.bytes)
+			finishOldest(unchargedTaskBytes - t.bytes)
 			if err := r.startTask(t); err != nil {
 				return err
 			}
 			running = append(running, t)
-			bytes += t.bytes
+			runningBytes += t.bytes
 		}
 	}
 	return nil
 }
 
-// newTask completes a column's candidates from its log, and takes them over.
+// newTask gathers a column's remaining candidates from its log, and moves all its candidates into a task.
 func (r *reducer) newTask(series int32, column int) *task {
 	c := r.candidates.At(series, column)
 	if r.isLogging {
@@ -60,26 +61,27 @@ func (r *reducer) newTask(series int32, column int) *task {
 	}
 	c.thinOpenWindow(r.lane.Pool, true)
 	t := &task{series: series, column: column, points: c.points, bytes: columnBytes + int64(cap(c.points))*candidateBytes}
-	if len(t.points) > r.frame.points {
+	if len(t.points) > r.frame.maxPoints {
 		t.bytes += int64(len(t.points)) * prunerBytesPerPoint
 	}
 	*c = candidates{}
 	return t
 }
 
-func (t *task) charge() int64 { return max(t.bytes-taskBytes, 0) }
+func (t *task) chargedBytes() int64 { return max(t.bytes-unchargedTaskBytes, 0) }
 
-// startTask leaves the rows of the points that go in the pool, which is about to end.
+// startTask starts to prune a task's points, if there are too many.
+// The rows of the removed points are not released, since the whole pool is about to be dropped.
 func (r *reducer) startTask(t *task) error {
-	if err := r.lane.Account.Require(t.charge(), budgetSubject); err != nil {
+	if err := r.lane.Account.Require(t.chargedBytes(), budgetSubject); err != nil {
 		return err
 	}
-	if len(t.points) > r.frame.points {
+	if len(t.points) > r.frame.maxPoints {
 		t.done = make(chan struct{})
 		go func() {
-			r.lanes.cores <- struct{}{}
+			r.shared.cores <- struct{}{}
 			t.points = r.frame.prune(t.points)
-			<-r.lanes.cores
+			<-r.shared.cores
 			close(t.done)
 		}()
 	}
@@ -104,7 +106,7 @@ func (r *reducer) selectPoints(t *task) {
 		r.lane.Pool.Release(picks[0].Row)
 	}
 	t.points = nil
-	r.lane.Account.Release(t.charge())
+	r.lane.Account.Release(t.chargedBytes())
 	if r.isLogging && t.column == len(r.columns)-1 {
 		log := r.lane.RowLogs.Log(t.series)
 		log.Trim(log.Len(), nil)

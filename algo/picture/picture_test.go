@@ -87,7 +87,7 @@ func TestKeepsFewPointsAndTheProtectedOnesWhateverTheBatchesAndTheBudget(t *test
 func withLessRoom(settings Settings, room int64) func(*algo.Lane) algo.Reducer {
 	return func(lane *algo.Lane) algo.Reducer {
 		r := settings.Reducers()(lane).(*reducer)
-		r.lanes.charged.Store(candidatesShare(lane.Account.Budget.Limit) - room)
+		r.shared.charged.Store(candidatesShare(lane.Account.Budget.Limit) - room)
 		return r
 	}
 }
@@ -133,7 +133,7 @@ func TestTheCandidatesHaveTheCornersOfEveryPixelColumn(t *testing.T) {
 		settings := Settings{Columns: []algo.Column{{}}, Points: LeastPoints, Width: algotest.OneOf(random, 3, 40), Height: 400}
 		candidates := run(t, random, input, span, func(lane *algo.Lane) algo.Reducer {
 			r := settings.Reducers()(lane).(*reducer)
-			r.frame.points = math.MaxInt // Nothing is pruned.
+			r.frame.maxPoints = math.MaxInt // Nothing is pruned.
 			return r
 		})
 		m4 := algo.M4{Columns: settings.Columns, Width: settings.Width, Ends: true}
@@ -179,7 +179,7 @@ func TestALonePointMovesToTheMiddleOfAnArc(t *testing.T) {
 	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
 	// With no tolerance the error decides, and with a wide one the pixels do.
 	for tolerance, maxOff := range map[float64]int32{0: 0, 1: 50} {
-		p := pruner{maxSpanned: last}
+		p := pruner{maxSegmentLength: last}
 		p.draw(f, arc, isProtected)
 		for i := int32(2); i < last; i++ {
 			p.remove(i)
@@ -257,7 +257,7 @@ func TestASparePointIsExchangedForABendBeyondItsNeighbours(t *testing.T) {
 	}
 	points[peak].value.Float = 1
 	f := newFrame(Settings{Points: LeastPoints, Width: 1000, Height: 400}, table.Range{Last: last})
-	p := pruner{maxSpanned: last}
+	p := pruner{maxSegmentLength: last}
 	p.draw(f, points, isProtected)
 	for i := range int32(last) {
 		if !isProtected[i] && i != spare {

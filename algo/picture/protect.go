@@ -9,14 +9,14 @@ import (
 
 // protection tells which of a column's candidates must be kept.
 type protection struct {
-	has   []bool
-	count int
+	isProtected []bool
+	count       int
 }
 
 func (p *protection) add(indexes ...int) {
 	for _, i := range indexes {
-		if !p.has[i] {
-			p.has[i] = true
+		if !p.isProtected[i] {
+			p.isProtected[i] = true
 			p.count++
 		}
 	}
@@ -24,9 +24,9 @@ func (p *protection) add(indexes ...int) {
 
 func isFinite(point candidate) bool { return number.IsFinite(point.value.Float) }
 
-// protect returns no more than the frame's points. The first and last finite point are among them.
+// protect chooses the points that must be kept: at most maxPoints, including the first and the last finite point.
 func (f *frame) protect(points []candidate) protection {
-	protected := protection{has: make([]bool, len(points))}
+	protected := protection{isProtected: make([]bool, len(points))}
 	protected.add(0, len(points)-1)
 	f.addExtremes(&protected, points, f.stretches)
 	if first := slices.IndexFunc(points, isFinite); first >= 0 {
@@ -40,12 +40,12 @@ func (f *frame) protect(points []candidate) protection {
 	return protected
 }
 
-// addExtremes adds the lowest and highest point in each of so many equal stretches of the span.
+// addExtremes cuts the span into the given number of equal stretches, and protects the lowest and highest point of each.
 func (f *frame) addExtremes(protected *protection, points []candidate, stretches int) {
 	for from := 0; from < len(points); {
-		stretchLast := f.lastInColumn(stretches, points[from].time)
+		lastTimeInStretch := f.lastTimeInWindow(stretches, points[from].time)
 		to := from + 1
-		for to < len(points) && points[to].time <= stretchLast {
+		for to < len(points) && points[to].time <= lastTimeInStretch {
 			to++
 		}
 		low, high := extremesOf(points[from:to])
@@ -54,51 +54,54 @@ func (f *frame) addExtremes(protected *protection, points []candidate, stretches
 	}
 }
 
-// hole is a run of NaN or infinities between two finite points. A chart breaks its line there.
+// hole is consecutive NaNs or infinities between two finite points. A chart breaks its line there.
 type hole struct {
-	before, after int  // the indexes of those two
-	isKept        bool // a point in it is protected
-	width         int  // in pixels
+	before, after     int  // the indexes of the two finite points
+	hasProtectedPoint bool // one of its NaNs or infinities is protected already
+	width             int  // in pixels
 }
 
-// protectHoles keeps holes as wide as they are, with up to half of the points that are left. Those that are kept anyway
-// come first, since they would swallow the line as far as the next kept points, and then the widest.
+// protectHoles protects the finite points around holes and one point inside each, so that the holes keep their true width.
+// It spends up to half of what is left of maxPoints, or enough for one hole if that is more.
+//
+// Holes that have a protected point come first, since the chart would otherwise show no line as far as the nearest kept points.
+// Among the others, wider holes come first.
 func (f *frame) protectHoles(points []candidate, protected *protection) {
 	const pointsPerHole = 3
 	holes := f.visibleHoles(points, protected)
 	slices.SortStableFunc(holes, func(a, b hole) int {
 		switch {
-		case a.isKept == b.isKept:
+		case a.hasProtectedPoint == b.hasProtectedPoint:
 			return cmp.Compare(b.width, a.width)
-		case a.isKept:
+		case a.hasProtectedPoint:
 			return -1
 		}
 		return 1
 	})
-	most := min(f.points, protected.count+max((f.points-protected.count)/2, pointsPerHole))
+	maxProtected := min(f.maxPoints, protected.count+max((f.maxPoints-protected.count)/2, pointsPerHole))
 	for _, h := range holes {
-		if protected.count+pointsPerHole > most {
+		if protected.count+pointsPerHole > maxProtected {
 			return
 		}
 		protected.add(h.before, h.after)
-		if !h.isKept {
+		if !h.hasProtectedPoint {
 			protected.add(h.before + 1)
 		}
 	}
 }
 
-// visibleHoles returns those that are kept anyway, or leave a pixel column empty.
+// visibleHoles returns the holes that have a protected point, or that leave a whole pixel column empty.
 func (f *frame) visibleHoles(points []candidate, protected *protection) []hole {
 	var holes []hole
-	before := -1
+	before := none
 	for i, point := range points {
 		if !isFinite(point) {
 			continue
 		}
-		if before >= 0 && i > before+1 {
-			h := hole{before: before, after: i, isKept: slices.Contains(protected.has[before+1:i], true)}
-			h.width = f.columnOf(f.width, point.time) - f.columnOf(f.width, points[before].time) - 1
-			if h.isKept || h.width > 0 {
+		if before != none && i > before+1 {
+			h := hole{before: before, after: i, hasProtectedPoint: slices.Contains(protected.isProtected[before+1:i], true)}
+			h.width = f.windowOf(f.width, point.time) - f.windowOf(f.width, points[before].time) - 1
+			if h.hasProtectedPoint || h.width > 0 {
 				holes = append(holes, h)
 			}
 		}

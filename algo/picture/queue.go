@@ -14,33 +14,33 @@ type entry struct {
 	vertex int32
 }
 
-// reset empties the queue, and makes room for so many vertices.
-func (q *queue) reset(vertices int) {
-	q.entries = table.Resize(q.entries, vertices)[:0]
-	q.slots = table.Resize(q.slots, vertices)
+// reset empties the queue, and makes room for vertexCount vertices.
+func (q *queue) reset(vertexCount int) {
+	q.entries = table.Resize(q.entries, vertexCount)[:0]
+	q.slots = table.Resize(q.slots, vertexCount)
 }
 
 func (q *queue) first() entry { return q.entries[0] }
 
 func (q *queue) push(vertex int32, rank uint64) {
 	q.entries = append(q.entries, entry{})
-	q.settle(len(q.entries)-1, entry{rank: rank, vertex: vertex})
+	q.siftFrom(len(q.entries)-1, entry{rank: rank, vertex: vertex})
 }
 
 func (q *queue) update(vertex int32, rank uint64) {
-	q.settle(int(q.slots[vertex]), entry{rank: rank, vertex: vertex})
+	q.siftFrom(int(q.slots[vertex]), entry{rank: rank, vertex: vertex})
 }
 
 func (q *queue) dropFirst() {
 	last := q.entries[len(q.entries)-1]
 	q.entries = q.entries[:len(q.entries)-1]
 	if len(q.entries) > 0 {
-		q.settle(0, last)
+		q.siftFrom(0, last)
 	}
 }
 
-// settle puts an entry in a vacant slot, or as far above or below it as its rank demands.
-func (q *queue) settle(slot int, e entry) {
+// siftFrom puts an entry into the heap. It starts at a vacant slot, and moves up or down as far as the entry's rank demands.
+func (q *queue) siftFrom(slot int, e entry) {
 	for slot > 0 && e.rank < q.entries[(slot-1)/2].rank {
 		q.put(slot, q.entries[(slot-1)/2])
 		slot = (slot - 1) / 2
@@ -58,7 +58,7 @@ func (q *queue) settle(slot int, e entry) {
 	q.put(slot, e)
 }
 
-// oneIf compiles to no branch. One that chose between children would be mispredicted half of the time.
+// oneIf compiles to code without a branch. A branch that chose between two children would be mispredicted half of the time.
 func oneIf(condition bool) int {
 	if condition {
 		return 1

@@ -2,23 +2,23 @@ package picture
 
 import "tsthin/algo/measure"
 
-// tryLine takes another line through the vertices in place of the one that is left, if it has fewer wrong pixels and
-// not much more error. The other line must have all protected vertices.
+// replaceLineIfBetter replaces the current line with another, if the other has less loss and not much more error.
+// The other line is a list of vertices, which must include all protected ones.
 //
-// It is for the line of minmax. With about a point for each pixel column of a smooth curve, that one pairs up the edges of
-// neighbouring columns, which removing one vertex at a time does not find.
-func (p *pruner) tryLine(other []int32, tolerance float64) {
+// The other line is that of minmax. On a smooth curve with about one point for each pixel column, minmax keeps pairs of points
+// on both sides of the border between two pixel columns. Removing one vertex at a time does not find those pairs.
+func (p *pruner) replaceLineIfBetter(other []int32, tolerance float64) {
 	const maxErrorGrowth = 1.25
-	own := []int32{0}
+	current := []int32{0}
 	for _, to := range p.segments {
-		own = append(own, to)
+		current = append(current, to)
 	}
-	ownLoss, ownDistance := p.score(own)
+	currentLoss, currentDistance := p.score(current)
 	loss, distance := p.score(other)
-	if loss >= ownLoss || distance > maxErrorGrowth*max(ownDistance, tolerance) {
+	if loss >= currentLoss || distance > maxErrorGrowth*max(currentDistance, tolerance) {
 		return
 	}
-	for _, i := range own[1 : len(own)-1] {
+	for _, i := range current[1 : len(current)-1] {
 		p.remove(i)
 	}
 	last := other[len(other)-1]
@@ -27,13 +27,13 @@ func (p *pruner) tryLine(other []int32, tolerance float64) {
 	}
 }
 
-// score returns the loss in all pixel columns, and the largest error, of a line through some vertices.
+// score returns the loss and the error of a line through the given vertices.
 func (d *drawing) score(line []int32) (loss int, distance float64) {
-	ink := make([]measure.Ink, len(d.original))
+	ink := make([]measure.Ink, len(d.originalInk))
 	for k := 1; k < len(line); k++ {
 		measure.DrawLine(ink, d.vertices[line[k-1]].pixel, d.vertices[line[k]].pixel)
-		_, off := d.farthest(line[k-1], line[k])
-		distance = max(distance, off)
+		_, segmentDistance := d.farthest(line[k-1], line[k])
+		distance = max(distance, segmentDistance)
 	}
 	for x := range ink {
 		loss += d.loss(x, ink[x])
@@ -41,9 +41,9 @@ func (d *drawing) score(line []int32) (loss int, distance float64) {
 	return loss, distance
 }
 
-// minmaxLine returns the vertices that are protected, or the extremes of half a stretch.
+// minmaxLine returns the protected vertices, together with the lowest and highest vertex in each half of each stretch.
 func (f *frame) minmaxLine(points []candidate, protected protection) []int32 {
-	extremes := protection{has: make([]bool, len(points))}
+	extremes := protection{isProtected: make([]bool, len(points))}
 	f.addExtremes(&extremes, points, 2*f.stretches)
 	var line []int32
 	vertex := int32(0)
@@ -51,7 +51,7 @@ func (f *frame) minmaxLine(points []candidate, protected protection) []int32 {
 		if !isFinite(point) {
 			continue
 		}
-		if protected.has[i] || extremes.has[i] {
+		if protected.isProtected[i] || extremes.isProtected[i] {
 			line = append(line, vertex)
 		}
 		vertex++

@@ -3,11 +3,11 @@ package picture
 import "cmp"
 
 // shiftAll moves each unprotected vertex that is left to a better candidate between its neighbours, if it finds one.
-// A vertex was chosen among neighbours that have gone since, so on a curve it is seldom in the best place.
+// The neighbours that a vertex had when it was ranked are mostly removed by now, so on a curve it is seldom in the best place.
 func (p *pruner) shiftAll(tolerance float64) {
 	for i := int32(0); i != none; {
 		v := p.vertices[i]
-		if !v.isProtected && v.next-v.previous <= p.maxSpanned {
+		if !v.isProtected && v.next-v.previous <= p.maxSegmentLength {
 			p.remove(i)
 			p.restore(p.bestBend(v.previous, i, v.next, tolerance), v.previous, v.next)
 		}
@@ -31,8 +31,8 @@ func (b bend) isBetter(other bend, tolerance float64) bool {
 	) < 0
 }
 
-// bestBend returns one of the removed vertices between two neighbours, which is no worse than the current one.
-// Trying all would take quadratic time, so it tries a few at even steps, and then closes in on the best.
+// bestBend returns a removed vertex by way of which to join two neighbours. The result is current, unless another is better.
+// Trying all vertices would take quadratic time, so it tries a few at even steps, and then closes in on the best.
 func (d *drawing) bestBend(from, current, to int32, tolerance float64) int32 {
 	best := bend{vertex: current, gain: d.gainVia(from, current, to), distance: d.distanceVia(from, current, to)}
 	try := func(via int32) {

@@ -2,52 +2,56 @@ package picture
 
 import "math"
 
-// toleranceFactor is how much error is accepted for the sake of better pixels, over what splitting the line reaches.
-// It grows with the points for each pixel column. With few, more error is plain to see, and buys hardly any pixels.
-func toleranceFactor(keep, width int) float64 {
-	const most, pointsPerColumnAtMost = 1.6, 1.5
-	share := min(float64(keep)/float64(width)/pointsPerColumnAtMost, 1)
+// toleranceFactor is the tolerance as a multiple of the error that splitting the line reaches. The extra error buys less loss.
+// The factor grows with the points for each pixel column.
+// With few points, more error is plain to see, and saves hardly any loss.
+func toleranceFactor(keepCount, width int) float64 {
+	const maxFactor, pointsPerPixelAtMax = 1.6, 1.5
+	share := min(float64(keepCount)/float64(width)/pointsPerPixelAtMax, 1)
 	// The conversion keeps the compiler from fusing the product into the sum.
-	return 1 + float64((most-1)*share)
+	return 1 + float64((maxFactor-1)*share)
 }
 
-// tolerance returns the error that removing a vertex may leave, if so many are to be kept.
-// It starts from the protected ones, and splits the line where it errs most, as Douglas and Peucker do.
-func (p *pruner) tolerance(keep int) float64 {
+// tolerance returns the error that removing a vertex may leave, if keepCount vertices are to be kept.
+// It starts with the line through the protected vertices. As in the Douglas-Peucker algorithm, it splits the segment with the
+// greatest error, until the line has keepCount vertices. The tolerance is a multiple of the error that is left.
+func (p *pruner) tolerance(keepCount int) float64 {
 	p.queue.reset(len(p.vertices))
-	ends := make([]int32, len(p.vertices)) // for the first vertex of each segment: its last
-	// A segment is queued under its first vertex, the greatest error first.
+	segmentEnds := make([]int32, len(p.vertices)) // maps the first vertex of each segment to its last
+	// A segment is queued under its first vertex.
+	// Its rank is the complement of its error's bits, so the greatest error is first.
 	addSegment := func(from, to int32) {
 		if to > from+1 {
 			_, distance := p.farthest(from, to)
-			ends[from] = to
+			segmentEnds[from] = to
 			p.queue.push(from, ^math.Float64bits(distance))
 		}
 	}
-	chosen := 1
+	chosenCount := 1
 	from := int32(0)
 	for to := int32(1); int(to) < len(p.vertices); to++ {
 		if p.vertices[to].isProtected {
 			addSegment(from, to)
 			from = to
-			chosen++
+			chosenCount++
 		}
 	}
-	for ; chosen < keep; chosen++ {
+	for ; chosenCount < keepCount; chosenCount++ {
 		from := p.queue.first().vertex
-		to := ends[from]
+		to := segmentEnds[from]
 		p.queue.dropFirst()
 		middle := p.splitAt(from, to)
 		addSegment(from, middle)
 		addSegment(middle, to)
 	}
-	return toleranceFactor(keep, len(p.original)) * math.Float64frombits(^p.queue.first().rank)
+	return toleranceFactor(keepCount, len(p.originalInk)) * math.Float64frombits(^p.queue.first().rank)
 }
 
-// splitAt halves a very long segment, since splitting next to an end again and again would take quadratic time.
+// splitAt returns the vertex at which to split a segment, which is normally the farthest.
+// A very long segment is halved instead, since splitting next to an end again and again would take quadratic time.
 func (p *pruner) splitAt(from, to int32) int32 {
-	const longest = 1024
-	if to-from > longest {
+	const maxLength = 1024
+	if to-from > maxLength {
 		return (from + to) / 2
 	}
 	index, _ := p.farthest(from, to)

@@ -1,61 +1,60 @@
 package simplify
 
-import (
-	"math"
-)
+import "math"
 
 const (
-	maxAnchors = 16 // The slots and queues are laid out for exactly this many.
-	// Once a chain has longestChain rows that are not settled, the first half of them is, and its rivals are given up.
-	longestChain = 8
-	halfChain    = longestChain / 2
-	depths       = 16 // a power of two above longestChain
+	maxAnchors = 16 // slotSet and slotQueue are laid out for exactly this many.
+	// Once a chain has maxChainLength rows that are not settled, its first half is settled: written for good.
+	maxChainLength  = 8
+	halfChainLength = maxChainLength / 2
+	depthModulus    = 16 // a power of two above maxChainLength
 )
 
 // beam searches for the shortest chain of rows that holds the bound in some columns.
 //
-// An anchor's chain passes through the latest point that each column had at the anchor's row.
-// So the latest anchor reaches any next row, and the beam can be closed at any time.
+// An anchor's chain passes through the latest point that each column had at the anchor's row. So the latest anchor reaches any
+// next row, and its chain can be written at any time, which is called closing the beam.
 type beam struct {
 	columns []*column
-	anchors [maxAnchors]anchor // by slot
-	time    int64              // of the latest anchor
+	anchors [maxAnchors]anchor // an anchor's index here is its slot
+	time    int64              // the time of the latest anchor
 
-	// The anchors are filed by depth: the number of rows in their chains, modulo depths.
-	// One that is given up only leaves live, and stays filed until its slot is used again.
-	depthOf  [maxAnchors]uint8
-	byDepth  [depths]slots
-	arrivals [depths]queue
-	live     slots
+	// An anchor's depth is the number of rows in its chain. The count wraps around, so only differences of depths matter.
+	// byDepth and queueByDepth list the anchors of each depth, modulo depthModulus.
+	// An anchor that is given up is removed only from live. It stays in the other lists until its slot is used again.
+	depthOf      [maxAnchors]uint8
+	byDepth      [depthModulus]slotSet
+	queueByDepth [depthModulus]slotQueue
+	live         slotSet // the anchors that have not been given up
 
-	settled uint8 // the depth of the last settled row
-	latest  uint8 // the slot of the latest anchor
-	width   uint8 // the most anchors that it follows
+	settledDepth uint8 // the depth of the last settled row
+	latestSlot   uint8 // the slot of the latest anchor
+	width        uint8 // how many anchors the beam may follow
 }
 
 type anchor struct {
-	row     int64 // its number among the group's rows
-	link    int32
-	halfway int32 // the link at which its chain would be settled; void if that is too short
+	row     int64 // the row's number among the group's rows
+	link    int32 // the last link of its chain
+	halfway int32 // the link halfChainLength rows after the last settled row; meaningless if the chain is shorter
 }
 
 // start makes the columns' latest points, which must all be kept, the only anchor.
 func (b *beam) start(r *reducer, row int64) {
 	b.discard()
 	b.time = math.MinInt64
-	hasRoom := false
+	hasPositiveBound := false
 	for _, c := range b.columns {
 		c.beam = b
-		hasRoom = hasRoom || c.bound > 0
+		hasPositiveBound = hasPositiveBound || c.bound > 0
 		if c.hasPoint() {
 			b.time = max(b.time, c.latest.time)
 		}
 	}
 	b.width = maxAnchors
-	if !hasRoom && len(b.columns) == 1 {
-		b.width = 2 // On an exact line the longest segment is the best, and more cones would only tie.
+	if !hasPositiveBound && len(b.columns) == 1 {
+		b.width = 2 // With a bound of zero, the longest segment is the best, and more anchors would only tie.
 	}
-	b.file(0, b.settled)
+	b.register(0, b.settledDepth)
 	b.anchors[0] = anchor{row: row, link: r.extend(0, 0)}
 	b.openCones(r)
 }
@@ -63,78 +62,82 @@ func (b *beam) start(r *reducer, row int64) {
 // discard gives up all anchors.
 func (b *beam) discard() { b.live = 0 }
 
-// add takes the current row. Its chain has to pass through an anchor of the row pinned, or of a later one.
-func (b *beam) add(r *reducer, row, pinned int64) {
-	if r.now.time == b.time {
+// add makes the current row an anchor. row is its number in the group.
+// Unless pinnedRow is zero, the anchor before it in its chain must be at pinnedRow or later.
+func (b *beam) add(r *reducer, row, pinnedRow int64) {
+	if r.current.time == b.time {
 		// Rows that share a time are all kept, so no segment ends here.
 		b.takePoints(r)
 		b.start(r, row)
 		return
 	}
 	reaching, ended := b.narrow(r)
-	if pinned > 0 {
-		reaching &^= b.before(pinned)
+	if pinnedRow > 0 {
+		reaching &^= b.anchorsBefore(pinnedRow)
 	}
-	b.advance(r, row, r.now.index, reaching, ended)
+	b.advance(r, row, r.current.index, reaching, ended)
 	b.takePoints(r)
-	b.time = r.now.time
+	b.time = r.current.time
 	b.openCones(r)
 }
 
-// advance drops the anchors that have ended, and makes a row the latest anchor, after the best of those that reach it.
-func (b *beam) advance(r *reducer, row int64, index int, reaching, ended slots) (slot int) {
-	parent, depth := b.shortest(reaching)
+// advance gives up the ended anchors, and makes a row the latest anchor, at the end of the shortest chain that reaches it.
+// row is the row's number in the group, and index is its index in the rows that are being fed.
+func (b *beam) advance(r *reducer, row int64, index int, reaching, ended slotSet) (slot int) {
+	parent, depth := b.shortestChain(reaching)
 	depth++
 	link := r.extend(parent.link, index)
 	halfway := parent.halfway
-	if depth-b.settled == halfChain {
+	if depth-b.settledDepth == halfChainLength {
 		halfway = link
 	}
 
 	b.live &^= ended
 	slot = (^b.live).first()
 	if slot == int(b.width) {
-		slot = b.minPromising()
+		slot = b.leastPromising()
 	}
-	b.file(slot, depth)
+	b.register(slot, depth)
 	b.anchors[slot] = anchor{row: row, link: link, halfway: halfway}
-	if depth-b.settled == longestChain {
+	if depth-b.settledDepth == maxChainLength {
 		b.settle(r)
 	}
 	return slot
 }
 
-// narrow returns the anchors from which a segment can end at the current row, and those from which no later one can.
-func (b *beam) narrow(r *reducer) (reaching, ended slots) {
+// narrow narrows the cones with the points of the current row.
+// It returns the anchors that reach this row, and the anchors that have ended, since they can reach no later row.
+func (b *beam) narrow(r *reducer) (reaching, ended slotSet) {
 	reaching = b.live
 	for _, c := range b.columns {
-		if !c.isInRow || !c.hasPoint() {
+		if !c.hasPointInRow || !c.hasPoint() {
 			continue
 		}
 		if r.Heartbeat != Never {
-			overdue := c.overdue(b.live, r.now.time, r.Heartbeat)
+			overdue := c.overdue(b.live, r.current.time, r.Heartbeat)
 			reaching &^= overdue
 			ended |= overdue
 		}
-		holding, empty := c.narrow(b.live&^ended, point{time: r.now.time, value: c.cell})
+		holding, empty := c.narrow(b.live&^ended, point{time: r.current.time, value: c.cell})
 		reaching &= holding
 		ended |= empty
 	}
 	return reaching, ended
 }
 
+// takePoints makes the points of the current row the latest points of their columns.
 func (b *beam) takePoints(r *reducer) {
 	for _, c := range b.columns {
-		if c.isInRow {
-			c.latest.set(r.now.time, c.cell.Float, c.cell.Residual)
-			c.latestRow = r.now.number
+		if c.hasPointInRow {
+			c.latest.set(r.current.time, c.cell.Float, c.cell.Residual)
+			c.latestRowNumber = r.current.number
 		}
 	}
 }
 
-// before returns the anchors of earlier rows.
-func (b *beam) before(row int64) slots {
-	var earlier slots
+// anchorsBefore returns the live anchors whose rows come before the given row.
+func (b *beam) anchorsBefore(row int64) slotSet {
+	var earlier slotSet
 	for live := b.live; live != 0; live = live.rest() {
 		if b.anchors[live.first()].row < row {
 			earlier |= 1 << live.first()
@@ -143,74 +146,75 @@ func (b *beam) before(row int64) slots {
 	return earlier
 }
 
-// shortest returns the anchor with the shortest chain, and the latest of equals.
-func (b *beam) shortest(among slots) (best *anchor, depth uint8) {
-	depth = b.settled
-	for b.byDepth[depth%depths]&among == 0 {
+// shortestChain returns the anchor of a set that has the shortest chain. A tie goes to the latest anchor.
+func (b *beam) shortestChain(among slotSet) (best *anchor, depth uint8) {
+	depth = b.settledDepth
+	for b.byDepth[depth%depthModulus]&among == 0 {
 		depth++
 	}
-	return &b.anchors[b.arrivals[depth%depths].newest(among)], depth
+	return &b.anchors[b.queueByDepth[depth%depthModulus].newest(among)], depth
 }
 
-// minPromising returns the oldest anchor of the length that has the most. Of two such lengths it takes the greater.
-// The beam must be full.
-func (b *beam) minPromising() int {
-	var crowded uint8
-	most := 0
-	rest := b.live
-	for depth := b.settled; rest != 0; depth++ {
-		equals := b.byDepth[depth%depths]
-		rest &^= equals
-		if count := equals.count(); count >= most {
-			most = count
-			crowded = depth
+// leastPromising returns the slot of the anchor to give up when the beam is full.
+// That is the oldest anchor at the depth with the most anchors. A tie goes to the greater depth.
+func (b *beam) leastPromising() int {
+	var crowdedDepth uint8
+	maxCount := 0
+	uncounted := b.live
+	for depth := b.settledDepth; uncounted != 0; depth++ {
+		atDepth := b.byDepth[depth%depthModulus]
+		uncounted &^= atDepth
+		if count := atDepth.count(); count >= maxCount {
+			maxCount = count
+			crowdedDepth = depth
 		}
 	}
-	return b.arrivals[crowded%depths].at(most - 1)
+	return b.queueByDepth[crowdedDepth%depthModulus].at(maxCount - 1)
 }
 
-// file gives a slot to the latest anchor.
-func (b *beam) file(slot int, depth uint8) {
+// register enters a slot as that of the latest anchor, and takes the slot's former anchor out of the lists by depth.
+func (b *beam) register(slot int, depth uint8) {
 	slot &= maxAnchors - 1
-	former := b.depthOf[slot] % depths
-	b.byDepth[former] &^= 1 << slot
-	b.arrivals[former] = b.arrivals[former].without(slot)
-	b.byDepth[depth%depths] |= 1 << slot
-	b.arrivals[depth%depths] = b.arrivals[depth%depths].with(slot)
+	formerDepth := b.depthOf[slot] % depthModulus
+	b.byDepth[formerDepth] &^= 1 << slot
+	b.queueByDepth[formerDepth] = b.queueByDepth[formerDepth].without(slot)
+	b.byDepth[depth%depthModulus] |= 1 << slot
+	b.queueByDepth[depth%depthModulus] = b.queueByDepth[depth%depthModulus].with(slot)
 	b.depthOf[slot] = depth
 	b.live |= 1 << slot
-	b.latest = uint8(slot)
+	b.latestSlot = uint8(slot)
 }
 
 // openCones gives the latest anchor a cone from each column's latest point.
 func (b *beam) openCones(r *reducer) {
 	for _, c := range b.columns {
-		c.makeRoom(r, int(b.latest))
-		c.open(int(b.latest), c.latest)
+		c.makeRoom(r, int(b.latestSlot))
+		c.open(int(b.latestSlot), c.latest)
 	}
 }
 
-// close writes the whole chain of the latest anchor, and gives up the others.
+// close writes the whole chain of the latest anchor, and gives up the other anchors.
 func (b *beam) close(r *reducer) {
-	r.makeRoot(b.anchors[b.latest].link)
-	b.live &= 1 << b.latest
-	b.settled = b.depthOf[b.latest]
+	r.writeUpTo(b.anchors[b.latestSlot].link)
+	b.live &= 1 << b.latestSlot
+	b.settledDepth = b.depthOf[b.latestSlot]
 }
 
 // settle writes the first half of the latest anchor's chain, and gives up the anchors whose chains begin otherwise.
 func (b *beam) settle(r *reducer) {
-	latest := &b.anchors[b.latest]
-	var followers slots
+	latest := &b.anchors[b.latestSlot]
+	var agreeing slotSet
 	for live := b.live; live != 0; live = live.rest() {
 		if b.anchors[live.first()].halfway == latest.halfway {
-			followers |= live &^ live.rest()
+			agreeing |= live &^ live.rest()
 		}
 	}
-	for range halfChain {
-		followers &^= b.byDepth[b.settled%depths]
-		b.settled++
+	// A chain that does not reach the halfway link cannot agree, whatever its halfway field says.
+	for range halfChainLength {
+		agreeing &^= b.byDepth[b.settledDepth%depthModulus]
+		b.settledDepth++
 	}
-	b.live = followers
+	b.live = agreeing
 	latest.halfway = latest.link
-	r.makeRoot(r.ancestor(latest.link, halfChain))
+	r.writeUpTo(r.ancestor(latest.link, halfChainLength))
 }

@@ -14,12 +14,12 @@ import (
 	"tsthin/internal/table"
 )
 
-// Bounds holds the bound of each column in each series. One that is no float is rounded down.
-// The reducers of a survey fill it concurrently, and those of Settings read it after that.
+// Bounds holds the bound of each column in each series. A bound that is not exactly a float is rounded down.
+// The reducers of a survey fill in the percentages concurrently. The reducers of Settings only read them, after the survey.
 type Bounds struct {
-	columns []algo.Column
-	given   []measure.Bound
-	usual   []float64 // of a series that has no range
+	columns      []algo.Column
+	given        []measure.Bound
+	withoutRange []float64 // the bounds of a series that was not surveyed
 
 	mutex    sync.Mutex
 	bySeries map[string][]float64 // by key
@@ -28,7 +28,7 @@ type Bounds struct {
 // NewBounds takes a bound for each column.
 func NewBounds(columns []algo.Column, given []measure.Bound) *Bounds {
 	b := &Bounds{columns: columns, given: given, bySeries: map[string][]float64{}}
-	b.usual = b.within(make([]extremes, len(given)))
+	b.withoutRange = b.forRanges(make([]extremes, len(given)))
 	return b
 }
 
@@ -37,17 +37,18 @@ func (b *Bounds) NeedsSurvey() bool {
 	return slices.ContainsFunc(b.given, func(bound measure.Bound) bool { return bound.IsPercentage })
 }
 
-func (b *Bounds) of(key []byte) []float64 {
-	if own, isSurveyed := b.bySeries[string(key)]; isSurveyed {
-		return own
+func (b *Bounds) ofSeries(key []byte) []float64 {
+	if bounds, isSurveyed := b.bySeries[string(key)]; isSurveyed {
+		return bounds
 	}
-	return b.usual
+	return b.withoutRange
 }
 
-func (b *Bounds) within(ranges []extremes) []float64 {
+// forRanges returns the bound of each column, given the range of its values.
+func (b *Bounds) forRanges(ranges []extremes) []float64 {
 	bounds := make([]float64, len(ranges))
-	for i, own := range ranges {
-		bounds[i] = roundDown(b.given[i].Limit(own.least, own.greatest))
+	for i, values := range ranges {
+		bounds[i] = roundDown(b.given[i].Limit(values.least, values.greatest))
 	}
 	return bounds
 }
@@ -60,7 +61,7 @@ func roundDown(x *big.Rat) float64 {
 	return nearest
 }
 
-// extremes is the least and greatest finite value of a column, or two zeros.
+// extremes is the least and greatest finite value of a column. Both are zero until a finite value is found.
 type extremes struct {
 	least, greatest number.Number
 	found           bool
@@ -98,7 +99,7 @@ type survey struct {
 	ranges table.BySeries[[]extremes]
 }
 
-// NewSurvey returns a reducer that writes no rows, and works out the percentages.
+// NewSurvey returns a reducer that writes no rows. It finds the ranges, and turns the percentages into bounds.
 func (b *Bounds) NewSurvey(lane *algo.Lane) algo.Reducer { return &survey{bounds: b, lane: lane} }
 
 func (s *survey) Feed(rows *table.Rows, runs []table.Run) error {
@@ -124,7 +125,7 @@ func (s *survey) Finish() error {
 	found := map[string][]float64{}
 	for id := range s.ranges.Len() {
 		if ranges := *s.ranges.At(id); ranges != nil {
-			found[string(s.lane.Series.Key(id))] = s.bounds.within(ranges)
+			found[string(s.lane.Series.Key(id))] = s.bounds.forRanges(ranges)
 		}
 	}
 	s.bounds.mutex.Lock()

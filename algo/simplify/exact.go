@@ -25,18 +25,23 @@ type target struct {
 	shift float64
 }
 
-// compareSlopes returns the sign of the slope from apex to a, less that to b, in exact arithmetic. Both are later than apex.
+// compareSlopes returns -1, 0 or 1 if the slope from apex to a is less than, equal to or greater than the slope from apex to b.
+// Both targets must be later than apex.
+// A slope is a rise in value over a run in time, so it compares riseA*runB with riseB*runA.
+//
+// The result is exact. It comes from the first of three ways that applies: two exact products of floats,
+// an expansion, or rational numbers.
 func compareSlopes(apex point, a, b target) int {
 	runA := uint64(a.time - apex.time)
 	runB := uint64(b.time - apex.time)
-	riseA, isExactA := plainRise(apex, a)
-	riseB, isExactB := plainRise(apex, b)
+	riseA, isExactA := floatRise(apex, a)
+	riseB, isExactB := floatRise(apex, b)
 	if isExactA && isExactB && max(runA, runB) <= number.ExactFloats {
-		left, leftRest := exactProduct(riseA, float64(runB))
-		right, rightRest := exactProduct(riseB, float64(runA))
+		left, leftError := exactProduct(riseA, float64(runB))
+		right, rightError := exactProduct(riseB, float64(runA))
 		difference := left - right
 		if difference == 0 {
-			difference = leftRest - rightRest
+			difference = leftError - rightError
 		}
 		if number.IsFinite(difference) {
 			return sign(difference)
@@ -61,15 +66,16 @@ func sign(x float64) int {
 	return 0
 }
 
-// plainRise returns how far a target is above apex, and whether no rounding went into that.
-func plainRise(apex point, to target) (float64, bool) {
+// floatRise returns how far a target lies above apex, and whether that float is exact.
+func floatRise(apex point, to target) (float64, bool) {
 	step := number.Sum{Total: to.value.Float}.Plus(-apex.value.Float)
 	rise := number.Sum{Total: step.Total}.Plus(to.shift)
 	return rise.Total, step.Lost == 0 && rise.Lost == 0 && to.value.Residual == apex.value.Residual
 }
 
-// exactProduct returns the rounded product and what it lacks. The factor is whole, so nothing is lost to underflow.
-func exactProduct(x, factor float64) (product, rest float64) {
+// exactProduct returns the rounded product and its rounding error, whose sum is exact.
+// factor must be a whole number, so that nothing is lost to underflow.
+func exactProduct(x, factor float64) (product, roundingError float64) {
 	product = float64(x * factor) // The conversion keeps the compiler from fusing it with a later sum.
 	return product, math.FMA(x, factor, -product)
 }
@@ -77,7 +83,7 @@ func exactProduct(x, factor float64) (product, rest float64) {
 // expansion is an exact sum of floats, as in Shewchuk's "Adaptive Precision Floating-Point Arithmetic".
 // Its terms rise in magnitude and share no bit, so the last one has the sign of the sum.
 type expansion struct {
-	terms [32]float64 // two rises of four parts, each times two halves of a run, each with its rest
+	terms [32]float64 // 2 rises, of 4 parts each, times 2 halves of a run, each as a product and its rounding error
 	count int
 }
 
@@ -101,7 +107,7 @@ func (e *expansion) add(x float64) {
 	e.count = count
 }
 
-// addRise adds the rise from apex to a target, times run and direction.
+// addRise adds the rise from apex to a target, times run and direction, which is 1 or -1.
 func (e *expansion) addRise(apex point, to target, run uint64, direction float64) {
 	step := number.Sum{Total: to.value.Float}.Plus(-apex.value.Float)
 	rise := number.Sum{Total: step.Total}.Plus(to.shift)
@@ -110,7 +116,7 @@ func (e *expansion) addRise(apex point, to target, run uint64, direction float64
 		case part == 0:
 		case run <= number.ExactFloats:
 			e.addProduct(part*direction, float64(run))
-		default:
+		default: // The run is too large for a float, so it is taken in two halves.
 			e.addProduct(part*direction, float64(run&^math.MaxUint32))
 			e.addProduct(part*direction, float64(run&math.MaxUint32))
 		}
@@ -118,12 +124,12 @@ func (e *expansion) addRise(apex point, to target, run uint64, direction float64
 }
 
 func (e *expansion) addProduct(x, factor float64) {
-	product, rest := exactProduct(x, factor)
-	e.add(rest)
+	product, roundingError := exactProduct(x, factor)
+	e.add(roundingError)
 	e.add(product)
 }
 
-// sign reports false after an overflow.
+// sign returns the sign of the sum. It reports false if a term has overflowed.
 func (e *expansion) sign() (int, bool) {
 	largest := 0.0
 	for _, term := range e.terms[:e.count] {
@@ -135,7 +141,7 @@ func (e *expansion) sign() (int, bool) {
 	return sign(largest), true
 }
 
-// exactSlope is slow, and only for values so large that floats overflow.
+// exactSlope returns the slope from apex to a target. It is slow, and is used only for values so large that floats overflow.
 func exactSlope(apex point, to target) *big.Rat {
 	rise := new(big.Rat).SetInt64(int64(to.value.Residual - apex.value.Residual))
 	for _, part := range [...]float64{to.value.Float, -apex.value.Float, to.shift} {

@@ -35,7 +35,7 @@ func TestConesDecideAsExactArithmeticDoes(t *testing.T) {
 		c := cones{bound: bound}
 		c.grow(new(reducer))
 		apex := points[0]
-		c.admit(apex.value)
+		c.prepareFor(apex.value)
 		c.open(0, apex)
 		lower := exactSlope(apex, target{point: points[1], shift: -bound})
 		upper := exactSlope(apex, target{point: points[1], shift: bound})
@@ -48,7 +48,7 @@ func TestConesDecideAsExactArithmeticDoes(t *testing.T) {
 			if greatest := exactSlope(apex, target{point: p, shift: bound}); greatest.Cmp(upper) < 0 {
 				upper = greatest
 			}
-			c.admit(p.value)
+			c.prepareFor(p.value)
 			holding, empty := c.narrow(1, p)
 			if holds != (holding != 0) || (lower.Cmp(upper) > 0) != (empty != 0) {
 				t.Fatalf("seed %d, point %d: holding is %d, and empty %d", seed, i+1, holding, empty)

@@ -10,22 +10,25 @@ import (
 // column is the state of one value column in one series.
 type column struct {
 	cones
-	fullBound float64
-	group     *group // nil before its first point
+	fullBound float64 // the bound that was asked for; cones.bound is half of it while the beams are separate
+	group     *group  // nil before its first point
 	beam      *beam
 
-	latest    point
-	latestRow int64 // the number of that point's row in the series; zero if it has had none
-	// pinned is the group's row that a chain must pass through, on its way to a row in which this column has no point.
-	pinned int64
+	latest          point // the column's latest finite point
+	latestRowNumber int64 // the number of that point's row in the series; zero if the column has had no point
+	// pinnedRow is the group's latest row in which this column had a point, or set pinsRow.
+	// A chain to a later row in which the column has no point must pass through the pinned row.
+	pinnedRow int64
 
-	cell      number.Number // of the current row
-	isInRow   bool          // that cell is finite
-	pinsRow   bool          // that cell is the first null of what may become a gap
-	afterNull bool          // the latest cell is null
-	kind      cellKind      // of the latest cell that is not null
-	cellTime  int64         // of that cell
-	runEnd    table.Held    // its row, if it is not finite, has nulls after it, and is not written yet
+	// These are about the current row.
+	cell          number.Number
+	hasPointInRow bool // the cell is finite
+	pinsRow       bool // the cell is the first null after a value, so algo.Gaps may keep the row
+
+	afterNull     bool       // the latest cell is null
+	kind          cellKind   // the kind of the latest cell that is not null
+	cellTime      int64      // the time of that cell
+	lastNonFinite table.Held // the row of that cell, if the cell is not finite, has nulls after it, and is not written yet
 }
 
 type cellKind uint8
@@ -36,13 +39,14 @@ const (
 	nonFiniteCell
 )
 
-func (c *column) hasPoint() bool { return c.latestRow > 0 }
+func (c *column) hasPoint() bool { return c.latestRowNumber > 0 }
 
-// overdue returns the anchors from which a segment up to a time would be too long, and would pass over a point.
-func (c *column) overdue(live slots, time int64, longest uint64) slots {
-	var overdue slots
+// overdue returns the anchors from which a segment up to the given time would be longer than the heartbeat.
+// A segment that passes over no point is never overdue, since the input itself has that step.
+func (c *column) overdue(live slotSet, time int64, heartbeat uint64) slotSet {
+	var overdue slotSet
 	for ; live != 0; live = live.rest() {
-		if from := c.apexTime(live.first()); uint64(time-from) > longest && from < c.latest.time {
+		if from := c.apexTime(live.first()); uint64(time-from) > heartbeat && from < c.latest.time {
 			overdue |= 1 << live.first()
 		}
 	}
@@ -50,63 +54,65 @@ func (c *column) overdue(live slots, time int64, longest uint64) slots {
 }
 
 // A row is ragged if it lacks a column that one of the raggedReach rows before it had.
-// A group changes its ways after raggedStreak rows that speak for that, with none against it.
+// A group splits its beam after raggedStreak ragged rows in succession, and shares it again after as many other rows.
 const (
 	raggedReach  = 8
 	raggedStreak = 32
 )
 
-// group is the columns of a series that have met in a row, directly or through others.
+// group is the columns of a series that have had points in the same row, directly or by way of other columns.
 //
-// They share a beam. But a chain to a ragged row has to keep the latest point of each column that the row lacks,
-// so where all rows are ragged, all would be kept. There each column gets a beam of its own, at half its bound.
-// A line within half the bound stays within all of it, whichever of its points the other columns turn into vertices.
+// The columns normally share a beam. But a chain to a ragged row has to keep the latest point of each column that the row
+// lacks. If all rows are ragged, all would be kept. So each column then gets a separate beam, with half its bound. A line
+// within half the bound stays within the full bound, whichever of its points the other columns turn into vertices.
 type group struct {
-	shared beam
-	apart  []beam // nil while the beam is shared
-	rows   int64  // counts those in which it has a point
-	seenAt int64  // the number in the series of the latest of those
-	streak int
+	shared        beam
+	separateBeams []beam // one for each column; nil while the beam is shared
+	rowCount      int64  // the rows in which the group has had a point
+	listedAtRow   int64  // the latest row of the series for which addToGroups has listed the group
+	streak        int    // the latest rows in succession that call for a switch between shared and separate beams
 }
 
-// newGroup takes columns whose latest points are all kept. No column may have counted more rows than given.
-func newGroup(r *reducer, columns []*column, rows int64) *group {
-	g := &group{shared: beam{columns: columns}, rows: rows}
-	r.stateSize += groupSize
+// newGroup makes a group of columns whose latest points are all kept.
+// rowCount must be at least that of each column's former group, since a column's pinnedRow counts the same rows.
+func newGroup(r *reducer, columns []*column, rowCount int64) *group {
+	g := &group{shared: beam{columns: columns}, rowCount: rowCount}
+	r.stateBytes += groupBytes
 	for _, c := range columns {
 		c.group = g
 	}
-	g.share(r)
+	g.shareBeam(r)
 	return g
 }
 
 // add takes the current row, in which some of the columns have a point.
 func (g *group) add(r *reducer) {
-	row := g.rows + 1
-	pinned := int64(0)
+	row := g.rowCount + 1
+	pinnedRow := int64(0)
 	for _, c := range g.shared.columns {
-		if !c.isInRow {
-			pinned = max(pinned, c.pinned)
+		if !c.hasPointInRow {
+			pinnedRow = max(pinnedRow, c.pinnedRow)
 		}
-		if c.isInRow || c.pinsRow {
-			c.pinned = row
+		if c.hasPointInRow || c.pinsRow {
+			c.pinnedRow = row
 		}
 	}
-	g.adapt(r, pinned > 0 && row-pinned <= raggedReach)
-	g.rows = row
-	if g.apart == nil {
-		g.shared.add(r, row, pinned)
+	g.switchBeamsIfDue(r, pinnedRow > 0 && row-pinnedRow <= raggedReach)
+	g.rowCount = row
+	if g.separateBeams == nil {
+		g.shared.add(r, row, pinnedRow)
 		return
 	}
 	for _, c := range g.shared.columns {
-		if c.isInRow {
+		if c.hasPointInRow {
 			c.beam.add(r, row, 0)
 		}
 	}
 }
 
-func (g *group) adapt(r *reducer, isRagged bool) {
-	if isApart := g.apart != nil; isRagged == isApart {
+// switchBeamsIfDue counts the current row towards the streak. After a full streak, it splits the beam, or shares it again.
+func (g *group) switchBeamsIfDue(r *reducer, isRagged bool) {
+	if isSeparate := g.separateBeams != nil; isRagged == isSeparate {
 		g.streak = 0
 		return
 	}
@@ -117,30 +123,32 @@ func (g *group) adapt(r *reducer, isRagged bool) {
 	g.streak = 0
 	g.end(r)
 	if isRagged {
-		g.part(r)
+		g.splitBeam(r)
 	} else {
-		g.share(r)
+		g.shareBeam(r)
 	}
 }
 
-func (g *group) share(r *reducer) {
+// shareBeam starts one beam for all columns, with their full bounds.
+func (g *group) shareBeam(r *reducer) {
 	for _, c := range g.shared.columns {
 		c.bound = c.fullBound
 	}
-	g.shared.start(r, g.rows)
+	g.shared.start(r, g.rowCount)
 }
 
-func (g *group) part(r *reducer) {
+// splitBeam starts a separate beam for each column, with half its bound.
+func (g *group) splitBeam(r *reducer) {
 	columns := g.shared.columns
-	g.apart = make([]beam, len(columns))
-	r.stateSize += int64(len(g.apart)) * beamSize
+	g.separateBeams = make([]beam, len(columns))
+	r.stateBytes += int64(len(g.separateBeams)) * beamBytes
 	for i, c := range columns {
 		c.bound = c.fullBound / 2
 		if c.bound*2 > c.fullBound {
 			c.bound = math.Nextafter(c.bound, 0) // Half a denormal may have been rounded up.
 		}
-		g.apart[i].columns = columns[i : i+1]
-		g.apart[i].start(r, g.rows)
+		g.separateBeams[i].columns = columns[i : i+1]
+		g.separateBeams[i].start(r, g.rowCount)
 	}
 }
 
@@ -150,6 +158,6 @@ func (g *group) end(r *reducer) {
 		c.beam.close(r)
 		c.beam.discard()
 	}
-	r.stateSize -= int64(len(g.apart)) * beamSize
-	g.apart = nil
+	r.stateBytes -= int64(len(g.separateBeams)) * beamBytes
+	g.separateBeams = nil
 }

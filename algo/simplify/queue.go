@@ -2,18 +2,22 @@ package simplify
 
 import "math/bits"
 
-// queue lists up to 16 slots in the order of their coming. Each takes four bits, and the newest the lowest four.
-type queue uint64
+// slotQueue lists up to 16 slots in the order in which they were added.
+// Each slot takes four bits, and the newest the lowest four.
+// For example, adding 3, 7 and 2 gives 0x372.
+type slotQueue uint64
 
 const slotBits = 4
 
-func (q queue) with(slot int) queue { return q<<slotBits | queue(slot) }
+func (q slotQueue) with(slot int) slotQueue { return q<<slotBits | slotQueue(slot) }
 
-// at returns the slot that has so many newer ones.
-func (q queue) at(newer int) int { return int(q >> (uint(newer) * slotBits % 64) % maxAnchors) }
+// at returns the slot after which newerCount others were added. So at(0) is the newest.
+func (q slotQueue) at(newerCount int) int {
+	return int(q >> (uint(newerCount) * slotBits % 64) % maxAnchors)
+}
 
-// newest returns the newest of some slots. One of them must be in the queue.
-func (q queue) newest(among slots) int {
+// newest returns the newest slot that is in a set. The queue must hold at least one slot of the set.
+func (q slotQueue) newest(among slotSet) int {
 	for among>>q.at(0)&1 == 0 {
 		q >>= slotBits
 	}
@@ -21,11 +25,11 @@ func (q queue) newest(among slots) int {
 }
 
 // without removes a slot, if it is in the queue.
-func (q queue) without(slot int) queue {
+func (q slotQueue) without(slot int) slotQueue {
 	const ones = 0x1111_1111_1111_1111
-	differences := q ^ queue(slot)*ones
-	// The lowest four bits that are all zero are the first to borrow.
+	differences := q ^ slotQueue(slot)*ones // The four bits that held the slot are now zero.
+	// When 1 is subtracted from every four bits, the lowest four that are all zero are the first to borrow.
 	borrows := (differences - ones) &^ differences & (ones << (slotBits - 1))
-	newer := queue(1)<<(bits.TrailingZeros64(uint64(borrows))&^(slotBits-1)) - 1
-	return q&newer | q>>slotBits&^newer
+	newerMask := slotQueue(1)<<(bits.TrailingZeros64(uint64(borrows))&^(slotBits-1)) - 1
+	return q&newerMask | q>>slotBits&^newerMask
 }

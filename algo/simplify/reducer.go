@@ -18,7 +18,8 @@ type Settings struct {
 	Columns []algo.Column // of numbers
 	Bounds  *Bounds
 	Forcing algo.Forcing
-	// Heartbeat is the longest step between kept rows, and between a column's kept points, unless the input has that step.
+	// Heartbeat is the longest step in time between kept rows, and between a column's kept points.
+	// A longer step remains only where the input has it.
 	Heartbeat uint64
 	// Gap is the Step of an algo.Gaps that runs beside this reducer. The bound holds with the rows that it adds.
 	Gap uint64
@@ -27,47 +28,48 @@ type Settings struct {
 type reducer struct {
 	Settings
 	chains
-	lane   *algo.Lane
-	forcer *algo.Forcer
-	series table.BySeries[series]
-	now    currentRow
+	lane    *algo.Lane
+	forcer  *algo.Forcer
+	series  table.BySeries[series]
+	current currentRow
 
 	// These are about the current run.
-	ends       []int32 // the links that the series' anchors hold
-	formerEnds []int32 // reused by updateChains
-	kept       []int32 // reused by writeKept
+	chainEnds       []int32 // the links of the series' anchors, as of the last call of updateChains
+	formerChainEnds []int32 // reused by updateChains
+	kept            []int32 // reused by writeKept
 
-	stateSize int64 // of all series, without their links and rows
-	charged   int64
+	stateBytes int64 // the memory of all series, without their links and rows
+	charged    int64 // what the budget has been asked for so far
 
 	// These are about the current row.
-	ending    []*column // whose lines break off at it
-	groups    []*group  // that have a point in it
-	newcomers []*column // that have a point in it, and no group
+	endingLines []*column // the columns whose line breaks off here, at a NaN or an infinity
+	groups      []*group  // the groups that have a point in the row
+	ungrouped   []*column // the columns that have a point in the row, and no group yet
 }
 
+// series is the state of one series.
 type series struct {
-	columns []column
-	whole   *group // set once all columns are in one group
-	rows    int64
+	columns   []column
+	soleGroup *group // set once all columns are in one group
+	rowCount  int64
 
 	// These are about the latest row.
-	time     int64
-	row      rowRef
-	isForced bool
-	hasPoint bool
+	latestTime     int64
+	latestRow      rowRef // needed only while the row is not forced, since the next row may force it
+	latestIsForced bool
+	latestHasPoint bool
 
-	beat int64 // the time of the latest row that is forced or has a point
+	heartbeatFrom int64 // the time of the latest row that is forced or has a point
 }
 
-// What a series is charged for.
+// The sizes that are charged to the budget.
 const (
-	seriesSize = int64(unsafe.Sizeof(series{}))
-	columnSize = int64(unsafe.Sizeof(column{}) + unsafe.Sizeof(&column{}))
-	groupSize  = int64(unsafe.Sizeof(group{}))
-	beamSize   = int64(unsafe.Sizeof(beam{}))
-	blockSize  = int64(unsafe.Sizeof(simd.Cones{}))
-	linkSize   = int64(unsafe.Sizeof(link{}))
+	seriesBytes = int64(unsafe.Sizeof(series{}))
+	columnBytes = int64(unsafe.Sizeof(column{}) + unsafe.Sizeof(&column{}))
+	groupBytes  = int64(unsafe.Sizeof(group{}))
+	beamBytes   = int64(unsafe.Sizeof(beam{}))
+	blockBytes  = int64(unsafe.Sizeof(simd.Cones{}))
+	linkBytes   = int64(unsafe.Sizeof(link{}))
 )
 
 // NewReducer returns the reducer of a lane.
@@ -92,9 +94,10 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
+// charge charges the budget for any growth of the reducer's memory. Nothing is given back when the memory shrinks.
 func (r *reducer) charge() error {
 	// A quarter is added for the allocator, which rounds sizes up, and cannot at once reuse the blocks that a beam outgrows.
-	size := r.stateSize + r.stateSize/4 + int64(cap(r.links))*linkSize + r.pool.Size()
+	size := r.stateBytes + r.stateBytes/4 + int64(cap(r.links))*linkBytes + r.pool.Size()
 	if size <= r.charged {
 		return nil
 	}
@@ -105,7 +108,7 @@ func (r *reducer) charge() error {
 
 func (r *reducer) feedRun(run table.Run) {
 	s := r.series.At(run.Series)
-	r.ends = s.appendChainEnds(r.ends[:0])
+	r.chainEnds = s.appendChainEnds(r.chainEnds[:0])
 	if s.columns == nil {
 		r.startSeries(s, run.Series)
 	}
@@ -115,61 +118,64 @@ func (r *reducer) feedRun(run table.Run) {
 	if forcesPrevious {
 		r.forceLatest(s)
 	}
-	// Each cell may add a link, so the links of a long run are freed on the way.
+	// Each cell may add a link. So a long run is fed in pieces, and the unused links are freed after each piece.
 	const cellsPerPiece = 1024
 	from := lo
 	for piece := range slices.Chunk(forced, max(cellsPerPiece/max(len(s.columns), 1), 1)) {
 		for k := 0; k < len(piece); k++ {
 			r.feedRow(s, from+k, piece[k])
-			k += r.skim(s, piece[k+1:])
+			k += r.feedPlainRows(s, piece[k+1:])
 		}
 		r.updateChains(s)
 		from += len(piece)
 	}
 	r.writeKept(lo, hi)
-	if !s.isForced {
-		s.row.held = r.hold(s.row)
+	// The batch is about to be reused, so the rows that may yet be kept are copied.
+	if !s.latestIsForced {
+		s.latestRow.held = r.hold(s.latestRow)
 	}
-	for _, link := range r.ends {
+	for _, link := range r.chainEnds {
 		r.copyRows(link)
 	}
 }
 
-// updateChains moves the holds from r.ends to the current anchors, which frees the links that they have left behind.
+// updateChains retains the chains of the current anchors, and releases those of the former anchors,
+// which frees the unused links.
 // It then writes the rows that all chains of a beam pass through.
 func (r *reducer) updateChains(s *series) {
-	r.formerEnds, r.ends = r.ends, r.formerEnds
-	r.ends = s.appendChainEnds(r.ends[:0])
-	for _, link := range r.ends {
+	r.formerChainEnds, r.chainEnds = r.chainEnds, r.formerChainEnds
+	r.chainEnds = s.appendChainEnds(r.chainEnds[:0])
+	for _, link := range r.chainEnds {
 		r.retain(link)
 	}
 	r.sweep()
-	for _, link := range r.formerEnds {
+	for _, link := range r.formerChainEnds {
 		r.release(link)
 	}
 	for b := range s.beams {
-		r.makeRoot(r.fork(b.anchors[b.latest].link))
+		r.writeUpTo(r.lastSharedLink(b.anchors[b.latestSlot].link))
 	}
 }
 
 func (r *reducer) startSeries(s *series, id int32) {
 	s.columns = make([]column, len(r.Columns))
-	r.stateSize += seriesSize + int64(len(s.columns))*columnSize
-	for i, bound := range r.Bounds.of(r.lane.Series.Key(id)) {
+	r.stateBytes += seriesBytes + int64(len(s.columns))*columnBytes
+	for i, bound := range r.Bounds.ofSeries(r.lane.Series.Key(id)) {
 		s.columns[i].fullBound = bound
 		s.columns[i].bound = bound
 	}
-	// A gap in one column keeps a row of any other, so none is on its own.
+	// A row that is kept for a gap in one column is a vertex of the other columns too. So all columns form one group at once.
 	if r.Gap != Never {
 		var all []*column
 		for i := range s.columns {
 			all = append(all, &s.columns[i])
 		}
-		s.whole = newGroup(r, all, 0)
+		s.soleGroup = newGroup(r, all, 0)
 	}
 }
 
-// writeKept writes the marked rows from lo up to hi. It lists them first, as a branch for each would often be mispredicted.
+// writeKept writes the rows from lo up to hi that are marked in isKept.
+// It lists them first, which needs no branch. A branch for each row would often be mispredicted.
 func (r *reducer) writeKept(lo, hi int) {
 	r.kept = table.Resize(r.kept, hi-lo)
 	count := 0
@@ -184,7 +190,7 @@ func (r *reducer) writeKept(lo, hi int) {
 	}
 }
 
-// beams yields each beam once.
+// beams yields each of the series' beams once, however many columns share it.
 func (s *series) beams(yield func(*beam) bool) {
 	for i := range s.columns {
 		if c := &s.columns[i]; c.beam != nil && c.beam.columns[0] == c && !yield(c.beam) {
@@ -207,7 +213,7 @@ func (r *reducer) Finish() error {
 	for id := range r.series.Len() {
 		s := r.series.At(id)
 		for i := range s.columns {
-			if c := &s.columns[i]; c.kind == nonFiniteCell && r.endRun(c) {
+			if c := &s.columns[i]; c.kind == nonFiniteCell && r.keepLastNonFinite(c) {
 				r.forceLatest(s)
 			}
 		}
@@ -218,13 +224,13 @@ func (r *reducer) Finish() error {
 
 func (r *reducer) Pending(id int32) int64 {
 	s := r.series.At(id)
-	pending := r.position(s.row.held)
+	pending := r.position(s.latestRow.held)
 	for i := range s.columns {
-		pending = min(pending, r.position(s.columns[i].runEnd))
+		pending = min(pending, r.position(s.columns[i].lastNonFinite))
 	}
-	r.ends = s.appendChainEnds(r.ends[:0])
-	for _, link := range r.ends {
-		pending = min(pending, r.earliest(link))
+	r.chainEnds = s.appendChainEnds(r.chainEnds[:0])
+	for _, link := range r.chainEnds {
+		pending = min(pending, r.firstUnwrittenPosition(link))
 	}
 	return pending
 }
