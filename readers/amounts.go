@@ -15,9 +15,10 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// An amount is a number with the unit of its column, such as 41.5 W.
+// An amount is a number with the unit of its column, such as 41.5 W. The fast paths in this file leave the unit out of each
+// cell's bounds, and then read what remains as a plain number.
 
-// amountScratch is a converter's room for one column of amounts.
+// amountScratch holds a converter's buffers for converting one column of amounts.
 type amountScratch struct {
 	texts   table.Texts
 	bounds  []uint32
@@ -25,10 +26,11 @@ type amountScratch struct {
 	scanned []number.Scientific
 }
 
-// fillAmounts is the fast path for a column that the file has. It lists the rows that it leaves in the misses.
+// fillAmounts is the fast path for a column of amounts, which the block's file must have.
+// It lists the rows that it cannot convert in c.misses.
 func (c *converter) fillAmounts(column int, out *table.Numbers) {
 	b := c.batch
-	cells, ok := c.bareAmounts(column)
+	cells, ok := c.cellsWithoutUnit(column)
 	if !ok {
 		return
 	}
@@ -49,9 +51,10 @@ func (c *converter) fillAmounts(column int, out *table.Numbers) {
 	}
 }
 
-// fillElapsed is fillAmounts for the time column.
-func (c *converter) fillElapsed(column int) {
-	cells, ok := c.bareAmounts(column)
+// convertTimeAmounts is the fast path for a numeric time with a unit, such as 1.5 ms.
+// It lists the rows that it cannot convert in c.misses.
+func (c *converter) convertTimeAmounts(column int) {
+	cells, ok := c.cellsWithoutUnit(column)
 	if !ok {
 		return
 	}
@@ -75,8 +78,9 @@ func (c *converter) fillElapsed(column int) {
 	}
 }
 
-// fillShortTicks is false unless all cells are short decimals with up to six places. Their floats tell them apart,
-// so they can go through the quicker kernel.
+// fillShortTicks converts cells to ticks by way of floats, whose kernel is quicker than the exact one. A short decimal can
+// be recovered exactly from its float, so nothing is lost.
+// It returns false unless every cell is a short decimal with at most six places. The contents of times are then undefined.
 func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point byte, scale int) bool {
 	s.floats = table.Resize(s.floats, len(times))
 	done, isDeclined := simd.Decimals(s.floats, cells, point)
@@ -91,12 +95,14 @@ func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point b
 		}
 		s.floats[row] = value
 	}
+	// A step is one in the last decimal place that is read: with six places, 1.5 is 1,500,000 steps.
 	places := min(scale, 6)
 	power := math.Pow10(places)
 	ticksPerStep := number.Pow10(scale - places)
 	limit := min(math.Pow10(number.ShortDigits), float64(math.MaxInt64/2/ticksPerStep))
 	for row, value := range s.floats {
-		const noFraction = 0x1.8p52 // A sum with this is rounded to a whole number, far quicker than by math.Round.
+		// Floats this large have no fraction. So adding and subtracting one rounds a number, far quicker than math.Round.
+		const noFraction = 0x1.8p52
 		steps := value*power + noFraction - noFraction
 		if steps/power != value || steps >= limit || steps <= -limit {
 			return false
@@ -106,10 +112,12 @@ func (s *amountScratch) fillShortTicks(times []int64, cells *simd.Cells, point b
 	return true
 }
 
-// bareAmounts returns a column's numbers without their unit. If it cannot, it lists all rows as misses.
-func (c *converter) bareAmounts(column int) (simd.Cells, bool) {
+// cellsWithoutUnit returns the cells of a column without their unit.
+// If the fast path does not apply, it lists all rows in c.misses and returns false.
+func (c *converter) cellsWithoutUnit(column int) (simd.Cells, bool) {
 	b := c.batch
-	// Only a block of text has the margins that the kernels need.
+	// The kernels read a little beyond each cell, and only a block of text has margins for that.
+	// A token of --null that looks like an amount must not be read as one.
 	if c.declaresKinds || c.schema.Nulls.MayBeAmount {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 		return simd.Cells{}, false
@@ -123,44 +131,46 @@ func (c *converter) bareAmounts(column int) (simd.Cells, bool) {
 	for _, row := range c.misses {
 		texts.Spans[row] = table.Span{}
 	}
-	return c.amounts.numbersBeside(unit), true
+	return c.amounts.cutUnitFromTexts(unit), true
 }
 
-// trimUnit takes a short unit off the cells. It is false unless they all end as the first one does, and have no padding.
+// trimUnit leaves a suffix such as " W" out of all cells at once, by raising cells.Trim. It returns false and changes
+// nothing unless the suffix has at most eight bytes, every cell ends in it, and no cell starts with padding.
 func trimUnit(cells *simd.Cells, count int, unit string) bool {
 	if count == 0 {
 		return false
 	}
 	data := cells.Data
 	start, end := cells.Span(0)
-	from, to, ok := number.SpanBesideUnit(data[start:max(start, end)], unit)
-	size := end - start - to
-	if !ok || from > 0 || size > 8 {
+	numberStart, numberEnd, ok := number.SpanBesideUnit(data[start:max(start, end)], unit)
+	suffixSize := end - start - numberEnd
+	if !ok || numberStart > 0 || suffixSize > 8 {
 		return false
 	}
-	shift := uint(64-8*size) % 64
-	ending := binary.LittleEndian.Uint64(data[end-8:end]) >> shift
+	// Each suffix is compared as one integer: the last eight bytes of its cell, with the bytes before the suffix shifted out.
+	shift := uint(64-8*suffixSize) % 64
+	suffix := binary.LittleEndian.Uint64(data[end-8:end]) >> shift
 	bounds := cells.Bounds
 	stride := cells.Stride
 	trim := cells.Trim
 	for row := range count {
 		start = int(bounds[row*stride]) + 1
 		end = int(bounds[row*stride+1]) - trim
-		if end-start <= size || data[start] <= ' ' || binary.LittleEndian.Uint64(data[end-8:end])>>shift != ending {
+		if end-start <= suffixSize || data[start] <= ' ' || binary.LittleEndian.Uint64(data[end-8:end])>>shift != suffix {
 			return false
 		}
 	}
-	cells.Trim += size
+	cells.Trim += suffixSize
 	return true
 }
 
-// numbersBeside returns the texts without a unit. Those that lack it are empty.
-func (s *amountScratch) numbersBeside(unit string) simd.Cells {
+// cutUnitFromTexts returns s.texts as cells without the unit. A text that lacks the unit gives an empty cell.
+func (s *amountScratch) cutUnitFromTexts(unit string) simd.Cells {
 	data := s.texts.Base
 	s.bounds = table.Resize(s.bounds, 2*len(s.texts.Spans))
-	nowhere := uint32(len(data) / 2) // It is clear of both margins.
+	middle := uint32(len(data) / 2) // Empty cells are put here, so that a kernel can read on both sides of them.
 	for row, span := range s.texts.Spans {
-		bare := table.Span{Start: nowhere, End: nowhere}
+		bare := table.Span{Start: middle, End: middle}
 		if start, end, ok := number.SpanBesideUnit(data[span.Start:span.End], unit); ok {
 			bare = table.Span{Start: span.Start + uint32(start), End: span.Start + uint32(end)}
 		}
@@ -175,8 +185,8 @@ var (
 	lateUnit    = &cellFault{topic: table.LateUnit}
 )
 
-// withoutUnit returns a cell as a number, if it has its column's unit, and else as it is.
-// The fault is that of a number with another unit, or with none.
+// withoutUnit takes the unit of a column off one of its cells. A cell that lacks the unit is returned unchanged, along with
+// a fault if it is a number with another unit or with none.
 func (c *converter) withoutUnit(cell table.Cell, column int) (table.Cell, *cellFault) {
 	unit := c.schema.Columns[column].Unit
 	if unit == "" {
@@ -190,6 +200,7 @@ func (c *converter) withoutUnit(cell table.Cell, column int) (table.Cell, *cellF
 	switch {
 	case !isNumber && !isAmount(text):
 		return cell, nil
+	// The user has asked for this column as numbers, so it cannot become text.
 	case c.schema.IsNamed[column] || slices.Contains(c.testedAsNumbers, column):
 		const problem = "is not in %s like the cells before it, and no unit is converted; " +
 			"compute on other columns, or first rewrite this one in one unit"
@@ -203,7 +214,7 @@ func isAmount(text []byte) bool {
 	return found
 }
 
-// columnsTestedAsNumbers lists those that a test names and cannot compare as text instead.
+// columnsTestedAsNumbers lists the columns that a test of --where or --keep can only compare as numbers.
 func (t *Table) columnsTestedAsNumbers() []int {
 	var columns []int
 	for _, test := range slices.Concat(t.tests, t.KeepTests) {

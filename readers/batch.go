@@ -12,26 +12,27 @@ import (
 
 // blockBatch is a batch and the block that it came from. It is the batch's table.Source.
 //
-// One worker owns it from its claim until its turn, in which it is numbered and handed to the consumer. From then on
-// nothing here writes to it until the last reference has gone. The methods of table.Source only read, so they may be
-// called concurrently. cell uses the block's scratch space, so it may not.
+// One worker owns a blockBatch from claiming it until its turn, in which the sequencer numbers its rows and hands it to the
+// consumer. After that, this package does not write to it until its last reference is released.
+// The methods of table.Source only read, so they may be called concurrently. The method cell may not,
+// since it uses the block's scratch space.
 type blockBatch struct {
 	table.Batch
 
-	// The claim sets these.
+	// These are set when the batch is claimed.
 	block     format.Block
 	part      *part
 	partIndex int32
 	cursor    *sharedCursor // nil if there was no block to claim
 	turn      turns.Turn
 	memory    *reservation
-	err       error // of the claim or the loading
+	err       error // from opening the file, or from cutting or loading the block
 
-	// The conversion sets these.
-	words      []infer.WordTally // by watched column
+	// The converter sets these.
+	words      []infer.WordTally // one for each of the scan's wordColumns
 	strayComma *strayComma       // nil if there is none
 
-	// The turn sets these.
+	// The sequencer sets these, in the batch's turn.
 	firstPosition int64
 	firstLine     int64
 	newColumns    []table.NewColumn // those that no earlier batch has reported
@@ -46,7 +47,7 @@ func (b *blockBatch) Place(row int) table.Place { return b.placeOfLine(b.block.L
 
 func (b *blockBatch) AppendRecord(dst []byte, row int) []byte { return b.block.AppendRecord(dst, row) }
 
-// placeOfLine returns the place of a line that counts from the block's start. It is right only from the batch's turn on.
+// placeOfLine turns a line within the block into a place. It must not be called before the batch's turn, which sets firstLine.
 func (b *blockBatch) placeOfLine(line int64) table.Place {
 	return table.Place{Part: b.partIndex, Line: b.firstLine + line}
 }
@@ -65,13 +66,13 @@ func (b *blockBatch) holdCursor() {
 
 // cell returns a cell of one of the table's columns. Its text lasts until the next call.
 func (b *blockBatch) cell(column, row int) table.Cell {
-	if own := b.part.binding.columns[column]; own >= 0 {
-		return b.block.Cell(own, row)
+	if fileColumn := b.part.binding.columns[column]; fileColumn >= 0 {
+		return b.block.Cell(fileColumn, row)
 	}
 	return b.part.fromPath[column]
 }
 
-// badRowMemory is roughly what a bad row takes, with its message and in the lists of both the block and the batch.
+// badRowMemory is roughly the bytes that a bad row takes: its message, and its entries in the block and in the batch.
 const badRowMemory = 256
 
 // rowMemory is roughly what a row takes in the converted columns.
@@ -79,8 +80,8 @@ func rowMemory(plan *table.ReadPlan) int64 {
 	return int64(24 + 8*len(plan.Keys) + 10*len(plan.Numbers) + 8*len(plan.Texts))
 }
 
-// fetchAndEstimateMemory returns the most that a claimed batch is likely to keep once it is filled.
-// For a block of text, it has to read the bytes, and may wait for the block before.
+// fetchAndEstimateMemory estimates, on the high side, the bytes that a claimed batch will hold once it is filled.
+// A block of text has to be read to count its lines, which may mean waiting for the block before it.
 func (b *blockBatch) fetchAndEstimateMemory(plan *table.ReadPlan) int64 {
 	switch block := b.block.(type) {
 	case format.LeafBlock:
@@ -94,19 +95,19 @@ func (b *blockBatch) fetchAndEstimateMemory(plan *table.ReadPlan) int64 {
 	}
 }
 
-// filledMemory is roughly what the block, the converted columns and the bad rows keep.
+// filledMemory is roughly the bytes that the block, the converted columns and the bad rows hold.
 func (b *blockBatch) filledMemory(plan *table.ReadPlan) int64 {
 	return b.block.Size() + int64(cap(b.Index))*rowMemory(plan) + int64(cap(b.Bad))*badRowMemory
 }
 
-// maxPooledBytes keeps the batches that long records or bad rows have swollen from piling up in the pool.
+// maxPooledBytes bounds the memory of a batchPool, since long records or many bad rows can make its batches very large.
 const maxPooledBytes = 32 << 20
 
-// batchPool keeps the batches of one scan that nobody refers to. Its methods may be called concurrently.
+// batchPool keeps the unused batches of one scan for reuse. Its methods may be called concurrently.
 type batchPool struct {
 	mutex sync.Mutex
 	free  []*blockBatch
-	bytes int64 // that the free batches keep
+	bytes int64 // the memory of the free batches
 }
 
 func (p *batchPool) get() *blockBatch {

@@ -7,7 +7,8 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// sharedCursor stays open while the scan refers to it, or a batch that may yet read records through it.
+// sharedCursor is a cursor that is closed when its last reference is released. The scan has one reference, and so has each
+// batch that may still read records from the file. retain and release may be called concurrently.
 type sharedCursor struct {
 	format.Cursor
 	references atomic.Int32
@@ -52,7 +53,7 @@ func (o *openCursors) release(cursor *sharedCursor) {
 	}
 }
 
-// releaseAll marks the end of the scan.
+// releaseAll releases the remaining cursors at the end of the scan. No cursor can be added afterwards.
 func (o *openCursors) releaseAll() {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()

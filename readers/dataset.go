@@ -24,35 +24,38 @@ type Dataset struct {
 	mode     mode
 	settings *source.Settings
 	formats  map[table.Format]*inputFormat
-	// concurrency is how many files it takes at once to hide the wait for each. It is 1 if all are local.
+	// concurrency is how many files should be read at once, so that their round trips overlap. It is 1 if all are local.
 	concurrency int
 
-	inputs    []input // those that have content or are pruned, in input order
-	sources   []*source.Source
-	format    *inputFormat // nil while no input has content
-	firstPath string       // of the input that set the format
+	inputs    []input          // those that have content or are pruned, in input order
+	sources   []*source.Source // all that were opened, including the empty ones
+	format    *inputFormat     // nil while no input has content
+	firstPath string           // of the input that set the format
 
-	learned       *infer.Learned
-	keepsUnitRows bool
-	searchedKeys  bool
-	searchedWords bool
-	repeatedLines int64
-	longestRecord int // in the probe
-	probedRecords int // the rows and bad rows that the probe for keys met
-	isEmptyArray  bool
+	// The rest is learnt from reading, and carries over from one Table to the next.
+	learned          *infer.Learned
+	keepsUnitRows    bool // the lines that looked like units have proved to be data
+	hasSearchedKeys  bool // see searchKeys
+	hasSearchedWords bool // see searchRareNumbers
+	repeatedLines    int64
+	longestRecord    int // the size of the longest record in the probe
+	probedRecords    int // the rows and bad rows that the probe for keys met
+	isEmptyArray     bool
 }
 
 // input is one of the files given to Open.
 type input struct {
 	discover.Input
-	number int            // among those files
+	number int            // its index among the files given to Open
 	file   format.File    // nil while it is pruned or spared
-	source *source.Source // of that file
-	// isSpared says that its folders fail --where. It is not opened then, and adds no columns but those of its folders.
+	source *source.Source // the bytes of file; nil whenever file is
+	// isSpared says that the input's key=value folders fail --where. Such an input is not opened, and adds only the columns
+	// of its folders to the table.
 	isSpared bool
 }
 
-// Open looks at the start of each file that is not pruned.
+// Open reads the start of each file that is neither pruned nor spared, to find its format and its header.
+// The caller must close the Dataset.
 func Open(ctx context.Context, files []discover.Input, options Options) (*Dataset, error) {
 	options.BlockSize = cmp.Or(options.BlockSize, text.BlockSize)
 	options.Progress = cmp.Or(options.Progress, new(atomic.Int64))
@@ -79,10 +82,10 @@ func Open(ctx context.Context, files []discover.Input, options Options) (*Datase
 	spareFolders(inputs, &d.options)
 	err := d.openAll(ctx, inputs)
 	if err == nil {
-		err = d.openForHeader(ctx)
+		err = d.openUntilHeaderIsKnown(ctx)
 	}
 	if err == nil {
-		err = d.openForKeys(ctx)
+		err = d.openUntilKeysAreKnown(ctx)
 	}
 	if err != nil {
 		d.Close()
@@ -98,27 +101,45 @@ func (d *Dataset) Close() {
 	}
 }
 
-// IsEmpty reports that there is not even a header. Such a dataset must not be described.
+// IsEmpty reports whether the inputs lack even a header. Describe must not be called on an empty dataset.
 func (d *Dataset) IsEmpty() bool { return d.format == nil || d.isEmptyArray }
 
-// IsEmptyArray reports that the inputs are whole, but have no rows and so no columns.
+// IsEmptyArray reports whether the inputs are JSON arrays without elements. Those are valid, but name no columns.
 func (d *Dataset) IsEmptyArray() bool { return d.isEmptyArray }
 
-// openForKeys is openForHeader for arrays, of which an empty one names no column.
-func (d *Dataset) openForKeys(ctx context.Context) error {
+// openUntilHeaderIsKnown opens pruned or spared files until one has content, since a table needs a header even if it has
+// no wanted rows. It tries the pruned files first.
+func (d *Dataset) openUntilHeaderIsKnown(ctx context.Context) error {
+	for d.IsEmpty() && len(d.inputs) > 0 {
+		i := max(slices.IndexFunc(d.inputs, func(in input) bool { return !in.isSpared }), 0)
+		if err := d.openSkipped(ctx, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openUntilKeysAreKnown opens pruned or spared JSON arrays until one has an element, since [] names no columns.
+// If none has, it sets isEmptyArray.
+func (d *Dataset) openUntilKeysAreKnown(ctx context.Context) error {
 	for d.format != nil && d.format.marksItsEnd && d.probedRecords == 0 {
 		i := slices.IndexFunc(d.inputs, func(in input) bool { return in.file == nil })
 		if i < 0 {
 			d.isEmptyArray = true
 			return nil
 		}
-		d.inputs[i].isSpared = false
-		d.inputs[i].Pruned = nil
-		if err := d.openAll(ctx, d.inputs); err != nil {
+		if err := d.openSkipped(ctx, i); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// openSkipped opens the i-th input although it was pruned or spared. If it proves empty, it is removed from d.inputs.
+func (d *Dataset) openSkipped(ctx context.Context, i int) error {
+	d.inputs[i].isSpared = false
+	d.inputs[i].Pruned = nil
+	return d.openAll(ctx, d.inputs)
 }
 
 // Format returns the format of the inputs. It is empty if none has content.
@@ -149,7 +170,7 @@ func (d *Dataset) Size() int64 {
 func (d *Dataset) DroppedLines() int64 {
 	var lines int64
 	for _, in := range d.inputs {
-		if top, hasTop := in.file.(fileWithTop); hasTop {
+		if top, hasExtraLines := in.file.(fileWithExtraLines); hasExtraLines {
 			lines += int64(top.Dropped())
 		}
 	}
@@ -187,8 +208,8 @@ func (d *Dataset) StopCopyingPipes() {
 	}
 }
 
-// Threads returns how many threads a run should use. They are fewer than the options say if the probe has met
-// records so long that the budget cannot hold each thread's copies.
+// Threads returns how many threads a job should use. That is fewer than Options.Threads if the probe has met records so long
+// that the budget cannot hold each thread's copies of them.
 func (d *Dataset) Threads() int {
 	threads := max(d.options.Threads, 1)
 	if d.options.Budget == nil {
@@ -207,9 +228,9 @@ func (d *Dataset) spareMemory() int64 {
 
 // verify fails if an input has changed since it was found.
 func (d *Dataset) verify() error {
-	const filesPerStep = 64 // One file is too little work to hand out.
-	steps := slices.Collect(slices.Chunk(d.sources, filesPerStep))
-	return store.ForEach(len(steps), d.fileWorkers(), func(i int) error { return verifyEach(steps[i]) })
+	const filesPerTask = 64 // Checking one file is too little work to be worth handing to a goroutine.
+	tasks := slices.Collect(slices.Chunk(d.sources, filesPerTask))
+	return store.ForEach(len(tasks), d.fileWorkers(), func(i int) error { return verifyEach(tasks[i]) })
 }
 
 func verifyEach(sources []*source.Source) error {

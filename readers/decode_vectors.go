@@ -12,20 +12,23 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// vectors implements table.Vectors for the rows of one block.
-// The block converts whole columns, of which it gives only the cells that the decoder would not change.
+// vectors implements table.Vectors for some rows of one block. It belongs to its decoder, and owns the slices that it returns.
+//
+// Its methods for whole columns use the block's fast paths, and leave out every cell that the decoder would change.
+// The caller gets those cells one by one, from Cell.
 type vectors struct {
 	*decoder
 	batch *blockBatch
 	marks *infer.Marks
-	rows  []int32
+	rows  []int32 // the block's rows that are wanted, in rising order
 	times []int64 // by the block's rows
 
 	// convertsColumns is false if converting whole columns would cost more than it saves, or could not be trusted.
 	convertsColumns bool
-	copiesColumns   bool // the cells go from CSV to CSV
-	fileKinds       map[*binding][]table.Column
+	copiesColumns   bool                        // the cells go from CSV to CSV
+	fileKinds       map[*binding][]table.Column // caches the columns as each file declares them
 
+	// These buffers are reused.
 	cell     table.Cell
 	misses   []int32
 	numbers  table.Numbers
@@ -35,12 +38,11 @@ type vectors struct {
 
 // Vectors implements table.VectorDecoder.
 func (d *decoder) Vectors(source table.Source, rows []int32, times []int64) table.Vectors {
-	const minShare = 4 // of the block's rows, one in so many
 	b, isBlock := source.(*blockBatch)
 	if !isBlock || !d.hasVectors {
 		return nil
 	}
-	if !d.load(b) {
+	if !d.loadColumns(b) {
 		return nil
 	}
 	if d.vectors == nil {
@@ -51,7 +53,8 @@ func (d *decoder) Vectors(source table.Source, rows []int32, times []int64) tabl
 	v.marks = d.schema.Marks[b.partIndex]
 	v.rows = rows
 	v.times = times
-	hasEnoughRows := minShare*len(rows) >= b.block.Len()
+	// The block converts all its rows, which pays only if at least a quarter of them are wanted.
+	hasEnoughRows := 4*len(rows) >= b.block.Len()
 	v.convertsColumns = !d.isNative && !d.schema.Nulls.HasTokens() && hasEnoughRows
 	v.copiesColumns = d.isNative && d.isDelimited && hasEnoughRows
 	return v
@@ -63,8 +66,8 @@ type columnBlock interface {
 	AppendColumn(column int, leaves []parquetrow.Column, rows []int32, sizeLimit int) bool
 }
 
-// load reports whether the block has all of the decoder's columns at hand. If the block has pages, it decodes them.
-func (d *decoder) load(b *blockBatch) bool {
+// loadColumns reports whether the block can convert all of the decoder's columns. For Parquet, it decodes their pages first.
+func (d *decoder) loadColumns(b *blockBatch) bool {
 	var isAtHand func(column int) bool
 	switch block := b.block.(type) {
 	case columnBlock:
@@ -75,7 +78,7 @@ func (d *decoder) load(b *blockBatch) bool {
 		return true
 	}
 	for _, column := range d.columns {
-		if own := b.part.binding.columns[column]; own >= 0 && !isAtHand(own) {
+		if fileColumn := b.part.binding.columns[column]; fileColumn >= 0 && !isAtHand(fileColumn) {
 			return false
 		}
 	}
@@ -95,8 +98,8 @@ func (v *vectors) AppendLeaves(columns []parquetrow.Column, sizeLimit int) bool 
 
 func (v *vectors) AppendColumn(column int, leaves []parquetrow.Column, sizeLimit int) bool {
 	stored, ok := v.batch.block.(columnBlock)
-	own := v.batch.part.binding.columns[column]
-	return ok && own >= 0 && stored.AppendColumn(own, leaves, v.rows, sizeLimit)
+	fileColumn := v.batch.part.binding.columns[column]
+	return ok && fileColumn >= 0 && stored.AppendColumn(fileColumn, leaves, v.rows, sizeLimit)
 }
 
 func (v *vectors) Cell(column, row int) *table.Cell {
@@ -114,27 +117,28 @@ func (v *vectors) Cell(column, row int) *table.Cell {
 	return &v.cell
 }
 
-// convertible returns the block's own number for a column of one kind, or -1 if the block is not to convert it as that.
-func (v *vectors) convertible(column int, kind table.Kind) int {
+// convertibleColumn returns the file's number for one of the table's columns, if the block may convert that column as a
+// whole to the given kind. Otherwise it returns -1.
+func (v *vectors) convertibleColumn(column int, kind table.Kind) int {
 	binding := v.batch.part.binding
-	own := binding.columns[column]
+	fileColumn := binding.columns[column]
 	isRespelled := column == v.instantColumn || v.showsSeconds[column]
-	if own < 0 || !v.convertsColumns || v.schema.Columns[column].Kind != kind || isRespelled {
+	if fileColumn < 0 || !v.convertsColumns || v.schema.Columns[column].Kind != kind || isRespelled {
 		return -1
 	}
 	if v.schema.Columns[column].Unit != "" {
-		return -1 // Its cells stay text, even a bare zero.
+		return -1 // The cells of a column with a unit stay text, even a zero that lacks the unit.
 	}
 	if v.fileKinds[binding] == nil {
 		v.fileKinds[binding] = binding.schema.Columns()
 	}
-	if declared := v.fileKinds[binding][own].Kind; declared != "" && declared != kind {
+	if declared := v.fileKinds[binding][fileColumn].Kind; declared != "" && declared != kind {
 		return -1
 	}
-	return own
+	return fileColumn
 }
 
-// gather moves the items of some rows, which rise, to the front.
+// gather moves the items of some rows to the front, and returns that part of items. The rows must be in rising order.
 func gather[T any](items []T, rows []int32) []T {
 	if len(rows) < len(items) {
 		for i, row := range rows {
@@ -153,22 +157,22 @@ func (v *vectors) Times(column int) []int64 {
 }
 
 func (v *vectors) Floats(column int) []float64 {
-	own := v.convertible(column, table.NumberColumn)
+	fileColumn := v.convertibleColumn(column, table.NumberColumn)
 	mark := v.marks.Columns[column]
-	if own < 0 || mark == number.Unclear {
+	if fileColumn < 0 || mark == number.Unclear {
 		return nil
 	}
 	block := v.batch.block
 	v.numbers.Reset(block.Len())
-	v.misses = block.Numbers(own, mark, &v.numbers, v.misses[:0])
-	v.missOtherKinds(own, table.Number)
+	v.misses = block.Numbers(fileColumn, mark, &v.numbers, v.misses[:0])
+	v.addMissesOfOtherKinds(fileColumn, table.Number)
 	for _, row := range v.misses {
 		v.numbers.Floats[row] = math.NaN()
 	}
 	floats := gather(v.numbers.Floats, v.rows)
 	if v.schema.Columns[column].Integers {
-		// Among integers, 007 is an identifier.
-		v.usualNumbers(own, &v.numerals)
+		// Among integers, a cell such as 007 is an identifier, which must stay text.
+		v.usualNumbers(fileColumn, &v.numerals)
 		for row, span := range v.numerals.Spans {
 			if span == table.LeftOut {
 				floats[row] = math.NaN()
@@ -179,12 +183,12 @@ func (v *vectors) Floats(column int) []float64 {
 }
 
 func (v *vectors) Integers(column int) []int64 {
-	own := v.convertible(column, table.NumberColumn)
-	if own < 0 || v.marks.Columns[column] == number.Unclear {
+	fileColumn := v.convertibleColumn(column, table.NumberColumn)
+	if fileColumn < 0 || v.marks.Columns[column] == number.Unclear {
 		return nil
 	}
 	texts := &v.numerals
-	v.blockTexts(own, table.Number, texts)
+	v.blockTexts(fileColumn, table.Number, texts)
 	v.integers = table.Resize(v.integers, len(v.rows))
 	for row, span := range texts.Spans {
 		switch {
@@ -199,9 +203,9 @@ func (v *vectors) Integers(column int) []int64 {
 	return v.integers
 }
 
-// usualInteger reads an integer that has no plus, separator or needless zero. For other text it returns table.NoInteger.
+// usualInteger reads an integer that has no plus sign, separator or leading zero. For other text it returns table.NoInteger.
 func usualInteger(text []byte) int64 {
-	const maxDigits = 19 // that fit a uint64, whatever they are
+	const maxDigits = 19 // Any number with so many digits fits a uint64.
 	sign := int64(1)
 	if len(text) > 1 && text[0] == '-' {
 		sign = -1
@@ -224,16 +228,16 @@ func usualInteger(text []byte) int64 {
 }
 
 func (v *vectors) Texts(column int, out *table.Texts) table.CellKind {
-	if own := v.batch.part.binding.columns[column]; own >= 0 && v.copiesColumns {
-		v.rawTexts(own, out)
+	if fileColumn := v.batch.part.binding.columns[column]; fileColumn >= 0 && v.copiesColumns {
+		v.rawTexts(fileColumn, out)
 		return table.Untyped
 	}
-	if own := v.convertible(column, table.TextColumn); own >= 0 {
-		v.blockTexts(own, table.String, out)
+	if fileColumn := v.convertibleColumn(column, table.TextColumn); fileColumn >= 0 {
+		v.blockTexts(fileColumn, table.String, out)
 		return table.String
 	}
-	if own := v.convertible(column, table.NumberColumn); own >= 0 && readsPoint(v.marks.Columns[column]) {
-		v.usualNumbers(own, out)
+	if fileColumn := v.convertibleColumn(column, table.NumberColumn); fileColumn >= 0 && readsPoint(v.marks.Columns[column]) {
+		v.usualNumbers(fileColumn, out)
 		return table.Number
 	}
 	out.Reset(len(v.rows), nil)
@@ -241,7 +245,7 @@ func (v *vectors) Texts(column int, out *table.Texts) table.CellKind {
 	if v.batch.part.binding.columns[column] < 0 && column != v.instantColumn {
 		// The cell is from the path, or the file lacks the column, so all rows have the same.
 		switch cell := v.Cell(column, 0); {
-		case cell == nil:
+		case cell == nil: // It stays left out.
 		case cell.Kind == table.Null:
 			span = table.Span{}
 		case cell.Kind == table.String:
@@ -255,31 +259,33 @@ func (v *vectors) Texts(column int, out *table.Texts) table.CellKind {
 	return table.String
 }
 
-// missOtherKinds adds to the misses the cells that JSON gives another kind, such as the string "7" among numbers.
-func (v *vectors) missOtherKinds(own int, kind table.CellKind) {
+// addMissesOfOtherKinds adds to v.misses the cells that have another kind in JSON, such as the string "7" among numbers.
+func (v *vectors) addMissesOfOtherKinds(fileColumn int, kind table.CellKind) {
 	if mixed, ok := v.batch.block.(format.MixedBlock); ok {
-		v.misses = mixed.AppendOtherKinds(own, kind, v.misses)
+		v.misses = mixed.AppendOtherKinds(fileColumn, kind, v.misses)
 	}
 }
 
-// blockTexts gives the text of the cells as the block has it. It leaves out those that are known to be of another kind.
-func (v *vectors) blockTexts(own int, kind table.CellKind, out *table.Texts) {
-	v.misses = v.batch.block.Texts(own, out, v.misses[:0])
-	v.missOtherKinds(own, kind)
+// blockTexts fills out with the cells of v.rows, as the block has them.
+// It leaves out the cells that the block misses, and those that are known to be of another kind.
+func (v *vectors) blockTexts(fileColumn int, kind table.CellKind, out *table.Texts) {
+	v.misses = v.batch.block.Texts(fileColumn, out, v.misses[:0])
+	v.addMissesOfOtherKinds(fileColumn, kind)
 	for _, row := range v.misses {
 		out.Spans[row] = table.LeftOut
 	}
 	out.Spans = gather(out.Spans, v.rows)
 }
 
-// rawTexts is blockTexts for CSV, with the quotes that the block has taken off.
-func (v *vectors) rawTexts(own int, out *table.Texts) {
-	v.blockTexts(own, table.Untyped, out)
+// rawTexts is blockTexts for a copy from CSV to CSV. The block gives quoted cells without their quotes, so this widens their
+// spans to include the quotes again.
+func (v *vectors) rawTexts(fileColumn int, out *table.Texts) {
+	v.blockTexts(fileColumn, table.Untyped, out)
 	data := out.Base
 	for row, span := range out.Spans {
 		switch {
-		case span.End == 0:
-		case int(span.End) >= len(data):
+		case span.End == 0: // The cell is null or left out.
+		case int(span.End) >= len(data): // The text is a copy, or nothing follows it, so no quote can be looked for.
 			out.Spans[row] = table.LeftOut
 		case data[span.End] == '"':
 			out.Spans[row] = table.Span{Start: span.Start - 1, End: span.End + 1}
@@ -287,38 +293,41 @@ func (v *vectors) rawTexts(own int, out *table.Texts) {
 	}
 }
 
-// usualNumbers is blockTexts, with all but the usual numbers left out.
-func (v *vectors) usualNumbers(own int, out *table.Texts) {
-	v.blockTexts(own, table.Number, out)
-	_, areTyped := v.batch.block.(format.LeafBlock)
+// usualNumbers is blockTexts for numbers. It leaves out those that fail number.IsUsual, such as 007 or 1,234.
+func (v *vectors) usualNumbers(fileColumn int, out *table.Texts) {
+	v.blockTexts(fileColumn, table.Number, out)
+	_, isParquet := v.batch.block.(format.LeafBlock)
 	buffer := out.Buffer()
 	spans := out.Spans
 	for row, span := range spans {
 		start, size := int(span.Start), int(span.End-span.Start)
+		// Every case but the last keeps the cell as it is.
 		switch {
 		case span.End == 0:
-		case areTyped && int(span.End) <= len(buffer) && buffer[span.End-1] <= '9':
+		case isParquet && int(span.End) <= len(buffer) && buffer[span.End-1] <= '9':
 			// The block has spelled a number itself, and it is neither NaN nor an infinity.
-		case size <= 8 && start+8 <= len(buffer) && isUsualWord(binary.LittleEndian.Uint64(buffer[start:]), size):
+		case size <= 8 && start+8 <= len(buffer) && isUsualInEightBytes(binary.LittleEndian.Uint64(buffer[start:]), size):
 		case !number.IsUsual(out.At(row)):
 			spans[row] = table.LeftOut
 		}
 	}
 }
 
-// isUsualWord is number.IsUsual for a text of up to eight bytes, which it looks at all at once.
-func isUsualWord(word uint64, size int) bool {
+// isUsualInEightBytes is number.IsUsual for a text of up to eight bytes, which are loaded into word with the first byte lowest.
+func isUsualInEightBytes(word uint64, size int) bool {
 	const asciiZeros, pastNine, highBits = 0x3030303030303030, 0x7676767676767676, 0x8080808080808080
 	if byte(word) == '-' {
 		word >>= 8
 		size--
 	}
-	// Digits become their values. Adding pastNine then sets the high bit of every other byte.
+	// Digits become their values, and the bytes beyond the text become zero.
+	// Adding pastNine then sets the high bit of each byte that is no digit.
 	word = (word ^ asciiZeros) & (math.MaxUint64 >> ((64 - 8*size) & 63))
 	nonDigits := (word + pastNine | word) & highBits
-	whole := min(bits.TrailingZeros64(nonDigits)/8, size)
-	if whole <= 0 || byte(word) == 0 && whole > 1 {
+	wholeDigits := min(bits.TrailingZeros64(nonDigits)/8, size)
+	if wholeDigits <= 0 || byte(word) == 0 && wholeDigits > 1 { // The text starts with no digit, or with a needless zero.
 		return false
 	}
-	return nonDigits == 0 || nonDigits&(nonDigits-1) == 0 && whole < size-1 && byte(word>>(8*whole&63)) == '.'^'0'
+	// The text is either all digits, or has exactly one other byte: a point, with digits after it.
+	return nonDigits == 0 || nonDigits&(nonDigits-1) == 0 && wholeDigits < size-1 && byte(word>>(8*wholeDigits&63)) == '.'^'0'
 }

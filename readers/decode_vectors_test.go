@@ -20,8 +20,8 @@ func TestQuickTestsOfNumeralsAgreeWithTheSlowOnes(t *testing.T) {
 		}
 		text := buffer[:random.IntN(11)]
 		isUsual := number.IsUsual(text)
-		if got := isUsualWord(binary.LittleEndian.Uint64(buffer), len(text)); len(text) <= 8 && got != isUsual {
-			t.Fatalf("isUsualWord(%q) is %t", text, got)
+		if got := isUsualInEightBytes(binary.LittleEndian.Uint64(buffer), len(text)); len(text) <= 8 && got != isUsual {
+			t.Fatalf("isUsualInEightBytes(%q) is %t", text, got)
 		}
 		want, err := strconv.ParseInt(string(text), 10, 64)
 		if err != nil || !isUsual {

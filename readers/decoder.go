@@ -12,17 +12,18 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// decoder implements table.Decoder. It owns the cells that it returns, until its next call.
+// decoder implements table.Decoder and table.VectorDecoder. Each goroutine needs its own.
+// It owns the cells that it returns, which last until its next call.
 type decoder struct {
 	schema        *infer.Schema
 	parts         []part
 	isNative      bool
 	isDelimited   bool
 	columns       []int  // those that are decoded
-	staysAsStored []bool // by column: a cell that a record holds needs no interpreting
-	showsSeconds  []bool // by column: its numbers are durations, which text shows with their unit
+	staysAsStored []bool // by column: cells from a record are passed on without being interpreted
+	showsSeconds  []bool // by column: the numbers are Parquet durations, which are spelled like 1.5s
 	instantColumn int    // the column whose cells are replaced by the row's time, or -1
-	hasVectors    bool   // false from JSON to JSON, where a record is better copied whole
+	hasVectors    bool   // false from JSON to JSON, where copying whole records is quicker
 
 	splitters map[*binding]format.Splitter
 	cells     []table.Cell
@@ -30,13 +31,13 @@ type decoder struct {
 	vectors   *vectors
 }
 
-// NewDecoder returns a decoder of the table's records. A native one leaves
-// the cells as the input spells them, for output in the input's format.
+// NewDecoder returns a decoder of the table's records.
+// If isNative is set, the cells stay as the input spells them, for output in the input's format.
 func (t *Table) NewDecoder(isNative bool) table.Decoder {
 	return t.NewDecoderOf(t.Schema.All(), isNative)
 }
 
-// NewDecoderOf is NewDecoder for only some columns. No cell of another is looked at.
+// NewDecoderOf is NewDecoder for only some columns. The decoder leaves the cells of the other columns null.
 func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 	d := &decoder{
 		schema:        t.inferred,
@@ -59,16 +60,17 @@ func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 	return d
 }
 
+// instantColumn returns the column whose cells are written as the row's time, or -1 if there is none.
 func instantColumn(schema *table.Schema) int {
 	if len(schema.TimeColumns) == 0 || schema.Axis.Numeric {
 		return -1
 	}
 	if len(schema.TimeColumns) >= timestamp.LeastParts {
-		return -1 // The parts stay the numbers that they are.
+		return -1 // A time in parts, such as year, month and day, is written as those numbers.
 	}
 	column := schema.TimeColumns[0]
 	if leaf := schema.Columns[column].Leaf; leaf != nil && leaf.Meaning().Class == parquetrow.Date {
-		return -1 // It stays a date.
+		return -1 // A Parquet date is written as a date, without a time of day.
 	}
 	return column
 }
@@ -90,11 +92,11 @@ type locator interface {
 // AppendEdited implements table.RecordEditor.
 func (d *decoder) AppendEdited(dst []byte, row *table.Row, column int, text []byte) []byte {
 	b := d.parts[row.Place.Part].binding
-	cells, canLocate := d.splitterOf(b).(locator)
+	splitter, canLocate := d.splitterOf(b).(locator)
 	if !canLocate || b.columns[column] < 0 {
 		return append(dst, row.Record...)
 	}
-	start, end := cells.Locate(row.Record, b.columns[column])
+	start, end := splitter.Locate(row.Record, b.columns[column])
 	dst = append(dst, row.Record[:start]...)
 	if start < end {
 		dst = append(dst, text...)
@@ -108,22 +110,22 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 	stored := d.splitterOf(p.binding).Split(row.Record)
 	d.plain = d.plain[:0]
 	for _, column := range d.columns {
-		own := p.binding.columns[column]
+		fileColumn := p.binding.columns[column]
 		cell := &d.cells[column]
-		if own >= 0 {
-			*cell = stored[own]
+		if fileColumn >= 0 {
+			*cell = stored[fileColumn]
 		} else {
 			*cell = p.fromPath[column]
 		}
-		if inDoubt := d.decode(cell, column, own >= 0, row.Time, marks); inDoubt {
+		if inDoubt := d.decode(cell, column, fileColumn >= 0, row.Time, marks); inDoubt {
 			return nil, &table.DoubtError{Topic: table.DecimalMark, Place: row.Place, Column: column, Value: string(cell.Text)}
 		}
 	}
 	return d.cells, nil
 }
 
-// decode turns a cell as the input has it into one of the table. isStored is false of a cell from the file's path.
-// It reports a cell whose decimal mark is in doubt.
+// decode changes a cell from the form that the input has into the form that the output needs. isStored says that the cell is
+// from a record, rather than from the file's path. The result reports whether the cell's decimal mark is in doubt.
 func (d *decoder) decode(cell *table.Cell, column int, isStored bool, time int64, marks *infer.Marks) (inDoubt bool) {
 	if !d.isNative {
 		cell.Raw = nil
@@ -144,14 +146,15 @@ func (d *decoder) decode(cell *table.Cell, column int, isStored bool, time int64
 	return inDoubt
 }
 
-// interpret gives a cell the kind of its column, if it fits that. It reports a cell whose decimal mark is in doubt.
+// interpret gives a cell the kind of its column, if its text fits that kind.
+// The result reports whether the cell's decimal mark is in doubt.
 func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (inDoubt bool) {
 	c := &d.schema.Columns[column]
 	nulls := &d.schema.Nulls
 	isNumeric := c.Kind == table.NumberColumn && c.Unit == ""
-	// Nearly every cell is a number that is plain already, or a text.
+	// These shortcuts take nearly every cell: a number that is plain already, or a text.
 	switch {
-	case nulls.HasTokens():
+	case nulls.HasTokens(): // Any cell might be a token of --null, so no shortcut applies.
 	case isNumeric && readsPoint(marks.Columns[column]) && cell.Kind != table.String && number.IsUsual(cell.Text):
 		cell.Kind = table.Number
 		return false
@@ -177,12 +180,13 @@ func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (i
 
 func readsPoint(mark number.Mark) bool { return mark == number.BarePoint || mark == number.Point }
 
-// mayBeNumber is true of a quoted string only under --values, or if it is a word such as NaN.
+// mayBeNumber reports whether a cell of a numeric column should be parsed. Bare text always is.
+// A quoted string is parsed only if --values names the column, or if it is a word such as NaN.
 func (d *decoder) mayBeNumber(kind table.CellKind, text []byte, column int) bool {
 	return kind == table.Untyped || kind == table.String && (d.schema.IsNamed[column] || number.IsWord(text))
 }
 
-// interpretNumber leaves a cell that is no number as a string.
+// interpretNumber rewrites a cell as a plain number. A cell that is no number becomes a string.
 func (d *decoder) interpretNumber(cell *table.Cell, text []byte, column int, marks *infer.Marks) (inDoubt bool) {
 	cell.Kind = table.String
 	if d.schema.Columns[column].Integers && !d.schema.IsNamed[column] && number.LooksLikeIdentifier(text) {
@@ -197,7 +201,7 @@ func (d *decoder) interpretNumber(cell *table.Cell, text []byte, column int, mar
 	}
 	cell.Kind = table.Number
 	cell.Text = d.plain[start:]
-	// Only now can a number with a decimal comma be compared with the tokens.
+	// A number with a decimal comma can be compared with the tokens of --null only in its plain form.
 	if mark.IsComma() && d.schema.Nulls.IsMissing(cell.Text) {
 		*cell = table.Cell{}
 	}

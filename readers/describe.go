@@ -10,39 +10,22 @@ import (
 	"tsthin/readers/infer"
 )
 
-// Describe works out the table from the probe and all that was learnt since.
-// It settles the doubts that it meets itself, so its errors are final.
+// Describe works out the table from the probe, and from what earlier scans have learnt about the input.
+// It settles any doubts that arise meanwhile, so the caller need not try again after an error.
 func (d *Dataset) Describe(ctx context.Context, needs infer.Needs) (*Table, error) {
 	for {
 		t, again, err := d.tryDescribe(ctx, needs)
 		if err == nil && again {
 			continue
 		}
-		if refusal := d.refuseWrapper(d.unlessWrapper(t)); refusal != nil && ctx.Err() == nil {
+		if refusal := d.refuseWrapper(t); refusal != nil && ctx.Err() == nil {
 			return nil, refusal
 		}
 		return t, err
 	}
 }
 
-// wrappingFile is a file whose first row may be no row, but a wrapper around the real ones.
-type wrappingFile interface {
-	WrapsRows() bool
-}
-
-// unlessWrapper returns nil for a table whose first row holds the real ones, whatever time it has itself.
-// A live input may yet bring more such rows.
-func (d *Dataset) unlessWrapper(t *Table) *Table {
-	if len(d.inputs) == 0 || d.mode.isLive {
-		return t
-	}
-	if file, mayWrap := d.inputs[0].file.(wrappingFile); mayWrap && file.WrapsRows() {
-		return nil
-	}
-	return t
-}
-
-// DescribeAll is Describe after a look through all rows for columns that the probe lacks.
+// DescribeAll is like Describe, but first searches all rows for columns that the probe lacks.
 func (d *Dataset) DescribeAll(ctx context.Context, needs infer.Needs) (*Table, error) {
 	if _, err := d.searchKeys(ctx); err != nil {
 		return nil, err
@@ -50,7 +33,8 @@ func (d *Dataset) DescribeAll(ctx context.Context, needs infer.Needs) (*Table, e
 	return d.Describe(ctx, needs)
 }
 
-// tryDescribe returns no table, and asks to be called again, when it has learnt something that changes the probe.
+// tryDescribe is one try of Describe. If it learns something that changes the probe, it returns no table and sets again.
+// An error takes precedence over again.
 func (d *Dataset) tryDescribe(ctx context.Context, needs infer.Needs) (t *Table, again bool, err error) {
 	united, err := unite(d.inputs, d.options.FileColumn)
 	if err != nil {
@@ -64,13 +48,14 @@ func (d *Dataset) tryDescribe(ctx context.Context, needs infer.Needs) (t *Table,
 		}
 		return nil, true, nil
 	}
-	isRecalled, err := t.recallSpared(ctx)
+	mustOpenMore, err := t.revokeWrongSparing(ctx)
 	if err != nil {
 		return nil, true, t.learnFrom(ctx, err)
 	}
-	if isRecalled {
+	if mustOpenMore {
 		return nil, true, d.openAll(ctx, d.inputs)
 	}
+	// If this schema can have no lines of units, any lines that were dropped as units were data.
 	if !t.inferred.MayHaveUnits {
 		if hadAny := d.keepUnitRows(); hadAny {
 			return nil, true, nil
@@ -85,7 +70,8 @@ func (d *Dataset) tryDescribe(ctx context.Context, needs infer.Needs) (t *Table,
 	return t, false, nil
 }
 
-// learnFrom takes the error of a probe. It returns nil if it has learnt enough for another try.
+// learnFrom tries to remove the cause of a failed probe, by settling a doubt or by searching for an unknown column.
+// It returns nil if another try is worthwhile.
 func (t *Table) learnFrom(ctx context.Context, failure error) error {
 	if cause := context.Cause(ctx); cause != nil {
 		return cause
@@ -126,7 +112,7 @@ func (t *Table) inferInput(united *union) infer.Input {
 	}
 }
 
-// advisingFile is a file that may know a better layout than the one it was read in.
+// advisingFile is a file that can advise on flags that would split it into other columns. See infer.Input.LayoutAdvice.
 type advisingFile interface {
 	LayoutAdvice() string
 }
@@ -140,7 +126,7 @@ func (t *Table) layoutAdvice() string {
 	return ""
 }
 
-// withSchema returns the same parts under a schema.
+// withSchema returns a new table with the same parts and the given schema. Its tests are not bound yet.
 func (t *Table) withSchema(inferred *infer.Schema) *Table {
 	return &Table{
 		Schema:   inferred.Schema,
@@ -152,7 +138,7 @@ func (t *Table) withSchema(inferred *infer.Schema) *Table {
 	}
 }
 
-// marksOf returns the decimal marks of the first file that has a binding.
+// marksOf returns the decimal marks, by column, of the first file with the given binding.
 func (t *Table) marksOf(b *binding) []number.Mark { return t.inferred.Marks[b.firstPart].Columns }
 
 // describeOrigin completes the schema with what a writer must know to give rows back as they came.
@@ -176,7 +162,7 @@ func (t *Table) describeOrigin(bindings []*binding) error {
 	return nil
 }
 
-// isIdentity reports the list 0, 1, 2 and so on.
+// isIdentity reports whether columns is 0, 1, 2 and so on.
 func isIdentity(columns []int) bool {
 	for i, column := range columns {
 		if column != i {
@@ -186,12 +172,12 @@ func isIdentity(columns []int) bool {
 	return true
 }
 
-// keepUnitRows takes the unit rows of all files for data from now on, and reports whether there were any.
+// keepUnitRows makes all files treat their supposed lines of units as data from now on. It reports whether any had such lines.
 func (d *Dataset) keepUnitRows() bool {
 	d.keepsUnitRows = true
 	found := false
 	for _, in := range d.inputs {
-		if top, hasTop := in.file.(fileWithTop); hasTop {
+		if top, hasExtraLines := in.file.(fileWithExtraLines); hasExtraLines {
 			found = top.KeepUnitRows() || found
 		}
 	}

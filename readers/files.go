@@ -9,7 +9,7 @@ import (
 // File is one input of a table, as a catalog needs to know it.
 type File struct {
 	Number  int            // among the files given to Open
-	Columns []table.Column // as an index records them; files share this slice
+	Columns []table.Column // as an index records them; shared between files, so never changed
 
 	table     *Table
 	partIndex int
@@ -36,34 +36,34 @@ func (f File) HoldsAny(columns []int) bool {
 	return len(f.table.parts[f.partIndex].binding.fileColumns(columns)) > 0
 }
 
-// Statistics returns the file's rows, and ranges that together just cover its times.
-// It is false if only a scan can tell those.
+// Statistics returns a file's number of rows and the range of times in each row group, as its footer tells them.
+// ok is false if only a scan can tell.
 func (f File) Statistics() (rows int64, times []table.Range, ok bool) {
 	t := f.table
 	p := &t.parts[f.partIndex]
 	file, hasStatistics := p.file.(fileWithStatistics)
-	own := p.binding.fileColumns(t.Schema.TimeColumns)
-	if !hasStatistics || len(t.Schema.TimeColumns) != 1 || len(own) != 1 || t.TimesLackYear() {
+	timeColumns := p.binding.fileColumns(t.Schema.TimeColumns)
+	if !hasStatistics || len(t.Schema.TimeColumns) != 1 || len(timeColumns) != 1 || t.TimesLackYear() {
 		return 0, nil, false
 	}
 	parser := timeParser{schema: t.inferred}
-	allSound := true
-	told := file.Bounds(own[0], func(least, greatest table.Cell) {
-		bounds, isSound := parser.bounds(least, greatest, t.inferred.Marks[f.partIndex])
+	areAllTrusted := true
+	hasBounds := file.Bounds(timeColumns[0], func(least, greatest table.Cell) {
+		bounds, isTrusted := parser.bounds(least, greatest, t.inferred.Marks[f.partIndex])
 		times = append(times, bounds)
-		allSound = allSound && isSound
+		areAllTrusted = areAllTrusted && isTrusted
 	})
-	if !told || !allSound {
+	if !hasBounds || !areAllTrusted {
 		return 0, nil, false
 	}
 	return file.Rows(), times, true
 }
 
-// TimesLackYear reports a time format without a year. A file's times then depend on the files before it.
+// TimesLackYear reports whether the time format has no year. A file's times then depend on the files before it.
 func (t *Table) TimesLackYear() bool { return t.inferred.Time.LacksYear }
 
-// ScanFiles is Scan for the files whose Number is wanted, and says which of them each batch is from.
-// It watches no column that the plan does not ask for.
+// ScanFiles is like Scan, but reads only the files whose Number is wanted, and tells consume which file each batch is from.
+// It applies no --where, and does not watch columns of words for numbers.
 func (t *Table) ScanFiles(
 	ctx context.Context, plan table.ReadPlan, wanted func(number int) bool, consume func(number int, batch *table.Batch) error,
 ) error {

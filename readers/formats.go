@@ -16,21 +16,22 @@ import (
 // inputFormat is all that differs between the formats, beyond format.File. No other file of this package names a format.
 type inputFormat struct {
 	name table.Format
-	// inspect does the part of opening a file that needs no other file. Its calls may overlap.
+	// inspect does the first half of opening a file, which depends on no other file, and returns the second half.
+	// It may be called concurrently.
 	inspect func(src *source.Source, head []byte) openFunc
 
-	hasLines      bool // a place is a line, and a record is text that is at hand
+	hasLines      bool // places are lines, and records are text that the block holds
 	isDelimited   bool // every cell is bare text
 	declaresKinds bool // the file says what each column holds
-	marksItsEnd   bool // so a file with neither rows nor columns is a whole table, and no failed download
+	marksItsEnd   bool // as ] does in JSON, so a file without rows is known to be complete
 
-	// jsonKeys is set if the rows name the columns, so that new ones can turn up anywhere.
+	// jsonKeys is nil unless each row names its columns, so that a new column can turn up anywhere.
 	jsonKeys keySet
-	// uniteMetadata is set if files carry metadata that the output may have to keep.
+	// uniteMetadata records in the schema the files' metadata, which the output may keep. It is nil if the format has none.
 	uniteMetadata func(parts []part, schema *table.Schema) error
 }
 
-// footerMemory estimates what an open file of some size holds of its parsed footer. Only a columnar file has one.
+// footerMemory estimates the memory of the parsed footer of an open file. Only a columnar file has a footer.
 func (f *inputFormat) footerMemory(fileSize int64) int64 {
 	const maxFooterSize, growthByParsing = 1 << 20, 4
 	if !f.name.IsColumnar() {
@@ -39,8 +40,8 @@ func (f *inputFormat) footerMemory(fileSize int64) int64 {
 	return growthByParsing * min(fileSize, maxFooterSize)
 }
 
-// openFunc completes the opening of a file. It returns nil for a file that holds nothing.
-// Files share what they have in common through it, so they must come one at a time, in input order.
+// openFunc is the second half of opening a file. It returns nil for a file that holds nothing.
+// Files with the same columns get a shared schema in this step, so calls must come one at a time, in input order.
 type openFunc func() (format.File, error)
 
 // keySet is the columns that rows have named so far.
@@ -49,8 +50,8 @@ type keySet interface {
 	Len() int
 }
 
-// fileWithTop is a file that may have titles, comments or rows of units around its header.
-type fileWithTop interface {
+// fileWithExtraLines is a file that may have titles, comments or lines of units around its header.
+type fileWithExtraLines interface {
 	Dropped() int
 	KeepUnitRows() (hadAny bool)
 }
@@ -62,13 +63,13 @@ type fileWithStatistics interface {
 	BoundsOfColumns() func(column int, visit func(least, greatest table.Cell)) (told bool)
 }
 
-// countsElements reports a file whose places are the elements of an array, since its lines hold many.
+// countsElements reports whether a file's places count the elements of a JSON array, because one line holds many of them.
 func countsElements(file format.File) bool {
 	array, isJSON := file.(*ndjson.File)
 	return isJSON && array.CountsElements()
 }
 
-// wrapperProblem is empty unless a file starts with an object that seems to wrap the array of the real rows.
+// wrapperProblem returns the message for a file whose first object seems to wrap the real rows, and "" for any other file.
 func wrapperProblem(file format.File) string {
 	lines, isJSON := file.(*ndjson.File)
 	if !isJSON || lines.Document == nil {
@@ -77,9 +78,9 @@ func wrapperProblem(file format.File) string {
 	return lines.Document.Problem() + "; if the object itself is the row, give --input-format ndjson"
 }
 
-// A change to one of these methods must not go unnoticed.
+// These interfaces are used only in type assertions, which would fail silently if a method changed.
 var (
-	_ fileWithTop        = (*csv.File)(nil)
+	_ fileWithExtraLines = (*csv.File)(nil)
 	_ fileWithStatistics = (*parquet.File)(nil)
 )
 
@@ -93,7 +94,7 @@ func newFormats(options *Options) map[table.Format]*inputFormat {
 	}
 }
 
-// detectFormat goes by the flags, and else by the start of the content.
+// detectFormat returns the format that the flags give, or else the one that the first bytes of the content show.
 func detectFormat(options *Options, src *source.Source, head []byte) (table.Format, error) {
 	delimiter := options.Delimiter
 	isWhitespace := '\t' <= delimiter && delimiter <= '\r'
@@ -101,7 +102,7 @@ func detectFormat(options *Options, src *source.Source, head []byte) (table.Form
 	case options.Format == table.TSV:
 		return table.CSV, nil
 	case options.Format == table.NDJSON && source.IsArrayOfObjects(head):
-		return table.JSONArray, nil // Read by lines, it would lose every row that a comma follows.
+		return table.JSONArray, nil // Reading an array as NDJSON would lose every row that a comma follows.
 	case options.Format != "":
 		return options.Format, nil
 	case delimiter != 0 && delimiter < ' ' && !isWhitespace:
@@ -141,7 +142,7 @@ func csvFormat(options *Options) *inputFormat {
 	return &inputFormat{name: table.CSV, inspect: inspect, hasLines: true, isDelimited: true}
 }
 
-// csvCellKind serves the search for the header.
+// csvCellKind classifies a cell for package csv, which tells the header from titles and data by the kinds of their cells.
 func csvCellKind(text []byte, nulls *infer.Nulls, spelling timestamp.Spelling) csv.CellKind {
 	switch {
 	case len(text) == 0:
@@ -199,6 +200,7 @@ func failToOpen(err error) openFunc {
 	return func() (format.File, error) { return nil, err }
 }
 
+// uniteFooters records the footers of the open Parquet files in the schema, along with the columns that their paths supply.
 func uniteFooters(parts []part, schema *table.Schema) error {
 	var files []*parquet.File
 	for _, p := range parts {

@@ -2,8 +2,8 @@ package readers
 
 import "sync"
 
-// shutdownGuard makes sure that certain work does not outlast a scan. The scan waits for the work that has begun,
-// and lets no more begin. So such work must never block on a pipe. The methods may be called concurrently.
+// shutdownGuard keeps the work that is run through it from outlasting a scan. At its end, the scan waits for the work that
+// has begun, and lets no more begin. So such work must never block on a pipe. The methods may be called concurrently.
 type shutdownGuard struct {
 	mutex      sync.Mutex // guards isShutDown, and orders running.Add before running.Wait
 	isShutDown bool
@@ -41,7 +41,7 @@ func (g *shutdownGuard) admit() bool {
 	return !g.isShutDown
 }
 
-// shutDown lets no more work begin, and waits for that which has.
+// shutDown lets no more work begin, and waits for the work that is running.
 func (g *shutdownGuard) shutDown() {
 	g.mutex.Lock()
 	g.isShutDown = true

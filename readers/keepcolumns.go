@@ -6,7 +6,8 @@ import (
 	"tsthin/internal/table"
 )
 
-// The columns of --keep are read as those of --where are, and those of --keep-changes as dedupe's.
+// The reducer applies --keep and --keep-changes, so the reader only converts their columns. The columns of --keep are
+// converted like those of --where, and the columns of --keep-changes like those that the dedupe command compares.
 
 func (t *Table) keepFlagTimeTests() []columnTest {
 	var tests []columnTest
@@ -27,7 +28,7 @@ func (c *converter) fillKeepFlagColumns() {
 	plan := c.plan
 	for i := firstNumber; i < len(plan.Numbers); i++ {
 		if column := plan.Numbers[i]; c.schema.Columns[column].Kind == table.TimeColumn {
-			c.fillKeptTimes(column, &b.Numbers[i])
+			c.fillKeepFlagTimes(column, &b.Numbers[i])
 		} else {
 			c.fillNumbers(column, &b.Numbers[i])
 		}
@@ -41,8 +42,10 @@ func (c *converter) fillKeepFlagColumns() {
 	}
 }
 
-// fillKeptTimes gives date-times as nanoseconds. Each test of the column has its say on a clock reading that occurs twice.
-func (c *converter) fillKeptTimes(column int, out *table.Numbers) {
+// fillKeepFlagTimes converts a column of date-times that --keep tests to nanoseconds since 1970.
+func (c *converter) fillKeepFlagTimes(column int, out *table.Numbers) {
+	// Each call fills c.filter.times anew. It is made for every test, since a fold is a fault if any one test gives
+	// different results for its two instants.
 	for _, test := range c.keepFlagTimeTests {
 		if test.Column == column {
 			c.fillTestedTimes(test)

@@ -11,20 +11,27 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// RowMerger makes one row of two, with each column's later cell unless the earlier one has more Substance.
-// Each goroutine needs its own.
+// RowMerger makes one row of two duplicates, for --on-duplicate merge. In each column it takes the later row's cell, unless
+// the earlier row's has more table.Substance: a value beats a NaN, and a NaN beats a null.
+// It merges both the converted columns and the records. Each goroutine needs its own.
 type RowMerger struct {
 	table         *Table
 	plan          table.ReadPlan
 	isNative      bool
-	mergesRecords bool // records give more than the keys, in which the two rows agree
+	mergesRecords bool // false if only the keys are wanted from records, since the two rows agree in those
 
-	earlier, later table.Row
-	sides          [2]map[*binding]format.Splitter // for the earlier and the later record
+	earlier, later table.Row                       // the rows whose records are being merged
+	splitters      [2]map[*binding]format.Splitter // by side, since the cells of both records are needed at once
 	formats        map[*binding]*formatMerger
 	borrowed       []byte // the packed cells that the merged record cannot hold itself
 	record, plain  []byte
 }
+
+// These index RowMerger.splitters.
+const (
+	earlierSide = iota
+	laterSide
+)
 
 // formatMerger merges the records of one binding.
 type formatMerger struct {
@@ -40,12 +47,13 @@ func (t *Table) NewRowMerger(plan table.ReadPlan, isNative bool) *RowMerger {
 		plan:          plan,
 		isNative:      isNative,
 		mergesRecords: slices.ContainsFunc(plan.Recorded, func(column int) bool { return !slices.Contains(plan.Keys, column) }),
-		sides:         [2]map[*binding]format.Splitter{{}, {}},
+		splitters:     [2]map[*binding]format.Splitter{{}, {}},
 		formats:       map[*binding]*formatMerger{},
 	}
 }
 
-// Merge appends the merger of two rows to a buffer. It has the time, the position and the place of the later one.
+// Merge merges row i of earlier with row j of later, and appends the result to a buffer.
+// The result has the time, the position and the place of the later row.
 func (m *RowMerger) Merge(into *table.RowBuffer, earlier *table.Rows, i int, later *table.Rows, j int) {
 	into.Times = append(into.Times, later.Times[j])
 	var pairedNumbers, pairedTexts int
@@ -59,7 +67,7 @@ func (m *RowMerger) Merge(into *table.RowBuffer, earlier *table.Rows, i int, lat
 		into.Numbers[c].Push(table.MergeNumbers(earlier.Numbers[c].At(i), later.Numbers[c].At(j)))
 	}
 	for c := pairedTexts; c < len(into.Texts); c++ {
-		if m.ofText(earlier, c, i) > m.ofText(later, c, j) {
+		if m.substanceOfText(earlier, c, i) > m.substanceOfText(later, c, j) {
 			pushText(into, earlier, c, i)
 		} else {
 			pushText(into, later, c, j)
@@ -79,33 +87,33 @@ func pushText(into *table.RowBuffer, rows *table.Rows, c, i int) {
 	into.Texts[c].Push(rows.Texts[c].At(i), rows.Texts[c].IsNull(i))
 }
 
-// mergePairs takes a column's float and its text from the same row.
+// mergePairs merges the columns of a plan that is Paired. A cell's float and its text must both come from the same row.
 func (m *RowMerger) mergePairs(into *table.RowBuffer, earlier *table.Rows, i int, later *table.Rows, j int) {
 	numbers, texts := m.plan.WithoutKeepFlagColumns()
-	next := 0 // among the numbers
+	nextNumber := 0 // an index into numbers
 	for c, column := range texts {
-		isPaired := next < len(numbers) && numbers[next] == column
-		substance := func(rows *table.Rows, at int) table.Substance {
-			if isPaired && !math.IsNaN(rows.Numbers[next].Floats[at]) {
+		isPaired := nextNumber < len(numbers) && numbers[nextNumber] == column
+		substance := func(rows *table.Rows, row int) table.Substance {
+			if isPaired && !math.IsNaN(rows.Numbers[nextNumber].Floats[row]) {
 				return table.SomeValue
 			}
-			return m.ofText(rows, c, at)
+			return m.substanceOfText(rows, c, row)
 		}
 		rows := later
-		at := j
+		row := j
 		if substance(earlier, i) > substance(later, j) {
 			rows = earlier
-			at = i
+			row = i
 		}
-		pushText(into, rows, c, at)
+		pushText(into, rows, c, row)
 		if isPaired {
-			into.Numbers[next].Push(rows.Numbers[next].At(at))
-			next++
+			into.Numbers[nextNumber].Push(rows.Numbers[nextNumber].At(row))
+			nextNumber++
 		}
 	}
 }
 
-func (m *RowMerger) ofText(rows *table.Rows, c, i int) table.Substance {
+func (m *RowMerger) substanceOfText(rows *table.Rows, c, i int) table.Substance {
 	if rows.Texts[c].IsNull(i) {
 		return table.NoValue
 	}
@@ -124,8 +132,8 @@ func (m *RowMerger) substance(kind table.Kind, text []byte) table.Substance {
 	return table.SomeValue
 }
 
-// ofCell takes a cell as a part of the input has it.
-func (m *RowMerger) ofCell(column int, cell *table.Cell, part int32) table.Substance {
+// substanceOfCell ranks a cell that was split from a record of the given part.
+func (m *RowMerger) substanceOfCell(column int, cell *table.Cell, part int32) table.Substance {
 	switch {
 	case cell.Kind == table.Null:
 		return table.NoValue
@@ -146,58 +154,61 @@ func (m *RowMerger) ofCell(column int, cell *table.Cell, part int32) table.Subst
 	return substance
 }
 
-// keepsEarlier chooses between a cell from some part and that of the later row.
-func (m *RowMerger) keepsEarlier(column int, earlier *table.Cell, part int32, later *table.Cell) bool {
-	ofLater := m.ofCell(column, later, m.later.Place.Part)
-	if ofLater == table.SomeValue {
+// keepsEarlier reports whether the merged row takes the earlier cell, rather than the cell of m.later.
+func (m *RowMerger) keepsEarlier(column int, earlier *table.Cell, earlierPart int32, later *table.Cell) bool {
+	laterSubstance := m.substanceOfCell(column, later, m.later.Place.Part)
+	if laterSubstance == table.SomeValue {
 		return false
 	}
-	if m.ofCell(column, earlier, part) > ofLater {
+	if m.substanceOfCell(column, earlier, earlierPart) > laterSubstance {
 		return true
 	}
 	if later.Kind != table.Null || column == format.NewKey {
 		return false
 	}
-	// The fields of a Parquet struct must agree on whether it is null. It is there if either row has it,
-	// so of two nulls the one with the higher definition level stays.
+	// Both cells are null. The fields of a Parquet struct must agree on whether the struct itself is null, and the merged
+	// row has the struct if either row does. So the null with the higher definition level is kept.
 	field := m.table.Schema.Columns[column].Field
 	return field != nil && !field.IsLeaf() && bytes.Compare(earlier.Raw, later.Raw) > 0
 }
 
-// appendRecord merges the records of m.earlier and m.later. Of those, only the earlier can have borrowed cells.
+// appendRecord merges the records of m.earlier and m.later. Only the earlier one can be the result of a merge already, so
+// only it can have borrowed cells (merge_borrowed.go).
 func (m *RowMerger) appendRecord(dst []byte) []byte {
 	t := m.table
-	own := t.parts[m.later.Place.Part].binding
-	isOnePart := m.earlier.Place.Part == m.later.Place.Part
-	// Only native output copies cells whatever the decimal mark of their file.
-	sharesForm := isOnePart || m.isNative && t.parts[m.earlier.Place.Part].binding == own
+	laterBinding := t.parts[m.later.Place.Part].binding
+	isSameFile := m.earlier.Place.Part == m.later.Place.Part
+	// Cells can be copied between records of one file. Two files may differ in their decimal marks,
+	// which only native output ignores.
+	canCopyCells := isSameFile || m.isNative && t.parts[m.earlier.Place.Part].binding == laterBinding
 	earlier, borrowed := cutBorrowed(m.earlier.Record, t.Schema.Origin.Format)
 	m.borrowed = m.borrowed[:0]
-	if !isOnePart || len(borrowed) > 0 {
-		m.borrow(earlier, borrowed, sharesForm)
+	if !isSameFile || len(borrowed) > 0 {
+		m.borrow(earlier, borrowed, canCopyCells)
 	}
 	record := m.later.Record
-	if sharesForm {
-		merger := m.formatMergerOf(own)
+	if canCopyCells {
+		merger := m.formatMergerOf(laterBinding)
 		m.record = merger.AppendMerged(table.Reuse(m.record), earlier, record, merger.keeps)
 		record = m.record
 	}
 	return appendWithBorrowed(dst, record, m.borrowed, t.Schema.Origin.Format)
 }
 
-// borrow packs the earlier row's cells that stay, but that cannot go into a record of the later row's file.
-func (m *RowMerger) borrow(earlier, borrowed []byte, sharesForm bool) {
+// borrow packs into m.borrowed the earlier row's cells that are kept, but cannot go into a record of the later row's file.
+// earlier is that row's record, and borrowed is the cells that it has borrowed already.
+func (m *RowMerger) borrow(earlier, borrowed []byte, canCopyCells bool) {
 	earlierPart := &m.table.parts[m.earlier.Place.Part]
 	laterPart := &m.table.parts[m.later.Place.Part]
-	earlierCells := m.split(0, earlierPart.binding, earlier)
-	laterCells := m.split(1, laterPart.binding, m.later.Record)
+	earlierCells := m.split(earlierSide, earlierPart.binding, earlier)
+	laterCells := m.split(laterSide, laterPart.binding, m.later.Record)
 	for column := range m.table.Schema.Columns {
 		candidate := borrowedCell{column: column, part: m.earlier.Place.Part}
 		switch {
 		case startsWithColumn(borrowed, column):
 			borrowed = candidate.unpack(borrowed)
-		case sharesForm && laterPart.binding.columns[column] >= 0:
-			continue
+		case canCopyCells && laterPart.binding.columns[column] >= 0:
+			continue // The format's merger deals with this column.
 		default:
 			candidate.cell = earlierPart.cellOf(earlierCells, column)
 		}
@@ -208,19 +219,19 @@ func (m *RowMerger) borrow(earlier, borrowed []byte, sharesForm bool) {
 	}
 }
 
-// cellOf returns a cell of one of the table's columns, given those of a record.
+// cellOf returns the cell in one of the table's columns. It is among the stored cells of a record, or else from the path.
 func (p *part) cellOf(stored []table.Cell, column int) table.Cell {
-	if own := p.binding.columns[column]; own >= 0 {
-		return stored[own]
+	if fileColumn := p.binding.columns[column]; fileColumn >= 0 {
+		return stored[fileColumn]
 	}
 	return p.fromPath[column]
 }
 
 func (m *RowMerger) split(side int, b *binding, record []byte) []table.Cell {
-	splitter := m.sides[side][b]
+	splitter := m.splitters[side][b]
 	if splitter == nil {
 		splitter = b.schema.NewSplitter()
-		m.sides[side][b] = splitter
+		m.splitters[side][b] = splitter
 	}
 	return splitter.Split(record)
 }
@@ -229,16 +240,16 @@ func (m *RowMerger) formatMergerOf(b *binding) *formatMerger {
 	if merger := m.formats[b]; merger != nil {
 		return merger
 	}
-	columns := make([]int, slices.Max(b.columns)+1) // the table's, by the files' own
-	for column, own := range b.columns {
-		if own >= 0 {
-			columns[own] = column
+	tableColumns := make([]int, slices.Max(b.columns)+1) // the inverse of b.columns
+	for column, fileColumn := range b.columns {
+		if fileColumn >= 0 {
+			tableColumns[fileColumn] = column
 		}
 	}
-	keeps := func(own int, earlier, later *table.Cell) bool {
+	keeps := func(fileColumn int, earlier, later *table.Cell) bool {
 		column := format.NewKey
-		if own != format.NewKey && own < len(columns) {
-			column = columns[own]
+		if fileColumn != format.NewKey && fileColumn < len(tableColumns) {
+			column = tableColumns[fileColumn]
 		}
 		return m.keepsEarlier(column, earlier, m.earlier.Place.Part, later)
 	}

@@ -8,15 +8,19 @@ import (
 	"tsthin/internal/table"
 )
 
-// A merged row has a record of its last row's file. That has no room for a column which the file lacks, nor for a
-// number with another decimal mark. Such cells are borrowed: they travel beside the record, and the decoder puts them in.
-// No writer copies whole records where that can happen, but two look at one end of them:
+// A merged row has a record in the form of its last row's file. Such a record cannot hold a column that this file lacks, nor
+// a number with another decimal mark. Cells like these are borrowed from the earlier row: they are packed beside the record,
+// and a mergedDecoder puts them among the record's cells.
 //
-//   - Parquet's takes a label off the end, so the cells come first, after borrowedMarker and their size. CSV does the same.
-//   - NDJSON's copies the object and wants UTF-8, so the cells follow on a line of their own, in hex.
+// No writer copies whole records when cells may be borrowed. But two writers look at one end of a record, so the borrowed
+// cells go to the other end:
+//
+//   - The Parquet writer takes a label off the end. So the cells come first, after borrowedMarker and their size.
+//     CSV records use this layout too.
+//   - The NDJSON writer copies the object and needs UTF-8. So the cells follow on a line of their own, in hex.
 
-// borrowedMarker starts no other record. In CSV the line would end within it,
-// and in Parquet it is neither a level nor the shortest form of a count.
+// borrowedMarker starts a record that has borrowed cells. No other record can start so: a CSV line would end within the
+// marker, and in Parquet these bytes are neither a level nor the shortest form of a count.
 const borrowedMarker = "\xff\x00\n"
 
 func appendWithBorrowed(dst, record, borrowed []byte, form table.Format) []byte {
@@ -46,7 +50,8 @@ func cutBorrowed(merged []byte, form table.Format) (record, borrowed []byte) {
 	return record, borrowed
 }
 
-// borrowedCell is a cell as some part of the input has it. They are packed in the order of their columns.
+// borrowedCell is a cell as its file has it, not yet decoded.
+// A record's borrowed cells are packed in the order of their columns.
 type borrowedCell struct {
 	column int
 	part   int32
@@ -59,7 +64,7 @@ func (c *borrowedCell) pack(dst []byte) []byte {
 	return c.cell.Pack(dst)
 }
 
-// unpack returns what follows the cell.
+// unpack reads the first cell of packed into c, and returns the bytes after it.
 func (c *borrowedCell) unpack(packed []byte) []byte {
 	c.column = int(binary.LittleEndian.Uint32(packed))
 	c.part = int32(binary.LittleEndian.Uint32(packed[4:]))
@@ -87,8 +92,8 @@ func (t *Table) NewMergedDecoder(columns []int, isNative bool) table.Decoder {
 	return d
 }
 
-// open sets d.row to a row without its borrowed cells, and returns those.
-func (d *mergedDecoder) open(row *table.Row) (borrowed []byte) {
+// cutRow sets d.row to row without its borrowed cells, and returns those cells.
+func (d *mergedDecoder) cutRow(row *table.Row) (borrowed []byte) {
 	d.row = *row
 	d.row.Record, borrowed = cutBorrowed(row.Record, d.decoder.schema.Origin.Format)
 	return borrowed
@@ -96,12 +101,12 @@ func (d *mergedDecoder) open(row *table.Row) (borrowed []byte) {
 
 // AppendEdited implements table.RecordEditor.
 func (d *mergedDecoder) AppendEdited(dst []byte, row *table.Row, column int, text []byte) []byte {
-	d.open(row)
+	d.cutRow(row)
 	return d.decoder.AppendEdited(dst, &d.row, column, text)
 }
 
 func (d *mergedDecoder) Cells(row *table.Row) ([]table.Cell, error) {
-	borrowed := d.open(row)
+	borrowed := d.cutRow(row)
 	cells, err := d.decoder.Cells(&d.row)
 	if err != nil {
 		return nil, err

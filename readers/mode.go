@@ -2,9 +2,9 @@ package readers
 
 import "tsthin/readers/infer"
 
-// mode is all that differs between a run that can start over and a live one.
+// mode is all that differs between reading with and without --stream.
 type mode struct {
-	// enoughRows ends a probe, at the end of the block that reaches it.
+	// enoughRows is how many rows a probe waits for. It stops after the block in which it reaches that many.
 	enoughRows int
 	// isLive says that the end of the input cannot be waited for. So nothing is looked for beyond the
 	// probe, and what would be judged at the end of a scan is judged after each block.

@@ -14,7 +14,7 @@ import (
 // fillNumbers converts a column to numbers. Booleans and date-times become numbers in their natural order.
 func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	b := c.batch
-	own := c.fileColumn(column)
+	fileColumn := c.fileColumn(column)
 	mark := c.marks.Columns[column]
 	out.Reset(b.Len)
 	switch {
@@ -24,12 +24,12 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 		}
 		out.HasNull = true
 		return
-	case own < 0 || c.schema.Columns[column].Kind != table.NumberColumn || mark == number.Unclear:
+	case fileColumn < 0 || c.schema.Columns[column].Kind != table.NumberColumn || mark == number.Unclear:
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case c.schema.Columns[column].Unit != "":
 		c.fillAmounts(column, out)
 	default:
-		c.misses = b.block.Numbers(own, mark, out, c.misses[:0])
+		c.misses = b.block.Numbers(fileColumn, mark, out, c.misses[:0])
 	}
 	for _, row := range c.misses {
 		if c.isDropped(row) {
@@ -49,6 +49,7 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 
 var noWeight = &cellFault{problem: "is negative or infinite, so it is no weight"}
 
+// checkWeights makes a bad row of each row whose sampling weight is negative or infinite.
 func (c *converter) checkWeights(column int, weights *table.Numbers) {
 	for row, weight := range weights.Floats {
 		if weight < 0 || weight > math.MaxFloat64 {
@@ -57,10 +58,10 @@ func (c *converter) checkWeights(column int, weights *table.Numbers) {
 	}
 }
 
-// nullByValue applies the tokens of --null that are numbers, which the fast path reads like any other.
+// nullByValue makes null the numbers that equal a token of --null, such as -999. The fast path has read them as numbers.
 func (c *converter) nullByValue(column int, out *table.Numbers) {
 	nulls := &c.schema.Nulls
-	// -999.9 as a float32 is not -999.9, yet it is what the token means.
+	// A float32 column cannot hold -999.9 exactly, so that token also has to match the nearest float32.
 	leaf := c.schema.Columns[column].Leaf
 	isFloat32 := leaf != nil && leaf.Width() == 4 && !c.schema.Columns[column].Integers
 	for _, token := range nulls.Numbers {
@@ -124,7 +125,7 @@ func (c *converter) whyNoNumber(cell table.Cell, column int) *cellFault {
 		const advice = "--decimal says which is right; --null reads it as missing"
 		return &cellFault{problem: "has another decimal mark than most numbers in that column (" + advice + ")"}
 	}
-	// A reading is not missing, so --null is no advice.
+	// A cell such as 5 W holds real data, so the message does not suggest --null.
 	if isAmount(text) {
 		if c.schema.Columns[column].MayGetUnit {
 			return lateUnit

@@ -8,12 +8,11 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// openAll makes the given inputs those of the dataset. It opens each that is not open, pruned or spared,
-// and drops the empty ones.
-// Regular files are looked at in parallel, but the outcome and the error are those of opening them one by one.
+// openAll sets d.inputs to the given inputs, without the empty ones. It opens each that is not yet open, pruned or spared.
+// Regular files are identified in parallel, but the result and the error are the same as if they were opened one by one.
 func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 	d.inputs = make([]input, 0, len(inputs))
-	// Each source is noted as it is made, since a file that is never admitted has to be closed too.
+	// Each source is noted as soon as it is made, since it has to be closed even if an earlier file fails.
 	sources := make([]*source.Source, len(inputs))
 	err := forEachFile(len(inputs), d.fileWorkers(), func(i int) func() error {
 		in := inputs[i]
@@ -29,7 +28,7 @@ func (d *Dataset) openAll(ctx context.Context, inputs []input) error {
 			return found
 		}
 		if in.Stdin != nil || !source.IsRegular(in.Info) {
-			// A pipe may block for ever, so it is not touched until all before it have proved sound.
+			// A pipe may block for ever, so it is not touched until all inputs before it have been admitted.
 			return func() error { return d.admit(ctx, in, look()) }
 		}
 		found := look()
@@ -98,7 +97,7 @@ func (d *Dataset) admit(ctx context.Context, in input, found identified) error {
 		const message = "%s is %s but %s is %s; all inputs must have one format"
 		return fault.Data(fmt.Sprintf(message, in.Path, found.format.name, d.firstPath, d.format.name))
 	}
-	if top, hasTop := file.(fileWithTop); hasTop && d.keepsUnitRows {
+	if top, hasExtraLines := file.(fileWithExtraLines); hasExtraLines && d.keepsUnitRows {
 		top.KeepUnitRows()
 	}
 	in.file = file

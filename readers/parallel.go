@@ -17,8 +17,8 @@ func (d *Dataset) fileWorkers() int {
 // turnsPerFileWorker lets the other workers get a few files further while one is slow.
 const turnsPerFileWorker = 4
 
-// forEachFile calls start for each number below count, on several goroutines. The steps that those calls return
-// run one at a time, in order. The first step that fails ends it all.
+// forEachFile calls start for each number below count, on several goroutines. The finish functions that start returns are
+// called one at a time, in order. The first one that fails ends the work, and its error is returned.
 func forEachFile(count, workers int, start func(i int) (finish func() error)) error {
 	workers = max(min(workers, count), 1)
 	queue := turns.NewQueue(1 + turnsPerFileWorker*(workers-1))

@@ -10,22 +10,24 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// A pruned file may hold the rows that decide how the others are read. So an index records how each column
-// was read, and a run that comes to another reading opens all files after all.
+// Pruning must not change a result, yet a pruned file may hold the rows that decide how the other files are read, such as
+// the one date that shows the order of day and month. So an index records how each column was read. If the open files alone
+// lead to another reading, the pruned files are opened after all.
 
-// columnFacts returns the columns of some files as an index records them.
+// columnFacts returns the columns of the files with a binding, as an index records them.
 func (t *Table) columnFacts(b *binding) []table.Column {
 	var facts []table.Column
-	for _, own := range b.schema.Columns() {
-		column := t.Schema.Index(own.Name)
+	for _, declared := range b.schema.Columns() {
+		column := t.Schema.Index(declared.Name)
 		c := t.Schema.Columns[column]
-		facts = append(facts, table.Column{Name: c.Name, Kind: c.Kind, Reading: t.readingOf(b, column, own)})
+		facts = append(facts, table.Column{Name: c.Name, Kind: c.Kind, Reading: t.readingOf(b, column, declared)})
 	}
 	return facts
 }
 
-// readingOf sums up how a column of some files is read. Stored indexes are compared with it, so its words must stay.
-func (t *Table) readingOf(b *binding, column int, own table.Column) string {
+// readingOf sums up how a column is read in the files with a binding, such as "delimiter=59 comma". declared is the column
+// as those files have it. The result is compared with stored indexes, so its words must not change.
+func (t *Table) readingOf(b *binding, column int, declared table.Column) string {
 	var traits []string
 	add := func(applies bool, trait string) {
 		if applies {
@@ -41,9 +43,9 @@ func (t *Table) readingOf(b *binding, column int, own table.Column) string {
 	add(order == timestamp.MonthFirst, "mdy")
 	add(order == timestamp.DayFirst, "dmy")
 	add(t.Schema.Axis.Offsets && slices.Contains(t.Schema.TimeColumns, column), "offsets")
-	if own.Leaf != nil {
-		m := own.Leaf.Meaning()
-		traits = append(traits, fmt.Sprintf("parquet=%d,%d,%d,%d,%t", own.Leaf.Width(), m.Class, m.Unit, m.Scale, m.UTC))
+	if declared.Leaf != nil {
+		m := declared.Leaf.Meaning()
+		traits = append(traits, fmt.Sprintf("parquet=%d,%d,%d,%d,%t", declared.Leaf.Width(), m.Class, m.Unit, m.Scale, m.UTC))
 	}
 	return strings.Join(traits, " ")
 }

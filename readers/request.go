@@ -7,7 +7,7 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// request puts what a scan reads in the terms of one file.
+// request translates a scanSpec into the column numbers of one file.
 func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 	plan := &spec.plan
 	request := format.Request{
@@ -20,14 +20,14 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 	}
 	binding := t.parts[partIndex].binding
 	if binding == nil {
-		return request // Only the keys are looked for.
+		return request // This is a search for JSON keys, which converts no column.
 	}
-	var times []int
+	var timeColumns []int
 	if plan.Time != table.TimeUnused {
-		times = t.Schema.TimeColumns
+		timeColumns = t.Schema.TimeColumns
 		request.RoundsTimes = t.inferred.Time.Rounds
 	}
-	columns := slices.Concat(times, plan.Keys, plan.Numbers, plan.Texts, spec.wordColumns)
+	columns := slices.Concat(timeColumns, plan.Keys, plan.Numbers, plan.Texts, spec.wordColumns)
 	for _, test := range spec.tests {
 		columns = append(columns, test.Column)
 	}
@@ -36,13 +36,14 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 		request.GroupTests = t.groupTests(spec.tests, binding)
 	}
 	request.Recorded = binding.fileColumns(plan.Recorded)
-	if own := binding.fileColumns(times); plan.Range != nil && len(times) == 1 && len(own) == 1 {
+	// Row groups beyond the range can be skipped, if the time is a single column and the file has it.
+	if plan.Range != nil && len(timeColumns) == 1 && binding.columns[timeColumns[0]] >= 0 {
 		parser := timeParser{schema: t.inferred}
-		request.TimeColumn = own[0]
+		request.TimeColumn = binding.columns[timeColumns[0]]
 		request.Wanted = func(least, greatest table.Cell) bool {
-			bounds, isSound := parser.bounds(least, greatest, t.inferred.Marks[partIndex])
+			bounds, isTrusted := parser.bounds(least, greatest, t.inferred.Marks[partIndex])
 			overlaps := bounds.Last >= plan.Range.From && bounds.From <= plan.Range.Last
-			return overlaps || !isSound
+			return overlaps || !isTrusted
 		}
 	}
 	return request

@@ -23,9 +23,9 @@ type sample struct{ table *Table }
 // maxProbedRows is how far a probe looks for rows that meet --where.
 const maxProbedRows = 100 * infer.ProbeRows
 
-// Probe takes the first rows as they come, if it finds none that meets --where.
+// Probe visits the first rows that meet --where. If it finds none, it visits the first rows regardless of --where.
 func (s sample) Probe(ctx context.Context, columns []int, visit func(block infer.Block, row int)) error {
-	tests := s.table.testsBeside(columns)
+	tests := s.table.testsForSampling(columns)
 	rows, err := s.probe(ctx, columns, tests, visit)
 	if err == nil && rows == 0 && len(tests) > 0 {
 		_, err = s.probe(ctx, columns, nil, visit)
@@ -33,35 +33,36 @@ func (s sample) Probe(ctx context.Context, columns []int, visit func(block infer
 	return err
 }
 
-// probe returns how many rows it has visited.
+// probe visits the first rows that meet some tests, and returns how many it has visited.
 func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Test, visit func(infer.Block, int)) (int, error) {
 	d := s.table.dataset
-	var rows, passed, size int
+	var visited, examined, recordBytes int
 	var record []byte
-	spec := scanSpec{plan: table.ReadPlan{Texts: columns}, tests: tests, limit: firstRows, skipsFilling: len(tests) == 0}
+	takesEveryRow := len(tests) == 0
+	spec := scanSpec{plan: table.ReadPlan{Texts: columns}, tests: tests, limit: firstRows, skipsFilling: takesEveryRow}
 	var unitLines unitLineCheck
 	err := s.table.scan(ctx, spec, func(b *blockBatch) error {
 		if doubt := unitLines.doubtIn(b); doubt != nil {
 			return doubt
 		}
-		for row := 0; row < b.block.Len() && rows < infer.ProbeRows && passed < maxProbedRows; row++ {
-			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || spec.skipsFilling {
+		for row := 0; row < b.block.Len() && visited < infer.ProbeRows && examined < maxProbedRows; row++ {
+			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || takesEveryRow {
 				visit(sampledBlock{batch: b}, row)
-				rows++
+				visited++
 			}
-			passed++
+			examined++
 			if d.format.hasLines {
 				record = b.AppendRecord(record[:0], row)
-				size += len(record)
+				recordBytes += len(record)
 				d.longestRecord = max(d.longestRecord, len(record))
 			}
 		}
-		if rows >= d.mode.enoughRows || passed >= maxProbedRows || size > maxProbeBytes {
+		if visited >= d.mode.enoughRows || examined >= maxProbedRows || recordBytes > maxProbeBytes {
 			return table.ErrStop
 		}
 		return nil
 	})
-	return rows, err
+	return visited, err
 }
 
 func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Query, visit func(infer.Block) bool) error {
@@ -73,17 +74,18 @@ func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Qu
 		spec.includes = func(p *part) bool { return slices.ContainsFunc(query.Columns, p.has) }
 	}
 	if query.SkipsDropped {
-		spec.tests = s.table.testsBeside(query.Columns)
+		spec.tests = s.table.testsForSampling(query.Columns)
 	}
 	return s.table.withSchema(schema).search(ctx, spec, func(b *blockBatch) bool { return visit(sampledBlock{batch: b}) })
 }
 
-// has reports whether an open file or its path gives a column.
+// has reports whether a part, which must be open, gets a column from its file or from its path.
 func (p *part) has(column int) bool {
 	return p.binding.columns[column] >= 0 || p.fromPath[column].Kind != table.Null
 }
 
-// search scans for evidence until visit has had enough. It ends early rather than read more of a pipe than is kept.
+// search scans until visit has had enough. It ends early, without an error,
+// rather than read more of a pipe than can be read again.
 func (t *Table) search(ctx context.Context, spec scanSpec, visit func(*blockBatch) (enough bool)) error {
 	spec.isSchemaSearch = true
 	err := t.scan(ctx, spec, func(b *blockBatch) error {
@@ -107,30 +109,30 @@ func (s sampledBlock) Place(row int) table.Place       { return s.batch.Place(ro
 func (s sampledBlock) Cell(column, row int) table.Cell { return s.batch.cell(column, row) }
 func (s sampledBlock) Texts(i int) *table.Texts        { return &s.batch.Texts[i] }
 
-// greatestInFirstFile returns infer.Input.Greatest, or nil if that file has no statistics.
+// greatestInFirstFile returns the function for infer.Input.Greatest, or nil if the first open file has no statistics.
 func (t *Table) greatestInFirstFile() func(column int) (greatest float64, isKnown bool) {
-	at := slices.IndexFunc(t.parts, func(p part) bool { return p.file != nil })
-	if at < 0 {
+	firstOpen := slices.IndexFunc(t.parts, func(p part) bool { return p.file != nil })
+	if firstOpen < 0 {
 		return nil
 	}
-	first := &t.parts[at]
+	first := &t.parts[firstOpen]
 	file, hasStatistics := first.file.(fileWithStatistics)
 	if !hasStatistics || file.Rows() == 0 {
 		return nil
 	}
 	bounds := sync.OnceValue(file.BoundsOfColumns) // Most jobs never ask.
 	return func(column int) (float64, bool) {
-		own := first.binding.columns[column]
-		if own < 0 {
+		fileColumn := first.binding.columns[column]
+		if fileColumn < 0 {
 			return 0, false
 		}
 		greatest := math.Inf(-1)
 		areNumbers := true
-		isTold := bounds()(own, func(_, bound table.Cell) {
+		hasBounds := bounds()(fileColumn, func(_, bound table.Cell) {
 			parsed, isNumber := number.Parse(bound.Text)
 			areNumbers = areNumbers && isNumber
 			greatest = max(greatest, parsed.Float)
 		})
-		return greatest, isTold && areNumbers && !math.IsNaN(greatest)
+		return greatest, hasBounds && areNumbers && !math.IsNaN(greatest)
 	}
 }

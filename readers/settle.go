@@ -21,10 +21,11 @@ func (t *Table) Settle(ctx context.Context, doubt *table.DoubtError) (*Table, er
 	return t.dataset.Describe(ctx, t.needs)
 }
 
-// learn records in the dataset what ends a doubt.
+// learn finds out what is needed to settle a doubt, and records that in the dataset for the next Describe.
 func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 	d := t.dataset
-	// Each file settles its own end and its own decimal marks. Other evidence may lie in a pruned file.
+	// A doubt about a file's last record or decimal marks depends on that file alone.
+	// The evidence for any other doubt may lie in a pruned file.
 	isOfOneFile := doubt.Topic == table.LastRecord || doubt.Topic == table.DecimalMark
 	if !isOfOneFile && d.hasPruned() {
 		return d.openPruned(ctx) // If the doubt is still there, the next scan raises it again.
@@ -32,9 +33,9 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 	var err error
 	switch doubt.Topic {
 	case table.LastRecord:
-		// The source knows by now, and the next scan leaves that record out.
+		// The source has noted that its file is growing, so the next scan leaves that record out.
 	case table.DecimalMark:
-		if isNews := d.learned.SurveyMarks(); !isNews {
+		if isFirstSurvey := d.learned.SurveyMarks(); !isFirstSurvey {
 			return t.unclearMark(doubt)
 		}
 	case table.ColumnAdded:
@@ -63,18 +64,18 @@ func (t *Table) learn(ctx context.Context, doubt *table.DoubtError) error {
 	return err
 }
 
-// The next three methods look for what a scan would not come upon by itself. Each may read the whole input.
-// Each returns t itself if it finds no news, or if the input is live.
+// The next three methods search for facts about which a scan would raise no doubt. Each may read the whole input.
+// Each returns t itself if it finds nothing new, or if the input is live.
 
 // WithAllKinds returns a table in which each column that is empty in the probe has the kind of its first cell.
 func (t *Table) WithAllKinds(ctx context.Context) (*Table, error) {
 	d := t.dataset
 	for !d.mode.isLive {
-		isNews, err := d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, t.Schema.All())
+		hasNewKinds, err := d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, t.Schema.All())
 		if err != nil {
 			return nil, err
 		}
-		if !isNews {
+		if !hasNewKinds {
 			break
 		}
 		t, err = d.Describe(ctx, t.needs)
@@ -85,8 +86,8 @@ func (t *Table) WithAllKinds(ctx context.Context) (*Table, error) {
 	return t, nil
 }
 
-// WithMoreColumns is for a job that lacks a column. It looks beyond the probe for new keys,
-// and else, if the job is meant for all values, for numbers in columns that start out as words.
+// WithMoreColumns is for a job that lacks a column to work on. It searches beyond the probe for new JSON keys.
+// If there are none and the job works on all numeric columns, it searches for numbers in the columns that start out as words.
 func (t *Table) WithMoreColumns(ctx context.Context) (*Table, error) {
 	found, err := t.dataset.searchKeys(ctx)
 	if err == nil && !found && t.needs.AllNumericColumns {
@@ -101,8 +102,8 @@ func (t *Table) WithMoreColumns(ctx context.Context) (*Table, error) {
 	return t.dataset.Describe(ctx, t.needs)
 }
 
-// WithSettledDecimalMarks is for a job that may stop before the cell that shows how 1.234 is meant.
-// If the probe has only such cells, it returns a table whose decimal marks all cells have decided.
+// WithSettledDecimalMarks is for a job that may stop reading before it reaches a cell that shows whether 1.234 has a decimal
+// point or a thousands separator. If the probe leaves that open, it returns a table whose marks were decided from all cells.
 func (t *Table) WithSettledDecimalMarks(ctx context.Context) (*Table, error) {
 	d := t.dataset
 	if d.mode.isLive || !t.inferred.MayHideComma || t.Schema.Origin.Delimiter == ',' {
@@ -112,14 +113,14 @@ func (t *Table) WithSettledDecimalMarks(ctx context.Context) (*Table, error) {
 	return d.Describe(ctx, t.needs)
 }
 
-// searchRareNumbers reads the columns that start out as a few words, and reports whether any holds values.
-// It reads them only once.
+// searchRareNumbers reads the columns that start out as a few words, and reports whether any proves to be numeric.
+// It does nothing after its first call, or under --stream.
 func (t *Table) searchRareNumbers(ctx context.Context) (bool, error) {
 	d := t.dataset
-	if d.searchedWords || d.mode.isLive {
+	if d.hasSearchedWords || d.mode.isLive {
 		return false, nil
 	}
-	d.searchedWords = true
+	d.hasSearchedWords = true
 	watch := t.inferred.NewWordWatch()
 	if len(watch.Columns) == 0 {
 		return false, nil
@@ -135,22 +136,23 @@ func (t *Table) searchRareNumbers(ctx context.Context) (bool, error) {
 	return len(doubts) > 0, err
 }
 
-// cellDoubts has the words for each doubt about one cell: what is the matter with it, and which flag settles it.
-var cellDoubts = map[table.Topic]struct{ matter, advice string }{
-	table.DateOrder: {matter: "could be day first or month first", advice: "give --date-order dmy or mdy"},
-	table.ShortYear: {matter: "could start with the year", advice: "give --date-order ymd, dmy or mdy"},
+// cellDoubts words the doubts that concern one cell: what is wrong with the cell, and how the user can settle it.
+// Where there is no advice, the mode's remedy is given.
+var cellDoubts = map[table.Topic]struct{ problem, advice string }{
+	table.DateOrder: {problem: "could be day first or month first", advice: "give --date-order dmy or mdy"},
+	table.ShortYear: {problem: "could start with the year", advice: "give --date-order ymd, dmy or mdy"},
 	table.RareNumbers: {
-		matter: "is a number in a column that started out as words",
-		advice: "give --null for the words, or choose the value columns with -y",
+		problem: "is a number in a column that started out as words",
+		advice:  "give --null for the words, or choose the value columns with -y",
 	},
 	table.MixedUnits: {
-		matter: "lacks the unit of the cells before it",
-		advice: "leave that column out of -y, or first rewrite it in one unit",
+		problem: "lacks the unit of the cells before it",
+		advice:  "leave that column out of -y, or first rewrite it in one unit",
 	},
-	table.LateUnit:    {matter: "has a unit, in a column that started out empty"},
-	table.TimeOffset:  {matter: "has an offset, unlike the times before it", advice: "give their zone with --input-tz"},
-	table.DecimalMark: {matter: "could hold a decimal comma or a thousands separator", advice: "give --decimal comma or point"},
-	table.TimeScale:   {matter: "needs another precision than the times before it"},
+	table.LateUnit:    {problem: "has a unit, in a column that started out empty"},
+	table.TimeOffset:  {problem: "has an offset, unlike the times before it", advice: "give their zone with --input-tz"},
+	table.DecimalMark: {problem: "could hold a decimal comma or a thousands separator", advice: "give --decimal comma or point"},
+	table.TimeScale:   {problem: "needs another precision than the times before it"},
 }
 
 // Unsettled is the error for a doubt that cannot be settled. why says what stands in the way.
@@ -168,7 +170,7 @@ func (t *Table) Unsettled(doubt *table.DoubtError, why string) error {
 			subject, why, remedy))
 	}
 	words := cellDoubts[doubt.Topic]
-	return fault.Data(fmt.Sprintf("%s %s, and %s; %s", t.cellInDoubt(doubt), words.matter, why, cmp.Or(words.advice, remedy)))
+	return fault.Data(fmt.Sprintf("%s %s, and %s; %s", t.cellInDoubt(doubt), words.problem, why, cmp.Or(words.advice, remedy)))
 }
 
 func (t *Table) cellInDoubt(doubt *table.DoubtError) string {

@@ -23,39 +23,40 @@ type Table struct {
 	dataset *Dataset
 	needs   infer.Needs
 	parts   []part
-	// inferred is nil in a draft, which serves Describe and can be probed but not converted.
+	// inferred is nil in a draft: a table whose schema is yet to be inferred. A draft's cells can be read, but not converted.
 	inferred *infer.Schema
 	tests    []*condition.Test // of --where
 }
 
-// part is an input in the terms of one table. A table.Place counts these.
+// part is an input, with the mapping from one table's columns to its own. table.Place.Part is an index into Table.parts.
 type part struct {
 	input
 	binding  *binding           // nil if it is pruned or spared
-	fromPath map[int]table.Cell // its partitions and its path, by column
+	fromPath map[int]table.Cell // the cells that its key=value folders and --file-column give, by the table's column
 }
 
-// binding maps the table's columns to those of the files that share a header or schema.
+// binding maps the table's columns to file columns: the numbers that those columns have within a file.
+// Files with the same header or schema share one binding. It is read-only once unite has returned.
 type binding struct {
 	schema    format.FileSchema
 	delimiter byte
-	columns   []int // -1 where those files lack one
-	firstPart int
+	columns   []int // by the table's column: the file column, or -1 if the files lack it
+	firstPart int   // the index of the first part that has this binding
 }
 
-// fileColumns returns the files' own numbers for those of the table's columns that they have.
+// fileColumns translates some of the table's columns to file columns. It leaves out those that the files lack.
 func (b *binding) fileColumns(columns []int) []int {
-	var own []int
+	var found []int
 	for _, column := range columns {
 		if b.columns[column] >= 0 {
-			own = append(own, b.columns[column])
+			found = append(found, b.columns[column])
 		}
 	}
-	return own
+	return found
 }
 
-// RespellsTimes reports whether even output in the input's format needs the rows' times,
-// because inputs that differ in a column's declared type are written by their values.
+// RespellsTimes reports whether the rows' times are needed even for native output. That is so for Parquet inputs with
+// different schemas, whose cells may have to be written by value rather than copied.
 func (t *Table) RespellsTimes() bool {
 	return t.dataset.format.declaresKinds && t.Schema.Origin.Verbatim == 0
 }

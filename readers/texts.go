@@ -10,21 +10,22 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// textUse is what the texts of a column are for.
+// textUse is what the texts of a column are for. It decides how much they are normalised.
 type textUse int
 
 const (
-	asValue   textUse = iota // numbers are made plain if the plan is canonical
-	asKey                    // bare text loses its padding, and numbers keep their spelling
-	asWatched                // bare text loses its padding, and numbers are made plain
+	asValue   textUse = iota // numbers are made plain if the plan is Canonical
+	asKey                    // for keys and tests: unquoted text loses its padding, and numbers keep their spelling
+	asWatched                // for --keep-changes: unquoted text loses its padding, and numbers are made plain
 )
 
+// fillTexts converts a column to texts.
 func (c *converter) fillTexts(column int, out *table.Texts, use textUse) {
 	b := c.batch
-	if own := c.fileColumn(column); own >= 0 {
-		c.misses = b.block.Texts(own, out, c.misses[:0])
+	if fileColumn := c.fileColumn(column); fileColumn >= 0 {
+		c.misses = b.block.Texts(fileColumn, out, c.misses[:0])
 		for _, row := range c.misses {
-			setText(out, int(row), b.block.Cell(own, int(row)), use)
+			setText(out, int(row), b.block.Cell(fileColumn, int(row)), use)
 		}
 	} else {
 		out.Reset(b.Len, nil)
@@ -33,7 +34,7 @@ func (c *converter) fillTexts(column int, out *table.Texts, use textUse) {
 	c.applyKind(column, out, use)
 }
 
-// setText makes an empty cell null, unless it is a quoted string.
+// setText stores a cell as the text of a row. An empty cell becomes null, unless it is a quoted string.
 func setText(out *table.Texts, row int, cell table.Cell, use textUse) {
 	text := cell.Text
 	if use != asValue && cell.Kind == table.Untyped {
@@ -56,7 +57,8 @@ func fillWithOneText(out *table.Texts, cell table.Cell, use textUse) {
 	}
 }
 
-// applyKind makes null the texts that are missing values in a column of this kind, and makes numbers plain if they have to be.
+// applyKind does what depends on a column's kind. It makes missing values null, such as NA among numbers, and rewrites
+// numbers in plain form if the use calls for that.
 func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 	nulls := &c.schema.Nulls
 	kind := c.schema.Columns[column].Kind
@@ -66,7 +68,7 @@ func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 	}
 	makesPlain := (c.plan.Canonical && use == asValue || use == asWatched) && kind == table.NumberColumn
 	mark := c.marks.Columns[column]
-	// Most often a text that looks like a usual number stays as it is, and a fast path can skip it.
+	// A text of only digits, points and the like usually needs no change, so the loop can skip such texts quickly.
 	mayRewriteNumerals := makesPlain && (mark.IsComma() || mark == number.Unclear || c.schema.Columns[column].Unit != "")
 	skipsNumerals := !nulls.HasTokens() && !mayRewriteNumerals
 	if skipsNumerals && out.AreIntegers {
@@ -91,7 +93,8 @@ func (c *converter) applyKind(column int, out *table.Texts, use textUse) {
 func (c *converter) makePlain(column, row int, out *table.Texts) {
 	stored := c.batch.cell(column, row)
 	cell, unitFault := c.withoutUnit(stored, column)
-	// A cell with another unit stays as it is, and so equals no number. One that has none would.
+	// A cell with another unit can stay as it is, since its text equals no plain number. But a cell with no unit is a fault:
+	// 5 would compare as equal to 5 W, once that has lost its unit.
 	if unitFault != nil && !isAmount(bytes.TrimSpace(stored.Text)) {
 		c.noteBadValue(int32(row), column, stored.Text, unitFault)
 		return
@@ -108,29 +111,30 @@ func (c *converter) makePlain(column, row int, out *table.Texts) {
 // fillPairs fills the numbers and texts of a plan that is Paired.
 func (c *converter) fillPairs(numbers, texts []int) {
 	b := c.batch
-	next := 0 // among the plan's numbers
+	nextNumber := 0 // an index into numbers
 	for i, column := range texts {
-		if next < len(numbers) && numbers[next] == column {
-			c.fillPair(column, &b.Numbers[next], &b.Texts[i])
-			next++
+		if nextNumber < len(numbers) && numbers[nextNumber] == column {
+			c.fillPair(column, &b.Numbers[nextNumber], &b.Texts[i])
+			nextNumber++
 		} else {
 			c.fillTexts(column, &b.Texts[i], asValue)
 		}
 	}
 }
 
-// fillPair gives a cell as a float if no other value has that float, and else as a text beside a NaN.
+// fillPair converts one column of a Paired plan. A cell goes into numbers if no other value rounds to the same float.
+// Otherwise the cell goes into texts, and numbers gets a NaN.
 func (c *converter) fillPair(column int, numbers *table.Numbers, texts *table.Texts) {
 	b := c.batch
-	own := c.fileColumn(column)
+	fileColumn := c.fileColumn(column)
 	mark := c.marks.Columns[column]
 	numbers.Reset(b.Len)
 	texts.Reset(b.Len, nil)
 	clear(texts.Spans)
-	if own < 0 || mark == number.Unclear || c.schema.Columns[column].Unit != "" {
+	if fileColumn < 0 || mark == number.Unclear || c.schema.Columns[column].Unit != "" {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	} else {
-		c.misses = b.block.ShortNumbers(own, mark, numbers.Floats, c.misses[:0])
+		c.misses = b.block.ShortNumbers(fileColumn, mark, numbers.Floats, c.misses[:0])
 	}
 	for _, miss := range c.misses {
 		row := int(miss)

@@ -9,28 +9,31 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// rawCells returns a column as it is written, if the block is delimited text that has it.
+// rawCells returns a column's cells as they are written, with quotes and padding.
+// It returns false unless the block is delimited text and its file has the column.
 func (c *converter) rawCells(column int) (simd.Cells, bool) {
 	block, isDelimited := c.batch.block.(format.Delimited)
-	own := c.fileColumn(column)
-	if !isDelimited || own < 0 {
+	fileColumn := c.fileColumn(column)
+	if !isDelimited || fileColumn < 0 {
 		return simd.Cells{}, false
 	}
-	return block.RawCells(own), true
+	return block.RawCells(fileColumn), true
 }
 
-// dateCellsOf is false unless the columns stand side by side in delimited text, in any order.
+// dateCellsOf returns the cells of the columns that form a date.
+// It returns false unless they stand side by side in delimited text, in any order.
 func (c *converter) dateCellsOf(columns []int) (dateCells, bool) {
-	byPlace := func(a, b int) int { return c.fileColumn(a) - c.fileColumn(b) }
-	left := slices.MinFunc(columns, byPlace)
-	right := slices.MaxFunc(columns, byPlace)
+	distance := func(a, b int) int { return c.fileColumn(a) - c.fileColumn(b) }
+	left := slices.MinFunc(columns, distance)
+	right := slices.MaxFunc(columns, distance)
 	first, ok := c.rawCells(left)
 	last, _ := c.rawCells(right)
-	return dateCells{first: first, last: last}, ok && byPlace(right, left) == len(columns)-1
+	return dateCells{first: first, last: last}, ok && distance(right, left) == len(columns)-1
 }
 
-// addTwoDigits adds each row's number times length to its time. It stops at the first cell that is not one or two
-// digits or has reached limit, and returns that row. If the first cell has quotes, all must.
+// addTwoDigits adds a column of hours, minutes or seconds to times. length is the duration of one such unit.
+// It stops at the first cell that is not one or two digits with a value below limit, and returns how many rows it has done.
+// If the first cell is quoted, it also stops at a cell that is not.
 func addTwoDigits(times []int64, cells *simd.Cells, length int64, limit uint64) int {
 	data := cells.Data
 	bounds := cells.Bounds
@@ -66,7 +69,8 @@ func addTwoDigits(times []int64, cells *simd.Cells, length int64, limit uint64) 
 	return len(times)
 }
 
-// addFullClocks adds each row's HH:MM:SS to its time. It stops at the first cell that is anything else, and returns that row.
+// addFullClocks adds a column of HH:MM:SS to times. It stops at the first cell of any other form,
+// and returns how many rows it has done.
 func addFullClocks(times []int64, cells *simd.Cells, separator byte) int {
 	data := cells.Data
 	bounds := cells.Bounds
@@ -87,7 +91,7 @@ func addFullClocks(times []int64, cells *simd.Cells, separator byte) int {
 	return len(times)
 }
 
-// addBareClocks is addFullClocks from a row on, for times of day of any width.
+// addBareClocks continues addFullClocks at the row from. It is slower, but takes every form that plainClock does.
 func addBareClocks(times []int64, from int, cells *simd.Cells) int {
 	for row := from; row < len(times); row++ {
 		start, end := cells.Span(row)

@@ -7,20 +7,21 @@ import (
 	"tsthin/internal/table"
 )
 
-// A large table has few dates for its rows: one comes in a run, or again for each series. So each is read only once.
+// A large table has far fewer dates than rows: a date repeats in consecutive rows, or comes again for each series.
+// So each date is parsed only once, and its midnight is cached under the bytes that spell it.
 
-// dateCells is the one to three adjacent columns of delimited text that hold a date.
+// dateCells is the first and the last of the one to three adjacent columns of delimited text that hold a date.
 type dateCells struct{ first, last simd.Cells }
 
-// dateKey is a date as it is written. No date has the size zero.
+// dateKey is the bytes of a date as it is written, with any delimiters between its columns. The zero dateKey stands for none.
 type dateKey struct {
-	head, tail uint64
+	head, tail uint64 // the first eight bytes and the next eight, padded with zeros
 	size       uint32
 }
 
 const longestDateKey = 16
 
-// dateMasks has, for each size, the bytes of the head and of the tail that belong to a date.
+// dateMasks has, for each size of a date, the masks that clear the bytes beyond it in a dateKey's head and tail.
 var dateMasks = func() (masks [longestDateKey + 1][2]uint64) {
 	for size := range masks {
 		// A shift by 64 or more gives zero, so that the mask takes the whole word.
@@ -31,19 +32,20 @@ var dateMasks = func() (masks [longestDateKey + 1][2]uint64) {
 
 type dayEntry struct {
 	key      dateKey
-	midnight int64 // table.NoTime if the slow path has to read its rows
+	midnight int64 // table.NoTime if the rows with this date need the slow path
 }
 
-// dayCache is a hash table, with linear probing. Once it is full, further dates are read each time.
+// dayCache maps dates to their midnights. It is a hash table with linear probing, whose length is a power of two.
+// Once it is full, further dates are parsed each time that they occur.
 type dayCache struct {
-	binding *binding // of the files that it serves; others may order their parts differently
+	binding *binding // of the files that the dates are from; others may have year, month and day in another order
 	entries []dayEntry
 	count   int
 }
 
 const (
-	fewestDaySlots = 1 << 6
-	maxDaySlots    = 1 << 15 // 1 MiB, for some 65 years
+	minDaySlots = 1 << 6
+	maxDaySlots = 1 << 15 // 1 MiB, for some 65 years
 )
 
 // slot returns the entry of a key, or else the empty one where it belongs.
@@ -51,14 +53,15 @@ func (d *dayCache) slot(key dateKey) *dayEntry {
 	const mixer = 0x9e3779b97f4a7c15
 	hash := key.head*mixer + key.tail
 	hash = (hash ^ hash>>32) * mixer
-	for at := int(hash >> 49); ; at++ {
-		entry := &d.entries[at&(len(d.entries)-1)]
+	for i := int(hash >> 49); ; i++ {
+		entry := &d.entries[i&(len(d.entries)-1)]
 		if entry.key == key || entry.key.size == 0 {
 			return entry
 		}
 	}
 }
 
+// add stores a new entry, unless the table is three quarters full. Up to maxDaySlots, the table doubles when a quarter is full.
 func (d *dayCache) add(entry dayEntry) {
 	if len(d.entries) < maxDaySlots && 4*d.count >= len(d.entries) {
 		old := d.entries
@@ -75,16 +78,17 @@ func (d *dayCache) add(entry dayEntry) {
 	}
 }
 
-// placeDates sets each row's time to what place gives for its date, and declines the rows for which that is false.
-// It is false itself, and does nothing, unless the columns stand side by side in delimited text and start with a short date.
-func (c *converter) placeDates(columns []int, place func(row int) (int64, bool)) bool {
+// fillMidnights sets each row's time to the midnight of its date. It calls midnightOf only for dates that are not cached,
+// and adds the rows that get no midnight to c.times.parts.declined.
+// It does nothing and returns false, unless the columns stand side by side in delimited text and the first date fits a dateKey.
+func (c *converter) fillMidnights(columns []int, midnightOf func(row int) (int64, bool)) bool {
 	dates, ok := c.dateCellsOf(columns)
 	if !ok || c.batch.Len == 0 || dates.last.Bounds[1]-dates.first.Bounds[0]-1 > longestDateKey {
 		return false
 	}
 	r := &c.times.parts
-	if own := c.batch.part.binding; r.days.binding != own {
-		r.days = dayCache{binding: own, entries: make([]dayEntry, fewestDaySlots)}
+	if fileBinding := c.batch.part.binding; r.days.binding != fileBinding {
+		r.days = dayCache{binding: fileBinding, entries: make([]dayEntry, minDaySlots)}
 	}
 	times := c.batch.Times
 	for row := 0; row < len(times); row++ {
@@ -95,20 +99,20 @@ func (c *converter) placeDates(columns []int, place func(row int) (int64, bool))
 		}
 		times[row] = table.NoTime
 		if key.size > 0 && r.days.slot(key).key != key {
-			if midnight, isPlaced := place(row); isPlaced {
+			if midnight, hasMidnight := midnightOf(row); hasMidnight {
 				times[row] = midnight
 			}
 			r.days.add(dayEntry{key: key, midnight: times[row]})
 		}
 		if times[row] == table.NoTime {
-			r.left = append(r.left, int32(row))
+			r.declined = append(r.declined, int32(row))
 		}
 	}
 	return true
 }
 
-// recall sets the times from a row on, for as long as their dates are known and placed.
-// It returns the row at which it has stopped and its key, which is zero for a cell that is empty or too long.
+// recall fills times from the cache, starting at the row from. It stops at the first date that has no cached midnight, and
+// returns that row and its key. The key is zero if the cell is empty or too long, or if no row is left.
 func (d *dayCache) recall(times []int64, from int, dates *dateCells) (int, dateKey) {
 	data := dates.first.Data
 	stride := dates.first.Stride

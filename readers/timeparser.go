@@ -15,25 +15,25 @@ import (
 
 // timeParser is the slow and complete reading of one cell of the time column. Each goroutine needs its own.
 type timeParser struct {
-	schema     *infer.Schema
-	madeClock  *timestamp.Clock
-	plain      []byte
-	numbers    table.Numbers // of a column that the time is made from
-	parts      partsReader
-	zoneAdvice string // for the first cell that named a zone
+	schema      *infer.Schema
+	cachedClock *timestamp.Clock
+	plain       []byte
+	numbers     table.Numbers // a buffer for timeNumbers
+	parts       partsReader
+	zoneAdvice  string // cached from the first cell that had the name of a zone
 }
 
-// clock returns the reader of date-times, which the fast path shares.
+// clock returns the parser of date-times, which is made at its first use. The fast paths use the same one.
 func (p *timeParser) clock() *timestamp.Clock {
-	if p.madeClock == nil {
-		p.madeClock = &timestamp.Clock{
+	if p.cachedClock == nil {
+		p.cachedClock = &timestamp.Clock{
 			Spelling:     p.schema.Spellings[p.schema.TimeColumns[0]],
 			Zone:         p.schema.Time.Zone,
 			NeedOffset:   p.schema.Time.NeedsOffset,
 			RefuseOffset: !p.schema.Axis.Offsets,
 		}
 	}
-	return p.madeClock
+	return p.cachedClock
 }
 
 // parse returns a cell's time. If its clock reading occurs twice, repeat is how much later the second one is.
@@ -46,6 +46,7 @@ func (p *timeParser) parse(cell table.Cell, marks *infer.Marks) (ticks, repeat i
 		ticks, why = p.parseNumeric(cell, marks)
 		return ticks, 0, why
 	}
+	// Recall reads beyond the end of the cell, so it gets a copy with room after it.
 	var padded [timestamp.Slack]byte
 	copy(padded[:], text)
 	if ticks, ok := p.clock().Recall(padded[:], 0, len(text)); ok {
@@ -58,7 +59,7 @@ func (p *timeParser) parse(cell table.Cell, marks *infer.Marks) (ticks, repeat i
 	return ticks, repeat, nil
 }
 
-// parseWithoutYear reads a time whose format has no year. The rows before it have to complete it.
+// parseWithoutYear reads a time whose format has no year. The year is filled in later, from the rows before it.
 func (p *timeParser) parseWithoutYear(cell table.Cell) (timestamp.Reading, *cellFault) {
 	text := bytes.TrimSpace(cell.Text)
 	if p.schema.Nulls.IsMissing(text) {
@@ -94,7 +95,8 @@ func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *
 	if err == nil && (isExact || p.schema.Time.Rounds) {
 		return ticks, nil
 	}
-	// Fewer places may make room for a time that is too large, and more may hold one that is too fine.
+	// The time does not fit the axis, but one with another scale may do: fewer decimal places make room for a time that is
+	// too large, and more places hold a time that is too fine.
 	_, _, errAsWhole := number.Fixed(p.plain, 0)
 	isTooLarge := err != nil
 	if errAsWhole == nil && (isTooLarge || p.schema.Time.MayRefine) {
@@ -103,7 +105,7 @@ func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *
 	return 0, &cellFault{problem: "is out of range: with the places that this column needs, a time must fit 64 bits"}
 }
 
-// unitFault is for a numeric time that lacks the unit of its column.
+// unitFault returns the fault of a numeric time that lacks the unit of its column.
 func unitFault(text []byte, unit string) *cellFault {
 	if unit == infer.StopwatchUnit {
 		return &cellFault{problem: "is not hours, minutes and seconds, as the times before it are"}
@@ -115,7 +117,8 @@ func unitFault(text []byte, unit string) *cellFault {
 	return &cellFault{problem: problem}
 }
 
-// bounds reads a file's statistics of the time column. It is false for those that cannot be trusted, as near a clock change.
+// bounds parses the least and greatest time from a file's statistics.
+// It returns false if they cannot be trusted: one is unreadable or a fold, or they are out of order.
 func (p *timeParser) bounds(least, greatest table.Cell, marks *infer.Marks) (table.Range, bool) {
 	from, fromRepeat, fromFault := p.parse(least, marks)
 	last, lastRepeat, lastFault := p.parse(greatest, marks)
@@ -124,7 +127,7 @@ func (p *timeParser) bounds(least, greatest table.Cell, marks *infer.Marks) (tab
 	return table.Range{From: from, Last: last}, areRead && areUnique && from <= last
 }
 
-// timeFault tells the errors of a date-time that call for a better schema from those that make its row bad.
+// timeFault turns an error from parsing a date-time into a fault. That is a doubt if a revised schema could read the cell.
 func timeFault(err error, text []byte) *cellFault {
 	switch {
 	case errors.Is(err, timestamp.ErrOrder):
@@ -146,13 +149,14 @@ func (p *timeParser) faultOf(err error, text []byte) *cellFault {
 		return &cellFault{problem: "is no time of day; if the hours count on from a start, " + remedy, hasAdvice: true}
 	}
 	if errors.Is(err, timestamp.ErrSyntax) || errors.Is(err, timestamp.ErrZoneName) {
-		isSound := errors.Is(err, timestamp.ErrZoneName) && p.schema.Time.Zone == nil
-		return &cellFault{problem: p.spellingProblem(err, text), hasAdvice: isSound}
+		needsOnlyZone := errors.Is(err, timestamp.ErrZoneName) && p.schema.Time.Zone == nil
+		return &cellFault{problem: p.spellingProblem(err, text), hasAdvice: needsOnlyZone}
 	}
 	return timeFault(err, text)
 }
 
-// remedyForLongHours returns "" unless text is like 25:10:00 or 25:10. The latter could be minutes and seconds too.
+// remedyForLongHours returns advice for a time whose hours go past the end of a day, and "" for any other text.
+// 25:10:00 can be read as a duration, but 25:10 cannot, since it might also be minutes and seconds.
 func remedyForLongHours(text []byte) string {
 	switch {
 	case timestamp.RunsPastDay(text):
@@ -163,25 +167,26 @@ func remedyForLongHours(text []byte) string {
 	return ""
 }
 
-// spellingProblem says what is wrong with a cell's spelling, and how to read it if the column has no other.
+// spellingProblem says what is wrong with a cell's spelling, with advice on flags where they could help.
 func (p *timeParser) spellingProblem(err error, text []byte) string {
 	problem := err.Error()
 	hasZoneName := errors.Is(err, timestamp.ErrZoneName)
 	if format := p.clock().Spelling.Format; format != "" && !hasZoneName {
 		problem = "does not match --time-format " + fault.Argument(string(format))
 	}
-	bare := strings.TrimSuffix(problem, " (--time-format gives one)")
+	withoutAdvice := strings.TrimSuffix(problem, " (--time-format gives one)")
 	switch {
 	case hasZoneName:
 		// Only one such row is reported, so the search for advice is not repeated.
 		if p.zoneAdvice == "" {
 			p.zoneAdvice = p.adviseOnZoneName(text)
 		}
-		return bare + "; " + p.zoneAdvice
+		return withoutAdvice + "; " + p.zoneAdvice
 	case p.schema.Time.IsUnreadable:
-		return bare + "; " + cmp.Or(p.schema.Time.Advice, "give its spelling with --time-format, or choose another column with --time")
+		const usualAdvice = "give its spelling with --time-format, or choose another column with --time"
+		return withoutAdvice + "; " + cmp.Or(p.schema.Time.Advice, usualAdvice)
 	case !bytes.ContainsAny(text, "0123456789"):
-		return bare // No format makes a time of a word.
+		return withoutAdvice // No format makes a time of a word.
 	}
 	return problem
 }

@@ -13,17 +13,18 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// partsReader has the buffers for a time in several columns.
+// partsReader has the buffers for a time that is spread over several columns, such as year, month, day and hour.
+// In this file, a part is one of those columns, and not an input.
 type partsReader struct {
-	values [timestamp.MaxParts][]int64 // by row; -1 where the slow path has to decide
-	left   []int32                     // the rows that the fast path has declined so far
-	days   dayCache
-	clocks table.Texts
-	cells  [timestamp.MaxParts][]byte
-	joined []byte
+	values   [timestamp.MaxParts][]int64 // by row; -1 where the slow path has to decide
+	declined []int32                     // the rows that the fast path has declined so far
+	days     dayCache
+	clocks   table.Texts                // a column of times of day
+	cells    [timestamp.MaxParts][]byte // the parts of one row, which joinParts sets for parseParts
+	joined   []byte
 }
 
-// clockParts has the length of each part of a time of day, and the least value that the fast path declines.
+// clockParts has, for hours, minutes and seconds, the length of one, and the least value that the fast path declines.
 var clockParts = [timestamp.MaxParts]struct {
 	length time.Duration
 	limit  uint64
@@ -33,26 +34,32 @@ var clockParts = [timestamp.MaxParts]struct {
 	timestamp.Second: {length: time.Second, limit: 60},
 }
 
-// convertParts is the fast path for a time in parts. It lists the rows that it leaves as misses.
+// convertParts is the fast path for a time in parts. It sets each row's time to its midnight, and then adds the hours,
+// minutes and seconds. It lists the rows that it cannot convert in c.misses.
 func (c *converter) convertParts() {
 	if !c.partsAreUsual() {
 		c.misses = format.MissAll(c.batch.Len, c.misses[:0])
 		return
 	}
 	r := &c.times.parts
-	r.left = r.left[:0]
-	if !c.placeDates(c.schema.TimeColumns[:timestamp.LeastParts], c.placeDay) {
-		c.placeDays()
+	r.declined = r.declined[:0]
+	if !c.fillMidnights(c.schema.TimeColumns[:timestamp.LeastParts], c.midnightOfParts) {
+		c.fillMidnightsFromNumbers()
 	}
 	for part := timestamp.Hour; part < len(c.schema.TimeColumns); part++ {
 		c.addPart(part)
 	}
-	slices.Sort(r.left)
-	c.misses = append(c.misses[:0], slices.Compact(r.left)...)
+	c.misses = append(c.misses[:0], sortedUnique(r.declined)...)
 }
 
-// placeDay returns the start of a row's day.
-func (c *converter) placeDay(row int) (midnight int64, ok bool) {
+// sortedUnique sorts rows in place, and drops the repeats.
+func sortedUnique(rows []int32) []int32 {
+	slices.Sort(rows)
+	return slices.Compact(rows)
+}
+
+// midnightOfParts returns the start of a row's day, from its cells for year, month and day.
+func (c *converter) midnightOfParts(row int) (midnight int64, ok bool) {
 	var parts [timestamp.LeastParts]int
 	for part := range parts {
 		text := bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[part], row).Text)
@@ -64,8 +71,9 @@ func (c *converter) placeDay(row int) (midnight int64, ok bool) {
 	return c.times.clock().PlaceDay(parts[timestamp.Year], parts[timestamp.Month], parts[timestamp.Day])
 }
 
-// placeDays sets each row's time to the start of its day.
-func (c *converter) placeDays() {
+// fillMidnightsFromNumbers stands in for fillMidnights where that does not apply. It converts the three columns to numbers,
+// and looks up one midnight for each stretch of rows with the same date.
+func (c *converter) fillMidnightsFromNumbers() {
 	years := c.convertPart(timestamp.Year, 1)
 	months := c.convertPart(timestamp.Month, 1)
 	days := c.convertPart(timestamp.Day, 1)
@@ -74,17 +82,17 @@ func (c *converter) placeDays() {
 		for end < len(days) && days[end] == days[row] && months[end] == months[row] && years[end] == years[row] {
 			end++
 		}
-		midnight, isPlaced := c.times.clock().PlaceDay(int(years[row]), int(months[row]), int(days[row]))
-		c.startDay(row, end, midnight, isPlaced && years[row] >= 0)
+		midnight, hasMidnight := c.times.clock().PlaceDay(int(years[row]), int(months[row]), int(days[row]))
+		c.startDay(row, end, midnight, hasMidnight && years[row] >= 0)
 		row = end
 	}
 }
 
-// startDay sets the times of a run of rows to their midnight, or declines them if that is not placed.
-func (c *converter) startDay(from, to int, midnight int64, isPlaced bool) {
-	if !isPlaced {
+// startDay sets the times of some consecutive rows to their midnight. If they have none, it declines the rows.
+func (c *converter) startDay(from, to int, midnight int64, hasMidnight bool) {
+	if !hasMidnight {
 		for row := from; row < to; row++ {
-			c.times.parts.left = append(c.times.parts.left, int32(row))
+			c.times.parts.declined = append(c.times.parts.declined, int32(row))
 		}
 		return
 	}
@@ -110,6 +118,7 @@ func (c *converter) addPart(part int) {
 	if done == c.batch.Len {
 		return
 	}
+	// The remaining rows are converted as numbers. The -1 of an unreadable cell is beyond any limit, once it is unsigned.
 	scale := int64(1)
 	if part == timestamp.Second {
 		scale = length // Only seconds may have a fraction on the fast path.
@@ -120,7 +129,7 @@ func (c *converter) addPart(part int) {
 	for row := done; row < len(values); row++ {
 		c.batch.Times[row] += values[row] * length
 		if uint64(values[row]) >= limit {
-			c.times.parts.left = append(c.times.parts.left, int32(row))
+			c.times.parts.declined = append(c.times.parts.declined, int32(row))
 		}
 	}
 }
@@ -139,7 +148,8 @@ func (c *converter) partsAreUsual() bool {
 	return c.schema.Spellings[columns[0]].Format == "" && !slices.ContainsFunc(columns, isOdd)
 }
 
-// convertPart returns a part's numbers times a scale, or -1 where that is no whole number or may be null.
+// convertPart returns each row's number in one part, multiplied by scale.
+// The result is -1 where the product is not a whole number. It is negative where the cell needs the slow path.
 func (c *converter) convertPart(part int, scale float64) []int64 {
 	out := table.Resize(c.times.parts.values[part], c.batch.Len)
 	c.times.parts.values[part] = out
@@ -183,10 +193,10 @@ func (c *converter) addClocks(column int) {
 		done = addFullClocks(times, &cells, spelling.ClockSeparator())
 	}
 	r := &c.times.parts
-	// A format may refuse the looser clocks.
+	// --time-format may not allow other forms than HH:MM:SS, so the slow path has to check those.
 	if spelling.Format != "" {
 		for row := done; row < len(times); row++ {
-			r.left = append(r.left, int32(row))
+			r.declined = append(r.declined, int32(row))
 		}
 		return
 	}
@@ -205,7 +215,7 @@ func (c *converter) addClocks(column int) {
 		nanos, ok := plainClock(text)
 		times[row] += nanos
 		if !ok || hasTokens && c.schema.Nulls.IsToken(text) {
-			r.left = append(r.left, int32(row))
+			r.declined = append(r.declined, int32(row))
 		}
 	}
 }
@@ -219,7 +229,7 @@ func plainClock(text []byte) (nanos int64, ok bool) {
 	return nanos, ok
 }
 
-// joinParts returns a row's parts with spaces between them. They also stay in c.times, each by itself.
+// joinParts returns a row's parts as one cell, with spaces between them. It also copies each part to c.times.parts.cells.
 func (c *converter) joinParts(row int) (table.Cell, *cellFault) {
 	r := &c.times.parts
 	r.joined = r.joined[:0]
@@ -235,7 +245,7 @@ func (c *converter) joinParts(row int) (table.Cell, *cellFault) {
 	return table.Cell{Kind: table.String, Text: r.joined[1:]}, nil
 }
 
-// parseParts is parse for the cells that joinParts has left.
+// parseParts is parse for a time in parts. It reads the cells that joinParts has just copied.
 func (p *timeParser) parseParts() (ticks, repeat int64, why *cellFault) {
 	reading, err := timestamp.ParseParts(p.parts.cells[:len(p.schema.TimeColumns)])
 	if err == nil {
@@ -253,14 +263,15 @@ func (p *timeParser) parseParts() (ticks, repeat int64, why *cellFault) {
 	return ticks, repeat, nil
 }
 
-// badTime describes a row whose time was not read. A message about several columns names those that it concerns.
+// badTime describes a row whose time was not read. If the time is missing, the message names the first column that is.
+// For any other fault of a time in parts, it names all the columns.
 func (c *converter) badTime(row int32, text []byte, why *cellFault) table.BadRow {
 	columns := c.schema.TimeColumns
 	if why.isMissingTime {
-		at := slices.IndexFunc(columns, func(column int) bool {
+		firstMissing := slices.IndexFunc(columns, func(column int) bool {
 			return c.schema.Nulls.IsMissing(bytes.TrimSpace(c.batch.cell(column, int(row)).Text))
 		})
-		return c.badRow(row, columns[max(at, 0)], text, why)
+		return c.badRow(row, columns[max(firstMissing, 0)], text, why)
 	}
 	bad := c.badRow(row, columns[0], text, why)
 	if c.schema.HasTimeInParts() && !why.isDoubt() {

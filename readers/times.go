@@ -13,11 +13,12 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// fillTimes converts the time column, a date and a time of day, or the parts of a time.
+// fillTimes converts the time, which may be one column, a date and a time of day, or several parts such as year and month.
+// It chooses a fast path, and then reads the rows that this has missed one by one.
 func (c *converter) fillTimes() {
 	b := c.batch
 	column := c.schema.TimeColumns[0]
-	own := c.fileColumn(column)
+	fileColumn := c.fileColumn(column)
 	mark := c.marks.Columns[column]
 	b.Times = table.Resize(b.Times, b.Len)
 	if c.schema.Time.LacksYear {
@@ -26,28 +27,30 @@ func (c *converter) fillTimes() {
 	switch {
 	case c.schema.HasTimeInParts():
 		c.convertParts()
-	case own >= 0 && c.readsSerialDays() && mark != number.Unclear:
+	case fileColumn >= 0 && c.readsSerialDays() && mark != number.Unclear:
 		c.convertSerialDays(column)
-	case own < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates(column):
+	case fileColumn < 0 || c.schema.Time.LacksYear || mark == number.Unclear || c.tokensMayBeDates(column):
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	case len(c.schema.TimeColumns) > 1:
-		c.convertPairs(own)
+		c.convertDateAndClock(fileColumn)
 	case c.schema.Columns[column].Unit == infer.StopwatchUnit:
-		c.convertStopwatch(own)
+		c.convertStopwatch(fileColumn)
 	case c.schema.Axis.Numeric && c.schema.Columns[column].Unit != "":
-		c.fillElapsed(column)
+		c.convertTimeAmounts(column)
 	case c.schema.Axis.Numeric:
-		c.misses = b.block.Ticks(own, mark, c.schema.Axis.Scale, b.Times, c.misses[:0])
+		c.misses = b.block.Ticks(fileColumn, mark, c.schema.Axis.Scale, b.Times, c.misses[:0])
 		c.missTicksNearTokens()
-	case !c.convertBareDates(column):
-		c.misses = b.block.Instants(own, c.times.clock(), b.Times, c.misses[:0])
+	default:
+		if didConvert := c.convertBareDates(column); !didConvert {
+			c.misses = b.block.Instants(fileColumn, c.times.clock(), b.Times, c.misses[:0])
+		}
 	}
 	for _, row := range c.misses {
 		c.fillTime(row, column)
 	}
 }
 
-// readsSerialDays reports one column of a spreadsheet's days that need no zone.
+// readsSerialDays reports whether the time is one column of spreadsheet dates, such as 45292.5, with no zone to apply.
 func (c *converter) readsSerialDays() bool {
 	s := c.schema
 	isSerial := len(s.TimeColumns) == 1 && s.Spellings[s.TimeColumns[0]].Format == timestamp.Excel
@@ -67,20 +70,20 @@ func (c *converter) convertSerialDays(column int) {
 }
 
 // convertStopwatch is the fast path for cells such as 25:10:00.
-func (c *converter) convertStopwatch(own int) {
+func (c *converter) convertStopwatch(fileColumn int) {
 	b := c.batch
 	texts := &c.timesOfDay
 	places := timestamp.PlacesOfNanosecond(c.schema.Axis.Unit) - c.schema.Axis.Scale
-	c.misses = b.block.Texts(own, texts, c.misses[:0])
+	c.misses = b.block.Texts(fileColumn, texts, c.misses[:0])
 	if len(c.misses) > 0 || places < 0 || c.schema.Nulls.HasTokens() {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 		return
 	}
-	tick := number.Pow10(places)
+	nanosPerTick := number.Pow10(places)
 	for row := range b.Times {
 		nanos, ok := timestamp.Stopwatch(texts.At(row))
-		b.Times[row] = nanos / tick
-		if !ok || nanos%tick != 0 {
+		b.Times[row] = nanos / nanosPerTick
+		if !ok || nanos%nanosPerTick != 0 {
 			c.misses = append(c.misses, int32(row))
 		}
 	}
@@ -97,7 +100,7 @@ func (c *converter) tokensMayBeDates(column int) bool {
 	return nulls.MayBeDate || slices.ContainsFunc(nulls.Numbers, mayBeDate)
 }
 
-// missTicksNearTokens leaves the times that may be a token of --null to the slow path.
+// missTicksNearTokens adds to c.misses the numeric times that may equal a token of --null. The slow path compares them exactly.
 func (c *converter) missTicksNearTokens() {
 	before := len(c.misses)
 	for _, token := range c.schema.Nulls.Numbers {
@@ -110,31 +113,31 @@ func (c *converter) missTicksNearTokens() {
 		}
 	}
 	if len(c.misses) > before {
-		slices.Sort(c.misses)
-		c.misses = slices.Compact(c.misses)
+		c.misses = sortedUnique(c.misses)
 	}
 }
 
-// convertPairs is the fast path for a date beside a time of day.
-func (c *converter) convertPairs(ownDate int) {
+// convertDateAndClock is the fast path for a column of dates beside a column of times of day.
+// It adds each time of day to its date's midnight. The rows for which that fails go to recallJoinedTimes.
+func (c *converter) convertDateAndClock(fileDateColumn int) {
 	b := c.batch
-	ownTime := c.fileColumn(c.schema.TimeColumns[1])
-	if ownTime < 0 || c.schema.Axis.Numeric {
+	fileClockColumn := c.fileColumn(c.schema.TimeColumns[1])
+	if fileClockColumn < 0 || c.schema.Axis.Numeric {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 		return
 	}
 	r := &c.times.parts
-	r.left = r.left[:0]
-	if c.startsWithPlainClock() && c.placeDates(c.schema.TimeColumns[:1], c.placeDate) && len(r.left) < b.Len {
+	r.declined = r.declined[:0]
+	didFillMidnights := c.startsWithPlainClock() && c.fillMidnights(c.schema.TimeColumns[:1], c.midnightOfDate)
+	if didFillMidnights && len(r.declined) < b.Len {
 		c.addClocks(c.schema.TimeColumns[1])
-		slices.Sort(r.left)
-		r.left = slices.Compact(r.left)
+		r.declined = sortedUnique(r.declined)
 	} else {
-		r.left = format.MissAll(b.Len, r.left[:0])
+		r.declined = format.MissAll(b.Len, r.declined[:0])
 	}
 	c.misses = c.misses[:0]
-	if len(r.left) > 0 {
-		c.recallJoinedTimes(r.left, ownDate, ownTime)
+	if len(r.declined) > 0 {
+		c.recallJoinedTimes(r.declined, fileDateColumn, fileClockColumn)
 	}
 }
 
@@ -151,26 +154,27 @@ func (c *converter) startsWithPlainClock() bool {
 	return ok
 }
 
-// convertBareDates is the fast path for one column of dates with no time of day. It is false if that does not apply.
+// convertBareDates is the fast path for one column of dates with no time of day.
+// It returns false if the column is not like that.
 func (c *converter) convertBareDates(column int) bool {
 	if c.batch.Len == 0 {
 		return false
 	}
 	first, err := c.schema.Spellings[column].Parse(bytes.TrimSpace(c.batch.cell(column, 0).Text))
 	r := &c.times.parts
-	r.left = r.left[:0]
-	place := func(row int) (int64, bool) {
+	r.declined = r.declined[:0]
+	midnightOf := func(row int) (int64, bool) {
 		ticks, repeat, why := c.times.parse(c.batch.cell(column, row), c.marks)
 		return ticks, why == nil && repeat == 0
 	}
-	if err != nil || first.HasClock || !c.placeDates(c.schema.TimeColumns, place) {
+	if err != nil || first.HasClock || !c.fillMidnights(c.schema.TimeColumns, midnightOf) {
 		return false
 	}
-	c.misses = append(c.misses[:0], r.left...)
+	c.misses = append(c.misses[:0], r.declined...)
 	return true
 }
 
-func (c *converter) placeDate(row int) (midnight int64, ok bool) {
+func (c *converter) midnightOfDate(row int) (midnight int64, ok bool) {
 	date := bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[0], row).Text)
 	if c.schema.Nulls.IsMissing(date) {
 		return 0, false
@@ -178,11 +182,12 @@ func (c *converter) placeDate(row int) (midnight int64, ok bool) {
 	return c.times.clock().PlaceDate(date)
 }
 
-// recallJoinedTimes converts rows. It is quick where the joined date and time of day have the form of a recent row's.
-func (c *converter) recallJoinedTimes(rows []int32, ownDate, ownTime int) {
+// recallJoinedTimes converts some rows by joining each one's date and time of day. That is quick if the result has the same
+// form as a recent row's. If the block cannot give the two columns as texts, the rows are listed in c.misses instead.
+func (c *converter) recallJoinedTimes(rows []int32, fileDateColumn, fileClockColumn int) {
 	b := c.batch
-	c.misses = b.block.Texts(ownDate, &c.dates, c.misses[:0])
-	c.misses = b.block.Texts(ownTime, &c.timesOfDay, c.misses)
+	c.misses = b.block.Texts(fileDateColumn, &c.dates, c.misses[:0])
+	c.misses = b.block.Texts(fileClockColumn, &c.timesOfDay, c.misses)
 	if len(c.misses) > 0 {
 		c.misses = append(c.misses[:0], rows...)
 		return
@@ -204,13 +209,14 @@ func (c *converter) recallJoinedTimes(rows []int32, ownDate, ownTime int) {
 				b.Times[row], isRecalled = clock.RecallLoosely(joined[:size])
 			}
 		}
-		// The slow path also shows the clock this row's form, for the rows after it.
+		// The slow path also teaches the clock this row's form, so that the next rows can be recalled.
 		if !isRecalled {
 			c.fillTime(row, c.schema.TimeColumns[0])
 		}
 	}
 }
 
+// isBareDate quickly tells that a date has no time of day: it is short, and has no colon.
 func isBareDate(text []byte) bool {
 	return len(text) <= len("2024-01-31") && bytes.IndexByte(text, ':') < 0
 }
@@ -228,7 +234,7 @@ func (c *converter) fillTime(row int32, column int) {
 	}
 	var ticks, repeat int64
 	switch {
-	case why != nil:
+	case why != nil: // The cells could not be joined, so there is nothing to parse.
 	case c.schema.Time.LacksYear:
 		b.Readings[row], why = c.times.parseWithoutYear(cell)
 	case c.schema.HasTimeInParts() && c.schema.Spellings[column].Format == "":

@@ -10,25 +10,26 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// union is the columns of all inputs, matched by name. Partitions and the file's path come last.
+// union is the columns of all inputs, matched by name. The columns of key=value folders and of --file-column come last.
 type union struct {
 	columns    []table.Column
-	ownColumns int // those that come from the files, before any from their paths
+	ownColumns int // how many of the columns come from the files, rather than from their paths
 	parts      []part
 	bindings   []*binding // in the order of their first files
 
-	byName map[string]int
-	isRead map[int]bool // by column: some file that is not pruned has it
+	byName       map[string]int
+	isInOpenFile map[int]bool // by column: an open file has it, and not only the index of a pruned one
 }
 
-func unite(inputs []input, fileColumn string) (*union, error) {
-	u := &union{parts: make([]part, len(inputs)), byName: map[string]int{}, isRead: map[int]bool{}}
+// unite matches the columns of all inputs, and makes a part of each input. pathColumnName is the value of --file-column.
+func unite(inputs []input, pathColumnName string) (*union, error) {
+	u := &union{parts: make([]part, len(inputs)), byName: map[string]int{}, isInOpenFile: map[int]bool{}}
 	for i, in := range inputs {
 		u.parts[i].input = in
 	}
 	u.addOwnColumns()
 	u.addPartitions()
-	if err := u.addFileColumn(fileColumn); err != nil {
+	if err := u.addFileColumn(pathColumnName); err != nil {
 		return nil, err
 	}
 	if len(u.columns) > table.MaxColumns {
@@ -41,8 +42,8 @@ func unite(inputs []input, fileColumn string) (*union, error) {
 	return u, nil
 }
 
-// place returns the number of the column with c's name, and adds c if there is none.
-func (u *union) place(c table.Column) int {
+// findOrAdd returns the number of the column with c's name, and adds c if there is none.
+func (u *union) findOrAdd(c table.Column) int {
 	column, isKnown := u.byName[c.Name]
 	if !isKnown {
 		column = len(u.columns)
@@ -52,13 +53,14 @@ func (u *union) place(c table.Column) int {
 	return column
 }
 
+// addOwnColumns adds the columns of the files themselves, and gives each open file its binding.
 func (u *union) addOwnColumns() {
 	bySchema := map[format.FileSchema]*binding{}
 	for i := range u.parts {
 		p := &u.parts[i]
 		if p.file == nil {
 			for _, c := range p.Pruned {
-				u.place(c)
+				u.findOrAdd(c)
 			}
 			continue
 		}
@@ -75,16 +77,17 @@ func (u *union) addOwnColumns() {
 	u.ownColumns = len(u.columns)
 }
 
-// merge adds a column of a file that is read. A declared type is kept only while all such files agree on it.
+// merge adds a column of an open file. A declared type is kept only while all open files agree on it.
 func (u *union) merge(c table.Column) {
-	column := u.place(c)
+	column := u.findOrAdd(c)
 	known := &u.columns[column]
-	if !u.isRead[column] {
+	if !u.isInOpenFile[column] {
 		*known = c // It replaces what an index has said.
-		u.isRead[column] = true
+		u.isInOpenFile[column] = true
 		return
 	}
-	// A column of the null type takes the type of the other files, though its field cannot be copied whole.
+	// A Parquet column of the null type takes the type that the other files give it. Its Field is dropped, since the files'
+	// fields differ and so cannot be copied whole.
 	if known.Leaf != nil && c.Leaf != nil && known.Leaf.IsAlwaysNull() != c.Leaf.IsAlwaysNull() {
 		if known.Leaf.IsAlwaysNull() {
 			*known = c
@@ -105,11 +108,12 @@ func (u *union) merge(c table.Column) {
 	}
 }
 
+// addPartitions adds the columns of key=value folders. A column that no file has itself gets its kind from the folders' values.
 func (u *union) addPartitions() {
 	for i := range u.parts {
 		p := &u.parts[i]
 		for _, partition := range p.Partitions {
-			column := u.place(table.Column{Name: partition.Key})
+			column := u.findOrAdd(table.Column{Name: partition.Key})
 			u.columns[column].FromPath = true
 			p.setFromPath(column, table.Untyped, partition.Value)
 		}
@@ -130,7 +134,7 @@ func (u *union) addFileColumn(name string) error {
 	if _, isTaken := u.byName[name]; isTaken {
 		return fault.Usage(fmt.Sprintf("--file-column: there is a column %s already", fault.Quote(name)))
 	}
-	column := u.place(table.Column{Name: name, Kind: table.TextColumn, FromPath: true})
+	column := u.findOrAdd(table.Column{Name: name, Kind: table.TextColumn, FromPath: true})
 	for i := range u.parts {
 		u.parts[i].setFromPath(column, table.String, u.parts[i].Path)
 	}
@@ -150,12 +154,12 @@ func (p *part) setFromPath(column int, kind table.CellKind, text string) {
 // bind fills in a binding, once all columns are known.
 func (u *union) bind(b *binding) {
 	b.columns = slices.Repeat([]int{-1}, len(u.columns))
-	for own, c := range b.schema.Columns() {
-		b.columns[u.byName[c.Name]] = own
+	for fileColumn, c := range b.schema.Columns() {
+		b.columns[u.byName[c.Name]] = fileColumn
 	}
-	for column, own := range b.columns {
-		// A field that must be present cannot stand for an input that lacks it.
-		if c := &u.columns[column]; own < 0 && c.Field != nil && !c.Field.IsOptional() {
+	for column, fileColumn := range b.columns {
+		// A required Parquet field cannot hold the nulls of an input that lacks the column.
+		if c := &u.columns[column]; fileColumn < 0 && c.Field != nil && !c.Field.IsOptional() {
 			c.Field = nil
 		}
 	}

@@ -15,9 +15,13 @@ func (t *Table) UnitsOf(column int) []string {
 		if !mayHaveUnits {
 			continue
 		}
-		own := p.binding.columns[column]
-		if names := file.Units(); own >= 0 && own < len(names) && names[own] != "" && !slices.Contains(units, names[own]) {
-			units = append(units, names[own])
+		fileColumn := p.binding.columns[column]
+		fileUnits := file.Units()
+		if fileColumn < 0 || fileColumn >= len(fileUnits) {
+			continue
+		}
+		if unit := fileUnits[fileColumn]; unit != "" && !slices.Contains(units, unit) {
+			units = append(units, unit)
 		}
 	}
 	return units

@@ -17,13 +17,13 @@ func (c *converter) watchOtherColumns() {
 	c.batch.strayComma = c.findStrayComma()
 }
 
-// tallyWords counts the words of the columns that may yet prove to hold values.
+// tallyWords counts the words and numbers in each text column that may yet prove numeric.
 func (c *converter) tallyWords() {
 	b := c.batch
 	b.words = table.Resize(b.words, len(c.wordColumns))
 	for i, column := range c.wordColumns {
 		c.fillTexts(column, &c.watchedCells, asKey)
-		// A comparison reads its column in every row.
+		// Rows that fail --where are not counted, except in a column that --where compares: that one is read in every row.
 		if !slices.Contains(c.comparedColumns, column) {
 			c.nullUnmatched(&c.watchedCells)
 		}
@@ -37,8 +37,9 @@ type strayComma struct {
 	text        string
 }
 
-// findStrayComma returns the first in any numeric column, or nil. Where the delimiter
-// is no comma, a decimal comma in any of them changes how 1.234 is read in the others.
+// findStrayComma returns the batch's first stray comma in any numeric column, or nil. Even a column that the job does not
+// read matters, since a decimal comma there changes how 1.234 is read in the others.
+// That is not so in a file that is delimited by commas.
 func (c *converter) findStrayComma() *strayComma {
 	b := c.batch
 	readsNumericTimes := len(b.Times) > 0 && c.schema.Axis.Numeric
@@ -62,7 +63,7 @@ func (c *converter) findStrayComma() *strayComma {
 	return first
 }
 
-// isCommaNumber takes a cell of a column with that unit, which may be none.
+// isCommaNumber reports whether text is a number with a comma in it. unit is that of its column, and may be empty.
 func isCommaNumber(text []byte, unit string) bool {
 	if bytes.IndexByte(text, ',') < 0 {
 		return false

@@ -12,23 +12,24 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// A worker applies --where before it converts the plan's columns, so that it can pass over the faults of dropped rows.
-// A row whose cell a test cannot read passes that test. So it is a bad row just if no other test drops it.
+// A worker applies --where before it converts the plan's columns, so that it can ignore the faults of dropped rows.
+// If a test cannot read a row's cell, the row passes that test. It is then reported as a bad row, unless another test drops it.
 
-// rowFilter is a converter's part for --where and --hours.
+// rowFilter is a converter's state for applying --where and --hours.
 type rowFilter struct {
 	tests []columnTest
 	hours *condition.HoursMatcher // nil for none
 
+	// These buffers hold the column that is being tested.
 	numbers table.Numbers
 	times   []int64
 	texts   table.Texts
 }
 
-// columnTest is a test with a goroutine's own means to apply it.
+// columnTest is a test of one column, with the state that applying it needs. Each goroutine needs its own.
 type columnTest struct {
 	*condition.Matcher
-	clock *timestamp.Clock // for the form Times
+	clock *timestamp.Clock // parses the cells, if the test's form is condition.Times
 }
 
 func newColumnTest(test *condition.Test, schema *infer.Schema) columnTest {
@@ -41,7 +42,7 @@ func (t *Table) newRowFilter(spec *scanSpec) rowFilter {
 	for _, test := range spec.tests {
 		f.tests = append(f.tests, newColumnTest(test, t.inferred))
 	}
-	// Times that lack their year are complete only in the lanes.
+	// Under MarkUnmatched, --hours is left to the lanes, since times that lack their year are complete only there.
 	if hours := t.dataset.options.Hours; hours != nil && spec.plan.Filter == table.DropUnmatched {
 		f.hours = hours.NewMatcher(t.Schema.Axis)
 	}
@@ -63,7 +64,7 @@ func (c *converter) applyWhere() {
 			c.applyTest(test)
 		}
 	}
-	c.forgetDroppedFaults()
+	c.removeFaultsOfDroppedRows()
 	if c.plan.Filter == table.MarkUnmatched {
 		c.markDropped()
 	}
@@ -72,22 +73,23 @@ func (c *converter) applyWhere() {
 func (c *converter) applyTest(test columnTest) {
 	b := c.batch
 	f := &c.filter
-	before := len(b.Bad)
+	firstBad := len(b.Bad)
 	switch test.Form {
 	case condition.Numbers:
 		c.hasBadValue = c.hasBadValue[:0]
 		c.fillNumbers(test.Column, &f.numbers)
-		c.narrow(before, func(rows []int32) []int32 { return test.Numbers(rows, &f.numbers) })
+		c.narrow(firstBad, func(rows []int32) []int32 { return test.Numbers(rows, &f.numbers) })
 	case condition.Times:
 		c.fillTestedTimes(test)
-		c.narrow(before, func(rows []int32) []int32 { return test.Times(rows, f.times) })
+		c.narrow(firstBad, func(rows []int32) []int32 { return test.Times(rows, f.times) })
 	case condition.Texts:
 		c.fillTexts(test.Column, &f.texts, asKey)
 		b.Matches = test.Texts(b.Matches, &f.texts)
 	}
 }
 
-// narrow leaves in Matches the rows that meet a test, and those of the bad rows from firstBad on.
+// narrow removes from the batch's Matches the rows that fail a test. meeting filters a list of rows by that test.
+// b.Bad[firstBad:] are the rows whose cells the test could not read, which stay in Matches so that they are reported.
 func (c *converter) narrow(firstBad int, meeting func(rows []int32) []int32) {
 	b := c.batch
 	unread := c.misses[:0]
@@ -98,14 +100,13 @@ func (c *converter) narrow(firstBad int, meeting func(rows []int32) []int32) {
 	}
 	b.Matches = meeting(b.Matches)
 	if len(unread) > 0 {
-		b.Matches = append(b.Matches, unread...)
-		slices.Sort(b.Matches)
-		b.Matches = slices.Compact(b.Matches)
+		b.Matches = sortedUnique(append(b.Matches, unread...))
 	}
-	b.Dropped = b.Dropped[:0]
+	b.Dropped = b.Dropped[:0] // isDropped works it out again when it is needed.
 }
 
-// applyHours follows fillTimes. A clock reading that occurs twice stays if either instant would, for the lanes to decide.
+// applyHours removes the rows outside --hours from the batch's Matches. The times must be filled already.
+// A fold stays if either of its instants is within the hours, since only its lane can tell which is meant.
 func (c *converter) applyHours() {
 	b := c.batch
 	hours := c.filter.hours
@@ -117,16 +118,16 @@ func (c *converter) applyHours() {
 		isFold := len(folds) > 0 && folds[0].Row == row
 		return !hours.Holds(b.Times[row]) && (!isFold || !hours.Holds(b.Times[row]+folds[0].Repeat))
 	}
-	// The faults of times come after those of tested cells, and only they leave the hour unknown.
+	// The hour of a row with a bad time is unknown. Such rows are at the end of b.Bad, after the bad values that --where found.
 	firstBad := len(b.Bad)
 	for firstBad > 0 && !b.Bad[firstBad-1].InValue {
 		firstBad--
 	}
 	c.narrow(firstBad, func(rows []int32) []int32 { return slices.DeleteFunc(rows, isOutside) })
-	c.forgetDroppedFaults()
+	c.removeFaultsOfDroppedRows()
 }
 
-func (c *converter) forgetDroppedFaults() {
+func (c *converter) removeFaultsOfDroppedRows() {
 	b := c.batch
 	b.Bad = slices.DeleteFunc(b.Bad, func(bad table.BadRow) bool { return !bad.Unsplit && c.isDropped(bad.Row) })
 }
@@ -143,7 +144,7 @@ func (c *converter) isDropped(row int32) bool {
 	return b.Dropped[row]
 }
 
-// markDropped fills the batch's Dropped. Most batches never need it.
+// markDropped fills the batch's Dropped from its Matches. That is done on demand, since most batches never need it.
 func (c *converter) markDropped() {
 	b := c.batch
 	b.Dropped = table.Resize(b.Dropped, b.Len)
@@ -167,13 +168,13 @@ func (c *converter) nullUnmatched(texts *table.Texts) {
 	}
 }
 
-// fillTestedTimes converts a column of date-times, which need not be the table's time.
+// fillTestedTimes converts the date-times that a test compares into c.filter.times. Their column need not be the table's time.
 func (c *converter) fillTestedTimes(test columnTest) {
 	b := c.batch
 	f := &c.filter
 	f.times = table.Resize(f.times, b.Len)
-	if own := c.fileColumn(test.Column); own >= 0 && !c.tokensMayBeDates(test.Column) {
-		c.misses = b.block.Instants(own, test.clock, f.times, c.misses[:0])
+	if fileColumn := c.fileColumn(test.Column); fileColumn >= 0 && !c.tokensMayBeDates(test.Column) {
+		c.misses = b.block.Instants(fileColumn, test.clock, f.times, c.misses[:0])
 	} else {
 		c.misses = format.MissAll(b.Len, c.misses[:0])
 	}
@@ -190,7 +191,7 @@ func (c *converter) fillTestedTimes(test columnTest) {
 		}
 		bad := c.badRow(row, test.Column, text, timeFault(err, text))
 		bad.InValue = true
-		// A flag settles these, and skipping would lose sound rows.
+		// These rows hold good data that a flag would make readable, so --on-bad-row skip must not drop them.
 		bad.Fatal = errors.Is(err, errRepeatedReading) || errors.Is(err, timestamp.ErrNoOffset)
 		b.Bad = append(b.Bad, bad)
 	}
@@ -198,7 +199,7 @@ func (c *converter) fillTestedTimes(test columnTest) {
 
 var errRepeatedReading = errors.New("occurs twice on that day, and only one meets the test; give --ambiguous earlier or later")
 
-// instant reads a cell. A clock reading that occurs twice needs no choice if the test says the same of both instants.
+// instant parses a cell. A fold is an error only if --ambiguous is not given and just one of its two instants meets the test.
 func (t columnTest) instant(text []byte, ambiguous Ambiguous) (int64, error) {
 	instant, repeat, err := t.clock.Instant(text)
 	switch {

@@ -13,10 +13,10 @@ import (
 	"tsthin/readers/infer"
 )
 
-// The tests of --where need a schema, and the schema should come from the rows that they keep.
-// So it is inferred twice: from the first rows as they come, and then from the first that meet the tests under that schema.
+// The tests of --where need a schema, yet the schema should come from the rows that meet the tests.
+// So it is inferred twice: from the first rows of the input, and then from the first rows that meet the tests under that schema.
 
-// inferTable returns a draft's table, with the tests of --where.
+// inferTable infers the schema of a draft, and returns a table with that schema and its tests bound.
 func (t *Table) inferTable(ctx context.Context, united *union) (*Table, error) {
 	d := t.dataset
 	input := t.inferInput(united)
@@ -36,6 +36,7 @@ func (t *Table) inferTable(ctx context.Context, united *union) (*Table, error) {
 	return described, err
 }
 
+// inferAndBind infers a schema and binds the tests to it. It infers again whenever a tested column proves to have another kind.
 func (t *Table) inferAndBind(ctx context.Context, input infer.Input, needs infer.Needs) (*Table, error) {
 	d := t.dataset
 	for {
@@ -44,17 +45,18 @@ func (t *Table) inferAndBind(ctx context.Context, input infer.Input, needs infer
 			return nil, err
 		}
 		described := t.withSchema(inferred)
-		isNews, err := described.findTestedKinds(ctx)
+		hasNewKinds, err := described.findTestedKinds(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if !isNews {
+		if !hasNewKinds {
 			return described, described.bindTests()
 		}
 	}
 }
 
-// findTestedKinds looks beyond the probe for the kinds of the tested columns that are empty in it.
+// findTestedKinds searches for the kinds of the tested columns that are empty in the probe.
+// It reports whether any differs from the kind that was assumed.
 func (t *Table) findTestedKinds(ctx context.Context) (bool, error) {
 	d := t.dataset
 	if d.mode.isLive {
@@ -91,13 +93,14 @@ func (t *Table) bindTests() error {
 }
 
 func (t *Table) bindTest(c condition.Condition) (*condition.Test, error) {
-	added := table.Schema{Columns: []table.Column{{Name: table.AddedTime}}}
-	if t.Schema.Cadence != nil && c.Column(&added) >= 0 && c.Column(t.Schema) < 0 {
+	column := c.Column(t.Schema)
+	onlyAddedTime := table.Schema{Columns: []table.Column{{Name: table.AddedTime}}}
+	namesAddedTime := t.Schema.Cadence != nil && column < 0 && c.Column(&onlyAddedTime) >= 0
+	if namesAddedTime {
 		return nil, c.Refuse(errors.New("the time of --rate is no column of the input (only --from and --to choose by it)"))
 	}
-	column := c.Column(t.Schema)
 	test, err := c.Bind(t.Schema)
-	// A column that has shown no cell is only taken to be numeric, so the value decides.
+	// A column without any cell so far is only assumed to be numeric. If the condition does not fit numbers, text is tried.
 	if err != nil && t.dataset.learned.IsKindGuessed(t.inferred, column) {
 		asText := &table.Schema{Columns: slices.Clone(t.Schema.Columns)}
 		asText.Columns[column].Kind = table.TextColumn
@@ -113,7 +116,7 @@ func (t *Table) bindTest(c condition.Condition) (*condition.Test, error) {
 	return test, nil
 }
 
-// comparedColumns lists those whose kind decides what a test means.
+// comparedColumns lists the columns that --where compares with a value. Their kinds decide what those tests mean.
 func (t *Table) comparedColumns() []int {
 	var columns []int
 	for _, test := range t.tests {
@@ -124,9 +127,9 @@ func (t *Table) comparedColumns() []int {
 	return columns
 }
 
-// testsBeside returns the tests that choose the rows by which some columns are judged. A comparison has no say
-// about its own column: code=5 must not make a column of codes numeric.
-func (t *Table) testsBeside(columns []int) []*condition.Test {
+// testsForSampling returns the tests that choose the rows from which some columns are inferred. It leaves out comparisons of
+// those same columns: code=5 would hide the codes that are words, and so make the column look numeric.
+func (t *Table) testsForSampling(columns []int) []*condition.Test {
 	return slices.DeleteFunc(slices.Clone(t.tests), func(test *condition.Test) bool {
 		return !test.IsPattern() && slices.Contains(columns, test.Column)
 	})

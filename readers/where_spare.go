@@ -15,8 +15,11 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// --where spares the files whose key=value folders fail a test, and the row groups whose statistics do.
-// Files are spared before any is opened, when only the folders are known. The real schema then has to confirm that.
+// To spare some rows is to leave them unread, because none of them can meet --where. A file is spared if its key=value
+// folders fail a test, and a row group is spared if its statistics do.
+//
+// Files are spared before any is opened, under a schema that is guessed from the folders alone (spareFolders).
+// Once the real schema is known, the decision is checked again (revokeWrongSparing).
 
 // spareFolders marks the inputs whose folders seem to rule out all their rows.
 func spareFolders(inputs []input, options *Options) {
@@ -48,7 +51,7 @@ func spareFolders(inputs []input, options *Options) {
 	}
 }
 
-// namesAmong returns those names in some lists that a schema has.
+// namesAmong splits comma-separated lists of names, and returns the names that are columns of the schema.
 func namesAmong(lists []string, schema *table.Schema) []string {
 	names := strings.Split(strings.Join(lists, ","), ",")
 	return slices.DeleteFunc(names, func(name string) bool { return schema.Index(name) < 0 })
@@ -63,9 +66,11 @@ type folderJudge struct {
 func newFolderJudge(tests []*condition.Test, schema *infer.Schema, options *Options) folderJudge {
 	judge := folderJudge{nulls: &schema.Nulls}
 	for _, test := range tests {
-		// Row numbers count the dropped rows of a series too, and a missing year comes from all rows before.
-		isCounted := options.NoTime && !slices.Contains(schema.Keys, test.Column) || options.Calendar.Cycle != timestamp.NoCycle
-		if !isCounted {
+		// A file cannot be spared if its rows affect the times of other rows. Row numbers count the dropped rows of
+		// a series too, though a test of a key drops only whole series. A missing year is worked out from all earlier rows.
+		affectsRowNumbers := options.NoTime && !slices.Contains(schema.Keys, test.Column)
+		needsEarlierRows := options.Calendar.Cycle != timestamp.NoCycle
+		if !affectsRowNumbers && !needsEarlierRows {
 			judge.tests = append(judge.tests, newColumnTest(test, schema))
 		}
 	}
@@ -79,7 +84,8 @@ func (j folderJudge) rulesOut(p *part) bool {
 	})
 }
 
-// fails is false where the cell is not plainly read.
+// fails reports whether a folder's value is sure to fail a test. It is false for a value whose meaning depends on how the
+// files are read, such as a number with a decimal mark.
 func (j folderJudge) fails(test columnTest, text []byte) bool {
 	text = bytes.Trim(text, " \t")
 	switch {
@@ -98,8 +104,9 @@ func (j folderJudge) fails(test columnTest, text []byte) bool {
 	return err == nil && repeat == 0 && !test.MeetsTime(instant)
 }
 
-// recallSpared takes back the spared files that this table's tests do not rule out, and reports whether there are any.
-func (t *Table) recallSpared(ctx context.Context) (bool, error) {
+// revokeWrongSparing clears isSpared for each file that the tests do not rule out under this table's schema.
+// It reports whether there was such a file, which the caller then has to open.
+func (t *Table) revokeWrongSparing(ctx context.Context) (bool, error) {
 	d := t.dataset
 	if !slices.ContainsFunc(d.inputs, func(in input) bool { return in.isSpared }) {
 		return false, nil
@@ -119,8 +126,10 @@ func (t *Table) recallSpared(ctx context.Context) (bool, error) {
 	return found, nil
 }
 
-// testsOfFolders returns the tests for which the folders can speak. A file may have a column with its folder's name,
-// as those of --split-by do. That column counts, so its first rows must show that it just repeats the folder.
+// testsOfFolders returns the tests that may be applied to a file's folders in place of its rows.
+//
+// A file may have a column with the same name as its folder's key, as the output of --split-by does. The file's cells then
+// take precedence. So a test of that column is left out unless the cells in the probe all repeat the folder's value.
 func (t *Table) testsOfFolders(ctx context.Context) ([]*condition.Test, error) {
 	var columns []int
 	for _, test := range t.tests {
@@ -140,31 +149,19 @@ func (t *Table) testsOfFolders(ctx context.Context) ([]*condition.Test, error) {
 	return slices.DeleteFunc(slices.Clone(t.tests), func(test *condition.Test) bool { return differs[test.Column] }), err
 }
 
-// openForHeader opens files that have no wanted row, until one has content.
-func (d *Dataset) openForHeader(ctx context.Context) error {
-	for d.IsEmpty() && len(d.inputs) > 0 {
-		i := max(slices.IndexFunc(d.inputs, func(in input) bool { return !in.isSpared }), 0)
-		d.inputs[i].isSpared = false
-		d.inputs[i].Pruned = nil
-		if err := d.openAll(ctx, d.inputs); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// groupTests puts tests in the terms of a file's statistics.
+// groupTests turns tests of rows into tests of the statistics of row groups, for the files that have a binding.
 func (t *Table) groupTests(tests []*condition.Test, b *binding) []format.GroupTest {
 	var groupTests []format.GroupTest
 	for _, test := range tests {
-		own := b.columns[test.Column]
-		// Under another kind than the file declares, the cells have another order, and other nulls.
-		if own < 0 || b.schema.Columns()[own].Kind != t.Schema.Columns[test.Column].Kind {
+		fileColumn := b.columns[test.Column]
+		// Statistics are of no use if the table reads the column as another kind than the file declares, since the cells
+		// then have another order and other nulls.
+		if fileColumn < 0 || b.schema.Columns()[fileColumn].Kind != t.Schema.Columns[test.Column].Kind {
 			continue
 		}
 		columnTest := newColumnTest(test, t.inferred)
 		mayMeet := func(s format.Statistics) bool { return test.MayMeet(t.summarize(columnTest, s)) }
-		groupTests = append(groupTests, format.GroupTest{Column: own, MayMeet: mayMeet})
+		groupTests = append(groupTests, format.GroupTest{Column: fileColumn, MayMeet: mayMeet})
 	}
 	return groupTests
 }

@@ -12,7 +12,8 @@ import (
 // ErrStop is how the consumer of batches ends a reading early. The reading then succeeds.
 var ErrStop = errors.New("no more rows are wanted")
 
-// ChangedError is found at the end of a reading whose file has changed meanwhile. It explains any other fault of that reading.
+// ChangedError says that a file has changed while it was read. It takes precedence over any other fault of that scan, since
+// the change may have caused the fault.
 type ChangedError struct{ Cause error }
 
 func (e ChangedError) Error() string { return e.Cause.Error() }
@@ -24,26 +25,30 @@ type Preparer func(*Batch)
 
 // Batch is a few thousand consecutive rows of the input, and the unit of parallel work.
 //
-// Its buffers belong to whoever made it, and are filled again once nobody refers to it. A function that is
-// handed a batch may use it during the call. To use it for longer, it calls Retain, and later Release.
+// Rows are numbered in two ways. The source's rows are numbered as they were read. Grouping then drops and moves the rows in
+// Rows, and Rows.Index maps each one back to the source's row.
+//
+// A batch's buffers belong to whoever made it, and are filled again once nobody refers to it. A function that is handed a
+// batch may use it during the call. To use it for longer, it calls Retain, and later Release.
 // Several lanes read one batch at once, and each writes only to its own runs and their times.
 type Batch struct {
 	Rows
 	Keys  []Texts  // by the source's rows, which grouping does not move
 	Bad   []BadRow // in row order
 	Folds []Fold   // the rows in the hour that daylight saving repeats
-	// Readings holds, by the source's rows, times that lack their year. Times is then to be completed from it.
+	// Readings holds, by the source's rows, the times of a format that has no year. Stamping completes Times from them.
 	Readings []timestamp.Reading
 
-	// IsFiltered says that only the source's rows in Matches, which rise, meet --where. The cells of the other rows
-	// are undefined, except for their keys and readings. Under MarkUnmatched, Dropped is true for each of the other rows.
+	// IsFiltered says that --where or --hours was applied. Matches then lists the source's rows that passed, in rising order.
+	// The cells of the other rows are undefined, except for their keys and readings.
+	// Under MarkUnmatched, Dropped is true for each of those other rows.
 	IsFiltered bool
 	Matches    []int32
 	Dropped    []bool
 
 	// Grouping sets these.
 	Lanes    []LaneRuns
-	Grouper  int    // the number of the grouper, whose aliases the runs have
+	Grouper  int    // which grouper prepared the batch; each has aliases of its own
 	KeyBytes []byte // the text of the lanes' NewKeys
 	IsAllBad bool   // before grouping, the batch had several bad rows and no good one
 
@@ -52,7 +57,7 @@ type Batch struct {
 
 	// Kept lists, for each lane, the source's rows that go straight to the output.
 	Kept [][]int32
-	// Sifted lists, for each lane, the indexes in Rows of those that have passed a sieve.
+	// Sifted lists, for each lane, the rows that have passed a sieve, as indexes into Rows.
 	Sifted [][]int32
 
 	Bytes      int64  // roughly, the memory that it keeps
@@ -72,15 +77,15 @@ func (r Run) Len() int { return int(r.To - r.From) }
 
 // LaneRuns is what a batch holds for one lane.
 //
-// Until the lane takes the batch, the Series of each run is an alias: an index into the list of keys that
-// the batch's grouper has sent to the lane. The batch cuts that list to KeptAliases, and then adds NewKeys.
+// Until the lane takes the batch, the Series of each run is an alias: an index into the list of keys that the batch's
+// grouper has sent to the lane so far. To update that list, the lane keeps its first KeptAliases entries, and appends NewKeys.
 type LaneRuns struct {
 	Runs        []Run // those of one series are in input order
 	KeptAliases int32
 	NewKeys     []HashedKey
 }
 
-// HashedKey is the key of a series.
+// HashedKey is the key of a series, with its hash.
 type HashedKey struct {
 	Hash uint64
 	Span // in the batch's KeyBytes
@@ -88,7 +93,7 @@ type HashedKey struct {
 
 // BadRow is a row that cannot be used.
 type BadRow struct {
-	Row       int32 // its number as it was read, which grouping does not change; if it is Unsplit, that of the next row
+	Row       int32 // the source's row; for an Unsplit line, that of the next row
 	Place     Place
 	Problem   string
 	Unsplit   bool        // it could not even be split into cells, so it is not among the batch's rows
@@ -98,13 +103,14 @@ type BadRow struct {
 	Doubt     *DoubtError // set if the row may prove readable once the schema is revised
 }
 
-// Fold is a row whose clock reading occurs twice. Its time is the first; the second is Repeat later.
+// Fold is a row whose local time occurs twice, because daylight saving ends.
+// The row's entry in Times is the first instant, and the second is Repeat later.
 type Fold struct {
 	Row    int32
 	Repeat int64
 }
 
-// NewColumn is a cell of a column that the schema lacks, as that of a JSON key can be that first appears after the probe.
+// NewColumn is a cell of a column that the schema lacks, such as a JSON key that first appears after the probe.
 // A column is reported at its first cell, and again at each cell that tells more about it.
 type NewColumn struct {
 	Name  string
@@ -125,7 +131,7 @@ func (b *Batch) RunCount() int {
 	return count
 }
 
-// RunsBefore returns the parts of the runs that come before a position.
+// RunsBefore returns a copy of runs, cut down to the rows before a position.
 func (b *Batch) RunsBefore(runs []Run, position int64) []Run {
 	var before []Run
 	for _, run := range runs {
@@ -139,7 +145,7 @@ func (b *Batch) RunsBefore(runs []Run, position int64) []Run {
 	return before
 }
 
-// EndAt makes a bad row the end of a batch that is grouped already. The lanes then get only the rows before it.
+// EndAt cuts a batch short at a bad row, after grouping. The lanes get only the rows before it, and it becomes the last of Bad.
 func (b *Batch) EndAt(last BadRow) {
 	end := b.Source.Position(int(last.Row))
 	for i := range b.Lanes {
@@ -149,13 +155,13 @@ func (b *Batch) EndAt(last BadRow) {
 	b.Bad = append(b.Bad, last)
 }
 
-// Repeat returns how long after its first instant the time of one of the source's rows comes again. It is zero but for a Fold.
+// Repeat returns the Repeat of one of the source's rows if that row is a Fold, and otherwise zero.
 func (b *Batch) Repeat(row int32) int64 {
-	at, isFold := slices.BinarySearchFunc(b.Folds, row, func(fold Fold, row int32) int { return cmp.Compare(fold.Row, row) })
+	i, isFold := slices.BinarySearchFunc(b.Folds, row, func(fold Fold, row int32) int { return cmp.Compare(fold.Row, row) })
 	if !isFold {
 		return 0
 	}
-	return b.Folds[at].Repeat
+	return b.Folds[i].Repeat
 }
 
 // Retain adds a reference. It may be called concurrently, by anyone who has one.

@@ -3,7 +3,7 @@ package table
 // BySeries holds a T for each series of a lane. It grows by pages, so a pointer into it stays valid,
 // and a million series cost no copying. The zero value is empty.
 type BySeries[T any] struct {
-	// They are not pointers to arrays, since the nil check of one would load the start of its page: a cache miss of its own.
+	// Each page is a slice. With a pointer to an array, the nil check would load the start of the page: an extra cache miss.
 	pages [][]T
 	count int32
 }
@@ -28,8 +28,8 @@ func (s *BySeries[T]) grow(series int32) {
 // Len is one more than the highest series that was asked for.
 func (s *BySeries[T]) Len() int32 { return s.count }
 
-// MakeWritten is make for items that will be read before they are written. It writes them first, because
-// fresh memory that is read faults a second time when it is written, and that fault interrupts all cores.
+// MakeWritten is like make, for items that will be read before they are written. It writes to the memory at once.
+// Otherwise a fresh page would fault twice, at the first read and at the first write, and the second fault interrupts all cores.
 func MakeWritten[T any](count int) []T {
 	items := make([]T, count)
 	clear(items)

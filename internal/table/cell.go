@@ -52,7 +52,7 @@ func (c *Cell) Integer() int64 { return int64(c.bits) }
 // NoTime is the time of a row whose date-time could not be read.
 const NoTime = math.MinInt64
 
-// sameRawBit is set beside the kind of a packed cell whose Raw is its Text. That is then packed once.
+// sameRawBit is set in the kind byte of a packed cell whose Raw equals its Text. Those bytes are then packed only once.
 const sameRawBit = 0x80
 
 // Pack appends the cell in a form that Unpack reads.
@@ -73,7 +73,7 @@ func (c *Cell) Pack(dst []byte) []byte {
 	return dst
 }
 
-// Unpack points the cell into packed, and returns what follows it.
+// Unpack reads a cell from the start of packed, and returns the bytes after it. The cell's slices point into packed.
 func (c *Cell) Unpack(packed []byte) []byte {
 	c.Kind = CellKind(packed[0] &^ sameRawBit)
 	if packed[0]&sameRawBit != 0 {

@@ -9,10 +9,10 @@ import (
 	"tsthin/internal/number"
 )
 
-// Resize returns s with length n. What it holds is undefined.
+// Resize returns a slice of length n, reusing the memory of s if it is large enough. The contents are undefined.
 func Resize[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 
-// Reuse empties a scratch buffer. It drops one that a very long row has swollen, since no budget counts it.
+// Reuse empties a scratch buffer. It drops a buffer that a very long row has enlarged, since no budget counts that memory.
 func Reuse(buffer []byte) []byte {
 	const largest = 4 << 20
 	if cap(buffer) > largest {
@@ -21,17 +21,17 @@ func Reuse(buffer []byte) []byte {
 	return buffer[:0]
 }
 
-// BytesOf returns the memory of some items.
+// BytesOf returns the memory of some items as bytes, without copying it.
 func BytesOf[T int16 | int32 | int64 | float64 | Span | StoredRow | Summary](items []T) []byte {
 	var item T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item)))
 }
 
-// Numbers is a column of numbers, laid out for tight loops. A null is a NaN of its own; see number.Null.
+// Numbers is a column of numbers, laid out for tight loops. A null is a NaN with a special payload; see number.Null.
 type Numbers struct {
 	Floats    []float64
-	Residuals []int16 // empty while all are zero
-	HasNull   bool    // false promises that there is none
+	Residuals []int16 // the rounding errors of integers beyond 2^53; empty while all are zero
+	HasNull   bool    // if false, there is no null; if true, there may be one
 }
 
 // Reset makes room for n numbers.
@@ -96,14 +96,14 @@ func (c *Numbers) Slice(lo, hi int) Numbers {
 	return Numbers{Floats: c.Floats[lo:hi], Residuals: c.Residuals[lo:hi], HasNull: c.HasNull}
 }
 
-// IndexOfMin returns where the least number first stands, given its float.
+// IndexOfMin returns the index of the first occurrence of the least number. The caller has found that number's float.
 func (c Numbers) IndexOfMin(float float64) int { return c.locate(float, -1) }
 
-// IndexOfMax returns where the greatest number first stands, given its float.
+// IndexOfMax is IndexOfMin for the greatest number.
 func (c Numbers) IndexOfMax(float float64) int { return c.locate(float, 1) }
 
-// locate returns the earliest of the numbers with a given float that lies farthest in a direction, 1 or -1.
-// Only integers past 2^53 can share a float and still differ.
+// locate looks among the numbers with a given float for the least (direction -1) or the greatest (direction 1), and returns
+// the index of its first occurrence. Only integers beyond 2^53 can share a float and still differ.
 func (c Numbers) locate(float float64, direction int16) int {
 	best := slices.Index(c.Floats, float)
 	for i := best + 1; i < len(c.Residuals); i++ {
@@ -130,13 +130,14 @@ func (c *Numbers) Points() int {
 // Span is a range of bytes. In Texts, the zero Span is null.
 type Span struct{ Start, End uint32 }
 
-// Texts is a column of text. Most of it stays in the buffer that it was read into.
+// Texts is a column of text. Each text is a span of one of two buffers. Most lie in Base, the buffer that they were read
+// into, and so need no copy. The texts that are stored with Set lie in extra, which the column owns.
 type Texts struct {
 	Spans []Span
 	Base  []byte // not owned
 	extra []byte // addressed as if it followed Base
-	// IsDictionary says that rows share the texts in Base, and that its bytes never change. Later batches may have the same Base.
-	// Each text there starts at a multiple of DictionaryAlignment that is its own, and that is not zero.
+	// IsDictionary says that rows share the texts in Base, and that its bytes never change. Later batches may have the same
+	// Base. Each text in it has a start of its own, which is a multiple of DictionaryAlignment and is not zero.
 	IsDictionary bool
 	// AreIntegers says that the texts were spelled from integers, so that none needs checking.
 	AreIntegers bool
@@ -158,7 +159,7 @@ func (c *Texts) Reset(n int, base []byte) {
 	c.Base = base
 	c.IsDictionary = false
 	c.AreIntegers = false
-	c.extra = append(c.extra[:0], 0) // With this byte, not even an empty text ends at zero like a null.
+	c.extra = append(c.extra[:0], 0) // This placeholder keeps an empty text from ending at zero, like a null.
 }
 
 // At returns the i-th text, which is empty for a null.
@@ -172,7 +173,7 @@ func (c *Texts) bytesAt(span Span) []byte {
 	return c.extra[span.Start-base : span.End-base]
 }
 
-// Size returns the end of the last span that there can be.
+// Size returns the combined length of both buffers. No span ends beyond it.
 func (c *Texts) Size() int { return len(c.Base) + len(c.extra) }
 
 // IsNull tells a null from an empty text.
@@ -185,7 +186,8 @@ func (c *Texts) Set(i int, text []byte) {
 	c.Spans[i] = Span{Start: start, End: start + uint32(len(text))}
 }
 
-// Room returns a buffer to append one text to, for SetAppended. That spares the copy that Set makes.
+// Room returns the column's own buffer, so that the caller can append one text to it and pass the result to SetAppended.
+// That avoids the copy that Set makes.
 func (c *Texts) Room() []byte { return c.extra }
 
 // SetAppended stores what was appended to Room as the i-th text.
@@ -194,7 +196,8 @@ func (c *Texts) SetAppended(i int, room []byte) {
 	c.extra = room
 }
 
-// Buffer returns the memory that the first spans count from. Any that ends beyond it has to go through At.
+// Buffer returns the buffer that starts at offset zero: Base, unless that is empty.
+// A span that ends within it can index it directly. Any other text has to be read with At.
 func (c *Texts) Buffer() []byte {
 	if len(c.Base) == 0 {
 		return c.extra
@@ -215,7 +218,7 @@ func (c *Texts) Slice(lo, hi int) Texts {
 	return Texts{Spans: c.Spans[lo:hi], Base: c.Base, extra: c.extra}
 }
 
-// wordSize is the length up to which a text is looked at as one integer.
+// wordSize is the most bytes of a text that can be handled as one uint64.
 const wordSize = 8
 
 // firstBytes shifts out all but the first size bytes of a word. size is from 1 to wordSize.
@@ -262,7 +265,7 @@ func (c *Texts) MarkChanges(changed []bool, lo int) {
 	}
 }
 
-// areSame is false for empty texts, which it does not tell from nulls.
+// areSame reports whether two spans hold the same text. It is false if they are empty, since one might be a null.
 func (c *Texts) areSame(a, b Span) bool {
 	size := a.End - a.Start
 	if size == 0 || size != b.End-b.Start {
@@ -275,12 +278,12 @@ func (c *Texts) areSame(a, b Span) bool {
 	return firstBytes(difference, size) == 0
 }
 
-// ShareFrom appends some texts of another column that has the same base. Only those beyond the base are copied.
+// ShareFrom appends the texts from lo up to hi of another column with the same Base. It copies only those that lie outside Base.
 func (c *Texts) ShareFrom(other *Texts, lo, hi int) {
 	start := len(c.Spans)
 	c.Spans = append(c.Spans, other.Spans[lo:hi]...)
 	if other.Size() <= len(other.Base)+1 {
-		return
+		return // Its extra buffer has only the placeholder byte from Reset.
 	}
 	for i, span := range c.Spans[start:] {
 		if int(span.End) > len(c.Base) {

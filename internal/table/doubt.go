@@ -1,6 +1,6 @@
 package table
 
-// Topic is something about a table that its first rows may not show.
+// Topic is what a doubt is about: a property of the table that its first rows may not show.
 type Topic string
 
 // The topics, as messages name them.
@@ -18,7 +18,7 @@ const (
 	LastRecord  Topic = "the end of a file that is growing"
 )
 
-// DoubtError is a cell that cannot be read under what was assumed so far. The run starts over once that is settled.
+// DoubtError is a doubt: a cell that cannot be read under what was assumed so far. The job settles it, and starts over.
 type DoubtError struct {
 	Topic  Topic
 	Place  Place

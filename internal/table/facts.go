@@ -6,13 +6,13 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// FileFacts is what a look at one file tells, enough to choose it or leave it out.
+// FileFacts is what is known of one file: enough for a job to choose it or leave it out without opening it.
 type FileFacts struct {
-	Columns []Column // by name and kind
+	Columns []Column // only Name, Kind and Reading are set
 	Rows    int64
 	BadRows int64
 	Times   *TimeSpan // nil if it has no time
-	// Values has, for each column that was asked about, the one value that the file holds, or nil.
+	// Values has an entry for each column that was asked about: the value that all rows share, or nil if there is none.
 	Values map[string]*string
 }
 

@@ -2,13 +2,13 @@ package table
 
 import "bytes"
 
-// A series' key is the text of its one key column, or each column's text after its length.
-// Samples and shards are drawn from these bytes, so the form must never change.
+// With one key column, a series' key is the text of its cell. With several, it is each cell's text after that text's length.
+// Samples and shards are chosen by these bytes, so the form must never change.
 
-// emptyString stands for a text of no bytes, since that is how a null looks. It is not UTF-8, so no real text has it.
+// emptyString stands for an empty text in a key, where no bytes at all mean a null. It is not UTF-8, so no real text equals it.
 var emptyString = []byte{0xff, 0}
 
-// KeyPart returns what one column gives a row's key.
+// KeyPart returns the bytes that stand for a row's cell in its key.
 func (c *Texts) KeyPart(row int) []byte {
 	text := c.At(row)
 	if len(text) == 0 && !c.IsNull(row) {
@@ -19,20 +19,21 @@ func (c *Texts) KeyPart(row int) []byte {
 
 // AppendKey appends the key that some columns give a row.
 func AppendKey(dst []byte, columns []Texts, row int) []byte {
-	const wide = 64
+	const copyWidth = 64
 	for i := range columns {
 		c := &columns[i]
 		span := c.Spans[row]
 		size := int(span.End - span.Start)
-		// Copying a fixed width and cutting it short takes neither a call nor a branch on the size.
-		isUsual := 0 < size && size <= wide && int(span.Start)+wide <= len(c.Base) && cap(dst)-len(dst) > wide
+		// It is quicker to copy a fixed width and then cut dst short: that needs neither a call nor a branch on the size.
+		canCopyFixedWidth := 0 < size && size <= copyWidth &&
+			int(span.Start)+copyWidth <= len(c.Base) && cap(dst)-len(dst) > copyWidth
 		switch {
-		case isUsual:
+		case canCopyFixedWidth:
 			if len(columns) > 1 {
 				dst = append(dst, byte(size))
 			}
-			text := [wide]byte(c.Base[span.Start:])
-			*(*[wide]byte)(dst[len(dst) : len(dst)+wide]) = text
+			text := [copyWidth]byte(c.Base[span.Start:])
+			*(*[copyWidth]byte)(dst[len(dst) : len(dst)+copyWidth]) = text
 			dst = dst[:len(dst)+size]
 		case len(columns) > 1:
 			dst = PackBytes(dst, c.KeyPart(row))
@@ -43,7 +44,7 @@ func AppendKey(dst []byte, columns []Texts, row int) []byte {
 	return dst
 }
 
-// CutKey takes the next column's text off a key that has so many columns in all.
+// CutKey takes the next column's text off a key. columns is the number of columns in the whole key.
 func CutKey(key []byte, columns int) (text []byte, isNull bool, rest []byte) {
 	part := key
 	if columns > 1 {

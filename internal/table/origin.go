@@ -9,9 +9,9 @@ const JSONArray Format = "json"
 type Origin struct {
 	Format       Format
 	Alike        bool   // all inputs have one dialect, so cells can be copied
-	Verbatim     int    // every record holds exactly this many leading columns; zero if records differ
+	Verbatim     int    // if all records hold exactly the table's first n columns, n; otherwise zero
 	Header       []byte // the header line of CSV records
-	Headless     bool
+	Headless     bool   // no input has a header line
 	Delimiter    byte
 	DecimalComma bool
 	Parquet      *parquetmeta.Inputs // the footers of Parquet inputs

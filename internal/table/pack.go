@@ -8,18 +8,18 @@ import (
 )
 
 // A row that is set aside, as by a gate or a row log, is packed with its converted cells, so that nothing is parsed twice.
-// It has:
+// A packed row has, in this order:
 //
 //   - the float of each number;
-//   - a byte that tells whether their residuals follow;
-//   - each text after its size plus one, which is zero for a null;
+//   - a byte that is 1 if their residuals follow, and then those residuals;
+//   - for each text, its size plus one (or zero for a null), and then its bytes;
 //   - its place, as two varints;
 //   - its record, if that is wanted.
 
-// PackedPlaceSize is the size of a packed place.
+// PackedPlaceSize is how many bytes AppendPlace appends.
 const PackedPlaceSize = 12
 
-// AppendPlace packs a place.
+// AppendPlace packs a place in a fixed size. Packed rows use the shorter form of appendShortPlace instead.
 func AppendPlace(dst []byte, place Place) []byte {
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(place.Part))
 	return binary.LittleEndian.AppendUint64(dst, uint64(place.Line))
@@ -105,14 +105,15 @@ func CutText(packed []byte) (text []byte, isNull bool, rest []byte) {
 	return packed[width:end], sizePlusOne == 0, packed[end:]
 }
 
-// SetPacked makes the i-th text the one that is packed at a place in Base, and returns the place after it.
-func (c *Texts) SetPacked(i int, at uint32) uint32 {
-	size := uint64(c.Base[at])
+// SetPacked points the i-th text at a packed text in Base, without copying it.
+// It takes the offset at which the packed text starts, and returns the offset after it.
+func (c *Texts) SetPacked(i int, offset uint32) uint32 {
+	size := uint64(c.Base[offset])
 	width := 1
 	if size >= 0x80 {
-		size, width = binary.Uvarint(c.Base[at:])
+		size, width = binary.Uvarint(c.Base[offset:])
 	}
-	start := at + uint32(width)
+	start := offset + uint32(width)
 	if size == 0 {
 		c.Spans[i] = Span{}
 		return start

@@ -15,8 +15,8 @@ type Listed struct {
 	IsPattern bool
 }
 
-// List resolves each entry in the arguments of a flag that lists columns.
-// A column's name wins over a pattern, and over a cut at its commas.
+// List resolves each entry in the arguments of a flag that lists columns. Text that is a column's name is always taken as
+// that name, even if it has a * or a comma in it.
 func (s *Schema) List(flag string, arguments []string) ([]Listed, error) {
 	var list []Listed
 	for _, argument := range arguments {
@@ -31,7 +31,8 @@ func (s *Schema) List(flag string, arguments []string) ([]Listed, error) {
 	return list, nil
 }
 
-// entries cuts an argument at its commas, unless it fits a column as a whole.
+// entries splits an argument at its commas. It leaves the argument whole if that is a column's name, or if it matches as one
+// pattern while some of its pieces match nothing.
 func (s *Schema) entries(argument string) []string {
 	if s.Index(argument) >= 0 {
 		return []string{argument}
@@ -85,7 +86,7 @@ func (s *Schema) Find(flag string, arguments []string) ([]int, error) {
 	return s.union(list), err
 }
 
-// FindValues is like Find, but its patterns pass over the time and the keys.
+// FindValues is like Find, but its patterns never match the time or the keys.
 func (s *Schema) FindValues(flag string, arguments []string, keys []int) ([]int, error) {
 	list, err := s.List(flag, arguments)
 	isTaken := func(column int) bool { return slices.Contains(s.TimeColumns, column) || slices.Contains(keys, column) }
@@ -131,7 +132,8 @@ func isPattern(text string) bool { return strings.Contains(text, "*") }
 
 func foldName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-// matches gives a meaning only to *. Names such as "flow [l/s]" would mislead path.Match.
+// matches reports whether a name fits a pattern in which only * is special.
+// path.Match would not do, since names such as "flow [l/s]" have brackets.
 func matches(pattern, name string) bool {
 	parts := strings.Split(pattern, "*")
 	if len(parts) == 1 {

@@ -8,7 +8,7 @@ type TimeUse uint8
 // The uses of time.
 const (
 	TimeUnused   TimeUse = iota
-	TimeOptional         // only to spell it in another format: a row without one gets NoTime
+	TimeOptional         // the time is only written in another format; a row without one gets NoTime
 	TimeRequired
 )
 

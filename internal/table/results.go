@@ -2,7 +2,7 @@ package table
 
 import "math"
 
-// NothingPending is later than every position.
+// NothingPending is later than every position. It stands for a series that owes no further results.
 const NothingPending = math.MaxInt64
 
 // Window is a window of one series that holds at least one row.
@@ -21,8 +21,8 @@ type Pick struct {
 	Row    Held // in the lane's pool
 }
 
-// Selection receives the points of a window. Picks come by column, then in time order, and are valid during the call.
-// A reducer whose picks will be written as rows or points may send them at any time, with a nil window.
+// Selection receives the points that a reducer keeps of a window. The picks are ordered by column and then by time, and last
+// only for the call. If they will be written as rows or points, the reducer may send them at any time, with a nil window.
 type Selection interface {
 	Select(window *Window, picks []Pick)
 }
@@ -32,13 +32,13 @@ type Selection interface {
 type Output interface {
 	// Keep writes the rows from lo up to hi.
 	Keep(rows *Rows, lo, hi int)
-	// KeepAs writes a row with more cells after its own. Of two at one position, the first one given leads.
+	// KeepAs writes a row at a position, with more cells after its own. Rows at the same position keep the order of the calls.
 	KeepAs(position int64, row *Row, more []Cell)
 	// Emit writes a computed row: lead, then the keys of the window's series, then rest.
 	Emit(window *Window, lead, rest []Cell)
 }
 
-// Prefetcher is an Output that is faster at Emit for series that it has just been told of.
+// Prefetcher is an Output whose Emit is faster if Prefetch has just been called with the runs of the same series.
 type Prefetcher interface {
 	Prefetch(runs []Run)
 }
@@ -53,7 +53,7 @@ type RowError struct {
 
 func (e *RowError) Error() string { return e.Problem.Error() }
 
-// ErrorAt places a problem at the i-th row.
+// ErrorAt returns a RowError for a problem with the i-th row.
 func (r *Rows) ErrorAt(i int, problem error) *RowError {
 	return &RowError{Problem: problem, Position: r.Position(i), Place: r.Place(i), Time: r.Times[i]}
 }

@@ -1,7 +1,7 @@
 package table
 
-// RowBuffer is Rows that own their cells and records, and are their own Source. It must be Reset before
-// its first use, and not be copied after that. What is read from it lasts until it is next changed.
+// RowBuffer is Rows that own their cells and records, and are their own Source. Reset must be called before the first use,
+// and the buffer must not be copied after that. Slices that are read from it last until it is next changed.
 type RowBuffer struct {
 	Rows
 	Origins []StoredRow
@@ -12,13 +12,13 @@ type RowBuffer struct {
 type StoredRow struct {
 	Position, Line int64
 	Part           int32
-	End            uint32 // of its record
+	End            uint32 // where its record ends in RowBuffer.Records
 }
 
 // Place returns where the row stands in the input.
 func (r StoredRow) Place() Place { return Place{Part: r.Part, Line: r.Line} }
 
-// Reset empties the buffer and gives it so many columns.
+// Reset empties the buffer, and sets how many columns of numbers and of texts it has.
 func (b *RowBuffer) Reset(numbers, texts int) {
 	b.Len = 0
 	b.Source = b

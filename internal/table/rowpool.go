@@ -17,16 +17,16 @@ type Row struct {
 // Held names a row in a RowPool. The zero Held names none.
 type Held Handle
 
-// RowPool keeps the rows that a lane's reducer needs after their batch has gone. It counts the holders
-// of each, so that all columns and windows that want a row can share one copy. The zero value is empty.
+// RowPool keeps copies of the rows that a lane's reducer needs after their batch is released. It counts the holders of each
+// row, so that all columns and windows that want it can share one copy. The zero value is empty.
 type RowPool struct {
 	slabs  Slabs
-	recent [1024]recentRow // by position
-	row    Row             // on its way in
+	recent [1024]recentRow // a cache, indexed by position modulo its length
+	row    Row             // a buffer for Hold
 
-	// These two are for releaseSoon.
-	replaced [8]Held
-	turn     uint
+	// replaced is a ring of the rows that wait in releaseSoon, and replacedCount is how many have entered it.
+	replaced      [8]Held
+	replacedCount uint
 }
 
 // recentRow lets a second holder find the copy that the first has made.
@@ -39,7 +39,7 @@ type recentRow struct {
 type rowHeader struct {
 	position, time, line int64
 	part                 int32
-	holders              uint32 // with writtenBit
+	holders              uint32 // the count of holders; the top bit is writtenBit
 }
 
 const (
@@ -106,20 +106,21 @@ func (p *RowPool) Release(held Held) {
 	p.slabs.Free(Handle(held))
 }
 
-// Replace holds the i-th row in place of another, which may be none.
+// Replace holds the i-th row, stores it in *held, and gives up the row that was there, if any.
 func (p *RowPool) Replace(held *Held, rows *Rows, i int) {
 	p.releaseSoon(*held)
 	*held = p.Hold(rows, i)
 }
 
-// releaseSoon releases a row a few calls later, once it has been prefetched. A long one must not wait.
+// releaseSoon releases a row a few calls later. Releasing reads the row's header, which is likely not in the cache, so the
+// row is prefetched meanwhile. A row with a slab of its own is released at once, since it takes much memory.
 func (p *RowPool) releaseSoon(held Held) {
 	if Handle(held).length() == wholeSlab {
 		p.Release(held)
 		return
 	}
-	oldest := &p.replaced[p.turn%uint(len(p.replaced))]
-	p.turn++
+	oldest := &p.replaced[p.replacedCount%uint(len(p.replaced))]
+	p.replacedCount++
 	p.Release(*oldest)
 	*oldest = held
 	p.Prefetch(held)
@@ -135,7 +136,7 @@ func (p *RowPool) View(row *Row, held Held) {
 	row.Record = stored[rowHeaderSize:len(stored):len(stored)]
 }
 
-// Position returns the place of a row in input order.
+// Position returns the position of a held row.
 func (p *RowPool) Position(held Held) int64 { return p.header(held).position }
 
 // MarkWritten notes that this copy of a row is in the output, and reports whether it was already.

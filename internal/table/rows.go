@@ -12,8 +12,8 @@ func (p Place) Before(other Place) bool {
 	return p.Part < other.Part || p.Part == other.Part && p.Line < other.Line
 }
 
-// Source gives out the rows behind some columns. A record is a row in its input's own form, which only
-// a Decoder understands. All methods may be called concurrently.
+// Source gives the positions, places and records of the rows that some columns were converted from. A record is a row in its
+// input's own form, which only a Decoder understands. All methods may be called concurrently.
 type Source interface {
 	// Position rises in input order, or in sorted order once the input is sorted.
 	Position(row int) int64
@@ -37,10 +37,10 @@ type Rows struct {
 // IsWholeBatch reports whether these are a batch's own rows, rather than a copy or a view of some of them.
 func (r *Rows) IsWholeBatch() bool { return r.Batch != nil && r == &r.Batch.Rows }
 
-// Position returns the place of the i-th row in input order.
+// Position returns the position of the i-th row: its number in input order, or in sorted order once the input is sorted.
 func (r *Rows) Position(i int) int64 { return r.Source.Position(int(r.Index[i])) }
 
-// Place returns where the i-th row stands.
+// Place returns the file and line of the i-th row.
 func (r *Rows) Place(i int) Place { return r.Source.Place(int(r.Index[i])) }
 
 // AppendRecord appends the i-th row in its input's own form.

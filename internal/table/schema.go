@@ -16,7 +16,7 @@ const MaxColumns = 20_000
 // Format is a file format.
 type Format string
 
-// The formats. TSV is CSV with tabs, and only ever a choice of the user's.
+// The formats. TSV is CSV with tabs. The user can ask for it, but no input is detected as TSV.
 const (
 	CSV     Format = "csv"
 	TSV     Format = "tsv"
@@ -48,22 +48,23 @@ type Column struct {
 	Unit string
 	// MayGetUnit says that no cell has been seen yet, so the first may bring a Unit.
 	MayGetUnit bool
-	// Reading sums up all else that was worked out about its cells. Only an index keeps it.
+	// Reading sums up how the cells are read, such as "comma dmy". It is set only in the columns that an index records.
 	Reading string
 
-	// A column from Parquet has its type, if it is flat, and its top-level field, where all inputs agree on them.
+	// Leaf is the Parquet type of a flat column, and Field is the top-level Parquet field that holds the column.
+	// Each is nil unless the inputs are Parquet and agree on it.
 	Leaf, Field *parquetrow.Node
 }
 
 var pandasIndex = regexp.MustCompile(`^__index_level_\d+__$`)
 
-// IsRowIndex reports a column in which pandas stored an index that had no name.
+// IsRowIndex reports whether pandas has stored an unnamed index in the column.
 func (c *Column) IsRowIndex() bool { return pandasIndex.MatchString(c.Name) }
 
-// ReadsAsNumbers is also true of text such as 045.
+// ReadsAsNumbers reports whether the column is numeric, or is text whose cells read as numbers, such as 045.
 func (c *Column) ReadsAsNumbers() bool { return c.Kind == NumberColumn || c.Numerals }
 
-// IsLabel reports a column that says where a row belongs rather than what was measured.
+// IsLabel reports whether the column seems to say where a row belongs, as an ID does, rather than what was measured.
 func (c *Column) IsLabel() bool {
 	name := strings.TrimSpace(c.Name)
 	lower := strings.ToLower(name)
@@ -74,7 +75,7 @@ func (c *Column) IsLabel() bool {
 // Schema describes the table that all inputs form together.
 type Schema struct {
 	Columns     []Column
-	TimeColumns []int // none, one, or a date and a time of day
+	TimeColumns []int // none, one, a date and a time of day, or parts such as year, month and day
 	Axis        timestamp.Axis
 	DateOrder   timestamp.Order // of the time column, if it is known
 	Origin      Origin
@@ -137,17 +138,18 @@ func (s *Schema) Except(lists ...[]int) []int {
 	return rest
 }
 
-// OfKind keeps the columns of one kind.
+// OfKind returns those of the given columns that have a kind.
 func (s *Schema) OfKind(kind Kind, columns []int) []int {
 	return slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return s.Columns[i].Kind != kind })
 }
 
-// Measured keeps the columns that are no labels.
+// Measured returns those of the given columns that are not labels; see IsLabel.
 func (s *Schema) Measured(columns []int) []int {
 	return slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return s.Columns[i].IsLabel() })
 }
 
-// Index finds a name exactly, or else ignoring case and outer spaces. It returns -1 unless just one column fits.
+// Index returns the number of the column with a name. If no name is exactly equal, case and outer spaces are ignored.
+// It returns -1 if no column fits, or if several fit only in that looser way.
 func (s *Schema) Index(name string) int {
 	found := slices.IndexFunc(s.Columns, func(c Column) bool { return c.Name == name })
 	if found >= 0 {
@@ -169,7 +171,8 @@ type UnknownColumnError struct{ error }
 
 func (e UnknownColumnError) Unwrap() error { return e.error }
 
-// UnknownColumn returns a usage error that a look at the rest of the input may mend.
+// UnknownColumn returns a usage error that is an UnknownColumnError.
+// A search of the rest of the input may still find the column.
 func UnknownColumn(message string) error { return UnknownColumnError{fault.Usage(message)} }
 
 // Partition is a key=value folder. An empty value is null.

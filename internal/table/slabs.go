@@ -7,12 +7,12 @@ import (
 
 // Handle names a byte string in some Slabs. The zero Handle names none.
 //
-// Its upper half is the slab's number plus one. Sixteen bits each of offset and length follow.
+// Its upper 32 bits are the slab's number plus one. The next 16 are the string's offset in the slab, and the last 16 its length.
 type Handle uint64
 
 const (
 	slabSize = 1 << 16
-	// A longer string has a slab of its own, and wholeSlab in place of its length.
+	// A string longer than longestShared gets a slab of its own. Its Handle has wholeSlab in place of the length.
 	longestShared = slabSize / 4
 	wholeSlab     = slabSize - 1
 	// sizeClasses is one more than the class of longestShared.
@@ -25,19 +25,21 @@ func (h Handle) length() int { return int(uint16(h)) }
 
 func handleAt(slab, offset int) Handle { return Handle(slab+1)<<32 | Handle(offset)<<16 }
 
-// Slabs stores many short byte strings, with no object or pointer for the garbage collector to follow.
-// The room of a freed string goes to the next one of about its length. The zero value is empty.
+// Slabs stores many short byte strings in a few large buffers, the slabs, so that the garbage collector has little to follow.
+// The room of a freed string is reused for the next string of the same size class. The zero value is empty.
 type Slabs struct {
-	slabs   [][]byte
-	vacant  []int // the numbers of slabs that have gone with their one string
-	current int   // the slab that is being filled
-	left    int   // its unused bytes
-	// free has the room that was freed last in each class. Its first bytes name the one before.
+	slabs       [][]byte
+	vacant      []int // the unused indexes in slabs, left by long strings that were freed
+	current     int   // the slab that is being filled
+	unusedBytes int   // at the end of the current slab
+	// free has the head of a linked list of freed rooms for each size class. A room's first eight bytes are the next one's Handle.
 	free [sizeClasses]Handle
 	size int64
 }
 
-// sizeClass rounds a length up to the room that it gets: a multiple of 8, and at most an eighth more beyond 128.
+// sizeClass returns the class of a length, and the room that strings of that class get. Up to 128 bytes, the room is the
+// next multiple of 8. Beyond that there are eight classes for each doubling,
+// so the room is at most an eighth more than the length.
 func sizeClass(length int) (class, room int) {
 	last := max(length, 1) - 1
 	shift := max(bits.Len(uint(last))-4, 3)
@@ -63,12 +65,12 @@ func (s *Slabs) Add(length int) (Handle, []byte) {
 }
 
 func (s *Slabs) carve(room int) Handle {
-	if room > s.left {
+	if room > s.unusedBytes {
 		s.current = s.addSlab(slabSize)
-		s.left = slabSize
+		s.unusedBytes = slabSize
 	}
-	handle := handleAt(s.current, slabSize-s.left)
-	s.left -= room
+	handle := handleAt(s.current, slabSize-s.unusedBytes)
+	s.unusedBytes -= room
 	return handle
 }
 

@@ -6,7 +6,7 @@ import (
 	"tsthin/internal/number"
 )
 
-// Substance ranks the cells of rows that are merged. A later cell takes the place of an earlier one unless it has less.
+// Substance ranks cells by how much they say, for merging duplicate rows. The later row's cell wins unless its rank is lower.
 type Substance uint8
 
 // The ranks, from the least.
@@ -26,7 +26,7 @@ func substanceOf(float float64) Substance {
 	return OnlyNaN
 }
 
-// MergeNumbers returns the one that a merged row has.
+// MergeNumbers returns the number that a merged row takes.
 func MergeNumbers(earlier, later number.Number) number.Number {
 	if substanceOf(earlier.Float) > substanceOf(later.Float) {
 		return earlier
@@ -34,7 +34,8 @@ func MergeNumbers(earlier, later number.Number) number.Number {
 	return later
 }
 
-// SpellsNaN reports a NaN in a column of some kind. Among texts only the usual spellings count, since Nan is also a name.
+// SpellsNaN reports whether text means NaN in a column of some kind.
+// In a column that is not numeric, only NaN and nan count, since Nan is also a name.
 func SpellsNaN(kind Kind, text []byte) bool {
 	if kind != NumberColumn {
 		return string(text) == "NaN" || string(text) == "nan"

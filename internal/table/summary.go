@@ -8,17 +8,17 @@ import (
 	"tsthin/internal/simd"
 )
 
-// Summary tells of one column's points in some rows that are in time order. It gives their mean and their
-// bounding box, so that a reducer need not look at each. The zero Summary is that of no points.
+// Summary describes one column's points in some rows that are in time order. It gives their mean and their bounding box, so
+// that a reducer need not look at each point. The zero Summary describes no points.
 type Summary struct {
 	HasPoint bool // some cell is not null, though it may not be finite
 
-	// The rest is of the finite points alone.
+	// The other fields cover only the finite points.
 	Count       int64
 	TimeSum     number.Wide
 	Sum         float64 // rounded at each step, in no fixed order
 	Low, High   float64
-	First, Last RowTime // the earliest with the first time, and the earliest with the last
+	First, Last RowTime // the rows with the least and the greatest time; of equal times, the first row
 }
 
 // RowTime is the number of a row and its time.
@@ -52,8 +52,8 @@ func (s *Summary) Set(firstRow int64, times []int64, values []float64) {
 	s.Last = RowTime{Row: firstRow + int64(last), Time: times[last]}
 }
 
-// setQuickly is for points with a finite sum, and with times so close together that their distances add up within 64 bits.
-// It reports whether they are so, and some are finite.
+// setQuickly sets the sums and bounds with a vector kernel. It returns false and changes nothing unless there is a finite
+// point, the values have a finite sum, and the times are so close that their distances from the first add up within 64 bits.
 func (s *Summary) setQuickly(times []int64, values []float64) bool {
 	if len(times) == 0 || bits.Len64(uint64(times[len(times)-1]-times[0]))+bits.Len(uint(len(times))) > 63 {
 		return false
@@ -73,7 +73,7 @@ func (s *Summary) setQuickly(times []int64, values []float64) bool {
 	return true
 }
 
-// setFromFinite is the slow way, which takes any points.
+// setFromFinite is the slow alternative to setQuickly, and works for any points.
 func (s *Summary) setFromFinite(times []int64, values []float64) {
 	*s = Summary{Low: math.Inf(1), High: math.Inf(-1)}
 	for i, value := range values {
@@ -87,7 +87,8 @@ func (s *Summary) setFromFinite(times []int64, values []float64) {
 	}
 }
 
-// widen compares by hand, since the built-in min and max spend time on NaN and signed zeros.
+// widen extends Low and High to include two values. It avoids the built-in min and max,
+// which spend time on NaN and signed zeros.
 func (s *Summary) widen(low, high float64) {
 	if low < s.Low {
 		s.Low = low
@@ -115,29 +116,30 @@ func (s *Summary) Merge(later *Summary) {
 	}
 }
 
-// SummaryRows is how many rows each of some Summaries covers.
+// SummaryRows is how many rows one entry of Summaries covers.
 const SummaryRows = 128
 
-// Summaries has, for each of the Numbers of some rows, a summary of every whole SummaryRows of them.
-// Rows are numbered from zero. A summary means nothing unless its rows are of one series, and in time order.
+// Summaries has a list for each column of Numbers in some Rows. Entry i of a list covers the SummaryRows rows from
+// i*SummaryRows on; leftover rows at the end have no entry. An entry means nothing unless its rows are of one series,
+// and in time order.
 type Summaries [][]Summary
 
 // Reset drops all summaries, and keeps their memory.
 func (s *Summaries) Reset(columns int) {
 	*s = Resize(*s, columns)
-	for column, own := range *s {
-		(*s)[column] = own[:0]
+	for column, list := range *s {
+		(*s)[column] = list[:0]
 	}
 }
 
 // Extend adds the summaries that a column lacks, and returns all that it has.
 func (s Summaries) Extend(rows *Rows, column int) []Summary {
-	own := s[column]
-	for lo := len(own) * SummaryRows; lo+SummaryRows <= rows.Len; lo += SummaryRows {
+	list := s[column]
+	for lo := len(list) * SummaryRows; lo+SummaryRows <= rows.Len; lo += SummaryRows {
 		hi := lo + SummaryRows
-		own = append(own, Summary{})
-		own[len(own)-1].Set(int64(lo), rows.Times[lo:hi], rows.Numbers[column].Floats[lo:hi])
+		list = append(list, Summary{})
+		list[len(list)-1].Set(int64(lo), rows.Times[lo:hi], rows.Numbers[column].Floats[lo:hi])
 	}
-	s[column] = own
-	return own
+	s[column] = list
+	return list
 }

@@ -7,13 +7,14 @@ import (
 	"tsthin/readers/discover"
 )
 
-// ReadingFlags are the given flags that the facts of a file depend on, with their arguments.
+// ReadingFlags maps each given flag that affects the facts of a file to its arguments.
+// An index is used only if it was made with the same ones.
 type ReadingFlags map[string][]string
 
 // File is an input and what is known of it.
 type File struct {
 	discover.Input
-	Facts *table.FileFacts // nil if nothing is; never changed in place
+	Facts *table.FileFacts // nil if nothing is known; never changed in place
 }
 
 // Catalog is the input files, in input order. Its methods must not be called concurrently.
@@ -28,7 +29,7 @@ type Catalog struct {
 func Load(files store.Store, inputs discover.Inputs, flags ReadingFlags) *Catalog {
 	indexes := map[string]*storedFacts{}
 	for _, folder := range inputs.Folders {
-		// Without its index, a folder only takes longer.
+		// An index that cannot be read is no error, since the facts can be had from the files.
 		if content, err := store.ReadFile(files, store.Join(folder.Path, manifest.IndexName)); err == nil {
 			indexes[folder.Path] = decodeIndex(content, flags)
 		}
@@ -52,7 +53,7 @@ func (c *Catalog) Inputs() []discover.Input {
 	return inputs
 }
 
-// Keep leaves the files that are chosen, and returns the others.
+// Keep removes the files that are not chosen from the catalog, and returns them. chosen has an entry for each file.
 func (c *Catalog) Keep(chosen []bool) []discover.Input {
 	var kept []File
 	var unchosen []discover.Input

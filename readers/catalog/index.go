@@ -18,7 +18,7 @@ import (
 
 const indexVersion = 1
 
-// index is the content of a folder's _index.json. Stored indexes must keep opening, so its form and checksum are fixed.
+// index is the content of a folder's _index.json. Existing indexes must stay readable, so its form and checksum must not change.
 type index struct {
 	Version  int                 `json:"version"`
 	Options  ReadingFlags        `json:"options"`
@@ -46,8 +46,8 @@ type indexedFile struct {
 	Values   map[string]*string `json:"values,omitempty"`
 }
 
-// Index returns the content of _index.json for a catalog of one folder, whose files all have their facts.
-// choices says, by the name of each sampler, which of the files it chooses. It fails for text that is not UTF-8.
+// Index returns the content of _index.json for a catalog of one folder, whose files must all have their facts.
+// choices says, by the name of each sampler, which of the files that sampler chooses. Index fails if some text is not UTF-8.
 func (c *Catalog) Index(choices map[string][]bool) ([]byte, error) {
 	x := index{Version: indexVersion, Options: c.flags, Samplers: map[string][]string{}}
 	schemas := map[string]int{}
@@ -78,7 +78,8 @@ func (c *Catalog) Index(choices map[string][]bool) ([]byte, error) {
 	return append(content, '\n'), err
 }
 
-// addSchema returns the number of a list of columns, and stores each distinct list once. known holds those so far.
+// addSchema returns the index in x.Schemas of a list of columns, and adds the list if it is new.
+// known has the indexes of the lists that were added so far.
 func (x *index) addSchema(columns []table.Column, known map[string]int) int {
 	schema := make([]indexedColumn, len(columns))
 	for i, c := range columns {
@@ -92,7 +93,7 @@ func (x *index) addSchema(columns []table.Column, known map[string]int) int {
 	return known[key]
 }
 
-// checksum covers all that a run relies on, so that damage which is still JSON is found too.
+// checksum hashes the facts that a job relies on, to detect damage that leaves the index valid JSON.
 func (x *index) checksum() string {
 	var sum uint64
 	add := func(n int64) { sum = stablehash.Mix(sum + uint64(n)) }
@@ -125,7 +126,7 @@ func (x *index) checksum() string {
 	return fmt.Sprintf("%016x", sum)
 }
 
-// storedFacts is an index that was found sound, ready for looking files up.
+// storedFacts is an index that has passed its checks, arranged for looking up files.
 type storedFacts struct {
 	schemas [][]table.Column
 	files   map[string]*indexedFile // by path

@@ -15,12 +15,13 @@ import (
 
 // Question is what has to be known of every file.
 type Question struct {
-	Columns    []string // for each, the one value that the file holds
+	Columns    []string // for each of these, the value that all rows of the file share, if there is one
 	Time       table.TimeUse
-	IsAnswered func(*File) bool
+	IsAnswered func(*File) bool // reports whether what is known of a file is enough
 }
 
-// Inspect reads the files whose facts do not answer a question. The others are opened only if those leave a doubt.
+// Inspect reads the files whose facts do not answer a question, and gives them new facts.
+// The other files count as pruned, so they are opened only if they are needed to work out the schema.
 func (c *Catalog) Inspect(ctx context.Context, options readers.Options, question Question) error {
 	inputs := c.Inputs()
 	wanted := make([]bool, len(inputs))
@@ -32,7 +33,7 @@ func (c *Catalog) Inspect(ctx context.Context, options readers.Options, question
 		case file.Facts != nil && file.Facts.Columns != nil:
 			inputs[i].Pruned = file.Facts.Columns
 		default:
-			inputs[i].Pruned = []table.Column{}
+			inputs[i].Pruned = []table.Column{} // Its columns are unknown, but nil would mean that it is not pruned.
 		}
 	}
 	if !slices.Contains(wanted, true) {
@@ -73,20 +74,21 @@ func readFacts(
 	if dataset.IsEmpty() {
 		return factsOfEmptyFiles(len(inputs), question.Columns), nil
 	}
-	input, err := dataset.DescribeAll(ctx, infer.Needs{Time: question.Time})
+	described, err := dataset.DescribeAll(ctx, infer.Needs{Time: question.Time})
 	for err == nil {
-		attempt := inspection{input: input, columns: question.Columns, facts: factsOfEmptyFiles(len(inputs), question.Columns)}
+		facts := factsOfEmptyFiles(len(inputs), question.Columns)
+		attempt := inspection{input: described, columns: question.Columns, facts: facts}
 		err = attempt.run(ctx, wanted)
 		doubt, isDoubt := errors.AsType[*table.DoubtError](err)
 		if !isDoubt {
 			return attempt.facts, err
 		}
-		input, err = input.Settle(ctx, doubt)
+		described, err = described.Settle(ctx, doubt)
 	}
 	return nil, err
 }
 
-// factsOfEmptyFiles records that the columns were asked about, and that no file has one value in them.
+// factsOfEmptyFiles returns the facts that each inspection starts from: no rows, and no uniform value in any of the columns.
 func factsOfEmptyFiles(count int, columns []string) []table.FileFacts {
 	facts := make([]table.FileFacts, count)
 	for i := range facts {
@@ -98,7 +100,7 @@ func factsOfEmptyFiles(count int, columns []string) []table.FileFacts {
 	return facts
 }
 
-// inspection is one attempt at the facts, under one schema.
+// inspection is one attempt to gather the facts, under one schema.
 type inspection struct {
 	input   *readers.Table
 	columns []string
@@ -110,15 +112,15 @@ func (n *inspection) run(ctx context.Context, wanted []bool) error {
 	if err != nil {
 		return err
 	}
-	// A file is scanned if it has an entry here.
-	values := map[int][]onlyValue{}
+	// The files that need a scan get an entry here, with a uniformValue for each of the columns.
+	values := map[int][]uniformValue{}
 	for _, file := range n.input.Files() {
 		if !wanted[file.Number] {
 			continue
 		}
 		n.facts[file.Number].Columns = file.Columns
 		if file.HoldsAny(plan.Keys) || !n.addStatistics(file) {
-			values[file.Number] = make([]onlyValue, len(plan.Keys))
+			values[file.Number] = make([]uniformValue, len(plan.Keys))
 		}
 	}
 	isScanned := func(file int) bool { return values[file] != nil }
@@ -128,8 +130,8 @@ func (n *inspection) run(ctx context.Context, wanted []bool) error {
 		}
 		return n.addBatch(&n.facts[file], batch)
 	})
-	for file, own := range values {
-		for i, value := range own {
+	for file, fileValues := range values {
+		for i, value := range fileValues {
 			if value.text != nil && !value.varies {
 				n.facts[file].Values[n.columns[i]] = new(string(value.text))
 			}
@@ -152,7 +154,7 @@ func (n *inspection) plan() (table.ReadPlan, error) {
 	return plan, nil
 }
 
-// addStatistics takes the rows and times from what a file says of itself. It is false if that does not tell them.
+// addStatistics takes a file's rows and times from its footer. It returns false if the file has to be scanned for them.
 func (n *inspection) addStatistics(file readers.File) bool {
 	rows, times, ok := file.Statistics()
 	if !ok {
@@ -161,7 +163,7 @@ func (n *inspection) addStatistics(file readers.File) bool {
 	facts := &n.facts[file.Number]
 	facts.Rows = rows
 	for _, bounds := range times {
-		n.cover(facts, bounds.From, bounds.Last)
+		n.widenSpan(facts, bounds.From, bounds.Last)
 	}
 	return true
 }
@@ -182,7 +184,7 @@ func (n *inspection) addBatch(facts *table.FileFacts, batch *table.Batch) error 
 	facts.BadRows += int64(len(batch.Bad))
 	// Either instant of a clock reading that occurs twice may be meant.
 	for _, fold := range batch.Folds {
-		n.cover(facts, batch.Times[fold.Row], batch.Times[fold.Row]+fold.Repeat)
+		n.widenSpan(facts, batch.Times[fold.Row], batch.Times[fold.Row]+fold.Repeat)
 	}
 	times := batch.Times
 	if len(isBad) > 0 {
@@ -194,13 +196,13 @@ func (n *inspection) addBatch(facts *table.FileFacts, batch *table.Batch) error 
 		}
 	}
 	if len(times) > 0 {
-		n.cover(facts, slices.Min(times), slices.Max(times))
+		n.widenSpan(facts, slices.Min(times), slices.Max(times))
 	}
 	return nil
 }
 
-// cover widens a file's span of time to hold two more times.
-func (n *inspection) cover(facts *table.FileFacts, least, greatest int64) {
+// widenSpan extends a file's span of time to include least and greatest.
+func (n *inspection) widenSpan(facts *table.FileFacts, least, greatest int64) {
 	if facts.Times == nil {
 		schema := n.input.Schema
 		facts.Times = &table.TimeSpan{
@@ -216,13 +218,13 @@ func (n *inspection) cover(facts *table.FileFacts, least, greatest int64) {
 	facts.Times.Greatest = max(facts.Times.Greatest, greatest)
 }
 
-// onlyValue follows whether a column has had one value throughout, and no null.
-type onlyValue struct {
+// uniformValue tracks whether a column has the same value in every row, and no null.
+type uniformValue struct {
 	text   []byte // nil before the first row
 	varies bool
 }
 
-func (v *onlyValue) add(texts *table.Texts) {
+func (v *uniformValue) add(texts *table.Texts) {
 	for row := 0; row < len(texts.Spans) && !v.varies; row++ {
 		if v.text == nil {
 			v.text = append([]byte{}, texts.At(row)...)

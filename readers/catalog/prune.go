@@ -7,7 +7,7 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Bounds are --from and --to as they were typed, since each file's own axis has to read them. Either may be empty.
+// Bounds are --from and --to as they were typed, since each file's own time axis has to parse them. Either may be empty.
 type Bounds struct {
 	From, To string
 	Zone     *timestamp.Zone
@@ -15,20 +15,21 @@ type Bounds struct {
 
 // Prune marks the files that have no row within the bounds. keys are the names given to --by.
 func (c *Catalog) Prune(bounds Bounds, keys []string) {
-	readsContent := false
+	keepsFileWithContent := false
 	for i := range slices.Backward(c.Files) {
 		file := &c.Files[i]
-		// One file with content is always read, for its header.
-		isLastChance := i == 0 && !readsContent
-		if !isLastChance && bounds.ruleOut(file.Facts) && !isKey(file.Facts.Times.Column, keys) {
+		// A table needs a header. So the first file is not pruned unless a later one with content is read.
+		isNeededForHeader := i == 0 && !keepsFileWithContent
+		if !isNeededForHeader && bounds.ruleOut(file.Facts) && !isKey(file.Facts.Times.Column, keys) {
 			file.Pruned = file.Facts.Columns
 		} else {
-			readsContent = readsContent || file.Info.Size() > 0
+			keepsFileWithContent = keepsFileWithContent || file.Info.Size() > 0
 		}
 	}
 }
 
-// isKey matters because a key is never taken for the time, so the run would go by another column than the index does.
+// isKey reports whether --by may name a column. A key is never chosen as the time, so if the index's time column is a key,
+// the job goes by another column and the recorded span says nothing.
 func isKey(column string, keys []string) bool { return table.MayList(keys, column) }
 
 // ruleOut reports whether a file certainly has no row at or after From and before To.
@@ -45,6 +46,7 @@ func (b Bounds) ruleOut(facts *table.FileFacts) bool {
 	if err != nil {
 		return false
 	}
+	// To is exclusive. But if it has more decimal places than the axis, its tick is inexact, so a row at that tick may be wanted.
 	isRounded := axis.Numeric && axis.PlacesFor(b.To) > axis.Scale
 	return facts.Times.Least > to || facts.Times.Least == to && !isRounded
 }

@@ -18,17 +18,17 @@ type Input struct {
 	Path       string // as reached from the arguments
 	Info       fs.FileInfo
 	Stdin      *os.File // nil unless it is stdin
-	Folder     string   // the argument that it was found below, if any
+	Folder     string   // the folder among the arguments that it was found in, if any
 	Partitions []table.Partition
-	// Pruned is set later, for a file that is known to have no wanted row. It holds the file's columns,
-	// so that the file need not be opened.
+	// Pruned is nil unless package catalog has found that the file has no wanted row.
+	// It then holds the file's columns, so that the file need not be opened.
 	Pruned []table.Column
 }
 
 // Relative returns the path below the input's Folder, with forward slashes.
 func (in Input) Relative() string { return store.Relative(in.Folder, in.Path) }
 
-// IsPipe reports stdin, or anything else that is no regular file.
+// IsPipe reports whether the input is stdin, or anything else that is not a regular file.
 func (in Input) IsPipe() bool { return in.Stdin != nil || !in.Info.Mode().IsRegular() }
 
 // Inputs is what the arguments stand for.
@@ -43,7 +43,7 @@ type Inputs struct {
 	Damage     error    // names the first chunk that differs from its manifest
 }
 
-// Find expands the arguments. None means stdin.
+// Find expands the arguments into files. With no arguments, the input is stdin.
 func Find(files store.Store, arguments []string, stdin *os.File) (Inputs, error) {
 	f := finder{files: files, plainFolders: map[string]bool{}}
 	if len(arguments) == 0 {
@@ -65,7 +65,7 @@ func Find(files store.Store, arguments []string, stdin *os.File) (Inputs, error)
 	return f.found, nil
 }
 
-// browseEach starts a search at each argument. Where that takes a request, the requests go out side by side.
+// browseEach returns a browser for each argument. On S3 each takes a request, so they are made in parallel.
 func browseEach(files store.Store, arguments []string) []store.Browser {
 	concurrency := 1
 	for _, argument := range arguments {
@@ -79,12 +79,13 @@ func browseEach(files store.Store, arguments []string) []store.Browser {
 	return browsers
 }
 
+// finder is the state of one call of Find.
 type finder struct {
-	files        store.Store
-	browser      store.Browser // of the current argument
-	found        Inputs
-	manifests    int             // how many have been met
-	plainFolders map[string]bool // known to be no part of a lakehouse table
+	files         store.Store
+	browser       store.Browser // of the current argument
+	found         Inputs
+	manifestCount int             // how many manifests have been found
+	plainFolders  map[string]bool // known to be no part of a lakehouse table
 }
 
 func (f *finder) addStdin(stdin *os.File) error {
@@ -99,7 +100,8 @@ func (f *finder) addStdin(stdin *os.File) error {
 	return nil
 }
 
-// add takes an argument, or a match of a pattern along with the key=value folders that the pattern matched.
+// add adds what a path stands for. The path is an argument, or a match of a pattern.
+// For a match, partitions has the key=value folders that the pattern's wildcards have matched.
 func (f *finder) add(path string, partitions []table.Partition) error {
 	if err := store.CheckURL(path); err != nil {
 		return err
@@ -132,13 +134,13 @@ func (f *finder) addFolder(path string, info fs.FileInfo, partitions []table.Par
 	}
 	f.found.Folders = append(f.found.Folders, Input{Path: path, Info: info})
 	filesBefore := len(f.found.Files)
-	manifestsBefore := f.manifests
+	manifestsBefore := f.manifestCount
 	if err := f.walk(Input{Path: path, Folder: path, Partitions: partitions}, []fs.FileInfo{info}); err != nil {
 		return err
 	}
 	added := f.found.Files[filesBefore:]
 	// A run with no rows leaves a manifest and no chunks, and that is an empty input.
-	if len(added) == 0 && f.manifests == manifestsBefore {
+	if len(added) == 0 && f.manifestCount == manifestsBefore {
 		return fmt.Errorf("%s holds no file that ends in .%s", path, strings.Join(extensions, ", ."))
 	}
 	SortByPath(added)

@@ -25,7 +25,7 @@ func (f *finder) addMatches(pattern string) error {
 	for _, path := range matches {
 		info, err := f.browser.Stat(path)
 		isFolder := err == nil && info.IsDir()
-		// Under **, a folder's files match by themselves.
+		// With **, the files in a folder are matches themselves, so adding the folder would read them twice.
 		if isFolder && strings.Contains(pattern, "**") {
 			continue
 		}
@@ -69,7 +69,7 @@ func (f *finder) glob(pattern string) (base string, matches []string, err error)
 	return base, slices.Compact(matches), nil
 }
 
-// asksForHidden reports a pattern that spells out the start of a hidden name, somewhere after its base.
+// asksForHidden reports whether a pattern spells out the start of a hidden name after its base, as logs/.*.csv does.
 func asksForHidden(pattern, base string) bool {
 	afterBase := filepath.ToSlash(pattern)[min(len(base), len(pattern)-1):]
 	return strings.Contains("/"+afterBase, "/.") || isHidden(filepath.Base(pattern))

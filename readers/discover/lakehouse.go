@@ -11,9 +11,10 @@ import (
 	"tsthin/internal/store"
 )
 
-// Delta, Iceberg and Hudi keep the files of deleted and rewritten rows, and only their log tells which files are dead.
+// A lakehouse table (Delta, Iceberg or Hudi) keeps the files of deleted and rewritten rows, and only its log tells which
+// files are current. Reading all its files would give wrong rows, so such a folder is refused.
 
-// refuseLakehouse fails for the root folder of such a table. has tells whether the folder holds a name.
+// refuseLakehouse fails if a folder is the root of a lakehouse table. has reports whether the folder holds a name.
 func (f *finder) refuseLakehouse(folder string, has func(name string) bool) error {
 	var kind string
 	switch {
@@ -35,7 +36,8 @@ func (f *finder) holdsIcebergMetadata(folder string) bool {
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return strings.Contains(entry.Name(), ".metadata.json") })
 }
 
-// refusePartOfLakehouse fails for such a table's root, its data folder, and the key=value folders below them.
+// refusePartOfLakehouse fails if a folder is a lakehouse table's root, its data folder, or a key=value folder below those.
+// It climbs towards a possible root for as long as the names fit.
 func (f *finder) refusePartOfLakehouse(folder string) error {
 	for !f.plainFolders[folder] {
 		has := func(name string) bool {

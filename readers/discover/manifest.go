@@ -9,10 +9,10 @@ import (
 )
 
 // checkManifest compares the files that were found below a folder with its manifest, by their sizes.
-// It notes the first difference as Damage and goes on, since the check command reports that itself.
+// The first difference is noted as Damage. It is not returned as an error, since the check command has to go on and report it.
 func (f *finder) checkManifest(folder string, files []Input) error {
 	listed, err := manifest.Read(f.files, store.Join(folder, manifest.Name))
-	// Other programs write files of that name too.
+	// A file of that name that is not a manifest of tsthin is ignored, since other programs write such files too.
 	if listed == nil && (err == nil || fault.KindOf(err) == fault.KindData) {
 		return nil
 	}

@@ -27,7 +27,7 @@ func parsePartition(folder string) (table.Partition, bool) {
 	return table.Partition{Key: unescape(key), Value: unescape(value)}, found && key != ""
 }
 
-// unescape leaves a name such as 100% as it is.
+// unescape decodes escapes such as %2F. A name with an invalid escape, such as 100%, stays as it is.
 func unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {
 		return plain

@@ -11,9 +11,10 @@ import (
 	"tsthin/internal/store"
 )
 
-// extensions are those of the files that are read from a folder, also with .gz or .zst after them.
+// extensions lists the file extensions that are read from a folder. Each may be followed by .gz or .zst.
 var extensions = []string{"csv", "tsv", "txt", "dat", "ndjson", "jsonl", "json", "parquet", "pq"}
 
+// configName is the file that configures samplers. It is no data, despite its extension.
 const configName = "tsthin.json"
 
 func isHidden(name string) bool { return name[0] == '.' || name[0] == '_' }
@@ -25,7 +26,8 @@ func isData(name string) bool {
 	return name != configName && slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(name), "."))
 }
 
-// walk adds the files below a folder. It follows links, unless they lead back to one of the ancestors.
+// walk adds the files below a folder. ancestors are the folders on the way there, including this one.
+// It follows symbolic links, except those that lead back to an ancestor and so would loop.
 func (f *finder) walk(folder Input, ancestors []fs.FileInfo) error {
 	entries, err := f.browser.ReadDir(folder.Path)
 	if err != nil {
@@ -49,10 +51,11 @@ func (f *finder) walk(folder Input, ancestors []fs.FileInfo) error {
 	if !has(manifest.Name) {
 		return nil
 	}
-	f.manifests++
+	f.manifestCount++
 	return f.checkManifest(folder.Path, f.found.Files[filesBefore:])
 }
 
+// visit adds one entry of a folder: it takes a data file, walks a subfolder, and notes any other visible file as passed over.
 func (f *finder) visit(folder Input, entry fs.DirEntry, ancestors []fs.FileInfo) error {
 	name := entry.Name()
 	if isHidden(name) || name == configName {
@@ -64,12 +67,13 @@ func (f *finder) visit(folder Input, entry fs.DirEntry, ancestors []fs.FileInfo)
 		return nil
 	}
 	if entry.IsDir() {
-		// An object may have the same name as the folder beside it.
+		// On S3, an object may have the same name as a folder. The separator says that the folder is meant.
 		path = store.WithSeparator(path)
 	}
 	info, err := f.browser.Stat(path)
 	child := Input{Path: path, Info: info, Folder: folder.Folder, Partitions: folder.Partitions}
-	// A broken link matters only if its name says that it should have been read.
+	isAncestor := func(ancestor fs.FileInfo) bool { return store.SameFile(ancestor, info) }
+	// A broken link is an error only if its name says that it should have been read.
 	switch {
 	case err != nil && (isData(name) || entry.IsDir()):
 		return err
@@ -77,7 +81,7 @@ func (f *finder) visit(folder Input, entry fs.DirEntry, ancestors []fs.FileInfo)
 		f.found.Files = append(f.found.Files, child)
 	case err != nil || !info.IsDir():
 		f.found.PassedOver = append(f.found.PassedOver, path)
-	case !slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return store.SameFile(ancestor, info) }):
+	case !slices.ContainsFunc(ancestors, isAncestor):
 		if partition, isPartition := parsePartition(name); isPartition {
 			child.Partitions = append(slices.Clone(folder.Partitions), partition)
 		}

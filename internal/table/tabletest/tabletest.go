@@ -12,7 +12,7 @@ import (
 	"tsthin/internal/turns"
 )
 
-// Row has one key, one number and one text. Its line tells it from all others.
+// Row is a test row, with one key, one number and one text. Its Line identifies it.
 type Row struct {
 	Line  int64 // from 1
 	Key   string
@@ -24,17 +24,18 @@ type Row struct {
 // Record is what the row's source gives as its record.
 func (r Row) Record() string { return fmt.Sprintf("line %d%*s", r.Line, r.Line%7, "") }
 
-// NewRows returns rows of so many series, which take turns for a while and then come in no order. Their times rise.
+// NewRows returns count rows with rising times, spread over a number of series.
+// The series take turns up to a random row, and come in random order after it.
 func NewRows(random *rand.Rand, count, series int) []Row {
 	rows := make([]Row, count)
 	inTurn := random.IntN(2 * (count + 1))
 	keyFormat := []string{"%d", "pump-%03d", "a key that is longer than most %d", "%070d"}[random.IntN(4)]
 	for i := range rows {
-		own := random.IntN(series)
+		seriesNumber := random.IntN(series)
 		if i < inTurn {
-			own = i % series
+			seriesNumber = i % series
 		}
-		rows[i] = Row{Line: int64(i + 1), Key: fmt.Sprintf(keyFormat, own), Time: int64(10 * i)}
+		rows[i] = Row{Line: int64(i + 1), Key: fmt.Sprintf(keyFormat, seriesNumber), Time: int64(10 * i)}
 		rows[i].Value.Float = float64(random.IntN(100))
 		switch random.IntN(200) {
 		case 0:
@@ -73,7 +74,7 @@ func NewBatch(rows []Row) *table.Batch {
 	}
 	b := &table.Batch{Rows: buffer.Rows, Keys: []table.Texts{keys}}
 	b.Batch = b
-	// A use after the last reference has gone then shows.
+	// Clearing the buffers exposes any use of the batch after its last reference is released.
 	b.Recycle = func() {
 		clear(block)
 		clear(buffer.Records)
