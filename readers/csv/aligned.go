@@ -7,47 +7,51 @@ import (
 	"tsthin/internal/number"
 )
 
-// alignedLayout returns the layout of columns that are aligned by blanks, if that makes a table where usual does not.
-// If only the header is in the way, it leaves advice in usual.
+// alignedLayout tries runs of blanks as the delimiter, if the layout under the usual delimiters has one column or misfits
+// most rows. It returns the new layout and its rows, or nil if they make no regular table with a column of numbers.
+// If the rows are regular but the header does not fit them, it sets usual.advice.
 func (o *Opener) alignedLayout(usual *layout, usualRows []row, head []byte, start int, ended bool) (*layout, []row) {
 	isOneColumn := len(usual.names) == 1
-	if !isOneColumn && !usual.isMisfit {
+	if !isOneColumn && !usual.mostRowsMisfit {
 		return nil, nil
 	}
 	s := o.sampler(newLexer(Blanks))
-	rows := s.rows(head, start, enoughRows, ended)
+	rows := s.rows(head, start, sampleRows, ended)
 	if len(rows) == 0 {
 		return nil, nil
 	}
 	found := o.layoutOfRows(s, head, rows, ended)
 	columns := len(found.names)
-	if isOneColumn && found.header != nil && found.isMisfit && len(found.widths.byCells) == 1 {
+	if isOneColumn && found.header != nil && found.mostRowsMisfit && len(found.widths.byCells) == 1 {
 		const advice = "-d ' ' --skip %d --no-header splits the rows at blanks, without the header that does not fit them"
 		usual.advice = fmt.Sprintf(advice, countLineEnds(found.above))
 	}
-	isRegular := columns > 1 && found.widths.rows > 0 && found.widths.byCells[columns] == found.widths.rows
+	isRegular := columns > 1 && found.widths.rows > 0 && found.widths.allHave(columns)
 	// Without a header, nothing speaks against a delimiter that does split the rows.
-	if !isRegular || found.header == nil && (!isOneColumn || usual.isMisfit) {
+	if !isRegular || found.header == nil && (!isOneColumn || usual.mostRowsMisfit) {
 		return nil, nil
 	}
 	data := rowsFrom(rows, len(found.above))
-	numeric := 0
-	for column := range columns {
-		if columnKind(data, columns, column) == Number {
-			numeric++
-		}
-	}
-	// A lone column may hold dates such as 31 Jan 2026.
-	whole := rowsFrom(usualRows, len(usual.above))
-	holdsDates := isOneColumn && columnKind(whole, 1, 0) == Time
-	isSplitDate := holdsDates && columnKind(data, columns, 0) != Time
-	if numeric == 0 || isSplitDate || isOneColumn && found.header == nil && shareAUnit(whole) {
+	// The blanks may lie within the cells of a lone column, as in 31 Jan 2026 or 41.5 W.
+	usualData := rowsFrom(usualRows, len(usual.above))
+	splitsDates := isOneColumn && columnKind(usualData, 1, 0) == Time && columnKind(data, columns, 0) != Time
+	splitsAmounts := isOneColumn && found.header == nil && shareAUnit(usualData)
+	if !hasColumnOfNumbers(data, columns) || splitsDates || splitsAmounts {
 		return nil, nil
 	}
 	return found, rows
 }
 
-// shareAUnit reports rows of one cell that are all like 41.5 W.
+func hasColumnOfNumbers(rows []row, columns int) bool {
+	for column := range columns {
+		if columnKind(rows, columns, column) == Number {
+			return true
+		}
+	}
+	return false
+}
+
+// shareAUnit reports whether the first cell of each row is a number with the same unit, such as 41.5 W.
 func shareAUnit(rows []row) bool {
 	units := map[string]bool{}
 	for _, r := range rows {

@@ -12,7 +12,7 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-// unclosedHint follows the problem of a record that is too long.
+// unclosedHint ends the message about a record that is too long.
 const unclosedHint = " (is a quote never closed?)"
 
 // block implements format.Block.
@@ -22,9 +22,9 @@ type block struct {
 	mayMiscount bool // only the number of rows is wanted, and it may be off
 	unquoter    unquoter
 
-	bounds   cellBounds
-	cellEnds []uint32 // scratch of readByMasks
-	escapes  bool     // a cell may hold doubled quotes
+	bounds     cellBounds
+	cellEnds   []uint32 // scratch of readByMasks
+	hasEscapes bool     // a cell may hold doubled quotes
 
 	rows     int
 	lines    int64
@@ -61,13 +61,14 @@ func (b *block) Load() error {
 
 // makeRoomForMissingCells lengthens Data, since the bounds of a row's missing cells lie beyond its end.
 func (b *block) makeRoomForMissingCells() {
-	missing := len(b.file.schema.names) - b.file.fewestCells
+	missing := len(b.file.schema.names) - b.file.minCells
 	if lack := b.End + missing + text.Margin - len(b.Data); lack > 0 {
 		b.Data = append(b.Data, make([]byte, lack)...)
 	}
 }
 
-// guessRows takes each line for a row if the number of delimiters bears that out, and else returns zero.
+// guessRows counts the lines, and returns that count if the delimiters add up to one row for each line.
+// Otherwise it returns zero.
 func (b *block) guessRows() int {
 	data := b.Data[b.Start:b.End]
 	lines := bytes.Count(data, []byte("\n"))
@@ -91,7 +92,7 @@ func (b *block) readByIndex() bool {
 	cells := len(found.bounds) - 1
 	cellsPerRow := cells / found.rows
 	b.bounds = indexedBounds(found, cellsPerRow)
-	b.escapes = found.escapes
+	b.hasEscapes = found.hasEscapes
 	isRectangle := cellsPerRow*found.rows == cells
 	surplus := cellsPerRow - len(b.file.schema.names)
 	if !isRectangle || surplus < 0 || !b.surplusCellsAreEmpty(surplus) || !b.rowsAreDataLines() {
@@ -105,7 +106,7 @@ func (b *block) readByIndex() bool {
 	return true
 }
 
-// numberLines finds the line of each indexed row, where quoted cells hold line ends.
+// numberLines finds the line of each indexed row. It is needed only if quoted cells hold line ends.
 func (b *block) numberLines() {
 	b.lines = 0
 	for row := range b.rows {
@@ -135,7 +136,7 @@ func (b *block) rowsAreDataLines() bool {
 	data := b.Data
 	offsets := b.bounds.offsets
 	stride := b.bounds.stride
-	suspicious := &b.file.suspicious
+	mayStartNonData := &b.file.mayStartNonData
 	lineEnd := data[b.End-1]
 	start := uint32(b.Start)
 	for rowEnd := b.bounds.endBound; rowEnd < len(offsets); rowEnd += stride {
@@ -143,7 +144,7 @@ func (b *block) rowsAreDataLines() bool {
 		if data[end] != lineEnd {
 			return false
 		}
-		if suspicious[data[start]] && b.file.kindOf(data[start:int(end)-b.bounds.lastCellTrim]) != dataLine {
+		if mayStartNonData[data[start]] && b.file.kindOf(data[start:int(end)-b.bounds.lastCellTrim]) != dataLine {
 			return false
 		}
 		start = end + 1
@@ -157,13 +158,13 @@ func (b *block) readByLexer() {
 	columns := len(b.file.schema.names)
 	data := b.Data[:b.End]
 	b.bounds = lexedBounds(b.bounds.offsets, columns)
-	b.escapes = true
-	for at := b.Start; at < b.End; {
-		earlier := b.bounds.offsets
-		r, extended := lexer.read(data, at, append(earlier, uint32(at-1)), columns)
-		// The block keeps the memory, which may have grown. It keeps the record's bounds only if that proves to be a row.
-		b.bounds.offsets = extended[:len(earlier)]
-		line := data[at:r.end]
+	b.hasEscapes = true
+	for pos := b.Start; pos < b.End; {
+		earlierRows := b.bounds.offsets
+		r, extended := lexer.read(data, pos, append(earlierRows, uint32(pos-1)), columns)
+		// The block keeps the slice's memory, which may have grown. The new bounds are added below, if the record is a row.
+		b.bounds.offsets = extended[:len(earlierRows)]
+		line := data[pos:r.end]
 		kind := b.file.kindOf(line)
 		switch {
 		case r.unclosed:
@@ -174,14 +175,14 @@ func (b *block) readByLexer() {
 			b.repeats = append(b.repeats, format.Repeat{Row: b.rows, Line: b.lines})
 		case kind == repeatedUnits:
 			b.repeats = append(b.repeats, format.Repeat{Row: b.rows, Line: b.lines, IsUnits: true, Text: string(line)})
-		case r.cells < b.file.fewestCells || r.filled > columns:
+		case r.cells < b.file.minCells || r.filled > columns:
 			b.addFault(b.wrongWidth(line, r.cells))
 		default:
 			b.bounds.offsets = endRow(extended, r.end, columns-r.cells)
 			b.rowLines = append(b.rowLines, int32(b.lines))
 			b.rows++
 		}
-		at = r.next
+		pos = r.next
 		b.lines += int64(r.lines)
 	}
 	if b.TooLong {
@@ -189,7 +190,7 @@ func (b *block) readByLexer() {
 	}
 }
 
-// wrongWidth is the problem of a line that has too few or too many cells.
+// wrongWidth returns the message for a line that has too few or too many cells.
 func (b *block) wrongWidth(line []byte, cells int) string {
 	if len(b.faults) >= format.DescribedFaults {
 		return "the line has the wrong number of cells"
@@ -201,11 +202,11 @@ func (b *block) wrongWidth(line []byte, cells int) string {
 	f := b.file
 	problem := fmt.Sprintf("%s has %s where line %d has %d", fault.Quote(line), count, f.headerLine, len(f.schema.names))
 	switch {
-	case f.isMisfit && f.schema.header != nil:
+	case f.mostRowsMisfit && f.schema.header != nil:
 		const advice = "--skip %d --no-header reads the rows without that line, and -d names another delimiter"
 		return fmt.Sprintf("%s, and most rows differ from it ("+advice+")", problem, f.lines)
-	case f.allowsShortRows() && cells < f.fewestCells:
-		return fmt.Sprintf("%s, and other rows at least %d", problem, f.fewestCells)
+	case f.allowsShortRows() && cells < f.minCells:
+		return fmt.Sprintf("%s, and other rows at least %d", problem, f.minCells)
 	}
 	return problem + " (-d and --skip say how the table is laid out)"
 }
@@ -244,13 +245,13 @@ func (b *block) Line(row int) int64 {
 
 // MayHoldDecimalComma looks for a comma between two digits. The margins let it look one byte beyond each end.
 func (b *block) MayHoldDecimalComma() bool {
-	for at := b.Start; ; at++ {
-		found := bytes.IndexByte(b.Data[at:b.End], ',')
+	for pos := b.Start; ; pos++ {
+		found := bytes.IndexByte(b.Data[pos:b.End], ',')
 		if found < 0 {
 			return false
 		}
-		at += found
-		if isDigit(b.Data[at-1]) && isDigit(b.Data[at+1]) {
+		pos += found
+		if isDigit(b.Data[pos-1]) && isDigit(b.Data[pos+1]) {
 			return true
 		}
 	}
@@ -284,7 +285,7 @@ func (b *block) column(column int) text.Column {
 	c := b.Column(b.bounds.offsets[first:], b.bounds.stride, b.rows)
 	c.Trim = b.bounds.trimOf(column)
 	c.Padded = b.file.schema.lexer.delimiter == Blanks
-	if b.escapes {
+	if b.hasEscapes {
 		c.Escape = '"'
 	}
 	return c

@@ -16,11 +16,12 @@ type body struct {
 	width      int
 	filled     int        // the width without the empty cells that end every row
 	kinds      []CellKind // of each column: Time, Number, or Word for any other
-	last       row        // of those that it was judged by
+	last       row        // the last of the rows that the body was judged by
 	firstTyped int        // the first column of numbers or times, or -1
 }
 
-// bodyOf judges by the first rows that cannot be mistaken for the details of an export, or else by the last rows.
+// bodyOf describes the data among the sampled rows. It judges by the rows from the first that is surely data.
+// If no row is, it judges by the last rows of the usual width.
 func bodyOf(rows []row) body {
 	var width int
 	var sample []row
@@ -56,7 +57,8 @@ func firstSureData(rows []row) int {
 	return -1
 }
 
-// lastRowsOfWidth leaves out the first row of that width, which is probably the header, unless it is the only one.
+// lastRowsOfWidth returns the last bodyRows rows of a width. The very first row of that width is probably the header,
+// so it is left out unless it is the only one.
 func lastRowsOfWidth(rows []row, width int) []row {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.cells != width })
 	if len(rows) > 1 {
@@ -65,7 +67,8 @@ func lastRowsOfWidth(rows []row, width int) []row {
 	return rows[max(len(rows)-bodyRows, 0):]
 }
 
-// columnKind lets a column of times have four words for each time, and one of numbers one word for each number.
+// columnKind returns Time, Number or Word for a column, judging by the rows of the given width.
+// A column of times may have up to four words for each time, and a column of numbers up to one word for each number.
 func columnKind(sample []row, width, column int) CellKind {
 	var counts [Time + 1]int
 	for _, r := range sample {
@@ -113,7 +116,7 @@ func (b body) isPlainData(r row) bool {
 	return b.fits(r) && r.typed > 0 && !b.hasMisplacedWord(r) && !isRemark
 }
 
-// holdsTime reports whether a row fits and has a date-time where the body has them, which no header does.
+// holdsTime reports whether a row fits and has a date-time in a column of date-times. No header has that.
 func (b body) holdsTime(r row) bool {
 	for column, kind := range r.kinds {
 		if kind == Time && b.kind(column) == Time {
@@ -129,12 +132,12 @@ func (b body) isUnits(r row) bool {
 	return !hasValue && r.filled <= b.width && b.hasMisplacedWord(r) && !b.holdsAmount(r)
 }
 
-// holdsAmount reports whether a row has a number with a unit, such as 12 ms, where the body has one.
+// holdsAmount reports whether a row has a number with a unit, such as 12 ms, in a column where the body has one too.
 func (b body) holdsAmount(r row) bool {
 	for column := range min(len(r.texts), len(b.last.texts)) {
 		_, _, isAmount := number.CutUnit(r.texts[column])
-		_, _, isAboveAmount := number.CutUnit(b.last.texts[column])
-		if isAmount && isAboveAmount {
+		_, _, bodyHasAmount := number.CutUnit(b.last.texts[column])
+		if isAmount && bodyHasAmount {
 			return true
 		}
 	}

@@ -3,7 +3,7 @@ package csv
 // cellBounds says where the rows and cells of a block lie in its Data.
 //
 // A bound is the offset of a byte that borders a cell. A row's first bound is the byte before the row, and bound n+1
-// is the byte after cell n. The two ways to read a block lay the bounds out differently.
+// is the byte after cell n. The index and the lexer lay the bounds out differently.
 // Here each number is an index into offsets, and stands below the byte that it points at:
 //
 //	text    ␊ a , b ␍ ␊ c , d ␍ ␊
@@ -16,10 +16,10 @@ type cellBounds struct {
 	offsets      []uint32
 	stride       int // the bounds of a row start at offsets[row*stride]
 	endBound     int // which of a row's bounds is the end of the row
-	lastCellTrim int // 1 if that bound is the LF of a CRLF, whose CR is no part of the cell before it; else 0
+	lastCellTrim int // 1 if a row's end bound is the LF of a CRLF, whose CR is no part of the last cell; else 0
 }
 
-// indexedBounds lays out the bounds that the index has found, for rows of so many cells.
+// indexedBounds lays out the bounds that the index has found.
 func indexedBounds(found index, cellsPerRow int) cellBounds {
 	bounds := cellBounds{offsets: found.bounds, stride: cellsPerRow, endBound: cellsPerRow}
 	if found.crlf {
@@ -28,13 +28,14 @@ func indexedBounds(found index, cellsPerRow int) cellBounds {
 	return bounds
 }
 
-// lexedBounds returns bounds with no rows, which reuse room. For each row, the caller appends the byte before it,
-// the end of each column, and the end of the row.
+// lexedBounds returns empty bounds in the lexer's layout, which reuse the memory of room. For each row, the caller appends
+// the offset of the byte before the row, the end of each column, and the end of the row.
 func lexedBounds(room []uint32, columns int) cellBounds {
 	return cellBounds{offsets: room[:0], stride: 1 + columns + 1, endBound: columns + 1}
 }
 
-// endRow completes a row of lexedBounds. Each missing cell is empty, so its bound is one more than the one before.
+// endRow completes a row of lexedBounds. It first adds an empty cell for each missing one, beyond the row's end.
+// The bound of an empty cell is one more than the bound before it.
 func endRow(offsets []uint32, end, missing int) []uint32 {
 	for i := range missing {
 		offsets = append(offsets, uint32(end+1+i))

@@ -7,8 +7,8 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-// unquoter turns raw cells into text. That points into the raw cell or, if it had doubled quotes,
-// into the unquoter's own buffer, where it lasts until reset.
+// unquoter turns raw cells into text. The text normally points into the raw cell. If the cell has doubled quotes,
+// the text lies in the unquoter's buffer, and is valid until reset.
 type unquoter struct {
 	lexer     *lexer
 	unescaped []byte

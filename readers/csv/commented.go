@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// moreUnitNames join unitNames where two comments compete to be the header. Elsewhere they are as likely to be names.
+// moreUnitNames count as units only where two comments compete to be the header. Elsewhere they are as likely to be names.
 var moreUnitNames = strings.Fields("- -- yr mo dy hr mn deg degt c f ft nmi kt kts mph mb mbar psi psu ppm ppb db dbm mhz mib")
 
-// dropLoneMarks serves columns aligned by blanks, where the # of "# t v" is split off as a cell.
-// It takes that cell out of the comments that are as wide as the body without it.
-func (b body) dropLoneMarks(rows []row) {
+// dropLoneHashes is for columns aligned by blanks, where the # of a header such as "# t v" becomes a cell of its own.
+// It removes that cell from each comment that then has the width of the body.
+func (b body) dropLoneHashes(rows []row) {
 	for i := range rows {
 		r := &rows[i]
-		if r.comment && string(r.texts[0]) == "#" && r.cells == b.width+1 && r.typed == 0 {
+		if r.startsWithLoneHash() && r.cells == b.width+1 && r.typed == 0 {
 			r.texts = r.texts[1:]
 			r.kinds = r.kinds[1:]
 			r.cells--
@@ -22,13 +22,13 @@ func (b body) dropLoneMarks(rows []row) {
 	}
 }
 
-// markRemarks serves columns aligned by blanks, where any sentence after a # splits into cells as a header does.
-// A comment is a remark if it is not as wide as the body, or if it stands above a remark and names no time.
+// markRemarks is for columns aligned by blanks, where a sentence such as "# made by hand" splits into cells as a header does.
+// It marks such a comment as a remark if it differs from the body in width, or if it stands above a remark and names no time.
 func (b body) markRemarks(rows []row) {
 	isAboveRemark := false
 	for i := len(rows) - 1; i >= 0; i-- {
 		r := &rows[i]
-		r.remark = r.comment && string(r.texts[0]) == "#" && (r.cells != b.width || isAboveRemark && !b.namesTime(*r))
+		r.remark = r.startsWithLoneHash() && (r.cells != b.width || isAboveRemark && !b.namesTime(*r))
 		isAboveRemark = r.remark
 	}
 }
@@ -46,7 +46,8 @@ func (s headerSearch) commentedHeader() (placement, bool) {
 	return placement{header: data - 1, data: data}, true
 }
 
-// isMostlyData allows for words that stand for missing readings, though not in the first column of numbers or times.
+// isMostlyData reports whether a row is data, allowing for words that stand for missing readings.
+// Such words must not outnumber the typed cells, nor stand in the first typed column.
 func (b body) isMostlyData(r row) bool {
 	misplaced := 0
 	for column, kind := range r.kinds {
@@ -79,6 +80,7 @@ func (b body) namesTime(r row) bool {
 	return false
 }
 
+// countUnits counts the cells of a row that are empty or look like units.
 func countUnits(r row) int {
 	count := 0
 	for column := range r.texts {

@@ -13,17 +13,18 @@ func (l *lexer) wholeRecords(data []byte) int {
 	if bytes.IndexByte(data, '"') < 0 {
 		return len(data)
 	}
-	if late := l.lastPlaceOutsideQuotes(data); late > 0 {
-		if end := l.lastRecordEnd(data, l.nextStop(data, late)); end > 0 {
+	if outside := l.lastOffsetOutsideQuotes(data); outside > 0 {
+		if end := l.lastRecordEnd(data, l.nextStop(data, outside)); end > 0 {
 			return end
 		}
 	}
 	return l.lastRecordEnd(data, 0)
 }
 
-// lastPlaceOutsideQuotes finds a place that is outside quotes whatever came before it, or returns zero.
-// Such a place follows an odd run of quotes after plain text: that run either closes a cell, or is text in an unquoted one.
-func (l *lexer) lastPlaceOutsideQuotes(data []byte) int {
+// lastOffsetOutsideQuotes finds an offset near the end of data that is outside quotes whatever came before, or returns zero.
+// Such an offset follows an odd number of quotes that follow ordinary text, as in abc" or abc""".
+// Those quotes cannot open a cell: they either close a quoted cell, or are text in an unquoted one.
+func (l *lexer) lastOffsetOutsideQuotes(data []byte) int {
 	for {
 		runEnd := bytes.LastIndexByte(data, '"') + 1
 		data = bytes.TrimRight(data[:runEnd], `"`)
@@ -38,19 +39,19 @@ func (l *lexer) lastPlaceOutsideQuotes(data []byte) int {
 	}
 }
 
-// lastRecordEnd reads from a place outside quotes, and returns where the last whole record ends, or zero.
+// lastRecordEnd reads from an offset outside quotes, and returns where the last whole record ends, or zero.
 // data must end with a line end.
-func (l *lexer) lastRecordEnd(data []byte, at int) int {
+func (l *lexer) lastRecordEnd(data []byte, pos int) int {
 	end := 0
-	for at < len(data) {
-		if bytes.IndexByte(data[at:], '"') < 0 {
+	for pos < len(data) {
+		if bytes.IndexByte(data[pos:], '"') < 0 {
 			return len(data)
 		}
-		r, _ := l.read(data, at, nil, 0)
-		if !r.whole {
+		r, _ := l.read(data, pos, nil, 0)
+		if !r.hasLineEnd {
 			break
 		}
-		at = r.next
+		pos = r.next
 		end = r.next
 	}
 	return end

@@ -14,20 +14,20 @@ type delimiterHint struct {
 	next      int // where the line after it starts
 }
 
-func findDelimiterHint(head []byte, at int, ended bool) (delimiterHint, bool) {
-	line := physicalLine(head, at)
-	if !line.whole && !ended {
+func findDelimiterHint(head []byte, pos int, ended bool) (delimiterHint, bool) {
+	line := physicalLine(head, pos)
+	if !line.hasLineEnd && !ended {
 		return delimiterHint{}, false
 	}
-	text := bytes.Trim(head[at:line.end], `"`)
+	text := bytes.Trim(head[pos:line.end], `"`)
 	if len(text) <= len(hintPrefix) || !bytes.EqualFold(text[:len(hintPrefix)], []byte(hintPrefix)) {
 		return delimiterHint{}, false
 	}
 	return delimiterHint{delimiter: text[len(hintPrefix)], next: line.next}, true
 }
 
-// pickDelimiter returns the candidate under which head[start:] looks most like a table, and the rows that it gives.
-// If none gives a table of several columns, it returns the last.
+// pickDelimiter returns a sampler for the candidate under which head[start:] looks most like a table, and the sampled rows.
+// If no candidate gives a table of several columns, it picks the last candidate.
 func (o *Opener) pickDelimiter(candidates, head []byte, start int, ended bool) (sampler, []row) {
 	var best sampler
 	var bestRows []row
@@ -38,7 +38,7 @@ func (o *Opener) pickDelimiter(candidates, head []byte, start int, ended bool) (
 			continue
 		}
 		s := o.sampler(newLexer(delimiter))
-		rows := s.rows(head, start, enoughRows, ended)
+		rows := s.rows(head, start, sampleRows, ended)
 		if score := tableScore(rows); score > bestScore || isFallback {
 			best = s
 			bestRows = rows
@@ -62,8 +62,8 @@ func tableScore(rows []row) float64 {
 	return float64(count)/float64(len(rows)) + typedShare(rows, width)
 }
 
-// endsInTable recognises a short table below a long preamble: the last row is one of the count rows of this width,
-// and if it is the only one, it holds a number or a time.
+// endsInTable recognises a short table below a long preamble. count is how many rows have the given width.
+// The last row must be one of them. If it is the only one, it must hold a number or a time.
 func endsInTable(rows []row, width, count int) bool {
 	last := rows[len(rows)-1]
 	return last.cells == width && (count > 1 || last.typed > 0)

@@ -17,34 +17,35 @@ import (
 // Opener finds the layout of each input, and lets inputs with the same columns share a schema.
 // Inspect may be called concurrently with anything. Calls of Admit must not overlap.
 type Opener struct {
-	Delimiter byte // zero to find it
-	Skip      int  // lines above the table; negative to find them
+	Delimiter byte // zero to detect it
+	Skip      int  // how many lines stand above the table; negative to detect them
 	NoHeader  bool
 	Kind      func(text []byte) CellKind
 	BlockSize int
-	// StartsWithTime calls the first column of a file that has no header time, and numbers the others from c1.
+	// StartsWithTime applies to files without a header. It names the first column "time", and the others c1, c2 and so on.
 	StartsWithTime bool
 
 	schemas   map[string]*schema
 	latest    atomic.Pointer[preamble] // of the file that was sniffed last
-	largeHead sync.Mutex               // lets only one sniffing at a time hold a head of long rows
+	largeHead sync.Mutex               // held while a head grows beyond sampleBytes, so that only one large head is in memory
 }
 
 // Start is what Inspect has found at the start of a file.
 type Start struct {
 	source  *source.Source
 	head    []byte
-	matched *preamble               // the known one that the file starts with, if any
+	matched *preamble               // the latest preamble at the time of Inspect, if the file starts with it; else nil
 	sniff   func() (*layout, error) // does its work only once
 }
 
-// Inspect does what Admit will probably need to know of a file, whose first bytes are head.
+// Inspect does the slow work for Admit in advance, so that it can be done for many files in parallel.
+// head is the file's first bytes. Inspect sniffs the file, unless it starts like the file that was sniffed last.
 func (o *Opener) Inspect(src *source.Source, head []byte) Start {
 	start := Start{source: src, head: head, sniff: sync.OnceValues(func() (*layout, error) { return o.sniff(src) })}
 	if latest := o.latest.Load(); o.startsWith(head, latest) {
 		start.matched = latest
 	} else {
-		_, _ = start.sniff() // Admit gets the outcome.
+		_, _ = start.sniff() // The result is cached for Admit.
 	}
 	return start
 }
@@ -78,13 +79,13 @@ func (o *Opener) startsWith(head []byte, known *preamble) bool {
 	if !found || known.schema.header == nil || !bytes.HasSuffix(known.text, []byte("\n")) {
 		return false
 	}
-	first, found := o.sampler(known.schema.lexer).firstRow(rest)
-	// Each file shows for itself whether its rows end early.
-	isAsWide := first.cells >= known.fewestCells && !known.allowsShortRows()
-	return !found || first.typed > 0 && isAsWide
+	first, hasRow := o.sampler(known.schema.lexer).firstRow(rest)
+	// A preamble that allows short rows is not reused, since each file has to show for itself that its rows end early.
+	isAsWide := first.cells >= known.minCells && !known.allowsShortRows()
+	return !hasRow || first.typed > 0 && isAsWide
 }
 
-// schemaOf returns the schema of the first file that had the same delimiter and names.
+// schemaOf returns the schema for a layout. Files with the same delimiter and names share one schema.
 func (o *Opener) schemaOf(found *layout) *schema {
 	names := format.UniqueNames(found.names)
 	if o.StartsWithTime && found.header == nil && len(names) > 0 {
@@ -113,7 +114,9 @@ func (s *schema) Origin() table.Origin {
 	return table.Origin{Format: table.CSV, Header: s.header, Headless: s.header == nil, Delimiter: s.lexer.delimiter}
 }
 
-func (s *schema) NewSplitter() format.Splitter {
+func (s *schema) NewSplitter() format.Splitter { return s.newSplitter() }
+
+func (s *schema) newSplitter() *splitter {
 	return &splitter{unquoter: unquoter{lexer: s.lexer}, cells: make([]table.Cell, len(s.names))}
 }
 
@@ -125,7 +128,7 @@ type File struct {
 	blockSize  int
 }
 
-// KeepUnitRows takes the file's unit rows for data from now on, and reports whether it had any.
+// KeepUnitRows makes later passes read the file's unit rows as data, and reports whether the file had any.
 // It must not be called during a pass.
 func (f *File) KeepUnitRows() bool {
 	if f.withoutUnits == nil {
@@ -138,7 +141,7 @@ func (f *File) KeepUnitRows() bool {
 // Dropped counts the title, comment and unit lines.
 func (f *File) Dropped() int { return f.dropped }
 
-// LayoutAdvice returns a clause that names the flags which would split a lone column, or "".
+// LayoutAdvice returns a clause for a message, or "". It names the flags that would split a table of one column into several.
 func (f *File) LayoutAdvice() string { return f.advice }
 
 // Schema implements format.File.

@@ -7,13 +7,13 @@ import (
 
 var clockPattern = regexp.MustCompile(`^\d\d:\d\d:\d\d$`)
 
-// noRow stands for a row that does not exist. It is what slices.IndexFunc returns for none.
+// noRow is the index of a row that does not exist. It equals what slices.IndexFunc returns if it finds nothing.
 const noRow = -1
 
-// maxUnitRows is how many rows of words may stand between the header and the data. More than that are data.
+// maxUnitRows is how many rows of units may stand between the header and the data. If there are more, all count as data.
 const maxUnitRows = 3
 
-// placement says which of the first rows is the header, and with which the data starts. Those between are units.
+// placement holds the indexes of the header and of the first row of data, among the sampled rows. The rows between are units.
 type placement struct {
 	header int // noRow if there is none
 	data   int
@@ -25,15 +25,15 @@ func headless(data int) placement { return placement{header: noRow, data: data} 
 type headerSearch struct {
 	rows      []row
 	body      body
-	plainData int  // the first row that can be nothing but data, or noRow
-	skipGiven bool // the user has said where the table starts
+	plainData int  // the index of the first row of plain data, or noRow
+	skipGiven bool // the user has said with --skip where the table starts
 }
 
 // placeHeader finds the header among the first rows of a file, of which there must be at least one.
 func (o *Opener) placeHeader(rows []row, delimiter byte) placement {
 	s := headerSearch{rows: rows, body: bodyOf(rows), skipGiven: o.Skip >= 0}
 	if delimiter == Blanks {
-		s.body.dropLoneMarks(rows)
+		s.body.dropLoneHashes(rows)
 		s.body.markRemarks(rows)
 	}
 	s.plainData = slices.IndexFunc(rows, s.body.isPlainData)
@@ -64,8 +64,9 @@ func (o *Opener) placeHeader(rows []row, delimiter byte) placement {
 	return placement{header: header, data: s.afterUnitRows(header)}
 }
 
-// stampedHeader finds a header that starts with a time of day as the rows do, which is how sar writes it.
-// It starts a paragraph, and has a different word above each column of numbers. It returns noRow if there is none.
+// stampedHeader finds a header that starts with a time of day, as the rows do. sar writes such headers: "12:00:01 CPU %user".
+// The header must be the first row or follow a blank line, and have a different word above each column of numbers.
+// stampedHeader returns noRow if there is no such header.
 func (s headerSearch) stampedHeader() int {
 	header := s.plainData - 1
 	if header < 0 {
@@ -92,8 +93,8 @@ func (s headerSearch) stampedHeader() int {
 	return header
 }
 
-// startOfHeadlessTable drops the comments above a table that is known to have no header.
-// It drops titles too, if there is plain data to tell them by and the user has not said where the table starts.
+// startOfHeadlessTable returns the first row of data under --no-header. It skips the comments above the table.
+// It skips titles too, if there is plain data to compare them with and the user has not said where the table starts.
 func (s headerSearch) startOfHeadlessTable() int {
 	if s.skipGiven || s.plainData == noRow {
 		return s.afterComments()
@@ -127,8 +128,15 @@ func (s headerSearch) likeliestHeader() int {
 	return s.headerOfWrongWidth()
 }
 
-// belowMetadata returns the header that follows a row of names and a row of their values, or else that first row.
-// Padding makes all three as wide as the data, but only the header ends where the data does.
+// belowMetadata corrects the choice of a header, for exports that start with a small table of metadata:
+//
+//	Model,Serial,Firmware
+//	X1,4711,2.0
+//	time,volts,
+//	0.1,3.3,
+//
+// Empty cells make all these rows equally wide, but only the true header has as many filled cells as the data.
+// belowMetadata returns the true header if the row at index names starts such metadata. Otherwise it returns names.
 func (s headerSearch) belowMetadata(names int) int {
 	values := names + 1
 	hasValues := values < s.plainData && s.rows[values].typed > 0
@@ -145,8 +153,8 @@ func (s headerSearch) belowMetadata(names int) int {
 	return names
 }
 
-// headerOfWords serves a table with no plain data, whose header looks like any other row. It takes the first row
-// that fits and is neither a comment nor a title that a spreadsheet has padded with empty cells.
+// headerOfWords picks the header of a table with no plain data, where the header looks like any other row. It takes the first
+// row that fits and is neither a comment nor a title that a spreadsheet has padded with empty cells.
 func (s headerSearch) headerOfWords() int {
 	first := slices.IndexFunc(s.rows, func(r row) bool {
 		isPaddedTitle := r.cells != 1 && r.filled <= 1
@@ -155,8 +163,8 @@ func (s headerSearch) headerOfWords() int {
 	return max(first, s.afterComments())
 }
 
-// headerOfWrongWidth takes the line right above the data, which is more likely a header that does not fit than a title.
-// It returns noRow if that line is blank or a comment.
+// headerOfWrongWidth is the last resort, when no row above the data fits. It takes the line right above the data, which is
+// more likely a header of the wrong width than a title. It returns noRow if that line is blank or a comment.
 func (s headerSearch) headerOfWrongWidth() int {
 	above := s.plainData - 1
 	if s.rows[s.plainData].afterBlank || s.rows[above].comment {
@@ -170,7 +178,7 @@ func (s headerSearch) isDirtyData(header int) bool {
 	return len(s.rows) > 1 && s.body.holdsTime(s.rows[header]) && !s.rows[header].comment
 }
 
-// startOfDirtyData goes up from a row of dirty data for as long as there are more.
+// startOfDirtyData returns the first of the adjacent rows of dirty data that lead up to the given one.
 func (s headerSearch) startOfDirtyData(first int) int {
 	for first > 0 && !s.rows[first].afterBlank && s.body.holdsTime(s.rows[first-1]) {
 		first--

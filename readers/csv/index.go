@@ -10,17 +10,17 @@ import (
 
 // index is what the fast path learns of a block from bit masks.
 type index struct {
-	bounds    []uint32 // the place before the block, and then that of each delimiter and line end outside quotes
-	rows      int
-	crlf      bool // lines end with CRLF, and their bound is the LF
-	escapes   bool // a quoted cell holds a quote
-	multiline bool // a quoted cell holds a line end
+	bounds     []uint32 // the offset of the byte before the block, and then of each delimiter and line end outside quotes
+	rows       int
+	crlf       bool // lines end with CRLF, and their bound is the LF
+	hasEscapes bool // a quoted cell holds a quote
+	multiline  bool // a quoted cell holds a line end
 }
 
 const (
-	// longestIndexed keeps the bounds of a huge record from taking four times its size.
+	// longestIndexed is the size limit for an indexed block. The bounds of a huge record could take four times its size.
 	longestIndexed = 8 * text.BlockSize
-	// stridesPerStep is how much a kernel is given at once, and so how soon an irregular block is declined.
+	// stridesPerStep is how many strides a kernel is given at once. An irregular block is declined after the step that shows it.
 	stridesPerStep = 64
 	stepSize       = stridesPerStep * simd.Stride
 )
@@ -42,13 +42,13 @@ func indexBlock(data []byte, start, end int, delimiter byte, room []uint32) (ind
 
 func stridesIn(size int) int { return (size + simd.Stride - 1) / simd.Stride }
 
-// indexPlain needs a single kernel, but takes only a block with no quote and no CR.
+// indexPlain is the quickest way to index, with a single kernel. It declines a block that has a quote or a CR.
 func indexPlain(data []byte, start, end int, delimiter byte, bounds []uint32) (index, bool) {
 	rows := 0
-	for at := start; at < end; at += stepSize {
-		size := min(stridesPerStep, stridesIn(end-at)) * simd.Stride
+	for pos := start; pos < end; pos += stepSize {
+		size := min(stridesPerStep, stridesIn(end-pos)) * simd.Stride
 		bounds = slices.Grow(bounds, size+simd.Stride)
-		more, feeds, ok := simd.AppendSeparators(bounds, data[at:at+size], uint32(at), delimiter)
+		more, feeds, ok := simd.AppendSeparators(bounds, data[pos:pos+size], uint32(pos), delimiter)
 		if !ok {
 			return index{}, false
 		}
@@ -58,15 +58,16 @@ func indexPlain(data []byte, start, end int, delimiter byte, bounds []uint32) (i
 	return index{bounds: bounds, rows: rows}, true
 }
 
-// indexByMasks also takes regular quotes, and line ends that are all CRLF or all CR.
+// indexByMasks is slower than indexPlain, but also takes quotes that enclose whole cells,
+// and line ends that are all CRLF or all CR.
 func indexByMasks(data []byte, start, end int, delimiter byte, bounds []uint32) (index, bool) {
 	endsWithCR := data[end-1] == '\r'
 	x := indexer{lastIsSpecial: 1} // A block starts after a line end.
 	var masks [stridesPerStep]simd.Masks
 	var separators [stridesPerStep]uint64
-	for at := start; at < end && x.irregular == 0; at += stepSize {
-		strides := min(stridesPerStep, stridesIn(end-at))
-		simd.Classify(masks[:strides], data[at:], delimiter)
+	for pos := start; pos < end && x.irregular == 0; pos += stepSize {
+		strides := min(stridesPerStep, stridesIn(end-pos))
+		simd.Classify(masks[:strides], data[pos:], delimiter)
 		for i := range strides {
 			m := &masks[i]
 			if endsWithCR {
@@ -76,13 +77,13 @@ func indexByMasks(data []byte, start, end int, delimiter byte, bounds []uint32) 
 			separators[i] = x.separators(m)
 		}
 		bounds = slices.Grow(bounds, (strides+1)*simd.Stride)
-		bounds = simd.AppendPositions(bounds, separators[:strides], uint32(at))
+		bounds = simd.AppendPositions(bounds, separators[:strides], uint32(pos))
 	}
 	hasReturns := x.returns != 0
 	regularQuotes := x.irregular == 0 && x.inQuotes == 0
 	allAreCRLF := x.unpaired == 0 && !endsWithCR
 	uniformLineEnds := !hasReturns || allAreCRLF
-	found := index{bounds: bounds, rows: x.feeds, crlf: hasReturns, escapes: x.escapes, multiline: x.quotedEnds != 0}
+	found := index{bounds: bounds, rows: x.feeds, crlf: hasReturns, hasEscapes: x.hasEscapes, multiline: x.quotedEnds != 0}
 	return found, regularQuotes && uniformLineEnds
 }
 
@@ -90,19 +91,19 @@ func indexByMasks(data []byte, start, end int, delimiter byte, bounds []uint32) 
 // In a mask, a shift left by one moves each bit to the byte after its own.
 type indexer struct {
 	// These describe the last byte of the stride before.
-	inQuotes      uint64 // all ones or zero
+	inQuotes      uint64 // all ones if the byte is within quotes; else zero
 	lastIsSpecial uint64 // 1 for a delimiter, line end or quote
 	lastIsClosing uint64 // 1 for a closing quote
 	lastIsReturn  uint64 // 1 for a CR
 
 	// These gather the bits of all strides. Only whether they are zero matters.
 	irregular  uint64 // quotes that need the lexer
-	quotedEnds uint64 // line ends within quotes; the other fields leave them out
+	quotedEnds uint64 // line ends within quotes, which returns, unpaired and feeds do not count
 	returns    uint64
 	unpaired   uint64 // CRs with no LF after them, and LFs with no CR before them
 
-	feeds   int
-	escapes bool
+	feeds      int // the number of LFs outside quotes
+	hasEscapes bool
 }
 
 // separators takes in the next stride, and returns its delimiters and LFs outside quotes.
@@ -122,7 +123,7 @@ func (x *indexer) separators(m *simd.Masks) uint64 {
 		textAfterClosing := afterClosing &^ special
 		x.irregular |= opensWithinCell | textAfterClosing
 		x.quotedEnds |= (m.Feeds | m.Returns) & quoted
-		x.escapes = x.escapes || afterClosing&m.Quotes != 0
+		x.hasEscapes = x.hasEscapes || afterClosing&m.Quotes != 0
 		x.inQuotes = uint64(int64(quoted) >> 63) // The highest bit fills the word.
 		x.lastIsClosing = closing >> 63
 	}
@@ -137,7 +138,7 @@ func (x *indexer) separators(m *simd.Masks) uint64 {
 	return m.Delimiters&^quoted | feeds
 }
 
-// prefixXor sets each bit at and below which x has an odd number of bits.
+// prefixXor returns a mask whose bit i is the XOR of bits 0 to i of x.
 func prefixXor(x uint64) uint64 {
 	x ^= x << 1
 	x ^= x << 2

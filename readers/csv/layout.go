@@ -8,7 +8,7 @@ import (
 // layout is what sniffing finds out about a file. It owns its bytes.
 type layout struct {
 	lexer   *lexer
-	above   []byte // all before the first row of data
+	above   []byte // the file's bytes before the first row of data
 	hasData bool
 
 	header     []byte // nil if there is none
@@ -17,15 +17,15 @@ type layout struct {
 	names      []string
 
 	titles     int      // how many titles and comments stand above the header or the data
-	repeatable [][]byte // those lines and the header
+	repeatable [][]byte // the titles, the comments and the header
 	units      [][]byte // the lines between the header and the data
-	unitNames  []string // what those say of each column
+	unitNames  []string // each column's unit, as those lines give it
 
-	widths      widths
-	fewestCells int  // a row with fewer is bad
-	isMisfit    bool // most of the first rows have too few or too many cells
+	widths         widths
+	minCells       int  // a row with fewer cells is bad
+	mostRowsMisfit bool // most of the first rows have too few or too many cells
 
-	advice string // a clause that names the flags for a better layout; mostly empty
+	advice string // see File.LayoutAdvice
 }
 
 // newLayout sorts the rows above the data into titles, header and units. Its headerLine counts from the sample's start.
@@ -85,7 +85,7 @@ func (l *layout) setHeader(s sampler, r row) {
 	}
 }
 
-// dropTrailingColumns drops the last columns while they have no name and no value, as trailing delimiters leave them.
+// dropTrailingColumns drops the last columns if they have no name and no value. Trailing delimiters make such columns.
 func (l *layout) dropTrailingColumns(data []row) {
 	for len(l.names) > 1 && l.names[len(l.names)-1] == "" {
 		hasValue := slices.ContainsFunc(data, func(r row) bool { return r.filled >= len(l.names) })

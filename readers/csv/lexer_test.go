@@ -38,11 +38,11 @@ func TestRecordsAreSplitAndUnquoted(t *testing.T) {
 
 func TestLexerMeasuresRecords(t *testing.T) {
 	for data, want := range map[string]record{
-		"a,b\r\nc":      {end: 3, next: 5, cells: 2, filled: 2, lines: 1, whole: true},
-		"a,\"\", \rc":   {end: 6, next: 7, cells: 3, filled: 1, lines: 1, whole: true},
+		"a,b\r\nc":      {end: 3, next: 5, cells: 2, filled: 2, lines: 1, hasLineEnd: true},
+		"a,\"\", \rc":   {end: 6, next: 7, cells: 3, filled: 1, lines: 1, hasLineEnd: true},
 		"\"a\r\nb\rc\"": {end: 8, next: 8, cells: 1, filled: 1, lines: 3},
 		"a,\"b\n":       {end: 5, next: 5, cells: 1, filled: 1, lines: 1, unclosed: true},
-		"\"a\n\"b\"\n":  {end: 6, next: 7, cells: 1, filled: 1, lines: 2, unclosed: true, whole: true},
+		"\"a\n\"b\"\n":  {end: 6, next: 7, cells: 1, filled: 1, lines: 2, unclosed: true, hasLineEnd: true},
 	} {
 		if got, _ := newLexer(',').read([]byte(data), 0, nil, 0); got != want {
 			t.Errorf("%q is %+v, want %+v", data, got, want)
@@ -83,9 +83,9 @@ func withMargins(content string) []byte {
 func indexByLexer(data []byte, start, end int) (index, bool) {
 	lexer := newLexer(',')
 	found := index{bounds: []uint32{uint32(start - 1)}}
-	for at := start; at < end; {
+	for pos := start; pos < end; {
 		var r record
-		r, found.bounds = lexer.read(data[:end], at, found.bounds, end)
+		r, found.bounds = lexer.read(data[:end], pos, found.bounds, end)
 		if r.unclosed {
 			return index{}, false
 		}
@@ -93,7 +93,7 @@ func indexByLexer(data []byte, start, end int) (index, bool) {
 		found.bounds[len(found.bounds)-1] = uint32(r.next - 1)
 		found.rows++
 		found.crlf = found.crlf || r.next-r.end == 2
-		at = r.next
+		pos = r.next
 	}
 	return found, true
 }
@@ -118,7 +118,7 @@ func TestIndexMatchesTheLexer(t *testing.T) {
 		want, wantOK := indexByLexer(data, text.Margin, text.Margin+len(content))
 		isSame := slices.Equal(got.bounds, want.bounds) && got.rows == want.rows && got.crlf == want.crlf
 		isSame = isSame && got.multiline == want.multiline
-		missesEscapes := !isDamaged && got.escapes != strings.Contains(content, `"""`)
+		missesEscapes := !isDamaged && got.hasEscapes != strings.Contains(content, `"""`)
 		if !ok || !wantOK || !isSame || missesEscapes {
 			t.Fatalf("%q has the index %v, %t; want %v, %t", content, got, ok, want, wantOK)
 		}
@@ -149,7 +149,7 @@ func TestWholeRecordsMatchesReadingFromTheStart(t *testing.T) {
 		want := 0
 		for want < len(settled) {
 			r, _ := lexer.read(settled, want, nil, 0)
-			if !r.whole {
+			if !r.hasLineEnd {
 				break
 			}
 			want = r.next

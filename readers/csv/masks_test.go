@@ -24,8 +24,8 @@ func TestMasksMatchTheLexer(t *testing.T) {
 				content += pick("", "", "  ") + "1" + pick(gaps...) + "22.5" + pick(gaps...) + "x"
 				content += pick("", "", pick(gaps...)) + pick("\n", "\r\n")
 			}
-			if at := random.IntN(len(content)); round%2 == 0 {
-				content = content[:at] + pick(oddities...) + content[at:]
+			if pos := random.IntN(len(content)); round%2 == 0 {
+				content = content[:pos] + pick(oddities...) + content[pos:]
 			}
 			fast := blockOf(file, content)
 			if ok := fast.readByMasks(); !ok {

@@ -7,10 +7,7 @@ type merger struct{ earlier, later *splitter }
 
 // NewMerger implements format.MergingSchema.
 func (s *schema) NewMerger() format.Merger {
-	m := new(merger)
-	m.earlier, _ = s.NewSplitter().(*splitter)
-	m.later, _ = s.NewSplitter().(*splitter)
-	return m
+	return &merger{earlier: s.newSplitter(), later: s.newSplitter()}
 }
 
 func (m *merger) AppendMerged(dst, earlier, later []byte, keeps format.KeepsEarlier) []byte {
@@ -31,7 +28,7 @@ func (m *merger) AppendMerged(dst, earlier, later []byte, keeps format.KeepsEarl
 	return append(dst, later[laterEnds[len(laterEnds)-1]:]...)
 }
 
-// field returns all that stands between two delimiters of the record that was split last.
+// field returns a cell with its quotes and padding. record must be the one that was split last.
 func (s *splitter) field(record []byte, column int) []byte {
 	if column == 0 {
 		return record[:s.ends[0]]

@@ -10,23 +10,23 @@ import (
 // preamble is all that stands above the data. It never changes, and files that start alike share it.
 type preamble struct {
 	schema     *schema
-	text       []byte
-	lines      int64
+	text       []byte   // the file's bytes before the first row of data
+	lines      int64    // in text
 	headerLine int64    // from 1; of the first row if there is no header
 	dropped    int      // title, comment and unit lines
 	unitNames  []string // by column; nil without unit rows
 
-	fewestCells int  // a row with fewer is bad; one that lacks only later cells has nulls there
-	isMisfit    bool // most of the first rows have too few or too many cells
-	advice      string
+	minCells       int    // a row with fewer cells is bad; a row that has these but ends early gets nulls
+	mostRowsMisfit bool   // most of the first rows have too few or too many cells
+	advice         string // see File.LayoutAdvice
 
 	// Where files were joined, the preamble's lines come again among the rows.
 	repeatable        map[string]lineKind
-	repeatableLengths uint64 // a bit for each, modulo 64, which spares most lines the lookup
+	repeatableLengths uint64 // bit n%64 is set if such a line has n bytes; this spares most lines the lookup
 	longestRepeatable int
-	suspicious        [256]bool // the first bytes of the lines that may be blank or a repeat
+	mayStartNonData   [256]bool // the first bytes of the lines that may be blank or a repeat
 
-	withoutUnits *preamble // the same with its unit rows taken for data; nil if it has none
+	withoutUnits *preamble // the preamble if the unit rows count as data; nil if there are no unit rows
 }
 
 // lineKind is what a line below the preamble is.
@@ -39,7 +39,8 @@ const (
 	repeatedUnits // a unit row
 )
 
-// InfluxDB starts each table of an export with these, and their content differs from table to table.
+// influxAnnotations start the lines above each table in an export of InfluxDB. The rest of such a line differs from table
+// to table, so a repeat is recognised by its first cell alone.
 var influxAnnotations = []string{"#group", "#datatype", "#default"}
 
 func newPreamble(found *layout, columns *schema) *preamble {
@@ -52,15 +53,15 @@ func newPreamble(found *layout, columns *schema) *preamble {
 		unitNames:  found.unitNames,
 		repeatable: map[string]lineKind{},
 
-		fewestCells: found.fewestCells,
-		isMisfit:    found.isMisfit,
-		advice:      found.advice,
+		minCells:       found.minCells,
+		mostRowsMisfit: found.mostRowsMisfit,
+		advice:         found.advice,
 	}
-	for b := range p.suspicious {
-		p.suspicious[b] = columns.lexer.mayBeBlank(byte(b))
+	for b := range p.mayStartNonData {
+		p.mayStartNonData[b] = columns.lexer.mayBeBlank(byte(b))
 	}
-	p.suspicious['#'] = true
-	p.suspicious[source.BOM[0]] = true
+	p.mayStartNonData['#'] = true
+	p.mayStartNonData[source.BOM[0]] = true
 	p.addRepeatable(found.units, repeatedUnits)
 	p.addRepeatable(found.repeatable, repeatedLine)
 	if len(found.units) > 0 {
@@ -69,12 +70,12 @@ func newPreamble(found *layout, columns *schema) *preamble {
 	return p
 }
 
-func (p *preamble) allowsShortRows() bool { return p.fewestCells < len(p.schema.names) }
+func (p *preamble) allowsShortRows() bool { return p.minCells < len(p.schema.names) }
 
 func (p *preamble) addRepeatable(lines [][]byte, kind lineKind) {
 	for _, line := range lines {
 		p.repeatable[string(line)] = kind
-		p.suspicious[line[0]] = true
+		p.mayStartNonData[line[0]] = true
 		p.repeatableLengths |= 1 << (len(line) % 64)
 		p.longestRepeatable = max(p.longestRepeatable, len(line))
 	}
@@ -82,7 +83,7 @@ func (p *preamble) addRepeatable(lines [][]byte, kind lineKind) {
 
 // kindOf classifies a record, given without its line end.
 func (p *preamble) kindOf(line []byte) lineKind {
-	if len(line) > 0 && !p.suspicious[line[0]] {
+	if len(line) > 0 && !p.mayStartNonData[line[0]] {
 		return dataLine
 	}
 	line = bytes.TrimPrefix(line, []byte(source.BOM))

@@ -18,25 +18,25 @@ const (
 	Time
 )
 
-// isTyped is true for numbers and times, which are what tells data from names.
+// isTyped is true for numbers and times. Such cells distinguish a row of data from a row of names.
 func (k CellKind) isTyped() bool { return k == Number || k == Time }
 
 const (
-	// enoughRows is far more than any export has above its table, comments aside.
-	enoughRows = 200
-	// enoughBytes ends a sample of long rows early, once it has fewestRows.
-	enoughBytes = 1 << 20
-	fewestRows  = 8
+	// sampleRows is how many rows are sampled. It is far more than any export has above its table, comments aside.
+	sampleRows = 200
+	// sampleBytes ends a sample of long rows early, provided that the sample has minSampleRows.
+	sampleBytes   = 1 << 20
+	minSampleRows = 8
 )
 
-// row is one of the first records of a file that is not blank.
+// row is a sampled record that is not blank.
 type row struct {
 	record
-	start      int
+	start      int   // its offset in the head of the file
 	line       int64 // from the start of the sample, from 0
 	afterBlank bool  // a blank line stands right above it
 	comment    bool  // it starts with #, though it may yet prove to be the header or data
-	remark     bool  // its # is a whole cell, but names no column
+	remark     bool  // it starts with a lone # that is known not to name a column; see markRemarks
 	texts      [][]byte
 	kinds      []CellKind
 	typed      int // how many cells are numbers or times
@@ -56,8 +56,11 @@ func (r row) isProse() bool { return r.comment && r.typed == 0 }
 // isDetail is true for a row such as "Date,2026-01-31", which tells when the export was made and names no column.
 func (r row) isDetail() bool { return r.filled == 2 && r.kind(0) == Word && r.kind(1) == Time }
 
-// isCommentedOut is true for a comment, unless its # is a whole cell: that may be the name of a column of row numbers.
-func (r row) isCommentedOut() bool { return r.remark || r.comment && string(r.texts[0]) != "#" }
+// isCommentedOut reports whether a row's leading # marks a comment. In "#,time,v" it does not: there it names a column.
+func (r row) isCommentedOut() bool { return r.remark || r.comment && !r.startsWithLoneHash() }
+
+// startsWithLoneHash reports whether a row starts with a # that is a whole cell.
+func (r row) startsWithLoneHash() bool { return r.comment && string(r.texts[0]) == "#" }
 
 // sampler reads the first rows of a file under one delimiter.
 type sampler struct {
@@ -67,22 +70,23 @@ type sampler struct {
 
 func (o *Opener) sampler(lexer *lexer) sampler { return sampler{lexer: lexer, kindOf: o.Kind} }
 
-// rows reads up to limit rows from data[start:], not counting prose. An unfinished one is left out unless the input has ended.
+// rows reads up to limit rows from data[start:]. Prose does not count towards the limit.
+// A last row without a line end is left out, unless the input has ended.
 func (s sampler) rows(data []byte, start, limit int, ended bool) []row {
 	var rows []row
 	var line int64
 	afterBlank := false
-	for at := start; at < len(data) && limit > 0; {
-		if len(rows) >= fewestRows && at-start >= enoughBytes {
+	for pos := start; pos < len(data) && limit > 0; {
+		if len(rows) >= minSampleRows && pos-start >= sampleBytes {
 			break
 		}
-		r, ends := s.rowAt(data, at)
-		if !r.whole && !ended {
+		r, ends := s.rowAt(data, pos)
+		if !r.hasLineEnd && !ended {
 			break
 		}
 		r.line = line
 		r.afterBlank = afterBlank
-		at = r.next
+		pos = r.next
 		line += int64(r.lines)
 		afterBlank = r.isBlank()
 		if r.isBlank() {
@@ -97,7 +101,7 @@ func (s sampler) rows(data []byte, start, limit int, ended bool) []row {
 	return rows
 }
 
-// firstRow returns the first row of data, if it has one.
+// firstRow returns the first row in data, if there is one.
 func (s sampler) firstRow(data []byte) (row, bool) {
 	rows := s.rows(data, 0, 1, true)
 	if len(rows) == 0 {
@@ -106,14 +110,14 @@ func (s sampler) firstRow(data []byte) (row, bool) {
 	return rows[0], true
 }
 
-// rowAt returns the record at data[at:], and where its cells end.
-func (s sampler) rowAt(data []byte, at int) (row, []uint32) {
-	r := row{start: at, comment: data[at] == '#'}
+// rowAt returns the record at data[pos:], and where its cells end.
+func (s sampler) rowAt(data []byte, pos int) (row, []uint32) {
+	r := row{start: pos, comment: data[pos] == '#'}
 	var ends []uint32
-	r.record, ends = s.lexer.read(data, at, nil, table.MaxColumns+1)
+	r.record, ends = s.lexer.read(data, pos, nil, table.MaxColumns+1)
 	// A quote in a comment must not swallow the lines below.
 	if r.comment && (r.unclosed || r.lines > 1) {
-		r.record = physicalLine(data, at)
+		r.record = physicalLine(data, pos)
 		ends = []uint32{uint32(r.end)}
 	}
 	return r, ends
@@ -140,10 +144,9 @@ func (s sampler) classify(r *row, data []byte, ends []uint32) {
 	}
 }
 
-// usualWidth returns the number of cells that accounts for the most cells, and how many rows have it.
-func usualWidth(rows []row) (int, int) {
+// usualWidth returns the width whose rows together hold the most cells, and the number of those rows. It ignores prose.
+func usualWidth(rows []row) (width, rowCount int) {
 	counts := map[int]int{}
-	width := 0
 	for _, r := range rows {
 		if r.isProse() {
 			continue

@@ -7,17 +7,17 @@ import (
 
 // These are what each clue adds to the score of a row that may be the header.
 const (
-	timeNameWeight      = 4    // it calls a column of numbers or times "time", or the like
+	timeNameWeight      = 4    // the row calls a column of numbers or times "time", or the like
 	emptyNamesWeight    = -4   // if all its cells are empty; fewer count in proportion
 	unitWeight          = -0.5 // a cell looks like a unit
 	duplicateNameWeight = -2
 	typedCellWeight     = -1 // a cell is a number or a time
-	dirtyDataWeight     = -5 // such a cell stands in the first column that holds them
+	dirtyDataWeight     = -5 // the row's cell in the first typed column is a number or a time
 	shortRowWeight      = -1
 	titleWeight         = -3 // only the first of several cells is filled
 	commentWeight       = -6
-	blankBelowWeight    = -2    // a blank line parts it from the data
-	detailsBelowWeight  = -0.75 // so does a row that is neither units nor a comment
+	blankBelowWeight    = -2    // a blank line stands between the row and the data
+	detailsBelowWeight  = -0.75 // a row that is neither units nor a comment stands between the row and the data
 )
 
 var (
@@ -26,7 +26,8 @@ var (
 		"k % pa hpa kpa bar m mm cm km m/s km/h g kg rpm rn smp avg unit units")
 )
 
-// bestHeader returns the row above the data that scores highest, the first of any tie, or noRow if none may be the header.
+// bestHeader returns the index of the row above the data that scores highest, or noRow if none may be the header.
+// A tie goes to the earlier row.
 func (b body) bestHeader(above []row) int {
 	best := noRow
 	bestScore := 0.0
@@ -44,7 +45,8 @@ func (b body) bestHeader(above []row) int {
 	return best
 }
 
-// mayBeHeader admits a comment only right above the data and with just its width, as NumPy writes its headers.
+// mayBeHeader reports whether a row has the width of a header. below is the rows between it and the data.
+// A comment qualifies only if it stands right above the data and has exactly its width, as in the files of NumPy.
 func (b body) mayBeHeader(r row, below []row) bool {
 	if r.isCommentedOut() {
 		return len(below) == 0 && r.cells == b.width
@@ -74,7 +76,7 @@ func (b body) nameScore(r row) float64 {
 		weigh(hasDuplicate, duplicateNameWeight)
 }
 
-// looksLikeUnit leaves out the units of one letter, which are as likely to be names.
+// looksLikeUnit reports whether a name is in brackets or is a known unit. Single letters do not count: they may well be names.
 func looksLikeUnit(name string) bool {
 	isBracketed := name[0] == '[' || name[0] == '('
 	return isBracketed || len(name) > 1 && slices.Contains(unitNames, name)
@@ -89,7 +91,7 @@ func (b body) shapeScore(r row) float64 {
 		weigh(r.isCommentedOut(), commentWeight)
 }
 
-// placeScore counts against a row for what stands below it, above the data.
+// placeScore counts against a row for the lines that stand between it and the data.
 func (b body) placeScore(below []row) float64 {
 	hasBlank := slices.ContainsFunc(below, func(r row) bool { return r.afterBlank })
 	hasDetails := slices.ContainsFunc(below, func(r row) bool { return !r.comment && (r.typed > 0 || !b.fits(r)) })

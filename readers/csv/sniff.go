@@ -12,7 +12,7 @@ import (
 
 const firstHeadSize = 32 << 10
 
-// sniff reads more and more of a file until its layout shows. It returns nil for a file that holds only blank lines.
+// sniff reads more and more of a file, until it can tell the layout. It returns nil for a file that holds only blank lines.
 func (o *Opener) sniff(src *source.Source) (*layout, error) {
 	stream, err := src.Open(false)
 	if err != nil {
@@ -20,12 +20,12 @@ func (o *Opener) sniff(src *source.Source) (*layout, error) {
 	}
 	defer stream.Close()
 	limit := text.RecordLimitOf(src)
-	maxHeadSize := limit.Length + enoughBytes // It has room for the longest record below a long preamble.
-	isLarge := false
+	maxHeadSize := limit.Length + sampleBytes // This has room for the longest record below a long preamble.
+	holdsLock := false
 	var head []byte
 	for {
-		if len(head) >= enoughBytes && !isLarge {
-			isLarge = true
+		if len(head) >= sampleBytes && !holdsLock {
+			holdsLock = true
 			o.largeHead.Lock()
 			defer o.largeHead.Unlock()
 		}
@@ -44,22 +44,22 @@ func (o *Opener) sniff(src *source.Source) (*layout, error) {
 		case found != nil && (isFull || found.hasData && isEnough(head, found, rows, stop)):
 			return found, nil
 		case isFull:
-			// No record ends in all of head, so the long one has started by enoughBytes.
-			return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, lineAt(head, enoughBytes), limit.Problem+unclosedHint))
+			// Head holds no whole row, so the record that is too long covers the offset sampleBytes.
+			return nil, fault.Data(fmt.Sprintf("%s:%d: %s", src.Name, lineAt(head, sampleBytes), limit.Problem+unclosedHint))
 		}
 	}
 }
 
 // isEnough reports whether the rows of head will do to judge the file by.
 func isEnough(head []byte, found *layout, rows []row, stop source.Stop) bool {
-	if len(head) >= enoughBytes {
+	if len(head) >= sampleBytes {
 		return true
 	}
 	// Comments alone say nothing of the table below them.
 	pastComments := slices.ContainsFunc(rows, func(r row) bool { return !r.isProse() })
-	// Rows that all have the header's width under a usual delimiter leave nothing for the rest of the probe to decide.
-	isPlain := found.lexer.delimiter != Blanks && found.widths.byCells[len(found.names)] == found.widths.rows
-	hasRows := len(rows) >= enoughRows && (isPlain || found.widths.rows >= probeRows)
+	// If an ordinary delimiter gives all rows the header's width, further rows would not change the layout.
+	isRegular := found.lexer.delimiter != Blanks && found.widths.allHave(len(found.names))
+	hasRows := len(rows) >= sampleRows && (isRegular || found.widths.rows >= probeRows)
 	// After a pause more rows may be long in coming, so those that have arrived must do.
 	return pastComments && (hasRows || stop == source.Paused)
 }
@@ -69,11 +69,11 @@ func unclosedQuoteError(name string, head []byte, r row) error {
 		name, lineAt(head, r.start), fault.Quote(head[r.start:r.end])))
 }
 
-// lineAt returns the number of the line that head[at] lies on, from 1.
-func lineAt(head []byte, at int) int64 { return int64(countLineEnds(head[:at])) + 1 }
+// lineAt returns the number of the line that head[pos] lies on, from 1.
+func lineAt(head []byte, pos int) int64 { return int64(countLineEnds(head[:pos])) + 1 }
 
-// layoutOf finds the layout that the start of a file suggests, and the rows that it goes by.
-// It returns nil if head has no whole row.
+// layoutOf finds the layout that the start of a file suggests, and returns the sampled rows too.
+// ended says that head is the whole file. The layout is nil if head has no whole row.
 func (o *Opener) layoutOf(head []byte, ended bool) (*layout, []row) {
 	if !ended && !bytes.ContainsAny(head, "\r\n") {
 		return nil, nil
@@ -112,23 +112,24 @@ func (o *Opener) layoutOfRows(s sampler, head []byte, rows []row, ended bool) *l
 	found := newLayout(s, head, rows, place)
 	columns := len(found.names)
 	found.widths = found.countWidths(head, ended)
-	found.fewestCells = columns
-	// A first row that starts with a number or a time may be data, and the only whole row.
+	found.minCells = columns
+	// Rows may end early only below a sure header. A header that starts with a number or a time may really be
+	// the only complete row of data.
 	if place.header != noRow && !rows[place.header].kind(0).isTyped() {
-		found.fewestCells = found.widths.fewestCells(columns)
+		found.minCells = found.widths.minCells(columns)
 	}
-	found.isMisfit = found.widths.mostlyMisfit(found.fewestCells, columns)
+	found.mostRowsMisfit = found.widths.mostlyMisfit(found.minCells, columns)
 	return found
 }
 
-// afterSkippedLines returns the place after the byte order mark and the lines that the user asked to skip.
+// afterSkippedLines returns the offset after the byte order mark and the lines that the user asked to skip.
 func (o *Opener) afterSkippedLines(head []byte) int {
-	at := 0
+	pos := 0
 	if bytes.HasPrefix(head, []byte(source.BOM)) {
-		at = len(source.BOM)
+		pos = len(source.BOM)
 	}
 	for range o.Skip {
-		at = physicalLine(head, at).next
+		pos = physicalLine(head, pos).next
 	}
-	return at
+	return pos
 }

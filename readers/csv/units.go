@@ -2,7 +2,7 @@ package csv
 
 import "strings"
 
-// Units returns what the dropped unit rows say of each column, which may be nothing. It is nil if there are no such rows.
+// Units returns each column's unit, as the dropped unit rows give it, or "" for none. It returns nil if there are no unit rows.
 func (f *File) Units() []string { return f.unitNames }
 
 // unitNamesOf joins each column's cells in the unit rows.

@@ -15,17 +15,17 @@ type widths struct {
 	byCells map[int]int
 }
 
-// countWidths reads the rows below a layout's preamble. Empty cells beyond the last column do not count.
+// countWidths counts the cells of the rows below a layout's preamble. Empty cells beyond the last column do not count.
 func (l *layout) countWidths(head []byte, ended bool) widths {
 	w := widths{byCells: map[int]int{}}
 	columns := len(l.names)
-	for at := len(l.above); at < len(head) && w.rows < probeRows; {
-		r, _ := l.lexer.read(head, at, nil, 0)
-		if !r.whole && !ended {
+	for pos := len(l.above); pos < len(head) && w.rows < probeRows; {
+		r, _ := l.lexer.read(head, pos, nil, 0)
+		if !r.hasLineEnd && !ended {
 			break
 		}
-		line := head[at:r.end]
-		at = r.next
+		line := head[pos:r.end]
+		pos = r.next
 		isLine := func(other []byte) bool { return bytes.Equal(line, other) }
 		if r.isBlank() || slices.ContainsFunc(l.repeatable, isLine) || slices.ContainsFunc(l.units, isLine) {
 			continue
@@ -39,41 +39,44 @@ func (l *layout) countWidths(head []byte, ended bool) widths {
 	return w
 }
 
-// fewestCells returns how many cells a row needs. That is less than the columns only if most rows end early.
-// It is then the least width that is common among them, since a rare one more likely belongs to a row that was cut.
-func (w widths) fewestCells(columns int) int {
-	const commonShare = 10 // one row in so many
-	short := 0
-	fewest := 0
-	usual := 0
+// allHave reports whether every row has the given number of cells.
+func (w widths) allHave(cells int) bool { return w.byCells[cells] == w.rows }
+
+// minCells returns how many cells a row needs. Normally it needs one for each column. If most rows end early, it needs
+// only the least width that is common among them. A rare width more likely belongs to a row that was truncated.
+func (w widths) minCells(columns int) int {
+	const commonShare = 10 // a width is common if at least one row in ten has it
+	shortRows := 0
+	narrowestCommonWidth := 0
+	commonestWidth := 0
 	for _, cells := range slices.Sorted(maps.Keys(w.byCells)) {
 		// A line of one cell shows no sign of the delimiter.
 		if cells < 2 || cells >= columns {
 			continue
 		}
 		count := w.byCells[cells]
-		short += count
-		if fewest == 0 && count > 1 && count*commonShare >= w.rows {
-			fewest = cells
+		shortRows += count
+		if narrowestCommonWidth == 0 && count > 1 && count*commonShare >= w.rows {
+			narrowestCommonWidth = cells
 		}
-		if count >= w.byCells[usual] {
-			usual = cells
+		if count >= w.byCells[commonestWidth] {
+			commonestWidth = cells
 		}
 	}
 	switch {
-	case 2*short <= w.rows:
+	case 2*shortRows <= w.rows:
 		return columns
-	case fewest == 0:
-		return usual
+	case narrowestCommonWidth == 0:
+		return commonestWidth
 	}
-	return fewest
+	return narrowestCommonWidth
 }
 
 // mostlyMisfit reports whether most rows have too few or too many cells.
-func (w widths) mostlyMisfit(fewest, columns int) bool {
+func (w widths) mostlyMisfit(minCells, columns int) bool {
 	fitting := 0
 	for cells, count := range w.byCells {
-		if fewest <= cells && cells <= columns {
+		if minCells <= cells && cells <= columns {
 			fitting += count
 		}
 	}
@@ -93,11 +96,12 @@ func (s headerSearch) wideHeader() (placement, bool) {
 	// Only rows of units may stand between the header and the data.
 	for i := data - 1; i >= max(data-1-maxUnitRows, 0); i-- {
 		r := s.rows[i]
-		mayBe := !r.comment && r.filled > s.body.width && s.body.hasMisplacedWord(r) && (i == 0 || !s.skipGiven)
-		if mayBe && (header == noRow || s.body.nameScore(r) >= s.body.nameScore(s.rows[header])) {
+		isCandidate := !r.comment && r.filled > s.body.width && s.body.hasMisplacedWord(r) && (i == 0 || !s.skipGiven)
+		if isCandidate && (header == noRow || s.body.nameScore(r) >= s.body.nameScore(s.rows[header])) {
 			header = i
 		}
-		if r.typed > 0 || r.afterBlank || !s.body.hasMisplacedWord(r) {
+		mayBeUnits := r.typed == 0 && !r.afterBlank && s.body.hasMisplacedWord(r)
+		if !mayBeUnits {
 			break
 		}
 	}
@@ -107,18 +111,19 @@ func (s headerSearch) wideHeader() (placement, bool) {
 	return placement{header: header, data: data}, true
 }
 
-// startsAsData reports a row with a number or a time in the first column that holds them, however wide it is.
+// startsAsData reports whether a row has the body's kind of cell in the first typed column. The row may be wider than the body.
 func (b body) startsAsData(r row) bool {
 	return !r.comment && r.cells >= b.width && r.kind(b.firstTyped) == b.kind(max(b.firstTyped, 0)) && r.typed > 0
 }
 
-// beatsFittingHeader weighs a wide row, which may be a title, against the best row that is as wide as the data.
+// beatsFittingHeader reports whether a wide row is a better header than the best row that is as wide as the data.
+// If it is not, the wide row is a title.
 func (s headerSearch) beatsFittingHeader(wide, data int) bool {
 	fitting := s.body.bestHeader(s.rows[:data])
 	if fitting == noRow {
 		return true
 	}
 	rival := s.rows[fitting]
-	isDetail := fitting < wide && (rival.typed > 0 || s.rows[wide].afterBlank)
-	return !s.body.namesTime(rival) && (isDetail || s.body.namesTime(s.rows[wide]))
+	rivalIsDetail := fitting < wide && (rival.typed > 0 || s.rows[wide].afterBlank)
+	return !s.body.namesTime(rival) && (rivalIsDetail || s.body.namesTime(s.rows[wide]))
 }

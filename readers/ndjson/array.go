@@ -12,17 +12,18 @@ import (
 
 // element says where an element of an array lies in a block.
 type element struct {
-	line        int32 // the line feeds before its start
+	line        int32 // how many line feeds the block has before the element
 	end         int32 // in the bytes as they were read
-	squeezedEnd int32
+	squeezedEnd int32 // in the squeezed copy
 }
 
 // squeezer copies a part of a JSON array without the blanks between its tokens, and finds the elements.
 type squeezer struct {
-	squeezed []byte // within margins
+	squeezed []byte // the copy, with a margin on each side
 	elements []element
-	feeds    int
-	// firstJoin is the first place where only blanks parted two words or numbers, as in "1 2". The copy hides that fault.
+	feeds    int // the number of line feeds so far
+	// firstJoin is the first offset where a word or number follows another after only blanks, as in "1 2", or math.MaxInt.
+	// That is invalid JSON, but the copy would have the valid "12".
 	firstJoin int
 
 	// These are the state between two strides.
@@ -30,10 +31,10 @@ type squeezer struct {
 	depth       int
 	elementLine int
 	afterWord   uint64 // 1 if the last byte was part of a word or number
-	inGap       uint64 // 1 if only blanks have followed one since
+	inGap       uint64 // 1 if the stride ended in a run of blanks that follows a word or number
 }
 
-// squeeze takes bytes that start outside any string, where depth brackets are open.
+// squeeze copies data and finds its elements. data must start outside any string, where depth brackets are open.
 func (s *squeezer) squeeze(data []byte, depth int) {
 	*s = squeezer{
 		squeezed:  table.Resize(s.squeezed, text.Margin+len(data)+simd.Stride+text.Margin),
@@ -46,13 +47,13 @@ func (s *squeezer) squeeze(data []byte, depth int) {
 	var lexer simd.JSONLexer
 	var room [strides]simd.JSONMasks
 	var kept [strides]uint64
-	for at := 0; at < len(data); at += strides * simd.Stride {
-		masks := lexer.Classify(room[:], data[at:])
+	for pos := 0; pos < len(data); pos += strides * simd.Stride {
+		masks := lexer.Classify(room[:], data[pos:])
 		copied := s.squeezed[s.length:]
 		for i := range masks {
-			kept[i] = s.takeStride(&masks[i], at+i*simd.Stride)
+			kept[i] = s.takeStride(&masks[i], pos+i*simd.Stride)
 		}
-		piece := data[at:]
+		piece := data[pos:]
 		if size := len(masks) * simd.Stride; len(piece) < size {
 			var padded [strides * simd.Stride]byte
 			copy(padded[:], piece)
@@ -62,7 +63,7 @@ func (s *squeezer) squeeze(data []byte, depth int) {
 	}
 }
 
-// takeStride notes the elements that end in the stride at offset, and returns the bytes to keep.
+// takeStride notes the elements that end in the stride at offset, and returns a mask of the bytes to keep.
 func (s *squeezer) takeStride(m *simd.JSONMasks, offset int) uint64 {
 	blanks := m.Blanks &^ m.Strings
 	words := ^(m.Strings | m.Quotes | m.Opens | m.Closes | m.Separators | m.Blanks)
@@ -100,23 +101,24 @@ func (s *squeezer) takeStride(m *simd.JSONMasks, offset int) uint64 {
 	return ^blanks
 }
 
-// makeLines puts a line end in place of the comma after each element, and returns where the lines start and end.
-// It drops the elements from the first on that is no object, lacks its comma, hides a join or is longer than limit.
+// makeLines turns the squeezed copy into NDJSON, by replacing the comma or opening bracket before each element with a line end.
+// It returns where the lines start and end. It stops at the first element that is not an object, lacks its comma,
+// reaches past firstJoin or is longer than limit, and drops that element and all later ones.
 func (s *squeezer) makeLines(isFirst bool, limit int) (start, end int) {
-	lead := byte(',')
+	separator := byte(',')
 	if isFirst {
-		lead = '['
+		separator = '['
 	}
 	previous := element{squeezedEnd: text.Margin}
 	for i, e := range s.elements {
-		at := previous.squeezedEnd
-		startsWell := s.squeezed[at] == lead && s.squeezed[at+1] == '{'
+		pos := previous.squeezedEnd
+		startsWell := s.squeezed[pos] == separator && s.squeezed[pos+1] == '{'
 		if !startsWell || int(e.end) > s.firstJoin || int(e.end-previous.end) > limit {
 			s.elements = s.elements[:i]
 			break
 		}
-		s.squeezed[at] = '\n'
-		lead = ','
+		s.squeezed[pos] = '\n'
+		separator = ','
 		previous = e
 	}
 	s.squeezed[previous.squeezedEnd] = '\n'
@@ -143,25 +145,35 @@ func (b *block) readElements() {
 	b.Data = s.squeezed
 	b.readLines()
 
-	// The lines that were read are the sound elements. What follows them is the end of the array, or a fault.
-	sound := int(b.lines)
+	// Each line that was read is a sound element. What follows them is the end of the array, or a fault.
+	soundCount := int(b.lines)
 	soundEnd := 0
-	if sound > 0 {
-		soundEnd = int(s.elements[sound-1].end)
+	if soundCount > 0 {
+		soundEnd = int(s.elements[soundCount-1].end)
 	}
 	if !b.file.countsElements {
 		b.placeByLines()
 	}
-	if b.Array.IsSkimmed || soundEnd == len(data) && !b.Array.IsLast {
-		return
+	isAllSound := soundEnd == len(data) && !b.Array.IsLast
+	if !isAllSound && !b.Array.IsSkimmed {
+		b.checkRest(data, soundEnd)
 	}
-	rest := arrayRest{data: data[soundEnd:], isFirst: b.Array.IsFirst && sound == 0, isLast: b.Array.IsLast, limit: b.RecordLimit()}
-	at, problem := rest.diagnose()
+}
+
+// checkRest adds a fatal fault, unless the data after the last sound element is the proper end of the array.
+func (b *block) checkRest(data []byte, soundEnd int) {
+	rest := arrayRest{
+		data:    data[soundEnd:],
+		isFirst: b.Array.IsFirst && soundEnd == 0,
+		isLast:  b.Array.IsLast,
+		limit:   b.RecordLimit(),
+	}
+	pos, problem := rest.diagnose()
 	if problem == "" {
 		return
 	}
 	if !b.file.countsElements {
-		b.lines = int64(bytes.Count(data[:soundEnd+at], []byte("\n")))
+		b.lines = int64(bytes.Count(data[:soundEnd+pos], []byte("\n")))
 	}
 	b.addFault(problem, true)
 }

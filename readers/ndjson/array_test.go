@@ -120,11 +120,11 @@ func TestArrayMatchesTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 6))
 	for range 1500 {
 		content := randomArray(random)
-		switch at := random.IntN(len(content)); random.IntN(5) {
+		switch pos := random.IntN(len(content)); random.IntN(5) {
 		case 0:
-			content = content[:at+1]
+			content = content[:pos+1]
 		case 1, 2:
-			content[at] = alphabet[random.IntN(len(alphabet))]
+			content[pos] = alphabet[random.IntN(len(alphabet))]
 		}
 		checkArray(t, string(content), 8<<random.IntN(12)+random.IntN(9))
 	}

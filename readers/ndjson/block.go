@@ -49,34 +49,35 @@ func (b *block) Load() error {
 	return nil
 }
 
-// readLines alternates between runs of the kernel and lines that are read one by one, the last of which is traced.
-// Where lines differ, tracing costs more than it saves, so ever more lines are read one by one in between.
+// readLines alternates between the kernel and reading lines one by one. The last of those lines is traced for the kernel.
+// Where lines differ, tracing costs more than it saves. So after each short run of the kernel, twice as many lines
+// are read one by one.
 func (b *block) readLines() {
 	const worthwhileRun = 4
 	oneByOne := 1
-	for at := b.Start; at < b.End; {
-		before := b.Len()
-		at = b.readByKernel(at)
-		if b.Len()-before >= worthwhileRun {
+	for pos := b.Start; pos < b.End; {
+		rowsBefore := b.Len()
+		pos = b.readByKernel(pos)
+		if b.Len()-rowsBefore >= worthwhileRun {
 			oneByOne = 1
 		}
-		for left := oneByOne; left > 0 && at < b.End; left-- {
-			at = b.readLine(at, left == 1)
+		for left := oneByOne; left > 0 && pos < b.End; left-- {
+			pos = b.readLine(pos, left == 1)
 		}
 		oneByOne *= 2
 	}
 }
 
-// readByKernel reads the lines that are laid out as the one that was traced last, and returns where they end.
-func (b *block) readByKernel(at int) int {
+// readByKernel reads lines from pos on, for as long as they match the line that was traced last. It returns where they end.
+func (b *block) readByKernel(pos int) int {
 	const rowsPerCall = 256
 	if len(b.scanner.steps) == 0 {
-		return at
+		return pos
 	}
 	stride := b.slots.stride
 	for {
 		rows := b.roomFor(rowsPerCall)
-		count, next := simd.Lines(rows, stride, b.Data, at, b.scanner.steps)
+		count, next := simd.Lines(rows, stride, b.Data, pos, b.scanner.steps)
 		for _, slot := range b.scanner.absentSlots {
 			for row := range count {
 				clearSlots(rows[row*stride+slot:][:slotSize])
@@ -90,11 +91,11 @@ func (b *block) readByKernel(at int) int {
 		if count < rowsPerCall {
 			return next
 		}
-		at = next
+		pos = next
 	}
 }
 
-// roomFor returns room for more rows right behind the bounds, without adding it to them.
+// roomFor returns spare capacity at the end of b.bounds, for a number of rows. It does not change the length of b.bounds.
 func (b *block) roomFor(rows int) []uint32 {
 	size := rows * b.slots.stride
 	b.bounds = slices.Grow(b.bounds, size)
@@ -102,19 +103,19 @@ func (b *block) roomFor(rows int) []uint32 {
 }
 
 // readLine reads one line with the scanner or else with the parser, and returns where the next starts.
-func (b *block) readLine(at int, trace bool) int {
+func (b *block) readLine(pos int, trace bool) int {
 	row := b.roomFor(1)
 	clearSlots(row)
-	end := b.scanner.scan(b.Data, at, row)
+	end := b.scanner.scan(b.Data, pos, row)
 	if end == 0 {
-		end = b.readByParser(at, row)
+		end = b.readByParser(pos, row)
 		if end == b.End {
 			return end
 		}
 	} else {
-		b.addRow(row, at, end)
+		b.addRow(row, pos, end)
 		if trace {
-			b.scanner.trace(b.Data, at)
+			b.scanner.trace(b.Data, pos)
 		}
 	}
 	b.lines++
@@ -125,11 +126,12 @@ func (b *block) readLine(at int, trace bool) int {
 }
 
 // readByParser adds a row, a fault or, for a blank line, nothing. It returns where the line ends.
-// Nothing after invalid JSON in an array can be trusted, so there it adds nothing and returns the end of the block.
-func (b *block) readByParser(at int, row []uint32) int {
-	end := at + bytes.IndexAny(b.Data[at:b.End], "\r\n")
+// In an array, nothing after invalid JSON can be trusted. There it adds nothing and returns the end of the block,
+// and readElements reports the fault.
+func (b *block) readByParser(pos int, row []uint32) int {
+	end := pos + bytes.IndexAny(b.Data[pos:b.End], "\r\n")
 	// Where files were joined, any line can start with a byte order mark.
-	line := bytes.TrimPrefix(b.Data[at:end], []byte(source.BOM))
+	line := bytes.TrimPrefix(b.Data[pos:end], []byte(source.BOM))
 	if len(bytes.TrimSpace(line)) == 0 {
 		return end
 	}
@@ -176,8 +178,8 @@ func (b *block) Size() int64 {
 }
 
 func (b *block) AppendRecord(dst []byte, row int) []byte {
-	at := row*b.slots.stride + lineSlot
-	return append(dst, b.Data[b.bounds[at]:b.bounds[at+1]]...)
+	pos := row*b.slots.stride + lineSlot
+	return append(dst, b.Data[b.bounds[pos]:b.bounds[pos+1]]...)
 }
 
 func (b *block) column(column int) *text.Column {
@@ -210,7 +212,8 @@ func (b *block) AppendOtherKinds(column int, kind table.CellKind, rows []int32) 
 	return rows
 }
 
-// The next three methods leave a decimal comma to Cell. It applies only to strings, and they cannot tell those from numbers.
+// If the decimal mark is a comma, the next three methods leave all cells to Cell. The comma applies only to JSON strings,
+// and text.Column does not distinguish a string from a number.
 
 func (b *block) Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32 {
 	if mark.IsComma() {

@@ -22,35 +22,35 @@ type arrayRest struct {
 	limit   text.RecordLimit
 }
 
-// diagnose returns the first problem and its place. The problem is empty if the array simply ends.
-func (r arrayRest) diagnose() (at int, problem string) {
-	at = r.skipBlanks(0)
+// diagnose returns the offset of the first fault, and its message. The message is empty if the array ends properly.
+func (r arrayRest) diagnose() (pos int, problem string) {
+	pos = r.skipBlanks(0)
 	if r.isFirst {
-		if !r.has(at, '[') {
-			return at, "a JSON array must start with [, not " + r.excerpt(at)
+		if !r.has(pos, '[') {
+			return pos, "a JSON array must start with [, not " + r.excerpt(pos)
 		}
-		at = r.skipBlanks(at + 1)
+		pos = r.skipBlanks(pos + 1)
 	}
 	switch {
-	case at == len(r.data):
+	case pos == len(r.data):
 		return 0, r.unfinished("before its closing ]")
-	case r.has(at, ']'):
-		return r.diagnoseEnd(r.skipBlanks(at + 1))
+	case r.has(pos, ']'):
+		return r.diagnoseEnd(r.skipBlanks(pos + 1))
 	case r.isFirst:
-		return r.diagnoseElement(at)
-	case r.has(at, ','):
-		return r.diagnoseElement(r.skipBlanks(at + 1))
+		return r.diagnoseElement(pos)
+	case r.has(pos, ','):
+		return r.diagnoseElement(r.skipBlanks(pos + 1))
 	}
-	return at, "the JSON array lacks a comma or its closing ] before " + r.excerpt(at)
+	return pos, "the JSON array lacks a comma or its closing ] before " + r.excerpt(pos)
 }
 
 // diagnoseEnd looks at what follows the array.
-func (r arrayRest) diagnoseEnd(at int) (int, string) {
+func (r arrayRest) diagnoseEnd(pos int) (int, string) {
 	switch {
-	case r.has(at, '['):
-		return at, "another JSON array follows the first; give each as an input of its own, or pipe them through jq -c '.[]'"
-	case at < len(r.data):
-		return at, "the JSON array has ended, but " + r.excerpt(at) + " follows it"
+	case r.has(pos, '['):
+		return pos, "another JSON array follows the first; give each as an input of its own, or pipe them through jq -c '.[]'"
+	case pos < len(r.data):
+		return pos, "the JSON array has ended, but " + r.excerpt(pos) + " follows it"
 	case !r.isLast:
 		return 0, r.limit.Problem
 	}
@@ -81,13 +81,13 @@ func (r arrayRest) diagnoseElement(start int) (int, string) {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return start, r.unfinished("within " + r.excerpt(start))
 	case isSyntax:
-		at := start + int(syntax.ByteOffset)
-		return at, fmt.Sprintf("the JSON array is damaged at %s: %v", r.excerpt(at), syntax.Err)
+		pos := start + int(syntax.ByteOffset)
+		return pos, fmt.Sprintf("the JSON array is damaged at %s: %v", r.excerpt(pos), syntax.Err)
 	}
 	return start, err.Error()
 }
 
-// unfinished is the problem of data that ends too early.
+// unfinished returns the message for data that ends too early. Before the last block, the cause is an element that is too long.
 func (r arrayRest) unfinished(where string) string {
 	if !r.isLast {
 		return r.limit.Problem
@@ -95,15 +95,15 @@ func (r arrayRest) unfinished(where string) string {
 	return "the JSON array is cut short: the input ends " + where
 }
 
-func (r arrayRest) has(at int, b byte) bool { return at < len(r.data) && r.data[at] == b }
+func (r arrayRest) has(pos int, b byte) bool { return pos < len(r.data) && r.data[pos] == b }
 
-func (r arrayRest) skipBlanks(at int) int {
-	return len(r.data) - len(bytes.TrimLeft(r.data[at:], jsonBlanks))
+func (r arrayRest) skipBlanks(pos int) int {
+	return len(r.data) - len(bytes.TrimLeft(r.data[pos:], jsonBlanks))
 }
 
-// excerpt quotes the text at a place, with a space for each run of blanks.
-func (r arrayRest) excerpt(at int) string {
+// excerpt quotes the text at pos, with a space for each run of blanks.
+func (r arrayRest) excerpt(pos int) string {
 	const longest = 400
-	start := r.data[at:min(at+longest, len(r.data))]
+	start := r.data[pos:min(pos+longest, len(r.data))]
 	return fault.Quote(bytes.Join(bytes.Fields(start), []byte(" ")))
 }

@@ -16,16 +16,17 @@ import (
 
 // Document describes an input that starts with one large object, as the answer of a service often does.
 type Document struct {
-	SpansLines bool // so it is certainly no NDJSON
+	SpansLines bool // the object has several lines, so the input is certainly not NDJSON
 
 	tables     []wrappedTable // the largest first
-	isFollowed bool           // by another value
+	isFollowed bool           // another value follows the object
 }
 
-// ReadDocument looks at the first object of a source, which starts with head. Unless it is live, it reads on as needed.
-// It returns nil if that object is invalid, or is a line that holds no table, or is one of several lines.
+// ReadDocument examines the first object of a source, whose first bytes are head. Unless the source is live, it reads more
+// if it needs to. It returns nil if the object is invalid or seems to be an ordinary line of NDJSON.
+// That is so if the object is on one line, and either holds no table or is followed by more.
 func ReadDocument(src *source.Source, head []byte, isLive bool) *Document {
-	const longestLook = 4 << 20
+	const maxHeadSize = 4 << 20
 	document, isSettled := documentOf(head)
 	if isSettled || isLive {
 		return document
@@ -36,16 +37,16 @@ func ReadDocument(src *source.Source, head []byte, isLive bool) *Document {
 		return document
 	}
 	defer stream.Close()
-	var start []byte
+	var longerHead []byte
 	stop := source.Filled
-	for size := 16 << 10; size <= longestLook && !isSettled && err == nil && stop != source.Ended; size *= 4 {
-		start, stop, err = stream.ReadMore(start, size)
-		document, isSettled = documentOf(start)
+	for size := 16 << 10; size <= maxHeadSize && !isSettled && err == nil && stop != source.Ended; size *= 4 {
+		longerHead, stop, err = stream.ReadMore(longerHead, size)
+		document, isSettled = documentOf(longerHead)
 	}
 	return document
 }
 
-// documentOf is ReadDocument for the start of a source. It is settled unless head ends within the first object.
+// documentOf is ReadDocument without further reading. isSettled is false if head ends within the first object.
 func documentOf(head []byte) (document *Document, isSettled bool) {
 	head = bytes.TrimLeft(bytes.TrimPrefix(head, []byte(source.BOM)), jsonBlanks)
 	if !bytes.HasPrefix(head, []byte("{")) {
@@ -60,9 +61,10 @@ func documentOf(head []byte) (document *Document, isSettled bool) {
 	}
 	object, rest := head[:decoder.InputOffset()], head[decoder.InputOffset():]
 	d := &Document{isFollowed: err == nil && len(bytes.TrimSpace(rest)) > 0}
-	// A line of NDJSON that was cut can swallow the next one, but that starts with a brace.
-	_, secondLine, spansLines := bytes.Cut(object, []byte("\n"))
-	d.SpansLines = spansLines && (err == nil || !bytes.HasPrefix(secondLine, []byte("{")) || root.listsObjects())
+	_, secondLine, hasLineEnd := bytes.Cut(object, []byte("\n"))
+	// A truncated line of NDJSON also seems to span lines, since the next line's object is read as one of its values.
+	isTruncatedLine := err != nil && bytes.HasPrefix(secondLine, []byte("{")) && !root.listsObjects()
+	d.SpansLines = hasLineEnd && !isTruncatedLine
 	if d.isFollowed && !d.SpansLines {
 		return nil, true
 	}
@@ -76,12 +78,12 @@ func documentOf(head []byte) (document *Document, isSettled bool) {
 
 func (d *Document) hasTable() bool { return len(d.tables) > 0 && d.tables[0].layout != "" }
 
-// WrapsRows reports a file whose first object holds a table, so that it is no row even if it has a time of its own.
+// WrapsRows reports whether the file's first object surely holds a table. The object is then not a row, even if it has a time.
 func (f *File) WrapsRows() bool {
 	return f.Document != nil && f.Document.hasTable() && f.Document.tables[0].isSure
 }
 
-// Problem says what the input is, and what to do. It follows the input's name.
+// Problem says what the input is, and what the user can do. In a message, it follows the input's name.
 func (d *Document) Problem() string {
 	if d.isFollowed {
 		return "holds JSON objects that span lines; pipe it through jq -c . to put each on one line"

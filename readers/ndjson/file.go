@@ -11,13 +11,13 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-// Keys is the keys seen so far, in all inputs. Add must not run beside any other use of it.
+// Keys is the keys seen so far, in all inputs. It is their shared schema. A call of Add must not overlap with any other use.
 type Keys struct {
 	names []string
 	known map[string]bool
 }
 
-// Add makes a key a column, unless it is one. Cursors and splitters that exist already do not see it.
+// Add makes a key a column, unless it is one already. Existing cursors and splitters do not see the new column.
 func (s *Keys) Add(name string) {
 	if s.known[name] {
 		return
@@ -60,7 +60,7 @@ func Open(src *source.Source, head []byte, keys *Keys, blockSize int) *File {
 
 // OpenArray is Open for a JSON array.
 func OpenArray(src *source.Source, head []byte, keys *Keys, blockSize int) *File {
-	// A block holds its bytes twice, and should still fit the cache.
+	// The blocks are half as large, since each also holds a squeezed copy of its bytes and should still fit the cache.
 	file := newFile(src, head, keys, text.Framing{BlockSize: (blockSize + 1) / 2, IsArray: true})
 	file.countsElements = sharesLines(head)
 	file.advice = seriesAdvice(head)
@@ -75,10 +75,10 @@ func newFile(src *source.Source, head []byte, keys *Keys, framing text.Framing) 
 	return &File{source: src, keys: keys, framing: framing}
 }
 
-// CountsElements reports that the file's places count the elements of its array, and not lines.
+// CountsElements reports whether the file's places are the numbers of its array's elements, rather than of lines.
 func (f *File) CountsElements() bool { return f.countsElements }
 
-// LayoutAdvice returns a clause that names the way to the rows within an array's objects, or "".
+// LayoutAdvice returns a clause for a message, or "". It names a jq command that extracts the rows nested in an array's objects.
 func (f *File) LayoutAdvice() string { return f.advice }
 
 // Schema implements format.File.
@@ -115,7 +115,7 @@ func (c cursor) Next(spare format.Block) (format.Block, error) {
 	if !ok {
 		b = new(block)
 	}
-	// What a scanner has learned holds slots, so it serves only the cursor that it was made for.
+	// A scanner's graph refers to the slots of one cursor. So a block that comes from another cursor needs a new scanner.
 	if b.slots != c.slots {
 		b.slots = c.slots
 		b.scanner = newScanner(c.slots)

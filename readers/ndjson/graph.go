@@ -6,41 +6,41 @@ import (
 )
 
 const (
-	// maxEdges and longestEdge bound the memory and the search for lines that are all different.
+	// maxEdges and longestEdge limit the memory and the search time, in case all lines are different.
 	maxEdges    = 32
 	longestEdge = 1024
 	// prefixSize is how many bytes of an edge are compared as two words.
 	prefixSize = 16
 )
 
-// node is the start of a line, or the place after the value of some key.
+// node is a point in a line: its start, or the end of the value of a certain key.
 type node struct {
 	edges []edge // the newest first
 }
 
 // edge is the text from a node to the next value, such as `,"v":`, or to the end of the line.
 type edge struct {
-	want, mask [2]uint64 // the prefix of text, and which bytes of the two words it fills
-	text       []byte
-	slot       int     // of the value that follows
-	newKey     *newKey // nil if that value's key is a column
-	next       *node   // nil where the line ends
+	prefix, mask [2]uint64 // the first prefixSize bytes of text, and which bytes of the two words they fill
+	text         []byte
+	slot         int     // of the value that follows
+	newKey       *newKey // nil if that value's key is a column
+	next         *node   // nil where the line ends
 }
 
-// match returns the edge whose text stands at data[at], or nil.
-func (n *node) match(data []byte, at int) *edge {
-	first, second := wordAt(data, at), wordAt(data, at+8)
+// match returns the edge whose text stands at data[pos], or nil.
+func (n *node) match(data []byte, pos int) *edge {
+	first, second := wordAt(data, pos), wordAt(data, pos+8)
 	for i := range n.edges {
 		e := &n.edges[i]
-		differences := (first^e.want[0])&e.mask[0] | (second^e.want[1])&e.mask[1]
-		if differences == 0 && (len(e.text) <= prefixSize || bytes.HasPrefix(data[at:], e.text)) {
+		differences := (first^e.prefix[0])&e.mask[0] | (second^e.prefix[1])&e.mask[1]
+		if differences == 0 && (len(e.text) <= prefixSize || bytes.HasPrefix(data[pos:], e.text)) {
 			return e
 		}
 	}
 	return nil
 }
 
-// learn adds an edge with a copy of its text, unless it is known. If the node is full, the oldest edge goes.
+// learn adds an edge with a copy of its text, unless the node has that edge. If the node is full, it drops its oldest edge.
 func (n *node) learn(e edge) {
 	if len(e.text) > longestEdge {
 		return
@@ -53,7 +53,7 @@ func (n *node) learn(e edge) {
 	e.text = bytes.Clone(e.text)
 	for i, b := range e.text[:min(len(e.text), prefixSize)] {
 		shift := i % 8 * 8
-		e.want[i/8] |= uint64(b) << shift
+		e.prefix[i/8] |= uint64(b) << shift
 		e.mask[i/8] |= 0xff << shift
 	}
 	if len(n.edges) < maxEdges {
@@ -63,5 +63,5 @@ func (n *node) learn(e edge) {
 	n.edges[0] = e
 }
 
-// wordAt returns eight bytes, the first lowest.
-func wordAt(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }
+// wordAt returns the eight bytes at pos as a little-endian word.
+func wordAt(data []byte, pos int) uint64 { return binary.LittleEndian.Uint64(data[pos : pos+8]) }

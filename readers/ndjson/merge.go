@@ -9,27 +9,27 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// merger implements format.Merger. It goes by the keys that the records have, whether or not those are columns yet.
-// They stay in the order in which they first came, and in the objects that held them.
+// merger implements format.Merger. It merges all keys that the records have, whether or not they are columns yet.
+// The keys stay in the order of their first appearance, and within the objects that held them.
 type merger struct {
 	columns        map[string]int
 	earlier, later parser
 
-	byName  map[string]*member // of earlier merges too, which spares making them again
-	round   int                // counts the merges
-	members []*member          // of this merge
-	cells   [2]table.Cell      // the two that are compared
-	scratch []byte
+	byName      map[string]*member // includes the members of earlier merges, so that they need not be allocated again
+	mergeNumber int                // of the current merge, from 1
+	members     []*member          // of this merge
+	cells       [2]table.Cell      // the two that are compared
+	scratch     []byte
 
-	colon, comma string
+	colon, comma string // with a space if the later record has one after its first colon
 }
 
 // member is a field of the merged record. Its slices point into the records and the parsers.
 type member struct {
 	column            int
-	round             int // the last merge that had it
+	mergeNumber       int // of the last merge that had this member
 	name, path, value []byte
-	isDone            bool // it is written, or left out
+	isDone            bool // the member has been written, or is to be left out
 }
 
 // NewMerger implements format.MergingSchema.
@@ -46,12 +46,12 @@ func (m *merger) AppendMerged(dst, earlier, later []byte, keeps format.KeepsEarl
 	if len(m.byName) > 2*table.MaxColumns {
 		clear(m.byName)
 	}
-	m.round++
+	m.mergeNumber++
 	m.members = m.members[:0]
 	m.take(&m.earlier, earlier, keeps)
 	m.take(&m.later, later, keeps)
-	for _, own := range m.members {
-		m.settleClash(own)
+	for _, mem := range m.members {
+		m.settleClash(mem)
 	}
 	m.colon, m.comma = ":", ","
 	if fields := m.later.fields; len(fields) > 0 && later[fields[0].start-1] == ' ' {
@@ -64,53 +64,54 @@ func (m *merger) AppendMerged(dst, earlier, later []byte, keeps format.KeepsEarl
 func (m *merger) take(p *parser, record []byte, keeps format.KeepsEarlier) {
 	_ = p.parse(record) // It cannot fail, since a block has read the record before.
 	for _, f := range p.fields {
-		own := m.memberOf(p.nameOf(f))
+		mem := m.memberOf(p.nameOf(f))
 		value := record[f.start:f.end]
-		if own.round != m.round {
-			*own = member{column: own.column, round: m.round, name: p.nameOf(f), path: p.pathOf(f), value: value}
-			m.members = append(m.members, own)
+		if mem.mergeNumber != m.mergeNumber {
+			*mem = member{column: mem.column, mergeNumber: m.mergeNumber, name: p.nameOf(f), path: p.pathOf(f), value: value}
+			m.members = append(m.members, mem)
 			continue
 		}
 		m.scratch = m.scratch[:0]
-		m.cells[0] = cellOf(own.value, &m.scratch)
+		m.cells[0] = cellOf(mem.value, &m.scratch)
 		m.cells[1] = cellOf(value, &m.scratch)
-		if !keeps(own.column, &m.cells[0], &m.cells[1]) {
-			own.value = value
+		if !keeps(mem.column, &m.cells[0], &m.cells[1]) {
+			mem.value = value
 		}
 	}
 }
 
 func (m *merger) memberOf(name []byte) *member {
-	own := m.byName[string(name)]
-	if own == nil {
-		own = &member{column: format.NewKey}
+	mem := m.byName[string(name)]
+	if mem == nil {
+		mem = &member{column: format.NewKey}
 		if column, isKnown := m.columns[string(name)]; isKnown {
-			own.column = column
+			mem.column = column
 		}
-		m.byName[string(name)] = own
+		m.byName[string(name)] = mem
 	}
-	return own
+	return mem
 }
 
-// settleClash is for a member within an object whose key has another value in the other record. The one that is empty
-// gives way. If neither is, the member leaves the object, under the name of its column.
-func (m *merger) settleClash(own *member) {
-	if keyLength(own.path) == len(own.path) {
+// settleClash handles a nested member whose enclosing key has a plain value in the other record, as with {"a":1}
+// and {"a":{"b":2}}. If the plain value is null or {}, it is left out. Otherwise the member is left out if it is null.
+// If both have values, the member moves to the top level under its column's name: {"a":1,"a.b":2}.
+func (m *merger) settleClash(mem *member) {
+	if isTopLevel := keyLength(mem.path) == len(mem.path); isTopLevel {
 		return
 	}
-	for at, b := range own.name {
+	for pos, b := range mem.name {
 		if b != '.' {
 			continue
 		}
-		outer := m.byName[string(own.name[:at])]
+		outer := m.byName[string(mem.name[:pos])]
 		switch {
-		case outer == nil || outer.round != m.round:
+		case outer == nil || outer.mergeNumber != m.mergeNumber:
 		case string(outer.value) == "null" || string(outer.value) == "{}":
 			outer.isDone = true
-		case string(own.value) == "null":
-			own.isDone = true
+		case string(mem.value) == "null":
+			mem.isDone = true
 		default:
-			own.path, _ = jsontext.AppendQuote(nil, own.name) // It fails only for text that is not UTF-8, which it mends.
+			mem.path, _ = jsontext.AppendQuote(nil, mem.name) // The only error is invalid UTF-8, which is replaced.
 		}
 	}
 }
@@ -119,33 +120,33 @@ func (m *merger) settleClash(own *member) {
 func (m *merger) appendObject(dst []byte, members []*member, path []byte) []byte {
 	dst = append(dst, '{')
 	separator := ""
-	for i, own := range members {
-		if own.isDone || len(own.path) == len(path) || !bytes.HasPrefix(own.path, path) {
+	for i, mem := range members {
+		if mem.isDone || len(mem.path) == len(path) || !bytes.HasPrefix(mem.path, path) {
 			continue
 		}
-		keyEnd := len(path) + keyLength(own.path[len(path):])
+		keyEnd := len(path) + keyLength(mem.path[len(path):])
 		dst = append(dst, separator...)
-		dst = append(dst, own.path[len(path):keyEnd]...)
+		dst = append(dst, mem.path[len(path):keyEnd]...)
 		dst = append(dst, m.colon...)
 		separator = m.comma
-		if keyEnd < len(own.path) {
-			dst = m.appendObject(dst, members[i:], own.path[:keyEnd])
+		if keyEnd < len(mem.path) {
+			dst = m.appendObject(dst, members[i:], mem.path[:keyEnd])
 			continue
 		}
-		dst = append(dst, own.value...)
-		own.isDone = true
+		dst = append(dst, mem.value...)
+		mem.isDone = true
 	}
 	return append(dst, '}')
 }
 
-// keyLength measures the first key of a path, with its quotes.
+// keyLength returns the length of the first key of a path, with its quotes.
 func keyLength(path []byte) int {
-	at := 1
-	for path[at] != '"' {
-		if path[at] == '\\' {
-			at++
+	pos := 1
+	for path[pos] != '"' {
+		if path[pos] == '\\' {
+			pos++
 		}
-		at++
+		pos++
 	}
-	return at + 1
+	return pos + 1
 }

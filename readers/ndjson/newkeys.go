@@ -5,8 +5,8 @@ import "tsthin/internal/table"
 // newKey is a key that is not a column yet.
 type newKey struct {
 	name  string
-	block int            // the block that reported it last
-	kind  table.CellKind // in that report
+	block int            // the number of the last block that reported the key
+	kind  table.CellKind // the kind of value in that report
 }
 
 // newKeys gathers the new keys of one block after another.
@@ -21,7 +21,7 @@ func (n *newKeys) startBlock() {
 	n.found = n.found[:0]
 }
 
-// report notes a value of a new key and the line that it stands on, unless it is reported already.
+// report adds a new key to found, with the kind of its value and its line, unless isReported is true.
 func (n *newKeys) report(name, value []byte, line int64) *newKey {
 	key := n.keys[string(name)]
 	if key == nil {
@@ -36,7 +36,7 @@ func (n *newKeys) report(name, value []byte, line int64) *newKey {
 	return key
 }
 
-// isReported is true if the current block has reported a key, and this value tells no more about it.
+// isReported is true if the current block has reported a key already, and this value tells no more about its kind.
 func (n *newKeys) isReported(key *newKey, value []byte) bool {
 	return key.block == n.block && !table.TellsMore(kindOf(value), key.kind)
 }

@@ -15,19 +15,19 @@ import (
 
 // outline is the shape of a JSON value, as far as the start of a file shows it.
 type outline struct {
-	kind   jsontext.Kind
-	step   string // its key as a step of a jq path
-	text   string // of a string or a number, without quotes
-	size   int64  // in bytes
-	length int    // how many members or elements it has
-	isCut  bool
-	items  []*outline // the members of an object, or the first elements of an array
+	kind        jsontext.Kind
+	step        string     // its key as a step of a jq path
+	text        string     // of a string or a number, without quotes
+	size        int64      // in bytes
+	length      int        // how many members or elements it has
+	isTruncated bool       // the value is incomplete, since the head ends or is damaged within it
+	items       []*outline // the members of an object, or the first elements of an array
 }
 
-// keptElements reaches the time in a pair such as [value, time].
+// keptElements is how many elements of an array are outlined. Two are enough to find the time in a pair such as [value, time].
 const keptElements = 2
 
-// readOutline also returns what it has read before an error.
+// readOutline outlines the decoder's next value. After an error, it returns the outline of what it has read so far.
 func readOutline(decoder *jsontext.Decoder) (*outline, error) {
 	o := &outline{kind: decoder.PeekKind()}
 	start := decoder.InputOffset()
@@ -45,7 +45,7 @@ func readOutline(decoder *jsontext.Decoder) (*outline, error) {
 		o.text = strings.Trim(string(value), `"`)
 	}
 	o.size = decoder.InputOffset() - start
-	o.isCut = err != nil
+	o.isTruncated = err != nil
 	return o, err
 }
 
@@ -89,7 +89,7 @@ func jqStep(key []byte) string {
 	return "." + strings.ReplaceAll(string(key), "'", `\u0027`)
 }
 
-// first returns the first member or element. It has no kind if there is none.
+// first returns the first member or element, or an empty outline if there is none.
 func (o *outline) first() *outline {
 	if len(o.items) == 0 {
 		return new(outline)
@@ -99,7 +99,7 @@ func (o *outline) first() *outline {
 
 func (o *outline) isArrayOf(kind jsontext.Kind) bool { return o.kind == '[' && o.first().kind == kind }
 
-// listsObjects reports an array of several objects, at any depth.
+// listsObjects reports whether the value is or holds an array of several objects.
 func (o *outline) listsObjects() bool {
 	return o.isArrayOf('{') && o.length > 1 || slices.ContainsFunc(o.items, (*outline).listsObjects)
 }
@@ -107,7 +107,7 @@ func (o *outline) listsObjects() bool {
 // timeStep matches the keys under which any number is a time.
 var timeStep = regexp.MustCompile(`(?i)^\.(?:t|ts)$|(?:time|date|stamp)s?"?$`)
 
-// isTime reports a date, an epoch count, or any number under the key of a time.
+// isTime reports whether the value is a date or an epoch count. Any number counts if step, its key, is the name of a time.
 func (o *outline) isTime(step string) bool {
 	if o.kind == '0' && timeStep.MatchString(step) {
 		return true
@@ -122,17 +122,18 @@ func spellsTime(text string) bool {
 	return timestamp.Spelling{}.LooksLikeDate([]byte(text))
 }
 
-// hasTime reports a row, be it an object or an array, with a time among its own values.
+// hasTime reports whether an object or an array has a time among its direct values.
 func (o *outline) hasTime() bool {
 	return slices.ContainsFunc(o.items, func(item *outline) bool { return item.isTime(item.step) })
 }
 
-// isKeyedByTime reports an object whose keys are times.
+// isKeyedByTime reports whether the value is an object whose keys are times, judging by the first key.
 func (o *outline) isKeyedByTime() bool {
 	return o.kind == '{' && o.length > 1 && spellsTime(strings.Trim(o.first().step, `."`))
 }
 
-// holdsOnlyQuotedNumbers reports a row that would have no column of values, since strings are text.
+// holdsOnlyQuotedNumbers reports whether all values are strings such as "1.5". Strings are read as text,
+// so such a row would have no numeric column.
 func (o *outline) holdsOnlyQuotedNumbers() bool {
 	return !slices.ContainsFunc(o.items, func(item *outline) bool {
 		text := []byte(item.text)

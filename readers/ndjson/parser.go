@@ -21,15 +21,17 @@ var (
 	errNameClash = errors.New("is both a key and the path of a nested one")
 )
 
-// field is a value that becomes a cell: anything but an object with members, which become cells themselves.
+// field is a value that becomes a cell. Any value is one, except an object with members: its members are the fields.
+//
+// In {"a":{"b":1}}, the field 1 has the name a.b and the path "a""b". In {"a.b":1} it has the same name, but the path "a.b".
 type field struct {
 	start, end int        // within the line
 	depth      int        // how many objects enclose it
-	name       table.Span // in names: its keys joined by points
-	path       table.Span // in paths: its keys as written, which tells the key "a.b" from b within a
+	name       table.Span // in parser.names: the keys joined by dots, which is the name of the column
+	path       table.Span // in parser.paths: the keys as written, with their quotes
 }
 
-// parser is the slow and complete reading of a line.
+// parser finds the fields of a line. It is slow, but reads any valid line. Each goroutine needs its own.
 type parser struct {
 	// These are the result of parse, and last until its next call.
 	fields       []field
@@ -67,7 +69,7 @@ func (p *parser) parse(line []byte) error {
 	return fmt.Errorf("%s is not one JSON object on one line: %w", fault.Quote(line), err)
 }
 
-// checkNames refuses a line in which a key with a point and a nested key would be one column.
+// checkNames refuses a line in which a key with a dot and a nested key would be one column, as in {"a.b":1,"a":{"b":2}}.
 func (p *parser) checkNames() error {
 	if !bytes.Contains(p.paths, []byte(".")) {
 		return nil
@@ -87,18 +89,18 @@ func (p *parser) checkNames() error {
 // jsontext then accepts the line, and every value stays in its place.
 func maskNumberWords(line []byte) bool {
 	var found, inString, valueMayStart bool
-	for at := 0; at < len(line); at++ {
-		b := line[at]
+	for pos := 0; pos < len(line); pos++ {
+		b := line[pos]
 		switch {
 		case inString && b == '\\':
-			at++
+			pos++
 		case b == '"':
 			inString = !inString
 		case !inString && valueMayStart:
-			end := skipWord(line, at)
+			end := skipWord(line, pos)
 			valueMayEnd := end == len(line) || strings.IndexByte(",]}"+jsonBlanks, line[end]) >= 0
-			if valueMayEnd && number.IsWord(line[at:end]) {
-				copy(line[at:end], "111111111") // as long as -Infinity
+			if valueMayEnd && number.IsWord(line[pos:end]) {
+				copy(line[pos:end], "111111111") // as long as -Infinity
 				found = true
 			}
 		}
@@ -189,7 +191,7 @@ func (p *parser) skipToken() error {
 	return nil
 }
 
-// offset returns the place after the token that was read last.
+// offset returns the offset after the token that was read last.
 func (p *parser) offset() int { return int(p.decoder.InputOffset()) }
 
 // addField adds the value that was read last.

@@ -17,7 +17,7 @@ type scanner struct {
 
 	// These describe the line that was traced last.
 	steps       []simd.Step // empty if the kernel cannot take it
-	absentSlots []int
+	absentSlots []int       // the slots of the wanted columns that the line lacks
 
 	// These describe the current block.
 	newKeys newKeys
@@ -35,58 +35,58 @@ func (s *scanner) startBlock() {
 	s.escapes = false
 }
 
-// scan stores the bounds of the values of the line at data[at] in row, and returns where the line ends.
+// scan stores the bounds of the values of the line at data[pos] in row, and returns where the line ends.
 // If it declines the line it returns zero, and may have changed row.
-func (s *scanner) scan(data []byte, at int, row []uint32) int {
+func (s *scanner) scan(data []byte, pos int, row []uint32) int {
 	n := &s.start
 	for {
-		e := n.match(data, at)
+		e := n.match(data, pos)
 		if e == nil {
 			return 0
 		}
-		at += len(e.text)
+		pos += len(e.text)
 		if e.next == nil {
-			if data[at] != '\n' && data[at] != '\r' {
+			if data[pos] != '\n' && data[pos] != '\r' {
 				return 0
 			}
-			return at
+			return pos
 		}
 		var end int
-		switch first := data[at]; {
+		switch first := data[pos]; {
 		case first == '"':
-			end = s.stringEnd(data, at)
+			end = s.stringEnd(data, pos)
 		case isDigit(first):
-			end = numberEnd(data, at)
+			end = numberEnd(data, pos)
 		case first == '[':
-			end = s.flatArrayEnd(data, at)
+			end = s.flatArrayEnd(data, pos)
 		default:
-			end = s.scalarEnd(data, at)
+			end = s.scalarEnd(data, pos)
 		}
 		if end == 0 {
 			return 0
 		}
 		// Only parseAndLearn reports new keys.
-		if e.newKey != nil && !s.newKeys.isReported(e.newKey, data[at:end]) {
+		if e.newKey != nil && !s.newKeys.isReported(e.newKey, data[pos:end]) {
 			return 0
 		}
-		store(row, e.slot, data, at, end)
-		at = end
+		store(row, e.slot, data, pos, end)
+		pos = end
 		n = e.next
 	}
 }
 
 // trace turns a line that scan has read into steps for the kernel. It leaves none if the kernel cannot take the line.
-func (s *scanner) trace(data []byte, at int) {
+func (s *scanner) trace(data []byte, pos int) {
 	s.steps = s.steps[:0]
 	s.absentSlots = s.absentSlots[:0]
 	filled := make([]bool, s.slots.stride)
 	n := &s.start
 	for n != nil {
-		e := n.match(data, at)
-		at += len(e.text)
+		e := n.match(data, pos)
+		pos += len(e.text)
 		step, fits := simd.NewStep(e.text, e.slot)
 		hasValue := e.next != nil
-		isArray := hasValue && data[at] == '['
+		isArray := hasValue && data[pos] == '['
 		if !fits || isArray || e.newKey != nil {
 			s.steps = s.steps[:0]
 			return
@@ -94,7 +94,7 @@ func (s *scanner) trace(data []byte, at int) {
 		s.steps = append(s.steps, step)
 		if hasValue {
 			filled[e.slot] = true
-			at = s.scalarEnd(data, at)
+			pos = s.scalarEnd(data, pos)
 		}
 		n = e.next
 	}
@@ -105,7 +105,7 @@ func (s *scanner) trace(data []byte, at int) {
 	}
 }
 
-// parseAndLearn is the slow twin of scan. It reads the line data[start:end] with the parser, and adds it to the graph.
+// parseAndLearn is the slow path beside scan. It reads the line data[start:end] with the parser, and adds it to the graph.
 // New keys are reported as standing on lineNumber.
 func (s *scanner) parseAndLearn(data []byte, start, end int, row []uint32, lineNumber int64) error {
 	clearSlots(row)
@@ -115,11 +115,11 @@ func (s *scanner) parseAndLearn(data []byte, start, end int, row []uint32, lineN
 	}
 	s.escapes = s.escapes || bytes.IndexByte(line, '\\') >= 0
 	n := &s.start
-	at := 0
+	pos := 0
 	for _, f := range s.parser.fields {
 		name := s.parser.nameOf(f)
 		slot, isColumn := s.slots.byName[string(name)]
-		e := edge{text: line[at:f.start], slot: slot, next: s.nodeOf(s.parser.pathOf(f))}
+		e := edge{text: line[pos:f.start], slot: slot, next: s.nodeOf(s.parser.pathOf(f))}
 		if !isColumn {
 			e.slot = discardSlot
 			e.newKey = s.newKeys.report(name, line[f.start:f.end], lineNumber)
@@ -130,9 +130,9 @@ func (s *scanner) parseAndLearn(data []byte, start, end int, row []uint32, lineN
 			n.learn(e)
 		}
 		n = e.next
-		at = f.end
+		pos = f.end
 	}
-	n.learn(edge{text: line[at:]})
+	n.learn(edge{text: line[pos:]})
 	return nil
 }
 

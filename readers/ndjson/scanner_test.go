@@ -129,9 +129,9 @@ func BenchmarkLines(b *testing.B) {
 	b.Run("twin", func(b *testing.B) {
 		b.SetBytes(count * int64(len(line)+1))
 		for b.Loop() {
-			at := text.Margin
+			pos := text.Margin
 			for range count {
-				at = s.scan(data, at, row) + 1
+				pos = s.scan(data, pos, row) + 1
 			}
 		}
 	})

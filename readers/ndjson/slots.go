@@ -3,7 +3,7 @@ package ndjson
 import "tsthin/readers/internal/text"
 
 // A row is a list of bounds, and a slot is the index of a pair of them.
-// The slot of a value holds the place before the value and its end, as simd.Cells expects.
+// The slot of a value holds the offset of the byte before the value and the value's end, as simd.Cells expects.
 const (
 	slotSize       = 2
 	lineSlot       = 0 // holds the start and end of the line itself
@@ -13,9 +13,9 @@ const (
 
 // slots says where the bounds of each column go in a row. It never changes, so the blocks of a pass share it.
 type slots struct {
-	byName   map[string]int
-	byColumn []int
-	stride   int // the length of a row
+	byName   map[string]int // the slot of each column; discardSlot if the column is not wanted
+	byColumn []int          // the same by index, except that it is zero if the column is not wanted
+	stride   int            // the length of a row
 }
 
 // newSlots gives a slot to each of the wanted columns, which are indexes of names.
@@ -42,7 +42,7 @@ func store(row []uint32, slot int, data []byte, start, end int) {
 	row[slot], row[slot+1] = uint32(start-1), uint32(end)
 }
 
-// clearSlots makes each value one of no bytes. It lies within the margin, so that kernels can read around it.
+// clearSlots makes each slot of a row an empty value. That value lies within the block's margin, so kernels can read around it.
 func clearSlots(row []uint32) {
 	for i := 0; i+1 < len(row); i += slotSize {
 		row[i], row[i+1] = text.Margin/2, text.Margin/2+1

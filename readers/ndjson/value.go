@@ -7,41 +7,41 @@ import (
 	"tsthin/internal/number"
 )
 
-// The functions for strings, numbers, scalars and arrays return the end of the value at data[at],
-// or zero if it is not one that they know to be valid. A line end and a margin must follow the value.
+// stringEnd, numberEnd, scalarEnd and flatArrayEnd return the end of the value at data[pos].
+// They return zero unless they are sure that the value is valid. A line end and a margin must follow the value.
 
-// These let one word stand for eight bytes: ones*b has b in each of them.
+// These serve to test the eight bytes of a word at once. ones*b is a word that has b in each byte.
 const (
 	ones     = 0x0101010101010101
 	highBits = 0x8080808080808080
 )
 
-// stringEnd also notes whether the string has an escape.
-func (s *scanner) stringEnd(data []byte, at int) int {
-	at++
+// stringEnd returns the end of a string. It sets s.escapes if the string has an escape.
+func (s *scanner) stringEnd(data []byte, pos int) int {
+	pos++
 	for {
 		// A subtraction sets the high bit of a byte that is a quote, a backslash or a control character.
 		// The lowest such flag is exact. Borrows can only set false ones above it.
-		word := wordAt(data, at)
+		word := wordAt(data, pos)
 		quotes := (word ^ ones*'"') - ones
 		backslashes := (word ^ ones*'\\') - ones
 		controls := word - ones*' '
 		special := (quotes | backslashes | controls) &^ word & highBits
 		if special == 0 {
-			at += 8
+			pos += 8
 			continue
 		}
-		at += bits.TrailingZeros64(special) / 8
-		switch data[at] {
+		pos += bits.TrailingZeros64(special) / 8
+		switch data[pos] {
 		case '"':
-			return at + 1
+			return pos + 1
 		case '\\':
-			size := escapeSize(data[at : at+longestEscape])
+			size := escapeSize(data[pos : pos+longestEscape])
 			if size == 0 {
 				return 0
 			}
 			s.escapes = true
-			at += size
+			pos += size
 		default:
 			return 0
 		}
@@ -65,27 +65,27 @@ func escapeSize(text []byte) int {
 
 func isDigit(b byte) bool { return b-'0' <= 9 }
 
-// skipDigits returns the first place from at on that holds no digit.
-func skipDigits(data []byte, at int) int {
+// skipDigits returns the offset of the first byte from pos on that is not a digit.
+func skipDigits(data []byte, pos int) int {
 	for {
 		// The digits become 0 to 9. Adding 0x76 sets the high bit of anything above that.
-		word := wordAt(data, at) ^ ones*'0'
+		word := wordAt(data, pos) ^ ones*'0'
 		if others := ((word + ones*0x76) | word) & highBits; others != 0 {
-			return at + bits.TrailingZeros64(others)/8
+			return pos + bits.TrailingZeros64(others)/8
 		}
-		at += 8
+		pos += 8
 	}
 }
 
-func numberEnd(data []byte, at int) int {
-	if data[at] == '-' {
-		at++
+func numberEnd(data []byte, pos int) int {
+	if data[pos] == '-' {
+		pos++
 	}
-	end := skipDigits(data, at)
-	if end == at {
+	end := skipDigits(data, pos)
+	if end == pos {
 		return 0
 	}
-	if data[at] == '0' && end > at+1 {
+	if data[pos] == '0' && end > pos+1 {
 		return 0 // JSON has no leading zeros.
 	}
 	if data[end] == '.' {
@@ -113,10 +113,10 @@ func toLower(b byte) byte { return b | 0x20 }
 
 func isLetter(b byte) bool { return toLower(b)-'a' < 26 }
 
-// skipWord skips an optional minus and the letters after it. It returns at itself if there are no letters.
+// skipWord skips an optional minus and the letters after it. It returns pos itself if there are no letters.
 // It needs no margin.
-func skipWord(data []byte, at int) int {
-	first := at
+func skipWord(data []byte, pos int) int {
+	first := pos
 	if first < len(data) && data[first] == '-' {
 		first++
 	}
@@ -125,21 +125,21 @@ func skipWord(data []byte, at int) int {
 		end++
 	}
 	if end == first {
-		return at
+		return pos
 	}
 	return end
 }
 
 // scalarEnd takes any value but an array or an object. Beyond JSON, it takes bare words such as NaN and Infinity.
-func (s *scanner) scalarEnd(data []byte, at int) int {
-	if data[at] == '"' {
-		return s.stringEnd(data, at)
+func (s *scanner) scalarEnd(data []byte, pos int) int {
+	if data[pos] == '"' {
+		return s.stringEnd(data, pos)
 	}
-	if end := numberEnd(data, at); end > 0 {
+	if end := numberEnd(data, pos); end > 0 {
 		return end
 	}
-	end := skipWord(data, at)
-	word := data[at:end]
+	end := skipWord(data, pos)
+	word := data[pos:end]
 	isLiteral := string(word) == "null" || string(word) == "true" || string(word) == "false"
 	if isLiteral || number.IsWord(word) {
 		return end
@@ -148,22 +148,22 @@ func (s *scanner) scalarEnd(data []byte, at int) int {
 }
 
 // flatArrayEnd takes an array of scalars, with at most one space before each.
-func (s *scanner) flatArrayEnd(data []byte, at int) int {
-	if data[at+1] == ']' {
-		return at + 2
+func (s *scanner) flatArrayEnd(data []byte, pos int) int {
+	if data[pos+1] == ']' {
+		return pos + 2
 	}
 	for {
-		at++ // This skips the bracket or a comma.
-		if data[at] == ' ' {
-			at++
+		pos++ // This skips the bracket or a comma.
+		if data[pos] == ' ' {
+			pos++
 		}
-		at = s.scalarEnd(data, at)
+		pos = s.scalarEnd(data, pos)
 		switch {
-		case at == 0:
+		case pos == 0:
 			return 0
-		case data[at] == ']':
-			return at + 1
-		case data[at] != ',':
+		case data[pos] == ']':
+			return pos + 1
+		case data[pos] != ',':
 			return 0
 		}
 	}

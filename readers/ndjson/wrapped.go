@@ -9,18 +9,19 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Services lay a table out within one JSON object in a few ways. Each has a jq filter that makes rows of it.
+// Web services lay out a table within one JSON object in a few common ways. This file recognises them,
+// and builds for each the jq command that turns the table into rows. The commands appear only in messages.
 
 // wrappedTable is a part of a document that may be the table.
 type wrappedTable struct {
 	path    string // as jq spells it
 	size    int64  // in bytes, as far as the head shows it
 	layout  string // completes "a JSON object that"; empty for an array that is no table
-	command string
-	isSure  bool // its rows have times, or are plain readings, so they are no mere detail of one row
+	command string // the jq command that extracts the rows
+	isSure  bool   // the rows have times or hold only numbers, so they are not just a list within a single row
 }
 
-// tablesIn finds the tables in an object at a path. If that path leads through an array, the object is one series of several.
+// tablesIn finds the tables in an object, whose jq path is given.
 func tablesIn(object *outline, path string) []wrappedTable {
 	if table, found := tableOfMembers(object, path); found {
 		return []wrappedTable{table}
@@ -45,7 +46,7 @@ func sureTablesIn(object *outline, path string) []wrappedTable {
 	return slices.DeleteFunc(tablesIn(object, path), func(table wrappedTable) bool { return !table.isSure })
 }
 
-// seriesAdvice is for the start of an array whose objects are series, each with a table of its own. It is "" for any other.
+// seriesAdvice returns advice for an array whose objects are series, each with a table of its own. Otherwise it returns "".
 func seriesAdvice(head []byte) string {
 	_, elements, _ := bytes.Cut(head, []byte("["))
 	first, _ := readOutline(jsontext.NewDecoder(bytes.NewReader(elements), lenient...)) // The scan reports any damage.
@@ -56,7 +57,8 @@ func seriesAdvice(head []byte) string {
 	return "if each object is a series, pipe the input through " + tables[0].command + " to read that"
 }
 
-// tableOfMembers is for an object whose members are the columns or the rows.
+// tableOfMembers recognises an object whose members are the columns, as in {"t":[…],"v":[…]},
+// or are the rows, as in {"2026-01-01":{…},"2026-01-02":{…}}.
 func tableOfMembers(object *outline, path string) (wrappedTable, bool) {
 	table := wrappedTable{path: path, size: object.size, layout: "holds its table column by column", isSure: true}
 	times := timeColumnOf(object)
@@ -82,8 +84,8 @@ func tableOfMembers(object *outline, path string) (wrappedTable, bool) {
 	return table, true
 }
 
-// timeColumnOf returns the member that has the times of a table in columns, or nil.
-// A column is an array or, as pandas writes it, an object whose keys are the index.
+// timeColumnOf returns the member that holds the times, if the object's members are the columns of a table. Otherwise it
+// returns nil. A column is an array or, as pandas writes it, an object whose keys are the index.
 func timeColumnOf(object *outline) *outline {
 	for _, member := range object.items {
 		isAsLong := func(other *outline) bool {
@@ -91,7 +93,7 @@ func timeColumnOf(object *outline) *outline {
 		}
 		isColumn := member.kind == '[' && member.length > 1 || member.first().step == `."0"`
 		holdsTimes := isColumn && member.first().isTime(member.step)
-		if holdsTimes && (object.isCut || slices.ContainsFunc(object.items, isAsLong)) {
+		if holdsTimes && (object.isTruncated || slices.ContainsFunc(object.items, isAsLong)) {
 			return member
 		}
 		if member.isKeyedByTime() && member.first().kind != '{' {
@@ -101,7 +103,7 @@ func timeColumnOf(object *outline) *outline {
 	return nil
 }
 
-// tablesOfObjects is for an array of objects. Those are the rows, unless they are series that hold tables of their own.
+// tablesOfObjects describes an array of objects. The objects are the rows, unless they are series that hold tables of their own.
 func tablesOfObjects(array *outline, parentPath string) []wrappedTable {
 	path := parentPath + array.step
 	row := array.first()
@@ -121,7 +123,8 @@ func tablesOfObjects(array *outline, parentPath string) []wrappedTable {
 	return []wrappedTable{table}
 }
 
-// tableOfArrays is for rows that are arrays. They become CSV, whose header is a list of as many strings beside them.
+// tableOfArrays describes a table whose rows are arrays, as in {"columns":["t","v"],"data":[[…],[…]]}. Its command makes CSV.
+// The header is a member of parent that lists as many strings as a row has cells, if there is such a member.
 func tableOfArrays(parent, array *outline, parentPath string) wrappedTable {
 	var seriesName, seriesCell string
 	if isInSeries(parentPath) {
@@ -130,8 +133,8 @@ func tableOfArrays(parent, array *outline, parentPath string) wrappedTable {
 	}
 	filter := array.step + "[]" + seriesCell + " | @csv"
 	isHeader := func(member *outline) bool { return member.isArrayOf('"') && member.length == array.first().length }
-	if at := slices.IndexFunc(parent.items, isHeader); at >= 0 {
-		filter = parent.items[at].step + seriesName + ", " + filter
+	if header := slices.IndexFunc(parent.items, isHeader); header >= 0 {
+		filter = parent.items[header].step + seriesName + ", " + filter
 	}
 	return wrappedTable{
 		path:    parentPath + array.step,
@@ -142,6 +145,7 @@ func tableOfArrays(parent, array *outline, parentPath string) wrappedTable {
 	}
 }
 
+// isInSeries reports whether a path leads through an array. The value at such a path belongs to one of several series.
 func isInSeries(path string) bool { return strings.Contains(path, "[]") }
 
 func jqCommand(flag, path, filter string) string {

@@ -6,7 +6,7 @@ import (
 	"tsthin/internal/table"
 )
 
-// TooManyColumns is the problem of a table past table.MaxColumns.
+// TooManyColumns is the message for a table that has more than table.MaxColumns.
 const TooManyColumns = "there are more columns than the limit of 20,000"
 
 // UntypedColumns returns columns of these names, whose kinds the cells have yet to decide.
@@ -18,8 +18,8 @@ func UntypedColumns(names []string) []table.Column {
 	return columns
 }
 
-// UniqueNames gives each column a name of its own. If the third column has none, it becomes c3.
-// The second that is called v becomes v_2. Underscores are added while such a name is taken.
+// UniqueNames makes the names in a header distinct. If the third column has no name, it becomes c3.
+// The second column that is called v becomes v_2. Underscores are appended for as long as such a name is taken.
 func UniqueNames(written []string) []string {
 	taken := map[string]bool{}
 	for _, name := range written {

@@ -11,9 +11,9 @@ import (
 
 // FileSchema is the columns of a file. Inputs with the same columns share one, so schemas can be compared with ==.
 type FileSchema interface {
-	// Columns leaves the kind empty where the cells decide it. The caller owns the result.
+	// Columns returns a list that the caller owns. A column's kind is empty if it has to be inferred from the cells.
 	Columns() []table.Column
-	// Origin describes a table that has this schema alone.
+	// Origin describes a table whose inputs all have this schema.
 	Origin() table.Origin
 	NewSplitter() Splitter
 }
@@ -34,9 +34,9 @@ type File interface {
 
 // Request is a table.ReadPlan in a file's own column numbers.
 type Request struct {
-	Columns   []int // those that will be converted
-	Recorded  []int // those that records must hold
-	StopAtCap bool  // end with source.ErrCap rather than read more of a pipe than is kept
+	Columns   []int // the columns that will be converted
+	Recorded  []int // the columns that records must hold
+	StopAtCap bool  // end with source.ErrCap rather than read a pipe past the limit of its copy
 
 	// The rest are hints, which a format may ignore.
 
@@ -50,26 +50,26 @@ type Request struct {
 	// RoundsTimes lets Block.Ticks round a time that is finer than a tick, rather than miss it.
 	RoundsTimes bool
 
-	// Wanted, if set, tells from the bounds of TimeColumn whether some rows are worth reading.
+	// Wanted, if set, reports whether a group of rows is worth reading, given its least and greatest cell in TimeColumn.
 	Wanted     func(least, greatest table.Cell) bool
 	TimeColumn int
-	// GroupTests must all pass for some rows to be worth reading.
+	// A group of rows, such as a row group of Parquet, is worth reading only if it passes all GroupTests.
 	GroupTests []GroupTest
 }
 
-// GroupTest tells from the statistics of a column whether any of some rows may be wanted.
+// GroupTest tells from the statistics of a column whether a group of rows may hold a row that is wanted.
 type GroupTest struct {
 	Column  int
 	MayMeet func(Statistics) bool
 }
 
-// Statistics is what a file says of a column in some rows. The zero value says nothing.
+// Statistics is what a file says about a column in a group of rows. The zero value says nothing.
 type Statistics struct {
 	NoNulls, OnlyNulls bool
 	NoNaN              bool
 
 	HasBounds       bool
-	IsText          bool   // the bounds are in the order of bytes, and may be cut short
+	IsText          bool   // the bounds are compared byte by byte, and may be truncated
 	Least, Greatest []byte // as text; a float has all the digits of a float64
 }
 
@@ -77,16 +77,17 @@ type Statistics struct {
 type Cursor interface {
 	// FirstLine is the line at which the first block starts.
 	FirstLine() int64
-	// Next claims the next block, reusing spare if it can, or returns io.EOF. Calls must not overlap.
+	// Next claims the next block, or returns io.EOF. Calls must not overlap.
+	// spare is nil or a block that is no longer in use, whose buffers Next may reuse.
 	Next(spare Block) (Block, error)
-	// Err returns a failure that AppendRecord met.
+	// Err returns any failure of Block.AppendRecord, which has no error result of its own.
 	Err() error
 	Close()
 }
 
-// Block is a few thousand rows. Different blocks may be used concurrently, but each by one goroutine at a time,
-// except that AppendRecord may be called concurrently once it is loaded.
-// A block owns all that its methods return or point at, until it is handed to Cursor.Next as a spare.
+// Block is a few thousand rows. Different blocks may be used concurrently. One block may be used by only one goroutine
+// at a time, except that calls of AppendRecord may overlap once the block is loaded.
+// A block owns all memory that its methods return or point at. That memory is valid until the block is passed to Cursor.Next.
 type Block interface {
 	// Load reads the rows. Each block that is claimed must be loaded, since the next one may wait for it.
 	Load() error
@@ -97,7 +98,7 @@ type Block interface {
 	Len() int
 	// Size is roughly the memory that the block keeps, in bytes.
 	Size() int64
-	// Lines counts the block's lines, those that are no rows included.
+	// Lines counts the block's lines, including blank lines and others that are not rows.
 	Lines() int64
 	// Line is how many of the block's lines lie before a row.
 	Line(row int) int64
@@ -113,13 +114,14 @@ type Block interface {
 
 	// AppendRecord appends a row in the form that the schema's Splitter takes.
 	AppendRecord(dst []byte, row int) []byte
-	// Cell is slow and always right. The cell lasts until the next call.
+	// Cell reads any cell, but slowly. The result is valid until the next call.
 	Cell(column, row int) table.Cell
 
-	// The methods below convert a whole column quickly, and append the rows that they leave to Cell to misses.
+	// The methods below convert a whole column quickly. If they cannot convert a cell, they append its row to misses,
+	// and the caller reads it with Cell.
 
 	Numbers(column int, mark number.Mark, out *table.Numbers, misses []int32) []int32
-	// ShortNumbers converts only the numbers that share their float with no other value that the column can hold.
+	// ShortNumbers converts only the numbers that their floats identify: no other value of the column rounds to the same float.
 	ShortNumbers(column int, mark number.Mark, out []float64, misses []int32) []int32
 	// Instants converts date-times to nanoseconds since 1970.
 	Instants(column int, clock *timestamp.Clock, out []int64, misses []int32) []int32
@@ -128,41 +130,43 @@ type Block interface {
 	Texts(column int, out *table.Texts, misses []int32) []int32
 }
 
-// Fetcher is a Block whose bytes can be read before its rows are, to tell how much memory those will take.
+// Fetcher is a Block that can read its bytes before it finds its rows. The engine uses it to estimate the rows' memory.
 type Fetcher interface {
 	// Fetch does the first part of Load, and returns roughly how many lines the block has. Load reports any failure.
 	Fetch() (lines int)
 }
 
-// DescribedFaults is how many of a block's faults must say just what is wrong. No message lists more than these.
+// DescribedFaults is how many of a block's faults need a detailed message. Later ones are never listed, so a vague one will do.
 const DescribedFaults = 64
 
 // LeafBlock is a Block of Parquet, which may decode a column only when a record needs it.
 type LeafBlock interface {
-	// FreshSize is the memory of the pages that start with this block, and that later blocks share. Size has only its share of them.
+	// FreshSize is the full memory of the pages that start in this block. Later blocks may share those pages,
+	// and Size counts only this block's share.
 	FreshSize() int64
 	// Release lets go of the pages. The block is then good only as a spare.
 	Release()
-	// LoadAll decodes all columns. It is false if one is damaged or was not requested.
+	// LoadAll decodes all columns. It returns false if a column is damaged or was not requested.
 	LoadAll() bool
-	// AppendLeaves is that of table.Vectors, for some rows that rise. It follows LoadAll.
+	// AppendLeaves is like table.Vectors.AppendLeaves, for the given rows in ascending order. LoadAll must be called first.
 	AppendLeaves(columns []parquetrow.Column, rows []int32, sizeLimit int) bool
 }
 
 // MixedBlock is a Block of JSON. It has only the requested columns at hand, and the cells of a column may differ in kind.
 type MixedBlock interface {
-	// Holds reports whether a column can be converted.
+	// Holds reports whether a column was requested, and so can be converted.
 	Holds(column int) bool
 	// AppendOtherKinds appends the rows whose cell is neither null nor of the given kind.
 	AppendOtherKinds(column int, kind table.CellKind, rows []int32) []int32
 }
 
-// Repeat is a line from the top of a file that comes again among its rows, as after cat. It is no row.
+// Repeat is a line from the top of a file, such as the header, that occurs again among the rows because files were joined.
+// It does not count as a row.
 type Repeat struct {
-	Row     int   // how many rows of the block come before it
-	Line    int64 // from the block's start
-	IsUnits bool
-	Text    string // of a unit row
+	Row     int    // how many rows of the block come before it
+	Line    int64  // from the block's start
+	IsUnits bool   // the line is a row of units
+	Text    string // the line itself; set only if IsUnits
 }
 
 // MissAll appends every row of a block to misses, for a column that has no quick conversion.

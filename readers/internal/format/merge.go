@@ -9,11 +9,11 @@ type MergingSchema interface {
 
 // Merger makes one record of two. Each goroutine needs its own.
 type Merger interface {
-	// AppendMerged appends a record with the later one's cells, but for those that keeps chooses of the earlier one.
+	// AppendMerged appends a record that has the cells of later, except where keeps chooses the cell of earlier.
 	AppendMerged(dst, earlier, later []byte, keeps KeepsEarlier) []byte
 }
 
-// KeepsEarlier chooses between two cells of one of the schema's columns, or of NewKey.
+// KeepsEarlier reports whether a merged record takes the earlier of two cells. column is an index into the schema, or NewKey.
 type KeepsEarlier func(column int, earlier, later *table.Cell) bool
 
 // NewKey stands for a key of NDJSON that is no column yet.

@@ -12,16 +12,16 @@ var errNeedsInput = errors.New("the buffered input is used up")
 
 // bitReader reads a stream bit by bit, the lowest bit of each byte first.
 type bitReader struct {
-	// bits holds the next count bits. Those above them are either zero or the ones that follow.
+	// The lowest count bits of bits are the next ones of the stream. The higher bits are either zero or a preview of later ones.
 	bits  uint64
 	count int
 
 	input      [inputSize]byte
-	at, filled int // input[at:filled] follows those bits
+	at, filled int // input[at:filled] has not been moved to bits yet
 
 	source    io.Reader
 	sourceErr error
-	offset    int64 // of input in the stream
+	offset    int64 // where input[0] lies in the stream
 }
 
 func (r *bitReader) reset(source io.Reader) {
@@ -51,7 +51,7 @@ func (r *bitReader) readMore() error {
 	return r.sourceErr
 }
 
-// refill gathers at least 56 bits, or else all that are buffered.
+// refill moves buffered input to bits, until there are at least 56 bits or the buffer is used up.
 func (r *bitReader) refill() {
 	for r.count < 56 && r.at < r.filled {
 		r.bits |= uint64(r.input[r.at]) << r.count

@@ -12,7 +12,7 @@ const (
 	dynamicBlock
 )
 
-// The lengths of the codes of a fixed block.
+// These are the code lengths, by symbol, of the two Huffman codes of a fixed block.
 var (
 	fixedLengths = slices.Concat(
 		bytes.Repeat([]byte{8}, 144), bytes.Repeat([]byte{9}, 112), bytes.Repeat([]byte{7}, 24), bytes.Repeat([]byte{8}, 8))
@@ -84,19 +84,20 @@ func (d *decoder) copyStored(limit int) error {
 	return nil
 }
 
-// startDynamic reads the lengths of the block's two codes, which are themselves written in a third.
+// startDynamic reads the code lengths that define the block's two Huffman codes. These lengths are themselves written
+// in a third Huffman code, which RFC 1951 calls the code length code.
 func (d *decoder) startDynamic() error {
 	counts, err := d.take(14)
 	if err != nil {
 		return err
 	}
-	lengthSymbols := firstMatchSymbol + (counts & 31)
-	distanceSymbols := 1 + (counts >> 5 & 31)
-	thirdCodeSymbols := 4 + (counts >> 10)
+	lengthSymbols := firstMatchSymbol + (counts & 31) // HLIT in the RFC
+	distanceSymbols := 1 + (counts >> 5 & 31)         // HDIST
+	thirdCodeSymbols := 4 + (counts >> 10)            // HCLEN
 	if lengthSymbols > len(lengthMeanings) || distanceSymbols > len(distanceMeanings) {
 		return d.damage()
 	}
-	// The third code is done with before that of distances is defined, so it uses the same memory.
+	// The third code is no longer needed by the time the distance code is defined, so the two share their memory.
 	thirdCode := &d.distances
 	if err := d.readThirdCode(thirdCode, thirdCodeSymbols); err != nil {
 		return err
@@ -132,16 +133,16 @@ const repeatLatest = 16
 
 var runMeanings = [...]meaning{{base: 3, extraBits: 2}, {base: 3, extraBits: 3}, {base: 11, extraBits: 7}}
 
-// readLengths fills lengths, which must be zeros.
+// readLengths reads code lengths that are written in the third code, c. lengths must be all zeros before the call.
 func (d *decoder) readLengths(c *code, lengths []byte) error {
-	for at := 0; at < len(lengths); {
+	for next := 0; next < len(lengths); {
 		symbol, err := d.takeSymbol(c)
 		if err != nil {
 			return err
 		}
 		if symbol < repeatLatest {
-			lengths[at] = byte(symbol)
-			at++
+			lengths[next] = byte(symbol)
+			next++
 			continue
 		}
 		run := runMeanings[symbol-repeatLatest]
@@ -149,21 +150,22 @@ func (d *decoder) readLengths(c *code, lengths []byte) error {
 		if err != nil {
 			return err
 		}
-		end := at + run.base + extra
-		repeatsNothing := symbol == repeatLatest && at == 0
+		end := next + run.base + extra
+		repeatsNothing := symbol == repeatLatest && next == 0
 		if end > len(lengths) || repeatsNothing {
 			return d.damage()
 		}
 		if symbol == repeatLatest {
-			for i := at; i < end; i++ {
-				lengths[i] = lengths[at-1]
+			for i := next; i < end; i++ {
+				lengths[i] = lengths[next-1]
 			}
 		}
-		at = end
+		next = end
 	}
 	return nil
 }
 
+// startCoded starts a fixed or dynamic block, given the code lengths of its two Huffman codes.
 func (d *decoder) startCoded(lengths, distances []byte) error {
 	if isSound := d.lengths.define(lengths) && d.distances.define(distances); !isSound {
 		return d.damage()

@@ -11,14 +11,14 @@ const (
 	noSymbol         = -1
 )
 
-// A table is indexed by so many of the next bits. Longer codes are left to the slow twin.
+// These say how many bits of the stream index a lookup table. Longer codes are left to decodeSymbol.
 const (
 	lengthTableBits   = 11
 	distanceTableBits = 10
 )
 
-// An entry of a table has these fields. Its lowest byte is the number of bits to consume, the extra ones included.
-// The kernel leaves an entry with neither flag to the slow twin.
+// These are the fields of an entry in a lookup table. Its lowest byte is the number of bits to consume, extra bits included.
+// The kernel leaves an entry with neither flag to decodeSymbol.
 const (
 	codeLengthShift = 8
 	matchFlag       = 1 << 15 // for a length or a distance
@@ -48,8 +48,8 @@ func newLengthMeanings() []meaning {
 	return append(meanings, meaning{base: longestMatch, flag: matchFlag})
 }
 
-// newRanges returns adjoining ranges from base on. They come in groups.
-// The first two groups have no extra bits, and each later one has one more than the group before.
+// newRanges returns the meanings of count symbols that stand for adjoining ranges of numbers, from base on.
+// They come in groups of groupSize. The first two groups have no extra bits, and each later group has one more than the last.
 func newRanges(base, count, groupSize int) []meaning {
 	ranges := make([]meaning, count)
 	for i := range ranges {
@@ -62,14 +62,15 @@ func newRanges(base, count, groupSize int) []meaning {
 
 // code is a canonical Huffman code.
 type code struct {
-	counts  [longestCode + 1]int // of the codes of each length
-	symbols [maxSymbols]uint16   // in the order of their codes
-	longest int
-	table   [1 << lengthTableBits]uint32
+	counts  [longestCode + 1]int         // of the codes of each length
+	symbols [maxSymbols]uint16           // in the order of their codes
+	longest int                          // the length of the longest code
+	table   [1 << lengthTableBits]uint32 // the kernel's lookup table
 }
 
-// define takes the length of each symbol's code, or zero for none. It reports whether those use up all sequences
-// of bits just once. As in zlib, no code at all and a single one of one bit are sound too.
+// define sets up the code from the length of each symbol's code, which is zero for an unused symbol. It reports whether
+// the code is complete: each sequence of bits starts with exactly one code. As in zlib, two incomplete codes are
+// accepted too: one with no symbol, and one with a single symbol of one bit.
 func (c *code) define(lengths []byte) bool {
 	clear(c.counts[:])
 	for _, length := range lengths {
@@ -77,7 +78,7 @@ func (c *code) define(lengths []byte) bool {
 	}
 	c.counts[0] = 0
 	c.longest = 0
-	var next [longestCode + 1]int // for each length, the place of its next symbol
+	var next [longestCode + 1]int // for each length, the index in symbols of its next symbol
 	unused := 1                   // how many sequences of the current length start with no code
 	for length := 1; length <= longestCode; length++ {
 		next[length] = next[length-1] + c.counts[length-1]
@@ -96,23 +97,25 @@ func (c *code) define(lengths []byte) bool {
 	return unused == 0 || isTrivial
 }
 
-// decode returns the symbol that next starts with, or noSymbol, and how many bits it has looked at.
+// decode returns the symbol whose code is the lowest bits of next, or noSymbol. It also returns how many bits it has read.
 func (c *code) decode(next uint64) (symbol, length int) {
-	rank := 0 // of the bits so far, among the sequences of their length that start with no shorter code
-	shorter := 0
+	// rank is the index of the bits read so far, among the sequences of that length that do not start with a shorter code.
+	rank := 0
+	shorterCodes := 0
 	for length := 1; length <= c.longest; length++ {
 		rank = 2*rank + int(next&1)
 		next >>= 1
 		if rank < c.counts[length] {
-			return int(c.symbols[shorter+rank]), length
+			return int(c.symbols[shorterCodes+rank]), length
 		}
 		rank -= c.counts[length]
-		shorter += c.counts[length]
+		shorterCodes += c.counts[length]
 	}
 	return noSymbol, c.longest
 }
 
-// fillTable builds the table for one bit, and then doubles it for each further bit and adds the codes of that length.
+// fillTable builds the lookup table, one bit of its index at a time. For each bit it doubles the table by copying it,
+// and then enters the codes of that length.
 func (c *code) fillTable(tableBits int, meanings []meaning) {
 	c.table[0] = 0
 	symbols := c.symbols[:]

@@ -8,7 +8,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// libraryReader implements Reader. It starts each member itself, since the library takes padding for damage.
+// libraryReader implements Reader with klauspost/compress. It starts each member itself, since the library would report
+// zeros between members as damage.
 type libraryReader struct {
 	member      gzip.Reader
 	input       *bufio.Reader
@@ -48,7 +49,7 @@ func (r *libraryReader) Read(data []byte) (int, error) {
 	}
 }
 
-// skipPadding returns io.EOF if only zeros are left.
+// skipPadding skips the zeros after a member. It returns io.EOF if nothing else is left.
 func (r *libraryReader) skipPadding() error {
 	for {
 		next, err := r.input.ReadByte()

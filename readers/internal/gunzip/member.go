@@ -17,7 +17,7 @@ const (
 	hasComment        = 1 << 4
 )
 
-// byteReader reads the fields of a header or trailer, and sums their bytes. After a failure it gives zeros.
+// byteReader reads the fields of a header or trailer, and keeps a CRC of their bytes. After a failure it returns zeros.
 type byteReader struct {
 	input    *bitReader
 	field    [4]byte
@@ -47,7 +47,7 @@ func (r *byteReader) skip(size uint32) {
 // It holds here too, so that a file is read alike on all processors.
 const longestText = 512
 
-// skipText passes a text and the zero that closes it.
+// skipText skips a name or a comment, and the zero that ends it.
 func (r *byteReader) skipText() {
 	for range longestText {
 		if r.number(1) == 0 {
@@ -61,7 +61,7 @@ func (r *byteReader) skipText() {
 func (d *decoder) startMember() error {
 	const magicAndMethod = 0x088b1f
 	d.stage = blockHeader
-	d.given = 0
+	d.readPos = 0
 	d.end = 0
 	d.checksum = 0
 	d.size = 0
@@ -110,7 +110,7 @@ func (d *decoder) endMember() error {
 	return d.startMember()
 }
 
-// skipPadding passes the zeros with which tapes, tar and some loggers fill a block. A failure to read is left for the next read.
+// skipPadding skips the zeros that tapes, tar and some loggers write after a member. The next read reports any failure.
 func (d *decoder) skipPadding() {
 	for {
 		d.refill()

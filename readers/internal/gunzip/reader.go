@@ -13,11 +13,12 @@ const (
 	historySize = 32 << 10
 	// outputSize is the room for the history and for what is decoded after it.
 	outputSize = historySize + 128<<10
-	// outputSlack takes the last literals and match, and what the kernel copies beyond their end.
+	// outputSlack is room past outputSize, since the last literals and match may overshoot, and the kernel copies extra bytes.
 	outputSlack = 512
 )
 
-// Reader gives the content of all members of a stream. It waits for input only when it has nothing to give.
+// Reader decompresses all members of a stream. It waits for input only when it has no output to return.
+// One goroutine at a time may use it.
 type Reader interface {
 	io.Reader
 	// Reset starts on a stream. It must be called before the first Read.
@@ -49,15 +50,15 @@ type decoder struct {
 
 	stage       stage
 	isLastBlock bool
-	storedLeft  int
+	storedLeft  int  // the bytes of a stored block that are yet to be copied
 	lengths     code // of literals, the block's end and the lengths of matches
 	distances   code
 
 	output   [outputSize + outputSlack]byte
-	given    int // output[given:end] is yet to be read
+	readPos  int // output[readPos:end] is decoded, but Read has not returned it yet
 	end      int
 	checksum uint32 // of the member so far
-	size     uint32
+	size     uint32 // of the member's content so far, modulo 2^32
 }
 
 func (d *decoder) Reset(input io.Reader) error {
@@ -67,18 +68,18 @@ func (d *decoder) Reset(input io.Reader) error {
 }
 
 func (d *decoder) Read(data []byte) (int, error) {
-	for d.given == d.end && d.err == nil && len(data) > 0 {
+	for d.readPos == d.end && d.err == nil && len(data) > 0 {
 		d.err = d.advance(len(data))
 	}
-	n := copy(data, d.output[d.given:d.end])
-	d.given += n
-	if d.given < d.end {
+	n := copy(data, d.output[d.readPos:d.end])
+	d.readPos += n
+	if d.readPos < d.end {
 		return n, nil
 	}
 	return n, d.err
 }
 
-// advance reads a header or trailer, or decodes about as many bytes as are wanted. All output must have been given.
+// advance reads a header or trailer, or decodes about as many bytes as are wanted. Read must have returned all earlier output.
 func (d *decoder) advance(wanted int) error {
 	switch d.stage {
 	case blockHeader:
@@ -89,7 +90,7 @@ func (d *decoder) advance(wanted int) error {
 	if d.end >= outputSize {
 		// The output is full, so only the history is kept, at its start.
 		d.end = copy(d.output[:], d.output[d.end-historySize:d.end])
-		d.given = d.end
+		d.readPos = d.end
 	}
 	limit := min(d.end+wanted, outputSize)
 	var err error
@@ -98,14 +99,14 @@ func (d *decoder) advance(wanted int) error {
 	} else {
 		err = d.decodeSymbols(limit)
 	}
-	decoded := d.output[d.given:d.end]
+	decoded := d.output[d.readPos:d.end]
 	d.checksum = crc32.Update(d.checksum, crc32.IEEETable, decoded)
 	d.size += uint32(len(decoded))
 	if !errors.Is(err, errNeedsInput) {
 		return err
 	}
 	if len(decoded) > 0 {
-		return nil // These are given first, since more input may be long in coming.
+		return nil // Read returns the decoded bytes first, since reading more input may block.
 	}
 	return d.readMore()
 }

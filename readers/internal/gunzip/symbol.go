@@ -14,19 +14,19 @@ func (d *decoder) decodeSymbols(limit int) error {
 	return nil
 }
 
-// decodeSymbol is the kernel's slow twin. It decodes one literal, one match or the end of the block.
+// decodeSymbol is the slow path beside the kernel. It decodes one literal, one match or the end of the block.
 func (d *decoder) decodeSymbol() error {
 	d.refill() // The longest match takes 48 bits.
-	symbol, length, used := d.lengths.decodeValue(d.bits, lengthMeanings)
+	symbol, length, usedBits := d.lengths.decodeValue(d.bits, lengthMeanings)
 	distance := 0
 	if symbol >= firstMatchSymbol {
-		// From here on, symbol is that of the distance.
-		var more int
-		symbol, distance, more = d.distances.decodeValue(d.bits>>used, distanceMeanings)
-		used += more
+		// From here on, symbol is the distance's symbol.
+		var distanceBits int
+		symbol, distance, distanceBits = d.distances.decodeValue(d.bits>>usedBits, distanceMeanings)
+		usedBits += distanceBits
 	}
 	switch {
-	case used > d.count:
+	case usedBits > d.count:
 		return errNeedsInput
 	case symbol == noSymbol || distance > d.end:
 		return d.damage()
@@ -42,16 +42,17 @@ func (d *decoder) decodeSymbol() error {
 		d.output[d.end] = byte(symbol)
 		d.end++
 	}
-	d.drop(used)
+	d.drop(usedBits)
 	return nil
 }
 
-// decodeValue is decode for a symbol with extra bits. A symbol that has no meaning is noSymbol.
-func (c *code) decodeValue(next uint64, meanings []meaning) (symbol, value, used int) {
-	symbol, used = c.decode(next)
+// decodeValue decodes a symbol and its extra bits, and returns the value that they stand for.
+// It returns noSymbol for a symbol that is not among meanings.
+func (c *code) decodeValue(next uint64, meanings []meaning) (symbol, value, usedBits int) {
+	symbol, usedBits = c.decode(next)
 	if symbol == noSymbol || symbol >= len(meanings) {
-		return noSymbol, 0, used
+		return noSymbol, 0, usedBits
 	}
 	m := meanings[symbol]
-	return symbol, m.base + lowBits(next>>used, m.extraBits), used + m.extraBits
+	return symbol, m.base + lowBits(next>>usedBits, m.extraBits), usedBits + m.extraBits
 }

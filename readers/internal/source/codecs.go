@@ -19,16 +19,16 @@ type compression struct {
 	open func(input io.Reader) (output io.Reader, release func(), err error)
 }
 
-// compressionOf goes by the first bytes of a source of the given size. It returns nil if they are not compressed.
-// room is the most memory that a decoder may take.
-func compressionOf(head []byte, size, room int64) *compression {
+// compressionOf recognises a compression by the first bytes of a source, or returns nil if there is none.
+// size is the source's size, or -1 for a pipe. maxMemory is how much memory a decoder may take.
+func compressionOf(head []byte, size, maxMemory int64) *compression {
 	// pzstd starts its output with a skippable frame.
 	isSkippableFrame := len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
 	switch {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		return gzipCompression
 	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")), isSkippableFrame:
-		return zstdCompression(zstdWindow(head), size, room)
+		return zstdCompression(zstdWindow(head), size, maxMemory)
 	}
 	return nil
 }
@@ -43,15 +43,15 @@ func openGzip(input io.Reader) (io.Reader, func(), error) {
 }
 
 const (
-	// usualZstdWindow is the longest that zstd uses without --long or --ultra.
+	// usualZstdWindow is the longest window that zstd uses without --long or --ultra.
 	usualZstdWindow = 8 << 20
-	// smallZstdFile is the compressed size up to which a decoder with stages of its own costs more than it saves.
+	// smallZstdFile is the compressed size up to which a concurrent decoder costs more than it saves.
 	smallZstdFile = 2 << 20
-	// zstdStages is how many blocks are under way in such a decoder. The default is too few to keep its stages busy.
-	zstdStages = 12
-	// zstdStageMemory is for one block: its input, literals and sequences.
-	zstdStageMemory = 1 << 20
-	// beyondAnyMemory keeps sizes from overflowing, and windows within what the decoder takes.
+	// zstdConcurrency is how many zstd blocks a concurrent decoder works on at once. The default leaves its goroutines idle.
+	zstdConcurrency = 12
+	// zstdBlockMemory is the memory for one such block: its input, literals and sequences.
+	zstdBlockMemory = 1 << 20
+	// beyondAnyMemory caps sizes, so that sums do not overflow and the decoder accepts the size as a limit for windows.
 	beyondAnyMemory = 1 << 41
 )
 
@@ -68,43 +68,48 @@ func zstdWindow(head []byte) int64 {
 	return int64(min(window, beyondAnyMemory))
 }
 
-func zstdCompression(window, size, room int64) *compression {
+// zstdCompression chooses between a serial and a concurrent decoder, for a stream whose first frame has the given window.
+func zstdCompression(window, size, maxMemory int64) *compression {
 	isLong := window > usualZstdWindow
 	// A decoder keeps twice the window, so that it rarely has to move it, unless it is told to save memory.
-	history := 2 * window
-	longestWindow := room / 2
+	historyMemory := 2 * window
+	longestWindow := maxMemory / 2
 	if isLong {
-		history = window
-		longestWindow = room
+		historyMemory = window
+		longestWindow = maxMemory
 	}
 	// A later frame may have a longer window than the first.
 	windowLimit := zstd.WithDecoderMaxWindow(uint64(longestWindow))
-	// A source is opened several times. Clearing a long window each time costs more than stages save.
+	// A source is opened several times, and only serial decoders are reused. Clearing a long window for each new decoder
+	// would cost more than concurrency saves.
 	if isSmall := 0 <= size && size <= smallZstdFile; isSmall || isLong {
-		open := func(input io.Reader) (io.Reader, func(), error) { return openPlainZstd(input, isLong, windowLimit) }
-		return &compression{name: "zstd", memory: history + zstdStageMemory, open: open}
+		open := func(input io.Reader) (io.Reader, func(), error) { return openSerialZstd(input, isLong, windowLimit) }
+		return &compression{name: "zstd", memory: historyMemory + zstdBlockMemory, open: open}
 	}
-	open := func(input io.Reader) (io.Reader, func(), error) {
-		buffered := bufio.NewReaderSize(input, 64<<10)
-		decoder, err := zstd.NewReader(buffered,
-			zstd.WithDecoderLowmem(false),
-			zstd.WithDecoderConcurrency(zstdStages),
-			windowLimit,
-		)
-		if err != nil {
-			return nil, func() {}, err
-		}
-		// Close waits for the decoder's own read, which may block on a pipe.
-		return decoder, func() { go decoder.Close() }, nil
-	}
-	return &compression{name: "zstd", memory: history + zstdStages*zstdStageMemory, open: open}
+	open := func(input io.Reader) (io.Reader, func(), error) { return openConcurrentZstd(input, windowLimit) }
+	return &compression{name: "zstd", memory: historyMemory + zstdConcurrency*zstdBlockMemory, open: open}
 }
 
-// These hold decoders that run no goroutines, and so need no closing.
+// openConcurrentZstd starts a decoder that runs goroutines of its own.
+func openConcurrentZstd(input io.Reader, windowLimit zstd.DOption) (io.Reader, func(), error) {
+	buffered := bufio.NewReaderSize(input, 64<<10)
+	decoder, err := zstd.NewReader(buffered,
+		zstd.WithDecoderLowmem(false),
+		zstd.WithDecoderConcurrency(zstdConcurrency),
+		windowLimit,
+	)
+	if err != nil {
+		return nil, func() {}, err
+	}
+	// Close runs in the background because it waits for the decoder's own read, which may block on a pipe.
+	return decoder, func() { go decoder.Close() }, nil
+}
+
+// These pools hold serial decoders, which run no goroutines and so need no closing.
 var smallZstdDecoders, longZstdDecoders sync.Pool
 
-// openPlainZstd starts a decoder without stages, which keeps its window for the next stream.
-func openPlainZstd(input io.Reader, isLong bool, windowLimit zstd.DOption) (io.Reader, func(), error) {
+// openSerialZstd starts a decoder that runs no goroutines. It is pooled, so the next stream reuses the memory of its window.
+func openSerialZstd(input io.Reader, isLong bool, windowLimit zstd.DOption) (io.Reader, func(), error) {
 	pool := &smallZstdDecoders
 	if isLong {
 		pool = &longZstdDecoders

@@ -60,7 +60,7 @@ func (s *Source) FormatOf(head []byte) (table.Format, error) {
 	return table.CSV, nil
 }
 
-// describeArray names the command that makes CSV of a text that otherArray matches.
+// describeArray says what kind of array a text is, and which command converts it. The text must match otherArray.
 func describeArray(text []byte) string {
 	if bytes.TrimSpace(text[1:])[0] == '[' {
 		return "a JSON array of arrays, not of objects; pipe it through jq -r '.[] | @csv'"
@@ -72,7 +72,7 @@ func describeArray(text []byte) string {
 	return "a JSON array of single values, not of objects; pipe it through jq -c '{value: .[]}'"
 }
 
-// IsArrayOfObjects reports content that starts as a JSON array of objects, or an empty one, does.
+// IsArrayOfObjects reports whether head starts like a JSON array of objects, or like an empty array.
 func IsArrayOfObjects(head []byte) bool {
 	rest, isArray := bytes.CutPrefix(bytes.TrimSpace(bytes.TrimPrefix(head, []byte(BOM))), []byte("["))
 	rest = bytes.TrimSpace(rest)
@@ -97,13 +97,13 @@ func isNDJSON(text []byte) bool {
 	return bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(secondLine, []byte(`{"`))
 }
 
-// isBinary lets text have a few stray control bytes, or up to one in twenty.
+// isBinary reports whether head has too many control bytes to be text. Text may have three, or up to one byte in twenty.
 func isBinary(head []byte) bool {
 	count := countControlBytes(head)
 	return count >= 4 && count*20 > len(head)
 }
 
-// countControlBytes leaves out those that text has: tabs, line ends and the escapes of coloured logs.
+// countControlBytes does not count the control bytes that are usual in text: tabs, line ends and the escapes of coloured logs.
 func countControlBytes(data []byte) int {
 	count := 0
 	for _, b := range data {

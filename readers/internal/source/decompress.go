@@ -10,7 +10,7 @@ import (
 	"tsthin/internal/fault"
 )
 
-// decompressor reads a compressed stream, and tells its faults from those of the file beneath it.
+// decompressor reads a compressed stream. It distinguishes damage in the stream from a failure to read the file.
 type decompressor struct {
 	compression   *compression
 	input         io.Reader
@@ -18,7 +18,7 @@ type decompressor struct {
 
 	mutex   sync.Mutex // keeps close from running beside a Read
 	output  io.Reader  // nil until the first Read
-	release func()     // of the decoder; nil while there is none
+	release func()     // gives up the decoder; nil while there is no decoder
 	err     error      // what ended the stream, io.EOF included
 }
 
@@ -55,7 +55,7 @@ func (d *decompressor) Read(data []byte) (int, error) {
 	return n, d.err
 }
 
-// end lets go of the decoder at once, so that the next file can use it.
+// end records why the stream has ended. It releases the decoder at once, so that the next file can reuse it.
 func (d *decompressor) end(err error) {
 	d.err = err
 	d.output = nil
@@ -84,7 +84,8 @@ func (d *decompressor) explain(err error) error {
 	return fault.Data("the " + d.compression.name + " stream is truncated")
 }
 
-// close does not wait, since a Read that was abandoned may still block on a pipe. Its decoder is then left to the collector.
+// close releases the decoder, unless a Read is under way. Such a Read has been abandoned and may block on a pipe for ever,
+// so close does not wait, and leaves the decoder to the garbage collector.
 func (d *decompressor) close() {
 	if !d.mutex.TryLock() {
 		return

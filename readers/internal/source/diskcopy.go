@@ -10,36 +10,36 @@ import (
 )
 
 // diskCopy is a temporary file that is written in the background, so that the pipe can be read meanwhile.
-// Its methods must not overlap, but for readAt once it is flushed.
+// Calls of its methods must not overlap, except for calls of readAt after a flush.
 //
-// A copy that will probably not be read bypasses the page cache, as long as the disk keeps up. Filling the cache
-// takes processor time, and in a virtual machine that gives free memory back, several times as long as the rest of the run.
+// A copy that will probably not be read bypasses the page cache, as long as the disk keeps up. Filling the cache takes
+// processor time. In a virtual machine that returns free memory to its host, it can take several times as long as the job.
 type diskCopy struct {
 	file    *fsys.File
 	pending []byte        // not yet handed to a write
-	waited  time.Duration // for writes
+	waited  time.Duration // the total time spent waiting for writes to finish
 	writing sync.WaitGroup
 
-	// These belong to the write that is under way.
-	spare         []byte
+	// While a write is under way, only its goroutine may use these.
+	inFlight      []byte // the bytes of that write; swaps with pending
 	written       int64
 	bypassesCache bool
 	err           error
 }
 
-// copyWriteSize is that of every write before a flush. Direct I/O needs whole blocks.
+// copyWriteSize is the size of each write, except for that of a flush. Direct I/O needs whole disk blocks.
 const copyWriteSize = 1 << 20
 
 func newDiskCopy(file *fsys.File, willBeRead bool) *diskCopy {
 	return &diskCopy{
 		file:          file,
 		pending:       make([]byte, 0, copyWriteSize),
-		spare:         make([]byte, 0, copyWriteSize),
+		inFlight:      make([]byte, 0, copyWriteSize),
 		bypassesCache: !willBeRead && file.BypassCache(true),
 	}
 }
 
-// add may return the failure of an earlier write.
+// add appends data to the copy. It may return the failure of an earlier write.
 func (c *diskCopy) add(data []byte) error {
 	for len(data) > 0 {
 		fitting := min(len(data), copyWriteSize-len(c.pending))
@@ -55,6 +55,7 @@ func (c *diskCopy) add(data []byte) error {
 	return nil
 }
 
+// startWrite waits for the previous write, and then starts to write the pending bytes in the background.
 func (c *diskCopy) startWrite() error {
 	began := time.Now()
 	c.writing.Wait()
@@ -65,9 +66,9 @@ func (c *diskCopy) startWrite() error {
 	if c.isDiskSlow() {
 		c.useCache()
 	}
-	c.pending, c.spare = c.spare, c.pending
+	c.pending, c.inFlight = c.inFlight, c.pending
 	c.pending = c.pending[:0]
-	c.writing.Go(c.writeSpare)
+	c.writing.Go(c.writeInFlight)
 	return nil
 }
 
@@ -83,14 +84,14 @@ func (c *diskCopy) useCache() {
 	}
 }
 
-func (c *diskCopy) writeSpare() {
-	_, c.err = c.file.WriteAt(c.spare, c.written)
+func (c *diskCopy) writeInFlight() {
+	_, c.err = c.file.WriteAt(c.inFlight, c.written)
 	if c.bypassesCache && errors.Is(c.err, syscall.EINVAL) {
-		// Go aligns so large a buffer to a page, but the file system may ask for more.
+		// Direct I/O needs an aligned buffer. Go aligns a large one to a page, but the file system may ask for more.
 		c.useCache()
-		_, c.err = c.file.WriteAt(c.spare, c.written)
+		_, c.err = c.file.WriteAt(c.inFlight, c.written)
 	}
-	c.written += int64(len(c.spare))
+	c.written += int64(len(c.inFlight))
 }
 
 // flush makes all that was added readable, at any offset.

@@ -20,8 +20,8 @@ func (s *Source) Verify() error {
 // hasGrown reports whether the file is longer than when it was found.
 func (s *Source) hasGrown() bool { return s.pipe == nil && s.version.HasGrown() }
 
-// TakesUnended reports whether a last record with no line end counts as whole. It does not if the file has grown,
-// since it was then still being written. If the file grows only later, Verify returns ErrGrew.
+// TakesUnended reports whether a last record with no line end counts as whole. If the file has grown since it was found,
+// the record was still being written, and does not count. If the file grows only after this call, Verify returns ErrGrew.
 func (s *Source) TakesUnended() bool {
 	takes := !s.hasGrown()
 	s.tookUnended.Store(takes)

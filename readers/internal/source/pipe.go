@@ -16,10 +16,10 @@ import (
 // PipeCap is how much of a pipe is kept in case the run has to start over.
 const PipeCap = 1 << 30
 
-// keptInMemory spares small pipes the temporary file.
+// keptInMemory is how much of a pipe's copy stays in memory. A smaller pipe needs no temporary file.
 const keptInMemory = 8 << 20
 
-// ErrCap ends a read that was asked to stay within what is kept of a pipe.
+// ErrCap ends a read that was asked not to pass the limit of a pipe's copy.
 var ErrCap = errors.New("the kept part of the pipe ends here")
 
 // pipe keeps what it reads from a stream, so that it can be read again from the start.
@@ -29,10 +29,10 @@ type pipe struct {
 	limit      atomic.Int64 // how many bytes may be kept
 	overflowed atomic.Bool  // some bytes were read and not kept
 
-	mutex    sync.Mutex // guards the rest, and is held while a read waits for the stream
+	mutex    sync.Mutex // guards the fields below, and is held while a read waits for the stream
 	stream   io.Reader
 	inMemory []byte    // the first bytes
-	onDisk   *diskCopy // those after them; nil while there are none
+	onDisk   *diskCopy // the later bytes; nil while there are none
 	kept     int64     // bytes in memory and on disk
 	consumed int64     // bytes taken from the stream
 	err      error     // what ended the stream, io.EOF included
@@ -103,7 +103,8 @@ func (p *pipe) keep(data []byte) error {
 	return p.onDisk.add(data)
 }
 
-// keepInMemory takes all its room at once for a pipe that is not tiny. Small steps would touch five times as much memory.
+// keepInMemory appends to the copy in memory. Once the pipe proves not to be tiny, all of keptInMemory is allocated at once,
+// since growing in small steps would touch five times as much memory.
 func (p *pipe) keepInMemory(data []byte) {
 	const tiny = 256 << 10
 	if len(p.inMemory)+len(data) > tiny {
@@ -112,7 +113,7 @@ func (p *pipe) keepInMemory(data []byte) {
 	p.inMemory = append(p.inMemory, data...)
 }
 
-// readKept reads from the copy. It stops where the part in memory ends, and where the copy does.
+// readKept reads from the copy. One call reads either from memory or from disk, so it may return fewer bytes than asked for.
 func (p *pipe) readKept(data []byte, offset int64) (int, error) {
 	memorySize := int64(len(p.inMemory))
 	if offset < memorySize {
@@ -123,7 +124,7 @@ func (p *pipe) readKept(data []byte, offset int64) (int, error) {
 	return n, spill.TempError(err)
 }
 
-// drain keeps all the rest of the stream.
+// drain reads the rest of the stream into the copy, whatever its size.
 func (p *pipe) drain() error {
 	p.limit.Store(math.MaxInt64)
 	// Hiding the ReadFrom method of io.Discard makes the copy use the large buffer.
@@ -139,11 +140,11 @@ func (p *pipe) drain() error {
 func (p *pipe) ReadAt(data []byte, offset int64) (int, error) {
 	done := 0
 	for done < len(data) {
-		at := offset + int64(done)
-		if at >= p.kept {
+		pos := offset + int64(done)
+		if pos >= p.kept {
 			return done, io.EOF
 		}
-		n, err := p.readKept(data[done:], at)
+		n, err := p.readKept(data[done:], pos)
 		done += n
 		if err != nil {
 			return done, err

@@ -46,13 +46,13 @@ type Source struct {
 	decompressed *pipe // the copy that OpenAt makes of compressed content
 }
 
-// IsRegular is false for a file that is read as a pipe. Those include the files in /proc, which have content but no size.
+// IsRegular is false for a file that has to be read as a pipe. An example is a file in /proc, which has content but no size.
 func IsRegular(info fs.FileInfo) bool {
 	hasTrueSize := info.Size() > 0 || store.ObjectOf(info).Path != ""
 	return info.Mode().IsRegular() && hasTrueSize
 }
 
-// New prepares the file called name, or stdin if that is not nil. info describes that file, and order is its place
+// New prepares the file called name, or stdin if stdin is not nil. info describes the file, and order is its index
 // among the inputs.
 func New(ctx context.Context, settings *Settings, name string, info fs.FileInfo, stdin *os.File, order int) (*Source, error) {
 	s := &Source{Name: name, settings: settings, fill: fillWhole, size: info.Size()}
@@ -115,14 +115,14 @@ func (s *Source) MemoryLimit() int64 {
 	return s.settings.Budget.Limit
 }
 
-// Occupy is that of the run's budget, if it has one.
+// Occupy calls spill.Budget.Occupy, if there is a budget.
 func (s *Source) Occupy(bytes int64) {
 	if s.settings.Budget != nil {
 		s.settings.Budget.Occupy(bytes)
 	}
 }
 
-// Rewindable is false once more has been read of a pipe than is kept.
+// Rewindable reports whether the source can be read again. A pipe cannot, once it has been read past the limit of its copy.
 func (s *Source) Rewindable() bool { return s.pipe == nil || !s.pipe.overflowed.Load() }
 
 // KeepAll lifts the cap on a pipe's copy.
@@ -146,7 +146,7 @@ func (s *Source) Close() {
 	}
 }
 
-// Open reads the content from its start. With stopAtCap, a pipe ends with ErrCap rather than pass what is kept of it.
+// Open reads the content from its start. With stopAtCap, a pipe ends with ErrCap rather than pass the limit of its copy.
 func (s *Source) Open(stopAtCap bool) (*Stream, error) {
 	stream, err := s.openRaw(stopAtCap)
 	if err != nil {
@@ -210,18 +210,18 @@ func (s *Source) openFile(access store.Access) (*Stream, error) {
 }
 
 func (s *Source) streamOf(file io.ReaderAt, start, size int64) *Stream {
-	section := io.NewSectionReader(watchedFile{progress: s.settings.Progress, file: file}, start, size)
+	section := io.NewSectionReader(countingFile{progress: s.settings.Progress, file: file}, start, size)
 	return &Stream{Reader: section, At: section, fill: s.fill}
 }
 
-// watchedFile reports progress.
-type watchedFile struct {
+// countingFile adds the bytes that are read from a file to the progress.
+type countingFile struct {
 	progress *atomic.Int64
 	file     io.ReaderAt
 }
 
-func (w watchedFile) ReadAt(data []byte, offset int64) (int, error) {
-	n, err := w.file.ReadAt(data, offset)
-	w.progress.Add(int64(n))
+func (f countingFile) ReadAt(data []byte, offset int64) (int, error) {
+	n, err := f.file.ReadAt(data, offset)
+	f.progress.Add(int64(n))
 	return n, err
 }

@@ -69,16 +69,16 @@ func fillWhole(reader io.Reader, room []byte) (int, Stop, error) {
 	return n, Filled, err
 }
 
-// fillWithArrived waits for one byte only. It pauses even if room is full, since nothing shows that more is coming.
+// fillWithArrived waits for one byte only. It reports Paused even if room is full, since the next read may still block.
 func fillWithArrived(reader io.Reader, room []byte) (int, Stop, error) {
 	n, err := readAtLeast(reader, room, min(1, len(room)))
 	return n, Paused, err
 }
 
-// readAtLeast differs from io.ReadAtLeast in that it returns each error as it is, also one that comes with enough bytes.
-func readAtLeast(reader io.Reader, room []byte, least int) (int, error) {
+// readAtLeast is like io.ReadAtLeast, but returns every error unchanged, even an error that comes with enough bytes.
+func readAtLeast(reader io.Reader, room []byte, minBytes int) (int, error) {
 	done := 0
-	for done < least {
+	for done < minBytes {
 		n, err := reader.Read(room[done:])
 		done += n
 		if err != nil {

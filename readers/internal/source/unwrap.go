@@ -20,15 +20,15 @@ const (
 	headSize = 1024
 	// shortestHead is the length of the magic numbers of zstd and Parquet.
 	shortestHead = 4
-	// freeDecoderMemory is what a decoder may hold without a claim on the budget.
-	freeDecoderMemory = 32 << 20
+	// unbudgetedDecoderMemory is how much memory a decoder may take in addition to the budget.
+	unbudgetedDecoderMemory = 32 << 20
 )
 
-// wrapping is what lies between a source's bytes and its content.
+// wrapping is the compression and the encoding that have to be undone to get a source's content.
 type wrapping struct {
 	compression *compression // nil if there is none
 	transcoded  bool         // the text has to be converted to UTF-8
-	isUTF32     bool         // by its byte order mark, which starts as that of UTF-16 does
+	isUTF32     bool         // the byte order mark is that of UTF-32, which could be mistaken for that of UTF-16
 }
 
 // Identify finds out how the source is compressed and encoded, and returns the start of its content.
@@ -38,7 +38,7 @@ func (s *Source) Identify() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.wrapping.compression = compressionOf(head, s.Size(), min(s.MemoryLimit(), beyondAnyMemory)+freeDecoderMemory)
+	s.wrapping.compression = compressionOf(head, s.Size(), min(s.MemoryLimit(), beyondAnyMemory)+unbudgetedDecoderMemory)
 	if s.wrapping.compression != nil {
 		if err := s.checkDecoderMemory(); err != nil {
 			return nil, err
@@ -85,14 +85,14 @@ func (s *Source) StreamMemory() int64 {
 
 // checkDecoderMemory refuses a stream whose decoder the budget cannot hold.
 func (s *Source) checkDecoderMemory() error {
-	needed := s.StreamMemory() - freeDecoderMemory
+	needed := s.StreamMemory() - unbudgetedDecoderMemory
 	if needed <= s.MemoryLimit() {
 		return nil
 	}
 	return fault.Data(fmt.Sprintf("%s has a long zstd window, which needs a --memory of %dMiB", s.Name, needed>>20+1))
 }
 
-// head returns the start of the content. It waits out a pause only while there is too little to tell a format by.
+// head returns the start of the content. If live input pauses, head waits for more only until it has shortestHead bytes.
 func (s *Source) head() ([]byte, error) {
 	stream, err := s.Open(false)
 	if err != nil {
@@ -112,7 +112,7 @@ func (s *Source) head() ([]byte, error) {
 	}
 }
 
-// unwrap makes a stream of raw bytes give the content.
+// unwrap makes a stream of raw bytes decompress them and convert them to UTF-8, as far as the source needs it.
 func (s *Source) unwrap(stream *Stream) {
 	if s.wrapping.compression != nil {
 		d := &decompressor{compression: s.wrapping.compression, input: stream.Reader, inputHasGrown: s.hasGrown}

@@ -10,16 +10,16 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// Block is the bytes of one format.Block. One goroutine at a time may use it, with the Columns that it returns.
+// Block holds the bytes of one format.Block. One goroutine at a time may use a Block and the Columns that it returns.
 //
-// The block alone owns Data, and no other block ever refers to those bytes. They stay as they are from the return
-// of Load until the block is passed to Cutter.Claim again, which ends the life of every slice and Column of them.
+// The block owns Data, and no other block refers to those bytes. They do not change between the return of Load
+// and the block's next use in Cutter.Claim. That call invalidates all slices and Columns of Data.
 type Block struct {
 	// Load sets these.
-	Data       []byte // the records lie from Start to End, within margins; the last ends with a line end
+	Data       []byte // Data[Start:End] is whole records, with a Margin on each side; except in an array, each has a line end
 	Start, End int
-	TooLong    bool      // the record at End is past the limit, and nothing more is read
-	Array      ArrayPart // for Framing.IsArray, under which the records have no line end, and TooLong is about Start
+	TooLong    bool      // the record at End (in an array, at Start) exceeds the RecordLimit, so later blocks are empty
+	Array      ArrayPart // set only under Framing.IsArray
 
 	// Cutter.Claim sets these.
 	cutter      *Cutter
@@ -31,10 +31,10 @@ type Block struct {
 	// These are the state of Load.
 	isLoaded    bool
 	loadErr     error
-	lacksQuotes bool // each of its line ends is known to end a record
+	lacksQuotes bool // the block has no quote, so each of its line ends also ends a record
 
 	// These are kept from one claim to the next.
-	buffer  []byte  // receives the claimed bytes, at carryRoom; Data is this, except after adoptCarry
+	buffer  []byte  // receives the claimed bytes at offset carryRoom; it is also Data, except after adoptCarry
 	scratch scratch // for Column
 	outline outline // for Framing.IsArray
 }
@@ -42,15 +42,15 @@ type Block struct {
 // carry is the unfinished record that a block hands to the next. The sender keeps no reference to its bytes.
 type carry struct {
 	data     []byte // a margin and then the record's start; nil before the first block
-	searched int    // this much of a long record is known to hold no end
+	searched int    // how many bytes of a long record have been searched in vain for its end
 	aborted  bool   // an earlier block failed, so all later ones are empty
 
 	// These are for a JSON array.
 	nesting        nesting // at the end of data
-	followsElement bool    // data starts after an element, and not where the input does
+	followsElement bool    // data starts right after an element, rather than at the start of the input
 }
 
-// Load finds the block's whole records. It waits until the block before has found its own.
+// Load reads the block's bytes and trims them to whole records. It waits for the previous block's carry.
 // Further calls only return the same result.
 func (b *Block) Load() error {
 	if !b.isLoaded {
@@ -60,16 +60,16 @@ func (b *Block) Load() error {
 	return b.loadErr
 }
 
-// Fetch implements format.Fetcher. It loads the bytes, and estimates their lines from a short stripe of each period.
+// Fetch implements format.Fetcher. It loads the bytes, and estimates their lines from a short sample every few KiB.
 func (b *Block) Fetch() int {
-	const stripe, period = 512, 8 << 10
+	const sampleSize, interval = 512, 8 << 10
 	if err := b.Load(); err != nil {
 		return 0
 	}
 	lines := 0
-	for at := b.Start; at < b.End; at += period {
-		sample := b.Data[at:min(at+stripe, b.End)]
-		lines += b.cutter.framing.countRecords(sample) * min(period, b.End-at) / len(sample)
+	for pos := b.Start; pos < b.End; pos += interval {
+		sample := b.Data[pos:min(pos+sampleSize, b.End)]
+		lines += b.cutter.framing.countRecords(sample) * min(interval, b.End-pos) / len(sample)
 	}
 	return lines
 }
@@ -97,10 +97,10 @@ func (b *Block) readAndCut() error {
 	if b.claim.isUnread && b.claim.length > 0 {
 		_, err = b.cutter.stream.At.ReadAt(b.Data[b.Start:b.End], b.claim.offset)
 	}
-	// The cuts are made one at a time, so this search is done beforehand, in parallel with other blocks.
+	// Once a block has its carry, all later blocks wait for it. So these searches are done first, in parallel with other blocks.
 	b.lacksQuotes = b.cutter.framing.lacksQuotes(b.Data[b.Start:b.End])
 	if b.cutter.framing.IsArray {
-		b.outline.draw(b.Data[b.Start:b.End], false)
+		b.outline.build(b.Data[b.Start:b.End], false)
 	}
 	var before carry
 	select {
@@ -123,6 +123,7 @@ func (b *Block) cut(before carry) carry {
 		return b.cutArray(before)
 	}
 	if b.claim.afterJump {
+		// The carry does not lead up to these bytes. It is dropped, and so is the partial line that they start with.
 		before = carry{}
 		b.Start += bytes.IndexByte(b.Data[b.Start:b.End], '\n') + 1
 	}
@@ -144,12 +145,12 @@ func (b *Block) cut(before carry) carry {
 	return after
 }
 
-// prepend puts a carry, which starts with a margin, in front of the block's bytes.
-// It reports whether it has adopted the carry's memory as Data.
+// prepend puts the data of a carry, which starts with a margin, in front of the block's bytes.
+// It reports whether the carry's memory has become the block's Data.
 func (b *Block) prepend(carried []byte) (isAdopted bool) {
 	switch {
 	case len(carried) <= Margin:
-		// It holds no part of a record.
+		// The carry is only a margin, or nil.
 	case len(carried) <= carryRoom:
 		record := carried[Margin:]
 		b.Start -= len(record)
@@ -163,8 +164,8 @@ func (b *Block) prepend(carried []byte) (isAdopted bool) {
 	return false
 }
 
-// moveBehind moves the block's bytes within its buffer, to make room for a carry.
-// Rows of some kilobytes need this in every block, and so the buffer grows only once.
+// moveBehind moves the block's bytes further back in its buffer, and copies a carry in front of them.
+// If rows are several KiB long, nearly every block needs this. So the block keeps the grown buffer.
 func (b *Block) moveBehind(carried []byte) {
 	end := len(carried) + b.End - b.Start
 	b.buffer = slices.Grow(b.Data[:b.End], end+tailRoom-b.End)[:end+tailRoom]
@@ -185,7 +186,7 @@ func (b *Block) adoptCarry(carried []byte) {
 	b.Data = carried
 }
 
-// withRoom doubles a buffer that lacks room, which leaves less garbage than the small steps of append.
+// withRoom returns data with capacity for room more bytes. It grows by doubling, which leaves less garbage than append does.
 func withRoom(data []byte, room int) []byte {
 	if len(data)+room <= cap(data) {
 		return data
@@ -206,49 +207,49 @@ func (b *Block) startsWithTooLongRecord() bool {
 	return len(data) > limit && b.cutter.framing.WholeRecords(data[:limit+1]) == 0
 }
 
-// cutUnfinishedRecord ends the block after its last whole record, and returns the rest.
-// The first searched bytes are known to hold no end of a record. isAdopted says that Data is an adopted carry.
+// cutUnfinishedRecord ends the block after its last whole record, and returns the rest as a carry.
+// No record ends in the first searched bytes. isAdopted says that Data is an adopted carry.
 func (b *Block) cutUnfinishedRecord(searched int, isAdopted bool) carry {
 	data := b.Data[b.Start:b.End]
-	whole := 0
-	// A long record is searched again only when it has doubled, which keeps the work linear.
-	// Before a pause it is searched in any case, so that it does not wait for input that it does not need.
+	wholeLength := 0
+	// The end of a long record is looked for again only when the record has doubled, which keeps the work linear.
+	// If live input has paused, it is looked for anyway, so that a finished record does not wait for more input.
 	hasDoubled := len(data) >= 2*searched
 	if hasDoubled || len(data) > b.cutter.limit.Length || b.claim.stop == source.Paused {
-		whole = b.wholeRecords(data)
+		wholeLength = b.wholeRecords(data)
 		searched = len(data)
 	}
-	after := b.cutAfter(whole, isAdopted)
-	if whole == 0 && isAdopted {
+	after := b.cutAfter(wholeLength, isAdopted)
+	if wholeLength == 0 && isAdopted {
 		after.searched = searched
 	}
 	return after
 }
 
-// cutAfter ends the block after so many bytes, and returns the rest.
-func (b *Block) cutAfter(whole int, isAdopted bool) carry {
+// cutAfter ends the block after wholeLength bytes, and returns the rest as a carry.
+func (b *Block) cutAfter(wholeLength int, isAdopted bool) carry {
 	data := b.Data[b.Start:b.End]
-	if whole == 0 && isAdopted {
+	if wholeLength == 0 && isAdopted {
 		// The long record goes on. The block gives the adopted memory to the next, and is left empty in its own buffer.
 		after := carry{data: b.Data[:b.End]}
 		b.Data = b.buffer
 		b.Start, b.End = carryRoom, carryRoom
 		return after
 	}
-	b.End = b.Start + whole
-	unfinished := data[whole:]
+	b.End = b.Start + wholeLength
+	unfinished := data[wholeLength:]
 	return carry{data: append(make([]byte, Margin, Margin+len(unfinished)), unfinished...)}
 }
 
 // endLastRecord gives the last record its line end, or leaves it out if it is still being written.
 func (b *Block) endLastRecord() {
 	data := b.Data[b.Start:b.End]
-	whole := b.wholeRecords(data)
-	if whole == len(data) {
+	wholeLength := b.wholeRecords(data)
+	if wholeLength == len(data) {
 		return
 	}
 	if isBeingWritten := !b.cutter.source.TakesUnended(); isBeingWritten {
-		b.End = b.Start + whole
+		b.End = b.Start + wholeLength
 	} else if data[len(data)-1] != '\n' {
 		b.Data[b.End] = '\n'
 		b.End++
@@ -258,7 +259,7 @@ func (b *Block) endLastRecord() {
 // WorkForLaterBlocks implements format.Block. Text has no work to do ahead.
 func (b *Block) WorkForLaterBlocks() func() { return nil }
 
-// Column describes one cell of each of so many rows. bounds and stride are as in simd.Cells.
+// Column returns a view of one column of the block. bounds and stride are as in simd.Cells.
 func (b *Block) Column(bounds []uint32, stride, rows int) Column {
 	cells := simd.Cells{Data: b.Data, Bounds: bounds, Stride: stride}
 	return Column{Cells: cells, Len: rows, roundsTimes: b.roundsTimes, scratch: &b.scratch}

@@ -15,17 +15,17 @@ import (
 type Column struct {
 	simd.Cells
 	Len    int
-	Escape byte // what starts an escape within quotes; zero if the block has none
-	JSON   bool // an empty string is not null
+	Escape byte // the byte that starts an escape within quotes; zero if the block has no escapes
+	JSON   bool // the cells are JSON values, so "" is an empty string rather than a null
 	Padded bool // any cell is likely to have blanks before it, as in aligned columns
 
-	roundsTimes bool
-	scratch     *scratch // the block's scratch
+	roundsTimes bool     // see format.Request.RoundsTimes
+	scratch     *scratch // shared by all columns of the block
 }
 
-// scratch holds the parts of a column's cells, until the next column is converted.
+// scratch holds the intermediate results of converting a column. The next conversion overwrites them.
 type scratch struct {
-	peeled  []uint32 // bounds
+	peeled  []uint32 // the bounds of the cells without their quotes and padding
 	scanned []number.Scientific
 }
 
@@ -33,7 +33,7 @@ type scratch struct {
 // It also fails for a few cells that have none, such as those that start with an exclamation mark.
 func IsBare(first, last byte) bool { return first > '"' && last > ' ' }
 
-// mayNeedPeeling is a quick test that passes all cells that peel would change.
+// mayNeedPeeling is a quick test. If it is false, peel would leave the cell as it is.
 func mayNeedPeeling(data []byte, start, end int) bool {
 	return data[start] <= '"' || data[end-1] == ' '
 }
@@ -52,7 +52,8 @@ func peel(data []byte, start, end int) (from, to int, quoted bool) {
 	return start, end, false
 }
 
-// peeled returns the cells without their quotes and padding, if they are Padded or the first has any.
+// peeled returns the cells without their quotes and padding. To save time, it judges by the first cell: if that has neither
+// and the column is not Padded, it returns all cells unchanged.
 func (c *Column) peeled() *simd.Cells {
 	start, end := c.Span(0)
 	startsBare := start == end || c.Data[start] != '"' && c.Data[start] != ' '
@@ -140,7 +141,7 @@ func (c *Column) longNumbers(cells *simd.Cells, mark number.Mark, out *table.Num
 	return misses
 }
 
-// scan reads the digits of all cells.
+// scan splits each cell into its digits and its exponent. The result lies in the scratch.
 func (c *Column) scan(cells *simd.Cells, point byte) []number.Scientific {
 	scanned := table.Resize(c.scratch.scanned, c.Len)
 	c.scratch.scanned = scanned
@@ -188,18 +189,19 @@ func (c *Column) convertNumber(i int, mark number.Mark, out *table.Numbers) bool
 	return ok
 }
 
-// Instants converts the date-times that have one meaning.
+// Instants converts the date-times that are unambiguous.
 //
-// The kernel converts a run of cells that share their date with one that it was taught. Where the date changes
-// every few rows, teaching costs more than it saves, so ever more cells are converted one by one in between.
+// Instants alternates between the kernel and converting cells one by one. The last of those cells is taught to the kernel,
+// which then converts the following cells for as long as they have the same date. Where the date changes every few rows,
+// teaching costs more than it saves. So after each short run of the kernel, twice as many cells are converted one by one.
 func (c *Column) Instants(clock *timestamp.Clock, out []int64, misses []int32) []int32 {
 	const worthwhileRun = 8
 	out = out[:c.Len]
 	oneByOne := 1
-	for at := 0; at < len(out); {
-		runEnd := clock.RecallRun(out, at, &c.Cells)
+	for runStart := 0; runStart < len(out); {
+		runEnd := clock.RecallRun(out, runStart, &c.Cells)
 		runEnd = c.looseRun(clock, out, runEnd)
-		if runEnd-at >= worthwhileRun {
+		if runEnd-runStart >= worthwhileRun {
 			oneByOne = 1
 		}
 		end := min(runEnd+oneByOne, len(out))
@@ -210,7 +212,7 @@ func (c *Column) Instants(clock *timestamp.Clock, out []int64, misses []int32) [
 				misses = append(misses, int32(i))
 			}
 		}
-		at = end
+		runStart = end
 		oneByOne *= 2
 	}
 	return misses
@@ -250,7 +252,7 @@ func (c *Column) instant(clock *timestamp.Clock, i int, teach bool) (int64, bool
 	return instant, true
 }
 
-// Ticks converts the numeric times. It leaves those that need rounding, unless the pass rounds its times.
+// Ticks converts the numeric times. A time that needs rounding is a miss, unless the request allows rounding.
 func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32) []int32 {
 	if c.Len == 0 {
 		return misses
@@ -273,7 +275,8 @@ func (c *Column) Ticks(mark number.Mark, scale int, out []int64, misses []int32)
 	return misses
 }
 
-// Texts makes the spans of out refer to the cells that need no more than peeling, within the block's Data.
+// Texts points the spans of out at the peeled cells, within the block's Data.
+// A cell that needs more than peeling, such as unescaping, is a miss.
 func (c *Column) Texts(out *table.Texts, misses []int32) []int32 {
 	out.Reset(c.Len, c.Data)
 	// This is Span with its fields in locals, which stay in registers while the loop writes to memory.
@@ -283,8 +286,8 @@ func (c *Column) Texts(out *table.Texts, misses []int32) []int32 {
 	trim := c.Trim
 	spans := out.Spans
 	for i := range spans {
-		at := i * stride
-		start, end := int(bounds[at])+1, int(bounds[at+1])-trim
+		firstBound := i * stride
+		start, end := int(bounds[firstBound])+1, int(bounds[firstBound+1])-trim
 		if start < end && IsBare(data[start], data[end-1]) {
 			spans[i] = table.Span{Start: uint32(start), End: uint32(end)}
 			continue

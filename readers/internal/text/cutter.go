@@ -11,18 +11,18 @@ import (
 )
 
 const (
-	// Margin is how many bytes may be read before and after a block's records. Those after them are zeros.
+	// Margin is how many bytes before and after a block's records may safely be read. The margin after them is all zeros.
 	Margin = 64
-	// BlockSize leaves room in the second-level cache for the columns that a block becomes.
+	// BlockSize is the default size of a block. It leaves room in the second-level cache for the block's converted columns.
 	BlockSize = 512 << 10
 
-	// usualLines is how many lines a block should have at most, since their columns take more room than short lines do.
-	usualLines = 16 << 10
-	// probeSize is the size of the blocks of a pass that reads only the first rows.
-	probeSize = 64 << 10
+	// maxLinesPerBlock is a rough limit for blocks of short lines, whose converted columns take more room than their text.
+	maxLinesPerBlock = 16 << 10
+	// probeBlockSize is the size of the blocks of a pass that reads only the first rows.
+	probeBlockSize = 64 << 10
 	// carryRoom is the room in front of a block's own bytes, for a margin and a carry of the usual length.
 	carryRoom = 4 << 10
-	// tailRoom is the room behind them, for a line end that the input lacks and a margin.
+	// tailRoom is the room behind a block's own bytes, for a missing last line end and a margin.
 	tailRoom = 1 + Margin
 )
 
@@ -33,13 +33,13 @@ type Framing struct {
 	LineLength int // roughly; zero if it is not known
 	// WholeRecords returns the length of the whole records that data starts with. It is called by many goroutines.
 	WholeRecords func(data []byte) int
-	// Quote, unless it is zero, is the only byte that can make WholeRecords differ from WholeLines.
+	// Quote is the byte that can hide a line end: in data without it, WholeRecords equals WholeLines. Zero means unknown.
 	Quote byte
 	// IsArray says that the records are the elements of a JSON array. WholeRecords is then not used.
 	IsArray bool
 }
 
-// countRecords is for estimates.
+// countRecords estimates the number of records in data.
 func (f *Framing) countRecords(data []byte) int {
 	if f.IsArray {
 		return bytes.Count(data, []byte("{"))
@@ -67,7 +67,7 @@ func (f *Framing) RecordLength(head []byte) int { return len(head)/(f.countRecor
 // LineLength returns roughly how long the lines of head are.
 func LineLength(head []byte) int { return len(head)/(countLines(head)+1) + 1 }
 
-// countLines is for estimates. It takes all lines to end alike.
+// countLines estimates the number of lines in data. It assumes that all lines have the same kind of line end.
 func countLines(data []byte) int {
 	if feeds := bytes.Count(data, []byte("\n")); feeds > 0 {
 		return feeds
@@ -87,10 +87,10 @@ type Cutter struct {
 	roundsTimes bool
 
 	// Only Claim uses these.
-	offset    int64 // of the next block; not kept for a stream that is read in sequence
-	unskipped int64 // the bytes that such a stream still has before its first record
-	ended     bool
-	nextCarry chan carry // from the latest block to the one that is claimed next
+	offset      int64 // of the next block; used only if the stream can be read at offsets
+	bytesToSkip int64 // before the first record; used only if the stream is read in sequence
+	ended       bool
+	nextCarry   chan carry // from the latest block to the one that is claimed next
 }
 
 // NewCutter opens a source for one pass.
@@ -99,13 +99,13 @@ func NewCutter(ctx context.Context, src *source.Source, framing Framing, request
 	if err != nil {
 		return nil, err
 	}
-	if skipsMost := request.Probe || request.Skim && stream.At != nil; !skipsMost {
+	if readsOnlyAPart := request.Probe || request.Skim && stream.At != nil; !readsOnlyAPart {
 		stream.ExpectAll()
 	}
 	if request.Probe {
-		framing.BlockSize = min(framing.BlockSize, probeSize)
+		framing.BlockSize = min(framing.BlockSize, probeBlockSize)
 	} else if framing.LineLength > 0 && !request.Skim {
-		framing.BlockSize = min(framing.BlockSize, framing.LineLength*usualLines)
+		framing.BlockSize = min(framing.BlockSize, framing.LineLength*maxLinesPerBlock)
 	}
 	first := make(chan carry, 1)
 	first <- carry{}
@@ -118,7 +118,7 @@ func NewCutter(ctx context.Context, src *source.Source, framing Framing, request
 		skim:        request.Skim,
 		roundsTimes: request.RoundsTimes,
 		offset:      framing.Skip,
-		unskipped:   framing.Skip,
+		bytesToSkip: framing.Skip,
 		nextCarry:   first,
 	}, nil
 }
@@ -154,11 +154,11 @@ func (c *Cutter) Claim(block *Block) error {
 // claim is the bytes that are assigned to a block.
 type claim struct {
 	length    int
-	stop      source.Stop // why there are no more of them
-	err       error       // of reading them
-	isUnread  bool        // the block has to read them itself, at offset
+	stop      source.Stop // why the claim ends where it does
+	err       error       // from reading a stream in sequence
+	isUnread  bool        // the block has yet to read the bytes, at offset
 	offset    int64
-	afterJump bool // the bytes before them were left out, so they start within some record
+	afterJump bool // a skim has left out the bytes before these, which may thus start within a record
 }
 
 // claimRange assigns a range of a plain file. It reads nothing, so that the workers can read in parallel.
@@ -179,12 +179,12 @@ func (c *Cutter) claimRange() claim {
 	return next
 }
 
-// readNext reads a stream that has no offsets into a block's buffer.
+// readNext reads the next bytes of a sequential stream, such as a pipe, into a block's buffer.
 func (c *Cutter) readNext(buffer []byte) claim {
-	if _, err := io.CopyN(io.Discard, c.stream, c.unskipped); err != nil {
+	if _, err := io.CopyN(io.Discard, c.stream, c.bytesToSkip); err != nil {
 		return claim{err: err}
 	}
-	c.unskipped = 0
+	c.bytesToSkip = 0
 	filled, stop, err := c.stream.ReadMore(buffer[:carryRoom], carryRoom+c.framing.BlockSize)
 	return claim{length: len(filled) - carryRoom, stop: stop, err: err}
 }

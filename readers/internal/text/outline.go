@@ -16,29 +16,32 @@ type nesting struct {
 	depth int
 }
 
-// outline is the brackets of a block's own bytes. It is drawn in parallel with those of other blocks, before anybody
-// knows whether the bytes start within a string. So it serves both cases, and leaves little to do in the block's turn.
+// outline records the brackets in a block's claimed bytes. It is built in parallel with other blocks, before the carry
+// tells whether the bytes start within a string. So it serves both cases, and little is left to do once the carry arrives.
 type outline struct {
 	strides []strideOutline
 	end     simd.JSONLexer // after the bytes, if they start outside a string
-	// These count the opening brackets less the closing ones, outside and inside of strideOutline.strings.
-	unquotedRise, quotedRise int
+	// These are the change in depth across the bytes: the opening brackets less the closing ones.
+	depthChangeFromOutside int // if the bytes start outside a string
+	depthChangeFromInside  int // if they start within one
 }
 
+// strideOutline has a bit for each byte of one stride.
 type strideOutline struct {
 	opens, closes uint64
-	strings       uint64 // if the block starts outside a string; otherwise the strings are all other bytes
+	strings       uint64 // the bytes within strings, if the block starts outside one; otherwise the mask has to be inverted
 }
 
 func (o *outline) memory() int { return 24 * cap(o.strides) }
 
-func (o *outline) draw(data []byte, startsEscaped bool) {
+// build outlines data. startsEscaped says that the byte before data is a backslash that escapes the first byte.
+func (o *outline) build(data []byte, startsEscaped bool) {
 	var room [64]simd.JSONMasks
 	lexer := simd.JSONLexer{Escaped: startsEscaped}
 	strides := o.strides[:0]
 	var unquoted, quoted int
-	for at := 0; at < len(data); at += len(room) * simd.Stride {
-		masks := lexer.Classify(room[:], data[at:])
+	for pos := 0; pos < len(data); pos += len(room) * simd.Stride {
+		masks := lexer.Classify(room[:], data[pos:])
 		for i := range masks {
 			m := &masks[i]
 			strides = append(strides, strideOutline{opens: m.Opens, closes: m.Closes, strings: m.Strings})
@@ -46,26 +49,27 @@ func (o *outline) draw(data []byte, startsEscaped bool) {
 			quoted += bits.OnesCount64(m.Opens&m.Strings) - bits.OnesCount64(m.Closes&m.Strings)
 		}
 	}
-	*o = outline{strides: strides, end: lexer, unquotedRise: unquoted, quotedRise: quoted}
+	*o = outline{strides: strides, end: lexer, depthChangeFromOutside: unquoted, depthChangeFromInside: quoted}
 }
 
-// after returns the state after the bytes, given the one before them.
+// after returns the state after the outlined bytes, given the state before them.
 func (o *outline) after(before nesting) nesting {
 	if !before.lexer.InString {
-		return nesting{lexer: o.end, depth: before.depth + o.unquotedRise}
+		return nesting{lexer: o.end, depth: before.depth + o.depthChangeFromOutside}
 	}
 	lexer := simd.JSONLexer{InString: !o.end.InString, Escaped: o.end.Escaped}
-	return nesting{lexer: lexer, depth: before.depth + o.quotedRise}
+	return nesting{lexer: lexer, depth: before.depth + o.depthChangeFromInside}
 }
 
-// beforeLast returns the state before the bytes, supposing that they end a sound array.
-func (o *outline) beforeLast() nesting {
+// beforeLastBlock works out the state before the outlined bytes, assuming that they are the end of a valid array.
+// Such an array ends outside any string, at depth zero.
+func (o *outline) beforeLastBlock() nesting {
 	before := nesting{lexer: simd.JSONLexer{InString: o.end.InString}}
 	before.depth = -o.after(before).depth
 	return before
 }
 
-// elementEnds yields the place after each element that ends within the bytes, from the last to the first.
+// elementEnds yields the offset after each element that ends within the outlined bytes, from the last element to the first.
 func (o *outline) elementEnds(before nesting) func(yield func(int) bool) {
 	return func(yield func(int) bool) {
 		depth := o.after(before).depth
@@ -75,13 +79,13 @@ func (o *outline) elementEnds(before nesting) func(yield func(int) bool) {
 				stride.strings = ^stride.strings
 			}
 			for brackets := (stride.opens | stride.closes) &^ stride.strings; brackets != 0; {
-				at := bits.Len64(brackets) - 1
-				brackets &^= 1 << at
-				if stride.opens>>at&1 != 0 {
+				bit := bits.Len64(brackets) - 1
+				brackets &^= 1 << bit
+				if stride.opens>>bit&1 != 0 {
 					depth--
 					continue
 				}
-				if depth == ElementDepth && !yield(i*simd.Stride+at+1) {
+				if depth == ElementDepth && !yield(i*simd.Stride+bit+1) {
 					return
 				}
 				depth++
@@ -90,46 +94,48 @@ func (o *outline) elementEnds(before nesting) func(yield func(int) bool) {
 	}
 }
 
-// ArrayPart says which part of a JSON array a block holds. All but the last end right after an element.
+// ArrayPart says which part of a JSON array a block holds. Each block but the last ends right after an element.
 type ArrayPart struct {
-	IsFirst   bool // it starts where the input does, and not after an element
+	IsFirst   bool // the block starts where the input does, rather than after an element
 	IsLast    bool
-	IsSkimmed bool // the bytes before it were left out, so its start is a guess
+	IsSkimmed bool // a skim has left out the bytes before the block, so its first element's start is a guess
 }
 
-// cutArray is Block.cut for a JSON array. A record that is too long stays in the block, for the format to say why.
+// cutArray is Block.cut for a JSON array. An element that is too long stays in the block, so that the format can diagnose it.
 func (b *Block) cutArray(before carry) carry {
 	if b.claim.afterJump {
 		before = b.skipToElement()
 	} else if before.nesting.lexer.Escaped {
-		b.outline.draw(b.Data[b.Start:b.End], true)
+		// The previous block ended with a backslash, which the outline did not allow for.
+		b.outline.build(b.Data[b.Start:b.End], true)
 	}
 	b.Array = ArrayPart{IsFirst: !before.followsElement, IsLast: b.claim.stop == source.Ended, IsSkimmed: b.claim.afterJump}
 	isAdopted := b.prepend(before.data)
 	if b.Array.IsLast {
 		return carry{}
 	}
-	whole := 0
+	wholeLength := 0
 	for end := range b.outline.elementEnds(before.nesting) {
-		whole = b.End - b.Start - b.claim.length + end
-		break
+		carriedLength := b.End - b.Start - b.claim.length
+		wholeLength = carriedLength + end
+		break // The last element's end comes first.
 	}
-	if whole == 0 && b.End-b.Start > b.cutter.limit.Length {
+	if wholeLength == 0 && b.End-b.Start > b.cutter.limit.Length {
 		b.TooLong = true
 		return carry{aborted: true}
 	}
-	after := b.cutAfter(whole, isAdopted)
+	after := b.cutAfter(wholeLength, isAdopted)
 	after.nesting = b.outline.after(before.nesting)
-	after.followsElement = before.followsElement || whole > 0
+	after.followsElement = before.followsElement || wholeLength > 0
 	return after
 }
 
 // skipToElement starts the last block of a skim after the first element that ends in it.
 func (b *Block) skipToElement() carry {
-	first := b.claim.length
-	for end := range b.outline.elementEnds(b.outline.beforeLast()) {
-		first = end
+	firstEnd := b.claim.length
+	for end := range b.outline.elementEnds(b.outline.beforeLastBlock()) {
+		firstEnd = end
 	}
-	b.Start += first
+	b.Start += firstEnd
 	return carry{followsElement: true}
 }
