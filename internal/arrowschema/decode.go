@@ -13,18 +13,18 @@ import (
 var ErrDamaged = errors.New("the Arrow schema is damaged, or has an unknown type")
 
 const (
-	deepestNesting = 256
+	maxDepth = 256
 	// References may share their target, so a few bytes can stand for a huge schema.
 	// Decoding stops at this multiple of the message's size.
 	maxExpansion = 16
-	tableCost    = 64
+	tableCost    = 64 // what decoding one table takes from the budget
 )
 
-// decoder checks each place before the library reads it, as the Go library has no verifier.
-// After the first fault, all members read as absent.
+// decoder checks the bounds of each read before the FlatBuffers library makes it, because the Go library has no verifier.
+// After the first failed check, all members read as absent.
 type decoder struct {
 	message []byte
-	budget  int
+	budget  int // how many more bytes may be decoded; see maxExpansion
 	damaged bool
 }
 
@@ -54,14 +54,15 @@ func Decode(encoded string) (*Schema, error) {
 	return schema, nil
 }
 
-// require reports whether decoding can go on.
-func (d *decoder) require(sound bool) bool {
-	d.damaged = d.damaged || !sound
+// require marks the message as damaged unless isValid is true. It reports whether decoding can go on.
+func (d *decoder) require(isValid bool) bool {
+	d.damaged = d.damaged || !isValid
 	return !d.damaged
 }
 
-func (d *decoder) holds(at, size int64) bool {
-	return d.require(at >= 0 && at+size <= int64(len(d.message)))
+// requireInside requires that a range of bytes lies inside the message.
+func (d *decoder) requireInside(position, size int64) bool {
+	return d.require(position >= 0 && position+size <= int64(len(d.message)))
 }
 
 func (d *decoder) spend(cost int) bool {
@@ -69,69 +70,69 @@ func (d *decoder) spend(cost int) bool {
 	return d.require(d.budget >= 0)
 }
 
-// follow returns where the reference at a place leads.
-func (d *decoder) follow(at int64) int64 {
-	return at + int64(flatbuffers.GetUOffsetT(d.message[at:]))
+// follow reads the reference at a position, and returns the position that it points to.
+func (d *decoder) follow(position int64) int64 {
+	return position + int64(flatbuffers.GetUOffsetT(d.message[position:]))
 }
 
-func (d *decoder) tableAt(at int64) table {
+func (d *decoder) tableAt(position int64) table {
 	absent := table{decoder: d}
-	if !d.holds(at, flatbuffers.SizeSOffsetT) || !d.spend(tableCost) {
+	if !d.requireInside(position, flatbuffers.SizeSOffsetT) || !d.spend(tableCost) {
 		return absent
 	}
-	vtable := at - int64(flatbuffers.GetSOffsetT(d.message[at:]))
-	if !d.holds(vtable, flatbuffers.SizeVOffsetT) {
+	vtable := position - int64(flatbuffers.GetSOffsetT(d.message[position:]))
+	if !d.requireInside(vtable, flatbuffers.SizeVOffsetT) {
 		return absent
 	}
 	size := int64(flatbuffers.GetVOffsetT(d.message[vtable:]))
-	if !d.require(size%flatbuffers.SizeVOffsetT == 0) || !d.holds(vtable, size) {
+	if !d.require(size%flatbuffers.SizeVOffsetT == 0) || !d.requireInside(vtable, size) {
 		return absent
 	}
-	return table{Table: flatbuffers.Table{Bytes: d.message, Pos: flatbuffers.UOffsetT(at)}, decoder: d}
+	return table{Table: flatbuffers.Table{Bytes: d.message, Pos: flatbuffers.UOffsetT(position)}, decoder: d}
 }
 
-// place returns where a member of the given size lies.
-func (t table) place(member, size int) (at int64, present bool) {
+// locate returns the position of a member of the given size.
+func (t table) locate(member, size int) (position int64, present bool) {
 	if t.Pos == 0 {
 		return 0, false
 	}
 	offset := t.Offset(flatbuffers.VOffsetT((flatbuffers.VtableMetadataFields + member) * flatbuffers.SizeVOffsetT))
-	at = int64(t.Pos) + int64(offset)
-	return at, offset != 0 && t.holds(at, int64(size))
+	position = int64(t.Pos) + int64(offset)
+	return position, offset != 0 && t.requireInside(position, int64(size))
 }
 
-func (t table) scalar(member int, stored parameter) int32 {
-	at, present := t.place(member, stored.size)
+func (t table) scalar(member int, layout parameter) int32 {
+	position, present := t.locate(member, layout.size)
 	switch {
 	case !present:
-		return stored.fallback
-	case stored.size == 1:
-		return int32(t.message[at])
-	case stored.size == 2:
-		return int32(flatbuffers.GetInt16(t.message[at:]))
+		return layout.fallback
+	case layout.size == 1:
+		return int32(t.message[position])
+	case layout.size == 2:
+		return int32(flatbuffers.GetInt16(t.message[position:]))
 	}
-	return flatbuffers.GetInt32(t.message[at:])
+	return flatbuffers.GetInt32(t.message[position:])
 }
 
 func (t table) flag(member int) bool { return t.scalar(member, parameter{size: 1}) != 0 }
 
 func (t table) child(member int) table {
-	at, present := t.place(member, flatbuffers.SizeUOffsetT)
+	position, present := t.locate(member, flatbuffers.SizeUOffsetT)
 	if !present {
 		return table{decoder: t.decoder}
 	}
-	return t.tableAt(t.follow(at))
+	return t.tableAt(t.follow(position))
 }
 
-// vector returns the bounds of a member's elements.
+// vector returns the positions at which the elements of a vector member start and end.
 func (t table) vector(member int, elementSize int64) (start, end int64) {
-	at, present := t.place(member, flatbuffers.SizeUOffsetT)
-	if !present || !t.holds(t.follow(at), flatbuffers.SizeUOffsetT) {
+	position, present := t.locate(member, flatbuffers.SizeUOffsetT)
+	if !present || !t.requireInside(t.follow(position), flatbuffers.SizeUOffsetT) {
 		return 0, 0
 	}
-	start = t.follow(at) + flatbuffers.SizeUOffsetT
-	size := elementSize * int64(flatbuffers.GetUOffsetT(t.message[t.follow(at):]))
-	if !t.holds(start, size) || !t.spend(int(size)) {
+	start = t.follow(position) + flatbuffers.SizeUOffsetT
+	size := elementSize * int64(flatbuffers.GetUOffsetT(t.message[t.follow(position):]))
+	if !t.requireInside(start, size) || !t.spend(int(size)) {
 		return 0, 0
 	}
 	return start, start + size
@@ -144,8 +145,8 @@ func (t table) text(member int) string {
 
 func (t table) children(member int) (children []table) {
 	start, end := t.vector(member, flatbuffers.SizeUOffsetT)
-	for at := start; at < end && !t.damaged; at += flatbuffers.SizeUOffsetT {
-		children = append(children, t.tableAt(t.follow(at)))
+	for position := start; position < end && !t.damaged; position += flatbuffers.SizeUOffsetT {
+		children = append(children, t.tableAt(t.follow(position)))
 	}
 	return children
 }
@@ -158,7 +159,7 @@ func (t table) metadata(member int) (items Metadata) {
 }
 
 func (t table) fields(member, depth int) (fields []*Field) {
-	if !t.require(depth < deepestNesting) {
+	if !t.require(depth < maxDepth) {
 		return nil
 	}
 	for _, field := range t.children(member) {
@@ -179,8 +180,8 @@ func (t table) asType(kind Kind) Type {
 	if !t.require(kind >= Null && kind <= lastKind && kind != union) {
 		return result
 	}
-	for member, stored := range parameters[kind] {
-		result.Parameters[member] = t.scalar(member, stored)
+	for member, layout := range parameters[kind] {
+		result.Parameters[member] = t.scalar(member, layout)
 	}
 	if kind == Timestamp {
 		result.Zone = t.text(timestampZone)

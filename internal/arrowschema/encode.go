@@ -11,7 +11,7 @@ import (
 // encoder builds each table after those that it refers to, as FlatBuffers demands.
 type encoder struct {
 	*flatbuffers.Builder
-	dictionaries int64
+	dictionaries int64 // how many have been written, which is the ID of the next
 }
 
 // Encode returns the value of the metadata item.
@@ -31,7 +31,7 @@ func (s *Schema) Encode() string {
 	e.Finish(e.EndObject())
 
 	message := e.FinishedBytes()
-	padding := make([]byte, -len(message)&7)
+	padding := make([]byte, -len(message)&7) // up to a multiple of 8 bytes
 	prefix := binary.LittleEndian.AppendUint32([]byte(continuation), uint32(len(message)+len(padding)))
 	return base64.StdEncoding.EncodeToString(slices.Concat(prefix, message, padding))
 }
@@ -79,14 +79,14 @@ func (e *encoder) typeTable(t Type) flatbuffers.UOffsetT {
 		zone = e.CreateString(t.Zone)
 	}
 	e.StartObject(len(t.Parameters))
-	for member, stored := range parameters[t.Kind] {
-		switch value := t.Parameters[member]; stored.size {
+	for member, layout := range parameters[t.Kind] {
+		switch value := t.Parameters[member]; layout.size {
 		case 1:
-			e.PrependByteSlot(member, byte(value), byte(stored.fallback))
+			e.PrependByteSlot(member, byte(value), byte(layout.fallback))
 		case 2:
-			e.PrependInt16Slot(member, int16(value), int16(stored.fallback))
+			e.PrependInt16Slot(member, int16(value), int16(layout.fallback))
 		default:
-			e.PrependInt32Slot(member, value, stored.fallback)
+			e.PrependInt32Slot(member, value, layout.fallback)
 		}
 	}
 	e.PrependUOffsetTSlot(timestampZone, zone, 0)

@@ -33,7 +33,7 @@ type Schema struct {
 type Field struct {
 	Name       string
 	Nullable   bool
-	Type       Type        // of a categorical, that of its categories
+	Type       Type        // for a categorical, the type of its categories
 	Dictionary *Dictionary // set for a categorical
 	Children   []*Field
 	Metadata   Metadata
@@ -57,7 +57,7 @@ func (f *Field) Leaves() []*Field {
 	return leaves
 }
 
-// Clone returns a copy whose fields can be set at any depth.
+// Clone copies a field and all fields below it. The copies share their Dictionary and Metadata with the originals.
 func (f *Field) Clone() *Field {
 	clone := *f
 	clone.Children = slices.Clone(f.Children)
@@ -70,7 +70,7 @@ func (f *Field) Clone() *Field {
 // Kind is a member of the union Type in Schema.fbs.
 type Kind uint8
 
-// The kinds that the code names, with their parameters.
+// The kinds that tsthin refers to by name. The comments list each kind's Type.Parameters.
 const (
 	Null            Kind = 1
 	Int             Kind = 2 // bits; 1 if signed
@@ -110,6 +110,7 @@ type parameter struct {
 	fallback int32 // the value of a member that is left out
 }
 
+// parameters has, for each kind, the layout of its Type.Parameters.
 var parameters = [lastKind + 1][]parameter{
 	Int:             {{size: 4}, {size: 1}},
 	Float:           {{size: 2}},
@@ -154,7 +155,7 @@ func (t Type) Unit() time.Duration {
 
 func (t Type) hasUnit() bool { return t.Kind == Time || t.Kind == Timestamp || t.Kind == Duration }
 
-// The members of the tables, by their place in Message.fbs and Schema.fbs.
+// The indexes of the tables' members, as Message.fbs and Schema.fbs order them.
 const (
 	messageVersion = 0
 	messageKind    = 1
@@ -182,8 +183,8 @@ const (
 )
 
 const (
-	version5      = 4
-	schemaMessage = 1
+	version5      = 4 // MetadataVersion.V5
+	schemaMessage = 1 // MessageHeader.Schema
 	// continuation starts a message, before its length. Arrow before 0.15 wrote the length alone.
 	continuation = "\xff\xff\xff\xff"
 )

@@ -13,51 +13,68 @@ import (
 	"tsthin/internal/parquetrow"
 )
 
-// Categories are what each dictionary page of a categorical starts with.
-// Arrow and pandas take the categories and their order from those pages, and from nowhere else.
+// Categories are the values that a categorical column can have. Each of the column's dictionary pages must start with them,
+// because Arrow and pandas take the categories and their order only from those pages.
 type Categories struct {
 	Values  []string
 	Ordered bool
 }
 
-// maxUnorderedBytes bounds the categories that are gathered when their order means nothing.
+// maxUnorderedBytes limits the total size of the categories that are gathered for an unordered categorical.
 const maxUnorderedBytes = 1 << 20
 
 // Polars lists the categories of an Enum in the field's metadata, under the first key or, in older versions, the second.
 var enumKeys = []string{"_PL_ENUM_VALUES2", "_PL_ENUM_VALUES"}
 
-// uniteCategorical makes the field a categorical if all versions are one.
+// uniteCategorical makes the field a categorical if all versions are categoricals, and returns its categories.
+// Otherwise it returns nil, or an error if that would lose the order of an ordered version.
 func uniteCategorical(field *arrowschema.Field, written *parquetrow.Node, versions []version) (*Categories, error) {
-	ordered := slices.IndexFunc(versions, version.isOrdered)
-	plain := slices.IndexFunc(versions, func(v version) bool { return v.arrow.Dictionary == nil || !v.storedAs(written) })
-	if ordered >= 0 && plain >= 0 && plain != ordered {
-		problem := fmt.Sprintf("is an ordered categorical in %s but not in %s", versions[ordered].Name, versions[plain].Name)
+	firstOrdered := slices.IndexFunc(versions, version.isOrdered)
+	firstPlain := slices.IndexFunc(versions, func(v version) bool { return v.arrow.Dictionary == nil || !v.storedAs(written) })
+	anyOrdered := firstOrdered >= 0
+	anyPlain := firstPlain >= 0
+	if anyOrdered && anyPlain && firstPlain != firstOrdered {
+		problem := fmt.Sprintf("is an ordered categorical in %s but not in %s",
+			versions[firstOrdered].Name, versions[firstPlain].Name)
 		return nil, conflict(written, problem)
 	}
-	if plain >= 0 {
+	if anyPlain {
 		return nil, nil
 	}
-	values, complete, err := gatherCategories(written, versions, ordered >= 0)
+	values, complete, err := gatherCategories(written, versions, anyOrdered)
 	if err != nil {
 		return nil, err
 	}
+	setDictionary(field, versions, len(values), complete)
+	if complete {
+		addEnumItems(field, versions, values)
+	}
+	return &Categories{Values: values, Ordered: anyOrdered}, nil
+}
+
+// setDictionary marks a field as a categorical, with an index type that is wide enough for its categories.
+func setDictionary(field *arrowschema.Field, versions []version, categoryCount int, complete bool) {
 	first := versions[0].arrow.Dictionary
 	isMarkedOrdered := func(v version) bool { return v.arrow.Dictionary.Ordered }
 	field.Dictionary = &arrowschema.Dictionary{Index: first.Index, Ordered: slices.ContainsFunc(versions, isMarkedOrdered)}
-	widenIndex(&field.Dictionary.Index, len(values), complete)
+	widenIndex(&field.Dictionary.Index, categoryCount, complete)
 	if field.Dictionary.Index != first.Index {
-		// Polars' own items name the index type.
+		// These items of Polars name the old index type.
 		field.Metadata = slices.DeleteFunc(field.Metadata, func(item format.KeyValue) bool {
 			return strings.HasPrefix(item.Key, "_PL_CATEGORICAL")
 		})
 	}
+}
+
+// addEnumItems lists the united categories of a Polars Enum in the field's metadata, where the versions' lists differ.
+// A list on which all versions agree is in the metadata already.
+func addEnumItems(field *arrowschema.Field, versions []version, values []string) {
 	for _, key := range enumKeys {
 		_, agreed := field.Metadata.Lookup(key)
-		if !agreed && complete && slices.ContainsFunc(versions, func(v version) bool { return v.hasItem(key) }) {
+		if !agreed && slices.ContainsFunc(versions, func(v version) bool { return v.hasItem(key) }) {
 			field.Metadata = append(field.Metadata, format.KeyValue{Key: key, Value: spellEnum(values)})
 		}
 	}
-	return &Categories{Values: values, Ordered: ordered >= 0}, nil
 }
 
 func conflict(written *parquetrow.Node, problem string) error {
@@ -75,7 +92,7 @@ func (v version) isOrdered() bool {
 	return v.arrow.Dictionary != nil && (v.arrow.Dictionary.Ordered || slices.ContainsFunc(enumKeys, v.hasItem))
 }
 
-// widenIndex makes an index type hold all categories, or as many as a row group can have if they are not all known.
+// widenIndex widens an index type until it can number count categories. If not all are known, it widens the type to 32 bits.
 func widenIndex(index *arrowschema.Type, count int, complete bool) {
 	bits := &index.Parameters[0]
 	signBits := min(index.Parameters[1], 1)
@@ -84,28 +101,29 @@ func widenIndex(index *arrowschema.Type, count int, complete bool) {
 	}
 }
 
-// gatherCategories returns those of the ordered versions in an order that fits them all, and then the rest as they come.
-// It also reports whether those are all the categories.
-func gatherCategories(written *parquetrow.Node, versions []version, ordered bool) ([]string, bool, error) {
+// gatherCategories returns the categories of all versions, and reports whether that list is complete. Those of the ordered
+// versions come first, in an order that agrees with each version. The rest follow in order of appearance.
+// If no version is ordered and the categories exceed maxUnorderedBytes, it returns none.
+func gatherCategories(written *parquetrow.Node, versions []version, anyOrdered bool) ([]string, bool, error) {
 	var ranking ranking
-	var rest distinct
+	var unordered distinct
 	complete := true
 	for _, v := range versions {
-		into := &rest
+		into := &unordered
 		if v.isOrdered() {
 			into = new(distinct)
 		}
-		whole, err := v.visitCategories(func(value []byte) bool {
+		isVersionComplete, err := v.visitCategories(func(value []byte) bool {
 			into.add(string(value))
-			return ordered || into.bytes <= maxUnorderedBytes
+			return anyOrdered || into.bytes <= maxUnorderedBytes
 		})
 		if err != nil {
 			return nil, false, err
 		}
-		complete = complete && whole
+		complete = complete && isVersionComplete
 		if v.isOrdered() {
 			ranking.add(v.Name, into.values)
-		} else if !ordered && rest.bytes > maxUnorderedBytes {
+		} else if !anyOrdered && unordered.bytes > maxUnorderedBytes {
 			return nil, false, nil
 		}
 	}
@@ -113,24 +131,25 @@ func gatherCategories(written *parquetrow.Node, versions []version, ordered bool
 	if err != nil {
 		return nil, false, conflict(written, err.Error())
 	}
-	for _, value := range rest.values {
+	for _, value := range unordered.values {
 		united.add(value)
 	}
 	return united.values, complete, nil
 }
 
+// visitCategories visits the categories in a Polars Enum's list if there is one, and otherwise those in the dictionary pages.
 func (v version) visitCategories(visit func(value []byte) bool) (complete bool, err error) {
 	for _, key := range enumKeys {
 		spelled, found := v.arrow.Metadata.Lookup(key)
-		if values, sound := parseEnum(spelled); found && sound {
+		if values, isValid := parseEnum(spelled); found && isValid {
 			return all(values, func(value string) bool { return visit([]byte(value)) }), nil
 		}
 	}
 	return v.Dictionaries(v.leaf, visit)
 }
 
-// parseEnum reads Polars' list, in which each category follows its length in bytes and a semicolon.
-func parseEnum(spelled string) (values []string, sound bool) {
+// parseEnum reads Polars' list, in which each category follows its length in bytes and a semicolon, as in "3;low4;high".
+func parseEnum(spelled string) (values []string, isValid bool) {
 	for spelled != "" {
 		digits, rest, found := strings.Cut(spelled, ";")
 		length, err := strconv.Atoi(digits)

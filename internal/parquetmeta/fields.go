@@ -32,19 +32,19 @@ func uniteField(written *parquetrow.Node, versions []version) (*arrowschema.Fiel
 	nodes := written.Leaves()
 	var categories []*Categories
 	for i, leaf := range field.Leaves() {
-		united, own, err := uniteLeaf(nodes[i], byLeaf[i])
+		united, leafCategories, err := uniteLeaf(nodes[i], byLeaf[i])
 		if err != nil {
 			return nil, nil, err
 		}
 		leaf.Type = united.Type
 		leaf.Dictionary = united.Dictionary
 		leaf.Metadata = united.Metadata
-		categories = append(categories, own)
+		categories = append(categories, leafCategories)
 	}
 	return field, categories, nil
 }
 
-// sameNesting compares all of two fields but their leaves.
+// sameNesting reports whether two fields have the same structure, types and metadata, apart from their leaves.
 func sameNesting(a, b *arrowschema.Field) bool {
 	if len(a.Children) == 0 {
 		return len(b.Children) == 0
@@ -52,12 +52,10 @@ func sameNesting(a, b *arrowschema.Field) bool {
 	return a.Type == b.Type && slices.Equal(a.Metadata, b.Metadata) && slices.EqualFunc(a.Children, b.Children, sameNesting)
 }
 
-// uniteLeaf falls back on what the Parquet type implies wherever the versions disagree.
+// uniteLeaf is uniteField for one leaf. Wherever the versions disagree, it uses what the written Parquet type implies.
 func uniteLeaf(written *parquetrow.Node, versions []version) (*arrowschema.Field, *Categories, error) {
 	field := impliedInstance(written)
-	versions = slices.DeleteFunc(slices.Clone(versions), func(v version) bool {
-		return v.node != nil && v.node.IsAlwaysNull() && !written.IsAlwaysNull()
-	})
+	versions = slices.DeleteFunc(slices.Clone(versions), func(v version) bool { return v.isNullPlaceholderFor(written) })
 	if len(versions) == 0 {
 		return field, nil, nil
 	}
@@ -85,17 +83,24 @@ func uniteLeaf(written *parquetrow.Node, versions []version) (*arrowschema.Field
 	return field, nil, nil
 }
 
+// isNullPlaceholderFor reports whether the version has Parquet's null type while the written column has a real type.
+// Such a version says nothing about the column.
+func (v version) isNullPlaceholderFor(written *parquetrow.Node) bool {
+	return v.node != nil && v.node.IsAlwaysNull() && !written.IsAlwaysNull()
+}
+
+// storedAs reports whether the version is a leaf that stores its values in the same way as the given leaf.
 func (v version) storedAs(leaf *parquetrow.Node) bool {
 	return v.node != nil && v.node.IsLeaf() && v.node.SameStorage(leaf)
 }
 
-// commonMetadata keeps the items that all versions have. An extension type stays only with its parameters.
+// commonMetadata returns the items on which all versions agree. An extension type's name and parameters are kept only together.
 func commonMetadata(versions []version) (common arrowschema.Metadata) {
 	agreeOn := func(key string) bool {
-		want, wanted := versions[0].arrow.Metadata.Lookup(key)
+		firstValue, firstHasKey := versions[0].arrow.Metadata.Lookup(key)
 		return all(versions, func(v version) bool {
 			value, found := v.arrow.Metadata.Lookup(key)
-			return value == want && found == wanted
+			return value == firstValue && found == firstHasKey
 		})
 	}
 	sameExtension := agreeOn(extensionName) && agreeOn(extensionMetadata)

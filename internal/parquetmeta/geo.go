@@ -13,13 +13,14 @@ import (
 
 const geoKey = "geo"
 
-// geo is the item of GeoParquet.
+// geo is the item "geo", which GeoParquet defines.
 type geo struct {
 	Primary string              `json:"primary_column"`
 	Columns map[string]geometry `json:"columns"`
 	Rest    members             `json:",embed"`
 }
 
+// geometry describes one column of geometries.
 type geometry struct {
 	Types    []string                       `json:"geometry_types,omitzero"` // empty if they are not known
 	Box      []float64                      `json:"bbox,omitzero"`
@@ -27,9 +28,10 @@ type geometry struct {
 	Rest     members                        `json:",embed"`
 }
 
-// meaningMembers say what a geometry's bytes stand for, so files that differ in one cannot share a column.
-// Each has the value that applies when it is left out.
-var meaningMembers = []struct{ name, fallback string }{
+// definingMembers are the JSON members that say what a geometry's bytes stand for.
+// Files that differ in one cannot share a column.
+// The fallback is the value that applies when the member is left out.
+var definingMembers = []struct{ name, fallback string }{
 	{name: "encoding", fallback: "null"},
 	{name: "crs", fallback: `{"id":{"authority":"OGC","code":"CRS84"}}`},
 	{name: "edges", fallback: `"planar"`},
@@ -63,7 +65,7 @@ func (p *Plan) uniteGeo() (*geo, error) {
 		if described == nil {
 			continue
 		}
-		if !p.hasCovering(described) {
+		if !p.hasCoveringColumns(described) {
 			described.Covering = nil
 		}
 		united.Columns[name] = *described
@@ -77,6 +79,7 @@ func (p *Plan) uniteGeo() (*geo, error) {
 	return united, nil
 }
 
+// uniteGeometry unites the inputs' descriptions of a column. It returns nil unless the column is a copy that they all describe.
 func (c *plannedColumn) uniteGeometry(items map[*Input]geo) (*geometry, error) {
 	name := c.Node.Element.Name
 	isDescribed := func(in *Input) bool {
@@ -89,8 +92,10 @@ func (c *plannedColumn) uniteGeometry(items map[*Input]geo) (*geometry, error) {
 	united := items[c.files[0]].Columns[name]
 	for _, in := range c.files[1:] {
 		other := items[in].Columns[name]
-		for _, member := range meaningMembers {
-			if !sameJSON(united.meaning(member.name, member.fallback), other.meaning(member.name, member.fallback)) {
+		for _, member := range definingMembers {
+			unitedValue := united.comparableMember(member.name, member.fallback)
+			otherValue := other.comparableMember(member.name, member.fallback)
+			if !sameJSON(unitedValue, otherValue) {
 				return nil, fault.Data(fmt.Sprintf(
 					"the geometries in column %s differ in their %s between %s and %s; make it the same, or run the files apart",
 					fault.Quote(name), member.name, c.files[0].Name, in.Name))
@@ -101,9 +106,10 @@ func (c *plannedColumn) uniteGeometry(items map[*Input]geo) (*geometry, error) {
 	return &united, nil
 }
 
-// meaning returns a member's value.
-// For a CRS that is its identifier, if it has one, as versions of PROJ spell the rest differently.
-func (g *geometry) meaning(name, fallback string) jsontext.Value {
+// comparableMember returns a member's value in a form that can be compared between files.
+// For a coordinate reference system (CRS) with an identifier it returns just that,
+// as versions of PROJ spell the rest differently.
+func (g *geometry) comparableMember(name, fallback string) jsontext.Value {
 	value := g.Rest[name]
 	if value == nil {
 		value = jsontext.Value(fallback)
@@ -112,7 +118,7 @@ func (g *geometry) meaning(name, fallback string) jsontext.Value {
 	if json.Unmarshal(value, &crs) != nil || crs["id"] == nil {
 		return value
 	}
-	// GeoParquet puts the longitude first in both, so they are the same.
+	// EPSG:4326 and OGC:CRS84 differ only in the order of their axes, and GeoParquet always puts the longitude first.
 	if sameJSON(crs["id"], jsontext.Value(`{"authority":"EPSG","code":4326}`)) {
 		return jsontext.Value(`{"authority":"OGC","code":"CRS84"}`)
 	}
@@ -136,7 +142,8 @@ func (g *geometry) include(other geometry) {
 	})
 }
 
-// uniteBoxes takes the least corner and then the greatest. It gives up on a box that crosses the antimeridian.
+// uniteBoxes returns the bounding box of two boxes. Each lists its least corner and then its greatest.
+// The result is nil if a box is missing or crosses the antimeridian, or if the boxes differ in their number of axes.
 func uniteBoxes(a, b []float64) []float64 {
 	axes := len(a) / 2
 	if len(a) != len(b) || axes == 0 || a[0] > a[axes] || b[0] > b[axes] {
@@ -150,7 +157,8 @@ func uniteBoxes(a, b []float64) []float64 {
 	return box
 }
 
-func (p *Plan) hasCovering(g *geometry) bool {
+// hasCoveringColumns reports whether the output copies all columns that a geometry's covering refers to.
+func (p *Plan) hasCoveringColumns(g *geometry) bool {
 	for _, corners := range g.Covering {
 		for _, path := range corners {
 			holdsPath := func(c plannedColumn) bool { return c.isCopy && c.Node.Element.Name == path[0] }
@@ -162,7 +170,8 @@ func (p *Plan) hasCovering(g *geometry) bool {
 	return true
 }
 
-// spellGeo completes the item for one file. The box and the list of types are those of all rows, and need not be those of some.
+// spellGeo returns the geo item for one file, or "" if there is none. The bounding box and the list of types describe all
+// input rows. So a file with other rows gets no box, and gets the list only if that has a single type.
 func (p *Plan) spellGeo(written Written) string {
 	if p.geo == nil {
 		return ""

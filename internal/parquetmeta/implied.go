@@ -20,7 +20,7 @@ func impliedField(node *parquetrow.Node) *arrowschema.Field {
 	return &arrowschema.Field{Name: node.Element.Name, Type: arrowschema.NewType(arrowschema.List), Children: items}
 }
 
-// impliedInstance describes one occurrence of a node, even of one that repeats.
+// impliedInstance is impliedField for one occurrence of a node. A repeated node is not wrapped in a list.
 func impliedInstance(node *parquetrow.Node) *arrowschema.Field {
 	field := &arrowschema.Field{Name: node.Element.Name, Nullable: node.IsOptional()}
 	switch {
@@ -104,8 +104,8 @@ func timestampType(unit time.Duration, utc bool) arrowschema.Type {
 	return t
 }
 
-// describes reports whether an Arrow leaf can be true of a Parquet leaf.
-// It cannot if a tool changed the column and kept the schema.
+// describes reports whether an Arrow leaf is a plausible description of a Parquet leaf.
+// It may not be, if a tool has changed the column and kept the old Arrow schema.
 func describes(leaf *parquetrow.Node, field *arrowschema.Field) bool {
 	stored := impliedType(leaf).Kind
 	switch kind := field.Type.Kind; {

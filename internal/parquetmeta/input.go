@@ -15,7 +15,7 @@ type Input struct {
 	Rows int64
 	// Root is the file's schema. Files with equal schemas should share it.
 	Root *parquetrow.Node
-	// Supplied names the columns that the file lacks and its path fills.
+	// Supplied names the columns that the file lacks, and whose values come from the key folders in its path.
 	Supplied []string
 	// Dictionaries visits the values in a leaf's dictionary pages, until visit returns false.
 	// It reports whether those are all the values that the leaf can have.
@@ -25,7 +25,7 @@ type Input struct {
 
 	items    arrowschema.Metadata
 	embedded arrowschema.Metadata // the items inside ARROW:schema, which are the ones that pyarrow reads
-	fields   []*arrowschema.Field // by top-level field; nil where the file has no sound Arrow field for it
+	fields   []*arrowschema.Field // by top-level field; nil where the file has no matching Arrow field
 }
 
 // NewInput reads a footer's items, and sets the measures of the leaves. An item that is damaged counts as absent.
@@ -40,7 +40,8 @@ func NewInput(name string, root *parquetrow.Node, items arrowschema.Metadata, ro
 	return in
 }
 
-// Share lets the file use the schema of an earlier one, if they are equal. A folder may have many thousands.
+// Share reports whether the file has the same schema as an earlier one. If so, the file drops its own copy and points to the
+// earlier one's, which saves memory in a folder of many thousands of files.
 func (in *Input) Share(earlier *Input) bool {
 	if !in.Root.Equal(earlier.Root) {
 		return false
@@ -56,19 +57,20 @@ func (in *Input) Share(earlier *Input) bool {
 	return true
 }
 
-// matchFields goes by name as well, since some tools change the columns and copy the old Arrow schema.
+// matchFields pairs the Arrow fields with the top-level Parquet fields, and sets the measures of their leaves.
+// It checks names and types rather than trusting positions, since some tools change the columns and copy the old Arrow schema.
 func (in *Input) matchFields(fields []*arrowschema.Field) {
 	byName := map[string][]*arrowschema.Field{}
 	for _, field := range fields {
 		byName[field.Name] = append(byName[field.Name], field)
 	}
 	for i, node := range in.Root.Children {
-		namesakes := byName[node.Element.Name]
-		if len(namesakes) == 0 {
+		candidates := byName[node.Element.Name]
+		if len(candidates) == 0 {
 			continue
 		}
-		field := namesakes[0]
-		byName[field.Name] = namesakes[1:]
+		field := candidates[0]
+		byName[field.Name] = candidates[1:]
 		nodes := node.Leaves()
 		leaves := field.Leaves()
 		isFlatField := len(field.Children) == 0
@@ -92,7 +94,7 @@ func measureOf(leaf *arrowschema.Field) (measure parquetrow.Measure) {
 	return measure
 }
 
-// item returns the value of a key, or "".
+// item returns the value of a key in the footer or, failing that, inside ARROW:schema. It returns "" if neither has the key.
 func (in *Input) item(key string) string {
 	inFooter, _ := in.items.Lookup(key)
 	embedded, _ := in.embedded.Lookup(key)

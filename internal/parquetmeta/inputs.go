@@ -16,7 +16,7 @@ type Inputs struct {
 	layouts map[*parquetrow.Node]layout // by root
 }
 
-// layout finds the top-level fields and the table's columns in a schema.
+// layout is an index of one schema's top-level fields and table columns.
 type layout struct {
 	byNode map[*parquetrow.Node]place
 	byName map[string]place
@@ -24,10 +24,10 @@ type layout struct {
 
 // place is where a node lies in its schema.
 type place struct {
-	node       *parquetrow.Node
-	field      int // the top-level field that holds it
-	leaf       int // its first leaf in the file
-	leafInside int // the same, within the top-level field
+	node        *parquetrow.Node
+	field       int // the top-level field that holds it
+	leaf        int // the index of its first leaf among the leaves of the file
+	leafInField int // the index of that leaf among the leaves of the top-level field
 }
 
 func newLayout(root *parquetrow.Node) layout {
@@ -37,7 +37,7 @@ func newLayout(root *parquetrow.Node) layout {
 		first := leaf
 		l.add(place{node: field, field: i, leaf: first})
 		for _, column := range field.Columns() {
-			l.add(place{node: column, field: i, leaf: leaf, leafInside: leaf - first})
+			l.add(place{node: column, field: i, leaf: leaf, leafInField: leaf - first})
 			leaf += column.LeafCount
 		}
 	}
@@ -51,7 +51,8 @@ func (l layout) add(p place) {
 	}
 }
 
-// Unite fails if the files count a column in different units. Its numbers could then be neither compared nor written.
+// Unite joins the files of a table. It fails if a column has different units in two files, such as seconds and milliseconds,
+// because its numbers could then be neither compared nor written.
 func Unite(files []*Input) (*Inputs, error) {
 	s := &Inputs{files: files, layouts: map[*parquetrow.Node]layout{}}
 	seen := measures{}
@@ -60,11 +61,11 @@ func Unite(files []*Input) (*Inputs, error) {
 		if _, known := s.layouts[in.Root]; known {
 			continue
 		}
-		own := newLayout(in.Root)
-		s.layouts[in.Root] = own
+		fileLayout := newLayout(in.Root)
+		s.layouts[in.Root] = fileLayout
 		for _, column := range columnsOf(in.Root) {
 			// Of several columns with one name, only the first is matched across files.
-			if own.byName[column.DottedPath()].node != column {
+			if fileLayout.byName[column.DottedPath()].node != column {
 				continue
 			}
 			if err := seen.add(in.Name, column); err != nil {
@@ -97,13 +98,13 @@ func (m measures) add(file string, column *parquetrow.Node) error {
 			continue
 		}
 		name := leafName{column: column.DottedPath(), leaf: i}
-		own := fileMeasure{file: file, measure: leaf.Measure}
+		current := fileMeasure{file: file, measure: leaf.Measure}
 		first, known := m[name]
 		if !known {
-			m[name] = own
-		} else if first.measure != own.measure {
+			m[name] = current
+		} else if first.measure != current.measure {
 			return fault.Data(fmt.Sprintf("column %s holds %s but %s; save the files with one unit, or run them apart",
-				fault.Quote(name.column), first, own))
+				fault.Quote(name.column), first, current))
 		}
 	}
 	return nil
@@ -120,19 +121,20 @@ func columnsOf(root *parquetrow.Node) (columns []*parquetrow.Node) {
 type version struct {
 	*Input
 	place                    // its node is nil if the file's path supplies the column
-	arrow *arrowschema.Field // what the file says of it, or else what its Parquet type implies
+	arrow *arrowschema.Field // the file's Arrow field for the column, or else the one that its Parquet type implies
 }
 
-// versions finds a column in each file that has it. The node settles which is meant of two columns with one name.
+// versions finds a column in each file that has it. If a file has two columns of that name, node tells which is meant.
+// node may be nil, and the first of them is then taken.
 func (s *Inputs) versions(name string, node *parquetrow.Node) (versions []version) {
 	for _, in := range s.files {
-		at, found := s.layouts[in.Root].byNode[node]
+		where, found := s.layouts[in.Root].byNode[node]
 		if !found {
-			at, found = s.layouts[in.Root].byName[name]
+			where, found = s.layouts[in.Root].byName[name]
 		}
 		switch {
 		case found:
-			versions = append(versions, version{Input: in, place: at, arrow: in.arrowField(at)})
+			versions = append(versions, version{Input: in, place: where, arrow: in.arrowField(where)})
 		case slices.Contains(in.Supplied, name):
 			versions = append(versions, version{Input: in, arrow: &arrowschema.Field{}})
 		}
@@ -140,8 +142,8 @@ func (s *Inputs) versions(name string, node *parquetrow.Node) (versions []versio
 	return versions
 }
 
-// Timestamps reports whether all files hold a column as timestamps of one sort, in whatever units.
-// The sorts are instants, for which utc is true, and clock readings.
+// Timestamps reports whether the files that have a column all store it as timestamps, in whatever units.
+// The timestamps must be all instants, and utc is then true, or all clock readings.
 func (s *Inputs) Timestamps(column string) (areTimestamps, utc bool) {
 	for _, v := range s.versions(column, nil) {
 		if v.node == nil || !v.node.IsFlat() {
@@ -160,15 +162,15 @@ func (s *Inputs) Timestamps(column string) (areTimestamps, utc bool) {
 	return areTimestamps, utc
 }
 
-func (in *Input) arrowField(at place) *arrowschema.Field {
-	field := in.fields[at.field]
+func (in *Input) arrowField(where place) *arrowschema.Field {
+	field := in.fields[where.field]
 	switch {
-	case field != nil && at.node == in.Root.Children[at.field]:
+	case field != nil && where.node == in.Root.Children[where.field]:
 		return field
-	case field != nil && at.node.IsFlat():
-		return field.Leaves()[at.leafInside]
+	case field != nil && where.node.IsFlat():
+		return field.Leaves()[where.leafInField]
 	}
-	return impliedField(at.node)
+	return impliedField(where.node)
 }
 
 // leaves splits a version into one for each of its leaves.

@@ -10,10 +10,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// members holds those of an object that no rule looks into.
+// members holds the members of a JSON object, without decoding their values.
 type members = map[string]jsontext.Value
 
-// sameJSON ignores spacing, escapes and the order of members.
+// sameJSON compares two JSON values, ignoring spacing, escapes and the order of members.
 func sameJSON(a, b jsontext.Value) bool {
 	if string(a) == string(b) {
 		return true
@@ -25,7 +25,7 @@ func sameJSON(a, b jsontext.Value) bool {
 
 var stringOrNonFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
 
-// unmarshalPython also takes the NaN and Infinity that Python writes, as null.
+// unmarshalPython is json.Unmarshal for JSON that Python wrote. The NaN and Infinity in such JSON are read as null.
 func unmarshalPython[T any](text string, into *T) error {
 	if strings.Contains(text, "NaN") || strings.Contains(text, "Infinity") {
 		text = stringOrNonFinite().ReplaceAllStringFunc(text, func(token string) string {
@@ -38,7 +38,7 @@ func unmarshalPython[T any](text string, into *T) error {
 	return json.Unmarshal([]byte(text), into)
 }
 
-// respell returns the original text of an item if its content is unchanged, and "" if the content cannot be spelled.
+// respell encodes the content of an item as JSON, or returns "" if that fails. Unchanged content keeps its original text.
 func respell[T any](content *T, original string) string {
 	var before T
 	if unmarshalPython(original, &before) == nil && reflect.DeepEqual(content, &before) {
@@ -52,6 +52,6 @@ func respell[T any](content *T, original string) string {
 }
 
 func quoteJSON(text string) jsontext.Value {
-	quoted, _ := jsontext.AppendQuote(nil, text) // It fails only for text that is not UTF-8, which it mends.
+	quoted, _ := jsontext.AppendQuote(nil, text) // The only error is invalid UTF-8, which AppendQuote replaces.
 	return quoted
 }

@@ -11,7 +11,8 @@ import (
 	"tsthin/internal/parquetrow"
 )
 
-// Range is a pandas RangeIndex. It labels the rows by their place in the file, so it is false once one is dropped or moved.
+// Range is a pandas RangeIndex. It gives each row a number, the row's label, which follows from the row's place in the file.
+// So a Range becomes wrong once a row is dropped or moved.
 type Range struct {
 	Kind  string         `json:"kind"`
 	Name  jsontext.Value `json:"name"`
@@ -28,7 +29,7 @@ func (r *Range) isNamed() bool { return len(r.Name) > 0 && r.Name.Kind() != 'n' 
 // isDefault reports whether pandas would give the same labels to a file with no index.
 func (r *Range) isDefault() bool { return !r.isNamed() && r.Start == 0 && r.Step == 1 }
 
-// findRange ignores a range of the wrong length, as pandas does.
+// findRange returns the file's RangeIndex, or nil. Like pandas, it ignores a range whose length is not the number of rows.
 func (in *Input) findRange() *Range {
 	var index struct {
 		Levels []jsontext.Value `json:"index_columns"`
@@ -68,13 +69,13 @@ func (in *Input) labelColumn() string {
 	}
 }
 
-// Labelling is what becomes of the ranges when rows are copied to Parquet.
+// Labelling says how the labels of the inputs' ranges are stored when rows are copied to Parquet.
 type Labelling struct {
 	// Column is the name of the column that takes the labels. Other files may store their index in it.
 	Column string
-	// Named is false for labels that are not worth a column of their own.
+	// Named means that the index has a name. The labels of an unnamed index are not worth a column of their own.
 	Named bool
-	// Only is the range of a sole input. It stays true of a file that has all the rows in their places.
+	// Only is the range of a sole input, or nil. It stays true of an output file that has all the rows in their order.
 	Only *Range
 }
 
@@ -97,9 +98,7 @@ func (s *Inputs) Labelling() (*Labelling, error) {
 		}
 	}
 	stored := s.versions(l.Column, nil)
-	misfit := slices.IndexFunc(stored, func(v version) bool {
-		return v.node == nil || !v.node.IsFlat() || !v.node.IsPlainInt64() || v.node.Measure != parquetrow.Measure{}
-	})
+	misfit := slices.IndexFunc(stored, func(v version) bool { return !v.canHoldLabels() })
 	switch {
 	case misfit >= 0 && l.Named:
 		return nil, fault.Data(fmt.Sprintf(
@@ -115,7 +114,13 @@ func (s *Inputs) Labelling() (*Labelling, error) {
 	return l, nil
 }
 
-// Takes reports whether a file's range gives the labels of its rows. An unnamed range does not fill a named index.
+// canHoldLabels reports whether the version is a flat column of 64-bit integers with no unit.
+func (v version) canHoldLabels() bool {
+	return v.node != nil && v.node.IsFlat() && v.node.IsPlainInt64() && v.node.Measure == parquetrow.Measure{}
+}
+
+// Takes reports whether the rows of a file get their labels from the file's range. They do not if that range is unnamed
+// while another file's is named. l may be nil.
 func (l *Labelling) Takes(in *Input) bool {
 	return l != nil && in.Labels != nil && in.labelColumn() == l.Column
 }

@@ -16,13 +16,14 @@ const pandasKey = "pandas"
 // frame is the pandas item, as the pandas developer guide describes it
 // under "Storing pandas DataFrame objects in Apache Parquet format".
 type frame struct {
-	Index      []jsontext.Value `json:"index_columns"` // the names of columns, or one Range
-	Headings   []members        `json:"column_indexes"`
+	Index      []jsontext.Value `json:"index_columns"`  // the names of columns, or one Range
+	Headings   []members        `json:"column_indexes"` // the type of the column names, for each level of them
 	Columns    []frameColumn    `json:"columns"`
 	Attributes jsontext.Value   `json:"attributes,omitzero"`
 	Rest       members          `json:",embed"`
 }
 
+// frameColumn describes one column in the pandas item.
 type frameColumn struct {
 	Name       jsontext.Value `json:"name"`
 	Field      string         `json:"field_name,omitzero"`
@@ -31,37 +32,37 @@ type frameColumn struct {
 	Metadata   jsontext.Value `json:"metadata"`
 }
 
-// field returns the name of the Parquet column. Old writers give the name alone.
+// field returns the name of the Parquet column. Old writers leave out field_name, and name then serves.
 func (c *frameColumn) field() string {
 	var name string
 	_ = json.Unmarshal(c.Name, &name) // A name that is no string is not that of a column.
 	return cmp.Or(c.Field, name)
 }
 
-// isNullable reports a dtype such as Int64, which holds nulls without turning into floats.
+// isNullable reports whether the dtype is one such as Int64, which holds nulls without turning into floats.
 func (c *frameColumn) isNullable() bool {
 	return c.NumpyType == "boolean" || c.NumpyType != "" && unicode.IsUpper(rune(c.NumpyType[0]))
 }
 
-// untypedColumn leaves the dtype to the Arrow type.
+// untypedColumn describes a column without a specific dtype, so that pandas derives one from the Arrow type.
 func untypedColumn(name jsontext.Value, field string) frameColumn {
 	return frameColumn{Name: name, Field: field, PandasType: "object", NumpyType: "object"}
 }
 
-// level is a level of the index that has a column, or is to get one.
+// level is a level of a pandas index. It is stored in a column, or is a range whose labels may get a column.
 type level struct {
 	field string
 	name  string // in JSON
 }
 
-// frameFile is what one input's item says.
+// frameFile is the pandas item of one input.
 type frameFile struct {
 	*frame
 	columns map[string]*frameColumn
 	levels  []level
 }
 
-// readFrame returns false if the input has no sound item.
+// readFrame decodes the pandas item of an input. It returns false if the item is missing or damaged.
 func readFrame(in *Input, labelling *Labelling) (frameFile, bool) {
 	file := frameFile{frame: new(frame), columns: map[string]*frameColumn{}}
 	if unmarshalPython(in.item(pandasKey), file.frame) != nil {
@@ -90,32 +91,33 @@ func newLevel(field string, name jsontext.Value) level {
 	return level{field: field, name: string(name)}
 }
 
-// framePlan is the pandas item of the output, but for what depends on a file's rows.
+// framePlan is the pandas item of the output, without the parts that depend on which rows a file gets.
 type framePlan struct {
 	frame
-	original string
+	original string  // the text of the first input's item
 	levels   []level // nil unless all inputs have the same
 }
 
-// uniteFrames returns nil unless every input has the item. It holds one file's item at a time.
+// uniteFrames unites the pandas items of the inputs. It returns nil unless every input has one.
+// To save memory, it decodes one file's item at a time.
 func (p *Plan) uniteFrames(folderKeys []string) *framePlan {
 	united := &framePlan{original: p.inputs.files[0].item(pandasKey)}
 	columns := make([]*frameColumn, len(p.columns))
-	foreign := slices.Clone(folderKeys) // the columns that no input describes
-	for number, in := range p.inputs.files {
-		file, sound := readFrame(in, p.labelling)
-		if !sound {
+	undescribed := slices.Clone(folderKeys) // the columns that no input describes
+	for fileIndex, in := range p.inputs.files {
+		file, hasItem := readFrame(in, p.labelling)
+		if !hasItem {
 			return nil
 		}
-		if number == 0 {
+		if fileIndex == 0 {
 			united.frame = *file.frame
 			united.levels = file.levels
 		}
-		united.narrow(file)
-		foreign = slices.DeleteFunc(foreign, func(name string) bool { return file.columns[name] != nil })
+		united.keepCommon(file)
+		undescribed = slices.DeleteFunc(undescribed, func(name string) bool { return file.columns[name] != nil })
 		for i, column := range p.columns {
-			if own := file.columns[column.Node.Element.Name]; own != nil {
-				columns[i] = uniteDtypes(columns[i], own)
+			if described := file.columns[column.Node.Element.Name]; described != nil {
+				columns[i] = uniteDtypes(columns[i], described)
 			}
 		}
 	}
@@ -124,20 +126,21 @@ func (p *Plan) uniteFrames(folderKeys []string) *framePlan {
 		if columns[i] != nil {
 			united.Columns = append(united.Columns, column.fitDtype(*columns[i]))
 		} else {
-			foreign = append(foreign, column.Node.Element.Name)
+			undescribed = append(undescribed, column.Node.Element.Name)
 		}
 	}
-	if !united.hasTextHeadings() && !all(foreign, united.isLevel) {
+	// pandas would fail to convert the name of a new column to the headings' type, such as a date.
+	if !united.hasTextHeadings() && !all(undescribed, united.isLevel) {
 		united.Headings = []members{}
 	}
 	return united
 }
 
-// narrow drops what is not true of another file.
-func (f *framePlan) narrow(file frameFile) {
+// keepCommon drops the parts of the plan that are not true of another file.
+func (f *framePlan) keepCommon(file frameFile) {
 	if !slices.Equal(f.levels, file.levels) {
 		f.levels = nil
-		f.Headings = []members{} // The index columns join the others, and their names need not be of that type.
+		f.Headings = []members{} // The index columns become ordinary ones, whose names may not have the headings' type.
 	}
 	sameHeading := func(a, b members) bool { return maps.EqualFunc(a, b, sameJSON) }
 	if !slices.EqualFunc(f.Headings, file.Headings, sameHeading) {
@@ -148,8 +151,7 @@ func (f *framePlan) narrow(file frameFile) {
 	}
 }
 
-// hasTextHeadings reports whether any name can be a column's.
-// pandas fails on one that it cannot turn into a number, date or tuple.
+// hasTextHeadings reports whether the column names are plain text, rather than numbers, dates or tuples.
 func (f *framePlan) hasTextHeadings() bool {
 	return len(f.Headings) == 1 && sameJSON(f.Headings[0]["pandas_type"], quoteJSON("unicode"))
 }
@@ -158,6 +160,7 @@ func (f *framePlan) isLevel(field string) bool {
 	return slices.ContainsFunc(f.levels, func(l level) bool { return l.field == field })
 }
 
+// uniteDtypes returns a description that is true of both a and b. a is nil for the first file that has the column.
 func uniteDtypes(a, b *frameColumn) *frameColumn {
 	if a == nil {
 		return b
@@ -172,7 +175,7 @@ func uniteDtypes(a, b *frameColumn) *frameColumn {
 	return new(untypedColumn(a.Name, a.Field))
 }
 
-// fitDtype makes the inputs' description of a column true of the one that is written.
+// fitDtype adapts the inputs' description of a column to the column that is written.
 func (c *plannedColumn) fitDtype(described frameColumn) frameColumn {
 	switch dictionary := c.field.Dictionary; {
 	case dictionary != nil && c.categories[0] != nil:
@@ -187,7 +190,7 @@ func (c *plannedColumn) fitDtype(described frameColumn) frameColumn {
 	return described
 }
 
-// spellFrame completes the item for one file.
+// spellFrame returns the pandas item for one file, or "" if there is none.
 func (p *Plan) spellFrame(written Written) string {
 	if p.frame == nil {
 		return ""
@@ -199,20 +202,21 @@ func (p *Plan) spellFrame(written Written) string {
 	f.Index = []jsontext.Value{}
 	f.Columns = slices.Clone(f.Columns)
 	for _, l := range p.frame.levels {
-		switch {
-		case slices.ContainsFunc(f.Columns, func(c frameColumn) bool { return c.field() == l.field }):
-		case written.LabelColumn && l.field == p.labelling.Column:
+		hasColumn := slices.ContainsFunc(f.Columns, func(c frameColumn) bool { return c.field() == l.field })
+		isLabelColumn := written.LabelColumn && l.field == p.labelling.Column
+		if isLabelColumn && !hasColumn {
 			labels := frameColumn{Name: jsontext.Value(l.name), Field: l.field, PandasType: "int64", NumpyType: "int64"}
 			f.Columns = append(f.Columns, labels)
-		default:
-			continue
 		}
-		f.Index = append(f.Index, quoteJSON(l.field))
+		if hasColumn || isLabelColumn {
+			f.Index = append(f.Index, quoteJSON(l.field))
+		}
 	}
 	return respell(&f, p.frame.original)
 }
 
-// rangeHolds reports whether a sole input's range is still true. The default range claims nothing of the rows' order.
+// rangeHolds reports whether a sole input's range is still true of a file.
+// The default range 0, 1, 2, ... is true in any order of rows.
 func (p *Plan) rangeHolds(written Written) bool {
 	only := p.inputs.files[0]
 	if len(p.inputs.files) > 1 || only.Labels == nil || !written.AllRows || written.LabelColumn {

@@ -22,16 +22,17 @@ type Column struct {
 // Output describes the files to be written.
 type Output struct {
 	Columns []Column
-	// FolderKeys names the columns that are left to the folders. Readers of the whole folder add them again.
+	// FolderKeys names the columns whose values are only in the names of folders. Readers of the whole folder add them again.
 	FolderKeys []string
 	// CopiesRows is false for rows that are computed, which have no index.
 	CopiesRows bool
 }
 
+// plannedColumn is a Column with what Plan has worked out for it.
 type plannedColumn struct {
 	Column
-	files      []*Input // those that its values come from
-	isCopy     bool     // it is stored as in all of them
+	files      []*Input // the inputs that its values come from
+	isCopy     bool     // there are such inputs, and they all store it as the output does
 	field      *arrowschema.Field
 	categories []*Categories // by leaf
 }
@@ -48,7 +49,7 @@ type Plan struct {
 	spelled    map[Written][]format.KeyValue
 }
 
-// Plan fails where the inputs disagree on a column beyond repair.
+// Plan works out the metadata of an output. It fails if the inputs' descriptions of a column cannot be reconciled.
 func (s *Inputs) Plan(output Output) (*Plan, error) {
 	p := &Plan{inputs: s, copiesRows: output.CopiesRows, spelled: map[Written][]format.KeyValue{}}
 	for _, column := range output.Columns {
@@ -78,7 +79,7 @@ func (s *Inputs) planColumn(column Column) (plannedColumn, error) {
 	}
 	planned := plannedColumn{Column: column, isCopy: len(versions) > 0}
 	for _, v := range versions {
-		if v.node != nil && v.node.IsAlwaysNull() && !column.Node.IsAlwaysNull() {
+		if v.isNullPlaceholderFor(column.Node) {
 			continue
 		}
 		planned.files = append(planned.files, v.Input)
@@ -93,10 +94,10 @@ func (s *Inputs) planColumn(column Column) (plannedColumn, error) {
 // Rows counts the rows of the inputs.
 func (p *Plan) Rows() int64 { return p.inputs.rows }
 
-// Labelling returns what becomes of the inputs' ranges, or nil if the records have no labels to write.
+// Labelling returns how the labels of the inputs' ranges are stored, or nil if the records have no labels to write.
 func (p *Plan) Labelling() *Labelling { return p.labelling }
 
-// Categories has an element for each leaf of the output. It is nil unless the leaf is a categorical.
+// Categories returns an element for each leaf of the output. The element is nil unless the leaf is a categorical.
 func (p *Plan) Categories() (byLeaf []*Categories) {
 	for _, column := range p.columns {
 		byLeaf = append(byLeaf, column.categories...)
@@ -127,7 +128,7 @@ func (p *Plan) spell(written Written) []format.KeyValue {
 	first := p.inputs.files[0]
 	revised := map[string]string{pandasKey: p.spellFrame(written), geoKey: p.spellGeo(written), arrowschema.Key: ""}
 	if written.LabelColumn || !p.keepsSchema() {
-		// These list the columns, and hide any other from their readers.
+		// These items list the columns. Spark and Avro readers would not see a column that is missing from the list.
 		revised["org.apache.spark.sql.parquet.row.metadata"] = ""
 		revised["parquet.avro.schema"] = ""
 	}
@@ -154,15 +155,16 @@ func (p *Plan) keepsSchema() bool {
 	return true
 }
 
-// revise gives some items new values, of which "" removes one. Any other item stays if all inputs have it.
+// revise returns items with the new values in revised, where "" removes an item. Any other item stays if all inputs agree on it.
+// The items geo and ARROW:schema are added if they are missing, and their new values differ from the first input's.
 func (p *Plan) revise(items arrowschema.Metadata, revised map[string]string) (kept arrowschema.Metadata) {
 	for _, item := range items {
 		value, isRevised := revised[item.Key]
-		own := p.inputs.files[0].item(item.Key)
+		firstValue := p.inputs.files[0].item(item.Key)
 		switch {
 		case isRevised && value != "":
 			kept = append(kept, format.KeyValue{Key: item.Key, Value: value})
-		case !isRevised && all(p.inputs.files[1:], func(in *Input) bool { return in.item(item.Key) == own }):
+		case !isRevised && all(p.inputs.files[1:], func(in *Input) bool { return in.item(item.Key) == firstValue }):
 			kept = append(kept, item)
 		}
 	}
@@ -175,6 +177,7 @@ func (p *Plan) revise(items arrowschema.Metadata, revised map[string]string) (ke
 	return kept
 }
 
+// spellArrow returns the item ARROW:schema for one file. A schema that is unchanged keeps its original text.
 func (p *Plan) spellArrow(written Written, embedded arrowschema.Metadata) string {
 	schema := &arrowschema.Schema{Metadata: embedded}
 	for _, column := range p.columns {

@@ -32,7 +32,7 @@ func (d *distinct) add(value string) int {
 // ranking merges the orders that several files give to their categories.
 type ranking struct {
 	categories distinct
-	before     [][]step // by category
+	before     [][]step // by category: the steps that lead to it
 }
 
 // step says that a file has one category directly before another.
@@ -56,13 +56,14 @@ func (r *ranking) add(file string, order []string) {
 	}
 }
 
-// sorted is a topological sort. Where no file tells, the category that appeared first comes first.
+// sorted returns the categories in an order that agrees with every file, by a depth-first topological sort.
+// Where the files leave a choice, the category that appeared first comes first.
 func (r *ranking) sorted() (distinct, error) {
 	var order distinct
 	placed := make([]bool, len(r.before))
 	onPath := make([]bool, len(r.before))
 	for category := range r.before {
-		// The path leads back from the category through others that still wait for their place.
+		// The path is the search's stack. It leads from the category back through predecessors that are not placed yet.
 		path := []step{{earlier: category}}
 		for len(path) > 0 {
 			last := path[len(path)-1].earlier
@@ -85,10 +86,10 @@ func (r *ranking) sorted() (distinct, error) {
 	return order, nil
 }
 
-// explain names two of the files whose steps form a circle. No file forms one alone.
-func (r *ranking) explain(circle []step) error {
-	one := circle[0]
-	other := circle[max(0, slices.IndexFunc(circle, func(s step) bool { return s.file != one.file }))]
+// explain returns the error for steps that form a cycle. It names two files, since one file's order cannot contradict itself.
+func (r *ranking) explain(cycle []step) error {
+	one := cycle[0]
+	other := cycle[max(0, slices.IndexFunc(cycle, func(s step) bool { return s.file != one.file }))]
 	spell := func(s step) string {
 		earlier, later := r.categories.values[s.earlier], r.categories.values[s.later]
 		return fmt.Sprintf("%s before %s in %s", fault.Quote(earlier), fault.Quote(later), s.file)

@@ -5,7 +5,8 @@ import (
 	"encoding/binary"
 )
 
-// Column is one leaf's part of many rows. It holds what their records hold of the leaf, in the order that a page needs.
+// Column holds one leaf's entries for many rows, with the levels and values in separate buffers, as a page needs them.
+// It owns those buffers: the methods that add rows copy them.
 type Column struct {
 	Leaf
 	Repetitions []byte // by entry; empty outside lists
@@ -13,7 +14,7 @@ type Column struct {
 	Plain       []byte // the values that are not null, end to end
 }
 
-// Offset is a place between two rows of a Column.
+// Offset is a place between two rows of a Column. Entries is an index into the levels, and Bytes an index into Plain.
 type Offset struct{ Entries, Bytes int }
 
 // Reset drops the rows and keeps the buffers.
@@ -40,7 +41,7 @@ func (c *Column) CountValues(from, to int) int {
 	return bytes.Count(c.Definitions[from:to], []byte{c.MaxDefinition})
 }
 
-// Take appends the leaf's part of a row from the start of its record, and returns the rest.
+// Take appends the leaf's entries at the start of a record to the column, and returns the rest of the record.
 func (c *Column) Take(record []byte) []byte {
 	if c.Width == 8 && c.MaxRepetition == 0 && record[0] == c.MaxDefinition {
 		// Most leaves are like this.
@@ -61,31 +62,31 @@ func (c *Column) Take(record []byte) []byte {
 	return record
 }
 
-// AppendRow undoes Take for the row at a place, and moves that place on.
-func (c *Column) AppendRow(record []byte, at *Offset) []byte {
+// AppendRow is the reverse of Take. It appends the row at an offset to a record, and moves the offset past that row.
+func (c *Column) AppendRow(record []byte, offset *Offset) []byte {
 	if c.MaxRepetition == 0 {
-		return c.appendEntry(record, at)
+		return c.appendEntry(record, offset)
 	}
-	end := c.SkipRow(*at).Entries
-	record = binary.AppendUvarint(record, uint64(end-at.Entries))
-	for at.Entries < end {
-		record = c.appendEntry(append(record, c.Repetitions[at.Entries]), at)
+	end := c.SkipRow(*offset).Entries
+	record = binary.AppendUvarint(record, uint64(end-offset.Entries))
+	for offset.Entries < end {
+		record = c.appendEntry(append(record, c.Repetitions[offset.Entries]), offset)
 	}
 	return record
 }
 
-func (c *Column) appendEntry(record []byte, at *Offset) []byte {
-	level := c.Definitions[at.Entries]
-	at.Entries++
+func (c *Column) appendEntry(record []byte, offset *Offset) []byte {
+	level := c.Definitions[offset.Entries]
+	offset.Entries++
 	record = append(record, level)
 	if level != c.MaxDefinition {
 		return record
 	}
-	plain := c.Plain[at.Bytes:]
+	plain := c.Plain[offset.Bytes:]
 	size := c.ValueSize(plain)
-	at.Bytes += size
+	offset.Bytes += size
 	if size == 8 {
-		return append(record, plain[:8]...) // A constant size needs no call.
+		return append(record, plain[:8]...) // With a constant size, the compiler inlines the copy.
 	}
 	return append(record, plain[:size]...)
 }
@@ -100,14 +101,14 @@ func (c *Column) Append(other *Column, from, to Offset) {
 }
 
 // SkipRow returns the place one row further on.
-func (c *Column) SkipRow(at Offset) Offset {
+func (c *Column) SkipRow(offset Offset) Offset {
 	for {
-		if c.Definitions[at.Entries] == c.MaxDefinition {
-			at.Bytes += c.ValueSize(c.Plain[at.Bytes:])
+		if c.Definitions[offset.Entries] == c.MaxDefinition {
+			offset.Bytes += c.ValueSize(c.Plain[offset.Bytes:])
 		}
-		at.Entries++
-		if c.StartsRow(at.Entries) {
-			return at
+		offset.Entries++
+		if c.StartsRow(offset.Entries) {
+			return offset
 		}
 	}
 }

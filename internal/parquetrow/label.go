@@ -2,8 +2,11 @@ package parquetrow
 
 import "encoding/binary"
 
-// A pandas RangeIndex has no column. Where its labels matter, every record of
-// the table ends in one: the entry of an optional INT64 leaf, padded if it is null.
+// labelSize is the size of a label at the end of a record.
+//
+// A label is a row's number in a pandas RangeIndex, which has no column in the file. Where labels matter, every record of
+// the table ends in one. It has the form of an optional INT64 entry, but a null is padded to the full size, so that the
+// label can be found from the end of the record.
 const labelSize = 1 + 8
 
 // AppendLabel ends a record with its row's label.

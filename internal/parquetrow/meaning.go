@@ -33,8 +33,8 @@ const (
 type Meaning struct {
 	Class Class
 	Unit  time.Duration // of dates, times and timestamps
-	UTC   bool
-	Scale int // of decimals and durations
+	UTC   bool          // a timestamp is an instant, rather than a clock reading with no zone
+	Scale int           // of decimals and durations: the number of digits after the point
 }
 
 // Meaning returns the leaf's logical type. An annotation that does not fit the stored type is ignored.

@@ -2,7 +2,7 @@ package parquetrow
 
 import "encoding/binary"
 
-// Leaf is what it takes to walk a leaf's part of a record.
+// Leaf is the layout of a leaf's entries, which is all that is needed to walk the leaf's part of a record.
 type Leaf struct {
 	Width                        int // of a value; zero if it varies
 	MaxDefinition, MaxRepetition byte
@@ -13,8 +13,8 @@ func (n *Node) Leaf() Leaf {
 	return Leaf{Width: n.Width(), MaxDefinition: n.MaxDefinition, MaxRepetition: n.MaxRepetition}
 }
 
-// Absent stands for a leaf that was not read, or that an input lacks: as a
-// count it is none, and as a definition level it is null.
+// Absent is the byte that stands in a record for a leaf that was not read, or that an input lacks.
+// For a leaf in a list it reads as a count of zero, and for any other leaf as the definition level of a null.
 const Absent = 0
 
 // Entry is one value or null of a leaf.
@@ -54,7 +54,7 @@ func (l Leaf) Next(record []byte) (entry Entry, rest []byte) {
 // LengthSize is the size of the length in front of a PLAIN value whose width varies.
 const LengthSize = 4
 
-// AppendByteArray appends a value in PLAIN encoding, which is after its length.
+// AppendByteArray appends a value in PLAIN encoding: its length, and then its bytes.
 func AppendByteArray(dst, value []byte) []byte {
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(value)))
 	return append(dst, value...)
@@ -71,7 +71,7 @@ func (l Leaf) Value(plain []byte) []byte {
 // AppendAbsent appends a placeholder for the leaf that reads as null.
 func (l Leaf) AppendAbsent(record []byte) []byte {
 	if l.MaxDefinition == Absent {
-		return append(record, Absent+1) // Any level but the highest has no value.
+		return append(record, Absent+1) // For a required leaf, level zero would announce a value. Any other level has none.
 	}
 	return append(record, Absent)
 }

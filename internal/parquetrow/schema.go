@@ -10,19 +10,20 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// Node is a field of a schema. Its maker sets the measures of the leaves; from then on it is read-only, and may be shared.
+// Node is a field of a schema. After Tree has made the nodes, its caller may set the Measure of each leaf. From then on the
+// nodes are read-only, and goroutines may share them.
 type Node struct {
 	Element   format.SchemaElement
 	Children  []*Node
 	Path      []string
 	LeafCount int
-	// These count the optional or repeated nodes, and the repeated ones, from the root down to this one.
+	// MaxDefinition counts the optional or repeated nodes from the root down to this one. MaxRepetition counts the repeated ones.
 	MaxDefinition, MaxRepetition byte
 	Measure                      Measure
 }
 
-// deepestNesting keeps every level within a byte.
-const deepestNesting = 250
+// maxDepth limits the nesting, so that every level fits in a byte.
+const maxDepth = 250
 
 var errSchema = errors.New("its schema is not a tree")
 
@@ -32,21 +33,21 @@ func Tree(elements []format.SchemaElement) (*Node, error) {
 		return nil, errSchema
 	}
 	root := &Node{Element: elements[0]}
-	rest, err := root.adopt(elements[1:])
+	rest, err := root.takeDescendants(elements[1:])
 	if err == nil && len(rest) > 0 {
 		err = errSchema
 	}
 	return root, err
 }
 
-// adopt takes the node's descendants off the start of elements, which lists them depth first. It returns the rest.
-func (n *Node) adopt(elements []format.SchemaElement) ([]format.SchemaElement, error) {
+// takeDescendants links the node's descendants from the start of elements, which lists them depth first. It returns the rest.
+func (n *Node) takeDescendants(elements []format.SchemaElement) ([]format.SchemaElement, error) {
 	for range n.Element.NumChildren.V {
-		if len(elements) == 0 || len(n.Path) > deepestNesting {
+		if len(elements) == 0 || len(n.Path) > maxDepth {
 			return nil, errSchema
 		}
 		child := n.newChild(elements[0])
-		rest, err := child.adopt(elements[1:])
+		rest, err := child.takeDescendants(elements[1:])
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +106,7 @@ func (n *Node) IsPlainInt64() bool {
 	return n.IsLeaf() && n.Element.Type.V == format.Int64 && n.Meaning().Class == Signed
 }
 
-// IsDuration reports whether a leaf holds Arrow durations. It is false of nil.
+// IsDuration reports whether a leaf holds Arrow durations. n may be nil.
 func (n *Node) IsDuration() bool { return n != nil && n.Measure.Duration != 0 }
 
 // IsCollection reports whether the node is marked as a list or a map.

@@ -12,32 +12,34 @@ import (
 // block is a range of rows, with a reference to the page of each leaf that holds them.
 // It keeps those pages until it is released, or handed back to a cursor as a spare.
 //
-// Once it is loaded, any number of goroutines may call AppendRecord at once, and one other method may run beside them.
+// Once a block is loaded, any number of goroutines may call AppendRecord concurrently.
+// One more goroutine may call the other methods meanwhile.
 type block struct {
 	cursor           *cursor
 	schema           *schema
 	firstRow, endRow int64       // in the file
 	pages            []*page     // by leaf; nil for those that are not read
-	prefetch         *page       // a later page for Ahead to decode, or nil
-	wasAsked         atomic.Bool // for a record
+	prefetch         *page       // a later page for WorkForLaterBlocks to decode, or nil
+	gaveRecord       atomic.Bool // AppendRecord has been called
 
 	// These are scratch space, which AppendRecord does not use.
-	listed     []int32
-	cellRecord []byte
-	cells      cellDecoder
+	valueIndexes []int32
+	cellRecord   []byte
+	cells        cellDecoder
 }
 
 func (b *block) reset(c *cursor) {
 	b.Release()
 	b.cursor = c
-	b.wasAsked.Store(false)
+	b.gaveRecord.Store(false)
 	b.schema = c.file.schema
 	b.cells.schema = b.schema
 	b.pages = table.Resize(b.pages, len(b.schema.leaves))
 	clear(b.pages)
 }
 
-// Load first decodes the pages that no other worker is at, and then waits for the rest.
+// Load decodes the pages of the eager leaves.
+// It first takes those that no other worker is decoding, and then waits for the rest.
 func (b *block) Load() error {
 	for _, queue := range b.cursor.queues {
 		if queue.eager {
@@ -89,12 +91,13 @@ func (b *block) Size() int64 {
 	return size
 }
 
-// AppendRecord decodes the pages that Load left out. If one is damaged, its value is null, and the cursor has the error.
+// AppendRecord appends a row as a record, and decodes any page that Load left out.
+// If such a page is damaged, the record gets a null in its place, and the cursor's Err returns the error.
 func (b *block) AppendRecord(dst []byte, row int) []byte {
-	if !b.wasAsked.Load() && !b.wasAsked.Swap(true) {
-		b.cursor.askedBlocks.Add(1)
+	if !b.gaveRecord.Load() && !b.gaveRecord.Swap(true) {
+		b.cursor.blocksWithRecords.Add(1)
 	}
-	dst = b.appendLeaves(dst, row, 0, len(b.pages))
+	dst = b.appendLeafEntries(dst, row, 0, len(b.pages))
 	switch file := b.cursor.file; {
 	case !file.endsInLabel:
 		return dst
@@ -105,7 +108,8 @@ func (b *block) AppendRecord(dst []byte, row int) []byte {
 	}
 }
 
-func (b *block) appendLeaves(dst []byte, row, firstLeaf, endLeaf int) []byte {
+// appendLeafEntries appends the part of a row's record that belongs to the leaves from firstLeaf up to endLeaf.
+func (b *block) appendLeafEntries(dst []byte, row, firstLeaf, endLeaf int) []byte {
 	for i := firstLeaf; i < endLeaf; i++ {
 		l := &b.schema.leaves[i]
 		p := b.pages[i]
@@ -119,7 +123,7 @@ func (b *block) appendLeaves(dst []byte, row, firstLeaf, endLeaf int) []byte {
 		case l.MaxRepetition > 0:
 			dst = p.appendList(dst, l.MaxDefinition, rowInPage)
 		case l.Width == 8 && !p.hasNulls():
-			// Most leaves are like this. With no call here, the processor waits for the values of several at once.
+			// This is the common case. It makes no call, so the processor can overlap the cache misses of several leaves.
 			dst = append(dst, l.MaxDefinition)
 			dst = binary.LittleEndian.AppendUint64(dst, p.word(rowInPage))
 		default:
@@ -129,7 +133,7 @@ func (b *block) appendLeaves(dst []byte, row, firstLeaf, endLeaf int) []byte {
 	return dst
 }
 
-// loadLazily reports whether a page could be decoded.
+// loadLazily decodes a page that Load left out, and reports whether that succeeded.
 func (b *block) loadLazily(p *page) bool {
 	if p.load() != nil {
 		b.cursor.noteFailure(p)
@@ -158,7 +162,7 @@ func (d *pageData) appendEntry(dst []byte, maxDefinition byte, entry int) []byte
 
 func (b *block) Cell(column, row int) table.Cell {
 	c := b.schema.columns[column]
-	b.cellRecord = b.appendLeaves(b.cellRecord[:0], row, c.firstLeaf, c.endLeaf)
+	b.cellRecord = b.appendLeafEntries(b.cellRecord[:0], row, c.firstLeaf, c.endLeaf)
 	b.cells.reset()
 	var cell table.Cell
 	b.cells.decode(&cell, c, b.cellRecord)

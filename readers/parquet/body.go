@@ -17,7 +17,7 @@ import (
 )
 
 // readBody reads a page, verifies its checksum and decompresses it into d.body.
-// The first prefixSize bytes are not compressed. They are returned apart, and last only until the next read.
+// The first prefixSize bytes of the page are not compressed. They are returned as prefix, which is valid until the next read.
 func (d *pageData) readBody(c *columnChunk, p *storedPage, prefixSize int) (prefix, body []byte, err error) {
 	if err := c.checkSize(p); err != nil {
 		return nil, nil, err
@@ -49,7 +49,7 @@ func (d *pageData) readBody(c *columnChunk, p *storedPage, prefixSize int) (pref
 	return prefix, body, nil
 }
 
-// skipsCodec reports a version 2 page that its writer chose not to compress.
+// skipsCodec reports whether p is a version 2 page that its writer chose not to compress.
 func (p *storedPage) skipsCodec() bool {
 	isCompressed, isStated := p.header.DataPageHeaderV2.V.IsCompressed.Get()
 	return isStated && !isCompressed
@@ -61,7 +61,7 @@ var libraryCodecs = map[pq.CompressionCodec]compress.Codec{
 	pq.Brotli: new(brotli.Codec),
 }
 
-// decompress overwrites buffer, and grows it to the expected size first. Damaged data may give another size.
+// decompress grows buffer to the expected size, and decompresses into it. With damaged data, the result may have another size.
 func decompress(codec pq.CompressionCodec, buffer, compressed []byte, size int) ([]byte, error) {
 	switch {
 	case codec == pq.Snappy:
@@ -77,7 +77,7 @@ func decompress(codec pq.CompressionCodec, buffer, compressed []byte, size int) 
 	return buffer, fmt.Errorf("the obsolete codec %v is not supported; save the file with zstd, snappy or LZ4_RAW", codec)
 }
 
-// decodeSnappyByLibrary fills all of dst.
+// decodeSnappyByLibrary decompresses src, which must fill dst exactly.
 func decodeSnappyByLibrary(dst, src []byte) error {
 	size, err := s2.DecodedLen(src)
 	if err != nil || size != len(dst) {

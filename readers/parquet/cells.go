@@ -6,7 +6,7 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// cellDecoder turns the columns of a record into cells. It owns their text, which lasts until reset.
+// cellDecoder turns the columns of a record into cells. It owns the cells' text, which is valid until reset is called.
 type cellDecoder struct {
 	schema *schema
 	text   []byte
@@ -43,7 +43,7 @@ func (d *cellDecoder) decode(cell *table.Cell, c column, record []byte) []byte {
 	return rest
 }
 
-// splitter takes whole records apart. Its cells last until its next call.
+// splitter splits whole records into cells. The cells are valid until the next call of Split.
 type splitter struct {
 	decoder cellDecoder
 	cells   []table.Cell

@@ -14,20 +14,20 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-// columnChunk is one leaf of one row group. It finds the pages, which are decoded elsewhere.
-// Only the cursor calls nextPage. The methods that decoding needs may be called concurrently.
+// columnChunk is one leaf of one row group. It finds the pages by their headers, and leaves decoding to page.load.
+// Only the cursor calls nextPage. The methods that page.load uses may be called concurrently.
 type columnChunk struct {
 	file   *io.SectionReader
 	source *source.Source
 	limit  text.RecordLimit
 	leaf   *leaf
 	codec  pq.CompressionCodec
-	endRow int64 // of the row group, in the file
+	endRow int64 // the end of the row group, counted from the start of the file
 
 	offset      int64 // of the next page header
-	nextRow     int64 // the first of the next page, in the file
+	nextRow     int64 // the first row of the next page, counted from the start of the file
 	entriesLeft int64
-	peeked      *storedPage // it was found, but belongs to the next page
+	peeked      *storedPage // a stored page that gatherStoredPages has looked at and left for its next call
 
 	dictionaryPage *storedPage
 	dictionaryOnce sync.Once
@@ -38,8 +38,8 @@ type columnChunk struct {
 // storedPage is a page as it lies in the file. It has an entry for each value and each null.
 type storedPage struct {
 	header       pq.PageHeader
-	offset       int64 // of what follows the header
-	rows         int64 // that start in it
+	offset       int64 // of the bytes after the header
+	rows         int64 // how many rows start in this page
 	startsMidRow bool  // it continues a list from the page before
 }
 
@@ -53,7 +53,7 @@ func (p *storedPage) entries() int {
 	return int(p.header.DataPageHeader.V.NumValues)
 }
 
-// encoding returns that of a data page's values.
+// encoding returns the encoding of a data page's values.
 func (p *storedPage) encoding() pq.Encoding {
 	if p.header.Type == pq.DataPageV2 {
 		return p.header.DataPageHeaderV2.V.Encoding
@@ -93,10 +93,10 @@ func (c *columnChunk) explain(err error, row int64) error {
 	return explain(err, fmt.Sprintf(what, c.source.Name, row+1, fault.Quote(c.leaf.name)))
 }
 
-// nextPage returns the next page of whole rows, with one reference.
+// nextPage returns the next page of whole rows. The caller must release it.
 func (c *columnChunk) nextPage() (*page, error) {
 	p := &page{chunk: c, firstRow: c.nextRow}
-	if err := catchPanic(func() error { return c.gatherParts(p) }); err != nil {
+	if err := catchPanic(func() error { return c.gatherStoredPages(p) }); err != nil {
 		return nil, c.explain(err, p.firstRow)
 	}
 	p.size = p.memory()
@@ -104,8 +104,8 @@ func (c *columnChunk) nextPage() (*page, error) {
 	return p, nil
 }
 
-// gatherParts gives a page the next stored page, and any more that continue its last row.
-func (c *columnChunk) gatherParts(p *page) error {
+// gatherStoredPages puts the next stored page into p.parts, along with any later ones that continue its last row.
+func (c *columnChunk) gatherStoredPages(p *page) error {
 	for {
 		part, err := c.nextDataPage()
 		if err != nil {
@@ -131,7 +131,7 @@ func (c *columnChunk) gatherParts(p *page) error {
 	return nil
 }
 
-// nextDataPage skips empty pages, and notes the dictionary page on its way.
+// nextDataPage returns the next data page that has entries. If it passes a dictionary page, it sets c.dictionaryPage.
 func (c *columnChunk) nextDataPage() (*storedPage, error) {
 	if p := c.peeked; p != nil {
 		c.peeked = nil
@@ -143,7 +143,7 @@ func (c *columnChunk) nextDataPage() (*storedPage, error) {
 		case err != nil:
 			return nil, err
 		case p.header.Type == pq.DictionaryPage && c.dictionaryPage != nil:
-			// A second dictionary is that of the next chunk.
+			// A chunk has only one dictionary, so this page belongs to the next chunk.
 			return nil, errors.New("the column has fewer rows than its row group")
 		case p.header.Type == pq.DictionaryPage:
 			c.dictionaryPage = p
@@ -170,12 +170,12 @@ func (c *columnChunk) readHeader() (*storedPage, error) {
 // usualHeaderSize is enough for a page header without long statistics.
 const usualHeaderSize = 512
 
-// decodeHeader tries ever more bytes, since nothing tells how long a header is.
+// decodeHeader decodes the page header at c.offset. A header's length is not stored, so each failed try reads more bytes.
 func (c *columnChunk) decodeHeader() (*storedPage, error) {
 	const maxHeaderSize = 16 << 20
-	left := max(0, c.file.Size()-c.offset)
+	bytesLeft := max(0, c.file.Size()-c.offset)
 	for size := int64(usualHeaderSize); ; size *= 16 {
-		data := make([]byte, min(size, left))
+		data := make([]byte, min(size, bytesLeft))
 		if err := readAt(c.file, data, c.offset); err != nil {
 			return nil, err
 		}
@@ -183,18 +183,19 @@ func (c *columnChunk) decodeHeader() (*storedPage, error) {
 		length, err := decodeThrift(data, &p.header)
 		if err == nil {
 			p.offset = c.offset + int64(length)
-			// The statistics are not used, and would keep data alive.
+			// The statistics are not used, and they would keep the buffer alive.
 			p.header.DataPageHeader.V.Statistics = pq.Statistics{}
 			p.header.DataPageHeaderV2.V.Statistics = pq.Statistics{}
 			return p, nil
 		}
-		if size > left || size > maxHeaderSize {
+		if size > bytesLeft || size > maxHeaderSize {
 			return nil, fmt.Errorf("its header is damaged (%w)", err)
 		}
 	}
 }
 
-// countRows has to look inside a page of lists, whose header counts only the items.
+// countRows sets p.rows and p.startsMidRow.
+// A header counts only entries, so for a leaf in a list the repetition levels have to be read.
 func (c *columnChunk) countRows(p *storedPage) error {
 	if c.leaf.MaxRepetition == 0 {
 		p.rows = int64(p.entries())

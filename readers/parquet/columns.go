@@ -14,7 +14,8 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// The methods in this file convert a whole column of a block. If any value is beyond them, they leave all rows to Cell.
+// The methods in this file convert a whole column of a block at once. If they cannot convert some value, they report
+// all rows as misses, and the caller then reads each row through Cell.
 
 // pageSlice is a block's part of the page of a flat column.
 type pageSlice struct {
@@ -24,7 +25,7 @@ type pageSlice struct {
 	firstValue, endValue int
 }
 
-// slice fails for a list or a map.
+// slice returns the block's part of a column's page. It returns false if the column is a list or a map.
 func (b *block) slice(column int) (pageSlice, bool) {
 	c := b.schema.columns[column]
 	if !c.node.IsFlat() {
@@ -41,31 +42,31 @@ func (b *block) slice(column int) (pageSlice, bool) {
 	}, true
 }
 
-func (s pageSlice) valueCount() int     { return s.endValue - s.firstValue }
-func (s pageSlice) ownPlain() []byte    { return s.plain[s.firstValue*s.width : s.endValue*s.width] }
-func (s pageSlice) ownIndexes() []int32 { return s.indexes[s.firstValue:s.endValue] }
+func (s pageSlice) valueCount() int            { return s.endValue - s.firstValue }
+func (s pageSlice) plainValues() []byte        { return s.plain[s.firstValue*s.width : s.endValue*s.width] }
+func (s pageSlice) dictionaryIndexes() []int32 { return s.indexes[s.firstValue:s.endValue] }
 
-// toFloats converts the values to the front of out.
+// toFloats converts the values, and puts them at the front of out without gaps for nulls. It reports whether all were converted.
 func (s pageSlice) toFloats(out []float64) bool {
 	if s.dictionary == nil {
-		return s.leaf.toFloats(out[:s.valueCount()], s.ownPlain())
+		return s.leaf.toFloats(out[:s.valueCount()], s.plainValues())
 	}
 	distinct, ok := s.dictionary.floats.get(s.dictionary, s.leaf.toFloats)
-	lookUp(out, distinct, s.ownIndexes())
+	lookUp(out, distinct, s.dictionaryIndexes())
 	return ok
 }
 
-// toTimes multiplies the values by a factor. It fails for a null, and for a result beyond the range.
+// toTimes fills out with the values times a factor. It returns false if there is a null, or a product outside the range.
 func (s pageSlice) toTimes(out []int64, factor int64, within table.Range) bool {
 	if s.valueCount() < len(out) {
 		return false
 	}
 	convert := func(out []int64, plain []byte) bool { return s.leaf.toMultiples(out, plain, factor, within) }
 	if s.dictionary == nil {
-		return convert(out[:s.valueCount()], s.ownPlain())
+		return convert(out[:s.valueCount()], s.plainValues())
 	}
 	distinct, ok := s.dictionary.times.get(s.dictionary, convert)
-	lookUp(out, distinct, s.ownIndexes())
+	lookUp(out, distinct, s.dictionaryIndexes())
 	return ok
 }
 
@@ -85,20 +86,20 @@ func lookUp[T float64 | int64 | table.Span](out, distinct []T, indexes []int32) 
 	}
 }
 
-// insertNulls moves the values from the front of out to their rows, and fills the rows between them.
-// It goes backwards, and stops where the remaining values are in their rows already.
+// insertNulls moves the values from the front of out to their rows, and puts null in the other rows.
+// It works backwards, and stops once the remaining values are in their rows already.
 func insertNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
-	const shortestRun = 12 // of values between two nulls, on average, that is worth a copy
+	const minRowsPerNull = 12 // With nulls rarer than this, it pays to copy the values between two nulls in one go.
 	switch nulls := len(out) - s.valueCount(); {
 	case nulls == 0:
-	case nulls*shortestRun < len(out):
+	case nulls*minRowsPerNull < len(out):
 		insertFewNulls(s, out, null)
 	default:
 		insertManyNulls(s, out, null)
 	}
 }
 
-// insertManyNulls goes row by row.
+// insertManyNulls moves the values one at a time.
 func insertManyNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
 	unmoved := s.valueCount()
 	definitions := s.definitions[s.firstEntry:][:len(out)]
@@ -113,7 +114,7 @@ func insertManyNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
 	}
 }
 
-// insertFewNulls goes from null to null.
+// insertFewNulls moves all values between two nulls with one copy.
 func insertFewNulls[T float64 | table.Span](s pageSlice, out []T, null T) {
 	unmoved := s.valueCount()
 	for end := len(out); unmoved < end; {
@@ -142,13 +143,13 @@ func (b *block) ShortNumbers(column int, _ number.Mark, out []float64, misses []
 		return format.MissAll(b.Len(), misses)
 	}
 	insertNulls(s, out, number.Null())
-	// Distinct floats stay distinct at any size, but integers and decimals only while they have few digits.
+	// A stored float converts exactly. But two integers or decimals with many digits could become the same float.
 	limit := math.Inf(1)
 	if s.leaf.Class != parquetrow.Float {
 		limit = math.Pow10(number.ShortDigits - 1 - s.leaf.Scale)
 	}
 	for row, value := range out {
-		isShort := math.Abs(value) <= limit // It is false of a null and of NaN.
+		isShort := math.Abs(value) <= limit // This is false for NaN, and so for a null.
 		if !isShort {
 			misses = append(misses, int32(row))
 		}
@@ -156,7 +157,7 @@ func (b *block) ShortNumbers(column int, _ number.Mark, out []float64, misses []
 	return misses
 }
 
-// readableYears is the instants that a date-time may have.
+// readableYears is the range of instants that a date-time may have, in nanoseconds.
 var readableYears = table.Range{
 	From: timestamp.DayNumber(timestamp.FirstYear, 1, 1) * int64(24*time.Hour),
 	Last: timestamp.DayNumber(timestamp.LastYear+1, 1, 1)*int64(24*time.Hour) - 1,
@@ -183,7 +184,7 @@ func (b *block) Ticks(column int, _ number.Mark, scale int, out []int64, misses 
 	return misses
 }
 
-// Texts points out into the page or its dictionary, if either has the text.
+// Texts copies no text if the page or its dictionary already holds it. The spans of out then point into that buffer.
 func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	s, isFlat := b.slice(column)
 	switch {
@@ -191,7 +192,7 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 		text, spans := s.dictionary.texts(s.leaf)
 		out.Reset(b.Len(), text)
 		out.IsDictionary = true
-		lookUp(out.Spans, spans, s.ownIndexes())
+		lookUp(out.Spans, spans, s.dictionaryIndexes())
 	case isFlat && s.leaf.Width == 0 && s.leaf.Class == parquetrow.Text:
 		out.Reset(b.Len(), s.plain)
 		for i := s.firstValue; i < s.endValue; i++ {
@@ -209,9 +210,9 @@ func (b *block) Texts(column int, out *table.Texts, misses []int32) []int32 {
 	return misses
 }
 
-// spell puts the text of values that have one width at the front of out.
+// spell writes fixed-width values as text, and puts them at the front of out without gaps for nulls.
 func (s pageSlice) spell(out *table.Texts) {
-	plain := s.ownPlain()
+	plain := s.plainValues()
 	isDouble := s.leaf.physicalType == pq.Double
 	for i := range s.valueCount() {
 		value := plain[i*s.width:][:s.width]

@@ -27,34 +27,34 @@ type cursor struct {
 	file    *File
 	stream  *source.Stream
 	request format.Request
-	groups  []rowGroup   // those that are to be read
+	groups  []rowGroup   // the row groups that are to be read
 	queues  []*pageQueue // one for each leaf that is read
 
-	mutex sync.Mutex // keeps Close from a Next that was left behind
-	group int        // the current one, in groups
-	row   int64      // the first that no block has had, in the file
+	mutex      sync.Mutex // a worker may still be in Next when Close is called
+	groupIndex int        // of the current row group, in groups
+	nextRow    int64      // the first row that is in no block yet, counted from the start of the file
 
-	pagesAhead      int     // how many pages each queue holds beyond the current one
-	smallPagesAhead int     // the same while the pages are small and of one chunk
-	toPrefetch      []*page // blocks take one each, to decode it before it is needed
+	pagesAhead      int     // how many pages each queue holds beyond the current one, at least
+	smallPagesAhead int     // how many it may hold, as long as they are small and belong to the current chunk
+	prefetchQueue   []*page // pages to decode before they are needed; each new block takes one
 
-	charged int64 // to the budget, for pages
+	charged int64 // the bytes of pages that are charged to the memory budget
 
-	// If a record is asked of most blocks, even the pages that are not eager are decoded early, on all cores.
-	blocks      int64
-	askedBlocks atomic.Int64
+	// If AppendRecord is called on most blocks, the pages of leaves that are not eager are prefetched too.
+	blockCount        int64
+	blocksWithRecords atomic.Int64
 
-	failedPage atomic.Pointer[page] // the earliest that a record needed in vain
+	failedPage atomic.Pointer[page] // the earliest page that AppendRecord failed to decode
 }
 
-// pageQueue is the current and coming pages of one leaf, through all row groups.
+// pageQueue holds the current page of one leaf, and some pages after it. It runs through all row groups.
 type pageQueue struct {
 	leaf      int
-	eager     bool // if false, a page is decoded only when a record is asked of it
+	eager     bool // Load decodes the pages; otherwise a page is decoded only when a record needs it
 	pages     []*page
-	chunk     *columnChunk // the one that the next page comes from
+	chunk     *columnChunk // the chunk that the next page comes from
 	nextGroup int
-	err       error // it is reported once the pages before it are used up
+	err       error // from finding a page; it is reported once the pages before it are used up
 }
 
 // Open implements format.File.
@@ -75,7 +75,7 @@ func (f *File) Open(_ context.Context, request format.Request) (format.Cursor, e
 		stream.Expect(c.chunkSpans(c.groups))
 	}
 	if request.Skim && len(c.groups) > 0 {
-		// The way to the last rows leads over every page header of the last row group.
+		// To find the last rows, a skim has to read every page header of the last row group.
 		stream.Expect(c.chunkSpans(c.groups[len(c.groups)-1:]))
 	}
 	return c, nil
@@ -89,7 +89,7 @@ func (c *cursor) chunkSpans(groups []rowGroup) iter.Seq[[]store.Span] {
 			for i, queue := range c.queues {
 				meta := &group.Columns[queue.leaf].MetaData
 				start := firstPageOffset(meta)
-				// The look at the last header may reach beyond the chunk.
+				// decodeHeader reads usualHeaderSize bytes, which for the last page may reach beyond the chunk.
 				spans[i] = store.Span{Start: start, End: start + meta.TotalCompressedSize + usualHeaderSize}
 			}
 			if !yield(spans) {
@@ -122,7 +122,8 @@ func (s *schema) columnSet(columns []int) []bool {
 	return set
 }
 
-// pagesAhead aims at two pages for each worker. With many leaves, a block's own pages keep the workers busy.
+// pagesAhead returns how many pages each queue should hold beyond its current one, aiming at two pages for each worker.
+// With many leaves none are needed, since the pages of one block are enough to keep all workers busy.
 func pagesAhead(leaves, workers int) int {
 	if leaves > 8*workers {
 		return 0
@@ -130,7 +131,8 @@ func pagesAhead(leaves, workers int) int {
 	return 1 + min(2*workers/(leaves+1), 8)
 }
 
-// smallPagesAhead gives the other workers a few blocks each while one decodes the dictionary of the next chunk.
+// smallPagesAhead returns how far a queue looks ahead among small pages, each of which makes only one block.
+// That leaves the other workers a few blocks each, while one worker decodes the dictionary of the next chunk.
 func smallPagesAhead(leaves, workers int) int {
 	if pagesAhead(leaves, workers) == 0 {
 		return 0
@@ -140,20 +142,20 @@ func smallPagesAhead(leaves, workers int) int {
 
 func (c *cursor) FirstLine() int64 { return 1 }
 
-// Close gives up the pages that no block has, so that their buffers serve the next pass.
+// Close releases the queued pages, so that the next pass can reuse their buffers.
 func (c *cursor) Close() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.stream.Close()
 	for _, queue := range c.queues {
-		c.toPrefetch = append(c.toPrefetch, queue.pages...)
+		c.prefetchQueue = append(c.prefetchQueue, queue.pages...)
 		queue.pages = nil
 	}
-	for _, p := range c.toPrefetch {
+	for _, p := range c.prefetchQueue {
 		p.release()
 	}
-	c.toPrefetch = nil
-	c.group = len(c.groups)
+	c.prefetchQueue = nil
+	c.groupIndex = len(c.groups)
 	c.file.source.Occupy(-c.charged)
 	c.charged = 0
 }
@@ -165,7 +167,8 @@ func (c *cursor) Err() error {
 	return nil
 }
 
-// noteFailure keeps the earliest page that cannot be decoded, whichever goroutine meets it first.
+// noteFailure records a page that cannot be decoded. Of several such pages the earliest in the file wins, so that the error
+// does not depend on the timing of goroutines.
 func (c *cursor) noteFailure(p *page) {
 	for {
 		known := c.failedPage.Load()
@@ -186,23 +189,23 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		b = new(block)
 	}
 	b.reset(c)
-	for c.group < len(c.groups) && c.row >= c.groups[c.group].endRow {
-		c.group++
+	for c.groupIndex < len(c.groups) && c.nextRow >= c.groups[c.groupIndex].endRow {
+		c.groupIndex++
 	}
-	if c.group == len(c.groups) {
+	if c.groupIndex == len(c.groups) {
 		return b, io.EOF
 	}
-	rows := c.blockRows()
-	if c.request.Skim && c.row > 0 {
+	usualRows := c.blockRows()
+	if c.request.Skim && c.nextRow > 0 {
 		// After its first block, a skim jumps to the last rows.
-		c.group = len(c.groups) - 1
-		c.row = max(c.row, c.groups[c.group].endRow-rows)
+		c.groupIndex = len(c.groups) - 1
+		c.nextRow = max(c.nextRow, c.groups[c.groupIndex].endRow-usualRows)
 	}
-	group := c.groups[c.group]
-	b.firstRow = max(c.row, group.firstRow)
+	group := c.groups[c.groupIndex]
+	b.firstRow = max(c.nextRow, group.firstRow)
 	b.endRow = group.endRow
 	for _, queue := range c.queues {
-		p, err := c.pageAt(queue, b.firstRow)
+		p, err := c.advanceTo(queue, b.firstRow)
 		if err != nil {
 			return b, err
 		}
@@ -210,19 +213,21 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 		b.pages[queue.leaf] = p
 		b.endRow = min(b.endRow, p.endRow)
 	}
-	// A short rest of the pages joins this block, as a block of its own would have few rows of each series.
+	// So far the block reaches to the first end of a page. It may stay a little longer than usual, because the remainder
+	// would make a tiny block, with few rows of each series.
 	if !c.fitsOneBlock(b.endRow-b.firstRow) || c.request.Probe {
-		b.endRow = min(b.endRow, b.firstRow+rows)
+		b.endRow = min(b.endRow, b.firstRow+usualRows)
 	}
 	if err := c.chargePages(b); err != nil {
 		return b, err
 	}
-	c.row = b.endRow
-	c.blocks++
+	c.nextRow = b.endRow
+	c.blockCount++
 	b.prefetch = c.nextPrefetch()
 	return b, nil
 }
 
+// blockRows returns the usual number of rows in a block.
 func (c *cursor) blockRows() int64 {
 	rows := min(maxBlockRows, maxBlockCells/(len(c.queues)+1))
 	if c.request.Probe {
@@ -233,22 +238,23 @@ func (c *cursor) blockRows() int64 {
 
 func (c *cursor) fitsOneBlock(rows int64) bool { return rows <= c.blockRows()*3/2 }
 
-// nextPrefetch hands over a page to decode early, or nil. It drops the pages that blocks have reached meanwhile.
+// nextPrefetch takes the next page off the prefetch queue, or returns nil. The caller must release the page.
+// It also drops the queued pages that blocks have already reached.
 func (c *cursor) nextPrefetch() *page {
-	if len(c.toPrefetch) == 0 {
+	if len(c.prefetchQueue) == 0 {
 		return nil
 	}
-	next := c.toPrefetch[0]
-	c.toPrefetch = c.toPrefetch[1:]
-	for len(c.toPrefetch) > 0 && c.toPrefetch[0].firstRow < c.row {
-		c.toPrefetch[0].release()
-		c.toPrefetch = c.toPrefetch[1:]
+	next := c.prefetchQueue[0]
+	c.prefetchQueue = c.prefetchQueue[1:]
+	for len(c.prefetchQueue) > 0 && c.prefetchQueue[0].firstRow < c.nextRow {
+		c.prefetchQueue[0].release()
+		c.prefetchQueue = c.prefetchQueue[1:]
 	}
 	return next
 }
 
-// pageAt moves a queue on to the page that holds a row.
-func (c *cursor) pageAt(queue *pageQueue, row int64) (*page, error) {
+// advanceTo drops the queue's pages that end before a row, and returns the page that holds the row.
+func (c *cursor) advanceTo(queue *pageQueue, row int64) (*page, error) {
 	for {
 		for len(queue.pages) > 0 && queue.pages[0].endRow <= row {
 			queue.pages[0].release()
@@ -282,7 +288,7 @@ func (c *cursor) refill(queue *pageQueue) {
 		queue.pages = append(queue.pages, p)
 		if c.isWorthPrefetching(queue) {
 			p.retain()
-			c.toPrefetch = append(c.toPrefetch, p)
+			c.prefetchQueue = append(c.prefetchQueue, p)
 		}
 	}
 }
@@ -297,8 +303,8 @@ func (c *cursor) isFull(queue *pageQueue) bool {
 	return ahead >= c.smallPagesAhead || reachesNextChunk || !c.fitsOneBlock(last.endRow-last.firstRow)
 }
 
-// isWorthPrefetching judges the last page of a queue. Several blocks would wait for one that is large or that
-// brings its chunk's dictionary. Any other is left to its block.
+// isWorthPrefetching reports whether the last page of a queue should be decoded early. That pays if several blocks would
+// wait for the page, because it is large or because its chunk's dictionary is decoded with it.
 func (c *cursor) isWorthPrefetching(queue *pageQueue) bool {
 	ahead := len(queue.pages) - 1
 	if ahead == 0 {
@@ -307,6 +313,6 @@ func (c *cursor) isWorthPrefetching(queue *pageQueue) bool {
 	p := queue.pages[ahead]
 	startsChunk := p.chunk != queue.pages[ahead-1].chunk
 	holdsUpOthers := startsChunk || !c.fitsOneBlock(p.endRow-p.firstRow)
-	isLikelyNeeded := queue.eager || 2*c.askedBlocks.Load() > c.blocks
-	return holdsUpOthers && isLikelyNeeded && int64(ahead)*p.size <= c.prefetchMemory()
+	isLikelyNeeded := queue.eager || 2*c.blocksWithRecords.Load() > c.blockCount
+	return holdsUpOthers && isLikelyNeeded && int64(ahead)*p.size <= c.prefetchByteLimit()
 }

@@ -28,10 +28,11 @@ type dictionary struct {
 type conversion[T float64 | int64] struct {
 	once   sync.Once
 	values []T
-	ok     bool // the converter took every value
+	ok     bool // every value was converted
 }
 
-// get keeps the result of the first call, so all blocks of a cursor must convert a column in the same way.
+// get returns the converted values, and whether all could be converted. Only the first call uses convert, so all blocks of a
+// cursor must convert a column in the same way.
 func (c *conversion[T]) get(d *dictionary, convert converter[T]) ([]T, bool) {
 	c.once.Do(func() {
 		c.values = make([]T, d.count)
@@ -50,15 +51,15 @@ func (d *dictionary) texts(l *leaf) ([]byte, []table.Span) {
 			d.text, _ = l.appendText(d.text, l.Value(d.at(i)))
 			d.textSpans[i] = table.Span{Start: start, End: uint32(len(d.text))}
 		}
-		d.text = append(d.text, make([]byte, 16)...) // Short texts are read a word at a time.
+		d.text = append(d.text, make([]byte, 16)...) // This padding lets short texts be read a word at a time.
 	})
 	return d.text, d.textSpans
 }
 
-// loadDictionary decodes the dictionary page, unless that is done.
+// loadDictionary returns the chunk's dictionary. The first call decodes it.
 func (c *columnChunk) loadDictionary() (*dictionary, error) {
 	c.dictionaryOnce.Do(func() {
-		// This error stays if the decoder panics, for the other pages that need the dictionary.
+		// The error is set beforehand, so that later calls fail too if the decoder panics.
 		c.dictionaryErr = errors.New("its dictionary is missing or damaged")
 		if c.dictionaryPage != nil {
 			c.dictionaryErr = c.decodeDictionary()

@@ -1,9 +1,12 @@
 // Package parquet reads Parquet page by page, so that memory does not grow with the row groups.
 //
 // A file has row groups. A row group has a column chunk for each leaf of the
-// schema, and a chunk has pages. Rows get out of them in these steps:
+// schema, and a chunk has pages. A page is a list of entries, each a value or a
+// null. Package parquetrow explains entries, their levels and PLAIN values.
 //
-//  1. Opener.Open reads the footer, and maps the leaves to a table's columns.
+// Rows are read in these steps:
+//
+//  1. Opener.Inspect reads the footer, and Opener.Admit maps the leaves to a table's columns.
 //  2. File.Open prunes the row groups by their statistics, and returns a cursor.
 //  3. The cursor reads page headers, and cuts the rows into blocks that lie
 //     within one page of every leaf that is read. Only this step is serial.

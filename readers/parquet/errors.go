@@ -16,7 +16,7 @@ var (
 // ioError marks a failure to read, as opposed to a fault in what was read.
 type ioError struct{ error }
 
-// explain makes a data error that starts with what cannot be read. A failure to read stays as it is.
+// explain turns err into a data error of the form "what: err". For an ioError, it returns the underlying error instead.
 func explain(err error, what string) error {
 	if failure, ok := errors.AsType[ioError](err); ok {
 		return failure.error

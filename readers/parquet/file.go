@@ -19,17 +19,18 @@ import (
 	"tsthin/readers/internal/source"
 )
 
-// Opener opens files in two steps, and lets those with equal schemas share one.
+// Opener opens files in two steps: Inspect and then Admit. Files with equal schemas share one schema value.
 type Opener struct {
-	schemas []*schema
-	chunks  atomic.Int64 // how many column chunks the footers so far describe
+	schemas    []*schema
+	chunkCount atomic.Int64 // how many column chunks the footers so far describe
 }
 
-// maxKeptChunks bounds the memory of the footers that are kept, at a few hundred bytes for each column chunk.
-const maxKeptChunks = 8 << 10
+// maxRetainedChunks limits how many column chunks the footers in memory may describe. Each takes a few hundred bytes. The
+// first footer is retained whatever its size.
+const maxRetainedChunks = 8 << 10
 
-// File is one Parquet input. It keeps no descriptor.
-// Only Supply and Unite change it, so they must not run beside a reading.
+// File is one Parquet input. It holds no open file descriptor.
+// Only Supply and Unite change a File, so they must not be called while it is being read.
 type File struct {
 	source    *source.Source
 	schema    *schema
@@ -38,38 +39,44 @@ type File struct {
 	meta      *parquetmeta.Input
 
 	endsInLabel bool               // each record ends in its row's label in a pandas index
-	labels      *parquetmeta.Range // nil if those labels are null
+	labels      *parquetmeta.Range // the file's RangeIndex, which gives those labels; nil if they are null
 }
 
-// Inspect reads the footer. Calls may overlap. The file has to pass Admit before any other use.
+// Inspect reads the footer. It may be called concurrently. The file has to pass Admit before any other use.
 func (o *Opener) Inspect(src *source.Source) (*File, error) {
 	footer, root, err := footerOf(src)
 	if err != nil {
 		return nil, err
 	}
 	file := &File{source: src, rowGroups: footer.RowGroups}
-	// The footer's own count can be zero.
+	// The footer has a total too, but that can wrongly be zero.
 	for i := range file.rowGroups {
 		file.rows += file.rowGroups[i].NumRows
 	}
-	// The strings point into the footer's bytes, and would keep them all in memory.
-	var items arrowschema.Metadata
-	for _, item := range footer.KeyValueMetadata {
-		items = append(items, pq.KeyValue{Key: strings.Clone(item.Key), Value: strings.Clone(item.Value)})
-	}
-	file.meta = parquetmeta.NewInput(src.Name, root, items, file.rows)
+	file.meta = parquetmeta.NewInput(src.Name, root, cloneItems(footer.KeyValueMetadata), file.rows)
 	file.meta.Dictionaries = file.visitDictionaries
 	if err := file.checkRowGroups(); err != nil {
 		return nil, err
 	}
-	chunks := int64(len(file.rowGroups) * len(root.Leaves()))
-	total := o.chunks.Add(chunks)
-	if isFirst := total == chunks; total > maxKeptChunks && !isFirst {
+	chunkCount := int64(len(file.rowGroups) * len(root.Leaves()))
+	total := o.chunkCount.Add(chunkCount)
+	isFirstFooter := total == chunkCount
+	if total > maxRetainedChunks && !isFirstFooter {
 		file.rowGroups = nil
 	}
 	return file, nil
 }
 
+// cloneItems copies a footer's keys and values. The originals point into the footer's bytes, and would keep all those alive.
+func cloneItems(stored []storedItem) arrowschema.Metadata {
+	var items arrowschema.Metadata
+	for _, item := range stored {
+		items = append(items, pq.KeyValue{Key: strings.Clone(item.Key), Value: strings.Clone(item.Value)})
+	}
+	return items
+}
+
+// footerOf reads a file's footer, and returns it with the root of its schema.
 func footerOf(src *source.Source) (*fileFooter, *parquetrow.Node, error) {
 	stream, err := src.OpenAt()
 	if err != nil {
@@ -114,7 +121,7 @@ func (f *File) checkRowGroups() error {
 	return nil
 }
 
-// withRowGroups returns the file itself if it has kept its row groups, and else a copy that has read them again.
+// withRowGroups returns a File whose rowGroups are set. That is f itself, or else a copy for which the footer is read again.
 func (f *File) withRowGroups() (*File, error) {
 	if f.rowGroups != nil {
 		return f, nil
@@ -123,11 +130,12 @@ func (f *File) withRowGroups() (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole := *f
-	whole.rowGroups = footer.RowGroups
-	return &whole, whole.checkRowGroups()
+	reloaded := *f
+	reloaded.rowGroups = footer.RowGroups
+	return &reloaded, reloaded.checkRowGroups()
 }
 
+// schemaOf returns the schema of an earlier file if that is equal to this file's, and otherwise makes a new one.
 func (o *Opener) schemaOf(meta *parquetmeta.Input) *schema {
 	for _, known := range o.schemas {
 		if meta.Share(known.firstFile) {
@@ -151,8 +159,8 @@ type rowGroup struct {
 	firstRow, endRow int64
 }
 
-// nonEmptyGroups lists the row groups that have rows, in a slice of the caller's own. It needs withRowGroups.
-func (f *File) nonEmptyGroups() []rowGroup {
+// nonEmptyRowGroups returns a new slice of the row groups that have rows. The File must come from withRowGroups.
+func (f *File) nonEmptyRowGroups() []rowGroup {
 	var groups []rowGroup
 	var row int64
 	for i := range f.rowGroups {
@@ -174,8 +182,8 @@ const (
 
 func readFooter(file *io.SectionReader, footer *fileFooter) error {
 	tailStart := file.Size() - tailSize
-	room := tailStart - int64(len(magic))
-	if room < 0 {
+	maxFooterSize := tailStart - int64(len(magic))
+	if maxFooterSize < 0 {
 		return errors.New("it is too short")
 	}
 	var tail [tailSize]byte
@@ -186,7 +194,7 @@ func readFooter(file *io.SectionReader, footer *fileFooter) error {
 	switch ending := string(tail[4:]); {
 	case ending == encryptedMagic:
 		return errEncrypted
-	case ending != magic || size > room:
+	case ending != magic || size > maxFooterSize:
 		return errors.New("its footer is missing, so it was probably cut short")
 	}
 	data := make([]byte, size)
@@ -204,7 +212,7 @@ func decodeThrift[T fileFooter | pq.PageHeader](data []byte, into *T) (int, erro
 	return reader.BytesRead(), err
 }
 
-// readAt fills data. An offset outside the file is damage, and any other failure is an ioError.
+// readAt fills data. A range outside the file means that the file is damaged. Any other failure is an ioError.
 func readAt(file *io.SectionReader, data []byte, offset int64) error {
 	if offset < 0 || offset+int64(len(data)) > file.Size() {
 		return errors.New("it points past the end of the file")

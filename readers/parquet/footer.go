@@ -5,9 +5,9 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 )
 
-// These are parquet-go's types of the footer, less most fields that are never read.
-// The required numbers stay, as their absence shows damage.
-// A wide file describes so many column chunks that the whole types would take several times the memory.
+// These types mirror parquet-go's types for the footer, without most of the fields that tsthin never reads.
+// A wide file has so many column chunks that the full types would take several times the memory.
+// Required numeric fields are kept even if unused, because decoding then fails on a damaged footer that lacks them.
 
 type fileFooter struct {
 	Version          int32              `thrift:"1,required"`
@@ -19,7 +19,7 @@ type fileFooter struct {
 	Encryption thrift.Null[struct{}] `thrift:"8,optional"`
 }
 
-// storedItem may lack its value, as the format allows.
+// storedItem is a key of the file's metadata, with its value. The format allows the value to be missing.
 type storedItem struct {
 	Key   string `thrift:"1,required"`
 	Value string `thrift:"2,optional"`

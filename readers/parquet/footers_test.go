@@ -15,7 +15,7 @@ func TestFootersBeyondTheBoundAreReadAgain(t *testing.T) {
 	type row struct{ Time int64 }
 	content := written([]row{{Time: 1}, {Time: 2}, {Time: 3}}, library.MaxRowsPerRowGroup(2))
 	opener := new(Opener)
-	opener.chunks.Store(maxKeptChunks)
+	opener.chunkCount.Store(maxRetainedChunks)
 	f := must(openWith(t, opener, content))
 	var cells, bounds []int
 	err := scan(t, f, format.Request{Columns: []int{0}}, func(b format.Block) {
@@ -35,7 +35,7 @@ func TestFootersBeyondTheBoundAreReadAgain(t *testing.T) {
 func TestADroppedFooterIsReadOnceForManyColumns(t *testing.T) {
 	type row struct{ Time, Value int64 }
 	opener := new(Opener)
-	opener.chunks.Store(maxKeptChunks)
+	opener.chunkCount.Store(maxRetainedChunks)
 	f := must(openWith(t, opener, written([]row{{Time: 1, Value: 7}})))
 	boundsOf := f.BoundsOfColumns()
 	// Any further reading would now fail.

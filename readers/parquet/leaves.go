@@ -8,8 +8,17 @@ import (
 )
 
 // LoadAll implements format.LeafBlock.
-func (b *block) LoadAll() bool {
-	for _, p := range b.pages {
+func (b *block) LoadAll() bool { return loadPages(b.pages) }
+
+// LoadColumn is LoadAll for one column.
+func (b *block) LoadColumn(column int) bool {
+	c := b.schema.columns[column]
+	return loadPages(b.pages[c.firstLeaf:c.endLeaf])
+}
+
+// loadPages decodes pages. It returns false if one is damaged, or is nil because its leaf is not read.
+func loadPages(pages []*page) bool {
+	for _, p := range pages {
 		if p == nil || p.load() != nil {
 			return false
 		}
@@ -25,16 +34,28 @@ func (b *block) AppendLeaves(columns []parquetrow.Column, rows []int32, sizeLimi
 		columns = columns[:len(columns)-1]
 		b.appendLabels(labels, rows)
 	}
-	if len(columns) != len(b.pages) {
+	return b.copyLeaves(columns, 0, len(b.pages), rows, sizeLimit)
+}
+
+// AppendColumn is AppendLeaves for the leaves of one column. LoadColumn must have succeeded.
+func (b *block) AppendColumn(column int, leaves []parquetrow.Column, rows []int32, sizeLimit int) bool {
+	c := b.schema.columns[column]
+	return b.copyLeaves(leaves, c.firstLeaf, c.endLeaf, rows, sizeLimit)
+}
+
+// copyLeaves appends some rows of the leaves from firstLeaf up to endLeaf, each leaf to one of the columns.
+// It returns false if the columns do not match the leaves, or if it gives up because of sizeLimit.
+func (b *block) copyLeaves(columns []parquetrow.Column, firstLeaf, endLeaf int, rows []int32, sizeLimit int) bool {
+	if len(columns) != endLeaf-firstLeaf {
 		return false
 	}
-	for i, p := range b.pages {
+	for i, p := range b.pages[firstLeaf:endLeaf] {
 		out := &columns[i]
-		if out.Leaf != b.schema.leaves[i].Leaf {
+		if out.Leaf != b.schema.leaves[firstLeaf+i].Leaf {
 			return false
 		}
-		b.listed = p.appendLevels(out, b.listed[:0], int32(b.firstRow-p.firstRow), rows)
-		if !p.appendValues(out, b.listed, sizeLimit) {
+		b.valueIndexes = p.appendLevels(out, b.valueIndexes[:0], int32(b.firstRow-p.firstRow), rows)
+		if !p.appendValues(out, b.valueIndexes, sizeLimit) {
 			return false
 		}
 		sizeLimit -= len(out.Plain)
@@ -54,20 +75,21 @@ func (b *block) appendLabels(out *parquetrow.Column, rows []int32) {
 	}
 }
 
-// appendLevels appends the levels of some rows, which count from a row of the page. It lists their values in the buffer.
-func (d *pageData) appendLevels(out *parquetrow.Column, values []int32, firstRow int32, rows []int32) []int32 {
+// appendLevels appends the levels of some rows to out. The rows are counted from firstRow, which is a row of the page.
+// It returns the indexes of those rows' values, for appendValues. The valueIndexes that are passed in are an empty buffer.
+func (d *pageData) appendLevels(out *parquetrow.Column, valueIndexes []int32, firstRow int32, rows []int32) []int32 {
 	hasNulls := d.hasNulls()
 	if !hasNulls && out.MaxRepetition == 0 {
-		values = table.Resize(values, len(rows))
+		valueIndexes = table.Resize(valueIndexes, len(rows))
 		start := len(out.Definitions)
 		out.Definitions = append(out.Definitions, make([]byte, len(rows))...)
 		definitions := out.Definitions[start:]
 		present := out.MaxDefinition
 		for i, row := range rows {
-			values[i] = firstRow + row
+			valueIndexes[i] = firstRow + row
 			definitions[i] = present
 		}
-		return values
+		return valueIndexes
 	}
 	for _, row := range rows {
 		first, end := firstRow+row, firstRow+row+1
@@ -82,26 +104,28 @@ func (d *pageData) appendLevels(out *parquetrow.Column, values []int32, firstRow
 			}
 			out.Definitions = append(out.Definitions, level)
 			if level == out.MaxDefinition {
-				values = append(values, int32(d.valueIndex(int(entry))))
+				valueIndexes = append(valueIndexes, int32(d.valueIndex(int(entry))))
 			}
 		}
 	}
-	return values
+	return valueIndexes
 }
 
-// appendValues appends the listed values, which rise, unless they pass sizeLimit bytes. It overwrites the list.
-func (d *pageData) appendValues(out *parquetrow.Column, listed []int32, sizeLimit int) bool {
-	if len(listed) == 0 {
+// appendValues appends the values with the given indexes to out, and returns false if it gives up because of sizeLimit.
+// The indexes must be ascending, and may be overwritten.
+func (d *pageData) appendValues(out *parquetrow.Column, valueIndexes []int32, sizeLimit int) bool {
+	if len(valueIndexes) == 0 {
 		return true
 	}
 	from := &d.values
-	first, last := int(listed[0]), int(listed[len(listed)-1])
+	first, last := int(valueIndexes[0]), int(valueIndexes[len(valueIndexes)-1])
 	if d.dictionary != nil {
 		from = &d.dictionary.values
-		for i, value := range listed {
-			listed[i] = d.indexes[value]
+		for i, value := range valueIndexes {
+			valueIndexes[i] = d.indexes[value]
 		}
-	} else if last-first == len(listed)-1 {
+	} else if last-first == len(valueIndexes)-1 {
+		// The values are adjacent, so one copy does.
 		plain := from.between(first, last+1)
 		if len(plain) > sizeLimit {
 			return false
@@ -110,10 +134,10 @@ func (d *pageData) appendValues(out *parquetrow.Column, listed []int32, sizeLimi
 		return true
 	}
 	plain := out.Plain
-	for _, i := range listed {
+	for _, i := range valueIndexes {
 		switch value := from.at(int(i)); {
 		case len(value) == 8:
-			plain = append(plain, value[:8]...) // A constant size needs no call.
+			plain = append(plain, value[:8]...) // With a constant size, the compiler inlines the copy.
 		case len(plain)+len(value) > sizeLimit:
 			return false
 		default:

@@ -12,7 +12,7 @@ import (
 // levels says which entries of a page start a row, and which have a value.
 type levels struct {
 	repetitions []byte  // by entry; zero starts a row. It is empty outside lists.
-	definitions []byte  // by entry; the leaf's highest level has a value. It may be empty if all entries have one.
+	definitions []byte  // by entry; MaxDefinition means that there is a value. It may be empty if there is no null.
 	rowStarts   []int32 // for lists: the first entry of each row, and then the number of entries
 	presence
 }
@@ -26,7 +26,7 @@ func (v *levels) resetLevels() {
 
 func (v *levels) hasNulls() bool { return len(v.presence) > 0 }
 
-// indexLevels fills presence and rowStarts, so that any row can be found at once.
+// indexLevels fills presence and rowStarts, so that any row can be found in constant time.
 func (v *levels) indexLevels(l *leaf, valueCount int) error {
 	if valueCount < len(v.definitions) {
 		if err := v.indexValues(v.definitions, l.MaxDefinition); err != nil {
@@ -70,12 +70,12 @@ func (d *pageData) readSections(c *columnChunk, p *storedPage) (sections, error)
 	if p.header.Type == pq.DataPageV2 {
 		// Version 2 has the sizes of the levels in its header, and never compresses the levels.
 		header := &p.header.DataPageHeaderV2.V
-		split := int(header.RepetitionLevelsByteLength)
-		levels, body, err := d.readBody(c, p, split+int(header.DefinitionLevelsByteLength))
+		repetitionsSize := int(header.RepetitionLevelsByteLength)
+		levels, body, err := d.readBody(c, p, repetitionsSize+int(header.DefinitionLevelsByteLength))
 		if err != nil {
 			return sections{}, err
 		}
-		return sections{repetitions: levels[:split], definitions: levels[split:], values: body}, nil
+		return sections{repetitions: levels[:repetitionsSize], definitions: levels[repetitionsSize:], values: body}, nil
 	}
 	_, body, err := d.readBody(c, p, 0)
 	if err != nil {
@@ -90,8 +90,8 @@ func (d *pageData) readSections(c *columnChunk, p *storedPage) (sections, error)
 	return sections{repetitions: repetitions, definitions: definitions, values: body}, err
 }
 
-// cutLevels takes one kind of levels off the body of a version 1 page, where they follow their size.
-// Levels that can only be zero are not stored.
+// cutLevels takes the repetition or the definition levels off the front of a version 1 page, where their size precedes them.
+// If maxLevel is zero, the page stores no such levels.
 func cutLevels(body []byte, maxLevel byte, encoding pq.Encoding) (levels, rest []byte, err error) {
 	if maxLevel == 0 {
 		return nil, body, nil
@@ -103,6 +103,7 @@ func cutLevels(body []byte, maxLevel byte, encoding pq.Encoding) (levels, rest [
 	return body[lengthSize:end], body[end:], nil
 }
 
+// appendLevels decodes count levels, and appends them to dst.
 func (s *scratch) appendLevels(dst, encoded []byte, maxLevel byte, count int) ([]byte, error) {
 	decoded, err := (&rle.Encoding{BitWidth: bits.Len8(maxLevel)}).DecodeLevels(s.levels, encoded)
 	if err != nil {

@@ -11,10 +11,10 @@ import (
 	"tsthin/readers/internal/text"
 )
 
-// unchargedPages is how many bytes the pages of one row may take beyond the budget.
-const unchargedPages = 64 << 20
+// unchargedPageBytes is how much memory the pages of one block may take before they count against the budget.
+const unchargedPageBytes = 64 << 20
 
-// memory is roughly what a page takes once it is decoded, without its dictionary.
+// memory estimates the bytes that a page takes once it is decoded, without its dictionary.
 func (p *page) memory() int64 {
 	const overhead = 1500 // its header, its chunk and its other structs, which add up in a wide file
 	size := int64(overhead)
@@ -30,30 +30,32 @@ func (p *page) memory() int64 {
 	return size
 }
 
-// chargePages counts the pages of a block, which are all needed at once, against the budget. It refuses those that cannot fit.
+// chargePages charges the memory budget for the pages of a block, which are all needed at once. The charge only grows, until
+// the cursor is closed. It is an error if the pages exceed the budget, or if their rows are longer than a record may be.
 func (c *cursor) chargePages(b *block) error {
 	source := c.file.source
-	var size, longestTextPage int64
+	var size, largestTextPage int64
 	for _, queue := range c.queues {
 		p := b.pages[queue.leaf]
 		dictionary := p.chunk.dictionaryPage
-		if p.hasTooLongRows() || dictionary != nil && p.chunk.hasTooLongValues(dictionary) {
+		isDictionaryTooLong := dictionary != nil && p.chunk.hasTooLongValues(dictionary)
+		if p.hasTooLongRows() || isDictionaryTooLong {
 			return p.chunk.explain(errors.New(p.chunk.limit.Problem), p.firstRow)
 		}
-		own := p.size
+		leafSize := p.size
 		if dictionary != nil {
-			own += int64(dictionary.header.UncompressedPageSize)
+			leafSize += int64(dictionary.header.UncompressedPageSize)
 		}
-		size += own
+		size += leafSize
 		if p.chunk.leaf.Width == 0 {
-			longestTextPage = max(longestTextPage, own)
+			largestTextPage = max(largestTextPage, leafSize)
 		}
 	}
-	due := size - unchargedPages
+	due := size - unchargedPageBytes
 	if due > source.MemoryLimit() {
 		return fault.Data(fmt.Sprintf("%s: row %d: its pages unpack to %s, which is more than the %s of --memory; %s",
 			source.Name, b.firstRow+1, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(source.MemoryLimit())),
-			memoryAdvice(longestTextPage)))
+			memoryAdvice(largestTextPage)))
 	}
 	if due > c.charged {
 		source.Occupy(due - c.charged)
@@ -62,7 +64,7 @@ func (c *cursor) chargePages(b *block) error {
 	return nil
 }
 
-// memoryAdvice warns if a page is so large that one cell of it may be beyond any budget.
+// memoryAdvice returns what a message advises about --memory. A very large page may hold a cell that no budget allows.
 func memoryAdvice(pageSize int64) string {
 	if pageSize > text.MaxRecord {
 		return "raise it, unless a cell is longer than the limit of 64 MiB"
@@ -70,37 +72,39 @@ func memoryAdvice(pageSize int64) string {
 	return "raise it"
 }
 
-// framing is more than the length and the levels of a value take.
-const framing = 64
+// maxValueOverhead is a generous bound on the bytes that a value's length and levels add to a page.
+const maxValueOverhead = 64
 
-// hasTooLongValues reports a page whose values are longer, on average, than a record may be.
+// hasTooLongValues reports whether a page's values are longer, on average, than a record may be.
 func (c *columnChunk) hasTooLongValues(p *storedPage) bool {
-	return int(p.header.UncompressedPageSize)/max(p.entries(), 1) > c.limit.Length+framing
+	return int(p.header.UncompressedPageSize)/max(p.entries(), 1) > c.limit.Length+maxValueOverhead
 }
 
-// hasTooLongRows is the same for rows, which may be lists of many short values.
+// hasTooLongRows reports whether a page's rows are longer, on average, than a record may be.
+// A row may be a list of many short values.
 func (p *page) hasTooLongRows() bool {
 	var size int64
 	for _, part := range p.parts {
 		size += int64(part.header.UncompressedPageSize)
 	}
-	return size/max(p.endRow-p.firstRow, 1) > int64(p.chunk.limit.Length+framing)
+	return size/max(p.endRow-p.firstRow, 1) > int64(p.chunk.limit.Length+maxValueOverhead)
 }
 
-// checkSize refuses a page by its header. Pages of lists and of categories are unpacked before chargePages sees them.
+// checkSize fails if a page's header shows that the page is too large to decompress. chargePages alone would come too late,
+// because pages of lists and the dictionaries of categoricals are decompressed before it sees them.
 func (c *columnChunk) checkSize(p *storedPage) error {
 	if c.hasTooLongValues(p) {
 		return errors.New(c.limit.Problem)
 	}
 	size := int64(p.header.UncompressedPageSize)
-	if budget := c.source.MemoryLimit(); size-unchargedPages > budget {
+	if budget := c.source.MemoryLimit(); size-unchargedPageBytes > budget {
 		return fmt.Errorf("it unpacks to %s, which is more than the %s of --memory; %s",
 			humanize.IBytes(uint64(size)), humanize.IBytes(uint64(budget)), memoryAdvice(size))
 	}
 	return nil
 }
 
-// checkLengths finds a value that is too long among short ones, which no header shows.
+// checkLengths fails if a decoded value is longer than a record may be. A header shows only the average length.
 func (c *columnChunk) checkLengths(v *values) error {
 	if v.width > 0 || len(v.plain) <= c.limit.Length {
 		return nil
@@ -113,10 +117,10 @@ func (c *columnChunk) checkLengths(v *values) error {
 	return nil
 }
 
-// prefetchMemory is what the pages of one leaf may take that are decoded before any block needs them.
-func (c *cursor) prefetchMemory() int64 {
-	const least, most, budgetShare = 8 << 20, 64 << 20, 16
-	return min(least+c.file.source.MemoryLimit()/budgetShare, most) / int64(len(c.queues))
+// prefetchByteLimit returns how much memory the prefetched pages of one leaf may take.
+func (c *cursor) prefetchByteLimit() int64 {
+	const minBytes, maxBytes, budgetDivisor = 8 << 20, 64 << 20, 16
+	return min(minBytes+c.file.source.MemoryLimit()/budgetDivisor, maxBytes) / int64(len(c.queues))
 }
 
 // FreshSize implements format.LeafBlock.

@@ -5,7 +5,7 @@ import (
 	"tsthin/readers/internal/format"
 )
 
-// merger implements format.Merger. Each cell keeps its levels and its bytes.
+// merger implements format.Merger. It copies each cell, with its levels, from one of the two records.
 type merger struct {
 	schema         *schema
 	earlier, later format.Splitter
@@ -33,7 +33,8 @@ func (m *merger) AppendMerged(dst, earlier, later []byte, keeps format.KeepsEarl
 	return append(dst, later...) // What is left is the label, if there is one.
 }
 
-// isInNullStruct is for a bare repeated field, which reads as an empty list even where the struct around it is null.
+// isInNullStruct reports whether a column is a bare repeated field (one with no LIST annotation) inside a struct that is
+// null in this row. The splitter reads such a cell as an empty list, but a merge has to treat it as null.
 func (m *merger) isInNullStruct(c column, raw []byte) bool {
 	if !c.node.IsRepeated() {
 		return false

@@ -8,7 +8,7 @@ import (
 	"tsthin/internal/parquetmeta"
 )
 
-// Supply names the columns that the file lacks and its path fills.
+// Supply names the columns that the file lacks, and whose values come from the key folders in its path.
 func (f *File) Supply(columns []string) { f.meta.Supplied = columns }
 
 // Unite joins the metadata of a table's files.
@@ -22,7 +22,7 @@ func Unite(files []*File) (*parquetmeta.Inputs, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Indexes that disagree matter only to a job that copies rows to Parquet, and its writer reports them.
+	// The error means that the pandas indexes disagree. Only a job that copies rows to Parquet cares, and its writer reports it.
 	labelling, _ := inputs.Labelling()
 	for _, f := range files {
 		f.endsInLabel = labelling != nil
@@ -46,7 +46,7 @@ func (f *File) visitDictionaries(leaf int, visit func(value []byte) bool) (bool,
 	}
 	defer stream.Close()
 	complete := true
-	for _, group := range f.nonEmptyGroups() {
+	for _, group := range f.nonEmptyRowGroups() {
 		c := f.openChunk(stream.At, group, leaf)
 		if err := catchPanic(c.loadLeadingDictionary); err != nil {
 			return false, c.explain(err, group.firstRow)
@@ -75,6 +75,7 @@ func (c *columnChunk) loadLeadingDictionary() error {
 	return err
 }
 
+// bypassesDictionary reports whether some data pages hold their values themselves, rather than indexes into the dictionary.
 func bypassesDictionary(pages pq.PageEncodingStats) bool {
 	return pages.PageType != pq.DictionaryPage && !usesDictionary(pages.Encoding)
 }

@@ -12,11 +12,11 @@ import (
 //
 // It walks the schema, and uses up the entries as it goes. The next entry of a node's first leaf tells
 // whether the node is there (by its definition level) and whether a list goes on (by its repetition level).
-// The methods name that leaf by its place among the leaves of the column.
+// In the methods, the parameter leaf is the index of that first leaf among the leaves of the column.
 type jsonAssembler struct {
 	leaves  []leaf
 	pending [][]parquetrow.Entry // by leaf: the entries that are not used yet
-	entries []parquetrow.Entry   // the memory of pending
+	entries []parquetrow.Entry   // the buffer that pending points into
 	scalar  []byte
 }
 
@@ -39,7 +39,8 @@ func (a *jsonAssembler) load(leaves []leaf, record []byte) []byte {
 	return record
 }
 
-// isNull reports whether the loaded column is null, or was not read. A bare repeated field can only be empty.
+// isNull reports whether the loaded column is null, or was not read.
+// A bare repeated field (one with no LIST annotation) cannot be null, only empty.
 func (a *jsonAssembler) isNull(column *parquetrow.Node) bool {
 	if column.IsRepeated() {
 		return len(a.pending[0]) == 0
@@ -57,7 +58,7 @@ func (a *jsonAssembler) repeats(node *parquetrow.Node, leaf int) bool {
 	return len(a.pending[leaf]) > 0 && a.pending[leaf][0].Repetition == node.MaxRepetition
 }
 
-// take returns a null once a leaf has run out, as the leaves of a damaged file may.
+// take uses up a leaf's next entry. It returns a null if the leaf has none left, which happens in damaged files.
 func (a *jsonAssembler) take(leaf int) parquetrow.Entry {
 	if len(a.pending[leaf]) == 0 {
 		return parquetrow.Entry{}
@@ -86,7 +87,7 @@ func (a *jsonAssembler) appendField(dst []byte, node *parquetrow.Node, leaf int)
 	return a.appendInstance(dst, node, leaf)
 }
 
-// appendArray appends all instances of a repeated node or, if it only wraps the item, of its child.
+// appendArray appends all instances of a repeated node, as an array. If wrapsItem is set, the node's only child is the item.
 func (a *jsonAssembler) appendArray(dst []byte, node *parquetrow.Node, leaf int, wrapsItem bool) []byte {
 	if !a.isPresent(node, leaf) {
 		a.skip(node, leaf)
@@ -127,7 +128,7 @@ func (a *jsonAssembler) appendInstance(dst []byte, node *parquetrow.Node, leaf i
 	return append(dst, '}')
 }
 
-// appendScalar quotes NaN and the infinities too, since JSON has no such numbers.
+// appendScalar appends one entry. NaN and the infinities become strings, since JSON has no such numbers.
 func (a *jsonAssembler) appendScalar(dst []byte, l *leaf, entry parquetrow.Entry) []byte {
 	if entry.Plain == nil {
 		return append(dst, "null"...)
@@ -139,7 +140,7 @@ func (a *jsonAssembler) appendScalar(dst []byte, l *leaf, entry parquetrow.Entry
 		kind = table.String
 	}
 	if kind == table.String || number.IsWord(a.scalar) {
-		dst, _ = jsontext.AppendQuote(dst, a.scalar) // It fails only for text that is not UTF-8, which it mends.
+		dst, _ = jsontext.AppendQuote(dst, a.scalar) // The only error is invalid UTF-8, which AppendQuote replaces.
 		return dst
 	}
 	return append(dst, a.scalar...)

@@ -18,7 +18,7 @@ import (
 // converter fills out from PLAIN values. It returns false if it cannot convert them all exactly.
 type converter[T float64 | int64] func(out []T, plain []byte) bool
 
-// toFloats is a converter.
+// toFloats is the converter from the leaf's numbers to floats.
 func (l *leaf) toFloats(out []float64, plain []byte) bool {
 	switch {
 	case l.physicalType == pq.Double && !cpu.IsBigEndian:
@@ -44,7 +44,7 @@ func (l *leaf) toFloats(out []float64, plain []byte) bool {
 	return true
 }
 
-// replaceFalseNulls makes an ordinary NaN of any value from a file that has the bits of number.Null.
+// replaceFalseNulls replaces each NaN that happens to have the bits of number.Null with an ordinary NaN.
 func replaceFalseNulls(floats []float64) {
 	if !simd.Contains(floats, number.Null()) {
 		return
@@ -56,7 +56,7 @@ func replaceFalseNulls(floats []float64) {
 	}
 }
 
-// toMultiples multiplies integers by a factor. It fails for a result beyond the range.
+// toMultiples fills out with PLAIN integers times a factor. It returns false if a product lies outside the range.
 func (l *leaf) toMultiples(out []int64, plain []byte, factor int64, within table.Range) bool {
 	// One unsigned comparison tests both ends of the range.
 	least := within.From / factor
@@ -104,6 +104,7 @@ func (l *leaf) integerAt(plain []byte, i int) (int64, bool) {
 func bigEndianInteger(data []byte) (int64, bool) {
 	value := int64(int8(data[0]))
 	for _, b := range data[1:] {
+		// Another byte would overflow if the shift loses bits.
 		if value<<8>>8 != value {
 			return 0, false
 		}

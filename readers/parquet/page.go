@@ -7,15 +7,15 @@ import (
 	"sync/atomic"
 )
 
-// page is whole rows of one leaf. That is one stored page, unless a list runs on into the next.
+// page holds whole rows of one leaf. It is one stored page, or several if a list continues from one into the next.
 //
-// The blocks that overlap a page share it, and whichever needs it first decodes it. Its data is read-only
-// from then on, and lasts until the last reference is released. Retaining, releasing and loading may be concurrent.
+// The blocks that overlap a page share it, and whichever needs it first decodes it. Its data is read-only from then on, and
+// is valid until the last reference is released. retain, release, load and tryLoad may be called concurrently.
 type page struct {
 	chunk            *columnChunk
 	parts            []*storedPage
 	firstRow, endRow int64 // in the file
-	size             int64 // what memory returns
+	size             int64 // the result of the method memory
 	references       atomic.Int32
 
 	decoding  sync.Mutex
@@ -35,13 +35,13 @@ type pageData struct {
 	scratch *scratch // set only while the page is decoded
 }
 
-// scratch is the buffers that no decoded page points into, so that all leaves can share a few.
+// scratch holds the buffers that are needed only during decoding. No decoded page points into them, so all leaves share a few.
 type scratch struct{ stored, levels []byte }
 
 var spareScratch sync.Pool
 
-// newPageData reuses the buffers of the same leaf, which are of the right kinds and sizes.
-// Fresh memory costs as much as decoding into it.
+// newPageData returns empty pageData. It reuses the buffers of an earlier page of the same leaf, which have the right kinds
+// and sizes, because allocating fresh memory costs as much as decoding into it.
 func newPageData(l *leaf) *pageData {
 	d := l.sparePages.get()
 	var ok bool
@@ -75,7 +75,7 @@ func (d *pageData) value(i int) []byte {
 	return d.at(i)
 }
 
-// word is a quicker value for a leaf of 8 bytes.
+// word is a faster form of value, for a leaf whose values have 8 bytes.
 func (d *pageData) word(i int) uint64 {
 	if d.dictionary != nil {
 		return binary.LittleEndian.Uint64(d.dictionary.plain[8*int(d.indexes[i]):])
@@ -94,7 +94,7 @@ func (p *page) release() {
 // isReady reports whether the page has been decoded without an error. Unlike load, it is inlined.
 func (p *page) isReady() bool { return p.isDecoded.Load() && p.err == nil }
 
-// load decodes the page, or waits for the goroutine that does.
+// load decodes the page unless that is done. If another goroutine is decoding the page, load waits for it.
 func (p *page) load() error {
 	if !p.isDecoded.Load() {
 		p.decoding.Lock()
@@ -104,7 +104,7 @@ func (p *page) load() error {
 	return p.err
 }
 
-// tryLoad decodes the page unless another goroutine is at it. A failure is left for load to report.
+// tryLoad is like load, but never waits for another goroutine. A failure is left for load to report.
 func (p *page) tryLoad() {
 	if !p.isDecoded.Load() && p.decoding.TryLock() {
 		defer p.decoding.Unlock()
@@ -112,7 +112,7 @@ func (p *page) tryLoad() {
 	}
 }
 
-// decodeOnce is called with the lock held.
+// decodeOnce must be called with p.decoding locked.
 func (p *page) decodeOnce() {
 	if p.isDecoded.Load() {
 		return
@@ -129,7 +129,7 @@ func (p *page) decode() error {
 	if len(p.parts) > 1 {
 		return p.decodeAndJoin()
 	}
-	count, err := p.decodePart(p.parts[0])
+	count, err := p.decodeStoredPage(p.parts[0])
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (p *page) decodeAndJoin() error {
 	var joined []byte
 	total := 0
 	for _, part := range p.parts {
-		count, err := p.decodePart(part)
+		count, err := p.decodeStoredPage(part)
 		if err != nil {
 			return err
 		}
@@ -157,8 +157,9 @@ func (p *page) decodeAndJoin() error {
 	return p.indexLevels(p.chunk.leaf, total)
 }
 
-// decodePart appends the levels of a stored page, and replaces the values with its own. It returns how many those are.
-func (p *page) decodePart(part *storedPage) (int, error) {
+// decodeStoredPage appends the levels of a stored page to those of p, but replaces the values of p.
+// It returns the number of values.
+func (p *page) decodeStoredPage(part *storedPage) (int, error) {
 	l := p.chunk.leaf
 	earlierLevels := len(p.definitions)
 	encoded, err := p.readLevels(p.chunk, part)
@@ -166,8 +167,8 @@ func (p *page) decodePart(part *storedPage) (int, error) {
 		return 0, err
 	}
 	count := part.entries()
-	if own := p.definitions[earlierLevels:]; len(own) > 0 {
-		count = bytes.Count(own, []byte{l.MaxDefinition})
+	if added := p.definitions[earlierLevels:]; len(added) > 0 {
+		count = bytes.Count(added, []byte{l.MaxDefinition})
 	}
 	if count > 0 && usesDictionary(part.encoding()) {
 		return count, p.decodeIndexes(p.chunk, encoded, count)

@@ -8,10 +8,11 @@ import (
 	"tsthin/internal/table"
 )
 
+// spanEntries is how many entries a presenceSpan covers.
 const spanEntries = 64
 
-// presence says which entries of a page have a value, a span at a time. It is empty if all do.
-// Its last span lies at least partly beyond the entries, so that all values can be counted.
+// presence is a bitmap of the entries of a page that have a value. It is empty if all entries have one.
+// Its last span reaches beyond the entries, so that valueIndex also works for the end of the page.
 type presence []presenceSpan
 
 type presenceSpan struct {
@@ -45,7 +46,7 @@ func (p presence) lastNull(end int) int {
 	return int(span)*spanEntries + bits.Len64(nulls) - 1
 }
 
-// indexValues replaces the presence with that of some definition levels.
+// indexValues rebuilds the bitmap from a page's definition levels.
 func (p *presence) indexValues(definitions []byte, maxDefinition byte) error {
 	spans := table.Resize(*p, len(definitions)/spanEntries+1)
 	*p = spans
@@ -66,7 +67,7 @@ func (p *presence) indexValues(definitions []byte, maxDefinition byte) error {
 	return nil
 }
 
-// maskOfLevels has a bit for each level that is the highest. It fails for one that is higher still.
+// maskOfLevels returns a mask with a bit set for each level that equals highest. It returns false if a level is higher.
 func maskOfLevels(levels []byte, highest byte) (uint64, bool) {
 	var mask uint64
 	for i, level := range levels {
@@ -80,15 +81,15 @@ func maskOfLevels(levels []byte, highest byte) (uint64, bool) {
 	return mask, true
 }
 
-// maskOfBinaryLevels is maskOfLevels for a whole span whose highest level is one, as in any flat column.
+// maskOfBinaryLevels is a faster maskOfLevels for a full span whose highest level is one, as in an optional top-level column.
 func maskOfBinaryLevels(levels []byte, _ byte) (uint64, bool) {
 	const lowBits = 0x0101010101010101
-	const gather = 0x0102040810204080 // A product with this has the low bits of all eight bytes in its top byte.
+	const gather = 0x0102040810204080 // Multiplying by this moves the low bits of all eight bytes into the top byte.
 	var mask, seen uint64
-	for at := 0; at < spanEntries; at += 8 {
-		word := binary.LittleEndian.Uint64(levels[at:])
+	for first := 0; first < spanEntries; first += 8 {
+		word := binary.LittleEndian.Uint64(levels[first:])
 		seen |= word
-		mask |= word * gather >> 56 << at
+		mask |= word * gather >> 56 << first
 	}
 	return mask, seen&^lowBits == 0
 }

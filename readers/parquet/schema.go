@@ -11,7 +11,7 @@ import (
 
 // schema maps the leaves of a file to the columns of a table. It never changes, so files and goroutines share it.
 type schema struct {
-	firstFile *parquetmeta.Input // the one that it was made for
+	firstFile *parquetmeta.Input // the first file that has this schema
 	leaves    []leaf
 	columns   []column
 }

@@ -8,19 +8,20 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// Snappy data is a series of elements, each a literal or a copy of earlier output. For each value, a column of numbers has
-// a round: a short literal or none, and then a short copy. No processor predicts which rounds have a literal.
-// The library's decoder branches on the kind of each element, and this one does not.
+// Snappy data is a series of elements, each a literal or a copy of earlier output. In a column of numbers, each value
+// typically becomes an optional short literal followed by a short copy. This file calls such a pair a round.
+// The processor cannot predict which rounds have a literal. The library's decoder branches on the kind of each element,
+// and so mispredicts often. This decoder has no such branch.
 //
-// The start of each round depends on the size of the one before, and that chain limits the speed.
-// So the sizes are worked out beforehand, which leaves one load and one addition in each link.
-// scripts/bench-snappy measures what that is worth to a whole job.
+// Where a round starts depends on the size of the round before it, and that dependency chain limits the speed.
+// So findRounds works out the sizes beforehand, and decodeRounds needs only a load and an addition to get to the next round.
+// scripts/bench-snappy measures the gain for a whole job.
 
 // element is what the tag byte at the start of an element says.
 type element struct {
 	isLiteral   bool
 	operandSize int // the bytes after the tag that hold a copy's offset, or a long literal's length less one
-	length      int // unless it is in the operand
+	length      int // of the element's output; for a long literal the operand holds it instead
 	offsetHigh  int // the bits of a copy's offset that are in the tag
 }
 
@@ -41,20 +42,20 @@ func parseTag(tag byte) element {
 const (
 	// moveSize is how many bytes the assembly moves at once.
 	moveSize = 16
-	// vectorSize is how many places findRounds takes at once.
+	// vectorSize is how many bytes of the source findRounds examines at once.
 	vectorSize = 32
-	// windowSize is how many places a roundTable describes. It is small enough to stay in the fastest cache.
+	// windowSize is how many bytes of the source a roundTable describes. The table is small enough to stay in the L1 cache.
 	windowSize = 64 * vectorSize
 	// sourceMargin is how far the assembly may read beyond a window. It looks for an offset even after a literal of 64 bytes.
 	sourceMargin = 64 + moveSize
 	// outputMargin is how far one round may write: a literal, and then the longest copy in whole moves.
 	outputMargin = moveSize + 64 //nolint:unused // Only the assembly uses it.
-	// refused is the length that copyTags has for a tag that the assembly does not take.
+	// refused, as a length in copyTags, marks a tag that the assembly leaves to decodeElement.
 	refused = 255
 )
 
-// roundTable says, for each place in a window of the source, what a round that starts there would be.
-// Most places start none, but working them all out in vectors costs little.
+// roundTable describes, for each byte in a window of the source, the round that would start at that byte.
+// Most bytes start no round, but with vector instructions it is cheap to work them all out.
 //
 //nolint:unused // Only the assembly uses the fields.
 type roundTable struct {
@@ -64,7 +65,7 @@ type roundTable struct {
 	copyTag       [windowSize]byte // a literal's tag, if the round's literal is too long or no copy follows it
 }
 
-// copyTags describes the copies by their tags.
+// copyTags holds, for each value of a tag byte, what the assembly needs to carry out that copy.
 type copyTags struct{ offsetMask, offsetHigh, length [256]uint32 }
 
 var allCopies = newCopyTags()
@@ -84,7 +85,7 @@ func newCopyTags() copyTags {
 	return tags
 }
 
-// decodeSnappy fills all of dst.
+// decodeSnappy decompresses src, which must fill dst exactly.
 func decodeSnappy(dst, src []byte) error {
 	if !cpu.X86.HasAVX2 {
 		return decodeSnappyByLibrary(dst, src)
@@ -121,7 +122,7 @@ func decodeSnappy(dst, src []byte) error {
 func findRounds(rounds *roundTable, window []byte)
 
 // decodeRounds decodes from window[in] to dst[out], and returns how far it got. It stops once it has left the window,
-// near the end of dst, and at a round that it does not take. At least one element of the source is then left.
+// near the end of dst, and at a round that it cannot handle. At least one element of the source is then left.
 //
 //go:noescape
 func decodeRounds(dst, window []byte, out, in int, rounds *roundTable, copies *copyTags) (nextOut, nextIn int)
@@ -154,7 +155,7 @@ func decodeElement(dst, src []byte, out, in int) (nextOut, nextIn int, ok bool) 
 	if offset == 0 || offset > out {
 		return 0, 0, false
 	}
-	// A copy that overlaps itself repeats a pattern, of which each round has twice as much to take from.
+	// A copy that overlaps its own output repeats a pattern. Each iteration doubles the bytes that can be copied at once.
 	from := out - offset
 	for out < end {
 		out += copy(dst[out:end], dst[from:out])

@@ -2,5 +2,5 @@
 
 package parquet
 
-// decodeSnappy fills all of dst.
+// decodeSnappy decompresses src, which must fill dst exactly.
 func decodeSnappy(dst, src []byte) error { return decodeSnappyByLibrary(dst, src) }

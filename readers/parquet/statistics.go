@@ -12,13 +12,13 @@ import (
 )
 
 // Bounds calls visit with the least and greatest cell of a column in each row group.
-// It returns false if the footer does not tell them all.
+// It returns false if the footer lacks the bounds of some row group.
 func (f *File) Bounds(column int, visit func(least, greatest table.Cell)) bool {
 	f, err := f.withRowGroups()
 	if err != nil {
-		return false // The scan that has to follow reports it.
+		return false // The caller then has to scan the file, which reports the error.
 	}
-	for _, group := range f.nonEmptyGroups() {
+	for _, group := range f.nonEmptyRowGroups() {
 		least, greatest, known := f.schema.bounds(group, column)
 		if !known {
 			return false
@@ -28,18 +28,19 @@ func (f *File) Bounds(column int, visit func(least, greatest table.Cell)) bool {
 	return true
 }
 
-// BoundsOfColumns returns Bounds for asking about many columns. A footer that was dropped is then read only once.
+// BoundsOfColumns returns a function that works like Bounds, for a caller that asks about many columns.
+// If the row groups were dropped to save memory, the footer is read again only once, rather than for each column.
 func (f *File) BoundsOfColumns() func(column int, visit func(least, greatest table.Cell)) bool {
-	whole, err := f.withRowGroups()
+	reloaded, err := f.withRowGroups()
 	if err != nil {
 		return func(int, func(_, _ table.Cell)) bool { return false }
 	}
-	return whole.Bounds
+	return reloaded.Bounds
 }
 
-// groupsToRead prunes the row groups that have no wanted row. For a skim it keeps only the first and last of the rest.
+// groupsToRead returns the row groups that may hold wanted rows. For a skim it returns only the first and the last of those.
 func (f *File) groupsToRead(request format.Request) []rowGroup {
-	groups := f.nonEmptyGroups()
+	groups := f.nonEmptyRowGroups()
 	if request.Wanted != nil {
 		groups = slices.DeleteFunc(groups, func(group rowGroup) bool {
 			least, greatest, known := f.schema.bounds(group, request.TimeColumn)
@@ -55,7 +56,7 @@ func (f *File) groupsToRead(request format.Request) []rowGroup {
 	return groups
 }
 
-// statistics returns all that can be trusted of what the footer says about a column in one row group.
+// statistics returns the trustworthy part of the footer's statistics for a column in one row group.
 func (s *schema) statistics(group rowGroup, column int) format.Statistics {
 	c := s.columns[column]
 	if !c.node.IsFlat() {
@@ -63,30 +64,30 @@ func (s *schema) statistics(group rowGroup, column int) format.Statistics {
 	}
 	l := &s.leaves[c.firstLeaf]
 	stored := &group.Columns[c.firstLeaf].MetaData.Statistics
-	nulls, areCounted := stored.NullCount.Get()
-	known := format.Statistics{
-		NoNulls:   l.MaxDefinition == 0 || areCounted && nulls == 0,
-		OnlyNulls: l.MaxDefinition > 0 && areCounted && nulls == group.NumRows,
+	nulls, hasNullCount := stored.NullCount.Get()
+	trusted := format.Statistics{
+		NoNulls:   l.MaxDefinition == 0 || hasNullCount && nulls == 0,
+		OnlyNulls: l.MaxDefinition > 0 && hasNullCount && nulls == group.NumRows,
 		NoNaN:     l.Class != parquetrow.Float,
 	}
 	least, greatest, hasBounds := s.bounds(group, column)
 	switch {
 	case l.Class == parquetrow.Text && l.Width == 0:
-		known.IsText = true
-		known.HasBounds = len(stored.MaxValue) > 0
-		known.Least, known.Greatest = stored.MinValue, stored.MaxValue
+		trusted.IsText = true
+		trusted.HasBounds = len(stored.MaxValue) > 0
+		trusted.Least, trusted.Greatest = stored.MinValue, stored.MaxValue
 	case hasBounds && l.Class == parquetrow.Float:
-		known.HasBounds = true
-		known.Least = number.AppendFloat(nil, floatOf(stored.MinValue), 64)
-		known.Greatest = number.AppendFloat(nil, floatOf(stored.MaxValue), 64)
+		trusted.HasBounds = true
+		trusted.Least = number.AppendFloat(nil, floatOf(stored.MinValue), 64)
+		trusted.Greatest = number.AppendFloat(nil, floatOf(stored.MaxValue), 64)
 	case hasBounds:
-		known.HasBounds = true
-		known.Least, known.Greatest = least.Text, greatest.Text
+		trusted.HasBounds = true
+		trusted.Least, trusted.Greatest = least.Text, greatest.Text
 	}
-	return known
+	return trusted
 }
 
-// bounds reads the statistics of a column in one row group.
+// bounds returns the least and greatest cell of a column in one row group, if the footer has trustworthy ones.
 func (s *schema) bounds(group rowGroup, column int) (least, greatest table.Cell, known bool) {
 	c := s.columns[column]
 	l := &s.leaves[c.firstLeaf]
@@ -100,7 +101,7 @@ func (s *schema) bounds(group rowGroup, column int) (least, greatest table.Cell,
 	return least, greatest, true
 }
 
-// hasSignedOrder is true of the types whose statistics can be trusted. Writers have differed on the order of the others.
+// hasSignedOrder reports whether the leaf holds signed numbers. For other types, writers have disagreed on the sort order.
 func (l *leaf) hasSignedOrder() bool {
 	switch l.physicalType {
 	case pq.Int32, pq.Int64, pq.Float, pq.Double:

@@ -16,7 +16,8 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// appendText formats a value as CSV output shows it. A duration still lacks its unit. The value has no length in front.
+// appendText appends a value as CSV output shows it, except that a duration lacks its unit.
+// A byte array must be passed without the length that PLAIN puts in front of it.
 func (l *leaf) appendText(dst, value []byte) ([]byte, table.CellKind) {
 	switch l.Class {
 	case parquetrow.Boolean:
@@ -95,7 +96,7 @@ func (l *leaf) appendTime(dst, value []byte) []byte {
 	return dst
 }
 
-// timeOf goes through seconds, which reach far beyond the years that nanoseconds do.
+// timeOf converts a date, a time of day or a timestamp. It counts in seconds, since nanoseconds overflow after the year 2262.
 func (l *leaf) timeOf(value []byte) time.Time {
 	const secondsPerDay = 86400
 	if l.physicalType == pq.Int96 {

@@ -16,7 +16,7 @@ import (
 
 const lengthSize = parquetrow.LengthSize
 
-// values are PLAIN values, whatever encoding they came in. A boolean takes a byte.
+// values holds the values of a page or a dictionary in PLAIN encoding, however they were stored. A boolean takes a whole byte.
 type values struct {
 	plain   []byte
 	count   int
@@ -34,7 +34,7 @@ func (v *values) at(i int) []byte {
 	return v.plain[i*v.width : (i+1)*v.width]
 }
 
-// decodeValues replaces the values. They may point into data afterwards.
+// decodeValues replaces the content of v with count values from data. v may point into data afterwards.
 func (v *values) decodeValues(l *leaf, encoding pq.Encoding, data []byte, count int) error {
 	isInteger := l.physicalType == pq.Int32 || l.physicalType == pq.Int64
 	var err error

@@ -13,43 +13,46 @@ import (
 	"tsthin/writers/internal/encode"
 )
 
-// NewBeside is New for rows whose files will lie beside others, and take the types of their columns.
-// A kept column whose type is none of the Types has no effect here. CheckTypes compares it once the files are written.
+// NewBeside is like New, for files that are added to a folder in which earlier files are kept. The new files must have the
+// same types, so a column takes the type of the kept column of its name, and never widens.
+// If no Type matches a kept column, that column has no effect here. CheckTypes compares it once the files are written.
 func NewBeside(schema encode.Schema, options Options, kept []table.Column) (encode.Format, error) {
 	options.Types = &Types{fixed: map[string]Type{}}
 	schema.Columns = slices.Clone(schema.Columns)
-	leaves := map[string]*parquetrow.Node{}
+	keptLeaves := map[string]*parquetrow.Node{}
 	for _, c := range kept {
-		leaves[c.Name] = c.Leaf
+		keptLeaves[c.Name] = c.Leaf
 	}
 	for i := range schema.Columns {
 		c := &schema.Columns[i]
-		leaf := leaves[c.Name]
-		// A duration would lose its unit in such a type, so it is left for CheckTypes to refuse.
-		if leaf == nil || typeOf(leaf) == 0 || c.Leaf.IsDuration() {
+		keptLeaf := keptLeaves[c.Name]
+		// No Type has a unit, so a duration is not converted. CheckTypes refuses it later.
+		if keptLeaf == nil || typeOf(keptLeaf) == noType || c.Leaf.IsDuration() {
 			continue
 		}
-		options.Types.fixed[c.Name] = typeOf(leaf)
-		if c.Leaf != nil && !c.Leaf.SameType(leaf) && len(leaf.Path) == 1 {
-			// It is written by its values rather than copied.
+		options.Types.fixed[c.Name] = typeOf(keptLeaf)
+		isTopLevel := len(keptLeaf.Path) == 1
+		if c.Leaf != nil && !c.Leaf.SameType(keptLeaf) && isTopLevel {
+			// Without its Parquet type, the column is converted cell by cell rather than copied.
 			c.Leaf = nil
 			c.Field = nil
 		}
 	}
 	f, err := New(schema, options)
-	return besideFormat{Format: f, kept: leaves}, err
+	return besideFormat{Format: f, kept: keptLeaves}, err
 }
 
-// typeOf returns the Type that a leaf has, or zero.
+// typeOf returns the Type that matches a leaf, or noType.
 func typeOf(leaf *parquetrow.Node) Type {
 	for _, t := range []Type{Int, Float, Bool, micros, nanos, String} {
 		if leaf.SameType(&parquetrow.Node{Element: newElement("", t, leaf.Meaning().UTC)}) {
 			return t
 		}
 	}
-	return 0
+	return noType
 }
 
+// besideFormat is the Format of NewBeside.
 type besideFormat struct {
 	*Format
 	kept map[string]*parquetrow.Node // the type of each flat column
@@ -70,12 +73,12 @@ func (e besideEncoder) Append(dst, record []byte, cells []table.Cell) ([]byte, e
 	if !errors.Is(err, encode.ErrTypeTooNarrow) {
 		return encoded, err
 	}
-	// Explain the cell that does not fit, or else try again with its text made plain.
+	// Some cell does not fit. A whole number such as 2.0 is respelled as 2 for a second try, and any other misfit is an error.
 	cells = slices.Clone(cells)
 	for i := range e.columns {
 		c := &e.columns[i]
 		cell := &cells[c.cell]
-		if c.convertedTo == 0 || cell.Kind == table.Null || e.valueOf(c, cell).fits.has(c.convertedTo) {
+		if c.convertedTo == noType || cell.Kind == table.Null || e.valueOf(c, cell).fits.has(c.convertedTo) {
 			continue
 		}
 		name := e.nameOf(c)
@@ -87,23 +90,24 @@ func (e besideEncoder) Append(dst, record []byte, cells []table.Cell) ([]byte, e
 				"the chunks that stay have no column %s; choose another folder, or delete all parts of this one with --replace all",
 				fault.Quote(name)))
 		case c.convertedTo == Int && cell.Kind == table.Number && exact:
-			cell.Text = strconv.AppendInt(nil, integer, 10) // An integer column holds 2.0.
+			cell.Text = strconv.AppendInt(nil, integer, 10)
 		default:
-			problem := fmt.Sprintf("is %s in the chunks that stay, which cannot hold %s", describe(e.kept[name]), fault.Quote(text))
+			problem := fmt.Sprintf("is %s in the chunks that stay, which cannot hold %s", typeName(e.kept[name]), fault.Quote(text))
 			return dst, typeError(name, problem)
 		}
 	}
 	return e.encoder.Append(dst, record, cells)
 }
 
-// CheckTypes compares the columns of kept and new files, which have the same names.
-func CheckTypes(kept, own []table.Column) error {
+// CheckTypes fails if a column has different types in the kept and the new files.
+// Both lists have the same names in the same order.
+func CheckTypes(kept, added []table.Column) error {
 	for i, old := range kept {
-		c := own[i]
+		c := added[i]
 		bothFlat := old.Leaf != nil && c.Leaf != nil
 		switch {
 		case bothFlat && !old.Leaf.SameType(c.Leaf):
-			problem := fmt.Sprintf("is %s in the chunks that stay, but %s in this run", describe(old.Leaf), describe(c.Leaf))
+			problem := fmt.Sprintf("is %s in the chunks that stay, but %s in this run", typeName(old.Leaf), typeName(c.Leaf))
 			return typeError(c.Name, problem)
 		case !bothFlat && !slices.EqualFunc(old.Field.Leaves(), c.Field.Leaves(), sameLeaf):
 			return typeError(c.Name, "is nested in another way in the chunks that stay")
@@ -120,8 +124,8 @@ func typeError(column, problem string) error {
 		fault.Quote(column), problem))
 }
 
-// describe names a leaf's type as Parquet does, unless it has a unit.
-func describe(leaf *parquetrow.Node) string {
+// typeName names a leaf's type for a message: by its measure if it has one, and otherwise as Parquet does.
+func typeName(leaf *parquetrow.Node) string {
 	if leaf.Measure != (parquetrow.Measure{}) {
 		return fault.Printable(leaf.Measure.String())
 	}

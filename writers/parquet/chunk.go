@@ -8,7 +8,7 @@ import (
 	"tsthin/internal/parquetrow"
 )
 
-// leaf is what all chunks of one leaf of the schema share. It is only read.
+// leaf is what all chunks of one leaf of the schema share. It is read-only once New has returned.
 type leaf struct {
 	node       *parquetrow.Node
 	order      order
@@ -19,7 +19,7 @@ func newLeaf(node *parquetrow.Node) *leaf { return &leaf{node: node, order: orde
 
 func (l *leaf) physicalType() pq.Type { return l.node.Element.Type.V }
 
-// chunk is one leaf of a row group. Different ones may be encoded concurrently.
+// chunk is a column chunk: one leaf of one row group. Different chunks may be encoded concurrently.
 type chunk struct {
 	*leaf
 	parquetrow.Column
@@ -27,7 +27,7 @@ type chunk struct {
 	// Encoding fills these. The offsets in meta count from the chunk's start.
 	encoded []byte
 	meta    pq.ColumnMetaData
-	indexes []int32 // into the dictionary; they belong to the encoder, and last while it is at this chunk
+	indexes []int32 // into the dictionary; the chunkEncoder owns them, and they are valid only while it encodes this chunk
 }
 
 func newChunk(l *leaf) *chunk {
@@ -38,7 +38,7 @@ func newChunk(l *leaf) *chunk {
 type scheme struct {
 	encoding   pq.Encoding
 	indexWidth int  // in bits, for a dictionary
-	isThorough bool // the values are text or often come again, so a thorough search for matches pays
+	isThorough bool // compress at a higher level, which pays for text and for values that repeat often
 }
 
 var deltaScheme = scheme{encoding: pq.DeltaBinaryPacked}
@@ -55,17 +55,17 @@ func (w *chunkEncoder) encode(c *chunk, limit int64) error {
 		NumValues:    int64(len(c.Definitions)),
 	}
 	schemes, hasDictionary := w.listSchemes(c, limit)
-	bounded := c.Plain
+	boundsFrom := c.Plain
 	if hasDictionary {
 		c.indexes = w.dictionary.indexes
 		if err := w.appendDictionaryPage(c); err != nil {
 			return err
 		}
 		if c.categories == nil {
-			bounded = w.dictionary.plain // It has the same bounds, and far fewer values.
+			boundsFrom = w.dictionary.plain // The distinct values have the same bounds, and are far fewer.
 		}
 	}
-	c.meta.Statistics = c.statistics(bounded)
+	c.meta.Statistics = c.statistics(boundsFrom)
 	chosen, err := w.chooseScheme(c, schemes)
 	if err != nil {
 		return err
@@ -74,6 +74,7 @@ func (w *chunkEncoder) encode(c *chunk, limit int64) error {
 	if chosen.usesDictionary() {
 		c.meta.Encoding = append(c.meta.Encoding, pq.Plain)
 	} else {
+		// Any dictionary page was only needed for the comparison.
 		c.encoded = c.encoded[:0]
 		c.meta.TotalUncompressedSize = 0
 	}
@@ -85,7 +86,7 @@ func (w *chunkEncoder) encode(c *chunk, limit int64) error {
 	return nil
 }
 
-// listSchemes returns the schemes that are worth a trial, the quickest first. It builds the dictionary if one of them needs it.
+// listSchemes returns the schemes that are worth a trial, the fastest first. It builds the dictionary if one of them needs it.
 func (w *chunkEncoder) listSchemes(c *chunk, limit int64) (schemes []scheme, hasDictionary bool) {
 	if c.categories != nil {
 		w.dictionary.build(c.Leaf, c.categories.seed(limit), c.Plain, math.MaxInt)
@@ -109,7 +110,8 @@ func (w *chunkEncoder) listSchemes(c *chunk, limit int64) (schemes []scheme, has
 	return schemes, hasDictionary
 }
 
-// dictionarySchemes offers indexes of whole bytes too, since a codec finds patterns in those that it misses in packed bits.
+// dictionarySchemes returns a scheme with the narrowest indexes, and perhaps one whose indexes are padded to whole bytes.
+// A codec can find patterns in whole bytes that it misses in packed bits.
 func (w *chunkEncoder) dictionarySchemes() []scheme {
 	width := w.dictionary.indexWidth()
 	schemes := []scheme{{encoding: pq.RLEDictionary, indexWidth: width}}
@@ -119,8 +121,8 @@ func (w *chunkEncoder) dictionarySchemes() []scheme {
 	return schemes
 }
 
-// chooseScheme tries each scheme on rows from the middle of the chunk, whose dictionary page is encoded already.
-// A slower scheme has to be clearly smaller.
+// chooseScheme tries each scheme on a sample of the chunk, and returns the best. A later, slower scheme wins only if it is
+// clearly smaller. If the chunk has a dictionary, c.encoded must hold the dictionary page.
 func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) {
 	const (
 		minSample, maxSample = 512, 8192 // entries
@@ -133,19 +135,12 @@ func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) 
 	entries := len(c.Definitions)
 	sampleEntries := min(max(entries/16, minSample), maxSample)
 	if schemes[len(schemes)-1].isThorough {
-		// The matches that a codec finds among PLAIN values lie far apart.
+		// Repeats among PLAIN values lie far apart, so the codec needs a larger sample to find them.
 		sampleEntries = min(max(entries/4, minSample), 4*maxSample)
 	}
 	bestSize := math.Inf(1)
 	for _, s := range schemes {
-		var before page
-		for middle := (entries - sampleEntries) / 2; before.to.Entries < middle; {
-			before = c.pageAfter(before, middle-before.to.Entries, s)
-		}
-		if before.to.Entries == entries {
-			before = page{} // The last row is a list that reaches back past the middle.
-		}
-		sample := c.pageAfter(before, sampleEntries, s)
+		sample := c.samplePage(sampleEntries, s)
 		w.encodeDataPage(&w.trial, c, sample, s)
 		if w.trial.err != nil {
 			return best, w.trial.err
@@ -162,8 +157,23 @@ func (w *chunkEncoder) chooseScheme(c *chunk, schemes []scheme) (scheme, error) 
 	return best, nil
 }
 
-// surveyIntegers reports whether the chunk has integers whose deltas cannot overflow, on which readers differ,
-// and whether each is greater than the one before.
+// samplePage cuts a page of about sampleEntries entries from the middle of the chunk.
+func (c *chunk) samplePage(sampleEntries int, s scheme) page {
+	entries := len(c.Definitions)
+	sampleStart := (entries - sampleEntries) / 2
+	var before page
+	for before.to.Entries < sampleStart {
+		before = c.pageAfter(before, sampleStart-before.to.Entries, s)
+	}
+	if before.to.Entries == entries {
+		before = page{} // No row starts after sampleStart, because the last row is a long list. The first rows serve instead.
+	}
+	return c.pageAfter(before, sampleEntries, s)
+}
+
+// surveyIntegers examines a chunk of integers, and returns false twice for any other chunk.
+// allowsDeltas means that no delta can overflow, which matters because readers treat such an overflow differently.
+// isRising means that each value is greater than the one before.
 func (c *chunk) surveyIntegers() (allowsDeltas, isRising bool) {
 	if physical := c.physicalType(); physical != pq.Int32 && physical != pq.Int64 {
 		return false, false

@@ -18,7 +18,7 @@ var codecKinds = map[encode.Compression]pq.CompressionCodec{
 	encode.Zstd:   pq.Zstd,
 }
 
-// libraryCodecs lacks zstd, whose settings parquet-go does not expose.
+// libraryCodecs are the codecs that are taken from parquet-go. zstd is not among them, since parquet-go hides its settings.
 var libraryCodecs = map[pq.CompressionCodec]compress.Codec{
 	pq.Uncompressed: new(uncompressed.Codec),
 	pq.Snappy:       new(snappy.Codec),
@@ -35,14 +35,14 @@ func newCodec(compression encode.Compression) *codec {
 	return &codec{kind: codecKinds[compression], encoders: map[zstd.EncoderLevel]*zstd.Encoder{}}
 }
 
-// compress overwrites dst.
+// compress compresses body into dst, which must be empty. isThorough asks for a higher level of zstd.
 func (c *codec) compress(dst, body []byte, isThorough bool) ([]byte, error) {
 	if c.kind != pq.Zstd {
 		return libraryCodecs[c.kind].Encode(dst, body)
 	}
-	const minThorough = 32 << 10 // Below this, setting up the search costs more than it finds.
+	const minThoroughBytes = 32 << 10 // For a smaller page, the higher level's setup is not worth its gain.
 	level := zstd.SpeedFastest
-	if isThorough && len(body) >= minThorough {
+	if isThorough && len(body) >= minThoroughBytes {
 		level = zstd.SpeedDefault
 	}
 	if c.encoders[level] == nil {

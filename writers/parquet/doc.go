@@ -7,10 +7,11 @@
 //  2. Encoders, one for each goroutine, turn rows into records, in the form that
 //     package parquetrow describes. A cell that does not fit its type widens the
 //     type in Types and fails with encode.ErrTypeTooNarrow, so that the run starts over.
-//     Rows that come as vectors go straight into columns, and fall back on records for any such trouble.
+//     Rows that come as vectors go straight into columns. If one of their cells does not
+//     fit, they are encoded again as records, and that reports the error.
 //  3. A file gathers the rows of a row group into a chunk for each leaf. Workers
 //     encode the chunks, each with the encoding that does best on a sample of it.
-//     Those that find no chunk left take pages of the others.
+//     Once no chunk is left, idle workers take over single pages from busy ones.
 //     A file with no size limit fills the next row group meanwhile. One with a
 //     limit waits, and tries again with fewer rows if the row group would pass it.
 //  4. Close writes the footer, with the metadata that package parquetmeta allows.

@@ -22,10 +22,10 @@ const (
 // encoder turns rows into records. Each goroutine needs its own.
 type encoder struct {
 	*Format
-	fitting []Type // by column: the types that fit all cells so far
-	scratch []byte
+	fittingTypes []Type // by column: the types that hold all cells that this encoder has seen
+	scratch      []byte
 
-	// A filler uses these.
+	// These are scratch space for a filler.
 	entry []byte
 	texts table.Texts
 }
@@ -34,10 +34,11 @@ type encoder struct {
 func (f *Format) NewEncoder() encode.Encoder { return f.newEncoder() }
 
 func (f *Format) newEncoder() *encoder {
-	return &encoder{Format: f, fitting: slices.Repeat([]Type{anyType}, len(f.columns))}
+	return &encoder{Format: f, fittingTypes: slices.Repeat([]Type{anyType}, len(f.columns))}
 }
 
-// Append returns encode.ErrTypeTooNarrow only after it has seen the whole row, so that one new start widens all its columns.
+// Append appends a row as a record. If a cell does not fit its type, Append still looks at the rest of the row before it
+// returns encode.ErrTypeTooNarrow. One restart can then widen all columns that the row needs.
 func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
 	if e.labels != nil {
 		return e.appendLabelled(dst, record, cells)
@@ -63,7 +64,7 @@ func (e *encoder) appendColumns(dst, record []byte, cells []table.Cell) ([]byte,
 		case cell.Kind == table.Null:
 			dst = append(dst, levelNull)
 		case c.copiesValue:
-			// Raw starts with the level that the value had in the input.
+			// The first byte of Raw is the input's definition level, which may differ from the output's.
 			dst = append(dst, levelPresent)
 			dst = append(dst, cell.Raw[1:]...)
 		default:
@@ -81,12 +82,13 @@ func (e *encoder) appendColumns(dst, record []byte, cells []table.Cell) ([]byte,
 	return dst, tooNarrow
 }
 
-// appendConverted appends a cell that is not null as the type of the i-th column.
+// appendConverted converts a cell to the type of the i-th column, and appends it as an entry. The cell must not be null.
+// It also excludes, in Types, the types that cannot hold the cell.
 func (e *encoder) appendConverted(dst []byte, i int, cell *table.Cell) ([]byte, error) {
 	c := &e.columns[i]
 	v := e.valueOf(c, cell)
-	if !c.pinned && !v.fits.has(e.fitting[i]) {
-		e.fitting[i] &= v.fits
+	if !c.pinned && !v.fits.has(e.fittingTypes[i]) {
+		e.fittingTypes[i] &= v.fits
 		e.Types.exclude(e.nameOf(c), ^v.fits)
 	}
 	if !v.fits.has(c.convertedTo) {
@@ -116,6 +118,7 @@ func (e *encoder) misfit(c *column, cell *table.Cell) error {
 		fault.Quote(e.textOf(cell)), fault.Quote(e.nameOf(c))))
 }
 
+// valueOf works out which types hold a cell, and converts the cell to each.
 func (e *encoder) valueOf(c *column, cell *table.Cell) value {
 	switch {
 	case c.convertedTo == String:
@@ -140,7 +143,7 @@ func (e *encoder) valueOf(c *column, cell *table.Cell) value {
 	return numberValue(e.textOf(cell))
 }
 
-// textOf returns text that lasts until the next call.
+// textOf returns a cell as text, which is valid until the next call.
 func (e *encoder) textOf(cell *table.Cell) []byte {
 	return encode.Text(cell, &e.schema.Axis, &e.scratch)
 }

@@ -13,28 +13,30 @@ import (
 
 const (
 	magic = "PAR1"
-	// unchargedFooter is how many bytes of a footer do not count against the budget.
-	unchargedFooter = 8 << 20
+	// noLimit stands for the size limit of a file that has none.
+	noLimit = 0
+	// unchargedFooterBytes is how many bytes of a footer do not count against the budget.
+	unchargedFooterBytes = 8 << 20
 )
 
 // file writes encoded row groups, and then the footer. An unlimitedFile or a limitedFile cuts the row groups for it.
 type file struct {
 	*Format
 	out   encode.Counter
-	limit int64 // on the size of the whole file; zero is none
-	rows  int64 // that were written
-	moved bool  // some row that was written is not where the sole input's range has it
+	limit int64 // on the size of the whole file, or noLimit
+	rows  int64 // how many have been written
+	moved bool  // the rows written so far are not simply the first rows of a sole input; see labels
 
-	// The footer's entry for each row group is kept in Thrift, which takes a fraction of the room.
+	// entries has the footer's entry for each row group. They are kept encoded as Thrift, which is far smaller than the structs.
 	entries     [][]byte
 	entriesSize int64
-	charged     int64 // to the budget
+	charged     int64 // the bytes of entries that are charged to the budget
 }
 
 // NewFile implements encode.Format.
 func (f *Format) NewFile(w io.Writer, limit int64) encode.File {
 	common := file{Format: f, out: encode.Counter{Writer: w}, limit: limit}
-	if limit == 0 {
+	if limit == noLimit {
 		return &unlimitedFile{file: common}
 	}
 	return &limitedFile{file: common}
@@ -50,8 +52,9 @@ func marshal[T pq.PageHeader | pq.RowGroup | pq.FileMetaData](value *T) ([]byte,
 	return thrift.Marshal(new(thrift.CompactProtocol), value)
 }
 
-// describe returns the footer's entry for an encoded group, if it is the next in the file, and the size of its chunks.
-func (f *file) describe(g *group) (entry []byte, size int64, err error) {
+// footerEntry returns the footer's entry for an encoded group, and the total size of the group's chunks.
+// The offsets in the entry assume that the group is written next.
+func (f *file) footerEntry(g *group) (entry []byte, size int64, err error) {
 	described := pq.RowGroup{
 		NumRows:    g.rows,
 		FileOffset: f.offset(),
@@ -59,14 +62,14 @@ func (f *file) describe(g *group) (entry []byte, size int64, err error) {
 		Columns:    make([]pq.ColumnChunk, 0, len(g.encoded)),
 	}
 	for _, c := range g.encoded {
-		addChunk(&described, c.meta, described.FileOffset+described.TotalCompressedSize)
+		listChunk(&described, c.meta, described.FileOffset+described.TotalCompressedSize)
 	}
 	entry, err = marshal(&described)
 	return entry, described.TotalCompressedSize, err
 }
 
-// addChunk lists a chunk that starts at the given offset of the file.
-func addChunk(group *pq.RowGroup, meta pq.ColumnMetaData, start int64) {
+// listChunk adds a chunk to a row group's entry in the footer. The chunk starts at the given offset of the file.
+func listChunk(group *pq.RowGroup, meta pq.ColumnMetaData, start int64) {
 	hasDictionary := meta.DataPageOffset > 0
 	if hasDictionary {
 		meta.DictionaryPageOffset = start
@@ -77,10 +80,11 @@ func addChunk(group *pq.RowGroup, meta pq.ColumnMetaData, start int64) {
 	group.TotalCompressedSize += meta.TotalCompressedSize
 }
 
+// writeGroup writes the chunks of an encoded group, and keeps the group's entry for the footer.
 func (f *file) writeGroup(g *group, entry []byte) error {
 	f.entries = append(f.entries, slices.Clone(entry))
 	f.entriesSize += int64(len(entry))
-	if due := f.entriesSize - unchargedFooter - f.charged; due > 0 {
+	if due := f.entriesSize - unchargedFooterBytes - f.charged; due > 0 {
 		if err := f.Budget.Require(due, "the footer of a Parquet file with so many columns and rows"); err != nil {
 			return err
 		}
@@ -96,7 +100,7 @@ func (f *file) writeGroup(g *group, entry []byte) error {
 	return nil
 }
 
-// write puts the magic bytes before the first data.
+// write writes data, preceded by the magic bytes if the file is still empty.
 func (f *file) write(data []byte) error {
 	if f.out.Size == 0 {
 		if _, err := io.WriteString(&f.out, magic); err != nil {
@@ -107,8 +111,9 @@ func (f *file) write(data []byte) error {
 	return err
 }
 
-// frameFooter returns what a footer has before and after the entries of its row groups.
-func (f *file) frameFooter(groups int, rows int64, moved bool) (head, tail []byte, err error) {
+// footerHeadAndTail returns the encoded bytes of a footer before and after the entries of its row groups.
+// It encodes the footer with an empty list of row groups, cuts it at that list, and puts in a list header for the real count.
+func (f *file) footerHeadAndTail(groups int, rows int64, moved bool) (head, tail []byte, err error) {
 	footer := f.footer
 	footer.RowGroups = []pq.RowGroup{}
 	footer.NumRows = rows
@@ -117,14 +122,15 @@ func (f *file) frameFooter(groups int, rows int64, moved bool) (head, tail []byt
 	if err != nil {
 		return nil, nil, err
 	}
-	// A footer with no later field ends in the header of the empty list and a stop, which take a byte each.
+	// To find the list, the footer is encoded again without the fields after the list.
+	// That encoding ends in the header of the empty list and a stop marker, which take a byte each.
 	leading := pq.FileMetaData{Version: footer.Version, Schema: footer.Schema, NumRows: rows, RowGroups: footer.RowGroups}
-	start, err := marshal(&leading)
+	encodedLeading, err := marshal(&leading)
 	if err != nil {
 		return nil, nil, err
 	}
-	listAt := len(start) - 2
-	return appendListHeader(start[:listAt], groups), whole[listAt+1:], nil
+	listOffset := len(encodedLeading) - 2
+	return appendListHeader(encodedLeading[:listOffset], groups), whole[listOffset+1:], nil
 }
 
 // appendListHeader starts a list of structs in Thrift's compact protocol.
@@ -136,7 +142,7 @@ func appendListHeader(dst []byte, length int) []byte {
 	return binary.AppendUvarint(append(dst, longList<<4|structType), uint64(length))
 }
 
-// trailerSize is that of the footer's length and the magic bytes, which end a file.
+// trailerSize is the size of what follows the footer: the footer's length and the magic bytes.
 const trailerSize = 4 + len(magic)
 
 // Close writes the footer.
@@ -145,7 +151,7 @@ func (f *file) Close() error {
 	if err := f.completeLabels(); err != nil {
 		return err
 	}
-	head, tail, err := f.frameFooter(len(f.entries), f.rows, f.moved)
+	head, tail, err := f.footerHeadAndTail(len(f.entries), f.rows, f.moved)
 	if err != nil {
 		return err
 	}

@@ -19,12 +19,12 @@ import (
 type Options struct {
 	Compression encode.Compression
 	Pinned      map[int]Type // by column: the types that the user chose
-	Omitted     []int        // the columns that are left to the names of folders
+	Omitted     []int        // the columns that are not written, because the names of folders hold their values
 	Types       *Types
 	Threads     int
 	Budget      *spill.Budget
 	Version     string // of tsthin
-	// Unlimited promises that the rows go to one file with no limit, which takes them as columns.
+	// Unlimited promises that all rows go to one file with no size limit. The encoders then hand over columns rather than records.
 	Unlimited bool
 }
 
@@ -34,7 +34,7 @@ type Format struct {
 	Options
 	schema   encode.Schema
 	columns  []column
-	verbatim bool              // the input's records are those of the output
+	verbatim bool              // the input's records can be copied to the output unchanged
 	footer   pq.FileMetaData   // the part that all files have
 	metadata *parquetmeta.Plan // nil unless the inputs are Parquet
 	labels   *labels           // nil unless the records end in labels
@@ -42,15 +42,15 @@ type Format struct {
 	leaves []*leaf
 
 	// These are kept from file to file.
-	spareGroups   []*group
-	chunkEncoders chan *chunkEncoder // those that are idle
-	ratio         float64            // of the latest limited row group's size to that of its records
+	spareGroups      []*group
+	chunkEncoders    chan *chunkEncoder // the idle ones
+	compressionRatio float64            // the encoded size of a limitedFile's latest row group, over the size of its records
 }
 
 // column says how a cell gets into a record. Just one of copiedLeaves, copiesValue and convertedTo is set.
 type column struct {
-	cell         int
-	copiedLeaves []parquetrow.Leaf // the cell is copied with its levels, as its whole top-level field is
+	cell         int               // the index of the column in schema.Columns, and of its cell in a row
+	copiedLeaves []parquetrow.Leaf // the cell is copied with its levels, because its whole top-level field is copied
 	copiesValue  bool              // the cell's value is copied into a flat, optional field
 	convertedTo  Type
 	pinned       bool // the user chose convertedTo
@@ -66,7 +66,7 @@ type field struct {
 
 // New chooses the Parquet schema for some rows.
 func New(schema encode.Schema, options Options) (*Format, error) {
-	f := &Format{Options: options, schema: schema, ratio: 0.5, chunkEncoders: newChunkEncoders(options)}
+	f := &Format{Options: options, schema: schema, compressionRatio: 0.5, chunkEncoders: newChunkEncoders(options)}
 	fields := f.planFields()
 	if len(fields) == 0 && len(schema.Columns) > 0 {
 		return nil, fault.Usage("--split-by leaves no column for the Parquet files")
@@ -94,13 +94,14 @@ func New(schema encode.Schema, options Options) (*Format, error) {
 	return f, schema.CheckNames()
 }
 
-// createdBy names the writer as the format asks. parquet-mr distrusts the statistics of any other form.
+// createdBy names the writer in the form that Parquet specifies.
+// With any other form, parquet-mr distrusts the file's statistics.
 func createdBy(version string) string { return "tsthin version " + strings.TrimPrefix(version, "v") }
 
-// newChunkEncoders makes one encoder for each thread, as far as the budget holds their tables and buffers.
+// newChunkEncoders makes an encoder for each thread, or fewer if the memory budget is small.
 func newChunkEncoders(options Options) chan *chunkEncoder {
-	const least, most, budgetPerEncoder = 2, 16, 32 << 20
-	affordable := int(min(least+options.Budget.Limit/budgetPerEncoder, most))
+	const baseEncoders, maxEncoders, budgetPerEncoder = 2, 16, 32 << 20
+	affordable := int(min(baseEncoders+options.Budget.Limit/budgetPerEncoder, maxEncoders))
 	encoders := make(chan *chunkEncoder, max(1, min(options.Threads, affordable)))
 	for range cap(encoders) {
 		encoders <- &chunkEncoder{idle: encoders, codec: newCodec(options.Compression)}
@@ -148,11 +149,11 @@ func (f *Format) copiedField(first int) (field, bool) {
 
 // canCopy reports whether a column is the given node of an input's field, and is to be written as it is.
 func (f *Format) canCopy(cell int, node, source *parquetrow.Node) bool {
-	if cell >= len(f.schema.Columns) || f.Pinned[cell] != 0 || slices.Contains(f.Omitted, cell) {
+	if cell >= len(f.schema.Columns) || f.Pinned[cell] != noType || slices.Contains(f.Omitted, cell) {
 		return false
 	}
 	c := f.schema.Columns[cell]
-	// A name that the input has twice has got a suffix.
+	// Only a prefix is compared, because the reader adds a suffix to a name that the input has twice.
 	return c.Field != nil && c.Field.Equal(source) && strings.HasPrefix(c.Name, node.DottedPath())
 }
 
@@ -160,37 +161,38 @@ func (f *Format) canCopy(cell int, node, source *parquetrow.Node) bool {
 func (f *Format) flatField(cell int) field {
 	c := f.schema.Columns[cell]
 	pinned := f.Pinned[cell]
-	if f.schema.Native && c.Leaf != nil && pinned == 0 {
+	if f.schema.Native && c.Leaf != nil && pinned == noType {
 		element := c.Leaf.Element
 		element.Name = c.Name
 		element.RepetitionType = thrift.New(pq.Optional)
 		element.FieldID = 0
 		return field{elements: []pq.SchemaElement{element}, columns: []column{{cell: cell, copiesValue: true}}}
 	}
-	converted := column{cell: cell, convertedTo: pinned, pinned: pinned != 0}
+	converted := column{cell: cell, convertedTo: pinned, pinned: pinned != noType}
 	utc := f.schema.Axis.Offsets
 	if areTimestamps, areInstants := f.storedTimestamps(cell); areTimestamps {
 		c.Kind = table.TimeColumn
 		utc = areInstants
 		converted.timeLayout = timeLayout(utc)
 	}
-	if pinned == 0 {
+	if pinned == noType {
 		converted.convertedTo = f.Types.choose(c)
 	}
 	return field{elements: []pq.SchemaElement{newElement(c.Name, converted.convertedTo, utc)}, columns: []column{converted}}
 }
 
-// storedTimestamps reports a column whose values all inputs store as timestamps, and that the job leaves as they are.
+// storedTimestamps reports whether all inputs store a column as timestamps, and the job leaves its values as they are.
+// If so, utc tells whether the timestamps are instants rather than clock readings.
 func (f *Format) storedTimestamps(cell int) (areTimestamps, utc bool) {
 	inputs := f.schema.Origin.Parquet
-	if inputs == nil || f.Pinned[cell] != 0 || slices.Contains(f.schema.Retimed, cell) {
+	if inputs == nil || f.Pinned[cell] != noType || slices.Contains(f.schema.Retimed, cell) {
 		return false, false
 	}
 	c := f.schema.Columns[cell]
 	areTimestamps, utc = inputs.Timestamps(c.Name)
-	// --input-tz makes instants of the time column's clock readings.
-	keepsSort := c.Kind == table.TextColumn || c.Kind == table.TimeColumn && utc == f.schema.Axis.Offsets
-	return areTimestamps && keepsSort, utc
+	// The time column may change its meaning: --input-tz turns its clock readings into instants.
+	keepsMeaning := c.Kind == table.TextColumn || c.Kind == table.TimeColumn && utc == f.schema.Axis.Offsets
+	return areTimestamps && keepsMeaning, utc
 }
 
 func (f *Format) copiesWholeRecords() bool {

@@ -10,7 +10,8 @@ import (
 	"tsthin/writers/internal/encode"
 )
 
-// groupSize is the bytes of levels and values that make a row group. It is the same under every budget, so that the file is too.
+// groupSize is the size of a full row group, in bytes of levels and values before encoding.
+// It does not depend on the memory budget, so that the output does not either.
 const groupSize = 12 << 20
 
 // group is the rows of a row group, leaf by leaf. Its buffers are used again for later row groups.
@@ -18,10 +19,10 @@ const groupSize = 12 << 20
 type group struct {
 	chunks []*chunk
 	rows   int64
-	size   int
-	moved  bool // some row up to its last is not where the sole input's range has it
+	size   int  // the bytes of levels and values that addColumns has added
+	moved  bool // what file.moved will be once this group is written
 
-	encoded  []*chunk // those that the file gets
+	encoded  []*chunk // the chunks that go into the file; see writtenChunks
 	failures []error  // by chunk
 	encoding sync.WaitGroup
 }
@@ -42,14 +43,14 @@ func (f *Format) newGroup() *group {
 
 // recycle keeps a group as a spare, unless a very long row has swollen its buffers.
 func (f *Format) recycle(g *group) {
-	held := 0
+	capacity := 0
 	for _, c := range g.chunks {
 		c.Reset()
-		held += cap(c.Plain)
+		capacity += cap(c.Plain)
 	}
 	g.rows = 0
 	g.size = 0
-	if held <= 2*groupSize {
+	if capacity <= 2*groupSize {
 		f.spareGroups = append(f.spareGroups, g)
 	}
 }
@@ -67,9 +68,10 @@ func (g *group) addRecords(rows encode.Encoded) {
 	g.rows += int64(rows.Len())
 }
 
-// addColumns copies some of the rows that follow the offsets, until the group is full.
-// It moves the offsets past those rows, and returns how many they are.
-func (g *group) addColumns(columns []parquetrow.Column, offsets []parquetrow.Offset, rows int) int {
+// addColumns copies rows from columns into the group, until none are left or the group is full. The rows start at offsets,
+// and rowsLeft is their number. It moves the offsets past the copied rows, and returns how many it copied.
+func (g *group) addColumns(columns []parquetrow.Column, offsets []parquetrow.Offset, rowsLeft int) int {
+	rows := rowsLeft
 	ends := make([]parquetrow.Offset, len(columns))
 	size := g.size
 	for i := range columns {
@@ -77,7 +79,7 @@ func (g *group) addColumns(columns []parquetrow.Column, offsets []parquetrow.Off
 		size += columns[i].SizeBetween(offsets[i], ends[i])
 	}
 	if size >= groupSize {
-		// The group has to end with the same row however the rows come in pieces.
+		// The group ends with the very row that fills it, so that the file does not depend on how the rows were batched.
 		copy(ends, offsets)
 		size = g.size
 		for rows = 0; size < groupSize; rows++ {
@@ -92,7 +94,7 @@ func (g *group) addColumns(columns []parquetrow.Column, offsets []parquetrow.Off
 		c.Append(&columns[i], offsets[i], ends[i])
 	}
 	copy(offsets, ends)
-	if g.size < telltaleSize && size >= telltaleSize {
+	if g.size < reserveThreshold && size >= reserveThreshold {
 		g.reserve(size)
 	}
 	g.size = size
@@ -100,11 +102,11 @@ func (g *group) addColumns(columns []parquetrow.Column, offsets []parquetrow.Off
 	return rows
 }
 
-// telltaleSize is that of enough rows to tell how large each chunk of a row group will be.
-const telltaleSize = groupSize / 16
+// reserveThreshold is the size at which a group has enough rows to predict the final size of each chunk.
+const reserveThreshold = groupSize / 16
 
-// reserve gives each chunk room for a whole row group that is like the rows so far, which have the given size.
-// Growing step by step would copy them several times, while all other rows wait for their turn.
+// reserve grows each chunk to its expected size in a full group, extrapolating from the group's present size.
+// Growing step by step would copy the rows several times, in a serial step that holds up all later rows.
 func (g *group) reserve(size int) {
 	const margin = 1.05
 	growth := max(margin*groupSize/float64(size)-1, 0)
@@ -116,8 +118,8 @@ func (g *group) reserve(size int) {
 	}
 }
 
-// startEncoding shares the chunks out among goroutines, for a file of at most limit bytes.
-// Each goroutine waits for one of the encoders, whose number thus bounds the work of all groups together.
+// startEncoding starts goroutines that encode the chunks, for a file of at most limit bytes.
+// Each goroutine first waits for an idle encoder, so the number of encoders limits the parallel work of all groups together.
 func (g *group) startEncoding(chunks []*chunk, encoders chan *chunkEncoder, limit int64) {
 	g.encoded = chunks
 	g.failures = make([]error, len(chunks))
@@ -133,7 +135,7 @@ func (g *group) startEncoding(chunks []*chunk, encoders chan *chunkEncoder, limi
 	}
 }
 
-// wait waits for the encoding.
+// wait returns once the chunks are encoded.
 func (g *group) wait() error {
 	g.encoding.Wait()
 	return errors.Join(g.failures...)

@@ -13,15 +13,16 @@ import (
 	"tsthin/internal/table"
 )
 
-// labels carries a pandas RangeIndex from the end of each record into a column.
+// labels carries the labels of a pandas RangeIndex from the end of each record into a column.
 //
-// A single file that has all rows of a sole input in their places needs no such
-// column, but that is known only at its end. So the column is held back until a
-// row has moved, and the row groups before that one get theirs last.
+// A RangeIndex is only metadata, such as "start at 10, step by 1". It stays true if one file gets all rows of a sole input
+// in their order, and then no column is needed. But that is known only at the end of the file. So the column is left out
+// until a row has moved, which means that the range no longer gives its label. completeLabels writes the column's chunks for
+// the earlier row groups, just before the footer.
 type labels struct {
 	*parquetmeta.Labelling
-	cell int   // the column in which other inputs store their labels, or -1
-	leaf *leaf // if there is no such column, the last of the format's leaves
+	cell int   // the column in which other inputs store their labels, or -1 if there is none
+	leaf *leaf // the leaf that is added for the labels, after all others; nil if cell is a column
 }
 
 func (f *Format) planLabels(labelling *parquetmeta.Labelling) error {
@@ -34,7 +35,7 @@ func (f *Format) planLabels(labelling *parquetmeta.Labelling) error {
 		return nil
 	}
 	if f.schema.Selected {
-		// The labels then only tell whether a row has moved.
+		// The user chose the columns, so none may be added. The labels only serve to tell whether a row has moved.
 		unnamed := *labelling
 		unnamed.Named = false
 		f.labels.Labelling = &unnamed
@@ -63,16 +64,17 @@ func (e *encoder) appendLabelled(dst, record []byte, cells []table.Cell) ([]byte
 	return e.appendColumns(dst, record, cells)
 }
 
-// areMoved reports whether the rows of a group are not those that a sole input has from the given row on.
-func (l *labels) areMoved(g *group, row int64) bool {
+// showMovedRows reports whether a group's labels differ from those that the sole input's range gives, from the given row on.
+// It also returns true if there are labels but no such range. l may be nil.
+func (l *labels) showMovedRows(g *group, row int64) bool {
 	if l == nil {
 		return false
 	}
 	if l.leaf == nil || l.Only == nil {
 		return true
 	}
-	own := g.chunks[len(g.chunks)-1]
-	for label := range slices.Chunk(own.Plain, own.Width) {
+	labelChunk := g.chunks[len(g.chunks)-1]
+	for label := range slices.Chunk(labelChunk.Plain, labelChunk.Width) {
 		if int64(binary.LittleEndian.Uint64(label)) != l.Only.At(row) {
 			return true
 		}
@@ -81,9 +83,10 @@ func (l *labels) areMoved(g *group, row int64) bool {
 	return false
 }
 
-func (l *labels) haveOwnChunk() bool { return l != nil && l.leaf != nil }
+// hasOwnChunk reports whether each group has an extra chunk for the labels. l may be nil.
+func (l *labels) hasOwnChunk() bool { return l != nil && l.leaf != nil }
 
-// addTo adds the column of labels to a schema, and leaves the slices that other footers share as they are.
+// addTo adds the column of labels to a footer's schema. It copies the slices that it changes, since other footers share them.
 func (l *labels) addTo(footer *pq.FileMetaData) {
 	footer.Schema = slices.Concat(footer.Schema, l.leaf.node.Elements())
 	footer.Schema[0].NumChildren.V++
@@ -93,18 +96,18 @@ func (l *labels) addTo(footer *pq.FileMetaData) {
 // hasLabelColumn reports whether the file gets a column for the labels.
 // A file with a limit always does, since it is one of a folder whose files must share a schema.
 func (f *file) hasLabelColumn(moved bool) bool {
-	return f.labels.haveOwnChunk() && f.labels.Named && (moved || f.limit > 0)
+	return f.labels.hasOwnChunk() && f.labels.Named && (moved || f.limit > 0)
 }
 
-// writtenChunks leaves out the chunk of labels while that is held back.
+// writtenChunks returns the chunks of a group that go into the file. The chunk of labels is left out while the file needs none.
 func (f *file) writtenChunks(g *group) []*chunk {
-	if !f.labels.haveOwnChunk() || f.hasLabelColumn(g.moved) {
+	if !f.labels.hasOwnChunk() || f.hasLabelColumn(g.moved) {
 		return g.chunks
 	}
 	return g.chunks[:len(g.chunks)-1]
 }
 
-// completeLabels writes the labels that were held back, if the file needs them after all.
+// completeLabels writes chunks of labels for the row groups that were written without, if the file needs the column after all.
 func (f *file) completeLabels() error {
 	if f.labels == nil {
 		return nil
@@ -148,6 +151,6 @@ func (f *file) writeLabels(described *pq.RowGroup, firstRow int64) error {
 	if err := w.encode(c, f.limit); err != nil {
 		return err
 	}
-	addChunk(described, c.meta, f.out.Size)
+	listChunk(described, c.meta, f.out.Size)
 	return f.write(c.encoded)
 }

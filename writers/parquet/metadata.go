@@ -9,7 +9,7 @@ import (
 	"tsthin/internal/parquetrow"
 )
 
-// planMetadata works out what the footers may say of the top-level fields.
+// planMetadata works out which metadata of the Parquet inputs the footers may repeat. The nodes are those of the fields.
 func (f *Format) planMetadata(nodes []*parquetrow.Node, fields []field) error {
 	inputs := f.schema.Origin.Parquet
 	if inputs == nil {
@@ -17,7 +17,7 @@ func (f *Format) planMetadata(nodes []*parquetrow.Node, fields []field) error {
 	}
 	output := parquetmeta.Output{CopiesRows: f.schema.Rows}
 	for i, node := range nodes {
-		output.Columns = append(output.Columns, f.trace(node, fields[i].columns[0]))
+		output.Columns = append(output.Columns, f.traceSource(node, fields[i].columns[0]))
 	}
 	for _, omitted := range f.Omitted {
 		output.FolderKeys = append(output.FolderKeys, f.schema.Columns[omitted].Name)
@@ -33,19 +33,20 @@ func (f *Format) planMetadata(nodes []*parquetrow.Node, fields []field) error {
 	return f.planLabels(f.metadata.Labelling())
 }
 
-// trace tells where the values of a field come from, and gives its leaves the measures that they had there.
-func (f *Format) trace(field *parquetrow.Node, first column) parquetmeta.Column {
+// traceSource describes where the values of a top-level field come from. first is the field's first column.
+// If the values are copied, it also gives the field's leaves the measures that they had in the input.
+func (f *Format) traceSource(field *parquetrow.Node, first column) parquetmeta.Column {
 	traced := parquetmeta.Column{Node: field}
-	switch own := f.schema.Columns[first.cell]; {
+	switch schemaColumn := f.schema.Columns[first.cell]; {
 	case first.copiedLeaves != nil:
-		traced.Source = own.Field
+		traced.Source = schemaColumn.Field
 		traced.FromInputs = true
 	case first.copiesValue:
-		traced.Source = own.Leaf
+		traced.Source = schemaColumn.Leaf
 		// The long layout gathers several columns under a new name.
-		traced.FromInputs = own.Name == own.Leaf.DottedPath()
+		traced.FromInputs = schemaColumn.Name == schemaColumn.Leaf.DottedPath()
 	default:
-		// A computed column may have the name of one whose type it has not.
+		// A computed, pinned or retimed column may share its name with an input column, but not its type or values.
 		traced.FromInputs = f.schema.Rows && !first.pinned && !slices.Contains(f.schema.Retimed, first.cell)
 		return traced
 	}
@@ -56,7 +57,7 @@ func (f *Format) trace(field *parquetrow.Node, first column) parquetmeta.Column 
 	return traced
 }
 
-// addMetadata completes a footer that has its rows.
+// addMetadata adds the keys and values to a footer, and the column of labels if the file has one. footer.NumRows must be set.
 func (f *file) addMetadata(footer *pq.FileMetaData, moved bool) {
 	if f.metadata == nil {
 		return
@@ -72,7 +73,8 @@ func (f *file) addMetadata(footer *pq.FileMetaData, moved bool) {
 	}
 }
 
-// categories start each dictionary of a categorical, so that readers find them all, and in order, in any row group.
+// categories are the values that a categorical column can have. Each of the column's dictionaries starts with them, so that
+// readers find them all, and in order, in any row group.
 type categories struct {
 	plain   []byte // in PLAIN encoding
 	ordered bool

@@ -20,21 +20,21 @@ const (
 	pageEntries = 64 << 10
 )
 
-// page is whole rows of a chunk.
+// page is a range of whole rows in a chunk.
 type page struct {
-	from, to             parquetrow.Offset // Bytes is not kept for byte arrays in a dictionary
+	from, to             parquetrow.Offset // Bytes is not updated for byte arrays that are written as dictionary indexes
 	firstValue, endValue int
 }
 
 func (p page) entries() int { return p.to.Entries - p.from.Entries }
 
-// pageAfter cuts the next page, of about so many entries at most.
-func (c *chunk) pageAfter(before page, entries int, s scheme) page {
+// pageAfter cuts the page that follows another. The page ends with the row that brings it to maxEntries or to pageSize.
+func (c *chunk) pageAfter(before page, maxEntries int, s scheme) page {
 	p := page{from: before.to, to: before.to, firstValue: before.endValue}
 	if c.Width > 0 {
-		entries = min(entries, max(pageSize/c.Width, 1))
+		maxEntries = min(maxEntries, max(pageSize/c.Width, 1))
 	}
-	end := min(p.from.Entries+entries, len(c.Definitions))
+	end := min(p.from.Entries+maxEntries, len(c.Definitions))
 	if c.Width == 0 && !s.usesDictionary() {
 		for p.to.Entries < end && p.to.Bytes-p.from.Bytes < pageSize {
 			p.to = c.SkipRow(p.to)
@@ -62,9 +62,9 @@ func (c *chunk) cutPages(s scheme) []page {
 	return pages
 }
 
-// encodedPage is a page that is ready for its chunk, or the failure to make it. Its buffer is used again.
+// encodedPage is a page that is ready to be appended to its chunk, or the error from encoding it. Its buffer is reused.
 type encodedPage struct {
-	header     pq.PageHeader // without what depends on the compressed bytes
+	header     pq.PageHeader // appendPage fills in the compressed size and the checksum
 	compressed []byte
 	err        error
 }
@@ -86,13 +86,14 @@ func (c *chunk) appendPage(p *encodedPage) error {
 	return nil
 }
 
-// chunkEncoder is the buffers and the codec that encoding needs. One goroutine has it at a time.
+// chunkEncoder holds the buffers and the codec that encoding needs. One goroutine uses it at a time: that goroutine takes it
+// from the channel idle, and gives it back with release.
 type chunkEncoder struct {
 	idle       chan *chunkEncoder // where all encoders of a format wait for work
 	codec      *codec
 	dictionary dictionary
 	trial      encodedPage   // a sample, or the dictionary page
-	pages      []encodedPage // the chunk's data pages; an encoder that helps fills the one that it is given
+	pages      []encodedPage // the chunk's data pages; a borrowed encoder may fill one of them
 	body       []byte        // a page before it is compressed
 	section    []byte        // encoded levels or values
 	int32s     []int32
@@ -110,7 +111,7 @@ func (w *chunkEncoder) appendDictionaryPage(c *chunk) error {
 	return c.appendPage(out)
 }
 
-// encodeDataPage overwrites out. It only reads the chunk.
+// encodeDataPage encodes and compresses a page into out. It only reads the chunk, so several encoders can work on one chunk.
 func (w *chunkEncoder) encodeDataPage(out *encodedPage, c *chunk, p page, s scheme) {
 	out.err = w.fillBody(c, p, s)
 	if out.err != nil {

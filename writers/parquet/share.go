@@ -10,22 +10,22 @@ import (
 func (w *chunkEncoder) appendDataPages(c *chunk, s scheme) error {
 	pages := c.cutPages(s)
 	w.pages = slices.Grow(w.pages[:0], len(pages))[:len(pages)]
-	var helping sync.WaitGroup
+	var borrowedWork sync.WaitGroup
 	for i, p := range pages {
-		var helper *chunkEncoder
+		var borrowed *chunkEncoder
 		if i < len(pages)-1 {
-			helper = w.borrowIdle()
+			borrowed = w.borrowIdle()
 		}
-		if helper == nil {
+		if borrowed == nil {
 			w.encodeDataPage(&w.pages[i], c, p, s)
 			continue
 		}
-		helping.Go(func() {
-			helper.encodeDataPage(&w.pages[i], c, p, s)
-			helper.release()
+		borrowedWork.Go(func() {
+			borrowed.encodeDataPage(&w.pages[i], c, p, s)
+			borrowed.release()
 		})
 	}
-	helping.Wait()
+	borrowedWork.Wait()
 	for i := range w.pages {
 		if err := c.appendPage(&w.pages[i]); err != nil {
 			return err
@@ -44,18 +44,18 @@ func (w *chunkEncoder) borrowIdle() *chunkEncoder {
 	}
 }
 
-// release makes an encoder idle. It lets go of what a very long row has needed.
+// release makes an encoder idle. It first drops any buffers that have grown unusually large, as after a very long row.
 func (w *chunkEncoder) release() {
 	const usualSize = 4 * pageSize
 	if cap(w.body) > usualSize {
 		w.body = nil
 		w.trial.compressed = nil
 	}
-	kept := 0
+	pageBytes := 0
 	for _, p := range w.pages[:cap(w.pages)] {
-		kept += cap(p.compressed)
+		pageBytes += cap(p.compressed)
 	}
-	if kept > usualSize {
+	if pageBytes > usualSize {
 		w.pages = nil
 	}
 	w.idle <- w

@@ -47,7 +47,7 @@ func orderOf(node *parquetrow.Node) order {
 	return byteOrder
 }
 
-// statistics counts the chunk's nulls, and takes its bounds from some PLAIN values.
+// statistics counts the chunk's nulls, and finds the bounds of plain, which holds the chunk's values or just its distinct ones.
 func (c *chunk) statistics(plain []byte) pq.Statistics {
 	entries := len(c.Definitions)
 	s := pq.Statistics{NullCount: int64(entries - c.CountValues(0, entries))}
@@ -66,19 +66,20 @@ func (c *chunk) statistics(plain []byte) pq.Statistics {
 	}
 	s.MinValue, s.MaxValue = bytes.Clone(least), bytes.Clone(greatest)
 	if c.order == floatOrder && least != nil {
-		// The format wants bounds that hold both zeros, whichever the chunk has.
+		// Parquet specifies that a lower bound of zero is written as -0, and an upper one as +0.
 		signZero(s.MinValue, 0x80)
 		signZero(s.MaxValue, 0)
 	}
 	return s
 }
 
-// extremeNumbers passes over NaN. It returns nil if no value is left.
+// extremeNumbers returns the least and the greatest of some PLAIN numbers, ignoring NaN.
+// Both are nil if there is no other value.
 func (c *chunk) extremeNumbers(plain []byte) (least, greatest []byte) {
 	width := c.Width
 	leastRank, greatestRank := int64(math.MaxInt64), int64(math.MinInt64)
 	for ; len(plain) > 0; plain = plain[width:] {
-		// With the value in the top bits, all widths compare alike.
+		// A value's rank is an int64 that sorts as the value does. Narrow values are shifted into its top bits.
 		var rank, infinity int64
 		switch width {
 		case 8:
@@ -95,7 +96,7 @@ func (c *chunk) extremeNumbers(plain []byte) (least, greatest []byte) {
 		case c.order == unsignedOrder:
 			rank ^= math.MinInt64
 		case c.order == floatOrder && rank&math.MaxInt64 > infinity:
-			continue
+			continue // The value is NaN.
 		case c.order == floatOrder:
 			// With all but the sign of a negative float flipped, floats compare as integers do.
 			rank ^= rank >> 63 & math.MaxInt64
@@ -112,7 +113,7 @@ func (c *chunk) extremeNumbers(plain []byte) (least, greatest []byte) {
 	return least, greatest
 }
 
-// signZero gives a PLAIN float the sign bit if it is a zero.
+// signZero sets the sign of a PLAIN float if the float is zero. sign is 0x80 for negative, and 0 for positive.
 func signZero(float []byte, sign byte) {
 	last := len(float) - 1
 	if float[last]&0x7f == 0 && bytes.Count(float[:last], []byte{0}) == last {
@@ -120,7 +121,7 @@ func signZero(float []byte, sign byte) {
 	}
 }
 
-// extremeArrays returns values without their lengths, or nil if there is none.
+// extremeArrays returns the least and the greatest of some PLAIN values, without their lengths. Both are nil if plain is empty.
 func (c *chunk) extremeArrays(plain []byte, compare func(a, b []byte) int) (least, greatest []byte) {
 	for len(plain) > 0 {
 		size := c.ValueSize(plain)
@@ -154,7 +155,7 @@ func compareDecimals(a, b []byte) int {
 	return 0
 }
 
-// extendedByte returns a byte of a big-endian integer, whose sign fills those before its start.
+// extendedByte returns a byte of a sign-extended big-endian integer. fromEnd is 1 for the last byte.
 func extendedByte(integer []byte, fromEnd int) byte {
 	switch {
 	case fromEnd <= len(integer):
@@ -168,7 +169,9 @@ func extendedByte(integer []byte, fromEnd int) byte {
 // boundSize is the most bytes of a byte array that a bound keeps.
 const boundSize = 64
 
-// shortenBounds widens long bounds to short ones. Text stays UTF-8. Both are nil if nothing short lies above the greatest.
+// shortenBounds cuts long bounds down to about boundSize bytes, so that they still enclose all values. For example, if the
+// size were 3, the upper bound "abcde" would become "abd". Text stays valid UTF-8.
+// Both results are nil if there is no short upper bound, as for a value whose bytes are all 0xff.
 func shortenBounds(least, greatest []byte) (lower, upper []byte) {
 	if len(greatest) <= boundSize {
 		return boundPrefix(least), greatest
@@ -193,7 +196,7 @@ func shortenBounds(least, greatest []byte) (lower, upper []byte) {
 	return nil, nil
 }
 
-// boundPrefix does not cut a character in two.
+// boundPrefix returns at most boundSize leading bytes of a value, without cutting a UTF-8 character in two.
 func boundPrefix(value []byte) []byte {
 	if len(value) <= boundSize {
 		return value

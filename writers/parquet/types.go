@@ -11,7 +11,8 @@ import (
 	"tsthin/internal/table"
 )
 
-// Type is a set of the types that a column can be given. Of several, the lowest is chosen.
+// Type is a type that a column can be converted to. Each is one bit, so a Type can also be a set of types.
+// A lower bit is a narrower type, which is preferred.
 type Type uint8
 
 // The types. Those that are not exported are timestamps.
@@ -23,7 +24,8 @@ const (
 	nanos
 	String
 
-	anyType = Int | Float | Bool | micros | nanos | String
+	noType  Type = 0
+	anyType      = Int | Float | Bool | micros | nanos | String
 )
 
 // TypeNames are the types that a user can pin.
@@ -39,7 +41,7 @@ func (t Type) narrowest() Type { return 1 << bits.TrailingZeros8(uint8(t)) }
 type Types struct {
 	mutex    sync.Mutex
 	excluded map[string]Type // by column
-	fixed    map[string]Type // by column: its type in the files that the new ones will lie beside
+	fixed    map[string]Type // by column: the type that it must have; see NewBeside
 }
 
 func (t *Types) exclude(column string, types Type) {
@@ -53,7 +55,7 @@ func (t *Types) exclude(column string, types Type) {
 
 // choose returns the narrowest type of the column's kind that no cell has excluded.
 func (t *Types) choose(c table.Column) Type {
-	if fixed := t.fixed[c.Name]; fixed != 0 {
+	if fixed := t.fixed[c.Name]; fixed != noType {
 		return fixed
 	}
 	types := String
@@ -71,7 +73,7 @@ func (t *Types) choose(c table.Column) Type {
 	defer t.mutex.Unlock()
 	excluded := t.excluded[c.Name]
 	if c.Kind == table.NumberColumn && excluded.has(Float) {
-		types |= Int // It may hold the digits that a double would lose.
+		types |= Int // A large integer that a double would round may still fit an int64.
 	}
 	return (types &^ excluded).narrowest()
 }

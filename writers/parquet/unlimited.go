@@ -11,14 +11,14 @@ import (
 type unlimitedFile struct {
 	file
 	filling *group   // nil between two row groups
-	pending []*group // those that are being encoded, oldest first
+	pending []*group // the groups that are being encoded or wait to be written, oldest first
 	err     error    // the first failure
 
-	// These cover the pending groups too.
+	// These are like file.rows and file.moved, but include the pending groups.
 	rowsStarted int64
-	anyMoved    bool
+	anyRowMoved bool
 
-	reserved int64 // of the budget, for the pending groups beyond the first
+	reserved int64 // the bytes that are charged to the budget for the pending groups beyond the first
 }
 
 // WantedBytes is zero, as the file gathers its row groups itself.
@@ -43,34 +43,36 @@ func (f *unlimitedFile) Write(rows encode.Encoded) (int, error) {
 	return rows.ColumnRows, f.err
 }
 
-// minOverlapBudget is the budget that has room to fill one row group while another is encoded.
+// minOverlapBudget is the least memory budget under which one row group is filled while another is encoded.
 const minOverlapBudget = 4 * groupSize
 
 // endGroup starts to encode the group that was being filled, and writes as many groups as memory requires.
 func (f *unlimitedFile) endGroup() {
 	g := f.filling
 	f.filling = nil
-	f.anyMoved = f.anyMoved || f.labels.areMoved(g, f.rowsStarted)
+	f.anyRowMoved = f.anyRowMoved || f.labels.showMovedRows(g, f.rowsStarted)
 	f.rowsStarted += g.rows
-	g.moved = f.anyMoved
-	g.startEncoding(f.writtenChunks(g), f.chunkEncoders, 0)
+	g.moved = f.anyRowMoved
+	g.startEncoding(f.writtenChunks(g), f.chunkEncoders, noLimit)
 	f.pending = append(f.pending, g)
-	if f.Threads <= 1 || f.Budget.Limit < minOverlapBudget || g.size > 2*groupSize {
+	mayOverlap := f.Threads > 1 && f.Budget.Limit >= minOverlapBudget && g.size <= 2*groupSize
+	if !mayOverlap {
 		f.Settle()
-	} else if !f.hasRoomForPending() {
+	} else if !f.reserveForPending() {
 		f.writeOldest()
 	}
 }
 
-// hasRoomForPending reports whether all pending groups may stay in memory while the next is filled.
-// One always may. More of them keep more cores busy, and take a small share of the budget.
-func (f *unlimitedFile) hasRoomForPending() bool {
-	const threadsPerGroup, budgetShare = 4, 8
+// reserveForPending charges the budget for the pending groups, and reports whether they may all stay in memory while the
+// next is filled. One group always may, free of charge.
+// Further ones keep more cores busy, but get only a small share of the budget.
+func (f *unlimitedFile) reserveForPending() bool {
+	const threadsPerGroup, budgetDivisor = 4, 8
 	needed := int64(len(f.pending)-1) * groupSize
 	if needed <= f.reserved {
 		return true
 	}
-	isWorthwhile := len(f.pending) <= 1+f.Threads/threadsPerGroup && needed <= f.Budget.Limit/budgetShare
+	isWorthwhile := len(f.pending) <= 1+f.Threads/threadsPerGroup && needed <= f.Budget.Limit/budgetDivisor
 	if !isWorthwhile || f.Budget.Require(needed-f.reserved, "a row group") != nil {
 		return false
 	}
@@ -78,6 +80,7 @@ func (f *unlimitedFile) hasRoomForPending() bool {
 	return true
 }
 
+// writeOldest waits until the oldest pending group is encoded, and writes it. After a failure it only waits.
 func (f *unlimitedFile) writeOldest() {
 	g := f.pending[0]
 	f.pending = slices.Delete(f.pending, 0, 1)
@@ -88,7 +91,7 @@ func (f *unlimitedFile) writeOldest() {
 	}
 	var entry []byte
 	if err == nil {
-		entry, _, err = f.describe(g)
+		entry, _, err = f.footerEntry(g)
 	}
 	if err == nil {
 		err = f.writeGroup(g, entry)

@@ -12,10 +12,10 @@ import (
 
 const nanosPerMicro = 1000
 
-// value is a cell under each type that holds it without loss.
+// value is a cell, converted to each type that holds it without loss.
 type value struct {
-	fits    Type
-	integer int64 // also a boolean, or nanoseconds
+	fits    Type  // the set of those types
+	integer int64 // for Int, for Bool (0 or 1) and for nanos
 	micros  int64
 	float   float64
 }
@@ -28,7 +28,8 @@ func instantValue(nanoseconds int64) value {
 	return v
 }
 
-// timeLayout is how the reader spells instants, or else clock readings. A fraction may follow the seconds.
+// timeLayout returns the layout in which the Parquet reader spells instants (if utc is set) or clock readings.
+// time.Parse also accepts a fraction after the seconds.
 func timeLayout(utc bool) string {
 	if utc {
 		return time.RFC3339
@@ -79,7 +80,7 @@ func integerValue(i int64) value {
 	return largeIntegerValue(strconv.AppendInt(room[:0], i, 10), n)
 }
 
-// numberValue takes only what is spelled as an integer for one, so that 2.0 stays a float.
+// numberValue converts the text of a number. It fits Int only if it is spelled as an integer, so that 2.0 stays a float.
 func numberValue(text []byte) value {
 	n, _ := number.Parse(text)
 	v := value{fits: String | Float, float: n.Float}
@@ -105,7 +106,7 @@ func largeIntegerValue(text []byte, n number.Number) value {
 	if fitsInt {
 		v.fits |= Int
 	}
-	// A large float is printed with zeros in place of its last digits, and such text is that float.
+	// A large float is spelled with zeros in place of its last digits. Such text fits Float too, as it is spelled the same again.
 	isExact := fitsInt && n.Residual == 0
 	if isExact || bytes.Equal(number.AppendFloat(nil, n.Float, 64), text) {
 		v.fits |= Float
@@ -113,7 +114,7 @@ func largeIntegerValue(text []byte, n number.Number) value {
 	return v
 }
 
-// decimalValue is for a column that has Parquet decimals, all of whose digits count.
+// decimalValue is numberValue for a column of Parquet decimals. A decimal fits Float only if it loses no digit.
 func decimalValue(text []byte) value {
 	v := numberValue(text)
 	if !number.IsShort(text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {
@@ -122,7 +123,8 @@ func decimalValue(text []byte) value {
 	return v
 }
 
-// pinnedValue goes by what a cell means rather than by how it is spelled: 2.0 is an integer, and 1 is a boolean.
+// pinnedValue converts a cell of a column whose type the user chose.
+// It goes by what the cell means rather than by how it is spelled: 2.0 is an integer, and 1 is a boolean.
 func pinnedValue(text []byte) value {
 	switch strings.ToLower(string(text)) {
 	case "true":

@@ -11,8 +11,9 @@ import (
 	"tsthin/writers/internal/encode"
 )
 
-// This file fills the columns of a piece from vectors. A loop copies the values that plainly fit their column's type and
-// could teach Types nothing. It leaves every other to appendConverted, which has the rules.
+// This file encodes rows column by column, from table.Vectors into a piece of output (an encode.Encoded).
+// A fast loop for each type copies the values that clearly fit the column's type, and that exclude no further type in Types.
+// Every other value goes through appendConverted, as it does when rows are encoded one by one.
 
 // resetColumns gives a piece an empty column for each leaf.
 func (f *Format) resetColumns(piece *encode.Encoded) {
@@ -51,21 +52,28 @@ func (e *encoder) Seal(piece *encode.Encoded) {
 // EncodeVectors implements encode.VectorEncoder.
 func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeLimit int) bool {
 	e.resetColumns(piece)
-	isDone := false
-	if e.verbatim {
-		isDone = (e.labels == nil || e.labels.haveOwnChunk()) && rows.AppendLeaves(piece.Columns, sizeLimit)
-	} else if (!e.schema.Native || e.schema.Reshaped) && e.labels == nil {
-		isDone = e.fillColumns(piece.Columns, rows, sizeLimit)
+	if !e.fillLeaves(piece.Columns, rows, sizeLimit) {
+		return false
 	}
-	if isDone && e.Unlimited {
+	if e.Unlimited {
 		piece.ColumnRows = rows.Len()
-	} else if isDone {
+	} else {
 		interleave(piece, rows.Len())
 	}
-	return isDone
+	return true
 }
 
-// interleave undoes transpose, for the files of a folder, which are cut between records.
+// fillLeaves fills a column for each leaf. It returns false if the rows have to be encoded one by one instead.
+func (e *encoder) fillLeaves(leaves []parquetrow.Column, rows table.Vectors, sizeLimit int) bool {
+	if e.verbatim {
+		canCopyLabels := e.labels == nil || e.labels.hasOwnChunk()
+		return canCopyLabels && rows.AppendLeaves(leaves, sizeLimit)
+	}
+	isConvertedOrReshaped := !e.schema.Native || e.schema.Reshaped
+	return isConvertedOrReshaped && e.labels == nil && e.fillColumns(leaves, rows, sizeLimit)
+}
+
+// interleave makes records of a piece's columns, and so undoes transpose. A file with a size limit takes only records.
 func interleave(piece *encode.Encoded, rows int) {
 	columns := piece.Columns
 	offsets := make([]parquetrow.Offset, len(columns))
@@ -79,33 +87,34 @@ func interleave(piece *encode.Encoded, rows int) {
 	}
 }
 
-// fillColumns is for rows whose records cannot be copied whole. Each column is converted, or copied with its levels.
+// fillColumns fills the leaves for rows whose records cannot be copied whole.
+// Each column is converted, or copied with its levels.
 func (e *encoder) fillColumns(leaves []parquetrow.Column, rows table.Vectors, sizeLimit int) bool {
 	for i := range e.columns {
 		c := &e.columns[i]
-		own := leaves[:max(len(c.copiedLeaves), 1)]
-		leaves = leaves[len(own):]
+		columnLeaves := leaves[:max(len(c.copiedLeaves), 1)]
+		leaves = leaves[len(columnLeaves):]
 		var isFilled bool
-		if c.convertedTo != 0 {
-			f := filler{encoder: e, index: i, column: c, rows: rows, out: &own[0]}
+		if c.convertedTo != noType {
+			f := filler{encoder: e, index: i, column: c, rows: rows, out: &columnLeaves[0]}
 			isFilled = f.fill(sizeLimit)
 		} else {
-			isFilled = rows.AppendColumn(c.cell, own, sizeLimit)
+			isFilled = rows.AppendColumn(c.cell, columnLeaves, sizeLimit)
 		}
 		if !isFilled {
 			return false
 		}
-		for leaf := range own {
-			sizeLimit -= len(own[leaf].Plain)
+		for leaf := range columnLeaves {
+			sizeLimit -= len(columnLeaves[leaf].Plain)
 		}
 	}
 	return true
 }
 
-// filler fills one column. Its methods return false once a cell does not fit, or is in doubt.
+// filler converts one column. Its methods return false if a cell does not fit or cannot be read, or if sizeLimit is exceeded.
 type filler struct {
 	*encoder
-	index  int
+	index  int // of the column, in encoder.columns
 	column *column
 	rows   table.Vectors
 	out    *parquetrow.Column
@@ -122,6 +131,7 @@ func (f *filler) fill(sizeLimit int) bool {
 	case to == String:
 		return f.fillStrings(sizeLimit)
 	case f.column.pinned:
+		// A pinned type has its own rules, so it has no fast loop.
 	case to == Float:
 		if floats := f.rows.Floats(cell); floats != nil {
 			return f.fillFloats(floats)
@@ -143,7 +153,7 @@ func (f *filler) fill(sizeLimit int) bool {
 	return true
 }
 
-// addCell adds one cell by the rules.
+// addCell adds one cell the slow way, through appendConverted.
 func (f *filler) addCell(row int) bool {
 	cell := f.rows.Cell(f.column.cell, row)
 	if cell == nil {
@@ -166,13 +176,14 @@ func (f *filler) addWord(word uint64) {
 	f.out.Plain = binary.LittleEndian.AppendUint64(f.out.Plain, word)
 }
 
-// isSettled reports whether a value that fits these types would exclude no further one.
-func (f *filler) isSettled(fits Type) bool { return fits.has(f.fitting[f.index]) }
+// fitsAllRemainingTypes reports whether fits includes every type that is still possible for the column.
+// A value that fits those types has nothing to exclude in Types.
+func (f *filler) fitsAllRemainingTypes(fits Type) bool { return fits.has(f.fittingTypes[f.index]) }
 
 func (f *filler) fillFloats(floats []float64) bool {
 	for row, float := range floats {
 		switch {
-		case math.Abs(float) < number.ExactFloats && f.isSettled(String|Float):
+		case math.Abs(float) < number.ExactFloats && f.fitsAllRemainingTypes(String|Float):
 			f.addWord(math.Float64bits(float))
 		case number.IsNull(float):
 			f.out.Definitions[row] = levelNull
@@ -192,7 +203,7 @@ func (f *filler) fillIntegers(integers []int64) bool {
 		switch {
 		case integer == table.NullInteger:
 			f.out.Definitions[row] = levelNull
-		case integer != table.NoInteger && f.isSettled(fits):
+		case integer != table.NoInteger && f.fitsAllRemainingTypes(fits):
 			f.addWord(uint64(integer))
 		case !f.addCell(row):
 			return false
@@ -206,7 +217,7 @@ func (f *filler) fillTimes(times []int64) bool {
 	for row, time := range times {
 		fits := instantValue(time).fits
 		switch {
-		case time == table.NoTime || !fits.has(to) || !f.isSettled(fits):
+		case time == table.NoTime || !fits.has(to) || !f.fitsAllRemainingTypes(fits):
 			if !f.addCell(row) {
 				return false
 			}
