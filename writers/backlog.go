@@ -23,15 +23,16 @@ func (b *backlog) offer(sink rowSink, rows Encoded) error {
 		}
 		rows = rows.Slice(taken, rows.Len())
 	}
-	isStored := b.waiting.Len() > 0 && rows.Len() == offered
-	if !isStored {
+	// If rows were waiting, afterWaiting has already added the new ones to them.
+	isWaitingUpToDate := b.waiting.Len() > 0 && rows.Len() == offered
+	if !isWaitingUpToDate {
 		b.waiting.Reset()
 		b.waiting.Append(rows)
 	}
 	return nil
 }
 
-// drain passes on the waiting rows and these last ones, however few they are.
+// drain passes on the waiting rows and then the given ones, however few they are.
 func (b *backlog) drain(sink rowSink, rows Encoded) error {
 	rows = b.afterWaiting(rows)
 	for rows.Len() > 0 {
@@ -45,7 +46,7 @@ func (b *backlog) drain(sink rowSink, rows Encoded) error {
 	return nil
 }
 
-// afterWaiting returns the waiting rows followed by these.
+// afterWaiting returns the waiting rows followed by the given ones. If any are waiting, it adds the given rows to b.waiting.
 func (b *backlog) afterWaiting(rows Encoded) Encoded {
 	if b.waiting.Len() == 0 {
 		return rows

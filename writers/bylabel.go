@@ -21,7 +21,7 @@ func newLabelSorter(ctx context.Context, options Options) *labelSorter {
 	return &labelSorter{sorter: sorter}
 }
 
-// add copies a row and files it under the number of its label.
+// add stores a copy of a row. label is the number that a labelTable has given to the row's label.
 func (s *labelSorter) add(label int64, row []byte) error {
 	s.builder.Add(spill.Key{Major: label}, row)
 	if s.builder.Size() < segmentSize {

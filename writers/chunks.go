@@ -19,6 +19,8 @@ const (
 	defaultChunkBytes = 128 << 20
 	// sortedBatchBytes is how many bytes of sorted rows are gathered before they are offered to a chunk.
 	sortedBatchBytes = 256 << 10
+	// timeSize is the size of the time that follows each row in the labelSorter, if the manifest needs times.
+	timeSize = 8
 )
 
 // chunker is the target that cuts rows into the files of a folder.
@@ -31,16 +33,16 @@ type chunker struct {
 	maxBytes int64
 
 	// The rest belongs to the current attempt.
-	attempt   *Attempt
-	labels    *labelTable
-	byLabel   *labelSorter // nil unless the output is split
-	backlog   backlog
-	prefix    string          // what the paths of the current part have before their number
-	number    int             // of the part's next chunk
-	open      *openChunk      // nil between two chunks
-	oversized int64           // rows that exceed maxBytes by themselves
-	entries   []manifest.File // of the staged chunks, with their times
-	timedRow  []byte          // a row and then its time, on its way to byLabel
+	attempt       *Attempt
+	labels        *labelTable
+	byLabel       *labelSorter // nil unless the output is split
+	backlog       backlog
+	prefix        string          // what the paths of the current part's chunks have before their number
+	nextNumber    int             // of the part's next chunk
+	open          *openChunk      // nil between two chunks
+	oversizedRows int64           // how many rows exceed maxBytes by themselves
+	entries       []manifest.File // of the staged chunks, with their times
+	timedRow      []byte          // a row and then its time, on its way to byLabel
 }
 
 // openChunk is the chunk that is being filled.
@@ -86,7 +88,7 @@ func (c *chunker) begin(a *Attempt) error {
 	c.dropAttempt()
 	c.attempt = a
 	c.startPart(parts.UnsplitPrefix)
-	c.oversized = 0
+	c.oversizedRows = 0
 	c.entries = nil
 	if c.options.IsSplit() {
 		c.labels = newLabelTable(parts.NewNamer(a.planner.rule.SplitBy, a.planner.kept), len(a.SplitBy))
@@ -144,11 +146,11 @@ func (c *chunker) isEnough(rows Encoded) bool {
 	return fillsChunk || len(rows.Bytes()) > c.open.file.WantedBytes()
 }
 
-// take writes to the open chunk, and closes that if it is full.
-// If none is open it only opens one, since the new file may want more rows than these.
+// take writes to the open chunk, and closes the chunk if it is full.
+// If no chunk is open, take only opens one, since the new file may want to be offered more rows at once.
 func (c *chunker) take(rows Encoded) (int, error) {
 	if c.open == nil {
-		return 0, c.openChunk()
+		return 0, c.startChunk()
 	}
 	offered := min(int64(rows.Len()), c.maxRows-c.open.rows)
 	taken, err := c.open.file.Write(rows.Slice(0, int(offered)))
@@ -163,13 +165,13 @@ func (c *chunker) take(rows Encoded) (int, error) {
 	return taken, nil
 }
 
-func (c *chunker) openChunk() error {
-	staged, err := c.folder.Stage(fmt.Sprintf("%s%06d%s", c.prefix, c.number, c.attempt.extension))
+func (c *chunker) startChunk() error {
+	staged, err := c.folder.Stage(fmt.Sprintf("%s%06d%s", c.prefix, c.nextNumber, c.attempt.extension))
 	if err != nil {
 		return err
 	}
 	c.open = &openChunk{file: c.attempt.format.NewFile(staged, c.maxBytes), staged: staged, span: table.NoTimes}
-	c.number++
+	c.nextNumber++
 	// Writing many sorted parts takes long, so a signal is heeded between chunks.
 	return context.Cause(c.ctx)
 }
@@ -190,19 +192,24 @@ func (c *chunker) closeChunk() error {
 		entry.LastTime = manifest.TimeOf(c.attempt.schema.AppendTime(nil, chunk.span.Last))
 	}
 	c.entries = append(c.entries, entry)
+	return c.checkSize(entry)
+}
+
+// checkSize lets a chunk exceed maxBytes only if it has a single row, and counts such rows.
+func (c *chunker) checkSize(entry manifest.File) error {
 	if entry.Bytes <= c.maxBytes {
 		return nil
 	}
 	if entry.Rows != 1 {
 		return fmt.Errorf("%s came to %d bytes, past --chunk-bytes; this is a fault in tsthin", entry.Path, entry.Bytes)
 	}
-	c.oversized++
+	c.oversizedRows++
 	return nil
 }
 
 func (c *chunker) startPart(prefix string) {
 	c.prefix = prefix
-	c.number = 0
+	c.nextNumber = 0
 }
 
 // endPart writes the last rows of the current part, and closes its last chunk.
@@ -213,20 +220,21 @@ func (c *chunker) endPart(rows Encoded) error {
 	return c.closeChunk()
 }
 
-// writeRest writes the rows that are not yet in a chunk. If the output is split, those are all rows, part by part.
+// writeRest writes the rows that are not yet in a chunk. If the output is split, all rows are still in the sorter,
+// and are written part by part.
 func (c *chunker) writeRest() error {
 	if c.byLabel == nil {
 		return c.endPart(Encoded{})
 	}
 	var batch Encoded
-	current := int64(-1)
+	currentLabel := int64(-1)
 	err := c.byLabel.each(func(label int64, row []byte) error {
-		if label != current {
+		if label != currentLabel {
 			if err := c.endPart(batch); err != nil {
 				return err
 			}
 			batch.Reset()
-			current = label
+			currentLabel = label
 			c.startPart(c.labels.prefixes[label])
 		} else if len(batch.Data) >= sortedBatchBytes {
 			if err := c.backlog.offer(c, batch); err != nil {
@@ -235,7 +243,7 @@ func (c *chunker) writeRest() error {
 			batch.Reset()
 		}
 		if c.attempt.NeedsTimes() {
-			end := len(row) - 8
+			end := len(row) - timeSize
 			batch.Times = append(batch.Times, int64(binary.LittleEndian.Uint64(row[end:])))
 			row = row[:end]
 		}
@@ -257,8 +265,8 @@ func (c *chunker) commit() ([]string, error) {
 		return nil, err
 	}
 	var notes []string
-	if c.oversized > 0 {
-		notes = append(notes, fault.Count(c.oversized, "row")+" too large for --chunk-bytes, each alone in its chunk")
+	if c.oversizedRows > 0 {
+		notes = append(notes, fault.Count(c.oversizedRows, "row")+" too large for --chunk-bytes, each alone in its chunk")
 	}
 	return notes, c.folder.Commit(func() (parts.Plan, error) { return c.attempt.planner.plan(c.entries) })
 }

@@ -19,18 +19,19 @@ var (
 		".parquet": table.Parquet, ".pq": table.Parquet,
 	}
 	compressionsByExtension = map[string]encode.Compression{".gz": encode.Gzip, ".zst": encode.Zstd}
-	// foreignExtensions belong to formats that tsthin does not write rows in. A file with one would mislead its reader.
-	foreignExtensions = strings.Fields(".xlsx .xls .ods .png .svg .jpg .pdf .arrow .feather .avro .orc .zip .bz2 .xz")
+	// unsupportedExtensions belong to formats that tsthin does not write rows in. Such a name would mislead.
+	unsupportedExtensions = strings.Fields(".xlsx .xls .ods .png .svg .jpg .pdf .arrow .feather .avro .orc .zip .bz2 .xz")
 )
 
 // formatChoice is how the output is encoded.
 type formatChoice struct {
 	format      table.Format // never TSV, which is CSV with tabs
-	asked       table.Format // by -f or by the path; empty if the format follows the input
+	requested   table.Format // by -f or by the path; empty if the format follows the input
 	compression encode.Compression
 }
 
-// splitExtensions reads a name such as data.csv.gz. The compression is empty if the name has none.
+// splitExtensions returns the extension of a path's format, and its compression: ".csv" and Gzip for data.csv.gz.
+// The compression is empty if the name has none.
 func splitExtensions(path string) (string, encode.Compression) {
 	name := strings.ToLower(filepath.Base(path))
 	compression := compressionsByExtension[filepath.Ext(name)]
@@ -43,24 +44,24 @@ func splitExtensions(path string) (string, encode.Compression) {
 // chooseFormat goes by the flags, then by the path, and then by the input's format, which may be empty.
 func (o *Options) chooseFormat(input table.Format) (formatChoice, error) {
 	extension, pathCompression := splitExtensions(o.Path)
-	asked := cmp.Or(o.Format, formatsByExtension[extension])
+	requested := cmp.Or(o.Format, formatsByExtension[extension])
 	if o.Format == "" && extension == ".json" && input == table.JSONArray {
-		asked = table.JSONArray // The ending suits both kinds of JSON, so an array stays one.
+		requested = table.JSONArray // ".json" suits both NDJSON and an array, so an array stays an array.
 	}
-	if asked == "" && !o.IsChunked() && slices.Contains(foreignExtensions, extension) {
+	if requested == "" && !o.IsChunked() && slices.Contains(unsupportedExtensions, extension) {
 		return formatChoice{}, fault.Usage(fmt.Sprintf("-o %s: rows are written as .csv, .tsv, .ndjson or .parquet, "+
 			"and pictures by tsthin plot; -f overrules the name", o.Path))
 	}
-	c := formatChoice{format: cmp.Or(asked, input, table.CSV), asked: asked}
+	c := formatChoice{format: cmp.Or(requested, input, table.CSV), requested: requested}
 	if c.format == table.Parquet && o.isOnTerminal() {
 		// A terminal is shown the rows as plain CSV.
-		return formatChoice{format: table.CSV, asked: asked, compression: encode.None}, nil
+		return formatChoice{format: table.CSV, requested: requested, compression: encode.None}, nil
 	}
 	if c.format == table.Parquet {
 		c.compression = cmp.Or(encode.Compression(o.Compression), encode.Zstd)
 		return c, o.checkParquet(pathCompression)
 	}
-	if asked == table.TSV {
+	if requested == table.TSV {
 		c.format = table.CSV
 	}
 	c.compression = cmp.Or(encode.Compression(o.Compression), pathCompression, encode.None)
@@ -97,9 +98,9 @@ func (o *Options) checkText(c formatChoice) error {
 // delimiter returns the input's delimiter, unless the user asked for TSV, or for CSV in place of tabs.
 func (c formatChoice) delimiter(origin table.Origin) byte {
 	switch {
-	case c.asked == table.TSV:
+	case c.requested == table.TSV:
 		return '\t'
-	case origin.Delimiter == 0, c.asked == table.CSV && origin.Delimiter == '\t':
+	case origin.Delimiter == 0, c.requested == table.CSV && origin.Delimiter == '\t':
 		return ','
 	}
 	return origin.Delimiter

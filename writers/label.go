@@ -10,11 +10,11 @@ import (
 	"tsthin/writers/internal/parts"
 )
 
-// A label says which part of a split folder a row belongs to. For each --split-by column it has one of these marks,
-// and then the cell's text after its length. It ends with the name of the row's period, if any.
+// A label is a byte string that says which part of a split folder a row belongs to. For each --split-by column it has
+// one of these tags, the length of the cell's text, and the text. It ends with the name of the row's period, if any.
 const (
-	nullMark  = 0
-	valueMark = 1
+	nullTag  = 0
+	valueTag = 1
 )
 
 // AppendLabel appends the label of a row.
@@ -26,22 +26,22 @@ func (a *Attempt) AppendLabel(dst []byte, cells []table.Cell, period []byte) []b
 		if cell.Kind == table.Untyped {
 			text = bytes.Trim(text, " \t")
 		}
-		mark := byte(valueMark)
+		tag := byte(valueTag)
 		if cell.Kind == table.Null {
-			mark = nullMark
+			tag = nullTag
 		}
-		dst = table.PackBytes(append(dst, mark), text)
+		dst = table.PackBytes(append(dst, tag), text)
 	}
 	return append(dst, period...)
 }
 
-// parseLabel returns the keys and the period of a label that has so many keys.
+// parseLabel undoes AppendLabel, and returns the keys and the period. keyCount is the number of --split-by columns.
 func parseLabel(label []byte, keyCount int) ([]parts.Key, string) {
 	var keys []parts.Key
 	for range keyCount {
 		text, rest := table.UnpackBytes(label[1:])
 		key := parts.Key{IsNull: true}
-		if label[0] != nullMark {
+		if label[0] != nullTag {
 			key = parts.Key{Value: string(text)}
 		}
 		keys = append(keys, key)

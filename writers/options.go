@@ -21,7 +21,7 @@ const ReplaceRange = parts.Range
 // Periods describes the periods of --split-every.
 type Periods struct {
 	Every, Zone string // in canonical form, so that those of two runs can be compared as text
-	From, To    string // under ReplaceRange: the names of its first period, and of the one after its last
+	From, To    string // under ReplaceRange: the names of the first period that is replaced, and of the one after the last
 }
 
 // Options say where and how to write. Zero values follow the path, or else the input.
@@ -34,7 +34,7 @@ type Options struct {
 
 	ChunkRows, ChunkBytes int64
 	SplitBy               []string
-	// Periods lays --split-every over the rows' time axis. It is nil without that flag.
+	// Periods works out the periods of --split-every for the rows' time axis. It is nil without that flag.
 	Periods func(timestamp.Axis) (Periods, error)
 	Replace Replace
 
@@ -54,7 +54,7 @@ func (o *Options) IsChunked() bool {
 	return endsInSlash || o.ChunkRows > 0 || o.ChunkBytes > 0 || o.IsSplit()
 }
 
-// IsSplit reports whether the output is a folder of parts.
+// IsSplit reports whether the rows are split by key or by period, with --split-by or --split-every.
 func (o *Options) IsSplit() bool { return len(o.SplitBy) > 0 || o.Periods != nil }
 
 // IsStdout reports whether no path is given.

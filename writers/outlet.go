@@ -43,9 +43,9 @@ func openOutlet(ctx context.Context, options Options, inputs []Input, beforeOutp
 		return out, commit.RefuseOverlap(files, "", stdoutInfo, inputs)
 	}
 	existing, err := files.Stat(path)
-	// A run may be allowed to write a file, and yet not to look at it.
-	isUnknown := errors.Is(err, fs.ErrPermission)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !isUnknown {
+	// A run may be allowed to write a file, and yet not be allowed to stat it.
+	mayExist := errors.Is(err, fs.ErrPermission)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !mayExist {
 		return nil, fsys.CannotWrite(path, err)
 	}
 	if err := commit.RefuseOverlap(files, path, existing, inputs); err != nil {
@@ -66,10 +66,10 @@ func openOutlet(ctx context.Context, options Options, inputs []Input, beforeOutp
 		return out, fsys.CannotWrite(path, err)
 	}
 	draft, err := files.Replace(path)
-	return regularFile{Draft: draft, existed: exists || isUnknown}, err
+	return regularFile{Draft: draft, existed: exists || mayExist}, err
 }
 
-// regularFile is an outlet that nobody sees before the commit.
+// regularFile is the outlet for a file on disk or an object. Nobody sees what is written before the commit.
 type regularFile struct {
 	store.Draft
 	existed bool
@@ -82,12 +82,13 @@ func (r regularFile) retract() error     { return r.Empty() }
 // StdoutCap is how much of a stream is held back in case the run has to start over.
 const StdoutCap = 16 << 20
 
-// stream is the outlet for stdout, a device or a FIFO. It holds back what is written until that passes holdLimit.
+// stream is the outlet for stdout, a device or a FIFO, none of which can take bytes back.
+// So it keeps what is written in memory, until the commit or until there are more than holdLimit bytes.
 type stream struct {
 	ctx          context.Context
 	file         *fsys.File
 	name         string // for messages
-	ownsFile     bool
+	ownsFile     bool   // file was opened for this stream, and has to be closed
 	beforeOutput func() // called once, before the first byte goes out
 
 	holdLimit int64

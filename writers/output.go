@@ -20,11 +20,12 @@ type (
 	Encoder = encode.Encoder
 	// VectorEncoder is an Encoder that has a quicker way for many rows at once.
 	VectorEncoder = encode.VectorEncoder
-	// Sealer is an Encoder that wants to see each complete piece before it is written.
+	// Sealer is an Encoder that wants to see each finished Encoded before that is written.
 	Sealer = encode.Sealer
 )
 
-// ErrTypeTooNarrow is an Encoder's way to say that the run has to start over with the wider types that it has noted.
+// ErrTypeTooNarrow is what an Encoder returns for a cell that does not fit its column's type.
+// The run has to start over, and the next attempt uses a wider type.
 var ErrTypeTooNarrow = encode.ErrTypeTooNarrow
 
 // target takes the encoded rows of a run. It is a single file or stream, or a folder of chunks.
@@ -69,12 +70,13 @@ func Open(ctx context.Context, options Options, inputs []Input, beforeOutput fun
 	if err != nil {
 		return nil, err
 	}
-	o.target = &single{outlet: out}
+	o.target = &singleFile{outlet: out}
 	o.exists = out.replacesFile()
 	return o, nil
 }
 
-// Choose settles the format, given the input's. It returns the one in which rows are spelled: NDJSON for a JSON array.
+// Choose settles the output's format, given the input's. It returns the format in which each row is spelled,
+// which for a JSON array is NDJSON.
 func (o *Output) Choose(input table.Format) (table.Format, error) {
 	choice, err := o.options.chooseFormat(input)
 	o.choice = choice
@@ -84,7 +86,8 @@ func (o *Output) Choose(input table.Format) (table.Format, error) {
 	return choice.format, err
 }
 
-// IsArray reports whether the format is a JSON array, which even an input of zero bytes has to give. It follows Choose.
+// IsArray reports whether the format is a JSON array, whose brackets have to be written even for an input of zero bytes.
+// Call it after Choose.
 func (o *Output) IsArray() bool { return o.choice.format == table.JSONArray }
 
 // ForgetTypes resets the Parquet types that earlier attempts widened. Call it when the next attempt writes other cells.

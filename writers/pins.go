@@ -47,8 +47,8 @@ func pinnedTypes(schema *table.Schema, arguments []string) (map[int]parquet.Type
 	return pinned, nil
 }
 
-// suitedTo narrows the matches of a pattern, so that *=float leaves date-times and words alone.
-// If none of them suits the type, all stay, and their cells have to fit it.
+// suitedTo returns those of the columns that suit a type, so that *=float leaves date-times and words alone.
+// If no column suits the type, it returns them all, and their cells have to fit the type.
 func suitedTo(typeName string, schema *table.Schema, columns []int) []int {
 	suited := slices.DeleteFunc(slices.Clone(columns), func(column int) bool {
 		switch c := &schema.Columns[column]; typeName {
@@ -66,16 +66,16 @@ func suitedTo(typeName string, schema *table.Schema, columns []int) []int {
 	return suited
 }
 
-// cutPin takes the first NAME=TYPE off a list of them. Names may hold commas and equals signs.
-// All results are empty if the list names no type.
+// cutPin takes the first NAMES=TYPE off a list: "a,b=int,c=bool" gives "a,b", "int" and "c=bool".
+// Names may hold commas and equals signs. All results are empty if the list names no type.
 func cutPin(list string) (names, typeName, rest string) {
-	for at := range list {
-		if list[at] != '=' {
+	for i := range list {
+		if list[i] != '=' {
 			continue
 		}
-		word, after, _ := strings.Cut(list[at+1:], ",")
+		word, after, _ := strings.Cut(list[i+1:], ",")
 		if _, isType := parquet.TypeNames[word]; isType {
-			return list[:at], word, after
+			return list[:i], word, after
 		}
 	}
 	return "", "", ""

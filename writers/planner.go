@@ -22,7 +22,7 @@ type Dialect struct {
 	Headless  bool
 }
 
-// hasKeys reports a format in which each row names its columns.
+// hasKeys reports whether each row names its own columns, as a JSON object does.
 func (d Dialect) hasKeys() bool { return d.Format == table.NDJSON || d.Format == table.JSONArray }
 
 // Inspector reads chunks back. The driver supplies it, since writers cannot read.
@@ -31,12 +31,12 @@ type Inspector interface {
 	Columns(paths []string, dialect Dialect) ([]table.Column, error)
 	// Digest returns a checksum of the rows in order, however they are compressed, encoded and cut into files.
 	Digest(paths []string, dialect Dialect) ([sha256.Size]byte, error)
-	// IsPeriod reports whether one of the run's periods starts at a clock reading, and holds the file's rows.
+	// IsPeriod reports whether one of the run's periods starts at the clock reading start, and holds all rows of the file.
 	IsPeriod(start time.Time, path string, dialect Dialect) (bool, error)
 }
 
 // planner decides how a run's chunks join or replace those that its folder holds.
-// parts.Rule does so as far as paths and the manifest tell. The planner adds the checks that have to read chunks.
+// parts.Rule decides what it can from the paths and the manifest. The planner adds the checks that may have to read chunks.
 type planner struct {
 	folder    *commit.Folder
 	rule      parts.Rule
@@ -47,7 +47,8 @@ type planner struct {
 	keptColumns []table.Column
 }
 
-// newPlanner refuses early a run whose format or split does not go with the chunks that it would keep.
+// newPlanner fails if the run's format or split does not go with the chunks that it would keep.
+// That way the user learns of the conflict before any row is written.
 func (o *Output) newPlanner(f *commit.Folder, a *Attempt) (*planner, error) {
 	p := &planner{folder: f, inspector: o.Inspector, dialect: Dialect{Format: o.choice.format}}
 	p.rule = parts.Rule{Folder: o.options.Path, Replace: o.options.Replace, Extension: a.extension}
@@ -66,7 +67,7 @@ func (o *Output) newPlanner(f *commit.Folder, a *Attempt) (*planner, error) {
 		// An input of zero bytes has no columns or format that could differ.
 		p.rule.Adopt(f.Stored().Chunks[0])
 	}
-	p.describeFiles(o.choice, a)
+	p.describeChunks(o.choice, a)
 	var err error
 	p.kept, err = p.rule.Kept(f.Stored())
 	if err != nil {
@@ -78,8 +79,9 @@ func (o *Output) newPlanner(f *commit.Folder, a *Attempt) (*planner, error) {
 	return p, err
 }
 
-// describeFiles puts into the layout what the names of the run's chunks do not say.
-func (p *planner) describeFiles(c formatChoice, a *Attempt) {
+// describeChunks fills in the dialect, and the facts of the layout that a chunk's name does not show:
+// its columns, and its delimiter or codec.
+func (p *planner) describeChunks(c formatChoice, a *Attempt) {
 	layout := &p.rule.Layout
 	for i, column := range a.schema.Columns {
 		if c.format == table.Parquet && slices.Contains(a.SplitBy, i) {
@@ -113,12 +115,12 @@ func (p *planner) plan(staged []manifest.File) (parts.Plan, error) {
 		return plan, err
 	}
 	stored := p.folder.Stored().Layout
-	own := p.rule.Layout
+	current := p.rule.Layout
 	switch {
 	case stored == nil:
 		err = p.checkPeriods()
-	case len(p.kept) > 0 && len(plan.Incoming) > 0 && stored.Codec != own.Codec:
-		err = p.rule.Unlike("compression", "--compress "+stored.Codec, "--compress "+own.Codec)
+	case len(p.kept) > 0 && len(plan.Incoming) > 0 && stored.Codec != current.Codec:
+		err = p.rule.Unlike("compression", "--compress "+stored.Codec, "--compress "+current.Codec)
 	}
 	return plan, err
 }
@@ -129,8 +131,8 @@ func (p *planner) checkTimeUnit() error {
 	if layout := p.folder.Stored().Layout; layout != nil {
 		stored = layout.TimeUnit
 	}
-	if own := p.rule.Layout.TimeUnit; stored != own {
-		return p.rule.Unlike("times", describeTimeUnit(stored), describeTimeUnit(own))
+	if current := p.rule.Layout.TimeUnit; stored != current {
+		return p.rule.Unlike("times", describeTimeUnit(stored), describeTimeUnit(current))
 	}
 	return nil
 }
@@ -143,20 +145,20 @@ func describeTimeUnit(unit string) string {
 }
 
 // checkColumns refuses new chunks whose columns differ from those of the kept ones.
-// It goes by the manifest if that records enough, and else by the chunks.
+// It goes by the manifest's layout. It reads the chunks if there is no layout, or if they are Parquet and so have types too.
 func (p *planner) checkColumns() error {
 	f := p.folder
-	own := p.rule.Layout
+	current := p.rule.Layout
 	if stored := f.Stored().Layout; stored != nil && p.dialect.Format != table.Parquet {
-		if stored.Delimiter != own.Delimiter {
-			return p.rule.Unlike("delimiter", fault.Quote(stored.Delimiter), fault.Quote(own.Delimiter))
+		if stored.Delimiter != current.Delimiter {
+			return p.rule.Unlike("delimiter", fault.Quote(stored.Delimiter), fault.Quote(current.Delimiter))
 		}
-		return p.compareNames(stored.Columns, own.Columns)
+		return p.compareNames(stored.Columns, current.Columns)
 	}
 	keptPaths := p.pathsOf(p.kept[:1])
 	stagedPaths := []string{f.StagedPath(0)}
 	if p.dialect.hasKeys() {
-		// Any one chunk may lack some keys.
+		// Any one chunk may lack some keys, so all of them are read.
 		keptPaths = p.pathsOf(p.kept)
 		for i := 1; i < len(f.Staged()); i++ {
 			stagedPaths = append(stagedPaths, f.StagedPath(i))
@@ -192,19 +194,19 @@ func namesOf(columns []table.Column) []string {
 	return schema.Names(schema.All())
 }
 
-func (p *planner) compareNames(kept, own []string) error {
+func (p *planner) compareNames(kept, current []string) error {
 	if p.dialect.hasKeys() {
 		// The keys of an object have no order.
 		kept = slices.Sorted(slices.Values(kept))
-		own = slices.Sorted(slices.Values(own))
+		current = slices.Sorted(slices.Values(current))
 	}
-	if slices.Equal(kept, own) {
+	if slices.Equal(kept, current) {
 		return nil
 	}
-	return p.rule.Unlike("columns", fault.List(kept), fault.List(own))
+	return p.rule.Unlike("columns", fault.List(kept), fault.List(current))
 }
 
-// checkPeriods refuses old chunks from another --split-every or --tz, where the manifest does not record those.
+// checkPeriods refuses old chunks from another --split-every or --tz. It is for a manifest that has no layout to say so.
 // It has to read the rows, because a month and its first day have the same name.
 func (p *planner) checkPeriods() error {
 	if p.rule.Replace == parts.All || p.rule.Layout.SplitEvery == "" || p.inspector == nil {
@@ -219,7 +221,7 @@ func (p *planner) checkPeriods() error {
 		}
 		dialect := p.dialect
 		if part.Extension != p.rule.Extension {
-			dialect = Dialect{} // The inspector works it out.
+			dialect = Dialect{} // The chunk has another format, which the inspector works out.
 		}
 		fits, err := p.inspector.IsPeriod(start, p.folder.Path(chunk.Path), dialect)
 		if err != nil {

@@ -7,8 +7,8 @@ import (
 	"tsthin/writers/internal/encode"
 )
 
-// single is a target that is one file or stream. Rows pass through backlog, file and buffered to the outlet.
-type single struct {
+// singleFile is the target for one file or stream. Rows pass through its first four fields, in order.
+type singleFile struct {
 	backlog    backlog
 	file       encode.File
 	buffered   *bufio.Writer
@@ -16,15 +16,15 @@ type single struct {
 	discarding atomic.Bool // set while the file of an earlier attempt is being closed
 }
 
-// Write is what buffered writes to. A compressor may call it from a goroutine of its own.
-func (s *single) Write(data []byte) (int, error) {
+// Write receives the bytes that leave s.buffered. A compressor may call it from a goroutine of its own.
+func (s *singleFile) Write(data []byte) (int, error) {
 	if s.discarding.Load() {
 		return len(data), nil
 	}
 	return s.outlet.Write(data)
 }
 
-func (s *single) begin(a *Attempt) error {
+func (s *singleFile) begin(a *Attempt) error {
 	if s.file != nil {
 		// Closing waits for the goroutines of a compressor, which must not write after the retraction.
 		s.discarding.Store(true)
@@ -40,26 +40,27 @@ func (s *single) begin(a *Attempt) error {
 	return nil
 }
 
-func (s *single) write(rows, _ Encoded) error {
+func (s *singleFile) write(rows, _ Encoded) error {
 	if rows.ColumnRows == 0 {
 		return s.backlog.offer(s, rows)
 	}
+	// Parquet rows that come as whole columns cannot be sliced, so they bypass the backlog.
 	_, err := s.file.Write(rows)
 	return err
 }
 
-func (s *single) isEnough(rows Encoded) bool { return len(rows.Bytes()) > s.file.WantedBytes() }
+func (s *singleFile) isEnough(rows Encoded) bool { return len(rows.Bytes()) > s.file.WantedBytes() }
 
-func (s *single) take(rows Encoded) (int, error) { return s.file.Write(rows) }
+func (s *singleFile) take(rows Encoded) (int, error) { return s.file.Write(rows) }
 
-func (s *single) flush() error {
+func (s *singleFile) flush() error {
 	if err := s.file.Flush(); err != nil {
 		return err
 	}
 	return s.buffered.Flush()
 }
 
-func (s *single) commit() (notes []string, err error) {
+func (s *singleFile) commit() (notes []string, err error) {
 	if err := s.backlog.drain(s, Encoded{}); err != nil {
 		return nil, err
 	}
@@ -72,12 +73,12 @@ func (s *single) commit() (notes []string, err error) {
 	return nil, s.outlet.Commit()
 }
 
-// canRetract gives the same answer at any number of threads.
-func (s *single) canRetract() bool {
+// canRetract first lets a lagging file catch up, so that the answer does not depend on the number of threads.
+func (s *singleFile) canRetract() bool {
 	if lagging, ok := s.file.(encode.Lagging); ok {
 		lagging.Settle()
 	}
 	return s.outlet.canRetract()
 }
 
-func (s *single) abort() { s.outlet.Abort() }
+func (s *singleFile) abort() { s.outlet.Abort() }

@@ -62,7 +62,7 @@ func (f *File) Empty() error {
 }
 
 // TryLock takes a lock that lasts until the file is closed or the process ends. It returns false if another run has it.
-// On NFS the file must be open for writing. A file system that does not support locks grants it.
+// On NFS the file must be open for writing. If the file system does not support locks, the result is true.
 func (f *File) TryLock() (bool, error) {
 	err := f.fs.before("lock", f.file.Name())
 	if err == nil {

@@ -2,14 +2,14 @@ package fsys
 
 import "golang.org/x/sys/unix"
 
-// WidenPipe asks for a larger pipe buffer, which saves most of the switches between reader and writer.
+// WidenPipe asks for a larger pipe buffer, which saves most of the context switches between reader and writer.
 func (f *File) WidenPipe() {
 	if conn, err := f.file.SyscallConn(); err == nil {
 		_ = conn.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, 1<<20) })
 	}
 }
 
-// StartSync sets the disk to work on what was written, so that a later Sync has less to wait for.
+// StartSync has the kernel start writing the file to disk, so that a later Sync has less to wait for.
 func (f *File) StartSync() {
 	_ = unix.SyncFileRange(int(f.file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
 }

@@ -37,11 +37,11 @@ func resolve(path string) (string, error) {
 		}
 		target, err := os.Readlink(filepath.Join(dir, name))
 		if err != nil {
-			return filepath.Join(dir, name), nil //nolint:nilerr // It is no link, just a name that is free.
+			return filepath.Join(dir, name), nil //nolint:nilerr // The name is not a link, and does not exist yet.
 		}
 		path = target
 		if !filepath.IsAbs(target) {
-			// filepath.Join would cancel a ".." in the target against a link before it.
+			// filepath.Join would shorten "link/../x" in the target to "x", which is wrong if link leads elsewhere.
 			path = dir + string(filepath.Separator) + target
 		}
 	}

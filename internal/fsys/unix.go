@@ -52,7 +52,7 @@ func IsClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 func (f *File) Resemble(other os.FileInfo) {
 	if stat, ok := other.Sys().(*syscall.Stat_t); ok {
 		if err := f.file.Chown(int(stat.Uid), int(stat.Gid)); err != nil {
-			// Only root may give a file away, but a member of the group may still set that.
+			// Only root may give a file away, but a member of the group may still set the group.
 			_ = f.file.Chown(-1, int(stat.Gid))
 		}
 	}

@@ -63,7 +63,7 @@ type File struct {
 // Time is a time in JSON: a number with all its digits, or a string with its quotes.
 type Time string
 
-// TimeOf takes a number or RFC 3339.
+// TimeOf makes a Time from a time that is spelled as a number or in RFC 3339.
 func TimeOf(text []byte) Time {
 	if jsontext.Value(text).IsValid() {
 		return Time(text)
@@ -89,7 +89,7 @@ func CountRows(files []File) int64 {
 	return rows
 }
 
-// Read returns nil if there is no file at path, and a data error if it is no manifest.
+// Read loads a manifest or a journal. It returns nil if there is no file at path, and a data error if the file is neither.
 func Read(files store.Store, path string) (*Manifest, error) {
 	data, err := store.ReadFile(files, path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -11,8 +11,8 @@ import (
 	"tsthin/internal/fault"
 )
 
-// The functions of package filepath clean a path, but a key is plain text, in which ".." and "//" mean nothing.
-// Those below treat each kind of path in its own way.
+// The functions of package filepath clean a path. That would be wrong for the key of an object, which is plain text,
+// in which ".." and "//" mean nothing special. So the functions in this file handle local paths and objects separately.
 
 // Scheme starts the path of an object, or of a folder of objects.
 const Scheme = "s3://"
@@ -23,14 +23,14 @@ func IsObject(path string) bool { return strings.HasPrefix(path, Scheme) }
 // A scheme has at least two characters, because C://data is a path on Windows.
 var urlStart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
 
-// CheckURL returns a usage error for a path that starts like a URL, unless it is sound and a store serves it.
+// CheckURL returns a usage error for a path that starts like a URL, unless it is a well-formed s3:// URL.
 // The error leaves out what may be a password.
 func CheckURL(path string) error {
 	scheme := urlStart.FindString(path)
 	host, _, _ := strings.Cut(path[len(scheme):], "/")
 	switch {
 	case scheme == "" && strings.HasPrefix(path, "s3:/"):
-		// Libraries that clean paths do that to a URL.
+		// A library that cleans paths turns s3://bucket into s3:/bucket.
 		return fault.Usage("a URL starts with " + Scheme + ", with two slashes; start the path with ./ if it is a local one")
 	case scheme == "":
 		return nil
@@ -89,7 +89,7 @@ func Dir(path string) string {
 // NamesBelow lists the names on the way from a folder down to a path within it.
 func NamesBelow(folder, path string) []string {
 	if IsObject(path) {
-		// The folder may come from a pattern, and then still have its escapes. So only its names are counted.
+		// The folder may come from a pattern, and then still have its escapes. So its names are counted, not compared.
 		all := splitNames(path)
 		return all[min(len(splitNames(folder)), len(all)):]
 	}
@@ -106,11 +106,11 @@ func splitNames(path string) []string {
 
 // Object is the Sys of an fs.FileInfo from object storage.
 type Object struct {
-	Path string // that of a folder ends in a slash
+	Path string // ends in a slash for a folder
 	ETag string // changes with the content; empty for a folder
 }
 
-// ObjectOf returns the zero value for a local file, or for nil.
+// ObjectOf returns the Object behind info, or the zero value if info is nil or describes a local file.
 func ObjectOf(info fs.FileInfo) Object {
 	if info == nil {
 		return Object{}

@@ -8,7 +8,7 @@ import (
 // Router is the Store for any path. It passes each call on to the store that the path belongs to.
 type Router struct{ Disk, Objects Store }
 
-func (r Router) at(path string) Store {
+func (r Router) storeFor(path string) Store {
 	if IsObject(path) {
 		return r.Objects
 	}
@@ -16,27 +16,29 @@ func (r Router) at(path string) Store {
 }
 
 // Stat implements Store.
-func (r Router) Stat(path string) (fs.FileInfo, error) { return r.at(path).Stat(path) }
+func (r Router) Stat(path string) (fs.FileInfo, error) { return r.storeFor(path).Stat(path) }
 
 // Ancestors implements Store.
-func (r Router) Ancestors(path string) []fs.FileInfo { return r.at(path).Ancestors(path) }
+func (r Router) Ancestors(path string) []fs.FileInfo { return r.storeFor(path).Ancestors(path) }
 
 // Browse implements Store.
-func (r Router) Browse(path string) Browser { return r.at(path).Browse(path) }
+func (r Router) Browse(path string) Browser { return r.storeFor(path).Browse(path) }
 
 // Copy implements Store.
-func (r Router) Copy(out io.Writer, path string) (int64, error) { return r.at(path).Copy(out, path) }
+func (r Router) Copy(out io.Writer, path string) (int64, error) {
+	return r.storeFor(path).Copy(out, path)
+}
 
 // Pin implements Store.
 func (r Router) Pin(path string, info fs.FileInfo, order int) Version {
-	return r.at(path).Pin(path, info, order)
+	return r.storeFor(path).Pin(path, info, order)
 }
 
 // Replace implements Store.
-func (r Router) Replace(path string) (Draft, error) { return r.at(path).Replace(path) }
+func (r Router) Replace(path string) (Draft, error) { return r.storeFor(path).Replace(path) }
 
 // Claim implements Store.
-func (r Router) Claim(path string) (Folder, error) { return r.at(path).Claim(path) }
+func (r Router) Claim(path string) (Folder, error) { return r.storeFor(path).Claim(path) }
 
 // Concurrency implements Store.
-func (r Router) Concurrency(path string) int { return r.at(path).Concurrency(path) }
+func (r Router) Concurrency(path string) int { return r.storeFor(path).Concurrency(path) }

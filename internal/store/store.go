@@ -29,13 +29,14 @@ type Store interface {
 	Browse(path string) Browser
 	// Copy writes all of a file to out.
 	Copy(out io.Writer, path string) (int64, error)
-	// Pin fixes a regular file as info describes it. order is its place among the files that are read one after another.
+	// Pin returns the Version of a regular file that info describes. order is the file's index in input order,
+	// so that earlier files can be fetched first.
 	Pin(path string, info fs.FileInfo, order int) Version
-	// Replace starts the file that will take the place of any at path.
+	// Replace starts a new file for path. Its commit replaces the file that is there, if any.
 	Replace(path string) (Draft, error)
 	// Claim takes a folder for this run alone, and makes it if need be.
 	Claim(path string) (Folder, error)
-	// Concurrency is how many operations it takes at once to hide the wait for each. It is 1 where that wait is short.
+	// Concurrency is how many operations should run at once to hide the store's latency. It is 1 for a local disk.
 	Concurrency(path string) int
 }
 
@@ -50,10 +51,10 @@ type Browser interface {
 
 // Version is a file as it was when the run found it. Only the bytes that it had then are read.
 type Version interface {
-	// Open starts a reading. Its first call must run alone.
+	// Open starts a reading. The first call must not overlap with any other.
 	Open(access Access) (Reader, error)
 	// Verify fails if what was read may not be this version. A file may grow at its end, and isLonger then says so.
-	// It must not run beside a reading.
+	// It must not be called while the version is being read.
 	Verify() (isLonger bool, err error)
 	// HasGrown reports whether the file is still being written.
 	HasGrown() bool
@@ -68,7 +69,7 @@ const (
 	Random
 )
 
-// LikelyAccess goes by a file's name, for the first look at it, which comes before its format is known.
+// LikelyAccess guesses the access from a file's name. It serves for the first read, when the format is not yet known.
 func LikelyAccess(name string) Access {
 	if extension := strings.ToLower(path.Ext(name)); extension == ".parquet" || extension == ".pq" {
 		return Random
@@ -79,7 +80,9 @@ func LikelyAccess(name string) Access {
 // Reader is one reading of a Version. ReadAt may be called concurrently, and only for bytes that the version has.
 type Reader interface {
 	io.ReaderAt
-	// Expect is a hint, given at most once, of what will be read: the stages in turn, and the spans of a stage side by side.
+	// Expect announces what will be read. It is only a hint, and may be called at most once.
+	// The stages are read one after another, and the spans of one stage are read together.
+	// For Parquet, a stage is a row group, and its spans are the column chunks.
 	Expect(stages iter.Seq[[]Span])
 	Close()
 }
@@ -140,7 +143,7 @@ type Folder interface {
 	Release(stays bool)
 }
 
-// IsThere turns the error of a look at a file into the answer of Folder.Has.
+// IsThere turns the error of a stat into the results of Folder.Has.
 func IsThere(err error) (bool, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil

@@ -14,13 +14,13 @@ var dotBits = [dotsDown][dotsAcross]rune{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20
 // cell is one character of a panel.
 type cell struct {
 	dots   rune
-	series int // the last that was drawn through it, which gives it its colour
+	series int // the last series that was drawn through the cell, which gives the cell its colour
 }
 
 // brailleGrid is the characters of a panel, by row from the top and then by column.
 type brailleGrid [][]cell
 
-// nearestDot returns which of so many dots in a line lies at a share of its length.
+// nearestDot returns the index of the dot, in a line of dots, that is nearest to a position from 0 to 1.
 func nearestDot(share float64, dots int) int {
 	return min(max(int(math.Round(share*float64(dots-1))), 0), dots-1)
 }
@@ -43,8 +43,8 @@ func (c *Chart) braille(panel *Panel, s scale, columns, rows int) brailleGrid {
 }
 
 // dotAt returns the dot at a position, counted from the top left.
-func (g brailleGrid) dotAt(at position) (x, y int) {
-	return nearestDot(at.x, dotsAcross*len(g[0])), nearestDot(1-at.y, dotsDown*len(g))
+func (g brailleGrid) dotAt(p position) (x, y int) {
+	return nearestDot(p.x, dotsAcross*len(g[0])), nearestDot(1-p.y, dotsDown*len(g))
 }
 
 // join sets the dots along a straight line that runs from left to right.

@@ -18,7 +18,7 @@ type Chart struct {
 	Span      table.Range
 	Series    []string // for the legend; none if there is just one line
 	Panels    []Panel
-	// Overlay draws the first of each two series pale, beneath the second.
+	// Overlay says that the series come in pairs. The first of each pair is the original, and is drawn pale beneath the second.
 	Overlay bool
 	// Log gives the panels a logarithmic scale. The finite values of their lines must then be above zero.
 	Log bool
@@ -38,23 +38,23 @@ type Point struct {
 	Value float64
 }
 
-// notInXML spells out the two characters, beside the control codes, that no SVG may hold.
+// notInXML escapes the two characters that an SVG must not hold, apart from the control codes.
 var notInXML = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`)
 
-// label makes a user's text safe to show, and short enough.
-func label(text string, longest int) string {
+// displayText makes a user's text safe to show, and cuts it to maxRunes characters.
+func displayText(text string, maxRunes int) string {
 	text = notInXML.Replace(fault.Printable(text))
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:max(longest-3, 1)]) + "..."
+	if runes := []rune(text); len(runes) > maxRunes {
+		return string(runes[:max(maxRunes-3, 1)]) + "..."
 	}
 	return text
 }
 
-// heading returns a panel's title, cut to so many characters, with a remark on its scale if it needs one.
-func (c *Chart) heading(panel *Panel, longest int) string {
+// heading returns a panel's title, cut to maxRunes characters, with a remark on its scale if it needs one.
+func (c *Chart) heading(panel *Panel, maxRunes int) string {
 	remark := ""
 	switch s := c.scaleOf(panel); {
-	case s.empty && s.floor > 0:
+	case s.empty && s.hasMarksBelow():
 		remark = " (no value above 0)"
 	case s.empty:
 		remark = " (no finite value)"
@@ -63,7 +63,7 @@ func (c *Chart) heading(panel *Panel, longest int) string {
 	case s.log:
 		remark = ", log scale"
 	}
-	return strings.TrimSpace(label(panel.Title, longest) + remark)
+	return strings.TrimSpace(displayText(panel.Title, maxRunes) + remark)
 }
 
 // x returns how far along the time axis a time lies, from 0 to 1.
@@ -78,8 +78,8 @@ func (c *Chart) x(t int64) float64 {
 // position is a place within a panel, from 0 to 1 both ways.
 type position struct{ x, y float64 }
 
-// strokes cuts the line of a series at its breaks, and visits each piece, and each mark as a piece of one point.
-// A stroke is valid only during its visit.
+// strokes visits the strokes of a series: the pieces of its line between the points that are not finite.
+// Each mark for a NotPositive value is a stroke of one point. A stroke is valid only during its visit.
 func (c *Chart) strokes(panel *Panel, series int, s scale, visit func(stroke []position)) {
 	if panel.NotPositive != nil {
 		for _, time := range panel.NotPositive[series] {

@@ -187,10 +187,10 @@ func TestNoLineSharesAColourWithOneInTheLegend(t *testing.T) {
 }
 
 func TestLabelsAreShortAndHoldNoControlCodes(t *testing.T) {
-	if got := label("äöüäöüäöü", 6); got != "äöü..." {
+	if got := displayText("äöüäöüäöü", 6); got != "äöü..." {
 		t.Errorf("got %q", got)
 	}
-	if got := label("a\x1b[2Jb", 40); strings.Contains(got, "\x1b") {
+	if got := displayText("a\x1b[2Jb", 40); strings.Contains(got, "\x1b") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -26,12 +26,12 @@ var (
 
 // Sizes in pixels.
 const (
-	labelSize       = 11
-	titleSize       = 13
-	chartTitleSize  = 17
-	legendLineDepth = 18
-	timeTickWidth   = 80 // the room that each tick of the time axis needs
-	valueTickDepth  = 28 // the room that each tick of a value axis needs
+	labelSize        = 11
+	titleSize        = 13
+	chartTitleSize   = 17
+	legendLineHeight = 18
+	timeTickWidth    = 80 // the room that each tick of the time axis needs
+	valueTickHeight  = 28 // the room that each tick of a value axis needs
 )
 
 // isPale is true for the originals of an overlay, and for a series that would share its colour with one in the legend.
@@ -68,13 +68,13 @@ func topCentred(size vg.Length) text.Style {
 	return style
 }
 
-// fit makes a label that is no wider than some room.
-func fit(name string, style text.Style, room vg.Length) string {
-	longest := 400
-	for longest > 4 && style.Width(label(name, longest)) > room {
-		longest--
+// fitText shortens a name until it is no wider than room.
+func fitText(name string, style text.Style, room vg.Length) string {
+	maxRunes := 400
+	for maxRunes > 4 && style.Width(displayText(name, maxRunes)) > room {
+		maxRunes--
 	}
-	return label(name, longest)
+	return displayText(name, maxRunes)
 }
 
 // strokeFunc draws one unbroken piece of a line. It must not keep the points.
@@ -87,7 +87,7 @@ func (c *Chart) layOut(page draw.Canvas, drawStroke strokeFunc) {
 	page = draw.Crop(page, 8, -24, 6, -6)
 	if c.Title != "" {
 		style := topCentred(chartTitleSize)
-		page.FillText(style, vg.Point{X: page.Center().X, Y: page.Max.Y}, fit(c.Title, style, page.Size().X))
+		page.FillText(style, vg.Point{X: page.Center().X, Y: page.Max.Y}, fitText(c.Title, style, page.Size().X))
 		page = draw.Crop(page, 0, 0, 0, -chartTitleSize-8)
 	}
 	page = draw.Crop(page, 0, 0, c.drawLegend(page), 0)
@@ -102,37 +102,42 @@ func (c *Chart) layOut(page draw.Canvas, drawStroke strokeFunc) {
 	}
 }
 
-// drawLegend names as many series as have a colour of their own and fit on a few lines. It returns the depth that it took.
+// drawLegend names as many series as have a colour of their own and fit on a few lines. It returns the height that it took.
 func (c *Chart) drawLegend(page draw.Canvas) vg.Length {
-	const indent, swatch, spacing, roomForRest = 40, 19, 17, 70
+	const (
+		indent      = 40
+		swatch      = 19 // the sample of a series' colour, with the gap before its name
+		spacing     = 17
+		roomForRest = 70 // for "and 12 more"
+	)
 	style := textStyle(labelSize)
-	maxLines := max(int(page.Size().Y)/6/legendLineDepth, 1)
-	var starts []vg.Point // from the legend's top left, downwards
-	at := vg.Point{X: indent}
+	maxLines := max(int(page.Size().Y)/6/legendLineHeight, 1)
+	var starts []vg.Point       // from the legend's top left, downwards
+	next := vg.Point{X: indent} // where the next entry starts
 	for _, name := range c.Series[:min(len(c.Series), len(palette))] {
-		width := swatch + style.Width(label(name, 40))
-		if len(starts) > 0 && at.X+width+roomForRest > page.Size().X {
-			if int(at.Y)/legendLineDepth+1 == maxLines {
+		width := swatch + style.Width(displayText(name, 40))
+		if len(starts) > 0 && next.X+width+roomForRest > page.Size().X {
+			if int(next.Y)/legendLineHeight+1 == maxLines {
 				break
 			}
-			at = vg.Point{X: indent, Y: at.Y + legendLineDepth}
+			next = vg.Point{X: indent, Y: next.Y + legendLineHeight}
 		}
-		starts = append(starts, at)
-		at.X += width + spacing
+		starts = append(starts, next)
+		next.X += width + spacing
 	}
 	if len(starts) == 0 {
 		return 0
 	}
-	onPage := func(p vg.Point) vg.Point { return page.Min.Add(vg.Point{X: p.X, Y: at.Y - p.Y + 2}) }
+	onPage := func(p vg.Point) vg.Point { return page.Min.Add(vg.Point{X: p.X, Y: next.Y - p.Y + 2}) }
 	for i, start := range starts {
 		p := onPage(start)
 		page.StrokeLine2(draw.LineStyle{Color: c.colour(i), Width: 3}, p.X, p.Y+6, p.X+14, p.Y+6)
-		page.FillText(style, vg.Point{X: p.X + swatch, Y: p.Y}, label(c.Series[i], 40))
+		page.FillText(style, vg.Point{X: p.X + swatch, Y: p.Y}, displayText(c.Series[i], 40))
 	}
 	if rest := len(c.Series) - len(starts); rest > 0 {
-		page.FillText(style, onPage(at), fmt.Sprintf("and %d more", rest))
+		page.FillText(style, onPage(next), fmt.Sprintf("and %d more", rest))
 	}
-	return at.Y + legendLineDepth + 2
+	return next.Y + legendLineHeight + 2
 }
 
 // newPlot sets up one panel. Only the lowest has labels on its time axis.
@@ -140,7 +145,7 @@ func (c *Chart) drawLegend(page draw.Canvas) vg.Length {
 func (c *Chart) newPlot(panel *Panel, page draw.Canvas, isLowest bool, drawStroke strokeFunc) *plot.Plot {
 	plotter := &panelPlotter{chart: c, panel: panel, scale: c.scaleOf(panel), drawStroke: drawStroke}
 	plotter.timeTicks = c.timeTicks(int(page.Size().X) / timeTickWidth)
-	plotter.valueTicks = plotter.scale.ticks(min(int(page.Size().Y)/len(c.Panels)/valueTickDepth, 10))
+	plotter.valueTicks = plotter.scale.ticks(min(int(page.Size().Y)/len(c.Panels)/valueTickHeight, 10))
 
 	p := plot.New()
 	p.BackgroundColor = nil
@@ -163,7 +168,7 @@ func (c *Chart) newPlot(panel *Panel, page draw.Canvas, isLowest bool, drawStrok
 func styleAxis(axis *plot.Axis, ticks []tick, labelled bool) {
 	var marks plot.ConstantTicks
 	for _, t := range ticks {
-		mark := plot.Tick{Value: t.at}
+		mark := plot.Tick{Value: t.position}
 		if labelled {
 			mark.Label = t.text
 		}
@@ -194,10 +199,10 @@ func (p *panelPlotter) Plot(area draw.Canvas, axes *plot.Plot) {
 	x, y := axes.Transforms(&area)
 	grid := draw.LineStyle{Color: gridColour, Width: 1}
 	for _, t := range p.timeTicks {
-		area.StrokeLine2(grid, x(t.at), area.Min.Y, x(t.at), area.Max.Y)
+		area.StrokeLine2(grid, x(t.position), area.Min.Y, x(t.position), area.Max.Y)
 	}
 	for _, t := range p.valueTicks {
-		area.StrokeLine2(grid, area.Min.X, y(t.at), area.Max.X, y(t.at))
+		area.StrokeLine2(grid, area.Min.X, y(t.position), area.Max.X, y(t.position))
 	}
 	origin := vg.Point{X: x(0), Y: y(0)}
 	size := vg.Point{X: x(1), Y: y(1)}.Sub(origin)
@@ -210,8 +215,11 @@ func (p *panelPlotter) Plot(area draw.Canvas, axes *plot.Plot) {
 			}
 			p.chart.strokes(p.panel, series, p.scale, func(stroke []position) {
 				points = points[:0]
-				for _, at := range stroke {
-					points = append(points, vg.Point{X: origin.X + size.X*vg.Length(at.x), Y: origin.Y + size.Y*vg.Length(at.y)})
+				for _, point := range stroke {
+					points = append(points, vg.Point{
+						X: origin.X + size.X*vg.Length(point.x),
+						Y: origin.Y + size.Y*vg.Length(point.y),
+					})
 				}
 				p.drawStroke(&area, points, p.chart.colour(series))
 			})

@@ -31,14 +31,14 @@ func (c *Chart) PNG(width, height int) ([]byte, error) {
 func (c *Chart) SVG(width, height int) ([]byte, error) {
 	// A browser is slow to draw more points than this, and so many are a blur anyway.
 	const maxPoints = 60_000
-	group := 2 * (c.countPoints() / maxPoints)
+	groupSize := 2 * (c.countPoints() / maxPoints) // coarsen keeps two points of each group.
 	canvas := vgsvg.New(vg.Length(width), vg.Length(height))
 	c.layOut(draw.New(canvas), func(area *draw.Canvas, stroke []vg.Point, colour color.RGBA) {
 		if len(stroke) == 1 {
 			area.DrawGlyph(draw.GlyphStyle{Color: colour, Radius: 1.5, Shape: draw.CircleGlyph{}}, stroke[0])
 			return
 		}
-		area.StrokeLines(draw.LineStyle{Color: colour, Width: 1}, coarsen(stroke, group))
+		area.StrokeLines(draw.LineStyle{Color: colour, Width: 1}, coarsen(stroke, groupSize))
 	})
 	var out bytes.Buffer
 	_, err := canvas.WriteTo(&out)
@@ -59,16 +59,16 @@ func (c *Chart) countPoints() int {
 	return points
 }
 
-// coarsen keeps the two ends of a stroke and, of each group of so many points between them, the lowest and the highest.
-func coarsen(stroke []vg.Point, group int) []vg.Point {
-	if group <= 2 {
+// coarsen keeps the two ends of a stroke and, of each groupSize points between them, the lowest and the highest.
+func coarsen(stroke []vg.Point, groupSize int) []vg.Point {
+	if groupSize <= 2 {
 		return stroke
 	}
 	last := len(stroke) - 1
 	kept := []vg.Point{stroke[0]}
-	for from := 1; from < last; from += group {
+	for from := 1; from < last; from += groupSize {
 		low, high := from, from
-		for i := from; i < min(from+group, last); i++ {
+		for i := from; i < min(from+groupSize, last); i++ {
 			if stroke[i].Y < stroke[low].Y {
 				low = i
 			} else if stroke[i].Y > stroke[high].Y {

@@ -36,25 +36,25 @@ func rasterize(pixels *image.RGBA, stroke []vg.Point, colour color.RGBA) {
 		x, y := centre(stroke[i-1])
 		toX, toY := centre(stroke[i])
 		if math.Abs(toY-y) > math.Abs(toX-x) {
-			wu(y, x, toY, toX, func(along, aside int, cover float64) { blend(aside, along, cover) })
+			drawWuLine(y, x, toY, toX, func(major, minor int, cover float64) { blend(minor, major, cover) })
 		} else {
-			wu(x, y, toX, toY, blend)
+			drawWuLine(x, y, toX, toY, blend)
 		}
 	}
 }
 
-// wu is Xiaolin Wu's algorithm. It steps along a line's longer direction,
-// and shares each step between the two nearest pixels in the other direction, which is called aside.
-func wu(from, fromAside, to, toAside float64, plot func(along, aside int, cover float64)) {
+// drawWuLine is Xiaolin Wu's algorithm. It steps along the major axis, on which the line is longer,
+// and shares each step between the two nearest pixels on the minor axis.
+func drawWuLine(from, fromMinor, to, toMinor float64, plot func(major, minor int, cover float64)) {
 	if from > to {
 		from, to = to, from
-		fromAside, toAside = toAside, fromAside
+		fromMinor, toMinor = toMinor, fromMinor
 	}
-	slope := (toAside - fromAside) / max(to-from, 1e-9)
-	for along := int(from + 0.5); along <= int(to+0.5); along++ {
-		aside := fromAside + slope*(min(max(float64(along), from), to)-from)
-		near := int(aside)
-		plot(along, near, 1-(aside-float64(near)))
-		plot(along, near+1, aside-float64(near))
+	slope := (toMinor - fromMinor) / max(to-from, 1e-9)
+	for major := int(from + 0.5); major <= int(to+0.5); major++ {
+		minor := fromMinor + slope*(min(max(float64(major), from), to)-from)
+		near := int(minor)
+		plot(major, near, 1-(minor-float64(near)))
+		plot(major, near+1, minor-float64(near))
 	}
 }

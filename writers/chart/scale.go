@@ -12,8 +12,11 @@ type scale struct {
 	low, high float64
 	empty     bool // there is no finite value
 	log       bool
-	floor     float64 // the height of low; it is above zero if there are marks below the scale
+	floor     float64 // the height at which low is drawn
 }
+
+// hasMarksBelow reports whether the scale leaves room below low, for the marks of Panel.NotPositive.
+func (s scale) hasMarksBelow() bool { return s.floor > 0 }
 
 func (c *Chart) scaleOf(panel *Panel) scale {
 	const roomForMarks = 0.15

@@ -24,13 +24,12 @@ func (t Terminal) paint(text string, series int) string {
 
 // Text draws the chart in braille.
 func (c *Chart) Text(t Terminal) []byte {
-	// Four lines go to the time axis and what is below it, and one to each title.
-	rows := min(max((t.Rows-4-min(len(c.Title), 1))/len(c.Panels)-1, 3), 200)
+	rows := c.rowsPerPanel(t)
 	labels, margin := c.valueLabels(rows)
 	columns := max(t.Columns-margin-3, 10)
 	var out strings.Builder
 	if c.Title != "" {
-		fmt.Fprintf(&out, "%*s  %s\n", margin, "", label(c.Title, columns))
+		fmt.Fprintf(&out, "%*s  %s\n", margin, "", displayText(c.Title, columns))
 	}
 	for i := range c.Panels {
 		panel := &c.Panels[i]
@@ -46,7 +45,7 @@ func (c *Chart) Text(t Terminal) []byte {
 		}
 	}
 	rule, times := c.textAxis(columns)
-	for _, line := range []string{rule, times, label(c.caption(), max(columns, 60)), t.legend(c.Series, columns)} {
+	for _, line := range []string{rule, times, displayText(c.caption(), max(columns, 60)), t.legend(c.Series, columns)} {
 		if line != "" {
 			fmt.Fprintf(&out, "%*s %s\n", margin, "", strings.TrimRight(line, " "))
 		}
@@ -54,10 +53,25 @@ func (c *Chart) Text(t Terminal) []byte {
 	return []byte(out.String())
 }
 
+// rowsPerPanel returns how many rows of braille each panel gets, below its heading.
+func (c *Chart) rowsPerPanel(t Terminal) int {
+	const (
+		footerRows  = 4 // the time axis, its labels, the caption and the legend
+		headingRows = 1
+		minRows     = 3
+		maxRows     = 200
+	)
+	freeRows := t.Rows - footerRows
+	if c.Title != "" {
+		freeRows--
+	}
+	return min(max(freeRows/len(c.Panels)-headingRows, minRows), maxRows)
+}
+
 // textScale gives the marks below a log scale a row of their own.
 func (c *Chart) textScale(panel *Panel, rows int) scale {
 	s := c.scaleOf(panel)
-	if s.floor > 0 {
+	if s.hasMarksBelow() {
 		s.floor = float64(dotsDown) / float64(dotsDown*rows-1)
 	}
 	return s
@@ -70,7 +84,7 @@ func (c *Chart) valueLabels(rows int) ([][]string, int) {
 	for i := range c.Panels {
 		labels[i] = make([]string, rows)
 		for _, tick := range c.textScale(&c.Panels[i], rows).ticks((rows + 1) / 2) {
-			row := nearestDot(1-tick.at, dotsDown*rows) / dotsDown
+			row := nearestDot(1-tick.position, dotsDown*rows) / dotsDown
 			labels[i][row] = tick.text
 			width = max(width, utf8.RuneCountInString(tick.text))
 		}
@@ -109,24 +123,24 @@ func (c *Chart) textAxis(columns int) (string, string) {
 	rule := []rune("└" + strings.Repeat("─", columns))
 	labels := ""
 	for _, tick := range c.timeTicks(columns / columnsPerTick) {
-		at := 1 + nearestDot(tick.at, dotsAcross*columns)/dotsAcross
-		centred := max(at-len(tick.text)/2, 0)
+		column := 1 + nearestDot(tick.position, dotsAcross*columns)/dotsAcross
+		centred := max(column-len(tick.text)/2, 0)
 		start := min(centred, len(rule)-len(tick.text))
 		isFirst := labels == "" && start >= 0
 		if isFirst || start > len(labels) {
-			rule[at] = '┬'
+			rule[column] = '┬'
 			labels += strings.Repeat(" ", start-len(labels)) + tick.text
 		}
 	}
 	return string(rule), labels
 }
 
-// legend names as many series as fit on a line. Without colour it cannot tell which is which.
+// legend names as many series as fit on a line. Without colour, it does not show which line is which.
 func (t Terminal) legend(series []string, columns int) string {
 	var out strings.Builder
 	used := 0
 	for i, name := range series {
-		name = label(name, 30)
+		name = displayText(name, 30)
 		used += utf8.RuneCountInString(name) + 4
 		room := columns
 		if i < len(series)-1 {

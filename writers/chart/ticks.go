@@ -8,13 +8,13 @@ import (
 	"tsthin/internal/number"
 )
 
-// tick is a label, and where it stands from 0 to 1.
+// tick is a label on an axis, with its position from 0 to 1.
 type tick struct {
-	at   float64
-	text string
+	position float64
+	text     string
 }
 
-// roundStep returns the least of 1, 2 or 5 times a power of ten that is at least a size.
+// roundStep returns the least of 1, 2 or 5 times a power of ten that is not below size.
 func roundStep(size float64) float64 {
 	power := math.Pow10(int(math.Floor(math.Log10(size))))
 	for _, factor := range []float64{1, 2, 5} {
@@ -31,7 +31,7 @@ const tolerance = 1e-9
 // exponent returns the power of ten of the first digit of a positive value.
 func exponent(v float64) float64 { return math.Floor(math.Log10(v) + tolerance) }
 
-// spellTick writes as many digits as tell a value from its neighbours a step away.
+// spellTick writes a value with just enough digits to tell it from the ticks that are one step away.
 func spellTick(v, step float64) string {
 	if math.Abs(v) < step/2 {
 		return "0"
@@ -47,22 +47,23 @@ func spellTick(v, step float64) string {
 	return string(number.AppendFloat(nil, v, 64))
 }
 
-// ticks returns about so many round values, and one for the marks below the scale if it has any.
-func (s scale) ticks(most int) []tick {
+// ticks returns about count round values, and one for the marks below the scale if it has any.
+func (s scale) ticks(count int) []tick {
 	var ticks []tick
-	if s.floor > 0 {
-		ticks = append(ticks, tick{at: 0, text: "≤0"})
+	if s.hasMarksBelow() {
+		ticks = append(ticks, tick{position: 0, text: "≤0"})
 	}
 	if s.log && !s.empty && s.high/s.low >= 10 {
-		return append(ticks, s.logTicks(most)...)
+		return append(ticks, s.logTicks(count)...)
 	}
-	return append(ticks, s.evenTicks(most)...)
+	return append(ticks, s.evenTicks(count)...)
 }
 
-// logTicks returns powers of ten. They come with their doubles and fivefolds if there is room, or if they are too few.
-func (s scale) logTicks(most int) []tick {
+// logTicks returns powers of ten. If there is room it adds 2 and 5 times each power.
+// Otherwise, if the scale has fewer than two powers, it adds 3 times each.
+func (s scale) logTicks(count int) []tick {
 	low, high := log10(s.low), log10(s.high)
-	room := float64(max(most, 2))
+	room := float64(max(count, 2))
 	factors := []int{1}
 	switch powers := math.Floor(high+tolerance) - math.Ceil(low-tolerance) + 1; {
 	case 3*(high-low) <= room:
@@ -74,20 +75,21 @@ func (s scale) logTicks(most int) []tick {
 	var ticks []tick
 	for power := int(math.Floor(low)); power <= int(high)+1; power++ {
 		for _, factor := range factors {
-			v, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", factor, power), 64) // Past the floats it is zero or infinite.
+			v, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", factor, power), 64) // Out of range, v is zero or infinite.
 			if power%stride == 0 && v >= s.low && v <= s.high {
-				ticks = append(ticks, tick{at: s.y(v), text: spellTick(v, v)})
+				ticks = append(ticks, tick{position: s.y(v), text: spellTick(v, v)})
 			}
 		}
 	}
 	return ticks
 }
 
-// evenTicks returns about so many multiples of a round step. It tries finer steps until there are two, since one shows no scale.
-func (s scale) evenTicks(most int) []tick {
+// evenTicks returns about count multiples of a round step.
+// A single tick would not show the scale, so it tries finer steps until there are two.
+func (s scale) evenTicks(count int) []tick {
 	var ticks []tick
-	for parts := max(most, 2); parts <= max(most, 5); parts++ {
-		halfStep := (s.high/2 - s.low/2) / float64(parts)
+	for intervals := max(count, 2); intervals <= max(count, 5); intervals++ {
+		halfStep := (s.high/2 - s.low/2) / float64(intervals)
 		ticks = s.ticksEvery(roundStep(2 * halfStep))
 		if len(ticks) >= 2 {
 			break
@@ -96,17 +98,18 @@ func (s scale) evenTicks(most int) []tick {
 	return ticks
 }
 
-// ticksEvery returns the multiples of a step on the scale. If a float cannot tell those apart, it returns the lowest value.
+// ticksEvery returns the multiples of a step on the scale.
+// If a float64 cannot tell the multiples apart, it returns just one tick, at the lowest value.
 func (s scale) ticksEvery(step float64) []tick {
 	if s.empty {
 		return nil
 	}
 	if !number.IsFinite(step) || step <= math.Abs(s.low)*1e-15 {
-		return []tick{{at: s.y(s.low), text: string(number.AppendFloat(nil, s.low, 64))}}
+		return []tick{{position: s.y(s.low), text: string(number.AppendFloat(nil, s.low, 64))}}
 	}
 	var ticks []tick
 	for k := math.Ceil(s.low/step - tolerance); k <= s.high/step+tolerance; k++ {
-		ticks = append(ticks, tick{at: s.y(k * step), text: spellTick(k*step, step)})
+		ticks = append(ticks, tick{position: s.y(k * step), text: spellTick(k*step, step)})
 	}
 	return ticks
 }

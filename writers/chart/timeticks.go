@@ -41,7 +41,7 @@ func timeSteps() []timeStep {
 	return steps
 }
 
-// roundTimeStep returns the shortest step of at least so many seconds, or else the longest.
+// roundTimeStep returns the shortest step that lasts at least the given seconds, or else the longest.
 func roundTimeStep(seconds float64) timeStep {
 	const secondsPerMonth = 30 * 86400
 	steps := timeSteps()
@@ -59,7 +59,7 @@ func (c *Chart) numericSpan() scale {
 	return scale{low: float64(c.Span.From) / ticksPerUnit, high: float64(c.Span.Last) / ticksPerUnit}
 }
 
-// showsDates is true for date-times, and for numbers whose size says that they count from 1970.
+// showsDates is true for date-times, and for numbers that look like Unix times in the unit of the axis.
 func (c *Chart) showsDates() bool {
 	if !c.Axis.Numeric {
 		return true
@@ -69,27 +69,27 @@ func (c *Chart) showsDates() bool {
 	return unit != 0 && timestamp.EpochUnit(span.low) == unit && timestamp.EpochUnit(span.high) == unit
 }
 
-// timeTicks returns about so many round times.
-func (c *Chart) timeTicks(most int) []tick {
+// timeTicks returns about count round times.
+func (c *Chart) timeTicks(count int) []tick {
 	if c.Span.Last < c.Span.From {
 		return nil
 	}
 	if !c.showsDates() {
-		return c.numericSpan().ticks(most)
+		return c.numericSpan().ticks(count)
 	}
 	from, to := c.Axis.Time(c.Span.From), c.Axis.Time(c.Span.Last)
 	if !to.After(from) {
-		return []tick{{at: 0.5, text: from.Format(time.DateTime)}}
+		return []tick{{position: 0.5, text: from.Format(time.DateTime)}}
 	}
 	length := secondsBetween(from, to)
-	step := roundTimeStep(length / float64(max(most, 2)))
+	step := roundTimeStep(length / float64(max(count, 2)))
 	times := step.roundTimes(from, to)
 	ticks := make([]tick, len(times))
 	for i, t := range times {
-		ticks[i] = tick{at: secondsBetween(from, t) / length, text: step.spell(t)}
+		ticks[i] = tick{position: secondsBetween(from, t) / length, text: step.spell(t)}
 		if step.isWithinDay() && timeOfDay(t) != 0 {
 			// The ticks on both sides of a clock change say which clock they are on.
-			ticks[i].text += cmp.Or(zoneBeside(t, times[max(i-1, 0)]), zoneBeside(t, times[min(i+1, len(times)-1)]))
+			ticks[i].text += cmp.Or(zoneSuffix(t, times[max(i-1, 0)]), zoneSuffix(t, times[min(i+1, len(times)-1)]))
 		}
 	}
 	return ticks
@@ -116,8 +116,8 @@ func (s timeStep) spell(t time.Time) string {
 
 func (s timeStep) isWithinDay() bool { return s.months == 0 && s.span < day }
 
-// zoneBeside returns a space and the name of t's clock, if another time has another offset.
-func zoneBeside(t, other time.Time) string {
+// zoneSuffix returns a text such as " CEST" that names t's zone, if the other time has another UTC offset. Otherwise it is empty.
+func zoneSuffix(t, other time.Time) string {
 	name, offset := t.Zone()
 	otherName, otherOffset := other.Zone()
 	switch {
@@ -129,7 +129,7 @@ func zoneBeside(t, other time.Time) string {
 	return " " + name
 }
 
-// roundTimes returns those from one time to another, both included.
+// roundTimes returns the times of the step's ticks from one time to another, both included.
 func (s timeStep) roundTimes(from, to time.Time) []time.Time {
 	if s.isWithinDay() {
 		return s.roundReadings(from, to)
@@ -159,7 +159,7 @@ func startOfDay(date time.Time, zone *time.Location) time.Time {
 }
 
 // roundReadings returns the times at which the clock reads a multiple of the step.
-// It leaves out one that a clock change brings too close to the one before.
+// It leaves out a time that a clock change brings too close to the previous one.
 func (s timeStep) roundReadings(from, to time.Time) []time.Time {
 	var times []time.Time
 	for t := from; !t.After(to); {
@@ -175,7 +175,7 @@ func (s timeStep) roundReadings(from, to time.Time) []time.Time {
 	return times
 }
 
-// advance moves on by a wait, but stops at a clock change.
+// advance returns t plus wait, or the time of a clock change if one comes earlier.
 func advance(t time.Time, wait time.Duration) time.Time {
 	if _, change := t.ZoneBounds(); change.After(t) && change.Before(t.Add(wait)) {
 		return change
@@ -189,12 +189,12 @@ func (c *Chart) caption() string {
 		return "no rows"
 	}
 	if !c.showsDates() {
-		return label(c.TimeLabel, 60)
+		return displayText(c.TimeLabel, 60)
 	}
 	from, to := c.Axis.Time(c.Span.From), c.Axis.Time(c.Span.Last)
-	text := from.Format(time.DateTime) + zoneBeside(from, to) + " to " + to.Format(time.DateTime) + zoneBeside(to, from)
+	text := from.Format(time.DateTime) + zoneSuffix(from, to) + " to " + to.Format(time.DateTime) + zoneSuffix(to, from)
 	switch {
-	case zoneBeside(from, to) != "":
+	case zoneSuffix(from, to) != "":
 		return text + ", " + c.Axis.Zone.Location().String()
 	case c.Axis.Zone != nil:
 		return text + " " + c.Axis.Zone.Location().String()

@@ -12,15 +12,15 @@ import (
 )
 
 // Folder is the output folder of a run, which has claimed it.
-// It is for one goroutine at a time. The slices and maps that it returns stay its own, and are only to be read.
+// It is for one goroutine at a time. The caller must not change the slices and maps that it returns.
 type Folder struct {
 	files       store.Store
 	name        string // as the user gave it, for messages
 	inputs      []Input
 	claimed     store.Folder // nil once it is released
-	found       survey
+	found       inventory
 	isCommitted bool
-	keepsStage  bool // it holds old chunks that could not be put back
+	keepsStage  bool // the stage holds old chunks that a failed commit could not put back
 
 	staged []manifest.File
 	hasher *hasher
@@ -37,7 +37,7 @@ func OpenFolder(files store.Store, name string, inputs []Input) (*Folder, error)
 		return nil, fsys.CannotWrite(name, err)
 	}
 	f := &Folder{files: files, name: name, inputs: inputs, claimed: claimed, hasher: newHasher()}
-	f.found, err = f.survey()
+	f.found, err = f.takeInventory()
 	if err != nil {
 		f.Release()
 		return nil, err
@@ -55,7 +55,7 @@ func (f *Folder) Stored() parts.Stored { return f.found.stored }
 func (f *Folder) HasResult() bool { return f.found.hasManifest || f.found.hasJournal }
 
 // Release removes the stage and the claim and, unless there was a commit, the folders that OpenFolder created.
-// What it cannot remove, the next run does.
+// It ignores failures, since the next run removes what is left.
 func (f *Folder) Release() {
 	if f.claimed == nil {
 		return

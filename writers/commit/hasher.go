@@ -17,20 +17,20 @@ type hasher struct {
 	hash    hash.Hash
 	filling []byte        // the data that no goroutine has been given yet
 	spare   chan []byte   // the buffers that are not in use
-	done    chan struct{} // closed when all data before filling is hashed
+	done    chan struct{} // closed once all buffers that were handed to goroutines are hashed
 }
 
 func newHasher() *hasher {
 	h := &hasher{hash: sha256.New(), spare: make(chan []byte, hashBuffers), done: make(chan struct{})}
 	for range hashBuffers - 1 {
-		h.spare <- nil
+		h.spare <- nil // A buffer is allocated when it is first filled.
 	}
 	close(h.done)
 	return h
 }
 
-// write hands each full buffer to a goroutine, which waits for the one before it.
-// It blocks while all buffers are in use.
+// write hands each full buffer to a new goroutine. Each goroutine waits for the previous one, so the data is hashed in order.
+// write blocks while all buffers are in use.
 func (h *hasher) write(data []byte) {
 	h.filling = append(h.filling, data...)
 	if len(h.filling) < hashBufferSize {

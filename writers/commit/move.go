@@ -12,14 +12,14 @@ import (
 	"tsthin/writers/internal/parts"
 )
 
-// Commit makes the change that decide plans. Chunks that the plan keeps are not touched.
+// Commit carries out the plan that decide returns. Chunks that the plan keeps are not touched.
 // decide is called once the staged chunks are on disk, and may use Stored and Staged.
 func (f *Folder) Commit(decide func() (parts.Plan, error)) error {
 	if err := f.claimed.Flush(); err != nil {
 		return fsys.CannotWrite(f.name, err)
 	}
 	// The claim keeps out other runs, but other programs may have changed the folder since it was opened.
-	found, err := f.survey()
+	found, err := f.takeInventory()
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (f *Folder) Commit(decide func() (parts.Plan, error)) error {
 			return fmt.Errorf("%w; it may be half written, which running the command again mends", fsys.CannotWrite(f.name, err))
 		}
 		// A folder that a killed run left without a manifest still needs a journal.
-		if wasTorn := found.hasJournal && !found.hasManifest; !wasTorn {
+		if !found.isTorn() {
 			f.removeJournal()
 		}
 		return fsys.CannotWrite(f.name, err)
@@ -51,14 +51,14 @@ func (f *Folder) removeJournal() { _ = f.claimed.Remove(manifest.JournalName) }
 // transaction is the moves of one commit, which it can undo.
 type transaction struct {
 	folder *Folder
-	steps  [][]move // those that have begun. The moves of one step may run side by side.
+	steps  [][]move // the steps that have begun. The moves of one step may run in parallel.
 }
 
-// move has relative paths.
+// move is the renaming of one file. Its paths are relative to the folder.
 type move struct {
 	from, to    string
 	isDone      bool
-	isUnsettled bool // as in store.Unsettled
+	isUnsettled bool // it has failed, and may have left the file at either path or at both
 }
 
 // apply is the commit protocol. Each step is safely stored before the next begins, so that after a crash
@@ -117,7 +117,7 @@ func (t *transaction) moveOut(outgoing []string) error {
 	if err := t.step(moves, outgoing); err != nil {
 		return err
 	}
-	// Empty folders go too, so that none keeps an old spelling on a file system that ignores case.
+	// Empty folders are removed too. On a file system that ignores case, an old k=A would otherwise take the chunks of k=a.
 	return t.folder.claimed.Tidy()
 }
 
@@ -132,7 +132,7 @@ func (t *transaction) moveIn(numbers []int) error {
 	return t.step(moves, incoming)
 }
 
-// step makes some moves, and then makes them last. visible lists their paths outside the stage.
+// step makes some moves, and syncs them so that they survive a power cut. visible lists their paths outside the stage.
 func (t *transaction) step(moves []move, visible []string) error {
 	claimed := t.folder.claimed
 	t.steps = append(t.steps, moves)
@@ -164,6 +164,7 @@ func (t *transaction) undo() bool {
 	return true
 }
 
+// reverse undoes one move. After an unsettled move, it has to look where the file is.
 func (t *transaction) reverse(m *move) error {
 	f := t.folder
 	if m.isDone {
@@ -172,11 +173,11 @@ func (t *transaction) reverse(m *move) error {
 	if !m.isUnsettled {
 		return nil
 	}
-	isStillThere, err := f.claimed.Has(m.from)
+	isAtSource, err := f.claimed.Has(m.from)
 	switch {
 	case err != nil:
 		return err
-	case isStillThere:
+	case isAtSource:
 		return f.claimed.Remove(m.to)
 	}
 	return f.claimed.Move(m.to, m.from)

@@ -13,7 +13,7 @@ import (
 type Input struct {
 	Path string
 	Info fs.FileInfo
-	// Named is false for stdin.
+	// Named says that Path is a real path. It is false for stdin.
 	Named bool
 }
 

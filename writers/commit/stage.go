@@ -17,7 +17,7 @@ func inStage(name string) string { return stageName + "/" + name }
 func stagedChunk(number int) string { return inStage("new" + strconv.Itoa(number)) }
 
 // Chunk is a file that is being written in the stage. It ends with Folder.Finish or with Abandon.
-// A folder has one open chunk at a time, which keeps no buffer that it is given.
+// A folder has one open chunk at a time. Write does not keep the buffer that it is given.
 type Chunk struct {
 	folder *Folder
 	path   string // where it will lie, relative to the folder
@@ -27,7 +27,7 @@ type Chunk struct {
 
 // ClearStage drops all staged chunks. It must be called before the first Stage.
 func (f *Folder) ClearStage() error {
-	_ = f.claimed.Flush() // Those files are about to go.
+	_ = f.claimed.Flush() // A failure does not matter, since the files are about to be removed.
 	f.staged = nil
 	return fsys.CannotWrite(f.name, f.claimed.RemoveAll(stageName))
 }
@@ -42,7 +42,7 @@ func (f *Folder) Stage(relative string) (*Chunk, error) {
 }
 
 // Finish adds a whole chunk to the staged ones, and returns its entry.
-// The chunk is stored in the background, and Commit reports any failure of that.
+// The chunk is stored in the background. If that fails, Commit reports it.
 func (f *Folder) Finish(chunk *Chunk, rows int64) manifest.File {
 	entry := manifest.File{Path: chunk.path, Rows: rows, Bytes: chunk.size, SHA256: f.hasher.sum()}
 	f.staged = append(f.staged, entry)
@@ -63,7 +63,7 @@ func (c *Chunk) Write(data []byte) (int, error) {
 	return n, fsys.CannotWrite(c.folder.name, err)
 }
 
-// Abandon closes an unfinished chunk. The stage must be cleared before it takes another.
+// Abandon closes an unfinished chunk. ClearStage must be called before the next Stage.
 func (c *Chunk) Abandon() {
 	c.folder.hasher.sum() // This resets the hasher.
 	c.file.Abandon()

@@ -12,32 +12,35 @@ import (
 	"tsthin/writers/internal/parts"
 )
 
-// survey is what earlier runs left in a folder.
-type survey struct {
+// inventory is what earlier runs left in a folder.
+type inventory struct {
 	stored      parts.Stored
 	hasManifest bool
 	hasJournal  bool
 }
 
-// survey compares the folder's files with its manifest or, after a killed run, with its journal.
-func (f *Folder) survey() (survey, error) {
+// isTorn reports whether an earlier run stopped in the middle of its commit.
+func (i inventory) isTorn() bool { return i.hasJournal && !i.hasManifest }
+
+// takeInventory compares the folder's files with its manifest or, after a killed run, with its journal.
+func (f *Folder) takeInventory() (inventory, error) {
 	result, err := f.readManifest(manifest.Name)
 	if err != nil {
-		return survey{}, err
+		return inventory{}, err
 	}
 	journal, err := f.readManifest(manifest.JournalName)
 	if err != nil {
-		return survey{}, err
+		return inventory{}, err
 	}
 	sizes, err := f.listChunks(pathsIn(result, journal))
 	if err != nil {
-		return survey{}, err
+		return inventory{}, err
 	}
-	found := survey{hasManifest: result != nil, hasJournal: journal != nil}
+	found := inventory{hasManifest: result != nil, hasJournal: journal != nil}
 	switch {
 	case found.hasManifest:
 		found.stored = parts.Stored{Chunks: result.Files, Sizes: sizes, Layout: result.Layout}
-	case found.hasJournal:
+	case found.isTorn():
 		found.stored, err = parts.Recover(journal, sizes, f.isIntact)
 	}
 	return found, err
@@ -49,7 +52,7 @@ func (f *Folder) isIntact(chunk manifest.File) (bool, error) {
 	return mismatch == "", err
 }
 
-// readManifest returns nil if the folder has no such file. A bad one means that the user chose the wrong folder.
+// readManifest returns nil if the folder has no such file. A malformed file is a usage error: the user chose the wrong folder.
 func (f *Folder) readManifest(name string) (*manifest.Manifest, error) {
 	m, err := manifest.Read(f.files, f.Path(name))
 	if err != nil && fault.KindOf(err) == fault.KindData {
@@ -92,7 +95,7 @@ func (f *Folder) listChunks(expected map[string]bool) (map[string]int64, error) 
 }
 
 // refuseStdin refuses a chunk that stdin is redirected from.
-// Stdin has no path, so the check of the folder as a whole cannot tell that it lies inside.
+// Stdin has no path, so RefuseOverlap on the folder as a whole cannot tell that stdin lies inside.
 func (f *Folder) refuseStdin(relative string, info fs.FileInfo) error {
 	i := slices.IndexFunc(f.inputs, func(input Input) bool { return !input.Named })
 	if i < 0 || !f.inputs[i].Info.Mode().IsRegular() {

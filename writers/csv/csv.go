@@ -68,10 +68,10 @@ func (f *Format) NewEncoder() encode.Encoder { return &encoder{Format: f, verbat
 
 type encoder struct {
 	*Format
-	verbatim bool
-	scratch  []byte
-	latest   encode.LatestTime
-	joiner   *encode.Joiner
+	verbatim    bool
+	scratch     []byte
+	timeSpeller encode.LatestTime
+	joiner      *encode.Joiner
 }
 
 func (e *encoder) Append(dst, record []byte, cells []table.Cell) ([]byte, error) {
@@ -94,7 +94,7 @@ func (e *encoder) appendCells(dst []byte, cells []table.Cell) []byte {
 func (e *encoder) appendCell(dst []byte, cell *table.Cell) []byte {
 	switch {
 	case cell.Kind == table.Null && len(e.schema.Columns) > 1 && e.delimiter != ' ':
-		// A null is an empty cell. Alone on its line or between spaces it would vanish, and so gets quotes below.
+		// A null is an empty cell. Alone on its line or between spaces it would vanish, so there appendText writes "".
 		return dst
 	case len(cell.Raw) > 0 && e.copiesCells:
 		return append(dst, cell.Raw...)
@@ -103,7 +103,7 @@ func (e *encoder) appendCell(dst []byte, cell *table.Cell) []byte {
 	case cell.Kind.IsComputed() && e.plainNumbers:
 		return encode.AppendComputed(dst, cell)
 	case cell.Kind == table.Instant && e.plainNumbers:
-		return append(dst, e.latest.Text(&e.schema.Axis, cell.Time)...)
+		return append(dst, e.timeSpeller.Text(&e.schema.Axis, cell.Time)...)
 	}
 	return e.appendText(dst, e.text(cell))
 }
@@ -111,7 +111,7 @@ func (e *encoder) appendCell(dst []byte, cell *table.Cell) []byte {
 // EncodeVectors implements encode.VectorEncoder.
 func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeLimit int) bool {
 	if e.verbatim {
-		// The lines are no longer than the block that has them.
+		// sizeLimit needs no check, since the records are no larger than the block that they come from.
 		for row := range rows.Len() {
 			piece.Data = append(rows.AppendRecord(piece.Data, row), '\n')
 			piece.End()
@@ -120,7 +120,8 @@ func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeL
 	}
 	// Cells that are copied need no spelling, but a time that is made anew may need a decimal comma.
 	copiesAll := e.copiesCells && len(e.schema.Retimed) == 0
-	isJoinable := copiesAll || e.plainNumbers && (e.copiesCells || !e.schema.Native)
+	changesDelimiter := e.schema.Native && !e.copiesCells
+	isJoinable := copiesAll || e.plainNumbers && !changesDelimiter
 	if !isJoinable {
 		return false
 	}

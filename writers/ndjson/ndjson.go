@@ -14,29 +14,29 @@ import (
 // Format writes rows of one schema as NDJSON, or as a JSON array with an object on each line.
 type Format struct {
 	encode.Lines
-	schema        encode.Schema
-	keys          [][]byte // each with its quotes and colon
-	copiesRecords bool     // each line starts with the members of its record, as they were read
-	lead, end     string   // what comes before and after each object
+	schema                    encode.Schema
+	keys                      [][]byte // each with its quotes and colon
+	copiesRecords             bool     // each line starts with the members of its record, as they were read
+	beforeObject, afterObject string
 }
 
 // New prepares the format for a schema.
 func New(schema encode.Schema, compression encode.Compression) (*Format, error) {
-	f := &Format{schema: schema, copiesRecords: schema.Native && schema.Rows && !schema.Reshaped, end: "\n"}
+	f := &Format{schema: schema, copiesRecords: schema.Native && schema.Rows && !schema.Reshaped, afterObject: "\n"}
 	f.Compression = compression
 	for _, c := range schema.Columns {
-		key, _ := jsontext.AppendQuote(nil, c.Name) // CheckNames covers its one error.
+		key, _ := jsontext.AppendQuote(nil, c.Name) // Only bad UTF-8 fails, and CheckNames reports that.
 		f.keys = append(f.keys, append(key, ':'))
 	}
 	return f, schema.CheckNames()
 }
 
-// NewArray is New for files that are one array each.
+// NewArray is like New, but each file is one JSON array.
 func NewArray(schema encode.Schema, compression encode.Compression) (*Format, error) {
 	f, err := New(schema, compression)
 	f.IsArray = true
-	f.lead = encode.ArraySeparator
-	f.end = ""
+	f.beforeObject = encode.ArraySeparator
+	f.afterObject = ""
 	return f, err
 }
 
@@ -116,12 +116,12 @@ func (e *encoder) EncodeVectors(piece *encode.Encoded, rows table.Vectors, sizeL
 
 func (e *encoder) newJoiner() *encode.Joiner {
 	var prefixes [][]byte
-	separator := e.lead + "{"
+	separator := e.beforeObject + "{"
 	for _, key := range e.keys {
 		prefixes = append(prefixes, append([]byte(separator), key...))
 		separator = ","
 	}
-	// These need an escape, or a check that they are UTF-8.
+	// A string with one of these bytes needs an escape, or a check that it is UTF-8.
 	var special [256]bool
 	for b := range special {
 		special[b] = b < ' ' || b == '"' || b == '\\' || b >= utf8.RuneSelf
@@ -129,7 +129,7 @@ func (e *encoder) newJoiner() *encode.Joiner {
 	return &encode.Joiner{
 		Axis:       &e.schema.Axis,
 		Prefixes:   prefixes,
-		Suffix:     []byte("}" + e.end),
+		Suffix:     []byte("}" + e.afterObject),
 		Quotes:     true,
 		Special:    &special,
 		AppendCell: e.appendValue,
@@ -149,7 +149,7 @@ func (e *encoder) appendValue(dst []byte, cell *table.Cell) ([]byte, error) {
 		return append(dst, cell.Raw...), encode.CheckUTF8(cell.Raw)
 	case cell.Kind == table.JSON:
 		return append(dst, text...), encode.CheckUTF8(text)
-	case cell.Kind == table.Bool && len(text) == len("true"):
+	case cell.Kind == table.Bool && len(text) == len("true"): // The input may spell it in any case.
 		return append(dst, "true"...), nil
 	case cell.Kind == table.Bool:
 		return append(dst, "false"...), nil

@@ -6,16 +6,17 @@ import (
 	"tsthin/internal/number"
 )
 
-// NDJSON input may spell NaN and the infinities as bare words, as Python does. In an array, one of those
-// would make a browser refuse the whole file.
+// NDJSON input may spell NaN and the infinities as bare words, as Python does. In a JSON array, one such word
+// would make a browser refuse the whole file. So there the words are put in quotes.
 
 // mayHoldWord is a quick test for nan or inf, in any case. If it is false, appendStrict would change nothing.
+// It searches for the letter n, which both words have, and looks whether "f" or "an" follows.
 func mayHoldWord(text []byte) bool {
-	const lowerCase = 0x20
+	const lowerCase = 0x20 // setting this bit makes an ASCII letter lower case
 	for _, letter := range [...]byte{'n', 'N'} {
 		rest := text
-		for at := bytes.IndexByte(rest, letter); at >= 0 && at+1 < len(rest); at = bytes.IndexByte(rest, letter) {
-			rest = rest[at+1:]
+		for i := bytes.IndexByte(rest, letter); i >= 0 && i+1 < len(rest); i = bytes.IndexByte(rest, letter) {
+			rest = rest[i+1:]
 			if next := rest[0] | lowerCase; next == 'f' || next == 'a' && len(rest) > 1 && rest[1]|lowerCase == 'n' {
 				return true
 			}
@@ -47,12 +48,12 @@ func firstToken(text []byte) []byte {
 		}
 		return text[:max(end, 1)]
 	}
-	for at := 1; at < len(text); at++ {
-		switch text[at] {
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
 		case '\\':
-			at++
+			i++
 		case '"':
-			return text[:at+1]
+			return text[:i+1]
 		}
 	}
 	return text

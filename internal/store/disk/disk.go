@@ -40,7 +40,7 @@ func (s Store) Ancestors(path string) []fs.FileInfo {
 // Browse implements store.Store.
 func (s Store) Browse(string) store.Browser { return browser{FS: s.FS} }
 
-// browser asks the file system anew each time.
+// browser implements store.Browser. It caches nothing, and asks the file system each time.
 type browser struct{ fsys.FS }
 
 func (browser) Glob(pattern string) ([]string, error) {

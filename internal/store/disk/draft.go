@@ -49,7 +49,7 @@ func (s Store) Replace(path string) (store.Draft, error) {
 	return &draft{files: files, target: target, hidden: hidden, created: created, file: &writeBehind{File: file}}, nil
 }
 
-// hiddenPath is the same for every run with this target, so that the file there also serves as their lock.
+// hiddenPath returns the path of a target's draft. It is the same in every run, so that the draft also serves as a lock.
 func hiddenPath(target string) string {
 	name := filepath.Base(target)
 	if len(name) > 200 {

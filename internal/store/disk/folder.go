@@ -52,7 +52,7 @@ func (f *folder) Has(relative string) (bool, error) {
 	return store.IsThere(err)
 }
 
-// makingFolders runs an operation that creates a path. If the folders above that are missing, it makes them and tries again.
+// makingFolders calls create, which creates a path. If the folders above the path are missing, it makes them and tries again.
 func (f *folder) makingFolders(relative string, create func() error) error {
 	if err := create(); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -72,6 +72,7 @@ func (f *folder) Create(relative string) (store.NewFile, error) {
 	return file, err
 }
 
+// newFile implements store.NewFile.
 type newFile struct {
 	writeBehind
 	folder *folder
@@ -128,7 +129,7 @@ func (f *folder) removeEmptyKeyFolders(dir string) error {
 		}
 		below := path.Join(dir, entry.Name())
 		err := f.removeEmptyKeyFolders(below)
-		_ = f.Remove(below) // It stays if it holds anything.
+		_ = f.Remove(below) // This fails, as it should, if the folder is not empty.
 		if err != nil {
 			return err
 		}

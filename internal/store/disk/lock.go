@@ -40,7 +40,7 @@ func tryCreateLocked(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, 
 	}
 	granted, err := file.TryLock()
 	// The file's last owner may have moved it away between the opening and the locking.
-	isInPlace := liesAt(files, file, path)
+	isInPlace := isAtPath(files, file, path)
 	switch {
 	case err != nil:
 		file.Drop()
@@ -74,8 +74,8 @@ func openToLock(files fsys.FS, path string) (*fsys.File, error) {
 	return file, err
 }
 
-// liesAt reports whether path is known to name the open file.
-func liesAt(files fsys.FS, file *fsys.File, path string) bool {
+// isAtPath reports whether path is known to name the open file.
+func isAtPath(files fsys.FS, file *fsys.File, path string) bool {
 	opened, err := file.OS().Stat()
 	if err != nil {
 		return false

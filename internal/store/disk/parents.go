@@ -11,9 +11,10 @@ import (
 // newFolders is the folders that a run has made for its output, innermost first.
 type newFolders []string
 
-// createLockedBelow is createLocked for a path whose folders may be missing. It returns those that it made, also if it fails.
+// createLockedBelow is createLocked for a path whose folders may be missing.
+// It returns the folders that it has made, even if it fails.
 func createLockedBelow(files fsys.FS, path string, perm fs.FileMode) (*fsys.File, newFolders, error) {
-	// A run beside this one that fails removes its own new folders, which this one may just have found.
+	// Another run that fails removes the folders that it has made, perhaps just after this run has found them there.
 	const tries = 4
 	var made newFolders
 	for try := 1; ; try++ {
@@ -50,7 +51,7 @@ func makeFolders(files fsys.FS, dir string) (newFolders, error) {
 	return missing, files.MkdirAll(dir)
 }
 
-// removeEmpty leaves the folders that hold anything.
+// removeEmpty removes the folders that are still empty.
 func (n newFolders) removeEmpty(files fsys.FS) {
 	for _, dir := range n {
 		_ = files.Remove(dir)

@@ -9,7 +9,7 @@ import (
 // writeBehind is a file that starts syncing while it is still being written, so that the final Sync is short.
 type writeBehind struct {
 	*fsys.File
-	unsynced int
+	unsynced int // the bytes written since the last StartSync
 }
 
 func (w *writeBehind) Write(data []byte) (int, error) {

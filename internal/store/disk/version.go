@@ -20,11 +20,12 @@ type version struct {
 	info  fs.FileInfo
 	stdin *fsys.File // set if the file is the standard input, which has no path to open it by
 
-	// The checksum covers the first and last bytes. It tells a file that grew from one that was rewritten.
+	// The checksum covers the version's first and last bytes, and is taken at the first Open.
+	// It tells a file that grew from one that was rewritten.
 	checksum    uint32
 	hasChecksum bool
 
-	grew atomic.Bool
+	hasGrown atomic.Bool
 }
 
 // Pin implements store.Store.
@@ -53,7 +54,7 @@ func (v *version) Open(store.Access) (store.Reader, error) {
 	return r, nil
 }
 
-// checkOpened fails unless an open file is the one that was found, or that one with more bytes at its end.
+// checkOpened fails unless the open file is the pinned one, either unchanged or with more bytes at its end.
 func (v *version) checkOpened(r reader) error {
 	now, err := r.file.OS().Stat()
 	switch {
@@ -79,7 +80,7 @@ func (v *version) checkOpened(r reader) error {
 		return store.Changed(v.name, "rewritten")
 	}
 	if now.Size() > v.info.Size() {
-		v.grew.Store(true)
+		v.hasGrown.Store(true)
 	}
 	return nil
 }
@@ -123,11 +124,11 @@ func (v *version) Verify() (isLonger bool, err error) {
 }
 
 func (v *version) HasGrown() bool {
-	if !v.grew.Load() {
+	if !v.hasGrown.Load() {
 		now, err := v.stat()
-		v.grew.Store(err == nil && now.Size() > v.info.Size())
+		v.hasGrown.Store(err == nil && now.Size() > v.info.Size())
 	}
-	return v.grew.Load()
+	return v.hasGrown.Load()
 }
 
 // reader implements store.Reader.

@@ -14,7 +14,7 @@ import (
 // folder or file would take far longer, and answers later questions from that listing.
 type browser struct {
 	store *Store
-	// The outcome of Stat for the path that the search starts at.
+	// start is the path that the search starts at. startInfo and startErr are the results of Stat for it.
 	start     string
 	startInfo fs.FileInfo
 	startErr  error
@@ -24,7 +24,7 @@ type browser struct {
 	entries map[location][]*info // the same, by the folder that holds them
 }
 
-// Browse implements store.Store. It looks the path up at once, so that many searches can start side by side.
+// Browse implements store.Store. It looks the path up at once, so that many searches can start in parallel.
 func (s *Store) Browse(path string) store.Browser {
 	b := &browser{store: s, listed: map[location]depth{}, known: map[location]*info{}, entries: map[location][]*info{}}
 	b.start = path
@@ -36,26 +36,26 @@ func (b *browser) Stat(path string) (fs.FileInfo, error) {
 	if path == b.start {
 		return b.startInfo, b.startErr
 	}
-	at := locate(path)
-	for _, place := range []location{at, at.asFolder()} {
-		if found := b.known[place]; found != nil {
+	loc := parseLocation(path)
+	for _, candidate := range []location{loc, loc.asFolder()} {
+		if found := b.known[candidate]; found != nil {
 			return found, nil
 		}
 	}
-	if b.hasListed(at, oneLevel) {
-		return nil, pathError("stat", at, errAbsent)
+	if b.hasListed(loc, oneLevel) {
+		return nil, pathError("stat", loc, errAbsent)
 	}
 	return stat(path, b.store.head, b.holdsAny)
 }
 
-// holdsAny lists all of a folder, since a folder that is found is then walked.
+// holdsAny reports whether a folder has any key. It lists the whole folder, since the caller usually walks it next.
 func (b *browser) holdsAny(folder location) (bool, error) {
 	err := b.list(folder, allKeys)
 	return b.known[folder] != nil, err
 }
 
 func (b *browser) ReadDir(path string) ([]fs.DirEntry, error) {
-	folder := locate(path).asFolder()
+	folder := parseLocation(path).asFolder()
 	if err := b.list(folder, allKeys); err != nil {
 		return nil, err
 	}
@@ -69,35 +69,35 @@ func (b *browser) ReadDir(path string) ([]fs.DirEntry, error) {
 
 // Glob lists only the keys that start with the text before the first wildcard. A folder's match ends in a slash.
 func (b *browser) Glob(pattern string) ([]string, error) {
-	at := locate(pattern)
-	wildcard := strings.IndexAny(at.key, `*?[{\`)
-	if wildcard < 0 || !doublestar.ValidatePattern(at.key) {
+	loc := parseLocation(pattern)
+	wildcard := strings.IndexAny(loc.key, `*?[{\`)
+	if wildcard < 0 || !doublestar.ValidatePattern(loc.key) {
 		return nil, doublestar.ErrBadPattern
 	}
-	keyPattern := strings.TrimSuffix(at.key, "/")
-	prefix := at.withKey(at.key[:wildcard])
+	keyPattern := strings.TrimSuffix(loc.key, "/")
+	prefix := loc.withKey(loc.key[:wildcard])
 	depth := allKeys
-	if rest := keyPattern[wildcard:]; !strings.Contains(rest, "/") && !strings.Contains(rest, "**") {
+	if remaining := keyPattern[wildcard:]; !strings.Contains(remaining, "/") && !strings.Contains(remaining, "**") {
 		depth = oneLevel
 	}
 	if err := b.list(prefix, depth); err != nil {
-		return nil, pathErrorAt(at, err)
+		return nil, pathErrorAt(loc, err)
 	}
 	var matches []string
-	for place := range b.known {
-		if place.key != "" && doublestar.MatchUnvalidated(keyPattern, strings.TrimSuffix(place.key, "/")) {
-			matches = append(matches, place.String())
+	for candidate := range b.known {
+		if candidate.key != "" && doublestar.MatchUnvalidated(keyPattern, strings.TrimSuffix(candidate.key, "/")) {
+			matches = append(matches, candidate.String())
 		}
 	}
 	return matches, nil
 }
 
-// hasListed reports whether an earlier listing has shown all that one of this prefix would.
+// hasListed reports whether an earlier listing, of this prefix or of a shorter one, covers a listing to the wanted depth.
 func (b *browser) hasListed(prefix location, wanted depth) bool {
 	for end := range len(prefix.key) + 1 {
 		depth, isListed := b.listed[prefix.withKey(prefix.key[:end])]
-		isOnItsLevel := wanted == oneLevel && !strings.Contains(prefix.key[end:], "/")
-		if isListed && (depth == allKeys || isOnItsLevel) {
+		isInListedFolder := wanted == oneLevel && !strings.Contains(prefix.key[end:], "/")
+		if isListed && (depth == allKeys || isInListedFolder) {
 			return true
 		}
 	}
@@ -116,17 +116,17 @@ func (b *browser) list(prefix location, depth depth) error {
 }
 
 // add notes an object or folder, and the folders above it.
-// A key that ends in a slash is a folder, as other programs write one for a folder that is empty.
+// A key that ends in a slash counts as a folder, since other programs write such keys for empty folders.
 func (b *browser) add(found *info) {
-	if b.known[found.at] != nil {
+	if b.known[found.loc] != nil {
 		return
 	}
-	b.known[found.at] = found
-	if found.at.key == "" {
+	b.known[found.loc] = found
+	if found.loc.key == "" {
 		return
 	}
-	folder := found.at.withKey(folderKey(found.at.key))
-	found.name = strings.TrimSuffix(found.at.key[len(folder.key):], "/")
+	folder := found.loc.withKey(folderKey(found.loc.key))
+	found.name = strings.TrimSuffix(found.loc.key[len(folder.key):], "/")
 	if found.name != "" {
 		b.entries[folder] = append(b.entries[folder], found)
 	}
@@ -134,7 +134,7 @@ func (b *browser) add(found *info) {
 }
 
 // folderKey returns the key of the folder that holds a key. Of several slashes in a row, the first ends that folder,
-// and the others belong to the name within it. That way no name is empty.
+// and the others belong to the name within it. That way no name is empty: "a//b" is the name "/b" in the folder "a/".
 func folderKey(key string) string {
 	above := key[:strings.LastIndexByte(strings.TrimRight(key, "/"), '/')+1]
 	if strings.Trim(above, "/") == "" {

@@ -7,7 +7,7 @@ import (
 	"tsthin/internal/fsys"
 )
 
-// spareBuffers saves the cost of fresh memory, which is as high as that of receiving the bytes.
+// spareBuffers keeps the buffers of dropped pieces for reuse, since fresh memory costs as much as receiving the bytes.
 // Its methods may be called concurrently.
 type spareBuffers struct {
 	mutex   sync.Mutex
@@ -39,7 +39,7 @@ func (s *spareBuffers) take(capacity int) []byte {
 	return nil
 }
 
-// put drops older buffers until they take less than maxBytes.
+// put adds a buffer. It first drops the oldest buffers, until the rest take less than maxBytes.
 func (s *spareBuffers) put(buffer []byte, maxBytes int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

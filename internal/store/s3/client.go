@@ -24,13 +24,13 @@ import (
 const (
 	// defaultAttempts is how often a request is tried, unless the AWS settings say otherwise.
 	defaultAttempts = 10
-	// The pause before another attempt is random. Its bound doubles, from firstPause up to longestPause.
-	firstPause   = 100 * time.Millisecond
-	longestPause = 5 * time.Second
-	// longestSilence ends a connection on which no byte moves in either direction.
-	longestSilence = time.Minute
-	// grace is how long after a signal a request may go on that should not be broken off.
-	grace = 10 * time.Second
+	// The pause before another attempt is random. Its bound doubles, from firstPause up to maxPause.
+	firstPause = 100 * time.Millisecond
+	maxPause   = 5 * time.Second
+	// idleTimeout ends a connection on which no byte moves in either direction.
+	idleTimeout = time.Minute
+	// gracePeriod is how long a request under withGrace may go on after a signal.
+	gracePeriod = 10 * time.Second
 	// defaultRegion serves until the service names the bucket's own.
 	defaultRegion = "us-east-1"
 )
@@ -84,21 +84,21 @@ func tuneTransport(transport *http.Transport) {
 	}
 }
 
-// watchedConn fails after longestSilence. The SDK's own read timeout would also end an upload that is merely slow.
+// watchedConn fails after idleTimeout. The SDK's own read timeout would also end an upload that is merely slow.
 type watchedConn struct{ net.Conn }
 
 func (c watchedConn) Read(data []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(longestSilence)) // If the connection is closed, the read says so.
+	_ = c.SetDeadline(time.Now().Add(idleTimeout)) // If the connection is closed, the read says so.
 	return c.Conn.Read(data)
 }
 
 func (c watchedConn) Write(data []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(longestSilence))
+	_ = c.SetDeadline(time.Now().Add(idleTimeout))
 	return c.Conn.Write(data)
 }
 
-// of returns the SDK's client for a bucket. If region is not empty, the bucket lies there from now on.
-func (c *client) of(settings aws.Config, bucket, region string) *sdk.Client {
+// apiFor returns the SDK's client for a bucket. If region is not empty, it first replaces that client with one for the region.
+func (c *client) apiFor(settings aws.Config, bucket, region string) *sdk.Client {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.buckets[bucket] == nil || region != "" {
@@ -118,16 +118,16 @@ func (c *client) of(settings aws.Config, bucket, region string) *sdk.Client {
 
 // do calls request until it succeeds, fails for good, or has had all its attempts.
 // Its error is that of ctx, or an fs.PathError, which holds a *failure if a request was made.
-func (c *client) do(ctx context.Context, operation string, at location, request func(*sdk.Client) error) error {
-	if err := store.CheckURL(at.String()); err != nil {
+func (c *client) do(ctx context.Context, operation string, loc location, request func(*sdk.Client) error) error {
+	if err := store.CheckURL(loc.String()); err != nil {
 		return err
 	}
 	settings, err := c.settings()
 	if err != nil {
-		return pathError(operation, at, err)
+		return pathError(operation, loc, err)
 	}
-	api := c.of(settings, at.bucket, "")
-	hasMoved := false
+	api := c.apiFor(settings, loc.bucket, "")
+	hasSwitchedRegion := false
 	for attempt := 1; ; attempt++ {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -139,16 +139,16 @@ func (c *client) do(ctx context.Context, operation string, at location, request 
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if region := regionOf(err); region != "" && region != api.Options().Region && !hasMoved {
-			api = c.of(settings, at.bucket, region)
-			hasMoved = true
+		if region := regionOf(err); region != "" && region != api.Options().Region && !hasSwitchedRegion {
+			api = c.apiFor(settings, loc.bucket, region)
+			hasSwitchedRegion = true
 			continue
 		}
-		if !isPassing(err) || attempt >= cmp.Or(settings.RetryMaxAttempts, defaultAttempts) {
-			return pathError(operation, at, newFailure(err, attempt, secretsOf(ctx, settings)))
+		if !isTransient(err) || attempt >= cmp.Or(settings.RetryMaxAttempts, defaultAttempts) {
+			return pathError(operation, loc, newFailure(err, attempt, secretsOf(ctx, settings)))
 		}
 		select {
-		case <-time.After(rand.N(min(firstPause<<min(attempt-1, 16), longestPause))):
+		case <-time.After(rand.N(min(firstPause<<min(attempt-1, 16), maxPause))):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -159,15 +159,15 @@ func (c *client) do(ctx context.Context, operation string, at location, request 
 // It ends a while after signal does, so that a service that has fallen silent cannot keep the run from ending.
 func withGrace(signal context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(signal))
-	stop := context.AfterFunc(signal, func() { time.AfterFunc(grace, cancel) })
+	stop := context.AfterFunc(signal, func() { time.AfterFunc(gracePeriod, cancel) })
 	return ctx, func() {
 		stop()
 		cancel()
 	}
 }
 
-// digest is the Content-MD5 of a body. Every service checks it, and a bucket with Object Lock demands it.
-func digest(body []byte) *string {
+// contentMD5 returns the Content-MD5 of a body. Every service checks it, and a bucket with Object Lock demands it.
+func contentMD5(body []byte) *string {
 	sum := md5.Sum(body)
 	return aws.String(base64.StdEncoding.EncodeToString(sum[:]))
 }

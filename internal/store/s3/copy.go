@@ -10,8 +10,8 @@ import (
 	"github.com/aws/smithy-go/encoding/httpbinding"
 )
 
-// copiedPart is the length of the parts in which a large object is copied.
-const copiedPart = 512 << 20
+// copyPartSize is the length of the parts in which a large object is copied.
+const copyPartSize = 512 << 20
 
 // copy copies an object within the service.
 func (s *Store) copy(ctx context.Context, from, to location) error {
@@ -20,12 +20,12 @@ func (s *Store) copy(ctx context.Context, from, to location) error {
 		_, err := api.CopyObject(ctx, &sdk.CopyObjectInput{Bucket: &to.bucket, Key: &to.key, CopySource: source})
 		return err
 	})
-	// That is how the service refuses an object of more than 5 GiB.
+	// The service answers Bad Request for an object of more than 5 GiB, which has to be copied in parts.
 	if failureOf(err).status != http.StatusBadRequest {
 		return err
 	}
 	object, headErr := s.client.head(ctx, from)
-	if headErr != nil || object.size <= shortestPart {
+	if headErr != nil || object.size <= minPartSize {
 		return err
 	}
 	return s.copyInParts(ctx, source, object.size, to)
@@ -36,9 +36,9 @@ func (s *Store) copyInParts(ctx context.Context, source *string, size int64, to 
 	if err != nil {
 		return err
 	}
-	for start := int64(0); start < size && err == nil; start += copiedPart {
+	for start := int64(0); start < size && err == nil; start += copyPartSize {
 		part := upload.addPart()
-		span := fmt.Sprintf("bytes=%d-%d", start, min(start+copiedPart, size)-1)
+		span := fmt.Sprintf("bytes=%d-%d", start, min(start+copyPartSize, size)-1)
 		err = s.client.do(ctx, "copy", to, func(api *sdk.Client) error {
 			reply, err := api.UploadPartCopy(ctx, &sdk.UploadPartCopyInput{
 				Bucket: &to.bucket, Key: &to.key, UploadId: upload.id, PartNumber: part.PartNumber,

@@ -16,8 +16,8 @@ import (
 	"tsthin/internal/store"
 )
 
-// minHeadway is how much of a cut body must have come for the rest to get a new set of attempts.
-const minHeadway = 4 << 10
+// minProgress is how much of a body must arrive before it is cut, for the rest of it to get a new set of attempts.
+const minProgress = 4 << 10
 
 var (
 	errOtherVersion = errors.New("the object has another ETag")
@@ -26,10 +26,10 @@ var (
 
 // download is a copy of some bytes of an object, which can be resumed.
 type download struct {
-	from location
-	rest store.Span // if it is empty at the start, the whole object is wanted
-	out  io.Writer  // must not fail
-	// version is the one that is wanted. If it is nil at the start, the first reply sets it.
+	from      location
+	remaining store.Span // the bytes still to copy; if it is empty at the start, the whole object is wanted
+	out       io.Writer  // must not fail
+	// version is the version of the object that is wanted. If it is nil at the start, the first reply sets it.
 	version *info
 
 	isReplaced bool // the last reply was of another version
@@ -44,7 +44,7 @@ func (c *client) download(ctx context.Context, d *download) error {
 			return store.Changed(d.from.String(), "replaced")
 		case failed.code == codeNoKey && d.version != nil:
 			return store.Changed(d.from.String(), "deleted")
-		case err != nil || d.rest.Len() == 0:
+		case err != nil || d.remaining.Len() == 0:
 			return err
 		}
 	}
@@ -53,8 +53,8 @@ func (c *client) download(ctx context.Context, d *download) error {
 // advance makes one request. A body that is cut counts as a success if enough of it has come.
 func (d *download) advance(ctx context.Context, api *sdk.Client) error {
 	query := &sdk.GetObjectInput{Bucket: &d.from.bucket, Key: &d.from.key}
-	if d.rest.Len() > 0 {
-		query.Range = aws.String(fmt.Sprintf("bytes=%d-%d", d.rest.Start, d.rest.End-1))
+	if d.remaining.Len() > 0 {
+		query.Range = aws.String(fmt.Sprintf("bytes=%d-%d", d.remaining.Start, d.remaining.End-1))
 	}
 	if d.version != nil && d.version.etag != "" {
 		query.IfMatch = &d.version.etag
@@ -72,15 +72,15 @@ func (d *download) advance(ctx context.Context, api *sdk.Client) error {
 	if err != nil {
 		return err
 	}
-	copied, err := io.CopyN(d.out, reply.Body, d.rest.Len())
-	d.rest.Start += copied
-	if err == nil || copied >= minHeadway {
+	copied, err := io.CopyN(d.out, reply.Body, d.remaining.Len())
+	d.remaining.Start += copied
+	if err == nil || copied >= minProgress {
 		return nil
 	}
-	return fmt.Errorf("%w: %w", errCut, err)
+	return fmt.Errorf("%w: %w", errBodyCut, err)
 }
 
-// adoptVersion takes the first reply of a download that starts at the first byte.
+// adoptVersion learns the object's ETag and size from the first reply. The download must start at the first byte.
 func (d *download) adoptVersion(reply *sdk.GetObjectOutput) error {
 	size := aws.ToInt64(reply.ContentLength)
 	isSizeKnown := reply.ContentLength != nil
@@ -93,18 +93,18 @@ func (d *download) adoptVersion(reply *sdk.GetObjectOutput) error {
 		return errors.New("the service does not tell the size of the object")
 	}
 	d.version = objectInfo(d.from, size, reply.LastModified, reply.ETag)
-	d.rest.End = min(cmp.Or(d.rest.End, size), size)
+	d.remaining.End = min(cmp.Or(d.remaining.End, size), size)
 	return nil
 }
 
-// checkReply is needed because not every service heeds the conditions of a request.
+// checkReply fails for a reply with another ETag or range than was asked for, since not every service heeds those headers.
 func (d *download) checkReply(reply *sdk.GetObjectOutput) error {
 	wanted := strings.Trim(d.version.etag, `"`)
 	d.isReplaced = wanted != "" && reply.ETag != nil && strings.Trim(*reply.ETag, `"`) != wanted
 	if d.isReplaced {
 		return errOtherVersion
 	}
-	if d.rest.Start > 0 && !strings.HasPrefix(aws.ToString(reply.ContentRange), fmt.Sprintf("bytes %d-", d.rest.Start)) {
+	if d.remaining.Start > 0 && !strings.HasPrefix(aws.ToString(reply.ContentRange), fmt.Sprintf("bytes %d-", d.remaining.Start)) {
 		return errOtherRange
 	}
 	return nil

@@ -12,7 +12,7 @@ type draft struct{ upload upload }
 
 // Replace implements store.Store.
 func (s *Store) Replace(path string) (store.Draft, error) {
-	return &draft{upload: upload{store: s, to: locate(path), claim: context.Background()}}, nil
+	return &draft{upload: upload{store: s, to: parseLocation(path), claim: context.Background()}}, nil
 }
 
 func (d *draft) Write(data []byte) (int, error) {
@@ -32,11 +32,11 @@ func (d *draft) Commit() error {
 	}
 	ctx, cancel := withGrace(s.ctx)
 	defer cancel()
-	finish := d.upload.end(ctx)
+	finish := d.upload.prepareFinish(ctx)
 	if err := finish(); err != nil {
 		return fsys.CannotWrite(d.upload.to.String(), err)
 	}
-	// What is left of this key's uploads is that of a killed run, or of one that this run has overtaken.
+	// Any other upload to this key belongs to a killed run, or to a run that this one has overtaken.
 	s.client.abortUploadsOf(s.ctx, d.upload.to, nil)
 	return nil
 }

@@ -18,18 +18,18 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
-// The codes of the service's reasons that matter here.
+// The service's error codes that matter here.
 const (
 	codeNoKey    = "NoSuchKey"
 	codeNoUpload = "NoSuchUpload"
 	codeDenied   = "AccessDenied"
-	// The reply to a HEAD request has no body, and so no reason. The SDK then makes a code of the status.
+	// The reply to a HEAD request has no body, and so no code. The SDK then derives one from the HTTP status.
 	codeNotFound = "NotFound"
 )
 
 var (
-	// errCut marks a body that did not arrive whole.
-	errCut = errors.New("the connection was cut")
+	// errBodyCut marks a body that did not arrive whole.
+	errBodyCut = errors.New("the connection was cut")
 	// errAbsent is for a path that is neither a key nor the prefix of one.
 	errAbsent = &failure{code: codeNoKey, text: "there is no such key, and no key below it (" + codeNoKey + ")"}
 )
@@ -37,7 +37,7 @@ var (
 // failure is why a request has failed for good.
 type failure struct {
 	status   int    // zero if there was no reply
-	code     string // the service's name for its reason
+	code     string // the service's error code
 	text     string
 	attempts int
 }
@@ -62,12 +62,13 @@ func failureOf(err error) failure {
 	return failure{}
 }
 
-// wasRefused reports that the request has certainly changed nothing. An earlier attempt might have.
+// wasRefused reports whether the request has certainly changed nothing: its only attempt got a 4xx status.
+// After several attempts that is not certain, since an earlier one may have taken effect without a reply.
 func (f failure) wasRefused() bool {
 	return f.attempts == 1 && f.status >= http.StatusBadRequest && f.status < http.StatusInternalServerError
 }
 
-// newFailure keeps the reason, and leaves out the SDK's account of the request. No secret survives in it.
+// newFailure keeps the service's reason, and leaves out the SDK's description of the request. It masks the secrets.
 func newFailure(err error, attempts int, secrets []string) *failure {
 	f := &failure{status: statusOf(err), text: err.Error(), attempts: attempts}
 	if reason, hasReason := errors.AsType[smithy.APIError](err); hasReason {
@@ -88,7 +89,7 @@ func newFailure(err error, attempts int, secrets []string) *failure {
 	return f
 }
 
-// secretsOf lists what a service or a proxy might repeat in its reason.
+// secretsOf lists the credentials that must not be shown, even if a service or a proxy repeats them in an error.
 func secretsOf(ctx context.Context, settings aws.Config) []string {
 	credentials, _ := settings.Credentials.Retrieve(ctx) // Without credentials, there is no secret.
 	return []string{credentials.SecretAccessKey, credentials.SessionToken}
@@ -103,8 +104,8 @@ func noCredentials(err error) error {
 	return fmt.Errorf("there are no AWS credentials; %s (%s)", advice, cause)
 }
 
-func pathError(operation string, at location, cause error) error {
-	return &fs.PathError{Op: operation, Path: at.String(), Err: cause}
+func pathError(operation string, loc location, cause error) error {
+	return &fs.PathError{Op: operation, Path: loc.String(), Err: cause}
 }
 
 func replyOf(err error) *http.Response {
@@ -129,11 +130,11 @@ func regionOf(err error) string {
 	return ""
 }
 
-// isPassing reports a failure that another attempt may not meet.
-func isPassing(err error) bool {
+// isTransient reports whether another attempt might succeed.
+func isTransient(err error) bool {
 	status := statusOf(err)
 	switch {
-	case errors.Is(err, errCut), errors.Is(err, io.ErrUnexpectedEOF), status == http.StatusTooManyRequests:
+	case errors.Is(err, errBodyCut), errors.Is(err, io.ErrUnexpectedEOF), status == http.StatusTooManyRequests:
 		return true
 	case status >= http.StatusInternalServerError:
 		return status != http.StatusNotImplemented

@@ -8,24 +8,24 @@ import (
 // fetchers runs requests in the order in which they come, a bounded number at a time. Its goroutines are used again,
 // since growing a new stack for the SDK costs half as much as the request itself. They end with ctx.
 type fetchers struct {
-	ctx  context.Context
-	most int
-	idle chan func() // each goroutine that has nothing to do waits here
+	ctx        context.Context
+	maxRunning int
+	idle       chan func() // each goroutine that has nothing to do waits here
 
 	mutex   sync.Mutex
 	running int
 	queue   []func()
 }
 
-func newFetchers(ctx context.Context, most int) *fetchers {
-	return &fetchers{ctx: ctx, most: most, idle: make(chan func())}
+func newFetchers(ctx context.Context, maxRunning int) *fetchers {
+	return &fetchers{ctx: ctx, maxRunning: maxRunning, idle: make(chan func())}
 }
 
-// run never waits.
+// run starts a request, or queues it if maxRunning are under way. It never waits.
 func (f *fetchers) run(request func()) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.running == f.most {
+	if f.running == f.maxRunning {
 		f.queue = append(f.queue, request)
 		return
 	}
@@ -44,7 +44,7 @@ func (f *fetchers) work(request func()) {
 	}
 }
 
-// next returns nil once ctx has ended and the queue is empty.
+// next waits for another request. It returns nil once ctx has ended and the queue is empty.
 func (f *fetchers) next() func() {
 	if request := f.dequeue(); request != nil {
 		return request
@@ -66,7 +66,7 @@ func (f *fetchers) dequeue() func() {
 		return nil
 	}
 	request := f.queue[0]
-	f.queue[0] = nil // The queue must not keep its bytes alive.
+	f.queue[0] = nil // The queue must not keep the request's buffer alive.
 	f.queue = f.queue[1:]
 	return request
 }

@@ -55,7 +55,7 @@ func TestS3ALeaseDiesAfterAMinuteAndItsHolderStops(t *testing.T) {
 	stalled := must(newStore(t).Claim(bucket.URL + "out"))
 	check(put(stalled, "a", "of the first"))
 	unfinished := must(stalled.Create(".tsthin-stage/new0"))
-	must(io.WriteString(unfinished, noise(shortestPart+1)))
+	must(io.WriteString(unfinished, noise(minPartSize+1)))
 	check(unfinished.(*newFile).sending.Wait())
 
 	bucket.SetClockAhead(leaseTerm - 20*time.Second)
@@ -176,7 +176,7 @@ func TestS3MovesAnObjectThatIsTooLargeForOneCopy(t *testing.T) {
 		t.Skip("the in-process server cannot copy a part")
 	}
 	bucket := s3test.NewBucket(t)
-	content := noise(shortestPart + 1)
+	content := noise(minPartSize + 1)
 	bucket.Put("from", content)
 	bucket.Intercept(func(w http.ResponseWriter, r *http.Request, pass service) {
 		if r.Header.Get("X-Amz-Copy-Source") != "" && !r.URL.Query().Has("uploadId") {

@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// leaseTerm is how long after its last renewal a lease is dead, by the clock of the service.
+	// leaseTerm is how long after its last renewal a lease expires, by the clock of the service.
 	leaseTerm = time.Minute
 	// renewalPeriod leaves time for several renewals to fail.
 	renewalPeriod = 10 * time.Second
@@ -31,28 +31,29 @@ const (
 // lease is a run's claim to a folder. It is an object that names its holder, and is only ever written under a condition.
 type lease struct {
 	client *client
-	at     location
+	loc    location
 	holder string
 	term   *term
-	// tookOver says that the run before has died, and so may have left uploads behind.
+	// tookOver says that the lease replaced an expired one, whose run may have left uploads behind.
 	tookOver bool
 
 	stop     chan struct{}
 	renewing sync.WaitGroup
 
 	// Once the lease is taken, only the goroutine that renews it uses these.
-	writes  int       // goes into the content, so that each renewal changes the ETag
-	etag    string    // empty while there is no lease to replace
-	written time.Time // the stored lease is no older than this
+	writes    int       // goes into the content, so that each renewal changes the ETag
+	etag      string    // empty while there is no lease to replace
+	writtenAt time.Time // the stored lease is no older than this
 }
 
-// takeLease returns store.ErrBusy if a living run has it. If it succeeds, the caller must call release in the end.
-func takeLease(signal context.Context, c *client, at location) (*lease, error) {
-	l := &lease{client: c, at: at, holder: rand.Text(), stop: make(chan struct{})}
+// takeLease takes a lease and keeps renewing it. It returns store.ErrBusy if another run has a lease that has not expired.
+// If it succeeds, the caller must call release in the end.
+func takeLease(signal context.Context, c *client, loc location) (*lease, error) {
+	l := &lease{client: c, loc: loc, holder: rand.Text(), stop: make(chan struct{})}
 	ctx, cancel := withGrace(signal)
 	defer cancel()
 	err := l.write(ctx)
-	if isTaken(err) {
+	if isConflict(err) {
 		err = l.takeOver(ctx)
 	}
 	if err != nil {
@@ -62,13 +63,13 @@ func takeLease(signal context.Context, c *client, at location) (*lease, error) {
 		}
 		return nil, err
 	}
-	l.term = newTerm(l.written)
+	l.term = newTerm(l.writtenAt)
 	l.renewing.Go(l.keepRenewing)
 	return l, nil
 }
 
-// isTaken reports that the condition of a write has failed, or that another such write is under way.
-func isTaken(err error) bool {
+// isConflict reports that the condition of a write has failed, or that another such write is under way.
+func isConflict(err error) bool {
 	failed := failureOf(err)
 	return failed.status == http.StatusPreconditionFailed || failed.status == http.StatusConflict || failed.code == codeNoKey
 }
@@ -77,8 +78,10 @@ func isTaken(err error) bool {
 func (l *lease) write(ctx context.Context) error {
 	l.writes++
 	content := fmt.Appendf(nil, "%s %d\n", l.holder, l.writes)
-	return l.client.do(ctx, "lock", l.at, func(api *sdk.Client) error {
-		query := &sdk.PutObjectInput{Bucket: &l.at.bucket, Key: &l.at.key, Body: bytes.NewReader(content), ContentMD5: digest(content)}
+	return l.client.do(ctx, "lock", l.loc, func(api *sdk.Client) error {
+		query := &sdk.PutObjectInput{
+			Bucket: &l.loc.bucket, Key: &l.loc.key, Body: bytes.NewReader(content), ContentMD5: contentMD5(content),
+		}
 		if l.etag == "" {
 			query.IfNoneMatch = aws.String("*")
 		} else {
@@ -88,7 +91,7 @@ func (l *lease) write(ctx context.Context) error {
 		reply, err := api.PutObject(ctx, query)
 		if err == nil {
 			l.etag = aws.ToString(reply.ETag)
-			l.written = began
+			l.writtenAt = began
 		}
 		return err
 	})
@@ -103,7 +106,7 @@ type storedLease struct {
 
 func (l *lease) read(ctx context.Context) (storedLease, error) {
 	var stored storedLease
-	err := l.client.do(ctx, "lock", l.at, func(api *sdk.Client) (err error) {
+	err := l.client.do(ctx, "lock", l.loc, func(api *sdk.Client) (err error) {
 		stored, err = l.readOnce(ctx, api)
 		return err
 	})
@@ -111,25 +114,25 @@ func (l *lease) read(ctx context.Context) (storedLease, error) {
 }
 
 func (l *lease) readOnce(ctx context.Context, api *sdk.Client) (storedLease, error) {
-	reply, err := api.GetObject(ctx, &sdk.GetObjectInput{Bucket: &l.at.bucket, Key: &l.at.key})
+	reply, err := api.GetObject(ctx, &sdk.GetObjectInput{Bucket: &l.loc.bucket, Key: &l.loc.key})
 	if err != nil {
 		return storedLease{}, err
 	}
 	defer func() { _ = reply.Body.Close() }()
 	holder, err := io.ReadAll(io.LimitReader(reply.Body, int64(len(l.holder))))
 	if err != nil {
-		return storedLease{}, errCut
+		return storedLease{}, errBodyCut
 	}
 	// The clock of this machine may be wrong.
-	now, isTold := awsmiddleware.GetServerTime(reply.ResultMetadata)
-	if !isTold {
+	now, hasServerTime := awsmiddleware.GetServerTime(reply.ResultMetadata)
+	if !hasServerTime {
 		now = time.Now()
 	}
 	age := now.Sub(aws.ToTime(reply.LastModified))
 	return storedLease{isOwn: string(holder) == l.holder, etag: aws.ToString(reply.ETag), age: age}, nil
 }
 
-// takeOver replaces a lease that is dead. Of several runs that try, the condition lets one through.
+// takeOver replaces a lease that has expired. Of several runs that try, the condition lets one through.
 func (l *lease) takeOver(ctx context.Context) error {
 	// The second round is for a write that got through, though its reply did not.
 	for range 2 {
@@ -141,7 +144,7 @@ func (l *lease) takeOver(ctx context.Context) error {
 			return err
 		case stored.isOwn:
 			l.etag = stored.etag
-			l.written = time.Now().Add(-stored.age - time.Second) // The service tells whole seconds.
+			l.writtenAt = time.Now().Add(-stored.age - time.Second) // The service tells whole seconds.
 			return nil
 		case stored.age < leaseTerm:
 			wait := (leaseTerm - max(stored.age, 0)).Round(time.Second)
@@ -149,7 +152,7 @@ func (l *lease) takeOver(ctx context.Context) error {
 		}
 		l.tookOver = true
 		l.etag = stored.etag
-		if err := l.write(ctx); !isTaken(err) {
+		if err := l.write(ctx); !isConflict(err) {
 			return err
 		}
 	}
@@ -178,7 +181,7 @@ func (l *lease) renew() {
 	// A request that hangs must not use up the term.
 	ctx, cancel := context.WithTimeout(l.term, renewalPeriod)
 	defer cancel()
-	for isTaken(l.write(ctx)) {
+	for isConflict(l.write(ctx)) {
 		stored, err := l.read(ctx)
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -187,14 +190,14 @@ func (l *lease) renew() {
 			l.term.end(errLeaseLost)
 			return
 		case stored.etag == l.etag:
-			return // It has only met another run's attempt.
+			return // The lease is unchanged. The write has only collided with another run's attempt.
 		}
 		l.etag = stored.etag // An earlier write got through unnoticed.
 	}
-	l.term.extend(l.written)
+	l.term.extend(l.writtenAt)
 }
 
-// release ignores a failure, since the lease then dies by itself.
+// release ignores a failure, since the lease then expires by itself.
 func (l *lease) release() {
 	close(l.stop)
 	l.renewing.Wait()
@@ -202,12 +205,13 @@ func (l *lease) release() {
 	l.removeIfOwn(l.term)
 }
 
-// removeIfOwn looks again before each attempt, since the next run may take the lease as soon as one has got through.
+// removeIfOwn deletes the lease if it names this run. It reads the lease before each attempt, since an attempt
+// whose reply was lost may have deleted it, and another run may have taken it since.
 func (l *lease) removeIfOwn(ctx context.Context) {
-	_ = l.client.do(ctx, "lock", l.at, func(api *sdk.Client) error {
+	_ = l.client.do(ctx, "lock", l.loc, func(api *sdk.Client) error {
 		stored, err := l.readOnce(ctx, api)
 		if err == nil && stored.isOwn && ctx.Err() == nil {
-			_, err = api.DeleteObject(ctx, &sdk.DeleteObjectInput{Bucket: &l.at.bucket, Key: &l.at.key})
+			_, err = api.DeleteObject(ctx, &sdk.DeleteObjectInput{Bucket: &l.loc.bucket, Key: &l.loc.key})
 		}
 		return err
 	})

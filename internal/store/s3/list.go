@@ -16,11 +16,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 )
 
-// stat takes a path for an object if describe finds one, and else for a folder if isThere says that it holds anything.
-func stat(path string, describe func(location) (*info, error), isThere func(location) (bool, error)) (fs.FileInfo, error) {
-	at := locate(path)
-	if !at.isFolder() {
-		object, err := describe(at)
+// stat describes a path. The path is an object if describe finds one. Otherwise it is a folder, if hasKeys finds a key below it.
+func stat(path string, describe func(location) (*info, error), hasKeys func(location) (bool, error)) (fs.FileInfo, error) {
+	loc := parseLocation(path)
+	if !loc.isFolder() {
+		object, err := describe(loc)
 		if err == nil {
 			return object, nil
 		}
@@ -28,37 +28,37 @@ func stat(path string, describe func(location) (*info, error), isThere func(loca
 			return nil, err
 		}
 	}
-	holdsAny, err := isThere(at.asFolder())
+	holdsAny, err := hasKeys(loc.asFolder())
 	switch {
 	case err != nil:
-		return nil, pathErrorAt(at, err)
-	case !holdsAny && at.key != "":
-		return nil, pathError("stat", at, errAbsent)
+		return nil, pathErrorAt(loc, err)
+	case !holdsAny && loc.key != "":
+		return nil, pathError("stat", loc, errAbsent)
 	}
-	return folderInfo(at.asFolder()), nil
+	return folderInfo(loc.asFolder()), nil
 }
 
 // pathErrorAt makes an error name the user's path, and not that of the request which failed.
-func pathErrorAt(at location, err error) error {
+func pathErrorAt(loc location, err error) error {
 	if failed, hasPath := errors.AsType[*fs.PathError](err); hasPath {
-		return pathError(failed.Op, at, failed.Err)
+		return pathError(failed.Op, loc, failed.Err)
 	}
 	return err
 }
 
-func (c *client) head(ctx context.Context, at location) (*info, error) {
+func (c *client) head(ctx context.Context, loc location) (*info, error) {
 	var object *info
-	err := c.do(ctx, "stat", at, func(api *sdk.Client) error {
-		reply, err := api.HeadObject(ctx, &sdk.HeadObjectInput{Bucket: &at.bucket, Key: &at.key})
+	err := c.do(ctx, "stat", loc, func(api *sdk.Client) error {
+		reply, err := api.HeadObject(ctx, &sdk.HeadObjectInput{Bucket: &loc.bucket, Key: &loc.key})
 		if err == nil {
-			object = objectInfo(at, aws.ToInt64(reply.ContentLength), reply.LastModified, reply.ETag)
-			object.upload = reply.Metadata[uploadMark]
+			object = objectInfo(loc, aws.ToInt64(reply.ContentLength), reply.LastModified, reply.ETag)
+			object.uploadToken = reply.Metadata[uploadTokenKey]
 		}
 		return err
 	})
 	if status := failureOf(err).status; status == http.StatusForbidden || status == http.StatusBadRequest {
-		// Only the refusal of a GET comes with the service's reason.
-		firstByte := download{from: at, rest: store.Span{End: 1}, out: io.Discard}
+		// The reply to a HEAD has no body, so a GET is needed to learn why the service refuses.
+		firstByte := download{from: loc, remaining: store.Span{End: 1}, out: io.Discard}
 		return nil, cmp.Or(c.download(ctx, &firstByte), err)
 	}
 	return object, err
@@ -89,8 +89,8 @@ func (c *client) list(ctx context.Context, prefix location, depth depth, visit f
 			return err
 		}
 		for _, object := range page.Contents {
-			at := prefix.withKey(plainKey(object.Key, page.EncodingType))
-			visit(objectInfo(at, aws.ToInt64(object.Size), object.LastModified, object.ETag))
+			loc := prefix.withKey(plainKey(object.Key, page.EncodingType))
+			visit(objectInfo(loc, aws.ToInt64(object.Size), object.LastModified, object.ETag))
 		}
 		for _, folder := range page.CommonPrefixes {
 			visit(folderInfo(prefix.withKey(plainKey(folder.Prefix, page.EncodingType))))

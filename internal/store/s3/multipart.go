@@ -12,17 +12,17 @@ import (
 const (
 	// maxParts is the service's limit for one object.
 	maxParts = 10_000
-	// uploadMark is the key of the metadata by which a run knows an object as its own.
-	uploadMark = "tsthin-upload"
+	// uploadTokenKey is the metadata key for an upload's random token. The token tells whether an object came from that upload.
+	uploadTokenKey = "tsthin-upload"
 )
 
 // multipart is an upload that the service has begun. It must end with complete or abort, or the service keeps its parts.
 type multipart struct {
-	signal context.Context
+	signal context.Context // ends when the process gets a signal
 	client *client
 	to     location
 	id     *string
-	mark   string
+	token  string
 	parts  []*types.CompletedPart
 }
 
@@ -31,13 +31,14 @@ func (s *Store) beginMultipart(claim context.Context, to location) (*multipart, 
 	if claim.Err() != nil {
 		return nil, context.Cause(claim)
 	}
-	m := &multipart{signal: s.ctx, client: s.client, to: to, mark: rand.Text()}
+	m := &multipart{signal: s.ctx, client: s.client, to: to, token: rand.Text()}
 	ctx, cancel := withGrace(s.ctx)
 	defer cancel()
 	attempts := 0
 	err := s.client.do(ctx, "write", to, func(api *sdk.Client) error {
 		attempts++
-		query := &sdk.CreateMultipartUploadInput{Bucket: &to.bucket, Key: &to.key, Metadata: map[string]string{uploadMark: m.mark}}
+		metadata := map[string]string{uploadTokenKey: m.token}
+		query := &sdk.CreateMultipartUploadInput{Bucket: &to.bucket, Key: &to.key, Metadata: metadata}
 		reply, err := api.CreateMultipartUpload(ctx, query)
 		if err == nil {
 			m.id = reply.UploadId
@@ -72,8 +73,8 @@ func (m *multipart) complete(ctx context.Context) error {
 	if err == nil {
 		return nil
 	}
-	// An attempt whose reply was lost may have completed it.
-	if object, headErr := m.client.head(ctx, m.to); headErr == nil && object.upload == m.mark {
+	// An attempt whose reply was lost may have completed the upload.
+	if object, headErr := m.client.head(ctx, m.to); headErr == nil && object.uploadToken == m.token {
 		return nil
 	}
 	return err
@@ -86,19 +87,19 @@ func (m *multipart) abort() {
 }
 
 // abortUpload ignores a failure, since the next run to that path aborts what is left.
-func (c *client) abortUpload(ctx context.Context, at location, id *string) {
-	_ = c.do(ctx, "write", at, func(api *sdk.Client) error {
-		_, err := api.AbortMultipartUpload(ctx, &sdk.AbortMultipartUploadInput{Bucket: &at.bucket, Key: &at.key, UploadId: id})
+func (c *client) abortUpload(ctx context.Context, loc location, id *string) {
+	_ = c.do(ctx, "write", loc, func(api *sdk.Client) error {
+		_, err := api.AbortMultipartUpload(ctx, &sdk.AbortMultipartUploadInput{Bucket: &loc.bucket, Key: &loc.key, UploadId: id})
 		return err
 	})
 }
 
-// abortUploadsOf aborts the unfinished uploads of one key, except for the one with the id that is spared.
-func (c *client) abortUploadsOf(ctx context.Context, at location, spared *string) {
-	c.abortUploads(ctx, at, func(key, id string) bool { return key == at.key && id != aws.ToString(spared) })
+// abortUploadsOf aborts the unfinished uploads of one key, except for the one with sparedID, which may be nil.
+func (c *client) abortUploadsOf(ctx context.Context, loc location, sparedID *string) {
+	c.abortUploads(ctx, loc, func(key, id string) bool { return key == loc.key && id != aws.ToString(sparedID) })
 }
 
-// abortUploads aborts those of the unfinished uploads below a prefix that are chosen.
+// abortUploads aborts the unfinished uploads below a prefix for which isChosen is true.
 // It ignores a failure, since a run may well be allowed to write, and not to list the uploads.
 func (c *client) abortUploads(ctx context.Context, prefix location, isChosen func(key, id string) bool) {
 	query := sdk.ListMultipartUploadsInput{Bucket: &prefix.bucket, Prefix: &prefix.key}

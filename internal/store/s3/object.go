@@ -24,22 +24,22 @@ type piece struct {
 	object *object
 	store.Span
 
-	content *content      // nil unless it is in memory, or on its way there
-	plans   int           // the open readers that expect it
-	holders int           // those of them that have fetched it ahead, and have yet to pass it
-	shelf   *shelf        // nil while it is held, or has no content
-	place   *list.Element // on that shelf
+	content     *content      // nil unless it is in memory, or on its way there
+	planCount   int           // how many open readers have the piece in their plans
+	holderCount int           // how many of those readers have fetched it ahead, and have not yet read past it
+	queue       *queue        // nil while it is held, or has no content
+	element     *list.Element // its place in queue
 }
 
 // content is the outcome of fetching a piece.
 type content struct {
 	ready chan struct{}
-	data  []byte // it and err are set when ready is closed
+	data  []byte // data and err may be read once ready is closed
 	err   error
 
 	// The cache's mutex guards these.
-	users int   // the piece, the request and each read under way; data is used again once there is none
-	read  int64 // how many bytes were read since it was last planned
+	references int   // one each for the piece, the request and every read under way; at zero, the buffer of data is reused
+	bytesRead  int64 // how many bytes were read since a plan last took the piece
 }
 
 // Pin implements store.Store. Every request names the ETag, so no read can see a later version.
@@ -66,35 +66,36 @@ func (o *object) search(offset int64) (index int, holds bool) {
 	return index, index < len(o.pieces) && o.pieces[index].Start <= offset
 }
 
-// pieceAt returns the piece that holds an offset. If there is none, it makes one of as much of wanted as is free there.
+// pieceAt returns the piece that holds an offset. If there is none, it adds a piece for wanted, which must hold the offset.
+// The new piece is trimmed so that it overlaps neither of its neighbours.
 func (o *object) pieceAt(offset int64, wanted store.Span) *piece {
 	index, holds := o.search(offset)
 	if holds {
 		return o.pieces[index]
 	}
-	free := store.Span{End: o.size}
+	gap := store.Span{End: o.size}
 	if index > 0 {
-		free.Start = o.pieces[index-1].End
+		gap.Start = o.pieces[index-1].End
 	}
 	if index < len(o.pieces) {
-		free.End = o.pieces[index].Start
+		gap.End = o.pieces[index].Start
 	}
-	p := &piece{object: o, Span: store.Span{Start: max(wanted.Start, free.Start), End: min(wanted.End, free.End)}}
+	p := &piece{object: o, Span: store.Span{Start: max(wanted.Start, gap.Start), End: min(wanted.End, gap.End)}}
 	o.pieces = slices.Insert(o.pieces, index, p)
 	return p
 }
 
 // forgetUnused removes the pieces that are neither in memory nor planned, so that a new plan can cut its own.
 func (o *object) forgetUnused() {
-	o.pieces = slices.DeleteFunc(o.pieces, func(p *piece) bool { return p.content == nil && p.plans == 0 })
+	o.pieces = slices.DeleteFunc(o.pieces, func(p *piece) bool { return p.content == nil && p.planCount == 0 })
 }
 
-// fetch fills the content of a span.
+// fetch downloads a span into a content, and then marks the content as ready.
 func (o *object) fetch(span store.Span, into *content) {
 	defer close(into.ready)
-	// With less room to spare, the buffer would grow just to find the end of the body.
+	// Without MinRead bytes to spare, the buffer would grow just to find the end of the body.
 	buffer := bytes.NewBuffer(o.store.cache.spare.get(int(span.Len()) + bytes.MinRead))
-	d := download{from: locate(o.id.Path), version: &info{etag: o.id.ETag}, rest: span, out: buffer}
+	d := download{from: parseLocation(o.id.Path), version: &info{etag: o.id.ETag}, remaining: span, out: buffer}
 	into.err = o.store.client.download(o.store.ctx, &d)
 	into.data = buffer.Bytes()
 }

@@ -53,7 +53,7 @@ func TestS3ReadsGiveTheBytesWhateverWasExpected(t *testing.T) {
 	reading.Wait()
 	s.cache.mutex.Lock()
 	defer s.cache.mutex.Unlock()
-	if c := s.cache; c.heldBytes != 0 || len(c.planning) != 0 || c.kept.bytes+c.recent.bytes > c.limit() {
+	if c := s.cache; c.heldBytes != 0 || len(c.plannedReaders) != 0 || c.kept.bytes+c.recent.bytes > c.limit() {
 		t.Errorf("the cache holds %d, keeps %d and has %d recent bytes", c.heldBytes, c.kept.bytes, c.recent.bytes)
 	}
 }
@@ -71,17 +71,17 @@ func TestS3FetchesEachExpectedByteOnceWithinItsWindow(t *testing.T) {
 	first := store.Span{Start: 1 << 20, End: 13 << 20}
 	second := store.Span{Start: 25 << 20, End: 37 << 20}
 	expect(r, []store.Span{first, second})
-	for at := int64(0); at < first.Len(); at += block {
+	for loc := int64(0); loc < first.Len(); loc += block {
 		for _, column := range []store.Span{first, second} {
-			span := store.Span{Start: column.Start + at, End: min(column.Start+at+block, column.End)}
+			span := store.Span{Start: column.Start + loc, End: min(column.Start+loc+block, column.End)}
 			if must(readSpan(r, span)) != content[span.Start:span.End] {
 				t.Fatalf("%v is misread", span)
 			}
 		}
 		s.cache.mutex.Lock()
-		allowed := s.cache.window() + 3*s.cache.longestPiece()
+		allowed := s.cache.window() + 3*s.cache.maxPieceSize()
 		s.cache.mutex.Unlock()
-		if ahead := seen.bytes.Load() - 2*(at+block); ahead > allowed {
+		if ahead := seen.bytes.Load() - 2*(loc+block); ahead > allowed {
 			t.Fatalf("%d bytes are fetched ahead", ahead)
 		}
 	}
@@ -105,7 +105,7 @@ func TestS3ManyFilesShareOneWindow(t *testing.T) {
 		}
 		// A file may pass the window only if it is opened after those that follow it.
 		s.cache.mutex.Lock()
-		allowed := s.cache.window()*int64(3-step)/2 + s.cache.longestPiece()
+		allowed := s.cache.window()*int64(3-step)/2 + s.cache.maxPieceSize()
 		if s.cache.heldBytes > allowed {
 			t.Errorf("in the order %d, %d bytes are fetched ahead", step, s.cache.heldBytes)
 		}
@@ -140,14 +140,14 @@ func TestS3TheCacheMakesWayAsTheBudgetFills(t *testing.T) {
 	s := New(t.Context(), budget, false)
 	r := open(s, bucket.URL+"in", store.Sequential)
 	defer r.Close()
-	for at := int64(0); at < 30<<20; at += 1 << 20 {
-		must(readSpan(r, store.Span{Start: at, End: at + 1<<20}))
+	for loc := int64(0); loc < 30<<20; loc += 1 << 20 {
+		must(readSpan(r, store.Span{Start: loc, End: loc + 1<<20}))
 	}
 	if budget.Spare() > 50<<20 {
 		t.Errorf("the cache leaves %d bytes", budget.Spare())
 	}
 	budget.Occupy(budget.Limit)
-	s.cache.settleAgain()
+	s.cache.rebalanceOnTimer()
 	budget.Occupy(-budget.Limit)
 	if budget.Spare() < 63<<20 {
 		t.Errorf("under pressure, the cache leaves %d bytes", budget.Spare())
@@ -182,7 +182,7 @@ func TestS3RefusesAnObjectThatIsReplacedOrDeleted(t *testing.T) {
 	s := newStore(t)
 	for how, change := range map[string]func(){
 		"replaced": func() { bucket.Put("replaced", "x"+noise(99_999)) },
-		"deleted":  func() { check(s.client.remove(t.Context(), locate(bucket.URL+"deleted"))) },
+		"deleted":  func() { check(s.client.remove(t.Context(), parseLocation(bucket.URL+"deleted"))) },
 	} {
 		bucket.Put(how, noise(100_000))
 		r := open(s, bucket.URL+how, store.Random)

@@ -9,7 +9,7 @@ import (
 
 var errLeaseLost = errors.New("this run could not renew its lock for a minute, so another tsthin may have taken over")
 
-// term is the context of every change to a claimed folder. It ends for good once the lease may be dead,
+// term is the context of every change to a claimed folder. It ends for good once the lease may have expired,
 // which stops the requests under way, and keeps any other from being made or tried again.
 type term struct {
 	context.Context
@@ -40,7 +40,8 @@ func (t *term) extend(renewed time.Time) {
 func (t *term) Err() error {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	// The monotonic clock stands still while the machine sleeps, and the other one may be set back.
+	// The monotonic clock stands still while the machine sleeps, and the wall clock may be set back. So both are asked:
+	// Round(0) strips the monotonic reading.
 	if max(time.Since(t.renewed), time.Since(t.renewed.Round(0))) >= trustedTerm {
 		t.end(errLeaseLost)
 	}

@@ -25,26 +25,26 @@ type upload struct {
 }
 
 func (u *upload) Write(data []byte) (int, error) {
-	partSize := u.store.sending.partSize
-	for rest := data; len(rest) > 0; {
+	partSize := u.store.sendLimiter.partSize
+	for remaining := data; len(remaining) > 0; {
 		if len(u.buffer) == partSize {
 			if err := u.sendFullPart(); err != nil {
 				return 0, err
 			}
 		}
-		n := min(len(rest), partSize-len(u.buffer))
+		n := min(len(remaining), partSize-len(u.buffer))
 		if len(u.buffer)+n > cap(u.buffer) {
 			// Small chunks must not each take a whole part, and the small steps of append would leave much garbage.
 			u.buffer = append(make([]byte, 0, min(4*(len(u.buffer)+n), partSize)), u.buffer...)
 		}
-		u.buffer = append(u.buffer, rest[:n]...)
-		rest = rest[n:]
+		u.buffer = append(u.buffer, remaining[:n]...)
+		remaining = remaining[n:]
 	}
 	return len(data), nil
 }
 
 func (u *upload) sendFullPart() error {
-	partSize := u.store.sending.partSize
+	partSize := u.store.sendLimiter.partSize
 	if u.multipart == nil {
 		if err := u.begin(); err != nil {
 			return err
@@ -54,7 +54,7 @@ func (u *upload) sendFullPart() error {
 		const advice = "raise --memory, which makes the parts of an upload longer, or write chunks"
 		return fmt.Errorf("it is longer than %s; %s", humanize.IBytes(uint64(partSize)*maxParts), advice)
 	}
-	u.sendPart(u.store.sending.enter(u.buffer))
+	u.sendPart(u.store.sendLimiter.acquire(u.buffer))
 	u.buffer = make([]byte, 0, partSize)
 	return context.Cause(u.partsCtx)
 }
@@ -71,17 +71,17 @@ func (u *upload) begin() error {
 	return nil
 }
 
-// sendPart sends the buffer in the background, and then calls leave.
-func (u *upload) sendPart(leave func()) {
+// sendPart sends the buffer in the background, and then calls release.
+func (u *upload) sendPart(release func()) {
 	data := u.buffer
 	part := u.multipart.addPart()
 	id := u.multipart.id
 	u.sending.Go(func() error {
-		defer leave()
+		defer release()
 		return u.store.client.do(u.partsCtx, "write", u.to, func(api *sdk.Client) error {
 			reply, err := api.UploadPart(u.partsCtx, &sdk.UploadPartInput{
 				Bucket: &u.to.bucket, Key: &u.to.key, UploadId: id, PartNumber: part.PartNumber,
-				Body: bytes.NewReader(data), ContentMD5: digest(data),
+				Body: bytes.NewReader(data), ContentMD5: contentMD5(data),
 			})
 			if err == nil {
 				part.ETag = reply.ETag
@@ -91,17 +91,18 @@ func (u *upload) sendPart(leave func()) {
 	})
 }
 
-// end waits for room for the last bytes. It returns the rest of the work, which may run on another goroutine:
-// that sends them, and makes the object appear unless ctx has ended. If it fails, nothing of the upload is left.
-func (u *upload) end(ctx context.Context) func() error {
-	leave := u.store.sending.enter(u.buffer)
+// prepareFinish waits until there is room to send the last bytes. It returns a function that does the rest of the work,
+// and that may run on another goroutine. That function finishes the sending, and makes the object appear
+// unless ctx has ended. If it fails, nothing of the upload is left.
+func (u *upload) prepareFinish(ctx context.Context) func() error {
+	release := u.store.sendLimiter.acquire(u.buffer)
 	if u.multipart == nil {
 		return func() error {
-			defer leave()
+			defer release()
 			return u.putWhole(ctx)
 		}
 	}
-	u.sendPart(leave)
+	u.sendPart(release)
 	return func() error {
 		defer u.abort()
 		if err := u.sending.Wait(); err != nil {
@@ -119,7 +120,7 @@ func (u *upload) end(ctx context.Context) func() error {
 func (u *upload) putWhole(ctx context.Context) error {
 	return u.store.client.do(ctx, "write", u.to, func(api *sdk.Client) error {
 		_, err := api.PutObject(ctx, &sdk.PutObjectInput{
-			Bucket: &u.to.bucket, Key: &u.to.key, Body: bytes.NewReader(u.buffer), ContentMD5: digest(u.buffer),
+			Bucket: &u.to.bucket, Key: &u.to.key, Body: bytes.NewReader(u.buffer), ContentMD5: contentMD5(u.buffer),
 		})
 		return err
 	})
@@ -132,7 +133,7 @@ func (u *upload) abort() {
 		return
 	}
 	u.stopParts()
-	_ = u.sending.Wait() // A part that is still on its way could outlive the abortion.
+	_ = u.sending.Wait() // A part that is still on its way could be stored after the abort.
 	u.multipart.abort()
 	u.multipart = nil
 }

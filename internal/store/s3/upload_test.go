@@ -16,8 +16,8 @@ import (
 func TestS3UploadsOfEveryLength(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	s := newStore(t)
-	content := noise(2*shortestPart + 1)
-	for _, size := range []int{0, 1, shortestPart, shortestPart + 1, 2 * shortestPart, len(content)} {
+	content := noise(2*minPartSize + 1)
+	for _, size := range []int{0, 1, minPartSize, minPartSize + 1, 2 * minPartSize, len(content)} {
 		draft := must(s.Replace(bucket.URL + "out"))
 		must(io.WriteString(draft, content[:len(content)-size]))
 		check(draft.Empty())
@@ -30,14 +30,14 @@ func TestS3UploadsOfEveryLength(t *testing.T) {
 			t.Errorf("%d bytes arrive as %d, beside %d uploads", size, len(got), bucket.Uploads("out"))
 		}
 	}
-	if budget := s.sending.budget; budget.Spare() != budget.Limit {
+	if budget := s.sendLimiter.budget; budget.Spare() != budget.Limit {
 		t.Errorf("%d bytes of the budget are left", budget.Spare())
 	}
 }
 
 func TestS3AFailedUploadLeavesTheOldObjectAndNoParts(t *testing.T) {
 	bucket := s3test.NewBucket(t)
-	content := noise(shortestPart + 1)
+	content := noise(minPartSize + 1)
 	// The requests begin the upload, send two parts, and complete it.
 	for failing := range int64(4) {
 		bucket.Put("out", "old")
@@ -58,7 +58,7 @@ func TestS3AFailedUploadLeavesTheOldObjectAndNoParts(t *testing.T) {
 
 func TestS3ASignalAbortsTheUpload(t *testing.T) {
 	bucket := s3test.NewBucket(t)
-	for _, size := range []int{1, shortestPart + 1} {
+	for _, size := range []int{1, minPartSize + 1} {
 		ctx, cancel := context.WithCancel(t.Context())
 		draft := must(New(ctx, &spill.Budget{Limit: 16 << 20}, false).Replace(bucket.URL + "out"))
 		must(io.WriteString(draft, noise(size)))
@@ -74,7 +74,7 @@ func TestS3ASignalAbortsTheUpload(t *testing.T) {
 func TestS3AnUploadSurvivesLostReplies(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	loseFirstReplies(bucket)
-	content := noise(shortestPart + 1)
+	content := noise(minPartSize + 1)
 	check(store.WriteFile(newStore(t), bucket.URL+"out", []byte(content)))
 	if bucket.Objects("")["out"] != content || bucket.Uploads("out") > 0 {
 		t.Errorf("it leaves %d uploads", bucket.Uploads("out"))
@@ -85,7 +85,7 @@ func TestS3TheNextRunAbortsTheUploadOfAKilledOne(t *testing.T) {
 	bucket := s3test.NewBucket(t)
 	s := newStore(t)
 	for _, key := range []string{"out", "out2"} {
-		must(s.beginMultipart(t.Context(), locate(bucket.URL+key)))
+		must(s.beginMultipart(t.Context(), parseLocation(bucket.URL+key)))
 	}
 	check(store.WriteFile(s, bucket.URL+"out", nil))
 	// MinIO counts only the uploads of the very key, and others count those of every key that starts with it.

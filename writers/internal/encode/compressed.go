@@ -25,8 +25,8 @@ type compressor interface {
 	Reset(w io.Writer)
 }
 
-// restart points a compressor at w. It makes a new one if c is nil.
-func restart(c compressor, compression Compression, w io.Writer) compressor {
+// resetCompressor starts a new stream that writes to w. It reuses c, or makes a compressor if c is nil.
+func resetCompressor(c compressor, compression Compression, w io.Writer) compressor {
 	if c == nil {
 		c = newCompressor(compression)
 	}
@@ -42,51 +42,52 @@ func newCompressor(compression Compression) compressor {
 	return c
 }
 
-// framing bounds the bytes that gzip and zstd add to a flush and to the two ends of a stream.
+// maxFramingBytes bounds the bytes that gzip and zstd add to a flush and to the two ends of a stream.
 // Beyond that, they add less than a byte in 256 to data that does not shrink.
-const framing = 64
+const maxFramingBytes = 64
 
 // compressedFile keeps a compressed file within its limit, without ever taking bytes back.
 // It writes only what would fit even if it did not shrink at all, flushes to learn how much room is really left,
 // and repeats. The file is one or more members: whole gzip or zstd streams, which readers join.
 type compressedFile struct {
 	plainFile
-	lines   *Lines
-	member  compressor // nil between two members
-	flushed int64      // the file's size at the last flush
-	pending int64      // the bytes given to the compressor since then
+	lines          *Lines
+	member         compressor // nil between two members
+	flushedSize    int64      // the file's size at the last flush
+	unflushedBytes int64      // the bytes given to the compressor since then
 }
 
 func (f *compressedFile) openMember() {
-	f.lines.stream = restart(f.lines.stream, f.lines.Compression, &f.out)
-	f.member = f.lines.stream
+	f.lines.mainCompressor = resetCompressor(f.lines.mainCompressor, f.lines.Compression, &f.out)
+	f.member = f.lines.mainCompressor
 }
 
 // sureToFit counts the leading rows that fit even if nothing shrinks.
 func (f *compressedFile) sureToFit(rows Encoded) int {
-	room := f.limit - f.flushed - framing
-	return rows.Within(room - room/256 - f.pending - int64(len(f.header)))
+	room := f.limit - f.flushedSize - maxFramingBytes
+	return rows.Within(room - room/256 - f.unflushedBytes - int64(len(f.header)))
 }
 
 func (f *compressedFile) Write(rows Encoded) (int, error) {
 	count := f.sureToFit(rows)
-	if count == 0 && f.pending > 0 {
+	if count == 0 && f.unflushedBytes > 0 {
 		if err := f.Flush(); err != nil {
 			return 0, err
 		}
 		// The file counts as full a little early, since ever smaller flushes would add more framing than rows.
-		if f.flushed > f.limit-f.limit/32 {
+		if f.flushedSize > f.limit-f.limit/32 {
 			return 0, nil
 		}
 		count = f.sureToFit(rows)
 	}
+	// The first row of a file is written even if it does not fit.
 	if count == 0 && f.rows > 0 {
 		return f.writeAlone(rows.Slice(0, 1).Bytes())
 	}
 	if f.member == nil {
 		f.openMember()
 	}
-	f.pending += int64(len(f.header) + len(rows.Slice(0, max(count, 1)).Bytes()))
+	f.unflushedBytes += int64(len(f.header) + len(rows.Slice(0, max(count, 1)).Bytes()))
 	return f.writeRows(f.member, rows, count)
 }
 
@@ -94,18 +95,18 @@ func (f *compressedFile) Write(rows Encoded) (int, error) {
 // It compresses the row as a member of its own, and writes that if it fits.
 func (f *compressedFile) writeAlone(row []byte) (int, error) {
 	// The trial is not worth its cost in a file that is nearly full.
-	if f.flushed > f.limit-f.limit/8 {
+	if f.flushedSize > f.limit-f.limit/8 {
 		return 0, nil
 	}
 	var member bytes.Buffer
-	f.lines.trial = restart(f.lines.trial, f.lines.Compression, &member)
-	if _, err := f.lines.trial.Write(row); err != nil {
+	f.lines.trialCompressor = resetCompressor(f.lines.trialCompressor, f.lines.Compression, &member)
+	if _, err := f.lines.trialCompressor.Write(row); err != nil {
 		return 0, err
 	}
-	if err := f.lines.trial.Close(); err != nil {
+	if err := f.lines.trialCompressor.Close(); err != nil {
 		return 0, err
 	}
-	if f.flushed+int64(member.Len())+framing > f.limit {
+	if f.flushedSize+int64(member.Len())+maxFramingBytes > f.limit {
 		return 0, nil
 	}
 	if err := f.closeMember(); err != nil {
@@ -113,7 +114,7 @@ func (f *compressedFile) writeAlone(row []byte) (int, error) {
 	}
 	_, err := f.out.Write(member.Bytes())
 	f.rows++
-	f.flushed = f.out.Size
+	f.flushedSize = f.out.Size
 	return 1, err
 }
 
@@ -125,8 +126,8 @@ func (f *compressedFile) Flush() error {
 		return err
 	}
 	err := f.member.Flush()
-	f.flushed = f.out.Size
-	f.pending = 0
+	f.flushedSize = f.out.Size
+	f.unflushedBytes = 0
 	return err
 }
 

@@ -22,12 +22,12 @@ type Schema struct {
 	// Native means that the output has the input's format, and cells carry their Raw form.
 	Native bool
 
-	// These say how Rows differ from the input's.
-	Reshaped bool  // a record is not the start of its row, so only its cells can be copied
+	// If Rows is set, the next three fields say how the rows differ from the input's.
+	Reshaped bool  // a row does not start with the cells of its record, so it has to be written cell by cell
 	Selected bool  // the user chose the columns, so no other may be added
 	Retimed  []int // the columns whose values are not those of the input's column of that name
 
-	// SplitOnly are further columns that --split-by may name. Their cells follow the others, but only for a label.
+	// SplitOnly are further columns that --split-by may name. Their cells follow the others, and go only into labels.
 	SplitOnly []table.Column
 	// AppendTime spells the time of a row for the manifest. It is nil if the rows have none.
 	AppendTime func(dst []byte, time int64) []byte
@@ -41,7 +41,7 @@ type Format interface {
 	// Verbatim reports that the encoders copy records and ignore cells.
 	Verbatim() bool
 	NewEncoder() Encoder
-	// NewFile starts a file of at most limit bytes, unless its one row is too large. Zero is no limit.
+	// NewFile starts a file of at most limit bytes. Only a file with a single row may be larger. Zero is no limit.
 	NewFile(w io.Writer, limit int64) File
 }
 
@@ -58,14 +58,15 @@ type VectorEncoder interface {
 	EncodeVectors(piece *Encoded, rows table.Vectors, sizeLimit int) bool
 }
 
-// Sealer is an Encoder that can do some of the File's work on a complete piece, while it still has its own goroutine.
+// Sealer is an Encoder that can do some of the File's work ahead, on a piece that has all its rows.
+// That work then runs on the encoders' goroutines, in parallel.
 type Sealer interface {
 	Seal(piece *Encoded)
 }
 
-// Lagging is a File whose writing lags behind its rows, by more if there are more threads.
+// Lagging is a File that writes its rows some time after it has taken them. The more threads it has, the more it lags.
 type Lagging interface {
-	// Settle writes all that one thread would have written by now. A failure comes with the next Write or Close.
+	// Settle writes all that a single thread would have written by now. A failure comes with the next Write or Close.
 	Settle()
 }
 
@@ -85,6 +86,7 @@ type File interface {
 // IsUTF8 is utf8.Valid, but quicker for short ASCII text.
 func IsUTF8(text []byte) bool {
 	const highBits = 0x8080808080808080
+	// The load may take in bytes beyond the text. At worst, they send an ASCII text the slow way.
 	if len(text) <= 8 && cap(text) >= 8 && binary.LittleEndian.Uint64(text[:8])&highBits == 0 {
 		return true
 	}
@@ -110,7 +112,8 @@ func (s Schema) CheckNames() error {
 	return nil
 }
 
-// ErrTypeTooNarrow means that a cell does not fit the type that was chosen for its column, which has been widened.
+// ErrTypeTooNarrow means that a cell does not fit the type that was chosen for its column.
+// The encoder has noted a wider type for the next attempt.
 var ErrTypeTooNarrow = errors.New("a column needs a wider type than its earlier rows")
 
 // Counter counts what is written through it.

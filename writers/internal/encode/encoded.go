@@ -15,9 +15,10 @@ type Encoded struct {
 	// Times has the time of each row, or is empty. Only a folder asks for them.
 	Times []int64
 
-	// The rows for a Parquet file with no size limit may lie in these instead. They are then written whole, and never sliced.
-	Columns    []parquetrow.Column // by leaf
-	ColumnRows int
+	// The rows for a Parquet file with no size limit may be held as columns, instead of in Data.
+	// Such an Encoded is written whole, and never sliced.
+	Columns    []parquetrow.Column // by leaf column of the Parquet schema
+	ColumnRows int                 // how many rows Columns holds
 }
 
 // Len counts the rows.
@@ -43,7 +44,7 @@ func (e Encoded) Slice(lo, hi int) Encoded {
 	return e
 }
 
-// Within counts the leading rows that fit in so many bytes.
+// Within counts the leading rows that fit in the given number of bytes.
 func (e Encoded) Within(bytes int64) int {
 	return sort.Search(len(e.Ends), func(i int) bool { return int64(e.Ends[i]-e.Start) > bytes })
 }
@@ -60,7 +61,7 @@ func (e *Encoded) Reset() {
 // End marks what was appended to Data as a row.
 func (e *Encoded) End() { e.Ends = append(e.Ends, len(e.Data)) }
 
-// Append copies more rows, which may be a view of these.
+// Append adds a copy of more rows. They may be a view of e's own buffers.
 func (e *Encoded) Append(more Encoded) {
 	shift := len(e.Data) - more.Start
 	e.Data = append(e.Data, more.Bytes()...)

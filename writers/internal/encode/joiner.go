@@ -5,90 +5,96 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Joiner makes lines of text from vectors. It first settles the text of each column's cells, and then joins them row by row.
-// Usual numbers, times and plain strings are copied. The format spells all other cells itself.
-// Each goroutine needs its own.
+// Joiner makes lines of text from vectors. It first works out the text of each cell, column by column,
+// and then joins the texts row by row.
+//
+// The texts of usual numbers, times and plain strings are just copied. All other cells, such as nulls and strings that
+// need escapes, are slow cells, which AppendCell spells. Each goroutine needs its own Joiner.
 type Joiner struct {
 	Axis     *timestamp.Axis
 	Prefixes [][]byte // by column: what comes before its cell
-	Suffix   []byte   // ends a line, in a few bytes
+	Suffix   []byte   // ends each line; at most shortSize bytes
 	// Quotes says that plain strings and times go between double quotes.
 	Quotes bool
-	// Special has the bytes that keep a string from being plain. An empty one is not plain either, nor one with padding.
+	// Special has the bytes that keep a string from being plain. Nor is a string plain if it is empty or padded.
 	Special    *[256]bool
 	AppendCell func(dst []byte, cell *table.Cell) ([]byte, error)
 
-	fields []field
-	latest LatestTime
-	odd    []int32 // the rows of a column that the format has to spell
+	columns     []columnText
+	timeSpeller LatestTime
+	slowRows    []int32 // the rows of the current column's slow cells
 }
 
-// field is the text of one column.
-type field struct {
+// columnText holds the texts of one column's cells.
+type columnText struct {
 	texts table.Texts
 	times []byte // holds the texts of a time column
-	// lacksQuotes says that every text is to go between quotes. If only some are, each has its own.
-	lacksQuotes bool
+	// joinAddsQuotes says that the texts lack their quotes, which the join puts around every one of them.
+	// If a column has slow cells, such as null, then each text that needs quotes includes them instead.
+	joinAddsQuotes bool
 
-	// These are ready for the join.
-	buffer      []byte // of texts
-	before      []byte // all that lies between the previous text and this one
-	shortBefore shortText
+	// prepareColumns sets these for the join.
+	buffer      []byte    // of texts
+	before      []byte    // all that lies between the previous column's text and this column's
+	shortBefore shortText // the start of before
 }
 
-// shortText is what one move copies. A shorter text is copied with whatever follows it, which is overwritten later.
+// shortText is as many bytes as one machine instruction copies. That is quicker than copying an exact length, so a shorter
+// text is copied together with the bytes that follow it. The surplus is overwritten by the next copy.
 type shortText [16]byte
 
 const shortSize = len(shortText{})
 
-// Join is VectorEncoder.EncodeVectors.
+// Join does the work of VectorEncoder.EncodeVectors, and has the same contract.
 func (j *Joiner) Join(piece *Encoded, rows table.Vectors, sizeLimit int) bool {
-	j.fields = table.Resize(j.fields, len(j.Prefixes))
+	j.columns = table.Resize(j.columns, len(j.Prefixes))
 	size := rows.Len() * len(j.Suffix)
-	for column := range j.fields {
-		columnSize, ok := j.spell(&j.fields[column], rows, column, sizeLimit-size)
+	for column := range j.columns {
+		columnSize, ok := j.spellColumn(&j.columns[column], rows, column, sizeLimit-size)
 		if !ok {
 			return false
 		}
 		size += columnSize
 	}
-	data := table.Resize(piece.Data, size+3*shortSize)
+	data := table.Resize(piece.Data, size+3*shortSize) // putRow needs this much room for its surplus.
 	piece.Ends = table.Resize(piece.Ends, rows.Len())
-	piece.Data = data[:j.joinFields(data, piece.Ends)]
-	for i := range j.fields {
-		// They may belong to the batch, which is about to be released.
-		j.fields[i].texts.Base = nil
-		j.fields[i].buffer = nil
+	piece.Data = data[:j.joinColumns(data, piece.Ends)]
+	for i := range j.columns {
+		// These buffers may belong to the batch, which is about to be released.
+		j.columns[i].texts.Base = nil
+		j.columns[i].buffer = nil
 	}
 	return true
 }
 
-// spell gives each cell of a column its text, and returns a bound on the bytes that they take in the lines.
-func (j *Joiner) spell(f *field, rows table.Vectors, column, sizeLimit int) (size int, ok bool) {
+// spellColumn gives each cell of a column its text, and returns a bound on the bytes that the column takes in the lines.
+// It fails if that bound exceeds sizeLimit, or if a cell cannot be spelled.
+func (j *Joiner) spellColumn(col *columnText, rows table.Vectors, column, sizeLimit int) (size int, ok bool) {
 	kind := table.Instant
 	if times := rows.Times(column); times != nil {
-		j.spellTimes(f, times)
+		j.spellTimes(col, times)
 	} else {
-		kind = rows.Texts(column, &f.texts)
+		kind = rows.Texts(column, &col.texts)
 	}
-	size = j.findOdd(&f.texts, kind) + rows.Len()*len(j.Prefixes[column])
-	f.lacksQuotes = j.Quotes && kind != table.Number
-	if f.lacksQuotes {
+	size = j.findSlowCells(&col.texts, kind) + rows.Len()*len(j.Prefixes[column])
+	col.joinAddsQuotes = j.Quotes && kind != table.Number
+	if col.joinAddsQuotes {
 		size += rows.Len() * len(`""`)
 	}
 	if size > sizeLimit {
 		return 0, false
 	}
-	if f.lacksQuotes && len(j.odd) > 0 {
-		f.lacksQuotes = false
-		quote(&f.texts)
+	if col.joinAddsQuotes && len(j.slowRows) > 0 {
+		col.joinAddsQuotes = false
+		quote(&col.texts)
 	}
-	oddSize, ok := j.spellOdd(&f.texts, rows, column, sizeLimit-size)
-	return size + oddSize, ok
+	slowSize, ok := j.spellSlowCells(&col.texts, rows, column, sizeLimit-size)
+	return size + slowSize, ok
 }
 
-// findOdd lists the nulls and the cells that cannot be copied, of which it drops the text. It returns the size of the others.
-func (j *Joiner) findOdd(texts *table.Texts, kind table.CellKind) int {
+// findSlowCells lists a column's slow cells in j.slowRows, and returns the size of the other cells' texts.
+// A slow cell has a span whose End is zero: it is either null or table.LeftOut. A string that is not plain is made LeftOut.
+func (j *Joiner) findSlowCells(texts *table.Texts, kind table.CellKind) int {
 	if kind == table.String {
 		for row, span := range texts.Spans {
 			if span.End != 0 && !j.isPlain(texts.At(row)) {
@@ -96,29 +102,29 @@ func (j *Joiner) findOdd(texts *table.Texts, kind table.CellKind) int {
 			}
 		}
 	}
-	j.odd = j.odd[:0]
-	size, hasOdd := measure(texts.Spans)
-	if !hasOdd {
+	j.slowRows = j.slowRows[:0]
+	size, hasSlowCells := measure(texts.Spans)
+	if !hasSlowCells {
 		return size
 	}
 	for row, span := range texts.Spans {
 		if span.End == 0 {
-			j.odd = append(j.odd, int32(row))
+			j.slowRows = append(j.slowRows, int32(row))
 		}
 	}
 	return size
 }
 
 // measure sums the sizes of the texts, and reports whether any is null or left out.
-func measure(spans []table.Span) (size int, hasOdd bool) {
+func measure(spans []table.Span) (size int, hasSlowCells bool) {
 	for _, span := range spans {
 		if span.End == 0 {
-			hasOdd = true
+			hasSlowCells = true
 		} else {
 			size += int(span.End - span.Start)
 		}
 	}
-	return size, hasOdd
+	return size, hasSlowCells
 }
 
 // quote puts each text between quotes.
@@ -131,10 +137,10 @@ func quote(texts *table.Texts) {
 	}
 }
 
-// spellOdd has the format spell the cells that findOdd listed, and returns their size.
-func (j *Joiner) spellOdd(texts *table.Texts, rows table.Vectors, column, sizeLimit int) (size int, ok bool) {
-	var null table.Span // once one is spelled
-	for _, row := range j.odd {
+// spellSlowCells spells the cells in j.slowRows with AppendCell, and returns the size of their texts.
+func (j *Joiner) spellSlowCells(texts *table.Texts, rows table.Vectors, column, sizeLimit int) (size int, ok bool) {
+	var null table.Span // the text of the first null, which the later nulls share
+	for _, row := range j.slowRows {
 		isNull := texts.Spans[row] != table.LeftOut
 		if isNull && null.End != 0 {
 			texts.Spans[row] = null
@@ -165,23 +171,23 @@ func (j *Joiner) spellCell(texts *table.Texts, row int, cell *table.Cell) bool {
 	return true
 }
 
-func (j *Joiner) spellTimes(f *field, times []int64) {
-	f.texts.Reset(len(times), nil)
-	spelled := f.times[:0]
+func (j *Joiner) spellTimes(col *columnText, times []int64) {
+	col.texts.Reset(len(times), nil)
+	spelled := col.times[:0]
 	for row, time := range times {
 		switch {
 		case time == table.NoTime:
-			f.texts.Spans[row] = table.LeftOut
+			col.texts.Spans[row] = table.LeftOut
 		case row > 0 && time == times[row-1]:
-			f.texts.Spans[row] = f.texts.Spans[row-1]
+			col.texts.Spans[row] = col.texts.Spans[row-1]
 		default:
 			start := len(spelled)
-			spelled = j.latest.Append(spelled, j.Axis, time)
-			f.texts.Spans[row] = table.Span{Start: uint32(start), End: uint32(len(spelled))}
+			spelled = j.timeSpeller.Append(spelled, j.Axis, time)
+			col.texts.Spans[row] = table.Span{Start: uint32(start), End: uint32(len(spelled))}
 		}
 	}
-	f.times = spelled
-	f.texts.Base = spelled
+	col.times = spelled
+	col.texts.Base = spelled
 }
 
 func (j *Joiner) isPlain(text []byte) bool {
@@ -194,30 +200,30 @@ func (j *Joiner) isPlain(text []byte) bool {
 	return len(text) > 0 && text[0] > ' ' && text[len(text)-1] > ' '
 }
 
-// prepareFields works out what lies between the texts, and returns what follows the last.
-func (j *Joiner) prepareFields() (end []byte) {
-	closing := ""
-	for i := range j.fields {
-		f := &j.fields[i]
-		f.buffer = f.texts.Buffer()
-		f.before = append(append(f.before[:0], closing...), j.Prefixes[i]...)
-		closing = ""
-		if f.lacksQuotes {
-			f.before = append(f.before, '"')
-			closing = `"`
+// prepareColumns works out what comes before each column's text, and returns what follows the last column's text.
+func (j *Joiner) prepareColumns() (end []byte) {
+	closingQuote := ""
+	for i := range j.columns {
+		col := &j.columns[i]
+		col.buffer = col.texts.Buffer()
+		col.before = append(append(col.before[:0], closingQuote...), j.Prefixes[i]...)
+		closingQuote = ""
+		if col.joinAddsQuotes {
+			col.before = append(col.before, '"')
+			closingQuote = `"`
 		}
-		copy(f.shortBefore[:], f.before)
+		copy(col.shortBefore[:], col.before)
 	}
-	return append([]byte(closing), j.Suffix...)
+	return append([]byte(closingQuote), j.Suffix...)
 }
 
-// joinFields writes the lines, notes where each ends, and returns their size.
-func (j *Joiner) joinFields(data []byte, ends []int) int {
+// joinColumns writes the lines, notes where each ends, and returns their size.
+func (j *Joiner) joinColumns(data []byte, ends []int) int {
 	var shortEnd shortText
-	endSize := copy(shortEnd[:], j.prepareFields())
+	endSize := copy(shortEnd[:], j.prepareColumns())
 	rest := data
 	for row := range ends {
-		rest = putRow(rest, j.fields, row)
+		rest = putRow(rest, j.columns, row)
 		*(*shortText)(rest) = shortEnd
 		rest = rest[endSize:]
 		ends[row] = len(data) - len(rest)
@@ -226,19 +232,19 @@ func (j *Joiner) joinFields(data []byte, ends []int) int {
 }
 
 // putRow writes the texts of a row, and returns the room that is left.
-func putRow(room []byte, fields []field, row int) []byte {
-	for i := range fields {
-		f := &fields[i]
-		span := f.texts.Spans[row]
+func putRow(room []byte, columns []columnText, row int) []byte {
+	for i := range columns {
+		col := &columns[i]
+		span := col.texts.Spans[row]
 		start, size := int(span.Start), int(span.End-span.Start)
-		gap := len(f.before)
-		if gap > shortSize || size > 2*shortSize || start+2*shortSize > len(f.buffer) {
-			room = f.putSlowly(room, row)
+		gap := len(col.before)
+		if gap > shortSize || size > 2*shortSize || start+2*shortSize > len(col.buffer) {
+			room = col.putSlowly(room, row)
 			continue
 		}
-		from := (*[2 * shortSize]byte)(f.buffer[start : start+2*shortSize])
+		from := (*[2 * shortSize]byte)(col.buffer[start : start+2*shortSize])
 		to := (*[3 * shortSize]byte)(room)
-		*(*shortText)(to[:]) = f.shortBefore
+		*(*shortText)(to[:]) = col.shortBefore
 		*(*shortText)(to[gap:]) = *(*shortText)(from[:])
 		if size > shortSize {
 			*(*shortText)(to[gap+shortSize:]) = *(*shortText)(from[shortSize:])
@@ -248,7 +254,7 @@ func putRow(room []byte, fields []field, row int) []byte {
 	return room
 }
 
-func (f *field) putSlowly(room []byte, row int) []byte {
-	room = room[copy(room, f.before):]
-	return room[copy(room, f.texts.At(row)):]
+func (col *columnText) putSlowly(room []byte, row int) []byte {
+	room = room[copy(room, col.before):]
+	return room[copy(room, col.texts.At(row)):]
 }

@@ -14,11 +14,11 @@ type Lines struct {
 	IsArray bool
 
 	// These are kept from file to file, as they are costly to make.
-	stream compressor
-	trial  compressor // for finding out whether a long row fits
+	mainCompressor  compressor
+	trialCompressor compressor // for finding out whether a long row fits
 }
 
-// ArraySeparator comes before each row of an array. A file drops the comma of its first.
+// ArraySeparator comes before each row of an array. A file drops the comma before its first row.
 const ArraySeparator = ",\n"
 
 const arrayStart, arrayEnd, emptyArrayEnd = "[", "\n]\n", "]\n"
@@ -38,7 +38,7 @@ func (l *Lines) NewFile(w io.Writer, limit int64) File {
 		return &plain
 	}
 	if l.IsArray {
-		plain.limit -= framing // The end may need a member of its own.
+		plain.limit -= maxFramingBytes // The closing bracket may need a compressed member of its own.
 	}
 	f := &compressedFile{plainFile: plain, lines: l}
 	f.openMember()
@@ -49,7 +49,7 @@ func (l *Lines) NewFile(w io.Writer, limit int64) File {
 type plainFile struct {
 	out    Counter
 	header []byte // nil once it is written
-	limit  int64
+	limit  int64  // less the room that is reserved for the end of an array
 	rows   int
 
 	isArray bool
@@ -64,7 +64,7 @@ func (f *plainFile) Write(rows Encoded) (int, error) {
 	return f.writeRows(&f.out, rows, rows.Within(room))
 }
 
-// droppedBytes is how much of the start of the next row is left out.
+// droppedBytes is how many bytes are left out at the start of the next row: the comma, if it is an array's first row.
 func (f *plainFile) droppedBytes() int {
 	if f.isArray && f.rows == 0 {
 		return len(",")

@@ -30,16 +30,18 @@ func AppendComputed(dst []byte, cell *table.Cell) []byte {
 	return number.AppendFloat(dst, cell.Float(), 64)
 }
 
-// LatestTime spells times that lie close together, by changing only the seconds of an earlier text.
+// LatestTime spells times quickly if they lie close together. It remembers the text of an earlier time,
+// and for a later time in the same minute it changes only the seconds.
 // The zero value is ready for use, by one goroutine and on one axis.
 type LatestTime struct {
-	// From start on, for so many nanoseconds, the texts of all times have this head and tail.
-	start      int64
-	span       uint64
-	head, tail []byte // what comes before and after the seconds
-	second     uint64 // of start, within its minute
+	// All times from start up to start+validNanos have the same head and tail, such as "2026-01-31T05:00:" and "Z".
+	start       int64
+	validNanos  uint64
+	head, tail  []byte // what comes before and after the seconds
+	startSecond uint64 // the seconds that the clock reads at start
 
-	time int64 // of text
+	// These are the argument and the result of the last call of Text.
+	time int64
 	text []byte
 }
 
@@ -54,20 +56,21 @@ func (l *LatestTime) Text(axis *timestamp.Axis, time int64) []byte {
 
 const (
 	nanosPerSecond = 1_000_000_000
-	secondsAt      = len("2006-01-02T15:04:")
+	secondsOffset  = len("2006-01-02T15:04:")
 )
 
-// Append is the fast twin of axis.Append.
+// Append gives the same result as axis.Append, but faster.
 func (l *LatestTime) Append(dst []byte, axis *timestamp.Axis, time int64) []byte {
-	if time < l.start || uint64(time-l.start) >= l.span {
+	if time < l.start || uint64(time-l.start) >= l.validNanos {
 		return l.appendAndLearn(dst, axis, time)
 	}
 	elapsed := uint64(time - l.start)
-	second := l.second + elapsed/nanosPerSecond
-	dst = append(dst, l.head[:secondsAt]...)
+	second := l.startSecond + elapsed/nanosPerSecond
+	dst = append(dst, l.head[:secondsOffset]...)
 	dst = append(dst, byte('0'+second/10), byte('0'+second%10))
 	if nanos := elapsed % nanosPerSecond; nanos != 0 {
 		dst = append(dst, '.')
+		// Each round writes the three leading digits of the nine, and shifts the others up.
 		for ; nanos != 0; nanos = nanos % 1e6 * 1e3 {
 			digits := nanos / 1e6
 			dst = append(dst, byte('0'+digits/100), byte('0'+digits/10%10), byte('0'+digits%10))
@@ -82,8 +85,8 @@ func (l *LatestTime) Append(dst []byte, axis *timestamp.Axis, time int64) []byte
 	return append(dst, l.tail...)
 }
 
-// appendAndLearn spells a time the slow way, and keeps what it shares with the rest of its minute.
-// A zone may change its offset within a minute, so there it keeps only the rest of the second.
+// appendAndLearn spells a time the slow way, and keeps the head and tail for the rest of its minute.
+// A time zone may change its offset within a minute, so on an axis with a zone they serve only for the rest of the second.
 func (l *LatestTime) appendAndLearn(dst []byte, axis *timestamp.Axis, time int64) []byte {
 	start := len(dst)
 	dst = axis.Append(dst, time)
@@ -91,13 +94,13 @@ func (l *LatestTime) appendAndLearn(dst []byte, axis *timestamp.Axis, time int64
 		return dst
 	}
 	text := dst[start:]
-	l.head = append(l.head[:0], text[:secondsAt]...)
-	l.second = 10*uint64(text[secondsAt]-'0') + uint64(text[secondsAt+1]-'0')
-	l.tail = append(l.tail[:0], bytes.TrimLeft(text[secondsAt:], ".0123456789")...)
+	l.head = append(l.head[:0], text[:secondsOffset]...)
+	l.startSecond = 10*uint64(text[secondsOffset]-'0') + uint64(text[secondsOffset+1]-'0')
+	l.tail = append(l.tail[:0], bytes.TrimLeft(text[secondsOffset:], ".0123456789")...)
 	l.start = time - timestamp.FloorMod(time, nanosPerSecond)
-	l.span = nanosPerSecond
+	l.validNanos = nanosPerSecond
 	if axis.Zone == nil {
-		l.span *= 60 - l.second
+		l.validNanos *= 60 - l.startSecond
 	}
 	return dst
 }

@@ -23,7 +23,7 @@ type Namer struct{ levels []level }
 type level struct {
 	column string          // the column's name, escaped
 	values map[Key]string  // the escaped value of each key so far
-	taken  map[string]bool // those values, after fold
+	taken  map[string]bool // the same values, as foldName returns them
 }
 
 // NewNamer returns a namer that repeats the spellings of the kept chunks, so that no key gets a second folder.
@@ -32,7 +32,7 @@ func NewNamer(columns []string, kept []manifest.File) *Namer {
 	n := &Namer{}
 	for _, column := range columns {
 		// A name that starts with a point or an underscore would be hidden from readers.
-		startsHidden := func(at int) bool { return at == 0 && column[0] < utf8.RuneSelf && !isAlphanumeric(column[0]) }
+		startsHidden := func(offset int) bool { return offset == 0 && column[0] < utf8.RuneSelf && !isAlphanumeric(column[0]) }
 		l := level{column: escape(column, startsHidden), values: map[Key]string{}, taken: map[string]bool{}}
 		l.remember(Key{IsNull: true}, table.NullPartition)
 		n.levels = append(n.levels, l)
@@ -47,15 +47,15 @@ func NewNamer(columns []string, kept []manifest.File) *Namer {
 	return n
 }
 
-// longestName is the most bytes that common file systems allow in a name.
-const longestName = 255
+// maxNameBytes is the most bytes that common file systems allow in a name.
+const maxNameBytes = 255
 
 // Prefix returns what the chunks of a part have before their number. The period may be empty.
 func (n *Namer) Prefix(keys []Key, period string) (string, error) {
 	var path strings.Builder
 	for i, key := range keys {
 		folder := n.levels[i].column + "=" + n.levels[i].spell(key)
-		if len(folder) > longestName {
+		if len(folder) > maxNameBytes {
 			return "", fault.Data(fmt.Sprintf(
 				"--split-by: %s is too long for a folder's name, which may have 255 bytes once escaped",
 				fault.Quote(key.Value)))
@@ -67,30 +67,31 @@ func (n *Namer) Prefix(keys []Key, period string) (string, error) {
 
 func (l *level) remember(key Key, value string) {
 	l.values[key] = value
-	l.taken[fold(value)] = true
+	l.taken[foldName(value)] = true
 }
 
-// spell returns the value in the name of a key's folder. It escapes as little as it takes to differ from earlier values.
+// spell returns the value in the name of a key's folder. It escapes more characters only if the name would clash with
+// an earlier one: first all of ASCII, and then all. For example, "A" becomes "%41" if "a" is taken.
 func (l *level) spell(key Key) string {
 	if value, known := l.values[key]; known {
 		return value
 	}
 	text := key.Value
 	// Windows drops a point at the end of a name.
-	value := escape(text, func(at int) bool { return text[at:] == "." })
-	if l.taken[fold(value)] {
-		value = escape(text, func(at int) bool { return text[at] < utf8.RuneSelf })
+	value := escape(text, func(offset int) bool { return text[offset:] == "." })
+	if l.taken[foldName(value)] {
+		value = escape(text, func(offset int) bool { return text[offset] < utf8.RuneSelf })
 	}
-	if l.taken[fold(value)] {
+	if l.taken[foldName(value)] {
 		value = escape(text, func(int) bool { return true })
 	}
 	l.remember(key, value)
 	return value
 }
 
-// fold gives one form to the names that some file system takes for the same.
+// foldName returns the same text for any two names that some file system treats as the same name.
 // Windows compares upper case. macOS folds case, and ignores whether an accent is a character of its own.
-func fold(name string) string {
+func foldName(name string) string {
 	return cases.Fold().String(strings.ToUpper(norm.NFD.String(name)))
 }
 
@@ -107,19 +108,19 @@ func isSafe(r rune) bool {
 	return r != utf8.RuneError && unicode.IsGraphic(r)
 }
 
-// escape percent-escapes the characters that are not safe, and those for whose offset force returns true.
-func escape(text string, force func(at int) bool) string {
+// escape percent-escapes the characters that are not safe, and those for whose offset mustEscape returns true.
+func escape(text string, mustEscape func(offset int) bool) string {
 	var out strings.Builder
-	for at := 0; at < len(text); {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if isSafe(r) && !force(at) {
+	for offset := 0; offset < len(text); {
+		r, size := utf8.DecodeRuneInString(text[offset:])
+		if isSafe(r) && !mustEscape(offset) {
 			out.WriteRune(r)
 		} else {
-			for _, b := range []byte(text[at : at+size]) {
+			for _, b := range []byte(text[offset : offset+size]) {
 				fmt.Fprintf(&out, "%%%02X", b)
 			}
 		}
-		at += size
+		offset += size
 	}
 	return out.String()
 }

@@ -25,7 +25,7 @@ type Folder struct {
 	name   string // as it is spelled on disk
 }
 
-// Part is what a chunk's path says.
+// Part is what a chunk's path says about the chunk, apart from its number.
 type Part struct {
 	Folders   []Folder
 	Period    string // empty without --split-every
@@ -41,7 +41,7 @@ const UnsplitPrefix = noPeriod + "-"
 // chunkName matches PERIOD-NUMBER.EXTENSION.
 var chunkName = regexp.MustCompile(`^(.+)-\d{6,}(\.[a-z.]+)$`)
 
-// Of reads a chunk's path, which has forward slashes.
+// Of parses a chunk's path, which is relative to the output folder and has forward slashes.
 func Of(chunk string) Part {
 	var p Part
 	dir, name := path.Split(chunk)
@@ -90,6 +90,9 @@ func (p Part) id() string {
 	return string(id) + p.Period
 }
 
+// isSplit reports whether the part has a key or a period.
+func (p Part) isSplit() bool { return p.id() != "" }
+
 func (p Part) columns() []string {
 	var columns []string
 	for _, folder := range p.Folders {
@@ -106,7 +109,7 @@ const (
 )
 
 // PeriodName spells the start of a --split-every window, as finely as windows of that size need.
-// It has no offset, so the periods of an hour that the clock repeats share their names and their parts.
+// The name has no UTC offset. So when the clock repeats an hour, both passes share their names and their parts.
 func PeriodName(start time.Time, size timestamp.Duration) string {
 	isWholeDays := size.Span%(24*time.Hour) == 0
 	startsWithDay := size.Days || start.Hour()+start.Minute() == 0

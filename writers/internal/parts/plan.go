@@ -26,10 +26,10 @@ func (r Rule) Plan(stored Stored, staged []manifest.File, sameRows SameRows) (Pl
 	if err != nil {
 		return Plan{}, err
 	}
-	written := map[string][]int{} // the numbers of the staged chunks, by part
+	stagedByPart := map[string][]int{} // the numbers of the staged chunks
 	for i, chunk := range staged {
 		id := Of(chunk.Path).id()
-		written[id] = append(written[id], i)
+		stagedByPart[id] = append(stagedByPart[id], i)
 	}
 	var plan Plan
 	keptParts := map[string][]manifest.File{}
@@ -40,7 +40,7 @@ func (r Rule) Plan(stored Stored, staged []manifest.File, sameRows SameRows) (Pl
 		delete(outgoing, chunk.Path)
 	}
 	plan.Outgoing = slices.Sorted(maps.Keys(outgoing))
-	if err := r.refuseLoss(stored, plan.Outgoing, written); err != nil {
+	if err := r.refuseLoss(stored, plan.Outgoing, stagedByPart); err != nil {
 		return Plan{}, err
 	}
 	files := slices.Clone(kept)
@@ -52,7 +52,7 @@ func (r Rule) Plan(stored Stored, staged []manifest.File, sameRows SameRows) (Pl
 			files = append(files, chunk)
 			continue
 		}
-		numbers := written[part.id()]
+		numbers := stagedByPart[part.id()]
 		if i != numbers[0] {
 			continue // The part was compared at its first chunk.
 		}
@@ -70,18 +70,20 @@ func (r Rule) Plan(stored Stored, staged []manifest.File, sameRows SameRows) (Pl
 }
 
 // refuseLoss refuses to delete a part that the run neither writes again nor was told to replace.
-func (r Rule) refuseLoss(stored Stored, outgoing []string, written map[string][]int) error {
+func (r Rule) refuseLoss(stored Stored, outgoing []string, stagedByPart map[string][]int) error {
 	if r.Replace == All {
 		return nil
 	}
 	for i, path := range slices.Concat(stored.Torn, outgoing) {
 		part := Of(path)
-		isReplaced := written[part.id()] != nil || r.covers(part)
+		isTorn := i < len(stored.Torn)
+		isReplaced := stagedByPart[part.id()] != nil || r.isInReplacedRange(part)
 		switch {
-		case part.id() == "":
+		case !part.isSplit():
 			// A folder that is not split is always replaced whole.
-		case isReplaced && r.hasPeriodsOf(part, stored.Layout):
-		case i < len(stored.Torn):
+		case isReplaced && r.hasSamePeriods(part, stored.Layout):
+			// The user has asked for this part to be replaced.
+		case isTorn:
 			return fault.Usage(fmt.Sprintf("-o %s: a run was killed while it wrote the part %s; "+
 				"run that command again, or give the part up with --replace range or all", r.Folder, part))
 		case isReplaced:
@@ -103,7 +105,7 @@ func (r Rule) manifest(stored Stored, files []manifest.File, hasIncoming bool) m
 		slices.SortStableFunc(files, func(a, b manifest.File) int { return strings.Compare(prefixOf(a), prefixOf(b)) })
 	}
 	switch {
-	case len(files) == 0 || Of(files[0].Path).id() == "":
+	case len(files) == 0 || !Of(files[0].Path).isSplit():
 		// Only a split folder records a layout.
 	case hasIncoming:
 		m.Layout = &r.Layout

@@ -22,17 +22,18 @@ const (
 // Keeps reports whether old chunks may stay.
 func (r Replace) Keeps() bool { return r == Range || r == None }
 
-// Rule is what a run writes, and what it may replace.
+// Rule describes the chunks that a run writes, and says which old chunks they may replace.
 type Rule struct {
 	Folder    string // for messages
 	Replace   Replace
-	From, To  string // under Range: the names of its first period, and of the one after its last
+	From, To  string // under Range: the names of the first period that is replaced, and of the one after the last
 	SplitBy   []string
 	Extension string
 	Layout    manifest.Layout
 }
 
-// Kept returns the chunks that stay whatever the run writes. It refuses those whose names do not go with the run's.
+// Kept returns the chunks that stay whatever the run writes.
+// It fails if such a chunk has another split or format than the run, or is missing, or has the wrong size.
 func (r Rule) Kept(stored Stored) ([]manifest.File, error) {
 	if !r.Replace.Keeps() {
 		return nil, nil
@@ -40,10 +41,10 @@ func (r Rule) Kept(stored Stored) ([]manifest.File, error) {
 	var kept []manifest.File
 	for _, chunk := range stored.Chunks {
 		part := Of(chunk.Path)
-		if !r.hasPeriodsOf(part, stored.Layout) {
+		if !r.hasSamePeriods(part, stored.Layout) {
 			return nil, r.Unlike("split", describeSplit(part, stored.Layout), r.describeSplit())
 		}
-		if r.covers(part) {
+		if r.isInReplacedRange(part) {
 			continue
 		}
 		if !slices.Equal(part.columns(), r.SplitBy) {
@@ -68,22 +69,24 @@ func (r *Rule) Adopt(chunk manifest.File) {
 	r.Extension = part.Extension
 }
 
-// Unlike is the error for chunks that would stay but differ from the run's in some respect.
-func (r Rule) Unlike(respect, stored, own string) error {
+// Unlike returns the error for kept chunks that differ from the run's in some respect, such as "format".
+// stored describes the kept chunks in that respect, and current describes the run's.
+func (r Rule) Unlike(respect, stored, current string) error {
 	return fault.Usage(fmt.Sprintf("-o %s cannot take chunks that differ in their %s: it has %s, and this run has %s; "+
-		"choose another folder, or delete all parts of this one with --replace all", r.Folder, respect, stored, own))
+		"choose another folder, or delete all parts of this one with --replace all", r.Folder, respect, stored, current))
 }
 
-// hasPeriodsOf reports whether a stored name means the period that it would mean to this run.
-func (r Rule) hasPeriodsOf(part Part, layout *manifest.Layout) bool {
+// hasSamePeriods reports whether a stored part was written with the run's --split-every and --tz.
+// Without a layout, it can only check that both have periods or that neither has.
+func (r Rule) hasSamePeriods(part Part, layout *manifest.Layout) bool {
 	if layout == nil {
 		return (part.Period == "") == (r.Layout.SplitEvery == "")
 	}
 	return layout.SplitEvery == r.Layout.SplitEvery && layout.Zone == r.Layout.Zone
 }
 
-// covers reports whether the part lies in the range that is replaced.
-func (r Rule) covers(part Part) bool {
+// isInReplacedRange reports whether --replace range applies to the part's period.
+func (r Rule) isInReplacedRange(part Part) bool {
 	start, isPeriod := PeriodStart(part.Period)
 	from, _ := PeriodStart(r.From)
 	to, _ := PeriodStart(r.To)

@@ -10,14 +10,15 @@ import (
 type Stored struct {
 	// Chunks are those of the manifest or, after a killed run, those of the parts that are whole.
 	Chunks []manifest.File
-	// Torn has the paths of the parts that a killed run was adding or replacing. They can never be kept.
+	// Torn has the paths of the chunks of the parts that a killed run left half written. They can never be kept.
 	Torn []string
-	// Sizes has the chunks that are really there, by path.
+	// Sizes has the size of each chunk that is really in the folder, by path.
 	Sizes  map[string]int64
 	Layout *manifest.Layout // nil if none was recorded
 }
 
-// Journal names all that a commit may leave in the folder: its result, and the outgoing paths, which have no checksum.
+// Journal lists all chunks that may be in the folder during a commit: those of the result, and the outgoing ones.
+// An outgoing chunk is marked by an entry without a checksum.
 func Journal(result manifest.Manifest, outgoing []string) manifest.Manifest {
 	journal := result
 	journal.Files = slices.Clone(result.Files)
@@ -27,26 +28,29 @@ func Journal(result manifest.Manifest, outgoing []string) manifest.Manifest {
 	return journal
 }
 
+// isOutgoing reports whether an entry of a journal stands for a chunk that was to be deleted.
+func isOutgoing(entry manifest.File) bool { return entry.SHA256 == "" }
+
 // Recover sorts the parts of a killed commit into whole and torn ones.
 // matches reports whether a chunk that is there has the checksum of its entry.
 func Recover(journal *manifest.Manifest, sizes map[string]int64, matches func(manifest.File) (bool, error)) (Stored, error) {
-	arrived := map[string]bool{}
+	hasNewContent := map[string]bool{}
 	for _, entry := range journal.Files {
-		if _, isThere := sizes[entry.Path]; isThere && entry.SHA256 != "" {
+		if _, isThere := sizes[entry.Path]; isThere && !isOutgoing(entry) {
 			isIntact, err := matches(entry)
 			if err != nil {
 				return Stored{}, err
 			}
-			arrived[entry.Path] = isIntact
+			hasNewContent[entry.Path] = isIntact
 		}
 	}
 	stored := Stored{Sizes: sizes, Layout: journal.Layout}
 	isTorn := map[string]bool{}
 	for _, entry := range journal.Files {
 		_, isThere := sizes[entry.Path]
-		// A path is settled if it has its new content, or was to be deleted and is gone.
-		isDeleted := !isThere && entry.SHA256 == ""
-		if !arrived[entry.Path] && !isDeleted {
+		// A part is whole if each of its paths has its new content, or was to be deleted and is gone.
+		isDeleted := !isThere && isOutgoing(entry)
+		if !hasNewContent[entry.Path] && !isDeleted {
 			isTorn[Of(entry.Path).id()] = true
 		}
 	}
@@ -54,7 +58,7 @@ func Recover(journal *manifest.Manifest, sizes map[string]int64, matches func(ma
 		switch {
 		case isTorn[Of(entry.Path).id()]:
 			stored.Torn = append(stored.Torn, entry.Path)
-		case entry.SHA256 != "":
+		case !isOutgoing(entry):
 			stored.Chunks = append(stored.Chunks, entry)
 		}
 	}

@@ -25,7 +25,7 @@ type Bucket struct {
 	server      *server
 	name        string
 	interceptor atomic.Pointer[Interceptor]
-	ahead       atomic.Int64 // a time.Duration
+	clockAhead  atomic.Int64 // a time.Duration
 }
 
 // Interceptor answers a request in the service's place. pass has the service carry it out, and returns its reply.
@@ -60,7 +60,7 @@ func (b *Bucket) Put(key, content string) {
 	b.must(err)
 }
 
-// Objects maps the keys below a prefix, without that, to their content.
+// Objects returns the content of each object below a prefix, by its key without the prefix.
 func (b *Bucket) Objects(prefix string) map[string]string {
 	b.t.Helper()
 	objects := map[string]string{}
@@ -83,7 +83,7 @@ func (b *Bucket) Objects(prefix string) map[string]string {
 func (b *Bucket) Uploads(key string) int {
 	b.t.Helper()
 	page, err := b.server.direct.ListMultipartUploads(b.t.Context(), &sdk.ListMultipartUploadsInput{Bucket: &b.name, Prefix: &key})
-	// That is how the in-process server says that the bucket has never had one.
+	// The in-process server gives this error for a bucket that has never had an upload.
 	if reason, hasReason := errors.AsType[smithy.APIError](err); hasReason && reason.ErrorCode() == "NoSuchUpload" {
 		return 0
 	}
@@ -91,17 +91,17 @@ func (b *Bucket) Uploads(key string) int {
 	return len(page.Uploads)
 }
 
-// Intercept hands the bucket's requests to an interceptor from now on, or to the service again if that is nil.
+// Intercept hands the bucket's requests to an interceptor from now on, or to the service again if interceptor is nil.
 func (b *Bucket) Intercept(interceptor Interceptor) { b.interceptor.Store(&interceptor) }
 
 // SetClockAhead makes the service's replies tell a later time, so that its objects seem older.
-func (b *Bucket) SetClockAhead(by time.Duration) { b.ahead.Store(int64(by)) }
+func (b *Bucket) SetClockAhead(by time.Duration) { b.clockAhead.Store(int64(by)) }
 
 func (b *Bucket) serve(w http.ResponseWriter, r *http.Request) {
 	pass := func() *httptest.ResponseRecorder {
 		reply := httptest.NewRecorder()
 		b.server.service.ServeHTTP(reply, r)
-		reply.Header().Set("Date", time.Now().Add(time.Duration(b.ahead.Load())).UTC().Format(http.TimeFormat))
+		reply.Header().Set("Date", time.Now().Add(time.Duration(b.clockAhead.Load())).UTC().Format(http.TimeFormat))
 		return reply
 	}
 	if interceptor := b.interceptor.Load(); interceptor != nil && *interceptor != nil {

@@ -1,6 +1,7 @@
 // Package s3test gives a test a bucket of its own, on loopback, and lets it tamper with the requests to that bucket.
 //
-// The server runs in the test's process. If TSTHIN_TEST_S3 names a real one, as scripts/with-minio has it, that is used.
+// The server runs in the test's process. If TSTHIN_TEST_S3 names a real server, the requests are passed on to it.
+// scripts/with-minio sets that variable.
 package s3test
 
 import (
