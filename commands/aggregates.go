@@ -12,12 +12,12 @@ import (
 
 // How resample reads --agg.
 
-// aggregateSpec is one [NAME=][COL:]FUNC.
+// aggregateSpec is one SPEC of --agg. Its form is [NAME=][COL:]FUNC, as in high=price:max.
 type aggregateSpec struct {
-	text string
-	name string // empty if it has none
-	// column is empty for every value column. Until findColumns it may start with NAME=, since only the input
-	// can tell that from a column whose own name holds an equals sign.
+	text string // the whole SPEC, as typed
+	name string // NAME; empty if there is none
+	// column is COL. If it is empty, the SPEC applies to every value column. Until findColumns has run, it may
+	// still start with NAME=, since only the input shows whether a=b:max is about a column "a=b" or a column "b".
 	column    string
 	functions []*aggregate.Function // several for ohlc
 	weight    string                // the column of wmean(COL)
@@ -25,48 +25,52 @@ type aggregateSpec struct {
 
 func (a aggregateSpec) takesEveryValue() bool { return a.column == "" }
 
-// looksBeyond reports whether a window's result depends on points outside it.
-func (a aggregateSpec) looksBeyond() bool { return a.functions[0].LooksBeyond }
+// needsPointsBeyondWindows reports whether a window's result depends on points outside the window.
+func (a aggregateSpec) needsPointsBeyondWindows() bool { return a.functions[0].LooksBeyond }
 
-// refuse takes the rest of a sentence about the SPEC.
+// refuse returns a usage error. problem completes a sentence that starts with the SPEC.
 func (a aggregateSpec) refuse(problem string) error {
 	return fault.Usage(fmt.Sprintf("--agg: %s %s", fault.Quote(a.text), problem))
 }
 
-// parseAggregates lets a column's name hold commas and colons: a SPEC ends at the first comma after a function.
+// parseAggregates cuts the values of --agg into SPECs. A column's name may hold commas and colons,
+// so a SPEC ends only at a comma that follows a function: a,b:max,min is the two SPECs a,b:max and min.
 func parseAggregates(lists []string) ([]aggregateSpec, error) {
 	var specs []aggregateSpec
 	for _, list := range lists {
-		var unread []string // the pieces between commas since the last SPEC
+		var pending []string // the pieces between commas since the last SPEC
 		pieces := strings.Split(list, ",")
 		for i, piece := range pieces {
-			unread = append(unread, piece)
-			spec, ok := parseAggregate(strings.Join(unread, ","))
-			endsInBrackets := opensBracket(spec.name) || opensBracket(spec.weight)
-			if !ok || endsInBrackets && i < len(pieces)-1 {
+			pending = append(pending, piece)
+			spec, ok := parseAggregate(strings.Join(pending, ","))
+			// In m{a=max,b=c}:rate, the text before the comma looks like NAME=FUNC, but its bracket is still open.
+			isInsideBrackets := hasUnclosedBracket(spec.name) || hasUnclosedBracket(spec.weight)
+			hasMorePieces := i < len(pieces)-1
+			if !ok || isInsideBrackets && hasMorePieces {
 				continue
 			}
 			if err := spec.check(); err != nil {
 				return nil, err
 			}
 			specs = append(specs, spec)
-			unread = nil
+			pending = nil
 		}
-		if unread != nil {
-			return nil, unknownFunction(strings.Join(unread, ","))
+		if pending != nil {
+			return nil, unknownFunction(strings.Join(pending, ","))
 		}
 	}
 	return specs, nil
 }
 
-func opensBracket(text string) bool {
+func hasUnclosedBracket(text string) bool {
 	count := func(brackets string) int {
 		return strings.Count(text, brackets[:1]) - strings.Count(text, brackets[1:])
 	}
 	return count("()") > 0 || count("[]") > 0 || count("{}") > 0
 }
 
-// parseAggregate looks for the longest end of the text that is a function.
+// parseAggregate reads one SPEC. FUNC is the whole text if possible, and otherwise the longest
+// suffix after a colon or an equals sign that is a function.
 func parseAggregate(text string) (aggregateSpec, bool) {
 	spec := aggregateSpec{text: text}
 	if spec.parseFunction(text) {
@@ -85,6 +89,7 @@ func parseAggregate(text string) (aggregateSpec, bool) {
 	return spec, false
 }
 
+// parseFunction reports whether the text is a FUNC, such as max or wmean(size). If so, it sets functions and weight.
 func (a *aggregateSpec) parseFunction(text string) bool {
 	name, rest, hasBracket := strings.Cut(strings.TrimSpace(text), "(")
 	weight, isClosed := strings.CutSuffix(rest, ")")
@@ -97,7 +102,8 @@ func (a *aggregateSpec) parseFunction(text string) bool {
 	return true
 }
 
-// check refuses a comma in a name, where it most often follows a misspelled function.
+// check refuses a wmean without weights, and a NAME with a comma. Such a comma most often follows
+// a misspelled function, as in maen,high=max.
 func (a aggregateSpec) check() error {
 	before, _, hasComma := strings.Cut(a.name, ",")
 	switch {
@@ -119,8 +125,8 @@ func unknownFunction(text string) error {
 	return fault.Usage(fmt.Sprintf("--agg: %s is no function; there are %s", fault.Quote(name), known))
 }
 
-// findColumns returns the columns of a SPEC that names some. Unless the input has them as they are written,
-// it moves NAME= from the column to the name, cutting at the first equals sign that leaves a column.
+// findColumns returns the input's columns for a SPEC that has a COL. It first looks up a.column as a whole.
+// If that fails, it splits a.column into NAME=COL at the first equals sign that leaves a known column, and updates the SPEC.
 func (a *aggregateSpec) findColumns(input *pipeline.Input) ([]int, error) {
 	columns, wholeErr := input.FindValues("--agg", []string{a.column}, input.Keys)
 	if wholeErr == nil {

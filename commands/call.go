@@ -25,15 +25,15 @@ type call struct {
 	ctx       context.Context
 	command   Command
 	flags     flags.Set
-	arguments []string // what is not a flag
+	arguments []string // the words that are neither flags nor their values
 
-	// The shared flags store their values in these. Where a command lacks a flag, the default stays.
+	// The shared flags store their values in the fields below. Where a command lacks a flag, the default stays.
 	shared          pipeline.Options
 	memory          int64
 	sampler, config string
 	isAnonymous     bool
-	// checks judge shared flags that depend on each other, once all are read.
-	checks []func() error
+	// afterParsing holds steps that run once all flags are read. They check and complete flags that depend on each other.
+	afterParsing []func() error
 }
 
 func newCall(ctx context.Context, command Command, env Env) *call {
@@ -52,26 +52,27 @@ func (c *call) parse(line []string) error {
 		return err
 	}
 	for _, f := range c.flags.Given() {
-		if err := c.refuseInMode(f); err != nil {
+		if err := c.refuseModeConflict(f); err != nil {
 			return err
 		}
-		if f.Placeholder == "COLS" && table.HasPattern(f.Texts()) {
+		listsColumns := f.Placeholder == "COLS"
+		if listsColumns && table.HasPattern(f.Texts()) {
 			c.shared.ColumnPatterns = append(c.shared.ColumnPatterns, f.Texts()...)
 		}
 		if f.IsTime() {
 			c.shared.Read.TimeFlags = append(c.shared.Read.TimeFlags, f.Text())
 		}
 	}
-	for _, check := range c.checks {
-		if err := check(); err != nil {
+	for _, step := range c.afterParsing {
+		if err := step(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// refuseInMode fails for a flag that says that it cannot go with --no-time or --stream.
-func (c *call) refuseInMode(f *flags.Flag) error {
+// refuseModeConflict fails if --no-time or --stream is given, and the declaration of f rules that mode out.
+func (c *call) refuseModeConflict(f *flags.Flag) error {
 	switch {
 	case c.shared.Read.NoTime && f.UsesTime:
 		return fault.Usage("--no-time cannot go with " + f.String())
@@ -81,14 +82,14 @@ func (c *call) refuseInMode(f *flags.Flag) error {
 	return nil
 }
 
-// options returns those of one run of the pipeline, with a budget of its own and no inputs yet.
+// options returns the options for one run of the pipeline, with a new memory budget and no inputs yet.
 func (c *call) options() pipeline.Options {
 	o := c.shared
 	o.Budget = &spill.Budget{Limit: c.memory, TempDir: o.Read.TempDir, FS: c.FS}
 	o.Read.Budget = o.Budget
 	o.Read.Store = c.newStore(o.Budget, c.isAnonymous)
 	if o.Write != nil {
-		o.Write = new(*o.Write)
+		o.Write = new(*o.Write) // A copy, so that c.shared stays as it is.
 		o.Write.Store = c.outputStore(o)
 		o.Write.Live = o.Read.Live
 		o.Write.Threads = o.Read.Threads
@@ -98,12 +99,13 @@ func (c *call) options() pipeline.Options {
 	return o
 }
 
-// newStore returns the way to local files and to objects. It costs nothing until it is given a URL.
+// newStore returns a store for both local files and S3 objects. It does not set S3 up until it is given a URL.
 func (c *call) newStore(budget *spill.Budget, isAnonymous bool) store.Store {
 	return store.Router{Disk: disk.Store{FS: c.FS}, Objects: s3.New(c.ctx, budget, isAnonymous)}
 }
 
-// outputStore always signs its requests, so that a run can read a public bucket and write to the user's own.
+// outputStore returns the store to write to. It signs its requests even under --anonymous,
+// so that a run can read a public bucket and write to the user's own.
 func (c *call) outputStore(o pipeline.Options) store.Store {
 	if c.isAnonymous {
 		return c.newStore(o.Budget, false)
@@ -111,7 +113,7 @@ func (c *call) outputStore(o pipeline.Options) store.Store {
 	return o.Read.Store
 }
 
-// requireOne insists on exactly one of some flags.
+// requireOne fails unless exactly one of the flags is given.
 func (c *call) requireOne(choices ...*flags.Flag) error {
 	given := 0
 	var names []string
@@ -130,14 +132,15 @@ func (c *call) requireOne(choices ...*flags.Flag) error {
 
 // runJob runs a job on the command's inputs.
 func (c *call) runJob(job pipeline.Job) error {
-	o, err := c.inputs(c.arguments, narrowing{})
+	o, err := c.findWantedInputs(c.arguments, narrowing{})
 	if err != nil {
 		return err
 	}
 	return pipeline.Run(c.ctx, o, job)
 }
 
-// deliver writes a small result that is no table, to stdout or in place of a file.
+// deliver writes a small result that is not a table, such as a report or a chart.
+// It replaces the file at path, or writes to stdout if path is empty.
 func (c *call) deliver(o pipeline.Options, path string, content []byte) error {
 	target := writers.Options{Path: path, Stdout: c.Stdout, Store: c.outputStore(o), FS: c.FS}
 	return writers.Deliver(c.ctx, target, pipeline.InputsToProtect(o.Inputs), content)

@@ -21,15 +21,15 @@ import (
 
 // The sizes of a picture, in pixels.
 const (
-	defaultWidth  = 1000
-	defaultHeight = 400
-	largestSide   = 8000
-	panelSize     = 100 // once the default height is too little
+	defaultWidth   = 1000
+	defaultHeight  = 400
+	maxPictureSide = 8000
+	panelHeight    = 100 // for each panel, if there are too many for the default height
 )
 
 const maxPanels = 32
 
-// addChartFlags adds all that follows the command's own flags.
+// addChartFlags adds --values and the flags for series. Unlike other commands, plot and compare keep duplicates by default.
 func (c *call) addChartFlags() {
 	c.addValuesFlag(usualValuesHelp)
 	by := c.addKeyFlag()
@@ -38,7 +38,7 @@ func (c *call) addChartFlags() {
 	c.addShardFlag(by)
 }
 
-// runChartJob reads the value columns of each series in time order.
+// runChartJob runs a job that reads the value columns of each series in time order, and writes no rows.
 func (c *call) runChartJob(o pipeline.Options, plan func(*pipeline.Input) (*pipeline.Plan, error)) error {
 	err := pipeline.Run(c.ctx, o, pipeline.Job{Ordered: true, Scope: c.scope(pipeline.NumericColumns), Plan: plan})
 	if errors.Is(err, pipeline.ErrEmpty) {
@@ -50,7 +50,7 @@ func (c *call) runChartJob(o pipeline.Options, plan func(*pipeline.Input) (*pipe
 // newChartPlan returns a plan that has no reducer yet.
 func newChartPlan(input *pipeline.Input, values []int) *pipeline.Plan {
 	return &pipeline.Plan{
-		Needs:   algo.Needs{Numbers: values, Span: input.From == nil || input.To == nil, OneLane: true},
+		Needs:   algo.Needs{Numbers: values, Span: needsSpan(input), OneLane: true},
 		Results: layout.Results{Values: values},
 	}
 }
@@ -75,7 +75,8 @@ func newChart(input *pipeline.Input, values []int, span table.Range) *chart.Char
 	return drawing
 }
 
-// nameWithUnit shows all units of a column that the files disagree on, since its line then mixes them.
+// nameWithUnit returns a label such as "temp (°C)". If the files disagree on the unit, it lists them all,
+// since the column's line then mixes them.
 func nameWithUnit(input *pipeline.Input, column int) string {
 	name := input.Columns[column].Name
 	if units := input.UnitsOf(column); units != nil {
@@ -84,7 +85,8 @@ func nameWithUnit(input *pipeline.Input, column int) string {
 	return name
 }
 
-// addLines draws a series in every panel. The gap is that of Envelope.Line.
+// addLines adds a series to the legend, and its line to every panel. A line breaks at each step longer than gap.
+// If gap is zero, Envelope.Line decides from the usual step.
 func addLines(drawing *chart.Chart, name string, envelopes []measure.Envelope, gap int64) {
 	drawing.Series = append(drawing.Series, name)
 	for panel := range envelopes {
@@ -105,15 +107,16 @@ func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)
 
 func isPicture(path string) bool { return extensionOf(path) == ".png" || extensionOf(path) == ".svg" }
 
-// deliverPicture takes a height of zero for the default, which grows once the panels would be too flat to read.
+// deliverPicture writes a chart as PNG or SVG, by the path's extension.
+// A height of zero stands for the default, which grows with the number of panels so that they stay readable.
 func (c *call) deliverPicture(o pipeline.Options, path string, drawing *chart.Chart, width, height int) error {
 	encode := drawing.PNG
 	if extensionOf(path) == ".svg" {
 		encode = drawing.SVG
 	}
-	const maxAtDefaultHeight = 5
-	if panels := len(drawing.Panels); height == 0 && panels > maxAtDefaultHeight {
-		height = panelSize * panels
+	const maxPanelsAtDefaultHeight = 5
+	if panels := len(drawing.Panels); height == 0 && panels > maxPanelsAtDefaultHeight {
+		height = panelHeight * panels
 	}
 	content, err := encode(width, cmp.Or(height, defaultHeight))
 	if err != nil {

@@ -43,11 +43,12 @@ func init() {
 type checkCommand struct {
 	*call
 	gap    flags.Duration
-	gates  []string
+	gates  []string // the findings that --fail-on lists
 	asJSON bool
 
-	// The attempt that reads the rows as they come finds this. One on the sorted rows leaves it as it is.
-	backward measure.Finding
+	// backwardSteps comes from the attempt that reads the rows in input order.
+	// It is kept here for the next attempt, which reads sorted rows and so sees no step back.
+	backwardSteps measure.Finding
 
 	result report.Check
 }
@@ -66,8 +67,8 @@ func newCheck(c *call) runner {
 	c.addValuesFlag("columns that must be numeric, whatever they look like")
 	by := c.addKeyFlag()
 	c.addShardFlag(by)
-	c.addClockFlags()
-	c.addNoTimeFlag()
+	c.addTimeReadingFlags()
+	c.addTimelessFlags()
 	c.addRangeFlags()
 	c.addFormatFlags()
 	c.addFileFlags()
@@ -93,15 +94,15 @@ func parseGates(lists []string) ([]string, error) {
 }
 
 func (cmd *checkCommand) run() error {
-	// A damaged folder is not refused, but reported.
-	o, err := cmd.find(cmd.arguments)
+	// Unlike other commands, check accepts a damaged folder, so that it can report the damage.
+	o, err := cmd.findAllInputs(cmd.arguments)
 	if err != nil {
 		return err
 	}
-	if err := cmd.narrow(&o, narrowing{}); err != nil {
+	if err := cmd.narrowInputs(&o, narrowing{}); err != nil {
 		return err
 	}
-	cmd.result.Arguments = cmd.sameInput()
+	cmd.result.Arguments = cmd.inputArguments()
 	cmd.result.Mismatches, err = report.Mismatches(o.Read.Store, o.Inputs)
 	if err != nil {
 		return err
@@ -119,8 +120,9 @@ func (cmd *checkCommand) run() error {
 	return nil
 }
 
-// sameInput spells the flags and inputs that a mending command has to repeat.
-func (cmd *checkCommand) sameInput() string {
+// inputArguments spells the flags and inputs that another command needs to read the same rows.
+// The report appends them to the commands that it suggests.
+func (cmd *checkCommand) inputArguments() string {
 	var words []string
 	for _, f := range cmd.flags.Given() {
 		if !f.DescribesInput {
@@ -164,7 +166,7 @@ func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	measured := report.Measured{Input: input, Columns: input.Except(input.TimeColumns), LooksForGaps: cmd.gap.IsGiven()}
 	plan := &pipeline.Plan{Needs: algo.Needs{Rereads: true}, NewReducer: check.NewReducer, ReportsBadRows: true}
 	if !input.Sorted {
-		cmd.backward = measure.Finding{}
+		cmd.backwardSteps = measure.Finding{}
 	}
 	for _, column := range measured.Columns {
 		needed := needColumn(&plan.Needs, column, input.Columns[column].Kind != table.NumberColumn)
@@ -177,14 +179,15 @@ func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	return plan, nil
 }
 
-// conclude fills the report. But if a series steps back, only an attempt on the sorted rows can find its duplicates and gaps.
+// conclude fills the report. If a series steps back, it asks for a restart instead,
+// since duplicates and gaps can be found only in sorted rows.
 func (cmd *checkCommand) conclude(measured report.Measured, outcome pipeline.Outcome) error {
 	findings := measured.Findings
 	if findings.Backward.Count > 0 {
-		cmd.backward = findings.Backward
+		cmd.backwardSteps = findings.Backward
 		return &pipeline.Restart{Reason: pipeline.SortWanted}
 	}
-	findings.Backward = cmd.backward
+	findings.Backward = cmd.backwardSteps
 	measured.BadRows = outcome.Skipped
 	cmd.result.Fill(measured)
 	cmd.result.Empty = outcome.RowsIn == 0

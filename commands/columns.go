@@ -20,14 +20,15 @@ func (c *call) addValuesFlag(help string) {
 	c.flags.Add(flags.Flag{Name: "values", Short: "y", Placeholder: "COLS", Value: flags.List(&c.shared.Read.Numeric), Help: help})
 }
 
+// namesValues reports whether the user has named the value columns.
 func (c *call) namesValues() bool { return len(c.shared.Read.Numeric) > 0 }
 
-// scope returns the columns that a job looks at: those of --values, or else some others.
-func (c *call) scope(otherwise pipeline.Scope) pipeline.Scope {
+// scope returns the job's scope: only the named columns if --values is given, and otherwise withoutValues.
+func (c *call) scope(withoutValues pipeline.Scope) pipeline.Scope {
 	if c.namesValues() {
 		return pipeline.NamedColumns
 	}
-	return otherwise
+	return withoutValues
 }
 
 // namedValues returns the columns of --values, if any.
@@ -35,7 +36,7 @@ func (c *call) namedValues(input *pipeline.Input) ([]int, error) {
 	return input.FindValues("--values", c.shared.Read.Numeric, input.Keys)
 }
 
-// valueColumns returns the columns of --values, or else the numeric ones but for time, keys and ids.
+// valueColumns returns the columns of --values. Without that flag, it returns the numeric ones among measuredColumns.
 func (c *call) valueColumns(input *pipeline.Input) ([]int, error) {
 	if c.namesValues() {
 		values, err := c.namedValues(input)
@@ -50,10 +51,13 @@ func (c *call) valueColumns(input *pipeline.Input) ([]int, error) {
 	return values, nil
 }
 
-// measuredColumns returns the selected columns but for the time, the keys and ids.
+// measuredColumns returns the selected columns that hold measurements: all except the time, the keys and ids.
 func measuredColumns(input *pipeline.Input) []int {
 	return input.Measured(input.Except(input.TimeColumns, input.Keys, input.Unselected()))
 }
+
+// needsSpan reports whether the time range of a picture has to come from the rows, because --from or --to is missing.
+func needsSpan(input *pipeline.Input) bool { return input.From == nil || input.To == nil }
 
 func refuseTimeAndKeys(input *pipeline.Input, values []int) error {
 	for _, column := range values {
@@ -68,7 +72,8 @@ func refuseTimeAndKeys(input *pipeline.Input, values []int) error {
 	return nil
 }
 
-// needColumn asks the reader for a column, as text or else as numbers, and returns where the reducer finds it.
+// needColumn adds a column to needs.Texts or needs.Numbers, unless it is listed there already.
+// It returns where the reducer will find the column in its rows.
 func needColumn(needs *algo.Needs, column int, isText bool) algo.Column {
 	list := &needs.Numbers
 	if isText {

@@ -7,17 +7,17 @@ import (
 	"tsthin/commands/internal/flags"
 )
 
-// Command is what the parser, the help and the man pages are all made from.
+// Command describes one command, such as lttb. The parser, the help and the man pages are all made from it.
 type Command struct {
 	Name, Alias string
 	Summary     string
 	Arguments   string
 	Examples    []Example
-	About       string // paragraphs, separated by blank lines; its lines are filled anew
-	Memory      string
+	About       string // paragraphs, separated by blank lines; the help wraps their lines anew
+	Memory      string // what the command holds in memory, for the help
 
 	rank int // the help lists commands by rising rank
-	// declare adds the command's flags to a call, and returns what runs once they are read.
+	// declare adds the command's flags to a call, and returns the runner to start once the flags are parsed.
 	declare func(*call) runner
 }
 
@@ -50,7 +50,7 @@ func findCommand(name string) (Command, bool) {
 	return Command{}, false
 }
 
-// flags returns the command's flags, none of them given.
+// flags returns the command's flags as they are before parsing, for the help and the completion.
 func (c Command) flags() *flags.Set {
 	unused := &call{command: c}
 	c.declare(unused)

@@ -48,41 +48,42 @@ func init() {
 
 type compareCommand struct {
 	*call
-	pixelGate     *flags.Flag
-	maxPixelError float64
-	maxError      *maxError
-	width         int
-	height        int // zero for the default
-	plotPath      string
-	asJSON        bool
+	maxPixelErrorFlag *flags.Flag
+	maxPixelError     float64
+	maxError          *maxError
+	width             int
+	height            int // zero for the default
+	plotPath          string
+	asJSON            bool
 
-	reduced reducedInput
-	result  *report.Comparison
-	drawing *chart.Chart // nil without --plot
-	excess  error        // the first breach of --max-error, if any
+	reduced        reducedInput
+	result         *report.Comparison
+	drawing        *chart.Chart // nil without --plot
+	maxErrorBreach error        // the first breach of --max-error, if any
 }
 
-// reducedInput is the second input. It is read again only if the original turns out to have other value columns.
+// reducedInput is the second input, which is held in memory. It is read once, and again only if
+// a later attempt on the original has other value columns.
 type reducedInput struct {
 	options pipeline.Options
-	columns []string // that it was last read for
+	columns []string // the value columns of the last reading
 	input   *pipeline.Input
 	points  *measure.Reduced
 }
 
 func newCompare(c *call) runner {
 	cmd := &compareCommand{call: c, width: defaultWidth}
-	cmd.pixelGate = c.flags.Add(flags.Flag{
+	cmd.maxPixelErrorFlag = c.flags.Add(flags.Flag{
 		Name: "max-pixel-error", Placeholder: "P", Value: flags.Parsed(&cmd.maxPixelError, flags.ParseShare),
 		Help: "exit 1 if the pixel error is above this, such as 0.01 or 1%",
 	})
 	cmd.maxError = c.addMaxErrorFlag("exit 1 if a point is farther than E from the reduced line: 0.5, temp=0.5, or 1% of the range")
 	c.flags.Add(flags.Flag{
-		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 1, largestSide),
+		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 1, maxPictureSide),
 		Help: "the width of the drawings in pixels (default: 1000)",
 	})
 	c.flags.Add(flags.Flag{
-		Name: "height", Placeholder: "H", Value: flags.Between(&cmd.height, 1, largestSide),
+		Name: "height", Placeholder: "H", Value: flags.Between(&cmd.height, 1, maxPictureSide),
 		Help: "their height (default: 400)",
 	})
 	c.flags.Add(flags.Flag{
@@ -97,7 +98,7 @@ func newCompare(c *call) runner {
 }
 
 func (cmd *compareCommand) run() error {
-	o, err := cmd.findBoth()
+	o, err := cmd.findBothInputs()
 	if err != nil {
 		return err
 	}
@@ -116,11 +117,11 @@ func (cmd *compareCommand) run() error {
 	if err := cmd.deliver(o, "", report.Spell(cmd.result, cmd.asJSON)); err != nil {
 		return err
 	}
-	return cmd.judge()
+	return cmd.checkLimits()
 }
 
-// findBoth finds the files of both inputs, and returns the options for the original.
-func (cmd *compareCommand) findBoth() (pipeline.Options, error) {
+// findBothInputs finds the files of both inputs. It returns the options for the original, and stores those for the reduced one.
+func (cmd *compareCommand) findBothInputs() (pipeline.Options, error) {
 	const usage = "compare takes two inputs, the original and the reduced one; only one may be - for stdin"
 	switch {
 	case len(cmd.arguments) != 2 || slices.Equal(cmd.arguments, []string{"-", "-"}):
@@ -128,19 +129,20 @@ func (cmd *compareCommand) findBoth() (pipeline.Options, error) {
 	case cmd.plotPath != "" && !isPicture(cmd.plotPath):
 		return pipeline.Options{}, fault.Usage(fmt.Sprintf("--plot %s must end in .png or .svg", cmd.plotPath))
 	}
-	o, err := cmd.inputs(cmd.arguments[:1], narrowing{})
+	o, err := cmd.findWantedInputs(cmd.arguments[:1], narrowing{})
 	if err != nil {
 		return o, err
 	}
-	cmd.reduced.options, err = cmd.findIntact(cmd.arguments[1:])
+	cmd.reduced.options, err = cmd.findIntactInputs(cmd.arguments[1:])
 	return o, err
 }
 
-func (cmd *compareCommand) judge() error {
-	if pixelError := cmd.result.PixelError; cmd.pixelGate.IsGiven() && pixelError > cmd.maxPixelError {
-		return fault.Found(fmt.Sprintf("the pixel error is %.4g, above --max-pixel-error %s", pixelError, cmd.pixelGate.Text()))
+// checkLimits fails if the comparison exceeds --max-pixel-error or --max-error.
+func (cmd *compareCommand) checkLimits() error {
+	if pixelError := cmd.result.PixelError; cmd.maxPixelErrorFlag.IsGiven() && pixelError > cmd.maxPixelError {
+		return fault.Found(fmt.Sprintf("the pixel error is %.4g, above --max-pixel-error %s", pixelError, cmd.maxPixelErrorFlag.Text()))
 	}
-	return cmd.excess
+	return cmd.maxErrorBreach
 }
 
 func (cmd *compareCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
@@ -162,7 +164,8 @@ func (cmd *compareCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	return plan, nil
 }
 
-// readReduced waits for the original's first rows, which settle the columns and the order of day and month for both.
+// readReduced returns the points of the reduced input, and reads them if necessary. It can be called only once
+// the original's schema is known, since that settles the columns and the order of day and month for both inputs.
 func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (*measure.Reduced, error) {
 	r := &cmd.reduced
 	if r.points != nil && slices.Equal(r.columns, original.Names(values)) {
@@ -180,12 +183,7 @@ func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (
 	o.Quiet = true
 	err := pipeline.Run(cmd.ctx, o, pipeline.Job{Ordered: true, Plan: r.plan})
 	if _, isUnknown := errors.AsType[table.UnknownColumnError](err); isUnknown {
-		_, detail, _ := strings.Cut(err.Error(), ": ")
-		if r.options.Read.NoTime && strings.HasPrefix(err.Error(), "--time: ") {
-			return nil, refuseTimeless(&r.options, detail)
-		}
-		const problem = "the reduced input does not match the original: it has %s (--values chooses the columns to compare)"
-		return nil, fault.Usage(fmt.Sprintf(problem, detail))
+		return nil, r.explainUnknownColumn(err)
 	}
 	if errors.Is(err, pipeline.ErrEmpty) {
 		return nil, fault.Data("the reduced input is empty")
@@ -193,8 +191,19 @@ func (cmd *compareCommand) readReduced(original *pipeline.Input, values []int) (
 	return r.points, err
 }
 
+// explainUnknownColumn rewords the error for a column that the reduced input lacks.
+// That error starts with a flag such as "--time: ", which readReduced has set and the user may not have given.
+func (r *reducedInput) explainUnknownColumn(err error) error {
+	_, detail, _ := strings.Cut(err.Error(), ": ")
+	if r.options.Read.NoTime && strings.HasPrefix(err.Error(), "--time: ") {
+		return refuseTimeless(&r.options, detail)
+	}
+	const problem = "the reduced input does not match the original: it has %s (--values chooses the columns to compare)"
+	return fault.Usage(fmt.Sprintf(problem, detail))
+}
+
 func (r *reducedInput) plan(input *pipeline.Input) (*pipeline.Plan, error) {
-	if numbersRows(&r.options) {
+	if timeIsRowNumber(&r.options) {
 		if err := checkWholeTimes(input); err != nil {
 			return nil, err
 		}
@@ -212,7 +221,8 @@ func (r *reducedInput) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	return &pipeline.Plan{Needs: algo.Needs{Numbers: columns, OneLane: true}, NewReducer: points.NewReducer, Done: done}, nil
 }
 
-// conclude makes the report and the chart, unless one input has a series or a column's values that the other lacks.
+// conclude makes the report and the chart. It fails if a series is in only one input,
+// or if the reduced input has lost all values of a column.
 func (cmd *compareCommand) conclude(
 	input *pipeline.Input, values []int, bounds []measure.Bound, comparison *measure.Comparison,
 ) error {
@@ -223,19 +233,19 @@ func (cmd *compareCommand) conclude(
 	}
 	keyNames, valueNames := input.Names(input.Keys), input.Names(values)
 	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight), input.Axis)
-	cmd.excess = nil
+	cmd.maxErrorBreach = nil
 	for _, pair := range comparison.Pairs {
-		if numbersRows(&cmd.shared) {
+		if timeIsRowNumber(&cmd.shared) {
 			if err := checkRowNumbers(pair); err != nil {
 				return err
 			}
 		}
-		if err := refuseLost(input, valueNames, pair); err != nil {
+		if err := refuseLostColumn(input, valueNames, pair); err != nil {
 			return err
 		}
 		cmd.result.AddSeries(pair, keyNames, input.KeyOf(pair.Original.Key), valueNames)
-		if cmd.excess == nil {
-			cmd.excess = findExcess(input, valueNames, bounds, pair)
+		if cmd.maxErrorBreach == nil {
+			cmd.maxErrorBreach = checkMaxError(input, valueNames, bounds, pair)
 		}
 	}
 	if unpaired := comparison.Unpaired(reduced); len(unpaired) > 0 {
@@ -248,8 +258,8 @@ func (cmd *compareCommand) conclude(
 	return nil
 }
 
-// findExcess fails for the first column of a series that lies farther from its reduced line than its bound.
-func findExcess(input *pipeline.Input, valueNames []string, bounds []measure.Bound, pair *measure.Pair) error {
+// checkMaxError fails for the first column of a series in which a point lies farther from the reduced line than its bound.
+func checkMaxError(input *pipeline.Input, valueNames []string, bounds []measure.Bound, pair *measure.Pair) error {
 	for column, bound := range bounds {
 		if !pair.Exceeds(column, bound) {
 			continue
@@ -267,8 +277,8 @@ func columnOfSeries(input *pipeline.Input, column string, pair *measure.Pair) st
 	return strings.TrimSpace(fault.Quote(column) + " " + input.NameOf(pair.Original.Key))
 }
 
-// refuseLost fails for a series whose points have no reduced line to be measured against.
-func refuseLost(input *pipeline.Input, valueNames []string, pair *measure.Pair) error {
+// refuseLostColumn fails if a column of a series has points in the original, but no reduced line to measure them against.
+func refuseLostColumn(input *pipeline.Input, valueNames []string, pair *measure.Pair) error {
 	column := pair.LostColumn()
 	if column < 0 {
 		return nil
@@ -281,7 +291,7 @@ func refuseLost(input *pipeline.Input, valueNames []string, pair *measure.Pair) 
 }
 
 func drawOverlay(input *pipeline.Input, values []int, comparison *measure.Comparison) *chart.Chart {
-	const usualGaps, noGaps = 0, math.MaxInt64
+	const breakAtUnusualSteps, neverBreak = 0, math.MaxInt64
 	drawing := newChart(input, values, comparison.Span)
 	drawing.Overlay = true
 	for _, pair := range comparison.Pairs {
@@ -289,8 +299,8 @@ func drawOverlay(input *pipeline.Input, values []int, comparison *measure.Compar
 		if len(input.Keys) > 0 {
 			prefix = legendName(input, pair.Original.Key) + " "
 		}
-		addLines(drawing, prefix+"original", pair.Original.Envelopes, usualGaps)
-		addLines(drawing, prefix+"reduced", pair.Reduced, noGaps)
+		addLines(drawing, prefix+"original", pair.Original.Envelopes, breakAtUnusualSteps)
+		addLines(drawing, prefix+"reduced", pair.Reduced, neverBreak)
 	}
 	return drawing
 }

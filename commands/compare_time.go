@@ -11,21 +11,23 @@ import (
 	"tsthin/internal/table"
 )
 
-// How compare finds the time of the reduced rows. They cannot be counted as the original's are, since some are missing.
+// How compare finds the times of the reduced rows. Under --no-time and --rate, the original's times come from counting
+// its rows. That does not work for the reduced input, which lacks some rows, so its rows must carry their times in a column.
 
-// readCarriedTime sets the reduced input up to be read with the time that its rows carry.
-// A flag that makes up the original's time has to be turned off here.
+// readCarriedTime changes the options of the reduced input so that its times are read from a column.
+// That is the original's time column or, under --no-time and --rate, the column "time".
 func readCarriedTime(reduced *pipeline.Options, original *pipeline.Input) error {
 	reduced.Read.Time = original.Names(original.TimeColumns)
 	reduced.Read.DateOrder = original.DateOrder
 	if !reduced.Read.NoTime {
 		return nil
 	}
-	if original.Cadence != nil {
+	if hasRate := original.Cadence != nil; hasRate {
 		reduced.Read.Rate = nil
 		reduced.Read.TimeUnit = time.Second
 		reduced.Read.StartsWithTime = true
-		// One tick among the flags makes its times as fine as the original's.
+		// The reader chooses a tick that is fine enough for every time in TimeFlags.
+		// Listing one tick of the original makes the reduced input's ticks at least as fine.
 		reduced.Read.TimeFlags = slices.Concat(reduced.Read.TimeFlags, []string{original.Axis.Format(1)})
 	}
 	if original.Index(table.AddedTime) >= 0 {
@@ -36,12 +38,12 @@ func readCarriedTime(reduced *pipeline.Options, original *pipeline.Input) error 
 	return nil
 }
 
-// numbersRows reports whether the time is the number of the row.
-func numbersRows(o *pipeline.Options) bool { return o.Read.NoTime && o.Read.Rate == nil }
+// timeIsRowNumber reports whether --no-time is given. The option NoTime alone does not tell, since --rate sets it too.
+func timeIsRowNumber(o *pipeline.Options) bool { return o.Read.NoTime && o.Read.Rate == nil }
 
-// refuseTimeless is for a reduced input that lacks the column that --no-time or --rate needs.
+// refuseTimeless returns the error for a reduced input that lacks the time column which --no-time or --rate needs.
 func refuseTimeless(o *pipeline.Options, detail string) error {
-	if numbersRows(o) {
+	if timeIsRowNumber(o) {
 		return refuseNumbering("the reduced input has " + detail + " (resample --no-time writes one)")
 	}
 	return fault.Usage("--rate needs the reduced rows to carry their time, but they have " + detail + " (reduce with --rate too)")

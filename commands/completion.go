@@ -53,14 +53,15 @@ func complete(words []string) string {
 	return lines.String()
 }
 
+// candidates lists what may follow the words before, whether or not it starts with current, the word being typed.
 func candidates(before []string, current string) []candidate {
 	switch {
 	case len(before) == 0 && strings.HasPrefix(current, "-"):
-		return choices("", []string{"--help", "--version"})
+		return wordCandidates("", []string{"--help", "--version"})
 	case len(before) == 0 || len(before) == 1 && isHelp(before[0]):
 		return commandCandidates()
 	case len(before) == 1 && before[0] == "completion":
-		return choices("", shells)
+		return wordCandidates("", shells)
 	}
 	command, known := findCommand(before[0])
 	if !known || slices.Contains(before, "--") {
@@ -68,11 +69,11 @@ func candidates(before []string, current string) []candidate {
 	}
 	set := command.flags()
 	if f := flagSpelled(set, before[len(before)-1]); f.TakesValue() {
-		return choices("", f.Choices())
+		return wordCandidates("", f.Choices())
 	}
 	spelled, _, hasValue := strings.Cut(current, "=")
 	if f := flagSpelled(set, spelled); hasValue && f != nil {
-		return choices(spelled+"=", f.Choices())
+		return wordCandidates(spelled+"=", f.Choices())
 	}
 	if !hasValue && strings.HasPrefix(current, "-") {
 		return flagCandidates(set)
@@ -98,7 +99,8 @@ func flagCandidates(set *flags.Set) []candidate {
 	return list
 }
 
-func choices(prefix string, words []string) []candidate {
+// wordCandidates makes a candidate without help of each word, with the prefix in front.
+func wordCandidates(prefix string, words []string) []candidate {
 	var list []candidate
 	for _, word := range words {
 		list = append(list, candidate{word: prefix + word})

@@ -40,7 +40,7 @@ func init() {
 
 type dedupeCommand struct {
 	*call
-	settings   algo.Dedupe // as far as they do not depend on the input
+	settings   algo.Dedupe // only the settings that do not depend on the input
 	unchanged  bool
 	ignore     []string
 	heartbeat  flags.Duration
@@ -48,8 +48,8 @@ type dedupeCommand struct {
 	keep       keepFlags
 
 	unchangedFlag *flags.Flag
-	// timeless are the flags that need the time to be left out of the comparison, which --ignore can do too.
-	timeless []*flags.Flag
+	// needUnchanged lists the flags that are refused unless --unchanged or --ignore leaves the time out of the comparison.
+	needUnchanged []*flags.Flag
 }
 
 func newDedupe(c *call) runner {
@@ -63,7 +63,7 @@ func newDedupe(c *call) runner {
 		Help: "leave these columns out of the comparison",
 	})
 	c.addValuesFlag("compare only these columns, and the time")
-	cmd.timeless = []*flags.Flag{
+	cmd.needUnchanged = []*flags.Flag{
 		c.flags.Add(flags.Flag{
 			Name: "tolerance", Placeholder: "[COL=]X", Value: flags.PerColumn(&cmd.tolerances),
 			Help: "with --unchanged: a number within X of the last kept one has not changed; COL=X is for that column, and may repeat",
@@ -111,7 +111,7 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	isPaired := cmd.tolerances.Plain.Digits == nil && len(cmd.shared.Read.Nulls) == 0
+	isPaired := !cmd.tolerances.HasPlain() && len(cmd.shared.Read.Nulls) == 0
 	plan := &pipeline.Plan{
 		Needs:   algo.Needs{Texts: compared, Canonical: true, Paired: isPaired},
 		Hints:   algo.Hints{KeepsAtOnce: dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds},
@@ -122,10 +122,10 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	}
 	plan.Needs.RowsAgree = func(a *table.Rows, i int, b *table.Rows, j int) bool { return algo.Agree(dedupe.Columns, a, i, b, j) }
 	plan.NewReducer = dedupe.NewReducer
-	return plan, cmd.keep.addTo(plan, input, true)
+	return plan, cmd.keep.addTo(plan, input, rowsHaveTimes)
 }
 
-// ignoredColumns returns those of --ignore. The time that --rate adds counts as a column after the input's own.
+// ignoredColumns returns the columns of --ignore. The time that --rate adds has the index len(input.Columns).
 func (cmd *dedupeCommand) ignoredColumns(input *pipeline.Input) ([]int, error) {
 	if input.Cadence == nil {
 		return input.Find("--ignore", cmd.ignore)
@@ -134,7 +134,8 @@ func (cmd *dedupeCommand) ignoredColumns(input *pipeline.Input) ([]int, error) {
 	return withTime.Find("--ignore", cmd.ignore)
 }
 
-// comparedColumns returns those of --values or else all, but never the time, a key or an ignored one.
+// comparedColumns returns the columns of --values. Without that flag, it returns all selected columns except a row index.
+// It never returns the time, a key or an ignored column.
 func (cmd *dedupeCommand) comparedColumns(input *pipeline.Input, ignored []int) ([]int, error) {
 	named, err := cmd.namedValues(input)
 	isLeftOut := func(column int) bool {
@@ -161,7 +162,7 @@ func (cmd *dedupeCommand) planTime(dedupe *algo.Dedupe, input *pipeline.Input, i
 	isCompared := func(column int) bool { return !slices.Contains(ignored, column) }
 	comparesAddedTime := input.Cadence != nil && isCompared(len(input.Columns))
 	dedupe.ComparesTime = !cmd.unchanged && (comparesAddedTime || slices.ContainsFunc(input.TimeColumns, isCompared))
-	for _, f := range cmd.timeless {
+	for _, f := range cmd.needUnchanged {
 		if dedupe.ComparesTime && f.IsGiven() {
 			return f.RefuseWithout(cmd.unchangedFlag)
 		}
@@ -169,7 +170,8 @@ func (cmd *dedupeCommand) planTime(dedupe *algo.Dedupe, input *pipeline.Input, i
 	return nil
 }
 
-// planComparison also asks for a column as floats, where those can spare a look at its digits.
+// planComparison says how one column is compared. Where it can, it asks for the column as floats too,
+// so that most cells can be compared without looking at their digits.
 func planComparison(input *pipeline.Input, needs *algo.Needs, index int, tolerance []byte) algo.Compared {
 	column := input.Columns[index]
 	compared := algo.Compared{Name: column.Name, Numeric: column.Kind == table.NumberColumn, Floats: -1, Tolerance: tolerance}
@@ -181,7 +183,7 @@ func planComparison(input *pipeline.Input, needs *algo.Needs, index int, toleran
 	return compared
 }
 
-// emittedColumns returns those that follow the input's own.
+// emittedColumns returns the columns that --emit adds after the input's own.
 func emittedColumns(emit algo.Emit) []table.Column {
 	operation := table.Column{Name: "_op", Kind: table.TextColumn}
 	switch emit {

@@ -27,14 +27,15 @@ var encodingAliases = map[string]string{
 	"macroman": "macintosh", "cp10000": "macintosh", "maccyrillic": "x-mac-cyrillic",
 }
 
-// utf32Encodings are those that no index of x/text has.
+// utf32Encodings lists UTF-32 separately, since no index of x/text has a decoder for it.
 var utf32Encodings = map[string]encoding.Encoding{
 	"utf32":   utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
 	"utf32le": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
 	"utf32be": utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
 }
 
-// parseEncoding returns nil for UTF-8, whose decoder would replace the bytes that are not UTF-8.
+// parseEncoding looks up the value of --encoding. It returns nil for UTF-8, which is read without a decoder,
+// since the decoder would replace invalid bytes.
 func parseEncoding(name string) (encoding.Encoding, error) {
 	bare := strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
 	if found := utf32Encodings[bare]; found != nil {
@@ -55,7 +56,8 @@ func parseEncoding(name string) (encoding.Encoding, error) {
 	return nil, errors.New(problem)
 }
 
-// registeredSpellings lists the names under which an index may have an encoding, given its letters and digits.
+// registeredSpellings lists the names under which an index may have an encoding.
+// bare is the user's name in lower case and without separators, such as "cp1252".
 func registeredSpellings(bare string) []string {
 	if part, isISO := strings.CutPrefix(bare, "iso8859"); isISO {
 		return []string{"iso-8859-" + part}
@@ -67,8 +69,8 @@ func registeredSpellings(bare string) []string {
 	return []string{encodingAliases[bare], bare}
 }
 
-// lookUpEncoding returns nil for an encoding that has no decoder.
-// The browsers' index comes first, as it reads Latin-1 as Windows-1252, which such files nearly always are.
+// lookUpEncoding finds an encoding by a registered name. found is nil if the name is unknown or has no decoder.
+// The browsers' index is tried first, because it reads Latin-1 as Windows-1252, which such files nearly always are.
 func lookUpEncoding(name string) (found encoding.Encoding, isRegistered bool) {
 	// Browsers "decode" some encodings by replacing the whole text with one character.
 	if found, err := htmlindex.Get(name); err == nil && found != encoding.Replacement {

@@ -15,7 +15,7 @@ const (
 		--width and -n read the input again if its ends are not its first and last times.`
 )
 
-// extremesCommand is m4 or minmax, which differ only in whether they keep the ends of each window.
+// extremesCommand is m4 or minmax, which differ only in whether they keep the first and last point of each window.
 type extremesCommand struct {
 	pointCommand
 	keepsEnds bool
@@ -57,7 +57,7 @@ func (cmd *extremesCommand) planExtremes(input *pipeline.Input, plan *pipeline.P
 	}
 	m4 := algo.M4{Columns: columns, Grid: grid, Width: int(width), Ends: cmd.keepsEnds}
 	plan.NewReducer = m4.NewReducer
-	plan.Needs.Span = grid == nil && (input.From == nil || input.To == nil)
+	plan.Needs.Span = grid == nil && needsSpan(input)
 	if grid == nil || tilesTime(cmd.spec) {
 		plan.Hints.Windows = m4.GridFor
 		if len(plan.Needs.Texts) == 0 {

@@ -18,24 +18,24 @@ import (
 	"tsthin/sampling"
 )
 
-// inputs returns the options for a run on the files that some arguments name, less those that are not wanted.
-func (c *call) inputs(arguments []string, how narrowing) (pipeline.Options, error) {
-	o, err := c.findIntact(arguments)
+// findWantedInputs is like findIntactInputs, but then drops the files that narrowInputs rules out.
+func (c *call) findWantedInputs(arguments []string, how narrowing) (pipeline.Options, error) {
+	o, err := c.findIntactInputs(arguments)
 	if err != nil {
 		return o, err
 	}
-	err = c.narrow(&o, how)
+	err = c.narrowInputs(&o, how)
 	return o, err
 }
 
-// findIntact is like find, but refuses a folder that its manifest shows to be damaged.
-func (c *call) findIntact(arguments []string) (pipeline.Options, error) {
-	o, err := c.find(arguments)
+// findIntactInputs is like findAllInputs, but refuses a folder that its manifest shows to be damaged.
+func (c *call) findIntactInputs(arguments []string) (pipeline.Options, error) {
+	o, err := c.findAllInputs(arguments)
 	return o, cmp.Or(err, o.Inputs.Damage)
 }
 
-// find returns the options for a run on all files that some arguments name.
-func (c *call) find(arguments []string) (pipeline.Options, error) {
+// findAllInputs returns the options for a run on all files that the arguments name.
+func (c *call) findAllInputs(arguments []string) (pipeline.Options, error) {
 	o := c.options()
 	if folder := o.Budget.TempDir; folder != "" {
 		if info, err := c.FS.Stat(folder); err != nil || !info.IsDir() {
@@ -54,14 +54,15 @@ func (c *call) find(arguments []string) (pipeline.Options, error) {
 	return o, nil
 }
 
-// narrowing is a command's own say in which files are read.
+// narrowing is what a command adds to the shared flags in choosing the files to read. The zero value adds nothing.
 type narrowing struct {
 	rule             *sampling.Rule // nil for none
 	looksBeyondRange bool           // the job needs rows outside --from and --to, so no file is pruned
 }
 
-// narrow applies --sampler, then the command's own rule, and then prunes the files that lie outside --from and --to.
-func (c *call) narrow(o *pipeline.Options, how narrowing) error {
+// narrowInputs drops files from o.Inputs. It applies --sampler, then the command's own rule,
+// and then prunes the files that lie outside --from and --to.
+func (c *call) narrowInputs(o *pipeline.Options, how narrowing) error {
 	rules, err := c.samplerRules()
 	if err != nil {
 		return err
@@ -94,10 +95,10 @@ func (c *call) narrow(o *pipeline.Options, how narrowing) error {
 
 func (c *call) hasRange() bool { return c.shared.From != "" || c.shared.To != "" }
 
-// zone returns that of windows and of times in flags, or nil.
+// zone returns the time zone of windows and of times in flags, or nil if no flag gives one.
 func (c *call) zone() *timestamp.Zone { return cmp.Or(c.shared.Read.Zone, c.shared.Read.InputZone) }
 
-// splitNames cuts lists of names at their commas. It is for when there is no schema to try a whole list against.
+// splitNames cuts lists of names at every comma. With a schema at hand, use Schema.Find, which allows commas within a name.
 func splitNames(lists []string) []string {
 	var names []string
 	for _, list := range lists {
@@ -123,7 +124,7 @@ func (c *call) samplerRules() ([]sampling.Rule, error) {
 	return []sampling.Rule{rule}, err
 }
 
-// readConfig returns nil if --config is not given and the default file is absent.
+// readConfig reads the file that defines the samplers. It returns nil if --config is not given and tsthin.json is absent.
 func (c *call) readConfig() (*sampling.Config, error) {
 	path := cmp.Or(c.config, "tsthin.json")
 	content, err := store.ReadFile(c.options().Read.Store, path)
@@ -136,12 +137,13 @@ func (c *call) readConfig() (*sampling.Config, error) {
 	return sampling.ParseConfig(path, content)
 }
 
-// loadCatalog trusts only those indexes that were made under the same flags for reading.
+// loadCatalog returns the inputs with the facts that their folders' indexes hold.
+// An index is trusted only if it was made under the same flags for reading.
 func (c *call) loadCatalog(o pipeline.Options) *catalog.Catalog {
 	reading := catalog.ReadingFlags{}
 	for _, f := range c.flags.Given() {
 		if f.ShapesFacts {
-			// An index has an empty list for a switch, and never null.
+			// A switch has no texts. The index stores that as an empty JSON list, so the slice must not be nil.
 			reading[f.Name] = append([]string{}, f.Texts()...)
 		}
 	}
@@ -172,7 +174,7 @@ func (c *call) chooseFiles(o *pipeline.Options, files *catalog.Catalog, rule sam
 	return nil
 }
 
-// candidateOf is a file as a sampler sees it.
+// candidateOf describes a file for a sampler to choose from.
 func candidateOf(file *catalog.File) sampling.File {
 	return sampling.File{Path: file.Path, Partitions: file.Partitions, Facts: file.Facts}
 }

@@ -31,17 +31,17 @@ func Statuses() []string {
 
 const helpWidth = 80
 
-// wrap fills lines after a start, and indents those that follow to its width.
-func wrap(start, text string) string {
+// wrap breaks text into lines of helpWidth. The first line starts with the prefix, and the others are indented by its width.
+func wrap(prefix, text string) string {
 	var out strings.Builder
-	line := start
+	line := prefix
 	for word := range strings.FieldsSeq(text) {
 		switch {
-		case len(line) == len(start):
+		case len(line) == len(prefix):
 			line += word
 		case len(line)+1+len(word) > helpWidth:
 			out.WriteString(line + "\n")
-			line = strings.Repeat(" ", len(start)) + word
+			line = strings.Repeat(" ", len(prefix)) + word
 		default:
 			line += " " + word
 		}
@@ -72,20 +72,20 @@ func overview() string {
 	return text + "\nSee tsthin COMMAND --help for a command's flags, and tsthin --version.\n"
 }
 
-// opening is what is particular to a command: its examples and its own flags.
+// opening returns the start of a command's help: its summary, its examples, its usage and its own flags.
 func (c Command) opening() string {
 	text := fmt.Sprintf("tsthin %s: %s\n\n", c.Name, c.Summary)
 	text += examples(c.Examples)
 	text += "\n" + wrap("Usage: tsthin "+c.Name+" ", c.Arguments)
 	for _, group := range c.Groups() {
-		if isOwn(group) {
+		if isOwnGroup(group) {
 			text += groupHelp(group)
 		}
 	}
 	return text
 }
 
-// shortHelp is for a command that is typed with nothing to read.
+// shortHelp returns the help for a command that is typed with no input to read.
 func (c Command) shortHelp() string {
 	return c.opening() + fmt.Sprintf("\nSee tsthin %s --help for more, and for the flags that commands share.\n", c.Name)
 }
@@ -96,14 +96,14 @@ func (c Command) help() string {
 		text += "\n" + wrap("", paragraph)
 	}
 	for _, group := range c.Groups() {
-		if !isOwn(group) {
+		if !isOwnGroup(group) {
 			text += groupHelp(group)
 		}
 	}
 	return text
 }
 
-func isOwn(group []*flags.Flag) bool { return group[0].Group == flags.Own.Title }
+func isOwnGroup(group []*flags.Flag) bool { return group[0].Group == flags.Own.Title }
 
 func groupHelp(group []*flags.Flag) string {
 	text := "\n" + group[0].Group + ":\n"

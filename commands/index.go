@@ -42,7 +42,7 @@ func init() {
 type indexCommand struct {
 	*call
 	by       []string
-	samplers []sampling.Sampler // of the configuration
+	samplers []sampling.Sampler // all that the configuration file defines
 }
 
 func newIndex(c *call) runner {
@@ -51,7 +51,7 @@ func newIndex(c *call) runner {
 		Name: "by", Short: "g", Placeholder: "COLS", Value: flags.List(&cmd.by),
 		Help: "also record the one value that each file holds in these columns",
 	})
-	c.addClockFlags()
+	c.addTimeReadingFlags()
 	c.addFormatFlags()
 	c.addConfigFlag()
 	c.addRunFlags()
@@ -78,14 +78,14 @@ func (cmd *indexCommand) run() error {
 }
 
 func (cmd *indexCommand) index(folder string) error {
-	o, err := cmd.findIntact([]string{folder})
+	o, err := cmd.findIntactInputs([]string{folder})
 	if err != nil {
 		return err
 	}
 	if len(o.Inputs.Folders) != 1 || o.Inputs.Folders[0].Path != folder {
 		return fault.Usage(fmt.Sprintf("index takes folders, and %s is none", fault.Quote(folder)))
 	}
-	by, err := cmd.spellOut(o, "--by", cmd.by)
+	by, err := cmd.expandColumnLists(o, "--by", cmd.by)
 	if err != nil {
 		return err
 	}
@@ -111,17 +111,18 @@ func (cmd *indexCommand) index(folder string) error {
 	return nil
 }
 
-// question asks for each file's facts, with its value in the columns of --by and of every sampler.
+// question says what must be known of each file: its facts, and its value in
+// the given columns (those of --by) and in the columns that any sampler uses.
 func (cmd *indexCommand) question(columns []string) catalog.Question {
 	for _, sampler := range cmd.samplers {
 		columns = append(columns, sampler.Rule.Columns()...)
 	}
 	slices.Sort(columns)
-	byAll := sampling.Rule{By: slices.Compact(columns)}
+	ruleByAllColumns := sampling.Rule{By: slices.Compact(columns)}
 	return catalog.Question{
-		Columns:    byAll.By,
+		Columns:    ruleByAllColumns.By,
 		Time:       table.TimeOptional,
-		IsAnswered: func(file *catalog.File) bool { return file.Facts != nil && byAll.Knows(candidateOf(file)) },
+		IsAnswered: func(file *catalog.File) bool { return file.Facts != nil && ruleByAllColumns.Knows(candidateOf(file)) },
 	}
 }
 

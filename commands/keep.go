@@ -11,9 +11,12 @@ import (
 	"tsthin/internal/table"
 )
 
-// keepFlags are --keep and --keep-changes, which add rows to those that a reducer keeps.
+// rowsHaveTimes is the argument hasTimes of forcing and addTo, for a job that always reads times.
+const rowsHaveTimes = true
+
+// keepFlags are --keep and --keep-changes. They force rows to be kept, in addition to the rows that the reducer keeps.
 type keepFlags struct {
-	conditions *[]condition.Condition // among the options for reading, since the reader binds them
+	conditions *[]condition.Condition // points into the reader's options, since the reader binds conditions to columns
 	changes    []string
 }
 
@@ -32,7 +35,7 @@ func (k *keepFlags) declare(c *call) {
 
 func (k *keepFlags) isGiven() bool { return len(*k.conditions) > 0 || len(k.changes) > 0 }
 
-// refuse returns nil if neither flag is given. why completes a sentence about the one that is.
+// refuse returns a usage error for whichever flag is given, or nil if neither is. why follows the flag's name in the message.
 func (k *keepFlags) refuse(why string) error {
 	switch {
 	case len(*k.conditions) > 0:
@@ -43,8 +46,8 @@ func (k *keepFlags) refuse(why string) error {
 	return nil
 }
 
-// forcing asks for the columns that the flags name, after all that the reducer has asked for.
-// hasTimes says that the job's rows come with their times.
+// forcing describes the forced rows, and appends the columns that the two flags name to needs.
+// Those columns must come last, so the reducer's own must be in needs already. hasTimes says that the job reads times.
 func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes bool) (algo.Forcing, error) {
 	var forcing algo.Forcing
 	for _, test := range input.KeepTests {
@@ -73,7 +76,7 @@ func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes b
 	return forcing, err
 }
 
-// addTo makes a finished plan of the layout rows keep the forced rows too.
+// addTo wraps the reducer of a finished plan, so that it keeps the forced rows too. The job's layout must be layout.Rows.
 func (k *keepFlags) addTo(plan *pipeline.Plan, input *pipeline.Input, hasTimes bool) error {
 	if !k.isGiven() {
 		return nil
@@ -85,15 +88,16 @@ func (k *keepFlags) addTo(plan *pipeline.Plan, input *pipeline.Input, hasTimes b
 	newReducer := plan.NewReducer
 	keepsAtOnce := plan.Hints.KeepsAtOnce
 	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return forcing.Around(lane, newReducer, keepsAtOnce) }
+	// Unless the reducer decides at once, it may keep a row that was also forced. Under Picks, such a row is written only once.
 	plan.Results.Picks = plan.Results.Picks || !keepsAtOnce
 	if agree := plan.Needs.RowsAgree; agree != nil {
 		plan.Needs.RowsAgree = func(a *table.Rows, i int, b *table.Rows, j int) bool {
 			return agree(a, i, b, j) && forcing.Covers(a, i, b, j)
 		}
 	}
-	// Any row may be forced, so none can be spared. A change may also lie between two windows, or two batches.
-	plan.Hints.NewSieve = nil
+	plan.Hints.NewSieve = nil // Any row may be forced, so a sieve must drop none.
 	if forcing.LooksBack() {
+		// A change forces the row before it, which may lie in an earlier window or batch.
 		plan.Hints.Windows = nil
 		plan.Hints.KeepsAtOnce = false
 	}

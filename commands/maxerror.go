@@ -12,12 +12,13 @@ import (
 	"tsthin/internal/table"
 )
 
-// maxError is the flag --max-error, which also has a say in the value columns. measure.Bound says what its numbers mean.
+// maxError is the flag --max-error. It also helps to choose the value columns: --max-error temp=0.5 alone implies --values temp.
+// measure.Bound says what its numbers mean.
 type maxError struct {
 	call    *call
 	flag    *flags.Flag
 	amounts flags.Amounts
-	// standsForValues is true if its names are read as those of --values, so that no other column is looked at.
+	// standsForValues is true if the flag has only COL=E entries and --values is not given. Its columns then serve as --values.
 	standsForValues bool
 }
 
@@ -26,9 +27,9 @@ func (c *call) addMaxErrorFlag(help string) *maxError {
 	m.flag = c.flags.Add(flags.Flag{
 		Name: "max-error", Placeholder: "[COL=]E", Value: flags.PerColumnOrPercentage(&m.amounts), Help: help,
 	})
-	c.checks = append(c.checks, func() error {
+	c.afterParsing = append(c.afterParsing, func() error {
 		lists := m.amounts.Lists()
-		m.standsForValues = len(lists) > 0 && m.amounts.Plain.Digits == nil && !c.namesValues()
+		m.standsForValues = len(lists) > 0 && !m.amounts.HasPlain() && !c.namesValues()
 		if m.standsForValues {
 			c.shared.Read.Numeric = lists
 		}
@@ -39,15 +40,15 @@ func (c *call) addMaxErrorFlag(help string) *maxError {
 
 // columns returns the value columns and, if the flag is given, the bound of each.
 func (m *maxError) columns(input *pipeline.Input) ([]int, []measure.Bound, error) {
-	usual, err := m.call.valueColumns(input)
+	defaults, err := m.call.valueColumns(input)
 	if err != nil || !m.flag.IsGiven() {
-		return usual, nil, err
+		return defaults, nil, err
 	}
-	candidates := usual
+	candidates := defaults
 	if !m.call.namesValues() {
-		// An id is a value column once it is named.
-		for _, column := range input.OfKind(table.NumberColumn, input.Except(input.TimeColumns, input.Keys, usual)) {
-			if m.names(input, column) {
+		// An id column is not a value column by default, but becomes one if this flag names it.
+		for _, column := range input.OfKind(table.NumberColumn, input.Except(input.TimeColumns, input.Keys, defaults)) {
+			if m.namesExactly(input, column) {
 				candidates = append(candidates, column)
 			}
 		}
@@ -68,13 +69,13 @@ func (m *maxError) columns(input *pipeline.Input) ([]int, []measure.Bound, error
 	return values, bounds, nil
 }
 
-// names reports whether the flag has a column's own name, and not only a pattern for it.
-func (m *maxError) names(input *pipeline.Input, column int) bool {
+// namesExactly reports whether the flag lists a column by its name, rather than by a pattern.
+func (m *maxError) namesExactly(input *pipeline.Input, column int) bool {
 	list, _ := input.List("", m.amounts.Lists()) // Resolve reports the same faults.
 	return slices.ContainsFunc(list, func(entry table.Listed) bool { return !entry.IsPattern && entry.Columns[0] == column })
 }
 
-// reword makes the error of a job name this flag, where it stood for --values.
+// reword replaces "--values" in a job's error by "--max-error", if the columns came from this flag.
 func (m *maxError) reword(err error) error {
 	if err == nil || !m.standsForValues {
 		return err

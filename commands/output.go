@@ -68,10 +68,10 @@ func (c *call) addChunkFlags(group flags.Section, out *writers.Options) {
 		Name: "replace", Value: flags.Choice(&out.Replace, "all", writers.ReplaceRange, "none"),
 		Help: "in a split folder: replace all of it, the periods from --from to --to, or nothing (default: refuse to lose a part)",
 	})
-	c.checks = append(c.checks, c.completeChunks)
+	c.afterParsing = append(c.afterParsing, c.completeChunks)
 }
 
-// completeChunks tells the output of --split-every, and checks the flags of chunks against each other.
+// completeChunks passes --split-every on to the output's options, and checks the flags for chunks against each other.
 func (c *call) completeChunks() error {
 	o := &c.shared
 	out := o.Write

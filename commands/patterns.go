@@ -10,8 +10,9 @@ import (
 	"tsthin/readers/infer"
 )
 
-// spellOut returns the names in a flag's lists of columns, for work on whole files. Only a pattern makes it open the inputs.
-func (c *call) spellOut(o pipeline.Options, flag string, lists []string) ([]string, error) {
+// expandColumnLists turns the values of a flag that lists columns into plain names, for commands that work on whole files.
+// It opens the inputs only if a list has a pattern, such as temp*, which must be matched against the schema.
+func (c *call) expandColumnLists(o pipeline.Options, flag string, lists []string) ([]string, error) {
 	// A pipe can be read only once, and work on whole files refuses it anyway.
 	if !table.HasPattern(lists) || slices.ContainsFunc(o.Inputs.Files, discover.Input.IsPipe) {
 		return splitNames(lists), nil

@@ -64,11 +64,11 @@ func newPlot(c *call) runner {
 		Help: "write a .png or .svg file, or else text",
 	})
 	c.flags.Add(flags.Flag{
-		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 20, largestSide),
+		Name: "width", Placeholder: "W", Value: flags.Between(&cmd.width, 20, maxPictureSide),
 		Help: "in pixels (default: 1000), or for text in characters",
 	})
 	c.flags.Add(flags.Flag{
-		Name: "height", Placeholder: "H", Value: flags.Between(&cmd.height, 8, largestSide),
+		Name: "height", Placeholder: "H", Value: flags.Between(&cmd.height, 8, maxPictureSide),
 		Help: "in pixels (default: 400), or for text in lines",
 	})
 	c.flags.Add(flags.Flag{
@@ -96,12 +96,12 @@ func (cmd *plotCommand) run() error {
 	if !isText && !isPicture(cmd.path) {
 		return fault.Usage(fmt.Sprintf("-o %s: plot writes .png, .svg or .txt", cmd.path))
 	}
-	terminal := cmd.terminal()
+	area := cmd.textArea()
 	cmd.pixelColumns = cmp.Or(cmd.width, defaultWidth)
 	if isText {
-		cmd.pixelColumns = 2 * terminal.Columns // A Braille character is two dots wide.
+		cmd.pixelColumns = 2 * area.Columns // A Braille character is two dots wide.
 	}
-	o, err := cmd.inputs(cmd.arguments, narrowing{})
+	o, err := cmd.findWantedInputs(cmd.arguments, narrowing{})
 	if err != nil {
 		return err
 	}
@@ -109,14 +109,15 @@ func (cmd *plotCommand) run() error {
 		return err
 	}
 	if isText {
-		return cmd.deliver(o, cmd.path, cmd.drawing.Text(terminal))
+		return cmd.deliver(o, cmd.path, cmd.drawing.Text(area))
 	}
 	return cmd.deliverPicture(o, cmd.path, cmd.drawing, cmd.pixelColumns, cmd.height)
 }
 
-// terminal returns the room for a chart in text. On a terminal it leaves two lines for the prompt.
-func (cmd *plotCommand) terminal() chart.Terminal {
+// textArea returns the size of a chart that is drawn as text, and whether it may use colour.
+func (cmd *plotCommand) textArea() chart.Terminal {
 	const usualColumns, usualRows, maxRows = 100, 26, 40
+	const promptRows = 2
 	columns, rows, err := term.GetSize(int(cmd.Stdout.Fd()))
 	onTerminal := err == nil && cmd.path == ""
 	if !onTerminal || columns == 0 {
@@ -124,7 +125,7 @@ func (cmd *plotCommand) terminal() chart.Terminal {
 	}
 	return chart.Terminal{
 		Columns: cmp.Or(cmd.width, columns),
-		Rows:    cmp.Or(cmd.height, min(rows-2, maxRows)),
+		Rows:    cmp.Or(cmd.height, min(rows-promptRows, maxRows)),
 		Colour:  onTerminal && os.Getenv("NO_COLOR") == "",
 	}
 }
@@ -163,7 +164,7 @@ func drawPlot(input *pipeline.Input, values []int, plot *measure.Plot, gap int64
 	drawing := newChart(input, values, plot.Span)
 	for _, outline := range plot.Outlines {
 		addLines(drawing, legendName(input, outline.Key), outline.Envelopes, gap)
-		outline.Envelopes = nil // The budget does not cover both these and the lines.
+		outline.Envelopes = nil // The memory budget does not cover both the envelopes and the lines made from them.
 	}
 	drawing.Log = plot.Log
 	for _, outline := range plot.NotPositive {
@@ -178,7 +179,8 @@ func drawPlot(input *pipeline.Input, values []int, plot *measure.Plot, gap int64
 	return drawing
 }
 
-// swapPanelsAndLines gives each series a panel, with a line for each column. There must be a series.
+// swapPanelsAndLines turns a chart with a panel for each column into one with a panel for each series,
+// and a line for each column. The chart must have at least one series.
 func swapPanelsAndLines(drawing *chart.Chart) {
 	panels := make([]chart.Panel, len(drawing.Panels[0].Lines))
 	for i, name := range drawing.Series {

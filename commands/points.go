@@ -12,10 +12,10 @@ import (
 	"tsthin/windowing"
 )
 
-// pointCommand is what the commands share that keep some of each value column's points.
+// pointCommand is the shared part of lttb, m4 and minmax, which keep some of each value column's points.
 type pointCommand struct {
 	*call
-	// planPoints gives the plan its reducer, and whatever else that needs. The grid is nil without --size.
+	// planPoints gives the plan its reducer, with the reducer's needs and hints. The grid is nil without --size.
 	planPoints  func(*pipeline.Input, *pipeline.Plan, []algo.Column, windowing.Grid)
 	numbersOnly bool // the algorithm cannot reduce text
 
@@ -26,7 +26,7 @@ type pointCommand struct {
 	layout  layout.Kind
 }
 
-// addPointFlags adds all that follows the algorithm's own flags.
+// addPointFlags adds the flags that these commands share. A command calls it after declaring its own.
 func (p *pointCommand) addPointFlags() {
 	p.windows.declare(&p.flags)
 	p.addValuesFlag(usualValuesHelp)
@@ -47,14 +47,15 @@ func (c *call) addGapFlag(gap *flags.Duration) {
 	})
 }
 
-// runPoints takes the flags that say how many points are kept, of which exactly one must be given.
-func (p *pointCommand) runPoints(amounts ...*flags.Flag) error {
+// runPoints checks the flags and runs the job. amountFlags are the ways to say how many points are kept,
+// such as -n and --size. Exactly one must be given.
+func (p *pointCommand) runPoints(amountFlags ...*flags.Flag) error {
 	var err error
 	p.spec, err = p.windows.spec()
 	if err != nil {
 		return err
 	}
-	if err := p.requireOne(amounts...); err != nil {
+	if err := p.requireOne(amountFlags...); err != nil {
 		return err
 	}
 	if p.gap.IsGiven() && p.layout != layout.Rows {
@@ -81,7 +82,7 @@ func (p *pointCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &pipeline.Plan{Results: layout.Results{Values: values, Picks: true, NamedBy: "--values and --by"}}
+	plan := newPointPlan(values)
 	var columns []algo.Column
 	for _, column := range values {
 		columns = append(columns, needColumn(&plan.Needs, column, input.Columns[column].Kind == table.TextColumn))
@@ -98,18 +99,24 @@ func (p *pointCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	if p.gap.IsGiven() {
 		keepGaps(plan, algo.Gaps{Columns: columns, Step: gap})
 	}
-	return plan, p.keep.addTo(plan, input, true)
+	return plan, p.keep.addTo(plan, input, rowsHaveTimes)
 }
 
-// keepGaps runs a second reducer beside that of a plan.
+// newPointPlan returns a plan for picking points from the value columns. It has no needs and no reducer yet.
+func newPointPlan(values []int) *pipeline.Plan {
+	return &pipeline.Plan{Results: layout.Results{Values: values, Picks: true, NamedBy: "--values and --by"}}
+}
+
+// keepGaps applies --gap. Beside the plan's reducer it runs a second one, which keeps the rows around each gap.
 func keepGaps(plan *pipeline.Plan, gaps algo.Gaps) {
 	newPoints := plan.NewReducer
 	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return algo.Both{newPoints(lane), gaps.NewReducer(lane)} }
-	// A gap may lie between any two rows, so windows cannot be reduced apart, and no row can be spared.
+	// A gap may lie between any two rows, so windows cannot be reduced separately, and a sieve must drop no row.
 	plan.Hints.Windows = nil
 	plan.Hints.NewSieve = nil
 }
 
+// pointColumns returns the value columns. Under --layout windows without --values, those include the columns of text.
 func (p *pointCommand) pointColumns(input *pipeline.Input) ([]int, error) {
 	all := measuredColumns(input)
 	if !p.takesEveryColumn() || len(all) == 0 {

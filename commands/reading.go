@@ -39,8 +39,8 @@ func timeUnits() []flags.Option[time.Duration] {
 	return units
 }
 
-// addClockFlags adds the flags that say how times are read.
-func (c *call) addClockFlags() {
+// addTimeReadingFlags adds the flags that say how times are read.
+func (c *call) addTimeReadingFlags() {
 	group := c.flags.In(timeGroup)
 	read := &c.shared.Read
 	group.Add(flags.Flag{
@@ -72,10 +72,10 @@ func (c *call) addClockFlags() {
 		Name: "ambiguous", Value: flags.Choice(&read.Ambiguous, readers.Earlier, readers.Later), Needs: inputZone, ShapesFacts: true,
 		Help: "which instant a clock reading that occurs twice means",
 	})
-	c.checks = append(c.checks, func() error { return c.completeCalendar(format, startDate) })
+	c.afterParsing = append(c.afterParsing, func() error { return c.completeCalendar(format, startDate) })
 }
 
-// completeCalendar sees to it that --start-date is given just if the format has no year.
+// completeCalendar notes whether --time-format lacks a year. It requires --start-date in that case, and refuses it otherwise.
 func (c *call) completeCalendar(format, startDate *flags.Flag) error {
 	read := &c.shared.Read
 	read.Calendar.Cycle = read.TimeFormat.Cycle()
@@ -89,8 +89,8 @@ func (c *call) completeCalendar(format, startDate *flags.Flag) error {
 	return nil
 }
 
-// addNoTimeFlag adds --no-time and --rate, the flags for an input that has no time column.
-func (c *call) addNoTimeFlag() {
+// addTimelessFlags adds --no-time and --rate, the flags for an input that has no time column.
+func (c *call) addTimelessFlags() {
 	group := c.flags.In(timeGroup)
 	group.Add(flags.Flag{
 		Name: "rate", Placeholder: "HZ", Value: flags.Parsed(&c.shared.Read.Rate, timestamp.ParseRate),
@@ -100,10 +100,11 @@ func (c *call) addNoTimeFlag() {
 		Name: "no-time", Value: flags.Switch(&c.shared.Read.NoTime),
 		Help: "take rows as they come, numbered from 0 in each series",
 	})
-	c.checks = append(c.checks, c.completeRate)
+	c.afterParsing = append(c.afterParsing, c.completeRate)
 }
 
-// completeRate refuses the flags that say otherwise where the time comes from. No column is then read as the time.
+// completeRate applies --rate, which computes the time from the row numbers. It refuses the flags that
+// give another source of the time, reads no column as the time, and converts --from and --to to seconds.
 func (c *call) completeRate() error {
 	read := &c.shared.Read
 	if read.Rate == nil {
@@ -120,10 +121,11 @@ func (c *call) completeRate() error {
 	return nil
 }
 
-// inSeconds turns a bound such as 1m30s into a number. Any other text stays as it is.
+// inSeconds turns a duration such as 1m30s into a number of seconds. Any other text stays as it is.
 func inSeconds(bound string) string {
-	if amount := strings.TrimRight(bound, "numshdw"); amount == "0" {
-		return amount // A duration has to be more than zero.
+	const unitLetters = "numshdw"
+	if amount := strings.TrimRight(bound, unitLetters); amount == "0" {
+		return amount // ParseDuration would refuse a zero, such as 0s.
 	}
 	duration, err := timestamp.ParseDuration(bound)
 	if err != nil || duration.Months != 0 {

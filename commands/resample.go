@@ -66,10 +66,10 @@ type resampleCommand struct {
 	windows    windowFlags
 	spec       *windowing.Spec
 	aggregates []aggregateSpec
-	fill       aggregate.Fill // as far as it does not depend on the input
+	fill       aggregate.Fill // only the settings that do not depend on the input
 	label      windowing.Edge // empty unless it was given
 	roundFlag  *flags.Flag
-	places     int
+	places     int // the value of --round
 }
 
 func newResample(c *call) runner {
@@ -96,7 +96,7 @@ func newResample(c *call) runner {
 		Name: "label", Value: flags.Choice(&cmd.label, windowing.Left, windowing.Right),
 		Help: "the bound of a time window that is its row's time (default: --closed)",
 	})
-	const maxPlaces = 324 // No float's shortest text has more.
+	const maxPlaces = 324 // No float64 needs more decimal places.
 	cmd.roundFlag = c.flags.Add(flags.Flag{
 		Name: "round", Placeholder: "N", Value: flags.Between(&cmd.places, 0, maxPlaces),
 		Help: "round the aggregates to at most N decimals",
@@ -122,19 +122,21 @@ func (cmd *resampleCommand) run() error {
 	if cmd.takesAllNumbers() {
 		job.Scope = pipeline.NumericColumns
 	}
-	o, err := cmd.inputs(cmd.arguments, narrowing{looksBeyondRange: cmd.looksBeyond() || cmd.replacesShiftedWindows()})
+	looksBeyondRange := cmd.needsPointsBeyondWindows() || cmd.replacesShiftedWindows()
+	o, err := cmd.findWantedInputs(cmd.arguments, narrowing{looksBeyondRange: looksBeyondRange})
 	if err != nil {
 		return err
 	}
 	return pipeline.Run(cmd.ctx, o, job)
 }
 
+// takesAllNumbers reports whether some SPEC applies to all numeric columns, since neither it nor --values names any.
 func (cmd *resampleCommand) takesAllNumbers() bool {
 	return !cmd.namesValues() && slices.ContainsFunc(cmd.aggregates, aggregateSpec.takesEveryValue)
 }
 
-func (cmd *resampleCommand) looksBeyond() bool {
-	return slices.ContainsFunc(cmd.aggregates, aggregateSpec.looksBeyond)
+func (cmd *resampleCommand) needsPointsBeyondWindows() bool {
+	return slices.ContainsFunc(cmd.aggregates, aggregateSpec.needsPointsBeyondWindows)
 }
 
 func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
@@ -143,7 +145,7 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 		return nil, err
 	}
 	plan := &pipeline.Plan{
-		Needs: algo.Needs{Neighbours: cmd.hasRange() && cmd.looksBeyond()},
+		Needs: algo.Needs{Neighbours: cmd.hasRange() && cmd.needsPointsBeyondWindows()},
 		Results: layout.Results{
 			Lead:         []table.Column{input.ComputedTime(input.TimeName())},
 			TimedWindows: grid.Traits().Timed,
@@ -153,7 +155,7 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 	if cmd.replacesShiftedWindows() {
 		plan.TimesToRead = rowsToReplace(grid, cmd.labelledEdge(), *input.From, *input.To)
 	}
-	windowsStandAlone := cmd.fill.Method == "" && !cmd.looksBeyond()
+	windowsStandAlone := cmd.fill.Method == "" && !cmd.needsPointsBeyondWindows()
 	if windowsStandAlone && tilesTime(cmd.spec) {
 		plan.Hints.Windows = func(table.Range) windowing.Grid { return grid }
 	}
@@ -179,25 +181,31 @@ func (cmd *resampleCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 	return plan, nil
 }
 
+// labelledEdge returns the bound of a window that becomes the time of its result. Empty means the left one.
 func (cmd *resampleCommand) labelledEdge() windowing.Edge {
 	return cmp.Or(cmd.label, cmd.windows.closed)
 }
 
-// replacesShiftedWindows reports whether the results that --replace range deletes may come from rows beyond that range.
+// replacesShiftedWindows reports whether the results that --replace range deletes may come from rows outside that range.
+// For example, with right labels the result at --from comes from the window that ends there.
 func (cmd *resampleCommand) replacesShiftedWindows() bool {
 	isShifted := cmd.windows.closed == windowing.Right || cmd.label == windowing.Right
 	return isShifted && cmd.shared.Write.Replace == writers.ReplaceRange
 }
 
-// rowsToReplace returns the times of the rows whose windows are labelled from one time up to another.
-// Under right labels it also has the rows just before to. Their result is then refused, and so not lost unseen.
+// rowsToReplace returns the times of the rows to read, so that every window with a label in [from, to) is complete.
+// It is for the case of replacesShiftedWindows.
 func rowsToReplace(grid windowing.Grid, label windowing.Edge, from, to int64) *table.Range {
 	if label == windowing.Left {
+		// The windows are closed on the right, so they hold the times in (from, to].
 		return &table.Range{From: from + 1, Last: to}
 	}
+	// The rows just before to are read as well, although their window's label is to, and so outside the range.
+	// The output then refuses that result. Otherwise those rows would be lost without notice.
 	rows := table.Range{From: from, Last: to - 1}
-	// The output refuses a bound whose windows do not fit 64 bits.
-	if windows, _, _ := grid.Open(nil, math.MinInt64, from-1+grid.Traits().Lag); len(windows) > 0 {
+	lastTimeOfFirstWindow := from - 1 + grid.Traits().Lag
+	// The error can be ignored here, since the output refuses a bound whose windows do not fit 64 bits.
+	if windows, _, _ := grid.Open(nil, math.MinInt64, lastTimeOfFirstWindow); len(windows) > 0 {
 		rows.From = windows[0].First
 	}
 	return &rows
@@ -239,7 +247,7 @@ func (cmd *resampleCommand) planAggregate(
 	return outputs, nil
 }
 
-// columnsOf also settles the SPEC's name.
+// columnsOf returns the columns that a SPEC applies to. It may set the SPEC's name, as findColumns explains.
 func (cmd *resampleCommand) columnsOf(input *pipeline.Input, spec *aggregateSpec) ([]int, error) {
 	if spec.takesEveryValue() {
 		return cmd.valueColumns(input)
@@ -262,7 +270,7 @@ func refuseText(input *pipeline.Input, columns []int) error {
 	return nil
 }
 
-// needValues is needColumn for a column that the results count among their values.
+// needValues is like needColumn, but also lists the column among the plan's value columns.
 func needValues(plan *pipeline.Plan, column int, isText bool) algo.Column {
 	if !slices.Contains(plan.Results.Values, column) {
 		plan.Results.Values = append(plan.Results.Values, column)
@@ -277,11 +285,11 @@ func (cmd *resampleCommand) planOutput(
 	source := input.Columns[column]
 	isText := source.Kind != table.NumberColumn
 	output := aggregate.Output{Column: needValues(plan, column, isText), Function: f, TextKind: table.String}
-	// Text declares no types: a column that has only whole numbers tonight may have a fraction tomorrow.
+	// Only Parquet declares integers. In CSV or JSON, a column of whole numbers may have a fraction in the next run's input.
 	keepsIntegers := source.Integers && input.Origin.Format == table.Parquet && cmd.fill.Method != aggregate.FillLinear
 	result := table.Column{Name: name, Kind: table.NumberColumn, Integers: f.Counts || f.KeepsType && keepsIntegers}
 	switch {
-	case f.Counts || !isText:
+	case f.Counts || !isText: // The result is a number.
 	case source.Kind == table.BoolColumn:
 		result.Kind = table.BoolColumn
 		output.TextKind = table.Bool
@@ -303,12 +311,13 @@ func (cmd *resampleCommand) resultName(spec aggregateSpec, column string, f *agg
 	return cmp.Or(spec.name, column) + "_" + f.Name
 }
 
-// leftOutNotes names the columns of text that no aggregate takes. The pipeline itself names those that read as numbers.
+// leftOutNotes returns a note that names the text columns which no aggregate takes.
+// It omits the columns that read as numbers, since the pipeline has a note of its own for those.
 func leftOutNotes(input *pipeline.Input, values []int) []string {
 	readsAsNumbers := func(column int) bool { return input.Columns[column].ReadsAsNumbers() }
-	left := slices.DeleteFunc(input.Except(input.TimeColumns, input.Keys, values), readsAsNumbers)
-	if len(left) == 0 {
+	leftOut := slices.DeleteFunc(input.Except(input.TimeColumns, input.Keys, values), readsAsNumbers)
+	if len(leftOut) == 0 {
 		return nil
 	}
-	return []string{"left out what is not numeric: " + fault.List(input.Names(left)) + " (see --by, and --agg COL:first)"}
+	return []string{"left out what is not numeric: " + fault.List(input.Names(leftOut)) + " (see --by, and --agg COL:first)"}
 }

@@ -17,16 +17,16 @@ import (
 	"tsthin/internal/fsys"
 )
 
-// Env is the world outside a run.
+// Env is what a run uses of its environment: the standard streams and the file system.
 type Env struct {
 	Stdin, Stdout *os.File
 	Stderr        io.Writer
 	FS            fsys.FS
 
-	// The rest is zero but in tests, where it lets a small input cross many blocks, release often, and spill.
+	// Only tests set the fields below. With low values, a small input spans many blocks, is written in many steps, and spills.
 	BlockSize    int   // of text input
 	ReleaseBytes int64 // how many bytes of results are held before the final ones are written
-	Memory       int64 // the default of --memory, which may be below the least that the flag takes
+	Memory       int64 // the default of --memory, which may be below the flag's minimum
 }
 
 func isTerminal(stream io.Writer) bool {
@@ -58,7 +58,7 @@ func Run(ctx context.Context, line []string, env Env) error {
 		return write(env.Stdout, "tsthin "+Version()+"\n")
 	case "completion":
 		return writeCompletionScript(env.Stdout, line[1:])
-	case "__complete":
+	case "__complete": // The completion scripts call this.
 		return write(env.Stdout, complete(line[1:]))
 	}
 	command, known := findCommand(line[0])
@@ -72,7 +72,7 @@ func (c Command) run(ctx context.Context, line []string, env Env) error {
 	if len(line) == 0 && isTerminal(env.Stdin) {
 		return write(env.Stdout, c.shortHelp())
 	}
-	// This ends what is still being fetched ahead.
+	// Cancelling stops any downloads that are still under way when the command ends.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	call := newCall(ctx, c, env)

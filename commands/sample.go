@@ -49,7 +49,7 @@ func init() {
 type sampleCommand struct {
 	*call
 	closed      windowing.Edge
-	methods     []*flags.Flag // the ways to sample
+	methods     []*flags.Flag // the five ways to sample, such as -n and --first
 	rule        sampling.Rule
 	key         []string
 	weight      string
@@ -128,8 +128,8 @@ func parseFraction(text string) (float64, error) {
 	return fraction, err
 }
 
-// hasSamplerAlone reports whether a named sampler does all the sampling.
-func (cmd *sampleCommand) hasSamplerAlone() bool {
+// usesOnlySampler reports whether --sampler is given without any flag that samples further.
+func (cmd *sampleCommand) usesOnlySampler() bool {
 	hasOwnRule := cmd.files || cmd.rule.Invert || cmd.rule.Per != nil || slices.ContainsFunc(cmd.methods, (*flags.Flag).IsGiven)
 	return cmd.sampler != "" && !hasOwnRule
 }
@@ -141,10 +141,10 @@ func (cmd *sampleCommand) checkFlags() error {
 	if cmd.files && cmd.weight != "" {
 		return fault.Usage("--files cannot go with --weight, which weighs rows")
 	}
-	if cmd.keep.isGiven() && (cmd.files || cmd.hasSamplerAlone()) {
+	if cmd.keep.isGiven() && (cmd.files || cmd.usesOnlySampler()) {
 		return cmd.keep.refuse("adds to a sample of rows, and this is one of whole files")
 	}
-	if cmd.hasSamplerAlone() {
+	if cmd.usesOnlySampler() {
 		return nil
 	}
 	if err := cmd.requireOne(cmd.methods...); err != nil {
@@ -164,7 +164,7 @@ func (cmd *sampleCommand) run() error {
 		cmd.rule.Per = new(cmd.rule.Per.Closed(cmd.closed))
 	}
 	cmd.rule.ByKey = len(cmd.key) > 0
-	if !cmd.files && !cmd.hasSamplerAlone() {
+	if !cmd.files && !cmd.usesOnlySampler() {
 		return cmd.runJob(pipeline.Job{NeedsTime: cmd.rule.Per != nil, Layout: layout.Rows, Plan: cmd.planRows})
 	}
 	o, err := cmd.chosenFiles()
@@ -180,23 +180,23 @@ func (cmd *sampleCommand) run() error {
 // chosenFiles returns the options for a run on the files that --sampler and --files choose.
 func (cmd *sampleCommand) chosenFiles() (pipeline.Options, error) {
 	if !cmd.files {
-		return cmd.inputs(cmd.arguments, narrowing{})
+		return cmd.findWantedInputs(cmd.arguments, narrowing{})
 	}
-	o, err := cmd.findIntact(cmd.arguments)
+	o, err := cmd.findIntactInputs(cmd.arguments)
 	if err != nil {
 		return o, err
 	}
 	rule := cmd.rule
 	rule.Zone = cmd.zone()
-	rule.By, err = cmd.spellOut(o, "--by", o.Read.Keys)
+	rule.By, err = cmd.expandColumnLists(o, "--by", o.Read.Keys)
 	if err != nil {
 		return o, err
 	}
-	rule.Key, err = cmd.spellOut(o, "--key", cmd.key)
+	rule.Key, err = cmd.expandColumnLists(o, "--key", cmd.key)
 	if err != nil {
 		return o, err
 	}
-	err = cmd.narrow(&o, narrowing{rule: &rule})
+	err = cmd.narrowInputs(&o, narrowing{rule: &rule})
 	return o, err
 }
 
@@ -233,9 +233,12 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 			return nil, err
 		}
 	}
-	// Under --on-duplicate the rows are put in time order, so a later row may yet be first.
-	rows.Only = len(input.Keys) == 0 && rule.Per == nil && cmd.shared.Policy == "" && !cmd.keep.isGiven()
-	// Parquet tells its number of rows for free, and then only the pages with a pick are decoded.
+	// Only lets --first stop reading early. That would be wrong under --keep, which may force any later row,
+	// and under --on-duplicate, where a later row may come first once the rows are sorted.
+	hasOneGroup := len(input.Keys) == 0 && rule.Per == nil
+	rows.Only = hasOneGroup && cmd.shared.Policy == "" && !cmd.keep.isGiven()
+	// With the number of rows, -n and --last can choose their rows in advance. A Parquet file states that number,
+	// so only the pages with a chosen row have to be decoded.
 	needsOnlyCount := rows.Size() > 0 && rows.Size() <= maxCountedPicks && !rows.Weighted && !rule.Invert
 	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && needsOnlyCount
 	plan := &pipeline.Plan{
@@ -246,7 +249,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	return plan, cmd.keep.addTo(plan, input, rule.Per != nil)
 }
 
-// weightColumn returns a list of one column, which is empty without --weight.
+// weightColumn returns the column of --weight as a list of one, or nil without that flag.
 func (cmd *sampleCommand) weightColumn(input *pipeline.Input) ([]int, error) {
 	if cmd.weight == "" {
 		return nil, nil

@@ -28,10 +28,10 @@ func (c *call) addRowFlags() {
 	c.addRunFlags()
 }
 
-// addSourceFlags adds the flags of time and input, for a command that stops at a bad row unless it is told otherwise.
+// addSourceFlags adds all flags under the headings Time and Input.
 func (c *call) addSourceFlags() {
-	c.addClockFlags()
-	c.addNoTimeFlag()
+	c.addTimeReadingFlags()
+	c.addTimelessFlags()
 	c.addRangeFlags()
 	c.addFormatFlags()
 	c.addBadRowFlag()
@@ -45,13 +45,13 @@ func (c *call) addKeyFlag() *flags.Flag {
 	})
 }
 
-// addOrderFlags takes the end of the help of --on-duplicate, which names the command's default.
-func (c *call) addOrderFlags(policies string) {
+// addOrderFlags adds --on-duplicate and --sort. policiesHelp ends the help of the former, and names the command's default.
+func (c *call) addOrderFlags(policiesHelp string) {
 	group := c.flags.In(seriesGroup)
 	group.Add(flags.Flag{
 		Name:  "on-duplicate",
 		Value: flags.Choice(&c.shared.Policy, series.Refuse, series.KeepFirst, series.KeepLast, series.Merge, series.KeepAll),
-		Help:  "for rows of a series with one time: " + policies,
+		Help:  "for rows of a series with one time: " + policiesHelp,
 	})
 	group.Add(flags.Flag{
 		Name: "sort", Value: flags.Switch(&c.shared.Sort), UsesTime: true, NotLive: flags.NeedsWholeInput,

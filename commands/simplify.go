@@ -81,7 +81,7 @@ func (cmd *simplifyCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	plan := &pipeline.Plan{Results: layout.Results{Values: values, Picks: true, NamedBy: "--values and --by"}}
+	plan := newPointPlan(values)
 	var columns []algo.Column
 	for _, column := range values {
 		columns = append(columns, needColumn(&plan.Needs, column, false))
@@ -94,7 +94,7 @@ func (cmd *simplifyCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 		err = cmd.planBounded(input, plan, simplify.Settings{Columns: columns, Bounds: simplify.NewBounds(columns, bounds), Gap: gap})
 	} else {
 		cmd.picture.plan(input, plan, columns)
-		err = cmd.keep.addTo(plan, input, true)
+		err = cmd.keep.addTo(plan, input, rowsHaveTimes)
 	}
 	if cmd.gap.IsGiven() {
 		keepGaps(plan, algo.Gaps{Columns: columns, Step: int64(gap)})
@@ -102,14 +102,15 @@ func (cmd *simplifyCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) 
 	return plan, err
 }
 
-// planBounded is for --max-error. Its reducer has to know of the forced rows, since a further vertex can break the bound.
+// planBounded gives the plan the reducer for --max-error. That reducer handles --keep itself, instead of being wrapped
+// by keepFlags.addTo: a row that is added afterwards would bend the line, which could then break the bound.
 func (cmd *simplifyCommand) planBounded(input *pipeline.Input, plan *pipeline.Plan, settings simplify.Settings) error {
 	var err error
 	settings.Heartbeat, err = longestStep(cmd.heartbeat, input)
 	if err != nil {
 		return err
 	}
-	settings.Forcing, err = cmd.keep.forcing(input, &plan.Needs, true)
+	settings.Forcing, err = cmd.keep.forcing(input, &plan.Needs, rowsHaveTimes)
 	if err != nil {
 		return err
 	}
@@ -120,6 +121,7 @@ func (cmd *simplifyCommand) planBounded(input *pipeline.Input, plan *pipeline.Pl
 	return nil
 }
 
+// longestStep returns the value of --gap or --heartbeat in ticks, or simplify.Never if the flag is not given.
 func longestStep(duration flags.Duration, input *pipeline.Input) (uint64, error) {
 	if !duration.IsGiven() {
 		return simplify.Never, nil

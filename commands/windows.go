@@ -36,7 +36,7 @@ func addClosedFlag(set *flags.Set, edge *windowing.Edge, size *flags.Flag) {
 	})
 }
 
-// spec returns nil without --size.
+// spec returns the windows that the flags describe, or nil without --size.
 func (w *windowFlags) spec() (*windowing.Spec, error) {
 	if w.size == "" {
 		return nil, nil
@@ -55,5 +55,5 @@ func needsDuration(flag string) error {
 	return fault.Usage(flag + " goes with a duration such as --size 1h, but --size is a number of rows")
 }
 
-// tilesTime reports whether the windows are stretches of time that follow each other, with no overlap and no space.
+// tilesTime reports whether the windows are time windows that follow each other, with no overlap and no space between them.
 func tilesTime(spec *windowing.Spec) bool { return !spec.CountsRows() && !spec.Slides() }

@@ -27,18 +27,18 @@ func Quote[T ~string | ~[]byte](value T) string {
 
 // List quotes the first few names and counts the rest.
 func List(names []string) string {
-	const most = 24
-	quoted := make([]string, 0, most+1)
-	for _, name := range names[:min(most, len(names))] {
+	const maxListed = 24
+	quoted := make([]string, 0, maxListed+1)
+	for _, name := range names[:min(maxListed, len(names))] {
 		quoted = append(quoted, Quote(name))
 	}
-	if len(names) > most {
-		quoted = append(quoted, "and "+strconv.Itoa(len(names)-most)+" more")
+	if len(names) > maxListed {
+		quoted = append(quoted, "and "+strconv.Itoa(len(names)-maxListed)+" more")
 	}
 	return strings.Join(quoted, ", ")
 }
 
-// Enumerate joins one or more words as in "a, b and c".
+// Enumerate joins words as in "a, b and c". There must be at least one.
 func Enumerate(words []string) string {
 	last := len(words) - 1
 	if last == 0 {
@@ -66,7 +66,8 @@ func Argument(value string) string {
 	return "'" + strings.ReplaceAll(Printable(value), "'", `'\''`) + "'"
 }
 
-// Printable escapes whatever a terminal would obey rather than show.
+// Printable escapes what a terminal would obey rather than show: control characters, and marks that change the direction of text.
+// It also escapes bytes that are not UTF-8.
 func Printable(text string) string {
 	var out strings.Builder
 	for text != "" {

@@ -25,5 +25,5 @@ const zeroByte = 0x80
 // declinedBits is the NaN that Decimals gives for a cell that it declines.
 const declinedBits = 1<<64 - 1
 
-// IsDeclined tells a cell that Decimals has declined from a number and from null.
+// IsDeclined reports whether a result of Decimals stands for a declined cell, rather than for a number or null.
 func IsDeclined(value float64) bool { return math.Float64bits(value) == declinedBits }

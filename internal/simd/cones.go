@@ -5,8 +5,9 @@ import "math"
 // ConesPerBlock is how many cones are narrowed at once.
 const ConesPerBlock = 4
 
-// A slope in floats, with or without the bound's share, is off by less than
-// ConeRounding times the size of those two terms, plus ConeUnderflow.
+// These constants bound the rounding error of a cone's slopes. Let slope lead from the apex to a point, and let spread be
+// the error bound divided by the time between the two. Computed in floats, slope and slope ± spread are
+// off by less than (|slope| + spread) * ConeRounding + ConeUnderflow.
 const (
 	ConeRounding  = 0x1p-49
 	ConeUnderflow = 0x1p-1000
@@ -15,7 +16,9 @@ const (
 // LargestInCone is the greatest magnitude of a value or a bound that NarrowCones takes. Nothing overflows below it.
 const LargestInCone = 0x1p1000
 
-// Cones is a block of cones. Each is an apex, and the slopes of the lines from it that pass within a bound of later points.
+// Cones is a block of cones, with an element of each array for each cone. A cone starts at a point, its apex (Time, Value).
+// It holds the lines from the apex that pass within an error bound of all later points so far.
+// Their slopes lie between those of its Lower and Upper edge.
 type Cones struct {
 	Time         [ConesPerBlock]int64
 	Value        [ConesPerBlock]float64
@@ -25,13 +28,14 @@ type Cones struct {
 // Edges is the least or the greatest slope of each cone in a block.
 type Edges struct {
 	Slope  [ConesPerBlock]float64 // infinite at first
-	Margin [ConesPerBlock]float64 // the exact slope is no farther from it; zero at first
-	// The edge passes this point at the distance of the bound.
+	Margin [ConesPerBlock]float64 // the greatest possible rounding error of Slope; zero at first
+	// Time and Value are the point that last narrowed the edge. The edge passes that point at the distance of the bound.
 	Time  [ConesPerBlock]int64
 	Value [ConesPerBlock]float64
 }
 
-// The conversions keep processors that fuse a product with a sum from rounding otherwise.
+// narrowConesPortable is the twin of the kernel. The float64 conversions keep the compiler from
+// fusing a product with a sum, which would round differently on some processors.
 func narrowConesPortable(blocks []Cones, time int64, value, bound float64) (missed, emptied, declined uint64) {
 	for i := range len(blocks) * ConesPerBlock {
 		block := &blocks[i/ConesPerBlock]
@@ -64,7 +68,8 @@ func narrowConesPortable(blocks []Cones, time int64, value, bound float64) (miss
 	return missed, emptied, declined
 }
 
-// isClear reports whether a distance from an edge is surely neither zero nor as large as the spread.
+// isClear reports whether a slope's distance from an edge differs from 0, spread and -spread by more than the margin.
+// If so, rounding cannot have changed how it compares with them.
 func isClear(distance, spread, margin float64) bool {
 	return math.Abs(distance) > margin && math.Abs(math.Abs(distance)-spread) > margin
 }

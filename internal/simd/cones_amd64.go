@@ -5,8 +5,12 @@ package simd
 //go:noescape
 func narrowConesAVX2(blocks []Cones, time int64, value, bound float64) (missed, emptied, declined uint64)
 
-// NarrowCones takes a later point into the cones of up to 16 blocks. Its results have a bit for each cone: it did not
-// hold the slope to the point; it is now empty; rounding could have decided, so it is left as it was and has no other bit.
+// NarrowCones narrows the cones of up to 16 blocks to the lines that pass within bound of a later point.
+// Each result has a bit for each cone:
+//
+//   - missed: the line from the apex to the point lay outside the cone.
+//   - emptied: no line is left in the cone.
+//   - declined: rounding errors leave the outcome in doubt. The cone is unchanged, and its other bits are zero.
 func NarrowCones(blocks []Cones, time int64, value, bound float64) (missed, emptied, declined uint64) {
 	if !hasAVX2 {
 		return narrowConesPortable(blocks, time, value, bound)

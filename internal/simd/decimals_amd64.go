@@ -11,19 +11,23 @@ import (
 const (
 	// decimalSize is how many bytes the kernel loads for a cell. They end where the cell does.
 	decimalSize = 16
-	// maxDigits keeps the digits an exact integer, so that a single division rounds rightly.
+	// maxDigits is the most digits that always make an exact float64. One division then gives the correctly rounded value.
 	maxDigits = 15
 )
 
-// recipe turns the bytes that end with a decimal into its digits alone, and those into its value.
+// recipe tells the kernel how to convert a cell of one shape. For -12.5, the shuffle gathers the digits 125
+// from the loaded bytes, and the divisor is -10.
 type recipe struct {
 	shuffle [decimalSize]byte // drops all but the digits, and aligns those to the right
-	divisor float64           // a power of ten with the cell's sign; or else the NaN that the cell gives
+	divisor float64           // a power of ten with the cell's sign; for an empty or declined cell, the NaN to return
 	_       [8]byte           // makes the size a power of two
 }
 
-// recipes has three indexes: the cell's length, where all that are too long share the last; 1 if it starts
-// with a minus; and how many of the loaded bytes follow the last decimal mark. The third is padded to a power of two.
+// recipes holds a recipe for each shape of cell. Its indexes are:
+//
+//  1. The cell's length. All cells longer than decimalSize share the last index.
+//  2. 1 if the cell starts with a minus, and otherwise 0.
+//  3. How many of the loaded bytes follow the last decimal mark. This dimension is padded to a power of two.
 type recipes [decimalSize + 2][2][32]recipe
 
 func newRecipes() *recipes {
@@ -58,14 +62,14 @@ func newRecipe(length, minus, afterMark int) recipe {
 		r.divisor = number.Null()
 	}
 	for fromEnd := range decimalSize {
-		at := decimalSize - 1 - fromEnd
+		index := decimalSize - 1 - fromEnd
 		switch {
 		case fromEnd >= digits:
-			r.shuffle[at] = zeroByte
+			r.shuffle[index] = zeroByte
 		case hasMark && fromEnd >= places:
-			r.shuffle[at] = byte(at - 1) // The digits before the mark move up to close its gap.
+			r.shuffle[index] = byte(index - 1) // The digits before the mark move up to close its gap.
 		default:
-			r.shuffle[at] = byte(at)
+			r.shuffle[index] = byte(index)
 		}
 	}
 	return r

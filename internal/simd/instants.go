@@ -5,16 +5,19 @@ const PatternSize = 48
 
 // Pattern matches the date-times of one length that differ only in the time of day. The zero Pattern matches nothing.
 type Pattern struct {
-	// A byte matches if it XOR want is at most its limit. A limit of zero asks for the very byte, and 0xff for any.
+	// Byte i of a cell matches if cell[i]^want[i] <= limit[i]. A limit of 0 takes only want[i], and 0xff takes any byte.
+	// With want '0', a limit of 5 takes the digits 0 to 5.
 	want, limit [PatternSize]byte
-	// digits has a shuffle for each 16 of the cell's first 32 bytes. Together they gather the digits HHMMSS0fffffffff.
+	// digits holds two shuffles, one for each half of the cell's first 32 bytes.
+	// Together they gather the digits of the time of day as HHMMSS0fffffffff, where f is the fraction of a second.
 	digits [32]byte
 	origin int64 // as in ClockDigits
-	// The time of day, in tenths of a second, must be below this. That refuses hours past 23, and all for a zero Pattern.
+	// The time of day, in tenths of a second, must be below tenthsBelow.
+	// That refuses hours past 23, and makes the zero Pattern refuse every cell.
 	tenthsBelow int64
 }
 
-// Patterns has a Pattern for each length. Learn must not run beside any other use of it.
+// Patterns has a Pattern for each length of cell. Learn changes it, and so must not run concurrently with any other use.
 type Patterns [PatternSize + 1]Pattern
 
 // ClockDigits says which digits of a date-time may vary.
@@ -23,7 +26,7 @@ type ClockDigits struct {
 	FirstField int   // 0 if the hour varies, and 1 if it is fixed
 	Fields     int   // how many of hour, minute and second are written
 	Fraction   int   // how many digits follow the seconds
-	Origin     int64 // the instant at which all that vary are zero, in nanoseconds since 1970
+	Origin     int64 // the instant at which all varying digits are zero, in nanoseconds since 1970
 }
 
 // Learn makes a cell the pattern for its length, unless it is too long for the kernel.
@@ -46,19 +49,19 @@ func (p *Patterns) Learn(cell []byte, clock ClockDigits) {
 		pattern.digits[i] = zeroByte
 	}
 	for field := clock.FirstField; field < clock.Fields; field++ {
-		at := clock.At + fieldSize*field
-		pattern.setDigit(at, 2*field, 5)
-		pattern.setDigit(at+1, 2*field+1, 9)
+		offset := clock.At + fieldSize*field
+		pattern.setDigit(offset, 2*field, 5)
+		pattern.setDigit(offset+1, 2*field+1, 9)
 	}
 	for i := range clock.Fraction {
 		pattern.setDigit(clock.At+3*fieldSize+i, fractionPlace+i, 9)
 	}
 }
 
-// setDigit lets the cell's byte at be any digit up to highest, and sends it to a place in HHMMSS0fffffffff.
-func (p *Pattern) setDigit(at, place int, highest byte) {
-	p.want[at] = '0'
-	p.limit[at] = highest
-	shuffle := p.digits[at/16*16:]
-	shuffle[place] = byte(at % 16)
+// setDigit lets the cell's byte at offset be any digit up to highest, and sends it to a place in HHMMSS0fffffffff.
+func (p *Pattern) setDigit(offset, place int, highest byte) {
+	p.want[offset] = '0'
+	p.limit[offset] = highest
+	shuffle := p.digits[offset/16*16:]
+	shuffle[place] = byte(offset % 16)
 }

@@ -5,7 +5,8 @@ import (
 	"math/bits"
 )
 
-// JSONMasks has a bit for each of 64 bytes of JSON, the first byte lowest. Only Strings tells which of them are quoted.
+// JSONMasks classifies 64 bytes of JSON. Each mask has a bit for each byte, the first byte lowest.
+// The masks also mark bytes within strings, so the caller has to leave those out by means of Strings.
 type JSONMasks struct {
 	// Strings has the bytes from an opening quote up to, but without, its closing one.
 	Strings       uint64
@@ -14,16 +15,17 @@ type JSONMasks struct {
 	Opens, Closes uint64 // braces and square brackets
 	Separators    uint64 // commas and colons
 	Blanks        uint64 // spaces, tabs and line ends
-	Feeds         uint64
+	Feeds         uint64 // line feeds
 }
 
-// JSONLexer follows the strings of a text from one piece to the next.
+// JSONLexer classifies a JSON text piece by piece. It remembers whether the last piece ended within a string.
 type JSONLexer struct {
 	InString bool
 	Escaped  bool // a backslash applies to the next byte
 }
 
-// Classify fills the first masks from the start of data, and returns them. A last, short stride is padded with spaces.
+// Classify fills one element of masks for each Stride bytes of data, until either runs out, and returns the filled elements.
+// If data ends within a stride, the rest of that stride counts as spaces.
 func (l *JSONLexer) Classify(masks []JSONMasks, data []byte) []JSONMasks {
 	whole := min(len(masks), len(data)/Stride)
 	classifyJSON(masks[:whole], data)
@@ -44,7 +46,7 @@ func (l *JSONLexer) Classify(masks []JSONMasks, data []byte) []JSONMasks {
 
 // markStrings sets Strings in masks that each cover size bytes.
 func (l *JSONLexer) markStrings(masks []JSONMasks, size int) {
-	var inside uint64
+	var inside uint64 // all ones if the next stride starts within a string, and otherwise zero
 	if l.InString {
 		inside = ^inside
 	}
@@ -67,7 +69,8 @@ func (l *JSONLexer) markStrings(masks []JSONMasks, size int) {
 	l.InString = inside != 0
 }
 
-// escapedBytes returns the bytes that a backslash applies to.
+// escapedBytes returns a mask of the bytes that a backslash applies to. A backslash that is itself escaped applies to none.
+// It also sets l.Escaped for the next stride.
 func (l *JSONLexer) escapedBytes(backslashes uint64, size int) uint64 {
 	var escaped uint64
 	if l.Escaped {
@@ -84,7 +87,7 @@ func (l *JSONLexer) escapedBytes(backslashes uint64, size int) uint64 {
 }
 
 func classifyJSONPortable(masks []JSONMasks, data []byte) {
-	const lowerCase = 0x2020202020202020 // It makes braces of square brackets.
+	const lowerCase = 0x2020202020202020 // Setting this bit turns [ into { and ] into }.
 	for i := range masks {
 		var m JSONMasks
 		for at := 0; at < Stride; at += 8 {

@@ -17,7 +17,8 @@ func classifyJSON(masks []JSONMasks, data []byte) {
 //go:noescape
 func squeezeBMI(dst, data *byte, kept *uint64, count int)
 
-// Squeeze copies the bytes of data that have a bit in kept to dst. Both must be a stride long for each mask.
+// Squeeze copies to dst the bytes of data whose bits are set in kept, with no gaps between them.
+// Both dst and data must have at least len(kept)*Stride bytes.
 func Squeeze(dst, data []byte, kept []uint64) {
 	if !hasAVX2 || len(kept) == 0 {
 		squeezePortable(dst, data, kept)

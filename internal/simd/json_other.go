@@ -4,5 +4,6 @@ package simd
 
 func classifyJSON(masks []JSONMasks, data []byte) { classifyJSONPortable(masks, data) }
 
-// Squeeze copies the bytes of data that have a bit in kept to dst. Both must be a stride long for each mask.
+// Squeeze copies to dst the bytes of data whose bits are set in kept, with no gaps between them.
+// Both dst and data must have at least len(kept)*Stride bytes.
 func Squeeze(dst, data []byte, kept []uint64) { squeezePortable(dst, data, kept) }

@@ -1,6 +1,7 @@
 package simd
 
-// Step is the text before one value of a JSON line or, as the last step, the text after them all.
+// Step is the fixed text before one value of a JSON line. The last step is the text after the last value.
+// For example, the line {"a":1,"b":2} has the steps `{"a":`, `,"b":` and `}`.
 type Step struct {
 	want, mask [32]byte // the text, and 0xff for each of its bytes
 	size       uint32

@@ -8,7 +8,7 @@ import (
 // Stride is how many bytes one Masks covers.
 const Stride = 64
 
-// Masks has a bit for each of 64 bytes, the first byte lowest.
+// Masks classifies 64 bytes of CSV. Each mask has a bit for each byte, the first byte lowest. Feeds are LFs, and Returns are CRs.
 type Masks struct {
 	Delimiters, Feeds, Returns, Quotes uint64
 }
@@ -33,7 +33,7 @@ func equalBits(word uint64, b byte) uint64 {
 	const (
 		ones    = 0x0101010101010101
 		lowBits = 0x7f7f7f7f7f7f7f7f
-		gather  = 0x0102040810204080 // a product with it has the lowest bit of each byte in its top byte
+		gather  = 0x0102040810204080 // multiplying by this collects the lowest bit of each byte in the top byte
 	)
 	differences := word ^ ones*uint64(b)
 	// The addition carries into the high bit of each byte that has any lower bit.

@@ -32,7 +32,7 @@ func totalPortable(totals *Totals, times []int64, values []float64) {
 	}
 }
 
-// Line goes through a point, and from there by Run in time and Rise in value.
+// Line is a line segment. It starts at the point (Time, Value), and ends Run later and Rise higher.
 type Line struct {
 	Time      int64
 	Value     float64
@@ -40,7 +40,7 @@ type Line struct {
 }
 
 // Score returns twice the area of the triangle that a point makes with the line's two ends.
-// The conversions keep the products from being fused with their difference, which would round otherwise.
+// The float64 conversions keep the compiler from fusing a product with the subtraction, which would round differently.
 func (l *Line) Score(time int64, value float64) float64 {
 	return math.Abs(float64(l.Run*(value-l.Value)) - float64(float64(time-l.Time)*l.Rise))
 }
@@ -51,7 +51,7 @@ func farthestPortable(line *Line, times []int64, values []float64) (int, float64
 	for i, value := range values {
 		score := line.Score(times[i], value)
 		switch {
-		case !(score > second) || math.IsInf(score, 1):
+		case !(score > second) || math.IsInf(score, 1): // The score is too low, NaN or infinite.
 		case score > best:
 			winner = i
 			second = best

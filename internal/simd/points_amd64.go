@@ -5,7 +5,7 @@ package simd
 //go:noescape
 func totalAVX2(totals *Totals, times *int64, values *float64, count int)
 
-// Total sets totals to those of some points.
+// Total overwrites totals with the sums and extremes of the given points.
 func Total(totals *Totals, times []int64, values []float64) {
 	if !hasAVX2 || len(values) < 4 {
 		totalPortable(totals, times, values)
@@ -18,8 +18,8 @@ func Total(totals *Totals, times []int64, values []float64) {
 //go:noescape
 func farthestAVX2(line *Line, times *int64, values *float64, count int) (winner int, best, second float64)
 
-// Farthest returns the index of a point with the highest finite score, that score, and the highest among the other points.
-// A score that no point has is -Inf.
+// Farthest finds a point with the highest finite Line.Score. It returns the point's index, its score,
+// and the highest finite score among the other points. Where there is no such score, it returns -Inf.
 func Farthest(line *Line, times []int64, values []float64) (winner int, best, second float64) {
 	if !hasAVX2 || len(values) < 4 {
 		return farthestPortable(line, times, values)

@@ -5,7 +5,7 @@ import "unsafe"
 // Prefetch asks the processor to bring a value into its cache, and does not wait for it.
 func Prefetch[T any](value *T) { prefetch(unsafe.Pointer(value), unsafe.Sizeof(*value)) }
 
-// PrefetchSlice is Prefetch for the items of a slice. Beyond their start, the processor finds its own way.
+// PrefetchSlice is Prefetch for the first items of a slice. The processor's own prefetcher takes over from there.
 func PrefetchSlice[T any](items []T) {
 	const maxBytes = 2048
 	if len(items) > 0 {

@@ -4,7 +4,7 @@ package simd
 
 import "unsafe"
 
-// prefetch has to load the first and last byte here. In a tight loop the waits still overlap.
+// prefetch loads the first and last byte, since plain Go has no prefetch instruction. In a tight loop the waits still overlap.
 // The call is not inlined, which keeps the compiler from dropping the loads.
 //
 //go:noinline

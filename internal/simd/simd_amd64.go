@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// hasAVX2 covers all that the kernels use. Every processor with these has LZCNT too.
+// hasAVX2 says that the processor has every extension that the kernels use. LZCNT is not tested, since the others imply it.
 //
 // The kernels check no bounds, so each function here first indexes the last element that its kernel will touch.
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
@@ -30,7 +30,8 @@ func Classify(masks []Masks, data []byte, delimiter byte) {
 //go:noescape
 func positionsBMI(dst *uint32, masks *uint64, count int, base uint32) int
 
-// AppendPositions appends base plus the index of each set bit. dst must have room for one mask more than there are.
+// AppendPositions appends base plus the index of each set bit, counting through all masks.
+// dst must have spare capacity for (len(masks)+1)*Stride elements.
 func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 	if !hasAVX2 || len(masks) == 0 {
 		return appendPositionsPortable(dst, masks, base)
@@ -54,8 +55,9 @@ func MinMax(values []float64) (least, greatest float64) {
 //go:noescape
 func separatorsAVX2(dst *uint32, data *byte, count int, base uint32, delimiter byte) (found, feeds int, plain bool)
 
-// AppendSeparators appends base plus the place of each delimiter and LF in data, which is whole strides,
-// and counts the LFs. It declines data with a CR or a quote. dst must have room for a stride more than data.
+// AppendSeparators appends base plus the index of each delimiter and LF in data, and counts the LFs.
+// It declines data with a CR or a quote. len(data) must be a multiple of Stride,
+// and dst must have spare capacity for len(data)+Stride elements.
 func AppendSeparators(dst []uint32, data []byte, base uint32, delimiter byte) (_ []uint32, feeds int, ok bool) {
 	if !hasAVX2 {
 		return dst, 0, false
@@ -70,8 +72,9 @@ func decimalsAVX2(out *float64, fours int, cells *Cells, table *recipes, mark by
 
 var recipeTable = sync.OnceValue(newRecipes)
 
-// Decimals converts the first cells, four at a time, and returns how many it has done. An empty cell gives null.
-// Any other that is not a plain number of up to 15 digits is declined, as IsDeclined tells. Its twin is number.Short.
+// Decimals converts cells to numbers, four at a time, and returns how many it has done. The caller converts the rest.
+// An empty cell gives null. Any other cell that is not a plain number of up to 15 digits is declined:
+// IsDeclined is true of its result, and declined is set. The twin is number.Short.
 func Decimals(out []float64, cells *Cells, mark byte) (done int, declined bool) {
 	fours := len(out) / 4
 	if !hasAVX2 || fours == 0 {
@@ -97,10 +100,12 @@ func Instants(out []int64, from int, cells *Cells, patterns *Patterns) int {
 //go:noescape
 func linesAVX2(rows *uint32, most, stride int, data *byte, at int, steps *Step, values int) (count, next int)
 
-// Lines reads the JSON lines from data[at] on that take these steps, with a plain string, a number, a boolean or null
-// after each. It stops at the first other line, or when rows is full. A row is stride bounds: the start and end of its line,
-// and in each step's slot the place before the value and its end. The lines must be followed by 64 zeros.
-// Its twin is the scanner of package ndjson.
+// Lines reads JSON lines from data[at] on, as long as they match the steps and rows has room. Between two steps there must be
+// a string without escapes, a number, a boolean or null. It returns how many lines it has read, and where the next one starts.
+//
+// Each line fills stride elements of rows. The first two are the start and end of the line. The two from a step's slot on are
+// the index of the byte before the value, and the value's end. A null is given as an empty value.
+// In data, 64 zero bytes must follow the last line. The twin is the scanner of package ndjson.
 func Lines(rows []uint32, stride int, data []byte, at int, steps []Step) (count, next int) {
 	if !hasAVX2 || len(steps) == 0 || len(rows) < stride {
 		return 0, at
@@ -111,7 +116,8 @@ func Lines(rows []uint32, stride int, data []byte, at int, steps []Step) (count,
 //go:noescape
 func sumIntegersAVX2(values *float64, fours int) (sum float64, ok bool)
 
-// SumIntegers adds and counts the values that are not NaN, if all of them fit 32 bits. The sum of up to 2^21 is exact.
+// SumIntegers adds and counts the values that are not NaN. ok is false unless each of them is an integer that fits an int32.
+// The sum is exact for up to 2^21 values.
 func SumIntegers(values []float64) (sum float64, count int, ok bool) {
 	fours := len(values) / 4
 	if !hasAVX2 || fours == 0 {
@@ -129,7 +135,7 @@ func SumIntegers(values []float64) (sum float64, count int, ok bool) {
 //go:noescape
 func containsAVX2(values *float64, fours int, bits uint64) bool
 
-// Contains looks for the very bits of a float, so it tells one NaN from another.
+// Contains reports whether a value has the same bits as want. Unlike ==, it can find a particular NaN, such as null.
 func Contains(values []float64, want float64) bool {
 	fours := len(values) / 4
 	if !hasAVX2 || fours == 0 {

@@ -4,7 +4,8 @@ package simd
 
 import "tsthin/internal/number"
 
-// AppendPositions appends base plus the index of each set bit. dst must have room for one mask more than there are.
+// AppendPositions appends base plus the index of each set bit, counting through all masks.
+// dst must have spare capacity for (len(masks)+1)*Stride elements.
 func AppendPositions(dst []uint32, masks []uint64, base uint32) []uint32 {
 	return appendPositionsPortable(dst, masks, base)
 }
@@ -29,10 +30,11 @@ func Instants(_ []int64, from int, _ *Cells, _ *Patterns) int { return from }
 // Lines leaves all lines to the scanner.
 func Lines(_ []uint32, _ int, _ []byte, at int, _ []Step) (count, next int) { return 0, at }
 
-// SumIntegers adds and counts the values that are not NaN, if all of them fit 32 bits. The sum of up to 2^21 is exact.
+// SumIntegers adds and counts the values that are not NaN. ok is false unless each of them is an integer that fits an int32.
+// The sum is exact for up to 2^21 values.
 func SumIntegers(values []float64) (sum float64, count int, ok bool) {
 	return sumIntegersPortable(values)
 }
 
-// Contains looks for the very bits of a float, so it tells one NaN from another.
+// Contains reports whether a value has the same bits as want. Unlike ==, it can find a particular NaN, such as null.
 func Contains(values []float64, want float64) bool { return containsPortable(values, want) }

@@ -9,7 +9,7 @@ import (
 // SumColumns is how many columns AddColumns takes.
 const SumColumns = 4
 
-// Sums is a number.Sum for each of some columns, and how many NaN it has left out.
+// Sums holds the fields of a number.Sum for each of SumColumns columns. Missing counts the NaNs that were left out.
 type Sums struct {
 	Total, Lost [SumColumns]float64
 	Missing     [SumColumns]int64

@@ -2,6 +2,6 @@
 
 package simd
 
-// AddColumns adds each column's values to its sum, in their order. A column is empty or as long as the first.
+// AddColumns adds each column's values to its sum, in their order. Each column must be as long as the first, or empty.
 // The sum of an empty column becomes meaningless.
 func AddColumns(sums *Sums, columns *[SumColumns][]float64) { addColumnsPortable(sums, columns) }

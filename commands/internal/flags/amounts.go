@@ -18,11 +18,12 @@ type Amount struct {
 	IsPercentage bool // Digits and Float are then what stands before the % sign
 }
 
-// Amounts is what a flag says that takes X for all columns, or COLS=X for some. The zero value is a flag that is not given.
+// Amounts is the value of a flag that takes X for all columns, or COLS=X for some, as in --tolerance 0.5,temp=2.
+// The zero value stands for a flag that is not given.
 type Amounts struct {
-	Plain Amount
+	Plain Amount // the X without COLS=, for all columns
 
-	flag     string
+	flag     string // its name, for messages
 	byColumn []columnAmount
 }
 
@@ -31,7 +32,7 @@ type columnAmount struct {
 	amount  Amount
 }
 
-// PerColumn is Amounts. The flag may repeat, and each of its values may be a list.
+// PerColumn returns a Value that reads Amounts. The flag may repeat, and each of its values may be a comma-separated list.
 func PerColumn(variable *Amounts) Value { return amountsValue(variable, false) }
 
 // PerColumnOrPercentage is like PerColumn, but an amount may end in %.
@@ -55,28 +56,32 @@ type amountsParser struct {
 	takesPercentages bool
 }
 
-// addList ends an entry at each comma that follows a number, since names may hold commas and equals signs.
+// addList reads one value of the flag. Column names may hold commas and equals signs, so an entry ends
+// only at a comma that follows a number: a,b=1,c=2 has the entries a,b=1 and c=2.
 func (p *amountsParser) addList(list string) error {
 	parts := strings.Split(list, ",")
 	start := 0 // of the entry, among the parts
 	for i, part := range parts {
 		entry := strings.Join(parts[start:i+1], ",")
-		text := entry[strings.LastIndexByte(entry, '=')+1:]
-		amount, isNumber := parseAmount(text)
-		if !isNumber && i+1 < len(parts) {
+		amountText := entry[strings.LastIndexByte(entry, '=')+1:]
+		amount, isNumber := parseAmount(amountText)
+		hasMoreParts := i+1 < len(parts)
+		if !isNumber && hasMoreParts {
 			continue
 		}
-		if !isNumber || !p.takes(amount) || entry == "="+text {
+		hasEmptyName := entry == "="+amountText
+		if !isNumber || !p.accepts(amount) || hasEmptyName {
 			return p.refuse(entry)
 		}
-		if isDigits(text) && i+1 < len(parts) && isDigits(parts[i+1]) {
+		if isDigits(amountText) && hasMoreParts && isDigits(parts[i+1]) {
 			const problem = "%s %s could hold a decimal comma; write %s.%s, or repeat the flag"
 			return fault.Usage(fmt.Sprintf(problem, p.flag, fault.Quote(list), part, parts[i+1]))
 		}
+		columns, namesColumns := strings.CutSuffix(entry, "="+amountText)
 		switch {
-		case entry != text:
-			p.byColumn = append(p.byColumn, columnAmount{columns: strings.TrimSuffix(entry, "="+text), amount: amount})
-		case p.Plain.Digits != nil:
+		case namesColumns:
+			p.byColumn = append(p.byColumn, columnAmount{columns: columns, amount: amount})
+		case p.HasPlain():
 			return fault.Usage(p.flag + " has more than one number for all columns; name the columns, as in temp=0.5")
 		default:
 			p.Plain = amount
@@ -94,7 +99,7 @@ func parseAmount(text string) (Amount, bool) {
 	return Amount{Digits: []byte(digits), Float: n.Float, IsPercentage: isPercentage}, isNumber
 }
 
-func (p *amountsParser) takes(amount Amount) bool {
+func (p *amountsParser) accepts(amount Amount) bool {
 	return number.IsFinite(amount.Float) && amount.Float >= 0 && (p.takesPercentages || !amount.IsPercentage)
 }
 
@@ -107,13 +112,16 @@ func (p *amountsParser) refuse(entry string) error {
 	return fault.Usage(fmt.Sprintf(problem, p.flag, fault.Quote(entry), examples))
 }
 
-// HasPercentage reports whether any of the amounts is one.
+// HasPlain reports whether the flag has an amount for all columns.
+func (a Amounts) HasPlain() bool { return a.Plain.Digits != nil }
+
+// HasPercentage reports whether any of the amounts is a percentage.
 func (a Amounts) HasPercentage() bool {
 	isPercentage := func(entry columnAmount) bool { return entry.amount.IsPercentage }
 	return a.Plain.IsPercentage || slices.ContainsFunc(a.byColumn, isPercentage)
 }
 
-// Lists returns what stands before each equals sign, as the arguments of a flag that lists columns.
+// Lists returns the COLS of each COLS=X entry, in the form that a flag such as --values takes.
 func (a Amounts) Lists() []string {
 	var lists []string
 	for _, entry := range a.byColumn {
@@ -122,12 +130,13 @@ func (a Amounts) Lists() []string {
 	return lists
 }
 
-// Resolve returns the amount of each of some columns that has one. A name wins over a pattern, a later pattern over an
-// earlier one, and all of them over the plain amount. what says which columns those are, as in "value column".
-func (a Amounts) Resolve(schema *table.Schema, among []int, what string) (map[int]Amount, error) {
+// Resolve maps each of the candidate columns to its amount, if it has one. A name wins over a pattern,
+// a later pattern over an earlier one, and any of them over the plain amount.
+// description says in messages what a candidate is, such as "value column".
+func (a Amounts) Resolve(schema *table.Schema, candidates []int, description string) (map[int]Amount, error) {
 	amounts := map[int]Amount{}
-	if a.Plain.Digits != nil {
-		for _, column := range among {
+	if a.HasPlain() {
+		for _, column := range candidates {
 			amounts[column] = a.Plain
 		}
 	}
@@ -138,9 +147,9 @@ func (a Amounts) Resolve(schema *table.Schema, among []int, what string) (map[in
 			return nil, err
 		}
 		for _, entry := range list {
-			columns := slices.DeleteFunc(entry.Columns, func(column int) bool { return !slices.Contains(among, column) })
+			columns := slices.DeleteFunc(entry.Columns, func(column int) bool { return !slices.Contains(candidates, column) })
 			if len(columns) == 0 {
-				return nil, table.UnknownColumn(fmt.Sprintf("%s: %s names no %s", a.flag, fault.Quote(entry.Text), what))
+				return nil, table.UnknownColumn(fmt.Sprintf("%s: %s names no %s", a.flag, fault.Quote(entry.Text), description))
 			}
 			if entry.IsPattern {
 				for _, column := range columns {

@@ -11,8 +11,9 @@
 // Set.Parse then takes three steps:
 //
 //  1. urfave/cli takes the line apart, and refuses unknown flags (parse.go).
-//  2. Each flag that is given stores its value, or words what is wrong with it (values.go). Other variables keep their defaults.
-//  3. Each flag that needs another checks that it is there.
+//  2. Each flag that is given stores its value, or reports what is wrong with the value (values.go).
+//     The variables of the other flags keep their defaults.
+//  3. A flag whose Needs names another flag is refused if that flag is missing.
 //
 // A Set serves one command line, on one goroutine. After Parse it is only read.
 package flags

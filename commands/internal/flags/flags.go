@@ -17,16 +17,18 @@ type Flag struct {
 
 	// Needs is a flag without which this one is refused.
 	Needs *Flag
-	// NotLive completes the sentence "--stream cannot go with --flag". It is empty if it can.
+	// NotLive is the reason why the flag cannot go with --stream, or empty if it can.
+	// It completes the sentence "--stream cannot go with --flag".
 	NotLive string
-	// UsesTime says that --no-time cannot go with it.
+	// UsesTime says that the flag cannot go with --no-time.
 	UsesTime bool
-	// ShapesFacts says that it changes what a file is read as, so that an index holds only under the same value.
+	// ShapesFacts says that the flag changes how a file is read, and so the facts that an index records about the file.
+	// An index is trusted only if it was made with the same value.
 	ShapesFacts bool
 
-	// The section that the flag is added to sets these.
+	// Section.Add copies these two fields from the flag's Group.
 	Group          string // its heading in the help
-	DescribesInput bool   // another command needs it too, to read the same rows
+	DescribesInput bool   // another command needs this flag too, to read the same rows
 
 	isOn  bool  // for a switch
 	texts texts // for any other flag
@@ -35,7 +37,7 @@ type Flag struct {
 // NeedsWholeInput is the usual reason for NotLive.
 const NeedsWholeInput = ", which needs the whole input"
 
-// IsGiven is false for a switch that is turned off, as in --sort=false.
+// IsGiven reports whether the command line has the flag. A switch that is turned off, as in --sort=false, does not count.
 func (f *Flag) IsGiven() bool { return f.isOn || len(f.texts) > 0 }
 
 // IsSwitch reports whether the flag takes no value.
@@ -44,16 +46,16 @@ func (f *Flag) IsSwitch() bool { return f.Value.isSwitch }
 // IsTime reports whether the value may be a time or a length of time.
 func (f *Flag) IsTime() bool { return f.Value.isTime }
 
-// Choices returns the words that the flag takes, or nil if it takes others too.
+// Choices returns the words that the flag takes, or nil if its value is not limited to a list.
 func (f *Flag) Choices() []string { return f.Value.choices }
 
 // Texts returns the values as they were typed.
 func (f *Flag) Texts() []string { return f.texts }
 
-// Text is for a flag that is given, and does not repeat.
+// Text returns the flag's first value as it was typed. The flag must be given.
 func (f *Flag) Text() string { return f.texts[0] }
 
-// Refuse words an error that completes a sentence about the flag's value.
+// Refuse returns a usage error that names the flag and its value. err completes the sentence, as in "must be even".
 func (f *Flag) Refuse(err error) error { return windowing.FlagError(f.String(), f.Text(), err) }
 
 // RefuseWithout returns the error for a flag that is given without another that it needs.
@@ -149,7 +151,7 @@ func (s *Set) Groups() [][]*Flag {
 	return groups
 }
 
-// Named returns the flag that has a name which the user typed, or nil.
+// Named returns the flag with this name, short name or alias, or nil. The name has no dashes in front.
 func (s *Set) Named(name string) *Flag {
 	for _, f := range s.flags {
 		if slices.Contains(f.Names(), name) {

@@ -31,7 +31,7 @@ func (s *Set) Parse(ctx context.Context, command string, line []string) ([]strin
 	if err := parser.Run(ctx, append([]string{command}, line...)); err != nil {
 		return nil, err
 	}
-	// Values are read only now, since the parser would put its own words around their errors.
+	// The parser has only collected the texts. They are converted here, since it would wrap any error in words of its own.
 	given := s.Given()
 	for _, f := range given {
 		if err := f.Value.store(f); err != nil {
@@ -95,7 +95,8 @@ func (s *Set) reword(command string, err error) error {
 	return fault.Usage(fmt.Sprintf("%s (see %s --help)", message, command))
 }
 
-// normalize splits -n500 in two, and moves the inputs behind a --. The parser would take one such as -5 for the end of the flags.
+// normalize rewrites a line into a form that the parser reads correctly. It splits -n500 into -n 500.
+// It also moves the inputs behind a --, since the parser would take an input such as -5 for the end of the flags.
 func (s *Set) normalize(line []string) ([]string, error) {
 	var flags, inputs []string
 	for i := 0; i < len(line); i++ {
@@ -110,15 +111,16 @@ func (s *Set) normalize(line []string) ([]string, error) {
 		}
 		name, _, hasValue := strings.Cut(strings.TrimLeft(word, "-"), "=")
 		f := s.Named(name)
+		isShortFlagWithValue := f == nil && s.Named(word[1:2]).TakesValue()
 		switch {
-		case f == nil && s.Named(word[1:2]).TakesValue():
+		case isShortFlagWithValue:
 			flags = append(flags, word[:2], word[2:])
 		case f != nil && f == s.help:
 			return nil, ErrHelp
 		case hasValue || !f.TakesValue():
 			flags = append(flags, word)
 		case i+1 == len(line):
-			// The flag stays last, so that the parser misses its value.
+			// The value is missing. Nothing may follow the flag, so that the parser reports that.
 			return append(flags, word), nil
 		default:
 			flags = append(flags, word, line[i+1])
@@ -137,5 +139,5 @@ func looksLikeFlag(word string) bool {
 	return next == '-' || 'a' <= next && next <= 'z' || 'A' <= next && next <= 'Z'
 }
 
-// TakesValue is false for a switch, and for the nil of an unknown name.
+// TakesValue reports whether the flag takes a value. It is false for a nil flag, which Named returns for an unknown name.
 func (f *Flag) TakesValue() bool { return f != nil && !f.IsSwitch() }

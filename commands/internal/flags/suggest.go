@@ -6,20 +6,20 @@ const maxEdits = 2
 // Nearest returns the first of the names that are closest to a mistyped word, or "" if none is close.
 func Nearest(word string, names []string) string {
 	best := ""
-	fewest := maxEdits + 1
+	bestDistance := maxEdits + 1
 	for _, name := range names {
-		count := edits([]rune(word), []rune(name))
-		// Two edits turn any short word into any other, so half of it has to stay.
-		if count < fewest && 2*count <= max(len(word), len(name)) {
+		distance := editDistance([]rune(word), []rune(name))
+		// Two edits turn any short word into any other, so at most half of the letters may change.
+		if distance < bestDistance && 2*distance <= max(len(word), len(name)) {
 			best = name
-			fewest = count
+			bestDistance = distance
 		}
 	}
 	return best
 }
 
-// edits is the Levenshtein distance: how many letters must be added, dropped or replaced to turn a into b.
-func edits(a, b []rune) int {
+// editDistance is the Levenshtein distance: how many letters must be added, dropped or replaced to turn a into b.
+func editDistance(a, b []rune) int {
 	// row[j] is the distance from the letters of a so far to b[:j].
 	row := make([]int, len(b)+1)
 	for j := range row {

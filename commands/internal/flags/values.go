@@ -16,7 +16,8 @@ import (
 	"tsthin/windowing"
 )
 
-// Value is the type of a flag, bound to the variable that takes it. That variable's first value is the default.
+// Value says how a flag's text is converted, and which variable stores the result. The functions in this file make Values.
+// What the variable holds before parsing is the flag's default.
 type Value struct {
 	store    func(*Flag) error // called only if the flag is given
 	isSwitch bool
@@ -32,7 +33,7 @@ func Switch(variable *bool) Value {
 	}}
 }
 
-// single is the value of a flag that may be given once.
+// single returns a Value that calls store, after checking that the flag is given only once and is not empty.
 func single(store func(*Flag) error) Value {
 	return Value{store: func(f *Flag) error {
 		switch {
@@ -46,7 +47,7 @@ func single(store func(*Flag) error) Value {
 	}}
 }
 
-// Parsed is a value that a function reads. Its error has to complete a sentence about the text, such as "must be even".
+// Parsed is a value that parse converts. An error of parse has to complete a sentence about the text, such as "must be even".
 func Parsed[T any](variable *T, parse func(text string) (T, error)) Value {
 	return single(func(f *Flag) error {
 		value, err := parse(f.Text())
@@ -63,7 +64,7 @@ func Text(variable *string) Value {
 	return Parsed(variable, func(text string) (string, error) { return text, nil })
 }
 
-// ParsedList is a flag that may repeat. A function reads all its texts, and words its own errors.
+// ParsedList is a flag that may repeat. parse converts all its texts at once, and must return errors that are whole messages.
 func ParsedList[T any](variable *T, parse func(texts []string) (T, error)) Value {
 	return Value{store: func(f *Flag) error {
 		value, err := parse(f.texts)
@@ -80,7 +81,7 @@ func List(variable *[]string) Value {
 	return ParsedList(variable, func(texts []string) ([]string, error) { return texts, nil })
 }
 
-// Choice is one of some words, in any case.
+// Choice is one of the given words, in upper or lower case.
 func Choice[T ~string](variable *T, words ...T) Value {
 	var options []Option[T]
 	for _, word := range words {
@@ -139,7 +140,7 @@ func AtLeast(variable *int64, least int64) Value { return Between(variable, leas
 // ParseBytes reads a size above zero, such as 64MiB.
 func ParseBytes(text string) (int64, error) {
 	size, err := humanize.ParseBytes(text)
-	// That function would read 1,5GB as 15 GB.
+	// humanize.ParseBytes would read 1,5GB as 15 GB.
 	if err != nil || size == 0 || size > 1<<60 || strings.Contains(text, ",") {
 		return 0, errors.New("must be a size such as 500kB, 64MiB or 1.5GB")
 	}
@@ -148,7 +149,7 @@ func ParseBytes(text string) (int64, error) {
 
 // ParseShare reads a number from 0 to 1, or a percentage.
 func ParseShare(text string) (float64, error) {
-	// An exponent rounds once, where a division would round twice.
+	// 12.3% is parsed as 12.3e-2, which rounds once. Parsing 12.3 and dividing by 100 would round twice.
 	if percent, isPercentage := strings.CutSuffix(text, "%"); isPercentage {
 		text = percent + "e-2"
 	}
@@ -158,7 +159,7 @@ func ParseShare(text string) (float64, error) {
 	return 0, errors.New("must be from 0 to 1, or from 0% to 100%")
 }
 
-// Time is the text of a time or a length of time. It can be read only on the input's axis.
+// Time is a time or a length of time. It is stored as text, since it can be converted only once the input's time axis is known.
 func Time(variable *string) Value {
 	value := Text(variable)
 	value.isTime = true
@@ -170,7 +171,7 @@ type Duration struct {
 	flag *Flag
 }
 
-// Length is a Duration.
+// Length is a length of time. Duration.Ticks converts it, once the input's time axis is known.
 func Length(variable *Duration) Value {
 	value := single(func(f *Flag) error {
 		variable.flag = f
@@ -180,7 +181,7 @@ func Length(variable *Duration) Value {
 	return value
 }
 
-// IsGiven tells a length of zero from none.
+// IsGiven reports whether the flag is given, even with a length of zero.
 func (d Duration) IsGiven() bool { return d.flag != nil }
 
 // Ticks measures the duration on an axis. It is zero if the flag is not given.

@@ -16,7 +16,8 @@ import (
 	"tsthin/writers"
 )
 
-// inspector reads the chunks of the output folder. It implements writers.Inspector.
+// inspector reads chunks back from the output folder, so that the output can decide whether new chunks
+// may join or replace the old ones. It implements writers.Inspector.
 type inspector struct {
 	ctx     context.Context
 	options *Options
@@ -31,7 +32,7 @@ type chunkTable struct {
 	*readers.Table
 }
 
-// open reads chunks as one table, with no columns from their folders. The options say how to read the time.
+// open opens chunks as one table. Folders such as device=a add no columns to it. The options say how to read the time.
 func (i inspector) open(paths []string, dialect writers.Dialect, options readers.Options) (*chunkTable, error) {
 	var inputs []discover.Input
 	for _, path := range paths {
@@ -69,9 +70,10 @@ func (i inspector) open(paths []string, dialect writers.Dialect, options readers
 	return &chunkTable{Dataset: dataset, Table: described}, nil
 }
 
-// uninterpreted reads neither times nor numbers, so nothing about them is left to guess.
+// uninterpreted are the options for reading chunks without their times. The decimal mark is fixed, so nothing has to be guessed.
 var uninterpreted = readers.Options{Flags: infer.Flags{NoTime: true, Decimal: number.Point}}
 
+// scan calls visit for each batch of the chunks. It fails at the first bad row, and cannot start over after a doubt.
 func (i inspector) scan(chunks *chunkTable, plan table.ReadPlan, visit func(*table.Batch) error) error {
 	return chunks.Scan(i.ctx, plan, nil, func(b *table.Batch) error {
 		switch {
@@ -114,65 +116,70 @@ func (i inspector) Digest(paths []string, dialect writers.Dialect) ([sha256.Size
 
 var errOtherPeriod = errors.New("a row lies in another period")
 
-// IsPeriod reports whether a chunk is exactly the period that starts at a clock reading.
+// IsPeriod reports whether one of this run's periods starts at a clock reading, and holds all rows of the chunk at path.
 // If the times in the chunk cannot be read, the clock reading alone decides.
 func (i inspector) IsPeriod(start time.Time, path string, dialect writers.Dialect) (bool, error) {
-	if !i.periods.holds(start, nil) {
+	if !i.periods.startsPeriodHolding(start, nil) {
 		return false, nil
 	}
-	err := i.checkTimes(start, path, dialect)
-	switch kind := fault.KindOf(err); {
+	err := i.checkTimesInPeriod(start, path, dialect)
+	kind := fault.KindOf(err)
+	areTimesUnreadable := kind == fault.KindUsage || kind == fault.KindData
+	switch {
 	case errors.Is(err, errOtherPeriod):
 		return false, nil
-	case err == nil || kind == fault.KindUsage || kind == fault.KindData:
+	case err == nil || areTimesUnreadable:
 		return true, nil
 	}
 	return false, err
 }
 
-func (i inspector) checkTimes(start time.Time, path string, dialect writers.Dialect) error {
+// checkTimesInPeriod returns errOtherPeriod if a row of the chunk lies outside the period that begins at start.
+func (i inspector) checkTimesInPeriod(start time.Time, path string, dialect writers.Dialect) error {
 	if i.layout.Kind == layout.Windows && !i.layout.TimedWindows {
-		return nil // Its first column numbers the windows.
+		return nil // Such a chunk has window numbers instead of times.
 	}
 	chunks, err := i.open([]string{path}, dialect, i.timeOptions())
 	if err != nil {
 		return err
 	}
 	defer chunks.Close()
-	own, err := newPeriods(i.options.SplitEvery, chunks.Schema.Axis)
+	chunkPeriods, err := newPeriods(i.options.SplitEvery, chunks.Schema.Axis)
 	if err != nil {
 		return err
 	}
 	return i.scan(chunks, table.ReadPlan{Time: table.TimeRequired}, func(b *table.Batch) error {
-		if !own.holds(start, b.Times) {
+		if !chunkPeriods.startsPeriodHolding(start, b.Times) {
 			return errOtherPeriod
 		}
 		return nil
 	})
 }
 
-// timeOptions say how to read the times that this run writes.
+// timeOptions returns the options for reading the times of a chunk, assuming that it was written as this run writes.
 func (i inspector) timeOptions() readers.Options {
-	s := i.layout.Input
+	inputSchema := i.layout.Input
 	read := i.options.Read
 	options := readers.Options{
 		Flags:     infer.Flags{Time: []string{i.schema.Columns[0].Name}, Zone: read.Zone, InputZone: read.InputZone},
 		Ambiguous: readers.Earlier,
 	}
-	if s.Axis.Numeric {
-		options.TimeUnit = s.Axis.Unit
+	if inputSchema.Axis.Numeric {
+		options.TimeUnit = inputSchema.Axis.Unit
 		options.TimeFlags = i.options.Read.TimeFlags
 	}
+	// A time in three or more columns, such as Year,Month,Day, stays in those columns in every output format.
+	keepsTimeColumns := i.schema.Native || len(inputSchema.TimeColumns) > 2
 	switch {
-	case i.schema.Rows && s.Cadence != nil:
+	case i.schema.Rows && inputSchema.Cadence != nil:
 		options.Time = []string{table.AddedTime}
 		options.StartsWithTime = true
-	case i.schema.Rows && (i.schema.Native || len(s.TimeColumns) > 2): // Every format keeps the parts of a time.
-		options.Time = s.Names(s.TimeColumns)
+	case i.schema.Rows && keepsTimeColumns:
+		options.Time = inputSchema.Names(inputSchema.TimeColumns)
 		options.TimeFormat = i.options.Read.TimeFormat
-		options.DateOrder = s.DateOrder
+		options.DateOrder = inputSchema.DateOrder
 	case i.schema.Rows:
-		options.Time = []string{s.TimeName()}
+		options.Time = []string{inputSchema.TimeName()}
 	}
 	return options
 }

@@ -12,7 +12,7 @@ import (
 	"tsthin/writers"
 )
 
-// periods is --split-every, laid over a time axis.
+// periods are the time windows of --split-every, on one time axis. Each period has chunks of its own, named by its start.
 type periods struct {
 	grid windowing.Grid
 	axis timestamp.Axis
@@ -24,8 +24,8 @@ func newPeriods(spec *windowing.Spec, axis timestamp.Axis) (*periods, error) {
 	return &periods{grid: grid, axis: axis, size: spec.Size()}, err
 }
 
-// at returns the period that holds a time. Its error completes a sentence about the time.
-func (p *periods) at(t int64) (windowing.Bounds, error) {
+// periodOf returns the period that holds a time. Its error completes a sentence about the time.
+func (p *periods) periodOf(t int64) (windowing.Bounds, error) {
 	windows, _, err := p.grid.Open(nil, math.MinInt64, t)
 	if err != nil {
 		return windowing.Bounds{}, err
@@ -54,18 +54,19 @@ func (o *Options) Periods(axis timestamp.Axis) (writers.Periods, error) {
 	if err != nil {
 		return described, err
 	}
-	described.From, err = p.nameBound(o.From)
+	described.From, err = p.nameOfPeriodStartingAt(o.From)
 	if err != nil {
 		return described, windowing.FlagError("--from", o.From, err)
 	}
-	described.To, err = p.nameBound(o.To)
+	described.To, err = p.nameOfPeriodStartingAt(o.To)
 	if err != nil {
 		return described, windowing.FlagError("--to", o.To, err)
 	}
 	return described, nil
 }
 
-// spellSize gives 60m and 1h one spelling. 7d and 1w differ, as weeks start on Monday.
+// spellSize spells the length of a period in a standard way, so that 60m and 1h compare equal.
+// 7d and 1w stay different, since weeks start on Monday.
 func spellSize(size timestamp.Duration) string {
 	switch {
 	case size.Months != 0:
@@ -76,13 +77,14 @@ func spellSize(size timestamp.Duration) string {
 	return timestamp.SpellDuration(size.Span)
 }
 
-// nameBound names the period that starts at a bound. Its error completes a sentence about the bound.
-func (p *periods) nameBound(text string) (string, error) {
+// nameOfPeriodStartingAt takes the text of --from or --to under --replace range. It fails unless a period starts there,
+// and that period's chunks are separate from those of earlier periods. Its error completes a sentence about the text.
+func (p *periods) nameOfPeriodStartingAt(text string) (string, error) {
 	bound, err := p.axis.Point(text)
 	if err != nil {
 		return "", err
 	}
-	period, err := p.at(bound)
+	period, err := p.periodOf(bound)
 	if err != nil {
 		return "", err
 	}
@@ -90,42 +92,44 @@ func (p *periods) nameBound(text string) (string, error) {
 		return "", fmt.Errorf("must be a bound of --split-every under --replace range, such as %s or %s",
 			p.axis.Format(period.First), p.axis.Format(period.Last+1))
 	}
-	before, err := p.at(bound - 1)
+	before, err := p.periodOf(bound - 1)
 	if err != nil {
 		return "", err
 	}
-	if p.recursAcross(before.First, bound) || p.recursAcross(bound, bound) {
+	if p.isRepeatedAcross(before.First, bound) || p.isRepeatedAcross(bound, bound) {
 		return "", errors.New("lies within the time that the clock repeats, whose " +
 			"periods share their chunks; give --replace range a bound before or after it")
 	}
 	return p.name(period), nil
 }
 
-// recursAcross reports whether the clock shows the reading of a time both before a bound and from it on.
-func (p *periods) recursAcross(t, bound int64) bool {
+// isRepeatedAcross reports whether the local clock reading of t occurs twice: once before bound, and once at or after it.
+// That can happen when daylight saving ends.
+func (p *periods) isRepeatedAcross(t, bound int64) bool {
 	if p.axis.Zone == nil {
 		return false
 	}
 	moment := p.axis.Time(t)
 	_, offset := moment.Zone()
 	first, last, _ := p.axis.Zone.Instants(moment.Unix() + int64(offset))
-	cut := p.axis.Time(bound).Unix()
-	return first < cut && cut <= last
+	boundSeconds := p.axis.Time(bound).Unix()
+	return first < boundSeconds && boundSeconds <= last
 }
 
-// holds reports whether a clock reading is the start of a period, and all the times lie in periods of that name.
-func (p *periods) holds(reading time.Time, times []int64) bool {
+// startsPeriodHolding reports whether a period starts at a local clock reading, and holds all the times.
+// Periods are compared by name, so two that start at the same repeated reading count as one.
+func (p *periods) startsPeriodHolding(reading time.Time, times []int64) bool {
 	start, err := p.axis.Point(reading.Format("2006-01-02T15:04:05.999999999"))
 	if err != nil {
 		return false
 	}
 	name := writers.PeriodName(reading, p.size)
-	period := windowing.Bounds{First: 1, Last: 0} // It holds no time.
+	period := windowing.Bounds{First: 1, Last: 0} // Empty, so that the first time is looked up.
 	for _, t := range append([]int64{start}, times...) {
 		if t >= period.First && t <= period.Last {
 			continue
 		}
-		period, err = p.at(t)
+		period, err = p.periodOf(t)
 		if err != nil || p.name(period) != name {
 			return false
 		}
@@ -133,7 +137,8 @@ func (p *periods) holds(reading time.Time, times []int64) bool {
 	return true
 }
 
-// labeller returns what finds the period of each result. Under --replace range, it refuses one in a period that is kept.
+// labeller returns a function that gives the period of a result's time, and the period's name.
+// Under --replace range, that function refuses a time outside --from and --to, since those periods must stay as they are.
 func (p *periods) labeller(replace writers.Replace, in *Input) func(int64) (windowing.Bounds, string, error) {
 	return func(t int64) (windowing.Bounds, string, error) {
 		if replace == writers.ReplaceRange && (t < *in.From || t >= *in.To) {
@@ -142,7 +147,7 @@ func (p *periods) labeller(replace writers.Replace, in *Input) func(int64) (wind
 				"give --from and --to that are also bounds of the windows, "+
 				"and label those by their start", p.axis.Format(t)))
 		}
-		period, err := p.at(t)
+		period, err := p.periodOf(t)
 		if err != nil {
 			return period, "", fault.Data("the time " + err.Error())
 		}

@@ -12,15 +12,18 @@ import (
 
 // progress shows a bar on a terminal, once a run has taken a while.
 type progress struct {
+	// bytes is how much the current pass has read. total is the size of the input, and is not positive if that is unknown.
+	// Other goroutines set both while the bar is drawn.
 	bytes, total atomic.Int64
-	stop         func()
+	// stop removes the bar, and waits until it is gone. It may be called more than once.
+	stop func()
 	// makeWayForOutput removes the bar, if the output goes to the terminal too.
 	makeWayForOutput func()
 }
 
 const (
-	barDelay = 400 * time.Millisecond
-	barPace  = 200 * time.Millisecond
+	barDelay       = 400 * time.Millisecond
+	redrawInterval = 200 * time.Millisecond
 )
 
 func startProgress(o Options) *progress {
@@ -44,10 +47,11 @@ func startProgress(o Options) *progress {
 	return p
 }
 
+// draw redraws the bar at intervals, until stopping is closed.
 func (p *progress) draw(o Options, stopping <-chan struct{}) {
 	var bar *progressbar.ProgressBar
 	var shownTotal int64
-	for wait := barDelay; ; wait = barPace {
+	for wait := barDelay; ; wait = redrawInterval {
 		select {
 		case <-time.After(wait):
 		case <-stopping:
@@ -63,14 +67,15 @@ func (p *progress) draw(o Options, stopping <-chan struct{}) {
 		} else {
 			total = unknownTotal
 		}
-		if bar == nil || shownTotal != total || total > 0 && done < bar.State().CurrentNum {
+		hasNewPassBegun := bar != nil && total > 0 && done < bar.State().CurrentNum
+		if bar == nil || shownTotal != total || hasNewPassBegun {
 			bar = newBar(total, o.Stderr)
 			shownTotal = total
 		}
 		_ = bar.Set64(done)
-		// The bar redraws only when its count has moved, and a waiting run must still show life.
+		// The bar redraws only when its count has moved, so a spinner in its description shows that a waiting run is alive.
 		const spinner = `|/-\`
-		phase := time.Now().UnixMilli() / barPace.Milliseconds() % int64(len(spinner))
+		phase := time.Now().UnixMilli() / redrawInterval.Milliseconds() % int64(len(spinner))
 		bar.Describe("tsthin " + string(spinner[phase]) + " " + humanize.Bytes(uint64(done)))
 	}
 }

@@ -21,10 +21,10 @@ type jobReport struct {
 
 	timeColumns, valueColumns []string
 
-	droppedLines, repeatedLines int64
-	sortCause                   string
-	skipped                     int64
-	firstSkipped                string
+	droppedLines, repeatedLines int64  // title, comment or unit lines; and repeats of the header
+	sortCause                   string // where the input steps back, if that made the driver sort it
+	skipped                     int64  // how many bad rows were skipped
+	firstSkipped                string // the place of the first skipped row
 	notes                       []string
 }
 
@@ -46,7 +46,8 @@ func (r *jobReport) noteColumns(o *Options, scope Scope, p *attemptPlan) {
 	r.timeColumns = in.Names(in.TimeColumns)
 	r.valueColumns = in.Names(values)
 	noneWasNamed := scope != NamedColumns && len(o.Read.Numeric) == 0
-	tookDefaults := noneWasNamed && len(values) > 0 && !p.Needs.Canonical
+	comparesCells := p.Needs.Canonical // Such a job, like dedupe, takes columns of every kind.
+	tookDefaults := noneWasNamed && len(values) > 0 && !comparesCells
 	leftOut := slices.DeleteFunc(in.Except(in.TimeColumns, in.Keys, values, in.Unselected()),
 		func(column int) bool { return !in.Columns[column].ReadsAsNumbers() })
 	if tookDefaults && len(leftOut) > 0 {
@@ -55,7 +56,8 @@ func (r *jobReport) noteColumns(o *Options, scope Scope, p *attemptPlan) {
 	r.notes = append(r.notes, p.Notes...)
 }
 
-// print writes one line on what the run did unasked or left out, and the closing line.
+// print writes up to two lines on stderr. The first has notes on what the run left out, or did without being asked.
+// The second is the closing line, with the counts of rows.
 func (r *jobReport) print(o *Options, elapsed time.Duration) {
 	if o.Quiet {
 		return

@@ -13,7 +13,8 @@ import (
 
 // How --select and --output-time shape the output.
 
-// findSelected returns the columns of --select, or nil without it. The time of --rate is layout.RowTime.
+// findSelected returns the input's columns that --select names, or nil without that flag.
+// The time that --rate adds is returned as layout.RowTime.
 func (d *driver) findSelected() ([]int, error) {
 	if len(d.options.Select) == 0 {
 		return nil, nil
@@ -33,6 +34,7 @@ func (d *driver) findSelected() ([]int, error) {
 	}
 	columns, err := schema.Find("--select", names)
 	if schema.Cadence != nil {
+		// The added time is column 0 of this schema. Adding RowTime, which is -1, gives the input's own numbering.
 		for i := range columns {
 			columns[i] += layout.RowTime
 		}
@@ -40,7 +42,7 @@ func (d *driver) findSelected() ([]int, error) {
 	return columns, err
 }
 
-// selectable is the table that --select chooses from. Under --rate it starts with the time.
+// selectable returns the schema that --select chooses from: the input's, with the time in front under --rate.
 func (d *driver) selectable() *table.Schema {
 	schema := *d.table.Schema
 	if schema.Cadence != nil {
@@ -49,7 +51,7 @@ func (d *driver) selectable() *table.Schema {
 	return &schema
 }
 
-// selectedNames splits the arguments of --select at their commas, but for those that are the name of a column.
+// selectedNames splits the arguments of --select at their commas. An argument that is itself a column's name stays whole.
 func (d *driver) selectedNames() []string {
 	var names []string
 	for _, argument := range d.options.Select {
@@ -62,7 +64,7 @@ func (d *driver) selectedNames() []string {
 	return names
 }
 
-// fieldsBelow names the columns that lie within a nested object or struct.
+// fieldsBelow names the columns that lie within a nested object or struct, such as gps.lat and gps.lon for gps.
 func fieldsBelow(schema *table.Schema, parent string) []string {
 	if !schema.Origin.Format.Nests() {
 		return nil
@@ -75,6 +77,7 @@ func (d *driver) selectsSomeGroup() bool {
 	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
 }
 
+// planLayout says how the job's results become rows of the output.
 func (d *driver) planLayout(p *attemptPlan) (layout.Layout, error) {
 	in := p.jobInput
 	l := layout.Layout{Kind: d.job.Layout, Results: p.Results, Input: in.Schema, Keys: in.Keys, Selected: p.selectedForOutput}
@@ -83,7 +86,7 @@ func (d *driver) planLayout(p *attemptPlan) (layout.Layout, error) {
 	}
 	l.Native = d.isNative()
 	if in.selected != nil {
-		// The output judges --split-by, which may also name a computed column.
+		// An error is ignored here, since --split-by may also name a computed column. The output checks the names.
 		splitBy, _ := in.Find("--split-by", d.options.Write.SplitBy)
 		l.SplitOnly = slices.DeleteFunc(splitBy, in.IsSelected)
 	}

@@ -15,10 +15,10 @@ import (
 	"tsthin/windowing/series"
 )
 
-// DefaultGates are what check fails on without --fail-on.
+// DefaultGates are the gates without --fail-on. A gate is a kind of finding that makes check fail.
 var DefaultGates = []string{"duplicates", "order", "gaps", "bad-rows", "empty"}
 
-// Gates are the values of --fail-on.
+// Gates are all gates that --fail-on can list.
 var Gates = slices.Concat(DefaultGates, []string{"nulls", "non-finite"})
 
 // Check is the report of check.
@@ -44,8 +44,8 @@ type Check struct {
 	Failed     []string `json:"failed"`
 
 	Remedies     []explain.Remedy `json:"-"`
-	Arguments    string           `json:"-"` // that a mending command has to repeat
-	filled       bool
+	Arguments    string           `json:"-"` // the flags and inputs to append to each suggested command
+	filled       bool             // Fill has been called
 	looksForGaps bool
 }
 
@@ -59,7 +59,7 @@ type Column struct {
 	NullHint Value      `json:"null_hint,omitzero"`
 }
 
-// Cases are the first few of each finding.
+// Cases holds the first few examples of each kind of finding.
 type Cases struct {
 	Duplicates []Case `json:"duplicates"`
 	Conflicts  []Case `json:"conflicting_duplicates"`
@@ -69,7 +69,7 @@ type Cases struct {
 	NonFinite  []Case `json:"non_finite"`
 }
 
-// Case is a row, and what is wrong with it or the earlier row that it is measured against.
+// Case is one example of a finding: a row, with either its Problem or the earlier row (Other) that it is compared with.
 type Case struct {
 	Place     string `json:"at"`
 	Problem   string `json:"problem,omitzero"`
@@ -89,7 +89,8 @@ type Measured struct {
 	LooksForGaps bool
 }
 
-// Fill spells the results. A report that is never filled tells only of an empty input, or of its manifests.
+// Fill copies the results into the report, with times and places as text.
+// Without Fill, a report can only say that the input is empty, or that files do not match their manifests.
 func (r *Check) Fill(m Measured) {
 	found := m.Findings
 	r.filled = true
@@ -115,7 +116,7 @@ func (r *Check) Fill(m Measured) {
 	r.fillTimes(m.Input, found)
 	for index, column := range m.Input.Columns {
 		if i := slices.Index(m.Columns, index); i >= 0 {
-			r.Columns = append(r.Columns, describe(column, &found.Ranges[i]))
+			r.Columns = append(r.Columns, describeColumn(column, &found.Ranges[i]))
 		} else {
 			// Only the columns of the time are not measured.
 			r.Columns = append(r.Columns, Column{Name: column.Name, Type: column.Kind, Least: r.FirstTime, Greatest: r.LastTime})
@@ -149,16 +150,18 @@ func lengthValue(axis timestamp.Axis, ticks uint64) Value {
 	return textValue(timestamp.SpellDuration(time.Duration(length)))
 }
 
-// spell says where a case's row is.
-func (m Measured) spell(c series.Case) Case {
+// newCase returns a Case with the place, the series and the time of a row.
+func (m Measured) newCase(c series.Case) Case {
 	return Case{Place: m.Input.SpellPlace(c.Place), Series: m.Input.NameOf(c.Key), Time: timeValue(m.Input.Axis, c.Time)}
 }
 
-// timeCases is never nil, so that JSON has a list and no null. The same holds for the other kinds of cases.
+// timeCases lists the examples of a finding that compares two times, such as a gap.
+// Like the other lists of cases, the result is never nil, so that JSON has [] rather than null.
 func (m Measured) timeCases(finding measure.Finding) []Case {
 	cases := []Case{}
 	for _, c := range finding.First {
-		spelled := m.spell(c)
+		spelled := m.newCase(c)
+		// A gap may also be measured against --from or --to, which have no place.
 		if c.Bound == series.NoBound {
 			spelled.Other = m.Input.SpellPlace(c.Other)
 		}
@@ -196,17 +199,17 @@ func (m Measured) nonFiniteCases() []Case {
 	slices.SortStableFunc(cells, func(a, b cell) int { return measure.ComparePlaces(a.Case, b.Case) })
 	cases := []Case{}
 	for _, c := range cells[:min(len(cells), measure.FewCases)] {
-		spelled := m.spell(c.Case)
+		spelled := m.newCase(c.Case)
 		spelled.Problem = "NaN or an infinity in column " + fault.Quote(c.column)
 		cases = append(cases, spelled)
 	}
 	return cases
 }
 
-func describe(column table.Column, found *measure.Range) Column {
+func describeColumn(column table.Column, found *measure.Range) Column {
 	c := Column{Name: column.Name, Type: column.Kind, Nulls: found.Nulls}
 	switch {
-	case !found.Found:
+	case !found.Found: // The extremes stay null.
 	case column.Kind == table.NumberColumn:
 		c.Least = numberValue(found.Least.Append(nil))
 		c.Greatest = numberValue(found.Greatest.Append(nil))
@@ -220,10 +223,10 @@ func describe(column table.Column, found *measure.Range) Column {
 	return c
 }
 
-// Judge returns those of some gates that the report fails, and notes them in it.
+// Judge sets Failed to the gates that the input fails, and returns that list. gates is the value of --fail-on.
 func (r *Check) Judge(gates []string) []string {
 	r.Failed = []string{}
-	r.Mismatches = append([]string{}, r.Mismatches...)
+	r.Mismatches = append([]string{}, r.Mismatches...) // JSON must have [] rather than null.
 	found := map[string]bool{
 		"duplicates": r.Duplicates > 0,
 		"order":      r.Backward > 0,
@@ -237,12 +240,13 @@ func (r *Check) Judge(gates []string) []string {
 			r.Failed = append(r.Failed, gate)
 		}
 	}
-	// Lost rows would pass every other gate, so these two fail under any gate. They always fail if nothing could be read.
-	judges := len(gates) > 0 || !r.filled
-	if judges && len(r.Mismatches) > 0 {
+	// A damaged folder or an empty input may have lost rows, which no other gate would notice. So both fail
+	// whichever gates are listed. Only --fail-on none lets them pass, and only if the input could be read.
+	failsOnLostRows := len(gates) > 0 || !r.filled
+	if failsOnLostRows && len(r.Mismatches) > 0 {
 		r.Failed = append(r.Failed, "manifest")
 	}
-	if judges && r.Empty {
+	if failsOnLostRows && r.Empty {
 		r.Failed = append(r.Failed, "empty")
 	}
 	return r.Failed

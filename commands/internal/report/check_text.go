@@ -68,7 +68,8 @@ func (r *Check) columnTable() string {
 	return align(rows)
 }
 
-// remedies come before the findings, since mending what is only misread would lose rows.
+// remedies suggests flags under which some findings would vanish, such as a forgotten --by.
+// They are printed before the findings, since mending an input that was only misread would lose rows.
 func (r *Check) remedies() string {
 	var text strings.Builder
 	for _, remedy := range r.Remedies {
@@ -80,15 +81,15 @@ func (r *Check) remedies() string {
 
 func (r *Check) findings() string {
 	text := r.duplicates()
-	text += finding(r.Backward, fault.Count(r.Backward, "backward step"), r.Cases.Backward, Case.stepBack,
+	text += spellFinding(r.Backward, fault.Count(r.Backward, "backward step"), r.Cases.Backward, Case.stepBack,
 		"mend: "+r.command("convert --sort --on-duplicate keep"))
 	if r.looksForGaps {
 		text += r.gaps()
 	}
-	text += finding(r.BadRows, fault.Count(r.BadRows, "bad row"), r.Cases.BadRows, Case.problem,
+	text += spellFinding(r.BadRows, fault.Count(r.BadRows, "bad row"), r.Cases.BadRows, Case.problem,
 		"mend: --null WORD keeps the rows in which a word means missing; --on-bad-row skip drops the rest")
 	if r.NonFinite > 0 {
-		text += finding(r.NonFinite, fault.Count(r.NonFinite, "non-finite value"), r.Cases.NonFinite, Case.problem)
+		text += spellFinding(r.NonFinite, fault.Count(r.NonFinite, "non-finite value"), r.Cases.NonFinite, Case.problem)
 	}
 	return text
 }
@@ -96,10 +97,10 @@ func (r *Check) findings() string {
 func (r *Check) duplicates() string {
 	title := fault.Count(r.Duplicates, "duplicate")
 	if r.Conflicts == 0 {
-		return finding(r.Duplicates, title, r.Cases.Duplicates, Case.repeat, "mend: "+r.command("dedupe"))
+		return spellFinding(r.Duplicates, title, r.Cases.Duplicates, Case.repeat, "mend: "+r.command("dedupe"))
 	}
 	title += fmt.Sprintf(", %s with other values than the first", humanize.Comma(r.Conflicts))
-	return finding(r.Duplicates, title, r.Cases.Conflicts, Case.repeat,
+	return spellFinding(r.Duplicates, title, r.Cases.Conflicts, Case.repeat,
 		"to keep every row: give --on-duplicate keep to the command that reads it",
 		fmt.Sprintf("to drop %s: %s", fault.Count(r.Duplicates, "row"), r.command("dedupe --on-duplicate last")))
 }
@@ -114,7 +115,7 @@ func (r *Check) gaps() string {
 	if slices.ContainsFunc(r.Cases.Gaps, func(c Case) bool { return c.Other != "" }) {
 		advice = append(advice, "for a regular grid of means: "+r.command("resample --fill previous --size "+size))
 	}
-	return finding(r.Gaps, fault.Count(r.Gaps, "gap"), r.Cases.Gaps, Case.gap, advice...)
+	return spellFinding(r.Gaps, fault.Count(r.Gaps, "gap"), r.Cases.Gaps, Case.gap, advice...)
 }
 
 // command spells a command line that reads the same input in the same way.
@@ -141,14 +142,14 @@ func (c Case) otherLine() string {
 	if !isSameFile {
 		return c.Other
 	}
-	if row, isWorded := strings.CutPrefix(line, " "); isWorded {
+	if row, isParquetRow := strings.CutPrefix(line, " "); isParquetRow {
 		return row
 	}
 	return "line " + line
 }
 
-// finding writes one kind of fault: its title and, if there are any, its first cases and the advice.
-func finding(count int64, title string, first []Case, explain func(Case) string, advice ...string) string {
+// spellFinding returns the section for one kind of finding: its title and, unless count is zero, its first cases and the advice.
+func spellFinding(count int64, title string, first []Case, explain func(Case) string, advice ...string) string {
 	if count == 0 {
 		return "ok     " + title + "\n"
 	}

@@ -11,7 +11,7 @@ import (
 	"tsthin/internal/timestamp"
 )
 
-// Figures is what a reduction lost, of one column of one series or of all.
+// Figures says what a reduction lost, either in one column of one series or overall.
 type Figures struct {
 	RowsOriginal int64   `json:"rows_original"`
 	RowsReduced  int64   `json:"rows_reduced"`
@@ -23,14 +23,14 @@ type Figures struct {
 
 	Loss measure.Loss `json:"-"`
 
-	largest float64 // MaxError as a float
+	maxErrorFloat float64
 }
 
 // include adds a loss, and brings the figures that follow from it up to date.
 func (f *Figures) include(loss measure.Loss, axis timestamp.Axis) {
 	f.Loss.Include(loss)
-	f.largest = f.Loss.Deviation.Max()
-	f.MaxError = floatValue(f.largest)
+	f.maxErrorFloat = f.Loss.Deviation.Max()
+	f.MaxError = floatValue(f.maxErrorFloat)
 	if time, hasPoints := f.Loss.Deviation.MaxTime(); hasPoints {
 		f.MaxErrorTime = timeValue(axis, time)
 	}
@@ -58,14 +58,14 @@ type Detail struct {
 	seriesName string
 }
 
-// NewComparison starts a report for drawings of a size, with times on the original's axis.
+// NewComparison returns an empty report. The pixel error is measured on drawings of the given size. axis is the original's.
 func NewComparison(width, height int, axis timestamp.Axis) *Comparison {
 	r := &Comparison{Width: width, Height: height, Details: []Detail{}, axis: axis}
 	r.include(measure.Loss{}, axis)
 	return r
 }
 
-// AddSeries takes a pair of series, with the names of the key columns, its cells in those, and the names of the value columns.
+// AddSeries adds a Detail for each value column of one series. keyCells are the series' cells in the columns keyNames.
 func (r *Comparison) AddSeries(pair *measure.Pair, keyNames, keyCells, valueNames []string) {
 	key := map[string]string{}
 	for i, name := range keyNames {
@@ -114,7 +114,7 @@ func (f *Figures) row(series, column string) []string {
 		column,
 		humanize.Comma(f.RowsOriginal),
 		humanize.Comma(f.RowsReduced),
-		fmt.Sprintf("%.4g", f.largest),
+		fmt.Sprintf("%.4g", f.maxErrorFloat),
 		cmp.Or(f.MaxErrorTime.Text, "-"),
 		fmt.Sprintf("%.4g", f.Loss.Deviation.RMS()),
 		extremes,

@@ -22,7 +22,7 @@ type Value struct {
 
 func textValue(text string) Value { return Value{Text: text, IsSet: true} }
 
-// numberValue makes a text of NaN and the infinities, for which JSON has no number.
+// numberValue returns a number. NaN and the infinities become texts, since JSON has no number for them.
 func numberValue(text []byte) Value {
 	return Value{Text: string(text), IsNumber: !number.IsWord(text), IsSet: true}
 }
@@ -40,7 +40,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	return quote(v.Text, jsontext.EscapeForHTML(true)), nil
 }
 
-// String is for a cell of a table: it is printable, and a long text is cut short.
+// String spells the value for a cell of a table. It escapes control characters, and cuts a long text short.
 func (v Value) String() string {
 	const longest, ellipsis = 32, "..."
 	runes := []rune(fault.Printable(v.Text))
@@ -53,7 +53,8 @@ func (v Value) String() string {
 	return string(runes)
 }
 
-// quote writes each byte that is not UTF-8 as the escape \ufffd, so that it can be told from that character itself.
+// quote returns text as a JSON string. Each byte that is not UTF-8 becomes the escape \ufffd,
+// whereas a real U+FFFD stays unescaped, so the two can be told apart.
 func quote(text string, escaping json.Options) []byte {
 	quoted := []byte{'"'}
 	for text != "" {
@@ -108,13 +109,13 @@ func align(rows [][]string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Report is that of check or of compare.
+// Report is a *Check or a *Comparison.
 type Report interface {
 	JSON() []byte
 	Text() []byte
 }
 
-// Spell returns a report for programs, or else for people.
+// Spell returns a report as JSON or as text.
 func Spell(report Report, asJSON bool) []byte {
 	if asJSON {
 		return report.JSON()

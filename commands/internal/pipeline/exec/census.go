@@ -7,7 +7,8 @@ import (
 )
 
 // Census is what some reducers must know before their first row: the span of the
-// input's times, and each series' numbers of rows and nulls. Each lane counts for itself.
+// input's times, and each series' numbers of rows and nulls.
+// Each lane has its own counts, so Widen and Count may be called concurrently for different lanes.
 type Census struct {
 	lanes   []laneCensus
 	columns int
@@ -41,26 +42,26 @@ func (c *Census) SetSpan(span table.Range) {
 	}
 }
 
-// Widen takes in the times of some runs.
+// Widen extends a lane's span to include the times of the runs.
 func (c *Census) Widen(lane int, rows *table.Rows, runs []table.Run) {
 	span := c.lanes[lane].span
 	for _, run := range runs {
 		times := rows.Times[run.From:run.To]
-		own := table.Range{From: times[0], Last: times[len(times)-1]}
+		runSpan := table.Range{From: times[0], Last: times[len(times)-1]}
 		if !run.Rising {
-			own = table.Range{From: slices.Min(times), Last: slices.Max(times)}
+			runSpan = table.Range{From: slices.Min(times), Last: slices.Max(times)}
 		}
-		span = span.Union(own)
+		span = span.Union(runSpan)
 	}
 	c.lanes[lane].span = span
 }
 
-// Count takes in some runs. at[i] says which column of the census rows.Numbers[i] is.
-func (c *Census) Count(lane int, rows *table.Rows, runs []table.Run, at []int) {
+// Count adds the rows and nulls of the runs to their series' counts. censusColumns[i] is the census column of rows.Numbers[i].
+func (c *Census) Count(lane int, rows *table.Rows, runs []table.Run, censusColumns []int) {
 	for _, run := range runs {
-		counts := c.of(lane, run.Series)
+		counts := c.countersOf(lane, run.Series)
 		counts[0] += int64(run.Len())
-		for i, column := range at {
+		for i, column := range censusColumns {
 			if rows.Numbers[i].HasNull {
 				values := rows.Numbers[i].Slice(int(run.From), int(run.To))
 				counts[1+column] += int64(run.Len() - values.Points())
@@ -69,19 +70,20 @@ func (c *Census) Count(lane int, rows *table.Rows, runs []table.Run, at []int) {
 	}
 }
 
-func (c *Census) of(lane int, series int32) []int64 {
-	own := &c.lanes[lane]
+// countersOf returns a series' part of laneCensus.counts, for reading or updating. It adds zeros for a new series.
+func (c *Census) countersOf(lane int, series int32) []int64 {
+	state := &c.lanes[lane]
 	width := 1 + c.columns
 	start := int(series) * width
-	for len(own.counts) < start+width {
-		own.counts = append(own.counts, 0)
+	for len(state.counts) < start+width {
+		state.counts = append(state.counts, 0)
 	}
-	return own.counts[start : start+width]
+	return state.counts[start : start+width]
 }
 
 // counts returns a series' rows, and its points in each column.
 func (c *Census) counts(lane int, series int32) (rows int64, points []int64) {
-	counts := c.of(lane, series)
+	counts := c.countersOf(lane, series)
 	for _, nulls := range counts[1:] {
 		points = append(points, counts[0]-nulls)
 	}
@@ -92,7 +94,7 @@ func (c *Census) counts(lane int, series int32) (rows int64, points []int64) {
 func (c *Census) Confirms(guess *Census) bool {
 	for lane := range c.lanes {
 		for series := range int32(len(c.lanes[lane].counts) / (1 + c.columns)) {
-			if counts := c.of(lane, series); counts[0] > 0 && !slices.Equal(counts, guess.of(lane, series)) {
+			if counts := c.countersOf(lane, series); counts[0] > 0 && !slices.Equal(counts, guess.countersOf(lane, series)) {
 				return false
 			}
 		}

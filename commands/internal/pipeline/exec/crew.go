@@ -18,16 +18,17 @@ import (
 // One long series would keep only one lane busy. But the windows that lie wholly inside a run need no other
 // rows, so a crew of goroutines reduces those, and the lane is left with the window at each end of the run.
 
-// crew is the goroutines that all lanes share.
+// crew is a pool of workers that all lanes share. A lane takes an idle member, and runs it on a new goroutine for one task.
 type crew struct {
 	settings *Settings
 	grid     windowing.Grid
 	idle     chan *crewMember
 	running  sync.WaitGroup
-	minRows  int // fewer are not worth handing over
+	minRows  int // the fewest rows that are worth handing to a member
 }
 
-// crewMember reduces one stretch of whole windows at a time, as series 0 of a lane of its own.
+// crewMember reduces one range of whole windows at a time, with a new reducer for each range.
+// That reducer sees the member as its lane, and the rows as series 0.
 type crewMember struct {
 	resources algo.Lane
 	key       []byte
@@ -53,15 +54,15 @@ func newCrew(r *Reduction) *crew {
 // Key implements algo.Series.
 func (m *crewMember) Key(int32) []byte { return m.key }
 
-// Counts implements algo.Series. A window that depends on its own rows alone has no use for them.
+// Counts implements algo.Series. The crew's reducers never need counts, since each window depends only on its own rows.
 func (m *crewMember) Counts(int32) (int64, []int64) { return 0, nil }
 
-// Neighbours implements algo.Series, likewise.
+// Neighbours implements algo.Series. The crew's reducers never need neighbours either.
 func (m *crewMember) Neighbours(int32) *table.Neighbours { return nil }
 
 func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *table.Rows, run table.Run) error {
 	defer m.resources.Account.Close()
-	// Most jobs never need a member, so these are made late.
+	// Most jobs never need a member, so its pool and selection are made on first use.
 	if m.resources.Pool == nil {
 		m.resources.Pool = new(table.RowPool)
 		m.resources.Selection = m.collector.Selection(m.resources.Pool)
@@ -77,75 +78,79 @@ func (m *crewMember) reduce(newReducer func(*algo.Lane) algo.Reducer, rows *tabl
 	return cmp.Or(m.collector.Err(), m.feeder.Flush())
 }
 
-// crewWindows hands one lane's windows to the crew, and tracks the tasks that are not done.
+// crewWindows hands one lane's windows to the crew, and tracks the tasks that are not done. Only that lane uses it.
 type crewWindows struct {
 	crew      *crew
 	directory *series.Directory
-	collector *layout.Collector // the lane's
-	open      []*crewTask       // oldest first
-	forLane   []table.Run
-	bounds    []windowing.Bounds
+	collector *layout.Collector  // the lane's
+	tasks     []*crewTask        // not yet known to be done, oldest first
+	forLane   []table.Run        // the buffer for the result of shareOut
+	bounds    []windowing.Bounds // a buffer for windowEnd
 }
 
+// crewTask is a range of whole windows that a member reduces. err may be read once done is closed.
 type crewTask struct {
 	position int64 // of its first row
 	done     chan struct{}
 	err      error
 }
 
-// shareOut hands the inner windows of the long runs to the crew, and returns what is left for the lane.
-func (s *crewWindows) shareOut(b *table.Batch, runs []table.Run) []table.Run {
-	areRunsShort := len(runs) > b.Len/s.crew.minRows
+// shareOut hands the inner windows of the long runs to the crew, and returns the runs that are left for the lane.
+// The result is valid until the next call.
+func (w *crewWindows) shareOut(b *table.Batch, runs []table.Run) []table.Run {
+	areRunsShort := len(runs) > b.Len/w.crew.minRows
 	if areRunsShort {
 		return runs
 	}
-	s.forLane = s.forLane[:0]
+	w.forLane = w.forLane[:0]
 	for _, run := range runs {
-		inner := s.innerWindows(b.Times, run)
-		if inner.Len() < s.crew.minRows {
-			s.forLane = append(s.forLane, run)
+		inner := w.innerWindows(b.Times, run)
+		if inner.Len() < w.crew.minRows {
+			w.forLane = append(w.forLane, run)
 			continue
 		}
 		head, tail := run, run
 		head.To = inner.From
 		tail.From = inner.To
-		s.forLane = append(s.forLane, head, tail)
-		s.start(b, inner)
+		w.forLane = append(w.forLane, head, tail)
+		w.startTask(b, inner)
 	}
-	return s.forLane
+	return w.forLane
 }
 
 // innerWindows returns the run without its first and last window.
-func (s *crewWindows) innerWindows(times []int64, run table.Run) table.Run {
+func (w *crewWindows) innerWindows(times []int64, run table.Run) table.Run {
 	times = times[run.From:run.To]
-	firstEnd := s.windowEnd(times[0])
+	firstEnd := w.windowEnd(times[0])
 	last := times[len(times)-1]
 	if firstEnd >= last {
 		return table.Run{}
 	}
 	inner := run
 	inner.From = run.From + int32(sort.Search(len(times), func(i int) bool { return times[i] > firstEnd }))
-	inner.To = run.From + int32(sort.Search(len(times), func(i int) bool { return s.windowEnd(times[i]) >= last }))
+	inner.To = run.From + int32(sort.Search(len(times), func(i int) bool { return w.windowEnd(times[i]) >= last }))
 	return inner
 }
 
-// windowEnd returns the last time in the window of t. A window that overflows is left for the lane to report.
-func (s *crewWindows) windowEnd(t int64) int64 {
+// windowEnd returns the last time in the window of t. If the window's bounds overflow, it returns math.MaxInt64.
+// That leaves the window to the lane, which reports the error.
+func (w *crewWindows) windowEnd(t int64) int64 {
 	var err error
-	s.bounds, _, err = s.crew.grid.Open(s.bounds[:0], math.MinInt64, t)
+	w.bounds, _, err = w.crew.grid.Open(w.bounds[:0], math.MinInt64, t)
 	if err != nil {
 		return math.MaxInt64
 	}
-	return s.bounds[0].Last
+	return w.bounds[0].Last
 }
 
-func (s *crewWindows) start(b *table.Batch, run table.Run) {
-	c := s.crew
+// startTask waits for an idle member, and has it reduce the run in the background.
+func (w *crewWindows) startTask(b *table.Batch, run table.Run) {
+	c := w.crew
 	task := &crewTask{position: b.Position(int(run.From)), done: make(chan struct{})}
-	s.open = append(s.open, task)
+	w.tasks = append(w.tasks, task)
 	member := <-c.idle
-	member.key = s.directory.Key(run.Series)
-	member.collector.AdoptSeries(0, s.collector, run.Series)
+	member.key = w.directory.Key(run.Series)
+	member.collector.AdoptSeries(0, w.collector, run.Series)
 	b.Retain()
 	c.running.Go(func() {
 		task.err = member.reduce(c.settings.NewReducer, &b.Rows, run)
@@ -155,29 +160,29 @@ func (s *crewWindows) start(b *table.Batch, run table.Run) {
 	})
 }
 
-// pending returns the earliest position at which the crew may yet give a result for this lane.
-func (s *crewWindows) pending() (int64, error) {
+// pending returns the earliest position at which the crew may yet give a result for this lane, or the error of a failed task.
+func (w *crewWindows) pending() (int64, error) {
 	earliest := int64(table.NothingPending)
-	stillOpen := s.open[:0]
-	for _, task := range s.open {
+	unfinished := w.tasks[:0]
+	for _, task := range w.tasks {
 		select {
 		case <-task.done:
 			if task.err != nil {
 				return 0, task.err
 			}
 		default:
-			stillOpen = append(stillOpen, task)
+			unfinished = append(unfinished, task)
 			earliest = min(earliest, task.position)
 		}
 	}
-	s.open = stillOpen
+	w.tasks = unfinished
 	return earliest, nil
 }
 
-func (s *crewWindows) wait() error {
-	for _, task := range s.open {
+func (w *crewWindows) wait() error {
+	for _, task := range w.tasks {
 		<-task.done
 	}
-	_, err := s.pending()
+	_, err := w.pending()
 	return err
 }

@@ -10,10 +10,10 @@ import (
 	"tsthin/windowing/series"
 )
 
-// NeighbourSearch follows the rows beyond --from and --to, and keeps the nearest points of each series.
-// It refuses no row: they may repeat a time or step back. Each lane follows its own series.
+// NeighbourSearch finds each series' nearest points before --from and after --to.
+// It accepts rows that repeat a time or step back. Each lane has its own state, so different lanes may call Visit concurrently.
 type NeighbourSearch struct {
-	wanted  table.Range
+	wanted  table.Range // the range of --from and --to
 	policy  series.Policy
 	columns int
 	lanes   []laneSearch
@@ -21,7 +21,7 @@ type NeighbourSearch struct {
 
 type laneSearch struct {
 	series      table.BySeries[*seriesSearch]
-	steppedBack bool
+	steppedBack bool // some series has stepped back among its rows outside the range
 }
 
 // seriesSearch is what is known of one series beyond the range.
@@ -33,10 +33,10 @@ type seriesSearch struct {
 	earliestTime     int64
 	earliestPosition int64
 
-	// The latest row is held back, since a duplicate may yet take its place.
-	time   int64
-	values []number.Number
-	isHeld bool
+	// The most recent row outside the range is held back, since a duplicate may yet take its place.
+	heldTime   int64
+	heldValues []number.Number
+	isHeld     bool
 }
 
 // NewNeighbourSearch returns an empty search. columns is the number of numeric columns.
@@ -44,8 +44,9 @@ func NewNeighbourSearch(lanes int, wanted table.Range, policy series.Policy, col
 	return &NeighbourSearch{wanted: wanted, policy: policy, columns: columns, lanes: make([]laneSearch, lanes)}
 }
 
-// NeedsSorting reports whether the rows have to be followed again, in time order. The row that
-// the policy keeps may be null, and only sorting brings it beside those that it overrules.
+// NeedsSorting reports whether the search has to be repeated on sorted rows. That is so if the policy keeps one of several
+// duplicates, and a series has stepped back, so that its duplicates may not be adjacent. The search could then
+// take a point from a row that the policy drops, such as one whose duplicate has a null.
 func (n *NeighbourSearch) NeedsSorting() bool {
 	for i := range n.lanes {
 		if n.lanes[i].steppedBack && n.policy.LeavesOne() {
@@ -62,33 +63,33 @@ func (n *NeighbourSearch) Visit(lane int, b *table.Batch, runs []table.Run) erro
 			continue
 		}
 		isNew := *n.lanes[lane].series.At(run.Series) == nil
-		own := n.of(lane, run.Series)
+		search := n.searchOf(lane, run.Series)
 		if isNew {
-			own.Rank = b.Position(int(run.From))
-			own.earliestTime = b.Times[run.From]
-			own.earliestPosition = own.Rank
+			search.Rank = b.Position(int(run.From))
+			search.earliestTime = b.Times[run.From]
+			search.earliestPosition = search.Rank
 		}
 		for i := int(run.From); i < int(run.To); i++ {
-			if b.Times[i] < own.earliestTime {
-				own.earliestTime = b.Times[i]
-				own.earliestPosition = b.Position(i)
+			if b.Times[i] < search.earliestTime {
+				search.earliestTime = b.Times[i]
+				search.earliestPosition = b.Position(i)
 			}
 			if !n.wanted.Holds(b.Times[i]) {
-				n.add(lane, run.Series, &b.Rows, i)
+				n.addRow(lane, run.Series, &b.Rows, i)
 			}
 		}
 	}
 	return nil
 }
 
-// all lists the series of all lanes.
-func (n *NeighbourSearch) all() []*seriesSearch {
+// allSeries lists the series of all lanes.
+func (n *NeighbourSearch) allSeries() []*seriesSearch {
 	var all []*seriesSearch
 	for lane := range n.lanes {
 		searches := &n.lanes[lane].series
 		for id := range searches.Len() {
-			if own := *searches.At(id); own != nil {
-				all = append(all, own)
+			if search := *searches.At(id); search != nil {
+				all = append(all, search)
 			}
 		}
 	}
@@ -98,73 +99,77 @@ func (n *NeighbourSearch) all() []*seriesSearch {
 // RankAsSorted ranks the series in the order in which they would first appear if the input were sorted by time.
 // Otherwise they are ranked as they first appear in the input. resample --fill writes its last, empty windows in that order.
 func (n *NeighbourSearch) RankAsSorted() {
-	all := n.all()
+	all := n.allSeries()
 	slices.SortFunc(all, func(a, b *seriesSearch) int {
 		return cmp.Or(cmp.Compare(a.earliestTime, b.earliestTime), cmp.Compare(a.earliestPosition, b.earliestPosition))
 	})
-	for rank, own := range all {
-		own.Rank = int64(rank)
+	for rank, search := range all {
+		search.Rank = int64(rank)
 	}
 }
 
-func (n *NeighbourSearch) of(lane int, id int32) *seriesSearch {
-	own := n.lanes[lane].series.At(id)
-	if *own == nil {
-		*own = &seriesSearch{
+// searchOf returns the state of a series, and creates it on first use.
+func (n *NeighbourSearch) searchOf(lane int, id int32) *seriesSearch {
+	search := n.lanes[lane].series.At(id)
+	if *search == nil {
+		*search = &seriesSearch{
 			Neighbours: table.Neighbours{
 				Range:  n.wanted,
 				Before: table.Side{Points: make([]table.Point, n.columns)},
 				After:  table.Side{Points: make([]table.Point, n.columns)},
 			},
-			values: make([]number.Number, n.columns),
+			heldValues: make([]number.Number, n.columns),
 		}
 	}
-	return *own
+	return *search
 }
 
-func (n *NeighbourSearch) add(lane int, id int32, rows *table.Rows, i int) {
-	own := n.of(lane, id)
+// addRow takes row i, which lies outside the range. It applies the policy if the row has the time of the held row.
+// Unless the policy drops or merges the new row, that row is held back in turn.
+func (n *NeighbourSearch) addRow(lane int, id int32, rows *table.Rows, i int) {
+	search := n.searchOf(lane, id)
 	t := rows.Times[i]
-	if !own.isHeld {
-		rows.CopyRow(&own.keyRow, i)
+	if !search.isHeld {
+		rows.CopyRow(&search.keyRow, i)
 	}
-	isDuplicate := own.isHeld && t == own.time
+	isDuplicate := search.isHeld && t == search.heldTime
 	if isDuplicate && n.policy == series.KeepFirst {
 		return
 	}
 	if isDuplicate && n.policy == series.Merge {
-		for c, value := range own.values {
-			own.values[c] = table.MergeNumbers(value, rows.Numbers[c].At(i))
+		for c, value := range search.heldValues {
+			search.heldValues[c] = table.MergeNumbers(value, rows.Numbers[c].At(i))
 		}
 		return
 	}
-	if own.isHeld && t < own.time {
+	if search.isHeld && t < search.heldTime {
 		n.lanes[lane].steppedBack = true
 	}
 	if !isDuplicate || n.policy != series.KeepLast {
-		own.takeHeldRow()
+		search.takeHeldRow()
 	}
-	own.time = t
-	own.isHeld = true
-	for c := range own.values {
-		own.values[c] = rows.Numbers[c].At(i)
+	search.heldTime = t
+	search.isHeld = true
+	for c := range search.heldValues {
+		search.heldValues[c] = rows.Numbers[c].At(i)
 	}
 }
 
-// neighbours returns those of a series, as far as its rows have come. Later rows update them in place.
+// neighbours returns a series' neighbours among the rows seen so far. Later rows update them in place.
 func (n *NeighbourSearch) neighbours(lane int, id int32) *table.Neighbours {
-	own := n.of(lane, id)
-	// In live input, a row may still be held back. One before the range is final, since the series has gone on into the range.
-	if own.time < n.wanted.From {
-		own.takeHeldRow()
+	search := n.searchOf(lane, id)
+	// In live input, a row may still be held back. If it lies before the range, no duplicate can follow,
+	// since the series has moved on into the range.
+	if search.heldTime < n.wanted.From {
+		search.takeHeldRow()
 	}
-	return &own.Neighbours
+	return &search.Neighbours
 }
 
 // EndInput takes the rows that were held back in case a duplicate followed.
 func (n *NeighbourSearch) EndInput() {
-	for _, own := range n.all() {
-		own.takeHeldRow()
+	for _, search := range n.allSeries() {
+		search.takeHeldRow()
 	}
 }
 
@@ -172,8 +177,8 @@ func (n *NeighbourSearch) EndInput() {
 func (n *NeighbourSearch) visitSurrounded(lane int, visit func(id int32, keyRow *table.Row)) {
 	all := &n.lanes[lane].series
 	for id := range all.Len() {
-		if own := *all.At(id); own != nil && own.Before.HasRows && own.After.HasRows {
-			visit(id, &own.keyRow)
+		if search := *all.At(id); search != nil && search.Before.HasRows && search.After.HasRows {
+			visit(id, &search.keyRow)
 		}
 	}
 }
@@ -184,23 +189,23 @@ func (s *seriesSearch) takeHeldRow() {
 		return
 	}
 	s.isHeld = false
-	isBefore := s.time < s.Range.From
+	isBefore := s.heldTime < s.Range.From
 	side := &s.After
 	if isBefore {
 		side = &s.Before
 	}
 	// Of rows with one time, the last is nearest before the range, and the first after it.
-	isNearer := func(than int64) bool { return isBefore == (s.time >= than) }
+	isNearer := func(than int64) bool { return isBefore == (s.heldTime >= than) }
 	if !side.HasRows || isNearer(side.Nearest) {
-		side.Nearest = s.time
+		side.Nearest = s.heldTime
 	}
 	if !side.HasRows || !isNearer(side.Farthest) {
-		side.Farthest = s.time
+		side.Farthest = s.heldTime
 	}
 	side.HasRows = true
-	for c, value := range s.values {
+	for c, value := range s.heldValues {
 		if point := &side.Points[c]; !math.IsNaN(value.Float) && (!point.Found || isNearer(point.Time)) {
-			*point = table.Point{Time: s.time, Value: value.Float, Residual: value.Residual, Found: true}
+			*point = table.Point{Time: s.heldTime, Value: value.Float, Residual: value.Residual, Found: true}
 		}
 	}
 }
