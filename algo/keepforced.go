@@ -2,11 +2,11 @@ package algo
 
 import "tsthin/internal/table"
 
-// Around wraps the reducer that newReducer makes, so that the forced rows are kept in addition to that reducer's results.
+// Wrap wraps the reducer that newReducer makes, so that the forced rows are kept in addition to that reducer's results.
 //
 // keepsAtOnce is the inner reducer's Hints.KeepsAtOnce. If it is true, each row is written once.
 // Otherwise both reducers may write the same row, and the writer has to drop the repeat.
-func (f Forcing) Around(lane *Lane, newReducer func(*Lane) Reducer, keepsAtOnce bool) Reducer {
+func (f Forcing) Wrap(lane *Lane, newReducer func(*Lane) Reducer, keepsAtOnce bool) Reducer {
 	r := &forcedKeeper{forcer: f.NewForcer(), pool: lane.Pool, out: lane.Output}
 	if keepsAtOnce {
 		r.recorder = &keepRecorder{Output: lane.Output}
@@ -18,7 +18,7 @@ func (f Forcing) Around(lane *Lane, newReducer func(*Lane) Reducer, keepsAtOnce 
 	return r
 }
 
-// forcedKeeper is the reducer that Around returns.
+// forcedKeeper is the reducer that Wrap returns.
 type forcedKeeper struct {
 	inner    Reducer
 	recorder *keepRecorder // the Output of inner if inner keeps at once, or else nil

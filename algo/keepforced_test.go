@@ -61,7 +61,7 @@ func TestForcedRowsAgainstSlowTwin(t *testing.T) {
 		forcing := newForcing(t, tests, watches)
 		inner := algo.Dedupe{Columns: comparedColumns[:1], Emit: algo.EmitRows, KeepEnds: seed%2 == 0}
 		got, err := input.Run(t, random, 1<<30, func(lane *algo.Lane) algo.Reducer {
-			return forcing.Around(lane, inner.NewReducer, !inner.KeepEnds)
+			return forcing.Wrap(lane, inner.NewReducer, !inner.KeepEnds)
 		})
 		if err != nil {
 			t.Fatal(err)

@@ -17,9 +17,9 @@ type slidingState struct {
 	paneStarts table.BySeries[int64] // the PaneRows.PaneStart of each series' current pane
 	sliders    ByColumn[windowing.Slider[m4Pane]]
 
-	budget  *spill.Account
-	bytes   int64 // the memory of the sliders and their texts, without their rows
-	charged int64 // what the budget has granted so far
+	budget *spill.Account
+	bytes  int64 // the memory of the sliders and their texts, without their rows
+	peak   spill.Peak
 }
 
 // m4Pane is the corners of one pane, or of several.
@@ -97,12 +97,7 @@ func (r *m4Reducer) dropPane(pane m4Pane) {
 	r.sliding.bytes -= pane.textSize()
 }
 
-// chargeOverlapState charges the budget for any growth of the sliders and their rows. Nothing is given back when they shrink.
+// chargeOverlapState charges the budget for any growth of the sliders and their rows.
 func (r *m4Reducer) chargeOverlapState() error {
-	grown := r.sliding.bytes + r.pool.Size() - r.sliding.charged
-	if grown <= 0 {
-		return nil
-	}
-	r.sliding.charged += grown
-	return r.sliding.budget.Require(grown, "holding the open windows of --slide")
+	return r.sliding.peak.Raise(r.sliding.budget, r.sliding.bytes+r.pool.Size(), "holding the open windows of --slide")
 }

@@ -46,8 +46,8 @@ type Needs struct {
 	Paired bool
 	// Weights makes a row bad if one of its Numbers is negative or infinite.
 	Weights bool
-	// KeepFlagColumns says how many columns at the end of Numbers and Texts are read for --keep and --keep-changes.
-	KeepFlagColumns table.KeepFlagColumns
+	// ColumnsForKeep says how many columns at the end of Numbers and Texts are read for --keep and --keep-changes.
+	ColumnsForKeep table.ColumnsForKeep
 
 	// Counts and Span ask for facts about the whole input, which the reducer gets before it is fed any row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.

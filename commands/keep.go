@@ -56,13 +56,13 @@ func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes b
 		case test.Form == condition.Texts:
 			tested.Cells = algo.Column{Index: len(needs.Texts), IsText: true}
 			needs.Texts = append(needs.Texts, test.Column)
-			needs.KeepFlagColumns.TestedTextCount++
+			needs.ColumnsForKeep.TestedTextCount++
 		case test.Form == condition.Times && hasTimes && slices.Equal(input.TimeColumns, []int{test.Column}):
 			tested.OnTimes = true
 		default:
 			tested.Cells = algo.Column{Index: len(needs.Numbers)}
 			needs.Numbers = append(needs.Numbers, test.Column)
-			needs.KeepFlagColumns.NumberCount++
+			needs.ColumnsForKeep.NumberCount++
 		}
 		forcing.Tests = append(forcing.Tests, tested)
 	}
@@ -71,7 +71,7 @@ func (k *keepFlags) forcing(input *pipeline.Input, needs *algo.Needs, hasTimes b
 		isNumeric := input.Columns[column].Kind == table.NumberColumn
 		forcing.Watched = append(forcing.Watched, algo.Watched{Index: len(needs.Texts), Numeric: isNumeric})
 		needs.Texts = append(needs.Texts, column)
-		needs.KeepFlagColumns.WatchedTextCount++
+		needs.ColumnsForKeep.WatchedTextCount++
 	}
 	return forcing, err
 }
@@ -87,7 +87,7 @@ func (k *keepFlags) addTo(plan *pipeline.Plan, input *pipeline.Input, hasTimes b
 	}
 	newReducer := plan.NewReducer
 	keepsAtOnce := plan.Hints.KeepsAtOnce
-	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return forcing.Around(lane, newReducer, keepsAtOnce) }
+	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return forcing.Wrap(lane, newReducer, keepsAtOnce) }
 	// Unless the reducer decides at once, it may keep a row that was also forced. Under Picks, such a row is written only once.
 	plan.Results.Picks = plan.Results.Picks || !keepsAtOnce
 	if agree := plan.Needs.RowsAgree; agree != nil {

@@ -72,7 +72,7 @@ func (m *maxError) columns(input *pipeline.Input) ([]int, []measure.Bound, error
 // namesExactly reports whether the flag lists a column by its name, rather than by a pattern.
 func (m *maxError) namesExactly(input *pipeline.Input, column int) bool {
 	list, _ := input.List("", m.amounts.Lists()) // Resolve reports the same faults.
-	return slices.ContainsFunc(list, func(entry table.Listed) bool { return !entry.IsPattern && entry.Columns[0] == column })
+	return slices.ContainsFunc(list, func(entry table.ListEntry) bool { return !entry.IsPattern && entry.Columns[0] == column })
 }
 
 // reword replaces "--values" in a job's error by "--max-error", if the columns came from this flag.

@@ -236,11 +236,11 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	// Only lets --first stop reading early. That would be wrong under --keep, which may force any later row,
 	// and under --on-duplicate, where a later row may come first once the rows are sorted.
 	hasOneGroup := len(input.Keys) == 0 && rule.Per == nil
-	rows.Only = hasOneGroup && cmd.shared.Policy == "" && !cmd.keep.isGiven()
+	rows.HasOneGroup = hasOneGroup && cmd.shared.Policy == "" && !cmd.keep.isGiven()
 	// With the number of rows, -n and --last can choose their rows in advance. A Parquet file states that number,
 	// so only the pages with a chosen row have to be decoded.
 	needsOnlyCount := rows.Size() > 0 && rows.Size() <= maxCountedPicks && !rows.Weighted && !rule.Invert
-	rows.Counted = rows.Only && input.Origin.Format == table.Parquet && needsOnlyCount
+	rows.Counted = rows.HasOneGroup && input.Origin.Format == table.Parquet && needsOnlyCount
 	plan := &pipeline.Plan{
 		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},
 		Hints:      algo.Hints{FewRecords: !rule.Invert, KeepsAtOnce: rows.Size() == 0},

@@ -131,9 +131,8 @@ const (
 )
 
 func (q *fileQueue) aheadWorkFor(src *source.Source) aheadWork {
-	isPipe := src.Size() < 0
 	switch {
-	case isPipe:
+	case src.IsPipe():
 		return nothingAhead // Reading it may block for ever.
 	case !src.IsPlain():
 		return openAndCutAhead // It has to be decompressed, or converted to UTF-8.

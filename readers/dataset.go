@@ -158,13 +158,15 @@ func (d *Dataset) Size() int64 {
 		if in.source == nil {
 			continue
 		}
-		if in.source.Size() < 0 {
+		if in.source.IsPipe() {
 			return -1
 		}
 		size += in.source.Size()
 	}
 	return size
 }
+
+func (d *Dataset) hasPipe() bool { return d.Size() < 0 }
 
 // DroppedLines counts the title, comment and unit lines.
 func (d *Dataset) DroppedLines() int64 {
@@ -197,14 +199,14 @@ func (d *Dataset) WhyNotRewindable() string {
 // CopyWholePipes lifts the cap on the copies of pipes.
 func (d *Dataset) CopyWholePipes() {
 	for _, src := range d.sources {
-		src.KeepAll()
+		src.CopyAll()
 	}
 }
 
 // StopCopyingPipes ends the copying of pipes. Only one more scan can follow.
 func (d *Dataset) StopCopyingPipes() {
 	for _, src := range d.sources {
-		src.KeepNoMore()
+		src.StopCopying()
 	}
 }
 

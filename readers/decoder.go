@@ -65,7 +65,7 @@ func instantColumn(schema *table.Schema) int {
 	if len(schema.TimeColumns) == 0 || schema.Axis.Numeric {
 		return -1
 	}
-	if len(schema.TimeColumns) >= timestamp.LeastParts {
+	if len(schema.TimeColumns) >= timestamp.MinParts {
 		return -1 // A time in parts, such as year, month and day, is written as those numbers.
 	}
 	column := schema.TimeColumns[0]
@@ -183,7 +183,7 @@ func readsPoint(mark number.Mark) bool { return mark == number.BarePoint || mark
 // mayBeNumber reports whether a cell of a numeric column should be parsed. Bare text always is.
 // A quoted string is parsed only if --values names the column, or if it is a word such as NaN.
 func (d *decoder) mayBeNumber(kind table.CellKind, text []byte, column int) bool {
-	return kind == table.Untyped || kind == table.String && (d.schema.IsNamed[column] || number.IsWord(text))
+	return kind == table.Untyped || kind == table.String && (d.schema.IsNamed[column] || number.IsNaNOrInfinity(text))
 }
 
 // interpretNumber rewrites a cell as a plain number. A cell that is no number becomes a string.

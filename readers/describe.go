@@ -100,15 +100,15 @@ func (t *Table) inferInput(united *union) infer.Input {
 	}
 	d := t.dataset
 	return infer.Input{
-		Sample:        sample{table: t},
-		Greatest:      t.greatestInFirstFile(),
-		Columns:       united.columns,
-		OwnColumns:    united.ownColumns,
-		Delimiters:    delimiters,
-		LayoutAdvice:  t.layoutAdvice(),
-		IsDelimited:   d.format.isDelimited,
-		DeclaresKinds: d.format.declaresKinds,
-		IsLive:        d.mode.isLive,
+		Sample:          sample{table: t},
+		Greatest:        t.greatestInFirstFile(),
+		Columns:         united.columns,
+		FileColumnCount: united.ownColumns,
+		Delimiters:      delimiters,
+		LayoutAdvice:    t.layoutAdvice(),
+		IsDelimited:     d.format.isDelimited,
+		DeclaresKinds:   d.format.declaresKinds,
+		IsLive:          d.mode.isLive,
 	}
 }
 
@@ -145,15 +145,15 @@ func (t *Table) marksOf(b *binding) []number.Mark { return t.inferred.Marks[b.fi
 func (t *Table) describeOrigin(bindings []*binding) error {
 	first := bindings[0]
 	origin := first.schema.Origin()
-	origin.Alike = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
+	origin.HasOneDialect = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
 	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.schema.Origin().Headless })
-	if origin.Alike {
+	if origin.HasOneDialect {
 		origin.DecimalComma = t.dataset.format.isDelimited && slices.ContainsFunc(t.marksOf(first), number.Mark.IsComma)
 	} else {
 		origin.Delimiter = ','
 	}
 	if count := len(first.schema.Columns()); len(bindings) == 1 && isIdentity(first.columns[:count]) {
-		origin.Verbatim = count
+		origin.VerbatimColumns = count
 	}
 	t.Schema.Origin = origin
 	if uniteMetadata := t.dataset.format.uniteMetadata; uniteMetadata != nil {

@@ -149,7 +149,7 @@ func csvCellKind(text []byte, nulls *infer.Nulls, spelling timestamp.Spelling) c
 		return csv.Empty
 	case infer.IsNullWord(text) || nulls.IsToken(text):
 		return csv.NullWord
-	case number.IsWord(text) && text[0] != '-':
+	case number.IsNaNOrInfinity(text) && text[0] != '-':
 		return csv.NullWord // A column may well be called Inf or NaN.
 	case number.EvidenceOf(text) != number.NoNumber:
 		return csv.Number

@@ -9,7 +9,7 @@ import (
 // The reducer applies --keep and --keep-changes, so the reader only converts their columns. The columns of --keep are
 // converted like those of --where, and the columns of --keep-changes like those that the dedupe command compares.
 
-func (t *Table) keepFlagTimeTests() []columnTest {
+func (t *Table) timeTestsOfKeep() []columnTest {
 	var tests []columnTest
 	for _, test := range t.KeepTests {
 		if test.Form == condition.Times {
@@ -19,9 +19,9 @@ func (t *Table) keepFlagTimeTests() []columnTest {
 	return tests
 }
 
-// fillKeepFlagColumns fills the columns of --keep and --keep-changes, which are the last of the plan's Numbers and Texts.
-func (c *converter) fillKeepFlagColumns() {
-	otherNumbers, otherTexts := c.plan.WithoutKeepFlagColumns()
+// fillColumnsForKeep fills the columns of --keep and --keep-changes, which are the last of the plan's Numbers and Texts.
+func (c *converter) fillColumnsForKeep() {
+	otherNumbers, otherTexts := c.plan.WithoutColumnsForKeep()
 	firstNumber := len(otherNumbers)
 	firstText := len(otherTexts)
 	b := c.batch
@@ -35,7 +35,7 @@ func (c *converter) fillKeepFlagColumns() {
 	}
 	for i := firstText; i < len(plan.Texts); i++ {
 		use := asKey
-		if i >= firstText+plan.KeepFlagColumns.TestedTextCount {
+		if i >= firstText+plan.ColumnsForKeep.TestedTextCount {
 			use = asWatched
 		}
 		c.fillTexts(plan.Texts[i], &b.Texts[i], use)
@@ -46,7 +46,7 @@ func (c *converter) fillKeepFlagColumns() {
 func (c *converter) fillKeepFlagTimes(column int, out *table.Numbers) {
 	// Each call fills c.filter.times anew. It is made for every test, since a fold is a fault if any one test gives
 	// different results for its two instants.
-	for _, test := range c.keepFlagTimeTests {
+	for _, test := range c.timeTestsOfKeep {
 		if test.Column == column {
 			c.fillTestedTimes(test)
 		}

@@ -16,7 +16,7 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 		Skim:               plan.Skim,
 		MayMiscount:        plan.MayMiscount,
 		Probe:              spec.limit != noLimit,
-		StopAtCap:          spec.isSchemaSearch,
+		StopsAtCopyLimit:   spec.isSchemaSearch,
 	}
 	binding := t.parts[partIndex].binding
 	if binding == nil {
@@ -40,7 +40,7 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 	if plan.Range != nil && len(timeColumns) == 1 && binding.columns[timeColumns[0]] >= 0 {
 		parser := timeParser{schema: t.inferred}
 		request.TimeColumn = binding.columns[timeColumns[0]]
-		request.Wanted = func(least, greatest table.Cell) bool {
+		request.WantsTimeRange = func(least, greatest table.Cell) bool {
 			bounds, isTrusted := parser.bounds(least, greatest, t.inferred.Marks[partIndex])
 			overlaps := bounds.Last >= plan.Range.From && bounds.From <= plan.Range.Last
 			return overlaps || !isTrusted

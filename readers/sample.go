@@ -94,7 +94,7 @@ func (t *Table) search(ctx context.Context, spec scanSpec, visit func(*blockBatc
 		}
 		return nil
 	})
-	if errors.Is(err, source.ErrCap) {
+	if errors.Is(err, source.ErrCopyLimit) {
 		return nil
 	}
 	return err

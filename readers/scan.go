@@ -150,7 +150,7 @@ func (s *scanner) run(ctx context.Context) error {
 	cancel()
 	s.guard.shutDown()
 	// A worker may be blocked on a pipe for ever, so then the workers are left behind. The guard keeps them from doing harm.
-	if hasPipe := s.table.dataset.Size() < 0; !hasPipe {
+	if !s.table.dataset.hasPipe() {
 		workers.Wait()
 	}
 	if errors.Is(err, table.ErrStop) || errors.Is(err, errEndOfInput) {

@@ -58,7 +58,7 @@ func (b *binding) fileColumns(columns []int) []int {
 // RespellsTimes reports whether the rows' times are needed even for native output. That is so for Parquet inputs with
 // different schemas, whose cells may have to be written by value rather than copied.
 func (t *Table) RespellsTimes() bool {
-	return t.dataset.format.declaresKinds && t.Schema.Origin.Verbatim == 0
+	return t.dataset.format.declaresKinds && t.Schema.Origin.VerbatimColumns == 0
 }
 
 // Path returns the path of a row's input.

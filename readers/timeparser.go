@@ -84,7 +84,7 @@ func (p *timeParser) parseNumeric(cell table.Cell, marks *infer.Marks) (int64, *
 	}
 	var isNumber bool
 	p.plain, isNumber = infer.PlainNumber(p.plain[:0], bare, marks.Columns[column])
-	if !isNumber || number.IsWord(p.plain) {
+	if !isNumber || number.IsNaNOrInfinity(p.plain) {
 		if marks.IsInDoubt(bare, column) {
 			return 0, doubtedMark
 		}

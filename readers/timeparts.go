@@ -43,7 +43,7 @@ func (c *converter) convertParts() {
 	}
 	r := &c.times.parts
 	r.declined = r.declined[:0]
-	if !c.fillMidnights(c.schema.TimeColumns[:timestamp.LeastParts], c.midnightOfParts) {
+	if !c.fillMidnights(c.schema.TimeColumns[:timestamp.MinParts], c.midnightOfParts) {
 		c.fillMidnightsFromNumbers()
 	}
 	for part := timestamp.Hour; part < len(c.schema.TimeColumns); part++ {
@@ -60,7 +60,7 @@ func sortedUnique(rows []int32) []int32 {
 
 // midnightOfParts returns the start of a row's day, from its cells for year, month and day.
 func (c *converter) midnightOfParts(row int) (midnight int64, ok bool) {
-	var parts [timestamp.LeastParts]int
+	var parts [timestamp.MinParts]int
 	for part := range parts {
 		text := bytes.TrimSpace(c.batch.cell(c.schema.TimeColumns[part], row).Text)
 		parts[part], ok = timestamp.WholePart(part, text)

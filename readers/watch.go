@@ -43,7 +43,7 @@ type strayComma struct {
 func (c *converter) findStrayComma() *strayComma {
 	b := c.batch
 	readsNumericTimes := len(b.Times) > 0 && c.schema.Axis.Numeric
-	makesPlain := c.plan.Canonical || c.plan.KeepFlagColumns.WatchedTextCount > 0
+	makesPlain := c.plan.Canonical || c.plan.ColumnsForKeep.WatchedTextCount > 0
 	readsNumbers := c.plan.WillParseRecords || makesPlain || len(c.plan.Numbers) > 0 || readsNumericTimes
 	if !readsNumbers || b.part.binding.delimiter == ',' || !c.marks.IsAssumed() || !b.block.MayHoldDecimalComma() {
 		return nil

@@ -180,7 +180,7 @@ func timeInName(path string, axis timestamp.Axis) (int64, bool) {
 		if isDigit(dateStart-1) || isDigit(dateEnd) {
 			continue
 		}
-		if t, err := axis.Point(path[match[0]:match[1]]); err == nil {
+		if t, err := axis.ParseTime(path[match[0]:match[1]]); err == nil {
 			return t, true
 		}
 	}

@@ -50,12 +50,7 @@ func (s *rowSampler) hold(g *group, draw uint64, rows *table.Rows, i int) error 
 	s.pool.Release(evicted)
 	g.highest = g.held.highestAdmitted()
 	s.heapBytes += int64(cap(g.held.items)-capBefore) * int64(unsafe.Sizeof(entry))
-	grown := s.heapBytes + s.pool.Size() - s.charged
-	if grown <= 0 {
-		return nil
-	}
-	s.charged += grown
-	return s.budget.Require(grown, "the sample")
+	return s.peak.Raise(s.budget, s.heapBytes+s.pool.Size(), "the sample")
 }
 
 func (s *rowSampler) write(row table.Held) {
@@ -76,7 +71,7 @@ func (s *rowSampler) Finish() error {
 		}
 	}
 	s.pool = nil
-	s.budget.Release(s.charged)
+	s.budget.Release(s.peak.Charged)
 	return nil
 }
 

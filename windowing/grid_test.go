@@ -81,7 +81,7 @@ func TestColumnsEndWhereTheNextBegins(t *testing.T) {
 
 func TestSpecsLayWindows(t *testing.T) {
 	axis := timestamp.Axis{Unit: time.Nanosecond}
-	x, _ := axis.Point("2026-03-05T12:00")
+	x, _ := axis.ParseTime("2026-03-05T12:00")
 	for _, c := range []struct {
 		size, slide, origin string
 		want                string // the first and last day of each window

@@ -3,7 +3,6 @@ package windowing
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -29,19 +28,13 @@ type extent struct {
 // maxOverlap is how many windows may hold one row.
 const maxOverlap = 10_000
 
-// FlagError returns the usage error for a flag's value. err follows the flag and its value in the message,
-// as in "must be a positive whole number of rows".
-func FlagError(flag, value string, err error) error {
-	return fmt.Errorf("%w %w", fault.Usage(flag+" "+fault.Quote(value)), err)
-}
-
 func parseExtent(flag, text string) (extent, error) {
 	if _, isNumber := number.Parse([]byte(text)); !isNumber {
 		return parseDurationExtent(flag, text)
 	}
 	rows, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || rows <= 0 {
-		return extent{}, FlagError(flag, text, errors.New("must be a positive whole number of rows, or a duration such as 90s"))
+		return extent{}, fault.InFlag(flag, text, errors.New("must be a positive whole number of rows, or a duration such as 90s"))
 	}
 	return extent{rows: rows}, nil
 }
@@ -49,7 +42,7 @@ func parseExtent(flag, text string) (extent, error) {
 func parseDurationExtent(flag, text string) (extent, error) {
 	duration, err := timestamp.ParseDuration(text)
 	if err != nil {
-		return extent{}, FlagError(flag, text, err)
+		return extent{}, fault.InFlag(flag, text, err)
 	}
 	return extent{Duration: duration}, nil
 }
@@ -154,9 +147,9 @@ func (s Spec) origin(axis timestamp.Axis) (int64, time.Time, error) {
 	epoch := time.Unix(0, 0).UTC()
 	switch {
 	case s.originText != "":
-		ticks, err := axis.Point(s.originText)
+		ticks, err := axis.ParseTime(s.originText)
 		if err != nil {
-			return 0, time.Time{}, FlagError("--origin", s.originText, err)
+			return 0, time.Time{}, fault.InFlag("--origin", s.originText, err)
 		}
 		local := axis.Time(ticks)
 		_, offset := local.Zone()
@@ -175,7 +168,7 @@ func exactTicks(axis timestamp.Axis, flag, text string, span time.Duration) (int
 		err = errors.New("is finer than this time column can be held in 64 bits")
 	}
 	if err != nil {
-		return 0, FlagError(flag, text, err)
+		return 0, fault.InFlag(flag, text, err)
 	}
 	return ticks, nil
 }

@@ -106,15 +106,15 @@ func NewSplitter(grid Grid, budget *spill.Account) *Splitter {
 	return &Splitter{Traits: grid.Traits(), grid: grid, budget: budget, answer: gridAnswer{validFor: table.NoTimes}}
 }
 
-// Prefetch brings the state that Extend will need for these runs into the processor's cache.
-func (s *Splitter) Prefetch(runs []table.Run) {
+// PrefetchForExtend brings the state that Extend will need for these runs into the processor's cache.
+func (s *Splitter) PrefetchForExtend(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))
 	}
 }
 
-// PrefetchWindows brings the state that Feed will need for these runs into the processor's cache.
-func (s *Splitter) PrefetchWindows(runs []table.Run) {
+// PrefetchForFeed brings the state that Feed will need for these runs into the processor's cache.
+func (s *Splitter) PrefetchForFeed(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(s.cursors.At(run.Series))
 		simd.Prefetch(s.progress.At(run.Series))

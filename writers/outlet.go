@@ -35,7 +35,7 @@ func openOutlet(ctx context.Context, options Options, inputs []Input, beforeOutp
 	path := options.Path
 	stdoutInfo, _ := options.Stdout.Stat() // If this fails, stdout is the same as no other file.
 	stdout := options.FS.Wrap(options.Stdout)
-	out := &stream{ctx: ctx, file: stdout, name: "stdout", holdLimit: StdoutCap, beforeOutput: beforeOutput}
+	out := &stream{ctx: ctx, file: stdout, name: "stdout", holdLimit: MaxHeldBytes, beforeOutput: beforeOutput}
 	if options.Live {
 		out.holdLimit = 0
 	}
@@ -79,8 +79,8 @@ func (r regularFile) replacesFile() bool { return r.existed }
 func (r regularFile) canRetract() bool   { return true }
 func (r regularFile) retract() error     { return r.Empty() }
 
-// StdoutCap is how much of a stream is held back in case the run has to start over.
-const StdoutCap = 16 << 20
+// MaxHeldBytes is how much of a stream is held back in case the run has to start over.
+const MaxHeldBytes = 16 << 20
 
 // stream is the outlet for stdout, a device or a FIFO, none of which can take bytes back.
 // So it keeps what is written in memory, until the commit or until there are more than holdLimit bytes.

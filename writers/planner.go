@@ -93,7 +93,7 @@ func (p *planner) describeChunks(c formatChoice, a *Attempt) {
 	switch c.format {
 	case table.CSV:
 		p.dialect.Delimiter = c.delimiter(a.schema.Origin)
-		p.dialect.Headless = a.schema.Rows && a.schema.Origin.Headless
+		p.dialect.Headless = a.schema.HasRecords && a.schema.Origin.Headless
 		layout.Delimiter = string(rune(p.dialect.Delimiter))
 	case table.Parquet:
 		layout.Codec = string(c.compression)
@@ -120,7 +120,7 @@ func (p *planner) plan(staged []manifest.File) (parts.Plan, error) {
 	case stored == nil:
 		err = p.checkPeriods()
 	case len(p.kept) > 0 && len(plan.Incoming) > 0 && stored.Codec != current.Codec:
-		err = p.rule.Unlike("compression", "--compress "+stored.Codec, "--compress "+current.Codec)
+		err = p.rule.MismatchError("compression", "--compress "+stored.Codec, "--compress "+current.Codec)
 	}
 	return plan, err
 }
@@ -132,7 +132,7 @@ func (p *planner) checkTimeUnit() error {
 		stored = layout.TimeUnit
 	}
 	if current := p.rule.Layout.TimeUnit; stored != current {
-		return p.rule.Unlike("times", describeTimeUnit(stored), describeTimeUnit(current))
+		return p.rule.MismatchError("times", describeTimeUnit(stored), describeTimeUnit(current))
 	}
 	return nil
 }
@@ -151,7 +151,7 @@ func (p *planner) checkColumns() error {
 	current := p.rule.Layout
 	if stored := f.Stored().Layout; stored != nil && p.dialect.Format != table.Parquet {
 		if stored.Delimiter != current.Delimiter {
-			return p.rule.Unlike("delimiter", fault.Quote(stored.Delimiter), fault.Quote(current.Delimiter))
+			return p.rule.MismatchError("delimiter", fault.Quote(stored.Delimiter), fault.Quote(current.Delimiter))
 		}
 		return p.compareNames(stored.Columns, current.Columns)
 	}
@@ -203,7 +203,7 @@ func (p *planner) compareNames(kept, current []string) error {
 	if slices.Equal(kept, current) {
 		return nil
 	}
-	return p.rule.Unlike("columns", fault.List(kept), fault.List(current))
+	return p.rule.MismatchError("columns", fault.List(kept), fault.List(current))
 }
 
 // checkPeriods refuses old chunks from another --split-every or --tz. It is for a manifest that has no layout to say so.
@@ -213,7 +213,7 @@ func (p *planner) checkPeriods() error {
 		return nil
 	}
 	for _, chunk := range p.folder.Stored().Chunks {
-		part := parts.Of(chunk.Path)
+		part := parts.Parse(chunk.Path)
 		start, hasPeriod := parts.PeriodStart(part.Period)
 		_, isThere := p.folder.Stored().Sizes[chunk.Path]
 		if !hasPeriod || !isThere {
@@ -229,7 +229,7 @@ func (p *planner) checkPeriods() error {
 		}
 		if !fits {
 			stored := fmt.Sprintf("the part %s from another --split-every or --tz", part)
-			return p.rule.Unlike("split", stored, "--split-every "+p.rule.Layout.SplitEvery)
+			return p.rule.MismatchError("split", stored, "--split-every "+p.rule.Layout.SplitEvery)
 		}
 	}
 	return nil

@@ -51,7 +51,7 @@ func (d *directions) angle() result {
 
 // angleBetween interpolates the short way round: halfway from 350 to 10 degrees is 0.
 func angleBetween(a, b float64, done, whole uint64) float64 {
-	return onCompass(number.Between(a, a+math.Remainder(b-a, 360), done, whole))
+	return onCompass(number.Interpolate(a, a+math.Remainder(b-a, 360), done, whole))
 }
 
 // onCompass brings an angle of at least -360 degrees into the range from 0 up to 360.

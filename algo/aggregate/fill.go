@@ -145,7 +145,7 @@ func (f *Fill) result(h *hole, function *Function, start int64) result {
 	}
 	done := uint64(start - h.before.start)
 	whole := uint64(h.after.start - h.before.start)
-	between := number.Between
+	between := number.Interpolate
 	if function.between != nil {
 		between = function.between
 	}

@@ -17,7 +17,7 @@ type Function struct {
 	PerSecond   bool // it needs the unit of time
 
 	filling filling
-	// between, unless it is nil, interpolates under FillLinear in place of number.Between.
+	// between, unless it is nil, interpolates under FillLinear in place of number.Interpolate.
 	between func(a, b float64, done, whole uint64) float64
 	// wrap, unless it is nil, brings a rounded result back into the range of the function.
 	wrap func(float64) float64

@@ -28,7 +28,7 @@ func (r *ranking) percentile(rank uint64) result {
 	}
 	above := leastOf(r.values[index+1:])
 	common := gcd(remainder, wholeRank)
-	return floatResult(number.Between(below, above, remainder/common, wholeRank/common))
+	return floatResult(number.Interpolate(below, above, remainder/common, wholeRank/common))
 }
 
 // nth moves the n-th least value to index n, and returns it.

@@ -172,7 +172,7 @@ func (r *reducer) prefetch(rows *table.Rows, runs []table.Run) {
 			simd.PrefetchSlice(rows.Numbers[i].Floats[lo:hi])
 		}
 	}
-	r.splitter.PrefetchWindows(runs)
+	r.splitter.PrefetchForFeed(runs)
 	for _, a := range r.accumulators {
 		a.prefetch(runs)
 	}

@@ -37,7 +37,7 @@ func (r *windowedReducer) Feed(rows *table.Rows, runs []table.Run) error {
 	defer r.results.flush()
 	for group := range slices.Chunk(runs, algo.PrefetchGroupSize) {
 		r.prefetch(group)
-		r.splitter.Prefetch(group)
+		r.splitter.PrefetchForExtend(group)
 		for _, run := range group {
 			if err := r.feedRun(rows, run); err != nil {
 				return err

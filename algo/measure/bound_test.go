@@ -122,7 +122,7 @@ func TestEstimatesAreWithinTheirSlack(t *testing.T) {
 		from, to := random.NormFloat64()*size*pick(random, 1, 1e-9), random.NormFloat64()*size
 		whole := 1 + random.Uint64()>>(1+random.IntN(63))
 		done := random.Uint64N(whole)
-		value := number.Between(from, to, done, whole) + size*pick(random, 0, 0, 1e-12, 1)
+		value := number.Interpolate(from, to, done, whole) + size*pick(random, 0, 0, 1e-12, 1)
 		offset := Offset{Done: done, Whole: whole}
 		offset.Value.Float = value
 		offset.From.Float = from

@@ -49,7 +49,7 @@ func slowAudit(rows []row) (*Audit, []uint64) {
 	var steps []uint64
 	note := func(finding *Finding, i, other int) {
 		finding.Count++
-		if len(finding.First) < FewCases {
+		if len(finding.First) < MaxCases {
 			finding.First = append(finding.First, series.Case{
 				Key:   numberedSeries{}.Key(rows[i].series),
 				Place: table.Place{Line: int64(i)}, Other: table.Place{Line: int64(other)},

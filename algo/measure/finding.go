@@ -8,8 +8,8 @@ import (
 	"tsthin/windowing/series"
 )
 
-// FewCases is how many cases of a finding are kept.
-const FewCases = 5
+// MaxCases is how many cases of a finding are kept.
+const MaxCases = 5
 
 // Finding counts the cases of one kind of fault, and keeps those that come first in the input.
 type Finding struct {
@@ -28,9 +28,9 @@ func ComparePlaces(a, b series.Case) int {
 // add counts a case. Cases need not come in input order.
 func (f *Finding) add(c series.Case) {
 	f.Count++
-	if index, _ := slices.BinarySearchFunc(f.First, c, ComparePlaces); index < FewCases {
+	if index, _ := slices.BinarySearchFunc(f.First, c, ComparePlaces); index < MaxCases {
 		f.First = slices.Insert(f.First, index, c)
-		f.First = f.First[:min(len(f.First), FewCases)]
+		f.First = f.First[:min(len(f.First), MaxCases)]
 	}
 }
 
@@ -39,5 +39,5 @@ func (f *Finding) merge(other Finding) {
 	f.Count += other.Count
 	f.First = append(f.First, other.First...)
 	slices.SortStableFunc(f.First, ComparePlaces)
-	f.First = f.First[:min(len(f.First), FewCases)]
+	f.First = f.First[:min(len(f.First), MaxCases)]
 }

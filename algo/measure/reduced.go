@@ -100,7 +100,7 @@ func (r *Reduced) onAxis(points trace, original timestamp.Axis) (trace, error) {
 	points.times = slices.Clone(points.times)
 	for i, ticks := range points.times {
 		spelled := r.Axis.Format(ticks)
-		converted, err := original.Point(spelled)
+		converted, err := original.ParseTime(spelled)
 		if err != nil {
 			return trace{}, Mismatch("the reduced time " + spelled + " is far beyond the original's")
 		}

@@ -7,6 +7,7 @@ import (
 
 	"tsthin/algo"
 	"tsthin/internal/simd"
+	"tsthin/internal/spill"
 	"tsthin/internal/table"
 )
 
@@ -39,7 +40,7 @@ type reducer struct {
 	kept            []int32 // reused by writeKept
 
 	stateBytes int64 // the memory of all series, without their links and rows
-	charged    int64 // what the budget has been asked for so far
+	peak       spill.Peak
 
 	// These are about the current row.
 	endingLines []*column // the columns whose line breaks off here, at a NaN or an infinity
@@ -94,16 +95,11 @@ func (r *reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-// charge charges the budget for any growth of the reducer's memory. Nothing is given back when the memory shrinks.
+// charge charges the budget for any growth of the reducer's memory.
 func (r *reducer) charge() error {
 	// A quarter is added for the allocator, which rounds sizes up, and cannot at once reuse the blocks that a beam outgrows.
 	size := r.stateBytes + r.stateBytes/4 + int64(cap(r.links))*linkBytes + r.pool.Size()
-	if size <= r.charged {
-		return nil
-	}
-	growth := size - r.charged
-	r.charged = size
-	return r.lane.Account.Require(growth, "the state of so many series and columns")
+	return r.peak.Raise(r.lane.Account, size, "the state of so many series and columns")
 }
 
 func (r *reducer) feedRun(run table.Run) {

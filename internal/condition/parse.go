@@ -185,7 +185,7 @@ func (t *Test) setValue(chosen cut, column *table.Column, zone *timestamp.Zone) 
 		return t.setNumber(value, column)
 	case column.Kind == table.TimeColumn:
 		t.Form = Times
-		t.instant, err = timestamp.Axis{Unit: time.Nanosecond, Zone: zone}.Point(value)
+		t.instant, err = timestamp.Axis{Unit: time.Nanosecond, Zone: zone}.ParseTime(value)
 		if err != nil {
 			return fmt.Errorf("%s %w", fault.Quote(value), err)
 		}

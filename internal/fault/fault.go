@@ -5,7 +5,10 @@
 // When the program ends, [KindOf] gives the exit status. The package has no state.
 package fault
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // Kind is the exit status that an error leads to.
 type Kind int
@@ -31,6 +34,12 @@ func Found(message string) error { return &kindError{kind: KindFound, message: m
 
 // Usage reports a wrong command line.
 func Usage(message string) error { return &kindError{kind: KindUsage, message: message} }
+
+// InFlag returns the usage error for a flag's value. err follows the flag and its value in the message,
+// as in "must be a positive whole number of rows".
+func InFlag(flag, value string, err error) error {
+	return fmt.Errorf("%w %w", Usage(flag+" "+Quote(value)), err)
+}
 
 // Data reports input that is wrong, ambiguous or past a limit.
 func Data(message string) error { return &kindError{kind: KindData, message: message} }

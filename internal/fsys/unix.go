@@ -48,8 +48,8 @@ func (f *File) WhileLocked(change func() error) error {
 // IsClosedPipe reports whether err says that the reader has gone.
 func IsClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
-// Resemble gives the file the permissions and, as far as this user may, the owner of another.
-func (f *File) Resemble(other os.FileInfo) {
+// CopyPermissions gives the file the permissions and, as far as this user may, the owner of another.
+func (f *File) CopyPermissions(other os.FileInfo) {
 	if stat, ok := other.Sys().(*syscall.Stat_t); ok {
 		if err := f.file.Chown(int(stat.Uid), int(stat.Gid)); err != nil {
 			// Only root may give a file away, but a member of the group may still set the group.

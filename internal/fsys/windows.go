@@ -39,8 +39,8 @@ func IsClosedPipe(err error) bool {
 	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)
 }
 
-// Resemble leaves the file with the permissions of its folder, as Windows does.
-func (f *File) Resemble(os.FileInfo) {}
+// CopyPermissions leaves the file with the permissions of its folder, as Windows does.
+func (f *File) CopyPermissions(os.FileInfo) {}
 
 // MaxOpenFiles returns how many files and connections the process may have open.
 func MaxOpenFiles() int { return math.MaxInt32 }

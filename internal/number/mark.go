@@ -67,7 +67,7 @@ func (m Mark) AppendPlain(dst, text []byte) ([]byte, bool) {
 	}
 	dst = append(dst, text...)
 	var d decimal
-	if !d.read(dst[start:]) && !IsWord(dst[start:]) {
+	if !d.read(dst[start:]) && !IsNaNOrInfinity(dst[start:]) {
 		return dst[:start], false
 	}
 	return dst, true

@@ -164,8 +164,8 @@ func parseWord(text []byte) (float64, bool) {
 	return math.Inf(1), true
 }
 
-// IsWord reports whether text spells NaN or an infinity.
-func IsWord(text []byte) bool {
+// IsNaNOrInfinity reports whether text spells NaN or an infinity.
+func IsNaNOrInfinity(text []byte) bool {
 	_, ok := parseWord(text)
 	return ok
 }

@@ -28,9 +28,9 @@ func (s Sum) Value() float64 {
 	return s.Total + s.Lost
 }
 
-// Between interpolates done/whole of the way from a to b. The float64 conversions keep the compiler from fusing a product with
-// a sum, which would round differently on some processors.
-func Between(a, b float64, done, whole uint64) float64 {
+// Interpolate returns the value that lies done/whole of the way from a to b.
+// The float64 conversions keep the compiler from fusing a product with a sum, which would round differently on some processors.
+func Interpolate(a, b float64, done, whole uint64) float64 {
 	share := float64(done) / float64(whole)
 	step := float64((b-a)*float64(done)) / float64(whole)
 	switch {

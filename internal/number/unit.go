@@ -28,7 +28,7 @@ func CutUnit(text []byte) (bare, unit []byte, found bool) {
 	if unit == nil {
 		bare, unit = cutUnitAfter(text)
 	}
-	isNumber := len(unit) > 0 && EvidenceOf(bare) != NoNumber && !IsWord(bare)
+	isNumber := len(unit) > 0 && EvidenceOf(bare) != NoNumber && !IsNaNOrInfinity(bare)
 	if !isNumber {
 		return nil, nil, false
 	}

@@ -119,8 +119,8 @@ func (v version) canHoldLabels() bool {
 	return v.node != nil && v.node.IsFlat() && v.node.IsPlainInt64() && v.node.Measure == parquetrow.Measure{}
 }
 
-// Takes reports whether the rows of a file get their labels from the file's range. They do not if that range is unnamed
+// UsesRangeOf reports whether the rows of a file get their labels from the file's range. They do not if that range is unnamed
 // while another file's is named. l may be nil.
-func (l *Labelling) Takes(in *Input) bool {
+func (l *Labelling) UsesRangeOf(in *Input) bool {
 	return l != nil && in.Labels != nil && in.labelColumn() == l.Column
 }

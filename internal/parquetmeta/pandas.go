@@ -71,7 +71,7 @@ func readFrame(in *Input, labelling *Labelling) (frameFile, bool) {
 	for i := range file.Columns {
 		file.columns[file.Columns[i].field()] = &file.Columns[i]
 	}
-	if labelling.Takes(in) {
+	if labelling.UsesRangeOf(in) {
 		file.levels = []level{newLevel(labelling.Column, in.Labels.Name)}
 	}
 	for _, descriptor := range file.Index {

@@ -41,8 +41,8 @@ func (c *Column) CountValues(from, to int) int {
 	return bytes.Count(c.Definitions[from:to], []byte{c.MaxDefinition})
 }
 
-// Take appends the leaf's entries at the start of a record to the column, and returns the rest of the record.
-func (c *Column) Take(record []byte) []byte {
+// AppendFromRecord appends the leaf's entries at the start of a record to the column, and returns the rest of the record.
+func (c *Column) AppendFromRecord(record []byte) []byte {
 	if c.Width == 8 && c.MaxRepetition == 0 && record[0] == c.MaxDefinition {
 		// Most leaves are like this.
 		c.Definitions = append(c.Definitions, record[0])

@@ -176,10 +176,12 @@ func (n *Node) Equal(other *Node) bool {
 }
 
 // SameType reports whether two leaves hold the same kind of value.
-func (n *Node) SameType(other *Node) bool { return n.Holds(other) && other.Holds(n) }
+func (n *Node) SameType(other *Node) bool {
+	return n.CanHoldValuesOf(other) && other.CanHoldValuesOf(n)
+}
 
-// Holds reports whether the values of another leaf can be copied into this one as they are.
-func (n *Node) Holds(other *Node) bool {
+// CanHoldValuesOf reports whether the values of another leaf can be copied into this one as they are.
+func (n *Node) CanHoldValuesOf(other *Node) bool {
 	if other.IsAlwaysNull() {
 		return true
 	}

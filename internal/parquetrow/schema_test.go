@@ -21,13 +21,13 @@ func TestALeafHoldsOnlyNarrowerOnes(t *testing.T) {
 			wide:   leaf(format.LogicalType{Value: &format.DecimalType{Precision: 6}}),
 		},
 	} {
-		if !pair.wide.Holds(pair.narrow) || pair.narrow.Holds(pair.wide) || pair.wide.SameType(pair.narrow) {
+		if !pair.wide.CanHoldValuesOf(pair.narrow) || pair.narrow.CanHoldValuesOf(pair.wide) || pair.wide.SameType(pair.narrow) {
 			t.Errorf("the widths of %s are not told apart", name)
 		}
 	}
 	seconds := leaf(format.LogicalType{})
 	seconds.Measure.Duration = time.Second
-	if seconds.Holds(plain) || plain.Holds(seconds) || plain.Equal(seconds) {
+	if seconds.CanHoldValuesOf(plain) || plain.CanHoldValuesOf(seconds) || plain.Equal(seconds) {
 		t.Error("seconds are taken for plain numbers")
 	}
 }

@@ -140,3 +140,17 @@ func (s *share) force(bytes int64) {
 	s.held += bytes
 	s.budget.used += bytes
 }
+
+// Peak charges an Account for state whose size is known only as a whole. It charges the greatest size so far,
+// since the memory of such state is reused when it shrinks, and not given back.
+type Peak struct{ Charged int64 }
+
+// Raise charges the account for the part of size that exceeds every earlier size. what is as in Budget.Require.
+func (p *Peak) Raise(account *Account, size int64, what string) error {
+	if size <= p.Charged {
+		return nil
+	}
+	growth := size - p.Charged
+	p.Charged = size
+	return account.Require(growth, what)
+}

@@ -7,14 +7,14 @@ const JSONArray Format = "json"
 
 // Origin is what a writer must know to give rows back as they came.
 type Origin struct {
-	Format       Format
-	Alike        bool   // all inputs have one dialect, so cells can be copied
-	Verbatim     int    // if all records hold exactly the table's first n columns, n; otherwise zero
-	Header       []byte // the header line of CSV records
-	Headless     bool   // no input has a header line
-	Delimiter    byte
-	DecimalComma bool
-	Parquet      *parquetmeta.Inputs // the footers of Parquet inputs
+	Format          Format
+	HasOneDialect   bool   // all inputs have one dialect, so cells can be copied
+	VerbatimColumns int    // if all records hold exactly the table's first n columns, n; otherwise zero
+	Header          []byte // the header line of CSV records
+	Headless        bool   // no input has a header line
+	Delimiter       byte
+	DecimalComma    bool
+	Parquet         *parquetmeta.Inputs // the footers of Parquet inputs
 }
 
 // Nests reports whether a format has columns within others, which are named by their paths.

@@ -8,8 +8,8 @@ import (
 	"tsthin/internal/fault"
 )
 
-// Listed is one entry in a list of columns: a name, or a pattern in which * stands for any text.
-type Listed struct {
+// ListEntry is one entry in a list of columns: a name, or a pattern in which * stands for any text.
+type ListEntry struct {
 	Text      string
 	Columns   []int // in the table's order; never empty
 	IsPattern bool
@@ -17,8 +17,8 @@ type Listed struct {
 
 // List resolves each entry in the arguments of a flag that lists columns. Text that is a column's name is always taken as
 // that name, even if it has a * or a comma in it.
-func (s *Schema) List(flag string, arguments []string) ([]Listed, error) {
-	var list []Listed
+func (s *Schema) List(flag string, arguments []string) ([]ListEntry, error) {
+	var list []ListEntry
 	for _, argument := range arguments {
 		for _, text := range s.entries(argument) {
 			entry, err := s.resolve(flag, text)
@@ -45,19 +45,19 @@ func (s *Schema) entries(argument string) []string {
 	return parts
 }
 
-func (s *Schema) resolve(flag, text string) (Listed, error) {
+func (s *Schema) resolve(flag, text string) (ListEntry, error) {
 	if column := s.Index(text); column >= 0 {
-		return Listed{Text: text, Columns: []int{column}}, nil
+		return ListEntry{Text: text, Columns: []int{column}}, nil
 	}
 	if columns := s.matching(text); len(columns) > 0 {
-		return Listed{Text: text, Columns: columns, IsPattern: true}, nil
+		return ListEntry{Text: text, Columns: columns, IsPattern: true}, nil
 	}
 	problem := "no column"
 	if isPattern(text) {
 		problem = "no column matches"
 	}
 	names := fault.List(s.Names(s.All()))
-	return Listed{}, UnknownColumn(fmt.Sprintf("%s: %s %s; the columns are %s", flag, problem, fault.Quote(text), names))
+	return ListEntry{}, UnknownColumn(fmt.Sprintf("%s: %s %s; the columns are %s", flag, problem, fault.Quote(text), names))
 }
 
 // matching returns the columns that a pattern matches exactly, or else ignoring case and outer spaces.
@@ -102,7 +102,7 @@ func (s *Schema) FindValues(flag string, arguments []string, keys []int) ([]int,
 	return s.union(list), err
 }
 
-func (s *Schema) union(list []Listed) []int {
+func (s *Schema) union(list []ListEntry) []int {
 	var columns []int
 	isListed := make([]bool, len(s.Columns))
 	for _, entry := range list {

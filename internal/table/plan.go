@@ -44,9 +44,9 @@ func (r Range) Union(other Range) Range {
 	return Range{From: min(r.From, other.From), Last: max(r.Last, other.Last)}
 }
 
-// KeepFlagColumns counts the columns at the end of a ReadPlan's Numbers and Texts that are read for --keep and --keep-changes.
+// ColumnsForKeep counts the columns at the end of a ReadPlan's Numbers and Texts that are read for --keep and --keep-changes.
 // Canonical, Paired and Weights do not apply to them.
-type KeepFlagColumns struct {
+type ColumnsForKeep struct {
 	// NumberCount is how many Numbers are tested by --keep. Date-times among them come as nanoseconds since 1970.
 	NumberCount int
 	// TestedTextCount is how many Texts are tested by --keep. They lose their padding.
@@ -72,8 +72,8 @@ type ReadPlan struct {
 	// A cell goes to Numbers if no other value rounds to its float. Otherwise it goes to Texts, and Numbers has a NaN.
 	Paired bool
 	// Weights says that Numbers are sampling weights, so a row is bad if one of them is negative or infinite.
-	Weights         bool
-	KeepFlagColumns KeepFlagColumns
+	Weights        bool
+	ColumnsForKeep ColumnsForKeep
 	// WillParseRecords says that the numbers in records will be parsed too, for output in another format.
 	WillParseRecords bool
 	// AllNumericColumns says that the job works on every numeric column. The reader then watches the columns
@@ -89,9 +89,9 @@ type ReadPlan struct {
 	MayMiscount bool   // no record will be asked for, and the number of rows may be off
 }
 
-// WithoutKeepFlagColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
-func (p *ReadPlan) WithoutKeepFlagColumns() (numbers, texts []int) {
-	keep := p.KeepFlagColumns
+// WithoutColumnsForKeep returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
+func (p *ReadPlan) WithoutColumnsForKeep() (numbers, texts []int) {
+	keep := p.ColumnsForKeep
 	numbers = p.Numbers[:len(p.Numbers)-keep.NumberCount]
 	texts = p.Texts[:len(p.Texts)-keep.TestedTextCount-keep.WatchedTextCount]
 	return numbers, texts

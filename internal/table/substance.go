@@ -40,7 +40,7 @@ func SpellsNaN(kind Kind, text []byte) bool {
 	if kind != NumberColumn {
 		return string(text) == "NaN" || string(text) == "nan"
 	}
-	if !number.IsWord(text) {
+	if !number.IsNaNOrInfinity(text) {
 		return false
 	}
 	value, _ := number.Parse(text)

@@ -66,8 +66,8 @@ func (a Axis) Ticks(span time.Duration) (int64, error) {
 	return ticks.Int64(), nil
 }
 
-// Span converts a length of time from the command line to ticks. It takes a duration or, for numeric time, a positive number.
-func (a Axis) Span(text string) (int64, error) {
+// ParseLength converts a length of time from the command line to ticks. It takes a duration or, for numeric time, a positive number.
+func (a Axis) ParseLength(text string) (int64, error) {
 	if ticks, _, err := number.Fixed([]byte(text), a.Scale); a.Numeric && !errors.Is(err, number.ErrSyntax) {
 		if n, _ := number.Parse([]byte(text)); n.Float <= 0 {
 			return 0, errors.New("must be more than zero")
@@ -84,8 +84,8 @@ func (a Axis) Span(text string) (int64, error) {
 	return a.Ticks(d.Span)
 }
 
-// Point converts a time from the command line to ticks. It takes ISO 8601 or, for numeric time, a number.
-func (a Axis) Point(text string) (int64, error) {
+// ParseTime converts a time from the command line to ticks. It takes ISO 8601 or, for numeric time, a number.
+func (a Axis) ParseTime(text string) (int64, error) {
 	if ticks, _, err := number.Fixed([]byte(text), a.Scale); a.Numeric && !errors.Is(err, number.ErrSyntax) {
 		return ticks, err
 	}

@@ -45,18 +45,18 @@ func TestSpelledDurationsReadBack(t *testing.T) {
 func TestAxisConvertsFlags(t *testing.T) {
 	axis := Axis{Numeric: true, Unit: time.Second, Scale: 2}
 	for text, want := range map[string]int64{"1.5": 150, "1m": 6000, "15ms": 1} {
-		if got, err := axis.Span(text); got != want || err != nil {
+		if got, err := axis.ParseLength(text); got != want || err != nil {
 			t.Errorf("the span %s is %d ticks, %v", text, got, err)
 		}
 	}
 	for _, text := range []string{"0", "-1", "1mo", "soon"} {
-		if _, err := axis.Span(text); err == nil {
+		if _, err := axis.ParseLength(text); err == nil {
 			t.Errorf("the span %s is accepted", text)
 		}
 	}
 	axis.Zone = mustLoadZone(t, "+01:00")
 	for text, want := range map[string]int64{"-2.5": -250, "1970-01-01T00:00:01Z": 100, "1970-01-01": -360_000} {
-		if got, err := axis.Point(text); got != want || err != nil {
+		if got, err := axis.ParseTime(text); got != want || err != nil {
 			t.Errorf("the time %s is %d ticks, %v", text, got, err)
 		}
 	}
@@ -65,7 +65,7 @@ func TestAxisConvertsFlags(t *testing.T) {
 			t.Errorf("%s needs %d places, want %d", text, got, want)
 		}
 	}
-	if _, err := (Axis{Numeric: true}).Span("1m"); !errors.Is(err, ErrNoUnit) {
+	if _, err := (Axis{Numeric: true}).ParseLength("1m"); !errors.Is(err, ErrNoUnit) {
 		t.Errorf("a duration without a unit gives %v", err)
 	}
 }

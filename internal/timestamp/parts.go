@@ -15,8 +15,8 @@ const (
 	Minute
 	Second
 
-	LeastParts = Day + 1
-	MaxParts   = Second + 1
+	MinParts = Day + 1
+	MaxParts = Second + 1
 )
 
 // ErrParts is for cells that are not the numbers of a date. Its text completes a sentence about them.

@@ -155,7 +155,7 @@ func TestPartsMatchTheLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 20000 {
 		text := fmt.Sprint(1900+random.IntN(300), random.IntN(14), random.IntN(33), random.IntN(24), random.IntN(62), random.IntN(60))
-		count := LeastParts + random.IntN(4)
+		count := MinParts + random.IntN(4)
 		words := strings.Fields(text)[:count]
 		want, wantErr := time.Parse(strings.Join(strings.Fields(layout)[:count], " "), strings.Join(words, " "))
 		got, err := ParseParts(cellsOf(words))

@@ -39,10 +39,10 @@ func (b Bounds) ruleOut(facts *table.FileFacts) bool {
 		return false
 	}
 	axis := facts.Times.Axis(b.Zone)
-	if from, err := axis.Point(b.From); err == nil && facts.Times.Greatest < from {
+	if from, err := axis.ParseTime(b.From); err == nil && facts.Times.Greatest < from {
 		return true
 	}
-	to, err := axis.Point(b.To)
+	to, err := axis.ParseTime(b.To)
 	if err != nil {
 		return false
 	}

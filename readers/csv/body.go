@@ -128,7 +128,7 @@ func (b body) holdsTime(r row) bool {
 
 // isUnits reports whether a row has words where numbers or times belong, and no value at all, not even NaN or Inf.
 func (b body) isUnits(r row) bool {
-	hasValue := r.typed > 0 || slices.ContainsFunc(r.texts, number.IsWord)
+	hasValue := r.typed > 0 || slices.ContainsFunc(r.texts, number.IsNaNOrInfinity)
 	return !hasValue && r.filled <= b.width && b.hasMisplacedWord(r) && !b.holdsAmount(r)
 }
 

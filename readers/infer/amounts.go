@@ -67,7 +67,7 @@ func IsAbsentAmount(text []byte) bool {
 
 // IsUnitless reports a number that is the same in any unit: zero, NaN or an infinity.
 func IsUnitless(text []byte) bool {
-	return number.IsWord(text) || bytes.IndexByte(text, '0') >= 0 && len(bytes.Trim(text, "+-0.,")) == 0
+	return number.IsNaNOrInfinity(text) || bytes.IndexByte(text, '0') >= 0 && len(bytes.Trim(text, "+-0.,")) == 0
 }
 
 // holdsAmounts reports whether the column consists of amounts in one unit. It allows for a few distinct words, which stand for

@@ -34,7 +34,7 @@ func (in *inference) findTime(ctx context.Context) ([]int, error) {
 	if pair != nil || err != nil {
 		return pair, err
 	}
-	split, _ := slices.BinarySearch(candidates, in.input.OwnColumns)
+	split, _ := slices.BinarySearch(candidates, in.input.FileColumnCount)
 	fromFiles, fromFolders := candidates[:split], candidates[split:]
 	searches := []struct {
 		find  func(context.Context, []int) ([]int, error)

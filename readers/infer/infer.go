@@ -35,8 +35,8 @@ type Input struct {
 	Sample Sample
 	// Columns lists all columns. A column's kind is empty if its cells have to decide the kind.
 	Columns []table.Column
-	// OwnColumns is how many of the Columns come from the files' contents. The ones after them come from the files' paths.
-	OwnColumns int
+	// FileColumnCount is how many of the Columns come from the files' contents. The ones after them come from the files' paths.
+	FileColumnCount int
 	// Unfiltered also shows the rows that --where drops. It is set only if Sample applies --where.
 	Unfiltered Sample
 	// Greatest, if set, returns the greatest number in a column of the first file, where its statistics tell that.
@@ -95,7 +95,7 @@ func (s *Schema) snapshot() *Schema {
 }
 
 // HasTimeInParts reports a time that has a column each for the year, the month, the day and perhaps more.
-func (s *Schema) HasTimeInParts() bool { return len(s.TimeColumns) >= timestamp.LeastParts }
+func (s *Schema) HasTimeInParts() bool { return len(s.TimeColumns) >= timestamp.MinParts }
 
 // TimeRules say how the cells of the time column become ticks.
 type TimeRules struct {

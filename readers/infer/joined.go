@@ -153,10 +153,10 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 	clocks = filter(clocks, func(column int) bool { return tallies[column].mostly(tallies[column].clocks) })
 	var found []int
 	switch {
-	case len(parts) == timestamp.LeastParts && slices.Contains(clocks, slices.Max(parts)+1):
+	case len(parts) == timestamp.MinParts && slices.Contains(clocks, slices.Max(parts)+1):
 		// A year, a month and a day are followed by a whole time of day.
 		found = slices.Concat(parts, []int{slices.Max(parts) + 1})
-	case len(parts) <= timestamp.LeastParts && len(dates) == 1 && len(clocks) == 1 && tallies[dates[0]].hasRepeatedDate:
+	case len(parts) <= timestamp.MinParts && len(dates) == 1 && len(clocks) == 1 && tallies[dates[0]].hasRepeatedDate:
 		// The dates repeat, so it takes the times of day to tell the rows apart.
 		found = []int{dates[0], clocks[0]}
 	default:
@@ -248,7 +248,7 @@ func (in *inference) findParts(ctx context.Context, among []int) ([]int, error) 
 			}
 			parts = append(parts, column)
 		}
-		if len(parts) >= timestamp.LeastParts {
+		if len(parts) >= timestamp.MinParts {
 			return parts, nil
 		}
 	}
@@ -258,12 +258,12 @@ func (in *inference) findParts(ctx context.Context, among []int) ([]int, error) 
 // namedParts returns the leading columns in the order of the parts, if their names are those of a time's parts. Otherwise it
 // returns nil.
 func (in *inference) namedParts(columns []int) []int {
-	if len(columns) < timestamp.LeastParts {
+	if len(columns) < timestamp.MinParts {
 		return nil
 	}
 	var parts []int
 	for part, names := range partNames {
-		candidates := columns[:timestamp.LeastParts]
+		candidates := columns[:timestamp.MinParts]
 		if part >= timestamp.Hour {
 			candidates = columns[part:min(part+1, len(columns))]
 		}
@@ -273,7 +273,7 @@ func (in *inference) namedParts(columns []int) []int {
 		}
 		parts = append(parts, candidates[match])
 	}
-	if len(parts) < timestamp.LeastParts {
+	if len(parts) < timestamp.MinParts {
 		return nil
 	}
 	return parts

@@ -109,7 +109,7 @@ func (p *profile) add(cell table.Cell, flags *Flags, nulls *Nulls) {
 		p.addValue(text)
 	}
 	p.amounts.add(text, isNumber)
-	if !isMeasurement(cell) && !number.IsWord(text) {
+	if !isMeasurement(cell) && !number.IsNaNOrInfinity(text) {
 		p.words.addWord(text)
 	}
 	if cell.Kind == table.Bool || cell.Kind == table.Untyped && IsBool(text) {
@@ -138,7 +138,7 @@ func (p *profile) addSpelling(kind table.CellKind, text []byte, evidence number.
 		p.phoneNumbers++
 	}
 	switch {
-	case kind == table.String && !number.IsWord(text):
+	case kind == table.String && !number.IsNaNOrInfinity(text):
 		p.quotedNumbers++
 	case number.IsInteger(text):
 		p.integers++

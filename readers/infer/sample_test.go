@@ -84,7 +84,7 @@ func newExample(header string, files ...string) *example {
 	for name := range strings.SplitSeq(header, ";") {
 		e.input.Columns = append(e.input.Columns, table.Column{Name: name})
 	}
-	e.input.OwnColumns = len(e.input.Columns)
+	e.input.FileColumnCount = len(e.input.Columns)
 	for i, content := range files {
 		block := fakeBlock{file: i}
 		for row := range strings.SplitSeq(content, "|") {

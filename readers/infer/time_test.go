@@ -44,7 +44,7 @@ func TestFindingTheTimeColumn(t *testing.T) {
 
 func TestKeysAndFoldersComeLastAsTime(t *testing.T) {
 	e := timed("k;x;date", "a;5;2024-01-31|b;1;2024-01-31|a;6;2024-01-31")
-	e.input.OwnColumns = 2
+	e.input.FileColumnCount = 2
 	if got := e.infer(t).TimeName(); got != "date" {
 		t.Errorf("in one series x wanders, yet the time is %s", got)
 	}

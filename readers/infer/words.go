@@ -32,12 +32,12 @@ func (in *inference) wordColumns() []int {
 func isMeasurement(cell table.Cell) bool {
 	text := bytes.TrimSpace(cell.Text)
 	if cell.Kind == table.Number {
-		return !number.IsWord(text)
+		return !number.IsNaNOrInfinity(text)
 	}
 	if cell.Kind != table.Untyped || number.EvidenceOf(text) == number.NoNumber {
 		return false
 	}
-	return !number.IsWord(text) && !number.LooksLikeIdentifier(text) && !number.LooksLikePhoneNumber(text)
+	return !number.IsNaNOrInfinity(text) && !number.LooksLikeIdentifier(text) && !number.LooksLikePhoneNumber(text)
 }
 
 // WordTally records the distinct words and the first number among some cells of a column. It copies the words that it keeps.
@@ -53,7 +53,7 @@ func (w *WordTally) Count(block Block, column int, texts *table.Texts) {
 	for row := range block.Len() {
 		text := texts.At(row)
 		word := digestIfLong(text)
-		if len(text) == 0 || w.has(word) || IsNullWord(text) || number.IsWord(text) {
+		if len(text) == 0 || w.has(word) || IsNullWord(text) || number.IsNaNOrInfinity(text) {
 			continue
 		}
 		if !isMeasurement(block.Cell(column, row)) {

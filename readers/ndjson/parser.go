@@ -99,7 +99,7 @@ func maskNumberWords(line []byte) bool {
 		case !inString && valueMayStart:
 			end := skipWord(line, pos)
 			valueMayEnd := end == len(line) || strings.IndexByte(",]}"+jsonBlanks, line[end]) >= 0
-			if valueMayEnd && number.IsWord(line[pos:end]) {
+			if valueMayEnd && number.IsNaNOrInfinity(line[pos:end]) {
 				copy(line[pos:end], "111111111") // as long as -Infinity
 				found = true
 			}

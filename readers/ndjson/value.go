@@ -141,7 +141,7 @@ func (s *scanner) scalarEnd(data []byte, pos int) int {
 	end := skipWord(data, pos)
 	word := data[pos:end]
 	isLiteral := string(word) == "null" || string(word) == "true" || string(word) == "false"
-	if isLiteral || number.IsWord(word) {
+	if isLiteral || number.IsNaNOrInfinity(word) {
 		return end
 	}
 	return 0

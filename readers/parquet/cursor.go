@@ -229,7 +229,7 @@ func (c *cursor) Next(spare format.Block) (format.Block, error) {
 
 // blockRows returns the usual number of rows in a block.
 func (c *cursor) blockRows() int64 {
-	rows := min(maxBlockRows, maxBlockCells/(len(c.queues)+1))
+	rows := min(maxBlockRows, max(maxBlockCells/(len(c.queues)+1), 1))
 	if c.request.Probe {
 		rows = min(rows, maxProbeRows)
 	}

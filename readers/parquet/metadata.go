@@ -27,7 +27,7 @@ func Unite(files []*File) (*parquetmeta.Inputs, error) {
 	for _, f := range files {
 		f.endsInLabel = labelling != nil
 		f.labels = nil
-		if labelling.Takes(f.meta) {
+		if labelling.UsesRangeOf(f.meta) {
 			f.labels = f.meta.Labels
 		}
 	}

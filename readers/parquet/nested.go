@@ -139,7 +139,7 @@ func (a *jsonAssembler) appendScalar(dst []byte, l *leaf, entry parquetrow.Entry
 		a.scalar = append(a.scalar, 's')
 		kind = table.String
 	}
-	if kind == table.String || number.IsWord(a.scalar) {
+	if kind == table.String || number.IsNaNOrInfinity(a.scalar) {
 		dst, _ = jsontext.AppendQuote(dst, a.scalar) // The only error is invalid UTF-8, which AppendQuote replaces.
 		return dst
 	}

@@ -41,10 +41,10 @@ func (f *File) BoundsOfColumns() func(column int, visit func(least, greatest tab
 // groupsToRead returns the row groups that may hold wanted rows. For a skim it returns only the first and the last of those.
 func (f *File) groupsToRead(request format.Request) []rowGroup {
 	groups := f.nonEmptyRowGroups()
-	if request.Wanted != nil {
+	if request.WantsTimeRange != nil {
 		groups = slices.DeleteFunc(groups, func(group rowGroup) bool {
 			least, greatest, known := f.schema.bounds(group, request.TimeColumn)
-			return known && !request.Wanted(least, greatest)
+			return known && !request.WantsTimeRange(least, greatest)
 		})
 	}
 	for _, test := range request.GroupTests {

@@ -9,10 +9,9 @@ import (
 // Grouping says how batches are cut into runs.
 type Grouping struct {
 	Range *table.Range // rows beyond it are dropped
-	// BadValuesCountIn, if set, is the range in which a bad value counts. A row beyond it with a bad value
-	// is dropped, but is not reported as bad.
-	BadValuesCountIn *table.Range
-	SkipBad          bool // --on-bad-row skip
+	// ExcusesBadValuesOutside, if set, has a row beyond this range dropped in silence if it has a bad value.
+	ExcusesBadValuesOutside *table.Range
+	SkipBad                 bool // --on-bad-row skip
 	// KeepsUnmatched leaves in the rows that fail --where. A Stamper needs them to work out later times, and then drops them.
 	KeepsUnmatched bool
 	// KeepsBadRows leaves in the bad rows that are skipped. A Stamper needs to count them, and then drops them.
@@ -149,15 +148,15 @@ func (g *Grouper) listKeptRows(b *table.Batch) bool {
 	return len(g.keptRows) < b.Len
 }
 
-// isExcused reports whether the fault is a bad value in a row that is sure to lie beyond BadValuesCountIn.
+// isExcused reports whether the fault is a bad value in a row that is sure to lie beyond ExcusesBadValuesOutside.
 func (g *Grouper) isExcused(b *table.Batch, bad table.BadRow) bool {
-	if !bad.InValue || bad.Doubt != nil || g.BadValuesCountIn == nil || len(b.Times) == 0 {
+	if !bad.InValue || bad.Doubt != nil || g.ExcusesBadValuesOutside == nil || len(b.Times) == 0 {
 		return false
 	}
 	first := b.Times[bad.Row]
 	// In the hour that daylight saving repeats, it is not known yet which of two times the row has.
 	second := first + b.Repeat(bad.Row)
-	return !g.BadValuesCountIn.Holds(first) && !g.BadValuesCountIn.Holds(second)
+	return !g.ExcusesBadValuesOutside.Holds(first) && !g.ExcusesBadValuesOutside.Holds(second)
 }
 
 // AppendWithin appends the parts of a run whose times lie in a range.

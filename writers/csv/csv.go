@@ -43,7 +43,7 @@ func New(schema encode.Schema, delimiter byte, compression encode.Compression) *
 
 // headerLine returns nil if the output has no header.
 func (f *Format) headerLine() []byte {
-	isHeadless := f.schema.Rows && f.schema.Origin.Headless
+	isHeadless := f.schema.HasRecords && f.schema.Origin.Headless
 	if isHeadless || len(f.schema.Columns) == 0 {
 		return nil
 	}
@@ -60,7 +60,7 @@ func (f *Format) headerLine() []byte {
 
 // Verbatim implements encode.Format.
 func (f *Format) Verbatim() bool {
-	return f.copiesCells && f.schema.Rows && f.schema.HasWholeRecords()
+	return f.copiesCells && f.schema.HasRecords && f.schema.HasWholeRecords()
 }
 
 // NewEncoder implements encode.Format.
@@ -70,7 +70,7 @@ type encoder struct {
 	*Format
 	verbatim    bool
 	scratch     []byte
-	timeSpeller encode.LatestTime
+	timeSpeller encode.TimeSpeller
 	joiner      *encode.Joiner
 }
 

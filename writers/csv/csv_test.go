@@ -71,8 +71,8 @@ func TestALoneNullIsNotABlankLine(t *testing.T) {
 }
 
 func TestRecordsAndHeaderAreCopiedOnlyInTheirOwnDialect(t *testing.T) {
-	origin := table.Origin{Delimiter: ';', Verbatim: 2, Header: []byte(`"a"; b,c`)}
-	schema := encode.Schema{Columns: twoColumns, Rows: true, Native: true, Origin: origin}
+	origin := table.Origin{Delimiter: ';', VerbatimColumns: 2, Header: []byte(`"a"; b,c`)}
+	schema := encode.Schema{Columns: twoColumns, HasRecords: true, Native: true, Origin: origin}
 	for delimiter, want := range map[byte]string{';': "\"a\"; b,c\n1; 2\n", ',': "a,\"b,c\"\n1,2\n"} {
 		f := New(schema, delimiter, encode.None)
 		got := string(f.Header) + encodeRow(t, f, "1; 2", cell(table.Number, "1"), cell(table.Number, "2"))

@@ -22,7 +22,7 @@ type Format struct {
 
 // New prepares the format for a schema.
 func New(schema encode.Schema, compression encode.Compression) (*Format, error) {
-	f := &Format{schema: schema, copiesRecords: schema.Native && schema.Rows && !schema.Reshaped, afterObject: "\n"}
+	f := &Format{schema: schema, copiesRecords: schema.Native && schema.HasRecords && !schema.Reshaped, afterObject: "\n"}
 	f.Compression = compression
 	for _, c := range schema.Columns {
 		key, _ := jsontext.AppendQuote(nil, c.Name) // Only bad UTF-8 fails, and CheckNames reports that.
@@ -84,7 +84,7 @@ func (e *encoder) appendObject(dst, record []byte, cells []table.Cell) ([]byte, 
 			dst = append(dst, openObject...)
 			separator = ','
 		}
-		copied = e.schema.Origin.Verbatim
+		copied = e.schema.Origin.VerbatimColumns
 	}
 	for i := copied; i < len(cells); i++ {
 		dst = append(dst, separator)
@@ -145,7 +145,7 @@ func (e *encoder) appendValue(dst []byte, cell *table.Cell) ([]byte, error) {
 	switch {
 	case cell.Kind == table.Null:
 		return append(dst, "null"...), nil
-	case len(cell.Raw) > 0 && !number.IsWord(cell.Raw):
+	case len(cell.Raw) > 0 && !number.IsNaNOrInfinity(cell.Raw):
 		return append(dst, cell.Raw...), encode.CheckUTF8(cell.Raw)
 	case cell.Kind == table.JSON:
 		return append(dst, text...), encode.CheckUTF8(text)

@@ -58,7 +58,7 @@ func TestFurtherCellsJoinTheRecord(t *testing.T) {
 		{record: `{"a": {"x":1} } `, verbatim: 1, want: `{"a": {"x":1},"b":7}`},
 		{record: `{ }`, verbatim: 1, want: `{"b":7}`},
 	} {
-		schema := encode.Schema{Columns: columns, Rows: true, Native: true, Origin: table.Origin{Verbatim: c.verbatim}}
+		schema := encode.Schema{Columns: columns, HasRecords: true, Native: true, Origin: table.Origin{VerbatimColumns: c.verbatim}}
 		got, err := encodeRow(schema, c.record, table.Cell{}, cell(table.Number, "7"))
 		if err != nil || got != c.want+"\n" {
 			t.Errorf("%s gives %q, %v", c.record, got, err)
@@ -75,7 +75,7 @@ func TestARowWithoutColumnsIsAnEmptyObject(t *testing.T) {
 
 func TestOnlyUTF8IsWritten(t *testing.T) {
 	plain := encode.Schema{Columns: []table.Column{{Name: "v"}}}
-	copied := encode.Schema{Columns: plain.Columns, Rows: true, Native: true, Origin: table.Origin{Verbatim: 1}}
+	copied := encode.Schema{Columns: plain.Columns, HasRecords: true, Native: true, Origin: table.Origin{VerbatimColumns: 1}}
 	for name, c := range map[string]struct {
 		schema encode.Schema
 		record string

@@ -30,7 +30,7 @@ func appendStrict(dst, text []byte) []byte {
 	for len(text) > 0 {
 		token := firstToken(text)
 		text = text[len(token):]
-		if number.IsWord(token) {
+		if number.IsNaNOrInfinity(token) {
 			dst = append(append(append(dst, '"'), token...), '"')
 		} else {
 			dst = append(dst, token...)

@@ -229,10 +229,10 @@ func TestListsAreCopiedWithTheirLevels(t *testing.T) {
 	}
 	field := must(parquetrow.Tree(footerOf(input.Bytes()).Schema)).Children[0]
 	schema := encode.Schema{
-		Columns: []table.Column{{Name: "names", Field: field}},
-		Origin:  table.Origin{Verbatim: 1},
-		Rows:    true,
-		Native:  true,
+		Columns:    []table.Column{{Name: "names", Field: field}},
+		Origin:     table.Origin{VerbatimColumns: 1},
+		HasRecords: true,
+		Native:     true,
 	}
 	format := must(New(schema, Options{Compression: encode.Zstd, Budget: ampleBudget()}))
 	var records encode.Encoded

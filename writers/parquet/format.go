@@ -130,7 +130,7 @@ func (f *Format) planFields() []field {
 // copiedField returns the input's top-level field that starts at a column, if all of that field can be copied.
 func (f *Format) copiedField(first int) (field, bool) {
 	source := f.schema.Columns[first].Field
-	if !f.schema.Native || !f.schema.Rows || source == nil {
+	if !f.schema.Native || !f.schema.HasRecords || source == nil {
 		return field{}, false
 	}
 	copied := field{elements: source.Elements()}

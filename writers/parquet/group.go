@@ -62,7 +62,7 @@ func (g *group) addRecords(rows encode.Encoded) {
 	records := rows.Bytes()
 	for range rows.Len() {
 		for _, c := range g.chunks {
-			records = c.Take(records)
+			records = c.AppendFromRecord(records)
 		}
 	}
 	g.rows += int64(rows.Len())

@@ -144,7 +144,7 @@ func (f *file) writeLabels(described *pq.RowGroup, firstRow int64) error {
 	var entry []byte
 	for row := range described.NumRows {
 		entry = parquetrow.AppendLabel(entry[:0], f.labels.Only.At(firstRow+row))
-		c.Take(entry)
+		c.AppendFromRecord(entry)
 	}
 	w := <-f.chunkEncoders
 	defer w.release()

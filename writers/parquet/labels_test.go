@@ -30,10 +30,10 @@ func rangedFormat(t *testing.T) *Format {
 		t.Fatal(err)
 	}
 	schema := encode.Schema{
-		Columns: []table.Column{{Name: "v", Leaf: root.Children[0], Field: root.Children[0]}},
-		Origin:  table.Origin{Verbatim: 1, Parquet: inputs},
-		Rows:    true,
-		Native:  true,
+		Columns:    []table.Column{{Name: "v", Leaf: root.Children[0], Field: root.Children[0]}},
+		Origin:     table.Origin{VerbatimColumns: 1, Parquet: inputs},
+		HasRecords: true,
+		Native:     true,
 	}
 	format, err := New(schema, Options{Compression: encode.Zstd, Budget: ampleBudget()})
 	if err != nil {

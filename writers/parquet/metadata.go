@@ -15,7 +15,7 @@ func (f *Format) planMetadata(nodes []*parquetrow.Node, fields []field) error {
 	if inputs == nil {
 		return nil
 	}
-	output := parquetmeta.Output{CopiesRows: f.schema.Rows}
+	output := parquetmeta.Output{CopiesRows: f.schema.HasRecords}
 	for i, node := range nodes {
 		output.Columns = append(output.Columns, f.traceSource(node, fields[i].columns[0]))
 	}
@@ -47,7 +47,7 @@ func (f *Format) traceSource(field *parquetrow.Node, first column) parquetmeta.C
 		traced.FromInputs = schemaColumn.Name == schemaColumn.Leaf.DottedPath()
 	default:
 		// A computed, pinned or retimed column may share its name with an input column, but not its type or values.
-		traced.FromInputs = f.schema.Rows && !first.pinned && !slices.Contains(f.schema.Retimed, first.cell)
+		traced.FromInputs = f.schema.HasRecords && !first.pinned && !slices.Contains(f.schema.Retimed, first.cell)
 		return traced
 	}
 	sources := traced.Source.Leaves()

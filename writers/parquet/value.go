@@ -92,7 +92,7 @@ func numberValue(text []byte) value {
 		}
 	case number.IsInteger(text):
 		return largeIntegerValue(text, n)
-	case magnitude > math.MaxFloat64 && !number.IsWord(text):
+	case magnitude > math.MaxFloat64 && !number.IsNaNOrInfinity(text):
 		v.fits = String // It is finite, but beyond any float.
 	}
 	return v

@@ -35,7 +35,7 @@ func (f *Format) transpose(piece *encode.Encoded) {
 	records := piece.Bytes()
 	for range rows {
 		for i := range piece.Columns {
-			records = piece.Columns[i].Take(records)
+			records = piece.Columns[i].AppendFromRecord(records)
 		}
 	}
 	piece.Reset()

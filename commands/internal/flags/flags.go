@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"tsthin/internal/fault"
-	"tsthin/windowing"
 )
 
 // Flag is the declaration of a flag and, after Parse, what was given for it.
@@ -56,7 +55,7 @@ func (f *Flag) Texts() []string { return f.texts }
 func (f *Flag) Text() string { return f.texts[0] }
 
 // Refuse returns a usage error that names the flag and its value. err completes the sentence, as in "must be even".
-func (f *Flag) Refuse(err error) error { return windowing.FlagError(f.String(), f.Text(), err) }
+func (f *Flag) Refuse(err error) error { return fault.InFlag(f.String(), f.Text(), err) }
 
 // RefuseWithout returns the error for a flag that is given without another that it needs.
 func (f *Flag) RefuseWithout(needed *Flag) error {

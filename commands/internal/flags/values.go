@@ -189,7 +189,7 @@ func (d Duration) Ticks(axis timestamp.Axis) (int64, error) {
 	if !d.IsGiven() {
 		return 0, nil
 	}
-	ticks, err := axis.Span(d.flag.Text())
+	ticks, err := axis.ParseLength(d.flag.Text())
 	if err != nil {
 		return 0, d.flag.Refuse(err)
 	}

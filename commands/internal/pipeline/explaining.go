@@ -73,14 +73,14 @@ func readForExplaining(p *attemptPlan, columns []int) table.ReadPlan {
 	read.Texts = columns
 	read.Canonical = false
 	// None of the new Texts is read for --keep or --keep-changes.
-	read.KeepFlagColumns.TestedTextCount = 0
-	read.KeepFlagColumns.WatchedTextCount = 0
+	read.ColumnsForKeep.TestedTextCount = 0
+	read.ColumnsForKeep.WatchedTextCount = 0
 	read.Recorded = nil
 	// Paired columns may hold text, which would make bad rows if they were read as plain numbers. So they are not read at all.
 	// Only the columns of --keep stay in Numbers. They are never paired, and they come last.
 	if read.Paired {
 		read.Paired = false
-		read.Numbers = read.Numbers[len(read.Numbers)-read.KeepFlagColumns.NumberCount:]
+		read.Numbers = read.Numbers[len(read.Numbers)-read.ColumnsForKeep.NumberCount:]
 	}
 	return read
 }

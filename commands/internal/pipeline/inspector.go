@@ -171,14 +171,14 @@ func (i inspector) timeOptions() readers.Options {
 	// A time in three or more columns, such as Year,Month,Day, stays in those columns in every output format.
 	keepsTimeColumns := i.schema.Native || len(inputSchema.TimeColumns) > 2
 	switch {
-	case i.schema.Rows && inputSchema.Cadence != nil:
+	case i.schema.HasRecords && inputSchema.Cadence != nil:
 		options.Time = []string{table.AddedTime}
 		options.StartsWithTime = true
-	case i.schema.Rows && keepsTimeColumns:
+	case i.schema.HasRecords && keepsTimeColumns:
 		options.Time = inputSchema.Names(inputSchema.TimeColumns)
 		options.TimeFormat = i.options.Read.TimeFormat
 		options.DateOrder = inputSchema.DateOrder
-	case i.schema.Rows:
+	case i.schema.HasRecords:
 		options.Time = []string{inputSchema.TimeName()}
 	}
 	return options

@@ -18,7 +18,7 @@ func (d *driver) beginOutput(p *attemptPlan) (*layout.Writer, error) {
 		return nil, err
 	}
 	schema := d.outputSchema(p, columns)
-	decoded := p.layout.Decoded()
+	decoded := p.layout.DecodedColumns()
 	options := layout.WriterOptions{
 		Layout:     &p.layout,
 		CanRetract: d.output.CanRetract,
@@ -55,15 +55,15 @@ func (d *driver) newDecoder(columns []int, isNative bool) table.Decoder {
 func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Schema {
 	l := &p.layout
 	schema := writers.Schema{
-		Columns:   columns,
-		SplitOnly: l.SplitOnlyColumns(),
-		Axis:      p.jobInput.Axis,
-		Origin:    l.Origin(),
-		Rows:      l.Kind == layout.Rows,
-		Native:    l.Native,
-		Reshaped:  l.Reshapes(),
-		Selected:  l.Selected != nil,
-		Retimed:   l.Retimed(),
+		Columns:    columns,
+		SplitOnly:  l.SplitOnlyColumns(),
+		Axis:       p.jobInput.Axis,
+		Origin:     l.Origin(),
+		HasRecords: l.Kind == layout.Rows,
+		Native:     l.Native,
+		Reshaped:   l.Reshapes(),
+		Selected:   l.Selected != nil,
+		Retimed:    l.Retimed(),
 	}
 	hasTimeColumn := len(l.Input.TimeColumns) > 0
 	mayHaveTimes := p.read.Time == table.TimeRequired || (p.read.Time == table.TimeOptional && hasTimeColumn)

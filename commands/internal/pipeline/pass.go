@@ -54,8 +54,8 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		read.Range = nil
 	} else {
 		grouping.Range = read.Range
-		// A bad value is excused in a row that is known to lie beyond the job's time range, even if this pass reads such rows.
-		grouping.BadValuesCountIn = p.timeRange
+		// This is not read.Range, since the search for neighbours reads beyond the job's own range.
+		grouping.ExcusesBadValuesOutside = p.timeRange
 	}
 	read.Filter = table.DropUnmatched
 	if grouping.KeepsUnmatched {

@@ -56,11 +56,11 @@ func (o *Options) Periods(axis timestamp.Axis) (writers.Periods, error) {
 	}
 	described.From, err = p.nameOfPeriodStartingAt(o.From)
 	if err != nil {
-		return described, windowing.FlagError("--from", o.From, err)
+		return described, fault.InFlag("--from", o.From, err)
 	}
 	described.To, err = p.nameOfPeriodStartingAt(o.To)
 	if err != nil {
-		return described, windowing.FlagError("--to", o.To, err)
+		return described, fault.InFlag("--to", o.To, err)
 	}
 	return described, nil
 }
@@ -80,7 +80,7 @@ func spellSize(size timestamp.Duration) string {
 // nameOfPeriodStartingAt takes the text of --from or --to under --replace range. It fails unless a period starts there,
 // and that period's chunks are separate from those of earlier periods. Its error completes a sentence about the text.
 func (p *periods) nameOfPeriodStartingAt(text string) (string, error) {
-	bound, err := p.axis.Point(text)
+	bound, err := p.axis.ParseTime(text)
 	if err != nil {
 		return "", err
 	}
@@ -119,7 +119,7 @@ func (p *periods) isRepeatedAcross(t, bound int64) bool {
 // startsPeriodHolding reports whether a period starts at a local clock reading, and holds all the times.
 // Periods are compared by name, so two that start at the same repeated reading count as one.
 func (p *periods) startsPeriodHolding(reading time.Time, times []int64) bool {
-	start, err := p.axis.Point(reading.Format("2006-01-02T15:04:05.999999999"))
+	start, err := p.axis.ParseTime(reading.Format("2006-01-02T15:04:05.999999999"))
 	if err != nil {
 		return false
 	}

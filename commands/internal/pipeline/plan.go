@@ -41,7 +41,7 @@ func (d *driver) needsTime() bool {
 
 // isNative reports whether cells can be copied as they are: all inputs and the output have one format and dialect.
 func (d *driver) isNative() bool {
-	return d.format == d.table.Schema.Origin.Format && d.table.Schema.Origin.Alike
+	return d.format == d.table.Schema.Origin.Format && d.table.Schema.Origin.HasOneDialect
 }
 
 func (d *driver) changesFormat() bool { return d.output != nil && !d.isNative() }

@@ -15,11 +15,11 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		Keys:              p.jobInput.Keys,
 		Numbers:           p.Needs.Numbers,
 		Texts:             p.Needs.Texts,
-		Recorded:          p.layout.Recorded(),
+		Recorded:          p.layout.RecordedColumns(),
 		Canonical:         p.Needs.Canonical,
 		Paired:            p.Needs.Paired,
 		Weights:           p.Needs.Weights,
-		KeepFlagColumns:   p.Needs.KeepFlagColumns,
+		ColumnsForKeep:    p.Needs.ColumnsForKeep,
 		AllNumericColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:  d.changesFormat(),
 		// If many rows are written with their batches, it is faster to convert them a column at a time.

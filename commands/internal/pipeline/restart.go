@@ -100,7 +100,7 @@ func (d *driver) restartObstacle() string {
 		return obstacle
 	}
 	if d.output != nil && !d.output.CanRetract() {
-		return fmt.Sprintf("the run cannot start over after %d MiB of output", writers.StdoutCap>>20)
+		return fmt.Sprintf("the run cannot start over after %d MiB of output", writers.MaxHeldBytes>>20)
 	}
 	return ""
 }

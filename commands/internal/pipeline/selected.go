@@ -8,7 +8,6 @@ import (
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
-	"tsthin/windowing"
 )
 
 // How --select and --output-time shape the output.
@@ -97,7 +96,7 @@ func (d *driver) planLayout(p *attemptPlan) (layout.Layout, error) {
 	var err error
 	l.Epoch, err = layout.NewEpoch(in.Axis, timestamp.Units[unit])
 	if err != nil {
-		return l, windowing.FlagError("--output-time", unit, err)
+		return l, fault.InFlag("--output-time", unit, err)
 	}
 	return l, nil
 }

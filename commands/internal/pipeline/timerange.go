@@ -5,7 +5,6 @@ import (
 
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
-	"tsthin/windowing"
 )
 
 // parseBounds sets From and To from the texts of their flags.
@@ -30,9 +29,9 @@ func (in *Input) parseBound(flag, text string) (*int64, error) {
 	if text == "" {
 		return nil, nil
 	}
-	t, err := in.Axis.Point(text)
+	t, err := in.Axis.ParseTime(text)
 	if err != nil {
-		return nil, windowing.FlagError(flag, text, err)
+		return nil, fault.InFlag(flag, text, err)
 	}
 	return &t, nil
 }

@@ -178,7 +178,7 @@ func (m Measured) timeCases(finding measure.Finding) []Case {
 func (m Measured) badRowCases() []Case {
 	cases := []Case{}
 	first := m.BadRows.First
-	for _, row := range first[:min(len(first), measure.FewCases)] {
+	for _, row := range first[:min(len(first), measure.MaxCases)] {
 		cases = append(cases, Case{Place: m.Input.SpellPlace(row.Place), Problem: row.Problem})
 	}
 	return cases
@@ -198,7 +198,7 @@ func (m Measured) nonFiniteCases() []Case {
 	}
 	slices.SortStableFunc(cells, func(a, b cell) int { return measure.ComparePlaces(a.Case, b.Case) })
 	cases := []Case{}
-	for _, c := range cells[:min(len(cells), measure.FewCases)] {
+	for _, c := range cells[:min(len(cells), measure.MaxCases)] {
 		spelled := m.newCase(c.Case)
 		spelled.Problem = "NaN or an infinity in column " + fault.Quote(c.column)
 		cases = append(cases, spelled)

@@ -33,7 +33,7 @@ const (
 )
 
 func (r *Check) mismatches() string {
-	const maxListed = 4 * measure.FewCases
+	const maxListed = 4 * measure.MaxCases
 	count := len(r.Mismatches)
 	text := fmt.Sprintf("FOUND  %s that the manifest does not match\n", fault.Count(int64(count), "file"))
 	for _, mismatch := range r.Mismatches[:min(count, maxListed)] {

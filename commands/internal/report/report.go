@@ -24,7 +24,7 @@ func textValue(text string) Value { return Value{Text: text, IsSet: true} }
 
 // numberValue returns a number. NaN and the infinities become texts, since JSON has no number for them.
 func numberValue(text []byte) Value {
-	return Value{Text: string(text), IsNumber: !number.IsWord(text), IsSet: true}
+	return Value{Text: string(text), IsNumber: !number.IsNaNOrInfinity(text), IsSet: true}
 }
 
 func floatValue(f float64) Value { return numberValue(number.AppendFloat(nil, f, 64)) }

@@ -44,7 +44,7 @@ func (s Store) Replace(path string) (store.Draft, error) {
 		return nil, fsys.CannotWrite(path, err)
 	}
 	if old != nil {
-		file.Resemble(old)
+		file.CopyPermissions(old)
 	}
 	return &draft{files: files, target: target, hidden: hidden, created: created, file: &writeBehind{File: file}}, nil
 }

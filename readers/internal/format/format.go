@@ -34,9 +34,9 @@ type File interface {
 
 // Request is a table.ReadPlan in a file's own column numbers.
 type Request struct {
-	Columns   []int // the columns that will be converted
-	Recorded  []int // the columns that records must hold
-	StopAtCap bool  // end with source.ErrCap rather than read a pipe past the limit of its copy
+	Columns          []int // the columns that will be converted
+	Recorded         []int // the columns that records must hold
+	StopsAtCopyLimit bool  // end with source.ErrCopyLimit rather than read a pipe past the limit of its copy
 
 	// The rest are hints, which a format may ignore.
 
@@ -50,9 +50,9 @@ type Request struct {
 	// RoundsTimes lets Block.Ticks round a time that is finer than a tick, rather than miss it.
 	RoundsTimes bool
 
-	// Wanted, if set, reports whether a group of rows is worth reading, given its least and greatest cell in TimeColumn.
-	Wanted     func(least, greatest table.Cell) bool
-	TimeColumn int
+	// WantsTimeRange, if set, reports whether a group of rows is worth reading, given its least and greatest cell in TimeColumn.
+	WantsTimeRange func(least, greatest table.Cell) bool
+	TimeColumn     int
 	// A group of rows, such as a row group of Parquet, is worth reading only if it passes all GroupTests.
 	GroupTests []GroupTest
 }

@@ -15,7 +15,6 @@ var foreignFormats = []struct{ magic, description string }{
 	{magic: "PK\x03\x04", description: "a zip archive or an Excel workbook; unpack it, or save the sheet as CSV"},
 	{magic: "\xd0\xcf\x11\xe0", description: "an Excel workbook; save the sheet as CSV"},
 	{magic: "\xfd7zXZ", description: "compressed with xz; pipe it through xz -dc"},
-	{magic: "BZh91AY", description: "compressed with bzip2; pipe it through bzip2 -dc"},
 	{magic: "\x04\x22\x4d\x18", description: "compressed with lz4; pipe it through lz4 -dc"},
 	{magic: "ARROW1", description: "an Arrow file; save it as Parquet"},
 	{magic: "Obj\x01", description: "an Avro file; save it as Parquet"},
@@ -25,6 +24,12 @@ var foreignFormats = []struct{ magic, description string }{
 	{magic: "<!DOCTYPE", description: "an HTML or XML document, as a failed download often is"},
 	{magic: "<html", description: "an HTML document, as a failed download often is"},
 	{magic: "<?xml", description: "an XML document"},
+}
+
+// isBzip2 recognises the start of a bzip2 file, in which a digit for the level of compression stands between two fixed parts.
+func isBzip2(head []byte) bool {
+	afterName, hasName := bytes.CutPrefix(head, []byte("BZh"))
+	return hasName && len(afterName) > 0 && bytes.HasPrefix(afterName[1:], []byte("1AY&SY"))
 }
 
 // otherArray matches the start of a JSON array of anything but objects, but not a CSV header such as [time],[value].
@@ -47,6 +52,8 @@ func (s *Source) FormatOf(head []byte) (table.Format, error) {
 		}
 	}
 	switch {
+	case isBzip2(head):
+		return "", s.refusal("compressed with bzip2; pipe it through bzip2 -dc")
 	case isBinary(head):
 		return "", s.refusal("binary data, not CSV, NDJSON or Parquet " +
 			"(for UTF-16 without a byte order mark, give --encoding utf-16le)")

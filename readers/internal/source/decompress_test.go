@@ -68,7 +68,7 @@ func TestFailureBeneathAStreamIsNotCalledDamage(t *testing.T) {
 		src := pipeSource(t, compress("t,v\n"+noise(5000)))
 		src.wrapping.compression = compressionOf([]byte(compress("t")), -1, beyondAnyMemory)
 		src.keepUpTo(2000)
-		if _, err := readAll(src, true); !errors.Is(err, ErrCap) {
+		if _, err := readAll(src, true); !errors.Is(err, ErrCopyLimit) {
 			t.Errorf("%s ends with %v", name, err)
 		}
 	}

@@ -19,8 +19,8 @@ const PipeCap = 1 << 30
 // keptInMemory is how much of a pipe's copy stays in memory. A smaller pipe needs no temporary file.
 const keptInMemory = 8 << 20
 
-// ErrCap ends a read that was asked not to pass the limit of a pipe's copy.
-var ErrCap = errors.New("the kept part of the pipe ends here")
+// ErrCopyLimit ends a read that was asked not to pass the limit of a pipe's copy.
+var ErrCopyLimit = errors.New("the kept part of the pipe ends here")
 
 // pipe keeps what it reads from a stream, so that it can be read again from the start.
 // Any number of pipeReaders may read it concurrently.
@@ -45,7 +45,7 @@ func newPipe(stream io.Reader, createTemp func() (*fsys.File, error)) *pipe {
 }
 
 // read serves a reader that has come as far as offset, from the copy if it can and else from the stream.
-func (p *pipe) read(data []byte, offset int64, stopAtCap bool) (int, error) {
+func (p *pipe) read(data []byte, offset int64, stopsAtCopyLimit bool) (int, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	limit := p.limit.Load()
@@ -59,8 +59,8 @@ func (p *pipe) read(data []byte, offset int64, stopAtCap bool) (int, error) {
 	case offset < limit:
 		// No read crosses the limit, so that every byte below it is kept.
 		return p.readStream(data[:min(int64(len(data)), limit-offset)])
-	case stopAtCap:
-		return 0, ErrCap
+	case stopsAtCopyLimit:
+		return 0, ErrCopyLimit
 	}
 	return p.readStream(data)
 }
@@ -167,13 +167,13 @@ func (p *pipe) close() {
 
 // pipeReader is one reading of a pipe.
 type pipeReader struct {
-	pipe      *pipe
-	offset    int64
-	stopAtCap bool
+	pipe             *pipe
+	offset           int64
+	stopsAtCopyLimit bool
 }
 
 func (r *pipeReader) Read(data []byte) (int, error) {
-	n, err := r.pipe.read(data, r.offset, r.stopAtCap)
+	n, err := r.pipe.read(data, r.offset, r.stopsAtCopyLimit)
 	r.offset += int64(n)
 	return n, err
 }

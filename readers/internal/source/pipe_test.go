@@ -54,7 +54,7 @@ func TestPipeStopsAtTheCapOnlyWhenAskedTo(t *testing.T) {
 	src := pipeSource(t, content)
 	src.keepUpTo(limit)
 	got, err := readAll(src, true)
-	if !errors.Is(err, ErrCap) || got != content[:limit] || !src.Rewindable() {
+	if !errors.Is(err, ErrCopyLimit) || got != content[:limit] || !src.Rewindable() {
 		t.Fatalf("read %d bytes, with %v", len(got), err)
 	}
 
@@ -74,7 +74,7 @@ func TestKeepAllLiftsTheCap(t *testing.T) {
 	content := noise(3000)
 	src := pipeSource(t, content)
 	src.keepUpTo(1000)
-	src.KeepAll()
+	src.CopyAll()
 	wantContent(t, src, content)
 	wantContent(t, src, content)
 }
@@ -84,7 +84,7 @@ func TestKeepNoMoreLeavesWhatIsKept(t *testing.T) {
 	src := pipeSource(t, content)
 	_, err := src.Identify()
 	must(t, err)
-	src.KeepNoMore()
+	src.StopCopying()
 	wantContent(t, src, content)
 	if src.Rewindable() || src.pipe.kept != headSize {
 		t.Errorf("%d bytes are kept", src.pipe.kept)

@@ -99,6 +99,9 @@ func (s *Source) readAsPipe(ctx context.Context, file *fsys.File, closeAtEnd boo
 
 func (s *Source) createTemp() (*fsys.File, error) { return s.settings.FS.Temp(s.settings.TempDir) }
 
+// IsPipe reports whether the input can be read only as it comes, so that a read may block.
+func (s *Source) IsPipe() bool { return s.pipe != nil }
+
 // Size returns the bytes to read, or -1 for a pipe.
 func (s *Source) Size() int64 {
 	if s.pipe != nil {
@@ -125,11 +128,11 @@ func (s *Source) Occupy(bytes int64) {
 // Rewindable reports whether the source can be read again. A pipe cannot, once it has been read past the limit of its copy.
 func (s *Source) Rewindable() bool { return s.pipe == nil || !s.pipe.overflowed.Load() }
 
-// KeepAll lifts the cap on a pipe's copy.
-func (s *Source) KeepAll() { s.keepUpTo(math.MaxInt64) }
+// CopyAll lifts the cap on a pipe's copy.
+func (s *Source) CopyAll() { s.keepUpTo(math.MaxInt64) }
 
-// KeepNoMore ends the copying of a pipe. What is kept so far stays.
-func (s *Source) KeepNoMore() { s.keepUpTo(0) }
+// StopCopying ends the copying of a pipe. What is kept so far stays.
+func (s *Source) StopCopying() { s.keepUpTo(0) }
 
 func (s *Source) keepUpTo(limit int64) {
 	if s.pipe != nil {
@@ -146,9 +149,9 @@ func (s *Source) Close() {
 	}
 }
 
-// Open reads the content from its start. With stopAtCap, a pipe ends with ErrCap rather than pass the limit of its copy.
-func (s *Source) Open(stopAtCap bool) (*Stream, error) {
-	stream, err := s.openRaw(stopAtCap)
+// Open reads the content from its start. With stopsAtCopyLimit, a pipe ends with ErrCopyLimit rather than pass the limit of its copy.
+func (s *Source) Open(stopsAtCopyLimit bool) (*Stream, error) {
+	stream, err := s.openRaw(stopsAtCopyLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -184,11 +187,11 @@ func (s *Source) openCopy(p *pipe) (*Stream, error) {
 }
 
 // openRaw reads the bytes as they are stored, without decompressing or decoding them.
-func (s *Source) openRaw(stopAtCap bool) (*Stream, error) {
+func (s *Source) openRaw(stopsAtCopyLimit bool) (*Stream, error) {
 	if s.pipe == nil {
 		return s.openFile(store.LikelyAccess(s.Name))
 	}
-	reader := &pipeReader{pipe: s.pipe, stopAtCap: stopAtCap}
+	reader := &pipeReader{pipe: s.pipe, stopsAtCopyLimit: stopsAtCopyLimit}
 	read := func(data []byte) (int, error) {
 		n, err := reader.Read(data)
 		s.settings.Progress.Add(int64(n))

@@ -78,8 +78,8 @@ func pipeSource(t *testing.T, content string) *Source {
 
 var sourceKinds = map[string]func(*testing.T, string) *Source{"file": fileSource, "pipe": pipeSource}
 
-func readAll(src *Source, stopAtCap bool) (string, error) {
-	stream, err := src.Open(stopAtCap)
+func readAll(src *Source, stopsAtCopyLimit bool) (string, error) {
+	stream, err := src.Open(stopsAtCopyLimit)
 	if err != nil {
 		return "", err
 	}
@@ -208,6 +208,8 @@ func TestFormatOf(t *testing.T) {
 		"PK\x03\x04":            "in is a zip archive",
 		"\n<!doctype html>":     "in is an HTML or XML document",
 		"t\x00,\x00v\x00\n\x00": "in is binary data",
+		"BZh11AY&SY":            "in is compressed with bzip2",
+		"BZh91AY&SY":            "in is compressed with bzip2",
 		"[[1,2]]":               "in is a JSON array",
 		"[1.5, 2]":              "in is a JSON array",
 	} {

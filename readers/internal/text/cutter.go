@@ -95,7 +95,7 @@ type Cutter struct {
 
 // NewCutter opens a source for one pass.
 func NewCutter(ctx context.Context, src *source.Source, framing Framing, request format.Request) (*Cutter, error) {
-	stream, err := src.Open(request.StopAtCap)
+	stream, err := src.Open(request.StopsAtCopyLimit)
 	if err != nil {
 		return nil, err
 	}

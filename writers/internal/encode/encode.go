@@ -17,8 +17,8 @@ type Schema struct {
 	Columns []table.Column
 	Axis    timestamp.Axis
 	Origin  table.Origin
-	// Rows means that the columns start with those of the input, and each row comes with its record.
-	Rows bool
+	// HasRecords means that the columns start with those of the input, and each row comes with its record.
+	HasRecords bool
 	// Native means that the output has the input's format, and cells carry their Raw form.
 	Native bool
 
@@ -34,7 +34,9 @@ type Schema struct {
 }
 
 // HasWholeRecords reports whether each record holds just the cells of its row.
-func (s Schema) HasWholeRecords() bool { return !s.Reshaped && s.Origin.Verbatim == len(s.Columns) }
+func (s Schema) HasWholeRecords() bool {
+	return !s.Reshaped && s.Origin.VerbatimColumns == len(s.Columns)
+}
 
 // Format writes rows of one schema. Its encoders may work concurrently, but only one of its files may be open at a time.
 type Format interface {

@@ -21,7 +21,7 @@ type Joiner struct {
 	AppendCell func(dst []byte, cell *table.Cell) ([]byte, error)
 
 	columns     []columnText
-	timeSpeller LatestTime
+	timeSpeller TimeSpeller
 	slowRows    []int32 // the rows of the current column's slow cells
 }
 

@@ -18,7 +18,7 @@ func TestLatestTimeSpellsAsTheAxisDoes(t *testing.T) {
 	for _, axis := range []timestamp.Axis{{}, {Offsets: true}, {Zone: zone}, {Numeric: true, Scale: 3}} {
 		for _, start := range []string{"1969-12-31T23:58:00Z", "2026-03-29T00:58:00Z", "1937-06-30T22:38:00Z"} {
 			moment, _ := time.Parse(time.RFC3339, start)
-			var latest LatestTime
+			var latest TimeSpeller
 			for _, step := range steps {
 				for range 500 {
 					ticks := moment.UnixNano()

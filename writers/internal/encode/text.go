@@ -30,10 +30,10 @@ func AppendComputed(dst []byte, cell *table.Cell) []byte {
 	return number.AppendFloat(dst, cell.Float(), 64)
 }
 
-// LatestTime spells times quickly if they lie close together. It remembers the text of an earlier time,
+// TimeSpeller spells times quickly if they lie close together. It remembers the text of an earlier time,
 // and for a later time in the same minute it changes only the seconds.
 // The zero value is ready for use, by one goroutine and on one axis.
-type LatestTime struct {
+type TimeSpeller struct {
 	// All times from start up to start+validNanos have the same head and tail, such as "2026-01-31T05:00:" and "Z".
 	start       int64
 	validNanos  uint64
@@ -46,7 +46,7 @@ type LatestTime struct {
 }
 
 // Text spells a time. The result lasts until the next call, and must not be changed.
-func (l *LatestTime) Text(axis *timestamp.Axis, time int64) []byte {
+func (l *TimeSpeller) Text(axis *timestamp.Axis, time int64) []byte {
 	if time != l.time || l.text == nil {
 		l.time = time
 		l.text = l.Append(l.text[:0], axis, time)
@@ -60,7 +60,7 @@ const (
 )
 
 // Append gives the same result as axis.Append, but faster.
-func (l *LatestTime) Append(dst []byte, axis *timestamp.Axis, time int64) []byte {
+func (l *TimeSpeller) Append(dst []byte, axis *timestamp.Axis, time int64) []byte {
 	if time < l.start || uint64(time-l.start) >= l.validNanos {
 		return l.appendAndLearn(dst, axis, time)
 	}
@@ -87,7 +87,7 @@ func (l *LatestTime) Append(dst []byte, axis *timestamp.Axis, time int64) []byte
 
 // appendAndLearn spells a time the slow way, and keeps the head and tail for the rest of its minute.
 // A time zone may change its offset within a minute, so on an axis with a zone they serve only for the rest of the second.
-func (l *LatestTime) appendAndLearn(dst []byte, axis *timestamp.Axis, time int64) []byte {
+func (l *TimeSpeller) appendAndLearn(dst []byte, axis *timestamp.Axis, time int64) []byte {
 	start := len(dst)
 	dst = axis.Append(dst, time)
 	if axis.Numeric || time < math.MinInt64+nanosPerSecond {

@@ -38,7 +38,7 @@ func NewNamer(columns []string, kept []manifest.File) *Namer {
 		n.levels = append(n.levels, l)
 	}
 	for _, chunk := range kept {
-		for i, folder := range Of(chunk.Path).Folders {
+		for i, folder := range Parse(chunk.Path).Folders {
 			column, value, _ := strings.Cut(folder.name, "=")
 			n.levels[i].column = column
 			n.levels[i].remember(folder.Key, value)

@@ -41,8 +41,8 @@ const UnsplitPrefix = noPeriod + "-"
 // chunkName matches PERIOD-NUMBER.EXTENSION.
 var chunkName = regexp.MustCompile(`^(.+)-\d{6,}(\.[a-z.]+)$`)
 
-// Of parses a chunk's path, which is relative to the output folder and has forward slashes.
-func Of(chunk string) Part {
+// Parse parses a chunk's path, which is relative to the output folder and has forward slashes.
+func Parse(chunk string) Part {
 	var p Part
 	dir, name := path.Split(chunk)
 	for step := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {

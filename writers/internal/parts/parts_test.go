@@ -37,7 +37,7 @@ func TestEachKeyHasOneFolderOfItsOwn(t *testing.T) {
 		if err != nil || prefix != "k="+c.want+"/part-" {
 			t.Errorf("%q gives %q, %v", c.value, prefix, err)
 		}
-		if back := Of(prefix + "000000.csv").Folders[0].Key; back != key {
+		if back := Parse(prefix + "000000.csv").Folders[0].Key; back != key {
 			t.Errorf("%q reads back as %+v", c.value, back)
 		}
 	}

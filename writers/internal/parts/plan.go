@@ -28,14 +28,14 @@ func (r Rule) Plan(stored Stored, staged []manifest.File, sameRows SameRows) (Pl
 	}
 	stagedByPart := map[string][]int{} // the numbers of the staged chunks
 	for i, chunk := range staged {
-		id := Of(chunk.Path).id()
+		id := Parse(chunk.Path).id()
 		stagedByPart[id] = append(stagedByPart[id], i)
 	}
 	var plan Plan
 	keptParts := map[string][]manifest.File{}
 	outgoing := maps.Clone(stored.Sizes)
 	for _, chunk := range kept {
-		id := Of(chunk.Path).id()
+		id := Parse(chunk.Path).id()
 		keptParts[id] = append(keptParts[id], chunk)
 		delete(outgoing, chunk.Path)
 	}
@@ -45,7 +45,7 @@ func (r Rule) Plan(stored Stored, staged []manifest.File, sameRows SameRows) (Pl
 	}
 	files := slices.Clone(kept)
 	for i, chunk := range staged {
-		part := Of(chunk.Path)
+		part := Parse(chunk.Path)
 		old := keptParts[part.id()]
 		if old == nil {
 			plan.Incoming = append(plan.Incoming, i)
@@ -75,7 +75,7 @@ func (r Rule) refuseLoss(stored Stored, outgoing []string, stagedByPart map[stri
 		return nil
 	}
 	for i, path := range slices.Concat(stored.Torn, outgoing) {
-		part := Of(path)
+		part := Parse(path)
 		isTorn := i < len(stored.Torn)
 		isReplaced := stagedByPart[part.id()] != nil || r.isInReplacedRange(part)
 		switch {
@@ -88,7 +88,7 @@ func (r Rule) refuseLoss(stored Stored, outgoing []string, stagedByPart map[stri
 				"run that command again, or give the part up with --replace range or all", r.Folder, part))
 		case isReplaced:
 			old := fmt.Sprintf("the part %s from %s", part, describeSplit(part, stored.Layout))
-			return r.Unlike("split", old, r.describeSplit())
+			return r.MismatchError("split", old, r.describeSplit())
 		default:
 			return fault.Usage(fmt.Sprintf("-o %s holds the part %s, which this run would delete; "+
 				"--replace none or range keeps the other parts, and --replace all deletes them", r.Folder, part))
@@ -105,7 +105,7 @@ func (r Rule) manifest(stored Stored, files []manifest.File, hasIncoming bool) m
 		slices.SortStableFunc(files, func(a, b manifest.File) int { return strings.Compare(prefixOf(a), prefixOf(b)) })
 	}
 	switch {
-	case len(files) == 0 || !Of(files[0].Path).isSplit():
+	case len(files) == 0 || !Parse(files[0].Path).isSplit():
 		// Only a split folder records a layout.
 	case hasIncoming:
 		m.Layout = &r.Layout

@@ -40,18 +40,18 @@ func (r Rule) Kept(stored Stored) ([]manifest.File, error) {
 	}
 	var kept []manifest.File
 	for _, chunk := range stored.Chunks {
-		part := Of(chunk.Path)
+		part := Parse(chunk.Path)
 		if !r.hasSamePeriods(part, stored.Layout) {
-			return nil, r.Unlike("split", describeSplit(part, stored.Layout), r.describeSplit())
+			return nil, r.MismatchError("split", describeSplit(part, stored.Layout), r.describeSplit())
 		}
 		if r.isInReplacedRange(part) {
 			continue
 		}
 		if !slices.Equal(part.columns(), r.SplitBy) {
-			return nil, r.Unlike("split", describeSplit(part, stored.Layout), r.describeSplit())
+			return nil, r.MismatchError("split", describeSplit(part, stored.Layout), r.describeSplit())
 		}
 		if part.Extension != r.Extension {
-			return nil, r.Unlike("format", part.Extension, r.Extension)
+			return nil, r.MismatchError("format", part.Extension, r.Extension)
 		}
 		if size, isThere := stored.Sizes[chunk.Path]; !isThere || size != chunk.Bytes {
 			return nil, fault.Data(fmt.Sprintf("-o %s: %s is missing or has another size than the manifest says; "+
@@ -64,14 +64,14 @@ func (r Rule) Kept(stored Stored) ([]manifest.File, error) {
 
 // Adopt takes the format and the split columns from a chunk.
 func (r *Rule) Adopt(chunk manifest.File) {
-	part := Of(chunk.Path)
+	part := Parse(chunk.Path)
 	r.SplitBy = part.columns()
 	r.Extension = part.Extension
 }
 
-// Unlike returns the error for kept chunks that differ from the run's in some respect, such as "format".
+// MismatchError returns the error for kept chunks that differ from the run's in some respect, such as "format".
 // stored describes the kept chunks in that respect, and current describes the run's.
-func (r Rule) Unlike(respect, stored, current string) error {
+func (r Rule) MismatchError(respect, stored, current string) error {
 	return fault.Usage(fmt.Sprintf("-o %s cannot take chunks that differ in their %s: it has %s, and this run has %s; "+
 		"choose another folder, or delete all parts of this one with --replace all", r.Folder, respect, stored, current))
 }

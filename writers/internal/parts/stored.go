@@ -51,12 +51,12 @@ func Recover(journal *manifest.Manifest, sizes map[string]int64, matches func(ma
 		// A part is whole if each of its paths has its new content, or was to be deleted and is gone.
 		isDeleted := !isThere && isOutgoing(entry)
 		if !hasNewContent[entry.Path] && !isDeleted {
-			isTorn[Of(entry.Path).id()] = true
+			isTorn[Parse(entry.Path).id()] = true
 		}
 	}
 	for _, entry := range journal.Files {
 		switch {
-		case isTorn[Of(entry.Path).id()]:
+		case isTorn[Parse(entry.Path).id()]:
 			stored.Torn = append(stored.Torn, entry.Path)
 		case !isOutgoing(entry):
 			stored.Chunks = append(stored.Chunks, entry)

@@ -50,8 +50,8 @@ type Layout struct {
 // spellsKeys reports whether rows are built around the keys of their series, rather than from a row of the input.
 func (l *Layout) spellsKeys() bool { return l.Kind == Windows || l.Kind == Computed }
 
-// Recorded lists the input's columns that records must hold.
-func (l *Layout) Recorded() []int {
+// RecordedColumns lists the input's columns that records must hold.
+func (l *Layout) RecordedColumns() []int {
 	switch l.Kind {
 	case Rows:
 		return distinct(slices.Concat(WithoutRowTime(l.written()), l.SplitOnly, l.Keys, l.Input.TimeColumns))
@@ -61,9 +61,9 @@ func (l *Layout) Recorded() []int {
 	return l.Keys
 }
 
-// Decoded lists the input's columns whose cells are taken from records.
-func (l *Layout) Decoded() []int {
-	decoded := l.Recorded()
+// DecodedColumns lists the input's columns whose cells are taken from records.
+func (l *Layout) DecodedColumns() []int {
+	decoded := l.RecordedColumns()
 	if l.Kind == Rows {
 		decoded = WithoutRowTime(slices.Concat(l.sources(), l.SplitOnly))
 	}

@@ -57,7 +57,7 @@ func (l *Layout) editsRecords() bool {
 func (l *Layout) Origin() table.Origin {
 	origin := l.Input.Origin
 	if l.editsRecords() && l.addsTime() {
-		origin.Verbatim++
+		origin.VerbatimColumns++
 	}
 	return origin
 }
