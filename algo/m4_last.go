@@ -94,7 +94,7 @@ func (r *m4Reducer) deferringPays(rows *table.Rows, runs []table.Run) bool {
 // setLast makes the i-th row a pane's last. Without Ends, it does nothing.
 func (r *m4Reducer) setLast(c *corners, rows *table.Rows, i int) {
 	switch {
-	case r.defersCopies:
+	case r.defersCopies: // canDeferCopies allows that only under Ends.
 		c.deferredLast = r.retained.refInNewest(i)
 	case r.Ends:
 		c.deferredLast = rowRef{}

@@ -54,8 +54,8 @@ type Needs struct {
 	Counts bool // the reducer calls Series.Counts
 	Span   bool // the reducer reads Lane.Span
 	// Neighbours asks for each series' nearest points beyond --from and --to, from which a reducer can interpolate.
-	// It can do so even for a series that has no row within the range. To learn of such a series,
-	// a reducer whose results are written is fed an empty run of it just before Finish.
+	// It can do so even for a series that has no row within the range. So that it learns of such series, a reducer
+	// whose results are written is fed an empty run, just before Finish, of each series with rows on both sides.
 	Neighbours bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	// The check command sets it, since it sorts the input afterwards if it finds disorder.

@@ -75,9 +75,9 @@ func (c *converter) isFirstBadValue(row int32) bool {
 	return isFirst
 }
 
-// sortBadRows leaves one entry in b.Bad for each bad row, in input order. So far, b.Bad starts with the lines
+// tidyBadRows leaves one entry in b.Bad for each bad row, in input order. On entry, b.Bad starts with the lines
 // that could not be split into cells, and goes on with an entry for each bad cell.
-func (c *converter) sortBadRows() {
+func (c *converter) tidyBadRows() {
 	b := c.batch
 	unsplitCount := len(b.block.Faults())
 	b.Bad = append(b.Bad[:unsplitCount], oneFaultPerRow(b.Bad[unsplitCount:])...)

@@ -73,7 +73,7 @@ func (c *converter) fill(b *blockBatch) {
 	}
 	c.fillColumnsForKeep()
 	c.watchOtherColumns()
-	c.sortBadRows()
+	c.tidyBadRows()
 }
 
 // fillValues converts some columns to numbers, and others to texts.

@@ -51,7 +51,7 @@ type scanSpec struct {
 	// skipsFilling leaves the batches' columns empty, for a consumer that takes its cells straight from the blocks.
 	skipsFilling bool
 	// isSchemaSearch marks a scan that reads past the probe to learn the schema. The main scan is still to come,
-	// so this one ends early rather than read more of a pipe than can be read again.
+	// so this one stops before the copy of a pipe reaches its size limit.
 	isSchemaSearch bool
 }
 

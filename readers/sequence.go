@@ -98,7 +98,7 @@ func (s *sequencer) handOver(b *blockBatch) error {
 	b.Retain()
 	defer b.Release() // This returns the batch to its pool, unless the consumer has retained it too.
 	if s.spec.plan.FewRecords {
-		b.holdCursor() // Its records may be read from the file only when they are asked for.
+		b.holdCursor() // Its records may be read lazily, so the file must stay open.
 	}
 	consumerErr := s.consume(b)
 	// A failure to read a record comes first, since it may be the cause of the consumer's error.

@@ -50,7 +50,8 @@ func (w *worker) process(b *blockBatch) {
 
 func (w *worker) loadAndFill(b *blockBatch) error {
 	spec := w.scanner.spec
-	b.memory.awaitResize(b.fetchAndEstimateMemory(&spec.plan))
+	estimate := b.fetchAndEstimateMemory(&spec.plan)
+	b.memory.awaitResize(estimate)
 	if err := b.block.Load(); err != nil {
 		return err
 	}

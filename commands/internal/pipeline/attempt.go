@@ -138,7 +138,7 @@ func (d *driver) reducingPass(p *attemptPlan) (exec.Pass, *SkippedRows) {
 	return d.strictPass(p, read, f.directories)
 }
 
-// confirmsCensus reports whether the guess was right about all that the reducers have used of it.
+// confirmsCensus reports whether those parts of the guess that the reducers have used were right.
 func (d *driver) confirmsCensus(p *attemptPlan, actual *exec.Census) bool {
 	guess := d.findings.census
 	in := p.jobInput

@@ -31,11 +31,7 @@ func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []s
 	pass := d.newPass(p, read, directories)
 	check := &badRowCheck{grouping: pass.Grouping, scope: d.job.Scope, spellPlace: d.table.SpellPlace}
 	pass.CheckBadRows = check.take
-	// Under --rate, a row's time follows from the number of earlier rows in its series. With --by, a line that cannot be split
-	// into cells has no known series, so skipping it could put later times off. The guard fails if a row follows it.
-	// A job that only reports the bad rows must see them all, so it gets no guard.
-	hasRateBySeries := pass.Stamping.Cadence != nil && len(read.Keys) > 0
-	if hasRateBySeries && d.options.SkipBad && !p.ReportsBadRows {
+	if d.needsUnsplitLineGuard(p) {
 		pass.TrimBatch = new(unsplitLineGuard).trim
 	}
 	return pass, &check.skipped

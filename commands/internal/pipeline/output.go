@@ -67,7 +67,7 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 	}
 	hasTimeColumn := len(l.Input.TimeColumns) > 0
 	mayHaveTimes := p.read.Time == table.TimeRequired || (p.read.Time == table.TimeOptional && hasTimeColumn)
-	// Without a time column, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
+	// Under --no-time, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
 	if mayHaveTimes && !areMereRowNumbers {
 		// If AppendTime is set, an output of chunks notes each chunk's first and last time, and spells them with it.

@@ -54,7 +54,7 @@ func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []seri
 		read.Range = nil
 	} else {
 		grouping.Range = read.Range
-		// This is not read.Range, since the search for neighbours reads beyond the job's own range.
+		// Bad values beyond the job's time range do not count, even in a pass that reads those rows to find neighbours.
 		grouping.ExcusesBadValuesOutside = p.timeRange
 	}
 	read.Filter = table.DropUnmatched

@@ -6,8 +6,17 @@ import (
 	"tsthin/internal/table"
 )
 
-// unsplitLineGuard lets a line that cannot be split into cells be skipped only at the very end of the input.
-// strictPass says when that is needed.
+// needsUnsplitLineGuard reports whether skipping a line that cannot be split into cells could make later times wrong.
+// Under --rate, a row's time follows from the number of earlier rows in its series. With --by, such a line has no known series.
+func (d *driver) needsUnsplitLineGuard(p *attemptPlan) bool {
+	if p.ReportsBadRows {
+		return false // Such a job must see all bad rows, and writes no times.
+	}
+	hasRate := d.stamping(p.read).Cadence != nil
+	return hasRate && len(p.read.Keys) > 0 && d.options.SkipBad
+}
+
+// unsplitLineGuard makes a line that cannot be split into cells fatal, unless no row follows it.
 type unsplitLineGuard struct {
 	line *table.BadRow // the first line that could not be split; nil until there is one
 }

@@ -14,7 +14,7 @@ import (
 // errLaneFailed ends the reading. The fault itself is known once all lanes have stopped.
 var errLaneFailed = errors.New("a lane has failed")
 
-// queueLength is how many batches a lane may fall behind. All lanes wait for the same batches, so more lanes take no more memory.
+// queueLength is how many batches a lane may fall behind. The lanes share those batches, so more lanes take no more memory.
 const queueLength = 8
 
 // dispatcher hands each batch to all lanes, which process their batches in order.

@@ -10,8 +10,8 @@ import (
 
 // Source reads batches on several workers, and gives them all to consume in input order, one at a time.
 //
-// Each worker gets a Preparer of its own from newPreparer, and calls it on every batch that it fills. A Preparer
-// remembers the keys of its earlier batches, so no worker may be given a batch that lies before its previous one.
+// Each worker gets a Preparer of its own from newPreparer, and calls it on every batch that it fills.
+// A worker must prepare its batches in input order, since a batch may refer to keys that an earlier one has defined.
 type Source func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.
@@ -68,7 +68,7 @@ func (p Pass) Run(visit Visitor) error {
 	switch {
 	case hasFileChanged: // The change may be what caused a lane's fault.
 		return readErr
-	case laneErr != nil: // It comes before readErr in the input, since the lanes got no row after that.
+	case laneErr != nil: // A lane's fault is the earlier one, since the lanes got no row past the place of readErr.
 		return laneErr
 	case readErr != nil:
 		return readErr
