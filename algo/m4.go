@@ -102,7 +102,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-// prefetch brings into the cache what the runs are about to overwrite, for the first column.
+// prefetch brings into the cache each series' corners in the first column and, unless copies are deferred, its last row.
 func (r *m4Reducer) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(r.corners.At(run.Series, 0))

@@ -54,8 +54,9 @@ type Needs struct {
 	Counts bool // the reducer calls Series.Counts
 	Span   bool // the reducer reads Lane.Span
 	// Neighbours asks for each series' nearest points beyond --from and --to, from which a reducer can interpolate.
-	// It can do so even for a series that has no row within the range. So that it learns of such series, a reducer
-	// whose results are written is fed an empty run, just before Finish, of each series with rows on both sides.
+	// It can do so even for a series that has no row within the range, but it must learn that the series exists.
+	// So just before Finish, it is fed an empty run for each series that has rows both before --from and after --to.
+	// That is skipped in a pass that writes no rows.
 	Neighbours bool
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	// The check command sets it, since it sorts the input afterwards if it finds disorder.

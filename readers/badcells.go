@@ -16,7 +16,8 @@ type cellFault struct {
 	// problem follows the cell and its column in the message. An example is "is not a number".
 	problem   string
 	hasAdvice bool // problem also says how to get the cell read
-	// contradictsDateOrder is for a date that swaps its column's order of day and month. Other rows may then be misread too.
+	// contradictsDateOrder is for a date whose day and month are in the opposite order to its column's.
+	// Other rows may then be misread too.
 	contradictsDateOrder bool
 
 	// topic makes the fault a doubt: the cell may prove readable once the schema is revised.

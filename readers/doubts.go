@@ -17,12 +17,12 @@ type doubtWatch struct {
 }
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
-	w := &doubtWatch{plan: plan, isLive: t.dataset.mode.isLive, words: new(infer.WordWatch)}
-	// A column that started with words may prove to hold numbers, with only a few words among them.
+	words := new(infer.WordWatch) // It watches no column.
 	if plan.AllNumericColumns {
-		w.words = t.inferred.NewWordWatch()
+		// A column that started with words may prove to hold numbers, with only a few words among them.
+		words = t.inferred.NewWordWatch()
 	}
-	return w
+	return &doubtWatch{plan: plan, isLive: t.dataset.mode.isLive, words: words}
 }
 
 func (w *doubtWatch) check(b *blockBatch) {

@@ -91,7 +91,9 @@ func (t *Table) checkUnchanged(spec *scanSpec) error {
 	}
 	_, wasLastRecordUnfinished := errors.AsType[*table.DoubtError](err)
 	if wasLastRecordUnfinished && spec.isSchemaSearch {
-		return nil // The main scan is still to come, and will leave that record out.
+		// No output rests on this scan, so the job need not start over. Now that the file has grown,
+		// every later scan leaves that record out by itself.
+		return nil
 	}
 	return table.ChangedError{Cause: err}
 }

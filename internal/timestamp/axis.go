@@ -66,7 +66,8 @@ func (a Axis) Ticks(span time.Duration) (int64, error) {
 	return ticks.Int64(), nil
 }
 
-// ParseLength converts a length of time from the command line to ticks. It takes a duration or, for numeric time, a positive number.
+// ParseLength converts a length of time from the command line to ticks.
+// It takes a duration or, for numeric time, a positive number.
 func (a Axis) ParseLength(text string) (int64, error) {
 	if ticks, _, err := number.Fixed([]byte(text), a.Scale); a.Numeric && !errors.Is(err, number.ErrSyntax) {
 		if n, _ := number.Parse([]byte(text)); n.Float <= 0 {

@@ -36,10 +36,12 @@ func TestRowGroupsArePruned(t *testing.T) {
 		request    format.Request
 		wantStarts []int
 	}{
-		"all":                    {wantStarts: []int{0, 10, 20, 30}},
-		"edges":                  {request: format.Request{WantsTimeRange: meets(19, 20)}, wantStarts: []int{10, 20}},
-		"none":                   {request: format.Request{WantsTimeRange: meets(40, 50)}},
-		"untrusted order":        {request: format.Request{WantsTimeRange: meets(0, 0), TimeColumn: 1}, wantStarts: []int{0, 10, 20, 30}},
+		"all":   {wantStarts: []int{0, 10, 20, 30}},
+		"edges": {request: format.Request{WantsTimeRange: meets(19, 20)}, wantStarts: []int{10, 20}},
+		"none":  {request: format.Request{WantsTimeRange: meets(40, 50)}},
+		"untrusted order": {
+			request: format.Request{WantsTimeRange: meets(0, 0), TimeColumn: 1}, wantStarts: []int{0, 10, 20, 30},
+		},
 		"skim":                   {request: format.Request{Skim: true}, wantStarts: []int{0, 30}},
 		"skim of what is wanted": {request: format.Request{Skim: true, WantsTimeRange: meets(10, 39)}, wantStarts: []int{10, 30}},
 	} {

@@ -83,14 +83,14 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
 // runLeniently makes a pass that leaves out the bad rows. At a row that it cannot get past, it ends early without an error,
-// and leaves the row for the strict pass to report. If that row has a doubt, the doubt is returned as stoppedAt.
-func runLeniently(pass exec.Pass, visit exec.Visitor) (stoppedAt *table.DoubtError, err error) {
+// and leaves the row for the strict pass to report. If that row has a doubt, it returns the doubt.
+func runLeniently(pass exec.Pass, visit exec.Visitor) (doubt *table.DoubtError, err error) {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if !pass.Grouping.CanSkip(bad) {
-				stoppedAt = bad.Doubt
+				doubt = bad.Doubt
 				return errCannotSkip
 			}
 		}
@@ -99,7 +99,7 @@ func runLeniently(pass exec.Pass, visit exec.Visitor) (stoppedAt *table.DoubtErr
 	err = pass.Run(visit)
 	_, isStampingFault := errors.AsType[*series.StampError](err)
 	if isStampingFault || errors.Is(err, errCannotSkip) {
-		return stoppedAt, nil
+		return doubt, nil
 	}
 	return nil, err
 }

@@ -9,17 +9,16 @@ import (
 )
 
 // stamping says how the lanes work out the times that depend on earlier rows, such as row numbers.
-func (d *driver) stamping(read table.ReadPlan) series.Stamping {
+func (d *driver) stamping(timeUse table.TimeUse) series.Stamping {
 	o := &d.options.Read
 	var cadence *timestamp.Cadence
-	if read.Time == table.TimeRequired {
+	if timeUse == table.TimeRequired {
 		cadence = d.table.Schema.Cadence
 	}
 	return series.Stamping{
-		Numbered:      o.NoTime && read.Time == table.TimeRequired,
+		Numbered:      o.NoTime && timeUse == table.TimeRequired,
 		Cadence:       cadence,
 		ResolvesFolds: o.InputZone != nil && o.Ambiguous == "",
-		Range:         read.Range,
 		Hours:         o.Hours,
 		Axis:          d.table.Schema.Axis,
 		Calendar:      o.Calendar,
@@ -46,15 +45,17 @@ func (d *driver) grouping(read table.ReadPlan, stamping series.Stamping) series.
 
 // newPass returns a reading of the input. It is the basis of strictPass and runLeniently, which deal with the bad rows.
 func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
-	stamping := d.stamping(read)
+	stamping := d.stamping(read.Time)
 	grouping := d.grouping(read, stamping)
+	// The lanes drop the rows whose stamped times lie outside the range.
+	stamping.Range = read.Range
 	if stamping.LacksYear() {
-		// A row's time is unknown until the lanes have stamped it with its year.
-		// So the reader and the grouper must drop no rows by time. The lanes do that, by stamping.Range.
+		// No time is known before stamping, so the reader must not leave out any rows by their times.
 		read.Range = nil
 	} else {
+		// Other times are known as soon as they are read, so the workers can already judge the rows by them.
 		grouping.Range = read.Range
-		// Bad values beyond the job's time range do not count, even in a pass that reads those rows to find neighbours.
+		// Bad values beyond the job's own range do not count, even in a pass that reads those rows to find neighbours.
 		grouping.ExcusesBadValuesOutside = p.timeRange
 	}
 	read.Filter = table.DropUnmatched

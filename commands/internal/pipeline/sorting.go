@@ -101,7 +101,7 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	}
 	// The gate will not see the dropped rows, so the sifting has to look for duplicates among them.
 	// TimesFall is a cheap way to do so, but works only if each series runs from newest to oldest.
-	// Other input fails it within a few rows, and then all times are sorted.
+	// On other input it gives up within a few rows, and the sifting is repeated with SortTimes.
 	sorted, err := d.sift(p, span, order.TimesFall)
 	if errors.Is(err, order.ErrNotFalling) {
 		return d.sift(p, span, order.SortTimes)

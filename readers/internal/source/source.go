@@ -149,7 +149,8 @@ func (s *Source) Close() {
 	}
 }
 
-// Open reads the content from its start. With stopsAtCopyLimit, a pipe ends with ErrCopyLimit rather than pass the limit of its copy.
+// Open reads the content from its start.
+// With stopsAtCopyLimit, a pipe ends with ErrCopyLimit rather than pass the limit of its copy.
 func (s *Source) Open(stopsAtCopyLimit bool) (*Stream, error) {
 	stream, err := s.openRaw(stopsAtCopyLimit)
 	if err != nil {

@@ -19,8 +19,7 @@ func (l *lane) hasUsed(position int64) bool { return l.done == nil || position <
 // needsLaterRows reports whether the reading has to go on, although the visitor is done.
 func (l *lane) needsLaterRows() bool { return l.unresolvedFold() != nil }
 
-// faultDespiteDone returns a stamping fault if that counts although the visitor is done, and otherwise nil.
-// It counts if it is in a used row, or if it ends the reading while a used fold is still unresolved.
+// faultDespiteDone returns a stamping fault only if it lies in a used row, or keeps a used fold from being resolved.
 func (l *lane) faultDespiteDone(stampErr error) error {
 	fault, isFault := errors.AsType[*series.StampError](stampErr)
 	if isFault && (l.hasUsed(fault.Row.Position) || l.needsLaterRows()) {

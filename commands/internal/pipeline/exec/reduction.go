@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"tsthin/algo"
@@ -109,7 +110,7 @@ func (r *Reduction) newMerger() *order.Merger {
 		Threads:      r.Threads,
 		Lanes:        len(r.Directories),
 		ReleaseBytes: r.Thresholds.ReleaseBytes,
-		// A row that was picked twice is written once. For that, the writer must get both picks in one call.
+		// A row that two columns or windows have picked is written once. For that, the writer must get both picks in one call.
 		KeepsTiesTogether: r.Writer.DropsRepeats(),
 		HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.
 		Write:             r.Writer.WriteStretch,
@@ -126,8 +127,11 @@ func (r *Reduction) Read(pass Pass) error {
 	if readErr == nil || r.route == nowhere {
 		return readErr
 	}
-	// Whatever has reached the writer lies before the fault, so an error in writing those rows comes first.
 	writeErr := r.Writer.Drain()
+	if _, hasFileChanged := errors.AsType[table.ChangedError](readErr); hasFileChanged {
+		return readErr // The change may be what caused writeErr.
+	}
+	// The rows that have reached the writer lie before the place of readErr, so a fault in one of them comes first.
 	return cmp.Or(writeErr, readErr)
 }
 
