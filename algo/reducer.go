@@ -71,7 +71,7 @@ type Needs struct {
 	RowsAgree func(a *table.Rows, i int, b *table.Rows, j int) bool
 }
 
-// Hints are promises of a reducer that let the pipeline work faster. They do not change the output.
+// Hints let the pipeline work faster. They do not change the output.
 type Hints struct {
 	// FewRecords promises that the reducer keeps only a small share of the rows, as a sampler does.
 	// The reader then decodes a record only when it is asked for.

@@ -43,8 +43,11 @@ func (c *call) valueColumns(input *pipeline.Input) ([]int, error) {
 		return values, cmp.Or(err, refuseTimeAndKeys(input, values))
 	}
 	values := input.OfKind(table.NumberColumn, measuredColumns(input))
+	// These errors are of the kind that makes the pipeline look past the first rows, where a JSON key may yet appear.
+	if len(input.Columns) == 0 {
+		return nil, table.UnknownColumn("the input has no columns, since none of its lines is a JSON object with a key")
+	}
 	if len(values) == 0 {
-		// This kind of error makes the pipeline look past the first rows, where a JSON key may yet appear.
 		const problem = "there is no numeric column beside the time, the keys and ids among %s; name one with --values"
 		return nil, table.UnknownColumn(fmt.Sprintf(problem, fault.List(input.Names(input.Except(input.Unselected())))))
 	}

@@ -151,3 +151,13 @@ func TestAKeyInTheLastWantedRowAddsItsColumn(t *testing.T) {
 		t.Errorf("the output ends with %q", got[len(got)-20:])
 	}
 }
+
+func TestRowsWithoutKeysLackTheirTime(t *testing.T) {
+	b := &bench{dir: t.TempDir(), blockSize: 1000}
+	b.write("in", strings.Repeat("{}\n", 3000))
+	if got := b.run("convert --sort @in"); got.status != 3 || !strings.Contains(got.stderr, "in:1: the row has no time") {
+		t.Errorf("got %+v", got)
+	}
+	b.write("in", strings.Repeat("{}\n", 3000)+`{"time":2}`+"\n"+`{"time":1}`+"\n")
+	b.expect(t, "convert -q --sort --on-bad-row skip @in", `{"time":1}`+"\n"+`{"time":2}`+"\n")
+}

@@ -144,7 +144,8 @@ func (q *fileQueue) aheadWorkFor(src *source.Source) aheadWork {
 	return nothingAhead // The workers read the blocks of a large, plain file in parallel anyway.
 }
 
-// startAhead starts a goroutine for each of the coming files, up to the first that has to wait until it is current.
+// startAhead starts a goroutine for each of the coming files, up to the first that has to wait until it is current,
+// or until maxAhead or the memory is used up.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.maxAhead && q.hasUnopenedFile() {
 		src := q.table.parts[q.nextPart].source

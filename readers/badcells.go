@@ -51,6 +51,16 @@ func (c *converter) badRow(row int32, column int, text []byte, why *cellFault) t
 	return bad
 }
 
+// rejectAllRows makes every row bad for lack of a time.
+func (c *converter) rejectAllRows() {
+	b := c.batch
+	b.Times = table.Resize(b.Times, b.Len)
+	for row := range b.Len {
+		place := table.Place{Line: b.block.Line(row)}
+		b.Bad = append(b.Bad, table.BadRow{Row: int32(row), Place: place, Problem: "the row has no time"})
+	}
+}
+
 // noteBadValue adds a bad row for a cell other than the time.
 func (c *converter) noteBadValue(row int32, column int, text []byte, why *cellFault) {
 	if c.isDropped(row) {

@@ -11,16 +11,17 @@ import (
 // The misses are then read cell by cell. That is slow, but it handles every spelling, and finds the bad rows.
 type converter struct {
 	// These are fixed for the scan.
-	schema          *infer.Schema
-	plan            *table.ReadPlan
-	times           timeParser
-	ambiguous       Ambiguous // --ambiguous: which instant is meant by a time in the hour that daylight saving repeats
-	filter          rowFilter
-	timeTestsOfKeep []columnTest // the tests of --keep on date-times
-	comparedColumns []int        // the columns that --where compares with a value
-	testedAsNumbers []int        // the columns that a test of --where or --keep needs as numbers
-	wordColumns     []int        // the text columns that may yet prove numeric
-	declaresKinds   bool         // the format states each column's type, as Parquet does
+	schema           *infer.Schema
+	plan             *table.ReadPlan
+	times            timeParser
+	ambiguous        Ambiguous // --ambiguous: which instant is meant by a time in the hour that daylight saving repeats
+	filter           rowFilter
+	timeTestsOfKeep  []columnTest // the tests of --keep on date-times
+	comparedColumns  []int        // the columns that --where compares with a value
+	testedAsNumbers  []int        // the columns that a test of --where or --keep needs as numbers
+	wordColumns      []int        // the text columns that may yet prove numeric
+	lacksNeededTimes bool         // the job needs times, but the rows have no columns at all, as {} has none in JSON
+	declaresKinds    bool         // the format states each column's type, as Parquet does
 
 	// These describe the batch that is being filled.
 	batch       *blockBatch
@@ -37,17 +38,19 @@ type converter struct {
 }
 
 func (t *Table) newConverter(spec *scanSpec) *converter {
+	needsTimeColumn := spec.plan.Time == table.TimeRequired && !t.dataset.options.NoTime
 	return &converter{
-		schema:          t.inferred,
-		plan:            &spec.plan,
-		wordColumns:     spec.wordColumns,
-		ambiguous:       t.dataset.options.Ambiguous,
-		times:           timeParser{schema: t.inferred},
-		filter:          t.newRowFilter(spec),
-		comparedColumns: t.comparedColumns(),
-		timeTestsOfKeep: t.timeTestsOfKeep(),
-		testedAsNumbers: t.columnsTestedAsNumbers(),
-		declaresKinds:   t.dataset.format.declaresKinds,
+		lacksNeededTimes: needsTimeColumn && len(t.Schema.Columns) == 0,
+		schema:           t.inferred,
+		plan:             &spec.plan,
+		wordColumns:      spec.wordColumns,
+		ambiguous:        t.dataset.options.Ambiguous,
+		times:            timeParser{schema: t.inferred},
+		filter:           t.newRowFilter(spec),
+		comparedColumns:  t.comparedColumns(),
+		timeTestsOfKeep:  t.timeTestsOfKeep(),
+		testedAsNumbers:  t.columnsTestedAsNumbers(),
+		declaresKinds:    t.dataset.format.declaresKinds,
 	}
 }
 
@@ -61,6 +64,8 @@ func (c *converter) fill(b *blockBatch) {
 		if c.filter.hours != nil {
 			c.applyHours()
 		}
+	} else if c.lacksNeededTimes {
+		c.rejectAllRows()
 	}
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)

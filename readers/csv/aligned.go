@@ -55,10 +55,7 @@ func hasColumnOfNumbers(rows []row, columns int) bool {
 func shareAUnit(rows []row) bool {
 	units := map[string]bool{}
 	for _, r := range rows {
-		if len(r.texts) == 0 {
-			return false // The first cell opens a quote that never closes.
-		}
-		_, unit, _ := number.CutUnit(r.texts[0])
+		_, unit, _ := number.CutUnit(r.text(0))
 		units[string(unit)] = true
 	}
 	return len(units) == 1 && !units[""]

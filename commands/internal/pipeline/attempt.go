@@ -38,9 +38,9 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	return report, err
 }
 
-// setPipeCopying says how much of a pipe is copied, so that it can be read again. Normally that is up to a fixed limit.
+// setPipeCopying sets how much of a pipe is copied, so that it can be read again. Normally that is up to a fixed limit.
 func (d *driver) setPipeCopying(p *attemptPlan) {
-	plansSecondReading := p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
+	plansSecondReading := d.mustSort || p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
 	switch {
 	case d.options.Read.Live:
 		d.dataset.StopCopyingPipes()

@@ -10,7 +10,8 @@ import (
 	"tsthin/windowing/series"
 )
 
-// A strict pass stops at a bad row, or skips and counts it. A lenient pass leaves it for a later strict pass to report.
+// A strict pass stops at a bad row, or skips and counts it.
+// A lenient pass leaves bad rows out, for a later strict pass to report.
 
 // SkippedRows is the bad rows that a pass has dropped.
 type SkippedRows struct {
@@ -51,8 +52,8 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			hasEarlierBatches := b.Source.Position(0) > 0
-			mayHaveGoodRows := hasEarlierBatches || !b.IsAllBad
+			hasEarlierRows := b.Source.Position(0) > 0
+			mayHaveGoodRows := hasEarlierRows || !b.IsAllBad
 			advice := c.adviceFor(bad, mayHaveGoodRows)
 			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}

@@ -37,11 +37,11 @@ func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
 	var err error
 	switch {
 	case p.Needs.Counts:
-		err = d.countRows(p, census)
+		err = d.readForCensus(p, census)
 	case d.mustSort:
 		// Only the span is needed, and sortInput will set that.
 	case d.options.Read.NoTime:
-		err = d.countRows(p, census) // The times are row numbers, so their span follows from the counts.
+		err = d.readForCensus(p, census) // The times are row numbers, so their span follows from the counts.
 	default:
 		err = d.skimForSpan(p, census)
 	}
@@ -58,8 +58,8 @@ func (d *driver) skimForSpan(p *attemptPlan, census *exec.Census) error {
 	return err
 }
 
-// countRows reads every row's key, and only as many of its other cells as the census needs.
-func (d *driver) countRows(p *attemptPlan, census *exec.Census) error {
+// readForCensus reads every row's key, and only as many of its other cells as the census needs.
+func (d *driver) readForCensus(p *attemptPlan, census *exec.Census) error {
 	// The counts are only a guess, so the reader may take shortcuts that can put them slightly off.
 	read := table.ReadPlan{Keys: p.jobInput.Keys, Range: p.timeRange, MayMiscount: true}
 	dropsRowsByTime := p.timeRange != nil || d.options.Read.Hours != nil

@@ -47,15 +47,15 @@ func (d *driver) grouping(read table.ReadPlan, stamping series.Stamping) series.
 func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	stamping := d.stamping(read.Time)
 	grouping := d.grouping(read, stamping)
-	// The lanes drop the rows whose stamped times lie outside the range.
-	stamping.Range = read.Range
+	// Three stages can drop the rows outside the pass's range: the reader, the grouper, and last the stamper.
+	// Only the stamper can if the times lack their year, since none is known until it is stamped.
+	passRange := read.Range
+	stamping.Range = passRange
 	if stamping.LacksYear() {
-		// No time is known before stamping, so the reader must not leave out any rows by their times.
 		read.Range = nil
 	} else {
-		// Other times are known as soon as they are read, so the workers can already judge the rows by them.
-		grouping.Range = read.Range
-		// Bad values beyond the job's own range do not count, even in a pass that reads those rows to find neighbours.
+		grouping.Range = passRange
+		// The search for neighbours has no passRange. Even there, bad values beyond the job's range do not count.
 		grouping.ExcusesBadValuesOutside = p.timeRange
 	}
 	read.Filter = table.DropUnmatched

@@ -53,7 +53,8 @@ func (d *driver) wouldUse(column table.NewColumn) bool {
 	// --rate adds a time column of its own. If the input has that name too, the next attempt reports the clash.
 	clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(column.Name, table.AddedTime)
 	matchesPattern := table.MayList(d.options.ColumnPatterns, column.Name)
-	if clashesWithAddedTime || matchesPattern {
+	mayBeTheTime := d.needsTime() && len(d.table.Schema.Columns) == 0
+	if clashesWithAddedTime || matchesPattern || mayBeTheTime {
 		return true
 	}
 	if len(d.options.Select) > 0 {

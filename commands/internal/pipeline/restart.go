@@ -150,7 +150,7 @@ func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error))
 
 func (d *driver) sortNextAttempt() {
 	d.mustSort = true
-	d.forgetTypes()
+	d.forgetWidenedOutputTypes()
 }
 
 func (d *driver) adviceOnSorting() string {
@@ -163,12 +163,11 @@ func (d *driver) adviceOnSorting() string {
 // dropSchemaFindings drops all that was found under the former schema.
 func (d *driver) dropSchemaFindings() {
 	d.findings.drop()
-	d.forgetTypes()
+	d.forgetWidenedOutputTypes()
 }
 
-// forgetTypes undoes the widening of the output's column types. The next attempt might not write
-// the cells that needed the wider types.
-func (d *driver) forgetTypes() {
+// forgetWidenedOutputTypes is needed since the next attempt might not write the cells that called for the wider types.
+func (d *driver) forgetWidenedOutputTypes() {
 	if d.output != nil {
 		d.output.ForgetTypes()
 	}

@@ -32,7 +32,6 @@ func (d *driver) sortInput(p *attemptPlan) error {
 			return err
 		}
 	}
-	d.dataset.CopyWholePipes()
 	f.sorted, err = d.sortInCheapestWay(p)
 	if err != nil {
 		return err

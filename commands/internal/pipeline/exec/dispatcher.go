@@ -171,6 +171,20 @@ func positionOf(err error) int64 {
 	return math.MaxInt64
 }
 
+// earliestOf returns the fault that comes first in the input, or nil if all are nil.
+func earliestOf(faults []error) error {
+	var earliest error
+	for _, fault := range faults {
+		if fault == nil {
+			continue
+		}
+		if earliest == nil || positionOf(fault) < positionOf(earliest) {
+			earliest = fault
+		}
+	}
+	return earliest
+}
+
 // wait lets the lanes finish their batches, and returns the fault that comes first in the input.
 func (d *dispatcher) wait() error {
 	for _, queue := range d.queues {

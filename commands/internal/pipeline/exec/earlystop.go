@@ -28,22 +28,27 @@ func (l *lane) faultDespiteDone(stampErr error) error {
 	return nil
 }
 
-// tryToStop checks the bad rows of a batch once the visitor is done. It returns table.ErrStop unless later rows are needed.
-func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
+// badRowsDespiteDone returns only the bad rows that lie among the used rows, or keep a used fold from being resolved.
+func (l *lane) badRowsDespiteDone(b *table.Batch, grouping *series.Grouping) []table.BadRow {
 	needsLaterRows := l.needsLaterRows()
-	var counted []table.BadRow
+	var relevant []table.BadRow
 	for _, bad := range b.Bad {
 		isAmongUsedRows := l.hasUsed(b.Source.Position(int(bad.Row)))
-		endsReadingTooSoon := needsLaterRows && !p.Grouping.CanSkip(bad)
-		if isAmongUsedRows || endsReadingTooSoon {
-			counted = append(counted, bad)
+		keepsFoldUnresolved := needsLaterRows && !grouping.CanSkip(bad)
+		if isAmongUsedRows || keepsFoldUnresolved {
+			relevant = append(relevant, bad)
 		}
 	}
-	b.Bad = counted
+	return relevant
+}
+
+// tryToStop ends a batch once the visitor is done. It returns table.ErrStop unless there is a fault, or later rows are needed.
+func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
+	b.Bad = l.badRowsDespiteDone(b, &p.Grouping)
 	if err := p.checkBadRows(b); err != nil {
 		return err
 	}
-	if needsLaterRows {
+	if l.needsLaterRows() {
 		return nil
 	}
 	return table.ErrStop

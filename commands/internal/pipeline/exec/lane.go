@@ -56,15 +56,11 @@ func (l *lane) unresolvedFold() *table.RowError {
 
 // firstUnresolvedFold returns the fault of the earliest unresolved fold of all lanes, or nil.
 func firstUnresolvedFold(lanes []lane) error {
-	var first error
+	var folds []error
 	for i := range lanes {
-		fold := lanes[i].unresolvedFold()
-		if fold == nil {
-			continue
-		}
-		if first == nil || fold.Position < positionOf(first) {
-			first = fold
+		if fold := lanes[i].unresolvedFold(); fold != nil {
+			folds = append(folds, fold)
 		}
 	}
-	return first
+	return earliestOf(folds)
 }

@@ -252,7 +252,7 @@ func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	const rowsPerSeries = 3
 	l.rowsSinceWatermark += b.Len
-	// The other lanes are taken to have as many series as this one.
+	// b.Len counts the rows of all lanes, so it is set against the series of all lanes. Each is taken to have as many as this one.
 	estimatedSeries := int(l.directory.Len()) * len(l.settings.Directories)
 	if l.rowsSinceWatermark < max(rowsPerSeries*estimatedSeries, l.settings.Thresholds.WatermarkRows) {
 		return nil

@@ -154,7 +154,7 @@ func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error)
 	return writeKeptRows, err
 }
 
-// inAllLanes does a step in every lane at once.
+// inAllLanes does a step in every lane at once. Of several faults, it returns the one that comes first in the input.
 func (r *Reduction) inAllLanes(step func(*reducingLane) error) error {
 	failures := make([]error, len(r.lanes))
 	var running sync.WaitGroup
@@ -162,7 +162,7 @@ func (r *Reduction) inAllLanes(step func(*reducingLane) error) error {
 		running.Go(func() { failures[i] = step(lane) })
 	}
 	running.Wait()
-	if err := cmp.Or(failures...); err != nil {
+	if err := earliestOf(failures); err != nil {
 		return err
 	}
 	return context.Cause(r.ctx)
