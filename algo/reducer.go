@@ -97,7 +97,7 @@ type Sieve interface {
 // The series are shared out among lanes, which run side by side.
 type Lane struct {
 	Series    Series
-	Span      table.Range     // --from and --to where given, and else, under Needs.Span, the ends of the input
+	Span      table.Range     // --from and --to; under Needs.Span, a missing one is the input's first or last time
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be
 	Account   *spill.Account  // charges the memory budget for state that grows with the input

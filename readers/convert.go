@@ -127,7 +127,7 @@ func (c *converter) readsTimes() bool {
 		return false
 	}
 	if c.plan.Time == table.TimeOptional {
-		// The times are wanted only for writing them in another format. Numeric ones are written like any other numbers.
+		// The times are wanted only so that the output can respell them. Numeric ones are written like any other numbers.
 		return !c.schema.Axis.Numeric
 	}
 	return c.plan.Time == table.TimeRequired

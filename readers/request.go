@@ -37,7 +37,8 @@ func (t *Table) request(spec *scanSpec, partIndex int) format.Request {
 	}
 	request.Recorded = binding.fileColumns(plan.Recorded)
 	// Row groups beyond the range can be skipped, if the time is a single column and the file has it.
-	if plan.Range != nil && len(timeColumns) == 1 && binding.columns[timeColumns[0]] >= 0 {
+	hasWholeTimes := len(timeColumns) == 1 && !t.TimesLackYear()
+	if plan.Range != nil && hasWholeTimes && binding.columns[timeColumns[0]] >= 0 {
 		parser := timeParser{schema: t.inferred}
 		request.TimeColumn = binding.columns[timeColumns[0]]
 		request.WantsTimeRange = func(least, greatest table.Cell) bool {

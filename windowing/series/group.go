@@ -116,7 +116,7 @@ func isRising(times []int64) bool {
 
 // listKeptRows fills keptRows, trims b.Bad as Prepare describes, and reports whether any row is dropped.
 func (g *Grouper) listKeptRows(b *table.Batch) bool {
-	checksRange := g.Range != nil && len(b.Times) > 0 && len(b.Folds) == 0
+	checksRange := g.Range != nil && knowsTimes(b) && len(b.Folds) == 0
 	wanted := b.Index
 	if b.IsFiltered && !g.KeepsUnmatched {
 		wanted = b.Matches
@@ -148,9 +148,13 @@ func (g *Grouper) listKeptRows(b *table.Batch) bool {
 	return len(g.keptRows) < b.Len
 }
 
+// knowsTimes is false if the times are still to come from the Stamper, as row numbers and times without a year are.
+// The Stamper then drops the rows beyond the range, and no bad value is excused.
+func knowsTimes(b *table.Batch) bool { return len(b.Times) > 0 && len(b.Readings) == 0 }
+
 // isExcused reports whether the fault is a bad value in a row that is sure to lie beyond ExcusesBadValuesOutside.
 func (g *Grouper) isExcused(b *table.Batch, bad table.BadRow) bool {
-	if !bad.InValue || bad.Doubt != nil || g.ExcusesBadValuesOutside == nil || len(b.Times) == 0 {
+	if !bad.InValue || bad.Doubt != nil || g.ExcusesBadValuesOutside == nil || !knowsTimes(b) {
 		return false
 	}
 	first := b.Times[bad.Row]

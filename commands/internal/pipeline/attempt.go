@@ -91,8 +91,7 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer) (rowCounts, error
 	if sorted := d.findings.sorted; sorted != nil {
 		counts.RowsIn += sorted.siftedOut
 	}
-	// If there were no rows, a wrong guess has done no harm.
-	if counts.RowsIn > 0 && !d.confirmsCensus(p, actual) {
+	if !d.confirmsCensus(p, actual) {
 		return rowCounts{}, &Restart{Reason: WrongCensus, census: actual}
 	}
 	return counts, reduction.Finish()

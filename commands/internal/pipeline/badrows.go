@@ -69,7 +69,7 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 	switch {
 	case bad.Fatal:
 		return ""
-	case bad.HasAdvice:
+	case bad.HasAdvice: // The row holds real data, and its Problem already says how to get that read.
 		return " (--on-bad-row skip would lose the data in such rows)"
 	case mayBeInUnwantedColumn && mayHaveGoodRows:
 		return "; -y chooses the value columns, and --on-bad-row skip drops such rows"

@@ -49,6 +49,7 @@ func (d *driver) explainNoUnit(err error) error {
 func (d *driver) newExplainer(p *attemptPlan) *explain.Explainer {
 	readTexts := func(columns []int, visit func(*table.Batch, []table.Run) error) error {
 		pass := d.newPass(p, readForExplaining(p, columns), oneLane())
+		pass.Grouping.InputOrder = true // Otherwise the clues would depend on how the rows fall into batches.
 		_, err := runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
 		return err
 	}

@@ -41,7 +41,7 @@ func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
 	case d.mustSort:
 		// Only the span is needed, and sortInput will set that.
 	case d.options.Read.NoTime:
-		err = d.readForCensus(p, census) // The times are row numbers, so their span follows from the counts.
+		err = d.readForCensus(p, census) // The times are row numbers, which a skim cannot know.
 	default:
 		err = d.skimForSpan(p, census)
 	}

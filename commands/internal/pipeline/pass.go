@@ -9,16 +9,17 @@ import (
 )
 
 // stamping says how the lanes work out the times that depend on earlier rows, such as row numbers.
-func (d *driver) stamping(timeUse table.TimeUse) series.Stamping {
+func (d *driver) stamping(read table.ReadPlan) series.Stamping {
 	o := &d.options.Read
 	var cadence *timestamp.Cadence
-	if timeUse == table.TimeRequired {
+	if read.Time == table.TimeRequired {
 		cadence = d.table.Schema.Cadence
 	}
 	return series.Stamping{
-		Numbered:      o.NoTime && timeUse == table.TimeRequired,
+		Numbered:      o.NoTime && read.Time == table.TimeRequired,
 		Cadence:       cadence,
 		ResolvesFolds: o.InputZone != nil && o.Ambiguous == "",
+		Range:         read.Range,
 		Hours:         o.Hours,
 		Axis:          d.table.Schema.Axis,
 		Calendar:      o.Calendar,
@@ -29,13 +30,16 @@ func (d *driver) stamping(timeUse table.TimeUse) series.Stamping {
 }
 
 // grouping says which rows the workers drop at once, and how they arrange the others for the lanes.
-func (d *driver) grouping(read table.ReadPlan, stamping series.Stamping) series.Grouping {
+func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.Stamping) series.Grouping {
 	hasTimeColumn := len(d.table.Schema.TimeColumns) > 0
 	hasTimes := read.Time != table.TimeUnused && (stamping.Numbered || hasTimeColumn)
 	return series.Grouping{
+		Range:      read.Range,
 		SkipBad:    d.options.SkipBad,
 		InputOrder: d.options.Read.Live || stamping.LacksYear(),
 		KeyMemory:  d.keyMemory(),
+		// The search for neighbours reads beyond --from and --to, but must not fail at a bad value there.
+		ExcusesBadValuesOutside: p.timeRange,
 		// Under --rate, a bad row still uses up a time step.
 		KeepsBadRows: stamping.Cadence != nil,
 		// A row that fails --where may still affect the times of later rows, as it does their row numbers.
@@ -45,19 +49,8 @@ func (d *driver) grouping(read table.ReadPlan, stamping series.Stamping) series.
 
 // newPass returns a reading of the input. It is the basis of strictPass and runLeniently, which deal with the bad rows.
 func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
-	stamping := d.stamping(read.Time)
-	grouping := d.grouping(read, stamping)
-	// Three stages can drop the rows outside the pass's range: the reader, the grouper, and last the stamper.
-	// Only the stamper can if the times lack their year, since none is known until it is stamped.
-	passRange := read.Range
-	stamping.Range = passRange
-	if stamping.LacksYear() {
-		read.Range = nil
-	} else {
-		grouping.Range = passRange
-		// The search for neighbours has no passRange. Even there, bad values beyond the job's range do not count.
-		grouping.ExcusesBadValuesOutside = p.timeRange
-	}
+	stamping := d.stamping(read)
+	grouping := d.grouping(p, read, stamping)
 	read.Filter = table.DropUnmatched
 	if grouping.KeepsUnmatched {
 		read.Filter = table.MarkUnmatched

@@ -144,7 +144,7 @@ func (d *driver) laneCount(p *attemptPlan) int {
 	o := &d.options.Read
 	hasOneSeries := len(p.jobInput.Keys) == 0
 	// Live output follows the order in which the rows came. A missing year is worked out from the earlier rows of all series.
-	needsInputOrder := o.Live || d.stamping(p.read.Time).LacksYear()
+	needsInputOrder := o.Live || d.stamping(p.read).LacksYear()
 	if o.Threads == 1 || hasOneSeries || needsInputOrder || p.Needs.OneLane {
 		return 1
 	}

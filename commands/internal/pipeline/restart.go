@@ -166,7 +166,8 @@ func (d *driver) dropSchemaFindings() {
 	d.forgetWidenedOutputTypes()
 }
 
-// forgetWidenedOutputTypes is needed since the next attempt might not write the cells that called for the wider types.
+// forgetWidenedOutputTypes resets the output's column types, since the next attempt might not write
+// the cells that have widened them.
 func (d *driver) forgetWidenedOutputTypes() {
 	if d.output != nil {
 		d.output.ForgetTypes()

@@ -12,7 +12,7 @@ func (d *driver) needsUnsplitLineGuard(p *attemptPlan) bool {
 	if p.ReportsBadRows {
 		return false // Such a job must see all bad rows, and writes no times.
 	}
-	hasRate := d.stamping(p.read.Time).Cadence != nil
+	hasRate := d.stamping(p.read).Cadence != nil
 	return hasRate && len(p.read.Keys) > 0 && d.options.SkipBad
 }
 

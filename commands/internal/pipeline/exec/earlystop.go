@@ -42,7 +42,8 @@ func (l *lane) badRowsDespiteDone(b *table.Batch, grouping *series.Grouping) []t
 	return relevant
 }
 
-// tryToStop ends a batch once the visitor is done. It returns table.ErrStop unless there is a fault, or later rows are needed.
+// tryToStop checks the bad rows of a batch once the visitor is done.
+// It returns table.ErrStop unless there is a fault, or later rows are needed.
 func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
 	b.Bad = l.badRowsDespiteDone(b, &p.Grouping)
 	if err := p.checkBadRows(b); err != nil {

@@ -11,7 +11,7 @@ import (
 // Source reads batches on several workers, and gives them all to consume in input order, one at a time.
 //
 // Each worker gets a Preparer of its own from newPreparer, and calls it on every batch that it fills.
-// A worker must prepare its batches in input order, since a batch may refer to keys that an earlier one has defined.
+// A worker must prepare its batches in input order, since a batch may use an alias that an earlier batch has introduced.
 type Source func(newPreparer func() table.Preparer, consume func(*table.Batch) error) error
 
 // Visitor takes one lane's runs of a batch. Calls for different lanes are concurrent.

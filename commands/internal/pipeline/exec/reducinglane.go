@@ -252,7 +252,8 @@ func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id
 func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 	const rowsPerSeries = 3
 	l.rowsSinceWatermark += b.Len
-	// b.Len counts the rows of all lanes, so it is set against the series of all lanes. Each is taken to have as many as this one.
+	// b.Len counts the rows of all lanes, so compare it with the series of all lanes.
+	// Assume that every lane has as many series as this one.
 	estimatedSeries := int(l.directory.Len()) * len(l.settings.Directories)
 	if l.rowsSinceWatermark < max(rowsPerSeries*estimatedSeries, l.settings.Thresholds.WatermarkRows) {
 		return nil

@@ -98,14 +98,22 @@ func (q *inquiry) visit(b *table.Batch, runs []table.Run) error {
 			if q.finder.missing > 0 {
 				q.collect(b, i)
 			}
+			// This is asked after each row, so that the clues do not depend on where the batches end.
+			if q.isComplete() {
+				return table.ErrStop
+			}
 		}
 	}
-	isUndecided := func(c clue) bool { return c.pairsToldApart > 0 && c.isUnique }
-	isSurveyDone := q.surveyed >= maxCellsSurveyed || !slices.ContainsFunc(q.clues, isUndecided)
-	if q.finder.missing == 0 && isSurveyDone {
-		return table.ErrStop
-	}
 	return nil
+}
+
+// isComplete reports whether all pairs are found, and each column that tells a pair apart is known to recur.
+func (q *inquiry) isComplete() bool {
+	if q.finder.missing > 0 {
+		return false
+	}
+	isUndecided := func(c clue) bool { return c.pairsToldApart > 0 && c.isUnique }
+	return q.surveyed >= maxCellsSurveyed || !slices.ContainsFunc(q.clues, isUndecided)
 }
 
 // survey counts the distinct values of each column, and notes if a value recurs at another time.
