@@ -34,7 +34,7 @@ type m4Reducer struct {
 	texts   ByColumn[textRange] // only for columns of text
 
 	retained     retainedBatches // the batches with last rows that are not copied yet; see m4_last.go
-	defersCopies bool            // the current batch is retained, so its last rows need not be copied yet
+	defersCopies bool            // the batch being fed is retained, so its last rows need not be copied yet
 
 	sliding slidingState // only for windows that overlap; see m4_sliding.go
 }
@@ -86,6 +86,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
 		r.prefetch(group)
 		// Most runs lie within their series' current pane, and need no cutting.
+		// Once a series has a run among the others, its later runs go there too, so its rows stay in order.
 		withinPanes, others := r.splitter.ExtendAll(rows, group)
 		r.extendPanes(rows, withinPanes)
 		// The splitter cuts the others at the windows' bounds, and calls r.Add and r.Close.

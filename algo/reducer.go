@@ -96,8 +96,9 @@ type Sieve interface {
 // Lane is what one reducer works with. Nothing in it is shared with another goroutine.
 // The series are shared out among lanes, which run side by side.
 type Lane struct {
-	Series    Series
-	Span      table.Range     // --from and --to; under Needs.Span, a missing one is the input's first or last time
+	Series Series
+	// Span runs from --from to --to, both included. Under Needs.Span, a missing one is the input's first or last time.
+	Span      table.Range
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be
 	Account   *spill.Account  // charges the memory budget for state that grows with the input

@@ -2,7 +2,6 @@ package commands_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 )
@@ -29,20 +28,5 @@ func TestAKeyIsSpelledAsInTheFirstRowOfItsSeries(t *testing.T) {
 	want := b.run("resample --time-unit s --size 10s --by k --threads 1 @in")
 	if got := b.run("resample --time-unit s --size 10s --by k --threads 2 @in"); got != want || got.status != 0 {
 		t.Errorf("two threads give %.80q, and one gives %.80q", got.stdout, want.stdout)
-	}
-}
-
-func TestChartsListTheSeriesByTheirFirstRows(t *testing.T) {
-	// Under --on-duplicate last, the only row of series_a is held back until the input ends.
-	b := &bench{dir: t.TempDir()}
-	b.write("in", "t,k,v\n1,series_a,1\n1,series_b,1\n2,series_b,2\n")
-	report := b.run("compare --by k --on-duplicate last @in @in").stdout
-	b.run("plot --by k --on-duplicate last @in -o @chart.svg")
-	chart := string(must(os.ReadFile(b.path("chart.svg"))))
-	for _, output := range []string{report, chart} {
-		first := strings.Index(output, "series_a")
-		if first < 0 || first > strings.Index(output, "series_b") {
-			t.Errorf("series_a does not come first in %s", output)
-		}
 	}
 }

@@ -25,3 +25,10 @@ func TestStartingOverKeepsTheCountOfSkippedRows(t *testing.T) {
 		t.Errorf("exit %d: %s", result.status, result.stderr)
 	}
 }
+
+func TestLookingForCluesKeepsTheCountOfRepeatedHeaders(t *testing.T) {
+	b := benchWithLateRow(t, "t,k,v\n0,a,1\n", "%d,a,1", "t,k,v\n3000,a,1")
+	if got := b.run("check @in"); !strings.Contains(got.stderr, "dropped 1 repeated header line") {
+		t.Errorf("got %q", got.stderr)
+	}
+}

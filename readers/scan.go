@@ -84,7 +84,8 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 //   - A file was replaced or cut short since it was opened. The job then fails.
 //   - A file has grown, and the last record that was read had no line end, so it was only half written.
 //     The ChangedError then wraps a doubt, which makes the job start over without that record.
-//     A schema search ignores this case.
+//
+// A schema search ignores the second case.
 func (t *Table) checkUnchanged(spec *scanSpec) error {
 	err := t.dataset.verify()
 	if err == nil {

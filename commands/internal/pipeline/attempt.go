@@ -25,13 +25,13 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	if err != nil {
 		return jobReport{}, err
 	}
+	report := d.newReport(p, counts)
 	if p.Done != nil {
 		outcome := Outcome{RowsIn: counts.RowsIn, Skipped: counts.skipped, Remedies: d.newExplainer(p).Remedies}
 		if err := p.Done(outcome); err != nil {
 			return jobReport{}, err
 		}
 	}
-	report := d.newReport(p, counts)
 	if writer != nil {
 		err = d.commit(p, writer, &report)
 	}

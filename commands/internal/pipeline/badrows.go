@@ -83,8 +83,8 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
-// runLeniently makes a pass that leaves out the bad rows. At a row that it cannot get past, it ends early without an error,
-// and leaves the row for the strict pass to report. If that row has a doubt, it returns the doubt.
+// runLeniently makes a pass that leaves out the bad rows. It stops early at a fatal row, a doubt or a stamping fault.
+// err is nil then, since the strict pass will report that row. A doubt is returned separately.
 func runLeniently(pass exec.Pass, visit exec.Visitor) (doubt *table.DoubtError, err error) {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true

@@ -8,7 +8,7 @@ import (
 
 // planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
-	writesManyRowsWithBatches := p.Hints.KeepsAtOnce && !p.Hints.FewRecords
+	keepsManyRowsDuringFeed := p.Hints.KeepsAtOnce && !p.Hints.FewRecords
 	return table.ReadPlan{
 		Time:              d.timeUse(),
 		Range:             p.timeRange,
@@ -22,8 +22,8 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		ColumnsForKeep:    p.Needs.ColumnsForKeep,
 		AllNumericColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:  d.changesFormat(),
-		// If many rows are written with their batches, it is faster to convert them a column at a time.
-		WillConvertColumns: writesManyRowsWithBatches && d.changesFormat(),
+		// Rows that are kept during Feed are still in their batch. If they are many, they are converted a column at a time.
+		WillConvertColumns: keepsManyRowsDuringFeed && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
 		FewRecords: p.Hints.FewRecords && !d.checksOrder(),
 	}

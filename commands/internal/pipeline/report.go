@@ -30,7 +30,7 @@ type jobReport struct {
 
 // newReport describes an attempt whose main pass has succeeded.
 func (d *driver) newReport(p *attemptPlan, counts rowCounts) jobReport {
-	report := jobReport{writesRows: d.output != nil, totals: counts.Totals}
+	report := jobReport{writesRows: d.output != nil, totals: counts.Totals, repeatedLines: d.dataset.RepeatedLines()}
 	if counts.skipped.Count > 0 && !p.ReportsBadRows {
 		report.skipped = counts.skipped.Count
 		report.firstSkipped = d.table.SpellPlace(counts.skipped.First[0].Place)

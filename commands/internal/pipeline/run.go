@@ -81,7 +81,6 @@ func Run(ctx context.Context, options Options, job Job) error {
 	}
 	progress.stop()
 	report.droppedLines = d.dataset.DroppedLines()
-	report.repeatedLines = d.dataset.RepeatedLines()
 	report.sortCause = d.findings.sortCause
 	report.print(&options, time.Since(began))
 	return nil

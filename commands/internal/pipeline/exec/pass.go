@@ -32,7 +32,7 @@ type Pass struct {
 	// LTTB skip those rows. Otherwise the lanes would have to work them out.
 	Summarizes bool
 
-	// The hooks below are optional. They are called for each batch, in this order.
+	// The hooks below are optional. They are called for each batch in this order, until one fails.
 
 	// TrimBatch may cut the batch short before the lanes get it.
 	TrimBatch func(*table.Batch)

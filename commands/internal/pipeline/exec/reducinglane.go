@@ -11,7 +11,8 @@ import (
 	"tsthin/windowing/series"
 )
 
-// reducingLane takes one lane's runs through the gate to its reducer. One goroutine at a time uses it.
+// reducingLane is the Visitor's side of a lane. It takes the lane's stamped runs through the gate to its reducer.
+// One goroutine at a time uses it.
 type reducingLane struct {
 	settings       *Settings
 	number         int
@@ -103,7 +104,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	if l.settings.Live && l.settings.NeighbourSearch != nil {
 		runs = l.searchNeighbours(b, runs)
 	}
-	l.count(b, runs)
+	l.noteRowsIn(b, runs)
 	if l.route == withBatches {
 		l.collector.KeepIn(&b.Kept[l.number])
 	}
@@ -120,8 +121,8 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	return cmp.Or(b.Source.Err(), l.storedErr(), writeErr, reduceErr)
 }
 
-// count adds some runs to rowsIn and to the actual span. The series of other shards count too.
-func (l *reducingLane) count(b *table.Batch, runs []table.Run) {
+// noteRowsIn adds some runs to rowsIn and to the actual span. The series of other shards count too.
+func (l *reducingLane) noteRowsIn(b *table.Batch, runs []table.Run) {
 	for _, run := range runs {
 		l.rowsIn += int64(run.Len())
 	}
