@@ -86,11 +86,11 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
 		r.prefetch(group)
 		// Most runs lie within their series' current pane, and need no cutting.
-		// Once a series has a run among the others, its later runs go there too, so its rows stay in order.
-		withinPanes, others := r.splitter.ExtendAll(rows, group)
+		// ExtendAll declines a run that does not, and all later runs of that series, so the series' rows stay in order.
+		withinPanes, declined := r.splitter.ExtendAll(rows, group)
 		r.extendPanes(rows, withinPanes)
-		// The splitter cuts the others at the windows' bounds, and calls r.Add and r.Close.
-		for _, run := range others {
+		// The splitter cuts the declined runs at the windows' bounds, and calls r.Add and r.Close.
+		for _, run := range declined {
 			if err := r.splitter.Feed(rows, run, r); err != nil {
 				return err
 			}

@@ -97,7 +97,8 @@ type Sieve interface {
 // The series are shared out among lanes, which run side by side.
 type Lane struct {
 	Series Series
-	// Span runs from --from to --to, both included. Under Needs.Span, a missing one is the input's first or last time.
+	// Span is the extent for a grid of windows. It starts at --from and ends at --to, though no row at --to itself is fed.
+	// Under Needs.Span, the input's first or last time stands in for a flag that is not given.
 	Span      table.Range
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// maxFilesAhead bounds the descriptors of the local files that are opened ahead.
+	// maxFilesAhead limits how many local files are open ahead, to save file descriptors.
 	maxFilesAhead = 24
 	// maxPlainBytesAhead is the size up to which a local file is opened ahead, even if it is not compressed.
 	maxPlainBytesAhead = 1 << 20

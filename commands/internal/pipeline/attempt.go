@@ -140,6 +140,9 @@ func (d *driver) reducingPass(p *attemptPlan) (exec.Pass, *SkippedRows) {
 // confirmsCensus reports whether those parts of the guess that the reducers have used were right.
 func (d *driver) confirmsCensus(p *attemptPlan, actual *exec.Census) bool {
 	guess := d.findings.census
+	if guess == nil {
+		return true
+	}
 	in := p.jobInput
 	isSpanWrong := p.Needs.Span && in.gridSpan(actual.Span()) != in.gridSpan(guess.Span())
 	areCountsWrong := p.Needs.Counts && !actual.Confirms(guess)

@@ -100,11 +100,11 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 		return d.sift(p, span, order.NoCheck)
 	}
 	// The gate will not see the dropped rows, so the sifting has to look for duplicates among them.
-	// TimesFall is a cheap way to do so, but works only if each series runs from newest to oldest.
-	// On other input it gives up within a few rows, and the sifting is repeated with SortTimes.
-	sorted, err := d.sift(p, span, order.TimesFall)
+	// CheckByFallingTimes is a cheap way to do so, but works only if each series runs from newest to oldest.
+	// On other input it gives up within a few rows, and the sifting is repeated with CheckBySortingTimes.
+	sorted, err := d.sift(p, span, order.CheckByFallingTimes)
 	if errors.Is(err, order.ErrNotFalling) {
-		return d.sift(p, span, order.SortTimes)
+		return d.sift(p, span, order.CheckBySortingTimes)
 	}
 	return sorted, err
 }

@@ -38,8 +38,8 @@ type Pass struct {
 	TrimBatch func(*table.Batch)
 	// BeforeLanes is called just before the lanes get the batch. Its result is called once they have all finished it.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
-	// CheckBadRows takes the batch's bad rows, and may fail at one. The lanes have been sent only the rows before that one,
-	// since the grouping cuts a batch short at a bad row that cannot be skipped.
+	// CheckBadRows takes the batch's bad rows, and may return an error for one that cannot be skipped.
+	// The grouper has already cut the batch short at such a row, so the lanes never see the later rows.
 	CheckBadRows func(*table.Batch) error
 }
 
@@ -68,7 +68,7 @@ func (p Pass) Run(visit Visitor) error {
 	switch {
 	case hasFileChanged: // The change may be what caused a lane's fault.
 		return readErr
-	case laneErr != nil: // A lane's fault is the earlier one, since the lanes got no row past the place of readErr.
+	case laneErr != nil: // A lane's fault is the earlier one, since the lanes got no row from after the reading failed.
 		return laneErr
 	case readErr != nil:
 		return readErr

@@ -131,7 +131,7 @@ func (r *Reduction) Read(pass Pass) error {
 	if _, hasFileChanged := errors.AsType[table.ChangedError](readErr); hasFileChanged {
 		return readErr // The change may be what caused writeErr.
 	}
-	// The rows that have reached the writer lie before the place of readErr, so a fault in one of them comes first.
+	// The rows that have reached the writer were read before readErr arose, so a fault in one of them comes first.
 	return cmp.Or(writeErr, readErr)
 }
 

@@ -22,16 +22,16 @@ type DuplicateCheck int
 const (
 	// NoCheck is for a job that keeps all duplicates.
 	NoCheck DuplicateCheck = iota
-	// TimesFall is for input with the newest rows first. It tests that each time is below all earlier ones of its series.
-	TimesFall
-	// SortTimes is for any input. It sorts the time and the series of every row.
-	SortTimes
+	// CheckByFallingTimes is for input with the newest rows first. It tests that each time is below all earlier ones of its series.
+	CheckByFallingTimes
+	// CheckBySortingTimes is for any input. It sorts the time and the series of every row.
+	CheckBySortingTimes
 )
 
 var (
 	// ErrCannotSift ends the sifting when all rows have to be sorted after all.
 	ErrCannotSift = errors.New("a sieve is full, or there are duplicates")
-	// ErrNotFalling ends a sifting under TimesFall whose times do not fall.
+	// ErrNotFalling ends a sifting under CheckByFallingTimes whose times do not fall.
 	ErrNotFalling = errors.New("the newest rows do not come first")
 )
 
@@ -40,7 +40,7 @@ type SiftedRows struct {
 	*Sorted
 	lanes []siftingLane
 	check DuplicateCheck
-	times *spill.Sorter // only under SortTimes
+	times *spill.Sorter // only under CheckBySortingTimes
 	kept  []int32       // reused by keptRuns
 	runs  []table.Run   // reused by keptRuns
 	err   error         // the first failure to add kept rows to the sort
@@ -50,8 +50,8 @@ type siftingLane struct {
 	sieve   algo.Sieve
 	dropped int64
 
-	times  spill.Builder              // under SortTimes
-	latest table.BySeries[latestTime] // under TimesFall
+	times  spill.Builder              // under CheckBySortingTimes
+	latest table.BySeries[latestTime] // under CheckByFallingTimes
 }
 
 // latestTime is the time of the row that a series had last.
@@ -66,7 +66,7 @@ func NewSiftedRows(sorted *Sorted, sieves []algo.Sieve, check DuplicateCheck) *S
 	for _, sieve := range sieves {
 		s.lanes = append(s.lanes, siftingLane{sieve: sieve})
 	}
-	if check == SortTimes {
+	if check == CheckBySortingTimes {
 		options := sorted.SorterOptions
 		options.KeepsTiesTogether = true
 		s.times = spill.NewSorter(sorted.ctx, options)
@@ -84,9 +84,9 @@ func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	}
 	state.dropped += countRows(runs) - int64(len(kept))
 	switch s.check {
-	case TimesFall:
+	case CheckByFallingTimes:
 		return state.checkFalling(b.Times, runs)
-	case SortTimes:
+	case CheckBySortingTimes:
 		return s.addTimes(lane, b.Times, runs)
 	default:
 		return nil
