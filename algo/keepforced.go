@@ -4,11 +4,11 @@ import "tsthin/internal/table"
 
 // Wrap wraps the reducer that newReducer makes, so that the forced rows are kept in addition to that reducer's results.
 //
-// keepsAtOnce is the inner reducer's Hints.KeepsAtOnce. If it is true, each row is written once.
+// decidesInFeed is the inner reducer's Hints.DecidesInFeed. If it is true, each row is written once.
 // Otherwise both reducers may write the same row, and the writer has to drop the repeat.
-func (f Forcing) Wrap(lane *Lane, newReducer func(*Lane) Reducer, keepsAtOnce bool) Reducer {
+func (f Forcing) Wrap(lane *Lane, newReducer func(*Lane) Reducer, decidesInFeed bool) Reducer {
 	r := &forcedKeeper{forcer: f.NewForcer(), pool: lane.Pool, out: lane.Output}
-	if keepsAtOnce {
+	if decidesInFeed {
 		r.recorder = &keepRecorder{Output: lane.Output}
 		innerLane := *lane
 		innerLane.Output = r.recorder

@@ -76,9 +76,9 @@ type Hints struct {
 	// FewRecords promises that the reducer keeps only a small share of the rows, as a sampler does.
 	// The reader then decodes a record only when it is asked for.
 	FewRecords bool
-	// KeepsAtOnce promises that the reducer keeps or drops each row during the call of Feed that brings it,
+	// DecidesInFeed promises that the reducer keeps or drops each row during the call of Feed that brings it,
 	// and that it computes no rows of its own.
-	KeepsAtOnce bool
+	DecidesInFeed bool
 	// Windows, if set, returns the reducer's time windows, given Lane.Span. It promises that they do not overlap, and that
 	// a window's results depend only on its own rows. Whole windows of a long series may then go to reducers on other cores.
 	Windows func(span table.Range) windowing.Grid

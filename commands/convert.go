@@ -46,5 +46,5 @@ func keepAllJob() pipeline.Job { return pipeline.Job{Layout: layout.Rows, Plan: 
 
 func planKeepAll(*pipeline.Input) (*pipeline.Plan, error) {
 	newReducer := func(lane *algo.Lane) algo.Reducer { return algo.KeepAll{Out: lane.Output} }
-	return &pipeline.Plan{Hints: algo.Hints{KeepsAtOnce: true}, NewReducer: newReducer}, nil
+	return &pipeline.Plan{Hints: algo.Hints{DecidesInFeed: true}, NewReducer: newReducer}, nil
 }

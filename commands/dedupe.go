@@ -114,7 +114,7 @@ func (cmd *dedupeCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	isPaired := !cmd.tolerances.HasPlain() && len(cmd.shared.Read.Nulls) == 0
 	plan := &pipeline.Plan{
 		Needs:   algo.Needs{Texts: compared, Canonical: true, Paired: isPaired},
-		Hints:   algo.Hints{KeepsAtOnce: dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds},
+		Hints:   algo.Hints{DecidesInFeed: dedupe.Emit == algo.EmitRows && !dedupe.KeepEnds},
 		Results: layout.Results{Values: compared, Rest: emittedColumns(dedupe.Emit), NamedBy: "the input"},
 	}
 	for _, column := range compared {

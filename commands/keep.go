@@ -86,10 +86,10 @@ func (k *keepFlags) addTo(plan *pipeline.Plan, input *pipeline.Input, hasTimes b
 		return err
 	}
 	newReducer := plan.NewReducer
-	keepsAtOnce := plan.Hints.KeepsAtOnce
-	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return forcing.Wrap(lane, newReducer, keepsAtOnce) }
+	decidesInFeed := plan.Hints.DecidesInFeed
+	plan.NewReducer = func(lane *algo.Lane) algo.Reducer { return forcing.Wrap(lane, newReducer, decidesInFeed) }
 	// Unless the reducer decides at once, it may keep a row that was also forced. Under Picks, such a row is written only once.
-	plan.Results.Picks = plan.Results.Picks || !keepsAtOnce
+	plan.Results.Picks = plan.Results.Picks || !decidesInFeed
 	if agree := plan.Needs.RowsAgree; agree != nil {
 		plan.Needs.RowsAgree = func(a *table.Rows, i int, b *table.Rows, j int) bool {
 			return agree(a, i, b, j) && forcing.Covers(a, i, b, j)
@@ -99,7 +99,7 @@ func (k *keepFlags) addTo(plan *pipeline.Plan, input *pipeline.Input, hasTimes b
 	if forcing.LooksBack() {
 		// A change forces the row before it, which may lie in an earlier window or batch.
 		plan.Hints.Windows = nil
-		plan.Hints.KeepsAtOnce = false
+		plan.Hints.DecidesInFeed = false
 	}
 	return nil
 }

@@ -243,7 +243,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	rows.Counted = rows.HasOneGroup && input.Origin.Format == table.Parquet && needsOnlyCount
 	plan := &pipeline.Plan{
 		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},
-		Hints:      algo.Hints{FewRecords: !rule.Invert, KeepsAtOnce: rows.Size() == 0},
+		Hints:      algo.Hints{FewRecords: !rule.Invert, DecidesInFeed: rows.Size() == 0},
 		NewReducer: rows.NewReducer,
 	}
 	return plan, cmd.keep.addTo(plan, input, rule.Per != nil)

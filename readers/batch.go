@@ -29,8 +29,8 @@ type blockBatch struct {
 	err       error // from opening the file, or from cutting or loading the block
 
 	// The converter sets these.
-	words      []infer.WordTally // one for each of the scan's wordColumns
-	strayComma *strayComma       // nil if there is none
+	wordTallies []infer.WordTally // one for each of the scan's wordColumns
+	strayComma  *strayComma       // nil if there is none
 
 	// The sequencer sets these, in the batch's turn.
 	firstPosition int64

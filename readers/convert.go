@@ -90,7 +90,8 @@ func (c *converter) fillValues(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// A scan that learns the schema keeps the rows that fail --where. Their texts are made null, so as not to shape the schema.
+	// A scan that learns the schema keeps the rows that fail --where.
+	// Their texts are made null, so that they do not influence the inferred types.
 	mustHideUnmatched := c.plan.Filter == table.NullUnmatched
 	for i, column := range texts {
 		c.fillTexts(column, &b.Texts[i], asValue)

@@ -5,7 +5,8 @@ import (
 	"tsthin/readers/infer"
 )
 
-// doubtWatch looks for the signs of a wrong schema that are not tied to a converted cell. It takes batches in input order.
+// doubtWatch looks for the signs of a wrong schema that the converter does not itself report as bad rows.
+// It takes batches in input order.
 //
 // It ends a batch at the first such sign, and adds the doubt to its bad rows. So exactly the rows before the sign
 // are used, however the input was cut into blocks. That matters to a job that stops early or cannot start over.
@@ -13,16 +14,16 @@ type doubtWatch struct {
 	plan      *table.ReadPlan
 	isLive    bool
 	unitLines unitLineCheck
-	words     *infer.WordWatch
+	wordWatch *infer.WordWatch
 }
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
-	words := new(infer.WordWatch) // It watches no column.
+	wordWatch := new(infer.WordWatch) // It watches no column.
 	if plan.AllNumericColumns {
 		// A column that started with words may prove to hold numbers, with only a few words among them.
-		words = t.inferred.NewWordWatch()
+		wordWatch = t.inferred.NewWordWatch()
 	}
-	return &doubtWatch{plan: plan, isLive: t.dataset.mode.isLive, words: words}
+	return &doubtWatch{plan: plan, isLive: t.dataset.mode.isLive, wordWatch: wordWatch}
 }
 
 func (w *doubtWatch) check(b *blockBatch) {
@@ -58,16 +59,16 @@ func (w *doubtWatch) doubtsIn(b *blockBatch) []*table.DoubtError {
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
 	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may have none.
-	w.words.Add(sampledBlock{batch: b}, b.words)
+	w.wordWatch.Add(sampledBlock{batch: b}, b.wordTallies)
 	if w.isLive {
-		doubts = append(doubts, w.words.Doubts()...)
+		doubts = append(doubts, w.wordWatch.Doubts()...)
 	}
 	return doubts
 }
 
 // finish returns the doubt that shows only once all rows have been seen, or nil.
 func (w *doubtWatch) finish() error {
-	if doubts := w.words.Doubts(); len(doubts) > 0 {
+	if doubts := w.wordWatch.Doubts(); len(doubts) > 0 {
 		return doubts[0]
 	}
 	return nil

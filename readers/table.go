@@ -87,7 +87,7 @@ func (t *Table) Scan(
 	ctx context.Context, plan table.ReadPlan, newPreparer func() table.Preparer, consume func(*table.Batch) error,
 ) error {
 	doubts := t.newDoubtWatch(&plan)
-	spec := scanSpec{plan: plan, newPreparer: newPreparer, wordColumns: doubts.words.Columns}
+	spec := scanSpec{plan: plan, newPreparer: newPreparer, wordColumns: doubts.wordWatch.Columns}
 	if plan.Filter != table.NullUnmatched {
 		spec.tests = t.tests
 	}

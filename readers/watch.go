@@ -20,14 +20,14 @@ func (c *converter) watchOtherColumns() {
 // tallyWords counts the words and numbers in each text column that may yet prove numeric.
 func (c *converter) tallyWords() {
 	b := c.batch
-	b.words = table.Resize(b.words, len(c.wordColumns))
+	b.wordTallies = table.Resize(b.wordTallies, len(c.wordColumns))
 	for i, column := range c.wordColumns {
 		c.fillTexts(column, &c.watchedCells, asKey)
 		// Rows that fail --where are not counted, except in a column that --where compares: that one is read in every row.
 		if !slices.Contains(c.comparedColumns, column) {
 			c.nullUnmatched(&c.watchedCells)
 		}
-		b.words[i].Count(sampledBlock{batch: b}, column, &c.watchedCells)
+		b.wordTallies[i].Count(sampledBlock{batch: b}, column, &c.watchedCells)
 	}
 }
 

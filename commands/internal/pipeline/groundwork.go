@@ -10,7 +10,7 @@ import (
 func (d *driver) layGroundwork(p *attemptPlan) error {
 	f := &d.findings
 	if f.directories == nil {
-		f.directories = make([]series.Directory, d.laneCount(p))
+		f.directories = make([]series.Directory, d.chooseLaneCount(p))
 	}
 	var err error
 	if p.Needs.Neighbours && p.timeRange != nil && f.neighbours == nil {
@@ -33,7 +33,7 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 
 // guessCensus estimates what the plan needs of the census. The main pass verifies the guess, so this reads as little as it can.
 func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
-	census := exec.NewCensus(len(d.findings.directories), len(p.Needs.Numbers))
+	census := exec.NewCensus(d.findings.laneCount(), len(p.Needs.Numbers))
 	var err error
 	switch {
 	case p.Needs.Counts:
@@ -120,7 +120,7 @@ func (d *driver) findNeighboursInSortedRows(p *attemptPlan) (*exec.NeighbourSear
 }
 
 func (d *driver) newNeighbourSearch(p *attemptPlan) *exec.NeighbourSearch {
-	return exec.NewNeighbourSearch(len(d.findings.directories), *p.timeRange, d.policy(), len(p.Needs.Numbers))
+	return exec.NewNeighbourSearch(d.findings.laneCount(), *p.timeRange, d.policy(), len(p.Needs.Numbers))
 }
 
 func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory) exec.Pass {

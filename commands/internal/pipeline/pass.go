@@ -42,7 +42,7 @@ func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.S
 		ExcusesBadValuesOutside: p.timeRange,
 		// Under --rate, a bad row still uses up a time step.
 		KeepsBadRows: stamping.Cadence != nil,
-		// A row that fails --where may still affect the times of later rows, as it does their row numbers.
+		// A row that fails --where may still affect the times of later rows. For example, it uses up a row number.
 		KeepsUnmatched: hasTimes && stamping.NeedsUnmatchedRows(),
 	}
 }

@@ -57,7 +57,7 @@ func (d *driver) usedScope() Scope {
 
 // plan makes the plan of an attempt. If the probe has left something open that the job must know, it first reads further.
 func (d *driver) plan() (*attemptPlan, error) {
-	if usesUnnamedColumns := d.usedScope() != NamedColumns; usesUnnamedColumns {
+	if usesColumnsBeyondFlags := d.usedScope() != NamedColumns; usesColumnsBeyondFlags {
 		// A column that is empty in the probe has no kind yet (number, text and so on). This reads on until it has a cell.
 		if _, err := d.revise(d.table.WithAllKinds); err != nil {
 			return nil, err
@@ -137,9 +137,9 @@ func (d *driver) inferSchema() error {
 	return err
 }
 
-// laneCount gives the lanes about half of the threads, and leaves the rest for reading.
+// chooseLaneCount gives the lanes about half of the threads, and leaves the rest for reading.
 // More lanes would cost more in waking goroutines than they gain.
-func (d *driver) laneCount(p *attemptPlan) int {
+func (d *driver) chooseLaneCount(p *attemptPlan) int {
 	const maxLanes = 16
 	o := &d.options.Read
 	hasOneSeries := len(p.jobInput.Keys) == 0

@@ -8,7 +8,7 @@ import (
 
 // planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
-	keepsManyRowsDuringFeed := p.Hints.KeepsAtOnce && !p.Hints.FewRecords
+	keepsManyRowsDuringFeed := p.Hints.DecidesInFeed && !p.Hints.FewRecords
 	return table.ReadPlan{
 		Time:              d.timeUse(),
 		Range:             p.timeRange,

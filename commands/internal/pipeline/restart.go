@@ -24,7 +24,7 @@ const (
 	MissingColumn
 	// OutOfOrder is a series that steps back. The next attempt reads the input sorted by time.
 	OutOfOrder
-	// SortWanted is for a job's Plan.Done to ask for an attempt on the sorted rows. The job must set Needs.Rereads.
+	// SortWanted is how a job's Plan.Done asks for an attempt on the sorted rows. The job must set Needs.Rereads.
 	SortWanted
 	// WrongCensus is a guess of the counts or the span that was off. The next attempt has the true ones.
 	WrongCensus
@@ -82,7 +82,7 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	case SortWanted:
 		d.sortNextAttempt()
 	case WrongCensus:
-		// There can be no restartObstacle: no output is written until a census is verified, and all of a pipe has been copied.
+		// There can be no restartObstacle. A job with a census is not live, has copied all of a pipe, and has written nothing yet.
 		d.findings.census = restart.census
 	case WiderType:
 		// The output has already noted the wider types, and will use them in the next attempt.

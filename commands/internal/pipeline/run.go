@@ -38,6 +38,8 @@ type findings struct {
 	sortCause   string                // describes driver.stepBack, for the note that the input was sorted
 }
 
+func (f *findings) laneCount() int { return len(f.directories) }
+
 func (f *findings) drop() {
 	if f.sorted != nil {
 		f.sorted.close()

@@ -13,7 +13,7 @@ func (d *driver) neighbourSortMemory() int64 { return d.options.Budget.Limit / 4
 
 // sieveMemory is for the sieve of one lane.
 func (d *driver) sieveMemory() int64 {
-	return d.options.Budget.Limit / 16 / int64(len(d.findings.directories))
+	return d.options.Budget.Limit / 16 / int64(d.findings.laneCount())
 }
 
 // sortedRowsMemory is how many bytes of the sorted rows may stay in memory during the main pass.

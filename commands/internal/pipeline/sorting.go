@@ -115,7 +115,7 @@ func (d *driver) measureSpan(p *attemptPlan) (table.Range, error) {
 	if !p.Needs.Span {
 		return table.NoTimes, nil
 	}
-	census := exec.NewCensus(len(d.findings.directories), 0)
+	census := exec.NewCensus(d.findings.laneCount(), 0)
 	pass, _ := d.sortingPass(p, d.findings.directories)
 	err := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error {
 		census.Widen(lane, &b.Rows, runs)
@@ -127,7 +127,7 @@ func (d *driver) measureSpan(p *attemptPlan) (table.Range, error) {
 // sift makes one pass through new sieves, one for each lane.
 func (d *driver) sift(p *attemptPlan, rowSpan table.Range, check order.DuplicateCheck) (*sortedInput, error) {
 	var sieves []algo.Sieve
-	for range d.findings.directories {
+	for range d.findings.laneCount() {
 		sieves = append(sieves, p.Hints.NewSieve(p.jobInput.gridSpan(rowSpan), d.sieveMemory()))
 	}
 	sifted := order.NewSiftedRows(d.newSorted(p, d.partialSortMemory()), sieves, check)

@@ -186,6 +186,7 @@ func earliestOf(faults []error) error {
 }
 
 // wait lets the lanes finish their batches, and returns the fault that comes first in the input.
+// With a single lane it returns nil, since send has already returned that lane's fault.
 func (d *dispatcher) wait() error {
 	for _, queue := range d.queues {
 		close(queue)

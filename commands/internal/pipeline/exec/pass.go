@@ -36,7 +36,8 @@ type Pass struct {
 
 	// TrimBatch may cut the batch short before the lanes get it.
 	TrimBatch func(*table.Batch)
-	// BeforeLanes is called just before the lanes get the batch. Its result is called once they have all finished it.
+	// BeforeLanes is called just before the lanes get the batch.
+	// The function that it returns is called once they have all finished it.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
 	// CheckBadRows takes the batch's bad rows, and may return an error for one that cannot be skipped.
 	// The grouper has already cut the batch short at such a row, so the lanes never see the later rows.
@@ -68,7 +69,7 @@ func (p Pass) Run(visit Visitor) error {
 	switch {
 	case hasFileChanged: // The change may be what caused a lane's fault.
 		return readErr
-	case laneErr != nil: // A lane's fault is the earlier one, since the lanes got no row from after the reading failed.
+	case laneErr != nil: // The lanes got only rows that were read without error, so their fault is the earlier one.
 		return laneErr
 	case readErr != nil:
 		return readErr

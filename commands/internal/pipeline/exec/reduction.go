@@ -58,7 +58,7 @@ func (s *Settings) chooseRoute() route {
 	switch {
 	case s.Writer == nil:
 		return nowhere
-	case s.Hints.KeepsAtOnce && !rowsMustWait:
+	case s.Hints.DecidesInFeed && !rowsMustWait:
 		return withBatches
 	case s.Live:
 		return viaLiveQueue
