@@ -9,7 +9,8 @@ import (
 	"tsthin/windowing"
 )
 
-// M4 keeps each window's lowest and highest point and, with Ends, its first and last. These four are the window's corners.
+// M4 keeps the corners of each window: its first, last, lowest and highest point. Without Ends, it keeps only the
+// lowest and the highest.
 // A point is a row's time with its cell in one column, unless that is null. A tie goes to the earliest point.
 // A window whose points are all NaN has no lowest and highest, so it keeps its first point even without Ends.
 type M4 struct {

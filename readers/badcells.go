@@ -104,13 +104,13 @@ func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
 	return slices.CompactFunc(faults, func(x, y table.BadRow) bool { return x.Row == y.Row })
 }
 
-// faultWeight orders the faults of a row by how hard they are to ignore.
+// faultWeight orders the faults of a row by how hard they are to get past.
 type faultWeight int
 
 const (
 	badValueWeight faultWeight = iota // it may be ignored in a row beyond --from and --to
-	badTimeWeight                     // it is ignored only under --on-bad-row skip
-	doubtWeight                       // it is never ignored
+	badTimeWeight                     // it is skipped only under --on-bad-row skip
+	doubtWeight                       // it is never skipped
 )
 
 func weightOf(bad table.BadRow) faultWeight {

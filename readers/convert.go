@@ -90,7 +90,7 @@ func (c *converter) fillValues(numbers, texts []int) {
 			c.checkWeights(column, &b.Numbers[i])
 		}
 	}
-	// A scan that learns the schema keeps the rows that fail --where.
+	// Under NullUnmatched, which the scans that learn the schema use, the rows that fail --where stay in the batch.
 	// Their texts are made null, so that they do not influence the inferred types.
 	mustHideUnmatched := c.plan.Filter == table.NullUnmatched
 	for i, column := range texts {

@@ -153,7 +153,8 @@ func (s *scanner) run(ctx context.Context) error {
 	err := s.turns.AwaitStop()
 	cancel()
 	s.guard.shutDown()
-	// A worker may be blocked on a pipe for ever, so then the workers are left behind. The guard keeps them from doing harm.
+	// If an input is a pipe, a worker may be blocked on it for ever, so the workers are not waited for.
+	// The guard keeps them from doing harm.
 	if !s.table.dataset.hasPipe() {
 		workers.Wait()
 	}

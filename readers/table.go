@@ -14,7 +14,7 @@ import (
 //
 // Path, SpellPlace and NewDecoder may be called concurrently, also during a scan. The methods that take a context read
 // the input, and must not overlap. Once one of them has returned a new Table, the old one must not be scanned again,
-// and its places and records mean nothing to the new one.
+// and its records mean nothing to the new one. A position may then be that of another row, since more files may be open.
 type Table struct {
 	Schema    *table.Schema
 	Keys      []int             // the columns of --by

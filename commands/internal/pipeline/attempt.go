@@ -38,7 +38,8 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	return report, err
 }
 
-// setPipeCopying sets how much of a pipe is copied, so that it can be read again. Normally that is up to a fixed limit.
+// setPipeCopying sets how much of a pipe is copied, so that it can be read again: none if the input is live,
+// and all if a second reading is planned. Otherwise the default limit stays.
 func (d *driver) setPipeCopying(p *attemptPlan) {
 	plansSecondReading := d.mustSort || p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
 	switch {

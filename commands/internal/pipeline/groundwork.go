@@ -130,7 +130,7 @@ func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory
 }
 
 // readForNeighbours makes a lenient pass, but fails at a doubt, so that the job starts over.
-// The doubt cannot be left to the main pass, which may never read a row beyond --from and --to.
+// The main pass would meet a fatal row or a stamping fault again. But it may skip a doubtful row beyond --from and --to.
 func readForNeighbours(pass exec.Pass, visit exec.Visitor) error {
 	doubt, err := runLeniently(pass, visit)
 	if doubt != nil {

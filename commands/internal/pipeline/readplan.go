@@ -47,8 +47,8 @@ func (in *Input) mayGainNumericColumn() bool {
 	return in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
 }
 
-// wouldUse reports whether the job would have used a column that first appears after the probe, as a JSON key can.
-// If so, it has to start over.
+// wouldUse takes a column that first appears after the probe, as a JSON key can. It reports whether the column
+// may affect the job, which then has to start over.
 func (d *driver) wouldUse(column table.NewColumn) bool {
 	// --rate adds a time column of its own. If the input has that name too, the next attempt reports the clash.
 	clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(column.Name, table.AddedTime)

@@ -82,7 +82,8 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 	case SortWanted:
 		d.sortNextAttempt()
 	case WrongCensus:
-		// There can be no restartObstacle. A job with a census is not live, has copied all of a pipe, and has written nothing yet.
+		// Starting over is always possible here. A job with a census is not live, has copied all of a pipe,
+		// and has written nothing yet.
 		d.findings.census = restart.census
 	case WiderType:
 		// The output has already noted the wider types, and will use them in the next attempt.

@@ -74,7 +74,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 		return nil, err
 	}
 	// The other rows were not stored. So the sorted input is a second reading, with the late rows merged in.
-	reread := func(visit func(int, *table.Batch, []table.Run) error) error {
+	reread := func(visit func(lane int, b *table.Batch, runs []table.Run) error) error {
 		secondPass, _ := d.sortingPass(p, oneLane())
 		return inInputOrder(secondPass).Run(visit)
 	}

@@ -100,7 +100,7 @@ func (e *Explainer) CannotSort(violation *series.OrderViolation, obstacle, advic
 // It fails if the step shows a forgotten key, since sorting would then merge separate series.
 func (e *Explainer) SortCause(violation *series.OrderViolation, policy series.Policy) (string, error) {
 	zoneAdvice := spellRemedies(e.suggestZone([]series.Case{caseOf(violation)}))
-	column, err := e.forgottenKey(violation.After.Position, policy)
+	column, err := e.forgottenKey(&violation.After, policy)
 	if err != nil {
 		return "", err
 	}
@@ -116,9 +116,9 @@ func (e *Explainer) SortCause(violation *series.OrderViolation, policy series.Po
 // noColumn is the result of a search that has found no column.
 const noColumn = -1
 
-// forgottenKey returns a column that looks like a key missing from --by, or noColumn. position is that of a step back.
+// forgottenKey returns a column that looks like a key missing from --by, or noColumn. stepBack is the row that is out of order.
 // The column holds text or integers. It has the same value in all earlier rows, at least two, and another in that row.
-func (e *Explainer) forgottenKey(position int64, policy series.Policy) (int, error) {
+func (e *Explainer) forgottenKey(stepBack *table.Row, policy series.Policy) (int, error) {
 	s := e.Schema
 	columns, integers := e.possibleKeys()
 	// If there is just one numeric column, it holds the measurements and cannot be a key.
@@ -129,7 +129,8 @@ func (e *Explainer) forgottenKey(position int64, policy series.Policy) (int, err
 		return noColumn, nil
 	}
 	search := keySearch{
-		position:     position,
+		position:     stepBack.Position,
+		place:        stepBack.Place,
 		first:        make([][]byte, len(columns)),
 		isRuledOut:   make([]bool, len(columns)),
 		found:        noColumn,
@@ -145,6 +146,7 @@ func (e *Explainer) forgottenKey(position int64, policy series.Policy) (int, err
 // keySearch follows some columns up to a position, to see which of them first changes just there.
 type keySearch struct {
 	position   int64
+	place      table.Place // of the same row; it differs if files were opened since the position was noted
 	rowsSeen   int
 	first      [][]byte // each column's first cell
 	isRuledOut []bool   // for each column
@@ -174,7 +176,7 @@ func (k *keySearch) see(b *table.Batch, i int) {
 		case k.isRuledOut[c] || bytes.Equal(text, k.first[c]):
 		case k.nullRulesOut && (len(text) == 0 || len(k.first[c]) == 0):
 			k.isRuledOut[c] = true
-		case b.Position(i) == k.position && k.rowsSeen >= 2:
+		case b.Position(i) == k.position && b.Place(i) == k.place && k.rowsSeen >= 2:
 			k.found = c
 			return
 		default:
