@@ -186,3 +186,14 @@ func TestTWMeanInPiecesEqualsTheWhole(t *testing.T) {
 		}
 	})
 }
+
+func TestAPolicyWithoutDuplicatesKeepsTheOrderOfFilledSeries(t *testing.T) {
+	b := &bench{dir: t.TempDir()}
+	b.write("in", "t,k,v\n5,b,1\n1,a,1\n0,a,1\n90,b,1\n91,a,1\n")
+	const line = "resample -q --time-unit s --size 10s --by k --from 10 --to 30 -a twmean --fill null @in"
+	want := b.output(t, line)
+	if !strings.HasPrefix(want, "t,k,v\n10,b,") {
+		t.Errorf("by default, got %q", want)
+	}
+	b.expect(t, line+" --on-duplicate first", want)
+}

@@ -17,7 +17,7 @@ type cellFault struct {
 	problem   string
 	hasAdvice bool // problem also says how to get the cell read
 	// contradictsDateOrder is for a date whose day and month are in the opposite order to its column's.
-	// Other rows may then be misread too.
+	// Other rows may then be misread too, so the row is bad even if the job can do without times.
 	contradictsDateOrder bool
 
 	// topic makes the fault a doubt: the cell may prove readable once the schema is revised.

@@ -19,7 +19,7 @@ type doubtWatch struct {
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
 	wordWatch := new(infer.WordWatch) // It watches no column.
-	if plan.AllNumericColumns {
+	if plan.WatchesTextColumns {
 		// A column that started with words may prove to hold numbers, with only a few words among them.
 		wordWatch = t.inferred.NewWordWatch()
 	}

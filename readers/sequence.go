@@ -78,14 +78,14 @@ func locateBadRows(b *blockBatch) {
 func (s *sequencer) listNewColumns(b *blockBatch) error {
 	b.newColumns = b.newColumns[:0]
 	for _, column := range b.block.NewColumns() {
-		knownKind, isKnown := s.newKinds[column.Name]
-		if isKnown && !table.TellsMore(column.Kind, knownKind) {
+		reportedKind, wasReported := s.newKinds[column.Name]
+		if wasReported && !table.TellsMore(column.Kind, reportedKind) {
 			continue // An earlier block has reported it.
 		}
 		column.Place = b.placeOfLine(column.Place.Line)
 		b.newColumns = append(b.newColumns, column)
 		s.newKinds[column.Name] = column.Kind
-		// Only JSON has new columns. jsonKeys holds the known ones.
+		// Only JSON has new columns. jsonKeys holds the schema's columns.
 		columnCount := s.table.dataset.format.jsonKeys.Len() + len(s.newKinds)
 		if columnCount > table.MaxColumns {
 			return fault.Data(s.table.SpellPlace(column.Place) + ": " + format.TooManyColumns)

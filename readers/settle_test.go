@@ -15,7 +15,7 @@ import (
 // firstDoubt scans the times and the second column, and returns nil if nothing is in doubt.
 func firstDoubt(t *testing.T, input *Table) *table.DoubtError {
 	t.Helper()
-	plan := table.ReadPlan{Time: table.TimeRequired, Numbers: []int{1}, AllNumericColumns: true}
+	plan := table.ReadPlan{Time: table.TimeRequired, Numbers: []int{1}, WatchesTextColumns: true}
 	if input.Schema.Columns[1].Kind == table.TextColumn {
 		plan.Numbers = nil
 	}

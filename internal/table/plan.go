@@ -76,9 +76,9 @@ type ReadPlan struct {
 	ColumnsForKeep ColumnsForKeep
 	// WillParseRecords says that the numbers in records will be parsed too, for output in another format.
 	WillParseRecords bool
-	// AllNumericColumns says that the job works on every numeric column. The reader then watches the columns
+	// WatchesTextColumns is for a job that works on every numeric column. The reader then watches the columns
 	// whose first rows had only words, in case they prove to hold numbers.
-	AllNumericColumns bool
+	WatchesTextColumns bool
 	// WouldUse, if set, reports whether the job would have used a column that the schema lacks. Such a column raises a doubt.
 	WouldUse func(NewColumn) bool
 

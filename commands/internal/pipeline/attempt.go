@@ -71,8 +71,9 @@ type rowCounts struct {
 // reduce takes the input through the plan's reducers, for the main pass or for a survey. The writer is nil
 // if no rows are written. It returns a Restart if the guessed census proves wrong.
 func (d *driver) reduce(p *attemptPlan, writer *layout.Writer) (rowCounts, error) {
-	if budget := d.options.Budget; p.Needs.UsesRowLogs {
+	if p.Needs.UsesRowLogs {
 		// A row log holds on to the batches that its rows came in, so memory is set aside for them.
+		budget := d.options.Budget
 		forBatches := budget.RetainLimit()
 		if err := budget.Require(forBatches, "reading"); err != nil {
 			return rowCounts{}, err

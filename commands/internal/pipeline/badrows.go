@@ -84,7 +84,7 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
 // runLeniently makes a pass that leaves out the bad rows. It stops early at a fatal row, a doubt or a stamping fault.
-// err is nil then, since the strict pass will report that row. A doubt is returned separately,
+// err is nil then, since the strict pass will report that row. A row's doubt is returned separately,
 // for a caller that cannot leave it to the strict pass.
 func runLeniently(pass exec.Pass, visit exec.Visitor) (doubt *table.DoubtError, err error) {
 	pass.Grouping.SkipBad = true

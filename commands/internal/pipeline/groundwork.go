@@ -96,7 +96,7 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 		return nil, err
 	}
 	if search.NeedsSorting() {
-		return d.findNeighboursInSortedRows(p)
+		return d.findNeighboursInSortedRows(p, search)
 	}
 	search.EndInput()
 	return search, nil
@@ -104,7 +104,7 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 
 // findNeighboursInSortedRows is for rows that are out of order, under --on-duplicate first, last or merge.
 // A NeighbourSearch can settle duplicates only if they are adjacent, which sorting makes them.
-func (d *driver) findNeighboursInSortedRows(p *attemptPlan) (*exec.NeighbourSearch, error) {
+func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.NeighbourSearch) (*exec.NeighbourSearch, error) {
 	sorted := d.newSorted(p, d.neighbourSortMemory())
 	pass := inInputOrder(d.passOverAllTimes(p, oneLane()))
 	if err := fillAndSeal(sorted, func() error { return readForNeighbours(pass, sorted.Add) }); err != nil {
@@ -116,6 +116,7 @@ func (d *driver) findNeighboursInSortedRows(p *attemptPlan) (*exec.NeighbourSear
 		return nil, err
 	}
 	search.EndInput()
+	search.KeepOrderOf(unsorted)
 	return search, nil
 }
 
@@ -130,7 +131,8 @@ func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory
 }
 
 // readForNeighbours makes a lenient pass, but fails at a doubt, so that the job starts over.
-// The main pass would meet a fatal row or a stamping fault again. But it may skip a doubtful row beyond --from and --to.
+// The main pass would meet a fatal row or a stamping fault again. But it might never read the doubtful row,
+// since it leaves out the Parquet row groups that lie beyond --from and --to.
 func readForNeighbours(pass exec.Pass, visit exec.Visitor) error {
 	doubt, err := runLeniently(pass, visit)
 	if doubt != nil {

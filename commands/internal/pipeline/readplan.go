@@ -10,18 +10,18 @@ import (
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 	keepsManyRowsDuringFeed := p.Hints.DecidesInFeed && !p.Hints.FewRecords
 	return table.ReadPlan{
-		Time:              d.timeUse(),
-		Range:             p.timeRange,
-		Keys:              p.jobInput.Keys,
-		Numbers:           p.Needs.Numbers,
-		Texts:             p.Needs.Texts,
-		Recorded:          p.layout.RecordedColumns(),
-		Canonical:         p.Needs.Canonical,
-		Paired:            p.Needs.Paired,
-		Weights:           p.Needs.Weights,
-		ColumnsForKeep:    p.Needs.ColumnsForKeep,
-		AllNumericColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
-		WillParseRecords:  d.changesFormat(),
+		Time:               d.timeUse(),
+		Range:              p.timeRange,
+		Keys:               p.jobInput.Keys,
+		Numbers:            p.Needs.Numbers,
+		Texts:              p.Needs.Texts,
+		Recorded:           p.layout.RecordedColumns(),
+		Canonical:          p.Needs.Canonical,
+		Paired:             p.Needs.Paired,
+		Weights:            p.Needs.Weights,
+		ColumnsForKeep:     p.Needs.ColumnsForKeep,
+		WatchesTextColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
+		WillParseRecords:   d.changesFormat(),
 		// Rows that are kept during Feed are still in their batch. If they are many, they are converted a column at a time.
 		WillConvertColumns: keepsManyRowsDuringFeed && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
@@ -53,6 +53,7 @@ func (d *driver) wouldUse(column table.NewColumn) bool {
 	// --rate adds a time column of its own. If the input has that name too, the next attempt reports the clash.
 	clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(column.Name, table.AddedTime)
 	matchesPattern := table.MayList(d.options.ColumnPatterns, column.Name)
+	// If the probe held only empty JSON objects, the schema has no columns yet, not even one for the time.
 	mayBeTheTime := d.needsTime() && len(d.table.Schema.Columns) == 0
 	if clashesWithAddedTime || matchesPattern || mayBeTheTime {
 		return true

@@ -96,6 +96,20 @@ func (n *NeighbourSearch) allSeries() []*seriesSearch {
 	return all
 }
 
+// KeepOrderOf ranks the series as another search does, which has had the same rows in another order.
+func (n *NeighbourSearch) KeepOrderOf(other *NeighbourSearch) {
+	for lane := range n.lanes {
+		searches := &n.lanes[lane].series
+		for id := range searches.Len() {
+			search := *searches.At(id)
+			former := *other.lanes[lane].series.At(id)
+			if search != nil && former != nil {
+				search.Rank = former.Rank
+			}
+		}
+	}
+}
+
 // RankAsSorted ranks the series in the order in which they would first appear if the input were sorted by time.
 // Otherwise they are ranked as they first appear in the input. resample --fill writes its last, empty windows in that order.
 func (n *NeighbourSearch) RankAsSorted() {

@@ -11,7 +11,7 @@ import (
 	"tsthin/windowing/series"
 )
 
-// reducingLane is the Visitor's side of a lane. It takes the lane's stamped runs through the gate to its reducer.
+// reducingLane is a Reduction's state for one lane. It takes the lane's stamped runs through the gate to its reducer.
 // One goroutine at a time uses it.
 type reducingLane struct {
 	settings       *Settings
