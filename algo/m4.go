@@ -17,7 +17,7 @@ type M4 struct {
 	Columns []Column
 	Grid    windowing.Grid // nil to cut Lane.Span into Width windows
 	Width   int
-	Ends    bool
+	Ends    bool // also keep the first and the last point
 }
 
 // m4Reducer uses the splitter to cut each series into panes: the rows between two adjacent window bounds.

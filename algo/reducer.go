@@ -97,8 +97,7 @@ type Sieve interface {
 // The series are shared out among lanes, which run side by side.
 type Lane struct {
 	Series Series
-	// Span is the range of time that a grid of windows covers. It starts at --from and ends at --to,
-	// though no row at --to itself is fed.
+	// Span is the range of time that a grid of windows covers: from --from to --to, although the rows stop just before --to.
 	// Under Needs.Span, the input's first or last time stands in for a flag that is not given.
 	Span      table.Range
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch

@@ -115,7 +115,7 @@ func (q *fileQueue) openNow(ctx context.Context) *fileReading {
 // hasUnopenedFile moves nextPart past the files that the scan does not read, and reports whether a file is left.
 func (q *fileQueue) hasUnopenedFile() bool {
 	parts := q.table.parts
-	for q.nextPart < len(parts) && !q.spec.reads(&parts[q.nextPart]) {
+	for q.nextPart < len(parts) && !q.spec.opens(&parts[q.nextPart]) {
 		q.nextPart++
 	}
 	return q.nextPart < len(parts)

@@ -113,3 +113,6 @@ func (d *Dataset) findKeys(ctx context.Context, limit scanLimit, isEnough func(*
 	}
 	return len(names) > 0, err
 }
+
+// knownColumnCount counts the keys that are columns already. It is only for a format whose rows name their columns.
+func (d *Dataset) knownColumnCount() int { return d.format.jsonKeys.Len() }

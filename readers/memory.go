@@ -110,7 +110,7 @@ func (a *aheadAccount) setCurrent(partIndex int) {
 // so the scan always makes headway. Its methods, and those of different reservations, may be called concurrently.
 type inFlightAccount struct {
 	*account
-	latestEstimate int64 // of a batch's size
+	latestEstimate int64 // the size that is assumed for the next batch
 	nextNumber     int   // for the next reservation
 	oldestNumber   int   // of the oldest reservation that is not released yet
 }

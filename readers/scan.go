@@ -55,8 +55,8 @@ type scanSpec struct {
 	isSchemaSearch bool
 }
 
-// reads reports whether the scan opens a part. A pruned part, which is known to have no wanted row, has no file.
-func (s *scanSpec) reads(p *part) bool { return p.file != nil && (s.includes == nil || s.includes(p)) }
+// opens reports whether the scan opens a part. A pruned part, which is known to have no wanted row, has no file.
+func (s *scanSpec) opens(p *part) bool { return p.file != nil && (s.includes == nil || s.includes(p)) }
 
 // scan calls consume with each batch in input order, and then makes sure that the files have not changed.
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatch) error) error {

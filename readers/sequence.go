@@ -85,8 +85,7 @@ func (s *sequencer) listNewColumns(b *blockBatch) error {
 		column.Place = b.placeOfLine(column.Place.Line)
 		b.newColumns = append(b.newColumns, column)
 		s.newKinds[column.Name] = column.Kind
-		// Only JSON has new columns. jsonKeys holds the schema's columns.
-		columnCount := s.table.dataset.format.jsonKeys.Len() + len(s.newKinds)
+		columnCount := s.table.dataset.knownColumnCount() + len(s.newKinds)
 		if columnCount > table.MaxColumns {
 			return fault.Data(s.table.SpellPlace(column.Place) + ": " + format.TooManyColumns)
 		}

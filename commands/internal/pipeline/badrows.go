@@ -52,15 +52,16 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			hasEarlierRows := b.Source.Position(0) > 0
-			mayHaveGoodRows := hasEarlierRows || !b.IsAllBad
-			advice := c.adviceFor(bad, mayHaveGoodRows)
+			advice := c.adviceFor(bad, !seemsAllBad(b))
 			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}
 		c.skipped.add(bad)
 	}
 	return nil
 }
+
+// seemsAllBad reports whether the input starts with this batch, and the batch has nothing but bad rows.
+func seemsAllBad(b *table.Batch) bool { return b.Source.Position(0) == 0 && b.IsAllBad }
 
 // adviceFor returns the end of the message about a bad row. It does not suggest skipping if all rows seem to be bad.
 func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
@@ -83,9 +84,9 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
-// runLeniently makes a pass that leaves out the bad rows. It stops early at a fatal row, a doubt or a stamping fault.
-// err is nil then, since the strict pass will report that row. A row's doubt is returned separately,
-// for a caller that cannot leave it to the strict pass.
+// runLeniently makes a pass that leaves out the bad rows. It stops early at a row that is fatal, is in doubt,
+// or cannot be stamped. err is nil then, since the strict pass will report that row.
+// The row's doubt is returned separately, for a caller that cannot leave it to the strict pass.
 func runLeniently(pass exec.Pass, visit exec.Visitor) (doubt *table.DoubtError, err error) {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true

@@ -1,10 +1,10 @@
 // Package pipeline is the one driver of all commands. It has no code for any one command or format.
 // docs/architecture.md defines the terms that recur here, such as lane, run, record and doubt.
 //
-// A command hands Run a Job. The driver opens the output and the input, and then makes attempts:
+// A command hands Run a Job. The driver opens the output and the input, has the input's schema inferred,
+// and then makes attempts:
 //
-//  1. It has the input's schema inferred, and asks the job for a Plan: the columns that the job needs,
-//     and a constructor of reducers (plan.go).
+//  1. It asks the job for a Plan: the columns that the job needs, and a constructor of reducers (plan.go).
 //  2. If the plan calls for them, it finds the neighbours (each series' nearest points beyond --from and --to),
 //     and guesses a census (each series' counts, and the span of the times). See groundwork.go.
 //     Under --sort, or if the input has proved to be out of order, it sorts the rows (sorting.go).

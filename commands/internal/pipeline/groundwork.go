@@ -116,7 +116,7 @@ func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.Neigh
 		return nil, err
 	}
 	search.EndInput()
-	search.KeepOrderOf(unsorted)
+	search.CopySeriesRanksFrom(unsorted) // The series keep the order in which they first appear in the input.
 	return search, nil
 }
 

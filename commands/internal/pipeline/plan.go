@@ -57,7 +57,7 @@ func (d *driver) usedScope() Scope {
 
 // plan makes the plan of an attempt. If the probe has left something open that the job must know, it first reads further.
 func (d *driver) plan() (*attemptPlan, error) {
-	if usesColumnsBeyondFlags := d.usedScope() != NamedColumns; usesColumnsBeyondFlags {
+	if d.usedScope() != NamedColumns {
 		// A column that is empty in the probe has no kind yet (number, text and so on). This reads on until it has a cell.
 		if _, err := d.revise(d.table.WithAllKinds); err != nil {
 			return nil, err

@@ -40,7 +40,7 @@ func (d *driver) sortInput(p *attemptPlan) error {
 		f.census.SetSpan(f.sorted.span)
 	}
 	if f.neighbours != nil {
-		f.neighbours.RankAsSorted()
+		f.neighbours.RankSeriesAsSorted() // The series now first appear in another order.
 	}
 	return nil
 }

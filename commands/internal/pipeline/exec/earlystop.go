@@ -19,8 +19,8 @@ func (l *lane) hasUsed(position int64) bool { return l.done == nil || position <
 // needsLaterRows reports whether the reading has to go on, although the visitor is done.
 func (l *lane) needsLaterRows() bool { return l.unresolvedFold() != nil }
 
-// faultDespiteDone returns a stamping fault only if it lies in a used row, or keeps a used fold from being resolved.
-func (l *lane) faultDespiteDone(stampErr error) error {
+// faultThatStillCounts returns a stamping fault only if it lies in a used row, or keeps a used fold from being resolved.
+func (l *lane) faultThatStillCounts(stampErr error) error {
 	fault, isFault := errors.AsType[*series.StampError](stampErr)
 	if isFault && (l.hasUsed(fault.Row.Position) || l.needsLaterRows()) {
 		return fault
@@ -28,8 +28,8 @@ func (l *lane) faultDespiteDone(stampErr error) error {
 	return nil
 }
 
-// badRowsDespiteDone returns only the bad rows that lie among the used rows, or keep a used fold from being resolved.
-func (l *lane) badRowsDespiteDone(b *table.Batch, grouping *series.Grouping) []table.BadRow {
+// badRowsThatStillCount returns only the bad rows that lie among the used rows, or keep a used fold from being resolved.
+func (l *lane) badRowsThatStillCount(b *table.Batch, grouping *series.Grouping) []table.BadRow {
 	needsLaterRows := l.needsLaterRows()
 	var relevant []table.BadRow
 	for _, bad := range b.Bad {
@@ -45,7 +45,7 @@ func (l *lane) badRowsDespiteDone(b *table.Batch, grouping *series.Grouping) []t
 // tryToStop checks the bad rows of a batch once the visitor is done.
 // It returns table.ErrStop unless there is a fault, or later rows are needed.
 func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
-	b.Bad = l.badRowsDespiteDone(b, &p.Grouping)
+	b.Bad = l.badRowsThatStillCount(b, &p.Grouping)
 	if err := p.checkBadRows(b); err != nil {
 		return err
 	}

@@ -24,12 +24,12 @@ func (l *lane) process(b *table.Batch) error {
 	runs, stampErr := l.stampedRuns(b)
 	if l.done != nil {
 		// The visitor needs no more rows. They were stamped only to resolve the time of a row that it has used (earlystop.go).
-		return l.faultDespiteDone(stampErr)
+		return l.faultThatStillCounts(stampErr)
 	}
 	visitErr := l.visit(l.number, b, runs)
 	if done, isDone := errors.AsType[*algo.DoneError](visitErr); isDone {
 		l.done = done
-		return l.faultDespiteDone(stampErr)
+		return l.faultThatStillCounts(stampErr)
 	}
 	return cmp.Or(visitErr, stampErr)
 }

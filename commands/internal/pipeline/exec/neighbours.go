@@ -96,8 +96,8 @@ func (n *NeighbourSearch) allSeries() []*seriesSearch {
 	return all
 }
 
-// KeepOrderOf ranks the series as another search does, which has had the same rows in another order.
-func (n *NeighbourSearch) KeepOrderOf(other *NeighbourSearch) {
+// CopySeriesRanksFrom ranks the series as another search does, which has had the same rows in another order.
+func (n *NeighbourSearch) CopySeriesRanksFrom(other *NeighbourSearch) {
 	for lane := range n.lanes {
 		searches := &n.lanes[lane].series
 		for id := range searches.Len() {
@@ -110,9 +110,9 @@ func (n *NeighbourSearch) KeepOrderOf(other *NeighbourSearch) {
 	}
 }
 
-// RankAsSorted ranks the series in the order in which they would first appear if the input were sorted by time.
+// RankSeriesAsSorted ranks the series in the order in which they would first appear if the input were sorted by time.
 // Otherwise they are ranked as they first appear in the input. resample --fill writes its last, empty windows in that order.
-func (n *NeighbourSearch) RankAsSorted() {
+func (n *NeighbourSearch) RankSeriesAsSorted() {
 	all := n.allSeries()
 	slices.SortFunc(all, func(a, b *seriesSearch) int {
 		return cmp.Or(cmp.Compare(a.earliestTime, b.earliestTime), cmp.Compare(a.earliestPosition, b.earliestPosition))

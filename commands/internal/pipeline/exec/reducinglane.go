@@ -64,7 +64,7 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 	}
 	switch l.route {
 	case withBatches:
-		l.collector = r.Writer.NewCollector(nil)
+		l.collector = r.Writer.NewCollector(nil) // It passes no results on, but lists the kept rows in their batch.
 	case viaLiveQueue:
 		l.liveQueue = order.NewLiveQueue(r.Writer.WriteResult)
 		l.collector = r.Writer.NewCollector(l.liveQueue.Add)
