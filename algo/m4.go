@@ -9,8 +9,8 @@ import (
 	"tsthin/windowing"
 )
 
-// M4 keeps the corners of each window: its first, last, lowest and highest point. Without Ends, it keeps only the
-// lowest and the highest.
+// M4 keeps the lowest and the highest point of each window. With Ends, it also keeps the first and the last.
+// These four points are called the window's corners.
 // A point is a row's time with its cell in one column, unless that is null. A tie goes to the earliest point.
 // A window whose points are all NaN has no lowest and highest, so it keeps its first point even without Ends.
 type M4 struct {

@@ -62,7 +62,7 @@ func (q *retainedBatches) releaseBefore(number uint32) {
 	q.releasedCount += count
 }
 
-// canDeferCopies reports whether a rowRef can stand in for a last row. Only Ends keeps last rows.
+// canDeferCopies reports whether a rowRef can stand in for a last row. Without Ends, there is none to keep.
 func (r *m4Reducer) canDeferCopies(rows *table.Rows) bool {
 	// Where windows overlap, corners outlive their pane, but trimRetained looks only at those of the current panes.
 	if !r.Ends || r.splitter.Overlaps {

@@ -97,8 +97,8 @@ type Sieve interface {
 // The series are shared out among lanes, which run side by side.
 type Lane struct {
 	Series Series
-	// Span is the range of time that a grid of windows covers: from --from to --to, although the rows stop just before --to.
-	// Under Needs.Span, the input's first or last time stands in for a flag that is not given.
+	// Span is the range that a grid of windows covers. Its ends are --from and --to.
+	// Where a flag is not given, that end is the input's first or last time, but only under Needs.Span.
 	Span      table.Range
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be

@@ -29,7 +29,9 @@ func FuzzDetection(f *testing.F) {
 	})
 }
 
-var fuzzedJobs = []string{"convert -f ndjson", "m4 --width 2 --on-bad-row skip", "resample --size 2 -f csv", "sample --first 2", "check"}
+var fuzzedJobs = []string{
+	"convert -f ndjson", "m4 --width 2 --on-bad-row skip", "resample --size 2 -f csv", "sample --first 2", "check",
+}
 
 // checkDetection wants a result or a message about the input, and the same for small blocks as for one large block.
 func checkDetection(t *testing.T, b *bench, content, job string, blockSize int) {

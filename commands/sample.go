@@ -233,14 +233,14 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 			return nil, err
 		}
 	}
-	// Only lets --first stop reading early. That would be wrong under --keep, which may force any later row,
-	// and under --on-duplicate, where a later row may come first once the rows are sorted.
+	// --keep may force any later row. Under --on-duplicate, a later row may come first once the rows are sorted.
+	laterRowsMayMatter := cmd.keep.isGiven() || cmd.shared.Policy != ""
 	hasOneGroup := len(input.Keys) == 0 && rule.Per == nil
-	rows.HasOneGroup = hasOneGroup && cmd.shared.Policy == "" && !cmd.keep.isGiven()
+	rows.MayStopEarly = hasOneGroup && !laterRowsMayMatter
 	// With the number of rows, -n and --last can choose their rows in advance. A Parquet file states that number,
 	// so only the pages with a chosen row have to be decoded.
 	needsOnlyCount := rows.Size() > 0 && rows.Size() <= maxCountedPicks && !rows.Weighted && !rule.Invert
-	rows.Counted = rows.HasOneGroup && input.Origin.Format == table.Parquet && needsOnlyCount
+	rows.Counted = hasOneGroup && !laterRowsMayMatter && input.Origin.Format == table.Parquet && needsOnlyCount
 	plan := &pipeline.Plan{
 		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},
 		Hints:      algo.Hints{FewRecords: !rule.Invert, DecidesInFeed: rows.Size() == 0},

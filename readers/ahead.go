@@ -88,7 +88,7 @@ func (q *fileQueue) nextFile(ctx context.Context) *fileReading {
 	switch {
 	case len(q.ahead) > 0:
 		return q.takeFileAhead(ctx)
-	case q.hasUnopenedFile():
+	case q.seekWantedFile():
 		return q.openNow(ctx)
 	}
 	return nil
@@ -112,8 +112,8 @@ func (q *fileQueue) openNow(ctx context.Context) *fileReading {
 	return file
 }
 
-// hasUnopenedFile moves nextPart past the files that the scan does not read, and reports whether a file is left.
-func (q *fileQueue) hasUnopenedFile() bool {
+// seekWantedFile moves nextPart past the files that the scan does not read, and reports whether a file is left.
+func (q *fileQueue) seekWantedFile() bool {
 	parts := q.table.parts
 	for q.nextPart < len(parts) && !q.spec.opens(&parts[q.nextPart]) {
 		q.nextPart++
@@ -144,10 +144,10 @@ func (q *fileQueue) aheadWorkFor(src *source.Source) aheadWork {
 	return nothingAhead // The workers read the blocks of a large, plain file in parallel anyway.
 }
 
-// startAhead starts a goroutine for each of the coming files, up to the first that has to wait until it is current,
-// or until maxAhead or the memory is used up.
+// startAhead starts a goroutine for each of the coming files.
+// It stops at a file that cannot be opened ahead, at maxAhead, or when the memory is used up.
 func (q *fileQueue) startAhead(ctx context.Context) {
-	for len(q.ahead) < q.maxAhead && q.hasUnopenedFile() {
+	for len(q.ahead) < q.maxAhead && q.seekWantedFile() {
 		src := q.table.parts[q.nextPart].source
 		work := q.aheadWorkFor(src)
 		if work == nothingAhead {

@@ -70,7 +70,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	numbers, texts := plan.WithoutColumnsForKeep()
+	numbers, texts := plan.ValueColumns()
 	if plan.Paired {
 		c.fillPairs(numbers, texts)
 	} else {

@@ -21,7 +21,7 @@ func (t *Table) timeTestsOfKeep() []columnTest {
 
 // fillColumnsForKeep fills the columns of --keep and --keep-changes, which are the last of the plan's Numbers and Texts.
 func (c *converter) fillColumnsForKeep() {
-	otherNumbers, otherTexts := c.plan.WithoutColumnsForKeep()
+	otherNumbers, otherTexts := c.plan.ValueColumns()
 	firstNumber := len(otherNumbers)
 	firstText := len(otherTexts)
 	b := c.batch

@@ -58,7 +58,7 @@ func (m *RowMerger) Merge(into *table.RowBuffer, earlier *table.Rows, i int, lat
 	into.Times = append(into.Times, later.Times[j])
 	var pairedNumbers, pairedTexts int
 	if m.plan.Paired {
-		numbers, texts := m.plan.WithoutColumnsForKeep()
+		numbers, texts := m.plan.ValueColumns()
 		m.mergePairs(into, earlier, i, later, j)
 		pairedNumbers = len(numbers)
 		pairedTexts = len(texts)
@@ -89,7 +89,7 @@ func pushText(into *table.RowBuffer, rows *table.Rows, c, i int) {
 
 // mergePairs merges the columns of a plan that is Paired. A cell's float and its text must both come from the same row.
 func (m *RowMerger) mergePairs(into *table.RowBuffer, earlier *table.Rows, i int, later *table.Rows, j int) {
-	numbers, texts := m.plan.WithoutColumnsForKeep()
+	numbers, texts := m.plan.ValueColumns()
 	nextNumber := 0 // an index into numbers
 	for c, column := range texts {
 		isPaired := nextNumber < len(numbers) && numbers[nextNumber] == column

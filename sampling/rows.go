@@ -14,10 +14,10 @@ import (
 // Rows samples the rows of each series, or of each of its windows. The rows may come in any order of time.
 type Rows struct {
 	Method
-	Per         windowing.Grid // the windows of --per, or nil
-	Axis        timestamp.Axis
-	HasOneGroup bool // the input has just one group, so First can end the reading early
-	Counted     bool // the size of each series is known, so Random and Last need hold no row
+	Per          windowing.Grid // the windows of --per, or nil
+	Axis         timestamp.Axis
+	MayStopEarly bool // First may end the reading once it has its rows; the input must be just one group
+	Counted      bool // the size of each series is known, so Random and Last need hold no row
 	// Weighted goes with Random, and not with Counted. The weights are the rows' first Numbers.
 	Weighted bool
 	// KeyColumns goes with ByKey. A row's key is made of the first KeyColumns columns of its Texts.
@@ -125,7 +125,7 @@ func (s *rowSampler) take(g *group, rows *table.Rows, lo, hi int) error {
 		if wanted > 0 {
 			s.pick(rows, lo, lo+wanted)
 		}
-		if s.HasOneGroup && g.memberCount >= s.First && !s.Invert {
+		if s.MayStopEarly && g.memberCount >= s.First && !s.Invert {
 			return &algo.DoneError{LastUsed: rows.Position(lo + wanted - 1)}
 		}
 	case s.Last > 0 && s.Counted:

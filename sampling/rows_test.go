@@ -110,7 +110,7 @@ func oneSeries(random *rand.Rand, rows int) algotest.Input {
 
 func TestFirstOfTheOnlyGroupEndsTheReading(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	got, err := oneSeries(random, 50).Run(t, random, 1<<30, Rows{Method: Method{First: 2}, HasOneGroup: true}.NewReducer)
+	got, err := oneSeries(random, 50).Run(t, random, 1<<30, Rows{Method: Method{First: 2}, MayStopEarly: true}.NewReducer)
 	done, isDone := errors.AsType[*algo.DoneError](err)
 	if !isDone || done.LastUsed != 1 || !slices.Equal(got, []algotest.Result{{Position: 0}, {Position: 1}}) {
 		t.Fatalf("%v are kept, and the run ends with %v", got, err)

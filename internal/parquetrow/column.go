@@ -62,7 +62,8 @@ func (c *Column) AppendFromRecord(record []byte) []byte {
 	return record
 }
 
-// AppendRow is the reverse of Take. It appends the row at an offset to a record, and moves the offset past that row.
+// AppendRow is the reverse of AppendFromRecord.
+// It appends the row at an offset to a record, and moves the offset past that row.
 func (c *Column) AppendRow(record []byte, offset *Offset) []byte {
 	if c.MaxRepetition == 0 {
 		return c.appendEntry(record, offset)

@@ -89,8 +89,8 @@ type ReadPlan struct {
 	MayMiscount bool   // no record will be asked for, and the number of rows may be off
 }
 
-// WithoutColumnsForKeep returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
-func (p *ReadPlan) WithoutColumnsForKeep() (numbers, texts []int) {
+// ValueColumns returns Numbers and Texts without the columns of --keep and --keep-changes, which come last.
+func (p *ReadPlan) ValueColumns() (numbers, texts []int) {
 	keep := p.ColumnsForKeep
 	numbers = p.Numbers[:len(p.Numbers)-keep.NumberCount]
 	texts = p.Texts[:len(p.Texts)-keep.TestedTextCount-keep.WatchedTextCount]

@@ -55,7 +55,7 @@ func hasColumnOfNumbers(rows []row, columns int) bool {
 func shareAUnit(rows []row) bool {
 	units := map[string]bool{}
 	for _, r := range rows {
-		_, unit, _ := number.CutUnit(r.text(0))
+		_, unit, _ := number.CutUnit(r.firstText())
 		units[string(unit)] = true
 	}
 	return len(units) == 1 && !units[""]

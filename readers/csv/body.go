@@ -112,7 +112,7 @@ func (b body) hasMisplacedWord(r row) bool {
 
 // isPlainData reports whether a row can be nothing but data. It may start with #, as #1 does, but not with "# ".
 func (b body) isPlainData(r row) bool {
-	isRemark := r.comment && bytes.HasPrefix(r.text(0), []byte("# "))
+	isRemark := r.comment && bytes.HasPrefix(r.firstText(), []byte("# "))
 	return b.fits(r) && r.typed > 0 && !b.hasMisplacedWord(r) && !isRemark
 }
 

@@ -96,7 +96,7 @@ func countUnits(r row) int {
 // uncommented returns the text of a cell, without the # that makes its row a comment.
 func (r row) uncommented(column int) string {
 	if column == 0 && r.comment {
-		return strings.TrimLeft(string(r.text(0)), "# ")
+		return strings.TrimLeft(string(r.firstText()), "# ")
 	}
 	return string(r.texts[column])
 }

@@ -74,7 +74,7 @@ func (s headerSearch) stampedHeader() int {
 	}
 	r := s.rows[header]
 	startsParagraph := header == 0 || r.afterBlank && !s.skipGiven
-	if !startsParagraph || r.comment || r.cells != s.body.width || !clockPattern.Match(r.text(0)) {
+	if !startsParagraph || r.comment || r.cells != s.body.width || !clockPattern.Match(r.firstText()) {
 		return noRow
 	}
 	names := map[string]bool{}

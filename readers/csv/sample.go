@@ -50,12 +50,12 @@ func (r row) kind(column int) CellKind {
 	return r.kinds[column]
 }
 
-// text is empty for a column that the row lacks. A row can lack all of them, as one does whose first quote never closes.
-func (r row) text(column int) []byte {
-	if column >= len(r.texts) {
+// firstText is empty for a row without cells, such as one whose first quote never closes.
+func (r row) firstText() []byte {
+	if len(r.texts) == 0 {
 		return nil
 	}
-	return r.texts[column]
+	return r.texts[0]
 }
 
 // isProse is true for a comment that has no number or time, and so cannot be data.
@@ -68,7 +68,7 @@ func (r row) isDetail() bool { return r.filled == 2 && r.kind(0) == Word && r.ki
 func (r row) isCommentedOut() bool { return r.remark || r.comment && !r.startsWithLoneHash() }
 
 // startsWithLoneHash reports whether a row starts with a # that is a whole cell.
-func (r row) startsWithLoneHash() bool { return r.comment && string(r.text(0)) == "#" }
+func (r row) startsWithLoneHash() bool { return r.comment && string(r.firstText()) == "#" }
 
 // sampler reads the first rows of a file under one delimiter.
 type sampler struct {

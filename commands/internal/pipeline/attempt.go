@@ -55,7 +55,7 @@ func (d *driver) survey(p *attemptPlan) error {
 	if p.NewSurvey == nil {
 		return nil
 	}
-	// The survey reads the same rows as the main pass. It gets no Hints, since those describe the main reducer.
+	// The survey reads the same rows as the main pass. Its reducers get no Hints, which describe the main ones.
 	surveyPlan := *p
 	surveyPlan.Plan = &Plan{Needs: p.Needs, NewReducer: p.NewSurvey}
 	_, err := d.reduce(&surveyPlan, nil)

@@ -131,8 +131,7 @@ func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory
 }
 
 // readForNeighbours makes a lenient pass, but fails at a doubt, so that the job starts over.
-// The main pass would meet a fatal row or a stamping fault again. But it might never read the doubtful row,
-// since it leaves out the Parquet row groups that lie beyond --from and --to.
+// A doubtful row beyond --from and --to may prove to be a neighbour, and the main pass might never read it.
 func readForNeighbours(pass exec.Pass, visit exec.Visitor) error {
 	doubt, err := runLeniently(pass, visit)
 	if doubt != nil {

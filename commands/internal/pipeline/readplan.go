@@ -42,7 +42,7 @@ func (d *driver) timeUse() table.TimeUse {
 }
 
 // mayGainNumericColumn reports whether a column that was taken for text could yet prove numeric, and would then be used.
-// That is ruled out only if --select is given and names no text column.
+// That is possible without --select, or if --select names a text column.
 func (in *Input) mayGainNumericColumn() bool {
 	return in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
 }

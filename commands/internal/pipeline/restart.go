@@ -83,7 +83,7 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 		d.sortNextAttempt()
 	case WrongCensus:
 		// Starting over is always possible here. A job with a census is not live, has copied all of a pipe,
-		// and has written nothing yet.
+		// and has written nothing, since its results are held until the census is verified.
 		d.findings.census = restart.census
 	case WiderType:
 		// The output has already noted the wider types, and will use them in the next attempt.

@@ -79,7 +79,7 @@ type Reduction struct {
 
 // Totals is what a reduction has counted.
 type Totals struct {
-	RowsIn     int64 // within the time range, including those of the series that --shard leaves out
+	RowsIn     int64 // the rows read within the time range, including those of the series that --shard leaves out
 	Duplicates int64 // the duplicates that --on-duplicate dropped or merged
 }
 
@@ -119,7 +119,7 @@ func (r *Reduction) newMerger() *order.Merger {
 
 // Read feeds the reducers with the rows of a pass, which must share Settings.Directories.
 func (r *Reduction) Read(pass Pass) error {
-	pass.Summarizes = r.Needs.UsesRowLogs // Reducers get at the summaries through their row logs.
+	pass.Summarizes = r.Needs.UsesRowLogs // Only a row log hands summaries to a reducer.
 	if r.route == withBatches {
 		pass.BeforeLanes = r.takeWriterTurn
 	}
