@@ -130,7 +130,7 @@ func (r *m4Reducer) Pending(series int32) int64 {
 	return position
 }
 
-// Add implements windowing.Panes.
+// Add implements windowing.Panes. It adds some rows to their series' current pane.
 func (r *m4Reducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 	if r.splitter.Overlaps {
 		r.enterPane(paneRows.Series, paneRows.PaneStart)
@@ -233,7 +233,7 @@ func (r *m4Reducer) updateTextExtremes(c *corners, extremes *textRange, rows *ta
 	}
 }
 
-// Close implements windowing.Panes.
+// Close implements windowing.Panes. It gives a finished window's corners to the selection.
 func (r *m4Reducer) Close(window *table.Window) {
 	r.picks = r.picks[:0]
 	if r.splitter.Overlaps {

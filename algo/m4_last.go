@@ -11,7 +11,7 @@ import (
 // It copies that row only when the window closes or the batch is released. Most rows are never copied, since
 // a later row of their series has become the last by then.
 
-// maxRetainedBytes is how much the batches that one lane retains may take.
+// maxRetainedBytes is the size at which a lane starts to release the batches that it retains.
 const maxRetainedBytes = 16 << 20
 
 // rowRef is a row of a retained batch. The zero value refers to no row.

@@ -53,7 +53,7 @@ type fileQueue struct {
 	pool     *batchPool
 	cursors  *openCursors
 	guard    *shutdownGuard
-	memory   *aheadAccount
+	account  *aheadAccount
 	maxAhead int  // how many files may be ahead
 	isRemote bool // some input lies in a store such as S3, where every read is a round trip
 
@@ -69,7 +69,7 @@ func newFileQueue(s *scanner) *fileQueue {
 		pool:     new(batchPool),
 		cursors:  s.cursors,
 		guard:    s.guard,
-		memory:   newAheadAccount(dataset.spareMemory),
+		account:  newAheadAccount(dataset.spareMemory),
 		isRemote: dataset.hasRemoteFiles(),
 	}
 	switch {
@@ -97,8 +97,8 @@ func (q *fileQueue) nextFile(ctx context.Context) *fileReading {
 func (q *fileQueue) takeFileAhead(ctx context.Context) *fileReading {
 	file := q.ahead[0]
 	q.ahead = q.ahead[1:]
-	q.memory.setCurrent(file.partIndex)
-	q.memory.refund(file.openBytes)
+	q.account.setCurrent(file.partIndex)
+	q.account.refund(file.openBytes)
 	q.startAhead(ctx)
 	<-file.ready
 	return file
@@ -154,7 +154,7 @@ func (q *fileQueue) startAhead(ctx context.Context) {
 			return
 		}
 		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), openBytes: q.estimateOpenBytes(src)}
-		if fits := q.memory.tryCharge(file.openBytes); !fits {
+		if fits := q.account.tryCharge(file.openBytes); !fits {
 			return
 		}
 		if didStart := q.guard.start(func() { q.workAhead(ctx, file, work) }); !didStart {
@@ -202,14 +202,14 @@ func (q *fileQueue) open(ctx context.Context, file *fileReading) {
 
 // cutAhead cuts blocks from a file until the file ends or becomes current. It pauses while the aheadAccount is full.
 func (q *fileQueue) cutAhead(file *fileReading) {
-	for !file.isExhausted && q.memory.awaitRoom(file.partIndex) {
+	for !file.isExhausted && q.account.awaitRoom(file.partIndex) {
 		b := q.cutFrom(file)
 		if b == nil {
 			return
 		}
 		// A batch from the pool still has the buffers of its last use, which may be larger than a block.
 		bytes := max(b.Bytes, int64(q.table.dataset.options.BlockSize))
-		q.memory.charge(bytes)
+		q.account.charge(bytes)
 		file.batchesAhead = append(file.batchesAhead, aheadBatch{batch: b, bytes: bytes})
 	}
 }
@@ -222,7 +222,7 @@ func (q *fileQueue) batchFrom(file *fileReading) *blockBatch {
 	first := file.batchesAhead[0]
 	file.batchesAhead[0] = aheadBatch{} // The list must not keep the batch alive.
 	file.batchesAhead = file.batchesAhead[1:]
-	q.memory.refund(first.bytes)
+	q.account.refund(first.bytes)
 	return first.batch
 }
 

@@ -90,7 +90,7 @@ func (c *converter) isFirstBadValue(row int32) bool {
 // that could not be split into cells, and goes on with an entry for each bad cell.
 func (c *converter) tidyBadRows() {
 	b := c.batch
-	unsplitCount := len(b.block.Faults())
+	unsplitCount := len(b.block.UnsplitLines())
 	b.Bad = append(b.Bad[:unsplitCount], oneFaultPerRow(b.Bad[unsplitCount:])...)
 	// An unsplit line has the same Row as the row below it. The sort is stable, so the line stays in front.
 	slices.SortStableFunc(b.Bad, func(x, y table.BadRow) int { return cmp.Compare(x.Row, y.Row) })

@@ -20,13 +20,13 @@ type blockBatch struct {
 	table.Batch
 
 	// These are set when the batch is claimed.
-	block     format.Block
-	part      *part
-	partIndex int32
-	cursor    *sharedCursor // nil if there was no block to claim
-	turn      turns.Turn
-	memory    *reservation
-	err       error // from opening the file, or from cutting or loading the block
+	block       format.Block
+	part        *part
+	partIndex   int32
+	cursor      *sharedCursor // nil if there was no block to claim
+	turn        turns.Turn
+	reservation *reservation
+	err         error // from opening the file, or from cutting or loading the block
 
 	// The converter sets these.
 	wordTallies []infer.WordTally // one for each of the scan's wordColumns

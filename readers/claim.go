@@ -34,10 +34,10 @@ func (d *dispenser) claim(ctx context.Context) *blockBatch {
 	if !ok {
 		return nil // The scan has stopped.
 	}
-	memory := d.inFlight.awaitReservation()
+	reservation := d.inFlight.awaitReservation()
 	b := d.nextBatch(ctx)
 	b.turn = turn
-	b.memory = memory
+	b.reservation = reservation
 	d.gaveLast = b.err != nil
 	return b
 }

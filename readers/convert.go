@@ -70,6 +70,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
+	// These are the plan's Numbers and Texts, less the columns for --keep, which come last.
 	numbers, texts := plan.ValueColumns()
 	if plan.Paired {
 		c.fillPairs(numbers, texts)

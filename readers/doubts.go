@@ -59,7 +59,7 @@ func (w *doubtWatch) doubtsIn(b *blockBatch) []*table.DoubtError {
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
 	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may have none.
-	w.wordWatch.Add(sampledBlock{batch: b}, b.wordTallies)
+	w.wordWatch.Add(blockForInference{batch: b}, b.wordTallies)
 	if w.isLive {
 		doubts = append(doubts, w.wordWatch.Doubts()...)
 	}

@@ -47,7 +47,7 @@ func (s sample) probe(ctx context.Context, columns []int, tests []*condition.Tes
 		}
 		for row := 0; row < b.block.Len() && visited < infer.ProbeRows && examined < maxProbedRows; row++ {
 			if _, isMatch := slices.BinarySearch(b.Matches, int32(row)); isMatch || takesEveryRow {
-				visit(sampledBlock{batch: b}, row)
+				visit(blockForInference{batch: b}, row)
 				visited++
 			}
 			examined++
@@ -76,7 +76,7 @@ func (s sample) Search(ctx context.Context, schema *infer.Schema, query infer.Qu
 	if query.SkipsDropped {
 		spec.tests = s.table.testsForSampling(query.Columns)
 	}
-	return s.table.withSchema(schema).search(ctx, spec, func(b *blockBatch) bool { return visit(sampledBlock{batch: b}) })
+	return s.table.withSchema(schema).search(ctx, spec, func(b *blockBatch) bool { return visit(blockForInference{batch: b}) })
 }
 
 // has reports whether a part, which must be open, gets a column from its file or from its path.
@@ -100,14 +100,14 @@ func (t *Table) search(ctx context.Context, spec scanSpec, visit func(*blockBatc
 	return err
 }
 
-// sampledBlock implements infer.Block.
-type sampledBlock struct{ batch *blockBatch }
+// blockForInference implements infer.Block.
+type blockForInference struct{ batch *blockBatch }
 
-func (s sampledBlock) File() int                       { return int(s.batch.partIndex) }
-func (s sampledBlock) Len() int                        { return s.batch.block.Len() }
-func (s sampledBlock) Place(row int) table.Place       { return s.batch.Place(row) }
-func (s sampledBlock) Cell(column, row int) table.Cell { return s.batch.cell(column, row) }
-func (s sampledBlock) Texts(i int) *table.Texts        { return &s.batch.Texts[i] }
+func (s blockForInference) File() int                       { return int(s.batch.partIndex) }
+func (s blockForInference) Len() int                        { return s.batch.block.Len() }
+func (s blockForInference) Place(row int) table.Place       { return s.batch.Place(row) }
+func (s blockForInference) Cell(column, row int) table.Cell { return s.batch.cell(column, row) }
+func (s blockForInference) Texts(i int) *table.Texts        { return &s.batch.Texts[i] }
 
 // greatestInFirstFile returns the function for infer.Input.Greatest, or nil if the first open file has no statistics.
 func (t *Table) greatestInFirstFile() func(column int) (greatest float64, isKnown bool) {

@@ -168,5 +168,5 @@ func (s *scanner) run(ctx context.Context) error {
 func (s *scanner) endAllWaiting(cause error) {
 	s.turns.Stop(cause)
 	s.inFlight.stop()
-	s.files.memory.stop()
+	s.files.account.stop()
 }

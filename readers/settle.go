@@ -126,7 +126,7 @@ func (t *Table) searchRareNumbers(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	err := t.search(ctx, scanSpec{wordColumns: watch.Columns, tests: t.tests}, func(b *blockBatch) bool {
-		watch.Add(sampledBlock{batch: b}, b.wordTallies)
+		watch.Add(blockForInference{batch: b}, b.wordTallies)
 		return watch.IsAllText()
 	})
 	doubts := watch.Doubts()

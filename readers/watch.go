@@ -27,7 +27,7 @@ func (c *converter) tallyWords() {
 		if !slices.Contains(c.comparedColumns, column) {
 			c.nullUnmatched(&c.watchedCells)
 		}
-		b.wordTallies[i].Count(sampledBlock{batch: b}, column, &c.watchedCells)
+		b.wordTallies[i].Count(blockForInference{batch: b}, column, &c.watchedCells)
 	}
 }
 

@@ -51,11 +51,11 @@ func (w *worker) process(b *blockBatch) {
 func (w *worker) loadAndFill(b *blockBatch) error {
 	spec := w.scanner.spec
 	estimate := b.fetchAndEstimateMemory(&spec.plan)
-	b.memory.awaitResize(estimate)
+	b.reservation.awaitResize(estimate)
 	if err := b.block.Load(); err != nil {
 		return err
 	}
-	b.Bad = append(b.Bad[:0], b.block.Faults()...)
+	b.Bad = append(b.Bad[:0], b.block.UnsplitLines()...)
 	if !spec.skipsFilling {
 		w.converter.fill(b)
 	}
@@ -63,15 +63,15 @@ func (w *worker) loadAndFill(b *blockBatch) error {
 		w.prepare(&b.Batch)
 	}
 	b.Bytes = b.filledMemory(&spec.plan)
-	b.memory.setActual(b.Bytes)
+	b.reservation.setActual(b.Bytes)
 	return nil
 }
 
 // queue passes a batch on to the sequencer, which takes it in its turn: at once, or later on another worker's goroutine.
 func (w *worker) queue(b *blockBatch) {
-	memory := b.memory // The batch may be reused as soon as the sequencer is done with it.
+	reservation := b.reservation // The batch may be reused as soon as the sequencer is done with it.
 	b.turn.Finish(func() error {
-		defer memory.release()
+		defer reservation.release()
 		return w.scanner.sequencer.take(b)
 	})
 }

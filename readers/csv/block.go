@@ -232,7 +232,7 @@ func (b *block) Size() int64 {
 	return b.Memory() + 4*int64(cap(b.bounds.offsets)+cap(b.cellEnds)+cap(b.rowLines))
 }
 func (b *block) Lines() int64                  { return b.lines }
-func (b *block) Faults() []table.BadRow        { return b.faults }
+func (b *block) UnsplitLines() []table.BadRow  { return b.faults }
 func (b *block) NewColumns() []table.NewColumn { return nil }
 func (b *block) Repeats() []format.Repeat      { return b.repeats }
 

@@ -55,7 +55,7 @@ func describe(b *block, line int64) []string {
 		}
 		lines = append(lines, fmt.Sprintf("%02d %s is %s", line+b.Line(row), b.AppendRecord(nil, row), strings.Join(cells, "|")))
 	}
-	for _, bad := range b.Faults() {
+	for _, bad := range b.UnsplitLines() {
 		problem, _, _ := strings.Cut(bad.Problem, " (")
 		lines = append(lines, fmt.Sprintf("%02d %s, fatal: %t", line+bad.Place.Line, problem, bad.Fatal))
 	}

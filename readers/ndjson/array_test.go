@@ -69,7 +69,7 @@ func checkArray(t *testing.T, content string, blockSize int) {
 		for row := range b.Len() {
 			rows = append(rows, fmt.Sprintf("%d %s", line+b.Line(row), b.AppendRecord(nil, row)))
 		}
-		for _, bad := range b.Faults() {
+		for _, bad := range b.UnsplitLines() {
 			problem = bad.Problem
 			if !bad.Fatal {
 				t.Skip("a key clashes with a path")

@@ -168,7 +168,7 @@ func (b *block) addFault(problem string, fatal bool) {
 func (b *block) Len() int                      { return len(b.rowLines) }
 func (b *block) Lines() int64                  { return b.lines }
 func (b *block) Line(row int) int64            { return int64(b.rowLines[row]) }
-func (b *block) Faults() []table.BadRow        { return b.faults }
+func (b *block) UnsplitLines() []table.BadRow  { return b.faults }
 func (b *block) NewColumns() []table.NewColumn { return b.scanner.newKeys.found }
 func (b *block) Repeats() []format.Repeat      { return nil }
 func (b *block) MayHoldDecimalComma() bool     { return false }

@@ -71,7 +71,7 @@ func describeFile(t *testing.T, file *File) []string {
 			}
 			lines = append(lines, description)
 		}
-		for _, bad := range b.Faults() {
+		for _, bad := range b.UnsplitLines() {
 			lines = append(lines, fmt.Sprintf("%04d bad", line+bad.Place.Line))
 		}
 	})

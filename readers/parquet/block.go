@@ -75,7 +75,7 @@ func (b *block) Line(row int) int64 { return b.firstRow + int64(row) }
 // Lines is zero, because Line counts from the start of the file already.
 func (b *block) Lines() int64 { return 0 }
 
-func (b *block) Faults() []table.BadRow        { return nil }
+func (b *block) UnsplitLines() []table.BadRow  { return nil }
 func (b *block) NewColumns() []table.NewColumn { return nil }
 func (b *block) Repeats() []format.Repeat      { return nil }
 func (b *block) MayHoldDecimalComma() bool     { return false }

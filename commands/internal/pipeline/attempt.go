@@ -10,7 +10,7 @@ import (
 // attempt makes any preliminary passes and then the main pass, and commits the results.
 func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 	d.setPipeCopying(p)
-	// The output begins first, so that a wrong flag is refused before much is read.
+	// The output begins before any pass, so that a flag that does not suit its columns is refused before much is read.
 	writer, err := d.beginOutput(p)
 	if err != nil {
 		return jobReport{}, err

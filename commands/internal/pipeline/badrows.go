@@ -84,25 +84,23 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
-// runLeniently makes a pass that leaves out the bad rows. It stops early at a row that is fatal, is in doubt,
-// or cannot be stamped. err is nil then, since the strict pass will report that row.
-// The row's doubt is returned separately, for a caller that cannot leave it to the strict pass.
-func runLeniently(pass exec.Pass, visit exec.Visitor) (doubt *table.DoubtError, err error) {
+// runLeniently makes a pass that leaves out the bad rows. At a row that cannot be skipped or stamped, it stops early.
+// That is no error, since the strict pass will report the row.
+func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if !pass.Grouping.CanSkip(bad) {
-				doubt = bad.Doubt
 				return errCannotSkip
 			}
 		}
 		return nil
 	}
-	err = pass.Run(visit)
+	err := pass.Run(visit)
 	_, isStampingFault := errors.AsType[*series.StampError](err)
 	if isStampingFault || errors.Is(err, errCannotSkip) {
-		return doubt, nil
+		return nil
 	}
-	return nil, err
+	return err
 }

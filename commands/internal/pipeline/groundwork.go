@@ -51,11 +51,10 @@ func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
 // skimForSpan reads only the first and last rows of each input. If the rows are in order, those show the span of the times.
 func (d *driver) skimForSpan(p *attemptPlan, census *exec.Census) error {
 	read := table.ReadPlan{Time: table.TimeRequired, Skim: true, MayMiscount: true}
-	_, err := runLeniently(d.newPass(p, read, oneLane()), func(lane int, b *table.Batch, runs []table.Run) error {
+	return runLeniently(d.newPass(p, read, oneLane()), func(lane int, b *table.Batch, runs []table.Run) error {
 		census.Widen(lane, &b.Rows, runs)
 		return nil
 	})
-	return err
 }
 
 // readForCensus reads every row's key, and only as many of its other cells as the census needs.
@@ -74,7 +73,7 @@ func (d *driver) readForCensus(p *attemptPlan, census *exec.Census) error {
 			withNulls = append(withNulls, i)
 		}
 	}
-	_, err := runLeniently(d.newPass(p, read, d.findings.directories), func(lane int, b *table.Batch, runs []table.Run) error {
+	return runLeniently(d.newPass(p, read, d.findings.directories), func(lane int, b *table.Batch, runs []table.Run) error {
 		if p.Needs.Span {
 			census.Widen(lane, &b.Rows, runs)
 		}
@@ -83,7 +82,6 @@ func (d *driver) readForCensus(p *attemptPlan, census *exec.Census) error {
 		}
 		return nil
 	})
-	return err
 }
 
 // findNeighbours makes an extra pass over all rows, since a series' nearest points beyond --from and --to may be anywhere.
@@ -92,7 +90,7 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 	if d.options.Read.Live {
 		return search, nil // Live input cannot be read twice, so the main pass feeds the search.
 	}
-	if err := readForNeighbours(d.passOverAllTimes(p, d.findings.directories), search.Visit); err != nil {
+	if err := runLeniently(d.passOverAllTimes(p, d.findings.directories), failingAtDoubts(search.Visit)); err != nil {
 		return nil, err
 	}
 	if search.NeedsSorting() {
@@ -107,7 +105,7 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.NeighbourSearch) (*exec.NeighbourSearch, error) {
 	sorted := d.newSorted(p, d.neighbourSortMemory())
 	pass := inInputOrder(d.passOverAllTimes(p, oneLane()))
-	if err := fillAndSeal(sorted, func() error { return readForNeighbours(pass, sorted.Add) }); err != nil {
+	if err := fillAndSeal(sorted, func() error { return runLeniently(pass, sorted.Add) }); err != nil {
 		return nil, err
 	}
 	defer sorted.Close()
@@ -130,12 +128,15 @@ func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory
 	return d.newPass(p, read, directories)
 }
 
-// readForNeighbours makes a lenient pass, but fails at a doubt, so that the job starts over.
-// A doubtful row beyond --from and --to may prove to be a neighbour, and the main pass might never read it.
-func readForNeighbours(pass exec.Pass, visit exec.Visitor) error {
-	doubt, err := runLeniently(pass, visit)
-	if doubt != nil {
-		return doubt
+// failingAtDoubts makes a search for neighbours fail at a doubtful row, so that the job starts over.
+// That row may prove to be a neighbour, and the main pass might never read it, since it lies beyond --from or --to.
+func failingAtDoubts(visit exec.Visitor) exec.Visitor {
+	return func(lane int, b *table.Batch, runs []table.Run) error {
+		for _, bad := range b.Bad {
+			if bad.Doubt != nil {
+				return bad.Doubt
+			}
+		}
+		return visit(lane, b, runs)
 	}
-	return err
 }

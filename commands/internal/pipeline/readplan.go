@@ -22,7 +22,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		ColumnsForKeep:     p.Needs.ColumnsForKeep,
 		WatchesTextColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:   d.changesFormat(),
-		// Rows that are kept during Feed are still in their batch. If they are many, they are converted a column at a time.
+		// Rows that the reducer keeps at once are still in their batch. If they are many, they are converted a column at a time.
 		WillConvertColumns: keepsManyRowsDuringFeed && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
 		FewRecords: p.Hints.FewRecords && !d.checksOrder(),
@@ -47,8 +47,8 @@ func (in *Input) mayGainNumericColumn() bool {
 	return in.selected == nil || len(in.OfKind(table.TextColumn, in.selected)) > 0
 }
 
-// wouldUse takes a column that first appears after the probe, as a JSON key can. It reports whether the column
-// may affect the job, which then has to start over.
+// wouldUse reports whether a column that first appears after the probe, as a JSON key can, may affect the job.
+// If so, the job has to start over.
 func (d *driver) wouldUse(column table.NewColumn) bool {
 	// --rate adds a time column of its own. If the input has that name too, the next attempt reports the clash.
 	clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(column.Name, table.AddedTime)

@@ -177,12 +177,13 @@ func (d *driver) newSorted(p *attemptPlan, ceiling int64) *order.Sorted {
 	sorter := spill.SorterOptions{Budget: o.Budget, Ceiling: ceiling, Threads: o.Read.Threads, StretchSize: stretchSize}
 	return order.NewSorted(d.ctx, order.SortOptions{
 		SorterOptions: sorter, Numbers: len(p.read.Numbers), Texts: len(p.read.Texts), Keys: len(p.read.Keys),
-		Resident: d.sortedRowsMemory(p), KeyMemory: d.keyMemory(), OnlyFirstRecords: d.needsOnlyFirstRecords(p),
+		Resident: d.sortedRowsMemory(p), KeyMemory: d.keyMemory(), OnlyFirstRecords: d.mayStoreOnlyFirstRecords(p),
 	})
 }
 
-// needsOnlyFirstRecords reports whether the job takes nothing from the records but the spelling of each series' key.
-func (d *driver) needsOnlyFirstRecords(p *attemptPlan) bool {
+// mayStoreOnlyFirstRecords reports whether a sort can leave out all records but the first of each series,
+// from which the output takes the spelling of the series' key.
+func (d *driver) mayStoreOnlyFirstRecords(p *attemptPlan) bool {
 	copiesCells := d.output != nil && p.layout.Kind != layout.Computed
 	mergesRecords := d.policy() == series.Merge
 	// The message for a duplicate quotes its record. If the sort has not stored it, the input must be read again to get it.

@@ -103,8 +103,8 @@ type Block interface {
 	// Line is how many of the block's lines lie before a row.
 	Line(row int) int64
 
-	// Faults returns the records that could not be split into cells. They are not among the rows.
-	Faults() []table.BadRow
+	// UnsplitLines returns the records that could not be split into cells. They are not among the rows.
+	UnsplitLines() []table.BadRow
 	// NewColumns returns the columns that the block has and its schema lacks.
 	NewColumns() []table.NewColumn
 	// Repeats returns the lines from the top of the file that come again in the block.

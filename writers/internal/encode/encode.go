@@ -22,7 +22,7 @@ type Schema struct {
 	// Native means that the output has the input's format, and cells carry their Raw form.
 	Native bool
 
-	// If Rows is set, the next three fields say how the rows differ from the input's.
+	// If HasRecords is set, the next three fields say how the rows differ from the input's.
 	Reshaped bool  // a row does not start with the cells of its record, so it has to be written cell by cell
 	Selected bool  // the user chose the columns, so no other may be added
 	Retimed  []int // the columns whose values are not those of the input's column of that name

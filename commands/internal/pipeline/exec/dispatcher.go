@@ -140,7 +140,8 @@ func (d *dispatcher) deliver(lane int, next *delivery) {
 		return
 	}
 	if next.afterLanes != nil {
-		next.afterLanes(next.number < d.failedAt.Load())
+		succeeded := next.number < d.failedAt.Load()
+		next.afterLanes(succeeded)
 	}
 	next.batch.Release()
 }

@@ -18,7 +18,7 @@ type reducingLane struct {
 	number         int
 	directory      *series.Directory
 	gate           series.Gate
-	resources      algo.Lane // what the reducer works with
+	resources      algo.Lane // the part of the lane that the reducer sees
 	reducer        algo.Reducer
 	actual         *Census // counted as the rows are fed, to verify Settings.Guess
 	countedColumns []int   // for Census.Count: the indexes of all of Needs.Numbers
