@@ -62,10 +62,13 @@ func (q *retainedBatches) releaseBefore(number uint32) {
 	q.releasedCount += count
 }
 
-// canDeferCopies reports whether a rowRef can stand in for a last row. Without Ends, there is none to keep.
+// canDeferCopies reports whether a rowRef can stand in for a last row.
 func (r *m4Reducer) canDeferCopies(rows *table.Rows) bool {
+	if !r.Ends {
+		return false // Last rows are not kept at all.
+	}
 	// Where windows overlap, corners outlive their pane, but trimRetained looks only at those of the current panes.
-	if !r.Ends || r.splitter.Overlaps {
+	if r.splitter.Overlaps {
 		return false
 	}
 	return rows.IsWholeBatch() && rows.Batch.Bytes <= maxRetainedBytes

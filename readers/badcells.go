@@ -13,7 +13,7 @@ import (
 
 // cellFault is why a cell was not read. One of problem, topic and isMissingTime is set.
 type cellFault struct {
-	// problem follows the cell and its column in the message. An example is "is not a number".
+	// problem ends the message, as "is not a number" does in: "x" in column "v" is not a number.
 	problem   string
 	hasAdvice bool // problem also says how to get the cell read
 	// contradictsDateOrder is for a date whose day and month are in the opposite order to its column's.
@@ -66,7 +66,7 @@ func (c *converter) noteBadValue(row int32, column int, text []byte, why *cellFa
 	if c.isDropped(row) {
 		return // The row has failed --where or --hours, so its other cells do not matter.
 	}
-	// A wide row can have thousands of bad values. Wording them all would be slow, and only the first is reported.
+	// A wide row can have thousands of bad values. A message for each would be slow, and only the first is reported.
 	if !why.isDoubt() && !c.isFirstBadValue(row) {
 		return
 	}

@@ -78,9 +78,10 @@ func locateBadRows(b *blockBatch) {
 func (s *sequencer) listNewColumns(b *blockBatch) error {
 	b.newColumns = b.newColumns[:0]
 	for _, column := range b.block.NewColumns() {
+		// A column is reported again only if its kind now tells more: a value after nulls, or a number after words.
 		reportedKind, wasReported := s.newKinds[column.Name]
 		if wasReported && !table.TellsMore(column.Kind, reportedKind) {
-			continue // An earlier block has reported it.
+			continue
 		}
 		column.Place = b.placeOfLine(column.Place.Line)
 		b.newColumns = append(b.newColumns, column)

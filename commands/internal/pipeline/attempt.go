@@ -92,7 +92,7 @@ func (d *driver) reduce(p *attemptPlan, writer *layout.Writer) (rowCounts, error
 	}
 	counts := rowCounts{Totals: reduction.Totals(), skipped: *skipped}
 	if sorted := d.findings.sorted; sorted != nil {
-		counts.RowsIn += sorted.siftedOut
+		counts.RowsIn += sorted.siftedOut // Those rows were read, but never reached the reducers.
 	}
 	if !d.confirmsCensus(p, actual) {
 		return rowCounts{}, &Restart{Reason: WrongCensus, census: actual}

@@ -128,8 +128,9 @@ func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory
 	return d.newPass(p, read, directories)
 }
 
-// failingAtDoubts makes a search for neighbours fail at a doubtful row, so that the job starts over.
-// That row may prove to be a neighbour, and the main pass might never read it, since it lies beyond --from or --to.
+// failingAtDoubts makes a search for neighbours fail at a doubtful row, since that row may prove to be a neighbour.
+// Other lenient passes leave doubts to the main pass. This one cannot, as the main pass does not read
+// the Parquet row groups that lie beyond --from and --to.
 func failingAtDoubts(visit exec.Visitor) exec.Visitor {
 	return func(lane int, b *table.Batch, runs []table.Run) error {
 		for _, bad := range b.Bad {

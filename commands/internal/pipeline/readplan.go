@@ -60,7 +60,7 @@ func (d *driver) wouldUse(column table.NewColumn) bool {
 	}
 	if len(d.options.Select) > 0 {
 		// The new column may belong to a group of columns that --select names, such as a nested object.
-		// The next attempt will find out whether it does.
+		// The next attempt will find out whether it does. If --select names only single columns, a new one cannot matter.
 		return d.selectsSomeGroup()
 	}
 	switch d.usedScope() {
