@@ -40,7 +40,7 @@ type m4Reducer struct {
 	sliding slidingState // only for windows that overlap; see m4_sliding.go
 }
 
-// corners are the four points of one column in a pane. Each row is a copy in the pool, or noRow.
+// corners are the four points of one column in a pane. Each table.Held is a copy of a row in the pool, or noRow.
 type corners struct {
 	firstRow, lastRow  table.Held
 	minRow, maxRow     table.Held
@@ -182,7 +182,7 @@ func (r *m4Reducer) updateCorners(rows *table.Rows, paneRows *windowing.PaneRows
 	}
 }
 
-// updateExtremes takes the rows from start up to end, in a column of numbers.
+// updateExtremes updates the lowest and highest point of a column of numbers, with the rows from start up to end.
 //
 // The least and greatest float are found quickly. Finding their rows, and comparing 64-bit integers exactly,
 // is slower. So that is done only where the floats show that an extreme may change.
@@ -208,7 +208,7 @@ func (r *m4Reducer) updateExtremes(c *corners, rows *table.Rows, values *table.N
 	}
 }
 
-// updateTextExtremes takes the rows from start up to end, in a column of text. The cell at start must not be null.
+// updateTextExtremes is updateExtremes for a column of text. The cell at start must not be null.
 func (r *m4Reducer) updateTextExtremes(c *corners, extremes *textRange, rows *table.Rows, texts *table.Texts, start, end int) {
 	minIndex, maxIndex := start, start
 	for i := start + 1; i < end; i++ {

@@ -228,7 +228,8 @@ func (d *Dataset) spareMemory() int64 {
 	return d.options.Budget.Spare()
 }
 
-// verify fails if an input has changed since it was found.
+// verify fails if an input was replaced or cut short since it was found. Growth is harmless, unless it shows that
+// a last record was read half written. verify then returns a doubt, so that the job starts over without that record.
 func (d *Dataset) verify() error {
 	const filesPerTask = 64 // Checking one file is too little work to be worth handing to a goroutine.
 	tasks := slices.Collect(slices.Chunk(d.sources, filesPerTask))

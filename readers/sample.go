@@ -94,7 +94,10 @@ func (t *Table) search(ctx context.Context, spec scanSpec, visit func(*blockBatc
 		}
 		return nil
 	})
-	if errors.Is(err, source.ErrCopyLimit) {
+	// The only doubt that a search can meet is that a file's last record was half written. No output rests on the search,
+	// and later scans leave that record out, since the file has grown (source.Source.TakesUnended).
+	_, isDoubt := errors.AsType[*table.DoubtError](err)
+	if isDoubt || errors.Is(err, source.ErrCopyLimit) {
 		return nil
 	}
 	return err

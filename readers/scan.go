@@ -18,6 +18,7 @@ import (
 //  3. Workers load the blocks and fill the batches, in parallel (worker.go and convert.go).
 //  4. A sequencer takes each batch in its turn, so in input order again, and feeds the consumer (sequence.go).
 //     It has no goroutine of its own: the workers run it, one at a time.
+//     In Table.Scan, a doubtWatch then looks at each batch before the consumer does (doubts.go).
 //
 // Stages 1 to 3 wait when they hold too much memory (memory.go).
 
@@ -72,32 +73,11 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	if scanErr == nil && spec.limit != noLimit {
 		return nil // A scan of the whole input will follow, and check the files.
 	}
-	// A change to a file may be the cause of scanErr, so it is reported first.
-	if changeErr := t.checkUnchanged(&spec); changeErr != nil {
-		return changeErr
+	// A change to a file may be the cause of scanErr, so it takes precedence.
+	if change := t.dataset.verify(); change != nil {
+		return table.ChangedError{Cause: change}
 	}
 	return scanErr
-}
-
-// checkUnchanged returns a ChangedError in two cases:
-//
-//   - A file was replaced or cut short since it was opened. The job then fails.
-//   - A file has grown, and the last record that was read had no line end, so it was only half written.
-//     The ChangedError then wraps a doubt, which makes the job start over without that record.
-//
-// A schema search ignores the second case.
-func (t *Table) checkUnchanged(spec *scanSpec) error {
-	err := t.dataset.verify()
-	if err == nil {
-		return nil
-	}
-	_, wasLastRecordUnfinished := errors.AsType[*table.DoubtError](err)
-	if wasLastRecordUnfinished && spec.isSchemaSearch {
-		// No output rests on this scan, so the job need not start over. Now that the file has grown,
-		// every later scan leaves that record out by itself.
-		return nil
-	}
-	return table.ChangedError{Cause: err}
 }
 
 // scanner holds the stages of one scan. Its workers share it.
@@ -149,7 +129,7 @@ func (s *scanner) run(ctx context.Context) error {
 		workers.Go(func() { w.run(ctx) })
 	}
 
-	// The queue stops when a batch's turn returns an error. The end of the input counts as one.
+	// The queue of turns stops when a batch's turn returns an error. The end of the input counts as one.
 	err := s.turns.AwaitStop()
 	cancel()
 	s.guard.shutDown()

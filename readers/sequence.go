@@ -102,7 +102,7 @@ func (s *sequencer) handOver(b *blockBatch) error {
 		b.holdCursor() // Its records may be read lazily, so the file must stay open.
 	}
 	consumerErr := s.consume(b)
-	// A failure to read a record comes first, since it may be the cause of the consumer's error.
+	// A failure to read a record takes precedence, since it may be the cause of the consumer's error.
 	if err := cmp.Or(b.cursor.Err(), consumerErr); err != nil {
 		return err
 	}

@@ -82,15 +82,26 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 	return ""
 }
 
+// doubtRule says what a lenient pass does at a row that is in doubt.
+type doubtRule int
+
+const (
+	stopAtDoubts doubtRule = iota // it stops early, as at a fatal row
+	raiseDoubts                   // it returns the doubt, so that the job starts over
+)
+
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
-// runLeniently makes a pass that leaves out the bad rows. At a row that cannot be skipped or stamped, it stops early.
+// runLeniently makes a pass that leaves out the bad rows. At a fatal row, or one that cannot be stamped, it stops early.
 // That is no error, since the strict pass will report the row.
-func runLeniently(pass exec.Pass, visit exec.Visitor) error {
+func runLeniently(pass exec.Pass, rule doubtRule, visit exec.Visitor) error {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
+			if bad.Doubt != nil && rule == raiseDoubts {
+				return bad.Doubt
+			}
 			if !pass.Grouping.CanSkip(bad) {
 				return errCannotSkip
 			}

@@ -51,7 +51,8 @@ func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
 // skimForSpan reads only the first and last rows of each input. If the rows are in order, those show the span of the times.
 func (d *driver) skimForSpan(p *attemptPlan, census *exec.Census) error {
 	read := table.ReadPlan{Time: table.TimeRequired, Skim: true, MayMiscount: true}
-	return runLeniently(d.newPass(p, read, oneLane()), func(lane int, b *table.Batch, runs []table.Run) error {
+	pass := d.newPass(p, read, oneLane())
+	return runLeniently(pass, stopAtDoubts, func(lane int, b *table.Batch, runs []table.Run) error {
 		census.Widen(lane, &b.Rows, runs)
 		return nil
 	})
@@ -73,7 +74,8 @@ func (d *driver) readForCensus(p *attemptPlan, census *exec.Census) error {
 			withNulls = append(withNulls, i)
 		}
 	}
-	return runLeniently(d.newPass(p, read, d.findings.directories), func(lane int, b *table.Batch, runs []table.Run) error {
+	pass := d.newPass(p, read, d.findings.directories)
+	return runLeniently(pass, stopAtDoubts, func(lane int, b *table.Batch, runs []table.Run) error {
 		if p.Needs.Span {
 			census.Widen(lane, &b.Rows, runs)
 		}
@@ -90,7 +92,8 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 	if d.options.Read.Live {
 		return search, nil // Live input cannot be read twice, so the main pass feeds the search.
 	}
-	if err := runLeniently(d.passOverAllTimes(p, d.findings.directories), failingAtDoubts(search.Visit)); err != nil {
+	// A doubtful row may prove to be a neighbour. The main pass might not read it, as it skips Parquet row groups by time.
+	if err := runLeniently(d.passOverAllTimes(p, d.findings.directories), raiseDoubts, search.Visit); err != nil {
 		return nil, err
 	}
 	if search.NeedsSorting() {
@@ -105,7 +108,7 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.NeighbourSearch) (*exec.NeighbourSearch, error) {
 	sorted := d.newSorted(p, d.neighbourSortMemory())
 	pass := inInputOrder(d.passOverAllTimes(p, oneLane()))
-	if err := fillAndSeal(sorted, func() error { return runLeniently(pass, sorted.Add) }); err != nil {
+	if err := fillAndSeal(sorted, func() error { return runLeniently(pass, raiseDoubts, sorted.Add) }); err != nil {
 		return nil, err
 	}
 	defer sorted.Close()
@@ -126,18 +129,4 @@ func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory
 	read := p.read
 	read.Range = nil
 	return d.newPass(p, read, directories)
-}
-
-// failingAtDoubts makes a search for neighbours fail at a doubtful row, since that row may prove to be a neighbour.
-// Other lenient passes leave doubts to the main pass. This one cannot, as the main pass does not read
-// the Parquet row groups that lie beyond --from and --to.
-func failingAtDoubts(visit exec.Visitor) exec.Visitor {
-	return func(lane int, b *table.Batch, runs []table.Run) error {
-		for _, bad := range b.Bad {
-			if bad.Doubt != nil {
-				return bad.Doubt
-			}
-		}
-		return visit(lane, b, runs)
-	}
 }

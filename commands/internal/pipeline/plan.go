@@ -33,10 +33,10 @@ func (d *driver) checksOrder() bool { return d.policy() != "" }
 
 func (d *driver) needsTime() bool {
 	o := d.options
-	hasTimeRange := o.From != "" || o.To != ""
+	filtersByTime := o.From != "" || o.To != "" || o.Read.Hours != nil
 	setsOutputTimeUnit := o.Write != nil && o.Write.TimeUnit != ""
 	outputNeedsTime := o.Read.Rate != nil || setsOutputTimeUnit || o.SplitEvery != nil // --rate adds a column of times.
-	return d.job.NeedsTime || d.checksOrder() || hasTimeRange || outputNeedsTime
+	return d.job.NeedsTime || d.checksOrder() || filtersByTime || outputNeedsTime
 }
 
 // isNative reports whether cells can be copied as they are: all inputs and the output have one format and dialect.

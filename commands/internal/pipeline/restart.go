@@ -114,7 +114,7 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 	d.dropSchemaFindings()
 	// The rows may have seemed out of order only because their times were misread. The next attempt has to find out anew.
 	// But a new column cannot change times that were already read, so in that case the step back stands.
-	if mayChangeTimes := doubt.Topic != table.ColumnAdded; mayChangeTimes {
+	if doubt.Topic != table.ColumnAdded {
 		d.mustSort = d.options.Sort
 		d.stepBack = nil
 	}

@@ -56,7 +56,6 @@ func (d *driver) maxAttempts() int {
 // Run does a job.
 func Run(ctx context.Context, options Options, job Job) error {
 	began := time.Now()
-	job.NeedsTime = job.NeedsTime || options.Read.Hours != nil
 	d := &driver{ctx: ctx, options: &options, job: job, mustSort: options.Sort}
 	limiting, stopLimiting := context.WithCancel(ctx)
 	defer stopLimiting()

@@ -59,7 +59,7 @@ func (p Pass) Run(visit Visitor) error {
 		if err := p.dispatch(dispatcher, b); err != nil {
 			return err
 		}
-		// Only a single lane can be done early. It has no goroutine of its own, so it has finished the batch by now.
+		// Only a pass with one lane can stop early. That lane has no goroutine of its own, so it has finished the batch by now.
 		if len(lanes) == 1 && lanes[0].done != nil {
 			return p.tryToStop(&lanes[0], b)
 		}

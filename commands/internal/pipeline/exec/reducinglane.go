@@ -117,7 +117,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	case l.route == viaMerger && reduceErr == nil:
 		writeErr = l.advanceWatermark(b)
 	}
-	// A failure to read, store or write comes first. Either it caused reduceErr, or it concerns earlier rows.
+	// A failure to read, store or write takes precedence. Either it caused reduceErr, or it concerns earlier rows.
 	return cmp.Or(b.Source.Err(), l.storedErr(), writeErr, reduceErr)
 }
 
@@ -225,7 +225,7 @@ func (l *reducingLane) feed(passed series.Passed) error {
 	if l.route == viaLiveQueue {
 		return l.feedLive(rows, runs)
 	}
-	// The crew needs to retain the rows' batch. The copies that the gate has made have none.
+	// The crew needs to retain the rows' batch. Rows that the gate has copied belong to no batch, so they stay in this lane.
 	if l.crewWindows != nil && rows.Batch != nil {
 		runs = l.crewWindows.shareOut(rows.Batch, runs)
 	}
