@@ -140,7 +140,7 @@ func (r *m4Reducer) Add(rows *table.Rows, paneRows windowing.PaneRows) {
 	}
 }
 
-// extendPanes takes runs that lie within their series' current panes.
+// extendPanes takes runs that lie within their series' current panes. Unlike Add, it never has to enter a new pane.
 func (r *m4Reducer) extendPanes(rows *table.Rows, withinPanes []windowing.PaneRows) {
 	for columnIndex, column := range r.Columns {
 		for i := range withinPanes {

@@ -107,6 +107,7 @@ func (q *fileQueue) takeFileAhead(ctx context.Context) *fileReading {
 func (q *fileQueue) openNow(ctx context.Context) *fileReading {
 	file := &fileReading{partIndex: q.nextPart}
 	q.nextPart++
+	q.account.setCurrent(file.partIndex)
 	q.startAhead(ctx) // The later files are opened in parallel with this one.
 	q.open(ctx, file)
 	return file

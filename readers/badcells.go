@@ -104,7 +104,7 @@ func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
 	return slices.CompactFunc(faults, func(x, y table.BadRow) bool { return x.Row == y.Row })
 }
 
-// faultWeight orders the faults of a row by how hard they are to get past.
+// faultWeight ranks the faults of a row. The one that is hardest to skip weighs most.
 type faultWeight int
 
 const (

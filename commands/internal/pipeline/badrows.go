@@ -99,10 +99,11 @@ func runLeniently(pass exec.Pass, rule doubtRule, visit exec.Visitor) error {
 	pass.Stamping.Lenient = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
-			if bad.Doubt != nil && rule == raiseDoubts {
+			isDoubt := bad.Doubt != nil
+			switch {
+			case isDoubt && rule == raiseDoubts:
 				return bad.Doubt
-			}
-			if !pass.Grouping.CanSkip(bad) {
+			case isDoubt || bad.Fatal:
 				return errCannotSkip
 			}
 		}

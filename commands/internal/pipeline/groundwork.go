@@ -92,8 +92,9 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 	if d.options.Read.Live {
 		return search, nil // Live input cannot be read twice, so the main pass feeds the search.
 	}
-	// A doubtful row may prove to be a neighbour. The main pass might not read it, as it skips Parquet row groups by time.
-	if err := runLeniently(d.passOverAllTimes(p, d.findings.directories), raiseDoubts, search.Visit); err != nil {
+	pass := d.passOverAllTimes(p, d.findings.directories)
+	// Doubts cannot be left to the main pass, which may never read a row beyond --from and --to.
+	if err := runLeniently(pass, raiseDoubts, search.Visit); err != nil {
 		return nil, err
 	}
 	if search.NeedsSorting() {

@@ -64,7 +64,7 @@ func (in *Input) NameOf(key []byte) string { return in.SeriesName(in.Keys, key) 
 type Plan struct {
 	Needs   algo.Needs
 	Hints   algo.Hints
-	Results layout.Results
+	Results layout.Results // what the reducers give, from which the columns of the output follow
 	// NewReducer returns the reducer of a lane. Under Hints.Windows the crew calls it too, concurrently.
 	NewReducer func(*algo.Lane) algo.Reducer
 

@@ -22,7 +22,8 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		ColumnsForKeep:     p.Needs.ColumnsForKeep,
 		WatchesTextColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:   d.changesFormat(),
-		// Rows that the reducer keeps at once are still in their batch. If they are many, they are converted a column at a time.
+		// Rows that the reducer keeps during its Feed are still in their batch.
+		// If they are many, they are converted a column at a time.
 		WillConvertColumns: keepsManyRowsDuringFeed && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
 		FewRecords: p.Hints.FewRecords && !d.checksOrder(),

@@ -184,7 +184,8 @@ func (l *reducingLane) reduce(rows *table.Rows, runs []table.Run) error {
 	case !l.settings.Live:
 		return l.feedThroughGate(rows, runs)
 	}
-	// Live output must follow the order in which the rows came. The gate keeps that order only within a run.
+	// Live output must follow the order in which the rows came.
+	// The gate keeps that order only within a run, so it gets one run at a time.
 	for i := range runs {
 		if err := l.feedThroughGate(rows, runs[i:i+1]); err != nil {
 			return err
