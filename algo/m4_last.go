@@ -85,7 +85,7 @@ func (r *m4Reducer) deferringPays(rows *table.Rows, runs []table.Run) bool {
 	for _, run := range runs {
 		laneRows += run.Len()
 	}
-	// There is one copy for each run, which costs little if the runs are long on average.
+	// Without deferring, there is one copy for each run, which costs little if the runs are long on average.
 	const longRun = 8
 	areRunsShort := laneRows < longRun*len(runs)
 	// If only a few of a batch's rows belong to this lane, they do not justify keeping all of it.

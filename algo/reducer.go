@@ -98,7 +98,7 @@ type Sieve interface {
 type Lane struct {
 	Series Series
 	// Span is the range that a grid of windows covers. Its ends are --from and --to.
-	// Where a flag is not given, that end is the input's first or last time. To rely on that, set Needs.Span.
+	// Where a flag is not given, that end is the input's first or last time. Without Needs.Span, it is meaningless.
 	Span      table.Range
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be

@@ -68,7 +68,7 @@ func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatc
 	}
 	scanErr := t.newScanner(&spec, consume).run(ctx)
 	if ctx.Err() != nil {
-		return scanErr
+		return scanErr // The job is cancelled, so the files need no check.
 	}
 	if scanErr == nil && spec.limit != noLimit {
 		return nil // A scan of the whole input will follow, and check the files.

@@ -41,10 +41,10 @@ func (w *worker) process(b *blockBatch) {
 	b.err = w.loadAndFill(b)
 	// The block may offer optional work, such as decompressing a Parquet page that a later block will need.
 	// Get the work before queueing b, which may then be reused. Run it after queueing, so as not to delay b.
-	workAhead := b.block.WorkForLaterBlocks()
+	laterWork := b.block.WorkForLaterBlocks()
 	w.queue(b)
-	if workAhead != nil {
-		workAhead()
+	if laterWork != nil {
+		laterWork()
 	}
 }
 

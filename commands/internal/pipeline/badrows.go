@@ -30,7 +30,7 @@ func (s *SkippedRows) add(bad table.BadRow) {
 // strictPass returns a reading of all rows that the job works on, and the tally that it fills as it runs.
 func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) (exec.Pass, *SkippedRows) {
 	pass := d.newPass(p, read, directories)
-	check := &badRowCheck{grouping: pass.Grouping, scope: d.job.Scope, spellPlace: d.table.SpellPlace}
+	check := d.newBadRowCheck(pass.Grouping)
 	pass.CheckBadRows = check.take
 	if d.needsUnsplitLineGuard(p) {
 		pass.TrimBatch = new(unsplitLineGuard).trim
@@ -38,12 +38,17 @@ func (d *driver) strictPass(p *attemptPlan, read table.ReadPlan, directories []s
 	return pass, &check.skipped
 }
 
-// badRowCheck deals with the bad rows of a strict pass. It takes the batches in input order.
+// badRowCheck fails at the first bad row that the grouping cannot skip, and counts the others.
+// It takes the batches in input order.
 type badRowCheck struct {
 	grouping   series.Grouping
 	scope      Scope
 	spellPlace func(table.Place) string
 	skipped    SkippedRows
+}
+
+func (d *driver) newBadRowCheck(grouping series.Grouping) *badRowCheck {
+	return &badRowCheck{grouping: grouping, scope: d.job.Scope, spellPlace: d.table.SpellPlace}
 }
 
 func (c *badRowCheck) take(b *table.Batch) error {
@@ -82,28 +87,16 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 	return ""
 }
 
-// doubtRule says what a lenient pass does at a row that is in doubt.
-type doubtRule int
-
-const (
-	stopAtDoubts doubtRule = iota // it stops early, as at a fatal row
-	raiseDoubts                   // it returns the doubt, so that the job starts over
-)
-
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
-// runLeniently makes a pass that leaves out the bad rows. At a fatal row, or one that cannot be stamped, it stops early.
-// That is no error, since the strict pass will report the row.
-func runLeniently(pass exec.Pass, rule doubtRule, visit exec.Visitor) error {
+// runLeniently makes a pass whose findings may be incomplete, such as a guess. It leaves out the bad rows.
+// At a row that is fatal, is in doubt or cannot be stamped, it stops early without an error.
+func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.Lenient = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
-			isDoubt := bad.Doubt != nil
-			switch {
-			case isDoubt && rule == raiseDoubts:
-				return bad.Doubt
-			case isDoubt || bad.Fatal:
+			if bad.Fatal || bad.Doubt != nil {
 				return errCannotSkip
 			}
 		}

@@ -50,7 +50,7 @@ func (d *driver) newExplainer(p *attemptPlan) *explain.Explainer {
 	readTexts := func(columns []int, visit func(*table.Batch, []table.Run) error) error {
 		pass := d.newPass(p, readForExplaining(p, columns), oneLane())
 		pass.Grouping.InputOrder = true // Otherwise the clues would depend on how the rows fall into batches.
-		return runLeniently(pass, stopAtDoubts, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
+		return runLeniently(pass, func(_ int, b *table.Batch, runs []table.Run) error { return visit(b, runs) })
 	}
 	o := &d.options.Read
 	return &explain.Explainer{

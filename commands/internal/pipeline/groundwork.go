@@ -52,7 +52,7 @@ func (d *driver) guessCensus(p *attemptPlan) (*exec.Census, error) {
 func (d *driver) skimForSpan(p *attemptPlan, census *exec.Census) error {
 	read := table.ReadPlan{Time: table.TimeRequired, Skim: true, MayMiscount: true}
 	pass := d.newPass(p, read, oneLane())
-	return runLeniently(pass, stopAtDoubts, func(lane int, b *table.Batch, runs []table.Run) error {
+	return runLeniently(pass, func(lane int, b *table.Batch, runs []table.Run) error {
 		census.Widen(lane, &b.Rows, runs)
 		return nil
 	})
@@ -75,7 +75,7 @@ func (d *driver) readForCensus(p *attemptPlan, census *exec.Census) error {
 		}
 	}
 	pass := d.newPass(p, read, d.findings.directories)
-	return runLeniently(pass, stopAtDoubts, func(lane int, b *table.Batch, runs []table.Run) error {
+	return runLeniently(pass, func(lane int, b *table.Batch, runs []table.Run) error {
 		if p.Needs.Span {
 			census.Widen(lane, &b.Rows, runs)
 		}
@@ -92,9 +92,7 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 	if d.options.Read.Live {
 		return search, nil // Live input cannot be read twice, so the main pass feeds the search.
 	}
-	pass := d.passOverAllTimes(p, d.findings.directories)
-	// Doubts cannot be left to the main pass, which may never read a row beyond --from and --to.
-	if err := runLeniently(pass, raiseDoubts, search.Visit); err != nil {
+	if err := d.neighbourPass(p, d.findings.directories).Run(search.Visit); err != nil {
 		return nil, err
 	}
 	if search.NeedsSorting() {
@@ -108,8 +106,8 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 // A NeighbourSearch can settle duplicates only if they are adjacent, which sorting makes them.
 func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.NeighbourSearch) (*exec.NeighbourSearch, error) {
 	sorted := d.newSorted(p, d.neighbourSortMemory())
-	pass := inInputOrder(d.passOverAllTimes(p, oneLane()))
-	if err := fillAndSeal(sorted, func() error { return runLeniently(pass, raiseDoubts, sorted.Add) }); err != nil {
+	pass := inInputOrder(d.neighbourPass(p, oneLane()))
+	if err := fillAndSeal(sorted, func() error { return pass.Run(sorted.Add) }); err != nil {
 		return nil, err
 	}
 	defer sorted.Close()
@@ -126,8 +124,14 @@ func (d *driver) newNeighbourSearch(p *attemptPlan) *exec.NeighbourSearch {
 	return exec.NewNeighbourSearch(d.findings.laneCount(), *p.timeRange, d.policy(), len(p.Needs.Numbers))
 }
 
-func (d *driver) passOverAllTimes(p *attemptPlan, directories []series.Directory) exec.Pass {
+// neighbourPass reads the rows of all times. It skips bad rows as --on-bad-row skip does, and leaves them for
+// the main pass to report. At a row that cannot be skipped it fails, since the neighbours would be incomplete.
+func (d *driver) neighbourPass(p *attemptPlan, directories []series.Directory) exec.Pass {
 	read := p.read
 	read.Range = nil
-	return d.newPass(p, read, directories)
+	pass := d.newPass(p, read, directories)
+	pass.Grouping.SkipBad = true
+	pass.Stamping.Lenient = true
+	pass.CheckBadRows = d.newBadRowCheck(pass.Grouping).take
+	return pass
 }

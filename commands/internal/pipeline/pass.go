@@ -47,7 +47,7 @@ func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.S
 	}
 }
 
-// newPass returns a reading of the input. It is the basis of strictPass and runLeniently, which deal with the bad rows.
+// newPass returns a reading of the input. Its caller has to deal with the bad rows (badrows.go).
 func (d *driver) newPass(p *attemptPlan, read table.ReadPlan, directories []series.Directory) exec.Pass {
 	stamping := d.stamping(read)
 	grouping := d.grouping(p, read, stamping)

@@ -8,6 +8,8 @@ import (
 
 // planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
+	// Rows that the reducer keeps during its Feed are still in their batch.
+	// If they are many, it pays to convert them to another format a column at a time.
 	keepsManyRowsDuringFeed := p.Hints.DecidesInFeed && !p.Hints.FewRecords
 	return table.ReadPlan{
 		Time:               d.timeUse(),
@@ -22,8 +24,6 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		ColumnsForKeep:     p.Needs.ColumnsForKeep,
 		WatchesTextColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:   d.changesFormat(),
-		// Rows that the reducer keeps during its Feed are still in their batch.
-		// If they are many, they are converted a column at a time.
 		WillConvertColumns: keepsManyRowsDuringFeed && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
 		FewRecords: p.Hints.FewRecords && !d.checksOrder(),

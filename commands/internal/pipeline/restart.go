@@ -80,6 +80,7 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 		d.stepBack = restart.stepBack
 		d.sortNextAttempt()
 	case SortWanted:
+		// Starting over is always possible here, since the job has set Needs.Rereads and writes no rows.
 		d.sortNextAttempt()
 	case WrongCensus:
 		// Starting over is always possible here. A job with a census is not live, has copied all of a pipe,

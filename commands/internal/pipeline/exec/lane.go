@@ -44,7 +44,7 @@ func (l *lane) stampedRuns(b *table.Batch) ([]table.Run, error) {
 	return l.stamper.Stamp(b, runs)
 }
 
-// unresolvedFold returns the fault of the lane's first fold that is still unresolved, or nil.
+// unresolvedFold returns the fault of the first unresolved fold among the rows that the visitor has used, or nil.
 // A fold is a time in the hour that daylight saving repeats. It is unresolved until later rows show which hour was meant.
 func (l *lane) unresolvedFold() *table.RowError {
 	fold := l.stamper.UnresolvedFold()

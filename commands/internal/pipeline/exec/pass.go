@@ -40,7 +40,7 @@ type Pass struct {
 	// The function that it returns is called once they have all finished it.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
 	// CheckBadRows takes the batch's bad rows, and may return an error for one that cannot be skipped.
-	// The batch has already been cut short at such a row, so the lanes never see the later rows.
+	// The grouping drops all rows after such a one (Grouping.CanSkip), so the lanes never see those.
 	// The lanes may still be working on the batch during the call.
 	CheckBadRows func(*table.Batch) error
 }

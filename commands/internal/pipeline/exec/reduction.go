@@ -143,6 +143,9 @@ func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error)
 		b.Kept[lane] = b.Kept[lane][:0]
 	}
 	turn, err := r.Writer.TakeTurnFor(b)
+	if err != nil {
+		return nil, err
+	}
 	writeKeptRows := func(succeeded bool) {
 		// Even if a lane has failed, live output gets the batch's rows before that fault.
 		if succeeded || r.Live {
@@ -151,7 +154,7 @@ func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error)
 			r.Writer.Skip(turn)
 		}
 	}
-	return writeKeptRows, err
+	return writeKeptRows, nil
 }
 
 // inAllLanes does a step in every lane at once. Of several faults, it returns the one that comes first in the input.
