@@ -40,7 +40,7 @@ type m4Reducer struct {
 	sliding slidingState // only for windows that overlap; see m4_sliding.go
 }
 
-// corners are the four points of one column in a pane. Each table.Held is a copy of a row in the pool, or noRow.
+// corners are the four points of one column in a pane. Each table.Held names a row in the pool, or is noRow.
 type corners struct {
 	firstRow, lastRow  table.Held
 	minRow, maxRow     table.Held
@@ -157,7 +157,7 @@ func (r *m4Reducer) extendPanes(rows *table.Rows, withinPanes []windowing.PaneRo
 	}
 }
 
-// surrounds reports whether a value lies strictly between the extremes.
+// surrounds reports whether a value lies strictly between the extremes. It is false for NaN, and so for a null.
 // Before the first extreme, minValue and maxValue are both zero, so no value lies between them.
 func (c *corners) surrounds(value float64) bool {
 	return value > c.minValue.Float && value < c.maxValue.Float

@@ -52,7 +52,7 @@ type Needs struct {
 	// Counts and Span ask for facts about the whole input, which the reducer gets before it is fed any row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
 	Counts bool // the reducer calls Series.Counts
-	Span   bool // the reducer reads Lane.Span
+	Span   bool // the reducer reads an end of Lane.Span that no flag gives
 	// Neighbours asks for each series' nearest points beyond --from and --to, from which a reducer can interpolate.
 	// It can do so even for a series that has no row within the range, but it must learn that the series exists.
 	// So just before Finish, it is fed an empty run for each series that has rows both before --from and after --to.
@@ -98,7 +98,7 @@ type Sieve interface {
 type Lane struct {
 	Series Series
 	// Span is the range that a grid of windows covers. Its ends are --from and --to.
-	// Where a flag is not given, that end is the input's first or last time. Without Needs.Span, it is meaningless.
+	// An end that no flag gives is valid only under Needs.Span, and is then the input's first or last time.
 	Span      table.Range
 	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
 	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be

@@ -11,7 +11,7 @@ import (
 const (
 	// maxFilesAhead limits how many local files are open ahead, to save file descriptors.
 	maxFilesAhead = 24
-	// maxPlainBytesAhead is the size up to which a local file is opened ahead, even if it is not compressed.
+	// maxPlainBytesAhead is the size of the largest uncompressed local file that is opened ahead.
 	maxPlainBytesAhead = 1 << 20
 	// remoteBufferBytes is roughly how much of a remote compressed file is downloaded before it is decompressed.
 	remoteBufferBytes = 4 << 20

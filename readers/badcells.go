@@ -109,7 +109,7 @@ type faultWeight int
 
 const (
 	badValueWeight faultWeight = iota // it may be ignored in a row beyond --from and --to
-	badTimeWeight                     // it is skipped only under --on-bad-row skip
+	badTimeWeight                     // it counts wherever the row lies, unless --on-bad-row skip is given
 	doubtWeight                       // it is never skipped
 )
 

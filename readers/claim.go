@@ -57,7 +57,7 @@ func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 		if b := d.files.batchFrom(d.file); b != nil {
 			return b
 		}
-		// The sequencer closes each file once it has had all its batches. It never hears of a file that has none.
+		// The sequencer closes a file when the next file's first batch arrives. It never hears of a file without batches.
 		if !d.file.hasBatches {
 			d.files.cursors.release(d.file.cursor)
 		}

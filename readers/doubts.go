@@ -53,7 +53,7 @@ func (w *doubtWatch) doubtsIn(b *blockBatch) []*table.DoubtError {
 			doubts = append(doubts, doubt)
 		}
 	}
-	// A decimal comma in a file that was taken to have none.
+	// A decimal comma in a file that was assumed to have no decimal commas.
 	if comma := b.strayComma; comma != nil {
 		place := b.Place(comma.row)
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})

@@ -8,12 +8,12 @@ import (
 
 // Stamping says which times depend on earlier rows.
 type Stamping struct {
-	Numbered      bool             // the time is the row's number in its series
-	ResolvesFolds bool             // each series decides between the two instants of a reading that the clock shows twice
-	Lenient       bool             // it is no fault if a series leaves that choice unclear
-	Range         *table.Range     // nil for all times
-	Hours         *condition.Hours // nil for the whole day
-	Axis          timestamp.Axis   // of the Hours
+	Numbered              bool             // the time is the row's number in its series
+	ResolvesFolds         bool             // each series decides between the two instants of a reading that the clock shows twice
+	AllowsUnresolvedFolds bool             // it is no fault if a series leaves that choice unclear
+	Range                 *table.Range     // nil for all times
+	Hours                 *condition.Hours // nil for the whole day
+	Axis                  timestamp.Axis   // of the Hours
 
 	// Cadence, if set, turns the row numbers into times. Bad rows are counted too, so Grouping.KeepsBadRows must be set.
 	Cadence *timestamp.Cadence
@@ -170,7 +170,7 @@ func (s *Stamper) resolveFolds(b *table.Batch, run table.Run, visitsEveryRow boo
 		var problem *table.RowError
 		switch {
 		case repeat > 0:
-			isWanted := !s.Lenient && (s.isWantedTime(t) || s.isWantedTime(t+repeat))
+			isWanted := !s.AllowsUnresolvedFolds && (s.isWantedTime(t) || s.isWantedTime(t+repeat))
 			problem = state.seeRepeated(&b.Rows, i, repeat, isWanted)
 		case t != table.NoTime && s.isWantedTime(t):
 			problem = state.seeUnique(t)

@@ -10,8 +10,12 @@ import (
 	"tsthin/windowing/series"
 )
 
-// A strict pass stops at a bad row, or skips and counts it.
-// A lenient pass leaves bad rows out, for a later strict pass to report.
+// Passes deal with bad rows in one of three ways:
+//
+//	pass           at an ordinary bad row                        at a fatal row or a doubt
+//	strictPass     fails, or under --on-bad-row skip counts it   fails
+//	neighbourPass  leaves it out                                 fails
+//	runLeniently   leaves it out                                 stops early, without an error
 
 // SkippedRows is the bad rows that a pass has dropped.
 type SkippedRows struct {
@@ -93,7 +97,7 @@ var errCannotSkip = errors.New("a bad row cannot be skipped")
 // At a row that is fatal, is in doubt or cannot be stamped, it stops early without an error.
 func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	pass.Grouping.SkipBad = true
-	pass.Stamping.Lenient = true
+	pass.Stamping.AllowsUnresolvedFolds = true
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if bad.Fatal || bad.Doubt != nil {

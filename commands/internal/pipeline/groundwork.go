@@ -131,7 +131,7 @@ func (d *driver) neighbourPass(p *attemptPlan, directories []series.Directory) e
 	read.Range = nil
 	pass := d.newPass(p, read, directories)
 	pass.Grouping.SkipBad = true
-	pass.Stamping.Lenient = true
+	pass.Stamping.AllowsUnresolvedFolds = true
 	pass.CheckBadRows = d.newBadRowCheck(pass.Grouping).take
 	return pass
 }

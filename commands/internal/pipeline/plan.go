@@ -68,8 +68,8 @@ func (d *driver) plan() (*attemptPlan, error) {
 		return nil, err
 	}
 	// In 1.234 the dot may be a decimal mark, or may group thousands. A later cell such as 1,5 can show which.
-	// A job with Hints.FewRecords, such as a sampler, can miss that cell: it decodes only the rows that it keeps,
-	// and may stop early. So if the values of numbers matter to such a job, the cell is searched for now.
+	// A job with Hints.FewRecords, such as a sampler, might miss such a cell, since it decodes only the rows that it keeps.
+	// So if the values of numbers matter to that job, the driver first searches the input for one.
 	if p.Hints.FewRecords && d.interpretsNumbers() {
 		hasSchemaChanged, err := d.revise(d.table.WithSettledDecimalMarks)
 		if err != nil {

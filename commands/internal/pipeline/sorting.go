@@ -85,7 +85,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 }
 
 // sortSiftedRows sorts only the rows that the reducer may keep, as its algo.Sieve tells. It gives up with order.ErrCannotSift
-// if the job cannot use a sieve, if the sieve outgrows its memory, or if it finds a duplicate.
+// if the job cannot use a sieve, if the sieve outgrows its memory, or if the sifting finds a duplicate.
 // The gate reports that duplicate after a full sort.
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	// A sieve drops a row because another row beats it. That is safe only if --on-duplicate cannot drop the winner later.

@@ -110,7 +110,8 @@ func (r *Reduction) newMerger() *order.Merger {
 		Threads:      r.Threads,
 		Lanes:        len(r.Directories),
 		ReleaseBytes: r.Thresholds.ReleaseBytes,
-		// A row that two columns or windows have picked is written once. For that, the writer must get both picks in one call.
+		// If the writer drops repeats, a row that two columns or windows have picked is written once.
+		// For that, the writer must get both picks in one call.
 		KeepsTiesTogether: r.Writer.DropsRepeats(),
 		HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.
 		Write:             r.Writer.WriteStretch,
