@@ -30,7 +30,7 @@ type m4Reducer struct {
 	splitter  *windowing.Splitter
 	picks     []table.Pick // the corners of the window that is being closed
 
-	// These two describe each series' current pane.
+	// These two describe each series' current pane, by series and column.
 	corners ByColumn[corners]
 	texts   ByColumn[textRange] // only for columns of text
 

@@ -52,7 +52,7 @@ type Needs struct {
 	// Counts and Span ask for facts about the whole input, which the reducer gets before it is fed any row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
 	Counts bool // the reducer calls Series.Counts
-	Span   bool // the reducer reads an end of Lane.Span that no flag gives
+	Span   bool // the reducer needs the input's first or last time, which it gets in Lane.Span
 	// Neighbours asks for each series' nearest points beyond --from and --to, from which a reducer can interpolate.
 	// It can do so even for a series that has no row within the range, but it must learn that the series exists.
 	// So just before Finish, it is fed an empty run for each series that has rows both before --from and after --to.
@@ -99,10 +99,12 @@ type Lane struct {
 	Series Series
 	// Span is the range that a grid of windows covers. Its ends are --from and --to.
 	// An end that no flag gives is valid only under Needs.Span, and is then the input's first or last time.
-	Span      table.Range
-	Pool      *table.RowPool  // holds copies of single rows that must outlive their batch
-	RowLogs   *spill.Store    // holds logs of many rows, on disk if need be
-	Account   *spill.Account  // charges the memory budget for state that grows with the input
+	Span    table.Range
+	Pool    *table.RowPool // holds copies of single rows that must outlive their batch
+	RowLogs *spill.Store   // holds logs of many rows, on disk if need be
+	Account *spill.Account // charges the memory budget for state that grows with the input
+
+	// These two are nil in a pass that writes no rows.
 	Output    table.Output    // takes results one by one: input rows that are kept, or rows that are computed
 	Selection table.Selection // takes results window by window: the points that were picked in each column
 }

@@ -13,7 +13,7 @@ import (
 
 // cellFault is why a cell was not read. One of problem, topic and isMissingTime is set.
 type cellFault struct {
-	// problem ends the message, as "is not a number" does in: "x" in column "v" is not a number.
+	// problem is the end of the message, such as "is not a number".
 	problem   string
 	hasAdvice bool // problem also says how to get the cell read
 	// contradictsDateOrder is for a date whose day and month are in the opposite order to its column's.

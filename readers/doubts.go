@@ -58,7 +58,7 @@ func (w *doubtWatch) doubtsIn(b *blockBatch) []*table.DoubtError {
 		place := b.Place(comma.row)
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
-	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may have none.
+	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may never end.
 	w.wordWatch.Add(blockForInference{batch: b}, b.wordTallies)
 	if w.isLive {
 		doubts = append(doubts, w.wordWatch.Doubts()...)

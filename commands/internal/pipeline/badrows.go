@@ -16,6 +16,8 @@ import (
 //	strictPass     fails, or under --on-bad-row skip counts it   fails
 //	neighbourPass  leaves it out                                 fails
 //	runLeniently   leaves it out                                 stops early, without an error
+//
+// A pass that fails at a doubt makes the job start over.
 
 // SkippedRows is the bad rows that a pass has dropped.
 type SkippedRows struct {
@@ -69,7 +71,7 @@ func (c *badRowCheck) take(b *table.Batch) error {
 	return nil
 }
 
-// seemsAllBad reports whether the input starts with this batch, and the batch has nothing but bad rows.
+// seemsAllBad reports whether the input starts with this batch, and the batch has several bad rows and no good one.
 func seemsAllBad(b *table.Batch) bool { return b.Source.Position(0) == 0 && b.IsAllBad }
 
 // adviceFor returns the end of the message about a bad row. It does not suggest skipping if all rows seem to be bad.

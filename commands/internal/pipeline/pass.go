@@ -38,7 +38,7 @@ func (d *driver) grouping(p *attemptPlan, read table.ReadPlan, stamping series.S
 		SkipBad:    d.options.SkipBad,
 		InputOrder: d.options.Read.Live || stamping.LacksYear(),
 		KeyMemory:  d.keyMemory(),
-		// A bad value in a row beyond --from and --to is no fault, even in a pass that reads such rows.
+		// A bad value in a row beyond the job's time range is no fault, even in a pass that reads such rows.
 		ExcusesBadValuesOutside: p.timeRange,
 		// Under --rate, a bad row still uses up a time step.
 		KeepsBadRows: stamping.Cadence != nil,

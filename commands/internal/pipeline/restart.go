@@ -24,7 +24,8 @@ const (
 	MissingColumn
 	// OutOfOrder is a series that steps back. The next attempt reads the input sorted by time.
 	OutOfOrder
-	// SortWanted is how a job's Plan.Done asks for an attempt on the sorted rows. The job must set Needs.Rereads.
+	// SortWanted is how a job's Plan.Done asks for an attempt on the sorted rows.
+	// The job must set Needs.Rereads, write no rows and not be live, so that it can always start over.
 	SortWanted
 	// WrongCensus is a guess of the counts or the span that was off. The next attempt has the true ones.
 	WrongCensus
@@ -80,7 +81,6 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 		d.stepBack = restart.stepBack
 		d.sortNextAttempt()
 	case SortWanted:
-		// Starting over is always possible here, since the job has set Needs.Rereads and writes no rows.
 		d.sortNextAttempt()
 	case WrongCensus:
 		// Starting over is always possible here. A job with a census is not live, has copied all of a pipe,

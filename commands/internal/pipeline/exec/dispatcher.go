@@ -20,8 +20,11 @@ const queueLength = 8
 // dispatcher hands each batch to all lanes, which process their batches in order.
 //
 // It is fastest if the worker that sends a batch also does the lanes' work, since the batch is still in its cache.
-// But only one worker sends at a time, so that can become the bottleneck. Each lane therefore gets a goroutine
-// of its own if there are more than two lanes, or once two lanes prove to be too much work.
+// But only one worker sends at a time, so that can become the bottleneck. Therefore:
+//
+//   - One lane always runs on the sending worker.
+//   - Two lanes start there, and move to goroutines of their own if they keep the workers too busy.
+//   - More than two lanes always get goroutines.
 type dispatcher struct {
 	laneCount int
 	process   func(lane int, b *table.Batch) error

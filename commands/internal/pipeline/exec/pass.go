@@ -56,6 +56,7 @@ func (p Pass) Run(visit Visitor) error {
 	var grouperCount atomic.Int32
 	newPreparer := func() table.Preparer { return p.newPreparer(int(grouperCount.Add(1) - 1)) }
 	readErr := p.Source(newPreparer, func(b *table.Batch) error {
+		// The lanes get the batch before its bad rows are checked, since the good rows before those still have to be used.
 		if err := p.dispatch(dispatcher, b); err != nil {
 			return err
 		}
