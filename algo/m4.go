@@ -146,7 +146,7 @@ func (r *m4Reducer) extendPanes(rows *table.Rows, withinPanes []windowing.PaneRo
 		for i := range withinPanes {
 			paneRows := &withinPanes[i]
 			c := r.corners.At(paneRows.Series, columnIndex)
-			// With many series, most runs are a single point between the extremes. That changes only the last row.
+			// With many series, most runs are a single point between the extremes. Such a point can only become the pane's last.
 			isOneNumber := paneRows.Hi-paneRows.Lo == 1 && !column.IsText
 			if isOneNumber && c.surrounds(rows.Numbers[column.Index].Floats[paneRows.Lo]) {
 				r.setLast(c, rows, paneRows.Lo)

@@ -104,7 +104,7 @@ func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
 	return slices.CompactFunc(faults, func(x, y table.BadRow) bool { return x.Row == y.Row })
 }
 
-// faultWeight ranks the faults of a row. The one that is hardest to skip weighs most.
+// faultWeight ranks the faults of a row: a doubt above a bad time, and that above any bad value.
 type faultWeight int
 
 const (

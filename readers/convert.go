@@ -70,7 +70,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	// These are the plan's Numbers and Texts, less the columns for --keep, which come last.
+	// The plan lists the columns for --keep last. They are filled after the others.
 	numbers, texts := plan.ValueColumns()
 	if plan.Paired {
 		c.fillPairs(numbers, texts)

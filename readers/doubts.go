@@ -28,7 +28,7 @@ func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
 
 func (w *doubtWatch) check(b *blockBatch) {
 	var first *table.DoubtError
-	for _, doubt := range w.doubtsIn(b) {
+	for _, doubt := range w.observe(b) {
 		if first == nil || doubt.Place.Before(first.Place) {
 			first = doubt
 		}
@@ -38,7 +38,8 @@ func (w *doubtWatch) check(b *blockBatch) {
 	}
 }
 
-func (w *doubtWatch) doubtsIn(b *blockBatch) []*table.DoubtError {
+// observe takes in the next batch, and returns the doubts that it raises.
+func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 	var doubts []*table.DoubtError
 	// A column that the schema lacks.
 	for _, column := range b.newColumns {

@@ -63,7 +63,8 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			advice := c.adviceFor(bad, !seemsAllBad(b))
+			suggestsSkipping := mayHaveGoodRows(b) // Otherwise skipping would leave nothing.
+			advice := c.adviceFor(bad, suggestsSkipping)
 			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}
 		c.skipped.add(bad)
@@ -71,11 +72,11 @@ func (c *badRowCheck) take(b *table.Batch) error {
 	return nil
 }
 
-// seemsAllBad reports whether the input starts with this batch, and the batch has several bad rows and no good one.
-func seemsAllBad(b *table.Batch) bool { return b.Source.Position(0) == 0 && b.IsAllBad }
+// mayHaveGoodRows is false if the input starts with this batch, and the batch has several bad rows and no good one.
+func mayHaveGoodRows(b *table.Batch) bool { return b.Source.Position(0) > 0 || !b.IsAllBad }
 
-// adviceFor returns the end of the message about a bad row. It does not suggest skipping if all rows seem to be bad.
-func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
+// adviceFor returns the end of the message about a bad row.
+func (c *badRowCheck) adviceFor(bad table.BadRow, suggestsSkipping bool) string {
 	// A job that takes every numeric column may have stumbled over one that the user does not want.
 	mayBeInUnwantedColumn := bad.InValue && c.scope == NumericColumns
 	switch {
@@ -83,11 +84,11 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, mayHaveGoodRows bool) string {
 		return ""
 	case bad.HasAdvice: // The row holds real data, and its Problem already says how to get that read.
 		return " (--on-bad-row skip would lose the data in such rows)"
-	case mayBeInUnwantedColumn && mayHaveGoodRows:
+	case mayBeInUnwantedColumn && suggestsSkipping:
 		return "; -y chooses the value columns, and --on-bad-row skip drops such rows"
 	case mayBeInUnwantedColumn:
 		return "; -y chooses the value columns"
-	case mayHaveGoodRows:
+	case suggestsSkipping:
 		return "; --on-bad-row skip drops such rows"
 	}
 	return ""

@@ -73,7 +73,8 @@ type Plan struct {
 	// NewSurvey returns a lane's reducer for a pass before the main one, which only gathers facts and writes nothing.
 	// The survey is fed the same rows as the main pass, and finishes before the first call of NewReducer.
 	NewSurvey func(*algo.Lane) algo.Reducer
-	// TimesToRead takes the place of --from and --to in choosing the rows to read. Lane.Span still follows those flags.
+	// TimesToRead takes the place of --from and --to in choosing the rows to read.
+	// algo.Lane.Span still follows those flags.
 	// resample --replace range sets it, since it needs all rows of the windows that it replaces.
 	TimesToRead *table.Range
 	// Notes are messages for the user that say what the job leaves out.

@@ -69,7 +69,7 @@ func (d *driver) plan() (*attemptPlan, error) {
 	}
 	// In 1.234 the dot may be a decimal mark, or may group thousands. A later cell such as 1,5 can show which.
 	// A job with Hints.FewRecords, such as a sampler, might miss such a cell, since it decodes only the rows that it keeps.
-	// So if the values of numbers matter to that job, the driver first searches the input for one.
+	// So if the driver has to interpret numbers for that job, it first searches the input for such a cell.
 	if p.Hints.FewRecords && d.interpretsNumbers() {
 		hasSchemaChanged, err := d.revise(d.table.WithSettledDecimalMarks)
 		if err != nil {
@@ -82,7 +82,8 @@ func (d *driver) plan() (*attemptPlan, error) {
 	return p, nil
 }
 
-// interpretsNumbers reports whether the values of numbers may matter even to a reducer that only copies rows.
+// interpretsNumbers reports whether the driver itself needs the values of numbers, whatever the reducer does:
+// to convert them to another format, to apply --where, or to read numeric times.
 func (d *driver) interpretsNumbers() bool {
 	readsNumericTimes := d.needsTime() && d.table.Schema.Axis.Numeric
 	return d.changesFormat() || len(d.options.Read.Where) > 0 || readsNumericTimes

@@ -113,8 +113,7 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 		return d.table.Unsettled(doubt, obstacle)
 	}
 	d.dropSchemaFindings()
-	// The rows may have seemed out of order only because their times were misread. The next attempt has to find out anew.
-	// But a new column cannot change times that were already read, so in that case the step back stands.
+	// Unless the doubt is only a new column, a step back may have come from misread times. So the next attempt finds out anew.
 	if doubt.Topic != table.ColumnAdded {
 		d.mustSort = d.options.Sort
 		d.stepBack = nil

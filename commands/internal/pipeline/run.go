@@ -31,7 +31,7 @@ type driver struct {
 
 // findings is what the passes before the main one have found. It is kept for later attempts, until the schema changes.
 type findings struct {
-	directories []series.Directory    // for each lane, the numbers of its series
+	directories []series.Directory    // for each lane, the numbers of its series; the main pass adds to them
 	census      *exec.Census          // a guess, which the main pass verifies; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted

@@ -23,7 +23,8 @@ type lane struct {
 func (l *lane) process(b *table.Batch) error {
 	runs, stampErr := l.stampedRuns(b)
 	if l.done != nil {
-		// The visitor needs no more rows. They were stamped only to resolve the time of a row that it has used (earlystop.go).
+		// The visitor is done, but a row that it has used is an unresolved fold.
+		// This batch was stamped only to resolve that fold (earlystop.go).
 		return l.faultThatStillCounts(stampErr)
 	}
 	visitErr := l.visit(l.number, b, runs)
