@@ -104,7 +104,8 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-// prefetch brings into the cache each series' corners in the first column and, unless copies are deferred, its last row.
+// prefetch brings each series' corners into the cache, for the first column only.
+// If last rows are copied at once, it also brings the copy that is about to be overwritten.
 func (r *m4Reducer) prefetch(runs []table.Run) {
 	for _, run := range runs {
 		simd.Prefetch(r.corners.At(run.Series, 0))

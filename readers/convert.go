@@ -20,7 +20,7 @@ type converter struct {
 	comparedColumns  []int        // the columns that --where compares with a value
 	testedAsNumbers  []int        // the columns that a test of --where or --keep needs as numbers
 	wordColumns      []int        // the text columns that may yet prove numeric
-	lacksNeededTimes bool         // the job needs times, but the rows have no columns at all, as {} has none in JSON
+	lacksNeededTimes bool         // the job needs times, but the schema has no columns, as when every JSON row is {}
 	declaresKinds    bool         // the format states each column's type, as Parquet does
 
 	// These describe the batch that is being filled.

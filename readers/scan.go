@@ -129,7 +129,7 @@ func (s *scanner) run(ctx context.Context) error {
 		workers.Go(func() { w.run(ctx) })
 	}
 
-	// The queue of turns stops when a batch's turn returns an error. The end of the input is such an error.
+	// The queue of turns stops when a batch's turn returns an error. At the end of the input, that is errEndOfInput.
 	err := s.turns.AwaitStop()
 	cancel()
 	s.guard.shutDown()

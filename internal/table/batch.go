@@ -122,6 +122,9 @@ type NewColumn struct {
 // than a null. A number says more than a word, since a job on all numeric columns has ignored the column until then.
 func TellsMore(kind, known CellKind) bool { return kind != known && (known == Null || kind == Number) }
 
+// FirstPosition returns the position of the batch's first row as it was read, which grouping may have dropped.
+func (b *Batch) FirstPosition() int64 { return b.Source.Position(0) }
+
 // RunCount counts the runs of all lanes.
 func (b *Batch) RunCount() int {
 	count := 0

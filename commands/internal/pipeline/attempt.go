@@ -41,7 +41,7 @@ func (d *driver) attempt(p *attemptPlan) (jobReport, error) {
 // setPipeCopying sets how much of a pipe is copied, so that it can be read again: none if the input is live,
 // and all if a second reading is planned. Otherwise the default limit stays.
 func (d *driver) setPipeCopying(p *attemptPlan) {
-	plansSecondReading := d.mustSort || p.needsCensus() || p.Needs.Rereads || p.Needs.Neighbours || p.NewSurvey != nil
+	plansSecondReading := d.mustSort || p.needsCensus() || p.Needs.Rereads || p.needsNeighbours() || p.NewSurvey != nil
 	switch {
 	case d.options.Read.Live:
 		d.dataset.StopCopyingPipes()

@@ -63,7 +63,9 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			suggestsSkipping := mayHaveGoodRows(b) // Otherwise skipping would leave nothing.
+			isFirstBatch := b.FirstPosition() == 0
+			wouldLeaveNoRow := isFirstBatch && b.IsAllBad
+			suggestsSkipping := !wouldLeaveNoRow
 			advice := c.adviceFor(bad, suggestsSkipping)
 			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}
@@ -71,9 +73,6 @@ func (c *badRowCheck) take(b *table.Batch) error {
 	}
 	return nil
 }
-
-// mayHaveGoodRows is false if the input starts with this batch, and the batch has several bad rows and no good one.
-func mayHaveGoodRows(b *table.Batch) bool { return b.Source.Position(0) > 0 || !b.IsAllBad }
 
 // adviceFor returns the end of the message about a bad row.
 func (c *badRowCheck) adviceFor(bad table.BadRow, suggestsSkipping bool) string {

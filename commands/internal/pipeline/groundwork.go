@@ -13,7 +13,7 @@ func (d *driver) layGroundwork(p *attemptPlan) error {
 		f.directories = make([]series.Directory, d.chooseLaneCount(p))
 	}
 	var err error
-	if p.Needs.Neighbours && p.timeRange != nil && f.neighbours == nil {
+	if p.needsNeighbours() && f.neighbours == nil {
 		f.neighbours, err = d.findNeighbours(p)
 		if err != nil {
 			return err

@@ -21,6 +21,8 @@ type attemptPlan struct {
 
 func (p *attemptPlan) needsCensus() bool { return p.Needs.Counts || p.Needs.Span }
 
+func (p *attemptPlan) needsNeighbours() bool { return p.Needs.Neighbours && p.timeRange != nil }
+
 // policy returns what to do with duplicate times (--on-duplicate). It is empty if the order of the times is not checked.
 func (d *driver) policy() series.Policy {
 	if d.job.Ordered || d.options.Sort {
@@ -58,7 +60,8 @@ func (d *driver) usedScope() Scope {
 // plan makes the plan of an attempt. If the probe has left something open that the job must know, it first reads further.
 func (d *driver) plan() (*attemptPlan, error) {
 	if d.usedScope() != NamedColumns {
-		// A column that is empty in the probe has no kind yet (number, text and so on). This reads on until it has a cell.
+		// A column that is empty in the probe has no kind yet (number, text and so on).
+		// Read on until each such column has shown a cell.
 		if _, err := d.revise(d.table.WithAllKinds); err != nil {
 			return nil, err
 		}

@@ -113,7 +113,8 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 		return d.table.Unsettled(doubt, obstacle)
 	}
 	d.dropSchemaFindings()
-	// Unless the doubt is only a new column, a step back may have come from misread times. So the next attempt finds out anew.
+	// If an earlier attempt asked for a sort, misread times may have been the cause, so that request is withdrawn.
+	// A new column cannot change the times, so in that case the request stands.
 	if doubt.Topic != table.ColumnAdded {
 		d.mustSort = d.options.Sort
 		d.stepBack = nil

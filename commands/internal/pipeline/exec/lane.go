@@ -23,8 +23,7 @@ type lane struct {
 func (l *lane) process(b *table.Batch) error {
 	runs, stampErr := l.stampedRuns(b)
 	if l.done != nil {
-		// The visitor is done, but a row that it has used is an unresolved fold.
-		// This batch was stamped only to resolve that fold (earlystop.go).
+		// A pass reads on after the visitor is done only to resolve a fold (earlystop.go). Stamping is all that takes.
 		return l.faultThatStillCounts(stampErr)
 	}
 	visitErr := l.visit(l.number, b, runs)

@@ -199,6 +199,7 @@ func (l *reducingLane) feedThroughGate(rows *table.Rows, runs []table.Run) error
 		return nil
 	}
 	allPassed, violation := l.gate.Admit(rows, runs)
+	// The rows that passed lie before any violation, so an error from them takes precedence.
 	for _, passed := range allPassed {
 		if err := l.feed(passed); err != nil {
 			return err
@@ -261,7 +262,7 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 		return nil
 	}
 	l.rowsSinceWatermark = 0
-	watermark := b.Source.Position(0) // The batch's start is a simple, safe bound for the rows that are yet to come.
+	watermark := b.FirstPosition() // The batch's start is a simple, safe bound for the rows that are yet to come.
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
 	}
