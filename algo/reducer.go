@@ -94,11 +94,12 @@ type Sieve interface {
 }
 
 // Lane is what one reducer works with. Nothing in it is shared with another goroutine.
-// The series are shared out among lanes, which run side by side.
+// The series are divided among lanes, which run side by side.
 type Lane struct {
 	Series Series
 	// Span is the range that a grid of windows covers. Its ends are --from and --to.
-	// An end that no flag gives is valid only under Needs.Span, and is then the input's first or last time.
+	// A reducer that needs both ends, although a flag is missing, sets Needs.Span.
+	// The input's first or last time then stands in for that flag.
 	Span    table.Range
 	Pool    *table.RowPool // holds copies of single rows that must outlive their batch
 	RowLogs *spill.Store   // holds logs of many rows, on disk if need be

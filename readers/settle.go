@@ -102,7 +102,7 @@ func (t *Table) WithMoreColumns(ctx context.Context) (*Table, error) {
 	return t.dataset.Describe(ctx, t.needs)
 }
 
-// WithSettledDecimalMarks is for a job that may stop reading before it reaches a cell that shows whether 1.234 has a decimal
+// WithSettledDecimalMarks is for a job that might never look at a cell that shows whether 1.234 has a decimal
 // point or a thousands separator. If the probe leaves that open, it returns a table whose marks were decided from all cells.
 func (t *Table) WithSettledDecimalMarks(ctx context.Context) (*Table, error) {
 	d := t.dataset

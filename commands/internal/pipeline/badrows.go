@@ -12,7 +12,7 @@ import (
 
 // Passes deal with bad rows in one of three ways:
 //
-//	pass           at an ordinary bad row                        at a fatal row or a doubt
+//	pass           at an ordinary bad row                        at a fatal or doubtful row
 //	strictPass     fails, or under --on-bad-row skip counts it   fails
 //	neighbourPass  leaves it out                                 fails
 //	runLeniently   leaves it out                                 stops early, without an error
@@ -63,9 +63,9 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case bad.Doubt != nil:
 			return bad.Doubt
 		case !c.grouping.CanSkip(bad):
-			isFirstBatch := b.FirstPosition() == 0
-			wouldLeaveNoRow := isFirstBatch && b.IsAllBad
-			suggestsSkipping := !wouldLeaveNoRow
+			// If the input starts with nothing but bad rows, a flag is probably wrong, so skipping would be poor advice.
+			startsAllBad := b.FirstPosition() == 0 && b.IsAllBad
+			suggestsSkipping := !startsAllBad
 			advice := c.adviceFor(bad, suggestsSkipping)
 			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}

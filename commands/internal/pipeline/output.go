@@ -70,7 +70,7 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 	// Under --no-time, rows are numbered. Only --rate, which sets the Cadence, turns those numbers into times.
 	areMereRowNumbers := d.options.Read.NoTime && l.Input.Cadence == nil
 	if mayHaveTimes && !areMereRowNumbers {
-		// Given this function to spell times, an output of chunks notes each chunk's first and last time.
+		// Chunked output spells times with this function, to record each chunk's first and last time.
 		schema.AppendTime = l.AppendTime
 	}
 	return schema

@@ -35,7 +35,7 @@ type findings struct {
 	census      *exec.Census          // a guess, which the main pass verifies; nil unless needed
 	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
 	sorted      *sortedInput          // nil until the input is sorted
-	sortCause   string                // describes driver.stepBack, for the note that the input was sorted
+	sortCause   string                // the place of driver.stepBack, for the note that the input was sorted
 }
 
 func (f *findings) laneCount() int { return len(f.directories) }

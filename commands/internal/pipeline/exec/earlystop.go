@@ -42,7 +42,7 @@ func (l *lane) badRowsThatStillCount(b *table.Batch, grouping *series.Grouping) 
 	return relevant
 }
 
-// tryToStop checks the bad rows of a batch once the visitor is done.
+// tryToStop is called once the visitor is done. It checks only those bad rows of the batch that still count.
 // It returns table.ErrStop unless there is a fault, or later rows are needed.
 func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
 	b.Bad = l.badRowsThatStillCount(b, &p.Grouping)

@@ -40,7 +40,7 @@ type Pass struct {
 	// The function that it returns is called once they have all finished it.
 	BeforeLanes func(*table.Batch) (afterLanes func(succeeded bool), err error)
 	// CheckBadRows takes the batch's bad rows, and may return an error for one that cannot be skipped.
-	// The grouping drops all rows after such a one (Grouping.CanSkip), so the lanes never see those.
+	// The grouper has already dropped all rows after the first bad row for which Grouping.CanSkip is false.
 	// The lanes may still be working on the batch during the call.
 	CheckBadRows func(*table.Batch) error
 }
@@ -56,7 +56,7 @@ func (p Pass) Run(visit Visitor) error {
 	var grouperCount atomic.Int32
 	newPreparer := func() table.Preparer { return p.newPreparer(int(grouperCount.Add(1) - 1)) }
 	readErr := p.Source(newPreparer, func(b *table.Batch) error {
-		// The lanes get the batch before its bad rows are checked, since the good rows before those still have to be used.
+		// The lanes get the batch first, since the rows before a bad row must still be used.
 		if err := p.dispatch(dispatcher, b); err != nil {
 			return err
 		}
