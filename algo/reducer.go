@@ -97,9 +97,8 @@ type Sieve interface {
 // The series are divided among lanes, which run side by side.
 type Lane struct {
 	Series Series
-	// Span is the range that a grid of windows covers. Its ends are --from and --to.
-	// A reducer that needs both ends, although a flag is missing, sets Needs.Span.
-	// The input's first or last time then stands in for that flag.
+	// Span is the range that a grid of windows covers. Its ends are --from and --to, where those are given.
+	// With Needs.Span, a missing end is the input's first or last time. Without it, a missing end must not be used.
 	Span    table.Range
 	Pool    *table.RowPool // holds copies of single rows that must outlive their batch
 	RowLogs *spill.Store   // holds logs of many rows, on disk if need be

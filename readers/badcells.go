@@ -105,6 +105,7 @@ func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
 }
 
 // faultWeight ranks the faults of a row: a doubt above a bad time, and that above any bad value.
+// A fatal bad value gets no extra weight, since skipping a row that is bad anyway loses nothing.
 type faultWeight int
 
 const (

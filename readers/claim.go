@@ -57,7 +57,8 @@ func (d *dispenser) nextBatch(ctx context.Context) *blockBatch {
 		if b := d.files.batchFrom(d.file); b != nil {
 			return b
 		}
-		// The sequencer closes a file when the next file's first batch arrives. It never hears of a file without batches.
+		// The sequencer closes a file when the next file's first batch arrives.
+		// It never hears of a file without batches, so such a file is closed here.
 		if !d.file.hasBatches {
 			d.files.cursors.release(d.file.cursor)
 		}

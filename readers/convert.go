@@ -70,7 +70,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	// The plan lists the columns for --keep last. They are filled after the others.
+	// ValueColumns leaves out the columns of --keep and --keep-changes, which are filled below.
 	numbers, texts := plan.ValueColumns()
 	if plan.Paired {
 		c.fillPairs(numbers, texts)

@@ -60,6 +60,7 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
 	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may never end.
+	// It is then judged after each batch, so words that follow the first number count if they are in its batch.
 	w.wordWatch.Add(blockForInference{batch: b}, b.wordTallies)
 	if w.isLive {
 		doubts = append(doubts, w.wordWatch.Doubts()...)

@@ -65,8 +65,8 @@ func (c *badRowCheck) take(b *table.Batch) error {
 		case !c.grouping.CanSkip(bad):
 			// If the input starts with nothing but bad rows, a flag is probably wrong, so skipping would be poor advice.
 			startsAllBad := b.FirstPosition() == 0 && b.IsAllBad
-			suggestsSkipping := !startsAllBad
-			advice := c.adviceFor(bad, suggestsSkipping)
+			shouldSuggestSkipping := !startsAllBad
+			advice := c.adviceFor(bad, shouldSuggestSkipping)
 			return fault.Data(fmt.Sprintf("%s: %s%s", c.spellPlace(bad.Place), bad.Problem, advice))
 		}
 		c.skipped.add(bad)
@@ -75,7 +75,7 @@ func (c *badRowCheck) take(b *table.Batch) error {
 }
 
 // adviceFor returns the end of the message about a bad row.
-func (c *badRowCheck) adviceFor(bad table.BadRow, suggestsSkipping bool) string {
+func (c *badRowCheck) adviceFor(bad table.BadRow, shouldSuggestSkipping bool) string {
 	// A job that takes every numeric column may have stumbled over one that the user does not want.
 	mayBeInUnwantedColumn := bad.InValue && c.scope == NumericColumns
 	switch {
@@ -83,11 +83,11 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, suggestsSkipping bool) string 
 		return ""
 	case bad.HasAdvice: // The row holds real data, and its Problem already says how to get that read.
 		return " (--on-bad-row skip would lose the data in such rows)"
-	case mayBeInUnwantedColumn && suggestsSkipping:
+	case mayBeInUnwantedColumn && shouldSuggestSkipping:
 		return "; -y chooses the value columns, and --on-bad-row skip drops such rows"
 	case mayBeInUnwantedColumn:
 		return "; -y chooses the value columns"
-	case suggestsSkipping:
+	case shouldSuggestSkipping:
 		return "; --on-bad-row skip drops such rows"
 	}
 	return ""

@@ -147,7 +147,7 @@ func (d *driver) chooseLaneCount(p *attemptPlan) int {
 	const maxLanes = 16
 	o := &d.options.Read
 	hasOneSeries := len(p.jobInput.Keys) == 0
-	// Live output follows the order in which the rows came.
+	// Two cases need all rows in input order, and so one lane. Live output follows the order in which the rows came.
 	// If the time format has no year, a row's year is worked out from the earlier rows of all series.
 	needsInputOrder := o.Live || d.stamping(p.read).LacksYear()
 	if o.Threads == 1 || hasOneSeries || needsInputOrder || p.Needs.OneLane {

@@ -101,7 +101,7 @@ func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	}
 	// The gate will not see the dropped rows, so the sifting has to look for duplicates among them.
 	// CheckByFallingTimes is a cheap way to do so, but works only if each series runs from newest to oldest.
-	// On other input it gives up within a few rows, and the sifting is repeated with CheckBySortingTimes.
+	// It gives up at the first time that does not fall, and the sifting is repeated with CheckBySortingTimes.
 	sorted, err := d.sift(p, span, order.CheckByFallingTimes)
 	if errors.Is(err, order.ErrNotFalling) {
 		return d.sift(p, span, order.CheckBySortingTimes)

@@ -43,7 +43,7 @@ func (l *lane) badRowsThatStillCount(b *table.Batch, grouping *series.Grouping) 
 }
 
 // tryToStop is called once the visitor is done. It checks only those bad rows of the batch that still count.
-// It returns table.ErrStop unless there is a fault, or later rows are needed.
+// It returns their fault, or nil if later rows are needed, or else table.ErrStop.
 func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
 	b.Bad = l.badRowsThatStillCount(b, &p.Grouping)
 	if err := p.checkBadRows(b); err != nil {

@@ -93,7 +93,8 @@ func (p *Pass) newPreparer(grouperNumber int) table.Preparer {
 
 // summarize fills the batch's Summaries, if they are wanted and can be of use.
 func (p *Pass) summarize(b *table.Batch) {
-	// A summary is of use only if all its rows belong to one run. A run of twice that length is sure to contain a whole one.
+	// A summary covers SummaryRows rows, and is of use only if they all lie in one run.
+	// A run that is twice as long is sure to contain a summary, so the runs must be that long on average.
 	hasLongRuns := b.Len >= 2*table.SummaryRows*b.RunCount()
 	// A summary includes the rows' times, so stamping must not change them afterwards.
 	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.LacksYear() && len(b.Folds) == 0

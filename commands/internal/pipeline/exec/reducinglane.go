@@ -117,7 +117,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 	case l.route == viaMerger && reduceErr == nil:
 		writeErr = l.advanceWatermark(b)
 	}
-	// A failure to read, store or write takes precedence. Either it caused reduceErr, or it concerns earlier rows.
+	// A failure to read, store or write takes precedence. It may have caused reduceErr, or may concern earlier rows.
 	return cmp.Or(b.Source.Err(), l.storedErr(), writeErr, reduceErr)
 }
 
