@@ -46,3 +46,18 @@ func TestALiveJobSettlesDuplicatesAfterTheRangeForAnyBlockSize(t *testing.T) {
 		}
 	}
 }
+
+func TestALiveJobJudgesANumberByTheWordsBeforeIt(t *testing.T) {
+	for last, wantStatus := range map[string]int{
+		"3000,1,7\n3001,1,a\n3002,1,b\n3003,1,c": 3,
+		"3000,1,a\n3001,1,b\n3002,1,c\n3003,1,7": 0,
+	} {
+		for _, blockSize := range []int{16, 40, 1000} {
+			b := benchWithLateRow(t, "t,v,w\n", "%[1]d,%[1]d,Bad", last)
+			b.blockSize = blockSize
+			if got := b.run("m4 --size 1 --stream @in"); got.status != wantStatus {
+				t.Errorf("%q in blocks of %d: the status is %d: %s", last, blockSize, got.status, got.stderr)
+			}
+		}
+	}
+}

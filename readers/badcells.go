@@ -104,22 +104,29 @@ func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
 	return slices.CompactFunc(faults, func(x, y table.BadRow) bool { return x.Row == y.Row })
 }
 
-// faultWeight ranks the faults of a row: a doubt above a bad time, and that above any bad value.
-// A fatal bad value gets no extra weight, since skipping a row that is bad anyway loses nothing.
+// faultWeight ranks the faults of one row, from the lightest to the weightiest.
 type faultWeight int
 
 const (
-	badValueWeight faultWeight = iota // it may be ignored in a row beyond --from and --to
-	badTimeWeight                     // it counts wherever the row lies, unless --on-bad-row skip is given
-	doubtWeight                       // it is never skipped
+	// fatalValueWeight is for a cell that a flag would make readable. It is fatal so that a good row is not skipped.
+	// If the row has any other fault, it is not a good row, so that other fault counts instead.
+	fatalValueWeight faultWeight = iota
+	// badValueWeight is for a fault that may be ignored in a row beyond --from and --to.
+	badValueWeight
+	// badTimeWeight is for a fault that counts wherever the row lies, unless --on-bad-row skip is given.
+	badTimeWeight
+	// doubtWeight is for a fault that is never skipped.
+	doubtWeight
 )
 
 func weightOf(bad table.BadRow) faultWeight {
 	switch {
 	case bad.Doubt != nil:
 		return doubtWeight
-	case bad.InValue:
-		return badValueWeight
+	case !bad.InValue:
+		return badTimeWeight
+	case bad.Fatal:
+		return fatalValueWeight
 	}
-	return badTimeWeight
+	return badValueWeight
 }

@@ -59,16 +59,16 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 		place := b.Place(comma.row)
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
-	// Numbers in a column that was taken for text. That is normally judged at the input's end, but live input may never end.
-	// It is then judged after each batch, so words that follow the first number count if they are in its batch.
-	w.wordWatch.Add(blockForInference{batch: b}, b.wordTallies)
+	// A number in a column that has had only a few distinct words, and was taken for text. More words may follow, and show
+	// that it is text after all. So this doubt is left to finish, unless the input is live and may never end.
+	numbersAmongWords := w.wordWatch.Add(blockForInference{batch: b}, b.wordTallies)
 	if w.isLive {
-		doubts = append(doubts, w.wordWatch.Doubts()...)
+		doubts = append(doubts, numbersAmongWords...)
 	}
 	return doubts
 }
 
-// finish returns the doubt that shows only once all rows have been seen, or nil.
+// finish is called after the last batch. It returns a doubt if a text column has had numbers and only a few distinct words.
 func (w *doubtWatch) finish() error {
 	if doubts := w.wordWatch.Doubts(); len(doubts) > 0 {
 		return doubts[0]

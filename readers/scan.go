@@ -134,7 +134,7 @@ func (s *scanner) run(ctx context.Context) error {
 	cancel()
 	s.guard.shutDown()
 	// If an input is a pipe, a worker may be blocked on it for ever, so the workers are not waited for.
-	// The guard keeps them from doing harm.
+	// The guard keeps them from calling the consumer's code after the scan has returned.
 	if !s.table.dataset.hasPipe() {
 		workers.Wait()
 	}

@@ -44,7 +44,10 @@ func isMeasurement(cell table.Cell) bool {
 type WordTally struct {
 	words     []string // distinct; at most maxWords+1 are kept
 	hasNumber bool
-	numberRow int // of the first number
+
+	// These describe the first number.
+	numberRow   int
+	wordsBefore int // how many of words came before it
 }
 
 // Count resets the tally and counts a block's column, whose texts are given. Different tallies may count concurrently.
@@ -61,6 +64,7 @@ func (w *WordTally) Count(block Block, column int, texts *table.Texts) {
 		} else if !w.hasNumber {
 			w.hasNumber = true
 			w.numberRow = row
+			w.wordsBefore = len(w.words)
 		}
 		if w.hasTooMany() {
 			return
@@ -96,6 +100,12 @@ func (w *WordTally) addWord(text []byte) {
 	}
 }
 
+func (w *WordTally) addWords(words []string) {
+	for _, word := range words {
+		w.addWord([]byte(word))
+	}
+}
+
 // WordWatch adds up the tallies of one scan, to find the columns of words that prove to hold values. Blocks must be added in
 // input order, one at a time. The zero value watches no column.
 type WordWatch struct {
@@ -110,13 +120,13 @@ func (s *Schema) NewWordWatch() *WordWatch {
 	return &WordWatch{Columns: s.wordColumns, totals: make([]WordTally, count), firstNumbers: make([]*table.DoubtError, count)}
 }
 
-// Add takes a block's tally of each of the Columns.
-func (w *WordWatch) Add(block Block, tallies []WordTally) {
+// Add takes a block's tally of each of the Columns. It returns each column's first number, if that lies in this block
+// and only a few distinct words have come before it.
+func (w *WordWatch) Add(block Block, tallies []WordTally) []*table.DoubtError {
+	var doubts []*table.DoubtError
 	for i, column := range w.Columns {
 		tally := &tallies[i]
-		for _, word := range tally.words {
-			w.totals[i].addWord([]byte(word))
-		}
+		total := &w.totals[i]
 		if tally.hasNumber && w.firstNumbers[i] == nil {
 			w.firstNumbers[i] = &table.DoubtError{
 				Topic:  table.RareNumbers,
@@ -124,8 +134,14 @@ func (w *WordWatch) Add(block Block, tallies []WordTally) {
 				Column: column,
 				Value:  string(block.Cell(column, tally.numberRow).Text),
 			}
+			total.addWords(tally.words[:tally.wordsBefore])
+			if !total.hasTooMany() {
+				doubts = append(doubts, w.firstNumbers[i])
+			}
 		}
+		total.addWords(tally.words)
 	}
+	return doubts
 }
 
 // IsAllText reports that every column has too many words to hold values, whatever follows.

@@ -93,13 +93,19 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, shouldSuggestSkipping bool) st
 	return ""
 }
 
+// skippingBadRows adapts a pass that only gathers facts. It overlooks the faults that the main pass will report.
+func skippingBadRows(pass exec.Pass) exec.Pass {
+	pass.Grouping.SkipBad = true
+	pass.Stamping.AllowsUnresolvedFolds = true
+	return pass
+}
+
 var errCannotSkip = errors.New("a bad row cannot be skipped")
 
 // runLeniently makes a pass whose findings may be incomplete, such as a guess. It leaves out the bad rows.
 // At a row that is fatal, is in doubt or cannot be stamped, it stops early without an error.
 func runLeniently(pass exec.Pass, visit exec.Visitor) error {
-	pass.Grouping.SkipBad = true
-	pass.Stamping.AllowsUnresolvedFolds = true
+	pass = skippingBadRows(pass)
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
 			if bad.Fatal || bad.Doubt != nil {

@@ -129,9 +129,7 @@ func (d *driver) newNeighbourSearch(p *attemptPlan) *exec.NeighbourSearch {
 func (d *driver) neighbourPass(p *attemptPlan, directories []series.Directory) exec.Pass {
 	read := p.read
 	read.Range = nil
-	pass := d.newPass(p, read, directories)
-	pass.Grouping.SkipBad = true
-	pass.Stamping.AllowsUnresolvedFolds = true
+	pass := skippingBadRows(d.newPass(p, read, directories))
 	pass.CheckBadRows = d.newBadRowCheck(pass.Grouping).take
 	return pass
 }

@@ -70,10 +70,7 @@ func (d *driver) plan() (*attemptPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	// In 1.234 the dot may be a decimal mark, or may group thousands. A later cell such as 1,5 can show which.
-	// A job with Hints.FewRecords, such as a sampler, might miss such a cell, since it decodes only the rows that it keeps.
-	// So if the driver has to interpret numbers for that job, it first searches the input for such a cell.
-	if p.Hints.FewRecords && d.interpretsNumbers() {
+	if d.mustSearchForDecimalMarks(p) {
 		hasSchemaChanged, err := d.revise(d.table.WithSettledDecimalMarks)
 		if err != nil {
 			return nil, err
@@ -83,6 +80,14 @@ func (d *driver) plan() (*attemptPlan, error) {
 		}
 	}
 	return p, nil
+}
+
+// mustSearchForDecimalMarks reports whether the decimal marks have to be settled before the attempt.
+//
+// If the probe has only numbers like 1.234, the dot is taken for a decimal mark. A later cell such as 1,5 proves that wrong.
+// Most jobs come across that cell, and start over. But a job with Hints.FewRecords decodes few rows, and may never see it.
+func (d *driver) mustSearchForDecimalMarks(p *attemptPlan) bool {
+	return p.Hints.FewRecords && d.interpretsNumbers()
 }
 
 // interpretsNumbers reports whether the driver itself needs the values of numbers, whatever the reducer does:

@@ -8,9 +8,9 @@ import (
 
 // planReading says what a full pass needs from the reader.
 func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
-	// Rows that the reducer keeps during its Feed are still in their batch.
+	// Under DecidesInFeed, the kept rows reach the writer still in their batch.
 	// If they are many, it pays to convert them to another format a column at a time.
-	keepsManyRowsDuringFeed := p.Hints.DecidesInFeed && !p.Hints.FewRecords
+	writesManyRowsFromBatches := p.Hints.DecidesInFeed && !p.Hints.FewRecords
 	return table.ReadPlan{
 		Time:               d.timeUse(),
 		Range:              p.timeRange,
@@ -24,7 +24,7 @@ func (d *driver) planReading(p *attemptPlan) table.ReadPlan {
 		ColumnsForKeep:     p.Needs.ColumnsForKeep,
 		WatchesTextColumns: d.job.Scope == NumericColumns && p.jobInput.mayGainNumericColumn(),
 		WillParseRecords:   d.changesFormat(),
-		WillConvertColumns: keepsManyRowsDuringFeed && d.changesFormat(),
+		WillConvertColumns: writesManyRowsFromBatches && d.changesFormat(),
 		// Even if the reducer asks for few records, the gate may copy many to settle duplicates.
 		FewRecords: p.Hints.FewRecords && !d.checksOrder(),
 	}

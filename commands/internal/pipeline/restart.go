@@ -18,18 +18,18 @@ type Reason uint8
 
 // The reasons for starting over.
 const (
-	// InDoubt is any table.DoubtError, such as a cell that the schema inferred from the first rows cannot read.
+	// InDoubt means a table.DoubtError, such as that for a cell which the schema inferred from the first rows cannot read.
 	InDoubt Reason = iota + 1
-	// MissingColumn is a column that the job needs and the first rows lack.
+	// MissingColumn means that the first rows lack a column that the job needs.
 	MissingColumn
-	// OutOfOrder is a series that steps back. The next attempt reads the input sorted by time.
+	// OutOfOrder means that a series steps back. The next attempt reads the input sorted by time.
 	OutOfOrder
-	// SortWanted is how a job's Plan.Done asks for an attempt on the sorted rows.
+	// SortWanted means that a job's Plan.Done asks for an attempt on the sorted rows.
 	// The job must set Needs.Rereads, write no rows and not be live, so that it can always start over.
 	SortWanted
-	// WrongCensus is a guess of the counts or the span that was off. The next attempt has the true ones.
+	// WrongCensus means that the guess of the counts or the span was off. The next attempt has the true ones.
 	WrongCensus
-	// WiderType is a cell that does not fit the type of its output column. The next attempt has a wider type.
+	// WiderType means that a cell does not fit the type of its output column. The next attempt has a wider type.
 	WiderType
 )
 

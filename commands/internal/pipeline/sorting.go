@@ -192,9 +192,9 @@ func (d *driver) mayStoreOnlyFirstRecords(p *attemptPlan) bool {
 }
 
 // inInputOrder adapts a pass to feed a sort, which needs the rows in input order and not grouped by series.
-// The keys are still read, but the rows are not cut into runs by them, unless stamping needs that.
 func inInputOrder(pass exec.Pass) exec.Pass {
 	pass.Grouping.InputOrder = true
+	// A sort does not need to know which series a row belongs to, but stamping does.
 	pass.Grouping.IgnoresKeys = !pass.Stamping.IsNeeded()
 	return pass
 }

@@ -23,7 +23,7 @@ type lane struct {
 func (l *lane) process(b *table.Batch) error {
 	runs, stampErr := l.stampedRuns(b)
 	if l.done != nil {
-		// A pass reads on after the visitor is done only to resolve a fold (earlystop.go). Stamping is all that takes.
+		// The visitor wants no more rows. These were stamped only to resolve an earlier fold; see earlystop.go.
 		return l.faultThatStillCounts(stampErr)
 	}
 	visitErr := l.visit(l.number, b, runs)

@@ -93,9 +93,9 @@ func (p *Pass) newPreparer(grouperNumber int) table.Preparer {
 
 // summarize fills the batch's Summaries, if they are wanted and can be of use.
 func (p *Pass) summarize(b *table.Batch) {
-	// A summary covers SummaryRows rows, and is of use only if they all lie in one run.
-	// A run that is twice as long is sure to contain a summary, so the runs must be that long on average.
-	hasLongRuns := b.Len >= 2*table.SummaryRows*b.RunCount()
+	// A summary is of use only if all its rows lie in one run. That is rare unless the runs are well longer than a summary.
+	const minAverageRun = 2 * table.SummaryRows
+	hasLongRuns := b.Len >= minAverageRun*b.RunCount()
 	// A summary includes the rows' times, so stamping must not change them afterwards.
 	hasFinalTimes := !p.Stamping.Numbered && !p.Stamping.LacksYear() && len(b.Folds) == 0
 	if !p.Summarizes || !hasLongRuns || !hasFinalTimes {

@@ -122,7 +122,7 @@ func (r *Reduction) newMerger() *order.Merger {
 func (r *Reduction) Read(pass Pass) error {
 	pass.Summarizes = r.Needs.UsesRowLogs // Only a row log hands summaries to a reducer.
 	if r.route == withBatches {
-		pass.BeforeLanes = r.takeWriterTurn
+		pass.BeforeLanes = r.reserveWriterTurn
 	}
 	readErr := pass.Run(func(lane int, b *table.Batch, runs []table.Run) error { return r.lanes[lane].visit(b, runs) })
 	if readErr == nil || r.route == nowhere {
@@ -136,9 +136,9 @@ func (r *Reduction) Read(pass Pass) error {
 	return cmp.Or(writeErr, readErr)
 }
 
-// takeWriterTurn serves as Pass.BeforeLanes on the route withBatches. It takes the batch's turn in the writer's queue,
+// reserveWriterTurn serves as Pass.BeforeLanes on the route withBatches. It reserves the batch's turn in the writer's queue,
 // and returns the step that writes the rows that the lanes have kept.
-func (r *Reduction) takeWriterTurn(b *table.Batch) (func(succeeded bool), error) {
+func (r *Reduction) reserveWriterTurn(b *table.Batch) (func(succeeded bool), error) {
 	b.Kept = table.Resize(b.Kept, len(r.lanes))
 	for lane := range b.Kept {
 		b.Kept[lane] = b.Kept[lane][:0]
