@@ -87,7 +87,7 @@ func (r *m4Reducer) Feed(rows *table.Rows, runs []table.Run) error {
 	for group := range slices.Chunk(runs, PrefetchGroupSize) {
 		r.prefetch(group)
 		// Most runs lie within their series' current pane, and need no cutting.
-		// ExtendAll declines a run that leaves its pane, and all later runs of that series, so its rows stay in order.
+		// ExtendAll declines a run that leaves its pane. To keep that series' rows in order, it declines its later runs too.
 		withinPanes, declined := r.splitter.ExtendAll(rows, group)
 		r.extendPanes(rows, withinPanes)
 		// The splitter cuts the declined runs at the windows' bounds, and calls r.Add and r.Close.

@@ -77,8 +77,8 @@ func (r *m4Reducer) canDeferCopies(rows *table.Rows) bool {
 // deferringPays reports whether retaining the rows' batch is likely to save many copies.
 func (r *m4Reducer) deferringPays(rows *table.Rows, runs []table.Run) bool {
 	// With very many series, a batch is usually released before they get their next rows, so the copies are made anyway.
-	const maxSeriesTimesColumns = 32 << 10
-	if int(r.splitter.Len())*len(r.Columns) > maxSeriesTimesColumns {
+	const maxSeriesColumnPairs = 32 << 10
+	if int(r.splitter.Len())*len(r.Columns) > maxSeriesColumnPairs {
 		return false
 	}
 	laneRows := 0

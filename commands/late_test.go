@@ -21,6 +21,7 @@ func TestLateRowsCountAsEarlyOnesDo(t *testing.T) {
 	for _, c := range []struct{ top, row, last, line, first string }{
 		{top: "t;v\n", row: "%d;1.100", last: "9999;1.002,5", line: "resample --size 1 --to 1", first: "t;v\n0;1100\n"},
 		{top: "t;v;w\n", row: "%d;1.100;", last: "9999;1;2,5", line: "resample --size 1 --to 1 -y v", first: "t;v\n0;1100\n"},
+		{top: "t;v;w\n", row: "%d;1.100;", last: "9999;1;2,5", line: "convert --where v>1000", first: "t;v;w\n0;1.100;\n"},
 		{top: "t,v\nERR,ERR\n", row: "%d,1", last: "ERR,ERR", line: "convert", first: "t,v\nERR,ERR\n0,1\n"},
 		{top: "t;v\n", row: "%d;1.100", last: "9999;1.002,5", line: "sample --first 1 -f ndjson", first: `{"t":0,"v":1100}` + "\n"},
 		{top: "t;v\n", row: "%d;1.100", last: "9999;1.234.567", line: "sample --step 999 -f ndjson", first: `{"t":0,"v":1100}`},

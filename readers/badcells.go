@@ -104,29 +104,21 @@ func oneFaultPerRow(faults []table.BadRow) []table.BadRow {
 	return slices.CompactFunc(faults, func(x, y table.BadRow) bool { return x.Row == y.Row })
 }
 
-// faultWeight ranks the faults of one row, from the lightest to the weightiest.
+// faultWeight ranks the faults of a row: a doubt above a bad time, and that above a bad value.
 type faultWeight int
 
 const (
-	// fatalValueWeight is for a cell that a flag would make readable. It is fatal so that a good row is not skipped.
-	// If the row has any other fault, it is not a good row, so that other fault counts instead.
-	fatalValueWeight faultWeight = iota
-	// badValueWeight is for a fault that may be ignored in a row beyond --from and --to.
-	badValueWeight
-	// badTimeWeight is for a fault that counts wherever the row lies, unless --on-bad-row skip is given.
-	badTimeWeight
-	// doubtWeight is for a fault that is never skipped.
-	doubtWeight
+	badValueWeight faultWeight = iota // it may be ignored in a row beyond --from and --to
+	badTimeWeight                     // it counts wherever the row lies, unless --on-bad-row skip is given
+	doubtWeight                       // it is never skipped
 )
 
 func weightOf(bad table.BadRow) faultWeight {
 	switch {
 	case bad.Doubt != nil:
 		return doubtWeight
-	case !bad.InValue:
-		return badTimeWeight
-	case bad.Fatal:
-		return fatalValueWeight
+	case bad.InValue:
+		return badValueWeight
 	}
-	return badValueWeight
+	return badTimeWeight
 }

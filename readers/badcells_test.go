@@ -9,7 +9,6 @@ import (
 
 func TestARowKeepsItsWeightiestFault(t *testing.T) {
 	lightestFirst := []table.BadRow{
-		{Problem: "fatal value", InValue: true, Fatal: true},
 		{Problem: "value", InValue: true},
 		{Problem: "time"},
 		{Problem: "doubt", InValue: true, Doubt: new(table.DoubtError)},

@@ -18,7 +18,7 @@ type converter struct {
 	filter           rowFilter
 	timeTestsOfKeep  []columnTest // the tests of --keep on date-times
 	comparedColumns  []int        // the columns that --where compares with a value
-	testedAsNumbers  []int        // the columns that a test of --where or --keep needs as numbers
+	testedAsNumbers  []int        // the columns with a unit, such as kg, that a test of --where or --keep needs as numbers
 	wordColumns      []int        // the text columns that may yet prove numeric
 	lacksNeededTimes bool         // the job needs times, but the schema has no columns, as when every JSON row is {}
 	declaresKinds    bool         // the format states each column's type, as Parquet does

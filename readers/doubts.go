@@ -59,8 +59,9 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 		place := b.Place(comma.row)
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
-	// A number in a column that has had only a few distinct words, and was taken for text. More words may follow, and show
-	// that it is text after all. So this doubt is left to finish, unless the input is live and may never end.
+	// A number in a column that was taken for text. Many more words may follow, and show that the column is text after all.
+	// So this doubt is normally raised only after the last batch, by doubtWatch.finish.
+	// Live input may never end, so there it is raised at once.
 	numbersAmongWords := w.wordWatch.Add(blockForInference{batch: b}, b.wordTallies)
 	if w.isLive {
 		doubts = append(doubts, numbersAmongWords...)

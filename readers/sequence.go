@@ -11,7 +11,7 @@ import (
 )
 
 // sequencer does the work that depends on all earlier batches: it numbers rows and lines, and feeds the consumer.
-// Only the batch whose turn it is uses it, so it needs no lock.
+// It handles one batch at a time, so it needs no lock.
 type sequencer struct {
 	table   *Table
 	spec    *scanSpec

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"tsthin/internal/condition"
 	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
@@ -42,10 +43,7 @@ type strayComma struct {
 // That is not so in a file that is delimited by commas.
 func (c *converter) findStrayComma() *strayComma {
 	b := c.batch
-	readsNumericTimes := len(b.Times) > 0 && c.schema.Axis.Numeric
-	makesPlain := c.plan.Canonical || c.plan.ColumnsForKeep.WatchedTextCount > 0
-	readsNumbers := c.plan.WillParseRecords || makesPlain || len(c.plan.Numbers) > 0 || readsNumericTimes
-	if !readsNumbers || b.part.binding.delimiter == ',' || !c.marks.IsAssumed() || !b.block.MayHoldDecimalComma() {
+	if !c.interpretsNumbers() || b.part.binding.delimiter == ',' || !c.marks.IsAssumed() || !b.block.MayHoldDecimalComma() {
 		return nil
 	}
 	var first *strayComma
@@ -61,6 +59,15 @@ func (c *converter) findStrayComma() *strayComma {
 		}
 	}
 	return first
+}
+
+// interpretsNumbers reports whether the job depends on the value of any number, and does not just copy its text.
+func (c *converter) interpretsNumbers() bool {
+	plan := c.plan
+	testsNumbers := slices.ContainsFunc(c.filter.tests, func(test columnTest) bool { return test.Form == condition.Numbers })
+	readsNumericTimes := len(c.batch.Times) > 0 && c.schema.Axis.Numeric
+	respellsNumbers := plan.WillParseRecords || plan.Canonical || plan.ColumnsForKeep.WatchedTextCount > 0
+	return len(plan.Numbers) > 0 || testsNumbers || readsNumericTimes || respellsNumbers
 }
 
 // isCommaNumber reports whether text is a number with a comma in it. unit is that of its column, and may be empty.

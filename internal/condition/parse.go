@@ -132,7 +132,8 @@ const (
 type Test struct {
 	Column int
 	Form   Form
-	// NeedsNumbers says that the test would mean something else if its column turned out to be text.
+	// NeedsNumbers is only for a column with a unit. It says that the test would mean something else if that column turned out
+	// to be text, as it does if its units differ.
 	NeedsNumbers bool
 
 	accepts outcomes

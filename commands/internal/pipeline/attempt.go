@@ -140,7 +140,7 @@ func (d *driver) reducingPass(p *attemptPlan) (exec.Pass, *SkippedRows) {
 	return d.strictPass(p, read, f.directories)
 }
 
-// confirmsCensus reports whether those parts of the guess that the reducers have used were right.
+// confirmsCensus reports whether the guess was right in what the plan needs: the span, the counts or both.
 func (d *driver) confirmsCensus(p *attemptPlan, actual *exec.Census) bool {
 	guess := d.findings.census
 	if guess == nil {

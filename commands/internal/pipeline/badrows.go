@@ -93,7 +93,8 @@ func (c *badRowCheck) adviceFor(bad table.BadRow, shouldSuggestSkipping bool) st
 	return ""
 }
 
-// skippingBadRows adapts a pass that only gathers facts. It overlooks the faults that the main pass will report.
+// skippingBadRows adapts a pass that only gathers facts.
+// Such a pass leaves bad rows and unresolved folds for the main pass to report.
 func skippingBadRows(pass exec.Pass) exec.Pass {
 	pass.Grouping.SkipBad = true
 	pass.Stamping.AllowsUnresolvedFolds = true

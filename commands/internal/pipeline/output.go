@@ -76,7 +76,7 @@ func (d *driver) outputSchema(p *attemptPlan, columns []table.Column) writers.Sc
 	return schema
 }
 
-// commit publishes what the writer has written, unless it would be wrong to, and completes the report.
+// commit makes the last checks, publishes what the writer has written, and completes the report.
 func (d *driver) commit(p *attemptPlan, writer *layout.Writer, report *jobReport) error {
 	// If a cell did not fit the type of its output column, the job starts over with a wider type.
 	if err := writer.CheckTypes(); err != nil {

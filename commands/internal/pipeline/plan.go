@@ -85,13 +85,14 @@ func (d *driver) plan() (*attemptPlan, error) {
 // mustSearchForDecimalMarks reports whether the decimal marks have to be settled before the attempt.
 //
 // If the probe has only numbers like 1.234, the dot is taken for a decimal mark. A later cell such as 1,5 proves that wrong.
-// Most jobs come across that cell, and start over. But a job with Hints.FewRecords decodes few rows, and may never see it.
+// Most jobs come across that cell, and start over. But a job with Hints.FewRecords, such as a sampler, may never see it,
+// because it stops early or decodes only the rows that it keeps.
 func (d *driver) mustSearchForDecimalMarks(p *attemptPlan) bool {
 	return p.Hints.FewRecords && d.interpretsNumbers()
 }
 
-// interpretsNumbers reports whether the driver itself needs the values of numbers, whatever the reducer does:
-// to convert them to another format, to apply --where, or to read numeric times.
+// interpretsNumbers reports whether the driver itself needs the values of numbers: to convert them to another format,
+// to apply --where, or to read numeric times. A reducer that needs numbers is fed every row, so it cannot miss a cell.
 func (d *driver) interpretsNumbers() bool {
 	readsNumericTimes := d.needsTime() && d.table.Schema.Axis.Numeric
 	return d.changesFormat() || len(d.options.Read.Where) > 0 || readsNumericTimes

@@ -18,7 +18,7 @@ type Reason uint8
 
 // The reasons for starting over.
 const (
-	// InDoubt means a table.DoubtError, such as that for a cell which the schema inferred from the first rows cannot read.
+	// InDoubt means that the scan has raised a table.DoubtError, for example at a cell that does not fit the schema.
 	InDoubt Reason = iota + 1
 	// MissingColumn means that the first rows lack a column that the job needs.
 	MissingColumn

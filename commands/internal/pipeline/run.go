@@ -31,11 +31,11 @@ type driver struct {
 
 // findings is what the passes before the main one have found. It is kept for later attempts, until the schema changes.
 type findings struct {
-	directories []series.Directory    // for each lane, the numbers of its series; the main pass adds to them
-	census      *exec.Census          // a guess, which the main pass verifies; nil unless needed
-	neighbours  *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
-	sorted      *sortedInput          // nil until the input is sorted
-	sortCause   string                // the place of driver.stepBack, for the note that the input was sorted
+	directories   []series.Directory    // for each lane, the numbers of its series; the main pass adds to them
+	census        *exec.Census          // a guess, which the main pass verifies; nil unless needed
+	neighbours    *exec.NeighbourSearch // nil unless Needs.Neighbours is set and there is a time range
+	sorted        *sortedInput          // nil until the input is sorted
+	stepBackPlace string                // where driver.stepBack lies, for the note that the input was sorted
 }
 
 func (f *findings) laneCount() int { return len(f.directories) }
@@ -82,7 +82,7 @@ func Run(ctx context.Context, options Options, job Job) error {
 	}
 	progress.stop()
 	report.droppedLines = d.dataset.DroppedLines()
-	report.sortCause = d.findings.sortCause
+	report.sortCause = d.findings.stepBackPlace
 	report.print(&options, time.Since(began))
 	return nil
 }

@@ -27,7 +27,7 @@ func (d *driver) sortInput(p *attemptPlan) error {
 	var err error
 	if d.stepBack != nil {
 		// This fails if the step back suggests a forgotten --by, since sorting would then mix separate series.
-		f.sortCause, err = d.newExplainer(p).SortCause(d.stepBack, d.policy())
+		f.stepBackPlace, err = d.newExplainer(p).SortCause(d.stepBack, d.policy())
 		if err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 
 // sortSiftedRows sorts only the rows that the reducer may keep, as its algo.Sieve tells. It gives up with order.ErrCannotSift
 // if the job cannot use a sieve, if the sieve outgrows its memory, or if the sifting finds a duplicate.
-// The gate reports that duplicate after a full sort.
+// The caller then sorts all rows, so that the gate sees the duplicate and reports it.
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	// A sieve drops a row because another row beats it. That is safe only if --on-duplicate cannot drop the winner later.
 	if p.Hints.NewSieve == nil || d.policy().LeavesOne() {

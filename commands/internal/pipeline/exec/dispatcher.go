@@ -22,9 +22,9 @@ const queueLength = 8
 // It is fastest if the worker that sends a batch also does the lanes' work, since the batch is still in its cache.
 // But only one worker sends at a time, so that can become the bottleneck. Therefore:
 //
-//   - If there is just one lane, the sending worker does its work.
-//   - If there are two, it does so at first. They move to goroutines of their own if they keep the workers too busy.
-//   - If there are more, each has a goroutine from the start.
+//   - With one lane, the sending worker does that lane's work.
+//   - With two lanes, the sending worker starts out doing their work. If that takes too long, each lane gets a goroutine.
+//   - With more lanes, each has a goroutine from the start.
 type dispatcher struct {
 	laneCount int
 	process   func(lane int, b *table.Batch) error

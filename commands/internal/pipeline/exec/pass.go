@@ -93,7 +93,7 @@ func (p *Pass) newPreparer(grouperNumber int) table.Preparer {
 
 // summarize fills the batch's Summaries, if they are wanted and can be of use.
 func (p *Pass) summarize(b *table.Batch) {
-	// A summary is of use only if all its rows lie in one run. That is rare unless the runs are well longer than a summary.
+	// A summary is of use only if all its rows lie in one run. That is rare unless the runs are much longer than a summary.
 	const minAverageRun = 2 * table.SummaryRows
 	hasLongRuns := b.Len >= minAverageRun*b.RunCount()
 	// A summary includes the rows' times, so stamping must not change them afterwards.

@@ -14,7 +14,7 @@ import (
 	"tsthin/windowing/series"
 )
 
-// Settings say what the lanes of a reduction do. They are only read.
+// Settings say what the lanes of a reduction do.
 type Settings struct {
 	Needs      algo.Needs
 	Hints      algo.Hints
@@ -83,7 +83,7 @@ type Totals struct {
 	Duplicates int64 // the duplicates that --on-duplicate dropped or merged
 }
 
-// NewReduction starts a reducer for each lane. It must be closed.
+// NewReduction starts a reducer for each lane. The caller must close the Reduction.
 func NewReduction(ctx context.Context, settings Settings) *Reduction {
 	r := &Reduction{
 		Settings: settings,
