@@ -12,7 +12,7 @@ import (
 
 // Passes deal with bad rows in one of three ways:
 //
-//	pass           at an ordinary bad row                        at a fatal or doubtful row
+//	pass           at an ordinary bad row                        at a fatal row or a doubt
 //	strictPass     fails, or under --on-bad-row skip counts it   fails
 //	neighbourPass  leaves it out                                 fails
 //	runLeniently   leaves it out                                 stops early, without an error
@@ -109,7 +109,7 @@ func runLeniently(pass exec.Pass, visit exec.Visitor) error {
 	pass = skippingBadRows(pass)
 	pass.CheckBadRows = func(b *table.Batch) error {
 		for _, bad := range b.Bad {
-			if bad.Fatal || bad.Doubt != nil {
+			if !pass.Grouping.CanSkip(bad) {
 				return errCannotSkip
 			}
 		}

@@ -88,14 +88,15 @@ func (d *driver) plan() (*attemptPlan, error) {
 // Most jobs come across that cell, and start over. But a job with Hints.FewRecords, such as a sampler, may never see it,
 // because it stops early or decodes only the rows that it keeps.
 func (d *driver) mustSearchForDecimalMarks(p *attemptPlan) bool {
-	return p.Hints.FewRecords && d.interpretsNumbers()
+	return p.Hints.FewRecords && d.interpretsNumbers(p)
 }
 
-// interpretsNumbers reports whether the driver itself needs the values of numbers: to convert them to another format,
-// to apply --where, or to read numeric times. A reducer that needs numbers is fed every row, so it cannot miss a cell.
-func (d *driver) interpretsNumbers() bool {
+// interpretsNumbers reports whether the job needs the values of any numbers, and does not just copy their text.
+func (d *driver) interpretsNumbers(p *attemptPlan) bool {
+	feedsNumbers := len(p.Needs.Numbers) > 0
+	testsCells := len(d.options.Read.Where) > 0
 	readsNumericTimes := d.needsTime() && d.table.Schema.Axis.Numeric
-	return d.changesFormat() || len(d.options.Read.Where) > 0 || readsNumericTimes
+	return feedsNumbers || testsCells || readsNumericTimes || d.changesFormat()
 }
 
 // planForSchema asks the job for its plan under the schema as it is now known, and works out what follows from that.

@@ -86,7 +86,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 
 // sortSiftedRows sorts only the rows that the reducer may keep, as its algo.Sieve tells. It gives up with order.ErrCannotSift
 // if the job cannot use a sieve, if the sieve outgrows its memory, or if the sifting finds a duplicate.
-// The caller then sorts all rows, so that the gate sees the duplicate and reports it.
+// The caller then sorts all rows. If there is a duplicate, the gate will see and report it.
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	// A sieve drops a row because another row beats it. That is safe only if --on-duplicate cannot drop the winner later.
 	if p.Hints.NewSieve == nil || d.policy().LeavesOne() {
