@@ -81,10 +81,7 @@ func (r *m4Reducer) deferringPays(rows *table.Rows, runs []table.Run) bool {
 	if int(r.splitter.Len())*len(r.Columns) > maxSeriesColumnPairs {
 		return false
 	}
-	laneRows := 0
-	for _, run := range runs {
-		laneRows += run.Len()
-	}
+	laneRows := table.CountRows(runs)
 	// Without deferring, there is one copy for each run, which costs little if the runs are long on average.
 	const longRun = 8
 	areRunsShort := laneRows < longRun*len(runs)

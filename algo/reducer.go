@@ -51,7 +51,7 @@ type Needs struct {
 
 	// Counts and Span ask for facts about the whole input, which the reducer gets before it is fed any row.
 	// The pipeline guesses them, and starts over with new reducers if a guess proves wrong.
-	Counts bool // the reducer calls Series.Counts
+	Counts bool // the reducer calls Series.RowCount or PointCount
 	Span   bool // the reducer needs the input's first or last time, which it gets in Lane.Span
 	// Neighbours asks for each series' nearest points beyond --from and --to, from which a reducer can interpolate.
 	// It can do so even for a series that has no row within the range, but it must learn that the series exists.
@@ -113,8 +113,10 @@ type Lane struct {
 type Series interface {
 	// Key returns the series' key. The bytes stay valid, and must not be changed.
 	Key(series int32) []byte
-	// Counts returns the series' number of rows and, for each of Needs.Numbers, its points: the cells that are not null.
-	Counts(series int32) (rows int64, points []int64)
+	// RowCount returns how many rows the series has in the whole input. It requires Needs.Counts.
+	RowCount(series int32) int64
+	// PointCount is like RowCount, but counts only the rows whose cell in a column of Rows.Numbers is not null.
+	PointCount(series int32, column int) int64
 	// Neighbours returns the series' nearest points beyond --from and --to.
 	// It returns nil without Needs.Neighbours, or if neither flag is given.
 	Neighbours(series int32) *table.Neighbours

@@ -71,5 +71,6 @@ func (cmd *lttbCommand) planLTTB(_ *pipeline.Input, plan *pipeline.Plan, columns
 		Grid:      grid,
 		Endpoints: cmd.endpoints,
 		ByWindow:  cmd.layout == layout.Windows,
+		Live:      cmd.shared.Read.Live,
 	}.NewReducer
 }

@@ -66,17 +66,19 @@ func (c *converter) noteBadValue(row int32, column int, text []byte, why *cellFa
 	if c.isDropped(row) {
 		return // The row has failed --where or --hours, so its other cells do not matter.
 	}
-	// A wide row can have thousands of bad values. A message for each would be slow, and only the first is reported.
-	if !why.isDoubt() && !c.isFirstBadValue(row) {
-		return
+	// Every doubt is noted. Of a row's other bad values, only the first is noted, since a wide row can have thousands.
+	if !why.isDoubt() {
+		if isFirst := c.markBadValue(row); !isFirst {
+			return
+		}
 	}
 	bad := c.badRow(row, column, text, why)
 	bad.InValue = true
 	c.batch.Bad = append(c.batch.Bad, bad)
 }
 
-// isFirstBadValue records that a row has a bad value, and reports whether that is the row's first.
-func (c *converter) isFirstBadValue(row int32) bool {
+// markBadValue records that a row has a bad value, and reports whether that is the row's first.
+func (c *converter) markBadValue(row int32) bool {
 	// Most batches have no bad value, so the list is made only when the first is found.
 	if len(c.hasBadValue) == 0 {
 		c.hasBadValue = append(c.hasBadValue, make([]bool, c.batch.block.Len())...)

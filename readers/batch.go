@@ -39,6 +39,8 @@ type blockBatch struct {
 	holdsCursor   bool              // see holdCursor
 }
 
+// The next four methods implement table.Source. They take a source's row, and hide the methods of Rows with the same names.
+
 func (b *blockBatch) Err() error { return b.cursor.Err() }
 
 func (b *blockBatch) Position(row int) int64 { return b.firstPosition + int64(row) }

@@ -26,7 +26,7 @@ type converter struct {
 	// These describe the batch that is being filled.
 	batch       *blockBatch
 	marks       *infer.Marks // the decimal marks of its file
-	hasBadValue []bool       // by row; see isFirstBadValue
+	hasBadValue []bool       // by row; see markBadValue
 
 	// These buffers are reused.
 	misses            []int32 // the rows of the current column that the fast path has left

@@ -56,7 +56,7 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 	}
 	// A decimal comma in a file that was assumed to have no decimal commas.
 	if comma := b.strayComma; comma != nil {
-		place := b.Place(comma.row)
+		place := b.Source.Place(comma.row)
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
 	}
 	// A number in a column that was taken for text. Many more words may follow, and show that the column is text after all.

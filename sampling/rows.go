@@ -84,7 +84,7 @@ func (s *rowSampler) newGroup(series int32, window string) group {
 	case s.Fraction > 0:
 		g.highest = s.highestFractionChance()
 	case s.Counted:
-		g.size, _ = s.series.Counts(series)
+		g.size = s.series.RowCount(series)
 		if s.Random > 0 {
 			g.highest = s.highestRandomChance(g.seed, g.size)
 		}

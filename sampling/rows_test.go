@@ -82,7 +82,7 @@ func TestRowsMatchDecidingForEach(t *testing.T) {
 		}
 		var want []algotest.Result
 		for id, series := range input.BySeries() {
-			key := input.Key(int32(id))
+			key := algotest.Key(int32(id))
 			if rows.Per == nil {
 				want = append(want, slowSample(rows, rows.groupSeed(key, ""), series)...)
 				continue

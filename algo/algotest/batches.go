@@ -49,8 +49,15 @@ func (in Input) batch() *table.Batch {
 		for column, text := range row.Texts {
 			buffer.Texts[column].Push(text, text == nil)
 		}
-		buffer.Records = append(buffer.Records, Record(row.Position)...)
-		buffer.EndRow(row.Position, PlaceOf(row.Position))
+	}
+	// As in a real batch, the source's rows stay in input order, wherever the rows have been moved.
+	first := slices.MinFunc(in, func(a, b Row) int { return cmp.Compare(a.Position, b.Position) }).Position
+	for position := first; position < first+int64(len(in)); position++ {
+		buffer.Records = append(buffer.Records, Record(position)...)
+		buffer.EndRow(position, PlaceOf(position))
+	}
+	for i, row := range in {
+		buffer.Index[i] = int32(row.Position - first)
 	}
 	b := &table.Batch{Rows: buffer.Rows, Lanes: []table.LaneRuns{{Runs: in.runs()}}, Bytes: 100 * int64(len(in))}
 	b.Batch = b

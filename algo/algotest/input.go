@@ -118,17 +118,22 @@ func (in Input) Points(column int) Input {
 	return points
 }
 
-// Key implements algo.Series.
-func (in Input) Key(series int32) []byte { return strconv.AppendInt(nil, int64(series), 10) }
+// Key returns the key of a series.
+func Key(series int32) []byte { return strconv.AppendInt(nil, int64(series), 10) }
 
-// Counts implements algo.Series.
-func (in Input) Counts(series int32) (rows int64, points []int64) {
-	own := in.BySeries()[series]
-	for column := range own[0].Numbers {
-		points = append(points, int64(len(own.Points(column))))
-	}
-	return int64(len(own)), points
+// allSeries is an Input, split by series.
+type allSeries []Input
+
+// Key implements algo.Series.
+func (allSeries) Key(series int32) []byte { return Key(series) }
+
+// RowCount implements algo.Series.
+func (s allSeries) RowCount(series int32) int64 { return int64(len(s[series])) }
+
+// PointCount implements algo.Series.
+func (s allSeries) PointCount(series int32, column int) int64 {
+	return int64(len(s[series].Points(column)))
 }
 
 // Neighbours implements algo.Series.
-func (in Input) Neighbours(int32) *table.Neighbours { return nil }
+func (allSeries) Neighbours(int32) *table.Neighbours { return nil }

@@ -94,15 +94,15 @@ func (in Input) Run(t *testing.T, random *rand.Rand, memory int64, newReducer fu
 	store := spill.NewStore(t.Context(), budget, 1)
 	defer store.Close()
 	account := &spill.Account{Budget: budget}
-	reducer := newReducer(&algo.Lane{Series: in, Pool: out.pool, RowLogs: store, Account: account, Output: out, Selection: out})
-	series := int32(len(in.BySeries()))
+	all := allSeries(in.BySeries())
+	reducer := newReducer(&algo.Lane{Series: all, Pool: out.pool, RowLogs: store, Account: account, Output: out, Selection: out})
 	for b, fed := range in.Batches(random) {
 		if err := reducer.Feed(&b.Rows, b.Lanes[0].Runs); err != nil {
 			return out.results, err
 		}
 		store.ReleaseOldBatches()
 		out.watermark = int64(len(fed))
-		for id := range series {
+		for id := range int32(len(all)) {
 			out.watermark = min(out.watermark, reducer.Pending(id))
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // countedReducer keeps Target points of each column: the first, the last, and one from each of Target-2 buckets of nearly equal
 // size. Under ByWindow, the whole series counts as one window.
-// The sizes come from Series.Counts. If those counts prove wrong, the picks are useless, but the reducer does not fail.
+// The sizes come from Series.PointCount. If those counts prove wrong, the picks are useless, but the reducer does not fail.
 type countedReducer struct {
 	chooser
 	series  algo.Series
@@ -34,10 +34,9 @@ func (r *countedReducer) startSeries(rows *table.Rows, run table.Run) {
 	first := int(run.From)
 	window := table.Window{Position: rows.Position(first), FirstTime: rows.Times[first], Series: run.Series}
 	*r.picks.At(run.Series) = r.results.open(&window)
-	_, totals := r.series.Counts(run.Series)
 	for column := range r.Columns {
 		c := r.columns.At(run.Series, column)
-		c.totalPoints = totals[r.Columns[column].Index]
+		c.totalPoints = r.series.PointCount(run.Series, r.Columns[column].Index)
 		r.openBucket(c, 0)
 	}
 }

@@ -14,6 +14,9 @@
 //     integers (exact.go, areas.go).
 //  5. The pick goes to the lane's Selection, alone or with the other picks of its window (results.go).
 //
+// Where most runs are short, a gatherer first joins the runs of many batches (gather.go).
+// A series that is short enough to be kept whole takes none of these steps (short.go).
+//
 // Between buckets, a column's state is only A and the row numbers of the waiting bucket.
 // A row's number counts the rows of its series from 0, as the row log does.
 package lttb

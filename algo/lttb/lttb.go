@@ -17,10 +17,23 @@ type Settings struct {
 	Endpoints bool // with Grid: also keep each column's first and last point
 	// ByWindow passes all picks of a window to the Selection in one call. Otherwise each pick is passed on by itself.
 	ByWindow bool
+	// Live has each row worked on as soon as it is fed. Otherwise rows may wait for later ones; see gather.go.
+	Live bool
 }
 
 // NewReducer returns the reducer of a lane.
 func (s Settings) NewReducer(lane *algo.Lane) algo.Reducer {
+	reducer := s.newPlainReducer(lane)
+	if !s.Live {
+		reducer = newGatherer(reducer, lane.Account.Budget.Limit)
+	}
+	if s.Grid == nil && !s.ByWindow {
+		reducer = &shortSeries{Reducer: reducer, Settings: s, lane: lane}
+	}
+	return reducer
+}
+
+func (s Settings) newPlainReducer(lane *algo.Lane) algo.Reducer {
 	shared := chooser{
 		Settings: s,
 		store:    lane.RowLogs,

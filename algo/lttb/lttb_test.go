@@ -133,6 +133,7 @@ func compare(t *testing.T, seed uint64, random *rand.Rand, settings Settings, sl
 	}
 	for _, memory := range []int64{1 << 30, 300 << 10, 100 << 10} {
 		settings.ByWindow = random.IntN(2) == 0
+		settings.Live = random.IntN(3) == 0
 		got, err := input.Run(t, random, memory, settings.NewReducer)
 		if err != nil {
 			t.Fatal(err)

@@ -54,7 +54,7 @@ type rowBlock interface {
 
 const (
 	// Copying fewer rows is cheaper than keeping track of a loan.
-	minLoanRows = 16
+	minLoanRows = 4
 	// A copy with this many rows gets no more, since its memory is freed only once all its rows are trimmed.
 	fullCopyRows = 512
 

@@ -75,6 +75,15 @@ type Run struct {
 // Len counts the run's rows.
 func (r Run) Len() int { return int(r.To - r.From) }
 
+// CountRows counts the rows of some runs.
+func CountRows(runs []Run) int {
+	count := 0
+	for _, run := range runs {
+		count += run.Len()
+	}
+	return count
+}
+
 // LaneRuns is what a batch holds for one lane.
 //
 // Until the lane takes the batch, the Series of each run is an alias: an index into the list of keys that the batch's

@@ -12,10 +12,10 @@ import (
 
 // Passes deal with bad rows in one of three ways:
 //
-//	pass           at an ordinary bad row                        at a fatal row or a doubt
-//	strictPass     fails, or under --on-bad-row skip counts it   fails
-//	neighbourPass  leaves it out                                 fails
-//	runLeniently   leaves it out                                 stops early, without an error
+//	pass          | at an ordinary bad row                      | at a fatal row or a doubt
+//	strictPass    | fails, or under --on-bad-row skip counts it | fails
+//	neighbourPass | leaves it out                               | fails
+//	runLeniently  | leaves it out                               | stops early, without an error
 //
 // A pass that fails at a doubt makes the job start over.
 

@@ -29,15 +29,16 @@ func (d *driver) beginOutput(p *attemptPlan) (*layout.Writer, error) {
 		Live:       d.options.Read.Live,
 		PieceSize:  d.options.thresholds().PieceBytes,
 	}
-	chunkInspector := inspector{ctx: d.ctx, options: d.options, layout: &p.layout, schema: schema}
+	var splitPeriods *periods
 	if d.options.SplitEvery != nil {
-		chunkInspector.periods, err = newPeriods(d.options.SplitEvery, p.jobInput.Axis)
+		splitPeriods, err = newPeriods(d.options.SplitEvery, p.jobInput.Axis)
 		if err != nil {
 			return nil, err
 		}
-		options.Period = chunkInspector.periods.labeller(d.options.Write.Replace, p.jobInput)
+		options.Period = splitPeriods.labeller(d.options.Write.Replace, p.jobInput)
 	}
-	d.output.Inspector = chunkInspector
+	// Chunked output uses the inspector to read back the chunks that are already in its folder.
+	d.output.Inspector = inspector{ctx: d.ctx, options: d.options, layout: &p.layout, schema: schema, periods: splitPeriods}
 	options.Out, err = d.output.Begin(schema)
 	if err != nil {
 		return nil, err

@@ -137,8 +137,8 @@ func (d *driver) searchMoreColumns(missingColumnErr error) error {
 }
 
 // revise looks further into the input, adopts the schema that results, and reports whether the schema has changed.
-func (d *driver) revise(lookAhead func(context.Context) (*readers.Table, error)) (bool, error) {
-	revised, err := lookAhead(d.ctx)
+func (d *driver) revise(search func(context.Context) (*readers.Table, error)) (bool, error) {
+	revised, err := search(d.ctx)
 	if err != nil {
 		return false, err
 	}

@@ -81,13 +81,11 @@ func (c *Census) countersOf(lane int, series int32) []int64 {
 	return state.counts[start : start+width]
 }
 
-// counts returns a series' rows, and its points in each column.
-func (c *Census) counts(lane int, series int32) (rows int64, points []int64) {
+func (c *Census) rowCount(lane int, series int32) int64 { return c.countersOf(lane, series)[0] }
+
+func (c *Census) pointCount(lane int, series int32, column int) int64 {
 	counts := c.countersOf(lane, series)
-	for _, nulls := range counts[1:] {
-		points = append(points, counts[0]-nulls)
-	}
-	return counts[0], points
+	return counts[0] - counts[1+column]
 }
 
 // Confirms reports whether a guess was right about every series that has rows in this census.

@@ -54,8 +54,11 @@ func newCrew(r *Reduction) *crew {
 // Key implements algo.Series.
 func (m *crewMember) Key(int32) []byte { return m.key }
 
-// Counts implements algo.Series. The crew's reducers never need counts, since each window depends only on its own rows.
-func (m *crewMember) Counts(int32) (int64, []int64) { return 0, nil }
+// RowCount implements algo.Series. The crew's reducers never need counts, since each window depends only on its own rows.
+func (m *crewMember) RowCount(int32) int64 { return 0 }
+
+// PointCount implements algo.Series.
+func (m *crewMember) PointCount(int32, int) int64 { return 0 }
 
 // Neighbours implements algo.Series. The crew's reducers never need neighbours either.
 func (m *crewMember) Neighbours(int32) *table.Neighbours { return nil }

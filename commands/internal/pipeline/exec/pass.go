@@ -28,8 +28,8 @@ type Pass struct {
 	// Directories has one entry for each lane, which numbers its series.
 	// Passes that share them give each series the same lane and number.
 	Directories []series.Directory
-	// Summarizes has the workers fill each batch's Summaries: the mean and the bounding box of every 128 rows, which let
-	// LTTB skip those rows. Otherwise the lanes would have to work them out.
+	// If Summarizes is set, the workers fill each batch's Summaries: the mean and the bounding box of every 128 rows,
+	// which let LTTB skip those rows. Otherwise the lanes would have to work them out.
 	Summarizes bool
 
 	// The hooks below are optional. They are called for each batch in this order, until one fails.

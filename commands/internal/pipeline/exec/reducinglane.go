@@ -86,9 +86,12 @@ func newReducingLane(r *Reduction, number int) *reducingLane {
 // Key implements algo.Series.
 func (l *reducingLane) Key(id int32) []byte { return l.directory.Key(id) }
 
-// Counts implements algo.Series.
-func (l *reducingLane) Counts(id int32) (rows int64, points []int64) {
-	return l.settings.Guess.counts(l.number, id)
+// RowCount implements algo.Series.
+func (l *reducingLane) RowCount(id int32) int64 { return l.settings.Guess.rowCount(l.number, id) }
+
+// PointCount implements algo.Series.
+func (l *reducingLane) PointCount(id int32, column int) int64 {
+	return l.settings.Guess.pointCount(l.number, id, column)
 }
 
 // Neighbours implements algo.Series.
@@ -123,9 +126,7 @@ func (l *reducingLane) visit(b *table.Batch, runs []table.Run) error {
 
 // noteRowsIn adds some runs to rowsIn and to the actual span. The series of other shards count too.
 func (l *reducingLane) noteRowsIn(b *table.Batch, runs []table.Run) {
-	for _, run := range runs {
-		l.rowsIn += int64(run.Len())
-	}
+	l.rowsIn += int64(table.CountRows(runs))
 	if l.settings.Needs.Span {
 		l.actual.Widen(l.number, &b.Rows, runs)
 	}

@@ -60,13 +60,6 @@ func appendRun(runs []table.Run, from, to int32) []table.Run {
 	return runs
 }
 
-func countRows(runs []table.Run) (rows int64) {
-	for _, run := range runs {
-		rows += int64(run.Len())
-	}
-	return rows
-}
-
 // LateRows sorts the late rows of an input.
 type LateRows struct {
 	*Sorted
@@ -89,8 +82,8 @@ func (l *LateRows) Add(lane int, b *table.Batch, runs []table.Run) error {
 	if l.punctualCount == 0 && len(l.finder.punctual) > 0 {
 		l.earliestPunctual = b.Times[l.finder.punctual[0].From]
 	}
-	l.punctualCount += countRows(l.finder.punctual)
-	l.lateCount += countRows(l.finder.late)
+	l.punctualCount += int64(table.CountRows(l.finder.punctual))
+	l.lateCount += int64(table.CountRows(l.finder.late))
 	if l.lateCount > max(l.toleratedCount, l.punctualCount) {
 		return ErrManyLate
 	}

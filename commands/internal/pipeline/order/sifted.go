@@ -82,7 +82,7 @@ func (s *SiftedRows) Visit(lane int, b *table.Batch, runs []table.Run) error {
 	if !fits {
 		return ErrCannotSift
 	}
-	state.dropped += countRows(runs) - int64(len(kept))
+	state.dropped += int64(table.CountRows(runs) - len(kept))
 	switch s.check {
 	case CheckByFallingTimes:
 		return state.checkFalling(b.Times, runs)
