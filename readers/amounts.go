@@ -213,14 +213,3 @@ func isAmount(text []byte) bool {
 	_, _, found := number.CutUnit(text)
 	return found
 }
-
-// columnsTestedAsNumbers lists the columns that a test of --where or --keep can only compare as numbers.
-func (t *Table) columnsTestedAsNumbers() []int {
-	var columns []int
-	for _, test := range slices.Concat(t.tests, t.KeepTests) {
-		if test.NeedsNumbers {
-			columns = append(columns, test.Column)
-		}
-	}
-	return columns
-}

@@ -30,7 +30,7 @@ type blockBatch struct {
 
 	// The converter sets these.
 	wordTallies []infer.WordTally // one for each of the scan's wordColumns
-	strayComma  *strayComma       // nil if there is none
+	strayMark   *strayMark        // nil if there is none
 
 	// The sequencer sets these, in the batch's turn.
 	firstPosition int64
@@ -69,7 +69,10 @@ func (b *blockBatch) holdCursor() {
 // cell returns a cell of one of the table's columns. Its text lasts until the next call.
 func (b *blockBatch) cell(column, row int) table.Cell {
 	if fileColumn := b.part.binding.columns[column]; fileColumn >= 0 {
-		return b.block.Cell(fileColumn, row)
+		cell := b.block.Cell(fileColumn, row)
+		if cell.Kind != table.Null || !b.part.fillsNullsFromPath(column) {
+			return cell
+		}
 	}
 	return b.part.fromPath[column]
 }

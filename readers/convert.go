@@ -49,7 +49,7 @@ func (t *Table) newConverter(spec *scanSpec) *converter {
 		filter:           t.newRowFilter(spec),
 		comparedColumns:  t.comparedColumns(),
 		timeTestsOfKeep:  t.timeTestsOfKeep(),
-		testedAsNumbers:  t.columnsTestedAsNumbers(),
+		testedAsNumbers:  t.testedColumns(needsNumbers),
 		declaresKinds:    t.dataset.format.declaresKinds,
 	}
 }
@@ -133,6 +133,14 @@ func (c *converter) readsTimes() bool {
 		return !c.schema.Axis.Numeric
 	}
 	return c.plan.Time == table.TimeRequired
+}
+
+// wholeColumn returns the block's own number for a column that the block may convert as a whole, or else -1.
+func (c *converter) wholeColumn(column int) int {
+	if c.batch.part.fillsNullsFromPath(column) {
+		return -1
+	}
+	return c.fileColumn(column)
 }
 
 // fileColumn returns the block's own number for one of the table's columns, or -1 if its file lacks it.

@@ -126,6 +126,9 @@ func (v *vectors) convertibleColumn(column int, kind table.Kind) int {
 	if fileColumn < 0 || !v.convertsColumns || v.schema.Columns[column].Kind != kind || isRespelled {
 		return -1
 	}
+	if v.batch.part.fillsNullsFromPath(column) {
+		return -1
+	}
 	if v.schema.Columns[column].Unit != "" {
 		return -1 // The cells of a column with a unit stay text, even a zero that lacks the unit.
 	}

@@ -19,6 +19,7 @@ type decoder struct {
 	parts         []part
 	isNative      bool
 	isDelimited   bool
+	declaresKinds bool
 	columns       []int  // those that are decoded
 	staysAsStored []bool // by column: cells from a record are passed on without being interpreted
 	showsSeconds  []bool // by column: the numbers are Parquet durations, which are spelled like 1.5s
@@ -44,6 +45,7 @@ func (t *Table) NewDecoderOf(columns []int, isNative bool) table.Decoder {
 		parts:         t.parts,
 		isNative:      isNative,
 		isDelimited:   t.dataset.format.isDelimited,
+		declaresKinds: t.dataset.format.declaresKinds,
 		columns:       columns,
 		staysAsStored: make([]bool, len(t.Schema.Columns)),
 		showsSeconds:  make([]bool, len(t.Schema.Columns)),
@@ -112,12 +114,15 @@ func (d *decoder) Cells(row *table.Row) ([]table.Cell, error) {
 	for _, column := range d.columns {
 		fileColumn := p.binding.columns[column]
 		cell := &d.cells[column]
-		if fileColumn >= 0 {
+		isStored := fileColumn >= 0
+		if isStored {
 			*cell = stored[fileColumn]
-		} else {
-			*cell = p.fromPath[column]
 		}
-		if inDoubt := d.decode(cell, column, fileColumn >= 0, row.Time, marks); inDoubt {
+		if !isStored || cell.Kind == table.Null && p.fillsNullsFromPath(column) {
+			*cell = p.fromPath[column]
+			isStored = false
+		}
+		if inDoubt := d.decode(cell, column, isStored, row.Time, marks); inDoubt {
 			return nil, &table.DoubtError{Topic: table.DecimalMark, Place: row.Place, Column: column, Value: string(cell.Text)}
 		}
 	}
@@ -163,7 +168,9 @@ func (d *decoder) interpret(cell *table.Cell, column int, marks *infer.Marks) (i
 		return false
 	}
 	text := bytes.TrimSpace(cell.Text)
-	hasNullWords := c.Kind == table.NumberColumn || c.Kind == table.TimeColumn
+	// A Parquet string stays what it is, even if other files have numbers in its column.
+	isDeclaredText := d.declaresKinds && cell.Kind == table.String && !d.schema.IsNamed[column]
+	hasNullWords := c.Kind == table.NumberColumn && !isDeclaredText || c.Kind == table.TimeColumn
 	switch {
 	case hasNullWords && nulls.IsMissing(text) || nulls.IsToken(cell.Text):
 		*cell = table.Cell{Raw: cell.Raw}

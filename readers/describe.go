@@ -93,9 +93,13 @@ func (t *Table) learnFrom(ctx context.Context, failure error) error {
 
 func (t *Table) inferInput(united *union) infer.Input {
 	delimiters := make([]byte, len(t.parts))
+	var commaFiles []int
 	for i, p := range t.parts {
 		if p.binding != nil {
 			delimiters[i] = p.binding.delimiter
+		}
+		if p.HasDecimalComma {
+			commaFiles = append(commaFiles, i)
 		}
 	}
 	d := t.dataset
@@ -105,6 +109,7 @@ func (t *Table) inferInput(united *union) infer.Input {
 		Columns:         united.columns,
 		FileColumnCount: united.ownColumns,
 		Delimiters:      delimiters,
+		CommaFiles:      commaFiles,
 		LayoutAdvice:    t.layoutAdvice(),
 		IsDelimited:     d.format.isDelimited,
 		DeclaresKinds:   d.format.declaresKinds,
@@ -145,10 +150,13 @@ func (t *Table) marksOf(b *binding) []number.Mark { return t.inferred.Marks[b.fi
 func (t *Table) describeOrigin(bindings []*binding) error {
 	first := bindings[0]
 	origin := first.schema.Origin()
-	origin.HasOneDialect = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
+	hasOneDelimiter := !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
+	marksClash := t.dataset.format.isDelimited && t.inferred.MarksClash()
+	origin.HasOneDialect = hasOneDelimiter && !marksClash
 	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.schema.Origin().Headless })
-	if origin.HasOneDialect {
+	if hasOneDelimiter {
 		origin.DecimalComma = t.dataset.format.isDelimited && slices.ContainsFunc(t.marksOf(first), number.Mark.IsComma)
+		origin.GroupsByPoints = t.dataset.format.isDelimited && slices.Contains(t.marksOf(first), number.Comma)
 	} else {
 		origin.Delimiter = ','
 	}

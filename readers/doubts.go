@@ -1,9 +1,6 @@
 package readers
 
-import (
-	"tsthin/internal/table"
-	"tsthin/readers/infer"
-)
+import "tsthin/internal/table"
 
 // doubtWatch looks for the signs of a wrong schema that the converter does not itself report as bad rows.
 // It takes batches in input order.
@@ -11,19 +8,14 @@ import (
 // It ends a batch at the first such sign, and adds the doubt to its bad rows. So exactly the rows before the sign
 // are used, however the input was cut into blocks. That matters to a job that stops early or cannot start over.
 type doubtWatch struct {
-	plan      *table.ReadPlan
-	isLive    bool
-	unitLines unitLineCheck
-	wordWatch *infer.WordWatch
+	plan        *table.ReadPlan
+	namesInUse  namesInUse
+	unitLines   unitLineCheck
+	wordColumns wordColumnCheck
 }
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
-	wordWatch := new(infer.WordWatch) // It watches no column.
-	if plan.WatchesTextColumns {
-		// A column that started with words may prove to hold numbers, with only a few words among them.
-		wordWatch = t.inferred.NewWordWatch()
-	}
-	return &doubtWatch{plan: plan, isLive: t.dataset.mode.isLive, wordWatch: wordWatch}
+	return &doubtWatch{plan: plan, namesInUse: t.namesInUse(plan), wordColumns: t.newWordColumnCheck(plan)}
 }
 
 func (w *doubtWatch) check(b *blockBatch) {
@@ -43,7 +35,7 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 	var doubts []*table.DoubtError
 	// A column that the schema lacks.
 	for _, column := range b.newColumns {
-		if w.plan.WouldUse != nil && w.plan.WouldUse(column) {
+		if w.mayAffectJob(column) {
 			doubts = append(doubts, &table.DoubtError{Topic: table.ColumnAdded, Place: column.Place, Value: column.Name})
 		}
 	}
@@ -54,25 +46,19 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 			doubts = append(doubts, doubt)
 		}
 	}
-	// A decimal comma in a file that was assumed to have no decimal commas.
-	if comma := b.strayComma; comma != nil {
-		place := b.Source.Place(comma.row)
-		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: comma.column, Value: comma.text})
+	// A number that speaks against its file's decimal mark, such as 1,5 in a file that was assumed to have decimal points.
+	if stray := b.strayMark; stray != nil {
+		place := b.Source.Place(stray.row)
+		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: stray.column, Value: stray.text})
 	}
-	// A number in a column that was taken for text. Many more words may follow, and show that the column is text after all.
-	// So this doubt is normally raised only after the last batch, by doubtWatch.finish.
-	// Live input may never end, so there it is raised at once.
-	numbersAmongWords := w.wordWatch.Add(blockForInference{batch: b}, b.wordTallies)
-	if w.isLive {
-		doubts = append(doubts, numbersAmongWords...)
-	}
-	return doubts
+	// A number in a column that was taken for text (wordcolumns.go).
+	return append(doubts, w.wordColumns.doubtsIn(b)...)
 }
 
-// finish is called after the last batch. It returns a doubt if a text column has had numbers and only a few distinct words.
-func (w *doubtWatch) finish() error {
-	if doubts := w.wordWatch.Doubts(); len(doubts) > 0 {
-		return doubts[0]
+// mayAffectJob reports whether the job would use a new column, either beside its columns or instead of one (rivals.go).
+func (w *doubtWatch) mayAffectJob(column table.NewColumn) bool {
+	if w.plan.WouldUse == nil {
+		return false
 	}
-	return nil
+	return w.plan.WouldUse(column) || w.namesInUse.isRival(column.Name)
 }

@@ -14,7 +14,7 @@ import (
 // fillNumbers converts a column to numbers. Booleans and date-times become numbers in their natural order.
 func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	b := c.batch
-	fileColumn := c.fileColumn(column)
+	fileColumn := c.wholeColumn(column)
 	mark := c.marks.Columns[column]
 	out.Reset(b.Len)
 	switch {

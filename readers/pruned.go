@@ -43,6 +43,7 @@ func (t *Table) readingOf(b *binding, column int, declared table.Column) string 
 	add(order == timestamp.MonthFirst, "mdy")
 	add(order == timestamp.DayFirst, "dmy")
 	add(t.Schema.Axis.Offsets && slices.Contains(t.Schema.TimeColumns, column), "offsets")
+	add(t.inferred.Time.IsGuessedPair && slices.Contains(t.Schema.TimeColumns, column), "joined")
 	if declared.Leaf != nil {
 		m := declared.Leaf.Meaning()
 		traits = append(traits, fmt.Sprintf("parquet=%d,%d,%d,%d,%t", declared.Leaf.Width(), m.Class, m.Unit, m.Scale, m.UTC))
@@ -62,6 +63,9 @@ func (t *Table) agreesWithPruned(bindings []*binding) bool {
 		}
 	}
 	for _, p := range t.parts {
+		if p.Pruned != nil && !t.hasTimeOf(p.PrunedTimes) {
+			return false
+		}
 		for _, recorded := range p.Pruned {
 			if c, isRead := current[recorded.Name]; isRead && (c.Kind != recorded.Kind || c.Reading != recorded.Reading) {
 				return false
@@ -69,6 +73,14 @@ func (t *Table) agreesWithPruned(bindings []*binding) bool {
 		}
 	}
 	return true
+}
+
+// hasTimeOf reports whether the table takes its time from the same column, and in the same unit, as an index did.
+func (t *Table) hasTimeOf(recorded *table.TimeSpan) bool {
+	if recorded == nil || len(t.Schema.TimeColumns) == 0 {
+		return true
+	}
+	return recorded.Column == t.Schema.TimeName() && recorded.Axis(nil).Unit == t.Schema.Axis.Unit
 }
 
 func (d *Dataset) hasPruned() bool {

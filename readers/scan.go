@@ -61,10 +61,10 @@ func (s *scanSpec) opens(p *part) bool { return p.file != nil && (s.includes == 
 
 // scan calls consume with each batch in input order, and then makes sure that the files have not changed.
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatch) error) error {
-	// No time can be read while it is in doubt whether dates such as 24-01-15 start with the year.
-	readsTimes := spec.plan.Time != table.TimeUnused
-	if readsTimes && t.inferred.Time.YearDoubt != nil {
-		return t.inferred.Time.YearDoubt
+	if spec.plan.Time != table.TimeUnused {
+		if err := t.yearDoubtIn(t.Schema.TimeColumns); err != nil {
+			return err
+		}
 	}
 	scanErr := t.newScanner(&spec, consume).run(ctx)
 	if ctx.Err() != nil {

@@ -121,7 +121,7 @@ func (t *Table) searchRareNumbers(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	d.hasSearchedWords = true
-	watch := t.inferred.NewWordWatch()
+	watch := t.inferred.NewWordWatch(t.Schema.All())
 	if len(watch.Columns) == 0 {
 		return false, nil
 	}

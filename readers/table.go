@@ -35,13 +35,20 @@ type part struct {
 	fromPath map[int]table.Cell // the cells that its key=value folders and --file-column give, by the table's column
 }
 
+// fillsNullsFromPath reports whether a key=value folder gives a column's value to the rows that have none. That is so in JSON,
+// where all files count as having each key that any of them has.
+func (p *part) fillsNullsFromPath(column int) bool {
+	return p.binding.namesCells && p.fromPath[column].Kind != table.Null
+}
+
 // binding maps the table's columns to file columns: the numbers that those columns have within a file.
 // Files with the same header or schema share one binding. It is read-only once unite has returned.
 type binding struct {
-	schema    format.FileSchema
-	delimiter byte
-	columns   []int // by the table's column: the file column, or -1 if the files lack it
-	firstPart int   // the index of the first part that has this binding
+	schema     format.FileSchema
+	delimiter  byte
+	namesCells bool  // each record names its own cells, as in JSON
+	columns    []int // by the table's column: the file column, or -1 if the files lack it
+	firstPart  int   // the index of the first part that has this binding
 }
 
 // fileColumns translates some of the table's columns to file columns. It leaves out those that the files lack.
@@ -86,8 +93,11 @@ func (t *Table) SpellPlace(place table.Place) string {
 func (t *Table) Scan(
 	ctx context.Context, plan table.ReadPlan, newPreparer func() table.Preparer, consume func(*table.Batch) error,
 ) error {
+	if err := t.yearDoubtIn(t.testedColumns(testsDates)); err != nil {
+		return err
+	}
 	doubts := t.newDoubtWatch(&plan)
-	spec := scanSpec{plan: plan, newPreparer: newPreparer, wordColumns: doubts.wordWatch.Columns}
+	spec := scanSpec{plan: plan, newPreparer: newPreparer, wordColumns: doubts.wordColumns.watch.Columns}
 	if plan.Filter != table.NullUnmatched {
 		spec.tests = t.tests
 	}
@@ -103,5 +113,16 @@ func (t *Table) Scan(
 	if err != nil || consumerStopped {
 		return err
 	}
-	return doubts.finish()
+	return doubts.wordColumns.doubtAtEnd()
+}
+
+// yearDoubtIn returns a doubt if one of some columns has dates such as 24-01-15 that may start with the year.
+// No such date can be read until that is settled.
+func (t *Table) yearDoubtIn(columns []int) error {
+	for _, column := range columns {
+		if doubt := t.inferred.YearDoubts[column]; doubt != nil {
+			return doubt
+		}
+	}
+	return nil
 }

@@ -27,6 +27,9 @@ func (c *converter) fillTexts(column int, out *table.Texts, use textUse) {
 		for _, row := range c.misses {
 			setText(out, int(row), b.block.Cell(fileColumn, int(row)), use)
 		}
+		if b.part.fillsNullsFromPath(column) {
+			fillNulls(out, b.part.fromPath[column], use)
+		}
 	} else {
 		out.Reset(b.Len, nil)
 		fillWithOneText(out, b.part.fromPath[column], use)
@@ -45,6 +48,14 @@ func setText(out *table.Texts, row int, cell table.Cell, use textUse) {
 		return
 	}
 	out.Set(row, text)
+}
+
+func fillNulls(out *table.Texts, cell table.Cell, use textUse) {
+	for row := range out.Spans {
+		if out.IsNull(row) {
+			setText(out, row, cell, use)
+		}
+	}
 }
 
 func fillWithOneText(out *table.Texts, cell table.Cell, use textUse) {
@@ -126,7 +137,7 @@ func (c *converter) fillPairs(numbers, texts []int) {
 // Otherwise the cell goes into texts, and numbers gets a NaN.
 func (c *converter) fillPair(column int, numbers *table.Numbers, texts *table.Texts) {
 	b := c.batch
-	fileColumn := c.fileColumn(column)
+	fileColumn := c.wholeColumn(column)
 	mark := c.marks.Columns[column]
 	numbers.Reset(b.Len)
 	texts.Reset(b.Len, nil)

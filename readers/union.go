@@ -66,7 +66,8 @@ func (u *union) addOwnColumns() {
 		}
 		schema := p.file.Schema()
 		if bySchema[schema] == nil {
-			bySchema[schema] = &binding{schema: schema, delimiter: schema.Origin().Delimiter, firstPart: i}
+			origin := schema.Origin()
+			bySchema[schema] = &binding{schema: schema, delimiter: origin.Delimiter, namesCells: origin.Format.NamesCells(), firstPart: i}
 			u.bindings = append(u.bindings, bySchema[schema])
 			for _, c := range schema.Columns() {
 				u.merge(c)

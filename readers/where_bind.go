@@ -1,6 +1,7 @@
 package readers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,8 @@ func (t *Table) inferTable(ctx context.Context, united *union) (*Table, error) {
 	return described, err
 }
 
-// inferAndBind infers a schema and binds the tests to it. It infers again whenever a tested column proves to have another kind.
+// inferAndBind infers a schema and binds the tests to it. It infers again whenever a column that chooses rows
+// proves to have another kind.
 func (t *Table) inferAndBind(ctx context.Context, input infer.Input, needs infer.Needs) (*Table, error) {
 	d := t.dataset
 	for {
@@ -45,28 +47,48 @@ func (t *Table) inferAndBind(ctx context.Context, input infer.Input, needs infer
 			return nil, err
 		}
 		described := t.withSchema(inferred)
-		hasNewKinds, err := described.findTestedKinds(ctx)
+		hasNewKinds, err := described.findChoosingKinds(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if !hasNewKinds {
-			return described, described.bindTests()
+			return described, cmp.Or(described.refuseObjects(), described.bindTests())
 		}
 	}
 }
 
-// findTestedKinds searches for the kinds of the tested columns that are empty in the probe.
+// choosingColumns lists the columns that say which rows are used, and in which series: those of the conditions, and the keys.
+func (t *Table) choosingColumns() []int {
+	columns := slices.Clone(t.Keys)
+	for _, c := range slices.Concat(t.dataset.options.Where, t.dataset.options.Keep) {
+		columns = append(columns, c.Column(t.Schema))
+	}
+	return columns
+}
+
+// findChoosingKinds searches for the kinds of the choosingColumns that are empty in the probe.
 // It reports whether any differs from the kind that was assumed.
-func (t *Table) findTestedKinds(ctx context.Context) (bool, error) {
+func (t *Table) findChoosingKinds(ctx context.Context) (bool, error) {
 	d := t.dataset
 	if d.mode.isLive {
 		return false, nil
 	}
-	var columns []int
-	for _, c := range slices.Concat(d.options.Where, d.options.Keep) {
-		columns = append(columns, c.Column(t.Schema))
+	return d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, t.choosingColumns())
+}
+
+// refuseObjects fails if one of the choosingColumns is a nested object. Such an object is a column of its own if some row has
+// null in its place, but that column is null in the other rows too.
+func (t *Table) refuseObjects() error {
+	for _, column := range t.choosingColumns() {
+		if !t.dataset.learned.IsKindGuessed(t.inferred, column) {
+			continue
+		}
+		name := t.Schema.Columns[column].Name
+		if fields := t.Schema.FieldsOf(name); len(fields) > 0 && t.dataset.format.name.Nests() {
+			return fault.Usage(fmt.Sprintf("%s is an object; name one of its fields: %s", fault.Quote(name), fault.List(fields)))
+		}
 	}
-	return d.learned.FindKinds(ctx, sample{table: t}, t.inferred, d.options.Flags, columns)
+	return nil
 }
 
 func (t *Table) bindTests() error {
@@ -126,6 +148,23 @@ func (t *Table) comparedColumns() []int {
 	}
 	return columns
 }
+
+// testedColumns lists the columns of those tests of --where and --keep for which isWanted is true.
+func (t *Table) testedColumns(isWanted func(*condition.Test) bool) []int {
+	var columns []int
+	for _, test := range slices.Concat(t.tests, t.KeepTests) {
+		if isWanted(test) {
+			columns = append(columns, test.Column)
+		}
+	}
+	return columns
+}
+
+func anyTest(*condition.Test) bool { return true }
+
+func testsDates(test *condition.Test) bool { return test.Form == condition.Times }
+
+func needsNumbers(test *condition.Test) bool { return test.NeedsNumbers }
 
 // testsForSampling returns the tests that choose the rows from which some columns are inferred. It leaves out comparisons of
 // those same columns: code=5 would hide the codes that are words, and so make the column look numeric.

@@ -191,6 +191,7 @@ func (c *chunker) closeChunk() error {
 		entry.FirstTime = manifest.TimeOf(c.attempt.schema.AppendTime(nil, chunk.span.From))
 		entry.LastTime = manifest.TimeOf(c.attempt.schema.AppendTime(nil, chunk.span.Last))
 	}
+	entry.HasDecimalComma = c.attempt.schema.Native && c.attempt.schema.Origin.GroupsByPoints
 	c.entries = append(c.entries, entry)
 	return c.checkSize(entry)
 }

@@ -24,7 +24,7 @@ const (
 type gatherer struct {
 	inner     algo.Reducer
 	maxBytes  int64 // the waiting rows are fed once they and their batches take this much
-	pauseRows int // while this is positive, nothing is gathered
+	pauseRows int   // while this is positive, nothing is gathered
 
 	batch *gatheredBatch   // what the waiting rows will be fed in; nil if no rows wait
 	spare []*gatheredBatch // those that inner has released

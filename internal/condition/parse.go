@@ -125,7 +125,7 @@ type Form uint8
 const (
 	Texts   Form = iota // table.Texts
 	Numbers             // table.Numbers
-	Times               // nanoseconds // nanoseconds since 1970: as int64 with table.NoTime for null, or as table.Numbers
+	Times               // nanoseconds since 1970: as int64 with table.NoTime for null, or as table.Numbers
 )
 
 // Test is a condition on one column of a schema. It never changes, so goroutines may share it.
@@ -142,6 +142,13 @@ type Test struct {
 	instant int64
 	text    []byte
 	pattern *regexp.Regexp
+}
+
+// OrdersTextByNumber reports whether the test compares a column of text with a number by order, as level<50 does.
+func (t *Test) OrdersTextByNumber() bool {
+	_, isNumber := number.Parse(t.text)
+	isOrder := (t.accepts&less == 0) != (t.accepts&greater == 0)
+	return t.Form == Texts && isNumber && isOrder
 }
 
 // IsPattern reports whether the test is a regular expression, which means the same whatever the column's kind.

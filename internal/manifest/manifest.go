@@ -58,6 +58,8 @@ type File struct {
 	// These are the least and greatest time of its rows. They are empty if the job that wrote it read no times.
 	FirstTime Time `json:"first_time,omitzero"`
 	LastTime  Time `json:"last_time,omitzero"`
+	// HasDecimalComma says that a point in its numbers stands between thousands, which the chunk alone might not show.
+	HasDecimalComma bool `json:"decimal_comma,omitzero"`
 }
 
 // Time is a time in JSON: a number with all its digits, or a string with its quotes.

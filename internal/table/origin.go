@@ -14,6 +14,7 @@ type Origin struct {
 	Headless        bool   // no input has a header line
 	Delimiter       byte
 	DecimalComma    bool
+	GroupsByPoints  bool                // the decimal comma is certain, so 1.234 is a thousand and more
 	Parquet         *parquetmeta.Inputs // the footers of Parquet inputs
 }
 

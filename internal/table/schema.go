@@ -40,7 +40,7 @@ type Column struct {
 	Name     string
 	Kind     Kind
 	Integers bool // all numbers seen so far are spelled as integers
-	Decimals bool // some input has Parquet decimals in it, whose digits a float may not hold
+	Decimals bool // it has Parquet decimals or epoch counts, which must not lose the digits that a float cannot hold
 	HasNulls bool // nulls have been seen
 	Numerals bool // it is text, but its cells read as numbers
 	FromPath bool // it is a key=value folder, or the file's path
@@ -164,6 +164,14 @@ func (s *Schema) Index(name string) int {
 		}
 	}
 	return found
+}
+
+// IsFieldOf reports whether a column's name is a path within a nested object or struct, as gps.lat is within gps.
+func IsFieldOf(name, parent string) bool { return strings.HasPrefix(name, parent+".") }
+
+// FieldsOf names the columns that lie within a nested object or struct.
+func (s *Schema) FieldsOf(parent string) []string {
+	return slices.DeleteFunc(s.Names(s.All()), func(name string) bool { return !IsFieldOf(name, parent) })
 }
 
 // UnknownColumnError names a column that the table does not have, or not yet.

@@ -32,6 +32,7 @@ func (c *Catalog) Inspect(ctx context.Context, options readers.Options, question
 			wanted[i] = true
 		case file.Facts != nil && file.Facts.Columns != nil:
 			inputs[i].Pruned = file.Facts.Columns
+			inputs[i].PrunedTimes = file.Facts.Times
 		default:
 			inputs[i].Pruned = []table.Column{} // Its columns are unknown, but nil would mean that it is not pruned.
 		}

@@ -22,6 +22,7 @@ func (c *Catalog) Prune(bounds Bounds, keys []string) {
 		isNeededForHeader := i == 0 && !keepsFileWithContent
 		if !isNeededForHeader && bounds.ruleOut(file.Facts) && !isKey(file.Facts.Times.Column, keys) {
 			file.Pruned = file.Facts.Columns
+			file.PrunedTimes = file.Facts.Times
 		} else {
 			keepsFileWithContent = keepsFileWithContent || file.Info.Size() > 0
 		}

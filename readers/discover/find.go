@@ -23,6 +23,10 @@ type Input struct {
 	// Pruned is nil unless package catalog has found that the file has no wanted row.
 	// It then holds the file's columns, so that the file need not be opened.
 	Pruned []table.Column
+	// PrunedTimes is the span for which the file was pruned, or nil.
+	PrunedTimes *table.TimeSpan
+	// HasDecimalComma says that the file is a chunk, and that its manifest records a decimal comma.
+	HasDecimalComma bool
 }
 
 // Relative returns the path below the input's Folder, with forward slashes.

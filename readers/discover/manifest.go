@@ -19,6 +19,7 @@ func (f *finder) checkManifest(folder string, files []Input) error {
 	if err != nil {
 		return err
 	}
+	noteDecimalCommas(folder, files, listed)
 	sizes := make(map[string]int64, len(files))
 	for _, file := range files {
 		sizes[store.Relative(folder, file.Path)] = file.Info.Size()
@@ -37,4 +38,19 @@ func (f *finder) checkManifest(folder string, files []Input) error {
 		f.found.Damage = fault.Data(fmt.Sprintf("%s, which %s lists, %s; %s", path, manifest.Name, problem, advice))
 	}
 	return nil
+}
+
+// noteDecimalCommas sets HasDecimalComma in the files for which a folder's manifest records it.
+func noteDecimalCommas(folder string, files []Input, listed *manifest.Manifest) {
+	hasComma := map[string]bool{}
+	for _, chunk := range listed.Files {
+		if chunk.HasDecimalComma {
+			hasComma[chunk.Path] = true
+		}
+	}
+	for i := range files {
+		if hasComma[store.Relative(folder, files[i].Path)] {
+			files[i].HasDecimalComma = true
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"tsthin/internal/fault"
@@ -136,7 +137,6 @@ func (in *inference) setWrittenDatesAxis(ctx context.Context) error {
 	}
 	s.Spellings[column] = timestamp.Spelling{Packed: true, Format: in.flags.TimeFormat}
 	s.Time.LacksYear = in.flags.Calendar.Cycle != timestamp.NoCycle
-	s.Time.YearDoubt = in.yearDoubt(p)
 	hasOffsets, err := in.hasOffsets(ctx)
 	if err != nil {
 		return err
@@ -199,11 +199,12 @@ func (in *inference) setDateAxis(hasOffsets, lacksOffsets bool) error {
 	return nil
 }
 
-// yearDoubt returns the doubt about dates such as 24-01-15, whose year may come first or last. It is nil if the year's place
-// is settled.
-func (in *inference) yearDoubt(p *profile) *table.DoubtError {
+// yearDoubt returns the doubt about a column's dates such as 24-01-15, whose year may come first or last.
+// It is nil if the year's place is settled.
+func (in *inference) yearDoubt(column int) *table.DoubtError {
+	p := in.profiles[column]
 	isGiven := in.flags.TimeFormat != "" || in.flags.DateOrder != timestamp.UnknownOrder
-	if isGiven || in.learned.yearIsLast || !p.years.FitsYearFirst() {
+	if isGiven || in.learned.yearIsLast[in.schema.Columns[column].Name] || !p.years.FitsYearFirst() {
 		return nil
 	}
 	// Live input cannot be searched for a later date that settles the doubt, so the probe decides.
@@ -213,12 +214,27 @@ func (in *inference) yearDoubt(p *profile) *table.DoubtError {
 	return p.yearDoubt
 }
 
-// inferDateOrders gives each probed column its order of day and month. An order may stay unknown until a date needs it.
-func (in *inference) inferDateOrders() {
+// inferSpellings says how the dates of each probed column are read.
+// The order of day and month may stay unknown until a date needs it.
+func (in *inference) inferSpellings() {
 	s := in.schema
+	s.YearDoubts = map[int]*table.DoubtError{}
 	for column, p := range in.profiles {
-		if p != nil {
-			s.Spellings[column].Order = cmp.Or(in.flags.DateOrder, p.order, in.learned.orders[s.Columns[column].Name])
+		if p == nil {
+			continue
+		}
+		s.Spellings[column].Order = cmp.Or(in.flags.DateOrder, p.order, in.learned.orders[s.Columns[column].Name])
+		if s.Columns[column].Kind != table.TimeColumn {
+			continue
+		}
+		if doubt := in.yearDoubt(column); doubt != nil {
+			s.YearDoubts[column] = doubt
+		}
+		// Under --time-format, the probe takes a column for dates only if they have that format.
+		isOtherColumn := !slices.Contains(s.TimeColumns, column)
+		formatHasYear := in.flags.Calendar.Cycle == timestamp.NoCycle
+		if isOtherColumn && formatHasYear && in.input.Columns[column].Kind != table.TimeColumn {
+			s.Spellings[column].Format = in.flags.TimeFormat
 		}
 	}
 	if len(s.TimeColumns) > 0 {

@@ -45,6 +45,8 @@ type Input struct {
 	Compared []int
 	// Delimiters has an entry for each file. The entry is zero for a file that is not read, or is not delimited text.
 	Delimiters []byte
+	// CommaFiles lists, in rising order, the files that are known from elsewhere to have a decimal comma.
+	CommaFiles []int
 	// LayoutAdvice is a clause for the message that no column looks like time. It says how to get other columns from the
 	// input, and may be empty.
 	LayoutAdvice string
@@ -73,6 +75,9 @@ type Schema struct {
 	Spellings []timestamp.Spelling // by column
 	IsNamed   []bool               // by column: --values names it, or it is a time whose cells have a unit
 	Time      TimeRules
+	// YearDoubts has an entry for each column whose dates may start with a two-digit year.
+	// A scan raises it only if it reads that column's dates.
+	YearDoubts map[int]*table.DoubtError
 
 	// MayHaveUnits is false if a row below the header has to be data, however much it looks like units.
 	MayHaveUnits bool
@@ -105,12 +110,12 @@ type TimeRules struct {
 	Rounds      bool            // a numeric time with more decimal places than the scale is rounded
 	MayRefine   bool            // unless Rounds is set, such a time raises a doubt that asks for a finer scale
 	EndsInClock bool            // the time columns are a year, a month, a day and a whole time of day
+	// IsGuessedPair says that a date and a time of day were joined only because the probe has some date twice.
+	IsGuessedPair bool
 	// IsUnreadable says that the probe has times, and none in a known spelling.
 	IsUnreadable bool
 	// Advice is a clause for messages. It names flags that might read the times better, and may be empty.
 	Advice string
-	// YearDoubt is set if the dates may start with a two-digit year. Only a scan that reads the times raises it.
-	YearDoubt *table.DoubtError
 }
 
 // inference is one call of Infer.
@@ -172,7 +177,7 @@ func inferNamed(ctx context.Context, input Input, flags Flags, needs Needs, lear
 	if err := in.inferTime(ctx, needs.Time); err != nil {
 		return nil, err
 	}
-	in.inferDateOrders()
+	in.inferSpellings()
 	in.schema.MayHaveUnits = in.mayHaveUnits(needs.Time)
 	in.schema.MayHideComma = in.mayHideComma()
 	in.schema.emptyColumns = in.emptyColumns()

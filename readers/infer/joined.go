@@ -47,6 +47,10 @@ func (t *timeTally) mostly(count int) bool { return count > 0 && 2*count >= t.ce
 
 // tally probes some columns, and returns a timeTally for each.
 func (in *inference) tally(ctx context.Context, columns []int) (map[int]*timeTally, error) {
+	return in.tallyIn(ctx, in.input.Sample, columns)
+}
+
+func (in *inference) tallyIn(ctx context.Context, sample Sample, columns []int) (map[int]*timeTally, error) {
 	tallies := map[int]*timeTally{}
 	for _, column := range columns {
 		tallies[column] = &timeTally{dates: map[string]bool{}}
@@ -55,7 +59,7 @@ func (in *inference) tally(ctx context.Context, columns []int) (map[int]*timeTal
 		return tallies, nil
 	}
 	spelling := in.flags.ProbeSpelling()
-	err := in.input.Sample.Probe(ctx, columns, func(block Block, row int) {
+	err := sample.Probe(ctx, columns, func(block Block, row int) {
 		for _, column := range columns {
 			if text := bytes.TrimSpace(block.Cell(column, row).Text); !in.schema.Nulls.IsMissing(text) {
 				tallies[column].add(text, spelling)
@@ -151,13 +155,20 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 		}
 	}
 	clocks = filter(clocks, func(column int) bool { return tallies[column].mostly(tallies[column].clocks) })
+	isPair := len(parts) <= timestamp.MinParts && len(dates) == 1 && len(clocks) == 1
+	if isPair {
+		// Only if the dates repeat does it take the times of day to tell the rows apart.
+		isPair, err = in.hasRepeatedDate(ctx, dates[0], tallies[dates[0]])
+		if err != nil {
+			return nil, err
+		}
+	}
 	var found []int
 	switch {
 	case len(parts) == timestamp.MinParts && slices.Contains(clocks, slices.Max(parts)+1):
 		// A year, a month and a day are followed by a whole time of day.
 		found = slices.Concat(parts, []int{slices.Max(parts) + 1})
-	case len(parts) <= timestamp.MinParts && len(dates) == 1 && len(clocks) == 1 && tallies[dates[0]].hasRepeatedDate:
-		// The dates repeat, so it takes the times of day to tell the rows apart.
+	case isPair:
 		found = []int{dates[0], clocks[0]}
 	default:
 		found = parts
@@ -165,7 +176,18 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 	if format := in.flags.TimeFormat; format != "" && !format.Covers(len(found)) {
 		return nil, nil
 	}
+	in.schema.Time.IsGuessedPair = len(found) == 2
 	return found, nil
+}
+
+// hasRepeatedDate reports whether a column has some date twice, given its tally.
+// The rows that --where drops count too, since a filter must not change the time of the rows that it keeps.
+func (in *inference) hasRepeatedDate(ctx context.Context, column int, ofKeptRows *timeTally) (bool, error) {
+	if ofKeptRows.hasRepeatedDate || in.input.Unfiltered == nil {
+		return ofKeptRows.hasRepeatedDate, nil
+	}
+	tallies, err := in.tallyIn(ctx, in.input.Unfiltered, []int{column})
+	return tallies[column].hasRepeatedDate, err
 }
 
 // partsContradict reports whether the day or the month of the parts mostly differs from that of a column of dates,

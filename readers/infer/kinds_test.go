@@ -103,7 +103,7 @@ func TestOnlyMeasurementsHaveUnits(t *testing.T) {
 func TestRareNumbersMakeAColumnOfFewWordsNumeric(t *testing.T) {
 	e := newExample("few;many;sensor_id;late", "Bad;a;x;a|Off;b;x;a|Bad;c;x;a|Bad;d;x;a", "Bad;1;1;1|7.5;1;1;b|8;1;1;c|9;1;1;d")
 	schema := e.infer(t)
-	watch := schema.NewWordWatch()
+	watch := schema.NewWordWatch(schema.All())
 	for _, block := range e.sample.files {
 		block.fill(watch.Columns)
 		tallies := make([]WordTally, len(watch.Columns))

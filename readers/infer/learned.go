@@ -18,12 +18,12 @@ type Learned struct {
 	kinds       map[string]table.Kind      // of columns that are empty in the probe
 	isKindSeen  map[string]bool            // a cell has shown the entry in kinds, which is otherwise a guess
 	orders      map[string]timestamp.Order // of day and month
+	yearIsLast  map[string]bool            // dates such as 24-01-15 do not start with the year
 	holdsValues map[string]bool            // the column starts with a few distinct words, but has numbers too
 	units       map[string]string          // of columns that are empty in the probe
 	mixesUnits  map[string]bool            // the column has amounts in more than one unit
 
 	surveysMarks    bool    // all cells decide the decimal marks, not only the top of each file
-	yearIsLast      bool    // dates such as 24-01-15 do not start with the year
 	hasOffsets      bool    // some time has an offset from UTC
 	timeHasDecimals bool    // some numeric time is no integer
 	largestTime     float64 // the magnitude of numeric time that the ticks must have room for
@@ -35,6 +35,7 @@ func NewLearned() *Learned {
 		kinds:       map[string]table.Kind{},
 		isKindSeen:  map[string]bool{},
 		orders:      map[string]timestamp.Order{},
+		yearIsLast:  map[string]bool{},
 		holdsValues: map[string]bool{},
 		units:       map[string]string{},
 		mixesUnits:  map[string]bool{},
@@ -107,7 +108,7 @@ func (l *Learned) FindYearPlace(ctx context.Context, sample Sample, schema *Sche
 	if years.IsAmbiguous() {
 		return ErrUndecided
 	}
-	l.yearIsLast = true
+	l.yearIsLast[schema.Columns[column].Name] = true
 	return nil
 }
 

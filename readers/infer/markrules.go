@@ -27,6 +27,7 @@ type fileEvidence struct {
 	file                 int
 	columns              []columnEvidence // by the table's columns
 	withPoint, withComma string           // the first cell that speaks for each mark
+	isKnownComma         bool             // the file is one of Input.CommaFiles
 }
 
 func (f *fileEvidence) add(column int, text []byte) {
@@ -68,7 +69,8 @@ func (f *fileEvidence) add(column int, text []byte) {
 // A column that meets none of the cases keeps the zero value, BarePoint.
 func (f *fileEvidence) verdict(delimiter byte) []number.Mark {
 	var points, commas int
-	var hasPointColumn, hasCommaColumn bool
+	hasPointColumn := false
+	hasCommaColumn := f.isKnownComma
 	for _, e := range f.columns {
 		points += e.points
 		commas += e.commas
@@ -99,11 +101,26 @@ func (f *fileEvidence) verdict(delimiter byte) []number.Mark {
 // copy.
 func (f *fileEvidence) marks(delimiter byte, isFinal bool, previous *Marks) *Marks {
 	verdict := f.verdict(delimiter)
+	m := &Marks{Columns: verdict, isFinal: isFinal, usage: f.usageUnder(verdict)}
 	switch {
 	case slices.Contains(verdict, number.Unclear):
-		return &Marks{Columns: verdict, isFinal: isFinal, withPoint: f.withPoint, withComma: f.withComma}
-	case previous != nil && slices.Equal(verdict, previous.Columns):
+		m.withPoint = f.withPoint
+		m.withComma = f.withComma
+	case previous != nil && slices.Equal(verdict, previous.Columns) && m.usage == previous.usage:
 		return previous
 	}
-	return &Marks{Columns: verdict, isFinal: isFinal}
+	return m
+}
+
+func (f *fileEvidence) usageUnder(verdict []number.Mark) usage {
+	var u usage
+	for column, e := range f.columns {
+		mark := verdict[column]
+		u.hasPointFractions = u.hasPointFractions || e.points > 0 || e.doubtfulPoints > 0 && !mark.IsComma()
+		u.hasCommaFractions = u.hasCommaFractions || e.commas > 0 || e.doubtfulCommas > 0 && mark.IsComma()
+		u.hasDoubtfulCells = u.hasDoubtfulCells || e.doubtfulPoints+e.doubtfulCommas > 0
+		hasThousands := mark == number.Comma && e.doubtfulPoints > 0 || mark == number.Point && e.doubtfulCommas > 0
+		u.hasDoubtfulThousands = u.hasDoubtfulThousands || hasThousands
+	}
+	return u
 }

@@ -22,6 +22,39 @@ type Marks struct {
 	isFinal bool          // --decimal or a survey of all cells gave the marks
 	// If some column is unclear, these are a cell with each mark, for the message.
 	withPoint, withComma string
+	usage
+}
+
+// usage is what the cells that decided some Marks mean under them.
+type usage struct {
+	hasPointFractions, hasCommaFractions bool
+	hasDoubtfulCells                     bool // such as 1.234 and 1,234
+	hasDoubtfulThousands                 bool // some of those are read as thousands
+}
+
+// MarksClash reports whether the files differ in their decimal marks, and have cells such as 1.234.
+// Joined into one file, those cells could take on the other meaning.
+func (s *Schema) MarksClash() bool {
+	someFile := func(has func(*Marks) bool) bool { return slices.ContainsFunc(s.Marks, has) }
+	return someFile(func(m *Marks) bool { return m.hasPointFractions && !m.hasCommaFractions }) &&
+		someFile(func(m *Marks) bool { return m.hasCommaFractions && !m.hasPointFractions }) &&
+		someFile(func(m *Marks) bool { return m.hasDoubtfulCells })
+}
+
+// MayBeRefuted reports whether cells such as 1.234 are read as thousands, on the word of the file's top rows alone.
+func (m *Marks) MayBeRefuted() bool { return !m.isFinal && m.hasDoubtfulThousands }
+
+// IsRefutedBy reports whether a cell of any numeric column speaks against the marks. They must be assumed, or may be refuted.
+func (m *Marks) IsRefutedBy(text []byte, unit string) bool {
+	bare := bareNumber(text, unit)
+	evidence := number.EvidenceOf(bare)
+	switch {
+	case m.IsAssumed():
+		return evidence != number.NoNumber && bytes.IndexByte(bare, ',') >= 0
+	case slices.Contains(m.Columns, number.Comma):
+		return evidence == number.ShowsPoint || evidence == number.GroupsByCommas
+	}
+	return evidence == number.ShowsComma || evidence == number.GroupsByPoints
 }
 
 // IsAssumed reports that the decimal point is only assumed: no flag, survey or cell has told the marks.
@@ -73,7 +106,8 @@ func (in *inference) inferMarks(ctx context.Context) error {
 	}
 	s.Marks = slices.Repeat([]*Marks{usual}, len(in.input.Delimiters))
 	sawComma := slices.ContainsFunc(in.numericProfiles(), func(p *profile) bool { return p.commaHints > 0 })
-	if isGiven || !sawComma && !in.learned.surveysMarks {
+	expectsComma := sawComma || len(in.input.CommaFiles) > 0
+	if isGiven || !expectsComma && !in.learned.surveysMarks {
 		return nil
 	}
 	return in.decideMarks(ctx, in.learned.surveysMarks)
@@ -107,6 +141,7 @@ func (in *inference) decideMarks(ctx context.Context, readsAllRows bool) error {
 		if evidence == nil || evidence.file != block.File() {
 			finishFile()
 			evidence = &fileEvidence{file: block.File(), columns: make([]columnEvidence, len(soFar.Columns))}
+			_, evidence.isKnownComma = slices.BinarySearch(in.input.CommaFiles, block.File())
 		}
 		rows := block.Len()
 		if !readsAllRows {

@@ -132,11 +132,11 @@ func TestTwoDigitYears(t *testing.T) {
 	for later, isDecided := range map[string]bool{"24-01-17": false, "24-01-99": true} {
 		e := timed("time", "24-01-15|24-01-16", later)
 		schema := e.infer(t)
-		if doubt := schema.Time.YearDoubt; doubt == nil || doubt.Topic != table.ShortYear || doubt.Value != "24-01-15" {
+		if doubt := schema.YearDoubts[0]; doubt == nil || doubt.Topic != table.ShortYear || doubt.Value != "24-01-15" {
 			t.Fatalf("got %v", doubt)
 		}
 		err := e.learned.FindYearPlace(t.Context(), e.sample, schema, 0)
-		if (err == nil) != isDecided || (e.infer(t).Time.YearDoubt == nil) != isDecided {
+		if (err == nil) != isDecided || (e.infer(t).YearDoubts[0] == nil) != isDecided {
 			t.Errorf("%s gives %v", later, err)
 		}
 	}

@@ -107,17 +107,18 @@ func (w *WordTally) addWords(words []string) {
 }
 
 // WordWatch adds up the tallies of one scan, to find the columns of words that prove to hold values. Blocks must be added in
-// input order, one at a time. The zero value watches no column.
+// input order, one at a time.
 type WordWatch struct {
 	Columns      []int
 	totals       []WordTally         // one for each of the Columns
 	firstNumbers []*table.DoubtError // likewise; nil until the column has had a number
 }
 
-// NewWordWatch watches the columns that have only a few distinct words in the probe.
-func (s *Schema) NewWordWatch() *WordWatch {
-	count := len(s.wordColumns)
-	return &WordWatch{Columns: s.wordColumns, totals: make([]WordTally, count), firstNumbers: make([]*table.DoubtError, count)}
+// NewWordWatch watches those of some columns that have only a few distinct words in the probe.
+func (s *Schema) NewWordWatch(among []int) *WordWatch {
+	columns := filter(s.wordColumns, func(column int) bool { return slices.Contains(among, column) })
+	count := len(columns)
+	return &WordWatch{Columns: columns, totals: make([]WordTally, count), firstNumbers: make([]*table.DoubtError, count)}
 }
 
 // Add takes a block's tally of each of the Columns. It returns each column's first number, if that lies in this block

@@ -134,6 +134,12 @@ func (f *Format) copiedField(first int) (field, bool) {
 		return field{}, false
 	}
 	copied := field{elements: source.Elements()}
+	// Another input may have a plain column where this one has a struct, and two fields must not share a name.
+	name := copied.elements[0].Name
+	isNamesake := func(c table.Column) bool { return c.Name == name }
+	if table.IsFieldOf(f.schema.Columns[first].Name, name) && slices.ContainsFunc(f.schema.Columns, isNamesake) {
+		return field{}, false
+	}
 	for i, node := range source.Columns() {
 		c := column{cell: first + i}
 		if !f.canCopy(c.cell, node, source) {

@@ -114,7 +114,7 @@ func largeIntegerValue(text []byte, n number.Number) value {
 	return v
 }
 
-// decimalValue is numberValue for a column of Parquet decimals. A decimal fits Float only if it loses no digit.
+// decimalValue is numberValue for a column with Decimals. Its cell fits Float only if it loses no digit.
 func decimalValue(text []byte) value {
 	v := numberValue(text)
 	if !number.IsShort(text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {

@@ -60,9 +60,7 @@ func (d *driver) wouldUse(column table.NewColumn) bool {
 		return true
 	}
 	if len(d.options.Select) > 0 {
-		// The new column may belong to a group of columns that --select names, such as a nested object.
-		// The next attempt will find out whether it does. If --select names only single columns, a new one cannot matter.
-		return d.selectsSomeGroup()
+		return d.maySelect(column.Name)
 	}
 	switch d.usedScope() {
 	case AllColumns:

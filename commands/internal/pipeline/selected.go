@@ -25,11 +25,7 @@ func (d *driver) findSelected() ([]int, error) {
 	schema := d.selectable()
 	var names []string
 	for _, name := range d.selectedNames() {
-		if fields := fieldsBelow(schema, name); len(fields) > 0 && schema.Index(name) < 0 {
-			names = append(names, fields...)
-		} else {
-			names = append(names, name)
-		}
+		names = append(names, expandObject(schema, name)...)
 	}
 	columns, err := schema.Find("--select", names)
 	if schema.Cadence != nil {
@@ -63,17 +59,30 @@ func (d *driver) selectedNames() []string {
 	return names
 }
 
-// fieldsBelow names the columns that lie within a nested object or struct, such as gps.lat and gps.lon for gps.
-func fieldsBelow(schema *table.Schema, parent string) []string {
-	if !schema.Origin.Format.Nests() {
-		return nil
+// expandObject returns the names of the columns that a name stands for: its own, or those of the fields of a nested object.
+func expandObject(schema *table.Schema, name string) []string {
+	fields := schema.FieldsOf(name)
+	if len(fields) == 0 || !schema.Origin.Format.Nests() {
+		return []string{name}
 	}
-	return slices.DeleteFunc(schema.Names(schema.All()), func(name string) bool { return !strings.HasPrefix(name, parent+".") })
+	column := schema.Index(name)
+	if column < 0 {
+		return fields
+	}
+	// A Parquet column with a type of its own merely has a similar name.
+	if leaf := schema.Columns[column].Leaf; leaf != nil && !leaf.IsAlwaysNull() {
+		return []string{name}
+	}
+	// Some rows have null or a single value in the object's place.
+	return append([]string{name}, fields...)
 }
 
-// selectsSomeGroup reports whether an argument of --select stands for a group of columns, as a pattern or a nested object does.
-func (d *driver) selectsSomeGroup() bool {
-	return slices.ContainsFunc(d.selectedNames(), func(name string) bool { return d.selectable().Index(name) < 0 })
+// maySelect reports whether --select may take a column that the schema lacks so far.
+func (d *driver) maySelect(newName string) bool {
+	return slices.ContainsFunc(d.selectedNames(), func(name string) bool {
+		isGroup := d.selectable().Index(name) < 0 // a pattern or a nested object
+		return isGroup || table.IsFieldOf(newName, name) || newName == name
+	})
 }
 
 // planLayout says how the job's results become rows of the output.

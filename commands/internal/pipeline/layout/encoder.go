@@ -23,6 +23,7 @@ type encoder struct {
 	needsTimes   bool               // each row of a piece has its time beside it
 	dropsRepeats bool               // see Writer.DropsRepeats
 	editor       table.RecordEditor // nil unless the layout edits records
+	sources      []int              // see Layout.sources
 	mapped       *mappedVectors     // nil unless the layout is mapped
 
 	// What is loaded: the kept rows of a batch, or else results.
@@ -66,11 +67,12 @@ func newEncoder(options *WriterOptions, dropsRepeats bool) *encoder {
 		needsLabels:  options.Period != nil || len(options.Out.SplitBy) > 0,
 		needsTimes:   options.Out.NeedsTimes(),
 		dropsRepeats: dropsRepeats,
+		sources:      options.Layout.sources(),
 		latest:       noKey,
 		period:       noPeriod,
 	}
 	if l := options.Layout; l.isMapped() {
-		e.mapped = &mappedVectors{layout: l, sources: l.sources()}
+		e.mapped = &mappedVectors{layout: l, sources: e.sources}
 	}
 	if options.Layout.editsRecords() {
 		e.editor, _ = e.decoder.(table.RecordEditor)
@@ -336,6 +338,9 @@ func (e *encoder) fail(err error) {
 
 // label appends the row's label, which tells its chunk. cells is the row in the output, and decoded the row in the input.
 func (e *encoder) label(cells, decoded []table.Cell) error {
+	if err := e.restoreJoinedDate(cells); err != nil {
+		return err
+	}
 	for _, column := range e.options.Layout.SplitOnly {
 		e.cells = append(e.cells, decoded[column])
 		cells = e.cells
@@ -350,5 +355,25 @@ func (e *encoder) label(cells, decoded []table.Cell) error {
 	}
 	e.labels.Data = e.options.Out.AppendLabel(e.labels.Data, cells, e.periodName)
 	e.labels.End()
+	return nil
+}
+
+// restoreJoinedDate is for a time that is a date and a time of day. In another format, the date's column is written with
+// the whole time, yet --split-by has to go by the date alone. So the row is decoded again, as if it had no time.
+func (e *encoder) restoreJoinedDate(cells []table.Cell) error {
+	l := e.options.Layout
+	if len(l.Input.TimeColumns) != 2 || l.Native || !e.needsCells {
+		return nil
+	}
+	timeless := e.row
+	timeless.Time = table.NoTime
+	decoded, err := e.decoder.Cells(&timeless)
+	if err != nil {
+		return err
+	}
+	date := l.Input.TimeColumns[0]
+	if index := slices.Index(e.sources, date); index >= 0 {
+		cells[index] = decoded[date]
+	}
 	return nil
 }
