@@ -2,6 +2,7 @@ package windowing
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -65,4 +66,56 @@ func TestLocalWindowsFollowTheClock(t *testing.T) {
 			}
 		}
 	}
+}
+
+// calendarCase is some window flags, and the windows that hold a time, each as its start and end.
+type calendarCase struct {
+	zone, size, slide, origin, at string
+	want                          []string
+}
+
+func (c calendarCase) grid(t *testing.T) (Grid, timestamp.Axis) {
+	t.Helper()
+	zone, err := timestamp.LoadZone(c.zone)
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec, err := ParseSpec(c.size, c.slide, c.origin)
+	if err != nil {
+		t.Fatal(err)
+	}
+	axis := timestamp.Axis{Unit: time.Nanosecond, Zone: zone}
+	grid, err := spec.Grid(axis)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return grid, axis
+}
+
+func checkCalendar(t *testing.T, cases []calendarCase) {
+	t.Helper()
+	for _, c := range cases {
+		grid, axis := c.grid(t)
+		x, _ := axis.ParseTime(c.at)
+		windows, _, err := grid.Open(nil, math.MinInt64, x)
+		var got []string
+		for _, w := range windows {
+			const layout = "01-02T15:04"
+			got = append(got, axis.Time(w.First).Format(layout)+" "+axis.Time(w.Last+1).Format(layout))
+		}
+		if err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%+v: got %q (%v)", c, got, err)
+		}
+	}
+}
+
+func TestASkippedOriginKeepsItsReading(t *testing.T) {
+	checkCalendar(t, []calendarCase{
+		{zone: "America/Santiago", size: "1d", origin: "2026-09-06", at: "2026-09-08T00:30", want: []string{"09-08T00:00 09-09T00:00"}},
+		{zone: "America/Santiago", size: "1d", origin: "20260906", at: "2026-09-06T05:00", want: []string{"09-06T01:00 09-07T00:00"}},
+		{zone: "America/Asuncion", size: "1mo", origin: "2023-10-01", at: "2023-12-01", want: []string{"12-01T00:00 01-01T00:00"}},
+		{zone: "Europe/Berlin", size: "1h", origin: "2026-03-29T02:30", at: "2026-04-01", want: []string{"03-31T23:30 04-01T00:30"}},
+		{zone: "Europe/London", size: "1d", origin: "2026-03-29T01:00", at: "2026-04-01", want: []string{"03-31T01:00 04-01T01:00"}},
+		{zone: "Europe/Berlin", size: "1d", origin: "2026-03-29T02:30Z", at: "2026-04-01", want: []string{"03-31T04:30 04-01T04:30"}},
+	})
 }

@@ -151,14 +151,26 @@ func (s Spec) origin(axis timestamp.Axis) (int64, time.Time, error) {
 		if err != nil {
 			return 0, time.Time{}, fault.InFlag("--origin", s.originText, err)
 		}
-		local := axis.Time(ticks)
-		_, offset := local.Zone()
-		return ticks, local.UTC().Add(time.Duration(offset) * time.Second), nil
+		return ticks, s.originReading(axis, ticks), nil
 	case s.size.Weeks || s.slide.Weeks:
 		ticks, _ := axis.Ticks(firstMonday) // This cannot fail, since a whole week has already been converted.
 		return ticks, epoch.Add(firstMonday), nil
 	}
 	return 0, epoch, nil
+}
+
+// originReading returns --origin as a clock reading, given its ticks.
+// A local time is taken as it was typed, since one that the clock jumps over has the ticks of the jump.
+func (s Spec) originReading(axis timestamp.Axis, ticks int64) time.Time {
+	_, isNumber := number.Parse([]byte(s.originText))
+	countsUnits := axis.Numeric && isNumber
+	typed, err := timestamp.Spelling{Packed: true}.Parse([]byte(s.originText))
+	if err == nil && !typed.HasOffset && !countsUnits {
+		return time.Unix(0, typed.Clock).UTC()
+	}
+	local := axis.Time(ticks)
+	_, offset := local.Zone()
+	return local.UTC().Add(time.Duration(offset) * time.Second)
 }
 
 // exactTicks converts a flag's duration, and refuses one that the axis would have to round.
