@@ -119,3 +119,11 @@ func TestASkippedOriginKeepsItsReading(t *testing.T) {
 		{zone: "Europe/Berlin", size: "1d", origin: "2026-03-29T02:30Z", at: "2026-04-01", want: []string{"03-31T04:30 04-01T04:30"}},
 	})
 }
+
+func TestASlideOfMonthsStartsOnTheFirst(t *testing.T) {
+	checkCalendar(t, []calendarCase{
+		{zone: "UTC", size: "1w", slide: "1mo", at: "2026-05-03", want: []string{"05-01T00:00 05-08T00:00"}},
+		{zone: "UTC", size: "1w", slide: "1mo", at: "2026-05-30"},
+		{zone: "UTC", size: "1mo", slide: "4w", at: "1970-01-10", want: []string{"12-29T00:00 01-29T00:00"}},
+	})
+}

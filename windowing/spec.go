@@ -152,7 +152,7 @@ func (s Spec) origin(axis timestamp.Axis) (int64, time.Time, error) {
 			return 0, time.Time{}, fault.InFlag("--origin", s.originText, err)
 		}
 		return ticks, s.originReading(axis, ticks), nil
-	case s.size.Weeks || s.slide.Weeks:
+	case s.slide.Weeks, s.size.Weeks && s.slide.Months == 0:
 		ticks, _ := axis.Ticks(firstMonday) // This cannot fail, since a whole week has already been converted.
 		return ticks, epoch.Add(firstMonday), nil
 	}
