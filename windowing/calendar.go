@@ -23,6 +23,7 @@ type calendarGrid struct {
 type windowStart struct {
 	instant time.Time
 	reading time.Time // set only for slides of days and months
+	index   int64     // how many slides it lies after the origin; set only for slides of days and months
 }
 
 // maxUnixSeconds is about the greatest distance from 1970, in either direction, that still fits int64 as nanoseconds.
@@ -78,6 +79,10 @@ func (g calendarGrid) end(start windowStart, nextStart time.Time) time.Time {
 	switch {
 	case g.size == g.slide:
 		return nextStart
+	case g.size.Months != 0 && g.slide.Months != 0:
+		// This counts from the origin, since a short month may have moved the start to an earlier day.
+		months := timestamp.Duration{Months: start.index*g.slide.Months + g.size.Months}
+		return g.instant(advance(g.origin, months, 1))
 	case countsDates(g.size) && countsDates(g.slide):
 		return g.instant(advance(start.reading, g.size, 1))
 	}
@@ -126,7 +131,7 @@ func (g calendarGrid) dateIndex(t time.Time) int64 {
 // dateStart returns the start of the window that lies index slides after the origin.
 func (g calendarGrid) dateStart(index int64) windowStart {
 	reading := advance(g.origin, g.slide, index)
-	return windowStart{instant: g.instant(reading).UTC(), reading: reading}
+	return windowStart{instant: g.instant(reading).UTC(), reading: reading, index: index}
 }
 
 // sinceStart returns how long before t the clock last showed a multiple of the slide, if its offset from UTC never changed.

@@ -127,3 +127,12 @@ func TestASlideOfMonthsStartsOnTheFirst(t *testing.T) {
 		{zone: "UTC", size: "1mo", slide: "4w", at: "1970-01-10", want: []string{"12-29T00:00 01-29T00:00"}},
 	})
 }
+
+func TestSlidingMonthsEndOnTheDayOfTheOrigin(t *testing.T) {
+	want := []string{"02-28T00:00 05-31T00:00", "03-31T00:00 06-30T00:00", "04-30T00:00 07-31T00:00"}
+	checkCalendar(t, []calendarCase{
+		{zone: "UTC", size: "3mo", slide: "1mo", origin: "2026-01-31", at: "2026-05-29T12:00", want: want},
+		{zone: "UTC", size: "3mo", slide: "1mo", origin: "2027-01-31", at: "2026-05-29T12:00", want: want},
+		{zone: "UTC", size: "1mo", slide: "2mo", origin: "2025-12-31", at: "2026-03-30", want: []string{"02-28T00:00 03-31T00:00"}},
+	})
+}
