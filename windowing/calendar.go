@@ -22,7 +22,7 @@ type calendarGrid struct {
 
 type windowStart struct {
 	instant time.Time
-	reading time.Time // set only for slides of days and months
+	reading time.Time // the multiple of the slide that the clock shows there, or jumps over
 	index   int64     // how many slides it lies after the origin; set only for slides of days and months
 }
 
@@ -48,8 +48,9 @@ func (g calendarGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error)
 	nextStart := g.startAfter(t)
 	firstNew := len(dst)
 	start := g.startAtOrBefore(t)
+	following := nextStart
 	for {
-		end := g.end(start, nextStart)
+		end := g.end(start, following)
 		startTick, startFits := g.ticks(start.instant)
 		endTick, endFits := g.ticks(end)
 		if !end.After(t) || startFits && startTick < from {
@@ -62,6 +63,7 @@ func (g calendarGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error)
 		if g.size == g.slide {
 			break
 		}
+		following = start.instant
 		start = g.startAtOrBefore(start.instant.Add(-time.Nanosecond))
 	}
 	slices.Reverse(dst[firstNew:])
@@ -74,7 +76,7 @@ func (g calendarGrid) Open(dst []Bounds, from, x int64) ([]Bounds, int64, error)
 // countsDates reports whether d counts dates on the calendar, and not elapsed time.
 func countsDates(d timestamp.Duration) bool { return d.Days || d.Months != 0 }
 
-// end returns the first instant after a window. Windows that do not slide end where the next one starts.
+// end returns the first instant after a window, given the start of the next one.
 func (g calendarGrid) end(start windowStart, nextStart time.Time) time.Time {
 	switch {
 	case g.size == g.slide:
@@ -83,10 +85,27 @@ func (g calendarGrid) end(start windowStart, nextStart time.Time) time.Time {
 		// This counts from the origin, since a short month may have moved the start to an earlier day.
 		months := timestamp.Duration{Months: start.index*g.slide.Months + g.size.Months}
 		return g.instant(advance(g.origin, months, 1))
-	case countsDates(g.size) && countsDates(g.slide):
-		return g.instant(advance(start.reading, g.size, 1))
+	case countsDates(g.size):
+		return g.instant(advance(g.highestReading(start), g.size, 1))
+	case g.size.Span == g.slide.Span: // such as 24h and 1d
+		return nextStart
 	}
-	return start.instant.Add(g.size.Span)
+	end := start.instant.Add(g.size.Span)
+	// Starts lie farther apart when the clock is set back. That must not open a gap between windows that otherwise overlap.
+	if overlaps := g.slide.Months == 0 && g.size.Span > g.slide.Span; overlaps && end.Before(nextStart) {
+		return nextStart
+	}
+	return end
+}
+
+// highestReading returns the highest reading of any start up to this one. That is its own, unless the clock is repeating
+// an hour. Counting days from there keeps a later window from ending before an earlier one.
+func (g calendarGrid) highestReading(start windowStart) time.Time {
+	if isRepeat := !countsDates(g.slide) && g.instant(start.reading).Before(start.instant); !isRepeat {
+		return start.reading
+	}
+	period := g.zone.PeriodAt(start.instant.Unix())
+	return g.startAtOrBefore(time.Unix(period.Start, -1)).reading
 }
 
 // advance moves a reading by stepCount steps of whole days or months. The 31st becomes the last day of a shorter month.
@@ -155,11 +174,13 @@ func (g calendarGrid) startAtOrBefore(t time.Time) windowStart {
 	}
 	for {
 		period := g.zone.PeriodAt(t.Unix())
-		if instant := t.Add(-g.sinceStart(t, period.Offset)); instant.Unix() >= period.Start {
-			return windowStart{instant: instant}
+		instant := t.Add(-g.sinceStart(t, period.Offset))
+		reading := instant.UTC().Add(time.Duration(period.Offset) * time.Second)
+		if instant.Unix() >= period.Start {
+			return windowStart{instant: instant, reading: reading}
 		}
 		if g.skipsStart(period) {
-			return windowStart{instant: time.Unix(period.Start, 0)}
+			return windowStart{instant: time.Unix(period.Start, 0), reading: reading}
 		}
 		t = time.Unix(period.Start, -1)
 	}

@@ -1,6 +1,7 @@
 package windowing
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -135,4 +136,48 @@ func TestSlidingMonthsEndOnTheDayOfTheOrigin(t *testing.T) {
 		{zone: "UTC", size: "3mo", slide: "1mo", origin: "2027-01-31", at: "2026-05-29T12:00", want: want},
 		{zone: "UTC", size: "1mo", slide: "2mo", origin: "2025-12-31", at: "2026-03-30", want: []string{"02-28T00:00 03-31T00:00"}},
 	})
+}
+
+func TestSlidingDaysFollowTheClock(t *testing.T) {
+	const berlin, lastHour = "Europe/Berlin", "2026-10-25T23:30"
+	longDay := []string{"10-25T00:00 10-26T00:00"}
+	checkCalendar(t, []calendarCase{
+		{zone: berlin, size: "1d", slide: "24h", at: lastHour, want: longDay},
+		{zone: berlin, size: "24h", slide: "24h", at: lastHour, want: longDay},
+		{zone: berlin, size: "24h", slide: "1d", at: lastHour, want: longDay},
+		{zone: berlin, size: "24h30m", slide: "1d", at: "2026-10-25T23:45", want: longDay},
+		{zone: berlin, size: "1d", slide: "12h", at: lastHour, want: []string{longDay[0], "10-25T12:00 10-26T12:00"}},
+		{zone: berlin, size: "1d", slide: "24h", at: "2026-03-30T00:30", want: []string{"03-30T00:00 03-31T00:00"}},
+		{zone: berlin, size: "24h", slide: "1d", at: "2026-03-30T00:30", want: []string{"03-30T00:00 03-31T00:00"}},
+		{zone: berlin, size: "23h", slide: "1d", at: lastHour},
+		{zone: "America/Santiago", size: "1d", slide: "24h", at: "2026-09-06T05:00", want: []string{"09-06T01:00 09-07T00:00"}},
+	})
+}
+
+// A time must get the windows that hold it, as they were when they opened, or series would disagree on their bounds.
+func TestOverlappingWindowsLoseNoTimeAndEndInOrder(t *testing.T) {
+	changes := [][2]string{
+		{"Europe/Berlin", "2026-03-29"}, {"Europe/Berlin", "2026-10-25"}, {"America/Havana", "2026-11-01"},
+		{"America/Santiago", "2026-09-06"}, {"Australia/Lord_Howe", "2026-04-05"}, {"Pacific/Apia", "2011-12-29"},
+	}
+	flags := [][2]string{{"1d", "30m"}, {"1d", "24h"}, {"24h", "1d"}, {"2d", "7h"}, {"3h15m", "3h"}, {"24h15m", "1d"}}
+	const step, reach = int64(15 * time.Minute), int64(72 * time.Hour)
+	for _, change := range changes {
+		for _, f := range flags {
+			grid, axis := calendarCase{zone: change[0], size: f[0], slide: f[1]}.grid(t)
+			middle, _ := axis.ParseTime(change[1])
+			var open []Bounds
+			from := int64(math.MinInt64)
+			for x := middle - reach; x < middle+reach; x += step {
+				open = slices.DeleteFunc(open, func(w Bounds) bool { return w.Last < x })
+				open, _, _ = grid.Open(open, from, x)
+				from = x + 1
+				got, _, _ := grid.Open(nil, math.MinInt64, x)
+				endInOrder := slices.IsSortedFunc(open, func(a, b Bounds) int { return cmp.Compare(a.Last, b.Last) })
+				if len(got) == 0 || !slices.Equal(got, open) || !endInOrder {
+					t.Fatalf("%v in %s at %s: got %v, but %v are open", f, change[0], axis.Format(x), got, open)
+				}
+			}
+		}
+	}
 }
