@@ -1,13 +1,17 @@
 package aggregate
 
-import "math"
+import (
+	"math"
+
+	"tsthin/internal/number"
+)
 
 func init() { register(Function{Name: "rms", attach: summarize((*meanSquare).root)}) }
 
 // meanSquare is the summary for rms.
 type meanSquare struct {
 	count   int64
-	squares squareSum
+	squares number.SquareSum
 }
 
 func (m *meanSquare) add(c cells) {
@@ -17,7 +21,7 @@ func (m *meanSquare) add(c cells) {
 	for _, value := range c.floats() {
 		if !math.IsNaN(value) {
 			count++
-			squares = squares.plus(value, value)
+			squares = squares.Plus(value, value)
 		}
 	}
 	m.count = count
@@ -25,12 +29,12 @@ func (m *meanSquare) add(c cells) {
 }
 
 func (m meanSquare) Merge(later meanSquare) meanSquare {
-	return meanSquare{count: m.count + later.count, squares: m.squares.merge(later.squares)}
+	return meanSquare{count: m.count + later.count, squares: m.squares.Merge(later.squares)}
 }
 
 func (m *meanSquare) root() result {
 	if m.count == 0 {
 		return result{}
 	}
-	return floatResult(m.squares.root(float64(m.count)))
+	return floatResult(m.squares.Root(float64(m.count)))
 }

@@ -10,9 +10,9 @@ func init() { register(Function{Name: "stddev", attach: summarize((*variance).st
 
 // variance is Welford's running variance. It works on the distances from the first value, so a large offset costs no digits.
 type variance struct {
-	origin      number.Number // the first value
-	count, mean float64       // the mean is measured from origin
-	squares     squareSum     // of the deviations from the mean
+	origin      number.Number    // the first value
+	count, mean float64          // the mean is measured from origin
+	squares     number.SquareSum // of the deviations from the mean
 }
 
 func (v *variance) distance(n number.Number) float64 {
@@ -37,7 +37,7 @@ func (v *variance) add(c cells) {
 		distance := v.distance(n)
 		step := distance - mean
 		mean += step / count
-		squares = squares.plus(step, distance-mean)
+		squares = squares.Plus(step, distance-mean)
 	}
 	v.count = count
 	v.mean = mean
@@ -55,7 +55,7 @@ func (v variance) Merge(later variance) variance {
 	count := v.count + later.count
 	step := v.distance(later.origin) + later.mean - v.mean
 	shift := float64(step * (later.count / count))
-	squares := v.squares.merge(later.squares).plus(step, shift*v.count)
+	squares := v.squares.Merge(later.squares).Plus(step, shift*v.count)
 	return variance{origin: v.origin, count: count, mean: v.mean + shift, squares: squares}
 }
 
@@ -64,5 +64,5 @@ func (v *variance) stddev() result {
 	if v.count < 2 {
 		return result{}
 	}
-	return floatResult(v.squares.root(v.count - 1))
+	return floatResult(v.squares.Root(v.count - 1))
 }

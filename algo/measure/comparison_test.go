@@ -69,3 +69,15 @@ func TestSeriesThatOneSideLacks(t *testing.T) {
 		t.Errorf("the lost columns are %v, and the unpaired series %q", lost, unpaired)
 	}
 }
+
+func TestRMSNeitherOverflowsNorVanishes(t *testing.T) {
+	for _, spike := range []float64{1e200, 1e-200, math.MaxFloat64} {
+		original := valuesInTurn(0, spike, 0, 0)
+		comparison, _ := compare(t, original, []row{original[0], original[3]})
+		var overall Loss
+		overall.Include(comparison.Pairs[0].Loss(0, 5, 2))
+		if got := overall.Deviation.RMS(); math.Abs(got/spike-0.5) > 1e-15 {
+			t.Errorf("a spike of %v among four points has an RMS of %v", spike, got)
+		}
+	}
+}

@@ -11,8 +11,8 @@ import (
 // Deviation is how far the finite points of an original lie from a reduced line.
 type Deviation struct {
 	points   int64
-	squares  number.Sum    // of the distances
-	farthest measuredPoint // judged by exact distance; of several equally far, the earliest
+	squares  number.SquareSum // of the distances
+	farthest measuredPoint    // judged by exact distance; of several equally far, the earliest
 }
 
 // measuredPoint is a point whose exact distance from the line lies from low to high.
@@ -30,7 +30,7 @@ func (d *Deviation) Max() float64 { return roundUp(d.exactMax()) }
 func (d *Deviation) MaxTime() (int64, bool) { return d.farthest.time, d.points > 0 }
 
 // RMS returns the root of the mean square.
-func (d *Deviation) RMS() float64 { return math.Sqrt(d.squares.Value() / float64(max(d.points, 1))) }
+func (d *Deviation) RMS() float64 { return d.squares.Root(float64(max(d.points, 1))) }
 
 func (d *Deviation) exactMax() *big.Rat {
 	if d.points == 0 {
@@ -46,8 +46,7 @@ func (d *Deviation) add(time int64, offset *Offset) {
 		distance = d.addContender(time, offset, distance, slack)
 	}
 	d.points++
-	// The conversion keeps the compiler from fusing the product into the sum, which would differ between processors.
-	d.squares = d.squares.Plus(float64(distance * distance))
+	d.squares = d.squares.Plus(distance, distance)
 }
 
 // addContender takes a point that may be the farthest, with its estimated distance. It narrows the estimate if it can,

@@ -1,16 +1,16 @@
-package aggregate
+package number
 
 import "math"
 
-// squareSum is a sum of squares. It keeps the very large and the very small ones apart,
+// SquareSum is a sum of squares. It keeps the very large and the very small ones apart,
 // scaled so that they neither overflow nor vanish.
-type squareSum struct{ small, usual, large float64 }
+type SquareSum struct{ small, usual, large float64 }
 
 // squareScale divides the factors of a large square, and multiplies those of a small one.
 const squareScale = 0x1p600
 
-// plus adds the product of two factors of about the same size.
-func (s squareSum) plus(a, b float64) squareSum {
+// Plus adds the product of two factors of about the same size.
+func (s SquareSum) Plus(a, b float64) SquareSum {
 	size := math.Abs(a)
 	switch {
 	case size > 0x1p400:
@@ -23,12 +23,13 @@ func (s squareSum) plus(a, b float64) squareSum {
 	return s
 }
 
-func (s squareSum) merge(other squareSum) squareSum {
-	return squareSum{small: s.small + other.small, usual: s.usual + other.usual, large: s.large + other.large}
+// Merge adds another sum.
+func (s SquareSum) Merge(other SquareSum) SquareSum {
+	return SquareSum{small: s.small + other.small, usual: s.usual + other.usual, large: s.large + other.large}
 }
 
-// root returns sqrt(sum / divisor).
-func (s squareSum) root(divisor float64) float64 {
+// Root returns sqrt(sum / divisor).
+func (s SquareSum) Root(divisor float64) float64 {
 	switch {
 	case s.large != 0:
 		return math.Sqrt((s.large+s.usual/squareScale/squareScale)/divisor) * squareScale
