@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tsthin/algo"
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 	"tsthin/internal/timestamp"
 	"tsthin/windowing"
@@ -134,13 +135,19 @@ func (p *Pair) Deviation(column int) *Deviation { return &p.gauges[column].Devia
 
 // Loss measures one column, with both sides drawn at the comparison's width and at some height.
 func (p *Pair) Loss(column, width, height int) Loss {
-	original := &p.Original.Envelopes[column]
-	reduced := &p.Reduced[column]
-	least, greatest := original.extremes()
-	keptLeast, keptGreatest := reduced.extremes()
-	loss := Loss{Deviation: p.gauges[column].Deviation, LostExtremes: least != keptLeast || greatest != keptGreatest}
-	loss.differing, loss.inked = comparePixels(original, reduced, width, height)
+	loss := Loss{Deviation: p.gauges[column].Deviation, LostExtremes: p.lostExtremes(column)}
+	loss.differing, loss.inked = comparePixels(&p.Original.Envelopes[column], &p.Reduced[column], width, height)
 	return loss
+}
+
+// lostExtremes asks the envelopes, which know the infinities, and the gauge, which tells apart integers that share a float.
+func (p *Pair) lostExtremes(column int) bool {
+	g := &p.gauges[column]
+	least, greatest := p.Original.Envelopes[column].extremes()
+	keptLeast, keptGreatest := p.Reduced[column].extremes()
+	lostLeast := least != keptLeast || number.IsFinite(least) && g.values.least != g.kept.least
+	lostGreatest := greatest != keptGreatest || number.IsFinite(greatest) && g.values.greatest != g.kept.greatest
+	return lostLeast || lostGreatest
 }
 
 // Loss is what a reduction lost of one column of one series, or of several. The zero value is no loss.

@@ -11,6 +11,7 @@ type gauge struct {
 	Deviation
 	isLost bool   // the original has a finite point, but the trace has none
 	values extent // of the original's finite points
+	kept   extent // of the line's points
 
 	line     trace
 	next     int    // the index of the line's first point that is not before the original's latest point
@@ -38,6 +39,7 @@ func newGauge(reduced trace) gauge {
 	for i, time := range reduced.times {
 		if value := reduced.values.At(i); number.IsFinite(value.Float) {
 			g.line.push(time, value)
+			g.kept.widen(value)
 		}
 	}
 	return g
