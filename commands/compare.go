@@ -15,6 +15,7 @@ import (
 	"tsthin/commands/internal/report"
 	"tsthin/internal/fault"
 	"tsthin/internal/table"
+	"tsthin/internal/timestamp"
 	"tsthin/windowing/series"
 	"tsthin/writers/chart"
 )
@@ -232,7 +233,7 @@ func (cmd *compareCommand) conclude(
 		return err
 	}
 	keyNames, valueNames := input.Names(input.Keys), input.Names(values)
-	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight), input.Axis)
+	cmd.result = report.NewComparison(cmd.width, cmp.Or(cmd.height, defaultHeight), comparison.Axis)
 	cmd.maxErrorBreach = nil
 	for _, pair := range comparison.Pairs {
 		if timeIsRowNumber(&cmd.shared) {
@@ -245,7 +246,7 @@ func (cmd *compareCommand) conclude(
 		}
 		cmd.result.AddSeries(pair, keyNames, input.KeyOf(pair.Original.Key), valueNames)
 		if cmd.maxErrorBreach == nil {
-			cmd.maxErrorBreach = checkMaxError(input, valueNames, bounds, pair)
+			cmd.maxErrorBreach = checkMaxError(input, comparison.Axis, valueNames, bounds, pair)
 		}
 	}
 	if unpaired := comparison.Unpaired(reduced); len(unpaired) > 0 {
@@ -259,7 +260,9 @@ func (cmd *compareCommand) conclude(
 }
 
 // checkMaxError fails for the first column of a series in which a point lies farther from the reduced line than its bound.
-func checkMaxError(input *pipeline.Input, valueNames []string, bounds []measure.Bound, pair *measure.Pair) error {
+func checkMaxError(
+	input *pipeline.Input, axis timestamp.Axis, valueNames []string, bounds []measure.Bound, pair *measure.Pair,
+) error {
 	for column, bound := range bounds {
 		if !pair.Exceeds(column, bound) {
 			continue
@@ -268,7 +271,7 @@ func checkMaxError(input *pipeline.Input, valueNames []string, bounds []measure.
 		time, _ := deviation.MaxTime()
 		const problem = "an error of %v is above --max-error %s, at time %s in column %s"
 		where := columnOfSeries(input, valueNames[column], pair)
-		return fault.Found(fmt.Sprintf(problem, deviation.Max(), bound, input.Axis.Format(time), where))
+		return fault.Found(fmt.Sprintf(problem, deviation.Max(), bound, axis.Format(time), where))
 	}
 	return nil
 }
@@ -293,6 +296,7 @@ func refuseLostColumn(input *pipeline.Input, valueNames []string, pair *measure.
 func drawOverlay(input *pipeline.Input, values []int, comparison *measure.Comparison) *chart.Chart {
 	const breakAtUnusualSteps, neverBreak = 0, math.MaxInt64
 	drawing := newChart(input, values, comparison.Span)
+	drawing.Axis = comparison.Axis
 	drawing.Overlay = true
 	for _, pair := range comparison.Pairs {
 		prefix := ""

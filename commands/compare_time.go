@@ -19,6 +19,11 @@ import (
 func readCarriedTime(reduced *pipeline.Options, original *pipeline.Input) error {
 	reduced.Read.Time = original.Names(original.TimeColumns)
 	reduced.Read.DateOrder = original.DateOrder
+	if original.Axis.Numeric {
+		// The reader chooses a tick that is fine enough for every time in TimeFlags.
+		// Listing one tick of the original makes the reduced input's ticks at least as fine.
+		reduced.Read.TimeFlags = slices.Concat(reduced.Read.TimeFlags, []string{original.Axis.Format(1)})
+	}
 	if !reduced.Read.NoTime {
 		return nil
 	}
@@ -26,9 +31,6 @@ func readCarriedTime(reduced *pipeline.Options, original *pipeline.Input) error 
 		reduced.Read.Rate = nil
 		reduced.Read.TimeUnit = time.Second
 		reduced.Read.StartsWithTime = true
-		// The reader chooses a tick that is fine enough for every time in TimeFlags.
-		// Listing one tick of the original makes the reduced input's ticks at least as fine.
-		reduced.Read.TimeFlags = slices.Concat(reduced.Read.TimeFlags, []string{original.Axis.Format(1)})
 	}
 	if original.Index(table.AddedTime) >= 0 {
 		return refuseNumbering("the original has such a column of its own; leave out --no-time to compare by that")

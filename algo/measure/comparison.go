@@ -13,8 +13,10 @@ import (
 
 // Comparison pairs the series of an original, as they stream by, with those of a reduced input.
 type Comparison struct {
-	Width int            // of the drawings, in pixels
-	Axis  timestamp.Axis // of the original
+	Width int // of the drawings, in pixels
+	// Axis is that of the original at first. The reducer makes it finer if the reduced times need that.
+	// The span and the times of the results are in its ticks.
+	Axis timestamp.Axis
 	// ReadReduced reads the reduced input. It is called once, when the original's first rows arrive.
 	ReadReduced func() (*Reduced, error)
 
@@ -37,7 +39,7 @@ type Pair struct {
 // NewReducer returns the reducer of the only lane.
 func (c *Comparison) NewReducer(lane *algo.Lane) algo.Reducer {
 	c.Span = lane.Span
-	return &comparisonLane{comparison: c, lane: lane, grid: windowing.PixelColumns(c.Width, lane.Span.From, lane.Span.Last)}
+	return &comparisonLane{comparison: c, lane: lane}
 }
 
 // Unpaired returns the keys of the reduced series that the original lacks, in order.
@@ -56,6 +58,9 @@ type comparisonLane struct {
 	grid       windowing.Grid
 	reduced    *Reduced // nil until the first rows
 	pairs      table.BySeries[Pair]
+
+	factor int64   // how many ticks of the comparison make one of the original
+	times  []int64 // reused by refine
 }
 
 func (l *comparisonLane) Feed(rows *table.Rows, runs []table.Run) error {
@@ -63,6 +68,9 @@ func (l *comparisonLane) Feed(rows *table.Rows, runs []table.Run) error {
 		if err := l.readReduced(); err != nil {
 			return err
 		}
+	}
+	if l.factor > 1 {
+		rows = l.refine(rows, runs)
 	}
 	for _, run := range runs {
 		pair := l.pairs.At(run.Series)
@@ -83,6 +91,21 @@ func (l *comparisonLane) Feed(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
+// refine returns a view of rows in which the times of the runs are in the ticks of the comparison.
+func (l *comparisonLane) refine(rows *table.Rows, runs []table.Run) *table.Rows {
+	span := l.lane.Span
+	l.times = table.Resize(l.times, len(rows.Times))
+	for _, run := range runs {
+		for i := run.From; i < run.To; i++ {
+			// A time beyond the span could overflow. It shows that the span was guessed wrong, so the job will start over.
+			l.times[i] = min(max(rows.Times[i], span.From), span.Last) * l.factor
+		}
+	}
+	refined := *rows
+	refined.Times = l.times
+	return &refined
+}
+
 func (l *comparisonLane) Finish() error {
 	slices.SortFunc(l.comparison.Pairs, func(a, b *Pair) int { return byFirstRow(&a.Original, &b.Original) })
 	return nil
@@ -94,8 +117,20 @@ func (l *comparisonLane) readReduced() error {
 		return err
 	}
 	l.reduced = reduced
+	l.settleAxis()
 	// The job that read the reduced input has released its share of the budget, but the points are still in memory.
 	return l.lane.Account.Require(reduced.cost, reducedSubject)
+}
+
+// settleAxis chooses ticks that hold the times of both inputs, and lays the pixel columns over them.
+func (l *comparisonLane) settleAxis() {
+	c := l.comparison
+	span := l.lane.Span
+	scale := l.reduced.commonScale(c.Axis, span)
+	l.factor = number.Pow10(scale - c.Axis.Scale)
+	c.Axis.Scale = scale
+	c.Span = table.Range{From: span.From * l.factor, Last: span.Last * l.factor}
+	l.grid = windowing.PixelColumns(c.Width, c.Span.From, c.Span.Last)
 }
 
 // startPair sets up the pair of a new series: it finds the reduced series, draws it, and makes a gauge for each column.

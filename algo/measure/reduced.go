@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"math"
 	"slices"
 
 	"tsthin/algo"
@@ -89,20 +90,44 @@ func (s *reducedSeries) add(rows *table.Rows, run table.Run) {
 // Mismatch is the error for two inputs that cannot be compared.
 func Mismatch(problem string) error { return fault.Data("the two inputs do not match: " + problem) }
 
-// onAxis returns a trace in the ticks of the original, whose numeric time may have more or fewer decimals.
-func (r *Reduced) onAxis(points trace, original timestamp.Axis) (trace, error) {
-	if original.Numeric != r.Axis.Numeric {
+// roundedPlaces is the scale from which an original's own times may have been rounded as they were read.
+// The reduced times are then rounded alike, so that a row has the same time in both inputs.
+const roundedPlaces = 9
+
+// commonScale returns the scale at which the two inputs are compared.
+// If the reduced times have more places, it takes as many of those as fit the original's span.
+func (r *Reduced) commonScale(original timestamp.Axis, span table.Range) int {
+	scale := original.Scale
+	if !original.Numeric || scale >= roundedPlaces {
+		return scale
+	}
+	for scale < r.Axis.Scale {
+		limit := math.MaxInt64 / number.Pow10(scale+1-original.Scale)
+		if span.From < -limit || span.Last > limit {
+			break
+		}
+		scale++
+	}
+	return scale
+}
+
+// onAxis returns a trace in the ticks of the comparison, whose numeric time may have more or fewer decimals.
+func (r *Reduced) onAxis(points trace, axis timestamp.Axis) (trace, error) {
+	if axis.Numeric != r.Axis.Numeric {
 		return trace{}, Mismatch("one has numbers for time, and the other dates")
 	}
-	if original.Scale == r.Axis.Scale {
+	if axis.Scale == r.Axis.Scale {
 		return points, nil
 	}
 	points.times = slices.Clone(points.times)
 	for i, ticks := range points.times {
 		spelled := r.Axis.Format(ticks)
-		converted, err := original.ParseTime(spelled)
+		converted, isExact, err := number.Fixed([]byte(spelled), axis.Scale)
 		if err != nil {
 			return trace{}, Mismatch("the reduced time " + spelled + " is far beyond the original's")
+		}
+		if !isExact && axis.Scale < roundedPlaces {
+			return trace{}, Mismatch("with the places of the reduced time " + spelled + ", the original's times do not fit 64 bits")
 		}
 		points.times[i] = converted
 	}
