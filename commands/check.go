@@ -49,8 +49,6 @@ type checkCommand struct {
 	// backwardSteps comes from the attempt that reads the rows in input order.
 	// It is kept here for the next attempt, which reads sorted rows and so sees no step back.
 	backwardSteps measure.Finding
-	// comparesDigits is set once an attempt has found duplicates whose floats agree. Reading digits is slow, so it waits for that.
-	comparesDigits bool
 
 	result report.Check
 }
@@ -174,9 +172,6 @@ func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 		needed := needColumn(&plan.Needs, column, input.Columns[column].Kind != table.NumberColumn)
 		check.Columns = append(check.Columns, measure.Column{Column: needed, IsKey: slices.Contains(input.Keys, column)})
 	}
-	if cmd.comparesDigits {
-		check.Compared = needDigits(input, &plan.Needs)
-	}
 	plan.Done = func(outcome pipeline.Outcome) error {
 		measured.Findings = check.Findings()
 		return cmd.conclude(measured, outcome)
@@ -184,30 +179,13 @@ func (cmd *checkCommand) plan(input *pipeline.Input) (*pipeline.Plan, error) {
 	return plan, nil
 }
 
-// needDigits asks for the numeric columns as texts too, and says how each text is compared.
-func needDigits(input *pipeline.Input, needs *algo.Needs) []algo.Compared {
-	needs.Canonical = true
-	needs.Texts = slices.Concat(needs.Texts, needs.Numbers)
-	var compared []algo.Compared
-	for _, column := range needs.Texts {
-		compared = append(compared, algo.Compared{Numeric: input.Columns[column].Kind == table.NumberColumn, Floats: -1})
-	}
-	return compared
-}
-
-// conclude fills the report, or asks for a restart. Duplicates and gaps can be found only in sorted rows,
-// and only their digits can show that two numbers are the same.
+// conclude fills the report. If a series steps back, it asks for a restart instead,
+// since duplicates and gaps can be found only in sorted rows.
 func (cmd *checkCommand) conclude(measured report.Measured, outcome pipeline.Outcome) error {
 	findings := measured.Findings
-	hasNumbers := len(measured.Input.OfKind(table.NumberColumn, measured.Columns)) > 0
-	lacksDigits := !cmd.comparesDigits && hasNumbers && findings.Duplicates.Count > findings.Conflicts.Count
-	cmd.comparesDigits = cmd.comparesDigits || lacksDigits
 	if findings.Backward.Count > 0 {
 		cmd.backwardSteps = findings.Backward
 		return &pipeline.Restart{Reason: pipeline.SortWanted}
-	}
-	if lacksDigits {
-		return &pipeline.Restart{Reason: pipeline.OtherNeeds}
 	}
 	findings.Backward = cmd.backwardSteps
 	measured.BadRows = outcome.Skipped

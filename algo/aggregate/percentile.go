@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"tsthin/algo"
 	"tsthin/internal/number"
 	"tsthin/internal/simd"
 	"tsthin/internal/table"
@@ -56,9 +55,8 @@ type percentiles struct {
 	*workspace
 	columnStates[heldValues]
 	wanted []wantedRanks // by column
-	// scratch takes a copy of a window that overlaps others or has residuals, since ranking reorders it.
+	// scratch takes a copy of a window that overlaps others, since ranking reorders it.
 	scratch []float64
-	ties    []int16 // for ranking.ties
 }
 
 // wantedRanks is the percentiles that are asked of one column.
@@ -76,8 +74,6 @@ type wantedRank struct {
 type heldValues struct {
 	values []float64
 	panes  []heldPane // only where windows overlap
-	// residuals goes with values, but may end early or be empty: the values beyond it have none.
-	residuals []int16
 }
 
 type heldPane struct {
@@ -126,46 +122,18 @@ func (p *percentiles) add(rows *table.Rows, paneRows windowing.PaneRows) {
 			held.panes = append(held.panes, heldPane{row: paneRows.PaneStart, start: len(held.values)})
 		}
 		c := p.cells(i, rows, paneRows)
-		if len(c.numbers().Residuals) > 0 {
-			p.addResiduals(held, c, p.wanted[i].subject)
-		}
 		if reserve(p.workspace, &held.values, len(held.values)+c.len(), p.wanted[i].subject) {
 			held.values = appendValues(held.values, c.floats())
 		}
 	}
 }
 
-// addResiduals takes the residuals of the cells whose values are about to be appended.
-func (p *percentiles) addResiduals(held *heldValues, c cells, subject string) {
-	if !p.padResiduals(held, c.len(), subject) {
-		return
-	}
-	for row := c.lo; row < c.hi; row++ {
-		if c.hasValue(row) {
-			held.residuals = append(held.residuals, c.numbers().Residuals[row])
-		}
-	}
-}
-
-// padResiduals gives each value a residual, and reserves room for more. It reports false if the budget does not allow that.
-func (p *percentiles) padResiduals(held *heldValues, more int, subject string) bool {
-	if !reserve(p.workspace, &held.residuals, len(held.values)+more, subject) {
-		return false
-	}
-	for len(held.residuals) < len(held.values) {
-		held.residuals = append(held.residuals, 0)
-	}
-	return true
-}
-
 // addAll has a short cut for a run of one row whose value fits the room that is reserved.
 func (p *percentiles) addAll(rows *table.Rows, all []windowing.PaneRows) {
-	hasResiduals := slices.ContainsFunc(p.columns, func(c algo.Column) bool { return len(rows.Numbers[c.Index].Residuals) > 0 })
-	takesSingleRows := !hasResiduals && !p.traits.Overlaps
 	for i := range all {
 		paneRows := &all[i]
 		states := p.states.at(paneRows.Series)
-		isSingleRow := paneRows.Hi-paneRows.Lo == 1 && takesSingleRows
+		isSingleRow := paneRows.Hi-paneRows.Lo == 1 && !p.traits.Overlaps
 		if !isSingleRow || slices.ContainsFunc(states, heldValues.isFull) {
 			p.add(rows, *paneRows)
 			continue
@@ -192,40 +160,29 @@ func appendValues(dst, floats []float64) []float64 {
 func (p *percentiles) close(row *windowRow) {
 	states := p.states.at(row.window.Series)
 	for i, wanted := range p.wanted {
-		held := &states[i]
-		window := p.rankingOf(held, row.window, wanted.subject)
+		window := ranking{values: p.valuesOf(&states[i], row.window, wanted.subject)}
 		for _, w := range wanted.ranks {
 			row.results[w.slot] = window.percentile(w.rank)
-		}
-		if !p.traits.Overlaps {
-			held.values = held.values[:0]
-			held.residuals = held.residuals[:0]
 		}
 	}
 }
 
-// rankingOf returns the values of a window that has just closed. They last until the next call.
-func (p *percentiles) rankingOf(held *heldValues, window *table.Window, subject string) ranking {
+// valuesOf returns the values of a window that has just closed. The caller may reorder them. They last until the next call.
+func (p *percentiles) valuesOf(held *heldValues, window *table.Window, subject string) []float64 {
 	if p.err != nil {
-		return ranking{} // Some values are missing.
+		return nil // Some values are missing.
 	}
-	if p.traits.Overlaps {
-		held.dropBefore(window.From)
-	} else if len(held.residuals) == 0 {
-		return ranking{values: held.values}
+	if !p.traits.Overlaps {
+		values := held.values
+		held.values = values[:0]
+		return values
 	}
+	held.dropBefore(window.From)
 	p.scratch = p.scratch[:0]
 	if !reserve(p.workspace, &p.scratch, len(held.values), subject) {
-		return ranking{}
+		return nil
 	}
-	p.scratch = append(p.scratch, held.values...)
-	if len(held.residuals) == 0 {
-		return ranking{values: p.scratch}
-	}
-	if !p.padResiduals(held, 0, subject) || !reserve(p.workspace, &p.ties, len(held.values), subject) {
-		return ranking{}
-	}
-	return ranking{values: p.scratch, held: held, ties: p.ties}
+	return append(p.scratch, held.values...)
 }
 
 // dropBefore drops the panes before the one that starts at a row.
@@ -233,7 +190,6 @@ func (h *heldValues) dropBefore(row int64) {
 	first := slices.IndexFunc(h.panes, func(pane heldPane) bool { return pane.row >= row })
 	dropped := h.panes[first].start
 	h.values = slices.Delete(h.values, 0, dropped)
-	h.residuals = slices.Delete(h.residuals, 0, min(dropped, len(h.residuals)))
 	h.panes = slices.Delete(h.panes, 0, first)
 	for i := range h.panes {
 		h.panes[i].start -= dropped

@@ -13,10 +13,6 @@ import (
 type ranking struct {
 	values []float64
 	split  int // no value before this index is greater than any from it on
-
-	// These two are set only if some values have residuals.
-	held *heldValues // the same values, in time order
-	ties []int16     // room for the residuals of all values
 }
 
 // percentile interpolates between the two values that a rank falls between.
@@ -26,45 +22,13 @@ func (r *ranking) percentile(rank uint64) result {
 	}
 	high, low := bits.Mul64(rank, uint64(len(r.values)-1))
 	index, remainder := bits.Div64(high, low, wholeRank)
-	n := int(index)
-	below := number.Number{Float: r.nth(n)}
-	if r.held != nil {
-		below.Residual = r.nthResidual(n, below.Float)
-	}
+	below := r.nth(int(index))
 	if remainder == 0 {
-		return numberResult(below)
+		return floatResult(below)
 	}
-	above := number.Number{Float: leastOf(r.values[n+1:])}
-	if r.held != nil {
-		above.Residual = r.nthResidual(n+1, above.Float)
-	}
+	above := leastOf(r.values[index+1:])
 	common := gcd(remainder, wholeRank)
-	return interpolate(below, above, remainder/common, wholeRank/common)
-}
-
-// interpolate returns the value that lies done/whole of the way from a to b. Between integers, it rounds at most once.
-func interpolate(a, b number.Number, done, whole uint64) result {
-	if !isInteger(a.Float) || !isInteger(b.Float) {
-		return floatResult(number.Interpolate(a.Float, b.Float, done, whole))
-	}
-	shareOfA := a.Scaled(0).Mul(number.Wide{Low: whole - done})
-	shareOfB := b.Scaled(0).Mul(number.Wide{Low: done})
-	return quotient(shareOfA.Add(shareOfB), whole)
-}
-
-// nthResidual returns the residual of the n-th least value, given its float. The values with that float rank by their residuals.
-func (r *ranking) nthResidual(n int, float float64) int16 {
-	ties := r.ties[:0]
-	for i, v := range r.held.values {
-		if v < float {
-			n--
-		}
-		if v == float {
-			ties = append(ties, r.held.residuals[i])
-		}
-	}
-	slices.Sort(ties)
-	return ties[n]
+	return floatResult(number.Interpolate(below, above, remainder/common, wholeRank/common))
 }
 
 // nth moves the n-th least value to index n, and returns it.

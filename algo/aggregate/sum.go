@@ -177,8 +177,5 @@ func (t *total) mean() result {
 	if t.count == 0 {
 		return result{}
 	}
-	if !t.fractional {
-		return quotient(t.integers, uint64(t.count))
-	}
 	return floatResult(t.dividedBy(float64(t.count)))
 }

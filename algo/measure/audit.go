@@ -36,9 +36,8 @@ func (a *Audit) merge(other *Audit) {
 type auditor struct {
 	audit    *Audit
 	keys     algo.Series
-	gap      uint64          // a longer step is a gap
-	from, to *int64          // Check.From and Check.To
-	compared []algo.Compared // Check.Compared
+	gap      uint64 // a longer step is a gap
+	from, to *int64 // Check.From and Check.To
 
 	latest      series.Tracker
 	firsts      table.BySeries[firstRow]
@@ -133,7 +132,7 @@ func (a *auditor) addDuplicate(first *firstRow, id int32, rows *table.Rows, i in
 	firstRows, firstIndex := a.locate(first, t, rows)
 	c := series.Case{Key: a.keys.Key(id), Place: rows.Place(i), Time: t, Other: firstRows.Place(firstIndex), OtherTime: t}
 	a.audit.Duplicates.add(c)
-	if !a.sameCells(firstRows, firstIndex, rows, i) {
+	if !sameCells(firstRows, firstIndex, rows, i) {
 		a.audit.Conflicts.add(c)
 	}
 }
@@ -168,17 +167,9 @@ func (a *auditor) findGapAtBound(id int32, bound series.Bound, place table.Place
 	}
 }
 
-func (a *auditor) sameCells(first *table.Rows, i int, second *table.Rows, j int) bool {
-	if a.compared != nil {
-		return algo.Agree(a.compared, first, i, second, j)
-	}
-	return mayAgree(first, i, second, j)
-}
-
-// mayAgree is false for rows that are sure to differ. Numbers with the same float may still differ in their digits.
-func mayAgree(a *table.Rows, i int, b *table.Rows, j int) bool {
+func sameCells(a *table.Rows, i int, b *table.Rows, j int) bool {
 	for c := range a.Numbers {
-		if !sameFloat(a.Numbers[c].Floats[i], b.Numbers[c].Floats[j]) {
+		if !sameNumber(a.Numbers[c].At(i), b.Numbers[c].At(j)) {
 			return false
 		}
 	}
@@ -190,10 +181,10 @@ func mayAgree(a *table.Rows, i int, b *table.Rows, j int) bool {
 	return true
 }
 
-// sameFloat lets NaN equal NaN, and null equal null.
-func sameFloat(x, y float64) bool {
-	if math.IsNaN(x) && math.IsNaN(y) {
-		return number.IsNull(x) == number.IsNull(y)
+// sameNumber lets NaN equal NaN, and null equal null.
+func sameNumber(x, y number.Number) bool {
+	if math.IsNaN(x.Float) && math.IsNaN(y.Float) {
+		return number.IsNull(x.Float) == number.IsNull(y.Float)
 	}
 	return x == y
 }

@@ -25,9 +25,6 @@ type Check struct {
 	Columns  []Column
 	Gap      int64  // a longer step is a gap; or NoGaps
 	From, To *int64 // if set, each series is expected to reach them
-	// Compared, if set, describes each of Rows.Texts, which must then include the numeric columns.
-	// Duplicates are then compared by their digits, as in dedupe. Otherwise their numbers are compared as floats.
-	Compared []algo.Compared
 
 	mutex sync.Mutex
 	lanes []*checkLane
@@ -60,7 +57,6 @@ func (c *Check) NewReducer(lane *algo.Lane) algo.Reducer {
 	}
 	// As an unsigned number, NoGaps is longer than any step.
 	l.auditor = auditor{audit: &l.findings.Audit, keys: lane.Series, gap: uint64(c.Gap), from: c.From, to: c.To}
-	l.auditor.compared = c.Compared
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.lanes = append(c.lanes, l)

@@ -27,8 +27,6 @@ const (
 	// SortWanted means that a job's Plan.Done asks for an attempt on the sorted rows.
 	// The job must set Needs.Rereads, write no rows and not be live, so that it can always start over.
 	SortWanted
-	// OtherNeeds means that a job's Plan.Done asks for an attempt with other Needs. It requires what SortWanted does.
-	OtherNeeds
 	// WrongCensus means that the guess of the counts or the span was off. The next attempt has the true ones.
 	WrongCensus
 	// WiderType means that a cell does not fit the type of its output column. The next attempt has a wider type.
@@ -84,8 +82,6 @@ func (d *driver) prepareRestart(restart *Restart, p *attemptPlan) error {
 		d.sortNextAttempt()
 	case SortWanted:
 		d.sortNextAttempt()
-	case OtherNeeds:
-		d.findings.drop() // Sorted rows hold only the cells that were needed before.
 	case WrongCensus:
 		// Starting over is always possible here. A job with a census is not live, has copied all of a pipe,
 		// and has written nothing, since its results are held until the census is verified.
