@@ -41,8 +41,8 @@ type Needs struct {
 
 	// Canonical spells the numbers among Texts with a decimal point and without separators or units: 1.234,5 as 1234.5.
 	Canonical bool
-	// Paired is for comparing cells exactly, even if they have more digits than a float holds. Each column is then
-	// listed in both Numbers and Texts. A cell comes as a number if that loses nothing, and otherwise as text.
+	// Paired is for comparing cells exactly, even if they have more digits than a float holds. The job must then list
+	// each column in both Numbers and Texts. A cell comes as a number if that loses nothing, and otherwise as text.
 	Paired bool
 	// Weights makes a row bad if one of its Numbers is negative or infinite.
 	Weights bool

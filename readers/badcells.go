@@ -111,7 +111,7 @@ type faultWeight int
 
 const (
 	badValueWeight faultWeight = iota // it may be ignored in a row beyond --from and --to
-	badTimeWeight                     // it counts wherever the row lies, unless --on-bad-row skip is given
+	badTimeWeight                     // --from and --to cannot excuse it, but --on-bad-row skip can
 	doubtWeight                       // it is never skipped
 )
 

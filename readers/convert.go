@@ -135,13 +135,5 @@ func (c *converter) readsTimes() bool {
 	return c.plan.Time == table.TimeRequired
 }
 
-// wholeColumn returns the block's own number for a column that the block may convert as a whole, or else -1.
-func (c *converter) wholeColumn(column int) int {
-	if c.batch.part.fillsNullsFromPath(column) {
-		return -1
-	}
-	return c.fileColumn(column)
-}
-
 // fileColumn returns the block's own number for one of the table's columns, or -1 if its file lacks it.
 func (c *converter) fileColumn(column int) int { return c.batch.part.binding.columns[column] }

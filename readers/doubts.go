@@ -55,7 +55,8 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 	return append(doubts, w.wordColumns.doubtsIn(b)...)
 }
 
-// mayAffectJob reports whether the job would use a new column, either beside its columns or instead of one (rivals.go).
+// mayAffectJob reports whether the job would use a new column, or whether one of the job's flags may have meant that column.
+// For example, -y temp has matched "Temp" so far, and now a key "temp" appears.
 func (w *doubtWatch) mayAffectJob(column table.NewColumn) bool {
 	if w.plan.WouldUse == nil {
 		return false

@@ -67,6 +67,9 @@ func (t *Table) TimesLackYear() bool { return t.inferred.Time.LacksYear }
 func (t *Table) ScanFiles(
 	ctx context.Context, plan table.ReadPlan, wanted func(number int) bool, consume func(number int, batch *table.Batch) error,
 ) error {
+	if err := t.yearDoubt(&plan); err != nil {
+		return err
+	}
 	spec := scanSpec{plan: plan, includes: func(p *part) bool { return wanted(p.number) }}
 	doubts := t.newDoubtWatch(&plan)
 	return t.scan(ctx, spec, func(b *blockBatch) error {

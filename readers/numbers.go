@@ -14,7 +14,7 @@ import (
 // fillNumbers converts a column to numbers. Booleans and date-times become numbers in their natural order.
 func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	b := c.batch
-	fileColumn := c.wholeColumn(column)
+	fileColumn := c.fastPathColumn(column)
 	mark := c.marks.Columns[column]
 	out.Reset(b.Len)
 	switch {
@@ -45,6 +45,15 @@ func (c *converter) fillNumbers(column int, out *table.Numbers) {
 	if len(c.schema.Nulls.Numbers) > 0 {
 		c.nullByValue(column, out)
 	}
+}
+
+// fastPathColumn is like fileColumn, but also returns -1 if a key=value folder fills the column's nulls.
+// The block's fast path knows nothing of folders, so such a column is read cell by cell.
+func (c *converter) fastPathColumn(column int) int {
+	if c.batch.part.fillsNullsFromPath(column) {
+		return -1
+	}
+	return c.fileColumn(column)
 }
 
 var noWeight = &cellFault{problem: "is negative or infinite, so it is no weight"}

@@ -61,11 +61,6 @@ func (s *scanSpec) opens(p *part) bool { return p.file != nil && (s.includes == 
 
 // scan calls consume with each batch in input order, and then makes sure that the files have not changed.
 func (t *Table) scan(ctx context.Context, spec scanSpec, consume func(*blockBatch) error) error {
-	if spec.plan.Time != table.TimeUnused {
-		if err := t.yearDoubtIn(t.Schema.TimeColumns); err != nil {
-			return err
-		}
-	}
 	scanErr := t.newScanner(&spec, consume).run(ctx)
 	if ctx.Err() != nil {
 		return scanErr // The job is cancelled, so the files need no check.

@@ -93,7 +93,7 @@ func (t *Table) SpellPlace(place table.Place) string {
 func (t *Table) Scan(
 	ctx context.Context, plan table.ReadPlan, newPreparer func() table.Preparer, consume func(*table.Batch) error,
 ) error {
-	if err := t.yearDoubtIn(t.testedColumns(testsDates)); err != nil {
+	if err := t.yearDoubt(&plan); err != nil {
 		return err
 	}
 	doubts := t.newDoubtWatch(&plan)
@@ -116,9 +116,13 @@ func (t *Table) Scan(
 	return doubts.wordColumns.doubtAtEnd()
 }
 
-// yearDoubtIn returns a doubt if one of some columns has dates such as 24-01-15 that may start with the year.
-// No such date can be read until that is settled.
-func (t *Table) yearDoubtIn(columns []int) error {
+// yearDoubt returns a doubt if a scan would read dates such as 24-01-15 that may start with the year.
+// No such date can be read until that is settled, so the scan must not begin.
+func (t *Table) yearDoubt(plan *table.ReadPlan) error {
+	columns := t.testedColumns(testsDates)
+	if plan.Time != table.TimeUnused {
+		columns = append(columns, t.Schema.TimeColumns...)
+	}
 	for _, column := range columns {
 		if doubt := t.inferred.YearDoubts[column]; doubt != nil {
 			return doubt

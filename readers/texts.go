@@ -137,7 +137,7 @@ func (c *converter) fillPairs(numbers, texts []int) {
 // Otherwise the cell goes into texts, and numbers gets a NaN.
 func (c *converter) fillPair(column int, numbers *table.Numbers, texts *table.Texts) {
 	b := c.batch
-	fileColumn := c.wholeColumn(column)
+	fileColumn := c.fastPathColumn(column)
 	mark := c.marks.Columns[column]
 	numbers.Reset(b.Len)
 	texts.Reset(b.Len, nil)

@@ -116,7 +116,8 @@ func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.Neigh
 		return nil, err
 	}
 	search.EndInput()
-	search.CopySeriesRanksFrom(unsorted) // The series keep the order in which they first appear in the input.
+	// A search also notes the order in which the series first appear, for resample --fill. That must be their order in the input.
+	search.CopySeriesRanksFrom(unsorted)
 	return search, nil
 }
 

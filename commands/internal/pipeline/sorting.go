@@ -40,7 +40,8 @@ func (d *driver) sortInput(p *attemptPlan) error {
 		f.census.SetSpan(f.sorted.span)
 	}
 	if f.neighbours != nil {
-		f.neighbours.RankSeriesAsSorted() // The series now first appear in another order.
+		// The search has also noted the order in which the series first appear, for resample --fill. Sorting changes that order.
+		f.neighbours.RankSeriesAsSorted()
 	}
 	return nil
 }

@@ -285,7 +285,7 @@ func (l *reducingLane) finish() error {
 		return err
 	}
 	if err := l.reducer.Finish(); err != nil {
-		return err
+		return cmp.Or(l.storedErr(), err)
 	}
 	if l.crewWindows != nil {
 		if err := l.crewWindows.wait(); err != nil {
