@@ -13,7 +13,6 @@ import (
 	"tsthin/internal/store"
 	"tsthin/internal/store/disk"
 	"tsthin/internal/store/s3"
-	"tsthin/internal/table"
 	"tsthin/writers"
 )
 
@@ -55,9 +54,8 @@ func (c *call) parse(line []string) error {
 		if err := c.refuseModeConflict(f); err != nil {
 			return err
 		}
-		listsColumns := f.Placeholder == "COLS"
-		if listsColumns && table.HasPattern(f.Texts()) {
-			c.shared.ColumnPatterns = append(c.shared.ColumnPatterns, f.Texts()...)
+		if f.Placeholder == "COLS" {
+			c.shared.ColumnLists = append(c.shared.ColumnLists, f.Texts()...)
 		}
 		if f.IsTime() {
 			c.shared.Read.TimeFlags = append(c.shared.Read.TimeFlags, f.Text())
@@ -92,6 +90,7 @@ func (c *call) options() pipeline.Options {
 		o.Write = new(*o.Write) // A copy, so that c.shared stays as it is.
 		o.Write.Store = c.outputStore(o)
 		o.Write.Live = o.Read.Live
+		o.Read.Strings = writers.NamedAsStrings(o.Write.Types)
 		o.Write.Threads = o.Read.Threads
 		o.Write.Budget = o.Budget
 		o.Write.Version = Version()

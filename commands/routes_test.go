@@ -79,7 +79,7 @@ func TestConditionsReadCellsAsTheJobDoes(t *testing.T) {
 func TestLateCellsAndKeysCount(t *testing.T) {
 	otherCase := repeated(3000, `{"time":%d,"Temp":1}`) + `{"time":3000,"temp":100}` + "\n"
 	nullObjects := repeated(3000, `{"time":%d,"gps":null}`) + `{"time":3000,"gps":{"x":5}}` + "\n"
-	lateKey := repeated(3000, `{"time":%d,"v":1}`) + `{"time":3000,"v":1,"k":"41.5 W"}` + "\n"
+	lateKey := repeated(3000, `{"time":%d,"v":1}`) + `{"time":3000,"v":1,"k":"z"}` + "\n"
 	contradicted := "time;a;b\n" + repeated(3000, "%d;1.234;2,5") + "3000;1.234;2.6\n"
 	checkRoutes(t, []routeCase{
 		{name: "NA as a key", files: one("time,country,v\n" + repeated(1200, "%d,,1") + "1200,US,5\n1201,NA,100\n"),
@@ -90,10 +90,11 @@ func TestLateCellsAndKeysCount(t *testing.T) {
 		{name: "a selected object", files: one(nullObjects), line: "convert --select gps -f csv @in", want: "\n,5\n"},
 		{name: "a tested object", files: one(nullObjects), line: "convert --where gps= @in", status: 2, stderr: `"gps.x"`},
 		{name: "an object as a key", files: one(nullObjects), line: "sample -n 1 --by gps @in", status: 2, stderr: `"gps.x"`},
-		{name: "a key with a unit", files: one(lateKey), line: "resample --size 5000 @in", want: `"k":41.5}` + "\n"},
+		{name: "an unrelated key in a stream", files: one(otherCase),
+			line: "resample --size 5000 -y Temp --where Temp<9 --stream @in", want: `"Temp":1}` + "\n"},
 		{name: "a key like the file column", files: one(lateKey), line: "convert --file-column k @in", status: 2, stderr: "already"},
 		{name: "a key like a folder", files: map[string]string{"d/k=a/in.ndjson": lateKey},
-			line: "convert --select k @d", want: `{"k":"a"}` + "\n" + `{"k":"41.5 W"}` + "\n"},
+			line: "convert --select k @d", want: `{"k":"a"}` + "\n" + `{"k":"z"}` + "\n"},
 		{name: "a point in a column that is not read", files: one(contradicted),
 			line: "resample --size 5000 -y a @in", status: 3, stderr: "--decimal"},
 	})
@@ -112,10 +113,14 @@ func TestFilesKeepTheirMeaningAmongOthers(t *testing.T) {
 		}, line: "resample --size 1h --from 1700000001 @d", want: "1700000100000,1\n1700000197200,1\n"},
 		{name: "a chunk without a comma", files: one(commas + "3;1.234\n"), before: []string{"convert --chunk-rows 2 -o @d/ @in"},
 			line: "convert -f ndjson @d", want: `{"time":3,"v":1234}` + "\n"},
-		{name: "two marks", files: map[string]string{"d/a.csv": commas, "d/b.csv": "time;v\n3;1.234\n"},
-			line: "convert @d", want: "time;v\n1;2,5\n2;1204,5\n3;1,234\n"},
-		{name: "a late second mark", files: map[string]string{"d/a.csv": "time;v\n" + repeated(1200, "%d;1.234"), "d/b.csv": commas},
-			line: "convert @d", want: "1199;1.234\n1;2.5\n2;1204.5\n"},
+		{name: "a mark that is only assumed", files: map[string]string{"d/a.csv": commas, "d/b.csv": "time;v\n3;1.234\n"},
+			line: "convert @d", want: commas + "3;1.234\n"},
+		{name: "a date repeats only in a spared folder", files: map[string]string{
+			"d/k=a/x.csv": "day,clock\n2024-01-13,10:00\n2024-01-13,11:00\n",
+			"d/k=b/x.csv": "day,clock\n2024-01-13,10:30\n2024-01-14,12:30\n",
+		}, line: "convert --where k=b --hours 10:00-12:00 @d", want: "k\n2024-01-13,10:30,b\n"},
+		{name: "NA in a column of strings", files: one("time,region\n1,NA\n"),
+			before: []string{"convert --type region=string -o @out.parquet @in"}, line: "convert -f csv @out.parquet", want: "1,NA\n"},
 		{name: "a JSON key that a folder supplies", files: map[string]string{
 			"d/k=1/a.ndjson": `{"t":1,"k":1}` + "\n",
 			"d/k=2/a.ndjson": `{"t":2}` + "\n",
@@ -151,4 +156,25 @@ func TestAStructAndAPlainColumnDoNotShareAName(t *testing.T) {
 		t.Errorf("the fields are %v, want %v", names, want)
 	}
 	b.expect(t, "convert -f csv @out.parquet", "Time,V,V.X\n1,2,\n3,,4\n")
+}
+
+func TestOddExportsAreReadRightlyOrRefused(t *testing.T) {
+	checkRoutes(t, []routeCase{
+		{name: "a span without blanks", files: one("date,time,v\n2026-01-01,09:00-09:30,1\n2026-01-01,13:00-13:30,8\n"),
+			line: "resample --size 1d @in", status: 3, stderr: "spans"},
+		{name: "a dated span without blanks", files: one("time,v\n2026-01-01 09:00-10:00,1\n2026-01-01 10:00-11:00,8\n"),
+			line: "convert -f ndjson @in", status: 3, stderr: "spans"},
+		{name: "true offsets", files: one("time,v\n2026-01-01 03:00-05:00,1\n2026-01-01 04:00-05:00,3\n"),
+			line: "resample --size 1d @in", want: "2026-01-01T00:00:00Z,2\n"},
+		{name: "PM only at a span's end", files: one("time,v\n2026-01-01 1:00 - 1:30 PM,2\n"),
+			line: "resample --size 1d @in", status: 3, stderr: "1:30 PM"},
+		{name: "PM at both ends of a span", files: one("time,v\n2026-01-01 1:00 PM - 1:30 PM,2\n"),
+			line: "resample --size 1h @in", want: "2026-01-01T13:00:00,2\n"},
+		{name: "a header aligned by two tabs", files: one("Time\t\tTemp\tHum\n1000\t21.5\t60\n2000\t21.5\t62\n"),
+			line: "resample --size 10000 -y Temp @in", want: " 21.5\n"},
+		{name: "amounts without a header", files: one("250.5 W, 90 %\n41.5 W, 12 %\n42.5 W, 13 %\n"),
+			line: "resample --rate 1 --size 1m -a max @in", want: "0,250.5,90\n"},
+		{name: "names that look like amounts", files: one("5V,12V\n5.1,12.2\n5.0,12.1\n"),
+			line: "resample --rate 1 --size 1m -a max @in", want: "time,5V,12V\n0,5.1,12.2\n"},
+	})
 }

@@ -150,11 +150,9 @@ func (t *Table) marksOf(b *binding) []number.Mark { return t.inferred.Marks[b.fi
 func (t *Table) describeOrigin(bindings []*binding) error {
 	first := bindings[0]
 	origin := first.schema.Origin()
-	hasOneDelimiter := !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
-	marksClash := t.dataset.format.isDelimited && t.inferred.MarksClash()
-	origin.HasOneDialect = hasOneDelimiter && !marksClash
+	origin.HasOneDialect = !slices.ContainsFunc(bindings, func(b *binding) bool { return b.delimiter != first.delimiter })
 	origin.Headless = !slices.ContainsFunc(bindings, func(b *binding) bool { return !b.schema.Origin().Headless })
-	if hasOneDelimiter {
+	if origin.HasOneDialect {
 		origin.DecimalComma = t.dataset.format.isDelimited && slices.ContainsFunc(t.marksOf(first), number.Mark.IsComma)
 		origin.GroupsByPoints = t.dataset.format.isDelimited && slices.Contains(t.marksOf(first), number.Comma)
 	} else {

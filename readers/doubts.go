@@ -9,13 +9,13 @@ import "tsthin/internal/table"
 // are used, however the input was cut into blocks. That matters to a job that stops early or cannot start over.
 type doubtWatch struct {
 	plan        *table.ReadPlan
-	namesInUse  namesInUse
+	table       *Table
 	unitLines   unitLineCheck
 	wordColumns wordColumnCheck
 }
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
-	return &doubtWatch{plan: plan, namesInUse: t.namesInUse(plan), wordColumns: t.newWordColumnCheck(plan)}
+	return &doubtWatch{plan: plan, table: t, wordColumns: t.newWordColumnCheck(plan)}
 }
 
 func (w *doubtWatch) check(b *blockBatch) {
@@ -55,11 +55,10 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 	return append(doubts, w.wordColumns.doubtsIn(b)...)
 }
 
-// mayAffectJob reports whether the job would use a new column, or whether one of the job's flags may have meant that column.
-// For example, -y temp has matched "Temp" so far, and now a key "temp" appears.
+// mayAffectJob reports whether a new column matters, either to the caller or to the reader itself (rivals.go).
 func (w *doubtWatch) mayAffectJob(column table.NewColumn) bool {
 	if w.plan.WouldUse == nil {
 		return false
 	}
-	return w.plan.WouldUse(column) || w.namesInUse.isRival(column.Name)
+	return w.plan.WouldUse(column) || w.table.isRival(column.Name)
 }

@@ -2,37 +2,33 @@ package readers
 
 import (
 	"slices"
-	"strings"
 
 	"tsthin/internal/table"
 )
 
-// namesInUse is the names of the columns that a job works on. A JSON key that comes after the probe may be meant instead of
-// one of them, and the job then has to start over.
-type namesInUse struct {
-	all   []string
-	empty []string // those that have had only nulls, and so may yet prove to be objects
+// isRival reports whether a new JSON key would take the place of a column that the reader itself uses.
+func (t *Table) isRival(key string) bool {
+	return t.isFromPath(key) || t.wouldBeTested(key) || t.isFieldOfChoosingColumn(key)
 }
 
-func (t *Table) namesInUse(plan *table.ReadPlan) namesInUse {
-	columns := slices.Concat(plan.Keys, plan.Numbers, plan.Texts, t.testedColumns(anyTest))
-	if plan.Time == table.TimeRequired {
-		columns = append(columns, t.Schema.TimeColumns...)
-	}
-	for column, c := range t.Schema.Columns {
-		if c.FromPath {
-			columns = append(columns, column)
+func (t *Table) isFromPath(name string) bool {
+	return slices.ContainsFunc(t.Schema.Columns, func(c table.Column) bool { return c.FromPath && c.Name == name })
+}
+
+// wouldBeTested reports whether a condition means the new key, and has so far matched a name in another case.
+func (t *Table) wouldBeTested(key string) bool {
+	widened := &table.Schema{Columns: append(slices.Clip(t.Schema.Columns), table.Column{Name: key})}
+	for _, c := range slices.Concat(t.dataset.options.Where, t.dataset.options.Keep) {
+		if c.Column(widened) == len(t.Schema.Columns) {
+			return true
 		}
 	}
-	empty := slices.DeleteFunc(slices.Clone(t.choosingColumns()), func(column int) bool {
-		return !t.dataset.learned.IsKindGuessed(t.inferred, column)
-	})
-	return namesInUse{all: t.Schema.Names(columns), empty: t.Schema.Names(empty)}
+	return false
 }
 
-// isRival reports whether a new name differs from one in use at most in case, or is a field of one.
-func (n namesInUse) isRival(name string) bool {
-	isSame := func(inUse string) bool { return strings.EqualFold(name, inUse) }
-	isParent := func(inUse string) bool { return table.IsFieldOf(name, inUse) }
-	return slices.ContainsFunc(n.all, isSame) || slices.ContainsFunc(n.empty, isParent)
+// isFieldOfChoosingColumn reports whether a key or a tested column, which has had only nulls, proves to be an object.
+func (t *Table) isFieldOfChoosingColumn(key string) bool {
+	return slices.ContainsFunc(t.choosingColumns(), func(column int) bool {
+		return t.dataset.learned.IsKindGuessed(t.inferred, column) && table.IsFieldOf(key, t.Schema.Columns[column].Name)
+	})
 }

@@ -59,13 +59,11 @@ func (c *converter) columnsWithStrayMarks() []int {
 	b := c.batch
 	// In a file that is delimited by commas, a point never stands between thousands.
 	mayShowComma := c.marks.IsAssumed() && b.part.binding.delimiter != ','
-	// Even a job that only copies 1.234 must know of a comma in another file, since it joins the two; see Schema.MarksClash.
-	joinsDoubtfulFiles := len(c.schema.Marks) > 1 && c.schema.MayHideComma
 	switch {
 	case c.marks.MayBeRefuted() && c.interpretsNumbers():
 		// A stray mark in a column that is converted to numbers is a doubt anyway.
 		return c.schema.OfKind(table.NumberColumn, c.schema.Except(c.plan.Numbers))
-	case mayShowComma && (c.interpretsNumbers() || joinsDoubtfulFiles) && b.block.MayHoldDecimalComma():
+	case mayShowComma && c.interpretsNumbers() && b.block.MayHoldDecimalComma():
 		return c.schema.OfKind(table.NumberColumn, c.schema.All())
 	}
 	return nil

@@ -160,8 +160,6 @@ func (t *Table) testedColumns(isWanted func(*condition.Test) bool) []int {
 	return columns
 }
 
-func anyTest(*condition.Test) bool { return true }
-
 func testsDates(test *condition.Test) bool { return test.Form == condition.Times }
 
 func needsNumbers(test *condition.Test) bool { return test.NeedsNumbers }

@@ -47,6 +47,22 @@ func pinnedTypes(schema *table.Schema, arguments []string) (map[int]parquet.Type
 	return pinned, nil
 }
 
+// NamedAsStrings returns the names that the arguments of --type give the type string.
+func NamedAsStrings(arguments []string) []string {
+	var named []string
+	for _, list := range arguments {
+		for list != "" {
+			names, typeName, rest := cutPin(list)
+			if typeName == "string" {
+				named = append(named, names)
+				named = append(named, strings.Split(names, ",")...)
+			}
+			list = rest
+		}
+	}
+	return named
+}
+
 // suitedTo returns those of the columns that suit a type, so that *=float leaves date-times and words alone.
 // If no column suits the type, it returns them all, and their cells have to fit the type.
 func suitedTo(typeName string, schema *table.Schema, columns []int) []int {

@@ -122,7 +122,17 @@ func HasPattern(arguments []string) bool { return slices.ContainsFunc(arguments,
 // MayList reports whether the arguments of a flag that lists columns may mean one with this name.
 // It is for when there is no schema that has the column.
 func MayList(arguments []string, name string) bool {
-	fits := func(entry string) bool { return matches(foldName(entry), foldName(name)) }
+	return hasEntry(arguments, func(entry string) bool { return matches(foldName(entry), foldName(name)) })
+}
+
+// Lists is like MayList, but a name has to be exact. Only a pattern ignores case.
+func Lists(arguments []string, name string) bool {
+	return hasEntry(arguments, func(entry string) bool {
+		return entry == name || isPattern(entry) && matches(foldName(entry), foldName(name))
+	})
+}
+
+func hasEntry(arguments []string, fits func(entry string) bool) bool {
 	return slices.ContainsFunc(arguments, func(argument string) bool {
 		return fits(argument) || slices.ContainsFunc(strings.Split(argument, ","), fits)
 	})

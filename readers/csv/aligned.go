@@ -35,7 +35,7 @@ func (o *Opener) alignedLayout(usual *layout, usualRows []row, head []byte, star
 	// The blanks may lie within the cells of a lone column, as in 31 Jan 2026 or 41.5 W.
 	usualData := rowsFrom(usualRows, len(usual.above))
 	splitsDates := isOneColumn && columnKind(usualData, 1, 0) == Time && columnKind(data, columns, 0) != Time
-	splitsAmounts := isOneColumn && found.header == nil && shareAUnit(usualData)
+	splitsAmounts := isOneColumn && found.header == nil && shareAUnit(usualData, 0)
 	if !hasColumnOfNumbers(data, columns) || splitsDates || splitsAmounts {
 		return nil, nil
 	}
@@ -51,14 +51,27 @@ func hasColumnOfNumbers(rows []row, columns int) bool {
 	return false
 }
 
-// shareAUnit reports whether the first cell of each row is a number with the same unit, such as 41.5 W.
-func shareAUnit(rows []row) bool {
+// shareAUnit reports whether each row has a number with the same unit in a column, such as 41.5 W.
+func shareAUnit(rows []row, column int) bool {
 	units := map[string]bool{}
 	for _, r := range rows {
-		_, unit, _ := number.CutUnit(r.firstText())
+		if column >= len(r.texts) {
+			return false
+		}
+		_, unit, _ := number.CutUnit(r.texts[column])
 		units[string(unit)] = true
 	}
 	return len(units) == 1 && !units[""]
+}
+
+// hasColumnOfAmounts reports whether there are several rows, and they all share a unit in some column.
+func hasColumnOfAmounts(rows []row) bool {
+	for column := range rows[0].texts {
+		if len(rows) > 1 && shareAUnit(rows, column) {
+			return true
+		}
+	}
+	return false
 }
 
 // rowsFrom returns the rows that start at an offset or later.

@@ -58,6 +58,8 @@ func (o *Opener) placeHeader(rows []row, delimiter byte) placement {
 	switch {
 	case header == noRow:
 		return headless(s.plainData)
+	case s.plainData == noRow && hasColumnOfAmounts(rows[header:]):
+		return headless(header)
 	case s.isDirtyData(header):
 		return headless(s.startOfDirtyData(header))
 	}

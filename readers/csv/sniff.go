@@ -115,11 +115,23 @@ func (o *Opener) layoutOfRows(s sampler, head []byte, rows []row, ended bool) *l
 	found.minCells = columns
 	// Rows may end early only below a sure header. A header that starts with a number or a time may really be
 	// the only complete row of data.
-	if place.header != noRow && !rows[place.header].kind(0).isTyped() {
+	if place.header != noRow && !rows[place.header].kind(0).isTyped() && !isPadded(rows[place.header], found.widths) {
 		found.minCells = found.widths.minCells(columns)
 	}
 	found.mostRowsMisfit = found.widths.mostlyMisfit(found.minCells, columns)
 	return found
+}
+
+// isPadded reports whether a header has empty cells between its names, and the rows have just one cell for each name.
+// Extra tabs then merely align the names, and the rows do not end early.
+func isPadded(header row, rows widths) bool {
+	names := 0
+	for _, kind := range header.kinds {
+		if kind != Empty {
+			names++
+		}
+	}
+	return header.kind(0) != Empty && names < header.filled && rows.allHave(names)
 }
 
 // afterSkippedLines returns the offset after the byte order mark and the lines that the user asked to skip.

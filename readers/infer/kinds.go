@@ -28,6 +28,8 @@ func (in *inference) inferKinds(ctx context.Context) error {
 		switch {
 		case in.learned.holdsValues[c.Name]:
 			c.Kind = table.NumberColumn
+		case in.holdsOnlyNullWordsAsText(column):
+			c.Kind = table.TextColumn
 		case p.cells == 0:
 			c.Kind = cmp.Or(in.learned.kinds[c.Name], table.NumberColumn)
 		default:
@@ -46,6 +48,13 @@ func (in *inference) inferKinds(ctx context.Context) error {
 	}
 	in.inferUnits(probed)
 	return nil
+}
+
+// holdsOnlyNullWordsAsText reports whether the probe has nothing but words such as NA in a column that is to be written as
+// strings. Otherwise such a column is taken for numeric, and the words for nulls.
+func (in *inference) holdsOnlyNullWordsAsText(column int) bool {
+	p := in.profiles[column]
+	return p.cells == 0 && p.hasSpelledNull && slices.Contains(in.flags.Strings, in.schema.Columns[column].Name)
 }
 
 func (p *profile) kind() table.Kind {
@@ -94,7 +103,7 @@ func (in *inference) emptyColumns() []int {
 	s := in.schema
 	return filter(s.All(), func(column int) bool {
 		p := in.profiles[column]
-		return p != nil && p.cells == 0 && s.Columns[column].Field == nil && !s.IsNamed[column]
+		return p != nil && p.cells == 0 && s.Columns[column].Field == nil && !s.IsNamed[column] && !in.holdsOnlyNullWordsAsText(column)
 	})
 }
 

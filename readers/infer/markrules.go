@@ -101,26 +101,22 @@ func (f *fileEvidence) verdict(delimiter byte) []number.Mark {
 // copy.
 func (f *fileEvidence) marks(delimiter byte, isFinal bool, previous *Marks) *Marks {
 	verdict := f.verdict(delimiter)
-	m := &Marks{Columns: verdict, isFinal: isFinal, usage: f.usageUnder(verdict)}
+	m := &Marks{Columns: verdict, isFinal: isFinal, hasDoubtfulThousands: f.hasDoubtfulThousands(verdict)}
 	switch {
 	case slices.Contains(verdict, number.Unclear):
 		m.withPoint = f.withPoint
 		m.withComma = f.withComma
-	case previous != nil && slices.Equal(verdict, previous.Columns) && m.usage == previous.usage:
+	case previous != nil && slices.Equal(verdict, previous.Columns) && m.hasDoubtfulThousands == previous.hasDoubtfulThousands:
 		return previous
 	}
 	return m
 }
 
-func (f *fileEvidence) usageUnder(verdict []number.Mark) usage {
-	var u usage
+func (f *fileEvidence) hasDoubtfulThousands(verdict []number.Mark) bool {
 	for column, e := range f.columns {
-		mark := verdict[column]
-		u.hasPointFractions = u.hasPointFractions || e.points > 0 || e.doubtfulPoints > 0 && !mark.IsComma()
-		u.hasCommaFractions = u.hasCommaFractions || e.commas > 0 || e.doubtfulCommas > 0 && mark.IsComma()
-		u.hasDoubtfulCells = u.hasDoubtfulCells || e.doubtfulPoints+e.doubtfulCommas > 0
-		hasThousands := mark == number.Comma && e.doubtfulPoints > 0 || mark == number.Point && e.doubtfulCommas > 0
-		u.hasDoubtfulThousands = u.hasDoubtfulThousands || hasThousands
+		if mark := verdict[column]; mark == number.Comma && e.doubtfulPoints > 0 || mark == number.Point && e.doubtfulCommas > 0 {
+			return true
+		}
 	}
-	return u
+	return false
 }

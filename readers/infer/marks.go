@@ -22,23 +22,7 @@ type Marks struct {
 	isFinal bool          // --decimal or a survey of all cells gave the marks
 	// If some column is unclear, these are a cell with each mark, for the message.
 	withPoint, withComma string
-	usage
-}
-
-// usage is what the cells that decided some Marks mean under them.
-type usage struct {
-	hasPointFractions, hasCommaFractions bool
-	hasDoubtfulCells                     bool // such as 1.234 and 1,234
-	hasDoubtfulThousands                 bool // some of those are read as thousands
-}
-
-// MarksClash reports whether the files differ in their decimal marks, and have cells such as 1.234.
-// Joined into one file, those cells could take on the other meaning.
-func (s *Schema) MarksClash() bool {
-	someFile := func(has func(*Marks) bool) bool { return slices.ContainsFunc(s.Marks, has) }
-	return someFile(func(m *Marks) bool { return m.hasPointFractions && !m.hasCommaFractions }) &&
-		someFile(func(m *Marks) bool { return m.hasCommaFractions && !m.hasPointFractions }) &&
-		someFile(func(m *Marks) bool { return m.hasDoubtfulCells })
+	hasDoubtfulThousands bool // the cells that decided the marks have some such as 1.234 that are read as thousands
 }
 
 // MayBeRefuted reports whether cells such as 1.234 are read as thousands, on the word of the file's top rows alone.

@@ -14,12 +14,13 @@ import (
 
 // profile counts what a column's cells in the probe look like. One cell may count as several things.
 type profile struct {
-	cells     int // all cells but the nulls and the null words
-	nulls     int // null cells, and tokens of --null
-	nullWords int // empty cells, and words such as NA
-	bools     int
-	words     WordTally
-	amounts   amountTally
+	cells          int  // all cells but the nulls and the null words
+	nulls          int  // null cells, and tokens of --null
+	nullWords      int  // empty cells, and words such as NA
+	hasSpelledNull bool // some of those are not empty
+	bools          int
+	words          WordTally
+	amounts        amountTally
 
 	numbers        int
 	quotedNumbers  int // strings in JSON or Parquet
@@ -38,6 +39,7 @@ type profile struct {
 	timesOfDay  int
 	stopwatches int // such as 9:05:00 and 25:10:00
 	dotted      dottedTally
+	spans       spanTally
 	withOffset  int             // dates and times of day that have an offset from UTC
 	order       timestamp.Order // of day and month, from the first date that shows it
 	years       timestamp.ShortYears
@@ -96,6 +98,7 @@ func (p *profile) add(cell table.Cell, flags *Flags, nulls *Nulls) {
 		return
 	case IsNullWord(text):
 		p.nullWords++
+		p.hasSpelledNull = p.hasSpelledNull || len(text) > 0
 		return
 	}
 	p.cells++
@@ -172,6 +175,7 @@ func (p *profile) addValue(text []byte) {
 func (p *profile) addTime(text []byte, spelling timestamp.Spelling) {
 	if spelling.Format == "" {
 		p.dotted.add(text)
+		p.spans.add(text)
 	}
 	if _, ok := timestamp.Stopwatch(text); ok {
 		p.stopwatches++

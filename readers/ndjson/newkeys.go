@@ -1,9 +1,6 @@
 package ndjson
 
-import (
-	"tsthin/internal/number"
-	"tsthin/internal/table"
-)
+import "tsthin/internal/table"
 
 // newKey is a key that is not a column yet.
 type newKey struct {
@@ -33,7 +30,7 @@ func (n *newKeys) report(name, value []byte, line int64) *newKey {
 	}
 	if !n.isReported(key, value) {
 		key.block = n.block
-		key.kind = kindOfNew(value)
+		key.kind = kindOf(value)
 		n.found = append(n.found, table.NewColumn{Name: key.name, Place: table.Place{Line: line}, Kind: key.kind})
 	}
 	return key
@@ -41,17 +38,5 @@ func (n *newKeys) report(name, value []byte, line int64) *newKey {
 
 // isReported is true if the current block has reported a key already, and this value tells no more about its kind.
 func (n *newKeys) isReported(key *newKey, value []byte) bool {
-	return key.block == n.block && !table.TellsMore(kindOfNew(value), key.kind)
-}
-
-// kindOfNew is kindOf for the value of a new key. A string such as "41.5 W" counts as a number, since it can be computed on.
-func kindOfNew(value []byte) table.CellKind {
-	kind := kindOf(value)
-	if kind != table.String {
-		return kind
-	}
-	if _, _, isAmount := number.CutUnit(value[1 : len(value)-1]); isAmount {
-		return table.Number
-	}
-	return kind
+	return key.block == n.block && !table.TellsMore(kindOf(value), key.kind)
 }

@@ -21,12 +21,13 @@ type Format struct {
 // New prepares the format for a schema.
 func New(schema encode.Schema, delimiter byte, compression encode.Compression) *Format {
 	isUsualDelimiter := bytes.IndexByte([]byte(",;|\t "), delimiter) >= 0
+	decimalComma := schema.Native && schema.Origin.DecimalComma
 	f := &Format{
 		schema:       schema,
 		delimiter:    delimiter,
 		copiesCells:  schema.Native && delimiter == schema.Origin.Delimiter,
-		decimalComma: schema.Origin.DecimalComma,
-		plainNumbers: isUsualDelimiter && !schema.Origin.DecimalComma,
+		decimalComma: decimalComma,
+		plainNumbers: isUsualDelimiter && !decimalComma,
 	}
 	f.Compression = compression
 	for _, b := range []byte{delimiter, '"', '\n', '\r'} {

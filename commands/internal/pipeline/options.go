@@ -28,9 +28,9 @@ type Options struct {
 	SplitEvery *windowing.Spec
 	AllowEmpty bool
 	Select     []string
-	// ColumnPatterns holds the arguments of column flags that contain a *. Each is a comma-separated list, such as "temp*,rpm".
-	// A JSON key that first appears after the probe and matches one of the patterns forces a restart.
-	ColumnPatterns []string
+	// ColumnLists holds the arguments of the flags that list columns, such as "temp*,rpm".
+	// A JSON key that first appears after the probe forces a restart if one of them lists it.
+	ColumnLists []string
 
 	// ReleaseBytes, if set, is how many bytes of results gather before they are written.
 	// The other exec.Thresholds shrink in proportion. Only tests set it.

@@ -53,10 +53,10 @@ func (in *Input) mayGainNumericColumn() bool {
 func (d *driver) wouldUse(column table.NewColumn) bool {
 	// --rate adds a time column of its own. If the input has that name too, the next attempt reports the clash.
 	clashesWithAddedTime := d.table.Schema.Cadence != nil && strings.EqualFold(column.Name, table.AddedTime)
-	matchesPattern := table.MayList(d.options.ColumnPatterns, column.Name)
+	isListed := table.Lists(d.options.ColumnLists, column.Name)
 	// If the probe held only empty JSON objects, the schema has no columns yet, not even one for the time.
 	mayBeTheTime := d.needsTime() && len(d.table.Schema.Columns) == 0
-	if clashesWithAddedTime || matchesPattern || mayBeTheTime {
+	if clashesWithAddedTime || isListed || mayBeTheTime {
 		return true
 	}
 	if len(d.options.Select) > 0 {

@@ -81,7 +81,7 @@ func expandObject(schema *table.Schema, name string) []string {
 func (d *driver) maySelect(newName string) bool {
 	return slices.ContainsFunc(d.selectedNames(), func(name string) bool {
 		isGroup := d.selectable().Index(name) < 0 // a pattern or a nested object
-		return isGroup || table.IsFieldOf(newName, name) || newName == name
+		return isGroup || table.IsFieldOf(newName, name)
 	})
 }
 

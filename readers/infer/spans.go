@@ -1,0 +1,73 @@
+package infer
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"time"
+
+	"tsthin/internal/fault"
+	"tsthin/internal/timestamp"
+)
+
+// Two kinds of span would be misread in silence, so the probe looks for them.
+var (
+	// A span without blanks, such as 09:00-09:30, is also a time with an offset from UTC.
+	// But no zone's offset keeps pace with the clock from row to row, as the end of a span does.
+	clockAndOffset = regexp.MustCompile(`(\d\d?:\d\d(?::\d\d)?)-(\d\d?:\d\d)$`)
+	// A span stands for its start, which in 1:00 - 1:30 PM would be read as 01:00.
+	sharedAfternoon = regexp.MustCompile(`(?:^|[ T])0?[1-9]:\d\d(?::\d\d)? [-–] \d\d?:\d\d(?::\d\d)? ?(?i:pm)$`)
+)
+
+// spanTally gathers the signs of both kinds.
+type spanTally struct {
+	afternoon string // the first cell that matches sharedAfternoon
+
+	// These describe the cells that match clockAndOffset and, taken as spans, are as long as the first of them.
+	first        string
+	firstStart   time.Duration
+	length       time.Duration
+	count        int
+	startsDiffer bool
+}
+
+func (s *spanTally) add(text []byte) {
+	if s.afternoon == "" && bytes.HasSuffix(bytes.ToLower(text), []byte("pm")) && sharedAfternoon.Match(text) {
+		s.afternoon = string(text)
+	}
+	const shortest = len("9:00-9:30")
+	if len(text) < shortest || text[len(text)-len(":30")] != ':' {
+		return
+	}
+	match := clockAndOffset.FindSubmatch(text)
+	if match == nil {
+		return
+	}
+	start, _ := timestamp.TimeOfDay(match[1])
+	end, _ := timestamp.TimeOfDay(match[2])
+	if s.count == 0 {
+		s.first = string(text)
+		s.firstStart = start
+		s.length = end - start
+	}
+	if end > start && end-start == s.length {
+		s.count++
+		s.startsDiffer = s.startsDiffer || start != s.firstStart
+	}
+}
+
+// refuseMisreadSpans fails if a probed time column holds spans of either kind.
+func (in *inference) refuseMisreadSpans(column int) error {
+	p := in.profiles[column]
+	name := fault.Quote(in.schema.Columns[column].Name)
+	switch {
+	case p.spans.afternoon != "":
+		const message = "column %s holds spans such as %s, whose PM may belong to the start too; write AM or PM at both ends"
+		return fault.Data(fmt.Sprintf(message, name, fault.Quote(p.spans.afternoon)))
+	case p.spans.startsDiffer && p.mostly(p.spans.count):
+		const message = "column %s seems to hold spans such as %s, whose ends would be read as offsets from UTC; " +
+			"put a blank on each side of the dash, or if they are offsets, give a --time-format with %%z"
+		return fault.Data(fmt.Sprintf(message, name, fault.Quote(p.spans.first)))
+	}
+	return nil
+}
