@@ -161,13 +161,13 @@ func TestAStructAndAPlainColumnDoNotShareAName(t *testing.T) {
 func TestOddExportsAreReadRightlyOrRefused(t *testing.T) {
 	checkRoutes(t, []routeCase{
 		{name: "a span without blanks", files: one("date,time,v\n2026-01-01,09:00-09:30,1\n2026-01-01,13:00-13:30,8\n"),
-			line: "resample --size 1d @in", status: 3, stderr: "spans"},
+			line: "resample --size 1d @in", status: 2, stderr: "spans"},
 		{name: "a dated span without blanks", files: one("time,v\n2026-01-01 09:00-10:00,1\n2026-01-01 10:00-11:00,8\n"),
-			line: "convert -f ndjson @in", status: 3, stderr: "spans"},
+			line: "convert -f ndjson @in", want: `{"time":"2026-01-01 10:00-11:00","v":8}` + "\n"},
 		{name: "true offsets", files: one("time,v\n2026-01-01 03:00-05:00,1\n2026-01-01 04:00-05:00,3\n"),
 			line: "resample --size 1d @in", want: "2026-01-01T00:00:00Z,2\n"},
 		{name: "PM only at a span's end", files: one("time,v\n2026-01-01 1:00 - 1:30 PM,2\n"),
-			line: "resample --size 1d @in", status: 3, stderr: "1:30 PM"},
+			line: "resample --size 1d @in", status: 2, stderr: "1:30 PM"},
 		{name: "PM at both ends of a span", files: one("time,v\n2026-01-01 1:00 PM - 1:30 PM,2\n"),
 			line: "resample --size 1h @in", want: "2026-01-01T13:00:00,2\n"},
 		{name: "a header aligned by two tabs", files: one("Time\t\tTemp\tHum\n1000\t21.5\t60\n2000\t21.5\t62\n"),

@@ -126,7 +126,7 @@ var (
 	otherClock      = regexp.MustCompile(`\d:\d`)
 )
 
-// refuseMisreadClock fails for time columns that would be read without an error, but wrongly. The cases are some spans
+// refuseMisreadClock returns a usage error for time columns that would be read without an error, but wrongly. The cases are some spans
 // (spans.go), a time of day such as 10.05.30, which reads as a date, and one whose AM or PM is in the next column.
 func (in *inference) refuseMisreadClock(ctx context.Context, columns []int) error {
 	last := columns[len(columns)-1]

@@ -63,11 +63,11 @@ func (in *inference) refuseMisreadSpans(column int) error {
 	switch {
 	case p.spans.afternoon != "":
 		const message = "column %s holds spans such as %s, whose PM may belong to the start too; write AM or PM at both ends"
-		return fault.Data(fmt.Sprintf(message, name, fault.Quote(p.spans.afternoon)))
+		return fault.Usage(fmt.Sprintf(message, name, fault.Quote(p.spans.afternoon)))
 	case p.spans.startsDiffer && p.mostly(p.spans.count):
 		const message = "column %s seems to hold spans such as %s, whose ends would be read as offsets from UTC; " +
 			"put a blank on each side of the dash, or if they are offsets, give a --time-format with %%z"
-		return fault.Data(fmt.Sprintf(message, name, fault.Quote(p.spans.first)))
+		return fault.Usage(fmt.Sprintf(message, name, fault.Quote(p.spans.first)))
 	}
 	return nil
 }
