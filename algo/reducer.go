@@ -61,6 +61,9 @@ type Needs struct {
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	// The check command sets it, since it sorts the input afterwards if it finds disorder.
 	Rereads bool
+	// SettledMarks asks for each file's decimal mark to be certain before the reading. It is for a reducer that stops early or
+	// keeps few rows, as a sampler does. Such a job may never come across the cell that proves an assumed mark wrong.
+	SettledMarks bool
 	// UsesRowLogs is for a reducer that keeps many rows per series in Lane.RowLogs. The pipeline sets memory aside for them.
 	UsesRowLogs bool
 	// OneLane is for a reducer whose series depend on each other.

@@ -242,7 +242,7 @@ func (cmd *sampleCommand) planRows(input *pipeline.Input) (*pipeline.Plan, error
 	needsOnlyCount := rows.Size() > 0 && rows.Size() <= maxCountedPicks && !rows.Weighted && !rule.Invert
 	rows.Counted = hasOneGroup && !laterRowsMayMatter && input.Origin.Format == table.Parquet && needsOnlyCount
 	plan := &pipeline.Plan{
-		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted},
+		Needs:      algo.Needs{Numbers: weight, Weights: rows.Weighted, Texts: key, Counts: rows.Counted, SettledMarks: !rule.Invert},
 		Hints:      algo.Hints{FewRecords: !rule.Invert, DecidesInFeed: rows.Size() == 0},
 		NewReducer: rows.NewReducer,
 	}

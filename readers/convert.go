@@ -70,7 +70,7 @@ func (c *converter) fill(b *blockBatch) {
 	for i, column := range plan.Keys {
 		c.fillTexts(column, &b.Keys[i], asKey)
 	}
-	// ValueColumns leaves out the columns of --keep and --keep-changes, which are filled below.
+	// ValueColumns leaves out the columns of --keep and --keep-changes, which fillColumnsForKeep fills.
 	numbers, texts := plan.ValueColumns()
 	if plan.Paired {
 		c.fillPairs(numbers, texts)

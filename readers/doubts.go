@@ -58,7 +58,7 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 // mayAffectJob reports whether a new column matters, either to the caller or to the reader itself (rivals.go).
 func (w *doubtWatch) mayAffectJob(column table.NewColumn) bool {
 	if w.plan.WouldUse == nil {
-		return false
+		return false // The caller wants no new column at all, not even a rival.
 	}
 	return w.plan.WouldUse(column) || w.table.isRival(column.Name)
 }

@@ -126,8 +126,8 @@ var (
 	otherClock      = regexp.MustCompile(`\d:\d`)
 )
 
-// refuseMisreadClock returns a usage error for time columns that would be read without an error, but wrongly. The cases are some spans
-// (spans.go), a time of day such as 10.05.30, which reads as a date, and one whose AM or PM is in the next column.
+// refuseMisreadClock returns a usage error for time columns that would be read without an error, but wrongly. The cases are
+// some spans (spans.go), a time of day such as 10.05.30, which reads as a date, and one whose AM or PM is in the next column.
 func (in *inference) refuseMisreadClock(ctx context.Context, columns []int) error {
 	last := columns[len(columns)-1]
 	if in.flags.TimeFormat != "" || in.schema.Columns[last].Kind == table.NumberColumn {

@@ -85,10 +85,9 @@ func (d *driver) plan() (*attemptPlan, error) {
 // mustSearchForDecimalMarks reports whether the decimal marks have to be settled before the attempt.
 //
 // If the probe has only numbers like 1.234, the dot is taken for a decimal mark. A later cell such as 1,5 proves that wrong.
-// Most jobs come across that cell, and start over. But a job with Hints.FewRecords, such as a sampler, may never see it,
-// because it stops early or decodes only the rows that it keeps.
+// Most jobs come across that cell, and start over. A job that may miss it sets Needs.SettledMarks.
 func (d *driver) mustSearchForDecimalMarks(p *attemptPlan) bool {
-	return p.Hints.FewRecords && d.interpretsNumbers(p)
+	return p.Needs.SettledMarks && d.interpretsNumbers(p)
 }
 
 // interpretsNumbers reports whether the job needs the values of any numbers, and does not just copy their text.

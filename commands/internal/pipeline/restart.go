@@ -13,7 +13,7 @@ import (
 	"tsthin/writers"
 )
 
-// Reason is the assumption that an attempt found to be wrong.
+// Reason says why the job starts over.
 type Reason uint8
 
 // The reasons for starting over.

@@ -247,7 +247,7 @@ func (l *reducingLane) feedLive(rows *table.Rows, runs []table.Run) error {
 	return nil
 }
 
-// pending returns the earliest position at which a series may yet give a result, from its reducer
+// pending returns the earliest position at which a series may yet give a result, from the reducer
 // or from a row that the gate holds back.
 func (l *reducingLane) pending(id int32) int64 { return min(l.reducer.Pending(id), l.gate.Pending(id)) }
 
