@@ -33,9 +33,9 @@ func (w *doubtWatch) check(b *blockBatch) {
 // observe takes in the next batch, and returns the doubts that it raises.
 func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 	var doubts []*table.DoubtError
-	// A column that the schema lacks.
+	// A column that the schema lacks (newcolumns.go).
 	for _, column := range b.newColumns {
-		if w.mayAffectJob(column) {
+		if w.table.mayAffectJob(column, w.plan) {
 			doubts = append(doubts, &table.DoubtError{Topic: table.ColumnAdded, Place: column.Place, Value: column.Name})
 		}
 	}
@@ -53,12 +53,4 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 	}
 	// A number in a column that was taken for text (wordcolumns.go).
 	return append(doubts, w.wordColumns.doubtsIn(b)...)
-}
-
-// mayAffectJob reports whether a new column matters, either to the caller or to the reader itself (rivals.go).
-func (w *doubtWatch) mayAffectJob(column table.NewColumn) bool {
-	if w.plan.WouldUse == nil {
-		return false // The caller wants no new column at all, not even a rival.
-	}
-	return w.plan.WouldUse(column) || w.table.isRival(column.Name)
 }

@@ -51,8 +51,8 @@ type scanSpec struct {
 	newPreparer func() table.Preparer
 	// skipsFilling leaves the batches' columns empty, for a consumer that takes its cells straight from the blocks.
 	skipsFilling bool
-	// isSchemaSearch marks a scan that reads past the probe to learn the schema. The main scan is still to come,
-	// so this one stops before the copy of a pipe reaches its size limit.
+	// isSchemaSearch marks a scan that reads past the probe to learn the schema. The main scan must still be able
+	// to read a pipe from its start, so this one stops before the pipe's copy reaches its size limit.
 	isSchemaSearch bool
 }
 

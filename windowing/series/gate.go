@@ -22,8 +22,8 @@ const (
 // HoldsBack reports whether a later duplicate may change a row, which therefore has to wait for the next.
 func (p Policy) HoldsBack() bool { return p == KeepLast || p == Merge }
 
-// LeavesOne reports whether the rows with one time become a single row.
-func (p Policy) LeavesOne() bool { return p == KeepFirst || p.HoldsBack() }
+// CollapsesDuplicates reports whether the rows with one time become a single row.
+func (p Policy) CollapsesDuplicates() bool { return p == KeepFirst || p.HoldsBack() }
 
 // OrderViolation is a row whose time is not after that of the row before it in its series.
 type OrderViolation struct {

@@ -12,7 +12,7 @@ import (
 
 // Passes deal with bad rows in one of three ways:
 //
-//	pass          | at an ordinary bad row                      | at a fatal row or a doubt
+//	pass          | at an ordinary bad row                      | at a fatal row or a row in doubt
 //	strictPass    | fails, or under --on-bad-row skip counts it | fails
 //	neighbourPass | leaves it out                               | fails
 //	runLeniently  | leaves it out                               | stops early, without an error

@@ -116,7 +116,8 @@ func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.Neigh
 		return nil, err
 	}
 	search.EndInput()
-	// A search also notes the order in which the series first appear, for resample --fill. That must be their order in the input.
+	// A search also notes the order in which the series first appear, for resample --fill.
+	// This sort serves only the search, so the series keep the order that they have in the input.
 	search.CopySeriesRanksFrom(unsorted)
 	return search, nil
 }

@@ -40,7 +40,8 @@ func (d *driver) sortInput(p *attemptPlan) error {
 		f.census.SetSpan(f.sorted.span)
 	}
 	if f.neighbours != nil {
-		// The search has also noted the order in which the series first appear, for resample --fill. Sorting changes that order.
+		// The search has noted the order in which the series first appear, for resample --fill.
+		// The main pass will now read sorted rows, in which they appear in another order.
 		f.neighbours.RankSeriesAsSorted()
 	}
 	return nil
@@ -90,7 +91,7 @@ func (d *driver) sortLateRows(p *attemptPlan) (*sortedInput, error) {
 // The caller then sorts all rows. If there is a duplicate, the gate will see and report it.
 func (d *driver) sortSiftedRows(p *attemptPlan) (*sortedInput, error) {
 	// A sieve drops a row because another row beats it. That is safe only if --on-duplicate cannot drop the winner later.
-	if p.Hints.NewSieve == nil || d.policy().LeavesOne() {
+	if p.Hints.NewSieve == nil || d.policy().CollapsesDuplicates() {
 		return nil, order.ErrCannotSift
 	}
 	span, err := d.measureSpan(p)

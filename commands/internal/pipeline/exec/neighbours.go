@@ -49,7 +49,7 @@ func NewNeighbourSearch(lanes int, wanted table.Range, policy series.Policy, col
 // take a point from a row that the policy drops, such as one whose duplicate has a null.
 func (n *NeighbourSearch) NeedsSorting() bool {
 	for i := range n.lanes {
-		if n.lanes[i].steppedBack && n.policy.LeavesOne() {
+		if n.lanes[i].steppedBack && n.policy.CollapsesDuplicates() {
 			return true
 		}
 	}

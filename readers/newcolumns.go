@@ -6,9 +6,15 @@ import (
 	"tsthin/internal/table"
 )
 
-// isRival reports whether a new JSON key would take the place of a column that the reader itself uses.
-func (t *Table) isRival(key string) bool {
-	return t.isFromPath(key) || t.wouldBeTested(key) || t.isFieldOfChoosingColumn(key)
+// mayAffectJob reports whether a JSON key that first appears after the probe matters, so that the job has to start over.
+// It matters if the caller would use it, or if it would take the place of a column that the reader itself uses.
+// A plan without WouldUse ignores all such keys.
+func (t *Table) mayAffectJob(column table.NewColumn, plan *table.ReadPlan) bool {
+	if plan.WouldUse == nil {
+		return false
+	}
+	key := column.Name
+	return plan.WouldUse(column) || t.isFromPath(key) || t.wouldBeTested(key) || t.isFieldOfChoosingColumn(key)
 }
 
 func (t *Table) isFromPath(name string) bool {
