@@ -71,6 +71,7 @@ func (r *m4Reducer) canDeferCopies(rows *table.Rows) bool {
 	if r.splitter.Overlaps {
 		return false
 	}
+	// A rowRef is an index into the batch's own rows, so a copy or a view of them will not do.
 	return rows.IsWholeBatch() && rows.Batch.Bytes <= maxRetainedBytes
 }
 

@@ -107,7 +107,7 @@ func (s *sequencer) handOver(b *blockBatch) error {
 		return err
 	}
 	// A fatal line, such as one with a quote that never closes, leaves the rest of the file unreadable.
-	// The consumer has had it among the bad rows, so the scan ends without an error of its own.
+	// Reporting that line is up to the consumer, which has just had it as a bad row. If it has not done so, the scan just ends.
 	if slices.ContainsFunc(b.block.UnsplitLines(), func(bad table.BadRow) bool { return bad.Fatal }) {
 		return table.ErrStop
 	}

@@ -116,8 +116,8 @@ func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.Neigh
 		return nil, err
 	}
 	search.EndInput()
-	// A search also notes the order in which the series first appear, for resample --fill.
-	// This sort serves only the search, so the series keep the order that they have in the input.
+	// For resample --fill, a search also ranks the series by their first rows. The new search has seen those in sorted order.
+	// But the main pass may read the input unsorted, so take the ranks from the first search.
 	search.CopySeriesRanksFrom(unsorted)
 	return search, nil
 }

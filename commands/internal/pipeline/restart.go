@@ -113,9 +113,8 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 		return d.table.Unsettled(doubt, obstacle)
 	}
 	d.dropSchemaFindings()
-	// If an earlier attempt asked for a sort, misread times may have been the cause, so that request is withdrawn.
-	// A new column cannot change the times, so in that case the request stands.
-	if doubt.Topic != table.ColumnAdded {
+	if mayHaveMisreadTimes := doubt.Topic != table.ColumnAdded; mayHaveMisreadTimes {
+		// If an earlier attempt has found a step back, that may not have been a real one. So the next attempt looks again.
 		d.mustSort = d.options.Sort
 		d.stepBack = nil
 	}

@@ -42,8 +42,8 @@ func (l *lane) badRowsThatStillCount(b *table.Batch, grouping *series.Grouping) 
 	return relevant
 }
 
-// tryToStop is called once the visitor is done. It checks only those bad rows of the batch that still count.
-// It returns their fault, or nil if later rows are needed, or else table.ErrStop.
+// tryToStop is called once the visitor is done. It drops from b.Bad the rows that no longer count, and checks the rest.
+// If they pass, it returns table.ErrStop, or nil while a fold still needs later rows.
 func (p *Pass) tryToStop(l *lane, b *table.Batch) error {
 	b.Bad = l.badRowsThatStillCount(b, &p.Grouping)
 	if err := p.checkBadRows(b); err != nil {
