@@ -101,7 +101,7 @@ type Sieve interface {
 type Lane struct {
 	Series Series
 	// Span is the range that a grid of windows covers. Its ends are --from and --to, where those are given.
-	// With Needs.Span, a missing end is the input's first or last time. Without it, a missing end must not be used.
+	// An end that no flag gives is the input's first or last time, if Needs.Span is set. Otherwise it is meaningless.
 	Span    table.Range
 	Pool    *table.RowPool // holds copies of single rows that must outlive their batch
 	RowLogs *spill.Store   // holds logs of many rows, on disk if need be

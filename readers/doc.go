@@ -1,6 +1,6 @@
 // Package readers reads the inputs as one table, and turns it into batches.
 //
-// The files come from package discover. Each step then returns the value on which the next is called:
+// The files come from package discover. They are then read in four steps:
 //
 //  1. Open looks at the start of each input, in parallel, and returns a Dataset (open.go). It also chooses the code
 //     for the input's format (formats.go), and for reading with or without --stream (mode.go).

@@ -107,7 +107,8 @@ func (s *sequencer) handOver(b *blockBatch) error {
 		return err
 	}
 	// A fatal line, such as one with a quote that never closes, leaves the rest of the file unreadable.
-	// Reporting that line is up to the consumer, which has just had it as a bad row. If it has not done so, the scan just ends.
+	// A consumer that needs all rows has already failed at that line, above.
+	// One that only gathers facts, such as the probe, makes do with the rows so far.
 	if slices.ContainsFunc(b.block.UnsplitLines(), func(bad table.BadRow) bool { return bad.Fatal }) {
 		return table.ErrStop
 	}

@@ -88,7 +88,7 @@ func (d *driver) readForCensus(p *attemptPlan, census *exec.Census) error {
 
 // findNeighbours makes an extra pass over all rows, since a series' nearest points beyond --from and --to may be anywhere.
 func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
-	search := d.newNeighbourSearch(p)
+	search := exec.NewNeighbourSearch(d.findings.laneCount(), *p.timeRange, d.policy(), len(p.Needs.Numbers))
 	if d.options.Read.Live {
 		return search, nil // Live input cannot be read twice, so the main pass feeds the search.
 	}
@@ -96,34 +96,24 @@ func (d *driver) findNeighbours(p *attemptPlan) (*exec.NeighbourSearch, error) {
 		return nil, err
 	}
 	if search.NeedsSorting() {
-		return d.findNeighboursInSortedRows(p, search)
+		if err := d.repeatOnSortedRows(p, search); err != nil {
+			return nil, err
+		}
 	}
 	search.EndInput()
 	return search, nil
 }
 
-// findNeighboursInSortedRows is for rows that are out of order, under --on-duplicate first, last or merge.
+// repeatOnSortedRows is for rows beyond --from and --to that are out of order, under --on-duplicate first, last or merge.
 // A NeighbourSearch can settle duplicates only if they are adjacent, which sorting makes them.
-func (d *driver) findNeighboursInSortedRows(p *attemptPlan, unsorted *exec.NeighbourSearch) (*exec.NeighbourSearch, error) {
+func (d *driver) repeatOnSortedRows(p *attemptPlan, search *exec.NeighbourSearch) error {
 	sorted := d.newSorted(p, d.neighbourSortMemory())
 	pass := inInputOrder(d.neighbourPass(p, oneLane()))
 	if err := fillAndSeal(sorted, func() error { return pass.Run(sorted.Add) }); err != nil {
-		return nil, err
+		return err
 	}
 	defer sorted.Close()
-	search := d.newNeighbourSearch(p)
-	if err := d.sortedPass(sorted.Scan).Run(search.Visit); err != nil {
-		return nil, err
-	}
-	search.EndInput()
-	// For resample --fill, a search also ranks the series by their first rows. The new search has seen those in sorted order.
-	// But the main pass may read the input unsorted, so take the ranks from the first search.
-	search.CopySeriesRanksFrom(unsorted)
-	return search, nil
-}
-
-func (d *driver) newNeighbourSearch(p *attemptPlan) *exec.NeighbourSearch {
-	return exec.NewNeighbourSearch(d.findings.laneCount(), *p.timeRange, d.policy(), len(p.Needs.Numbers))
+	return search.Repeat(d.sortedPass(sorted.Scan))
 }
 
 // neighbourPass reads the rows of all times. It skips bad rows as --on-bad-row skip does, and leaves them for

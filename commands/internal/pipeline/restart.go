@@ -113,7 +113,8 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 		return d.table.Unsettled(doubt, obstacle)
 	}
 	d.dropSchemaFindings()
-	if mayHaveMisreadTimes := doubt.Topic != table.ColumnAdded; mayHaveMisreadTimes {
+	mayHaveMisreadTimes := doubt.Topic != table.ColumnAdded
+	if mayHaveMisreadTimes {
 		// If an earlier attempt has found a step back, that may not have been a real one. So the next attempt looks again.
 		d.mustSort = d.options.Sort
 		d.stepBack = nil

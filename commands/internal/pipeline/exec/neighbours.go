@@ -96,8 +96,19 @@ func (n *NeighbourSearch) allSeries() []*seriesSearch {
 	return all
 }
 
-// CopySeriesRanksFrom ranks the series as another search does, which has had the same rows in another order.
-func (n *NeighbourSearch) CopySeriesRanksFrom(other *NeighbourSearch) {
+// Repeat searches anew, in a pass over the same rows in sorted order. The series keep their ranks from the input's order,
+// since the rows within the range may be in order, and the main pass then reads them unsorted.
+func (n *NeighbourSearch) Repeat(sorted Pass) error {
+	first := *n
+	n.lanes = make([]laneSearch, len(first.lanes))
+	if err := sorted.Run(n.Visit); err != nil {
+		return err
+	}
+	n.copyRanksFrom(&first)
+	return nil
+}
+
+func (n *NeighbourSearch) copyRanksFrom(other *NeighbourSearch) {
 	for lane := range n.lanes {
 		searches := &n.lanes[lane].series
 		for id := range searches.Len() {

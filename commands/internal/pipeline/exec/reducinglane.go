@@ -222,8 +222,9 @@ func (l *reducingLane) feed(passed series.Passed) error {
 		l.actual.Count(l.number, rows, runs, l.countedColumns)
 	}
 	// The collector notes how each new series spells its key, before the reducer can give a result for that series.
-	if l.collector != nil && l.collector.StartedSeries() < l.directory.Len() {
-		l.collector.StartSeries(rows, runs)
+	mayHaveNewSeries := l.collector != nil && l.collector.NotedKeyCount() < l.directory.Len()
+	if mayHaveNewSeries {
+		l.collector.NoteKeys(rows, runs)
 	}
 	if l.route == viaLiveQueue {
 		return l.feedLive(rows, runs)
@@ -263,7 +264,7 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 		return nil
 	}
 	l.rowsSinceWatermark = 0
-	watermark := b.FirstPosition() // The batch's start is a simple, safe bound for the rows that are yet to come.
+	watermark := b.FirstPosition() // All rows that are yet to come lie after this position.
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
 	}
@@ -314,7 +315,7 @@ func (l *reducingLane) announceSurroundedSeries() error {
 	var empty []table.Run
 	l.settings.NeighbourSearch.visitSurrounded(l.number, func(id int32, keyRow *table.Row) {
 		if l.isInShard(id) {
-			l.collector.StartSeriesAt(id, keyRow)
+			l.collector.NoteKeyAt(id, keyRow)
 			empty = append(empty, table.Run{Series: id})
 		}
 	})

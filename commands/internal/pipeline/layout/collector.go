@@ -17,11 +17,11 @@ type Collector struct {
 	scratch []byte // for the text of a time
 
 	// These are used if the layout spells keys. For each series, keys has the place of its first row, and then
-	// that row's key cells, all packed. It is nil until the series is started.
-	keys    table.BySeries[[]byte]
-	keyPage []byte // holds the keys of many series, which saves an allocation for each
-	keyRow  table.Row
-	started int32 // how many series have been started
+	// that row's key cells, all packed. It is nil until the key is noted.
+	keys       table.BySeries[[]byte]
+	keyPage    []byte // holds the keys of many series, which saves an allocation for each
+	keyRow     table.Row
+	notedCount int32 // how many series have their keys noted
 }
 
 // Err returns the first failure. Later results are dropped.
@@ -104,22 +104,22 @@ func (c *Collector) appendTime(dst []byte, time int64) []byte {
 	return cell.Pack(dst)
 }
 
-// StartSeries notes how the first row of each new series spells its keys.
+// NoteKeys notes how the first row of each new series spells its keys.
 // It must see a series' first run before the reducer does.
-func (c *Collector) StartSeries(rows *table.Rows, runs []table.Run) {
+func (c *Collector) NoteKeys(rows *table.Rows, runs []table.Run) {
 	if !c.layout.spellsKeys() {
 		return
 	}
 	for _, run := range runs {
 		if *c.keys.At(run.Series) == nil {
 			rows.CopyRow(&c.keyRow, int(run.From))
-			c.StartSeriesAt(run.Series, &c.keyRow)
+			c.NoteKeyAt(run.Series, &c.keyRow)
 		}
 	}
 }
 
-// StartSeriesAt is StartSeries for one row.
-func (c *Collector) StartSeriesAt(series int32, row *table.Row) {
+// NoteKeyAt is NoteKeys for one row.
+func (c *Collector) NoteKeyAt(series int32, row *table.Row) {
 	const pageSize = 16 << 10
 	keys := c.keys.At(series)
 	if *keys != nil {
@@ -138,13 +138,13 @@ func (c *Collector) StartSeriesAt(series int32, row *table.Row) {
 	start := len(c.keyPage)
 	c.keyPage = append(c.keyPage, c.result...)
 	*keys = c.keyPage[start:]
-	c.started++
+	c.notedCount++
 }
 
-// StartedSeries counts the series whose keys are noted. Once that is all of them, StartSeries has nothing to do.
-func (c *Collector) StartedSeries() int32 { return c.started }
+// NotedKeyCount counts the series whose keys are noted. Once that is all of them, NoteKeys has nothing to do.
+func (c *Collector) NotedKeyCount() int32 { return c.notedCount }
 
-// AdoptSeries replaces StartSeries for a series that other has started, and knows as numberInOther. Both collectors then
+// AdoptSeries replaces NoteKeys for a series whose key other has noted, and knows as numberInOther. Both collectors then
 // spell the keys as the series' first row does. Neither collector may be in use on another goroutine.
 func (c *Collector) AdoptSeries(series int32, other *Collector, numberInOther int32) {
 	*c.keys.At(series) = *other.keys.At(numberInOther)

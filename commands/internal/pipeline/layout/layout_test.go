@@ -57,7 +57,7 @@ func write(t *testing.T, layout *Layout) string {
 	first := table.Row{Position: 1, Time: 1, Record: []byte("1 k 10 20")}
 	last := pool.HoldCopy(&table.Row{Position: 3, Time: 3, Record: []byte("3 k 11 21")})
 	collector := writer.NewCollector(writer.WriteResult)
-	collector.StartSeriesAt(0, &first)
+	collector.NoteKeyAt(0, &first)
 	picks := []table.Pick{{Row: pool.HoldCopy(&first)}, {Row: last}, {Column: 1, Row: last}}
 	collector.Selection(&pool).Select(&table.Window{Start: 7, Position: 1}, picks)
 
