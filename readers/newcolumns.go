@@ -17,7 +17,11 @@ func (t *Table) mayAffectJob(column table.NewColumn, plan *table.ReadPlan) bool 
 	return plan.WouldUse(column) || t.isFromPath(key) || t.wouldBeTested(key) || t.isFieldOfChoosingColumn(key)
 }
 
+// isFromPath reports whether a folder or --file-column gives a column of that name. Live input cannot start over for that.
 func (t *Table) isFromPath(name string) bool {
+	if t.dataset.mode.isLive {
+		return false
+	}
 	return slices.ContainsFunc(t.Schema.Columns, func(c table.Column) bool { return c.FromPath && c.Name == name })
 }
 

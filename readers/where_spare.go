@@ -118,8 +118,7 @@ func (t *Table) revokeWrongSparing(ctx context.Context) (bool, error) {
 	judge := newFolderJudge(tests, t.inferred, &d.options)
 	found := false
 	for i := range t.parts {
-		// A spared file may have the repeated date that would join the dates to their times of day.
-		if t.parts[i].isSpared && (t.inferred.Time.LacksRepeatedDate || !judge.rulesOut(&t.parts[i])) {
+		if t.parts[i].isSpared && !judge.rulesOut(&t.parts[i]) {
 			d.inputs[i].isSpared = false
 			found = true
 		}

@@ -1,8 +1,6 @@
 package readers
 
 import (
-	"slices"
-
 	"tsthin/internal/condition"
 	"tsthin/internal/table"
 	"tsthin/readers/infer"
@@ -12,26 +10,28 @@ import (
 // It may be a column of numbers whose sensor started out by reporting "Bad".
 //
 // More words may follow, and prove that the column is text after all. So the doubt normally waits for the end of the input.
-// It is raised at the first number in two cases: if the input is live, or if a condition such as v<50 expects numbers there.
+// Live input may never end, so there it is raised at the first number.
 type wordColumnCheck struct {
-	watch    *infer.WordWatch
-	isLive   bool
-	compared []int // the text columns that a condition compares with a number, by order
+	watch  *infer.WordWatch
+	isLive bool
 }
 
 func (t *Table) newWordColumnCheck(plan *table.ReadPlan) wordColumnCheck {
-	compared := t.testedColumns((*condition.Test).OrdersTextByNumber)
-	watched := compared
+	// Even a job that computes on no column must know if a condition such as v<50 is about numbers.
+	watched := t.testedColumns((*condition.Test).OrdersTextByNumber)
 	if plan.WatchesTextColumns {
 		watched = t.Schema.All()
 	}
-	return wordColumnCheck{watch: t.inferred.NewWordWatch(watched), isLive: t.dataset.mode.isLive, compared: compared}
+	return wordColumnCheck{watch: t.inferred.NewWordWatch(watched), isLive: t.dataset.mode.isLive}
 }
 
-// doubtsIn takes the next batch, and returns the doubts that do not wait for the end of the input.
+// doubtsIn takes the next batch, and returns the doubts that cannot wait for the end of the input.
 func (c *wordColumnCheck) doubtsIn(b *blockBatch) []*table.DoubtError {
-	canWait := func(doubt *table.DoubtError) bool { return !c.isLive && !slices.Contains(c.compared, doubt.Column) }
-	return slices.DeleteFunc(c.watch.Add(blockForInference{batch: b}, b.wordTallies), canWait)
+	doubts := c.watch.Add(blockForInference{batch: b}, b.wordTallies)
+	if !c.isLive {
+		return nil
+	}
+	return doubts
 }
 
 // doubtAtEnd is called after the last batch. It returns a doubt, or nil.

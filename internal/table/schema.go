@@ -40,7 +40,8 @@ type Column struct {
 	Name     string
 	Kind     Kind
 	Integers bool // all numbers seen so far are spelled as integers
-	Decimals bool // it has Parquet decimals or epoch counts, which must not lose the digits that a float cannot hold
+	Decimals bool // some input has Parquet decimals in it, whose digits a float may not hold
+	Epochs   bool // it is the time, in epoch counts; a float cannot hold today's seconds with their nanoseconds
 	HasNulls bool // nulls have been seen
 	Numerals bool // it is text, but its cells read as numbers
 	FromPath bool // it is a key=value folder, or the file's path

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -65,9 +66,10 @@ func shareAUnit(rows []row, column int) bool {
 }
 
 // hasColumnOfAmounts reports whether there are several rows, and they all share a unit in some column.
+// The first row's amount must have a blank or a fraction, since one like 10m or 5V may well be a name.
 func hasColumnOfAmounts(rows []row) bool {
-	for column := range rows[0].texts {
-		if len(rows) > 1 && shareAUnit(rows, column) {
+	for column, text := range rows[0].texts {
+		if len(rows) > 1 && bytes.ContainsAny(text, " .,") && shareAUnit(rows, column) {
 			return true
 		}
 	}

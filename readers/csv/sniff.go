@@ -115,7 +115,9 @@ func (o *Opener) layoutOfRows(s sampler, head []byte, rows []row, ended bool) *l
 	found.minCells = columns
 	// Rows may end early only below a sure header. A header that starts with a number or a time may really be
 	// the only complete row of data.
-	if place.header != noRow && !rows[place.header].kind(0).isTyped() && !isPadded(rows[place.header], found.widths) {
+	hasSureHeader := place.header != noRow && !rows[place.header].kind(0).isTyped()
+	isAligned := hasSureHeader && s.lexer.delimiter == '\t' && isPadded(rows[place.header], found.widths)
+	if hasSureHeader && !isAligned {
 		found.minCells = found.widths.minCells(columns)
 	}
 	found.mostRowsMisfit = found.widths.mostlyMisfit(found.minCells, columns)

@@ -113,8 +113,6 @@ type TimeRules struct {
 	EndsInClock bool            // the time columns are a year, a month, a day and a whole time of day
 	// IsGuessedPair says that a date and a time of day were joined only because the probe has some date twice.
 	IsGuessedPair bool
-	// LacksRepeatedDate says that they would have been joined, if the probe had had a date twice.
-	LacksRepeatedDate bool
 	// IsUnreadable says that the probe has times, and none in a known spelling.
 	IsUnreadable bool
 	// Advice is a clause for messages. It names flags that might read the times better, and may be empty.

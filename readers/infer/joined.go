@@ -162,7 +162,6 @@ func (in *inference) findJoined(ctx context.Context, among []int) ([]int, error)
 		if err != nil {
 			return nil, err
 		}
-		in.schema.Time.LacksRepeatedDate = !isPair
 	}
 	var found []int
 	switch {

@@ -16,12 +16,12 @@ var (
 	// But no zone's offset keeps pace with the clock from row to row, as the end of a span does.
 	clockAndOffset = regexp.MustCompile(`(\d\d?:\d\d(?::\d\d)?)-(\d\d?:\d\d)$`)
 	// A span stands for its start, which in 1:00 - 1:30 PM would be read as 01:00.
-	sharedAfternoon = regexp.MustCompile(`(?:^|[ T])0?[1-9]:\d\d(?::\d\d)? [-–] \d\d?:\d\d(?::\d\d)? ?(?i:pm)$`)
+	afternoonEnd = regexp.MustCompile(`(?:^|[ T])(\d\d?:\d\d(?::\d\d)?) [-–] (\d\d?:\d\d(?::\d\d)?) ?(?i:pm)$`)
 )
 
 // spanTally gathers the signs of both kinds.
 type spanTally struct {
-	afternoon string // the first cell that matches sharedAfternoon
+	afternoon string // the first cell whose start may share the PM of its end
 
 	// These describe the cells that match clockAndOffset and, taken as spans, are as long as the first of them.
 	first        string
@@ -32,7 +32,7 @@ type spanTally struct {
 }
 
 func (s *spanTally) add(text []byte) {
-	if s.afternoon == "" && bytes.HasSuffix(bytes.ToLower(text), []byte("pm")) && sharedAfternoon.Match(text) {
+	if s.afternoon == "" && mayShareAfternoon(text) {
 		s.afternoon = string(text)
 	}
 	const shortest = len("9:00-9:30")
@@ -54,6 +54,20 @@ func (s *spanTally) add(text []byte) {
 		s.count++
 		s.startsDiffer = s.startsDiffer || start != s.firstStart
 	}
+}
+
+// mayShareAfternoon reports whether a span has PM only at its end, and would still run forward if the start had it too.
+func mayShareAfternoon(text []byte) bool {
+	if !bytes.HasSuffix(bytes.ToLower(text), []byte("pm")) {
+		return false
+	}
+	match := afternoonEnd.FindSubmatch(text)
+	if match == nil {
+		return false
+	}
+	start, _ := timestamp.TimeOfDay(match[1])
+	end, _ := timestamp.TimeOfDay(match[2])
+	return time.Hour <= start && start < end && end < 12*time.Hour
 }
 
 // refuseMisreadSpans fails if a probed time column holds spans of either kind.

@@ -37,9 +37,7 @@ func (in *inference) inferTicks(ctx context.Context, column int) error {
 	}
 	isEpoch := epochUnit != 0
 	axis.Unit = cmp.Or(axis.Unit, epochUnit)
-	if isEpoch {
-		in.schema.Columns[column].Decimals = true // A float cannot hold today's seconds with their nanoseconds.
-	}
+	in.schema.Columns[column].Epochs = isEpoch
 	if in.profiles[column].cells == 0 {
 		axis.Unit = cmp.Or(axis.Unit, time.Nanosecond) // There are no times. With a unit, no duration in a flag is refused.
 	}

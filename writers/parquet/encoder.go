@@ -139,6 +139,8 @@ func (e *encoder) valueOf(c *column, cell *table.Cell) value {
 		return value{fits: String}
 	case e.schema.Columns[c.cell].Decimals:
 		return decimalValue(e.textOf(cell))
+	case e.schema.Columns[c.cell].Epochs:
+		return epochValue(e.textOf(cell))
 	}
 	return numberValue(e.textOf(cell))
 }

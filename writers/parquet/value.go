@@ -114,13 +114,41 @@ func largeIntegerValue(text []byte, n number.Number) value {
 	return v
 }
 
-// decimalValue is numberValue for a column with Decimals. Its cell fits Float only if it loses no digit.
+// decimalValue is numberValue for a column of Parquet decimals. A decimal fits Float only if it loses no digit.
 func decimalValue(text []byte) value {
 	v := numberValue(text)
 	if !number.IsShort(text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {
 		v.fits &^= Float
 	}
 	return v
+}
+
+// epochValue is numberValue for a time in epoch counts. It fits Float only if the float, printed with as many digits, gives
+// the same count. So a float that was printed with %.9f stays a float, but true nanoseconds do not.
+func epochValue(text []byte) value {
+	v := numberValue(text)
+	if number.IsShort(text) {
+		return v
+	}
+	printed := strconv.AppendFloat(nil, v.float, 'e', countDigits(text)-1, 64)
+	if !number.SameDecimal(printed, text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {
+		v.fits &^= Float
+	}
+	return v
+}
+
+// countDigits counts the digits of a number before its exponent.
+func countDigits(text []byte) int {
+	count := 0
+	for _, b := range text {
+		if b == 'e' || b == 'E' {
+			break
+		}
+		if '0' <= b && b <= '9' {
+			count++
+		}
+	}
+	return count
 }
 
 // pinnedValue converts a cell of a column whose type the user chose.

@@ -132,7 +132,7 @@ func (f *filler) fill(sizeLimit int) bool {
 		return f.fillStrings(sizeLimit)
 	case f.column.pinned:
 		// A pinned type has its own rules, so it has no fast loop.
-	case to == Float && !f.schema.Columns[cell].Decimals: // Only the slow way checks for lost digits.
+	case to == Float && !f.schema.Columns[cell].Epochs: // Only the slow way checks for lost digits.
 		if floats := f.rows.Floats(cell); floats != nil {
 			return f.fillFloats(floats)
 		}
