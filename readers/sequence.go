@@ -107,7 +107,7 @@ func (s *sequencer) handOver(b *blockBatch) error {
 		return err
 	}
 	// A fatal line, such as one with a quote that never closes, leaves the rest of the file unreadable.
-	// A consumer that needs all rows has already failed at that line, above.
+	// A consumer that needs all rows has already returned an error for it.
 	// One that only gathers facts, such as the probe, makes do with the rows so far.
 	if slices.ContainsFunc(b.block.UnsplitLines(), func(bad table.BadRow) bool { return bad.Fatal }) {
 		return table.ErrStop

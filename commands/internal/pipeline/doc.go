@@ -13,5 +13,5 @@
 //
 // An attempt rests on assumptions: that the rows are in order, and that the probe (the first rows) has shown the columns,
 // their types and their spelling. When one proves wrong, the attempt ends with a Restart. The driver then learns
-// what it can, drops the output, and begins again (restart.go). If it cannot begin again, it says why (package explain).
+// what it can, drops the output, and begins again (restart.go). If it cannot begin again, it says why.
 package pipeline

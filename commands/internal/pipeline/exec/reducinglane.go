@@ -264,7 +264,8 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 		return nil
 	}
 	l.rowsSinceWatermark = 0
-	watermark := b.FirstPosition() // All rows that are yet to come lie after this position.
+	// Rows that are yet to come lie after this batch. Its end would be the tightest bound, but only its start is at hand.
+	watermark := b.FirstPosition()
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
 	}
