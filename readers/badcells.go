@@ -66,7 +66,8 @@ func (c *converter) noteBadValue(row int32, column int, text []byte, why *cellFa
 	if c.isDropped(row) {
 		return // The row has failed --where or --hours, so its other cells do not matter.
 	}
-	// Every doubt is noted. Of a row's other bad values, only the first is noted, since a wide row can have thousands.
+	// Only a row's first bad value is noted, since a wide row can have thousands.
+	// A doubt is noted regardless, since it outranks a bad value; see faultWeight.
 	if !why.isDoubt() {
 		if isFirst := c.markBadValue(row); !isFirst {
 			return

@@ -8,14 +8,14 @@ import "tsthin/internal/table"
 // It ends a batch at the first such sign, and adds the doubt to its bad rows. So exactly the rows before the sign
 // are used, however the input was cut into blocks. That matters to a job that stops early or cannot start over.
 type doubtWatch struct {
-	plan        *table.ReadPlan
-	table       *Table
-	unitLines   unitLineCheck
-	wordColumns wordColumnCheck
+	plan      *table.ReadPlan
+	table     *Table
+	unitLines unitLineCheck
+	wordCheck wordColumnCheck
 }
 
 func (t *Table) newDoubtWatch(plan *table.ReadPlan) *doubtWatch {
-	return &doubtWatch{plan: plan, table: t, wordColumns: t.newWordColumnCheck(plan)}
+	return &doubtWatch{plan: plan, table: t, wordCheck: t.newWordColumnCheck(plan)}
 }
 
 func (w *doubtWatch) check(b *blockBatch) {
@@ -52,5 +52,5 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: stray.column, Value: stray.text})
 	}
 	// A number in a column that was taken for text (wordcolumns.go).
-	return append(doubts, w.wordColumns.doubtsIn(b)...)
+	return append(doubts, w.wordCheck.doubtsIn(b)...)
 }

@@ -8,7 +8,7 @@ import "sync"
 //   - The inFlightAccount covers each batch from when a worker claims it until the consumer has had it.
 //
 // With one shared account, the files ahead would take all the room, since they free nothing until the current file
-// has been read. The workers would then have to read the current file one block at a time.
+// has been read. That would leave the current file no room to be read in parallel.
 //
 // A batch that the consumer retains for longer is in neither account.
 

@@ -97,7 +97,7 @@ func (t *Table) Scan(
 		return err
 	}
 	doubts := t.newDoubtWatch(&plan)
-	spec := scanSpec{plan: plan, newPreparer: newPreparer, wordColumns: doubts.wordColumns.watch.Columns}
+	spec := scanSpec{plan: plan, newPreparer: newPreparer, wordColumns: doubts.wordCheck.watch.Columns}
 	if plan.Filter != table.NullUnmatched {
 		spec.tests = t.tests
 	}
@@ -113,7 +113,7 @@ func (t *Table) Scan(
 	if err != nil || consumerStopped {
 		return err
 	}
-	return doubts.wordColumns.doubtAtEnd()
+	return doubts.wordCheck.doubtAtEnd()
 }
 
 // yearDoubt returns a doubt if a scan would read dates such as 24-01-15 that may start with the year.

@@ -111,7 +111,7 @@ func (r *Reduction) newMerger() *order.Merger {
 		Lanes:        len(r.Directories),
 		ReleaseBytes: r.Thresholds.ReleaseBytes,
 		// If the writer drops repeats, a row that two columns or windows have picked is written once.
-		// For that, the writer must get both picks in one call.
+		// For that, the writer must get such ties (results with the same position) in one call.
 		KeepsTiesTogether: r.Writer.DropsRepeats(),
 		HoldsAll:          r.Guess != nil, // Nothing is written until the guess is verified.
 		Write:             r.Writer.WriteStretch,
