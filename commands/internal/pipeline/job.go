@@ -90,7 +90,8 @@ type Outcome struct {
 	// RowsIn counts the rows within the time range, including those of the series that --shard leaves out.
 	RowsIn  int64
 	Skipped SkippedRows
-	// Remedies suggests flags that would make the given duplicates or steps back acceptable. It reads the input again.
+	// Remedies suggests flags under which the given cases would be accepted. It reads the input again.
+	// Each case is a duplicate time, or a time that steps back.
 	Remedies func([]series.Case) ([]explain.Remedy, error)
 }
 

@@ -113,7 +113,7 @@ func (d *driver) settleDoubt(doubt *table.DoubtError) error {
 		return d.table.Unsettled(doubt, obstacle)
 	}
 	d.dropSchemaFindings()
-	// A new column leaves the times that were read as they are. Any other doubt may change them.
+	// A new column cannot change how times are parsed. Any other doubt can.
 	mayHaveMisreadTimes := doubt.Topic != table.ColumnAdded
 	if mayHaveMisreadTimes {
 		// If an earlier attempt has found a step back, that may not have been a real one. So the next attempt looks again.
