@@ -26,8 +26,8 @@ const PrefetchGroupSize = 64
 
 // DoneError is how Feed says that no later row can change the results, as under sample --first.
 // The pipeline then feeds no more rows, and ends the reading early.
-// A reducer may return it only if the job has one series and --on-duplicate is not given,
-// since that flag has the order of all rows checked.
+// A reducer may return it only if the job has one series and --on-duplicate is not given.
+// With that flag, the gate must check the order of every row, so the reading cannot end early.
 type DoneError struct {
 	LastUsed int64 // the position of the last row that the reducer has used
 }

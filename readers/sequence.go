@@ -46,7 +46,7 @@ func (s *sequencer) take(b *blockBatch) error {
 	return s.handOver(b)
 }
 
-// startFile moves on to the next file. All batches of the previous one have had their turns, so that can be closed.
+// startFile moves on to the next file. All batches of the previous one have had their turns, so that file can be closed.
 func (s *sequencer) startFile(cursor *sharedCursor) {
 	if s.cursor != nil {
 		s.cursors.release(s.cursor)

@@ -134,6 +134,14 @@ func TellsMore(kind, known CellKind) bool { return kind != known && (known == Nu
 // FirstPosition returns the position of the batch's first row as it was read, which grouping may have dropped.
 func (b *Batch) FirstPosition() int64 { return b.Source.Position(0) }
 
+// EndPosition returns a position that lies after all of the batch's Rows, and not after any row of a later batch.
+func (b *Batch) EndPosition() int64 {
+	if b.Len == 0 {
+		return b.FirstPosition()
+	}
+	return b.Source.Position(int(slices.Max(b.Index[:b.Len]))) + 1
+}
+
 // RunCount counts the runs of all lanes.
 func (b *Batch) RunCount() int {
 	count := 0

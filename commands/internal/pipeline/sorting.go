@@ -40,8 +40,8 @@ func (d *driver) sortInput(p *attemptPlan) error {
 		f.census.SetSpan(f.sorted.span)
 	}
 	if f.neighbours != nil {
-		// The search has noted the order in which the series first appear, for resample --fill.
-		// The main pass will now read sorted rows, in which they appear in another order.
+		// resample --fill writes its last, empty windows in the order in which the series first appear.
+		// The NeighbourSearch has noted that order for the unsorted input, so it has to be corrected.
 		f.neighbours.RankSeriesAsSorted()
 	}
 	return nil

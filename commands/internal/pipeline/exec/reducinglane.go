@@ -264,8 +264,7 @@ func (l *reducingLane) advanceWatermark(b *table.Batch) error {
 		return nil
 	}
 	l.rowsSinceWatermark = 0
-	// Rows that are yet to come lie after this batch. Its end would be the tightest bound, but only its start is at hand.
-	watermark := b.FirstPosition()
+	watermark := b.EndPosition() // If nothing is pending, the next result comes from a later batch.
 	for id := range l.directory.Len() {
 		watermark = min(watermark, l.pending(id))
 	}
