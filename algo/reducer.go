@@ -25,9 +25,8 @@ type Reducer interface {
 const PrefetchGroupSize = 64
 
 // DoneError is how Feed says that no later row can change the results, as under sample --first.
-// The pipeline then feeds no more rows, and ends the reading early.
-// A reducer may return it only if the job has one series and --on-duplicate is not given.
-// With that flag, the gate must check the order of every row, so the reading cannot end early.
+// The pipeline then feeds no more rows, and ends the reading early. Faults in later rows, such as duplicates, go unreported.
+// A reducer may return it only if the job has one series, and the user has not given --on-duplicate, which concerns all rows.
 type DoneError struct {
 	LastUsed int64 // the position of the last row that the reducer has used
 }

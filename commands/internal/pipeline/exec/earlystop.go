@@ -22,7 +22,11 @@ func (l *lane) needsLaterRows() bool { return l.unresolvedFold() != nil }
 // faultThatStillCounts returns a stamping fault only if it lies in a used row, or keeps a used fold from being resolved.
 func (l *lane) faultThatStillCounts(stampErr error) error {
 	fault, isFault := errors.AsType[*series.StampError](stampErr)
-	if isFault && (l.hasUsed(fault.Row.Position) || l.needsLaterRows()) {
+	if !isFault {
+		return nil
+	}
+	keepsFoldUnresolved := l.needsLaterRows() // Stamping cannot go on past a fault.
+	if l.hasUsed(fault.Row.Position) || keepsFoldUnresolved {
 		return fault
 	}
 	return nil
