@@ -60,8 +60,9 @@ type Needs struct {
 	// Rereads says that the input may have to be read again, so all of a pipe is kept, however long it is.
 	// The check command sets it, since it sorts the input afterwards if it finds disorder.
 	Rereads bool
-	// SettledMarks asks for each file's decimal mark to be certain before the reading. It is for a job that may never parse the
-	// cell that proves an assumed mark wrong. A sampler is such a job: it may stop early, and parses only the rows that it writes.
+	// SettledMarks asks for each file's decimal mark to be certain before the reading.
+	// It is for a job that may never parse the cell that proves an assumed mark wrong.
+	// A sampler is such a job: it may stop early, and parses only the rows that it writes.
 	SettledMarks bool
 	// UsesRowLogs is for a reducer that keeps many rows per series in Lane.RowLogs. The pipeline sets memory aside for them.
 	UsesRowLogs bool

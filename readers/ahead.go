@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-
-	"tsthin/readers/internal/source"
 )
 
 const (
-	// maxFilesAhead limits how many local files are open ahead, to save file descriptors.
+	// maxFilesAhead limits how many files are open ahead if all are local, to save file descriptors.
 	maxFilesAhead = 24
 	// maxPlainBytesAhead is the size of the largest uncompressed local file that is opened ahead.
 	maxPlainBytesAhead = 1 << 20
@@ -54,8 +52,7 @@ type fileQueue struct {
 	cursors  *openCursors
 	guard    *shutdownGuard
 	account  *aheadAccount
-	maxAhead int  // how many files may be ahead
-	isRemote bool // some input lies in a store such as S3, where every read is a round trip
+	maxAhead int // how many files may be ahead
 
 	nextPart int // the index of the first file that is neither open nor skipped
 	ahead    []*fileReading
@@ -64,18 +61,17 @@ type fileQueue struct {
 func newFileQueue(s *scanner) *fileQueue {
 	dataset := s.table.dataset
 	q := &fileQueue{
-		table:    s.table,
-		spec:     s.spec,
-		pool:     new(batchPool),
-		cursors:  s.cursors,
-		guard:    s.guard,
-		account:  newAheadAccount(dataset.spareMemory),
-		isRemote: dataset.hasRemoteFiles(),
+		table:   s.table,
+		spec:    s.spec,
+		pool:    new(batchPool),
+		cursors: s.cursors,
+		guard:   s.guard,
+		account: newAheadAccount(dataset.spareMemory),
 	}
 	switch {
 	case s.spec.limit == firstRows:
 		q.maxAhead = 0 // The first file is likely to be enough.
-	case q.isRemote:
+	case dataset.hasRemoteFiles():
 		q.maxAhead = dataset.concurrency // Even a single worker gains if the round trips overlap.
 	case s.workerCount > 1:
 		q.maxAhead = min(2*s.workerCount, maxFilesAhead)
@@ -131,13 +127,14 @@ const (
 	openAndCutAhead
 )
 
-func (q *fileQueue) aheadWorkFor(src *source.Source) aheadWork {
+func (q *fileQueue) aheadWorkFor(p *part) aheadWork {
+	src := p.source
 	switch {
 	case src.IsPipe():
 		return nothingAhead // Reading it may block for ever.
 	case !src.IsPlain():
 		return openAndCutAhead // It has to be decompressed, or converted to UTF-8.
-	case q.isRemote:
+	case q.table.dataset.isRemote(p.Path):
 		return openAhead // That starts its download.
 	case src.Size() <= maxPlainBytesAhead:
 		return openAndCutAhead
@@ -149,12 +146,12 @@ func (q *fileQueue) aheadWorkFor(src *source.Source) aheadWork {
 // It stops at a file that cannot be opened ahead, at maxAhead, or when the memory is used up.
 func (q *fileQueue) startAhead(ctx context.Context) {
 	for len(q.ahead) < q.maxAhead && q.seekWantedFile() {
-		src := q.table.parts[q.nextPart].source
-		work := q.aheadWorkFor(src)
+		next := &q.table.parts[q.nextPart]
+		work := q.aheadWorkFor(next)
 		if work == nothingAhead {
 			return
 		}
-		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), openBytes: q.estimateOpenBytes(src)}
+		file := &fileReading{partIndex: q.nextPart, ready: make(chan struct{}), openBytes: q.estimateOpenBytes(next)}
 		if fits := q.account.tryCharge(file.openBytes); !fits {
 			return
 		}
@@ -175,9 +172,10 @@ func (q *fileQueue) workAhead(ctx context.Context, file *fileReading, work ahead
 }
 
 // estimateOpenBytes estimates the memory of an open file, without its blocks.
-func (q *fileQueue) estimateOpenBytes(src *source.Source) int64 {
+func (q *fileQueue) estimateOpenBytes(p *part) int64 {
+	src := p.source
 	bytes := src.StreamMemory() + q.table.dataset.format.footerMemory(src.Size())
-	if q.isRemote && !src.IsPlain() {
+	if q.table.dataset.isRemote(p.Path) && !src.IsPlain() {
 		bytes += min(src.Size(), remoteBufferBytes)
 	}
 	return bytes

@@ -55,3 +55,6 @@ func forEachFile(count, workers int, start func(i int) (finish func() error)) er
 
 // hasRemoteFiles reports whether some input lies in object storage, where each request waits for a round trip.
 func (d *Dataset) hasRemoteFiles() bool { return d.concurrency > 1 }
+
+// isRemote reports whether one input lies in object storage.
+func (d *Dataset) isRemote(path string) bool { return d.options.Store.Concurrency(path) > 1 }

@@ -19,15 +19,13 @@ func (l *lane) hasUsed(position int64) bool { return l.done == nil || position <
 // needsLaterRows reports whether the reading has to go on, although the visitor is done.
 func (l *lane) needsLaterRows() bool { return l.unresolvedFold() != nil }
 
-// faultThatStillCounts returns a stamping fault only if it lies in a used row, or keeps a used fold from being resolved.
+// faultThatStillCounts returns stampErr if it still counts, and otherwise nil.
 func (l *lane) faultThatStillCounts(stampErr error) error {
 	fault, isFault := errors.AsType[*series.StampError](stampErr)
-	if !isFault {
-		return nil
-	}
-	keepsFoldUnresolved := l.needsLaterRows() // Stamping cannot go on past a fault.
-	if l.hasUsed(fault.Row.Position) || keepsFoldUnresolved {
-		return fault
+	isInUsedRow := isFault && l.hasUsed(fault.Row.Position)
+	// Stamping cannot go on past a fault. So while a fold still needs later rows, any fault counts.
+	if isInUsedRow || l.needsLaterRows() {
+		return stampErr
 	}
 	return nil
 }
