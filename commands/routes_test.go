@@ -117,6 +117,8 @@ func TestFilesKeepTheirMeaningAmongOthers(t *testing.T) {
 			line: "convert -f ndjson @d", want: `{"time":3,"v":1234}` + "\n"},
 		{name: "a mark that is only assumed", files: map[string]string{"d/a.csv": commas, "d/b.csv": "time;v\n3;1.234\n"},
 			line: "convert @d", want: commas + "3;1.234\n"},
+		{name: "two units", files: map[string]string{"d/a.csv": "time,p\ns,W\n1,1000\n", "d/b.csv": "time,p\ns,kW\n2,1\n"},
+			line: "resample --size 9 @d", want: "1,500.5\n", stderr: `"p" has the units "W", "kW"`},
 		{name: "NA in a column of strings", files: one("time,region\n1,NA\n"),
 			before: []string{"convert --type region=string -o @out.parquet @in"}, line: "convert -f csv @out.parquet", want: "1,NA\n"},
 		{name: "a JSON key that a folder supplies", files: map[string]string{

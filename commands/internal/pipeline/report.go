@@ -54,6 +54,18 @@ func (r *jobReport) noteColumns(o *Options, scope Scope, p *attemptPlan) {
 		r.notes = append(r.notes, "took no values from what looks like labels: "+fault.List(in.Names(leftOut))+" (see -y and --by)")
 	}
 	r.notes = append(r.notes, p.Notes...)
+	r.noteMixedUnits(in, slices.Concat(in.TimeColumns, values))
+}
+
+// noteMixedUnits notes each column to which the files' unit rows give different units. That cannot be refused,
+// since they may be two spellings of one unit.
+func (r *jobReport) noteMixedUnits(in *Input, columns []int) {
+	for _, column := range columns {
+		if units := in.UnitsOf(column); len(units) > 1 {
+			const note = "column %s has the units %s in different files, and no unit is converted"
+			r.notes = append(r.notes, fmt.Sprintf(note, fault.Quote(in.Columns[column].Name), fault.List(units)))
+		}
+	}
 }
 
 // print writes up to two lines on stderr. The first has notes on what the run left out, or did without being asked.
