@@ -82,7 +82,6 @@ func TestLateCellsAndKeysCount(t *testing.T) {
 	otherCase := repeated(3000, `{"time":%d,"Temp":1}`) + `{"time":3000,"temp":100}` + "\n"
 	nullObjects := repeated(3000, `{"time":%d,"gps":null}`) + `{"time":3000,"gps":{"x":5}}` + "\n"
 	lateKey := repeated(3000, `{"time":%d,"v":1}`) + `{"time":3000,"v":1,"k":"z"}` + "\n"
-	contradicted := "time;a;b\n" + repeated(3000, "%d;1.234;2,5") + "3000;1.234;2.6\n"
 	checkRoutes(t, []routeCase{
 		{name: "NA as a key", files: one("time,country,v\n" + repeated(1200, "%d,,1") + "1200,US,5\n1201,NA,100\n"),
 			line: "resample --size 5000 --by country -y v @in", want: "0,,1\n1200,US,5\n1201,NA,100\n"},
@@ -97,8 +96,6 @@ func TestLateCellsAndKeysCount(t *testing.T) {
 		{name: "a key like the file column", files: one(lateKey), line: "convert --file-column k @in", status: 2, stderr: "already"},
 		{name: "a key like a folder", files: map[string]string{"d/k=a/in.ndjson": lateKey},
 			line: "convert --select k @d", want: `{"k":"a"}` + "\n" + `{"k":"z"}` + "\n"},
-		{name: "a point in a column that is not read", files: one(contradicted),
-			line: "resample --size 5000 -y a @in", status: 3, stderr: "--decimal"},
 	})
 }
 

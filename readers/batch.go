@@ -30,7 +30,7 @@ type blockBatch struct {
 
 	// The converter sets these.
 	wordTallies []infer.WordTally // one for each of the scan's wordColumns
-	strayMark   *strayMark        // nil if there is none
+	strayComma  *strayComma       // nil if there is none
 
 	// The sequencer sets these, in the batch's turn.
 	firstPosition int64

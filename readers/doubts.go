@@ -47,7 +47,7 @@ func (w *doubtWatch) observe(b *blockBatch) []*table.DoubtError {
 		}
 	}
 	// A number that speaks against its file's decimal mark, such as 1,5 in a file that was assumed to have decimal points.
-	if stray := b.strayMark; stray != nil {
+	if stray := b.strayComma; stray != nil {
 		place := b.Source.Place(stray.row)
 		doubts = append(doubts, &table.DoubtError{Topic: table.DecimalMark, Place: place, Column: stray.column, Value: stray.text})
 	}

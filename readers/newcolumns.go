@@ -27,8 +27,12 @@ func (t *Table) isFromPath(name string) bool {
 
 // wouldBeTested reports whether a condition means the new key, and has so far matched a name in another case.
 func (t *Table) wouldBeTested(key string) bool {
+	conditions := slices.Concat(t.dataset.options.Where, t.dataset.options.Keep)
+	if len(conditions) == 0 || t.Schema.Index(key) < 0 {
+		return false
+	}
 	widened := &table.Schema{Columns: append(slices.Clip(t.Schema.Columns), table.Column{Name: key})}
-	for _, c := range slices.Concat(t.dataset.options.Where, t.dataset.options.Keep) {
+	for _, c := range conditions {
 		if c.Column(widened) == len(t.Schema.Columns) {
 			return true
 		}

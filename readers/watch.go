@@ -1,19 +1,21 @@
 package readers
 
 import (
+	"bytes"
 	"slices"
 
 	"tsthin/internal/condition"
+	"tsthin/internal/number"
 	"tsthin/internal/table"
 )
 
 // Workers also look through some columns that the job does not read, for cells that would change the schema.
 
 // watchOtherColumns notes two signs of a wrong schema for the doubtWatch:
-// numbers in a column of words, and an unexpected decimal mark.
+// numbers in a column of words, and an unexpected decimal comma.
 func (c *converter) watchOtherColumns() {
 	c.tallyWords()
-	c.batch.strayMark = c.findStrayMark()
+	c.batch.strayComma = c.findStrayComma()
 }
 
 // tallyWords counts the words and numbers in each text column that may yet prove numeric.
@@ -30,43 +32,33 @@ func (c *converter) tallyWords() {
 	}
 }
 
-// strayMark is a number that speaks against the decimal mark that its file was taken to have.
-type strayMark struct {
+// strayComma is a number with a comma, in a file that was taken to have none.
+type strayComma struct {
 	column, row int
 	text        string
 }
 
-// findStrayMark returns the batch's first stray mark, or nil.
-func (c *converter) findStrayMark() *strayMark {
-	var first *strayMark
-	rowsToSearch := c.batch.Len
-	for _, column := range c.columnsWithStrayMarks() {
+// findStrayComma returns the batch's first stray comma in any numeric column, or nil. Even a column that the job does not
+// read matters, since a decimal comma there changes how 1.234 is read in the others.
+// That is not so in a file that is delimited by commas.
+func (c *converter) findStrayComma() *strayComma {
+	b := c.batch
+	if !c.interpretsNumbers() || b.part.binding.delimiter == ',' || !c.marks.IsAssumed() || !b.block.MayHoldDecimalComma() {
+		return nil
+	}
+	var first *strayComma
+	rowsToSearch := b.Len
+	for _, column := range c.schema.OfKind(table.NumberColumn, c.schema.All()) {
 		c.fillTexts(column, &c.watchedCells, asValue)
 		for row := range rowsToSearch {
-			if text := c.watchedCells.At(row); c.marks.IsRefutedBy(text, c.schema.Columns[column].Unit) {
-				first = &strayMark{column: column, row: row, text: string(text)}
+			if text := c.watchedCells.At(row); isCommaNumber(text, c.schema.Columns[column].Unit) {
+				first = &strayComma{column: column, row: row, text: string(text)}
 				rowsToSearch = row
 				break
 			}
 		}
 	}
 	return first
-}
-
-// columnsWithStrayMarks lists the columns in which the batch may have a stray mark that matters.
-// Even a column that the job does not read can matter, since a mark there changes how 1.234 is read in the others.
-func (c *converter) columnsWithStrayMarks() []int {
-	b := c.batch
-	// In a file that is delimited by commas, a point never stands between thousands.
-	mayShowComma := c.marks.IsAssumed() && b.part.binding.delimiter != ','
-	switch {
-	case c.marks.MayBeRefuted() && c.interpretsNumbers():
-		// A stray mark in a column that is converted to numbers is a doubt anyway.
-		return c.schema.OfKind(table.NumberColumn, c.schema.Except(c.plan.Numbers))
-	case mayShowComma && c.interpretsNumbers() && b.block.MayHoldDecimalComma():
-		return c.schema.OfKind(table.NumberColumn, c.schema.All())
-	}
-	return nil
 }
 
 // interpretsNumbers reports whether the job depends on the value of any number, and does not just copy its text.
@@ -76,4 +68,15 @@ func (c *converter) interpretsNumbers() bool {
 	readsNumericTimes := len(c.batch.Times) > 0 && c.schema.Axis.Numeric
 	respellsNumbers := plan.WillParseRecords || plan.Canonical || plan.ColumnsForKeep.WatchedTextCount > 0
 	return len(plan.Numbers) > 0 || testsNumbers || readsNumericTimes || respellsNumbers
+}
+
+// isCommaNumber reports whether text is a number with a comma in it. unit is that of its column, and may be empty.
+func isCommaNumber(text []byte, unit string) bool {
+	if bytes.IndexByte(text, ',') < 0 {
+		return false
+	}
+	if unit != "" {
+		text, _ = number.WithoutUnit(text, unit)
+	}
+	return number.EvidenceOf(text) != number.NoNumber
 }

@@ -101,22 +101,11 @@ func (f *fileEvidence) verdict(delimiter byte) []number.Mark {
 // copy.
 func (f *fileEvidence) marks(delimiter byte, isFinal bool, previous *Marks) *Marks {
 	verdict := f.verdict(delimiter)
-	m := &Marks{Columns: verdict, isFinal: isFinal, hasDoubtfulThousands: f.hasDoubtfulThousands(verdict)}
 	switch {
 	case slices.Contains(verdict, number.Unclear):
-		m.withPoint = f.withPoint
-		m.withComma = f.withComma
-	case previous != nil && slices.Equal(verdict, previous.Columns) && m.hasDoubtfulThousands == previous.hasDoubtfulThousands:
+		return &Marks{Columns: verdict, isFinal: isFinal, withPoint: f.withPoint, withComma: f.withComma}
+	case previous != nil && slices.Equal(verdict, previous.Columns):
 		return previous
 	}
-	return m
-}
-
-func (f *fileEvidence) hasDoubtfulThousands(verdict []number.Mark) bool {
-	for column, e := range f.columns {
-		if mark := verdict[column]; mark == number.Comma && e.doubtfulPoints > 0 || mark == number.Point && e.doubtfulCommas > 0 {
-			return true
-		}
-	}
-	return false
+	return &Marks{Columns: verdict, isFinal: isFinal}
 }

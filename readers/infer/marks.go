@@ -22,23 +22,6 @@ type Marks struct {
 	isFinal bool          // --decimal or a survey of all cells gave the marks
 	// If some column is unclear, these are a cell with each mark, for the message.
 	withPoint, withComma string
-	hasDoubtfulThousands bool // the cells that decided the marks have some such as 1.234 that are read as thousands
-}
-
-// MayBeRefuted reports whether cells such as 1.234 are read as thousands, on the word of the file's top rows alone.
-func (m *Marks) MayBeRefuted() bool { return !m.isFinal && m.hasDoubtfulThousands }
-
-// IsRefutedBy reports whether a cell of any numeric column speaks against the marks. They must be assumed, or may be refuted.
-func (m *Marks) IsRefutedBy(text []byte, unit string) bool {
-	bare := bareNumber(text, unit)
-	evidence := number.EvidenceOf(bare)
-	switch {
-	case m.IsAssumed():
-		return evidence != number.NoNumber && bytes.IndexByte(bare, ',') >= 0
-	case slices.Contains(m.Columns, number.Comma):
-		return evidence == number.ShowsPoint || evidence == number.GroupsByCommas
-	}
-	return evidence == number.ShowsComma || evidence == number.GroupsByPoints
 }
 
 // IsAssumed reports that the decimal point is only assumed: no flag, survey or cell has told the marks.

@@ -35,8 +35,8 @@ func (s *spanTally) add(text []byte) {
 	if s.afternoon == "" && mayShareAfternoon(text) {
 		s.afternoon = string(text)
 	}
-	const shortest = len("9:00-9:30")
-	if len(text) < shortest || text[len(text)-len(":30")] != ':' {
+	// This spares most cells the regular expression.
+	if !bytes.Contains(lastBytes(text, len("-09:30")), []byte("-")) {
 		return
 	}
 	match := clockAndOffset.FindSubmatch(text)
@@ -56,9 +56,11 @@ func (s *spanTally) add(text []byte) {
 	}
 }
 
+func lastBytes(text []byte, count int) []byte { return text[max(len(text)-count, 0):] }
+
 // mayShareAfternoon reports whether a span has PM only at its end, and would still run forward if the start had it too.
 func mayShareAfternoon(text []byte) bool {
-	if !bytes.HasSuffix(bytes.ToLower(text), []byte("pm")) {
+	if !bytes.EqualFold(lastBytes(text, len("pm")), []byte("pm")) {
 		return false
 	}
 	match := afternoonEnd.FindSubmatch(text)

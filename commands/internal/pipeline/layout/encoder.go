@@ -362,7 +362,8 @@ func (e *encoder) label(cells, decoded []table.Cell) error {
 // the whole time, yet --split-by has to go by the date alone. So the row is decoded again, as if it had no time.
 func (e *encoder) restoreJoinedDate(cells []table.Cell) error {
 	l := e.options.Layout
-	if len(l.Input.TimeColumns) != 2 || l.Native || !e.needsCells {
+	writesWholeTime := len(l.Input.TimeColumns) == 2 && !l.Native && e.needsCells
+	if !writesWholeTime || len(e.options.Out.SplitBy) == 0 {
 		return nil
 	}
 	timeless := e.row
