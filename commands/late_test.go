@@ -8,12 +8,8 @@ import (
 
 // benchWithLateRow writes an input of 3,000 alike rows, and then a last one that changes how they are read.
 func benchWithLateRow(t *testing.T, top, rowFormat, last string) *bench {
-	var rows strings.Builder
-	for i := range 3000 {
-		fmt.Fprintf(&rows, rowFormat+"\n", i)
-	}
 	b := &bench{dir: t.TempDir(), blockSize: 1000}
-	b.write("in", top+rows.String()+last+"\n")
+	b.write("in", top+repeated(3000, rowFormat)+last+"\n")
 	return b
 }
 

@@ -57,6 +57,15 @@ func Places(text []byte) int {
 	return max(0, to-d.point())
 }
 
+// DigitCount returns how many digits text has before its exponent, zeros included. It is zero if text is no number.
+func DigitCount(text []byte) int {
+	var d decimal
+	if !d.read(text) {
+		return 0
+	}
+	return len(d.whole) + len(d.fraction)
+}
+
 // ShortDigits is the number of significant digits up to which different decimals always have different floats.
 const ShortDigits = 15
 

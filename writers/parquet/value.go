@@ -123,32 +123,18 @@ func decimalValue(text []byte) value {
 	return v
 }
 
-// epochValue is numberValue for a time in epoch counts. It fits Float only if the float, printed with as many digits, gives
-// the same count. So a float that was printed with %.9f stays a float, but true nanoseconds do not.
+// epochValue is decimalValue for a time in epoch counts, but also lets a count fit Float if it is a float printed with extra
+// digits. So a float that was printed with %.9f stays a float, but true nanoseconds do not.
 func epochValue(text []byte) value {
-	v := numberValue(text)
-	if number.IsShort(text) {
+	v := decimalValue(text)
+	if v.fits.has(Float) {
 		return v
 	}
-	printed := strconv.AppendFloat(nil, v.float, 'e', countDigits(text)-1, 64)
-	if !number.SameDecimal(printed, text) && !number.SameDecimal(number.AppendFloat(nil, v.float, 64), text) {
-		v.fits &^= Float
+	printed := strconv.AppendFloat(nil, v.float, 'e', number.DigitCount(text)-1, 64)
+	if number.SameDecimal(printed, text) {
+		return numberValue(text)
 	}
 	return v
-}
-
-// countDigits counts the digits of a number before its exponent.
-func countDigits(text []byte) int {
-	count := 0
-	for _, b := range text {
-		if b == 'e' || b == 'E' {
-			break
-		}
-		if '0' <= b && b <= '9' {
-			count++
-		}
-	}
-	return count
 }
 
 // pinnedValue converts a cell of a column whose type the user chose.

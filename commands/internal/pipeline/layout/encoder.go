@@ -280,7 +280,7 @@ func (e *encoder) startCells(decoded []table.Cell) {
 		return
 	}
 	e.scratch = e.scratch[:0]
-	for _, source := range e.mapped.sources {
+	for _, source := range e.sources {
 		if source == RowTime {
 			e.cells = append(e.cells, e.options.Layout.timeCell(e.row.Time, &e.scratch))
 		} else {
